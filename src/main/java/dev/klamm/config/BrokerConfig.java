@@ -1,0 +1,84 @@
+package dev.klamm.config;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** The settings of one broker: checked, consistent and immutable. */
+public final class BrokerConfig {
+    private final Values values;
+    private final Listeners listeners;
+    private final Directories directories;
+    private final List<EnsembleMember> ensemble;
+
+    BrokerConfig(Map<String, Assignment> assignments) {
+        values = new Values(assignments);
+        listeners = Listeners.of(values);
+        directories = Directories.of(values);
+        ensemble = EnsembleMember.allIn(values);
+    }
+
+    /** Throws {@link StartupException} if a broker could not start with these values in its file. */
+    public static BrokerConfig of(Map<String, String> settings) {
+        Map<String, Assignment> assignments = new TreeMap<>();
+        settings.forEach((key, value) -> assignments.put(key, new Assignment(key, value, Source.FILE, "set in code")));
+        return new BrokerConfig(assignments);
+    }
+
+    /** The value of a setting that has a default. */
+    public <T> T get(Setting<T> setting) {
+        return values.get(setting);
+    }
+
+    /** The value of a setting that may have none. */
+    public <T> Optional<T> find(Setting<T> setting) {
+        return values.find(setting);
+    }
+
+    public Source sourceOf(Setting<?> setting) {
+        return values.assignment(setting.key())
+                .filter(given -> values.isSet(setting))
+                .map(Assignment::source)
+                .orElse(Source.DEFAULT);
+    }
+
+    /** Absolute, and never empty. */
+    public List<Path> logDirs() {
+        return directories.logs();
+    }
+
+    public List<Listener> listeners() {
+        return listeners.bound();
+    }
+
+    /** Each has a host. One with port 0 takes the port that the listener of its name is bound to. */
+    public List<Listener> advertisedListeners() {
+        return listeners.advertised();
+    }
+
+    public String interBrokerListenerName() {
+        return listeners.interBrokerName();
+    }
+
+    /** True without {@code zookeeper.connect}, also for a broker that only uses the embedded members of others. */
+    public boolean embedsZooKeeper() {
+        return !values.isSet(Settings.ZOOKEEPER_CONNECT);
+    }
+
+    public Path embeddedZooKeeperDir() {
+        return directories.embeddedZooKeeper();
+    }
+
+    /** Empty for an external ZooKeeper, and for a lone embedded one. */
+    public List<EnsembleMember> embeddedEnsemble() {
+        return ensemble;
+    }
+
+    /** A lone broker is most often someone's first try or a test, where waiting for more members only costs time. */
+    public int groupInitialRebalanceDelayMs() {
+        Setting<Integer> delay = Settings.GROUP_INITIAL_REBALANCE_DELAY_MS;
+        return embedsZooKeeper() && ensemble.size() <= 1 && !values.isSet(delay) ? 0 : get(delay);
+    }
+}

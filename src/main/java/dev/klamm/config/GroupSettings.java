@@ -1,0 +1,53 @@
+package dev.klamm.config;
+
+import static dev.klamm.config.ValueType.intFrom;
+import static dev.klamm.config.ValueType.longFrom;
+import static dev.klamm.config.ValueType.shortFrom;
+
+/** Consumer groups and their committed offsets. A part of {@link Settings}. */
+interface GroupSettings {
+    Setting<Integer> GROUP_INITIAL_REBALANCE_DELAY_MS = Setting.of(
+            "group.initial.rebalance.delay.ms",
+            intFrom(0),
+            3000,
+            "How long a new group waits for more members. On a lone broker with embedded ZooKeeper the "
+                    + "default is 0.");
+    Setting<Integer> GROUP_MIN_SESSION_TIMEOUT_MS = Setting.of(
+            "group.min.session.timeout.ms",
+            intFrom(0),
+            6000,
+            "The shortest session timeout that a member may ask for.");
+    Setting<Integer> GROUP_MAX_SESSION_TIMEOUT_MS = Setting.of(
+            "group.max.session.timeout.ms",
+            intFrom(1),
+            1_800_000,
+            "The longest session timeout that a member may ask for.");
+    Setting<Integer> GROUP_MAX_SIZE =
+            Setting.of("group.max.size", intFrom(1), Integer.MAX_VALUE, "The most members in one group.");
+    Setting<Integer> OFFSET_METADATA_MAX_BYTES =
+            Setting.of("offset.metadata.max.bytes", intFrom(0), 4096, "The longest metadata of a committed offset.");
+    Setting<Integer> OFFSETS_COMMIT_TIMEOUT_MS =
+            Setting.of("offsets.commit.timeout.ms", intFrom(1), 5000, "How long a commit waits for its replicas.");
+    Setting<Integer> OFFSETS_LOAD_BUFFER_SIZE = Setting.of(
+            "offsets.load.buffer.size",
+            intFrom(1),
+            5_242_880,
+            "The bytes read at a time when a coordinator loads its groups.");
+    Setting<Integer> OFFSETS_RETENTION_MINUTES = Setting.of(
+            "offsets.retention.minutes", intFrom(1), 10_080, "How long the offsets of an empty group are kept.");
+    Setting<Long> OFFSETS_RETENTION_CHECK_INTERVAL_MS = Setting.of(
+            "offsets.retention.check.interval.ms", longFrom(1), 600_000L, "How often expired offsets are looked for.");
+    Setting<Integer> OFFSETS_TOPIC_NUM_PARTITIONS = Setting.of(
+            "offsets.topic.num.partitions",
+            intFrom(1),
+            50,
+            "The partitions of __consumer_offsets. It cannot change once the topic exists.");
+    Setting<Integer> OFFSETS_TOPIC_REPLICATION_FACTOR = Setting.of(
+            "offsets.topic.replication.factor",
+            shortFrom(1),
+            3,
+            "The replicas of __consumer_offsets. It starts with one on each broker and grows to this as "
+                    + "brokers join.");
+    Setting<Integer> OFFSETS_TOPIC_SEGMENT_BYTES = Setting.of(
+            "offsets.topic.segment.bytes", intFrom(14), 104_857_600, "The segment size of __consumer_offsets.");
+}

@@ -1,0 +1,74 @@
+package dev.klamm.config;
+
+import static dev.klamm.config.ValueType.BOOLEAN;
+import static dev.klamm.config.ValueType.LIST;
+import static dev.klamm.config.ValueType.STRING;
+import static dev.klamm.config.ValueType.intFrom;
+import static dev.klamm.config.ValueType.port;
+
+import java.util.List;
+
+/** Who this broker is, where it finds ZooKeeper, and its dashboard. A part of {@link Settings}. */
+interface NodeSettings {
+    Setting<Integer> BROKER_ID = Setting.of(
+            "broker.id",
+            intFrom(-1),
+            -1,
+            "The id of this broker. With -1, an id is drawn from ZooKeeper at the first start and kept in"
+                    + " meta.properties.");
+    Setting<Boolean> BROKER_ID_GENERATION_ENABLE =
+            Setting.of("broker.id.generation.enable", BOOLEAN, true, "Whether a broker with no id may draw one.");
+    Setting<Integer> RESERVED_BROKER_MAX_ID = Setting.of(
+            "reserved.broker.max.id",
+            intFrom(0),
+            1000,
+            "The greatest id that may be set by hand. Drawn ids lie above it.");
+    Setting<String> BROKER_RACK = Setting.optional(
+            "broker.rack", STRING, "The rack of this broker. The replicas of a partition are kept in different racks.");
+    Setting<String> ZOOKEEPER_CONNECT = Setting.optional(
+            "zookeeper.connect",
+            STRING,
+            "An external ZooKeeper, as host:port,host:port/chroot. Without it, ZooKeeper runs inside the " + "broker.");
+    Setting<Integer> ZOOKEEPER_SESSION_TIMEOUT_MS = Setting.of(
+            "zookeeper.session.timeout.ms",
+            intFrom(1),
+            18_000,
+            "How long ZooKeeper keeps the session of a silent broker.");
+    Setting<Integer> ZOOKEEPER_CONNECTION_TIMEOUT_MS = Setting.optional(
+            "zookeeper.connection.timeout.ms",
+            intFrom(1),
+            "How long a start waits for ZooKeeper. By default, the session timeout.");
+    Setting<Integer> ZOOKEEPER_MAX_IN_FLIGHT_REQUESTS = Setting.of(
+            "zookeeper.max.in.flight.requests",
+            intFrom(1),
+            10,
+            "How many requests to ZooKeeper may await their answers.");
+    Setting<Integer> ZOOKEEPER_EMBEDDED_PORT = Setting.of(
+            "zookeeper.embedded.port",
+            port(),
+            0,
+            "The loopback port of a lone embedded ZooKeeper. With 0, a free one.");
+    Setting<String> ZOOKEEPER_EMBEDDED_DIR = Setting.optional(
+            "zookeeper.embedded.dir",
+            STRING,
+            "The data of the embedded ZooKeeper. By default, the path of the first log directory with "
+                    + "-zookeeper appended.");
+    Setting<List<String>> ZOOKEEPER_EMBEDDED_SERVERS = Setting.of(
+            "zookeeper.embedded.servers",
+            LIST,
+            List.of(),
+            "The brokers that each run a member of an embedded ensemble, as "
+                    + "BROKER_ID@host:clientPort[:quorumPort:electionPort]. The last two ports follow the first by "
+                    + "default.");
+    Setting<String> CLUSTER_BUS_HOST = Setting.optional(
+            "cluster.bus.host",
+            STRING,
+            "The address of the bus over which brokers share live figures. By default, that of the inter-"
+                    + "broker listener.");
+    Setting<Integer> CLUSTER_BUS_PORT =
+            Setting.of("cluster.bus.port", port(), 0, "The port of the cluster bus. With 0, a free one.");
+    Setting<String> DASHBOARD_HOST = Setting.of(
+            "dashboard.host", STRING, "127.0.0.1", "The address of the HTTP server for metrics and health checks.");
+    Setting<Integer> DASHBOARD_PORT =
+            Setting.of("dashboard.port", port(), 8080, "The port of the HTTP server. With 0, a free one.");
+}

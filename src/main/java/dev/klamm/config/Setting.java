@@ -1,0 +1,97 @@
+package dev.klamm.config;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One row of the table of settings. Each key has one instance, so identity is equality. */
+public final class Setting<T> {
+    /** Where the protocol lets a value change while the broker runs. */
+    public enum Scope {
+        READ_ONLY,
+        PER_BROKER,
+        CLUSTER_WIDE
+    }
+
+    private final String key;
+    private final ValueType<T> type;
+    private final @Nullable T defaultValue;
+    private final @Nullable String defaultText;
+    private final String doc;
+    private final Scope scope;
+    private final boolean sensitive;
+
+    private Setting(
+            String key, ValueType<T> type, @Nullable String defaultText, String doc, Scope scope, boolean sensitive) {
+        this.key = key;
+        this.type = type;
+        this.defaultText = defaultText;
+        this.defaultValue = defaultText == null ? null : type.parse(defaultText);
+        this.doc = doc;
+        this.scope = scope;
+        this.sensitive = sensitive;
+    }
+
+    static <T> Setting<T> of(String key, ValueType<T> type, T defaultValue, String doc) {
+        String text = defaultValue instanceof Iterable<?> items ? joined(items) : defaultValue.toString();
+        return new Setting<>(key, type, text, doc, Scope.READ_ONLY, false);
+    }
+
+    /** A setting with no default, read with {@link BrokerConfig#find}. */
+    static <T> Setting<T> optional(String key, ValueType<T> type, String doc) {
+        return new Setting<>(key, type, null, doc, Scope.READ_ONLY, false);
+    }
+
+    Setting<T> clusterWide() {
+        return new Setting<>(key, type, defaultText, doc, Scope.CLUSTER_WIDE, sensitive);
+    }
+
+    Setting<T> perBroker() {
+        return new Setting<>(key, type, defaultText, doc, Scope.PER_BROKER, sensitive);
+    }
+
+    /** Keeps the value out of logs, messages and answers. */
+    Setting<T> secret() {
+        return new Setting<>(key, type, defaultText, doc, scope, true);
+    }
+
+    public String key() {
+        return key;
+    }
+
+    public ValueType<T> type() {
+        return type;
+    }
+
+    public Optional<T> defaultValue() {
+        return Optional.ofNullable(defaultValue);
+    }
+
+    public Optional<String> defaultText() {
+        return Optional.ofNullable(defaultText);
+    }
+
+    public String doc() {
+        return doc;
+    }
+
+    public Scope scope() {
+        return scope;
+    }
+
+    public boolean sensitive() {
+        return sensitive;
+    }
+
+    @Override
+    public String toString() {
+        return key;
+    }
+
+    private static String joined(Iterable<?> items) {
+        StringBuilder text = new StringBuilder();
+        for (Object item : items) {
+            text.append(text.isEmpty() ? "" : ",").append(item);
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,9 @@
+package dev.klamm.config;
+
+/** Where the value of a broker setting comes from. Each wins over those before it. */
+public enum Source {
+    DEFAULT,
+    FILE,
+    ENVIRONMENT,
+    FLAG
+}

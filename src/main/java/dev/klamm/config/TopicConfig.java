@@ -1,0 +1,84 @@
+package dev.klamm.config;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The settings of one topic, worked out once so that the data path only reads fields.
+ *
+ * @param retentionMs negative for no limit, as is {@code retentionBytes}
+ * @param compressionType "producer", "uncompressed" or the name of a codec
+ * @param overrides the topic's own values, as stored
+ */
+public record TopicConfig(
+        int segmentBytes,
+        long segmentMs,
+        long segmentJitterMs,
+        int segmentIndexBytes,
+        int indexIntervalBytes,
+        long flushMessages,
+        long flushMs,
+        long retentionMs,
+        long retentionBytes,
+        int maxMessageBytes,
+        int minInsyncReplicas,
+        boolean uncleanLeaderElectionEnable,
+        boolean deletes,
+        boolean compacts,
+        String compressionType,
+        int compressionGzipLevel,
+        int compressionLz4Level,
+        int compressionZstdLevel,
+        boolean logAppendTime,
+        long timestampBeforeMaxMs,
+        long timestampAfterMaxMs,
+        long deleteRetentionMs,
+        double minCleanableDirtyRatio,
+        long minCompactionLagMs,
+        long maxCompactionLagMs,
+        long fileDeleteDelayMs,
+        Map<String, String> overrides) {
+
+    /** Stored keys and values that we cannot read count as unset: another version may have written them. */
+    public static TopicConfig of(BrokerConfig broker, Map<String, String> overrides) {
+        TopicValues values = new TopicValues(broker, Map.copyOf(overrides));
+        List<String> policy = values.get(TopicSettings.CLEANUP_POLICY);
+        return new TopicConfig(
+                values.get(TopicSettings.SEGMENT_BYTES),
+                values.get(TopicSettings.SEGMENT_MS),
+                values.get(TopicSettings.SEGMENT_JITTER_MS),
+                values.get(TopicSettings.SEGMENT_INDEX_BYTES),
+                values.get(TopicSettings.INDEX_INTERVAL_BYTES),
+                values.get(TopicSettings.FLUSH_MESSAGES),
+                values.get(TopicSettings.FLUSH_MS),
+                values.get(TopicSettings.RETENTION_MS),
+                values.get(TopicSettings.RETENTION_BYTES),
+                values.get(TopicSettings.MAX_MESSAGE_BYTES),
+                values.get(TopicSettings.MIN_INSYNC_REPLICAS),
+                values.get(TopicSettings.UNCLEAN_LEADER_ELECTION_ENABLE),
+                policy.contains("delete"),
+                policy.contains("compact"),
+                values.get(TopicSettings.COMPRESSION_TYPE),
+                values.get(TopicSettings.COMPRESSION_GZIP_LEVEL),
+                values.get(TopicSettings.COMPRESSION_LZ4_LEVEL),
+                values.get(TopicSettings.COMPRESSION_ZSTD_LEVEL),
+                values.get(TopicSettings.MESSAGE_TIMESTAMP_TYPE).equals("LogAppendTime"),
+                values.timestampLimitMs(TopicSettings.MESSAGE_TIMESTAMP_BEFORE_MAX_MS),
+                values.timestampLimitMs(TopicSettings.MESSAGE_TIMESTAMP_AFTER_MAX_MS),
+                values.get(TopicSettings.DELETE_RETENTION_MS),
+                values.get(TopicSettings.MIN_CLEANABLE_DIRTY_RATIO),
+                values.get(TopicSettings.MIN_COMPACTION_LAG_MS),
+                values.get(TopicSettings.MAX_COMPACTION_LAG_MS),
+                values.get(TopicSettings.FILE_DELETE_DELAY_MS),
+                values.overrides());
+    }
+
+    /**
+     * Checks values before they are stored.
+     *
+     * @throws org.apache.kafka.common.errors.InvalidConfigurationException with the cause and the mend
+     */
+    public static void validate(Map<String, String> overrides) {
+        TopicRules.check(overrides);
+    }
+}

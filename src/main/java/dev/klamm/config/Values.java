@@ -1,0 +1,58 @@
+package dev.klamm.config;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** The assignments of one broker, each checked against its own setting but not yet against the others. */
+final class Values {
+    private final Map<String, Assignment> assignments;
+    private final Map<Setting<?>, Object> parsed = new HashMap<>();
+
+    Values(Map<String, Assignment> assignments) {
+        this.assignments = Map.copyOf(assignments);
+        for (Assignment assignment : assignments.values()) {
+            Settings.named(assignment.key())
+                    .ifPresent(setting -> parse(setting, assignment.value().strip()));
+        }
+    }
+
+    /** An empty value unsets a setting that has no default, which is how a flag takes back a line of the file. */
+    private void parse(Setting<?> setting, String text) {
+        if (text.isEmpty() && setting.defaultValue().isEmpty()) {
+            return;
+        }
+        try {
+            parsed.put(setting, setting.type().parse(text));
+        } catch (IllegalArgumentException e) {
+            throw refuse(setting, "is not valid", "It must be " + setting.type().expected() + ".");
+        }
+    }
+
+    <T> T get(Setting<T> setting) {
+        return find(setting).orElseThrow(() -> new IllegalArgumentException(setting + " has no default: use find."));
+    }
+
+    @SuppressWarnings("unchecked") // Each value was made by the type of the setting that it is filed under.
+    <T> Optional<T> find(Setting<T> setting) {
+        T value = (T) parsed.get(setting);
+        return value == null ? setting.defaultValue() : Optional.of(value);
+    }
+
+    boolean isSet(Setting<?> setting) {
+        return parsed.containsKey(setting);
+    }
+
+    Optional<Assignment> assignment(String key) {
+        return Optional.ofNullable(assignments.get(key));
+    }
+
+    /** Names the setting, its value and where that was given, and goes on with the fault, as in "is too small". */
+    StartupException refuse(Setting<?> setting, String fault, String mend) {
+        Optional<Assignment> given = assignment(setting.key());
+        String value = given.map(Assignment::value).or(setting::defaultText).orElse("");
+        String shown = setting.sensitive() ? "" : " = " + Assignment.quote(value);
+        String origin = given.map(Assignment::origin).orElse("the default");
+        return new StartupException(setting + shown + " (" + origin + ") " + fault + ".", mend);
+    }
+}

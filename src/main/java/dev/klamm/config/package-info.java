@@ -1,0 +1,8 @@
+/**
+ * Every setting of a broker and of a topic: one table of typed settings, the readers that fill it from a file, the
+ * environment and flags, and the immutable results. Runs on any thread.
+ */
+@NullMarked
+package dev.klamm.config;
+
+import org.jspecify.annotations.NullMarked;
