@@ -1,0 +1,10 @@
+package dev.klamm.log;
+
+import io.vertx.core.Future;
+import java.util.concurrent.Callable;
+
+/** Runs work that may wait for a disk, away from the thread that owns a log. */
+public interface Disk {
+    /** The future completes on the owner's thread. Tasks may run side by side and end in any order. */
+    <T> Future<T> run(Callable<T> task);
+}

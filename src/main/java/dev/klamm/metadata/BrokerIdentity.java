@@ -1,0 +1,46 @@
+package dev.klamm.metadata;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+
+/** Who this broker is. Only the epoch changes: each registration in ZooKeeper gives a higher one. */
+public final class BrokerIdentity {
+    public static final long NO_EPOCH = -1;
+
+    private final int id;
+    private final String clusterId;
+    private final CompletableFuture<Void> registered = new CompletableFuture<>();
+    private volatile long epoch = NO_EPOCH;
+
+    public BrokerIdentity(int id, String clusterId) {
+        this.id = id;
+        this.clusterId = clusterId;
+    }
+
+    public int id() {
+        return id;
+    }
+
+    public String clusterId() {
+        return clusterId;
+    }
+
+    public long epoch() {
+        return epoch;
+    }
+
+    public void onRegistered(long newEpoch) {
+        epoch = newEpoch;
+        registered.complete(null);
+    }
+
+    /** Completes once the first epoch is known. The controller may see a registration before its owner does. */
+    public CompletionStage<Void> registered() {
+        return registered;
+    }
+
+    /** Whether a controller's request was meant for an earlier life of this broker. */
+    public boolean isStale(long addressedEpoch) {
+        return addressedEpoch != NO_EPOCH && addressedEpoch < epoch;
+    }
+}

@@ -1,0 +1,9 @@
+package dev.klamm.metadata;
+
+/** Where a broker can be reached on one listener. {@code securityProtocol} is Kafka's id: 0 is PLAINTEXT. */
+public record Endpoint(String listener, String host, int port, short securityProtocol) {
+    /** The address as people write it. */
+    public String address() {
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.klamm.metadata;
+
+import dev.klamm.protocol.UpdateMetadata;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Holds this broker's current {@link ClusterImage}. Reading it takes no lock. */
+public final class MetadataCache {
+    private final Set<Consumer<ClusterImage>> listeners = ConcurrentHashMap.newKeySet();
+    private volatile ClusterImage image = ClusterImage.EMPTY;
+
+    public ClusterImage image() {
+        return image;
+    }
+
+    /** Applies an update, unless it comes from a controller older than the last one heard. */
+    public synchronized boolean update(UpdateMetadata.Request update) {
+        if (update.controllerEpoch() < image.controllerEpoch()) {
+            return false;
+        }
+        image = image.with(update);
+        listeners.forEach(listener -> listener.accept(image));
+        return true;
+    }
+
+    /** Calls the listener with each new image, on the thread that made it. Returns what stops that. */
+    public Runnable subscribe(Consumer<ClusterImage> listener) {
+        listeners.add(listener);
+        return () -> listeners.remove(listener);
+    }
+
+    /** Completes on the context with true once an image meets the condition, or with false after the timeout. */
+    public Future<Boolean> await(Context context, Predicate<ClusterImage> condition, long timeoutMs) {
+        var met = new CompletableFuture<Boolean>();
+        Consumer<ClusterImage> check = candidate -> {
+            if (condition.test(candidate)) {
+                met.complete(true);
+            }
+        };
+        Runnable unsubscribe = subscribe(check);
+        check.accept(image);
+        return Future.fromCompletionStage(met.completeOnTimeout(false, timeoutMs, TimeUnit.MILLISECONDS), context)
+                .andThen(done -> unsubscribe.run());
+    }
+}

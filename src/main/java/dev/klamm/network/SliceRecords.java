@@ -1,0 +1,16 @@
+package dev.klamm.network;
+
+import dev.klamm.log.LogSlice;
+import org.apache.kafka.common.record.internal.BaseRecords;
+import org.apache.kafka.common.record.internal.RecordsSend;
+
+/**
+ * The first bytes of a slice, as the records of a response. The connection takes the slice over with the response, and
+ * releases it whether or not it could be sent.
+ */
+public record SliceRecords(LogSlice slice, int sizeInBytes) implements BaseRecords {
+    @Override
+    public RecordsSend<? extends BaseRecords> toSend() {
+        throw new UnsupportedOperationException("Slices are sent by Klamm's own network layer");
+    }
+}

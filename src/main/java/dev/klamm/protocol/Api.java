@@ -1,0 +1,29 @@
+package dev.klamm.protocol;
+
+/**
+ * One request type, with the versions that Klamm speaks. It stands in for kafka-clients' {@code ApiKeys}, which lacks
+ * the controller's requests and loads every message class when it is first touched.
+ */
+public record Api<Q, R>(
+        short key,
+        String name,
+        short oldestVersion,
+        short latestVersion,
+        short firstFlexibleVersion,
+        MessageCodec<Q> request,
+        MessageCodec<R> response) {
+
+    public boolean supports(short version) {
+        return oldestVersion <= version && version <= latestVersion;
+    }
+
+    /** Whether this version's headers end with tagged fields. */
+    public boolean isFlexible(short version) {
+        return version >= firstFlexibleVersion;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,24 @@
+package dev.klamm.protocol;
+
+import java.util.List;
+
+/** Version 4 of the request by which the controller stops a broker's replicas, and may delete them. */
+public final class StopReplica {
+    private StopReplica() {}
+
+    /** In place of a leader epoch: the topic is being deleted, which overrides every epoch. */
+    public static final int EPOCH_DURING_DELETE = -2;
+    /** In place of a leader epoch: the controller has none to give. */
+    public static final int NO_EPOCH = -1;
+
+    public record Request(
+            int controllerId, boolean fromKRaft, int controllerEpoch, long brokerEpoch, List<Topic> topics) {}
+
+    public record Topic(String name, List<Partition> partitions) {}
+
+    public record Partition(int index, int leaderEpoch, boolean delete) {}
+
+    public record Response(short errorCode, List<PartitionResult> partitions) {}
+
+    public record PartitionResult(String topic, int index, short errorCode) {}
+}
