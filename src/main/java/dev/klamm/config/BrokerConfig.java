@@ -9,15 +9,18 @@ import java.util.TreeMap;
 /** The settings of one broker: checked, consistent and immutable. */
 public final class BrokerConfig {
     private final Values values;
+    private final Optional<String> notice;
     private final Listeners listeners;
     private final Directories directories;
     private final List<EnsembleMember> ensemble;
 
     BrokerConfig(Map<String, Assignment> assignments) {
-        values = new Values(assignments);
+        values = new Values(withNodeIdAsBrokerId(assignments));
+        notice = ForeignKeys.check(values.assignments());
         listeners = Listeners.of(values);
         directories = Directories.of(values);
         ensemble = EnsembleMember.allIn(values);
+        CrossChecks.check(values, ensemble);
     }
 
     /** Throws {@link StartupException} if a broker could not start with these values in its file. */
@@ -25,6 +28,30 @@ public final class BrokerConfig {
         Map<String, Assignment> assignments = new TreeMap<>();
         settings.forEach((key, value) -> assignments.put(key, new Assignment(key, value, Source.FILE, "set in code")));
         return new BrokerConfig(assignments);
+    }
+
+    /** Kafka takes either name for the id. */
+    private static Map<String, Assignment> withNodeIdAsBrokerId(Map<String, Assignment> given) {
+        Map<String, Assignment> assignments = new TreeMap<>(given);
+        Assignment nodeId = assignments.remove("node.id");
+        if (nodeId != null) {
+            String key = Settings.BROKER_ID.key();
+            Assignment brokerId = assignments.get(key);
+            if (brokerId == null || brokerId.source().compareTo(nodeId.source()) < 0) {
+                assignments.put(
+                        key, new Assignment(key, nodeId.value(), nodeId.source(), "as node.id, " + nodeId.origin()));
+            } else if (brokerId.source() == nodeId.source() && !brokerId.value().equals(nodeId.value())) {
+                throw new StartupException(
+                        "node.id (" + nodeId.origin() + ") and broker.id (" + brokerId.origin() + ") differ.",
+                        "They are two names for one setting: keep broker.id.");
+            }
+        }
+        return assignments;
+    }
+
+    /** One line that names the keys which were given and have no effect, if there are any. */
+    public Optional<String> notice() {
+        return notice;
     }
 
     /** The value of a setting that has a default. */
@@ -42,6 +69,13 @@ public final class BrokerConfig {
                 .filter(given -> values.isSet(setting))
                 .map(Assignment::source)
                 .orElse(Source.DEFAULT);
+    }
+
+    /** The text that was given for a key, whether it has an effect or not. */
+    Optional<String> givenText(Setting<?> setting) {
+        return values.assignment(setting.key())
+                .map(given -> given.value().strip())
+                .filter(text -> !text.isEmpty());
     }
 
     /** Absolute, and never empty. */

@@ -18,40 +18,31 @@ public final class Setting<T> {
     private final @Nullable String defaultText;
     private final String doc;
     private final Scope scope;
-    private final boolean sensitive;
 
-    private Setting(
-            String key, ValueType<T> type, @Nullable String defaultText, String doc, Scope scope, boolean sensitive) {
+    private Setting(String key, ValueType<T> type, @Nullable String defaultText, String doc, Scope scope) {
         this.key = key;
         this.type = type;
         this.defaultText = defaultText;
         this.defaultValue = defaultText == null ? null : type.parse(defaultText);
         this.doc = doc;
         this.scope = scope;
-        this.sensitive = sensitive;
     }
 
     static <T> Setting<T> of(String key, ValueType<T> type, T defaultValue, String doc) {
-        String text = defaultValue instanceof Iterable<?> items ? joined(items) : defaultValue.toString();
-        return new Setting<>(key, type, text, doc, Scope.READ_ONLY, false);
+        return new Setting<>(key, type, textOf(defaultValue), doc, Scope.READ_ONLY);
     }
 
     /** A setting with no default, read with {@link BrokerConfig#find}. */
     static <T> Setting<T> optional(String key, ValueType<T> type, String doc) {
-        return new Setting<>(key, type, null, doc, Scope.READ_ONLY, false);
+        return new Setting<>(key, type, null, doc, Scope.READ_ONLY);
     }
 
     Setting<T> clusterWide() {
-        return new Setting<>(key, type, defaultText, doc, Scope.CLUSTER_WIDE, sensitive);
+        return new Setting<>(key, type, defaultText, doc, Scope.CLUSTER_WIDE);
     }
 
     Setting<T> perBroker() {
-        return new Setting<>(key, type, defaultText, doc, Scope.PER_BROKER, sensitive);
-    }
-
-    /** Keeps the value out of logs, messages and answers. */
-    Setting<T> secret() {
-        return new Setting<>(key, type, defaultText, doc, scope, true);
+        return new Setting<>(key, type, defaultText, doc, Scope.PER_BROKER);
     }
 
     public String key() {
@@ -78,8 +69,9 @@ public final class Setting<T> {
         return scope;
     }
 
+    /** Whether the value must stay out of logs, messages and answers. */
     public boolean sensitive() {
-        return sensitive;
+        return type.kind() == ValueType.Kind.PASSWORD;
     }
 
     @Override
@@ -87,7 +79,11 @@ public final class Setting<T> {
         return key;
     }
 
-    private static String joined(Iterable<?> items) {
+    /** A value as it would be written in a file. */
+    static String textOf(Object value) {
+        if (!(value instanceof Iterable<?> items)) {
+            return value.toString();
+        }
         StringBuilder text = new StringBuilder();
         for (Object item : items) {
             text.append(text.isEmpty() ? "" : ",").append(item);

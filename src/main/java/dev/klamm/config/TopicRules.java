@@ -66,7 +66,11 @@ final class TopicRules {
     }
 
     private static InvalidConfigurationException unknown(String key) {
-        return new InvalidConfigurationException("Unknown topic config name: " + quote(key) + ".");
+        List<String> known = TopicSettings.all().stream().map(TopicSetting::key).toList();
+        String hint = Spelling.nearest(key, known)
+                .map(meant -> " Did you mean " + meant + "?")
+                .orElse("");
+        return new InvalidConfigurationException("Unknown topic config name: " + quote(key) + "." + hint);
     }
 
     private static InvalidConfigurationException invalid(String key, String value, String expected) {

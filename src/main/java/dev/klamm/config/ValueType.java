@@ -6,7 +6,7 @@ import java.util.List;
 /** Which values a setting takes, and how they are read from text. */
 public sealed interface ValueType<T> {
     ValueType<Boolean> BOOLEAN = new Flag();
-    ValueType<String> STRING = new Text();
+    ValueType<String> STRING = new Text(Kind.STRING);
     ValueType<List<String>> LIST = new ListOf(STRING);
 
     /** The types that Kafka reports to clients, in the order of their ids on the wire. */
@@ -92,12 +92,7 @@ public sealed interface ValueType<T> {
         }
     }
 
-    record Text() implements ValueType<String> {
-        @Override
-        public Kind kind() {
-            return Kind.STRING;
-        }
-
+    record Text(Kind kind) implements ValueType<String> {
         @Override
         public String expected() {
             return "text";

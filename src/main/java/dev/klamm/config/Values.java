@@ -1,16 +1,22 @@
 package dev.klamm.config;
 
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** The assignments of one broker, each checked against its own setting but not yet against the others. */
 final class Values {
+    /** Taken literally, such a path would quietly start the broker on a new and empty directory. */
+    private static final Pattern MEANT_OTHERWISE = Pattern.compile("^[\"']|\\$\\{|\\s#");
+
     private final Map<String, Assignment> assignments;
     private final Map<Setting<?>, Object> parsed = new HashMap<>();
 
     Values(Map<String, Assignment> assignments) {
-        this.assignments = Map.copyOf(assignments);
+        this.assignments = new TreeMap<>(assignments);
         for (Assignment assignment : assignments.values()) {
             Settings.named(assignment.key())
                     .ifPresent(setting -> parse(setting, assignment.value().strip()));
@@ -21,6 +27,12 @@ final class Values {
     private void parse(Setting<?> setting, String text) {
         if (text.isEmpty() && setting.defaultValue().isEmpty()) {
             return;
+        }
+        if (MEANT_OTHERWISE.matcher(text).find()) {
+            throw refuse(
+                    setting,
+                    "would be taken letter by letter",
+                    "Write the bare value: no quotes around it, no ${variable} in it, and any comment on a line of its own.");
         }
         try {
             parsed.put(setting, setting.type().parse(text));
@@ -41,6 +53,10 @@ final class Values {
 
     boolean isSet(Setting<?> setting) {
         return parsed.containsKey(setting);
+    }
+
+    Collection<Assignment> assignments() {
+        return assignments.values();
     }
 
     Optional<Assignment> assignment(String key) {

@@ -1,0 +1,91 @@
+package dev.klamm.config;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Reads a configuration file in whichever encoding and format it was saved. */
+final class ConfigFile {
+    private static final int MAX_BYTES = 1 << 20;
+    private static final String MEND = "Name a JSON file such as conf/broker.json, or a Kafka server.properties.";
+
+    private ConfigFile() {}
+
+    static Map<String, Assignment> read(Path file) {
+        String name = file.toString();
+        String text = decode(bytesOf(file)).replace("\uFEFF", "").replace('\u00A0', ' ');
+        if (text.indexOf('\0') >= 0) {
+            throw new StartupException(name + " is not a text file.", MEND);
+        }
+        List<Assignment> lines = isJson(name, text) ? JsonFormat.parse(name, text) : PropertiesFormat.parse(name, text);
+        Map<String, Assignment> assignments = new TreeMap<>();
+        for (Assignment line : lines) {
+            Assignment earlier = assignments.put(line.key(), line);
+            if (earlier != null) {
+                throw new StartupException(
+                        Assignment.quote(line.key()) + " is set twice (" + earlier.origin() + " and " + line.origin()
+                                + ").",
+                        "Keep the one that you mean.");
+            }
+        }
+        return assignments;
+    }
+
+    private static byte[] bytesOf(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw new StartupException(file + " is over 1 MiB, too large for a configuration.", MEND);
+            }
+            return bytes;
+        } catch (NoSuchFileException e) {
+            throw new StartupException("There is no file " + file.toAbsolutePath() + ".", MEND, e);
+        } catch (AccessDeniedException e) {
+            throw new StartupException("This user may not read " + file + ".", "Change the file's owner or mode.", e);
+        } catch (IOException e) {
+            throw new StartupException("Cannot read " + file + ": " + e.getMessage() + ".", MEND, e);
+        }
+    }
+
+    /** UTF-16 shows in its byte order mark or, since a file begins in ASCII, in a zero byte. */
+    private static String decode(byte[] bytes) {
+        if (bytes.length >= 2 && (bytes[0] == 0 || (bytes[0] == (byte) 0xFE && bytes[1] == (byte) 0xFF))) {
+            return new String(bytes, UTF_16BE);
+        }
+        if (bytes.length >= 2 && (bytes[1] == 0 || (bytes[0] == (byte) 0xFF && bytes[1] == (byte) 0xFE))) {
+            return new String(bytes, UTF_16LE);
+        }
+        try {
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException notUtf8) {
+            return new String(bytes, ISO_8859_1);
+        }
+    }
+
+    private static boolean isJson(String name, String text) {
+        if (name.toLowerCase(Locale.ROOT).endsWith(".json")) {
+            return true;
+        }
+        for (String line : text.split("[\r\n]", -1)) {
+            String content = line.strip();
+            if (!content.isEmpty() && !content.startsWith("#")) {
+                return "{[/".indexOf(content.charAt(0)) >= 0;
+            }
+        }
+        return false;
+    }
+}

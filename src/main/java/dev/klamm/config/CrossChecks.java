@@ -1,0 +1,120 @@
+package dev.klamm.config;
+
+import static dev.klamm.config.Assignment.quote;
+
+import java.util.List;
+
+/** The rules that one setting's type cannot express. */
+final class CrossChecks {
+    private static final String CONNECT_FORM =
+            "Write host:port,host:port and then any chroot once, as in zk1:2181,zk2:2181/klamm.";
+
+    private CrossChecks() {}
+
+    static void check(Values values, List<EnsembleMember> ensemble) {
+        checkBrokerId(values, ensemble);
+        values.find(Settings.ZOOKEEPER_CONNECT).ifPresent(connect -> checkConnectString(values, connect));
+        checkOneZooKeeper(values, ensemble);
+        checkRetention(values);
+        requireAtMost(values, Settings.GROUP_MIN_SESSION_TIMEOUT_MS, Settings.GROUP_MAX_SESSION_TIMEOUT_MS);
+        requireAtMost(values, Settings.REPLICA_FETCH_WAIT_MAX_MS, Settings.REPLICA_SOCKET_TIMEOUT_MS);
+        requireAtMost(values, Settings.REPLICA_FETCH_WAIT_MAX_MS, Settings.REPLICA_LAG_TIME_MAX_MS);
+        requireAtMost(values, Settings.LOG_CLEANER_MIN_COMPACTION_LAG_MS, Settings.LOG_CLEANER_MAX_COMPACTION_LAG_MS);
+        if (values.isSet(Settings.QUEUED_MAX_REQUEST_BYTES) && values.get(Settings.QUEUED_MAX_REQUEST_BYTES) > 0) {
+            requireAtMost(values, Settings.SOCKET_REQUEST_MAX_BYTES, Settings.QUEUED_MAX_REQUEST_BYTES);
+        }
+        if (values.get(Settings.COMPRESSION_GZIP_LEVEL) == 0) {
+            throw values.refuse(Settings.COMPRESSION_GZIP_LEVEL, "is not valid", "It must be from 1 to 9, or -1.");
+        }
+    }
+
+    private static void checkBrokerId(Values values, List<EnsembleMember> ensemble) {
+        int id = values.get(Settings.BROKER_ID);
+        boolean mayDraw = values.get(Settings.BROKER_ID_GENERATION_ENABLE);
+        if (mayDraw && id > values.get(Settings.RESERVED_BROKER_MAX_ID)) {
+            throw values.refuse(
+                    Settings.BROKER_ID,
+                    "lies among the ids that brokers draw for themselves",
+                    "Raise reserved.broker.max.id, or set broker.id.generation.enable to false.");
+        }
+        if (id < 0 && !mayDraw) {
+            throw values.refuse(
+                    Settings.BROKER_ID,
+                    "is no id, and broker.id.generation.enable forbids drawing one",
+                    "Set broker.id to a number that no other broker has.");
+        }
+        if (id < 0 && !ensemble.isEmpty()) {
+            throw values.refuse(
+                    Settings.BROKER_ID,
+                    "does not say whether this broker is among zookeeper.embedded.servers",
+                    "Set broker.id on every broker of a cluster with an embedded ensemble.");
+        }
+    }
+
+    private static void checkConnectString(Values values, String connect) {
+        int slash = connect.indexOf('/');
+        String chroot = slash < 0 ? "/" : connect.substring(slash);
+        if (!chroot.matches("/|(/(?!\\.{1,2}(/|$))[^/,\\s\\p{Cc}]+)+")) {
+            throw values.refuse(
+                    Settings.ZOOKEEPER_CONNECT,
+                    "has the chroot " + quote(chroot) + ", which is not a path in ZooKeeper",
+                    CONNECT_FORM);
+        }
+        for (String part : (slash < 0 ? connect : connect.substring(0, slash)).split(",", -1)) {
+            String server = part.strip();
+            // ZooKeeper's client fills in a missing port.
+            boolean valid = HostAndPort.parse(server)
+                    .or(() -> HostAndPort.parse(server + ":2181"))
+                    .filter(address -> !address.host().isEmpty() && address.port() > 0)
+                    .isPresent();
+            if (!valid) {
+                throw values.refuse(
+                        Settings.ZOOKEEPER_CONNECT, "has " + quote(server) + ", which is not a server", CONNECT_FORM);
+            }
+        }
+    }
+
+    private static void checkOneZooKeeper(Values values, List<EnsembleMember> ensemble) {
+        if (!ensemble.isEmpty() && values.isSet(Settings.ZOOKEEPER_CONNECT)) {
+            throw values.refuse(
+                    Settings.ZOOKEEPER_EMBEDDED_SERVERS,
+                    "is set together with zookeeper.connect",
+                    "Keep the first for an embedded ensemble, or the second for an external one.");
+        }
+        if (!ensemble.isEmpty() && values.get(Settings.ZOOKEEPER_EMBEDDED_PORT) != 0) {
+            throw values.refuse(
+                    Settings.ZOOKEEPER_EMBEDDED_PORT,
+                    "is set together with zookeeper.embedded.servers",
+                    "Remove it: each member's ports are in the list.");
+        }
+    }
+
+    /** As a default for every topic, 0 would delete all records at once, and is more likely meant as "no limit". */
+    private static void checkRetention(Values values) {
+        if (values.isSet(Settings.LOG_RETENTION_MS)) {
+            refuseZero(values, Settings.LOG_RETENTION_MS);
+        } else {
+            refuseZero(
+                    values,
+                    values.isSet(Settings.LOG_RETENTION_MINUTES)
+                            ? Settings.LOG_RETENTION_MINUTES
+                            : Settings.LOG_RETENTION_HOURS);
+        }
+    }
+
+    private static void refuseZero(Values values, Setting<? extends Number> retention) {
+        if (values.get(retention).longValue() == 0) {
+            throw values.refuse(
+                    retention, "would keep no record", "Set it to 1 or more, or to -1 to keep records for ever.");
+        }
+    }
+
+    private static void requireAtMost(Values values, Setting<? extends Number> low, Setting<? extends Number> high) {
+        if (values.get(low).longValue() > values.get(high).longValue()) {
+            throw values.refuse(
+                    low,
+                    "is greater than " + high + ", which is " + values.get(high),
+                    "Lower the first or raise the second.");
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package dev.klamm.config;
+
+import static dev.klamm.config.Assignment.quote;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Judges the keys that are not in {@link Settings}. One is refused where ignoring it would leave its author with a false
+ * belief about safety or data, and otherwise named in the notice. No message shows a value, as it may be a secret.
+ */
+final class ForeignKeys {
+    private static final String PER_LISTENER = "listener.name.";
+    private static final List<String> OWN_PREFIXES = List.of("dashboard.", "zookeeper.embedded.", "cluster.bus.");
+    private static final List<String> SECURITY_PREFIXES =
+            List.of("ssl.", "sasl.", "zookeeper.ssl.", "zookeeper.sasl.", "delegation.token.");
+    private static final Set<String> SECURITY_KEYS = Set.of(
+            "authorizer.class.name",
+            "super.users",
+            "allow.everyone.if.no.acl.found",
+            "principal.builder.class",
+            "zookeeper.set.acl",
+            "create.topic.policy.class.name",
+            "alter.config.policy.class.name");
+    private static final Set<String> KRAFT_KEYS = Set.of("process.roles", "zookeeper.metadata.migration.enable");
+    private static final String TIERING_KEY = "remote.log.storage.system.enable";
+
+    private ForeignKeys() {}
+
+    /** Returns the notice, if one is due, or throws {@link StartupException}. */
+    static Optional<String> check(Collection<Assignment> assignments) {
+        List<String> ofKafka = new ArrayList<>();
+        List<String> unknown = new ArrayList<>();
+        for (Assignment given : assignments) {
+            String key = given.key();
+            if (Settings.named(key).isPresent()) {
+                continue;
+            }
+            refuseMissingFeature(given);
+            if (KafkaKeys.named(key).isPresent()) {
+                ofKafka.add(key);
+            } else {
+                refuseMistake(given);
+                unknown.add(quote(key));
+            }
+        }
+        List<String> sentences = new ArrayList<>();
+        if (!ofKafka.isEmpty()) {
+            sentences.add("These Kafka settings have no effect here: " + String.join(", ", ofKafka) + ".");
+        }
+        if (!unknown.isEmpty()) {
+            sentences.add("These settings are unknown and have no effect: " + String.join(", ", unknown) + ".");
+        }
+        return sentences.isEmpty() ? Optional.empty() : Optional.of(String.join(" ", sentences));
+    }
+
+    private static void refuseMissingFeature(Assignment given) {
+        String key = given.key();
+        String value = given.value().strip();
+        if (value.isEmpty()
+                || KafkaKeys.named(key)
+                        .flatMap(Setting::defaultText)
+                        .filter(value::equalsIgnoreCase)
+                        .isPresent()) {
+            return;
+        }
+        if (KRAFT_KEYS.contains(key)) {
+            throw refuse(
+                    given,
+                    "is for Kafka on KRaft, and Klamm is coordinated by ZooKeeper",
+                    "Remove it, the controller.* settings and the controller's listener. Klamm cannot take over the data of a KRaft cluster.");
+        }
+        if (key.equals(TIERING_KEY)) {
+            throw refuse(
+                    given,
+                    "asks for remote storage, which Klamm does not have",
+                    "Remove it, unless topics have records in remote storage: Klamm could not read them.");
+        }
+        if (isAboutSecurity(key)) {
+            throw refuse(
+                    given,
+                    "is a security setting that Klamm does not enforce",
+                    "Remove it if this broker may run with no TLS, no authentication and no ACLs.");
+        }
+    }
+
+    private static boolean isAboutSecurity(String key) {
+        return SECURITY_KEYS.contains(key)
+                || SECURITY_PREFIXES.stream().anyMatch(key::startsWith)
+                || (key.startsWith(PER_LISTENER) && (key.contains(".ssl.") || key.contains(".sasl.")));
+    }
+
+    private static void refuseMistake(Assignment given) {
+        String key = given.key();
+        Optional<String> brokerKey = TopicSettings.named(key)
+                .flatMap(setting -> setting.synonyms().stream().findFirst())
+                .map(synonym -> synonym.setting().key());
+        if (brokerKey.isPresent()) {
+            throw refuse(given, "is a setting of topics, not of brokers", "Did you mean " + brokerKey.get() + "?");
+        }
+        List<String> known = Stream.concat(KafkaKeys.withOurs().stream().map(Setting::key), SECURITY_KEYS.stream())
+                .toList();
+        Optional<String> meant = Spelling.nearest(key, known);
+        if (meant.isPresent()) {
+            throw refuse(given, "is not a setting", "Did you mean " + meant.get() + "?");
+        }
+        for (String prefix : OWN_PREFIXES) {
+            if (key.startsWith(prefix)) {
+                List<String> family = known.stream()
+                        .filter(candidate -> candidate.startsWith(prefix))
+                        .toList();
+                throw refuse(given, "is not a setting", "Did you mean one of " + String.join(", ", family) + "?");
+            }
+        }
+    }
+
+    private static StartupException refuse(Assignment given, String fault, String mend) {
+        return new StartupException(quote(given.key()) + " (" + given.origin() + ") " + fault + ".", mend);
+    }
+}

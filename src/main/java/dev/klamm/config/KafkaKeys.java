@@ -1,0 +1,53 @@
+package dev.klamm.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** The broker keys of Kafka 3.9, with Kafka's defaults. Only loaded when a key is not in {@link Settings}. */
+final class KafkaKeys {
+    private static final String DOC = "Accepted for compatibility with Kafka. It has no effect.";
+    private static final Map<String, Setting<String>> BY_KEY = read();
+
+    private KafkaKeys() {}
+
+    static Optional<Setting<String>> named(String key) {
+        return Optional.ofNullable(BY_KEY.get(key));
+    }
+
+    /** Every broker key that we know, in order: ours, and those of Kafka that have no effect. */
+    static Collection<Setting<?>> withOurs() {
+        Map<String, Setting<?>> all = new TreeMap<>(BY_KEY);
+        Settings.all().forEach(setting -> all.put(setting.key(), setting));
+        return Collections.unmodifiableCollection(all.values());
+    }
+
+    private static Map<String, Setting<String>> read() {
+        Map<String, Setting<String>> keys = new TreeMap<>();
+        try (InputStream table = requireNonNull(KafkaKeys.class.getResourceAsStream("kafka-keys.txt"))) {
+            for (String line : new String(table.readAllBytes(), UTF_8).lines().toList()) {
+                if (!line.startsWith("#")) {
+                    String[] columns = line.split(" ", 3);
+                    String key = columns[0];
+                    ValueType<String> type = new ValueType.Text(ValueType.Kind.valueOf(columns[1]));
+                    keys.put(
+                            key,
+                            columns.length == 2
+                                    ? Setting.optional(key, type, DOC)
+                                    : Setting.of(key, type, columns[2].substring(1), DOC));
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return keys;
+    }
+}
