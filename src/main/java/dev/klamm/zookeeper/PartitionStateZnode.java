@@ -1,0 +1,55 @@
+package dev.klamm.zookeeper;
+
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.util.List;
+
+/**
+ * A partition's leader and in-sync replicas. The node's version is the partition epoch. Kafka ignores the last two
+ * fields, and drops them when it rewrites the node.
+ *
+ * @param leaderRecovering whether the leader was elected uncleanly and has not yet reported that it has recovered
+ * @param eligible replicas that left the ISR while the high watermark stood still, and so hold all that is committed
+ * @param lastKnown replicas that were in sync or eligible until they lost trust; their logs are compared if no trusted
+ *     replica is left
+ */
+public record PartitionStateZnode(
+        int controllerEpoch,
+        int leader,
+        int leaderEpoch,
+        List<Integer> isr,
+        boolean leaderRecovering,
+        List<Integer> eligible,
+        List<Integer> lastKnown) {
+    public static PartitionStateZnode parse(byte[] data) {
+        return ZnodeJson.parse(
+                data,
+                "a partition's state",
+                json -> new PartitionStateZnode(
+                        json.getInteger("controller_epoch"),
+                        json.getInteger("leader"),
+                        json.getInteger("leader_epoch"),
+                        ZnodeJson.ints(json.getJsonArray("isr")),
+                        json.getInteger("leader_recovery_state", 0) != 0,
+                        ZnodeJson.intsOrNone(json, "klamm_eligible"),
+                        ZnodeJson.intsOrNone(json, "klamm_last_known")));
+    }
+
+    public byte[] toBytes() {
+        JsonObject json = ZnodeJson.ofVersion(1)
+                .put("controller_epoch", controllerEpoch)
+                .put("leader", leader)
+                .put("leader_epoch", leaderEpoch)
+                .put("isr", new JsonArray(isr));
+        if (leaderRecovering) {
+            json.put("leader_recovery_state", 1);
+        }
+        if (!eligible.isEmpty()) {
+            json.put("klamm_eligible", new JsonArray(eligible));
+        }
+        if (!lastKnown.isEmpty()) {
+            json.put("klamm_last_known", new JsonArray(lastKnown));
+        }
+        return ZnodeJson.bytes(json);
+    }
+}

@@ -1,0 +1,162 @@
+package dev.klamm.zookeeper;
+
+import dev.klamm.zookeeper.ZooKeeperException.Reason;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import org.apache.zookeeper.WatchedEvent;
+import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.ZooKeeper;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One event loop's view of the {@link ZooKeeperSession}. All of its state belongs to that loop. */
+final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer {
+    private static final Logger LOG = LoggerFactory.getLogger(SessionClient.class);
+
+    private final ZooKeeperSession session;
+    private final Context context;
+    private final CallQueue calls;
+    private final Set<Watch> watches = new LinkedHashSet<>();
+    private final Set<Consumer<SessionEvent>> listeners = new LinkedHashSet<>();
+    private long sessionId;
+    private boolean connected;
+
+    SessionClient(
+            ZooKeeperSession session,
+            Context context,
+            int timeoutMs,
+            int maxInFlight,
+            @Nullable ZooKeeper handle,
+            boolean connected) {
+        this.session = session;
+        this.context = context;
+        this.calls = new CallQueue(context, timeoutMs, maxInFlight, connected ? handle : null);
+        this.sessionId = handle == null ? NO_SESSION : handle.getSessionId();
+        this.connected = connected;
+    }
+
+    static void runOn(Context context, Runnable task) {
+        try {
+            context.runOnContext(ignored -> task.run());
+        } catch (RejectedExecutionException e) {
+            LOG.debug("News from ZooKeeper came after its event loop had stopped.", e);
+        }
+    }
+
+    @Override
+    public Future<Optional<Znode>> get(String path) {
+        return calls.submit(path, Calls.get(path));
+    }
+
+    @Override
+    public Future<List<String>> children(String path) {
+        return calls.submit(path, Calls.children(path));
+    }
+
+    @Override
+    public Future<List<Write.Result>> multi(List<Write> writes) {
+        if (writes.isEmpty()) {
+            return Future.succeededFuture(List.of());
+        }
+        String subject = writes.get(0).path();
+        return Calls.fitsOneRequest(writes)
+                ? calls.submit(subject, Calls.multi(List.copyOf(writes)))
+                : Future.failedFuture(
+                        new ZooKeeperException(Reason.TOO_LARGE, ZooKeeperException.NO_OPERATION, subject));
+    }
+
+    @Override
+    public Runnable watch(String path, Runnable listener) {
+        var watch = new Watch(path, listener);
+        watches.add(watch);
+        if (connected) {
+            calls.submit(path, Calls.addWatch(path, watch)).onFailure(watch::onRefused);
+        }
+        return watch::end;
+    }
+
+    @Override
+    public long sessionId() {
+        return sessionId;
+    }
+
+    @Override
+    public Runnable onSession(Consumer<SessionEvent> listener) {
+        listeners.add(listener);
+        return () -> listeners.remove(listener);
+    }
+
+    @Override
+    public void close() {
+        session.forget(this);
+        listeners.clear();
+        List.copyOf(watches).forEach(Watch::end);
+        calls.close();
+    }
+
+    @Override
+    public void onEvent(SessionEvent event, ZooKeeper handle) {
+        long id = handle.getSessionId();
+        runOn(context, () -> apply(event, handle, id));
+    }
+
+    private void apply(SessionEvent event, ZooKeeper handle, long id) {
+        connected = event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED;
+        sessionId = event == SessionEvent.EXPIRED ? NO_SESSION : id;
+        List<Watch> interrupted = connected ? List.copyOf(watches) : List.of();
+        // Adding a watch again is harmless, and covers one that was lost on its way.
+        for (Watch watch : interrupted) {
+            calls.submitFirst(watch.path, Calls.addWatch(watch.path, watch)).onFailure(watch::onRefused);
+        }
+        switch (event) {
+            case STARTED, RECONNECTED -> calls.onConnected(handle);
+            case DISCONNECTED -> calls.onDisconnected();
+            case EXPIRED -> calls.onExpired();
+        }
+        List.copyOf(listeners).forEach(listener -> listener.accept(event));
+        interrupted.forEach(Watch::fire);
+    }
+
+    private final class Watch implements Watcher {
+        private final String path;
+        private final Runnable listener;
+
+        Watch(String path, Runnable listener) {
+            this.path = path;
+            this.listener = listener;
+        }
+
+        @Override
+        public void process(WatchedEvent event) {
+            if (event.getType() != Event.EventType.None) {
+                runOn(context, this::fire);
+            }
+        }
+
+        void fire() {
+            if (watches.contains(this)) {
+                listener.run();
+            }
+        }
+
+        void onRefused(Throwable failure) {
+            if (!ZooKeeperException.isTransient(failure)) {
+                LOG.error("ZooKeeper refused a watch ({}). Klamm needs ZooKeeper 3.6 or later.", failure.getMessage());
+            }
+        }
+
+        void end() {
+            if (watches.remove(this)) {
+                calls.submit(path, Calls.removeWatch(path, this))
+                        .onFailure(failure -> LOG.debug("A watch was left in place: {}", failure.getMessage()));
+            }
+        }
+    }
+}

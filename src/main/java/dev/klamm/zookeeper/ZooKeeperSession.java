@@ -1,0 +1,138 @@
+package dev.klamm.zookeeper;
+
+import io.vertx.core.Context;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.zookeeper.WatchedEvent;
+import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.ZKClientConfig;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The broker's one session with ZooKeeper, replaced whenever it expires. Any thread may use it. */
+public final class ZooKeeperSession implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperSession.class);
+
+    /** Hears of each event on ZooKeeper's thread, in order with the answers to calls. */
+    interface Observer {
+        void onEvent(SessionEvent event, ZooKeeper handle);
+    }
+
+    private final String connectString;
+    private final int timeoutMs;
+    private final int maxInFlight;
+    private final Set<Observer> observers = new LinkedHashSet<>();
+    private @Nullable ZooKeeper handle;
+    private boolean started;
+    private boolean connected;
+    private boolean closed;
+
+    private ZooKeeperSession(String connectString, int timeoutMs, int maxInFlight) {
+        this.connectString = connectString;
+        this.timeoutMs = timeoutMs;
+        this.maxInFlight = maxInFlight;
+    }
+
+    /**
+     * Starts to connect, and returns at once.
+     *
+     * @param timeoutMs of the session, and of each call
+     * @param maxInFlight how many calls of each client may await their answers
+     */
+    public static ZooKeeperSession open(String connectString, int timeoutMs, int maxInFlight) {
+        var session = new ZooKeeperSession(connectString, timeoutMs, maxInFlight);
+        session.connect();
+        return session;
+    }
+
+    /** A new client for use on the context. If a session is under way, the client starts out in it. */
+    public synchronized ZooKeeperClient client(Context context) {
+        var client = new SessionClient(this, context, timeoutMs, maxInFlight, started ? handle : null, connected);
+        observers.add(client);
+        return client;
+    }
+
+    /** Returns whether there is a connection, after waiting for one for at most the given time. */
+    public synchronized boolean awaitConnection(long waitMs) throws InterruptedException {
+        long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(waitMs);
+        while (!connected && deadlineNanos - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
+        }
+        return connected;
+    }
+
+    /** Ends the session, and with it the ephemeral nodes. Blocks. */
+    @Override
+    public void close() {
+        ZooKeeper last;
+        synchronized (this) {
+            closed = true;
+            last = handle;
+        }
+        try {
+            if (last != null) {
+                last.close();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    synchronized void forget(Observer observer) {
+        observers.remove(observer);
+    }
+
+    private synchronized void connect() {
+        var config = new ZKClientConfig();
+        // Looking for a JAAS section costs a reverse DNS lookup on every connection.
+        config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "false");
+        try {
+            handle = new ZooKeeper(connectString, timeoutMs, this::onStateChange, config);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private synchronized void onStateChange(WatchedEvent change) {
+        if (closed || change.getType() != Watcher.Event.EventType.None) {
+            return;
+        }
+        switch (change.getState()) {
+            case SyncConnected -> {
+                SessionEvent event = started ? SessionEvent.RECONNECTED : SessionEvent.STARTED;
+                started = true;
+                connected = true;
+                announce(event);
+                notifyAll();
+            }
+            case Disconnected -> {
+                if (connected) {
+                    connected = false;
+                    announce(SessionEvent.DISCONNECTED);
+                }
+            }
+            case Expired -> {
+                connected = false;
+                if (started) {
+                    LOG.warn("The session with ZooKeeper has expired. Starting a new one.");
+                    started = false;
+                    announce(SessionEvent.EXPIRED);
+                }
+                connect();
+            }
+            default -> {}
+        }
+    }
+
+    private void announce(SessionEvent event) {
+        ZooKeeper current = Objects.requireNonNull(handle);
+        List.copyOf(observers).forEach(observer -> observer.onEvent(event, current));
+    }
+}
