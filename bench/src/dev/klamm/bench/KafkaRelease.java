@@ -1,0 +1,81 @@
+package dev.klamm.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A release of Apache Kafka with its tools, fetched by Maven on first use, to run in processes of its own. */
+public record KafkaRelease(String version) {
+    /** The last release that runs on ZooKeeper, whose formats Klamm keeps. */
+    public static final KafkaRelease V3_9 = new KafkaRelease("3.9.2");
+
+    public static final KafkaRelease V4_4 = new KafkaRelease("4.4.0");
+
+    private static final String POM = """
+            <project>
+              <modelVersion>4.0.0</modelVersion>
+              <groupId>dev.klamm</groupId><artifactId>kafka-release</artifactId><version>1</version>
+              <dependencies>%s</dependencies>
+            </project>
+            """;
+    private static final List<String> OTHER_LOGGERS = List.of("log4j-slf4j", "slf4j-reload4j", "logback");
+
+    /** The command that runs one of the release's main classes, such as {@code kafka.tools.DumpLogSegments}. */
+    public List<String> command(List<String> jvmFlags, String mainClass, String... arguments) {
+        List<String> command = new ArrayList<>(List.of(ServerProcess.JAVA));
+        command.addAll(jvmFlags);
+        command.addAll(List.of("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", classPath(), mainClass));
+        command.addAll(List.of(arguments));
+        return command;
+    }
+
+    boolean runsOnZooKeeper() {
+        return version.startsWith("3.");
+    }
+
+    private String classPath() {
+        Path listing = Path.of("target", "kafka-" + version, "classpath").toAbsolutePath();
+        try {
+            if (!Files.exists(listing) || !jarsIn(listing).allMatch(jar -> Files.exists(Path.of(jar)))) {
+                resolveInto(listing);
+            }
+            return jarsIn(listing)
+                    .filter(jar -> OTHER_LOGGERS.stream().noneMatch(jar::contains))
+                    .collect(joining(File.pathSeparator));
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot fetch Kafka " + version, e);
+        }
+    }
+
+    private static Stream<String> jarsIn(Path listing) throws IOException {
+        return Arrays.stream(Files.readString(listing).strip().split(File.pathSeparator));
+    }
+
+    private void resolveInto(Path listing) throws IOException {
+        Path pom = Files.createDirectories(listing.getParent()).resolve("pom.xml");
+        Files.writeString(
+                pom,
+                POM.formatted(dependency("org.apache.kafka", "kafka_2.13", version)
+                        + dependency("org.apache.kafka", "kafka-tools", version)
+                        + dependency("org.slf4j", "slf4j-api", "1.7.36")
+                        + dependency("org.slf4j", "slf4j-simple", "1.7.36")));
+        String goal = "org.apache.maven.plugins:maven-dependency-plugin:3.9.0:build-classpath";
+        new ServerProcess(
+                        List.of("mvn", "-q", "-B", "-f", pom.toString(), goal, "-Dmdep.outputFile=" + listing),
+                        listing.resolveSibling("maven.log"))
+                .runToEnd();
+    }
+
+    private static String dependency(String group, String artifact, String version) {
+        return "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency>"
+                .formatted(group, artifact, version);
+    }
+}
