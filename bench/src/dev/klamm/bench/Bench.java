@@ -1,0 +1,119 @@
+package dev.klamm.bench;
+
+import static java.util.Objects.requireNonNullElse;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The command line of {@code bench/run}. */
+@Command(
+        name = "bench/run",
+        sortOptions = false,
+        description = "Measures Klamm and Kafka in turn, and prints a Markdown table. Logs stay in target/bench.")
+@SuppressWarnings("FieldCanBeFinal") // picocli sets the options.
+public final class Bench implements Callable<Integer> {
+    private static final Path DIRECTORY = Path.of("target", "bench").toAbsolutePath();
+
+    @Option(
+            names = "--systems",
+            split = ",",
+            paramLabel = "NAME",
+            description = "klamm, or a version of Kafka. Default: klamm,3.9.2,4.4.0.")
+    private List<String> systems =
+            new ArrayList<>(List.of("klamm", KafkaRelease.V3_9.version(), KafkaRelease.V4_4.version()));
+
+    @Option(
+            names = "--workloads",
+            split = ",",
+            paramLabel = "NAME",
+            description = "Any of ${COMPLETION-CANDIDATES}, in either case. Default: all but STEADY.")
+    private List<Workload> workloads = new ArrayList<>();
+
+    @Option(
+            names = "--quick",
+            description = "Rough figures for tuning: brief rounds and warm-up, and by default no COLD and no faults.")
+    private boolean quick;
+
+    @Option(names = "--rounds", paramLabel = "N", description = "The rounds behind each median. Default: 5.")
+    private @Nullable Integer rounds;
+
+    @Option(names = "--round", paramLabel = "SECONDS", description = "The length of a round. Default: 2.")
+    private @Nullable Double roundSeconds;
+
+    @Option(names = "--warm-up", paramLabel = "SECONDS", description = "The cap on each warm-up. Default: 40.")
+    private @Nullable Double warmUpSeconds;
+
+    @Option(names = "--steady", paramLabel = "SECONDS", description = "The length of STEADY. Default: 600.")
+    private double steadySeconds = 600;
+
+    @Option(
+            names = "--jvm",
+            paramLabel = "FLAG",
+            description = "A flag for Klamm's JVM: --jvm=-XX:StartFlightRecording=filename=target/bench")
+    private List<String> jvmFlags = new ArrayList<>();
+
+    @Option(names = "--override", paramLabel = "KEY=VALUE", description = "A setting for Klamm.")
+    private List<String> overrides = new ArrayList<>();
+
+    @Option(names = "--help", usageHelp = true, description = "Shows this text.")
+    boolean help;
+
+    public static void main(String[] arguments) {
+        // Clients complain at length about the brokers that we kill.
+        LoggerContext logging = (LoggerContext) LoggerFactory.getILoggerFactory();
+        logging.getLoggerList().forEach(logger -> logger.setLevel(Level.OFF));
+        System.exit(new CommandLine(new Bench())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        Plan plan = plan();
+        Report report = new Report();
+        Utils.delete(DIRECTORY.toFile());
+        Files.createDirectories(DIRECTORY);
+        for (String system : systems) {
+            Product product =
+                    system.equals("klamm") ? new Klamm(jvmFlags, overrides) : new Kafka(new KafkaRelease(system));
+            new Trial(product, DIRECTORY.resolve(system), plan, report).run();
+        }
+        if (plan.hasAny(Workload.FLOOR)) {
+            report.addFloor(Floor.measure(DIRECTORY, plan.rounds()));
+        }
+        System.out.print(report.toMarkdown());
+        return report.hasFailed() ? 1 : 0;
+    }
+
+    private Plan plan() {
+        Set<Workload> usual = EnumSet.complementOf(EnumSet.of(Workload.STEADY));
+        if (quick) {
+            usual.removeAll(Set.of(Workload.COLD, Workload.KILL, Workload.FREEZE, Workload.ROLLING));
+        }
+        return new Plan(
+                workloads.isEmpty() ? usual : Set.copyOf(workloads),
+                Math.max(1, requireNonNullElse(rounds, quick ? 2 : 5)),
+                seconds(requireNonNullElse(roundSeconds, quick ? 0.7 : 2)),
+                seconds(requireNonNullElse(warmUpSeconds, quick ? 4.0 : 40)),
+                seconds(steadySeconds),
+                !jvmFlags.isEmpty());
+    }
+
+    private static Duration seconds(double seconds) {
+        return Duration.ofMillis(Math.round(seconds * 1000));
+    }
+}

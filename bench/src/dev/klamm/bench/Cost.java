@@ -1,0 +1,38 @@
+package dev.klamm.bench;
+
+import java.util.concurrent.Callable;
+
+/** What it took the servers to get through some requests and the bytes in them. */
+record Cost(long requests, long bytes, double seconds, double cpuSeconds) {
+    static final Cost NONE = new Cost(0, 0, 0, 0);
+
+    /** @param work returns its number of requests */
+    static Cost of(Usage servers, long bytesPerRequest, Callable<Long> work) throws Exception {
+        double cpuBefore = servers.cpuSeconds();
+        long startNanos = System.nanoTime();
+        long requests = work.call();
+        double seconds = (System.nanoTime() - startNanos) / 1e9;
+        return new Cost(requests, requests * bytesPerRequest, seconds, servers.cpuSeconds() - cpuBefore);
+    }
+
+    Cost plus(Cost other) {
+        return new Cost(
+                requests + other.requests, bytes + other.bytes, seconds + other.seconds, cpuSeconds + other.cpuSeconds);
+    }
+
+    double megabytesPerSecond() {
+        return bytes / 1e6 / seconds;
+    }
+
+    double requestsPerSecond() {
+        return requests / seconds;
+    }
+
+    double cpuSecondsPerGigabyte() {
+        return cpuSeconds / (bytes / 1e9);
+    }
+
+    double cpuMicrosPerRequest() {
+        return cpuSeconds * 1e6 / requests;
+    }
+}

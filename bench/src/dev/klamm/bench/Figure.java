@@ -1,0 +1,90 @@
+package dev.klamm.bench;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Locale;
+
+/** A row of the report. */
+enum Figure {
+    LAUNCH("launch to the first acknowledged record", "s", Goal.times(3)),
+    IDLE_MEMORY("resident memory, idle after that", "MB", Goal.times(2.5)),
+    COLD_RATE("batches, in the first 30 s: rate", "MB/s", Goal.NONE),
+    COLD_CPU("batches, in the first 30 s: CPU", "s/GB", Goal.NONE),
+    BATCH_RATE("batches of 16 × 1 KiB: rate", "MB/s", Goal.times(3)),
+    BATCH_CPU("batches of 16 × 1 KiB: CPU", "s/GB", Goal.times(3)),
+    SINGLE_RATE("one record a request: rate", "req/s", Goal.times(2.5)),
+    SINGLE_CPU("one record a request: CPU", "µs", Goal.times(3)),
+    READ_RATE("reading back, 1 MiB a fetch: rate", "MB/s", Goal.NONE),
+    READ_CPU("reading back, 1 MiB a fetch: CPU", "s/GB", Goal.times(1.2)),
+    LATENCY_P50("produce to a waiting fetch: p50", "µs", Goal.times(2)),
+    LATENCY_P99("produce to a waiting fetch: p99", "µs", Goal.times(2)),
+    FLUSHED_RATE("`flush.messages=1`: rate", "req/s", Goal.times(3)),
+    REPLICATED_RATE("3 replicas, `acks=all`: rate", "MB/s", Goal.times(3)),
+    REPLICATED_CPU("3 replicas, `acks=all`: CPU", "s/GB", Goal.times(3)),
+    LEADER_KILLED("longest pause: a leader is killed", "s", Goal.atMost(1)),
+    CONTROLLER_KILLED("longest pause: the controller is killed", "s", Goal.atMost(1)),
+    LEADER_FROZEN("longest pause: a leader freezes", "s", Goal.atMost(5)),
+    CONTROLLER_FROZEN("longest pause: the controller freezes", "s", Goal.atMost(5)),
+    ROLLING_RESTART("longest pause: a rolling restart", "s", Goal.atMost(0.5)),
+    STEADY_CONTROLLERS("steady full load: new controller epochs", "", Goal.atMost(0)),
+    STEADY_LEADERS("steady full load: new leader epochs", "", Goal.atMost(0)),
+    STEADY_REFUSALS("steady full load: rounds with a refused write", "", Goal.atMost(0));
+
+    /** Either a ratio to the better Kafka that Klamm should reach, or a value that it should not exceed. */
+    record Goal(double ratio, double limit) {
+        static final Goal NONE = new Goal(Double.NaN, Double.NaN);
+
+        static Goal times(double ratio) {
+            return new Goal(ratio, Double.NaN);
+        }
+
+        static Goal atMost(double limit) {
+            return new Goal(Double.NaN, limit);
+        }
+    }
+
+    final String label;
+    private final String unit;
+    private final double goalRatio;
+    private final double goalLimit;
+
+    Figure(String label, String unit, Goal goal) {
+        this.label = label;
+        this.unit = unit;
+        this.goalRatio = goal.ratio();
+        this.goalLimit = goal.limit();
+    }
+
+    /** How many times better the first value is than the second. */
+    double advantage(double value, double other) {
+        return unit.endsWith("/s") ? value / other : other / value;
+    }
+
+    /** The goal and whether it is met, as far as that is known: a figure that was not measured is NaN. */
+    String verdict(double value, double advantage) {
+        if (!Double.isNaN(goalLimit)) {
+            return "≤ " + format(goalLimit) + outcome(value, value <= goalLimit);
+        }
+        return Double.isNaN(goalRatio) ? "" : rounded(goalRatio) + "×" + outcome(advantage, advantage >= goalRatio);
+    }
+
+    String format(double value) {
+        return (rounded(value) + " " + unit).strip();
+    }
+
+    /** To three significant digits. */
+    static String rounded(double value) {
+        if (!Double.isFinite(value)) {
+            return String.valueOf(value);
+        }
+        BigDecimal digits = BigDecimal.valueOf(value).round(new MathContext(3)).stripTrailingZeros();
+        return String.format(Locale.ROOT, "%,." + Math.max(0, digits.scale()) + "f", digits);
+    }
+
+    private static String outcome(double basis, boolean met) {
+        if (Double.isNaN(basis)) {
+            return "";
+        }
+        return met ? ", met" : ", **missed**";
+    }
+}

@@ -1,0 +1,112 @@
+package dev.klamm.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
+
+/**
+ * Apache Kafka with the JVM flags of its start scripts: 3.x beside one ZooKeeper, 4.x with a controller in each broker.
+ */
+record Kafka(KafkaRelease release) implements Product {
+    @Override
+    public String name() {
+        return "Kafka " + release.version();
+    }
+
+    @Override
+    public Cluster prepare(Path directory, int brokers) throws IOException {
+        return release.runsOnZooKeeper() ? onZooKeeper(directory, brokers) : onKraft(directory, brokers);
+    }
+
+    private Cluster onZooKeeper(Path directory, int brokers) throws IOException {
+        int zooKeeperPort = Machine.freePort();
+        Path config = Files.write(
+                directory.resolve("zookeeper.properties"),
+                List.of(
+                        "dataDir=" + directory.resolve("data/zookeeper"),
+                        "clientPort=" + zooKeeperPort,
+                        "clientPortAddress=127.0.0.1",
+                        "maxClientCnxns=0",
+                        "admin.enableServer=false"));
+        ServerProcess zooKeeper = new ServerProcess(
+                release.command(
+                        jvmFlags("512M"), "org.apache.zookeeper.server.quorum.QuorumPeerMain", config.toString()),
+                directory.resolve("zookeeper.log"));
+        List<Cluster.Broker> members = new ArrayList<>();
+        for (int id = 0; id < brokers; id++) {
+            int port = Machine.freePort();
+            members.add(broker(
+                    directory,
+                    id,
+                    port,
+                    "broker.id=" + id,
+                    "listeners=PLAINTEXT://127.0.0.1:" + port,
+                    "zookeeper.connect=127.0.0.1:" + zooKeeperPort));
+        }
+        return new Cluster(directory, members, List.of(zooKeeper), List.of(zooKeeperPort));
+    }
+
+    private Cluster onKraft(Path directory, int brokers) throws IOException {
+        List<Integer> quorumPorts =
+                Stream.generate(Machine::freePort).limit(brokers).toList();
+        String voters = IntStream.range(0, brokers)
+                .mapToObj(id -> id + "@127.0.0.1:" + quorumPorts.get(id))
+                .collect(joining(","));
+        String clusterId = "--cluster-id=" + Uuid.randomUuid();
+        List<Cluster.Broker> members = new ArrayList<>();
+        for (int id = 0; id < brokers; id++) {
+            int port = Machine.freePort();
+            members.add(broker(
+                    directory,
+                    id,
+                    port,
+                    "node.id=" + id,
+                    "process.roles=broker,controller",
+                    "controller.listener.names=CONTROLLER",
+                    "controller.quorum.voters=" + voters,
+                    "listeners=PLAINTEXT://127.0.0.1:%d,CONTROLLER://127.0.0.1:%d".formatted(port, quorumPorts.get(id)),
+                    "advertised.listeners=PLAINTEXT://127.0.0.1:" + port));
+            // Formatting comes before the launch, so Kafka's start-up time does not include it.
+            List<String> format = release.command(
+                    List.of("-XX:TieredStopAtLevel=1"),
+                    "kafka.tools.StorageTool",
+                    "format",
+                    clusterId,
+                    "--config=" + configOf(directory, id));
+            new ServerProcess(format, directory.resolve("format.log")).runToEnd();
+        }
+        return new Cluster(directory, members, List.of(), List.of());
+    }
+
+    private Cluster.Broker broker(Path directory, int id, int port, String... own) throws IOException {
+        Path data = directory.resolve("data/broker-" + id);
+        List<String> settings = new ArrayList<>(List.of(own));
+        // Kafka would otherwise delete nothing in its first 30 seconds.
+        settings.addAll(List.of("log.dirs=" + data, PROMPT_DELETION, "log.initial.task.delay.ms=100"));
+        Path config = Files.write(configOf(directory, id), settings);
+        List<String> command = release.command(jvmFlags("1G"), "kafka.Kafka", config.toString());
+        return new Cluster.Broker(port, data, new ServerProcess(command, directory.resolve("broker-" + id + ".log")));
+    }
+
+    private static Path configOf(Path directory, int id) {
+        return directory.resolve("broker-" + id + ".properties");
+    }
+
+    private static List<String> jvmFlags(String heap) {
+        return List.of(
+                "-Xms" + heap,
+                "-Xmx" + heap,
+                "-XX:+UseG1GC",
+                "-XX:MaxGCPauseMillis=20",
+                "-XX:InitiatingHeapOccupancyPercent=35",
+                "-XX:+ExplicitGCInvokesConcurrent",
+                "-XX:MaxInlineLevel=15");
+    }
+}

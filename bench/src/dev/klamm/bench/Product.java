@@ -1,0 +1,15 @@
+package dev.klamm.bench;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** One of the systems that are compared. */
+interface Product {
+    /** Deleted topics free their disk at once, not after a minute. No measured path depends on it. */
+    String PROMPT_DELETION = "log.segment.delete.delay.ms=100";
+
+    String name();
+
+    /** Lays out a cluster in an empty directory, and starts nothing. */
+    Cluster prepare(Path directory, int brokers) throws IOException;
+}

@@ -1,0 +1,103 @@
+package dev.klamm.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Collects the figures, prints each to the standard error as it arrives, and lays them out side by side at the end. */
+final class Report {
+    private final long startNanos = System.nanoTime();
+    private final Map<String, Map<Figure, Double>> bySystem = new LinkedHashMap<>();
+    private final List<String> notes = new ArrayList<>();
+    private boolean failed;
+
+    /** Keeps the median of each figure. */
+    void add(String system, List<Map<Figure, Double>> rounds) {
+        for (Figure figure : rounds.get(0).keySet().stream().sorted().toList()) {
+            List<Double> values =
+                    rounds.stream().map(round -> round.get(figure)).toList();
+            double median = median(values);
+            bySystem.computeIfAbsent(system, any -> new EnumMap<>(Figure.class)).put(figure, median);
+            String each = values.stream().map(Figure::rounded).collect(joining("; ", " (", ")"));
+            progress(system + ", " + figure.label + ": " + figure.format(median) + (values.size() > 1 ? each : ""));
+        }
+    }
+
+    /** Notes the floor, and how far above it the systems measured so far are. */
+    void addFloor(List<Double> rounds) {
+        double floor = median(rounds);
+        StringBuilder text = new StringBuilder("The floor, a process that only copies a socket to a file, takes ")
+                .append(Figure.BATCH_CPU.format(floor))
+                .append('.');
+        bySystem.forEach((system, figures) -> {
+            if (figures.containsKey(Figure.BATCH_CPU)) {
+                text.append(
+                        " %s takes %s× that.".formatted(system, Figure.rounded(figures.get(Figure.BATCH_CPU) / floor)));
+            }
+        });
+        note(text.toString());
+    }
+
+    void note(String text) {
+        notes.add(text);
+        progress(text);
+    }
+
+    void fail(String what, Exception cause) {
+        failed = true;
+        note("**" + what + " failed:** " + cause);
+        cause.printStackTrace();
+    }
+
+    boolean hasFailed() {
+        return failed;
+    }
+
+    String toMarkdown() {
+        StringBuilder text = new StringBuilder();
+        text.append(row("figure", bySystem.keySet().stream(), "Klamm against the better Kafka", "goal"));
+        text.append(row("---", bySystem.keySet().stream().map(system -> "---:"), "---:", "---"));
+        for (Figure figure : Figure.values()) {
+            if (bySystem.values().stream().anyMatch(figures -> figures.containsKey(figure))) {
+                text.append(rowOf(figure));
+            }
+        }
+        text.append("\n- ").append(Machine.describe()).append(".\n");
+        notes.forEach(note -> text.append("- ").append(note).append('\n'));
+        return text.toString();
+    }
+
+    private String rowOf(Figure figure) {
+        double ours = bySystem.getOrDefault(Klamm.NAME, Map.of()).getOrDefault(figure, Double.NaN);
+        double advantage = bySystem.entrySet().stream()
+                .filter(system ->
+                        !system.getKey().equals(Klamm.NAME) && system.getValue().containsKey(figure))
+                .mapToDouble(system -> figure.advantage(ours, system.getValue().get(figure)))
+                .min()
+                .orElse(Double.NaN);
+        return row(
+                figure.label,
+                bySystem.values().stream()
+                        .map(figures -> figures.containsKey(figure) ? figure.format(figures.get(figure)) : ""),
+                Double.isNaN(advantage) ? "" : Figure.rounded(advantage) + "×",
+                figure.verdict(ours, advantage));
+    }
+
+    private static String row(String label, Stream<String> systems, String ratio, String goal) {
+        return "| %s | %s | %s | %s |\n".formatted(label, systems.collect(joining(" | ")), ratio, goal);
+    }
+
+    private void progress(String text) {
+        System.err.printf("[%4.0f s] %s%n", (System.nanoTime() - startNanos) / 1e9, text);
+    }
+
+    private static double median(List<Double> values) {
+        List<Double> sorted = values.stream().sorted().toList();
+        return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
+    }
+}

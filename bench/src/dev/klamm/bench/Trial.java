@@ -1,0 +1,155 @@
+package dev.klamm.bench;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** Takes one system through the plan: first as a single broker, then as three. */
+record Trial(Product product, Path directory, Plan plan, Report report) {
+    private static final Duration IDLE = Duration.ofSeconds(2);
+    private static final double COLD_SECONDS = 30;
+
+    private interface Stage {
+        void run() throws Exception;
+    }
+
+    void run() {
+        if (plan.hasAny(Workload.LAUNCH)) {
+            attempt("launch", this::launches);
+        }
+        if (plan.hasAny(
+                Workload.COLD, Workload.BATCHES, Workload.SINGLES, Workload.READ, Workload.LATENCY, Workload.FLUSH)) {
+            attempt("one broker", this::oneBroker);
+        }
+        if (plan.hasAny(Workload.REPLICATED, Workload.KILL, Workload.FREEZE, Workload.ROLLING) || runsSteady()) {
+            attempt("cluster", this::threeBrokers);
+        }
+    }
+
+    /** A failure costs the figures of its stage, and no others. */
+    private void attempt(String name, Stage stage) {
+        try {
+            stage.run();
+        } catch (Exception e) {
+            report.fail(product.name() + ", " + name + ",", e);
+        }
+    }
+
+    private void launches() throws Exception {
+        List<Map<Figure, Double>> rounds = new ArrayList<>();
+        while (rounds.size() < plan.rounds()) {
+            try (Cluster cluster = prepare("launch", 1)) {
+                long startNanos = System.nanoTime();
+                cluster.launch();
+                Topic.createByWriting(cluster);
+                double seconds = (System.nanoTime() - startNanos) / 1e9;
+                Thread.sleep(IDLE.toMillis());
+                rounds.add(Map.of(
+                        Figure.LAUNCH,
+                        seconds,
+                        Figure.IDLE_MEMORY,
+                        cluster.usage().residentBytes() / 1e6));
+            }
+        }
+        report.add(product.name(), rounds);
+    }
+
+    private void oneBroker() throws Exception {
+        try (Cluster cluster = prepare("broker", 1)) {
+            cluster.launch();
+            cluster.awaitWhole();
+            Writing batches =
+                    new Writing(cluster, Shape.BATCHES, cost -> bulk(cost, Figure.BATCH_RATE, Figure.BATCH_CPU));
+            if (plan.hasAny(Workload.COLD)) {
+                cold(batches);
+            }
+            Map<Workload, Load> loads = new EnumMap<>(Workload.class);
+            loads.put(Workload.BATCHES, batches);
+            loads.put(Workload.SINGLES, new Writing(cluster, Shape.SINGLES, Trial::singles));
+            loads.put(Workload.READ, new Reading(cluster));
+            loads.put(Workload.LATENCY, new Latency(cluster));
+            loads.put(Workload.FLUSH, new Writing(cluster, Shape.FLUSHED, Trial::flushed));
+            loads.keySet().retainAll(plan.workloads());
+            new Rounds(product.name(), cluster, plan, report).run(List.copyOf(loads.values()));
+            finish(cluster);
+        }
+    }
+
+    /** The first seconds of load on a new broker. The gaps between rounds do not count. */
+    private void cold(Writing batches) throws Exception {
+        Cost total = Cost.NONE;
+        while (total.seconds() < COLD_SECONDS) {
+            total = total.plus(batches.write(Duration.ofSeconds(3)));
+        }
+        batches.cleanUp();
+        report.add(product.name(), List.of(bulk(total, Figure.COLD_RATE, Figure.COLD_CPU)));
+    }
+
+    private void threeBrokers() throws Exception {
+        try (Cluster cluster = prepare("cluster", 3)) {
+            cluster.launch();
+            cluster.awaitWhole();
+            if (plan.hasAny(Workload.REPLICATED)) {
+                Load replicated = new Writing(
+                        cluster, Shape.REPLICATED, cost -> bulk(cost, Figure.REPLICATED_RATE, Figure.REPLICATED_CPU));
+                new Rounds(product.name(), cluster, plan, report).run(List.of(replicated));
+            }
+            if (runsSteady()) {
+                report.add(product.name(), List.of(new Steady(cluster).run(plan.steady())));
+                report.note("The steady load ran for " + plan.steady().toSeconds() + " s.");
+            }
+            failovers(new Failover(cluster));
+            finish(cluster);
+        }
+    }
+
+    /** Each fault happens once. Freezes come first, since a restarted broker is cold. */
+    private void failovers(Failover failover) throws Exception {
+        if (plan.hasAny(Workload.FREEZE)) {
+            add(Figure.LEADER_FROZEN, failover.freezeLeader());
+            add(Figure.CONTROLLER_FROZEN, failover.freezeController());
+        }
+        if (plan.hasAny(Workload.KILL)) {
+            add(Figure.LEADER_KILLED, failover.killLeader());
+            add(Figure.CONTROLLER_KILLED, failover.killController());
+        }
+        if (plan.hasAny(Workload.ROLLING)) {
+            add(Figure.ROLLING_RESTART, failover.rollingRestart());
+        }
+    }
+
+    private boolean runsSteady() {
+        return plan.hasAny(Workload.STEADY) && product instanceof Klamm;
+    }
+
+    private Cluster prepare(String stage, int brokers) throws IOException {
+        return product.prepare(Files.createDirectories(directory.resolve(stage)), brokers);
+    }
+
+    private void finish(Cluster cluster) {
+        if (plan.stopsGently()) {
+            cluster.stopBrokers();
+        }
+    }
+
+    private void add(Figure figure, double value) {
+        report.add(product.name(), List.of(Map.of(figure, value)));
+    }
+
+    private static Map<Figure, Double> bulk(Cost cost, Figure rate, Figure cpu) {
+        return Map.of(rate, cost.megabytesPerSecond(), cpu, cost.cpuSecondsPerGigabyte());
+    }
+
+    private static Map<Figure, Double> singles(Cost cost) {
+        return Map.of(Figure.SINGLE_RATE, cost.requestsPerSecond(), Figure.SINGLE_CPU, cost.cpuMicrosPerRequest());
+    }
+
+    private static Map<Figure, Double> flushed(Cost cost) {
+        return Map.of(Figure.FLUSHED_RATE, cost.requestsPerSecond());
+    }
+}

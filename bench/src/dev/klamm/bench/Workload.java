@@ -1,0 +1,18 @@
+package dev.klamm.bench;
+
+/** What can be asked for on the command line, in the order in which it runs. */
+enum Workload {
+    LAUNCH,
+    COLD,
+    BATCHES,
+    SINGLES,
+    READ,
+    LATENCY,
+    FLUSH,
+    REPLICATED,
+    STEADY,
+    KILL,
+    FREEZE,
+    ROLLING,
+    FLOOR
+}
