@@ -1,0 +1,139 @@
+package dev.klamm.metadata;
+
+import static java.util.Comparator.comparingInt;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses brokers for replicas, the preferred leader first. It draws no random numbers, and remembers its own choices,
+ * so that many small topics come out as even as one large one. For use by one thread.
+ *
+ * <p>In order of weight: a partition's replicas lie in different racks; each topic is spread evenly, so that a new and
+ * empty broker does not get all of it; the cluster as a whole is even; and the partitions of one leader have different
+ * successors, so that its failure does not double the load of one other broker.
+ */
+public final class ReplicaPlacement {
+    private final Map<Integer, Load> loads = new TreeMap<>();
+
+    /** Starts from the replica lists of the partitions that exist. */
+    public ReplicaPlacement(Collection<BrokerInfo> brokers, Iterable<List<Integer>> existing) {
+        brokers.forEach(broker -> loads.put(broker.id(), new Load(broker.id(), broker.rack())));
+        existing.forEach(this::count);
+    }
+
+    /** The replicas of each partition of a new topic. The factor must not exceed the number of brokers. */
+    public List<List<Integer>> place(int partitions, int replicationFactor) {
+        if (replicationFactor < 1 || replicationFactor > loads.size()) {
+            throw new IllegalArgumentException(replicationFactor + " replicas do not fit " + loads.size() + " brokers");
+        }
+        beginTopic();
+        List<List<Integer>> assignment = new ArrayList<>(partitions);
+        for (int partition = 0; partition < partitions; partition++) {
+            Load leader = Collections.min(loads.values(), comparingLeaders());
+            List<Integer> replicas = new ArrayList<>(List.of(leader.id));
+            addFollowers(replicas, replicationFactor);
+            replicas.subList(1, replicas.size()).sort(comparingInt(leader::timesSucceededBy));
+            count(replicas);
+            assignment.add(List.copyOf(replicas));
+        }
+        return assignment;
+    }
+
+    /** Appends brokers to an existing partition until it has the factor, or one replica on each broker. */
+    public List<Integer> grow(List<Integer> replicas, int replicationFactor) {
+        beginTopic();
+        List<Integer> grown = new ArrayList<>(replicas);
+        addFollowers(grown, replicationFactor);
+        grown.subList(replicas.size(), grown.size()).forEach(this::countReplica);
+        return List.copyOf(grown);
+    }
+
+    /** Takes a partition that was placed by other means into account. */
+    public void count(List<Integer> replicas) {
+        replicas.forEach(this::countReplica);
+        Load leader = replicas.isEmpty() ? null : loads.get(replicas.get(0));
+        if (leader != null) {
+            leader.leaders++;
+            leader.topicLeaders++;
+            if (replicas.size() > 1) {
+                leader.successors.merge(replicas.get(1), 1, Integer::sum);
+            }
+        }
+    }
+
+    private void countReplica(int brokerId) {
+        Load load = loads.get(brokerId);
+        if (load != null) {
+            load.replicas++;
+            load.topicReplicas++;
+        }
+    }
+
+    private void beginTopic() {
+        for (Load load : loads.values()) {
+            load.topicLeaders = 0;
+            load.topicReplicas = 0;
+        }
+    }
+
+    private static Comparator<Load> comparingLeaders() {
+        return comparingInt((Load load) -> load.topicLeaders)
+                .thenComparingInt(load -> load.leaders)
+                .thenComparingInt(load -> load.topicReplicas)
+                .thenComparingInt(load -> load.replicas);
+    }
+
+    private void addFollowers(List<Integer> replicas, int replicationFactor) {
+        Load leader = replicas.isEmpty() ? null : loads.get(replicas.get(0));
+        Comparator<Load> order = comparingInt((Load load) -> rackMates(load, replicas))
+                .thenComparingInt(load -> load.topicReplicas)
+                .thenComparingInt(load -> load.replicas)
+                .thenComparingInt(load -> leader == null ? 0 : leader.timesSucceededBy(load.id));
+        List<Load> candidates = new ArrayList<>(loads.values());
+        candidates.removeIf(load -> replicas.contains(load.id));
+        while (replicas.size() < replicationFactor && !candidates.isEmpty()) {
+            Load follower = Collections.min(candidates, order);
+            candidates.remove(follower);
+            replicas.add(follower.id);
+        }
+    }
+
+    /** A broker with no rack counts as a rack of its own. */
+    private int rackMates(Load candidate, List<Integer> replicas) {
+        int mates = 0;
+        for (int id : replicas) {
+            Load replica = loads.get(id);
+            if (replica != null && replica.rack != null && replica.rack.equals(candidate.rack)) {
+                mates++;
+            }
+        }
+        return mates;
+    }
+
+    private static final class Load {
+        final int id;
+        final @Nullable String rack;
+        final Map<Integer, Integer> successors = new HashMap<>();
+        int leaders;
+        int replicas;
+        int topicLeaders;
+        int topicReplicas;
+
+        Load(int id, @Nullable String rack) {
+            this.id = id;
+            this.rack = rack;
+        }
+
+        int timesSucceededBy(int brokerId) {
+            return successors.getOrDefault(brokerId, 0);
+        }
+    }
+}

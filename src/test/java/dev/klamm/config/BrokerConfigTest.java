@@ -1,0 +1,152 @@
+package dev.klamm.config;
+
+import static org.apache.kafka.common.security.auth.SecurityProtocol.PLAINTEXT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BrokerConfigTest {
+    @Test
+    void withNoSettingsTheBrokerStaysOnThisMachine() {
+        BrokerConfig config = BrokerConfig.of(Map.of());
+
+        assertThat(config.listeners()).containsExactly(new Listener("PLAINTEXT", "127.0.0.1", 9092, PLAINTEXT));
+        assertThat(config.advertisedListeners()).isEqualTo(config.listeners());
+        assertThat(config.logDirs()).containsExactly(Path.of("data").toAbsolutePath());
+        assertThat(config.embedsZooKeeper()).isTrue();
+        assertThat(config.embeddedZooKeeperDir()).isEqualTo(Path.of("data-zookeeper").toAbsolutePath());
+        assertThat(config.notice()).isEmpty();
+    }
+
+    @Test
+    void defaultsAreKafkasButForTheDocumentedOnes() {
+        List<String> different = Settings.all().stream()
+                .filter(ours -> KafkaKeys.named(ours.key()).filter(kafkas -> !kafkas.defaultText().equals(ours.defaultText()) || kafkas.type().kind() != ours.type().kind()).isPresent())
+                .map(Setting::key)
+                .toList();
+
+        // The protocol map differs only in its order.
+        assertThat(different).containsExactlyInAnyOrder("listeners", "log.dir", "queued.max.request.bytes", "listener.security.protocol.map");
+    }
+
+    @Test
+    void logDirsWinsOverLogDir() {
+        BrokerConfig config = config("log.dir=/x log.dirs=/a/,/b");
+
+        assertThat(config.logDirs()).containsExactly(Path.of("/a"), Path.of("/b"));
+        assertThat(config.embeddedZooKeeperDir()).isEqualTo(Path.of("/a-zookeeper"));
+    }
+
+    @Test
+    void listenersMayBeSeveralNamedIpv6AndOnFreePorts() {
+        BrokerConfig config = config("listeners=inside://[::1]:0,OUTSIDE://0.0.0.0:0 inter.broker.listener.name=inside"
+                + " advertised.listeners=INSIDE://[::1]:0,OUTSIDE://example.com:443"
+                + " listener.security.protocol.map=INSIDE:PLAINTEXT,outside:plaintext,UNUSED:SSL");
+
+        assertThat(config.listeners()).map(Listener::toString).containsExactly("INSIDE://[::1]:0", "OUTSIDE://0.0.0.0:0");
+        assertThat(config.advertisedListeners()).map(Listener::host).containsExactly("::1", "example.com");
+        assertThat(config.interBrokerListenerName()).isEqualTo("INSIDE");
+    }
+
+    @Test
+    void anEnsembleMembersOtherPortsFollowItsClientPort() {
+        BrokerConfig config = config("node.id=1 zookeeper.embedded.servers=0@a:2181,1@[::1]:2181:2888:3888");
+
+        assertThat(config.embeddedEnsemble()).containsExactly(new EnsembleMember(0, "a", 2181, 2182, 2183), new EnsembleMember(1, "::1", 2181, 2888, 3888));
+        assertThat(config.get(Settings.BROKER_ID)).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            broker.id=1                                                 | 0
+            group.initial.rebalance.delay.ms=3000                       | 3000
+            zookeeper.connect=a,b:2181,[::1]:2181/x/y                   | 3000
+            broker.id=1 zookeeper.embedded.servers=1@a:2181,2@b:2181    | 3000
+            """)
+    void onlyALoneEmbeddedBrokerSkipsTheFirstRebalanceDelay(String settings, int delayMs) {
+        assertThat(config(settings).groupInitialRebalanceDelayMs()).isEqualTo(delayMs);
+    }
+
+    @Test
+    void keysWithoutEffectShareOneNoticeThatShowsNoValue() {
+        BrokerConfig config = config("num.io.threads=8 ssl.client.auth=none confluent.license=s3cret");
+
+        assertThat(config.notice().orElseThrow()).contains("num.io.threads", "confluent.license").doesNotContain("s3cret", "\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            num.partitions=three                            | a whole number from 1
+            num.partitions=0                                | a whole number from 1
+            log.segment.bytes=4294967296                    | to 2147483647
+            auto.create.topics.enable=yes                   | true or false
+            log.cleaner.min.cleanable.ratio=NaN             | from 0.0 to 1.0
+            log.cleanup.policy=compact,purge                | one of compact, delete
+            log.retention.hours=0                           | -1 to keep records
+            log.dirs="/data"                                | no quotes
+            log.dirs=${DATA}                                | no ${variable}
+            log.dirs=/a,/a/b                                | overlaps
+            log.dirs=,                                      | names no directory
+            log.dirs=/a zookeeper.embedded.dir=/a/zk        | overlaps
+            mis.insync.replicas=2                           | Did you mean min.insync.replicas?
+            NUM_PARTITIONS=2                                | Did you mean num.partitions?
+            listener=PLAINTEXT://a:1                        | Did you mean listeners?
+            log.retention.days=30                           | Did you mean log.retention.
+            retention.ms=-1                                 | Did you mean log.retention.ms?
+            dashboard.password=s3cret                       | dashboard.host, dashboard.port
+            listeners=localhost:9092                        | NAME://host:port
+            listeners=PLAINTEXT://a:70000                   | NAME://host:port
+            listeners=INSIDE://a:1                          | Add INSIDE:PLAINTEXT
+            listeners=PLAINTEXT://a:1,plaintext://a:2       | names PLAINTEXT twice
+            listeners=PLAINTEXT://0.0.0.0:9092              | Set advertised.listeners
+            advertised.listeners=PLAINTEXT://[::]:9092      | Set advertised.listeners
+            inter.broker.listener.name=OTHER                | one of [PLAINTEXT]
+            security.inter.broker.protocol=SSL              | names no advertised listener
+            listeners=SSL://a:9093                          | serves only PLAINTEXT
+            listeners=A://a:1 listener.security.protocol.map=A:SASL_SSL | serves only PLAINTEXT
+            authorizer.class.name=x.Y                       | security setting
+            ssl.keystore.password=s3cret                    | security setting
+            listener.name.a.plain.sasl.jaas.config=s3cret   | security setting
+            zookeeper.set.acl=true                          | security setting
+            zookeeper.ssl.client.enable=true                | security setting
+            process.roles=broker listeners=CONTROLLER://:1  | KRaft
+            remote.log.storage.system.enable=true           | remote storage
+            broker.id=1001                                  | Raise reserved.broker.max.id
+            broker.id=1 node.id=2                           | two names for one setting
+            zookeeper.connect=a:1/x,b:1/x                   | any chroot once
+            zookeeper.connect=a:1/x/                        | not a path
+            zookeeper.connect=a:port                        | not a server
+            zookeeper.embedded.servers=1@a:2181             | Set broker.id
+            broker.id=1 zookeeper.embedded.servers=a:2181   | BROKER_ID@host:clientPort
+            broker.id=1 zookeeper.embedded.servers=1@a:2181,2@a:2182 | uses a:2182 twice
+            broker.id=1 zookeeper.embedded.servers=1@a:1 zookeeper.connect=b | together with zookeeper.connect
+            replica.lag.time.max.ms=100                     | replica.fetch.wait.max.ms
+            """)
+    void aMistakeIsRefusedWithItsCauseAndItsMend(String settings, String expected) {
+        assertThatThrownBy(() -> config(settings))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(expected)
+                .hasMessageNotContaining("s3cret")
+                .satisfies(refusal -> assertThat(refusal.getMessage()).hasLineCount(2));
+    }
+
+    /** From {@code key=value key=value}. */
+    static BrokerConfig config(String settings) {
+        return BrokerConfig.of(pairs(settings));
+    }
+
+    static Map<String, String> pairs(String settings) {
+        Map<String, String> pairs = new HashMap<>();
+        for (String pair : settings.split(" ", -1)) {
+            pairs.put(pair.substring(0, pair.indexOf('=')), pair.substring(pair.indexOf('=') + 1));
+        }
+        return pairs;
+    }
+}
