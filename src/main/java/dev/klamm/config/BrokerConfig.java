@@ -8,6 +8,8 @@ import java.util.TreeMap;
 
 /** The settings of one broker: checked, consistent and immutable. */
 public final class BrokerConfig {
+    static final String NODE_ID = "node.id";
+
     private final Values values;
     private final Optional<String> notice;
     private final Listeners listeners;
@@ -33,7 +35,7 @@ public final class BrokerConfig {
     /** Kafka takes either name for the id. */
     private static Map<String, Assignment> withNodeIdAsBrokerId(Map<String, Assignment> given) {
         Map<String, Assignment> assignments = new TreeMap<>(given);
-        Assignment nodeId = assignments.remove("node.id");
+        Assignment nodeId = assignments.remove(NODE_ID);
         if (nodeId != null) {
             String key = Settings.BROKER_ID.key();
             Assignment brokerId = assignments.get(key);

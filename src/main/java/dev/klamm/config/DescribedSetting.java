@@ -24,14 +24,16 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
         return layers.isEmpty() ? Level.DEFAULT : layers.get(0).level();
     }
 
-    /** Every key of Kafka 3.9 and of our own. */
-    public static List<DescribedSetting> ofBroker(BrokerConfig broker) {
+    /** Every key of Kafka 3.9 and of our own. The id is the one in use, which may have been drawn. */
+    public static List<DescribedSetting> ofBroker(BrokerConfig broker, int brokerId) {
         List<DescribedSetting> described = new ArrayList<>();
         for (Setting<?> setting : KafkaKeys.withOurs()) {
             List<Layer> layers = layersOf(setting, broker);
             Optional<String> value = layers.stream().findFirst().flatMap(Layer::value);
             if (setting == Settings.GROUP_INITIAL_REBALANCE_DELAY_MS) {
                 value = Optional.of(Integer.toString(broker.groupInitialRebalanceDelayMs()));
+            } else if (setting == Settings.BROKER_ID || setting.key().equals(BrokerConfig.NODE_ID)) {
+                value = Optional.of(Integer.toString(brokerId));
             }
             described.add(new DescribedSetting(setting, value, layers));
         }

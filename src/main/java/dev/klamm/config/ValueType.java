@@ -9,18 +9,27 @@ public sealed interface ValueType<T> {
     ValueType<String> STRING = new Text(Kind.STRING);
     ValueType<List<String>> LIST = new ListOf(STRING);
 
-    /** The types that Kafka reports to clients, in the order of their ids on the wire. */
+    /** The types that Kafka reports to clients, with their ids on the wire. */
     enum Kind {
-        UNKNOWN,
-        BOOLEAN,
-        STRING,
-        INT,
-        SHORT,
-        LONG,
-        DOUBLE,
-        LIST,
-        CLASS,
-        PASSWORD
+        BOOLEAN(1),
+        STRING(2),
+        INT(3),
+        SHORT(4),
+        LONG(5),
+        DOUBLE(6),
+        LIST(7),
+        CLASS(8),
+        PASSWORD(9);
+
+        private final byte id;
+
+        Kind(int id) {
+            this.id = (byte) id;
+        }
+
+        public byte id() {
+            return id;
+        }
     }
 
     Kind kind();

@@ -23,7 +23,10 @@ class ArgumentsTest {
     @ParameterizedTest
     @ValueSource(strings = {"--override", "--override a", "--override =1", "--password=s3cret", "a.json b=s3cret"})
     void misuseIsAnsweredWithTheUsage(String line) {
-        assertThatThrownBy(() -> parse(line)).isInstanceOf(StartupException.class).hasMessageEndingWith(Arguments.SYNOPSIS).hasMessageNotContaining("s3cret");
+        assertThatThrownBy(() -> parse(line))
+                .isInstanceOf(StartupException.class)
+                .hasMessageEndingWith(Arguments.SYNOPSIS)
+                .hasMessageNotContaining("s3cret");
     }
 
     private static Arguments parse(String line) {

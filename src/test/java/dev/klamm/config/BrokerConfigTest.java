@@ -21,19 +21,25 @@ class BrokerConfigTest {
         assertThat(config.advertisedListeners()).isEqualTo(config.listeners());
         assertThat(config.logDirs()).containsExactly(Path.of("data").toAbsolutePath());
         assertThat(config.embedsZooKeeper()).isTrue();
-        assertThat(config.embeddedZooKeeperDir()).isEqualTo(Path.of("data-zookeeper").toAbsolutePath());
+        assertThat(config.embeddedZooKeeperDir())
+                .isEqualTo(Path.of("data-zookeeper").toAbsolutePath());
         assertThat(config.notice()).isEmpty();
     }
 
     @Test
     void defaultsAreKafkasButForTheDocumentedOnes() {
         List<String> different = Settings.all().stream()
-                .filter(ours -> KafkaKeys.named(ours.key()).filter(kafkas -> !kafkas.defaultText().equals(ours.defaultText()) || kafkas.type().kind() != ours.type().kind()).isPresent())
+                .filter(ours -> KafkaKeys.named(ours.key())
+                        .filter(kafkas -> !kafkas.defaultText().equals(ours.defaultText())
+                                || kafkas.type().kind() != ours.type().kind())
+                        .isPresent())
                 .map(Setting::key)
                 .toList();
 
         // The protocol map differs only in its order.
-        assertThat(different).containsExactlyInAnyOrder("listeners", "log.dir", "queued.max.request.bytes", "listener.security.protocol.map");
+        assertThat(different)
+                .containsExactlyInAnyOrder(
+                        "listeners", "log.dir", "queued.max.request.bytes", "listener.security.protocol.map");
     }
 
     @Test
@@ -50,7 +56,9 @@ class BrokerConfigTest {
                 + " advertised.listeners=INSIDE://[::1]:0,OUTSIDE://example.com:443"
                 + " listener.security.protocol.map=INSIDE:PLAINTEXT,outside:plaintext,UNUSED:SSL");
 
-        assertThat(config.listeners()).map(Listener::toString).containsExactly("INSIDE://[::1]:0", "OUTSIDE://0.0.0.0:0");
+        assertThat(config.listeners())
+                .map(Listener::toString)
+                .containsExactly("INSIDE://[::1]:0", "OUTSIDE://0.0.0.0:0");
         assertThat(config.advertisedListeners()).map(Listener::host).containsExactly("::1", "example.com");
         assertThat(config.interBrokerListenerName()).isEqualTo("INSIDE");
     }
@@ -59,7 +67,9 @@ class BrokerConfigTest {
     void anEnsembleMembersOtherPortsFollowItsClientPort() {
         BrokerConfig config = config("node.id=1 zookeeper.embedded.servers=0@a:2181,1@[::1]:2181:2888:3888");
 
-        assertThat(config.embeddedEnsemble()).containsExactly(new EnsembleMember(0, "a", 2181, 2182, 2183), new EnsembleMember(1, "::1", 2181, 2888, 3888));
+        assertThat(config.embeddedEnsemble())
+                .containsExactly(
+                        new EnsembleMember(0, "a", 2181, 2182, 2183), new EnsembleMember(1, "::1", 2181, 2888, 3888));
         assertThat(config.get(Settings.BROKER_ID)).isEqualTo(1);
     }
 
@@ -78,7 +88,9 @@ class BrokerConfigTest {
     void keysWithoutEffectShareOneNoticeThatShowsNoValue() {
         BrokerConfig config = config("num.io.threads=8 ssl.client.auth=none confluent.license=s3cret");
 
-        assertThat(config.notice().orElseThrow()).contains("num.io.threads", "confluent.license").doesNotContain("s3cret", "\n");
+        assertThat(config.notice().orElseThrow())
+                .contains("num.io.threads", "confluent.license")
+                .doesNotContain("s3cret", "\n");
     }
 
     @ParameterizedTest

@@ -45,11 +45,21 @@ class ConfigLoaderTest {
     Path dir;
 
     @ParameterizedTest
-    @CsvSource({"UTF-8,false", "UTF-8,true", "UTF-16LE,true", "UTF-16LE,false", "UTF-16BE,true", "UTF-16BE,false", "ISO-8859-1,false"})
+    @CsvSource({
+        "UTF-8,false",
+        "UTF-8,true",
+        "UTF-16LE,true",
+        "UTF-16LE,false",
+        "UTF-16BE,true",
+        "UTF-16BE,false",
+        "ISO-8859-1,false"
+    })
     void bothFormatsMeanTheSameHoweverTheyWereSaved(Charset charset, boolean byteOrderMark) throws IOException {
         for (String text : List.of(JSON, PROPERTIES)) {
             for (String lineEnd : List.of("\n", "\r\n", "\r")) {
-                BrokerConfig config = load("broker.conf", ((byteOrderMark ? "\uFEFF" : "") + text.replace("\n", lineEnd)).getBytes(charset));
+                BrokerConfig config = load(
+                        "broker.conf",
+                        ((byteOrderMark ? "\uFEFF" : "") + text.replace("\n", lineEnd)).getBytes(charset));
 
                 assertThat(config.find(Settings.BROKER_RACK)).contains("Zürich");
                 assertThat(config.get(Settings.NUM_PARTITIONS)).isEqualTo(3);
@@ -64,13 +74,20 @@ class ConfigLoaderTest {
 
     @Test
     void flagsWinOverVariablesAndVariablesOverTheFile() throws IOException {
-        Path file = Files.writeString(dir.resolve("b.properties"), "broker.id=1\nnum.partitions=1\ndashboard.port=1\nzookeeper.connect=a");
+        Path file = Files.writeString(
+                dir.resolve("b.properties"), "broker.id=1\nnum.partitions=1\ndashboard.port=1\nzookeeper.connect=a");
 
-        BrokerConfig config = ConfigLoader.load(Optional.of(file), Map.of("KLAMM_NUM_PARTITIONS", "2", "KLAMM_DASHBOARD_PORT", "2"), Map.of("dashboard.port", "3", "zookeeper.connect", ""));
+        BrokerConfig config = ConfigLoader.load(
+                Optional.of(file),
+                Map.of("KLAMM_NUM_PARTITIONS", "2", "KLAMM_DASHBOARD_PORT", "2"),
+                Map.of("dashboard.port", "3", "zookeeper.connect", ""));
 
-        var settings = List.of(Settings.BROKER_ID, Settings.NUM_PARTITIONS, Settings.DASHBOARD_PORT, Settings.MESSAGE_MAX_BYTES);
+        var settings = List.of(
+                Settings.BROKER_ID, Settings.NUM_PARTITIONS, Settings.DASHBOARD_PORT, Settings.MESSAGE_MAX_BYTES);
         assertThat(settings).map(config::get).startsWith(1, 2, 3);
-        assertThat(settings).map(config::sourceOf).containsExactly(Source.FILE, Source.ENVIRONMENT, Source.FLAG, Source.DEFAULT);
+        assertThat(settings)
+                .map(config::sourceOf)
+                .containsExactly(Source.FILE, Source.ENVIRONMENT, Source.FLAG, Source.DEFAULT);
         assertThat(config.embedsZooKeeper()).isTrue();
     }
 
@@ -112,7 +129,11 @@ class ConfigLoaderTest {
             setting.defaultText().ifPresent(text -> file.append(setting.key() + "=" + text + "\n"));
         }
 
-        assertThat(load("server.properties", file.toString().getBytes(UTF_8)).notice().orElseThrow()).contains("num.network.threads").doesNotContain("unknown");
+        assertThat(load("server.properties", file.toString().getBytes(UTF_8))
+                        .notice()
+                        .orElseThrow())
+                .contains("num.network.threads")
+                .doesNotContain("unknown");
     }
 
     @ParameterizedTest
@@ -131,13 +152,17 @@ class ConfigLoaderTest {
             README.md    | Klamm is a broker.                       | line 1: this is not a setting
             """)
     void aBrokenFileIsRefusedWithThePlaceOfTheFault(String name, String lines, String expected) {
-        assertThatThrownBy(() -> load(name, lines.replace('~', '\n').getBytes(UTF_8))).isInstanceOf(StartupException.class).hasMessageContaining(expected);
+        assertThatThrownBy(() -> load(name, lines.replace('~', '\n').getBytes(UTF_8)))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(expected);
     }
 
     @Test
     void aMissingFileAndADirectoryAreRefused() {
         for (Path path : List.of(dir, dir.resolve("absent.json"))) {
-            assertThatThrownBy(() -> ConfigLoader.load(Optional.of(path), Map.of(), Map.of())).isInstanceOf(StartupException.class).hasMessageContaining(path.toString());
+            assertThatThrownBy(() -> ConfigLoader.load(Optional.of(path), Map.of(), Map.of()))
+                    .isInstanceOf(StartupException.class)
+                    .hasMessageContaining(path.toString());
         }
     }
 
@@ -150,7 +175,9 @@ class ConfigLoaderTest {
                 bytes[random.nextInt(bytes.length)] = (byte) random.nextInt(160);
             }
             try {
-                assertThat(load("broker.conf", bytes).logDirs()).as("seed %d", seed).isNotEmpty();
+                assertThat(load("broker.conf", bytes).logDirs())
+                        .as("seed %d", seed)
+                        .isNotEmpty();
             } catch (StartupException refusal) {
                 assertThat(refusal.getMessage()).as("seed %d", seed).hasLineCount(2);
             }

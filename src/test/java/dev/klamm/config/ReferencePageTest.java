@@ -14,7 +14,8 @@ import org.junit.jupiter.api.Test;
 /** Writes the reference in docs/configuration.md from the tables of settings, and keeps it true. */
 class ReferencePageTest {
     private static final Path PAGE = Path.of("docs/configuration.md");
-    private static final String MARK = "<!-- Generated from here on: mvn test -Dtest=ReferencePageTest -Ddocs.update -->\n";
+    private static final String MARK =
+            "<!-- Generated from here on: mvn test -Dtest=ReferencePageTest -Ddocs.update -->\n";
 
     @Test
     void theReferenceMatchesTheTables() throws IOException {
@@ -42,22 +43,33 @@ class ReferencePageTest {
     }
 
     private static String area(String title, Class<?> table) {
-        Stream<Setting<?>> settings = Settings.declaredIn(table, Setting.class).stream().map(setting -> (Setting<?>) setting);
+        Stream<Setting<?>> settings =
+                Settings.declaredIn(table, Setting.class).stream().map(setting -> (Setting<?>) setting);
         return "\n## " + title + "\n\n| Key | Default | Meaning |\n|---|---|---|\n"
-                + settings.sorted(Comparator.comparing(Setting::key)).map(setting -> row(setting, List.of())).collect(joining());
+                + settings.sorted(Comparator.comparing(Setting::key))
+                        .map(setting -> row(setting, List.of()))
+                        .collect(joining());
     }
 
     private static String row(TopicSetting<?> topic) {
-        return row(topic.setting(), List.of(topic.synonyms().stream().map(synonym -> "`" + synonym.setting() + "`").collect(joining(", "))));
+        return row(
+                topic.setting(),
+                List.of(topic.synonyms().stream()
+                        .map(synonym -> "`" + synonym.setting() + "`")
+                        .collect(joining(", "))));
     }
 
     private static String row(Setting<?> setting, List<String> more) {
         String byDefault = setting.defaultText()
                 .filter(text -> !text.isEmpty())
-                .map(text -> text.equals("" + Long.MAX_VALUE) || text.equals("" + Integer.MAX_VALUE) ? "no limit" : "`" + text + "`")
+                .map(text -> text.equals("" + Long.MAX_VALUE) || text.equals("" + Integer.MAX_VALUE)
+                        ? "no limit"
+                        : "`" + text + "`")
                 .orElse("");
         boolean hasChoices = setting.type().expected().contains("one of") || setting.type() instanceof ValueType.Choice;
-        String meaning = setting.doc().replace("__consumer_offsets", "`__consumer_offsets`") + (hasChoices ? " It must be " + setting.type().expected() + "." : "");
-        return "| `" + setting + "` | " + byDefault + " | " + more.stream().map(cell -> cell + " | ").collect(joining()) + meaning + " |\n";
+        String meaning = setting.doc().replace("__consumer_offsets", "`__consumer_offsets`")
+                + (hasChoices ? " It must be " + setting.type().expected() + "." : "");
+        return "| `" + setting + "` | " + byDefault + " | "
+                + more.stream().map(cell -> cell + " | ").collect(joining()) + meaning + " |\n";
     }
 }

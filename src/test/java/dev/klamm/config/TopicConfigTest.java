@@ -29,8 +29,10 @@ class TopicConfigTest {
 
     @Test
     void aTopicsOwnValuesWinAndUnreadableOnesCountAsUnset() {
-        BrokerConfig broker = config("message.max.bytes=500 log.segment.bytes=900 log.message.timestamp.difference.max.ms=7");
-        Map<String, String> stored = pairs("cleanup.policy=compact,delete max.message.bytes=100 segment.bytes=huge message.timestamp.after.max.ms=9 from.the.future=1");
+        BrokerConfig broker =
+                config("message.max.bytes=500 log.segment.bytes=900 log.message.timestamp.difference.max.ms=7");
+        Map<String, String> stored = pairs(
+                "cleanup.policy=compact,delete max.message.bytes=100 segment.bytes=huge message.timestamp.after.max.ms=9 from.the.future=1");
 
         TopicConfig topic = TopicConfig.of(broker, stored);
 
@@ -45,7 +47,9 @@ class TopicConfigTest {
     @Test
     void whatIsDescribedCanBeSetAgain() {
         Map<String, String> described = new HashMap<>();
-        DescribedSetting.ofTopic(config("log.retention.hours=-1"), Map.of()).forEach(entry -> described.put(entry.setting().key(), entry.value().orElseThrow()));
+        DescribedSetting.ofTopic(config("log.retention.hours=-1"), Map.of())
+                .forEach(entry ->
+                        described.put(entry.setting().key(), entry.value().orElseThrow()));
 
         assertThat(described).hasSize(36);
         assertThatCode(() -> TopicConfig.validate(described)).doesNotThrowAnyException();
@@ -64,6 +68,8 @@ class TopicConfigTest {
             remote.storage.enable=true                         | no remote storage
             """)
     void validationNamesWhatIsAllowed(String overrides, String expected) {
-        assertThatThrownBy(() -> TopicConfig.validate(pairs(overrides))).isInstanceOf(InvalidConfigurationException.class).hasMessageContaining(expected);
+        assertThatThrownBy(() -> TopicConfig.validate(pairs(overrides)))
+                .isInstanceOf(InvalidConfigurationException.class)
+                .hasMessageContaining(expected);
     }
 }

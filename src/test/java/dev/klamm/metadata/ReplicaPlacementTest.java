@@ -22,7 +22,9 @@ class ReplicaPlacementTest {
 
             var partitions = new ReplicaPlacement(brokers, List.of()).place(1 + random.nextInt(60), factor);
 
-            assertThat(partitions).as("seed %d", seed).allSatisfy(replicas -> assertThat(replicas).hasSize(factor).doesNotHaveDuplicates());
+            assertThat(partitions)
+                    .as("seed %d", seed)
+                    .allSatisfy(replicas -> assertThat(replicas).hasSize(factor).doesNotHaveDuplicates());
             assertEven(brokers, partitions, seed);
         }
     }
@@ -32,10 +34,11 @@ class ReplicaPlacementTest {
         for (int seed = 0; seed < SEEDS; seed++) {
             Random random = new Random(seed);
             List<BrokerInfo> brokers = brokers(1 + random.nextInt(9), 0);
+            int factor = 1 + random.nextInt(brokers.size());
             List<List<Integer>> partitions = new ArrayList<>();
 
             for (int topic = random.nextInt(60); topic >= 0; topic--) {
-                partitions.addAll(new ReplicaPlacement(brokers, partitions).place(1, 1 + random.nextInt(brokers.size())));
+                partitions.addAll(new ReplicaPlacement(brokers, partitions).place(1, factor));
             }
 
             assertEven(brokers, partitions, seed);
@@ -51,7 +54,9 @@ class ReplicaPlacementTest {
             int factor = 1 + random.nextInt(brokers.size());
 
             for (List<Integer> replicas : new ReplicaPlacement(brokers, List.of()).place(20, factor)) {
-                assertThat(replicas.stream().map(id -> id % racks).distinct()).as("seed %d", seed).hasSize(Math.min(racks, factor));
+                assertThat(replicas.stream().map(id -> id % racks).distinct())
+                        .as("seed %d", seed)
+                        .hasSize(Math.min(racks, factor));
             }
         }
     }
@@ -60,7 +65,9 @@ class ReplicaPlacementTest {
     void anEmptyBrokerGetsItsShareOfANewTopicAndNotAllOfIt() {
         var placement = new ReplicaPlacement(brokers(3, 0), Collections.nCopies(50, List.of(0, 1)));
 
-        assertThat(placement.place(4, 1)).extracting(replicas -> replicas.get(0)).containsExactlyInAnyOrder(0, 1, 2, 2);
+        assertThat(placement.place(4, 1))
+                .extracting(replicas -> replicas.get(0))
+                .containsExactlyInAnyOrder(0, 1, 2, 2);
     }
 
     @Test
@@ -80,18 +87,23 @@ class ReplicaPlacementTest {
     }
 
     private static void assertEven(List<BrokerInfo> brokers, List<List<Integer>> partitions, int seed) {
-        List<Integer> leaders = partitions.stream().map(replicas -> replicas.get(0)).toList();
+        List<Integer> leaders =
+                partitions.stream().map(replicas -> replicas.get(0)).toList();
         List<Integer> replicas = partitions.stream().flatMap(List::stream).toList();
         assertThat(spread(brokers, leaders)).as("leaders, seed %d", seed).isLessThanOrEqualTo(1);
         assertThat(spread(brokers, replicas)).as("replicas, seed %d", seed).isLessThanOrEqualTo(2);
     }
 
     private static int spread(List<BrokerInfo> brokers, List<Integer> ids) {
-        IntSummaryStatistics counts = brokers.stream().mapToInt(broker -> Collections.frequency(ids, broker.id())).summaryStatistics();
+        IntSummaryStatistics counts = brokers.stream()
+                .mapToInt(broker -> Collections.frequency(ids, broker.id()))
+                .summaryStatistics();
         return counts.getMax() - counts.getMin();
     }
 
     private static List<BrokerInfo> brokers(int count, int racks) {
-        return IntStream.range(0, count).mapToObj(id -> new BrokerInfo(id, List.of(), racks == 0 ? null : "rack" + id % racks)).toList();
+        return IntStream.range(0, count)
+                .mapToObj(id -> new BrokerInfo(id, List.of(), racks == 0 ? null : "rack" + id % racks))
+                .toList();
     }
 }

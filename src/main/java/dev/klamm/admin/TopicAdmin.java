@@ -1,0 +1,261 @@
+package dev.klamm.admin;
+
+import dev.klamm.admin.TopicStore.Stored;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.DescribedSetting;
+import dev.klamm.config.Settings;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.ThrottlingQuotaExceededException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicDeletionDisabledException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicIdException;
+import org.apache.kafka.common.internals.Topic;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Creates, describes and deletes topics. A change is answered once this broker's metadata shows it. A refusal is one of
+ * Kafka's {@code ApiException}s; after a {@link TimeoutException} the change may still come about.
+ */
+public final class TopicAdmin {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicAdmin.class);
+    private static final long AUTO_CREATE_TIMEOUT_MS = 30_000;
+    private static final int MAX_AUTO_CREATIONS = 10_000;
+
+    /** Enough for a deletion that is running, and short against one that waits for a broker to return. */
+    private static final long DELETION_WAIT_MS = 5_000;
+
+    private final Context context;
+    private final BrokerConfig config;
+    private final MetadataCache metadata;
+    private final TopicStore store;
+    private final Map<Uuid, TopicPlan> pending = new HashMap<>();
+    private final Map<String, Future<Void>> autoCreations = new HashMap<>();
+
+    /** The client must belong to the context, whose event loop then owns all state here. */
+    public TopicAdmin(Context context, ZooKeeperClient zooKeeper, BrokerConfig config, MetadataCache metadata) {
+        this.context = context;
+        this.config = config;
+        this.metadata = metadata;
+        this.store = new TopicStore(context.owner(), zooKeeper);
+    }
+
+    /** One outcome for each request, in order. */
+    public List<Future<TopicPlan>> create(List<TopicRequest> requests, boolean validateOnly, long timeoutMs) {
+        Deadline deadline = Deadline.in(timeoutMs);
+        // One planner serves the whole call, since making one reads every partition of the cluster.
+        Future<TopicPlanner> planner = onOwnLoop(() -> awaitBrokers(deadline).map(known -> planner()));
+        return requests.stream()
+                .map(request ->
+                        planner.compose(shared -> onOwnLoop(() -> create(request, shared, validateOnly, deadline))))
+                .toList();
+    }
+
+    /**
+     * Creates a topic with the defaults, unless it exists, and completes once its partitions have leaders. Callers for
+     * one name share one creation. It is for them to heed {@code auto.create.topics.enable}.
+     */
+    public Future<Void> autoCreate(String name) {
+        return onOwnLoop(() -> {
+            Future<Void> running = autoCreations.get(name);
+            if (running != null) {
+                return running;
+            }
+            if (name.equals(TopicInfo.TRANSACTION_STATE)) {
+                throw TopicStore.unknown(name);
+            }
+            if (autoCreations.size() >= MAX_AUTO_CREATIONS) {
+                throw new ThrottlingQuotaExceededException("Too many topics are being created. Try again.");
+            }
+            Future<Void> creation = createWithDefaults(name, Deadline.in(AUTO_CREATE_TIMEOUT_MS));
+            autoCreations.put(name, creation);
+            return creation.andThen(done -> autoCreations.remove(name));
+        });
+    }
+
+    /** Gives the id that the topic had. Its files go later, on a broker that is down once that returns. */
+    public Future<Uuid> delete(String name, long timeoutMs) {
+        Deadline deadline = Deadline.in(timeoutMs);
+        return onOwnLoop(() -> {
+            requireDeletionEnabled();
+            if (!Topic.isValid(name)) {
+                throw TopicStore.unknown(name);
+            }
+            return store.read(name).compose(stored -> delete(stored, deadline));
+        });
+    }
+
+    /** Gives the name that the topic had. */
+    public Future<String> delete(Uuid id, long timeoutMs) {
+        Deadline deadline = Deadline.in(timeoutMs);
+        return onOwnLoop(() -> {
+            requireDeletionEnabled();
+            TopicInfo topic = metadata.image().topic(id);
+            if (topic == null) {
+                throw unknown(id);
+            }
+            return store.read(topic.name()).compose(stored -> {
+                if (stored.topic().isEmpty() || !stored.id().equals(id)) {
+                    throw unknown(id);
+                }
+                return delete(stored, deadline).map(topic.name());
+            });
+        });
+    }
+
+    /** Reads ZooKeeper, so that a topic can be described here right after it was created through another broker. */
+    public Future<List<DescribedSetting>> describeConfigs(String name) {
+        return onOwnLoop(() -> {
+            Topic.validate(name);
+            return store.read(name).map(stored -> {
+                if (stored.topic().isEmpty() || stored.markedForDeletion()) {
+                    throw TopicStore.unknown(name);
+                }
+                return DescribedSetting.ofTopic(config, stored.configs());
+            });
+        });
+    }
+
+    private Future<Void> createWithDefaults(String name, Deadline deadline) {
+        return awaitBrokers(deadline)
+                .compose(known -> {
+                    TopicPlanner planner = planner();
+                    return create(planner.automatic(name), planner, false, deadline)
+                            .<Void>mapEmpty();
+                })
+                .recover(failure -> failure instanceof TopicExistsException
+                        ? await(
+                                image -> hasLeaders(image.topic(name)),
+                                deadline,
+                                "Topic '" + name + "' has no leaders yet.")
+                        : Future.failedFuture(failure));
+    }
+
+    private Future<TopicPlan> create(
+            TopicRequest request, TopicPlanner planner, boolean validateOnly, Deadline deadline) {
+        String name = request.name();
+        Topic.validate(name);
+        // Applications create their topics at every start and expect "exists", even while brokers are down.
+        if (metadata.image().topic(name) != null) {
+            return awaitVacancy(name, deadline).compose(vacancy -> plan(request, planner, validateOnly, deadline));
+        }
+        return plan(request, planner, validateOnly, deadline);
+    }
+
+    private Future<TopicPlan> plan(
+            TopicRequest request, TopicPlanner planner, boolean validateOnly, Deadline deadline) {
+        TopicPlan plan = planner.plan(request, Uuid.randomUuid());
+        if (validateOnly) {
+            return awaitVacancy(plan.name(), deadline).map(plan);
+        }
+        pending.put(plan.id(), plan);
+        return awaitVacancy(plan.name(), deadline)
+                .compose(vacancy -> store.create(plan, vacancy))
+                .compose(stored -> await(
+                        image -> isServed(plan, image.topic(plan.name())),
+                        deadline,
+                        "Topic '" + plan.name() + "' is being created and has no leaders yet."))
+                .andThen(done -> pending.remove(plan.id()))
+                .onSuccess(served -> LOG.info(
+                        "Created topic {}: {} partition(s), {} replica(s) of each.",
+                        plan.name(),
+                        plan.replicas().size(),
+                        plan.replicationFactor()))
+                .map(plan);
+    }
+
+    private Future<Stored> awaitVacancy(String name, Deadline deadline) {
+        return store.readAfterDeletion(name, Math.min(DELETION_WAIT_MS, deadline.remainingMs()))
+                .map(stored -> {
+                    if (stored.markedForDeletion()) {
+                        throw new TopicExistsException("Topic '" + name
+                                + "' is marked for deletion. That ends once every broker with a replica of it is up.");
+                    }
+                    if (stored.topic().isPresent()) {
+                        throw TopicPlanner.exists(name);
+                    }
+                    return stored;
+                });
+    }
+
+    private Future<Uuid> delete(Stored stored, Deadline deadline) {
+        String name = stored.name();
+        Uuid id = stored.id();
+        Predicate<ClusterImage> gone =
+                image -> id.equals(Uuid.ZERO_UUID) ? image.topic(name) == null : image.topic(id) == null;
+        return store.markForDeletion(name)
+                .onSuccess(marked -> LOG.info("Deleting topic {}.", name))
+                .compose(marked ->
+                        await(gone, deadline, "Topic '" + name + "' is marked for deletion and is not gone yet."))
+                .map(id);
+    }
+
+    private void requireDeletionEnabled() {
+        if (!config.get(Settings.DELETE_TOPIC_ENABLE)) {
+            throw new TopicDeletionDisabledException("Topics cannot be deleted while delete.topic.enable is false.");
+        }
+    }
+
+    private static UnknownTopicIdException unknown(Uuid id) {
+        return new UnknownTopicIdException("No topic has the id " + id + ".");
+    }
+
+    private TopicPlanner planner() {
+        return new TopicPlanner(config, metadata.image(), pending.values());
+    }
+
+    private static boolean isServed(TopicPlan plan, @Nullable TopicInfo topic) {
+        return topic != null
+                && topic.id().equals(plan.id())
+                && topic.partitions().size() >= plan.replicas().size()
+                && hasLeaders(topic);
+    }
+
+    private static boolean hasLeaders(@Nullable TopicInfo topic) {
+        return topic != null
+                && topic.partitions().values().stream()
+                        .allMatch(partition -> partition.leader() != PartitionInfo.NO_LEADER);
+    }
+
+    private Future<Void> awaitBrokers(Deadline deadline) {
+        return await(image -> !image.brokers().isEmpty(), deadline, "This broker has not heard from a controller yet.");
+    }
+
+    private Future<Void> await(Predicate<ClusterImage> condition, Deadline deadline, String otherwise) {
+        return metadata.await(context, condition, deadline.remainingMs())
+                .compose(met -> met ? Future.succeededFuture() : Future.failedFuture(new TimeoutException(otherwise)));
+    }
+
+    /** Runs the work on our loop, and brings its outcome, thrown or not, back to the caller's. */
+    private <T> Future<T> onOwnLoop(Supplier<Future<T>> work) {
+        CompletableFuture<T> outcome = new CompletableFuture<>();
+        context.runOnContext(ignored -> Future.succeededFuture()
+                .compose(started -> work.get())
+                .onComplete(outcome::complete, failure -> outcome.completeExceptionally(inKafkasTerms(failure))));
+        Context caller = Vertx.currentContext();
+        return Future.fromCompletionStage(outcome, caller == null ? context : caller);
+    }
+
+    private static Throwable inKafkasTerms(Throwable failure) {
+        return ZooKeeperException.isTransient(failure)
+                ? new TimeoutException("ZooKeeper does not answer. Try again.")
+                : failure;
+    }
+}

@@ -1,0 +1,12 @@
+package dev.klamm.admin;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.Uuid;
+
+/** A topic as it will be stored, with the replicas of each partition in order. */
+public record TopicPlan(String name, Uuid id, List<List<Integer>> replicas, Map<String, String> configs) {
+    public int replicationFactor() {
+        return replicas.get(0).size();
+    }
+}

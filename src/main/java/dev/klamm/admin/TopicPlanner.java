@@ -1,0 +1,179 @@
+package dev.klamm.admin;
+
+import static dev.klamm.admin.TopicRequest.UNSET;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.config.TopicConfig;
+import dev.klamm.config.TopicSettings;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.ReplicaPlacement;
+import dev.klamm.metadata.TopicInfo;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.InvalidPartitionsException;
+import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.internals.Topic;
+
+/** Turns requests into plans for one picture of the cluster, or refuses them with Kafka's errors. Stores nothing. */
+final class TopicPlanner {
+    /** A topic's assignment is one znode, which holds a megabyte. */
+    static final int MAX_PARTITIONS = 25_000;
+
+    /** Bounds the memory and the time that all creations under way can take. */
+    static final int MAX_PENDING_REPLICAS = 200_000;
+
+    private final BrokerConfig config;
+    private final ClusterImage image;
+    private final ReplicaPlacement placement;
+    private final Map<String, String> namesByMetricName = new HashMap<>();
+    private long pendingReplicas;
+
+    /** Pending plans are those that are being stored, which the image may not show yet. */
+    TopicPlanner(BrokerConfig config, ClusterImage image, Collection<TopicPlan> pending) {
+        this.config = config;
+        this.image = image;
+        this.placement = new ReplicaPlacement(image.brokers(), List.of());
+        for (TopicInfo topic : image.topics()) {
+            namesByMetricName.put(Topic.unifyCollisionChars(topic.name()), topic.name());
+            topic.partitions().values().forEach(partition -> placement.count(partition.replicas()));
+        }
+        for (TopicPlan plan : pending) {
+            if (image.topic(plan.name()) == null) {
+                plan.replicas().forEach(placement::count);
+                remember(plan);
+            }
+        }
+    }
+
+    /** How the broker asks for a topic that a client merely used. */
+    TopicRequest automatic(String name) {
+        if (!name.equals(TopicInfo.CONSUMER_OFFSETS)) {
+            return new TopicRequest(name, UNSET, UNSET, List.of(), Map.of());
+        }
+        // The controller adds replicas as brokers join, so that groups work from the first broker on.
+        int factor = Math.min(
+                config.get(Settings.OFFSETS_TOPIC_REPLICATION_FACTOR),
+                image.brokers().size());
+        Map<String, String> configs = Map.of(
+                TopicSettings.CLEANUP_POLICY.key(), "compact",
+                TopicSettings.COMPRESSION_TYPE.key(), "producer",
+                TopicSettings.SEGMENT_BYTES.key(),
+                        config.get(Settings.OFFSETS_TOPIC_SEGMENT_BYTES).toString());
+        return new TopicRequest(name, config.get(Settings.OFFSETS_TOPIC_NUM_PARTITIONS), factor, List.of(), configs);
+    }
+
+    /** Later plans take this one into account. */
+    TopicPlan plan(TopicRequest request, Uuid id) {
+        checkName(request.name());
+        TopicConfig.validate(request.configs());
+        List<List<Integer>> replicas = request.assignment().isEmpty() ? placed(request) : assigned(request);
+        TopicPlan plan = new TopicPlan(request.name(), id, replicas, Map.copyOf(request.configs()));
+        remember(plan);
+        return plan;
+    }
+
+    static TopicExistsException exists(String name) {
+        return new TopicExistsException("Topic '" + name + "' already exists.");
+    }
+
+    private void remember(TopicPlan plan) {
+        namesByMetricName.put(Topic.unifyCollisionChars(plan.name()), plan.name());
+        pendingReplicas += (long) plan.replicas().size() * plan.replicationFactor();
+    }
+
+    /** Whether the very name is taken is for ZooKeeper to say: the image may still show a topic that is gone. */
+    private void checkName(String name) {
+        Topic.validate(name);
+        if (name.equals(Topic.CLUSTER_METADATA_TOPIC_NAME)) {
+            throw new InvalidRequestException("The name " + name + " is reserved. Choose another.");
+        }
+        String other = namesByMetricName.get(Topic.unifyCollisionChars(name));
+        if (other != null && !other.equals(name)) {
+            throw new InvalidTopicException("Topic '" + name + "' collides with existing topic: " + other
+                    + ". Names must differ in more than '.' and '_'.");
+        }
+    }
+
+    private List<List<Integer>> placed(TopicRequest request) {
+        int partitions = request.partitions() == UNSET ? config.get(Settings.NUM_PARTITIONS) : request.partitions();
+        int factor = request.replicationFactor() == UNSET
+                ? config.get(Settings.DEFAULT_REPLICATION_FACTOR)
+                : request.replicationFactor();
+        if (partitions < 1) {
+            throw new InvalidPartitionsException("Number of partitions must be larger than 0.");
+        }
+        if (factor < 1) {
+            throw new InvalidReplicationFactorException("Replication factor must be larger than 0.");
+        }
+        if (factor > image.brokers().size()) {
+            throw new InvalidReplicationFactorException(
+                    "Replication factor: " + factor + " larger than available brokers: "
+                            + image.brokers().size() + ". Ask for fewer replicas, or start more brokers.");
+        }
+        checkSize(partitions, factor);
+        return placement.place(partitions, factor);
+    }
+
+    private List<List<Integer>> assigned(TopicRequest request) {
+        if (request.partitions() != UNSET || request.replicationFactor() != UNSET) {
+            throw new InvalidRequestException(
+                    "Give either a number of partitions and a replication factor, or an assignment, but not both.");
+        }
+        List<TopicRequest.Assigned> sorted = new ArrayList<>(request.assignment());
+        int factor = sorted.get(0).replicas().size();
+        checkSize(sorted.size(), factor);
+        sorted.sort(Comparator.comparingInt(TopicRequest.Assigned::partition));
+        List<List<Integer>> assignment = new ArrayList<>();
+        for (TopicRequest.Assigned assigned : sorted) {
+            if (assigned.partition() != assignment.size()) {
+                throw new InvalidReplicaAssignmentException(
+                        "Partitions must be numbered from 0, with no gap and none twice.");
+            }
+            checkReplicas(assigned, factor);
+            assignment.add(List.copyOf(assigned.replicas()));
+        }
+        assignment.forEach(placement::count);
+        return assignment;
+    }
+
+    /** A broker that is down may be named, as in Kafka. A partition with no live replica could never get a leader. */
+    private void checkReplicas(TopicRequest.Assigned assigned, int factor) {
+        List<Integer> replicas = assigned.replicas();
+        String subject = "Partition " + assigned.partition();
+        if (replicas.size() != factor) {
+            throw new InvalidReplicaAssignmentException(subject + " has " + replicas.size()
+                    + " replicas and another has " + factor + ". Give all the same number.");
+        }
+        if (Set.copyOf(replicas).size() != factor || replicas.stream().anyMatch(id -> id < 0)) {
+            throw new InvalidReplicaAssignmentException(
+                    subject + " names a broker twice, or a negative id: " + replicas + ".");
+        }
+        if (replicas.stream().noneMatch(id -> image.broker(id) != null)) {
+            throw new InvalidReplicaAssignmentException(
+                    subject + " has no replica on a live broker: " + replicas + ".");
+        }
+    }
+
+    private void checkSize(int partitions, int factor) {
+        if (partitions > MAX_PARTITIONS) {
+            throw new InvalidPartitionsException("A topic can have " + MAX_PARTITIONS + " partitions at most, and "
+                    + partitions + " were asked for.");
+        }
+        if (pendingReplicas + (long) partitions * factor > MAX_PENDING_REPLICAS) {
+            throw new PolicyViolationException(
+                    "At most " + MAX_PENDING_REPLICAS + " replicas can be created at a time. Ask for fewer at once.");
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package dev.klamm.admin;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A topic as someone asks for it, not yet checked.
+ *
+ * @param partitions {@link #UNSET} for the broker's default, and with an assignment; so too {@code replicationFactor}
+ * @param assignment empty to have the replicas placed
+ */
+public record TopicRequest(
+        String name, int partitions, int replicationFactor, List<Assigned> assignment, Map<String, String> configs) {
+    public static final int UNSET = -1;
+
+    public record Assigned(int partition, List<Integer> replicas) {}
+}

@@ -1,0 +1,132 @@
+package dev.klamm.admin;
+
+import static dev.klamm.zookeeper.ZooKeeperException.Reason.BAD_VERSION;
+import static dev.klamm.zookeeper.ZooKeeperException.Reason.NODE_EXISTS;
+import static dev.klamm.zookeeper.ZooKeeperException.Reason.NO_NODE;
+import static dev.klamm.zookeeper.ZooKeeperException.Reason.OUTCOME_UNKNOWN;
+import static dev.klamm.zookeeper.ZooKeeperException.Reason.TOO_LARGE;
+
+import dev.klamm.zookeeper.ConfigZnode;
+import dev.klamm.zookeeper.TopicZnode;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.InvalidPartitionsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/**
+ * The znodes of topics. A write whose outcome is unknown counts as made: its caller goes on to wait for the effect, and
+ * so reports either the truth or a timeout.
+ */
+final class TopicStore {
+    private final Vertx vertx;
+    private final ZooKeeperClient zooKeeper;
+
+    /** What ZooKeeper holds under one name. Kafka writes the config first, so one may be left with no topic. */
+    record Stored(String name, Optional<Znode> topic, Optional<Znode> config, boolean markedForDeletion) {
+        Uuid id() {
+            return TopicZnode.parse(existing().data()).id();
+        }
+
+        Znode existing() {
+            return topic.orElseThrow(() -> unknown(name));
+        }
+
+        Map<String, String> configs() {
+            return config.map(node -> ConfigZnode.parse(node.data()).config()).orElse(Map.of());
+        }
+    }
+
+    TopicStore(Vertx vertx, ZooKeeperClient zooKeeper) {
+        this.vertx = vertx;
+        this.zooKeeper = zooKeeper;
+    }
+
+    static UnknownTopicOrPartitionException unknown(String name) {
+        return new UnknownTopicOrPartitionException("There is no topic '" + name + "'.");
+    }
+
+    /** The mark is read first, so that a deletion which ends between the reads does not look like a live topic. */
+    Future<Stored> read(String name) {
+        return zooKeeper
+                .getAll(List.of(Znodes.deleteTopic(name), Znodes.topic(name), Znodes.topicConfig(name)))
+                .map(nodes -> new Stored(
+                        name, nodes.get(1), nodes.get(2), nodes.get(0).isPresent()));
+    }
+
+    /** Gives a deletion of that name some time to end first. */
+    Future<Stored> readAfterDeletion(String name, long waitMs) {
+        return read(name)
+                .compose(stored -> stored.markedForDeletion() && waitMs > 0
+                        ? awaitAbsence(Znodes.deleteTopic(name), waitMs).compose(waited -> read(name))
+                        : Future.succeededFuture(stored));
+    }
+
+    /** One transaction, so that the loser of a race cannot leave its config on the winner's topic. */
+    Future<Void> create(TopicPlan plan, Stored vacancy) {
+        SortedMap<Integer, TopicZnode.Replicas> partitions = new TreeMap<>();
+        plan.replicas().forEach(replicas -> partitions.put(partitions.size(), TopicZnode.Replicas.of(replicas)));
+        String configPath = Znodes.topicConfig(plan.name());
+        byte[] config = new ConfigZnode(plan.configs()).toBytes();
+        List<Write> writes = List.of(
+                vacancy.config()
+                        .map(left -> Write.set(configPath, config, left.version()))
+                        .orElse(Write.create(configPath, config)),
+                Write.create(Znodes.topic(plan.name()), new TopicZnode(plan.id(), partitions).toBytes()));
+        return write(writes).recover(failure -> {
+            if (ZooKeeperException.is(failure, NODE_EXISTS) || ZooKeeperException.is(failure, BAD_VERSION)) {
+                return Future.failedFuture(TopicPlanner.exists(plan.name()));
+            }
+            return Future.failedFuture(
+                    ZooKeeperException.is(failure, TOO_LARGE)
+                            ? new InvalidPartitionsException(
+                                    "The topic's assignment is too large for ZooKeeper. Ask for fewer partitions or replicas.")
+                            : failure);
+        });
+    }
+
+    /** The check keeps a mark from outliving its topic, where it would delete the next topic of that name. */
+    Future<Void> markForDeletion(String name) {
+        return write(List.of(
+                        Write.check(Znodes.topic(name), Write.ANY_VERSION), Write.create(Znodes.deleteTopic(name))))
+                .recover(failure -> ZooKeeperException.is(failure, NODE_EXISTS)
+                        ? Future.succeededFuture()
+                        : Future.failedFuture(ZooKeeperException.is(failure, NO_NODE) ? unknown(name) : failure));
+    }
+
+    private Future<Void> write(List<Write> writes) {
+        return zooKeeper
+                .multi(writes)
+                .<Void>mapEmpty()
+                .recover(failure -> ZooKeeperException.is(failure, OUTCOME_UNKNOWN)
+                        ? Future.succeededFuture()
+                        : Future.failedFuture(failure));
+    }
+
+    private Future<Void> awaitAbsence(String path, long waitMs) {
+        Promise<Void> done = Promise.promise();
+        Runnable look = () -> zooKeeper.get(path).onSuccess(node -> {
+            if (node.isEmpty()) {
+                done.tryComplete();
+            }
+        });
+        Runnable unwatch = zooKeeper.watch(path, look);
+        long timer = vertx.setTimer(waitMs, id -> done.tryComplete());
+        look.run();
+        return done.future().andThen(ended -> {
+            unwatch.run();
+            vertx.cancelTimer(timer);
+        });
+    }
+}

@@ -1,0 +1,20 @@
+package dev.klamm.api.admin;
+
+import dev.klamm.config.DescribedSetting;
+
+/** The protocol's ids for where a value comes from. */
+final class ConfigSources {
+    private static final byte DYNAMIC_TOPIC_CONFIG = 1;
+    private static final byte STATIC_BROKER_CONFIG = 4;
+    private static final byte DEFAULT_CONFIG = 5;
+
+    private ConfigSources() {}
+
+    static byte idOf(DescribedSetting.Level level) {
+        return switch (level) {
+            case TOPIC -> DYNAMIC_TOPIC_CONFIG;
+            case BROKER -> STATIC_BROKER_CONFIG;
+            case DEFAULT -> DEFAULT_CONFIG;
+        };
+    }
+}

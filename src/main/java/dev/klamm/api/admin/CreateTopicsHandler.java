@@ -1,0 +1,114 @@
+package dev.klamm.api.admin;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import dev.klamm.admin.TopicAdmin;
+import dev.klamm.admin.TopicPlan;
+import dev.klamm.admin.TopicRequest;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.DescribedSetting;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.message.CreateTopicsRequestData;
+import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
+import org.apache.kafka.common.message.CreateTopicsResponseData;
+import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicConfigs;
+import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicResult;
+
+/** Answers CreateTopics on any broker, controller or not. */
+public final class CreateTopicsHandler implements RequestHandler<CreateTopicsRequestData, CreateTopicsResponseData> {
+    private final BrokerConfig config;
+    private final TopicAdmin admin;
+
+    public CreateTopicsHandler(BrokerConfig config, TopicAdmin admin) {
+        this.config = config;
+        this.admin = admin;
+    }
+
+    @Override
+    public Api<CreateTopicsRequestData, CreateTopicsResponseData> api() {
+        return Apis.CREATE_TOPICS;
+    }
+
+    @Override
+    public Future<CreateTopicsResponseData> handle(CreateTopicsRequestData request, RequestContext context) {
+        List<Future<CreatableTopicResult>> results = new ArrayList<>();
+        List<TopicRequest> wanted = new ArrayList<>();
+        request.topics().stream()
+                .collect(groupingBy(CreatableTopic::name, LinkedHashMap::new, toList()))
+                .forEach((name, entries) -> {
+                    try {
+                        wanted.add(translate(entries));
+                    } catch (ApiException refusal) {
+                        results.add(Future.succeededFuture(refused(name, refusal)));
+                    }
+                });
+        List<Future<TopicPlan>> outcomes = admin.create(wanted, request.validateOnly(), request.timeoutMs());
+        for (int i = 0; i < wanted.size(); i++) {
+            String name = wanted.get(i).name();
+            results.add(outcomes.get(i)
+                    .map(plan -> created(plan, request.validateOnly()))
+                    .otherwise(failure -> refused(name, failure)));
+        }
+        return Future.all(results).map(all -> {
+            CreateTopicsResponseData response = new CreateTopicsResponseData();
+            results.forEach(result -> response.topics().add(result.result()));
+            return response;
+        });
+    }
+
+    private static TopicRequest translate(List<CreatableTopic> entriesOfOneName) {
+        if (entriesOfOneName.size() > 1) {
+            throw new InvalidRequestException("The request names this topic more than once.");
+        }
+        CreatableTopic topic = entriesOfOneName.get(0);
+        Map<String, String> configs = new HashMap<>();
+        topic.configs().forEach(entry -> {
+            if (entry.value() == null) {
+                throw new InvalidConfigurationException("Null value not supported for topic configs: " + entry.name());
+            }
+            configs.put(entry.name(), entry.value());
+        });
+        List<TopicRequest.Assigned> assignment = topic.assignments().stream()
+                .map(partition -> new TopicRequest.Assigned(partition.partitionIndex(), partition.brokerIds()))
+                .toList();
+        return new TopicRequest(topic.name(), topic.numPartitions(), topic.replicationFactor(), assignment, configs);
+    }
+
+    private CreatableTopicResult created(TopicPlan plan, boolean validateOnly) {
+        List<CreatableTopicConfigs> configs = DescribedSetting.ofTopic(config, plan.configs()).stream()
+                .map(entry -> new CreatableTopicConfigs()
+                        .setName(entry.setting().key())
+                        .setValue(entry.value().orElse(null))
+                        .setConfigSource(ConfigSources.idOf(entry.level())))
+                .toList();
+        return new CreatableTopicResult()
+                .setName(plan.name())
+                .setTopicId(validateOnly ? Uuid.ZERO_UUID : plan.id())
+                .setErrorMessage(null)
+                .setNumPartitions(plan.replicas().size())
+                .setReplicationFactor((short) plan.replicationFactor())
+                .setConfigs(configs);
+    }
+
+    private static CreatableTopicResult refused(String name, Throwable failure) {
+        Refusal refusal = Refusal.of(failure);
+        return new CreatableTopicResult()
+                .setName(name)
+                .setErrorCode(refusal.code())
+                .setErrorMessage(refusal.message());
+    }
+}

@@ -1,0 +1,118 @@
+package dev.klamm.api.admin;
+
+import dev.klamm.admin.TopicAdmin;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.DescribedSetting;
+import dev.klamm.config.Setting;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.message.DescribeConfigsRequestData;
+import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfigsResource;
+import org.apache.kafka.common.message.DescribeConfigsResponseData;
+import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
+import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResult;
+import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsSynonym;
+
+/** Answers DescribeConfigs for topics and for this broker. */
+public final class DescribeConfigsHandler
+        implements RequestHandler<DescribeConfigsRequestData, DescribeConfigsResponseData> {
+    private final BrokerConfig config;
+    private final BrokerIdentity identity;
+    private final TopicAdmin admin;
+
+    public DescribeConfigsHandler(BrokerConfig config, BrokerIdentity identity, TopicAdmin admin) {
+        this.config = config;
+        this.identity = identity;
+        this.admin = admin;
+    }
+
+    @Override
+    public Api<DescribeConfigsRequestData, DescribeConfigsResponseData> api() {
+        return Apis.DESCRIBE_CONFIGS;
+    }
+
+    @Override
+    public Future<DescribeConfigsResponseData> handle(DescribeConfigsRequestData request, RequestContext context) {
+        // Each resource is answered once: a few bytes repeated would otherwise ask for gigabytes.
+        Set<String> seen = new HashSet<>();
+        List<Future<DescribeConfigsResult>> results = request.resources().stream()
+                .filter(resource -> seen.add(resource.resourceType() + "/" + resource.resourceName()))
+                .map(resource -> settingsOf(resource)
+                        .map(settings -> described(resource, settings, request))
+                        .otherwise(failure -> refused(resource, failure)))
+                .toList();
+        return Future.all(results).map(all -> new DescribeConfigsResponseData().setResults(all.list()));
+    }
+
+    private Future<List<DescribedSetting>> settingsOf(DescribeConfigsResource resource) {
+        return switch (ConfigResource.Type.forId(resource.resourceType())) {
+            case TOPIC -> admin.describeConfigs(resource.resourceName());
+            case BROKER -> brokerSettings(resource.resourceName());
+            default -> Future.failedFuture(new InvalidRequestException("Only topics and brokers have settings here."));
+        };
+    }
+
+    /** The empty name asks for the values that were changed live for all brokers, and none can be. */
+    private Future<List<DescribedSetting>> brokerSettings(String name) {
+        if (name.isEmpty()) {
+            return Future.succeededFuture(List.of());
+        }
+        return name.equals(Integer.toString(identity.id()))
+                ? Future.succeededFuture(DescribedSetting.ofBroker(config, identity.id()))
+                : Future.failedFuture(new InvalidRequestException(
+                        "This is broker " + identity.id() + ". Ask broker " + name + " for its own settings."));
+    }
+
+    private static DescribeConfigsResult described(
+            DescribeConfigsResource resource, List<DescribedSetting> settings, DescribeConfigsRequestData request) {
+        Set<String> keys =
+                resource.configurationKeys() == null ? Set.of() : new HashSet<>(resource.configurationKeys());
+        boolean ofBroker = resource.resourceType() == ConfigResource.Type.BROKER.id();
+        return resultFor(resource)
+                .setErrorMessage(null)
+                .setConfigs(settings.stream()
+                        .filter(described -> keys.isEmpty()
+                                || keys.contains(described.setting().key()))
+                        .map(described -> entry(described, request)
+                                .setReadOnly(ofBroker && described.setting().scope() == Setting.Scope.READ_ONLY))
+                        .toList());
+    }
+
+    private static DescribeConfigsResourceResult entry(DescribedSetting described, DescribeConfigsRequestData request) {
+        Setting<?> setting = described.setting();
+        List<DescribedSetting.Layer> layers = request.includeSynonyms() ? described.layers() : List.of();
+        return new DescribeConfigsResourceResult()
+                .setName(setting.key())
+                .setValue(described.value().orElse(null))
+                .setConfigSource(ConfigSources.idOf(described.level()))
+                .setIsSensitive(setting.sensitive())
+                .setConfigType(setting.type().kind().id())
+                .setDocumentation(request.includeDocumentation() ? setting.doc() : null)
+                .setSynonyms(layers.stream()
+                        .map(layer -> new DescribeConfigsSynonym()
+                                .setName(layer.key())
+                                .setValue(layer.value().orElse(null))
+                                .setSource(ConfigSources.idOf(layer.level())))
+                        .toList());
+    }
+
+    private static DescribeConfigsResult refused(DescribeConfigsResource resource, Throwable failure) {
+        Refusal refusal = Refusal.of(failure);
+        return resultFor(resource).setErrorCode(refusal.code()).setErrorMessage(refusal.message());
+    }
+
+    private static DescribeConfigsResult resultFor(DescribeConfigsResource resource) {
+        return new DescribeConfigsResult()
+                .setResourceType(resource.resourceType())
+                .setResourceName(resource.resourceName());
+    }
+}

@@ -1,0 +1,24 @@
+package dev.klamm.api.admin;
+
+import java.util.Objects;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.protocol.Errors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The failure of one item of a request, as its response carries it. */
+record Refusal(short code, String message) {
+    private static final Logger LOG = LoggerFactory.getLogger(Refusal.class);
+
+    /** A message may quote the client's text, and must still fit a string of the protocol. */
+    private static final int MAX_MESSAGE_CHARS = 1000;
+
+    static Refusal of(Throwable failure) {
+        if (!(failure instanceof ApiException)) {
+            LOG.error("An administrative request failed.", failure);
+        }
+        Errors error = Errors.forException(failure);
+        String message = Objects.toString(failure.getMessage(), error.name());
+        return new Refusal(error.code(), message.substring(0, Math.min(message.length(), MAX_MESSAGE_CHARS)));
+    }
+}
