@@ -1,0 +1,62 @@
+package dev.klamm.api.group;
+
+import dev.klamm.group.Answer;
+import dev.klamm.group.GroupCoordinator;
+import dev.klamm.group.GroupDescription;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.List;
+import org.apache.kafka.common.message.DescribeGroupsRequestData;
+import org.apache.kafka.common.message.DescribeGroupsResponseData;
+import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
+import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroupMember;
+import org.apache.kafka.common.protocol.Errors;
+
+record DescribeGroupsHandler(GroupCoordinator coordinator)
+        implements RequestHandler<DescribeGroupsRequestData, DescribeGroupsResponseData> {
+    /** Read, Delete and Describe, as bits: all that can be done to a group, and with no ACLs anyone may. */
+    private static final int ALL_OPERATIONS = (1 << 3) | (1 << 6) | (1 << 8);
+
+    @Override
+    public Api<DescribeGroupsRequestData, DescribeGroupsResponseData> api() {
+        return Apis.DESCRIBE_GROUPS;
+    }
+
+    @Override
+    public Future<DescribeGroupsResponseData> handle(DescribeGroupsRequestData request, RequestContext context) {
+        List<Future<DescribedGroup>> groups = request.groups().stream()
+                .map(id ->
+                        coordinator.describe(id).map(answer -> describe(answer, request.includeAuthorizedOperations())))
+                .toList();
+        return Future.all(groups).map(all -> new DescribeGroupsResponseData().setGroups(all.list()));
+    }
+
+    private static DescribedGroup describe(Answer<GroupDescription> answer, boolean withOperations) {
+        GroupDescription group = answer.value();
+        var described = new DescribedGroup()
+                .setGroupId(group.id())
+                .setErrorCode(answer.error().code());
+        if (answer.error() != Errors.NONE) {
+            return described;
+        }
+        if (withOperations) {
+            described.setAuthorizedOperations(ALL_OPERATIONS);
+        }
+        return described
+                .setGroupState(group.state().wireName())
+                .setProtocolType(group.protocolType())
+                .setProtocolData(group.protocol())
+                .setMembers(group.members().stream()
+                        .map(member -> new DescribedGroupMember()
+                                .setMemberId(member.id())
+                                .setGroupInstanceId(member.instanceId())
+                                .setClientId(member.clientId())
+                                .setClientHost(member.clientHost())
+                                .setMemberMetadata(member.metadata())
+                                .setMemberAssignment(member.assignment()))
+                        .toList());
+    }
+}

@@ -1,0 +1,93 @@
+package dev.klamm.api.group;
+
+import dev.klamm.coordinator.StateTopic;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.apache.kafka.common.message.FindCoordinatorRequestData;
+import org.apache.kafka.common.message.FindCoordinatorResponseData;
+import org.apache.kafka.common.message.FindCoordinatorResponseData.Coordinator;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Names the broker that coordinates each group. The first request creates {@code __consumer_offsets}. */
+record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Void>> createTopic)
+        implements RequestHandler<FindCoordinatorRequestData, FindCoordinatorResponseData> {
+    private static final byte GROUP_KEY = 0;
+    private static final short FIRST_BATCHED_VERSION = 4;
+    private static final long CREATION_WAIT_MS = 3000;
+
+    @Override
+    public Api<FindCoordinatorRequestData, FindCoordinatorResponseData> api() {
+        return Apis.FIND_COORDINATOR;
+    }
+
+    @Override
+    public Future<FindCoordinatorResponseData> handle(FindCoordinatorRequestData request, RequestContext context) {
+        boolean batched = context.version() >= FIRST_BATCHED_VERSION;
+        List<String> keys = batched ? request.coordinatorKeys() : List.of(request.key());
+        if (request.keyType() != GROUP_KEY) {
+            String message = "This broker coordinates consumer groups only. It supports neither transactions nor share "
+                    + "groups, so leave transactional.id unset.";
+            return Future.succeededFuture(respond(keys, batched, key -> refusal(key, Errors.INVALID_REQUEST, message)));
+        }
+        String listener = context.connection().listenerName();
+        return offsetsTopic()
+                .transform(attempt -> Future.succeededFuture(respond(keys, batched, key -> find(key, listener))));
+    }
+
+    /** However this ends, the metadata has the last word: another broker may have created the topic first. */
+    private Future<Void> offsetsTopic() {
+        return metadata.image().topic(TopicInfo.CONSUMER_OFFSETS) != null
+                ? Future.succeededFuture()
+                : createTopic.apply(TopicInfo.CONSUMER_OFFSETS).timeout(CREATION_WAIT_MS, TimeUnit.MILLISECONDS);
+    }
+
+    private Coordinator find(String groupId, String listener) {
+        ClusterImage image = metadata.image();
+        PartitionInfo partition = StateTopic.partitionOf(image, TopicInfo.CONSUMER_OFFSETS, groupId);
+        int leader = partition == null ? PartitionInfo.NO_LEADER : partition.leader();
+        Endpoint endpoint = image.endpoint(leader, listener);
+        if (endpoint == null) {
+            return refusal(groupId, Errors.COORDINATOR_NOT_AVAILABLE, Errors.COORDINATOR_NOT_AVAILABLE.message());
+        }
+        return new Coordinator()
+                .setKey(groupId)
+                .setNodeId(leader)
+                .setHost(endpoint.host())
+                .setPort(endpoint.port());
+    }
+
+    private static Coordinator refusal(String key, Errors error, String message) {
+        return new Coordinator()
+                .setKey(key)
+                .setNodeId(-1)
+                .setPort(-1)
+                .setErrorCode(error.code())
+                .setErrorMessage(message);
+    }
+
+    private static FindCoordinatorResponseData respond(
+            List<String> keys, boolean batched, Function<String, Coordinator> find) {
+        List<Coordinator> found = keys.stream().map(find).toList();
+        if (batched) {
+            return new FindCoordinatorResponseData().setCoordinators(found);
+        }
+        Coordinator only = found.get(0);
+        return new FindCoordinatorResponseData()
+                .setErrorCode(only.errorCode())
+                .setErrorMessage(only.errorMessage())
+                .setNodeId(only.nodeId())
+                .setHost(only.host())
+                .setPort(only.port());
+    }
+}

@@ -1,0 +1,47 @@
+package dev.klamm.api.group;
+
+import dev.klamm.group.GroupCoordinator;
+import dev.klamm.group.JoinRequest;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.List;
+import org.apache.kafka.common.message.JoinGroupRequestData;
+import org.apache.kafka.common.message.JoinGroupResponseData;
+
+record JoinGroupHandler(GroupCoordinator coordinator)
+        implements RequestHandler<JoinGroupRequestData, JoinGroupResponseData> {
+    private static final short FIRST_WITH_REBALANCE_TIMEOUT = 1;
+    private static final short FIRST_WITH_MEMBER_ID_REQUIRED = 4;
+    private static final short FIRST_WITH_NULL_PROTOCOL = 7;
+    private static final short FIRST_WITH_SKIP_ASSIGNMENT = 9;
+
+    @Override
+    public Api<JoinGroupRequestData, JoinGroupResponseData> api() {
+        return Apis.JOIN_GROUP;
+    }
+
+    @Override
+    public Future<JoinGroupResponseData> handle(JoinGroupRequestData request, RequestContext context) {
+        short version = context.version();
+        var join = new JoinRequest(
+                request.groupId(),
+                request.memberId(),
+                request.groupInstanceId(),
+                context.clientId(),
+                "/" + context.connection().remoteAddress().getAddress().getHostAddress(),
+                request.sessionTimeoutMs(),
+                version >= FIRST_WITH_REBALANCE_TIMEOUT ? request.rebalanceTimeoutMs() : request.sessionTimeoutMs(),
+                request.protocolType(),
+                List.copyOf(request.protocols()),
+                version >= FIRST_WITH_MEMBER_ID_REQUIRED,
+                version >= FIRST_WITH_SKIP_ASSIGNMENT);
+        return coordinator
+                .join(join)
+                .map(response -> response.protocolName() == null && version < FIRST_WITH_NULL_PROTOCOL
+                        ? response.setProtocolName("")
+                        : response);
+    }
+}

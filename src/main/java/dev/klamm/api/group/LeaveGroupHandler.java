@@ -1,0 +1,50 @@
+package dev.klamm.api.group;
+
+import dev.klamm.group.Answer;
+import dev.klamm.group.GroupCoordinator;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.List;
+import org.apache.kafka.common.message.LeaveGroupRequestData;
+import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
+import org.apache.kafka.common.message.LeaveGroupResponseData;
+import org.apache.kafka.common.message.LeaveGroupResponseData.MemberResponse;
+import org.apache.kafka.common.protocol.Errors;
+
+record LeaveGroupHandler(GroupCoordinator coordinator)
+        implements RequestHandler<LeaveGroupRequestData, LeaveGroupResponseData> {
+    private static final short FIRST_BATCHED_VERSION = 3;
+
+    @Override
+    public Api<LeaveGroupRequestData, LeaveGroupResponseData> api() {
+        return Apis.LEAVE_GROUP;
+    }
+
+    @Override
+    public Future<LeaveGroupResponseData> handle(LeaveGroupRequestData request, RequestContext context) {
+        if (context.version() >= FIRST_BATCHED_VERSION) {
+            return coordinator
+                    .leave(request.groupId(), request.members())
+                    .map(answer -> respond(request.members(), answer));
+        }
+        return coordinator
+                .leave(request.groupId(), List.of(new MemberIdentity().setMemberId(request.memberId())))
+                .map(answer -> answer.error() == Errors.NONE ? answer.value().get(0) : answer.error())
+                .map(error -> new LeaveGroupResponseData().setErrorCode(error.code()));
+    }
+
+    private static LeaveGroupResponseData respond(List<MemberIdentity> members, Answer<List<Errors>> answer) {
+        var response = new LeaveGroupResponseData().setErrorCode(answer.error().code());
+        for (int i = 0; i < answer.value().size(); i++) {
+            response.members()
+                    .add(new MemberResponse()
+                            .setMemberId(members.get(i).memberId())
+                            .setGroupInstanceId(members.get(i).groupInstanceId())
+                            .setErrorCode(answer.value().get(i).code()));
+        }
+        return response;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.klamm.api.group;
+
+import dev.klamm.group.GroupCoordinator;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.apache.kafka.common.message.ListGroupsRequestData;
+import org.apache.kafka.common.message.ListGroupsResponseData;
+import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
+
+record ListGroupsHandler(GroupCoordinator coordinator)
+        implements RequestHandler<ListGroupsRequestData, ListGroupsResponseData> {
+    private static final String GROUP_TYPE = "classic";
+
+    @Override
+    public Api<ListGroupsRequestData, ListGroupsResponseData> api() {
+        return Apis.LIST_GROUPS;
+    }
+
+    @Override
+    public Future<ListGroupsResponseData> handle(ListGroupsRequestData request, RequestContext context) {
+        Predicate<String> states = filter(request.statesFilter());
+        Predicate<String> types = filter(request.typesFilter());
+        return coordinator
+                .describeAll()
+                .map(answer -> new ListGroupsResponseData()
+                        .setErrorCode(answer.error().code())
+                        .setGroups(answer.value().stream()
+                                .filter(group -> types.test(GROUP_TYPE)
+                                        && states.test(group.state().wireName()))
+                                .map(group -> new ListedGroup()
+                                        .setGroupId(group.id())
+                                        .setProtocolType(group.protocolType())
+                                        .setGroupState(group.state().wireName())
+                                        .setGroupType(GROUP_TYPE))
+                                .toList()));
+    }
+
+    /** An empty filter lets everything through. */
+    private static Predicate<String> filter(List<String> wanted) {
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        wanted.forEach(name -> names.add(name.strip()));
+        return name -> names.isEmpty() || names.contains(name);
+    }
+}

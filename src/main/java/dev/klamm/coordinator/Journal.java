@@ -1,0 +1,21 @@
+package dev.klamm.coordinator;
+
+import java.util.List;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Where a {@link Shard} stores its records. */
+public interface Journal {
+    interface Completion {
+        /**
+         * With {@code NONE} the records are committed. With any other error they never will be, or else the shard has
+         * been unloaded, so a shard that goes on serving always knows what its log holds.
+         */
+        void onDone(Errors error, Now now);
+    }
+
+    /**
+     * Stores all of the records or none. Writes complete in the order in which they were made. The errors are those
+     * that a coordinator gives its clients, and {@code MESSAGE_TOO_LARGE}, which each request reports in its own way.
+     */
+    void write(List<StateRecord> records, Completion completion);
+}

@@ -1,0 +1,157 @@
+package dev.klamm.coordinator;
+
+import dev.klamm.partition.InternalLogs;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A partition that this broker leads. It loads a shard, and loads another whenever that one may differ from the log. */
+final class LedPartition<S extends Shard> {
+    private static final Logger LOG = LoggerFactory.getLogger(LedPartition.class);
+
+    /** Most loads take moments, and a request that waits them out spares its client a back-off. */
+    private static final long HOLD_REQUESTS_MS = 1000;
+
+    private static final long RETRY_LOAD_MS = 1000;
+
+    /** One shard with what serves it. All three end together. */
+    private record Life<S>(S shard, PartitionJournal journal, AlarmTimer timer) {}
+
+    private final Context context;
+    private final InternalLogs logs;
+    private final StateTopic topic;
+    private final TopicPartition partition;
+    private final BiFunction<Journal, Alarms, S> newShard;
+    private final List<Consumer<S>> awaitingLoad = new ArrayList<>();
+
+    private int leaderEpoch;
+    private @Nullable Life<S> life;
+    private boolean loaded;
+    private boolean failureReported;
+    private Promise<Void> held = Promise.promise();
+    private Future<Void> earlierWrites = Future.succeededFuture();
+
+    LedPartition(
+            Context context,
+            InternalLogs logs,
+            StateTopic topic,
+            TopicPartition partition,
+            BiFunction<Journal, Alarms, S> newShard) {
+        this.context = context;
+        this.logs = logs;
+        this.topic = topic;
+        this.partition = partition;
+        this.newShard = newShard;
+    }
+
+    void onLeader(int newEpoch) {
+        // With no epoch in between, nobody else can have written, and the shard stays true.
+        boolean unbroken = loaded && (newEpoch == leaderEpoch || newEpoch == leaderEpoch + 1);
+        leaderEpoch = newEpoch;
+        if (!unbroken) {
+            reload();
+        }
+    }
+
+    /** The shard, or null while it loads. */
+    @Nullable
+    S shard() {
+        return loaded && life != null ? life.shard() : null;
+    }
+
+    /** Completes once the load has ended, or has gone on for too long to keep requests waiting. */
+    Future<Void> held() {
+        return held.future();
+    }
+
+    void whenLoaded(Consumer<S> action) {
+        S shard = shard();
+        if (shard == null) {
+            awaitingLoad.add(action);
+        } else {
+            action.accept(shard);
+        }
+    }
+
+    void unload() {
+        Life<S> ended = life;
+        boolean served = loaded;
+        life = null;
+        loaded = false;
+        if (ended != null && served) {
+            ended.timer().stop();
+            ended.shard().onUnloaded();
+            earlierWrites = ended.journal().close();
+        }
+        held.tryComplete();
+    }
+
+    private void reload() {
+        unload();
+        Promise<Void> hold = Promise.promise();
+        held = hold;
+        context.owner().setTimer(HOLD_REQUESTS_MS, id -> hold.tryComplete());
+        load();
+    }
+
+    private void load() {
+        var timer = new AlarmTimer(context.owner());
+        var journal = new PartitionJournal(context, topic.sharedBatchBytes(), this::append, this::onUnknownOutcome);
+        var next = new Life<>(newShard.apply(journal, timer.alarms()), journal, timer);
+        life = next;
+        var loader = new PartitionLoader(context, logs, topic, partition, leaderEpoch, next.shard());
+        earlierWrites.compose(settled -> loader.load()).onComplete(done -> onLoaded(next), cause -> retry(next, cause));
+    }
+
+    private void onLoaded(Life<S> candidate) {
+        if (!candidate.equals(life)) {
+            return;
+        }
+        loaded = true;
+        failureReported = false;
+        candidate.shard().onLoaded(Now.read());
+        awaitingLoad.forEach(action -> action.accept(candidate.shard()));
+        awaitingLoad.clear();
+        held.tryComplete();
+    }
+
+    private void retry(Life<S> failed, Throwable cause) {
+        if (!failed.equals(life)) {
+            return;
+        }
+        if (!failureReported && !isLeaderChange(cause)) {
+            failureReported = true;
+            LOG.warn("Cannot load {} yet, and will keep trying: {}", partition, cause.toString());
+        }
+        context.owner().setTimer(RETRY_LOAD_MS, id -> {
+            if (failed.equals(life)) {
+                load();
+            }
+        });
+    }
+
+    private Future<Long> append(ByteBuffer batch) {
+        return logs.appendCommitted(partition, leaderEpoch, batch, topic.commitTimeoutMs());
+    }
+
+    private void onUnknownOutcome(Throwable cause) {
+        if (!isLeaderChange(cause)) {
+            LOG.warn("Loading {} again, as a write may or may not have reached it: {}", partition, cause.toString());
+        }
+        reload();
+    }
+
+    private static boolean isLeaderChange(Throwable cause) {
+        return Errors.forException(cause) == Errors.NOT_LEADER_OR_FOLLOWER;
+    }
+}

@@ -1,0 +1,26 @@
+package dev.klamm.coordinator;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state that one partition of an internal topic holds. It is replayed on a worker, and from {@link #onLoaded} on it
+ * belongs to the coordinator's event loop. Each load makes a new one.
+ */
+public interface Shard {
+    long NO_TRANSACTION = -1;
+
+    /**
+     * Takes in one record, whose buffers are valid during the call only. Throws if it cannot be read.
+     *
+     * @param producerId whose transaction the record is part of, or {@link #NO_TRANSACTION}
+     */
+    void replay(long offset, long producerId, ByteBuffer key, @Nullable ByteBuffer value);
+
+    void replayEndOfTransaction(long producerId, boolean committed);
+
+    void onLoaded(Now now);
+
+    /** Answers whoever still waits. No request and no alarm follows. */
+    void onUnloaded();
+}

@@ -1,0 +1,132 @@
+package dev.klamm.coordinator;
+
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.partition.InternalLogs;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * The shards of one coordinator: one for each partition of its topic that this broker leads. It may be called from any
+ * thread, and runs everything on the coordinator's event loop, where its futures complete too.
+ */
+public final class Shards<S extends Shard> {
+    /** Something done to a shard, which answers once, at once or later. */
+    public interface Operation<S, R> {
+        void run(S shard, Now now, Consumer<R> reply);
+    }
+
+    private final Context context;
+    private final InternalLogs logs;
+    private final MetadataCache metadata;
+    private final StateTopic topic;
+    private final BiFunction<Journal, Alarms, S> newShard;
+    private final Map<Integer, LedPartition<S>> led = new HashMap<>();
+    private boolean closed;
+
+    public Shards(
+            Context context,
+            InternalLogs logs,
+            MetadataCache metadata,
+            StateTopic topic,
+            BiFunction<Journal, Alarms, S> newShard) {
+        this.context = context;
+        this.logs = logs;
+        this.metadata = metadata;
+        this.topic = topic;
+        this.newShard = newShard;
+    }
+
+    /** To be called before the broker registers. */
+    public void followLeadership() {
+        logs.watchLeadership(topic.name(), new InternalLogs.LeadershipListener() {
+            @Override
+            public void onLeader(TopicPartition partition, int leaderEpoch) {
+                context.runOnContext(now -> lead(partition, leaderEpoch));
+            }
+
+            @Override
+            public void onResigned(TopicPartition partition) {
+                context.runOnContext(now -> resign(partition.partition()));
+            }
+        });
+    }
+
+    /** Runs the operation on the key's shard, or refuses with NOT_COORDINATOR or COORDINATOR_LOAD_IN_PROGRESS. */
+    public <R> Future<R> run(String key, Function<Errors, R> refusal, Operation<S, R> operation) {
+        PartitionInfo partition = StateTopic.partitionOf(metadata.image(), topic.name(), key);
+        if (partition == null) {
+            return Future.succeededFuture(refusal.apply(Errors.NOT_COORDINATOR));
+        }
+        return onLoop(() -> run(partition.index(), refusal, operation));
+    }
+
+    /** Runs the operation on every shard, with a refusal for each that is not ready. */
+    public <R> Future<List<R>> runOnAll(Function<Errors, R> refusal, Operation<S, R> operation) {
+        return onLoop(() -> Future.all(List.copyOf(led.keySet()).stream()
+                        .map(index -> run(index, refusal, operation))
+                        .toList())
+                .map(all -> all.<R>list()));
+    }
+
+    /** Tells every shard of an event. One that is loading hears of it before it serves. */
+    public void tellAll(Consumer<S> event) {
+        context.runOnContext(now -> led.values().forEach(partition -> partition.whenLoaded(event)));
+    }
+
+    /** To be called on the coordinator's event loop. */
+    public void close() {
+        closed = true;
+        List.copyOf(led.keySet()).forEach(this::resign);
+    }
+
+    private <R> Future<R> onLoop(Supplier<Future<R>> work) {
+        Promise<R> result = Promise.promise();
+        context.runOnContext(now -> work.get().onComplete(result));
+        return result.future();
+    }
+
+    private <R> Future<R> run(int index, Function<Errors, R> refusal, Operation<S, R> operation) {
+        LedPartition<S> partition = led.get(index);
+        if (partition == null) {
+            return Future.succeededFuture(refusal.apply(Errors.NOT_COORDINATOR));
+        }
+        return partition
+                .held()
+                .compose(released -> Future.future(answer -> {
+                    S shard = partition.shard();
+                    if (shard != null) {
+                        operation.run(shard, Now.read(), answer::complete);
+                    } else {
+                        answer.complete(refusal.apply(
+                                led.containsKey(index) ? Errors.COORDINATOR_LOAD_IN_PROGRESS : Errors.NOT_COORDINATOR));
+                    }
+                }));
+    }
+
+    private void lead(TopicPartition partition, int leaderEpoch) {
+        if (!closed) {
+            led.computeIfAbsent(
+                            partition.partition(),
+                            index -> new LedPartition<>(context, logs, topic, partition, newShard))
+                    .onLeader(leaderEpoch);
+        }
+    }
+
+    private void resign(int index) {
+        LedPartition<S> partition = led.remove(index);
+        if (partition != null) {
+            partition.unload();
+        }
+    }
+}

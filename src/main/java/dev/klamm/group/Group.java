@@ -1,0 +1,135 @@
+package dev.klamm.group;
+
+import dev.klamm.coordinator.Now;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
+
+/** One group: its members, its offsets, and the rules that tie the life of the offsets to the members. */
+final class Group {
+    private final String id;
+    private final ShardContext context;
+    private final Runnable onDeleted;
+    private final ClassicGroup classic;
+    private final GroupOffsets offsets;
+    private boolean deleting;
+
+    Group(String id, ShardContext context, Runnable onDeleted) {
+        this.id = id;
+        this.context = context;
+        this.onDeleted = onDeleted;
+        this.classic = new ClassicGroup(id, context);
+        this.offsets = new GroupOffsets(id, context.journal());
+    }
+
+    ClassicGroup classic() {
+        return classic;
+    }
+
+    GroupOffsets offsets() {
+        return offsets;
+    }
+
+    /** While the tombstones are on their way, nothing may be added that they would miss. */
+    boolean isDeleting() {
+        return deleting;
+    }
+
+    void commit(Caller caller, Map<TopicPartition, CommittedOffset> commits, Now now, Consumer<Errors> reply) {
+        Errors error = classic.admitCommit(caller, now);
+        if (error == Errors.NONE) {
+            offsets.commit(commits, reply);
+        } else {
+            reply.accept(error);
+        }
+    }
+
+    void delete(Consumer<Errors> reply) {
+        if (classic.state() != GroupState.EMPTY) {
+            reply.accept(Errors.NON_EMPTY_GROUP);
+            return;
+        }
+        deleting = true;
+        offsets.delete(offsets.partitionsOf(topic -> true), error -> {
+            if (error == Errors.NONE) {
+                context.journal()
+                        .write(List.of(GroupRecords.groupTombstone(id)), (last, now) -> endDeletion(last, reply));
+            } else {
+                endDeletion(error, reply);
+            }
+        });
+    }
+
+    /** Answers with the partitions that it kept because members subscribe to their topics. */
+    void deleteOffsets(Set<TopicPartition> partitions, Consumer<Answer<Set<TopicPartition>>> reply) {
+        if (classic.state() != GroupState.EMPTY && !classic.protocolType().equals(ConsumerProtocol.TYPE)) {
+            reply.accept(new Answer<>(Errors.NON_EMPTY_GROUP, Set.of()));
+            return;
+        }
+        Predicate<String> inUse = classic.topicsInUse();
+        Set<TopicPartition> kept = partitions.stream()
+                .filter(partition -> inUse.test(partition.topic()))
+                .collect(Collectors.toSet());
+        Set<TopicPartition> doomed = offsets.partitionsOf(inUse.negate());
+        doomed.retainAll(partitions);
+        drop(doomed, error -> reply.accept(new Answer<>(error, kept)));
+    }
+
+    void onTopicsDeleted(Set<String> topics) {
+        Set<TopicPartition> doomed = offsets.partitionsOf(topics::contains);
+        if (!doomed.isEmpty()) {
+            drop(doomed, error -> {});
+        }
+    }
+
+    /** Deletes the offsets that are past their retention. What fails is found again by the next check. */
+    void expire(Now now) {
+        // A tombstone would land behind the commit in flight, and undo it.
+        if (deleting || offsets.isCommitting()) {
+            return;
+        }
+        Predicate<String> unused = switch (classic.state()) {
+            case EMPTY, STABLE -> classic.topicsInUse().negate();
+            default -> topic -> false;
+        };
+        drop(offsets.matching(unused, offset -> isExpired(offset, now)).keySet(), error -> {});
+    }
+
+    /** Whether there is nothing to remember: no offset, no member, and no member on its way in. */
+    boolean isUnused() {
+        return offsets.isEmpty() && classic.isDeserted();
+    }
+
+    /** Offsets last from their commit, and at least from the moment when the last member left. */
+    private boolean isExpired(CommittedOffset offset, Now now) {
+        if (offset.expiryTimeMs() != CommittedOffset.NO_EXPIRY) {
+            return now.wallMs() >= offset.expiryTimeMs();
+        }
+        long sinceMs = Math.max(offset.commitTimeMs(), classic.emptySinceMs());
+        return now.wallMs() - sinceMs >= context.config().retentionMs();
+    }
+
+    /** An empty group goes with its last offset. */
+    private void drop(Set<TopicPartition> partitions, Consumer<Errors> reply) {
+        offsets.delete(partitions, error -> {
+            if (error == Errors.NONE && !deleting && isUnused()) {
+                delete(reply);
+            } else {
+                reply.accept(error);
+            }
+        });
+    }
+
+    private void endDeletion(Errors error, Consumer<Errors> reply) {
+        deleting = false;
+        if (error == Errors.NONE) {
+            onDeleted.run();
+        }
+        reply.accept(error);
+    }
+}

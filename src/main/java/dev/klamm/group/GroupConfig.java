@@ -1,0 +1,25 @@
+package dev.klamm.group;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import java.util.concurrent.TimeUnit;
+
+/** The broker's settings that bear on the decisions about groups. */
+record GroupConfig(
+        int minSessionTimeoutMs,
+        int maxSessionTimeoutMs,
+        int initialRebalanceDelayMs,
+        int maxSize,
+        long retentionMs,
+        long retentionCheckIntervalMs) {
+
+    static GroupConfig of(BrokerConfig config) {
+        return new GroupConfig(
+                config.get(Settings.GROUP_MIN_SESSION_TIMEOUT_MS),
+                config.get(Settings.GROUP_MAX_SESSION_TIMEOUT_MS),
+                config.groupInitialRebalanceDelayMs(),
+                config.get(Settings.GROUP_MAX_SIZE),
+                TimeUnit.MINUTES.toMillis(config.get(Settings.OFFSETS_RETENTION_MINUTES)),
+                config.get(Settings.OFFSETS_RETENTION_CHECK_INTERVAL_MS));
+    }
+}

@@ -1,0 +1,178 @@
+package dev.klamm.group;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.coordinator.Shards;
+import dev.klamm.coordinator.StateTopic;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.partition.InternalLogs;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
+import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.message.SyncGroupResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Coordinates the groups whose partitions of {@code __consumer_offsets} this broker leads. Deploy it before the broker
+ * registers. Its methods may be called from any thread, and their futures complete on its own. A refusal is part of the
+ * result; only a bug fails a future.
+ */
+public final class GroupCoordinator extends VerticleBase {
+    private final BrokerConfig brokerConfig;
+    private final MetadataCache metadata;
+    private final InternalLogs logs;
+    private Runnable unsubscribe = () -> {};
+
+    @SuppressWarnings("NullAway.Init") // Made in start, where the event loop is known.
+    private Shards<GroupShard> shards;
+
+    public GroupCoordinator(BrokerConfig config, MetadataCache metadata, InternalLogs logs) {
+        this.brokerConfig = config;
+        this.metadata = metadata;
+        this.logs = logs;
+    }
+
+    @Override
+    public Future<?> start() {
+        var topic = new StateTopic(
+                TopicInfo.CONSUMER_OFFSETS,
+                Math.min(
+                        brokerConfig.get(Settings.MESSAGE_MAX_BYTES),
+                        brokerConfig.get(Settings.OFFSETS_TOPIC_SEGMENT_BYTES)),
+                brokerConfig.get(Settings.OFFSETS_COMMIT_TIMEOUT_MS),
+                brokerConfig.get(Settings.OFFSETS_LOAD_BUFFER_SIZE));
+        GroupConfig rules = GroupConfig.of(brokerConfig);
+        shards = new Shards<>(
+                context,
+                logs,
+                metadata,
+                topic,
+                (journal, alarms) -> new GroupShard(new ShardContext(rules, journal, alarms, UUID::randomUUID)));
+        shards.followLeadership();
+        unsubscribe = metadata.subscribe(
+                new DeletedTopics(metadata.image(), topics -> shards.tellAll(shard -> shard.onTopicsDeleted(topics))));
+        return Future.succeededFuture();
+    }
+
+    @Override
+    public Future<?> stop() {
+        unsubscribe.run();
+        shards.close();
+        return Future.succeededFuture();
+    }
+
+    /** Completes when the round closes. */
+    public Future<JoinGroupResponseData> join(JoinRequest request) {
+        return runNamed(
+                request.groupId(),
+                error -> ClassicJoin.refusal(request.memberId(), error),
+                (shard, now, reply) -> shard.join(request, now, reply));
+    }
+
+    /** Completes when the leader's assignment is stored. A round does not outlive its coordinator, so a load ends it. */
+    public Future<SyncGroupResponseData> sync(SyncGroupRequestData request) {
+        return runNamed(
+                request.groupId(),
+                error -> SyncPhase.refusal(whileLoading(error, Errors.REBALANCE_IN_PROGRESS)),
+                (shard, now, reply) -> shard.sync(request, now, reply));
+    }
+
+    /** During a load every heartbeat is taken on trust, so that members keep working. */
+    public Future<Errors> heartbeat(String groupId, Caller caller) {
+        return runNamed(
+                groupId,
+                error -> whileLoading(error, Errors.NONE),
+                (shard, now, reply) -> reply.accept(shard.heartbeat(groupId, caller, now)));
+    }
+
+    /** Answers for each member in turn. */
+    public Future<Answer<List<Errors>>> leave(String groupId, List<MemberIdentity> members) {
+        return runNamed(
+                groupId,
+                error -> new Answer<>(error, List.of()),
+                (shard, now, reply) -> reply.accept(shard.leave(groupId, members, now)));
+    }
+
+    /** Stores all of the offsets or none. */
+    public Future<Errors> commit(String groupId, Caller caller, Map<TopicPartition, CommittedOffset> offsets) {
+        return run(groupId, error -> error, (shard, now, reply) -> shard.commit(groupId, caller, offsets, now, reply));
+    }
+
+    /** An entry for each of the partitions, or with null for them, all that are committed. */
+    public Future<Answer<Map<TopicPartition, CommittedOffset>>> offsets(
+            String groupId, @Nullable List<TopicPartition> partitions) {
+        return read(groupId, Map.of(), shard -> shard.offsets(groupId, partitions));
+    }
+
+    public Future<Errors> delete(String groupId) {
+        return run(groupId, error -> error, (shard, now, reply) -> shard.delete(groupId, reply));
+    }
+
+    /** Answers with the partitions that were kept because members subscribe to their topics. */
+    public Future<Answer<Set<TopicPartition>>> deleteOffsets(String groupId, Set<TopicPartition> partitions) {
+        return runNamed(
+                groupId,
+                error -> new Answer<>(error, Set.of()),
+                (shard, now, reply) -> shard.deleteOffsets(groupId, partitions, reply));
+    }
+
+    public Future<Answer<GroupDescription>> describe(String groupId) {
+        return read(groupId, GroupDescription.ofMissing(groupId), shard -> shard.describe(groupId));
+    }
+
+    /** The groups on this broker. With an error, the list lacks those that are still loading. */
+    public Future<Answer<List<GroupDescription>>> describeAll() {
+        return readAll(GroupShard::describeAll);
+    }
+
+    /** As {@link #describeAll}, with a copy of every committed offset. */
+    public Future<Answer<List<GroupSnapshot>>> snapshotAll() {
+        return readAll(GroupShard::snapshotAll);
+    }
+
+    private <T> Future<Answer<T>> read(String groupId, T empty, Function<GroupShard, T> query) {
+        return run(
+                groupId,
+                error -> new Answer<>(error, empty),
+                (shard, now, reply) -> reply.accept(Answer.of(query.apply(shard))));
+    }
+
+    private <T> Future<Answer<List<T>>> readAll(Function<GroupShard, List<T>> query) {
+        return shards.<Answer<List<T>>>runOnAll(
+                        error -> new Answer<>(error, List.of()),
+                        (shard, now, reply) -> reply.accept(Answer.of(query.apply(shard))))
+                .map(parts -> new Answer<>(
+                        parts.stream().allMatch(part -> part.error() == Errors.NONE)
+                                ? Errors.NONE
+                                : Errors.COORDINATOR_LOAD_IN_PROGRESS,
+                        parts.stream().flatMap(part -> part.value().stream()).toList()));
+    }
+
+    /** Old clients keep offsets under the empty group id, so only the other requests refuse it. */
+    private <R> Future<R> runNamed(
+            String groupId, Function<Errors, R> refusal, Shards.Operation<GroupShard, R> operation) {
+        return groupId.isEmpty()
+                ? Future.succeededFuture(refusal.apply(Errors.INVALID_GROUP_ID))
+                : run(groupId, refusal, operation);
+    }
+
+    private <R> Future<R> run(String groupId, Function<Errors, R> refusal, Shards.Operation<GroupShard, R> operation) {
+        return GroupRecords.fits(groupId)
+                ? shards.run(groupId, refusal, operation)
+                : Future.succeededFuture(refusal.apply(Errors.INVALID_GROUP_ID));
+    }
+
+    private static Errors whileLoading(Errors error, Errors instead) {
+        return error == Errors.COORDINATOR_LOAD_IN_PROGRESS ? instead : error;
+    }
+}

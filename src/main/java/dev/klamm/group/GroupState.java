@@ -1,0 +1,25 @@
+package dev.klamm.group;
+
+/**
+ * The states of a classic group. A join leads from any live state to {@code PREPARING_REBALANCE}, as does the loss of a
+ * member. The round closes into {@code COMPLETING_REBALANCE}, or {@code EMPTY} if nobody is left, and the leader's stored
+ * assignment makes the group {@code STABLE}.
+ */
+public enum GroupState {
+    EMPTY("Empty"),
+    PREPARING_REBALANCE("PreparingRebalance"),
+    COMPLETING_REBALANCE("CompletingRebalance"),
+    STABLE("Stable"),
+    /** How a group that does not exist is described. */
+    DEAD("Dead");
+
+    private final String wireName;
+
+    GroupState(String wireName) {
+        this.wireName = wireName;
+    }
+
+    public String wireName() {
+        return wireName;
+    }
+}
