@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.ThrottlingQuotaExceededException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -61,11 +62,11 @@ public final class TopicAdmin {
     public List<Future<TopicPlan>> create(List<TopicRequest> requests, boolean validateOnly, long timeoutMs) {
         Deadline deadline = Deadline.in(timeoutMs);
         // One planner serves the whole call, since making one reads every partition of the cluster.
-        Future<TopicPlanner> planner = onOwnLoop(() -> awaitBrokers(deadline).map(known -> planner()));
-        return requests.stream()
-                .map(request ->
-                        planner.compose(shared -> onOwnLoop(() -> create(request, shared, validateOnly, deadline))))
-                .toList();
+        Future<List<Future<TopicPlan>>> begun = onOwnLoop(() -> awaitBrokers(deadline).map(known -> {
+            TopicPlanner planner = planner();
+            return requests.stream().map(request -> attempt(() -> create(request, planner, validateOnly, deadline))).toList();
+        }));
+        return IntStream.range(0, requests.size()).mapToObj(i -> begun.compose(outcomes -> onOwnLoop(() -> outcomes.get(i)))).toList();
     }
 
     /**
@@ -246,11 +247,14 @@ public final class TopicAdmin {
     /** Runs the work on our loop, and brings its outcome, thrown or not, back to the caller's. */
     private <T> Future<T> onOwnLoop(Supplier<Future<T>> work) {
         CompletableFuture<T> outcome = new CompletableFuture<>();
-        context.runOnContext(ignored -> Future.succeededFuture()
-                .compose(started -> work.get())
+        context.runOnContext(ignored -> attempt(work)
                 .onComplete(outcome::complete, failure -> outcome.completeExceptionally(inKafkasTerms(failure))));
         Context caller = Vertx.currentContext();
         return Future.fromCompletionStage(outcome, caller == null ? context : caller);
+    }
+
+    private static <T> Future<T> attempt(Supplier<Future<T>> work) {
+        return Future.succeededFuture().compose(started -> work.get());
     }
 
     private static Throwable inKafkasTerms(Throwable failure) {
