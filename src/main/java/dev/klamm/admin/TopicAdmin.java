@@ -62,11 +62,16 @@ public final class TopicAdmin {
     public List<Future<TopicPlan>> create(List<TopicRequest> requests, boolean validateOnly, long timeoutMs) {
         Deadline deadline = Deadline.in(timeoutMs);
         // One planner serves the whole call, since making one reads every partition of the cluster.
-        Future<List<Future<TopicPlan>>> begun = onOwnLoop(() -> awaitBrokers(deadline).map(known -> {
-            TopicPlanner planner = planner();
-            return requests.stream().map(request -> attempt(() -> create(request, planner, validateOnly, deadline))).toList();
-        }));
-        return IntStream.range(0, requests.size()).mapToObj(i -> begun.compose(outcomes -> onOwnLoop(() -> outcomes.get(i)))).toList();
+        Future<List<Future<TopicPlan>>> begun =
+                onOwnLoop(() -> awaitBrokers(deadline).map(known -> {
+                    TopicPlanner planner = planner();
+                    return requests.stream()
+                            .map(request -> attempt(() -> create(request, planner, validateOnly, deadline)))
+                            .toList();
+                }));
+        return IntStream.range(0, requests.size())
+                .mapToObj(i -> begun.compose(outcomes -> onOwnLoop(() -> outcomes.get(i))))
+                .toList();
     }
 
     /**

@@ -21,6 +21,11 @@ import org.jspecify.annotations.Nullable;
  * successors, so that its failure does not double the load of one other broker.
  */
 public final class ReplicaPlacement {
+    private static final Comparator<Load> FEWEST_REPLICAS =
+            comparingInt((Load load) -> load.topicReplicas).thenComparingInt(load -> load.replicas);
+    private static final Comparator<Load> FEWEST_LEADERS =
+            comparingInt((Load load) -> load.topicLeaders).thenComparingInt(load -> load.leaders);
+
     private final Map<Integer, Load> loads = new TreeMap<>();
 
     /** Starts from the replica lists of the partitions that exist. */
@@ -37,10 +42,11 @@ public final class ReplicaPlacement {
         beginTopic();
         List<List<Integer>> assignment = new ArrayList<>(partitions);
         for (int partition = 0; partition < partitions; partition++) {
-            Load leader = Collections.min(loads.values(), comparingLeaders());
-            List<Integer> replicas = new ArrayList<>(List.of(leader.id));
+            List<Integer> replicas = new ArrayList<>();
+            replicas.add(Collections.min(loads.values(), FEWEST_REPLICAS.thenComparing(FEWEST_LEADERS)).id);
             addFollowers(replicas, replicationFactor);
-            replicas.subList(1, replicas.size()).sort(comparingInt(leader::timesSucceededBy));
+            Load leader = replicas.stream().map(loads::get).min(FEWEST_LEADERS).orElseThrow();
+            replicas.sort(comparingInt(id -> id == leader.id ? -1 : leader.timesSucceededBy(id)));
             count(replicas);
             assignment.add(List.copyOf(replicas));
         }
@@ -84,19 +90,13 @@ public final class ReplicaPlacement {
         }
     }
 
-    private static Comparator<Load> comparingLeaders() {
-        return comparingInt((Load load) -> load.topicLeaders)
-                .thenComparingInt(load -> load.leaders)
-                .thenComparingInt(load -> load.topicReplicas)
-                .thenComparingInt(load -> load.replicas);
-    }
-
+    /** Of two equally loaded brokers, the one that leads less is spared, to be the next partition's leader. */
     private void addFollowers(List<Integer> replicas, int replicationFactor) {
-        Load leader = replicas.isEmpty() ? null : loads.get(replicas.get(0));
+        Load first = replicas.isEmpty() ? null : loads.get(replicas.get(0));
         Comparator<Load> order = comparingInt((Load load) -> rackMates(load, replicas))
-                .thenComparingInt(load -> load.topicReplicas)
-                .thenComparingInt(load -> load.replicas)
-                .thenComparingInt(load -> leader == null ? 0 : leader.timesSucceededBy(load.id));
+                .thenComparing(FEWEST_REPLICAS)
+                .thenComparing(FEWEST_LEADERS.reversed())
+                .thenComparingInt(load -> first == null ? 0 : first.timesSucceededBy(load.id));
         List<Load> candidates = new ArrayList<>(loads.values());
         candidates.removeIf(load -> replicas.contains(load.id));
         while (replicas.size() < replicationFactor && !candidates.isEmpty()) {

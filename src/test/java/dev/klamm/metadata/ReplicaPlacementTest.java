@@ -25,7 +25,7 @@ class ReplicaPlacementTest {
             assertThat(partitions)
                     .as("seed %d", seed)
                     .allSatisfy(replicas -> assertThat(replicas).hasSize(factor).doesNotHaveDuplicates());
-            assertEven(brokers, partitions, seed);
+            assertEven(brokers, partitions, 1, seed);
         }
     }
 
@@ -41,7 +41,23 @@ class ReplicaPlacementTest {
                 partitions.addAll(new ReplicaPlacement(brokers, partitions).place(1, factor));
             }
 
-            assertEven(brokers, partitions, seed);
+            assertEven(brokers, partitions, 1, seed);
+        }
+    }
+
+    @Test
+    void topicsOfMixedFactorsDoNotDriftApart() {
+        for (int seed = 0; seed < SEEDS; seed++) {
+            Random random = new Random(seed);
+            List<BrokerInfo> brokers = brokers(1 + random.nextInt(9), 0);
+            var placement = new ReplicaPlacement(brokers, List.of());
+            List<List<Integer>> partitions = new ArrayList<>();
+
+            for (int topic = 0; topic < 500; topic++) {
+                partitions.addAll(placement.place(1, 1 + random.nextInt(brokers.size())));
+            }
+
+            assertEven(brokers, partitions, 3, seed);
         }
     }
 
@@ -86,12 +102,13 @@ class ReplicaPlacementTest {
         assertThat(placement.grow(List.of(7, 0), 9)).startsWith(7, 0).containsExactlyInAnyOrder(7, 0, 1, 2, 3);
     }
 
-    private static void assertEven(List<BrokerInfo> brokers, List<List<Integer>> partitions, int seed) {
+    private static void assertEven(
+            List<BrokerInfo> brokers, List<List<Integer>> partitions, int leaderSpread, int seed) {
         List<Integer> leaders =
                 partitions.stream().map(replicas -> replicas.get(0)).toList();
         List<Integer> replicas = partitions.stream().flatMap(List::stream).toList();
-        assertThat(spread(brokers, leaders)).as("leaders, seed %d", seed).isLessThanOrEqualTo(1);
-        assertThat(spread(brokers, replicas)).as("replicas, seed %d", seed).isLessThanOrEqualTo(2);
+        assertThat(spread(brokers, leaders)).as("leaders, seed %d", seed).isLessThanOrEqualTo(leaderSpread);
+        assertThat(spread(brokers, replicas)).as("replicas, seed %d", seed).isLessThanOrEqualTo(1);
     }
 
     private static int spread(List<BrokerInfo> brokers, List<Integer> ids) {

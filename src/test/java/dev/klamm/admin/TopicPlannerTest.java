@@ -1,0 +1,105 @@
+package dev.klamm.admin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.protocol.UpdateMetadata;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class TopicPlannerTest {
+    private static final BrokerConfig CONFIG = BrokerConfig.of(Map.of());
+
+    @Test
+    void topicsThatAreStillBeingStoredCountAsLoadAndHoldTheirNames() {
+        TopicPlan first = plan(planner(3), request("a.b", 1, 1));
+        TopicPlanner later = new TopicPlanner(CONFIG, imageOf(3), List.of(first));
+
+        assertThat(List.of(first, plan(later, request("c", 1, 1)), plan(later, request("d", 1, 1))))
+                .extracting(TopicPlan::replicas)
+                .doesNotHaveDuplicates();
+        assertThatThrownBy(() -> plan(later, request("a_b", 1, 1))).isInstanceOf(InvalidTopicException.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1,1", "2,2", "5,3"})
+    void theOffsetsTopicStartsWithTheReplicasThatFit(int brokers, int factor) {
+        TopicPlanner planner = planner(brokers);
+
+        TopicPlan plan = plan(planner, planner.automatic(TopicInfo.CONSUMER_OFFSETS));
+
+        assertThat(plan.replicas()).hasSize(50).allMatch(replicas -> replicas.size() == factor);
+        assertThat(plan.configs()).containsEntry("cleanup.policy", "compact");
+    }
+
+    @Test
+    void anAssignmentIsFollowedInAnyOrderAndMayNameABrokerThatIsDown() {
+        TopicPlan plan = plan(
+                planner(2),
+                assigned(new TopicRequest.Assigned(1, List.of(1, 0)), new TopicRequest.Assigned(0, List.of(7, 0))));
+
+        assertThat(plan.replicas()).containsExactly(List.of(7, 0), List.of(1, 0));
+    }
+
+    @Test
+    void anAssignmentThatCouldNotWorkIsRefused() {
+        for (TopicRequest.Assigned second : List.of(
+                new TopicRequest.Assigned(2, List.of(0, 1)),
+                new TopicRequest.Assigned(0, List.of(0, 1)),
+                new TopicRequest.Assigned(1, List.of(0)),
+                new TopicRequest.Assigned(1, List.of(0, 0)),
+                new TopicRequest.Assigned(1, List.of(0, -1)),
+                new TopicRequest.Assigned(1, List.of(7, 8)))) {
+            assertThatThrownBy(
+                            () -> plan(planner(2), assigned(new TopicRequest.Assigned(0, List.of(0, 1)), second)),
+                            "%s",
+                            second)
+                    .isInstanceOf(InvalidReplicaAssignmentException.class);
+        }
+    }
+
+    @Test
+    void manyLargeTopicsCannotAddUpWithoutBound() {
+        TopicPlanner planner = planner(1);
+        for (int i = 0; i < TopicPlanner.MAX_PENDING_REPLICAS / TopicPlanner.MAX_PARTITIONS; i++) {
+            plan(planner, request("large-" + i, TopicPlanner.MAX_PARTITIONS, 1));
+        }
+
+        assertThatThrownBy(() -> plan(planner, request("one-more", 1, 1))).isInstanceOf(PolicyViolationException.class);
+    }
+
+    private static TopicPlan plan(TopicPlanner planner, TopicRequest request) {
+        return planner.plan(request, Uuid.randomUuid());
+    }
+
+    private static TopicRequest request(String name, int partitions, int factor) {
+        return new TopicRequest(name, partitions, factor, List.of(), Map.of());
+    }
+
+    private static TopicRequest assigned(TopicRequest.Assigned... partitions) {
+        return new TopicRequest("t", TopicRequest.UNSET, TopicRequest.UNSET, List.of(partitions), Map.of());
+    }
+
+    private static TopicPlanner planner(int brokers) {
+        return new TopicPlanner(CONFIG, imageOf(brokers), List.of());
+    }
+
+    private static ClusterImage imageOf(int brokers) {
+        var live = IntStream.range(0, brokers)
+                .mapToObj(id -> new UpdateMetadata.Broker(id, List.of(), null))
+                .toList();
+        return ClusterImage.EMPTY.with(
+                new UpdateMetadata.Request(0, false, UpdateMetadata.FULL, 1, 1, List.of(), live));
+    }
+}
