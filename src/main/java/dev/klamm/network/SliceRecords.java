@@ -1,6 +1,7 @@
 package dev.klamm.network;
 
 import dev.klamm.log.LogSlice;
+import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.record.internal.BaseRecords;
 import org.apache.kafka.common.record.internal.RecordsSend;
 
@@ -12,5 +13,17 @@ public record SliceRecords(LogSlice slice, int sizeInBytes) implements BaseRecor
     @Override
     public RecordsSend<? extends BaseRecords> toSend() {
         throw new UnsupportedOperationException("Slices are sent by Klamm's own network layer");
+    }
+
+    /** Releases the slices of a response that will not be sent, but for the first few, which have another owner. */
+    static void releaseAllIn(Object response, int skipCount) {
+        if (response instanceof FetchResponseData fetch) {
+            fetch.responses().stream()
+                    .flatMap(topic -> topic.partitions().stream())
+                    .map(FetchResponseData.PartitionData::records)
+                    .filter(SliceRecords.class::isInstance)
+                    .skip(skipCount)
+                    .forEach(records -> ((SliceRecords) records).slice.release());
+        }
     }
 }

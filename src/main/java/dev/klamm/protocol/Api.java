@@ -22,6 +22,11 @@ public record Api<Q, R>(
         return version >= firstFlexibleVersion;
     }
 
+    /** A client reads the answer to ApiVersions before it knows our versions, so that header never has tagged fields. */
+    public boolean hasFlexibleResponseHeader(short version) {
+        return isFlexible(version) && key != Apis.API_VERSIONS.key();
+    }
+
     @Override
     public String toString() {
         return name;

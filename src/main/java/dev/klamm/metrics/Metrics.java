@@ -1,0 +1,64 @@
+package dev.klamm.metrics;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.DoubleSupplier;
+
+/**
+ * The meters of one broker. They are plain adders, so that neither start-up nor a request touches a metrics library:
+ * {@link PrometheusExport} reads them when it is asked.
+ *
+ * <p>Names follow Prometheus: {@code klamm_}, then words in snake case, then the base unit, then {@code _total} for a
+ * counter. Labels are given as name, value, name, value. Asking twice for the same name and labels gives the same meter.
+ */
+public final class Metrics {
+    /** Further series of a name still work, but are not exported: a label fed by users cannot swamp a scrape. */
+    static final int MAX_SERIES_PER_NAME = 1_000;
+
+    record Family(String name, String help, Class<? extends Meter> kind, Map<List<String>, Meter> series) {}
+
+    private final Map<String, Family> families = new ConcurrentHashMap<>();
+
+    public Counter counter(String name, String help, String... labels) {
+        return (Counter) register(name, help, new Counter(), labels);
+    }
+
+    /** Exported in seconds, so the name ends with {@code _seconds}. */
+    public Histogram histogram(String name, String help, String... labels) {
+        return (Histogram) register(name, help, new Histogram(), labels);
+    }
+
+    /** The supplier is called on the thread that scrapes. It replaces an earlier one of the same name and labels. */
+    public void gauge(String name, String help, DoubleSupplier value, String... labels) {
+        register(name, help, new Gauge(value), labels);
+    }
+
+    Collection<Family> families() {
+        return families.values();
+    }
+
+    private synchronized Meter register(String name, String help, Meter meter, String... labels) {
+        if (!name.startsWith("klamm_") || name.endsWith("_total") != meter instanceof Counter) {
+            throw new IllegalArgumentException(name + " must start with klamm_, and end with _total if it counts");
+        }
+        if (labels.length % 2 != 0) {
+            throw new IllegalArgumentException("A label of " + name + " has no value");
+        }
+        Family family = families.computeIfAbsent(
+                name, key -> new Family(name, help, meter.getClass(), new ConcurrentHashMap<>()));
+        if (!family.kind.isInstance(meter)) {
+            throw new IllegalArgumentException(name + " is already a " + family.kind.getSimpleName());
+        }
+        List<String> key = List.of(labels);
+        Meter known = family.series.get(key);
+        if (known != null && !(known instanceof Gauge)) {
+            return known;
+        }
+        if (known != null || family.series.size() < MAX_SERIES_PER_NAME) {
+            family.series.put(key, meter);
+        }
+        return meter;
+    }
+}

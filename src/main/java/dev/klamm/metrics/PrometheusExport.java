@@ -1,0 +1,116 @@
+package dev.klamm.metrics;
+
+import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxBuilder;
+import io.vertx.core.VertxOptions;
+import io.vertx.micrometer.MicrometerMetricsFactory;
+import io.vertx.micrometer.MicrometerMetricsOptions;
+import java.util.List;
+
+/**
+ * Renders the broker's meters, the JVM's and those of Vert.x as Prometheus text. Building it loads some hundred classes,
+ * so do that once the broker serves, and off the event loops.
+ */
+public final class PrometheusExport implements AutoCloseable {
+    public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final JvmGcMetrics collections = new JvmGcMetrics();
+
+    public PrometheusExport(Metrics metrics) {
+        List.of(
+                        collections,
+                        new JvmMemoryMetrics(),
+                        new JvmThreadMetrics(),
+                        new ProcessorMetrics(),
+                        new FileDescriptorMetrics(),
+                        new UptimeMetrics())
+                .forEach(binder -> binder.bindTo(registry));
+        MultiCollector ours = () -> new MetricSnapshots(
+                metrics.families().stream().map(PrometheusExport::snapshot).toList());
+        registry.getPrometheusRegistry().register(ours);
+    }
+
+    /** A builder for a Vert.x that reports its own meters here. They cost each message a little: not for the data path. */
+    public VertxBuilder meteredVertx(VertxOptions options) {
+        return Vertx.builder()
+                .with(options.setMetricsOptions(new MicrometerMetricsOptions().setEnabled(true)))
+                .withMetrics(new MicrometerMetricsFactory(registry));
+    }
+
+    public String scrape() {
+        return registry.scrape();
+    }
+
+    @Override
+    public void close() {
+        collections.close();
+        registry.close();
+    }
+
+    private static MetricSnapshot snapshot(Metrics.Family family) {
+        if (family.kind() == Counter.class) {
+            return counters(family);
+        }
+        return family.kind() == Gauge.class ? gauges(family) : histograms(family);
+    }
+
+    private static MetricSnapshot counters(Metrics.Family family) {
+        var snapshot = CounterSnapshot.builder()
+                .name(family.name().substring(0, family.name().lastIndexOf("_total")))
+                .help(family.help());
+        family.series()
+                .forEach((labels, meter) -> snapshot.dataPoint(CounterDataPointSnapshot.builder()
+                        .labels(labels(labels))
+                        .value((double) ((Counter) meter).value())
+                        .build()));
+        return snapshot.build();
+    }
+
+    private static MetricSnapshot gauges(Metrics.Family family) {
+        var snapshot = GaugeSnapshot.builder().name(family.name()).help(family.help());
+        family.series()
+                .forEach((labels, meter) -> snapshot.dataPoint(GaugeDataPointSnapshot.builder()
+                        .labels(labels(labels))
+                        .value(((Gauge) meter).value().getAsDouble())
+                        .build()));
+        return snapshot.build();
+    }
+
+    private static MetricSnapshot histograms(Metrics.Family family) {
+        var snapshot = HistogramSnapshot.builder().name(family.name()).help(family.help());
+        family.series().forEach((labels, meter) -> {
+            var histogram = (Histogram) meter;
+            snapshot.dataPoint(HistogramDataPointSnapshot.builder()
+                    .labels(labels(labels))
+                    .classicHistogramBuckets(
+                            ClassicHistogramBuckets.of(Histogram.upperBoundsSeconds(), histogram.counts()))
+                    .sum(histogram.sumSeconds())
+                    .build());
+        });
+        return snapshot.build();
+    }
+
+    private static Labels labels(List<String> namesAndValues) {
+        return Labels.of(namesAndValues.toArray(String[]::new));
+    }
+}

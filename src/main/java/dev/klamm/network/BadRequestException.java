@@ -1,0 +1,10 @@
+package dev.klamm.network;
+
+/** A frame that no answer fits, so that its connection has to close. The message completes "closed, because ...". */
+final class BadRequestException extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    BadRequestException(String reason) {
+        super(reason, null, false, false);
+    }
+}

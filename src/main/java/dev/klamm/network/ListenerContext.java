@@ -1,0 +1,88 @@
+package dev.klamm.network;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Listener;
+import dev.klamm.config.Settings;
+import dev.klamm.metrics.Counter;
+import dev.klamm.metrics.Metrics;
+import io.vertx.core.net.SocketAddress;
+import java.net.InetSocketAddress;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** What the connections of one listener share, across all event loops. */
+final class ListenerContext {
+    /** Vert.x lets servers share a free port if they ask for it under the same id. */
+    private static final AtomicInteger SHARED_PORT_IDS = new AtomicInteger();
+
+    private final Listener listener;
+    private final SocketAddress bindAddress;
+    private final boolean interBroker;
+    private final int maxRequestBytes;
+    private final Routes routes;
+    private final ClosureLog closures;
+
+    private final AtomicInteger open = new AtomicInteger();
+    private final Counter accepted;
+    private final Counter dropped;
+    private final Counter receivedBytes;
+    private final Counter sentBytes;
+
+    ListenerContext(Listener listener, BrokerConfig config, Routes routes, ClosureLog closures, Metrics metrics) {
+        this.listener = listener;
+        this.routes = routes;
+        this.closures = closures;
+        String host = listener.host().isEmpty() ? "0.0.0.0" : listener.host();
+        bindAddress = listener.port() == 0
+                ? SocketAddress.sharedRandomPort(SHARED_PORT_IDS.incrementAndGet(), host)
+                : SocketAddress.inetSocketAddress(listener.port(), host);
+        interBroker = listener.name().equals(config.interBrokerListenerName());
+        maxRequestBytes = config.get(Settings.SOCKET_REQUEST_MAX_BYTES);
+
+        String[] label = {"listener", listener.name()};
+        metrics.gauge("klamm_connections", "Open connections.", open::get, label);
+        accepted = metrics.counter("klamm_connections_accepted_total", "Connections accepted.", label);
+        dropped = metrics.counter(
+                "klamm_connections_dropped_total", "Connections that the broker closed because of a fault.", label);
+        receivedBytes = metrics.counter("klamm_network_received_bytes_total", "Bytes of requests.", label);
+        sentBytes = metrics.counter("klamm_network_sent_bytes_total", "Bytes of responses.", label);
+    }
+
+    Listener listener() {
+        return listener;
+    }
+
+    SocketAddress bindAddress() {
+        return bindAddress;
+    }
+
+    boolean isInterBroker() {
+        return interBroker;
+    }
+
+    RequestDecoder newDecoder() {
+        return new RequestDecoder(routes, maxRequestBytes);
+    }
+
+    void onOpened() {
+        accepted.increment();
+        open.incrementAndGet();
+    }
+
+    void onReceived(int bytes) {
+        receivedBytes.add(bytes);
+    }
+
+    void onSent(long bytes) {
+        sentBytes.add(bytes);
+    }
+
+    void onFault(InetSocketAddress client, String reason, @Nullable Throwable bug) {
+        dropped.increment();
+        closures.closed(client, reason, bug, System.nanoTime());
+    }
+
+    void onClosed() {
+        open.decrementAndGet();
+    }
+}

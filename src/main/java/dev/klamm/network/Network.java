@@ -1,0 +1,80 @@
+package dev.klamm.network;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Listener;
+import dev.klamm.config.Settings;
+import dev.klamm.metrics.Histogram;
+import dev.klamm.metrics.Metrics;
+import io.netty.util.internal.PlatformDependent;
+import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** A broker's listeners, served by one {@link NetworkVerticle} for each event loop. Any thread may call it. */
+public final class Network {
+    private final Vertx vertx;
+    private final BrokerConfig config;
+    private final Metrics metrics;
+    private final List<NetworkVerticle> verticles = new CopyOnWriteArrayList<>();
+    private volatile @Nullable String deploymentId;
+
+    public Network(Vertx vertx, BrokerConfig config, Metrics metrics) {
+        this.vertx = vertx;
+        this.config = config;
+        this.metrics = metrics;
+    }
+
+    /** Completes with the listeners and the ports that they got, or fails with a {@code StartupException}. */
+    public Future<List<Listener>> start(List<? extends RequestHandler<?, ?>> handlers, int loopCount) {
+        var routes = new Routes(handlers, metrics);
+        var closures = new ClosureLog();
+        List<ListenerContext> listeners = config.listeners().stream()
+                .map(listener -> new ListenerContext(listener, config, routes, closures, metrics))
+                .toList();
+        Histogram loopDelay =
+                metrics.histogram("klamm_event_loop_delay_seconds", "How late a timer runs on the network's loops.");
+        for (int i = 0; i < loopCount; i++) {
+            verticles.add(new NetworkVerticle(config, listeners, requestMemoryBytes() / loopCount, loopDelay));
+        }
+        registerGauges();
+        return vertx.deployVerticle(verticles.iterator()::next, new DeploymentOptions().setInstances(loopCount))
+                .map(id -> {
+                    deploymentId = id;
+                    return verticles.get(0).boundListeners();
+                });
+    }
+
+    /** Stops accepting, answers the requests in flight if that takes no more than a moment, and closes all connections. */
+    public Future<Void> stop() {
+        String id = deploymentId;
+        deploymentId = null;
+        return id == null ? Future.succeededFuture() : vertx.undeploy(id);
+    }
+
+    /** The open connections. It completes on one of the network's loops. */
+    public Future<List<ConnectionSummary>> connections() {
+        var perLoop = verticles.stream().map(NetworkVerticle::summaries).toList();
+        return Future.all(perLoop)
+                .map(all -> perLoop.stream()
+                        .flatMap(listed -> listed.result().stream())
+                        .toList());
+    }
+
+    /** A small JVM must not run out of direct memory before it reaches the configured limit. */
+    private long requestMemoryBytes() {
+        long configured = config.get(Settings.QUEUED_MAX_REQUEST_BYTES);
+        return Math.min(configured > 0 ? configured : Long.MAX_VALUE, PlatformDependent.maxDirectMemory() / 4);
+    }
+
+    private void registerGauges() {
+        metrics.gauge("klamm_request_memory_bytes", "Memory that holds requests.", () -> (double)
+                verticles.stream().mapToLong(NetworkVerticle::requestBytes).sum());
+        metrics.gauge(
+                "klamm_connections_paused",
+                "Connections that are not read because queued.max.request.bytes is used up.",
+                () -> verticles.stream().mapToInt(NetworkVerticle::pausedCount).sum());
+    }
+}

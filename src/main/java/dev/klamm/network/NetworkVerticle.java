@@ -1,0 +1,149 @@
+package dev.klamm.network;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Listener;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import dev.klamm.metrics.Histogram;
+import dev.klamm.protocol.FramedSocket;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.net.NetServer;
+import io.vertx.core.net.NetServerOptions;
+import io.vertx.core.net.NetSocket;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/** Owns the connections of one event loop. Vert.x deals each listener's new connections out among these verticles. */
+final class NetworkVerticle extends VerticleBase {
+    private static final long SWEEP_MS = 500;
+    private static final long DRAIN_MS = 2_000;
+
+    private final BrokerConfig config;
+    private final List<ListenerContext> listeners;
+    private final RequestMemory memory;
+    private final Histogram loopDelay;
+    private final long maxIdleNanos;
+    private final List<NetServer> servers = new ArrayList<>();
+    private final Set<Connection> connections = new HashSet<>();
+
+    // Published at each sweep, for the thread that scrapes.
+    private volatile long requestBytes;
+    private volatile int pausedCount;
+
+    NetworkVerticle(BrokerConfig config, List<ListenerContext> listeners, long memoryBytes, Histogram loopDelay) {
+        this.config = config;
+        this.listeners = listeners;
+        this.loopDelay = loopDelay;
+        memory = new RequestMemory(memoryBytes, task -> context.runOnContext(ignored -> task.run()));
+        long maxIdleMs = config.get(Settings.CONNECTIONS_MAX_IDLE_MS);
+        maxIdleNanos = maxIdleMs < 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(maxIdleMs);
+    }
+
+    @Override
+    public Future<?> start() {
+        scheduleSweep();
+        return Future.all(listeners.stream().map(this::listen).toList());
+    }
+
+    /** Stops accepting, gives the requests in flight a moment to be answered, and closes every connection. */
+    @Override
+    public Future<?> stop() {
+        var stopping = new ArrayList<Future<Void>>();
+        servers.forEach(server -> stopping.add(server.shutdown(DRAIN_MS, TimeUnit.MILLISECONDS)));
+        List.copyOf(connections).forEach(connection -> stopping.add(connection.shutDown()));
+        return Future.join(stopping);
+    }
+
+    /** Once started: the listeners, with the ports that they got. */
+    List<Listener> boundListeners() {
+        var bound = new ArrayList<Listener>();
+        for (int i = 0; i < listeners.size(); i++) {
+            bound.add(listeners.get(i).listener().withPort(servers.get(i).actualPort()));
+        }
+        return bound;
+    }
+
+    Future<List<ConnectionSummary>> summaries() {
+        Promise<List<ConnectionSummary>> listed = Promise.promise();
+        context.runOnContext(ignored ->
+                listed.complete(connections.stream().map(Connection::summary).toList()));
+        return listed.future();
+    }
+
+    long requestBytes() {
+        return requestBytes;
+    }
+
+    int pausedCount() {
+        return pausedCount;
+    }
+
+    private Future<NetServer> listen(ListenerContext listener) {
+        NetServer server = vertx.createNetServer(serverOptions());
+        servers.add(server);
+        return server.connectHandler(socket -> accept(socket, listener))
+                .listen(listener.bindAddress())
+                .recover(cause -> Future.failedFuture(cannotListen(listener.listener(), cause)));
+    }
+
+    private NetServerOptions serverOptions() {
+        var options = new NetServerOptions()
+                .setTcpKeepAlive(true)
+                .setAcceptBacklog(config.get(Settings.SOCKET_LISTEN_BACKLOG_SIZE));
+        int sendBytes = config.get(Settings.SOCKET_SEND_BUFFER_BYTES);
+        int receiveBytes = config.get(Settings.SOCKET_RECEIVE_BUFFER_BYTES);
+        if (sendBytes > 0) {
+            options.setSendBufferSize(sendBytes);
+        }
+        if (receiveBytes > 0) {
+            options.setReceiveBufferSize(receiveBytes);
+        }
+        return options;
+    }
+
+    private void accept(NetSocket socket, ListenerContext listener) {
+        var connection = new Connection(context, new FramedSocket(socket, context), listener, memory);
+        socket.shutdownHandler(ignored -> connection.shutDown()); // Without one, Vert.x closes the socket at once.
+        connections.add(connection);
+        connection.open().onComplete(closed -> connections.remove(connection));
+    }
+
+    private void scheduleSweep() {
+        long dueNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(SWEEP_MS);
+        vertx.setTimer(SWEEP_MS, timer -> {
+            long nowNanos = System.nanoTime();
+            scheduleSweep();
+            loopDelay.recordNanos(nowNanos - dueNanos);
+            requestBytes = memory.usedBytes();
+            pausedCount = memory.waitingCount();
+            // As of when the sweep was due: a pause of this process is not the clients' silence.
+            List.copyOf(connections).forEach(connection -> connection.closeIfIdle(dueNanos, maxIdleNanos));
+        });
+    }
+
+    private static StartupException cannotListen(Listener listener, Throwable cause) {
+        String message = String.valueOf(cause.getMessage());
+        String opening = "Cannot listen on " + listener + ": ";
+        if (message.contains("already in use")) {
+            return new StartupException(
+                    opening + "port " + listener.port() + " is already in use.",
+                    "Stop the program that has it, or choose another port in listeners.",
+                    cause);
+        }
+        if (message.contains("Permission denied")) {
+            return new StartupException(
+                    opening + "this user may not open port " + listener.port() + ".",
+                    "Choose a port above 1023 in listeners.",
+                    cause);
+        }
+        return new StartupException(
+                opening + message + ".",
+                "Give listeners an address of this machine, and put the one that clients use in advertised.listeners.",
+                cause);
+    }
+}

@@ -1,0 +1,144 @@
+package dev.klamm.network;
+
+import dev.klamm.log.FileSlice;
+import dev.klamm.log.LogSlice;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Buffers;
+import dev.klamm.protocol.ByteBufWriter;
+import dev.klamm.protocol.FramedSocket;
+import dev.klamm.protocol.Headers;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.DefaultFileRegion;
+import io.netty.util.ReferenceCounted;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.record.internal.BaseRecords;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects the responses that one connection sends in one turn of the loop. They share a buffer, which only a file
+ * region interrupts, so many small ones cost one system call.
+ */
+final class ResponseWriter extends ByteBufWriter {
+    /** Below this, reading a slice into the buffer is cheaper than a region, which also splits the write around it. */
+    static final int SMALLEST_REGION_BYTES = 16 * 1024;
+    /** Past this, even small slices go as regions, so that a client that does not read ties up little memory. */
+    private static final int MAX_COPIED_BYTES = 1024 * 1024;
+
+    private static final int FIRST_BUFFER_BYTES = 1024;
+
+    private final List<ReferenceCounted> parts = new ArrayList<>();
+    private @Nullable ByteBuf open;
+    private long partsBytes;
+    private long copiedBytes;
+    private int slicesTaken;
+
+    /** Takes over the response's slices. After a throw, what was collected is gone and the connection has to close. */
+    <R> void write(Api<?, R> api, short version, int correlationId, R response) throws IOException {
+        slicesTaken = 0;
+        try {
+            ByteBuf first = buffer();
+            int lengthAt = first.writerIndex();
+            first.writeInt(0);
+            long start = sizeBytes();
+            Headers.writeResponse(this, api, version, correlationId);
+            api.response().write(response, this, version);
+            first.setInt(lengthAt, Math.toIntExact(sizeBytes() - start));
+        } catch (RuntimeException | OutOfMemoryError e) {
+            SliceRecords.releaseAllIn(response, slicesTaken);
+            endBuffer();
+            parts.forEach(ReferenceCounted::release);
+            reset();
+            throw new IOException("Cannot write a response to " + api + " v" + version, e);
+        }
+    }
+
+    long sizeBytes() {
+        return partsBytes + (open == null ? 0 : open.writerIndex());
+    }
+
+    /** Sends what was collected, which must be something. The result completes once the kernel has all of it. */
+    @SuppressWarnings("FutureReturnValueIgnored") // If an earlier part fails, so does the last.
+    ChannelFuture flushTo(FramedSocket socket) {
+        endBuffer();
+        int last = parts.size() - 1;
+        for (int i = 0; i < last; i++) {
+            socket.write(parts.get(i));
+        }
+        ChannelFuture sent = socket.write(parts.get(last));
+        reset();
+        socket.flush();
+        return sent;
+    }
+
+    @Override
+    public void writeRecords(BaseRecords records) {
+        if (!(records instanceof SliceRecords sliced)) {
+            super.writeRecords(records);
+            return;
+        }
+        slicesTaken++;
+        int size = sliced.sizeInBytes();
+        boolean worthARegion = size >= SMALLEST_REGION_BYTES || (size > 0 && copiedBytes >= MAX_COPIED_BYTES);
+        if (worthARegion && sliced.slice() instanceof FileSlice file) {
+            endBuffer();
+            parts.add(new SliceRegion(file, size));
+            partsBytes += size;
+        } else {
+            copy(sliced.slice(), size);
+        }
+    }
+
+    @Override
+    protected ByteBuf buffer() {
+        if (open == null) {
+            open = Buffers.allocate(FIRST_BUFFER_BYTES);
+        }
+        return open;
+    }
+
+    private void copy(LogSlice slice, int size) {
+        try {
+            ByteBuf out = buffer().ensureWritable(size);
+            slice.copyTo(out.nioBuffer(out.writerIndex(), size), 0);
+            out.writerIndex(out.writerIndex() + size);
+            copiedBytes += size;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            slice.release();
+        }
+    }
+
+    private void endBuffer() {
+        if (open != null) {
+            parts.add(open);
+            partsBytes += open.writerIndex();
+            open = null;
+        }
+    }
+
+    private void reset() {
+        parts.clear();
+        partsBytes = 0;
+        copiedBytes = 0;
+    }
+
+    /** Gives the slice back when Netty is done with it, where a plain region would close the file. */
+    private static final class SliceRegion extends DefaultFileRegion {
+        private final FileSlice slice;
+
+        SliceRegion(FileSlice slice, int sizeBytes) {
+            super(slice.channel(), slice.position(), sizeBytes);
+            this.slice = slice;
+        }
+
+        @Override
+        protected void deallocate() {
+            slice.release();
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package dev.klamm.peer;
+
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.FramedSocket;
+import io.netty.buffer.ByteBuf;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.net.NetClient;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A peer over TCP: it replaces its {@link Link} after a failure, and watches the calls' deadlines. One timer serves all
+ * calls. It is not cancelled by an answer but looks for the next deadline when it fires, so a call costs it nothing.
+ */
+final class NetPeer implements Peer {
+    private static final long NO_TIMER = -1;
+
+    private final Context context;
+    private final NetClient client;
+    private final Endpoint endpoint;
+    private final String clientId;
+    private final List<Runnable> disconnectListeners = new ArrayList<>();
+
+    private @Nullable Link link;
+    private int nextCorrelationId;
+    private long timer = NO_TIMER;
+    private long timerDueNanos;
+    private boolean closed;
+
+    NetPeer(Context context, NetClient client, Endpoint endpoint, String clientId) {
+        this.context = context;
+        this.client = client;
+        this.endpoint = endpoint;
+        this.clientId = clientId;
+    }
+
+    @Override
+    public <Q, R> Future<R> send(Api<Q, R> api, short version, Q request, long timeoutMs) {
+        return sendAndHold(api, version, request, timeoutMs).map(held -> {
+            held.release().run();
+            return held.response();
+        });
+    }
+
+    @Override
+    public <Q, R> Future<Held<R>> sendAndHold(Api<Q, R> api, short version, Q request, long timeoutMs) {
+        if (closed) {
+            return Future.failedFuture(closedException());
+        }
+        int correlationId = nextCorrelationId++;
+        ByteBuf frame;
+        try {
+            frame = Call.encode(api, version, correlationId, clientId, request);
+        } catch (RuntimeException e) {
+            return Future.failedFuture(e);
+        }
+        long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(timeoutMs);
+        var call = new Call<R>(api, version, correlationId, deadlineNanos, Promise.promise());
+        if (link == null || link.hasFailed()) {
+            link = connect();
+        }
+        link.send(call, frame);
+        wakeBy(deadlineNanos);
+        return call.answer().future();
+    }
+
+    @Override
+    public void onDisconnect(Runnable listener) {
+        disconnectListeners.add(listener);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        cancelTimer();
+        if (link != null) {
+            link.fail(closedException());
+        }
+    }
+
+    private Link connect() {
+        var opening = new Link(endpoint.address(), () -> disconnectListeners.forEach(Runnable::run));
+        // In a later turn, so that even an instant failure finds the first call waiting.
+        context.runOnContext(ignored -> client.connect(endpoint.port(), endpoint.host())
+                .onComplete(
+                        socket -> opening.onConnected(new FramedSocket(socket, context)),
+                        cause -> opening.fail(classify(cause))));
+        return opening;
+    }
+
+    /** Netty and the JDK report a connect that timed out as a ConnectException too, but silence is not a refusal. */
+    private Throwable classify(Throwable cause) {
+        if (cause instanceof ConnectException
+                && String.valueOf(cause.getMessage()).contains("timed out")) {
+            return new TimeoutException(endpoint.address() + " did not accept a connection in time");
+        }
+        return cause;
+    }
+
+    private void wakeBy(long deadlineNanos) {
+        if (timer == NO_TIMER || deadlineNanos - timerDueNanos < 0) {
+            cancelTimer();
+            timerDueNanos = deadlineNanos;
+            long delayMs = TimeUnit.NANOSECONDS.toMillis(deadlineNanos - System.nanoTime()) + 1;
+            timer = context.owner().setTimer(Math.max(1, delayMs), fired -> checkDeadlines());
+        }
+    }
+
+    private void cancelTimer() {
+        if (timer != NO_TIMER) {
+            context.owner().cancelTimer(timer);
+            timer = NO_TIMER;
+        }
+    }
+
+    private void checkDeadlines() {
+        timer = NO_TIMER;
+        if (link == null) {
+            return;
+        }
+        long nowNanos = System.nanoTime();
+        for (Call<?> call : link.calls()) {
+            if (call.deadlineNanos() - nowNanos <= 0) {
+                link.fail(new TimeoutException(endpoint.address() + " did not answer " + call.api() + " in time"));
+                return;
+            }
+            wakeBy(call.deadlineNanos());
+        }
+    }
+
+    private IOException closedException() {
+        return new IOException("The line to " + endpoint.address() + " is closed");
+    }
+}

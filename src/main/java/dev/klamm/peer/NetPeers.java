@@ -1,0 +1,26 @@
+package dev.klamm.peer;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.metadata.Endpoint;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import io.vertx.core.net.NetClient;
+import io.vertx.core.net.NetClientOptions;
+
+/** Opens lines over TCP. Build it outside any verticle, since undeploying that verticle would close every line. */
+public final class NetPeers implements Peers {
+    private final NetClient client;
+
+    public NetPeers(Vertx vertx, BrokerConfig config) {
+        long connectTimeoutMs = config.get(Settings.SOCKET_CONNECTION_SETUP_TIMEOUT_MS);
+        client = vertx.createNetClient(
+                new NetClientOptions().setTcpKeepAlive(true).setConnectTimeout((int)
+                        Math.min(Integer.MAX_VALUE, connectTimeoutMs)));
+    }
+
+    @Override
+    public Peer open(Context context, Endpoint endpoint, String clientId) {
+        return new NetPeer(context, client, endpoint, clientId);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.klamm.peer;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.protocol.Api;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one line to the controller, on a context of its own, and drops it as soon as the metadata names another. */
+public final class PeerControllerClient implements ControllerClient {
+    private final Vertx vertx;
+    private final Context context;
+    private final Peers peers;
+    private final MetadataCache metadata;
+    private final String listener;
+    private final String clientId;
+
+    private int controllerEpoch;
+    private @Nullable Endpoint endpoint;
+    private @Nullable Peer line;
+
+    public PeerControllerClient(Vertx vertx, Peers peers, MetadataCache metadata, BrokerConfig config, int brokerId) {
+        this.vertx = vertx;
+        this.context = vertx.getOrCreateContext();
+        this.peers = peers;
+        this.metadata = metadata;
+        this.listener = config.interBrokerListenerName();
+        this.clientId = "broker-" + brokerId + "-to-controller";
+        metadata.subscribe(image -> context.runOnContext(ignored -> followController()));
+    }
+
+    @Override
+    public <Q, R> Future<R> send(Api<Q, R> api, Q request, long timeoutMs) {
+        var answer = new CompletableFuture<R>();
+        context.runOnContext(ignored -> {
+            followController();
+            if (line == null) {
+                answer.completeExceptionally(new IOException("No controller is known"));
+            } else {
+                line.send(api, api.latestVersion(), request, timeoutMs)
+                        .onComplete(answer::complete, answer::completeExceptionally);
+            }
+        });
+        return Future.fromCompletionStage(answer, vertx.getOrCreateContext());
+    }
+
+    private void followController() {
+        ClusterImage image = metadata.image();
+        Endpoint current = image.endpoint(image.controllerId(), listener);
+        if (image.controllerEpoch() == controllerEpoch && Objects.equals(current, endpoint)) {
+            return;
+        }
+        if (line != null) {
+            line.close();
+        }
+        controllerEpoch = image.controllerEpoch();
+        endpoint = current;
+        line = current == null ? null : peers.open(context, current, clientId);
+    }
+}

@@ -1,0 +1,192 @@
+package dev.klamm.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
+import io.netty.channel.RecvByteBufAllocator;
+import java.nio.ByteBuffer;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts one socket's bytes into length-prefixed frames, where they lie. The socket reads straight into this reader's
+ * buffer, so bytes are copied only when a frame runs over a buffer's end: then its beginning moves to a buffer with room
+ * for the rest. A connection with nothing unread has no buffer. For use on the channel's event loop.
+ */
+public final class FrameReader {
+    /** The first buffer of a read. It is the largest size that Netty caches for each thread. */
+    public static final int SMALL_BUFFER_BYTES = 32 * 1024;
+    /** For a sender that keeps its buffers full. */
+    public static final int BULK_BUFFER_BYTES = 256 * 1024;
+
+    private static final int MAX_READS_PER_TURN = 16;
+    private static final int GROWTH_FACTOR = 4;
+
+    private final int trustedBytes;
+    private final IntConsumer meter;
+    private @Nullable Block block;
+    private int readStart;
+
+    /**
+     * @param trustedBytes how much of a frame's claimed length is allocated at once; beyond that, memory follows the
+     *     bytes that arrive
+     * @param meter told the size of each buffer when it is allocated, and the negative when it is freed
+     */
+    public FrameReader(int trustedBytes, IntConsumer meter) {
+        this.trustedBytes = trustedBytes;
+        this.meter = meter;
+    }
+
+    /**
+     * Takes over what the channel read, and returns its size. Bytes that came in another buffer, as decrypted ones do,
+     * are copied.
+     */
+    @SuppressWarnings("ReferenceEquality") // Buffers are equal by content.
+    int onRead(ByteBuf bytes) {
+        try {
+            if (block != null && bytes == block.bytes) {
+                return bytes.writerIndex() - readStart;
+            }
+            int count = bytes.readableBytes();
+            while (bytes.isReadable()) {
+                ByteBuf room = room();
+                room.writeBytes(bytes, Math.min(bytes.readableBytes(), room.writableBytes()));
+            }
+            return count;
+        } finally {
+            bytes.release();
+        }
+    }
+
+    public boolean hasLength() {
+        return unreadBytes() >= Integer.BYTES;
+    }
+
+    /** What the next frame says its length is. The owner has to check it before it takes the frame. */
+    public int claimedBytes() {
+        ByteBuf bytes = requireNonNull(block).bytes;
+        return bytes.getInt(bytes.readerIndex());
+    }
+
+    public boolean hasFrame() {
+        return hasLength() && claimedBytes() <= unreadBytes() - Integer.BYTES;
+    }
+
+    /** As much of the next frame as has arrived, after its length. The view is valid until the next call. */
+    public ByteBuffer peek() {
+        Block current = requireNonNull(block);
+        int start = current.bytes.readerIndex() + Integer.BYTES;
+        int length = Math.min(claimedBytes(), current.bytes.writerIndex() - start);
+        return current.view.limit(start + length).position(start);
+    }
+
+    /** Keeps the next frame's bytes where they are until the result is run, once. */
+    public Runnable hold() {
+        Block current = requireNonNull(block);
+        current.holders++;
+        return current;
+    }
+
+    /** Moves on to the frame after the next. */
+    public void skipFrame() {
+        requireNonNull(block).bytes.skipBytes(Integer.BYTES + claimedBytes());
+    }
+
+    /** Zero without a buffer. */
+    public int capacityBytes() {
+        return block == null ? 0 : block.bytes.capacity();
+    }
+
+    /** Whether the next read needs no further memory. */
+    public boolean hasRoom() {
+        return block != null && block.bytes.isWritable();
+    }
+
+    /** Moves what is unread to a new buffer, of at least that size, with room for more. */
+    public void grow(int leastBytes) {
+        long unread = unreadBytes();
+        long wanted = hasLength() && !hasFrame()
+                ? Math.min((long) Integer.BYTES + claimedBytes(), Math.max(trustedBytes, unread * GROWTH_FACTOR))
+                : unread * 2;
+        var grown = new Block((int) Math.min(Integer.MAX_VALUE, Math.max(leastBytes, wanted)));
+        if (block != null) {
+            grown.bytes.writeBytes(block.bytes);
+        }
+        clear();
+        block = grown;
+    }
+
+    /** Lets go of the buffer if all of it has been read. */
+    public void trim() {
+        if (unreadBytes() == 0) {
+            clear();
+        }
+    }
+
+    /** Drops whatever is unread. Frames that are held stay valid. */
+    public void clear() {
+        Block dropped = block;
+        block = null;
+        if (dropped != null) {
+            dropped.run();
+        }
+    }
+
+    /** Makes a channel read into this reader's buffers. */
+    RecvByteBufAllocator asReceiveAllocator() {
+        return new DefaultMaxMessagesRecvByteBufAllocator(MAX_READS_PER_TURN) {
+            @Override
+            public ExtendedHandle newHandle() {
+                return new MaxMessageHandle() {
+                    @Override
+                    public ByteBuf allocate(ByteBufAllocator unused) {
+                        ByteBuf room = room();
+                        readStart = room.writerIndex();
+                        return room.retain();
+                    }
+
+                    @Override
+                    public int guess() {
+                        return SMALL_BUFFER_BYTES;
+                    }
+                };
+            }
+        };
+    }
+
+    private ByteBuf room() {
+        if (!hasRoom()) {
+            grow(SMALL_BUFFER_BYTES);
+        }
+        return requireNonNull(block).bytes;
+    }
+
+    private int unreadBytes() {
+        return block == null ? 0 : block.bytes.readableBytes();
+    }
+
+    /** A buffer that the reader shares with the holders of its frames. Running it gives up one share. */
+    private final class Block implements Runnable {
+        final ByteBuf bytes;
+        final ByteBuffer view;
+        int holders = 1;
+
+        Block(int capacityBytes) {
+            bytes = Buffers.allocate(capacityBytes);
+            view = bytes.nioBuffer(0, capacityBytes);
+            meter.accept(capacityBytes);
+        }
+
+        @Override
+        public void run() {
+            if (--holders == 0) {
+                bytes.release();
+                meter.accept(-view.capacity());
+            } else if (holders < 0) {
+                throw new IllegalStateException("A frame was released twice");
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package dev.klamm.protocol;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.vertx.core.Context;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.net.NetSocketInternal;
+import io.vertx.core.net.NetSocket;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Vert.x socket whose bytes bypass Vert.x, which would copy each read to the heap and leaks pooled buffers that are
+ * still queued at a disconnect. This is the only class that uses its internal API. For use on the socket's event loop.
+ */
+public final class FramedSocket {
+    /** Called on the socket's context. */
+    public interface Listener {
+        /** That many more bytes are in the reader. */
+        void onBytes(int count);
+
+        void onClosed(@Nullable Throwable cause);
+    }
+
+    private final ContextInternal context;
+    private final ChannelHandlerContext vertxHandler;
+    private final Channel channel;
+    private boolean reading = true;
+
+    public FramedSocket(NetSocket socket, Context context) {
+        this.context = (ContextInternal) context;
+        this.vertxHandler = ((NetSocketInternal) socket).channelHandlerContext();
+        this.channel = vertxHandler.channel();
+    }
+
+    /** To be called in the turn of the loop in which the socket was handed over, so that no read is missed. */
+    public void start(FrameReader frames, Listener listener) {
+        channel.config().setRecvByteBufAllocator(frames.asReceiveAllocator());
+        channel.pipeline().addBefore(vertxHandler.name(), "frames", new Inbound(frames, listener));
+    }
+
+    public InetSocketAddress remoteAddress() {
+        return (InetSocketAddress) channel.remoteAddress();
+    }
+
+    public void setReading(boolean wanted) {
+        if (reading != wanted) {
+            reading = wanted;
+            channel.config().setAutoRead(wanted);
+        }
+    }
+
+    /** Takes over a buffer or a file region, and releases it whether or not it can be sent. */
+    public ChannelFuture write(Object part) {
+        return vertxHandler.write(part);
+    }
+
+    public void flush() {
+        vertxHandler.flush();
+    }
+
+    /** Closes at once, dropping what the kernel has not taken. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The listener hears of it.
+    public void close() {
+        vertxHandler.close();
+    }
+
+    public boolean inEventLoop() {
+        return channel.eventLoop().inEventLoop();
+    }
+
+    /** Runs the task on the socket's context, after the reads and the tasks that are already due. Any thread may ask. */
+    public void later(Runnable task) {
+        channel.eventLoop().execute(() -> context.dispatch(task));
+    }
+
+    private final class Inbound extends ChannelInboundHandlerAdapter {
+        private final FrameReader frames;
+        private final Listener listener;
+        private @Nullable Throwable failure;
+
+        Inbound(FrameReader frames, Listener listener) {
+            this.frames = frames;
+            this.listener = listener;
+        }
+
+        @Override
+        public void channelRead(ChannelHandlerContext ctx, Object message) {
+            int count = frames.onRead((ByteBuf) message);
+            ContextInternal previous = context.beginDispatch();
+            try {
+                listener.onBytes(count);
+            } finally {
+                context.endDispatch(previous);
+            }
+        }
+
+        @Override
+        public void channelReadComplete(ChannelHandlerContext ctx) {
+            frames.trim(); // The last read may have found nothing.
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+            failure = cause;
+            close();
+        }
+
+        @Override
+        public void channelInactive(ChannelHandlerContext ctx) {
+            context.dispatch(() -> listener.onClosed(failure));
+            ctx.fireChannelInactive();
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package dev.klamm.testing;
+
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Headers;
+import dev.klamm.protocol.HeapWriter;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.Socket;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
+
+/** A blocking client that sends exactly the requests, versions and bytes that a test asks for. */
+public final class WireClient implements AutoCloseable {
+    public static final String CLIENT_ID = "wire-client";
+
+    private static final int READ_TIMEOUT_MS = 60_000;
+
+    /** A request whose answer has not been read. */
+    public record Sent<R>(Api<?, R> api, short version, int correlationId) {}
+
+    private final Socket socket;
+    private final DataInputStream in;
+    private int nextCorrelationId;
+
+    public WireClient(int port) {
+        this("127.0.0.1", port);
+    }
+
+    public WireClient(String host, int port) {
+        try {
+            socket = new Socket(host, port);
+            socket.setTcpNoDelay(true);
+            socket.setSoTimeout(READ_TIMEOUT_MS);
+            in = new DataInputStream(socket.getInputStream());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A whole request as it goes on the wire, length included. */
+    public static <Q> byte[] frame(Api<Q, ?> api, int version, int correlationId, Q request) {
+        var out = new HeapWriter();
+        out.writeInt(0);
+        Headers.writeRequest(out, api, (short) version, correlationId, CLIENT_ID);
+        api.request().write(request, out, (short) version);
+        byte[] frame = out.toBytes();
+        ByteBuffer.wrap(frame).putInt(frame.length - Integer.BYTES);
+        return frame;
+    }
+
+    /** Sends the request in the latest version, and waits for its answer. */
+    public <Q, R> R send(Api<Q, R> api, Q request) {
+        return send(api, api.latestVersion(), request);
+    }
+
+    public <Q, R> R send(Api<Q, R> api, int version, Q request) {
+        return read(write(api, version, request));
+    }
+
+    /** Sends the request without waiting: to pipeline, or where no answer comes. */
+    public <Q, R> Sent<R> write(Api<Q, R> api, int version, Q request) {
+        int correlationId = nextCorrelationId++;
+        writeRaw(frame(api, version, correlationId, request));
+        return new Sent<>(api, (short) version, correlationId);
+    }
+
+    public void writeRaw(byte[] bytes) {
+        try {
+            socket.getOutputStream().write(bytes);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Reads the next answer, which has to be to this request and to have no bytes left over. */
+    public <R> R read(Sent<R> sent) {
+        ByteBuffer frame = readRaw();
+        Headers.readResponse(frame, sent.api, sent.version, sent.correlationId);
+        R response = sent.api.response().read(frame, sent.version);
+        if (frame.hasRemaining()) {
+            throw new AssertionError(frame.remaining() + " bytes follow the answer to " + sent);
+        }
+        return response;
+    }
+
+    /** The next frame, without its length. */
+    public ByteBuffer readRaw() {
+        try {
+            var frame = new byte[in.readInt()];
+            in.readFully(frame);
+            return ByteBuffer.wrap(frame);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Waits for the broker's next move: true if it closes the connection, false if it sends something. */
+    public boolean isClosedByBroker() {
+        try {
+            return in.read() < 0;
+        } catch (SocketException reset) {
+            return true;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
