@@ -1,0 +1,45 @@
+package dev.klamm.api.cluster;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.peer.ControllerClient;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Builds this package's handlers. They come last, because ApiVersions has to know all the others. */
+public final class ClusterHandlers {
+    private ClusterHandlers() {}
+
+    /**
+     * Returns the other handlers together with these.
+     *
+     * @param autoCreate creates a topic with the defaults, and completes once it has leaders
+     */
+    public static List<RequestHandler<?, ?>> addTo(
+            List<? extends RequestHandler<?, ?>> others,
+            Vertx vertx,
+            BrokerConfig config,
+            BrokerIdentity identity,
+            MetadataCache metadata,
+            ControllerClient controller,
+            Function<String, Future<Void>> autoCreate) {
+        var producerIds = new ProducerIds(vertx.getOrCreateContext(), controller, identity);
+        metadata.subscribe(image -> producerIds.stockUp());
+        boolean createsOnDemand = config.get(Settings.AUTO_CREATE_TOPICS_ENABLE);
+
+        var all = new ArrayList<RequestHandler<?, ?>>(others);
+        all.add(new MetadataHandler(metadata, identity.clusterId(), createsOnDemand ? autoCreate : null));
+        all.add(new DescribeClusterHandler(metadata, identity.clusterId()));
+        all.add(new DescribeTopicPartitionsHandler(metadata, config.get(Settings.MAX_REQUEST_PARTITION_SIZE_LIMIT)));
+        all.add(new UpdateMetadataHandler(metadata, identity));
+        all.add(new InitProducerIdHandler(producerIds));
+        all.add(new ApiVersionsHandler(all));
+        return List.copyOf(all);
+    }
+}

@@ -1,0 +1,53 @@
+package dev.klamm.api.cluster;
+
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import org.apache.kafka.common.message.DescribeClusterRequestData;
+import org.apache.kafka.common.message.DescribeClusterResponseData;
+import org.apache.kafka.common.message.DescribeClusterResponseData.DescribeClusterBroker;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Names the cluster, its live brokers and its controller. */
+record DescribeClusterHandler(MetadataCache metadata, String clusterId)
+        implements RequestHandler<DescribeClusterRequestData, DescribeClusterResponseData> {
+    private static final byte BROKERS = 1;
+    private static final byte KRAFT_CONTROLLERS = 2;
+
+    @Override
+    public Api<DescribeClusterRequestData, DescribeClusterResponseData> api() {
+        return Apis.DESCRIBE_CLUSTER;
+    }
+
+    @Override
+    public Future<DescribeClusterResponseData> handle(DescribeClusterRequestData request, RequestContext context) {
+        if (request.endpointType() != BROKERS) {
+            Errors error = request.endpointType() == KRAFT_CONTROLLERS
+                    ? Errors.MISMATCHED_ENDPOINT_TYPE
+                    : Errors.UNSUPPORTED_ENDPOINT_TYPE;
+            return Future.succeededFuture(new DescribeClusterResponseData()
+                    .setErrorCode(error.code())
+                    .setErrorMessage("This is a broker's endpoint, and there are no others. Use bootstrap.servers."));
+        }
+        return ClusterView.of(metadata, context.connection()).map(view -> describe(view, request));
+    }
+
+    private DescribeClusterResponseData describe(ClusterView view, DescribeClusterRequestData request) {
+        var response = new DescribeClusterResponseData()
+                .setClusterId(clusterId)
+                .setControllerId(view.image().controllerId());
+        if (request.includeClusterAuthorizedOperations()) {
+            response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+        }
+        view.forEachBroker((broker, endpoint) -> response.brokers()
+                .add(new DescribeClusterBroker()
+                        .setBrokerId(broker.id())
+                        .setHost(endpoint.host())
+                        .setPort(endpoint.port())
+                        .setRack(broker.rack())));
+        return response;
+    }
+}

@@ -1,0 +1,104 @@
+package dev.klamm.api.cluster;
+
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.Cursor;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.DescribeTopicPartitionsResponsePartition;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.DescribeTopicPartitionsResponseTopic;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Describes topics a page of partitions at a time, in the order of their names. No names means all topics. */
+record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsPerPage)
+        implements RequestHandler<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData> {
+    @Override
+    public Api<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData> api() {
+        return Apis.DESCRIBE_TOPIC_PARTITIONS;
+    }
+
+    @Override
+    public Future<DescribeTopicPartitionsResponseData> handle(
+            DescribeTopicPartitionsRequestData request, RequestContext context) {
+        return ClusterView.of(metadata, context.connection()).map(view -> answer(view, request));
+    }
+
+    private DescribeTopicPartitionsResponseData answer(ClusterView view, DescribeTopicPartitionsRequestData request) {
+        var names = new TreeSet<String>();
+        request.topics().forEach(topic -> names.add(topic.name()));
+        var cursor = request.cursor();
+        if (cursor != null
+                && (cursor.partitionIndex() < 0 || !(names.isEmpty() || names.contains(cursor.topicName())))) {
+            var refusal = new DescribeTopicPartitionsResponseData();
+            names.forEach(name -> addEntry(refusal, name).setErrorCode(Errors.INVALID_REQUEST.code()));
+            return refusal;
+        }
+        if (names.isEmpty()) {
+            view.image().topics().forEach(topic -> names.add(topic.name()));
+        }
+        int limit = Math.max(1, Math.min(maxPartitionsPerPage, request.responsePartitionLimit()));
+        return cursor == null
+                ? page(view, names, "", 0, limit)
+                : page(view, names, cursor.topicName(), cursor.partitionIndex(), limit);
+    }
+
+    private static DescribeTopicPartitionsResponseData page(
+            ClusterView view, SortedSet<String> names, String firstName, int firstIndex, int limit) {
+        var response = new DescribeTopicPartitionsResponseData();
+        int left = limit;
+        for (String name : names.tailSet(firstName)) {
+            if (left == 0) {
+                return response.setNextCursor(new Cursor().setTopicName(name));
+            }
+            DescribeTopicPartitionsResponseTopic entry = addEntry(response, name);
+            TopicInfo topic = view.image().topic(name);
+            if (topic == null) {
+                entry.setErrorCode(view.absenceOf(name).code());
+                continue;
+            }
+            entry.setTopicId(topic.id());
+            int from = name.equals(firstName) ? firstIndex : 0;
+            for (PartitionInfo partition : topic.partitions().tailMap(from).values()) {
+                if (left == 0) {
+                    return response.setNextCursor(
+                            new Cursor().setTopicName(name).setPartitionIndex(partition.index()));
+                }
+                entry.partitions().add(describe(view, partition));
+                left--;
+            }
+        }
+        return response;
+    }
+
+    private static DescribeTopicPartitionsResponseTopic addEntry(
+            DescribeTopicPartitionsResponseData response, String name) {
+        var entry = new DescribeTopicPartitionsResponseTopic()
+                .setName(name)
+                .setIsInternal(TopicInfo.isInternal(name))
+                .setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
+        response.topics().add(entry);
+        return entry;
+    }
+
+    /** UpdateMetadata does not carry the eligible replicas. Their lists are empty, as the Java client fails on null. */
+    private static DescribeTopicPartitionsResponsePartition describe(ClusterView view, PartitionInfo partition) {
+        return new DescribeTopicPartitionsResponsePartition()
+                .setPartitionIndex(partition.index())
+                .setLeaderId(view.reachableLeader(partition))
+                .setLeaderEpoch(partition.leaderEpoch())
+                .setReplicaNodes(partition.replicas())
+                .setIsrNodes(partition.isr())
+                .setOfflineReplicas(partition.offlineReplicas())
+                .setEligibleLeaderReplicas(List.of())
+                .setLastKnownElr(List.of());
+    }
+}

@@ -1,0 +1,153 @@
+package dev.klamm.api.cluster;
+
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Describes brokers and topics, and creates the topics that a client asks for where it may. */
+final class MetadataHandler implements RequestHandler<MetadataRequestData, MetadataResponseData> {
+    /** Long enough for a first produce to need no retry, and short beside a client's request timeout. */
+    private static final long CREATION_WAIT_MS = 2_000;
+    /** The rest are created as the client asks again. */
+    private static final int MAX_CREATIONS_PER_REQUEST = 100;
+
+    private static final short FIRST_VERSION_BY_ID = 12;
+
+    private final MetadataCache metadata;
+    private final String clusterId;
+    private final @Nullable Function<String, Future<Void>> autoCreate;
+
+    /** @param autoCreate null where topics are not to be created on demand */
+    MetadataHandler(MetadataCache metadata, String clusterId, @Nullable Function<String, Future<Void>> autoCreate) {
+        this.metadata = metadata;
+        this.clusterId = clusterId;
+        this.autoCreate = autoCreate;
+    }
+
+    @Override
+    public Api<MetadataRequestData, MetadataResponseData> api() {
+        return Apis.METADATA;
+    }
+
+    @Override
+    public Future<MetadataResponseData> handle(MetadataRequestData request, RequestContext context) {
+        return ClusterView.of(metadata, context.connection()).compose(view -> {
+            List<MetadataRequestTopic> topics = request.topics();
+            boolean all = topics == null || (topics.isEmpty() && context.version() == 0);
+            if (!all && !namesAnyById(topics)) {
+                return describeByName(view, request, context);
+            }
+            var answer = new MetadataAnswer(view, clusterId, request, context.version());
+            if (all) {
+                view.image().topics().forEach(answer::add);
+            } else if (context.version() >= FIRST_VERSION_BY_ID) {
+                addById(topics, view, answer);
+            } else {
+                topics.forEach(topic -> answer.addEntry(
+                        Objects.requireNonNullElse(topic.name(), ""), topic.topicId(), Errors.INVALID_REQUEST));
+            }
+            return Future.succeededFuture(answer.response());
+        });
+    }
+
+    private static boolean namesAnyById(List<MetadataRequestTopic> topics) {
+        for (MetadataRequestTopic topic : topics) {
+            if (topic.name() == null || !topic.topicId().equals(Uuid.ZERO_UUID)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** As in Kafka, the ids alone count once a request has any. */
+    private static void addById(List<MetadataRequestTopic> topics, ClusterView view, MetadataAnswer answer) {
+        topics.stream()
+                .filter(asked -> asked.name() == null || !asked.topicId().equals(Uuid.ZERO_UUID))
+                .map(MetadataRequestTopic::topicId)
+                .distinct()
+                .forEach(id -> {
+                    TopicInfo topic = view.image().topic(id);
+                    if (topic == null) {
+                        answer.addEntry(null, id, Errors.UNKNOWN_TOPIC_ID);
+                    } else {
+                        answer.add(topic);
+                    }
+                });
+    }
+
+    private Future<MetadataResponseData> describeByName(
+            ClusterView view, MetadataRequestData request, RequestContext context) {
+        Set<String> names = new LinkedHashSet<>();
+        request.topics().forEach(topic -> names.add(topic.name()));
+        Map<String, Future<Void>> creations = request.allowAutoTopicCreation() ? createMissing(names, view) : Map.of();
+        return briefly(creations, context).map(ignored -> {
+            var now = new ClusterView(metadata.image(), view.listener());
+            var answer = new MetadataAnswer(now, clusterId, request, context.version());
+            for (String name : names) {
+                TopicInfo topic = now.image().topic(name);
+                Future<Void> creation = creations.get(name);
+                if (topic != null) {
+                    answer.add(topic);
+                } else {
+                    answer.addEntry(name, Uuid.ZERO_UUID, creation == null ? now.absenceOf(name) : errorOf(creation));
+                }
+            }
+            return answer.response();
+        });
+    }
+
+    private Map<String, Future<Void>> createMissing(Set<String> names, ClusterView view) {
+        var creations = new HashMap<String, Future<Void>>();
+        for (String name : names) {
+            if (autoCreate != null
+                    && view.image().topic(name) == null
+                    && view.absenceOf(name) == Errors.UNKNOWN_TOPIC_OR_PARTITION) {
+                boolean deferred = creations.size() >= MAX_CREATIONS_PER_REQUEST;
+                creations.put(name, deferred ? Future.succeededFuture() : autoCreate.apply(name));
+            }
+        }
+        return creations;
+    }
+
+    /** Succeeds when the creations have ended, however they did, or when they have taken too long. */
+    private static Future<?> briefly(Map<String, Future<Void>> creations, RequestContext context) {
+        if (creations.isEmpty()) {
+            return Future.succeededFuture();
+        }
+        var ended = new CompletableFuture<Boolean>();
+        Future.join(List.copyOf(creations.values())).onComplete(outcome -> ended.complete(true));
+        return Future.fromCompletionStage(
+                ended.completeOnTimeout(false, CREATION_WAIT_MS, TimeUnit.MILLISECONDS),
+                context.connection().context());
+    }
+
+    /** Only a refusal that asking again cannot mend is passed on. */
+    private static Errors errorOf(Future<Void> creation) {
+        return creation.cause() instanceof ApiException refusal
+                        && !(refusal instanceof RetriableException || refusal instanceof TopicExistsException)
+                ? Errors.forException(refusal)
+                : Errors.LEADER_NOT_AVAILABLE;
+    }
+}

@@ -1,0 +1,114 @@
+package dev.klamm.api.cluster;
+
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.peer.ControllerClient;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
+import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
+
+/**
+ * Hands out producer ids from blocks that the controller reserves for this broker. The next block is fetched before the
+ * current one runs out. Any thread may call it; its state belongs to one context.
+ */
+final class ProducerIds {
+    private static final int LOW_WATER_COUNT = 200;
+    private static final long MAX_WAIT_MS = 5_000;
+    private static final long RETRY_MS = 50;
+
+    private static final class Block {
+        long next;
+        final long end;
+
+        Block(long start, int length) {
+            next = start;
+            end = start + length;
+        }
+    }
+
+    private record Waiter(Promise<Long> id, long deadlineNanos) {}
+
+    private final Context context;
+    private final ControllerClient controller;
+    private final BrokerIdentity identity;
+    private final ArrayDeque<Block> blocks = new ArrayDeque<>();
+    /** At most one for each connection. */
+    private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
+
+    private long availableCount;
+    private boolean fetching;
+
+    ProducerIds(Context context, ControllerClient controller, BrokerIdentity identity) {
+        this.context = context;
+        this.controller = controller;
+        this.identity = identity;
+    }
+
+    /** Fails if the controller gives no block in time. */
+    Future<Long> next() {
+        var waiter = new Waiter(Promise.promise(), System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(MAX_WAIT_MS));
+        context.runOnContext(ignored -> {
+            waiters.add(waiter);
+            serve();
+        });
+        return waiter.id.future();
+    }
+
+    /** Fetches a block if ids are short, so that the next producer need not wait for one. */
+    void stockUp() {
+        context.runOnContext(ignored -> serve());
+    }
+
+    private void serve() {
+        while (!waiters.isEmpty() && availableCount > 0) {
+            waiters.remove().id.complete(take());
+        }
+        if (availableCount < LOW_WATER_COUNT && !fetching) {
+            fetching = true;
+            var request = new AllocateProducerIdsRequestData()
+                    .setBrokerId(identity.id())
+                    .setBrokerEpoch(identity.epoch());
+            controller
+                    .send(Apis.ALLOCATE_PRODUCER_IDS, request, MAX_WAIT_MS)
+                    .onComplete(this::onAnswer, cause -> onFailure());
+        }
+    }
+
+    private long take() {
+        Block block = blocks.element();
+        long id = block.next++;
+        availableCount--;
+        if (block.next == block.end) {
+            blocks.remove();
+        }
+        return id;
+    }
+
+    private void onAnswer(AllocateProducerIdsResponseData answer) {
+        if (answer.errorCode() != 0 || answer.producerIdLen() <= 0) {
+            onFailure();
+            return;
+        }
+        fetching = false;
+        blocks.add(new Block(answer.producerIdStart(), answer.producerIdLen()));
+        availableCount += answer.producerIdLen();
+        serve();
+    }
+
+    /** Tries again only while someone waits: a cluster with no controller is not pestered for nothing. */
+    private void onFailure() {
+        fetching = false;
+        long nowNanos = System.nanoTime();
+        while (!waiters.isEmpty() && waiters.element().deadlineNanos - nowNanos <= 0) {
+            waiters.remove().id.fail(new TimeoutException("The controller gave no producer ids"));
+        }
+        if (!waiters.isEmpty()) {
+            context.owner().setTimer(RETRY_MS, timer -> serve());
+        }
+    }
+}
