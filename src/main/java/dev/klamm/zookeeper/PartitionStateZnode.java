@@ -5,13 +5,15 @@ import io.vertx.core.json.JsonObject;
 import java.util.List;
 
 /**
- * A partition's leader and in-sync replicas. The node's version is the partition epoch. Kafka ignores the last two
+ * A partition's leader and in-sync replicas. The node's version is the partition epoch. Kafka ignores the last four
  * fields, and drops them when it rewrites the node.
  *
  * @param leaderRecovering whether the leader was elected uncleanly and has not yet reported that it has recovered
  * @param eligible replicas that left the ISR while the high watermark stood still, and so hold all that is committed
  * @param lastKnown replicas that were in sync or eligible until they lost trust; their logs are compared if no trusted
  *     replica is left
+ * @param eligibleMinIsr the minimum ISR under which the eligible replicas were found so; 0 if there are none
+ * @param leaderBrokerEpoch the registration to which the leader epoch was given, or -1
  */
 public record PartitionStateZnode(
         int controllerEpoch,
@@ -20,7 +22,9 @@ public record PartitionStateZnode(
         List<Integer> isr,
         boolean leaderRecovering,
         List<Integer> eligible,
-        List<Integer> lastKnown) {
+        List<Integer> lastKnown,
+        int eligibleMinIsr,
+        long leaderBrokerEpoch) {
     public static PartitionStateZnode parse(byte[] data) {
         return ZnodeJson.parse(
                 data,
@@ -32,7 +36,9 @@ public record PartitionStateZnode(
                         ZnodeJson.ints(json.getJsonArray("isr")),
                         json.getInteger("leader_recovery_state", 0) != 0,
                         ZnodeJson.intsOrNone(json, "klamm_eligible"),
-                        ZnodeJson.intsOrNone(json, "klamm_last_known")));
+                        ZnodeJson.intsOrNone(json, "klamm_last_known"),
+                        json.getInteger("klamm_eligible_min_isr", 0),
+                        json.getLong("klamm_leader_broker_epoch", -1L)));
     }
 
     public byte[] toBytes() {
@@ -45,11 +51,35 @@ public record PartitionStateZnode(
             json.put("leader_recovery_state", 1);
         }
         if (!eligible.isEmpty()) {
-            json.put("klamm_eligible", new JsonArray(eligible));
+            json.put("klamm_eligible", new JsonArray(eligible)).put("klamm_eligible_min_isr", eligibleMinIsr);
         }
         if (!lastKnown.isEmpty()) {
             json.put("klamm_last_known", new JsonArray(lastKnown));
         }
+        if (leaderBrokerEpoch >= 0) {
+            json.put("klamm_leader_broker_epoch", leaderBrokerEpoch);
+        }
         return ZnodeJson.bytes(json);
+    }
+
+    public PartitionStateZnode writtenBy(int newControllerEpoch) {
+        return withEpochs(newControllerEpoch, leaderEpoch);
+    }
+
+    public PartitionStateZnode inNextLeaderEpoch() {
+        return withEpochs(controllerEpoch, leaderEpoch + 1);
+    }
+
+    private PartitionStateZnode withEpochs(int newControllerEpoch, int newLeaderEpoch) {
+        return new PartitionStateZnode(
+                newControllerEpoch,
+                leader,
+                newLeaderEpoch,
+                isr,
+                leaderRecovering,
+                eligible,
+                lastKnown,
+                eligibleMinIsr,
+                leaderBrokerEpoch);
     }
 }

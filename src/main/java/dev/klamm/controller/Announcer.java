@@ -1,0 +1,100 @@
+package dev.klamm.controller;
+
+import static java.util.Objects.requireNonNull;
+
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Tells the brokers what the controller has stored, through a channel to each. */
+final class Announcer {
+    private final Term term;
+    private final Cluster cluster;
+    private final Map<Broker, BrokerChannel> channels = new LinkedHashMap<>();
+    /** The brokers that clients are told about. */
+    private Set<Broker> shown = Set.of();
+
+    Announcer(Term term) {
+        this.term = term;
+        this.cluster = term.cluster();
+    }
+
+    /** Only for when the stored states allow for every registration, so that no broker leads on old credit. */
+    void welcomeNewBrokers() {
+        for (Broker broker : cluster.brokers.values()) {
+            channels.computeIfAbsent(broker, absent -> new BrokerChannel(term, broker, () -> shown));
+        }
+    }
+
+    void resendEverythingTo(int brokerId) {
+        BrokerChannel channel = channels.get(cluster.brokers.get(brokerId));
+        if (channel != null) {
+            channel.noteEverything();
+        }
+    }
+
+    void announce() {
+        for (Broker broker : List.copyOf(channels.keySet())) {
+            if (cluster.brokers.get(broker.id()) != broker) {
+                requireNonNull(channels.remove(broker)).close();
+            }
+        }
+        boolean brokersChanged = updateShown();
+        for (BrokerChannel channel : channels.values()) {
+            channel.note(cluster.unsentRoles, cluster.unsentMetadata, brokersChanged);
+        }
+        cluster.unsentRoles.clear();
+        cluster.unsentMetadata.clear();
+        channels.values().forEach(BrokerChannel::send);
+    }
+
+    /** Completes once all brokers but the suspects have heard what was announced. */
+    Future<Void> delivered() {
+        List<Future<Void>> deliveries = new ArrayList<>();
+        channels.forEach((broker, channel) -> {
+            if (broker.state() != ReplicaState.SUSPECT) {
+                deliveries.add(channel.delivered());
+            }
+        });
+        return Future.all(deliveries).mapEmpty();
+    }
+
+    void close() {
+        channels.values().forEach(BrokerChannel::close);
+        channels.clear();
+    }
+
+    /** A suspect is hidden, so that clients stop trying it, unless it leads something that they can get nowhere else. */
+    private boolean updateShown() {
+        Set<Broker> now = new HashSet<>();
+        for (Broker broker : channels.keySet()) {
+            if (broker.state() != ReplicaState.SUSPECT || leadsAnything(broker)) {
+                now.add(broker);
+            }
+        }
+        if (now.equals(shown)) {
+            return false;
+        }
+        Set<Integer> changed = new HashSet<>();
+        now.stream().filter(broker -> !shown.contains(broker)).forEach(broker -> changed.add(broker.id()));
+        shown.stream().filter(broker -> !now.contains(broker)).forEach(broker -> changed.add(broker.id()));
+        shown = now;
+        // Their lists of offline replicas have changed.
+        for (Partition partition : cluster.partitions()) {
+            if (!Collections.disjoint(changed, partition.replicas.all())) {
+                cluster.unsentMetadata.add(partition);
+            }
+        }
+        return true;
+    }
+
+    private boolean leadsAnything(Broker broker) {
+        return cluster.partitions().stream()
+                .anyMatch(partition -> !partition.topic.deleting && partition.state.leader() == broker.id());
+    }
+}

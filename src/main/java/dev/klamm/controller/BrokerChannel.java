@@ -1,0 +1,241 @@
+package dev.klamm.controller;
+
+import dev.klamm.config.Settings;
+import dev.klamm.peer.Peer;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.LeaderAndIsr;
+import dev.klamm.protocol.StopReplica;
+import dev.klamm.protocol.UpdateMetadata;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings one life of one broker up to date, one request at a time.
+ *
+ * <p>It queues no requests. It notes which partitions the broker has not heard about, and builds requests from their
+ * latest states when their turn comes, so its backlog cannot outgrow the cluster. After a failure it sends everything.
+ */
+final class BrokerChannel {
+    private static final Logger LOG = LoggerFactory.getLogger(BrokerChannel.class);
+    private static final long FIRST_RETRY_MS = 20;
+    private static final long LONGEST_RETRY_MS = 1000;
+    private static final long DELETION_RETRY_MS = 5000;
+
+    private final Term term;
+    private final Broker broker;
+    private final Requests requests;
+    private final Peer peer;
+    private final Supplier<Set<Broker>> shownBrokers;
+    private final Set<Partition> roles = new LinkedHashSet<>();
+    private final Set<Partition> metadata = new LinkedHashSet<>();
+    private final List<Promise<Void>> awaitingDelivery = new ArrayList<>();
+    private boolean everything = true;
+    private boolean brokersChanged;
+    private boolean busy;
+    private boolean closed;
+    private long retryMs = FIRST_RETRY_MS;
+
+    BrokerChannel(Term term, Broker broker, Supplier<Set<Broker>> shownBrokers) {
+        this.term = term;
+        this.broker = broker;
+        this.requests = new Requests(term, broker);
+        this.peer = term.outside().dial().apply(broker.registration.endpoint());
+        this.shownBrokers = shownBrokers;
+    }
+
+    void note(Collection<Partition> newRoles, Collection<Partition> newMetadata, boolean newBrokers) {
+        for (Partition partition : newRoles) {
+            if (partition.isOn(broker.id())) {
+                roles.add(partition);
+            }
+        }
+        metadata.addAll(newMetadata);
+        brokersChanged |= newBrokers;
+    }
+
+    void noteEverything() {
+        everything = true;
+    }
+
+    /** Completes once the broker has heard all that was noted, or an attempt at that has failed. */
+    Future<Void> delivered() {
+        Promise<Void> delivery = Promise.promise();
+        awaitingDelivery.add(delivery);
+        send();
+        return delivery.future();
+    }
+
+    void close() {
+        closed = true;
+        peer.close();
+        takeAwaiting().forEach(Promise::complete);
+    }
+
+    void send() {
+        if (busy || closed) {
+            return;
+        }
+        List<Promise<Void>> awaiting = takeAwaiting();
+        if (!everything && !brokersChanged && roles.isEmpty() && metadata.isEmpty()) {
+            awaiting.forEach(Promise::complete);
+            return;
+        }
+        busy = true;
+        List<Partition> named = List.copyOf(metadata);
+        sendBacklog().onComplete(outcome -> {
+            awaiting.forEach(Promise::complete);
+            if (outcome.succeeded()) {
+                retryMs = FIRST_RETRY_MS;
+                resume();
+            } else if (!closed) {
+                onFailure(named, outcome.cause());
+            }
+        });
+    }
+
+    private List<Promise<Void>> takeAwaiting() {
+        List<Promise<Void>> taken = List.copyOf(awaitingDelivery);
+        awaitingDelivery.clear();
+        return taken;
+    }
+
+    private void resume() {
+        busy = false;
+        send();
+    }
+
+    private void onFailure(List<Partition> named, Throwable cause) {
+        LOG.debug("Broker {} could not be brought up to date.", broker.id(), cause);
+        everything = true;
+        roles.clear();
+        // Kafka forgets a partition only when it is told so by name.
+        metadata.addAll(named);
+        metadata.removeIf(partition -> !partition.topic.deleting || !broker.registration.isKafka());
+        term.timers().after(retryMs, this::resume);
+        retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+    }
+
+    /** All requests are built at one moment, so the metadata never names a leader that has not been told. */
+    private Future<Void> sendBacklog() {
+        boolean full = everything;
+        if (full) {
+            List<Partition> all = term.cluster().partitions();
+            note(all, all, true);
+        }
+        List<Partition> serving = roles.stream()
+                .filter(partition -> partition.isStored() && !partition.topic.deleting)
+                .toList();
+        List<Partition> stopping = roles.stream().filter(this::mustStop).toList();
+        List<Supplier<Future<Void>>> steps = new ArrayList<>();
+        if (full || !serving.isEmpty()) {
+            LeaderAndIsr.Request request = requests.leaderAndIsr(serving, full);
+            steps.add(() -> call(Apis.LEADER_AND_ISR, request).compose(this::onRolesTaken));
+        }
+        if (brokersChanged || !metadata.isEmpty()) {
+            UpdateMetadata.Request request = requests.updateMetadata(metadata, full, shownBrokers.get());
+            // Kafka expects to hear of the live brokers first.
+            steps.add(
+                    full && broker.registration.isKafka() ? 0 : steps.size(),
+                    () -> call(Apis.UPDATE_METADATA, request).compose(response -> accepted(response.errorCode())));
+        }
+        if (!stopping.isEmpty()) {
+            StopReplica.Request request = requests.stopReplica(stopping);
+            List<Partition> deleting = stopping.stream()
+                    .filter(partition -> partition.topic.deleting)
+                    .toList();
+            steps.add(() -> call(Apis.STOP_REPLICA, request).compose(response -> onStopped(deleting, response)));
+        }
+        everything = false;
+        brokersChanged = false;
+        roles.clear();
+        metadata.clear();
+        Future<Void> done = Future.succeededFuture();
+        for (Supplier<Future<Void>> step : steps) {
+            done = done.compose(previous -> step.get());
+        }
+        return done;
+    }
+
+    private boolean mustStop(Partition partition) {
+        return partition.topic.deleting
+                ? !partition.deletedOn.contains(broker.id())
+                        && term.cluster().topic(partition.topic.name) == partition.topic
+                : broker.leaving && partition.isStored() && partition.state.leader() != broker.id();
+    }
+
+    private <Q, R> Future<R> call(Api<Q, R> api, Q request) {
+        return peer.send(api, api.latestVersion(), request, term.config().get(Settings.CONTROLLER_SOCKET_TIMEOUT_MS));
+    }
+
+    /** A refusal means a later controller or a later life of the broker. Either shows in ZooKeeper, and ends us. */
+    private static Future<Void> accepted(short errorCode) {
+        return errorCode == 0
+                ? Future.succeededFuture()
+                : Future.failedFuture(Errors.forCode(errorCode).exception());
+    }
+
+    private Future<Void> onRolesTaken(LeaderAndIsr.Response response) {
+        int failedBefore = broker.failedReplicas.size();
+        for (LeaderAndIsr.TopicResult results : response.topics()) {
+            Topic topic = term.cluster().topic(results.topicId());
+            for (LeaderAndIsr.PartitionResult result : results.partitions()) {
+                Partition partition = topic == null ? null : topic.partitions.get(result.index());
+                if (partition != null && isStorageError(result.errorCode()) && broker.failedReplicas.add(partition)) {
+                    term.cluster().reconsider(partition);
+                    term.cluster().unsentMetadata.add(partition);
+                }
+            }
+        }
+        int newlyFailed = broker.failedReplicas.size() - failedBefore;
+        if (newlyFailed > 0) {
+            LOG.warn("{} replicas on broker {} are offline, since a log directory failed.", newlyFailed, broker.id());
+            term.wake().run();
+        }
+        return accepted(response.errorCode());
+    }
+
+    /** Success is told apart first, so that a start-up does not load Kafka's errors. */
+    private static boolean isStorageError(short errorCode) {
+        return errorCode != 0 && errorCode == Errors.KAFKA_STORAGE_ERROR.code();
+    }
+
+    private Future<Void> onStopped(List<Partition> deleting, StopReplica.Response response) {
+        if (response.errorCode() != 0 || deleting.isEmpty()) {
+            return accepted(response.errorCode());
+        }
+        Set<TopicPartition> failed = new HashSet<>();
+        for (StopReplica.PartitionResult result : response.partitions()) {
+            if (result.errorCode() != 0) {
+                failed.add(new TopicPartition(result.topic(), result.index()));
+            }
+        }
+        List<Partition> left = new ArrayList<>();
+        for (Partition partition : deleting) {
+            if (failed.contains(partition.name())) {
+                left.add(partition);
+            } else {
+                partition.deletedOn = Ids.union(partition.deletedOn, List.of(broker.id()));
+            }
+        }
+        if (!left.isEmpty()) {
+            term.timers().after(DELETION_RETRY_MS, () -> {
+                roles.addAll(left);
+                send();
+            });
+        }
+        term.wake().run();
+        return Future.succeededFuture();
+    }
+}

@@ -1,0 +1,105 @@
+package dev.klamm.controller;
+
+import dev.klamm.metadata.BrokerIdentity;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/** The controller's picture of the cluster for one term, and which parts of it await a decision or an announcement. */
+final class Cluster {
+    final NavigableMap<Integer, Broker> brokers = new TreeMap<>();
+    /** The topics that have a marker under {@code /admin/delete_topics}. */
+    final Set<String> deletionMarkers = new TreeSet<>();
+    /** Partitions whose replicas must be told their roles. */
+    final Set<Partition> unsentRoles = new LinkedHashSet<>();
+    /** Partitions that every broker's metadata cache must be told about. */
+    final Set<Partition> unsentMetadata = new LinkedHashSet<>();
+
+    private final NavigableMap<String, Topic> topicsByName = new TreeMap<>();
+    private final Map<Uuid, Topic> topicsById = new HashMap<>();
+    private final Set<Partition> undecided = new LinkedHashSet<>();
+    private boolean allUndecided;
+
+    Collection<Topic> topics() {
+        return topicsByName.values();
+    }
+
+    @Nullable
+    Topic topic(String name) {
+        return topicsByName.get(name);
+    }
+
+    @Nullable
+    Topic topic(Uuid id) {
+        return id.equals(Uuid.ZERO_UUID) ? null : topicsById.get(id);
+    }
+
+    @Nullable
+    Partition partition(String topicName, int index) {
+        Topic topic = topicsByName.get(topicName);
+        return topic == null ? null : topic.partitions.get(index);
+    }
+
+    List<Partition> partitions() {
+        List<Partition> all = new ArrayList<>();
+        topicsByName.values().forEach(topic -> all.addAll(topic.partitions.values()));
+        return all;
+    }
+
+    /** The broker, if this is its current life. A request with epoch -1 names none in particular. */
+    @Nullable
+    Broker broker(int id, long epoch) {
+        Broker broker = brokers.get(id);
+        return broker != null && (epoch == BrokerIdentity.NO_EPOCH || epoch == broker.epoch()) ? broker : null;
+    }
+
+    /** Adds the topic, or notes that it has been given an id. */
+    void put(Topic topic) {
+        topicsByName.put(topic.name, topic);
+        topicsById.put(topic.id, topic);
+    }
+
+    void remove(Topic topic) {
+        topicsByName.remove(topic.name);
+        topicsById.remove(topic.id);
+        brokers.values().forEach(broker -> broker.failedReplicas.removeIf(partition -> partition.topic == topic));
+        if (!topic.deleting) {
+            topic.deleting = true;
+            unsentMetadata.addAll(topic.partitions.values());
+        }
+    }
+
+    void announce(Partition partition) {
+        unsentRoles.add(partition);
+        unsentMetadata.add(partition);
+    }
+
+    void reconsider(Partition partition) {
+        undecided.add(partition);
+    }
+
+    void reconsiderAll() {
+        allUndecided = true;
+    }
+
+    boolean hasUndecided() {
+        return allUndecided || !undecided.isEmpty();
+    }
+
+    List<Partition> takeUndecided() {
+        List<Partition> taken = allUndecided ? partitions() : new ArrayList<>(undecided);
+        allUndecided = false;
+        undecided.clear();
+        taken.removeIf(partition -> partition.topic.deleting);
+        return taken;
+    }
+}

@@ -1,0 +1,322 @@
+package dev.klamm.controller;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.controller.Liveness.Verdict;
+import dev.klamm.controller.Notifications.Readers;
+import dev.klamm.controller.PartitionRules.Occasion;
+import dev.klamm.protocol.ControlledShutdown;
+import dev.klamm.zookeeper.ConfigChangeZnode;
+import dev.klamm.zookeeper.IsrChangeZnode;
+import dev.klamm.zookeeper.LogDirEventZnode;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperException;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
+import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
+import org.apache.kafka.common.message.AlterPartitionRequestData;
+import org.apache.kafka.common.message.AlterPartitionResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One term of office. Events only note what is out of date, and one loop works them off in rounds: read what changed,
+ * decide, store, tell the brokers, answer. All that arrives during a round shares the next, and so its writes.
+ *
+ * <p>Taking over is just the first round, in which everything is out of date. A round that fails is followed by one
+ * that reads again whatever is in doubt.
+ */
+final class Controller {
+    private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
+    private static final long FIRST_RETRY_MS = 10;
+    private static final long LONGEST_RETRY_MS = 1000;
+    /** The first round waits for the first pings, or it would give every orphaned partition to this broker. */
+    private static final long LONGEST_WAIT_FOR_VERDICTS_MS = 200;
+
+    private final Term term;
+    private final Cluster cluster = new Cluster();
+    private final FailureDetector detector;
+    private final BrokerReader brokers;
+    private final TopicReader topics;
+    private final List<Notifications> notifications;
+    private final Announcer announcer;
+    private final LogSurvey survey;
+    private final TopicDeletion deletion;
+    private final TopicUpkeep upkeep;
+    private final Handovers handovers;
+    private final ProducerIdBlocks producerIds;
+    private final Inbox<AlterPartitionRequestData, AlterPartitionResponseData> isrRequests =
+            new Inbox<>(IsrRequests::refusal);
+    private final List<Runnable> watches = new ArrayList<>();
+    private final Promise<Void> firstVerdicts = Promise.promise();
+    private boolean running;
+    private boolean woken;
+    private boolean balanceDue;
+    private boolean retryScheduled;
+    private boolean ended;
+    private long retryMs = FIRST_RETRY_MS;
+
+    Controller(
+            Mandate mandate,
+            BrokerConfig config,
+            Surroundings outside,
+            FailureDetector detector,
+            Consumer<ClusterEvent> events,
+            Runnable onFenced) {
+        var writer = new FencedWriter(outside.zookeeper(), mandate.epochVersion(), onFenced);
+        this.term = new Term(mandate.brokerId(), mandate.epoch(), config, outside, writer, cluster, events, this::wake);
+        this.detector = detector;
+        this.brokers = new BrokerReader(term, this::onBrokersRead);
+        this.topics = new TopicReader(term);
+        this.announcer = new Announcer(term);
+        this.survey = new LogSurvey(term);
+        this.deletion = new TopicDeletion(term, topics);
+        this.upkeep = new TopicUpkeep(term, topics);
+        this.handovers = new Handovers(term, announcer);
+        this.producerIds = new ProducerIdBlocks(term);
+        this.notifications = List.of(
+                new Notifications(term, Znodes.ISR_CHANGES, Readers.CONTROLLER_ONLY, this::onIsrNote),
+                new Notifications(term, Znodes.LOG_DIR_EVENTS, Readers.CONTROLLER_ONLY, this::onLogDirNote),
+                new Notifications(term, Znodes.CONFIG_CHANGES, Readers.ALL_BROKERS, this::onConfigNote));
+    }
+
+    void start() {
+        watch(Znodes.BROKER_IDS, brokers::markStale);
+        watch(Znodes.TOPICS, topics::markListStale);
+        watch(Znodes.DELETE_TOPICS, topics::markListStale);
+        notifications.forEach(notes -> watch(notes.parent(), notes::markStale));
+        if (term.config().get(Settings.AUTO_LEADER_REBALANCE_ENABLE)) {
+            scheduleBalance();
+        }
+        wake();
+    }
+
+    void end() {
+        ended = true;
+        watches.forEach(Runnable::run);
+        topics.close();
+        announcer.close();
+        refuseAll(Errors.NOT_CONTROLLER);
+    }
+
+    Future<AlterPartitionResponseData> alterPartition(AlterPartitionRequestData request) {
+        return submit(isrRequests, request);
+    }
+
+    Future<ControlledShutdown.Response> controlledShutdown(ControlledShutdown.Request request) {
+        return submit(handovers.inbox, request);
+    }
+
+    Future<AllocateProducerIdsResponseData> allocateProducerIds(AllocateProducerIdsRequestData request) {
+        return submit(producerIds.inbox, request);
+    }
+
+    void onVerdict() {
+        if (detector.hasAllVerdicts()) {
+            firstVerdicts.tryComplete();
+        }
+        wake();
+    }
+
+    private <Q, R> Future<R> submit(Inbox<Q, R> inbox, Q request) {
+        Future<R> answer = inbox.add(request);
+        wake();
+        return answer;
+    }
+
+    private void watch(String path, Runnable markStale) {
+        watches.add(term.zookeeper().watch(path, () -> {
+            markStale.run();
+            wake();
+        }));
+    }
+
+    private void scheduleBalance() {
+        long seconds = term.config().get(Settings.LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS);
+        term.timers().after(TimeUnit.SECONDS.toMillis(seconds), () -> {
+            if (!ended) {
+                balanceDue = true;
+                scheduleBalance();
+                wake();
+            }
+        });
+    }
+
+    private void onBrokersRead(List<Registration> registrations) {
+        if (!ended) {
+            detector.watchOnly(registrations);
+            term.timers().after(LONGEST_WAIT_FOR_VERDICTS_MS, firstVerdicts::tryComplete);
+            if (detector.hasAllVerdicts()) {
+                firstVerdicts.tryComplete();
+            }
+        }
+    }
+
+    private void onIsrNote(byte[] note) {
+        for (TopicPartition name : IsrChangeZnode.parse(note).partitions()) {
+            Partition partition = cluster.partition(name.topic(), name.partition());
+            if (partition != null) {
+                topics.markStale(partition);
+            }
+        }
+    }
+
+    /** The broker's answer to its roles says which replicas have failed. */
+    private void onLogDirNote(byte[] note) {
+        announcer.resendEverythingTo(LogDirEventZnode.parse(note).brokerId());
+    }
+
+    private void onConfigNote(byte[] note) {
+        ConfigChangeZnode change = ConfigChangeZnode.parse(note);
+        if (change.entityType().equals(Znodes.TOPIC_ENTITIES)) {
+            topics.markStale(change.entityName());
+        }
+    }
+
+    private void wake() {
+        woken = true;
+        if (running || ended) {
+            return;
+        }
+        running = true;
+        woken = false;
+        then(read(), topics::refreshTopics)
+                .compose(done -> then(firstVerdicts.future(), this::act))
+                .onComplete(this::onRoundDone);
+    }
+
+    private Future<Void> read() {
+        List<Future<Void>> reads = new ArrayList<>(List.of(brokers.refresh(), topics.refreshList()));
+        notifications.forEach(notes -> reads.add(notes.refresh()));
+        return Future.join(reads).mapEmpty();
+    }
+
+    private Future<Void> act() {
+        deletion.begin();
+        Future<Void> step = then(upkeep.assignMissingIds(), this::decideAndStore);
+        step = then(step, brokers::removeMarks);
+        step = then(step, () -> {
+            announcer.welcomeNewBrokers();
+            announcer.announce();
+            survey.ask();
+            handovers.answer();
+            return producerIds.allocate();
+        });
+        step = then(step, deletion::finish);
+        return then(step, upkeep::growInternalTopics);
+    }
+
+    /** Goes on only while the term lasts. */
+    private Future<Void> then(Future<Void> previous, Supplier<Future<Void>> next) {
+        return previous.compose(done -> ended ? Future.succeededFuture() : next.get());
+    }
+
+    private Future<Void> decideAndStore() {
+        takeVerdicts();
+        handovers.begin();
+        Set<Partition> misplaced = takeMisplaced();
+        var changes = new StateChanges(term, topics);
+        for (Partition partition : cluster.takeUndecided()) {
+            Occasion occasion = misplaced.contains(partition) ? Occasion.BALANCE : Occasion.NECESSITY;
+            PartitionRules.next(partition.state, factsOf(partition), occasion)
+                    .ifPresent(state -> changes.put(partition, state));
+        }
+        List<Runnable> answers = new ArrayList<>();
+        for (var call : isrRequests.admit()) {
+            var response = new IsrRequests(cluster, changes, this::factsOf).decide(call.request());
+            answers.add(() -> call.answer().tryComplete(response));
+        }
+        return changes.store().map(stored -> {
+            isrRequests.release();
+            answers.forEach(Runnable::run);
+            return null;
+        });
+    }
+
+    private ReplicaFacts factsOf(Partition partition) {
+        return new LiveFacts(partition, cluster, survey);
+    }
+
+    private void takeVerdicts() {
+        for (Broker broker : cluster.brokers.values()) {
+            Verdict before = broker.verdict;
+            broker.verdict = detector.verdictOn(broker.id());
+            if (broker.verdict == before) {
+                continue;
+            }
+            cluster.reconsiderAll();
+            if (broker.verdict == Verdict.SUSPECT) {
+                LOG.info("Broker {} does not answer. Its partitions move to other replicas.", broker.id());
+                term.events().accept(new ClusterEvent.BrokerSuspected(broker.id()));
+            } else if (before == Verdict.SUSPECT) {
+                LOG.info("Broker {} answers again.", broker.id());
+                term.events().accept(new ClusterEvent.BrokerAnsweredAgain(broker.id()));
+                announcer.resendEverythingTo(broker.id());
+            }
+        }
+    }
+
+    private Set<Partition> takeMisplaced() {
+        if (!balanceDue) {
+            return Set.of();
+        }
+        balanceDue = false;
+        int toleratedPercent = term.config().get(Settings.LEADER_IMBALANCE_PER_BROKER_PERCENTAGE);
+        Set<Partition> misplaced = LeaderBalance.misplaced(cluster.partitions(), toleratedPercent);
+        misplaced.forEach(cluster::reconsider);
+        return misplaced;
+    }
+
+    private void onRoundDone(AsyncResult<Void> outcome) {
+        if (ended) {
+            return;
+        }
+        // What was stored is announced even if the rest of the round failed.
+        announcer.announce();
+        if (outcome.succeeded()) {
+            retryMs = FIRST_RETRY_MS;
+            woken |= cluster.hasUndecided();
+        } else {
+            onFailure(outcome.cause());
+        }
+        running = false;
+        if (woken) {
+            wake();
+        }
+    }
+
+    private void onFailure(Throwable cause) {
+        if (!(cause instanceof ZooKeeperException)) {
+            LOG.error("The controller has failed at its work, and tries again.", cause);
+        } else if (retryMs == LONGEST_RETRY_MS && !ZooKeeperException.isTransient(cause)) {
+            LOG.warn("ZooKeeper keeps refusing the controller: {}", cause.getMessage());
+        }
+        cluster.reconsiderAll();
+        // The senders cannot tell from this what was stored, and ask again.
+        refuseAll(Errors.REQUEST_TIMED_OUT);
+        if (!retryScheduled) {
+            retryScheduled = true;
+            term.timers().after(retryMs, () -> {
+                retryScheduled = false;
+                wake();
+            });
+        }
+        retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+    }
+
+    private void refuseAll(Errors error) {
+        isrRequests.refuseAll(error);
+        handovers.inbox.refuseAll(error);
+        producerIds.inbox.refuseAll(error);
+    }
+}

@@ -1,0 +1,268 @@
+package dev.klamm.controller;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.controller.Liveness.Verdict;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.protocol.ControlledShutdown;
+import dev.klamm.zookeeper.SessionEvent;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
+import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
+import org.apache.kafka.common.message.AlterPartitionRequestData;
+import org.apache.kafka.common.message.AlterPartitionResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One broker's part in having a controller. It stands for election once it is registered, runs the {@link Controller}
+ * if it wins, and otherwise watches the winner and deposes it if it seems to have failed. Whatever happens, it looks at
+ * ZooKeeper again and acts on what it finds, which also settles writes whose outcome was unknown.
+ */
+public final class ControllerNode {
+    private static final Logger LOG = LoggerFactory.getLogger(ControllerNode.class);
+    private static final long RETRY_MS = 100;
+
+    private record Reign(Mandate mandate, Controller controller) {}
+
+    private final int brokerId;
+    private final BrokerConfig config;
+    private final Surroundings outside;
+    private final ZooKeeperClient zookeeper;
+    private final Timers timers;
+    private final ControllerListener listener;
+    private final long failureTimeoutMs;
+    private final FailureDetector detector;
+    private final Restraint restraint;
+    private final List<Runnable> subscriptions = new ArrayList<>();
+    private final Promise<Void> resigned = Promise.promise();
+    private @Nullable Reign reign;
+    private int lastHolder = ClusterImage.NO_CONTROLLER;
+    /** Whether a claim of ours is to be given up. */
+    private boolean steppingDown;
+
+    private boolean retired;
+    private boolean looking;
+    private boolean lookAgain;
+    private long nextLookMs = Long.MAX_VALUE;
+
+    public ControllerNode(int brokerId, BrokerConfig config, Surroundings outside, ControllerListener listener) {
+        this.brokerId = brokerId;
+        this.config = config;
+        this.outside = outside;
+        this.zookeeper = outside.zookeeper();
+        this.timers = outside.timers();
+        this.listener = listener;
+        this.failureTimeoutMs = config.get(Settings.FAILURE_DETECTION_TIMEOUT_MS);
+        this.detector = new FailureDetector(brokerId, outside, failureTimeoutMs, this::onVerdict);
+        this.restraint = new Restraint(failureTimeoutMs);
+    }
+
+    /** May be called before the broker registers. */
+    public void start() {
+        subscriptions.add(zookeeper.watch(Znodes.CONTROLLER, this::look));
+        subscriptions.add(zookeeper.watch(Znodes.broker(brokerId), this::look));
+        subscriptions.add(zookeeper.onSession(event -> {
+            if (event == SessionEvent.EXPIRED) {
+                leaveOffice();
+            }
+        }));
+        look();
+    }
+
+    /** Gives up the office if this broker holds it, and never stands again. Completes after one attempt at ZooKeeper. */
+    public Future<Void> resign() {
+        if (!retired) {
+            retired = true;
+            boolean mayHoldClaim = reign != null || looking || steppingDown;
+            subscriptions.forEach(Runnable::run);
+            leaveOffice();
+            detector.watchOnly(List.of());
+            if (mayHoldClaim) {
+                Office.read(zookeeper, brokerId)
+                        .compose(office -> office.isOurs() ? write(office.vacate()) : Future.succeededFuture())
+                        .onComplete(attempt -> resigned.complete());
+            } else {
+                resigned.complete();
+            }
+        }
+        return resigned.future();
+    }
+
+    public Future<AlterPartitionResponseData> alterPartition(AlterPartitionRequestData request) {
+        return reign == null
+                ? Future.succeededFuture(IsrRequests.refusal(Errors.NOT_CONTROLLER))
+                : reign.controller().alterPartition(request);
+    }
+
+    public Future<ControlledShutdown.Response> controlledShutdown(ControlledShutdown.Request request) {
+        return reign == null
+                ? Future.succeededFuture(Handovers.refusal(Errors.NOT_CONTROLLER))
+                : reign.controller().controlledShutdown(request);
+    }
+
+    public Future<AllocateProducerIdsResponseData> allocateProducerIds(AllocateProducerIdsRequestData request) {
+        return reign == null
+                ? Future.succeededFuture(ProducerIdBlocks.refusal(Errors.NOT_CONTROLLER))
+                : reign.controller().allocateProducerIds(request);
+    }
+
+    private void onVerdict(int otherId) {
+        if (reign == null) {
+            if (detector.verdictOn(otherId) == Verdict.SUSPECT) {
+                look();
+            }
+        } else if (detector.suspectsMost() && restraint.resignations().allows(timers.nowMs())) {
+            LOG.warn("This broker cannot reach most others, so it resigns as the controller.");
+            restraint.resignations().record(timers.nowMs());
+            steppingDown = true;
+            leaveOffice();
+            look();
+        } else {
+            reign.controller().onVerdict();
+        }
+    }
+
+    private void look() {
+        lookAgain = true;
+        if (looking || retired) {
+            return;
+        }
+        looking = true;
+        lookAgain = false;
+        Office.read(zookeeper, brokerId).compose(this::actOn).onComplete(outcome -> {
+            looking = false;
+            if (outcome.failed()) {
+                if (!(outcome.cause() instanceof ZooKeeperException)) {
+                    LOG.error("This broker cannot take part in electing a controller.", outcome.cause());
+                }
+                lookAfter(outcome.cause() instanceof ZooKeeperException ? RETRY_MS : failureTimeoutMs);
+            }
+            if (lookAgain) {
+                look();
+            }
+        });
+    }
+
+    /** Only the earliest wish counts, since each look asks anew. */
+    private void lookAfter(long delayMs) {
+        long dueMs = timers.nowMs() + delayMs;
+        if (dueMs < nextLookMs) {
+            nextLookMs = dueMs;
+            timers.after(delayMs, () -> {
+                if (nextLookMs == dueMs) {
+                    nextLookMs = Long.MAX_VALUE;
+                    look();
+                }
+            });
+        }
+    }
+
+    private Future<Void> actOn(Office office) {
+        if (retired) {
+            return Future.succeededFuture();
+        }
+        if (office.claim().isPresent()) {
+            restraint.onOfficeHeld();
+        } else if (lastHolder != ClusterImage.NO_CONTROLLER) {
+            listener.onControllerLost();
+        }
+        lastHolder = office.holder();
+        if (office.isOurs()) {
+            if (steppingDown) {
+                return write(office.vacate());
+            }
+            enterOffice(office.mandateFor(brokerId));
+            return Future.succeededFuture();
+        }
+        steppingDown = false;
+        leaveOffice();
+        // A claim in our name from another session is left over: the registration shows that its process is gone.
+        return office.claim().isEmpty() || lastHolder == brokerId ? stand(office) : watchHolder(office);
+    }
+
+    private Future<Void> stand(Office office) {
+        if (!office.registered()) {
+            return Future.succeededFuture();
+        }
+        long waitMs = office.claim().isEmpty() ? restraint.waitBeforeStandingMs(timers.nowMs()) : 0;
+        if (waitMs > 0) {
+            lookAfter(waitMs);
+            return Future.succeededFuture();
+        }
+        return write(office.take(brokerId, outside.wallClockMs().getAsLong())).map(won -> {
+            enterOffice(office.nextMandateFor(brokerId));
+            return null;
+        });
+    }
+
+    private Future<Void> watchHolder(Office office) {
+        int holder = office.holder();
+        return zookeeper.get(Znodes.broker(holder)).compose(node -> {
+            Optional<Registration> controller =
+                    node.flatMap(found -> Registration.of(holder, found, config.interBrokerListenerName()));
+            detector.watchOnly(retired ? List.of() : controller.stream().toList());
+            if (controller.isEmpty() || detector.verdictOn(holder) != Verdict.SUSPECT) {
+                return Future.succeededFuture();
+            }
+            listener.onControllerLost();
+            lookAfter(failureTimeoutMs);
+            Damping deposals = restraint.deposalsOf(controller.get());
+            if (!office.registered() || !deposals.allows(timers.nowMs())) {
+                return Future.succeededFuture();
+            }
+            return write(office.vacate()).map(deposed -> {
+                LOG.info("The controller, broker {}, does not answer. This broker has called an election.", holder);
+                deposals.record(timers.nowMs());
+                return null;
+            });
+        });
+    }
+
+    private Future<Void> write(List<Write> writes) {
+        return zookeeper.multi(writes).mapEmpty();
+    }
+
+    private void enterOffice(Mandate mandate) {
+        if (retired || (reign != null && reign.mandate().equals(mandate))) {
+            return;
+        }
+        leaveOffice();
+        LOG.info("This broker is the controller, in epoch {}.", mandate.epoch());
+        var controller = new Controller(mandate, config, outside, detector, listener::onEvent, () -> onFenced(mandate));
+        reign = new Reign(mandate, controller);
+        listener.onEvent(new ClusterEvent.ControllerElected(brokerId, mandate.epoch()));
+        controller.start();
+    }
+
+    private void onFenced(Mandate mandate) {
+        if (reign != null && reign.mandate().equals(mandate)) {
+            leaveOffice();
+            look();
+        }
+    }
+
+    private void leaveOffice() {
+        Reign ended = reign;
+        if (ended != null) {
+            reign = null;
+            restraint.onOfficeLost(timers.nowMs());
+            ended.controller().end();
+            if (!retired) {
+                LOG.info("This broker is no longer the controller.");
+            }
+            listener.onEvent(new ClusterEvent.ControllerResigned(
+                    brokerId, ended.mandate().epoch()));
+        }
+    }
+}

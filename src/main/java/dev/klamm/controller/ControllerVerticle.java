@@ -1,0 +1,104 @@
+package dev.klamm.controller;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.peer.Peers;
+import dev.klamm.protocol.ControlledShutdown;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.VerticleBase;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
+import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
+import org.apache.kafka.common.message.AlterPartitionRequestData;
+import org.apache.kafka.common.message.AlterPartitionResponseData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs this broker's {@link ControllerNode} on an event loop. Deploy one instance, before the listeners open. Its
+ * public methods may be called from any thread, and their futures complete on its own.
+ */
+public final class ControllerVerticle extends VerticleBase {
+    private final int brokerId;
+    private final BrokerConfig config;
+    private final Function<Context, ZooKeeperClient> zookeeperClients;
+    private final Peers peers;
+    private final ControllerListener listener;
+    private @Nullable ZooKeeperClient zookeeper;
+    private @Nullable ControllerNode node;
+
+    public ControllerVerticle(
+            int brokerId,
+            BrokerConfig config,
+            Function<Context, ZooKeeperClient> zookeeperClients,
+            Peers peers,
+            ControllerListener listener) {
+        this.brokerId = brokerId;
+        this.config = config;
+        this.zookeeperClients = zookeeperClients;
+        this.peers = peers;
+        this.listener = listener;
+    }
+
+    @Override
+    public Future<?> start() {
+        zookeeper = zookeeperClients.apply(context);
+        var outside = new Surroundings(
+                zookeeper,
+                endpoint -> peers.open(context, endpoint, "controller-" + brokerId),
+                new LoopTimers(),
+                System::currentTimeMillis,
+                Uuid::randomUuid);
+        node = new ControllerNode(brokerId, config, outside, listener);
+        node.start();
+        return Future.succeededFuture();
+    }
+
+    /** Does not wait for ZooKeeper, which drops the claim with the session anyway. */
+    @Override
+    public Future<?> stop() {
+        requireNonNull(node).resign();
+        requireNonNull(zookeeper).close();
+        return Future.succeededFuture();
+    }
+
+    /** Lets another broker take over at once. This one never stands again. */
+    public Future<Void> resign() {
+        return onLoop(ControllerNode::resign);
+    }
+
+    public Future<AlterPartitionResponseData> alterPartition(AlterPartitionRequestData request) {
+        return onLoop(local -> local.alterPartition(request));
+    }
+
+    public Future<ControlledShutdown.Response> controlledShutdown(ControlledShutdown.Request request) {
+        return onLoop(local -> local.controlledShutdown(request));
+    }
+
+    public Future<AllocateProducerIdsResponseData> allocateProducerIds(AllocateProducerIdsRequestData request) {
+        return onLoop(local -> local.allocateProducerIds(request));
+    }
+
+    private <T> Future<T> onLoop(Function<ControllerNode, Future<T>> call) {
+        Promise<T> result = Promise.promise();
+        context.runOnContext(turn -> call.apply(requireNonNull(node)).onComplete(result));
+        return result.future();
+    }
+
+    private final class LoopTimers implements Timers {
+        @Override
+        public long nowMs() {
+            return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+        }
+
+        @Override
+        public void after(long delayMs, Runnable task) {
+            vertx.setTimer(Math.max(1, delayMs), timer -> task.run());
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.klamm.controller;
+
+/**
+ * Spaces out an action that repeats because of a lasting fault: the first is free, and each wait after it is twice the
+ * last. A quiet time forgives all.
+ */
+final class Damping {
+    private static final int MOST_DOUBLINGS = 5;
+
+    private final long firstWaitMs;
+    private int repeats;
+    private long lastActionMs;
+
+    Damping(long firstWaitMs) {
+        this.firstWaitMs = firstWaitMs;
+    }
+
+    boolean allows(long nowMs) {
+        return repeats == 0 || nowMs - lastActionMs >= waitMs();
+    }
+
+    void record(long nowMs) {
+        boolean quietSinceLast = repeats > 0 && nowMs - lastActionMs > 4 * waitMs();
+        repeats = quietSinceLast ? 1 : repeats + 1;
+        lastActionMs = nowMs;
+    }
+
+    private long waitMs() {
+        return firstWaitMs << Math.min(repeats - 1, MOST_DOUBLINGS);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.klamm.controller;
+
+import dev.klamm.controller.Liveness.Verdict;
+import dev.klamm.peer.Peer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntConsumer;
+
+/**
+ * The brokers that this one pings: all others while it is the controller, and otherwise the controller. It outlives
+ * terms, so a new controller already knows that the last one is dead.
+ */
+final class FailureDetector {
+    private record Watched(long epoch, Liveness liveness) {}
+
+    private final int ownId;
+    private final Surroundings outside;
+    private final long timeoutMs;
+    private final IntConsumer onVerdict;
+    private final Map<Integer, Watched> watched = new TreeMap<>();
+
+    FailureDetector(int ownId, Surroundings outside, long timeoutMs, IntConsumer onVerdict) {
+        this.ownId = ownId;
+        this.outside = outside;
+        this.timeoutMs = timeoutMs;
+        this.onVerdict = onVerdict;
+    }
+
+    void watchOnly(List<Registration> brokers) {
+        Map<Integer, Watched> before = new TreeMap<>(watched);
+        List<Liveness> added = new ArrayList<>();
+        watched.clear();
+        for (Registration broker : brokers) {
+            Watched known = before.get(broker.id());
+            if (known != null && known.epoch() == broker.epoch()) {
+                watched.put(broker.id(), known);
+                before.remove(broker.id());
+            } else if (broker.id() != ownId) {
+                Peer peer = outside.dial().apply(broker.endpoint());
+                var liveness = new Liveness(
+                        peer, outside.timers(), timeoutMs, !broker.isKafka(), () -> onVerdict.accept(broker.id()));
+                watched.put(broker.id(), new Watched(broker.epoch(), liveness));
+                added.add(liveness);
+            }
+        }
+        before.values().forEach(gone -> gone.liveness().close());
+        added.forEach(Liveness::start);
+    }
+
+    Verdict verdictOn(int brokerId) {
+        if (brokerId == ownId) {
+            return Verdict.ALIVE;
+        }
+        Watched broker = watched.get(brokerId);
+        return broker == null ? Verdict.UNKNOWN : broker.liveness().verdict();
+    }
+
+    /** Whether more than half of all brokers, this one included, are suspects. */
+    boolean suspectsMost() {
+        return 2 * count(Verdict.SUSPECT) > watched.size() + 1;
+    }
+
+    boolean hasAllVerdicts() {
+        return count(Verdict.UNKNOWN) == 0;
+    }
+
+    private int count(Verdict verdict) {
+        int count = 0;
+        for (Watched broker : watched.values()) {
+            count += broker.liveness().verdict() == verdict ? 1 : 0;
+        }
+        return count;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.klamm.controller;
+
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.zookeeper.PartitionStateZnode;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * A leader's wish for a new ISR, and the rules by which it is granted.
+ *
+ * @param members by id, each with the broker epoch in which the leader saw it in sync, or -1 if it does not say
+ */
+record IsrProposal(int leader, int leaderEpoch, int partitionEpoch, List<Member> members, boolean recovering) {
+    record Member(int id, long brokerEpoch) {}
+
+    /** @param toStore what must be in ZooKeeper before the leader hears the error */
+    record Ruling(Errors error, Optional<PartitionStateZnode> toStore) {
+        static Ruling of(Errors error) {
+            return new Ruling(error, Optional.empty());
+        }
+    }
+
+    Ruling judge(PartitionStateZnode state, int storedEpoch, ReplicaFacts facts) {
+        List<Integer> isr = members.stream().map(Member::id).toList();
+        if (leaderEpoch > state.leaderEpoch() || partitionEpoch > storedEpoch) {
+            // Only a later controller can have told the leader that.
+            return Ruling.of(Errors.NOT_CONTROLLER);
+        }
+        if (leaderEpoch < state.leaderEpoch()) {
+            return Ruling.of(Errors.FENCED_LEADER_EPOCH);
+        }
+        if (leader != state.leader()) {
+            return Ruling.of(Errors.INVALID_REQUEST);
+        }
+        if (Ids.same(isr, state.isr()) && recovering == state.leaderRecovering()) {
+            // A repeat of a proposal whose answer was lost.
+            return Ruling.of(Errors.NONE);
+        }
+        if (partitionEpoch < storedEpoch) {
+            return Ruling.of(Errors.INVALID_UPDATE_VERSION);
+        }
+        if (!isWellFormed(isr, state, facts)) {
+            return Ruling.of(Errors.INVALID_REQUEST);
+        }
+        for (Member member : members) {
+            if (!state.isr().contains(member.id()) && !mayJoin(member, facts)) {
+                // The leader now stops waiting for this member. Storing the same state again spends the partition
+                // epoch, so that a delayed copy of the proposal cannot be granted later. Kafka, which names no
+                // broker epochs, would never learn the new partition epoch.
+                boolean namesEpochs = member.brokerEpoch() != BrokerIdentity.NO_EPOCH;
+                return new Ruling(Errors.INELIGIBLE_REPLICA, namesEpochs ? Optional.of(state) : Optional.empty());
+            }
+        }
+        Membership granted = Membership.trustedIn(state, facts).withIsr(isr, facts.minIsr());
+        return new Ruling(Errors.NONE, Optional.of(granted.ledBy(leader, leaderEpoch, recovering, facts)));
+    }
+
+    private boolean isWellFormed(List<Integer> isr, PartitionStateZnode state, ReplicaFacts facts) {
+        return isr.contains(leader)
+                && facts.replicas().containsAll(isr)
+                && Set.copyOf(isr).size() == isr.size()
+                && (!recovering || (state.leaderRecovering() && isr.size() == 1));
+    }
+
+    private static boolean mayJoin(Member member, ReplicaFacts facts) {
+        long epoch = member.brokerEpoch();
+        return facts.stateOf(member.id()).staysInSync()
+                && !facts.isUntrusted(member.id())
+                && (epoch == BrokerIdentity.NO_EPOCH || epoch == facts.brokerEpoch(member.id()));
+    }
+}

@@ -1,0 +1,76 @@
+package dev.klamm.controller;
+
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.zookeeper.PartitionStateZnode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.kafka.common.message.AlterPartitionRequestData;
+import org.apache.kafka.common.message.AlterPartitionResponseData;
+import org.apache.kafka.common.message.AlterPartitionResponseData.PartitionData;
+import org.apache.kafka.common.message.AlterPartitionResponseData.TopicData;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Turns AlterPartition requests into changes of state, and into the answers that hold once those are stored. */
+record IsrRequests(Cluster cluster, StateChanges changes, Function<Partition, ReplicaFacts> facts) {
+    static AlterPartitionResponseData refusal(Errors error) {
+        return new AlterPartitionResponseData().setErrorCode(error.code());
+    }
+
+    AlterPartitionResponseData decide(AlterPartitionRequestData request) {
+        if (cluster.broker(request.brokerId(), request.brokerEpoch()) == null) {
+            return refusal(Errors.STALE_BROKER_EPOCH);
+        }
+        var response = new AlterPartitionResponseData();
+        for (AlterPartitionRequestData.TopicData asked : request.topics()) {
+            Topic topic = cluster.topic(asked.topicId());
+            var results = new TopicData().setTopicId(asked.topicId());
+            for (AlterPartitionRequestData.PartitionData wish : asked.partitions()) {
+                PartitionData result = topic == null
+                        ? failed(Errors.UNKNOWN_TOPIC_ID)
+                        : decide(topic.partitions.get(wish.partitionIndex()), proposal(request.brokerId(), wish));
+                results.partitions().add(result.setPartitionIndex(wish.partitionIndex()));
+            }
+            response.topics().add(results);
+        }
+        return response;
+    }
+
+    private PartitionData decide(@Nullable Partition partition, IsrProposal proposal) {
+        if (partition == null || partition.topic.deleting || !partition.isStored()) {
+            return failed(Errors.UNKNOWN_TOPIC_OR_PARTITION);
+        }
+        IsrProposal.Ruling ruling =
+                proposal.judge(changes.stateOf(partition), changes.epochOf(partition), facts.apply(partition));
+        ruling.toStore().ifPresent(state -> changes.put(partition, state));
+        if (ruling.error() == Errors.INVALID_UPDATE_VERSION) {
+            cluster.unsentRoles.add(partition);
+        }
+        if (ruling.error() != Errors.NONE) {
+            return failed(ruling.error());
+        }
+        PartitionStateZnode state = changes.stateOf(partition);
+        return new PartitionData()
+                .setLeaderId(state.leader())
+                .setLeaderEpoch(state.leaderEpoch())
+                .setIsr(state.isr())
+                .setLeaderRecoveryState((byte) (state.leaderRecovering() ? 1 : 0))
+                .setPartitionEpoch(changes.epochOf(partition));
+    }
+
+    /** Version 2 lists plain ids, and version 3 ids with epochs. */
+    private static IsrProposal proposal(int leader, AlterPartitionRequestData.PartitionData wish) {
+        List<IsrProposal.Member> members = new ArrayList<>();
+        wish.newIsrWithEpochs().forEach(m -> members.add(new IsrProposal.Member(m.brokerId(), m.brokerEpoch())));
+        if (members.isEmpty()) {
+            wish.newIsr().forEach(id -> members.add(new IsrProposal.Member(id, BrokerIdentity.NO_EPOCH)));
+        }
+        return new IsrProposal(
+                leader, wish.leaderEpoch(), wish.partitionEpoch(), members, wish.leaderRecoveryState() != 0);
+    }
+
+    private static PartitionData failed(Errors error) {
+        return new PartitionData().setErrorCode(error.code());
+    }
+}

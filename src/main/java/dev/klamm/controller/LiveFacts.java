@@ -1,0 +1,47 @@
+package dev.klamm.controller;
+
+import dev.klamm.metadata.BrokerIdentity;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The facts about one partition, as the controller's picture of the cluster has them. */
+record LiveFacts(Partition partition, Cluster cluster, LogSurvey survey) implements ReplicaFacts {
+    @Override
+    public List<Integer> replicas() {
+        return partition.replicas.all();
+    }
+
+    @Override
+    public int minIsr() {
+        return Math.min(partition.topic.minIsr, replicas().size());
+    }
+
+    @Override
+    public boolean allowsUncleanElection() {
+        return partition.topic.allowsUncleanElection;
+    }
+
+    @Override
+    public ReplicaState stateOf(int broker) {
+        Broker known = cluster.brokers.get(broker);
+        return known == null ? ReplicaState.OFFLINE : known.stateOf(partition);
+    }
+
+    @Override
+    public boolean isUntrusted(int broker) {
+        Broker known = cluster.brokers.get(broker);
+        return known != null && known.isUntrusted();
+    }
+
+    @Override
+    public long brokerEpoch(int broker) {
+        Broker known = cluster.brokers.get(broker);
+        return known == null ? BrokerIdentity.NO_EPOCH : known.epoch();
+    }
+
+    @Override
+    public @Nullable LogEnd logEnd(int broker) {
+        Broker known = cluster.brokers.get(broker);
+        return known == null ? null : survey.endOf(partition, known);
+    }
+}

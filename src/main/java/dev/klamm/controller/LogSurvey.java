@@ -1,0 +1,124 @@
+package dev.klamm.controller;
+
+import dev.klamm.config.Settings;
+import dev.klamm.peer.Peer;
+import dev.klamm.protocol.Apis;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderPartition;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderTopic;
+import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData;
+import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData.EpochEndOffset;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Asks replicas how far their logs reach, for the partitions that have no trusted replica left. */
+final class LogSurvey {
+    private static final short VERSION = 4;
+    /** Kafka's id for a caller that may ask a replica whatever its role. */
+    private static final int ANY_ROLE_REPLICA_ID = -2;
+
+    private static final long RETRY_MS = 500;
+
+    /** An answer holds for one life of the broker, and until the partition's state changes. */
+    private record Question(Partition partition, int leaderEpoch, Broker broker) {}
+
+    private final Term term;
+    /** Empty while the answer is awaited. */
+    private final Map<Question, Optional<LogEnd>> answers = new HashMap<>();
+
+    private final Map<Broker, List<Question>> unasked = new LinkedHashMap<>();
+
+    LogSurvey(Term term) {
+        this.term = term;
+    }
+
+    /** Null until the answer is in, when the partition is considered again. */
+    @Nullable
+    LogEnd endOf(Partition partition, Broker broker) {
+        var question = new Question(partition, partition.state.leaderEpoch(), broker);
+        Optional<LogEnd> answer = answers.putIfAbsent(question, Optional.empty());
+        if (answer == null) {
+            unasked.computeIfAbsent(broker, first -> new ArrayList<>()).add(question);
+            return null;
+        }
+        return answer.orElse(null);
+    }
+
+    /** Sends the questions of this round, in one request a broker, and forgets answers that no longer hold. */
+    void ask() {
+        answers.keySet().removeIf(this::isObsolete);
+        Map<Broker, List<Question>> due = new LinkedHashMap<>(unasked);
+        unasked.clear();
+        due.forEach(this::ask);
+    }
+
+    private boolean isObsolete(Question question) {
+        Partition partition = question.partition();
+        return partition.topic.deleting
+                || partition.state.leaderEpoch() != question.leaderEpoch()
+                || term.cluster().brokers.get(question.broker().id()) != question.broker();
+    }
+
+    private void ask(Broker broker, List<Question> questions) {
+        var request = new OffsetForLeaderEpochRequestData().setReplicaId(ANY_ROLE_REPLICA_ID);
+        Partition.byTopic(questions.stream().map(Question::partition).toList())
+                .forEach((topic, partitions) -> request.topics()
+                        .add(new OffsetForLeaderTopic()
+                                .setTopic(topic.name)
+                                .setPartitions(partitions.stream()
+                                        .map(partition -> new OffsetForLeaderPartition()
+                                                .setPartition(partition.index)
+                                                .setCurrentLeaderEpoch(-1)
+                                                .setLeaderEpoch(Integer.MAX_VALUE))
+                                        .toList())));
+        Peer peer = term.outside().dial().apply(broker.registration.endpoint());
+        long timeoutMs = term.config().get(Settings.CONTROLLER_SOCKET_TIMEOUT_MS);
+        peer.send(Apis.OFFSET_FOR_LEADER_EPOCH, VERSION, request, timeoutMs).onComplete(outcome -> {
+            peer.close();
+            record(questions, outcome.succeeded() ? endsIn(outcome.result()) : Map.of());
+        });
+    }
+
+    private void record(List<Question> questions, Map<TopicPartition, LogEnd> ends) {
+        List<Question> unanswered = new ArrayList<>();
+        for (Question question : questions) {
+            LogEnd end = ends.get(question.partition().name());
+            if (end == null) {
+                unanswered.add(question);
+            } else {
+                answers.put(question, Optional.of(end));
+                term.cluster().reconsider(question.partition());
+            }
+        }
+        if (!unanswered.isEmpty()) {
+            term.timers().after(RETRY_MS, () -> {
+                unanswered.forEach(answers::remove);
+                unanswered.forEach(question -> term.cluster().reconsider(question.partition()));
+                term.wake().run();
+            });
+        }
+        term.wake().run();
+    }
+
+    private static Map<TopicPartition, LogEnd> endsIn(OffsetForLeaderEpochResponseData response) {
+        Map<TopicPartition, LogEnd> ends = new HashMap<>();
+        for (var topic : response.topics()) {
+            for (EpochEndOffset answer : topic.partitions()) {
+                var partition = new TopicPartition(topic.topic(), answer.partition());
+                if (answer.errorCode() == Errors.NONE.code()) {
+                    ends.put(partition, new LogEnd(answer.leaderEpoch(), answer.endOffset()));
+                } else if (answer.errorCode() == Errors.UNKNOWN_TOPIC_OR_PARTITION.code()) {
+                    ends.put(partition, LogEnd.NO_LOG);
+                }
+            }
+        }
+        return ends;
+    }
+}

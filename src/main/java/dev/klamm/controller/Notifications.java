@@ -1,0 +1,80 @@
+package dev.klamm.controller;
+
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znode;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The notes that others leave as sequential znodes under one parent. Each is acted on once. */
+final class Notifications {
+    private static final Logger LOG = LoggerFactory.getLogger(Notifications.class);
+
+    enum Readers {
+        /** The notes are removed once read, also those left over from before this term. */
+        CONTROLLER_ONLY,
+        ALL_BROKERS
+    }
+
+    private final Term term;
+    private final String parent;
+    private final Readers readers;
+    private final Consumer<byte[]> action;
+    private Set<String> seen = Set.of();
+    private boolean stale = true;
+
+    /** The action throws {@link IllegalArgumentException} for a note that it cannot read. */
+    Notifications(Term term, String parent, Readers readers, Consumer<byte[]> action) {
+        this.term = term;
+        this.parent = parent;
+        this.readers = readers;
+        this.action = action;
+    }
+
+    String parent() {
+        return parent;
+    }
+
+    void markStale() {
+        stale = true;
+    }
+
+    Future<Void> refresh() {
+        if (!stale) {
+            return Future.succeededFuture();
+        }
+        stale = false;
+        return term.zookeeper().children(parent).compose(this::read).andThen(outcome -> stale |= outcome.failed());
+    }
+
+    private Future<Void> read(List<String> names) {
+        List<String> paths = names.stream()
+                .filter(name -> !seen.contains(name))
+                .map(name -> parent + "/" + name)
+                .toList();
+        return term.zookeeper().getAll(paths).compose(notes -> {
+            notes.forEach(note -> note.ifPresent(this::act));
+            if (readers == Readers.ALL_BROKERS) {
+                seen = Set.copyOf(names);
+                return Future.succeededFuture();
+            }
+            // If this controller fails before it has acted, the next reads and sends everything anyway.
+            return term.writer()
+                    .write(paths.stream()
+                            .map(path -> List.of(Write.delete(path, Write.ANY_VERSION)))
+                            .map(removal -> new FencedWriter.Unit(removal, () -> {}, this::markStale))
+                            .toList());
+        });
+    }
+
+    private void act(Znode note) {
+        try {
+            action.accept(note.data());
+        } catch (IllegalArgumentException unreadable) {
+            LOG.warn("A note under {} is ignored. {}", parent, unreadable.getMessage());
+        }
+    }
+}

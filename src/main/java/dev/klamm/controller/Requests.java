@@ -1,0 +1,111 @@
+package dev.klamm.controller;
+
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.protocol.LeaderAndIsr;
+import dev.klamm.protocol.StopReplica;
+import dev.klamm.protocol.UpdateMetadata;
+import dev.klamm.zookeeper.BrokerZnode;
+import dev.klamm.zookeeper.PartitionStateZnode;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Builds the three requests to one broker from the controller's picture. */
+record Requests(Term term, Broker to) {
+    LeaderAndIsr.Request leaderAndIsr(List<Partition> partitions, boolean full) {
+        List<LeaderAndIsr.Topic> topics = new ArrayList<>();
+        Map<Integer, LeaderAndIsr.Leader> leaders = new TreeMap<>();
+        Partition.byTopic(partitions).forEach((topic, members) -> {
+            List<LeaderAndIsr.Partition> roles = new ArrayList<>(members.size());
+            for (Partition partition : members) {
+                roles.add(role(partition, full));
+                Broker leader = term.cluster().brokers.get(partition.state.leader());
+                if (leader != null && !leaders.containsKey(leader.id())) {
+                    Endpoint address = leader.registration.endpoint();
+                    leaders.put(leader.id(), new LeaderAndIsr.Leader(leader.id(), address.host(), address.port()));
+                }
+            }
+            topics.add(new LeaderAndIsr.Topic(topic.name, topic.id, roles));
+        });
+        byte type = full ? LeaderAndIsr.FULL : LeaderAndIsr.INCREMENTAL;
+        return new LeaderAndIsr.Request(
+                term.brokerId(), false, term.epoch(), to.epoch(), type, topics, List.copyOf(leaders.values()));
+    }
+
+    /** A broker is always among its own live brokers. */
+    UpdateMetadata.Request updateMetadata(Collection<Partition> partitions, boolean full, Set<Broker> shown) {
+        Map<Integer, Broker> live = new TreeMap<>();
+        shown.forEach(broker -> live.put(broker.id(), broker));
+        live.put(to.id(), to);
+        List<UpdateMetadata.Topic> topics = new ArrayList<>();
+        Partition.byTopic(partitions)
+                .forEach((topic, members) -> topics.add(new UpdateMetadata.Topic(
+                        topic.name,
+                        topic.id,
+                        members.stream().map(member -> metadata(member, live)).toList())));
+        List<UpdateMetadata.Broker> brokers =
+                live.values().stream().map(Requests::metadata).toList();
+        byte type = full ? UpdateMetadata.FULL : UpdateMetadata.INCREMENTAL;
+        return new UpdateMetadata.Request(term.brokerId(), false, type, term.epoch(), to.epoch(), topics, brokers);
+    }
+
+    StopReplica.Request stopReplica(List<Partition> partitions) {
+        List<StopReplica.Topic> topics = new ArrayList<>();
+        Partition.byTopic(partitions)
+                .forEach((topic, members) -> topics.add(new StopReplica.Topic(
+                        topic.name, members.stream().map(Requests::stop).toList())));
+        return new StopReplica.Request(term.brokerId(), false, term.epoch(), to.epoch(), topics);
+    }
+
+    private static LeaderAndIsr.Partition role(Partition partition, boolean full) {
+        PartitionStateZnode state = partition.state;
+        // Only a new replica may be given an empty log while a directory is offline: an old one may lie there.
+        boolean isNew = !full && partition.epoch == 0;
+        return new LeaderAndIsr.Partition(
+                partition.index,
+                state.controllerEpoch(),
+                state.leader(),
+                state.leaderEpoch(),
+                state.isr(),
+                partition.epoch,
+                partition.replicas.all(),
+                partition.replicas.adding(),
+                partition.replicas.removing(),
+                isNew,
+                (byte) (state.leaderRecovering() ? 1 : 0));
+    }
+
+    private static StopReplica.Partition stop(Partition partition) {
+        boolean delete = partition.topic.deleting;
+        return new StopReplica.Partition(
+                partition.index, delete ? StopReplica.EPOCH_DURING_DELETE : partition.state.leaderEpoch(), delete);
+    }
+
+    private static UpdateMetadata.Partition metadata(Partition partition, Map<Integer, Broker> live) {
+        PartitionStateZnode state = partition.state;
+        List<Integer> offline = Ids.where(partition.replicas.all(), id -> {
+            Broker broker = live.get(id);
+            return broker == null || broker.failedReplicas.contains(partition);
+        });
+        return new UpdateMetadata.Partition(
+                partition.index,
+                state.controllerEpoch(),
+                partition.topic.deleting ? UpdateMetadata.LEADER_DURING_DELETE : state.leader(),
+                state.leaderEpoch(),
+                state.isr(),
+                partition.epoch,
+                partition.replicas.all(),
+                offline);
+    }
+
+    private static UpdateMetadata.Broker metadata(Broker broker) {
+        BrokerZnode details = broker.registration.details();
+        List<UpdateMetadata.Endpoint> endpoints = details.endpoints().stream()
+                .map(e -> new UpdateMetadata.Endpoint(e.port(), e.host(), e.listener(), e.securityProtocol()))
+                .toList();
+        return new UpdateMetadata.Broker(broker.id(), endpoints, details.rack());
+    }
+}

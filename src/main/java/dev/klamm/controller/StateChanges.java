@@ -1,0 +1,118 @@
+package dev.klamm.controller;
+
+import static dev.klamm.metadata.PartitionInfo.NO_LEADER;
+
+import dev.klamm.zookeeper.PartitionStateZnode;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The new partition states that one round has decided on. They enter the picture only once they are stored. */
+final class StateChanges {
+    private static final Logger LOG = LoggerFactory.getLogger(StateChanges.class);
+
+    private final Term term;
+    private final TopicReader reader;
+    private final Map<Partition, PartitionStateZnode> decided = new LinkedHashMap<>();
+
+    StateChanges(Term term, TopicReader reader) {
+        this.term = term;
+        this.reader = reader;
+    }
+
+    void put(Partition partition, PartitionStateZnode state) {
+        decided.put(partition, state.writtenBy(term.epoch()));
+    }
+
+    /** The state as it will be once this round is stored. */
+    PartitionStateZnode stateOf(Partition partition) {
+        return decided.getOrDefault(partition, partition.state);
+    }
+
+    int epochOf(Partition partition) {
+        return decided.containsKey(partition) ? partition.epoch + 1 : partition.epoch;
+    }
+
+    Future<Void> store() {
+        return term.writer().write(units());
+    }
+
+    /** Stores all states, and one more write, in a single step. */
+    Future<Void> storeWith(FencedWriter.Unit other) {
+        List<FencedWriter.Unit> units = units();
+        units.add(other);
+        var whole = new FencedWriter.Unit(
+                units.stream().flatMap(unit -> unit.writes().stream()).toList(),
+                () -> units.forEach(unit -> unit.onStored().run()),
+                () -> units.forEach(unit -> unit.onDoubt().run()));
+        return term.writer().write(List.of(whole));
+    }
+
+    private List<FencedWriter.Unit> units() {
+        List<FencedWriter.Unit> units = new ArrayList<>();
+        Set<Topic> parentsCreated = new HashSet<>();
+        decided.forEach((partition, state) -> {
+            String topic = partition.topic.name;
+            String path = Znodes.partitionState(topic, partition.index);
+            List<Write> writes = new ArrayList<>(3);
+            if (!partition.topic.hasPartitionsNode && parentsCreated.add(partition.topic)) {
+                writes.add(Write.create(Znodes.partitions(topic)));
+            }
+            if (!partition.hasNode) {
+                writes.add(Write.create(Znodes.partition(topic, partition.index)));
+            }
+            writes.add(
+                    partition.isStored()
+                            ? Write.set(path, state.toBytes(), partition.epoch)
+                            : Write.create(path, state.toBytes()));
+            units.add(new FencedWriter.Unit(writes, () -> apply(partition, state), () -> reader.markStale(partition)));
+        });
+        return units;
+    }
+
+    private void apply(Partition partition, PartitionStateZnode state) {
+        PartitionStateZnode before = partition.state;
+        partition.state = state;
+        partition.epoch++;
+        partition.hasNode = true;
+        partition.topic.hasPartitionsNode = true;
+        boolean isrChanged = !Ids.same(before.isr(), state.isr());
+        // A leader learns from its answer that an ISR was granted, and its followers need not know.
+        if (state.leaderEpoch() == before.leaderEpoch() && isrChanged) {
+            term.cluster().unsentMetadata.add(partition);
+        } else {
+            term.cluster().announce(partition);
+        }
+        if (state.leader() == NO_LEADER) {
+            term.cluster().reconsider(partition);
+        }
+        if (state.leader() != before.leader()) {
+            reportLeader(partition, PartitionRules.isUnclean(before, state));
+        }
+        if (isrChanged && !before.equals(PartitionRules.NEW)) {
+            term.events().accept(new ClusterEvent.IsrChanged(partition.name(), before.isr(), state.isr()));
+        }
+    }
+
+    private void reportLeader(Partition partition, boolean unclean) {
+        int leader = partition.state.leader();
+        if (unclean) {
+            LOG.warn(
+                    "No trusted replica of {} is left. Broker {} leads it with the most complete log at hand, which "
+                            + "may lack acknowledged records.",
+                    partition.name(),
+                    leader);
+        }
+        term.events()
+                .accept(new ClusterEvent.LeaderChanged(
+                        partition.name(), leader, partition.state.leaderEpoch(), unclean));
+    }
+}

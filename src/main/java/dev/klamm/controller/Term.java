@@ -1,0 +1,28 @@
+package dev.klamm.controller;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import java.util.function.Consumer;
+
+/**
+ * What the parts of one controller share for as long as it is in office.
+ *
+ * @param wake asks for another round of the controller's loop
+ */
+record Term(
+        int brokerId,
+        int epoch,
+        BrokerConfig config,
+        Surroundings outside,
+        FencedWriter writer,
+        Cluster cluster,
+        Consumer<ClusterEvent> events,
+        Runnable wake) {
+    ZooKeeperClient zookeeper() {
+        return outside.zookeeper();
+    }
+
+    Timers timers() {
+        return outside.timers();
+    }
+}

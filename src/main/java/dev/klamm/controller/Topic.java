@@ -1,0 +1,39 @@
+package dev.klamm.controller;
+
+import dev.klamm.zookeeper.TopicZnode;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.apache.kafka.common.Uuid;
+
+/** One topic as ZooKeeper last showed it. A topic that is created again under the same name is another object. */
+final class Topic {
+    final String name;
+    final NavigableMap<Integer, Partition> partitions = new TreeMap<>();
+    Uuid id;
+    /** The version of the topic's znode. */
+    int version;
+
+    int minIsr;
+    boolean allowsUncleanElection;
+    boolean hasConfigNode;
+    boolean hasPartitionsNode;
+    /** Once set, it stays set, and the topic's partitions get no more leaders. */
+    boolean deleting;
+
+    Topic(String name, Uuid id) {
+        this.name = name;
+        this.id = id;
+    }
+
+    /** Stores the topic's znode with this id, and with the given partitions' replicas changed. */
+    Write rewrite(Uuid newId, Map<Partition, List<Integer>> newReplicas) {
+        NavigableMap<Integer, TopicZnode.Replicas> assignment = new TreeMap<>();
+        partitions.forEach((index, partition) -> assignment.put(index, partition.replicas));
+        newReplicas.forEach((partition, replicas) -> assignment.put(partition.index, TopicZnode.Replicas.of(replicas)));
+        return Write.set(Znodes.topic(name), new TopicZnode(newId, assignment).toBytes(), version);
+    }
+}

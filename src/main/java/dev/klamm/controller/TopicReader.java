@@ -1,0 +1,236 @@
+package dev.klamm.controller;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.zookeeper.ConfigZnode;
+import dev.klamm.zookeeper.PartitionStateZnode;
+import dev.klamm.zookeeper.TopicZnode;
+import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.kafka.common.Uuid;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the topics in the controller's picture as they are in ZooKeeper, reading only what may have changed. */
+final class TopicReader {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicReader.class);
+
+    private final Term term;
+    private final Cluster cluster;
+    private final ZooKeeperClient zookeeper;
+    /** Each topic in ZooKeeper, readable or not, with what ends the watch on it. */
+    private final Map<String, Runnable> watches = new TreeMap<>();
+
+    private final Set<String> staleTopics = new TreeSet<>();
+    private final TopicConfig defaults;
+    private boolean listStale = true;
+    private boolean closed;
+
+    TopicReader(Term term) {
+        this.term = term;
+        this.cluster = term.cluster();
+        this.zookeeper = term.zookeeper();
+        this.defaults = TopicConfig.of(term.config(), Map.of());
+    }
+
+    void markListStale() {
+        listStale = true;
+    }
+
+    /** Its assignment and its config are read again. */
+    void markStale(String topic) {
+        staleTopics.add(topic);
+    }
+
+    void markStale(Partition partition) {
+        partition.stale = true;
+        markStale(partition.topic.name);
+    }
+
+    boolean isListed(String topic) {
+        return watches.containsKey(topic);
+    }
+
+    void close() {
+        closed = true;
+        watches.values().forEach(Runnable::run);
+    }
+
+    Future<Void> refreshList() {
+        if (!listStale) {
+            return Future.succeededFuture();
+        }
+        listStale = false;
+        // In this order, a marker is never seen without its topic just because both are new.
+        Future<List<String>> markers = zookeeper.children(Znodes.DELETE_TOPICS);
+        Future<List<String>> names = zookeeper.children(Znodes.TOPICS);
+        return Future.all(markers, names)
+                .<Void>map(all -> {
+                    cluster.deletionMarkers.clear();
+                    cluster.deletionMarkers.addAll(markers.result());
+                    applyList(new TreeSet<>(names.result()));
+                    return null;
+                })
+                .andThen(outcome -> listStale |= outcome.failed());
+    }
+
+    Future<Void> refreshTopics() {
+        List<String> names = staleTopics.stream().filter(this::isListed).toList();
+        staleTopics.clear();
+        List<Future<Void>> reads = new ArrayList<>();
+        for (String name : names) {
+            reads.add(read(name).andThen(outcome -> {
+                if (outcome.failed()) {
+                    markStale(name);
+                }
+            }));
+        }
+        return Future.join(reads).mapEmpty();
+    }
+
+    private void applyList(Set<String> names) {
+        for (String name : List.copyOf(watches.keySet())) {
+            if (!names.contains(name)) {
+                requireNonNull(watches.remove(name)).run();
+                forget(name);
+            }
+        }
+        for (String name : names) {
+            if (!closed && !isListed(name)) {
+                markStale(name);
+                watches.put(name, zookeeper.watch(Znodes.topic(name), () -> {
+                    markStale(name);
+                    term.wake().run();
+                }));
+            }
+        }
+    }
+
+    private Future<Void> read(String name) {
+        Future<Optional<Znode>> node = zookeeper.get(Znodes.topic(name));
+        Future<Optional<Znode>> config = zookeeper.get(Znodes.topicConfig(name));
+        Future<List<String>> children = zookeeper.children(Znodes.partitions(name));
+        return Future.all(node, config, children)
+                .compose(all -> {
+                    if (node.result().isEmpty()) {
+                        forget(name);
+                        return Future.succeededFuture();
+                    }
+                    return new TopicRead(name, node.result().get(), config.result(), children.result()).finish();
+                })
+                .recover(failure -> {
+                    if (!(failure instanceof IllegalArgumentException)) {
+                        return Future.failedFuture(failure);
+                    }
+                    LOG.warn(
+                            "The controller skips {} until it is mended. {}", Znodes.topic(name), failure.getMessage());
+                    return Future.succeededFuture();
+                });
+    }
+
+    private void forget(String name) {
+        Topic topic = cluster.topic(name);
+        if (topic != null) {
+            cluster.remove(topic);
+        }
+    }
+
+    /** Changes the picture only once all is read and parsed, since requests to brokers are built from it meanwhile. */
+    private final class TopicRead {
+        private final Topic topic;
+        private final int version;
+        private final TopicZnode assignment;
+        private final Optional<Map<String, String>> overrides;
+        private final Set<String> partitionNodes;
+
+        TopicRead(String name, Znode node, Optional<Znode> config, List<String> partitionNodes) {
+            this.version = node.version();
+            this.assignment = TopicZnode.parse(node.data());
+            this.overrides = config.map(found -> ConfigZnode.parse(found.data()).config());
+            this.partitionNodes = Set.copyOf(partitionNodes);
+            Topic known = cluster.topic(name);
+            boolean same = known != null && (known.id.equals(assignment.id()) || known.id.equals(Uuid.ZERO_UUID));
+            this.topic = known != null && same ? known : new Topic(name, assignment.id());
+        }
+
+        Future<Void> finish() {
+            List<Integer> unread = assignment.partitions().keySet().stream()
+                    .filter(this::needsReading)
+                    .toList();
+            Future<List<Optional<Znode>>> states = zookeeper.getAll(unread.stream()
+                    .map(index -> Znodes.partitionState(topic.name, index))
+                    .toList());
+            Future<Boolean> hasParent = partitionNodes.isEmpty()
+                    ? zookeeper.get(Znodes.partitions(topic.name)).map(Optional::isPresent)
+                    : Future.succeededFuture(true);
+            return Future.all(states, hasParent).map(all -> {
+                List<PartitionStateZnode> parsed = states.result().stream()
+                        .map(node -> node.map(found -> PartitionStateZnode.parse(found.data()))
+                                .orElse(PartitionRules.NEW))
+                        .toList();
+                applyTopic(hasParent.result());
+                for (int i = 0; i < unread.size(); i++) {
+                    int epoch = states.result().get(i).map(Znode::version).orElse(Partition.NOT_STORED);
+                    applyState(requireNonNull(topic.partitions.get(unread.get(i))), parsed.get(i), epoch);
+                }
+                return null;
+            });
+        }
+
+        private boolean needsReading(int index) {
+            Partition known = topic.partitions.get(index);
+            return partitionNodes.contains(Integer.toString(index)) && (known == null || known.stale);
+        }
+
+        private void applyTopic(boolean hasPartitionsNode) {
+            if (cluster.topic(topic.name) != topic) {
+                forget(topic.name);
+            }
+            TopicConfig config = overrides
+                    .filter(values -> !values.isEmpty())
+                    .map(values -> TopicConfig.of(term.config(), values))
+                    .orElse(defaults);
+            topic.id = assignment.id();
+            topic.version = version;
+            topic.minIsr = config.minInsyncReplicas();
+            topic.allowsUncleanElection = config.uncleanLeaderElectionEnable();
+            topic.hasConfigNode = overrides.isPresent();
+            topic.hasPartitionsNode = hasPartitionsNode;
+            cluster.put(topic);
+            assignment.partitions().forEach(this::applyReplicas);
+        }
+
+        private void applyReplicas(int index, TopicZnode.Replicas replicas) {
+            Partition partition = topic.partitions.get(index);
+            if (partition == null || !partition.replicas.equals(replicas)) {
+                partition = topic.partitions.computeIfAbsent(index, absent -> new Partition(topic, index, replicas));
+                partition.replicas = replicas;
+                cluster.announce(partition);
+            }
+            partition.hasNode = partitionNodes.contains(Integer.toString(index));
+            if (!partition.hasNode) {
+                applyState(partition, PartitionRules.NEW, Partition.NOT_STORED);
+            }
+            cluster.reconsider(partition);
+        }
+
+        private void applyState(Partition partition, PartitionStateZnode state, int epoch) {
+            partition.stale = false;
+            if (epoch != partition.epoch) {
+                partition.state = state;
+                partition.epoch = epoch;
+                cluster.announce(partition);
+            }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+/**
+ * The controller: which broker it is, who leads each partition, who is in sync, and who seems to have failed.
+ *
+ * <p>Every broker runs a {@link dev.klamm.controller.ControllerNode}, which stands for election and watches the winner.
+ * The winner runs a {@link dev.klamm.controller.Controller} for its term. All of it belongs to the event loop of
+ * {@link dev.klamm.controller.ControllerVerticle}, and reaches ZooKeeper, other brokers and the clock only through
+ * {@link dev.klamm.controller.Surroundings}, so that it also runs in a simulation with no threads.
+ */
+@NullMarked
+package dev.klamm.controller;
+
+import org.jspecify.annotations.NullMarked;
