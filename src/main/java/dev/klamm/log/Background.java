@@ -1,0 +1,47 @@
+package dev.klamm.log;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** The package's own threads. They exist only while they have work, and are never interrupted. */
+final class Background {
+    private static final int IDLE_SECONDS = 10;
+
+    private Background() {}
+
+    static ExecutorService thread(String name) {
+        return threads(name, 1);
+    }
+
+    /** Blocks until the action has run for every item. */
+    static <T> void forEach(String name, int threadCount, Collection<T> items, Consumer<T> action) {
+        ExecutorService pool = threads(name, threadCount);
+        try {
+            List<CompletableFuture<Void>> runs = new ArrayList<>();
+            for (T item : items) {
+                runs.add(CompletableFuture.runAsync(() -> action.accept(item), pool));
+            }
+            runs.forEach(CompletableFuture::join);
+        } finally {
+            pool.shutdown();
+        }
+    }
+
+    private static ExecutorService threads(String name, int count) {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                count, count, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
+                    Thread thread = new Thread(task, name);
+                    thread.setDaemon(true);
+                    return thread;
+                });
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.klamm.log;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.config.TopicConfig;
+
+/** Knows which of a log's recurring chores are due. It is used on the owner's thread, and touches no file. */
+final class Chores {
+    /** A file that goes unused for one whole such period is closed. */
+    private static final long IDLE_MS = 30_000;
+    /** A log that was found on disk is checked this soon, or frequent restarts would put retention off for ever. */
+    private static final long FIRST_RETENTION_CHECK_MS = 30_000;
+
+    private final LogFiles files;
+    private final long retentionCheckMs;
+    private final long producerCheckMs;
+    private final long producerExpiryMs;
+    private final Interval flushes = new Interval();
+    private final Interval retentionChecks = new Interval();
+    private final Interval producerChecks = new Interval();
+    private final Interval idleChecks = new Interval();
+    private long retentionWaitMs;
+
+    Chores(LogFiles files) {
+        BrokerConfig broker = files.directory.config();
+        this.files = files;
+        this.retentionCheckMs = broker.get(Settings.LOG_RETENTION_CHECK_INTERVAL_MS);
+        this.producerCheckMs = broker.get(Settings.PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS);
+        this.producerExpiryMs = broker.get(Settings.PRODUCER_ID_EXPIRATION_MS);
+        this.retentionWaitMs =
+                files.sizeBytes() > 0 ? Math.min(retentionCheckMs, FIRST_RETENTION_CHECK_MS) : retentionCheckMs;
+    }
+
+    boolean flushIsDue(TopicConfig config, long wallClockMs) {
+        return flushes.elapsed(config.flushMs(), wallClockMs);
+    }
+
+    void expireProducers(Producers producers, long wallClockMs) {
+        if (producerChecks.elapsed(producerCheckMs, wallClockMs)) {
+            producers.forgetIdleSince(wallClockMs - producerExpiryMs);
+        }
+    }
+
+    /** Returns whether the active segment was found idle. */
+    boolean closeIdleFiles(long wallClockMs) {
+        boolean lastWasIdle = false;
+        if (idleChecks.elapsed(IDLE_MS, wallClockMs)) {
+            for (Segment segment : files.segments()) {
+                lastWasIdle = segment.closeIfIdle();
+            }
+        }
+        return lastWasIdle;
+    }
+
+    /** The offset below which segments are to go now. */
+    long keepFrom(TopicConfig config, long wallClockMs) {
+        boolean byPolicy = retentionChecks.elapsed(retentionWaitMs, wallClockMs);
+        if (byPolicy) {
+            retentionWaitMs = retentionCheckMs;
+        }
+        return Retention.keepFrom(files, config, byPolicy, wallClockMs);
+    }
+}

@@ -1,0 +1,142 @@
+package dev.klamm.log;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.klamm.config.StartupException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+
+/** The lock on a log directory, and what lay in it when it was taken. */
+final class DirectoryClaim {
+    /** Closing any descriptor of a file drops the process's lock on it, so a second attempt must not even open it. */
+    private static final Set<Path> HELD_BY_THIS_PROCESS = ConcurrentHashMap.newKeySet();
+
+    private static final Set<String> HARMLESS_FOLDERS = Set.of("lost+found", "remote-log-index-cache");
+
+    private final Path path;
+    private final Path realPath;
+    private final FileChannel lockFile;
+    private final List<TopicPartition> partitions = new ArrayList<>();
+    private final List<Path> deletedFolders = new ArrayList<>();
+    private MetaProperties meta = new MetaProperties(null, null, null);
+
+    private DirectoryClaim(Path path, Path realPath, FileChannel lockFile) {
+        this.path = path;
+        this.realPath = realPath;
+        this.lockFile = lockFile;
+    }
+
+    static DirectoryClaim take(Path path) {
+        try {
+            Files.createDirectories(path);
+            DirectoryClaim claim = lock(path);
+            try {
+                claim.meta = MetaProperties.read(path);
+                claim.survey();
+                return claim;
+            } catch (IOException | RuntimeException e) {
+                claim.release();
+                throw e;
+            }
+        } catch (IOException e) {
+            throw unusable(path, e);
+        }
+    }
+
+    static StartupException unusable(Path path, IOException cause) {
+        return new StartupException(
+                "The log directory " + path + " cannot be used: " + cause + ".",
+                "Make it a directory with free space that this user may write to, or point log.dirs elsewhere.",
+                cause);
+    }
+
+    Path path() {
+        return path;
+    }
+
+    MetaProperties meta() {
+        return meta;
+    }
+
+    List<TopicPartition> partitions() {
+        return partitions;
+    }
+
+    List<Path> deletedFolders() {
+        return deletedFolders;
+    }
+
+    void stamp(String clusterId, int brokerId) throws IOException {
+        String directoryId = meta.directoryId() == null ? Uuid.randomUuid().toString() : meta.directoryId();
+        MetaProperties stamped = new MetaProperties(clusterId, brokerId, directoryId);
+        if (!stamped.equals(meta)) {
+            stamped.write(path);
+            Disks.sync(path.resolve("..")); // The directory itself may be new.
+            meta = stamped;
+        }
+    }
+
+    void release() throws IOException {
+        try {
+            lockFile.close();
+        } finally {
+            HELD_BY_THIS_PROCESS.remove(realPath);
+        }
+    }
+
+    private static DirectoryClaim lock(Path path) throws IOException {
+        Path realPath = path.toRealPath();
+        if (HELD_BY_THIS_PROCESS.add(realPath)) {
+            FileChannel lockFile = null;
+            boolean locked = false;
+            try {
+                lockFile = FileChannel.open(path.resolve(".lock"), CREATE, WRITE);
+                locked = lockFile.tryLock() != null;
+                if (locked) {
+                    return new DirectoryClaim(path, realPath, lockFile);
+                }
+            } finally {
+                if (!locked) {
+                    if (lockFile != null) {
+                        lockFile.close();
+                    }
+                    HELD_BY_THIS_PROCESS.remove(realPath);
+                }
+            }
+        }
+        throw new StartupException(
+                "The log directory " + path + " is locked by another broker.",
+                "Stop that broker, or give this one a directory of its own with log.dirs.");
+    }
+
+    private void survey() throws IOException {
+        for (Path entry : Disks.list(path)) {
+            String name = entry.getFileName().toString();
+            if (!Files.isDirectory(entry) || HARMLESS_FOLDERS.contains(name)) {
+                continue;
+            }
+            TopicPartition partition = PartitionFolder.partitionOf(name);
+            if (partition != null && partition.topic().equals("__cluster_metadata")) {
+                throw MetaProperties.belongsToKraft(path);
+            } else if (partition != null) {
+                partitions.add(partition);
+            } else if (PartitionFolder.isDeleted(name)) {
+                deletedFolders.add(entry);
+            } else if (!PartitionFolder.isSetAside(name)) {
+                throw new StartupException(
+                        "The log directory " + path + " holds the folder " + name.replaceAll("\\p{Cntrl}", "?")
+                                + ", which is not a partition.",
+                        "Move that folder elsewhere, or point log.dirs at a directory that holds only logs.");
+            }
+        }
+    }
+}

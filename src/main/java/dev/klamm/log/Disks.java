@@ -1,0 +1,96 @@
+package dev.klamm.log;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Whole and durable operations on files. All of them block. */
+final class Disks {
+    static final String TEMPORARY = ".tmp";
+
+    private Disks() {}
+
+    /** After a crash the file is the old one or the new one, and once this returns it is the new one. */
+    static void replace(Path file, ByteBuffer content) throws IOException {
+        Path temporary = withSuffix(file, TEMPORARY);
+        try (FileChannel channel = FileChannel.open(temporary, CREATE, WRITE, TRUNCATE_EXISTING)) {
+            writeFully(channel, content, 0);
+            channel.force(false);
+        }
+        Files.move(temporary, file, ATOMIC_MOVE);
+        sync(file.resolveSibling("."));
+    }
+
+    /** For a directory, this makes its entries durable. */
+    static void sync(Path fileOrDirectory) throws IOException {
+        try (FileChannel channel = FileChannel.open(fileOrDirectory, READ)) {
+            channel.force(true);
+        }
+    }
+
+    static void writeFully(FileChannel channel, ByteBuffer source, long position) throws IOException {
+        for (long at = position; source.hasRemaining(); ) {
+            at += channel.write(source, at);
+        }
+    }
+
+    static void readFully(FileChannel channel, ByteBuffer target, long position) throws IOException {
+        for (long at = position; target.hasRemaining(); ) {
+            int readBytes = channel.read(target, at);
+            if (readBytes < 0) {
+                throw new EOFException("A file ends at byte " + at + ", before what was written to it.");
+            }
+            at += readBytes;
+        }
+    }
+
+    /** Writes the bytes between two positions of one file, durably, as the whole of another. */
+    static void copy(Path source, long from, long to, Path target) throws IOException {
+        try (FileChannel in = FileChannel.open(source, READ);
+                FileChannel out = FileChannel.open(target, CREATE, WRITE, TRUNCATE_EXISTING)) {
+            for (long at = from; at < to; ) {
+                long copiedBytes = in.transferTo(at, to - at, out);
+                if (copiedBytes == 0) {
+                    throw new EOFException(source + " ends at byte " + at + ", before what was written to it.");
+                }
+                at += copiedBytes;
+            }
+            out.force(false);
+        }
+    }
+
+    static List<Path> list(Path directory) throws IOException {
+        List<Path> entries = new ArrayList<>();
+        try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory)) {
+            stream.forEach(entries::add);
+        }
+        return entries;
+    }
+
+    /** Links are removed, not followed. */
+    static void deleteTree(Path root) throws IOException {
+        if (Files.isDirectory(root, LinkOption.NOFOLLOW_LINKS)) {
+            for (Path entry : list(root)) {
+                deleteTree(entry);
+            }
+        }
+        Files.deleteIfExists(root);
+    }
+
+    static Path withSuffix(Path file, String suffix) {
+        return file.resolveSibling(file.getFileName() + suffix);
+    }
+}

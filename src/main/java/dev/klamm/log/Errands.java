@@ -1,0 +1,63 @@
+package dev.klamm.log;
+
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The work that one log has handed to workers. It is used on the owner's thread. */
+final class Errands {
+    private final Disk disk;
+    private final LogDirectory directory;
+    private int openCount;
+    private @Nullable Promise<Void> whenDone;
+
+    Errands(Disk disk, LogDirectory directory) {
+        this.disk = disk;
+        this.directory = directory;
+    }
+
+    /** An I/O error takes the directory offline. Nothing is tried again after that: a second fsync can lie. */
+    <T> Future<T> run(LogFiles.Task<T> task) {
+        openCount++;
+        Promise<T> result = Promise.promise();
+        disk.<T>run(() -> {
+                    directory.requireOnline();
+                    try {
+                        return task.run();
+                    } catch (IOException e) {
+                        directory.fail(e);
+                        throw e;
+                    }
+                })
+                .onComplete(outcome -> {
+                    try {
+                        result.handle(outcome); // First, since it may start the next errand.
+                    } finally {
+                        if (--openCount == 0 && whenDone != null) {
+                            whenDone.tryComplete();
+                        }
+                    }
+                });
+        return result.future();
+    }
+
+    Future<Void> perform(LogFiles.Step step) {
+        return run(() -> {
+                    step.run();
+                    return true;
+                })
+                .mapEmpty();
+    }
+
+    /** Completes once no errand is open, however they ended. */
+    Future<Void> done() {
+        if (openCount == 0) {
+            return Future.succeededFuture();
+        }
+        if (whenDone == null) {
+            whenDone = Promise.promise();
+        }
+        return whenDone.future();
+    }
+}

@@ -1,0 +1,343 @@
+package dev.klamm.log;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.Producers.Written;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/** A log in Kafka's files. This class is the owner's side of it, and hands all that may wait to {@link Errands}. */
+final class FileLog implements Log {
+    /** A flush leaves a snapshot this often, which bounds what recovery reads below the recovery point. */
+    private static final long SNAPSHOT_EVERY_BYTES = 64L << 20;
+
+    private static final int MAX_PENDING_INDEX_ENTRIES = 1024;
+
+    private final StoredLog stored;
+    private final LogFiles files;
+    private final LogSearch search;
+    private final Errands errands;
+    private final Flusher flusher;
+    private final Chores chores;
+    private TopicConfig config;
+    private Producers producers;
+    private Tail tail;
+    private long bytesSinceSnapshot;
+    private boolean storingIndexes;
+    /** The last truncation. Reads wait for it, and start again if there has been another when they return. */
+    private Future<Void> truncation = Future.succeededFuture();
+
+    FileLog(StoredLog stored, Producers producers, Disk disk, TopicConfig config) {
+        this.stored = stored;
+        this.files = stored.files();
+        this.producers = producers;
+        this.config = config;
+        this.search = new LogSearch(files);
+        this.errands = new Errands(disk, files.directory);
+        this.flusher = new Flusher(files, errands);
+        this.chores = new Chores(files);
+        this.tail = new Tail(files.active());
+    }
+
+    @Override
+    public TopicPartition partition() {
+        return stored.partition();
+    }
+
+    @Override
+    public Uuid topicId() {
+        return stored.topicId();
+    }
+
+    @Override
+    public TopicConfig config() {
+        return config;
+    }
+
+    @Override
+    public void reconfigure(TopicConfig newConfig) {
+        config = newConfig;
+    }
+
+    @Override
+    public long startOffset() {
+        return files.startOffset;
+    }
+
+    @Override
+    public long endOffset() {
+        return tail.endOffset();
+    }
+
+    @Override
+    public long flushedOffset() {
+        return Math.min(files.flushedOffset, endOffset());
+    }
+
+    @Override
+    public long sizeBytes() {
+        return files.sizeBytes() + tail.stagedBytes();
+    }
+
+    @Override
+    public long highWatermark() {
+        return files.highWatermark;
+    }
+
+    @Override
+    public void setHighWatermark(long offset) {
+        if (truncation.isComplete()) {
+            files.highWatermark = Math.max(files.startOffset, Math.min(offset, endOffset()));
+        }
+    }
+
+    @Override
+    public boolean hasRoomFor(ByteBuffer batch, long wallClockMs) {
+        return !tail.isFullFor(batch, config, wallClockMs) && tail.tryPin();
+    }
+
+    @Override
+    public Future<Void> makeRoomFor(ByteBuffer batch, long wallClockMs) {
+        boolean rolls = tail.isFullFor(batch, config, wallClockMs);
+        long baseOffset = tail.nextBaseOffsetFor(batch);
+        return errands.run(() -> {
+                    if (rolls) {
+                        files.roll(baseOffset, wallClockMs);
+                    }
+                    return files.reading(() -> files.active().retain());
+                })
+                .map(file -> {
+                    if (rolls) {
+                        onRolled();
+                    }
+                    tail.pin(file);
+                    return null;
+                });
+    }
+
+    @Override
+    public Appended appendAsLeader(ByteBuffer batch, int leaderEpoch, long wallClockMs) {
+        boolean stamps = config.logAppendTime();
+        Written original = producers.admit(batch);
+        if (original != null) {
+            long lastOffset = original.lastOffset();
+            return new Appended(lastOffset - original.offsetDelta(), lastOffset, stamps ? original.writtenMs() : -1);
+        }
+        Batches.place(batch, endOffset(), leaderEpoch);
+        if (stamps) {
+            Batches.amend(batch, Batches.attributes(batch) | Batches.LOG_APPEND_TIME_FLAG, wallClockMs);
+        }
+        stage(batch, wallClockMs);
+        return new Appended(Batches.baseOffset(batch), Batches.lastOffset(batch), stamps ? wallClockMs : -1);
+    }
+
+    @Override
+    public void appendAsFollower(ByteBuffer batch, long wallClockMs) {
+        if (Batches.baseOffset(batch) < endOffset()) {
+            throw new IllegalArgumentException("A batch at offset " + Batches.baseOffset(batch) + " cannot follow "
+                    + partition() + ", which ends at " + endOffset() + ".");
+        }
+        stage(batch, wallClockMs);
+    }
+
+    @Override
+    public void writeStaged() throws IOException {
+        try {
+            if (tail.stagedBytes() > 0) {
+                files.directory.requireOnline();
+                tail.write(config.indexIntervalBytes());
+                files.ledger.noteEndOffset(endOffset());
+                bytesSinceSnapshot += tail.stagedBytes();
+            }
+        } catch (IOException e) {
+            files.directory.fail(e);
+            throw e;
+        } finally {
+            tail.unstage();
+        }
+        storeIndexesBeyond(MAX_PENDING_INDEX_ENTRIES);
+    }
+
+    @Override
+    public Future<Void> flush() {
+        if (files.flushedOffset >= endOffset() && files.directory.isOnline()) {
+            return Future.succeededFuture();
+        }
+        if (bytesSinceSnapshot >= SNAPSHOT_EVERY_BYTES && truncation.isComplete()) {
+            captureSnapshot();
+        }
+        return flusher.flush();
+    }
+
+    @Override
+    public Future<@Nullable LogSlice> read(long offset, long limitOffset, int maxBytes) {
+        Future<Void> before = truncation;
+        if (!before.isComplete()) {
+            return before.compose(done -> read(offset, limitOffset, maxBytes));
+        }
+        if (offset < startOffset() || offset > endOffset()) {
+            return Future.failedFuture(LogSearch.outOfRange(offset, startOffset(), endOffset()));
+        }
+        long limit = Math.min(limitOffset, endOffset());
+        if (offset >= limit || tail.hasNothingBetween(offset, limit)) {
+            return Future.succeededFuture();
+        }
+        LogSlice recent = tail.tryRead(offset, limit, maxBytes);
+        if (recent != null) {
+            return Future.succeededFuture(recent);
+        }
+        return searching(() -> Optional.ofNullable(search.read(offset, limit, maxBytes)))
+                .compose(slice -> {
+                    if (before.equals(truncation)) {
+                        return Future.succeededFuture(slice.orElse(null));
+                    }
+                    slice.ifPresent(LogSlice::release);
+                    return read(offset, limitOffset, maxBytes);
+                });
+    }
+
+    @Override
+    public Future<TimestampedOffset> offsetForTimestamp(long timestampMs, long limitOffset) {
+        return searching(() -> search.firstAtOrAfter(timestampMs, limitOffset));
+    }
+
+    @Override
+    public Future<TimestampedOffset> offsetOfMaxTimestamp(long limitOffset) {
+        return searching(() -> search.firstWithMaxTimestamp(limitOffset));
+    }
+
+    @Override
+    public void beginEpoch(int leaderEpoch) {
+        files.epochs.note(leaderEpoch, endOffset());
+    }
+
+    @Override
+    public int lastBatchEpoch() {
+        return files.epochs.epochAt(endOffset() - 1);
+    }
+
+    @Override
+    public int epochAt(long offset) {
+        return offset < startOffset() || offset > endOffset() ? EpochEnd.NO_EPOCH : files.epochs.epochAt(offset);
+    }
+
+    @Override
+    public EpochEnd endOf(int leaderEpoch) {
+        return files.epochs.endOf(leaderEpoch, endOffset());
+    }
+
+    @Override
+    public Future<Void> truncateTo(long offset) {
+        if (offset >= endOffset()) {
+            files.epochs.dropFrom(endOffset());
+            return Future.succeededFuture();
+        }
+        if (offset < files.segments().get(0).baseOffset()) {
+            return restartAt(offset);
+        }
+        int indexIntervalBytes = config.indexIntervalBytes();
+        Producers before = producers;
+        return truncate(() -> new Truncation(files).cutAt(offset, indexIntervalBytes, before));
+    }
+
+    @Override
+    public Future<Void> restartAt(long offset) {
+        if (offset < 0) {
+            throw new IllegalArgumentException(partition() + " cannot go on at offset " + offset + ".");
+        }
+        return truncate(() -> {
+            new Truncation(files).restartAt(offset);
+            return new Producers(0);
+        });
+    }
+
+    @Override
+    public void advanceStartOffset(long offset) {
+        long next = Math.min(offset, files.highWatermark);
+        if (next > files.startOffset && truncation.isComplete()) {
+            files.startOffset = next;
+            files.epochs.dropBelow(next);
+        }
+    }
+
+    @Override
+    public Future<Void> maintain(long wallClockMs) {
+        tail.unpin();
+        if (chores.flushIsDue(config, wallClockMs)) {
+            var unused = flush(); // A failure takes the directory offline, which the owner hears of.
+        }
+        chores.expireProducers(producers, wallClockMs);
+        if (chores.closeIdleFiles(wallClockMs)) {
+            tail.rest();
+            storeIndexesBeyond(0);
+        }
+        long keepFrom = chores.keepFrom(config, wallClockMs);
+        if (keepFrom <= files.segments().get(0).baseOffset()) {
+            return Future.succeededFuture();
+        }
+        advanceStartOffset(keepFrom);
+        Future<Void> rolled = keepFrom > tail.segment().baseOffset() ? rollNow(wallClockMs) : Future.succeededFuture();
+        return rolled.compose(done -> errands.perform(() -> files.deleteBelow(keepFrom)));
+    }
+
+    /** Completes with the producers' state once no worker uses the files any more. */
+    Future<Producers> settle() {
+        return errands.done().map(done -> {
+            tail.unstage();
+            files.segments().forEach(Segment::close);
+            return producers;
+        });
+    }
+
+    private void stage(ByteBuffer batch, long wallClockMs) {
+        files.epochs.note(Batches.leaderEpoch(batch), Batches.baseOffset(batch));
+        producers.note(batch, wallClockMs);
+        tail.stage(batch, wallClockMs);
+    }
+
+    private Future<Void> rollNow(long wallClockMs) {
+        long baseOffset = endOffset();
+        return errands.perform(() -> files.roll(baseOffset, wallClockMs)).map(done -> {
+            onRolled();
+            return null;
+        });
+    }
+
+    private void onRolled() {
+        tail.unpin();
+        tail = new Tail(files.active());
+        captureSnapshot();
+        var unused = flusher.flush();
+    }
+
+    private void captureSnapshot() {
+        files.capturedSnapshots.add(ProducerSnapshots.capture(producers, endOffset()));
+        bytesSinceSnapshot = 0;
+    }
+
+    private void storeIndexesBeyond(int pendingEntries) {
+        Segment segment = tail.segment();
+        if (!storingIndexes && segment.offsetIndex().pendingCount() > pendingEntries) {
+            storingIndexes = true;
+            errands.perform(() -> files.storeIndexes(segment, false)).onComplete(done -> storingIndexes = false);
+        }
+    }
+
+    private Future<Void> truncate(LogFiles.Task<Producers> task) {
+        tail.unpin();
+        truncation = errands.run(task).map(remaining -> {
+            producers = remaining;
+            tail = new Tail(files.active());
+            return null;
+        });
+        return truncation;
+    }
+
+    private <T> Future<T> searching(LogFiles.Task<T> task) {
+        return errands.run(() -> files.reading(task));
+    }
+}

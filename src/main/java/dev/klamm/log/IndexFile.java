@@ -1,0 +1,193 @@
+package dev.klamm.log;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sparse index: pairs of a key and a value, both rising. In an offset index these are a batch's last offset, less the
+ * segment's base, and its position. In a time index they are the greatest timestamp so far and such an offset.
+ *
+ * <p>The newest entries wait in memory until a worker stores them. The rest are searched in the file, so that an index
+ * costs no memory, mapping or descriptor between look-ups. The monitor is never held across a system call.
+ */
+final class IndexFile {
+    record Entry(long key, int value) {}
+
+    static final int OFFSET_ENTRY_BYTES = 8;
+    static final int TIME_ENTRY_BYTES = 12;
+
+    /** A search reads this many entries at once, in place of its last steps. */
+    private static final int BLOCK_ENTRIES = 512;
+
+    private static final byte[] NOTHING = {};
+
+    private final Path path;
+    private final int entryBytes;
+    private final Object storing = new Object();
+    private ByteBuffer pending = ByteBuffer.wrap(NOTHING);
+    private volatile int storedCount;
+    private volatile int count;
+
+    IndexFile(Path path, int entryBytes) {
+        this.path = path;
+        this.entryBytes = entryBytes;
+    }
+
+    int count() {
+        return count;
+    }
+
+    int pendingCount() {
+        return count - storedCount;
+    }
+
+    synchronized void add(long key, int value) {
+        if (!pending.hasRemaining()) {
+            pending = ByteBuffer.allocate(Math.max(8 * entryBytes, 2 * pending.capacity()))
+                    .put(pending.flip());
+        }
+        if (entryBytes == TIME_ENTRY_BYTES) {
+            pending.putLong(key);
+        } else {
+            pending.putInt((int) key);
+        }
+        pending.putInt(value);
+        count = storedCount + pending.position() / entryBytes;
+    }
+
+    /** Blocks. Takes the file's entries as they are, and returns false if it is missing or ends inside an entry. */
+    boolean load() throws IOException {
+        try {
+            long sizeBytes = Files.size(path);
+            reset((int) (sizeBytes / entryBytes));
+            return sizeBytes % entryBytes == 0;
+        } catch (NoSuchFileException e) {
+            return false;
+        }
+    }
+
+    /** Blocks. */
+    void store(boolean durably) throws IOException {
+        synchronized (storing) {
+            ByteBuffer entries = copyOfPending();
+            if (!durably && !entries.hasRemaining()) {
+                return;
+            }
+            try (FileChannel channel = FileChannel.open(path, CREATE, WRITE)) {
+                Disks.writeFully(channel, entries, (long) storedCount * entryBytes);
+                if (durably) {
+                    channel.force(false);
+                }
+            }
+            dropPending(entries.limit());
+        }
+    }
+
+    /**
+     * Blocks, and nothing else may use the index meanwhile. Cuts it before the first entry that fails the test or does
+     * not rise, such as the zeros with which Kafka pads the index of an active segment.
+     */
+    void keepWhile(Predicate<Entry> test) throws IOException {
+        store(false);
+        try (FileChannel channel = FileChannel.open(path, CREATE, READ, WRITE)) {
+            int total = (int) (channel.size() / entryBytes);
+            int kept = 0;
+            Entry previous = new Entry(-1, -1);
+            ByteBuffer block = ByteBuffer.wrap(NOTHING);
+            for (; kept < total; kept++) {
+                if (kept % BLOCK_ENTRIES == 0) {
+                    block = read(channel, kept, Math.min(BLOCK_ENTRIES, total - kept));
+                }
+                Entry entry = entryAt(block, kept % BLOCK_ENTRIES);
+                if (entry.key() <= previous.key() || entry.value() < previous.value() || !test.test(entry)) {
+                    break;
+                }
+                previous = entry;
+            }
+            channel.truncate((long) kept * entryBytes);
+            reset(kept);
+        }
+    }
+
+    /** Blocks. The last entry that passes a test which all entries up to some point pass. It may be garbage. */
+    @Nullable
+    Entry last(Predicate<Entry> test) throws IOException {
+        int high;
+        synchronized (this) {
+            Entry recent = lastIn(pending, pendingCount(), test);
+            if (recent != null || storedCount == 0) {
+                return recent;
+            }
+            high = storedCount;
+        }
+        try (FileChannel channel = FileChannel.open(path, READ)) {
+            int low = 0;
+            while (high - low > BLOCK_ENTRIES) {
+                int middle = (low + high) >>> 1;
+                if (test.test(entryAt(read(channel, middle, 1), 0))) {
+                    low = middle;
+                } else {
+                    high = middle;
+                }
+            }
+            return lastIn(read(channel, low, high - low), high - low, test);
+        } catch (NoSuchFileException | EOFException e) {
+            return null; // Without its index a segment is slow to search, but whole.
+        }
+    }
+
+    private @Nullable Entry lastIn(ByteBuffer entries, int entryCount, Predicate<Entry> test) {
+        Entry found = null;
+        for (int low = 0, high = entryCount; low < high; ) {
+            int middle = (low + high) >>> 1;
+            Entry entry = entryAt(entries, middle);
+            if (test.test(entry)) {
+                found = entry;
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return found;
+    }
+
+    private Entry entryAt(ByteBuffer entries, int index) {
+        int at = index * entryBytes;
+        long key = entryBytes == TIME_ENTRY_BYTES ? entries.getLong(at) : entries.getInt(at);
+        return new Entry(key, entries.getInt(at + entryBytes - Integer.BYTES));
+    }
+
+    private ByteBuffer read(FileChannel channel, int first, int entryCount) throws IOException {
+        ByteBuffer entries = ByteBuffer.allocate(entryCount * entryBytes);
+        Disks.readFully(channel, entries, (long) first * entryBytes);
+        return entries;
+    }
+
+    private synchronized ByteBuffer copyOfPending() {
+        return ByteBuffer.wrap(Arrays.copyOf(pending.array(), pending.position()));
+    }
+
+    private synchronized void dropPending(int storedBytes) {
+        byte[] rest = Arrays.copyOfRange(pending.array(), storedBytes, pending.position());
+        pending = ByteBuffer.wrap(rest).position(rest.length);
+        storedCount = count - rest.length / entryBytes;
+    }
+
+    private synchronized void reset(int entriesInFile) {
+        pending = ByteBuffer.wrap(NOTHING);
+        storedCount = entriesInFile;
+        count = entriesInFile;
+    }
+}

@@ -1,0 +1,108 @@
+package dev.klamm.log;
+
+import dev.klamm.config.TopicConfig;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of one replica, with their leader epochs and producers' sequences.
+ *
+ * <p>One thread owns a log. It makes every call, no call waits for a disk, and futures complete on it, at once where
+ * there is nothing to wait for. While the future of an <em>exclusive</em> call is open, the owner neither appends nor
+ * makes another exclusive call; it may read and flush at any time. Nothing is staged when it reads, flushes or makes an
+ * exclusive call. An {@link IOException}, thrown or in a future, means that the log's directory has failed.
+ */
+public interface Log {
+    TopicPartition partition();
+
+    /** {@link Uuid#ZERO_UUID} for an inherited log that has none yet. */
+    Uuid topicId();
+
+    TopicConfig config();
+
+    void reconfigure(TopicConfig config);
+
+    long startOffset();
+
+    /** The offset that the next record gets. Staged batches count. */
+    long endOffset();
+
+    /** Everything below this offset is on disk. */
+    long flushedOffset();
+
+    long sizeBytes();
+
+    /** What the owner last set, or after a restart what was last checkpointed. Kept within the log's offsets. */
+    long highWatermark();
+
+    void setHighWatermark(long offset);
+
+    /** Whether the batch can be appended with no file to open or roll first. Staged batches count. */
+    boolean hasRoomFor(ByteBuffer batch, long wallClockMs);
+
+    /** Exclusive. Afterwards {@link #hasRoomFor} holds for this batch. */
+    Future<Void> makeRoomFor(ByteBuffer batch, long wallClockMs);
+
+    /**
+     * Gives one checked batch its offsets, its epoch and perhaps its time, in place, and stages it. The buffer must
+     * stay as it is until {@link #writeStaged}. A retry of a recent batch stages nothing. A wrong sequence or producer
+     * epoch throws Kafka's exception for it and changes nothing.
+     */
+    Appended appendAsLeader(ByteBuffer batch, int leaderEpoch, long wallClockMs);
+
+    /** Stages one batch as the leader stored it. It must not start below the end offset; compaction leaves gaps. */
+    void appendAsFollower(ByteBuffer batch, long wallClockMs);
+
+    /** Hands all staged batches to the page cache in one gathering write. */
+    void writeStaged() throws IOException;
+
+    /** Completes once all that was written before this call is on disk. Callers that overlap share an fsync. */
+    Future<Void> flush();
+
+    /**
+     * Reads from the batch that holds {@code offset}, or else the next one, up to the batch that holds
+     * {@code limitOffset}. The slice is at most {@code maxBytes} long, or one whole batch if that is more, and null if
+     * there is no such batch. Fails with {@code OffsetOutOfRangeException} if the offset leaves the log meanwhile.
+     */
+    Future<@Nullable LogSlice> read(long offset, long limitOffset, int maxBytes);
+
+    /** The first record below the limit whose timestamp is at least the given one. */
+    Future<TimestampedOffset> offsetForTimestamp(long timestampMs, long limitOffset);
+
+    /** The first record below the limit that has the greatest timestamp. */
+    Future<TimestampedOffset> offsetOfMaxTimestamp(long limitOffset);
+
+    /** Notes that this replica leads from the end offset on. The note is on disk before any flush relies on it. */
+    void beginEpoch(int leaderEpoch);
+
+    /** The epoch of the last batch, or {@link EpochEnd#NO_EPOCH}. An epoch that was begun and never written is none. */
+    int lastBatchEpoch();
+
+    /** The epoch that holds, or at the end offset would hold, this offset; else {@link EpochEnd#NO_EPOCH}. */
+    int epochAt(long offset);
+
+    /**
+     * The greatest known epoch that is not above the given one, and where it ends (KIP-279). Below all known epochs,
+     * the given one ends where the first known begins. Above them all, the answer is {@link EpochEnd#UNKNOWN}.
+     */
+    EpochEnd endOf(int leaderEpoch);
+
+    /** Exclusive. Drops the batch that holds this offset and all later ones, with their epochs and sequences. */
+    Future<Void> truncateTo(long offset);
+
+    /** Exclusive. Drops everything, and goes on at this offset. */
+    Future<Void> restartAt(long offset);
+
+    /** Raises the start offset, never past the high watermark. The files go at the next {@link #maintain}. */
+    void advanceStartOffset(long offset);
+
+    /**
+     * Exclusive, and called every few seconds. Does what is due: flushing by time, retention below the high watermark,
+     * forgetting idle producers, closing idle files. It is cheap where nothing is due.
+     */
+    Future<Void> maintain(long wallClockMs);
+}

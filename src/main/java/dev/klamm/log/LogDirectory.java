@@ -1,0 +1,250 @@
+package dev.klamm.log;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import dev.klamm.config.BrokerConfig;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One of {@code log.dirs}, with its logs. It fails as a whole, and for good. Any thread may use it. */
+final class LogDirectory {
+    private static final Logger LOG = LoggerFactory.getLogger(LogDirectory.class);
+    private static final String CLEAN_STOP = ".kafka_cleanshutdown";
+
+    private final DirectoryClaim claim;
+    private final BrokerConfig config;
+    private final OpenFiles openFiles;
+    private final Consumer<Path> onOffline;
+    private final Checkpoints checkpoints;
+    private final Ledger ledger;
+    private final boolean stoppedCleanly;
+    private final Executor remover = Background.thread("klamm-log-remover");
+    private final Map<TopicPartition, StoredLog> logs = new ConcurrentHashMap<>();
+    private final Map<TopicPartition, String> damaged = new ConcurrentHashMap<>();
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    private volatile boolean closed;
+
+    LogDirectory(DirectoryClaim claim, BrokerConfig config, OpenFiles openFiles, Consumer<Path> onOffline)
+            throws IOException {
+        this.claim = claim;
+        this.config = config;
+        this.openFiles = openFiles;
+        this.onOffline = onOffline;
+        this.checkpoints = new Checkpoints(claim.path());
+        this.ledger = new Ledger(claim.path());
+        this.stoppedCleanly = Files.deleteIfExists(claim.path().resolve(CLEAN_STOP));
+        if (stoppedCleanly) {
+            Disks.sync(claim.path());
+        }
+        checkpoints.load();
+    }
+
+    Path path() {
+        return claim.path();
+    }
+
+    BrokerConfig config() {
+        return config;
+    }
+
+    OpenFiles openFiles() {
+        return openFiles;
+    }
+
+    boolean stoppedCleanly() {
+        return stoppedCleanly;
+    }
+
+    Collection<StoredLog> logs() {
+        return logs.values();
+    }
+
+    Map<TopicPartition, String> damaged() {
+        return damaged;
+    }
+
+    boolean holds(TopicPartition partition) {
+        return logs.containsKey(partition) || damaged.containsKey(partition);
+    }
+
+    boolean holds(StoredLog log) {
+        return log.equals(logs.get(log.partition()));
+    }
+
+    Ledger.Slot ledgerSlot(TopicPartition partition) throws IOException {
+        return ledger.claim(partition);
+    }
+
+    void recover(TopicPartition partition) {
+        LogRecovery recovery = new LogRecovery(this, partition, checkpoints.of(partition));
+        try {
+            logs.put(partition, recovery.run());
+        } catch (IOException e) {
+            recovery.abandon();
+            String report = e instanceof DamagedLog
+                    ? String.valueOf(e.getMessage())
+                    : "Its files cannot be used: " + e + ". Mend their permissions or the disk, and restart.";
+            damaged.put(partition, report);
+            LOG.error("{} stays offline. {}", partition, report);
+        }
+    }
+
+    /** To be asked after recovery and before {@link #resume}. */
+    OptionalLong vouchedLife(long boot, int directoryCount) {
+        boolean complete = damaged.isEmpty()
+                && logs.values().stream()
+                        .map(StoredLog::files)
+                        .allMatch(files -> files.ledger.isMetBy(files.active().endOffset(), files.rolledBytes()));
+        return complete ? ledger.token(boot, directoryCount) : OptionalLong.empty();
+    }
+
+    /** Brings the ledger and the checkpoints in line with what recovery found, before any log is written. */
+    void resume(long boot, boolean vouched) throws IOException {
+        if (!vouched) {
+            ledger.disavow();
+        }
+        for (StoredLog log : logs.values()) {
+            log.files().ledger.noteEndOffset(log.files().active().endOffset());
+            log.files().ledger.noteRolledBytes(log.files().rolledBytes());
+        }
+        for (TopicPartition partition : damaged.keySet()) {
+            ledger.claim(partition).noteEndOffset(Long.MAX_VALUE); // However it is mended, that is a loss.
+        }
+        ledger.resume(boot);
+        checkpoint();
+        claim.deletedFolders().forEach(this::removeLater);
+    }
+
+    void beginLife(long token, int directoryCount) {
+        ledger.beginLife(token, directoryCount);
+        if (!isOnline()) {
+            ledger.disavow();
+        }
+    }
+
+    StoredLog create(TopicPartition partition, Uuid topicId) throws IOException {
+        requireOnline();
+        Path folder = PartitionFolder.of(path(), partition);
+        forgetMarksOf(partition);
+        Files.createDirectory(folder);
+        PartitionFolder.writeTopicId(folder, topicId);
+        LogFiles files = new LogFiles(
+                folder,
+                this,
+                List.of(Segment.create(folder, 0, "", openFiles)),
+                new LeaderEpochs(folder),
+                new ProducerSnapshots(folder),
+                ledger.claim(partition));
+        StoredLog log = new StoredLog(partition, topicId, files, new Producers(0));
+        logs.put(partition, log);
+        return log;
+    }
+
+    void delete(TopicPartition partition) throws IOException {
+        requireOnline();
+        Path deleted = path().resolve(PartitionFolder.deletedName(partition));
+        Files.move(PartitionFolder.of(path(), partition), deleted, ATOMIC_MOVE);
+        ledger.release(partition);
+        logs.remove(partition);
+        damaged.remove(partition);
+        removeLater(deleted);
+    }
+
+    /** A damaged partition keeps its marks, or the next start would take the damage for a torn tail. */
+    synchronized void checkpoint() throws IOException {
+        requireOnline();
+        if (closed) {
+            return;
+        }
+        Map<TopicPartition, Marks> all = new HashMap<>();
+        damaged.keySet().forEach(partition -> all.put(partition, checkpoints.of(partition)));
+        logs.forEach((partition, log) -> {
+            LogFiles files = log.files();
+            all.put(
+                    partition,
+                    new Marks(files.startOffset, files.highWatermark, files.flushedOffset, files.cleanedOffset));
+        });
+        checkpoints.store(all);
+    }
+
+    /** What is still there at a stop or a crash is removed after the next start. */
+    void removeLater(Path fileOrFolder) {
+        remover.execute(() -> {
+            try {
+                if (!closed) {
+                    Disks.deleteTree(fileOrFolder);
+                }
+            } catch (NoSuchFileException e) {
+                LOG.debug("{} was already gone.", fileOrFolder);
+            } catch (IOException e) {
+                LOG.warn("Could not remove {}: {}", fileOrFolder, e.toString());
+            }
+        });
+    }
+
+    boolean isOnline() {
+        return failure.get() == null;
+    }
+
+    void requireOnline() throws IOException {
+        Throwable cause = failure.get();
+        if (cause != null) {
+            throw new IOException("The log directory " + path() + " is offline after " + cause + ".", cause);
+        }
+    }
+
+    /** Does not block, and calls the listener on another thread. */
+    void fail(Throwable cause) {
+        if (failure.compareAndSet(null, cause)) {
+            LOG.error("The log directory {} is offline after {}. Mend the disk and restart.", path(), cause.toString());
+            ledger.disavow(); // The page cache may still show records that the disk has lost.
+            Background.thread("klamm-log-failure").execute(() -> onOffline.accept(path()));
+        }
+    }
+
+    /** @param flushed whether every log has been closed, so that the stop counts as clean */
+    void close(boolean flushed) {
+        try {
+            if (isOnline()) {
+                checkpoint();
+            }
+            if (flushed && isOnline()) {
+                ledger.stop();
+                byte[] marker = "{\"version\":0,\"brokerEpoch\":-1}".getBytes(ISO_8859_1);
+                Disks.replace(path().resolve(CLEAN_STOP), ByteBuffer.wrap(marker));
+            }
+        } catch (IOException e) {
+            fail(e);
+        }
+        synchronized (this) {
+            closed = true;
+        }
+        CompletableFuture.runAsync(() -> {}, remover).join();
+    }
+
+    /** The marks of a deleted partition stay in the files until the next checkpoint, and must not fit its successor. */
+    private synchronized void forgetMarksOf(TopicPartition partition) throws IOException {
+        if (!checkpoints.of(partition).equals(Marks.NONE)) {
+            checkpoint();
+        }
+    }
+}

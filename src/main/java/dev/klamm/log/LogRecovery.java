@@ -1,0 +1,203 @@
+package dev.klamm.log;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import dev.klamm.config.Settings;
+import dev.klamm.log.ProducerSnapshots.Restored;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Loads one partition's folder. Below the newest snapshot within the recovery point, it looks only at each segment's
+ * end. From there on it checks every batch, and rebuilds indexes, epochs and producers. After a clean stop that snapshot
+ * lies at the log's end, so there is no separate path for a clean start.
+ */
+final class LogRecovery {
+    /** An operator puts this file in a damaged folder to have the log cut at the damage. */
+    static final String ACCEPT_LOSS = "accept-loss";
+
+    private static final Logger LOG = LoggerFactory.getLogger(LogRecovery.class);
+    /** A roll skips offsets only where an index could not span them, which takes far more than this. */
+    private static final long MAX_LOST_OFFSETS = 1L << 30;
+
+    private final LogDirectory directory;
+    private final TopicPartition partition;
+    private final Path folder;
+    private final Marks marks;
+    private final boolean acceptsLoss;
+    private final LeaderEpochs epochs;
+    private final ProducerSnapshots snapshots;
+    private final List<Segment> segments = new ArrayList<>();
+
+    LogRecovery(LogDirectory directory, TopicPartition partition, Marks marks) {
+        this.directory = directory;
+        this.partition = partition;
+        this.marks = marks;
+        this.folder = PartitionFolder.of(directory.path(), partition);
+        this.acceptsLoss = Files.exists(folder.resolve(ACCEPT_LOSS));
+        this.epochs = new LeaderEpochs(folder);
+        this.snapshots = new ProducerSnapshots(folder);
+    }
+
+    /** @throws DamagedLog with every segment left as it was found */
+    StoredLog run() throws IOException {
+        Uuid topicId = PartitionFolder.readTopicId(folder);
+        NavigableSet<Long> bases = Leftovers.clear(folder, snapshots);
+        long recoveryPoint = acceptsLoss ? 0 : marks.flushedOffset();
+        // A snapshot proves a flush as well, and does so before the next checkpoint and without one.
+        long knownFlushed = acceptsLoss ? 0 : Math.max(recoveryPoint, snapshots.newestOffset());
+        long epochsKnownBelow = epochs.load() ? recoveryPoint : 0;
+        epochs.dropFrom(epochsKnownBelow);
+        Restored restored = snapshots.restore(bases.isEmpty() ? 0 : bases.first(), epochsKnownBelow);
+
+        String flaw = readSegments(bases, restored, epochsKnownBelow, knownFlushed);
+        long endOffset = segments.isEmpty() ? 0 : last().endOffset();
+        if (endOffset < knownFlushed || (flaw != null && last().baseOffset() < flushedBase(bases, knownFlushed))) {
+            throw damaged(flaw, endOffset, knownFlushed);
+        }
+        if (flaw != null) {
+            cutTail(flaw, bases.tailSet(last().baseOffset(), false));
+        }
+        if (snapshots.deleteIf(offset -> offset > endOffset)) {
+            Disks.sync(folder);
+        }
+        Producers producers = restored.producers();
+        if (segments.isEmpty() || endOffset < marks.startOffset()) {
+            startAfresh();
+            producers = new Producers(0);
+        }
+        Files.deleteIfExists(folder.resolve(ACCEPT_LOSS));
+        segments.forEach(Segment::close);
+        return new StoredLog(partition, topicId, assemble(recoveryPoint), producers);
+    }
+
+    /** Lets go of the files after {@link #run} has thrown. */
+    void abandon() {
+        segments.forEach(Segment::close);
+    }
+
+    /** Stops at the first flaw, which then lies at the end of the last segment that was read. */
+    private @Nullable String readSegments(
+            NavigableSet<Long> bases, Restored restored, long epochsKnownBelow, long knownFlushed) throws IOException {
+        int indexIntervalBytes = directory.config().get(Settings.LOG_INDEX_INTERVAL_BYTES);
+        for (long base : bases) {
+            Long nextBase = bases.higher(base);
+            Segment segment = new Segment(folder, base, "", directory.openFiles());
+            segments.add(segment);
+            SegmentScan scan = new SegmentScan(segment, indexIntervalBytes);
+            String flaw;
+            if (nextBase != null && nextBase <= restored.offset()) {
+                flaw = scan.loadSettled();
+            } else {
+                scan.rewindBelow(restored.offset());
+                flaw = scan.readOn(Long.MAX_VALUE, true, header -> {
+                    if (Batches.lastOffset(header) >= restored.offset()) {
+                        restored.producers().note(header, segment.modifiedMs());
+                    }
+                    if (Batches.lastOffset(header) >= epochsKnownBelow) {
+                        epochs.note(Batches.leaderEpoch(header), Batches.baseOffset(header));
+                    }
+                });
+            }
+            if (flaw != null || nextBase == null) {
+                return flaw;
+            }
+            long gap = nextBase - segment.endOffset();
+            if (gap < 0 || (gap > 0 && gap < MAX_LOST_OFFSETS && nextBase > knownFlushed && !acceptsLoss)) {
+                return "the next segment begins at offset " + nextBase;
+            }
+            segment.indexMaxTimestamp();
+            segment.storeIndexes(false);
+            segment.close();
+        }
+        return null;
+    }
+
+    /** The base of the segment in which the flushed part ends. All segments before it must be flawless. */
+    private static long flushedBase(NavigableSet<Long> bases, long knownFlushed) {
+        Long base = bases.floor(knownFlushed);
+        return base == null ? 0 : base;
+    }
+
+    private DamagedLog damaged(@Nullable String flaw, long endOffset, long knownFlushed) {
+        String where = flaw == null
+                ? folder + " ends at offset " + endOffset
+                : last().path() + " is damaged at byte " + last().sizeBytes() + ", offset " + endOffset + " (" + flaw
+                        + ")";
+        return new DamagedLog(
+                where + ", but all below offset " + knownFlushed + " had been flushed. Nothing was cut.",
+                "If the partition has another replica, stop the broker and move the folder out of the log directory. "
+                        + "To go on without the records from there on, create the file "
+                        + folder.resolve(ACCEPT_LOSS) + " and restart.");
+    }
+
+    private void cutTail(String flaw, NavigableSet<Long> laterBases) throws IOException {
+        Segment last = last();
+        LOG.warn(
+                "Cutting {} at byte {}, offset {}, and {} later segments: {}.",
+                last.path(),
+                last.sizeBytes(),
+                last.endOffset(),
+                laterBases.size(),
+                flaw);
+        for (long base : laterBases.descendingSet()) {
+            Path file = SegmentNames.of(folder, base, SegmentNames.LOG);
+            if (acceptsLoss) {
+                Files.move(file, newKeepsake(base), ATOMIC_MOVE);
+            }
+            deleteSegment(base);
+        }
+        if (acceptsLoss) {
+            Disks.copy(last.path(), last.sizeBytes(), Files.size(last.path()), newKeepsake(last.endOffset()));
+        }
+        Disks.sync(folder);
+        last.cutFile();
+    }
+
+    private Path newKeepsake(long offset) throws IOException {
+        return Files.createTempFile(folder, "cut-" + offset + "-", ".bytes");
+    }
+
+    /** All that is left lies below the start offset. Offsets that were once given out are not given out again. */
+    private void startAfresh() throws IOException {
+        for (Segment segment : segments) {
+            segment.close();
+            deleteSegment(segment.baseOffset());
+        }
+        segments.clear();
+        segments.add(Segment.create(folder, marks.startOffset(), "", directory.openFiles()));
+        epochs.dropFrom(0);
+    }
+
+    private void deleteSegment(long base) throws IOException {
+        Files.deleteIfExists(SegmentNames.of(folder, base, SegmentNames.LOG));
+        for (String index : SegmentNames.INDEXES) {
+            Files.deleteIfExists(SegmentNames.of(folder, base, index));
+        }
+    }
+
+    private LogFiles assemble(long recoveryPoint) throws IOException {
+        last().setSettled(false);
+        LogFiles files = new LogFiles(folder, directory, segments, epochs, snapshots, directory.ledgerSlot(partition));
+        files.startOffset = Math.max(marks.startOffset(), segments.get(0).baseOffset());
+        files.highWatermark = Math.max(marks.highWatermark(), files.startOffset);
+        files.flushedOffset = recoveryPoint;
+        files.cleanedOffset = marks.cleanedOffset();
+        files.retractMarksTo(last().endOffset());
+        epochs.dropBelow(files.startOffset);
+        return files;
+    }
+
+    private Segment last() {
+        return segments.get(segments.size() - 1);
+    }
+}

@@ -1,0 +1,125 @@
+package dev.klamm.log;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.errors.OffsetOutOfRangeException;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.MutableRecordBatch;
+import org.apache.kafka.common.record.internal.Record;
+import org.apache.kafka.common.utils.internals.BufferSupplier;
+import org.apache.kafka.common.utils.internals.CloseableIterator;
+import org.jspecify.annotations.Nullable;
+
+/** Look-ups that may wait for a disk. They run on a worker that is {@linkplain LogFiles#reading reading}. */
+final class LogSearch {
+    private final LogFiles files;
+
+    LogSearch(LogFiles files) {
+        this.files = files;
+    }
+
+    static OffsetOutOfRangeException outOfRange(long offset, long startOffset, long endOffset) {
+        return new OffsetOutOfRangeException(
+                "Offset " + offset + " is outside the log, which runs from " + startOffset + " to " + endOffset + ".");
+    }
+
+    @Nullable
+    LogSlice read(long offset, long limitOffset, int maxBytes) throws IOException {
+        if (offset < Math.max(files.startOffset, files.segments().get(0).baseOffset())) {
+            throw outOfRange(offset, files.startOffset, files.active().endOffset());
+        }
+        for (Segment segment : files.segmentsFrom(offset)) {
+            if (segment.endOffset() > offset && segment.sizeBytes() > 0) {
+                try (SegmentReader reader = new SegmentReader(segment)) {
+                    if (reader.seek(offset)) {
+                        return reader.slice(limitOffset, maxBytes);
+                    }
+                }
+            }
+        }
+        return null;
+    }
+
+    TimestampedOffset firstAtOrAfter(long timestampMs, long limitOffset) throws IOException {
+        long startOffset = files.startOffset;
+        for (Segment segment : files.segmentsFrom(startOffset)) {
+            if (segment.maxTimestamp() < timestampMs || segment.baseOffset() >= limitOffset) {
+                continue;
+            }
+            try (SegmentReader reader = new SegmentReader(segment)) {
+                BatchCursor cursor = reader.cursor();
+                reader.seek(Math.max(startOffset, reader.offsetOfLastTime(time -> time.key() <= timestampMs)));
+                for (; reader.hasBatch(); cursor.next()) {
+                    if (Batches.maxTimestamp(cursor.header()) >= timestampMs) {
+                        TimestampedOffset found =
+                                search(reader.checkedBatch(), startOffset, limitOffset, timestampMs, false);
+                        if (found.offset() >= 0) {
+                            return found;
+                        }
+                    }
+                    if (Batches.lastOffset(cursor.header()) >= limitOffset) {
+                        return TimestampedOffset.NONE;
+                    }
+                }
+            }
+        }
+        return TimestampedOffset.NONE;
+    }
+
+    TimestampedOffset firstWithMaxTimestamp(long limitOffset) throws IOException {
+        long startOffset = files.startOffset;
+        long max = Batches.NO_TIMESTAMP;
+        for (Segment segment : files.segmentsFrom(startOffset)) {
+            long ofSegment = segment.maxTimestamp();
+            if (ofSegment > max && segment.baseOffset() < limitOffset) {
+                // The offset is read after the timestamp and written before it, so it is never too low.
+                boolean visible = segment.baseOffset() >= startOffset && segment.offsetOfMaxTimestamp() < limitOffset;
+                max = Math.max(max, visible ? ofSegment : maxTimestampBetween(segment, startOffset, limitOffset));
+            }
+        }
+        return max < 0 ? TimestampedOffset.NONE : firstAtOrAfter(max, limitOffset);
+    }
+
+    private static long maxTimestampBetween(Segment segment, long startOffset, long limitOffset) throws IOException {
+        long max = Batches.NO_TIMESTAMP;
+        try (SegmentReader reader = new SegmentReader(segment)) {
+            BatchCursor cursor = reader.cursor();
+            reader.seek(
+                    segment.baseOffset() < startOffset
+                            ? startOffset
+                            : reader.offsetOfLastTime(time -> segment.baseOffset() + time.value() < limitOffset));
+            for (; reader.hasBatch() && Batches.baseOffset(cursor.header()) < limitOffset; cursor.next()) {
+                ByteBuffer header = cursor.header();
+                if (Batches.baseOffset(header) >= startOffset && Batches.lastOffset(header) < limitOffset) {
+                    max = Math.max(max, Batches.maxTimestamp(header));
+                } else {
+                    max = Math.max(
+                            max,
+                            search(reader.checkedBatch(), startOffset, limitOffset, 0, true)
+                                    .timestamp());
+                }
+            }
+        }
+        return max;
+    }
+
+    /** Among the records between the offsets whose time is at least the given one: the first, or else the latest. */
+    private static TimestampedOffset search(
+            ByteBuffer bytes, long startOffset, long limitOffset, long timestampMs, boolean latest) {
+        MutableRecordBatch batch =
+                MemoryRecords.readableRecords(bytes).batches().iterator().next();
+        TimestampedOffset found = TimestampedOffset.NONE;
+        try (CloseableIterator<Record> records = batch.skipKeyValueIterator(BufferSupplier.NO_CACHING)) {
+            while (records.hasNext() && (latest || found.offset() < 0)) {
+                Record record = records.next();
+                if (record.offset() >= startOffset
+                        && record.offset() < limitOffset
+                        && record.timestamp() >= timestampMs
+                        && record.timestamp() > found.timestamp()) {
+                    found = new TimestampedOffset(record.timestamp(), record.offset(), batch.partitionLeaderEpoch());
+                }
+            }
+        }
+        return found;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.klamm.log;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A segment's channel, closed once the last user has let go. {@link OpenFiles} counts as a user until it evicts the file.
+ *
+ * <p>Interrupting a thread closes any channel that it is using, for all users. The next one then opens the file anew.
+ */
+final class OpenFile {
+    private final FileChannel channel;
+    private final OpenFiles pool;
+    /** One for the pool and one for whoever opened the file. */
+    private final AtomicInteger users = new AtomicInteger(2);
+
+    private volatile boolean used = true;
+    /** The channel's own position, which only the log's writer moves. */
+    private long writePosition;
+
+    OpenFile(FileChannel channel, OpenFiles pool) {
+        this.channel = channel;
+        this.pool = pool;
+    }
+
+    FileChannel channel() {
+        return channel;
+    }
+
+    boolean tryRetain() {
+        for (int count = users.get(); count > 0 && channel.isOpen(); count = users.get()) {
+            if (users.compareAndSet(count, count + 1)) {
+                if (!used) {
+                    used = true;
+                }
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void release() {
+        if (users.decrementAndGet() == 0) {
+            pool.closeLater(channel);
+        }
+    }
+
+    /** Whether anyone has used the file since this was last asked. */
+    boolean takeUsed() {
+        boolean was = used;
+        used = false;
+        return was;
+    }
+
+    void write(ByteBuffer[] buffers, int count, long position) throws IOException {
+        if (count == 1) {
+            Disks.writeFully(channel, buffers[0], position);
+            return;
+        }
+        if (writePosition != position) {
+            channel.position(position);
+            writePosition = position;
+        }
+        for (int first = 0; first < count; ) {
+            writePosition += channel.write(buffers, first, count - first);
+            while (first < count && !buffers[first].hasRemaining()) {
+                first++;
+            }
+        }
+    }
+}

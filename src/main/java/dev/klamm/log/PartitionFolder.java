@@ -1,0 +1,96 @@
+package dev.klamm.log;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/** The name of a partition's folder, and the file in it that holds its topic's id. */
+final class PartitionFolder {
+    private static final String METADATA = "partition.metadata";
+    private static final String DELETE = "-delete";
+    private static final int MAX_NAME_LENGTH = 255;
+    private static final Pattern NAME = Pattern.compile("([a-zA-Z0-9._-]+)-(0|[1-9][0-9]{0,8})");
+    private static final Pattern SET_ASIDE = Pattern.compile(".+-[0-9]+\\.[0-9a-f]+-(delete|future|stray)");
+    private static final Pattern TOPIC_ID = Pattern.compile("version: 0\\s+topic_id: ([A-Za-z0-9_-]{22})\\s*");
+
+    private PartitionFolder() {}
+
+    /** Refuses a topic whose name could lead out of the directory. */
+    static Path of(Path directory, TopicPartition partition) {
+        String name = partition.topic() + "-" + partition.partition();
+        if (!partition.equals(partitionOf(name))) {
+            throw new IllegalArgumentException("No folder can be named after this partition.");
+        }
+        return directory.resolve(name);
+    }
+
+    static @Nullable TopicPartition partitionOf(String name) {
+        Matcher parts = NAME.matcher(name);
+        return parts.matches() ? new TopicPartition(parts.group(1), Integer.parseInt(parts.group(2))) : null;
+    }
+
+    /** Whether the folder was a partition that is being deleted, or that Kafka was moving or had given up. */
+    static boolean isSetAside(String name) {
+        return SET_ASIDE.matcher(name).matches();
+    }
+
+    static boolean isDeleted(String name) {
+        return isSetAside(name) && name.endsWith(DELETE);
+    }
+
+    static String deletedName(TopicPartition partition) {
+        String suffix =
+                "-" + partition.partition() + "." + UUID.randomUUID().toString().replace("-", "") + DELETE;
+        String topic = partition.topic();
+        return topic.substring(0, Math.min(topic.length(), MAX_NAME_LENGTH - suffix.length())) + suffix;
+    }
+
+    static Uuid readTopicId(Path folder) throws IOException {
+        Path file = folder.resolve(METADATA);
+        if (!Files.exists(file)) {
+            return Uuid.ZERO_UUID;
+        }
+        String text = Files.readString(file, ISO_8859_1);
+        if (text.trim().isEmpty()) {
+            Files.delete(file); // The power failed before the log's first flush.
+            return Uuid.ZERO_UUID;
+        }
+        Matcher id = TOPIC_ID.matcher(text);
+        if (!id.matches()) {
+            throw new DamagedLog(
+                    file + " is garbled.",
+                    "Copy it from another partition of the topic, or delete it if this is surely the present topic.");
+        }
+        return Uuid.fromString(id.group(1));
+    }
+
+    /** For a new log, whose first flush makes it durable. */
+    static void writeTopicId(Path folder, Uuid topicId) throws IOException {
+        if (!topicId.equals(Uuid.ZERO_UUID)) {
+            Files.write(folder.resolve(METADATA), content(topicId));
+        }
+    }
+
+    static void replaceTopicId(Path folder, Uuid topicId) throws IOException {
+        Disks.replace(folder.resolve(METADATA), ByteBuffer.wrap(content(topicId)));
+    }
+
+    static void syncTopicId(Path folder) throws IOException {
+        if (Files.exists(folder.resolve(METADATA))) {
+            Disks.sync(folder.resolve(METADATA));
+        }
+    }
+
+    private static byte[] content(Uuid topicId) {
+        return ("version: 0\ntopic_id: " + topicId).getBytes(ISO_8859_1);
+    }
+}

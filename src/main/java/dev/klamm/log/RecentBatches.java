@@ -1,0 +1,78 @@
+package dev.klamm.log;
+
+import java.util.Arrays;
+
+/**
+ * Where the newest batches of the active segment lie, so that readers who keep up cost no system call. It is a ring
+ * that grows with use. Batches are numbered from the oldest that it still holds.
+ */
+final class RecentBatches {
+    private static final int FIRST_CAPACITY = 8;
+    private static final int MAX_CAPACITY = 512;
+    private static final long[] NO_OFFSETS = {};
+    private static final int[] NO_POSITIONS = {};
+
+    private long[] lastOffsets = NO_OFFSETS;
+    private int[] positions = NO_POSITIONS;
+    private int oldest;
+    private int count;
+    /** The offset after the newest batch that is not held. */
+    private long firstOffset;
+
+    private int endPosition;
+
+    /** @param previousEndOffset the offset after the batch before this one */
+    void add(long previousEndOffset, long lastOffset, int position, int sizeBytes) {
+        if (count == 0) {
+            firstOffset = previousEndOffset;
+        }
+        if (count == MAX_CAPACITY) {
+            firstOffset = lastOffsets[oldest] + 1;
+            oldest = slot(1);
+            count--;
+        } else if (count == positions.length) {
+            // The ring has not turned yet, so its oldest batch is still in the first slot.
+            int capacity = Math.max(FIRST_CAPACITY, 2 * count);
+            lastOffsets = Arrays.copyOf(lastOffsets, capacity);
+            positions = Arrays.copyOf(positions, capacity);
+        }
+        lastOffsets[slot(count)] = lastOffset;
+        positions[slot(count)] = position;
+        count++;
+        endPosition = position + sizeBytes;
+    }
+
+    void clear() {
+        lastOffsets = NO_OFFSETS;
+        positions = NO_POSITIONS;
+        oldest = 0;
+        count = 0;
+    }
+
+    boolean covers(long offset) {
+        return count > 0 && offset >= firstOffset;
+    }
+
+    /** The number of the batch that holds a covered offset, or else of the next one. */
+    int find(long offset) {
+        int low = 0;
+        for (int high = count; low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (lastOffsets[slot(middle)] < offset) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    /** For the number after the newest batch, the end of the segment. */
+    int positionOf(int number) {
+        return number == count ? endPosition : positions[slot(number)];
+    }
+
+    private int slot(int number) {
+        return (oldest + number) & (positions.length - 1);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.klamm.log;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/** The names of the files in a partition's folder that begin with an offset of 20 digits. */
+final class SegmentNames {
+    static final String LOG = ".log";
+    static final String OFFSET_INDEX = ".index";
+    static final String TIME_INDEX = ".timeindex";
+    static final String TRANSACTION_INDEX = ".txnindex";
+    static final String SNAPSHOT = ".snapshot";
+    static final List<String> INDEXES = List.of(TIME_INDEX, OFFSET_INDEX, TRANSACTION_INDEX);
+
+    /** Added to the name of a file that compaction is writing. */
+    static final String CLEANED = ".cleaned";
+    /** Added to the name of a whole file that is about to replace others. */
+    static final String SWAP = ".swap";
+
+    static final String DELETED = ".deleted";
+
+    private static final int DIGITS = 20;
+
+    private SegmentNames() {}
+
+    static Path of(Path folder, long offset, String suffix) {
+        String digits = Long.toString(offset);
+        return folder.resolve(
+                "0".repeat(DIGITS - digits.length()).concat(digits).concat(suffix));
+    }
+
+    /** The offset in the file's name, or -1 if the name is anything but an offset and this suffix. */
+    static long offsetOf(Path file, String suffix) {
+        String name = file.getFileName().toString();
+        if (name.length() != DIGITS + suffix.length() || !name.endsWith(suffix) || !name.startsWith("0")) {
+            return -1;
+        }
+        try {
+            return Long.parseLong(name, 0, DIGITS, 10);
+        } catch (NumberFormatException e) {
+            return -1;
+        }
+    }
+}

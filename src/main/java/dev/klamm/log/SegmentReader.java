@@ -1,0 +1,117 @@
+package dev.klamm.log;
+
+import dev.klamm.log.IndexFile.Entry;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.function.Predicate;
+import org.apache.kafka.common.errors.CorruptRecordException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds batches in one segment, on a worker. An index entry counts only if the batch that it points to bears it out, so
+ * a garbled index makes a search slow and not wrong.
+ */
+final class SegmentReader implements AutoCloseable {
+    private final Segment segment;
+    private final OpenFile file;
+    private final int sizeBytes;
+    private final BatchCursor cursor;
+
+    SegmentReader(Segment segment) throws IOException {
+        this(segment, segment.sizeBytes());
+    }
+
+    SegmentReader(Segment segment, int sizeBytes) throws IOException {
+        this.segment = segment;
+        this.sizeBytes = sizeBytes;
+        this.file = segment.retain();
+        this.cursor = new BatchCursor(file.channel(), sizeBytes);
+    }
+
+    BatchCursor cursor() {
+        return cursor;
+    }
+
+    /** Whether a batch lies at the cursor. If anything but the end lies there instead, it throws. */
+    boolean hasBatch() throws IOException {
+        if (cursor.atEnd()) {
+            return false;
+        }
+        if (!cursor.atBatch()) {
+            throw damaged();
+        }
+        return true;
+    }
+
+    /** The whole batch at the cursor, checked, and good until the cursor is used again. */
+    ByteBuffer checkedBatch() throws IOException {
+        if (!cursor.hasValidCrc()) {
+            throw damaged();
+        }
+        ByteBuffer batch = cursor.batch();
+        return batch.slice(batch.position(), Batches.sizeBytes(batch));
+    }
+
+    /** Moves to the batch that holds the offset, or else the next one, and returns whether there is one. */
+    boolean seek(long offset) throws IOException {
+        if (!moveTo(segment.offsetIndex().last(entry -> entry.key() <= offset - segment.baseOffset()))) {
+            cursor.moveTo(0);
+        }
+        while (cursor.atBatch() && Batches.lastOffset(cursor.header()) < offset) {
+            cursor.next();
+        }
+        return hasBatch();
+    }
+
+    /** Moves to the batch of an entry of the offset index, and returns whether it is there. */
+    boolean moveTo(@Nullable Entry entry) throws IOException {
+        if (entry == null) {
+            return false;
+        }
+        cursor.moveTo(entry.value());
+        // A Kafka follower indexes a whole fetch at once: the position of its first batch, the offset of its last.
+        return cursor.atBatch()
+                && Batches.baseOffset(cursor.header()) >= segment.baseOffset() + (entry.value() > 0 ? 1 : 0)
+                && Batches.lastOffset(cursor.header()) <= segment.baseOffset() + entry.key();
+    }
+
+    /** Whether an entry of the time index is true of its batch. */
+    boolean bearsOut(Entry time) throws IOException {
+        try {
+            return time.value() >= 0
+                    && seek(segment.baseOffset() + time.value())
+                    && Batches.maxTimestamp(cursor.header()) == time.key();
+        } catch (CorruptRecordException e) {
+            return false;
+        }
+    }
+
+    /** The offset of the last entry of the time index that passes the test. No earlier batch has a greater time. */
+    long offsetOfLastTime(Predicate<Entry> test) throws IOException {
+        Entry time = segment.timeIndex().last(test);
+        return segment.baseOffset() + (time != null && bearsOut(time) ? time.value() : 0);
+    }
+
+    /** From the batch at the cursor up to the one that holds the limit; null if that is the same. */
+    @Nullable
+    SegmentSlice slice(long limitOffset, int maxBytes) throws IOException {
+        if (Batches.lastOffset(cursor.header()) >= limitOffset) {
+            return null;
+        }
+        int position = cursor.position();
+        int firstBatchBytes = Batches.sizeBytes(cursor.header());
+        int limitPosition = limitOffset < segment.endOffset() && seek(limitOffset) ? cursor.position() : sizeBytes;
+        int sliceBytes = SegmentSlice.sizeFor(limitPosition - position, firstBatchBytes, maxBytes);
+        PageCache.warm(file.channel(), position, sliceBytes);
+        return segment.slice(segment.retain(), position, sliceBytes, firstBatchBytes);
+    }
+
+    @Override
+    public void close() {
+        file.release();
+    }
+
+    private CorruptRecordException damaged() {
+        return new CorruptRecordException(segment.path() + " is damaged at byte " + cursor.position() + ".");
+    }
+}

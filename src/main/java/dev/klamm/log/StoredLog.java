@@ -1,0 +1,92 @@
+package dev.klamm.log;
+
+import dev.klamm.config.TopicConfig;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/** A partition's folder in the {@link LogStore}. A thread attaches to it in order to use it as a {@link Log}. */
+public final class StoredLog {
+    private final TopicPartition partition;
+    private final LogFiles files;
+    private volatile Uuid topicId;
+    /** Up to date only while no thread is attached. */
+    private volatile Producers producers;
+
+    private volatile @Nullable FileLog attached;
+
+    StoredLog(TopicPartition partition, Uuid topicId, LogFiles files, Producers producers) {
+        this.partition = partition;
+        this.topicId = topicId;
+        this.files = files;
+        this.producers = producers;
+    }
+
+    public TopicPartition partition() {
+        return partition;
+    }
+
+    /** {@link Uuid#ZERO_UUID} for an inherited log that has none yet. */
+    public Uuid topicId() {
+        return topicId;
+    }
+
+    /** The one of {@code log.dirs} that holds this log. */
+    public Path directory() {
+        return files.directory.path();
+    }
+
+    /** Makes the calling thread the log's owner. It does not block. */
+    public Log attach(Disk disk, TopicConfig config) {
+        requireDetached();
+        FileLog log = new FileLog(this, producers, disk, config);
+        attached = log;
+        return log;
+    }
+
+    /** Called by the owner, who makes no more calls on the log. Once this completes, it may be attached again. */
+    public Future<Void> detach() {
+        FileLog log = attached;
+        if (log == null) {
+            return Future.succeededFuture();
+        }
+        return log.settle().map(last -> {
+            producers = last;
+            attached = null;
+            return null;
+        });
+    }
+
+    LogFiles files() {
+        return files;
+    }
+
+    void setTopicId(Uuid id) {
+        topicId = id;
+    }
+
+    void requireDetached() {
+        if (attached != null) {
+            throw new IllegalStateException(partition + " still has an owner.");
+        }
+    }
+
+    boolean isDetached() {
+        return attached == null;
+    }
+
+    /** Blocks. Puts everything on disk with a snapshot at the end, so that the next start has nothing to recover. */
+    void close() throws IOException {
+        Segment active = files.active();
+        boolean rebuilt = active.offsetIndex().pendingCount() > 0 || (files.sizeBytes() > 0 && !files.epochs.hasFile());
+        if (rebuilt || active.endOffset() > Math.min(files.snapshots.newestOffset(), files.flushedOffset)) {
+            active.indexMaxTimestamp();
+            files.capturedSnapshots.add(ProducerSnapshots.capture(producers, active.endOffset()));
+            files.flush();
+        }
+        files.segments().forEach(Segment::close);
+    }
+}

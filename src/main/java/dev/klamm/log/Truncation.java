@@ -1,0 +1,94 @@
+package dev.klamm.log;
+
+import dev.klamm.log.ProducerSnapshots.Restored;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * Takes the end off a log, on a worker, while the owner writes nothing. Whatever vouches for the dropped records goes
+ * before they do, and the newest go first, so a crash at any step leaves a whole log that is merely longer.
+ */
+final class Truncation {
+    private final LogFiles files;
+
+    Truncation(LogFiles files) {
+        this.files = files;
+    }
+
+    /** Returns the producers as they were at the new end, which are the given ones if none wrote past it. */
+    Producers cutAt(long offset, int indexIntervalBytes, Producers producers) throws IOException {
+        Producers[] result = {producers};
+        files.betweenFlushes(() -> {
+            files.rearranging(() -> cutSegments(offset, indexIntervalBytes));
+            if (producers.lastChangeOffset() >= files.active().endOffset()) {
+                result[0] = files.reading(this::replayProducers);
+            }
+        });
+        return result[0];
+    }
+
+    void restartAt(long offset) throws IOException {
+        files.betweenFlushes(() -> files.rearranging(() -> {
+            retractTo(0);
+            List<Segment> old = files.segments();
+            for (int i = old.size() - 1; i >= 0; i--) {
+                files.discard(old.get(i), SegmentNames.INDEXES);
+            }
+            Segment fresh = Segment.create(files.folder, offset, "", files.directory.openFiles());
+            files.publish(List.of(fresh));
+            files.syncNames(fresh);
+            files.ledger.noteEndOffset(offset);
+            files.startOffset = offset;
+            files.highWatermark = offset;
+            files.flushedOffset = offset;
+        }));
+    }
+
+    private void cutSegments(long offset, int indexIntervalBytes) throws IOException {
+        List<Segment> all = files.segments();
+        List<Segment> touched = files.segmentsFrom(offset);
+        Segment last = touched.get(0);
+        SegmentScan scan = new SegmentScan(last, indexIntervalBytes);
+        scan.rewindBelow(offset);
+        String flaw = scan.readOn(offset, false, header -> {});
+        if (flaw != null) {
+            throw new IOException(last.path() + " is damaged at byte " + last.sizeBytes() + ": " + flaw + ".");
+        }
+        retractTo(last.endOffset());
+        for (int i = touched.size() - 1; i > 0; i--) {
+            files.discard(touched.get(i), SegmentNames.INDEXES);
+        }
+        if (touched.size() > 1) {
+            Disks.sync(files.folder);
+        }
+        last.cutFile();
+        files.publish(all.subList(0, all.size() - touched.size() + 1));
+    }
+
+    /** Durably takes back every claim that the log reaches past this offset. */
+    private void retractTo(long endOffset) throws IOException {
+        files.ledger.noteEndOffset(endOffset);
+        files.epochs.dropFrom(endOffset);
+        files.capturedSnapshots.removeIf(snapshot -> snapshot.offset() > endOffset);
+        if (files.snapshots.deleteIf(offset -> offset > endOffset)) {
+            Disks.sync(files.folder);
+        }
+        if (files.retractMarksTo(endOffset)) {
+            files.directory.checkpoint();
+        }
+    }
+
+    private Producers replayProducers() throws IOException {
+        Restored restored = files.snapshots.restore(
+                files.segments().get(0).baseOffset(), files.active().endOffset());
+        for (Segment segment : files.segmentsFrom(restored.offset())) {
+            try (SegmentReader reader = new SegmentReader(segment)) {
+                BatchCursor cursor = reader.cursor();
+                for (reader.seek(restored.offset()); reader.hasBatch(); cursor.next()) {
+                    restored.producers().note(cursor.header(), segment.modifiedMs());
+                }
+            }
+        }
+        return restored.producers();
+    }
+}
