@@ -1,0 +1,236 @@
+package dev.klamm.group;
+
+import static dev.klamm.group.GroupScenario.GROUP;
+import static dev.klamm.group.GroupScenario.OUTSIDER;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.coordinator.StateRecord;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.protocol.UpdateMetadata;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.ControlRecordType;
+import org.apache.kafka.common.record.internal.EndTransactionMarker;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The verticle over a log in memory: loading, batching, and what follows a failed write. */
+class GroupCoordinatorTest {
+    private static final int MAX_BATCH_BYTES = 1000;
+    private static Vertx vertx;
+
+    private final MemoryLog log = new MemoryLog();
+    private final MetadataCache metadata = new MetadataCache();
+    private final GroupCoordinator coordinator =
+            new GroupCoordinator(BrokerConfig.of(Map.of("message.max.bytes", "" + MAX_BATCH_BYTES)), metadata, log);
+
+    @BeforeAll
+    static void startVertx() {
+        vertx = Vertx.vertx();
+    }
+
+    @AfterAll
+    static void stopVertx() throws TimeoutException {
+        get(vertx.close());
+    }
+
+    @BeforeEach
+    void deploy() throws TimeoutException {
+        announce(TopicInfo.CONSUMER_OFFSETS, Uuid.ONE_UUID);
+        get(vertx.deployVerticle(coordinator));
+    }
+
+    @Test
+    void servesOnlyWhileItLeads() throws TimeoutException {
+        assertThat(get(commit(0, 5))).isEqualTo(Errors.NOT_COORDINATOR);
+        lead(0);
+        log.stall();
+        Future<Errors> unreplicated = commit(0, 5);
+
+        log.resign();
+
+        assertThat(get(unreplicated)).isEqualTo(Errors.NOT_COORDINATOR);
+        assertThat(get(coordinator.offsets(GROUP, null)).error()).isEqualTo(Errors.NOT_COORDINATOR);
+    }
+
+    @Test
+    void showsNothingUntilTheWholeLogIsCommitted() throws TimeoutException {
+        log.add(MemoryRecords.withRecords(Compression.NONE, record(0, 5)));
+        Promise<Void> caughtUp = log.stall();
+        log.lead(0);
+
+        assertThat(get(coordinator.offsets(GROUP, null)).error()).isEqualTo(Errors.COORDINATOR_LOAD_IN_PROGRESS);
+        assertThat(get(coordinator.describeAll()).error()).isEqualTo(Errors.COORDINATOR_LOAD_IN_PROGRESS);
+        assertThat(get(coordinator.heartbeat(GROUP, new Caller("anyone", null, 1))))
+                .isEqualTo(Errors.NONE);
+        caughtUp.complete();
+        assertThat(offsets()).isEqualTo(Map.of(0, 5L));
+    }
+
+    @Test
+    void loadsCompressedAndTransactionalBatchesAndSkipsWhatItCannotRead() {
+        log.add(MemoryRecords.withRecords(
+                Compression.gzip().build(), record(0, 1), record(1, 1), record(2, 1), record(3, 1)));
+        log.add(MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(new byte[] {0, 9, 1}, new byte[1])));
+        log.add(MemoryRecords.withRecords(
+                Compression.NONE, new SimpleRecord(0, record(0, 0).key(), ByteBuffer.allocate(3))));
+        log.add(transactional(100, record(0, 2), record(3, 2)));
+        log.add(transactional(101, record(1, 2)));
+        log.add(transactional(102, record(2, 2)));
+        log.add(MemoryRecords.withRecords(Compression.NONE, record(3, 3)));
+        log.add(marker(100, ControlRecordType.COMMIT));
+        log.add(marker(101, ControlRecordType.ABORT));
+
+        log.lead(0);
+
+        assertThat(offsets())
+                .as("committed, aborted, still open, overtaken")
+                .isEqualTo(Map.of(0, 2L, 1, 1L, 2, 1L, 3, 3L));
+    }
+
+    @Test
+    void concurrentCommitsShareBatchesWithinTheLimit() throws TimeoutException {
+        lead(0);
+        Promise<List<Errors>> replies = Promise.promise();
+        // Sent from the coordinator's own loop, they are sure to arrive in one turn of it.
+        Promise<Void> replicated = log.stall();
+        commit(0, 0)
+                .onComplete(first -> Future.all(IntStream.range(0, 100)
+                                .mapToObj(index -> commit(index, 5))
+                                .toList())
+                        .map(all -> all.<Errors>list())
+                        .onComplete(replies));
+        replicated.complete();
+
+        assertThat(get(replies.future())).hasSize(100).containsOnly(Errors.NONE);
+        assertThat(log.batches()).hasSizeBetween(5, 15).allMatch(batch -> batch.sizeInBytes() <= MAX_BATCH_BYTES);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "REQUEST_TIMED_OUT, true, REQUEST_TIMED_OUT, 2",
+        "REQUEST_TIMED_OUT, false, REQUEST_TIMED_OUT, 2",
+        "NOT_ENOUGH_REPLICAS_AFTER_APPEND, true, COORDINATOR_NOT_AVAILABLE, 2",
+        "NOT_LEADER_OR_FOLLOWER, true, NOT_COORDINATOR, 2",
+        "NOT_ENOUGH_REPLICAS, false, COORDINATOR_NOT_AVAILABLE, 1",
+        "MESSAGE_TOO_LARGE, false, INVALID_COMMIT_OFFSET_SIZE, 1"
+    })
+    void afterAFailedWriteItShowsWhatTheLogHolds(Errors failure, boolean reachesLog, Errors reported, int loads)
+            throws TimeoutException {
+        lead(0);
+        get(commit(0, 5));
+        log.failNextAppend(failure, reachesLog);
+
+        assertThat(get(commit(0, 6))).isEqualTo(reported);
+        assertThat(offsets()).isEqualTo(Map.of(0, reachesLog ? 6L : 5L));
+        assertThat(log.loads()).isEqualTo(loads);
+    }
+
+    @Test
+    void loadsAgainOnlyIfAnotherBrokerMayHaveLed() {
+        lead(0);
+        lead(1);
+        assertThat(log.loads()).isEqualTo(1);
+
+        log.add(MemoryRecords.withRecords(Compression.NONE, record(0, 5)));
+        log.lead(3);
+
+        assertThat(offsets()).isEqualTo(Map.of(0, 5L));
+    }
+
+    @Test
+    void aTopicRecreatedDuringTheLoadInheritsNoOffsets() {
+        announce("orders", new Uuid(1, 1));
+        log.add(MemoryRecords.withRecords(Compression.NONE, record(0, 5)));
+        Promise<Void> caughtUp = log.stall();
+        log.lead(0);
+
+        announce("orders", new Uuid(1, 2));
+        caughtUp.complete();
+
+        await().atMost(Duration.ofSeconds(30)).until(() -> offsets().isEmpty());
+    }
+
+    @Test
+    void aSnapshotShowsEachGroupWithItsOffsets() throws TimeoutException {
+        lead(0);
+        get(commit(0, 5));
+
+        assertThat(get(coordinator.snapshotAll()).value())
+                .containsExactly(new GroupSnapshot(
+                        new GroupDescription(GROUP, GroupState.EMPTY, "", "", List.of()),
+                        Map.of(new TopicPartition("orders", 0), committed(5))));
+    }
+
+    private void lead(int leaderEpoch) {
+        log.lead(leaderEpoch);
+        offsets();
+    }
+
+    /** The offsets by partition, once the load is over. */
+    private Map<Integer, Long> offsets() {
+        return await()
+                .atMost(Duration.ofSeconds(30))
+                .pollDelay(Duration.ZERO)
+                .until(() -> get(coordinator.offsets(GROUP, null)), answer -> answer.error() == Errors.NONE)
+                .value()
+                .entrySet()
+                .stream()
+                .collect(Collectors.toMap(
+                        entry -> entry.getKey().partition(),
+                        entry -> entry.getValue().offset()));
+    }
+
+    private Future<Errors> commit(int partition, long offset) {
+        return coordinator.commit(GROUP, OUTSIDER, Map.of(new TopicPartition("orders", partition), committed(offset)));
+    }
+
+    private void announce(String topic, Uuid id) {
+        var partition = new UpdateMetadata.Partition(0, 1, 1, 0, List.of(1), 0, List.of(1), List.of());
+        var topics = List.of(new UpdateMetadata.Topic(topic, id, List.of(partition)));
+        metadata.update(new UpdateMetadata.Request(1, false, UpdateMetadata.INCREMENTAL, 1, 1, topics, List.of()));
+    }
+
+    private static CommittedOffset committed(long offset) {
+        return new CommittedOffset(offset, -1, "", 0, CommittedOffset.NO_EXPIRY);
+    }
+
+    private static SimpleRecord record(int partition, long offset) {
+        StateRecord record = GroupRecords.offset(GROUP, new TopicPartition("orders", partition), committed(offset));
+        return new SimpleRecord(0, record.key(), record.value());
+    }
+
+    private static MemoryRecords transactional(long producerId, SimpleRecord... records) {
+        return MemoryRecords.withTransactionalRecords(Compression.NONE, producerId, (short) 0, 0, records);
+    }
+
+    private static MemoryRecords marker(long producerId, ControlRecordType type) {
+        return MemoryRecords.withEndTransactionMarker(producerId, (short) 0, new EndTransactionMarker(type, 0));
+    }
+
+    private static <T> T get(Future<T> future) throws TimeoutException {
+        return future.await(30, TimeUnit.SECONDS);
+    }
+}

@@ -1,0 +1,256 @@
+package dev.klamm.group;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.kafka.clients.consumer.internals.ConsumerProtocol.serializeSubscription;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.coordinator.Alarms;
+import dev.klamm.coordinator.Journal;
+import dev.klamm.coordinator.Now;
+import dev.klamm.coordinator.Shard;
+import dev.klamm.coordinator.StateRecord;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor.Subscription;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.JoinGroupRequestData.JoinGroupRequestProtocol;
+import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.JoinGroupResponseData.JoinGroupResponseMember;
+import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
+import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.message.SyncGroupRequestData.SyncGroupRequestAssignment;
+import org.apache.kafka.common.message.SyncGroupResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.utils.Utils;
+
+/** One group on one shard, with a clock and a log that the test moves by hand. */
+final class GroupScenario {
+    static final String GROUP = "readers";
+    static final int SESSION_MS = 10_000;
+    static final int REBALANCE_MS = 30_000;
+    static final long RETENTION_MS = 600_000;
+    static final long CHECK_INTERVAL_MS = 1000;
+    static final Caller OUTSIDER = new Caller("", null, -1);
+
+    private record Write(List<StateRecord> records, Journal.Completion completion) {}
+
+    private final List<StateRecord> log = new ArrayList<>();
+    private final Deque<Write> inFlight = new ArrayDeque<>();
+    private final int initialDelayMs;
+    private long nowMs;
+    private long uuids;
+    private Alarms alarms;
+    private GroupShard shard;
+
+    GroupScenario() {
+        this(0, Integer.MAX_VALUE);
+    }
+
+    GroupScenario(int initialDelayMs, int maxSize) {
+        this.initialDelayMs = initialDelayMs;
+        load(maxSize);
+    }
+
+    GroupShard shard() {
+        return shard;
+    }
+
+    Now now() {
+        return new Now(nowMs, 1_700_000_000_000L + nowMs);
+    }
+
+    void advanceMs(long ms) {
+        nowMs += ms;
+        alarms.ring(now());
+    }
+
+    /** Lets time pass while the members heartbeat. */
+    void advanceMs(long ms, Client... alive) {
+        for (long left = ms; left > 0; left -= 1000) {
+            advanceMs(Math.min(left, 1000));
+            Arrays.stream(alive).forEach(Client::heartbeat);
+        }
+    }
+
+    void commitWrites() {
+        while (!inFlight.isEmpty()) {
+            Write write = inFlight.remove();
+            log.addAll(write.records());
+            write.completion().onDone(Errors.NONE, now());
+        }
+    }
+
+    void failWrite(Errors error) {
+        inFlight.remove().completion().onDone(error, now());
+    }
+
+    /** Moves the group to a coordinator that knows only what was committed. */
+    void failOver() {
+        failOver(Integer.MAX_VALUE);
+    }
+
+    void failOver(int maxSize) {
+        shard.onUnloaded();
+        inFlight.clear();
+        load(maxSize);
+    }
+
+    GroupState state() {
+        return shard.describe(GROUP).state();
+    }
+
+    List<String> memberIds() {
+        return shard.describe(GROUP).members().stream()
+                .map(GroupDescription.MemberDescription::id)
+                .toList();
+    }
+
+    CompletableFuture<Errors> commit(Caller caller, TopicPartition partition, long offset) {
+        return commit(caller, partition, new CommittedOffset(offset, 7, "", now().wallMs(), CommittedOffset.NO_EXPIRY));
+    }
+
+    CompletableFuture<Errors> commit(Caller caller, TopicPartition partition, CommittedOffset offset) {
+        var reply = new CompletableFuture<Errors>();
+        shard.commit(GROUP, caller, Map.of(partition, offset), now(), reply::complete);
+        return reply;
+    }
+
+    long offset(TopicPartition partition) {
+        return shard.offsets(GROUP, List.of(partition)).get(partition).offset();
+    }
+
+    Client client(String name) {
+        return new Client(name, null);
+    }
+
+    Client staticClient(String instanceId) {
+        return new Client("client", instanceId);
+    }
+
+    /** Takes the clients through rebalances until all are members. The first one leads. */
+    void stabilize(Client... clients) {
+        Arrays.stream(clients).forEach(Client::join);
+        advanceMs(initialDelayMs);
+        if (state() == GroupState.PREPARING_REBALANCE) {
+            Arrays.stream(clients).filter(client -> client.joined != null).forEach(Client::join);
+        }
+        Arrays.stream(clients).forEach(Client::sync);
+        commitWrites();
+        assertThat(state()).isEqualTo(GroupState.STABLE);
+    }
+
+    private void load(int maxSize) {
+        alarms = new Alarms(atMs -> {});
+        var config = new GroupConfig(6000, 60_000, initialDelayMs, maxSize, RETENTION_MS, CHECK_INTERVAL_MS);
+        Journal journal = (records, completion) -> inFlight.add(new Write(records, completion));
+        shard = new GroupShard(new ShardContext(config, journal, alarms, () -> new UUID(0, uuids++)));
+        for (int offset = 0; offset < log.size(); offset++) {
+            byte[] value = log.get(offset).value();
+            shard.replay(
+                    offset,
+                    Shard.NO_TRANSACTION,
+                    ByteBuffer.wrap(log.get(offset).key()),
+                    value == null ? null : ByteBuffer.wrap(value));
+        }
+        shard.onLoaded(now());
+    }
+
+    /** Acts as a consumer does. Its answers are null while they are held. As the leader it assigns each member its id. */
+    final class Client {
+        private final String name;
+        private final String instanceId;
+        String id = "";
+        int generation = -1;
+        int sessionMs = SESSION_MS;
+        String protocolType = "consumer";
+        List<String> protocols = List.of("range");
+        List<String> topics = List.of("orders");
+        boolean takesIdFirst;
+        boolean canSkipAssignment = true;
+        JoinGroupResponseData joined;
+        SyncGroupResponseData synced;
+
+        private Client(String name, String instanceId) {
+            this.name = name;
+            this.instanceId = instanceId;
+        }
+
+        Client join() {
+            byte[] subscription = Utils.toArray(serializeSubscription(new Subscription(topics)));
+            List<JoinGroupRequestProtocol> offered = protocols.stream()
+                    .map(protocol ->
+                            new JoinGroupRequestProtocol().setName(protocol).setMetadata(subscription))
+                    .toList();
+            joined = null;
+            shard.join(
+                    new JoinRequest(
+                            GROUP,
+                            id,
+                            instanceId,
+                            name,
+                            "/127.0.0.1",
+                            sessionMs,
+                            REBALANCE_MS,
+                            protocolType,
+                            offered,
+                            takesIdFirst,
+                            canSkipAssignment),
+                    now(),
+                    response -> {
+                        joined = response;
+                        id = response.memberId();
+                        generation = response.generationId();
+                    });
+            return this;
+        }
+
+        Client sync() {
+            var request = new SyncGroupRequestData()
+                    .setGroupId(GROUP)
+                    .setMemberId(id)
+                    .setGroupInstanceId(instanceId)
+                    .setGenerationId(generation);
+            for (JoinGroupResponseMember member : joined.members()) {
+                request.assignments()
+                        .add(new SyncGroupRequestAssignment()
+                                .setMemberId(member.memberId())
+                                .setAssignment(member.memberId().getBytes(UTF_8)));
+            }
+            synced = null;
+            shard.sync(request, now(), response -> synced = response);
+            return this;
+        }
+
+        Errors heartbeat() {
+            return shard.heartbeat(GROUP, caller(), now());
+        }
+
+        Errors leave() {
+            var identity = new MemberIdentity().setMemberId(id).setGroupInstanceId(instanceId);
+            return shard.leave(GROUP, List.of(identity), now()).value().get(0);
+        }
+
+        Caller caller() {
+            return new Caller(id, instanceId, generation);
+        }
+
+        Errors joinError() {
+            return Errors.forCode(joined.errorCode());
+        }
+
+        Errors syncError() {
+            return Errors.forCode(synced.errorCode());
+        }
+
+        String assignment() {
+            return new String(synced.assignment(), UTF_8);
+        }
+    }
+}
