@@ -1,0 +1,125 @@
+package dev.klamm.api.data;
+
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.partition.Read;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.jspecify.annotations.Nullable;
+
+/** One partition of a fetch session: what the client last asked for, and what it was last told. */
+final class FetchCursor implements Read.Watcher {
+    private static final short FIRST_VERSION_WITH_TOPIC_IDS = 13;
+
+    /** A request gives the topic's name or its id, and leaves the other empty. */
+    record Key(String topic, Uuid topicId, int index) {}
+
+    private final FetchSession session;
+    private final Key key;
+    private FetchRequestData.FetchPartition wanted;
+    /** The read whose results count. Those of an earlier one may still be on their way. */
+    private @Nullable Read read;
+
+    private boolean awaitsResult;
+    private long sentHighWatermark = -1;
+    private long sentLogStartOffset = -1;
+
+    FetchCursor(FetchSession session, Key key, FetchRequestData.FetchPartition wanted) {
+        this.session = session;
+        this.key = key;
+        this.wanted = wanted;
+    }
+
+    static boolean usesTopicIds(short version) {
+        return version >= FIRST_VERSION_WITH_TOPIC_IDS;
+    }
+
+    Key key() {
+        return key;
+    }
+
+    int maxBytes() {
+        return Math.max(0, wanted.partitionMaxBytes());
+    }
+
+    @Nullable
+    Read read() {
+        return read;
+    }
+
+    void moveTo(FetchRequestData.FetchPartition next) {
+        if (next.currentLeaderEpoch() != wanted.currentLeaderEpoch()) {
+            sentHighWatermark = -1; // The client may have discarded what it was told in the old epoch.
+        }
+        wanted = next;
+    }
+
+    /** Null if the topic's id is unknown. */
+    @Nullable
+    Read beginRead(Read.Reader reader, int maxBytes, ClusterImage image) {
+        String name = key.topic;
+        if (name.isEmpty()) {
+            TopicInfo topic = image.topic(key.topicId);
+            if (topic == null) {
+                return null;
+            }
+            name = topic.name();
+        }
+        var partition = new TopicPartition(name, key.index);
+        read = new Read(
+                reader,
+                partition,
+                key.topicId,
+                wanted.fetchOffset(),
+                wanted.currentLeaderEpoch(),
+                wanted.lastFetchedEpoch(),
+                Math.min(maxBytes, maxBytes()),
+                this);
+        awaitsResult = true;
+        return read;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A read that was repeated is equal, but its results are another's.
+    boolean isReading(Read candidate) {
+        return read == candidate;
+    }
+
+    /** Returns whether this is the first result of the present read. */
+    boolean noteResult() {
+        boolean first = awaitsResult;
+        awaitsResult = false;
+        return first;
+    }
+
+    void forgetRead() {
+        read = null;
+    }
+
+    /** Returns whether the offsets are news to the client. */
+    boolean noteSent(Read.Result result) {
+        boolean news = result.highWatermark() != sentHighWatermark || result.logStartOffset() != sentLogStartOffset;
+        sentHighWatermark = result.highWatermark();
+        sentLogStartOffset = result.logStartOffset();
+        return news;
+    }
+
+    boolean isNewHighWatermark(long highWatermark) {
+        return highWatermark != sentHighWatermark;
+    }
+
+    @Override
+    public boolean isWaiting() {
+        return session.isWaiting();
+    }
+
+    @Override
+    public void onResult(Read answered, Read.Result result) {
+        session.loop().execute(() -> session.onResult(this, answered, result));
+    }
+
+    @Override
+    public void onStale(Read stale) {
+        session.loop().execute(() -> session.onStale(this, stale));
+    }
+}

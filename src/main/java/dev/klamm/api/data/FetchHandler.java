@@ -1,0 +1,43 @@
+package dev.klamm.api.data;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.partition.Partitions;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.concurrent.Semaphore;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchResponseData;
+
+/** Serves consumers and followers, through the fetch sessions of their connections. */
+public final class FetchHandler implements RequestHandler<FetchRequestData, FetchResponseData> {
+    private final Partitions partitions;
+    private final MetadataCache metadata;
+    private final int maxResponseBytes;
+    private final Semaphore sessionSlots;
+
+    public FetchHandler(BrokerConfig config, Partitions partitions, MetadataCache metadata) {
+        this.partitions = partitions;
+        this.metadata = metadata;
+        this.maxResponseBytes = config.get(Settings.FETCH_MAX_BYTES);
+        this.sessionSlots = new Semaphore(config.get(Settings.MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS));
+    }
+
+    @Override
+    public Api<FetchRequestData, FetchResponseData> api() {
+        return Apis.FETCH;
+    }
+
+    @Override
+    public Future<FetchResponseData> handle(FetchRequestData request, RequestContext context) {
+        var terms =
+                FetchTerms.of(request, context.version(), context.connection().listenerName(), maxResponseBytes);
+        return context.connection()
+                .attachment(FetchSessions.class, () -> new FetchSessions(partitions, metadata, sessionSlots))
+                .fetch(request, terms);
+    }
+}

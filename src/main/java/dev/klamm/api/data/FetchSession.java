@@ -1,0 +1,158 @@
+package dev.klamm.api.data;
+
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.partition.Partitions;
+import dev.klamm.partition.Read;
+import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The partitions that one client fetches. Each is either <em>due</em>, and read by the next request, or watched by its
+ * replica, which says when it changes. So a request costs what has changed, not what is subscribed.
+ */
+final class FetchSession {
+    /** Reads go out in waves, so that a response that is full stops them. */
+    private static final int READS_PER_WAVE = 256;
+
+    private final Partitions partitions;
+    private final MetadataCache metadata;
+    private final Loop loop;
+    private final Map<FetchCursor.Key, FetchCursor> cursors = new HashMap<>();
+    /** Those that were just served join at the back, so none starves when responses fill up. */
+    private final Set<FetchCursor> due = new LinkedHashSet<>();
+
+    private @Nullable FetchRound round;
+    private volatile boolean waiting;
+
+    FetchSession(Partitions partitions, MetadataCache metadata) {
+        this.partitions = partitions;
+        this.metadata = metadata;
+        this.loop = partitions.callerLoop();
+    }
+
+    Loop loop() {
+        return loop;
+    }
+
+    /** Any thread may ask. */
+    boolean isWaiting() {
+        return waiting;
+    }
+
+    /** A full response lists every partition; any other lists those with news. */
+    Future<FetchResponseData> fetch(FetchRequestData request, FetchTerms terms, boolean full) {
+        for (FetchRequestData.FetchTopic topic : request.topics()) {
+            for (FetchRequestData.FetchPartition wanted : topic.partitions()) {
+                var key = new FetchCursor.Key(topic.topic(), topic.topicId(), wanted.partition());
+                FetchCursor cursor = cursors.computeIfAbsent(key, absent -> new FetchCursor(this, key, wanted));
+                cursor.moveTo(wanted);
+                due.add(cursor);
+            }
+        }
+        for (FetchRequestData.ForgottenTopic topic : request.forgottenTopicsData()) {
+            for (int index : topic.partitions()) {
+                FetchCursor cursor = cursors.remove(new FetchCursor.Key(topic.topic(), topic.topicId(), index));
+                if (cursor != null) {
+                    due.remove(cursor);
+                    endRead(cursor);
+                }
+            }
+        }
+        var started = new FetchRound(terms, full);
+        round = started;
+        waiting = true;
+        advance();
+        return started.response();
+    }
+
+    void onResult(FetchCursor cursor, Read read, Read.Result result) {
+        if (!cursor.isReading(read)) {
+            result.release();
+        } else if (round == null || (due.contains(cursor) && !round.has(cursor))) {
+            // Too late for the last request, or for a position that the client may have left since.
+            result.release();
+            due.add(cursor);
+        } else {
+            round.add(cursor, result, cursor.noteResult());
+            advance();
+        }
+    }
+
+    void onStale(FetchCursor cursor, Read read) {
+        if (cursor.isReading(read)) {
+            due.add(cursor);
+            advance();
+        }
+    }
+
+    void close() {
+        cursors.values().forEach(this::endRead);
+        cursors.clear();
+        due.clear();
+        if (round != null) {
+            finish(round);
+        }
+    }
+
+    private void advance() {
+        FetchRound current = round;
+        if (current == null) {
+            return;
+        }
+        while (!current.awaitsResults() && !due.isEmpty() && current.wantsMoreReads()) {
+            readWave(current);
+        }
+        if (current.awaitsResults()) {
+            return;
+        }
+        if (current.isReady() || cursors.isEmpty()) {
+            finish(current);
+        } else {
+            current.startWaiting(loop, this::advance);
+        }
+    }
+
+    private void readWave(FetchRound current) {
+        int maxBytes = current.isFilled() ? -1 : current.terms().maxBytes();
+        Iterator<FetchCursor> next = due.iterator();
+        for (int count = 0; count < READS_PER_WAVE && next.hasNext(); count++) {
+            FetchCursor cursor = next.next();
+            next.remove();
+            Read read = cursor.beginRead(current.terms().reader(), maxBytes, metadata.image());
+            if (read == null) {
+                endRead(cursor);
+                current.add(cursor, Read.Result.of(Errors.UNKNOWN_TOPIC_ID), false);
+            } else {
+                current.expect(cursor);
+                partitions.read(read);
+            }
+        }
+    }
+
+    private void finish(FetchRound current) {
+        round = null;
+        waiting = false;
+        current.respond(metadata.image(), cursor -> {
+            if (cursors.containsKey(cursor.key())) {
+                due.add(cursor);
+            }
+        });
+    }
+
+    private void endRead(FetchCursor cursor) {
+        Read read = cursor.read();
+        if (read != null) {
+            partitions.unwatch(read);
+            cursor.forgetRead();
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package dev.klamm.api.data;
+
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.network.ClientConnection;
+import dev.klamm.partition.Partitions;
+import io.vertx.core.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection's side of incremental fetching (KIP-227). A connection keeps one session, which ends with it or when
+ * the client asks for another. So a session needs no lock and no eviction, and a client that asks for a new one at
+ * every poll displaces only its own.
+ */
+final class FetchSessions implements ClientConnection.Attachment {
+    private static final int NO_SESSION = 0;
+    private static final int OPENING_EPOCH = 0;
+    private static final int CLOSING_EPOCH = -1;
+
+    private final Partitions partitions;
+    private final MetadataCache metadata;
+    private final Semaphore slots;
+
+    /** The client's session, or the one that serves its latest fetch outside any session. */
+    private @Nullable FetchSession session;
+
+    private int sessionId = NO_SESSION;
+    private int nextEpoch;
+    private boolean usesTopicIds;
+    private boolean holdsSlot;
+
+    FetchSessions(Partitions partitions, MetadataCache metadata, Semaphore slots) {
+        this.partitions = partitions;
+        this.metadata = metadata;
+        this.slots = slots;
+    }
+
+    Future<FetchResponseData> fetch(FetchRequestData request, FetchTerms terms) {
+        int epoch = request.sessionEpoch();
+        if (epoch == OPENING_EPOCH || epoch == CLOSING_EPOCH) {
+            return fetchInFull(request, terms);
+        }
+        if (session == null || sessionId == NO_SESSION || request.sessionId() != sessionId) {
+            return refuse(Errors.FETCH_SESSION_ID_NOT_FOUND);
+        }
+        if (epoch != nextEpoch) {
+            return refuse(Errors.INVALID_FETCH_SESSION_EPOCH);
+        }
+        if (usesTopicIds != FetchCursor.usesTopicIds(terms.version())) {
+            return refuse(Errors.FETCH_SESSION_TOPIC_ID_ERROR);
+        }
+        nextEpoch = epoch == Integer.MAX_VALUE ? 1 : epoch + 1;
+        return session.fetch(request, terms, false).map(response -> response.setSessionId(request.sessionId()));
+    }
+
+    private Future<FetchResponseData> fetchInFull(FetchRequestData request, FetchTerms terms) {
+        closeSession();
+        var fresh = new FetchSession(partitions, metadata);
+        session = fresh;
+        if (request.sessionEpoch() == OPENING_EPOCH && !request.topics().isEmpty()) {
+            // Followers take no slot: there are few of them, and without a session each fetch names every partition.
+            holdsSlot = !terms.reader().isFollower() && slots.tryAcquire();
+            if (holdsSlot || terms.reader().isFollower()) {
+                sessionId = ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE);
+                nextEpoch = 1;
+                usesTopicIds = FetchCursor.usesTopicIds(terms.version());
+            }
+        }
+        int id = sessionId;
+        return fresh.fetch(request, terms, true).map(response -> {
+            if (id == NO_SESSION) {
+                fresh.close();
+            }
+            return response.setSessionId(id);
+        });
+    }
+
+    @Override
+    public void onConnectionClosed() {
+        closeSession();
+    }
+
+    private void closeSession() {
+        if (session != null) {
+            session.close();
+        }
+        if (holdsSlot) {
+            slots.release();
+        }
+        session = null;
+        sessionId = NO_SESSION;
+        holdsSlot = false;
+    }
+
+    private static Future<FetchResponseData> refuse(Errors error) {
+        return Future.succeededFuture(new FetchResponseData().setErrorCode(error.code()));
+    }
+}

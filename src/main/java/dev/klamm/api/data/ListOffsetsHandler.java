@@ -1,0 +1,105 @@
+package dev.klamm.api.data;
+
+import dev.klamm.log.TimestampedOffset;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.partition.OffsetLookups;
+import dev.klamm.partition.Partitions;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
+import org.apache.kafka.common.message.ListOffsetsResponseData;
+import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsPartitionResponse;
+import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsTopicResponse;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Finds the start and the end of partitions, and offsets by time. */
+public final class ListOffsetsHandler implements RequestHandler<ListOffsetsRequestData, ListOffsetsResponseData> {
+    private static final short FIRST_VERSION_WITH_EPOCHS = 4;
+    private static final short FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE = 5;
+
+    private final Partitions partitions;
+
+    public ListOffsetsHandler(Partitions partitions) {
+        this.partitions = partitions;
+    }
+
+    @Override
+    public Api<ListOffsetsRequestData, ListOffsetsResponseData> api() {
+        return Apis.LIST_OFFSETS;
+    }
+
+    @Override
+    public Future<ListOffsetsResponseData> handle(ListOffsetsRequestData request, RequestContext context) {
+        short version = context.version();
+        Set<TopicPartition> repeated = repeatedIn(request);
+        var response = new ListOffsetsResponseData();
+        List<Future<?>> lookups = new ArrayList<>();
+        for (ListOffsetsRequestData.ListOffsetsTopic topic : request.topics()) {
+            var topicAnswer = new ListOffsetsTopicResponse().setName(topic.name());
+            response.topics().add(topicAnswer);
+            for (ListOffsetsPartition wanted : topic.partitions()) {
+                var partition = new TopicPartition(topic.name(), wanted.partitionIndex());
+                var answer = new ListOffsetsPartitionResponse().setPartitionIndex(wanted.partitionIndex());
+                topicAnswer.partitions().add(answer);
+                if (repeated.contains(partition)) {
+                    answer.setErrorCode(Errors.INVALID_REQUEST.code());
+                } else if (version < firstVersionWith(wanted.timestamp())) {
+                    answer.setErrorCode(Errors.UNSUPPORTED_VERSION.code());
+                } else {
+                    lookups.add(partitions
+                            .offsetByTime(
+                                    partition, request.replicaId(), wanted.currentLeaderEpoch(), wanted.timestamp())
+                            .map(found -> fill(answer, found, version))
+                            .otherwise(cause ->
+                                    answer.setErrorCode(errorFor(cause, version).code())));
+                }
+            }
+        }
+        return Future.all(lookups).map(response);
+    }
+
+    private static Set<TopicPartition> repeatedIn(ListOffsetsRequestData request) {
+        Set<TopicPartition> seen = new HashSet<>();
+        Set<TopicPartition> repeated = new HashSet<>();
+        for (ListOffsetsRequestData.ListOffsetsTopic topic : request.topics()) {
+            for (ListOffsetsPartition wanted : topic.partitions()) {
+                var partition = new TopicPartition(topic.name(), wanted.partitionIndex());
+                (seen.contains(partition) ? repeated : seen).add(partition);
+            }
+        }
+        return repeated;
+    }
+
+    /** Negative timestamps are queries, which later versions added one by one. */
+    private static int firstVersionWith(long timestamp) {
+        if (timestamp >= OffsetLookups.EARLIEST) {
+            return 0;
+        } else if (timestamp == OffsetLookups.MAX_TIMESTAMP) {
+            return 7;
+        } else if (timestamp == OffsetLookups.EARLIEST_LOCAL) {
+            return 8;
+        }
+        return timestamp == OffsetLookups.LATEST_TIERED ? 9 : Integer.MAX_VALUE;
+    }
+
+    private static ListOffsetsPartitionResponse fill(
+            ListOffsetsPartitionResponse answer, TimestampedOffset found, short version) {
+        return answer.setOffset(found.offset())
+                .setTimestamp(found.timestamp())
+                .setLeaderEpoch(version >= FIRST_VERSION_WITH_EPOCHS ? found.leaderEpoch() : -1);
+    }
+
+    private static Errors errorFor(Throwable cause, short version) {
+        Errors error = Errors.forException(cause);
+        boolean tooNew = error == Errors.OFFSET_NOT_AVAILABLE && version < FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE;
+        return tooNew ? Errors.LEADER_NOT_AVAILABLE : error;
+    }
+}

@@ -1,0 +1,171 @@
+package dev.klamm.api.data;
+
+import dev.klamm.log.RecordFaults;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.partition.Append;
+import dev.klamm.partition.Partitions;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.ProduceResponseData.BatchIndexAndErrorMessage;
+import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
+import org.apache.kafka.common.message.ProduceResponseData.TopicProduceResponse;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Appends each partition's batch. A refusal answers for its own partition alone. */
+public final class ProduceHandler implements RequestHandler<ProduceRequestData, ProduceResponseData> {
+    private static final Logger LOG = LoggerFactory.getLogger(ProduceHandler.class);
+    private static final short ACKS_ALL = -1;
+    private static final short FIRST_VERSION_WITH_STORAGE_ERROR = 4;
+    private static final short FIRST_VERSION_WITH_LEADER_HINT = 10;
+
+    private final Partitions partitions;
+    private final MetadataCache metadata;
+
+    public ProduceHandler(Partitions partitions, MetadataCache metadata) {
+        this.partitions = partitions;
+        this.metadata = metadata;
+    }
+
+    @Override
+    public Api<ProduceRequestData, ProduceResponseData> api() {
+        return Apis.PRODUCE;
+    }
+
+    @Override
+    public boolean isPipelined() {
+        return true;
+    }
+
+    @Override
+    public Future<ProduceResponseData> handle(ProduceRequestData request, RequestContext context) {
+        return new Exchange(request, context).start();
+    }
+
+    /** One request on its way. Both counts start at one for the loop that hands out the batches. */
+    private final class Exchange {
+        private final ProduceRequestData request;
+        private final RequestContext context;
+        private final Runnable releaseFrame;
+        private final ProduceResponseData response = new ProduceResponseData();
+        private final Promise<ProduceResponseData> answered = Promise.promise();
+        private int batchesInUse = 1;
+        private int answersMissing = 1;
+        private Errors lastError = Errors.NONE;
+
+        Exchange(ProduceRequestData request, RequestContext context) {
+            this.request = request;
+            this.context = context;
+            this.releaseFrame = context.holdFrame();
+        }
+
+        Future<ProduceResponseData> start() {
+            if (request.acks() == 0) {
+                context.omitResponse();
+            }
+            for (ProduceRequestData.TopicProduceData topic : request.topicData()) {
+                var topicAnswer = new TopicProduceResponse().setName(topic.name());
+                response.responses().add(topicAnswer);
+                for (ProduceRequestData.PartitionProduceData data : topic.partitionData()) {
+                    var answer = new PartitionProduceResponse().setIndex(data.index());
+                    topicAnswer.partitionResponses().add(answer);
+                    var partition = new TopicPartition(topic.name(), data.index());
+                    answersMissing++;
+                    append(partition, data).onComplete((result, failure) -> {
+                        if (failure == null) {
+                            answer.setBaseOffset(result.baseOffset())
+                                    .setLogAppendTimeMs(result.logAppendTimeMs())
+                                    .setLogStartOffset(result.logStartOffset());
+                        } else {
+                            refuse(partition, answer, failure);
+                        }
+                        onAnswer();
+                    });
+                }
+            }
+            onBatchFree();
+            onAnswer();
+            return answered.future();
+        }
+
+        private Future<Append.Result> append(TopicPartition partition, ProduceRequestData.PartitionProduceData data) {
+            if (request.acks() < ACKS_ALL || request.acks() > 1) {
+                return Future.failedFuture(Errors.INVALID_REQUIRED_ACKS.exception());
+            }
+            if (TopicInfo.isInternal(partition.topic())) {
+                return Future.failedFuture(new InvalidTopicException("Only the broker writes to " + partition.topic()));
+            }
+            if (!(data.records() instanceof MemoryRecords records)) {
+                return Future.failedFuture(new InvalidRecordException("The request has no records for " + partition));
+            }
+            batchesInUse++;
+            var append = new Append(
+                    partition,
+                    records.buffer(),
+                    request.acks() == ACKS_ALL,
+                    request.timeoutMs(),
+                    context.version(),
+                    -1);
+            return partitions.append(append, this::onBatchFree);
+        }
+
+        private void refuse(TopicPartition partition, PartitionProduceResponse answer, Throwable cause) {
+            if (!(cause instanceof ApiException)) {
+                LOG.error("An append to {} failed unexpectedly", partition, cause);
+            }
+            lastError = Errors.forException(cause);
+            if (lastError == Errors.KAFKA_STORAGE_ERROR && context.version() < FIRST_VERSION_WITH_STORAGE_ERROR) {
+                lastError = Errors.NOT_LEADER_OR_FOLLOWER;
+            }
+            answer.setErrorCode(lastError.code()).setBaseOffset(-1);
+            if (cause instanceof ApiException && !lastError.message().equals(cause.getMessage())) {
+                answer.setErrorMessage(cause.getMessage());
+            }
+            if (cause instanceof RecordFaults records) {
+                records.faults()
+                        .forEach(fault -> answer.recordErrors()
+                                .add(new BatchIndexAndErrorMessage()
+                                        .setBatchIndex(fault.batchIndex())
+                                        .setBatchIndexErrorMessage(fault.message())));
+            }
+            if (context.version() >= FIRST_VERSION_WITH_LEADER_HINT) {
+                LeaderHint.after(
+                                lastError,
+                                partition,
+                                metadata.image(),
+                                context.connection().listenerName())
+                        .ifPresent(hint -> hint.addTo(answer, response));
+            }
+        }
+
+        private void onBatchFree() {
+            if (--batchesInUse == 0) {
+                releaseFrame.run();
+            }
+        }
+
+        private void onAnswer() {
+            if (--answersMissing > 0) {
+                return;
+            }
+            if (request.acks() == 0 && lastError != Errors.NONE) {
+                // With no answer to carry the error, only this makes the client look up the leader again.
+                context.connection().close("a write with acks=0 failed with " + lastError.name());
+            }
+            answered.complete(response);
+        }
+    }
+}

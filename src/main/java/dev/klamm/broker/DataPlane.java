@@ -1,0 +1,160 @@
+package dev.klamm.broker;
+
+import dev.klamm.api.data.FetchHandler;
+import dev.klamm.api.data.LeaderAndIsrHandler;
+import dev.klamm.api.data.ListOffsetsHandler;
+import dev.klamm.api.data.OffsetForLeaderEpochHandler;
+import dev.klamm.api.data.ProduceHandler;
+import dev.klamm.api.data.StopReplicaHandler;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.log.LogStore;
+import dev.klamm.loop.BatchingLoop;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.partition.BrokerContext;
+import dev.klamm.partition.ControllerOrders;
+import dev.klamm.partition.CoordinatorLogs;
+import dev.klamm.partition.InternalLogs;
+import dev.klamm.partition.Partitions;
+import dev.klamm.partition.RoleListeners;
+import dev.klamm.partition.Shard;
+import dev.klamm.partition.StorageVerticle;
+import dev.klamm.peer.ControllerClient;
+import dev.klamm.peer.Peers;
+import dev.klamm.replication.ReplicaFetcherVerticle;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Context;
+import io.vertx.core.Deployable;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+
+/** Wires all that holds and moves records: the shards, the fetchers, and the requests that reach them. */
+final class DataPlane {
+    private final Vertx vertx;
+    private final BrokerContext broker;
+    private final Partitions partitions;
+    private final ControllerOrders orders;
+    private final StorageThreads threads;
+    private final List<String> deployments;
+
+    private DataPlane(
+            Vertx vertx,
+            BrokerContext broker,
+            Partitions partitions,
+            ControllerOrders orders,
+            StorageThreads threads,
+            List<String> deployments) {
+        this.vertx = vertx;
+        this.broker = broker;
+        this.partitions = partitions;
+        this.orders = orders;
+        this.threads = threads;
+        this.deployments = deployments;
+    }
+
+    /** The store's logs must have been recovered. */
+    static Future<DataPlane> start(
+            Vertx vertx,
+            BrokerConfig config,
+            BrokerIdentity self,
+            LogStore store,
+            MetadataCache metadata,
+            Peers peers,
+            ControllerClient controller,
+            Function<Context, ZooKeeperClient> zooKeeper) {
+        var broker = new BrokerContext(config, self, metadata, controller, new RoleListeners());
+        var threads = new StorageThreads(config, store);
+        List<StorageVerticle> shards = shares(Runtime.getRuntime().availableProcessors()).stream()
+                .map(share -> new StorageVerticle(broker, threads.storage(), zooKeeper, share))
+                .toList();
+        return deploy(vertx, shards)
+                .compose(shardIds -> {
+                    var partitions = new Partitions(
+                            shards.stream().map(StorageVerticle::shard).toList(), BatchingLoop::current);
+                    store.onOffline(directory -> partitions.onDirectoryOffline());
+                    List<ReplicaFetcherVerticle> fetchers = shares(config.get(Settings.NUM_REPLICA_FETCHERS)).stream()
+                            .map(share -> new ReplicaFetcherVerticle(broker, partitions, peers, share))
+                            .toList();
+                    return deploy(vertx, fetchers)
+                            .compose(fetcherIds -> onEventLoop(vertx, context -> {
+                                var orders = new ControllerOrders(
+                                        BatchingLoop.current(),
+                                        broker,
+                                        partitions,
+                                        zooKeeper.apply(context),
+                                        leaders -> fetchers.forEach(
+                                                fetcher -> fetcher.fetchers().onLeaderAddresses(leaders)));
+                                List<String> ids = Stream.concat(fetcherIds.stream(), shardIds.stream())
+                                        .toList();
+                                return Future.succeededFuture(
+                                        new DataPlane(vertx, broker, partitions, orders, threads, ids));
+                            }));
+                })
+                .onFailure(cause -> threads.stop());
+    }
+
+    List<RequestHandler<?, ?>> handlers() {
+        return List.of(
+                new ProduceHandler(partitions, broker.metadata()),
+                new FetchHandler(broker.config(), partitions, broker.metadata()),
+                new ListOffsetsHandler(partitions),
+                new OffsetForLeaderEpochHandler(partitions),
+                new LeaderAndIsrHandler(orders),
+                new StopReplicaHandler(orders));
+    }
+
+    InternalLogs internalLogs() {
+        return new CoordinatorLogs(partitions, broker.roles());
+    }
+
+    void verifyLeadership() {
+        partitions.verifyLeadership();
+    }
+
+    /** Whether every replica here is in sync. One with no leader has nothing to catch up with. */
+    boolean isCaughtUp() {
+        int id = broker.self().id();
+        return broker.metadata().image().topics().stream()
+                .flatMap(topic -> topic.partitions().values().stream())
+                .filter(partition -> partition.leader() != PartitionInfo.NO_LEADER
+                        && partition.replicas().contains(id))
+                .allMatch(partition -> partition.isr().contains(id));
+    }
+
+    /** Afterwards nothing uses the store. */
+    Future<Void> stop() {
+        return onEventLoop(vertx, context -> orders.close())
+                .transform(closed ->
+                        Future.join(deployments.stream().map(vertx::undeploy).toList()))
+                .transform(undeployed -> Future.fromCompletionStage(threads.stop()));
+    }
+
+    private static List<Predicate<TopicPartition>> shares(int count) {
+        return IntStream.range(0, count)
+                .<Predicate<TopicPartition>>mapToObj(index -> partition -> Shard.indexOf(partition, count) == index)
+                .toList();
+    }
+
+    private static Future<List<String>> deploy(Vertx vertx, List<? extends Deployable> verticles) {
+        List<Future<String>> ids = verticles.stream().map(vertx::deployVerticle).toList();
+        return Future.all(ids).map(all -> all.list());
+    }
+
+    private static <T> Future<T> onEventLoop(Vertx vertx, Function<Context, Future<T>> work) {
+        Context context = vertx.getOrCreateContext();
+        Promise<Void> there = Promise.promise();
+        Future<T> outcome = there.future().compose(arrived -> work.apply(context));
+        context.runOnContext(there::complete);
+        return outcome;
+    }
+}

@@ -1,0 +1,78 @@
+package dev.klamm.broker;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.log.LogStore;
+import dev.klamm.partition.StorageVerticle;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The threads that wait for disks, decompress large batches and write checkpoints. They are not Vert.x's workers,
+ * which it interrupts when it closes: an interrupt closes the file that the thread is using.
+ */
+final class StorageThreads {
+    private static final Logger LOG = LoggerFactory.getLogger(StorageThreads.class);
+    /** Enough for a disk to merge the flushes of many partitions. */
+    private static final int DISK_THREADS = 16;
+
+    private final LogStore store;
+    private final ExecutorService disk = pool("klamm-disk", DISK_THREADS);
+    private final ExecutorService cpu =
+            pool("klamm-decompress", Runtime.getRuntime().availableProcessors());
+    private final ScheduledExecutorService checkpoints =
+            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("klamm-checkpoint", true));
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures, and ends with its executor.
+    StorageThreads(BrokerConfig config, LogStore store) {
+        this.store = store;
+        long intervalMs = Math.max(
+                1,
+                Math.min(
+                        config.get(Settings.REPLICA_HIGH_WATERMARK_CHECKPOINT_INTERVAL_MS),
+                        Math.min(
+                                config.get(Settings.LOG_FLUSH_OFFSET_CHECKPOINT_INTERVAL_MS),
+                                config.get(Settings.LOG_FLUSH_START_OFFSET_CHECKPOINT_INTERVAL_MS))));
+        checkpoints.scheduleWithFixedDelay(this::checkpoint, intervalMs, intervalMs, MILLISECONDS);
+    }
+
+    StorageVerticle.Storage storage() {
+        return new StorageVerticle.Storage(store, disk, cpu);
+    }
+
+    /** Completes once a checkpoint that is being written is done. */
+    CompletionStage<Void> stop() {
+        CompletableFuture<Void> idle = CompletableFuture.runAsync(() -> {}, checkpoints);
+        checkpoints.shutdown();
+        disk.shutdown();
+        cpu.shutdown();
+        return idle;
+    }
+
+    private void checkpoint() {
+        try {
+            store.checkpoint();
+        } catch (RuntimeException e) {
+            LOG.error("Could not write the checkpoints", e);
+        }
+    }
+
+    /** The queue is bounded by its users: a partition has a few tasks out at most, and a fetch one for each read. */
+    private static ExecutorService pool(String name, int threads) {
+        var pool = new ThreadPoolExecutor(
+                threads, threads, 30, SECONDS, new LinkedBlockingQueue<>(), new DefaultThreadFactory(name, true));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
+    }
+}

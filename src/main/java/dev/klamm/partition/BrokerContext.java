@@ -1,0 +1,14 @@
+package dev.klamm.partition;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.peer.ControllerClient;
+
+/** What all of a broker's shards share. */
+public record BrokerContext(
+        BrokerConfig config,
+        BrokerIdentity self,
+        MetadataCache metadata,
+        ControllerClient controller,
+        RoleListeners roles) {}

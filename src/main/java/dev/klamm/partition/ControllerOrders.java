@@ -1,0 +1,163 @@
+package dev.klamm.partition;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.protocol.LeaderAndIsr;
+import dev.klamm.protocol.StopReplica;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * Carries out the controller's requests one at a time, and refuses those of an older controller or for an earlier life
+ * of this broker. Its state belongs to one loop; any loop may call it.
+ */
+public final class ControllerOrders {
+    private final Loop loop;
+    private final BrokerIdentity self;
+    private final Partitions partitions;
+    private final TopicConfigs configs;
+    private final Consumer<List<LeaderAndIsr.Leader>> onLeaderAddresses;
+
+    private Future<?> previous;
+    private int controllerEpoch = -1;
+    private boolean closed;
+
+    public ControllerOrders(
+            Loop loop,
+            BrokerContext broker,
+            Partitions partitions,
+            ZooKeeperClient zooKeeper,
+            Consumer<List<LeaderAndIsr.Leader>> onLeaderAddresses) {
+        this.loop = loop;
+        this.self = broker.self();
+        this.partitions = partitions;
+        this.configs = new TopicConfigs(broker.config(), zooKeeper);
+        this.onLeaderAddresses = onLeaderAddresses;
+        Promise<Void> registered = Promise.promise();
+        self.registered().thenRun(() -> loop.execute(registered::complete));
+        this.previous = registered.future();
+    }
+
+    /** Fails if the topics' settings cannot be read. The controller then sends the request again. */
+    public Future<LeaderAndIsr.Response> leaderAndIsr(LeaderAndIsr.Request request) {
+        return inTurn(() -> {
+            Errors refusal = admit(request.controllerEpoch(), request.brokerEpoch());
+            if (refusal != Errors.NONE) {
+                return Future.succeededFuture(new LeaderAndIsr.Response(refusal.code(), List.of()));
+            }
+            onLeaderAddresses.accept(request.liveLeaders());
+            Map<String, Uuid> topicIds = new HashMap<>();
+            request.topics().forEach(topic -> topicIds.put(topic.name(), topic.id()));
+            return configs.learn(topicIds)
+                    .compose(learnt -> stopUnnamed(request))
+                    .compose(stopped -> {
+                        var topics = request.topics().stream().map(this::assume).toList();
+                        return allOf(topics).map(results -> new LeaderAndIsr.Response(Errors.NONE.code(), results));
+                    });
+        });
+    }
+
+    public Future<StopReplica.Response> stopReplica(StopReplica.Request request) {
+        return inTurn(() -> {
+            Errors refusal = admit(request.controllerEpoch(), request.brokerEpoch());
+            if (refusal != Errors.NONE) {
+                return Future.succeededFuture(new StopReplica.Response(refusal.code(), List.of()));
+            }
+            List<Future<StopReplica.PartitionResult>> results = new ArrayList<>();
+            for (StopReplica.Topic topic : request.topics()) {
+                for (StopReplica.Partition order : topic.partitions()) {
+                    if (order.leaderEpoch() == StopReplica.EPOCH_DURING_DELETE) {
+                        configs.forget(topic.name());
+                    }
+                    var partition = new TopicPartition(topic.name(), order.index());
+                    results.add(partitions
+                            .withShard(partition, shard -> shard.stop(partition, order))
+                            .map(error -> new StopReplica.PartitionResult(topic.name(), order.index(), error.code())));
+                }
+            }
+            return allOf(results).map(all -> new StopReplica.Response(Errors.NONE.code(), all));
+        });
+    }
+
+    /** Reads these topics' settings again, and applies them to their replicas here. */
+    public Future<?> refreshConfigs(Collection<String> topics) {
+        return inTurn(() -> configs.refresh(topics).onSuccess(partitions::reconfigure));
+    }
+
+    public Future<?> refreshAllConfigs() {
+        return inTurn(() -> configs.refreshAll().onSuccess(partitions::reconfigure));
+    }
+
+    /** Stops every replica for good, and completes once their logs are left alone. */
+    public Future<Void> close() {
+        return partitions.callerLoop().ask(loop, () -> {
+            closed = true;
+            return partitions.stopWhere(partition -> true);
+        });
+    }
+
+    private <T> Future<T> inTurn(Supplier<Future<T>> order) {
+        return partitions.callerLoop().ask(loop, () -> {
+            Future<T> outcome = previous.transform(done -> order.get());
+            previous = outcome;
+            return outcome;
+        });
+    }
+
+    private Errors admit(int requestControllerEpoch, long brokerEpoch) {
+        if (closed || self.isStale(brokerEpoch)) {
+            return Errors.STALE_BROKER_EPOCH;
+        }
+        if (requestControllerEpoch < controllerEpoch) {
+            return Errors.STALE_CONTROLLER_EPOCH;
+        }
+        controllerEpoch = requestControllerEpoch;
+        return Errors.NONE;
+    }
+
+    /** Their files stay: only an explicit order deletes a log. */
+    private Future<Void> stopUnnamed(LeaderAndIsr.Request request) {
+        if (request.type() != LeaderAndIsr.FULL) {
+            return Future.succeededFuture();
+        }
+        Set<TopicPartition> named = new HashSet<>();
+        for (LeaderAndIsr.Topic topic : request.topics()) {
+            topic.partitions().forEach(state -> named.add(new TopicPartition(topic.name(), state.index())));
+        }
+        return partitions.stopWhere(partition -> !named.contains(partition));
+    }
+
+    private Future<LeaderAndIsr.TopicResult> assume(LeaderAndIsr.Topic topic) {
+        if (closed) {
+            return Future.failedFuture(Errors.BROKER_NOT_AVAILABLE.exception());
+        }
+        TopicConfig config = configs.of(topic.name());
+        List<Future<LeaderAndIsr.PartitionResult>> results = new ArrayList<>();
+        for (LeaderAndIsr.Partition state : topic.partitions()) {
+            var partition = new TopicPartition(topic.name(), state.index());
+            results.add(partitions
+                    .withShard(partition, shard -> shard.assume(partition, topic.id(), config, state))
+                    .map(error -> new LeaderAndIsr.PartitionResult(state.index(), error.code())));
+        }
+        return allOf(results).map(all -> new LeaderAndIsr.TopicResult(topic.id(), all));
+    }
+
+    private static <T> Future<List<T>> allOf(List<Future<T>> futures) {
+        return Future.join(futures)
+                .map(all -> futures.stream().map(Future::result).toList());
+    }
+}

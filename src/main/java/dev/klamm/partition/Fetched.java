@@ -1,0 +1,16 @@
+package dev.klamm.partition;
+
+import dev.klamm.log.EpochEnd;
+import java.nio.ByteBuffer;
+
+/** What a leader's answer means for a follower's log. */
+public sealed interface Fetched {
+    /** Batches that continue the log. The last may be cut short. */
+    record Records(ByteBuffer batches, long highWatermark, long logStartOffset) implements Fetched {}
+
+    /** The logs differ. This is the newest epoch that they may share, and where it ends in the leader's. */
+    record Diverged(EpochEnd leaders) implements Fetched {}
+
+    /** The follower's log ends outside the leader's, which has these offsets. */
+    record OutOfRange(long leaderStartOffset, long leaderEndOffset) implements Fetched {}
+}

@@ -1,0 +1,102 @@
+package dev.klamm.partition;
+
+import dev.klamm.log.Batches;
+import dev.klamm.log.EpochEnd;
+import dev.klamm.log.Log;
+import dev.klamm.loop.Loop;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.errors.CorruptRecordException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes a follower's log match its leader's. Each call needs the log to itself until it completes. */
+final class FollowerWriter {
+    private static final Logger LOG = LoggerFactory.getLogger(FollowerWriter.class);
+
+    private FollowerWriter() {}
+
+    static Future<Void> apply(Fetched fetched, Log log, Loop loop) {
+        if (fetched instanceof Fetched.Records records) {
+            return append(records.batches().duplicate(), log, loop.wallClockMs())
+                    .andThen(done -> {
+                        if (done.succeeded()) {
+                            long committed = Math.min(records.highWatermark(), log.endOffset());
+                            log.setHighWatermark(Math.max(log.highWatermark(), committed));
+                            log.advanceStartOffset(records.logStartOffset());
+                        }
+                    });
+        }
+        if (fetched instanceof Fetched.Diverged diverged) {
+            // The epoch may end sooner here than there. The next fetch shows whether older epochs differ too.
+            EpochEnd own = log.endOf(diverged.leaders().epoch());
+            long ownEnd = own.equals(EpochEnd.UNKNOWN) ? log.endOffset() : own.endOffset();
+            return truncate(log, Math.min(ownEnd, diverged.leaders().endOffset()));
+        }
+        var range = (Fetched.OutOfRange) fetched;
+        if (log.endOffset() < range.leaderStartOffset()) {
+            LOG.info(
+                    "{} starts anew at offset {}: its leader has deleted all before",
+                    log.partition(),
+                    range.leaderStartOffset());
+            return log.restartAt(range.leaderStartOffset());
+        }
+        return truncate(log, range.leaderEndOffset());
+    }
+
+    private static Future<Void> truncate(Log log, long offset) {
+        if (offset >= log.endOffset()) {
+            return Future.succeededFuture();
+        }
+        if (offset < log.highWatermark()) {
+            LOG.warn(
+                    "{} loses the committed offsets {} to {}, which its new leader lacks",
+                    log.partition(),
+                    offset,
+                    log.highWatermark() - 1);
+        } else {
+            LOG.info(
+                    "{} drops the uncommitted offsets {} to {}, which its leader lacks",
+                    log.partition(),
+                    offset,
+                    log.endOffset() - 1);
+        }
+        return offset < log.startOffset() ? log.restartAt(offset) : log.truncateTo(offset);
+    }
+
+    /** Consumes the buffer's whole batches. */
+    private static Future<Void> append(ByteBuffer batches, Log log, long wallClockMs) {
+        try {
+            while (Batches.isComplete(batches)) {
+                ByteBuffer batch = batches.slice(batches.position(), Batches.sizeBytes(batches));
+                boolean overlaps = Batches.baseOffset(batch) < log.endOffset();
+                if (overlaps || !Batches.hasValidCrc(batch) || !log.hasRoomFor(batch, wallClockMs)) {
+                    log.writeStaged();
+                    return clearTheWay(batch, log, wallClockMs).compose(cleared -> append(batches, log, wallClockMs));
+                }
+                batches.position(batches.position() + batch.remaining());
+                log.appendAsFollower(batch, wallClockMs);
+            }
+            log.writeStaged();
+            return Future.succeededFuture();
+        } catch (IOException e) {
+            return Future.failedFuture(e);
+        }
+    }
+
+    private static Future<Void> clearTheWay(ByteBuffer batch, Log log, long wallClockMs) {
+        long baseOffset = Batches.baseOffset(batch);
+        if (!Batches.hasValidCrc(batch)) {
+            return Future.failedFuture(new CorruptRecordException("the batch at offset " + baseOffset + " is damaged"));
+        }
+        if (baseOffset >= log.endOffset()) {
+            return log.makeRoomFor(batch, wallClockMs);
+        }
+        if (log.startOffset() == log.endOffset()) {
+            return log.restartAt(baseOffset); // The leader's start offset lies inside this batch.
+        }
+        return Future.failedFuture(new CorruptRecordException(
+                "the batch at offset " + baseOffset + " overlaps the log, which ends at " + log.endOffset()));
+    }
+}

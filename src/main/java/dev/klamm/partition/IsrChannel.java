@@ -1,0 +1,120 @@
+package dev.klamm.partition;
+
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.partition.IsrAnswer.NotConfirmed;
+import dev.klamm.peer.ControllerClient;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.AlterPartitionRequestData;
+import org.apache.kafka.common.message.AlterPartitionRequestData.BrokerState;
+import org.apache.kafka.common.message.AlterPartitionResponseData;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Carries one shard's ISR proposals to the controller. Those made while a request is out share the next one. */
+final class IsrChannel {
+    private static final long TIMEOUT_MS = 5_000;
+
+    private record Key(Uuid topicId, int index) {}
+
+    private record Attempt(IsrProposal proposal, Promise<IsrAnswer> answer) {}
+
+    private final Loop loop;
+    private final BrokerIdentity self;
+    private final ControllerClient controller;
+    private Map<Key, Attempt> unsent = new LinkedHashMap<>();
+    private boolean busy;
+
+    IsrChannel(Loop loop, BrokerIdentity self, ControllerClient controller) {
+        this.loop = loop;
+        this.self = self;
+        this.controller = controller;
+    }
+
+    /** Makes one attempt. The future never fails. */
+    Future<IsrAnswer> propose(Uuid topicId, int index, IsrProposal proposal) {
+        var attempt = new Attempt(proposal, Promise.promise());
+        Attempt replaced = unsent.put(new Key(topicId, index), attempt);
+        if (replaced != null) {
+            replaced.answer.complete(NotConfirmed.UNKNOWN);
+        }
+        if (!busy) {
+            busy = true;
+            loop.execute(this::sendUnsent);
+        }
+        return attempt.answer.future();
+    }
+
+    private void sendUnsent() {
+        busy = !unsent.isEmpty();
+        if (!busy) {
+            return;
+        }
+        Map<Key, Attempt> attempts = unsent;
+        unsent = new LinkedHashMap<>();
+        controller.send(Apis.ALTER_PARTITION, requestFor(attempts), TIMEOUT_MS).onComplete(outcome -> {
+            if (outcome.succeeded()) {
+                deliver(outcome.result(), attempts);
+            }
+            attempts.values().forEach(attempt -> attempt.answer.tryComplete(NotConfirmed.UNKNOWN));
+            sendUnsent();
+        });
+    }
+
+    private AlterPartitionRequestData requestFor(Map<Key, Attempt> attempts) {
+        var topics = new LinkedHashMap<Uuid, AlterPartitionRequestData.TopicData>();
+        attempts.forEach((key, attempt) -> {
+            var partition = new AlterPartitionRequestData.PartitionData()
+                    .setPartitionIndex(key.index)
+                    .setLeaderEpoch(attempt.proposal.leaderEpoch())
+                    .setPartitionEpoch(attempt.proposal.partitionEpoch());
+            attempt.proposal
+                    .members()
+                    .forEach((id, epoch) -> partition
+                            .newIsrWithEpochs()
+                            .add(new BrokerState().setBrokerId(id).setBrokerEpoch(epoch)));
+            topics.computeIfAbsent(key.topicId, id -> new AlterPartitionRequestData.TopicData().setTopicId(id))
+                    .partitions()
+                    .add(partition);
+        });
+        var request = new AlterPartitionRequestData().setBrokerId(self.id()).setBrokerEpoch(self.epoch());
+        request.topics().addAll(topics.values());
+        return request;
+    }
+
+    private static void deliver(AlterPartitionResponseData response, Map<Key, Attempt> attempts) {
+        if (response.errorCode() != Errors.NONE.code()) {
+            return;
+        }
+        for (AlterPartitionResponseData.TopicData topic : response.topics()) {
+            for (AlterPartitionResponseData.PartitionData partition : topic.partitions()) {
+                Attempt attempt = attempts.get(new Key(topic.topicId(), partition.partitionIndex()));
+                if (attempt != null) {
+                    attempt.answer.tryComplete(answerIn(partition, attempt.proposal));
+                }
+            }
+        }
+    }
+
+    private static IsrAnswer answerIn(AlterPartitionResponseData.PartitionData partition, IsrProposal proposal) {
+        return switch (Errors.forCode(partition.errorCode())) {
+            case NONE ->
+                partition.leaderEpoch() == proposal.leaderEpoch()
+                                && partition.partitionEpoch() >= proposal.partitionEpoch()
+                        ? new IsrAnswer.Stored(partition.isr(), partition.partitionEpoch())
+                        : NotConfirmed.OUTDATED;
+            case INELIGIBLE_REPLICA -> NotConfirmed.REFUSED;
+            case FENCED_LEADER_EPOCH,
+                    INVALID_UPDATE_VERSION,
+                    INVALID_REQUEST,
+                    NEW_LEADER_ELECTED,
+                    UNKNOWN_TOPIC_ID,
+                    UNKNOWN_TOPIC_OR_PARTITION -> NotConfirmed.OUTDATED;
+            default -> NotConfirmed.UNKNOWN;
+        };
+    }
+}

@@ -1,0 +1,177 @@
+package dev.klamm.partition;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.Appended;
+import dev.klamm.log.BatchChecker;
+import dev.klamm.log.Batches;
+import dev.klamm.log.Log;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.NotEnoughReplicasException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a producer's batch through its stages: checked, staged, written, flushed if the topic asks, committed. */
+final class LeaderWriter {
+    private final Replica replica;
+    private final Log log;
+    private final ShardContext context;
+    private List<Write> staged = new ArrayList<>(0);
+    private long endBeforeStaging;
+
+    LeaderWriter(Replica replica, Log log, ShardContext context) {
+        this.replica = replica;
+        this.log = log;
+        this.context = context;
+    }
+
+    /** {@code onBytesFree} runs once, as soon as the batch's buffer is no longer needed. */
+    Future<Append.Result> append(Append append, Runnable onBytesFree) {
+        var write = new Write(append, onBytesFree);
+        replica.queue().add(write);
+        return write.result.future();
+    }
+
+    void writeStaged() {
+        if (staged.isEmpty()) {
+            return;
+        }
+        List<Write> writes = staged;
+        staged = new ArrayList<>();
+        try {
+            log.writeStaged();
+        } catch (IOException e) {
+            replica.onDiskFailure(e);
+            writes.forEach(write -> write.refuse(Errors.KAFKA_STORAGE_ERROR.exception()));
+            return;
+        }
+        writes.forEach(write -> write.onBytesFree.run());
+        int reign = replica.reign();
+        Future<Void> durable = replica.flushIfDue();
+        replica.onLeaderAppended(endBeforeStaging);
+        durable.onComplete(flush -> {
+            for (Write write : writes) {
+                if (flush.failed()) {
+                    write.result.fail(flush.cause());
+                } else if (replica.reign() != reign) {
+                    write.result.fail(Errors.NOT_LEADER_OR_FOLLOWER.exception()); // It may be truncated by now.
+                } else {
+                    write.answer();
+                }
+            }
+        });
+    }
+
+    private final class Write implements LogQueue.Step {
+        private final Append append;
+        private final Runnable onBytesFree;
+        private final long deadlineMs;
+        private final Promise<Append.Result> result = Promise.promise();
+        private @Nullable ByteBuffer checked;
+        private @Nullable Appended appended;
+
+        Write(Append append, Runnable onBytesFree) {
+            this.append = append;
+            this.onBytesFree = onBytesFree;
+            this.deadlineMs = context.loop().nowMs() + append.timeoutMs();
+        }
+
+        @Override
+        public @Nullable Supplier<Future<?>> tryRun() {
+            if (result.future().isComplete()) {
+                return null;
+            }
+            try {
+                return stage();
+            } catch (RuntimeException refusal) {
+                refuse(refusal);
+                return null;
+            }
+        }
+
+        private @Nullable Supplier<Future<?>> stage() {
+            Leadership leadership = replica.requireLeadership(append.leaderEpoch());
+            TopicConfig config = log.config();
+            if (append.awaitCommit() && leadership.isBelowMinIsr(config.minInsyncReplicas())) {
+                throw new NotEnoughReplicasException(("Nothing was appended to %s: only brokers %s are in sync, and "
+                                + "min.insync.replicas is %d. Bring the other replicas back.")
+                        .formatted(log.partition(), leadership.isr(), config.minInsyncReplicas()));
+            }
+            long wallClockMs = context.loop().wallClockMs();
+            ByteBuffer batch = checked == null ? checkIfCheap(config, wallClockMs) : checked;
+            if (batch == null) {
+                return () -> context.workers()
+                        .run(() -> BatchChecker.check(
+                                append.batch(),
+                                config,
+                                append.produceVersion(),
+                                wallClockMs,
+                                context.settings().maxDecompressedBytes()))
+                        .map(result -> checked = result)
+                        .andThen(waited -> refuseIfFailed(waited));
+            }
+            checked = batch;
+            if (Batches.isTransactional(batch)) {
+                throw new InvalidTxnStateException("This broker has no transactions. Unset transactional.id.");
+            }
+            if (!log.hasRoomFor(batch, wallClockMs)) {
+                return () -> replica.watchDisk(log.makeRoomFor(batch, wallClockMs))
+                        .andThen(waited -> refuseIfFailed(waited));
+            }
+            if (staged.isEmpty()) {
+                endBeforeStaging = log.endOffset();
+            }
+            appended = log.appendAsLeader(batch, leadership.leaderEpoch(), wallClockMs);
+            staged.add(this);
+            return null;
+        }
+
+        /** Null where the check has so much to decompress that it belongs on a worker. */
+        private @Nullable ByteBuffer checkIfCheap(TopicConfig config, long wallClockMs) {
+            if (append.produceVersion() != Append.FROM_COORDINATOR) {
+                return BatchChecker.checkIfCheap(
+                        append.batch(),
+                        config,
+                        append.produceVersion(),
+                        wallClockMs,
+                        context.settings().maxDecompressedBytes());
+            }
+            if (append.batch().remaining() > config.maxMessageBytes()) {
+                throw new RecordTooLargeException("The batch is over max.message.bytes of " + append.partition());
+            }
+            return append.batch();
+        }
+
+        private void refuseIfFailed(AsyncResult<?> waited) {
+            if (waited.failed()) {
+                refuse(waited.cause());
+            }
+        }
+
+        void refuse(Throwable cause) {
+            onBytesFree.run();
+            result.fail(cause);
+        }
+
+        void answer() {
+            Appended where = Objects.requireNonNull(appended);
+            var answer = new Append.Result(where.baseOffset(), where.logAppendTimeMs(), log.startOffset());
+            if (append.awaitCommit()) {
+                replica.awaitCommitted(where.lastOffset() + 1, deadlineMs)
+                        .map(answer)
+                        .onComplete(result);
+            } else {
+                result.complete(answer);
+            }
+        }
+    }
+}

@@ -1,0 +1,216 @@
+package dev.klamm.partition;
+
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.protocol.LeaderAndIsr;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A leader's decisions in one leader epoch: how far the high watermark may go, and which ISR to ask the controller
+ * for. It touches no clock, file or socket. The owner sends the proposals that it returns, and reports the answers.
+ */
+final class Leadership {
+    /** How long the high watermark waits for a follower that is one fetch away from joining the ISR. */
+    static final long JOIN_GRACE_MS = 100;
+
+    static final long RETRY_MS = 100;
+    static final long REFUSAL_PAUSE_MS = 500;
+
+    private final BrokerIdentity self;
+    private final int leaderEpoch;
+    private final long epochStartOffset;
+    private final long lagMaxMs;
+    private final List<FollowerProgress> followers = new ArrayList<>();
+
+    private int partitionEpoch;
+    private List<Integer> isr;
+    /**
+     * The stored ISR, and everyone whom a proposal at this partition epoch may have added to it. The controller might
+     * elect any of them, so each must have a record before it counts as committed.
+     */
+    private Set<Integer> mustHaveRecord;
+
+    private @Nullable IsrProposal pending;
+    private boolean awaitingAnswer;
+    private long quietUntilMs;
+
+    Leadership(BrokerIdentity self, LeaderAndIsr.Partition state, long endOffset, long lagMaxMs, long nowMs) {
+        this.self = self;
+        this.leaderEpoch = state.leaderEpoch();
+        this.epochStartOffset = endOffset;
+        this.lagMaxMs = lagMaxMs;
+        this.partitionEpoch = state.partitionEpoch();
+        this.isr = state.isr();
+        this.mustHaveRecord = Set.copyOf(isr);
+        this.quietUntilMs = nowMs;
+        assign(state.replicas(), nowMs);
+        if (state.leaderRecoveryState() != 0) {
+            // After an unclean election, the controller waits to hear that the leader has its log in order.
+            pending = proposalOf(isr);
+        }
+    }
+
+    int leaderEpoch() {
+        return leaderEpoch;
+    }
+
+    long epochStartOffset() {
+        return epochStartOffset;
+    }
+
+    List<Integer> isr() {
+        return isr;
+    }
+
+    List<FollowerProgress> followers() {
+        return followers;
+    }
+
+    @Nullable
+    FollowerProgress follower(int id) {
+        for (FollowerProgress follower : followers) {
+            if (follower.id() == id) {
+                return follower;
+            }
+        }
+        return null;
+    }
+
+    void assign(List<Integer> replicas, long nowMs) {
+        followers.removeIf(follower -> !replicas.contains(follower.id()) && !mustHaveRecord.contains(follower.id()));
+        for (int id : replicas) {
+            if (id != self.id() && follower(id) == null) {
+                followers.add(new FollowerProgress(id, isr.contains(id), nowMs));
+            }
+        }
+    }
+
+    /** A minimum above the number of replicas could never be met, so it counts as that number. */
+    boolean isBelowMinIsr(int minInsyncReplicas) {
+        return isr.size() < Math.min(minInsyncReplicas, followers.size() + 1);
+    }
+
+    /** The offset below which everything is committed, or less than that where it is not known. */
+    long committedOffset(long leaderEnd, int minInsyncReplicas, long nowMs) {
+        if (isBelowMinIsr(minInsyncReplicas)) {
+            // Standing still keeps the replicas that have just left complete, and so fit to lead.
+            return FollowerProgress.NOT_HEARD;
+        }
+        long committed = leaderEnd;
+        for (FollowerProgress follower : followers) {
+            if (mustHaveRecord.contains(follower.id()) || isAboutToJoin(follower, leaderEnd, nowMs)) {
+                committed = Math.min(committed, follower.endOffset());
+            }
+        }
+        return committed;
+    }
+
+    /** Without a short wait, a busy leader's high watermark would always be one step ahead of a returning follower. */
+    private boolean isAboutToJoin(FollowerProgress follower, long leaderEnd, long nowMs) {
+        return nowMs >= quietUntilMs
+                && follower.fetchedWithin(JOIN_GRACE_MS, nowMs)
+                && follower.lagMs(leaderEnd, nowMs) <= REFUSAL_PAUSE_MS;
+    }
+
+    void onAppend(long previousEnd, long nowMs) {
+        for (FollowerProgress follower : followers) {
+            follower.onAppend(previousEnd, nowMs);
+        }
+    }
+
+    /** To be called once the fetch is recorded in the follower's progress. */
+    @Nullable
+    IsrProposal onFetch(FollowerProgress follower, long highWatermark, long nowMs) {
+        // A new leader's high watermark may trail its predecessor's, but the start of its epoch cannot.
+        boolean hasAllCommitted = follower.endOffset() >= Math.max(highWatermark, epochStartOffset);
+        if (!hasAllCommitted || pending != null || nowMs < quietUntilMs || isr.contains(follower.id())) {
+            return null;
+        }
+        var grown = new ArrayList<>(isr);
+        grown.add(follower.id());
+        return send(proposalOf(grown));
+    }
+
+    @Nullable
+    IsrProposal onTick(long leaderEnd, long nowMs) {
+        if (awaitingAnswer || nowMs < quietUntilMs) {
+            return null;
+        }
+        if (pending != null) {
+            return send(pending);
+        }
+        List<Integer> keepingUp =
+                isr.stream().filter(id -> keepsUp(id, leaderEnd, nowMs)).toList();
+        return keepingUp.size() == isr.size() ? null : send(proposalOf(keepingUp));
+    }
+
+    private boolean keepsUp(int id, long leaderEnd, long nowMs) {
+        FollowerProgress follower = follower(id);
+        return follower == null || follower.lagMs(leaderEnd, nowMs) <= lagMaxMs;
+    }
+
+    /** Whether time alone can change nothing, so that ticks may stop until the next append or fetch. */
+    boolean isSettled(long leaderEnd, long nowMs) {
+        for (FollowerProgress follower : followers) {
+            boolean awaited = mustHaveRecord.contains(follower.id()) || follower.fetchedWithin(JOIN_GRACE_MS, nowMs);
+            if (awaited && follower.endOffset() < leaderEnd) {
+                return false;
+            }
+        }
+        return pending == null;
+    }
+
+    void onAnswer(IsrProposal proposal, IsrAnswer answer, long nowMs) {
+        if (!proposal.equals(pending)) {
+            return;
+        }
+        awaitingAnswer = false;
+        if (answer instanceof IsrAnswer.Stored stored) {
+            adopt(stored.isr(), stored.partitionEpoch());
+            return;
+        }
+        if (answer == IsrAnswer.NotConfirmed.REFUSED) {
+            adopt(isr, partitionEpoch);
+        }
+        // Anything but a refusal leaves the proposal pending: it may have been stored, or may yet be.
+        quietUntilMs = nowMs + (answer == IsrAnswer.NotConfirmed.UNKNOWN ? RETRY_MS : REFUSAL_PAUSE_MS);
+    }
+
+    /** Takes in what the controller or ZooKeeper says is stored for this leader epoch. */
+    void onStoredState(List<Integer> storedIsr, int storedPartitionEpoch) {
+        if (storedPartitionEpoch > partitionEpoch) {
+            adopt(storedIsr, storedPartitionEpoch);
+        }
+    }
+
+    private void adopt(List<Integer> storedIsr, int storedPartitionEpoch) {
+        isr = List.copyOf(storedIsr);
+        partitionEpoch = storedPartitionEpoch;
+        mustHaveRecord = Set.copyOf(storedIsr);
+        pending = null;
+        awaitingAnswer = false;
+    }
+
+    private IsrProposal send(IsrProposal proposal) {
+        pending = proposal;
+        awaitingAnswer = true;
+        var either = new HashSet<>(mustHaveRecord);
+        either.addAll(proposal.members().keySet());
+        mustHaveRecord = either;
+        return proposal;
+    }
+
+    private IsrProposal proposalOf(Collection<Integer> members) {
+        var epochs = new LinkedHashMap<Integer, Long>();
+        for (int id : members) {
+            FollowerProgress follower = follower(id);
+            epochs.put(id, follower == null ? self.epoch() : follower.brokerEpoch());
+        }
+        return new IsrProposal(leaderEpoch, partitionEpoch, epochs);
+    }
+}

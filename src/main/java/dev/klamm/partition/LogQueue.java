@@ -1,0 +1,79 @@
+package dev.klamm.partition;
+
+import dev.klamm.loop.Loop;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one order in which a replica's log changes. A step may have to wait, for a roll or a decompression, and then
+ * nothing overtakes it. The steps that one turn of the loop brings run together, so their batches share a write.
+ */
+final class LogQueue {
+    interface Step {
+        /** Either finishes and returns null, or names what it waits for. It is tried again after that wait. */
+        @Nullable
+        Supplier<Future<?>> tryRun();
+    }
+
+    private final Loop loop;
+    private final Runnable writeStaged;
+    private final Runnable drain = this::drain;
+    private final Queue<Step> steps = new ArrayDeque<>(0);
+    /** A drain is due, running or waiting. */
+    private boolean active;
+
+    /** {@code writeStaged} runs before any wait, and when no step is left. */
+    LogQueue(Loop loop, Runnable writeStaged) {
+        this.loop = loop;
+        this.writeStaged = writeStaged;
+    }
+
+    boolean isIdle() {
+        return !active;
+    }
+
+    void add(Step step) {
+        steps.add(step);
+        if (!active) {
+            active = true;
+            loop.execute(drain);
+        }
+    }
+
+    /** Runs the work with nothing staged, and holds back later steps until it is done. */
+    <T> Future<T> exclusively(Supplier<Future<T>> work) {
+        Promise<T> outcome = Promise.promise();
+        add(() -> outcome.future().isComplete() ? null : () -> start(work).andThen(outcome));
+        return outcome.future();
+    }
+
+    private void drain() {
+        while (!steps.isEmpty()) {
+            Supplier<Future<?>> wait = steps.element().tryRun();
+            if (wait == null) {
+                steps.remove();
+            } else {
+                writeStaged.run();
+                Future<?> waited = start(() -> wait.get().mapEmpty());
+                if (!waited.isComplete()) {
+                    waited.onComplete(done -> drain());
+                    return;
+                }
+            }
+        }
+        active = false;
+        writeStaged.run();
+    }
+
+    private static <T> Future<T> start(Supplier<Future<T>> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException e) {
+            return Future.failedFuture(e);
+        }
+    }
+}

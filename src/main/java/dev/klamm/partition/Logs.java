@@ -1,0 +1,30 @@
+package dev.klamm.partition;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.Log;
+import io.vertx.core.Future;
+import java.util.Collection;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+
+/** Where one shard's logs come from. Calls are made, and complete, on the shard's loop. */
+public interface Logs {
+    /** The shard's logs that were on disk at start-up. Called once. */
+    Collection<Log> existing();
+
+    /** Fails where the partition's files exist but cannot be used. */
+    Future<Log> create(TopicPartition partition, Uuid topicId, TopicConfig config);
+
+    /** Gives an inherited log its topic's id. */
+    Future<Void> adopt(Log log, Uuid topicId);
+
+    Future<Void> delete(Log log);
+
+    /** Deletes the partition's files, if it has any that were too damaged to open. */
+    Future<Void> deleteUnopened(TopicPartition partition);
+
+    boolean isOffline(Log log);
+
+    /** Takes the log's directory offline. */
+    void onFailure(Log log, Throwable cause);
+}

@@ -1,0 +1,66 @@
+package dev.klamm.partition;
+
+import dev.klamm.log.EpochEnd;
+import dev.klamm.log.Log;
+import dev.klamm.log.TimestampedOffset;
+import io.vertx.core.Future;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Finds offsets in a replica by time and by leader epoch. */
+public final class OffsetLookups {
+    public static final long LATEST = -1;
+    public static final long EARLIEST = -2;
+    public static final long MAX_TIMESTAMP = -3;
+    public static final long EARLIEST_LOCAL = -4;
+    public static final long LATEST_TIERED = -5;
+
+    /** In place of an epoch to look up: the last batch's, on any replica. The controller compares logs by it. */
+    private static final int LAST_BATCH = Integer.MAX_VALUE;
+
+    private OffsetLookups() {}
+
+    static Future<TimestampedOffset> byTime(Replica replica, int replicaId, int leaderEpoch, long timestampMs) {
+        replica.checkEpoch(leaderEpoch);
+        Log log = replica.log();
+        Leadership leadership = replicaId == Read.Reader.DEBUGGER ? null : replica.requireLeadership(-1);
+        boolean isConsumer = leadership != null && replicaId < 0;
+        long limit = isConsumer ? log.highWatermark() : log.endOffset();
+        // Until the high watermark reaches the start of this epoch, the last leader may have shown a higher one.
+        boolean mayTrail = leadership != null && limit < leadership.epochStartOffset();
+        if (timestampMs == EARLIEST || timestampMs == EARLIEST_LOCAL) {
+            return Future.succeededFuture(untimed(log, log.startOffset()));
+        }
+        if (timestampMs == LATEST_TIERED) {
+            return Future.succeededFuture(TimestampedOffset.NONE);
+        }
+        if (mayTrail && timestampMs < 0) {
+            throw Errors.OFFSET_NOT_AVAILABLE.exception();
+        }
+        if (timestampMs == LATEST) {
+            return Future.succeededFuture(new TimestampedOffset(-1, limit, log.epochAt(log.endOffset())));
+        }
+        if (timestampMs == MAX_TIMESTAMP) {
+            return replica.watchDisk(log.offsetOfMaxTimestamp(limit));
+        }
+        return replica.watchDisk(log.offsetForTimestamp(timestampMs, limit)).map(found -> {
+            if (mayTrail && found.equals(TimestampedOffset.NONE)) {
+                throw Errors.OFFSET_NOT_AVAILABLE.exception();
+            }
+            return found;
+        });
+    }
+
+    static EpochEnd byEpoch(Replica replica, int replicaId, int leaderEpoch, int wantedEpoch) {
+        replica.checkEpoch(leaderEpoch);
+        Log log = replica.log();
+        if (replicaId == Read.Reader.DEBUGGER && wantedEpoch == LAST_BATCH) {
+            return new EpochEnd(log.lastBatchEpoch(), log.endOffset());
+        }
+        replica.requireLeadership(-1);
+        return wantedEpoch < 0 ? EpochEnd.UNKNOWN : log.endOf(wantedEpoch);
+    }
+
+    private static TimestampedOffset untimed(Log log, long offset) {
+        return new TimestampedOffset(-1, offset, log.epochAt(offset));
+    }
+}

@@ -1,0 +1,87 @@
+package dev.klamm.partition;
+
+import dev.klamm.log.EpochEnd;
+import dev.klamm.log.LogSlice;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition's part in a fetch. A read that finds nothing stays with the replica as a watch, so a partition costs a
+ * fetch session nothing until it changes.
+ *
+ * @param topicId zero where the request names topics
+ * @param maxBytes negative to learn the offsets alone
+ */
+public record Read(
+        Reader reader,
+        TopicPartition partition,
+        Uuid topicId,
+        long offset,
+        int leaderEpoch,
+        int lastFetchedEpoch,
+        int maxBytes,
+        Watcher watcher) {
+
+    /**
+     * Who fetches.
+     *
+     * @param replicaId negative for a consumer
+     * @param wantsMore whether to go on watching after some records were found
+     */
+    public record Reader(int replicaId, long brokerEpoch, String rack, boolean mayReadFollower, boolean wantsMore) {
+        /** Kafka's tools pass this id to look at any replica, up to its end. */
+        public static final int DEBUGGER = -2;
+
+        public boolean isFollower() {
+            return replicaId >= 0;
+        }
+    }
+
+    /** Hears of one partition, on its storage thread. A replica keeps each watcher's latest read alone. */
+    public interface Watcher {
+        /** Whether a request is waiting. If so, a change is read at once, which saves two hops between threads. */
+        boolean isWaiting();
+
+        /** The watcher takes over the result's slice. */
+        void onResult(Read read, Result result);
+
+        /** The partition changed while nobody was waiting. The watch is over. */
+        void onStale(Read read);
+    }
+
+    /**
+     * What a read found.
+     *
+     * @param preferredReplica where the consumer should read instead, or -1
+     * @param askAgain whether the next fetch should repeat the read even if the partition stays as it is
+     */
+    public record Result(
+            Errors error,
+            long highWatermark,
+            long logStartOffset,
+            @Nullable LogSlice slice,
+            @Nullable EpochEnd diverging,
+            int preferredReplica,
+            boolean askAgain) {
+        public static Result of(Errors error) {
+            return new Result(error, -1, -1, null, null, -1, true);
+        }
+
+        /** Whether the fetcher must act on this before waiting can be of any use. */
+        public boolean isUrgent() {
+            return error != Errors.NONE || diverging != null || preferredReplica >= 0;
+        }
+
+        public int sizeBytes() {
+            return slice == null ? 0 : slice.sizeBytes();
+        }
+
+        public void release() {
+            if (slice != null) {
+                slice.release();
+            }
+        }
+    }
+}

@@ -1,0 +1,387 @@
+package dev.klamm.partition;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.Log;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.protocol.LeaderAndIsr;
+import dev.klamm.zookeeper.PartitionStateZnode;
+import dev.klamm.zookeeper.Znodes;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One partition on this broker: its log and its role. It leads, follows or does neither, and carries out what
+ * {@link Leadership} decides. Its shard's loop is the only thread that touches it.
+ */
+final class Replica {
+    private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
+
+    private final Log log;
+    private final ShardContext context;
+    private final Consumer<Replica> askForTicks;
+    private final LeaderWriter writer;
+    private final ReplicaReader reader;
+    private final LogQueue queue;
+    private final CommitWaiters commitWaiters = new CommitWaiters();
+
+    /** The controller's last word, or null while the replica is stopped. */
+    private LeaderAndIsr.@Nullable Partition state;
+    /** The highest leader epoch heard of. It outlasts a stop, so that no late request revives an old role. */
+    private int newestEpoch = -1;
+
+    private @Nullable Leadership leadership;
+    private int reign;
+    private boolean failed;
+    private boolean ticking;
+    private boolean followersLackHighWatermark;
+
+    Replica(Log log, ShardContext context, Consumer<Replica> askForTicks) {
+        this.log = log;
+        this.context = context;
+        this.askForTicks = askForTicks;
+        this.writer = new LeaderWriter(this, log, context);
+        this.reader = new ReplicaReader(this, log, context);
+        this.queue = new LogQueue(context.loop(), writer::writeStaged);
+    }
+
+    Log log() {
+        return log;
+    }
+
+    LeaderWriter writer() {
+        return writer;
+    }
+
+    ReplicaReader reader() {
+        return reader;
+    }
+
+    LogQueue queue() {
+        return queue;
+    }
+
+    @Nullable
+    Leadership leadership() {
+        return leadership;
+    }
+
+    /** Changes whenever the replica stops leading, after which its log may be truncated. */
+    int reign() {
+        return reign;
+    }
+
+    int newestEpoch() {
+        return newestEpoch;
+    }
+
+    boolean hasFailed() {
+        return failed;
+    }
+
+    boolean isFollowing() {
+        return state != null
+                && state.leader() != PartitionInfo.NO_LEADER
+                && state.leader() != context.self().id();
+    }
+
+    /** Refuses a request that was made for another leader epoch. -1 stands for any. */
+    void checkEpoch(int leaderEpoch) {
+        if (failed) {
+            throw Errors.KAFKA_STORAGE_ERROR.exception();
+        }
+        int served = leadership != null ? leadership.leaderEpoch() : newestEpoch;
+        if (leaderEpoch >= 0 && leaderEpoch != served) {
+            throw (leaderEpoch < served ? Errors.FENCED_LEADER_EPOCH : Errors.UNKNOWN_LEADER_EPOCH).exception();
+        }
+    }
+
+    Leadership requireLeadership(int leaderEpoch) {
+        if (leadership == null || (leaderEpoch >= 0 && leaderEpoch != leadership.leaderEpoch())) {
+            throw (failed ? Errors.KAFKA_STORAGE_ERROR : Errors.NOT_LEADER_OR_FOLLOWER).exception();
+        }
+        return leadership;
+    }
+
+    /** Takes the role that the controller gives, and completes once it serves in it. */
+    Future<Errors> assume(LeaderAndIsr.Partition next) {
+        if (failed) {
+            return Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR);
+        }
+        if (next.leaderEpoch() < newestEpoch) {
+            return Future.succeededFuture(Errors.STALE_CONTROLLER_EPOCH);
+        }
+        if (state != null
+                && next.leaderEpoch() == state.leaderEpoch()
+                && next.partitionEpoch() <= state.partitionEpoch()) {
+            return Future.succeededFuture(Errors.NONE);
+        }
+        boolean leads = next.leader() == context.self().id();
+        newestEpoch = next.leaderEpoch();
+        state = next;
+        if (!leads) {
+            resign();
+        }
+        // In the queue, because a truncation that began under the last leader may still be at work.
+        return queue.exclusively(() -> {
+            if (next.equals(state)) {
+                if (leads) {
+                    lead(next);
+                } else if (isFollowing()) {
+                    context.roles()
+                            .onFollower(
+                                    log.partition(),
+                                    log.topicId(),
+                                    next.leader(),
+                                    next.leaderEpoch(),
+                                    LogPosition.of(log));
+                } else {
+                    context.roles().onStopped(log.partition());
+                }
+            }
+            return Future.succeededFuture(Errors.NONE);
+        });
+    }
+
+    private void lead(LeaderAndIsr.Partition next) {
+        long nowMs = context.loop().nowMs();
+        if (leadership != null && leadership.leaderEpoch() == next.leaderEpoch()) {
+            leadership.onStoredState(next.isr(), next.partitionEpoch());
+            leadership.assign(next.replicas(), nowMs);
+        } else {
+            // Answers that wait from an earlier epoch go on waiting: nothing was truncated, so their offsets hold.
+            log.beginEpoch(next.leaderEpoch());
+            leadership = new Leadership(
+                    context.self(), next, log.endOffset(), context.settings().lagMaxMs(), nowMs);
+            context.roles().onLeader(log.partition(), next.leaderEpoch());
+        }
+        onIsrOrRoleChanged();
+    }
+
+    /** Neither leads nor follows until the controller speaks of this epoch or a later one. */
+    void stop(int leaderEpoch) {
+        newestEpoch = Math.max(newestEpoch, leaderEpoch);
+        state = null;
+        resign();
+        context.roles().onStopped(log.partition());
+    }
+
+    private void resign() {
+        if (leadership != null) {
+            leadership = null;
+            reign++;
+            commitWaiters.failAll(failed ? Errors.KAFKA_STORAGE_ERROR : Errors.NOT_LEADER_OR_FOLLOWER);
+        }
+        reader.wakeConsumers();
+        reader.wakeFollowers();
+    }
+
+    /** Reads the stored state, and steps down if another broker leads. For a leader that may have missed the news. */
+    void verifyLeadership() {
+        context.zooKeeper()
+                .get(Znodes.partitionState(
+                        log.partition().topic(), log.partition().partition()))
+                .onSuccess(found ->
+                        found.ifPresent(node -> onStoredState(PartitionStateZnode.parse(node.data()), node.version())));
+    }
+
+    private void onStoredState(PartitionStateZnode stored, int partitionEpoch) {
+        if (leadership == null) {
+            return;
+        }
+        if (stored.leaderEpoch() == leadership.leaderEpoch()) {
+            leadership.onStoredState(stored.isr(), partitionEpoch);
+            onIsrOrRoleChanged();
+        } else if (stored.leaderEpoch() > newestEpoch
+                && stored.leader() != context.self().id()) {
+            LOG.info(
+                    "No longer leading {}: its leader is {} in epoch {}",
+                    log.partition(),
+                    stored.leader(),
+                    stored.leaderEpoch());
+            stop(stored.leaderEpoch());
+        }
+    }
+
+    void reconfigure(TopicConfig config) {
+        if (!config.equals(log.config())) {
+            log.reconfigure(config);
+            onIsrOrRoleChanged();
+        }
+    }
+
+    void onLeaderAppended(long previousEnd) {
+        if (leadership != null) {
+            leadership.onAppend(previousEnd, context.loop().nowMs());
+            reader.wakeFollowers();
+            advanceHighWatermark();
+            if (!leadership.followers().isEmpty()) {
+                keepTicking();
+            }
+        }
+    }
+
+    void onFollowerFetch(Leadership current, FollowerProgress follower, long brokerEpoch, long offset) {
+        long nowMs = context.loop().nowMs();
+        follower.onFetch(brokerEpoch, offset, log.endOffset(), nowMs);
+        if (!current.isr().contains(follower.id()) && context.metadata().image().broker(follower.id()) != null) {
+            propose(current, current.onFetch(follower, log.highWatermark(), nowMs));
+        }
+        advanceHighWatermark();
+        keepTicking();
+    }
+
+    /** For a replica that leads. */
+    Future<Void> awaitCommitted(long offset, long deadlineMs) {
+        if (log.highWatermark() >= offset) {
+            return Future.succeededFuture();
+        }
+        keepTicking();
+        return commitWaiters.await(offset, deadlineMs);
+    }
+
+    /** Returns whether the replica needs another tick. Only those with something in progress get them. */
+    boolean onTick() {
+        long nowMs = context.loop().nowMs();
+        Leadership current = leadership;
+        if (current != null) {
+            propose(current, current.onTick(log.endOffset(), nowMs));
+            advanceHighWatermark();
+            commitWaiters.expire(nowMs);
+            if (followersLackHighWatermark) {
+                followersLackHighWatermark = false;
+                reader.wakeFollowers();
+            }
+        }
+        ticking = current != null && !(commitWaiters.isEmpty() && current.isSettled(log.endOffset(), nowMs));
+        return ticking;
+    }
+
+    private void keepTicking() {
+        if (!ticking) {
+            ticking = true;
+            askForTicks.accept(this);
+        }
+    }
+
+    private void propose(Leadership proposer, @Nullable IsrProposal proposal) {
+        if (proposal == null) {
+            return;
+        }
+        context.isrChannel()
+                .propose(log.topicId(), log.partition().partition(), proposal)
+                .onSuccess(answer -> {
+                    if (leadership == proposer) {
+                        proposer.onAnswer(proposal, answer, context.loop().nowMs());
+                        onIsrOrRoleChanged();
+                        if (answer == IsrAnswer.NotConfirmed.OUTDATED) {
+                            verifyLeadership();
+                        }
+                    }
+                });
+    }
+
+    private void onIsrOrRoleChanged() {
+        if (leadership != null) {
+            advanceHighWatermark();
+            if (leadership.isBelowMinIsr(log.config().minInsyncReplicas())) {
+                commitWaiters.failAll(Errors.NOT_ENOUGH_REPLICAS_AFTER_APPEND);
+            }
+            reader.wakeConsumers();
+            reader.wakeFollowers();
+            keepTicking();
+        }
+    }
+
+    private void advanceHighWatermark() {
+        if (leadership == null) {
+            return;
+        }
+        long committed = leadership.committedOffset(
+                log.endOffset(),
+                log.config().minInsyncReplicas(),
+                context.loop().nowMs());
+        if (committed > log.highWatermark()) {
+            log.setHighWatermark(committed);
+            commitWaiters.onHighWatermark(committed);
+            reader.wakeConsumers();
+            // Followers learn of it with the next records or tick, unless consumers may be waiting for it there.
+            followersLackHighWatermark = !context.settings().rackAwareReads();
+            if (!followersLackHighWatermark) {
+                reader.wakeFollowers();
+            }
+        }
+    }
+
+    /** Applies a leader's answer, unless the replica has stopped following that leader since. */
+    Future<LogPosition> onFetched(int leaderEpoch, Fetched fetched) {
+        return queue.exclusively(() -> {
+            if (!isFollowing() || leaderEpoch != newestEpoch) {
+                throw Errors.FENCED_LEADER_EPOCH.exception();
+            }
+            long highWatermarkBefore = log.highWatermark();
+            return watchDisk(FollowerWriter.apply(fetched, log, context.loop()))
+                    .compose(applied -> flushIfDue())
+                    .map(flushed -> {
+                        if (log.highWatermark() != highWatermarkBefore) {
+                            reader.wakeConsumers();
+                        }
+                        return LogPosition.of(log);
+                    });
+        });
+    }
+
+    /** Only under a role: before that the log has the broker's default retention, not its topic's. */
+    void maintain() {
+        if (state != null && queue.isIdle()) {
+            queue.exclusively(() -> {
+                long startBefore = log.startOffset();
+                return watchDisk(log.maintain(context.loop().wallClockMs())).andThen(done -> {
+                    if (log.startOffset() != startBefore) {
+                        reader.wakeConsumers();
+                        reader.wakeFollowers();
+                    }
+                });
+            });
+        }
+    }
+
+    Future<Void> flushIfDue() {
+        boolean due = log.endOffset() - log.flushedOffset() >= log.config().flushMessages();
+        return due ? watchDisk(log.flush()) : Future.succeededFuture();
+    }
+
+    /** Turns a disk's failure into the end of this replica, and into Kafka's error for the caller. */
+    <T> Future<T> watchDisk(Future<T> work) {
+        return work.succeeded() ? work : work.recover(cause -> Future.failedFuture(asRefusal(cause)));
+    }
+
+    ApiException asRefusal(Throwable cause) {
+        if (cause instanceof ApiException refusal) {
+            return refusal;
+        }
+        if (cause instanceof IOException failure) {
+            onDiskFailure(failure);
+        } else {
+            LOG.error("The log of {} failed unexpectedly", log.partition(), cause);
+        }
+        return Errors.KAFKA_STORAGE_ERROR.exception();
+    }
+
+    void onDiskFailure(IOException cause) {
+        if (!failed) {
+            goOffline();
+            context.logs().onFailure(log, cause);
+        }
+    }
+
+    void goOffline() {
+        failed = true;
+        stop(newestEpoch);
+    }
+}

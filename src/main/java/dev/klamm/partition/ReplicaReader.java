@@ -1,0 +1,189 @@
+package dev.klamm.partition;
+
+import dev.klamm.log.EpochEnd;
+import dev.klamm.log.Log;
+import dev.klamm.log.LogSlice;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.BrokerInfo;
+import io.vertx.core.Future;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Serves one replica's fetches, and wakes those that wait. */
+final class ReplicaReader {
+    private final Replica replica;
+    private final Log log;
+    private final ShardContext context;
+    private final Map<Read.Watcher, Read> watchingConsumers = new LinkedHashMap<>();
+    private final Map<Read.Watcher, Read> watchingFollowers = new LinkedHashMap<>();
+    /** Counts wake-ups, so that a read that waited for the disk can tell whether it missed one. */
+    private int changes;
+
+    ReplicaReader(Replica replica, Log log, ShardContext context) {
+        this.replica = replica;
+        this.log = log;
+        this.context = context;
+    }
+
+    void read(Read read) {
+        unwatch(read.watcher());
+        try {
+            serve(read);
+        } catch (ApiException refusal) {
+            read.watcher().onResult(read, Read.Result.of(Errors.forException(refusal)));
+        }
+    }
+
+    void unwatch(Read.Watcher watcher) {
+        watchingConsumers.remove(watcher);
+        watchingFollowers.remove(watcher);
+    }
+
+    void wakeConsumers() {
+        wake(watchingConsumers);
+    }
+
+    void wakeFollowers() {
+        wake(watchingFollowers);
+    }
+
+    private void wake(Map<Read.Watcher, Read> watching) {
+        changes++;
+        if (!watching.isEmpty()) {
+            List<Read> reads = List.copyOf(watching.values());
+            watching.clear();
+            for (Read read : reads) {
+                if (read.watcher().isWaiting()) {
+                    read(read);
+                } else {
+                    read.watcher().onStale(read);
+                }
+            }
+        }
+    }
+
+    private void serve(Read read) {
+        Read.Reader reader = read.reader();
+        if (!read.topicId().equals(Uuid.ZERO_UUID) && !read.topicId().equals(log.topicId())) {
+            throw Errors.INCONSISTENT_TOPIC_ID.exception();
+        }
+        replica.checkEpoch(read.leaderEpoch());
+        Leadership leadership = replica.leadership();
+        if (leadership == null && !(reader.mayReadFollower() && replica.isFollowing())) {
+            throw Errors.NOT_LEADER_OR_FOLLOWER.exception();
+        }
+        FollowerProgress follower = reader.isFollower() && leadership != null ? followerOf(read, leadership) : null;
+        EpochEnd diverging = divergence(read);
+        if (diverging != null) {
+            read.watcher().onResult(read, result(null, diverging, -1, true));
+            return;
+        }
+        if (read.offset() < log.startOffset() || read.offset() > log.endOffset()) {
+            // A consumer resets its position on this error, and only the leader's word should make it do so.
+            throw (leadership == null ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.OFFSET_OUT_OF_RANGE).exception();
+        }
+        if (leadership != null && follower != null) {
+            replica.onFollowerFetch(leadership, follower, reader.brokerEpoch(), read.offset());
+            // A session would never repeat an idle partition, and a refused follower needs another chance to join.
+            readUpTo(log.endOffset(), read, !leadership.isr().contains(follower.id()));
+            return;
+        }
+        int nearer = leadership == null ? -1 : followerInRack(read, leadership);
+        if (nearer >= 0) {
+            read.watcher().onResult(read, result(null, null, nearer, true));
+        } else {
+            readUpTo(reader.replicaId() == Read.Reader.DEBUGGER ? log.endOffset() : log.highWatermark(), read, false);
+        }
+    }
+
+    private static FollowerProgress followerOf(Read read, Leadership leadership) {
+        FollowerProgress follower = leadership.follower(read.reader().replicaId());
+        if (follower == null) {
+            throw (read.leaderEpoch() >= 0 ? Errors.UNKNOWN_LEADER_EPOCH : Errors.NOT_LEADER_OR_FOLLOWER).exception();
+        }
+        long brokerEpoch = read.reader().brokerEpoch();
+        if (brokerEpoch != BrokerIdentity.NO_EPOCH && brokerEpoch < follower.brokerEpoch()) {
+            throw Errors.NOT_LEADER_OR_FOLLOWER.exception(); // An earlier life's fetch says nothing of the log today.
+        }
+        return follower;
+    }
+
+    private @Nullable EpochEnd divergence(Read read) {
+        if (read.lastFetchedEpoch() < 0 || read.offset() < log.startOffset()) {
+            return null;
+        }
+        EpochEnd shared = log.endOf(read.lastFetchedEpoch());
+        if (shared.equals(EpochEnd.UNKNOWN)) {
+            throw Errors.OFFSET_OUT_OF_RANGE.exception();
+        }
+        return shared.epoch() < read.lastFetchedEpoch() || shared.endOffset() < read.offset() ? shared : null;
+    }
+
+    private int followerInRack(Read read, Leadership leadership) {
+        String rack = read.reader().rack();
+        if (!context.settings().rackAwareReads()
+                || rack.isEmpty()
+                || isInRack(context.self().id(), rack)) {
+            return -1;
+        }
+        return leadership.followers().stream()
+                .filter(follower -> leadership.isr().contains(follower.id()) && isInRack(follower.id(), rack))
+                .filter(follower -> follower.endOffset() >= read.offset())
+                .max(Comparator.comparingLong(FollowerProgress::endOffset))
+                .map(FollowerProgress::id)
+                .orElse(-1);
+    }
+
+    private boolean isInRack(int brokerId, String rack) {
+        BrokerInfo broker = context.metadata().image().broker(brokerId);
+        return broker != null && rack.equals(broker.rack());
+    }
+
+    private void readUpTo(long limitOffset, Read read, boolean askAgain) {
+        boolean hasRecords = read.offset() < limitOffset;
+        if (!hasRecords || read.maxBytes() < 0) {
+            read.watcher().onResult(read, result(null, null, -1, askAgain || hasRecords));
+            watch(read);
+            return;
+        }
+        int changesBefore = changes;
+        int reign = replica.reign();
+        Future<@Nullable LogSlice> reading = log.read(read.offset(), limitOffset, read.maxBytes());
+        reading.onComplete((slice, failure) -> {
+            if (failure != null) {
+                read.watcher().onResult(read, Read.Result.of(Errors.forException(replica.asRefusal(failure))));
+                return;
+            }
+            Read.Result result = result(slice, null, -1, true);
+            if (replica.reign() != reign) {
+                result.release();
+                read(read);
+                return;
+            }
+            read.watcher().onResult(read, result);
+            if (slice == null || read.reader().wantsMore()) {
+                if (changes == changesBefore) {
+                    watch(read);
+                } else {
+                    read.watcher().onStale(read);
+                }
+            }
+        });
+    }
+
+    private void watch(Read read) {
+        (read.reader().isFollower() ? watchingFollowers : watchingConsumers).put(read.watcher(), read);
+    }
+
+    private Read.Result result(
+            @Nullable LogSlice slice, @Nullable EpochEnd diverging, int preferredReplica, boolean askAgain) {
+        return new Read.Result(
+                Errors.NONE, log.highWatermark(), log.startOffset(), slice, diverging, preferredReplica, askAgain);
+    }
+}

@@ -1,0 +1,26 @@
+package dev.klamm.partition;
+
+import dev.klamm.log.Log;
+import org.apache.kafka.common.TopicPartition;
+
+/** One local replica at one moment, for those who watch the broker. */
+public record ReplicaStatus(
+        TopicPartition partition,
+        boolean leads,
+        boolean offline,
+        long startOffset,
+        long highWatermark,
+        long endOffset,
+        long sizeBytes) {
+    static ReplicaStatus of(Replica replica) {
+        Log log = replica.log();
+        return new ReplicaStatus(
+                log.partition(),
+                replica.leadership() != null,
+                replica.hasFailed(),
+                log.startOffset(),
+                log.highWatermark(),
+                log.endOffset(),
+                log.sizeBytes());
+    }
+}

@@ -1,0 +1,210 @@
+package dev.klamm.partition;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.Disk;
+import dev.klamm.log.Log;
+import dev.klamm.loop.Loop;
+import dev.klamm.protocol.LeaderAndIsr;
+import dev.klamm.protocol.StopReplica;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The replicas that one loop owns. It opens, deletes and ticks them; {@link Partitions} brings their requests. */
+public final class Shard {
+    private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
+    private static final long TICK_MS = 50;
+
+    private final ShardContext context;
+    private final Map<TopicPartition, Replica> replicas = new LinkedHashMap<>();
+    private List<Replica> ticking = new ArrayList<>();
+    private boolean tickScheduled;
+
+    /** To be built on the loop. {@code workers} runs large decompressions. */
+    public Shard(BrokerContext broker, Loop loop, Logs logs, Disk workers, ZooKeeperClient zooKeeper) {
+        var isrChannel = new IsrChannel(loop, broker.self(), broker.controller());
+        context = new ShardContext(
+                loop,
+                broker.self(),
+                ReplicaSettings.of(broker.config()),
+                broker.metadata(),
+                logs,
+                workers,
+                isrChannel,
+                zooKeeper,
+                broker.roles());
+        logs.existing().forEach(this::add);
+    }
+
+    /** Which of {@code count} shards owns the partition. A topic's partitions take turns. */
+    public static int indexOf(TopicPartition partition, int count) {
+        return Math.floorMod(partition.topic().hashCode() + partition.partition(), count);
+    }
+
+    Loop loop() {
+        return context.loop();
+    }
+
+    @Nullable
+    Replica find(TopicPartition partition) {
+        return replicas.get(partition);
+    }
+
+    Replica require(TopicPartition partition) {
+        Replica replica = replicas.get(partition);
+        if (replica == null) {
+            throw errorForAbsent(partition).exception();
+        }
+        return replica;
+    }
+
+    Errors errorForAbsent(TopicPartition partition) {
+        boolean exists = context.metadata().image().partition(partition.topic(), partition.partition()) != null;
+        return exists ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.UNKNOWN_TOPIC_OR_PARTITION;
+    }
+
+    /** Never fails. The caller starts nothing else on this partition's role until it completes. */
+    Future<Errors> assume(TopicPartition partition, Uuid topicId, TopicConfig config, LeaderAndIsr.Partition state) {
+        if (!state.replicas().contains(context.self().id())) {
+            return Future.succeededFuture(Errors.UNKNOWN_TOPIC_OR_PARTITION);
+        }
+        return open(partition, topicId, config)
+                .compose(replica -> {
+                    replica.reconfigure(config);
+                    return replica.assume(state);
+                })
+                .otherwise(cause -> {
+                    LOG.error("{} stays offline on this broker: {}", partition, cause.toString());
+                    return Errors.KAFKA_STORAGE_ERROR;
+                });
+    }
+
+    private Future<Replica> open(TopicPartition partition, Uuid topicId, TopicConfig config) {
+        Replica present = replicas.get(partition);
+        if (present == null) {
+            return context.logs().create(partition, topicId, config).map(this::add);
+        }
+        Uuid presentId = present.log().topicId();
+        if (presentId.equals(topicId) || topicId.equals(Uuid.ZERO_UUID) || present.hasFailed()) {
+            return Future.succeededFuture(present);
+        }
+        if (presentId.equals(Uuid.ZERO_UUID)) {
+            return context.logs().adopt(present.log(), topicId).map(present);
+        }
+        LOG.warn(
+                "Deleting the log of {}: it belongs to topic {}, which was replaced by {}",
+                partition,
+                presentId,
+                topicId);
+        return delete(present).compose(deleted -> open(partition, topicId, config));
+    }
+
+    private Replica add(Log log) {
+        var replica = new Replica(log, context, this::startTicking);
+        replicas.put(log.partition(), replica);
+        return replica;
+    }
+
+    /** Never fails. */
+    Future<Errors> stop(TopicPartition partition, StopReplica.Partition order) {
+        Replica replica = replicas.get(partition);
+        if (replica == null) {
+            Future<Void> gone = order.delete() ? context.logs().deleteUnopened(partition) : Future.succeededFuture();
+            return gone.map(Errors.NONE).otherwise(Errors.KAFKA_STORAGE_ERROR);
+        }
+        if (replica.hasFailed()) {
+            return Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR);
+        }
+        if (order.leaderEpoch() >= 0 && order.leaderEpoch() < replica.newestEpoch()) {
+            return Future.succeededFuture(Errors.FENCED_LEADER_EPOCH);
+        }
+        if (order.delete()) {
+            return delete(replica).map(Errors.NONE).otherwise(Errors.KAFKA_STORAGE_ERROR);
+        }
+        replica.stop(order.leaderEpoch());
+        return Future.succeededFuture(Errors.NONE);
+    }
+
+    private Future<Void> delete(Replica replica) {
+        replica.stop(replica.newestEpoch());
+        return replica.queue()
+                .exclusively(() -> replica.watchDisk(context.logs().delete(replica.log())))
+                .andThen(deleted -> {
+                    if (deleted.succeeded()) {
+                        replicas.remove(replica.log().partition(), replica);
+                        replica.reader().wakeConsumers();
+                    }
+                });
+    }
+
+    /** Completes once the stopped replicas' logs are left alone. */
+    Future<Void> stopWhere(Predicate<TopicPartition> condition) {
+        List<Future<Void>> quiet = new ArrayList<>();
+        replicas.forEach((partition, replica) -> {
+            if (condition.test(partition)) {
+                replica.stop(replica.newestEpoch());
+                quiet.add(replica.queue().exclusively(Future::succeededFuture));
+            }
+        });
+        return Future.join(quiet).mapEmpty();
+    }
+
+    void onDirectoryOffline() {
+        replicas.values().stream()
+                .filter(replica -> context.logs().isOffline(replica.log()))
+                .forEach(Replica::goOffline);
+    }
+
+    void verifyLeadership() {
+        replicas.values().stream()
+                .filter(replica -> replica.leadership() != null)
+                .forEach(Replica::verifyLeadership);
+    }
+
+    void reconfigure(Map<String, TopicConfig> configs) {
+        replicas.forEach((partition, replica) -> {
+            TopicConfig config = configs.get(partition.topic());
+            if (config != null) {
+                replica.reconfigure(config);
+            }
+        });
+    }
+
+    /** Lets each log do what is due by the clock. */
+    public void maintain() {
+        replicas.values().forEach(Replica::maintain);
+    }
+
+    List<ReplicaStatus> status() {
+        return replicas.values().stream().map(ReplicaStatus::of).toList();
+    }
+
+    private void startTicking(Replica replica) {
+        ticking.add(replica);
+        if (!tickScheduled) {
+            tickScheduled = true;
+            context.loop().schedule(TICK_MS, this::tick);
+        }
+    }
+
+    private void tick() {
+        tickScheduled = false;
+        List<Replica> due = ticking;
+        ticking = new ArrayList<>();
+        for (Replica replica : due) {
+            if (replica.onTick()) {
+                startTicking(replica);
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package dev.klamm.partition;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.Disk;
+import dev.klamm.log.Log;
+import dev.klamm.log.LogStore;
+import dev.klamm.log.StoredLog;
+import io.vertx.core.Future;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+
+/** One shard's share of the log directories. */
+final class StoredLogs implements Logs {
+    private final LogStore store;
+    private final Disk disk;
+    private final TopicConfig defaults;
+    private final Predicate<TopicPartition> share;
+    private final Map<TopicPartition, StoredLog> attached = new HashMap<>();
+
+    StoredLogs(LogStore store, Disk disk, TopicConfig defaults, Predicate<TopicPartition> share) {
+        this.store = store;
+        this.disk = disk;
+        this.defaults = defaults;
+        this.share = share;
+    }
+
+    @Override
+    public Collection<Log> existing() {
+        return store.logs().stream()
+                .filter(stored -> share.test(stored.partition()))
+                .map(stored -> attach(stored, defaults))
+                .toList();
+    }
+
+    @Override
+    public Future<Log> create(TopicPartition partition, Uuid topicId, TopicConfig config) {
+        return disk.run(() -> store.create(partition, topicId)).map(stored -> attach(stored, config));
+    }
+
+    @Override
+    public Future<Void> adopt(Log log, Uuid topicId) {
+        StoredLog stored = storedOf(log);
+        return onDisk(() -> store.adopt(stored, topicId));
+    }
+
+    @Override
+    public Future<Void> delete(Log log) {
+        StoredLog stored = storedOf(log);
+        return stored.detach()
+                .transform(detached -> onDisk(() -> store.delete(stored)))
+                .andThen(deleted -> {
+                    if (deleted.succeeded()) {
+                        attached.remove(log.partition());
+                    }
+                });
+    }
+
+    @Override
+    public Future<Void> deleteUnopened(TopicPartition partition) {
+        return onDisk(() -> store.deleteDamaged(partition));
+    }
+
+    @Override
+    public boolean isOffline(Log log) {
+        return store.isOffline(storedOf(log));
+    }
+
+    @Override
+    public void onFailure(Log log, Throwable cause) {
+        StoredLog stored = storedOf(log);
+        onDisk(() -> store.onFailure(stored, cause));
+    }
+
+    /** Completes once no log has work under way. */
+    Future<?> detachAll() {
+        return Future.join(attached.values().stream().map(StoredLog::detach).toList())
+                .otherwiseEmpty();
+    }
+
+    private Log attach(StoredLog stored, TopicConfig config) {
+        attached.put(stored.partition(), stored);
+        return stored.attach(disk, config);
+    }
+
+    private StoredLog storedOf(Log log) {
+        return Objects.requireNonNull(attached.get(log.partition()));
+    }
+
+    private Future<Void> onDisk(Runnable work) {
+        return disk.run(() -> {
+                    work.run();
+                    return true;
+                })
+                .mapEmpty();
+    }
+}

@@ -1,0 +1,25 @@
+package dev.klamm.replication;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+
+/** How followers fetch. */
+record FetcherSettings(
+        int minBytes, int partitionMaxBytes, int responseMaxBytes, int maxWaitMs, int maxBackoffMs, int timeoutMs) {
+    private static final int FIRST_BACKOFF_MS = 5;
+
+    static FetcherSettings of(BrokerConfig config) {
+        return new FetcherSettings(
+                config.get(Settings.REPLICA_FETCH_MIN_BYTES),
+                config.get(Settings.REPLICA_FETCH_MAX_BYTES),
+                config.get(Settings.REPLICA_FETCH_RESPONSE_MAX_BYTES),
+                config.get(Settings.REPLICA_FETCH_WAIT_MAX_MS),
+                config.get(Settings.REPLICA_FETCH_BACKOFF_MS),
+                config.get(Settings.REPLICA_SOCKET_TIMEOUT_MS));
+    }
+
+    /** Short at first: in a failover, a follower often hears of its new leader a moment before the leader does. */
+    long backoffMs(int failuresInARow) {
+        return Math.min(maxBackoffMs, (long) FIRST_BACKOFF_MS << Math.min(failuresInARow, 20));
+    }
+}

@@ -1,0 +1,285 @@
+package dev.klamm.replication;
+
+import dev.klamm.log.EpochEnd;
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.partition.Fetched;
+import dev.klamm.partition.OffsetLookups;
+import dev.klamm.partition.Partitions;
+import dev.klamm.peer.Peer;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Pulls partitions from one leader, in rounds: fetch, hand the answers to the replicas, fetch from where they end. */
+final class LeaderFetcher {
+    private static final Logger LOG = LoggerFactory.getLogger(LeaderFetcher.class);
+    private static final short FETCH_VERSION = 17;
+    private static final short LIST_OFFSETS_VERSION = 9;
+    /** How long a new partition waits for the fetch that is out, before that fetch is given up. */
+    private static final long PATIENCE_MS = 20;
+    /** A few failures are part of every change of leader. This many in a row are worth a line in the log. */
+    private static final int FAILURES_BEFORE_WARNING = 10;
+
+    private final int leaderId;
+    private final Loop loop;
+    private final BrokerIdentity self;
+    private final FetcherSettings settings;
+    private final Partitions partitions;
+    private final Supplier<Peer> connect;
+    private final SessionTracker session;
+    private final Map<TopicPartition, Followed> followed = new HashMap<>();
+    private final Set<Followed> backingOff = new LinkedHashSet<>();
+
+    private Peer peer;
+    /** The fetch that is out. An answer to any other was given up on. */
+    private @Nullable FetchRequestData inFlight;
+
+    private boolean applying;
+    private Loop.@Nullable Timer nextRound;
+    private boolean hurried;
+    private int failuresInARow;
+
+    LeaderFetcher(
+            int leaderId,
+            Loop loop,
+            BrokerIdentity self,
+            FetcherSettings settings,
+            Partitions partitions,
+            Supplier<Peer> connect) {
+        this.leaderId = leaderId;
+        this.loop = loop;
+        this.self = self;
+        this.settings = settings;
+        this.partitions = partitions;
+        this.connect = connect;
+        this.session = new SessionTracker(settings.partitionMaxBytes());
+        this.peer = connect.get();
+    }
+
+    boolean isEmpty() {
+        return followed.isEmpty();
+    }
+
+    void add(Followed partition) {
+        remove(partition.partition);
+        followed.put(partition.partition, partition);
+        session.put(partition);
+        if (!hurried && !applying) {
+            // A long poll would hold up the new partition, and with it every acks=all write that waits for us.
+            hurried = true;
+            scheduleRound(inFlight == null ? 0 : PATIENCE_MS);
+        }
+    }
+
+    void remove(TopicPartition partition) {
+        Followed removed = followed.remove(partition);
+        if (removed != null) {
+            session.remove(removed);
+            backingOff.remove(removed);
+        }
+    }
+
+    /** For a leader whose address has changed. */
+    void reconnect() {
+        dropConnection();
+        if (!applying) {
+            scheduleRound(0);
+        }
+    }
+
+    void close() {
+        List.copyOf(followed.keySet()).forEach(this::remove);
+        cancelRound();
+        inFlight = null;
+        peer.close();
+    }
+
+    private void dropConnection() {
+        inFlight = null;
+        session.reset();
+        peer.close();
+        peer = connect.get();
+    }
+
+    private void scheduleRound(long delayMs) {
+        cancelRound();
+        nextRound = loop.schedule(delayMs, this::startRound);
+    }
+
+    private void cancelRound() {
+        if (nextRound != null) {
+            nextRound.cancel();
+            nextRound = null;
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void startRound() {
+        cancelRound();
+        hurried = false;
+        if (inFlight != null) {
+            dropConnection();
+        }
+        long untilRetryMs = resumeThoseDue();
+        if (session.isEmpty()) {
+            if (!backingOff.isEmpty()) {
+                scheduleRound(untilRetryMs);
+            }
+            return;
+        }
+        FetchRequestData request = session.nextRequest()
+                .setMinBytes(settings.minBytes())
+                .setMaxBytes(settings.responseMaxBytes())
+                .setMaxWaitMs((int) Math.min(settings.maxWaitMs(), untilRetryMs));
+        request.replicaState().setReplicaId(self.id()).setReplicaEpoch(self.epoch());
+        inFlight = request;
+        peer.sendAndHold(Apis.FETCH, FETCH_VERSION, request, (long) settings.timeoutMs() + settings.maxWaitMs())
+                .onComplete((held, failure) -> {
+                    if (inFlight == request) {
+                        inFlight = null;
+                        cancelRound();
+                        hurried = false;
+                        if (failure == null) {
+                            onResponse(held);
+                        } else {
+                            onFailure(failure);
+                        }
+                    } else if (failure == null) {
+                        held.release().run();
+                    }
+                });
+    }
+
+    /** Returns how long until the next partition is due. */
+    private long resumeThoseDue() {
+        long nowMs = loop.nowMs();
+        long untilNextMs = Long.MAX_VALUE;
+        for (var waiting = backingOff.iterator(); waiting.hasNext(); ) {
+            Followed partition = waiting.next();
+            if (partition.retryAtMs <= nowMs) {
+                waiting.remove();
+                session.put(partition);
+            } else {
+                untilNextMs = Math.min(untilNextMs, partition.retryAtMs - nowMs);
+            }
+        }
+        return untilNextMs;
+    }
+
+    private void onFailure(Throwable cause) {
+        session.reset();
+        scheduleRound(settings.backoffMs(failuresInARow));
+        if (++failuresInARow == FAILURES_BEFORE_WARNING) {
+            LOG.warn("Cannot fetch from broker {}, and will keep trying: {}", leaderId, cause.toString());
+        }
+    }
+
+    private void onResponse(Peer.Held<FetchResponseData> held) {
+        FetchResponseData response = held.response();
+        if (response.errorCode() != Errors.NONE.code()) {
+            held.release().run();
+            onFailure(Errors.forCode(response.errorCode()).exception());
+            return;
+        }
+        failuresInARow = 0;
+        session.onAnswered(response.sessionId());
+        applying = true;
+        List<Future<?>> applied = new ArrayList<>();
+        for (FetchResponseData.FetchableTopicResponse topic : response.responses()) {
+            for (FetchResponseData.PartitionData answer : topic.partitions()) {
+                // An answer to a position that has changed since, by a new epoch, belongs to the old one.
+                Followed partition = session.unchanged(new Followed.Key(topic.topicId(), answer.partitionIndex()));
+                if (partition != null) {
+                    applied.add(apply(partition, answer));
+                }
+            }
+        }
+        Future.join(applied).onComplete(done -> {
+            held.release().run();
+            applying = false;
+            startRound();
+        });
+    }
+
+    private Future<?> apply(Followed partition, FetchResponseData.PartitionData answer) {
+        return interpret(partition, answer)
+                .compose(fetched -> partitions.onFetched(partition.partition, partition.leaderEpoch, fetched))
+                .andThen(outcome -> {
+                    if (followed.get(partition.partition) != partition) {
+                        return;
+                    }
+                    if (outcome.failed()) {
+                        backOff(partition, outcome.cause());
+                    } else if (!outcome.result().equals(partition.position)) {
+                        partition.failuresInARow = 0;
+                        partition.position = outcome.result();
+                        session.put(partition);
+                    }
+                });
+    }
+
+    private Future<Fetched> interpret(Followed partition, FetchResponseData.PartitionData answer) {
+        Errors error = Errors.forCode(answer.errorCode());
+        if (error == Errors.OFFSET_OUT_OF_RANGE) {
+            return leaderOffset(partition, OffsetLookups.EARLIEST)
+                    .compose(start -> leaderOffset(partition, OffsetLookups.LATEST)
+                            .map(end -> new Fetched.OutOfRange(start, end)));
+        }
+        if (error != Errors.NONE) {
+            return Future.failedFuture(error.exception());
+        }
+        FetchResponseData.EpochEndOffset diverging = answer.divergingEpoch();
+        if (diverging.epoch() >= 0) {
+            return Future.succeededFuture(new Fetched.Diverged(new EpochEnd(diverging.epoch(), diverging.endOffset())));
+        }
+        ByteBuffer batches =
+                answer.records() instanceof MemoryRecords records ? records.buffer() : ByteBuffer.allocate(0);
+        return Future.succeededFuture(new Fetched.Records(batches, answer.highWatermark(), answer.logStartOffset()));
+    }
+
+    private Future<Long> leaderOffset(Followed partition, long query) {
+        var topic = new ListOffsetsRequestData.ListOffsetsTopic().setName(partition.partition.topic());
+        topic.partitions()
+                .add(new ListOffsetsRequestData.ListOffsetsPartition()
+                        .setPartitionIndex(partition.key.index())
+                        .setCurrentLeaderEpoch(partition.leaderEpoch)
+                        .setTimestamp(query));
+        var request = new ListOffsetsRequestData().setReplicaId(self.id()).setTopics(List.of(topic));
+        return peer.send(Apis.LIST_OFFSETS, LIST_OFFSETS_VERSION, request, settings.timeoutMs())
+                .map(response -> {
+                    var answer = response.topics().get(0).partitions().get(0);
+                    Errors.forCode(answer.errorCode()).maybeThrow();
+                    return answer.offset();
+                });
+    }
+
+    private void backOff(Followed partition, Throwable cause) {
+        partition.retryAtMs = loop.nowMs() + settings.backoffMs(partition.failuresInARow);
+        session.remove(partition);
+        backingOff.add(partition);
+        if (++partition.failuresInARow == FAILURES_BEFORE_WARNING) {
+            LOG.warn(
+                    "Cannot copy {} from broker {}, and will keep trying: {}",
+                    partition.partition,
+                    leaderId,
+                    cause.toString());
+        }
+    }
+}
