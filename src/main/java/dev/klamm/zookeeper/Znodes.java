@@ -27,6 +27,7 @@ public final class Znodes {
     public static final String KLAMM = "/klamm";
     public static final String LIVES = "/klamm/lives";
     public static final String UNTRUSTED = "/klamm/untrusted";
+    public static final String CLUSTER_BUS = "/klamm/vertx";
     /** Exists once features that would block a rollback to Kafka may be used: from birth, if Klamm made the cluster. */
     public static final String FINALIZED = "/klamm/finalized";
 
@@ -56,6 +57,7 @@ public final class Znodes {
             LOG_DIR_EVENTS,
             PRODUCER_ID_BLOCK,
             KLAMM,
+            CLUSTER_BUS,
             LIVES,
             UNTRUSTED);
 

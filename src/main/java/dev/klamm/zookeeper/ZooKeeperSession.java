@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
-import org.apache.zookeeper.client.ZKClientConfig;
+import org.apache.zookeeper.client.ConnectStringParser;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,16 +26,18 @@ public final class ZooKeeperSession implements AutoCloseable {
     }
 
     private final String connectString;
+    private final @Nullable EmbeddedZooKeeper own;
     private final int timeoutMs;
     private final int maxInFlight;
     private final Set<Observer> observers = new LinkedHashSet<>();
-    private @Nullable ZooKeeper handle;
+    private @Nullable SessionHandle handle;
     private boolean started;
     private boolean connected;
-    private boolean closed;
+    private volatile boolean closed;
 
-    private ZooKeeperSession(String connectString, int timeoutMs, int maxInFlight) {
+    private ZooKeeperSession(String connectString, @Nullable EmbeddedZooKeeper own, int timeoutMs, int maxInFlight) {
         this.connectString = connectString;
+        this.own = own;
         this.timeoutMs = timeoutMs;
         this.maxInFlight = maxInFlight;
     }
@@ -47,7 +49,12 @@ public final class ZooKeeperSession implements AutoCloseable {
      * @param maxInFlight how many calls of each client may await their answers
      */
     public static ZooKeeperSession open(String connectString, int timeoutMs, int maxInFlight) {
-        var session = new ZooKeeperSession(connectString, timeoutMs, maxInFlight);
+        return open(connectString, null, timeoutMs, maxInFlight);
+    }
+
+    /** The same for a broker that may embed one of the servers, which it then prefers. */
+    public static ZooKeeperSession open(String connectString, @Nullable EmbeddedZooKeeper own, int timeoutMs, int maxInFlight) {
+        var session = new ZooKeeperSession(connectString, own, timeoutMs, maxInFlight);
         session.connect();
         return session;
     }
@@ -71,17 +78,36 @@ public final class ZooKeeperSession implements AutoCloseable {
     /** Ends the session, and with it the ephemeral nodes. Blocks. */
     @Override
     public void close() {
-        ZooKeeper last;
+        SessionHandle last;
         synchronized (this) {
             closed = true;
             last = handle;
         }
         try {
             if (last != null) {
-                last.close();
+                last.end();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    public String connectString() {
+        return connectString;
+    }
+
+    synchronized ZooKeeper currentHandle() {
+        if (!started || handle == null) {
+            throw new IllegalStateException("There is no session with ZooKeeper.");
+        }
+        return handle;
+    }
+
+    /** An observer that comes while there is a connection hears of that at once. */
+    synchronized void observe(Observer observer) {
+        observers.add(observer);
+        if (connected) {
+            observer.onEvent(SessionEvent.STARTED, currentHandle());
         }
     }
 
@@ -90,11 +116,9 @@ public final class ZooKeeperSession implements AutoCloseable {
     }
 
     private synchronized void connect() {
-        var config = new ZKClientConfig();
-        // Looking for a JAAS section costs a reverse DNS lookup on every connection.
-        config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "false");
+        var servers = new ServerChooser(new ConnectStringParser(connectString).getServerAddresses(), own, () -> closed);
         try {
-            handle = new ZooKeeper(connectString, timeoutMs, this::onStateChange, config);
+            handle = new SessionHandle(connectString, timeoutMs, this::onStateChange, servers);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,0 +1,75 @@
+package dev.klamm.zookeeper;
+
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.retry.RetryNTimes;
+import org.apache.zookeeper.WatchedEvent;
+import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.Watcher.Event.EventType;
+import org.apache.zookeeper.Watcher.Event.KeeperState;
+import org.apache.zookeeper.ZooKeeper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Curator on top of the broker's current session, for libraries that need it. It is of no use once that session has
+ * expired. The session does not belong to Curator, because loading Curator would delay every start.
+ */
+public final class BorrowedCurator implements AutoCloseable {
+    private static final int RETRIES = 3;
+    private static final int RETRY_PAUSE_MS = 200;
+    private static final int CONNECTION_WAIT_MS = 2000;
+
+    private final ZooKeeperSession session;
+    private final ZooKeeper handle;
+    private final CuratorFramework curator;
+    private final ZooKeeperSession.Observer relay = this::relay;
+    private volatile @Nullable Watcher curatorsWatcher;
+
+    private BorrowedCurator(ZooKeeperSession session, ZooKeeper handle) {
+        this.session = session;
+        this.handle = handle;
+        this.curator = CuratorFrameworkFactory.builder()
+                .connectString(session.connectString())
+                .zookeeperFactory((connectString, timeoutMs, watcher, readOnly) -> {
+                    curatorsWatcher = watcher;
+                    return handle;
+                })
+                .sessionTimeoutMs(Integer.MAX_VALUE)
+                .connectionTimeoutMs(CONNECTION_WAIT_MS)
+                .retryPolicy(new RetryNTimes(RETRIES, RETRY_PAUSE_MS))
+                .ensembleTracker(false)
+                .defaultData(new byte[0])
+                .build();
+    }
+
+    /** Blocks. Throws {@link IllegalStateException} between sessions. */
+    public static BorrowedCurator of(ZooKeeperSession session) {
+        var borrowed = new BorrowedCurator(session, session.currentHandle());
+        borrowed.curator.start();
+        session.observe(borrowed.relay);
+        return borrowed;
+    }
+
+    public long sessionId() {
+        return handle.getSessionId();
+    }
+
+    /** A view whose paths lie under {@link Znodes#CLUSTER_BUS}, away from Kafka's {@code /cluster}. */
+    public CuratorFramework forClusterBus() {
+        return curator.usingNamespace(Znodes.CLUSTER_BUS.substring(1));
+    }
+
+    @Override
+    public void close() {
+        session.forget(relay);
+        curator.close();
+    }
+
+    private void relay(SessionEvent event, ZooKeeper source) {
+        Watcher watcher = curatorsWatcher;
+        if (watcher != null && source.equals(handle)) {
+            boolean connected = event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED;
+            watcher.process(new WatchedEvent(EventType.None, connected ? KeeperState.SyncConnected : KeeperState.Disconnected, null));
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.klamm.zookeeper;
+
+import java.io.IOException;
+import org.apache.zookeeper.server.ZKDatabase;
+import org.apache.zookeeper.server.ZooKeeperServer;
+import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A ZooKeeper server with no ensemble. */
+final class LoneServer implements EmbeddedZooKeeper.Server {
+    private static final Logger LOG = LoggerFactory.getLogger(LoneServer.class);
+    private static final int DEFAULT_BACKLOG = -1;
+
+    private final ZooKeeperServer server;
+    private final ClientPort port;
+
+    private LoneServer(ZooKeeperServer server, ClientPort port) {
+        this.server = server;
+        this.port = port;
+    }
+
+    static LoneServer start(FileTxnSnapLog files, ClientPort port) throws IOException, InterruptedException {
+        var server = new ZooKeeperServer(
+                files,
+                EmbeddedZooKeeper.TICK_MS,
+                EmbeddedZooKeeper.MIN_SESSION_TIMEOUT_MS,
+                EmbeddedZooKeeper.MAX_SESSION_TIMEOUT_MS,
+                DEFAULT_BACKLOG,
+                new ZKDatabase(files),
+                "") {
+            @Override
+            protected void registerJMX() {} // Starting the platform's MBean server would delay every start.
+        };
+        port.startup(server);
+        return new LoneServer(server, port);
+    }
+
+    @Override
+    public boolean isServing() {
+        return server.isRunning();
+    }
+
+    @Override
+    public void stop() {
+        port.shutdown();
+        try {
+            server.getTxnLogFactory().close();
+        } catch (IOException e) {
+            LOG.warn("Could not close ZooKeeper's transaction log: {}", e.toString());
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.klamm.zookeeper;
+
+import java.lang.reflect.Field;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.apache.zookeeper.client.HostProvider;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Chooses the server for each attempt to connect, on the sending thread of ZooKeeper's client.
+ *
+ * <p>A broker that embeds a server uses that one: it cannot freeze apart from the broker, and the moment at which it
+ * serves again after an election can be seen from here.
+ */
+final class ServerChooser implements HostProvider {
+    private static final Logger LOG = LoggerFactory.getLogger(ServerChooser.class);
+
+    /** How long the broker's own server may be out of the quorum before another is tried. */
+    private static final long OWN_SERVER_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
+    private final List<InetSocketAddress> servers;
+    private final @Nullable EmbeddedZooKeeper own;
+    private final BooleanSupplier closed;
+    private int attempts;
+
+    ServerChooser(List<InetSocketAddress> servers, @Nullable EmbeddedZooKeeper own, BooleanSupplier closed) {
+        this.servers = new ArrayList<>(servers);
+        this.own = own;
+        this.closed = closed;
+        Collections.shuffle(this.servers);
+    }
+
+    @Override
+    public int size() {
+        return servers.size();
+    }
+
+    @Override
+    public InetSocketAddress next(long spinDelayMs) {
+        skipRandomPause();
+        if (own != null && awaitServing(own)) {
+            return own.address();
+        }
+        InetSocketAddress server = servers.get(Math.floorMod(attempts++, servers.size()));
+        // Resolved anew each time, since a server may come back at another address.
+        return new InetSocketAddress(server.getHostString(), server.getPort());
+    }
+
+    @Override
+    public void onConnected() {}
+
+    @Override
+    public boolean updateServerList(Collection<InetSocketAddress> addresses, InetSocketAddress current) {
+        return false;
+    }
+
+    private boolean awaitServing(EmbeddedZooKeeper server) {
+        long startNanos = System.nanoTime();
+        while (!server.isServing() && !closed.getAsBoolean()) {
+            if (System.nanoTime() - startNanos > OWN_SERVER_PATIENCE_NANOS) {
+                return false;
+            }
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+        return true;
+    }
+
+    /**
+     * Before every connection but its first, the client sleeps for up to a second, to spare a server a stampede of
+     * thousands. That alone would use up a failover's time, and there is no setting for it. The client still waits
+     * 100 ms after each failure.
+     */
+    private static void skipRandomPause() {
+        Thread sender = Thread.currentThread();
+        try {
+            Field isFirstConnect = sender.getClass().getDeclaredField("isFirstConnect");
+            isFirstConnect.setAccessible(true);
+            isFirstConnect.setBoolean(sender, true);
+        } catch (ReflectiveOperationException e) {
+            LOG.warn("Reconnecting to ZooKeeper may take a second longer: {}", e.toString());
+        }
+    }
+}
