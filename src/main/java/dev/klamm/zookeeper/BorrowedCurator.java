@@ -69,7 +69,8 @@ public final class BorrowedCurator implements AutoCloseable {
         Watcher watcher = curatorsWatcher;
         if (watcher != null && source.equals(handle)) {
             boolean connected = event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED;
-            watcher.process(new WatchedEvent(EventType.None, connected ? KeeperState.SyncConnected : KeeperState.Disconnected, null));
+            watcher.process(new WatchedEvent(
+                    EventType.None, connected ? KeeperState.SyncConnected : KeeperState.Disconnected, null));
         }
     }
 }

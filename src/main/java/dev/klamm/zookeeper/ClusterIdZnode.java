@@ -3,8 +3,8 @@ package dev.klamm.zookeeper;
 import io.vertx.core.json.JsonObject;
 
 /** The cluster's id, which each log directory repeats. Its version is a string, unlike any other. */
-record ClusterIdZnode(String id) {
-    static ClusterIdZnode parse(byte[] data) {
+public record ClusterIdZnode(String id) {
+    public static ClusterIdZnode parse(byte[] data) {
         return ZnodeJson.parse(data, "a cluster id", json -> new ClusterIdZnode(ZnodeJson.text(json, "id")));
     }
 

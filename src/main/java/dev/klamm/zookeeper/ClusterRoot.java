@@ -15,7 +15,8 @@ public final class ClusterRoot {
     public static Future<Optional<String>> clusterId(ZooKeeperClient zooKeeper) {
         return zooKeeper
                 .get(Znodes.CLUSTER_ID)
-                .map(found -> found.map(node -> ClusterIdZnode.parse(node.data()).id()));
+                .map(found ->
+                        found.map(node -> ClusterIdZnode.parse(node.data()).id()));
     }
 
     /** Creates what is missing in one transaction, and gives the cluster's id. */
@@ -47,13 +48,16 @@ public final class ClusterRoot {
         if (path.isEmpty()) {
             return Future.succeededFuture();
         }
-        return zooKeeper.get(path).compose(found -> found.isPresent()
-                ? Future.<Void>succeededFuture()
-                : createPath(zooKeeper, path.substring(0, path.lastIndexOf('/')))
-                        .compose(parent -> zooKeeper.multi(List.of(Write.create(path))))
-                        .transform(outcome -> outcome.succeeded() || ZooKeeperException.is(outcome.cause(), Reason.NODE_EXISTS)
-                                ? Future.<Void>succeededFuture()
-                                : Future.<Void>failedFuture(outcome.cause())));
+        return zooKeeper
+                .get(path)
+                .compose(found -> found.isPresent()
+                        ? Future.<Void>succeededFuture()
+                        : createPath(zooKeeper, path.substring(0, path.lastIndexOf('/')))
+                                .compose(parent -> zooKeeper.multi(List.of(Write.create(path))))
+                                .transform(outcome -> outcome.succeeded()
+                                                || ZooKeeperException.is(outcome.cause(), Reason.NODE_EXISTS)
+                                        ? Future.<Void>succeededFuture()
+                                        : Future.<Void>failedFuture(outcome.cause())));
     }
 
     /** Gives a number from 1 up that no other call has given or will give. */
@@ -67,7 +71,8 @@ public final class ClusterRoot {
         return switch (path) {
             case Znodes.FEATURE -> List.of(Write.create(path, FeatureZnode.noneFinalized()));
             // A cluster that Klamm creates has no Kafka to go back to.
-            case Znodes.CLUSTER_ID -> List.of(Write.create(path, new ClusterIdZnode(clusterId).toBytes()), Write.create(Znodes.FINALIZED));
+            case Znodes.CLUSTER_ID ->
+                List.of(Write.create(path, new ClusterIdZnode(clusterId).toBytes()), Write.create(Znodes.FINALIZED));
             default -> List.of(Write.create(path));
         };
     }

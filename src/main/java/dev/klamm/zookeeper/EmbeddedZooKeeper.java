@@ -122,7 +122,8 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
             throw e instanceof StartupException explained
                     ? explained
                     : new StartupException(
-                            "The embedded ZooKeeper cannot load its data in " + directory.path() + ": " + e.getMessage(),
+                            "The embedded ZooKeeper cannot load its data in " + directory.path() + ": "
+                                    + e.getMessage(),
                             "Check the disk and the directory's permissions, or restore the directory from a copy.",
                             e);
         }

@@ -21,17 +21,18 @@ final class LoneServer implements EmbeddedZooKeeper.Server {
     }
 
     static LoneServer start(FileTxnSnapLog files, ClientPort port) throws IOException, InterruptedException {
-        var server = new ZooKeeperServer(
-                files,
-                EmbeddedZooKeeper.TICK_MS,
-                EmbeddedZooKeeper.MIN_SESSION_TIMEOUT_MS,
-                EmbeddedZooKeeper.MAX_SESSION_TIMEOUT_MS,
-                DEFAULT_BACKLOG,
-                new ZKDatabase(files),
-                "") {
-            @Override
-            protected void registerJMX() {} // Starting the platform's MBean server would delay every start.
-        };
+        var server =
+                new ZooKeeperServer(
+                        files,
+                        EmbeddedZooKeeper.TICK_MS,
+                        EmbeddedZooKeeper.MIN_SESSION_TIMEOUT_MS,
+                        EmbeddedZooKeeper.MAX_SESSION_TIMEOUT_MS,
+                        DEFAULT_BACKLOG,
+                        new ZKDatabase(files),
+                        "") {
+                    @Override
+                    protected void registerJMX() {} // Starting the platform's MBean server would delay every start.
+                };
         port.startup(server);
         return new LoneServer(server, port);
     }

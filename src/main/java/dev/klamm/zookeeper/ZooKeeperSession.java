@@ -53,7 +53,8 @@ public final class ZooKeeperSession implements AutoCloseable {
     }
 
     /** The same for a broker that may embed one of the servers, which it then prefers. */
-    public static ZooKeeperSession open(String connectString, @Nullable EmbeddedZooKeeper own, int timeoutMs, int maxInFlight) {
+    public static ZooKeeperSession open(
+            String connectString, @Nullable EmbeddedZooKeeper own, int timeoutMs, int maxInFlight) {
         var session = new ZooKeeperSession(connectString, own, timeoutMs, maxInFlight);
         session.connect();
         return session;

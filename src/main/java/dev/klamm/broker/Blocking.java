@@ -1,0 +1,53 @@
+package dev.klamm.broker;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** Lets the thread that starts or stops a broker wait for other threads. Never for use on an event loop. */
+final class Blocking {
+    private Blocking() {}
+
+    /** Runs the task on a thread of its own. */
+    static <T> CompletableFuture<T> inBackground(String threadName, Supplier<T> task) {
+        return CompletableFuture.supplyAsync(task, work -> new Thread(work, threadName).start());
+    }
+
+    /** Begins the work on the context. */
+    static <T> CompletableFuture<T> on(Context context, Supplier<Future<T>> work) {
+        var outcome = new CompletableFuture<T>();
+        context.runOnContext(ignored -> Future.succeededFuture()
+                .compose(begun -> work.get())
+                .onComplete(outcome::complete, outcome::completeExceptionally));
+        return outcome;
+    }
+
+    static <T> T await(Future<T> work) {
+        return await(work.toCompletionStage());
+    }
+
+    /** Throws what the work threw, where that is unchecked. */
+    static <T> T await(CompletionStage<T> work) {
+        try {
+            return work.toCompletableFuture().join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    /** Whether the work ended, well or badly, within the time. */
+    static boolean endsWithin(long timeoutMs, CompletionStage<?> work) {
+        return work.toCompletableFuture()
+                .handle((result, failure) -> true)
+                .completeOnTimeout(false, timeoutMs, TimeUnit.MILLISECONDS)
+                .join();
+    }
+
+    static long nowMs() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+}

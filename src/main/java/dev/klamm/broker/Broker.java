@@ -1,0 +1,143 @@
+package dev.klamm.broker;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Listener;
+import dev.klamm.config.StartupException;
+import dev.klamm.dashboard.ClusterBus;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.zookeeper.ZooKeeperSession;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running broker. Starting and closing block, so neither is for an event loop. */
+public final class Broker implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+
+    private final Startup.Running running;
+    private final Foundation base;
+    private final Teardown teardown;
+    private final Readiness readiness;
+
+    private final CompletableFuture<String> gaveUp = new CompletableFuture<>();
+    private boolean closed;
+
+    private Broker(Startup.Running running, Teardown teardown, Readiness readiness) {
+        this.running = running;
+        this.base = running.base();
+        this.teardown = teardown;
+        this.readiness = readiness;
+    }
+
+    /** Returns once the broker serves. After a {@link StartupException}, no thread, port or lock is left behind. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Giving up reports its own failures.
+    public static Broker start(BrokerConfig config) {
+        var teardown = new Teardown();
+        var readiness = new Readiness();
+        var failure = new CompletableFuture<StartupException>();
+        try {
+            var broker = new Broker(new Startup(config, teardown, readiness, failure).run(), teardown, readiness);
+            failure.thenAcceptAsync(broker::giveUp, task -> new Thread(task, "klamm-give-up").start());
+            return broker;
+        } catch (RuntimeException | Error e) {
+            teardown.run();
+            throw e;
+        }
+    }
+
+    public int id() {
+        return base.identity().id();
+    }
+
+    public BrokerIdentity identity() {
+        return base.identity();
+    }
+
+    /** The advertised listeners, with the ports that they got. */
+    public List<Listener> listeners() {
+        return running.advertised();
+    }
+
+    /** The first advertised listener, as clients are given it. */
+    public String bootstrapServers() {
+        String first = listeners().get(0).toString();
+        return first.substring(first.indexOf("://") + "://".length());
+    }
+
+    public URI dashboard() {
+        return running.dashboard();
+    }
+
+    public String zooKeeperConnect() {
+        return base.link().session().connectString();
+    }
+
+    public ClusterImage metadata() {
+        return base.metadata().image();
+    }
+
+    public ClusterBus bus() {
+        return running.bus();
+    }
+
+    /** What {@code /health/ready} says. */
+    public boolean isReady() {
+        return readiness.whyNot().isEmpty();
+    }
+
+    /** Completes, with the cause and the mend, if the broker has had to close itself. */
+    public CompletionStage<String> gaveUp() {
+        return gaveUp;
+    }
+
+    public String banner() {
+        return String.join(
+                "\n",
+                "Klamm broker " + id() + " is serving cluster "
+                        + base.identity().clusterId(),
+                "  clients    " + listeners().stream().map(Listener::toString).collect(Collectors.joining(", ")),
+                "  dashboard  " + dashboard(),
+                "  zookeeper  " + base.link().describe(),
+                "  data       "
+                        + base.config().logDirs().stream().map(Path::toString).collect(Collectors.joining(", ")));
+    }
+
+    /** Hands leadership over, answers what waits, flushes the logs and marks a clean stop. */
+    @Override
+    public void close() {
+        stop(true);
+    }
+
+    /** A clean stop that leaves leadership where it is: for when the whole cluster stops, and nobody could take over. */
+    public void closeWithoutHandover() {
+        stop(false);
+    }
+
+    ZooKeeperSession session() {
+        return base.link().session();
+    }
+
+    private synchronized void stop(boolean handOver) {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        readiness.onStopping();
+        if (handOver) {
+            teardown.add("leading", new Handover(base, running.parts().controller())::run);
+        }
+        teardown.run();
+        LOG.info("Broker {} has stopped.", id());
+    }
+
+    private void giveUp(StartupException cause) {
+        closeWithoutHandover();
+        gaveUp.complete(cause.getMessage());
+    }
+}

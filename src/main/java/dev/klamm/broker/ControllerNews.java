@@ -1,0 +1,69 @@
+package dev.klamm.broker;
+
+import dev.klamm.controller.ClusterEvent;
+import dev.klamm.controller.ControllerListener;
+import dev.klamm.dashboard.ClusterBus;
+import dev.klamm.metrics.Counter;
+import dev.klamm.metrics.Metrics;
+import io.vertx.core.json.JsonObject;
+
+/** Passes on what the controller's part of this broker sees: to the partitions, the metrics and the cluster bus. */
+final class ControllerNews implements ControllerListener {
+    /** The subject on the bus. Changes of single partitions come by the thousand, so they are only counted. */
+    static final String SUBJECT = "klamm.events";
+
+    private final DataPlane data;
+    private final ClusterBus bus;
+    private final Counter elections;
+    private final Counter uncleanElections;
+    private final Counter isrShrinks;
+    private final Counter isrExpansions;
+    private volatile boolean active;
+
+    ControllerNews(DataPlane data, ClusterBus bus, Metrics metrics) {
+        this.data = data;
+        this.bus = bus;
+        elections = metrics.counter("klamm_controller_leader_changes_total", "Changes of a partition's leader.");
+        uncleanElections = metrics.counter(
+                "klamm_controller_unclean_elections_total", "Leaders chosen that may lack committed records.");
+        isrShrinks =
+                metrics.counter("klamm_controller_isr_shrinks_total", "Changes that took a replica out of an ISR.");
+        isrExpansions =
+                metrics.counter("klamm_controller_isr_expansions_total", "Changes that added a replica to an ISR.");
+        metrics.gauge("klamm_controller_active", "1 while this broker is the controller.", () -> active ? 1 : 0);
+    }
+
+    @Override
+    public void onControllerLost() {
+        data.verifyLeadership();
+    }
+
+    @Override
+    public void onEvent(ClusterEvent event) {
+        if (event instanceof ClusterEvent.LeaderChanged change) {
+            elections.increment();
+            uncleanElections.add(change.unclean() ? 1 : 0);
+        } else if (event instanceof ClusterEvent.IsrChanged change) {
+            isrShrinks.add(change.after().containsAll(change.before()) ? 0 : 1);
+            isrExpansions.add(change.before().containsAll(change.after()) ? 0 : 1);
+        } else if (event instanceof ClusterEvent.ControllerElected elected) {
+            active = true;
+            publish("controller-elected", elected.brokerId());
+        } else if (event instanceof ClusterEvent.ControllerResigned resigned) {
+            active = false;
+            publish("controller-resigned", resigned.brokerId());
+        } else if (event instanceof ClusterEvent.BrokerJoined joined) {
+            publish("broker-joined", joined.brokerId());
+        } else if (event instanceof ClusterEvent.BrokerLeft left) {
+            publish("broker-left", left.brokerId());
+        } else if (event instanceof ClusterEvent.BrokerSuspected suspected) {
+            publish("broker-suspected", suspected.brokerId());
+        } else if (event instanceof ClusterEvent.BrokerAnsweredAgain answered) {
+            publish("broker-answered-again", answered.brokerId());
+        }
+    }
+
+    private void publish(String kind, int brokerId) {
+        bus.publish(SUBJECT, new JsonObject().put("kind", kind).put("broker", brokerId));
+    }
+}

@@ -1,0 +1,84 @@
+package dev.klamm.broker;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import dev.klamm.dashboard.DashboardVerticle;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+
+/**
+ * The HTTP server's place in the start. Its port is claimed first, so that a clash refuses the start, but its classes
+ * load last, unless the start is slow enough for someone to ask whether the broker lives.
+ */
+final class Dashboard {
+    private final ServerSocket claim;
+    private final InetSocketAddress address;
+    private final Callable<String> metrics;
+    private final Supplier<Optional<String>> whyNotReady;
+    private boolean started;
+
+    private Dashboard(ServerSocket claim, Callable<String> metrics, Supplier<Optional<String>> whyNotReady) {
+        this.metrics = metrics;
+        this.whyNotReady = whyNotReady;
+        this.claim = claim;
+        this.address = new InetSocketAddress(claim.getInetAddress(), claim.getLocalPort());
+    }
+
+    static Dashboard claim(BrokerConfig config, Callable<String> metrics, Supplier<Optional<String>> whyNotReady) {
+        var address = new InetSocketAddress(config.get(Settings.DASHBOARD_HOST), config.get(Settings.DASHBOARD_PORT));
+        try {
+            if (address.isUnresolved()) {
+                throw new UnknownHostException("unknown host");
+            }
+            return new Dashboard(new ServerSocket(address.getPort(), 0, address.getAddress()), metrics, whyNotReady);
+        } catch (IOException e) {
+            throw cannotListen(address, e);
+        }
+    }
+
+    URI uri() {
+        InetAddress bound = address.getAddress();
+        String host = bound.isAnyLocalAddress() ? "localhost" : bound.getHostAddress();
+        return URI.create("http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort());
+    }
+
+    /** Does nothing the second time. The server stops with Vert.x. */
+    void start(Vertx vertx) {
+        if (started) {
+            return;
+        }
+        started = true;
+        var verticle = new DashboardVerticle(address, metrics, whyNotReady);
+        release();
+        Blocking.await(vertx.deployVerticle(verticle)
+                .recover(failure -> Future.failedFuture(cannotListen(address, failure)))
+                .toCompletionStage());
+    }
+
+    void release() {
+        try {
+            claim.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static StartupException cannotListen(InetSocketAddress address, Throwable cause) {
+        return new StartupException(
+                "The dashboard cannot listen on " + address.getHostString() + ":" + address.getPort() + " ("
+                        + cause.getMessage() + ").",
+                "Stop what uses the port, or change dashboard.host or dashboard.port.",
+                cause);
+    }
+}

@@ -1,0 +1,95 @@
+package dev.klamm.broker;
+
+import dev.klamm.broker.Predecessor.Verdict;
+import dev.klamm.config.Listener;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.zookeeper.BrokerZnode;
+import io.vertx.core.Future;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Connects the {@link Registration} to the disks and to the rest of the broker. */
+final class Enrolment implements Registration.Host {
+    private static final Logger LOG = LoggerFactory.getLogger(Enrolment.class);
+    /** ZooKeeper expires sessions only at its next tick, and is usually set to tick every two or three seconds. */
+    private static final long EXPIRY_SLACK_MS = 5000;
+
+    private final Foundation base;
+    private final Life life;
+    private final BrokerZnode self;
+    private final Registration registration;
+    private final Consumer<StartupException> onRefused;
+
+    Enrolment(Foundation base, List<Listener> advertised, Consumer<StartupException> onRefused) {
+        this.base = base;
+        this.onRefused = onRefused;
+        this.life = new Life(
+                new SecureRandom().nextLong(1, Long.MAX_VALUE),
+                base.logs().vouchedLife(),
+                base.logs().stoppedCleanly());
+        this.self = new BrokerZnode(
+                advertised.stream()
+                        .map(listener ->
+                                new Endpoint(listener.name(), listener.host(), listener.port(), listener.protocol().id))
+                        .toList(),
+                base.config().find(Settings.BROKER_RACK).orElse(null),
+                System.currentTimeMillis(),
+                new BrokerZnode.Origin(life.name(), Predecessor.machine()));
+        this.registration = new Registration(
+                base.vertx(),
+                base.zooKeeper(base.context()),
+                base.identity(),
+                self,
+                life,
+                base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS) + EXPIRY_SLACK_MS,
+                this);
+    }
+
+    void start() {
+        base.context().runOnContext(ignored -> registration.start());
+    }
+
+    void stop() {
+        base.context().runOnContext(ignored -> registration.stop());
+    }
+
+    boolean isRegistered() {
+        return registration.isRegistered();
+    }
+
+    @Override
+    public Future<Verdict> judge(BrokerZnode other) {
+        return base.link().isAlone()
+                ? Future.succeededFuture(Verdict.GONE)
+                : base.context()
+                        .executeBlocking(() -> Predecessor.judge(
+                                other, self, base.config().interBrokerListenerName(), life.vouchedName()));
+    }
+
+    /** A crash before the disks know this life leaves them vouching for an older one, and so untrusted. */
+    @Override
+    public Future<Void> onRegistered(long brokerEpoch) {
+        BrokerIdentity identity = base.identity();
+        if (identity.epoch() != BrokerIdentity.NO_EPOCH) {
+            LOG.info("Broker {} has registered again, with epoch {}.", identity.id(), brokerEpoch);
+            identity.onRegistered(brokerEpoch);
+            return Future.succeededFuture();
+        }
+        return base.context().executeBlocking(() -> {
+            base.logs().beginLife(life.token());
+            identity.onRegistered(brokerEpoch);
+            return null;
+        });
+    }
+
+    @Override
+    public void onRefused(StartupException refusal) {
+        onRefused.accept(refusal);
+    }
+}

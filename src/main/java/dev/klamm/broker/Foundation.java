@@ -1,0 +1,33 @@
+package dev.klamm.broker;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.log.LogStore;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metrics.Metrics;
+import dev.klamm.peer.ControllerClient;
+import dev.klamm.peer.Peers;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+
+/**
+ * What exists before any request can be handled, and what the other parts are built on.
+ *
+ * @param context the event loop of the broker's own small duties
+ */
+record Foundation(
+        BrokerConfig config,
+        BrokerIdentity identity,
+        Vertx vertx,
+        Context context,
+        ZooKeeperLink link,
+        LogStore logs,
+        Metrics metrics,
+        MetadataCache metadata,
+        Peers peers,
+        ControllerClient controller) {
+    ZooKeeperClient zooKeeper(Context owner) {
+        return link.session().client(owner);
+    }
+}

@@ -1,0 +1,31 @@
+package dev.klamm.broker;
+
+import dev.klamm.admin.TopicAdmin;
+import dev.klamm.api.admin.CreateTopicsHandler;
+import dev.klamm.api.admin.DeleteTopicsHandler;
+import dev.klamm.api.admin.DescribeConfigsHandler;
+import dev.klamm.api.cluster.ClusterHandlers;
+import dev.klamm.api.controller.ControllerHandlers;
+import dev.klamm.api.group.GroupHandlers;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.network.RequestHandler;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The list of request handlers. An API is advertised if, and only if, its handler is here. */
+final class Handlers {
+    private Handlers() {}
+
+    static List<RequestHandler<?, ?>> of(Foundation base, Parts parts) {
+        BrokerConfig config = base.config();
+        TopicAdmin admin = parts.admin();
+        List<RequestHandler<?, ?>> handlers = new ArrayList<>(parts.data().handlers());
+        handlers.addAll(ControllerHandlers.all(parts.controller()));
+        handlers.addAll(GroupHandlers.all(config, base.metadata(), parts.groups(), admin::autoCreate));
+        handlers.add(new CreateTopicsHandler(config, admin));
+        handlers.add(new DeleteTopicsHandler(admin));
+        handlers.add(new DescribeConfigsHandler(config, base.identity(), admin));
+        return ClusterHandlers.addTo(
+                handlers, base.vertx(), config, base.identity(), base.metadata(), base.controller(), admin::autoCreate);
+    }
+}

@@ -1,0 +1,45 @@
+package dev.klamm.broker;
+
+import dev.klamm.admin.TopicAdmin;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.controller.ControllerVerticle;
+import dev.klamm.dashboard.ClusterBus;
+import dev.klamm.group.GroupCoordinator;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.Vertx;
+
+/** The parts that answer requests. */
+record Parts(DataPlane data, TopicAdmin admin, GroupCoordinator groups, ControllerVerticle controller) {
+    /** Blocks. Each part is started after those that it calls. */
+    static Parts start(Foundation base, ClusterBus bus, Teardown teardown) {
+        BrokerConfig config = base.config();
+        DataPlane data = Blocking.await(DataPlane.start(
+                base.vertx(),
+                config,
+                base.identity(),
+                base.logs(),
+                base.metadata(),
+                base.peers(),
+                base.controller(),
+                base::zooKeeper));
+        teardown.addAsync("the partitions", data::stop);
+        var parts = new Parts(
+                data,
+                new TopicAdmin(base.context(), base.zooKeeper(base.context()), config, base.metadata()),
+                new GroupCoordinator(config, base.metadata(), data.internalLogs()),
+                new ControllerVerticle(
+                        base.identity().id(),
+                        config,
+                        base::zooKeeper,
+                        base.peers(),
+                        new ControllerNews(data, bus, base.metrics())));
+        deploy(base.vertx(), "the group coordinator", parts.groups(), teardown);
+        deploy(base.vertx(), "the controller", parts.controller(), teardown);
+        return parts;
+    }
+
+    private static void deploy(Vertx vertx, String name, VerticleBase verticle, Teardown teardown) {
+        String id = Blocking.await(vertx.deployVerticle(verticle));
+        teardown.addAsync(name, () -> vertx.undeploy(id));
+    }
+}

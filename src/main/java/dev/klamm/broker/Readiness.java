@@ -1,0 +1,31 @@
+package dev.klamm.broker;
+
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/** Whether the broker is fit to have the next one restarted. Any thread may ask. */
+final class Readiness {
+    private volatile Supplier<Optional<String>> reason = () -> Optional.of("starting");
+
+    /** Empty once the broker is ready. */
+    Optional<String> whyNot() {
+        return reason.get();
+    }
+
+    void onServing(BooleanSupplier registered, BooleanSupplier announced, BooleanSupplier caughtUp) {
+        reason = () -> {
+            if (!registered.getAsBoolean()) {
+                return Optional.of("not registered in ZooKeeper");
+            }
+            if (!announced.getAsBoolean()) {
+                return Optional.of("not yet announced by the controller");
+            }
+            return caughtUp.getAsBoolean() ? Optional.empty() : Optional.of("replicas are catching up");
+        };
+    }
+
+    void onStopping() {
+        reason = () -> Optional.of("stopping");
+    }
+}

@@ -1,0 +1,207 @@
+package dev.klamm.broker;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Listener;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import dev.klamm.dashboard.ClusterBus;
+import dev.klamm.log.LogStore;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metrics.Metrics;
+import dev.klamm.network.Network;
+import dev.klamm.peer.NetPeers;
+import dev.klamm.peer.PeerControllerClient;
+import dev.klamm.peer.Peers;
+import dev.klamm.zookeeper.SessionEvent;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import java.net.URI;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The order in which a broker starts. Each step leaves its undoing in the {@link Teardown}. It blocks. */
+final class Startup {
+    private static final Logger LOG = LoggerFactory.getLogger(Startup.class);
+
+    /** A start that takes longer than this answers health checks while it goes on. */
+    private static final long SLOW_START_MS = 3000;
+    /** A controller may be a while in coming, and the broker is of use to it meanwhile. */
+    private static final long METADATA_PATIENCE_MS = 15_000;
+    /** Joining the bus loads many classes, which would compete with the first clients' requests. */
+    private static final long BUS_DELAY_MS = 1500;
+
+    /** A broker that serves. */
+    record Running(Foundation base, Parts parts, List<Listener> advertised, URI dashboard, ClusterBus bus) {}
+
+    private final BrokerConfig config;
+    private final Teardown teardown;
+    private final Readiness readiness;
+    private final CompletableFuture<StartupException> failure;
+    private final long startMs = Blocking.nowMs();
+    private final int loops = Runtime.getRuntime().availableProcessors();
+    private final Metrics metrics = new Metrics();
+    private final LazyExport export = new LazyExport(metrics);
+
+    /** The failure is completed if the broker cannot go on, whether during the start or after it. */
+    Startup(BrokerConfig config, Teardown teardown, Readiness readiness, CompletableFuture<StartupException> failure) {
+        this.config = config;
+        this.teardown = teardown;
+        this.readiness = readiness;
+        this.failure = failure;
+    }
+
+    Running run() {
+        CompletableFuture<ZooKeeperLink> opening =
+                Blocking.inBackground("klamm-start-zookeeper", () -> ZooKeeperLink.open(config));
+        teardown.add(
+                "ZooKeeper",
+                () -> opening.exceptionally(reported -> null)
+                        .thenAccept(Startup::closeIfOpen)
+                        .join());
+        LogStore logs = LogStore.open(config);
+        teardown.add("the logs", logs::close);
+        teardown.add("the metrics", export::close);
+        Dashboard dashboard = Dashboard.claim(config, export::scrape, readiness::whyNot);
+        teardown.add("the dashboard", dashboard::release);
+        Vertx vertx = createVertx();
+
+        Foundation base = lay(vertx, logs, dashboard, opening);
+        ClusterBus bus = createBus(base);
+        LogDirAlarm.install(base, failure::complete);
+        Parts parts = Parts.start(base, bus, teardown);
+        step("the parts");
+        List<Listener> advertised = listen(base, parts);
+        register(base, parts, advertised, dashboard);
+        dashboard.start(vertx);
+        step("the dashboard");
+        base.context()
+                .runOnContext(
+                        ignored -> vertx.setTimer(BUS_DELAY_MS, timer -> bus.join(base.zooKeeper(base.context()))));
+        return new Running(base, parts, advertised, dashboard.uri(), bus);
+    }
+
+    private Vertx createVertx() {
+        Vertx vertx = Vertx.vertx(new VertxOptions()
+                .setEventLoopPoolSize(loops)
+                .setPreferNativeTransport(true)
+                .setFileSystemOptions(
+                        new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
+        teardown.addAsync("Vert.x", vertx::close);
+        step("Vert.x");
+        return vertx;
+    }
+
+    private Foundation lay(Vertx vertx, LogStore logs, Dashboard dashboard, CompletableFuture<ZooKeeperLink> opening) {
+        Context context = vertx.getOrCreateContext();
+        Peers peers = new NetPeers(vertx, config);
+        BrokerIdentity identity = await(vertx, dashboard, Blocking.inBackground("klamm-start-logs", () -> {
+            ZooKeeperLink link = Blocking.await(opening);
+            link.awaitConnection();
+            step("ZooKeeper");
+            BrokerIdentity settled = new Identification(config, logs, link, context).settle();
+            step("the identity");
+            logs.recover();
+            step("recovery");
+            return settled;
+        }));
+        var metadata = new MetadataCache();
+        var controller = new PeerControllerClient(vertx, peers, metadata, config, identity.id());
+        return new Foundation(
+                config, identity, vertx, context, opening.join(), logs, metrics, metadata, peers, controller);
+    }
+
+    /** The listeners open before the registration, so that a refused connection proves a registered broker dead. */
+    private List<Listener> listen(Foundation base, Parts parts) {
+        var network = new Network(base.vertx(), config, metrics);
+        teardown.addAsync("the listeners", network::stop);
+        // Vert.x deals event loops in turn, so each loop gets one network verticle, as it got one for storage.
+        List<Listener> bound = Blocking.await(network.start(Handlers.of(base, parts), loops));
+        step("the listeners");
+        return config.advertisedListeners().stream()
+                .map(listener -> listener.port() != 0
+                        ? listener
+                        : listener.withPort(named(bound, listener.name()).port()))
+                .toList();
+    }
+
+    private void register(Foundation base, Parts parts, List<Listener> advertised, Dashboard dashboard) {
+        Vertx vertx = base.vertx();
+        DataPlane data = parts.data();
+
+        var enrolment = new Enrolment(base, advertised, failure::complete);
+        teardown.add("the registration", enrolment::stop);
+        enrolment.start();
+        awaitUnlessFailed(vertx, dashboard, base.identity().registered());
+        step("the registration");
+        ZooKeeperClient sessions = base.zooKeeper(base.context());
+        base.context()
+                .runOnContext(ignored -> sessions.onSession(event -> {
+                    if (event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED) {
+                        data.verifyLeadership();
+                    }
+                }));
+
+        int id = base.identity().id();
+        awaitUnlessFailed(
+                vertx,
+                dashboard,
+                base.metadata()
+                        .await(base.context(), image -> image.broker(id) != null, METADATA_PATIENCE_MS)
+                        .toCompletionStage());
+        readiness.onServing(
+                enrolment::isRegistered, () -> base.metadata().image().broker(id) != null, data::isCaughtUp);
+        step("the first metadata");
+    }
+
+    private ClusterBus createBus(Foundation base) {
+        Listener bound = named(config.listeners(), config.interBrokerListenerName());
+        String host = config.find(Settings.CLUSTER_BUS_HOST).orElse(bound.host().isEmpty() ? "0.0.0.0" : bound.host());
+        boolean everywhere = new Listener(bound.name(), host, 0, bound.protocol()).isWildcard();
+        var address = new ClusterBus.Address(
+                host,
+                config.get(Settings.CLUSTER_BUS_PORT),
+                everywhere ? named(config.advertisedListeners(), bound.name()).host() : host);
+        var bus = new ClusterBus(base.link().session(), base.identity().id(), address, export::meteredVertx);
+        teardown.add("the cluster bus", bus::close);
+        return bus;
+    }
+
+    private void awaitUnlessFailed(Vertx vertx, Dashboard dashboard, CompletionStage<?> work) {
+        await(vertx, dashboard, CompletableFuture.anyOf(work.toCompletableFuture(), failure));
+        if (failure.isDone()) {
+            throw failure.join();
+        }
+    }
+
+    private <T> T await(Vertx vertx, Dashboard dashboard, CompletableFuture<T> work) {
+        if (!Blocking.endsWithin(startMs + SLOW_START_MS - Blocking.nowMs(), work)) {
+            dashboard.start(vertx);
+        }
+        return Blocking.await(work);
+    }
+
+    private void step(String name) {
+        LOG.debug("Done with {} after {} ms.", name, Blocking.nowMs() - startMs);
+    }
+
+    private static Listener named(List<Listener> listeners, String name) {
+        return listeners.stream()
+                .filter(listener -> listener.name().equals(name))
+                .findAny()
+                .orElseThrow();
+    }
+
+    private static void closeIfOpen(@Nullable ZooKeeperLink link) {
+        if (link != null) {
+            link.close();
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.klamm.broker;
+
+import io.vertx.core.Future;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What has been started, to be stopped in the reverse order, whether the start failed halfway or the broker stops. */
+final class Teardown {
+    private static final Logger LOG = LoggerFactory.getLogger(Teardown.class);
+    private static final long STEP_TIMEOUT_MS = 30_000;
+
+    private record Step(String name, Runnable stop) {}
+
+    private final Deque<Step> steps = new ArrayDeque<>();
+
+    void add(String name, Runnable stop) {
+        steps.push(new Step(name, stop));
+    }
+
+    void addAsync(String name, Supplier<Future<?>> stop) {
+        add(name, () -> {
+            CompletionStage<?> stopping = stop.get().toCompletionStage();
+            if (Blocking.endsWithin(STEP_TIMEOUT_MS, stopping)) {
+                Blocking.await(stopping);
+            } else {
+                LOG.warn("Gave up waiting for {} to stop.", name);
+            }
+        });
+    }
+
+    /** A step that fails does not keep the others from running. */
+    void run() {
+        while (!steps.isEmpty()) {
+            Step step = steps.pop();
+            long startMs = Blocking.nowMs();
+            try {
+                step.stop().run();
+                LOG.debug("Stopped {} in {} ms.", step.name(), Blocking.nowMs() - startMs);
+            } catch (RuntimeException e) {
+                LOG.error("Could not stop {}.", step.name(), e);
+            }
+        }
+    }
+}

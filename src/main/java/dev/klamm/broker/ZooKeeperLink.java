@@ -1,0 +1,143 @@
+package dev.klamm.broker;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.EnsembleMember;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import dev.klamm.zookeeper.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperSession;
+import io.vertx.core.Context;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.zookeeper.client.ConnectStringParser;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The broker's session with ZooKeeper, and the server behind it if this broker embeds one. All of it blocks. */
+final class ZooKeeperLink {
+    private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperLink.class);
+    private static final long FIRST_NOTICE_MS = 3000;
+    private static final long NOTICE_INTERVAL_MS = 30_000;
+
+    private final BrokerConfig config;
+    private final @Nullable EmbeddedZooKeeper server;
+    private final ZooKeeperSession session;
+
+    private ZooKeeperLink(BrokerConfig config, @Nullable EmbeddedZooKeeper server, String connectString) {
+        this.config = config;
+        this.server = server;
+        this.session = openSession(connectString);
+    }
+
+    /** Returns without waiting for a connection. */
+    static ZooKeeperLink open(BrokerConfig config) {
+        if (!config.embedsZooKeeper()) {
+            String connectString = config.find(Settings.ZOOKEEPER_CONNECT).orElseThrow();
+            requireWellFormed(connectString);
+            return new ZooKeeperLink(config, null, connectString);
+        }
+        List<EnsembleMember> ensemble = config.embeddedEnsemble();
+        if (ensemble.isEmpty()) {
+            var server = EmbeddedZooKeeper.startAlone(
+                    config.embeddedZooKeeperDir(), config.get(Settings.ZOOKEEPER_EMBEDDED_PORT));
+            return new ZooKeeperLink(config, server, server.connectString());
+        }
+        EmbeddedZooKeeper server = ensemble.stream()
+                .filter(member -> member.brokerId() == config.get(Settings.BROKER_ID))
+                .findAny()
+                .map(self -> EmbeddedZooKeeper.startMember(config.embeddedZooKeeperDir(), self, ensemble))
+                .orElse(null);
+        return new ZooKeeperLink(
+                config,
+                server,
+                ensemble.stream().map(EnsembleMember::clientAddress).collect(Collectors.joining(",")));
+    }
+
+    ZooKeeperSession session() {
+        return session;
+    }
+
+    /** Whether this process is all of ZooKeeper, so that no earlier life of the broker can still be running. */
+    boolean isAlone() {
+        return server != null && config.embeddedEnsemble().size() <= 1;
+    }
+
+    String describe() {
+        String kind = server == null ? "" : isAlone() ? " (embedded)" : " (embedded ensemble)";
+        return session.connectString() + kind;
+    }
+
+    /** Waits without limit for an embedded ensemble, whose other members may be started much later. */
+    void awaitConnection() {
+        if (!config.embeddedEnsemble().isEmpty()) {
+            for (long waitMs = FIRST_NOTICE_MS; !connectsWithin(waitMs); waitMs = NOTICE_INTERVAL_MS) {
+                LOG.info(
+                        "Waiting for {} of the {} brokers in zookeeper.embedded.servers to be up ({}).",
+                        config.embeddedEnsemble().size() / 2 + 1,
+                        config.embeddedEnsemble().size(),
+                        session.connectString());
+            }
+            return;
+        }
+        int timeoutMs = config.find(Settings.ZOOKEEPER_CONNECTION_TIMEOUT_MS)
+                .orElse(config.get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS));
+        if (!connectsWithin(timeoutMs)) {
+            throw new StartupException(
+                    "ZooKeeper at " + session.connectString() + " did not answer within " + timeoutMs + " ms.",
+                    "Start it or correct zookeeper.connect. Without that setting, the broker runs its own ZooKeeper.");
+        }
+    }
+
+    Optional<String> chroot() {
+        return Optional.ofNullable(new ConnectStringParser(session.connectString()).getChrootPath());
+    }
+
+    /** A session cannot create its own chroot, so that takes a second one. */
+    void withoutChroot(Context context, Consumer<ZooKeeperClient> work) {
+        String connectString = session.connectString();
+        try (ZooKeeperSession unrooted = openSession(connectString.substring(0, connectString.indexOf('/')))) {
+            work.accept(unrooted.client(context));
+        }
+    }
+
+    void close() {
+        session.close();
+        if (server != null) {
+            server.close();
+        }
+    }
+
+    private ZooKeeperSession openSession(String connectString) {
+        return ZooKeeperSession.open(
+                connectString,
+                server,
+                config.get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS),
+                config.get(Settings.ZOOKEEPER_MAX_IN_FLIGHT_REQUESTS));
+    }
+
+    boolean connectsWithin(long waitMs) {
+        try {
+            return session.awaitConnection(waitMs);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new StartupException("The start was interrupted.", "Start the broker again.", e);
+        }
+    }
+
+    private static void requireWellFormed(String connectString) {
+        try {
+            if (new ConnectStringParser(connectString).getServerAddresses().isEmpty()) {
+                throw new IllegalArgumentException("it names no server");
+            }
+        } catch (IllegalArgumentException e) {
+            throw new StartupException(
+                    "zookeeper.connect is not valid (" + e.getMessage() + ").",
+                    "Write it as host:port,host:port, and end it with a chroot such as /kafka if you use one.",
+                    e);
+        }
+    }
+}

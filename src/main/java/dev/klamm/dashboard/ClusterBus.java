@@ -1,0 +1,182 @@
+package dev.klamm.dashboard;
+
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperSession;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.VertxBuilder;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.eventbus.DeliveryOptions;
+import io.vertx.core.eventbus.Message;
+import io.vertx.core.json.JsonObject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries JSON figures and events between brokers, and never a command. Delivery is at most once: what is published
+ * while a broker is off the bus is lost. Subscriptions outlive ZooKeeper sessions. Any thread may call it.
+ */
+public final class ClusterBus implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterBus.class);
+    private static final long RETRY_MS = 5000;
+    private static final long REQUEST_TIMEOUT_MS = 5000;
+    private static final long CLOSE_TIMEOUT_MS = 5000;
+    private static final int FAILED = 500;
+
+    /** Where the bus listens, and the name by which other brokers reach it. */
+    public record Address(String host, int port, String advertisedHost) {}
+
+    private record Subscription(String address, Context context, Consumer<Message<JsonObject>> handler) {}
+
+    private final ZooKeeperSession session;
+    private final int brokerId;
+    private final Address address;
+    private final Function<VertxOptions, VertxBuilder> builder;
+
+    /** Its one thread joins and leaves, and owns the subscriptions. */
+    private final ScheduledThreadPoolExecutor keeper =
+            new ScheduledThreadPoolExecutor(1, task -> new Thread(task, "klamm-cluster-bus"));
+
+    private final List<Subscription> subscriptions = new ArrayList<>();
+    private volatile long wantedSessionId = ZooKeeperClient.NO_SESSION;
+    private volatile @Nullable BusMembership membership;
+
+    public ClusterBus(
+            ZooKeeperSession session, int brokerId, Address address, Function<VertxOptions, VertxBuilder> builder) {
+        this.builder = builder;
+        this.session = session;
+        this.brokerId = brokerId;
+        this.address = address;
+        keeper.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    }
+
+    /** Joins in the background, and again in each new session. Called on the context of the client. */
+    public void join(ZooKeeperClient zooKeeper) {
+        zooKeeper.onSession(event -> follow(zooKeeper.sessionId()));
+        follow(zooKeeper.sessionId());
+    }
+
+    /** The brokers on the bus, in order; none while this one is off it. */
+    public List<Integer> members() {
+        BusMembership current = membership;
+        return current == null ? List.of() : current.brokerIds();
+    }
+
+    /** Sends to the subscribers on every broker, this one included. */
+    public void publish(String subject, JsonObject message) {
+        BusMembership current = membership;
+        if (current != null) {
+            current.eventBus().publish(subject, message);
+        }
+    }
+
+    /** The subject must have no slash, since it names a znode. */
+    public void subscribe(String subject, Context context, Consumer<JsonObject> listener) {
+        add(new Subscription(subject, context, message -> listener.accept(message.body())));
+    }
+
+    /** Asks one broker, and completes on the context. Fails if either broker is off the bus, or the answer is late. */
+    public Future<JsonObject> request(int toBrokerId, String subject, JsonObject question, Context context) {
+        BusMembership current = membership;
+        if (current == null) {
+            return Future.failedFuture("Broker " + brokerId + " is not on the cluster bus.");
+        }
+        Future<JsonObject> answer = current.eventBus()
+                .<JsonObject>request(
+                        subject + "." + toBrokerId, question, new DeliveryOptions().setSendTimeout(REQUEST_TIMEOUT_MS))
+                .map(Message::body);
+        return Future.fromCompletionStage(answer.toCompletionStage(), context);
+    }
+
+    /** Answers this broker's requests on a subject. */
+    public void answer(String subject, Context context, Function<JsonObject, Future<JsonObject>> responder) {
+        add(new Subscription(
+                subject + "." + brokerId,
+                context,
+                message -> responder
+                        .apply(message.body())
+                        .onComplete(message::reply, failure -> message.fail(FAILED, failure.toString()))));
+    }
+
+    /** Blocks. */
+    @Override
+    public void close() {
+        follow(ZooKeeperClient.NO_SESSION);
+        keeper.shutdown();
+        try {
+            if (!keeper.awaitTermination(CLOSE_TIMEOUT_MS, TimeUnit.MILLISECONDS)) {
+                keeper.shutdownNow();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void add(Subscription subscription) {
+        onKeeper(0, () -> {
+            subscriptions.add(subscription);
+            BusMembership current = membership;
+            if (current != null) {
+                listen(current, subscription);
+            }
+        });
+    }
+
+    private void follow(long sessionId) {
+        wantedSessionId = sessionId;
+        onKeeper(0, this::reconcile);
+    }
+
+    private void reconcile() {
+        BusMembership current = membership;
+        if (current != null) {
+            if (current.sessionId() == wantedSessionId) {
+                return;
+            }
+            membership = null;
+            current.leave();
+        }
+        if (wantedSessionId == ZooKeeperClient.NO_SESSION || keeper.isShutdown()) {
+            return;
+        }
+        try {
+            BusMembership joined = BusMembership.join(session, brokerId, address, builder);
+            subscriptions.forEach(subscription -> listen(joined, subscription));
+            membership = joined;
+        } catch (Exception e) {
+            LOG.warn(
+                    "Could not join the cluster bus on {}:{} ({}). Records are not affected.",
+                    address.host(),
+                    address.port(),
+                    e.toString());
+            onKeeper(RETRY_MS, this::reconcile);
+        }
+    }
+
+    private static void listen(BusMembership membership, Subscription subscription) {
+        membership
+                .eventBus()
+                .<JsonObject>consumer(
+                        subscription.address(),
+                        message -> subscription
+                                .context()
+                                .runOnContext(ignored -> subscription.handler().accept(message)));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The tasks report their own failures.
+    private void onKeeper(long delayMs, Runnable task) {
+        try {
+            keeper.schedule(task, delayMs, TimeUnit.MILLISECONDS);
+        } catch (RejectedExecutionException e) {
+            LOG.debug("The cluster bus is closed.", e);
+        }
+    }
+}

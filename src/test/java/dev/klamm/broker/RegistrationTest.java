@@ -1,0 +1,194 @@
+package dev.klamm.broker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.klamm.broker.Predecessor.Verdict;
+import dev.klamm.config.StartupException;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.testing.Clients;
+import dev.klamm.testing.ZooKeeperProbe;
+import dev.klamm.zookeeper.BrokerZnode;
+import dev.klamm.zookeeper.ClusterRoot;
+import dev.klamm.zookeeper.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.Sessions;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Registrations against a real ZooKeeper, with no controller to clear the marks that they leave. */
+class RegistrationTest {
+    private static final String BROKER = Znodes.broker(1);
+    private static final String MARK = Znodes.untrusted(1);
+
+    private final List<ZooKeeperProbe> sessions = new ArrayList<>();
+    private EmbeddedZooKeeper server;
+    private ZooKeeperProbe probe;
+    private String clusterId;
+
+    @BeforeEach
+    void start(@TempDir Path directory) {
+        server = EmbeddedZooKeeper.startAlone(directory, 0);
+        probe = newSession();
+        clusterId = probe.call(ClusterRoot::establish);
+    }
+
+    @AfterEach
+    void stop() {
+        sessions.parallelStream().forEach(ZooKeeperProbe::close);
+        server.close();
+    }
+
+    @Test
+    void brokerIsMarkedUnlessItsDisksVouchForTheLastRegisteredLife() {
+        new Contender("a", null, true, Verdict.GONE).awaitEpoch();
+        assertThat(probe.get(MARK)).as("a clean stop, with no life on record").isEmpty();
+
+        new Contender("b", "a", false, Verdict.GONE).awaitEpoch();
+        assertThat(probe.get(MARK)).as("a killed process that lost nothing").isEmpty();
+
+        long epoch = new Contender("c", "a", true, Verdict.GONE).awaitEpoch();
+        assertThat(probe.get(MARK).orElseThrow().czxid())
+                .as("a disk restored from a copy")
+                .isEqualTo(epoch);
+
+        new Contender("d", null, false, Verdict.GONE).awaitEpoch();
+        assertThat(probe.get(MARK).orElseThrow().version())
+                .as("a wiped disk, while still marked")
+                .isEqualTo(1);
+    }
+
+    @Test
+    void deadPredecessorLosesItsRegistrationAndItsControllershipAtOnce() {
+        var old = new Contender("a", null, true, Verdict.GONE);
+        long oldEpoch = old.awaitEpoch();
+        old.session.write(Write.createEphemeral(Znodes.CONTROLLER, new byte[0]), Write.create(Znodes.CONTROLLER_EPOCH));
+
+        assertThat(new Contender("b", "a", false, Verdict.GONE).awaitEpoch()).isGreaterThan(oldEpoch);
+        assertThat(probe.get(Znodes.CONTROLLER)).isEmpty();
+        assertThat(old.refusal)
+                .as("a predecessor that was alive after all steps aside")
+                .succeedsWithin(Clients.PATIENCE);
+    }
+
+    @Test
+    void controllershipOfAnotherBrokerIsLeftAlone() {
+        new Contender("a", null, true, Verdict.GONE).awaitEpoch();
+        probe.write(Write.createEphemeral(Znodes.CONTROLLER, new byte[0]));
+
+        new Contender("b", "a", false, Verdict.GONE).awaitEpoch();
+
+        assertThat(probe.get(Znodes.CONTROLLER)).isPresent();
+    }
+
+    @Test
+    void secondLiveBrokerIsRefusedAndChangesNothing() {
+        long epoch = new Contender("a", null, true, Verdict.GONE).awaitEpoch();
+
+        assertThat(new Contender("b", null, false, Verdict.ALIVE).refusal.join())
+                .hasMessageContaining("Another live broker has the id 1");
+        assertThat(probe.get(BROKER).orElseThrow().czxid()).isEqualTo(epoch);
+        assertThat(probe.get(MARK)).isEmpty();
+    }
+
+    @Test
+    void doubtfulPredecessorIsWaitedFor() {
+        var old = new Contender("a", null, true, Verdict.GONE);
+        old.awaitEpoch();
+        var next = new Contender("b", "a", false, Verdict.UNKNOWN);
+        next.judged.join();
+        assertThat(next.identity.epoch()).isEqualTo(BrokerIdentity.NO_EPOCH);
+
+        old.session.session().close();
+
+        assertThat(next.awaitEpoch()).isEqualTo(probe.get(BROKER).orElseThrow().czxid());
+    }
+
+    @Test
+    void newSessionReplacesTheLingeringRegistrationWithoutLosingTrust() {
+        var broker = new Contender("a", null, false, Verdict.ALIVE);
+        long first = broker.awaitEpoch();
+        probe.write(Write.delete(MARK, 0));
+
+        Sessions.abandon(broker.session.session());
+
+        await().atMost(Clients.PATIENCE).until(() -> broker.identity.epoch() > first);
+        assertThat(probe.get(MARK)).isEmpty();
+    }
+
+    @Test
+    void brokerDoesNotRegisterAgainInAnotherCluster() {
+        var broker = new Contender("a", null, true, Verdict.GONE);
+        broker.awaitEpoch();
+
+        probe.write(Write.delete(Znodes.CLUSTER_ID, 0), Write.delete(BROKER, 0));
+
+        assertThat(broker.refusal.join()).hasMessageContaining("no longer holds the cluster");
+        assertThat(probe.get(BROKER)).isEmpty();
+    }
+
+    private ZooKeeperProbe newSession() {
+        var session = new ZooKeeperProbe(server.connectString());
+        sessions.add(session);
+        return session;
+    }
+
+    /** One life of broker 1. */
+    private final class Contender implements Registration.Host {
+        final ZooKeeperProbe session = newSession();
+        final BrokerIdentity identity = new BrokerIdentity(1, clusterId);
+        final CompletableFuture<StartupException> refusal =
+                new CompletableFuture<StartupException>().orTimeout(1, TimeUnit.MINUTES);
+        final CompletableFuture<BrokerZnode> judged =
+                new CompletableFuture<BrokerZnode>().orTimeout(1, TimeUnit.MINUTES);
+        final Verdict verdict;
+
+        Contender(String token, String vouched, boolean stoppedCleanly, Verdict verdict) {
+            this.verdict = verdict;
+            var self = new BrokerZnode(
+                    List.of(new Endpoint("PLAINTEXT", "h", 1, (short) 0)), null, 0, new BrokerZnode.Origin(token, "m"));
+            var life = new Life(
+                    Long.parseLong(token, 16),
+                    vouched == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(vouched, 16)),
+                    stoppedCleanly);
+            session.call(zooKeeper -> {
+                new Registration(Vertx.currentContext().owner(), zooKeeper, identity, self, life, 60_000, this).start();
+                return Future.succeededFuture();
+            });
+        }
+
+        long awaitEpoch() {
+            assertThat(identity.registered()).succeedsWithin(Clients.PATIENCE);
+            return identity.epoch();
+        }
+
+        @Override
+        public Future<Verdict> judge(BrokerZnode other) {
+            judged.complete(other);
+            return Future.succeededFuture(verdict);
+        }
+
+        @Override
+        public Future<Void> onRegistered(long brokerEpoch) {
+            identity.onRegistered(brokerEpoch);
+            return Future.succeededFuture();
+        }
+
+        @Override
+        public void onRefused(StartupException cause) {
+            refusal.complete(cause);
+        }
+    }
+}

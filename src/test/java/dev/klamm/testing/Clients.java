@@ -1,0 +1,104 @@
+package dev.klamm.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** Real Kafka clients for a cluster, with strings for keys and values. The caller closes those that it is given. */
+public final class Clients {
+    public static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final String bootstrapServers;
+
+    public Clients(String bootstrapServers) {
+        this.bootstrapServers = bootstrapServers;
+    }
+
+    public KafkaProducer<String, String> producer() {
+        return producer(Map.of());
+    }
+
+    public KafkaProducer<String, String> producer(Map<String, ?> overrides) {
+        return new KafkaProducer<>(settings(Map.of(), overrides), new StringSerializer(), new StringSerializer());
+    }
+
+    /** Starts at the earliest offset, unless told otherwise. */
+    public KafkaConsumer<String, String> consumer(Map<String, ?> overrides) {
+        return new KafkaConsumer<>(
+                settings(Map.of("auto.offset.reset", "earliest", "fetch.max.wait.ms", "100"), overrides),
+                new StringDeserializer(),
+                new StringDeserializer());
+    }
+
+    public Admin admin() {
+        return Admin.create(settings(Map.of(), Map.of()));
+    }
+
+    public void createTopic(String name, int partitions, int replicas) {
+        createTopic(new NewTopic(name, partitions, (short) replicas));
+    }
+
+    public void createTopic(NewTopic topic) {
+        try (Admin admin = admin()) {
+            admin.createTopics(List.of(topic))
+                    .all()
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
+        }
+    }
+
+    /** Returns once every value is acknowledged with acks=all. */
+    public void write(String topic, int partition, List<String> values) {
+        try (KafkaProducer<String, String> producer = producer()) {
+            var answers = values.stream()
+                    .map(value -> producer.send(new ProducerRecord<>(topic, partition, null, value)))
+                    .toList();
+            producer.flush();
+            answers.forEach(answer -> assertThat(answer).succeedsWithin(PATIENCE));
+        }
+    }
+
+    /** The values of a partition, from its start to its present end. */
+    public List<String> read(String topic, int partition) {
+        var source = new TopicPartition(topic, partition);
+        try (KafkaConsumer<String, String> consumer = consumer(Map.of())) {
+            consumer.assign(List.of(source));
+            long end = consumer.endOffsets(List.of(source)).get(source);
+            List<String> values = new ArrayList<>();
+            await().atMost(PATIENCE)
+                    .pollInSameThread()
+                    .pollInterval(Duration.ofMillis(1))
+                    .until(() -> {
+                        for (ConsumerRecord<String, String> record : consumer.poll(Duration.ofMillis(100))) {
+                            values.add(record.value());
+                        }
+                        return consumer.position(source) >= end;
+                    });
+            return values;
+        }
+    }
+
+    private Map<String, Object> settings(Map<String, ?> defaults, Map<String, ?> overrides) {
+        Map<String, Object> settings = new HashMap<>(defaults);
+        settings.put("bootstrap.servers", bootstrapServers);
+        settings.put("retry.backoff.ms", "20");
+        settings.put("metric.reporters", "");
+        settings.putAll(overrides);
+        return settings;
+    }
+}

@@ -1,0 +1,36 @@
+package dev.klamm.testing;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Ports for servers whose addresses must be known before they start. */
+public final class Ports {
+    /** Below the range that the system deals to outgoing connections, which could take one before its server does. */
+    private static final int FIRST = 12_000;
+
+    private static final int COUNT = 20_000;
+    private static final AtomicInteger NEXT = new AtomicInteger(new Random().nextInt(COUNT));
+
+    private Ports() {}
+
+    public static int free() {
+        for (int attempt = 0; attempt < COUNT; attempt++) {
+            int port = FIRST + NEXT.getAndIncrement() % COUNT;
+            if (isFree(port)) {
+                return port;
+            }
+        }
+        throw new IllegalStateException("No port is free.");
+    }
+
+    private static boolean isFree(int port) {
+        try (var probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return probe.isBound();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}
