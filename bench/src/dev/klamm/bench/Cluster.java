@@ -9,6 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.retry.RetryNTimes;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.utils.Utils;
@@ -16,10 +19,17 @@ import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
 
 /** The processes of one system. A broker's id is its place in the list. Closing deletes the data and keeps the logs. */
-final class Cluster implements AutoCloseable {
-    record Broker(int port, Path data, ServerProcess process) {}
+public final class Cluster implements AutoCloseable {
+    public record Broker(int port, Path data, ServerProcess process) {
+        /** What this broker believes. */
+        public MetadataResponseData metadata(String... topics) throws IOException {
+            try (Connection connection = new Connection(port)) {
+                return connection.metadata(false, topics);
+            }
+        }
+    }
 
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
 
     private final Path directory;
     private final List<Broker> brokers;
@@ -28,7 +38,8 @@ final class Cluster implements AutoCloseable {
     private @Nullable Admin admin;
 
     /** @param zooKeeperPorts empty for a system without ZooKeeper */
-    Cluster(Path directory, List<Broker> brokers, List<ServerProcess> otherServers, List<Integer> zooKeeperPorts) {
+    public Cluster(
+            Path directory, List<Broker> brokers, List<ServerProcess> otherServers, List<Integer> zooKeeperPorts) {
         this.directory = directory;
         this.brokers = brokers;
         this.zooKeeperPorts = zooKeeperPorts;
@@ -36,15 +47,20 @@ final class Cluster implements AutoCloseable {
                 .toList();
     }
 
-    void launch() {
+    public void launch() {
         processes.forEach(ServerProcess::start);
     }
 
-    List<Broker> brokers() {
+    public List<Broker> brokers() {
         return brokers;
     }
 
-    Path directory() {
+    /** The brokers and any other servers. */
+    public List<ServerProcess> processes() {
+        return processes;
+    }
+
+    public Path directory() {
         return directory;
     }
 
@@ -52,15 +68,22 @@ final class Cluster implements AutoCloseable {
         return new Usage(processes);
     }
 
-    String bootstrapServers() {
+    public String bootstrapServers() {
         return addresses(brokers.stream().map(Broker::port));
     }
 
-    String zooKeeperConnect() {
-        return addresses(zooKeeperPorts.stream());
+    /** A started client, which the caller closes. */
+    public CuratorFramework connectToZooKeeper() {
+        CuratorFramework client = CuratorFrameworkFactory.builder()
+                .connectString(addresses(zooKeeperPorts.stream()))
+                .ensembleTracker(false)
+                .retryPolicy(new RetryNTimes(60, 500))
+                .build();
+        client.start();
+        return client;
     }
 
-    Admin admin() {
+    public Admin admin() {
         if (admin == null) {
             admin = Admin.create(Map.of("bootstrap.servers", bootstrapServers()));
         }
@@ -75,13 +98,11 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Waits until every broker sees all the others, and all replicas of the given topics in sync. */
-    void awaitWhole(String... topics) {
+    public void awaitWhole(String... topics) {
         await("a whole cluster", Duration.ofMillis(100), () -> {
             for (Broker broker : brokers) {
-                try (Connection connection = new Connection(broker.port())) {
-                    if (!isWhole(connection.metadata(false, topics))) {
-                        return false;
-                    }
+                if (!isWhole(broker.metadata(topics))) {
+                    return false;
                 }
             }
             return true;
@@ -89,7 +110,7 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Polls the condition, for which a failed connection means "not yet". */
-    void await(String what, Duration interval, Callable<Boolean> condition) {
+    public void await(String what, Duration interval, Callable<Boolean> condition) {
         Awaitility.await(what + " (the logs are in " + directory + ")")
                 .pollInSameThread()
                 .pollDelay(Duration.ZERO)
@@ -108,12 +129,16 @@ final class Cluster implements AutoCloseable {
         brokers.forEach(broker -> broker.process().stop());
     }
 
-    @Override
-    public void close() throws IOException {
+    public void kill() {
         if (admin != null) {
             admin.close(Duration.ZERO);
         }
         processes.forEach(ServerProcess::kill);
+    }
+
+    @Override
+    public void close() throws IOException {
+        kill();
         Utils.delete(directory.resolve("data").toFile());
     }
 

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.awaitility.Awaitility.await;
 
+import dev.klamm.testing.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -42,7 +43,7 @@ public final class Floor {
 
     /** CPU seconds for a GB, in each round. */
     static List<Double> measure(Path directory, int rounds) throws Exception {
-        InetSocketAddress address = loopback(Machine.freePort());
+        InetSocketAddress address = loopback(Ports.free());
         Path file = directory.resolve("floor");
         ServerProcess copier = new ServerProcess(
                 List.of(

@@ -2,13 +2,13 @@ package dev.klamm.bench;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.klamm.testing.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 
 /**
@@ -26,7 +26,7 @@ record Kafka(KafkaRelease release) implements Product {
     }
 
     private Cluster onZooKeeper(Path directory, int brokers) throws IOException {
-        int zooKeeperPort = Machine.freePort();
+        int zooKeeperPort = Ports.free();
         Path config = Files.write(
                 directory.resolve("zookeeper.properties"),
                 List.of(
@@ -41,7 +41,7 @@ record Kafka(KafkaRelease release) implements Product {
                 directory.resolve("zookeeper.log"));
         List<Cluster.Broker> members = new ArrayList<>();
         for (int id = 0; id < brokers; id++) {
-            int port = Machine.freePort();
+            int port = Ports.free();
             members.add(broker(
                     directory,
                     id,
@@ -54,15 +54,14 @@ record Kafka(KafkaRelease release) implements Product {
     }
 
     private Cluster onKraft(Path directory, int brokers) throws IOException {
-        List<Integer> quorumPorts =
-                Stream.generate(Machine::freePort).limit(brokers).toList();
+        List<Integer> quorumPorts = Ports.free(brokers);
         String voters = IntStream.range(0, brokers)
                 .mapToObj(id -> id + "@127.0.0.1:" + quorumPorts.get(id))
                 .collect(joining(","));
         String clusterId = "--cluster-id=" + Uuid.randomUuid();
         List<Cluster.Broker> members = new ArrayList<>();
         for (int id = 0; id < brokers; id++) {
-            int port = Machine.freePort();
+            int port = Ports.free();
             members.add(broker(
                     directory,
                     id,

@@ -6,8 +6,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.curator.framework.CuratorFrameworkFactory;
-import org.apache.curator.retry.RetryNTimes;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
 
@@ -40,21 +38,14 @@ record Steady(Cluster cluster) {
     }
 
     private long controllerEpoch() throws Exception {
-        try (CuratorFramework zooKeeper = CuratorFrameworkFactory.builder()
-                .connectString(cluster.zooKeeperConnect())
-                .ensembleTracker(false)
-                .retryPolicy(new RetryNTimes(10, 500))
-                .build()) {
-            zooKeeper.start();
+        try (CuratorFramework zooKeeper = cluster.connectToZooKeeper()) {
             return Long.parseLong(new String(zooKeeper.getData().forPath("/controller_epoch"), UTF_8));
         }
     }
 
-    private static long sumOfLeaderEpochs(Topic topic) throws IOException {
-        try (Connection connection = new Connection(topic.leaderPort(0))) {
-            return connection.metadata(false, topic.name()).topics().find(topic.name()).partitions().stream()
-                    .mapToLong(MetadataResponsePartition::leaderEpoch)
-                    .sum();
-        }
+    private long sumOfLeaderEpochs(Topic topic) throws IOException {
+        return cluster.brokers().get(0).metadata(topic.name()).topics().find(topic.name()).partitions().stream()
+                .mapToLong(MetadataResponsePartition::leaderEpoch)
+                .sum();
     }
 }

@@ -3,8 +3,10 @@ package dev.klamm.testing;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** Ports for servers whose addresses must be known before they start. */
 public final class Ports {
@@ -24,6 +26,10 @@ public final class Ports {
             }
         }
         throw new IllegalStateException("No port is free.");
+    }
+
+    public static List<Integer> free(int count) {
+        return Stream.generate(Ports::free).limit(count).toList();
     }
 
     private static boolean isFree(int port) {

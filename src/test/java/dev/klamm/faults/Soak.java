@@ -1,0 +1,75 @@
+package dev.klamm.faults;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The command line of {@code bench/soak}. */
+@Command(name = "bench/soak", description = "Hurts clusters at random under load, and audits them after each fault.")
+public final class Soak implements Callable<Integer> {
+    private static final int FAULTS_IN_A_LAYOUT = 10;
+
+    @Parameters(index = "0", arity = "0..1", paramLabel = "MINUTES", description = "How long to go on. Default: 10.")
+    double minutes = 10;
+
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "SEED",
+            description = "Repeats the draws of an earlier run, though not its timing.")
+    long seed = new Random().nextInt(1_000_000);
+
+    @Option(
+            names = "--faults",
+            split = ",",
+            paramLabel = "NAME",
+            description = "Draws only from these: ${COMPLETION-CANDIDATES}.")
+    Fault[] faults = Fault.values();
+
+    @Option(names = "--help", usageHelp = true, description = "Shows this text.")
+    boolean help;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Soak())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        System.out.println("The seed is " + seed + ".");
+        Random random = new Random(seed);
+        long endNanos =
+                System.nanoTime() + (long) (minutes * Duration.ofMinutes(1).toNanos());
+        List<Layout.Kind> layouts =
+                Arrays.stream(faults).map(fault -> fault.layout).distinct().toList();
+        int firstLayout = random.nextInt(layouts.size());
+        int survived = 0;
+        try (Ordeal ordeal = new Ordeal(seed)) {
+            do {
+                Fault fault = draw(layouts.get((firstLayout + survived / FAULTS_IN_A_LAYOUT) % layouts.size()), random);
+                long startNanos = System.nanoTime();
+                ordeal.survive(fault);
+                System.out.printf("%4d. %s: %.1f s%n", ++survived, fault, (System.nanoTime() - startNanos) / 1e9);
+            } while (System.nanoTime() - endNanos < 0);
+        } catch (AssertionError failure) {
+            failure.printStackTrace();
+            return 1;
+        }
+        System.out.println("After " + survived + " faults, nothing was lost, doubled or reordered.");
+        return 0;
+    }
+
+    private Fault draw(Layout.Kind layout, Random random) {
+        List<Fault> possible =
+                Arrays.stream(faults).filter(fault -> fault.layout == layout).toList();
+        return possible.get(random.nextInt(possible.size()));
+    }
+}
