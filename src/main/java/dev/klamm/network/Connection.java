@@ -147,7 +147,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
 
     void closeIfIdle(long nowNanos, long maxIdleNanos) {
         long idleNanos = inFlight.isEmpty() ? nowNanos - activeNanos : 0;
-        if (idleNanos > MAX_STALL_NANOS && intake.isInTheWay()) {
+        if (idleNanos > MAX_STALL_NANOS && intake.isInTheWay(nowNanos - MAX_STALL_NANOS)) {
             close("it stalled with a large request while others waited for memory (queued.max.request.bytes)");
             socket.close();
         } else if (idleNanos > maxIdleNanos) {

@@ -21,12 +21,13 @@ final class Intake {
     private final boolean onInterBrokerListener;
     private boolean fromBroker;
     private boolean ended;
+    private long lastInLineNanos = System.nanoTime();
 
     Intake(FramedSocket socket, RequestMemory memory, boolean onInterBrokerListener) {
         this.socket = socket;
         this.memory = memory;
         this.onInterBrokerListener = onInterBrokerListener;
-        account = memory.new Account(this::regulate);
+        account = memory.new Account(this::askAgain);
         frames = new FrameReader(TRUSTED_BYTES, account);
     }
 
@@ -62,9 +63,17 @@ final class Intake {
         socket.setReading(true);
     }
 
-    /** Whether others wait for memory while this connection has a large buffer and could be using it. */
-    boolean isInTheWay() {
-        return memory.waitingCount() > 0 && !account.isWaiting() && frames.capacityBytes() > SMALL_BUFFER_BYTES;
+    /** Whether others wait for memory while this connection has a large buffer, and has been free to fill it all along. */
+    boolean isInTheWay(long sinceNanos) {
+        return memory.waitingCount() > 0
+                && frames.capacityBytes() > SMALL_BUFFER_BYTES
+                && !account.isWaiting()
+                && lastInLineNanos - sinceNanos < 0;
+    }
+
+    private void askAgain() {
+        lastInLineNanos = System.nanoTime();
+        regulate();
     }
 
     private boolean obtainRoom() {

@@ -103,7 +103,7 @@ final class RequestMemory {
         }
 
         private boolean overdraw() {
-            if (overdrawn == null) {
+            if (overdrawn == null && (calling || !callScheduled)) {
                 overdrawn = this;
             }
             return overdrawn == this;

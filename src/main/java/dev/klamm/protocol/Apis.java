@@ -1,6 +1,5 @@
 package dev.klamm.protocol;
 
-import java.util.function.Supplier;
 import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
 import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
 import org.apache.kafka.common.message.AlterPartitionRequestData;
@@ -56,13 +55,13 @@ import org.apache.kafka.common.protocol.Message;
 /** Every request type that Klamm speaks: its key, its name, the oldest and latest version, and the first flexible one. */
 public final class Apis {
     public static final Api<ProduceRequestData, ProduceResponseData> PRODUCE =
-            generated(0, "Produce", 3, 11, 9, ProduceRequestData::new, ProduceResponseData::new);
+            generated(0, "Produce", 3, 11, 9);
     public static final Api<FetchRequestData, FetchResponseData> FETCH =
-            generated(1, "Fetch", 4, 17, 12, FetchRequestData::new, FetchResponseData::new);
+            generated(1, "Fetch", 4, 17, 12);
     public static final Api<ListOffsetsRequestData, ListOffsetsResponseData> LIST_OFFSETS =
-            generated(2, "ListOffsets", 1, 9, 6, ListOffsetsRequestData::new, ListOffsetsResponseData::new);
+            ListOffsetsV0.addTo(generated(2, "ListOffsets", 1, 9, 6));
     public static final Api<MetadataRequestData, MetadataResponseData> METADATA =
-            generated(3, "Metadata", 0, 12, 9, MetadataRequestData::new, MetadataResponseData::new);
+            generated(3, "Metadata", 0, 12, 9);
     public static final Api<LeaderAndIsr.Request, LeaderAndIsr.Response> LEADER_AND_ISR =
             declared(4, "LeaderAndIsr", 7, 7, 4, LeaderAndIsr.Request.class, LeaderAndIsr.Response.class);
     public static final Api<StopReplica.Request, StopReplica.Response> STOP_REPLICA =
@@ -72,87 +71,79 @@ public final class Apis {
     public static final Api<ControlledShutdown.Request, ControlledShutdown.Response> CONTROLLED_SHUTDOWN = declared(
             7, "ControlledShutdown", 3, 3, 3, ControlledShutdown.Request.class, ControlledShutdown.Response.class);
     public static final Api<OffsetCommitRequestData, OffsetCommitResponseData> OFFSET_COMMIT =
-            generated(8, "OffsetCommit", 2, 9, 8, OffsetCommitRequestData::new, OffsetCommitResponseData::new);
+            OffsetCommitV1.addTo(generated(8, "OffsetCommit", 2, 9, 8));
     public static final Api<OffsetFetchRequestData, OffsetFetchResponseData> OFFSET_FETCH =
-            generated(9, "OffsetFetch", 1, 9, 6, OffsetFetchRequestData::new, OffsetFetchResponseData::new);
+            generated(9, "OffsetFetch", 1, 9, 6);
     public static final Api<FindCoordinatorRequestData, FindCoordinatorResponseData> FIND_COORDINATOR = generated(
-            10, "FindCoordinator", 0, 6, 3, FindCoordinatorRequestData::new, FindCoordinatorResponseData::new);
+            10, "FindCoordinator", 0, 6, 3);
     public static final Api<JoinGroupRequestData, JoinGroupResponseData> JOIN_GROUP =
-            generated(11, "JoinGroup", 0, 9, 6, JoinGroupRequestData::new, JoinGroupResponseData::new);
+            generated(11, "JoinGroup", 0, 9, 6);
     public static final Api<HeartbeatRequestData, HeartbeatResponseData> HEARTBEAT =
-            generated(12, "Heartbeat", 0, 4, 4, HeartbeatRequestData::new, HeartbeatResponseData::new);
+            generated(12, "Heartbeat", 0, 4, 4);
     public static final Api<LeaveGroupRequestData, LeaveGroupResponseData> LEAVE_GROUP =
-            generated(13, "LeaveGroup", 0, 5, 4, LeaveGroupRequestData::new, LeaveGroupResponseData::new);
+            generated(13, "LeaveGroup", 0, 5, 4);
     public static final Api<SyncGroupRequestData, SyncGroupResponseData> SYNC_GROUP =
-            generated(14, "SyncGroup", 0, 5, 4, SyncGroupRequestData::new, SyncGroupResponseData::new);
+            generated(14, "SyncGroup", 0, 5, 4);
     public static final Api<DescribeGroupsRequestData, DescribeGroupsResponseData> DESCRIBE_GROUPS =
-            generated(15, "DescribeGroups", 0, 5, 5, DescribeGroupsRequestData::new, DescribeGroupsResponseData::new);
+            generated(15, "DescribeGroups", 0, 5, 5);
     public static final Api<ListGroupsRequestData, ListGroupsResponseData> LIST_GROUPS =
-            generated(16, "ListGroups", 0, 5, 3, ListGroupsRequestData::new, ListGroupsResponseData::new);
+            generated(16, "ListGroups", 0, 5, 3);
     public static final Api<ApiVersionsRequestData, ApiVersionsResponseData> API_VERSIONS =
-            generated(18, "ApiVersions", 0, 4, 3, ApiVersionsRequestData::new, ApiVersionsResponseData::new);
+            generated(18, "ApiVersions", 0, 4, 3);
     public static final Api<CreateTopicsRequestData, CreateTopicsResponseData> CREATE_TOPICS =
-            generated(19, "CreateTopics", 2, 7, 5, CreateTopicsRequestData::new, CreateTopicsResponseData::new);
+            generated(19, "CreateTopics", 2, 7, 5);
     public static final Api<DeleteTopicsRequestData, DeleteTopicsResponseData> DELETE_TOPICS =
-            generated(20, "DeleteTopics", 1, 6, 4, DeleteTopicsRequestData::new, DeleteTopicsResponseData::new);
+            generated(20, "DeleteTopics", 1, 6, 4);
     public static final Api<InitProducerIdRequestData, InitProducerIdResponseData> INIT_PRODUCER_ID =
-            generated(22, "InitProducerId", 0, 5, 2, InitProducerIdRequestData::new, InitProducerIdResponseData::new);
+            generated(22, "InitProducerId", 0, 5, 2);
     public static final Api<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> OFFSET_FOR_LEADER_EPOCH =
             generated(
                     23,
                     "OffsetForLeaderEpoch",
                     2,
                     4,
-                    4,
-                    OffsetForLeaderEpochRequestData::new,
-                    OffsetForLeaderEpochResponseData::new);
+                    4);
     public static final Api<DescribeConfigsRequestData, DescribeConfigsResponseData> DESCRIBE_CONFIGS = generated(
-            32, "DescribeConfigs", 1, 4, 4, DescribeConfigsRequestData::new, DescribeConfigsResponseData::new);
+            32, "DescribeConfigs", 1, 4, 4);
     public static final Api<DeleteGroupsRequestData, DeleteGroupsResponseData> DELETE_GROUPS =
-            generated(42, "DeleteGroups", 0, 2, 2, DeleteGroupsRequestData::new, DeleteGroupsResponseData::new);
+            generated(42, "DeleteGroups", 0, 2, 2);
     public static final Api<OffsetDeleteRequestData, OffsetDeleteResponseData> OFFSET_DELETE = generated(
             47,
             "OffsetDelete",
             0,
             0,
-            RecordCodec.NEVER_FLEXIBLE,
-            OffsetDeleteRequestData::new,
-            OffsetDeleteResponseData::new);
+            RecordCodec.NEVER_FLEXIBLE);
     public static final Api<AlterPartitionRequestData, AlterPartitionResponseData> ALTER_PARTITION =
-            generated(56, "AlterPartition", 2, 3, 0, AlterPartitionRequestData::new, AlterPartitionResponseData::new);
+            generated(56, "AlterPartition", 2, 3, 0);
     public static final Api<DescribeClusterRequestData, DescribeClusterResponseData> DESCRIBE_CLUSTER = generated(
-            60, "DescribeCluster", 0, 1, 0, DescribeClusterRequestData::new, DescribeClusterResponseData::new);
+            60, "DescribeCluster", 0, 1, 0);
     public static final Api<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> ALLOCATE_PRODUCER_IDS =
             generated(
                     67,
                     "AllocateProducerIds",
                     0,
                     0,
-                    0,
-                    AllocateProducerIdsRequestData::new,
-                    AllocateProducerIdsResponseData::new);
+                    0);
     public static final Api<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData>
             DESCRIBE_TOPIC_PARTITIONS = generated(
                     75,
                     "DescribeTopicPartitions",
                     0,
                     0,
-                    0,
-                    DescribeTopicPartitionsRequestData::new,
-                    DescribeTopicPartitionsResponseData::new);
+                    0);
 
     private Apis() {}
 
     private static <Q extends Message, R extends Message> Api<Q, R> generated(
-            int key, String name, int oldest, int latest, int flexible, Supplier<Q> request, Supplier<R> response) {
+            int key, String name, int oldest, int latest, int flexible) {
         return new Api<>(
                 (short) key,
                 name,
                 (short) oldest,
                 (short) latest,
                 (short) flexible,
-                new GeneratedCodec<>(request),
-                new GeneratedCodec<>(response));
+                new GeneratedCodec<>(name + "RequestData"),
+                new GeneratedCodec<>(name + "ResponseData"));
     }
 
     private static <Q extends Record, R extends Record> Api<Q, R> declared(

@@ -20,6 +20,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
 import org.apache.kafka.common.message.MetadataResponseData;
@@ -145,6 +146,9 @@ final class MetadataHandler implements RequestHandler<MetadataRequestData, Metad
 
     /** Only a refusal that asking again cannot mend is passed on. */
     private static Errors errorOf(Future<Void> creation) {
+        if (creation.cause() instanceof UnknownTopicOrPartitionException) {
+            return Errors.UNKNOWN_TOPIC_OR_PARTITION; // A topic that is never created on demand.
+        }
         return creation.cause() instanceof ApiException refusal
                         && !(refusal instanceof RetriableException || refusal instanceof TopicExistsException)
                 ? Errors.forException(refusal)
