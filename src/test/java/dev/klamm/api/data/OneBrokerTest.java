@@ -103,8 +103,10 @@ class OneBrokerTest {
             List<String> values =
                     IntStream.range(0, 600).mapToObj(i -> i + "x".repeat(1000)).toList();
             try (var producer = cluster.clients().producer(Map.of("compression.type", codec, "batch.size", 500_000))) {
-                var sent = values.stream().map(value -> producer.send(new ProducerRecord<>(topic, 0, null, value))).toList();
-assertThat(sent).allSatisfy(answer -> assertThat(answer).succeedsWithin(Clients.PATIENCE));
+                var sent = values.stream()
+                        .map(value -> producer.send(new ProducerRecord<>(topic, 0, null, value)))
+                        .toList();
+                assertThat(sent).allSatisfy(answer -> assertThat(answer).succeedsWithin(Clients.PATIENCE));
             }
             assertThat(cluster.clients().read(topic, 0)).isEqualTo(values);
             assertThat(((MemoryRecords) read(client, fetch(topic, 0)).records()).batches())
