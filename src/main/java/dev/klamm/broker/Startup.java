@@ -58,7 +58,8 @@ final class Startup {
         this.failure = failure;
     }
 
-    Running run() {
+    @SuppressWarnings("FutureReturnValueIgnored") // What fails to preload fails again where it is used.
+Running run() {
         CompletableFuture<ZooKeeperLink> opening =
                 Blocking.inBackground("klamm-start-zookeeper", () -> ZooKeeperLink.open(config));
         teardown.add(
@@ -66,7 +67,8 @@ final class Startup {
                 () -> opening.exceptionally(reported -> null)
                         .thenAccept(Startup::closeIfOpen)
                         .join());
-        LogStore logs = LogStore.open(config);
+        opening.thenRunAsync(Preloading::run, task -> new Thread(task, "klamm-preload").start());
+LogStore logs = LogStore.open(config);
         teardown.add("the logs", logs::close);
         teardown.add("the metrics", export::close);
         Dashboard dashboard = Dashboard.claim(config, export::scrape, readiness::whyNot);
@@ -89,7 +91,9 @@ final class Startup {
     }
 
     private Vertx createVertx() {
-        Vertx vertx = Vertx.vertx(new VertxOptions()
+        // Netty's flight recorder events cost the start some fifty classes, and each buffer a check.
+System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
+Vertx vertx = Vertx.vertx(new VertxOptions()
                 .setEventLoopPoolSize(loops)
                 .setPreferNativeTransport(true)
                 .setFileSystemOptions(

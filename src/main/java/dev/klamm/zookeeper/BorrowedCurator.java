@@ -54,7 +54,11 @@ public final class BorrowedCurator implements AutoCloseable {
         return handle.getSessionId();
     }
 
-    /** A view whose paths lie under {@link Znodes#CLUSTER_BUS}, away from Kafka's {@code /cluster}. */
+    public boolean hasExpired() {
+return !handle.getState().isAlive();
+}
+
+/** A view whose paths lie under {@link Znodes#CLUSTER_BUS}, away from Kafka's {@code /cluster}. */
     public CuratorFramework forClusterBus() {
         return curator.usingNamespace(Znodes.CLUSTER_BUS.substring(1));
     }

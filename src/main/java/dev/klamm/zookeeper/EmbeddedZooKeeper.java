@@ -9,7 +9,6 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalInt;
-import org.apache.zookeeper.server.DatadirCleanupManager;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.util.ServiceUtils;
 import org.slf4j.Logger;
@@ -24,8 +23,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     static final int MAX_SESSION_TIMEOUT_MS = 600_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedZooKeeper.class);
-    private static final int SNAPSHOTS_KEPT = 3;
-    private static final int PURGE_INTERVAL_HOURS = 1;
+    
 
     /** What differs between a lone server and a member. */
     interface Server {
@@ -51,15 +49,13 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     private final DataDirectory directory;
     private final Server server;
     private final InetSocketAddress address;
-    private final DatadirCleanupManager purger;
+    private final Purger purger;
 
     private EmbeddedZooKeeper(DataDirectory directory, Server server, InetSocketAddress address) {
         this.directory = directory;
         this.server = server;
         this.address = address;
-        File files = directory.path().toFile();
-        this.purger = new DatadirCleanupManager(files, files, SNAPSHOTS_KEPT, PURGE_INTERVAL_HOURS);
-        purger.start();
+        this.purger = Purger.start(directory.path());
     }
 
     /** Starts a lone server on loopback; with port 0, on a free port. It is serving on return. */
@@ -94,7 +90,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
 
     @Override
     public void close() {
-        purger.shutdown();
+        purger.stop();
         server.stop();
         directory.close();
     }

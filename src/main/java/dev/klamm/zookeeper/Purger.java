@@ -1,0 +1,44 @@
+package dev.klamm.zookeeper;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Timer;
+import java.util.TimerTask;
+import org.apache.zookeeper.server.PurgeTxnLog;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Deletes the embedded server's old snapshots and logs. ZooKeeper's own timer would first do so during the start. */
+final class Purger extends TimerTask {
+    private static final Logger LOG = LoggerFactory.getLogger(Purger.class);
+    private static final int SNAPSHOTS_KEPT = 3;
+    private static final long FIRST_DELAY_MS = 10_000;
+    private static final long INTERVAL_MS = 3_600_000;
+
+    private final Timer timer = new Timer("klamm-zookeeper-purge", true);
+    private final File directory;
+
+    private Purger(File directory) {
+        this.directory = directory;
+    }
+
+    static Purger start(Path directory) {
+        var purger = new Purger(directory.toFile());
+        purger.timer.schedule(purger, FIRST_DELAY_MS, INTERVAL_MS);
+        return purger;
+    }
+
+    @Override
+    public void run() {
+        try {
+            PurgeTxnLog.purge(directory, directory, SNAPSHOTS_KEPT);
+        } catch (IOException e) {
+            LOG.warn("Could not delete ZooKeeper's old files in {}: {}", directory, e.toString());
+        }
+    }
+
+    void stop() {
+        timer.cancel();
+    }
+}
