@@ -3,10 +3,10 @@ package dev.klamm;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.ArchConfiguration;
 import dev.klamm.cli.Main;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,7 +66,8 @@ class LayersTest {
     void everyPackageHasARow() {
         assertThat(product.getPackage("dev.klamm").getSubpackages())
                 .map(each -> each.getRelativeName())
-                .containsExactlyInAnyOrderElementsOf(ROWS.stream().flatMap(List::stream).toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        ROWS.stream().flatMap(List::stream).toList());
     }
 
     @Test
@@ -80,7 +81,8 @@ class LayersTest {
         noClasses()
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching("org.apache.kafka.common.(protocol.ApiKeys|message.ApiMessageType|requests.RequestHeader)")
+                .haveNameMatching(
+                        "org.apache.kafka.common.(protocol.ApiKeys|message.ApiMessageType|requests.RequestHeader)")
                 .check(product);
     }
 

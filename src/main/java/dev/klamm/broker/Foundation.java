@@ -3,6 +3,7 @@ package dev.klamm.broker;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.log.LogStore;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.peer.ControllerClient;
@@ -25,6 +26,7 @@ record Foundation(
         LogStore logs,
         Metrics metrics,
         MetadataCache metadata,
+        Features features,
         Peers peers,
         ControllerClient controller) {
     ZooKeeperClient zooKeeper(Context owner) {

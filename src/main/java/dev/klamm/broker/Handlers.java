@@ -26,6 +26,13 @@ final class Handlers {
         handlers.add(new DeleteTopicsHandler(admin));
         handlers.add(new DescribeConfigsHandler(config, base.identity(), admin));
         return ClusterHandlers.addTo(
-                handlers, base.vertx(), config, base.identity(), base.metadata(), base.controller(), admin::autoCreate);
+                handlers,
+                base.vertx(),
+                config,
+                base.identity(),
+                base.metadata(),
+                base.features(),
+                base.controller(),
+                admin::autoCreate);
     }
 }

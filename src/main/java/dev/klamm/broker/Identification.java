@@ -5,6 +5,7 @@ import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.log.LogStore;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Features;
 import dev.klamm.zookeeper.ClusterRoot;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
@@ -34,7 +35,7 @@ final class Identification {
     }
 
     /** Changes nothing, on disk or in ZooKeeper, unless the two belong together. */
-    BrokerIdentity settle() {
+    BrokerIdentity settle(Features features) {
         Optional<Integer> knownId = knownBrokerId();
         Optional<String> found = ask(() -> ClusterRoot.clusterId(zooKeeper));
         requireSameCluster(found);
@@ -46,6 +47,7 @@ final class Identification {
         String clusterId = ask(() -> ClusterRoot.establish(zooKeeper));
         int id = knownId.orElseGet(
                 () -> config.get(Settings.RESERVED_BROKER_MAX_ID) + ask(() -> ClusterRoot.drawBrokerNumber(zooKeeper)));
+        ask(() -> FeatureWatch.start(zooKeeper, features));
         logs.stamp(clusterId, id);
         return new BrokerIdentity(id, clusterId);
     }

@@ -7,6 +7,7 @@ import dev.klamm.config.StartupException;
 import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.log.LogStore;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.network.Network;
@@ -59,7 +60,7 @@ final class Startup {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // What fails to preload fails again where it is used.
-Running run() {
+    Running run() {
         CompletableFuture<ZooKeeperLink> opening =
                 Blocking.inBackground("klamm-start-zookeeper", () -> ZooKeeperLink.open(config));
         teardown.add(
@@ -68,7 +69,7 @@ Running run() {
                         .thenAccept(Startup::closeIfOpen)
                         .join());
         opening.thenRunAsync(Preloading::run, task -> new Thread(task, "klamm-preload").start());
-LogStore logs = LogStore.open(config);
+        LogStore logs = LogStore.open(config);
         teardown.add("the logs", logs::close);
         teardown.add("the metrics", export::close);
         Dashboard dashboard = Dashboard.claim(config, export::scrape, readiness::whyNot);
@@ -92,8 +93,8 @@ LogStore logs = LogStore.open(config);
 
     private Vertx createVertx() {
         // Netty's flight recorder events cost the start some fifty classes, and each buffer a check.
-System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
-Vertx vertx = Vertx.vertx(new VertxOptions()
+        System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
+        Vertx vertx = Vertx.vertx(new VertxOptions()
                 .setEventLoopPoolSize(loops)
                 .setPreferNativeTransport(true)
                 .setFileSystemOptions(
@@ -106,11 +107,12 @@ Vertx vertx = Vertx.vertx(new VertxOptions()
     private Foundation lay(Vertx vertx, LogStore logs, Dashboard dashboard, CompletableFuture<ZooKeeperLink> opening) {
         Context context = vertx.getOrCreateContext();
         Peers peers = new NetPeers(vertx, config);
+        var features = new Features();
         BrokerIdentity identity = await(vertx, dashboard, Blocking.inBackground("klamm-start-logs", () -> {
             ZooKeeperLink link = Blocking.await(opening);
             link.awaitConnection();
             step("ZooKeeper");
-            BrokerIdentity settled = new Identification(config, logs, link, context).settle();
+            BrokerIdentity settled = new Identification(config, logs, link, context).settle(features);
             step("the identity");
             logs.recover();
             step("recovery");
@@ -119,7 +121,7 @@ Vertx vertx = Vertx.vertx(new VertxOptions()
         var metadata = new MetadataCache();
         var controller = new PeerControllerClient(vertx, peers, metadata, config, identity.id());
         return new Foundation(
-                config, identity, vertx, context, opening.join(), logs, metrics, metadata, peers, controller);
+                config, identity, vertx, context, opening.join(), logs, metrics, metadata, features, peers, controller);
     }
 
     /** The listeners open before the registration, so that a refused connection proves a registered broker dead. */

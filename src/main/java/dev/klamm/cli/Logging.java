@@ -44,7 +44,11 @@ public final class Logging extends ContextAwareBase implements Configurator {
         if (libraries == null) {
             // These report every retry with a stack trace. We log what the outcome means for the broker instead.
             for (String noisy : new String[] {
-                "org.apache.zookeeper", "org.apache.curator", "org.apache.kafka", "io.vertx.spi.cluster", "io.vertx.core.eventbus.impl.clustered"
+                "org.apache.zookeeper",
+                "org.apache.curator",
+                "org.apache.kafka",
+                "io.vertx.spi.cluster",
+                "io.vertx.core.eventbus.impl.clustered"
             }) {
                 loggers.getLogger(noisy).setLevel(Level.OFF);
             }

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.KeeperException;
@@ -30,7 +29,7 @@ final class BusMembership {
     private static final int JOIN_TIMEOUT_SECONDS = 20;
     private static final int LEAVE_TIMEOUT_SECONDS = 2;
     private static final int WORKERS = 2;
-private static final String SUBSCRIPTIONS = "/__vertx.subs";
+    private static final String SUBSCRIPTIONS = "/__vertx.subs";
 
     private final BorrowedCurator curator;
     private final ZookeeperClusterManager manager;
@@ -62,16 +61,16 @@ private static final String SUBSCRIPTIONS = "/__vertx.subs";
                         .setClusterPublicHost(address.advertisedHost()));
         BorrowedCurator curator = BorrowedCurator.of(session);
         try {
-evictEarlierNodes(curator.forClusterBus(), brokerId + "_");
-} catch (Exception e) {
-curator.close();
-throw e;
-}
-var manager = new ZookeeperClusterManager(curator.forClusterBus(), brokerId + "_" + UUID.randomUUID());
+            evictEarlierNodes(curator.forClusterBus(), brokerId + "_");
+        } catch (Exception e) {
+            curator.close();
+            throw e;
+        }
+        var manager = new ZookeeperClusterManager(curator.forClusterBus(), brokerId + "_" + UUID.randomUUID());
         Future<Vertx> joining =
                 builder.apply(options).withClusterManager(manager).buildClustered();
         try {
-return new BusMembership(curator, manager, joining.await(JOIN_TIMEOUT_SECONDS, TimeUnit.SECONDS));
+            return new BusMembership(curator, manager, joining.await(JOIN_TIMEOUT_SECONDS, TimeUnit.SECONDS));
         } catch (Exception e) {
             joining.onSuccess(Vertx::close);
             curator.close();
@@ -80,27 +79,27 @@ return new BusMembership(curator, manager, joining.await(JOIN_TIMEOUT_SECONDS, T
     }
 
     /** Those of a killed process or a lost session would take their turn at each request until they expire. */
-private static void evictEarlierNodes(CuratorFramework zooKeeper, String prefix) throws Exception {
-List<String> parents = new ArrayList<>(List.of("/cluster/nodes"));
-childrenOf(zooKeeper, SUBSCRIPTIONS).forEach(subject -> parents.add(SUBSCRIPTIONS + "/" + subject));
-for (String parent : parents) {
-for (String node : childrenOf(zooKeeper, parent)) {
-if (node.startsWith(prefix)) {
-zooKeeper.delete().quietly().forPath(parent + "/" + node);
-}
-}
-}
-}
+    private static void evictEarlierNodes(CuratorFramework zooKeeper, String prefix) throws Exception {
+        List<String> parents = new ArrayList<>(List.of("/cluster/nodes"));
+        childrenOf(zooKeeper, SUBSCRIPTIONS).forEach(subject -> parents.add(SUBSCRIPTIONS + "/" + subject));
+        for (String parent : parents) {
+            for (String node : childrenOf(zooKeeper, parent)) {
+                if (node.startsWith(prefix)) {
+                    zooKeeper.delete().quietly().forPath(parent + "/" + node);
+                }
+            }
+        }
+    }
 
-private static List<String> childrenOf(CuratorFramework zooKeeper, String path) throws Exception {
-try {
-return zooKeeper.getChildren().forPath(path);
-} catch (KeeperException.NoNodeException e) {
-return List.of();
-}
-}
+    private static List<String> childrenOf(CuratorFramework zooKeeper, String path) throws Exception {
+        try {
+            return zooKeeper.getChildren().forPath(path);
+        } catch (KeeperException.NoNodeException e) {
+            return List.of();
+        }
+    }
 
-EventBus eventBus() {
+    EventBus eventBus() {
         return vertx.eventBus();
     }
 
@@ -108,19 +107,17 @@ EventBus eventBus() {
         return curator.sessionId();
     }
 
-    
     List<Integer> brokerIds() {
         return manager.getNodes().stream()
                 .map(node -> Integer.valueOf(node.substring(0, node.indexOf('_'))))
-                
                 .sorted()
                 .toList();
     }
 
     void leave() {
-if (curator.hasExpired()) {
-curator.close(); // The manager's farewells then fail at once, instead of waiting for a connection.
-}
+        if (curator.hasExpired()) {
+            curator.close(); // The manager's farewells then fail at once, instead of waiting for a connection.
+        }
         try {
             vertx.close().await(LEAVE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
         } catch (Exception e) {

@@ -54,14 +54,11 @@ import org.apache.kafka.common.protocol.Message;
 
 /** Every request type that Klamm speaks: its key, its name, the oldest and latest version, and the first flexible one. */
 public final class Apis {
-    public static final Api<ProduceRequestData, ProduceResponseData> PRODUCE =
-            generated(0, "Produce", 3, 11, 9);
-    public static final Api<FetchRequestData, FetchResponseData> FETCH =
-            generated(1, "Fetch", 4, 17, 12);
+    public static final Api<ProduceRequestData, ProduceResponseData> PRODUCE = generated(0, "Produce", 3, 11, 9);
+    public static final Api<FetchRequestData, FetchResponseData> FETCH = generated(1, "Fetch", 4, 17, 12);
     public static final Api<ListOffsetsRequestData, ListOffsetsResponseData> LIST_OFFSETS =
             ListOffsetsV0.addTo(generated(2, "ListOffsets", 1, 9, 6));
-    public static final Api<MetadataRequestData, MetadataResponseData> METADATA =
-            generated(3, "Metadata", 0, 12, 9);
+    public static final Api<MetadataRequestData, MetadataResponseData> METADATA = generated(3, "Metadata", 0, 13, 9);
     public static final Api<LeaderAndIsr.Request, LeaderAndIsr.Response> LEADER_AND_ISR =
             declared(4, "LeaderAndIsr", 7, 7, 4, LeaderAndIsr.Request.class, LeaderAndIsr.Response.class);
     public static final Api<StopReplica.Request, StopReplica.Response> STOP_REPLICA =
@@ -74,8 +71,8 @@ public final class Apis {
             OffsetCommitV1.addTo(generated(8, "OffsetCommit", 2, 9, 8));
     public static final Api<OffsetFetchRequestData, OffsetFetchResponseData> OFFSET_FETCH =
             generated(9, "OffsetFetch", 1, 9, 6);
-    public static final Api<FindCoordinatorRequestData, FindCoordinatorResponseData> FIND_COORDINATOR = generated(
-            10, "FindCoordinator", 0, 6, 3);
+    public static final Api<FindCoordinatorRequestData, FindCoordinatorResponseData> FIND_COORDINATOR =
+            generated(10, "FindCoordinator", 0, 6, 3);
     public static final Api<JoinGroupRequestData, JoinGroupResponseData> JOIN_GROUP =
             generated(11, "JoinGroup", 0, 9, 6);
     public static final Api<HeartbeatRequestData, HeartbeatResponseData> HEARTBEAT =
@@ -89,7 +86,7 @@ public final class Apis {
     public static final Api<ListGroupsRequestData, ListGroupsResponseData> LIST_GROUPS =
             generated(16, "ListGroups", 0, 5, 3);
     public static final Api<ApiVersionsRequestData, ApiVersionsResponseData> API_VERSIONS =
-            generated(18, "ApiVersions", 0, 4, 3);
+            generated(18, "ApiVersions", 0, 5, 3);
     public static final Api<CreateTopicsRequestData, CreateTopicsResponseData> CREATE_TOPICS =
             generated(19, "CreateTopics", 2, 7, 5);
     public static final Api<DeleteTopicsRequestData, DeleteTopicsResponseData> DELETE_TOPICS =
@@ -97,44 +94,25 @@ public final class Apis {
     public static final Api<InitProducerIdRequestData, InitProducerIdResponseData> INIT_PRODUCER_ID =
             generated(22, "InitProducerId", 0, 5, 2);
     public static final Api<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> OFFSET_FOR_LEADER_EPOCH =
-            generated(
-                    23,
-                    "OffsetForLeaderEpoch",
-                    2,
-                    4,
-                    4);
-    public static final Api<DescribeConfigsRequestData, DescribeConfigsResponseData> DESCRIBE_CONFIGS = generated(
-            32, "DescribeConfigs", 1, 4, 4);
+            generated(23, "OffsetForLeaderEpoch", 2, 4, 4);
+    public static final Api<DescribeConfigsRequestData, DescribeConfigsResponseData> DESCRIBE_CONFIGS =
+            generated(32, "DescribeConfigs", 1, 4, 4);
     public static final Api<DeleteGroupsRequestData, DeleteGroupsResponseData> DELETE_GROUPS =
             generated(42, "DeleteGroups", 0, 2, 2);
-    public static final Api<OffsetDeleteRequestData, OffsetDeleteResponseData> OFFSET_DELETE = generated(
-            47,
-            "OffsetDelete",
-            0,
-            0,
-            RecordCodec.NEVER_FLEXIBLE);
+    public static final Api<OffsetDeleteRequestData, OffsetDeleteResponseData> OFFSET_DELETE =
+            generated(47, "OffsetDelete", 0, 0, RecordCodec.NEVER_FLEXIBLE);
     public static final Api<AlterPartitionRequestData, AlterPartitionResponseData> ALTER_PARTITION =
             generated(56, "AlterPartition", 2, 3, 0);
-    public static final Api<DescribeClusterRequestData, DescribeClusterResponseData> DESCRIBE_CLUSTER = generated(
-            60, "DescribeCluster", 0, 1, 0);
+    public static final Api<DescribeClusterRequestData, DescribeClusterResponseData> DESCRIBE_CLUSTER =
+            generated(60, "DescribeCluster", 0, 2, 0);
     public static final Api<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> ALLOCATE_PRODUCER_IDS =
-            generated(
-                    67,
-                    "AllocateProducerIds",
-                    0,
-                    0,
-                    0);
+            generated(67, "AllocateProducerIds", 0, 0, 0);
     public static final Api<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData>
-            DESCRIBE_TOPIC_PARTITIONS = generated(
-                    75,
-                    "DescribeTopicPartitions",
-                    0,
-                    0,
-                    0);
+            DESCRIBE_TOPIC_PARTITIONS = generated(75, "DescribeTopicPartitions", 0, 0, 0);
 
     private Apis() {}
 
-    private static <Q extends Message, R extends Message> Api<Q, R> generated(
+    static <Q extends Message, R extends Message> Api<Q, R> generated(
             int key, String name, int oldest, int latest, int flexible) {
         return new Api<>(
                 (short) key,
@@ -146,7 +124,7 @@ public final class Apis {
                 new GeneratedCodec<>(name + "ResponseData"));
     }
 
-    private static <Q extends Record, R extends Record> Api<Q, R> declared(
+    static <Q extends Record, R extends Record> Api<Q, R> declared(
             int key, String name, int oldest, int latest, int flexible, Class<Q> request, Class<R> response) {
         return new Api<>(
                 (short) key,

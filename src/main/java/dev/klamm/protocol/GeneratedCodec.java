@@ -38,7 +38,8 @@ final class GeneratedCodec<M extends Message> implements MessageCodec<M> {
         try {
             Constructor<?> known = constructor;
             if (known == null) {
-                known = Class.forName("org.apache.kafka.common.message." + simpleName).getConstructor();
+                known = Class.forName("org.apache.kafka.common.message." + simpleName)
+                        .getConstructor();
                 constructor = known;
             }
             return (M) known.newInstance();

@@ -44,7 +44,9 @@ final class ListOffsetsV0 {
             var request = new ListOffsetsRequestData().setReplicaId(old.replicaId);
             for (Topic topic : old.topics) {
                 List<ListOffsetsPartition> partitions = topic.partitions.stream()
-                        .map(p -> new ListOffsetsPartition().setPartitionIndex(p.index).setTimestamp(p.timestamp))
+                        .map(p -> new ListOffsetsPartition()
+                                .setPartitionIndex(p.index)
+                                .setTimestamp(p.timestamp))
                         .toList();
                 request.topics().add(new ListOffsetsTopic().setName(topic.name).setPartitions(partitions));
             }
@@ -53,7 +55,9 @@ final class ListOffsetsV0 {
 
         @Override
         Request downgrade(ListOffsetsRequestData request) {
-            return new Request(request.replicaId(), request.topics().stream().map(this::downgrade).toList());
+            return new Request(
+                    request.replicaId(),
+                    request.topics().stream().map(this::downgrade).toList());
         }
 
         private Topic downgrade(ListOffsetsTopic topic) {
@@ -80,7 +84,8 @@ final class ListOffsetsV0 {
                                 .setErrorCode(p.errorCode)
                                 .setOffset(p.offsets.isEmpty() ? NO_OFFSET : p.offsets.get(0)))
                         .toList();
-                response.topics().add(new ListOffsetsTopicResponse().setName(topic.name).setPartitions(partitions));
+                response.topics()
+                        .add(new ListOffsetsTopicResponse().setName(topic.name).setPartitions(partitions));
             }
             return response;
         }

@@ -18,7 +18,11 @@ final class OffsetCommitV1 extends ConvertingCodec<OffsetCommitV1.Request, Offse
 
     record Topic(String name, List<Partition> partitions) {}
 
-    record Partition(int index, long offset, long commitTimeMs, @Nullable String metadata) {}
+    record Partition(
+            int index,
+            long offset,
+            long commitTimeMs,
+            @Nullable String metadata) {}
 
     private OffsetCommitV1() {
         super(Request.class);
@@ -42,7 +46,8 @@ final class OffsetCommitV1 extends ConvertingCodec<OffsetCommitV1.Request, Offse
                             .setCommittedOffset(p.offset)
                             .setCommittedMetadata(p.metadata))
                     .toList();
-            request.topics().add(new OffsetCommitRequestTopic().setName(topic.name).setPartitions(partitions));
+            request.topics()
+                    .add(new OffsetCommitRequestTopic().setName(topic.name).setPartitions(partitions));
         }
         return request;
     }

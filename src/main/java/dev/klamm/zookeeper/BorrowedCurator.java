@@ -55,10 +55,10 @@ public final class BorrowedCurator implements AutoCloseable {
     }
 
     public boolean hasExpired() {
-return !handle.getState().isAlive();
-}
+        return !handle.getState().isAlive();
+    }
 
-/** A view whose paths lie under {@link Znodes#CLUSTER_BUS}, away from Kafka's {@code /cluster}. */
+    /** A view whose paths lie under {@link Znodes#CLUSTER_BUS}, away from Kafka's {@code /cluster}. */
     public CuratorFramework forClusterBus() {
         return curator.usingNamespace(Znodes.CLUSTER_BUS.substring(1));
     }

@@ -23,7 +23,6 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     static final int MAX_SESSION_TIMEOUT_MS = 600_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedZooKeeper.class);
-    
 
     /** What differs between a lone server and a member. */
     interface Server {

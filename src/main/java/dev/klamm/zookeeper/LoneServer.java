@@ -31,9 +31,9 @@ final class LoneServer implements EmbeddedZooKeeper.Server {
                         new ZKDatabase(files),
                         "") {
                     @Override
-protected void registerMetrics() {} // Nothing reads them.
+                    protected void registerMetrics() {} // Nothing reads them.
 
-@Override
+                    @Override
                     protected void registerJMX() {} // Starting the platform's MBean server would delay every start.
                 };
         port.startup(server);

@@ -40,7 +40,8 @@ class MetricsTest {
     @Test
     void labelsFedByUsersStayTextAndCannotSwampAScrape() {
         for (int i = 0; i < Metrics.MAX_SERIES_PER_NAME + 10; i++) {
-            metrics.counter("klamm_things_total", "Things.", "client", "\"}\nklamm_forged " + i).increment();
+            metrics.counter("klamm_things_total", "Things.", "client", "\"}\nklamm_forged " + i)
+                    .increment();
         }
 
         assertThat(export.scrape().lines().filter(line -> line.startsWith("klamm_")))

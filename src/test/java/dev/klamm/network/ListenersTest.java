@@ -52,7 +52,9 @@ class ListenersTest extends OnEachTransport {
         startServer(Map.of("listeners", "PLAINTEXT://[::1]:0"));
 
         try (var client = new WireClient("::1", server.port())) {
-            assertThat(client.send(Apis.API_VERSIONS, new ApiVersionsRequestData()).errorCode()).isZero();
+            assertThat(client.send(Apis.API_VERSIONS, new ApiVersionsRequestData())
+                            .errorCode())
+                    .isZero();
         }
     }
 
@@ -71,7 +73,8 @@ class ListenersTest extends OnEachTransport {
     void connectionsAndTheirRequestsAreAccountedFor() throws Exception {
         startServer(Map.of());
         try (var client = server.connect()) {
-            var hello = new ApiVersionsRequestData().setClientSoftwareName("kcat").setClientSoftwareVersion("1.7");
+            var hello =
+                    new ApiVersionsRequestData().setClientSoftwareName("kcat").setClientSoftwareVersion("1.7");
             client.send(Apis.API_VERSIONS, hello);
             var sent = client.write(Apis.FETCH, 12, new FetchRequestData());
             FetchResponseData refusal = fetched(MemoryRecords.EMPTY);

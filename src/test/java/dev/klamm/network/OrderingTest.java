@@ -48,7 +48,8 @@ class OrderingTest extends OnEachTransport {
                 started.get(i).answer(new ProduceResponseData().setThrottleTimeMs(i));
             }
 
-            assertThat(sent.stream().map(each -> client.read(each).throttleTimeMs())).containsExactly(0, 1, 2, 3, 4);
+            assertThat(sent.stream().map(each -> client.read(each).throttleTimeMs()))
+                    .containsExactly(0, 1, 2, 3, 4);
         }
     }
 
@@ -70,7 +71,8 @@ class OrderingTest extends OnEachTransport {
 
             fetch.answer(new FetchResponseData());
             server.nextProduce().answer(new ProduceResponseData());
-            assertThat(List.of(client.readRaw().getInt(), client.readRaw().getInt())).containsExactly(1, 2);
+            assertThat(List.of(client.readRaw().getInt(), client.readRaw().getInt()))
+                    .containsExactly(1, 2);
         }
     }
 
@@ -96,7 +98,12 @@ class OrderingTest extends OnEachTransport {
 
             for (int i = 0; i < payloads.size(); i++) {
                 var started = server.nextProduce();
-                var partition = started.request().topicData().iterator().next().partitionData().get(0);
+                var partition = started.request()
+                        .topicData()
+                        .iterator()
+                        .next()
+                        .partitionData()
+                        .get(0);
                 assertThat(Arrays.mismatch(bytesOf(partition.records()), payloads.get(i)))
                         .as("frame %d of seed %d", i, seed)
                         .isEqualTo(-1);
@@ -137,8 +144,10 @@ class OrderingTest extends OnEachTransport {
             poll = server.nextFetch();
             ClientConnection connection = poll.context().connection();
             var attached = new CompletableFuture<ClientConnection.Attachment>();
-            connection.context().runOnContext(ignored -> attached.complete(
-                    connection.attachment(ClientConnection.Attachment.class, () -> () -> noticed.set(true))));
+            connection
+                    .context()
+                    .runOnContext(ignored -> attached.complete(
+                            connection.attachment(ClientConnection.Attachment.class, () -> () -> noticed.set(true))));
             attached.join();
         }
 
@@ -151,7 +160,10 @@ class OrderingTest extends OnEachTransport {
         try (var client = server.connect()) {
             var sent = client.write(Apis.FETCH, 12, new FetchRequestData());
             var started = server.nextFetch();
-            started.context().connection().context().runOnContext(ignored -> started.releaseFrame().run());
+            started.context()
+                    .connection()
+                    .context()
+                    .runOnContext(ignored -> started.releaseFrame().run());
             started.promise().complete(new FetchResponseData().setSessionId(7));
 
             assertThat(client.read(sent).sessionId()).isEqualTo(7);

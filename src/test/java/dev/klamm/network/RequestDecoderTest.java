@@ -32,7 +32,9 @@ class RequestDecoderTest {
 
             assertThat(RequestDecoder.version(frame)).isEqualTo(header.requestApiVersion());
             assertThat(RequestDecoder.correlationId(frame)).isEqualTo(header.correlationId());
-            assertThat(decoder.read(Apis.PRODUCE, frame)).as("seed %d, round %d", SEED, round).isEqualTo(request);
+            assertThat(decoder.read(Apis.PRODUCE, frame))
+                    .as("seed %d, round %d", SEED, round)
+                    .isEqualTo(request);
             assertThat(decoder.clientId()).isEqualTo(header.clientId() == null ? "" : header.clientId());
         }
     }

@@ -136,7 +136,10 @@ public final class ScriptedServer implements AutoCloseable {
     /** Returns once that many bytes have been read, and the loop has done all that it was going to do with them. */
     void awaitReceived(long bytes) {
         eventually()
-                .until(() -> connections().stream().mapToLong(ConnectionSummary::receivedBytes).sum() >= bytes);
+                .until(() -> connections().stream()
+                                .mapToLong(ConnectionSummary::receivedBytes)
+                                .sum()
+                        >= bytes);
     }
 
     /** Returns once the loop has run the tasks that are due, and those that these schedule. */
@@ -148,7 +151,9 @@ public final class ScriptedServer implements AutoCloseable {
 
     void assertServesOthers() {
         try (var client = connect()) {
-            assertThat(client.send(Apis.API_VERSIONS, new ApiVersionsRequestData()).errorCode()).isZero();
+            assertThat(client.send(Apis.API_VERSIONS, new ApiVersionsRequestData())
+                            .errorCode())
+                    .isZero();
         }
     }
 

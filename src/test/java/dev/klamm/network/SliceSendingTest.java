@@ -70,7 +70,8 @@ class SliceSendingTest extends OnEachTransport {
 
             var partitions = client.read(sent).responses().get(0).partitions();
             for (int i = 0; i < slices.size(); i++) {
-                byte[] expected = Arrays.copyOfRange(CONTENT, i, i + slices.get(i).sizeInBytes());
+                byte[] expected =
+                        Arrays.copyOfRange(CONTENT, i, i + slices.get(i).sizeInBytes());
                 assertThat(Arrays.mismatch(bytesOf(partitions.get(i).records()), expected))
                         .as("slice %d", i)
                         .isEqualTo(-1);

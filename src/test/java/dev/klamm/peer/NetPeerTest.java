@@ -63,7 +63,8 @@ class NetPeerTest extends OnEachTransport {
 
         for (var started : List.of(server.nextProduce(), server.nextProduce())) {
             assertThat(started.context().clientId()).isEqualTo("broker-1");
-            started.answer(new ProduceResponseData().setThrottleTimeMs(started.request().timeoutMs()));
+            started.answer(new ProduceResponseData()
+                    .setThrottleTimeMs(started.request().timeoutMs()));
         }
         assertThat(first.await().throttleTimeMs()).isEqualTo(1);
         assertThat(second.await().throttleTimeMs()).isEqualTo(2);
@@ -78,7 +79,8 @@ class NetPeerTest extends OnEachTransport {
         Peer.Held<FetchResponseData> held = fetch.await();
         ping().await();
 
-        var received = (MemoryRecords) held.response().responses().get(0).partitions().get(0).records();
+        var received = (MemoryRecords)
+                held.response().responses().get(0).partitions().get(0).records();
         assertThat(received.buffer().isDirect()).isTrue();
         assertThat(Arrays.mismatch(bytesOf(received), records)).isEqualTo(-1);
         held.release().run();

@@ -20,7 +20,8 @@ final class ControllerSamples {
                             4, 5, 6, 7, List.of(8), 9, List.of(10, 11), List.of(12), List.of(13), true, (byte) 0)))),
             List.of(new LeaderAndIsr.Leader(14, "h", 15)));
     static final LeaderAndIsr.Response LEADER_AND_ISR_ANSWER = new LeaderAndIsr.Response(
-            (short) 1, List.of(new LeaderAndIsr.TopicResult(ID, List.of(new LeaderAndIsr.PartitionResult(2, (short) 3)))));
+            (short) 1,
+            List.of(new LeaderAndIsr.TopicResult(ID, List.of(new LeaderAndIsr.PartitionResult(2, (short) 3)))));
 
     static final UpdateMetadata.Request UPDATE_METADATA = new UpdateMetadata.Request(
             1,

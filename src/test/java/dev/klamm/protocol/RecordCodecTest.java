@@ -93,8 +93,8 @@ class RecordCodecTest {
     }
 
     private Sample randomSample() {
-        List<Child> children = Stream.generate(
-                        () -> new Child(randomText(), random.longs(random.nextInt(3)).boxed().toList()))
+        List<Child> children = Stream.generate(() -> new Child(
+                        randomText(), random.longs(random.nextInt(3)).boxed().toList()))
                 .limit(random.nextInt(4))
                 .toList();
         return new Sample(

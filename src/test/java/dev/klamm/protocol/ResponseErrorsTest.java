@@ -19,6 +19,7 @@ class ResponseErrorsTest {
 
         assertThat(ResponseErrors.firstIn(metadata)).isEqualTo((short) 5);
         assertThat(ResponseErrors.firstIn(stopped)).isEqualTo((short) 74);
-        assertThat(ResponseErrors.firstIn(ControllerSamples.LEADER_AND_ISR_ANSWER)).isEqualTo((short) 1);
+        assertThat(ResponseErrors.firstIn(ControllerSamples.LEADER_AND_ISR_ANSWER))
+                .isEqualTo((short) 1);
     }
 }

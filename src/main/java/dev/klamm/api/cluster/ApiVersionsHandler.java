@@ -1,5 +1,7 @@
 package dev.klamm.api.cluster;
 
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Features;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
@@ -12,29 +14,39 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
+import org.apache.kafka.common.message.ApiVersionsResponseData.FinalizedFeatureKey;
+import org.apache.kafka.common.message.ApiVersionsResponseData.SupportedFeatureKey;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Advertises exactly the requests that have a handler. */
+/** Advertises exactly the requests that have a handler, and the features that those make possible. */
 final class ApiVersionsHandler implements RequestHandler<ApiVersionsRequestData, ApiVersionsResponseData> {
     private static final short FIRST_VERSION_WITH_SOFTWARE = 3;
+    /** Older clients throw on a supported feature whose range starts at level 0. */
+    private static final short FIRST_VERSION_WITH_LEVEL_ZERO = 4;
+
+    private static final int NO_NODE = -1;
     private static final Pattern SOFTWARE = Pattern.compile("[a-zA-Z0-9](?:[a-zA-Z0-9.-]*[a-zA-Z0-9])?");
 
-    /** Never changed once built, so all connections can send it. */
-    private final ApiVersionsResponseData served = new ApiVersionsResponseData();
+    /** A feature under Kafka's name, and the request by whose handler it is known to be served. */
+    private record Feature(String name, short level, String request) {}
 
-    ApiVersionsHandler(List<RequestHandler<?, ?>> others) {
-        var apis = new ArrayList<Api<?, ?>>(List.of(Apis.API_VERSIONS));
+    private static final List<Feature> KNOWN_FEATURES = List.of(
+            new Feature("group.version", (short) 1, "ConsumerGroupHeartbeat"),
+            new Feature("transaction.version", (short) 2, "EndTxn"));
+
+    private final BrokerIdentity identity;
+    private final Features features;
+    private final List<Api<?, ?>> apis = new ArrayList<>(List.of(Apis.API_VERSIONS));
+    private final List<Feature> servedFeatures;
+
+    ApiVersionsHandler(List<RequestHandler<?, ?>> others, BrokerIdentity identity, Features features) {
+        this.identity = identity;
+        this.features = features;
         others.forEach(handler -> apis.add(handler.api()));
         apis.sort(Comparator.comparingInt(Api::key));
-        for (Api<?, ?> api : apis) {
-            // librdkafka stops compressing unless Produce is advertised from v0, though it never sends that.
-            short oldest = api.key() == Apis.PRODUCE.key() ? 0 : api.oldestVersion();
-            served.apiKeys()
-                    .add(new ApiVersion()
-                            .setApiKey(api.key())
-                            .setMinVersion(oldest)
-                            .setMaxVersion(api.latestVersion()));
-        }
+        servedFeatures = KNOWN_FEATURES.stream()
+                .filter(feature -> apis.stream().anyMatch(api -> api.name().equals(feature.request())))
+                .toList();
     }
 
     @Override
@@ -44,16 +56,56 @@ final class ApiVersionsHandler implements RequestHandler<ApiVersionsRequestData,
 
     @Override
     public Future<ApiVersionsResponseData> handle(ApiVersionsRequestData request, RequestContext context) {
-        if (context.version() >= FIRST_VERSION_WITH_SOFTWARE) {
-            String software = request.clientSoftwareName();
-            String version = request.clientSoftwareVersion();
-            if (!SOFTWARE.matcher(software).matches()
-                    || !SOFTWARE.matcher(version).matches()) {
-                return Future.succeededFuture(
-                        new ApiVersionsResponseData().setErrorCode(Errors.INVALID_REQUEST.code()));
-            }
-            context.connection().identify(software, version);
+        Errors error = check(request, context.version());
+        if (error != Errors.NONE) {
+            return Future.succeededFuture(new ApiVersionsResponseData().setErrorCode(error.code()));
         }
-        return Future.succeededFuture(served);
+        var answer = new ApiVersionsResponseData();
+        apis.forEach(api -> answer.apiKeys().add(describe(api)));
+        if (context.version() >= FIRST_VERSION_WITH_SOFTWARE) {
+            context.connection().identify(request.clientSoftwareName(), request.clientSoftwareVersion());
+            addFeatures(answer, context.version());
+        }
+        return Future.succeededFuture(answer);
+    }
+
+    private Errors check(ApiVersionsRequestData request, short version) {
+        if (version >= FIRST_VERSION_WITH_SOFTWARE
+                && !(SOFTWARE.matcher(request.clientSoftwareName()).matches()
+                        && SOFTWARE.matcher(request.clientSoftwareVersion()).matches())) {
+            return Errors.INVALID_REQUEST;
+        }
+        if ((request.clusterId() == null) != (request.nodeId() == NO_NODE)) {
+            return Errors.INVALID_REQUEST;
+        }
+        // A client that meant another broker holds an address that has since been given to this one (KIP-1242).
+        boolean meantUs = request.clusterId() == null
+                || (request.clusterId().equals(identity.clusterId()) && request.nodeId() == identity.id());
+        return meantUs ? Errors.NONE : Errors.REBOOTSTRAP_REQUIRED;
+    }
+
+    private static ApiVersion describe(Api<?, ?> api) {
+        // librdkafka stops compressing unless Produce is advertised from v0, though it never sends that.
+        short oldest = api.key() == Apis.PRODUCE.key() ? 0 : api.oldestVersion();
+        return new ApiVersion().setApiKey(api.key()).setMinVersion(oldest).setMaxVersion(api.latestVersion());
+    }
+
+    /** Clients keep the features of the highest epoch that they have seen, and the switch only ever goes on. */
+    private void addFeatures(ApiVersionsResponseData answer, short version) {
+        boolean finalized = features.isFinalized();
+        answer.setFinalizedFeaturesEpoch(finalized ? 1 : 0);
+        for (Feature feature : servedFeatures) {
+            if (version >= FIRST_VERSION_WITH_LEVEL_ZERO) {
+                answer.supportedFeatures()
+                        .add(new SupportedFeatureKey().setName(feature.name()).setMaxVersion(feature.level()));
+            }
+            if (finalized) {
+                answer.finalizedFeatures()
+                        .add(new FinalizedFeatureKey()
+                                .setName(feature.name())
+                                .setMinVersionLevel(feature.level())
+                                .setMaxVersionLevel(feature.level()));
+            }
+        }
     }
 }

@@ -3,6 +3,7 @@ package dev.klamm.api.cluster;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.peer.ControllerClient;
@@ -27,6 +28,7 @@ public final class ClusterHandlers {
             BrokerConfig config,
             BrokerIdentity identity,
             MetadataCache metadata,
+            Features features,
             ControllerClient controller,
             Function<String, Future<Void>> autoCreate) {
         var producerIds = new ProducerIds(vertx.getOrCreateContext(), controller, identity);
@@ -39,7 +41,7 @@ public final class ClusterHandlers {
         all.add(new DescribeTopicPartitionsHandler(metadata, config.get(Settings.MAX_REQUEST_PARTITION_SIZE_LIMIT)));
         all.add(new UpdateMetadataHandler(metadata, identity));
         all.add(new InitProducerIdHandler(producerIds));
-        all.add(new ApiVersionsHandler(all));
+        all.add(new ApiVersionsHandler(all, identity, features));
         return List.copyOf(all);
     }
 }

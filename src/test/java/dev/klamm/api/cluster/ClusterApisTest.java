@@ -71,7 +71,8 @@ class ClusterApisTest {
         for (int version : versionsOf(Apis.API_VERSIONS)) {
             assertThat(client.send(Apis.API_VERSIONS, version, hello("kcat")).apiKeys())
                     .map(api -> "| %d | %s | %d | %d |"
-                            .formatted(api.apiKey(), ApiKeys.forId(api.apiKey()).name, api.minVersion(), api.maxVersion()))
+                            .formatted(
+                                    api.apiKey(), ApiKeys.forId(api.apiKey()).name, api.minVersion(), api.maxVersion()))
                     .containsExactlyElementsOf(documented);
         }
     }
@@ -88,10 +89,12 @@ class ClusterApisTest {
         for (int version : versionsOf(Apis.METADATA)) {
             var response = client.send(Apis.METADATA, version, byName("a", "a", "..", "a/b"));
 
-            assertThat(response.brokers()).extracting("nodeId", "host", "port")
+            assertThat(response.brokers())
+                    .extracting("nodeId", "host", "port")
                     .containsExactly(tuple(broker.id(), "127.0.0.1", port));
             assertThat(response.controllerId()).isEqualTo(version >= 1 ? broker.id() : -1);
-            assertThat(response.clusterId()).isEqualTo(version >= 2 ? broker.identity().clusterId() : null);
+            assertThat(response.clusterId())
+                    .isEqualTo(version >= 2 ? broker.identity().clusterId() : null);
             assertThat(response.topics())
                     .map(topic -> Errors.forCode(topic.errorCode()))
                     .containsExactly(Errors.NONE, Errors.INVALID_TOPIC_EXCEPTION, Errors.INVALID_TOPIC_EXCEPTION);
@@ -105,16 +108,21 @@ class ClusterApisTest {
 
     @Test
     void anEmptyListMeansAllTopicsOnlyInTheFirstVersion() {
-        assertThat(client.send(Apis.METADATA, 0, byName()).topics()).extracting("name").contains("a", "b");
+        assertThat(client.send(Apis.METADATA, 0, byName()).topics())
+                .extracting("name")
+                .contains("a", "b");
         assertThat(client.send(Apis.METADATA, 1, byName()).topics()).isEmpty();
-        assertThat(client.send(Apis.METADATA, 1, byName().setTopics(null)).topics()).extracting("name").contains("a", "b");
+        assertThat(client.send(Apis.METADATA, 1, byName().setTopics(null)).topics())
+                .extracting("name")
+                .contains("a", "b");
     }
 
     @Test
     void metadataFindsTopicsByIdFromVersion12() {
-        var request = new MetadataRequestData().setTopics(Stream.of(idOf("b"), new Uuid(1, 2), new Uuid(3, 4))
-                .map(id -> new MetadataRequestTopic().setName(null).setTopicId(id))
-                .toList());
+        var request = new MetadataRequestData()
+                .setTopics(Stream.of(idOf("b"), new Uuid(1, 2), new Uuid(3, 4))
+                        .map(id -> new MetadataRequestTopic().setName(null).setTopicId(id))
+                        .toList());
         short unknown = Errors.UNKNOWN_TOPIC_ID.code();
 
         assertThat(client.send(Apis.METADATA, 12, request).topics())
@@ -135,7 +143,9 @@ class ClusterApisTest {
         var first = client.send(Apis.METADATA, byName("new")).topics().find("new");
 
         assertThat(Errors.forCode(first.errorCode())).isIn(Errors.NONE, Errors.LEADER_NOT_AVAILABLE);
-        Awaitility.await().atMost(Clients.PATIENCE).until(() -> broker.metadata().topic("new") != null);
+        Awaitility.await()
+                .atMost(Clients.PATIENCE)
+                .until(() -> broker.metadata().topic("new") != null);
     }
 
     @Test
@@ -154,7 +164,8 @@ class ClusterApisTest {
             var request = new DescribeClusterRequestData().setIncludeClusterAuthorizedOperations(true);
             var response = client.send(Apis.DESCRIBE_CLUSTER, version, request);
 
-            assertThat(response).extracting("clusterId", "controllerId", "clusterAuthorizedOperations")
+            assertThat(response)
+                    .extracting("clusterId", "controllerId", "clusterAuthorizedOperations")
                     .containsExactly(broker.identity().clusterId(), broker.id(), ALL_CLUSTER_OPERATIONS);
             assertThat(response.brokers()).extracting("brokerId", "port").containsExactly(tuple(broker.id(), port));
         }
@@ -172,7 +183,8 @@ class ClusterApisTest {
     @Test
     void describeTopicPartitionsRefusesUnknownTopicsAndAForeignCursor() {
         var unknown = client.send(Apis.DESCRIBE_TOPIC_PARTITIONS, partitionsOf("none"));
-        var foreign = client.send(Apis.DESCRIBE_TOPIC_PARTITIONS, partitionsOf("a").setCursor(new Cursor().setTopicName("b")));
+        var foreign = client.send(
+                Apis.DESCRIBE_TOPIC_PARTITIONS, partitionsOf("a").setCursor(new Cursor().setTopicName("b")));
 
         assertError(unknown.topics().find("none").errorCode(), Errors.UNKNOWN_TOPIC_OR_PARTITION);
         assertError(foreign.topics().find("a").errorCode(), Errors.INVALID_REQUEST);
@@ -211,9 +223,11 @@ class ClusterApisTest {
         var request = partitionsOf("b", "a").setResponsePartitionLimit(limit);
         while (true) {
             var page = client.send(Apis.DESCRIBE_TOPIC_PARTITIONS, request);
-            pages.add(String.join(" ", page.topics().stream()
-                    .flatMap(topic -> topic.partitions().stream().map(p -> topic.name() + p.partitionIndex()))
-                    .toList()));
+            pages.add(String.join(
+                    " ",
+                    page.topics().stream()
+                            .flatMap(topic -> topic.partitions().stream().map(p -> topic.name() + p.partitionIndex()))
+                            .toList()));
             var next = page.nextCursor();
             if (next == null) {
                 return pages;
@@ -223,7 +237,8 @@ class ClusterApisTest {
     }
 
     private static short wipeMetadata(int controllerEpoch, long brokerEpoch) {
-        var request = new UpdateMetadata.Request(9, false, UpdateMetadata.FULL, controllerEpoch, brokerEpoch, List.of(), List.of());
+        var request = new UpdateMetadata.Request(
+                9, false, UpdateMetadata.FULL, controllerEpoch, brokerEpoch, List.of(), List.of());
         return client.send(Apis.UPDATE_METADATA, request).errorCode();
     }
 
@@ -233,12 +248,16 @@ class ClusterApisTest {
 
     private static MetadataRequestData byName(String... names) {
         return new MetadataRequestData()
-                .setTopics(Stream.of(names).map(name -> new MetadataRequestTopic().setName(name)).toList());
+                .setTopics(Stream.of(names)
+                        .map(name -> new MetadataRequestTopic().setName(name))
+                        .toList());
     }
 
     private static DescribeTopicPartitionsRequestData partitionsOf(String... names) {
         return new DescribeTopicPartitionsRequestData()
-                .setTopics(Stream.of(names).map(name -> new TopicRequest().setName(name)).toList());
+                .setTopics(Stream.of(names)
+                        .map(name -> new TopicRequest().setName(name))
+                        .toList());
     }
 
     private static Uuid idOf(String topic) {

@@ -37,7 +37,9 @@ class MetadataAnswerTest {
     void clientsSeeOnlyTheAddressesAndLeadersOfTheirListener() {
         assertThat(answer("IN", 12).brokers()).extracting("port").containsExactly(1, 3);
         assertThat(answer("OUT", 12).brokers()).extracting("port").containsExactly(2);
-        assertThat(answer("OUT", 12).topics().find("t").partitions()).extracting("leaderId").containsExactly(0, -1, -1);
+        assertThat(answer("OUT", 12).topics().find("t").partitions())
+                .extracting("leaderId")
+                .containsExactly(0, -1, -1);
     }
 
     @Test
@@ -59,7 +61,8 @@ class MetadataAnswerTest {
     }
 
     private static MetadataResponseData answer(String listener, int version) {
-        var answer = new MetadataAnswer(new ClusterView(IMAGE, listener), "id", new MetadataRequestData(), (short) version);
+        var answer =
+                new MetadataAnswer(new ClusterView(IMAGE, listener), "id", new MetadataRequestData(), (short) version);
         answer.add(IMAGE.topic("t"));
         return answer.response();
     }

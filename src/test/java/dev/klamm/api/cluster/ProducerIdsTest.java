@@ -30,7 +30,8 @@ class ProducerIdsTest implements ControllerClient {
     @Test
     void aProducerWaitsThroughAChangeOfController() {
         answers.add(Future.failedFuture(new IOException("gone")));
-        answers.add(Future.succeededFuture(new AllocateProducerIdsResponseData().setErrorCode(Errors.NOT_CONTROLLER.code())));
+        answers.add(Future.succeededFuture(
+                new AllocateProducerIdsResponseData().setErrorCode(Errors.NOT_CONTROLLER.code())));
         answers.add(block(5_000, 1_000));
 
         assertThat(ids.next().await()).isEqualTo(5_000);
@@ -51,6 +52,7 @@ class ProducerIdsTest implements ControllerClient {
     }
 
     private static Future<AllocateProducerIdsResponseData> block(long start, int length) {
-        return Future.succeededFuture(new AllocateProducerIdsResponseData().setProducerIdStart(start).setProducerIdLen(length));
+        return Future.succeededFuture(
+                new AllocateProducerIdsResponseData().setProducerIdStart(start).setProducerIdLen(length));
     }
 }
