@@ -48,7 +48,7 @@ class ListenersTest extends OnEachTransport {
 
     @Test
     void listensOnIpv6() throws Exception {
-        assumeTrue(NetworkInterface.getByInetAddress(InetAddress.getByName("::1")) != null);
+        assumeTrue(NetworkInterface.getByInetAddress(InetAddress.getAllByName("::1")[0]) != null);
         startServer(Map.of("listeners", "PLAINTEXT://[::1]:0"));
 
         try (var client = new WireClient("::1", server.port())) {
@@ -60,7 +60,7 @@ class ListenersTest extends OnEachTransport {
 
     @Test
     void aPortInUseStopsTheStartAndNamesTheMend() throws Exception {
-        try (var taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+        try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Map<String, String> settings = Map.of("listeners", "PLAINTEXT://127.0.0.1:" + taken.getLocalPort());
 
             assertThatThrownBy(() -> new ScriptedServer(vertx, 2, settings))

@@ -2,6 +2,7 @@ package dev.klamm.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
 import java.nio.ByteBuffer;
@@ -13,7 +14,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class ApisTest {
     static Stream<Field> constants() {
-        return Stream.of(Apis.class.getFields());
+        return new ClassFileImporter()
+                .importPackagesOf(Apis.class).stream()
+                        .filter(type -> type.getSimpleName().endsWith("Apis"))
+                        .flatMap(type -> Stream.of(type.reflect().getFields()))
+                        .filter(field -> field.getType() == Api.class);
     }
 
     @ParameterizedTest

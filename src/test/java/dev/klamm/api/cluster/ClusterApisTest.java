@@ -85,6 +85,28 @@ class ClusterApisTest {
     }
 
     @Test
+    void apiVersionsTellsAClientThatItMeantAnotherBroker() {
+        String clusterId = broker.identity().clusterId();
+        assertError(greet(clusterId, broker.id()), Errors.NONE);
+        assertError(greet(clusterId, broker.id() + 1), Errors.REBOOTSTRAP_REQUIRED);
+        assertError(greet("another", broker.id()), Errors.REBOOTSTRAP_REQUIRED);
+        assertError(greet(clusterId, -1), Errors.INVALID_REQUEST);
+        assertError(greet(null, broker.id()), Errors.INVALID_REQUEST);
+    }
+
+    private static short greet(String clusterId, int nodeId) {
+        return client.send(
+                        Apis.API_VERSIONS, hello("kcat").setClusterId(clusterId).setNodeId(nodeId))
+                .errorCode();
+    }
+
+    @Test
+    void aClusterThatKlammCreatedIsFinalized() {
+        assertThat(client.send(Apis.API_VERSIONS, hello("kcat")).finalizedFeaturesEpoch())
+                .isEqualTo(1);
+    }
+
+    @Test
     void metadataDescribesBrokersAndTopics() {
         for (int version : versionsOf(Apis.METADATA)) {
             var response = client.send(Apis.METADATA, version, byName("a", "a", "..", "a/b"));
