@@ -1,10 +1,12 @@
 package dev.klamm.log;
 
 import dev.klamm.config.TopicConfig;
+import dev.klamm.log.Producers.Producer;
 import dev.klamm.log.Producers.Written;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -92,7 +94,24 @@ final class FileLog implements Log {
     public void setHighWatermark(long offset) {
         if (truncation.isComplete()) {
             files.highWatermark = Math.max(files.startOffset, Math.min(offset, endOffset()));
+            producers.unstable().onCommitted(files.highWatermark);
         }
+    }
+
+    @Override
+    public long lastStableOffset() {
+        return Math.max(files.startOffset, producers.unstable().stableOffset(files.highWatermark));
+    }
+
+    @Override
+    public boolean hasOpenTransaction(long producerId, short producerEpoch) {
+        Producer producer = producers.get(producerId);
+        return producer != null && producer.transactionOffset >= 0 && producer.epoch == producerEpoch;
+    }
+
+    @Override
+    public List<ActiveProducer> activeProducers() {
+        return producers.all().stream().map(Producer::describe).toList();
     }
 
     @Override
@@ -120,9 +139,9 @@ final class FileLog implements Log {
     }
 
     @Override
-    public Appended appendAsLeader(ByteBuffer batch, int leaderEpoch, long wallClockMs) {
+    public Appended appendAsLeader(ByteBuffer batch, Origin origin, int leaderEpoch, long wallClockMs) {
         boolean stamps = config.logAppendTime();
-        Written original = producers.admit(batch);
+        Written original = Admission.check(batch, origin, producers);
         if (original != null) {
             long lastOffset = original.lastOffset();
             return new Appended(lastOffset - original.offsetDelta(), lastOffset, stamps ? original.writtenMs() : -1);
@@ -175,29 +194,12 @@ final class FileLog implements Log {
 
     @Override
     public Future<@Nullable LogSlice> read(long offset, long limitOffset, int maxBytes) {
-        Future<Void> before = truncation;
-        if (!before.isComplete()) {
-            return before.compose(done -> read(offset, limitOffset, maxBytes));
-        }
-        if (offset < startOffset() || offset > endOffset()) {
-            return Future.failedFuture(LogSearch.outOfRange(offset, startOffset(), endOffset()));
-        }
-        long limit = Math.min(limitOffset, endOffset());
-        if (offset >= limit || tail.hasNothingBetween(offset, limit)) {
-            return Future.succeededFuture();
-        }
-        LogSlice recent = tail.tryRead(offset, limit, maxBytes);
-        if (recent != null) {
-            return Future.succeededFuture(recent);
-        }
-        return searching(() -> Optional.ofNullable(search.read(offset, limit, maxBytes)))
-                .compose(slice -> {
-                    if (before.equals(truncation)) {
-                        return Future.succeededFuture(slice.orElse(null));
-                    }
-                    slice.ifPresent(LogSlice::release);
-                    return read(offset, limitOffset, maxBytes);
-                });
+        return read(offset, limitOffset, maxBytes, false).map(read -> read == null ? null : read.slice());
+    }
+
+    @Override
+    public Future<@Nullable CommittedSlice> readCommitted(long offset, long limitOffset, int maxBytes) {
+        return read(offset, limitOffset, maxBytes, true);
     }
 
     @Override
@@ -293,9 +295,40 @@ final class FileLog implements Log {
         });
     }
 
+    private Future<@Nullable CommittedSlice> read(long offset, long limitOffset, int maxBytes, boolean committed) {
+        Future<Void> before = truncation;
+        if (!before.isComplete()) {
+            return before.compose(done -> read(offset, limitOffset, maxBytes, committed));
+        }
+        if (offset < startOffset() || offset > endOffset()) {
+            return Future.failedFuture(LogSearch.outOfRange(offset, startOffset(), endOffset()));
+        }
+        long limit = Math.min(limitOffset, endOffset());
+        if (offset >= limit || tail.hasNothingBetween(offset, limit)) {
+            return Future.succeededFuture();
+        }
+        boolean listsAborted = committed && AbortedRange.anyFrom(files, offset);
+        List<AbortedTransaction> aborted = listsAborted ? tail.tryListAborted(offset, limit) : List.of();
+        LogSlice recent = aborted == null ? null : tail.tryRead(offset, limit, maxBytes);
+        if (aborted != null && recent != null) {
+            return Future.succeededFuture(new CommittedSlice(recent, aborted));
+        }
+        return searching(() -> Optional.ofNullable(search.read(offset, limit, maxBytes, listsAborted)))
+                .compose(found -> {
+                    if (before.equals(truncation)) {
+                        return Future.succeededFuture(found.orElse(null));
+                    }
+                    found.ifPresent(stale -> stale.slice().release());
+                    return read(offset, limitOffset, maxBytes, committed);
+                });
+    }
+
     private void stage(ByteBuffer batch, long wallClockMs) {
         files.epochs.note(Batches.leaderEpoch(batch), Batches.baseOffset(batch));
-        producers.note(batch, wallClockMs);
+        AbortedTransaction aborted = producers.note(batch, wallClockMs);
+        if (aborted != null) {
+            tail.segment().transactionIndex().add(aborted);
+        }
         tail.stage(batch, wallClockMs);
     }
 
@@ -321,7 +354,7 @@ final class FileLog implements Log {
 
     private void storeIndexesBeyond(int pendingEntries) {
         Segment segment = tail.segment();
-        if (!storingIndexes && segment.offsetIndex().pendingCount() > pendingEntries) {
+        if (!storingIndexes && segment.pendingIndexEntries() > pendingEntries) {
             storingIndexes = true;
             errands.perform(() -> files.storeIndexes(segment, false)).onComplete(done -> storingIndexes = false);
         }

@@ -4,12 +4,13 @@ import dev.klamm.config.TopicConfig;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of one replica, with their leader epochs and producers' sequences.
+ * The records of one replica, with their leader epochs, producers' sequences and transactions.
  *
  * <p>One thread owns a log. It makes every call, no call waits for a disk, and futures complete on it, at once where
  * there is nothing to wait for. While the future of an <em>exclusive</em> call is open, the owner neither appends nor
@@ -41,6 +42,18 @@ public interface Log {
 
     void setHighWatermark(long offset);
 
+    /**
+     * Where the first undecided transaction begins, or else the high watermark. A transaction is decided once its marker
+     * lies below the high watermark, so only {@link #setHighWatermark} and a rising start offset raise this.
+     */
+    long lastStableOffset();
+
+    /** Whether the producer has written to a transaction in this epoch, and no marker has followed. Staged ones count. */
+    boolean hasOpenTransaction(long producerId, short producerEpoch);
+
+    /** The producers that have not expired, in no order. */
+    List<ActiveProducer> activeProducers();
+
     /** Whether the batch can be appended with no file to open or roll first. Staged batches count. */
     boolean hasRoomFor(ByteBuffer batch, long wallClockMs);
 
@@ -49,10 +62,10 @@ public interface Log {
 
     /**
      * Gives one checked batch its offsets, its epoch and perhaps its time, in place, and stages it. The buffer must
-     * stay as it is until {@link #writeStaged}. A retry of a recent batch stages nothing. A wrong sequence or producer
-     * epoch throws Kafka's exception for it and changes nothing.
+     * stay as it is until {@link #writeStaged}. A retry of a recent batch stages nothing. A wrong sequence, producer
+     * epoch or coordinator epoch throws Kafka's exception for it and changes nothing.
      */
-    Appended appendAsLeader(ByteBuffer batch, int leaderEpoch, long wallClockMs);
+    Appended appendAsLeader(ByteBuffer batch, Origin origin, int leaderEpoch, long wallClockMs);
 
     /** Stages one batch as the leader stored it. It must not start below the end offset; compaction leaves gaps. */
     void appendAsFollower(ByteBuffer batch, long wallClockMs);
@@ -69,6 +82,12 @@ public interface Log {
      * there is no such batch. Fails with {@code OffsetOutOfRangeException} if the offset leaves the log meanwhile.
      */
     Future<@Nullable LogSlice> read(long offset, long limitOffset, int maxBytes);
+
+    /**
+     * Reads as {@link #read} does, up to a limit that is not past the last stable offset. The aborted transactions come
+     * with the slice, since retention or compaction could take them away between two calls.
+     */
+    Future<@Nullable CommittedSlice> readCommitted(long offset, long limitOffset, int maxBytes);
 
     /** The first record below the limit whose timestamp is at least the given one. */
     Future<TimestampedOffset> offsetForTimestamp(long timestampMs, long limitOffset);

@@ -186,6 +186,11 @@ final class LogFiles {
                 rolled.setSettled(true);
             }
             force(active);
+            holding(layoutLock.readLock(), () -> {
+                if (isLive(active)) {
+                    active.transactionIndex().store(true);
+                }
+            });
             epochs.storeIfChanged();
             syncNames(active);
             storeSnapshots(active, target);

@@ -57,6 +57,7 @@ final class LogRecovery {
         long knownFlushed = acceptsLoss ? 0 : Math.max(recoveryPoint, snapshots.newestOffset());
         long epochsKnownBelow = epochs.load() ? recoveryPoint : 0;
         epochs.dropFrom(epochsKnownBelow);
+        distrustSnapshotsPastLostIndexes(bases.headSet(recoveryPoint, false));
         Restored restored = snapshots.restore(bases.isEmpty() ? 0 : bases.first(), epochsKnownBelow);
 
         String flaw = readSegments(bases, restored, epochsKnownBelow, knownFlushed);
@@ -85,6 +86,21 @@ final class LogRecovery {
         segments.forEach(Segment::close);
     }
 
+    /**
+     * Only a replay of the producers can rebuild a transaction index. Most segments have none, so one that is gone shows
+     * only by the offset index being gone too.
+     */
+    private void distrustSnapshotsPastLostIndexes(NavigableSet<Long> flushedBases) throws IOException {
+        for (long base : flushedBases) {
+            if (!Files.exists(SegmentNames.of(folder, base, SegmentNames.OFFSET_INDEX))
+                    || TransactionIndex.isTorn(SegmentNames.of(folder, base, SegmentNames.TRANSACTION_INDEX))) {
+                snapshots.deleteIf(offset -> offset > base);
+                Disks.sync(folder);
+                return;
+            }
+        }
+    }
+
     /** Stops at the first flaw, which then lies at the end of the last segment that was read. */
     private @Nullable String readSegments(
             NavigableSet<Long> bases, Restored restored, long epochsKnownBelow, long knownFlushed) throws IOException {
@@ -99,9 +115,13 @@ final class LogRecovery {
                 flaw = scan.loadSettled();
             } else {
                 scan.rewindBelow(restored.offset());
+                segment.transactionIndex().keepBelow(restored.offset());
                 flaw = scan.readOn(Long.MAX_VALUE, true, header -> {
                     if (Batches.lastOffset(header) >= restored.offset()) {
-                        restored.producers().note(header, segment.modifiedMs());
+                        AbortedTransaction aborted = restored.producers().note(header, segment.modifiedMs());
+                        if (aborted != null) {
+                            segment.transactionIndex().add(aborted);
+                        }
                     }
                     if (Batches.lastOffset(header) >= epochsKnownBelow) {
                         epochs.note(Batches.leaderEpoch(header), Batches.baseOffset(header));

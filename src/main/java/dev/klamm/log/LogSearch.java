@@ -2,6 +2,7 @@ package dev.klamm.log;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.apache.kafka.common.errors.OffsetOutOfRangeException;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.MutableRecordBatch;
@@ -23,8 +24,9 @@ final class LogSearch {
                 "Offset " + offset + " is outside the log, which runs from " + startOffset + " to " + endOffset + ".");
     }
 
+    /** @param listsAborted whether the aborted transactions are wanted, or known to be none */
     @Nullable
-    LogSlice read(long offset, long limitOffset, int maxBytes) throws IOException {
+    CommittedSlice read(long offset, long limitOffset, int maxBytes, boolean listsAborted) throws IOException {
         if (offset < Math.max(files.startOffset, files.segments().get(0).baseOffset())) {
             throw outOfRange(offset, files.startOffset, files.active().endOffset());
         }
@@ -32,7 +34,14 @@ final class LogSearch {
             if (segment.endOffset() > offset && segment.sizeBytes() > 0) {
                 try (SegmentReader reader = new SegmentReader(segment)) {
                     if (reader.seek(offset)) {
-                        return reader.slice(limitOffset, maxBytes);
+                        int position = reader.cursor().position();
+                        List<AbortedTransaction> aborted = listsAborted
+                                ? AbortedRange.between(
+                                        files, offset, Math.min(limitOffset, reader.endOffsetWithin(maxBytes)))
+                                : List.of();
+                        reader.cursor().moveTo(position);
+                        LogSlice slice = reader.slice(limitOffset, maxBytes);
+                        return slice == null ? null : new CommittedSlice(slice, aborted);
                     }
                 }
             }

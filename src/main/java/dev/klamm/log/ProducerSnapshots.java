@@ -119,7 +119,10 @@ final class ProducerSnapshots {
             producer.epoch = content.getShort();
             Written written = new Written(content.getInt(), content.getLong(), content.getInt(), content.getLong());
             producer.coordinatorEpoch = content.getInt();
-            producer.transactionOffset = content.getLong();
+            long transactionOffset = content.getLong();
+            if (transactionOffset >= 0) {
+                producers.beginTransaction(producer, transactionOffset);
+            }
             producer.lastWrittenMs = written.writtenMs() < 0 ? modifiedMs : written.writtenMs();
             if (written.lastOffset() >= 0 && written.lastSequence() >= 0) {
                 producer.remember(written);

@@ -5,8 +5,6 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.kafka.common.errors.InvalidProducerEpochException;
-import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 import org.jspecify.annotations.Nullable;
 
 /** What each idempotent producer last wrote to one log. It is used by one thread at a time. */
@@ -33,11 +31,17 @@ final class Producers {
             }
             recent.addLast(batch);
         }
+
+        ActiveProducer describe() {
+            int lastSequence = recent.isEmpty() ? -1 : recent.getLast().lastSequence();
+            return new ActiveProducer(id, epoch, lastSequence, lastWrittenMs, coordinatorEpoch, transactionOffset);
+        }
     }
 
     private static final int MAX_IN_FLIGHT = 5;
 
     private final Map<Long, Producer> byId = new HashMap<>();
+    private final UnstableOffsets unstable = new UnstableOffsets();
     private long lastChangeOffset;
 
     /** @param offset that of the snapshot from which the producers will be filled in, or 0 */
@@ -58,57 +62,51 @@ final class Producers {
         return byId.computeIfAbsent(id, Producer::new);
     }
 
-    /** Returns the original if the batch is a retry, and null if it is the next one. Otherwise it throws. */
     @Nullable
-    Written admit(ByteBuffer batch) {
-        Producer producer = Batches.hasProducer(batch) ? byId.get(Batches.producerId(batch)) : null;
-        if (producer == null) {
-            return null; // It may have expired, and cannot know that: any sequence will do.
-        }
-        short epoch = Batches.producerEpoch(batch);
-        if (epoch < producer.epoch) {
-            throw new InvalidProducerEpochException("Producer " + producer.id + " sent a batch of its epoch " + epoch
-                    + ", but has already written in epoch " + producer.epoch + ".");
-        }
-        Written last = epoch == producer.epoch ? producer.recent.peekLast() : null;
-        int expected = last == null ? 0 : advance(last.lastSequence(), 1);
-        if (Batches.baseSequence(batch) == expected) {
-            return null;
-        }
-        if (last != null) {
-            for (Written written : producer.recent) {
-                if (written.lastSequence() == lastSequence(batch)
-                        && written.offsetDelta() == Batches.lastOffsetDelta(batch)) {
-                    return written;
-                }
-            }
-        }
-        throw new OutOfOrderSequenceException("Producer " + producer.id + " sent sequence "
-                + Batches.baseSequence(batch) + " in its epoch " + epoch + ", but the next one is " + expected + ".");
+    Producer get(long id) {
+        return byId.get(id);
     }
 
-    /** Takes in a batch that has its place in the log. */
-    void note(ByteBuffer header, long wallClockMs) {
-        if (!Batches.hasProducer(header)) {
-            return;
+    UnstableOffsets unstable() {
+        return unstable;
+    }
+
+    /**
+     * Takes in a batch that has its place in the log. The header will do, unless it is a control batch.
+     *
+     * @return the transaction that it aborts, if any
+     */
+    @Nullable
+    AbortedTransaction note(ByteBuffer batch, long wallClockMs) {
+        if (!Batches.hasProducer(batch)) {
+            return null;
         }
-        Producer producer = getOrAdd(Batches.producerId(header));
-        if (producer.epoch != Batches.producerEpoch(header)) {
-            producer.epoch = Batches.producerEpoch(header);
+        Producer producer = getOrAdd(Batches.producerId(batch));
+        if (producer.epoch != Batches.producerEpoch(batch)) {
+            producer.epoch = Batches.producerEpoch(batch);
             producer.recent.clear();
         }
-        producer.lastWrittenMs = Batches.hasLogAppendTime(header) ? Batches.maxTimestamp(header) : wallClockMs;
-        lastChangeOffset = Batches.lastOffset(header);
-        if (Batches.isControl(header)) {
-            producer.transactionOffset = -1;
-            return;
+        producer.lastWrittenMs = Batches.hasLogAppendTime(batch) ? Batches.maxTimestamp(batch) : wallClockMs;
+        lastChangeOffset = Batches.lastOffset(batch);
+        if (Batches.isControl(batch)) {
+            Marker marker = Marker.of(batch);
+            return marker == null ? null : endTransaction(producer, marker, lastChangeOffset);
         }
-        if (Batches.isTransactional(header) && producer.transactionOffset < 0) {
-            producer.transactionOffset = Batches.baseOffset(header);
+        if (Batches.isTransactional(batch)) {
+            beginTransaction(producer, Batches.baseOffset(batch));
         }
-        if (Batches.baseSequence(header) >= 0) {
+        if (Batches.baseSequence(batch) >= 0) {
             producer.remember(new Written(
-                    lastSequence(header), lastChangeOffset, Batches.lastOffsetDelta(header), producer.lastWrittenMs));
+                    lastSequence(batch), lastChangeOffset, Batches.lastOffsetDelta(batch), producer.lastWrittenMs));
+        }
+        return null;
+    }
+
+    /** Does nothing if one is open. */
+    void beginTransaction(Producer producer, long offset) {
+        if (producer.transactionOffset < 0) {
+            producer.transactionOffset = offset;
+            unstable.onBegun(offset);
         }
     }
 
@@ -116,12 +114,26 @@ final class Producers {
         byId.values().removeIf(producer -> producer.transactionOffset < 0 && producer.lastWrittenMs <= wallClockMs);
     }
 
-    private static int lastSequence(ByteBuffer batch) {
+    private @Nullable AbortedTransaction endTransaction(Producer producer, Marker marker, long markerOffset) {
+        long firstOffset = producer.transactionOffset;
+        producer.coordinatorEpoch = marker.coordinatorEpoch();
+        producer.transactionOffset = -1;
+        if (firstOffset < 0) {
+            return null;
+        }
+        unstable.onEnded(firstOffset, markerOffset);
+        return marker.commits()
+                ? null
+                : new AbortedTransaction(
+                        producer.id, firstOffset, markerOffset, unstable.firstOpenOr(markerOffset + 1));
+    }
+
+    static int lastSequence(ByteBuffer batch) {
         return advance(Batches.baseSequence(batch), Batches.lastOffsetDelta(batch));
     }
 
     /** After the greatest int, sequences go on at 0. */
-    private static int advance(int sequence, int steps) {
+    static int advance(int sequence, int steps) {
         return (sequence + steps) & Integer.MAX_VALUE;
     }
 }

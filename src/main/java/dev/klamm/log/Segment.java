@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One file of batches with its two indexes. One thread at a time extends or rewinds it; any may read what lies below
+ * One file of batches with its indexes. One thread at a time extends or rewinds it; any may read what lies below
  * its size. Methods that declare an IOException block.
  */
 final class Segment {
@@ -21,6 +21,7 @@ final class Segment {
     private final Path path;
     private final IndexFile offsets;
     private final IndexFile times;
+    private final TransactionIndex transactions;
     private final OpenFiles openFiles;
     private final Set<SegmentSlice> slices = ConcurrentHashMap.newKeySet();
     private volatile @Nullable OpenFile file;
@@ -46,6 +47,7 @@ final class Segment {
         this.path = sibling(SegmentNames.LOG + stage);
         this.offsets = new IndexFile(sibling(SegmentNames.OFFSET_INDEX + stage), IndexFile.OFFSET_ENTRY_BYTES);
         this.times = new IndexFile(sibling(SegmentNames.TIME_INDEX + stage), IndexFile.TIME_ENTRY_BYTES);
+        this.transactions = new TransactionIndex(sibling(SegmentNames.TRANSACTION_INDEX + stage));
     }
 
     /** Makes the files of an empty segment, not yet durably. */
@@ -122,6 +124,10 @@ final class Segment {
         return times;
     }
 
+    TransactionIndex transactionIndex() {
+        return transactions;
+    }
+
     /** Takes in the batch that now follows the last one in the file. */
     void extend(ByteBuffer header, int indexIntervalBytes) {
         int position = sizeBytes;
@@ -162,10 +168,16 @@ final class Segment {
         offsetOfMaxTimestamp = baseOffset + (lastTime == null ? 0 : lastTime.value());
     }
 
+    /** How many entries the fuller of the two indexes that grow by themselves holds in memory. */
+    int pendingIndexEntries() {
+        return Math.max(offsets.pendingCount(), transactions.lastOffset() < 0 ? 0 : transactions.pendingCount());
+    }
+
     /** The time index goes first: an offset entry promises that the time index is complete up to it. */
     void storeIndexes(boolean durably) throws IOException {
         times.store(durably);
         offsets.store(durably);
+        transactions.store(durably);
     }
 
     /** The file if it is open, for the caller to release. */

@@ -92,6 +92,22 @@ final class SegmentReader implements AutoCloseable {
         return segment.baseOffset() + (time != null && bearsOut(time) ? time.value() : 0);
     }
 
+    /** The offset after the last batch that begins within that many bytes of the cursor. It moves the cursor. */
+    long endOffsetWithin(int maxBytes) throws IOException {
+        int position = cursor.position();
+        long endPosition = (long) position + Math.max(1, maxBytes);
+        long endOffset = segment.endOffset();
+        if (endPosition < sizeBytes) {
+            if (!moveTo(segment.offsetIndex().last(entry -> entry.value() < endPosition))) {
+                cursor.moveTo(position);
+            }
+            for (; cursor.position() < endPosition && cursor.atBatch(); cursor.next()) {
+                endOffset = Batches.lastOffset(cursor.header()) + 1;
+            }
+        }
+        return endOffset;
+    }
+
     /** From the batch at the cursor up to the one that holds the limit; null if that is the same. */
     @Nullable
     SegmentSlice slice(long limitOffset, int maxBytes) throws IOException {

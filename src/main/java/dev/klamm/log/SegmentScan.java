@@ -33,6 +33,7 @@ final class SegmentScan {
         if (!segment.offsetIndex().load() || !segment.timeIndex().load() || !rewindToIndexes()) {
             dropIndexes();
         }
+        segment.transactionIndex().load();
         String flaw = readOn(Long.MAX_VALUE, false, header -> {});
         if (flaw == null) {
             segment.indexMaxTimestamp();
@@ -80,7 +81,7 @@ final class SegmentScan {
                     return "the batch there does not match its checksum";
                 }
                 segment.extend(header, indexIntervalBytes);
-                headers.accept(header);
+                headers.accept(cursor.headerOrMarker());
             }
         }
         return null;

@@ -81,7 +81,7 @@ public final class StoredLog {
     /** Blocks. Puts everything on disk with a snapshot at the end, so that the next start has nothing to recover. */
     void close() throws IOException {
         Segment active = files.active();
-        boolean rebuilt = active.offsetIndex().pendingCount() > 0 || (files.sizeBytes() > 0 && !files.epochs.hasFile());
+        boolean rebuilt = active.pendingIndexEntries() > 0 || (files.sizeBytes() > 0 && !files.epochs.hasFile());
         if (rebuilt || active.endOffset() > Math.min(files.snapshots.newestOffset(), files.flushedOffset)) {
             active.indexMaxTimestamp();
             files.capturedSnapshots.add(ProducerSnapshots.capture(producers, active.endOffset()));

@@ -4,6 +4,7 @@ import dev.klamm.config.TopicConfig;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -137,6 +138,15 @@ final class Tail {
         int availableBytes = recent.positionOf(recent.find(limitOffset)) - position;
         return segment.slice(
                 file, position, SegmentSlice.sizeFor(availableBytes, firstBatchBytes, maxBytes), firstBatchBytes);
+    }
+
+    /** Null if the list needs a worker. */
+    @Nullable
+    List<AbortedTransaction> tryListAborted(long offset, long limitOffset) {
+        AbortedRange range = new AbortedRange(limitOffset);
+        return recent.covers(offset) && segment.transactionIndex().tryVisitFrom(offset, range)
+                ? range.byFirstOffset()
+                : null;
     }
 
     /** Gives back the memory that only a busy log needs. */

@@ -62,6 +62,7 @@ final class Truncation {
             Disks.sync(files.folder);
         }
         last.cutFile();
+        last.transactionIndex().keepBelow(last.endOffset());
         files.publish(all.subList(0, all.size() - touched.size() + 1));
     }
 
@@ -85,7 +86,7 @@ final class Truncation {
             try (SegmentReader reader = new SegmentReader(segment)) {
                 BatchCursor cursor = reader.cursor();
                 for (reader.seek(restored.offset()); reader.hasBatch(); cursor.next()) {
-                    restored.producers().note(cursor.header(), segment.modifiedMs());
+                    restored.producers().note(cursor.headerOrMarker(), segment.modifiedMs());
                 }
             }
         }

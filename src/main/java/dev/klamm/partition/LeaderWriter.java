@@ -5,6 +5,7 @@ import dev.klamm.log.Appended;
 import dev.klamm.log.BatchChecker;
 import dev.klamm.log.Batches;
 import dev.klamm.log.Log;
+import dev.klamm.log.Origin;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -130,7 +131,7 @@ final class LeaderWriter {
             if (staged.isEmpty()) {
                 endBeforeStaging = log.endOffset();
             }
-            appended = log.appendAsLeader(batch, leadership.leaderEpoch(), wallClockMs);
+            appended = log.appendAsLeader(batch, Origin.CLIENT, leadership.leaderEpoch(), wallClockMs);
             staged.add(this);
             return null;
         }

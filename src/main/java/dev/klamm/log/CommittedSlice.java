@@ -1,0 +1,10 @@
+package dev.klamm.log;
+
+import java.util.List;
+
+/**
+ * What a reader of committed records gets.
+ *
+ * @param aborted every aborted transaction that overlaps the slice and perhaps some later ones, by first offset
+ */
+public record CommittedSlice(LogSlice slice, List<AbortedTransaction> aborted) {}
