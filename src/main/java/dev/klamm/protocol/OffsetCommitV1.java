@@ -30,7 +30,7 @@ final class OffsetCommitV1 extends ConvertingCodec<OffsetCommitV1.Request, Offse
 
     static Api<OffsetCommitRequestData, OffsetCommitResponseData> addTo(
             Api<OffsetCommitRequestData, OffsetCommitResponseData> api) {
-        return api.withOlderVersion(new OffsetCommitV1(), api.response());
+        return api.withOlderVersion(new OffsetCommitV1(), new SameAsVersion<>(2, api.response()));
     }
 
     @Override

@@ -73,7 +73,7 @@ class LimitsTest extends OnEachTransport {
         try (var client = server.connect()) {
             client.writeRaw(hex("0000000c 0012 0063 00000005 ffff dead"));
 
-            assertThat(client.readRaw()).isEqualTo(ByteBuffer.wrap(hex("00000005 0023 00000001 0012 0000 0004")));
+            assertThat(client.readRaw()).isEqualTo(ByteBuffer.wrap(hex("00000005 0023 00000001 0012 0000 0005")));
             assertThat(client.send(Apis.API_VERSIONS, new ApiVersionsRequestData())
                             .errorCode())
                     .isZero();

@@ -81,7 +81,7 @@ class ListenersTest extends OnEachTransport {
             refusal.responses().get(0).partitions().get(0).setErrorCode(Errors.OFFSET_OUT_OF_RANGE.code());
             server.nextFetch().answer(refusal);
             client.read(sent);
-            int requestBytes = WireClient.frame(Apis.API_VERSIONS, 4, 0, hello).length
+            int requestBytes = WireClient.frame(Apis.API_VERSIONS, 5, 0, hello).length
                     + WireClient.frame(Apis.FETCH, 12, 0, new FetchRequestData()).length;
 
             assertThat(server.connections())

@@ -18,9 +18,12 @@ class StalledSenderTest {
         byte[] frame = WireClient.frame(Apis.PRODUCE, 9, 5, produce(0, new byte[60_000]));
         try (var server = new ScriptedServer(vertx, 1, ScriptedServer.memoryFor(frame.length));
                 var stalled = server.connect();
+                var overdrawn = server.connect();
                 var next = server.connect()) {
             stalled.writeRaw(Arrays.copyOf(frame, 50_000));
             server.awaitReceived(50_000);
+            overdrawn.writeRaw(Arrays.copyOf(frame, 50_000));
+            server.awaitReceived(100_000);
 
             next.writeRaw(frame);
             server.nextProduce().answer(new ProduceResponseData());
