@@ -1,0 +1,90 @@
+package dev.klamm.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.testing.BrokerProcess;
+import dev.klamm.testing.Ports;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What an operator sees of the jar. */
+class CommandLineIT {
+    private static final Map<String, String> FREE_PORTS = Map.of("KLAMM_LISTENERS", "PLAINTEXT://127.0.0.1:0", "KLAMM_DASHBOARD_PORT", "0");
+
+    @TempDir
+    Path dir;
+
+    @Test
+    void helpAndVersionStartNothing() {
+        assertThat(outputOfExit(0, "--help")).contains("--override KEY=VALUE");
+        assertThat(outputOfExit(0, "--version")).startsWith("Klamm ").hasLineCount(1);
+        assertThat(outputOfExit(2, "--port", "1")).contains("no option --port", "Usage:");
+        assertThat(dir).isEmptyDirectory();
+    }
+
+    @Test
+    void aMistakeInTheFileIsNamedBeforeAnythingIsWritten() throws IOException {
+        Files.writeString(dir.resolve("broker.json"), "{\n\"mis.insync.replicas\": 2\n}");
+
+        assertThat(refusal("broker.json")).contains("broker.json, line 2", "Did you mean min.insync.replicas?");
+        assertThat(refusal("absent.json")).contains("There is no file");
+        assertThat(dir.resolve("data")).doesNotExist();
+    }
+
+    @Test
+    void aPortInUseIsNamed() throws IOException {
+        try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            String port = Integer.toString(taken.getLocalPort());
+
+            assertThat(refusal("--override", "listeners=PLAINTEXT://127.0.0.1:" + port)).contains(port, "listeners");
+            assertThat(refusal("--override", "dashboard.port=" + port)).contains(port, "dashboard.port");
+        }
+    }
+
+    @Test
+    void anUnreachableZooKeeperIsNamed() {
+        String connect = "127.0.0.1:" + Ports.free();
+
+        assertThat(refusal("--override", "zookeeper.connect=" + connect, "--override", "zookeeper.connection.timeout.ms=300")).contains(connect);
+    }
+
+    @Test
+    void aKafkaFileStartsWithOneNoticeAndThenOwnsItsDirectory() throws IOException {
+        Files.writeString(dir.resolve("server.properties"), "broker.id=0\r\nnum.io.threads=8\r\nnum.network.threads=3\r\n");
+
+        try (BrokerProcess broker = launch("server.properties").awaitBanner()) {
+            assertThat(broker.output()).containsOnlyOnce("no effect").contains("num.io.threads, num.network.threads");
+            assertThat(refusal("--override", "zookeeper.embedded.dir=other")).contains(dir.resolve("data").toString());
+            broker.terminate();
+        }
+
+        assertThat(refusal("--override", "broker.id=1")).contains("belongs to broker 0");
+        assertThat(refusal("--override", "zookeeper.embedded.dir=other")).contains("belongs to cluster");
+    }
+
+    /** The cause and the mend, after whatever the broker logged on its way there. */
+    private String refusal(String... arguments) {
+        String output = outputOfExit(1, arguments);
+        assertThat(output).contains("Klamm cannot start.").doesNotContain("\tat ", "Exception");
+        assertThat(output.lines()).hasSizeBetween(3, 6);
+        return output;
+    }
+
+    private String outputOfExit(int status, String... arguments) {
+        try (BrokerProcess process = launch(arguments)) {
+            assertThat(process.awaitExit()).as(process::output).isEqualTo(status);
+            return process.output();
+        }
+    }
+
+    private BrokerProcess launch(String... arguments) {
+        return BrokerProcess.launch(dir, FREE_PORTS, List.of(arguments));
+    }
+}
