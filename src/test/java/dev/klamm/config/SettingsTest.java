@@ -31,8 +31,6 @@ class SettingsTest {
                 use.matcher(Files.readString(file)).results().forEach(found -> read.add(found.group(1)));
             }
         }
-        // Its whole job is to be checked against.
-        read.add("RESERVED_BROKER_MAX_ID");
 
         assertThat(Stream.of(Settings.class.getFields()).map(Field::getName).filter(name -> !read.contains(name)))
                 .as("Settings that nothing reads. Delete their constants, and the start says that they have no effect")
