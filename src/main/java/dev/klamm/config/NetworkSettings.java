@@ -68,17 +68,6 @@ interface NetworkSettings {
             anyLong(),
             600_000L,
             "How long a connection may be idle before it is closed. If negative, for ever.");
-    Setting<Integer> MAX_CONNECTIONS = Setting.of(
-                    "max.connections",
-                    intFrom(0),
-                    Integer.MAX_VALUE,
-                    "The most connections that the broker accepts at a time.")
-            .clusterWide();
-    Setting<Integer> MAX_CONNECTIONS_PER_IP = Setting.of(
-                    "max.connections.per.ip", intFrom(0), Integer.MAX_VALUE, "The most connections from one address.")
-            .clusterWide();
-    Setting<Integer> REQUEST_TIMEOUT_MS = Setting.of(
-            "request.timeout.ms", intFrom(1), 30_000, "How long the broker waits for the answer of another broker.");
     Setting<Integer> FETCH_MAX_BYTES = Setting.of(
             "fetch.max.bytes",
             intFrom(1024),

@@ -91,11 +91,6 @@ interface ReplicationSettings {
             "replica.fetch.backoff.ms", intFrom(0), 1000, "The longest that a follower waits after a failed fetch.");
     Setting<Integer> REPLICA_SOCKET_TIMEOUT_MS = Setting.of(
             "replica.socket.timeout.ms", intFrom(1), 30_000, "How long a follower waits for the answer of its leader.");
-    Setting<Integer> REPLICA_SOCKET_RECEIVE_BUFFER_BYTES = Setting.of(
-            "replica.socket.receive.buffer.bytes",
-            intFrom(-1),
-            65_536,
-            "The receive buffer of a follower's connection. With -1, the system decides.");
     Setting<Long> REPLICA_HIGH_WATERMARK_CHECKPOINT_INTERVAL_MS = Setting.of(
             "replica.high.watermark.checkpoint.interval.ms",
             longFrom(1),

@@ -16,7 +16,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What an operator sees of the jar. */
 class CommandLineIT {
-    private static final Map<String, String> FREE_PORTS = Map.of("KLAMM_LISTENERS", "PLAINTEXT://127.0.0.1:0", "KLAMM_DASHBOARD_PORT", "0");
+    private static final Map<String, String> FREE_PORTS =
+            Map.of("KLAMM_LISTENERS", "PLAINTEXT://127.0.0.1:0", "KLAMM_DASHBOARD_PORT", "0");
 
     @TempDir
     Path dir;
@@ -43,7 +44,8 @@ class CommandLineIT {
         try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             String port = Integer.toString(taken.getLocalPort());
 
-            assertThat(refusal("--override", "listeners=PLAINTEXT://127.0.0.1:" + port)).contains(port, "listeners");
+            assertThat(refusal("--override", "listeners=PLAINTEXT://127.0.0.1:" + port))
+                    .contains(port, "listeners");
             assertThat(refusal("--override", "dashboard.port=" + port)).contains(port, "dashboard.port");
         }
     }
@@ -52,16 +54,23 @@ class CommandLineIT {
     void anUnreachableZooKeeperIsNamed() {
         String connect = "127.0.0.1:" + Ports.free();
 
-        assertThat(refusal("--override", "zookeeper.connect=" + connect, "--override", "zookeeper.connection.timeout.ms=300")).contains(connect);
+        assertThat(refusal(
+                        "--override",
+                        "zookeeper.connect=" + connect,
+                        "--override",
+                        "zookeeper.connection.timeout.ms=300"))
+                .contains(connect);
     }
 
     @Test
     void aKafkaFileStartsWithOneNoticeAndThenOwnsItsDirectory() throws IOException {
-        Files.writeString(dir.resolve("server.properties"), "broker.id=0\r\nnum.io.threads=8\r\nnum.network.threads=3\r\n");
+        Files.writeString(
+                dir.resolve("server.properties"), "broker.id=0\r\nnum.io.threads=8\r\nnum.network.threads=3\r\n");
 
         try (BrokerProcess broker = launch("server.properties").awaitBanner()) {
             assertThat(broker.output()).containsOnlyOnce("no effect").contains("num.io.threads, num.network.threads");
-            assertThat(refusal("--override", "zookeeper.embedded.dir=other")).contains(dir.resolve("data").toString());
+            assertThat(refusal("--override", "zookeeper.embedded.dir=other"))
+                    .contains(dir.resolve("data").toString());
             broker.terminate();
         }
 

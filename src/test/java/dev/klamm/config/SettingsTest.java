@@ -17,7 +17,8 @@ class SettingsTest {
     @Test
     void aConstantIsItsKeyInCapitals() throws IllegalAccessException {
         for (Field constant : Settings.class.getFields()) {
-            assertThat(constant.get(null)).hasToString(constant.getName().toLowerCase(Locale.ROOT).replace('_', '.'));
+            assertThat(constant.get(null))
+                    .hasToString(constant.getName().toLowerCase(Locale.ROOT).replace('_', '.'));
         }
     }
 
@@ -27,7 +28,8 @@ class SettingsTest {
         Pattern use = Pattern.compile("\\bSettings\\.([A-Z0-9_]+)");
         Set<String> read = new HashSet<>();
         try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
-            for (Path file : files.filter(path -> Files.isRegularFile(path) && !path.endsWith("CrossChecks.java")).toList()) {
+            for (Path file : files.filter(path -> Files.isRegularFile(path) && !path.endsWith("CrossChecks.java"))
+                    .toList()) {
                 use.matcher(Files.readString(file)).results().forEach(found -> read.add(found.group(1)));
             }
         }

@@ -45,13 +45,18 @@ class TopicRequestsInClusterTest {
 
     private static CreatableTopicResult create(WireClient client, int replicas, int timeoutMs) {
         CreateTopicsRequestData request = new CreateTopicsRequestData().setTimeoutMs(timeoutMs);
-        request.topics().add(new CreatableTopic().setName("t").setNumPartitions(2).setReplicationFactor((short) replicas));
+        request.topics()
+                .add(new CreatableTopic().setName("t").setNumPartitions(2).setReplicationFactor((short) replicas));
         return client.send(Apis.CREATE_TOPICS, request).topics().find("t");
     }
 
     private static Errors delete(WireClient client, int version) {
-        DeleteTopicsRequestData request = new DeleteTopicsRequestData().setTopicNames(List.of("t")).setTimeoutMs(TIMEOUT_MS);
-        return Errors.forCode(client.send(Apis.DELETE_TOPICS, version, request).responses().find("t").errorCode());
+        DeleteTopicsRequestData request =
+                new DeleteTopicsRequestData().setTopicNames(List.of("t")).setTimeoutMs(TIMEOUT_MS);
+        return Errors.forCode(client.send(Apis.DELETE_TOPICS, version, request)
+                .responses()
+                .find("t")
+                .errorCode());
     }
 
     private static WireClient wire(LocalCluster cluster, int id) {

@@ -47,7 +47,17 @@ class TopicRequestsTest {
 
     @BeforeAll
     static void start() throws Exception {
-        cluster = LocalCluster.start(1, Map.of("num.partitions", "2", "log.retention.hours", "1", "num.io.threads", "4", "password.encoder.secret", "s3cret"));
+        cluster = LocalCluster.start(
+                1,
+                Map.of(
+                        "num.partitions",
+                        "2",
+                        "log.retention.hours",
+                        "1",
+                        "num.io.threads",
+                        "4",
+                        "password.encoder.secret",
+                        "s3cret"));
         admin = cluster.clients().admin();
         admin.createTopics(List.of(topic("taken.name"))).all().get();
     }
@@ -60,12 +70,19 @@ class TopicRequestsTest {
 
     @Test
     void aCreationAnswersWithTheRealValuesAndWithLeadersInPlace() throws Exception {
-        CreateTopicsResult result = admin.createTopics(List.of(new NewTopic("made", -1, (short) -1).configs(Map.of("segment.ms", "5000"))));
+        CreateTopicsResult result =
+                admin.createTopics(List.of(new NewTopic("made", -1, (short) -1).configs(Map.of("segment.ms", "5000"))));
 
         assertThat(result.numPartitions("made").get()).isEqualTo(2);
         assertThat(result.replicationFactor("made").get()).isEqualTo(1);
         assertThat(result.config("made").get().get("segment.ms").value()).isEqualTo("5000");
-        assertThat(cluster.broker(1).metadata().topic(result.topicId("made").get()).partitions().values()).hasSize(2).allMatch(partition -> partition.leader() == 1);
+        assertThat(cluster.broker(1)
+                        .metadata()
+                        .topic(result.topicId("made").get())
+                        .partitions()
+                        .values())
+                .hasSize(2)
+                .allMatch(partition -> partition.leader() == 1);
     }
 
     static Stream<Arguments> refusals() {
@@ -89,14 +106,18 @@ class TopicRequestsTest {
     @MethodSource("refusals")
     void aBadTopicGetsKafkasErrorWhetherItIsMeantOrOnlyValidated(NewTopic topic, Errors expected) throws Exception {
         for (boolean validateOnly : List.of(true, false)) {
-            assertFails(admin.createTopics(List.of(topic), new CreateTopicsOptions().validateOnly(validateOnly)).all(), expected);
+            assertFails(
+                    admin.createTopics(List.of(topic), new CreateTopicsOptions().validateOnly(validateOnly))
+                            .all(),
+                    expected);
         }
         assertFails(describe(ConfigResource.Type.TOPIC, "bad"), Errors.UNKNOWN_TOPIC_OR_PARTITION);
     }
 
     @Test
     void validatingCreatesNothing() throws Exception {
-        CreateTopicsResult result = admin.createTopics(List.of(topic("tried")), new CreateTopicsOptions().validateOnly(true));
+        CreateTopicsResult result =
+                admin.createTopics(List.of(topic("tried")), new CreateTopicsOptions().validateOnly(true));
 
         assertThat(result.numPartitions("tried").get()).isEqualTo(1);
         assertFails(describe(ConfigResource.Type.TOPIC, "tried"), Errors.UNKNOWN_TOPIC_OR_PARTITION);
@@ -104,42 +125,68 @@ class TopicRequestsTest {
 
     @Test
     void ofRacingCreationsOneWinsWithItsOwnConfig() throws Exception {
-        List<WireClient> clients = Stream.generate(TopicRequestsTest::wire).limit(6).toList();
-        var sent = IntStream.range(0, clients.size()).mapToObj(i -> {
-            CreateTopicsRequestData request = creation(TIMEOUT_MS, "raced");
-            request.topics().find("raced").configs().add(new CreateTopicsRequestData.CreatableTopicConfig().setName("retention.ms").setValue("100" + i));
-            return clients.get(i).write(Apis.CREATE_TOPICS, 7, request);
-        }).toList();
+        List<WireClient> clients =
+                Stream.generate(TopicRequestsTest::wire).limit(6).toList();
+        var sent = IntStream.range(0, clients.size())
+                .mapToObj(i -> {
+                    CreateTopicsRequestData request = creation(TIMEOUT_MS, "raced");
+                    request.topics()
+                            .find("raced")
+                            .configs()
+                            .add(new CreateTopicsRequestData.CreatableTopicConfig()
+                                    .setName("retention.ms")
+                                    .setValue("100" + i));
+                    return clients.get(i).write(Apis.CREATE_TOPICS, 7, request);
+                })
+                .toList();
 
-        List<Errors> errors = IntStream.range(0, clients.size()).mapToObj(i -> Errors.forCode(clients.get(i).read(sent.get(i)).topics().find("raced").errorCode())).toList();
+        List<Errors> errors = IntStream.range(0, clients.size())
+                .mapToObj(i -> Errors.forCode(
+                        clients.get(i).read(sent.get(i)).topics().find("raced").errorCode()))
+                .toList();
         clients.forEach(WireClient::close);
 
-        assertThat(errors).containsOnly(Errors.NONE, Errors.TOPIC_ALREADY_EXISTS).containsOnlyOnce(Errors.NONE);
-        assertThat(describe(ConfigResource.Type.TOPIC, "raced").get().get("retention.ms").value()).isEqualTo("100" + errors.indexOf(Errors.NONE));
+        assertThat(errors)
+                .containsOnly(Errors.NONE, Errors.TOPIC_ALREADY_EXISTS)
+                .containsOnlyOnce(Errors.NONE);
+        assertThat(describe(ConfigResource.Type.TOPIC, "raced")
+                        .get()
+                        .get("retention.ms")
+                        .value())
+                .isEqualTo("100" + errors.indexOf(Errors.NONE));
     }
 
     @Test
     void aNameGivenTwiceIsRefusedAloneAndACallerWhoWillNotWaitStillGetsItsTopic() {
         try (WireClient client = wire()) {
-            var topics = client.send(Apis.CREATE_TOPICS, creation(0, "twice", "twice", "unawaited")).topics();
+            var topics = client.send(Apis.CREATE_TOPICS, creation(0, "twice", "twice", "unawaited"))
+                    .topics();
 
             assertThat(topics.find("twice").errorCode()).isEqualTo(Errors.INVALID_REQUEST.code());
-            assertThat(Errors.forCode(topics.find("unawaited").errorCode())).isIn(Errors.REQUEST_TIMED_OUT, Errors.NONE);
+            assertThat(Errors.forCode(topics.find("unawaited").errorCode()))
+                    .isIn(Errors.REQUEST_TIMED_OUT, Errors.NONE);
             await().atMost(PATIENCE).until(() -> cluster.broker(1).metadata().topic("unawaited") != null);
         }
     }
 
     @Test
     void aDeletedTopicCanBeCreatedAgainAtOnceAndInheritsNothing() throws Exception {
-        Uuid first = admin.createTopics(List.of(topic("again").configs(Map.of("segment.ms", "5000")))).topicId("again").get();
+        Uuid first = admin.createTopics(List.of(topic("again").configs(Map.of("segment.ms", "5000"))))
+                .topicId("again")
+                .get();
         cluster.clients().write("again", 0, List.of("old"));
 
         admin.deleteTopics(TopicCollection.ofTopicIds(List.of(first))).all().get();
         admin.createTopics(List.of(topic("again"))).all().get();
 
         assertThat(cluster.clients().read("again", 0)).isEmpty();
-        assertThat(describe(ConfigResource.Type.TOPIC, "again").get().get("segment.ms").isDefault()).isTrue();
-        assertFails(admin.deleteTopics(TopicCollection.ofTopicIds(List.of(first))).all(), Errors.UNKNOWN_TOPIC_ID);
+        assertThat(describe(ConfigResource.Type.TOPIC, "again")
+                        .get()
+                        .get("segment.ms")
+                        .isDefault())
+                .isTrue();
+        assertFails(
+                admin.deleteTopics(TopicCollection.ofTopicIds(List.of(first))).all(), Errors.UNKNOWN_TOPIC_ID);
     }
 
     @Test
@@ -151,7 +198,9 @@ class TopicRequestsTest {
 
     @Test
     void aTopicsSettingsSayWhereTheyComeFrom() throws Exception {
-        admin.createTopics(List.of(topic("described").configs(Map.of("cleanup.policy", "compact")))).all().get();
+        admin.createTopics(List.of(topic("described").configs(Map.of("cleanup.policy", "compact"))))
+                .all()
+                .get();
 
         Config config = describe(ConfigResource.Type.TOPIC, "described").get();
 
@@ -161,8 +210,10 @@ class TopicRequestsTest {
         assertThat(retention.value()).isEqualTo("3600000");
         assertThat(retention.type()).isEqualTo(ConfigEntry.ConfigType.LONG);
         assertThat(retention.documentation()).isNotBlank();
-        assertThat(retention.synonyms()).map(synonym -> synonym.name() + "=" + synonym.value() + " " + synonym.source())
-                .containsExactly("log.retention.hours=1 STATIC_BROKER_CONFIG", "log.retention.hours=168 DEFAULT_CONFIG");
+        assertThat(retention.synonyms())
+                .map(synonym -> synonym.name() + "=" + synonym.value() + " " + synonym.source())
+                .containsExactly(
+                        "log.retention.hours=1 STATIC_BROKER_CONFIG", "log.retention.hours=168 DEFAULT_CONFIG");
     }
 
     @Test
@@ -183,18 +234,26 @@ class TopicRequestsTest {
         try (WireClient client = wire()) {
             for (int version = 1; version <= Apis.DELETE_TOPICS.latestVersion(); version++) {
                 String name = "version-" + version;
-                var resource = new DescribeConfigsResource().setResourceType(ConfigResource.Type.TOPIC.id()).setResourceName(name).setConfigurationKeys(List.of("segment.ms"));
+                var resource = new DescribeConfigsResource()
+                        .setResourceType(ConfigResource.Type.TOPIC.id())
+                        .setResourceName(name)
+                        .setConfigurationKeys(List.of("segment.ms"));
                 var deletion = version < 6
                         ? new DeleteTopicsRequestData().setTopicNames(List.of(name))
                         : new DeleteTopicsRequestData().setTopics(List.of(new DeleteTopicState().setName(name)));
 
                 var created = client.send(Apis.CREATE_TOPICS, version + 1, creation(TIMEOUT_MS, name));
-                var described = client.send(Apis.DESCRIBE_CONFIGS, Math.min(version, 4), new DescribeConfigsRequestData().setResources(List.of(resource)));
+                var described = client.send(
+                        Apis.DESCRIBE_CONFIGS,
+                        Math.min(version, 4),
+                        new DescribeConfigsRequestData().setResources(List.of(resource)));
                 var deleted = client.send(Apis.DELETE_TOPICS, version, deletion.setTimeoutMs(TIMEOUT_MS));
                 var refused = client.send(Apis.CREATE_TOPICS, version + 1, creation(TIMEOUT_MS, ".."));
 
                 assertThat(created.topics().find(name).errorCode()).isZero();
-                assertThat(described.results().get(0).configs()).singleElement().matches(entry -> entry.value().equals("604800000"));
+                assertThat(described.results().get(0).configs())
+                        .singleElement()
+                        .matches(entry -> entry.value().equals("604800000"));
                 assertThat(deleted.responses().find(name).errorCode()).isZero();
                 assertThat(refused.topics().find("..").errorCode()).isEqualTo(Errors.INVALID_TOPIC_EXCEPTION.code());
                 assertThat(cluster.broker(1).metadata().topic(name)).isNull();
@@ -209,7 +268,8 @@ class TopicRequestsTest {
     private static CreateTopicsRequestData creation(int timeoutMs, String... names) {
         CreateTopicsRequestData request = new CreateTopicsRequestData().setTimeoutMs(timeoutMs);
         for (String name : names) {
-            request.topics().add(new CreatableTopic().setName(name).setNumPartitions(1).setReplicationFactor((short) 1));
+            request.topics()
+                    .add(new CreatableTopic().setName(name).setNumPartitions(1).setReplicationFactor((short) 1));
         }
         return request;
     }
@@ -220,10 +280,17 @@ class TopicRequestsTest {
 
     private static KafkaFuture<Config> describe(ConfigResource.Type type, String name) {
         ConfigResource resource = new ConfigResource(type, name);
-        return admin.describeConfigs(List.of(resource), new DescribeConfigsOptions().includeSynonyms(true).includeDocumentation(true)).values().get(resource);
+        return admin.describeConfigs(
+                        List.of(resource),
+                        new DescribeConfigsOptions().includeSynonyms(true).includeDocumentation(true))
+                .values()
+                .get(resource);
     }
 
     private static void assertFails(KafkaFuture<?> answer, Errors expected) {
-        assertThat(answer).failsWithin(PATIENCE).withThrowableOfType(ExecutionException.class).withCauseExactlyInstanceOf(expected.exception().getClass());
+        assertThat(answer)
+                .failsWithin(PATIENCE)
+                .withThrowableOfType(ExecutionException.class)
+                .withCauseExactlyInstanceOf(expected.exception().getClass());
     }
 }
