@@ -123,7 +123,7 @@ final class BrokerChannel {
         // Kafka forgets a partition only when it is told so by name.
         metadata.addAll(named);
         metadata.removeIf(partition -> !partition.topic.deleting || !broker.registration.isKafka());
-        term.timers().after(retryMs, this::resume);
+        term.loop().schedule(retryMs, this::resume);
         retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
     }
 
@@ -230,7 +230,7 @@ final class BrokerChannel {
             }
         }
         if (!left.isEmpty()) {
-            term.timers().after(DELETION_RETRY_MS, () -> {
+            term.loop().schedule(DELETION_RETRY_MS, () -> {
                 roles.addAll(left);
                 send();
             });

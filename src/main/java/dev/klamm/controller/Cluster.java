@@ -28,6 +28,12 @@ final class Cluster {
     private final Map<Uuid, Topic> topicsById = new HashMap<>();
     private final Set<Partition> undecided = new LinkedHashSet<>();
     private boolean allUndecided;
+    private long lastSequence;
+
+    /** Numbers the requests to brokers in the order in which they are built. */
+    long nextSequence() {
+        return ++lastSequence;
+    }
 
     Collection<Topic> topics() {
         return topicsByName.values();

@@ -143,7 +143,7 @@ final class Controller {
 
     private void scheduleBalance() {
         long seconds = term.config().get(Settings.LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS);
-        term.timers().after(TimeUnit.SECONDS.toMillis(seconds), () -> {
+        term.loop().schedule(TimeUnit.SECONDS.toMillis(seconds), () -> {
             if (!ended) {
                 balanceDue = true;
                 scheduleBalance();
@@ -155,7 +155,7 @@ final class Controller {
     private void onBrokersRead(List<Registration> registrations) {
         if (!ended) {
             detector.watchOnly(registrations);
-            term.timers().after(LONGEST_WAIT_FOR_VERDICTS_MS, firstVerdicts::tryComplete);
+            term.loop().schedule(LONGEST_WAIT_FOR_VERDICTS_MS, firstVerdicts::tryComplete);
             if (detector.hasAllVerdicts()) {
                 firstVerdicts.tryComplete();
             }
@@ -306,7 +306,7 @@ final class Controller {
         refuseAll(Errors.REQUEST_TIMED_OUT);
         if (!retryScheduled) {
             retryScheduled = true;
-            term.timers().after(retryMs, () -> {
+            term.loop().schedule(retryMs, () -> {
                 retryScheduled = false;
                 wake();
             });

@@ -3,6 +3,7 @@ package dev.klamm.controller;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.controller.Liveness.Verdict;
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.protocol.ControlledShutdown;
 import dev.klamm.zookeeper.SessionEvent;
@@ -39,7 +40,7 @@ public final class ControllerNode {
     private final BrokerConfig config;
     private final Surroundings outside;
     private final ZooKeeperClient zookeeper;
-    private final Timers timers;
+    private final Loop loop;
     private final ControllerListener listener;
     private final long failureTimeoutMs;
     private final FailureDetector detector;
@@ -61,7 +62,7 @@ public final class ControllerNode {
         this.config = config;
         this.outside = outside;
         this.zookeeper = outside.zookeeper();
-        this.timers = outside.timers();
+        this.loop = outside.loop();
         this.listener = listener;
         this.failureTimeoutMs = config.get(Settings.FAILURE_DETECTION_TIMEOUT_MS);
         this.detector = new FailureDetector(brokerId, outside, failureTimeoutMs, this::onVerdict);
@@ -122,9 +123,9 @@ public final class ControllerNode {
             if (detector.verdictOn(otherId) == Verdict.SUSPECT) {
                 look();
             }
-        } else if (detector.suspectsMost() && restraint.resignations().allows(timers.nowMs())) {
+        } else if (detector.suspectsMost() && restraint.resignations().allows(loop.nowMs())) {
             LOG.warn("This broker cannot reach most others, so it resigns as the controller.");
-            restraint.resignations().record(timers.nowMs());
+            restraint.resignations().record(loop.nowMs());
             steppingDown = true;
             leaveOffice();
             look();
@@ -156,10 +157,10 @@ public final class ControllerNode {
 
     /** Only the earliest wish counts, since each look asks anew. */
     private void lookAfter(long delayMs) {
-        long dueMs = timers.nowMs() + delayMs;
+        long dueMs = loop.nowMs() + delayMs;
         if (dueMs < nextLookMs) {
             nextLookMs = dueMs;
-            timers.after(delayMs, () -> {
+            loop.schedule(delayMs, () -> {
                 if (nextLookMs == dueMs) {
                     nextLookMs = Long.MAX_VALUE;
                     look();
@@ -195,12 +196,12 @@ public final class ControllerNode {
         if (!office.registered()) {
             return Future.succeededFuture();
         }
-        long waitMs = office.claim().isEmpty() ? restraint.waitBeforeStandingMs(timers.nowMs()) : 0;
+        long waitMs = office.claim().isEmpty() ? restraint.waitBeforeStandingMs(loop.nowMs()) : 0;
         if (waitMs > 0) {
             lookAfter(waitMs);
             return Future.succeededFuture();
         }
-        return write(office.take(brokerId, outside.wallClockMs().getAsLong())).map(won -> {
+        return write(office.take(brokerId, loop.wallClockMs())).map(won -> {
             enterOffice(office.nextMandateFor(brokerId));
             return null;
         });
@@ -218,12 +219,12 @@ public final class ControllerNode {
             listener.onControllerLost();
             lookAfter(failureTimeoutMs);
             Damping deposals = restraint.deposalsOf(controller.get());
-            if (!office.registered() || !deposals.allows(timers.nowMs())) {
+            if (!office.registered() || !deposals.allows(loop.nowMs())) {
                 return Future.succeededFuture();
             }
             return write(office.vacate()).map(deposed -> {
                 LOG.info("The controller, broker {}, does not answer. This broker has called an election.", holder);
-                deposals.record(timers.nowMs());
+                deposals.record(loop.nowMs());
                 return null;
             });
         });
@@ -256,7 +257,7 @@ public final class ControllerNode {
         Reign ended = reign;
         if (ended != null) {
             reign = null;
-            restraint.onOfficeLost(timers.nowMs());
+            restraint.onOfficeLost(loop.nowMs());
             ended.controller().end();
             if (!retired) {
                 LOG.info("This broker is no longer the controller.");

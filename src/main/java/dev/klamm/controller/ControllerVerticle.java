@@ -3,6 +3,7 @@ package dev.klamm.controller;
 import static java.util.Objects.requireNonNull;
 
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.peer.Peers;
 import dev.klamm.protocol.ControlledShutdown;
 import dev.klamm.zookeeper.ZooKeeperClient;
@@ -10,7 +11,6 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
@@ -51,8 +51,7 @@ public final class ControllerVerticle extends VerticleBase {
         var outside = new Surroundings(
                 zookeeper,
                 endpoint -> peers.open(context, endpoint, "controller-" + brokerId),
-                new LoopTimers(),
-                System::currentTimeMillis,
+                BatchingLoop.current(),
                 Uuid::randomUuid);
         node = new ControllerNode(brokerId, config, outside, listener);
         node.start();
@@ -88,17 +87,5 @@ public final class ControllerVerticle extends VerticleBase {
         Promise<T> result = Promise.promise();
         context.runOnContext(turn -> call.apply(requireNonNull(node)).onComplete(result));
         return result.future();
-    }
-
-    private final class LoopTimers implements Timers {
-        @Override
-        public long nowMs() {
-            return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
-        }
-
-        @Override
-        public void after(long delayMs, Runnable task) {
-            vertx.setTimer(Math.max(1, delayMs), timer -> task.run());
-        }
     }
 }

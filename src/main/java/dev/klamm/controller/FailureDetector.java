@@ -39,8 +39,8 @@ final class FailureDetector {
                 before.remove(broker.id());
             } else if (broker.id() != ownId) {
                 Peer peer = outside.dial().apply(broker.endpoint());
-                var liveness = new Liveness(
-                        peer, outside.timers(), timeoutMs, !broker.isKafka(), () -> onVerdict.accept(broker.id()));
+                var liveness =
+                        new Liveness(broker, peer, outside.loop(), timeoutMs, () -> onVerdict.accept(broker.id()));
                 watched.put(broker.id(), new Watched(broker.epoch(), liveness));
                 added.add(liveness);
             }

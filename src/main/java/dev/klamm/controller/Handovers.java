@@ -55,8 +55,9 @@ final class Handovers {
             } else {
                 var response = new ControlledShutdown.Response(Errors.NONE.code(), stillLedBy(broker));
                 announcer.delivered().onComplete(done -> call.answer().tryComplete(response));
-                term.timers()
-                        .after(LONGEST_WAIT_FOR_OTHERS_MS, () -> call.answer().tryComplete(response));
+                term.loop()
+                        .schedule(
+                                LONGEST_WAIT_FOR_OTHERS_MS, () -> call.answer().tryComplete(response));
             }
         }
         inbox.release();

@@ -13,7 +13,9 @@ record LiveFacts(Partition partition, Cluster cluster, LogSurvey survey) impleme
 
     @Override
     public int minIsr() {
-        return Math.min(partition.topic.minIsr, replicas().size());
+        return Math.min(
+                partition.topic.minIsr,
+                replicas().size() - partition.replicas.adding().size());
     }
 
     @Override

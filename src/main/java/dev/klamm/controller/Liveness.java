@@ -1,9 +1,11 @@
 package dev.klamm.controller;
 
+import dev.klamm.loop.Loop;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.Ping;
 import java.net.ConnectException;
-import org.apache.kafka.common.message.ApiVersionsRequestData;
+import org.apache.kafka.common.protocol.Errors;
 
 /**
  * Pings one registration of one broker, on a connection of its own, and says whether it seems to be running.
@@ -24,10 +26,9 @@ final class Liveness {
     /** A dying process may accept a connection or two before its listener closes. */
     private static final int REDIALS_AT_ONCE = 3;
 
-    private static final short PING_VERSION = 0;
-
     private final Peer peer;
-    private final Timers timers;
+    private final long brokerEpoch;
+    private final Loop loop;
     private final long timeoutMs;
     private final long tickMs;
     private final Runnable onChange;
@@ -39,20 +40,21 @@ final class Liveness {
     private long silenceMs;
     private long lastTickMs;
 
-    /** @param hasListened false where the broker may have registered before it listens, as Kafka does */
-    Liveness(Peer peer, Timers timers, long timeoutMs, boolean hasListened, Runnable onChange) {
+    Liveness(Registration broker, Peer peer, Loop loop, long timeoutMs, Runnable onChange) {
+        this.brokerEpoch = broker.epoch();
         this.peer = peer;
-        this.timers = timers;
+        this.loop = loop;
         this.timeoutMs = timeoutMs;
         this.tickMs = Math.min(LONGEST_TICK_MS, timeoutMs / TICKS_IN_TIMEOUT);
-        this.hasListened = hasListened;
+        // Kafka registers before it listens.
+        this.hasListened = !broker.isKafka();
         this.onChange = onChange;
     }
 
     void start() {
-        lastTickMs = timers.nowMs();
+        lastTickMs = loop.nowMs();
         peer.onDisconnect(this::redial);
-        timers.after(tickMs, this::tick);
+        loop.schedule(tickMs, this::tick);
         ping();
     }
 
@@ -69,10 +71,10 @@ final class Liveness {
         if (closed) {
             return;
         }
-        long nowMs = timers.nowMs();
+        long nowMs = loop.nowMs();
         silenceMs += Math.min(nowMs - lastTickMs, 2 * tickMs);
         lastTickMs = nowMs;
-        timers.after(tickMs, this::tick);
+        loop.schedule(tickMs, this::tick);
         if (silenceMs > timeoutMs) {
             conclude(Verdict.SUSPECT);
         }
@@ -84,11 +86,11 @@ final class Liveness {
             return;
         }
         awaitingAnswer = true;
-        peer.send(Apis.API_VERSIONS, PING_VERSION, new ApiVersionsRequestData(), timeoutMs)
+        peer.send(Apis.API_VERSIONS, Ping.VERSION, Ping.of(brokerEpoch), timeoutMs)
                 .onComplete(answer -> {
                     awaitingAnswer = false;
                     if (answer.succeeded()) {
-                        onAnswer();
+                        onAnswer(answer.result().errorCode());
                     } else if (!(answer.cause() instanceof ConnectException)) {
                         redial();
                     } else if (hasListened) {
@@ -97,7 +99,12 @@ final class Liveness {
                 });
     }
 
-    private void onAnswer() {
+    /** A later life must not vouch for this one: it may have lost the records for which this one is in an ISR. */
+    private void onAnswer(short errorCode) {
+        if (errorCode != 0 && errorCode == Errors.STALE_BROKER_EPOCH.code()) {
+            conclude(Verdict.SUSPECT);
+            return;
+        }
         hasListened = true;
         silenceMs = 0;
         redialsLeft = REDIALS_AT_ONCE;

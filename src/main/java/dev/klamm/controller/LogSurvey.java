@@ -98,7 +98,7 @@ final class LogSurvey {
             }
         }
         if (!unanswered.isEmpty()) {
-            term.timers().after(RETRY_MS, () -> {
+            term.loop().schedule(RETRY_MS, () -> {
                 unanswered.forEach(answers::remove);
                 unanswered.forEach(question -> term.cluster().reconsider(question.partition()));
                 term.wake().run();

@@ -50,7 +50,7 @@ record Membership(List<Integer> isr, List<Integer> eligible, List<Integer> lastK
                 recovering,
                 eligible,
                 lastKnown,
-                eligible.isEmpty() ? 0 : facts.minIsr(),
+                facts.minIsr(),
                 facts.brokerEpoch(leader));
     }
 }

@@ -16,7 +16,7 @@ import java.util.Optional;
 final class PartitionRules {
     /** The state of a partition that has never had a leader. */
     static final PartitionStateZnode NEW = new PartitionStateZnode(
-            0, NO_LEADER, -1, List.of(), false, List.of(), List.of(), 0, BrokerIdentity.NO_EPOCH);
+            0, NO_LEADER, -1, List.of(), false, List.of(), List.of(), 1, BrokerIdentity.NO_EPOCH);
 
     /** Why a leader is being chosen. */
     enum Occasion {
@@ -48,7 +48,10 @@ final class PartitionRules {
             members = leader == NO_LEADER ? trusted : new Membership(List.of(leader), List.of(), List.of());
         }
         boolean sameLeader = leader == state.leader();
-        if (sameLeader && facts.brokerEpoch(leader) == state.leaderBrokerEpoch() && members.isAsIn(state)) {
+        if (sameLeader
+                && facts.brokerEpoch(leader) == state.leaderBrokerEpoch()
+                && facts.minIsr() == state.eligibleMinIsr()
+                && members.isAsIn(state)) {
             return Optional.empty();
         }
         return Optional.of(

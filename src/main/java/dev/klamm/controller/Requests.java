@@ -32,7 +32,14 @@ record Requests(Term term, Broker to) {
         });
         byte type = full ? LeaderAndIsr.FULL : LeaderAndIsr.INCREMENTAL;
         return new LeaderAndIsr.Request(
-                term.brokerId(), false, term.epoch(), to.epoch(), type, topics, List.copyOf(leaders.values()));
+                term.brokerId(),
+                false,
+                term.epoch(),
+                to.epoch(),
+                type,
+                topics,
+                List.copyOf(leaders.values()),
+                term.cluster().nextSequence());
     }
 
     /** A broker is always among its own live brokers. */
@@ -49,7 +56,15 @@ record Requests(Term term, Broker to) {
         List<UpdateMetadata.Broker> brokers =
                 live.values().stream().map(Requests::metadata).toList();
         byte type = full ? UpdateMetadata.FULL : UpdateMetadata.INCREMENTAL;
-        return new UpdateMetadata.Request(term.brokerId(), false, type, term.epoch(), to.epoch(), topics, brokers);
+        return new UpdateMetadata.Request(
+                term.brokerId(),
+                false,
+                type,
+                term.epoch(),
+                to.epoch(),
+                topics,
+                brokers,
+                term.cluster().nextSequence());
     }
 
     StopReplica.Request stopReplica(List<Partition> partitions) {
@@ -57,7 +72,13 @@ record Requests(Term term, Broker to) {
         Partition.byTopic(partitions)
                 .forEach((topic, members) -> topics.add(new StopReplica.Topic(
                         topic.name, members.stream().map(Requests::stop).toList())));
-        return new StopReplica.Request(term.brokerId(), false, term.epoch(), to.epoch(), topics);
+        return new StopReplica.Request(
+                term.brokerId(),
+                false,
+                term.epoch(),
+                to.epoch(),
+                topics,
+                term.cluster().nextSequence());
     }
 
     private static LeaderAndIsr.Partition role(Partition partition, boolean full) {
@@ -75,7 +96,8 @@ record Requests(Term term, Broker to) {
                 partition.replicas.adding(),
                 partition.replicas.removing(),
                 isNew,
-                (byte) (state.leaderRecovering() ? 1 : 0));
+                (byte) (state.leaderRecovering() ? 1 : 0),
+                state.eligibleMinIsr());
     }
 
     private static StopReplica.Partition stop(Partition partition) {

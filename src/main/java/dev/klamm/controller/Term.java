@@ -1,6 +1,7 @@
 package dev.klamm.controller;
 
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.loop.Loop;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import java.util.function.Consumer;
 
@@ -22,7 +23,7 @@ record Term(
         return outside.zookeeper();
     }
 
-    Timers timers() {
-        return outside.timers();
+    Loop loop() {
+        return outside.loop();
     }
 }

@@ -14,16 +14,19 @@ import java.util.function.Predicate;
 public final class MetadataCache {
     private final Set<Consumer<ClusterImage>> listeners = ConcurrentHashMap.newKeySet();
     private volatile ClusterImage image = ClusterImage.EMPTY;
+    private long sequence;
 
     public ClusterImage image() {
         return image;
     }
 
-    /** Applies an update, unless it comes from a controller older than the last one heard. */
+    /** Applies an update, unless a later one has been heard: from a later controller, or from the same. */
     public synchronized boolean update(UpdateMetadata.Request update) {
-        if (update.controllerEpoch() < image.controllerEpoch()) {
+        if (update.controllerEpoch() < image.controllerEpoch()
+                || (update.controllerEpoch() == image.controllerEpoch() && update.sequence() < sequence)) {
             return false;
         }
+        sequence = update.sequence();
         image = image.with(update);
         listeners.forEach(listener -> listener.accept(image));
         return true;

@@ -34,6 +34,7 @@ public final class ControllerOrders {
 
     private Future<?> previous;
     private int controllerEpoch = -1;
+    private long sequence;
     private boolean closed;
 
     public ControllerOrders(
@@ -55,7 +56,7 @@ public final class ControllerOrders {
     /** Fails if the topics' settings cannot be read. The controller then sends the request again. */
     public Future<LeaderAndIsr.Response> leaderAndIsr(LeaderAndIsr.Request request) {
         return inTurn(() -> {
-            Errors refusal = admit(request.controllerEpoch(), request.brokerEpoch());
+            Errors refusal = admit(request.controllerEpoch(), request.sequence(), request.brokerEpoch());
             if (refusal != Errors.NONE) {
                 return Future.succeededFuture(new LeaderAndIsr.Response(refusal.code(), List.of()));
             }
@@ -73,7 +74,7 @@ public final class ControllerOrders {
 
     public Future<StopReplica.Response> stopReplica(StopReplica.Request request) {
         return inTurn(() -> {
-            Errors refusal = admit(request.controllerEpoch(), request.brokerEpoch());
+            Errors refusal = admit(request.controllerEpoch(), request.sequence(), request.brokerEpoch());
             if (refusal != Errors.NONE) {
                 return Future.succeededFuture(new StopReplica.Response(refusal.code(), List.of()));
             }
@@ -118,14 +119,17 @@ public final class ControllerOrders {
         });
     }
 
-    private Errors admit(int requestControllerEpoch, long brokerEpoch) {
+    private Errors admit(int requestControllerEpoch, long requestSequence, long brokerEpoch) {
         if (closed || self.isStale(brokerEpoch)) {
             return Errors.STALE_BROKER_EPOCH;
         }
-        if (requestControllerEpoch < controllerEpoch) {
+        // A request on a connection that its sender has given up may arrive after those that replaced it.
+        if (requestControllerEpoch < controllerEpoch
+                || (requestControllerEpoch == controllerEpoch && requestSequence < sequence)) {
             return Errors.STALE_CONTROLLER_EPOCH;
         }
         controllerEpoch = requestControllerEpoch;
+        sequence = requestSequence;
         return Errors.NONE;
     }
 

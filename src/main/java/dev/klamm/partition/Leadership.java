@@ -25,6 +25,8 @@ final class Leadership {
     private final int leaderEpoch;
     private final long epochStartOffset;
     private final long lagMaxMs;
+    private final int controllersMinIsr;
+    private final int replicasBeingAdded;
     private final List<FollowerProgress> followers = new ArrayList<>();
 
     private int partitionEpoch;
@@ -44,6 +46,8 @@ final class Leadership {
         this.leaderEpoch = state.leaderEpoch();
         this.epochStartOffset = endOffset;
         this.lagMaxMs = lagMaxMs;
+        this.controllersMinIsr = state.minIsr();
+        this.replicasBeingAdded = state.addingReplicas().size();
         this.partitionEpoch = state.partitionEpoch();
         this.isr = state.isr();
         this.mustHaveRecord = Set.copyOf(isr);
@@ -90,9 +94,13 @@ final class Leadership {
         }
     }
 
-    /** A minimum above the number of replicas could never be met, so it counts as that number. */
+    /**
+     * A minimum above the number of replicas could never be met, so it counts as that number; those that a move is
+     * adding do not raise it. The controller's minimum holds too, since the two may hear of a change at different times.
+     */
     boolean isBelowMinIsr(int minInsyncReplicas) {
-        return isr.size() < Math.min(minInsyncReplicas, followers.size() + 1);
+        int own = Math.min(minInsyncReplicas, followers.size() + 1 - replicasBeingAdded);
+        return isr.size() < Math.max(own, controllersMinIsr);
     }
 
     /** The offset below which everything is committed, or less than that where it is not known. */

@@ -9,6 +9,9 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.RECORD_COMPONENT)
 public @interface Field {
+    /** Where the tags of Klamm's own fields in Kafka's messages start, far above any that Kafka uses. */
+    int FIRST_OWN_TAG = 10_000;
+
     int since() default 0;
 
     /** The last version that has the field. */

@@ -12,6 +12,7 @@ public final class LeaderAndIsr {
     /** The request names all of the broker's replicas. */
     public static final byte FULL = 2;
 
+    /** One controller's sequence rises with each request, so that one which arrives late is refused. Kafka sends 0. */
     public record Request(
             int controllerId,
             boolean fromKRaft,
@@ -19,10 +20,12 @@ public final class LeaderAndIsr {
             long brokerEpoch,
             byte type,
             List<Topic> topics,
-            List<Leader> liveLeaders) {}
+            List<Leader> liveLeaders,
+            @Field(tag = Field.FIRST_OWN_TAG) long sequence) {}
 
     public record Topic(String name, Uuid id, List<Partition> partitions) {}
 
+    /** The controller counts on the high watermark standing still while the ISR is below {@code minIsr}. */
     public record Partition(
             int index,
             int controllerEpoch,
@@ -34,7 +37,36 @@ public final class LeaderAndIsr {
             List<Integer> addingReplicas,
             List<Integer> removingReplicas,
             boolean isNew,
-            byte leaderRecoveryState) {}
+            byte leaderRecoveryState,
+            @Field(tag = Field.FIRST_OWN_TAG) int minIsr) {
+        /** As Kafka sends it. */
+        public Partition(
+                int index,
+                int controllerEpoch,
+                int leader,
+                int leaderEpoch,
+                List<Integer> isr,
+                int partitionEpoch,
+                List<Integer> replicas,
+                List<Integer> addingReplicas,
+                List<Integer> removingReplicas,
+                boolean isNew,
+                byte leaderRecoveryState) {
+            this(
+                    index,
+                    controllerEpoch,
+                    leader,
+                    leaderEpoch,
+                    isr,
+                    partitionEpoch,
+                    replicas,
+                    addingReplicas,
+                    removingReplicas,
+                    isNew,
+                    leaderRecoveryState,
+                    0);
+        }
+    }
 
     /** A leader's address on the inter-broker listener. */
     public record Leader(int brokerId, String host, int port) {}

@@ -11,8 +11,14 @@ public final class StopReplica {
     /** In place of a leader epoch: the controller has none to give. */
     public static final int NO_EPOCH = -1;
 
+    /** The sequence is that of {@link LeaderAndIsr.Request}. */
     public record Request(
-            int controllerId, boolean fromKRaft, int controllerEpoch, long brokerEpoch, List<Topic> topics) {}
+            int controllerId,
+            boolean fromKRaft,
+            int controllerEpoch,
+            long brokerEpoch,
+            List<Topic> topics,
+            @Field(tag = Field.FIRST_OWN_TAG) long sequence) {}
 
     public record Topic(String name, List<Partition> partitions) {}
 

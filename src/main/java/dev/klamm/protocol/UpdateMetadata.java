@@ -16,6 +16,7 @@ public final class UpdateMetadata {
     /** The request names every partition, so the broker forgets all others. */
     public static final byte FULL = 2;
 
+    /** The sequence is that of {@link LeaderAndIsr.Request}. */
     public record Request(
             int controllerId,
             boolean fromKRaft,
@@ -23,7 +24,20 @@ public final class UpdateMetadata {
             int controllerEpoch,
             long brokerEpoch,
             List<Topic> topics,
-            List<Broker> liveBrokers) {}
+            List<Broker> liveBrokers,
+            @Field(tag = Field.FIRST_OWN_TAG) long sequence) {
+        /** As Kafka sends it. */
+        public Request(
+                int controllerId,
+                boolean fromKRaft,
+                byte type,
+                int controllerEpoch,
+                long brokerEpoch,
+                List<Topic> topics,
+                List<Broker> liveBrokers) {
+            this(controllerId, fromKRaft, type, controllerEpoch, brokerEpoch, topics, liveBrokers, 0);
+        }
+    }
 
     public record Topic(String name, Uuid id, List<Partition> partitions) {}
 

@@ -12,7 +12,7 @@ import java.util.List;
  * @param eligible replicas that left the ISR while the high watermark stood still, and so hold all that is committed
  * @param lastKnown replicas that were in sync or eligible until they lost trust; their logs are compared if no trusted
  *     replica is left
- * @param eligibleMinIsr the minimum ISR under which the eligible replicas were found so; 0 if there are none
+ * @param eligibleMinIsr the minimum ISR that the leader of this epoch is told, under which replicas become eligible
  * @param leaderBrokerEpoch the registration to which the leader epoch was given, or -1
  */
 public record PartitionStateZnode(
@@ -37,7 +37,7 @@ public record PartitionStateZnode(
                         json.getInteger("leader_recovery_state", 0) != 0,
                         ZnodeJson.intsOrNone(json, "klamm_eligible"),
                         ZnodeJson.intsOrNone(json, "klamm_last_known"),
-                        json.getInteger("klamm_eligible_min_isr", 0),
+                        json.getInteger("klamm_eligible_min_isr", 1),
                         json.getLong("klamm_leader_broker_epoch", -1L)));
     }
 
@@ -51,7 +51,10 @@ public record PartitionStateZnode(
             json.put("leader_recovery_state", 1);
         }
         if (!eligible.isEmpty()) {
-            json.put("klamm_eligible", new JsonArray(eligible)).put("klamm_eligible_min_isr", eligibleMinIsr);
+            json.put("klamm_eligible", new JsonArray(eligible));
+        }
+        if (eligibleMinIsr > 1) {
+            json.put("klamm_eligible_min_isr", eligibleMinIsr);
         }
         if (!lastKnown.isEmpty()) {
             json.put("klamm_last_known", new JsonArray(lastKnown));

@@ -18,7 +18,8 @@ final class ControllerSamples {
                     ID,
                     List.of(new LeaderAndIsr.Partition(
                             4, 5, 6, 7, List.of(8), 9, List.of(10, 11), List.of(12), List.of(13), true, (byte) 0)))),
-            List.of(new LeaderAndIsr.Leader(14, "h", 15)));
+            List.of(new LeaderAndIsr.Leader(14, "h", 15)),
+            0);
     static final LeaderAndIsr.Response LEADER_AND_ISR_ANSWER = new LeaderAndIsr.Response(
             (short) 1,
             List.of(new LeaderAndIsr.TopicResult(ID, List.of(new LeaderAndIsr.PartitionResult(2, (short) 3)))));
@@ -39,7 +40,7 @@ final class ControllerSamples {
     static final UpdateMetadata.Response UPDATE_METADATA_ANSWER = new UpdateMetadata.Response((short) 11);
 
     static final StopReplica.Request STOP_REPLICA = new StopReplica.Request(
-            1, false, 2, 3, List.of(new StopReplica.Topic("t", List.of(new StopReplica.Partition(4, 5, true)))));
+            1, false, 2, 3, List.of(new StopReplica.Topic("t", List.of(new StopReplica.Partition(4, 5, true)))), 0);
     static final StopReplica.Response STOP_REPLICA_ANSWER =
             new StopReplica.Response((short) 1, List.of(new StopReplica.PartitionResult("t", 2, (short) 3)));
 

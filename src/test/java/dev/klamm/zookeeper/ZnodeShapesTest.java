@@ -86,7 +86,7 @@ class ZnodeShapesTest {
 
     @Test
     void partitionStateHasOurFieldsOnlyWhenTheyHoldSomething() {
-        var plain = new PartitionStateZnode(3, 1, 7, List.of(1, 2), false, List.of(), List.of(), 0, -1);
+        var plain = new PartitionStateZnode(3, 1, 7, List.of(1, 2), false, List.of(), List.of(), 1, -1);
         var leaderless = new PartitionStateZnode(3, -1, 8, List.of(), true, List.of(2), List.of(1), 2, 99);
 
         assertShape(

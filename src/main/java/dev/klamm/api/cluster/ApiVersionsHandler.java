@@ -6,10 +6,12 @@ import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.Ping;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
@@ -56,6 +58,13 @@ final class ApiVersionsHandler implements RequestHandler<ApiVersionsRequestData,
 
     @Override
     public Future<ApiVersionsResponseData> handle(ApiVersionsRequestData request, RequestContext context) {
+        OptionalLong pinged = Ping.brokerEpochIn(request);
+        if (pinged.isPresent()) {
+            return Future.fromCompletionStage(
+                            identity.registered(), context.connection().context())
+                    .map(registered -> identity.isStale(pinged.getAsLong()) ? Errors.STALE_BROKER_EPOCH : Errors.NONE)
+                    .map(verdict -> new ApiVersionsResponseData().setErrorCode(verdict.code()));
+        }
         Errors error = check(request, context.version());
         if (error != Errors.NONE) {
             return Future.succeededFuture(new ApiVersionsResponseData().setErrorCode(error.code()));

@@ -1,0 +1,162 @@
+package dev.klamm.simulation;
+
+import static dev.klamm.metadata.PartitionInfo.NO_LEADER;
+
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.partition.OffsetLookups;
+import dev.klamm.peer.Peer;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+
+/** Producers and consumers. Each asks a random broker for metadata, so they often act on old news. */
+final class Clients {
+    static final int HOST = -2;
+
+    private static final long TIMEOUT_MS = 700;
+    private static final short ACKS_ALL = -1;
+
+    private final SimulatedCluster cluster;
+    private final World world;
+    private final FakeProcess process;
+    private long lastValue;
+    private boolean stopped;
+
+    Clients(SimulatedCluster cluster) {
+        this.cluster = cluster;
+        this.world = cluster.world;
+        this.process = new FakeProcess(world, HOST);
+    }
+
+    /** Keeps writing to the partition and reading from it. */
+    void start(TopicPartition partition) {
+        repeat(40, () -> route(partition).ifPresent(route -> write(partition, route.leader(), ACKS_ALL)));
+        // These records are promised nothing. They are what a new leader's followers must truncate.
+        repeat(200, () -> route(partition).ifPresent(route -> write(partition, route.leader(), (short) 1)));
+        var consumer = new Reader(partition);
+        repeat(100, () -> route(partition).ifPresent(consumer::poll));
+    }
+
+    void stop() {
+        stopped = true;
+    }
+
+    /** Writes one record with {@code acks=all}. The future never fails. */
+    Future<Errors> write(TopicPartition partition, int broker) {
+        return write(partition, broker, ACKS_ALL);
+    }
+
+    <Q, R> Future<R> call(int broker, Api<Q, R> api, Q request) {
+        Peer peer = cluster.network.dial(process, FakeNetwork.endpointOf(broker));
+        return peer.send(api, api.latestVersion(), request, TIMEOUT_MS).andThen(done -> peer.close());
+    }
+
+    private Future<Errors> write(TopicPartition partition, int broker, short acks) {
+        long value = ++lastValue;
+        var records = new ProduceRequestData.PartitionProduceData()
+                .setIndex(partition.partition())
+                .setRecords(Batch.recordsOf(value));
+        var request = new ProduceRequestData().setAcks(acks).setTimeoutMs((int) TIMEOUT_MS - 100);
+        request.topicData()
+                .add(new ProduceRequestData.TopicProduceData()
+                        .setName(partition.topic())
+                        .setPartitionData(List.of(records)));
+        return call(broker, Apis.PRODUCE, request)
+                .map(response -> {
+                    var answer = response.responses()
+                            .iterator()
+                            .next()
+                            .partitionResponses()
+                            .get(0);
+                    if (answer.errorCode() == Errors.NONE.code() && acks == ACKS_ALL) {
+                        cluster.ledger.onCommitted(partition, answer.baseOffset(), value);
+                    }
+                    return Errors.forCode(answer.errorCode());
+                })
+                .otherwise(Errors.NETWORK_EXCEPTION);
+    }
+
+    /** Attempts overlap, so that one frozen broker does not hold up the client. */
+    private void repeat(int meanPauseMs, Runnable attempt) {
+        process.schedule(world.between(1, 2 * meanPauseMs), () -> {
+            if (!stopped) {
+                attempt.run();
+                repeat(meanPauseMs, attempt);
+            }
+        });
+    }
+
+    private Optional<PartitionInfo> route(TopicPartition partition) {
+        ClusterImage image = world.oneOf(cluster.brokers()).image();
+        return Optional.ofNullable(image.partition(partition.topic(), partition.partition()))
+                .filter(info -> info.leader() != NO_LEADER);
+    }
+
+    /** Like a real consumer, it names the newest leader epoch that it has heard of. */
+    private final class Reader {
+        private final TopicPartition partition;
+        private int leaderEpoch;
+        private long position;
+        private long highestEndOffset;
+
+        Reader(TopicPartition partition) {
+            this.partition = partition;
+        }
+
+        void poll(PartitionInfo route) {
+            leaderEpoch = Math.max(leaderEpoch, route.leaderEpoch());
+            fetch(route.leader());
+            askForEnd(route.leader());
+        }
+
+        private void fetch(int broker) {
+            var wanted = new FetchRequestData.FetchPartition()
+                    .setPartition(partition.partition())
+                    .setCurrentLeaderEpoch(leaderEpoch)
+                    .setFetchOffset(Math.max(0, position - world.between(0, 3)))
+                    .setPartitionMaxBytes(20 * Batch.SIZE_BYTES);
+            var topic = new FetchRequestData.FetchTopic()
+                    .setTopicId(cluster.topicId(partition.topic()))
+                    .setPartitions(List.of(wanted));
+            call(broker, Apis.FETCH, new FetchRequestData().setTopics(List.of(topic)))
+                    .onSuccess(response -> {
+                        var answer = response.responses().get(0).partitions().get(0);
+                        for (Batch batch : Batch.allIn(((MemoryRecords) answer.records()).buffer())) {
+                            cluster.ledger.onCommitted(partition, batch.offset(), batch.value());
+                            position = Math.max(position, batch.offset() + 1);
+                        }
+                    });
+        }
+
+        private void askForEnd(int broker) {
+            var wanted = new ListOffsetsRequestData.ListOffsetsPartition()
+                    .setPartitionIndex(partition.partition())
+                    .setCurrentLeaderEpoch(leaderEpoch)
+                    .setTimestamp(OffsetLookups.LATEST);
+            var topic = new ListOffsetsRequestData.ListOffsetsTopic()
+                    .setName(partition.topic())
+                    .setPartitions(List.of(wanted));
+            long knownBefore = highestEndOffset;
+            var request = new ListOffsetsRequestData().setReplicaId(-1).setTopics(List.of(topic));
+            call(broker, Apis.LIST_OFFSETS, request).onSuccess(response -> {
+                var answer = response.topics().get(0).partitions().get(0);
+                if (answer.errorCode() == Errors.NONE.code() && answer.offset() < knownBefore) {
+                    world.violate(
+                            Invariant.HIGH_WATERMARK_NEVER_GOES_BACK,
+                            "broker %d shows %d for %s, after %d"
+                                    .formatted(broker, answer.offset(), partition, knownBefore));
+                }
+                highestEndOffset = Math.max(highestEndOffset, answer.offset());
+            });
+        }
+    }
+}

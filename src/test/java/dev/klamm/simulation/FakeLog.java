@@ -1,0 +1,269 @@
+package dev.klamm.simulation;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.ActiveProducer;
+import dev.klamm.log.Appended;
+import dev.klamm.log.CommittedSlice;
+import dev.klamm.log.EpochEnd;
+import dev.klamm.log.Log;
+import dev.klamm.log.LogSlice;
+import dev.klamm.log.Origin;
+import dev.klamm.log.TimestampedOffset;
+import io.vertx.core.Future;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+
+/** A log in memory that outlives its process, and knows which of its records a loss of power could take. */
+final class FakeLog implements Log {
+    record Slice(ByteBuffer bytes) implements LogSlice {
+        @Override
+        public int sizeBytes() {
+            return bytes.capacity();
+        }
+
+        @Override
+        public int firstBatchBytes() {
+            return Batch.SIZE_BYTES;
+        }
+
+        @Override
+        public void copyTo(ByteBuffer target, int skipBytes) {
+            target.put(bytes.slice(skipBytes, target.remaining()));
+        }
+
+        @Override
+        public void release() {}
+    }
+
+    /** One a record, so an index is an offset. */
+    final List<Batch> batches = new ArrayList<>();
+
+    private final FakeDisk disk;
+    private final TopicPartition partition;
+    private final Uuid topicId;
+    /** Where each leader epoch starts. */
+    private final NavigableMap<Integer, Long> epochs = new TreeMap<>();
+
+    private TopicConfig config;
+    private long flushedOffset;
+    private long highWatermark;
+    private long checkpointedHighWatermark;
+
+    FakeLog(FakeDisk disk, TopicPartition partition, Uuid topicId, TopicConfig config) {
+        this.disk = disk;
+        this.partition = partition;
+        this.topicId = topicId;
+        this.config = config;
+    }
+
+    boolean holds(long offset, long value) {
+        return offset < endOffset() && batches.get((int) offset).value() == value;
+    }
+
+    /** What the next process finds: the records below this offset, and the last checkpoint. */
+    void recoverUpTo(long offset) {
+        cutAt(offset);
+        highWatermark = Math.min(checkpointedHighWatermark, offset);
+    }
+
+    @Override
+    public TopicPartition partition() {
+        return partition;
+    }
+
+    @Override
+    public Uuid topicId() {
+        return topicId;
+    }
+
+    @Override
+    public TopicConfig config() {
+        return config;
+    }
+
+    @Override
+    public void reconfigure(TopicConfig newConfig) {
+        config = newConfig;
+    }
+
+    @Override
+    public long startOffset() {
+        return 0;
+    }
+
+    @Override
+    public long endOffset() {
+        return batches.size();
+    }
+
+    @Override
+    public long flushedOffset() {
+        return flushedOffset;
+    }
+
+    @Override
+    public long sizeBytes() {
+        return endOffset() * Batch.SIZE_BYTES;
+    }
+
+    @Override
+    public long highWatermark() {
+        return highWatermark;
+    }
+
+    @Override
+    public void setHighWatermark(long offset) {
+        highWatermark = Math.min(offset, endOffset());
+    }
+
+    @Override
+    public long lastStableOffset() {
+        return highWatermark;
+    }
+
+    @Override
+    public boolean hasOpenTransaction(long producerId, short producerEpoch) {
+        return false;
+    }
+
+    @Override
+    public List<ActiveProducer> activeProducers() {
+        return List.of();
+    }
+
+    @Override
+    public boolean hasRoomFor(ByteBuffer batch, long wallClockMs) {
+        return true;
+    }
+
+    @Override
+    public Future<Void> makeRoomFor(ByteBuffer batch, long wallClockMs) {
+        return Future.succeededFuture();
+    }
+
+    @Override
+    public Appended appendAsLeader(ByteBuffer bytes, Origin origin, int leaderEpoch, long wallClockMs) {
+        Batch batch = Batch.copyOf(bytes);
+        batch.place(endOffset(), leaderEpoch);
+        append(batch);
+        return new Appended(batch.offset(), batch.offset(), -1);
+    }
+
+    @Override
+    public void appendAsFollower(ByteBuffer bytes, long wallClockMs) {
+        append(Batch.copyOf(bytes));
+    }
+
+    @Override
+    public void writeStaged() {}
+
+    @Override
+    public Future<Void> flush() {
+        long written = endOffset();
+        return disk.later(() -> flushedOffset = Math.min(endOffset(), Math.max(flushedOffset, written)));
+    }
+
+    @Override
+    public Future<LogSlice> read(long offset, long limitOffset, int maxBytes) {
+        long available = Math.min(limitOffset, endOffset()) - offset;
+        int count = (int) Math.min(available, Math.max(1, maxBytes / Batch.SIZE_BYTES));
+        if (count <= 0) {
+            return Future.succeededFuture();
+        }
+        ByteBuffer bytes = ByteBuffer.allocate(count * Batch.SIZE_BYTES);
+        batches.subList((int) offset, (int) offset + count)
+                .forEach(batch -> bytes.put(batch.bytes().array()));
+        var slice = new Slice(bytes.flip());
+        return disk.isCold() ? disk.later(() -> {}).map(slice) : Future.succeededFuture(slice);
+    }
+
+    @Override
+    public Future<CommittedSlice> readCommitted(long offset, long limitOffset, int maxBytes) {
+        return read(offset, limitOffset, maxBytes)
+                .map(slice -> slice == null ? null : new CommittedSlice(slice, List.of()));
+    }
+
+    @Override
+    public Future<TimestampedOffset> offsetForTimestamp(long timestampMs, long limitOffset) {
+        throw new UnsupportedOperationException("Simulated clients do not search by time");
+    }
+
+    @Override
+    public Future<TimestampedOffset> offsetOfMaxTimestamp(long limitOffset) {
+        throw new UnsupportedOperationException("Simulated clients do not search by time");
+    }
+
+    @Override
+    public void beginEpoch(int leaderEpoch) {
+        if (epochs.isEmpty() || epochs.lastKey() != leaderEpoch) {
+            epochs.entrySet().removeIf(epoch -> epoch.getKey() > leaderEpoch || epoch.getValue() >= endOffset());
+            epochs.putIfAbsent(leaderEpoch, endOffset());
+        }
+    }
+
+    @Override
+    public int lastBatchEpoch() {
+        return batches.isEmpty() || disk.flaw == Flaw.LOG_HIDES_ITS_EPOCHS
+                ? EpochEnd.NO_EPOCH
+                : batches.get(batches.size() - 1).leaderEpoch();
+    }
+
+    @Override
+    public int epochAt(long offset) {
+        for (var epoch : epochs.descendingMap().entrySet()) {
+            if (epoch.getValue() <= offset) {
+                return epoch.getKey();
+            }
+        }
+        return EpochEnd.NO_EPOCH;
+    }
+
+    @Override
+    public EpochEnd endOf(int leaderEpoch) {
+        Map.Entry<Integer, Long> next = epochs.higherEntry(leaderEpoch);
+        if (next == null) {
+            return epochs.containsKey(leaderEpoch) ? new EpochEnd(leaderEpoch, endOffset()) : EpochEnd.UNKNOWN;
+        }
+        return new EpochEnd(Objects.requireNonNullElse(epochs.floorKey(leaderEpoch), leaderEpoch), next.getValue());
+    }
+
+    @Override
+    public Future<Void> truncateTo(long offset) {
+        return disk.later(() -> cutAt(offset));
+    }
+
+    @Override
+    public Future<Void> restartAt(long offset) {
+        throw new UnsupportedOperationException("Simulated logs have no retention");
+    }
+
+    @Override
+    public void advanceStartOffset(long offset) {}
+
+    /** Stands in for the kernel's write-back and for the checkpoint of the high watermark. */
+    @Override
+    public Future<Void> maintain(long wallClockMs) {
+        checkpointedHighWatermark = highWatermark;
+        return flush();
+    }
+
+    private void append(Batch batch) {
+        beginEpoch(batch.leaderEpoch());
+        batches.add(batch);
+    }
+
+    private void cutAt(long offset) {
+        batches.subList((int) offset, batches.size()).clear();
+        epochs.values().removeIf(start -> start >= offset);
+        flushedOffset = Math.min(flushedOffset, offset);
+        highWatermark = Math.min(highWatermark, offset);
+        checkpointedHighWatermark = Math.min(checkpointedHighWatermark, offset);
+    }
+}

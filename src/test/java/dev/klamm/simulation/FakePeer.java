@@ -1,0 +1,160 @@
+package dev.klamm.simulation;
+
+import dev.klamm.peer.Peer;
+import dev.klamm.protocol.Api;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+
+/** A line over the {@link FakeNetwork}. Messages travel as objects; those of one connection stay in order. */
+final class FakePeer implements Peer {
+    private final FakeNetwork network;
+    private final World world;
+    private final FakeProcess caller;
+    private final int target;
+    private final List<Runnable> disconnectListeners = new ArrayList<>();
+    private Connection current;
+    private boolean closed;
+
+    FakePeer(FakeNetwork network, FakeProcess caller, int target) {
+        this.network = network;
+        this.world = network.world;
+        this.caller = caller;
+        this.target = target;
+    }
+
+    @Override
+    public <Q, R> Future<R> send(Api<Q, R> api, short version, Q request, long timeoutMs) {
+        Promise<R> answer = Promise.promise();
+        if (closed) {
+            caller.execute(() -> answer.fail(new IOException("The line is closed")));
+            return answer.future();
+        }
+        if (current == null) {
+            current = new Connection();
+        }
+        Connection connection = current;
+        connection.unanswered.add(answer);
+        caller.schedule(timeoutMs, () -> {
+            if (connection.unanswered.contains(answer)) {
+                connection.abandon(new TimeoutException());
+            }
+        });
+        long delayMs = network.meddledDelayMs(caller.host, target, request);
+        connection.transmit(api, version, request, answer, delayMs);
+        if (network.hasMishap()) {
+            // As if the sender had given up on an earlier connection, whose bytes still arrive.
+            var stray = new Connection();
+            stray.transmit(api, version, request, Promise.promise(), delayMs + network.longDelayMs());
+        }
+        return answer.future();
+    }
+
+    @Override
+    public <Q, R> Future<Held<R>> sendAndHold(Api<Q, R> api, short version, Q request, long timeoutMs) {
+        return send(api, version, request, timeoutMs).map(response -> new Held<>(response, () -> {}));
+    }
+
+    @Override
+    public void onDisconnect(Runnable listener) {
+        disconnectListeners.add(listener);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        if (current != null) {
+            current.abandon(new IOException("The line is closed"));
+        }
+    }
+
+    private final class Connection {
+        final Set<Promise<?>> unanswered = new LinkedHashSet<>();
+        private final World.Lane up = world.new Lane();
+        private final World.Lane down = world.new Lane();
+        private final Runnable onServerKilled = this::reset;
+        private FakeNetwork.Listening server;
+        private FakeConnection accepted;
+        private boolean wasReset;
+
+        <Q, R> void transmit(Api<Q, R> api, short version, Q request, Promise<R> answer, long delayMs) {
+            up.send(delayMs + network.latencyMs(caller.host, target), () -> {
+                if (arrives()) {
+                    server.process().run(() -> serve(api, version, request, answer));
+                }
+            });
+        }
+
+        /** The caller's side gives up. What it has sent still arrives. */
+        void abandon(Exception cause) {
+            if (current == this) {
+                current = null;
+            }
+            up.send(network.latencyMs(caller.host, target), this::closeServerSide);
+            List<Promise<?>> lost = List.copyOf(unanswered);
+            unanswered.clear();
+            lost.forEach(answer -> answer.fail(cause));
+        }
+
+        private boolean arrives() {
+            FakeNetwork.Listening listener = network.listenerAt(target);
+            if (wasReset || network.isPoweredOff(target)) {
+                return false;
+            }
+            if (server == null && listener == null) {
+                toCaller(() -> abandon(new ConnectException()));
+                return false;
+            }
+            if (server == null) {
+                server = listener;
+                accepted = new FakeConnection(server.handlers());
+                server.onKilled().add(onServerKilled);
+            }
+            if (!server.process().isAlive() || network.hasMishap()) {
+                reset();
+            }
+            return !wasReset;
+        }
+
+        private <Q, R> void serve(Api<Q, R> api, short version, Q request, Promise<R> answer) {
+            accepted.serve(api, version, request).onComplete(outcome -> {
+                if (outcome.failed() || network.hasMishap()) {
+                    reset();
+                } else if (!wasReset) {
+                    toCaller(() -> {
+                        if (unanswered.remove(answer)) {
+                            answer.complete(outcome.result());
+                        }
+                    });
+                }
+            });
+        }
+
+        private void reset() {
+            wasReset = true;
+            closeServerSide();
+            toCaller(() -> {
+                if (current == this) {
+                    abandon(new IOException("The connection was reset"));
+                    disconnectListeners.forEach(Runnable::run);
+                }
+            });
+        }
+
+        private void closeServerSide() {
+            if (server != null && server.onKilled().remove(onServerKilled)) {
+                server.process().execute(() -> accepted.close("the other side has gone"));
+            }
+        }
+
+        private void toCaller(Runnable delivery) {
+            down.send(network.latencyMs(target, caller.host), () -> caller.run(delivery));
+        }
+    }
+}

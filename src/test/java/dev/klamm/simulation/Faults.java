@@ -1,0 +1,228 @@
+package dev.klamm.simulation;
+
+import dev.klamm.zookeeper.Znodes;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.AlterPartitionRequestData;
+
+/**
+ * Random faults, as many at once as chance has it. Only the loss of records is rationed, to what the guarantees cover:
+ * fewer than {@code min.insync.replicas} brokers at a time, or all of them if one in-sync replica keeps its log.
+ */
+final class Faults {
+    private static final String PASSING_TOPIC = "passing";
+
+    private final SimulatedCluster cluster;
+    private final World world;
+    private final List<TopicPartition> partitions;
+    private final int minIsr;
+    /** Brokers that have lost records, and are not yet back in every ISR. */
+    private final Set<SimulatedBroker> damaged = new LinkedHashSet<>();
+
+    private final List<Consumer<SimulatedBroker>> kinds = new ArrayList<>();
+    private long lastEndsMs;
+    private boolean stopped;
+
+    /** Each run has only some kinds of fault, since a few kinds meet more often than all do. */
+    Faults(SimulatedCluster cluster, List<TopicPartition> partitions, int minIsr) {
+        this.cluster = cluster;
+        this.world = cluster.world;
+        this.partitions = partitions;
+        this.minIsr = minIsr;
+        List<Consumer<SimulatedBroker>> all = List.of(
+                this::kill,
+                this::stopCleanly,
+                this::loseRecords,
+                this::blackOut,
+                this::freeze,
+                this::cutLink,
+                this::isolate,
+                this::disconnectFromZooKeeper,
+                this::stopZooKeeper,
+                broker -> broker.session().expire(),
+                this::wipeWhileJoining,
+                this::changeMinIsr,
+                this::createOrDeleteTopic);
+        while (kinds.size() < 2) {
+            all.stream().filter(kind -> world.chance(0.4)).forEach(kinds::add);
+        }
+    }
+
+    void start() {
+        cluster.network.setMishapChance(world.oneOf(List.of(0.0, 0.001, 0.01)));
+        strikeLater(world.between(150, 700));
+    }
+
+    /** Returns once the faults under way have run their course. */
+    void stop() {
+        stopped = true;
+        cluster.network.setMishapChance(0);
+        world.runFor(Math.max(0, lastEndsMs - world.nowMs()) + 1);
+    }
+
+    private void strikeLater(int meanPauseMs) {
+        world.after(world.between(1, 2 * meanPauseMs), () -> {
+            if (stopped) {
+                return;
+            }
+            SimulatedBroker victim = world.oneOf(cluster.brokers());
+            if (victim.isUp()) {
+                world.oneOf(kinds).accept(victim);
+            }
+            strikeLater(meanPauseMs);
+        });
+    }
+
+    /** Some faults are over before anyone notices, and some outlast a session. */
+    private int durationMs() {
+        int durationMs = world.between(1, world.oneOf(List.of(50, 1500, 4000)));
+        lastEndsMs = Math.max(lastEndsMs, world.nowMs() + durationMs);
+        return durationMs;
+    }
+
+    private void restartLater(SimulatedBroker broker, int delayMs) {
+        lastEndsMs = Math.max(lastEndsMs, world.nowMs() + delayMs);
+        world.after(delayMs, () -> {
+            if (!broker.isUp()) {
+                broker.start();
+            }
+        });
+    }
+
+    private void kill(SimulatedBroker victim) {
+        victim.kill();
+        restartLater(victim, durationMs());
+    }
+
+    private void stopCleanly(SimulatedBroker victim) {
+        victim.stop().onComplete(ended -> restartLater(victim, durationMs()));
+    }
+
+    private void loseRecords(SimulatedBroker victim) {
+        if (!mayDamage(victim)) {
+            return;
+        }
+        damaged.add(victim);
+        if (world.chance(0.5)) {
+            victim.kill();
+            victim.wipe();
+        } else {
+            victim.powerOff();
+            victim.disk.loseUnflushed();
+        }
+        restartLater(victim, durationMs());
+    }
+
+    /** All lose power and trust. The lucky one happens to have all its records on disk. */
+    private void blackOut(SimulatedBroker lucky) {
+        forgetHealed();
+        if (!damaged.isEmpty()
+                || !isInEveryIsr(lucky)
+                || !cluster.brokers().stream().allMatch(SimulatedBroker::isUp)) {
+            return;
+        }
+        for (SimulatedBroker broker : cluster.brokers()) {
+            broker.powerOff();
+            damaged.add(broker);
+            // A partition that the lucky one has no replica of would lose its records.
+            if (broker != lucky && cluster.brokers().size() == Simulation.REPLICAS) {
+                broker.disk.loseUnflushed();
+            }
+            restartLater(broker, durationMs());
+        }
+    }
+
+    /** The next follower to be proposed for an ISR comes back empty before the proposal arrives. */
+    private void wipeWhileJoining(SimulatedBroker victim) {
+        var armed = new AtomicBoolean(true);
+        kill(victim);
+        cluster.network.meddle((from, to, request) -> {
+            boolean strikes = request instanceof AlterPartitionRequestData && from != victim.id && victim.isUp();
+            if (stopped || !strikes || !armed.getAndSet(false) || !mayDamage(victim)) {
+                return 0;
+            }
+            damaged.add(victim);
+            victim.kill();
+            victim.wipe();
+            restartLater(victim, 1);
+            return world.between(20, 200);
+        });
+    }
+
+    private boolean mayDamage(SimulatedBroker victim) {
+        forgetHealed();
+        return damaged.stream().filter(broker -> broker != victim).count() + 1 < minIsr;
+    }
+
+    private void forgetHealed() {
+        damaged.removeIf(broker -> !broker.isUnderSuspicion() && isInEveryIsr(broker));
+    }
+
+    private boolean isInEveryIsr(SimulatedBroker broker) {
+        Map<TopicPartition, List<Integer>> assignment = cluster.assignment();
+        return partitions.stream()
+                .filter(partition -> assignment.get(partition).contains(broker.id))
+                .allMatch(partition -> cluster.state(partition).isr().contains(broker.id));
+    }
+
+    private void freeze(SimulatedBroker victim) {
+        victim.pause(durationMs());
+    }
+
+    private void cutLink(SimulatedBroker victim) {
+        cut(victim, world.oneOf(cluster.brokers()), durationMs());
+    }
+
+    /** Clients still reach it, and so may ZooKeeper. */
+    private void isolate(SimulatedBroker victim) {
+        int durationMs = durationMs();
+        cluster.brokers().forEach(other -> cut(victim, other, durationMs));
+        if (world.chance(0.5)) {
+            disconnect(victim, durationMs);
+        }
+    }
+
+    private void cut(SimulatedBroker one, SimulatedBroker other, int durationMs) {
+        if (one != other) {
+            world.note("the link between " + one.id + " and " + other.id + " is cut for " + durationMs + " ms");
+            cluster.network.cut(one.id, other.id, durationMs);
+        }
+    }
+
+    private void disconnectFromZooKeeper(SimulatedBroker victim) {
+        disconnect(victim, durationMs());
+    }
+
+    private void disconnect(SimulatedBroker victim, int durationMs) {
+        world.note("broker " + victim.id + " loses ZooKeeper for " + durationMs + " ms");
+        victim.session().disconnect(durationMs);
+    }
+
+    private void stopZooKeeper(SimulatedBroker unused) {
+        int durationMs = durationMs();
+        world.note("ZooKeeper is down for " + durationMs + " ms");
+        cluster.brokers().forEach(broker -> broker.session().onOutage(durationMs));
+    }
+
+    /** Never below the minimum that the damage is rationed by. Leaders hear of it only when they next start. */
+    private void changeMinIsr(SimulatedBroker unused) {
+        int newMinIsr = world.between(minIsr, Simulation.REPLICAS);
+        world.note("min.insync.replicas becomes " + newMinIsr);
+        cluster.reconfigure(partitions.get(0).topic(), Map.of("min.insync.replicas", Integer.toString(newMinIsr)));
+    }
+
+    private void createOrDeleteTopic(SimulatedBroker leader) {
+        if (!cluster.has(Znodes.topic(PASSING_TOPIC))) {
+            int follower = leader.id % cluster.brokers().size() + 1;
+            cluster.createTopic(PASSING_TOPIC, List.of(List.of(leader.id, follower)), Map.of());
+        } else if (!cluster.has(Znodes.deleteTopic(PASSING_TOPIC))) {
+            cluster.deleteTopic(PASSING_TOPIC);
+        }
+    }
+}

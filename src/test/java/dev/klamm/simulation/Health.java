@@ -1,0 +1,75 @@
+package dev.klamm.simulation;
+
+import static dev.klamm.metadata.PartitionInfo.NO_LEADER;
+
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.zookeeper.PartitionStateZnode;
+import dev.klamm.zookeeper.Znodes;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+
+/** What a cluster must come back to once all its brokers are up and nothing more goes wrong. */
+final class Health {
+    private Health() {}
+
+    /** Empty for a healthy cluster. */
+    static Optional<String> ailmentOf(SimulatedCluster cluster) {
+        for (String pending : List.of(Znodes.DELETE_TOPICS, Znodes.UNTRUSTED)) {
+            if (!cluster.zooKeeper.children(pending).isEmpty()) {
+                return Optional.of(pending + " still has " + cluster.zooKeeper.children(pending));
+            }
+        }
+        Map<TopicPartition, List<Integer>> assignment = cluster.assignment();
+        Stream<String> ofBrokers =
+                cluster.brokers().stream().flatMap(broker -> ailmentOf(cluster, broker, assignment).stream());
+        Stream<String> ofPartitions = assignment.entrySet().stream()
+                .flatMap(entry -> ailmentOf(cluster, entry.getKey(), entry.getValue()).stream());
+        return Stream.concat(ofBrokers, ofPartitions).findFirst();
+    }
+
+    private static Optional<String> ailmentOf(
+            SimulatedCluster cluster, SimulatedBroker broker, Map<TopicPartition, List<Integer>> assignment) {
+        ClusterImage image = broker.image();
+        if (image.controllerId() != cluster.controllerId() || image.controllerEpoch() != cluster.controllerEpoch()) {
+            return Optional.of("broker " + broker.id + " does not know the controller");
+        }
+        if (image.brokers().size() != cluster.brokers().size()) {
+            return Optional.of("broker " + broker.id + " does not know all brokers");
+        }
+        if (image.topics().stream().anyMatch(topic -> !cluster.has(Znodes.topic(topic.name())))) {
+            return Optional.of("broker " + broker.id + " lists a deleted topic");
+        }
+        return broker.disk.existing().stream()
+                .filter(log ->
+                        !assignment.getOrDefault(log.partition(), List.of()).contains(broker.id))
+                .findFirst()
+                .map(log -> "broker " + broker.id + " has kept a log of " + log.partition());
+    }
+
+    private static Optional<String> ailmentOf(SimulatedCluster cluster, TopicPartition name, List<Integer> replicas) {
+        PartitionStateZnode state = cluster.findState(name).orElse(null);
+        if (state == null || state.leader() == NO_LEADER || !state.isr().containsAll(replicas)) {
+            return Optional.of(name + " is not fully in sync: " + state);
+        }
+        var expected = new PartitionInfo(
+                name.partition(), state.leader(), state.leaderEpoch(), replicas, state.isr(), List.of());
+        FakeLog leaders = cluster.broker(state.leader()).disk.log(name);
+        for (SimulatedBroker broker : cluster.brokers()) {
+            PartitionInfo known = broker.image().partition(name.topic(), name.partition());
+            if (!expected.equals(known)) {
+                return Optional.of("broker " + broker.id + " knows " + name + " as " + known + ", not " + expected);
+            }
+            FakeLog log = broker.disk.log(name);
+            if (replicas.contains(broker.id)
+                    && (log == null || leaders == null || log.endOffset() != leaders.endOffset())) {
+                return Optional.of(
+                        "the log of " + name + " on broker " + broker.id + " is not level with its leader's");
+            }
+        }
+        return Optional.empty();
+    }
+}

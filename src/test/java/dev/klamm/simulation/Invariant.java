@@ -1,0 +1,19 @@
+package dev.klamm.simulation;
+
+/** What must hold in every run. */
+enum Invariant {
+    /** No two brokers, and no two lives of one broker, lead a partition in the same leader epoch. */
+    ONE_LEADER_AN_EPOCH,
+    /** Every new leader, and in the end every replica, has each record that was acknowledged or shown to a consumer. */
+    NO_ACKNOWLEDGED_RECORD_LOST,
+    /** Producers, consumers and, in the end, all replicas agree on what lies at each offset. */
+    NO_OFFSET_WITH_TWO_VALUES,
+    /** The end offset that a consumer is told never falls. */
+    HIGH_WATERMARK_NEVER_GOES_BACK,
+    /** Each replica that ZooKeeper lists as in sync or eligible has all that is committed, or is known to be suspect. */
+    LISTED_REPLICAS_ARE_COMPLETE,
+    /** No partition's state is written by a controller that has been succeeded. */
+    ONLY_THE_LATEST_CONTROLLER_WRITES,
+    /** Once the faults stop, every replica is in sync again, every broker knows it, and writes are acknowledged. */
+    RECOVERS_ONCE_FAULTS_STOP
+}

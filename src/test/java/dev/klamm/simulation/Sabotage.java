@@ -1,0 +1,126 @@
+package dev.klamm.simulation;
+
+import dev.klamm.api.data.OffsetForLeaderEpochHandler;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import org.apache.kafka.common.message.AlterPartitionRequestData;
+import org.apache.kafka.common.message.AlterPartitionRequestData.BrokerState;
+import org.apache.kafka.common.message.AlterPartitionResponseData;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
+import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData;
+
+/** Carries out those {@link Flaw}s that work by changing what the product's parts tell each other. */
+final class Sabotage {
+    private Sabotage() {}
+
+    static FakeNetwork.Meddler onTheWire(SimulatedCluster cluster) {
+        return (from, to, request) -> {
+            if (cluster.flaw == Flaw.REQUESTS_LACK_LEADER_EPOCHS) {
+                dropLeaderEpochs(request);
+            } else if (request instanceof AlterPartitionRequestData proposals) {
+                proposals.topics().forEach(topic -> topic.partitions().forEach(wish -> alter(cluster, wish)));
+            }
+            return 0;
+        };
+    }
+
+    /** The leader hears at once that its wish was granted. The request itself still goes its way. */
+    static <Q, R> Future<R> forLeader(Flaw flaw, Q request, Future<R> trueAnswer) {
+        if (flaw != Flaw.LEADER_CHANGES_ISR_ITSELF || !(request instanceof AlterPartitionRequestData proposals)) {
+            return trueAnswer;
+        }
+        var granted = new AlterPartitionResponseData();
+        for (var topic : proposals.topics()) {
+            var results = new AlterPartitionResponseData.TopicData().setTopicId(topic.topicId());
+            for (var wish : topic.partitions()) {
+                results.partitions()
+                        .add(new AlterPartitionResponseData.PartitionData()
+                                .setPartitionIndex(wish.partitionIndex())
+                                .setLeaderEpoch(wish.leaderEpoch())
+                                .setPartitionEpoch(wish.partitionEpoch() + 1)
+                                .setIsr(idsIn(wish)));
+            }
+            granted.topics().add(results);
+        }
+        @SuppressWarnings("unchecked") // The request's type says what its answer's is.
+        R answer = (R) granted;
+        return Future.succeededFuture(answer);
+    }
+
+    static ZooKeeperClient forController(Flaw flaw, ZooKeeperClient client) {
+        if (flaw != Flaw.NO_REPLICA_STAYS_ELIGIBLE) {
+            return client;
+        }
+        Class<?>[] type = {ZooKeeperClient.class};
+        return (ZooKeeperClient) Proxy.newProxyInstance(type[0].getClassLoader(), type, (proxy, method, arguments) -> {
+            boolean readsConfig =
+                    method.getName().equals("get") && arguments[0].toString().startsWith(Znodes.topicConfig(""));
+            return readsConfig
+                    ? client.get(arguments[0].toString()).map(node -> node.map(Sabotage::withNoOverrides))
+                    : method.invoke(client, arguments);
+        });
+    }
+
+    static RequestHandler<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> forLogQuestions(
+            Flaw flaw, OffsetForLeaderEpochHandler honest) {
+        if (flaw != Flaw.LOGS_ARE_NOT_COMPARED) {
+            return honest;
+        }
+        return new RequestHandler<>() {
+            @Override
+            public Api<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> api() {
+                return honest.api();
+            }
+
+            @Override
+            public Future<OffsetForLeaderEpochResponseData> handle(
+                    OffsetForLeaderEpochRequestData request, RequestContext context) {
+                return honest.handle(request, context).map(response -> {
+                    response.topics()
+                            .forEach(topic -> topic.partitions()
+                                    .forEach(end -> end.setLeaderEpoch(0).setEndOffset(0)));
+                    return response;
+                });
+            }
+        };
+    }
+
+    private static Znode withNoOverrides(Znode config) {
+        return new Znode(new byte[0], config.version(), config.czxid(), config.ephemeralOwner());
+    }
+
+    private static void dropLeaderEpochs(Object request) {
+        if (request instanceof FetchRequestData fetch) {
+            fetch.topics().forEach(topic -> topic.partitions().forEach(part -> part.setCurrentLeaderEpoch(-1)));
+        } else if (request instanceof ListOffsetsRequestData list) {
+            list.topics().forEach(topic -> topic.partitions().forEach(part -> part.setCurrentLeaderEpoch(-1)));
+        }
+    }
+
+    private static void alter(SimulatedCluster cluster, AlterPartitionRequestData.PartitionData wish) {
+        if (cluster.flaw == Flaw.PROPOSALS_LACK_BROKER_EPOCHS) {
+            wish.newIsrWithEpochs().forEach(member -> member.setBrokerEpoch(BrokerIdentity.NO_EPOCH));
+        } else if (cluster.flaw == Flaw.LAGGING_FOLLOWERS_ARE_PROPOSED) {
+            for (SimulatedBroker broker : cluster.brokers()) {
+                if (broker.isUp() && !idsIn(wish).contains(broker.id)) {
+                    wish.newIsrWithEpochs()
+                            .add(new BrokerState().setBrokerId(broker.id).setBrokerEpoch(broker.epoch()));
+                }
+            }
+        }
+    }
+
+    private static List<Integer> idsIn(AlterPartitionRequestData.PartitionData wish) {
+        return wish.newIsrWithEpochs().stream().map(BrokerState::brokerId).toList();
+    }
+}

@@ -1,0 +1,253 @@
+package dev.klamm.simulation;
+
+import dev.klamm.api.data.FetchHandler;
+import dev.klamm.api.data.LeaderAndIsrHandler;
+import dev.klamm.api.data.ListOffsetsHandler;
+import dev.klamm.api.data.OffsetForLeaderEpochHandler;
+import dev.klamm.api.data.ProduceHandler;
+import dev.klamm.api.data.StopReplicaHandler;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.controller.ClusterEvent;
+import dev.klamm.controller.ControllerListener;
+import dev.klamm.controller.ControllerNode;
+import dev.klamm.controller.Surroundings;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.partition.BrokerContext;
+import dev.klamm.partition.ControllerOrders;
+import dev.klamm.partition.LogPosition;
+import dev.klamm.partition.Partitions;
+import dev.klamm.partition.RoleListener;
+import dev.klamm.partition.RoleListeners;
+import dev.klamm.partition.Shard;
+import dev.klamm.peer.Peer;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.ControlledShutdown;
+import dev.klamm.protocol.Ping;
+import dev.klamm.protocol.UpdateMetadata;
+import dev.klamm.replication.Fetchers;
+import dev.klamm.zookeeper.LogDirEventZnode;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.ApiVersionsRequestData;
+import org.apache.kafka.common.message.ApiVersionsResponseData;
+import org.apache.kafka.common.protocol.Errors;
+
+/** One machine: its disk, and the product's controller, replicas, fetchers and handlers wired to the fakes. */
+final class SimulatedBroker {
+    private static final long SESSION_TIMEOUT_MS = 3000;
+    private static final long WRITE_BACK_MS = 1500;
+    private static final long HANDOVER_TIMEOUT_MS = 1000;
+
+    private record Handler<Q, R>(Api<Q, R> api, Function<Q, Future<R>> answer) implements RequestHandler<Q, R> {
+        @Override
+        public Future<R> handle(Q request, RequestContext context) {
+            return answer.apply(request);
+        }
+    }
+
+    final int id;
+    final FakeDisk disk;
+    private final SimulatedCluster cluster;
+    private final World world;
+    /** From a crash that may have lost records until the next life knows that it has registered. */
+    private boolean owesMark;
+
+    private Life life;
+
+    SimulatedBroker(SimulatedCluster cluster, int id) {
+        this.cluster = cluster;
+        this.world = cluster.world;
+        this.id = id;
+        this.disk = new FakeDisk(world, cluster.flaw);
+    }
+
+    boolean isUp() {
+        return life != null && life.process.isAlive();
+    }
+
+    /** Whether ZooKeeper's lists may still count on records that this broker is known to have lost. */
+    boolean isUnderSuspicion() {
+        return owesMark || cluster.zooKeeper.get(Znodes.untrusted(id)).isPresent();
+    }
+
+    ClusterImage image() {
+        return life.metadata.image();
+    }
+
+    long epoch() {
+        return life.self.epoch();
+    }
+
+    FakeSession session() {
+        return life.session;
+    }
+
+    void start() {
+        world.note("broker " + id + " starts");
+        life = new Life();
+    }
+
+    /** The page cache survives, so nothing is lost. */
+    void kill() {
+        world.note("broker " + id + " is killed");
+        life.process.die();
+        cluster.network.onKilled(id);
+    }
+
+    /** The broker falls silent and loses trust. What its disk loses is up to the caller. */
+    void powerOff() {
+        world.note("broker " + id + " loses power");
+        life.process.die();
+        cluster.network.onPoweredOff(id);
+        owesMark = true;
+    }
+
+    /** For a broker that is down. */
+    void wipe() {
+        world.note("broker " + id + " loses its disk");
+        disk.wipe();
+        owesMark = true;
+    }
+
+    void pause(long durationMs) {
+        world.note("broker " + id + " freezes for " + durationMs + " ms");
+        life.process.pause(durationMs);
+    }
+
+    void failDisk() {
+        disk.fail();
+        life.partitions.onDirectoryOffline();
+        cluster.zooKeeper.write(
+                Write.createSequential(Znodes.LOG_DIR_EVENT_PREFIX, new LogDirEventZnode(id).toBytes()));
+    }
+
+    /** Makes one attempt at a handover, resigns, and ends. The future stays open if the broker crashes first. */
+    Future<Void> stop() {
+        world.note("broker " + id + " is asked to stop");
+        Life stopping = life;
+        Promise<Void> ended = Promise.promise();
+        stopping.process.execute(() -> askToHandOver()
+                .transform(answered -> stopping.controller.resign())
+                .onComplete(resigned -> stopping.process.execute(() -> {
+                    kill();
+                    stopping.session.close();
+                    ended.complete();
+                })));
+        return ended.future();
+    }
+
+    Future<ControlledShutdown.Response> askToHandOver() {
+        return life.ask(Apis.CONTROLLED_SHUTDOWN, new ControlledShutdown.Request(id, epoch()), HANDOVER_TIMEOUT_MS);
+    }
+
+    private final class Life implements ControllerListener, RoleListener {
+        final FakeProcess process = new FakeProcess(world, id);
+        final BrokerIdentity self = new BrokerIdentity(id, "simulation");
+        final MetadataCache metadata = new MetadataCache();
+        final FakeSession session =
+                new FakeSession(world, cluster.zooKeeper, process, SESSION_TIMEOUT_MS, cluster.network::latencyMs);
+        final Function<Endpoint, Peer> dial = endpoint -> cluster.network.dial(process, endpoint);
+        final Partitions partitions;
+        final ControllerNode controller;
+
+        Life() {
+            BrokerConfig config = cluster.config;
+            disk.mount(process);
+            var context = new BrokerContext(config, self, metadata, this::ask, new RoleListeners());
+            var shard = new Shard(context, process, disk, disk, session);
+            partitions = new Partitions(List.of(shard), () -> process);
+            var fetchers = new Fetchers(process, config, self, partitions, dial, partition -> true);
+            context.roles().add(fetchers);
+            context.roles().add(this);
+            var orders = new ControllerOrders(process, context, partitions, session, fetchers::onLeaderAddresses);
+            var outside =
+                    new Surroundings(Sabotage.forController(cluster.flaw, session), dial, process, world::randomId);
+            controller = new ControllerNode(id, config, outside, this);
+            cluster.network.listen(process, handlers(orders));
+            BooleanSupplier needsMark = () -> owesMark && cluster.flaw != Flaw.BROKER_OMITS_ITS_MARK;
+            new Enrolment(process, session, self, needsMark, () -> owesMark = false).start();
+            controller.start();
+            writeBack(shard);
+        }
+
+        private List<RequestHandler<?, ?>> handlers(ControllerOrders orders) {
+            return List.of(
+                    new ProduceHandler(partitions, metadata),
+                    new FetchHandler(cluster.config, partitions, metadata),
+                    new ListOffsetsHandler(partitions),
+                    Sabotage.forLogQuestions(cluster.flaw, new OffsetForLeaderEpochHandler(partitions)),
+                    new LeaderAndIsrHandler(orders),
+                    new StopReplicaHandler(orders),
+                    new Handler<>(Apis.UPDATE_METADATA, this::updateMetadata),
+                    new Handler<>(Apis.API_VERSIONS, this::answerPing),
+                    new Handler<>(Apis.ALTER_PARTITION, controller::alterPartition),
+                    new Handler<>(Apis.CONTROLLED_SHUTDOWN, controller::controlledShutdown),
+                    new Handler<>(Apis.ALLOCATE_PRODUCER_IDS, controller::allocateProducerIds));
+        }
+
+        private Future<UpdateMetadata.Response> updateMetadata(UpdateMetadata.Request request) {
+            return Future.fromCompletionStage(self.registered()).map(registered -> {
+                if (self.isStale(request.brokerEpoch())) {
+                    return new UpdateMetadata.Response(Errors.STALE_BROKER_EPOCH.code());
+                }
+                Errors error = metadata.update(request) ? Errors.NONE : Errors.STALE_CONTROLLER_EPOCH;
+                return new UpdateMetadata.Response(error.code());
+            });
+        }
+
+        private Future<ApiVersionsResponseData> answerPing(ApiVersionsRequestData ping) {
+            return Future.fromCompletionStage(self.registered())
+                    .map(registered -> self.isStale(Ping.brokerEpochIn(ping).orElseThrow()))
+                    .map(stale -> new ApiVersionsResponseData()
+                            .setErrorCode((stale ? Errors.STALE_BROKER_EPOCH : Errors.NONE).code()));
+        }
+
+        private void writeBack(Shard shard) {
+            process.schedule(world.between(1, 2 * (int) WRITE_BACK_MS), () -> {
+                shard.maintain();
+                writeBack(shard);
+            });
+        }
+
+        <Q, R> Future<R> ask(Api<Q, R> api, Q request, long timeoutMs) {
+            Peer peer = dial.apply(FakeNetwork.endpointOf(metadata.image().controllerId()));
+            Future<R> answer = peer.send(api, api.latestVersion(), request, Math.min(timeoutMs, HANDOVER_TIMEOUT_MS))
+                    .andThen(done -> peer.close());
+            return Sabotage.forLeader(cluster.flaw, request, answer);
+        }
+
+        @Override
+        public void onControllerLost() {
+            partitions.verifyLeadership();
+        }
+
+        @Override
+        public void onEvent(ClusterEvent event) {
+            cluster.onEvent(event);
+        }
+
+        @Override
+        public void onLeader(TopicPartition partition, int leaderEpoch) {
+            cluster.ledger.onLeader(SimulatedBroker.this, process, partition, leaderEpoch);
+        }
+
+        @Override
+        public void onFollower(TopicPartition partition, Uuid topicId, int leader, int epoch, LogPosition position) {}
+
+        @Override
+        public void onStopped(TopicPartition partition) {}
+    }
+}

@@ -1,0 +1,204 @@
+package dev.klamm.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.controller.ClusterEvent;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.zookeeper.ConfigChangeZnode;
+import dev.klamm.zookeeper.ConfigZnode;
+import dev.klamm.zookeeper.ControllerEpochZnode;
+import dev.klamm.zookeeper.ControllerZnode;
+import dev.klamm.zookeeper.PartitionStateZnode;
+import dev.klamm.zookeeper.TopicZnode;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Brokers, ZooKeeper, the network and clients in one {@link World}, with an operator's view of them. */
+final class SimulatedCluster {
+    static final int FAILURE_TIMEOUT_MS = 900;
+    static final long PATIENCE_MS = 60_000;
+
+    /** Time is scaled down, so that a run of seconds sees what a real cluster would in minutes. */
+    private static final Map<String, String> SETTINGS = Map.of(
+            "failure.detection.timeout.ms", Integer.toString(FAILURE_TIMEOUT_MS),
+            "controller.socket.timeout.ms", "1000",
+            "replica.lag.time.max.ms", "600",
+            "replica.fetch.wait.max.ms", "200",
+            "replica.fetch.backoff.ms", "200",
+            "replica.fetch.max.bytes", Integer.toString(4 * Batch.SIZE_BYTES),
+            "replica.socket.timeout.ms", "700");
+
+    final World world;
+    final Flaw flaw;
+    final BrokerConfig config;
+    final FakeZooKeeper zooKeeper;
+    final FakeNetwork network;
+    final Ledger ledger;
+    final Clients clients;
+    final List<ClusterEvent> events = new ArrayList<>();
+    private final Map<Integer, SimulatedBroker> brokers = new TreeMap<>();
+    private final Map<String, Uuid> topicIds = new HashMap<>();
+
+    SimulatedCluster(World world, Flaw flaw, Map<String, String> settings) {
+        Map<String, String> all = new HashMap<>(SETTINGS);
+        all.putAll(settings);
+        this.world = world;
+        this.flaw = flaw;
+        this.config = BrokerConfig.of(all);
+        this.zooKeeper = new FakeZooKeeper(flaw);
+        this.network = new FakeNetwork(world);
+        this.ledger = new Ledger(this);
+        this.clients = new Clients(this);
+        network.meddle(Sabotage.onTheWire(this));
+    }
+
+    /** Starts brokers 1 to {@code count}, of which the first is the controller. */
+    SimulatedCluster start(int count) {
+        for (int id = 1; id <= count; id++) {
+            SimulatedBroker broker = broker(id);
+            broker.start();
+            await("broker " + id + " joins", () -> broker.image().broker(broker.id) != null);
+        }
+        return this;
+    }
+
+    SimulatedBroker broker(int id) {
+        return brokers.computeIfAbsent(id, absent -> new SimulatedBroker(this, id));
+    }
+
+    List<SimulatedBroker> brokers() {
+        return List.copyOf(brokers.values());
+    }
+
+    void createTopic(String name, List<List<Integer>> assignment, Map<String, String> overrides) {
+        topicIds.put(name, world.randomId());
+        world.note("topic " + name + " is created on " + (assignment.size() < 10 ? assignment : "many partitions"));
+        zooKeeper.write(
+                Write.create(Znodes.topicConfig(name), new ConfigZnode(overrides).toBytes()),
+                Write.create(Znodes.topic(name), topicZnode(topicId(name), assignment)));
+    }
+
+    static byte[] topicZnode(Uuid id, List<List<Integer>> assignment) {
+        SortedMap<Integer, TopicZnode.Replicas> partitions = new TreeMap<>();
+        assignment.forEach(replicas -> partitions.put(partitions.size(), TopicZnode.Replicas.of(replicas)));
+        return new TopicZnode(id, partitions).toBytes();
+    }
+
+    void deleteTopic(String name) {
+        world.note("topic " + name + " is to be deleted");
+        zooKeeper.write(Write.create(Znodes.deleteTopic(name)));
+    }
+
+    /** Only the controller hears of it: simulated brokers do not watch for changes. */
+    void reconfigure(String topic, Map<String, String> overrides) {
+        zooKeeper.write(
+                Write.set(Znodes.topicConfig(topic), new ConfigZnode(overrides).toBytes(), Write.ANY_VERSION),
+                Write.createSequential(
+                        Znodes.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(Znodes.TOPIC_ENTITIES, topic).toBytes()));
+    }
+
+    /** The id that the topic of this name was last created with. */
+    Uuid topicId(String name) {
+        return topicIds.get(name);
+    }
+
+    boolean has(String path) {
+        return zooKeeper.get(path).isPresent();
+    }
+
+    /** Every partition in ZooKeeper, with its replicas. */
+    Map<TopicPartition, List<Integer>> assignment() {
+        Map<TopicPartition, List<Integer>> all = new LinkedHashMap<>();
+        for (String topic : zooKeeper.children(Znodes.TOPICS)) {
+            TopicZnode.parse(zooKeeper.get(Znodes.topic(topic)).orElseThrow().data())
+                    .partitions()
+                    .forEach((index, replicas) -> all.put(new TopicPartition(topic, index), replicas.all()));
+        }
+        return all;
+    }
+
+    Optional<PartitionStateZnode> findState(TopicPartition partition) {
+        return zooKeeper
+                .get(Znodes.partitionState(partition.topic(), partition.partition()))
+                .map(node -> PartitionStateZnode.parse(node.data()));
+    }
+
+    PartitionStateZnode state(TopicPartition partition) {
+        return findState(partition).orElseThrow();
+    }
+
+    int controllerId() {
+        return zooKeeper
+                .get(Znodes.CONTROLLER)
+                .map(node -> ControllerZnode.parse(node.data()).brokerId())
+                .orElse(ClusterImage.NO_CONTROLLER);
+    }
+
+    int controllerEpoch() {
+        return zooKeeper
+                .get(Znodes.CONTROLLER_EPOCH)
+                .map(node -> ControllerEpochZnode.parse(node.data()).epoch())
+                .orElse(0);
+    }
+
+    void onEvent(ClusterEvent event) {
+        events.add(event);
+        if (!(event instanceof ClusterEvent.LeaderChanged || event instanceof ClusterEvent.IsrChanged)) {
+            world.note(event.toString());
+        }
+    }
+
+    /** Returns how long it took. */
+    long await(String what, BooleanSupplier condition) {
+        long startMs = world.nowMs();
+        while (!condition.getAsBoolean()) {
+            if (world.nowMs() - startMs > PATIENCE_MS) {
+                throw new AssertionError(world.report("It never happened that " + what));
+            }
+            world.runFor(1 + (world.nowMs() - startMs) / 50);
+        }
+        return world.nowMs() - startMs;
+    }
+
+    <T> T await(Future<T> answer) {
+        await("an answer came", answer::isComplete);
+        assertThat(answer.cause()).isNull();
+        return answer.result();
+    }
+
+    /** Waits until the cluster is healthy. */
+    void settle() {
+        long endMs = world.nowMs() + PATIENCE_MS;
+        for (Optional<String> ailment = Health.ailmentOf(this); ailment.isPresent(); ailment = Health.ailmentOf(this)) {
+            if (world.nowMs() > endMs) {
+                world.violate(Invariant.RECOVERS_ONCE_FAULTS_STOP, ailment.get());
+            }
+            world.runFor(100);
+        }
+    }
+
+    /** Writes one record with {@code acks=all} to the stored leader, and tries again until it is acknowledged. */
+    void write(TopicPartition partition) {
+        long endMs = world.nowMs() + PATIENCE_MS;
+        while (await(clients.write(partition, state(partition).leader())) != Errors.NONE) {
+            if (world.nowMs() > endMs) {
+                world.violate(Invariant.RECOVERS_ONCE_FAULTS_STOP, partition + " takes no writes");
+            }
+            world.runFor(20);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package dev.klamm.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Optional;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * Runs the seeds from {@code klamm.simulation.first} (0) on, as many as {@code klamm.simulation.seeds} (200) says. A
+ * failure names its seed, and that seed alone repeats it exactly.
+ */
+class SimulationTest {
+    private static final long FIRST_SEED = Long.getLong("klamm.simulation.first", 0);
+    private static final long SEEDS = Long.getLong("klamm.simulation.seeds", 200);
+    /** Each flaw shows far sooner. The search ends at the first seed that shows it. */
+    private static final int MOST_SEEDS_FOR_A_FLAW = 1000;
+
+    @Test
+    void everyInvariantHoldsUnderRandomFaults() {
+        long committed = 0;
+        long elections = 0;
+        for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
+            SimulatedCluster cluster = Simulation.run(seed, Flaw.NONE);
+            committed += cluster.ledger.committedCount();
+            elections += cluster.controllerEpoch();
+        }
+        assertThat(committed).as("records committed").isGreaterThan(SEEDS);
+        assertThat(elections).as("controllers elected").isGreaterThanOrEqualTo(SEEDS);
+    }
+
+    @Test
+    void aSeedRepeatsItsRunExactly() {
+        for (long seed = 0; seed < 5; seed++) {
+            assertThat(Simulation.run(seed, Flaw.NONE).world.trace())
+                    .isEqualTo(Simulation.run(seed, Flaw.NONE).world.trace());
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NONE")
+    void aRuleThatIsTakenOutIsMissed(Flaw flaw) {
+        Optional<Invariant> broken = LongStream.range(0, MOST_SEEDS_FOR_A_FLAW)
+                .mapToObj(seed -> brokenIn(seed, flaw))
+                .flatMap(Optional::stream)
+                .filter(invariant -> invariant != Invariant.RECOVERS_ONCE_FAULTS_STOP)
+                .findFirst();
+
+        assertThat(broken).as("a broken safety invariant").isPresent();
+    }
+
+    private static Optional<Invariant> brokenIn(long seed, Flaw flaw) {
+        try {
+            Simulation.run(seed, flaw);
+            return Optional.empty();
+        } catch (Violation violation) {
+
+            return Optional.of(violation.invariant);
+        }
+    }
+}
