@@ -1,19 +1,19 @@
 package dev.klamm.coordinator;
 
-import io.vertx.core.Vertx;
+import dev.klamm.loop.Loop;
 
-/** Rings a shard's {@link Alarms} from one Vert.x timer. */
+/** Rings a shard's {@link Alarms} from one timer of its loop. */
 final class AlarmTimer {
     private static final long UNSET = Long.MAX_VALUE;
 
-    private final Vertx vertx;
+    private final Loop loop;
     private final Alarms alarms = new Alarms(this::wakeBy);
-    private long timerId = -1;
+    private Loop.Timer timer = () -> {};
     private long wakesAtMs = UNSET;
     private boolean stopped;
 
-    AlarmTimer(Vertx vertx) {
-        this.vertx = vertx;
+    AlarmTimer(Loop loop) {
+        this.loop = loop;
     }
 
     Alarms alarms() {
@@ -22,7 +22,7 @@ final class AlarmTimer {
 
     void stop() {
         stopped = true;
-        vertx.cancelTimer(timerId);
+        timer.cancel();
     }
 
     /** A deadline that moves further off, as with each heartbeat, leaves the timer alone. */
@@ -30,11 +30,11 @@ final class AlarmTimer {
         if (stopped || atMs >= wakesAtMs) {
             return;
         }
-        vertx.cancelTimer(timerId);
+        timer.cancel();
         wakesAtMs = atMs;
-        timerId = vertx.setTimer(Math.max(1, atMs - Now.read().monotonicMs()), id -> {
+        timer = loop.schedule(Math.max(1, atMs - loop.nowMs()), () -> {
             wakesAtMs = UNSET;
-            alarms.ring(Now.read());
+            alarms.ring(Now.on(loop));
         });
     }
 }

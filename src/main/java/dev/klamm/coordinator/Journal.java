@@ -18,4 +18,11 @@ public interface Journal {
      * that a coordinator gives its clients, and {@code MESSAGE_TOO_LARGE}, which each request reports in its own way.
      */
     void write(List<StateRecord> records, Completion completion);
+
+    /**
+     * As {@link #write}, for records that count only if the producer's transaction commits. To be called within
+     * {@link Shards#runInTransaction}. If the transaction has ended since, the error is {@code INVALID_TXN_STATE} or
+     * {@code INVALID_PRODUCER_EPOCH}.
+     */
+    void writeInTransaction(long producerId, short producerEpoch, List<StateRecord> records, Completion completion);
 }

@@ -1,12 +1,15 @@
 package dev.klamm.coordinator;
 
+import dev.klamm.log.Disk;
+import dev.klamm.loop.Loop;
 import dev.klamm.partition.InternalLogs;
-import io.vertx.core.Context;
+import dev.klamm.partition.Marker;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
@@ -27,7 +30,8 @@ final class LedPartition<S extends Shard> {
     /** One shard with what serves it. All three end together. */
     private record Life<S>(S shard, PartitionJournal journal, AlarmTimer timer) {}
 
-    private final Context context;
+    private final Loop loop;
+    private final Disk workers;
     private final InternalLogs logs;
     private final StateTopic topic;
     private final TopicPartition partition;
@@ -42,12 +46,14 @@ final class LedPartition<S extends Shard> {
     private Future<Void> earlierWrites = Future.succeededFuture();
 
     LedPartition(
-            Context context,
+            Loop loop,
+            Disk workers,
             InternalLogs logs,
             StateTopic topic,
             TopicPartition partition,
             BiFunction<Journal, Alarms, S> newShard) {
-        this.context = context;
+        this.loop = loop;
+        this.workers = workers;
         this.logs = logs;
         this.topic = topic;
         this.partition = partition;
@@ -58,7 +64,9 @@ final class LedPartition<S extends Shard> {
         // With no epoch in between, nobody else can have written, and the shard stays true.
         boolean unbroken = loaded && (newEpoch == leaderEpoch || newEpoch == leaderEpoch + 1);
         leaderEpoch = newEpoch;
-        if (!unbroken) {
+        if (unbroken) {
+            whenLoaded(shard -> shard.onEpoch(newEpoch));
+        } else {
             reload();
         }
     }
@@ -83,6 +91,17 @@ final class LedPartition<S extends Shard> {
         }
     }
 
+    /** For a partition whose shard is loaded. */
+    void writeMarker(Marker marker, Consumer<Errors> reply) {
+        Life<S> present = Objects.requireNonNull(life);
+        present.journal().writeMarker(marker, (error, now) -> {
+            if (error == Errors.NONE) {
+                present.shard().replayEndOfTransaction(marker.producerId(), marker.commits());
+            }
+            reply.accept(error);
+        });
+    }
+
     void unload() {
         Life<S> ended = life;
         boolean served = loaded;
@@ -100,16 +119,16 @@ final class LedPartition<S extends Shard> {
         unload();
         Promise<Void> hold = Promise.promise();
         held = hold;
-        context.owner().setTimer(HOLD_REQUESTS_MS, id -> hold.tryComplete());
+        loop.schedule(HOLD_REQUESTS_MS, hold::tryComplete);
         load();
     }
 
     private void load() {
-        var timer = new AlarmTimer(context.owner());
-        var journal = new PartitionJournal(context, topic.sharedBatchBytes(), this::append, this::onUnknownOutcome);
+        var timer = new AlarmTimer(loop);
+        var journal = new PartitionJournal(loop, topic.sharedBatchBytes(), new Appends(), this::onUnknownOutcome);
         var next = new Life<>(newShard.apply(journal, timer.alarms()), journal, timer);
         life = next;
-        var loader = new PartitionLoader(context, logs, topic, partition, leaderEpoch, next.shard());
+        var loader = new PartitionLoader(workers, logs, topic, partition, leaderEpoch, next.shard());
         earlierWrites.compose(settled -> loader.load()).onComplete(done -> onLoaded(next), cause -> retry(next, cause));
     }
 
@@ -119,7 +138,8 @@ final class LedPartition<S extends Shard> {
         }
         loaded = true;
         failureReported = false;
-        candidate.shard().onLoaded(Now.read());
+        candidate.shard().onEpoch(leaderEpoch);
+        candidate.shard().onLoaded(Now.on(loop));
         awaitingLoad.forEach(action -> action.accept(candidate.shard()));
         awaitingLoad.clear();
         held.tryComplete();
@@ -133,15 +153,23 @@ final class LedPartition<S extends Shard> {
             failureReported = true;
             LOG.warn("Cannot load {} yet, and will keep trying: {}", partition, cause.toString());
         }
-        context.owner().setTimer(RETRY_LOAD_MS, id -> {
+        loop.schedule(RETRY_LOAD_MS, () -> {
             if (failed.equals(life)) {
                 load();
             }
         });
     }
 
-    private Future<Long> append(ByteBuffer batch) {
-        return logs.appendCommitted(partition, leaderEpoch, batch, topic.commitTimeoutMs());
+    private final class Appends implements PartitionJournal.Target {
+        @Override
+        public Future<?> append(ByteBuffer batch) {
+            return logs.appendCommitted(partition, leaderEpoch, batch, topic.commitTimeoutMs());
+        }
+
+        @Override
+        public Future<?> append(Marker marker) {
+            return logs.appendMarker(partition, leaderEpoch, marker, topic.commitTimeoutMs());
+        }
     }
 
     private void onUnknownOutcome(Throwable cause) {

@@ -1,6 +1,6 @@
 package dev.klamm.coordinator;
 
-import java.util.concurrent.TimeUnit;
+import dev.klamm.loop.Loop;
 
 /**
  * One reading of both clocks.
@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
  * @param wallMs for times that are stored, and so must mean the same on the next broker
  */
 public record Now(long monotonicMs, long wallMs) {
-    static Now read() {
-        return new Now(TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), System.currentTimeMillis());
+    public static Now on(Loop loop) {
+        return new Now(loop.nowMs(), loop.wallClockMs());
     }
 }

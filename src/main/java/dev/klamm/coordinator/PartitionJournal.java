@@ -1,6 +1,7 @@
 package dev.klamm.coordinator;
 
-import io.vertx.core.Context;
+import dev.klamm.loop.Loop;
+import dev.klamm.partition.Marker;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -8,51 +9,61 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers the writes of one turn of the loop into batches, appends them, and completes them in order. */
 final class PartitionJournal implements Journal {
     /** The most that a record's lengths, deltas and attributes can take. */
     private static final int RECORD_OVERHEAD_BYTES = 32;
 
+    /** The partition. Each future completes once its batch is committed. */
+    interface Target {
+        Future<?> append(ByteBuffer batch);
+
+        Future<?> append(Marker marker);
+    }
+
     private static final class Batch {
+        /** Null for plain records, which alone may share a batch. */
+        final @Nullable Supplier<Future<?>> ownAppend;
+
         final List<StateRecord> records = new ArrayList<>();
         final List<Completion> completions = new ArrayList<>();
         long sizeBytes = DefaultRecordBatch.RECORD_BATCH_OVERHEAD;
+
+        Batch(@Nullable Supplier<Future<?>> ownAppend) {
+            this.ownAppend = ownAppend;
+        }
     }
 
-    private record Sent(List<Completion> completions, Future<Long> outcome) {}
+    private record Sent(List<Completion> completions, Future<?> outcome) {}
 
-    private final Context context;
+    private final Loop loop;
     private final int sharedBatchBytes;
-    private final Function<ByteBuffer, Future<Long>> append;
+    private final Target target;
     private final Consumer<Throwable> onUnknownOutcome;
     private final Deque<Batch> unsent = new ArrayDeque<>();
     private final Deque<Sent> sent = new ArrayDeque<>();
     private boolean closed;
 
     /** {@code onUnknownOutcome} must close this journal, as nobody can tell any more what the log holds. */
-    PartitionJournal(
-            Context context,
-            int sharedBatchBytes,
-            Function<ByteBuffer, Future<Long>> append,
-            Consumer<Throwable> onUnknownOutcome) {
-        this.context = context;
+    PartitionJournal(Loop loop, int sharedBatchBytes, Target target, Consumer<Throwable> onUnknownOutcome) {
+        this.loop = loop;
         this.sharedBatchBytes = sharedBatchBytes;
-        this.append = append;
+        this.target = target;
         this.onUnknownOutcome = onUnknownOutcome;
     }
 
     /** A write above the size limit gets a batch of its own. The log judges it, for its topic may allow more. */
     @Override
     public void write(List<StateRecord> records, Completion completion) {
-        if (closed) {
-            completion.onDone(Errors.NOT_COORDINATOR, Now.read());
+        if (!accepts(completion)) {
             return;
         }
         long sizeBytes = 0;
@@ -60,11 +71,9 @@ final class PartitionJournal implements Journal {
             byte[] value = record.value();
             sizeBytes += RECORD_OVERHEAD_BYTES + record.key().length + (value == null ? 0 : value.length);
         }
-        if (unsent.isEmpty()) {
-            context.runOnContext(turnEnded -> send());
-        }
-        if (unsent.isEmpty() || unsent.getLast().sizeBytes + sizeBytes > sharedBatchBytes) {
-            unsent.add(new Batch());
+        Batch last = unsent.peekLast();
+        if (last == null || last.ownAppend != null || last.sizeBytes + sizeBytes > sharedBatchBytes) {
+            unsent.add(new Batch(null));
         }
         Batch batch = unsent.getLast();
         batch.records.addAll(records);
@@ -72,10 +81,24 @@ final class PartitionJournal implements Journal {
         batch.sizeBytes += sizeBytes;
     }
 
+    @Override
+    public void writeInTransaction(
+            long producerId, short producerEpoch, List<StateRecord> records, Completion completion) {
+        writeAlone(
+                () -> target.append(MemoryRecords.withTransactionalRecords(
+                                Compression.NONE, producerId, producerEpoch, 0, stamped(records))
+                        .buffer()),
+                completion);
+    }
+
+    void writeMarker(Marker marker, Completion completion) {
+        writeAlone(() -> target.append(marker), completion);
+    }
+
     /** Fails every open write. Completes once none of them is still on its way to the log. */
     Future<Void> close() {
         closed = true;
-        List<Future<Long>> outcomes = sent.stream().map(Sent::outcome).toList();
+        List<Future<?>> outcomes = sent.stream().<Future<?>>map(Sent::outcome).toList();
         while (!sent.isEmpty()) {
             complete(sent.remove().completions(), Errors.NOT_COORDINATOR);
         }
@@ -85,15 +108,36 @@ final class PartitionJournal implements Journal {
         return Future.join(outcomes).otherwiseEmpty().mapEmpty();
     }
 
+    private void writeAlone(Supplier<Future<?>> append, Completion completion) {
+        if (accepts(completion)) {
+            unsent.add(new Batch(append));
+            unsent.getLast().completions.add(completion);
+        }
+    }
+
+    private boolean accepts(Completion completion) {
+        if (closed) {
+            completion.onDone(Errors.NOT_COORDINATOR, Now.on(loop));
+        } else if (unsent.isEmpty()) {
+            loop.execute(this::send);
+        }
+        return !closed;
+    }
+
+    private SimpleRecord[] stamped(List<StateRecord> records) {
+        long nowMs = loop.wallClockMs();
+        return records.stream()
+                .map(record -> new SimpleRecord(nowMs, record.key(), record.value()))
+                .toArray(SimpleRecord[]::new);
+    }
+
     private void send() {
-        long nowMs = Now.read().wallMs();
         while (!unsent.isEmpty()) {
             Batch batch = unsent.remove();
-            SimpleRecord[] records = batch.records.stream()
-                    .map(record -> new SimpleRecord(nowMs, record.key(), record.value()))
-                    .toArray(SimpleRecord[]::new);
-            Future<Long> outcome = append.apply(
-                    MemoryRecords.withRecords(Compression.NONE, records).buffer());
+            Future<?> outcome = batch.ownAppend != null
+                    ? batch.ownAppend.get()
+                    : target.append(MemoryRecords.withRecords(Compression.NONE, stamped(batch.records))
+                            .buffer());
             sent.add(new Sent(batch.completions, outcome));
             outcome.onComplete(done -> completeInOrder());
         }
@@ -114,6 +158,10 @@ final class PartitionJournal implements Journal {
             return Errors.MESSAGE_TOO_LARGE;
         } else if (error == Errors.NOT_ENOUGH_REPLICAS) {
             return Errors.COORDINATOR_NOT_AVAILABLE;
+        } else if (error == Errors.INVALID_TXN_STATE
+                || error == Errors.INVALID_PRODUCER_EPOCH
+                || error == Errors.TRANSACTION_COORDINATOR_FENCED) {
+            return error;
         }
         onUnknownOutcome.accept(failure);
         return switch (error) {
@@ -123,8 +171,8 @@ final class PartitionJournal implements Journal {
         };
     }
 
-    private static void complete(List<Completion> completions, Errors error) {
-        Now now = Now.read();
+    private void complete(List<Completion> completions, Errors error) {
+        Now now = Now.on(loop);
         completions.forEach(completion -> completion.onDone(error, now));
     }
 }

@@ -2,8 +2,8 @@ package dev.klamm.coordinator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.klamm.log.Disk;
 import dev.klamm.partition.InternalLogs;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.ByteBuffer;
@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 final class PartitionLoader {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionLoader.class);
 
-    private final Context context;
+    private final Disk workers;
     private final InternalLogs logs;
     private final StateTopic topic;
     private final TopicPartition partition;
@@ -31,13 +31,8 @@ final class PartitionLoader {
     private long unreadableRecords;
 
     PartitionLoader(
-            Context context,
-            InternalLogs logs,
-            StateTopic topic,
-            TopicPartition partition,
-            int leaderEpoch,
-            Shard shard) {
-        this.context = context;
+            Disk workers, InternalLogs logs, StateTopic topic, TopicPartition partition, int leaderEpoch, Shard shard) {
+        this.workers = workers;
         this.logs = logs;
         this.topic = topic;
         this.partition = partition;
@@ -62,7 +57,7 @@ final class PartitionLoader {
         }
         logs.readCommitted(partition, leaderEpoch, offset, topic.loadBufferBytes())
                 .compose(batches -> batches.hasRemaining()
-                        ? context.executeBlocking(() -> replay(batches, offset), false)
+                        ? workers.run(() -> replay(batches, offset))
                         : Future.succeededFuture(endOffset))
                 .onComplete(nextOffset -> readFrom(nextOffset, endOffset), loaded::fail);
     }

@@ -17,7 +17,11 @@ public interface Shard {
      */
     void replay(long offset, long producerId, ByteBuffer key, @Nullable ByteBuffer value);
 
+    /** Also called after the load, for each new marker once it is committed, in order with the journal's completions. */
     void replayEndOfTransaction(long producerId, boolean committed);
+
+    /** Hears the leader epoch of its partition just before {@link #onLoaded}, and each later one that it lives to see. */
+    default void onEpoch(int leaderEpoch) {}
 
     void onLoaded(Now now);
 

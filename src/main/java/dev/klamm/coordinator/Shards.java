@@ -1,14 +1,22 @@
 package dev.klamm.coordinator;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.log.Disk;
+import dev.klamm.loop.BatchingLoop;
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.partition.Enlistment;
 import dev.klamm.partition.InternalLogs;
+import dev.klamm.partition.Marker;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -26,7 +34,8 @@ public final class Shards<S extends Shard> {
         void run(S shard, Now now, Consumer<R> reply);
     }
 
-    private final Context context;
+    private final Loop loop;
+    private final Disk workers;
     private final InternalLogs logs;
     private final MetadataCache metadata;
     private final StateTopic topic;
@@ -34,13 +43,25 @@ public final class Shards<S extends Shard> {
     private final Map<Integer, LedPartition<S>> led = new HashMap<>();
     private boolean closed;
 
+    /** To be built on the event loop of the coordinator's verticle, whose context this is. */
     public Shards(
             Context context,
             InternalLogs logs,
             MetadataCache metadata,
             StateTopic topic,
             BiFunction<Journal, Alarms, S> newShard) {
-        this.context = context;
+        this(BatchingLoop.current(), new ContextWorkers(context), logs, metadata, topic, newShard);
+    }
+
+    public Shards(
+            Loop loop,
+            Disk workers,
+            InternalLogs logs,
+            MetadataCache metadata,
+            StateTopic topic,
+            BiFunction<Journal, Alarms, S> newShard) {
+        this.loop = loop;
+        this.workers = workers;
         this.logs = logs;
         this.metadata = metadata;
         this.topic = topic;
@@ -52,12 +73,12 @@ public final class Shards<S extends Shard> {
         logs.watchLeadership(topic.name(), new InternalLogs.LeadershipListener() {
             @Override
             public void onLeader(TopicPartition partition, int leaderEpoch) {
-                context.runOnContext(now -> lead(partition, leaderEpoch));
+                loop.execute(() -> lead(partition, leaderEpoch));
             }
 
             @Override
             public void onResigned(TopicPartition partition) {
-                context.runOnContext(now -> resign(partition.partition()));
+                loop.execute(() -> resign(partition.partition()));
             }
         });
     }
@@ -71,6 +92,36 @@ public final class Shards<S extends Shard> {
         return onLoop(() -> run(partition.index(), refusal, operation));
     }
 
+    /**
+     * As {@link #run}, for an operation that writes in a producer's transaction. First the transaction's coordinator
+     * must confirm the key's partition. Its refusal is passed on; while it cannot say, that is
+     * COORDINATOR_LOAD_IN_PROGRESS, which has the client ask here again.
+     */
+    public <R> Future<R> runInTransaction(
+            String key, Enlistment enlistment, Function<Errors, R> refusal, Operation<S, R> operation) {
+        PartitionInfo partition = StateTopic.partitionOf(metadata.image(), topic.name(), key);
+        if (partition == null) {
+            return Future.succeededFuture(refusal.apply(Errors.NOT_COORDINATOR));
+        }
+        return onLoop(() -> logs.confirm(new TopicPartition(topic.name(), partition.index()), enlistment)
+                .compose(
+                        confirmed -> run(partition.index(), refusal, operation),
+                        cause -> Future.succeededFuture(refusal.apply(whyUnconfirmed(cause)))));
+    }
+
+    /** Ends a transaction in one partition and then in its shard. The errors are those of WriteTxnMarkers. */
+    public Future<Errors> writeMarker(int index, Marker marker) {
+        return onLoop(() -> this.<Errors>run(
+                        index,
+                        error -> error,
+                        (shard, now, reply) -> requireNonNull(led.get(index)).writeMarker(marker, reply)))
+                .map(error -> switch (error) {
+                    case NOT_COORDINATOR, COORDINATOR_LOAD_IN_PROGRESS -> Errors.NOT_LEADER_OR_FOLLOWER;
+                    case COORDINATOR_NOT_AVAILABLE -> Errors.NOT_ENOUGH_REPLICAS_AFTER_APPEND;
+                    default -> error;
+                });
+    }
+
     /** Runs the operation on every shard, with a refusal for each that is not ready. */
     public <R> Future<List<R>> runOnAll(Function<Errors, R> refusal, Operation<S, R> operation) {
         return onLoop(() -> Future.all(List.copyOf(led.keySet()).stream()
@@ -81,7 +132,7 @@ public final class Shards<S extends Shard> {
 
     /** Tells every shard of an event. One that is loading hears of it before it serves. */
     public void tellAll(Consumer<S> event) {
-        context.runOnContext(now -> led.values().forEach(partition -> partition.whenLoaded(event)));
+        loop.execute(() -> led.values().forEach(partition -> partition.whenLoaded(event)));
     }
 
     /** To be called on the coordinator's event loop. */
@@ -90,9 +141,18 @@ public final class Shards<S extends Shard> {
         List.copyOf(led.keySet()).forEach(this::resign);
     }
 
+    private static Errors whyUnconfirmed(Throwable cause) {
+        Errors error = Errors.forException(cause);
+        return switch (error) {
+            case NOT_LEADER_OR_FOLLOWER, UNKNOWN_TOPIC_OR_PARTITION -> Errors.NOT_COORDINATOR;
+            case NOT_ENOUGH_REPLICAS, CONCURRENT_TRANSACTIONS -> Errors.COORDINATOR_LOAD_IN_PROGRESS;
+            default -> error;
+        };
+    }
+
     private <R> Future<R> onLoop(Supplier<Future<R>> work) {
         Promise<R> result = Promise.promise();
-        context.runOnContext(now -> work.get().onComplete(result));
+        loop.execute(() -> work.get().onComplete(result));
         return result.future();
     }
 
@@ -106,7 +166,7 @@ public final class Shards<S extends Shard> {
                 .compose(released -> Future.future(answer -> {
                     S shard = partition.shard();
                     if (shard != null) {
-                        operation.run(shard, Now.read(), answer::complete);
+                        operation.run(shard, Now.on(loop), answer::complete);
                     } else {
                         answer.complete(refusal.apply(
                                 led.containsKey(index) ? Errors.COORDINATOR_LOAD_IN_PROGRESS : Errors.NOT_COORDINATOR));
@@ -118,7 +178,7 @@ public final class Shards<S extends Shard> {
         if (!closed) {
             led.computeIfAbsent(
                             partition.partition(),
-                            index -> new LedPartition<>(context, logs, topic, partition, newShard))
+                            index -> new LedPartition<>(loop, workers, logs, topic, partition, newShard))
                     .onLeader(leaderEpoch);
         }
     }
@@ -127,6 +187,13 @@ public final class Shards<S extends Shard> {
         LedPartition<S> partition = led.remove(index);
         if (partition != null) {
             partition.unload();
+        }
+    }
+
+    private record ContextWorkers(Context context) implements Disk {
+        @Override
+        public <T> Future<T> run(Callable<T> task) {
+            return context.executeBlocking(task, false);
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.klamm.coordinator.StateTopic;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.partition.InternalLogs;
+import dev.klamm.partition.Marker;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import java.util.List;
@@ -112,6 +113,11 @@ public final class GroupCoordinator extends VerticleBase {
     public Future<Answer<Map<TopicPartition, CommittedOffset>>> offsets(
             String groupId, @Nullable List<TopicPartition> partitions) {
         return read(groupId, Map.of(), shard -> shard.offsets(groupId, partitions));
+    }
+
+    /** Ends a transaction in one partition of {@code __consumer_offsets}, and settles the offsets that it holds. */
+    public Future<Errors> writeMarker(int partition, Marker marker) {
+        return shards.writeMarker(partition, marker);
     }
 
     public Future<Errors> delete(String groupId) {

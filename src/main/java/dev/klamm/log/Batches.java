@@ -140,15 +140,15 @@ public final class Batches {
         return batch.getLong(batch.position() + BASE_TIMESTAMP_AT);
     }
 
-    static long producerId(ByteBuffer batch) {
+    public static long producerId(ByteBuffer batch) {
         return batch.getLong(batch.position() + PRODUCER_ID_AT);
     }
 
-    static short producerEpoch(ByteBuffer batch) {
+    public static short producerEpoch(ByteBuffer batch) {
         return batch.getShort(batch.position() + PRODUCER_EPOCH_AT);
     }
 
-    static int baseSequence(ByteBuffer batch) {
+    public static int baseSequence(ByteBuffer batch) {
         return batch.getInt(batch.position() + BASE_SEQUENCE_AT);
     }
 

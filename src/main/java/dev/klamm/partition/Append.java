@@ -1,23 +1,61 @@
 package dev.klamm.partition;
 
+import dev.klamm.log.Origin;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One batch for one partition.
  *
  * @param awaitCommit whether the answer waits for the whole ISR, as with {@code acks=all}
- * @param produceVersion the request's version, or {@link #FROM_COORDINATOR} for a batch that needs no checking
- * @param leaderEpoch the only epoch in which the batch may be appended, or -1 for any
  */
-public record Append(
-        TopicPartition partition,
-        ByteBuffer batch,
-        boolean awaitCommit,
-        long timeoutMs,
-        short produceVersion,
-        int leaderEpoch) {
-    static final short FROM_COORDINATOR = -1;
+public record Append(TopicPartition partition, ByteBuffer batch, boolean awaitCommit, long timeoutMs, Source source) {
+    public static final int ANY_EPOCH = -1;
+
+    /** Who made the batch. Only a client's needs checking. */
+    public sealed interface Source {
+        /** The only epoch in which the batch may be appended, or {@link #ANY_EPOCH}. */
+        int leaderEpoch();
+
+        Origin origin();
+    }
+
+    /** A producer. The topic id is zero where its request names topics. */
+    public record Client(
+            short produceVersion, Uuid topicId, @Nullable String transactionalId) implements Source {
+        private static final short FIRST_VERSION_THAT_ADDS_PARTITIONS = 12;
+
+        @Override
+        public int leaderEpoch() {
+            return ANY_EPOCH;
+        }
+
+        @Override
+        public Origin origin() {
+            return addsPartitions() ? Origin.CLIENT_V2 : Origin.CLIENT;
+        }
+
+        boolean addsPartitions() {
+            return produceVersion >= FIRST_VERSION_THAT_ADDS_PARTITIONS;
+        }
+    }
+
+    /** A coordinator's own records. */
+    record Coordinator(int leaderEpoch) implements Source {
+        @Override
+        public Origin origin() {
+            return Origin.COORDINATOR;
+        }
+    }
+
+    record End(int leaderEpoch, Marker marker) implements Source {
+        @Override
+        public Origin origin() {
+            return marker.bumpsEpoch() ? Origin.COORDINATOR_V2 : Origin.COORDINATOR;
+        }
+    }
 
     /** Where the batch is. {@code logAppendTimeMs} is -1 unless the topic stamps records itself. */
     public record Result(long baseOffset, long logAppendTimeMs, long logStartOffset) {}

@@ -50,8 +50,19 @@ public final class CoordinatorLogs implements InternalLogs {
 
     @Override
     public Future<Long> appendCommitted(TopicPartition partition, int leaderEpoch, ByteBuffer batch, long timeoutMs) {
-        var append = new Append(partition, batch, true, timeoutMs, Append.FROM_COORDINATOR, leaderEpoch);
+        var append = new Append(partition, batch, true, timeoutMs, new Append.Coordinator(leaderEpoch));
         return partitions.append(append, () -> {}).map(Append.Result::baseOffset);
+    }
+
+    @Override
+    public Future<Void> appendMarker(TopicPartition partition, int leaderEpoch, Marker marker, long timeoutMs) {
+        return partitions.appendMarker(partition, leaderEpoch, marker, timeoutMs);
+    }
+
+    @Override
+    public Future<Void> confirm(TopicPartition partition, Enlistment enlistment) {
+        return partitions.withReplica(
+                partition, replica -> replica.writer().gate().confirm(enlistment));
     }
 
     @Override

@@ -27,6 +27,15 @@ public interface InternalLogs {
      */
     Future<Long> appendCommitted(TopicPartition partition, int leaderEpoch, ByteBuffer batch, long timeoutMs);
 
+    /** As {@link #appendCommitted}, in the same order, for the end of a transaction. */
+    Future<Void> appendMarker(TopicPartition partition, int leaderEpoch, Marker marker, long timeoutMs);
+
+    /**
+     * Makes sure that the partition is part of the producer's transaction. A transactional batch is refused without this,
+     * and also if the transaction's marker has come in between.
+     */
+    Future<Void> confirm(TopicPartition partition, Enlistment enlistment);
+
     /** Completes with the log's present end offset once everything below it is committed. */
     Future<Long> awaitCommitted(TopicPartition partition, int leaderEpoch, long timeoutMs);
 

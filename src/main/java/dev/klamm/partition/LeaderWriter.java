@@ -5,7 +5,6 @@ import dev.klamm.log.Appended;
 import dev.klamm.log.BatchChecker;
 import dev.klamm.log.Batches;
 import dev.klamm.log.Log;
-import dev.klamm.log.Origin;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -15,17 +14,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.NotEnoughReplicasException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a producer's batch through its stages: checked, staged, written, flushed if the topic asks, committed. */
+/** Takes a producer's batch through its stages: checked, confirmed if it begins a transaction, staged, written, flushed if the topic asks, committed. */
 final class LeaderWriter {
     private final Replica replica;
     private final Log log;
     private final ShardContext context;
+    private final TransactionGate gate;
     private List<Write> staged = new ArrayList<>(0);
     private long endBeforeStaging;
 
@@ -33,6 +35,11 @@ final class LeaderWriter {
         this.replica = replica;
         this.log = log;
         this.context = context;
+        this.gate = new TransactionGate(replica, context);
+    }
+
+    TransactionGate gate() {
+        return gate;
     }
 
     /** {@code onBytesFree} runs once, as soon as the batch's buffer is no longer needed. */
@@ -72,7 +79,7 @@ final class LeaderWriter {
         });
     }
 
-    private final class Write implements LogQueue.Step {
+    private final class Write implements TransactionGate.Write {
         private final Append append;
         private final Runnable onBytesFree;
         private final long deadlineMs;
@@ -100,7 +107,10 @@ final class LeaderWriter {
         }
 
         private @Nullable Supplier<Future<?>> stage() {
-            Leadership leadership = replica.requireLeadership(append.leaderEpoch());
+            Leadership leadership = replica.requireLeadership(append.source().leaderEpoch());
+            if (append.source() instanceof Append.Client client && !isForThisTopic(client.topicId())) {
+                throw Errors.UNKNOWN_TOPIC_ID.exception();
+            }
             TopicConfig config = log.config();
             if (append.awaitCommit() && leadership.isBelowMinIsr(config.minInsyncReplicas())) {
                 throw new NotEnoughReplicasException(("Nothing was appended to %s: only brokers %s are in sync, and "
@@ -110,19 +120,20 @@ final class LeaderWriter {
             long wallClockMs = context.loop().wallClockMs();
             ByteBuffer batch = checked == null ? checkIfCheap(config, wallClockMs) : checked;
             if (batch == null) {
+                short produceVersion = ((Append.Client) append.source()).produceVersion();
                 return () -> context.workers()
                         .run(() -> BatchChecker.check(
                                 append.batch(),
                                 config,
-                                append.produceVersion(),
+                                produceVersion,
                                 wallClockMs,
                                 context.settings().maxDecompressedBytes()))
                         .map(result -> checked = result)
                         .andThen(waited -> refuseIfFailed(waited));
             }
             checked = batch;
-            if (Batches.isTransactional(batch)) {
-                throw new InvalidTxnStateException("This broker has no transactions. Unset transactional.id.");
+            if (Batches.isTransactional(batch) && !passesGate(batch)) {
+                return null;
             }
             if (!log.hasRoomFor(batch, wallClockMs)) {
                 return () -> replica.watchDisk(log.makeRoomFor(batch, wallClockMs))
@@ -131,18 +142,42 @@ final class LeaderWriter {
             if (staged.isEmpty()) {
                 endBeforeStaging = log.endOffset();
             }
-            appended = log.appendAsLeader(batch, Origin.CLIENT, leadership.leaderEpoch(), wallClockMs);
+            appended = log.appendAsLeader(batch, append.source().origin(), leadership.leaderEpoch(), wallClockMs);
             staged.add(this);
+            if (append.source() instanceof Append.End end) {
+                gate.onMarker(end.marker());
+            }
             return null;
+        }
+
+        private boolean isForThisTopic(Uuid topicId) {
+            return topicId.equals(Uuid.ZERO_UUID) || topicId.equals(log.topicId());
+        }
+
+        private boolean passesGate(ByteBuffer batch) {
+            long producerId = Batches.producerId(batch);
+            short epoch = Batches.producerEpoch(batch);
+            if (append.source() instanceof Append.Client client) {
+                String transactionalId = client.transactionalId();
+                if (transactionalId == null) {
+                    throw new TransactionalIdAuthorizationException("A transactional batch needs a transactional id.");
+                }
+                var enlistment = new Enlistment(transactionalId, producerId, epoch, client.addsPartitions());
+                return gate.letsPass(enlistment, Batches.baseSequence(batch), this);
+            }
+            if (append.source() instanceof Append.Coordinator && !gate.isConfirmed(producerId, epoch)) {
+                throw new InvalidTxnStateException("The transaction ended before its records reached the log.");
+            }
+            return true;
         }
 
         /** Null where the check has so much to decompress that it belongs on a worker. */
         private @Nullable ByteBuffer checkIfCheap(TopicConfig config, long wallClockMs) {
-            if (append.produceVersion() != Append.FROM_COORDINATOR) {
+            if (append.source() instanceof Append.Client client) {
                 return BatchChecker.checkIfCheap(
                         append.batch(),
                         config,
-                        append.produceVersion(),
+                        client.produceVersion(),
                         wallClockMs,
                         context.settings().maxDecompressedBytes());
             }
@@ -158,7 +193,8 @@ final class LeaderWriter {
             }
         }
 
-        void refuse(Throwable cause) {
+        @Override
+        public void refuse(Throwable cause) {
             onBytesFree.run();
             result.fail(cause);
         }

@@ -13,24 +13,27 @@ public final class OffsetLookups {
     public static final long MAX_TIMESTAMP = -3;
     public static final long EARLIEST_LOCAL = -4;
     public static final long LATEST_TIERED = -5;
+    public static final long EARLIEST_PENDING_UPLOAD = -6;
 
     /** In place of an epoch to look up: the last batch's, on any replica. The controller compares logs by it. */
     private static final int LAST_BATCH = Integer.MAX_VALUE;
 
     private OffsetLookups() {}
 
-    static Future<TimestampedOffset> byTime(Replica replica, int replicaId, int leaderEpoch, long timestampMs) {
+    static Future<TimestampedOffset> byTime(
+            Replica replica, int replicaId, int leaderEpoch, long timestampMs, boolean readCommitted) {
         replica.checkEpoch(leaderEpoch);
         Log log = replica.log();
         Leadership leadership = replicaId == Read.Reader.DEBUGGER ? null : replica.requireLeadership(-1);
         boolean isConsumer = leadership != null && replicaId < 0;
-        long limit = isConsumer ? log.highWatermark() : log.endOffset();
+        long committed = isConsumer ? log.highWatermark() : log.endOffset();
+        long limit = isConsumer && readCommitted ? log.lastStableOffset() : committed;
         // Until the high watermark reaches the start of this epoch, the last leader may have shown a higher one.
-        boolean mayTrail = leadership != null && limit < leadership.epochStartOffset();
+        boolean mayTrail = leadership != null && committed < leadership.epochStartOffset();
         if (timestampMs == EARLIEST || timestampMs == EARLIEST_LOCAL) {
             return Future.succeededFuture(untimed(log, log.startOffset()));
         }
-        if (timestampMs == LATEST_TIERED) {
+        if (timestampMs == LATEST_TIERED || timestampMs == EARLIEST_PENDING_UPLOAD) {
             return Future.succeededFuture(TimestampedOffset.NONE);
         }
         if (mayTrail && timestampMs < 0) {

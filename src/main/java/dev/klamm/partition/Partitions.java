@@ -1,6 +1,7 @@
 package dev.klamm.partition;
 
 import dev.klamm.config.TopicConfig;
+import dev.klamm.log.ActiveProducer;
 import dev.klamm.log.EpochEnd;
 import dev.klamm.log.TimestampedOffset;
 import dev.klamm.loop.Loop;
@@ -46,6 +47,30 @@ public final class Partitions {
         });
     }
 
+    /** Completes once the marker is committed. */
+    public Future<Void> appendMarker(TopicPartition partition, int leaderEpoch, Marker marker, long timeoutMs) {
+        var append = new Append(
+                partition,
+                marker.toBatch(callerLoop.get().wallClockMs()),
+                true,
+                timeoutMs,
+                new Append.End(leaderEpoch, marker));
+        return append(append, () -> {}).mapEmpty();
+    }
+
+    /** The coordinators are built on the partitions, so they come later. Any thread may call this. */
+    public void confirmWith(Confirmer coordinators) {
+        tellEachShard(shard -> shard.confirmWith(coordinators));
+    }
+
+    /** Followers answer too, since an operator may want to compare replicas. */
+    public Future<List<ActiveProducer>> activeProducers(TopicPartition partition) {
+        return withReplica(partition, replica -> {
+            replica.checkEpoch(Append.ANY_EPOCH);
+            return Future.succeededFuture(replica.log().activeProducers());
+        });
+    }
+
     /** The read's watcher gets one result for sure, and may get more. */
     public void read(Read read) {
         Shard shard = shardOf(read.partition());
@@ -71,8 +96,10 @@ public final class Partitions {
 
     /** The timestamp may be one of the constants in {@link OffsetLookups}. */
     public Future<TimestampedOffset> offsetByTime(
-            TopicPartition partition, int replicaId, int leaderEpoch, long timestampMs) {
-        return withReplica(partition, replica -> OffsetLookups.byTime(replica, replicaId, leaderEpoch, timestampMs));
+            TopicPartition partition, int replicaId, int leaderEpoch, long timestampMs, boolean readCommitted) {
+        return withReplica(
+                partition,
+                replica -> OffsetLookups.byTime(replica, replicaId, leaderEpoch, timestampMs, readCommitted));
     }
 
     public Future<EpochEnd> offsetByEpoch(TopicPartition partition, int replicaId, int leaderEpoch, int wantedEpoch) {

@@ -1,7 +1,9 @@
 package dev.klamm.partition;
 
+import dev.klamm.log.AbortedTransaction;
 import dev.klamm.log.EpochEnd;
 import dev.klamm.log.LogSlice;
+import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
@@ -30,7 +32,13 @@ public record Read(
      * @param replicaId negative for a consumer
      * @param wantsMore whether to go on watching after some records were found
      */
-    public record Reader(int replicaId, long brokerEpoch, String rack, boolean mayReadFollower, boolean wantsMore) {
+    public record Reader(
+            int replicaId,
+            long brokerEpoch,
+            String rack,
+            boolean mayReadFollower,
+            boolean wantsMore,
+            boolean readCommitted) {
         /** Kafka's tools pass this id to look at any replica, up to its end. */
         public static final int DEBUGGER = -2;
 
@@ -54,19 +62,22 @@ public record Read(
     /**
      * What a read found.
      *
+     * @param aborted the aborted transactions in the slice, for a reader of committed records
      * @param preferredReplica where the consumer should read instead, or -1
      * @param askAgain whether the next fetch should repeat the read even if the partition stays as it is
      */
     public record Result(
             Errors error,
             long highWatermark,
+            long lastStableOffset,
             long logStartOffset,
             @Nullable LogSlice slice,
+            List<AbortedTransaction> aborted,
             @Nullable EpochEnd diverging,
             int preferredReplica,
             boolean askAgain) {
         public static Result of(Errors error) {
-            return new Result(error, -1, -1, null, null, -1, true);
+            return new Result(error, -1, -1, -1, null, List.of(), null, -1, true);
         }
 
         /** Whether the fetcher must act on this before waiting can be of any use. */

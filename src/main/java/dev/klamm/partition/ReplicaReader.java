@@ -1,5 +1,7 @@
 package dev.klamm.partition;
 
+import dev.klamm.log.AbortedTransaction;
+import dev.klamm.log.CommittedSlice;
 import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
 import dev.klamm.log.LogSlice;
@@ -10,6 +12,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.protocol.Errors;
@@ -81,7 +84,7 @@ final class ReplicaReader {
         FollowerProgress follower = reader.isFollower() && leadership != null ? followerOf(read, leadership) : null;
         EpochEnd diverging = divergence(read);
         if (diverging != null) {
-            read.watcher().onResult(read, result(null, diverging, -1, true));
+            read.watcher().onResult(read, noRecords(diverging, -1, true));
             return;
         }
         if (read.offset() < log.startOffset() || read.offset() > log.endOffset()) {
@@ -96,10 +99,18 @@ final class ReplicaReader {
         }
         int nearer = leadership == null ? -1 : followerInRack(read, leadership);
         if (nearer >= 0) {
-            read.watcher().onResult(read, result(null, null, nearer, true));
+            read.watcher().onResult(read, noRecords(null, nearer, true));
         } else {
-            readUpTo(reader.replicaId() == Read.Reader.DEBUGGER ? log.endOffset() : log.highWatermark(), read, false);
+            readUpTo(visibleEnd(reader), read, false);
         }
+    }
+
+    /** The stable offset moves only with the high watermark or the start offset, each of which wakes consumers. */
+    private long visibleEnd(Read.Reader reader) {
+        if (reader.readCommitted()) {
+            return log.lastStableOffset();
+        }
+        return reader.replicaId() == Read.Reader.DEBUGGER ? log.endOffset() : log.highWatermark();
     }
 
     private static FollowerProgress followerOf(Read read, Leadership leadership) {
@@ -148,19 +159,26 @@ final class ReplicaReader {
     private void readUpTo(long limitOffset, Read read, boolean askAgain) {
         boolean hasRecords = read.offset() < limitOffset;
         if (!hasRecords || read.maxBytes() < 0) {
-            read.watcher().onResult(read, result(null, null, -1, askAgain || hasRecords));
+            read.watcher().onResult(read, noRecords(null, -1, askAgain || hasRecords));
             watch(read);
             return;
         }
+        if (read.reader().readCommitted()) {
+            deliver(read, log.readCommitted(read.offset(), limitOffset, read.maxBytes()), this::foundCommitted);
+        } else {
+            deliver(read, log.read(read.offset(), limitOffset, read.maxBytes()), slice -> found(slice, List.of()));
+        }
+    }
+
+    private <T> void deliver(Read read, Future<@Nullable T> reading, Function<T, Read.Result> toResult) {
         int changesBefore = changes;
         int reign = replica.reign();
-        Future<@Nullable LogSlice> reading = log.read(read.offset(), limitOffset, read.maxBytes());
         reading.onComplete((slice, failure) -> {
             if (failure != null) {
                 read.watcher().onResult(read, Read.Result.of(Errors.forException(replica.asRefusal(failure))));
                 return;
             }
-            Read.Result result = result(slice, null, -1, true);
+            Read.Result result = slice == null ? noRecords(null, -1, true) : toResult.apply(slice);
             if (replica.reign() != reign) {
                 result.release();
                 read(read);
@@ -181,9 +199,33 @@ final class ReplicaReader {
         (read.reader().isFollower() ? watchingFollowers : watchingConsumers).put(read.watcher(), read);
     }
 
-    private Read.Result result(
-            @Nullable LogSlice slice, @Nullable EpochEnd diverging, int preferredReplica, boolean askAgain) {
+    private Read.Result foundCommitted(CommittedSlice committed) {
+        return found(committed.slice(), committed.aborted());
+    }
+
+    private Read.Result found(LogSlice slice, List<AbortedTransaction> aborted) {
         return new Read.Result(
-                Errors.NONE, log.highWatermark(), log.startOffset(), slice, diverging, preferredReplica, askAgain);
+                Errors.NONE,
+                log.highWatermark(),
+                log.lastStableOffset(),
+                log.startOffset(),
+                slice,
+                aborted,
+                null,
+                -1,
+                true);
+    }
+
+    private Read.Result noRecords(@Nullable EpochEnd diverging, int preferredReplica, boolean askAgain) {
+        return new Read.Result(
+                Errors.NONE,
+                log.highWatermark(),
+                log.lastStableOffset(),
+                log.startOffset(),
+                null,
+                List.of(),
+                diverging,
+                preferredReplica,
+                askAgain);
     }
 }

@@ -9,6 +9,7 @@ public record ReplicaStatus(
         boolean leads,
         boolean offline,
         long startOffset,
+        long lastStableOffset,
         long highWatermark,
         long endOffset,
         long sizeBytes) {
@@ -19,6 +20,7 @@ public record ReplicaStatus(
                 replica.leadership() != null,
                 replica.hasFailed(),
                 log.startOffset(),
+                log.lastStableOffset(),
                 log.highWatermark(),
                 log.endOffset(),
                 log.sizeBytes());

@@ -29,6 +29,7 @@ public final class Shard {
     private final Map<TopicPartition, Replica> replicas = new LinkedHashMap<>();
     private List<Replica> ticking = new ArrayList<>();
     private boolean tickScheduled;
+    private Confirmer confirmer = Confirmer.UNAVAILABLE;
 
     /** To be built on the loop. {@code workers} runs large decompressions. */
     public Shard(BrokerContext broker, Loop loop, Logs logs, Disk workers, ZooKeeperClient zooKeeper) {
@@ -42,7 +43,8 @@ public final class Shard {
                 workers,
                 isrChannel,
                 zooKeeper,
-                broker.roles());
+                broker.roles(),
+                (enlistment, partition) -> confirmer.confirm(enlistment, partition));
         logs.existing().forEach(this::add);
     }
 
@@ -53,6 +55,10 @@ public final class Shard {
 
     Loop loop() {
         return context.loop();
+    }
+
+    void confirmWith(Confirmer coordinators) {
+        confirmer = coordinators;
     }
 
     @Nullable

@@ -16,4 +16,5 @@ record ShardContext(
         Disk workers,
         IsrChannel isrChannel,
         ZooKeeperClient zooKeeper,
-        RoleListener roles) {}
+        RoleListener roles,
+        Confirmer confirmer) {}

@@ -54,10 +54,10 @@ import org.apache.kafka.common.protocol.Message;
 
 /** Every request type that Klamm speaks: its key, its name, the oldest and latest version, and the first flexible one. */
 public final class Apis {
-    public static final Api<ProduceRequestData, ProduceResponseData> PRODUCE = generated(0, "Produce", 3, 11, 9);
-    public static final Api<FetchRequestData, FetchResponseData> FETCH = generated(1, "Fetch", 4, 17, 12);
+    public static final Api<ProduceRequestData, ProduceResponseData> PRODUCE = generated(0, "Produce", 3, 13, 9);
+    public static final Api<FetchRequestData, FetchResponseData> FETCH = generated(1, "Fetch", 4, 18, 12);
     public static final Api<ListOffsetsRequestData, ListOffsetsResponseData> LIST_OFFSETS =
-            ListOffsetsV0.addTo(generated(2, "ListOffsets", 1, 9, 6));
+            ListOffsetsV0.addTo(generated(2, "ListOffsets", 1, 11, 6));
     public static final Api<MetadataRequestData, MetadataResponseData> METADATA = generated(3, "Metadata", 0, 13, 9);
     public static final Api<LeaderAndIsr.Request, LeaderAndIsr.Response> LEADER_AND_ISR =
             declared(4, "LeaderAndIsr", 7, 7, 4, LeaderAndIsr.Request.class, LeaderAndIsr.Response.class);

@@ -149,7 +149,18 @@ final class GroupScenario {
     private void load(int maxSize) {
         alarms = new Alarms(atMs -> {});
         var config = new GroupConfig(6000, 60_000, initialDelayMs, maxSize, RETENTION_MS, CHECK_INTERVAL_MS);
-        Journal journal = (records, completion) -> inFlight.add(new Write(records, completion));
+        Journal journal = new Journal() {
+            @Override
+            public void write(List<StateRecord> records, Completion completion) {
+                inFlight.add(new Write(records, completion));
+            }
+
+            @Override
+            public void writeInTransaction(
+                    long producerId, short epoch, List<StateRecord> records, Completion completion) {
+                throw new UnsupportedOperationException();
+            }
+        };
         shard = new GroupShard(new ShardContext(config, journal, alarms, () -> new UUID(0, uuids++)));
         for (int offset = 0; offset < log.size(); offset++) {
             byte[] value = log.get(offset).value();

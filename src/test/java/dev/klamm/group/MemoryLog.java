@@ -1,10 +1,13 @@
 package dev.klamm.group;
 
+import dev.klamm.loop.BatchingLoop;
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.partition.Enlistment;
 import dev.klamm.partition.InternalLogs;
+import dev.klamm.partition.Marker;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.TreeMap;
@@ -74,6 +77,17 @@ final class MemoryLog implements InternalLogs {
     }
 
     @Override
+    public Future<Void> appendMarker(TopicPartition partition, int leaderEpoch, Marker marker, long timeoutMs) {
+        return appendCommitted(partition, leaderEpoch, marker.toBatch(0), timeoutMs)
+                .mapEmpty();
+    }
+
+    @Override
+    public Future<Void> confirm(TopicPartition partition, Enlistment enlistment) {
+        return Future.succeededFuture();
+    }
+
+    @Override
     public synchronized Future<Long> awaitCommitted(TopicPartition partition, int leaderEpoch, long timeoutMs) {
         loads++;
         return onceCommitted(byLastOffset.isEmpty() ? 0 : byLastOffset.lastKey() + 1);
@@ -88,6 +102,8 @@ final class MemoryLog implements InternalLogs {
     }
 
     private Future<Long> onceCommitted(long offset) {
-        return Future.fromCompletionStage(committed.map(offset).toCompletionStage(), Vertx.currentContext());
+        Future<Long> outcome = committed.map(offset);
+        Loop caller = BatchingLoop.current();
+        return caller.ask(caller, () -> outcome);
     }
 }

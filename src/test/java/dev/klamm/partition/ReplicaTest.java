@@ -183,7 +183,7 @@ class ReplicaTest {
         elect(one, 2);
 
         assertThat(one.serve(stale).error()).isEqualTo(Errors.FENCED_LEADER_EPOCH);
-        assertThatThrownBy(() -> OffsetLookups.byTime(one.replica, -1, 1, OffsetLookups.LATEST))
+        assertThatThrownBy(() -> OffsetLookups.byTime(one.replica, -1, 1, OffsetLookups.LATEST, false))
                 .isInstanceOf(FencedLeaderEpochException.class);
         assertThatThrownBy(() -> OffsetLookups.byEpoch(one.replica, -1, 3, 0))
                 .isInstanceOf(UnknownLeaderEpochException.class);
@@ -286,7 +286,8 @@ class ReplicaTest {
                     this,
                     null,
                     null,
-                    new RoleListeners());
+                    new RoleListeners(),
+                    Confirmer.UNAVAILABLE);
             replica = new Replica(log.result(), context, ticking -> {});
         }
 
@@ -302,13 +303,20 @@ class ReplicaTest {
 
         Future<Append.Result> enqueue(MemoryRecords batch, boolean awaitCommit) {
             return replica.writer()
-                    .append(new Append(PARTITION, batch.buffer(), awaitCommit, TIMEOUT_MS, (short) 11, -1), () -> {});
+                    .append(
+                            new Append(
+                                    PARTITION,
+                                    batch.buffer(),
+                                    awaitCommit,
+                                    TIMEOUT_MS,
+                                    new Append.Client((short) 11, TOPIC_ID, null)),
+                            () -> {});
         }
 
         Read nextRead() {
             LogPosition position = LogPosition.of(replica.log());
             return new Read(
-                    new Read.Reader(id, 1, "", false, false),
+                    new Read.Reader(id, 1, "", false, false, false),
                     PARTITION,
                     TOPIC_ID,
                     position.endOffset(),
@@ -346,8 +354,8 @@ class ReplicaTest {
         }
 
         List<String> visible() {
-            var read =
-                    new Read(new Read.Reader(-1, -1, "", true, false), PARTITION, TOPIC_ID, 0, -1, -1, 1 << 20, this);
+            var read = new Read(
+                    new Read.Reader(-1, -1, "", true, false, false), PARTITION, TOPIC_ID, 0, -1, -1, 1 << 20, this);
             List<String> values = new ArrayList<>();
             MemoryRecords.readableRecords(bytesOf(serve(read)))
                     .records()
@@ -356,7 +364,7 @@ class ReplicaTest {
         }
 
         long latest() {
-            return OffsetLookups.byTime(replica, -1, -1, OffsetLookups.LATEST)
+            return OffsetLookups.byTime(replica, -1, -1, OffsetLookups.LATEST, false)
                     .result()
                     .offset();
         }

@@ -23,6 +23,7 @@ final class FetchCursor implements Read.Watcher {
 
     private boolean awaitsResult;
     private long sentHighWatermark = -1;
+    private long sentStableOffset = -1;
     private long sentLogStartOffset = -1;
 
     FetchCursor(FetchSession session, Key key, FetchRequestData.FetchPartition wanted) {
@@ -98,8 +99,11 @@ final class FetchCursor implements Read.Watcher {
 
     /** Returns whether the offsets are news to the client. */
     boolean noteSent(Read.Result result) {
-        boolean news = result.highWatermark() != sentHighWatermark || result.logStartOffset() != sentLogStartOffset;
+        boolean news = result.highWatermark() != sentHighWatermark
+                || result.lastStableOffset() != sentStableOffset
+                || result.logStartOffset() != sentLogStartOffset;
         sentHighWatermark = result.highWatermark();
+        sentStableOffset = result.lastStableOffset();
         sentLogStartOffset = result.logStartOffset();
         return news;
     }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.FetchResponseData.AbortedTransaction;
 import org.apache.kafka.common.message.FetchResponseData.FetchableTopicResponse;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.protocol.Errors;
@@ -150,15 +151,23 @@ final class FetchRound {
                 .setPartitionIndex(cursor.key().index())
                 .setErrorCode(errorFor(result.error()).code())
                 .setHighWatermark(result.highWatermark())
-                .setLastStableOffset(result.highWatermark())
+                .setLastStableOffset(result.lastStableOffset())
                 .setLogStartOffset(result.logStartOffset())
-                .setAbortedTransactions(terms.readCommitted() ? List.of() : null)
+                .setAbortedTransactions(terms.reader().readCommitted() ? abortedIn(result) : null)
                 .setPreferredReadReplica(result.preferredReplica());
         EpochEnd diverging = result.diverging();
         if (diverging != null) {
             partition.divergingEpoch().setEpoch(diverging.epoch()).setEndOffset(diverging.endOffset());
         }
         return partition;
+    }
+
+    private static List<AbortedTransaction> abortedIn(Read.Result result) {
+        return result.aborted().stream()
+                .map(aborted -> new AbortedTransaction()
+                        .setProducerId(aborted.producerId())
+                        .setFirstOffset(aborted.firstOffset()))
+                .toList();
     }
 
     private Errors errorFor(Errors error) {

@@ -2,17 +2,11 @@ package dev.klamm.api.data;
 
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.partition.Read;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.message.FetchRequestData;
 
 /** What one fetch asks apart from its partitions, with the differences between versions evened out. */
-record FetchTerms(
-        short version,
-        String listener,
-        Read.Reader reader,
-        boolean readCommitted,
-        int minBytes,
-        int maxBytes,
-        int maxWaitMs) {
+record FetchTerms(short version, String listener, Read.Reader reader, int minBytes, int maxBytes, int maxWaitMs) {
     private static final short FIRST_VERSION_WITH_RACK = 11;
     private static final short FIRST_VERSION_WITH_REPLICA_STATE = 15;
 
@@ -24,8 +18,9 @@ record FetchTerms(
                 replicaId == Read.Reader.DEBUGGER || (replicaId < 0 && version >= FIRST_VERSION_WITH_RACK);
         int maxBytes = Math.max(0, Math.min(request.maxBytes(), maxResponseBytes));
         int minBytes = Math.min(request.minBytes(), Math.max(1, maxBytes));
-        var reader = new Read.Reader(replicaId, brokerEpoch, request.rackId(), mayReadFollower, minBytes > 1);
-        return new FetchTerms(
-                version, listener, reader, request.isolationLevel() == 1, minBytes, maxBytes, request.maxWaitMs());
+        boolean readCommitted = replicaId < 0 && request.isolationLevel() == IsolationLevel.READ_COMMITTED.id();
+        var reader =
+                new Read.Reader(replicaId, brokerEpoch, request.rackId(), mayReadFollower, minBytes > 1, readCommitted);
+        return new FetchTerms(version, listener, reader, minBytes, maxBytes, request.maxWaitMs());
     }
 }

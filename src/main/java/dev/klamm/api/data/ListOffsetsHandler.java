@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
@@ -39,6 +40,7 @@ public final class ListOffsetsHandler implements RequestHandler<ListOffsetsReque
     @Override
     public Future<ListOffsetsResponseData> handle(ListOffsetsRequestData request, RequestContext context) {
         short version = context.version();
+        boolean readCommitted = request.isolationLevel() == IsolationLevel.READ_COMMITTED.id();
         Set<TopicPartition> repeated = repeatedIn(request);
         var response = new ListOffsetsResponseData();
         List<Future<?>> lookups = new ArrayList<>();
@@ -56,7 +58,11 @@ public final class ListOffsetsHandler implements RequestHandler<ListOffsetsReque
                 } else {
                     lookups.add(partitions
                             .offsetByTime(
-                                    partition, request.replicaId(), wanted.currentLeaderEpoch(), wanted.timestamp())
+                                    partition,
+                                    request.replicaId(),
+                                    wanted.currentLeaderEpoch(),
+                                    wanted.timestamp(),
+                                    readCommitted)
                             .map(found -> fill(answer, found, version))
                             .otherwise(cause ->
                                     answer.setErrorCode(errorFor(cause, version).code())));
@@ -86,8 +92,10 @@ public final class ListOffsetsHandler implements RequestHandler<ListOffsetsReque
             return 7;
         } else if (timestamp == OffsetLookups.EARLIEST_LOCAL) {
             return 8;
+        } else if (timestamp == OffsetLookups.LATEST_TIERED) {
+            return 9;
         }
-        return timestamp == OffsetLookups.LATEST_TIERED ? 9 : Integer.MAX_VALUE;
+        return timestamp == OffsetLookups.EARLIEST_PENDING_UPLOAD ? 11 : Integer.MAX_VALUE;
     }
 
     private static ListOffsetsPartitionResponse fill(

@@ -31,6 +31,8 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
     private static final short ACKS_ALL = -1;
     private static final short FIRST_VERSION_WITH_STORAGE_ERROR = 4;
     private static final short FIRST_VERSION_WITH_LEADER_HINT = 10;
+    private static final short FIRST_VERSION_WITH_ABORTABLE = 11;
+    private static final short FIRST_VERSION_WITH_TOPIC_IDS = 13;
 
     private final Partitions partitions;
     private final MetadataCache metadata;
@@ -77,14 +79,17 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
                 context.omitResponse();
             }
             for (ProduceRequestData.TopicProduceData topic : request.topicData()) {
-                var topicAnswer = new TopicProduceResponse().setName(topic.name());
+                var topicAnswer =
+                        new TopicProduceResponse().setName(topic.name()).setTopicId(topic.topicId());
                 response.responses().add(topicAnswer);
+                String name = nameOf(topic);
+                var source = new Append.Client(context.version(), topic.topicId(), request.transactionalId());
                 for (ProduceRequestData.PartitionProduceData data : topic.partitionData()) {
                     var answer = new PartitionProduceResponse().setIndex(data.index());
                     topicAnswer.partitionResponses().add(answer);
-                    var partition = new TopicPartition(topic.name(), data.index());
+                    var partition = new TopicPartition(name, data.index());
                     answersMissing++;
-                    append(partition, data).onComplete((result, failure) -> {
+                    append(partition, data, source).onComplete((result, failure) -> {
                         if (failure == null) {
                             answer.setBaseOffset(result.baseOffset())
                                     .setLogAppendTimeMs(result.logAppendTimeMs())
@@ -101,7 +106,20 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
             return answered.future();
         }
 
-        private Future<Append.Result> append(TopicPartition partition, ProduceRequestData.PartitionProduceData data) {
+        /** Empty for an unknown id. */
+        private String nameOf(ProduceRequestData.TopicProduceData topic) {
+            if (context.version() < FIRST_VERSION_WITH_TOPIC_IDS) {
+                return topic.name();
+            }
+            TopicInfo known = metadata.image().topic(topic.topicId());
+            return known == null ? "" : known.name();
+        }
+
+        private Future<Append.Result> append(
+                TopicPartition partition, ProduceRequestData.PartitionProduceData data, Append.Client source) {
+            if (partition.topic().isEmpty() && context.version() >= FIRST_VERSION_WITH_TOPIC_IDS) {
+                return Future.failedFuture(Errors.UNKNOWN_TOPIC_ID.exception());
+            }
             if (request.acks() < ACKS_ALL || request.acks() > 1) {
                 return Future.failedFuture(Errors.INVALID_REQUIRED_ACKS.exception());
             }
@@ -112,13 +130,8 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
                 return Future.failedFuture(new InvalidRecordException("The request has no records for " + partition));
             }
             batchesInUse++;
-            var append = new Append(
-                    partition,
-                    records.buffer(),
-                    request.acks() == ACKS_ALL,
-                    request.timeoutMs(),
-                    context.version(),
-                    -1);
+            var append =
+                    new Append(partition, records.buffer(), request.acks() == ACKS_ALL, request.timeoutMs(), source);
             return partitions.append(append, this::onBatchFree);
         }
 
@@ -126,10 +139,7 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
             if (!(cause instanceof ApiException)) {
                 LOG.error("An append to {} failed unexpectedly", partition, cause);
             }
-            lastError = Errors.forException(cause);
-            if (lastError == Errors.KAFKA_STORAGE_ERROR && context.version() < FIRST_VERSION_WITH_STORAGE_ERROR) {
-                lastError = Errors.NOT_LEADER_OR_FOLLOWER;
-            }
+            lastError = inClientsVersion(Errors.forException(cause));
             answer.setErrorCode(lastError.code()).setBaseOffset(-1);
             if (cause instanceof ApiException && !lastError.message().equals(cause.getMessage())) {
                 answer.setErrorMessage(cause.getMessage());
@@ -149,6 +159,14 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
                                 context.connection().listenerName())
                         .ifPresent(hint -> hint.addTo(answer, response));
             }
+        }
+
+        private Errors inClientsVersion(Errors error) {
+            if (error == Errors.KAFKA_STORAGE_ERROR && context.version() < FIRST_VERSION_WITH_STORAGE_ERROR) {
+                return Errors.NOT_LEADER_OR_FOLLOWER;
+            }
+            boolean tooNew = error == Errors.TRANSACTION_ABORTABLE && context.version() < FIRST_VERSION_WITH_ABORTABLE;
+            return tooNew ? Errors.INVALID_TXN_STATE : error;
         }
 
         private void onBatchFree() {
