@@ -108,9 +108,9 @@ public final class Partitions {
                 replica -> Future.succeededFuture(OffsetLookups.byEpoch(replica, replicaId, leaderEpoch, wantedEpoch)));
     }
 
-    /** Applies what the leader of this epoch answered. Its buffer is free once the future completes. */
-    public Future<LogPosition> onFetched(TopicPartition partition, int leaderEpoch, Fetched fetched) {
-        return withReplica(partition, replica -> replica.onFetched(leaderEpoch, fetched));
+    /** Applies what the leader of this epoch answered to a fetch from that offset. Its buffer is free once the future completes. */
+    public Future<LogPosition> onFetched(TopicPartition partition, int leaderEpoch, long fetchOffset, Fetched fetched) {
+        return withReplica(partition, replica -> replica.onFetched(leaderEpoch, fetchOffset, fetched));
     }
 
     public Future<List<ReplicaStatus>> status() {

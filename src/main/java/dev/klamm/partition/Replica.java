@@ -319,10 +319,14 @@ final class Replica {
     }
 
     /** Applies a leader's answer, unless the replica has stopped following that leader since. */
-    Future<LogPosition> onFetched(int leaderEpoch, Fetched fetched) {
+    Future<LogPosition> onFetched(int leaderEpoch, long fetchOffset, Fetched fetched) {
         return queue.exclusively(() -> {
             if (!isFollowing() || leaderEpoch != newestEpoch) {
                 throw Errors.FENCED_LEADER_EPOCH.exception();
+            }
+            if (fetchOffset != log.endOffset()) {
+                // An answer that its fetcher had given up on, or that failed halfway, has moved the log since.
+                return Future.succeededFuture(LogPosition.of(log));
             }
             long highWatermarkBefore = log.highWatermark();
             return watchDisk(FollowerWriter.apply(fetched, log, context.loop()))

@@ -220,7 +220,8 @@ final class LeaderFetcher {
 
     private Future<?> apply(Followed partition, FetchResponseData.PartitionData answer) {
         return interpret(partition, answer)
-                .compose(fetched -> partitions.onFetched(partition.partition, partition.leaderEpoch, fetched))
+                .compose(fetched -> partitions.onFetched(
+                        partition.partition, partition.leaderEpoch, partition.position.endOffset(), fetched))
                 .andThen(outcome -> {
                     if (followed.get(partition.partition) != partition) {
                         return;

@@ -189,7 +189,7 @@ class ReplicaTest {
                 .isInstanceOf(UnknownLeaderEpochException.class);
         assertThat(OffsetLookups.byEpoch(one.replica, -1, 2, 1)).isEqualTo(new EpochEnd(0, 1));
 
-        Future<LogPosition> late = two.replica.onFetched(0, new Fetched.Diverged(new EpochEnd(0, 0)));
+        Future<LogPosition> late = two.replica.onFetched(0, 0, new Fetched.Diverged(new EpochEnd(0, 0)));
         Future<Errors> oldRole = two.replica.assume(state(2, 1));
         settle();
         assertThat(late.cause()).isInstanceOf(FencedLeaderEpochException.class);
@@ -197,8 +197,20 @@ class ReplicaTest {
     }
 
     @Test
+    void anAnswerForAnOffsetThatTheLogHasLeftOnlyCorrectsTheFetcher() {
+        one.append("a");
+        Read.Result first = one.serve(two.nextRead());
+        var answer = new Fetched.Records(bytesOf(first), 0, 0);
+        two.replica.onFetched(0, 0, answer);
+
+        Future<LogPosition> repeated = two.replica.onFetched(0, 0, answer);
+        settle();
+        assertThat(repeated.result()).isEqualTo(new LogPosition(0, 1, 0));
+    }
+
+    @Test
     void followerBehindTheLeadersStartBeginsThere() {
-        two.replica.onFetched(0, new Fetched.OutOfRange(40, 50));
+        two.replica.onFetched(0, 0, new Fetched.OutOfRange(40, 50));
         settle();
         assertThat(LogPosition.of(two.replica.log())).isEqualTo(new LogPosition(40, 40, EpochEnd.NO_EPOCH));
     }
@@ -337,6 +349,7 @@ class ReplicaTest {
             assertThat(result.error()).isEqualTo(Errors.NONE);
             Future<LogPosition> applied = replica.onFetched(
                     replica.newestEpoch(),
+                    replica.log().endOffset(),
                     result.diverging() != null
                             ? new Fetched.Diverged(result.diverging())
                             : new Fetched.Records(bytesOf(result), result.highWatermark(), result.logStartOffset()));
