@@ -41,7 +41,7 @@ public record KafkaRelease(String version) {
         return version.startsWith("3.");
     }
 
-    private String classPath() {
+    public String classPath() {
         Path listing = Path.of("target", "kafka-" + version, "classpath").toAbsolutePath();
         try {
             if (!Files.exists(listing) || !jarsIn(listing).allMatch(jar -> Files.exists(Path.of(jar)))) {
