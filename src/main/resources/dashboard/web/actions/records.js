@@ -1,0 +1,33 @@
+import {call, path} from '../kit/api.js';
+import {ask} from '../kit/dialog.js';
+import {checkbox, field, input, numberIn, pairsIn, row, select, textArea} from '../kit/fields.js';
+import {readAgain} from '../views/records.js';
+
+const FORMATS = [['text', 'Text'], ['hex', 'Hex']];
+
+export function produceRecord({name, partitions}) {
+  const bytesOf = (format, data) => ({format, data: format === 'hex' ? data.replace(/\s/g, '') : data});
+  ask({
+    title: `Produce to ${name}`,
+    verb: 'Produce',
+    fields: ({tombstone}) => [
+      row(field('Key', input('key', {placeholder: 'None'})), field('Key as', select('keyFormat', FORMATS))),
+      field('Value', textArea('value', {rows: 6, disabled: Boolean(tombstone)})),
+      checkbox('tombstone', 'No value: in a compacted topic, this deletes the key'),
+      row(
+        field('Partition', input('partition', {type: 'number', min: 0, max: partitions - 1, placeholder: 'By the key'})),
+        field('Value as', select('valueFormat', FORMATS))),
+      field('Headers', textArea('headers', {rows: 2}), 'One name=value a line.'),
+    ],
+    async run({key, keyFormat, value, valueFormat, tombstone, partition, headers}) {
+      const written = await call('POST', path`/topics/${name}/records`, {body: {
+        partition: numberIn(partition),
+        key: key ? bytesOf(keyFormat, key) : null,
+        value: tombstone ? null : bytesOf(valueFormat, value),
+        headers: pairsIn(headers).map(([header, text]) => ({key: header, value: text == null ? null : bytesOf('text', text)})),
+      }});
+      readAgain();
+      return `Written to partition ${written.partition} at offset ${written.offset}.`;
+    },
+  });
+}

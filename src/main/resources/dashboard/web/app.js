@@ -1,0 +1,41 @@
+// The table of views, and the start.
+
+import {here} from './kit/route.js';
+import {mount} from './kit/screen.js';
+import {loadSession, session} from './kit/session.js';
+import {brokerView} from './views/broker.js';
+import {brokersView} from './views/brokers.js';
+import {connectView} from './views/connect.js';
+import {frame, notFoundView} from './views/frame.js';
+import {groupView} from './views/group.js';
+import {groupsView} from './views/groups.js';
+import {loginView} from './views/login.js';
+import {overviewView} from './views/overview.js';
+import {partitionsView} from './views/partitions.js';
+import {timelineView} from './views/timeline.js';
+import {topicView} from './views/topic.js';
+import {topicsView} from './views/topics.js';
+import {zooKeeperView} from './views/zookeeper.js';
+
+// `all` is at #/name, and `one` at #/name/id.
+const SECTIONS = [
+  {name: 'overview', label: 'Overview', all: overviewView},
+  {name: 'brokers', label: 'Brokers', all: brokersView, one: brokerView},
+  {name: 'topics', label: 'Topics', all: topicsView, one: topicView},
+  {name: 'partitions', label: 'Partitions', all: partitionsView},
+  {name: 'groups', label: 'Groups', all: groupsView, one: groupView},
+  {name: 'timeline', label: 'Timeline', all: timelineView},
+  {name: 'zookeeper', label: 'ZooKeeper', all: zooKeeperView, one: zooKeeperView},
+  {name: 'connect', label: 'Connect', all: connectView},
+];
+
+function page() {
+  if (session.access !== 'open' && session.access !== 'loggedIn') return loginView();
+  const [name = 'overview', id] = here.segments;
+  const section = SECTIONS.find(each => each.name === name);
+  const view = (id === undefined ? section?.all : section?.one) ?? notFoundView;
+  return frame(SECTIONS, section, view(id));
+}
+
+mount(document.getElementById('app'), page);
+loadSession();

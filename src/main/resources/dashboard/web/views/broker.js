@@ -1,0 +1,100 @@
+import {path} from '../kit/api.js';
+import {h} from '../kit/dom.js';
+import {UNKNOWN, age, ago, byteRate, bytes, count, millis} from '../kit/format.js';
+import {live} from '../kit/live.js';
+import {card, facts, muted, pageHeader, stat, stats, tabs} from '../kit/parts.js';
+import {href} from '../kit/route.js';
+import {empty, loaded, notice} from '../kit/states.js';
+import {column, figure, listing, table} from '../kit/table.js';
+import {brokerBadges, diskUse} from './brokers.js';
+import {partitionList} from './partitions.js';
+import {settingList} from './settings.js';
+import {eventList} from './timeline.js';
+import {trafficCharts} from './traffic.js';
+
+export function brokerView(id) {
+  const poll = live(path`/brokers/${id}`);
+  return [
+    pageHeader({
+      title: `Broker ${id}`,
+      parents: [['Brokers', href(['brokers'])]],
+      badges: poll.data && brokerBadges(poll.data),
+    }),
+    loaded(poll, broker => [
+      broker.status !== 'up' && silence(broker),
+      totals(broker),
+      tabs(['brokers', id], {
+        summary: ['Summary', () => summary(broker)],
+        partitions: ['Partitions', () => partitionList({broker: id})],
+        clients: ['Clients', () => clientList(id)],
+        settings: ['Settings', () => settingList(path`/brokers/${id}/settings`)],
+        events: ['Events', () => eventList(id)],
+      }),
+    ]),
+  ];
+}
+
+function silence({id, status, lastHeardMs}) {
+  const figures = lastHeardMs == null ? 'It has sent no figures.' : `The figures in italics are from ${ago(lastHeardMs)}.`;
+  return status === 'down'
+    ? notice('critical', `Broker ${id} is not in the cluster.`, `${figures} Start it, or read its log for why it stopped.`)
+    : notice('warning', `Broker ${id} does not answer.`, `${figures} Look at its process and at the network.`);
+}
+
+function totals(broker) {
+  const stale = broker.status !== 'up';
+  const behind = broker.outOfSyncReplicas > 0;
+  return stats(
+    stat('Leaders', count(broker.leaders)),
+    stat('Replicas', count(broker.replicas), behind ? {note: `${count(broker.outOfSyncReplicas)} out of sync`, tone: 'warning'} : {}),
+    stat('Stored', bytes(broker.sizeBytes), {stale}),
+    stat('Clients', count(broker.connections), {stale}),
+    stat('In', byteRate(broker.bytesInPerSecond), {stale}),
+    stat('Out', byteRate(broker.bytesOutPerSecond), {stale}),
+    stat('Produce p99', millis(broker.produceP99Ms), {stale}));
+}
+
+function summary(broker) {
+  return [
+    h('div.columns',
+      card('Process', facts([
+        ...broker.endpoints.map(({listener, address, securityProtocol}) =>
+          [listener, [h('span.mono', address), listener !== securityProtocol && muted(` ${securityProtocol}`)]]),
+        ['Rack', broker.rack],
+        ['Version', broker.version],
+        broker.status === 'up' && ['Up for', age(broker.startedMs)],
+        ['Heap', broker.heapUsedBytes && `${bytes(broker.heapUsedBytes)} of ${bytes(broker.heapMaxBytes)}`],
+      ])),
+      card('Log directories', broker.disks.length === 0 ? empty('The broker has not reported them.') : table({
+        rows: broker.disks,
+        key: disk => disk.path,
+        isStale: () => broker.status !== 'up',
+        columns: [
+          column('Path', disk => h('span.mono.wraps', disk.path)),
+          column('Used', diskUse),
+          figure('Free', disk => bytes(disk.freeBytes)),
+          figure('Size', disk => bytes(disk.totalBytes)),
+        ],
+      }))),
+    trafficCharts(broker.id),
+  ];
+}
+
+function clientList(id) {
+  return listing({
+    route: path`/brokers/${id}/clients`,
+    noun: 'clients',
+    defaultSort: 'clientId',
+    key: client => `${client.listener} ${client.address}`,
+    nothing: empty('No client is connected to this broker.', null, h('a.button', {href: href(['connect'])}, 'Connect one')),
+    columns: [
+      column('Client id', client => h('span.name', client.clientId || UNKNOWN), 'clientId'),
+      column('Address', client => h('span.mono', client.address), 'address'),
+      column('Listener', client => client.listener),
+      column('Software', client => h('span.wraps', `${client.software} ${client.softwareVersion}`.trim() || UNKNOWN), 'software'),
+      figure('Received', client => bytes(client.receivedBytes), 'receivedBytes'),
+      figure('Sent', client => bytes(client.sentBytes), 'sentBytes'),
+      figure('Connected', client => ago(client.sinceMs), 'sinceMs'),
+    ],
+  });
+}

@@ -1,0 +1,62 @@
+// What surrounds every view: the navigation, the cluster's health, and the news that the broker is gone.
+
+import {dialog} from '../kit/dialog.js';
+import {h} from '../kit/dom.js';
+import {setBrokerClock} from '../kit/format.js';
+import {icon} from '../kit/icons.js';
+import {live} from '../kit/live.js';
+import {badge, button, pageHeader, toast, toasts} from '../kit/parts.js';
+import {here, href} from '../kit/route.js';
+import {logOut, session} from '../kit/session.js';
+import {empty, outdated} from '../kit/states.js';
+import {themeButton} from './theme.js';
+
+const HEALTH = {ok: 'Healthy', warning: 'Needs a look', critical: 'In trouble'};
+
+export function frame(sections, current, view) {
+  const cluster = live('/cluster');
+  const cutOff = cluster.data && cluster.problem?.code === 'no_answer';
+  if (cluster.data) setBrokerClock(cluster.data.nowMs, cluster.answeredMs);
+  return h('div.frame', {class: cutOff && 'cut-off'},
+    button('Skip to the content', () => document.querySelector('main').focus(), 'skip'),
+    h('aside.sidebar',
+      h('a.brand', {href: href([])}, h('img', {src: 'logo.svg', alt: ''}), 'Klamm'),
+      h('nav', {'aria-label': 'Main'}, sections.map(section =>
+        h('a', {href: href([section.name]), 'aria-current': section === current && 'page'}, icon(section.name), section.label))),
+      h('footer', health(cluster), about(cluster.data))),
+    h('main', {tabindex: -1},
+      cutOff && outdated(cluster),
+      h('div.stack', {key: here.segments.slice(0, 2).join('/')}, view)),
+    dialog(),
+    toasts());
+}
+
+function health({data, problem}) {
+  const [level, text] = problem ? ['', 'No answer'] : data ? [data.health.level, HEALTH[data.health.level]] : ['', 'Connecting'];
+  return h('a.pulse', {href: href([]), class: level, title: !problem && data?.health.summary}, text);
+}
+
+function about(cluster) {
+  return [
+    h('p.muted', `Served by broker ${session.brokerId}`, cluster && ` · ${cluster.version}`),
+    session.readOnly && badge('Read-only', 'accent', 'Actions are turned off by dashboard.read.only.'),
+    h('div.actions',
+      themeButton(),
+      session.access === 'loggedIn' && button('Log out', () => logOut().catch(problem => toast(problem.message)), 'small')),
+  ];
+}
+
+export function notFoundView() {
+  return [
+    pageHeader({title: 'Not found'}),
+    empty('There is no such page.', 'Check the address.', h('a.button', {href: href([])}, 'Go to the overview')),
+  ];
+}
+
+addEventListener('keydown', event => {
+  const search = document.querySelector('main input[type=search]');
+  if (event.key !== '/' || !search || event.target.closest('input, textarea, select, dialog')) return;
+  event.preventDefault();
+  search.focus();
+  search.select();
+});

@@ -1,0 +1,49 @@
+import {h} from '../kit/dom.js';
+import {bytes, count} from '../kit/format.js';
+import {badge, brokerLink, offset, pageHeader, segments, staleBadge, topicLink} from '../kit/parts.js';
+import {here, href} from '../kit/route.js';
+import {empty} from '../kit/states.js';
+import {column, figure, listing} from '../kit/table.js';
+import {replicaLegend, replicaPicture} from './replicas.js';
+
+const STATES = {
+  healthy: ['Healthy', 'ok'],
+  underReplicated: ['Under-replicated', 'warning', 'A replica is not in sync.'],
+  underMinIsr: ['Under minimum', 'critical', 'Too few replicas are in sync, so writes with acks=all are refused.'],
+  offline: ['Offline', 'critical', 'There is no leader, so nothing can be read or written.'],
+};
+const FILTERS = [['', 'All'], ...['underReplicated', 'underMinIsr', 'offline'].map(state => [state, STATES[state][0]])];
+
+export function partitionsView() {
+  return [pageHeader({title: 'Partitions'}), partitionList({})];
+}
+
+/** Those of a topic, those with a replica on a broker, or all. */
+export function partitionList({topic, broker}) {
+  const {state} = here.query;
+  return listing({
+    route: '/partitions',
+    query: {topic, broker, state},
+    noun: 'partitions',
+    defaultSort: 'partition',
+    key: each => `${each.topic} ${each.partition}`,
+    filters: segments('State', 'state', FILTERS),
+    nothing: state ? empty('No partition is in this state.') : empty('There are no partitions here.', 'They come with topics.'),
+    footnote: replicaLegend(),
+    columns: [
+      !topic && column('Topic', each => topicLink(each.topic), 'partition'),
+      column('Partition', recordsLink, topic && 'partition'),
+      column('State', each => [badge(...STATES[each.state]), each.stale && staleBadge()], 'state'),
+      column('Leader', each => [brokerLink(each.leader), h('div.note', `epoch ${each.leaderEpoch}`)], 'leader'),
+      column('Replicas', replicaPicture),
+      figure('Start', each => offset(each.startOffset)),
+      figure('High watermark', each => offset(each.highWatermark)),
+      figure('Records', each => count(each.records), 'records'),
+      figure('Size', each => bytes(each.sizeBytes), 'sizeBytes'),
+    ],
+  });
+}
+
+function recordsLink({topic, partition}) {
+  return h('a.name', {href: href(['topics', topic, 'records'], {partition}), title: 'Show its records'}, partition);
+}

@@ -1,0 +1,113 @@
+// Reads records step by step for one query: until a page is full, the bound is reached, or for ever when following.
+
+import {call, path} from '../kit/api.js';
+import {redraw} from '../kit/screen.js';
+
+const PAGE = 50;
+const MOST_SHOWN = 500;
+const FOLLOW_EVERY_MS = 1000;
+// Nobody reads faster than a page a second. Further behind than this, following jumps to the end.
+const MOST_BEHIND = 500;
+
+export const recordKey = record => `${record.partition}/${record.offset}`;
+
+export class RecordReader {
+  records = [];
+  /** reading, more, bound, end, following or failed. */
+  state = 'reading';
+  progress = null;
+  warnings = [];
+  problem = null;
+  /** The keys of opened rows. */
+  opened = new Set();
+  /** Whether following has left records out to keep up. */
+  skipped = false;
+  #route;
+  #query;
+  #cursor;
+  #run = 0;
+
+  constructor(topic, query) {
+    this.#route = path`/topics/${topic}/records/read`;
+    this.#query = query;
+    this.resume();
+  }
+
+  /** New records would move what is being read, so they wait while a row is open, or text selected, or the top is away. */
+  get held() {
+    return this.opened.size > 0 || scrollY > 300 || !getSelection().isCollapsed || document.hidden;
+  }
+
+  async resume() {
+    const run = ++this.#run;
+    const wanted = () => run === this.#run;
+    const following = this.#query.from === 'live';
+    Object.assign(this, {state: following ? 'following' : 'reading', problem: null});
+    redraw();
+    try {
+      await (following ? this.#follow(wanted) : this.#readPage(wanted));
+    } catch (problem) {
+      if (!wanted()) return;
+      Object.assign(this, {state: 'failed', problem});
+      if (following) setTimeout(() => wanted() && this.resume(), 2 * FOLLOW_EVERY_MS);
+    }
+    redraw();
+  }
+
+  stop() {
+    this.close();
+    this.state = 'more';
+    redraw();
+  }
+
+  close() {
+    this.#run++;
+  }
+
+  async #readPage(wanted) {
+    for (let missing = PAGE; this.state === 'reading';) {
+      const step = await this.#step({limit: missing, cursor: this.#cursor});
+      if (!wanted()) return;
+      this.#adopt(step, step.cursor);
+      this.records = [...this.records, ...step.records].slice(-MOST_SHOWN);
+      missing -= step.records.length;
+      if (step.state !== 'more' || missing <= 0) this.state = step.state;
+    }
+  }
+
+  async #follow(wanted) {
+    while (wanted()) {
+      const hurry = this.progress && this.held ? false : await this.#followOnce(wanted);
+      redraw();
+      if (!hurry) await new Promise(resolve => setTimeout(resolve, FOLLOW_EVERY_MS));
+    }
+  }
+
+  /** Tells whether there is more to look through at once. */
+  async #followOnce(wanted) {
+    const starting = !this.#cursor;
+    const step = await this.#step(starting ? {from: 'end', limit: PAGE} : {limit: 2 * PAGE, cursor: this.#cursor});
+    if (!wanted() || (this.progress && this.held)) return false;
+    this.#adopt(step, starting ? step.liveCursor : step.cursor);
+    const arrived = starting ? step.records : step.records.toReversed();
+    this.records = [...arrived, ...(starting ? [] : this.records)].slice(0, MOST_SHOWN);
+    if (starting) return false;
+    const {remainingRecords} = step.progress;
+    if (step.records.length === 2 * PAGE && remainingRecords > MOST_BEHIND) {
+      this.#cursor = undefined;
+      this.skipped = true;
+      return false;
+    }
+    return remainingRecords > 0 && step.records.length === 2 * PAGE;
+  }
+
+  #step(changes) {
+    return call('POST', this.#route, {body: {...this.#query, ...changes}});
+  }
+
+  #adopt({progress, warnings}, cursor) {
+    Object.assign(this, {progress, warnings});
+    this.#cursor = cursor;
+    redraw();
+  }
+}

@@ -1,0 +1,33 @@
+// A partition's replicas as bars that end where their logs end, crossed by the high watermark.
+
+import {h} from '../kit/dom.js';
+import {UNKNOWN, count} from '../kit/format.js';
+
+// The scale is logarithmic, and the same in every row: one record behind can be seen, and ten million still fit.
+const DECADES = 8;
+const position = behind => `${Math.max(3, 100 * (1 - Math.log10(1 + Math.max(0, behind)) / DECADES)).toFixed(1)}%`;
+
+export function replicaPicture({replicas, uncommitted}) {
+  return h('ul.replicas', {'--watermark': position(uncommitted ?? 0)}, replicas.map(replica => {
+    const {brokerId, endOffset, behind} = replica;
+    const [kind, standing] = standingOf(replica);
+    const title = `Broker ${brokerId}: ${standing}. Its log ends at ${endOffset ?? 'an unknown offset'}.`;
+    return h('li', {key: brokerId, class: kind, title},
+      h('span.id', brokerId),
+      h('span.track', {class: uncommitted != null && 'marked'}, behind != null && h('span.bar', {'--end': position(behind)})),
+      h('span.end', endOffset ?? UNKNOWN),
+      h('span.standing', standing));
+  }));
+}
+
+function standingOf({leader, inSync, offline, stale, behind}) {
+  const gap = behind > 0 ? `, ${count(behind)} behind` : '';
+  if (offline) return ['offline', `offline${gap}`];
+  if (stale) return ['unheard', inSync ? 'stale' : 'stale, out of sync'];
+  if (leader) return ['leader', 'leader'];
+  return inSync ? ['in-sync', `in sync${gap}`] : ['lagging', `out of sync${gap}`];
+}
+
+export function replicaLegend() {
+  return h('span.replica-legend', 'Each bar ends where a replica’s log ends, on a logarithmic scale. ', h('i'), ' is the high watermark.');
+}

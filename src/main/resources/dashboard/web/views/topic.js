@@ -1,0 +1,55 @@
+import {produceRecord} from '../actions/records.js';
+import {deleteTopic} from '../actions/topics.js';
+import {path} from '../kit/api.js';
+import {byteRate, bytes, count, short} from '../kit/format.js';
+import {live} from '../kit/live.js';
+import {action, pageHeader, stat, stats, tabs} from '../kit/parts.js';
+import {here, href} from '../kit/route.js';
+import {loaded} from '../kit/states.js';
+import {groupList} from './groups.js';
+import {partitionList} from './partitions.js';
+import {recordView} from './record.js';
+import {recordBrowser} from './records.js';
+import {settingList} from './settings.js';
+import {topicBadges} from './topics.js';
+
+export function topicView(name) {
+  const [, , tab, partition, offset] = here.segments;
+  if (tab === 'records' && offset) return recordView(name, partition, offset);
+  const poll = live(path`/topics/${name}`);
+  return [
+    pageHeader({
+      title: name,
+      parents: [['Topics', href(['topics'])]],
+      badges: poll.data && topicBadges(poll.data),
+      actions: poll.data && !poll.data.internal && actions(poll.data),
+    }),
+    loaded(poll, topic => [
+      totals(topic),
+      tabs(['topics', name], {
+        partitions: ['Partitions', () => partitionList({topic: name})],
+        records: ['Records', () => recordBrowser(topic)],
+        groups: ['Groups', () => groupList(name)],
+        settings: ['Settings', () => settingList(path`/topics/${name}/settings`)],
+      }),
+    ]),
+  ];
+}
+
+function actions(topic) {
+  return [
+    action('Produce a record', () => produceRecord(topic)),
+    action('Delete topic', () => deleteTopic(topic), 'danger'),
+  ];
+}
+
+function totals(topic) {
+  const {stale} = topic;
+  return stats(
+    stat('Partitions', count(topic.partitions)),
+    stat('Replicas of each', count(topic.replicationFactor)),
+    stat('Records', count(topic.records), {stale}),
+    stat('Size', bytes(topic.sizeBytes), {stale, note: 'in all replicas'}),
+    stat('In', byteRate(topic.bytesInPerSecond), {stale, note: `${short(topic.recordsInPerSecond)} records/s`}),
+    stat('Out', byteRate(topic.bytesOutPerSecond), {stale, note: 'to consumers'}));
+}
