@@ -9,6 +9,8 @@ import java.util.Map;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
+import org.apache.zookeeper.server.quorum.Election;
+import org.apache.zookeeper.server.quorum.FastLeaderElection;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.apache.zookeeper.server.quorum.QuorumPeer.QuorumServer;
 import org.apache.zookeeper.server.quorum.flexible.QuorumMaj;
@@ -24,9 +26,11 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
     private static final int FAST_LEADER_ELECTION = 3;
 
     private final QuorumPeer peer;
+    private final ClientPort port;
 
-    private MemberServer(QuorumPeer peer) {
+    private MemberServer(QuorumPeer peer, ClientPort port) {
         this.peer = peer;
+        this.port = port;
     }
 
     static MemberServer start(FileTxnSnapLog files, ClientPort port, EnsembleMember self, List<EnsembleMember> ensemble)
@@ -44,7 +48,16 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
         }
         // The admin server needs Jetty, and a port that nobody asked for.
         System.setProperty("zookeeper.admin.enableServer", "false");
-        var peer = new QuorumPeer();
+        var peer = new QuorumPeer() {
+            @Override
+            protected Election createElectionAlgorithm(int type) {
+                Election election = super.createElectionAlgorithm(type);
+                if (voters.size() == 3) {
+                    Ballots.install((FastLeaderElection) election, self.brokerId());
+                }
+                return election;
+            }
+        };
         peer.setMyid(self.brokerId());
         peer.setTxnFactory(files);
         peer.setZKDatabase(new ZKDatabase(files));
@@ -60,12 +73,13 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
         peer.initConfigInZKDatabase();
         peer.initialize();
         peer.start();
-        return new MemberServer(peer);
+        return new MemberServer(peer, port);
     }
 
     @Override
     public boolean isServing() {
-        ZooKeeperServer server = peer.getActiveServer();
+        // A new leader runs a moment before its port knows it, and a client that is refused pauses for 100 ms.
+        ZooKeeperServer server = port.getZooKeeperServer();
         return server != null && server.isRunning();
     }
 
