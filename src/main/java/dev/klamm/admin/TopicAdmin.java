@@ -2,23 +2,18 @@ package dev.klamm.admin;
 
 import dev.klamm.admin.TopicStore.Stored;
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.config.DescribedSetting;
 import dev.klamm.config.Settings;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.zookeeper.ZooKeeperClient;
-import dev.klamm.zookeeper.ZooKeeperException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.ThrottlingQuotaExceededException;
@@ -32,7 +27,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Creates, describes and deletes topics. A change is answered once this broker's metadata shows it. A refusal is one of
+ * Creates, grows and deletes topics. A change is answered once this broker's metadata shows it. A refusal is one of
  * Kafka's {@code ApiException}s; after a {@link TimeoutException} the change may still come about.
  */
 public final class TopicAdmin {
@@ -46,7 +41,9 @@ public final class TopicAdmin {
     private final Context context;
     private final BrokerConfig config;
     private final MetadataCache metadata;
+    private final AdminLoop loop;
     private final TopicStore store;
+    private final TopicGrowth growth;
     private final Map<Uuid, TopicPlan> pending = new HashMap<>();
     private final Map<String, Future<Void>> autoCreations = new HashMap<>();
 
@@ -56,6 +53,8 @@ public final class TopicAdmin {
         this.config = config;
         this.metadata = metadata;
         this.store = new TopicStore(context.owner(), zooKeeper);
+        this.growth = new TopicGrowth(zooKeeper, store, metadata);
+        this.loop = new AdminLoop(context);
     }
 
     /** One outcome for each request, in order. */
@@ -63,14 +62,14 @@ public final class TopicAdmin {
         Deadline deadline = Deadline.in(timeoutMs);
         // One planner serves the whole call, since making one reads every partition of the cluster.
         Future<List<Future<TopicPlan>>> begun =
-                onOwnLoop(() -> awaitBrokers(deadline).map(known -> {
+                loop.run(() -> awaitBrokers(deadline).map(known -> {
                     TopicPlanner planner = planner();
                     return requests.stream()
-                            .map(request -> attempt(() -> create(request, planner, validateOnly, deadline)))
+                            .map(request -> AdminLoop.attempt(() -> create(request, planner, validateOnly, deadline)))
                             .toList();
                 }));
         return IntStream.range(0, requests.size())
-                .mapToObj(i -> begun.compose(outcomes -> onOwnLoop(() -> outcomes.get(i))))
+                .mapToObj(i -> begun.compose(outcomes -> loop.run(() -> outcomes.get(i))))
                 .toList();
     }
 
@@ -79,7 +78,7 @@ public final class TopicAdmin {
      * one name share one creation. It is for them to heed {@code auto.create.topics.enable}.
      */
     public Future<Void> autoCreate(String name) {
-        return onOwnLoop(() -> {
+        return loop.run(() -> {
             Future<Void> running = autoCreations.get(name);
             if (running != null) {
                 return running;
@@ -99,7 +98,7 @@ public final class TopicAdmin {
     /** Gives the id that the topic had. Its files go later, on a broker that is down once that returns. */
     public Future<Uuid> delete(String name, long timeoutMs) {
         Deadline deadline = Deadline.in(timeoutMs);
-        return onOwnLoop(() -> {
+        return loop.run(() -> {
             requireDeletionEnabled();
             if (!Topic.isValid(name)) {
                 throw TopicStore.unknown(name);
@@ -111,7 +110,7 @@ public final class TopicAdmin {
     /** Gives the name that the topic had. */
     public Future<String> delete(Uuid id, long timeoutMs) {
         Deadline deadline = Deadline.in(timeoutMs);
-        return onOwnLoop(() -> {
+        return loop.run(() -> {
             requireDeletionEnabled();
             TopicInfo topic = metadata.image().topic(id);
             if (topic == null) {
@@ -126,17 +125,22 @@ public final class TopicAdmin {
         });
     }
 
-    /** Reads ZooKeeper, so that a topic can be described here right after it was created through another broker. */
-    public Future<List<DescribedSetting>> describeConfigs(String name) {
-        return onOwnLoop(() -> {
-            Topic.validate(name);
-            return store.read(name).map(stored -> {
-                if (stored.topic().isEmpty() || stored.markedForDeletion()) {
-                    throw TopicStore.unknown(name);
-                }
-                return DescribedSetting.ofTopic(config, stored.configs());
-            });
-        });
+    /**
+     * Raises the number of a topic's partitions to {@code count}, and completes once the new ones have leaders.
+     *
+     * @param assignment the replicas of each new partition, or null to have them placed
+     */
+    public Future<Void> addPartitions(
+            String name, int count, @Nullable List<List<Integer>> assignment, boolean validateOnly, long timeoutMs) {
+        Deadline deadline = Deadline.in(timeoutMs);
+        Predicate<ClusterImage> served = image -> {
+            PartitionInfo last = image.partition(name, count - 1);
+            return validateOnly || (last != null && last.leader() != PartitionInfo.NO_LEADER);
+        };
+        return loop.run(() -> awaitBrokers(deadline)
+                .compose(known -> growth.grow(new TopicGrowth.Request(name, count, assignment), validateOnly))
+                .compose(stored ->
+                        await(served, deadline, "The new partitions of '" + name + "' have no leaders yet.")));
     }
 
     private Future<Void> createWithDefaults(String name, Deadline deadline) {
@@ -247,24 +251,5 @@ public final class TopicAdmin {
     private Future<Void> await(Predicate<ClusterImage> condition, Deadline deadline, String otherwise) {
         return metadata.await(context, condition, deadline.remainingMs())
                 .compose(met -> met ? Future.succeededFuture() : Future.failedFuture(new TimeoutException(otherwise)));
-    }
-
-    /** Runs the work on our loop, and brings its outcome, thrown or not, back to the caller's. */
-    private <T> Future<T> onOwnLoop(Supplier<Future<T>> work) {
-        CompletableFuture<T> outcome = new CompletableFuture<>();
-        context.runOnContext(ignored -> attempt(work)
-                .onComplete(outcome::complete, failure -> outcome.completeExceptionally(inKafkasTerms(failure))));
-        Context caller = Vertx.currentContext();
-        return Future.fromCompletionStage(outcome, caller == null ? context : caller);
-    }
-
-    private static <T> Future<T> attempt(Supplier<Future<T>> work) {
-        return Future.succeededFuture().compose(started -> work.get());
-    }
-
-    private static Throwable inKafkasTerms(Throwable failure) {
-        return ZooKeeperException.isTransient(failure)
-                ? new TimeoutException("ZooKeeper does not answer. Try again.")
-                : failure;
     }
 }

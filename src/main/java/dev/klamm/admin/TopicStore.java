@@ -17,7 +17,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -41,10 +40,6 @@ final class TopicStore {
 
         Znode existing() {
             return topic.orElseThrow(() -> unknown(name));
-        }
-
-        Map<String, String> configs() {
-            return config.map(node -> ConfigZnode.parse(node.data()).config()).orElse(Map.of());
         }
     }
 

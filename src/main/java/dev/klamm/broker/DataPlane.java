@@ -1,5 +1,6 @@
 package dev.klamm.broker;
 
+import dev.klamm.api.admin.AdminHandlers;
 import dev.klamm.api.data.FetchHandler;
 import dev.klamm.api.data.LeaderAndIsrHandler;
 import dev.klamm.api.data.ListOffsetsHandler;
@@ -18,6 +19,7 @@ import dev.klamm.partition.BrokerContext;
 import dev.klamm.partition.ControllerOrders;
 import dev.klamm.partition.CoordinatorLogs;
 import dev.klamm.partition.InternalLogs;
+import dev.klamm.partition.LogDirs;
 import dev.klamm.partition.Partitions;
 import dev.klamm.partition.RoleListeners;
 import dev.klamm.partition.Shard;
@@ -31,6 +33,7 @@ import io.vertx.core.Deployable;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -44,6 +47,7 @@ final class DataPlane {
     private final BrokerContext broker;
     private final Partitions partitions;
     private final ControllerOrders orders;
+    private final LogDirs logDirs;
     private final StorageThreads threads;
     private final List<String> deployments;
 
@@ -58,6 +62,7 @@ final class DataPlane {
         this.broker = broker;
         this.partitions = partitions;
         this.orders = orders;
+        this.logDirs = new LogDirs(partitions, threads.storage());
         this.threads = threads;
         this.deployments = deployments;
     }
@@ -104,13 +109,19 @@ final class DataPlane {
     }
 
     List<RequestHandler<?, ?>> handlers() {
-        return List.of(
+        List<RequestHandler<?, ?>> handlers = new ArrayList<>(AdminHandlers.ofDisks(partitions, logDirs));
+        handlers.addAll(List.of(
                 new ProduceHandler(partitions, broker.metadata()),
                 new FetchHandler(broker.config(), partitions, broker.metadata()),
                 new ListOffsetsHandler(partitions),
                 new OffsetForLeaderEpochHandler(partitions),
                 new LeaderAndIsrHandler(orders),
-                new StopReplicaHandler(orders));
+                new StopReplicaHandler(orders)));
+        return handlers;
+    }
+
+    ControllerOrders orders() {
+        return orders;
     }
 
     InternalLogs internalLogs() {

@@ -1,9 +1,9 @@
 package dev.klamm.broker;
 
 import dev.klamm.admin.TopicAdmin;
+import dev.klamm.api.admin.AdminHandlers;
 import dev.klamm.api.admin.CreateTopicsHandler;
 import dev.klamm.api.admin.DeleteTopicsHandler;
-import dev.klamm.api.admin.DescribeConfigsHandler;
 import dev.klamm.api.cluster.ClusterHandlers;
 import dev.klamm.api.controller.ControllerHandlers;
 import dev.klamm.api.group.GroupHandlers;
@@ -24,7 +24,7 @@ final class Handlers {
         handlers.addAll(GroupHandlers.all(config, base.metadata(), parts.groups(), admin::autoCreate));
         handlers.add(new CreateTopicsHandler(config, admin));
         handlers.add(new DeleteTopicsHandler(admin));
-        handlers.add(new DescribeConfigsHandler(config, base.identity(), admin));
+        handlers.addAll(AdminHandlers.ofCluster(admin, parts.settings().admin(), base.metadata()));
         return ClusterHandlers.addTo(
                 handlers,
                 base.vertx(),

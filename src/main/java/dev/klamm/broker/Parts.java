@@ -9,10 +9,16 @@ import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
 
 /** The parts that answer requests. */
-record Parts(DataPlane data, TopicAdmin admin, GroupCoordinator groups, ControllerVerticle controller) {
+record Parts(
+        DataPlane data,
+        LiveSettings settings,
+        TopicAdmin admin,
+        GroupCoordinator groups,
+        ControllerVerticle controller) {
     /** Blocks. Each part is started after those that it calls. */
     static Parts start(Foundation base, ClusterBus bus, Teardown teardown) {
         BrokerConfig config = base.config();
+        LiveSettings settings = LiveSettings.load(base);
         DataPlane data = Blocking.await(DataPlane.start(
                 base.vertx(),
                 config,
@@ -23,8 +29,11 @@ record Parts(DataPlane data, TopicAdmin admin, GroupCoordinator groups, Controll
                 base.controller(),
                 base::zooKeeper));
         teardown.addAsync("the partitions", data::stop);
+        settings.applyTo(data.orders());
+        teardown.addAsync("the live settings", settings.watcher()::stop);
         var parts = new Parts(
                 data,
+                settings,
                 new TopicAdmin(base.context(), base.zooKeeper(base.context()), config, base.metadata()),
                 new GroupCoordinator(config, base.metadata(), data.internalLogs()),
                 new ControllerVerticle(

@@ -6,15 +6,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** The settings of one broker: checked, consistent and immutable. */
+/** The settings of one broker at one moment: checked, consistent and immutable. {@link #live} leads to the latest. */
 public final class BrokerConfig {
     static final String NODE_ID = "node.id";
 
+    private final Values atStart;
+    private final LiveValues liveValues;
     private final Values values;
     private final Optional<String> notice;
     private final Listeners listeners;
     private final Directories directories;
     private final List<EnsembleMember> ensemble;
+    private final LiveConfig live;
 
     BrokerConfig(Map<String, Assignment> assignments) {
         values = new Values(withNodeIdAsBrokerId(assignments));
@@ -22,6 +25,24 @@ public final class BrokerConfig {
         listeners = Listeners.of(values);
         directories = Directories.of(values);
         ensemble = EnsembleMember.allIn(values);
+        CrossChecks.check(values, ensemble);
+        atStart = values;
+        liveValues = LiveValues.NONE;
+        live = new LiveConfig(this);
+    }
+
+    private BrokerConfig(BrokerConfig earlier, LiveValues liveValues) {
+        Map<String, Assignment> assignments = new TreeMap<>();
+        earlier.atStart.assignments().forEach(given -> assignments.put(given.key(), given));
+        liveValues.assignments().forEach(given -> assignments.put(given.key(), given));
+        this.values = new Values(assignments);
+        this.liveValues = liveValues;
+        this.atStart = earlier.atStart;
+        this.notice = earlier.notice;
+        this.listeners = earlier.listeners;
+        this.directories = earlier.directories;
+        this.ensemble = earlier.ensemble;
+        this.live = earlier.live;
         CrossChecks.check(values, ensemble);
     }
 
@@ -51,6 +72,20 @@ public final class BrokerConfig {
         return assignments;
     }
 
+    /** Where this broker's settings are read as they are now. */
+    public LiveConfig live() {
+        return live;
+    }
+
+    /** The settings of the start with these laid over them. Throws {@link StartupException} if they do not fit. */
+    public BrokerConfig with(LiveValues values) {
+        return new BrokerConfig(this, values);
+    }
+
+    public LiveValues liveValues() {
+        return liveValues;
+    }
+
     /** One line that names the keys which were given and have no effect, if there are any. */
     public Optional<String> notice() {
         return notice;
@@ -73,9 +108,9 @@ public final class BrokerConfig {
                 .orElse(Source.DEFAULT);
     }
 
-    /** The text that was given for a key, whether it has an effect or not. */
+    /** The text that was given for a key at the start, whether it has an effect or not. */
     Optional<String> givenText(Setting<?> setting) {
-        return values.assignment(setting.key())
+        return atStart.assignment(setting.key())
                 .map(given -> given.value().strip())
                 .filter(text -> !text.isEmpty());
     }

@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * The value of a setting as it is shown to clients, with the layers from which it could have come.
@@ -12,10 +14,18 @@ import java.util.Optional;
  * @param layers those that have a value, the one in force first
  */
 public record DescribedSetting(Setting<?> setting, Optional<String> value, List<Layer> layers) {
+    /** Kafka lists these only while they are set, and tools take their absence to mean that a throttle is gone. */
+    private static final Set<Setting<?>> THROTTLES =
+            Set.of(Settings.LEADER_REPLICATION_THROTTLED_RATE, Settings.FOLLOWER_REPLICATION_THROTTLED_RATE);
+
     public enum Level {
         TOPIC,
+        LIVE_BROKER,
+        LIVE_CLUSTER,
+        /** The file, a variable or a flag. */
         BROKER,
-        DEFAULT
+        DEFAULT,
+        LOGGER
     }
 
     public record Layer(String key, Optional<String> value, Level level) {}
@@ -35,7 +45,10 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
             } else if (setting == Settings.BROKER_ID || setting.key().equals(BrokerConfig.NODE_ID)) {
                 value = Optional.of(Integer.toString(brokerId));
             }
-            described.add(new DescribedSetting(setting, value, layers));
+            var entry = new DescribedSetting(setting, value, layers);
+            if (entry.level() != Level.DEFAULT || !THROTTLES.contains(setting)) {
+                described.add(entry);
+            }
         }
         return described;
     }
@@ -55,8 +68,31 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
         return described;
     }
 
+    /** Only the keys that are set for all brokers. One that we do not know may hold a secret. */
+    public static List<DescribedSetting> ofCluster(Map<String, String> stored) {
+        List<DescribedSetting> described = new ArrayList<>();
+        new TreeMap<>(stored).forEach((key, text) -> {
+            Setting<?> setting = Settings.named(key)
+                    .or(() -> KafkaKeys.named(key))
+                    .orElseGet(() -> Setting.optional(key, new ValueType.Text(ValueType.Kind.PASSWORD), "Unknown."));
+            Layer layer = layer(setting, text, Level.LIVE_CLUSTER);
+            described.add(new DescribedSetting(setting, layer.value(), List.of(layer)));
+        });
+        return described;
+    }
+
+    public static DescribedSetting ofLogger(String name, String level) {
+        Setting<String> setting = Setting.optional(name, ValueType.STRING, "The level of a logger.")
+                .perBroker();
+        return new DescribedSetting(setting, Optional.of(level), List.of(layer(setting, level, Level.LOGGER)));
+    }
+
     private static List<Layer> layersOf(Setting<?> setting, BrokerConfig broker) {
         List<Layer> layers = new ArrayList<>();
+        Optional.ofNullable(broker.liveValues().broker().get(setting.key()))
+                .ifPresent(text -> layers.add(layer(setting, text.strip(), Level.LIVE_BROKER)));
+        Optional.ofNullable(broker.liveValues().cluster().get(setting.key()))
+                .ifPresent(text -> layers.add(layer(setting, text.strip(), Level.LIVE_CLUSTER)));
         broker.givenText(setting).ifPresent(text -> layers.add(layer(setting, text, Level.BROKER)));
         setting.defaultText().ifPresent(text -> layers.add(layer(setting, text, Level.DEFAULT)));
         return List.copyOf(layers);

@@ -9,23 +9,20 @@ import static dev.klamm.config.ValueType.oneOf;
 /** Listeners, connections and the limits on requests. A part of {@link Settings}. */
 interface NetworkSettings {
     Setting<String> LISTENERS = Setting.of(
-                    "listeners",
-                    STRING,
-                    "PLAINTEXT://127.0.0.1:9092",
-                    "Where to listen, as NAME://host:port,... An empty host means every interface, and port 0 a "
-                            + "free port.")
-            .perBroker();
+            "listeners",
+            STRING,
+            "PLAINTEXT://127.0.0.1:9092",
+            "Where to listen, as NAME://host:port,... An empty host means every interface, and port 0 a "
+                    + "free port.");
     Setting<String> ADVERTISED_LISTENERS = Setting.optional(
-                    "advertised.listeners",
-                    STRING,
-                    "The addresses that clients and other brokers are told to use. By default, the listeners.")
-            .perBroker();
+            "advertised.listeners",
+            STRING,
+            "The addresses that clients and other brokers are told to use. By default, the listeners.");
     Setting<String> LISTENER_SECURITY_PROTOCOL_MAP = Setting.of(
-                    "listener.security.protocol.map",
-                    STRING,
-                    "PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL",
-                    "The protocol of each listener, as NAME:PROTOCOL,... Only PLAINTEXT is served.")
-            .perBroker();
+            "listener.security.protocol.map",
+            STRING,
+            "PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL",
+            "The protocol of each listener, as NAME:PROTOCOL,... Only PLAINTEXT is served.");
     Setting<String> INTER_BROKER_LISTENER_NAME = Setting.optional(
             "inter.broker.listener.name",
             STRING,

@@ -68,10 +68,18 @@ interface ReplicationSettings {
             30_000L,
             "How long a follower may lag before it leaves the in-sync replicas.");
     Setting<Integer> NUM_REPLICA_FETCHERS = Setting.of(
-                    "num.replica.fetchers",
-                    intFrom(1),
-                    1,
-                    "The connections over which a follower fetches from each leader.")
+            "num.replica.fetchers", intFrom(1), 1, "The connections over which a follower fetches from each leader.");
+    Setting<Long> LEADER_REPLICATION_THROTTLED_RATE = Setting.of(
+                    "leader.replication.throttled.rate",
+                    longFrom(0),
+                    Long.MAX_VALUE,
+                    "The bytes a second that this broker sends of throttled replicas to followers that are not in sync.")
+            .clusterWide();
+    Setting<Long> FOLLOWER_REPLICATION_THROTTLED_RATE = Setting.of(
+                    "follower.replication.throttled.rate",
+                    longFrom(0),
+                    Long.MAX_VALUE,
+                    "The bytes a second that this broker fetches for throttled replicas that are not in sync.")
             .clusterWide();
     Setting<Integer> REPLICA_FETCH_MIN_BYTES =
             Setting.of("replica.fetch.min.bytes", intFrom(0), 1, "The bytes for which a follower's fetch waits.");

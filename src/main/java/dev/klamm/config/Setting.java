@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One row of the table of settings. Each key has one instance, so identity is equality. */
 public final class Setting<T> {
-    /** Where the protocol lets a value change while the broker runs. */
+    /** Where a value may change while the broker runs. Those who use such a value read it from {@link LiveConfig}. */
     public enum Scope {
         READ_ONLY,
         PER_BROKER,

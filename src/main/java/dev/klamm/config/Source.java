@@ -5,5 +5,9 @@ public enum Source {
     DEFAULT,
     FILE,
     ENVIRONMENT,
-    FLAG
+    FLAG,
+    /** Set for all brokers while they run. */
+    LIVE_CLUSTER,
+    /** Set for this broker while it runs. */
+    LIVE_BROKER
 }

@@ -92,10 +92,16 @@ public final class TopicSettings {
     public static final TopicSetting<Boolean> REMOTE_STORAGE_ENABLE =
             TopicSetting.of("remote.storage.enable", BOOLEAN, false, "Must be false: there is no remote storage.");
 
-    public static final TopicSetting<List<String>> FOLLOWER_REPLICATION_THROTTLED_REPLICAS =
-            TopicSetting.of("follower.replication.throttled.replicas", LIST, List.of(), NO_EFFECT);
-    public static final TopicSetting<List<String>> LEADER_REPLICATION_THROTTLED_REPLICAS =
-            TopicSetting.of("leader.replication.throttled.replicas", LIST, List.of(), NO_EFFECT);
+    public static final TopicSetting<List<String>> FOLLOWER_REPLICATION_THROTTLED_REPLICAS = TopicSetting.of(
+            "follower.replication.throttled.replicas",
+            LIST,
+            List.of(),
+            "The replicas that follower.replication.throttled.rate holds back, as PARTITION:BROKER,... or * for all.");
+    public static final TopicSetting<List<String>> LEADER_REPLICATION_THROTTLED_REPLICAS = TopicSetting.of(
+            "leader.replication.throttled.replicas",
+            LIST,
+            List.of(),
+            "The replicas that leader.replication.throttled.rate holds back, as PARTITION:BROKER,... or * for all.");
     public static final TopicSetting<Long> LOCAL_RETENTION_BYTES =
             TopicSetting.of("local.retention.bytes", longFrom(-2), -2L, NO_EFFECT);
     public static final TopicSetting<Long> LOCAL_RETENTION_MS =

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.klamm.config.BrokerConfig;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -63,7 +64,7 @@ final class LogDirectory {
     }
 
     BrokerConfig config() {
-        return config;
+        return config.live().current();
     }
 
     OpenFiles openFiles() {
@@ -88,6 +89,18 @@ final class LogDirectory {
 
     boolean holds(StoredLog log) {
         return log.equals(logs.get(log.partition()));
+    }
+
+    DirectoryStatus status() {
+        if (!isOnline()) {
+            return new DirectoryStatus(path(), false, -1, -1, List.of());
+        }
+        List<DirectoryStatus.Folder> folders = logs.values().stream()
+                .map(log ->
+                        new DirectoryStatus.Folder(log.partition(), log.files().sizeBytes(), 0, false))
+                .toList();
+        File disk = path().toFile();
+        return new DirectoryStatus(path(), true, disk.getTotalSpace(), disk.getUsableSpace(), folders);
     }
 
     Ledger.Slot ledgerSlot(TopicPartition partition) throws IOException {

@@ -139,6 +139,10 @@ public final class LogStore implements AutoCloseable {
         return directories.stream().flatMap(each -> each.logs().stream()).toList();
     }
 
+    public List<DirectoryStatus> status() {
+        return directories.stream().map(LogDirectory::status).toList();
+    }
+
     /** The partitions that stay offline, each with the cause and the mend. */
     public Map<TopicPartition, String> damaged() {
         Map<TopicPartition, String> all = new HashMap<>();

@@ -11,4 +11,15 @@ public record BrokerContext(
         BrokerIdentity self,
         MetadataCache metadata,
         ControllerClient controller,
-        RoleListeners roles) {}
+        RoleListeners roles,
+        ReplicationThrottles throttles) {
+
+    public BrokerContext(
+            BrokerConfig config,
+            BrokerIdentity self,
+            MetadataCache metadata,
+            ControllerClient controller,
+            RoleListeners roles) {
+        this(config, self, metadata, controller, roles, new ReplicationThrottles(config.live(), self.id()));
+    }
+}

@@ -46,7 +46,7 @@ public final class ControllerOrders {
         this.loop = loop;
         this.self = broker.self();
         this.partitions = partitions;
-        this.configs = new TopicConfigs(broker.config(), zooKeeper);
+        this.configs = new TopicConfigs(broker, zooKeeper);
         this.onLeaderAddresses = onLeaderAddresses;
         Promise<Void> registered = Promise.promise();
         self.registered().thenRun(() -> loop.execute(registered::complete));
@@ -101,6 +101,11 @@ public final class ControllerOrders {
 
     public Future<?> refreshAllConfigs() {
         return inTurn(() -> configs.refreshAll().onSuccess(partitions::reconfigure));
+    }
+
+    /** Passes a change of the broker's settings on to the topics that have no value of their own. */
+    public Future<?> onBrokerConfigChanged() {
+        return inTurn(() -> Future.succeededFuture(configs.inheritAnew()).onSuccess(partitions::reconfigure));
     }
 
     /** Stops every replica for good, and completes once their logs are left alone. */

@@ -10,6 +10,7 @@ final class FollowerProgress {
     private final int id;
     private long brokerEpoch = BrokerIdentity.NO_EPOCH;
     private long endOffset = NOT_HEARD;
+    private long startOffset = NOT_HEARD;
     private long caughtUpAtMs;
     private long lastFetchAtMs = LONG_AGO;
     private long leaderEndAtLastFetch = Long.MAX_VALUE;
@@ -30,6 +31,14 @@ final class FollowerProgress {
 
     long endOffset() {
         return endOffset;
+    }
+
+    long startOffset() {
+        return startOffset;
+    }
+
+    void onStartOffset(long offset) {
+        startOffset = offset;
     }
 
     void onFetch(long fetcherEpoch, long offset, long leaderEnd, long nowMs) {

@@ -113,6 +113,11 @@ public final class Partitions {
         return withReplica(partition, replica -> replica.onFetched(leaderEpoch, fetchOffset, fetched));
     }
 
+    /** Deletes the records below the offset, or with -1 all committed ones. Gives the live replicas' lowest start. */
+    public Future<Long> deleteRecords(TopicPartition partition, long offset, long timeoutMs) {
+        return withShard(partition, shard -> shard.deleteRecords(partition, offset, timeoutMs));
+    }
+
     public Future<List<ReplicaStatus>> status() {
         List<Future<List<ReplicaStatus>>> parts = withEachShard(shard -> Future.succeededFuture(shard.status()));
         return Future.all(parts)

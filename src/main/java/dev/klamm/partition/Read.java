@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * fetch session nothing until it changes.
  *
  * @param topicId zero where the request names topics
+ * @param followerStartOffset where the log of a fetching follower begins
  * @param maxBytes negative to learn the offsets alone
  */
 public record Read(
@@ -21,6 +22,7 @@ public record Read(
         TopicPartition partition,
         Uuid topicId,
         long offset,
+        long followerStartOffset,
         int leaderEpoch,
         int lastFetchedEpoch,
         int maxBytes,
@@ -65,6 +67,7 @@ public record Read(
      * @param aborted the aborted transactions in the slice, for a reader of committed records
      * @param preferredReplica where the consumer should read instead, or -1
      * @param askAgain whether the next fetch should repeat the read even if the partition stays as it is
+     * @param throttle to be charged with as much of the slice as is sent
      */
     public record Result(
             Errors error,
@@ -75,9 +78,24 @@ public record Read(
             List<AbortedTransaction> aborted,
             @Nullable EpochEnd diverging,
             int preferredReplica,
-            boolean askAgain) {
+            boolean askAgain,
+            @Nullable Throttle throttle) {
         public static Result of(Errors error) {
-            return new Result(error, -1, -1, -1, null, List.of(), null, -1, true);
+            return new Result(error, -1, -1, -1, null, List.of(), null, -1, true, null);
+        }
+
+        Result throttledBy(Throttle limit) {
+            return new Result(
+                    error,
+                    highWatermark,
+                    lastStableOffset,
+                    logStartOffset,
+                    slice,
+                    aborted,
+                    diverging,
+                    preferredReplica,
+                    askAgain,
+                    limit);
         }
 
         /** Whether the fetcher must act on this before waiting can be of any use. */

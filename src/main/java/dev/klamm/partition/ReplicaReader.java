@@ -93,8 +93,8 @@ final class ReplicaReader {
         }
         if (leadership != null && follower != null) {
             replica.onFollowerFetch(leadership, follower, reader.brokerEpoch(), read.offset());
-            // A session would never repeat an idle partition, and a refused follower needs another chance to join.
-            readUpTo(log.endOffset(), read, !leadership.isr().contains(follower.id()));
+            follower.onStartOffset(read.followerStartOffset());
+            serveFollower(read, leadership.isr().contains(follower.id()));
             return;
         }
         int nearer = leadership == null ? -1 : followerInRack(read, leadership);
@@ -102,6 +102,24 @@ final class ReplicaReader {
             read.watcher().onResult(read, noRecords(null, nearer, true));
         } else {
             readUpTo(visibleEnd(reader), read, false);
+        }
+    }
+
+    private void serveFollower(Read read, boolean inSync) {
+        ReplicationThrottles.Side throttles = context.throttles().leader();
+        if (inSync || read.offset() >= log.highWatermark() || !throttles.covers(log.partition())) {
+            // A session would never repeat an idle partition, and a refused follower needs another chance to join.
+            readUpTo(log.endOffset(), read, !inSync);
+            return;
+        }
+        Throttle throttle = throttles.throttle();
+        if (read.maxBytes() < 0 || throttle.waitMs(context.loop().nowMs()) > 0) {
+            read.watcher().onResult(read, noRecords(null, -1, true));
+        } else {
+            deliver(
+                    read,
+                    log.read(read.offset(), log.endOffset(), throttle.limit(read.maxBytes())),
+                    slice -> found(slice, List.of()).throttledBy(throttle));
         }
     }
 
@@ -213,7 +231,8 @@ final class ReplicaReader {
                 aborted,
                 null,
                 -1,
-                true);
+                true,
+                null);
     }
 
     private Read.Result noRecords(@Nullable EpochEnd diverging, int preferredReplica, boolean askAgain) {
@@ -226,6 +245,7 @@ final class ReplicaReader {
                 List.of(),
                 diverging,
                 preferredReplica,
-                askAgain);
+                askAgain,
+                null);
     }
 }

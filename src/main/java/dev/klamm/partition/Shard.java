@@ -44,6 +44,7 @@ public final class Shard {
                 isrChannel,
                 zooKeeper,
                 broker.roles(),
+                broker.throttles(),
                 (enlistment, partition) -> confirmer.confirm(enlistment, partition));
         logs.existing().forEach(this::add);
     }
@@ -72,6 +73,10 @@ public final class Shard {
             throw errorForAbsent(partition).exception();
         }
         return replica;
+    }
+
+    Future<Long> deleteRecords(TopicPartition partition, long offset, long timeoutMs) {
+        return RecordDeletion.run(require(partition), context, offset, timeoutMs);
     }
 
     Errors errorForAbsent(TopicPartition partition) {

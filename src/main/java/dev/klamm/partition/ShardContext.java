@@ -17,4 +17,5 @@ record ShardContext(
         IsrChannel isrChannel,
         ZooKeeperClient zooKeeper,
         RoleListener roles,
+        ReplicationThrottles throttles,
         Confirmer confirmer) {}

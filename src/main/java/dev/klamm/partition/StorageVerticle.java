@@ -71,7 +71,7 @@ public final class StorageVerticle extends VerticleBase {
                 .compose(stopped -> Objects.requireNonNull(logs).detachAll());
     }
 
-    private record Workers(Executor pool, Loop owner) implements Disk {
+    record Workers(Executor pool, Loop owner) implements Disk {
         @Override
         public <T> Future<T> run(Callable<T> task) {
             Promise<T> outcome = Promise.promise();

@@ -1,9 +1,10 @@
 package dev.klamm.partition;
 
-import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.LiveConfig;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.zookeeper.ConfigZnode;
 import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Future;
@@ -12,19 +13,24 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.kafka.common.Uuid;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The settings of the topics that have replicas here. Remembering them spares a failover the trip to ZooKeeper. */
 final class TopicConfigs {
-    private static final int ANY_VERSION = -1;
+    private static final Logger LOG = LoggerFactory.getLogger(TopicConfigs.class);
 
-    private final BrokerConfig broker;
+    private final LiveConfig broker;
+    private final ReplicationThrottles throttles;
     private final ZooKeeperClient zooKeeper;
     private final Map<String, Uuid> ids = new HashMap<>();
     private final Map<String, TopicConfig> configs = new HashMap<>();
 
-    TopicConfigs(BrokerConfig broker, ZooKeeperClient zooKeeper) {
-        this.broker = broker;
+    TopicConfigs(BrokerContext broker, ZooKeeperClient zooKeeper) {
+        this.broker = broker.config().live();
+        this.throttles = broker.throttles();
         this.zooKeeper = zooKeeper;
     }
 
@@ -44,7 +50,7 @@ final class TopicConfigs {
         }
         // Our member of the ensemble may be behind the controller's. A write, even an empty one, makes it catch up.
         return zooKeeper
-                .multi(List.of(Write.check(Znodes.CONFIG, ANY_VERSION)))
+                .multi(List.of(Write.check(Znodes.CONFIG, Write.ANY_VERSION)))
                 .compose(caughtUp -> read(unknown))
                 .andThen(read -> {
                     if (read.succeeded()) {
@@ -62,9 +68,16 @@ final class TopicConfigs {
         return refresh(ids.keySet());
     }
 
+    /** Works out every topic's settings anew, after a change of the broker's. */
+    Map<String, TopicConfig> inheritAnew() {
+        configs.replaceAll((topic, config) -> TopicConfig.of(broker.current(), config.overrides()));
+        return Map.copyOf(configs);
+    }
+
     void forget(String topic) {
         ids.remove(topic);
         configs.remove(topic);
+        throttles.update(topic, Map.of());
     }
 
     private Future<Map<String, TopicConfig>> read(List<String> topics) {
@@ -73,13 +86,26 @@ final class TopicConfigs {
                 .map(nodes -> {
                     Map<String, TopicConfig> read = new HashMap<>();
                     for (int i = 0; i < topics.size(); i++) {
-                        Map<String, String> overrides = nodes.get(i)
-                                .map(node -> ConfigZnode.parse(node.data()).config())
-                                .orElse(Map.of());
-                        read.put(topics.get(i), TopicConfig.of(broker, overrides));
+                        Map<String, String> overrides = overridesIn(nodes.get(i), topics.get(i));
+                        read.put(topics.get(i), TopicConfig.of(broker.current(), overrides));
+                        throttles.update(topics.get(i), overrides);
                     }
                     configs.putAll(read);
                     return read;
                 });
+    }
+
+    /** A garbled znode must not pass for an empty one, since the default retention may be far shorter. */
+    private Map<String, String> overridesIn(Optional<Znode> node, String topic) {
+        try {
+            return node.map(found -> ConfigZnode.parse(found.data()).config()).orElse(Map.of());
+        } catch (IllegalArgumentException garbled) {
+            TopicConfig known = configs.get(topic);
+            if (known == null) {
+                throw garbled;
+            }
+            LOG.error("{} is not valid. The topic keeps the settings that it has.", Znodes.topicConfig(topic));
+            return known.overrides();
+        }
     }
 }

@@ -2,20 +2,28 @@ package dev.klamm.replication;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.partition.ReplicationThrottles;
 
 /** How followers fetch. */
 record FetcherSettings(
-        int minBytes, int partitionMaxBytes, int responseMaxBytes, int maxWaitMs, int maxBackoffMs, int timeoutMs) {
+        int minBytes,
+        int partitionMaxBytes,
+        int responseMaxBytes,
+        int maxWaitMs,
+        int maxBackoffMs,
+        int timeoutMs,
+        ReplicationThrottles.Side throttles) {
     private static final int FIRST_BACKOFF_MS = 5;
 
-    static FetcherSettings of(BrokerConfig config) {
+    static FetcherSettings of(BrokerConfig config, ReplicationThrottles throttles) {
         return new FetcherSettings(
                 config.get(Settings.REPLICA_FETCH_MIN_BYTES),
                 config.get(Settings.REPLICA_FETCH_MAX_BYTES),
                 config.get(Settings.REPLICA_FETCH_RESPONSE_MAX_BYTES),
                 config.get(Settings.REPLICA_FETCH_WAIT_MAX_MS),
                 config.get(Settings.REPLICA_FETCH_BACKOFF_MS),
-                config.get(Settings.REPLICA_SOCKET_TIMEOUT_MS));
+                config.get(Settings.REPLICA_SOCKET_TIMEOUT_MS),
+                throttles.follower());
     }
 
     /** Short at first: in a failover, a follower often hears of its new leader a moment before the leader does. */

@@ -1,9 +1,9 @@
 package dev.klamm.replication;
 
-import dev.klamm.config.BrokerConfig;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Endpoint;
+import dev.klamm.partition.BrokerContext;
 import dev.klamm.partition.LogPosition;
 import dev.klamm.partition.Partitions;
 import dev.klamm.partition.RoleListener;
@@ -39,15 +39,14 @@ public final class Fetchers implements RoleListener {
 
     public Fetchers(
             Loop loop,
-            BrokerConfig config,
-            BrokerIdentity self,
+            BrokerContext broker,
             Partitions partitions,
             Function<Endpoint, Peer> connect,
             Predicate<TopicPartition> share) {
         this.loop = loop;
-        this.self = self;
-        this.settings = FetcherSettings.of(config);
-        this.listener = config.interBrokerListenerName();
+        this.self = broker.self();
+        this.settings = FetcherSettings.of(broker.config(), broker.throttles());
+        this.listener = broker.config().interBrokerListenerName();
         this.partitions = partitions;
         this.connect = connect;
         this.share = share;

@@ -37,6 +37,9 @@ final class LeaderFetcher {
     /** A few failures are part of every change of leader. This many in a row are worth a line in the log. */
     private static final int FAILURES_BEFORE_WARNING = 10;
 
+    /** A throttled partition looks this often whether the rate was raised. */
+    private static final long LONGEST_PAUSE_MS = 500;
+
     private final int leaderId;
     private final Loop loop;
     private final BrokerIdentity self;
@@ -46,6 +49,9 @@ final class LeaderFetcher {
     private final SessionTracker session;
     private final Map<TopicPartition, Followed> followed = new HashMap<>();
     private final Set<Followed> backingOff = new LinkedHashSet<>();
+
+    /** Those that lack committed records, and so are not in sync. Only they can be throttled. */
+    private final Set<Followed> behind = new LinkedHashSet<>();
 
     private Peer peer;
     /** The fetch that is out. An answer to any other was given up on. */
@@ -93,6 +99,7 @@ final class LeaderFetcher {
         if (removed != null) {
             session.remove(removed);
             backingOff.remove(removed);
+            behind.remove(removed);
         }
     }
 
@@ -137,7 +144,7 @@ final class LeaderFetcher {
         if (inFlight != null) {
             dropConnection();
         }
-        long untilRetryMs = resumeThoseDue();
+        long untilRetryMs = Math.min(resumeThoseDue(), pauseThoseThrottled());
         if (session.isEmpty()) {
             if (!backingOff.isEmpty()) {
                 scheduleRound(untilRetryMs);
@@ -183,6 +190,35 @@ final class LeaderFetcher {
         return untilNextMs;
     }
 
+    /** Takes them out of the fetch while the rate is used up, and returns for how long. */
+    private long pauseThoseThrottled() {
+        long waitMs = behind.isEmpty() ? 0 : settings.throttles().throttle().waitMs(loop.nowMs());
+        if (waitMs == 0) {
+            return Long.MAX_VALUE;
+        }
+        long pauseMs = Math.min(waitMs, LONGEST_PAUSE_MS);
+        for (Followed partition : behind) {
+            if (settings.throttles().covers(partition.partition) && backingOff.add(partition)) {
+                partition.retryAtMs = loop.nowMs() + pauseMs;
+                session.remove(partition);
+            }
+        }
+        return pauseMs;
+    }
+
+    private void noteLag(Followed partition, long fetchOffset, FetchResponseData.PartitionData answer) {
+        if (partition.position.endOffset() < answer.highWatermark()) {
+            behind.add(partition);
+        } else {
+            behind.remove(partition);
+        }
+        if (fetchOffset < answer.highWatermark()
+                && answer.records() != null
+                && settings.throttles().covers(partition.partition)) {
+            settings.throttles().throttle().charge(answer.records().sizeInBytes(), loop.nowMs());
+        }
+    }
+
     private void onFailure(Throwable cause) {
         session.reset();
         scheduleRound(settings.backoffMs(failuresInARow));
@@ -219,20 +255,24 @@ final class LeaderFetcher {
     }
 
     private Future<?> apply(Followed partition, FetchResponseData.PartitionData answer) {
+        long fetchOffset = partition.position.endOffset();
         return interpret(partition, answer)
-                .compose(fetched -> partitions.onFetched(
-                        partition.partition, partition.leaderEpoch, partition.position.endOffset(), fetched))
+                .compose(fetched ->
+                        partitions.onFetched(partition.partition, partition.leaderEpoch, fetchOffset, fetched))
                 .andThen(outcome -> {
                     if (followed.get(partition.partition) != partition) {
                         return;
                     }
                     if (outcome.failed()) {
                         backOff(partition, outcome.cause());
-                    } else if (!outcome.result().equals(partition.position)) {
+                        return;
+                    }
+                    if (!outcome.result().equals(partition.position)) {
                         partition.failuresInARow = 0;
                         partition.position = outcome.result();
                         session.put(partition);
                     }
+                    noteLag(partition, fetchOffset, answer);
                 });
     }
 

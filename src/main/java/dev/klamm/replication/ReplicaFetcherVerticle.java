@@ -31,12 +31,7 @@ public final class ReplicaFetcherVerticle extends VerticleBase {
     public Future<?> start() {
         String clientId = "broker-" + broker.self().id() + "-fetcher";
         fetchers = new Fetchers(
-                BatchingLoop.current(),
-                broker.config(),
-                broker.self(),
-                partitions,
-                endpoint -> peers.open(context, endpoint, clientId),
-                share);
+                BatchingLoop.current(), broker, partitions, endpoint -> peers.open(context, endpoint, clientId), share);
         broker.roles().add(fetchers);
         return Future.succeededFuture();
     }

@@ -69,7 +69,8 @@ class ReferencePageTest {
         boolean hasChoices = setting.type().expected().contains("one of") || setting.type() instanceof ValueType.Choice;
         String meaning = setting.doc().replace("__consumer_offsets", "`__consumer_offsets`")
                 + (hasChoices ? " It must be " + setting.type().expected() + "." : "");
-        return "| `" + setting + "` | " + byDefault + " | "
+        String live = setting.scope() == Setting.Scope.READ_ONLY ? "" : " (live)";
+        return "| `" + setting + "`" + live + " | " + byDefault + " | "
                 + more.stream().map(cell -> cell + " | ").collect(joining()) + meaning + " |\n";
     }
 }

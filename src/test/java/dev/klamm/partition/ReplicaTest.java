@@ -299,6 +299,7 @@ class ReplicaTest {
                     null,
                     null,
                     new RoleListeners(),
+                    new ReplicationThrottles(config.live(), id),
                     Confirmer.UNAVAILABLE);
             replica = new Replica(log.result(), context, ticking -> {});
         }
@@ -332,6 +333,7 @@ class ReplicaTest {
                     PARTITION,
                     TOPIC_ID,
                     position.endOffset(),
+                    position.startOffset(),
                     replica.newestEpoch(),
                     position.lastBatchEpoch(),
                     1 << 20,
@@ -368,7 +370,7 @@ class ReplicaTest {
 
         List<String> visible() {
             var read = new Read(
-                    new Read.Reader(-1, -1, "", true, false, false), PARTITION, TOPIC_ID, 0, -1, -1, 1 << 20, this);
+                    new Read.Reader(-1, -1, "", true, false, false), PARTITION, TOPIC_ID, 0, -1, -1, -1, 1 << 20, this);
             List<String> values = new ArrayList<>();
             MemoryRecords.readableRecords(bytesOf(serve(read)))
                     .records()

@@ -169,7 +169,7 @@ final class SimulatedBroker {
             var context = new BrokerContext(config, self, metadata, this::ask, new RoleListeners());
             var shard = new Shard(context, process, disk, disk, session);
             partitions = new Partitions(List.of(shard), () -> process);
-            var fetchers = new Fetchers(process, config, self, partitions, dial, partition -> true);
+            var fetchers = new Fetchers(process, context, partitions, dial, partition -> true);
             context.roles().add(fetchers);
             context.roles().add(this);
             var orders = new ControllerOrders(process, context, partitions, session, fetchers::onLeaderAddresses);

@@ -89,7 +89,9 @@ public final class CreateTopicsHandler implements RequestHandler<CreateTopicsReq
     }
 
     private CreatableTopicResult created(TopicPlan plan, boolean validateOnly) {
-        List<CreatableTopicConfigs> configs = DescribedSetting.ofTopic(config, plan.configs()).stream()
+        List<CreatableTopicConfigs> configs = DescribedSetting.ofTopic(
+                        config.live().current(), plan.configs())
+                .stream()
                 .map(entry -> new CreatableTopicConfigs()
                         .setName(entry.setting().key())
                         .setValue(entry.value().orElse(null))

@@ -1,10 +1,8 @@
 package dev.klamm.api.admin;
 
-import dev.klamm.admin.TopicAdmin;
-import dev.klamm.config.BrokerConfig;
+import dev.klamm.admin.ConfigAdmin;
 import dev.klamm.config.DescribedSetting;
 import dev.klamm.config.Setting;
-import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
@@ -14,7 +12,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfigsResource;
 import org.apache.kafka.common.message.DescribeConfigsResponseData;
@@ -22,16 +19,11 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfi
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResult;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsSynonym;
 
-/** Answers DescribeConfigs for topics and for this broker. */
-public final class DescribeConfigsHandler
-        implements RequestHandler<DescribeConfigsRequestData, DescribeConfigsResponseData> {
-    private final BrokerConfig config;
-    private final BrokerIdentity identity;
-    private final TopicAdmin admin;
+/** Answers DescribeConfigs for topics, for this broker and its loggers, and for the defaults of all brokers. */
+final class DescribeConfigsHandler implements RequestHandler<DescribeConfigsRequestData, DescribeConfigsResponseData> {
+    private final ConfigAdmin admin;
 
-    public DescribeConfigsHandler(BrokerConfig config, BrokerIdentity identity, TopicAdmin admin) {
-        this.config = config;
-        this.identity = identity;
+    DescribeConfigsHandler(ConfigAdmin admin) {
         this.admin = admin;
     }
 
@@ -46,30 +38,11 @@ public final class DescribeConfigsHandler
         Set<String> seen = new HashSet<>();
         List<Future<DescribeConfigsResult>> results = request.resources().stream()
                 .filter(resource -> seen.add(resource.resourceType() + "/" + resource.resourceName()))
-                .map(resource -> settingsOf(resource)
+                .map(resource -> admin.describe(ConfigResources.of(resource.resourceType(), resource.resourceName()))
                         .map(settings -> described(resource, settings, request))
                         .otherwise(failure -> refused(resource, failure)))
                 .toList();
         return Future.all(results).map(all -> new DescribeConfigsResponseData().setResults(all.list()));
-    }
-
-    private Future<List<DescribedSetting>> settingsOf(DescribeConfigsResource resource) {
-        return switch (ConfigResource.Type.forId(resource.resourceType())) {
-            case TOPIC -> admin.describeConfigs(resource.resourceName());
-            case BROKER -> brokerSettings(resource.resourceName());
-            default -> Future.failedFuture(new InvalidRequestException("Only topics and brokers have settings here."));
-        };
-    }
-
-    /** The empty name asks for the values that were changed live for all brokers, and none can be. */
-    private Future<List<DescribedSetting>> brokerSettings(String name) {
-        if (name.isEmpty()) {
-            return Future.succeededFuture(List.of());
-        }
-        return name.equals(Integer.toString(identity.id()))
-                ? Future.succeededFuture(DescribedSetting.ofBroker(config, identity.id()))
-                : Future.failedFuture(new InvalidRequestException(
-                        "This is broker " + identity.id() + ". Ask broker " + name + " for its own settings."));
     }
 
     private static DescribeConfigsResult described(
@@ -89,7 +62,10 @@ public final class DescribeConfigsHandler
 
     private static DescribeConfigsResourceResult entry(DescribedSetting described, DescribeConfigsRequestData request) {
         Setting<?> setting = described.setting();
-        List<DescribedSetting.Layer> layers = request.includeSynonyms() ? described.layers() : List.of();
+        List<DescribedSetting.Layer> layers =
+                request.includeSynonyms() && described.level() != DescribedSetting.Level.LOGGER
+                        ? described.layers()
+                        : List.of();
         return new DescribeConfigsResourceResult()
                 .setName(setting.key())
                 .setValue(described.value().orElse(null))

@@ -3,11 +3,14 @@ package dev.klamm.api.admin;
 import java.util.Objects;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The failure of one item of a request, as its response carries it. */
-record Refusal(short code, String message) {
+record Refusal(short code, @Nullable String message) {
+    static final Refusal NONE = new Refusal(Errors.NONE.code(), null);
+
     private static final Logger LOG = LoggerFactory.getLogger(Refusal.class);
 
     /** A message may quote the client's text, and must still fit a string of the protocol. */

@@ -73,6 +73,7 @@ final class FetchCursor implements Read.Watcher {
                 partition,
                 key.topicId,
                 wanted.fetchOffset(),
+                wanted.logStartOffset(),
                 wanted.currentLeaderEpoch(),
                 wanted.lastFetchedEpoch(),
                 Math.min(maxBytes, maxBytes()),
@@ -106,6 +107,10 @@ final class FetchCursor implements Read.Watcher {
         sentStableOffset = result.lastStableOffset();
         sentLogStartOffset = result.logStartOffset();
         return news;
+    }
+
+    long nowMs() {
+        return session.loop().nowMs();
     }
 
     boolean isNewHighWatermark(long highWatermark) {

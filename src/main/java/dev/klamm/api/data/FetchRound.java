@@ -6,6 +6,7 @@ import dev.klamm.loop.Loop;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.network.SliceRecords;
 import dev.klamm.partition.Read;
+import dev.klamm.partition.Throttle;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
@@ -108,7 +109,7 @@ final class FetchRound {
         var data = new FetchResponseData();
         List<FetchCursor> served = new ArrayList<>();
         results.forEach((cursor, result) -> {
-            BaseRecords records = takeRecords(cursor, result.slice());
+            BaseRecords records = takeRecords(cursor, result.slice(), result.throttle());
             boolean hasRecords = records.sizeInBytes() > 0;
             if (cursor.noteSent(result) || full || hasRecords || result.isUrgent()) {
                 PartitionData partition = describe(cursor, result).setRecords(records);
@@ -129,7 +130,7 @@ final class FetchRound {
         response.complete(data);
     }
 
-    private BaseRecords takeRecords(FetchCursor cursor, @Nullable LogSlice slice) {
+    private BaseRecords takeRecords(FetchCursor cursor, @Nullable LogSlice slice, @Nullable Throttle throttle) {
         if (slice == null) {
             return MemoryRecords.EMPTY;
         }
@@ -137,12 +138,15 @@ final class FetchRound {
         if (sentBytes == 0) {
             room = Math.max(room, slice.firstBatchBytes()); // Or a large batch would stop the client for good.
         }
-        if (room < slice.firstBatchBytes()) {
+        if (room < slice.firstBatchBytes() || (throttle != null && throttle.waitMs(cursor.nowMs()) > 0)) {
             slice.release();
             return MemoryRecords.EMPTY;
         }
         int sizeBytes = (int) Math.min(room, slice.sizeBytes());
         sentBytes += sizeBytes;
+        if (throttle != null) {
+            throttle.charge(sizeBytes, cursor.nowMs());
+        }
         return new SliceRecords(slice, sizeBytes);
     }
 

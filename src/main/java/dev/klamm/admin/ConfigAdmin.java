@@ -1,0 +1,235 @@
+package dev.klamm.admin;
+
+import static dev.klamm.zookeeper.ZooKeeperException.Reason.BAD_VERSION;
+import static dev.klamm.zookeeper.ZooKeeperException.Reason.NODE_EXISTS;
+import static dev.klamm.zookeeper.ZooKeeperException.Reason.NO_NODE;
+import static dev.klamm.zookeeper.ZooKeeperException.Reason.TOO_LARGE;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.DescribedSetting;
+import dev.klamm.config.LiveConfig;
+import dev.klamm.config.LiveValues;
+import dev.klamm.config.TopicConfig;
+import dev.klamm.zookeeper.ConfigChangeZnode;
+import dev.klamm.zookeeper.ConfigWatcher;
+import dev.klamm.zookeeper.ConfigZnode;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.internals.Topic;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Describes and changes the settings of topics, brokers and loggers. A broker with the empty name stands for all
+ * brokers. A change is stored together with its announcement, and answered once it is in force on this broker; the
+ * others follow within moments. A refusal is one of Kafka's {@code ApiException}s, and changes nothing.
+ */
+public final class ConfigAdmin {
+    private static final Logger LOG = LoggerFactory.getLogger(ConfigAdmin.class);
+
+    /** Each attempt that fails has lost to one that succeeded. */
+    private static final int MAX_ATTEMPTS = 50;
+
+    /** The change is stored by then, so it is answered even if this broker is slow to apply it. */
+    private static final long APPLY_PATIENCE_MS = 5_000;
+
+    /** One entity's znode as it was read, and what else must hold when it is written. */
+    private record Entity(String type, String name, Optional<Znode> node, List<Write> conditions) {
+        Map<String, String> values() {
+            return StoredBrokerSettings.valuesIn(node);
+        }
+
+        boolean isTopic() {
+            return type.equals(Znodes.TOPIC_ENTITIES);
+        }
+    }
+
+    private final AdminLoop loop;
+    private final ZooKeeperClient zooKeeper;
+    private final TopicStore topics;
+    private final LiveConfig live;
+    private final String ownName;
+    private final int ownId;
+    private final ConfigWatcher watcher;
+    private final LogLevels logLevels = new LogLevels();
+
+    /** The client must belong to the context. */
+    public ConfigAdmin(
+            Context context, ZooKeeperClient zooKeeper, LiveConfig live, int brokerId, ConfigWatcher watcher) {
+        this.loop = new AdminLoop(context);
+        this.zooKeeper = zooKeeper;
+        this.topics = new TopicStore(context.owner(), zooKeeper);
+        this.live = live;
+        this.ownId = brokerId;
+        this.ownName = Integer.toString(brokerId);
+        this.watcher = watcher;
+    }
+
+    /** Only a broker itself knows its file, so no other can be described here. */
+    public Future<List<DescribedSetting>> describe(ConfigResource resource) {
+        return loop.run(() -> {
+            if (resource.type() == ConfigResource.Type.BROKER_LOGGER) {
+                requireThisBroker(resource);
+                return Future.succeededFuture(logLevels.describe());
+            }
+            if (resource.type() == ConfigResource.Type.BROKER && !resource.isDefault()) {
+                requireThisBroker(resource);
+                return Future.succeededFuture(DescribedSetting.ofBroker(live.current(), ownId));
+            }
+            if (resource.type() == ConfigResource.Type.TOPIC) {
+                Topic.validate(resource.name());
+            }
+            return read(resource)
+                    .map(entity -> entity.isTopic()
+                            ? DescribedSetting.ofTopic(live.current(), entity.values())
+                            : DescribedSetting.ofCluster(entity.values()));
+        });
+    }
+
+    /** Changes some settings and keeps the rest. The broker may be another one, or one that is down. */
+    public Future<Void> edit(ConfigResource resource, List<ConfigEdit> edits, boolean validateOnly) {
+        return loop.run(() -> {
+            if (edits.stream().map(ConfigEdit::key).distinct().count() < edits.size()) {
+                throw new InvalidRequestException("The request names a setting more than once.");
+            }
+            if (resource.type() == ConfigResource.Type.BROKER_LOGGER) {
+                requireThisBroker(resource);
+                logLevels.edit(edits, validateOnly);
+                return Future.succeededFuture();
+            }
+            return change(resource, entity -> edited(entity, edits), validateOnly, MAX_ATTEMPTS);
+        });
+    }
+
+    /** Makes these the only values that the resource has of its own. */
+    public Future<Void> replace(ConfigResource resource, Map<String, String> values, boolean validateOnly) {
+        return loop.run(() -> change(resource, entity -> values, validateOnly, MAX_ATTEMPTS));
+    }
+
+    /** Refuses a broker or a logger that is named, and is not this broker's. */
+    public void requireThisBroker(ConfigResource resource) {
+        if (!resource.name().equals(ownName)) {
+            throw new InvalidRequestException(
+                    "This is broker " + ownName + ". Ask broker " + resource.name() + " for its own settings.");
+        }
+    }
+
+    private Map<String, String> edited(Entity entity, List<ConfigEdit> edits) {
+        Map<String, String> values = new HashMap<>(entity.values());
+        edits.forEach(edit -> edit.applyTo(values, () -> inherited(entity)));
+        return values;
+    }
+
+    private List<DescribedSetting> inherited(Entity entity) {
+        BrokerConfig now = live.current();
+        return entity.isTopic()
+                ? DescribedSetting.ofTopic(now, Map.of())
+                : DescribedSetting.ofBroker(
+                        now.with(new LiveValues(now.liveValues().cluster(), Map.of())), ownId);
+    }
+
+    private Future<Void> change(
+            ConfigResource resource, Function<Entity, Map<String, String>> change, boolean validateOnly, int attempts) {
+        // Our member of the ensemble may not know of a new topic yet. A write, even an empty one, makes it catch up.
+        Future<?> caughtUp = zooKeeper.multi(List.of(Write.check(Znodes.CONFIG, Write.ANY_VERSION)));
+        return caughtUp.compose(done -> read(resource)).compose(entity -> {
+            Map<String, String> values = change.apply(entity);
+            if (entity.isTopic()) {
+                TopicConfig.validate(values);
+            } else {
+                live.check(entity.values(), values, resource.isDefault());
+            }
+            if (validateOnly) {
+                return Future.succeededFuture();
+            }
+            return zooKeeper.multi(writesOf(entity, values)).transform(stored -> {
+                if (stored.succeeded()) {
+                    LOG.info("Changed the settings of {}/{}.", entity.type(), entity.name());
+                    return watcher.catchUp()
+                            .timeout(APPLY_PATIENCE_MS, TimeUnit.MILLISECONDS)
+                            .otherwiseEmpty();
+                }
+                return isLostRace(stored.cause()) && attempts > 1
+                        ? change(resource, change, false, attempts - 1)
+                        : Future.failedFuture(explained(stored.cause()));
+            });
+        });
+    }
+
+    private Future<Entity> read(ConfigResource resource) {
+        return switch (resource.type()) {
+            case TOPIC -> readTopic(resource.name());
+            case BROKER -> readBroker(resource.isDefault() ? StoredBrokerSettings.ALL_BROKERS : idIn(resource));
+            case BROKER_LOGGER -> throw new InvalidRequestException("Change loggers with IncrementalAlterConfigs.");
+            default -> throw new InvalidRequestException("Only topics, brokers and loggers have settings here.");
+        };
+    }
+
+    private Future<Entity> readTopic(String name) {
+        if (name.isEmpty()) {
+            throw new InvalidRequestException("Name a topic. The defaults of topics are settings of brokers.");
+        }
+        if (!Topic.isValid(name)) {
+            throw TopicStore.unknown(name);
+        }
+        return topics.read(name).map(stored -> {
+            if (stored.topic().isEmpty() || stored.markedForDeletion()) {
+                throw TopicStore.unknown(name);
+            }
+            Write stillThere = Write.check(Znodes.topic(name), Write.ANY_VERSION);
+            return new Entity(Znodes.TOPIC_ENTITIES, name, stored.config(), List.of(stillThere));
+        });
+    }
+
+    private Future<Entity> readBroker(String name) {
+        return zooKeeper
+                .get(StoredBrokerSettings.pathOf(name))
+                .map(node -> new Entity(Znodes.BROKER_ENTITIES, name, node, List.of()));
+    }
+
+    private static String idIn(ConfigResource broker) {
+        if (!broker.name().matches("0|[1-9][0-9]{0,9}")) {
+            throw new InvalidRequestException("A broker's id is a whole number, and '" + broker.name() + "' is none.");
+        }
+        return broker.name();
+    }
+
+    private static List<Write> writesOf(Entity entity, Map<String, String> values) {
+        String path = Znodes.config(entity.type(), entity.name());
+        byte[] data = new ConfigZnode(values).toBytes();
+        List<Write> writes = new ArrayList<>(entity.conditions());
+        writes.add(
+                entity.node().map(node -> Write.set(path, data, node.version())).orElse(Write.create(path, data)));
+        writes.add(Write.createSequential(
+                Znodes.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(entity.type(), entity.name()).toBytes()));
+        return writes;
+    }
+
+    private static boolean isLostRace(Throwable failure) {
+        return Stream.of(BAD_VERSION, NODE_EXISTS, NO_NODE).anyMatch(reason -> ZooKeeperException.is(failure, reason));
+    }
+
+    private static Throwable explained(Throwable failure) {
+        if (ZooKeeperException.is(failure, TOO_LARGE)) {
+            return new InvalidConfigurationException("The values are too large for ZooKeeper. Shorten them.");
+        }
+        return isLostRace(failure) ? new TimeoutException("Others keep changing these settings. Try again.") : failure;
+    }
+}

@@ -1,0 +1,37 @@
+package dev.klamm.admin;
+
+import dev.klamm.config.LiveConfig;
+import dev.klamm.config.LiveValues;
+import dev.klamm.zookeeper.ConfigZnode;
+import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The broker settings under {@code /config/brokers}. */
+public final class StoredBrokerSettings {
+    static final String ALL_BROKERS = "<default>";
+
+    private StoredBrokerSettings() {}
+
+    /** Reads those that concern this broker, and puts them in force. To be called on the client's loop. */
+    public static Future<Void> load(ZooKeeperClient zooKeeper, LiveConfig live, int brokerId) {
+        return zooKeeper
+                .getAll(List.of(pathOf(ALL_BROKERS), pathOf(Integer.toString(brokerId))))
+                .map(nodes -> {
+                    live.apply(new LiveValues(valuesIn(nodes.get(0)), valuesIn(nodes.get(1))));
+                    return null;
+                });
+    }
+
+    static String pathOf(String entityName) {
+        return Znodes.config(Znodes.BROKER_ENTITIES, entityName);
+    }
+
+    static Map<String, String> valuesIn(Optional<Znode> node) {
+        return node.map(found -> ConfigZnode.parse(found.data()).config()).orElse(Map.of());
+    }
+}

@@ -1,0 +1,27 @@
+package dev.klamm.api.admin;
+
+import dev.klamm.admin.ConfigAdmin;
+import dev.klamm.admin.TopicAdmin;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.partition.LogDirs;
+import dev.klamm.partition.Partitions;
+import java.util.List;
+
+/** The handlers for settings, for more partitions, and for what lies on a broker's disks. */
+public final class AdminHandlers {
+    private AdminHandlers() {}
+
+    public static List<RequestHandler<?, ?>> ofCluster(TopicAdmin topics, ConfigAdmin configs, MetadataCache metadata) {
+        return List.of(
+                new CreatePartitionsHandler(topics),
+                new DescribeConfigsHandler(configs),
+                new AlterConfigsHandler(configs),
+                new IncrementalAlterConfigsHandler(configs),
+                new ListConfigResourcesHandler(metadata));
+    }
+
+    public static List<RequestHandler<?, ?>> ofDisks(Partitions partitions, LogDirs logDirs) {
+        return List.of(new DeleteRecordsHandler(partitions, logDirs), new DescribeLogDirsHandler(logDirs));
+    }
+}

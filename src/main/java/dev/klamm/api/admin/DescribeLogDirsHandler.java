@@ -1,0 +1,75 @@
+package dev.klamm.api.admin;
+
+import dev.klamm.log.DirectoryStatus;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.partition.LogDirs;
+import dev.klamm.protocol.AdminApis;
+import dev.klamm.protocol.Api;
+import io.vertx.core.Future;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.DescribeLogDirsRequestData;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDirsPartition;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDirsResult;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDirsTopic;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Answers DescribeLogDirs for this broker. */
+final class DescribeLogDirsHandler implements RequestHandler<DescribeLogDirsRequestData, DescribeLogDirsResponseData> {
+    private final LogDirs logDirs;
+
+    DescribeLogDirsHandler(LogDirs logDirs) {
+        this.logDirs = logDirs;
+    }
+
+    @Override
+    public Api<DescribeLogDirsRequestData, DescribeLogDirsResponseData> api() {
+        return AdminApis.DESCRIBE_LOG_DIRS;
+    }
+
+    @Override
+    public Future<DescribeLogDirsResponseData> handle(DescribeLogDirsRequestData request, RequestContext context) {
+        Predicate<TopicPartition> wanted = request.topics() == null ? partition -> true : namedIn(request)::contains;
+        return logDirs.describe()
+                .map(directories -> new DescribeLogDirsResponseData()
+                        .setResults(directories.stream()
+                                .map(directory -> resultOf(directory, wanted))
+                                .toList()));
+    }
+
+    private static Set<TopicPartition> namedIn(DescribeLogDirsRequestData request) {
+        Set<TopicPartition> named = new HashSet<>();
+        request.topics()
+                .forEach(topic ->
+                        topic.partitions().forEach(index -> named.add(new TopicPartition(topic.topic(), index))));
+        return named;
+    }
+
+    private static DescribeLogDirsResult resultOf(DirectoryStatus directory, Predicate<TopicPartition> wanted) {
+        Map<String, DescribeLogDirsTopic> topics = new TreeMap<>();
+        for (DirectoryStatus.Folder folder : directory.folders()) {
+            if (wanted.test(folder.partition())) {
+                topics.computeIfAbsent(folder.partition().topic(), name -> new DescribeLogDirsTopic().setName(name))
+                        .partitions()
+                        .add(new DescribeLogDirsPartition()
+                                .setPartitionIndex(folder.partition().partition())
+                                .setPartitionSize(folder.sizeBytes())
+                                .setOffsetLag(folder.offsetLag())
+                                .setIsFutureKey(folder.future()));
+            }
+        }
+        return new DescribeLogDirsResult()
+                .setLogDir(directory.path().toString())
+                .setErrorCode((directory.online() ? Errors.NONE : Errors.KAFKA_STORAGE_ERROR).code())
+                .setTotalBytes(directory.totalBytes())
+                .setUsableBytes(directory.usableBytes())
+                .setTopics(List.copyOf(topics.values()));
+    }
+}

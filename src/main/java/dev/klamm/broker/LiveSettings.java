@@ -1,0 +1,78 @@
+package dev.klamm.broker;
+
+import dev.klamm.admin.ConfigAdmin;
+import dev.klamm.admin.StoredBrokerSettings;
+import dev.klamm.config.StartupException;
+import dev.klamm.partition.ControllerOrders;
+import dev.klamm.zookeeper.ConfigWatcher;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.Set;
+
+/** Keeps the settings under {@code /config} in force on this broker. */
+final class LiveSettings {
+    private final Foundation base;
+    private final ZooKeeperClient zooKeeper;
+    private final ConfigWatcher watcher;
+
+    private LiveSettings(Foundation base) {
+        this.base = base;
+        this.zooKeeper = base.zooKeeper(base.context());
+        this.watcher = new ConfigWatcher(base.context(), base.zooKeeper(base.context()));
+    }
+
+    /** Blocks. It comes before any replica has a role, since a stored default may keep records that the file would not. */
+    static LiveSettings load(Foundation base) {
+        var settings = new LiveSettings(base);
+        Promise<Void> loaded = Promise.promise();
+        base.context().runOnContext(ignored -> settings.loadBrokerSettings().onComplete(loaded));
+        Blocking.await(loaded.future()
+                .recover(failure -> Future.failedFuture(new StartupException(
+                        "The settings under /config/brokers in ZooKeeper cannot be read: " + failure.getMessage(),
+                        "Check that ZooKeeper is up, and mend or delete a znode there that is not valid JSON.",
+                        failure))));
+        return settings;
+    }
+
+    ConfigWatcher watcher() {
+        return watcher;
+    }
+
+    ConfigAdmin admin() {
+        return new ConfigAdmin(
+                base.context(), zooKeeper, base.config().live(), base.identity().id(), watcher);
+    }
+
+    /** Does not wait: the replicas take no orders until the broker is registered. The watcher logs what fails. */
+    void applyTo(ControllerOrders orders) {
+        watcher.follow(Znodes.TOPIC_ENTITIES, new ConfigWatcher.Follower() {
+            @Override
+            public Future<?> reread(Set<String> topics) {
+                return orders.refreshConfigs(topics);
+            }
+
+            @Override
+            public Future<?> rereadAll() {
+                return orders.refreshAllConfigs();
+            }
+        });
+        watcher.follow(Znodes.BROKER_ENTITIES, new ConfigWatcher.Follower() {
+            @Override
+            public Future<?> reread(Set<String> brokers) {
+                return rereadAll();
+            }
+
+            @Override
+            public Future<?> rereadAll() {
+                return loadBrokerSettings().compose(loaded -> orders.onBrokerConfigChanged());
+            }
+        });
+    }
+
+    private Future<Void> loadBrokerSettings() {
+        return StoredBrokerSettings.load(
+                zooKeeper, base.config().live(), base.identity().id());
+    }
+}

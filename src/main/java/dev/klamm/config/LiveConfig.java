@@ -1,0 +1,165 @@
+package dev.klamm.config;
+
+import static dev.klamm.config.Assignment.quote;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The settings of one broker as they are now. Whoever uses a setting that may change live reads it here each time, or
+ * subscribes. Any thread may read, at the cost of a map lookup; one thread applies changes.
+ */
+public final class LiveConfig {
+    private static final Logger LOG = LoggerFactory.getLogger(LiveConfig.class);
+
+    private final List<Consumer<BrokerConfig>> listeners = new CopyOnWriteArrayList<>();
+    private LiveValues stored = LiveValues.NONE;
+    private volatile BrokerConfig current;
+
+    LiveConfig(BrokerConfig atStart) {
+        current = atStart;
+    }
+
+    public BrokerConfig current() {
+        return current;
+    }
+
+    public <T> T get(Setting<T> setting) {
+        return current.get(setting);
+    }
+
+    /** Calls the listener after each change, on the thread that applied it. Returns what stops that. */
+    public Runnable subscribe(Consumer<BrokerConfig> listener) {
+        listeners.add(listener);
+        return () -> listeners.remove(listener);
+    }
+
+    /** Puts what is stored in force. Kafka or another version may have stored it, so a value that we refuse is skipped. */
+    public void apply(LiveValues values) {
+        if (values.equals(stored)) {
+            return;
+        }
+        stored = values;
+        current = current.with(usable(values));
+        LOG.info(
+                "Settings changed live: {} for all brokers, {} for this one.",
+                shown(current.liveValues().cluster()),
+                shown(current.liveValues().broker()));
+        listeners.forEach(listener -> listener.accept(current));
+    }
+
+    /**
+     * Checks a change before it is stored. Values that stay as they are pass unchecked, so that one which was inherited
+     * from Kafka does not stand in the way of all others.
+     *
+     * @throws InvalidRequestException with the cause and the mend
+     */
+    public void check(Map<String, String> before, Map<String, String> after, boolean forAllBrokers) {
+        Map<String, String> usable =
+                new HashMap<>(usable(new LiveValues(Map.of(), before)).broker());
+        usable.keySet().retainAll(after.keySet());
+        after.forEach((key, value) -> {
+            if (!value.equals(before.get(key))) {
+                requireChangeable(key, forAllBrokers);
+                if (value.isBlank()
+                        && Settings.named(key).orElseThrow().defaultValue().isEmpty()) {
+                    throw new InvalidRequestException(key + " needs a value. To take one back, delete it.");
+                }
+                usable.put(key, value);
+            }
+        });
+        try {
+            current.with(
+                    forAllBrokers
+                            ? new LiveValues(usable, Map.of())
+                            : new LiveValues(current.liveValues().cluster(), usable));
+        } catch (StartupException invalid) {
+            throw new InvalidRequestException(
+                    String.valueOf(invalid.getMessage()).replace('\n', ' '));
+        }
+    }
+
+    private static void requireChangeable(String key, boolean forAllBrokers) {
+        Setting<?> setting = Settings.named(key).orElseThrow(() -> foreign(key));
+        if (setting.scope() == Setting.Scope.READ_ONLY) {
+            throw fixed(key, "Set it in the broker's file and restart.");
+        }
+        if (setting.scope() == Setting.Scope.PER_BROKER && forAllBrokers) {
+            throw new InvalidRequestException(key + " cannot be set for all brokers at once. Name one broker.");
+        }
+    }
+
+    private static InvalidRequestException foreign(String key) {
+        if (KafkaKeys.named(key).isPresent()) {
+            return fixed(key, "It has no effect in Klamm.");
+        }
+        String hint = TopicSettings.named(key)
+                .flatMap(setting -> setting.synonyms().stream().findFirst())
+                .map(synonym -> synonym.setting().key())
+                .or(() -> Spelling.nearest(
+                        key, Settings.all().stream().map(Setting::key).toList()))
+                .map(meant -> " Did you mean " + meant + "?")
+                .orElse("");
+        return new InvalidRequestException(quote(key) + " is not a setting of brokers." + hint);
+    }
+
+    private static InvalidRequestException fixed(String key, String mend) {
+        return new InvalidRequestException("Cannot update these configs dynamically: " + key + ". " + mend);
+    }
+
+    /** Leaves out the values that a broker cannot take, alone or with the others. */
+    private LiveValues usable(LiveValues values) {
+        LiveValues kept = values;
+        for (Assignment given : values.assignments()) {
+            boolean fixed = Settings.named(given.key()).orElseThrow().scope() == Setting.Scope.READ_ONLY;
+            kept = fixed ? skip(kept, given, "it cannot change while the broker runs") : kept;
+        }
+        while (!fits(kept)) {
+            LiveValues failing = kept;
+            List<Assignment> suspects = failing.assignments();
+            Assignment culprit = suspects.stream()
+                    .filter(given -> fits(failing.without(given)))
+                    .findFirst()
+                    .or(() ->
+                            suspects.stream().filter(given -> !fitsAlone(given)).findFirst())
+                    .orElse(suspects.get(0));
+            kept = skip(failing, culprit, "it is not valid");
+        }
+        return kept;
+    }
+
+    private boolean fitsAlone(Assignment given) {
+        return fits(new LiveValues(Map.of(), Map.of(given.key(), given.value())));
+    }
+
+    private boolean fits(LiveValues values) {
+        try {
+            current.with(values);
+            return true;
+        } catch (StartupException invalid) {
+            return false;
+        }
+    }
+
+    private static LiveValues skip(LiveValues values, Assignment given, String reason) {
+        LOG.warn("The stored value of {} ({}) has no effect: {}.", given.key(), given.origin(), reason);
+        return values.without(given);
+    }
+
+    private static List<String> shown(Map<String, String> values) {
+        List<String> shown = new ArrayList<>();
+        new TreeMap<>(values)
+                .forEach((key, value) -> shown.add(Settings.named(key)
+                        .map(setting -> setting.sensitive() ? key : key + "=" + quote(value))
+                        .orElse(quote(key) + " (no effect)")));
+        return shown;
+    }
+}

@@ -1,0 +1,37 @@
+package dev.klamm.config;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The values that are kept in ZooKeeper: those for all brokers, and those for one, which win. */
+public record LiveValues(Map<String, String> cluster, Map<String, String> broker) {
+    public static final LiveValues NONE = new LiveValues(Map.of(), Map.of());
+
+    public LiveValues {
+        cluster = Map.copyOf(cluster);
+        broker = Map.copyOf(broker);
+    }
+
+    /** Those that have a value for {@link Settings}, weakest first. */
+    List<Assignment> assignments() {
+        List<Assignment> all = new ArrayList<>();
+        new TreeMap<>(cluster)
+                .forEach((key, value) ->
+                        all.add(new Assignment(key, value, Source.LIVE_CLUSTER, "set for all brokers")));
+        new TreeMap<>(broker)
+                .forEach(
+                        (key, value) -> all.add(new Assignment(key, value, Source.LIVE_BROKER, "set for this broker")));
+        all.removeIf(given -> Settings.named(given.key()).isEmpty());
+        return all;
+    }
+
+    LiveValues without(Assignment unwanted) {
+        boolean ofCluster = unwanted.source() == Source.LIVE_CLUSTER;
+        Map<String, String> rest = new HashMap<>(ofCluster ? cluster : broker);
+        rest.remove(unwanted.key());
+        return ofCluster ? new LiveValues(rest, broker) : new LiveValues(cluster, rest);
+    }
+}

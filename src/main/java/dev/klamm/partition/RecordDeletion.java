@@ -1,0 +1,90 @@
+package dev.klamm.partition;
+
+import dev.klamm.log.Log;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.metadata.TopicInfo;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.OffsetOutOfRangeException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Moves a leader's start offset up, and waits until the followers that are alive have done the same. */
+final class RecordDeletion {
+    /** Stands for the high watermark. */
+    private static final long ALL_COMMITTED = -1;
+
+    /** Deletions are rare, so they look by themselves instead of adding to the cost of every fetch. */
+    private static final long LOOK_EVERY_MS = 20;
+
+    private final Replica replica;
+    private final ShardContext context;
+    private final long deadlineMs;
+    private final Promise<Long> lowWatermark = Promise.promise();
+
+    private RecordDeletion(Replica replica, ShardContext context, long timeoutMs) {
+        this.replica = replica;
+        this.context = context;
+        this.deadlineMs = context.loop().nowMs() + timeoutMs;
+    }
+
+    /** Gives the lowest start offset among the live replicas. */
+    static Future<Long> run(Replica replica, ShardContext context, long offset, long timeoutMs) {
+        var deletion = new RecordDeletion(replica, context, timeoutMs);
+        return replica.queue()
+                .exclusively(() -> Future.succeededFuture(deletion.advance(offset)))
+                .compose(start -> {
+                    deletion.awaitFollowers(start);
+                    return deletion.lowWatermark.future();
+                });
+    }
+
+    private long advance(long offset) {
+        Log log = replica.log();
+        if (TopicInfo.isInternal(log.partition().topic())) {
+            throw new InvalidTopicException("The records of an internal topic cannot be deleted.");
+        }
+        replica.requireLeadership(-1);
+        if (!log.config().deletes()) {
+            throw new PolicyViolationException("The topic's cleanup.policy does not include delete.");
+        }
+        long start = offset == ALL_COMMITTED ? log.highWatermark() : offset;
+        if (start < 0 || start > log.highWatermark()) {
+            throw new OffsetOutOfRangeException("The offset must be from 0 to " + log.highWatermark() + ".");
+        }
+        log.advanceStartOffset(start);
+        replica.reader().wakeConsumers();
+        replica.reader().wakeFollowers();
+        return start;
+    }
+
+    private void awaitFollowers(long start) {
+        Leadership leadership = replica.leadership();
+        if (leadership == null) {
+            lowWatermark.fail(Errors.NOT_LEADER_OR_FOLLOWER.exception());
+            return;
+        }
+        long lowest = leadership.followers().stream()
+                .filter(follower -> isAlive(follower.id()))
+                .mapToLong(FollowerProgress::startOffset)
+                .reduce(replica.log().startOffset(), Math::min);
+        if (lowest >= start) {
+            lowWatermark.complete(lowest);
+        } else if (context.loop().nowMs() >= deadlineMs) {
+            lowWatermark.fail(Errors.REQUEST_TIMED_OUT.exception());
+        } else {
+            context.loop().schedule(LOOK_EVERY_MS, () -> awaitFollowers(start));
+        }
+    }
+
+    private boolean isAlive(int brokerId) {
+        ClusterImage image = context.metadata().image();
+        TopicPartition partition = replica.log().partition();
+        PartitionInfo known = image.partition(partition.topic(), partition.partition());
+        return image.broker(brokerId) != null
+                && (known == null || !known.offlineReplicas().contains(brokerId));
+    }
+}

@@ -1,0 +1,246 @@
+package dev.klamm.zookeeper;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells this broker's parts which entities under {@code /config} they have to read again. It follows the notes under
+ * {@code /config/changes} and removes the old ones. Its state belongs to one event loop; any thread may call it.
+ */
+public final class ConfigWatcher {
+    /**
+     * Keeps the entities of one type up to date. Calls come on the watcher's loop, one at a time, and may complete on any
+     * thread. A call that fails for want of ZooKeeper is repeated.
+     */
+    public interface Follower {
+        /** The names are as in the paths, such as {@code <default>} or {@code alice/clients/app}. */
+        Future<?> reread(Set<String> entityNames);
+
+        /** Comes first, and whenever notes may have been missed. */
+        Future<?> rereadAll();
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
+
+    /** As in Kafka. It is far longer than a session, so only a broker that lost its session can miss a note. */
+    private static final Duration NOTE_LIFETIME = Duration.ofMinutes(15);
+
+    private static final long RETRY_MS = 500;
+    private static final int REMOVALS_AT_ONCE = 500;
+
+    private final Context context;
+    private final ZooKeeperClient zooKeeper;
+    private final Duration noteLifetime;
+    private final List<Subscription> subscriptions = new ArrayList<>();
+    private final Rounds listings = new Rounds(this::list);
+
+    /** When each note was first seen. Ages count from then, so that no two clocks have to agree. */
+    private final Map<String, Long> seenAtNanos = new LinkedHashMap<>();
+
+    private boolean listedInThisSession;
+    private boolean stopped;
+
+    /** The client must belong to the context. */
+    public ConfigWatcher(Context context, ZooKeeperClient zooKeeper) {
+        this(context, zooKeeper, NOTE_LIFETIME);
+    }
+
+    ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Duration noteLifetime) {
+        this.context = context;
+        this.zooKeeper = zooKeeper;
+        this.noteLifetime = noteLifetime;
+    }
+
+    /** Completes once the follower has read everything for the first time. */
+    public Future<Void> follow(String entityType, Follower follower) {
+        return onOwnLoop(() -> {
+            if (subscriptions.isEmpty()) {
+                start();
+            }
+            var subscription = new Subscription(entityType, follower);
+            subscriptions.add(subscription);
+            return listings.request().compose(listed -> subscription.rounds.latest());
+        });
+    }
+
+    /** Completes once every change that this broker stored before the call is in force here. */
+    public Future<Void> catchUp() {
+        return onOwnLoop(() -> listings.request()
+                .compose(listed -> Future.join(subscriptions.stream()
+                                .map(subscription -> subscription.rounds.latest())
+                                .toList())
+                        .otherwiseEmpty())
+                .mapEmpty());
+    }
+
+    /** Afterwards no follower is called. */
+    public Future<Void> stop() {
+        return onOwnLoop(() -> {
+            stopped = true;
+            zooKeeper.close();
+            return Future.succeededFuture();
+        });
+    }
+
+    private void start() {
+        zooKeeper.onSession(event -> listedInThisSession &= event != SessionEvent.EXPIRED);
+        zooKeeper.watch(Znodes.CONFIG_CHANGES, listings::request);
+        context.owner().setPeriodic(Math.max(1, noteLifetime.toMillis() / 15), timer -> removeOldNotes());
+    }
+
+    private Future<?> list() {
+        return zooKeeper.children(Znodes.CONFIG_CHANGES).compose(names -> {
+            List<String> unread = listedInThisSession
+                    ? names.stream()
+                            .filter(name -> !seenAtNanos.containsKey(name))
+                            .map(ConfigWatcher::pathOf)
+                            .toList()
+                    : List.of();
+            if (!listedInThisSession) {
+                listedInThisSession = true;
+                subscriptions.forEach(Subscription::markAll);
+            }
+            return zooKeeper.getAll(unread).map(notes -> {
+                notes.forEach(this::onNote);
+                seenAtNanos.keySet().retainAll(new HashSet<>(names));
+                names.forEach(name -> seenAtNanos.putIfAbsent(name, System.nanoTime()));
+                subscriptions.forEach(Subscription::startIfMarked);
+                return names;
+            });
+        });
+    }
+
+    /** A note that is gone or garbled might have been about anything. */
+    private void onNote(Optional<Znode> note) {
+        try {
+            ConfigChangeZnode change =
+                    ConfigChangeZnode.parse(note.map(Znode::data).orElse(new byte[0]));
+            subscriptions.forEach(subscription -> subscription.mark(change));
+        } catch (IllegalArgumentException unreadable) {
+            subscriptions.forEach(Subscription::markAll);
+        }
+    }
+
+    /** Every broker does this. Where another is quicker, our attempt fails, and the watch shows what is left. */
+    private void removeOldNotes() {
+        List<Write> removals = seenAtNanos.entrySet().stream()
+                .filter(note -> System.nanoTime() - note.getValue() >= noteLifetime.toNanos())
+                .map(note -> Write.delete(pathOf(note.getKey()), Write.ANY_VERSION))
+                .toList();
+        for (int from = 0; from < removals.size() && !stopped; from += REMOVALS_AT_ONCE) {
+            zooKeeper
+                    .multi(removals.subList(from, Math.min(removals.size(), from + REMOVALS_AT_ONCE)))
+                    .onFailure(failure -> LOG.debug("Old notes of changes stay for now: {}", failure.getMessage()));
+        }
+    }
+
+    private static String pathOf(String note) {
+        return Znodes.CONFIG_CHANGES + "/" + note;
+    }
+
+    private Future<Void> onOwnLoop(Supplier<Future<Void>> work) {
+        Promise<Void> outcome = Promise.promise();
+        context.runOnContext(ignored -> work.get().onComplete(outcome));
+        Context caller = Vertx.currentContext();
+        return Future.fromCompletionStage(outcome.future().toCompletionStage(), caller == null ? context : caller);
+    }
+
+    /** What one follower has yet to read. A slow follower holds up no other. */
+    private final class Subscription {
+        private final String entityType;
+        private final Follower follower;
+        private final Rounds rounds = new Rounds(this::reread);
+        private Set<String> names = new HashSet<>();
+        private boolean all = true;
+
+        Subscription(String entityType, Follower follower) {
+            this.entityType = entityType;
+            this.follower = follower;
+        }
+
+        void mark(ConfigChangeZnode change) {
+            if (change.entityType().equals(entityType)) {
+                names.add(change.entityName());
+            }
+        }
+
+        void markAll() {
+            all = true;
+        }
+
+        void startIfMarked() {
+            if (all || !names.isEmpty()) {
+                rounds.request();
+            }
+        }
+
+        private Future<?> reread() {
+            Set<String> due = names;
+            boolean allDue = all;
+            names = new HashSet<>();
+            all = false;
+            Future<?> read = allDue ? follower.rereadAll() : follower.reread(due);
+            return Future.fromCompletionStage(read.toCompletionStage(), context).andThen(outcome -> {
+                if (outcome.failed() && ZooKeeperException.isTransient(outcome.cause())) {
+                    names.addAll(due);
+                    all |= allDue;
+                }
+            });
+        }
+    }
+
+    /** Runs work one round at a time. All requests that come during a round share the next. */
+    private final class Rounds {
+        private final Supplier<Future<?>> work;
+        private Future<Void> latest = Future.succeededFuture();
+        private boolean nextIsWaiting;
+
+        Rounds(Supplier<Future<?>> work) {
+            this.work = work;
+        }
+
+        Future<Void> latest() {
+            return latest;
+        }
+
+        /** Completes with a round that starts after this call. */
+        Future<Void> request() {
+            if (!nextIsWaiting) {
+                nextIsWaiting = true;
+                latest = latest.transform(previous -> {
+                    nextIsWaiting = false;
+                    return untilDone();
+                });
+            }
+            return latest;
+        }
+
+        private Future<Void> untilDone() {
+            if (stopped) {
+                return Future.succeededFuture();
+            }
+            return Future.succeededFuture()
+                    .compose(begun -> work.get().<Void>mapEmpty())
+                    .recover(failure -> {
+                        if (ZooKeeperException.isTransient(failure)) {
+                            return context.owner().timer(RETRY_MS).compose(waited -> untilDone());
+                        }
+                        LOG.error("A change under {} is not in force: {}", Znodes.CONFIG, failure.toString());
+                        return Future.failedFuture(failure);
+                    });
+        }
+    }
+}
