@@ -40,7 +40,8 @@ public final class Bench implements Callable<Integer> {
             names = "--workloads",
             split = ",",
             paramLabel = "NAME",
-            description = "Any of ${COMPLETION-CANDIDATES}, in either case. Default: all but STEADY.")
+            description =
+                    "Any of ${COMPLETION-CANDIDATES}, in either case. Default: all but GROWTH, LONG_LOG, ENDURANCE and STEADY, which measure Klamm alone.")
     private List<Workload> workloads = new ArrayList<>();
 
     @Option(
@@ -59,6 +60,9 @@ public final class Bench implements Callable<Integer> {
 
     @Option(names = "--steady", paramLabel = "SECONDS", description = "The length of STEADY. Default: 600.")
     private double steadySeconds = 600;
+
+    @Option(names = "--endurance", paramLabel = "SECONDS", description = "The length of ENDURANCE. Default: 1200.")
+    private double enduranceSeconds = 1200;
 
     @Option(
             names = "--jvm",
@@ -100,7 +104,8 @@ public final class Bench implements Callable<Integer> {
     }
 
     private Plan plan() {
-        Set<Workload> usual = EnumSet.complementOf(EnumSet.of(Workload.STEADY));
+        Set<Workload> usual = EnumSet.complementOf(
+                EnumSet.of(Workload.GROWTH, Workload.LONG_LOG, Workload.ENDURANCE, Workload.STEADY));
         if (quick) {
             usual.removeAll(Set.of(Workload.COLD, Workload.KILL, Workload.FREEZE, Workload.ROLLING));
         }
@@ -110,6 +115,7 @@ public final class Bench implements Callable<Integer> {
                 seconds(requireNonNullElse(roundSeconds, quick ? 0.7 : 2)),
                 seconds(requireNonNullElse(warmUpSeconds, quick ? 4.0 : 40)),
                 seconds(steadySeconds),
+                seconds(enduranceSeconds),
                 !jvmFlags.isEmpty());
     }
 

@@ -77,6 +77,8 @@ public final class Cluster implements AutoCloseable {
         CuratorFramework client = CuratorFrameworkFactory.builder()
                 .connectString(addresses(zooKeeperPorts.stream()))
                 .ensembleTracker(false)
+                .sessionTimeoutMs(4000) // A frozen member is given up after two thirds of this.
+                .connectionTimeoutMs(4000)
                 .retryPolicy(new RetryNTimes(60, 500))
                 .build();
         client.start();

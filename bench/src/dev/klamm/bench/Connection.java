@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
+import java.util.List;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
@@ -56,8 +57,12 @@ final class Connection implements AutoCloseable {
     }
 
     PartitionProduceResponse receiveProduced() throws IOException {
+        return receiveAllProduced().get(0);
+    }
+
+    List<PartitionProduceResponse> receiveAllProduced() throws IOException {
         ProduceResponseData response = new ProduceResponseData(receive(), Frames.PRODUCE_VERSION);
-        return response.responses().iterator().next().partitionResponses().get(0);
+        return response.responses().iterator().next().partitionResponses();
     }
 
     MemoryRecords receiveFetched() throws IOException {

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
@@ -51,6 +52,16 @@ final class Frames {
                 new PartitionProduceData().setIndex(partition).setRecords(batch);
         request.topicData().add(new TopicProduceData().setName(topic).setPartitionData(List.of(data)));
         return frame(correlationId, request, PRODUCE_VERSION);
+    }
+
+    static ByteBuffer produceToAll(String topic, int partitions, MemoryRecords batch) {
+        ProduceRequestData request =
+                new ProduceRequestData().setAcks(ACKS_LEADER).setTimeoutMs(TIMEOUT_MS);
+        List<PartitionProduceData> data = IntStream.range(0, partitions)
+                .mapToObj(index -> new PartitionProduceData().setIndex(index).setRecords(batch))
+                .toList();
+        request.topicData().add(new TopicProduceData().setName(topic).setPartitionData(data));
+        return frame(0, request, PRODUCE_VERSION);
     }
 
     /** A fetch that waits for its first byte. */

@@ -15,6 +15,13 @@ import org.apache.kafka.common.Uuid;
  * Apache Kafka with the JVM flags of its start scripts: 3.x beside one ZooKeeper, 4.x with a controller in each broker.
  */
 record Kafka(KafkaRelease release) implements Product {
+    /** As in the server.properties that Kafka ships for a single broker. */
+    private static final List<String> ONE_REPLICA = List.of(
+            "offsets.topic.replication.factor=1",
+            "transaction.state.log.replication.factor=1",
+            "transaction.state.log.min.isr=1",
+            "group.initial.rebalance.delay.ms=0");
+
     @Override
     public String name() {
         return "Kafka " + release.version();
@@ -46,6 +53,7 @@ record Kafka(KafkaRelease release) implements Product {
                     directory,
                     id,
                     port,
+                    brokers,
                     "broker.id=" + id,
                     "listeners=PLAINTEXT://127.0.0.1:" + port,
                     "zookeeper.connect=127.0.0.1:" + zooKeeperPort));
@@ -66,6 +74,7 @@ record Kafka(KafkaRelease release) implements Product {
                     directory,
                     id,
                     port,
+                    brokers,
                     "node.id=" + id,
                     "process.roles=broker,controller",
                     "controller.listener.names=CONTROLLER",
@@ -84,9 +93,12 @@ record Kafka(KafkaRelease release) implements Product {
         return new Cluster(directory, members, List.of(), List.of());
     }
 
-    private Cluster.Broker broker(Path directory, int id, int port, String... own) throws IOException {
+    private Cluster.Broker broker(Path directory, int id, int port, int brokers, String... own) throws IOException {
         Path data = directory.resolve("data/broker-" + id);
         List<String> settings = new ArrayList<>(List.of(own));
+        if (brokers == 1) {
+            settings.addAll(ONE_REPLICA);
+        }
         // Kafka would otherwise delete nothing in its first 30 seconds.
         settings.addAll(List.of("log.dirs=" + data, PROMPT_DELETION, "log.initial.task.delay.ms=100"));
         Path config = Files.write(configOf(directory, id), settings);

@@ -11,7 +11,13 @@ import java.util.Set;
  * @param stopsGently whether the brokers get SIGTERM at the end, which a profiler needs to write its recording
  */
 record Plan(
-        Set<Workload> workloads, int rounds, Duration round, Duration maxWarmUp, Duration steady, boolean stopsGently) {
+        Set<Workload> workloads,
+        int rounds,
+        Duration round,
+        Duration maxWarmUp,
+        Duration steady,
+        Duration endurance,
+        boolean stopsGently) {
     boolean hasAny(Workload... wanted) {
         return !Collections.disjoint(workloads, List.of(wanted));
     }

@@ -96,7 +96,7 @@ final class Report {
         System.err.printf("[%4.0f s] %s%n", (System.nanoTime() - startNanos) / 1e9, text);
     }
 
-    private static double median(List<Double> values) {
+    static double median(List<Double> values) {
         List<Double> sorted = values.stream().sorted().toList();
         return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
     }

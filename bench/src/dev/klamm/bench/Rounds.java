@@ -20,6 +20,24 @@ record Rounds(String system, Cluster cluster, Plan plan, Report report) {
         warmUp(loads);
         long warmNanos = System.nanoTime();
         double compilerSeconds = cluster.usage().compilerSeconds();
+        measure(loads);
+        report.note("%s, %s: warmed for %.0f s. Its compilers then took %.0f%% of a core while it was measured."
+                .formatted(
+                        system,
+                        cluster.brokers().size() == 1 ? "one broker" : "cluster",
+                        (warmNanos - startNanos) / 1e9,
+                        100 * compilerShareSince(warmNanos, compilerSeconds)));
+    }
+
+    /** For loads whose rounds are long, on a cluster that others have warmed. */
+    void runAfterOneRoundOfEach(List<Load> loads) throws Exception {
+        for (Load load : loads) {
+            load.round(plan.round());
+        }
+        measure(loads);
+    }
+
+    private void measure(List<Load> loads) throws Exception {
         for (Load load : loads) {
             List<Map<Figure, Double>> rounds = new ArrayList<>();
             while (rounds.size() < plan.rounds()) {
@@ -28,12 +46,6 @@ record Rounds(String system, Cluster cluster, Plan plan, Report report) {
             report.add(system, rounds);
             load.cleanUp();
         }
-        report.note("%s, %s: warmed for %.0f s. Its compilers then took %.0f%% of a core while it was measured."
-                .formatted(
-                        system,
-                        cluster.brokers().size() == 1 ? "one broker" : "cluster",
-                        (warmNanos - startNanos) / 1e9,
-                        100 * compilerShareSince(warmNanos, compilerSeconds)));
     }
 
     private void warmUp(List<Load> loads) throws Exception {

@@ -65,6 +65,15 @@ final class Topic {
         return endOffsets[partition];
     }
 
+    /** Waits until a broker that is starting takes a write, and checks that it has lost nothing. */
+    void awaitWrite(int partition) {
+        long acknowledged = endOffsets[partition];
+        cluster.await("a write to " + name, POLL, () -> tryFirstWrite(partition, 0));
+        if (endOffsets[partition] <= acknowledged) {
+            throw new IllegalStateException(name + " has lost records.");
+        }
+    }
+
     /** Checks the answer to a write. */
     void onProduced(int partition, short errorCode, long baseOffset, int records) {
         Errors.forCode(errorCode).maybeThrow();

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** Takes one system through the plan: first as a single broker, then as three. */
@@ -18,13 +19,31 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
         void run() throws Exception;
     }
 
+    private interface Measurement {
+        Map<Figure, Double> of(Cluster cluster) throws Exception;
+    }
+
     void run() {
         if (plan.hasAny(Workload.LAUNCH)) {
             attempt("launch", this::launches);
         }
         if (plan.hasAny(
-                Workload.COLD, Workload.BATCHES, Workload.SINGLES, Workload.READ, Workload.LATENCY, Workload.FLUSH)) {
+                Workload.COLD,
+                Workload.BATCHES,
+                Workload.SINGLES,
+                Workload.READ,
+                Workload.LATENCY,
+                Workload.FLUSH,
+                Workload.PERF_TOOLS)) {
             attempt("one broker", this::oneBroker);
+        }
+        onNewBroker(Workload.PARTITIONS, cluster -> new ManyPartitions(cluster).run());
+        if (product instanceof Klamm) {
+            onNewBroker(Workload.GROWTH, cluster -> new Growth(cluster, plan).run());
+            onNewBroker(Workload.LONG_LOG, cluster -> new LongLog(cluster, plan).run());
+            onNewBroker(
+                    Workload.ENDURANCE,
+                    cluster -> new Endurance(cluster, List.copyOf(loads(cluster).values())).run(plan.endurance()));
         }
         if (plan.hasAny(Workload.REPLICATED, Workload.KILL, Workload.FREEZE, Workload.ROLLING) || runsSteady()) {
             attempt("cluster", this::threeBrokers);
@@ -37,6 +56,21 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
             stage.run();
         } catch (Exception e) {
             report.fail(product.name() + ", " + name + ",", e);
+        }
+    }
+
+    /** For a workload that runs once, and needs a broker to itself. */
+    private void onNewBroker(Workload workload, Measurement measurement) {
+        if (plan.hasAny(workload)) {
+            String name = workload.name().toLowerCase(Locale.ROOT);
+            attempt(name, () -> {
+                try (Cluster cluster = prepare(name, 1)) {
+                    cluster.launch();
+                    cluster.awaitWhole();
+                    report.add(product.name(), List.of(measurement.of(cluster)));
+                    finish(cluster);
+                }
+            });
         }
     }
 
@@ -63,21 +97,30 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
         try (Cluster cluster = prepare("broker", 1)) {
             cluster.launch();
             cluster.awaitWhole();
-            Writing batches =
-                    new Writing(cluster, Shape.BATCHES, cost -> bulk(cost, Figure.BATCH_RATE, Figure.BATCH_CPU));
             if (plan.hasAny(Workload.COLD)) {
-                cold(batches);
+                cold(new Writing(cluster, Shape.BATCHES, cost -> Map.of()));
             }
-            Map<Workload, Load> loads = new EnumMap<>(Workload.class);
-            loads.put(Workload.BATCHES, batches);
-            loads.put(Workload.SINGLES, new Writing(cluster, Shape.SINGLES, Trial::singles));
-            loads.put(Workload.READ, new Reading(cluster));
-            loads.put(Workload.LATENCY, new Latency(cluster));
-            loads.put(Workload.FLUSH, new Writing(cluster, Shape.FLUSHED, Trial::flushed));
-            loads.keySet().retainAll(plan.workloads());
-            new Rounds(product.name(), cluster, plan, report).run(List.copyOf(loads.values()));
+            Map<Workload, Load> wanted = loads(cluster);
+            wanted.keySet().retainAll(plan.workloads());
+            Rounds rounds = new Rounds(product.name(), cluster, plan, report);
+            rounds.run(List.copyOf(wanted.values()));
+            if (plan.hasAny(Workload.PERF_TOOLS)) {
+                rounds.runAfterOneRoundOfEach(PerfTools.plainAndCompressed(cluster));
+            }
             finish(cluster);
         }
+    }
+
+    private static Map<Workload, Load> loads(Cluster cluster) {
+        Map<Workload, Load> loads = new EnumMap<>(Workload.class);
+        loads.put(
+                Workload.BATCHES,
+                new Writing(cluster, Shape.BATCHES, cost -> bulk(cost, Figure.BATCH_RATE, Figure.BATCH_CPU)));
+        loads.put(Workload.SINGLES, new Writing(cluster, Shape.SINGLES, Trial::singles));
+        loads.put(Workload.READ, new Reading(cluster));
+        loads.put(Workload.LATENCY, new Latency(cluster));
+        loads.put(Workload.FLUSH, new Writing(cluster, Shape.FLUSHED, Trial::flushed));
+        return loads;
     }
 
     /** The first seconds of load on a new broker. The gaps between rounds do not count. */

@@ -35,11 +35,13 @@ public final class KafkaTools {
             Map.entry("acls", List.of(TOOLS + "AclCommand", "kafka.admin.AclCommand")),
             Map.entry("configs", List.of(TOOLS + "ConfigCommand", "kafka.admin.ConfigCommand")),
             Map.entry("consumer-groups", List.of(TOOLS + "consumer.group.ConsumerGroupCommand")),
+            Map.entry("consumer-perf-test", List.of(TOOLS + "ConsumerPerformance")),
             Map.entry("delete-records", List.of(TOOLS + "DeleteRecordsCommand")),
             Map.entry("dump-log", List.of(TOOLS + "DumpLogSegments", "kafka.tools.DumpLogSegments")),
             Map.entry("get-offsets", List.of(TOOLS + "GetOffsetShell")),
             Map.entry("leader-election", List.of(TOOLS + "LeaderElectionCommand")),
             Map.entry("log-dirs", List.of(TOOLS + "LogDirsCommand")),
+            Map.entry("producer-perf-test", List.of(TOOLS + "ProducerPerformance")),
             Map.entry("reassign-partitions", List.of(TOOLS + "reassign.ReassignPartitionsCommand")),
             Map.entry("topics", List.of(TOOLS + "TopicCommand")),
             Map.entry("transactions", List.of(TOOLS + "TransactionsCommand")));
