@@ -13,6 +13,9 @@ import java.util.Set;
 
 /** Tells the brokers what the controller has stored, through a channel to each. */
 final class Announcer {
+    /** A broker that is slow to hear the news must not hold up an answer for long. */
+    private static final long LONGEST_WAIT_FOR_BROKERS_MS = 2000;
+
     private final Term term;
     private final Cluster cluster;
     private final Map<Broker, BrokerChannel> channels = new LinkedHashMap<>();
@@ -53,15 +56,16 @@ final class Announcer {
         channels.values().forEach(BrokerChannel::send);
     }
 
-    /** Completes once all brokers but the suspects have heard what was announced. */
-    Future<Void> delivered() {
+    /** Answers once all brokers but the suspects have heard what was announced, so that the caller finds it anywhere. */
+    <R> void answerOnceHeard(Inbox.Call<?, R> call, R response) {
         List<Future<Void>> deliveries = new ArrayList<>();
         channels.forEach((broker, channel) -> {
             if (broker.state() != ReplicaState.SUSPECT) {
                 deliveries.add(channel.delivered());
             }
         });
-        return Future.all(deliveries).mapEmpty();
+        Future.all(deliveries).onComplete(heard -> call.answer().tryComplete(response));
+        term.loop().schedule(LONGEST_WAIT_FOR_BROKERS_MS, () -> call.answer().tryComplete(response));
     }
 
     void close() {

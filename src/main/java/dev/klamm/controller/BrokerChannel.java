@@ -33,6 +33,9 @@ final class BrokerChannel {
     private static final long LONGEST_RETRY_MS = 1000;
     private static final long DELETION_RETRY_MS = 5000;
 
+    /** Its answer counts only in this leader epoch: in a later one the broker may have been given the partition again. */
+    private record Deletion(Partition partition, int leaderEpoch) {}
+
     private final Term term;
     private final Broker broker;
     private final Requests requests;
@@ -57,7 +60,7 @@ final class BrokerChannel {
 
     void note(Collection<Partition> newRoles, Collection<Partition> newMetadata, boolean newBrokers) {
         for (Partition partition : newRoles) {
-            if (partition.isOn(broker.id())) {
+            if (partition.isOn(broker.id()) || partition.dismissed.contains(broker.id())) {
                 roles.add(partition);
             }
         }
@@ -135,7 +138,7 @@ final class BrokerChannel {
             note(all, all, true);
         }
         List<Partition> serving = roles.stream()
-                .filter(partition -> partition.isStored() && !partition.topic.deleting)
+                .filter(partition -> partition.isStored() && !partition.topic.deleting && partition.isOn(broker.id()))
                 .toList();
         List<Partition> stopping = roles.stream().filter(this::mustStop).toList();
         List<Supplier<Future<Void>>> steps = new ArrayList<>();
@@ -152,8 +155,9 @@ final class BrokerChannel {
         }
         if (!stopping.isEmpty()) {
             StopReplica.Request request = requests.stopReplica(stopping);
-            List<Partition> deleting = stopping.stream()
-                    .filter(partition -> partition.topic.deleting)
+            List<Deletion> deleting = stopping.stream()
+                    .filter(partition -> partition.mustBeDeletedOn(broker.id()))
+                    .map(partition -> new Deletion(partition, partition.state.leaderEpoch()))
                     .toList();
             steps.add(() -> call(Apis.STOP_REPLICA, request).compose(response -> onStopped(deleting, response)));
         }
@@ -169,10 +173,13 @@ final class BrokerChannel {
     }
 
     private boolean mustStop(Partition partition) {
-        return partition.topic.deleting
-                ? !partition.deletedOn.contains(broker.id())
-                        && term.cluster().topic(partition.topic.name) == partition.topic
-                : broker.leaving && partition.isStored() && partition.state.leader() != broker.id();
+        if (partition.mustBeDeletedOn(broker.id())) {
+            return term.cluster().topic(partition.topic.name) == partition.topic;
+        }
+        return broker.leaving
+                && !partition.topic.deleting
+                && partition.isStored()
+                && partition.state.leader() != broker.id();
     }
 
     private <Q, R> Future<R> call(Api<Q, R> api, Q request) {
@@ -211,7 +218,7 @@ final class BrokerChannel {
         return errorCode != 0 && errorCode == Errors.KAFKA_STORAGE_ERROR.code();
     }
 
-    private Future<Void> onStopped(List<Partition> deleting, StopReplica.Response response) {
+    private Future<Void> onStopped(List<Deletion> deleting, StopReplica.Response response) {
         if (response.errorCode() != 0 || deleting.isEmpty()) {
             return accepted(response.errorCode());
         }
@@ -222,11 +229,12 @@ final class BrokerChannel {
             }
         }
         List<Partition> left = new ArrayList<>();
-        for (Partition partition : deleting) {
+        for (Deletion deletion : deleting) {
+            Partition partition = deletion.partition();
             if (failed.contains(partition.name())) {
                 left.add(partition);
-            } else {
-                partition.deletedOn = Ids.union(partition.deletedOn, List.of(broker.id()));
+            } else if (partition.state.leaderEpoch() == deletion.leaderEpoch()) {
+                partition.onDeletedOn(broker.id());
             }
         }
         if (!left.isEmpty()) {

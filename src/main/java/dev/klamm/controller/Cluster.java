@@ -1,6 +1,7 @@
 package dev.klamm.controller;
 
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.zookeeper.TopicZnode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -11,6 +12,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,7 @@ final class Cluster {
     private final NavigableMap<String, Topic> topicsByName = new TreeMap<>();
     private final Map<Uuid, Topic> topicsById = new HashMap<>();
     private final Set<Partition> undecided = new LinkedHashSet<>();
+    private final Set<Partition> moving = new LinkedHashSet<>();
     private boolean allUndecided;
     private long lastSequence;
 
@@ -53,6 +56,30 @@ final class Cluster {
     Partition partition(String topicName, int index) {
         Topic topic = topicsByName.get(topicName);
         return topic == null ? null : topic.partitions.get(index);
+    }
+
+    /** Null also while its topic is being deleted. */
+    @Nullable
+    Partition livePartition(TopicPartition name) {
+        Partition partition = partition(name.topic(), name.partition());
+        return partition == null || partition.topic.deleting ? null : partition;
+    }
+
+    /** The partitions that are on their way to other replicas. Deleting a topic ends its moves. */
+    List<Partition> moving() {
+        moving.removeIf(partition -> partition.topic.deleting || !partition.replicas.isMoving());
+        return List.copyOf(moving);
+    }
+
+    /** Notes the replicas that the topic's znode now gives the partition. */
+    void assign(Partition partition, TopicZnode.Replicas replicas) {
+        partition.dismissed = Ids.minus(Ids.union(partition.dismissed, partition.replicas.all()), replicas.all());
+        partition.replicas = replicas;
+        if (replicas.isMoving()) {
+            moving.add(partition);
+        }
+        announce(partition);
+        reconsider(partition);
     }
 
     List<Partition> partitions() {

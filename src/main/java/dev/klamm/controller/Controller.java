@@ -1,11 +1,9 @@
 package dev.klamm.controller;
 
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.config.Settings;
 import dev.klamm.controller.Liveness.Verdict;
 import dev.klamm.controller.Notifications.Readers;
 import dev.klamm.controller.PartitionRules.Occasion;
-import dev.klamm.protocol.ControlledShutdown;
 import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.IsrChangeZnode;
 import dev.klamm.zookeeper.LogDirEventZnode;
@@ -16,15 +14,10 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
-import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
-import org.apache.kafka.common.message.AlterPartitionRequestData;
-import org.apache.kafka.common.message.AlterPartitionResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,21 +40,22 @@ final class Controller {
     private final Cluster cluster = new Cluster();
     private final FailureDetector detector;
     private final BrokerReader brokers;
+    private final TopicPolicies policies;
     private final TopicReader topics;
     private final List<Notifications> notifications;
     private final Announcer announcer;
     private final LogSurvey survey;
     private final TopicDeletion deletion;
-    private final TopicUpkeep upkeep;
+    private final TopicIds topicIds;
+    private final Reassignments reassignments;
+    private final Elections elections;
+    private final List<AdminZnode> orders;
     private final Handovers handovers;
     private final ProducerIdBlocks producerIds;
-    private final Inbox<AlterPartitionRequestData, AlterPartitionResponseData> isrRequests =
-            new Inbox<>(IsrRequests::refusal);
     private final List<Runnable> watches = new ArrayList<>();
     private final Promise<Void> firstVerdicts = Promise.promise();
     private boolean running;
     private boolean woken;
-    private boolean balanceDue;
     private boolean retryScheduled;
     private boolean ended;
     private long retryMs = FIRST_RETRY_MS;
@@ -74,14 +68,27 @@ final class Controller {
             Consumer<ClusterEvent> events,
             Runnable onFenced) {
         var writer = new FencedWriter(outside.zookeeper(), mandate.epochVersion(), onFenced);
-        this.term = new Term(mandate.brokerId(), mandate.epoch(), config, outside, writer, cluster, events, this::wake);
+        this.term = new Term(
+                mandate.brokerId(),
+                mandate.epoch(),
+                config,
+                outside,
+                writer,
+                cluster,
+                new Inboxes(),
+                events,
+                this::wake);
         this.detector = detector;
         this.brokers = new BrokerReader(term, this::onBrokersRead);
-        this.topics = new TopicReader(term);
+        this.policies = new TopicPolicies(term);
+        this.topics = new TopicReader(term, policies);
         this.announcer = new Announcer(term);
         this.survey = new LogSurvey(term);
         this.deletion = new TopicDeletion(term, topics);
-        this.upkeep = new TopicUpkeep(term, topics);
+        this.topicIds = new TopicIds(term, topics);
+        this.reassignments = new Reassignments(term, new Moves(term, topics, survey), announcer);
+        this.elections = new Elections(term, announcer);
+        this.orders = List.of(reassignments.znode(), elections.znode);
         this.handovers = new Handovers(term, announcer);
         this.producerIds = new ProducerIdBlocks(term);
         this.notifications = List.of(
@@ -95,9 +102,8 @@ final class Controller {
         watch(Znodes.TOPICS, topics::markListStale);
         watch(Znodes.DELETE_TOPICS, topics::markListStale);
         notifications.forEach(notes -> watch(notes.parent(), notes::markStale));
-        if (term.config().get(Settings.AUTO_LEADER_REBALANCE_ENABLE)) {
-            scheduleBalance();
-        }
+        orders.forEach(order -> watch(order.path(), order::markStale));
+        elections.start();
         wake();
     }
 
@@ -105,20 +111,15 @@ final class Controller {
         ended = true;
         watches.forEach(Runnable::run);
         topics.close();
+        elections.close();
         announcer.close();
         refuseAll(Errors.NOT_CONTROLLER);
     }
 
-    Future<AlterPartitionResponseData> alterPartition(AlterPartitionRequestData request) {
-        return submit(isrRequests, request);
-    }
-
-    Future<ControlledShutdown.Response> controlledShutdown(ControlledShutdown.Request request) {
-        return submit(handovers.inbox, request);
-    }
-
-    Future<AllocateProducerIdsResponseData> allocateProducerIds(AllocateProducerIdsRequestData request) {
-        return submit(producerIds.inbox, request);
+    <Q, R> Future<R> submit(ControllerApi<Q, R> type, Q request) {
+        Future<R> answer = term.inboxes().of(type).add(request);
+        wake();
+        return answer;
     }
 
     void onVerdict() {
@@ -128,28 +129,11 @@ final class Controller {
         wake();
     }
 
-    private <Q, R> Future<R> submit(Inbox<Q, R> inbox, Q request) {
-        Future<R> answer = inbox.add(request);
-        wake();
-        return answer;
-    }
-
     private void watch(String path, Runnable markStale) {
         watches.add(term.zookeeper().watch(path, () -> {
             markStale.run();
             wake();
         }));
-    }
-
-    private void scheduleBalance() {
-        long seconds = term.config().get(Settings.LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS);
-        term.loop().schedule(TimeUnit.SECONDS.toMillis(seconds), () -> {
-            if (!ended) {
-                balanceDue = true;
-                scheduleBalance();
-                wake();
-            }
-        });
     }
 
     private void onBrokersRead(List<Registration> registrations) {
@@ -180,6 +164,8 @@ final class Controller {
         ConfigChangeZnode change = ConfigChangeZnode.parse(note);
         if (change.entityType().equals(Znodes.TOPIC_ENTITIES)) {
             topics.markStale(change.entityName());
+        } else if (change.entityType().equals(Znodes.BROKER_ENTITIES)) {
+            policies.markStale();
         }
     }
 
@@ -190,20 +176,27 @@ final class Controller {
         }
         running = true;
         woken = false;
-        then(read(), topics::refreshTopics)
+        then(
+                        read(),
+                        () -> Future.join(policies.refresh(), topics.refreshTopics())
+                                .mapEmpty())
                 .compose(done -> then(firstVerdicts.future(), this::act))
                 .onComplete(this::onRoundDone);
     }
 
     private Future<Void> read() {
-        List<Future<Void>> reads = new ArrayList<>(List.of(brokers.refresh(), topics.refreshList()));
+        List<Future<Void>> reads = new ArrayList<>();
+        // Orders come first, so that they name no broker or topic that is newer than the picture.
+        orders.forEach(order -> reads.add(order.refresh()));
+        reads.add(brokers.refresh());
+        reads.add(topics.refreshList());
         notifications.forEach(notes -> reads.add(notes.refresh()));
         return Future.join(reads).mapEmpty();
     }
 
     private Future<Void> act() {
         deletion.begin();
-        Future<Void> step = then(upkeep.assignMissingIds(), this::decideAndStore);
+        Future<Void> step = then(topicIds.assignMissing(), this::decideAndStore);
         step = then(step, brokers::removeMarks);
         step = then(step, () -> {
             announcer.welcomeNewBrokers();
@@ -212,8 +205,9 @@ final class Controller {
             handovers.answer();
             return producerIds.allocate();
         });
-        step = then(step, deletion::finish);
-        return then(step, upkeep::growInternalTopics);
+        step = then(step, elections::finish);
+        step = then(step, reassignments::advance);
+        return then(step, deletion::finish);
     }
 
     /** Goes on only while the term lasts. */
@@ -224,13 +218,14 @@ final class Controller {
     private Future<Void> decideAndStore() {
         takeVerdicts();
         handovers.begin();
-        Set<Partition> misplaced = takeMisplaced();
+        Map<Partition, Occasion> wishes = elections.begin();
         var changes = new StateChanges(term, topics);
         for (Partition partition : cluster.takeUndecided()) {
-            Occasion occasion = misplaced.contains(partition) ? Occasion.BALANCE : Occasion.NECESSITY;
+            Occasion occasion = wishes.getOrDefault(partition, Occasion.NECESSITY);
             PartitionRules.next(partition.state, factsOf(partition), occasion)
                     .ifPresent(state -> changes.put(partition, state));
         }
+        var isrRequests = term.inboxes().of(ControllerApi.ALTER_PARTITION);
         List<Runnable> answers = new ArrayList<>();
         for (var call : isrRequests.admit()) {
             var response = new IsrRequests(cluster, changes, this::factsOf).decide(call.request());
@@ -244,7 +239,7 @@ final class Controller {
     }
 
     private ReplicaFacts factsOf(Partition partition) {
-        return new LiveFacts(partition, cluster, survey);
+        return new LiveFacts(partition, partition.replicas, cluster, survey);
     }
 
     private void takeVerdicts() {
@@ -264,17 +259,6 @@ final class Controller {
                 announcer.resendEverythingTo(broker.id());
             }
         }
-    }
-
-    private Set<Partition> takeMisplaced() {
-        if (!balanceDue) {
-            return Set.of();
-        }
-        balanceDue = false;
-        int toleratedPercent = term.config().get(Settings.LEADER_IMBALANCE_PER_BROKER_PERCENTAGE);
-        Set<Partition> misplaced = LeaderBalance.misplaced(cluster.partitions(), toleratedPercent);
-        misplaced.forEach(cluster::reconsider);
-        return misplaced;
     }
 
     private void onRoundDone(AsyncResult<Void> outcome) {
@@ -315,8 +299,7 @@ final class Controller {
     }
 
     private void refuseAll(Errors error) {
-        isrRequests.refuseAll(error);
-        handovers.inbox.refuseAll(error);
-        producerIds.inbox.refuseAll(error);
+        term.inboxes().refuseAll(error);
+        elections.refuseAll(error);
     }
 }

@@ -5,7 +5,6 @@ import dev.klamm.config.Settings;
 import dev.klamm.controller.Liveness.Verdict;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.ClusterImage;
-import dev.klamm.protocol.ControlledShutdown;
 import dev.klamm.zookeeper.SessionEvent;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
@@ -16,10 +15,6 @@ import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
-import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
-import org.apache.kafka.common.message.AlterPartitionRequestData;
-import org.apache.kafka.common.message.AlterPartitionResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -100,22 +95,10 @@ public final class ControllerNode {
         return resigned.future();
     }
 
-    public Future<AlterPartitionResponseData> alterPartition(AlterPartitionRequestData request) {
+    public <Q, R> Future<R> handle(ControllerApi<Q, R> type, Q request) {
         return reign == null
-                ? Future.succeededFuture(IsrRequests.refusal(Errors.NOT_CONTROLLER))
-                : reign.controller().alterPartition(request);
-    }
-
-    public Future<ControlledShutdown.Response> controlledShutdown(ControlledShutdown.Request request) {
-        return reign == null
-                ? Future.succeededFuture(Handovers.refusal(Errors.NOT_CONTROLLER))
-                : reign.controller().controlledShutdown(request);
-    }
-
-    public Future<AllocateProducerIdsResponseData> allocateProducerIds(AllocateProducerIdsRequestData request) {
-        return reign == null
-                ? Future.succeededFuture(ProducerIdBlocks.refusal(Errors.NOT_CONTROLLER))
-                : reign.controller().allocateProducerIds(request);
+                ? Future.succeededFuture(type.refusal().apply(request, Errors.NOT_CONTROLLER))
+                : reign.controller().submit(type, request);
     }
 
     private void onVerdict(int otherId) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.peer.Peers;
-import dev.klamm.protocol.ControlledShutdown;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -13,10 +12,6 @@ import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
 import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
-import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
-import org.apache.kafka.common.message.AlterPartitionRequestData;
-import org.apache.kafka.common.message.AlterPartitionResponseData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,16 +66,8 @@ public final class ControllerVerticle extends VerticleBase {
         return onLoop(ControllerNode::resign);
     }
 
-    public Future<AlterPartitionResponseData> alterPartition(AlterPartitionRequestData request) {
-        return onLoop(local -> local.alterPartition(request));
-    }
-
-    public Future<ControlledShutdown.Response> controlledShutdown(ControlledShutdown.Request request) {
-        return onLoop(local -> local.controlledShutdown(request));
-    }
-
-    public Future<AllocateProducerIdsResponseData> allocateProducerIds(AllocateProducerIdsRequestData request) {
-        return onLoop(local -> local.allocateProducerIds(request));
+    public <Q, R> Future<R> handle(ControllerApi<Q, R> type, Q request) {
+        return onLoop(local -> local.handle(type, request));
     }
 
     private <T> Future<T> onLoop(Function<ControllerNode, Future<T>> call) {

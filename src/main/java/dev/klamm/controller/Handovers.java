@@ -10,18 +10,14 @@ import org.slf4j.LoggerFactory;
 /** Controlled shutdowns: a broker gives up its roles, and hears of that once the others have taken them. */
 final class Handovers {
     private static final Logger LOG = LoggerFactory.getLogger(Handovers.class);
-    /** A broker that is slow to hear the news must not hold up the one that is stopping. */
-    private static final long LONGEST_WAIT_FOR_OTHERS_MS = 2000;
 
-    final Inbox<ControlledShutdown.Request, ControlledShutdown.Response> inbox = new Inbox<>(Handovers::refusal);
-
-    private final Term term;
+    private final Inbox<ControlledShutdown.Request, ControlledShutdown.Response> inbox;
     private final Cluster cluster;
     private final Announcer announcer;
     private List<Inbox.Call<ControlledShutdown.Request, ControlledShutdown.Response>> current = List.of();
 
     Handovers(Term term, Announcer announcer) {
-        this.term = term;
+        this.inbox = term.inboxes().of(ControllerApi.CONTROLLED_SHUTDOWN);
         this.cluster = term.cluster();
         this.announcer = announcer;
     }
@@ -54,10 +50,7 @@ final class Handovers {
                         .tryComplete(refusal(registered ? Errors.STALE_BROKER_EPOCH : Errors.BROKER_NOT_AVAILABLE));
             } else {
                 var response = new ControlledShutdown.Response(Errors.NONE.code(), stillLedBy(broker));
-                announcer.delivered().onComplete(done -> call.answer().tryComplete(response));
-                term.loop()
-                        .schedule(
-                                LONGEST_WAIT_FOR_OTHERS_MS, () -> call.answer().tryComplete(response));
+                announcer.answerOnceHeard(call, response);
             }
         }
         inbox.release();

@@ -4,7 +4,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
@@ -14,12 +14,12 @@ import org.apache.kafka.common.protocol.Errors;
 final class Inbox<Q, R> {
     record Call<Q, R>(Q request, Promise<R> answer) {}
 
-    private final Function<Errors, R> refusal;
+    private final BiFunction<Q, Errors, R> refusal;
     private final List<Call<Q, R>> calls = new ArrayList<>();
     /** How many of the calls, from the first, belong to the current round. */
     private int admitted;
 
-    Inbox(Function<Errors, R> refusal) {
+    Inbox(BiFunction<Q, Errors, R> refusal) {
         this.refusal = refusal;
     }
 
@@ -45,6 +45,6 @@ final class Inbox<Q, R> {
         List<Call<Q, R>> refused = List.copyOf(calls);
         calls.clear();
         admitted = 0;
-        refused.forEach(call -> call.answer().tryComplete(refusal.apply(error)));
+        refused.forEach(call -> call.answer().tryComplete(refusal.apply(call.request(), error)));
     }
 }

@@ -16,7 +16,7 @@ final class LeaderBalance {
         Map<Integer, List<Partition>> byPreferred = new TreeMap<>();
         for (Partition partition : partitions) {
             List<Integer> replicas = partition.replicas.all();
-            if (!partition.topic.deleting && !replicas.isEmpty()) {
+            if (!partition.topic.deleting && !partition.replicas.isMoving() && !replicas.isEmpty()) {
                 byPreferred
                         .computeIfAbsent(replicas.get(0), first -> new ArrayList<>())
                         .add(partition);

@@ -1,21 +1,23 @@
 package dev.klamm.controller;
 
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.zookeeper.TopicZnode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The facts about one partition, as the controller's picture of the cluster has them. */
-record LiveFacts(Partition partition, Cluster cluster, LogSurvey survey) implements ReplicaFacts {
+/** The facts about one partition, as the controller's picture of the cluster has them, and with these replicas. */
+record LiveFacts(Partition partition, TopicZnode.Replicas assigned, Cluster cluster, LogSurvey survey)
+        implements ReplicaFacts {
     @Override
     public List<Integer> replicas() {
-        return partition.replicas.all();
+        return assigned.all();
     }
 
     @Override
     public int minIsr() {
         return Math.min(
                 partition.topic.minIsr,
-                replicas().size() - partition.replicas.adding().size());
+                assigned.all().size() - assigned.adding().size());
     }
 
     @Override

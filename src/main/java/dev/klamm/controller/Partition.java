@@ -32,6 +32,8 @@ final class Partition {
     boolean stale;
     /** The brokers that have deleted their replica. */
     List<Integer> deletedOn = List.of();
+    /** The brokers that it has moved off, until they have deleted their logs. */
+    List<Integer> dismissed = List.of();
 
     Partition(Topic topic, int index, TopicZnode.Replicas replicas) {
         this.topic = topic;
@@ -45,6 +47,20 @@ final class Partition {
 
     boolean isOn(int brokerId) {
         return replicas.all().contains(brokerId);
+    }
+
+    /** A log that the state still counts on is kept, whatever someone has written into the topic's znode. */
+    boolean mustBeDeletedOn(int brokerId) {
+        return topic.deleting
+                ? !deletedOn.contains(brokerId)
+                : dismissed.contains(brokerId) && !state.countsOn(brokerId);
+    }
+
+    void onDeletedOn(int brokerId) {
+        dismissed = Ids.minus(dismissed, List.of(brokerId));
+        if (topic.deleting) {
+            deletedOn = Ids.union(deletedOn, List.of(brokerId));
+        }
     }
 
     TopicPartition name() {

@@ -23,7 +23,9 @@ final class PartitionRules {
         /** A sound leader stays. */
         NECESSITY,
         /** A sound leader gives way to the preferred replica, if that is in sync. */
-        BALANCE
+        BALANCE,
+        /** An operator accepts the loss of records, rather than wait for the replicas that hold them. */
+        UNCLEAN
     }
 
     private PartitionRules() {}
@@ -42,7 +44,9 @@ final class PartitionRules {
         if (leader != NO_LEADER) {
             members = under(leader, trusted, facts);
         } else {
-            leader = uncleanLeader(trusted, state, facts);
+            leader = occasion == Occasion.UNCLEAN || facts.allowsUncleanElection()
+                    ? uncleanLeader(trusted, state, facts)
+                    : NO_LEADER;
             // With no leader nothing more is committed, so all who were in sync stay so, alive or not. An unclean
             // leader starts a new history, in which nobody else has a part.
             members = leader == NO_LEADER ? trusted : new Membership(List.of(leader), List.of(), List.of());
@@ -75,7 +79,7 @@ final class PartitionRules {
 
     private static int cleanLeader(int current, Membership members, ReplicaFacts facts, Occasion occasion) {
         ReplicaState incumbent = members.isr().contains(current) ? facts.stateOf(current) : ReplicaState.OFFLINE;
-        if (incumbent.staysInSync() && occasion == Occasion.NECESSITY) {
+        if (incumbent.staysInSync() && occasion != Occasion.BALANCE) {
             return current;
         }
         int successor = firstOnline(members.isr(), facts);
@@ -100,8 +104,7 @@ final class PartitionRules {
 
     /** A mere suspicion never costs records, so all trusted replicas must be truly offline. */
     private static int uncleanLeader(Membership members, PartitionStateZnode state, ReplicaFacts facts) {
-        if (!facts.allowsUncleanElection()
-                || members.trusted().stream().anyMatch(id -> facts.stateOf(id) != ReplicaState.OFFLINE)) {
+        if (members.trusted().stream().anyMatch(id -> facts.stateOf(id) != ReplicaState.OFFLINE)) {
             return NO_LEADER;
         }
         return mostComplete(Ids.where(facts.replicas(), id -> facts.stateOf(id).staysInSync()), state, facts);

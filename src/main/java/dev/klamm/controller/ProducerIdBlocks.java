@@ -14,13 +14,12 @@ import org.apache.kafka.common.protocol.Errors;
 final class ProducerIdBlocks {
     private static final int BLOCK_SIZE = 1000;
 
-    final Inbox<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> inbox =
-            new Inbox<>(ProducerIdBlocks::refusal);
-
     private final Term term;
+    private final Inbox<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> inbox;
 
     ProducerIdBlocks(Term term) {
         this.term = term;
+        this.inbox = term.inboxes().of(ControllerApi.ALLOCATE_PRODUCER_IDS);
     }
 
     static AllocateProducerIdsResponseData refusal(Errors error) {

@@ -71,7 +71,7 @@ record Requests(Term term, Broker to) {
         List<StopReplica.Topic> topics = new ArrayList<>();
         Partition.byTopic(partitions)
                 .forEach((topic, members) -> topics.add(new StopReplica.Topic(
-                        topic.name, members.stream().map(Requests::stop).toList())));
+                        topic.name, members.stream().map(this::stop).toList())));
         return new StopReplica.Request(
                 term.brokerId(),
                 false,
@@ -81,10 +81,12 @@ record Requests(Term term, Broker to) {
                 term.cluster().nextSequence());
     }
 
-    private static LeaderAndIsr.Partition role(Partition partition, boolean full) {
+    private LeaderAndIsr.Partition role(Partition partition, boolean full) {
         PartitionStateZnode state = partition.state;
         // Only a new replica may be given an empty log while a directory is offline: an old one may lie there.
-        boolean isNew = !full && partition.epoch == 0;
+        boolean isNew = !full
+                && (partition.epoch == 0
+                        || (partition.replicas.adding().contains(to.id()) && !state.countsOn(to.id())));
         return new LeaderAndIsr.Partition(
                 partition.index,
                 state.controllerEpoch(),
@@ -100,10 +102,9 @@ record Requests(Term term, Broker to) {
                 state.eligibleMinIsr());
     }
 
-    private static StopReplica.Partition stop(Partition partition) {
-        boolean delete = partition.topic.deleting;
-        return new StopReplica.Partition(
-                partition.index, delete ? StopReplica.EPOCH_DURING_DELETE : partition.state.leaderEpoch(), delete);
+    private StopReplica.Partition stop(Partition partition) {
+        int leaderEpoch = partition.topic.deleting ? StopReplica.EPOCH_DURING_DELETE : partition.state.leaderEpoch();
+        return new StopReplica.Partition(partition.index, leaderEpoch, partition.mustBeDeletedOn(to.id()));
     }
 
     private static UpdateMetadata.Partition metadata(Partition partition, Map<Integer, Broker> live) {

@@ -91,7 +91,8 @@ final class StateChanges {
         } else {
             term.cluster().announce(partition);
         }
-        if (state.leader() == NO_LEADER) {
+        // A newcomer to the ISR may be the successor that a stopping leader waits for.
+        if (state.leader() == NO_LEADER || !before.isr().containsAll(state.isr())) {
             term.cluster().reconsider(partition);
         }
         if (state.leader() != before.leader()) {

@@ -17,6 +17,7 @@ record Term(
         Surroundings outside,
         FencedWriter writer,
         Cluster cluster,
+        Inboxes inboxes,
         Consumer<ClusterEvent> events,
         Runnable wake) {
     ZooKeeperClient zookeeper() {

@@ -3,7 +3,6 @@ package dev.klamm.controller;
 import dev.klamm.zookeeper.TopicZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -16,6 +15,9 @@ final class Topic {
     Uuid id;
     /** The version of the topic's znode. */
     int version;
+
+    /** Its own settings, as stored. */
+    Map<String, String> overrides = Map.of();
 
     int minIsr;
     boolean allowsUncleanElection;
@@ -30,10 +32,10 @@ final class Topic {
     }
 
     /** Stores the topic's znode with this id, and with the given partitions' replicas changed. */
-    Write rewrite(Uuid newId, Map<Partition, List<Integer>> newReplicas) {
+    Write rewrite(Uuid newId, Map<Partition, TopicZnode.Replicas> newReplicas) {
         NavigableMap<Integer, TopicZnode.Replicas> assignment = new TreeMap<>();
         partitions.forEach((index, partition) -> assignment.put(index, partition.replicas));
-        newReplicas.forEach((partition, replicas) -> assignment.put(partition.index, TopicZnode.Replicas.of(replicas)));
+        newReplicas.forEach((partition, replicas) -> assignment.put(partition.index, replicas));
         return Write.set(Znodes.topic(name), new TopicZnode(newId, assignment).toBytes(), version);
     }
 }

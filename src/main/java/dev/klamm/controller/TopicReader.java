@@ -2,7 +2,6 @@ package dev.klamm.controller;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.klamm.config.TopicConfig;
 import dev.klamm.zookeeper.ConfigZnode;
 import dev.klamm.zookeeper.PartitionStateZnode;
 import dev.klamm.zookeeper.TopicZnode;
@@ -32,15 +31,15 @@ final class TopicReader {
     private final Map<String, Runnable> watches = new TreeMap<>();
 
     private final Set<String> staleTopics = new TreeSet<>();
-    private final TopicConfig defaults;
+    private final TopicPolicies policies;
     private boolean listStale = true;
     private boolean closed;
 
-    TopicReader(Term term) {
+    TopicReader(Term term, TopicPolicies policies) {
         this.term = term;
         this.cluster = term.cluster();
         this.zookeeper = term.zookeeper();
-        this.defaults = TopicConfig.of(term.config(), Map.of());
+        this.policies = policies;
     }
 
     void markListStale() {
@@ -196,14 +195,10 @@ final class TopicReader {
             if (cluster.topic(topic.name) != topic) {
                 forget(topic.name);
             }
-            TopicConfig config = overrides
-                    .filter(values -> !values.isEmpty())
-                    .map(values -> TopicConfig.of(term.config(), values))
-                    .orElse(defaults);
             topic.id = assignment.id();
             topic.version = version;
-            topic.minIsr = config.minInsyncReplicas();
-            topic.allowsUncleanElection = config.uncleanLeaderElectionEnable();
+            topic.overrides = overrides.orElse(Map.of());
+            policies.applyTo(topic);
             topic.hasConfigNode = overrides.isPresent();
             topic.hasPartitionsNode = hasPartitionsNode;
             cluster.put(topic);
@@ -214,8 +209,7 @@ final class TopicReader {
             Partition partition = topic.partitions.get(index);
             if (partition == null || !partition.replicas.equals(replicas)) {
                 partition = topic.partitions.computeIfAbsent(index, absent -> new Partition(topic, index, replicas));
-                partition.replicas = replicas;
-                cluster.announce(partition);
+                cluster.assign(partition, replicas);
             }
             partition.hasNode = partitionNodes.contains(Integer.toString(index));
             if (!partition.hasNode) {

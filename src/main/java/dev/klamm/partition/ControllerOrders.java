@@ -30,6 +30,7 @@ public final class ControllerOrders {
     private final BrokerIdentity self;
     private final Partitions partitions;
     private final TopicConfigs configs;
+    private final StrayLogs strays;
     private final Consumer<List<LeaderAndIsr.Leader>> onLeaderAddresses;
 
     private Future<?> previous;
@@ -47,6 +48,12 @@ public final class ControllerOrders {
         this.self = broker.self();
         this.partitions = partitions;
         this.configs = new TopicConfigs(broker, zooKeeper);
+        this.strays = new StrayLogs(
+                loop,
+                self.id(),
+                partitions,
+                zooKeeper,
+                work -> inTurn(() -> closed ? Future.succeededFuture() : work.get()));
         this.onLeaderAddresses = onLeaderAddresses;
         Promise<Void> registered = Promise.promise();
         self.registered().thenRun(() -> loop.execute(registered::complete));
@@ -138,7 +145,7 @@ public final class ControllerOrders {
         return Errors.NONE;
     }
 
-    /** Their files stay: only an explicit order deletes a log. */
+    /** Their files stay, unless ZooKeeper shows that they have moved away. */
     private Future<Void> stopUnnamed(LeaderAndIsr.Request request) {
         if (request.type() != LeaderAndIsr.FULL) {
             return Future.succeededFuture();
@@ -147,6 +154,7 @@ public final class ControllerOrders {
         for (LeaderAndIsr.Topic topic : request.topics()) {
             topic.partitions().forEach(state -> named.add(new TopicPartition(topic.name(), state.index())));
         }
+        strays.checkAllBut(named);
         return partitions.stopWhere(partition -> !named.contains(partition));
     }
 

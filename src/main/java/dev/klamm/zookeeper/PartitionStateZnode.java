@@ -3,6 +3,7 @@ package dev.klamm.zookeeper;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * A partition's leader and in-sync replicas. The node's version is the partition epoch. Kafka ignores the last four
@@ -65,12 +66,33 @@ public record PartitionStateZnode(
         return ZnodeJson.bytes(json);
     }
 
+    /** Whether the broker's log may be needed to choose a leader. */
+    public boolean countsOn(int broker) {
+        return isr.contains(broker) || eligible.contains(broker) || lastKnown.contains(broker);
+    }
+
     public PartitionStateZnode writtenBy(int newControllerEpoch) {
         return withEpochs(newControllerEpoch, leaderEpoch);
     }
 
     public PartitionStateZnode inNextLeaderEpoch() {
         return withEpochs(controllerEpoch, leaderEpoch + 1);
+    }
+
+    /** With its three lists cut down to these brokers. */
+    public PartitionStateZnode amongOnly(List<Integer> brokers) {
+        UnaryOperator<List<Integer>> kept =
+                ids -> ids.stream().filter(brokers::contains).toList();
+        return new PartitionStateZnode(
+                controllerEpoch,
+                leader,
+                leaderEpoch,
+                kept.apply(isr),
+                leaderRecovering,
+                kept.apply(eligible),
+                kept.apply(lastKnown),
+                eligibleMinIsr,
+                leaderBrokerEpoch);
     }
 
     private PartitionStateZnode withEpochs(int newControllerEpoch, int newLeaderEpoch) {

@@ -19,6 +19,20 @@ public record TopicZnode(Uuid id, SortedMap<Integer, Replicas> partitions) {
         public static Replicas of(List<Integer> all) {
             return new Replicas(List.copyOf(all), List.of(), List.of());
         }
+
+        public boolean isMoving() {
+            return !adding.isEmpty() || !removing.isEmpty();
+        }
+
+        /** Those that it had before the reassignment. */
+        public List<Integer> origin() {
+            return all.stream().filter(id -> !adding.contains(id)).toList();
+        }
+
+        /** Those that it will have after the reassignment. */
+        public List<Integer> target() {
+            return all.stream().filter(id -> !removing.contains(id)).toList();
+        }
     }
 
     public static TopicZnode parse(byte[] data) {

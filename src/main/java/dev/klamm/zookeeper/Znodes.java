@@ -6,6 +6,8 @@ import java.util.List;
 public final class Znodes {
     public static final String ADMIN = "/admin";
     public static final String DELETE_TOPICS = "/admin/delete_topics";
+    public static final String REASSIGN_PARTITIONS = "/admin/reassign_partitions";
+    public static final String PREFERRED_ELECTION = "/admin/preferred_replica_election";
     public static final String BROKERS = "/brokers";
     public static final String BROKER_IDS = "/brokers/ids";
     public static final String BROKER_SEQUENCE = "/brokers/seqid";

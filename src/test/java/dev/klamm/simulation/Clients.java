@@ -14,6 +14,7 @@ import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.message.ListOffsetsResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
@@ -60,6 +61,22 @@ final class Clients {
         return peer.send(api, api.latestVersion(), request, TIMEOUT_MS).andThen(done -> peer.close());
     }
 
+    Future<ListOffsetsResponseData.ListOffsetsPartitionResponse> endOffset(
+            TopicPartition partition, int broker, int leaderEpoch) {
+        var wanted = new ListOffsetsRequestData.ListOffsetsPartition()
+                .setPartitionIndex(partition.partition())
+                .setCurrentLeaderEpoch(leaderEpoch)
+                .setTimestamp(OffsetLookups.LATEST);
+        var topic = new ListOffsetsRequestData.ListOffsetsTopic()
+                .setName(partition.topic())
+                .setPartitions(List.of(wanted));
+        return call(
+                        broker,
+                        Apis.LIST_OFFSETS,
+                        new ListOffsetsRequestData().setReplicaId(-1).setTopics(List.of(topic)))
+                .map(response -> response.topics().get(0).partitions().get(0));
+    }
+
     private Future<Errors> write(TopicPartition partition, int broker, short acks) {
         long value = ++lastValue;
         var records = new ProduceRequestData.PartitionProduceData()
@@ -68,7 +85,7 @@ final class Clients {
         var request = new ProduceRequestData().setAcks(acks).setTimeoutMs((int) TIMEOUT_MS - 100);
         request.topicData()
                 .add(new ProduceRequestData.TopicProduceData()
-                        .setName(partition.topic())
+                        .setTopicId(cluster.topicId(partition.topic()))
                         .setPartitionData(List.of(records)));
         return call(broker, Apis.PRODUCE, request)
                 .map(response -> {
@@ -138,17 +155,8 @@ final class Clients {
         }
 
         private void askForEnd(int broker) {
-            var wanted = new ListOffsetsRequestData.ListOffsetsPartition()
-                    .setPartitionIndex(partition.partition())
-                    .setCurrentLeaderEpoch(leaderEpoch)
-                    .setTimestamp(OffsetLookups.LATEST);
-            var topic = new ListOffsetsRequestData.ListOffsetsTopic()
-                    .setName(partition.topic())
-                    .setPartitions(List.of(wanted));
             long knownBefore = highestEndOffset;
-            var request = new ListOffsetsRequestData().setReplicaId(-1).setTopics(List.of(topic));
-            call(broker, Apis.LIST_OFFSETS, request).onSuccess(response -> {
-                var answer = response.topics().get(0).partitions().get(0);
+            endOffset(partition, broker, leaderEpoch).onSuccess(answer -> {
                 if (answer.errorCode() == Errors.NONE.code() && answer.offset() < knownBefore) {
                     world.violate(
                             Invariant.HIGH_WATERMARK_NEVER_GOES_BACK,

@@ -32,6 +32,7 @@ final class FakeZooKeeper {
     FakeZooKeeper(Flaw flaw) {
         this.flaw = flaw;
         for (String path : List.of(
+                Znodes.ADMIN,
                 Znodes.DELETE_TOPICS,
                 Znodes.BROKER_IDS,
                 Znodes.TOPICS,

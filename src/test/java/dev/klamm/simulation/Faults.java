@@ -127,11 +127,14 @@ final class Faults {
                 || !cluster.brokers().stream().allMatch(SimulatedBroker::isUp)) {
             return;
         }
+        // A partition that the lucky one has no replica of, or is moving off it, would lose its records.
+        boolean luckyOneHasAll = partitions.stream()
+                .map(cluster::replicas)
+                .allMatch(replicas -> replicas.target().contains(lucky.id));
         for (SimulatedBroker broker : cluster.brokers()) {
             broker.powerOff();
             damaged.add(broker);
-            // A partition that the lucky one has no replica of would lose its records.
-            if (broker != lucky && cluster.brokers().size() == Simulation.REPLICAS) {
+            if (broker != lucky && luckyOneHasAll) {
                 broker.disk.loseUnflushed();
             }
             restartLater(broker, durationMs());

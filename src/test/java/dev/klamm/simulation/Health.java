@@ -23,6 +23,9 @@ final class Health {
                 return Optional.of(pending + " still has " + cluster.zooKeeper.children(pending));
             }
         }
+        if (cluster.has(Znodes.REASSIGN_PARTITIONS)) {
+            return Optional.of("a plan is still under way");
+        }
         Map<TopicPartition, List<Integer>> assignment = cluster.assignment();
         Stream<String> ofBrokers =
                 cluster.brokers().stream().flatMap(broker -> ailmentOf(cluster, broker, assignment).stream());
@@ -51,6 +54,9 @@ final class Health {
     }
 
     private static Optional<String> ailmentOf(SimulatedCluster cluster, TopicPartition name, List<Integer> replicas) {
+        if (cluster.replicas(name).isMoving()) {
+            return Optional.of(name + " is still moving: " + cluster.replicas(name));
+        }
         PartitionStateZnode state = cluster.findState(name).orElse(null);
         if (state == null || state.leader() == NO_LEADER || !state.isr().containsAll(replicas)) {
             return Optional.of(name + " is not fully in sync: " + state);

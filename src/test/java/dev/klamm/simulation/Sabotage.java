@@ -11,6 +11,7 @@ import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Future;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.AlterPartitionRequestData;
 import org.apache.kafka.common.message.AlterPartitionRequestData.BrokerState;
 import org.apache.kafka.common.message.AlterPartitionResponseData;
@@ -28,7 +29,9 @@ final class Sabotage {
             if (cluster.flaw == Flaw.REQUESTS_LACK_LEADER_EPOCHS) {
                 dropLeaderEpochs(request);
             } else if (request instanceof AlterPartitionRequestData proposals) {
-                proposals.topics().forEach(topic -> topic.partitions().forEach(wish -> alter(cluster, wish)));
+                proposals
+                        .topics()
+                        .forEach(topic -> topic.partitions().forEach(wish -> alter(cluster, topic.topicId(), wish)));
             }
             return 0;
         };
@@ -107,12 +110,15 @@ final class Sabotage {
         }
     }
 
-    private static void alter(SimulatedCluster cluster, AlterPartitionRequestData.PartitionData wish) {
+    private static void alter(SimulatedCluster cluster, Uuid topicId, AlterPartitionRequestData.PartitionData wish) {
         if (cluster.flaw == Flaw.PROPOSALS_LACK_BROKER_EPOCHS) {
             wish.newIsrWithEpochs().forEach(member -> member.setBrokerEpoch(BrokerIdentity.NO_EPOCH));
         } else if (cluster.flaw == Flaw.LAGGING_FOLLOWERS_ARE_PROPOSED) {
             for (SimulatedBroker broker : cluster.brokers()) {
-                if (broker.isUp() && !idsIn(wish).contains(broker.id)) {
+                boolean isReplica = broker.disk.existing().stream()
+                        .anyMatch(log ->
+                                log.topicId().equals(topicId) && log.partition().partition() == wish.partitionIndex());
+                if (broker.isUp() && isReplica && !idsIn(wish).contains(broker.id)) {
                     wish.newIsrWithEpochs()
                             .add(new BrokerState().setBrokerId(broker.id).setBrokerEpoch(broker.epoch()));
                 }

@@ -8,6 +8,7 @@ import dev.klamm.api.data.ProduceHandler;
 import dev.klamm.api.data.StopReplicaHandler;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.controller.ClusterEvent;
+import dev.klamm.controller.ControllerApi;
 import dev.klamm.controller.ControllerListener;
 import dev.klamm.controller.ControllerNode;
 import dev.klamm.controller.Surroundings;
@@ -36,6 +37,7 @@ import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -184,7 +186,7 @@ final class SimulatedBroker {
         }
 
         private List<RequestHandler<?, ?>> handlers(ControllerOrders orders) {
-            return List.of(
+            var handlers = new ArrayList<RequestHandler<?, ?>>(List.of(
                     new ProduceHandler(partitions, metadata),
                     new FetchHandler(cluster.config, partitions, metadata),
                     new ListOffsetsHandler(partitions),
@@ -192,10 +194,13 @@ final class SimulatedBroker {
                     new LeaderAndIsrHandler(orders),
                     new StopReplicaHandler(orders),
                     new Handler<>(Apis.UPDATE_METADATA, this::updateMetadata),
-                    new Handler<>(Apis.API_VERSIONS, this::answerPing),
-                    new Handler<>(Apis.ALTER_PARTITION, controller::alterPartition),
-                    new Handler<>(Apis.CONTROLLED_SHUTDOWN, controller::controlledShutdown),
-                    new Handler<>(Apis.ALLOCATE_PRODUCER_IDS, controller::allocateProducerIds));
+                    new Handler<>(Apis.API_VERSIONS, this::answerPing)));
+            ControllerApi.ALL.forEach(type -> handlers.add(toController(type)));
+            return handlers;
+        }
+
+        private <Q, R> RequestHandler<Q, R> toController(ControllerApi<Q, R> type) {
+            return new Handler<>(type.api(), request -> controller.handle(type, request));
         }
 
         private Future<UpdateMetadata.Response> updateMetadata(UpdateMetadata.Request request) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.controller.ClusterEvent;
 import dev.klamm.metadata.ClusterImage;
+import dev.klamm.protocol.ReassignmentApis;
 import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.ConfigZnode;
 import dev.klamm.zookeeper.ControllerEpochZnode;
@@ -20,11 +21,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsResponseData;
+import org.apache.kafka.common.message.ElectLeadersRequestData;
+import org.apache.kafka.common.message.ElectLeadersResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Brokers, ZooKeeper, the network and clients in one {@link World}, with an operator's view of them. */
@@ -66,6 +73,11 @@ final class SimulatedCluster {
         network.meddle(Sabotage.onTheWire(this));
     }
 
+    /** For a scenario that is driven by hand. */
+    static SimulatedCluster of(int brokers, Map<String, String> settings) {
+        return new SimulatedCluster(new World(0), Flaw.NONE, settings).start(brokers);
+    }
+
     /** Starts brokers 1 to {@code count}, of which the first is the controller. */
     SimulatedCluster start(int count) {
         for (int id = 1; id <= count; id++) {
@@ -92,6 +104,19 @@ final class SimulatedCluster {
                 Write.create(Znodes.topic(name), topicZnode(topicId(name), assignment)));
     }
 
+    /** Gives the topic's only partition, once it is in sync and has one record. */
+    TopicPartition createPartition(String topic, List<Integer> replicas, Map<String, String> overrides) {
+        var partition = new TopicPartition(topic, 0);
+        createTopic(topic, List.of(replicas), overrides);
+        await(
+                partition + " is in sync",
+                () -> findState(partition)
+                        .filter(state -> state.isr().containsAll(replicas))
+                        .isPresent());
+        write(partition);
+        return partition;
+    }
+
     static byte[] topicZnode(Uuid id, List<List<Integer>> assignment) {
         SortedMap<Integer, TopicZnode.Replicas> partitions = new TreeMap<>();
         assignment.forEach(replicas -> partitions.put(partitions.size(), TopicZnode.Replicas.of(replicas)));
@@ -109,6 +134,39 @@ final class SimulatedCluster {
                 Write.set(Znodes.topicConfig(topic), new ConfigZnode(overrides).toBytes(), Write.ANY_VERSION),
                 Write.createSequential(
                         Znodes.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(Znodes.TOPIC_ENTITIES, topic).toBytes()));
+    }
+
+    /** Asks whichever broker is the controller just now. No target cancels the partition's move. */
+    Future<AlterPartitionReassignmentsResponseData> reassign(TopicPartition partition, List<Integer> target) {
+        world.note(partition + (target == null ? " is to stay" : " is to move to " + target));
+        var wish = new AlterPartitionReassignmentsRequestData.ReassignablePartition()
+                .setPartitionIndex(partition.partition())
+                .setReplicas(target);
+        var topic = new AlterPartitionReassignmentsRequestData.ReassignableTopic()
+                .setName(partition.topic())
+                .setPartitions(List.of(wish));
+        return clients.call(
+                controllerId(),
+                ReassignmentApis.ALTER_PARTITION_REASSIGNMENTS,
+                new AlterPartitionReassignmentsRequestData().setTopics(List.of(topic)));
+    }
+
+    Future<ElectLeadersResponseData> elect(ElectionType type, TopicPartition partition) {
+        var request = new ElectLeadersRequestData().setElectionType(type.value).setTimeoutMs(500);
+        request.topicPartitions()
+                .add(new ElectLeadersRequestData.TopicPartitions()
+                        .setTopic(partition.topic())
+                        .setPartitions(List.of(partition.partition())));
+        return clients.call(controllerId(), ReassignmentApis.ELECT_LEADERS, request);
+    }
+
+    TopicZnode.Replicas replicas(TopicPartition partition) {
+        return TopicZnode.parse(zooKeeper
+                        .get(Znodes.topic(partition.topic()))
+                        .orElseThrow()
+                        .data())
+                .partitions()
+                .get(partition.partition());
     }
 
     /** The id that the topic of this name was last created with. */
@@ -174,6 +232,16 @@ final class SimulatedCluster {
         return world.nowMs() - startMs;
     }
 
+    void awaitLeader(TopicPartition partition, int leader) {
+        await(leader + " leads " + partition, () -> state(partition).leader() == leader);
+    }
+
+    void awaitIsr(TopicPartition partition, Integer... members) {
+        await(
+                "the ISR is " + List.of(members),
+                () -> Set.copyOf(state(partition).isr()).equals(Set.of(members)));
+    }
+
     <T> T await(Future<T> answer) {
         await("an answer came", answer::isComplete);
         assertThat(answer.cause()).isNull();
@@ -189,6 +257,13 @@ final class SimulatedCluster {
             }
             world.runFor(100);
         }
+    }
+
+    /** Waits until the cluster is healthy, and checks that every replica has all that was acknowledged. */
+    void settleAndAudit() {
+        settle();
+        assignment().forEach(ledger::checkFinalLogs);
+        world.runFor(0);
     }
 
     /** Writes one record with {@code acks=all} to the stored leader, and tries again until it is acknowledged. */

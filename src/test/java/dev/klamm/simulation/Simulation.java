@@ -1,13 +1,11 @@
 package dev.klamm.simulation;
 
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
-/** One seeded run: clients work while faults strike, then the faults stop and the cluster must recover. */
+/** One seeded run: clients and an operator work while faults strike, then the faults stop and the cluster must recover. */
 final class Simulation {
     static final int REPLICAS = 3;
 
@@ -20,39 +18,35 @@ final class Simulation {
     /** Throws a {@link Violation} if an invariant breaks, and otherwise gives the cluster as it ended. */
     static SimulatedCluster run(long seed, Flaw flaw) {
         var world = new World(seed);
-        int brokers = world.chance(0.75) ? REPLICAS : REPLICAS + 1;
+        boolean moves = world.chance(0.4);
+        int brokers = world.chance(moves ? 0.25 : 0.75) ? REPLICAS : REPLICAS + 1;
         int minIsr = world.oneOf(List.of(1, 2, 2, 2, 3));
         world.note(brokers + " brokers, min.insync.replicas " + minIsr);
         var cluster = new SimulatedCluster(world, flaw, Map.of("leader.imbalance.check.interval.seconds", "3"));
         cluster.start(brokers);
-        cluster.createTopic(TOPIC, assignment(world, brokers), Map.of("min.insync.replicas", Integer.toString(minIsr)));
+        List<List<Integer>> assignment = Stream.generate(() -> Operator.someBrokers(cluster, REPLICAS))
+                .limit(PARTITIONS)
+                .toList();
+        cluster.createTopic(TOPIC, assignment, Map.of("min.insync.replicas", Integer.toString(minIsr)));
         cluster.settle();
 
         List<TopicPartition> partitions = List.copyOf(cluster.assignment().keySet());
         partitions.forEach(cluster.clients::start);
         var faults = new Faults(cluster, partitions, minIsr);
         faults.start();
+        var operator = new Operator(cluster, partitions, minIsr);
+        if (moves) {
+            operator.start();
+        }
         world.runFor(FAULTY_MS);
+        operator.stop();
         faults.stop();
         cluster.clients.stop();
 
         world.note("the faults have stopped");
         cluster.settle();
         partitions.forEach(cluster::write);
-        cluster.settle();
-        cluster.assignment().forEach(cluster.ledger::checkFinalLogs);
-        world.runFor(0);
+        cluster.settleAndAudit();
         return cluster;
-    }
-
-    private static List<List<Integer>> assignment(World world, int brokers) {
-        List<List<Integer>> assignment = new ArrayList<>();
-        while (assignment.size() < PARTITIONS) {
-            List<Integer> ids =
-                    new ArrayList<>(IntStream.rangeClosed(1, brokers).boxed().toList());
-            Collections.shuffle(ids, world.random);
-            assignment.add(List.copyOf(ids.subList(0, REPLICAS)));
-        }
-        return assignment;
     }
 }

@@ -1,0 +1,80 @@
+package dev.klamm.controller;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znode;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A znode under {@code /admin}, which an operator creates as an order and the controller removes once it is done. */
+final class AdminZnode {
+    private static final Logger LOG = LoggerFactory.getLogger(AdminZnode.class);
+
+    private final Term term;
+    private final String path;
+    private Optional<Znode> node = Optional.empty();
+    private boolean stale = true;
+
+    AdminZnode(Term term, String path) {
+        this.term = term;
+        this.path = path;
+    }
+
+    String path() {
+        return path;
+    }
+
+    /** As last read or written. */
+    Optional<Znode> node() {
+        return node;
+    }
+
+    void markStale() {
+        stale = true;
+    }
+
+    Future<Void> refresh() {
+        if (!stale) {
+            return Future.succeededFuture();
+        }
+        stale = false;
+        return term.zookeeper()
+                .get(path)
+                .<Void>map(found -> {
+                    node = found;
+                    return null;
+                })
+                .andThen(outcome -> stale |= outcome.failed());
+    }
+
+    /** Fails if the operator has changed it since it was read, as do the other writes. */
+    Future<Void> remove() {
+        return write(Write.delete(path, node.orElseThrow().version()), Optional.empty());
+    }
+
+    Future<Void> replace(byte[] data) {
+        Znode old = node.orElseThrow();
+        var replaced = new Znode(data, old.version() + 1, old.czxid(), old.ephemeralOwner());
+        return write(Write.set(path, data, old.version()), Optional.of(replaced));
+    }
+
+    /** Removes it, since it would stand in the way of a mended order. */
+    Future<Void> refuse(String cause) {
+        return remove().onSuccess(removed ->
+                LOG.warn("The order at {} is refused and removed, and has changed nothing. {}", path, cause));
+    }
+
+    Future<Void> refuse(IllegalArgumentException unreadable) {
+        String detail = String.valueOf(
+                requireNonNullElse(unreadable.getCause(), unreadable).getMessage());
+        return refuse(unreadable.getMessage() + " " + detail.lines().findFirst().orElse(""));
+    }
+
+    private Future<Void> write(Write write, Optional<Znode> after) {
+        return term.writer().write(List.of(new FencedWriter.Unit(List.of(write), () -> node = after, this::markStale)));
+    }
+}

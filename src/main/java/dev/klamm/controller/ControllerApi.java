@@ -1,0 +1,46 @@
+package dev.klamm.controller;
+
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.ControlledShutdown;
+import dev.klamm.protocol.ReassignmentApis;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
+import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsResponseData;
+import org.apache.kafka.common.message.AlterPartitionRequestData;
+import org.apache.kafka.common.message.AlterPartitionResponseData;
+import org.apache.kafka.common.message.ElectLeadersRequestData;
+import org.apache.kafka.common.message.ElectLeadersResponseData;
+import org.apache.kafka.common.message.ListPartitionReassignmentsRequestData;
+import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData;
+import org.apache.kafka.common.protocol.Errors;
+
+/** A request type that only the controller answers, and how that request is refused as a whole. */
+public record ControllerApi<Q, R>(Api<Q, R> api, BiFunction<Q, Errors, R> refusal) {
+    static final ControllerApi<AlterPartitionRequestData, AlterPartitionResponseData> ALTER_PARTITION =
+            new ControllerApi<>(Apis.ALTER_PARTITION, (request, error) -> IsrRequests.refusal(error));
+    static final ControllerApi<ControlledShutdown.Request, ControlledShutdown.Response> CONTROLLED_SHUTDOWN =
+            new ControllerApi<>(Apis.CONTROLLED_SHUTDOWN, (request, error) -> Handovers.refusal(error));
+    static final ControllerApi<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> ALLOCATE_PRODUCER_IDS =
+            new ControllerApi<>(Apis.ALLOCATE_PRODUCER_IDS, (request, error) -> ProducerIdBlocks.refusal(error));
+    static final ControllerApi<ElectLeadersRequestData, ElectLeadersResponseData> ELECT_LEADERS =
+            new ControllerApi<>(ReassignmentApis.ELECT_LEADERS, (request, error) -> Election.refusal(request, error));
+    static final ControllerApi<AlterPartitionReassignmentsRequestData, AlterPartitionReassignmentsResponseData>
+            ALTER_REASSIGNMENTS = new ControllerApi<>(
+                    ReassignmentApis.ALTER_PARTITION_REASSIGNMENTS,
+                    (request, error) -> MoveRequests.alterRefusal(error));
+    static final ControllerApi<ListPartitionReassignmentsRequestData, ListPartitionReassignmentsResponseData>
+            LIST_REASSIGNMENTS = new ControllerApi<>(
+                    ReassignmentApis.LIST_PARTITION_REASSIGNMENTS, (request, error) -> MoveRequests.listRefusal(error));
+
+    public static final List<ControllerApi<?, ?>> ALL = List.of(
+            ALTER_PARTITION,
+            CONTROLLED_SHUTDOWN,
+            ALLOCATE_PRODUCER_IDS,
+            ELECT_LEADERS,
+            ALTER_REASSIGNMENTS,
+            LIST_REASSIGNMENTS);
+}

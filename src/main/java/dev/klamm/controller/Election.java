@@ -1,0 +1,153 @@
+package dev.klamm.controller;
+
+import dev.klamm.controller.PartitionRules.Occasion;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ElectLeadersRequestData;
+import org.apache.kafka.common.message.ElectLeadersResponseData;
+import org.apache.kafka.common.message.ElectLeadersResponseData.PartitionResult;
+import org.apache.kafka.common.message.ElectLeadersResponseData.ReplicaElectionResult;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** One ElectLeaders request, until each of its partitions has an outcome. An unclean one may take several rounds. */
+final class Election {
+    private static final byte PREFERRED = 0;
+    private static final byte UNCLEAN = 1;
+    private static final long LONGEST_WAIT_MS = 60_000;
+
+    final Inbox.Call<ElectLeadersRequestData, ElectLeadersResponseData> call;
+    final long deadlineMs;
+
+    private final Cluster cluster;
+    private final Occasion occasion;
+    private final Set<Partition> open = new LinkedHashSet<>();
+    private final Map<String, ReplicaElectionResult> results = new LinkedHashMap<>();
+
+    /** For a request of a known type. One that names no partitions means all, and hears only of those that needed it. */
+    Election(Inbox.Call<ElectLeadersRequestData, ElectLeadersResponseData> call, Cluster cluster, long nowMs) {
+        ElectLeadersRequestData request = call.request();
+        this.call = call;
+        this.cluster = cluster;
+        this.deadlineMs = nowMs + Math.min(request.timeoutMs(), LONGEST_WAIT_MS);
+        this.occasion = request.electionType() == PREFERRED ? Occasion.BALANCE : Occasion.UNCLEAN;
+        if (request.topicPartitions() == null) {
+            cluster.partitions().stream()
+                    .filter(partition -> !partition.topic.deleting && !isAsWished(partition))
+                    .forEach(open::add);
+        } else {
+            named(request).forEach(this::admit);
+        }
+    }
+
+    static boolean hasKnownType(ElectLeadersRequestData request) {
+        return request.electionType() == PREFERRED || request.electionType() == UNCLEAN;
+    }
+
+    /** Each partition has the error too, since version 0 has no other place for it. */
+    static ElectLeadersResponseData refusal(ElectLeadersRequestData request, Errors error) {
+        Map<String, ReplicaElectionResult> results = new LinkedHashMap<>();
+        named(request).forEach(name -> addTo(results, name, error, error.message()));
+        return responseOf(results).setErrorCode(error.code());
+    }
+
+    /** Notes what the round is to try for each partition that is still open. */
+    void stateWishes(Map<Partition, Occasion> wishes) {
+        open.forEach(partition ->
+                wishes.merge(partition, occasion, (other, own) -> other == Occasion.UNCLEAN ? other : own));
+    }
+
+    /** After the round's states are stored. Empty while an outcome is still worth waiting for. */
+    Optional<ElectLeadersResponseData> conclude(long nowMs) {
+        for (Partition partition : List.copyOf(open)) {
+            TopicPartition name = partition.name();
+            if (partition.topic.deleting) {
+                refuseAsDeleted(name);
+            } else if (isAsWished(partition)) {
+                addTo(results, name, Errors.NONE, null);
+            } else if (occasion == Occasion.BALANCE) {
+                addTo(
+                        results,
+                        name,
+                        Errors.PREFERRED_LEADER_NOT_AVAILABLE,
+                        "The preferred replica of " + name + " is not running or not in sync.");
+            } else if (!hasRunningReplica(partition)) {
+                addTo(results, name, Errors.ELIGIBLE_LEADERS_NOT_AVAILABLE, "No replica of " + name + " is running.");
+            } else if (nowMs >= deadlineMs) {
+                addTo(
+                        results,
+                        name,
+                        Errors.REQUEST_TIMED_OUT,
+                        "A replica of " + name + " is registered but does not answer. Try again.");
+            } else {
+                continue;
+            }
+            open.remove(partition);
+        }
+        return open.isEmpty() ? Optional.of(responseOf(results)) : Optional.empty();
+    }
+
+    private void admit(TopicPartition name) {
+        Partition partition = cluster.partition(name.topic(), name.partition());
+        if (partition == null) {
+            Refusal unknown = Refusal.unknown(name);
+            addTo(results, name, unknown.error(), unknown.message());
+        } else if (partition.topic.deleting) {
+            refuseAsDeleted(name);
+        } else if (isAsWished(partition)) {
+            addTo(
+                    results,
+                    name,
+                    Errors.ELECTION_NOT_NEEDED,
+                    "Broker " + partition.state.leader() + " leads " + name + " already.");
+        } else {
+            open.add(partition);
+        }
+    }
+
+    private void refuseAsDeleted(TopicPartition name) {
+        addTo(results, name, Errors.INVALID_TOPIC_EXCEPTION, "Topic " + name.topic() + " is being deleted.");
+    }
+
+    private boolean isAsWished(Partition partition) {
+        int leader = partition.state.leader();
+        return occasion == Occasion.BALANCE
+                ? partition.replicas.all().indexOf(leader) == 0
+                : cluster.brokers.containsKey(leader);
+    }
+
+    private boolean hasRunningReplica(Partition partition) {
+        return partition.replicas.all().stream()
+                .map(cluster.brokers::get)
+                .anyMatch(broker -> broker != null && broker.stateOf(partition).staysInSync());
+    }
+
+    private static Set<TopicPartition> named(ElectLeadersRequestData request) {
+        Set<TopicPartition> names = new LinkedHashSet<>();
+        if (request.topicPartitions() != null) {
+            request.topicPartitions()
+                    .forEach(topic ->
+                            topic.partitions().forEach(index -> names.add(new TopicPartition(topic.topic(), index))));
+        }
+        return names;
+    }
+
+    private static void addTo(
+            Map<String, ReplicaElectionResult> results, TopicPartition name, Errors error, @Nullable String message) {
+        results.computeIfAbsent(name.topic(), topic -> new ReplicaElectionResult().setTopic(topic))
+                .partitionResult()
+                .add(new PartitionResult()
+                        .setPartitionId(name.partition())
+                        .setErrorCode(error.code())
+                        .setErrorMessage(message));
+    }
+
+    private static ElectLeadersResponseData responseOf(Map<String, ReplicaElectionResult> results) {
+        return new ElectLeadersResponseData().setReplicaElectionResults(List.copyOf(results.values()));
+    }
+}

@@ -1,0 +1,123 @@
+package dev.klamm.controller;
+
+import dev.klamm.zookeeper.TopicZnode.Replicas;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData.ReassignablePartition;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsResponseData;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsResponseData.ReassignablePartitionResponse;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsResponseData.ReassignableTopicResponse;
+import org.apache.kafka.common.message.ListPartitionReassignmentsRequestData;
+import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData;
+import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData.OngoingPartitionReassignment;
+import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData.OngoingTopicReassignment;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns one round's requests about moves into targets, and into the answers that hold once those are stored.
+ *
+ * @param targets gains what is granted
+ */
+record MoveRequests(Cluster cluster, Moves moves, Map<Partition, List<Integer>> targets) {
+    static AlterPartitionReassignmentsResponseData alterRefusal(Errors error) {
+        return new AlterPartitionReassignmentsResponseData()
+                .setErrorCode(error.code())
+                .setErrorMessage(error.message());
+    }
+
+    static ListPartitionReassignmentsResponseData listRefusal(Errors error) {
+        return new ListPartitionReassignmentsResponseData()
+                .setErrorCode(error.code())
+                .setErrorMessage(error.message());
+    }
+
+    /** Each partition is granted or refused by itself. */
+    AlterPartitionReassignmentsResponseData alter(AlterPartitionReassignmentsRequestData request) {
+        boolean factorMayChange = request.allowReplicationFactorChange();
+        var response = new AlterPartitionReassignmentsResponseData()
+                .setAllowReplicationFactorChange(factorMayChange)
+                .setErrorMessage(null);
+        for (var topic : request.topics()) {
+            var results = new ReassignableTopicResponse().setName(topic.name());
+            for (ReassignablePartition wish : topic.partitions()) {
+                var result = new ReassignablePartitionResponse()
+                        .setPartitionIndex(wish.partitionIndex())
+                        .setErrorMessage(null);
+                grant(new TopicPartition(topic.name(), wish.partitionIndex()), wish.replicas(), factorMayChange)
+                        .ifPresent(refusal ->
+                                result.setErrorCode(refusal.error().code()).setErrorMessage(refusal.message()));
+                results.partitions().add(result);
+            }
+            response.responses().add(results);
+        }
+        return response;
+    }
+
+    /** Partitions that are not moving, or do not exist, are left out. */
+    ListPartitionReassignmentsResponseData list(ListPartitionReassignmentsRequestData request) {
+        Set<Partition> listed = new LinkedHashSet<>(cluster.moving());
+        if (request.topics() != null) {
+            Set<Partition> asked = new HashSet<>();
+            request.topics()
+                    .forEach(topic -> topic.partitionIndexes()
+                            .forEach(index -> asked.add(cluster.partition(topic.name(), index))));
+            listed.retainAll(asked);
+        }
+        var response = new ListPartitionReassignmentsResponseData().setErrorMessage(null);
+        Partition.byTopic(listed)
+                .forEach((topic, members) -> response.topics()
+                        .add(new OngoingTopicReassignment()
+                                .setName(topic.name)
+                                .setPartitions(members.stream()
+                                        .map(MoveRequests::describe)
+                                        .toList())));
+        return response;
+    }
+
+    /** No target cancels the move. */
+    private Optional<Refusal> grant(TopicPartition name, @Nullable List<Integer> target, boolean factorMayChange) {
+        Partition partition = cluster.livePartition(name);
+        if (partition == null) {
+            return Optional.of(Refusal.unknown(name));
+        }
+        Replicas now = partition.replicas;
+        Optional<Refusal> refusal;
+        if (target == null) {
+            refusal = now.isMoving()
+                    ? Optional.empty()
+                    : Optional.of(new Refusal(Errors.NO_REASSIGNMENT_IN_PROGRESS, name + " is not being moved."));
+        } else {
+            refusal = moves.check(name, target)
+                    .or(() -> factorMayChange ? Optional.empty() : checkFactor(name, now, target));
+        }
+        if (refusal.isEmpty()) {
+            targets.put(partition, target == null ? now.origin() : List.copyOf(target));
+        }
+        return refusal;
+    }
+
+    private static Optional<Refusal> checkFactor(TopicPartition name, Replicas now, List<Integer> target) {
+        int factor = now.target().size();
+        return factor == target.size()
+                ? Optional.empty()
+                : Optional.of(new Refusal(
+                        Errors.INVALID_REPLICATION_FACTOR,
+                        "The replication factor of %s would change from %d to %d, which the request forbids."
+                                .formatted(name, factor, target.size())));
+    }
+
+    private static OngoingPartitionReassignment describe(Partition partition) {
+        return new OngoingPartitionReassignment()
+                .setPartitionIndex(partition.index)
+                .setReplicas(partition.replicas.all())
+                .setAddingReplicas(partition.replicas.adding())
+                .setRemovingReplicas(partition.replicas.removing());
+    }
+}

@@ -1,0 +1,49 @@
+package dev.klamm.controller;
+
+import dev.klamm.zookeeper.PartitionStateZnode;
+import dev.klamm.zookeeper.TopicZnode.Replicas;
+import java.util.List;
+
+/**
+ * How a partition moves to other replicas. It first has the old and the new ones together, and drops the old once the
+ * new are in sync. The topic's znode holds all there is to know about a move, so any controller can finish it.
+ */
+final class MoveRules {
+    private MoveRules() {}
+
+    /**
+     * The replicas on the way to the target, which replaces that of a move under way. A newcomer that the new target
+     * leaves out goes at once, unless the partition has come to count on it: then it is both adding and removing.
+     */
+    static Replicas toward(List<Integer> target, Replicas now, PartitionStateZnode state) {
+        List<Integer> origin = now.origin();
+        List<Integer> all = Ids.union(target, Ids.where(now.all(), id -> origin.contains(id) || state.countsOn(id)));
+        return new Replicas(all, Ids.minus(all, origin), Ids.minus(all, target));
+    }
+
+    /**
+     * Whether the removed replicas can go, without taking the partition's leader or thinning out its records.
+     *
+     * @param arrived the facts as they will be once only the target is left
+     */
+    static boolean mayFinish(Replicas now, PartitionStateZnode state, ReplicaFacts arrived) {
+        if (!state.isr().containsAll(Ids.minus(now.adding(), now.removing()))) {
+            return false;
+        }
+        if (now.removing().stream().noneMatch(state::countsOn)) {
+            return true;
+        }
+        List<Integer> target = arrived.replicas();
+        List<Integer> staying =
+                Ids.where(target, id -> state.isr().contains(id) && arrived.stateOf(id) == ReplicaState.ONLINE);
+        int copiesBefore = Ids.minus(state.isr(), now.adding()).size();
+        return staying.size() >= Math.max(arrived.minIsr(), Math.min(copiesBefore, target.size()));
+    }
+
+    /** The state that goes with other replicas. Brokers take those up only with a new leader epoch. */
+    static PartitionStateZnode stateWith(ReplicaFacts changed, PartitionStateZnode state) {
+        PartitionStateZnode pruned = state.amongOnly(changed.replicas());
+        return PartitionRules.next(pruned, changed, PartitionRules.Occasion.NECESSITY)
+                .orElseGet(pruned::inNextLeaderEpoch);
+    }
+}

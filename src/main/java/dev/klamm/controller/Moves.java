@@ -1,0 +1,126 @@
+package dev.klamm.controller;
+
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.zookeeper.TopicZnode.Replicas;
+import dev.klamm.zookeeper.Write;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Begins and finishes moves. A partition's replicas and its state change in one write, or neither does. */
+final class Moves {
+    private static final Logger LOG = LoggerFactory.getLogger(Moves.class);
+    /** A topic's znode and its partitions' states share one request, which must stay small. */
+    private static final int MOST_PARTITIONS_A_STEP = 500;
+
+    private final Term term;
+    private final Cluster cluster;
+    private final TopicReader reader;
+    private final LogSurvey survey;
+
+    Moves(Term term, TopicReader reader, LogSurvey survey) {
+        this.term = term;
+        this.cluster = term.cluster();
+        this.reader = reader;
+        this.survey = survey;
+    }
+
+    /** Empty if the partition exists and may move to these replicas. */
+    Optional<Refusal> check(TopicPartition name, List<Integer> target) {
+        Partition partition = cluster.livePartition(name);
+        if (partition == null) {
+            return Optional.of(Refusal.unknown(name));
+        }
+        return faultIn(target, partition)
+                .map(fault -> new Refusal(
+                        Errors.INVALID_REPLICA_ASSIGNMENT, "%s cannot move to %s: %s".formatted(name, target, fault)));
+    }
+
+    /** Sets these partitions off to their targets, and finishes every move that is ready for it. */
+    Future<Void> advance(Map<Partition, List<Integer>> targets) {
+        Set<Partition> partitions = new LinkedHashSet<>(targets.keySet());
+        partitions.addAll(cluster.moving());
+        List<Future<Void>> topics = new ArrayList<>();
+        Partition.byTopic(partitions).forEach((topic, members) -> {
+            Future<Void> done = Future.succeededFuture();
+            for (int start = 0; start < members.size(); start += MOST_PARTITIONS_A_STEP) {
+                List<Partition> some = members.subList(start, Math.min(members.size(), start + MOST_PARTITIONS_A_STEP));
+                done = done.compose(previous -> step(topic, some, targets));
+            }
+            topics.add(done);
+        });
+        return Future.join(topics).mapEmpty();
+    }
+
+    private Optional<String> faultIn(List<Integer> target, Partition partition) {
+        if (target.isEmpty()) {
+            return Optional.of("it needs at least one replica.");
+        }
+        Set<Integer> seen = new HashSet<>();
+        for (int id : target) {
+            if (!seen.add(id)) {
+                return Optional.of("broker " + id + " is named twice.");
+            }
+            if (!partition.isOn(id) && !cluster.brokers.containsKey(id)) {
+                return Optional.of(
+                        "broker %d is not running. Choose among %s.".formatted(id, cluster.brokers.keySet()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Future<Void> step(Topic topic, List<Partition> partitions, Map<Partition, List<Integer>> targets) {
+        Map<Partition, Replicas> changed = new LinkedHashMap<>();
+        var states = new StateChanges(term, reader);
+        for (Partition partition : partitions) {
+            Replicas next = nextFor(partition, targets.get(partition));
+            if (!next.equals(partition.replicas)) {
+                changed.put(partition, next);
+                if (partition.isStored()) {
+                    states.put(partition, MoveRules.stateWith(factsWith(partition, next), partition.state));
+                }
+            }
+        }
+        if (changed.isEmpty()) {
+            return Future.succeededFuture();
+        }
+        Runnable onStored = () -> {
+            topic.version++;
+            changed.forEach(this::onStored);
+        };
+        Write rewrite = topic.rewrite(topic.id, changed);
+        return states.storeWith(new FencedWriter.Unit(List.of(rewrite), onStored, () -> reader.markStale(topic.name)));
+    }
+
+    private Replicas nextFor(Partition partition, @Nullable List<Integer> newTarget) {
+        Replicas underWay = newTarget == null
+                ? partition.replicas
+                : MoveRules.toward(newTarget, partition.replicas, partition.state);
+        Replicas arrived = Replicas.of(underWay.target());
+        return MoveRules.mayFinish(underWay, partition.state, factsWith(partition, arrived)) ? arrived : underWay;
+    }
+
+    private ReplicaFacts factsWith(Partition partition, Replicas replicas) {
+        return new LiveFacts(partition, replicas, cluster, survey);
+    }
+
+    private void onStored(Partition partition, Replicas replicas) {
+        // Internal topics grow by the dozen partitions, whenever a cluster does.
+        Level level = TopicInfo.isInternal(partition.topic.name) ? Level.DEBUG : Level.INFO;
+        String news = replicas.isMoving() ? "{} is moving to the brokers {}." : "{} has moved to the brokers {}.";
+        LOG.atLevel(level).log(news, partition.name(), replicas.target());
+        cluster.assign(partition, replicas);
+    }
+}

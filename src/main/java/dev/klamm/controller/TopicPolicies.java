@@ -1,0 +1,83 @@
+package dev.klamm.controller;
+
+import dev.klamm.config.Settings;
+import dev.klamm.config.TopicConfig;
+import dev.klamm.zookeeper.ConfigZnode;
+import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.Znodes;
+import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Works out the two settings of a topic that the controller acts on. Where the topic has no value of its own, the one
+ * stored for this broker holds, then the one stored for all brokers, and then this broker's file.
+ */
+final class TopicPolicies {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicPolicies.class);
+    private static final String ALL_BROKERS = "<default>";
+    /** Each has one name, for topics and for brokers. */
+    private static final List<String> KEYS =
+            List.of(Settings.MIN_INSYNC_REPLICAS.key(), Settings.UNCLEAN_LEADER_ELECTION_ENABLE.key());
+
+    private final Term term;
+    /** Topics differ in few ways here, and there may be thousands. */
+    private final Map<Map<String, String>, TopicConfig> configs = new HashMap<>();
+
+    private Map<String, String> defaults = Map.of();
+    private boolean stale = true;
+
+    TopicPolicies(Term term) {
+        this.term = term;
+    }
+
+    void markStale() {
+        stale = true;
+    }
+
+    Future<Void> refresh() {
+        if (!stale) {
+            return Future.succeededFuture();
+        }
+        stale = false;
+        return term.zookeeper()
+                .getAll(List.of(
+                        Znodes.config(Znodes.BROKER_ENTITIES, ALL_BROKERS),
+                        Znodes.config(Znodes.BROKER_ENTITIES, Integer.toString(term.brokerId()))))
+                .<Void>map(nodes -> {
+                    onRead(nodes);
+                    return null;
+                })
+                .andThen(outcome -> stale |= outcome.failed());
+    }
+
+    void applyTo(Topic topic) {
+        Map<String, String> values = new HashMap<>(defaults);
+        values.putAll(topic.overrides);
+        values.keySet().retainAll(KEYS);
+        TopicConfig config = configs.computeIfAbsent(values, absent -> TopicConfig.of(term.config(), values));
+        topic.minIsr = config.minInsyncReplicas();
+        topic.allowsUncleanElection = config.uncleanLeaderElectionEnable();
+    }
+
+    private void onRead(List<Optional<Znode>> nodes) {
+        Map<String, String> stored = new HashMap<>();
+        try {
+            nodes.forEach(node -> node.ifPresent(
+                    found -> stored.putAll(ConfigZnode.parse(found.data()).config())));
+        } catch (IllegalArgumentException unreadable) {
+            LOG.warn("The controller keeps the brokers' settings that it had. {}", unreadable.getMessage());
+            return;
+        }
+        stored.keySet().retainAll(KEYS);
+        if (!stored.equals(defaults)) {
+            defaults = stored;
+            term.cluster().topics().forEach(this::applyTo);
+            term.cluster().reconsiderAll();
+        }
+    }
+}

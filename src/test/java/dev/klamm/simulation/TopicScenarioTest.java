@@ -1,0 +1,170 @@
+package dev.klamm.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.zookeeper.IsrChangeZnode;
+import dev.klamm.zookeeper.LogDirEventZnode;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.junit.jupiter.api.Test;
+
+/** The lives of topics, and the notes that others leave for the controller, which is broker 1. */
+class TopicScenarioTest {
+    private final SimulatedCluster cluster = SimulatedCluster.of(3, Map.of());
+    private final TopicPartition partition = cluster.createPartition("t", List.of(2, 3), Map.of());
+
+    @Test
+    void deletionWaitsForAnAbsentBrokerAndOutlivesItsController() {
+        cluster.broker(3).kill();
+        cluster.deleteTopic("t");
+        cluster.world.runFor(5000);
+        assertThat(cluster.broker(1).image().topic("t")).isNull();
+        assertThat(cluster.broker(2).disk.log(partition)).isNull();
+        assertThat(cluster.has(Znodes.topic("t"))).isTrue();
+
+        cluster.broker(1).kill();
+        cluster.await("2 takes over", () -> cluster.controllerId() == 2);
+        cluster.broker(1).start();
+        cluster.broker(3).start();
+        cluster.settle();
+
+        assertThat(cluster.broker(3).disk.log(partition)).isNull();
+        assertThat(List.of(Znodes.topic("t"), Znodes.topicConfig("t"), Znodes.deleteTopic("t")))
+                .noneMatch(cluster::has);
+    }
+
+    @Test
+    void recreatedTopicShowsNoneOfTheOldOnesRecords() {
+        cluster.broker(3).kill();
+        cluster.awaitIsr(partition, 2);
+        cluster.await(cluster.reassign(partition, List.of(2)));
+        cluster.deleteTopic("t");
+        cluster.await("the topic is gone", () -> !cluster.has(Znodes.topic("t")));
+        cluster.ledger.release(partition);
+        assertThat(cluster.broker(3).disk.log(partition).endOffset()).isOne();
+
+        cluster.createTopic("t", List.of(List.of(3)), Map.of());
+        cluster.broker(3).start();
+        cluster.settle();
+
+        assertThat(cluster.broker(3).disk.log(partition).topicId()).isEqualTo(cluster.topicId("t"));
+        assertThat(cluster.broker(3).disk.log(partition).endOffset()).isZero();
+    }
+
+    @Test
+    void markerIsDroppedWhereDeletionIsOff() {
+        SimulatedCluster strict = SimulatedCluster.of(1, Map.of("delete.topic.enable", "false"));
+        TopicPartition kept = strict.createPartition("t", List.of(1), Map.of());
+
+        strict.deleteTopic("t");
+        strict.settleAndAudit();
+
+        assertThat(strict.state(kept).leader()).isOne();
+    }
+
+    @Test
+    void partitionsThatAreAddedToTheZnodeGetLeadersAndATopicWithoutAnIdGetsOne() {
+        byte[] grown = SimulatedCluster.topicZnode(cluster.topicId("t"), List.of(List.of(2, 3), List.of(3, 1)));
+        cluster.zooKeeper.write(
+                Write.set(Znodes.topic("t"), grown, Write.ANY_VERSION),
+                Write.create(Znodes.topic("old"), SimulatedCluster.topicZnode(Uuid.ZERO_UUID, List.of(List.of(1)))));
+        cluster.settle();
+
+        cluster.write(new TopicPartition("t", 1));
+        assertThat(cluster.state(partition).leaderEpoch()).isZero();
+        assertThat(cluster.broker(2).image().topic("old").id()).isNotEqualTo(Uuid.ZERO_UUID);
+    }
+
+    @Test
+    void unreadableTopicHoldsUpNoOther() {
+        cluster.zooKeeper.write(Write.create(Znodes.topic("broken"), "{".getBytes(UTF_8)));
+
+        cluster.broker(2).kill();
+
+        cluster.awaitLeader(partition, 3);
+    }
+
+    @Test
+    void isrThatALeaderStoredItselfReachesEveryBrokerThroughItsNote() {
+        storeIsrAsAnOldKafkaLeaderDoes(List.of(2));
+
+        cluster.await(
+                "all know",
+                () -> cluster.brokers().stream()
+                        .allMatch(broker -> isrKnownTo(broker).equals(List.of(2))));
+
+        assertThat(cluster.zooKeeper.children(Znodes.ISR_CHANGES)).isEmpty();
+    }
+
+    @Test
+    void failedDirectoryMovesItsLeadersWhileItsBrokerStays() {
+        cluster.broker(2).failDisk();
+
+        cluster.awaitLeader(partition, 3);
+        cluster.write(partition);
+
+        assertThat(cluster.state(partition).isr()).containsExactly(3);
+        assertThat(cluster.broker(3).image().partition("t", 0).offlineReplicas())
+                .containsExactly(2);
+        assertThat(cluster.broker(3).image().broker(2)).isNotNull();
+        assertThat(cluster.zooKeeper.children(Znodes.LOG_DIR_EVENTS)).isEmpty();
+    }
+
+    @Test
+    void newControllerClearsOldNotesAndStillLearnsWhatTheySaid() {
+        cluster.broker(1).pause(10_000);
+        cluster.broker(2).failDisk();
+        cluster.zooKeeper.write(
+                Write.createSequential(
+                        Znodes.ISR_CHANGE_PREFIX, new IsrChangeZnode(List.of(new TopicPartition("gone", 0))).toBytes()),
+                Write.createSequential(Znodes.ISR_CHANGE_PREFIX, "nonsense".getBytes(UTF_8)),
+                Write.createSequential(Znodes.LOG_DIR_EVENT_PREFIX, new LogDirEventZnode(9).toBytes()));
+
+        cluster.awaitLeader(partition, 3);
+
+        assertThat(cluster.controllerId()).isNotEqualTo(1);
+        assertThat(cluster.zooKeeper.children(Znodes.ISR_CHANGES)).isEmpty();
+        assertThat(cluster.zooKeeper.children(Znodes.LOG_DIR_EVENTS)).isEmpty();
+    }
+
+    @Test
+    void internalTopicGrowsAsBrokersJoin() {
+        SimulatedCluster young = SimulatedCluster.of(1, Map.of());
+        young.createTopic(TopicInfo.CONSUMER_OFFSETS, Collections.nCopies(6, List.of(1)), Map.of());
+        young.settle();
+
+        young.broker(2).start();
+        young.settle();
+        assertThat(young.assignment().values()).allMatch(replicas -> replicas.size() == 2);
+
+        young.broker(3).start();
+        young.broker(4).start();
+        young.settleAndAudit();
+        assertThat(young.assignment().values()).allMatch(replicas -> replicas.size() == 3);
+        assertThat(young.assignment().values().stream()
+                        .map(replicas -> replicas.get(0))
+                        .distinct())
+                .hasSizeGreaterThan(2);
+    }
+
+    private void storeIsrAsAnOldKafkaLeaderDoes(List<Integer> isr) {
+        cluster.network.cut(2, 3, 10_000);
+        cluster.zooKeeper.write(
+                Write.set(
+                        Znodes.partitionState("t", 0),
+                        cluster.state(partition).amongOnly(isr).toBytes(),
+                        Write.ANY_VERSION),
+                Write.createSequential(Znodes.ISR_CHANGE_PREFIX, new IsrChangeZnode(List.of(partition)).toBytes()));
+    }
+
+    private static List<Integer> isrKnownTo(SimulatedBroker broker) {
+        return broker.image().partition("t", 0).isr();
+    }
+}
