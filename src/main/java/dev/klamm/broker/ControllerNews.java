@@ -5,13 +5,9 @@ import dev.klamm.controller.ControllerListener;
 import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
-import io.vertx.core.json.JsonObject;
 
 /** Passes on what the controller's part of this broker sees: to the partitions, the metrics and the cluster bus. */
 final class ControllerNews implements ControllerListener {
-    /** The subject on the bus. Changes of single partitions come by the thousand, so they are only counted. */
-    static final String SUBJECT = "klamm.events";
-
     private final DataPlane data;
     private final ClusterBus bus;
     private final Counter elections;
@@ -46,24 +42,11 @@ final class ControllerNews implements ControllerListener {
         } else if (event instanceof ClusterEvent.IsrChanged change) {
             isrShrinks.add(change.after().containsAll(change.before()) ? 0 : 1);
             isrExpansions.add(change.before().containsAll(change.after()) ? 0 : 1);
-        } else if (event instanceof ClusterEvent.ControllerElected elected) {
+        } else if (event instanceof ClusterEvent.ControllerElected) {
             active = true;
-            publish("controller-elected", elected.brokerId());
-        } else if (event instanceof ClusterEvent.ControllerResigned resigned) {
+        } else if (event instanceof ClusterEvent.ControllerResigned) {
             active = false;
-            publish("controller-resigned", resigned.brokerId());
-        } else if (event instanceof ClusterEvent.BrokerJoined joined) {
-            publish("broker-joined", joined.brokerId());
-        } else if (event instanceof ClusterEvent.BrokerLeft left) {
-            publish("broker-left", left.brokerId());
-        } else if (event instanceof ClusterEvent.BrokerSuspected suspected) {
-            publish("broker-suspected", suspected.brokerId());
-        } else if (event instanceof ClusterEvent.BrokerAnsweredAgain answered) {
-            publish("broker-answered-again", answered.brokerId());
         }
-    }
-
-    private void publish(String kind, int brokerId) {
-        bus.publish(SUBJECT, new JsonObject().put("kind", kind).put("broker", brokerId));
+        bus.timeline().record(event);
     }
 }

@@ -3,7 +3,10 @@ package dev.klamm.broker;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.dashboard.DashboardVerticle;
+import dev.klamm.dashboard.LocalBroker;
+import dev.klamm.network.Network;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -13,9 +16,11 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The HTTP server's place in the start. Its port is claimed first, so that a clash refuses the start, but its classes
@@ -26,7 +31,7 @@ final class Dashboard {
     private final InetSocketAddress address;
     private final Callable<String> metrics;
     private final Supplier<Optional<String>> whyNotReady;
-    private boolean started;
+    private @Nullable DashboardVerticle verticle;
 
     private Dashboard(ServerSocket claim, Callable<String> metrics, Supplier<Optional<String>> whyNotReady) {
         this.metrics = metrics;
@@ -55,15 +60,33 @@ final class Dashboard {
 
     /** Does nothing the second time. The server stops with Vert.x. */
     void start(Vertx vertx) {
-        if (started) {
+        if (verticle != null) {
             return;
         }
-        started = true;
-        var verticle = new DashboardVerticle(address, metrics, whyNotReady);
+        verticle = new DashboardVerticle(address, metrics, whyNotReady);
         release();
         Blocking.await(vertx.deployVerticle(verticle)
                 .recover(failure -> Future.failedFuture(cannotListen(address, failure)))
                 .toCompletionStage());
+    }
+
+    /** Starts the server if need be, and gives it the broker to show. Its sampling begins after the delay. */
+    void show(Foundation base, Parts parts, Network network, ClusterBus bus, long delayMs) {
+        start(base.vertx());
+        var broker = new LocalBroker(
+                base.config(),
+                base.identity(),
+                base.metadata(),
+                base.metrics(),
+                parts.data().traffic(),
+                bus,
+                base.peers(),
+                base::zooKeeper,
+                base.logs(),
+                parts.data()::replicas,
+                network::connections,
+                parts.groups());
+        Objects.requireNonNull(verticle).show(broker, delayMs);
     }
 
     void release() {

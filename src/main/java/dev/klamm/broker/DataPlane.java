@@ -14,6 +14,7 @@ import dev.klamm.loop.BatchingLoop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.BrokerContext;
 import dev.klamm.partition.ControllerOrders;
@@ -21,6 +22,7 @@ import dev.klamm.partition.CoordinatorLogs;
 import dev.klamm.partition.InternalLogs;
 import dev.klamm.partition.LogDirs;
 import dev.klamm.partition.Partitions;
+import dev.klamm.partition.ReplicaStatus;
 import dev.klamm.partition.RoleListeners;
 import dev.klamm.partition.Shard;
 import dev.klamm.partition.StorageVerticle;
@@ -50,6 +52,7 @@ final class DataPlane {
     private final LogDirs logDirs;
     private final StorageThreads threads;
     private final List<String> deployments;
+    private final TopicTraffic traffic = new TopicTraffic();
 
     private DataPlane(
             Vertx vertx,
@@ -111,8 +114,8 @@ final class DataPlane {
     List<RequestHandler<?, ?>> handlers() {
         List<RequestHandler<?, ?>> handlers = new ArrayList<>(AdminHandlers.ofDisks(partitions, logDirs));
         handlers.addAll(List.of(
-                new ProduceHandler(partitions, broker.metadata()),
-                new FetchHandler(broker.config(), partitions, broker.metadata()),
+                new ProduceHandler(partitions, broker.metadata(), traffic),
+                new FetchHandler(broker.config(), partitions, broker.metadata(), traffic),
                 new ListOffsetsHandler(partitions),
                 new OffsetForLeaderEpochHandler(partitions),
                 new LeaderAndIsrHandler(orders),
@@ -126,6 +129,15 @@ final class DataPlane {
 
     InternalLogs internalLogs() {
         return new CoordinatorLogs(partitions, broker.roles());
+    }
+
+    TopicTraffic traffic() {
+        return traffic;
+    }
+
+    /** To be called on an event loop. */
+    Future<List<ReplicaStatus>> replicas() {
+        return partitions.status();
     }
 
     void verifyLeadership() {

@@ -81,9 +81,10 @@ final class Startup {
         LogDirAlarm.install(base, failure::complete);
         Parts parts = Parts.start(base, bus, teardown);
         step("the parts");
-        List<Listener> advertised = listen(base, parts);
+        var network = new Network(vertx, config, metrics);
+        List<Listener> advertised = listen(base, parts, network);
         register(base, parts, advertised, dashboard);
-        dashboard.start(vertx);
+        dashboard.show(base, parts, network, bus, BUS_DELAY_MS);
         step("the dashboard");
         base.context()
                 .runOnContext(
@@ -125,8 +126,7 @@ final class Startup {
     }
 
     /** The listeners open before the registration, so that a refused connection proves a registered broker dead. */
-    private List<Listener> listen(Foundation base, Parts parts) {
-        var network = new Network(base.vertx(), config, metrics);
+    private List<Listener> listen(Foundation base, Parts parts, Network network) {
         teardown.addAsync("the listeners", network::stop);
         // Vert.x deals event loops in turn, so each loop gets one network verticle, as it got one for storage.
         List<Listener> bound = Blocking.await(network.start(Handlers.of(base, parts), loops));

@@ -68,7 +68,30 @@ interface NodeSettings {
     Setting<Integer> CLUSTER_BUS_PORT =
             Setting.of("cluster.bus.port", port(), 0, "The port of the cluster bus. With 0, a free one.");
     Setting<String> DASHBOARD_HOST = Setting.of(
-            "dashboard.host", STRING, "127.0.0.1", "The address of the HTTP server for metrics and health checks.");
+            "dashboard.host",
+            STRING,
+            "127.0.0.1",
+            "The address of the HTTP server for the dashboard, metrics and health checks. Beyond loopback, the dashboard needs "
+                    + "dashboard.password or dashboard.allow.anonymous.");
     Setting<Integer> DASHBOARD_PORT =
             Setting.of("dashboard.port", port(), 8080, "The port of the HTTP server. With 0, a free one.");
+    Setting<String> DASHBOARD_USERNAME =
+            Setting.of("dashboard.username", STRING, "admin", "The name for the dashboard's login.");
+    Setting<String> DASHBOARD_PASSWORD = Setting.optional(
+            "dashboard.password",
+            ValueType.PASSWORD,
+            "With a password, the dashboard and its API need a login. Metrics and health checks never do.");
+    Setting<Boolean> DASHBOARD_ALLOW_ANONYMOUS = Setting.of(
+            "dashboard.allow.anonymous",
+            BOOLEAN,
+            false,
+            "Whether a dashboard beyond loopback that has no password lets in everyone who can reach it.");
+    Setting<List<String>> DASHBOARD_ALLOWED_HOSTS = Setting.of(
+            "dashboard.allowed.hosts",
+            LIST,
+            List.of(),
+            "Names by which the dashboard may be reached, besides localhost, dashboard.host and the advertised "
+                    + "hosts. With *, any.");
+    Setting<Boolean> DASHBOARD_READ_ONLY =
+            Setting.of("dashboard.read.only", BOOLEAN, false, "Whether the dashboard and its API refuse every action.");
 }

@@ -7,6 +7,7 @@ import java.util.List;
 public sealed interface ValueType<T> {
     ValueType<Boolean> BOOLEAN = new Flag();
     ValueType<String> STRING = new Text(Kind.STRING);
+    ValueType<String> PASSWORD = new Text(Kind.PASSWORD);
     ValueType<List<String>> LIST = new ListOf(STRING);
 
     /** The types that Kafka reports to clients, with their ids on the wire. */

@@ -1,5 +1,6 @@
 package dev.klamm.dashboard;
 
+import dev.klamm.dashboard.live.Timeline;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperSession;
 import io.vertx.core.Context;
@@ -45,6 +46,7 @@ public final class ClusterBus implements AutoCloseable {
     private final ScheduledThreadPoolExecutor keeper =
             new ScheduledThreadPoolExecutor(1, task -> new Thread(task, "klamm-cluster-bus"));
 
+    private final Timeline timeline;
     private final List<Subscription> subscriptions = new ArrayList<>();
     private volatile long wantedSessionId = ZooKeeperClient.NO_SESSION;
     private volatile @Nullable BusMembership membership;
@@ -55,6 +57,7 @@ public final class ClusterBus implements AutoCloseable {
         this.session = session;
         this.brokerId = brokerId;
         this.address = address;
+        this.timeline = new Timeline(brokerId, System::currentTimeMillis);
         keeper.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
 
@@ -62,6 +65,11 @@ public final class ClusterBus implements AutoCloseable {
     public void join(ZooKeeperClient zooKeeper) {
         zooKeeper.onSession(event -> follow(zooKeeper.sessionId()));
         follow(zooKeeper.sessionId());
+    }
+
+    /** The events that the bus has brought, and is to carry. It takes them from before the bus is joined. */
+    public Timeline timeline() {
+        return timeline;
     }
 
     /** The brokers on the bus, in order; none while this one is off it. */

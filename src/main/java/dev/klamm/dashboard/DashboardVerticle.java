@@ -1,28 +1,43 @@
 package dev.klamm.dashboard;
 
+import dev.klamm.dashboard.http.Gate;
+import dev.klamm.dashboard.http.Problem;
+import dev.klamm.dashboard.http.Site;
+import dev.klamm.dashboard.live.Observatory;
+import dev.klamm.dashboard.resources.Resources;
 import dev.klamm.metrics.PrometheusExport;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerOptions;
-import io.vertx.ext.web.Router;
-import io.vertx.ext.web.RoutingContext;
+import io.vertx.core.http.HttpServerRequest;
 import java.net.InetSocketAddress;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
-/** Serves {@code /metrics}, {@code /health/live} and {@code /health/ready}. */
+/**
+ * The HTTP server. It answers health checks and scrapes from its first moment. The API and the pages are loaded when
+ * somebody first asks for them, and the sampling of figures begins a little after the broker serves.
+ */
 public final class DashboardVerticle extends VerticleBase {
     private static final String PLAIN_TEXT = "text/plain; charset=utf-8";
-
     private static final int OK = 200;
     private static final int SERVICE_UNAVAILABLE = 503;
     private static final int IDLE_TIMEOUT_SECONDS = 120;
+    /** A group's id is part of a query, and may be long. */
+    private static final int MAX_REQUEST_LINE_BYTES = 16 * 1024;
 
     private final InetSocketAddress address;
     private final Callable<String> metrics;
     private final Supplier<Optional<String>> whyNotReady;
+    private volatile @Nullable LocalBroker broker;
+    private @Nullable Workers workers;
+    private @Nullable Observatory observatory;
+    private @Nullable Future<Site> site;
 
     /**
      * Listens once it is deployed.
@@ -39,30 +54,93 @@ public final class DashboardVerticle extends VerticleBase {
 
     @Override
     public Future<?> start() {
-        Router router = Router.router(vertx);
-        router.get("/metrics").handler(this::metrics);
-        router.get("/health/live").handler(request -> answer(request, OK, "live"));
-        router.get("/health/ready").handler(this::readiness);
-        return vertx.createHttpServer(
-                        new HttpServerOptions().setHttp2ClearTextEnabled(false).setIdleTimeout(IDLE_TIMEOUT_SECONDS))
-                .requestHandler(router)
+        var options = new HttpServerOptions()
+                .setHttp2ClearTextEnabled(false)
+                .setIdleTimeout(IDLE_TIMEOUT_SECONDS)
+                .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES);
+        return vertx.createHttpServer(options)
+                .requestHandler(this::dispatch)
                 .listen(address.getPort(), address.getAddress().getHostAddress());
     }
 
-    private void metrics(RoutingContext request) {
-        vertx.executeBlocking(metrics)
-                .compose(text -> request.response()
-                        .putHeader(HttpHeaders.CONTENT_TYPE, PrometheusExport.CONTENT_TYPE)
-                        .end(text))
-                .onFailure(request::fail);
+    /** Called once, after the deployment, when the broker serves. Sampling begins after the delay, or when needed. */
+    public void show(LocalBroker serving, long delayMs) {
+        broker = serving;
+        context.runOnContext(ignored -> vertx.setTimer(delayMs, timer -> observatory(serving)));
     }
 
-    private void readiness(RoutingContext request) {
-        Optional<String> reason = whyNotReady.get();
-        answer(request, reason.isEmpty() ? OK : SERVICE_UNAVAILABLE, reason.orElse("ready"));
+    private void dispatch(HttpServerRequest request) {
+        LocalBroker serving = broker;
+        switch (Objects.toString(request.path())) {
+            case "/health/live" -> answer(request, OK, "live");
+            case "/health/ready" -> {
+                Optional<String> reason = whyNotReady.get();
+                answer(request, reason.isEmpty() ? OK : SERVICE_UNAVAILABLE, reason.orElse("ready"));
+            }
+            case "/metrics" -> scrape(request, serving);
+            default -> {
+                if (serving == null) {
+                    Site.send(
+                            request.response(),
+                            Problem.Kind.UNAVAILABLE.because("The broker is starting.", "Try again in a moment."));
+                } else {
+                    // The router resumes the request when it wants the body.
+                    request.pause();
+                    site(serving).onComplete(loaded -> loaded.handle(request), failure -> fail(request, failure));
+                }
+            }
+        }
     }
 
-    private static void answer(RoutingContext request, int status, String line) {
+    private void scrape(HttpServerRequest request, @Nullable LocalBroker serving) {
+        Future<?> measured = serving == null
+                ? Future.succeededFuture()
+                : observatory(serving).gauges().measure();
+        measured.transform(evenIfFailed -> workers().run(metrics))
+                .onComplete(
+                        text -> request.response()
+                                .putHeader(HttpHeaders.CONTENT_TYPE, PrometheusExport.CONTENT_TYPE)
+                                .end(text),
+                        failure -> fail(request, failure));
+    }
+
+    private Future<Site> site(LocalBroker serving) {
+        if (site == null) {
+            Observatory figures = observatory(serving);
+            Workers pool = workers();
+            boolean onLoopback = address.getAddress().isLoopbackAddress();
+            site = pool.run(() -> new Site(
+                    vertx,
+                    new Gate(serving.config(), serving.id(), onLoopback),
+                    Resources.of(context, serving, figures, pool),
+                    pool,
+                    figures::expire));
+        }
+        return site;
+    }
+
+    private Observatory observatory(LocalBroker serving) {
+        if (observatory == null) {
+            observatory = new Observatory(context, serving, workers());
+        }
+        return observatory;
+    }
+
+    private Workers workers() {
+        if (workers == null) {
+            workers = new Workers(vertx);
+        }
+        return workers;
+    }
+
+    private static void fail(HttpServerRequest request, Throwable cause) {
+        LoggerFactory.getLogger(DashboardVerticle.class).error("The dashboard failed to answer a request", cause);
+        Site.send(
+                request.resume().response(),
+                Problem.Kind.INTERNAL.because("The broker failed unexpectedly.", "Its log has the details."));
+    }
+
+    private static void answer(HttpServerRequest request, int status, String line) {
         request.response()
                 .setStatusCode(status)
                 .putHeader(HttpHeaders.CONTENT_TYPE, PLAIN_TEXT)

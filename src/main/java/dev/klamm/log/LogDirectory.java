@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.metrics.Histogram;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -30,6 +31,8 @@ import org.slf4j.LoggerFactory;
 final class LogDirectory {
     private static final Logger LOG = LoggerFactory.getLogger(LogDirectory.class);
     private static final String CLEAN_STOP = ".kafka_cleanshutdown";
+
+    final Histogram flushDurations = new Histogram();
 
     private final DirectoryClaim claim;
     private final BrokerConfig config;

@@ -245,7 +245,9 @@ final class LogFiles {
                 .orElse(null);
         if (file != null) {
             try {
+                long startNanos = System.nanoTime();
                 file.channel().force(false);
+                directory.flushDurations.recordNanos(System.nanoTime() - startNanos);
             } finally {
                 file.release();
             }

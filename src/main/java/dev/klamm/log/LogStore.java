@@ -3,6 +3,7 @@ package dev.klamm.log;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.metrics.Histogram;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
@@ -217,6 +219,16 @@ public final class LogStore implements AutoCloseable {
     /** It does not block. */
     public boolean isOffline(StoredLog log) {
         return !log.files().directory.isOnline();
+    }
+
+    /** It does not block. */
+    public boolean isOnline(Path directory) {
+        return directories.stream().anyMatch(each -> each.path().equals(directory) && each.isOnline());
+    }
+
+    /** How long the syncs of segments took, for each directory. */
+    public void forEachFlushTimer(BiConsumer<Path, Histogram> action) {
+        directories.forEach(directory -> action.accept(directory.path(), directory.flushDurations));
     }
 
     /** The listener hears once of each directory that goes offline, on a thread of no other use. */

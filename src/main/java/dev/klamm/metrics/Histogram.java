@@ -2,6 +2,7 @@ package dev.klamm.metrics;
 
 import java.util.Arrays;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** Counts durations in fixed buckets, from a tenth of a millisecond to half a minute. */
 public final class Histogram implements Meter {
@@ -12,7 +13,7 @@ public final class Histogram implements Meter {
     private final LongAdder[] buckets = new LongAdder[BOUNDS_MICROS.length + 1];
     private final LongAdder sumMicros = new LongAdder();
 
-    Histogram() {
+    public Histogram() {
         for (int i = 0; i < buckets.length; i++) {
             buckets[i] = new LongAdder();
         }
@@ -30,6 +31,25 @@ public final class Histogram implements Meter {
 
     public long count() {
         return Arrays.stream(counts()).sum();
+    }
+
+    /**
+     * Estimates a quantile of the durations recorded between two readings of the buckets, taking those of one bucket to
+     * be evenly spread. Null if there were none. The earlier reading may be empty.
+     */
+    public static @Nullable Double quantileMs(double quantile, long[] before, long[] after) {
+        var counts = new long[after.length];
+        Arrays.setAll(counts, i -> after[i] - (i < before.length ? before[i] : 0));
+        double rank = quantile * (double) Arrays.stream(counts).sum();
+        for (int i = 0; i < counts.length; i++) {
+            if (counts[i] > 0 && rank <= (double) counts[i]) {
+                double low = i == 0 ? 0 : (double) BOUNDS_MICROS[i - 1];
+                double high = (double) BOUNDS_MICROS[Math.min(i, BOUNDS_MICROS.length - 1)];
+                return (low + (high - low) * rank / (double) counts[i]) / 1000;
+            }
+            rank -= (double) counts[i];
+        }
+        return null;
     }
 
     static double[] upperBoundsSeconds() {

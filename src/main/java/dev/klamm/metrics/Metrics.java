@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 
 /**
@@ -19,7 +20,11 @@ public final class Metrics {
 
     record Family(String name, String help, Class<? extends Meter> kind, Map<List<String>, Meter> series) {}
 
+    record Tabled(String name, String help, Consumer<Table> fill) {}
+
     private final Map<String, Family> families = new ConcurrentHashMap<>();
+
+    private final Map<String, Tabled> tables = new ConcurrentHashMap<>();
 
     public Counter counter(String name, String help, String... labels) {
         return (Counter) register(name, help, new Counter(), labels);
@@ -35,8 +40,41 @@ public final class Metrics {
         register(name, help, new Gauge(value), labels);
     }
 
+    /** Exports a histogram that its owner made. */
+    public void adopt(String name, String help, Histogram histogram, String... labels) {
+        register(name, help, histogram, labels);
+    }
+
+    /** The table is filled on the thread that scrapes. It holds counters if the name ends with {@code _total}. */
+    public void table(String name, String help, Consumer<Table> fill) {
+        tables.put(name, new Tabled(name, help, fill));
+    }
+
+    /** The sum of the counters or gauges of one name. */
+    public long total(String name) {
+        long total = 0;
+        for (Meter meter : seriesOf(name).values()) {
+            total += meter instanceof Gauge gauge ? (long) gauge.value().getAsDouble() : ((Counter) meter).value();
+        }
+        return total;
+    }
+
+    /** A reading for {@link Histogram#quantileMs}; empty if there is no such histogram. */
+    public long[] bucketCounts(String name, String... labels) {
+        return seriesOf(name).get(List.of(labels)) instanceof Histogram histogram ? histogram.counts() : new long[0];
+    }
+
+    Collection<Tabled> tables() {
+        return tables.values();
+    }
+
     Collection<Family> families() {
         return families.values();
+    }
+
+    private Map<List<String>, Meter> seriesOf(String name) {
+        Family family = families.get(name);
+        return family == null ? Map.of() : family.series();
     }
 
     private synchronized Meter register(String name, String help, Meter meter, String... labels) {

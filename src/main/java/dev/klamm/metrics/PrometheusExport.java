@@ -24,7 +24,11 @@ import io.vertx.core.VertxBuilder;
 import io.vertx.core.VertxOptions;
 import io.vertx.micrometer.MicrometerMetricsFactory;
 import io.vertx.micrometer.MicrometerMetricsOptions;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Renders the broker's meters, the JVM's and those of Vert.x as Prometheus text. Building it loads some hundred classes,
@@ -45,8 +49,10 @@ public final class PrometheusExport implements AutoCloseable {
                         new FileDescriptorMetrics(),
                         new UptimeMetrics())
                 .forEach(binder -> binder.bindTo(registry));
-        MultiCollector ours = () -> new MetricSnapshots(
-                metrics.families().stream().map(PrometheusExport::snapshot).toList());
+        MultiCollector ours =
+                () -> new MetricSnapshots(Stream.concat(metrics.families().stream(), filled(metrics.tables()))
+                        .map(PrometheusExport::snapshot)
+                        .toList());
         registry.getPrometheusRegistry().register(ours);
     }
 
@@ -67,6 +73,37 @@ public final class PrometheusExport implements AutoCloseable {
         registry.close();
     }
 
+    /** Each table as a family of meters that stand still, and one more that tells what had no room. */
+    private static Stream<Metrics.Family> filled(Collection<Metrics.Tabled> tables) {
+        var omitted = new Metrics.Family(
+                "klamm_metrics_omitted_series",
+                "Series of a name that are left out, since it has too many.",
+                Gauge.class,
+                new HashMap<>());
+        List<Metrics.Family> families = new ArrayList<>(List.of(omitted));
+        for (Metrics.Tabled source : tables) {
+            var table = new Table();
+            source.fill().accept(table);
+            boolean counts = source.name().endsWith("_total");
+            var family = new Metrics.Family(
+                    source.name(), source.help(), counts ? Counter.class : Gauge.class, new HashMap<>());
+            table.greatest(Metrics.MAX_SERIES_PER_NAME)
+                    .forEach(series -> family.series().put(series.getKey(), new Gauge(series::getValue)));
+            omitted.series()
+                    .put(
+                            List.of("name", source.name()),
+                            new Gauge(() -> table.size() - family.series().size()));
+            families.add(family);
+        }
+        return families.stream();
+    }
+
+    private static double valueOf(Meter meter) {
+        return meter instanceof Counter counter
+                ? (double) counter.value()
+                : ((Gauge) meter).value().getAsDouble();
+    }
+
     private static MetricSnapshot snapshot(Metrics.Family family) {
         if (family.kind() == Counter.class) {
             return counters(family);
@@ -81,7 +118,7 @@ public final class PrometheusExport implements AutoCloseable {
         family.series()
                 .forEach((labels, meter) -> snapshot.dataPoint(CounterDataPointSnapshot.builder()
                         .labels(labels(labels))
-                        .value((double) ((Counter) meter).value())
+                        .value(valueOf(meter))
                         .build()));
         return snapshot.build();
     }
@@ -91,7 +128,7 @@ public final class PrometheusExport implements AutoCloseable {
         family.series()
                 .forEach((labels, meter) -> snapshot.dataPoint(GaugeDataPointSnapshot.builder()
                         .labels(labels(labels))
-                        .value(((Gauge) meter).value().getAsDouble())
+                        .value(valueOf(meter))
                         .build()));
         return snapshot.build();
     }

@@ -12,7 +12,8 @@ public record ReplicaStatus(
         long lastStableOffset,
         long highWatermark,
         long endOffset,
-        long sizeBytes) {
+        long sizeBytes,
+        int minInSyncReplicas) {
     static ReplicaStatus of(Replica replica) {
         Log log = replica.log();
         return new ReplicaStatus(
@@ -23,6 +24,7 @@ public record ReplicaStatus(
                 log.lastStableOffset(),
                 log.highWatermark(),
                 log.endOffset(),
-                log.sizeBytes());
+                log.sizeBytes(),
+                log.config().minInsyncReplicas());
     }
 }

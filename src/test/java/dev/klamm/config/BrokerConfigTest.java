@@ -112,7 +112,7 @@ class BrokerConfigTest {
             listener=PLAINTEXT://a:1                        | Did you mean listeners?
             log.retention.days=30                           | Did you mean log.retention.
             retention.ms=-1                                 | Did you mean log.retention.ms?
-            dashboard.password=s3cret                       | dashboard.host, dashboard.port
+            dashboard.credential=s3cret                     | dashboard.host, dashboard.password
             listeners=localhost:9092                        | NAME://host:port
             listeners=PLAINTEXT://a:70000                   | NAME://host:port
             listeners=INSIDE://a:1                          | Add INSIDE:PLAINTEXT

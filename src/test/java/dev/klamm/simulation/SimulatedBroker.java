@@ -16,6 +16,7 @@ import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.BrokerContext;
@@ -187,8 +188,8 @@ final class SimulatedBroker {
 
         private List<RequestHandler<?, ?>> handlers(ControllerOrders orders) {
             var handlers = new ArrayList<RequestHandler<?, ?>>(List.of(
-                    new ProduceHandler(partitions, metadata),
-                    new FetchHandler(cluster.config, partitions, metadata),
+                    new ProduceHandler(partitions, metadata, new TopicTraffic()),
+                    new FetchHandler(cluster.config, partitions, metadata, new TopicTraffic()),
                     new ListOffsetsHandler(partitions),
                     Sabotage.forLogQuestions(cluster.flaw, new OffsetForLeaderEpochHandler(partitions)),
                     new LeaderAndIsrHandler(orders),

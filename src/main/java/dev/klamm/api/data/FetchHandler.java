@@ -3,6 +3,8 @@ package dev.klamm.api.data;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.Partitions;
@@ -17,12 +19,14 @@ import org.apache.kafka.common.message.FetchResponseData;
 public final class FetchHandler implements RequestHandler<FetchRequestData, FetchResponseData> {
     private final Partitions partitions;
     private final MetadataCache metadata;
+    private final TopicTraffic traffic;
     private final int maxResponseBytes;
     private final Semaphore sessionSlots;
 
-    public FetchHandler(BrokerConfig config, Partitions partitions, MetadataCache metadata) {
+    public FetchHandler(BrokerConfig config, Partitions partitions, MetadataCache metadata, TopicTraffic traffic) {
         this.partitions = partitions;
         this.metadata = metadata;
+        this.traffic = traffic;
         this.maxResponseBytes = config.get(Settings.FETCH_MAX_BYTES);
         this.sessionSlots = new Semaphore(config.get(Settings.MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS));
     }
@@ -36,8 +40,24 @@ public final class FetchHandler implements RequestHandler<FetchRequestData, Fetc
     public Future<FetchResponseData> handle(FetchRequestData request, RequestContext context) {
         var terms =
                 FetchTerms.of(request, context.version(), context.connection().listenerName(), maxResponseBytes);
-        return context.connection()
+        Future<FetchResponseData> response = context.connection()
                 .attachment(FetchSessions.class, () -> new FetchSessions(partitions, metadata, sessionSlots))
                 .fetch(request, terms);
+        return terms.reader().isFollower() ? response : response.map(this::counted);
+    }
+
+    private FetchResponseData counted(FetchResponseData response) {
+        for (FetchResponseData.FetchableTopicResponse topic : response.responses()) {
+            int sizeBytes = 0;
+            for (FetchResponseData.PartitionData partition : topic.partitions()) {
+                sizeBytes +=
+                        partition.records() == null ? 0 : partition.records().sizeInBytes();
+            }
+            if (sizeBytes > 0) {
+                TopicInfo byId = metadata.image().topic(topic.topicId());
+                traffic.onFetched(byId == null ? topic.topic() : byId.name(), sizeBytes);
+            }
+        }
+        return response;
     }
 }

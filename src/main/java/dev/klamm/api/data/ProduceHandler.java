@@ -1,8 +1,10 @@
 package dev.klamm.api.data;
 
+import dev.klamm.log.Batches;
 import dev.klamm.log.RecordFaults;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.Append;
@@ -21,6 +23,7 @@ import org.apache.kafka.common.message.ProduceResponseData.BatchIndexAndErrorMes
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
 import org.apache.kafka.common.message.ProduceResponseData.TopicProduceResponse;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,10 +39,12 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
 
     private final Partitions partitions;
     private final MetadataCache metadata;
+    private final TopicTraffic traffic;
 
-    public ProduceHandler(Partitions partitions, MetadataCache metadata) {
+    public ProduceHandler(Partitions partitions, MetadataCache metadata, TopicTraffic traffic) {
         this.partitions = partitions;
         this.metadata = metadata;
+        this.traffic = traffic;
     }
 
     @Override
@@ -55,6 +60,13 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
     @Override
     public Future<ProduceResponseData> handle(ProduceRequestData request, RequestContext context) {
         return new Exchange(request, context).start();
+    }
+
+    private static int recordCountOf(ProduceRequestData.PartitionProduceData data) {
+        return data.records() instanceof MemoryRecords records
+                        && records.sizeInBytes() >= DefaultRecordBatch.RECORD_BATCH_OVERHEAD
+                ? Batches.recordCount(records.buffer())
+                : 0;
     }
 
     /** One request on its way. Both counts start at one for the loop that hands out the batches. */
@@ -89,8 +101,12 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
                     topicAnswer.partitionResponses().add(answer);
                     var partition = new TopicPartition(name, data.index());
                     answersMissing++;
+                    // Read now, since the batch is gone by the time of its answer.
+                    int sizeBytes = data.records() == null ? 0 : data.records().sizeInBytes();
+                    int recordCount = recordCountOf(data);
                     append(partition, data, source).onComplete((result, failure) -> {
                         if (failure == null) {
+                            traffic.onAppended(name, recordCount, sizeBytes);
                             answer.setBaseOffset(result.baseOffset())
                                     .setLogAppendTimeMs(result.logAppendTimeMs())
                                     .setLogStartOffset(result.logStartOffset());

@@ -1,0 +1,134 @@
+package dev.klamm.dashboard.http;
+
+import dev.klamm.dashboard.json.RecordJson;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.json.DecodeException;
+import io.vertx.core.json.Json;
+import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.RoutingContext;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One request that has passed the {@link Gate}. Each method throws a {@link Refusal} for input that is not valid. */
+public final class Call {
+    private static final String SEE_CONTRACT = "See /api/v1/openapi.json.";
+
+    private final RoutingContext exchange;
+
+    Call(RoutingContext exchange) {
+        this.exchange = exchange;
+    }
+
+    /** A parameter of the path or the query. */
+    public @Nullable String find(String name) {
+        String inPath = exchange.pathParam(name);
+        return inPath != null ? inPath : exchange.queryParams().get(name);
+    }
+
+    public String text(String name) {
+        return required(name, find(name));
+    }
+
+    public @Nullable Long findLong(String name) {
+        String text = find(name);
+        return text == null ? null : parse(name, text, Long.MAX_VALUE);
+    }
+
+    public @Nullable Integer findInt(String name) {
+        String text = find(name);
+        return text == null ? null : (int) parse(name, text, Integer.MAX_VALUE);
+    }
+
+    public int integer(String name) {
+        return required(name, findInt(name));
+    }
+
+    public boolean flag(String name) {
+        return "true".equals(choice(name, List.of("true", "false")));
+    }
+
+    public @Nullable String choice(String name, Collection<String> choices) {
+        String text = find(name);
+        if (text != null && !choices.contains(text)) {
+            throw Refusal.badRequest(
+                    name + " cannot be \"" + text + "\".", "Use one of " + String.join(", ", choices) + ".");
+        }
+        return text;
+    }
+
+    /** Other sites can make a browser send forms and plain text, but not JSON. */
+    public <T extends Record> T body(Class<T> type) {
+        String contentType = exchange.request().getHeader(HttpHeaders.CONTENT_TYPE);
+        if (contentType == null || !contentType.split(";", -1)[0].strip().equalsIgnoreCase("application/json")) {
+            throw Problem.Kind.UNSUPPORTED_MEDIA_TYPE.because(
+                    "The body is not marked as JSON.", "Send Content-Type: application/json.");
+        }
+        JsonObject json = parseBody();
+        try {
+            return RecordJson.readStrictly(json, type);
+        } catch (DecodeException e) {
+            throw Refusal.badRequest(e.getMessage() + ".", SEE_CONTRACT);
+        }
+    }
+
+    /** The host by which the caller reached this broker. */
+    public String host() {
+        return Gate.hostOf(exchange.request());
+    }
+
+    RoutingContext exchange() {
+        return exchange;
+    }
+
+    public static <T> T required(String name, @Nullable T value) {
+        if (value == null) {
+            throw Refusal.badRequest(name + " is missing.", SEE_CONTRACT);
+        }
+        return value;
+    }
+
+    public static long offset(String name, @Nullable String text) {
+        return parse(name, required(name, text), Long.MAX_VALUE);
+    }
+
+    public static int within(String name, int value, int min, int max) {
+        if (value < min || value > max) {
+            throw Refusal.badRequest(name + " is " + value + ".", "Give a number from " + min + " to " + max + ".");
+        }
+        return value;
+    }
+
+    /** An action that loses data is done only for a caller who repeats the name of what it acts on. */
+    public static void requireConfirmation(@Nullable String given, String name) {
+        if (!name.equals(given)) {
+            throw Problem.Kind.CONFIRMATION_NEEDED.because(
+                    "Nothing was changed, since this cannot be undone.", "Set confirm to \"" + name + "\".");
+        }
+    }
+
+    private JsonObject parseBody() {
+        Buffer body = exchange.body().buffer();
+        try {
+            if (body != null && Json.decodeValue(body) instanceof JsonObject json) {
+                return json;
+            }
+        } catch (DecodeException malformed) {
+            // The parser's own words would quote the body, which may hold a password.
+        }
+        throw Refusal.badRequest("The body is not a JSON object.", SEE_CONTRACT);
+    }
+
+    private static long parse(String name, String text, long max) {
+        try {
+            long value = Long.parseLong(text);
+            if (value >= 0 && value <= max) {
+                return value;
+            }
+        } catch (NumberFormatException notANumber) {
+            // Refused below, like one that is out of range.
+        }
+        throw Refusal.badRequest(name + " cannot be \"" + text + "\".", "Give a whole number from 0 to " + max + ".");
+    }
+}

@@ -1,0 +1,35 @@
+package dev.klamm.dashboard.http;
+
+/** Ends a request with a {@link Problem}. Make one with {@link Problem.Kind#because}. */
+public final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final int status;
+    private final transient Problem problem;
+
+    Refusal(int status, Problem problem) {
+        super(problem.cause(), null, false, false);
+        this.status = status;
+        this.problem = problem;
+    }
+
+    public static Refusal badRequest(String cause, String mend) {
+        return Problem.Kind.BAD_REQUEST.because(cause, mend);
+    }
+
+    public static Refusal notFound(String cause, String mend) {
+        return Problem.Kind.NOT_FOUND.because(cause, mend);
+    }
+
+    public static Refusal unavailable(String cause) {
+        return Problem.Kind.UNAVAILABLE.because(cause, "Look at the cluster's health, and try again.");
+    }
+
+    public Problem problem() {
+        return problem;
+    }
+
+    int status() {
+        return status;
+    }
+}

@@ -1,0 +1,55 @@
+package dev.klamm.dashboard.live;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one broker says of itself and its replicas.
+ *
+ * @param sample null before the first step has passed
+ * @param rates of the topics that had traffic
+ * @param replicas by topic
+ */
+public record BrokerReport(
+        String version,
+        long startedMs,
+        long heapUsedBytes,
+        long heapMaxBytes,
+        int connections,
+        List<Disk> disks,
+        @Nullable Sample sample,
+        Map<String, Rates> rates,
+        Map<String, TopicReplicas> replicas) {
+
+    public record Disk(
+            String path,
+            boolean online,
+            @Nullable Long totalBytes,
+            @Nullable Long freeBytes) {}
+
+    /** The replicas are in the order of their partitions. */
+    public record TopicReplicas(int minInSync, List<Replica> replicas) {}
+
+    /** The names are short, since a report may hold tens of thousands. */
+    public record Replica(int index, long start, long stable, long committed, long end, long bytes) {}
+
+    public @Nullable Replica replica(String topic, int partition) {
+        TopicReplicas held = replicas.get(topic);
+        if (held == null) {
+            return null;
+        }
+        int at = Collections.binarySearch(
+                held.replicas(), new Replica(partition, 0, 0, 0, 0, 0), Comparator.comparingInt(Replica::index));
+        return at < 0 ? null : held.replicas().get(at);
+    }
+
+    public long sizeBytes() {
+        return replicas.values().stream()
+                .flatMap(topic -> topic.replicas().stream())
+                .mapToLong(Replica::bytes)
+                .sum();
+    }
+}

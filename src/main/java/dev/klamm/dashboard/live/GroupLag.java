@@ -1,0 +1,157 @@
+package dev.klamm.dashboard.live;
+
+import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.wire.Offsets;
+import dev.klamm.group.CommittedOffset;
+import dev.klamm.group.GroupDescription;
+import dev.klamm.group.GroupSnapshot;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** One group's offsets set against the partitions' ranges, at one moment. */
+final class GroupLag {
+    private static final Comparator<TopicPartition> IN_ORDER =
+            Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition);
+
+    /** {@code fresh} is false where the leader did not answer this time. */
+    record Known(Offsets.Range range, boolean fresh) {}
+
+    private final GroupDescription group;
+    private final Map<TopicPartition, CommittedOffset> offsets;
+    private final Map<TopicPartition, Known> ranges;
+    private final Map<TopicPartition, GroupDescription.MemberDescription> owners = new HashMap<>();
+    private final NavigableSet<TopicPartition> partitions = new TreeSet<>(IN_ORDER);
+
+    GroupLag(GroupSnapshot snapshot, Map<TopicPartition, Known> ranges) {
+        this.group = snapshot.description();
+        this.offsets = snapshot.offsets();
+        this.ranges = ranges;
+        group.members()
+                .forEach(member -> group.partitionsOf(member).forEach(partition -> owners.put(partition, member)));
+        partitions.addAll(offsets.keySet());
+        partitions.addAll(owners.keySet());
+    }
+
+    static Stream<TopicPartition> partitionsOf(GroupSnapshot snapshot) {
+        GroupDescription group = snapshot.description();
+        return Stream.concat(
+                snapshot.offsets().keySet().stream(),
+                group.members().stream().flatMap(member -> group.partitionsOf(member).stream()));
+    }
+
+    String id() {
+        return group.id();
+    }
+
+    /** Null unless the whole lag is known and fresh. */
+    LagSeries.@Nullable Point point(long nowMs) {
+        Long lag = lagIn(partitions);
+        long position =
+                offsets.values().stream().mapToLong(CommittedOffset::offset).sum();
+        return lag == null || isStale() ? null : new LagSeries.Point(nowMs, lag, position, offsets.size());
+    }
+
+    GroupReport report(LagSeries.Outlook outlook) {
+        return new GroupReport(
+                group.id(),
+                group.state().wireName(),
+                "classic",
+                group.protocolType(),
+                group.protocol(),
+                group.members().size(),
+                partitions.size(),
+                Brokers.byTopic(
+                        partitions,
+                        (topic, indexes) -> new GroupReport.TopicLag(
+                                topic,
+                                lagIn(indexes.stream()
+                                        .map(index -> new TopicPartition(topic, index))
+                                        .toList()))),
+                lagIn(partitions),
+                outlook,
+                isStale());
+    }
+
+    List<GroupReport.Member> members() {
+        return group.members().stream()
+                .map(member -> {
+                    List<TopicPartition> assigned =
+                            group.partitionsOf(member).stream().sorted(IN_ORDER).toList();
+                    return new GroupReport.Member(
+                            member.id(),
+                            member.instanceId(),
+                            member.clientId(),
+                            hostOf(member),
+                            Brokers.byTopic(assigned, GroupReport.Assigned::new),
+                            lagIn(assigned));
+                })
+                .toList();
+    }
+
+    List<GroupReport.Position> positions() {
+        return partitions.stream()
+                .map(partition -> {
+                    CommittedOffset committed = committed(partition);
+                    Known known = ranges.get(partition);
+                    GroupDescription.MemberDescription owner = owners.get(partition);
+                    return new GroupReport.Position(
+                            partition.topic(),
+                            partition.partition(),
+                            committed == null ? null : Long.toString(committed.offset()),
+                            committed == null ? null : committed.commitTimeMs(),
+                            known == null ? null : Long.toString(known.range().start()),
+                            known == null ? null : Long.toString(known.range().end()),
+                            lagOf(partition),
+                            owner == null ? null : owner.id(),
+                            owner == null ? null : owner.clientId(),
+                            owner == null ? null : hostOf(owner),
+                            isStale(partition));
+                })
+                .toList();
+    }
+
+    private @Nullable Long lagIn(Collection<TopicPartition> some) {
+        return some.stream()
+                .map(this::lagOf)
+                .filter(Objects::nonNull)
+                .reduce(Long::sum)
+                .orElse(null);
+    }
+
+    /** Records that retention has removed can no longer be read, so they do not count. */
+    private @Nullable Long lagOf(TopicPartition partition) {
+        CommittedOffset committed = committed(partition);
+        Known known = ranges.get(partition);
+        return committed == null || known == null
+                ? null
+                : known.range().end() - known.range().clamp(committed.offset());
+    }
+
+    private @Nullable CommittedOffset committed(TopicPartition partition) {
+        CommittedOffset committed = offsets.get(partition);
+        return committed == null || committed.offset() < 0 ? null : committed;
+    }
+
+    private boolean isStale() {
+        return partitions.stream().anyMatch(this::isStale);
+    }
+
+    private boolean isStale(TopicPartition partition) {
+        Known known = ranges.get(partition);
+        return known == null || !known.fresh();
+    }
+
+    /** The protocol puts a slash before the address. */
+    private static String hostOf(GroupDescription.MemberDescription member) {
+        return member.clientHost().substring(member.clientHost().indexOf('/') + 1);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.klamm.dashboard.live;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One group as its coordinator sees it.
+ *
+ * @param topics those that it reads, in order, each with its lag where that is known
+ * @param stale whether some end offsets are only the last known, or missing
+ */
+public record GroupReport(
+        String id,
+        String state,
+        String type,
+        String protocolType,
+        String protocol,
+        int members,
+        int partitions,
+        List<TopicLag> topics,
+        @Nullable Long lag,
+        LagSeries.Outlook outlook,
+        boolean stale) {
+
+    public record TopicLag(String name, @Nullable Long lag) {}
+
+    /** All the groups of one coordinator. */
+    public record All(List<GroupReport> groups) {}
+
+    public record Id(String id) {}
+
+    public record Found(@Nullable Detail detail) {}
+
+    public record Detail(GroupReport group, List<Member> members, List<Position> positions, LagSeries.Chart history) {}
+
+    public record Member(
+            String id,
+            @Nullable String instanceId,
+            String clientId,
+            String host,
+            List<Assigned> assignment,
+            @Nullable Long lag) {}
+
+    public record Assigned(String topic, List<Integer> partitions) {}
+
+    public record Position(
+            String topic,
+            int partition,
+            @Nullable String committedOffset,
+            @Nullable Long committedMs,
+            @Nullable String startOffset,
+            @Nullable String highWatermark,
+            @Nullable Long lag,
+            @Nullable String memberId,
+            @Nullable String clientId,
+            @Nullable String host,
+            boolean stale) {}
+}

@@ -1,0 +1,8 @@
+package dev.klamm.dashboard.live;
+
+/** How bad something is, the best first. */
+public enum Level {
+    OK,
+    WARNING,
+    CRITICAL
+}

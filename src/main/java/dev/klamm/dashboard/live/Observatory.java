@@ -1,0 +1,133 @@
+package dev.klamm.dashboard.live;
+
+import dev.klamm.dashboard.LocalBroker;
+import dev.klamm.dashboard.Workers;
+import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.wire.Offsets;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.TopicInfo;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Samples this broker, answers the others, and asks them. While nobody looks, it wakes once in a step. */
+public final class Observatory {
+    private final Context context;
+    private final LocalBroker local;
+    private final Workers workers;
+    private final History history = new History();
+    private final Brokers wire;
+    private final Sampler sampler;
+    private final Gossip gossip;
+    private final GroupWatch groupWatch;
+    private final Gauges gauges;
+    private final Poll<BrokerReport> brokers;
+    private final Poll<GroupReport.All> groups;
+    private final Question<GroupReport.Id, GroupReport.Found> group;
+    private final Question<Question.Plain, Reporter.Clients> clients;
+    private final Question<Question.Plain, Reporter.Origins> origins;
+    private @Nullable Sample sample;
+
+    /** To be built on the context, whose timers end with it. */
+    public Observatory(Context context, LocalBroker local, Workers workers) {
+        this.context = context;
+        this.local = local;
+        this.workers = workers;
+        var reporter = new Reporter(context, local, workers);
+        wire = new Brokers(context, local);
+        sampler = new Sampler(local.metrics(), local.traffic(), System.nanoTime());
+        gossip = new Gossip(context, local, history, workers);
+        groupWatch = new GroupWatch(context, local, workers, new Offsets(wire));
+        gauges = new Gauges(local, reporter, groupWatch);
+        brokers = new Poll<>(
+                context,
+                local,
+                plain("klamm.broker", BrokerReport.class, () -> reporter.report(sample, sampler.topicRates())));
+        groups = new Poll<>(context, local, plain("klamm.groups", GroupReport.All.class, groupWatch::all));
+        group = new Question<>(
+                context,
+                local,
+                workers,
+                "klamm.group",
+                GroupReport.Id.class,
+                GroupReport.Found.class,
+                asked -> groupWatch.one(asked.id()));
+        clients = plain("klamm.clients", Reporter.Clients.class, reporter::clients);
+        origins = plain("klamm.origins", Reporter.Origins.class, () -> Future.succeededFuture(reporter.origins()));
+        awaitNextStep();
+    }
+
+    public Brokers wire() {
+        return wire;
+    }
+
+    public Gauges gauges() {
+        return gauges;
+    }
+
+    public History history() {
+        return history;
+    }
+
+    public Map<Integer, Long> lastPulseMs() {
+        return gossip.lastHeardMs();
+    }
+
+    public Future<Survey<BrokerReport>> brokers() {
+        return brokers.survey();
+    }
+
+    public Future<Survey<GroupReport.All>> groups() {
+        return groups.survey();
+    }
+
+    public Future<GroupReport.Detail> group(String id) {
+        return group.ask(wire.coordinator(id), new GroupReport.Id(id)).map(found -> {
+            if (found.detail() == null) {
+                throw Brokers.noSuchGroup(id);
+            }
+            return found.detail();
+        });
+    }
+
+    public Future<Reporter.Clients> clients(int brokerId) {
+        return clients.ask(brokerId, new Question.Plain());
+    }
+
+    public Future<Reporter.Origins> origins(int brokerId) {
+        return origins.ask(brokerId, new Question.Plain());
+    }
+
+    /** After an action, so that its author sees what it did. */
+    public void expire() {
+        brokers.expire();
+        groups.expire();
+    }
+
+    /** A step is never much shorter than it should be, or its rates would be noise. */
+    private void awaitNextStep() {
+        long nowMs = System.currentTimeMillis();
+        long stepEndMs = ((nowMs + Sample.STEP_MS / 5) / Sample.STEP_MS + 1) * Sample.STEP_MS;
+        context.owner().setTimer(stepEndMs - nowMs, timer -> {
+            awaitNextStep();
+            step(stepEndMs);
+        });
+    }
+
+    private void step(long timeMs) {
+        sample = sampler.sample(timeMs, System.nanoTime());
+        gossip.publish(sample);
+        ClusterImage image = local.image();
+        local.traffic().retain(topic -> image.topic(topic) != null);
+        if (timeMs % LagSeries.STEP_MS == 0 && image.topic(TopicInfo.CONSUMER_OFFSETS) != null) {
+            groupWatch.sample(timeMs);
+        }
+    }
+
+    private <A extends Record> Question<Question.Plain, A> plain(
+            String subject, Class<A> type, Supplier<Future<A>> answer) {
+        return new Question<>(context, local, workers, subject, Question.Plain.class, type, plain -> answer.get());
+    }
+}

@@ -1,0 +1,101 @@
+package dev.klamm.dashboard.live;
+
+import dev.klamm.dashboard.LocalBroker;
+import dev.klamm.metadata.BrokerInfo;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts one question to every broker. However many pages are open, a broker is asked twice a second at most, and one that
+ * has stopped answering delays a single survey.
+ */
+public final class Poll<A extends Record> {
+    private static final long REUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long PATIENCE_MS = 2000;
+
+    private final Context context;
+    private final LocalBroker local;
+    private final Question<Question.Plain, A> question;
+    private final Map<Integer, Source> sources = new HashMap<>();
+
+    Poll(Context context, LocalBroker local, Question<Question.Plain, A> question) {
+        this.context = context;
+        this.local = local;
+        this.question = question;
+    }
+
+    /** It never fails. */
+    public Future<Survey<A>> survey() {
+        List<Integer> live =
+                local.image().brokers().stream().map(BrokerInfo::id).toList();
+        List<Future<?>> waits = new ArrayList<>();
+        live.forEach(id -> waits.add(sources.computeIfAbsent(id, Source::new).refresh()));
+        return Future.join(waits).transform(done -> {
+            Map<Integer, Survey.Heard<A>> answers = new HashMap<>();
+            Set<Integer> fresh = new HashSet<>();
+            sources.forEach((id, source) -> {
+                if (source.heard != null) {
+                    answers.put(id, source.heard);
+                    if (!source.silent && live.contains(id)) {
+                        fresh.add(id);
+                    }
+                }
+            });
+            return Future.succeededFuture(new Survey<>(answers, fresh));
+        });
+    }
+
+    /** Makes the next survey ask again. */
+    void expire() {
+        sources.values().forEach(source -> source.expired = true);
+    }
+
+    private final class Source {
+        private final int brokerId;
+        private Survey.@Nullable Heard<A> heard;
+        private boolean silent;
+        private boolean expired = true;
+        private long askedNanos;
+        private Future<?> asking = Future.succeededFuture();
+        private Future<?> waiting = asking;
+
+        Source(int brokerId) {
+            this.brokerId = brokerId;
+        }
+
+        Future<?> refresh() {
+            if (asking.isComplete() && (expired || System.nanoTime() - askedNanos > REUSE_NANOS)) {
+                ask();
+            }
+            return silent ? Future.succeededFuture() : waiting;
+        }
+
+        private void ask() {
+            expired = false;
+            askedNanos = System.nanoTime();
+            Promise<Void> wait = Promise.promise();
+            waiting = wait.future();
+            long timer = context.owner().setTimer(PATIENCE_MS, late -> {
+                silent = true;
+                wait.tryComplete();
+            });
+            asking = question.ask(brokerId, new Question.Plain()).andThen(outcome -> {
+                context.owner().cancelTimer(timer);
+                silent = outcome.failed();
+                if (outcome.succeeded()) {
+                    heard = new Survey.Heard<>(outcome.result(), System.currentTimeMillis());
+                }
+                wait.tryComplete();
+            });
+        }
+    }
+}

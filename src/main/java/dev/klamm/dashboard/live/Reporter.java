@@ -1,0 +1,140 @@
+package dev.klamm.dashboard.live;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.klamm.config.Setting;
+import dev.klamm.config.Settings;
+import dev.klamm.config.Source;
+import dev.klamm.dashboard.LocalBroker;
+import dev.klamm.dashboard.Workers;
+import dev.klamm.dashboard.json.RecordJson;
+import dev.klamm.network.ConnectionSummary;
+import dev.klamm.partition.ReplicaStatus;
+import io.netty.util.NetUtil;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Answers other brokers' questions about this one. Nothing that it gives is a secret, since the bus has no login. */
+public final class Reporter {
+    private static final int MAX_CLIENTS = 20_000;
+    private static final int MAX_TEXT_CHARS = 256;
+
+    public record Client(
+            String listener,
+            String address,
+            String clientId,
+            String software,
+            String softwareVersion,
+            long receivedBytes,
+            long sentBytes,
+            long sinceMs) {}
+
+    public record Clients(List<Client> clients) {}
+
+    /** For each setting that was given at the start: file, environment or flag. */
+    public record Origins(Map<String, String> sources) {}
+
+    private final Context context;
+    private final LocalBroker local;
+    private final Workers workers;
+    private final long startedMs = System.currentTimeMillis();
+
+    Reporter(Context context, LocalBroker local, Workers workers) {
+        this.context = context;
+        this.local = local;
+        this.workers = workers;
+    }
+
+    Future<BrokerReport> report(@Nullable Sample sample, Map<String, Rates> rates) {
+        return replicas().compose(workers.then(replicas -> {
+            Runtime runtime = Runtime.getRuntime();
+            return new BrokerReport(
+                    LocalBroker.version(),
+                    startedMs,
+                    runtime.totalMemory() - runtime.freeMemory(),
+                    runtime.maxMemory(),
+                    (int) local.metrics().total("klamm_connections"),
+                    disks(),
+                    sample,
+                    rates,
+                    byTopic(replicas));
+        }));
+    }
+
+    Future<List<ReplicaStatus>> replicas() {
+        return Future.fromCompletionStage(local.replicas().get().toCompletionStage(), context);
+    }
+
+    Future<Clients> clients() {
+        return Future.fromCompletionStage(local.connections().get().toCompletionStage(), context)
+                .compose(workers.then(open -> new Clients(
+                        open.stream().limit(MAX_CLIENTS).map(Reporter::client).toList())));
+    }
+
+    Origins origins() {
+        return new Origins(Settings.all().stream()
+                .filter(setting -> local.config().sourceOf(setting) != Source.DEFAULT)
+                .collect(toMap(
+                        Setting::key,
+                        setting -> RecordJson.nameOf(local.config().sourceOf(setting)))));
+    }
+
+    /** Blocks. An offline directory is left alone, since a failed disk may hang whoever touches it. */
+    List<BrokerReport.Disk> disks() {
+        return local.config().logDirs().stream()
+                .map(path -> {
+                    boolean online = local.logs().isOnline(path);
+                    long totalBytes = online ? path.toFile().getTotalSpace() : 0;
+                    return totalBytes == 0
+                            ? new BrokerReport.Disk(path.toString(), online, null, null)
+                            : new BrokerReport.Disk(
+                                    path.toString(),
+                                    true,
+                                    totalBytes,
+                                    path.toFile().getUsableSpace());
+                })
+                .toList();
+    }
+
+    private static Map<String, BrokerReport.TopicReplicas> byTopic(List<ReplicaStatus> replicas) {
+        Map<String, BrokerReport.TopicReplicas> topics = new HashMap<>();
+        replicas.stream()
+                .filter(status -> !status.offline())
+                .sorted(Comparator.comparingInt(status -> status.partition().partition()))
+                .forEach(status -> topics.computeIfAbsent(
+                                status.partition().topic(),
+                                name -> new BrokerReport.TopicReplicas(status.minInSyncReplicas(), new ArrayList<>()))
+                        .replicas()
+                        .add(new BrokerReport.Replica(
+                                status.partition().partition(),
+                                status.startOffset(),
+                                status.lastStableOffset(),
+                                status.highWatermark(),
+                                status.endOffset(),
+                                status.sizeBytes())));
+        return topics;
+    }
+
+    private static Client client(ConnectionSummary open) {
+        return new Client(
+                open.listener(),
+                NetUtil.toSocketAddressString(
+                        open.address().getHostString(), open.address().getPort()),
+                cut(open.clientId()),
+                cut(open.software()),
+                cut(open.softwareVersion()),
+                open.receivedBytes(),
+                open.sentBytes(),
+                open.since().toEpochMilli());
+    }
+
+    private static String cut(String text) {
+        return text.length() <= MAX_TEXT_CHARS ? text : text.substring(0, MAX_TEXT_CHARS) + "…";
+    }
+}

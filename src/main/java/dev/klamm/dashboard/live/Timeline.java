@@ -1,0 +1,163 @@
+package dev.klamm.dashboard.live;
+
+import dev.klamm.controller.ClusterEvent;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The latest events of the cluster: those that this broker saw as the controller, and those that others told of. Changes
+ * of partitions come by the thousand, so like ones within a moment make one event. Any thread may call it.
+ */
+public final class Timeline {
+    static final int MAX_EVENTS = 1000;
+    static final long MERGE_MS = 1000;
+    private static final int NAMED_PARTITIONS = 5;
+    private static final Comparator<Event> OLDEST_FIRST =
+            Comparator.comparingLong(Event::timeMs).thenComparing(Event::id);
+
+    /** An event of our own that others have yet to hear of in its final form. */
+    private static final class Draft {
+        final String id;
+        final long timeMs;
+        final Event.Kind kind;
+        final int brokerId;
+        final List<Event.PartitionName> partitions = new ArrayList<>();
+        int count;
+        int epoch;
+
+        Draft(String id, long timeMs, Event.Kind kind, int brokerId) {
+            this.id = id;
+            this.timeMs = timeMs;
+            this.kind = kind;
+            this.brokerId = brokerId;
+        }
+
+        Event toEvent() {
+            String what = count == 1
+                    ? partitions.get(0).topic() + "-" + partitions.get(0).partition()
+                    : count + " partitions";
+            String message = String.format(Locale.ROOT, kind.sentence, brokerId, what, epoch);
+            return new Event(
+                    id,
+                    timeMs,
+                    kind,
+                    kind.level,
+                    message,
+                    brokerId < 0 ? null : brokerId,
+                    count,
+                    List.copyOf(partitions));
+        }
+    }
+
+    private final LongSupplier clockMs;
+    private final String idPrefix;
+    private final Map<String, Event> events = new HashMap<>();
+    private final Deque<Draft> drafts = new ArrayDeque<>();
+    private int nextNumber;
+    private Runnable onDraft = () -> {};
+
+    public Timeline(int brokerId, LongSupplier clockMs) {
+        this.clockMs = clockMs;
+        this.idPrefix = brokerId + "-" + Long.toHexString(clockMs.getAsLong()) + "-";
+    }
+
+    public synchronized void record(ClusterEvent event) {
+        if (event instanceof ClusterEvent.LeaderChanged change) {
+            Event.Kind led = change.unclean() ? Event.Kind.UNCLEAN_ELECTION : Event.Kind.LEADER_CHANGED;
+            add(change.leader() < 0 ? Event.Kind.PARTITION_OFFLINE : led, change.leader(), change.partition());
+        } else if (event instanceof ClusterEvent.IsrChanged change) {
+            addEach(Event.Kind.ISR_SHRANK, change.before(), change.after(), change.partition());
+            addEach(Event.Kind.ISR_GREW, change.after(), change.before(), change.partition());
+        } else if (event instanceof ClusterEvent.ControllerElected elected) {
+            open(Event.Kind.CONTROLLER_ELECTED, elected.brokerId()).epoch = elected.controllerEpoch();
+        } else if (event instanceof ClusterEvent.ControllerResigned resigned) {
+            open(Event.Kind.CONTROLLER_RESIGNED, resigned.brokerId());
+        } else if (event instanceof ClusterEvent.BrokerJoined joined) {
+            open(Event.Kind.BROKER_JOINED, joined.brokerId());
+        } else if (event instanceof ClusterEvent.BrokerLeft left) {
+            open(Event.Kind.BROKER_LEFT, left.brokerId());
+        } else if (event instanceof ClusterEvent.BrokerSuspected suspected) {
+            open(Event.Kind.BROKER_SUSPECTED, suspected.brokerId());
+        } else if (event instanceof ClusterEvent.BrokerAnsweredAgain answered) {
+            open(Event.Kind.BROKER_ANSWERED_AGAIN, answered.brokerId());
+        }
+    }
+
+    public synchronized List<Event> newestFirst() {
+        return Stream.concat(events.values().stream(), drafts.stream().map(Draft::toEvent))
+                .sorted(OLDEST_FIRST.reversed())
+                .toList();
+    }
+
+    /** The listener hears when there is something for {@link #settle} again. It must not block. */
+    synchronized void onDraft(Runnable listener) {
+        onDraft = listener;
+        if (!drafts.isEmpty()) {
+            listener.run();
+        }
+    }
+
+    /** Gives the drafts their final form, and returns them. */
+    synchronized List<Event> settle() {
+        List<Event> settled = drafts.stream().map(Draft::toEvent).toList();
+        drafts.clear();
+        merge(settled);
+        return settled;
+    }
+
+    synchronized List<Event> settled() {
+        return List.copyOf(events.values());
+    }
+
+    /** How many events of our own have their final form. */
+    synchronized int settledCount() {
+        return nextNumber - drafts.size();
+    }
+
+    synchronized void merge(List<Event> told) {
+        told.forEach(event -> events.put(event.id(), event));
+        if (events.size() > MAX_EVENTS) {
+            events.values().stream()
+                    .sorted(OLDEST_FIRST.reversed())
+                    .skip(MAX_EVENTS)
+                    .toList()
+                    .forEach(old -> events.remove(old.id()));
+        }
+    }
+
+    private void addEach(Event.Kind kind, List<Integer> brokers, List<Integer> except, TopicPartition partition) {
+        brokers.stream().filter(id -> !except.contains(id)).forEach(id -> add(kind, id, partition));
+    }
+
+    private void add(Event.Kind kind, int brokerId, TopicPartition partition) {
+        Draft draft = drafts.stream()
+                .filter(candidate -> candidate.kind == kind && candidate.brokerId == brokerId)
+                .findAny()
+                .orElseGet(() -> open(kind, brokerId));
+        if (draft.count++ < NAMED_PARTITIONS) {
+            draft.partitions.add(new Event.PartitionName(partition.topic(), partition.partition()));
+        }
+    }
+
+    private Draft open(Event.Kind kind, int brokerId) {
+        if (drafts.isEmpty()) {
+            onDraft.run();
+        } else if (drafts.size() == MAX_EVENTS) {
+            drafts.removeFirst();
+        }
+        // Of fixed width, so that ids order the events of one millisecond.
+        var draft = new Draft(idPrefix + HexFormat.of().toHexDigits(nextNumber++), clockMs.getAsLong(), kind, brokerId);
+        drafts.add(draft);
+        return draft;
+    }
+}

@@ -1,0 +1,128 @@
+package dev.klamm.dashboard.records;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.Record;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.apache.kafka.common.utils.internals.BufferSupplier;
+import org.apache.kafka.common.utils.internals.CloseableIterator;
+import org.jspecify.annotations.Nullable;
+
+/** Looks through fetched batches for the records of a span. It decompresses, so it runs on a worker. */
+final class BatchReader {
+    private static final int MAX_RECORD_BYTES = 32 << 20;
+
+    private final TopicPartition partition;
+    private final Scan.Terms terms;
+    private final long from;
+    private final long until;
+    private final Deque<Hit> hits = new ArrayDeque<>();
+    private long heldBytes;
+    private int records;
+    private int bytes;
+    private long reached;
+    /** Reading backwards keeps the newest hits. This is the offset after the last one that it dropped. */
+    private long keptFrom;
+
+    private int recordsDropped;
+    private @Nullable String warning;
+
+    BatchReader(TopicPartition partition, Scan.Terms terms, long from, long until) {
+        this.partition = partition;
+        this.terms = terms;
+        this.from = from;
+        this.until = until;
+        reached = from;
+        keptFrom = from;
+    }
+
+    BatchReader read(MemoryRecords fetched) {
+        for (RecordBatch batch : fetched.batches()) {
+            if (reached >= until || !read(batch)) {
+                break;
+            }
+            reached = Math.max(reached, Math.min(until, batch.nextOffset()));
+        }
+        if (bytes == 0) {
+            reached = until; // Compaction has left nothing here.
+        }
+        return this;
+    }
+
+    /** The offset up to which every record was looked at. */
+    long reached() {
+        return reached;
+    }
+
+    long keptFrom() {
+        return keptFrom;
+    }
+
+    int bytes() {
+        return bytes;
+    }
+
+    Scan result(Cursor.Span rest) {
+        List<Scan.Found> found = new ArrayList<>();
+        for (Hit hit : hits) {
+            int before = terms.backwards() ? records - 1 - hit.index() : hit.index();
+            found.add(new Scan.Found(
+                    hit.record().offset(), hit.record().timestamp(), before, hit.show(terms.payloadBytes())));
+        }
+        if (terms.backwards()) {
+            Collections.reverse(found);
+        }
+        return new Scan(found, rest, records - recordsDropped, bytes, warning);
+    }
+
+    /** Returns false if it stopped within the batch. */
+    private boolean read(RecordBatch batch) {
+        bytes += batch.sizeInBytes();
+        if (batch.isControlBatch()) {
+            return true;
+        }
+        try (CloseableIterator<Record> all = batch.streamingIterator(BufferSupplier.NO_CACHING, MAX_RECORD_BYTES)) {
+            while (all.hasNext()) {
+                Record record = all.next();
+                if (record.offset() >= until) {
+                    break;
+                } else if (record.offset() < from) {
+                    continue;
+                } else if (!terms.backwards()
+                        && (hits.size() >= terms.maxHits()
+                                || heldBytes >= terms.fetchBytes()
+                                || records >= terms.maxRecords())) {
+                    reached = record.offset();
+                    return false;
+                }
+                look(batch, record);
+            }
+        } catch (KafkaException e) {
+            warning = "A batch of " + partition + " that ends at offset " + batch.lastOffset() + " cannot be read: "
+                    + e.getMessage();
+        }
+        return true;
+    }
+
+    private void look(RecordBatch batch, Record record) {
+        if (terms.search().matches(record)) {
+            hits.add(new Hit(partition.partition(), batch, record, records));
+            heldBytes += record.sizeInBytes();
+        }
+        records++;
+        while (terms.backwards()
+                && hits.size() > 1
+                && (hits.size() > terms.maxHits() || heldBytes > terms.fetchBytes())) {
+            Hit dropped = hits.removeFirst();
+            heldBytes -= dropped.record().sizeInBytes();
+            keptFrom = dropped.record().offset() + 1;
+            recordsDropped = dropped.index() + 1;
+        }
+    }
+}

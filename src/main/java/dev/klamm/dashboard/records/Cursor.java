@@ -1,0 +1,61 @@
+package dev.klamm.dashboard.records;
+
+import dev.klamm.dashboard.http.Problem;
+import dev.klamm.dashboard.http.Refusal;
+import dev.klamm.dashboard.json.RecordJson;
+import dev.klamm.metadata.TopicInfo;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.json.DecodeException;
+import io.vertx.core.json.JsonObject;
+import java.util.Base64;
+import java.util.List;
+
+/**
+ * Where a read stands.
+ *
+ * @param spans what is left of each partition, the one that has waited longest first
+ * @param sinceBound the records looked at since the caller last agreed to go on
+ */
+record Cursor(String topicId, List<Span> spans, long scannedRecords, long scannedBytes, long sinceBound) {
+    /**
+     * The offsets from {@code low} up to {@code high}, which is left out.
+     *
+     * @param window how many offsets a backward scan tries to take at once
+     */
+    record Span(int partition, long low, long high, long window) {
+        /** For {@code low}: wherever the partition ends when its leader first answers. */
+        static final long AT_END = -1;
+
+        boolean isEmpty() {
+            return low == AT_END || low >= high;
+        }
+    }
+
+    long remainingRecords() {
+        return spans.stream()
+                .filter(span -> !span.isEmpty())
+                .mapToLong(span -> span.high() - span.low())
+                .sum();
+    }
+
+    String encode() {
+        return Base64.getUrlEncoder()
+                .withoutPadding()
+                .encodeToString(RecordJson.write(this).toBuffer().getBytes());
+    }
+
+    static Cursor decode(String text, TopicInfo topic) {
+        Cursor cursor;
+        try {
+            cursor = RecordJson.read(
+                    new JsonObject(Buffer.buffer(Base64.getUrlDecoder().decode(text))), Cursor.class);
+        } catch (IllegalArgumentException | DecodeException malformed) {
+            throw Refusal.badRequest("The cursor is not one that a broker gave.", "Start again without it.");
+        }
+        if (!cursor.topicId.equals(topic.id().toString())) {
+            throw Problem.Kind.CONFLICT.because(
+                    "The cursor is from another topic, or one that has since been deleted.", "Start again without it.");
+        }
+        return cursor;
+    }
+}

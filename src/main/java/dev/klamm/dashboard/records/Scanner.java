@@ -1,0 +1,94 @@
+package dev.klamm.dashboard.records;
+
+import dev.klamm.dashboard.Workers;
+import dev.klamm.dashboard.http.Refusal;
+import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.wire.KafkaErrors;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
+import org.apache.kafka.common.message.FetchRequestData.FetchTopic;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.utils.Utils;
+
+/** Takes one look at a partition, from either end of a span. Every scan makes the span shorter. */
+final class Scanner {
+    private static final int FETCH_VERSION = 12;
+    private static final int WINDOW_GROWTH = 4;
+
+    private final Brokers brokers;
+    private final Workers workers;
+
+    Scanner(Brokers brokers, Workers workers) {
+        this.brokers = brokers;
+        this.workers = workers;
+    }
+
+    Future<Scan> scan(String topic, Cursor.Span span, Scan.Terms terms) {
+        var partition = new TopicPartition(topic, span.partition());
+        if (terms.backwards()) {
+            return scanBack(
+                    partition,
+                    span,
+                    terms,
+                    Math.max(1, Math.min(Math.min(span.window(), terms.maxRecords()), span.high() - span.low())));
+        }
+        return read(partition, terms, span.low(), span.high())
+                .compose(workers.then(reader -> reader.result(
+                        new Cursor.Span(span.partition(), reader.reached(), span.high(), span.window()))));
+    }
+
+    /**
+     * A log can be fetched only forwards, so this guesses how far back one fetch may start and still reach the end. A
+     * window of one always does.
+     */
+    private Future<Scan> scanBack(TopicPartition partition, Cursor.Span span, Scan.Terms terms, long window) {
+        long from = span.high() - window;
+        return read(partition, terms, from, span.high()).compose(reader -> {
+            if (reader.reached() < span.high() && window > 1) {
+                return scanBack(partition, span, terms, Math.max(1, Math.min(window / 2, reader.reached() - from)));
+            }
+            boolean hadRoom = reader.keptFrom() == from && reader.bytes() < terms.fetchBytes() / WINDOW_GROWTH;
+            long next = hadRoom ? Math.min(window, Long.MAX_VALUE / WINDOW_GROWTH) * WINDOW_GROWTH : window;
+            return workers.run(
+                    () -> reader.result(new Cursor.Span(span.partition(), span.low(), reader.keptFrom(), next)));
+        });
+    }
+
+    private Future<BatchReader> read(TopicPartition partition, Scan.Terms terms, long from, long until) {
+        var request = new FetchRequestData()
+                .setMaxBytes(terms.fetchBytes())
+                .setTopics(List.of(new FetchTopic()
+                        .setTopic(partition.topic())
+                        .setPartitions(List.of(new FetchPartition()
+                                .setPartition(partition.partition())
+                                .setFetchOffset(from)
+                                .setPartitionMaxBytes(terms.fetchBytes())))));
+        return brokers.ask(
+                        brokers.leader(partition),
+                        Apis.FETCH,
+                        FETCH_VERSION,
+                        request,
+                        response -> copy(response, until))
+                .compose(workers.then(new BatchReader(partition, terms, from, until)::read));
+    }
+
+    private static MemoryRecords copy(FetchResponseData response, long until) {
+        KafkaErrors.check(response.errorCode());
+        var data = response.responses().get(0).partitions().get(0);
+        if (data.errorCode() == Errors.OFFSET_OUT_OF_RANGE.code()
+                || (data.errorCode() == 0 && data.highWatermark() < until)) {
+            throw Refusal.unavailable("The partition's range changed during the read.");
+        }
+        KafkaErrors.check(data.errorCode());
+        return data.records() instanceof MemoryRecords pooled
+                ? MemoryRecords.readableRecords(ByteBuffer.wrap(Utils.toArray(pooled.buffer())))
+                : MemoryRecords.EMPTY;
+    }
+}

@@ -1,0 +1,201 @@
+package dev.klamm.dashboard.records;
+
+import dev.klamm.dashboard.wire.Brokers;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** One bounded step of a read: rounds that each scan the partitions and merge their hits by time. */
+final class Step {
+    static final int MAX_MERGED_PARTITIONS = 256;
+    private static final long MAX_NANOS = TimeUnit.MILLISECONDS.toNanos(700);
+    private static final int ROUND_BYTES = 4 << 20;
+    private static final int PAYLOAD_BYTES = 4096;
+
+    enum State {
+        MORE,
+        BOUND,
+        END
+    }
+
+    record Progress(long scannedRecords, long scannedBytes, long remainingRecords) {}
+
+    record Result(
+            List<Hit.Shown> records,
+            State state,
+            @Nullable String cursor,
+            @Nullable String liveCursor,
+            Progress progress,
+            List<String> warnings) {}
+
+    record Wish(String topic, boolean backwards, boolean live, Search search, int limit, long scanLimit) {}
+
+    private final Brokers brokers;
+    private final Scanner scanner;
+    private final Wish wish;
+    private final String topicId;
+    private final long startNanos = System.nanoTime();
+    private final Map<Integer, Cursor.Span> spans = new LinkedHashMap<>();
+    private final List<Hit.Shown> shown = new ArrayList<>();
+    private final Set<String> warnings;
+    private long scannedRecords;
+    private long scannedBytes;
+    private long sinceBound;
+
+    Step(Brokers brokers, Scanner scanner, Wish wish, Cursor cursor, List<String> warnings) {
+        this.brokers = brokers;
+        this.scanner = scanner;
+        this.wish = wish;
+        this.warnings = new LinkedHashSet<>(warnings);
+        topicId = cursor.topicId();
+        cursor.spans().forEach(span -> spans.put(span.partition(), span));
+        scannedRecords = cursor.scannedRecords();
+        scannedBytes = cursor.scannedBytes();
+        sinceBound = wish.live() ? 0 : Math.max(0, cursor.sinceBound());
+    }
+
+    /** Runs rounds until the answer is full, the time is up or nothing is left. */
+    Future<Step> run() {
+        List<Cursor.Span> open =
+                spans.values().stream().filter(span -> !span.isEmpty()).toList();
+        if (open.isEmpty() || isAtBound()) {
+            return Future.succeededFuture(this);
+        }
+        if (open.size() > MAX_MERGED_PARTITIONS) {
+            warnings.add("Records are ordered by time among " + MAX_MERGED_PARTITIONS
+                    + " partitions at once, not among all.");
+        }
+        return scanAll(open.subList(0, Math.min(open.size(), MAX_MERGED_PARTITIONS)))
+                .compose(scans -> {
+                    merge(scans);
+                    return shown.size() < wish.limit() && System.nanoTime() - startNanos < MAX_NANOS
+                            ? run()
+                            : Future.succeededFuture(this);
+                });
+    }
+
+    Result result(@Nullable Cursor liveCursor) {
+        List<Cursor.Span> left = spans.values().stream()
+                .filter(span -> wish.live() || !span.isEmpty())
+                .toList();
+        var cursor = new Cursor(topicId, left, scannedRecords, scannedBytes, isAtBound() ? 0 : sinceBound);
+        State state = State.MORE;
+        if (!wish.live() && (left.isEmpty() || isAtBound())) {
+            state = left.isEmpty() ? State.END : State.BOUND;
+        }
+        return new Result(
+                shown,
+                state,
+                state == State.END ? null : cursor.encode(),
+                liveCursor == null ? null : liveCursor.encode(),
+                new Progress(scannedRecords, scannedBytes, cursor.remainingRecords()),
+                List.copyOf(warnings));
+    }
+
+    private boolean isAtBound() {
+        return sinceBound >= wish.scanLimit();
+    }
+
+    /** Each leader is asked for one partition at a time, since any fetch may bring a whole large batch. */
+    private Future<List<Scan>> scanAll(List<Cursor.Span> some) {
+        var terms = new Scan.Terms(
+                wish.backwards(),
+                wish.search(),
+                wish.limit() - shown.size(),
+                Math.max(1, (wish.scanLimit() - sinceBound) / some.size()),
+                ROUND_BYTES / Math.max(4, some.size()),
+                PAYLOAD_BYTES);
+        Map<Integer, Future<?>> lastByLeader = new HashMap<>();
+        List<Future<Scan>> scans = new ArrayList<>();
+        for (Cursor.Span span : some) {
+            int leader = brokers.leader(new TopicPartition(wish.topic(), span.partition()));
+            Future<Scan> scan = lastByLeader
+                    .getOrDefault(leader, Future.succeededFuture())
+                    .compose(done -> scanner.scan(wish.topic(), span, terms));
+            lastByLeader.put(leader, scan);
+            scans.add(scan);
+        }
+        return Future.join(scans).map(all -> scans.stream().map(Future::result).toList());
+    }
+
+    /**
+     * When browsing, the merge stops where a partition's hits run out before the partition does, since its next record
+     * may be the next in time. A search goes on instead: it would otherwise scan the same records over and over.
+     */
+    private void merge(List<Scan> scans) {
+        List<Lane> lanes = scans.stream().map(Lane::new).toList();
+        Comparator<Lane> oldestFirst =
+                Comparator.comparingLong(lane -> lane.next().timestampMs());
+        Queue<Lane> waiting = new PriorityQueue<>(wish.backwards() ? oldestFirst.reversed() : oldestFirst);
+        lanes.stream().filter(Lane::hasNext).forEach(waiting::add);
+        boolean strict = !wish.search().isSelective();
+        boolean blocked = strict && lanes.stream().anyMatch(Lane::needsScan);
+        while (!blocked && !waiting.isEmpty() && shown.size() < wish.limit()) {
+            Lane lane = waiting.remove();
+            shown.add(lane.take().shown());
+            if (lane.hasNext()) {
+                waiting.add(lane);
+            }
+            blocked = strict && lane.needsScan();
+        }
+        lanes.forEach(this::advance);
+    }
+
+    private void advance(Lane lane) {
+        Cursor.Span rest = lane.scan.rest();
+        long records = lane.scan.records();
+        if (lane.hasNext()) {
+            long offset = lane.next().offset();
+            records = lane.next().before();
+            rest = new Cursor.Span(
+                    rest.partition(),
+                    wish.backwards() ? rest.low() : offset,
+                    wish.backwards() ? offset + 1 : rest.high(),
+                    rest.window());
+        }
+        scannedRecords += records;
+        sinceBound += records;
+        scannedBytes += lane.scan.bytes() * records / Math.max(1, lane.scan.records());
+        spans.remove(rest.partition()); // To the back of the queue.
+        spans.put(rest.partition(), rest);
+        if (lane.scan.warning() != null) {
+            warnings.add(lane.scan.warning());
+        }
+    }
+
+    private static final class Lane {
+        final Scan scan;
+        private int taken;
+
+        Lane(Scan scan) {
+            this.scan = scan;
+        }
+
+        boolean hasNext() {
+            return taken < scan.hits().size();
+        }
+
+        boolean needsScan() {
+            return !hasNext() && !scan.rest().isEmpty();
+        }
+
+        Scan.Found next() {
+            return scan.hits().get(taken);
+        }
+
+        Scan.Found take() {
+            return scan.hits().get(taken++);
+        }
+    }
+}

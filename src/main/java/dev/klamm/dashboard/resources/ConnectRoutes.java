@@ -1,0 +1,127 @@
+package dev.klamm.dashboard.resources;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import dev.klamm.dashboard.LocalBroker;
+import dev.klamm.dashboard.http.Access;
+import dev.klamm.dashboard.http.Call;
+import dev.klamm.dashboard.http.Refusal;
+import dev.klamm.dashboard.http.Route;
+import dev.klamm.metadata.Endpoint;
+import io.netty.util.NetUtil;
+import io.vertx.core.Future;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.security.auth.SecurityProtocol;
+
+/** How clients connect, and why they may not be able to. No name is looked up: the warnings judge by appearance. */
+final class ConnectRoutes {
+    private static final Pattern TOPIC_NAME = Pattern.compile("[\\w.-]{1,249}");
+    private static final String ADVERTISE = "Set advertised.listeners to a name or an address that clients can reach.";
+
+    record Warning(String cause, String mend) {}
+
+    private record Way(
+            String name,
+            String securityProtocol,
+            String bootstrapServers,
+            List<Warning> warnings,
+            List<Snippet> snippets) {}
+
+    private record Connect(List<Way> listeners) {}
+
+    private final LocalBroker local;
+
+    ConnectRoutes(LocalBroker local) {
+        this.local = local;
+    }
+
+    List<Route> routes() {
+        return List.of(Route.get("/connect", Access.DESCRIBE_CLUSTER, this::connect));
+    }
+
+    private Future<Connect> connect(Call call) {
+        String topic = Objects.requireNonNullElse(call.find("topic"), "my-topic");
+        // People paste the snippets into a shell, and anybody can send them a link.
+        if (!TOPIC_NAME.matcher(topic).matches()) {
+            throw Refusal.badRequest(
+                    "No topic can have that name.", "Use letters, digits, dots, underscores and hyphens.");
+        }
+        Map<String, List<Endpoint>> byListener = local.image().brokers().stream()
+                .flatMap(broker -> broker.endpoints().stream())
+                .collect(groupingBy(Endpoint::listener, LinkedHashMap::new, toList()));
+        return Future.succeededFuture(new Connect(byListener.values().stream()
+                .map(endpoints -> {
+                    String protocol = SecurityProtocol.forId(endpoints.get(0).securityProtocol())
+                            .name();
+                    String servers =
+                            endpoints.stream().map(Endpoint::address).distinct().collect(joining(","));
+                    return new Way(
+                            endpoints.get(0).listener(),
+                            protocol,
+                            servers,
+                            warnings(endpoints, call.host()),
+                            Snippet.all(servers, protocol, topic));
+                })
+                .toList()));
+    }
+
+    static List<Warning> warnings(List<Endpoint> endpoints, String callersHost) {
+        List<Warning> warnings = new ArrayList<>();
+        if (endpoints.stream().map(Endpoint::address).distinct().count() < endpoints.size()) {
+            warnings.add(new Warning(
+                    "Several brokers advertise the same address, so clients reach only one of them.",
+                    "Give each broker its own advertised.listeners."));
+        }
+        List<String> hosts = endpoints.stream()
+                .map(endpoint -> endpoint.host().toLowerCase(Locale.ROOT))
+                .distinct()
+                .toList();
+        if (!isLoopback(callersHost)) {
+            warnOf(
+                    hosts,
+                    ConnectRoutes::isLoopback,
+                    "which clients on other machines take to mean themselves",
+                    warnings);
+        }
+        if (!hosts.contains(callersHost)) {
+            warnOf(hosts, host -> host.matches(".*\\.svc(\\..*)?"), "which resolves only inside Kubernetes", warnings);
+            warnOf(
+                    hosts,
+                    host -> host.matches("[^.:]+") && !isLoopback(host),
+                    "a short name that may resolve only in the brokers' own network",
+                    warnings);
+            if (!isPrivate(callersHost)) {
+                warnOf(hosts, ConnectRoutes::isPrivate, "a private address, while you came by another", warnings);
+            }
+        }
+        return warnings;
+    }
+
+    private static void warnOf(List<String> hosts, Predicate<String> doubtful, String why, List<Warning> warnings) {
+        hosts.stream()
+                .filter(doubtful)
+                .findFirst()
+                .ifPresent(
+                        host -> warnings.add(new Warning("A broker advertises " + host + ", " + why + ".", ADVERTISE)));
+    }
+
+    private static boolean isLoopback(String host) {
+        InetAddress address = NetUtil.createInetAddressFromIpAddressString(host);
+        return host.equals("localhost") || (address != null && address.isLoopbackAddress());
+    }
+
+    private static boolean isPrivate(String host) {
+        InetAddress address = NetUtil.createInetAddressFromIpAddressString(host);
+        return address != null && address.isSiteLocalAddress();
+    }
+}

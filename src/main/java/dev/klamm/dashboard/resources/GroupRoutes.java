@@ -1,0 +1,195 @@
+package dev.klamm.dashboard.resources;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.klamm.dashboard.Workers;
+import dev.klamm.dashboard.http.Access;
+import dev.klamm.dashboard.http.Call;
+import dev.klamm.dashboard.http.Listing;
+import dev.klamm.dashboard.http.Page;
+import dev.klamm.dashboard.http.Route;
+import dev.klamm.dashboard.live.GroupReport;
+import dev.klamm.dashboard.live.LagSeries;
+import dev.klamm.dashboard.live.Observatory;
+import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.wire.KafkaErrors;
+import dev.klamm.group.GroupState;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.common.message.DeleteGroupsRequestData;
+import org.jspecify.annotations.Nullable;
+
+/** Groups, their members and their lag. */
+final class GroupRoutes {
+    private static final int DELETE_VERSION = 2;
+    private static final int NAMED_TOPICS = 5;
+    private static final List<String> STATES =
+            Arrays.stream(GroupState.values()).map(GroupState::wireName).toList();
+
+    private static final Listing<Group> GROUPS = new Listing<>(Group::id)
+            .by("id", Group::id)
+            .by("state", Group::state)
+            .by("members", Group::members)
+            .by("lag", Group::lag)
+            .by("catchUpSeconds", Group::catchUpSeconds)
+            .by("consumedPerSecond", Group::consumedPerSecond)
+            .by("coordinator", Group::coordinator);
+
+    private static final Listing<GroupReport.Member> MEMBERS = new Listing<GroupReport.Member>(
+                    member -> member.clientId() + "\n" + member.id() + "\n" + member.host())
+            .by("clientId", GroupReport.Member::clientId)
+            .by("id", GroupReport.Member::id)
+            .by("host", GroupReport.Member::host)
+            .by("lag", GroupReport.Member::lag);
+
+    private static final Listing<GroupReport.Position> POSITIONS = new Listing<GroupReport.Position>(position ->
+                    position.topic() + "-" + position.partition() + "\n" + Objects.toString(position.clientId(), ""))
+            .asGiven("partition")
+            .by("lag", GroupReport.Position::lag)
+            .by("committedMs", GroupReport.Position::committedMs)
+            .by("clientId", GroupReport.Position::clientId);
+
+    private record Group(
+            String id,
+            String state,
+            String type,
+            String protocolType,
+            String protocol,
+            int coordinator,
+            int members,
+            int topicCount,
+            List<String> topics,
+            int partitions,
+            @Nullable Long lag,
+            LagSeries.Trend trend,
+            @Nullable Double catchUpSeconds,
+            @Nullable Double consumedPerSecond,
+            boolean stale) {}
+
+    private record LagHistory(long stepMs, List<Long> timeMs, List<@Nullable Long> lag) {}
+
+    private final Observatory figures;
+    private final Brokers brokers;
+    private final Workers workers;
+
+    GroupRoutes(Observatory figures, Workers workers) {
+        this.figures = figures;
+        this.brokers = figures.wire();
+        this.workers = workers;
+    }
+
+    List<Route> routes() {
+        return List.of(
+                Route.get("/groups", Access.DESCRIBE_GROUP, this::list),
+                Route.get("/group", Access.DESCRIBE_GROUP, this::one),
+                Route.get(
+                        "/group/members",
+                        Access.DESCRIBE_GROUP,
+                        call -> view(call, MEMBERS.pager(call).compose(GroupReport.Detail::members))),
+                Route.get(
+                        "/group/partitions",
+                        Access.DESCRIBE_GROUP,
+                        call -> view(call, POSITIONS.pager(call).compose(GroupReport.Detail::positions))),
+                Route.get(
+                        "/group/history",
+                        Access.DESCRIBE_GROUP,
+                        call -> view(call, detail -> history(detail.history()))),
+                Route.delete("/group", Access.DELETE_GROUP, this::delete));
+    }
+
+    private Future<Page<Group>> list(Call call) {
+        var pager = GROUPS.pager(call);
+        String topic = call.find("topic");
+        String state = call.choice("state", STATES);
+        ClusterImage image = brokers.image();
+        return figures.groups()
+                .compose(workers.then(survey -> pager.apply(KnownGroup.allIn(survey, image).stream()
+                                .filter(group -> state == null
+                                        || state.equals(group.report().state()))
+                                .flatMap(group -> topic == null
+                                        ? Stream.of(
+                                                describe(group, group.report().lag()))
+                                        : group.report().topics().stream()
+                                                .filter(read -> read.name().equals(topic))
+                                                .map(read -> describe(group, read.lag())))
+                                .toList())
+                        .withStale(survey.staleAmong(coordinators(image)))));
+    }
+
+    private Future<Group> one(Call call) {
+        int coordinator = brokers.coordinator(call.text("id"));
+        return view(
+                call,
+                detail -> describe(
+                        new KnownGroup(detail.group(), coordinator, true),
+                        detail.group().lag()));
+    }
+
+    private <T> Future<T> view(Call call, Function<GroupReport.Detail, T> view) {
+        return figures.group(call.text("id")).compose(workers.then(view));
+    }
+
+    private Future<?> delete(Call call) {
+        String id = call.text("id");
+        Call.requireConfirmation(call.find("confirm"), id);
+        var request = new DeleteGroupsRequestData().setGroupsNames(List.of(id));
+        return brokers.act(brokers.coordinator(id), Apis.DELETE_GROUPS, DELETE_VERSION, request)
+                .map(response -> {
+                    response.results().forEach(result -> KafkaErrors.check(result.errorCode()));
+                    return response;
+                });
+    }
+
+    /** Where a partition has no leader, its groups are with whichever replica comes back. */
+    private static Set<Integer> coordinators(ClusterImage image) {
+        return Stream.ofNullable(image.topic(TopicInfo.CONSUMER_OFFSETS))
+                .flatMap(topic -> topic.partitions().values().stream())
+                .flatMap(partition -> partition.leader() == PartitionInfo.NO_LEADER
+                        ? partition.replicas().stream()
+                        : Stream.of(partition.leader()))
+                .collect(toSet());
+    }
+
+    private static Group describe(KnownGroup known, @Nullable Long lag) {
+        GroupReport group = known.report();
+        return new Group(
+                group.id(),
+                group.state(),
+                group.type(),
+                group.protocolType(),
+                group.protocol(),
+                known.coordinator(),
+                group.members(),
+                group.topics().size(),
+                group.topics().stream()
+                        .limit(NAMED_TOPICS)
+                        .map(GroupReport.TopicLag::name)
+                        .toList(),
+                group.partitions(),
+                lag,
+                group.outlook().trend(),
+                group.outlook().catchUpSeconds(),
+                group.outlook().consumedPerSecond(),
+                group.stale() || !known.fresh());
+    }
+
+    private static LagHistory history(LagSeries.Chart chart) {
+        List<Long> times = new ArrayList<>();
+        List<@Nullable Long> lags = new ArrayList<>();
+        for (Long lag : chart.lag()) {
+            times.add(chart.firstMs() + times.size() * chart.stepMs());
+            lags.add(lag < 0 ? null : lag);
+        }
+        return new LagHistory(chart.stepMs(), times, lags);
+    }
+}

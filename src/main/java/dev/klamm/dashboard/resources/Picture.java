@@ -1,0 +1,73 @@
+package dev.klamm.dashboard.resources;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.dashboard.live.BrokerReport;
+import dev.klamm.dashboard.live.Observatory;
+import dev.klamm.dashboard.live.Survey;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.TopicInfo;
+import io.vertx.core.Future;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The controller's description of the cluster together with the brokers' reports, at one moment. */
+record Picture(ClusterImage image, Survey<BrokerReport> reports) {
+    enum Status {
+        UP,
+        STALE,
+        DOWN
+    }
+
+    static Future<Picture> take(Observatory figures) {
+        return figures.brokers().map(reports -> new Picture(figures.wire().image(), reports));
+    }
+
+    /** With those that are down and still hold replicas. */
+    NavigableSet<Integer> brokerIds() {
+        NavigableSet<Integer> ids = new TreeSet<>();
+        image.brokers().forEach(broker -> ids.add(broker.id()));
+        image.topics()
+                .forEach(topic -> topic.partitions().values().forEach(partition -> ids.addAll(partition.replicas())));
+        return ids;
+    }
+
+    List<Integer> staleBrokers() {
+        return reports.staleAmong(brokerIds());
+    }
+
+    Status status(int brokerId) {
+        if (image.broker(brokerId) == null) {
+            return Status.DOWN;
+        }
+        return reports.isFresh(brokerId) ? Status.UP : Status.STALE;
+    }
+
+    Stream<BrokerReport> freshReports() {
+        return reports.fresh().stream().map(id -> requireNonNull(reports.of(id)));
+    }
+
+    /** In the order of their names. */
+    Stream<TopicInfo> topics() {
+        return image.topics().stream().sorted(Comparator.comparing(TopicInfo::name));
+    }
+
+    Stream<PartitionFacts> partitions(TopicInfo topic) {
+        return topic.partitions().values().stream().map(info -> new PartitionFacts(this, topic.name(), info));
+    }
+
+    /** The sum of the figures that are known, or null if none is. */
+    static <T> @Nullable Long sum(Stream<T> items, Function<T, @Nullable Long> figure) {
+        return items.map(figure).filter(Objects::nonNull).reduce(Long::sum).orElse(null);
+    }
+
+    static <T, R> @Nullable R ifKnown(@Nullable T source, Function<T, @Nullable R> figure) {
+        return source == null ? null : figure.apply(source);
+    }
+}

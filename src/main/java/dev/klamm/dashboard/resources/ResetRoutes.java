@@ -1,0 +1,196 @@
+package dev.klamm.dashboard.resources;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.klamm.dashboard.http.Access;
+import dev.klamm.dashboard.http.Call;
+import dev.klamm.dashboard.http.Problem;
+import dev.klamm.dashboard.http.Refusal;
+import dev.klamm.dashboard.http.Route;
+import dev.klamm.dashboard.live.GroupReport;
+import dev.klamm.dashboard.live.Observatory;
+import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.wire.KafkaErrors;
+import dev.klamm.dashboard.wire.Offsets;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.OffsetCommitRequestData;
+import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestPartition;
+import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestTopic;
+import org.jspecify.annotations.Nullable;
+
+/** Moves a group's offsets in two steps: a preview, and then exactly the offsets that it showed. */
+final class ResetRoutes {
+    private static final int COMMIT_VERSION = 8;
+
+    private enum Target {
+        START,
+        END,
+        TIME,
+        OFFSET,
+        SHIFT
+    }
+
+    private record Query(
+            Target to,
+            @Nullable String topic,
+            @Nullable List<Integer> partitions,
+            @Nullable Long timeMs,
+            @Nullable String offset,
+            @Nullable Long shift) {}
+
+    private record Change(
+            String topic,
+            int partition,
+            @Nullable String currentOffset,
+            String offset,
+            @Nullable Long change,
+            @Nullable Long lagAfter) {}
+
+    private record Preview(
+            List<Change> changes,
+            long replayed,
+            long skipped,
+            @Nullable Problem blocker) {}
+
+    private record Reset(@Nullable String confirm, List<Change> changes) {}
+
+    private record Done(int partitions) {}
+
+    private final Observatory figures;
+    private final Brokers brokers;
+    private final Offsets offsets;
+
+    ResetRoutes(Observatory figures) {
+        this.figures = figures;
+        this.brokers = figures.wire();
+        this.offsets = new Offsets(brokers);
+    }
+
+    List<Route> routes() {
+        return List.of(
+                Route.post("/group/reset-preview", Access.DESCRIBE_GROUP, this::preview),
+                Route.post("/group/reset", Access.COMMIT_OFFSETS, this::reset));
+    }
+
+    private Future<Preview> preview(Call call) {
+        Query query = call.body(Query.class);
+        return figures.group(call.text("id")).compose(group -> {
+            Map<TopicPartition, Long> current = new LinkedHashMap<>();
+            for (GroupReport.Position position : group.positions()) {
+                if (position.committedOffset() != null) {
+                    current.put(
+                            new TopicPartition(position.topic(), position.partition()),
+                            Long.valueOf(position.committedOffset()));
+                }
+            }
+            List<TopicPartition> chosen = query.topic() == null && query.partitions() == null
+                    ? List.copyOf(current.keySet())
+                    : brokers.partitions(Call.required("topic", query.topic()), query.partitions());
+            Problem blocker =
+                    group.group().members() > 0 ? KafkaErrors.groupHasMembers().problem() : null;
+            return targets(query, chosen, current)
+                    .compose(targets -> offsets.ranges(chosen).map(ranges -> {
+                        List<Change> changes = chosen.stream()
+                                .map(partition -> change(
+                                        partition,
+                                        current.get(partition),
+                                        targets.get(partition),
+                                        ranges.get(partition)))
+                                .toList();
+                        long[] steps = changes.stream()
+                                .mapToLong(change -> Objects.requireNonNullElse(change.change(), 0L))
+                                .toArray();
+                        return new Preview(
+                                changes,
+                                -Arrays.stream(steps).filter(step -> step < 0).sum(),
+                                Arrays.stream(steps).filter(step -> step > 0).sum(),
+                                blocker);
+                    }));
+        });
+    }
+
+    /** They may lie outside the partitions' ranges. */
+    private Future<Map<TopicPartition, Long>> targets(
+            Query query, List<TopicPartition> chosen, Map<TopicPartition, Long> current) {
+        return switch (query.to()) {
+            case START -> each(chosen, partition -> 0L);
+            case END -> each(chosen, partition -> Long.MAX_VALUE);
+            case OFFSET -> each(chosen, partition -> Call.offset("offset", query.offset()));
+            case SHIFT ->
+                each(
+                        chosen,
+                        partition -> shifted(partition, current.get(partition), Call.required("shift", query.shift())));
+            case TIME -> offsets.after(chosen, Call.required("timeMs", query.timeMs()));
+        };
+    }
+
+    private Future<Done> reset(Call call) {
+        String id = call.text("id");
+        Reset reset = call.body(Reset.class);
+        Call.requireConfirmation(reset.confirm(), id);
+        Map<TopicPartition, Long> targets = new HashMap<>();
+        for (Change change : reset.changes()) {
+            targets.put(
+                    brokers.partitions(change.topic(), List.of(change.partition()))
+                            .get(0),
+                    Call.offset("offset", change.offset()));
+        }
+        var request = new OffsetCommitRequestData()
+                .setGroupId(id)
+                .setTopics(Brokers.byTopic(
+                        targets.keySet(),
+                        (topic, indexes) -> new OffsetCommitRequestTopic()
+                                .setName(topic)
+                                .setPartitions(indexes.stream()
+                                        .map(index -> new OffsetCommitRequestPartition()
+                                                .setPartitionIndex(index)
+                                                .setCommittedOffset(
+                                                        requireNonNull(targets.get(new TopicPartition(topic, index)))))
+                                        .toList())));
+        return brokers.act(brokers.coordinator(id), Apis.OFFSET_COMMIT, COMMIT_VERSION, request)
+                .map(response -> {
+                    response.topics()
+                            .forEach(topic ->
+                                    topic.partitions().forEach(partition -> KafkaErrors.check(partition.errorCode())));
+                    return new Done(targets.size());
+                });
+    }
+
+    private static Future<Map<TopicPartition, Long>> each(
+            List<TopicPartition> partitions, Function<TopicPartition, Long> target) {
+        return Future.succeededFuture(partitions.stream().collect(toMap(partition -> partition, target)));
+    }
+
+    private static long shifted(TopicPartition partition, @Nullable Long current, long shift) {
+        if (current == null) {
+            throw Refusal.badRequest(
+                    "The group has no offset in " + partition + " to shift from.", "Leave that partition out.");
+        }
+        return current + Math.min(shift, Long.MAX_VALUE - current);
+    }
+
+    private static Change change(
+            TopicPartition partition, @Nullable Long current, @Nullable Long target, Offsets.@Nullable Range range) {
+        if (target == null || range == null) {
+            throw Refusal.unavailable("No leader answers for " + partition + ".");
+        }
+        long offset = range.clamp(target);
+        return new Change(
+                partition.topic(),
+                partition.partition(),
+                current == null ? null : current.toString(),
+                Long.toString(offset),
+                current == null ? null : offset - range.clamp(current),
+                range.end() - offset);
+    }
+}

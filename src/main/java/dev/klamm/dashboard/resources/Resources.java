@@ -1,0 +1,34 @@
+package dev.klamm.dashboard.resources;
+
+import dev.klamm.dashboard.LocalBroker;
+import dev.klamm.dashboard.Workers;
+import dev.klamm.dashboard.http.Route;
+import dev.klamm.dashboard.live.Observatory;
+import dev.klamm.dashboard.records.RecordRoutes;
+import dev.klamm.dashboard.wire.Brokers;
+import io.vertx.core.Context;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The list of routes. */
+public final class Resources {
+    private Resources() {}
+
+    public static List<Route> of(Context context, LocalBroker local, Observatory figures, Workers workers) {
+        Brokers brokers = figures.wire();
+        return Stream.of(
+                        new ClusterRoutes(local, figures, workers).routes(),
+                        new BrokerRoutes(figures, workers).routes(),
+                        new SettingRoutes(figures).routes(),
+                        new TopicRoutes(figures, workers).routes(),
+                        new TopicActions(context, local.metadata(), brokers).routes(),
+                        new PartitionRoutes(figures, workers).routes(),
+                        new RecordRoutes(brokers, workers).routes(),
+                        new GroupRoutes(figures, workers).routes(),
+                        new ResetRoutes(figures).routes(),
+                        new ZooKeeperRoutes(local.zooKeeper().apply(context), workers).routes(),
+                        new ConnectRoutes(local).routes())
+                .flatMap(List::stream)
+                .toList();
+    }
+}

@@ -1,0 +1,109 @@
+package dev.klamm.dashboard.resources;
+
+import dev.klamm.dashboard.http.Access;
+import dev.klamm.dashboard.http.Call;
+import dev.klamm.dashboard.http.Refusal;
+import dev.klamm.dashboard.http.Route;
+import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.wire.KafkaErrors;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.kafka.common.message.CreateTopicsRequestData;
+import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
+import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopicConfig;
+import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicResult;
+import org.apache.kafka.common.message.DeleteTopicsRequestData;
+import org.jspecify.annotations.Nullable;
+
+/** Creates and deletes topics. Each answers once this broker knows of the change, so that the next page shows it. */
+final class TopicActions {
+    private static final int CREATE_VERSION = 7;
+    private static final int DELETE_VERSION = 5;
+    private static final int BROKERS_DEFAULT = -1;
+    private static final long METADATA_PATIENCE_MS = 2000;
+
+    private record NewTopic(
+            String name,
+            @Nullable Integer partitions,
+            @Nullable Integer replicationFactor,
+            @Nullable Map<String, String> settings,
+            @Nullable Boolean validateOnly) {}
+
+    private record Created(String name, int partitions, int replicationFactor) {}
+
+    private final Context context;
+    private final MetadataCache metadata;
+    private final Brokers brokers;
+
+    TopicActions(Context context, MetadataCache metadata, Brokers brokers) {
+        this.context = context;
+        this.metadata = metadata;
+        this.brokers = brokers;
+    }
+
+    List<Route> routes() {
+        return List.of(
+                Route.create("/topics", Access.CREATE_TOPIC, this::create),
+                Route.delete("/topics/{topic}", Access.DELETE_TOPIC, this::delete));
+    }
+
+    private Future<Created> create(Call call) {
+        NewTopic wish = call.body(NewTopic.class);
+        boolean validateOnly = Boolean.TRUE.equals(wish.validateOnly());
+        var topic = new CreatableTopic()
+                .setName(wish.name())
+                .setNumPartitions(positive("partitions", wish.partitions(), Integer.MAX_VALUE))
+                .setReplicationFactor((short) positive("replicationFactor", wish.replicationFactor(), Short.MAX_VALUE));
+        if (wish.settings() != null) {
+            wish.settings()
+                    .forEach((name, value) -> topic.configs()
+                            .add(new CreatableTopicConfig().setName(name).setValue(value)));
+        }
+        var request = new CreateTopicsRequestData()
+                .setTimeoutMs(Brokers.ACTION_TIMEOUT_MS)
+                .setValidateOnly(validateOnly);
+        request.topics().add(topic);
+        return brokers.act(brokers.controller(), Apis.CREATE_TOPICS, CREATE_VERSION, request)
+                .compose(response -> {
+                    CreatableTopicResult result = response.topics().iterator().next();
+                    KafkaErrors.check(result.errorCode(), result.errorMessage());
+                    return once(image -> validateOnly || image.topic(wish.name()) != null)
+                            .map(new Created(result.name(), result.numPartitions(), result.replicationFactor()));
+                });
+    }
+
+    private Future<?> delete(Call call) {
+        String name = confirmed(call.text("topic"), call.find("confirm"));
+        var request =
+                new DeleteTopicsRequestData().setTopicNames(List.of(name)).setTimeoutMs(Brokers.ACTION_TIMEOUT_MS);
+        return brokers.act(brokers.controller(), Apis.DELETE_TOPICS, DELETE_VERSION, request)
+                .compose(response -> {
+                    response.responses()
+                            .forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
+                    return once(image -> image.topic(name) == null);
+                });
+    }
+
+    private String confirmed(String topic, @Nullable String confirmation) {
+        if (TopicInfo.isInternal(brokers.topic(topic).name())) {
+            throw Refusal.badRequest(topic + " holds the brokers' own state.", "Leave it to them.");
+        }
+        Call.requireConfirmation(confirmation, topic);
+        return topic;
+    }
+
+    private Future<Boolean> once(Predicate<ClusterImage> known) {
+        return metadata.await(context, known, METADATA_PATIENCE_MS);
+    }
+
+    private static int positive(String name, @Nullable Integer given, int max) {
+        return given == null ? BROKERS_DEFAULT : Call.within(name, given, 1, max);
+    }
+}

@@ -1,0 +1,85 @@
+package dev.klamm.dashboard.resources;
+
+import dev.klamm.dashboard.Workers;
+import dev.klamm.dashboard.http.Access;
+import dev.klamm.dashboard.http.Call;
+import dev.klamm.dashboard.http.Listing;
+import dev.klamm.dashboard.http.Page;
+import dev.klamm.dashboard.http.Refusal;
+import dev.klamm.dashboard.http.Route;
+import dev.klamm.dashboard.records.Payload;
+import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.zookeeper.common.PathUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A view of the cluster's znodes that changes nothing and shows no credential. */
+final class ZooKeeperRoutes {
+    private static final int MAX_DATA_BYTES = 1 << 20;
+    private static final Listing<Child> CHILDREN = new Listing<>(Child::name);
+    private static final Pattern NUMBER = Pattern.compile("\\d{1,10}");
+
+    private record Child(String name, String path) {}
+
+    private record Node(
+            String path,
+            @Nullable Payload data,
+            boolean masked,
+            int version,
+            boolean ephemeral,
+            Page<Child> children) {}
+
+    private final ZooKeeperClient zooKeeper;
+    private final Workers workers;
+
+    ZooKeeperRoutes(ZooKeeperClient zooKeeper, Workers workers) {
+        this.zooKeeper = zooKeeper;
+        this.workers = workers;
+    }
+
+    List<Route> routes() {
+        return List.of(Route.get("/zookeeper", Access.DESCRIBE_CLUSTER_SETTINGS, this::node));
+    }
+
+    private Future<Node> node(Call call) {
+        var pager = CHILDREN.pager(call);
+        String path = Objects.requireNonNullElse(call.find("path"), "/");
+        try {
+            PathUtils.validatePath(path);
+        } catch (IllegalArgumentException e) {
+            throw Refusal.badRequest(e.getMessage() + ".", "Give a path such as /brokers/ids.");
+        }
+        Future<Optional<Znode>> node = zooKeeper.get(path);
+        Future<List<String>> children = zooKeeper.children(path);
+        return Future.all(node, children)
+                .recover(cause -> Future.failedFuture(
+                        Refusal.unavailable("ZooKeeper did not give the node (" + cause.getMessage() + ").")))
+                .compose(workers.then(both -> {
+                    Znode found = node.result()
+                            .orElseThrow(() -> Refusal.notFound("There is no node " + path + ".", "Start from /."));
+                    Masking.Result shown = Masking.of(path, found.data());
+                    return new Node(
+                            path,
+                            shown.data().hasRemaining() ? Payload.of(shown.data(), MAX_DATA_BYTES) : null,
+                            shown.masked(),
+                            found.version(),
+                            found.ephemeralOwner() != ZooKeeperClient.NO_SESSION,
+                            pager.apply(childrenOf(path, children.result())));
+                }));
+    }
+
+    /** Numbers come in the order of their values. */
+    private static List<Child> childrenOf(String path, List<String> names) {
+        return names.stream()
+                .sorted(Comparator.comparingLong(
+                        name -> NUMBER.matcher(name).matches() ? Long.parseLong(name) : Long.MAX_VALUE))
+                .map(name -> new Child(name, (path.equals("/") ? "" : path) + "/" + name))
+                .toList();
+    }
+}

@@ -1,0 +1,51 @@
+package dev.klamm.dashboard.wire;
+
+import dev.klamm.dashboard.http.Problem;
+import dev.klamm.dashboard.http.Refusal;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a broker's error code into the API's refusal. */
+public final class KafkaErrors {
+    private KafkaErrors() {}
+
+    public static void check(short code) {
+        check(code, null);
+    }
+
+    public static void check(short code, @Nullable String message) {
+        if (code != Errors.NONE.code()) {
+            throw refusal(Errors.forCode(code), message);
+        }
+    }
+
+    public static String describe(Errors error, @Nullable String message) {
+        return message == null || message.isBlank() ? error.message() : message;
+    }
+
+    public static Refusal refusal(Errors error, @Nullable String message) {
+        String cause = describe(error, message);
+        return switch (error) {
+            case UNKNOWN_TOPIC_OR_PARTITION, GROUP_ID_NOT_FOUND, LOG_DIR_NOT_FOUND ->
+                Refusal.notFound(cause, "Check the name.");
+            case TOPIC_ALREADY_EXISTS -> Problem.Kind.CONFLICT.because(cause, "Choose another name.");
+            case NON_EMPTY_GROUP, UNKNOWN_MEMBER_ID, REBALANCE_IN_PROGRESS -> groupHasMembers();
+            case REASSIGNMENT_IN_PROGRESS -> Problem.Kind.CONFLICT.because(cause, "Wait for the move, or cancel it.");
+            case TOPIC_DELETION_DISABLED -> Problem.Kind.CONFLICT.because(cause, "Set delete.topic.enable=true.");
+            case MESSAGE_TOO_LARGE, RECORD_LIST_TOO_LARGE ->
+                Problem.Kind.TOO_LARGE.because(cause, "Send less, or raise the topic's max.message.bytes.");
+            case REQUEST_TIMED_OUT, NOT_ENOUGH_REPLICAS_AFTER_APPEND ->
+                Problem.Kind.UNAVAILABLE.because(cause, "The change may have been made: look before you try again.");
+            case UNKNOWN_SERVER_ERROR -> Problem.Kind.INTERNAL.because(cause, "The brokers' logs have the details.");
+            default ->
+                error.exception() instanceof RetriableException
+                        ? Refusal.unavailable(cause)
+                        : Refusal.badRequest(cause, "Correct the request and send it again.");
+        };
+    }
+
+    public static Refusal groupHasMembers() {
+        return Problem.Kind.CONFLICT.because("The group has running members.", "Stop its consumers first.");
+    }
+}

@@ -1,0 +1,69 @@
+package dev.klamm.metrics;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+
+/** What clients wrote to and read from each topic on this broker. Counting costs a lookup and an addition for a batch. */
+public final class TopicTraffic {
+    /** One topic's counts. */
+    public static final class Counts {
+        private final Counter recordsIn = new Counter();
+        private final Counter bytesIn = new Counter();
+        private final Counter bytesOut = new Counter();
+
+        public long recordsIn() {
+            return recordsIn.value();
+        }
+
+        public long bytesIn() {
+            return bytesIn.value();
+        }
+
+        public long bytesOut() {
+            return bytesOut.value();
+        }
+    }
+
+    private final Map<String, Counts> topics = new ConcurrentHashMap<>();
+
+    /** Only for a topic that exists, since each name is kept until {@link #retain} drops it. */
+    public void onAppended(String topic, long records, int bytes) {
+        Counts counts = of(topic);
+        counts.recordsIn.add(records);
+        counts.bytesIn.add(bytes);
+    }
+
+    public void onFetched(String topic, int bytes) {
+        of(topic).bytesOut.add(bytes);
+    }
+
+    public void forEach(BiConsumer<String, Counts> action) {
+        topics.forEach(action);
+    }
+
+    public void retain(Predicate<String> exists) {
+        topics.keySet().removeIf(exists.negate());
+    }
+
+    public void exportTo(Metrics metrics) {
+        export(metrics, "klamm_topic_records_in_total", "Records that producers appended.", Counts::recordsIn);
+        export(metrics, "klamm_topic_bytes_in_total", "Bytes of batches that producers appended.", Counts::bytesIn);
+        export(metrics, "klamm_topic_bytes_out_total", "Bytes of batches sent to consumers.", Counts::bytesOut);
+    }
+
+    private void export(Metrics metrics, String name, String help, ToLongFunction<Counts> count) {
+        metrics.table(
+                name,
+                help,
+                table -> topics.forEach(
+                        (topic, counts) -> table.add((double) count.applyAsLong(counts), "topic", topic)));
+    }
+
+    private Counts of(String topic) {
+        Counts known = topics.get(topic);
+        return known != null ? known : topics.computeIfAbsent(topic, name -> new Counts());
+    }
+}
