@@ -64,6 +64,9 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--endurance", paramLabel = "SECONDS", description = "The length of ENDURANCE. Default: 1200.")
     private double enduranceSeconds = 1200;
 
+    @Option(names = "--takeover", paramLabel = "PARTITIONS", description = "The size of TAKEOVER. Default: 10000.")
+    private int takeoverPartitions = 10_000;
+
     @Option(
             names = "--jvm",
             paramLabel = "FLAG",
@@ -107,7 +110,7 @@ public final class Bench implements Callable<Integer> {
         Set<Workload> usual = EnumSet.complementOf(
                 EnumSet.of(Workload.GROWTH, Workload.LONG_LOG, Workload.ENDURANCE, Workload.STEADY));
         if (quick) {
-            usual.removeAll(Set.of(Workload.COLD, Workload.KILL, Workload.FREEZE, Workload.ROLLING));
+            usual.removeAll(Set.of(Workload.COLD, Workload.KILL, Workload.FREEZE, Workload.ROLLING, Workload.TAKEOVER));
         }
         return new Plan(
                 workloads.isEmpty() ? usual : Set.copyOf(workloads),
@@ -116,6 +119,7 @@ public final class Bench implements Callable<Integer> {
                 seconds(requireNonNullElse(warmUpSeconds, quick ? 4.0 : 40)),
                 seconds(steadySeconds),
                 seconds(enduranceSeconds),
+                takeoverPartitions,
                 !jvmFlags.isEmpty());
     }
 

@@ -47,6 +47,7 @@ enum Figure {
     LEADER_FROZEN("longest pause: a leader freezes", "s", Goal.atMost(5)),
     CONTROLLER_FROZEN("longest pause: the controller freezes", "s", Goal.atMost(5)),
     ROLLING_RESTART("longest pause: a rolling restart", "s", Goal.atMost(0.5)),
+    TAKEOVER("many partitions: a killed controller is replaced", "s", Goal.atMost(3)),
     STEADY_CONTROLLERS("steady full load: new controller epochs", "", Goal.atMost(0)),
     STEADY_LEADERS("steady full load: new leader epochs", "", Goal.atMost(0)),
     STEADY_REFUSALS("steady full load: rounds with a refused write", "", Goal.atMost(0));

@@ -17,6 +17,7 @@ record Plan(
         Duration maxWarmUp,
         Duration steady,
         Duration endurance,
+        int takeoverPartitions,
         boolean stopsGently) {
     boolean hasAny(Workload... wanted) {
         return !Collections.disjoint(workloads, List.of(wanted));

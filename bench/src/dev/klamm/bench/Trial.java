@@ -48,6 +48,9 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
         if (plan.hasAny(Workload.REPLICATED, Workload.KILL, Workload.FREEZE, Workload.ROLLING) || runsSteady()) {
             attempt("cluster", this::threeBrokers);
         }
+        if (plan.hasAny(Workload.TAKEOVER)) {
+            attempt("takeover", this::takeover);
+        }
     }
 
     /** A failure costs the figures of its stage, and no others. */
@@ -148,6 +151,15 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
             }
             failovers(new Failover(cluster));
             finish(cluster);
+        }
+    }
+
+    private void takeover() throws Exception {
+        try (Cluster cluster = prepare("takeover", 3)) {
+            cluster.launch();
+            cluster.awaitWhole();
+            add(Figure.TAKEOVER, new Takeover(cluster, plan.takeoverPartitions()).seconds());
+            report.note("The killed controller had " + plan.takeoverPartitions() + " partitions of three replicas.");
         }
     }
 

@@ -19,5 +19,6 @@ enum Workload {
     KILL,
     FREEZE,
     ROLLING,
+    TAKEOVER,
     FLOOR
 }

@@ -132,7 +132,8 @@ final class Cluster {
         List<Partition> taken = allUndecided ? partitions() : new ArrayList<>(undecided);
         allUndecided = false;
         undecided.clear();
-        taken.removeIf(partition -> partition.topic.deleting);
+        // A state that could not be read again would fail its write, and with it those of all others in the batch.
+        taken.removeIf(partition -> partition.topic.deleting || partition.stale);
         return taken;
     }
 }

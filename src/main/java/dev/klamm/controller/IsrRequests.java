@@ -41,6 +41,9 @@ record IsrRequests(Cluster cluster, StateChanges changes, Function<Partition, Re
         if (partition == null || partition.topic.deleting || !partition.isStored()) {
             return failed(Errors.UNKNOWN_TOPIC_OR_PARTITION);
         }
+        if (partition.stale) {
+            return failed(Errors.OPERATION_NOT_ATTEMPTED);
+        }
         IsrProposal.Ruling ruling =
                 proposal.judge(changes.stateOf(partition), changes.epochOf(partition), facts.apply(partition));
         ruling.toStore().ifPresent(state -> changes.put(partition, state));

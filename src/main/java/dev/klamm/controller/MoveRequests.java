@@ -91,7 +91,7 @@ record MoveRequests(Cluster cluster, Moves moves, Map<Partition, List<Integer>> 
         Optional<Refusal> refusal;
         if (target == null) {
             refusal = now.isMoving()
-                    ? Optional.empty()
+                    ? moves.check(name, now.origin())
                     : Optional.of(new Refusal(Errors.NO_REASSIGNMENT_IN_PROGRESS, name + " is not being moved."));
         } else {
             refusal = moves.check(name, target)

@@ -52,6 +52,7 @@ final class Moves {
     Future<Void> advance(Map<Partition, List<Integer>> targets) {
         Set<Partition> partitions = new LinkedHashSet<>(targets.keySet());
         partitions.addAll(cluster.moving());
+        partitions.removeIf(partition -> partition.topic.unreadable);
         List<Future<Void>> topics = new ArrayList<>();
         Partition.byTopic(partitions).forEach((topic, members) -> {
             Future<Void> done = Future.succeededFuture();
@@ -65,6 +66,9 @@ final class Moves {
     }
 
     private Optional<String> faultIn(List<Integer> target, Partition partition) {
+        if (partition.topic.unreadable) {
+            return Optional.of("a znode of its topic cannot be read. The controller's log says more.");
+        }
         if (target.isEmpty()) {
             return Optional.of("it needs at least one replica.");
         }

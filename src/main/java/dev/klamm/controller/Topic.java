@@ -23,6 +23,8 @@ final class Topic {
     boolean allowsUncleanElection;
     boolean hasConfigNode;
     boolean hasPartitionsNode;
+    /** Whether one of its znodes has been spoilt since all this was read. */
+    boolean unreadable;
     /** Once set, it stays set, and the topic's partitions get no more leaders. */
     boolean deleting;
 

@@ -50,7 +50,7 @@ final class TopicDeletion {
         }
         underWay.removeIf(topic -> cluster.topic(topic.name) != topic);
         for (Topic topic : underWay) {
-            if (topic.partitions.values().stream().allMatch(TopicDeletion::isDeletedEverywhere)) {
+            if (!topic.unreadable && topic.partitions.values().stream().allMatch(TopicDeletion::isDeletedEverywhere)) {
                 topic.partitions.values().forEach(partition -> units.add(removal(partition)));
                 units.add(removal(topic));
             }

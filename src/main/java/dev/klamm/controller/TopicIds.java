@@ -11,7 +11,7 @@ record TopicIds(Term term, TopicReader reader) {
     Future<Void> assignMissing() {
         List<FencedWriter.Unit> units = new ArrayList<>();
         for (Topic topic : term.cluster().topics()) {
-            if (!topic.deleting && topic.id.equals(Uuid.ZERO_UUID)) {
+            if (!topic.deleting && !topic.unreadable && topic.id.equals(Uuid.ZERO_UUID)) {
                 units.add(assignment(topic, term.outside().randomIds().get()));
             }
         }

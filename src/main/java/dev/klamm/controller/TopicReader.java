@@ -23,6 +23,7 @@ import org.slf4j.LoggerFactory;
 /** Keeps the topics in the controller's picture as they are in ZooKeeper, reading only what may have changed. */
 final class TopicReader {
     private static final Logger LOG = LoggerFactory.getLogger(TopicReader.class);
+    private static final long UNREADABLE_RETRY_MS = 30_000;
 
     private final Term term;
     private final Cluster cluster;
@@ -31,6 +32,7 @@ final class TopicReader {
     private final Map<String, Runnable> watches = new TreeMap<>();
 
     private final Set<String> staleTopics = new TreeSet<>();
+    private final Set<String> awaitingRetry = new TreeSet<>();
     private final TopicPolicies policies;
     private boolean listStale = true;
     private boolean closed;
@@ -131,10 +133,25 @@ final class TopicReader {
                     if (!(failure instanceof IllegalArgumentException)) {
                         return Future.failedFuture(failure);
                     }
-                    LOG.warn(
-                            "The controller skips {} until it is mended. {}", Znodes.topic(name), failure.getMessage());
+                    onUnreadable(name, failure);
                     return Future.succeededFuture();
                 });
+    }
+
+    /** What is known of the topic stays in force. No watch would tell of a mended state, so it is read again later. */
+    private void onUnreadable(String name, Throwable cause) {
+        LOG.warn("The controller skips changes to topic {} until its znodes are mended. {}", name, cause.getMessage());
+        Topic known = cluster.topic(name);
+        if (known != null) {
+            known.unreadable = true;
+        }
+        if (awaitingRetry.add(name)) {
+            term.loop().schedule(UNREADABLE_RETRY_MS, () -> {
+                awaitingRetry.remove(name);
+                markStale(name);
+                term.wake().run();
+            });
+        }
     }
 
     private void forget(String name) {
@@ -166,7 +183,7 @@ final class TopicReader {
             List<Integer> unread = assignment.partitions().keySet().stream()
                     .filter(this::needsReading)
                     .toList();
-            Future<List<Optional<Znode>>> states = zookeeper.getAll(unread.stream()
+            Future<List<Optional<Znode>>> states = zookeeper.getAllSmall(unread.stream()
                     .map(index -> Znodes.partitionState(topic.name, index))
                     .toList());
             Future<Boolean> hasParent = partitionNodes.isEmpty()
@@ -197,6 +214,7 @@ final class TopicReader {
             }
             topic.id = assignment.id();
             topic.version = version;
+            topic.unreadable = false;
             topic.overrides = overrides.orElse(Map.of());
             policies.applyTo(topic);
             topic.hasConfigNode = overrides.isPresent();

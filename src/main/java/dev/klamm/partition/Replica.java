@@ -5,9 +5,12 @@ import dev.klamm.log.Log;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.protocol.LeaderAndIsr;
 import dev.klamm.zookeeper.PartitionStateZnode;
+import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Future;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.protocol.Errors;
@@ -181,13 +184,25 @@ final class Replica {
         reader.wakeFollowers();
     }
 
-    /** Reads the stored state, and steps down if another broker leads. For a leader that may have missed the news. */
-    void verifyLeadership() {
-        context.zooKeeper()
-                .get(Znodes.partitionState(
-                        log.partition().topic(), log.partition().partition()))
-                .onSuccess(found ->
-                        found.ifPresent(node -> onStoredState(PartitionStateZnode.parse(node.data()), node.version())));
+    /** Each reads its stored state, and steps down if another broker leads. For leaders that may have missed the news. */
+    static void verifyLeadership(ZooKeeperClient zooKeeper, List<Replica> leaders) {
+        List<String> paths = leaders.stream()
+                .map(leader -> leader.log.partition())
+                .map(partition -> Znodes.partitionState(partition.topic(), partition.partition()))
+                .toList();
+        zooKeeper.getAllSmall(paths).onSuccess(nodes -> {
+            for (int i = 0; i < nodes.size(); i++) {
+                nodes.get(i).ifPresent(leaders.get(i)::onStateRead);
+            }
+        });
+    }
+
+    private void onStateRead(Znode node) {
+        try {
+            onStoredState(PartitionStateZnode.parse(node.data()), node.version());
+        } catch (IllegalArgumentException unreadable) {
+            LOG.warn("{} keeps its role, since its stored state cannot be read", log.partition());
+        }
     }
 
     private void onStoredState(PartitionStateZnode stored, int partitionEpoch) {
@@ -280,7 +295,7 @@ final class Replica {
                         proposer.onAnswer(proposal, answer, context.loop().nowMs());
                         onIsrOrRoleChanged();
                         if (answer == IsrAnswer.NotConfirmed.OUTDATED) {
-                            verifyLeadership();
+                            verifyLeadership(context.zooKeeper(), List.of(this));
                         }
                     }
                 });

@@ -177,9 +177,11 @@ public final class Shard {
     }
 
     void verifyLeadership() {
-        replicas.values().stream()
-                .filter(replica -> replica.leadership() != null)
-                .forEach(Replica::verifyLeadership);
+        Replica.verifyLeadership(
+                context.zooKeeper(),
+                replicas.values().stream()
+                        .filter(replica -> replica.leadership() != null)
+                        .toList());
     }
 
     void reconfigure(Map<String, TopicConfig> configs) {

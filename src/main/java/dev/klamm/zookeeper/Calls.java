@@ -15,10 +15,14 @@ import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
 /** Translates calls and their answers to and from ZooKeeper's own client. */
 final class Calls {
+    /** So many of a kilobyte fill half of an answer. */
+    static final int MOST_SMALL_NODES = 500;
+
     /** ZooKeeper's default {@code jute.maxbuffer}. */
     private static final int MAX_REQUEST_BYTES = 0xfffff;
     /** Covers an operation's header, its ACL and a chroot. */
@@ -39,15 +43,17 @@ final class Calls {
                 false,
                 (code, ignored, unused, data, stat) -> answer.accept(
                         switch (Code.get(code)) {
-                            case OK ->
-                                Future.succeededFuture(Optional.of(new Znode(
-                                        data == null ? NO_DATA : data,
-                                        stat.getVersion(),
-                                        stat.getCzxid(),
-                                        stat.getEphemeralOwner())));
+                            case OK -> Future.succeededFuture(Optional.of(nodeOf(data, stat)));
                             case NONODE -> Future.succeededFuture(Optional.empty());
                             default -> failure(code, ZooKeeperException.NO_OPERATION, path);
                         }),
+                null);
+    }
+
+    static Call<List<Optional<Znode>>> getAll(List<String> paths) {
+        return (handle, answer) -> handle.multi(
+                paths.stream().map(Op::getData).toList(),
+                (code, ignored, unused, results) -> answer.accept(nodesIn(paths, code, results)),
                 null);
     }
 
@@ -103,6 +109,28 @@ final class Calls {
             }
         }
         return sizeBytes <= MAX_REQUEST_BYTES;
+    }
+
+    private static Znode nodeOf(byte @Nullable [] data, Stat stat) {
+        return new Znode(data == null ? NO_DATA : data, stat.getVersion(), stat.getCzxid(), stat.getEphemeralOwner());
+    }
+
+    private static Future<List<Optional<Znode>>> nodesIn(
+            List<String> paths, int code, @Nullable List<OpResult> results) {
+        if (results == null) {
+            return failure(code, ZooKeeperException.NO_OPERATION, paths.get(0));
+        }
+        List<Optional<Znode>> nodes = new ArrayList<>(results.size());
+        for (OpResult result : results) {
+            if (result instanceof OpResult.ErrorResult error && error.getErr() != Code.NONODE.intValue()) {
+                return failure(error.getErr(), ZooKeeperException.NO_OPERATION, paths.get(nodes.size()));
+            }
+            nodes.add(
+                    result instanceof OpResult.GetDataResult found
+                            ? Optional.of(nodeOf(found.getData(), found.getStat()))
+                            : Optional.empty());
+        }
+        return Future.succeededFuture(nodes);
     }
 
     private static Op toOp(Write write) {

@@ -3,6 +3,7 @@ package dev.klamm.zookeeper;
 import dev.klamm.zookeeper.ZooKeeperException.Reason;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -53,6 +54,19 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
     @Override
     public Future<Optional<Znode>> get(String path) {
         return calls.submit(path, Calls.get(path));
+    }
+
+    @Override
+    public Future<List<Optional<Znode>>> getAllSmall(List<String> paths) {
+        List<Future<List<Optional<Znode>>>> reads = new ArrayList<>();
+        for (int start = 0; start < paths.size(); start += Calls.MOST_SMALL_NODES) {
+            List<String> some =
+                    List.copyOf(paths.subList(start, Math.min(paths.size(), start + Calls.MOST_SMALL_NODES)));
+            reads.add(calls.submit(some.get(0), Calls.getAll(some)));
+        }
+        return Future.all(reads)
+                .map(all ->
+                        reads.stream().flatMap(read -> read.result().stream()).toList());
     }
 
     @Override

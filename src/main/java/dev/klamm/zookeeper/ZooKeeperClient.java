@@ -23,6 +23,11 @@ public interface ZooKeeperClient {
         return Future.all(reads).map(all -> reads.stream().map(Future::result).toList());
     }
 
+    /** As {@link #getAll}, with hundreds of nodes to a request. Only for nodes of under a kilobyte, or it would not fit. */
+    default Future<List<Optional<Znode>>> getAllSmall(List<String> paths) {
+        return getAll(paths);
+    }
+
     /** The names of the node's children, sorted. An absent node has none. */
     Future<List<String>> children(String path);
 

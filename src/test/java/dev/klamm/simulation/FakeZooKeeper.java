@@ -27,7 +27,7 @@ final class FakeZooKeeper {
     private long lastZxid;
     private long lastSessionId;
     private int lastSequence;
-    private int multis;
+    private long lastWriter;
 
     FakeZooKeeper(Flaw flaw) {
         this.flaw = flaw;
@@ -62,9 +62,9 @@ final class FakeZooKeeper {
         return names;
     }
 
-    /** How many multis were applied so far. */
-    int multis() {
-        return multis;
+    /** For an observer, about the write that it is seeing. */
+    boolean isWrittenFromOutside() {
+        return lastWriter == ZooKeeperClient.NO_SESSION;
     }
 
     /** A write from outside the cluster, as an operator's tool makes. */
@@ -91,7 +91,7 @@ final class FakeZooKeeper {
             }
             results.add(new Write.Result(path, get(path).map(Znode::version).orElse(Write.ANY_VERSION)));
         }
-        multis++;
+        lastWriter = sessionId;
         before.forEach(this::announce);
         return results;
     }

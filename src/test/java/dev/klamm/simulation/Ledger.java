@@ -99,7 +99,8 @@ final class Ledger {
     }
 
     private void onStored(String path, Znode node) {
-        if (!path.endsWith("/state")) {
+        // What an operator writes is no doing of the cluster.
+        if (!path.endsWith("/state") || cluster.zooKeeper.isWrittenFromOutside()) {
             return;
         }
         String[] parts = path.split("/", -1);

@@ -92,6 +92,20 @@ class TopicScenarioTest {
     }
 
     @Test
+    void spoiltStateHoldsUpNoOtherTopicAndIsTakenUpOnceMended() {
+        TopicPartition spoilt = cluster.createPartition("spoilt", List.of(2, 3), Map.of());
+        String path = Znodes.partitionState("spoilt", 0);
+        byte[] sound = cluster.state(spoilt).toBytes();
+        cluster.zooKeeper.write(Write.set(path, "{".getBytes(UTF_8), Write.ANY_VERSION));
+
+        cluster.broker(2).kill();
+        cluster.awaitLeader(partition, 3);
+
+        cluster.zooKeeper.write(Write.set(path, sound, Write.ANY_VERSION));
+        cluster.awaitLeader(spoilt, 3);
+    }
+
+    @Test
     void isrThatALeaderStoredItselfReachesEveryBrokerThroughItsNote() {
         storeIsrAsAnOldKafkaLeaderDoes(List.of(2));
 

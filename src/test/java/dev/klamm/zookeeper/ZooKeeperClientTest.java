@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -64,6 +65,27 @@ class ZooKeeperClientTest {
         assertFails(Reason.REFUSED, () -> probe.write(Write.create("/a//b")));
 
         assertThat(probe.children("/absent")).isEmpty();
+    }
+
+    @Test
+    void manySmallNodesComeInOrderWithTheAbsentOnesEmpty() {
+        probe.call(zooKeeper -> ClusterRoot.createPath(zooKeeper, "/some/root"));
+        List<String> paths = IntStream.range(0, 1201).mapToObj(i -> "/n" + i).toList();
+        try (var rooted = new ZooKeeperProbe(server.connectString() + "/some/root")) {
+            rooted.write(
+                    Write.create("/n1"),
+                    Write.create("/n500", DATA),
+                    Write.create("/n1200"),
+                    Write.set("/n1200", DATA, 0));
+
+            List<Optional<Znode>> nodes = rooted.call(zooKeeper -> zooKeeper.getAllSmall(paths));
+
+            assertThat(IntStream.range(0, 1201).filter(i -> nodes.get(i).isPresent()))
+                    .containsExactly(1, 500, 1200);
+            assertThat(nodes.get(1).orElseThrow().data()).isEmpty();
+            assertThat(nodes.get(500).orElseThrow().data()).isEqualTo(DATA);
+            assertThat(nodes.get(1200).orElseThrow().version()).isOne();
+        }
     }
 
     @Test
