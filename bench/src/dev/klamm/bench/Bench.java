@@ -41,7 +41,7 @@ public final class Bench implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "Any of ${COMPLETION-CANDIDATES}, in either case. Default: all but GROWTH, LONG_LOG, ENDURANCE and STEADY, which measure Klamm alone.")
+                    "Any of ${COMPLETION-CANDIDATES}, in either case. Default: all but GROWTH, LONG_LOG, ENDURANCE, COMPACTION and STEADY, which measure Klamm alone.")
     private List<Workload> workloads = new ArrayList<>();
 
     @Option(
@@ -66,6 +66,9 @@ public final class Bench implements Callable<Integer> {
 
     @Option(names = "--takeover", paramLabel = "PARTITIONS", description = "The size of TAKEOVER. Default: 10000.")
     private int takeoverPartitions = 10_000;
+
+    @Option(names = "--keys", paramLabel = "N", description = "The keys of COMPACTION. Default: 10000000.")
+    private int keys = 10_000_000;
 
     @Option(
             names = "--jvm",
@@ -107,8 +110,8 @@ public final class Bench implements Callable<Integer> {
     }
 
     private Plan plan() {
-        Set<Workload> usual = EnumSet.complementOf(
-                EnumSet.of(Workload.GROWTH, Workload.LONG_LOG, Workload.ENDURANCE, Workload.STEADY));
+        Set<Workload> usual = EnumSet.complementOf(EnumSet.of(
+                Workload.GROWTH, Workload.LONG_LOG, Workload.ENDURANCE, Workload.COMPACTION, Workload.STEADY));
         if (quick) {
             usual.removeAll(Set.of(Workload.COLD, Workload.KILL, Workload.FREEZE, Workload.ROLLING, Workload.TAKEOVER));
         }
@@ -120,6 +123,7 @@ public final class Bench implements Callable<Integer> {
                 seconds(steadySeconds),
                 seconds(enduranceSeconds),
                 takeoverPartitions,
+                keys,
                 !jvmFlags.isEmpty());
     }
 

@@ -42,6 +42,8 @@ enum Figure {
     COLD_READER_P99("a producer's p99 beside that reader, against without", "×", Goal.atMost(2)),
     MEMORY_EARLY("mixed load: resident memory in the second quarter", "MB", Goal.NONE),
     MEMORY_LATE("mixed load: resident memory in the last quarter", "MB", Goal.NONE),
+    COMPACTION_TIME("compaction of each key's two records in a 256 MB heap: time", "s", Goal.NONE),
+    COMPACTION_MEMORY("resident memory after that", "MB", Goal.NONE),
     LEADER_KILLED("longest pause: a leader is killed", "s", Goal.atMost(1)),
     CONTROLLER_KILLED("longest pause: the controller is killed", "s", Goal.atMost(1)),
     LEADER_FROZEN("longest pause: a leader freezes", "s", Goal.atMost(5)),

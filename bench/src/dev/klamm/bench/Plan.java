@@ -18,6 +18,7 @@ record Plan(
         Duration steady,
         Duration endurance,
         int takeoverPartitions,
+        int keys,
         boolean stopsGently) {
     boolean hasAny(Workload... wanted) {
         return !Collections.disjoint(workloads, List.of(wanted));

@@ -38,7 +38,9 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
             attempt("one broker", this::oneBroker);
         }
         onNewBroker(Workload.PARTITIONS, cluster -> new ManyPartitions(cluster).run());
-        if (product instanceof Klamm) {
+        if (product instanceof Klamm klamm) {
+            new Trial(KeyCompaction.constrained(klamm), directory, plan, report)
+                    .onNewBroker(Workload.COMPACTION, cluster -> new KeyCompaction(cluster, plan.keys()).run());
             onNewBroker(Workload.GROWTH, cluster -> new Growth(cluster, plan).run());
             onNewBroker(Workload.LONG_LOG, cluster -> new LongLog(cluster, plan).run());
             onNewBroker(

@@ -14,6 +14,7 @@ enum Workload {
     GROWTH,
     LONG_LOG,
     ENDURANCE,
+    COMPACTION,
     REPLICATED,
     STEADY,
     KILL,

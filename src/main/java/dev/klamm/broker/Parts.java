@@ -5,6 +5,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.controller.ControllerVerticle;
 import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.group.GroupCoordinator;
+import dev.klamm.log.Cleaner;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
 
@@ -31,6 +32,9 @@ record Parts(
         teardown.addAsync("the partitions", data::stop);
         settings.applyTo(data.orders());
         teardown.addAsync("the live settings", settings.watcher()::stop);
+        var cleaner = new Cleaner(base.logs(), config.live()::current, base.metrics());
+        cleaner.start();
+        teardown.add("the cleaner", cleaner::close);
         var parts = new Parts(
                 data,
                 settings,

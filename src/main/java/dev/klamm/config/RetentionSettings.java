@@ -1,5 +1,6 @@
 package dev.klamm.config;
 
+import static dev.klamm.config.ValueType.BOOLEAN;
 import static dev.klamm.config.ValueType.anyLong;
 import static dev.klamm.config.ValueType.doubleBetween;
 import static dev.klamm.config.ValueType.intFrom;
@@ -36,6 +37,31 @@ interface RetentionSettings {
             longFrom(1),
             300_000L,
             "How often segments are checked against retention.");
+    Setting<Boolean> LOG_CLEANER_ENABLE = Setting.of(
+            "log.cleaner.enable",
+            BOOLEAN,
+            true,
+            "Whether compacted topics, the committed offsets among them, are compacted.");
+    Setting<Long> LOG_CLEANER_BACKOFF_MS = Setting.of(
+                    "log.cleaner.backoff.ms",
+                    longFrom(0),
+                    15_000L,
+                    "How long the cleaner rests when it has nothing to do.")
+            .clusterWide();
+    Setting<Long> LOG_CLEANER_DEDUPE_BUFFER_SIZE = Setting.of(
+                    "log.cleaner.dedupe.buffer.size",
+                    longFrom(1024),
+                    134_217_728L,
+                    "The most memory for keys while compacting. A quarter of the heap is never exceeded.")
+            .clusterWide();
+    Setting<Double> LOG_CLEANER_IO_MAX_BYTES_PER_SECOND = Setting.of(
+                    "log.cleaner.io.max.bytes.per.second",
+                    doubleBetween(1, Double.MAX_VALUE),
+                    Double.MAX_VALUE,
+                    "The most bytes that compaction reads and writes in a second.")
+            .clusterWide();
+    Setting<Integer> LOG_CLEANER_THREADS =
+            Setting.of("log.cleaner.threads", intFrom(1), 1, "How many logs are compacted at once.");
     Setting<Long> LOG_CLEANER_DELETE_RETENTION_MS = Setting.of(
                     "log.cleaner.delete.retention.ms",
                     longFrom(0),

@@ -70,7 +70,7 @@ final class BatchCursor {
 
     /** As much as {@link Producers#note} needs: the header, or the whole of a control batch. */
     ByteBuffer headerOrMarker() throws IOException {
-        return Batches.hasProducer(header()) && Batches.isControl(header) ? batch() : header;
+        return Batches.isControl(header()) ? batch() : header;
     }
 
     /** Reads a large batch piece by piece, since its length may be the very thing that is damaged. */

@@ -93,6 +93,10 @@ public final class Batches {
         return batch.get(batch.position() + MAGIC_AT);
     }
 
+    static boolean isLegacy(ByteBuffer batch) {
+        return magic(batch) < CURRENT_MAGIC;
+    }
+
     static int lastOffsetDelta(ByteBuffer batch) {
         return isLegacy(batch) ? 0 : batch.getInt(batch.position() + LAST_OFFSET_DELTA_AT);
     }
@@ -107,6 +111,10 @@ public final class Batches {
 
     static boolean hasProducer(ByteBuffer batch) {
         return !isLegacy(batch) && producerId(batch) >= 0;
+    }
+
+    static boolean isControl(ByteBuffer batch) {
+        return !isLegacy(batch) && (attributes(batch) & CONTROL_FLAG) != 0;
     }
 
     static int storedCrc(ByteBuffer batch) {
@@ -126,10 +134,6 @@ public final class Batches {
 
     static int attributes(ByteBuffer batch) {
         return batch.getShort(batch.position() + ATTRIBUTES_AT);
-    }
-
-    static boolean isControl(ByteBuffer batch) {
-        return (attributes(batch) & CONTROL_FLAG) != 0;
     }
 
     static boolean hasLogAppendTime(ByteBuffer batch) {
@@ -167,15 +171,18 @@ public final class Batches {
         batch.putInt(batch.position() + LENGTH_AT, batch.remaining() - PREFIX_BYTES);
     }
 
+    /** For a batch whose records were replaced. It resizes it too, and {@link #amend} must follow. */
+    static void refill(ByteBuffer batch, int recordCount, long baseTimestamp) {
+        resize(batch);
+        batch.putInt(batch.position() + RECORD_COUNT_AT, recordCount);
+        batch.putLong(batch.position() + BASE_TIMESTAMP_AT, baseTimestamp);
+    }
+
     /** Sets two fields that the checksum covers, and the checksum. */
     static void amend(ByteBuffer batch, int attributes, long maxTimestamp) {
         batch.putShort(batch.position() + ATTRIBUTES_AT, (short) attributes);
         batch.putLong(batch.position() + MAX_TIMESTAMP_AT, maxTimestamp);
         batch.putInt(batch.position() + CRC_AT, computeCrc(batch));
-    }
-
-    private static boolean isLegacy(ByteBuffer batch) {
-        return magic(batch) < CURRENT_MAGIC;
     }
 
     private static int computeCrc(ByteBuffer batch) {

@@ -14,7 +14,6 @@ final class Chores {
     private final LogFiles files;
     private final long retentionCheckMs;
     private final long producerCheckMs;
-    private final long producerExpiryMs;
     private final Interval flushes = new Interval();
     private final Interval retentionChecks = new Interval();
     private final Interval producerChecks = new Interval();
@@ -26,18 +25,18 @@ final class Chores {
         this.files = files;
         this.retentionCheckMs = broker.get(Settings.LOG_RETENTION_CHECK_INTERVAL_MS);
         this.producerCheckMs = broker.get(Settings.PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS);
-        this.producerExpiryMs = broker.get(Settings.PRODUCER_ID_EXPIRATION_MS);
         this.retentionWaitMs =
                 files.sizeBytes() > 0 ? Math.min(retentionCheckMs, FIRST_RETENTION_CHECK_MS) : retentionCheckMs;
     }
 
     boolean flushIsDue(TopicConfig config, long wallClockMs) {
-        return flushes.elapsed(config.flushMs(), wallClockMs);
+        return flushes.elapsed(config.flushMs(), wallClockMs) || !files.capturedSnapshots.isEmpty();
     }
 
     void expireProducers(Producers producers, long wallClockMs) {
         if (producerChecks.elapsed(producerCheckMs, wallClockMs)) {
-            producers.forgetIdleSince(wallClockMs - producerExpiryMs);
+            long expiryMs = files.directory.config().get(Settings.PRODUCER_ID_EXPIRATION_MS);
+            producers.forgetIdleSince(wallClockMs - expiryMs);
         }
     }
 

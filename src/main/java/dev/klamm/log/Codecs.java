@@ -72,7 +72,7 @@ final class Codecs {
         return result;
     }
 
-    private static Compression compression(int codec, TopicConfig config) {
+    static Compression compression(int codec, TopicConfig config) {
         return switch (codec) {
             case GZIP -> Compression.gzip().level(config.compressionGzipLevel()).build();
             case SNAPPY -> Compression.snappy().build();

@@ -7,7 +7,6 @@ import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -21,28 +20,28 @@ final class FileLog implements Log {
 
     private final StoredLog stored;
     private final LogFiles files;
-    private final LogSearch search;
+    private final LogReads reads;
     private final Errands errands;
     private final Flusher flusher;
     private final Chores chores;
+    private final CompactionOffers compactions;
     private TopicConfig config;
     private Producers producers;
     private Tail tail;
     private long bytesSinceSnapshot;
     private boolean storingIndexes;
-    /** The last truncation. Reads wait for it, and start again if there has been another when they return. */
-    private Future<Void> truncation = Future.succeededFuture();
 
     FileLog(StoredLog stored, Producers producers, Disk disk, TopicConfig config) {
         this.stored = stored;
         this.files = stored.files();
         this.producers = producers;
         this.config = config;
-        this.search = new LogSearch(files);
         this.errands = new Errands(disk, files.directory);
         this.flusher = new Flusher(files, errands);
         this.chores = new Chores(files);
+        this.compactions = new CompactionOffers(files);
         this.tail = new Tail(files.active());
+        this.reads = new LogReads(files, errands, () -> tail);
     }
 
     @Override
@@ -62,6 +61,9 @@ final class FileLog implements Log {
 
     @Override
     public void reconfigure(TopicConfig newConfig) {
+        if (!newConfig.equals(config)) {
+            compactions.callOff();
+        }
         config = newConfig;
     }
 
@@ -92,7 +94,7 @@ final class FileLog implements Log {
 
     @Override
     public void setHighWatermark(long offset) {
-        if (truncation.isComplete()) {
+        if (!reads.isTruncating()) {
             files.highWatermark = Math.max(files.startOffset, Math.min(offset, endOffset()));
             producers.unstable().onCommitted(files.highWatermark);
         }
@@ -183,10 +185,10 @@ final class FileLog implements Log {
 
     @Override
     public Future<Void> flush() {
-        if (files.flushedOffset >= endOffset() && files.directory.isOnline()) {
+        if (files.flushedOffset >= endOffset() && files.capturedSnapshots.isEmpty() && files.directory.isOnline()) {
             return Future.succeededFuture();
         }
-        if (bytesSinceSnapshot >= SNAPSHOT_EVERY_BYTES && truncation.isComplete()) {
+        if (bytesSinceSnapshot >= SNAPSHOT_EVERY_BYTES && !reads.isTruncating()) {
             captureSnapshot();
         }
         return flusher.flush();
@@ -194,22 +196,22 @@ final class FileLog implements Log {
 
     @Override
     public Future<@Nullable LogSlice> read(long offset, long limitOffset, int maxBytes) {
-        return read(offset, limitOffset, maxBytes, false).map(read -> read == null ? null : read.slice());
+        return reads.read(offset, limitOffset, maxBytes, false).map(read -> read == null ? null : read.slice());
     }
 
     @Override
     public Future<@Nullable CommittedSlice> readCommitted(long offset, long limitOffset, int maxBytes) {
-        return read(offset, limitOffset, maxBytes, true);
+        return reads.read(offset, limitOffset, maxBytes, true);
     }
 
     @Override
     public Future<TimestampedOffset> offsetForTimestamp(long timestampMs, long limitOffset) {
-        return searching(() -> search.firstAtOrAfter(timestampMs, limitOffset));
+        return reads.firstAtOrAfter(timestampMs, limitOffset);
     }
 
     @Override
     public Future<TimestampedOffset> offsetOfMaxTimestamp(long limitOffset) {
-        return searching(() -> search.firstWithMaxTimestamp(limitOffset));
+        return reads.firstWithMaxTimestamp(limitOffset);
     }
 
     @Override
@@ -260,9 +262,8 @@ final class FileLog implements Log {
     @Override
     public void advanceStartOffset(long offset) {
         long next = Math.min(offset, files.highWatermark);
-        if (next > files.startOffset && truncation.isComplete()) {
+        if (next > files.startOffset && !reads.isTruncating()) {
             files.startOffset = next;
-            files.epochs.dropBelow(next);
         }
     }
 
@@ -277,17 +278,28 @@ final class FileLog implements Log {
             tail.rest();
             storeIndexesBeyond(0);
         }
+        if (compactions.isRunning()) {
+            return Future.succeededFuture(); // Retention waits, or it could keep a long compaction from ever ending.
+        }
         long keepFrom = chores.keepFrom(config, wallClockMs);
-        if (keepFrom <= files.segments().get(0).baseOffset()) {
+        if (keepFrom > files.segments().get(0).baseOffset()) {
+            return deleteBelow(keepFrom, wallClockMs);
+        }
+        if (!config.compacts()) {
             return Future.succeededFuture();
         }
-        advanceStartOffset(keepFrom);
-        Future<Void> rolled = keepFrom > tail.segment().baseOffset() ? rollNow(wallClockMs) : Future.succeededFuture();
-        return rolled.compose(done -> errands.perform(() -> files.deleteBelow(keepFrom)));
+        compactions.offerIfDue(config, lastStableOffset(), producers, wallClockMs);
+        return CompactionPlan.isOverdue(tail.segment(), config, wallClockMs)
+                ? rollNow(wallClockMs)
+                : Future.succeededFuture();
     }
 
     /** Completes with the producers' state once no worker uses the files any more. */
     Future<Producers> settle() {
+        Runnable awaitCompaction = compactions.callOff();
+        if (compactions.isRunning()) {
+            var unused = errands.perform(awaitCompaction::run); // It is among the errands that are waited for.
+        }
         return errands.done().map(done -> {
             tail.unstage();
             files.segments().forEach(Segment::close);
@@ -295,32 +307,14 @@ final class FileLog implements Log {
         });
     }
 
-    private Future<@Nullable CommittedSlice> read(long offset, long limitOffset, int maxBytes, boolean committed) {
-        Future<Void> before = truncation;
-        if (!before.isComplete()) {
-            return before.compose(done -> read(offset, limitOffset, maxBytes, committed));
-        }
-        if (offset < startOffset() || offset > endOffset()) {
-            return Future.failedFuture(LogSearch.outOfRange(offset, startOffset(), endOffset()));
-        }
-        long limit = Math.min(limitOffset, endOffset());
-        if (offset >= limit || tail.hasNothingBetween(offset, limit)) {
-            return Future.succeededFuture();
-        }
-        boolean listsAborted = committed && AbortedRange.anyFrom(files, offset);
-        List<AbortedTransaction> aborted = listsAborted ? tail.tryListAborted(offset, limit) : List.of();
-        LogSlice recent = aborted == null ? null : tail.tryRead(offset, limit, maxBytes);
-        if (aborted != null && recent != null) {
-            return Future.succeededFuture(new CommittedSlice(recent, aborted));
-        }
-        return searching(() -> Optional.ofNullable(search.read(offset, limit, maxBytes, listsAborted)))
-                .compose(found -> {
-                    if (before.equals(truncation)) {
-                        return Future.succeededFuture(found.orElse(null));
-                    }
-                    found.ifPresent(stale -> stale.slice().release());
-                    return read(offset, limitOffset, maxBytes, committed);
-                });
+    private Future<Void> deleteBelow(long offset, long wallClockMs) {
+        Runnable awaitCompaction = compactions.callOff();
+        advanceStartOffset(offset);
+        Future<Void> rolled = offset > tail.segment().baseOffset() ? rollNow(wallClockMs) : Future.succeededFuture();
+        return rolled.compose(done -> errands.perform(() -> {
+            awaitCompaction.run();
+            files.deleteBelow(offset);
+        }));
     }
 
     private void stage(ByteBuffer batch, long wallClockMs) {
@@ -362,15 +356,17 @@ final class FileLog implements Log {
 
     private Future<Void> truncate(LogFiles.Task<Producers> task) {
         tail.unpin();
-        truncation = errands.run(task).map(remaining -> {
+        Runnable awaitCompaction = compactions.callOff();
+        Future<Producers> cut = errands.run(() -> {
+            awaitCompaction.run();
+            return task.run();
+        });
+        Future<Void> truncation = cut.map(remaining -> {
             producers = remaining;
             tail = new Tail(files.active());
             return null;
         });
+        reads.onTruncating(truncation);
         return truncation;
-    }
-
-    private <T> Future<T> searching(LogFiles.Task<T> task) {
-        return errands.run(() -> files.reading(task));
     }
 }

@@ -42,11 +42,8 @@ final class Leftovers {
             Files.delete(SegmentNames.of(folder, replaced, SegmentNames.LOG));
             bases.remove(replaced);
         }
-        Files.deleteIfExists(SegmentNames.of(folder, base, SegmentNames.OFFSET_INDEX));
-        Files.deleteIfExists(SegmentNames.of(folder, base, SegmentNames.TIME_INDEX));
-        Path transactions = SegmentNames.of(folder, base, SegmentNames.TRANSACTION_INDEX);
-        if (Files.exists(Disks.withSuffix(transactions, SegmentNames.SWAP))) {
-            Files.move(Disks.withSuffix(transactions, SegmentNames.SWAP), transactions, ATOMIC_MOVE);
+        for (String index : SegmentNames.INDEXES) {
+            Files.deleteIfExists(SegmentNames.of(folder, base, index));
         }
         Disks.sync(folder);
         Files.move(swap, SegmentNames.of(folder, base, SegmentNames.LOG), ATOMIC_MOVE);

@@ -121,7 +121,7 @@ public interface Log {
 
     /**
      * Exclusive, and called every few seconds. Does what is due: flushing by time, retention below the high watermark,
-     * forgetting idle producers, closing idle files. It is cheap where nothing is due.
+     * offering the log for compaction, forgetting idle producers, closing idle files. It is cheap where nothing is due.
      */
     Future<Void> maintain(long wallClockMs);
 }

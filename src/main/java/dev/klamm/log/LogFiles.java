@@ -49,6 +49,10 @@ final class LogFiles {
     volatile long flushedOffset;
     /** Compaction has seen the keys below this offset. */
     volatile long cleanedOffset;
+    /** When the tombstones and markers that the last compaction had to keep can all go. */
+    volatile long deleteHorizonMs = Long.MAX_VALUE;
+    /** The last compaction that the owner offered. */
+    volatile @Nullable Compaction compaction;
 
     private final Lock flushLock = new ReentrantLock();
     private final ReadWriteLock layoutLock = new ReentrantReadWriteLock();
@@ -222,6 +226,8 @@ final class LogFiles {
                 discard(segment, SegmentNames.INDEXES);
             }
             publish(kept);
+            // Not before: a crash may take back a start offset, and the records then need their epochs again.
+            epochs.dropBelow(kept.get(0).baseOffset());
         });
     }
 

@@ -4,6 +4,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.klamm.config.Settings;
 import dev.klamm.log.ProducerSnapshots.Restored;
+import dev.klamm.log.ProducerSnapshots.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +38,8 @@ final class LogRecovery {
     private final LeaderEpochs epochs;
     private final ProducerSnapshots snapshots;
     private final List<Segment> segments = new ArrayList<>();
+    /** The one at the last segment's base, if the replay began earlier. Retention may soon remove all before it. */
+    private @Nullable Snapshot missedSnapshot;
 
     LogRecovery(LogDirectory directory, TopicPartition partition, Marks marks) {
         this.directory = directory;
@@ -58,7 +61,9 @@ final class LogRecovery {
         long epochsKnownBelow = epochs.load() ? recoveryPoint : 0;
         epochs.dropFrom(epochsKnownBelow);
         distrustSnapshotsPastLostIndexes(bases.headSet(recoveryPoint, false));
-        Restored restored = snapshots.restore(bases.isEmpty() ? 0 : bases.first(), epochsKnownBelow);
+        long firstBase = bases.isEmpty() ? 0 : bases.first();
+        // Retention may have overtaken the checkpoint. The snapshot at the log's start then holds all that came before.
+        Restored restored = snapshots.restore(firstBase, Math.max(firstBase, epochsKnownBelow));
 
         String flaw = readSegments(bases, restored, epochsKnownBelow, knownFlushed);
         long endOffset = segments.isEmpty() ? 0 : last().endOffset();
@@ -114,6 +119,9 @@ final class LogRecovery {
             if (nextBase != null && nextBase <= restored.offset()) {
                 flaw = scan.loadSettled();
             } else {
+                if (nextBase == null && base > restored.offset()) {
+                    missedSnapshot = ProducerSnapshots.capture(restored.producers(), base);
+                }
                 scan.rewindBelow(restored.offset());
                 segment.transactionIndex().keepBelow(restored.offset());
                 flaw = scan.readOn(Long.MAX_VALUE, true, header -> {
@@ -213,7 +221,10 @@ final class LogRecovery {
         files.flushedOffset = recoveryPoint;
         files.cleanedOffset = marks.cleanedOffset();
         files.retractMarksTo(last().endOffset());
-        epochs.dropBelow(files.startOffset);
+        epochs.dropBelow(segments.get(0).baseOffset());
+        if (missedSnapshot != null && missedSnapshot.offset() == last().baseOffset()) {
+            files.capturedSnapshots.add(missedSnapshot);
+        }
         return files;
     }
 

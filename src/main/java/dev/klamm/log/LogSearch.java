@@ -83,22 +83,38 @@ final class LogSearch {
             if (ofSegment > max && segment.baseOffset() < limitOffset) {
                 // The offset is read after the timestamp and written before it, so it is never too low.
                 boolean visible = segment.baseOffset() >= startOffset && segment.offsetOfMaxTimestamp() < limitOffset;
-                max = Math.max(max, visible ? ofSegment : maxTimestampBetween(segment, startOffset, limitOffset));
+                max = Math.max(max, visible ? ofSegment : maxTimestampBetween(segment, startOffset, limitOffset, true));
+            }
+        }
+        TimestampedOffset found = max < 0 ? TimestampedOffset.NONE : firstAtOrAfter(max, limitOffset);
+        return max >= 0 && found.offset() < 0 ? firstWithMaxTimestampByScan(startOffset, limitOffset) : found;
+    }
+
+    /** For when the indexes lead to a batch that compaction has emptied, which keeps its time. */
+    private TimestampedOffset firstWithMaxTimestampByScan(long startOffset, long limitOffset) throws IOException {
+        long max = Batches.NO_TIMESTAMP;
+        for (Segment segment : files.segmentsFrom(startOffset)) {
+            if (segment.maxTimestamp() > max) {
+                max = Math.max(max, maxTimestampBetween(segment, startOffset, limitOffset, false));
             }
         }
         return max < 0 ? TimestampedOffset.NONE : firstAtOrAfter(max, limitOffset);
     }
 
-    private static long maxTimestampBetween(Segment segment, long startOffset, long limitOffset) throws IOException {
+    private static long maxTimestampBetween(Segment segment, long startOffset, long limitOffset, boolean byIndex)
+            throws IOException {
         long max = Batches.NO_TIMESTAMP;
         try (SegmentReader reader = new SegmentReader(segment)) {
             BatchCursor cursor = reader.cursor();
             reader.seek(
-                    segment.baseOffset() < startOffset
+                    segment.baseOffset() < startOffset || !byIndex
                             ? startOffset
                             : reader.offsetOfLastTime(time -> segment.baseOffset() + time.value() < limitOffset));
             for (; reader.hasBatch() && Batches.baseOffset(cursor.header()) < limitOffset; cursor.next()) {
                 ByteBuffer header = cursor.header();
+                if (!byIndex && Batches.recordCount(header) == 0) {
+                    continue;
+                }
                 if (Batches.baseOffset(header) >= startOffset && Batches.lastOffset(header) < limitOffset) {
                     max = Math.max(max, Batches.maxTimestamp(header));
                 } else {

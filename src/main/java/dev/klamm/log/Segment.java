@@ -107,6 +107,11 @@ final class Segment {
         return maxTimestamp >= 0 ? maxTimestamp : modifiedMs;
     }
 
+    /** The time from which the wait of the segment's first record counts. */
+    long oldestMs() {
+        return firstTimestamp >= 0 ? firstTimestamp : newestMs();
+    }
+
     /** Whether the segment takes no more batches and is wholly on disk, with its indexes. */
     boolean isSettled() {
         return settled;

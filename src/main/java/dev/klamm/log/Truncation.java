@@ -36,6 +36,7 @@ final class Truncation {
             }
             Segment fresh = Segment.create(files.folder, offset, "", files.directory.openFiles());
             files.publish(List.of(fresh));
+            files.epochs.storeIfChanged();
             files.syncNames(fresh);
             files.ledger.noteEndOffset(offset);
             files.startOffset = offset;

@@ -1,0 +1,167 @@
+package dev.klamm.log;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.metrics.Counter;
+import dev.klamm.metrics.Metrics;
+import java.io.IOException;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs the compactions that the owners of a broker's logs offer, the most urgent first, on threads of its own. */
+public final class Cleaner implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Cleaner.class);
+    private static final long MIN_BACKOFF_MS = 10;
+    /** Keys get at most one part in this many of the heap, whatever the setting allows. */
+    private static final int HEAP_PARTS = 4;
+
+    private final LogStore store;
+    private final Supplier<BrokerConfig> config;
+    private final int threadCount;
+    private final ScheduledThreadPoolExecutor threads;
+    private final Throttle throttle = new Throttle();
+    private final Counter runs;
+    private final Counter failures;
+    private final Counter ioBytes;
+    private final Counter freedBytes;
+
+    /** The settings are asked for each time that they are needed, so they may change. */
+    public Cleaner(LogStore store, Supplier<BrokerConfig> config, Metrics metrics) {
+        this.store = store;
+        this.config = config;
+        this.threadCount = config.get().get(Settings.LOG_CLEANER_THREADS);
+        this.threads = new ScheduledThreadPoolExecutor(
+                threadCount, Background.named("klamm-log-cleaner"), new ThreadPoolExecutor.DiscardPolicy());
+        threads.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        runs = metrics.counter("klamm_compactions_total", "Compactions that ran to their end.");
+        failures = metrics.counter("klamm_compaction_failures_total", "Compactions that failed.");
+        ioBytes = metrics.counter("klamm_compaction_io_bytes_total", "Bytes that compaction read and wrote.");
+        freedBytes = metrics.counter("klamm_compaction_freed_bytes_total", "Bytes by which compaction shrank logs.");
+        metrics.gauge(
+                "klamm_compaction_waiting_partitions",
+                "Partitions that are due for compaction and wait for a thread.",
+                () -> count(Compaction::isOnOffer));
+        metrics.gauge(
+                "klamm_compaction_failing_partitions",
+                "Partitions whose last compaction failed.",
+                () -> count(Compaction::hasFailed));
+    }
+
+    public void start() {
+        if (config.get().get(Settings.LOG_CLEANER_ENABLE)) {
+            for (int i = 0; i < threadCount; i++) {
+                workLater();
+            }
+        }
+    }
+
+    /** It does not block. A compaction under way ends when its log is detached. */
+    @Override
+    public void close() {
+        threads.shutdown();
+    }
+
+    private void workLater() {
+        long backoffMs = Math.max(MIN_BACKOFF_MS, config.get().get(Settings.LOG_CLEANER_BACKOFF_MS));
+        var unused = threads.schedule(this::work, backoffMs, MILLISECONDS);
+    }
+
+    private void work() {
+        try {
+            for (StoredLog log; !threads.isShutdown() && (log = mostUrgent()) != null; ) {
+                Compaction compaction = log.files().compaction;
+                Job job = new Job();
+                if (compaction != null && compaction.claim()) {
+                    run(log, compaction, job);
+                }
+            }
+        } finally {
+            workLater();
+        }
+    }
+
+    private void run(StoredLog log, Compaction compaction, Job job) {
+        long startNanos = System.nanoTime();
+        try {
+            if (compaction.run(job)) {
+                runs.increment();
+                LOG.info(
+                        "Compacted {} below offset {} in {} ms, which freed {} bytes.",
+                        log.partition(),
+                        log.files().cleanedOffset,
+                        (System.nanoTime() - startNanos) / 1_000_000,
+                        job.shrunkBytes);
+            }
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            failures.increment();
+            LOG.error("Could not compact {}, and will try again later: {}", log.partition(), e.toString());
+        }
+    }
+
+    private @Nullable StoredLog mostUrgent() {
+        StoredLog found = null;
+        double urgency = -1;
+        for (StoredLog log : store.logs()) {
+            Compaction compaction = log.files().compaction;
+            if (compaction != null && compaction.isOnOffer() && compaction.urgency() > urgency) {
+                found = log;
+                urgency = compaction.urgency();
+            }
+        }
+        return found;
+    }
+
+    private int count(Predicate<Compaction> test) {
+        int count = 0;
+        for (StoredLog log : store.logs()) {
+            Compaction compaction = log.files().compaction;
+            count += compaction != null && test.test(compaction) ? 1 : 0;
+        }
+        return count;
+    }
+
+    private final class Job implements Compaction.Host {
+        /** The rate is looked at this often, so that small batches do not each pay for the clock and the settings. */
+        private static final int STRIDE_BYTES = 16 * 1024;
+
+        private long uncountedBytes;
+        private long shrunkBytes;
+
+        @Override
+        public long wallClockMs() {
+            return System.currentTimeMillis();
+        }
+
+        @Override
+        public long keyBytes() {
+            long allowedBytes = config.get().get(Settings.LOG_CLEANER_DEDUPE_BUFFER_SIZE);
+            return Math.min(allowedBytes, Runtime.getRuntime().maxMemory() / HEAP_PARTS) / threadCount;
+        }
+
+        @Override
+        public long restNanosAfter(int bytes) {
+            ioBytes.add(bytes);
+            uncountedBytes += bytes;
+            if (uncountedBytes < STRIDE_BYTES) {
+                return 0;
+            }
+            double bytesPerSecond = config.get().get(Settings.LOG_CLEANER_IO_MAX_BYTES_PER_SECOND);
+            long restNanos = throttle.restNanosAfter(uncountedBytes, bytesPerSecond, System.nanoTime());
+            uncountedBytes = 0;
+            return restNanos;
+        }
+
+        @Override
+        public void onShrunk(long bytes) {
+            shrunkBytes += bytes;
+            freedBytes.add(Math.max(0, bytes));
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package dev.klamm.log;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.io.IOException;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * One compaction of one log. The log's owner offers it, and may call it off at any time. A thread of the {@link Cleaner}
+ * claims it and runs it, in as many passes as its keys need.
+ */
+final class Compaction {
+    /** What a compaction gets from whoever runs it. */
+    interface Host {
+        long wallClockMs();
+
+        /** The most memory for one pass's keys. */
+        long keyBytes();
+
+        /** Counts bytes that were read or written, and returns how long to rest for them. */
+        long restNanosAfter(int bytes);
+
+        void onShrunk(long bytes);
+
+        /** Runs at each step of a swap, so that a test can see what a crash there would leave. */
+        default void afterStep() {}
+    }
+
+    private final LogFiles files;
+    private final CompactionPlan plan;
+    private final AtomicBoolean claimed = new AtomicBoolean();
+    private final CountDownLatch calledOff = new CountDownLatch(1);
+    /** Completes with whether it failed. */
+    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+
+    Compaction(LogFiles files, CompactionPlan plan) {
+        this.files = files;
+        this.plan = plan;
+    }
+
+    double urgency() {
+        return plan.urgency();
+    }
+
+    boolean isOnOffer() {
+        return !claimed.get();
+    }
+
+    boolean hasEnded() {
+        return ended.isDone();
+    }
+
+    boolean hasFailed() {
+        return ended.getNow(false);
+    }
+
+    /** Whoever gets true must call {@link #run}. */
+    boolean claim() {
+        return claimed.compareAndSet(false, true);
+    }
+
+    /** It does not block. */
+    void callOff() {
+        calledOff.countDown();
+        if (claim()) {
+            ended.complete(false);
+        }
+    }
+
+    /** Blocks until the compaction touches no file any more. */
+    void awaitEnd() {
+        ended.join();
+    }
+
+    /** Blocks. Returns false if it was called off. However it ends, the log is whole, or its directory is offline. */
+    boolean run(Host host) throws IOException {
+        boolean failed = true;
+        try {
+            // No record may give way to one that a power cut could still take back.
+            vital(files::flush);
+            vital(files.directory::checkpoint);
+            do {
+                new CompactionPass(files, plan, this, host).run();
+                vital(files.directory::checkpoint);
+            } while (files.cleanedOffset < plan.endOffset());
+            failed = false;
+            return true;
+        } catch (CancellationException e) {
+            failed = false;
+            return false;
+        } finally {
+            ended.complete(failed);
+        }
+    }
+
+    /** Keeps to the host's rate, and ends the compaction if it was called off. */
+    void spend(Host host, int bytes) {
+        long restNanos = host.restNanosAfter(bytes);
+        try {
+            if (restNanos > 0 ? calledOff.await(restNanos, NANOSECONDS) : calledOff.getCount() == 0) {
+                throw new CancellationException();
+            }
+        } catch (InterruptedException e) {
+            throw new CancellationException(); // With the flag set again, the next file call would close its file.
+        }
+    }
+
+    /** For work on the log's own files. A fault in a copy, such as a full disk, costs only the compaction. */
+    void vital(LogFiles.Step step) throws IOException {
+        if (calledOff.getCount() == 0) {
+            throw new CancellationException();
+        }
+        files.directory.requireOnline();
+        try {
+            step.run();
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            files.directory.fail(e);
+            throw e;
+        }
+    }
+}

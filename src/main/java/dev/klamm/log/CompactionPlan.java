@@ -1,0 +1,78 @@
+package dev.klamm.log;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.Producers.Producer;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a compaction needs to know from the log's owner. It grows only more cautious with age.
+ *
+ * @param endOffset the base of the first segment that stays as it is
+ * @param urgency the dirty ratio, plus 1 where a record has waited for longer than the topic allows
+ */
+record CompactionPlan(TopicConfig config, long endOffset, double urgency, Map<Long, LastWrite> producers) {
+    /** @param lastOffset -1 if the producer has no batch of records in this epoch */
+    record LastWrite(short epoch, long lastOffset) {}
+
+    /** Null if no compaction is due. It touches no file. */
+    static @Nullable CompactionPlan ifDue(
+            LogFiles files, TopicConfig config, long stableOffset, Producers producers, long wallClockMs) {
+        List<Segment> segments = files.segments();
+        long cleanBytes = 0;
+        long dirtyBytes = 0;
+        boolean overdue = false;
+        int count = 0;
+        for (; count < segments.size() - 1; count++) {
+            Segment segment = segments.get(count);
+            boolean tooYoung =
+                    config.minCompactionLagMs() > 0 && wallClockMs - segment.newestMs() < config.minCompactionLagMs();
+            if (tooYoung || segments.get(count + 1).baseOffset() > stableOffset) {
+                break;
+            }
+            if (segment.endOffset() <= files.cleanedOffset) {
+                cleanBytes += segment.sizeBytes();
+            } else {
+                dirtyBytes += segment.sizeBytes();
+                overdue |= isOverdue(segment, config, wallClockMs);
+            }
+        }
+        double dirtyRatio = dirtyBytes == 0 ? 0 : (double) dirtyBytes / (cleanBytes + dirtyBytes);
+        boolean dirtyEnough = dirtyBytes > 0 && dirtyRatio >= config.minCleanableDirtyRatio();
+        boolean pastHorizon = count > 0 && wallClockMs >= files.deleteHorizonMs;
+        if (!dirtyEnough && !overdue && !pastHorizon) {
+            return null;
+        }
+        return new CompactionPlan(
+                config, segments.get(count).baseOffset(), dirtyRatio + (overdue ? 1 : 0), lastWrites(producers));
+    }
+
+    /** Whether the segment's first record has waited for longer than {@code max.compaction.lag.ms}. */
+    static boolean isOverdue(Segment segment, TopicConfig config, long wallClockMs) {
+        return segment.sizeBytes() > 0 && wallClockMs - segment.oldestMs() > config.maxCompactionLagMs();
+    }
+
+    /** Whether a new replica needs this batch in order to learn the sequence or the epoch of a live producer. */
+    boolean isLastOfItsProducer(ByteBuffer batch) {
+        LastWrite last = Batches.hasProducer(batch) ? producers.get(Batches.producerId(batch)) : null;
+        if (last == null) {
+            return false;
+        }
+        return last.lastOffset() >= 0
+                ? last.lastOffset() == Batches.lastOffset(batch)
+                : Batches.isControl(batch) && last.epoch() == Batches.producerEpoch(batch);
+    }
+
+    private static Map<Long, LastWrite> lastWrites(Producers producers) {
+        Map<Long, LastWrite> all = new HashMap<>();
+        for (Producer producer : producers.all()) {
+            long lastOffset =
+                    producer.recent.isEmpty() ? -1 : producer.recent.getLast().lastOffset();
+            all.put(producer.id, new LastWrite(producer.epoch, lastOffset));
+        }
+        return all;
+    }
+}

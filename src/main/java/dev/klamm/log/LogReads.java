@@ -1,0 +1,73 @@
+package dev.klamm.log;
+
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Answers a log's reads on its owner's thread: from the tail where it can, and else through a worker. */
+final class LogReads {
+    private final LogFiles files;
+    private final LogSearch search;
+    private final Errands errands;
+    private final Supplier<Tail> currentTail;
+    /** The last truncation. Reads wait for it, and start again if there has been another when they return. */
+    private Future<Void> truncation = Future.succeededFuture();
+
+    LogReads(LogFiles files, Errands errands, Supplier<Tail> currentTail) {
+        this.files = files;
+        this.search = new LogSearch(files);
+        this.errands = errands;
+        this.currentTail = currentTail;
+    }
+
+    void onTruncating(Future<Void> done) {
+        truncation = done;
+    }
+
+    boolean isTruncating() {
+        return !truncation.isComplete();
+    }
+
+    Future<@Nullable CommittedSlice> read(long offset, long limitOffset, int maxBytes, boolean committed) {
+        Future<Void> before = truncation;
+        if (!before.isComplete()) {
+            return before.compose(done -> read(offset, limitOffset, maxBytes, committed));
+        }
+        Tail tail = currentTail.get();
+        if (offset < files.startOffset || offset > tail.endOffset()) {
+            return Future.failedFuture(LogSearch.outOfRange(offset, files.startOffset, tail.endOffset()));
+        }
+        long limit = Math.min(limitOffset, tail.endOffset());
+        if (offset >= limit || tail.hasNothingBetween(offset, limit)) {
+            return Future.succeededFuture();
+        }
+        boolean listsAborted = committed && AbortedRange.anyFrom(files, offset);
+        List<AbortedTransaction> aborted = listsAborted ? tail.tryListAborted(offset, limit) : List.of();
+        LogSlice recent = aborted == null ? null : tail.tryRead(offset, limit, maxBytes);
+        if (aborted != null && recent != null) {
+            return Future.succeededFuture(new CommittedSlice(recent, aborted));
+        }
+        return searching(() -> Optional.ofNullable(search.read(offset, limit, maxBytes, listsAborted)))
+                .compose(found -> {
+                    if (before.equals(truncation)) {
+                        return Future.succeededFuture(found.orElse(null));
+                    }
+                    found.ifPresent(stale -> stale.slice().release());
+                    return read(offset, limitOffset, maxBytes, committed);
+                });
+    }
+
+    Future<TimestampedOffset> firstAtOrAfter(long timestampMs, long limitOffset) {
+        return searching(() -> search.firstAtOrAfter(timestampMs, limitOffset));
+    }
+
+    Future<TimestampedOffset> firstWithMaxTimestamp(long limitOffset) {
+        return searching(() -> search.firstWithMaxTimestamp(limitOffset));
+    }
+
+    private <T> Future<T> searching(LogFiles.Task<T> task) {
+        return errands.run(() -> files.reading(task));
+    }
+}

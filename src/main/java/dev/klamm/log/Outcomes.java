@@ -1,0 +1,49 @@
+package dev.klamm.log;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** Tells which batches were aborted, for one walk forward through a log. It holds only those of a window of offsets. */
+final class Outcomes {
+    private static final int WINDOW_OFFSETS = 1 << 16;
+
+    private final LogFiles files;
+    private final Map<Long, Queue<AbortedTransaction>> byProducer = new HashMap<>();
+    private long windowEnd = -1;
+
+    Outcomes(LogFiles files) {
+        this.files = files;
+    }
+
+    /** Blocks. The aborted transaction of which this is a batch or the marker, if any. */
+    @Nullable
+    AbortedTransaction abortOf(ByteBuffer batch) throws IOException {
+        if (!Batches.isTransactional(batch)) {
+            return null;
+        }
+        long offset = Batches.lastOffset(batch);
+        if (offset >= windowEnd) {
+            windowEnd = offset + WINDOW_OFFSETS;
+            byProducer.clear();
+            for (AbortedTransaction aborted : files.reading(() -> AbortedRange.between(files, offset, windowEnd))) {
+                byProducer
+                        .computeIfAbsent(aborted.producerId(), id -> new ArrayDeque<>())
+                        .add(aborted);
+            }
+        }
+        Queue<AbortedTransaction> ofProducer = byProducer.get(Batches.producerId(batch));
+        if (ofProducer == null) {
+            return null;
+        }
+        while (!ofProducer.isEmpty() && ofProducer.element().lastOffset() < offset) {
+            ofProducer.remove();
+        }
+        AbortedTransaction next = ofProducer.peek();
+        return next != null && next.firstOffset() <= offset ? next : null;
+    }
+}

@@ -1,0 +1,177 @@
+package dev.klamm.log;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Compaction with crashes and too little memory, compared with a list. Run more with -Dlog.seeds=N. */
+class CompactionPropertyTest {
+    private static final long DELETE_RETENTION_MS = 1000;
+    private static final String[] SETTINGS = {
+        "cleanup.policy=compact",
+        "segment.bytes=2000",
+        "index.interval.bytes=200",
+        "min.cleanable.dirty.ratio=0",
+        "delete.retention.ms=" + DELETE_RETENTION_MS
+    };
+
+    @TempDir
+    Path root;
+
+    static LongStream seeds() {
+        return LongStream.range(0, Integer.getInteger("log.seeds", 8));
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void readersEndUpWithTheSameTable(long seed) throws IOException {
+        Random random = new Random(seed * 0x9e3779b97f4a7c15L);
+        try (LogRig rig = new LogRig(root, SETTINGS)) {
+            LogModel model = new LogModel(rig, random);
+            for (int round = 0; round < 8; round++) {
+                write(rig, model, 30);
+                rig.nowMs += random.nextInt(800);
+                // From room for 9 of the 20 keys to room for all.
+                List<Path> crashes = cleanAndCopy(rig, 192 + random.nextInt(400), random.nextInt(40), 1);
+                check(rig, model);
+                if (!crashes.isEmpty()) {
+                    rig.continueIn(crashes.get(0));
+                    rig.commit();
+                    check(rig, model);
+                }
+            }
+            checkNewReplica(rig, model);
+            checkNothingSpareIsLeftInTheEnd(rig, model);
+        }
+    }
+
+    @Test
+    void aCrashAtAnyStepOfASwapLosesNothing() throws IOException {
+        try (LogRig rig = new LogRig(root, SETTINGS)) {
+            LogModel model = new LogModel(rig, new Random(7));
+            write(rig, model, 40);
+            new TestCleaner(rig).clean();
+            write(rig, model, 30);
+            rig.nowMs += DELETE_RETENTION_MS;
+
+            List<Path> crashes = cleanAndCopy(rig, 1 << 20, 0, Integer.MAX_VALUE);
+
+            assertThat(crashes).hasSizeGreaterThan(10);
+            for (Path crash : crashes) {
+                rig.continueIn(crash);
+                rig.commit();
+                check(rig, model);
+                assertThat(Disks.list(rig.folder()))
+                        .noneMatch(file -> file.toString().matches(".*\\.(swap|cleaned|deleted)"));
+            }
+        }
+    }
+
+    private static void write(LogRig rig, LogModel model, int batches) throws IOException {
+        for (int i = 0; i < batches; i++) {
+            model.writeSomething();
+        }
+        rig.commit();
+    }
+
+    /** Returns what a crash would have left at some steps. */
+    private static List<Path> cleanAndCopy(LogRig rig, long keyBytes, int firstStep, int count) throws IOException {
+        List<Path> copies = new ArrayList<>();
+        new TestCleaner(rig, keyBytes) {
+            private int step;
+
+            @Override
+            public void afterStep() {
+                try {
+                    if (step++ >= firstStep && copies.size() < count) {
+                        copies.add(rig.copy());
+                    }
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+        }.clean();
+        return copies;
+    }
+
+    private static void check(LogRig rig, LogModel model) throws IOException {
+        long endOffset = model.batches.get(model.batches.size() - 1).nextOffset();
+        long stableOffset = model.firstUndecided(0, endOffset);
+        assertThat(rig.log().endOffset()).isEqualTo(endOffset);
+        assertThat(rig.log().lastStableOffset()).isEqualTo(stableOffset);
+        model.checkProducers(rig.log());
+
+        List<Seen> written = model.committed(0, stableOffset);
+        List<Seen> left = rig.committed(0, 300);
+        assertThat(written).filteredOn(left::contains).isEqualTo(left);
+        assertThat(table(left)).isEqualTo(table(written));
+        for (Seen last : lastOfEachKey(written).values()) {
+            if (rig.nowMs - model.writtenMs.getOrDefault(last.offset(), 0L) < DELETE_RETENTION_MS) {
+                assertThat(left).contains(last);
+            }
+        }
+        assertThat(rig.records())
+                .filteredOn(seen -> seen.offset() >= stableOffset)
+                .isEqualTo(model.records(stableOffset, endOffset));
+    }
+
+    private void checkNewReplica(LogRig leader, LogModel model) throws IOException {
+        try (LogRig follower = new LogRig(root.resolve("follower"), SETTINGS)) {
+            follower.nowMs = leader.nowMs;
+            for (RecordBatch batch : leader.batches()) {
+                follower.replicate(LogRig.bytesOf(batch));
+            }
+            follower.commit();
+            check(follower, model);
+            new TestCleaner(follower).clean();
+            check(follower, model);
+        }
+    }
+
+    private static void checkNothingSpareIsLeftInTheEnd(LogRig rig, LogModel model) throws IOException {
+        model.endAllTransactions();
+        rig.commit();
+        rig.set("max.compaction.lag.ms=1");
+        for (int round = 0; round < 3; round++) {
+            rig.nowMs += DELETE_RETENTION_MS;
+            rig.maintain();
+            new TestCleaner(rig).clean();
+        }
+        check(rig, model);
+        List<Seen> left = rig.records();
+        assertThat(left).hasSameSizeAs(table(left).keySet());
+        List<RecordBatch> batches = rig.batches();
+        long markers = batches.stream().filter(RecordBatch::isControlBatch).count();
+        long stillNeeded = rig.log().activeProducers().size()
+                + batches.stream()
+                        .filter(batch -> batch.isTransactional() && !batch.isControlBatch())
+                        .count();
+        assertThat(markers).isLessThanOrEqualTo(stillNeeded);
+        assertThat(new TestCleaner(rig).clean()).as("more to do").isFalse();
+    }
+
+    private static Map<String, Seen> table(List<Seen> records) {
+        Map<String, Seen> table = lastOfEachKey(records);
+        table.values().removeIf(seen -> seen.value() == null);
+        return table;
+    }
+
+    private static Map<String, Seen> lastOfEachKey(List<Seen> records) {
+        Map<String, Seen> last = new HashMap<>();
+        records.forEach(seen -> last.put(String.valueOf(seen.key()), seen));
+        return last;
+    }
+}

@@ -1,0 +1,313 @@
+package dev.klamm.log;
+
+import static dev.klamm.log.TestBatch.T0;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatObject;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import org.apache.kafka.common.errors.CorruptRecordException;
+import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CompactionTest {
+    private static final long DAY_MS = 86_400_000;
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    private LogRig rig;
+
+    @BeforeEach
+    void open(@TempDir Path root) {
+        rig = new LogRig(root, "cleanup.policy=compact", "delete.retention.ms=1000");
+    }
+
+    @AfterEach
+    void close() {
+        rig.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource(CompressionType.class)
+    void theLastRecordOfEachKeyStaysWithItsOffsetInItsCodec(CompressionType codec) throws IOException {
+        segment(TestBatch.of("a=1", "b=1", "c=1").codec(codec), TestBatch.of("a=2", "c=2"));
+        rig.append(TestBatch.of("b=active"));
+
+        assertThat(clean()).isTrue();
+
+        assertThat(left()).containsExactly("1:b=1", "3:a=2", "4:c=2", "5:b=active");
+        assertThatObject(rig.batches().get(0))
+                .extracting(RecordBatch::compressionType, RecordBatch::baseOffset, RecordBatch::lastOffset)
+                .containsExactly(codec, 0L, 2L);
+        assertThat(rig.stored().directory().resolve("cleaner-offset-checkpoint"))
+                .hasContent("0\n1\nt 0 5\n");
+    }
+
+    @Test
+    void aTombstoneStaysForItsRetentionFromTheFirstCompactionThatSeesIt() throws IOException {
+        segment(TestBatch.of("a=1"), TestBatch.of("a"));
+        rig.nowMs += DAY_MS;
+
+        clean();
+        assertThat(rig.batches().get(0).deleteHorizonMs()).hasValue(rig.nowMs + 1000);
+        rig.nowMs += 999;
+        assertThat(clean()).isFalse();
+        assertThat(rig.records()).extracting(Seen::offset, Seen::timestamp).containsExactly(tuple(1L, T0));
+
+        rig.nowMs += 1;
+        assertThat(clean()).isTrue();
+        assertThat(left()).isEmpty();
+    }
+
+    @Test
+    void anAbortedRecordReplacesNothingAndItsMarkerOutlivesIt() throws IOException {
+        rig.append(TestBatch.of("a=1"));
+        rig.append(TestBatch.of("a=aborted").from(7, 0, 0).transactional());
+        rig.end(7, 0, false);
+        segment(TestBatch.of("b=1").from(7, 1, 0));
+
+        clean();
+        assertThat(left()).containsExactly("0:a=1", "3:b=1");
+        assertThat(rig.batches()).filteredOn(RecordBatch::isControlBatch).hasSize(1);
+
+        rig.nowMs += 1000;
+        clean();
+        assertThat(rig.batches()).hasSize(2);
+        assertThat(LogRig.files(rig.folder(), SegmentNames.TRANSACTION_INDEX)).isEmpty();
+    }
+
+    @Test
+    void nothingIsTouchedFromTheSegmentOfAnOpenTransactionOn() throws IOException {
+        segment(TestBatch.of("a=1", "a=2"));
+        segment(TestBatch.of("a=3"), TestBatch.of("a=open").from(7, 0, 0).transactional());
+        segment(TestBatch.of("a=5"));
+
+        clean();
+
+        assertThat(left()).containsExactly("1:a=2", "2:a=3", "3:a=open", "4:a=5");
+    }
+
+    @Test
+    void aProducersLastBatchStaysAsAHeaderUntilTheProducerExpires() throws IOException {
+        segment(new TestBatch().at(T0 + 9).and("a=1", "a=2").from(7, 3, 0), TestBatch.of("a=3"));
+
+        clean();
+        assertThatObject(rig.batches().get(0))
+                .extracting(RecordBatch::countOrNull, RecordBatch::producerEpoch, RecordBatch::lastSequence)
+                .containsExactly(0, (short) 3, 1);
+        assertThat(rig.await(rig.log().offsetOfMaxTimestamp(3)).offset()).isEqualTo(2);
+
+        rig.nowMs += 2 * DAY_MS;
+        segment(TestBatch.of("b=1", "b=2", "b=3", "b=4", "b=5", "b=6", "b=7"));
+        clean();
+        assertThat(rig.batches()).noneMatch(RecordBatch::hasProducerId);
+    }
+
+    @Test
+    void aLogWaitsUntilEnoughOfItIsNew() throws IOException {
+        segment(TestBatch.of("a=1"), TestBatch.of("b=1"));
+        clean();
+
+        segment(TestBatch.of("a=2"));
+        assertThat(clean()).isFalse();
+        rig.restart();
+        assertThat(clean()).isFalse();
+        segment(TestBatch.of("a=3"));
+        assertThat(clean()).isTrue();
+        assertThat(rig.segmentBases()).containsExactly(0L, 4L);
+    }
+
+    @Test
+    void aRecordIsSafeForTheLeastLag() throws IOException {
+        rig.set("min.compaction.lag.ms=5000");
+        segment(TestBatch.of("a=1", "a=2"));
+
+        rig.nowMs = T0 + 4999;
+        assertThat(clean()).isFalse();
+        rig.nowMs = T0 + 5000;
+        assertThat(clean()).isTrue();
+    }
+
+    @Test
+    void afterTheGreatestLagEvenAnIdleActiveSegmentIsCompacted() throws IOException {
+        rig.set("max.compaction.lag.ms=5000", "min.cleanable.dirty.ratio=1");
+        segment(TestBatch.of("a=1"));
+        clean();
+        rig.append(TestBatch.of("a=2"));
+        rig.commit();
+
+        rig.nowMs = T0 + 5000;
+        rig.maintain();
+        assertThat(clean()).isFalse();
+        rig.nowMs = T0 + 5001;
+        rig.maintain();
+        assertThat(clean()).isTrue();
+        assertThat(left()).containsExactly("1:a=2");
+    }
+
+    @Test
+    void withBothPoliciesOldKeysExpireAndAreNotSavedByAMerge() throws IOException {
+        rig.set("cleanup.policy=compact,delete", "retention.ms=10000", "segment.ms=1000");
+        segment(TestBatch.of("old=1"));
+        segment(new TestBatch().at(T0 + 8000).and("new=1", "new=2"));
+        clean();
+
+        rig.nowMs = T0 + 10_001;
+        rig.maintain();
+
+        assertThat(left()).containsExactly("2:new=2");
+    }
+
+    @Test
+    void aTopicThatOnlyDeletesIsNotCompacted() throws IOException {
+        segment(TestBatch.of("a=1", "a=2"));
+        rig.maintain();
+
+        rig.set("cleanup.policy=delete");
+
+        assertThat(clean()).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, NONE", "0, GZIP", "1, NONE", "1, SNAPPY", "1, LZ4"})
+    void messagesOfTheOldFormatsAreCompactedInTheirOwnFormat(int format, CompressionType codec) throws IOException {
+        TestBatch inherited = new TestBatch().legacy(format, 0).codec(codec).and("a=1", "b=1", "c", "d=1");
+        for (RecordBatch message : Seen.batchesIn(inherited.build())) {
+            rig.replicate(LogRig.bytesOf(message));
+        }
+        segment(TestBatch.of("a=2", "d"));
+
+        clean();
+        rig.nowMs += 1000;
+        clean();
+        rig.continueIn(rig.copy());
+
+        assertThat(left()).containsExactly("1:b=1", "2:c", "4:a=2");
+        assertThat(rig.batches().get(0).magic()).isEqualTo((byte) format);
+    }
+
+    @Test
+    void recordsKeepTheTimeThatTheBrokerGaveThem() throws IOException {
+        rig.set("message.timestamp.type=LogAppendTime");
+        rig.nowMs += 77;
+        segment(TestBatch.of("a=1", "a=2", "b"));
+
+        clean();
+
+        assertThat(rig.records()).extracting(Seen::timestamp).containsExactly(T0 + 77, T0 + 77);
+    }
+
+    @Test
+    void oneBatchWithMoreKeysThanFitIsCompactedInSeveralPasses() throws IOException {
+        TestBatch batch = new TestBatch();
+        for (int i = 0; i < 300; i++) {
+            batch.and("k" + i % 100 + "=" + i);
+        }
+        segment(batch);
+
+        new TestCleaner(rig, 1024).clean();
+
+        assertThat(left()).hasSize(100).startsWith("200:k0=200").endsWith("299:k99=299");
+    }
+
+    @Test
+    void aFetchThatIsSendingKeepsTheSegmentAsItWas() throws IOException {
+        segment(TestBatch.of("a=1"), TestBatch.of("a=2"));
+        LogSlice sending = rig.await(rig.log().read(0, 2, 1 << 20));
+        byte[] before = Files.readAllBytes(firstSegment());
+
+        clean();
+
+        assertThat(LogRig.take(sending)).isEqualTo(ByteBuffer.wrap(before));
+    }
+
+    @Test
+    void aDamagedBatchStopsTheCompactionAndNothingElse() throws IOException {
+        segment(TestBatch.of("a=1"), TestBatch.of("a=2"));
+        byte[] damaged = Files.readAllBytes(firstSegment());
+        damaged[damaged.length - 1] ^= 1;
+        Files.write(firstSegment(), damaged);
+
+        assertThatThrownBy(this::clean).isInstanceOf(CorruptRecordException.class);
+
+        assertThat(firstSegment()).hasBinaryContent(damaged);
+        assertThat(rig.store().isOffline(rig.stored())).isFalse();
+        assertThat(clean()).as("tried again at once").isFalse();
+        rig.nowMs += DAY_MS;
+        assertThatThrownBy(this::clean).isInstanceOf(CorruptRecordException.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCompactionThatIsRestingGivesWayToATruncationOrADeletion(boolean truncates) throws IOException {
+        segment(TestBatch.of("a=1"), TestBatch.of("a=2"));
+        rig.maintain();
+        Compaction compaction = rig.stored().files().compaction;
+        Path unfinished = Disks.withSuffix(firstSegment(), SegmentNames.CLEANED);
+        CompletableFuture<Boolean> writing = new CompletableFuture<>();
+        FutureTask<Boolean> running = new FutureTask<>(() -> compaction.claim()
+                && compaction.run(new TestCleaner(rig) {
+                    @Override
+                    public long restNanosAfter(int bytes) {
+                        return Files.exists(unfinished) && writing.complete(true) ? Long.MAX_VALUE : 0;
+                    }
+                }));
+        new Thread(running).start();
+        assertThat(writing).succeedsWithin(PATIENCE);
+
+        rig.await(truncates ? rig.log().truncateTo(1) : rig.stored().detach());
+
+        assertThat(unfinished).doesNotExist();
+        assertThat(running).succeedsWithin(PATIENCE).isEqualTo(false);
+        rig.restart();
+        assertThat(left()).isEqualTo(truncates ? List.of("0:a=1") : List.of("0:a=1", "1:a=2"));
+    }
+
+    @Test
+    void theThrottleMakesUpForWhatExceedsItsRateAndSavesUpLittle() {
+        Throttle throttle = new Throttle();
+        long second = 1_000_000_000;
+
+        assertThat(throttle.restNanosAfter(100, 1000, 0)).isZero();
+        assertThat(throttle.restNanosAfter(2000, 1000, 0)).isEqualTo(2 * second);
+        assertThat(throttle.restNanosAfter(1000, 1000, second)).isEqualTo(2 * second);
+        assertThat(throttle.restNanosAfter(1100, 1000, 1000 * second)).isEqualTo(second);
+    }
+
+    /** Appends the batches, commits them and rolls the segment. */
+    private void segment(TestBatch... batches) throws IOException {
+        for (TestBatch batch : batches) {
+            rig.append(batch);
+        }
+        rig.commit();
+        ByteBuffer muchLater = new TestBatch().at(Long.MAX_VALUE).and("k=v").build();
+        rig.await(rig.log().makeRoomFor(muchLater, Long.MAX_VALUE));
+    }
+
+    private boolean clean() throws IOException {
+        return new TestCleaner(rig).clean();
+    }
+
+    private List<String> left() throws IOException {
+        return Seen.brief(rig.records());
+    }
+
+    private Path firstSegment() {
+        return SegmentNames.of(rig.folder(), 0, SegmentNames.LOG);
+    }
+}

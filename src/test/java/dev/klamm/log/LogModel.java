@@ -1,0 +1,175 @@
+package dev.klamm.log;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.jspecify.annotations.Nullable;
+
+/** Writes random batches to a log, and keeps them in a plain list from which it works out all that should follow. */
+final class LogModel {
+    private static final int IDEMPOTENT_ID = 1;
+    private static final int LAST_TRANSACTIONAL_ID = 4;
+
+    final List<RecordBatch> batches = new ArrayList<>();
+    /** By offset, the clock at the append. */
+    final Map<Long, Long> writtenMs = new HashMap<>();
+
+    private final LogRig rig;
+    private final Random random;
+
+    LogModel(LogRig rig, Random random) {
+        this.rig = rig;
+        this.random = random;
+    }
+
+    /** A plain batch, an idempotent one, one of a transaction, or a marker. */
+    void writeSomething() throws IOException {
+        int id = random.nextInt(LAST_TRANSACTIONAL_ID + 1);
+        ActiveProducer known = known(id);
+        int epoch = known == null ? 0 : known.epoch();
+        if (known != null && known.transactionOffset() >= 0 && random.nextInt(3) > 0) {
+            end(known);
+            return;
+        }
+        TestBatch batch = new TestBatch();
+        if (random.nextInt(3) == 0) {
+            batch.codec(CompressionType.forId(random.nextInt(5)));
+        }
+        if (id >= IDEMPOTENT_ID) {
+            batch.from(id, epoch, known == null ? 0 : known.lastSequence() + 1);
+        }
+        if (id > IDEMPOTENT_ID) {
+            batch.transactional();
+        }
+        for (int count = 1 + random.nextInt(4); count > 0; count--) {
+            batch.at(rig.nowMs - random.nextInt(50))
+                    .record("k" + random.nextInt(20), random.nextInt(5) == 0 ? null : "v" + random.nextInt());
+        }
+        write(batch.build(), Origin.CLIENT);
+    }
+
+    void endAllTransactions() throws IOException {
+        for (ActiveProducer producer : rig.log().activeProducers()) {
+            if (producer.transactionOffset() >= 0) {
+                end(producer);
+            }
+        }
+    }
+
+    void write(ByteBuffer batch, Origin origin) throws IOException {
+        long endOffset = rig.log().endOffset();
+        Appended appended = rig.append(batch, origin);
+        assertThat(appended.baseOffset()).isEqualTo(endOffset);
+        batches.addAll(Seen.batchesIn(batch));
+        for (long offset = endOffset; offset <= appended.lastOffset(); offset++) {
+            writtenMs.put(offset, rig.nowMs);
+        }
+    }
+
+    /** Drops the batch that holds the offset and all later ones, and returns where the rest ends. */
+    long cutAt(long offset) {
+        long endOffset = offset;
+        while (!batches.isEmpty() && batches.get(batches.size() - 1).lastOffset() >= offset) {
+            endOffset = Math.min(offset, batches.remove(batches.size() - 1).baseOffset());
+        }
+        return endOffset;
+    }
+
+    List<Seen> records(long fromOffset, long limitOffset) {
+        return batches.stream()
+                .filter(batch -> batch.lastOffset() >= fromOffset)
+                .flatMap(batch -> Seen.in(batch).stream())
+                .filter(seen -> seen.offset() >= fromOffset && seen.offset() < limitOffset)
+                .toList();
+    }
+
+    List<Seen> committed(long fromOffset, long stableOffset) {
+        List<Seen> all = new ArrayList<>();
+        for (RecordBatch batch : batches) {
+            if (batch.lastOffset() >= fromOffset && batch.lastOffset() < stableOffset) {
+                RecordBatch marker = markerOf(batch);
+                if (!batch.isTransactional() || (marker != null && !LogRig.isAbortMarker(marker))) {
+                    all.addAll(Seen.in(batch));
+                }
+            }
+        }
+        all.removeIf(seen -> seen.offset() < fromOffset);
+        return all;
+    }
+
+    /** The first batch from the given offset on whose transaction has no marker below the limit, or else the limit. */
+    long firstUndecided(long fromOffset, long limitOffset) {
+        for (RecordBatch batch : batches) {
+            if (batch.isTransactional() && !batch.isControlBatch() && batch.lastOffset() >= fromOffset) {
+                RecordBatch marker = markerOf(batch);
+                if (marker == null || marker.lastOffset() >= limitOffset) {
+                    return Math.min(limitOffset, batch.baseOffset());
+                }
+            }
+        }
+        return limitOffset;
+    }
+
+    /** Checks each producer whose last records lie in the log. The others may have been forgotten with their files. */
+    void checkProducers(Log log) {
+        for (long id = IDEMPOTENT_ID; id <= LAST_TRANSACTIONAL_ID; id++) {
+            RecordBatch last = null;
+            RecordBatch lastData = null;
+            for (RecordBatch batch : batches) {
+                if (batch.producerId() == id) {
+                    last = batch;
+                    lastData = batch.isControlBatch() ? lastData : batch;
+                }
+            }
+            ActiveProducer known = known(log, id);
+            if (last == null) {
+                assertThat(known).isNull();
+            } else if (lastData != null && lastData.baseOffset() >= log.startOffset()) {
+                int sequence = lastData.producerEpoch() == last.producerEpoch() ? lastData.lastSequence() : -1;
+                assertThat(known)
+                        .as("producer %d", id)
+                        .extracting(ActiveProducer::epoch, ActiveProducer::lastSequence)
+                        .containsExactly(last.producerEpoch(), sequence);
+                assertThat(log.hasOpenTransaction(id, last.producerEpoch()))
+                        .isEqualTo(last.isTransactional() && !last.isControlBatch());
+            }
+        }
+    }
+
+    private void end(ActiveProducer producer) throws IOException {
+        boolean bumps = producer.id() == LAST_TRANSACTIONAL_ID;
+        write(
+                TestBatch.marker(producer.id(), producer.epoch() + (bumps ? 1 : 0), random.nextBoolean(), 0),
+                bumps ? Origin.COORDINATOR_V2 : Origin.COORDINATOR);
+    }
+
+    private @Nullable RecordBatch markerOf(RecordBatch batch) {
+        for (RecordBatch later : batches) {
+            if (later.isControlBatch()
+                    && later.producerId() == batch.producerId()
+                    && later.lastOffset() >= batch.lastOffset()) {
+                return later;
+            }
+        }
+        return null;
+    }
+
+    private @Nullable ActiveProducer known(long id) {
+        return known(rig.log(), id);
+    }
+
+    private static @Nullable ActiveProducer known(Log log, long id) {
+        return log.activeProducers().stream()
+                .filter(producer -> producer.id() == id)
+                .findAny()
+                .orElse(null);
+    }
+}

@@ -1,0 +1,248 @@
+package dev.klamm.log;
+
+import static java.nio.file.StandardOpenOption.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Random lives of a log, compared with a list after every step. Run more of them with -Dlog.seeds=N. */
+class LogPropertyTest {
+    private static final int STEPS = 200;
+
+    static LongStream seeds() {
+        return LongStream.range(0, Integer.getInteger("log.seeds", 12));
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void aLogBehavesLikeAList(long seed, @TempDir Path root) throws IOException {
+        try (LogRig rig = new LogRig(
+                root, "segment.bytes=1500", "index.interval.bytes=200", "retention.ms=-1", "retention.bytes=5000")) {
+            Life life = new Life(rig, new Random(seed * 0x9e3779b97f4a7c15L));
+            for (int step = 0; step < STEPS; step++) {
+                life.step();
+                life.check();
+            }
+        }
+    }
+
+    private static final class Life {
+        private final LogRig rig;
+        private final Random random;
+        private final LogModel model;
+        /** Markers below this offset may count before the high watermark has passed them: they were loaded. */
+        private long loadedOffset;
+
+        Life(LogRig rig, Random random) {
+            this.rig = rig;
+            this.random = random;
+            this.model = new LogModel(rig, random);
+        }
+
+        void step() throws IOException {
+            Log log = rig.log();
+            rig.nowMs += random.nextInt(20);
+
+            switch (random.nextInt(50)) {
+                case 0 -> rig.await(log.flush());
+                case 1 -> rig.store().checkpoint();
+                case 2 -> log.beginEpoch(++rig.leaderEpoch);
+                case 3 -> truncate();
+                case 4 -> restartCleanly();
+                case 5, 6 -> losePower();
+                case 7, 8 -> retain();
+                case 9 -> log.advanceStartOffset(log.startOffset() + random.nextInt(10));
+                case 10, 11, 12, 13, 14 -> log.setHighWatermark(boundaryFrom(log.highWatermark()));
+                case 15 -> restartElsewhereRarely();
+                default -> model.writeSomething();
+            }
+        }
+
+        void check() throws IOException {
+            Log log = rig.log();
+            long from = between(log.startOffset(), log.endOffset());
+            long limit = between(from, log.endOffset());
+            checkRead(from, limit, 1 + random.nextInt(800));
+            checkTimes(limit);
+            checkStableOffset();
+            model.checkProducers(log);
+            assertThat(rig.committed(from, 1 + random.nextInt(800)))
+                    .isEqualTo(model.committed(from, log.lastStableOffset()));
+        }
+
+        private void truncate() {
+            long offset = between(
+                    Math.max(rig.log().startOffset(), rig.log().endOffset() - 40),
+                    rig.log().endOffset());
+            rig.await(rig.log().truncateTo(offset));
+            assertThat(rig.log().endOffset()).isEqualTo(model.cutAt(offset));
+            loadedOffset = rig.log().endOffset();
+            rig.leaderEpoch++;
+        }
+
+        private void restartElsewhereRarely() {
+            if (random.nextInt(4) == 0) {
+                long offset = random.nextInt(1000);
+                rig.await(rig.log().restartAt(offset));
+                model.batches.clear();
+                assertThat(List.of(rig.log().startOffset(), rig.log().endOffset()))
+                        .containsOnly(offset);
+            }
+        }
+
+        private void restartCleanly() {
+            List<Long> before = marks();
+            rig.restart();
+            assertThat(marks()).isEqualTo(before);
+            assertThat(rig.store().stoppedCleanly()).isTrue();
+            loadedOffset = rig.log().endOffset();
+        }
+
+        private List<Long> marks() {
+            return List.of(
+                    rig.log().startOffset(),
+                    rig.log().highWatermark(),
+                    rig.log().endOffset());
+        }
+
+        private void retain() {
+            long startOffset = rig.log().startOffset();
+            rig.maintain();
+            assertThat(rig.log().startOffset()).isBetween(startOffset, rig.log().highWatermark());
+        }
+
+        /** Each file loses a random part of what was not flushed. Sometimes all that can be rebuilt is lost too. */
+        private void losePower() throws IOException {
+            long flushedOffset = Math.max(
+                    rig.log().flushedOffset(), rig.stored().files().snapshots.newestOffset());
+            long endOffset = rig.log().endOffset();
+            Path copy = rig.copy();
+            Path folder = LogRig.folderIn(copy);
+            for (Path file : LogRig.files(folder, SegmentNames.LOG)) {
+                endOffset = Math.min(endOffset, tear(file, flushedOffset));
+            }
+            for (String index : SegmentNames.INDEXES) {
+                for (Path file : LogRig.files(folder, index)) {
+                    if (SegmentNames.offsetOf(file, index) >= flushedOffset) {
+                        cut(file, between(0, Files.size(file)));
+                    }
+                }
+            }
+            for (String suffix : List.of("index", SegmentNames.SNAPSHOT, "leader-epoch-checkpoint")) {
+                for (Path file : random.nextInt(6) == 0 ? LogRig.files(folder, suffix) : List.<Path>of()) {
+                    Files.delete(file);
+                }
+            }
+            rig.continueIn(copy);
+            model.cutAt(endOffset);
+            if (rig.log().startOffset() > endOffset) {
+                model.batches.clear();
+                endOffset = rig.log().startOffset();
+            }
+            assertThat(rig.log().endOffset()).isEqualTo(endOffset).isGreaterThanOrEqualTo(flushedOffset);
+            loadedOffset = endOffset;
+            rig.leaderEpoch++;
+        }
+
+        /** Returns the first offset that is lost. */
+        private long tear(Path segment, long flushedOffset) throws IOException {
+            List<RecordBatch> batches = Seen.batchesIn(ByteBuffer.wrap(Files.readAllBytes(segment)));
+            long flushedBytes = batches.stream()
+                    .filter(batch -> batch.lastOffset() < flushedOffset)
+                    .mapToLong(RecordBatch::sizeInBytes)
+                    .sum();
+            long keptBytes = random.nextBoolean() ? Files.size(segment) : between(flushedBytes, Files.size(segment));
+            cut(segment, keptBytes);
+            long position = 0;
+            for (RecordBatch batch : batches) {
+                position += batch.sizeInBytes();
+                if (position > keptBytes) {
+                    return batch.baseOffset();
+                }
+            }
+            return Long.MAX_VALUE;
+        }
+
+        private void checkRead(long from, long limit, int maxBytes) throws IOException {
+            List<RecordBatch> wanted = model.batches.stream()
+                    .filter(batch -> batch.lastOffset() >= from && batch.lastOffset() < limit)
+                    .toList();
+            LogSlice slice = rig.await(rig.log().read(from, limit, maxBytes));
+            assertThat(slice == null).isEqualTo(wanted.isEmpty());
+            if (slice != null) {
+                assertThat(slice.sizeBytes())
+                        .isLessThanOrEqualTo(Math.max(maxBytes, wanted.get(0).sizeInBytes()));
+                assertThat(slice.firstBatchBytes()).isEqualTo(wanted.get(0).sizeInBytes());
+                List<RecordBatch> read = Seen.batchesIn(LogRig.take(slice));
+                assertThat(read).isNotEmpty().isEqualTo(wanted.subList(0, Math.min(read.size(), wanted.size())));
+                assertThat(rig.log().epochAt(from)).isEqualTo(wanted.get(0).partitionLeaderEpoch());
+            }
+        }
+
+        /** Markers have a time too, which lies before those that are sought here. */
+        private void checkTimes(long limit) {
+            List<Seen> records = model.records(rig.log().startOffset(), limit);
+            long timeMs = between(TestBatch.T0 + 1, rig.nowMs + 1);
+            assertThat(rig.await(rig.log().offsetForTimestamp(timeMs, limit)).offset())
+                    .isEqualTo(firstAtOrAfter(records, timeMs));
+            long maxMs = records.stream()
+                    .max(Comparator.comparingLong(Seen::timestamp))
+                    .map(Seen::timestamp)
+                    .orElse(-1L);
+            if (maxMs > TestBatch.T0) {
+                assertThat(rig.await(rig.log().offsetOfMaxTimestamp(limit)).offset())
+                        .isEqualTo(firstAtOrAfter(records, maxMs));
+            }
+        }
+
+        /** A transaction that began below the start offset may or may not be remembered. */
+        private void checkStableOffset() {
+            Log log = rig.log();
+            long least = model.firstUndecided(0, log.highWatermark());
+            long most = model.firstUndecided(log.startOffset(), Math.max(loadedOffset, log.highWatermark()));
+            assertThat(log.lastStableOffset())
+                    .isBetween(
+                            Math.max(least, log.startOffset()),
+                            Math.max(Math.min(most, log.highWatermark()), log.startOffset()));
+        }
+
+        private long boundaryFrom(long offset) {
+            List<RecordBatch> later = model.batches.stream()
+                    .filter(batch -> batch.lastOffset() >= offset)
+                    .toList();
+            return later.isEmpty()
+                    ? offset
+                    : later.get(random.nextInt(later.size())).nextOffset();
+        }
+
+        private long between(long least, long most) {
+            return least + random.nextLong(most - least + 1);
+        }
+
+        private static long firstAtOrAfter(List<Seen> records, long timeMs) {
+            return records.stream()
+                    .filter(seen -> seen.timestamp() >= timeMs)
+                    .mapToLong(Seen::offset)
+                    .findFirst()
+                    .orElse(-1);
+        }
+
+        private static void cut(Path file, long sizeBytes) throws IOException {
+            try (FileChannel channel = FileChannel.open(file, WRITE)) {
+                channel.truncate(sizeBytes);
+            }
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package dev.klamm.log;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.kafka.common.errors.OffsetOutOfRangeException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RetentionTest {
+    private static final int BATCH_BYTES = TestBatch.of("k=v").build().remaining();
+    private static final long DAY_MS = 86_400_000;
+
+    private LogRig rig;
+
+    /** Three segments of two records each, whose times lie a second apart. */
+    @BeforeEach
+    void open(@TempDir Path root) throws IOException {
+        rig = new LogRig(root, "segment.bytes=" + 2 * BATCH_BYTES, "retention.ms=-1");
+        for (int i = 0; i < 6; i++) {
+            rig.append(new TestBatch().at(TestBatch.T0 + 1000L * i).and("k=v").from(7, 0, i));
+        }
+        rig.commit();
+        rig.maintain();
+    }
+
+    @AfterEach
+    void close() {
+        rig.close();
+    }
+
+    @Test
+    void aSegmentGoesOnceItsNewestRecordIsTooOld() {
+        rig.set("retention.ms=10000");
+
+        maintainAt(11_000);
+        assertThat(rig.log().startOffset()).isZero();
+        maintainAt(11_001);
+        assertThat(rig.log().startOffset()).isEqualTo(2);
+        assertThat(rig.segmentBases()).containsExactly(2L, 4L);
+    }
+
+    @Test
+    void noSegmentGoesIfLessThanTheLimitWouldBeLeft() {
+        rig.set("retention.bytes=" + (2 * BATCH_BYTES + 1));
+        maintainAt(1);
+        assertThat(rig.log().startOffset()).isEqualTo(2);
+
+        rig.set("retention.bytes=" + 2 * BATCH_BYTES);
+        maintainAt(2);
+        assertThat(rig.log().startOffset()).isEqualTo(4);
+    }
+
+    @Test
+    void nothingGoesWithNoLimitOrUnderCompactionAlone() {
+        maintainAt(10_000 * DAY_MS);
+        rig.set("cleanup.policy=compact", "retention.ms=1", "retention.bytes=1");
+        maintainAt(20_000 * DAY_MS);
+
+        assertThat(rig.segmentBases()).containsExactly(0L, 2L, 4L);
+    }
+
+    @Test
+    void nothingGoesThatIsNotCommitted() {
+        rig.set("retention.ms=1");
+        rig.log().setHighWatermark(3);
+
+        maintainAt(DAY_MS);
+
+        assertThat(rig.log().startOffset()).isEqualTo(2);
+    }
+
+    @Test
+    void anEmptiedLogKeepsItsOffsetAndItsProducersThroughACrash() throws IOException {
+        rig.set("retention.ms=1");
+        maintainAt(10_000);
+        assertThat(rig.log().sizeBytes()).isZero();
+
+        rig.continueIn(rig.copy());
+
+        assertThat(rig.log().startOffset()).isEqualTo(6);
+        assertThat(rig.append(TestBatch.of("k=v").from(7, 0, 5)).baseOffset()).isEqualTo(5);
+        assertThat(rig.append(TestBatch.of("k=v").from(7, 0, 6)).baseOffset()).isEqualTo(6);
+    }
+
+    @Test
+    void aFetchThatIsSendingKeepsItsSegment() throws IOException {
+        LogSlice sending = rig.await(rig.log().read(0, 6, 1 << 20));
+        rig.set("retention.ms=1");
+
+        maintainAt(10_000);
+        await().until(() -> LogRig.files(rig.folder(), SegmentNames.DELETED).isEmpty());
+
+        assertThat(LogRig.files(rig.folder(), SegmentNames.LOG)).hasSize(1);
+        assertThat(Seen.batchesIn(LogRig.take(sending))).hasSize(2).allMatch(batch -> batch.isValid());
+    }
+
+    @Test
+    void aReadThatRetentionOvertakesIsOutOfRange() {
+        Future<LogSlice> waiting = rig.log().read(0, 6, 1 << 20);
+        rig.set("retention.ms=1");
+
+        maintainAt(10_000);
+
+        assertThat(waiting.cause()).isInstanceOf(OffsetOutOfRangeException.class);
+    }
+
+    @Test
+    void aRaisedStartOffsetHidesRecordsAtOnceAndFreesWholeSegmentsLater() {
+        rig.log().advanceStartOffset(3);
+        assertThatThrownBy(() -> rig.await(rig.log().read(2, 6, 1))).isInstanceOf(OffsetOutOfRangeException.class);
+
+        rig.maintain();
+        rig.restart();
+
+        assertThat(rig.segmentBases()).containsExactly(2L, 4L);
+        assertThat(rig.log().startOffset()).isEqualTo(3);
+    }
+
+    @Test
+    void anIdleProducerIsForgottenUnlessItsTransactionIsOpen() throws IOException {
+        rig.append(TestBatch.of("k=v").from(8, 0, 0).transactional());
+
+        maintainAt(DAY_MS - 1);
+        assertThat(rig.log().activeProducers()).hasSize(2);
+        maintainAt(2 * DAY_MS);
+        assertThat(rig.log().activeProducers()).extracting(ActiveProducer::id).containsExactly(8L);
+
+        assertThat(rig.append(TestBatch.of("k=v").from(7, 0, 6)).baseOffset()).isEqualTo(7);
+    }
+
+    @Test
+    void aSegmentRollsByAge() throws IOException {
+        rig.set("segment.bytes=100000", "segment.ms=5000");
+
+        rig.append(new TestBatch().at(TestBatch.T0 + 9000).and("k=v"));
+        rig.append(new TestBatch().at(TestBatch.T0 + 9001).and("k=v"));
+
+        assertThat(rig.segmentBases()).containsExactly(0L, 2L, 4L, 7L);
+    }
+
+    private void maintainAt(long sinceStartMs) {
+        rig.nowMs = TestBatch.T0 + sinceStartMs;
+        rig.maintain();
+    }
+}
