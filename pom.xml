@@ -285,6 +285,48 @@
           </execution>
         </executions>
       </plugin>
+      <!-- For users' tests: one class on their class path, and the whole jar inside it, where nothing can clash. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <jar destfile="${project.build.directory}/klamm-embedded.jar" compress="false">
+                  <fileset dir="${project.build.outputDirectory}" includes="dev/klamm/embedded/EmbeddedKlamm.class"/>
+                  <zipfileset file="${project.build.directory}/klamm.jar" prefix="dev/klamm/embedded"/>
+                </jar>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>3.1.4</version>
+        <executions>
+          <execution>
+            <id>install-embedded</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>${project.build.directory}/klamm-embedded.jar</file>
+              <groupId>${project.groupId}</groupId>
+              <artifactId>klamm-embedded</artifactId>
+              <version>${project.version}</version>
+              <packaging>jar</packaging>
+              <generatePom>true</generatePom>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- *IT classes run the built jar in processes of its own. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

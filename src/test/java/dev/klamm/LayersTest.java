@@ -1,5 +1,7 @@
 package dev.klamm;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +21,7 @@ class LayersTest {
     /** From the top down. A package may use only those in lower rows. */
     private static final List<List<String>> ROWS = List.of(
             List.of("cli"),
+            List.of("embedded"),
             List.of("broker"),
             List.of("api", "dashboard"),
             List.of("admin"),
@@ -83,6 +86,17 @@ class LayersTest {
                 .dependOnClassesThat()
                 .haveNameMatching(
                         "org.apache.kafka.common.(protocol.ApiKeys|message.ApiMessageType|requests.RequestHeader)")
+                .check(product);
+    }
+
+    @Test
+    void aBrokerNeverStartsTheJdksTimerThreadWhichWouldOutliveIt() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(tree("cli"))
+                .should()
+                .callMethodWhere(target(nameMatching("orTimeout|completeOnTimeout|delayedExecutor")))
+                .because("an embedded broker leaves no thread; Vert.x has Future.timeout")
                 .check(product);
     }
 

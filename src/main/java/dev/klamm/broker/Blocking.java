@@ -5,6 +5,7 @@ import io.vertx.core.Future;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
@@ -41,10 +42,23 @@ final class Blocking {
 
     /** Whether the work ended, well or badly, within the time. */
     static boolean endsWithin(long timeoutMs, CompletionStage<?> work) {
-        return work.toCompletableFuture()
-                .handle((result, failure) -> true)
-                .completeOnTimeout(false, timeoutMs, TimeUnit.MILLISECONDS)
-                .join();
+        var ended = new CountDownLatch(1);
+        work.whenComplete((result, failure) -> ended.countDown());
+        long deadlineMs = nowMs() + timeoutMs;
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    return ended.await(deadlineMs - nowMs(), TimeUnit.MILLISECONDS);
+                } catch (InterruptedException e) {
+                    interrupted = true; // A stop that skipped its waits would close files that are still in use.
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 
     static long nowMs() {

@@ -14,6 +14,12 @@ record Arguments(Optional<Path> file, Map<String, String> overrides) {
     static final String SYNOPSIS = "Usage: java -jar klamm.jar [FILE] [--override KEY=VALUE]...";
     private static final String OVERRIDE = "--override";
 
+    /** A command is a word of small letters, or follows an option of commands. bin/klamm tells them apart likewise. */
+    static boolean nameACommand(List<String> words) {
+        return !words.isEmpty()
+                && words.get(0).matches("(?s)[a-z]+|-b.*|--(bootstrap-server|command-config|timeout|json).*");
+    }
+
     /** Of two flags for one key the later wins, so that a script's flags can be overridden in turn. */
     static Arguments parse(List<String> words) {
         Optional<Path> file = Optional.empty();

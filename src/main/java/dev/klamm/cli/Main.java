@@ -1,6 +1,7 @@
 package dev.klamm.cli;
 
 import dev.klamm.broker.Broker;
+import dev.klamm.cli.tool.Tools;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ConfigLoader;
 import dev.klamm.config.StartupException;
@@ -8,30 +9,19 @@ import java.util.List;
 import java.util.Objects;
 import org.slf4j.LoggerFactory;
 
-/** Starts a broker, which then runs until the process is told to stop. */
+/** Runs a command, or else starts a broker, which then runs until the process is told to stop. */
 public final class Main {
     private static final int EXIT_CANNOT_START = 1;
     private static final int EXIT_USAGE = 2;
-    private static final String HELP = """
-
-            Starts a Klamm broker, which speaks the Kafka protocol.
-
-              FILE                  a flat JSON object with Kafka's keys, or a Kafka server.properties
-              --override KEY=VALUE  sets one key; may be repeated
-              --help                prints this text
-              --version             prints the version
-
-            Variables such as KLAMM_NUM_PARTITIONS=3 override the file, and flags override both.
-            With no settings, the broker listens on 127.0.0.1:9092, keeps its data in ./data and
-            runs a ZooKeeper of its own. docs/configuration.md lists every setting.
-            """;
 
     private Main() {}
 
     public static void main(String[] args) {
         List<String> words = List.of(args);
-        if (words.contains("--help") || words.contains("-h")) {
-            System.out.print(Arguments.SYNOPSIS + "\n" + HELP);
+        if (Arguments.nameACommand(words)) {
+            System.exit(Tools.run(words));
+        } else if (words.contains("--help") || words.contains("-h")) {
+            System.exit(Tools.run(List.of("--help")));
         } else if (words.contains("--version") || words.contains("-V")) {
             System.out.println(
                     "Klamm " + Objects.toString(Main.class.getPackage().getImplementationVersion(), "(not packaged)"));

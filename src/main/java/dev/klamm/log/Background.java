@@ -13,7 +13,8 @@ import java.util.function.Consumer;
 
 /** The package's own threads. They exist only while they have work, and are never interrupted. */
 final class Background {
-    private static final int IDLE_SECONDS = 10;
+    /** Short, since closing an embedded broker waits for its threads to end. */
+    private static final int IDLE_MS = 200;
 
     private Background() {}
 
@@ -45,7 +46,7 @@ final class Background {
 
     private static ExecutorService threads(String name, int count) {
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                count, count, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), named(name));
+                count, count, IDLE_MS, TimeUnit.MILLISECONDS, new LinkedBlockingQueue<>(), named(name));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }

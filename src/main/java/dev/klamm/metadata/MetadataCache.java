@@ -48,7 +48,9 @@ public final class MetadataCache {
         };
         Runnable unsubscribe = subscribe(check);
         check.accept(image);
-        return Future.fromCompletionStage(met.completeOnTimeout(false, timeoutMs, TimeUnit.MILLISECONDS), context)
+        return Future.fromCompletionStage(met, context)
+                .timeout(timeoutMs, TimeUnit.MILLISECONDS)
+                .otherwise(false)
                 .andThen(done -> unsubscribe.run());
     }
 }

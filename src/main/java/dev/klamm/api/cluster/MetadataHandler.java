@@ -139,9 +139,9 @@ final class MetadataHandler implements RequestHandler<MetadataRequestData, Metad
         }
         var ended = new CompletableFuture<Boolean>();
         Future.join(List.copyOf(creations.values())).onComplete(outcome -> ended.complete(true));
-        return Future.fromCompletionStage(
-                ended.completeOnTimeout(false, CREATION_WAIT_MS, TimeUnit.MILLISECONDS),
-                context.connection().context());
+        return Future.fromCompletionStage(ended, context.connection().context())
+                .timeout(CREATION_WAIT_MS, TimeUnit.MILLISECONDS)
+                .otherwise(false);
     }
 
     /** Only a refusal that asking again cannot mend is passed on. */

@@ -1,0 +1,191 @@
+package dev.klamm.cli.tool;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.klamm.cli.tool.Failure.Kind;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "consume", description = "Print a topic's records, one a line, and wait for more.")
+final class ConsumeCommand implements Runnable {
+    private static final Duration POLL = Duration.ofMillis(100);
+    private static final long LEAVING_SECONDS = 5;
+
+    @Parameters(paramLabel = "TOPIC")
+    String topic = "";
+
+    @Option(names = "--from", paramLabel = "POSITION", description = Position.FORMS + ". Default: start.")
+    Position from = Position.START;
+
+    @Mixin
+    PartitionChoice choice = new PartitionChoice();
+
+    @Option(
+            names = {"-g", "--group"},
+            paramLabel = "GROUP",
+            description = "Read as a member, and commit what is printed. --from applies where it has no offset.")
+    @Nullable
+    String group;
+
+    @Option(
+            names = {"-n", "--max-records"},
+            paramLabel = "N",
+            description = "Stop after so many records.")
+    long remaining = Long.MAX_VALUE;
+
+    @Option(
+            names = {"-e", "--exit-at-end"},
+            description = "Stop at the end that the topic has now.")
+    boolean exitAtEnd;
+
+    @Option(names = "--key-separator", paramLabel = "TEXT", description = "Print the key and this before each value.")
+    @Nullable
+    String separator;
+
+    @Option(names = "--read-committed", description = "Leave out the records of open and aborted transactions.")
+    boolean readCommitted;
+
+    private final Session session;
+    private volatile boolean stopping;
+    private boolean assigned;
+
+    ConsumeCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public void run() {
+        if (group != null && choice.indexes != null) {
+            throw new Failure(Kind.USAGE, "A group's members are dealt their partitions.", "Leave out --partition.");
+        }
+        List<TopicPartition> partitions = choice.in(session, topic);
+        Map<TopicPartition, Long> starts = from.resolve(session.admin(), partitions);
+        // On Ctrl-C a member leaves its group, which would otherwise wait out its session.
+        var closed = new CompletableFuture<Boolean>();
+        var farewell = new Thread(() -> {
+            stopping = true;
+            closed.completeOnTimeout(false, LEAVING_SECONDS, TimeUnit.SECONDS).join();
+        });
+        Runtime.getRuntime().addShutdownHook(farewell);
+        var bytes = new ByteArrayDeserializer();
+        try (var consumer = new KafkaConsumer<>(settings(), bytes, bytes)) {
+            Map<TopicPartition, Long> ends = exitAtEnd ? consumer.endOffsets(partitions) : Map.of();
+            begin(consumer, starts);
+            while (!stopping && remaining > 0 && !(exitAtEnd && hasReached(consumer, ends))) {
+                printNext(consumer, ends);
+            }
+        } catch (Session.OutputClosed enough) {
+            // As with `| head`: the reader has what it wanted.
+        } finally {
+            closed.complete(true);
+        }
+    }
+
+    private Map<String, Object> settings() {
+        Map<String, Object> settings = session.connection.clientSettings();
+        settings.put("enable.auto.commit", false);
+        settings.put("allow.auto.create.topics", false);
+        settings.putIfAbsent("auto.offset.reset", "earliest");
+        // Closing waits for the fetch under way.
+        settings.putIfAbsent("fetch.max.wait.ms", (int) POLL.toMillis());
+        settings.compute("group.id", (key, inFile) -> group);
+        if (readCommitted) {
+            settings.put("isolation.level", "read_committed");
+        }
+        return settings;
+    }
+
+    private void begin(Consumer<byte[], byte[]> consumer, Map<TopicPartition, Long> starts) {
+        if (group == null) {
+            consumer.assign(starts.keySet());
+            starts.forEach(consumer::seek);
+            assigned = true;
+            return;
+        }
+        consumer.subscribe(List.of(topic), new ConsumerRebalanceListener() {
+            @Override
+            public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+                Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(Set.copyOf(partitions));
+                partitions.stream()
+                        .filter(id -> committed.get(id) == null)
+                        .forEach(id -> consumer.seek(id, starts.getOrDefault(id, 0L)));
+                assigned = true;
+            }
+
+            @Override
+            public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+                assigned = false;
+            }
+        });
+    }
+
+    private boolean hasReached(Consumer<byte[], byte[]> consumer, Map<TopicPartition, Long> ends) {
+        return assigned
+                && consumer.assignment().stream().allMatch(id -> consumer.position(id) >= ends.getOrDefault(id, 0L));
+    }
+
+    /** Commits only what has been written out, so that a group never skips a record that nobody saw. */
+    private void printNext(Consumer<byte[], byte[]> consumer, Map<TopicPartition, Long> ends) {
+        var text = new ByteArrayOutputStream();
+        Map<TopicPartition, OffsetAndMetadata> printed = new HashMap<>();
+        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+            var id = new TopicPartition(record.topic(), record.partition());
+            if (remaining > 0 && record.offset() < ends.getOrDefault(id, Long.MAX_VALUE)) {
+                append(text, record);
+                printed.put(id, new OffsetAndMetadata(record.offset() + 1, record.leaderEpoch(), ""));
+                remaining--;
+            }
+        }
+        session.write(text.toByteArray());
+        if (group != null && !printed.isEmpty()) {
+            try {
+                consumer.commitSync(printed);
+            } catch (RebalanceInProgressException e) {
+                session.note("The group is rebalancing, so some records may be read again.");
+            }
+        }
+    }
+
+    private void append(ByteArrayOutputStream text, ConsumerRecord<byte[], byte[]> record) {
+        if (session.json) {
+            text.writeBytes(RecordJson.format(record).getBytes(UTF_8));
+            return;
+        }
+        if (separator != null) {
+            text.writeBytes(shown(record.key()));
+            text.writeBytes(separator.getBytes(UTF_8));
+        }
+        text.writeBytes(shown(record.value()));
+        text.write('\n');
+    }
+
+    /** A pipe gets the bytes as they are. */
+    private byte[] shown(byte @Nullable [] bytes) {
+        if (bytes == null) {
+            return "null".getBytes(UTF_8);
+        }
+        return session.terminal.outIsTty()
+                ? Terminal.harmless(new String(bytes, UTF_8)).getBytes(UTF_8)
+                : bytes;
+    }
+}

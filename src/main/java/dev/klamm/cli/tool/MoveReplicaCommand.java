@@ -1,0 +1,58 @@
+package dev.klamm.cli.tool;
+
+import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+
+import dev.klamm.cli.tool.Failure.Kind;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.TopicPartitionReplica;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "move-replica", description = "Move a replica to another log directory of its broker.")
+final class MoveReplicaCommand implements Runnable {
+    record Started(String topic, int partition, int broker, String path) {}
+
+    @Parameters(paramLabel = "TOPIC")
+    String topic = "";
+
+    @Option(
+            names = {"-p", "--partition"},
+            required = true,
+            paramLabel = "N")
+    int partition;
+
+    @Option(names = "--broker", required = true, paramLabel = "ID")
+    int broker;
+
+    @Option(names = "--to", required = true, paramLabel = "PATH", description = "One of the broker's log.dirs.")
+    String path = "";
+
+    private final Session session;
+
+    MoveReplicaCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public void run() {
+        Admin admin = session.admin();
+        Lookup.partitions(admin, topic, List.of(partition));
+        List<Integer> replicas = Lookup.ids(
+                Lookup.topic(admin, topic).partitions().get(partition).replicas());
+        if (!replicas.contains(broker)) {
+            throw new Failure(
+                    Kind.NOT_FOUND,
+                    "Broker " + broker + " has no replica of " + topic + "-" + partition + ".",
+                    "Its replicas are on " + replicas + ".");
+        }
+        var replica = new TopicPartitionReplica(topic, partition, Lookup.broker(admin, broker));
+        await(admin.alterReplicaLogDirs(Map.of(replica, path)).all());
+        session.done(
+                "The replica is moving to " + path + ". Follow it: klamm cluster log-dirs --replicas --broker "
+                        + broker,
+                new Started(topic, partition, broker, path));
+    }
+}

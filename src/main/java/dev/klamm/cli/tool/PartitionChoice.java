@@ -1,0 +1,28 @@
+package dev.klamm.cli.tool;
+
+import java.util.List;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The option that narrows a command to some partitions of its topic. */
+final class PartitionChoice {
+    @Option(
+            names = {"-p", "--partition"},
+            paramLabel = "N",
+            split = ",",
+            description = "Only these partitions.")
+    @Nullable
+    List<Integer> indexes;
+
+    List<TopicPartition> in(Session session, String topic) {
+        return Lookup.partitions(session.admin(), topic, indexes);
+    }
+
+    /** For commands whose topic is optional. */
+    void requireTopic(@Nullable String topic) {
+        if (topic == null && indexes != null) {
+            throw new Failure(Failure.Kind.USAGE, "--partition means nothing without a topic.", "Add --topic.");
+        }
+    }
+}

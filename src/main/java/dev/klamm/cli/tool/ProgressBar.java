@@ -1,0 +1,102 @@
+package dev.klamm.cli.tool;
+
+import dev.klamm.admin.plan.PlanRun;
+import dev.klamm.admin.plan.Progress;
+import dev.klamm.cli.tool.Failure.Kind;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.common.errors.RetriableException;
+
+/** Follows moves to their end, on standard error: one line that is redrawn on a terminal, and a log elsewhere. */
+final class ProgressBar {
+    private static final String GO_ON =
+            "The moves go on. Follow them, and remove their throttle: klamm cluster moves --wait";
+    private static final int WIDTH = 24;
+    private static final long FIRST_PAUSE_MS = 100;
+    private static final long LONGEST_PAUSE_MS = 1000;
+    private static final long LOG_INTERVAL_MS = 10_000;
+    /** A broker's restart or a change of controller must not end the watch. */
+    private static final int MAX_FAILURES_IN_A_ROW = 10;
+
+    private final Session session;
+    private long nextLogMs = nowMs();
+
+    ProgressBar(Session session) {
+        this.session = session;
+    }
+
+    void follow(PlanRun run) {
+        var farewell = new Thread(() -> session.writeError("\n" + GO_ON + "\n"));
+        Runtime.getRuntime().addShutdownHook(farewell);
+        Progress end;
+        try {
+            end = pollToEnd(run);
+        } catch (RuntimeException e) {
+            session.note(GO_ON);
+            throw e;
+        } finally {
+            Runtime.getRuntime().removeShutdownHook(farewell);
+        }
+        if (!end.diverted().isEmpty()) {
+            throw new Failure(
+                    Kind.FAILED,
+                    Units.count(end.diverted().size(), "move") + " did not end as planned, such as that of "
+                            + end.diverted().get(0) + ".",
+                    "Someone cancelled or changed them, or deleted their topic. Plan again.");
+        }
+        session.note("Done. No throttle is left.");
+    }
+
+    static String line(Progress progress) {
+        int filled = (int) (progress.fraction() * WIDTH);
+        String remaining = progress.remainingMs().stream()
+                .filter(ms -> ms > 0)
+                .mapToObj(ms -> ", " + Units.duration(ms) + " left")
+                .findAny()
+                .orElse("");
+        return "[%s%s] %d/%d moves, %s of %s%s"
+                .formatted(
+                        "#".repeat(filled),
+                        ".".repeat(WIDTH - filled),
+                        progress.movesDone(),
+                        progress.moves(),
+                        Units.size(progress.bytesCopied()),
+                        Units.size(progress.bytes()),
+                        remaining);
+    }
+
+    private Progress pollToEnd(PlanRun run) {
+        int failures = 0;
+        for (long pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+            try {
+                Progress progress = run.poll(nowMs());
+                draw(progress);
+                if (progress.ended()) {
+                    return progress;
+                }
+                failures = 0;
+            } catch (RetriableException e) {
+                if (++failures == MAX_FAILURES_IN_A_ROW) {
+                    throw e;
+                }
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pauseMs));
+        }
+    }
+
+    private void draw(Progress progress) {
+        if (progress.moves() == 0) {
+            return;
+        }
+        if (session.terminal.errIsTty()) {
+            session.writeError("\r" + line(progress) + "\033[K" + (progress.ended() ? "\n" : ""));
+        } else if (progress.ended() || nowMs() >= nextLogMs) {
+            session.note(line(progress));
+            nextLogMs = nowMs() + LOG_INTERVAL_MS;
+        }
+    }
+
+    private static long nowMs() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+}

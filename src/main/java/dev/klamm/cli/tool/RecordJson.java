@@ -1,0 +1,100 @@
+package dev.klamm.cli.tool;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.klamm.cli.tool.Failure.Kind;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.jspecify.annotations.Nullable;
+
+/** A record as one line of JSON, and back without loss. Bytes that are not UTF-8 go under a name that ends in Base64. */
+final class RecordJson {
+    private static final String BASE64 = "Base64";
+    private static final String SHAPE =
+            "Write one object a line, as in {\"key\": \"k\", \"value\": \"v\", \"headers\": [{\"key\": \"h\", \"value\": \"1\"}]}.";
+
+    private RecordJson() {}
+
+    static String format(ConsumerRecord<byte[], byte[]> record) {
+        Map<String, @Nullable Object> object = new LinkedHashMap<>();
+        object.put("topic", record.topic());
+        object.put("partition", record.partition());
+        object.put("offset", record.offset());
+        object.put("timestamp", record.timestamp());
+        putBytes(object, "key", record.key());
+        putBytes(object, "value", record.value());
+        List<Object> headers = new ArrayList<>();
+        for (Header header : record.headers()) {
+            Map<String, @Nullable Object> entry = new LinkedHashMap<>();
+            entry.put("key", header.key());
+            putBytes(entry, "value", header.value());
+            headers.add(entry);
+        }
+        object.put("headers", headers);
+        return Rendering.json(object);
+    }
+
+    /** Takes the key, the value, the headers and the time. The topic and the partition are the caller's to choose. */
+    static ProducerRecord<byte[], byte[]> parse(String line, String origin, String topic, @Nullable Integer partition) {
+        Map<?, ?> object = JsonText.object(line, origin, SHAPE);
+        // A slip in the name must not become a tombstone.
+        if (!object.containsKey("value") && !object.containsKey("value" + BASE64)) {
+            throw new Failure(Kind.USAGE, "The record in " + origin + " has no value, not even null.", SHAPE);
+        }
+        List<Header> headers = new ArrayList<>();
+        Object listed = object.get("headers");
+        if (listed instanceof List<?> entries) {
+            for (Object item : entries) {
+                if (!(item instanceof Map<?, ?> entry && entry.get("key") instanceof String key)) {
+                    throw new Failure(Kind.USAGE, "A header in " + origin + " has no key.", SHAPE);
+                }
+                headers.add(new RecordHeader(key, bytes(entry, "value", origin)));
+            }
+        } else if (listed != null) {
+            throw new Failure(Kind.USAGE, "The headers in " + origin + " are not a list.", SHAPE);
+        }
+        Long timestamp = object.get("timestamp") instanceof Number ms && ms.longValue() >= 0 ? ms.longValue() : null;
+        return new ProducerRecord<>(
+                topic, partition, timestamp, bytes(object, "key", origin), bytes(object, "value", origin), headers);
+    }
+
+    private static void putBytes(Map<String, @Nullable Object> object, String name, byte @Nullable [] bytes) {
+        try {
+            object.put(
+                    name,
+                    bytes == null
+                            ? null
+                            : UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
+        } catch (CharacterCodingException binary) {
+            object.put(name + BASE64, Base64.getEncoder().encodeToString(bytes));
+        }
+    }
+
+    private static byte @Nullable [] bytes(Map<?, ?> object, String name, String origin) {
+        Object plain = object.get(name);
+        Object encoded = object.get(name + BASE64);
+        if (plain == null && encoded == null) {
+            return null;
+        }
+        if (plain instanceof String text && encoded == null) {
+            return text.getBytes(UTF_8);
+        }
+        if (encoded instanceof String text && plain == null) {
+            try {
+                return Base64.getDecoder().decode(text);
+            } catch (IllegalArgumentException e) {
+                throw new Failure(Kind.USAGE, "The " + name + BASE64 + " in " + origin + " is not Base64.", "");
+            }
+        }
+        throw new Failure(Kind.USAGE, "The " + name + " in " + origin + " must be one string, or null.", SHAPE);
+    }
+}

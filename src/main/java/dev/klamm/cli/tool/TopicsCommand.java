@@ -1,0 +1,224 @@
+package dev.klamm.cli.tool;
+
+import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+
+import dev.klamm.admin.plan.Planner;
+import dev.klamm.cli.tool.Failure.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "topics", description = "List, create, change and delete topics.")
+final class TopicsCommand {
+    record Summary(String topic, int partitions, int replicas, long underReplicated, long offline) {}
+
+    record Details(String topic, String id, List<Partition> partitions, List<ConfigsCommand.Setting> configs) {}
+
+    record Partition(
+            int partition,
+            @Nullable Integer leader,
+            List<Integer> replicas,
+            List<Integer> isr,
+            @Nullable Long startOffset,
+            @Nullable Long endOffset) {}
+
+    record Shape(String topic, int partitions, int replicas) {}
+
+    record Offset(String topic, int partition, long offset) {}
+
+    record Cut(String topic, int partition, long startOffset, long newStartOffset) {}
+
+    private final Session session;
+
+    TopicsCommand(Session session) {
+        this.session = session;
+    }
+
+    @Command(description = "List the topics and their health.")
+    void list(@Option(names = "--internal", description = "Include the cluster's own topics.") boolean internal) {
+        List<Summary> rows = new ArrayList<>();
+        for (TopicDescription topic : Lookup.topics(session.admin(), internal)) {
+            List<TopicPartitionInfo> partitions = topic.partitions();
+            rows.add(new Summary(
+                    topic.name(),
+                    partitions.size(),
+                    shape(topic).replicas(),
+                    partitions.stream()
+                            .filter(each -> each.isr().size() < each.replicas().size())
+                            .count(),
+                    (long) partitions.size() - Lookup.online(topic).size()));
+        }
+        session.print(rows, "There are no topics. Create one: klamm topics create NAME");
+    }
+
+    @Command(description = "Show a topic's partitions and its own settings.")
+    void describe(@Parameters(paramLabel = "TOPIC") String name) {
+        Admin admin = session.admin();
+        TopicDescription topic = Lookup.topic(admin, name);
+        Map<TopicPartition, Long> starts = Lookup.offsets(admin, Lookup.online(topic), OffsetSpec.earliest());
+        Map<TopicPartition, Long> ends = Lookup.offsets(admin, Lookup.online(topic), OffsetSpec.latest());
+        List<Partition> partitions = new ArrayList<>();
+        for (TopicPartitionInfo info : topic.partitions()) {
+            var id = new TopicPartition(name, info.partition());
+            partitions.add(new Partition(
+                    info.partition(),
+                    Lookup.leader(info),
+                    Lookup.ids(info.replicas()),
+                    Lookup.ids(info.isr()),
+                    starts.get(id),
+                    ends.get(id)));
+        }
+        List<ConfigsCommand.Setting> own =
+                ConfigsCommand.settings(admin, new ConfigResource(ConfigResource.Type.TOPIC, name)).stream()
+                        .filter(setting -> setting.source().equals("topic"))
+                        .toList();
+        session.print(new Details(name, topic.topicId().toString(), partitions, own));
+    }
+
+    @Command(description = "Create a topic.")
+    void create(
+            @Parameters(paramLabel = "TOPIC") String name,
+            @Option(names = "--partitions", paramLabel = "N", description = "Default: the broker's num.partitions.")
+                    @Nullable
+                    Integer partitions,
+            @Option(
+                            names = {"--replicas", "--replication-factor"},
+                            paramLabel = "N",
+                            description = "Default: the broker's default.replication.factor.")
+                    @Nullable
+                    Short replicas,
+            @Option(names = "--config", paramLabel = "KEY=VALUE", description = "A setting; may be repeated.") @Nullable
+                    Map<String, String> configs,
+            @Option(names = "--if-not-exists", description = "Succeed if the topic exists.") boolean ifNotExists) {
+        var topic = new NewTopic(name, Optional.ofNullable(partitions), Optional.ofNullable(replicas)).configs(configs);
+        CreateTopicsResult result = session.admin().createTopics(List.of(topic));
+        try {
+            await(result.all());
+        } catch (TopicExistsException e) {
+            if (!ifNotExists) {
+                throw new Failure(Kind.FAILED, "Topic " + name + " exists.", "--if-not-exists accepts that.");
+            }
+            session.done("Topic " + name + " exists.", shape(Lookup.topic(session.admin(), name)));
+            return;
+        }
+        var shape = new Shape(name, await(result.numPartitions(name)), await(result.replicationFactor(name)));
+        session.done(
+                "Created topic %s: %s, %s each."
+                        .formatted(
+                                name,
+                                Units.count(shape.partitions(), "partition"),
+                                Units.count(shape.replicas(), "replica")),
+                shape);
+    }
+
+    @Command(description = "Delete topics with all their records.")
+    void delete(@Parameters(paramLabel = "TOPIC", arity = "1..*") List<String> names, @Mixin Consent consent) {
+        List<Shape> topics = names.stream()
+                .distinct()
+                .map(name -> shape(Lookup.topic(session.admin(), name)))
+                .toList();
+        String listed = String.join(", ", names);
+        if (consent.isGiven(session, "Delete " + listed + ", with all records?")) {
+            await(session.admin()
+                    .deleteTopics(names.stream().distinct().toList())
+                    .all());
+            session.done("Deleted " + listed + ".", topics);
+        } else {
+            session.print(topics, "");
+        }
+    }
+
+    @Command(name = "add-partitions", description = "Give a topic more partitions. Keys then map to other partitions.")
+    void addPartitions(
+            @Parameters(paramLabel = "TOPIC") String name,
+            @Option(names = "--total", required = true, paramLabel = "N", description = "How many it shall have.")
+                    int total) {
+        Shape before = shape(Lookup.topic(session.admin(), name));
+        await(session.admin()
+                .createPartitions(Map.of(name, NewPartitions.increaseTo(total)))
+                .all());
+        session.done("Topic " + name + " has " + total + " partitions.", new Shape(name, total, before.replicas()));
+    }
+
+    @Command(name = "set-replicas", description = "Change a topic's replication factor, with the fewest copies.")
+    void setReplicas(
+            @Parameters(paramLabel = "TOPIC") String name,
+            @Parameters(paramLabel = "N") int count,
+            @Mixin Mover.RackRule racks,
+            @Mixin Mover mover) {
+        Lookup.topic(session.admin(), name);
+        mover.carryOut(layout -> Planner.setReplicas(layout, name, count, racks.value()));
+    }
+
+    @Command(description = "Find the offset at a position, in each partition.")
+    void offsets(
+            @Parameters(paramLabel = "TOPIC") String name,
+            @Option(
+                            names = "--at",
+                            paramLabel = "POSITION",
+                            defaultValue = "end",
+                            description = Position.FORMS + ". Default: end.")
+                    Position position,
+            @Mixin PartitionChoice choice) {
+        List<Offset> rows = new ArrayList<>();
+        position.resolve(session.admin(), choice.in(session, name))
+                .forEach((id, offset) -> rows.add(new Offset(name, id.partition(), offset)));
+        session.print(rows, "");
+    }
+
+    @Command(name = "delete-records", description = "Delete the records before a position.")
+    void deleteRecords(
+            @Parameters(paramLabel = "TOPIC") String name,
+            @Option(names = "--before", required = true, paramLabel = "POSITION", description = Position.FORMS + ".")
+                    Position position,
+            @Mixin PartitionChoice choice,
+            @Mixin Consent consent) {
+        Admin admin = session.admin();
+        List<TopicPartition> partitions = choice.in(session, name);
+        Map<TopicPartition, Long> starts = Position.START.resolve(admin, partitions);
+        Map<TopicPartition, RecordsToDelete> request = new HashMap<>();
+        List<Cut> cuts = new ArrayList<>();
+        position.resolve(admin, partitions).forEach((id, offset) -> {
+            // Taking a mistyped offset for the end would delete everything.
+            if (position.anchor() == Position.Anchor.OFFSET && position.value() > offset) {
+                throw new Failure(
+                        Kind.FAILED,
+                        "Offset " + position.value() + " lies beyond " + id + ", which ends at " + offset + ".",
+                        "Choose partitions with --partition, or write --before end.");
+            }
+            request.put(id, RecordsToDelete.beforeOffset(offset));
+            cuts.add(new Cut(name, id.partition(), starts.getOrDefault(id, offset), offset));
+        });
+        session.print(cuts, "");
+        if (consent.isGiven(session, "Delete the records before the new start offsets?")) {
+            await(admin.deleteRecords(request).all());
+            session.note("Deleted the records.");
+        }
+    }
+
+    private static Shape shape(TopicDescription topic) {
+        int replicas = topic.partitions().stream()
+                .mapToInt(partition -> partition.replicas().size())
+                .min()
+                .orElse(0);
+        return new Shape(topic.name(), topic.partitions().size(), replicas);
+    }
+}

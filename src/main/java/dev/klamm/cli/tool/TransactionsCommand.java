@@ -1,0 +1,64 @@
+package dev.klamm.cli.tool;
+
+import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+import static java.util.Comparator.comparing;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.clients.admin.TransactionDescription;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "transactions", description = "Show transactional producers and what they have open.")
+final class TransactionsCommand {
+    record Summary(String transactionalId, String state, long producerId, int coordinator) {}
+
+    record Details(
+            String transactionalId,
+            String state,
+            long producerId,
+            int producerEpoch,
+            int coordinator,
+            long timeoutMs,
+            @Nullable Instant started,
+            List<Partition> partitions) {}
+
+    record Partition(String topic, int partition) {}
+
+    private final Session session;
+
+    TransactionsCommand(Session session) {
+        this.session = session;
+    }
+
+    @Command(description = "List the transactional ids and their states.")
+    void list() {
+        List<Summary> rows = new ArrayList<>();
+        await(session.admin().listTransactions().allByBrokerId())
+                .forEach((broker, listings) -> listings.forEach(each -> rows.add(
+                        new Summary(each.transactionalId(), each.state().toString(), each.producerId(), broker))));
+        rows.sort(comparing(Summary::transactionalId));
+        session.print(rows, "There are no transactional producers.");
+    }
+
+    @Command(description = "Show a transaction and the partitions that it has written to.")
+    void describe(@Parameters(paramLabel = "TRANSACTIONAL_ID") String id) {
+        TransactionDescription found =
+                await(session.admin().describeTransactions(List.of(id)).description(id));
+        long startedMs = found.transactionStartTimeMs().orElse(-1);
+        session.print(new Details(
+                id,
+                found.state().toString(),
+                found.producerId(),
+                found.producerEpoch(),
+                found.coordinatorId(),
+                found.transactionTimeoutMs(),
+                startedMs < 0 ? null : Instant.ofEpochMilli(startedMs),
+                found.topicPartitions().stream()
+                        .sorted(Lookup.BY_NAME)
+                        .map(each -> new Partition(each.topic(), each.partition()))
+                        .toList()));
+    }
+}

@@ -1,0 +1,80 @@
+package dev.klamm.cli.tool;
+
+import java.time.Duration;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** Sizes and durations, as people write and read them. */
+final class Units {
+    private static final String PREFIXES = "KMGTPE";
+    private static final Pattern RATE = Pattern.compile("(?i)(\\d{1,12}(?:\\.\\d+)?) ?(?:([KMG])(i?))?B?(?:/s)?");
+    private static final Pattern DURATION = Pattern.compile("(\\d{1,9})(ms|s|m|h|d)");
+
+    private Units() {}
+
+    /** Bytes a second, as in {@code 50MiB}; 0 for {@code none}. */
+    static final class Rate implements ITypeConverter<Long> {
+        @Override
+        public Long convert(String text) {
+            if (text.equals("none")) {
+                return 0L;
+            }
+            Matcher parts = RATE.matcher(text);
+            if (parts.matches()) {
+                String prefix = parts.group(2);
+                double unit = prefix == null
+                        ? 1
+                        : Math.pow(
+                                parts.group(3).isEmpty() ? 1000 : 1024,
+                                1 + PREFIXES.indexOf(prefix.toUpperCase(Locale.ROOT)));
+                long bytes = (long) (Double.parseDouble(parts.group(1)) * unit);
+                if (bytes > 0) {
+                    return bytes;
+                }
+            }
+            throw new TypeConversionException("'" + text + "' is not a rate. Write 50MiB, 500KB or none.");
+        }
+    }
+
+    static boolean isDuration(String text) {
+        return DURATION.matcher(text).matches();
+    }
+
+    static Duration parseDuration(String text) {
+        Matcher parts = DURATION.matcher(text);
+        if (!parts.matches()) {
+            throw new TypeConversionException("'" + text + "' is not a duration. Write 500ms, 30s, 15m, 2h or 7d.");
+        }
+        long count = Long.parseLong(parts.group(1));
+        return switch (parts.group(2)) {
+            case "ms" -> Duration.ofMillis(count);
+            case "s" -> Duration.ofSeconds(count);
+            case "m" -> Duration.ofMinutes(count);
+            case "h" -> Duration.ofHours(count);
+            default -> Duration.ofDays(count);
+        };
+    }
+
+    static String size(long bytes) {
+        if (bytes < 1024) {
+            return bytes + " B";
+        }
+        int power = (63 - Long.numberOfLeadingZeros(bytes)) / 10;
+        return String.format(Locale.ROOT, "%.1f %ciB", bytes / Math.pow(1024, power), PREFIXES.charAt(power - 1));
+    }
+
+    static String duration(long ms) {
+        long seconds = (ms + 999) / 1000;
+        if (seconds < 120) {
+            return seconds + " s";
+        }
+        return seconds < 7200 ? seconds / 60 + " min" : seconds / 3600 + " h " + seconds / 60 % 60 + " min";
+    }
+
+    static String count(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
+    }
+}

@@ -1,0 +1,77 @@
+package dev.klamm.embedded;
+
+import dev.klamm.broker.Broker;
+import dev.klamm.config.BrokerConfig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The broker's side of {@link EmbeddedKlamm}. The two may be in different class loaders, and share only JDK types. */
+final class GuestBroker implements AutoCloseable, UnaryOperator<String> {
+    private final GuestThreads threads = new GuestThreads();
+    private final Path temporary;
+    private final Broker broker;
+    private boolean closed;
+
+    GuestBroker(Map<String, ?> overrides) throws IOException {
+        temporary = Files.createTempDirectory("klamm");
+        try {
+            Map<String, String> settings = new HashMap<>(Map.of(
+                    "listeners", "PLAINTEXT://127.0.0.1:0",
+                    "dashboard.port", "0",
+                    "log.dir", temporary.resolve("data").toString(),
+                    "offsets.topic.num.partitions", "1"));
+            overrides.forEach((key, value) -> settings.put(key, text(value)));
+            broker = threads.call(() -> Broker.start(BrokerConfig.of(settings)));
+        } catch (RuntimeException e) {
+            tidyUp();
+            throw e;
+        }
+    }
+
+    /** The address of "clients" or of the "dashboard". */
+    @Override
+    public String apply(String service) {
+        return service.equals("clients")
+                ? broker.bootstrapServers()
+                : broker.dashboard().toString();
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        try {
+            threads.call(() -> {
+                broker.closeWithoutHandover();
+                return true;
+            });
+        } finally {
+            tidyUp();
+        }
+    }
+
+    private void tidyUp() throws IOException {
+        threads.awaitEnd();
+        try (Stream<Path> files = Files.walk(temporary)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    private static String text(Object value) {
+        return value instanceof Collection<?> items
+                ? items.stream().map(String::valueOf).collect(Collectors.joining(","))
+                : String.valueOf(value);
+    }
+}
