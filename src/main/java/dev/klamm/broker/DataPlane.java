@@ -65,7 +65,7 @@ final class DataPlane {
         this.broker = broker;
         this.partitions = partitions;
         this.orders = orders;
-        this.logDirs = new LogDirs(partitions, threads.storage());
+        this.logDirs = new LogDirs(BatchingLoop.current(), broker, partitions, threads.storage());
         this.threads = threads;
         this.deployments = deployments;
     }
@@ -156,7 +156,7 @@ final class DataPlane {
 
     /** Afterwards nothing uses the store. */
     Future<Void> stop() {
-        return onEventLoop(vertx, context -> orders.close())
+        return onEventLoop(vertx, context -> logDirs.stop().compose(stopped -> orders.close()))
                 .transform(closed ->
                         Future.join(deployments.stream().map(vertx::undeploy).toList()))
                 .transform(undeployed -> Future.fromCompletionStage(threads.stop()));

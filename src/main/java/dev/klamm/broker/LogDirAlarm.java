@@ -8,7 +8,6 @@ import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,7 +19,6 @@ final class LogDirAlarm {
 
     private final Foundation base;
     private final ZooKeeperClient zooKeeper;
-    private final AtomicInteger failedCount = new AtomicInteger();
     private final Consumer<StartupException> onNoneLeft;
 
     private LogDirAlarm(Foundation base, Consumer<StartupException> onNoneLeft) {
@@ -34,7 +32,7 @@ final class LogDirAlarm {
     }
 
     private void onOffline(Path directory) {
-        if (failedCount.incrementAndGet() < base.config().logDirs().size()) {
+        if (base.logs().hasOnlineDirectory()) {
             base.context().runOnContext(ignored -> report());
         } else {
             onNoneLeft.accept(new StartupException(

@@ -19,13 +19,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The threads that wait for disks, decompress large batches and write checkpoints. They are not Vert.x's workers,
+ * The threads that wait for disks, decompress large batches and look after the directories. They are not Vert.x's workers,
  * which it interrupts when it closes: an interrupt closes the file that the thread is using.
  */
 final class StorageThreads {
     private static final Logger LOG = LoggerFactory.getLogger(StorageThreads.class);
     /** Enough for a disk to merge the flushes of many partitions. */
     private static final int DISK_THREADS = 16;
+
+    private static final long INSPECTION_INTERVAL_MS = 1_000;
 
     private final LogStore store;
     private final ExecutorService disk = pool("klamm-disk", DISK_THREADS);
@@ -45,6 +47,8 @@ final class StorageThreads {
                                 config.get(Settings.LOG_FLUSH_OFFSET_CHECKPOINT_INTERVAL_MS),
                                 config.get(Settings.LOG_FLUSH_START_OFFSET_CHECKPOINT_INTERVAL_MS))));
         checkpoints.scheduleWithFixedDelay(this::checkpoint, intervalMs, intervalMs, MILLISECONDS);
+        checkpoints.scheduleWithFixedDelay(
+                store::inspect, INSPECTION_INTERVAL_MS, INSPECTION_INTERVAL_MS, MILLISECONDS);
     }
 
     StorageVerticle.Storage storage() {

@@ -15,8 +15,10 @@ import java.util.TreeMap;
  */
 public record DescribedSetting(Setting<?> setting, Optional<String> value, List<Layer> layers) {
     /** Kafka lists these only while they are set, and tools take their absence to mean that a throttle is gone. */
-    private static final Set<Setting<?>> THROTTLES =
-            Set.of(Settings.LEADER_REPLICATION_THROTTLED_RATE, Settings.FOLLOWER_REPLICATION_THROTTLED_RATE);
+    private static final Set<Setting<?>> THROTTLES = Set.of(
+            Settings.LEADER_REPLICATION_THROTTLED_RATE,
+            Settings.FOLLOWER_REPLICATION_THROTTLED_RATE,
+            Settings.REPLICA_ALTER_LOG_DIRS_IO_MAX_BYTES_PER_SECOND);
 
     public enum Level {
         TOPIC,

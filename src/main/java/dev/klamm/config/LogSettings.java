@@ -11,6 +11,17 @@ interface LogSettings {
     Setting<String> LOG_DIR =
             Setting.of("log.dir", STRING, "./data", "The directory of the logs, where log.dirs is not set.");
     Setting<String> LOG_DIRS = Setting.optional("log.dirs", STRING, "The directories of the logs, between commas.");
+    Setting<Long> LOG_DIR_MIN_FREE_BYTES = Setting.optional(
+                    "log.dir.min.free.bytes",
+                    longFrom(0),
+                    "The free space below which a directory refuses writes. By default 5% of its disk, and 256 MiB at most.")
+            .clusterWide();
+    Setting<Long> REPLICA_ALTER_LOG_DIRS_IO_MAX_BYTES_PER_SECOND = Setting.of(
+                    "replica.alter.log.dirs.io.max.bytes.per.second",
+                    longFrom(0),
+                    Long.MAX_VALUE,
+                    "The bytes a second at which logs are moved between this broker's directories.")
+            .clusterWide();
     Setting<Integer> LOG_MAX_OPEN_FILES =
             Setting.of("log.max.open.files", intFrom(16), 4096, "How many segment files may be open at a time.");
     Setting<Integer> NUM_RECOVERY_THREADS_PER_DATA_DIR = Setting.of(

@@ -1,5 +1,6 @@
 package dev.klamm.log;
 
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -27,6 +28,7 @@ final class DirectoryClaim {
     private final FileChannel lockFile;
     private final List<TopicPartition> partitions = new ArrayList<>();
     private final List<Path> deletedFolders = new ArrayList<>();
+    private final List<Path> futureFolders = new ArrayList<>();
     private MetaProperties meta = new MetaProperties(null, null, null);
 
     private DirectoryClaim(Path path, Path realPath, FileChannel lockFile) {
@@ -73,6 +75,19 @@ final class DirectoryClaim {
 
     List<Path> deletedFolders() {
         return deletedFolders;
+    }
+
+    List<Path> futureFolders() {
+        return futureFolders;
+    }
+
+    /** Makes a copy that was about to replace its original a future one again. */
+    void takeBack(TopicPartition partition) throws IOException {
+        Path future = path.resolve(PartitionFolder.futureName(partition));
+        Files.move(PartitionFolder.of(path, partition), future, ATOMIC_MOVE);
+        Disks.sync(path);
+        partitions.remove(partition);
+        futureFolders.add(future);
     }
 
     void stamp(String clusterId, int brokerId) throws IOException {
@@ -131,6 +146,8 @@ final class DirectoryClaim {
                 partitions.add(partition);
             } else if (PartitionFolder.isDeleted(name)) {
                 deletedFolders.add(entry);
+            } else if (PartitionFolder.isFuture(name)) {
+                futureFolders.add(entry);
             } else if (!PartitionFolder.isSetAside(name)) {
                 throw new StartupException(
                         "The log directory " + path + " holds the folder " + name.replaceAll("\\p{Cntrl}", "?")

@@ -7,4 +7,12 @@ import java.util.concurrent.Callable;
 public interface Disk {
     /** The future completes on the owner's thread. Tasks may run side by side and end in any order. */
     <T> Future<T> run(Callable<T> task);
+
+    default Future<Void> perform(Runnable work) {
+        return run(() -> {
+                    work.run();
+                    return true;
+                })
+                .mapEmpty();
+    }
 }

@@ -61,14 +61,19 @@ final class Disks {
     static void copy(Path source, long from, long to, Path target) throws IOException {
         try (FileChannel in = FileChannel.open(source, READ);
                 FileChannel out = FileChannel.open(target, CREATE, WRITE, TRUNCATE_EXISTING)) {
-            for (long at = from; at < to; ) {
-                long copiedBytes = in.transferTo(at, to - at, out);
-                if (copiedBytes == 0) {
-                    throw new EOFException(source + " ends at byte " + at + ", before what was written to it.");
-                }
-                at += copiedBytes;
-            }
+            transfer(in, from, to, out);
             out.force(false);
+        }
+    }
+
+    /** Writes at the target's position. */
+    static void transfer(FileChannel source, long from, long to, FileChannel target) throws IOException {
+        for (long at = from; at < to; ) {
+            long copiedBytes = source.transferTo(at, to - at, target);
+            if (copiedBytes == 0) {
+                throw new EOFException("A file ends at byte " + at + ", before what was written to it.");
+            }
+            at += copiedBytes;
         }
     }
 

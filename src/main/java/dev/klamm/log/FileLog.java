@@ -3,6 +3,7 @@ package dev.klamm.log;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.Producers.Producer;
 import dev.klamm.log.Producers.Written;
+import dev.klamm.metadata.TopicInfo;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -118,14 +119,20 @@ final class FileLog implements Log {
 
     @Override
     public boolean hasRoomFor(ByteBuffer batch, long wallClockMs) {
-        return !tail.isFullFor(batch, config, wallClockMs) && tail.tryPin();
+        long bytes = (long) tail.stagedBytes() + Batches.sizeBytes(batch);
+        DiskSpace space = files.directory.space();
+        boolean fitsOnDisk = space.admits(bytes) || (isVital(batch) && space.admitsVital(bytes));
+        return fitsOnDisk && !tail.isFullFor(batch, config, wallClockMs) && tail.tryPin();
     }
 
     @Override
     public Future<Void> makeRoomFor(ByteBuffer batch, long wallClockMs) {
         boolean rolls = tail.isFullFor(batch, config, wallClockMs);
         long baseOffset = tail.nextBaseOffsetFor(batch);
+        int bytes = Batches.sizeBytes(batch);
+        boolean vital = isVital(batch);
         return errands.run(() -> {
+                    files.directory.space().require(bytes, vital);
                     if (rolls) {
                         files.roll(baseOffset, wallClockMs);
                     }
@@ -172,6 +179,7 @@ final class FileLog implements Log {
                 files.directory.requireOnline();
                 tail.write(config.indexIntervalBytes());
                 files.ledger.noteEndOffset(endOffset());
+                files.directory.space().onWritten(tail.stagedBytes());
                 bytesSinceSnapshot += tail.stagedBytes();
             }
         } catch (IOException e) {
@@ -315,6 +323,10 @@ final class FileLog implements Log {
             awaitCompaction.run();
             files.deleteBelow(offset);
         }));
+    }
+
+    private boolean isVital(ByteBuffer batch) {
+        return Batches.isControl(batch) || TopicInfo.isInternal(partition().topic());
     }
 
     private void stage(ByteBuffer batch, long wallClockMs) {

@@ -57,7 +57,7 @@ public interface Log {
     /** Whether the batch can be appended with no file to open or roll first. Staged batches count. */
     boolean hasRoomFor(ByteBuffer batch, long wallClockMs);
 
-    /** Exclusive. Afterwards {@link #hasRoomFor} holds for this batch. */
+    /** Exclusive. Afterwards {@link #hasRoomFor} holds for this batch. Fails with {@code KafkaStorageException} on a disk that is nearly full. */
     Future<Void> makeRoomFor(ByteBuffer batch, long wallClockMs);
 
     /**

@@ -5,16 +5,17 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.metrics.Histogram;
-import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,6 +24,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.KafkaStorageException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +42,7 @@ final class LogDirectory {
     private final Consumer<Path> onOffline;
     private final Checkpoints checkpoints;
     private final Ledger ledger;
+    private final DiskSpace space;
     private final boolean stoppedCleanly;
     private final Executor remover = Background.thread("klamm-log-remover");
     private final Map<TopicPartition, StoredLog> logs = new ConcurrentHashMap<>();
@@ -55,6 +58,7 @@ final class LogDirectory {
         this.onOffline = onOffline;
         this.checkpoints = new Checkpoints(claim.path());
         this.ledger = new Ledger(claim.path());
+        this.space = new DiskSpace(claim.path(), config.live());
         this.stoppedCleanly = Files.deleteIfExists(claim.path().resolve(CLEAN_STOP));
         if (stoppedCleanly) {
             Disks.sync(claim.path());
@@ -94,25 +98,50 @@ final class LogDirectory {
         return log.equals(logs.get(log.partition()));
     }
 
-    DirectoryStatus status() {
-        if (!isOnline()) {
-            return new DirectoryStatus(path(), false, -1, -1, List.of());
+    Optional<StoredLog> find(TopicPartition partition) {
+        return Optional.ofNullable(logs.get(partition));
+    }
+
+    DiskSpace space() {
+        return space;
+    }
+
+    DirectoryStatus status(List<DirectoryStatus.Folder> futures) {
+        space.measure();
+        List<DirectoryStatus.Folder> folders = new ArrayList<>(futures);
+        logs.forEach((partition, log) ->
+                folders.add(new DirectoryStatus.Folder(partition, log.files().sizeBytes(), 0, false)));
+        return new DirectoryStatus(path(), true, space.totalBytes(), space.usableBytes(), folders);
+    }
+
+    /** Open files outlive their directory, so writes alone would not show that it was unmounted or removed. */
+    void inspect() {
+        try {
+            requireOnline();
+            Files.size(path().resolve("meta.properties"));
+            space.measure();
+        } catch (IOException e) {
+            fail(e);
         }
-        List<DirectoryStatus.Folder> folders = logs.values().stream()
-                .map(log ->
-                        new DirectoryStatus.Folder(log.partition(), log.files().sizeBytes(), 0, false))
-                .toList();
-        File disk = path().toFile();
-        return new DirectoryStatus(path(), true, disk.getTotalSpace(), disk.getUsableSpace(), folders);
     }
 
     Ledger.Slot ledgerSlot(TopicPartition partition) throws IOException {
         return ledger.claim(partition);
     }
 
-    void recover(TopicPartition partition) {
+    /** The original of a moved log may lie in a directory that is offline, and is known to be gone only if none is. */
+    void recover(TopicPartition partition, boolean allDirectoriesAreRead) {
         LogRecovery recovery = new LogRecovery(this, partition, checkpoints.of(partition));
+        Path folder = PartitionFolder.of(path(), partition);
         try {
+            if (config.logDirs().size() > 1 && PartitionFolder.isArriving(folder)) {
+                if (!allDirectoriesAreRead) {
+                    throw new DamagedLog(
+                            "It was being moved here, perhaps from a directory that is offline.",
+                            "Mend that directory or take it out of log.dirs, and restart.");
+                }
+                PartitionFolder.markAsArrived(folder);
+            }
             logs.put(partition, recovery.run());
         } catch (IOException e) {
             recovery.abandon();
@@ -139,8 +168,7 @@ final class LogDirectory {
             ledger.disavow();
         }
         for (StoredLog log : logs.values()) {
-            log.files().ledger.noteEndOffset(log.files().active().endOffset());
-            log.files().ledger.noteRolledBytes(log.files().rolledBytes());
+            noteInLedger(log.files());
         }
         for (TopicPartition partition : damaged.keySet()) {
             ledger.claim(partition).noteEndOffset(Long.MAX_VALUE); // However it is mended, that is a loss.
@@ -173,6 +201,30 @@ final class LogDirectory {
         StoredLog log = new StoredLog(partition, topicId, files, new Producers(0));
         logs.put(partition, log);
         return log;
+    }
+
+    /** Opens the copy of a log that has just been given its name here. */
+    StoredLog takeIn(TopicPartition partition, Marks marks) throws IOException {
+        LogRecovery recovery = new LogRecovery(this, partition, marks);
+        try {
+            StoredLog log = recovery.run();
+            noteInLedger(log.files());
+            logs.put(partition, log);
+            checkpoint();
+            return log;
+        } catch (IOException e) {
+            recovery.abandon();
+            throw e;
+        }
+    }
+
+    /** Renames a future folder first, so that no later start takes the move up again. */
+    void discard(Path future, TopicPartition partition) {
+        try {
+            removeLater(Files.move(future, path().resolve(PartitionFolder.deletedName(partition)), ATOMIC_MOVE));
+        } catch (IOException e) {
+            removeLater(future);
+        }
     }
 
     void delete(TopicPartition partition) throws IOException {
@@ -228,6 +280,20 @@ final class LogDirectory {
         }
     }
 
+    /** A step that fails takes the directory offline, and is thrown as Kafka's error for that. */
+    void serving(LogFiles.Step step) {
+        try {
+            step.run();
+        } catch (IOException e) {
+            throw offlineAfter(e);
+        }
+    }
+
+    KafkaStorageException offlineAfter(IOException cause) {
+        fail(cause);
+        return new KafkaStorageException("The log directory " + path() + " is offline.", cause);
+    }
+
     /** Does not block, and calls the listener on another thread. */
     void fail(Throwable cause) {
         if (failure.compareAndSet(null, cause)) {
@@ -255,6 +321,11 @@ final class LogDirectory {
             closed = true;
         }
         CompletableFuture.runAsync(() -> {}, remover).join();
+    }
+
+    private static void noteInLedger(LogFiles files) {
+        files.ledger.noteEndOffset(files.active().endOffset());
+        files.ledger.noteRolledBytes(files.rolledBytes());
     }
 
     /** The marks of a deleted partition stay in the files until the next checkpoint, and must not fit its successor. */

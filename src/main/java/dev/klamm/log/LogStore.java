@@ -7,47 +7,43 @@ import dev.klamm.metrics.Histogram;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.KafkaStorageException;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * All logs of one broker. Any thread may use it, and most methods block. Up to {@link #recover} a fault is a
+ * All logs of one broker. Any thread may use it, and most methods block. Up to {@link #recover} a fault that leaves no directory is a
  * {@link StartupException}. From then on it takes a directory offline, and is thrown as a {@link KafkaStorageException}.
  */
 public final class LogStore implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(LogStore.class);
     /** Closing is all fsync, and a file system commits those that overlap together. */
     private static final int CLOSING_THREADS = 16;
 
     private final BrokerConfig config;
-    private final List<DirectoryClaim> claims;
+    private final Claims claims;
     private final long boot;
     private final List<Consumer<Path>> offlineListeners = new CopyOnWriteArrayList<>();
-    private final Set<TopicPartition> beingCreated = ConcurrentHashMap.newKeySet();
+    private final Placement placement = new Placement();
+    private final LogMoves moves;
     private volatile List<LogDirectory> directories = List.of();
     private volatile OptionalLong vouchedLife = OptionalLong.empty();
     private boolean closed;
 
-    private LogStore(BrokerConfig config, List<DirectoryClaim> claims, long boot) {
+    private LogStore(BrokerConfig config, Claims claims, long boot) {
         this.config = config;
         this.claims = claims;
         this.boot = boot;
+        this.moves = new LogMoves(() -> directories, config.logDirs(), placement);
     }
 
     /** Creates and locks the directories, and finds out whose they are. It touches no log. */
@@ -56,66 +52,50 @@ public final class LogStore implements AutoCloseable {
     }
 
     static LogStore open(BrokerConfig config, long boot) {
-        List<DirectoryClaim> claims = new ArrayList<>();
-        try {
-            for (Path path : config.logDirs()) {
-                claims.add(DirectoryClaim.take(path));
-            }
-            LogStore store = new LogStore(config, List.copyOf(claims), boot);
-            store.requireOneOwner();
-            return store;
-        } catch (RuntimeException e) {
-            release(claims);
-            throw e;
-        }
+        return new LogStore(config, Claims.take(config.logDirs()), boot);
     }
 
     public Optional<Integer> brokerId() {
-        return agreed("broker.id", MetaProperties::brokerId);
+        return claims.agreed("broker.id", MetaProperties::brokerId);
     }
 
     public Optional<String> clusterId() {
-        return agreed("cluster.id", MetaProperties::clusterId);
+        return claims.agreed("cluster.id", MetaProperties::clusterId);
     }
 
     /** Whether any directory held a partition when it was opened. */
     public boolean holdsLogs() {
-        return claims.stream().anyMatch(claim -> !claim.partitions().isEmpty());
+        return claims.usable().stream().anyMatch(claim -> !claim.partitions().isEmpty());
     }
 
     /** Writes down whose the directories are. The caller has checked that they are nobody else's. */
     public synchronized void stamp(String clusterId, int brokerId) {
-        for (DirectoryClaim claim : claims) {
-            starting(claim.path(), () -> claim.stamp(clusterId, brokerId));
-        }
+        claims.forEach(claim -> claim.stamp(clusterId, brokerId));
     }
 
     /** Loads every partition. One that cannot be loaded whole is left as it is and listed in {@link #damaged}. */
     public void recover() {
         OpenFiles openFiles = new OpenFiles(config.get(Settings.LOG_MAX_OPEN_FILES));
-        List<LogDirectory> opened = new ArrayList<>();
+        Map<DirectoryClaim, LogDirectory> opened = new HashMap<>();
+        claims.forEach(claim -> opened.put(claim, new LogDirectory(claim, config, openFiles, this::announceOffline)));
         List<Runnable> recoveries = new ArrayList<>();
-        for (DirectoryClaim claim : claims) {
-            starting(claim.path(), () -> {
-                LogDirectory directory = new LogDirectory(claim, config, openFiles, this::announceOffline);
-                opened.add(directory);
-                claim.partitions().forEach(partition -> recoveries.add(() -> directory.recover(partition)));
-            });
-        }
+        opened.forEach((claim, directory) -> claim.partitions()
+                .forEach(partition -> recoveries.add(() -> directory.recover(partition, claims.areComplete()))));
         int threads = Math.max(
                 Runtime.getRuntime().availableProcessors(),
-                claims.size() * config.get(Settings.NUM_RECOVERY_THREADS_PER_DATA_DIR));
+                opened.size() * config.get(Settings.NUM_RECOVERY_THREADS_PER_DATA_DIR));
         Background.forEach("klamm-log-recovery", threads, recoveries, Runnable::run);
 
-        OptionalLong life = opened.get(0).vouchedLife(boot, opened.size());
-        boolean vouched = life.isPresent()
-                && opened.stream()
-                        .allMatch(each -> each.vouchedLife(boot, opened.size()).equals(life));
-        for (LogDirectory directory : opened) {
-            starting(directory.path(), () -> directory.resume(boot, vouched));
-        }
-        vouchedLife = vouched ? life : OptionalLong.empty();
-        directories = List.copyOf(opened);
+        List<OptionalLong> lives = opened.values().stream()
+                .map(directory -> directory.vouchedLife(boot, opened.size()))
+                .distinct()
+                .toList();
+        boolean vouched = lives.size() == 1 && lives.get(0).isPresent();
+        claims.forEach(claim -> Objects.requireNonNull(opened.get(claim)).resume(boot, vouched));
+        vouchedLife = vouched && claims.areComplete() ? lives.get(0) : OptionalLong.empty();
+        directories = claims.usable().stream().map(opened::get).toList();
+        claims.forEach(claim -> claim.futureFolders()
+                .forEach(future -> moves.resume(Objects.requireNonNull(opened.get(claim)), future)));
     }
 
     /** Known after {@link #recover}. */
@@ -132,9 +112,11 @@ public final class LogStore implements AutoCloseable {
     }
 
     public void beginLife(long token) {
-        directories.forEach(directory -> directory.beginLife(token, directories.size()));
-        vouchedLife =
-                directories.stream().allMatch(LogDirectory::isOnline) ? OptionalLong.of(token) : OptionalLong.empty();
+        directories.forEach(
+                directory -> directory.beginLife(token, config.logDirs().size()));
+        vouchedLife = claims.areComplete() && directories.stream().allMatch(LogDirectory::isOnline)
+                ? OptionalLong.of(token)
+                : OptionalLong.empty();
     }
 
     public List<StoredLog> logs() {
@@ -142,7 +124,13 @@ public final class LogStore implements AutoCloseable {
     }
 
     public List<DirectoryStatus> status() {
-        return directories.stream().map(LogDirectory::status).toList();
+        return config.logDirs().stream()
+                .map(path -> directories.stream()
+                        .filter(directory -> directory.path().equals(path) && directory.isOnline())
+                        .findAny()
+                        .map(directory -> directory.status(moves.futuresIn(directory)))
+                        .orElse(new DirectoryStatus(path, false, -1, -1, List.of())))
+                .toList();
     }
 
     /** The partitions that stay offline, each with the cause and the mend. */
@@ -152,32 +140,34 @@ public final class LogStore implements AutoCloseable {
         return all;
     }
 
-    /** Makes an empty log in the directory that has the fewest. It is on disk after its first flush. */
+    /** Whether a directory could not be read at the start, so that a log which is not found may still exist. */
+    public boolean mayHideLogs() {
+        return !claims.areComplete();
+    }
+
+    public boolean hasOnlineDirectory() {
+        return directories.stream().anyMatch(LogDirectory::isOnline);
+    }
+
+    public LogMoves moves() {
+        return moves;
+    }
+
+    /** Makes an empty log in the emptiest directory. It is on disk after its first flush. */
     public StoredLog create(TopicPartition partition, Uuid topicId) {
-        if (!beingCreated.add(partition)) {
-            throw new KafkaStorageException(partition + " is being created already.");
-        }
+        LogDirectory directory = placement.choose(partition, directories);
         try {
-            if (directories.stream().anyMatch(directory -> directory.holds(partition))) {
-                throw new KafkaStorageException(partition + " has a folder already, which may be damaged or offline.");
-            }
-            LogDirectory emptiest = directories.stream()
-                    .filter(LogDirectory::isOnline)
-                    .min(Comparator.comparingInt(directory -> directory.logs().size()))
-                    .orElseThrow(() -> new KafkaStorageException("No log directory is online."));
-            try {
-                return emptiest.create(partition, topicId);
-            } catch (IOException e) {
-                throw failed(emptiest, e);
-            }
+            return directory.create(partition, topicId);
+        } catch (IOException e) {
+            throw directory.offlineAfter(e);
         } finally {
-            beingCreated.remove(partition);
+            placement.release(partition);
         }
     }
 
     /** Gives an inherited log its topic's id. */
     public void adopt(StoredLog log, Uuid topicId) {
-        serving(log.files().directory, () -> PartitionFolder.replaceTopicId(log.files().folder, topicId));
+        log.files().directory.serving(() -> PartitionFolder.replaceTopicId(log.files().folder, topicId));
         log.setTopicId(topicId);
     }
 
@@ -187,7 +177,7 @@ public final class LogStore implements AutoCloseable {
         LogDirectory directory = log.files().directory;
         if (directory.holds(log)) {
             log.files().segments().forEach(Segment::close);
-            serving(directory, () -> directory.delete(log.partition()));
+            directory.serving(() -> directory.delete(log.partition()));
         }
     }
 
@@ -195,7 +185,7 @@ public final class LogStore implements AutoCloseable {
     public void deleteDamaged(TopicPartition partition) {
         for (LogDirectory directory : directories) {
             if (directory.damaged().containsKey(partition)) {
-                serving(directory, () -> directory.delete(partition));
+                directory.serving(() -> directory.delete(partition));
             }
         }
     }
@@ -206,9 +196,17 @@ public final class LogStore implements AutoCloseable {
             try {
                 directory.checkpoint();
             } catch (IOException e) {
-                directory.fail(e);
+                // The old files are still whole, and the next attempt may find room.
+                if (!directory.space().isExhausted()) {
+                    directory.fail(e);
+                }
             }
         }
+    }
+
+    /** Measures each directory's free space, and takes one offline that is no longer there. */
+    public void inspect() {
+        directories.forEach(LogDirectory::inspect);
     }
 
     /** Takes the log's directory offline until the next start. It does not block. */
@@ -255,77 +253,11 @@ public final class LogStore implements AutoCloseable {
         });
         Set<StoredLog> flushed = Set.copyOf(closable);
         directories.forEach(directory -> directory.close(flushed.containsAll(directory.logs())));
-        release(claims);
+        claims.release();
     }
 
     private void announceOffline(Path directory) {
         vouchedLife = OptionalLong.empty();
         offlineListeners.forEach(listener -> listener.accept(directory));
-    }
-
-    private void requireOneOwner() {
-        agreed("broker.id", MetaProperties::brokerId);
-        agreed("cluster.id", MetaProperties::clusterId);
-        Map<TopicPartition, Path> seen = new HashMap<>();
-        for (DirectoryClaim claim : claims) {
-            for (TopicPartition partition : claim.partitions()) {
-                Path other = seen.put(partition, claim.path());
-                if (other != null) {
-                    throw new StartupException(
-                            "The partition " + partition + " lies both in " + other + " and in " + claim.path() + ".",
-                            "Move the older of the two folders out of the log directories.");
-                }
-            }
-        }
-    }
-
-    private synchronized <T> Optional<T> agreed(String key, Function<MetaProperties, @Nullable T> field) {
-        T found = null;
-        Path foundIn = null;
-        for (DirectoryClaim claim : claims) {
-            T value = field.apply(claim.meta());
-            if (value != null && found != null && !value.equals(found)) {
-                throw new StartupException(
-                        "The log directory " + foundIn + " has the " + key + " " + found + ", but " + claim.path()
-                                + " has " + value + ".",
-                        "List in log.dirs only the directories of one broker.");
-            }
-            if (value != null) {
-                found = value;
-                foundIn = claim.path();
-            }
-        }
-        return Optional.ofNullable(found);
-    }
-
-    private static void starting(Path directory, LogFiles.Step step) {
-        try {
-            step.run();
-        } catch (IOException e) {
-            throw DirectoryClaim.unusable(directory, e);
-        }
-    }
-
-    private static void serving(LogDirectory directory, LogFiles.Step step) {
-        try {
-            step.run();
-        } catch (IOException e) {
-            throw failed(directory, e);
-        }
-    }
-
-    private static KafkaStorageException failed(LogDirectory directory, IOException cause) {
-        directory.fail(cause);
-        return new KafkaStorageException("The log directory " + directory.path() + " is offline.", cause);
-    }
-
-    private static void release(List<DirectoryClaim> claims) {
-        for (DirectoryClaim claim : claims) {
-            try {
-                claim.release();
-            } catch (IOException e) {
-                LOG.warn("Could not unlock {}: {}", claim.path(), e.toString());
-            }
-        }
     }
 }

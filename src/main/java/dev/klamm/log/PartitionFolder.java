@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class PartitionFolder {
     private static final String METADATA = "partition.metadata";
     private static final String DELETE = "-delete";
+    private static final String FUTURE = "-future";
+    private static final String ARRIVING = ".klamm-arriving";
     private static final int MAX_NAME_LENGTH = 255;
     private static final Pattern NAME = Pattern.compile("([a-zA-Z0-9._-]+)-(0|[1-9][0-9]{0,8})");
     private static final Pattern SET_ASIDE = Pattern.compile(".+-[0-9]+\\.[0-9a-f]+-(delete|future|stray)");
@@ -38,7 +40,7 @@ final class PartitionFolder {
         return parts.matches() ? new TopicPartition(parts.group(1), Integer.parseInt(parts.group(2))) : null;
     }
 
-    /** Whether the folder was a partition that is being deleted, or that Kafka was moving or had given up. */
+    /** Whether the folder was a partition that is being deleted, or that is being moved, or that Kafka had given up. */
     static boolean isSetAside(String name) {
         return SET_ASIDE.matcher(name).matches();
     }
@@ -47,9 +49,40 @@ final class PartitionFolder {
         return isSetAside(name) && name.endsWith(DELETE);
     }
 
+    static boolean isFuture(String name) {
+        return isSetAside(name) && name.endsWith(FUTURE);
+    }
+
+    static @Nullable TopicPartition partitionOfFuture(String name) {
+        return partitionOf(name.substring(0, name.lastIndexOf('.')));
+    }
+
     static String deletedName(TopicPartition partition) {
+        return setAsideName(partition, DELETE);
+    }
+
+    static String futureName(TopicPartition partition) {
+        return setAsideName(partition, FUTURE);
+    }
+
+    /** Whether the folder is a whole copy whose original may still exist. */
+    static boolean isArriving(Path folder) {
+        return Files.exists(folder.resolve(ARRIVING));
+    }
+
+    static void markAsArriving(Path folder) throws IOException {
+        Files.write(folder.resolve(ARRIVING), new byte[0]);
+        Disks.sync(folder);
+    }
+
+    static void markAsArrived(Path folder) throws IOException {
+        Files.delete(folder.resolve(ARRIVING));
+        Disks.sync(folder);
+    }
+
+    private static String setAsideName(TopicPartition partition, String kind) {
         String suffix =
-                "-" + partition.partition() + "." + UUID.randomUUID().toString().replace("-", "") + DELETE;
+                "-" + partition.partition() + "." + UUID.randomUUID().toString().replace("-", "") + kind;
         String topic = partition.topic();
         return topic.substring(0, Math.min(topic.length(), MAX_NAME_LENGTH - suffix.length())) + suffix;
     }

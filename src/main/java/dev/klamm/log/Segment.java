@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,7 @@ final class Segment {
     private volatile long firstTimestamp = Batches.NO_TIMESTAMP;
     private volatile long modifiedMs;
     private volatile boolean settled;
+    private final AtomicInteger cuts = new AtomicInteger();
     private int lastIndexedPosition;
     private long lastIndexedTimestamp = Batches.NO_TIMESTAMP;
 
@@ -119,6 +121,11 @@ final class Segment {
 
     void setSettled(boolean settled) {
         this.settled = settled;
+    }
+
+    /** While this stays the same, the file only grows. */
+    int cuts() {
+        return cuts.get();
     }
 
     IndexFile offsetIndex() {
@@ -230,6 +237,7 @@ final class Segment {
 
     /** Durably cuts the file to the segment's size. Slices that reach past the cut keep the old file for themselves. */
     void cutFile() throws IOException {
+        cuts.incrementAndGet();
         if (slices.stream().anyMatch(slice -> slice.position() + slice.sizeBytes() > sizeBytes)) {
             Path copy = folder.resolve("truncation" + Disks.TEMPORARY);
             Disks.copy(path, 0, sizeBytes, copy);

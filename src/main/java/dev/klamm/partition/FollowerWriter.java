@@ -8,6 +8,7 @@ import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.errors.CorruptRecordException;
+import org.apache.kafka.common.errors.KafkaStorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,7 +22,8 @@ final class FollowerWriter {
         if (fetched instanceof Fetched.Records records) {
             return append(records.batches().duplicate(), log, loop.wallClockMs())
                     .andThen(done -> {
-                        if (done.succeeded()) {
+                        // On a full disk, following the leader's deletions is what makes room again.
+                        if (done.succeeded() || done.cause() instanceof KafkaStorageException) {
                             long committed = Math.min(records.highWatermark(), log.endOffset());
                             log.setHighWatermark(Math.max(log.highWatermark(), committed));
                             log.advanceStartOffset(records.logStartOffset());

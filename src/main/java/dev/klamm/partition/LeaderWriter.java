@@ -25,15 +25,13 @@ import org.jspecify.annotations.Nullable;
 /** Takes a producer's batch through its stages: checked, confirmed if it begins a transaction, staged, written, flushed if the topic asks, committed. */
 final class LeaderWriter {
     private final Replica replica;
-    private final Log log;
     private final ShardContext context;
     private final TransactionGate gate;
     private List<Write> staged = new ArrayList<>(0);
     private long endBeforeStaging;
 
-    LeaderWriter(Replica replica, Log log, ShardContext context) {
+    LeaderWriter(Replica replica, ShardContext context) {
         this.replica = replica;
-        this.log = log;
         this.context = context;
         this.gate = new TransactionGate(replica, context);
     }
@@ -56,7 +54,7 @@ final class LeaderWriter {
         List<Write> writes = staged;
         staged = new ArrayList<>();
         try {
-            log.writeStaged();
+            log().writeStaged();
         } catch (IOException e) {
             replica.onDiskFailure(e);
             writes.forEach(write -> write.refuse(Errors.KAFKA_STORAGE_ERROR.exception()));
@@ -77,6 +75,10 @@ final class LeaderWriter {
                 }
             }
         });
+    }
+
+    private Log log() {
+        return replica.log();
     }
 
     private final class Write implements TransactionGate.Write {
@@ -111,11 +113,11 @@ final class LeaderWriter {
             if (append.source() instanceof Append.Client client && !isForThisTopic(client.topicId())) {
                 throw Errors.UNKNOWN_TOPIC_ID.exception();
             }
-            TopicConfig config = log.config();
+            TopicConfig config = log().config();
             if (append.awaitCommit() && leadership.isBelowMinIsr(config.minInsyncReplicas())) {
                 throw new NotEnoughReplicasException(("Nothing was appended to %s: only brokers %s are in sync, and "
                                 + "min.insync.replicas is %d. Bring the other replicas back.")
-                        .formatted(log.partition(), leadership.isr(), config.minInsyncReplicas()));
+                        .formatted(log().partition(), leadership.isr(), config.minInsyncReplicas()));
             }
             long wallClockMs = context.loop().wallClockMs();
             ByteBuffer batch = checked == null ? checkIfCheap(config, wallClockMs) : checked;
@@ -135,14 +137,14 @@ final class LeaderWriter {
             if (Batches.isTransactional(batch) && !passesGate(batch)) {
                 return null;
             }
-            if (!log.hasRoomFor(batch, wallClockMs)) {
-                return () -> replica.watchDisk(log.makeRoomFor(batch, wallClockMs))
+            if (!log().hasRoomFor(batch, wallClockMs)) {
+                return () -> replica.watchDisk(log().makeRoomFor(batch, wallClockMs))
                         .andThen(waited -> refuseIfFailed(waited));
             }
             if (staged.isEmpty()) {
-                endBeforeStaging = log.endOffset();
+                endBeforeStaging = log().endOffset();
             }
-            appended = log.appendAsLeader(batch, append.source().origin(), leadership.leaderEpoch(), wallClockMs);
+            appended = log().appendAsLeader(batch, append.source().origin(), leadership.leaderEpoch(), wallClockMs);
             staged.add(this);
             if (append.source() instanceof Append.End end) {
                 gate.onMarker(end.marker());
@@ -151,7 +153,7 @@ final class LeaderWriter {
         }
 
         private boolean isForThisTopic(Uuid topicId) {
-            return topicId.equals(Uuid.ZERO_UUID) || topicId.equals(log.topicId());
+            return topicId.equals(Uuid.ZERO_UUID) || topicId.equals(log().topicId());
         }
 
         private boolean passesGate(ByteBuffer batch) {
@@ -201,7 +203,7 @@ final class LeaderWriter {
 
         void answer() {
             Appended where = Objects.requireNonNull(appended);
-            var answer = new Append.Result(where.baseOffset(), where.logAppendTimeMs(), log.startOffset());
+            var answer = new Append.Result(where.baseOffset(), where.logAppendTimeMs(), log().startOffset());
             if (append.awaitCommit()) {
                 replica.awaitCommitted(where.lastOffset() + 1, deadlineMs)
                         .map(answer)

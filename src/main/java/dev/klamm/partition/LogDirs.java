@@ -2,32 +2,58 @@ package dev.klamm.partition;
 
 import dev.klamm.log.DirectoryStatus;
 import dev.klamm.log.Disk;
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.MetadataCache;
 import io.vertx.core.Future;
 import java.util.List;
+import org.apache.kafka.common.TopicPartition;
 
 /** This broker's log directories, for those who administer them. Calls come from any loop, and complete on it. */
 public final class LogDirs {
+    private final Loop loop;
+    private final MetadataCache metadata;
     private final Partitions partitions;
     private final StorageVerticle.Storage storage;
+    private final LogMover mover;
 
-    public LogDirs(Partitions partitions, StorageVerticle.Storage storage) {
+    /** To be built on the loop, which then drives the moves, beginning with those that the last life left. */
+    public LogDirs(Loop loop, BrokerContext broker, Partitions partitions, StorageVerticle.Storage storage) {
+        this.loop = loop;
+        this.metadata = broker.metadata();
         this.partitions = partitions;
         this.storage = storage;
+        this.mover = new LogMover(
+                loop,
+                diskFor(loop),
+                storage.store().moves(),
+                partitions,
+                broker.config().live());
+        mover.wake();
     }
 
     public Future<List<DirectoryStatus>> describe() {
-        return disk().run(storage.store()::status);
+        return diskFor(partitions.callerLoop()).run(storage.store()::status);
+    }
+
+    /** Completes once the move has begun. A move to where the log lies calls off one to anywhere else. */
+    public Future<Void> move(TopicPartition partition, String directory) {
+        boolean exists = metadata.image().partition(partition.topic(), partition.partition()) != null;
+        return diskFor(partitions.callerLoop())
+                .perform(() -> storage.store().moves().begin(partition, directory, exists))
+                .onSuccess(begun -> loop.execute(mover::wake));
     }
 
     /** Puts the logs' start offsets on disk, so that no crash brings deleted records back. */
-    public Future<?> checkpoint() {
-        return disk().run(() -> {
-            storage.store().checkpoint();
-            return true;
-        });
+    public Future<Void> checkpoint() {
+        return diskFor(partitions.callerLoop()).perform(storage.store()::checkpoint);
     }
 
-    private Disk disk() {
-        return new StorageVerticle.Workers(storage.diskWorkers(), partitions.callerLoop());
+    /** Completes once no move touches a log any more. */
+    public Future<Void> stop() {
+        return partitions.callerLoop().ask(loop, mover::stop);
+    }
+
+    private Disk diskFor(Loop owner) {
+        return new StorageVerticle.Workers(storage.diskWorkers(), owner);
     }
 }

@@ -2,8 +2,10 @@ package dev.klamm.partition;
 
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.Log;
+import dev.klamm.log.LogMove;
 import io.vertx.core.Future;
 import java.util.Collection;
+import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
@@ -19,6 +21,12 @@ public interface Logs {
     Future<Void> adopt(Log log, Uuid topicId);
 
     Future<Void> delete(Log log);
+
+    /** Exclusive. Has the caller switch to the copy as soon as that is whole, and then deletes the original. */
+    Future<Void> finishMove(Log log, LogMove move, Consumer<Log> switchTo);
+
+    /** Whether a log that is not among those that exist may lie in a directory that could not be read. */
+    boolean mayHideLogs();
 
     /** Deletes the partition's files, if it has any that were too damaged to open. */
     Future<Void> deleteUnopened(TopicPartition partition);

@@ -25,13 +25,15 @@ import org.slf4j.LoggerFactory;
 final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
 
-    private final Log log;
     private final ShardContext context;
     private final Consumer<Replica> askForTicks;
     private final LeaderWriter writer;
     private final ReplicaReader reader;
     private final LogQueue queue;
     private final CommitWaiters commitWaiters = new CommitWaiters();
+
+    /** Replaced by its copy when it moves to another directory. */
+    private Log log;
 
     /** The controller's last word, or null while the replica is stopped. */
     private LeaderAndIsr.@Nullable Partition state;
@@ -48,8 +50,8 @@ final class Replica {
         this.log = log;
         this.context = context;
         this.askForTicks = askForTicks;
-        this.writer = new LeaderWriter(this, log, context);
-        this.reader = new ReplicaReader(this, log, context);
+        this.writer = new LeaderWriter(this, context);
+        this.reader = new ReplicaReader(this, context);
         this.queue = new LogQueue(context.loop(), writer::writeStaged);
     }
 
@@ -221,6 +223,16 @@ final class Replica {
                     stored.leaderEpoch());
             stop(stored.leaderEpoch());
         }
+    }
+
+    /** For one who holds the queue. The copy has all records, but not what was noted in memory since it was taken. */
+    void switchTo(Log copy) {
+        copy.reconfigure(log.config());
+        copy.setHighWatermark(log.highWatermark());
+        if (leadership != null) {
+            copy.beginEpoch(leadership.leaderEpoch());
+        }
+        log = copy;
     }
 
     void reconfigure(TopicConfig config) {

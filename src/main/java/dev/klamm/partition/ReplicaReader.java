@@ -21,16 +21,14 @@ import org.jspecify.annotations.Nullable;
 /** Serves one replica's fetches, and wakes those that wait. */
 final class ReplicaReader {
     private final Replica replica;
-    private final Log log;
     private final ShardContext context;
     private final Map<Read.Watcher, Read> watchingConsumers = new LinkedHashMap<>();
     private final Map<Read.Watcher, Read> watchingFollowers = new LinkedHashMap<>();
     /** Counts wake-ups, so that a read that waited for the disk can tell whether it missed one. */
     private int changes;
 
-    ReplicaReader(Replica replica, Log log, ShardContext context) {
+    ReplicaReader(Replica replica, ShardContext context) {
         this.replica = replica;
-        this.log = log;
         this.context = context;
     }
 
@@ -73,7 +71,7 @@ final class ReplicaReader {
 
     private void serve(Read read) {
         Read.Reader reader = read.reader();
-        if (!read.topicId().equals(Uuid.ZERO_UUID) && !read.topicId().equals(log.topicId())) {
+        if (!read.topicId().equals(Uuid.ZERO_UUID) && !read.topicId().equals(log().topicId())) {
             throw Errors.INCONSISTENT_TOPIC_ID.exception();
         }
         replica.checkEpoch(read.leaderEpoch());
@@ -87,7 +85,7 @@ final class ReplicaReader {
             read.watcher().onResult(read, noRecords(diverging, -1, true));
             return;
         }
-        if (read.offset() < log.startOffset() || read.offset() > log.endOffset()) {
+        if (read.offset() < log().startOffset() || read.offset() > log().endOffset()) {
             // A consumer resets its position on this error, and only the leader's word should make it do so.
             throw (leadership == null ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.OFFSET_OUT_OF_RANGE).exception();
         }
@@ -107,9 +105,9 @@ final class ReplicaReader {
 
     private void serveFollower(Read read, boolean inSync) {
         ReplicationThrottles.Side throttles = context.throttles().leader();
-        if (inSync || read.offset() >= log.highWatermark() || !throttles.covers(log.partition())) {
+        if (inSync || read.offset() >= log().highWatermark() || !throttles.covers(log().partition())) {
             // A session would never repeat an idle partition, and a refused follower needs another chance to join.
-            readUpTo(log.endOffset(), read, !inSync);
+            readUpTo(log().endOffset(), read, !inSync);
             return;
         }
         Throttle throttle = throttles.throttle();
@@ -118,7 +116,7 @@ final class ReplicaReader {
         } else {
             deliver(
                     read,
-                    log.read(read.offset(), log.endOffset(), throttle.limit(read.maxBytes())),
+                    log().read(read.offset(), log().endOffset(), throttle.limit(read.maxBytes())),
                     slice -> found(slice, List.of()).throttledBy(throttle));
         }
     }
@@ -126,9 +124,9 @@ final class ReplicaReader {
     /** The stable offset moves only with the high watermark or the start offset, each of which wakes consumers. */
     private long visibleEnd(Read.Reader reader) {
         if (reader.readCommitted()) {
-            return log.lastStableOffset();
+            return log().lastStableOffset();
         }
-        return reader.replicaId() == Read.Reader.DEBUGGER ? log.endOffset() : log.highWatermark();
+        return reader.replicaId() == Read.Reader.DEBUGGER ? log().endOffset() : log().highWatermark();
     }
 
     private static FollowerProgress followerOf(Read read, Leadership leadership) {
@@ -144,10 +142,10 @@ final class ReplicaReader {
     }
 
     private @Nullable EpochEnd divergence(Read read) {
-        if (read.lastFetchedEpoch() < 0 || read.offset() < log.startOffset()) {
+        if (read.lastFetchedEpoch() < 0 || read.offset() < log().startOffset()) {
             return null;
         }
-        EpochEnd shared = log.endOf(read.lastFetchedEpoch());
+        EpochEnd shared = log().endOf(read.lastFetchedEpoch());
         if (shared.equals(EpochEnd.UNKNOWN)) {
             throw Errors.OFFSET_OUT_OF_RANGE.exception();
         }
@@ -182,9 +180,9 @@ final class ReplicaReader {
             return;
         }
         if (read.reader().readCommitted()) {
-            deliver(read, log.readCommitted(read.offset(), limitOffset, read.maxBytes()), this::foundCommitted);
+            deliver(read, log().readCommitted(read.offset(), limitOffset, read.maxBytes()), this::foundCommitted);
         } else {
-            deliver(read, log.read(read.offset(), limitOffset, read.maxBytes()), slice -> found(slice, List.of()));
+            deliver(read, log().read(read.offset(), limitOffset, read.maxBytes()), slice -> found(slice, List.of()));
         }
     }
 
@@ -224,9 +222,9 @@ final class ReplicaReader {
     private Read.Result found(LogSlice slice, List<AbortedTransaction> aborted) {
         return new Read.Result(
                 Errors.NONE,
-                log.highWatermark(),
-                log.lastStableOffset(),
-                log.startOffset(),
+                log().highWatermark(),
+                log().lastStableOffset(),
+                log().startOffset(),
                 slice,
                 aborted,
                 null,
@@ -238,14 +236,18 @@ final class ReplicaReader {
     private Read.Result noRecords(@Nullable EpochEnd diverging, int preferredReplica, boolean askAgain) {
         return new Read.Result(
                 Errors.NONE,
-                log.highWatermark(),
-                log.lastStableOffset(),
-                log.startOffset(),
+                log().highWatermark(),
+                log().lastStableOffset(),
+                log().startOffset(),
                 null,
                 List.of(),
                 diverging,
                 preferredReplica,
                 askAgain,
                 null);
+    }
+
+    private Log log() {
+        return replica.log();
     }
 }

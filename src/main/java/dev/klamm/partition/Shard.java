@@ -3,6 +3,7 @@ package dev.klamm.partition;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.Disk;
 import dev.klamm.log.Log;
+import dev.klamm.log.LogMove;
 import dev.klamm.loop.Loop;
 import dev.klamm.protocol.LeaderAndIsr;
 import dev.klamm.protocol.StopReplica;
@@ -79,6 +80,14 @@ public final class Shard {
         return RecordDeletion.run(require(partition), context, offset, timeoutMs);
     }
 
+    Future<Void> finishMove(LogMove move) {
+        Replica replica = require(move.partition());
+        return replica.queue()
+                .exclusively(() -> context.logs()
+                        .finishMove(replica.log(), move, replica::switchTo)
+                        .onFailure(cause -> onDirectoryOffline()));
+    }
+
     Errors errorForAbsent(TopicPartition partition) {
         boolean exists = context.metadata().image().partition(partition.topic(), partition.partition()) != null;
         return exists ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.UNKNOWN_TOPIC_OR_PARTITION;
@@ -88,6 +97,10 @@ public final class Shard {
     Future<Errors> assume(TopicPartition partition, Uuid topicId, TopicConfig config, LeaderAndIsr.Partition state) {
         if (!state.replicas().contains(context.self().id())) {
             return Future.succeededFuture(Errors.UNKNOWN_TOPIC_OR_PARTITION);
+        }
+        if (!state.isNew() && !replicas.containsKey(partition) && context.logs().mayHideLogs()) {
+            LOG.warn("{} stays offline on this broker: its log may lie in a directory that is offline.", partition);
+            return Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR);
         }
         return open(partition, topicId, config)
                 .compose(replica -> {

@@ -3,6 +3,7 @@ package dev.klamm.partition;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.Disk;
 import dev.klamm.log.Log;
+import dev.klamm.log.LogMove;
 import dev.klamm.log.LogStore;
 import dev.klamm.log.StoredLog;
 import io.vertx.core.Future;
@@ -10,6 +11,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -21,6 +23,9 @@ final class StoredLogs implements Logs {
     private final TopicConfig defaults;
     private final Predicate<TopicPartition> share;
     private final Map<TopicPartition, StoredLog> attached = new HashMap<>();
+
+    /** The originals of moved logs, until they are deleted. One that cannot be would count again at the next start. */
+    private final Map<TopicPartition, StoredLog> leaving = new HashMap<>();
 
     StoredLogs(LogStore store, Disk disk, TopicConfig defaults, Predicate<TopicPartition> share) {
         this.store = store;
@@ -45,14 +50,14 @@ final class StoredLogs implements Logs {
     @Override
     public Future<Void> adopt(Log log, Uuid topicId) {
         StoredLog stored = storedOf(log);
-        return onDisk(() -> store.adopt(stored, topicId));
+        return disk.perform(() -> store.adopt(stored, topicId));
     }
 
     @Override
     public Future<Void> delete(Log log) {
         StoredLog stored = storedOf(log);
         return stored.detach()
-                .transform(detached -> onDisk(() -> store.delete(stored)))
+                .transform(detached -> disk.perform(() -> store.delete(stored)))
                 .andThen(deleted -> {
                     if (deleted.succeeded()) {
                         attached.remove(log.partition());
@@ -61,19 +66,37 @@ final class StoredLogs implements Logs {
     }
 
     @Override
+    public Future<Void> finishMove(Log log, LogMove move, Consumer<Log> switchTo) {
+        return log.flush().compose(flushed -> disk.run(move::arrive)).compose(arrived -> {
+            StoredLog original = move.source();
+            leaving.put(log.partition(), original);
+            switchTo.accept(attach(arrived, log.config()));
+            return original.detach()
+                    .compose(detached -> disk.perform(move::retireSource))
+                    .onSuccess(retired -> leaving.remove(log.partition()));
+        });
+    }
+
+    @Override
+    public boolean mayHideLogs() {
+        return store.mayHideLogs();
+    }
+
+    @Override
     public Future<Void> deleteUnopened(TopicPartition partition) {
-        return onDisk(() -> store.deleteDamaged(partition));
+        return disk.perform(() -> store.deleteDamaged(partition));
     }
 
     @Override
     public boolean isOffline(Log log) {
-        return store.isOffline(storedOf(log));
+        StoredLog original = leaving.get(log.partition());
+        return store.isOffline(storedOf(log)) || (original != null && store.isOffline(original));
     }
 
     @Override
     public void onFailure(Log log, Throwable cause) {
         StoredLog stored = storedOf(log);
-        onDisk(() -> store.onFailure(stored, cause));
+        disk.perform(() -> store.onFailure(stored, cause));
     }
 
     /** Completes once no log has work under way. */
@@ -89,13 +112,5 @@ final class StoredLogs implements Logs {
 
     private StoredLog storedOf(Log log) {
         return Objects.requireNonNull(attached.get(log.partition()));
-    }
-
-    private Future<Void> onDisk(Runnable work) {
-        return disk.run(() -> {
-                    work.run();
-                    return true;
-                })
-                .mapEmpty();
     }
 }

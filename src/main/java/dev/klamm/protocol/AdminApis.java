@@ -4,6 +4,8 @@ import static dev.klamm.protocol.Apis.generated;
 
 import org.apache.kafka.common.message.AlterConfigsRequestData;
 import org.apache.kafka.common.message.AlterConfigsResponseData;
+import org.apache.kafka.common.message.AlterReplicaLogDirsRequestData;
+import org.apache.kafka.common.message.AlterReplicaLogDirsResponseData;
 import org.apache.kafka.common.message.CreatePartitionsRequestData;
 import org.apache.kafka.common.message.CreatePartitionsResponseData;
 import org.apache.kafka.common.message.DeleteRecordsRequestData;
@@ -21,6 +23,8 @@ public final class AdminApis {
             generated(21, "DeleteRecords", 0, 2, 2);
     public static final Api<AlterConfigsRequestData, AlterConfigsResponseData> ALTER_CONFIGS =
             generated(33, "AlterConfigs", 0, 2, 2);
+    public static final Api<AlterReplicaLogDirsRequestData, AlterReplicaLogDirsResponseData> ALTER_REPLICA_LOG_DIRS =
+            generated(34, "AlterReplicaLogDirs", 1, 2, 2);
     public static final Api<DescribeLogDirsRequestData, DescribeLogDirsResponseData> DESCRIBE_LOG_DIRS =
             generated(35, "DescribeLogDirs", 1, 5, 2);
     public static final Api<CreatePartitionsRequestData, CreatePartitionsResponseData> CREATE_PARTITIONS =

@@ -3,6 +3,7 @@ package dev.klamm.simulation;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.Disk;
 import dev.klamm.log.Log;
+import dev.klamm.log.LogMove;
 import dev.klamm.partition.Logs;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -11,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.KafkaStorageException;
@@ -90,6 +92,16 @@ final class FakeDisk implements Logs, Disk {
         return failed
                 ? Future.failedFuture(new KafkaStorageException("The simulated disk has failed"))
                 : run(() -> logs.computeIfAbsent(partition, absent -> new FakeLog(this, partition, topicId, config)));
+    }
+
+    @Override
+    public Future<Void> finishMove(Log log, LogMove move, Consumer<Log> switchTo) {
+        throw new UnsupportedOperationException("A simulated broker has one directory");
+    }
+
+    @Override
+    public boolean mayHideLogs() {
+        return false;
     }
 
     @Override

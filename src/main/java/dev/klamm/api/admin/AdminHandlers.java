@@ -22,6 +22,9 @@ public final class AdminHandlers {
     }
 
     public static List<RequestHandler<?, ?>> ofDisks(Partitions partitions, LogDirs logDirs) {
-        return List.of(new DeleteRecordsHandler(partitions, logDirs), new DescribeLogDirsHandler(logDirs));
+        return List.of(
+                new DeleteRecordsHandler(partitions, logDirs),
+                new DescribeLogDirsHandler(logDirs),
+                new AlterReplicaLogDirsHandler(logDirs));
     }
 }

@@ -1,0 +1,150 @@
+package dev.klamm.log;
+
+import dev.klamm.config.StartupException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The directories of {@code log.dirs} while a broker starts, and their locks afterwards. One that cannot be used is left
+ * out for this life, as long as another remains. All of it blocks, and a fault is a {@link StartupException}.
+ */
+final class Claims {
+    private static final Logger LOG = LoggerFactory.getLogger(Claims.class);
+
+    /** Work on one directory. */
+    interface Step {
+        void run(DirectoryClaim claim) throws IOException;
+    }
+
+    private final List<Path> configured;
+    private final List<DirectoryClaim> usable = new CopyOnWriteArrayList<>();
+
+    private Claims(List<Path> configured) {
+        this.configured = configured;
+    }
+
+    static Claims take(List<Path> paths) {
+        Claims claims = new Claims(paths);
+        try {
+            paths.forEach(claims::tryToTake);
+            claims.agreed("broker.id", MetaProperties::brokerId);
+            claims.agreed("cluster.id", MetaProperties::clusterId);
+            claims.requireOneFolderEach();
+            return claims;
+        } catch (RuntimeException e) {
+            claims.release();
+            throw e;
+        }
+    }
+
+    List<DirectoryClaim> usable() {
+        return usable;
+    }
+
+    /** If not, nobody knows which partitions lie in those that are missing. */
+    boolean areComplete() {
+        return usable.size() == configured.size();
+    }
+
+    /** Leaves out each directory for which the step fails. */
+    void forEach(Step step) {
+        for (DirectoryClaim claim : List.copyOf(usable)) {
+            try {
+                step.run(claim);
+            } catch (IOException e) {
+                if (usable.size() == 1) {
+                    throw DirectoryClaim.unusable(claim.path(), e);
+                }
+                usable.remove(claim);
+                release(claim);
+                reportOffline(claim.path(), e);
+            }
+        }
+    }
+
+    synchronized <T> Optional<T> agreed(String key, Function<MetaProperties, @Nullable T> field) {
+        T found = null;
+        Path foundIn = null;
+        for (DirectoryClaim claim : usable) {
+            T value = field.apply(claim.meta());
+            if (value != null && found != null && !value.equals(found)) {
+                throw new StartupException(
+                        "The log directory " + foundIn + " has the " + key + " " + found + ", but " + claim.path()
+                                + " has " + value + ".",
+                        "List in log.dirs only the directories of one broker.");
+            }
+            if (value != null) {
+                found = value;
+                foundIn = claim.path();
+            }
+        }
+        return Optional.ofNullable(found);
+    }
+
+    void release() {
+        usable.forEach(Claims::release);
+    }
+
+    private void tryToTake(Path path) {
+        try {
+            usable.add(DirectoryClaim.take(path));
+        } catch (StartupException refusal) {
+            boolean noneLeft = usable.isEmpty() && path.equals(configured.get(configured.size() - 1));
+            if (noneLeft || !(refusal.getCause() instanceof IOException failure)) {
+                throw refusal;
+            }
+            reportOffline(path, failure);
+        }
+    }
+
+    /** A crash during a {@link LogMove} may leave two folders of one partition, and then the original counts. */
+    private void requireOneFolderEach() {
+        Map<TopicPartition, DirectoryClaim> holders = new HashMap<>();
+        for (DirectoryClaim claim : usable) {
+            for (TopicPartition partition : List.copyOf(claim.partitions())) {
+                DirectoryClaim other = holders.put(partition, claim);
+                if (other != null) {
+                    holders.put(partition, keepOriginal(partition, claim, other));
+                }
+            }
+        }
+    }
+
+    private static DirectoryClaim keepOriginal(TopicPartition partition, DirectoryClaim one, DirectoryClaim other) {
+        boolean oneIsCopy = PartitionFolder.isArriving(PartitionFolder.of(one.path(), partition));
+        if (oneIsCopy == PartitionFolder.isArriving(PartitionFolder.of(other.path(), partition))) {
+            throw new StartupException(
+                    "The partition " + partition + " lies both in " + other.path() + " and in " + one.path() + ".",
+                    "Move the older of the two folders out of the log directories.");
+        }
+        DirectoryClaim copy = oneIsCopy ? one : other;
+        try {
+            copy.takeBack(partition);
+        } catch (IOException e) {
+            throw DirectoryClaim.unusable(copy.path(), e);
+        }
+        return oneIsCopy ? other : one;
+    }
+
+    private static void reportOffline(Path path, IOException cause) {
+        LOG.error("The log directory {} is offline after {}. Mend the disk and restart.", path, cause.toString());
+    }
+
+    private static void release(DirectoryClaim claim) {
+        try {
+            claim.release();
+        } catch (IOException e) {
+            LOG.warn("Could not unlock {}: {}", claim.path(), e.toString());
+        }
+    }
+}

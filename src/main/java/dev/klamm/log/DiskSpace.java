@@ -1,0 +1,113 @@
+package dev.klamm.log;
+
+import dev.klamm.config.LiveConfig;
+import dev.klamm.config.Settings;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a reserve free on the disk of one log directory, so that a write is refused before it can fail halfway. Indexes,
+ * checkpoints and deletions live on the reserve. Any thread may use this.
+ *
+ * <p>Between two measurements, what is written counts several times over, since other directories and programs may share
+ * the disk. So the nearer the reserve comes, the more often a writer has to measure again.
+ */
+final class DiskSpace {
+    private static final Logger LOG = LoggerFactory.getLogger(DiskSpace.class);
+    private static final long MAX_DEFAULT_RESERVE_BYTES = 256L << 20;
+    private static final int DEFAULT_RESERVE_PARTS = 20;
+    private static final int CAUTION = 4;
+
+    /** With less than this, a write that fails has most likely failed for want of space. */
+    private static final long NEXT_TO_NOTHING_BYTES = 1 << 20;
+
+    private final Path directory;
+    private final LiveConfig config;
+    private final AtomicLong writtenBytes = new AtomicLong();
+    private volatile long totalBytes;
+    private volatile long usableBytes;
+    private volatile long reserveBytes;
+    private boolean refusing;
+
+    DiskSpace(Path directory, LiveConfig config) {
+        this.directory = directory;
+        this.config = config;
+        measure();
+    }
+
+    /** -1 if the file system does not say. */
+    long totalBytes() {
+        return totalBytes > 0 ? totalBytes : -1;
+    }
+
+    long usableBytes() {
+        return totalBytes > 0 ? usableBytes : -1;
+    }
+
+    /** Whether records of this size surely fit. It does not block. */
+    boolean admits(long bytes) {
+        return leaves(reserveBytes, bytes);
+    }
+
+    /** Readers stall unless offsets and the ends of transactions can be written, so those may take half of the reserve. */
+    boolean admitsVital(long bytes) {
+        return leaves(reserveBytes / 2, bytes);
+    }
+
+    /** As of the last measurement. */
+    boolean isLow() {
+        return totalBytes > 0 && usableBytes - reserveBytes < NEXT_TO_NOTHING_BYTES;
+    }
+
+    void onWritten(long bytes) {
+        writtenBytes.addAndGet(bytes);
+    }
+
+    /** Blocks if it has to measure. The refusal is one that clients retry, and leaves the directory online. */
+    void require(long bytes, boolean vital) {
+        if (!(vital ? admitsVital(bytes) : admits(bytes))) {
+            measureOrRefuse(bytes, vital);
+        }
+    }
+
+    /** Blocks. */
+    synchronized boolean isExhausted() {
+        measure();
+        return totalBytes > 0 && usableBytes < NEXT_TO_NOTHING_BYTES;
+    }
+
+    /** Blocks. */
+    synchronized void measure() {
+        long counted = writtenBytes.get();
+        totalBytes = directory.toFile().getTotalSpace();
+        usableBytes = directory.toFile().getUsableSpace();
+        writtenBytes.addAndGet(-counted);
+        reserveBytes = config.current()
+                .find(Settings.LOG_DIR_MIN_FREE_BYTES)
+                .orElse(Math.min(totalBytes / DEFAULT_RESERVE_PARTS, MAX_DEFAULT_RESERVE_BYTES));
+        if (refusing && usableBytes - reserveBytes > Math.max(reserveBytes / 10, NEXT_TO_NOTHING_BYTES)) {
+            refusing = false;
+            LOG.info("The disk of {} has room again: {} bytes are free.", directory, usableBytes);
+        }
+    }
+
+    private synchronized void measureOrRefuse(long bytes, boolean vital) {
+        measure();
+        if (totalBytes > 0 && usableBytes - bytes < (vital ? reserveBytes / 2 : reserveBytes)) {
+            String report = "The disk of " + directory + " is nearly full: " + usableBytes + " bytes are free, and "
+                    + reserveBytes + " are held in reserve. Delete records or free space, and writes go on.";
+            if (!refusing) {
+                refusing = true;
+                LOG.error("Writes are refused. {}", report);
+            }
+            throw new KafkaStorageException(report);
+        }
+    }
+
+    private boolean leaves(long freeBytes, long bytes) {
+        return usableBytes - CAUTION * writtenBytes.get() - bytes >= freeBytes || totalBytes == 0;
+    }
+}

@@ -1,0 +1,142 @@
+package dev.klamm.log;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import org.apache.kafka.common.errors.LogDirNotFoundException;
+import org.apache.kafka.common.errors.ReplicaNotAvailableException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The moves between this broker's directories, in the order in which they were asked for. Any thread may use it. */
+public final class LogMoves {
+    private static final Logger LOG = LoggerFactory.getLogger(LogMoves.class);
+
+    private final Supplier<List<LogDirectory>> directories;
+    private final List<Path> configured;
+    private final Placement placement;
+    private final Queue<LogMove> moves = new ConcurrentLinkedQueue<>();
+
+    LogMoves(Supplier<List<LogDirectory>> directories, List<Path> configured, Placement placement) {
+        this.directories = directories;
+        this.configured = configured;
+        this.placement = placement;
+    }
+
+    /** The move to work on. It does not block. */
+    public Optional<LogMove> next() {
+        moves.removeIf(LogMove::isOver);
+        return Optional.ofNullable(moves.peek());
+    }
+
+    /**
+     * Has the partition's log lie in this directory, which calls off a move to any other. It blocks, and refuses with
+     * Kafka's errors. A replica that is not here yet is refused too, but will be made there if its partition exists.
+     */
+    public synchronized void begin(TopicPartition partition, String path, boolean partitionExists) {
+        LogDirectory target = named(path);
+        for (LogMove move : moves) {
+            if (move.partition().equals(partition) && move.isCopyingTo(target) && isCurrent(move.source())) {
+                return;
+            }
+            if (move.partition().equals(partition) && !move.cancel()) {
+                throw new ReplicaNotAvailableException(
+                        "An earlier move of " + partition + " is just ending. Try again.");
+            }
+        }
+        StoredLog source = find(partition).orElseThrow(() -> absent(partition, target, partitionExists));
+        if (!source.files().directory.isOnline()) {
+            throw offline(source.directory());
+        }
+        if (!target.holds(source)) {
+            requireRoom(source, target);
+            Path future = target.path().resolve(PartitionFolder.futureName(partition));
+            target.serving(() -> Files.createDirectory(future));
+            moves.add(new LogMove(source, target, future));
+        }
+    }
+
+    /** Takes up a move that a stop or a crash cut short, here or in Kafka. */
+    synchronized void resume(LogDirectory target, Path future) {
+        TopicPartition partition =
+                PartitionFolder.partitionOfFuture(future.getFileName().toString());
+        StoredLog source = partition == null ? null : find(partition).orElse(null);
+        if (source == null) {
+            LOG.warn("{} is part of a log that is not here. Delete it unless you need its records.", future);
+        } else if (target.holds(source)
+                || moves.stream().anyMatch(move -> move.source().equals(source))) {
+            target.removeLater(future);
+        } else {
+            moves.add(new LogMove(source, target, future));
+        }
+    }
+
+    List<DirectoryStatus.Folder> futuresIn(LogDirectory directory) {
+        return moves.stream()
+                .filter(move -> move.isCopyingTo(directory))
+                .map(LogMove::status)
+                .toList();
+    }
+
+    private LogDirectory named(String path) {
+        Path wanted = configured.stream()
+                .filter(known -> known.toFile().equals(new File(path)))
+                .findAny()
+                .orElseThrow(() -> new LogDirNotFoundException("The directory must be one of " + configured + "."));
+        return directories.get().stream()
+                .filter(directory -> directory.path().equals(wanted) && directory.isOnline())
+                .findAny()
+                .orElseThrow(() -> offline(wanted));
+    }
+
+    private Optional<StoredLog> find(TopicPartition partition) {
+        return directories.get().stream()
+                .flatMap(directory -> directory.find(partition).stream())
+                .findAny();
+    }
+
+    private static boolean isCurrent(StoredLog log) {
+        return log.files().directory.holds(log);
+    }
+
+    /** A copy that filled the disk would stop the writes of all logs there. */
+    private void requireRoom(StoredLog source, LogDirectory target) {
+        long bytes = source.files().sizeBytes()
+                + moves.stream()
+                        .filter(move -> move.isCopyingTo(target))
+                        .mapToLong(LogMove::remainingBytes)
+                        .sum();
+        if (!target.space().admits(bytes)) {
+            target.space().measure();
+            if (!target.space().admits(bytes)) {
+                LOG.warn(
+                        "{} is not moved: {} has no room for {} more bytes.", source.partition(), target.path(), bytes);
+                throw new KafkaStorageException(target.path() + " has no room for " + source.partition() + ".");
+            }
+        }
+    }
+
+    private ApiException absent(TopicPartition partition, LogDirectory target, boolean partitionExists) {
+        if (directories.get().stream().anyMatch(directory -> directory.holds(partition))) {
+            return new KafkaStorageException(partition + " is damaged on this broker.");
+        }
+        if (!partitionExists) {
+            return new UnknownTopicOrPartitionException("There is no partition " + partition + ".");
+        }
+        placement.prefer(partition, target);
+        return new ReplicaNotAvailableException("This broker has no replica of " + partition + " yet.");
+    }
+
+    private static KafkaStorageException offline(Path directory) {
+        return new KafkaStorageException("The log directory " + directory + " is offline.");
+    }
+}
