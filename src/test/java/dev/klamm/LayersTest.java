@@ -25,7 +25,7 @@ class LayersTest {
             List.of("broker"),
             List.of("api", "dashboard"),
             List.of("admin"),
-            List.of("controller", "group", "replication"),
+            List.of("controller", "group", "transaction", "replication"),
             List.of("coordinator"),
             List.of("partition", "network"),
             List.of("peer"),

@@ -83,9 +83,6 @@ public final class TopicAdmin {
             if (running != null) {
                 return running;
             }
-            if (name.equals(TopicInfo.TRANSACTION_STATE)) {
-                throw TopicStore.unknown(name);
-            }
             if (autoCreations.size() >= MAX_AUTO_CREATIONS) {
                 throw new ThrottlingQuotaExceededException("Too many topics are being created. Try again.");
             }

@@ -59,19 +59,37 @@ final class TopicPlanner {
 
     /** How the broker asks for a topic that a client merely used. */
     TopicRequest automatic(String name) {
-        if (!name.equals(TopicInfo.CONSUMER_OFFSETS)) {
-            return new TopicRequest(name, UNSET, UNSET, List.of(), Map.of());
-        }
-        // The controller adds replicas as brokers join, so that groups work from the first broker on.
-        int factor = Math.min(
-                config.get(Settings.OFFSETS_TOPIC_REPLICATION_FACTOR),
-                image.brokers().size());
-        Map<String, String> configs = Map.of(
-                TopicSettings.CLEANUP_POLICY.key(), "compact",
-                TopicSettings.COMPRESSION_TYPE.key(), "producer",
-                TopicSettings.SEGMENT_BYTES.key(),
-                        config.get(Settings.OFFSETS_TOPIC_SEGMENT_BYTES).toString());
-        return new TopicRequest(name, config.get(Settings.OFFSETS_TOPIC_NUM_PARTITIONS), factor, List.of(), configs);
+        return switch (name) {
+            case TopicInfo.CONSUMER_OFFSETS ->
+                internal(
+                        name,
+                        config.get(Settings.OFFSETS_TOPIC_NUM_PARTITIONS),
+                        config.get(Settings.OFFSETS_TOPIC_REPLICATION_FACTOR),
+                        config.get(Settings.OFFSETS_TOPIC_SEGMENT_BYTES),
+                        Map.of(TopicSettings.COMPRESSION_TYPE.key(), "producer"));
+            case TopicInfo.TRANSACTION_STATE ->
+                internal(
+                        name,
+                        config.get(Settings.TRANSACTION_STATE_LOG_NUM_PARTITIONS),
+                        config.get(Settings.TRANSACTION_STATE_LOG_REPLICATION_FACTOR),
+                        config.get(Settings.TRANSACTION_STATE_LOG_SEGMENT_BYTES),
+                        Map.of(
+                                TopicSettings.COMPRESSION_TYPE.key(), "uncompressed",
+                                TopicSettings.UNCLEAN_LEADER_ELECTION_ENABLE.key(), "false",
+                                TopicSettings.MIN_INSYNC_REPLICAS.key(),
+                                        config.get(Settings.TRANSACTION_STATE_LOG_MIN_ISR)
+                                                .toString()));
+            default -> new TopicRequest(name, UNSET, UNSET, List.of(), Map.of());
+        };
+    }
+
+    /** The controller adds replicas as brokers join, so that coordinators work from the first broker on. */
+    private TopicRequest internal(String name, int partitions, int factor, int segmentBytes, Map<String, String> own) {
+        Map<String, String> configs = new HashMap<>(own);
+        configs.put(TopicSettings.CLEANUP_POLICY.key(), "compact");
+        configs.put(TopicSettings.SEGMENT_BYTES.key(), Integer.toString(segmentBytes));
+        return new TopicRequest(
+                name, partitions, Math.min(factor, image.brokers().size()), List.of(), configs);
     }
 
     /** Later plans take this one into account. */

@@ -127,6 +127,10 @@ final class DataPlane {
         return orders;
     }
 
+    Partitions partitions() {
+        return partitions;
+    }
+
     InternalLogs internalLogs() {
         return new CoordinatorLogs(partitions, broker.roles());
     }

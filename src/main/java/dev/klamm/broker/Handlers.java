@@ -7,6 +7,7 @@ import dev.klamm.api.admin.DeleteTopicsHandler;
 import dev.klamm.api.cluster.ClusterHandlers;
 import dev.klamm.api.controller.ControllerHandlers;
 import dev.klamm.api.group.GroupHandlers;
+import dev.klamm.api.transaction.TransactionHandlers;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.network.RequestHandler;
 import java.util.ArrayList;
@@ -22,17 +23,15 @@ final class Handlers {
         List<RequestHandler<?, ?>> handlers = new ArrayList<>(parts.data().handlers());
         handlers.addAll(ControllerHandlers.all(parts.controller()));
         handlers.addAll(GroupHandlers.all(config, base.metadata(), parts.groups(), admin::autoCreate));
+        handlers.addAll(TransactionHandlers.all(
+                parts.transactions().coordinator(),
+                parts.transactions().markers(),
+                base.metadata(),
+                admin::autoCreate));
         handlers.add(new CreateTopicsHandler(config, admin));
         handlers.add(new DeleteTopicsHandler(admin));
         handlers.addAll(AdminHandlers.ofCluster(admin, parts.settings().admin(), base.metadata()));
         return ClusterHandlers.addTo(
-                handlers,
-                base.vertx(),
-                config,
-                base.identity(),
-                base.metadata(),
-                base.features(),
-                base.controller(),
-                admin::autoCreate);
+                handlers, config, base.identity(), base.metadata(), base.features(), admin::autoCreate);
     }
 }

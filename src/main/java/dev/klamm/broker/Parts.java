@@ -15,6 +15,7 @@ record Parts(
         LiveSettings settings,
         TopicAdmin admin,
         GroupCoordinator groups,
+        Transactions transactions,
         ControllerVerticle controller) {
     /** Blocks. Each part is started after those that it calls. */
     static Parts start(Foundation base, ClusterBus bus, Teardown teardown) {
@@ -35,23 +36,25 @@ record Parts(
         var cleaner = new Cleaner(base.logs(), config.live()::current, base.metrics());
         cleaner.start();
         teardown.add("the cleaner", cleaner::close);
+        var groups = new GroupCoordinator(config, base.metadata(), data.internalLogs());
+        deploy(base.vertx(), "the group coordinator", groups, teardown);
         var parts = new Parts(
                 data,
                 settings,
                 new TopicAdmin(base.context(), base.zooKeeper(base.context()), config, base.metadata()),
-                new GroupCoordinator(config, base.metadata(), data.internalLogs()),
+                groups,
+                Transactions.start(base, data, groups, teardown),
                 new ControllerVerticle(
                         base.identity().id(),
                         config,
                         base::zooKeeper,
                         base.peers(),
                         new ControllerNews(data, bus, base.metrics())));
-        deploy(base.vertx(), "the group coordinator", parts.groups(), teardown);
         deploy(base.vertx(), "the controller", parts.controller(), teardown);
         return parts;
     }
 
-    private static void deploy(Vertx vertx, String name, VerticleBase verticle, Teardown teardown) {
+    static void deploy(Vertx vertx, String name, VerticleBase verticle, Teardown teardown) {
         String id = Blocking.await(vertx.deployVerticle(verticle));
         teardown.addAsync(name, () -> vertx.undeploy(id));
     }

@@ -16,7 +16,13 @@ import java.util.TreeMap;
  * it has no effect, so a constant that nothing reads must be deleted.
  */
 public final class Settings
-        implements NodeSettings, NetworkSettings, LogSettings, RetentionSettings, ReplicationSettings, GroupSettings {
+        implements NodeSettings,
+                NetworkSettings,
+                LogSettings,
+                RetentionSettings,
+                ReplicationSettings,
+                GroupSettings,
+                TransactionSettings {
     private static final Map<String, Setting<?>> BY_KEY = new TreeMap<>();
 
     static {

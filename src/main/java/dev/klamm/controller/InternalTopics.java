@@ -20,6 +20,8 @@ final class InternalTopics {
     InternalTopics(Term term) {
         this.cluster = term.cluster();
         wantedFactors.put(TopicInfo.CONSUMER_OFFSETS, term.config().get(Settings.OFFSETS_TOPIC_REPLICATION_FACTOR));
+        wantedFactors.put(
+                TopicInfo.TRANSACTION_STATE, term.config().get(Settings.TRANSACTION_STATE_LOG_REPLICATION_FACTOR));
     }
 
     /** The targets of the partitions that can grow now, in a map that the caller may add to. */

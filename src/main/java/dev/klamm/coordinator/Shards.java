@@ -16,7 +16,6 @@ import io.vertx.core.Promise;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -187,13 +186,6 @@ public final class Shards<S extends Shard> {
         LedPartition<S> partition = led.remove(index);
         if (partition != null) {
             partition.unload();
-        }
-    }
-
-    private record ContextWorkers(Context context) implements Disk {
-        @Override
-        public <T> Future<T> run(Callable<T> task) {
-            return context.executeBlocking(task, false);
         }
     }
 }

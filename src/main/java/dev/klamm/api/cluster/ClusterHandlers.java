@@ -6,9 +6,7 @@ import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.network.RequestHandler;
-import dev.klamm.peer.ControllerClient;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -24,15 +22,11 @@ public final class ClusterHandlers {
      */
     public static List<RequestHandler<?, ?>> addTo(
             List<? extends RequestHandler<?, ?>> others,
-            Vertx vertx,
             BrokerConfig config,
             BrokerIdentity identity,
             MetadataCache metadata,
             Features features,
-            ControllerClient controller,
             Function<String, Future<Void>> autoCreate) {
-        var producerIds = new ProducerIds(vertx.getOrCreateContext(), controller, identity);
-        metadata.subscribe(image -> producerIds.stockUp());
         boolean createsOnDemand = config.get(Settings.AUTO_CREATE_TOPICS_ENABLE);
 
         var all = new ArrayList<RequestHandler<?, ?>>(others);
@@ -40,7 +34,6 @@ public final class ClusterHandlers {
         all.add(new DescribeClusterHandler(metadata, identity.clusterId()));
         all.add(new DescribeTopicPartitionsHandler(metadata, config.get(Settings.MAX_REQUEST_PARTITION_SIZE_LIMIT)));
         all.add(new UpdateMetadataHandler(metadata, identity));
-        all.add(new InitProducerIdHandler(producerIds));
         all.add(new ApiVersionsHandler(all, identity, features));
         return List.copyOf(all);
     }

@@ -19,10 +19,11 @@ import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData.Coordinator;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Names the broker that coordinates each group. The first request creates {@code __consumer_offsets}. */
+/** Names the broker that coordinates each group or transactional id. The first request creates their topic. */
 record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Void>> createTopic)
         implements RequestHandler<FindCoordinatorRequestData, FindCoordinatorResponseData> {
     private static final byte GROUP_KEY = 0;
+    private static final byte TRANSACTION_KEY = 1;
     private static final short FIRST_BATCHED_VERSION = 4;
     private static final long CREATION_WAIT_MS = 3000;
 
@@ -35,33 +36,34 @@ record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Vo
     public Future<FindCoordinatorResponseData> handle(FindCoordinatorRequestData request, RequestContext context) {
         boolean batched = context.version() >= FIRST_BATCHED_VERSION;
         List<String> keys = batched ? request.coordinatorKeys() : List.of(request.key());
-        if (request.keyType() != GROUP_KEY) {
-            String message = "This broker coordinates consumer groups only. It supports neither transactions nor share "
-                    + "groups, so leave transactional.id unset.";
+        if (request.keyType() != GROUP_KEY && request.keyType() != TRANSACTION_KEY) {
+            String message = "This broker coordinates consumer groups and transactions, but no share groups.";
             return Future.succeededFuture(respond(keys, batched, key -> refusal(key, Errors.INVALID_REQUEST, message)));
         }
         String listener = context.connection().listenerName();
-        return offsetsTopic()
-                .transform(attempt -> Future.succeededFuture(respond(keys, batched, key -> find(key, listener))));
+        String topic = request.keyType() == GROUP_KEY ? TopicInfo.CONSUMER_OFFSETS : TopicInfo.TRANSACTION_STATE;
+        return existing(topic)
+                .transform(
+                        attempt -> Future.succeededFuture(respond(keys, batched, key -> find(topic, key, listener))));
     }
 
     /** However this ends, the metadata has the last word: another broker may have created the topic first. */
-    private Future<Void> offsetsTopic() {
-        return metadata.image().topic(TopicInfo.CONSUMER_OFFSETS) != null
+    private Future<Void> existing(String topic) {
+        return metadata.image().topic(topic) != null
                 ? Future.succeededFuture()
-                : createTopic.apply(TopicInfo.CONSUMER_OFFSETS).timeout(CREATION_WAIT_MS, TimeUnit.MILLISECONDS);
+                : createTopic.apply(topic).timeout(CREATION_WAIT_MS, TimeUnit.MILLISECONDS);
     }
 
-    private Coordinator find(String groupId, String listener) {
+    private Coordinator find(String topic, String key, String listener) {
         ClusterImage image = metadata.image();
-        PartitionInfo partition = StateTopic.partitionOf(image, TopicInfo.CONSUMER_OFFSETS, groupId);
+        PartitionInfo partition = StateTopic.partitionOf(image, topic, key);
         int leader = partition == null ? PartitionInfo.NO_LEADER : partition.leader();
         Endpoint endpoint = image.endpoint(leader, listener);
         if (endpoint == null) {
-            return refusal(groupId, Errors.COORDINATOR_NOT_AVAILABLE, Errors.COORDINATOR_NOT_AVAILABLE.message());
+            return refusal(key, Errors.COORDINATOR_NOT_AVAILABLE, Errors.COORDINATOR_NOT_AVAILABLE.message());
         }
         return new Coordinator()
-                .setKey(groupId)
+                .setKey(key)
                 .setNodeId(leader)
                 .setHost(endpoint.host())
                 .setPort(endpoint.port());

@@ -232,14 +232,6 @@ class ClusterApisTest {
                 .doesNotHaveDuplicates();
     }
 
-    @Test
-    void aTransactionalProducerIsRefusedForGood() {
-        var answer = client.send(Apis.INIT_PRODUCER_ID, new InitProducerIdRequestData().setTransactionalId("tx"));
-
-        assertError(answer.errorCode(), Errors.UNSUPPORTED_VERSION);
-        assertThat(answer.producerId()).isEqualTo(-1);
-    }
-
     private static List<String> pages(int limit) {
         var pages = new ArrayList<String>();
         var request = partitionsOf("b", "a").setResponsePartitionLimit(limit);

@@ -90,11 +90,25 @@ class OneBrokerTest {
         @Test
         void everyVersionAppends() {
             for (int version = 3; version <= Apis.PRODUCE.latestVersion(); version++) {
-                var answer = answers(client.send(Apis.PRODUCE, version, produce(topic, 1, batch("v" + version))))
-                        .get(0);
+                var request = produce(topic, 1, batch("v" + version));
+                request.topicData()
+                        .iterator()
+                        .next()
+                        .setTopicId(cluster.broker(1).metadata().topic(topic).id());
+                var answer =
+                        answers(client.send(Apis.PRODUCE, version, request)).get(0);
                 assertThat(answer.errorCode()).isZero();
                 assertThat(answer.baseOffset()).isEqualTo(version - 3);
             }
+        }
+
+        @Test
+        void anUnknownTopicIdIsRefused() {
+            var request = produce(topic, 1, batch("a"));
+            request.topicData().iterator().next().setTopicId(Uuid.randomUuid());
+
+            assertThat(answers(client.send(Apis.PRODUCE, request)).get(0).errorCode())
+                    .isEqualTo(Errors.UNKNOWN_TOPIC_ID.code());
         }
 
         @ParameterizedTest
@@ -173,7 +187,9 @@ class OneBrokerTest {
             bytes.putInt(17, (int) Crc32C.compute(bytes, 21, bytes.limit() - 21));
 
             assertThat(answers(client.send(
-                            Apis.PRODUCE, produce(topic, -1, wrongCrc, wrongCount, batch("good"), batch("lost")))))
+                            Apis.PRODUCE,
+                            Wire.PRODUCE_BY_NAME,
+                            produce(topic, -1, wrongCrc, wrongCount, batch("good"), batch("lost")))))
                     .extracting(answer -> Errors.forCode(answer.errorCode()), PartitionProduceResponse::baseOffset)
                     .containsExactly(
                             tuple(Errors.CORRUPT_MESSAGE, -1L),
@@ -187,7 +203,7 @@ class OneBrokerTest {
 
         @Test
         void requestsThatCanNeverSucceedGetKafkasErrors() {
-            assertThat(answers(client.send(Apis.PRODUCE, produce(topic, 2, batch("a"))))
+            assertThat(answers(client.send(Apis.PRODUCE, Wire.PRODUCE_BY_NAME, produce(topic, 2, batch("a"))))
                             .get(0)
                             .errorCode())
                     .isEqualTo(Errors.INVALID_REQUIRED_ACKS.code());
@@ -265,7 +281,10 @@ class OneBrokerTest {
 
         @Test
         void onlyTheFirstBatchMayExceedTheLimit() {
-            client.send(Apis.PRODUCE, produce(topic, 1, batch("x".repeat(500)), batch("y".repeat(500))));
+            client.send(
+                    Apis.PRODUCE,
+                    Wire.PRODUCE_BY_NAME,
+                    produce(topic, 1, batch("x".repeat(500)), batch("y".repeat(500))));
 
             assertThat(partitions(client.send(
                             Apis.FETCH, FETCH_BY_NAME, fetch(topic, 0, 0).setMaxBytes(10))))
@@ -323,7 +342,7 @@ class OneBrokerTest {
 
         @Test
         void partitionsOfASessionTakeTurnsWhenResponsesAreFull() {
-            client.send(Apis.PRODUCE, produce(topic, 1, batch("0"), batch("1"), batch("2")));
+            client.send(Apis.PRODUCE, Wire.PRODUCE_BY_NAME, produce(topic, 1, batch("0"), batch("1"), batch("2")));
             FetchResponseData response =
                     send(fetch(topic, 0, 0, 0).setSessionEpoch(0).setMaxBytes(1));
 

@@ -65,7 +65,7 @@ class ThreeBrokersTest {
     void followerRefusesWritesAndNamesTheLeader() {
         createTopic("elsewhere", List.of(2, 1), Map.of());
         try (WireClient follower = Wire.connect(cluster, 1)) {
-            var response = follower.send(Apis.PRODUCE, produce("elsewhere", 1, batch("a")));
+            var response = follower.send(Apis.PRODUCE, Wire.PRODUCE_BY_NAME, produce("elsewhere", 1, batch("a")));
 
             assertThat(answers(response).get(0).errorCode()).isEqualTo(Errors.NOT_LEADER_OR_FOLLOWER.code());
             assertThat(answers(response).get(0).currentLeader().leaderId()).isEqualTo(2);

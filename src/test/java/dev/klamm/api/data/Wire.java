@@ -24,6 +24,8 @@ final class Wire {
     /** The last version of Fetch that names topics. */
     static final int FETCH_BY_NAME = 12;
 
+    static final int PRODUCE_BY_NAME = 12;
+
     private Wire() {}
 
     static WireClient connect(LocalCluster cluster, int brokerId) {
@@ -68,7 +70,8 @@ final class Wire {
     }
 
     static PartitionProduceResponse append(WireClient client, String topic, MemoryRecords batch) {
-        return answers(client.send(Apis.PRODUCE, produce(topic, -1, batch))).get(0);
+        return answers(client.send(Apis.PRODUCE, PRODUCE_BY_NAME, produce(topic, -1, batch)))
+                .get(0);
     }
 
     /** The offsets are those of partitions 0, 1 and so on. The fetch does not wait. */

@@ -1,4 +1,4 @@
-package dev.klamm.api.cluster;
+package dev.klamm.transaction;
 
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.peer.ControllerClient;

@@ -1,4 +1,4 @@
-package dev.klamm.api.cluster;
+package dev.klamm.transaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

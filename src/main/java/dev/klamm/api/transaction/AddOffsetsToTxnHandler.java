@@ -1,0 +1,55 @@
+package dev.klamm.api.transaction;
+
+import dev.klamm.coordinator.StateTopic;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.TransactionApis;
+import dev.klamm.transaction.Producer;
+import dev.klamm.transaction.TransactionCoordinator;
+import io.vertx.core.Future;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.AddOffsetsToTxnRequestData;
+import org.apache.kafka.common.message.AddOffsetsToTxnResponseData;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Adds a group's partition of {@code __consumer_offsets} to a transaction. */
+record AddOffsetsToTxnHandler(
+        TransactionCoordinator coordinator, MetadataCache metadata, Function<String, Future<Void>> createTopic)
+        implements RequestHandler<AddOffsetsToTxnRequestData, AddOffsetsToTxnResponseData> {
+    private static final int FIRST_VERSION_WITH_FENCED = 2;
+
+    @Override
+    public Api<AddOffsetsToTxnRequestData, AddOffsetsToTxnResponseData> api() {
+        return TransactionApis.ADD_OFFSETS_TO_TXN;
+    }
+
+    @Override
+    public Future<AddOffsetsToTxnResponseData> handle(AddOffsetsToTxnRequestData request, RequestContext context) {
+        short version = context.version();
+        // A producer looks for the group's coordinator only after this, so it may be the first to need the topic.
+        Future<Void> topic = metadata.image().topic(TopicInfo.CONSUMER_OFFSETS) == null
+                ? createTopic.apply(TopicInfo.CONSUMER_OFFSETS)
+                : Future.succeededFuture();
+        return topic.transform(attempt -> add(request))
+                .map(error -> new AddOffsetsToTxnResponseData()
+                        .setErrorCode(Fencing.code(error, version, FIRST_VERSION_WITH_FENCED)));
+    }
+
+    private Future<Errors> add(AddOffsetsToTxnRequestData request) {
+        PartitionInfo offsets = StateTopic.partitionOf(metadata.image(), TopicInfo.CONSUMER_OFFSETS, request.groupId());
+        if (offsets == null) {
+            return Future.succeededFuture(Errors.COORDINATOR_LOAD_IN_PROGRESS);
+        }
+        return coordinator.add(
+                request.transactionalId(),
+                new Producer(request.producerId(), request.producerEpoch()),
+                Set.of(new TopicPartition(TopicInfo.CONSUMER_OFFSETS, offsets.index())),
+                false);
+    }
+}

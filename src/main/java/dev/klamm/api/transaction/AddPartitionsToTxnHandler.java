@@ -1,0 +1,127 @@
+package dev.klamm.api.transaction;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.TransactionApis;
+import dev.klamm.transaction.Producer;
+import dev.klamm.transaction.Topics;
+import dev.klamm.transaction.TransactionCoordinator;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.AddPartitionsToTxnRequestData;
+import org.apache.kafka.common.message.AddPartitionsToTxnRequestData.AddPartitionsToTxnTransaction;
+import org.apache.kafka.common.message.AddPartitionsToTxnResponseData;
+import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnPartitionResult;
+import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnResult;
+import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnTopicResult;
+import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnTopicResultCollection;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Adds partitions to a producer's transaction. From version 4 on, brokers ask for many, and may only want to know. */
+record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCache metadata)
+        implements RequestHandler<AddPartitionsToTxnRequestData, AddPartitionsToTxnResponseData> {
+    private static final int FIRST_VERSION_WITH_FENCED = 2;
+    private static final int FIRST_VERSION_FOR_BROKERS = 4;
+    private static final int FIRST_VERSION_WITH_ABORTABLE = 5;
+
+    @Override
+    public Api<AddPartitionsToTxnRequestData, AddPartitionsToTxnResponseData> api() {
+        return TransactionApis.ADD_PARTITIONS_TO_TXN;
+    }
+
+    @Override
+    public Future<AddPartitionsToTxnResponseData> handle(
+            AddPartitionsToTxnRequestData request, RequestContext context) {
+        short version = context.version();
+        var response = new AddPartitionsToTxnResponseData();
+        if (version < FIRST_VERSION_FOR_BROKERS) {
+            var only = new AddPartitionsToTxnTransaction()
+                    .setTransactionalId(request.v3AndBelowTransactionalId())
+                    .setProducerId(request.v3AndBelowProducerId())
+                    .setProducerEpoch(request.v3AndBelowProducerEpoch())
+                    .setTopics(request.v3AndBelowTopics());
+            return serve(only, version).map(response::setResultsByTopicV3AndBelow);
+        }
+        List<Future<?>> outcomes = new ArrayList<>();
+        for (AddPartitionsToTxnTransaction transaction : request.transactions()) {
+            var result = new AddPartitionsToTxnResult().setTransactionalId(transaction.transactionalId());
+            response.resultsByTransaction().add(result);
+            outcomes.add(serve(transaction, version).map(result::setTopicResults));
+        }
+        return Future.all(outcomes).map(response);
+    }
+
+    private Future<AddPartitionsToTxnTopicResultCollection> serve(AddPartitionsToTxnTransaction wanted, short version) {
+        Set<TopicPartition> partitions = new LinkedHashSet<>();
+        wanted.topics()
+                .forEach(topic ->
+                        topic.partitions().forEach(index -> partitions.add(new TopicPartition(topic.name(), index))));
+        ClusterImage image = metadata.image();
+        if (partitions.stream()
+                .anyMatch(partition -> objection(partition, image, version).isPresent())) {
+            return Future.succeededFuture(results(
+                    partitions,
+                    version,
+                    partition -> objection(partition, image, version).orElse(Errors.OPERATION_NOT_ATTEMPTED)));
+        }
+        String id = wanted.transactionalId();
+        var claimant = new Producer(wanted.producerId(), wanted.producerEpoch());
+        if (!wanted.verifyOnly()) {
+            return coordinator
+                    .add(id, claimant, partitions, false)
+                    .map(error -> results(partitions, version, any -> error));
+        }
+        Map<TopicPartition, Future<Errors>> verdicts = new HashMap<>();
+        partitions.forEach(
+                partition -> verdicts.put(partition, coordinator.add(id, claimant, Set.of(partition), true)));
+        return Future.all(List.copyOf(verdicts.values()))
+                .map(all -> results(
+                        partitions,
+                        version,
+                        partition -> requireNonNull(verdicts.get(partition)).result()));
+    }
+
+    private static Optional<Errors> objection(TopicPartition partition, ClusterImage image, short version) {
+        if (version < FIRST_VERSION_FOR_BROKERS && TopicInfo.isInternal(partition.topic())) {
+            return Optional.of(Errors.TOPIC_AUTHORIZATION_FAILED);
+        }
+        return image.partition(partition.topic(), partition.partition()) == null
+                ? Optional.of(Errors.UNKNOWN_TOPIC_OR_PARTITION)
+                : Optional.empty();
+    }
+
+    private static AddPartitionsToTxnTopicResultCollection results(
+            Set<TopicPartition> partitions, short version, Function<TopicPartition, Errors> errors) {
+        var topics = new AddPartitionsToTxnTopicResultCollection();
+        Topics.of(partitions).forEach((name, indexes) -> {
+            var topic = new AddPartitionsToTxnTopicResult().setName(name);
+            topics.add(topic);
+            for (int index : indexes) {
+                topic.resultsByPartition()
+                        .add(new AddPartitionsToTxnPartitionResult()
+                                .setPartitionIndex(index)
+                                .setPartitionErrorCode(code(errors.apply(new TopicPartition(name, index)), version)));
+            }
+        });
+        return topics;
+    }
+
+    private static short code(Errors error, short version) {
+        boolean tooNew = error == Errors.TRANSACTION_ABORTABLE && version < FIRST_VERSION_WITH_ABORTABLE;
+        return Fencing.code(tooNew ? Errors.INVALID_TXN_STATE : error, version, FIRST_VERSION_WITH_FENCED);
+    }
+}

@@ -1,0 +1,65 @@
+package dev.klamm.api.transaction;
+
+import dev.klamm.log.ActiveProducer;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.partition.Partitions;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.TransactionApis;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.internals.Topic;
+import org.apache.kafka.common.message.DescribeProducersRequestData;
+import org.apache.kafka.common.message.DescribeProducersResponseData;
+import org.apache.kafka.common.message.DescribeProducersResponseData.PartitionResponse;
+import org.apache.kafka.common.message.DescribeProducersResponseData.ProducerState;
+import org.apache.kafka.common.message.DescribeProducersResponseData.TopicResponse;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Lists the producers that a replica remembers, and where their open transactions begin. */
+record DescribeProducersHandler(Partitions partitions)
+        implements RequestHandler<DescribeProducersRequestData, DescribeProducersResponseData> {
+    @Override
+    public Api<DescribeProducersRequestData, DescribeProducersResponseData> api() {
+        return TransactionApis.DESCRIBE_PRODUCERS;
+    }
+
+    @Override
+    public Future<DescribeProducersResponseData> handle(DescribeProducersRequestData request, RequestContext context) {
+        var response = new DescribeProducersResponseData();
+        List<Future<?>> lookups = new ArrayList<>();
+        for (DescribeProducersRequestData.TopicRequest topic : request.topics()) {
+            var topicAnswer = new TopicResponse().setName(topic.name());
+            response.topics().add(topicAnswer);
+            for (int index : topic.partitionIndexes()) {
+                var answer = new PartitionResponse().setPartitionIndex(index);
+                topicAnswer.partitions().add(answer);
+                lookups.add(producersOf(new TopicPartition(topic.name(), index))
+                        .map(found -> answer.setActiveProducers(found.stream()
+                                .map(DescribeProducersHandler::describe)
+                                .toList()))
+                        .otherwise(cause ->
+                                answer.setErrorCode(Errors.forException(cause).code())));
+            }
+        }
+        return Future.all(lookups).map(response);
+    }
+
+    private Future<List<ActiveProducer>> producersOf(TopicPartition partition) {
+        return Topic.isValid(partition.topic())
+                ? partitions.activeProducers(partition)
+                : Future.failedFuture(Errors.INVALID_TOPIC_EXCEPTION.exception());
+    }
+
+    private static ProducerState describe(ActiveProducer producer) {
+        return new ProducerState()
+                .setProducerId(producer.id())
+                .setProducerEpoch(producer.epoch())
+                .setLastSequence(producer.lastSequence())
+                .setLastTimestamp(producer.lastWrittenMs())
+                .setCoordinatorEpoch(producer.coordinatorEpoch())
+                .setCurrentTxnStartOffset(producer.transactionOffset());
+    }
+}

@@ -1,0 +1,57 @@
+package dev.klamm.api.transaction;
+
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.TransactionApis;
+import dev.klamm.transaction.Answer;
+import dev.klamm.transaction.Topics;
+import dev.klamm.transaction.Transaction;
+import dev.klamm.transaction.TransactionCoordinator;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.common.message.DescribeTransactionsRequestData;
+import org.apache.kafka.common.message.DescribeTransactionsResponseData;
+import org.apache.kafka.common.message.DescribeTransactionsResponseData.TopicData;
+import org.apache.kafka.common.message.DescribeTransactionsResponseData.TransactionState;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Shows the latest transaction of each id. */
+record DescribeTransactionsHandler(TransactionCoordinator coordinator)
+        implements RequestHandler<DescribeTransactionsRequestData, DescribeTransactionsResponseData> {
+    @Override
+    public Api<DescribeTransactionsRequestData, DescribeTransactionsResponseData> api() {
+        return TransactionApis.DESCRIBE_TRANSACTIONS;
+    }
+
+    @Override
+    public Future<DescribeTransactionsResponseData> handle(
+            DescribeTransactionsRequestData request, RequestContext context) {
+        List<Future<TransactionState>> states = request.transactionalIds().stream()
+                .map(id ->
+                        coordinator.describe(id).map(answer -> stateOf(answer).setTransactionalId(id)))
+                .toList();
+        return Future.all(states).map(all -> new DescribeTransactionsResponseData().setTransactionStates(all.list()));
+    }
+
+    private static TransactionState stateOf(Answer<Optional<Transaction>> answer) {
+        Errors ifMissing = answer.error() == Errors.NONE ? Errors.TRANSACTIONAL_ID_NOT_FOUND : answer.error();
+        return answer.value()
+                .map(DescribeTransactionsHandler::describe)
+                .orElseGet(() -> new TransactionState().setErrorCode(ifMissing.code()));
+    }
+
+    private static TransactionState describe(Transaction transaction) {
+        var state = new TransactionState()
+                .setTransactionState(transaction.phase().wireName())
+                .setTransactionTimeoutMs(transaction.timeoutMs())
+                .setTransactionStartTimeMs(transaction.startMs())
+                .setProducerId(transaction.producer().id())
+                .setProducerEpoch(transaction.producer().epoch());
+        Topics.of(transaction.partitions())
+                .forEach((name, indexes) ->
+                        state.topics().add(new TopicData().setTopic(name).setPartitions(indexes)));
+        return state;
+    }
+}

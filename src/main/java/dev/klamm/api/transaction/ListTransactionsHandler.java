@@ -1,0 +1,80 @@
+package dev.klamm.api.transaction;
+
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.ClientPattern;
+import dev.klamm.protocol.TransactionApis;
+import dev.klamm.transaction.Phase;
+import dev.klamm.transaction.Transaction;
+import dev.klamm.transaction.TransactionCoordinator;
+import io.vertx.core.Future;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.kafka.common.errors.InvalidRegularExpression;
+import org.apache.kafka.common.message.ListTransactionsRequestData;
+import org.apache.kafka.common.message.ListTransactionsResponseData;
+import org.apache.kafka.common.message.ListTransactionsResponseData.TransactionState;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Lists the transactional ids that this broker coordinates and that pass all of the request's filters. */
+record ListTransactionsHandler(TransactionCoordinator coordinator)
+        implements RequestHandler<ListTransactionsRequestData, ListTransactionsResponseData> {
+    /** Kafka has these too, but never stores them. */
+    private static final Set<String> PASSING_STATES = Set.of("Dead", "PrepareEpochFence");
+
+    @Override
+    public Api<ListTransactionsRequestData, ListTransactionsResponseData> api() {
+        return TransactionApis.LIST_TRANSACTIONS;
+    }
+
+    @Override
+    public Future<ListTransactionsResponseData> handle(ListTransactionsRequestData request, RequestContext context) {
+        String pattern = request.transactionalIdPattern();
+        Predicate<String> idFilter;
+        try {
+            idFilter = pattern == null || pattern.isEmpty() ? id -> true : ClientPattern.compile(pattern)::matches;
+        } catch (InvalidRegularExpression e) {
+            return Future.succeededFuture(
+                    new ListTransactionsResponseData().setErrorCode(Errors.INVALID_REGULAR_EXPRESSION.code()));
+        }
+        Predicate<Transaction> filter = filterOf(request);
+        return coordinator.describeAll().map(answer -> {
+            var response = new ListTransactionsResponseData()
+                    .setErrorCode(answer.error().code())
+                    .setUnknownStateFilters(request.stateFilters().stream()
+                            .filter(name -> !isState(name))
+                            .distinct()
+                            .toList());
+            answer.value().forEach((id, transaction) -> {
+                if (filter.test(transaction) && idFilter.test(id)) {
+                    response.transactionStates()
+                            .add(new TransactionState()
+                                    .setTransactionalId(id)
+                                    .setProducerId(transaction.producer().id())
+                                    .setTransactionState(transaction.phase().wireName()));
+                }
+            });
+            return response;
+        });
+    }
+
+    private static Predicate<Transaction> filterOf(ListTransactionsRequestData request) {
+        Set<String> states = new HashSet<>(request.stateFilters());
+        Set<Long> producers = new HashSet<>(request.producerIdFilters());
+        long nowMs = System.currentTimeMillis();
+        return transaction ->
+                (states.isEmpty() || states.contains(transaction.phase().wireName()))
+                        && (producers.isEmpty()
+                                || producers.contains(transaction.producer().id()))
+                        && (request.durationFilter() < 0 || nowMs - transaction.startMs() > request.durationFilter());
+    }
+
+    private static boolean isState(String name) {
+        return PASSING_STATES.contains(name)
+                || Arrays.stream(Phase.values())
+                        .anyMatch(phase -> phase.wireName().equals(name));
+    }
+}

@@ -1,0 +1,106 @@
+package dev.klamm.transaction;
+
+import dev.klamm.coordinator.Alarms;
+import dev.klamm.coordinator.Now;
+import dev.klamm.coordinator.Shard;
+import dev.klamm.transaction.TransactionalId.Request;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** The transactional ids of one partition of {@code __transaction_state}. It reads no clock and does no I/O. */
+final class TransactionShard implements Shard {
+    private final ShardContext context;
+    private final Map<String, Transaction> replayed = new HashMap<>();
+    private final Map<String, TransactionalId> ids = new HashMap<>();
+    private final Alarms.Alarm expiry;
+    private int epoch;
+    private boolean unloaded;
+
+    TransactionShard(ShardContext context) {
+        this.context = context;
+        this.expiry = context.alarms().create(this::expireIdleIds);
+    }
+
+    @Override
+    public void replay(long offset, long producerId, ByteBuffer key, @Nullable ByteBuffer value) {
+        String name = TransactionRecords.readId(key);
+        if (name != null) {
+            replayed.compute(name, (same, old) -> value == null ? null : TransactionRecords.readTransaction(value));
+        }
+    }
+
+    @Override
+    public void replayEndOfTransaction(long producerId, boolean committed) {
+        // The coordinator's own records are never part of a transaction.
+    }
+
+    @Override
+    public void onEpoch(int leaderEpoch) {
+        epoch = leaderEpoch;
+    }
+
+    @Override
+    public void onLoaded(Now now) {
+        replayed.forEach((name, stored) -> getOrAdd(name).resume(stored, now));
+        replayed.clear();
+        expireIdleIds(now);
+    }
+
+    @Override
+    public void onUnloaded() {
+        unloaded = true;
+        ids.values().forEach(TransactionalId::onUnloaded);
+    }
+
+    void handle(String name, Rule rule, Now now, Consumer<Answer<Producer>> reply) {
+        getOrAdd(name).handle(new Request(rule, reply), Producer.NO_ID, now);
+    }
+
+    @Nullable
+    Transaction describe(String name) {
+        TransactionalId id = ids.get(name);
+        return id == null ? null : id.describe();
+    }
+
+    Map<String, Transaction> describeAll() {
+        Map<String, Transaction> all = new HashMap<>();
+        ids.forEach((name, id) -> all.compute(name, (same, none) -> id.describe()));
+        return all;
+    }
+
+    /** The coordinator's epoch, by which partitions refuse the markers of an earlier one. */
+    int epoch() {
+        return epoch;
+    }
+
+    void retryWithProducerId(String name, Request request) {
+        context.cluster().newProducerId((now, freshId) -> {
+            if (unloaded) {
+                request.refuse(Errors.NOT_COORDINATOR);
+            } else if (freshId == Producer.NO_ID) {
+                request.refuse(Errors.COORDINATOR_LOAD_IN_PROGRESS);
+            } else {
+                getOrAdd(name).handle(request, freshId, now);
+            }
+        });
+    }
+
+    void forget(String name, TransactionalId id) {
+        ids.remove(name, id);
+    }
+
+    private TransactionalId getOrAdd(String name) {
+        return ids.computeIfAbsent(name, absent -> new TransactionalId(name, this, context));
+    }
+
+    private void expireIdleIds(Now now) {
+        long idleSinceMs = now.wallMs() - context.config().idExpirationMs();
+        List.copyOf(ids.values()).forEach(id -> id.expireIfIdleSince(idleSinceMs));
+        expiry.set(now, context.config().expirationCheckIntervalMs());
+    }
+}

@@ -1,0 +1,199 @@
+package dev.klamm.transaction;
+
+import dev.klamm.coordinator.Alarms;
+import dev.klamm.coordinator.Journal;
+import dev.klamm.coordinator.Now;
+import dev.klamm.coordinator.StateRecord;
+import dev.klamm.transaction.Decision.Await;
+import dev.klamm.transaction.Transaction.Lineage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries out what the {@link Rule}s decide for one id, and times its transactions.
+ *
+ * <p>A request builds on writes that are still under way, so that the partitions of one transaction, and the end of one
+ * with the start of the next, can share a batch. That is safe because each record holds the whole state, and because no
+ * answer, marker or description rests on anything but what is committed.
+ */
+final class TransactionalId {
+    private static final Logger LOG = LoggerFactory.getLogger(TransactionalId.class);
+
+    /** Markers take a moment as a rule, and a request that waits for them spares its client a back-off. */
+    static final long HOLD_FOR_MARKERS_MS = 500;
+
+    static final long RETRY_ABORT_MS = 100;
+
+    record Request(Rule rule, Consumer<Answer<Producer>> reply) {
+        void refuse(Errors error) {
+            reply.accept(Answer.noProducer(error));
+        }
+    }
+
+    private final String name;
+    private final TransactionShard shard;
+    private final ShardContext context;
+    /** The timeout of an ongoing transaction, or the end of the hold for one that is ending. */
+    private final Alarms.Alarm alarm;
+
+    private @Nullable Transaction committed;
+    private @Nullable Transaction latest;
+    private int openWrites;
+    private List<Request> waiting = new ArrayList<>(0);
+    private @Nullable MarkerRound markers;
+    private boolean markersOverdue;
+
+    TransactionalId(String name, TransactionShard shard, ShardContext context) {
+        this.name = name;
+        this.shard = shard;
+        this.context = context;
+        this.alarm = context.alarms().create(this::onAlarm);
+    }
+
+    /** Takes over from the last coordinator, and finishes what that one had decided. */
+    void resume(Transaction stored, Now now) {
+        latest = stored;
+        onCommitted(stored, now);
+        if (stored.phase() == Phase.ONGOING) {
+            long elapsedMs = Math.max(0, now.wallMs() - stored.startMs());
+            alarm.set(now, stored.timeoutMs() - elapsedMs);
+        }
+    }
+
+    /** While it is ending, a transaction is shown with the partitions that still lack their markers. */
+    @Nullable
+    Transaction describe() {
+        return committed != null && markers != null ? committed.narrowedTo(markers.missing()) : committed;
+    }
+
+    void handle(Request request, long freshId, Now now) {
+        Decision decision = request.rule.decide(latest, freshId, now.wallMs());
+        if (decision instanceof Decision.Store store) {
+            Producer granted = store.next().lineage().afterMarkers().producer();
+            write(store.next(), request, () -> request.reply.accept(Answer.of(granted)));
+        } else if (decision instanceof Decision.Preempt preempt) {
+            write(preempt.aborting(), request, () -> waiting.add(0, request));
+        } else if (decision == Await.PRODUCER_ID) {
+            shard.retryWithProducerId(name, request);
+        } else if (openWrites > 0 || (decision == Await.MARKERS && !markersOverdue)) {
+            waiting.add(request);
+        } else if (decision instanceof Decision.Grant grant) {
+            request.reply.accept(Answer.of(grant.producer()));
+        } else {
+            request.refuse(
+                    decision instanceof Decision.Refuse refusal ? refusal.error() : Errors.CONCURRENT_TRANSACTIONS);
+        }
+        leaveIfUnused();
+    }
+
+    void expireIfIdleSince(long wallMs) {
+        if (openWrites == 0 && latest != null && !latest.phase().isUnfinished() && latest.updatedMs() <= wallMs) {
+            write(null, (error, now) -> {});
+        }
+    }
+
+    void onUnloaded() {
+        if (markers != null) {
+            markers.cancel();
+        }
+        context.meters().onChange(committed, null);
+        takeWaiting().forEach(request -> request.refuse(Errors.NOT_COORDINATOR));
+    }
+
+    private void write(Transaction next, Request request, Runnable onStored) {
+        write(next, (error, now) -> {
+            switch (error) {
+                case NONE -> onStored.run();
+                case MESSAGE_TOO_LARGE -> request.refuse(Errors.UNKNOWN_SERVER_ERROR);
+                case NOT_COORDINATOR -> request.refuse(error);
+                default -> request.refuse(Errors.COORDINATOR_NOT_AVAILABLE);
+            }
+        });
+    }
+
+    private void write(@Nullable Transaction next, Journal.Completion completion) {
+        latest = next;
+        openWrites++;
+        StateRecord record = TransactionRecords.of(name, next, context.cluster().isFinalized());
+        context.journal().write(List.of(record), (error, now) -> {
+            completion.onDone(error, now);
+            if (--openWrites == 0 && error != Errors.NONE) {
+                latest = committed;
+            }
+            if (error == Errors.NONE) {
+                onCommitted(next, now);
+            }
+            retryWaiting(now);
+            leaveIfUnused();
+        });
+    }
+
+    private void onCommitted(@Nullable Transaction next, Now now) {
+        boolean wasOngoing = committed != null && committed.phase() == Phase.ONGOING;
+        context.meters().onChange(committed, next);
+        committed = next;
+        if (next != null && next.phase().isEnding()) {
+            markersOverdue = false;
+            alarm.set(now, HOLD_FOR_MARKERS_MS);
+            markers = new MarkerRound(
+                    context, next.partitions(), () -> next.marker(shard.epoch()), done -> onMarkersWritten(next, done));
+            markers.start(now);
+        } else if (next != null && next.phase() == Phase.ONGOING && !wasOngoing) {
+            alarm.set(now, next.timeoutMs());
+        }
+    }
+
+    /**
+     * The end follows from what is committed, so it counts at once. Should its record be lost, the next coordinator
+     * repeats the markers, which is harmless while no later record, and so no later transaction, exists.
+     */
+    private void onMarkersWritten(Transaction ending, Now now) {
+        markers = null;
+        alarm.cancel();
+        Transaction complete = ending.completed(now.wallMs());
+        context.meters().onCompleted(complete.phase());
+        onCommitted(complete, now);
+        write(complete, (error, later) -> {});
+        retryWaiting(now);
+    }
+
+    private void onAlarm(Now now) {
+        if (markers != null) {
+            markersOverdue = true;
+            retryWaiting(now);
+            return;
+        }
+        alarm.set(now, RETRY_ABORT_MS);
+        Transaction overdue = committed;
+        if (overdue != null && openWrites == 0) {
+            Producer producer = overdue.producer();
+            write(overdue.ending(false, new Lineage(producer.bumped(), producer), now.wallMs()), (error, later) -> {
+                if (error == Errors.NONE) {
+                    context.meters().onTimeout();
+                    LOG.info("Aborting the transaction of {}, which took over {} ms.", name, overdue.timeoutMs());
+                }
+            });
+        }
+    }
+
+    private void retryWaiting(Now now) {
+        takeWaiting().forEach(request -> handle(request, Producer.NO_ID, now));
+    }
+
+    private List<Request> takeWaiting() {
+        List<Request> requests = waiting;
+        waiting = new ArrayList<>(0);
+        return requests;
+    }
+
+    private void leaveIfUnused() {
+        if (latest == null && openWrites == 0) {
+            shard.forget(name, this);
+        }
+    }
+}
