@@ -25,11 +25,10 @@ interface LogSettings {
     Setting<Integer> LOG_MAX_OPEN_FILES =
             Setting.of("log.max.open.files", intFrom(16), 4096, "How many segment files may be open at a time.");
     Setting<Integer> NUM_RECOVERY_THREADS_PER_DATA_DIR = Setting.of(
-                    "num.recovery.threads.per.data.dir",
-                    intFrom(1),
-                    1,
-                    "How many logs of one directory are recovered at a time.")
-            .clusterWide();
+            "num.recovery.threads.per.data.dir",
+            intFrom(1),
+            1,
+            "How many logs of one directory are recovered at a time.");
     Setting<Integer> LOG_SEGMENT_BYTES = Setting.of(
                     "log.segment.bytes", intFrom(14), 1_073_741_824, "The size at which a new segment begins.")
             .clusterWide();

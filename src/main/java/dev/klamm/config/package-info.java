@@ -1,6 +1,6 @@
 /**
  * Every setting of a broker and of a topic: one table of typed settings, the readers that fill it from a file, the
- * environment and flags, and the immutable results. Runs on any thread.
+ * environment and flags, the immutable results, and the live changes laid over them. Runs on any thread.
  */
 @NullMarked
 package dev.klamm.config;

@@ -173,7 +173,10 @@ final class CleanedSegment implements Closeable {
 
     private void write(ByteBuffer bytes) throws IOException {
         int sizeBytes = bytes.remaining();
+        // Compaction makes room in the end, but must not take the last of it on the way.
+        files.directory.space().require(sizeBytes, true);
         Disks.writeFully(channel, bytes, writtenBytes);
+        files.directory.space().onWritten(sizeBytes);
         writtenBytes += sizeBytes;
         if (writtenBytes - syncedBytes >= SYNC_EVERY_BYTES) {
             channel.force(false);

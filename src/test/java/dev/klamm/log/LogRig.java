@@ -2,6 +2,7 @@ package dev.klamm.log;
 
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.TopicConfig;
@@ -270,7 +271,7 @@ final class LogRig implements Disk, AutoCloseable {
         }
     }
 
-    private static void copyTree(Path source, Path target) throws IOException {
+    static void copyTree(Path source, Path target) throws IOException {
         try {
             Files.copy(source, target);
         } catch (NoSuchFileException e) {

@@ -1,4 +1,4 @@
-/** The requests that create, delete and describe topics and settings. Runs on the connection's event loop. */
+/** The requests that administer topics, settings, records and log directories. Runs on the connection's event loop. */
 @NullMarked
 package dev.klamm.api.admin;
 

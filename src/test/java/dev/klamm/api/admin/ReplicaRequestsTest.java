@@ -14,7 +14,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.partition.OffsetLookups;
 import dev.klamm.partition.Read;
+import dev.klamm.protocol.AdminApis;
+import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.ResponseErrors;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
 import java.io.IOException;
@@ -30,12 +33,20 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
 import org.apache.kafka.common.errors.OffsetOutOfRangeException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.message.AlterReplicaLogDirsRequestData;
+import org.apache.kafka.common.message.CreatePartitionsRequestData;
+import org.apache.kafka.common.message.DeleteRecordsRequestData;
+import org.apache.kafka.common.message.DescribeLogDirsRequestData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
+import org.apache.kafka.common.message.ListConfigResourcesRequestData;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.protocol.ApiKeys;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -69,9 +80,10 @@ class ReplicaRequestsTest {
         result(grow("grown", NewPartitions.increaseTo(4)));
 
         cluster.clients().write("grown", 3, List.of("a"));
-        assertThat(partition(admin, new TopicPartition("grown", 1)).replicas())
+        eventually(() -> assertThat(
+                        partition(admin, new TopicPartition("grown", 1)).replicas())
                 .map(node -> node.id())
-                .containsExactly(2, 1);
+                .containsExactly(2, 1));
         assertThat(refusal(grow("grown", NewPartitions.increaseTo(4)))).isInstanceOf(InvalidPartitionsException.class);
         assertThat(refusal(grow("grown", NewPartitions.increaseTo(Integer.MAX_VALUE))))
                 .isInstanceOf(InvalidPartitionsException.class);
@@ -113,6 +125,43 @@ class ReplicaRequestsTest {
         assertThat(refusal(deleteBefore(partition, 0))).isInstanceOf(PolicyViolationException.class);
     }
 
+    @Test
+    void everyVersionOfEachRequestIsAnswered() {
+        create("versions", Map.of());
+        var growth = new CreatePartitionsRequestData().setValidateOnly(true);
+        growth.topics()
+                .add(new CreatePartitionsRequestData.CreatePartitionsTopic()
+                        .setName("versions")
+                        .setCount(2)
+                        .setAssignments(null));
+        var deletion = new DeleteRecordsRequestData().setTimeoutMs(60_000);
+        deletion.topics()
+                .add(new DeleteRecordsRequestData.DeleteRecordsTopic()
+                        .setName("versions")
+                        .setPartitions(List.of(new DeleteRecordsRequestData.DeleteRecordsPartition())));
+        var edit = new IncrementalAlterConfigsRequestData();
+        edit.resources()
+                .add(new IncrementalAlterConfigsRequestData.AlterConfigsResource()
+                        .setResourceType(ConfigResource.Type.TOPIC.id())
+                        .setResourceName("versions"));
+        var directory = new AlterReplicaLogDirsRequestData.AlterReplicaLogDir()
+                .setPath(cluster.plan().logDir(1).toString());
+        directory
+                .topics()
+                .add(new AlterReplicaLogDirsRequestData.AlterReplicaLogDirTopic()
+                        .setName("versions")
+                        .setPartitions(List.of(0)));
+        var move = new AlterReplicaLogDirsRequestData();
+        move.dirs().add(directory);
+
+        eventually(() -> sendInEveryVersion(AdminApis.DELETE_RECORDS, deletion));
+        sendInEveryVersion(AdminApis.CREATE_PARTITIONS, growth);
+        sendInEveryVersion(AdminApis.INCREMENTAL_ALTER_CONFIGS, edit);
+        sendInEveryVersion(AdminApis.ALTER_REPLICA_LOG_DIRS, move);
+        sendInEveryVersion(AdminApis.DESCRIBE_LOG_DIRS, new DescribeLogDirsRequestData().setTopics(null));
+        sendInEveryVersion(AdminApis.LIST_CONFIG_RESOURCES, new ListConfigResourcesRequestData());
+    }
+
     /** At one byte a second, a replica gets one fetch's worth and then has to wait for days. */
     @ParameterizedTest
     @CsvSource({"leader, 1", "follower, 2"})
@@ -136,6 +185,18 @@ class ReplicaRequestsTest {
         eventually(() -> assertThat(partition(admin, behind).isr()).hasSize(2));
         assertThat(sizeOn(2, behind)).isEqualTo(sizeOn(1, behind));
         assertThat(describe(admin, broker(brokerId), rate)).isNull();
+    }
+
+    private static <Q> void sendInEveryVersion(Api<Q, ?> api, Q request) {
+        ApiKeys kafkas = ApiKeys.forId(api.key());
+        try (var client = new WireClient(cluster.broker(1).listeners().get(0).port())) {
+            for (short version : kafkas.allVersions()) {
+                assertThat(api.isFlexible(version)).isEqualTo(kafkas.requestHeaderVersion(version) == 2);
+                assertThat(ResponseErrors.firstIn(client.send(api, version, request)))
+                        .as("%s v%d", api, version)
+                        .isZero();
+            }
+        }
     }
 
     private static TopicPartition create(String name, Map<String, String> configs) {

@@ -1,0 +1,229 @@
+package dev.klamm.log;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.TopicConfig;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.ReplicaNotAvailableException;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Moves of a log between two directories, on real files, while it changes and with a crash after each step. */
+class LogMoveTest implements Disk {
+    private static final TopicPartition PARTITION = LogRig.PARTITION;
+    private static final Map<String, String> TOPIC = Map.of(
+            "segment.bytes",
+            "600",
+            "cleanup.policy",
+            "compact,delete",
+            "retention.ms",
+            "-1",
+            "min.cleanable.dirty.ratio",
+            "0");
+
+    @TempDir
+    private Path root;
+
+    private Path home;
+    private LogStore store;
+    private StoredLog stored;
+    private Log log;
+    private long nowMs = TestBatch.T0;
+    private int written;
+
+    @BeforeEach
+    void create() {
+        open(root.resolve("first"));
+        attach(store.create(PARTITION, Uuid.randomUuid()));
+    }
+
+    @AfterEach
+    void close() {
+        store.logs().forEach(StoredLog::detach);
+        store.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6})
+    void theCopyFollowsWhateverHappensToTheLog(int seed) throws IOException {
+        var random = new Random(seed);
+        for (int round = 0; round < 2; round++) {
+            LogMove move = begin();
+            for (int step = 0; step < 60; step++) {
+                switch (random.nextInt(10)) {
+                    case 0 -> log.truncateTo(Math.max(log.startOffset(), log.endOffset() - random.nextInt(8)));
+                    case 1 -> log.advanceStartOffset(log.startOffset() + random.nextInt(6));
+                    case 2 -> maintainAndCompact();
+                    case 3, 4, 5 -> move.copySome(1 + random.nextInt(2000));
+                    default -> append(1 + random.nextInt(5));
+                }
+            }
+            Contents before = contents();
+
+            StoredLog original = stored;
+            attach(move.arrive());
+            original.detach();
+            move.retireSource();
+
+            assertThat(stored.directory()).isNotEqualTo(original.directory());
+            assertThat(contents()).isEqualTo(before);
+        }
+    }
+
+    @Test
+    void aCrashAfterAnyStepLeavesOneWholeLog() throws IOException {
+        append(40);
+        log.advanceStartOffset(7);
+        store.checkpoint();
+        Contents before = contents();
+        Path source = stored.directory().getFileName();
+
+        LogMove move = begin();
+        move.copySome(1000);
+        Path copying = crash("copying");
+        move.arrive();
+        Path arrived = crash("arrived");
+        Path unmarking = crash("unmarking");
+        Files.move(
+                LogRig.folderIn(unmarking.resolve(source)),
+                unmarking.resolve(source).resolve(PartitionFolder.deletedName(PARTITION)));
+        stored.detach();
+        move.retireSource();
+        Path over = crash("over");
+
+        for (Path image : List.of(copying, arrived, unmarking, over)) {
+            close();
+            open(image);
+            assertThat(store.logs()).as("%s", image).hasSize(1);
+            attach(store.logs().get(0));
+            assertThat(contents()).as("%s", image).isEqualTo(before);
+            boolean unfinished = image.equals(copying) || image.equals(arrived);
+            assertThat(stored.directory().endsWith(source)).isEqualTo(unfinished);
+            assertThat(store.moves().next().isPresent()).isEqualTo(unfinished);
+            assertThat(PartitionFolder.isArriving(LogRig.folderIn(stored.directory())))
+                    .isFalse();
+        }
+    }
+
+    @Test
+    void aCopyDoesNotServeWhileItsOriginalMayLieInAnOfflineDirectory() throws IOException {
+        append(5);
+        Path source = stored.directory().getFileName();
+        begin().arrive();
+        Path image = crash("arrived");
+        Files.move(image.resolve(source), root.resolve("aside"));
+        Files.createFile(image.resolve(source));
+
+        close();
+        open(image);
+
+        assertThat(store.logs()).isEmpty();
+        assertThat(store.damaged().get(PARTITION)).contains("being moved");
+    }
+
+    @Test
+    void aReplicaThatComesLaterIsMadeWhereItWasAskedFor() {
+        var later = new TopicPartition("later", 0);
+        assertThatThrownBy(() -> store.moves().begin(later, stored.directory().toString(), true))
+                .isInstanceOf(ReplicaNotAvailableException.class);
+
+        assertThat(store.create(later, Uuid.randomUuid()).directory()).isEqualTo(stored.directory());
+    }
+
+    @Override
+    public <T> Future<T> run(Callable<T> task) {
+        try {
+            return Future.succeededFuture(task.call());
+        } catch (Exception e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private record Contents(Uuid topicId, long startOffset, long endOffset, int lastEpoch, List<Seen> records) {}
+
+    private Contents contents() throws IOException {
+        List<Seen> records = new ArrayList<>();
+        long offset = log.startOffset();
+        for (LogSlice slice; (slice = log.read(offset, Long.MAX_VALUE, 1 << 20).result()) != null; ) {
+            for (RecordBatch batch : Seen.batchesIn(LogRig.take(slice))) {
+                records.addAll(Seen.in(batch));
+                offset = batch.nextOffset();
+            }
+        }
+        return new Contents(log.topicId(), log.startOffset(), log.endOffset(), log.lastBatchEpoch(), records);
+    }
+
+    private void append(int batches) throws IOException {
+        for (int i = 0; i < batches; i++, written++) {
+            ByteBuffer batch = TestBatch.of(written % 7 + "=" + written).build();
+            if (!log.hasRoomFor(batch, nowMs)) {
+                log.makeRoomFor(batch, nowMs);
+            }
+            log.appendAsLeader(batch, Origin.CLIENT, written / 10, nowMs);
+            log.writeStaged();
+        }
+        log.setHighWatermark(log.endOffset());
+    }
+
+    private void maintainAndCompact() throws IOException {
+        nowMs += 60_000;
+        log.maintain(nowMs);
+        Compaction offer = stored.files().compaction;
+        if (offer != null && offer.claim()) {
+            offer.run(new TestCleaner(null) {
+                @Override
+                public long wallClockMs() {
+                    return nowMs;
+                }
+            });
+        }
+    }
+
+    private LogMove begin() {
+        store.moves()
+                .begin(
+                        PARTITION,
+                        home.resolve(stored.directory().endsWith("a") ? "b" : "a")
+                                .toString(),
+                        true);
+        return store.moves().next().orElseThrow();
+    }
+
+    private Path crash(String name) throws IOException {
+        LogRig.copyTree(home, root.resolve(name));
+        return root.resolve(name);
+    }
+
+    private void open(Path directories) {
+        home = directories;
+        store = LogStore.open(broker());
+        store.recover();
+    }
+
+    private void attach(StoredLog next) {
+        stored = next;
+        log = next.attach(this, TopicConfig.of(broker(), TOPIC));
+    }
+
+    private BrokerConfig broker() {
+        return BrokerConfig.of(Map.of("log.dirs", home.resolve("a") + "," + home.resolve("b")));
+    }
+}
