@@ -41,7 +41,7 @@ interface NodeSettings {
     Setting<Integer> ZOOKEEPER_MAX_IN_FLIGHT_REQUESTS = Setting.of(
             "zookeeper.max.in.flight.requests",
             intFrom(1),
-            10,
+            100,
             "How many requests to ZooKeeper may await their answers.");
     Setting<Integer> ZOOKEEPER_EMBEDDED_PORT = Setting.of(
             "zookeeper.embedded.port",

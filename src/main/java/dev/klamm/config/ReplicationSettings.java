@@ -49,7 +49,7 @@ interface ReplicationSettings {
     Setting<Integer> LEADER_IMBALANCE_PER_BROKER_PERCENTAGE = Setting.of(
             "leader.imbalance.per.broker.percentage",
             intBetween(0, 100),
-            10,
+            1,
             "The share of its partitions that a broker may fail to lead before they are returned.");
     Setting<Integer> CONTROLLER_SOCKET_TIMEOUT_MS = Setting.of(
             "controller.socket.timeout.ms",

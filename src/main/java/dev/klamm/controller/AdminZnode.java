@@ -17,7 +17,7 @@ final class AdminZnode {
     private final Term term;
     private final String path;
     private Optional<Znode> node = Optional.empty();
-    private boolean stale = true;
+    private final Freshness freshness = new Freshness();
 
     AdminZnode(Term term, String path) {
         this.term = term;
@@ -34,21 +34,11 @@ final class AdminZnode {
     }
 
     void markStale() {
-        stale = true;
+        freshness.markStale();
     }
 
     Future<Void> refresh() {
-        if (!stale) {
-            return Future.succeededFuture();
-        }
-        stale = false;
-        return term.zookeeper()
-                .get(path)
-                .<Void>map(found -> {
-                    node = found;
-                    return null;
-                })
-                .andThen(outcome -> stale |= outcome.failed());
+        return freshness.readIfStale(() -> term.zookeeper().get(path).map(found -> node = found));
     }
 
     /** Fails if the operator has changed it since it was read, as do the other writes. */

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * Brings one life of one broker up to date, one request at a time.
  *
  * <p>It queues no requests. It notes which partitions the broker has not heard about, and builds requests from their
- * latest states when their turn comes, so its backlog cannot outgrow the cluster. After a failure it sends everything.
+ * latest states when their turn comes, so its backlog cannot outgrow the cluster. After a failure or a suspicion it sends everything.
  */
 final class BrokerChannel {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerChannel.class);
@@ -91,7 +91,13 @@ final class BrokerChannel {
             return;
         }
         List<Promise<Void>> awaiting = takeAwaiting();
-        if (!everything && !brokersChanged && roles.isEmpty() && metadata.isEmpty()) {
+        // Building a whole cluster's requests for a dead broker, again and again, would slow the failover of the
+        // others.
+        boolean suspect = broker.state() == ReplicaState.SUSPECT;
+        if (suspect) {
+            oweEverything();
+        }
+        if (suspect || (!everything && !brokersChanged && roles.isEmpty() && metadata.isEmpty())) {
             awaiting.forEach(Promise::complete);
             return;
         }
@@ -121,13 +127,17 @@ final class BrokerChannel {
 
     private void onFailure(List<Partition> named, Throwable cause) {
         LOG.debug("Broker {} could not be brought up to date.", broker.id(), cause);
+        metadata.addAll(named);
+        oweEverything();
+        term.loop().schedule(retryMs, this::resume);
+        retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+    }
+
+    private void oweEverything() {
         everything = true;
         roles.clear();
         // Kafka forgets a partition only when it is told so by name.
-        metadata.addAll(named);
         metadata.removeIf(partition -> !partition.topic.deleting || !broker.registration.isKafka());
-        term.loop().schedule(retryMs, this::resume);
-        retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
     }
 
     /** All requests are built at one moment, so the metadata never names a leader that has not been told. */

@@ -23,7 +23,7 @@ final class BrokerReader {
     private final Term term;
     private final Cluster cluster;
     private final Consumer<List<Registration>> onRead;
-    private boolean stale = true;
+    private final Freshness freshness = new Freshness();
 
     BrokerReader(Term term, Consumer<List<Registration>> onRead) {
         this.term = term;
@@ -32,18 +32,12 @@ final class BrokerReader {
     }
 
     void markStale() {
-        stale = true;
+        freshness.markStale();
     }
 
     Future<Void> refresh() {
-        if (!stale) {
-            return Future.succeededFuture();
-        }
-        stale = false;
-        return term.zookeeper()
-                .children(Znodes.BROKER_IDS)
-                .compose(this::readAll)
-                .andThen(outcome -> stale |= outcome.failed());
+        return freshness.readIfStale(
+                () -> term.zookeeper().children(Znodes.BROKER_IDS).compose(this::readAll));
     }
 
     /** Only for when no stored state counts on what a marked broker held before. */

@@ -24,7 +24,7 @@ final class Notifications {
     private final Readers readers;
     private final Consumer<byte[]> action;
     private Set<String> seen = Set.of();
-    private boolean stale = true;
+    private final Freshness freshness = new Freshness();
 
     /** The action throws {@link IllegalArgumentException} for a note that it cannot read. */
     Notifications(Term term, String parent, Readers readers, Consumer<byte[]> action) {
@@ -39,15 +39,11 @@ final class Notifications {
     }
 
     void markStale() {
-        stale = true;
+        freshness.markStale();
     }
 
     Future<Void> refresh() {
-        if (!stale) {
-            return Future.succeededFuture();
-        }
-        stale = false;
-        return term.zookeeper().children(parent).compose(this::read).andThen(outcome -> stale |= outcome.failed());
+        return freshness.readIfStale(() -> term.zookeeper().children(parent).compose(this::read));
     }
 
     private Future<Void> read(List<String> names) {

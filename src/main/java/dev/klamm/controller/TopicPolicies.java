@@ -29,30 +29,25 @@ final class TopicPolicies {
     private final Map<Map<String, String>, TopicConfig> configs = new HashMap<>();
 
     private Map<String, String> defaults = Map.of();
-    private boolean stale = true;
+    private final Freshness freshness = new Freshness();
 
     TopicPolicies(Term term) {
         this.term = term;
     }
 
     void markStale() {
-        stale = true;
+        freshness.markStale();
     }
 
     Future<Void> refresh() {
-        if (!stale) {
-            return Future.succeededFuture();
-        }
-        stale = false;
-        return term.zookeeper()
+        return freshness.readIfStale(() -> term.zookeeper()
                 .getAll(List.of(
                         Znodes.config(Znodes.BROKER_ENTITIES, ALL_BROKERS),
                         Znodes.config(Znodes.BROKER_ENTITIES, Integer.toString(term.brokerId()))))
                 .<Void>map(nodes -> {
                     onRead(nodes);
                     return null;
-                })
-                .andThen(outcome -> stale |= outcome.failed());
+                }));
     }
 
     void applyTo(Topic topic) {

@@ -34,7 +34,7 @@ final class TopicReader {
     private final Set<String> staleTopics = new TreeSet<>();
     private final Set<String> awaitingRetry = new TreeSet<>();
     private final TopicPolicies policies;
-    private boolean listStale = true;
+    private final Freshness listFreshness = new Freshness();
     private boolean closed;
 
     TopicReader(Term term, TopicPolicies policies) {
@@ -45,7 +45,7 @@ final class TopicReader {
     }
 
     void markListStale() {
-        listStale = true;
+        listFreshness.markStale();
     }
 
     /** Its assignment and its config are read again. */
@@ -68,21 +68,19 @@ final class TopicReader {
     }
 
     Future<Void> refreshList() {
-        if (!listStale) {
-            return Future.succeededFuture();
-        }
-        listStale = false;
+        return listFreshness.readIfStale(this::readList);
+    }
+
+    private Future<Void> readList() {
         // In this order, a marker is never seen without its topic just because both are new.
         Future<List<String>> markers = zookeeper.children(Znodes.DELETE_TOPICS);
         Future<List<String>> names = zookeeper.children(Znodes.TOPICS);
-        return Future.all(markers, names)
-                .<Void>map(all -> {
-                    cluster.deletionMarkers.clear();
-                    cluster.deletionMarkers.addAll(markers.result());
-                    applyList(new TreeSet<>(names.result()));
-                    return null;
-                })
-                .andThen(outcome -> listStale |= outcome.failed());
+        return Future.all(markers, names).<Void>map(all -> {
+            cluster.deletionMarkers.clear();
+            cluster.deletionMarkers.addAll(markers.result());
+            applyList(new TreeSet<>(names.result()));
+            return null;
+        });
     }
 
     Future<Void> refreshTopics() {

@@ -63,6 +63,10 @@ final class Leadership {
         return leaderEpoch;
     }
 
+    int partitionEpoch() {
+        return partitionEpoch;
+    }
+
     long epochStartOffset() {
         return epochStartOffset;
     }

@@ -200,6 +200,9 @@ final class Replica {
     }
 
     private void onStateRead(Znode node) {
+        if (leadership == null || node.version() == leadership.partitionEpoch()) {
+            return;
+        }
         try {
             onStoredState(PartitionStateZnode.parse(node.data()), node.version());
         } catch (IllegalArgumentException unreadable) {

@@ -39,7 +39,12 @@ class BrokerConfigTest {
         // The protocol map differs only in its order.
         assertThat(different)
                 .containsExactlyInAnyOrder(
-                        "listeners", "log.dir", "queued.max.request.bytes", "listener.security.protocol.map");
+                        "listeners",
+                        "log.dir",
+                        "queued.max.request.bytes",
+                        "leader.imbalance.per.broker.percentage",
+                        "zookeeper.max.in.flight.requests",
+                        "listener.security.protocol.map");
     }
 
     @Test
