@@ -11,11 +11,14 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,20 +48,19 @@ public final class Site {
     private final Gate gate;
     private final Workers workers;
     private final Runnable onChange;
-    private final List<Route> routes = new ArrayList<>();
     private final Router router;
 
-    /** {@code onChange} runs after each action, before its answer. */
-    public Site(Vertx vertx, Gate gate, List<Route> resources, Workers workers, Runnable onChange) {
+    /** Blocks. {@code onChange} runs after each action, before its answer. */
+    public Site(Vertx vertx, Gate gate, List<Route> resources, Workers workers, Runnable onChange) throws IOException {
         this.gate = gate;
         this.workers = workers;
         this.onChange = onChange;
-        routes.add(Route.get(
-                "/openapi.json",
-                Access.OPEN,
-                call -> workers.run(() -> Buffer.buffer(requireNonNull(Assets.read("/dashboard/openapi.json"))))));
+        Buffer contract = Buffer.buffer(requireNonNull(Assets.read("/dashboard/openapi.json")));
+        List<Route> routes = new ArrayList<>();
+        routes.add(Route.get("/openapi.json", Access.OPEN, call -> Future.succeededFuture(contract)));
         routes.addAll(gate.routes());
         routes.addAll(resources);
+        requireDescribed(routes, contract.toJsonObject());
 
         router = Router.router(vertx);
         router.route().handler(exchange -> {
@@ -74,8 +76,14 @@ public final class Site {
         }
     }
 
-    public List<Route> routes() {
-        return List.copyOf(routes);
+    /** Throws for a route that the contract lacks, so that none can be added without its description. */
+    public static void requireDescribed(List<Route> routes, JsonObject contract) {
+        for (Route route : routes) {
+            JsonObject methods = contract.getJsonObject("paths").getJsonObject(route.path(), JsonObject.of());
+            if (!methods.containsKey(route.method().name().toLowerCase(Locale.ROOT))) {
+                throw new IllegalStateException("openapi.json lacks " + route.method() + " " + route.path());
+            }
+        }
     }
 
     public void handle(HttpServerRequest request) {

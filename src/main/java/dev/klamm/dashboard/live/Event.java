@@ -1,5 +1,6 @@
 package dev.klamm.dashboard.live;
 
+import dev.klamm.dashboard.wire.PartitionName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,6 @@ public record Event(
         @Nullable Integer brokerId,
         int count,
         List<PartitionName> partitions) {
-    public record PartitionName(String topic, int partition) {}
-
     /** Each sentence takes the broker's id, the partitions in words, and the controller's epoch. */
     public enum Kind {
         CONTROLLER_ELECTED(Level.OK, "Broker %1$d became the controller, in epoch %3$d."),

@@ -21,7 +21,7 @@ final class Gossip {
 
     private record Pulse(int brokerId, Sample sample, int eventCount) {}
 
-    private record News(int brokerId, List<Event> events, int eventCount) {}
+    private record News(int brokerId, List<Event> events) {}
 
     private record Asker(int brokerId) {}
 
@@ -73,11 +73,7 @@ final class Gossip {
     private void publishEvents() {
         List<Event> events = local.timeline().settle();
         if (!isAlone()) {
-            local.bus()
-                    .publish(
-                            EVENTS,
-                            RecordJson.write(new News(
-                                    local.id(), events, local.timeline().settledCount())));
+            local.bus().publish(EVENTS, RecordJson.write(new News(local.id(), events)));
         }
     }
 

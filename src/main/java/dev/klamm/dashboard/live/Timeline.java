@@ -1,6 +1,7 @@
 package dev.klamm.dashboard.live;
 
 import dev.klamm.controller.ClusterEvent;
+import dev.klamm.dashboard.wire.PartitionName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,7 +32,7 @@ public final class Timeline {
         final long timeMs;
         final Event.Kind kind;
         final int brokerId;
-        final List<Event.PartitionName> partitions = new ArrayList<>();
+        final List<PartitionName> partitions = new ArrayList<>();
         int count;
         int epoch;
 
@@ -145,7 +146,7 @@ public final class Timeline {
                 .findAny()
                 .orElseGet(() -> open(kind, brokerId));
         if (draft.count++ < NAMED_PARTITIONS) {
-            draft.partitions.add(new Event.PartitionName(partition.topic(), partition.partition()));
+            draft.partitions.add(PartitionName.of(partition));
         }
     }
 

@@ -16,6 +16,7 @@ import dev.klamm.dashboard.live.History;
 import dev.klamm.dashboard.live.Observatory;
 import dev.klamm.dashboard.live.Sample;
 import dev.klamm.dashboard.live.Survey;
+import dev.klamm.dashboard.wire.PartitionName;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.TopicInfo;
 import io.vertx.core.Future;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** The overview: health, totals, charts and the timeline. */
 final class ClusterRoutes {
     private static final Listing<Event> EVENTS = new Listing<>(event -> event.message() + "\n"
-            + event.partitions().stream().map(Event.PartitionName::topic).collect(joining("\n")));
+            + event.partitions().stream().map(PartitionName::topic).collect(joining("\n")));
 
     private record Controller(int brokerId, int epoch) {}
 

@@ -123,7 +123,7 @@ final class GroupRoutes {
                                                 .filter(read -> read.name().equals(topic))
                                                 .map(read -> describe(group, read.lag())))
                                 .toList())
-                        .withStale(survey.staleAmong(coordinators(image)))));
+                        .withStale(survey.staleAmong(coordinators(image, TopicInfo.CONSUMER_OFFSETS)))));
     }
 
     private Future<Group> one(Call call) {
@@ -150,9 +150,9 @@ final class GroupRoutes {
                 });
     }
 
-    /** Where a partition has no leader, its groups are with whichever replica comes back. */
-    private static Set<Integer> coordinators(ClusterImage image) {
-        return Stream.ofNullable(image.topic(TopicInfo.CONSUMER_OFFSETS))
+    /** Where a partition has no leader, its state is with whichever replica comes back. */
+    static Set<Integer> coordinators(ClusterImage image, String stateTopic) {
+        return Stream.ofNullable(image.topic(stateTopic))
                 .flatMap(topic -> topic.partitions().values().stream())
                 .flatMap(partition -> partition.leader() == PartitionInfo.NO_LEADER
                         ? partition.replicas().stream()

@@ -4,6 +4,7 @@ import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.live.Observatory;
+import dev.klamm.dashboard.plans.PlanRoutes;
 import dev.klamm.dashboard.records.RecordRoutes;
 import dev.klamm.dashboard.wire.Brokers;
 import io.vertx.core.Context;
@@ -27,6 +28,9 @@ public final class Resources {
                         new GroupRoutes(figures, workers).routes(),
                         new ResetRoutes(figures).routes(),
                         new ZooKeeperRoutes(local.zooKeeper().apply(context), workers).routes(),
+                        new PlacementRoutes(brokers, workers).routes(),
+                        new PlanRoutes(context, brokers).routes(),
+                        new TransactionRoutes(brokers, workers).routes(),
                         new ConnectRoutes(local).routes())
                 .flatMap(List::stream)
                 .toList();

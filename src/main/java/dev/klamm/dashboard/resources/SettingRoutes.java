@@ -1,43 +1,39 @@
 package dev.klamm.dashboard.resources;
 
+import dev.klamm.config.Setting;
+import dev.klamm.config.Settings;
 import dev.klamm.dashboard.http.Access;
 import dev.klamm.dashboard.http.Call;
 import dev.klamm.dashboard.http.Listing;
 import dev.klamm.dashboard.http.Page;
+import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.live.Observatory;
 import dev.klamm.dashboard.live.Reporter;
 import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.KafkaErrors;
-import dev.klamm.protocol.Apis;
+import dev.klamm.dashboard.wire.Configs;
 import io.vertx.core.Future;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.message.DescribeConfigsRequestData;
-import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfigsResource;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
-import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResult;
-import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsSynonym;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of topics and brokers, with where each value comes from. */
+/** The settings of topics, brokers and the cluster, with where each value comes from; and log levels. */
 final class SettingRoutes {
-    private static final int DESCRIBE_VERSION = 4;
     private static final String DEFAULT = "default";
-    /** The protocol's ids for where a value comes from. */
-    private static final byte OF_TOPIC = 1;
-
-    private static final byte OF_BROKER_LIVE = 2;
-    private static final byte OF_CLUSTER_LIVE = 3;
-    private static final byte OF_BROKER_START = 4;
-    private static final byte OF_DEFAULT = 5;
-
+    private static final ConfigResource ALL_BROKERS = new ConfigResource(ConfigResource.Type.BROKER, "");
     private static final Listing<Entry> SETTINGS =
             new Listing<>(Entry::name).by("name", Entry::name).by("source", Entry::source);
+    private static final Listing<LogLevel> LOGGERS =
+            new Listing<>(LogLevel::name).by("name", LogLevel::name).by("level", LogLevel::level);
 
     private record Entry(
             String name,
@@ -48,59 +44,130 @@ final class SettingRoutes {
             boolean editable,
             String description) {}
 
+    private record LogLevel(String name, String level) {}
+
+    private record Changes(
+            @Nullable Map<String, String> set, @Nullable List<String> reset) {}
+
     private final Observatory figures;
     private final Brokers brokers;
+    private final Configs configs;
 
     SettingRoutes(Observatory figures) {
         this.figures = figures;
         this.brokers = figures.wire();
+        this.configs = new Configs(brokers);
     }
 
     List<Route> routes() {
         return List.of(
+                Route.get("/cluster/settings", Access.DESCRIBE_CLUSTER_SETTINGS, this::ofCluster),
+                Route.patch("/cluster/settings", Access.ALTER_CLUSTER_SETTINGS, call -> change(call, ALL_BROKERS)),
                 Route.get("/brokers/{broker}/settings", Access.DESCRIBE_CLUSTER_SETTINGS, this::ofBroker),
-                Route.get("/topics/{topic}/settings", Access.DESCRIBE_TOPIC_SETTINGS, this::ofTopic));
+                Route.patch(
+                        "/brokers/{broker}/settings",
+                        Access.ALTER_CLUSTER_SETTINGS,
+                        call -> change(call, broker(call, ConfigResource.Type.BROKER))),
+                Route.get("/brokers/{broker}/loggers", Access.DESCRIBE_CLUSTER_SETTINGS, this::loggers),
+                Route.patch(
+                        "/brokers/{broker}/loggers",
+                        Access.ALTER_CLUSTER_SETTINGS,
+                        call -> change(call, broker(call, ConfigResource.Type.BROKER_LOGGER))),
+                Route.get("/topics/{topic}/settings", Access.DESCRIBE_TOPIC_SETTINGS, this::ofTopic),
+                Route.patch(
+                        "/topics/{topic}/settings", Access.ALTER_TOPIC_SETTINGS, call -> change(call, topic(call))));
+    }
+
+    /** The protocol gives only those that are set. */
+    private Future<Page<Entry>> ofCluster(Call call) {
+        var pager = pager(call);
+        return describe(ALL_BROKERS).map(stored -> {
+            Map<String, Entry> entries = new TreeMap<>();
+            for (Setting<?> setting : Settings.all()) {
+                if (setting.scope() == Setting.Scope.CLUSTER_WIDE) {
+                    String byDefault = setting.defaultText().orElse(null);
+                    entries.put(
+                            setting.key(),
+                            new Entry(
+                                    setting.key(),
+                                    byDefault,
+                                    byDefault,
+                                    DEFAULT,
+                                    setting.sensitive(),
+                                    true,
+                                    setting.doc()));
+                }
+            }
+            for (DescribeConfigsResourceResult setting : stored) {
+                String byDefault = Picture.ifKnown(entries.get(setting.name()), Entry::defaultValue);
+                entries.put(setting.name(), entry(setting, sourceOf(setting, DEFAULT), byDefault));
+            }
+            return pager.apply(List.copyOf(entries.values()));
+        });
     }
 
     private Future<Page<Entry>> ofBroker(Call call) {
         var pager = pager(call);
-        int id = BrokerRoutes.brokerOf(call, brokers.image());
-        // The protocol does not tell a file from a flag, and a broker that is off the bus cannot either.
-        Future<Map<String, String>> origins =
-                figures.origins(id).map(Reporter.Origins::sources).otherwise(Map.of());
-        return describe(id, ConfigResource.Type.BROKER, Integer.toString(id))
+        ConfigResource broker = broker(call, ConfigResource.Type.BROKER);
+        // The protocol does not tell a file from a flag, so for a broker that is off the bus, neither can we.
+        Future<Map<String, String>> origins = figures.origins(call.integer("broker"))
+                .map(Reporter.Origins::sources)
+                .otherwise(Map.of());
+        return describe(broker)
                 .compose(settings -> origins.map(given -> pager.apply(settings.stream()
-                        .map(setting -> entry(setting, given.getOrDefault(setting.name(), "file")))
+                        .map(setting -> entry(
+                                setting,
+                                sourceOf(setting, given.getOrDefault(setting.name(), "file")),
+                                defaultOf(setting)))
                         .toList())));
     }
 
     private Future<Page<Entry>> ofTopic(Call call) {
         var pager = pager(call);
-        return describe(
-                        brokers.self(),
-                        ConfigResource.Type.TOPIC,
-                        brokers.topic(call.text("topic")).name())
+        return describe(topic(call))
                 .map(settings -> pager.apply(settings.stream()
-                        .map(setting -> entry(setting, "broker"))
+                        .map(setting -> entry(setting, sourceOf(setting, "broker"), defaultOf(setting)))
                         .toList()));
     }
 
-    private Future<List<DescribeConfigsResourceResult>> describe(int brokerId, ConfigResource.Type type, String name) {
-        var request = new DescribeConfigsRequestData()
-                .setIncludeSynonyms(true)
-                .setIncludeDocumentation(true)
-                .setResources(List.of(new DescribeConfigsResource()
-                        .setResourceType(type.id())
-                        .setResourceName(name)
-                        .setConfigurationKeys(null)));
-        return brokers.ask(brokerId, Apis.DESCRIBE_CONFIGS, DESCRIBE_VERSION, request)
-                .map(response -> {
-                    DescribeConfigsResult result = response.results().get(0);
-                    KafkaErrors.check(result.errorCode(), result.errorMessage());
-                    return result.configs().stream()
-                            .sorted(Comparator.comparing(DescribeConfigsResourceResult::name))
-                            .toList();
-                });
+    private Future<Page<LogLevel>> loggers(Call call) {
+        var pager = LOGGERS.pager(call);
+        return describe(broker(call, ConfigResource.Type.BROKER_LOGGER))
+                .map(loggers -> pager.apply(loggers.stream()
+                        .map(logger -> new LogLevel(logger.name(), logger.value()))
+                        .toList()));
+    }
+
+    private Future<?> change(Call call, ConfigResource resource) {
+        Changes changes = call.body(Changes.class);
+        Map<String, Optional<String>> values = new LinkedHashMap<>();
+        if (changes.reset() != null) {
+            changes.reset().forEach(name -> values.put(name, Optional.empty()));
+        }
+        if (changes.set() != null) {
+            changes.set().forEach((name, value) -> {
+                if (values.put(name, Optional.of(value)) != null) {
+                    throw Refusal.badRequest(name + " is both set and reset.", "Choose one.");
+                }
+            });
+        }
+        return configs.alter(Map.of(resource, values));
+    }
+
+    private ConfigResource broker(Call call, ConfigResource.Type type) {
+        return new ConfigResource(type, Integer.toString(BrokerRoutes.brokerOf(call, brokers.image())));
+    }
+
+    private ConfigResource topic(Call call) {
+        return new ConfigResource(
+                ConfigResource.Type.TOPIC, brokers.topic(call.text("topic")).name());
+    }
+
+    private Future<List<DescribeConfigsResourceResult>> describe(ConfigResource resource) {
+        return configs.describe(List.of(resource), true)
+                .map(found -> found.getOrDefault(resource, List.of()).stream()
+                        .sorted(Comparator.comparing(DescribeConfigsResourceResult::name))
+                        .toList());
     }
 
     private static Function<List<Entry>, Page<Entry>> pager(Call call) {
@@ -111,24 +178,7 @@ final class SettingRoutes {
                         .toList());
     }
 
-    private static Entry entry(DescribeConfigsResourceResult setting, String sourceAtStart) {
-        String source = switch (setting.configSource()) {
-            case OF_TOPIC -> "topic";
-            case OF_BROKER_LIVE -> "liveBroker";
-            case OF_CLUSTER_LIVE -> "liveCluster";
-            case OF_BROKER_START -> sourceAtStart;
-            default -> DEFAULT;
-        };
-        // A synonym may count in another unit, so where the default is in force, the value itself says it best.
-        String byDefault = source.equals(DEFAULT)
-                ? setting.value()
-                : setting.synonyms().stream()
-                        .filter(synonym -> synonym.source() == OF_DEFAULT
-                                && synonym.value() != null
-                                && sameUnit(synonym.name(), setting.name()))
-                        .map(DescribeConfigsSynonym::value)
-                        .findFirst()
-                        .orElse(null);
+    private static Entry entry(DescribeConfigsResourceResult setting, String source, @Nullable String byDefault) {
         return new Entry(
                 setting.name(),
                 setting.value(),
@@ -139,7 +189,26 @@ final class SettingRoutes {
                 Objects.toString(setting.documentation(), ""));
     }
 
-    private static boolean sameUnit(String synonym, String name) {
-        return synonym.equals(name) || !(synonym.endsWith(".hours") || synonym.endsWith(".minutes"));
+    private static String sourceOf(DescribeConfigsResourceResult setting, String ifGivenAtStart) {
+        return switch (setting.configSource()) {
+            case Configs.OF_TOPIC -> "topic";
+            case Configs.OF_BROKER_LIVE -> "liveBroker";
+            case Configs.OF_CLUSTER_LIVE -> "liveCluster";
+            case Configs.OF_BROKER_START -> ifGivenAtStart;
+            default -> DEFAULT;
+        };
+    }
+
+    private static @Nullable String defaultOf(DescribeConfigsResourceResult setting) {
+        if (setting.configSource() == Configs.OF_DEFAULT) {
+            return setting.value();
+        }
+        return setting.synonyms().stream()
+                .filter(synonym -> synonym.source() == Configs.OF_DEFAULT && synonym.value() != null)
+                .map(synonym -> setting.name().endsWith(".ms") && synonym.name().endsWith(".hours")
+                        ? Long.toString(TimeUnit.HOURS.toMillis(Long.parseLong(synonym.value())))
+                        : synonym.value())
+                .findFirst()
+                .orElse(null);
     }
 }

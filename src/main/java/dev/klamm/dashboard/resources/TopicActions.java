@@ -1,5 +1,7 @@
 package dev.klamm.dashboard.resources;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.klamm.dashboard.http.Access;
 import dev.klamm.dashboard.http.Call;
 import dev.klamm.dashboard.http.Refusal;
@@ -9,23 +11,34 @@ import dev.klamm.dashboard.wire.KafkaErrors;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.protocol.AdminApis;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.CreatePartitionsRequestData;
+import org.apache.kafka.common.message.CreatePartitionsRequestData.CreatePartitionsTopic;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopicConfig;
 import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicResult;
+import org.apache.kafka.common.message.DeleteRecordsRequestData;
+import org.apache.kafka.common.message.DeleteRecordsRequestData.DeleteRecordsPartition;
+import org.apache.kafka.common.message.DeleteRecordsRequestData.DeleteRecordsTopic;
+import org.apache.kafka.common.message.DeleteRecordsResponseData;
 import org.apache.kafka.common.message.DeleteTopicsRequestData;
 import org.jspecify.annotations.Nullable;
 
-/** Creates and deletes topics. Each answers once this broker knows of the change, so that the next page shows it. */
+/** Creates, widens, trims and deletes topics. Each answers once this broker knows of the change, so that the next page shows it. */
 final class TopicActions {
     private static final int CREATE_VERSION = 7;
     private static final int DELETE_VERSION = 5;
+    private static final int WIDEN_VERSION = 3;
+    private static final int TRIM_VERSION = 2;
+    private static final long HIGH_WATERMARK = -1;
     private static final int BROKERS_DEFAULT = -1;
     private static final long METADATA_PATIENCE_MS = 2000;
 
@@ -37,6 +50,13 @@ final class TopicActions {
             @Nullable Boolean validateOnly) {}
 
     private record Created(String name, int partitions, int replicationFactor) {}
+
+    private record MorePartitions(int count, @Nullable String confirm) {}
+
+    private record RecordDeletion(
+            @Nullable String confirm,
+            @Nullable Integer partition,
+            @Nullable String beforeOffset) {}
 
     private final Context context;
     private final MetadataCache metadata;
@@ -51,6 +71,10 @@ final class TopicActions {
     List<Route> routes() {
         return List.of(
                 Route.create("/topics", Access.CREATE_TOPIC, this::create),
+                Route.post("/topics/{topic}/partitions", Access.ALTER_TOPIC, this::addPartitions)
+                        .withoutAnswer(),
+                Route.post("/topics/{topic}/records/delete", Access.DELETE_TOPIC, this::deleteRecords)
+                        .withoutAnswer(),
                 Route.delete("/topics/{topic}", Access.DELETE_TOPIC, this::delete));
     }
 
@@ -76,6 +100,55 @@ final class TopicActions {
                     KafkaErrors.check(result.errorCode(), result.errorMessage());
                     return once(image -> validateOnly || image.topic(wish.name()) != null)
                             .map(new Created(result.name(), result.numPartitions(), result.replicationFactor()));
+                });
+    }
+
+    private Future<?> addPartitions(Call call) {
+        MorePartitions wish = call.body(MorePartitions.class);
+        String name = confirmed(call.text("topic"), wish.confirm());
+        var request = new CreatePartitionsRequestData().setTimeoutMs(Brokers.ACTION_TIMEOUT_MS);
+        request.topics()
+                .add(new CreatePartitionsTopic()
+                        .setName(name)
+                        .setCount(wish.count())
+                        .setAssignments(null));
+        return brokers.act(brokers.controller(), AdminApis.CREATE_PARTITIONS, WIDEN_VERSION, request)
+                .compose(response -> {
+                    response.results().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
+                    return once(image -> image.partition(name, wish.count() - 1) != null);
+                });
+    }
+
+    private Future<?> deleteRecords(Call call) {
+        RecordDeletion wish = call.body(RecordDeletion.class);
+        String name = confirmed(call.text("topic"), wish.confirm());
+        long before = wish.beforeOffset() == null ? HIGH_WATERMARK : Call.offset("beforeOffset", wish.beforeOffset());
+        List<Integer> indexes = wish.partition() == null && before == HIGH_WATERMARK
+                ? null
+                : List.of(Call.required("partition", wish.partition()));
+        return Future.join(
+                brokers.partitions(name, indexes).stream().collect(groupingBy(brokers::leader)).entrySet().stream()
+                        .map(led -> deleteRecordsOn(led.getKey(), name, led.getValue(), before))
+                        .toList());
+    }
+
+    private Future<DeleteRecordsResponseData> deleteRecordsOn(
+            int leader, String topic, List<TopicPartition> partitions, long before) {
+        var request = new DeleteRecordsRequestData()
+                .setTimeoutMs(Brokers.ACTION_TIMEOUT_MS)
+                .setTopics(List.of(new DeleteRecordsTopic()
+                        .setName(topic)
+                        .setPartitions(partitions.stream()
+                                .map(partition -> new DeleteRecordsPartition()
+                                        .setPartitionIndex(partition.partition())
+                                        .setOffset(before))
+                                .toList())));
+        return brokers.act(leader, AdminApis.DELETE_RECORDS, TRIM_VERSION, request)
+                .map(response -> {
+                    response.topics()
+                            .forEach(answer ->
+                                    answer.partitions().forEach(result -> KafkaErrors.check(result.errorCode())));
+                    return response;
                 });
     }
 

@@ -26,6 +26,8 @@ import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Message;
+import org.apache.kafka.common.protocol.ObjectSerializationCache;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,6 +82,9 @@ public final class Brokers {
 
     /** An action may wait for other brokers, so it gets a line of its own and holds up no question. */
     public <Q, R> Future<R> act(int brokerId, Api<Q, R> api, int version, Q request) {
+        if (request instanceof Message message) {
+            requireFits(message, (short) version);
+        }
         return endpoint(brokerId).compose(endpoint -> {
             Peer peer = local.peers().open(context, endpoint, CLIENT_ID);
             return peer.send(api, (short) version, request, ACTION_TIMEOUT_MS + QUESTION_TIMEOUT_MS)
@@ -183,6 +188,14 @@ public final class Brokers {
             lines.put(brokerId, line);
         }
         return line.peer();
+    }
+
+    private static void requireFits(Message request, short version) {
+        try {
+            request.size(new ObjectSerializationCache(), version);
+        } catch (RuntimeException tooLong) {
+            throw Refusal.badRequest("The protocol cannot carry this: " + tooLong.getMessage() + ".", "Shorten it.");
+        }
     }
 
     private static String silence(int brokerId, Throwable cause) {

@@ -20,6 +20,15 @@ public final class KafkaErrors {
         }
     }
 
+    /** As {@link #check}, but returns false for a topic or partition that does not exist. */
+    public static boolean checkUnlessGone(short code, @Nullable String message) {
+        if (code == Errors.UNKNOWN_TOPIC_OR_PARTITION.code()) {
+            return false;
+        }
+        check(code, message);
+        return true;
+    }
+
     public static String describe(Errors error, @Nullable String message) {
         return message == null || message.isBlank() ? error.message() : message;
     }

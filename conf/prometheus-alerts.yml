@@ -1,0 +1,101 @@
+# Alert rules for Klamm: name this file under rule_files in prometheus.yml.
+# Each cluster is one scrape job, and the job's name starts with "klamm".
+groups:
+  - name: klamm
+    rules:
+      - alert: KlammBrokerDown
+        expr: up{job=~"klamm.*"} == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer."
+          description: "Read its log and start it again."
+      - alert: KlammNoSingleController
+        expr: sum by (job) (klamm_controller_active) != 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.job }} has {{ $value }} controllers."
+          description: "No leader can change without one. Check that a majority of ZooKeeper is up."
+      - alert: KlammPartitionsOffline
+        expr: sum by (job) (klamm_partitions_offline) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} partitions of {{ $labels.job }} have no leader."
+          description: "Bring back the brokers that hold them. The dashboard names them."
+      - alert: KlammPartitionsUnderMinIsr
+        expr: sum by (job) (klamm_partitions_under_min_isr) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} partitions of {{ $labels.job }} refuse writes with acks=all."
+          description: "Bring back the replicas that are out of sync."
+      - alert: KlammPartitionsUnderReplicated
+        expr: sum by (job) (klamm_partitions_under_replicated) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} partitions of {{ $labels.job }} have a replica out of sync."
+          description: "Look for a broker that is down or slow. A move of replicas also counts."
+      - alert: KlammUncleanElection
+        expr: increase(klamm_controller_unclean_elections_total[10m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.job }} chose a leader that may lack committed records."
+          description: "The dashboard's timeline names the partitions."
+      - alert: KlammIsrFlapping
+        expr: sum by (job) (increase(klamm_controller_isr_shrinks_total[5m])) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Replicas of {{ $labels.job }} keep falling out of sync."
+          description: "Look for a slow disk, a full network or long pauses."
+      - alert: KlammLogDirectoryOffline
+        expr: klamm_log_dir_online == 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.dir }} on {{ $labels.instance }} has failed."
+          description: "Mend the disk and restart the broker."
+      - alert: KlammDiskNearlyFull
+        expr: klamm_log_dir_free_bytes / klamm_log_dir_capacity_bytes < 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.dir }} on {{ $labels.instance }} has {{ $value | humanizePercentage }} left."
+          description: "Shorten retention, move replicas away or grow the disk."
+      - alert: KlammDiskFillingUp
+        expr: predict_linear(klamm_log_dir_free_bytes[1h], 4 * 3600) < 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.dir }} on {{ $labels.instance }} will be full within four hours."
+          description: "Shorten retention, move replicas away or grow the disk."
+      - alert: KlammCompactionFailing
+        expr: klamm_compaction_failing_partitions > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} partitions on {{ $labels.instance }} cannot be compacted, and keep growing."
+          description: "The broker's log names them and the cause."
+      - alert: KlammSlowProduce
+        expr: histogram_quantile(0.99, sum by (job, instance, le) (rate(klamm_request_duration_seconds_bucket{api="Produce"}[5m]))) > 0.5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "One write in a hundred takes {{ $value | humanizeDuration }} on {{ $labels.instance }}."
+          description: "Compare the flush time and the followers' event-loop delay."
+      - alert: KlammEventLoopDelayed
+        expr: histogram_quantile(0.99, sum by (job, instance, le) (rate(klamm_event_loop_delay_seconds_bucket[5m]))) > 0.25
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Requests wait {{ $value | humanizeDuration }} for a thread on {{ $labels.instance }}."
+          description: "Give it more CPU or heap, or add a broker."
+      - alert: KlammConsumerLagGrowing
+        expr: deriv(sum by (job, group) (klamm_group_lag_records)[15m:1m]) > 0 and sum by (job, group) (klamm_group_lag_records) > 10000
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The group {{ $labels.group }} keeps falling behind."
+          description: "Start its consumers, or add some."

@@ -1,0 +1,155 @@
+package dev.klamm.dashboard.plans;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.klamm.admin.plan.ClusterAdmin;
+import dev.klamm.admin.plan.Layout;
+import dev.klamm.dashboard.http.Refusal;
+import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.wire.Configs;
+import dev.klamm.dashboard.wire.KafkaErrors;
+import dev.klamm.dashboard.wire.Placement;
+import dev.klamm.metadata.BrokerInfo;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.metadata.TopicInfo;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.apache.kafka.common.ElectionType;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
+import org.apache.kafka.common.protocol.Errors;
+
+/** A plan's requests, sent over the dashboard's lines. Each call blocks, and throws a {@link Refusal} if it fails. */
+final class PeerClusterAdmin implements ClusterAdmin {
+    /** Requests have shorter timeouts of their own. This one is for a loop that has stopped. */
+    private static final long PATIENCE_SECONDS = 30;
+
+    private final Context context;
+    private final Brokers brokers;
+    private final Placement placement;
+    private final Configs configs;
+
+    PeerClusterAdmin(Context context, Brokers brokers) {
+        this.context = context;
+        this.brokers = brokers;
+        this.placement = new Placement(brokers);
+        this.configs = new Configs(brokers);
+    }
+
+    @Override
+    public Layout layout() {
+        var moves = await(placement::moves);
+        ClusterImage image = brokers.image();
+        Map<TopicPartition, Map<Integer, Long>> sizes = new HashMap<>();
+        for (BrokerInfo broker : image.brokers()) {
+            for (Placement.StoredReplica replica : await(() -> placement.replicasOn(broker.id()))) {
+                if (!replica.future()) {
+                    sizes.computeIfAbsent(
+                                    new TopicPartition(replica.topic(), replica.partition()), id -> new HashMap<>())
+                            .put(broker.id(), replica.sizeBytes());
+                }
+            }
+        }
+        List<Layout.Partition> partitions = new ArrayList<>();
+        for (TopicInfo topic : image.topics().stream()
+                .sorted(Comparator.comparing(TopicInfo::name))
+                .toList()) {
+            for (PartitionInfo info : topic.partitions().values()) {
+                var id = new TopicPartition(topic.name(), info.index());
+                var move = moves.get(id);
+                partitions.add(new Layout.Partition(
+                        id,
+                        move == null ? info.replicas() : move.replicas(),
+                        info.leader(),
+                        info.isr(),
+                        move == null
+                                ? List.of()
+                                : move.replicas().stream()
+                                        .filter(replica ->
+                                                !move.removingReplicas().contains(replica))
+                                        .toList(),
+                        sizes.getOrDefault(id, Map.of())));
+            }
+        }
+        return new Layout(
+                image.brokers().stream()
+                        .map(broker -> new Layout.Broker(broker.id(), broker.rack()))
+                        .toList(),
+                partitions);
+    }
+
+    @Override
+    public void reassign(Map<TopicPartition, List<Integer>> targets) {
+        await(() -> placement.reassign(targets.keySet(), targets::get).map(true));
+    }
+
+    @Override
+    public void cancel(Collection<TopicPartition> partitions) {
+        await(() -> placement.reassign(partitions, partition -> null).map(true));
+    }
+
+    @Override
+    public Map<ConfigResource, Map<String, String>> ownSettings(Collection<ConfigResource> resources) {
+        Map<ConfigResource, Map<String, String>> own = new HashMap<>();
+        await(() -> configs.describe(resources, false))
+                .forEach((resource, settings) -> own.put(
+                        resource,
+                        settings.stream()
+                                .filter(setting -> setting.configSource() == Configs.OF_TOPIC
+                                        || setting.configSource() == Configs.OF_BROKER_LIVE)
+                                .filter(setting -> setting.value() != null)
+                                .collect(toMap(
+                                        DescribeConfigsResourceResult::name, DescribeConfigsResourceResult::value))));
+        return own;
+    }
+
+    @Override
+    public void configure(Map<ConfigResource, Map<String, Optional<String>>> changes) {
+        await(() -> configs.alter(changes).map(true));
+    }
+
+    @Override
+    public void electPreferred(Collection<TopicPartition> partitions) {
+        for (Placement.Refused refused :
+                await(() -> placement.elect(ElectionType.PREFERRED, partitions)).refused()) {
+            if (refused.error() != Errors.PREFERRED_LEADER_NOT_AVAILABLE) {
+                KafkaErrors.checkUnlessGone(refused.error().code(), refused.cause());
+            }
+        }
+    }
+
+    /** Whether any replica is being moved. */
+    boolean isMoving() {
+        return !await(placement::moves).isEmpty();
+    }
+
+    private <T> T await(Supplier<Future<T>> request) {
+        Promise<Void> onLoop = Promise.promise();
+        Future<T> answer = onLoop.future().compose(there -> request.get());
+        context.runOnContext(onLoop::complete);
+        try {
+            return answer.toCompletionStage().toCompletableFuture().get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Refusal.unavailable("The broker is stopping.");
+        } catch (TimeoutException e) {
+            throw Refusal.unavailable("The cluster did not answer in time.");
+        }
+    }
+}

@@ -1,0 +1,212 @@
+package dev.klamm.dashboard.resources;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.klamm.dashboard.Workers;
+import dev.klamm.dashboard.http.Access;
+import dev.klamm.dashboard.http.Call;
+import dev.klamm.dashboard.http.Listing;
+import dev.klamm.dashboard.http.Page;
+import dev.klamm.dashboard.http.Route;
+import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.wire.KafkaErrors;
+import dev.klamm.dashboard.wire.PartitionName;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.protocol.TransactionApis;
+import io.vertx.core.Future;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.DescribeProducersRequestData;
+import org.apache.kafka.common.message.DescribeProducersResponseData;
+import org.apache.kafka.common.message.DescribeProducersResponseData.ProducerState;
+import org.apache.kafka.common.message.DescribeTransactionsRequestData;
+import org.apache.kafka.common.message.DescribeTransactionsResponseData;
+import org.apache.kafka.common.message.ListTransactionsRequestData;
+import org.apache.kafka.common.message.ListTransactionsResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Open transactions, as their coordinators and the partitions see them. A broker that does not answer is named stale. */
+final class TransactionRoutes {
+    private static final int VERSION = 0;
+    private static final int NAMED_PARTITIONS = 20;
+    private static final List<String> UNFINISHED =
+            List.of("Ongoing", "PrepareCommit", "PrepareAbort", "PrepareEpochFence");
+
+    private static final Listing<Transaction> TRANSACTIONS = new Listing<>(Transaction::id)
+            .by("startedMs", Transaction::startedMs)
+            .by("id", Transaction::id)
+            .by("state", Transaction::state)
+            .by("partitionCount", Transaction::partitionCount);
+
+    private static final Listing<Producer> PRODUCERS = new Listing<Producer>(
+                    producer -> producer.producerId() + "\n" + Objects.toString(producer.transactionalId(), ""))
+            .by("partition", Producer::partition)
+            .by("lastWriteMs", Producer::lastWriteMs);
+
+    private record Transaction(
+            String id,
+            String state,
+            int coordinator,
+            String producerId,
+            int producerEpoch,
+            @Nullable Long startedMs,
+            int timeoutMs,
+            int partitionCount,
+            List<PartitionName> partitions) {}
+
+    private record Producer(
+            int partition,
+            String producerId,
+            int producerEpoch,
+            @Nullable Long lastWriteMs,
+            @Nullable String transactionStartOffset,
+            boolean holdsStableOffset,
+            @Nullable String transactionalId) {}
+
+    private final Brokers brokers;
+    private final Workers workers;
+
+    TransactionRoutes(Brokers brokers, Workers workers) {
+        this.brokers = brokers;
+        this.workers = workers;
+    }
+
+    List<Route> routes() {
+        return List.of(
+                Route.get("/transactions", Access.DESCRIBE_TRANSACTION, this::transactions),
+                Route.get("/topics/{topic}/producers", Access.READ_TOPIC, this::producers));
+    }
+
+    private Future<Page<Transaction>> transactions(Call call) {
+        var pager = TRANSACTIONS.pager(call);
+        Set<Integer> stale = new HashSet<>();
+        return unfinished(stale)
+                .compose(workers.then(found -> pager.apply(found.stream()
+                                .sorted(Comparator.comparing(Transaction::id))
+                                .toList())
+                        .withStale(stale)));
+    }
+
+    /** The coordinators are asked last, so that they know of every transaction that a partition has seen. */
+    private Future<Page<Producer>> producers(Call call) {
+        var pager = PRODUCERS.pager(call);
+        boolean openOnly = call.flag("open");
+        String topic = call.text("topic");
+        Map<Integer, List<TopicPartition>> led =
+                brokers.byLeader(brokers.partitions(topic, Picture.ifKnown(call.findInt("partition"), List::of)));
+        Set<Integer> stale = new HashSet<>();
+        return fromEach(led.keySet(), stale, leader -> producersOn(leader, requireNonNull(led.get(leader))))
+                .compose(partitions -> unfinished(stale).compose(workers.then(transactions -> {
+                    Map<String, String> idsByProducer = transactions.stream()
+                            .collect(toMap(Transaction::producerId, Transaction::id, (first, second) -> first));
+                    return pager.apply(partitions.stream()
+                                    .flatMap(partition -> describe(partition, idsByProducer))
+                                    .filter(producer -> !openOnly || producer.transactionStartOffset() != null)
+                                    .toList())
+                            .withStale(stale);
+                })));
+    }
+
+    private Future<List<Transaction>> unfinished(Set<Integer> stale) {
+        var request = new ListTransactionsRequestData().setStateFilters(UNFINISHED);
+        return fromEach(
+                GroupRoutes.coordinators(brokers.image(), TopicInfo.TRANSACTION_STATE),
+                stale,
+                coordinator -> brokers.ask(coordinator, TransactionApis.LIST_TRANSACTIONS, VERSION, request)
+                        .compose(listed -> {
+                            KafkaErrors.check(listed.errorCode());
+                            List<String> ids = listed.transactionStates().stream()
+                                    .map(ListTransactionsResponseData.TransactionState::transactionalId)
+                                    .toList();
+                            return brokers.ask(
+                                    coordinator,
+                                    TransactionApis.DESCRIBE_TRANSACTIONS,
+                                    VERSION,
+                                    new DescribeTransactionsRequestData().setTransactionalIds(ids));
+                        })
+                        .map(described -> described.transactionStates().stream()
+                                .filter(state -> state.errorCode() == Errors.NONE.code()
+                                        && UNFINISHED.contains(state.transactionState()))
+                                .map(state -> describe(coordinator, state))
+                                .toList()));
+    }
+
+    private Future<List<DescribeProducersResponseData.PartitionResponse>> producersOn(
+            int leader, List<TopicPartition> partitions) {
+        var request = new DescribeProducersRequestData();
+        request.topics()
+                .addAll(Brokers.byTopic(
+                        partitions,
+                        (topic, indexes) -> new DescribeProducersRequestData.TopicRequest()
+                                .setName(topic)
+                                .setPartitionIndexes(indexes)));
+        return brokers.ask(leader, TransactionApis.DESCRIBE_PRODUCERS, VERSION, request)
+                .map(response -> {
+                    var answers = response.topics().get(0).partitions();
+                    answers.forEach(partition -> KafkaErrors.check(partition.errorCode()));
+                    return answers;
+                });
+    }
+
+    private static <T> Future<List<T>> fromEach(
+            Set<Integer> brokerIds, Set<Integer> stale, Function<Integer, Future<List<T>>> ask) {
+        List<Future<List<T>>> answers = brokerIds.stream()
+                .map(id -> ask.apply(id).otherwise(silence -> {
+                    stale.add(id);
+                    return List.of();
+                }))
+                .toList();
+        return Future.all(answers)
+                .map(all -> answers.stream()
+                        .flatMap(answer -> answer.result().stream())
+                        .toList());
+    }
+
+    private static Transaction describe(int coordinator, DescribeTransactionsResponseData.TransactionState state) {
+        List<PartitionName> partitions = state.topics().stream()
+                .flatMap(topic -> topic.partitions().stream().map(index -> new PartitionName(topic.topic(), index)))
+                .toList();
+        return new Transaction(
+                state.transactionalId(),
+                state.transactionState(),
+                coordinator,
+                Long.toString(state.producerId()),
+                state.producerEpoch(),
+                state.transactionStartTimeMs() < 0 ? null : state.transactionStartTimeMs(),
+                state.transactionTimeoutMs(),
+                partitions.size(),
+                partitions.stream().limit(NAMED_PARTITIONS).toList());
+    }
+
+    private static Stream<Producer> describe(
+            DescribeProducersResponseData.PartitionResponse partition, Map<String, String> idsByProducer) {
+        long oldestStart = partition.activeProducers().stream()
+                .mapToLong(ProducerState::currentTxnStartOffset)
+                .filter(offset -> offset >= 0)
+                .min()
+                .orElse(Long.MAX_VALUE);
+        return partition.activeProducers().stream()
+                .sorted(Comparator.comparingLong(ProducerState::producerId))
+                .map(producer -> {
+                    String id = Long.toString(producer.producerId());
+                    long start = producer.currentTxnStartOffset();
+                    return new Producer(
+                            partition.partitionIndex(),
+                            id,
+                            producer.producerEpoch(),
+                            producer.lastTimestamp() < 0 ? null : producer.lastTimestamp(),
+                            start < 0 ? null : Long.toString(start),
+                            start == oldestStart,
+                            idsByProducer.get(id));
+                });
+    }
+}

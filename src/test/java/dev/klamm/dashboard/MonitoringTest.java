@@ -1,0 +1,90 @@
+package dev.klamm.dashboard;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.testing.LocalCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a real broker exports, against what conf/ and the manual expect of it. */
+class MonitoringTest {
+    private static final Pattern NAME = Pattern.compile("\\b(?:klamm|jvm|process)_[a-z_]*[a-z]\\b");
+
+    private static LocalCluster cluster;
+    private static ApiClient api;
+
+    @BeforeAll
+    static void start() {
+        cluster = LocalCluster.start(1);
+        api = new ApiClient(cluster.broker(1).dashboard());
+        api.post("/topics", "{'name':'counted','partitions':2,'settings':{'flush.messages':'1'}}");
+        cluster.clients().write("counted", 0, List.of("a", "b", "c"));
+        cluster.clients().read("counted", 0);
+        try (KafkaConsumer<String, String> consumer = cluster.clients().consumer(Map.of("group.id", "slow"))) {
+            consumer.commitSync(Map.of(new TopicPartition("counted", 0), new OffsetAndMetadata(1)));
+        }
+        api.send("POST", "/topics", "{'name':'counted'}").refusal();
+        ApiClient.eventually(() ->
+                assertThat(scrape()).containsEntry("klamm_group_lag_records{group=\"slow\",topic=\"counted\"}", 2.0));
+    }
+
+    @AfterAll
+    static void stop() {
+        cluster.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"conf/prometheus-alerts.yml", "conf/grafana-dashboard.json", "docs/metrics.md"})
+    void usesOnlyNamesThatExist(String file) throws IOException {
+        Set<String> exported = namesIn(api.raw("GET", "/metrics", null).body());
+
+        assertThat(namesIn(Files.readString(Path.of(file))))
+                .hasSizeGreaterThan(10)
+                .isSubsetOf(exported);
+    }
+
+    @Test
+    void countsWhatHappened() {
+        Map<String, Double> series = scrape();
+        String topic = "{topic=\"counted\"}";
+        String directory = "{dir=\"" + cluster.plan().logDir(1) + "\"}";
+
+        assertThat(series)
+                .containsEntry("klamm_topic_records_in_total" + topic, 3.0)
+                .containsEntry("klamm_topic_bytes_in_total" + topic, series.get("klamm_topic_size_bytes" + topic))
+                .containsEntry("klamm_topic_bytes_out_total" + topic, series.get("klamm_topic_size_bytes" + topic))
+                .containsEntry("klamm_partitions_led", 5.0)
+                .containsEntry("klamm_log_dir_online" + directory, 1.0);
+        assertThat(series.get("klamm_log_flush_duration_seconds_count" + directory))
+                .isPositive();
+    }
+
+    private static Set<String> namesIn(String text) {
+        return NAME.matcher(text).results().map(match -> match.group()).collect(toSet());
+    }
+
+    private static Map<String, Double> scrape() {
+        return api.raw("GET", "/metrics", null)
+                .body()
+                .lines()
+                .filter(line -> line.startsWith("klamm_"))
+                .collect(toMap(
+                        line -> line.substring(0, line.lastIndexOf(' ')),
+                        line -> Double.valueOf(line.substring(line.lastIndexOf(' ')))));
+    }
+}
