@@ -8,6 +8,7 @@ import dev.klamm.api.cluster.ClusterHandlers;
 import dev.klamm.api.controller.ControllerHandlers;
 import dev.klamm.api.group.GroupHandlers;
 import dev.klamm.api.transaction.TransactionHandlers;
+import dev.klamm.api.legacy.OldClients;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.network.RequestHandler;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ final class Handlers {
         handlers.add(new CreateTopicsHandler(config, admin));
         handlers.add(new DeleteTopicsHandler(admin));
         handlers.addAll(AdminHandlers.ofCluster(admin, parts.settings().admin(), base.metadata()));
+        OldClients.admit(handlers, config, base.metadata(), base.context(), base::zooKeeper);
         return ClusterHandlers.addTo(
                 handlers, config, base.identity(), base.metadata(), base.features(), admin::autoCreate);
     }

@@ -46,12 +46,14 @@ final class Codecs {
     }
 
     static InputStream decompress(ByteBuffer batch, int budgetBytes) throws IOException {
-        if (of(batch) == SNAPPY && snappyClaimBytes(Batches.body(batch)) > budgetBytes) {
+        return decompress(of(batch), Batches.body(batch), Batches.CURRENT_MAGIC, budgetBytes);
+    }
+
+    static InputStream decompress(int codec, ByteBuffer body, byte format, int budgetBytes) throws IOException {
+        if (codec == SNAPPY && snappyClaimBytes(body.duplicate()) > budgetBytes) {
             throw new RecordCursor.OverBudget();
         }
-        return Compression.of(CompressionType.forId(of(batch)))
-                .build()
-                .wrapForInput(Batches.body(batch), Batches.CURRENT_MAGIC, BUFFERS.get());
+        return Compression.of(CompressionType.forId(codec)).build().wrapForInput(body, format, BUFFERS.get());
     }
 
     /** Copies a checked batch into the topic's codec. A copy that outgrows the topic's limit is left unfinished. */

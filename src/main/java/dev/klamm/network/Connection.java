@@ -225,7 +225,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
                 }
                 ByteBuffer frame = frames.peek();
                 Route<?, ?> route = decoder.route(frame);
-                if (!mayStart(route)) {
+                if (!mayStart(route, RequestDecoder.version(frame))) {
                     return;
                 }
                 start(route, frame);
@@ -236,12 +236,12 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
         }
     }
 
-    private boolean mayStart(Route<?, ?> route) {
+    private boolean mayStart(Route<?, ?> route, short version) {
         if (unsentBytes + responses.sizeBytes() >= MAX_UNSENT_BYTES) {
             return false;
         }
         return inFlight.isEmpty()
-                || (route.isPipelined()
+                || (route.isPipelined(version)
                         && inFlight.element().isPipelined()
                         && inFlight.size() < MAX_REQUESTS_IN_FLIGHT);
     }

@@ -79,7 +79,7 @@ final class Exchange<R> implements RequestContext, Completable<R> {
     }
 
     boolean isPipelined() {
-        return route.isPipelined();
+        return route.isPipelined(version);
     }
 
     boolean isLongPoll() {

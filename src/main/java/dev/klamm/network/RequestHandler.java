@@ -17,7 +17,7 @@ public interface RequestHandler<Q, R> {
      * Whether a request may start while earlier pipelined ones still wait for their answers. Any other request starts
      * once all before it are answered, and holds back those after it.
      */
-    default boolean isPipelined() {
+    default boolean isPipelined(short version) {
         return false;
     }
 }

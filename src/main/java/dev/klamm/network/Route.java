@@ -13,7 +13,6 @@ import org.apache.kafka.common.protocol.Errors;
 final class Route<Q, R> {
     private final RequestHandler<Q, R> handler;
     private final Api<Q, R> api;
-    private final boolean pipelined;
     private final Metrics metrics;
     private final Counter requests;
     private final Histogram duration;
@@ -22,7 +21,6 @@ final class Route<Q, R> {
     Route(RequestHandler<Q, R> handler, Metrics metrics) {
         this.handler = handler;
         this.api = handler.api();
-        this.pipelined = handler.isPipelined();
         this.metrics = metrics;
         requests = metrics.counter("klamm_requests_total", "Requests received.", "api", api.name());
         duration = metrics.histogram(
@@ -40,8 +38,8 @@ final class Route<Q, R> {
         return api;
     }
 
-    boolean isPipelined() {
-        return pipelined;
+    boolean isPipelined(short version) {
+        return handler.isPipelined(version);
     }
 
     void countRequest() {

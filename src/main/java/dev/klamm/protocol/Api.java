@@ -27,19 +27,6 @@ public record Api<Q, R>(
         return isFlexible(version) && key != Apis.API_VERSIONS.key();
     }
 
-    /** This API with one older version, which kafka-clients has dropped and these codecs stand in for. */
-    Api<Q, R> withOlderVersion(MessageCodec<Q> olderRequest, MessageCodec<R> olderResponse) {
-        short older = (short) (oldestVersion - 1);
-        return new Api<>(
-                key,
-                name,
-                older,
-                latestVersion,
-                firstFlexibleVersion,
-                new SplitCodec<>(older, olderRequest, request),
-                new SplitCodec<>(older, olderResponse, response));
-    }
-
     @Override
     public String toString() {
         return name;

@@ -57,7 +57,7 @@ public final class Apis {
     public static final Api<ProduceRequestData, ProduceResponseData> PRODUCE = generated(0, "Produce", 3, 13, 9);
     public static final Api<FetchRequestData, FetchResponseData> FETCH = generated(1, "Fetch", 4, 18, 12);
     public static final Api<ListOffsetsRequestData, ListOffsetsResponseData> LIST_OFFSETS =
-            ListOffsetsV0.addTo(generated(2, "ListOffsets", 1, 11, 6));
+            generated(2, "ListOffsets", 1, 11, 6);
     public static final Api<MetadataRequestData, MetadataResponseData> METADATA = generated(3, "Metadata", 0, 13, 9);
     public static final Api<LeaderAndIsr.Request, LeaderAndIsr.Response> LEADER_AND_ISR =
             declared(4, "LeaderAndIsr", 7, 7, 4, LeaderAndIsr.Request.class, LeaderAndIsr.Response.class);
@@ -68,7 +68,7 @@ public final class Apis {
     public static final Api<ControlledShutdown.Request, ControlledShutdown.Response> CONTROLLED_SHUTDOWN = declared(
             7, "ControlledShutdown", 3, 3, 3, ControlledShutdown.Request.class, ControlledShutdown.Response.class);
     public static final Api<OffsetCommitRequestData, OffsetCommitResponseData> OFFSET_COMMIT =
-            OffsetCommitV1.addTo(generated(8, "OffsetCommit", 2, 9, 8));
+            generated(8, "OffsetCommit", 2, 9, 8);
     public static final Api<OffsetFetchRequestData, OffsetFetchResponseData> OFFSET_FETCH =
             generated(9, "OffsetFetch", 1, 9, 6);
     public static final Api<FindCoordinatorRequestData, FindCoordinatorResponseData> FIND_COORDINATOR =
@@ -112,16 +112,17 @@ public final class Apis {
 
     private Apis() {}
 
+    /** @param oldest the oldest version that kafka-clients has, below which {@link OldVersions} may add more */
     static <Q extends Message, R extends Message> Api<Q, R> generated(
             int key, String name, int oldest, int latest, int flexible) {
         return new Api<>(
                 (short) key,
                 name,
-                (short) oldest,
+                OldVersions.oldestOf(name, oldest),
                 (short) latest,
                 (short) flexible,
-                new GeneratedCodec<>(name + "RequestData"),
-                new GeneratedCodec<>(name + "ResponseData"));
+                OldVersions.codec(name, "Request", oldest),
+                OldVersions.codec(name, "Response", oldest));
     }
 
     static <Q extends Record, R extends Record> Api<Q, R> declared(

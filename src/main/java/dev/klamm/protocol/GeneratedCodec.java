@@ -34,7 +34,7 @@ final class GeneratedCodec<M extends Message> implements MessageCodec<M> {
     }
 
     @SuppressWarnings("unchecked") // A test reads every API's messages as the types that Apis declares.
-    private M newMessage() {
+    M newMessage() {
         try {
             Constructor<?> known = constructor;
             if (known == null) {

@@ -1,17 +1,42 @@
 package dev.klamm.protocol;
 
+import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Readable;
 import org.apache.kafka.common.protocol.Writable;
+import org.jspecify.annotations.Nullable;
 
-/** Uses one codec up to a version, and another after it. */
-record SplitCodec<M>(short lastOldVersion, MessageCodec<M> old, MessageCodec<M> current) implements MessageCodec<M> {
+/** Uses one codec from a version on, and below it another, which is built only if an old client ever comes. */
+final class SplitCodec<M> implements MessageCodec<M> {
+    private final short firstCurrentVersion;
+    private final MessageCodec<M> current;
+    private final Supplier<MessageCodec<M>> buildOld;
+    private volatile @Nullable MessageCodec<M> old;
+
+    SplitCodec(short firstCurrentVersion, MessageCodec<M> current, Supplier<MessageCodec<M>> buildOld) {
+        this.firstCurrentVersion = firstCurrentVersion;
+        this.current = current;
+        this.buildOld = buildOld;
+    }
+
     @Override
     public M read(Readable in, short version) {
-        return (version <= lastOldVersion ? old : current).read(in, version);
+        return codecFor(version).read(in, version);
     }
 
     @Override
     public void write(M message, Writable out, short version) {
-        (version <= lastOldVersion ? old : current).write(message, out, version);
+        codecFor(version).write(message, out, version);
+    }
+
+    private MessageCodec<M> codecFor(short version) {
+        if (version >= firstCurrentVersion) {
+            return current;
+        }
+        MessageCodec<M> built = old;
+        if (built == null) {
+            built = buildOld.get();
+            old = built;
+        }
+        return built;
     }
 }

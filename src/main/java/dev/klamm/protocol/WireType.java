@@ -11,11 +11,12 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Readable;
 import org.apache.kafka.common.protocol.Writable;
 import org.apache.kafka.common.protocol.types.SchemaException;
+import org.apache.kafka.common.record.internal.BaseRecords;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How one Java type goes on the wire: boolean, byte, short, int, long, {@code Uuid}, {@code String}, {@code byte[]},
- * records, and lists of these. Strings, byte arrays and lists may be {@code @Nullable}.
+ * {@code BaseRecords}, records, and lists of these. Strings, byte arrays and lists may be {@code @Nullable}.
  */
 record WireType(Reader reader, Writer writer, @Nullable Object empty) {
     record Dialect(short version, boolean flexible) {}
@@ -95,6 +96,7 @@ record WireType(Reader reader, Writer writer, @Nullable Object empty) {
             case "long", "Long" -> Scalar.INT64.type();
             case "Uuid" -> Scalar.UUID.type();
             case "String" -> string(nullable);
+            case "BaseRecords" -> recordSet();
             case "byte[]" -> bytes(nullable);
             default -> RecordCodec.structOf(type);
         };
@@ -143,6 +145,20 @@ record WireType(Reader reader, Writer writer, @Nullable Object empty) {
                 },
                 (value, out, dialect) -> writeBytes(Sized.BYTES, (byte[]) value, out, dialect),
                 nullable ? null : new byte[0]);
+    }
+
+    /** What is read aliases the input. */
+    private static WireType recordSet() {
+        return new WireType(
+                (in, dialect) -> in.readRecords(readLength(Sized.BYTES, true, in, dialect)),
+                (value, out, dialect) -> {
+                    BaseRecords records = (BaseRecords) value;
+                    writeLength(Sized.BYTES, records == null ? -1 : records.sizeInBytes(), out, dialect);
+                    if (records != null) {
+                        out.writeRecords(records);
+                    }
+                },
+                null);
     }
 
     private static WireType listOf(WireType element, boolean nullable) {

@@ -17,6 +17,7 @@ public final class Znodes {
     public static final String CONFIG = "/config";
     public static final String CONFIG_CHANGES = "/config/changes";
     public static final String CONFIG_CHANGE_PREFIX = CONFIG_CHANGES + "/config_change_";
+    public static final String CONSUMERS = "/consumers";
     public static final String CONTROLLER = "/controller";
     public static final String CONTROLLER_EPOCH = "/controller_epoch";
     public static final String FEATURE = "/feature";
@@ -54,7 +55,7 @@ public final class Znodes {
             CONFIG + "/ips",
             CONFIG + "/" + TOPIC_ENTITIES,
             CONFIG + "/users",
-            "/consumers",
+            CONSUMERS,
             ISR_CHANGES,
             LOG_DIR_EVENTS,
             PRODUCER_ID_BLOCK,
@@ -83,6 +84,11 @@ public final class Znodes {
 
     public static String partitionState(String topic, int index) {
         return partition(topic, index) + "/state";
+    }
+
+    /** Holds, as plain text, an offset that was committed with OffsetCommit v0. */
+    public static String consumerOffset(String group, String topic, int partition) {
+        return CONSUMERS + "/" + group + "/offsets/" + topic + "/" + partition;
     }
 
     public static String deleteTopic(String name) {

@@ -46,8 +46,14 @@ public final class ScriptedServer implements AutoCloseable {
         }
     }
 
-    private record Handler<Q, R>(Api<Q, R> api, boolean isPipelined, BiFunction<Q, RequestContext, Future<R>> body)
+    private record Handler<Q, R>(Api<Q, R> api, boolean pipelined, BiFunction<Q, RequestContext, Future<R>> body)
             implements RequestHandler<Q, R> {
+@Override
+public boolean isPipelined(short version) {
+return pipelined;
+}
+
+
         @Override
         public Future<R> handle(Q request, RequestContext context) {
             return body.apply(request, context);

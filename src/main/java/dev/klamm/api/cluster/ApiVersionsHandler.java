@@ -94,9 +94,7 @@ final class ApiVersionsHandler implements RequestHandler<ApiVersionsRequestData,
     }
 
     private static ApiVersion describe(Api<?, ?> api) {
-        // librdkafka stops compressing unless Produce is advertised from v0, though it never sends that.
-        short oldest = api.key() == Apis.PRODUCE.key() ? 0 : api.oldestVersion();
-        return new ApiVersion().setApiKey(api.key()).setMinVersion(oldest).setMaxVersion(api.latestVersion());
+        return new ApiVersion().setApiKey(api.key()).setMinVersion(api.oldestVersion()).setMaxVersion(api.latestVersion());
     }
 
     /** Clients keep the features of the highest epoch that they have seen, and the switch only ever goes on. */

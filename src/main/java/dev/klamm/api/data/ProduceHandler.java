@@ -53,7 +53,7 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
     }
 
     @Override
-    public boolean isPipelined() {
+    public boolean isPipelined(short version) {
         return true;
     }
 

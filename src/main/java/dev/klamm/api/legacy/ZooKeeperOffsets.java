@@ -1,0 +1,114 @@
+package dev.klamm.api.legacy;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.zookeeper.ClusterRoot;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.message.OffsetCommitRequestData;
+import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestPartition;
+import org.apache.kafka.common.message.OffsetCommitResponseData;
+import org.apache.kafka.common.message.OffsetCommitResponseData.OffsetCommitResponsePartition;
+import org.apache.kafka.common.message.OffsetCommitResponseData.OffsetCommitResponseTopic;
+import org.apache.kafka.common.message.OffsetFetchRequestData;
+import org.apache.kafka.common.message.OffsetFetchResponseData;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponsePartition;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseTopic;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Version 0 of OffsetCommit and OffsetFetch, which keeps offsets under {@code /consumers}, and has no coordinator. */
+record ZooKeeperOffsets(BrokerConfig config, MetadataCache metadata, Context home, ZooKeeperClient zooKeeper) {
+    /** The names that consumers of that time allowed, each of which is exactly one step of a path. */
+    private static final Pattern GROUP = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,255}");
+
+    Future<OffsetCommitResponseData> commit(OffsetCommitRequestData request) {
+        var response = new OffsetCommitResponseData();
+        List<Supplier<Future<?>>> steps = new ArrayList<>();
+        for (var topic : request.topics()) {
+            var topicAnswer = new OffsetCommitResponseTopic().setName(topic.name());
+            response.topics().add(topicAnswer);
+            for (var partition : topic.partitions()) {
+                var answer = new OffsetCommitResponsePartition().setPartitionIndex(partition.partitionIndex());
+                topicAnswer.partitions().add(answer);
+                steps.add(() -> store(request.groupId(), topic.name(), partition)
+                        .onFailure(cause -> answer.setErrorCode(codeOf(cause))));
+            }
+        }
+        return inTurn(steps).map(response);
+    }
+
+    Future<OffsetFetchResponseData> fetch(OffsetFetchRequestData request) {
+        var response = new OffsetFetchResponseData();
+        List<Supplier<Future<?>>> steps = new ArrayList<>();
+        for (var topic : request.topics()) {
+            var topicAnswer = new OffsetFetchResponseTopic().setName(topic.name());
+            response.topics().add(topicAnswer);
+            for (int index : topic.partitionIndexes()) {
+                var answer = new OffsetFetchResponsePartition().setPartitionIndex(index).setCommittedOffset(-1);
+                topicAnswer.partitions().add(answer);
+                steps.add(() -> load(request.groupId(), topic.name(), index)
+                        .onComplete(answer::setCommittedOffset, cause -> answer.setErrorCode(codeOf(cause))));
+            }
+        }
+        return inTurn(steps).map(response);
+    }
+
+    private Future<?> store(String group, String topic, OffsetCommitRequestPartition commit) {
+        String note = commit.committedMetadata();
+        byte[] offset = Long.toString(commit.committedOffset()).getBytes(US_ASCII);
+        return pathOf(group, topic, commit.partitionIndex()).compose(path -> {
+            if (note != null && note.length() > config.get(Settings.OFFSET_METADATA_MAX_BYTES)) {
+                throw Errors.OFFSET_METADATA_TOO_LARGE.exception();
+            }
+            return ClusterRoot.createPath(zooKeeper, path)
+                    .compose(exists -> zooKeeper.multi(List.of(Write.set(path, offset, Write.ANY_VERSION))));
+        });
+    }
+
+    /** This version calls a partition without a commit unknown. */
+    private Future<Long> load(String group, String topic, int partition) {
+        return pathOf(group, topic, partition).compose(zooKeeper::get).map(found -> found.filter(node -> node.data().length > 0)
+                .map(node -> Long.parseLong(new String(node.data(), US_ASCII)))
+                .orElseThrow(Errors.UNKNOWN_TOPIC_OR_PARTITION::exception));
+    }
+
+    private Future<String> pathOf(String group, String topic, int partition) {
+        if (metadata.image().partition(topic, partition) == null) {
+            return Future.failedFuture(Errors.UNKNOWN_TOPIC_OR_PARTITION.exception());
+        }
+        return GROUP.matcher(group).matches()
+                ? Future.succeededFuture(Znodes.consumerOffset(group, topic, partition))
+                : Future.failedFuture(Errors.INVALID_GROUP_ID.exception());
+    }
+
+    /** One at a time, so that a large request cannot crowd out the broker's own calls to ZooKeeper. */
+    private Future<Void> inTurn(List<Supplier<Future<?>>> steps) {
+        Promise<Void> done = Promise.promise();
+        runFrom(0, steps, done);
+        return done.future();
+    }
+
+    private void runFrom(int index, List<Supplier<Future<?>>> steps, Promise<Void> done) {
+        if (index == steps.size()) {
+            done.complete();
+        } else {
+            home.runOnContext(ignored -> steps.get(index).get().onComplete(any -> runFrom(index + 1, steps, done)));
+        }
+    }
+
+    private static short codeOf(Throwable cause) {
+        return (ZooKeeperException.isTransient(cause) ? Errors.REQUEST_TIMED_OUT : Errors.forException(cause)).code();
+    }
+}
