@@ -39,7 +39,12 @@ public final class MessageSets {
             if (last == null || last.magic() == Batches.CURRENT_MAGIC) {
                 return messages; // The check of batches takes it from here.
             }
-            try (MemoryRecordsBuilder batch = builder(Batches.CURRENT_MAGIC, last.compressionType(), TimestampType.CREATE_TIME, 0, RecordBatch.NO_TIMESTAMP)) {
+            try (MemoryRecordsBuilder batch = builder(
+                    Batches.CURRENT_MAGIC,
+                    last.compressionType(),
+                    TimestampType.CREATE_TIME,
+                    0,
+                    RecordBatch.NO_TIMESTAMP)) {
                 appendAll(messages, batch, maxDecompressedBytes);
                 return batch.build();
             }
@@ -78,7 +83,8 @@ public final class MessageSets {
         return MemoryRecords.readableRecords(messages.flip());
     }
 
-    private static void appendAll(MemoryRecords messages, MemoryRecordsBuilder batch, int maxDecompressedBytes) throws IOException {
+    private static void appendAll(MemoryRecords messages, MemoryRecordsBuilder batch, int maxDecompressedBytes)
+            throws IOException {
         int budgetBytes = maxDecompressedBytes;
         for (RecordBatch entry : messages.batches()) {
             LegacyRecord outer = checked(entry);
@@ -111,7 +117,8 @@ public final class MessageSets {
         if (wrapper.compressionType() == CompressionType.ZSTD) {
             throw new InvalidRecordException("zstd needs batches of format 2. Use a newer client.");
         }
-        try (InputStream in = Codecs.decompress(wrapper.compressionType().id, wrapper.value(), wrapper.magic(), budgetBytes)) {
+        try (InputStream in =
+                Codecs.decompress(wrapper.compressionType().id, wrapper.value(), wrapper.magic(), budgetBytes)) {
             byte[] inner = in.readNBytes(budgetBytes);
             if (in.read() >= 0) {
                 throw new RecordCursor.OverBudget();
@@ -128,19 +135,28 @@ public final class MessageSets {
 
     private static ByteBuffer messageOf(Record record, byte format, TimestampType type) {
         TimestampType kept = format == 0 || type == TimestampType.NO_TIMESTAMP_TYPE ? TimestampType.CREATE_TIME : type;
-        try (MemoryRecordsBuilder message = builder(format, CompressionType.NONE, kept, record.offset(), record.timestamp())) {
+        try (MemoryRecordsBuilder message =
+                builder(format, CompressionType.NONE, kept, record.offset(), record.timestamp())) {
             message.append(record.timestamp(), record.key(), record.value());
             return message.build().buffer();
         }
     }
 
-    private static MemoryRecordsBuilder builder(byte format, CompressionType codec, TimestampType type, long baseOffset, long appendTimeMs) {
-        return MemoryRecords.builder(ByteBuffer.allocate(FIRST_CAPACITY_BYTES), format, Compression.of(codec).build(), type, baseOffset, appendTimeMs);
+    private static MemoryRecordsBuilder builder(
+            byte format, CompressionType codec, TimestampType type, long baseOffset, long appendTimeMs) {
+        return MemoryRecords.builder(
+                ByteBuffer.allocate(FIRST_CAPACITY_BYTES),
+                format,
+                Compression.of(codec).build(),
+                type,
+                baseOffset,
+                appendTimeMs);
     }
 
     private static ByteBuffer withRoomFor(int sizeBytes, ByteBuffer buffer) {
         return buffer.remaining() >= sizeBytes
                 ? buffer
-                : ByteBuffer.allocate(Math.max(2 * buffer.capacity(), buffer.position() + sizeBytes)).put(buffer.flip());
+                : ByteBuffer.allocate(Math.max(2 * buffer.capacity(), buffer.position() + sizeBytes))
+                        .put(buffer.flip());
     }
 }

@@ -8,6 +8,7 @@ import org.apache.kafka.common.record.internal.BaseRecords;
 import org.jspecify.annotations.Nullable;
 
 /** The dropped versions of the requests about records and offsets, for {@link ProjectedCodec}. */
+@SuppressWarnings("SameNameButDifferent") // Each message has a Topic of its own.
 final class OldDataLayouts {
     private OldDataLayouts() {}
 
@@ -20,10 +21,19 @@ final class OldDataLayouts {
     record Produced(List<Topic> responses, @Field(since = 1) int throttleTimeMs) {
         record Topic(String name, List<Partition> partitionResponses) {}
 
-        record Partition(int index, short errorCode, long baseOffset, @Field(since = 2, absent = -1) long logAppendTimeMs) {}
+        record Partition(
+                int index,
+                short errorCode,
+                long baseOffset,
+                @Field(since = 2, absent = -1) long logAppendTimeMs) {}
     }
 
-    record Fetch(int replicaId, int maxWaitMs, int minBytes, @Field(since = 3, absent = Integer.MAX_VALUE) int maxBytes, List<Topic> topics) {
+    record Fetch(
+            int replicaId,
+            int maxWaitMs,
+            int minBytes,
+            @Field(since = 3, absent = Integer.MAX_VALUE) int maxBytes,
+            List<Topic> topics) {
         record Topic(String topic, List<Partition> partitions) {}
 
         record Partition(int partition, long fetchOffset, int partitionMaxBytes) {}
@@ -32,7 +42,11 @@ final class OldDataLayouts {
     record Fetched(@Field(since = 1) int throttleTimeMs, List<Topic> responses) {
         record Topic(String topic, List<Partition> partitions) {}
 
-        record Partition(int partitionIndex, short errorCode, long highWatermark, @Nullable BaseRecords records) {}
+        record Partition(
+                int partitionIndex,
+                short errorCode,
+                long highWatermark,
+                @Nullable BaseRecords records) {}
     }
 
     record ListOffsets(int replicaId, List<Topic> topics) {
@@ -56,11 +70,19 @@ final class OldDataLayouts {
         }
     }
 
-    record OffsetCommit(String groupId, @Field(since = 1, absent = -1) int generationIdOrMemberEpoch, @Field(since = 1) String memberId, List<Topic> topics) {
+    record OffsetCommit(
+            String groupId,
+            @Field(since = 1, absent = -1) int generationIdOrMemberEpoch,
+            @Field(since = 1) String memberId,
+            List<Topic> topics) {
         record Topic(String name, List<Partition> partitions) {}
 
         /** The time is dropped: a commit counts from its arrival, as in every later version. */
-        record Partition(int partitionIndex, long committedOffset, @Field(since = 1) long commitTimeMs, @Nullable String committedMetadata) {
+        record Partition(
+                int partitionIndex,
+                long committedOffset,
+                @Field(since = 1) long commitTimeMs,
+                @Nullable String committedMetadata) {
             static long commitTimeMs(OffsetCommitRequestPartition any) {
                 return -1;
             }
@@ -76,6 +98,10 @@ final class OldDataLayouts {
     record EpochEnds(List<Topic> topics) {
         record Topic(String topic, List<Partition> partitions) {}
 
-        record Partition(short errorCode, int partition, @Field(since = 1, absent = -1) int leaderEpoch, long endOffset) {}
+        record Partition(
+                short errorCode,
+                int partition,
+                @Field(since = 1, absent = -1) int leaderEpoch,
+                long endOffset) {}
     }
 }

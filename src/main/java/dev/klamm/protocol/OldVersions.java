@@ -7,9 +7,20 @@ import org.jspecify.annotations.Nullable;
 /** Gives back the versions, down to 0, that Kafka 3.9 serves and kafka-clients dropped in 4.0. */
 final class OldVersions {
     private static final Set<String> SHORTENED = Set.of(
-            "Produce", "Fetch", "ListOffsets", "OffsetCommit", "OffsetFetch", "CreateTopics", "DeleteTopics",
-            "OffsetForLeaderEpoch", "DescribeAcls", "CreateAcls", "DeleteAcls", "DescribeConfigs",
-            "AlterReplicaLogDirs", "DescribeLogDirs");
+            "Produce",
+            "Fetch",
+            "ListOffsets",
+            "OffsetCommit",
+            "OffsetFetch",
+            "CreateTopics",
+            "DeleteTopics",
+            "OffsetForLeaderEpoch",
+            "DescribeAcls",
+            "CreateAcls",
+            "DeleteAcls",
+            "DescribeConfigs",
+            "AlterReplicaLogDirs",
+            "DescribeLogDirs");
 
     private OldVersions() {}
 
@@ -25,7 +36,9 @@ final class OldVersions {
         }
         return new SplitCodec<>((short) oldestKept, kept, () -> {
             Class<? extends Record> layout = layoutOf(api + part);
-            return layout == null ? new SameAsVersion<>(oldestKept, kept) : new ProjectedCodec<>(layout, kept::newMessage);
+            return layout == null
+                    ? new SameAsVersion<>(oldestKept, kept)
+                    : new ProjectedCodec<>(layout, kept::newMessage);
         });
     }
 

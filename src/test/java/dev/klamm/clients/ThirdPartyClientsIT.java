@@ -27,24 +27,28 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * Clients that share no code with Kafka's Java one; {@code .ci/install-clients} installs them. Each has a script that
+ * Clients that share no code with Kafka's Java one, and very old ones; {@code .ci/run} installs them. Each has a script that
  * takes {@code produce BROKER TOPIC CODEC} or {@code consume BROKER TOPIC GROUP COUNT}, with one value on each line.
  */
 @Tag("external")
 class ThirdPartyClientsIT {
     private static final int PARTITIONS = 2;
+    private static final String SCRIPTS = "src/test/resources/clients/";
+    private static final String PYTHON = "/usr/bin/python3 " + SCRIPTS + "kafka_python.py";
 
     enum Client {
-        KCAT("bash", "kcat.sh"),
-        KAFKA_PYTHON("/usr/bin/python3", "kafka_python.py"),
-        KAFKAJS("node", "kafkajs.js");
+        KCAT("bash " + SCRIPTS + "kcat.sh"),
+        KAFKA_PYTHON(PYTHON),
+        KAFKAJS("node " + SCRIPTS + "kafkajs.js"),
+        PYTHON_AS_0_8(PYTHON + " 0.8.2"),
+        PYTHON_AS_0_9(PYTHON + " 0.9"),
+        PYTHON_AS_0_10(PYTHON + " 0.10.1"),
+        JAVA_0_10("java -XX:TieredStopAtLevel=1 -cp target/clients/old/* --source 17 " + SCRIPTS + "OldClient.txt");
 
-        private final String interpreter;
-        private final String script;
+        private final String command;
 
-        Client(String interpreter, String script) {
-            this.interpreter = interpreter;
-            this.script = script;
+        Client(String command) {
+            this.command = command;
         }
     }
 
@@ -70,9 +74,22 @@ class ThirdPartyClientsIT {
 
     @ParameterizedTest
     @CsvSource({
-        "KCAT, none", "KCAT, gzip", "KCAT, snappy", "KCAT, lz4", "KCAT, zstd",
-        "KAFKA_PYTHON, none", "KAFKA_PYTHON, gzip", "KAFKA_PYTHON, snappy", "KAFKA_PYTHON, lz4", "KAFKA_PYTHON, zstd",
-        "KAFKAJS, none", "KAFKAJS, gzip"
+        "KCAT, none",
+        "KCAT, gzip",
+        "KCAT, snappy",
+        "KCAT, lz4",
+        "KCAT, zstd",
+        "KAFKA_PYTHON, none",
+        "KAFKA_PYTHON, gzip",
+        "KAFKA_PYTHON, snappy",
+        "KAFKA_PYTHON, lz4",
+        "KAFKA_PYTHON, zstd",
+        "KAFKAJS, none",
+        "KAFKAJS, gzip",
+        "PYTHON_AS_0_8, gzip",
+        "PYTHON_AS_0_9, snappy",
+        "PYTHON_AS_0_10, snappy",
+        "JAVA_0_10, gzip"
     })
     void whatItWritesIsStoredInItsCodecAndReadBackByItAndByJava(Client client, String codec) throws Exception {
         List<String> values = values("v", 200);
@@ -114,10 +131,8 @@ class ThirdPartyClientsIT {
     }
 
     private List<String> run(Client client, List<String> input, String verb, String... arguments) throws Exception {
-        String script =
-                Path.of("src", "test", "resources", "clients", client.script).toString();
-        List<String> command =
-                new ArrayList<>(List.of(client.interpreter, script, verb, plan.bootstrapServers(), topic));
+        List<String> command = new ArrayList<>(List.of(client.command.split(" ")));
+        command.addAll(List.of(verb, plan.bootstrapServers(), topic));
         command.addAll(List.of(arguments));
         return Program.run(root, command, input).lines();
     }

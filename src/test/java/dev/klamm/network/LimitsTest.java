@@ -35,7 +35,7 @@ class LimitsTest extends OnEachTransport {
                 "1001 bytes, and the limit is 1000", hex("000003e9"),
                 "-1 bytes, which cannot hold a header", hex("ffffffff"),
                 "API key 999", hex("0000000a 03e7 0000 00000001 ffff"),
-                "Produce v2, and v3 to v11 are served", hex("0000000a 0000 0002 00000001 ffff"),
+                "Produce v99, and v0 to v13 are served", hex("0000000a 0000 0063 00000001 ffff"),
                 "Fetch v4 request is malformed", hex("0000000b 0001 0004 00000001 ffff 00"),
                 "Produce v3 request is malformed", hex("0000000a 0000 0003 00000001 7fff"));
 

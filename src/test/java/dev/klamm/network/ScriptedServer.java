@@ -48,11 +48,10 @@ public final class ScriptedServer implements AutoCloseable {
 
     private record Handler<Q, R>(Api<Q, R> api, boolean pipelined, BiFunction<Q, RequestContext, Future<R>> body)
             implements RequestHandler<Q, R> {
-@Override
-public boolean isPipelined(short version) {
-return pipelined;
-}
-
+        @Override
+        public boolean isPipelined(short version) {
+            return pipelined;
+        }
 
         @Override
         public Future<R> handle(Q request, RequestContext context) {

@@ -97,8 +97,8 @@ class KafkaBytesTest {
                 0,
                 request,
                 "ffffffff000000010001740000000100000003fffffffffffffffe00000001");
-        assertThat(HexFormat.of().formatHex(Apis.LIST_OFFSETS.response().toBytes(response, (short) 0))).isEqualTo(
-                "000000010001740000000200000003000000000001000000000000000900000004000600000000");
+        assertThat(HexFormat.of().formatHex(Apis.LIST_OFFSETS.response().toBytes(response, (short) 0)))
+                .isEqualTo("000000010001740000000200000003000000000001000000000000000900000004000600000000");
     }
 
     @Test

@@ -94,7 +94,10 @@ final class ApiVersionsHandler implements RequestHandler<ApiVersionsRequestData,
     }
 
     private static ApiVersion describe(Api<?, ?> api) {
-        return new ApiVersion().setApiKey(api.key()).setMinVersion(api.oldestVersion()).setMaxVersion(api.latestVersion());
+        return new ApiVersion()
+                .setApiKey(api.key())
+                .setMinVersion(api.oldestVersion())
+                .setMaxVersion(api.latestVersion());
     }
 
     /** Clients keep the features of the highest epoch that they have seen, and the switch only ever goes on. */

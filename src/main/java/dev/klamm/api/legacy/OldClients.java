@@ -32,20 +32,34 @@ public final class OldClients {
             Context home,
             Function<Context, ZooKeeperClient> zooKeeper) {
         var offsets = new ZooKeeperOffsets(config, metadata, home, zooKeeper.apply(home));
-        divert(handlers, Apis.PRODUCE, FIRST_PRODUCE_OF_BATCHES, (request, context, usual) -> new OldProduce(request, context).run(usual, config));
+        divert(
+                handlers,
+                Apis.PRODUCE,
+                FIRST_PRODUCE_OF_BATCHES,
+                (request, context, usual) -> new OldProduce(request, context).run(usual, config));
         divert(handlers, Apis.FETCH, FIRST_FETCH_OF_BATCHES, OldFetch::run);
-        divert(handlers, Apis.OFFSET_COMMIT, FIRST_OFFSETS_IN_A_TOPIC, (request, context, usual) -> offsets.commit(request));
-        divert(handlers, Apis.OFFSET_FETCH, FIRST_OFFSETS_IN_A_TOPIC, (request, context, usual) -> offsets.fetch(request));
+        divert(
+                handlers,
+                Apis.OFFSET_COMMIT,
+                FIRST_OFFSETS_IN_A_TOPIC,
+                (request, context, usual) -> offsets.commit(request));
+        divert(
+                handlers,
+                Apis.OFFSET_FETCH,
+                FIRST_OFFSETS_IN_A_TOPIC,
+                (request, context, usual) -> offsets.fetch(request));
     }
 
     @SuppressWarnings("unchecked") // A handler has the types of its API.
-    private static <Q, R> void divert(List<RequestHandler<?, ?>> handlers, Api<Q, R> api, int firstUsualVersion, Detour<Q, R> detour) {
+    private static <Q, R> void divert(
+            List<RequestHandler<?, ?>> handlers, Api<Q, R> api, int firstUsualVersion, Detour<Q, R> detour) {
         handlers.replaceAll(handler -> handler.api().key() == api.key()
                 ? new Diverting<>((RequestHandler<Q, R>) handler, firstUsualVersion, detour)
                 : handler);
     }
 
-    private record Diverting<Q, R>(RequestHandler<Q, R> usual, int firstUsualVersion, Detour<Q, R> detour) implements RequestHandler<Q, R> {
+    private record Diverting<Q, R>(RequestHandler<Q, R> usual, int firstUsualVersion, Detour<Q, R> detour)
+            implements RequestHandler<Q, R> {
         @Override
         public Api<Q, R> api() {
             return usual.api();
@@ -53,7 +67,9 @@ public final class OldClients {
 
         @Override
         public Future<R> handle(Q request, RequestContext context) {
-            return context.version() >= firstUsualVersion ? usual.handle(request, context) : detour.handle(request, context, usual);
+            return context.version() >= firstUsualVersion
+                    ? usual.handle(request, context)
+                    : detour.handle(request, context, usual);
         }
 
         /** A request that is being converted must not be overtaken. */

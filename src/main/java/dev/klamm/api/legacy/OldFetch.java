@@ -32,15 +32,21 @@ final class OldFetch {
     private OldFetch(FetchRequestData request, short version) {
         format = (byte) (version >= FIRST_VERSION_WITH_TIMESTAMPS ? 1 : 0);
         roomBytes = Math.max(1, request.maxBytes());
-        request.topics().forEach(topic -> topic.partitions()
-                .forEach(partition -> wanted.put(new TopicPartition(topic.topic(), partition.partition()), partition)));
+        request.topics()
+                .forEach(topic -> topic.partitions()
+                        .forEach(partition ->
+                                wanted.put(new TopicPartition(topic.topic(), partition.partition()), partition)));
     }
 
-    static Future<FetchResponseData> run(FetchRequestData request, RequestContext context, RequestHandler<FetchRequestData, FetchResponseData> usual) {
+    static Future<FetchResponseData> run(
+            FetchRequestData request,
+            RequestContext context,
+            RequestHandler<FetchRequestData, FetchResponseData> usual) {
         request.setMaxBytes(Math.min(request.maxBytes(), MAX_RESPONSE_BYTES));
         var fetch = new OldFetch(request, context.version());
         return usual.handle(request, context)
-                .compose(response -> context.connection().context().executeBlocking(() -> fetch.convert(response), false));
+                .compose(response ->
+                        context.connection().context().executeBlocking(() -> fetch.convert(response), false));
     }
 
     private FetchResponseData convert(FetchResponseData response) {
@@ -49,7 +55,8 @@ final class OldFetch {
                 if (partition.records() instanceof SliceRecords found) {
                     partition.setRecords(MemoryRecords.EMPTY);
                     try {
-                        FetchPartition asked = wanted.get(new TopicPartition(topic.topic(), partition.partitionIndex()));
+                        FetchPartition asked =
+                                wanted.get(new TopicPartition(topic.topic(), partition.partitionIndex()));
                         if (asked != null && roomBytes > 0) {
                             partition.setRecords(convert(found, asked));
                         }

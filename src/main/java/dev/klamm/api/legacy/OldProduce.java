@@ -30,7 +30,8 @@ final class OldProduce {
         this.context = context;
     }
 
-    Future<ProduceResponseData> run(RequestHandler<ProduceRequestData, ProduceResponseData> usual, BrokerConfig config) {
+    Future<ProduceResponseData> run(
+            RequestHandler<ProduceRequestData, ProduceResponseData> usual, BrokerConfig config) {
         int budgetBytes = Math.min(MAX_EXPANDED_BYTES, config.get(Settings.MESSAGE_MAX_DECOMPRESSED_BYTES));
         Runnable releaseFrame = context.holdFrame();
         return context.connection()

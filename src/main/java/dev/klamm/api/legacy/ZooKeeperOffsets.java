@@ -56,7 +56,9 @@ record ZooKeeperOffsets(BrokerConfig config, MetadataCache metadata, Context hom
             var topicAnswer = new OffsetFetchResponseTopic().setName(topic.name());
             response.topics().add(topicAnswer);
             for (int index : topic.partitionIndexes()) {
-                var answer = new OffsetFetchResponsePartition().setPartitionIndex(index).setCommittedOffset(-1);
+                var answer = new OffsetFetchResponsePartition()
+                        .setPartitionIndex(index)
+                        .setCommittedOffset(-1);
                 topicAnswer.partitions().add(answer);
                 steps.add(() -> load(request.groupId(), topic.name(), index)
                         .onComplete(answer::setCommittedOffset, cause -> answer.setErrorCode(codeOf(cause))));
@@ -79,9 +81,11 @@ record ZooKeeperOffsets(BrokerConfig config, MetadataCache metadata, Context hom
 
     /** This version calls a partition without a commit unknown. */
     private Future<Long> load(String group, String topic, int partition) {
-        return pathOf(group, topic, partition).compose(zooKeeper::get).map(found -> found.filter(node -> node.data().length > 0)
-                .map(node -> Long.parseLong(new String(node.data(), US_ASCII)))
-                .orElseThrow(Errors.UNKNOWN_TOPIC_OR_PARTITION::exception));
+        return pathOf(group, topic, partition)
+                .compose(zooKeeper::get)
+                .map(found -> found.filter(node -> node.data().length > 0)
+                        .map(node -> Long.parseLong(new String(node.data(), US_ASCII)))
+                        .orElseThrow(Errors.UNKNOWN_TOPIC_OR_PARTITION::exception));
     }
 
     private Future<String> pathOf(String group, String topic, int partition) {

@@ -120,7 +120,8 @@ class OldClientsTest {
 
         assertThat(produce(2, damaged)).isEqualTo(Errors.CORRUPT_MESSAGE);
         assertThat(produce(2, bomb)).isEqualTo(Errors.MESSAGE_TOO_LARGE);
-        assertThat(produce(2, MemoryRecords.readableRecords(ByteBuffer.allocate(40)))).isEqualTo(Errors.CORRUPT_MESSAGE);
+        assertThat(produce(2, MemoryRecords.readableRecords(ByteBuffer.allocate(40))))
+                .isEqualTo(Errors.CORRUPT_MESSAGE);
         assertThat(produce(CURRENT, set(1, CompressionType.NONE, "a"))).isEqualTo(Errors.INVALID_RECORD);
         assertThat(fetch(CURRENT, 0, 1 << 20).sizeInBytes()).isZero();
     }
@@ -137,7 +138,10 @@ class OldClientsTest {
 
         assertThat(committed("old").committedOffset()).isEqualTo(42);
         try (var zooKeeper = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
-            assertThat(zooKeeper.get("/consumers/old/offsets/" + topic + "/0").orElseThrow().data())
+            assertThat(zooKeeper
+                            .get("/consumers/old/offsets/" + topic + "/0")
+                            .orElseThrow()
+                            .data())
                     .asString(UTF_8)
                     .isEqualTo("42");
         }
@@ -152,24 +156,44 @@ class OldClientsTest {
         var resource = new DescribeConfigsResource().setResourceType((byte) 2).setResourceName("zero");
         var describe = new DescribeConfigsRequestData()
                 .setResources(List.of(resource.setConfigurationKeys(List.of("retention.ms"))));
-        var delete = new DeleteTopicsRequestData().setTopicNames(List.of("zero")).setTimeoutMs(30_000);
+        var delete =
+                new DeleteTopicsRequestData().setTopicNames(List.of("zero")).setTimeoutMs(30_000);
 
-        assertThat(client.send(Apis.CREATE_TOPICS, 0, create).topics().find("zero").errorCode()).isZero();
-        assertThat(client.send(Apis.CREATE_TOPICS, 1, create).topics().find("zero").errorMessage()).contains("exists");
-        assertThat(client.send(Apis.DESCRIBE_CONFIGS, 0, describe).results().get(0).configs())
+        assertThat(client.send(Apis.CREATE_TOPICS, 0, create)
+                        .topics()
+                        .find("zero")
+                        .errorCode())
+                .isZero();
+        assertThat(client.send(Apis.CREATE_TOPICS, 1, create)
+                        .topics()
+                        .find("zero")
+                        .errorMessage())
+                .contains("exists");
+        assertThat(client.send(Apis.DESCRIBE_CONFIGS, 0, describe)
+                        .results()
+                        .get(0)
+                        .configs())
                 .singleElement()
                 .matches(config -> config.value().equals("5000"));
-        assertThat(client.send(Apis.DELETE_TOPICS, 0, delete).responses().find("zero").errorCode()).isZero();
+        assertThat(client.send(Apis.DELETE_TOPICS, 0, delete)
+                        .responses()
+                        .find("zero")
+                        .errorCode())
+                .isZero();
     }
 
     @Test
     void anEpochsEndIsFoundInVersionsZeroAndOne() {
         produce(CURRENT, set(2, CompressionType.NONE, "a", "b"));
         var query = new OffsetForLeaderEpochRequestData();
-        query.topics().add(new OffsetForLeaderTopic().setTopic(topic).setPartitions(List.of(new OffsetForLeaderPartition())));
+        query.topics()
+                .add(new OffsetForLeaderTopic().setTopic(topic).setPartitions(List.of(new OffsetForLeaderPartition())));
 
         for (int version = 0; version <= 1; version++) {
-            assertThat(client.send(Apis.OFFSET_FOR_LEADER_EPOCH, version, query).topics().find(topic).partitions())
+            assertThat(client.send(Apis.OFFSET_FOR_LEADER_EPOCH, version, query)
+                            .topics()
+                            .find(topic)
+                            .partitions())
                     .singleElement()
                     .extracting("leaderEpoch", "endOffset")
                     .containsExactly(version - 1, 2L);
@@ -181,24 +205,36 @@ class OldClientsTest {
         for (String value : values) {
             records.add(new SimpleRecord(format == 0 ? -1 : TIME, value.getBytes(UTF_8)));
         }
-        return MemoryRecords.withRecords((byte) format, Compression.of(codec).build(), records.toArray(SimpleRecord[]::new));
+        return MemoryRecords.withRecords(
+                (byte) format, Compression.of(codec).build(), records.toArray(SimpleRecord[]::new));
     }
 
     private ProduceRequestData request(MemoryRecords records) {
         var request = new ProduceRequestData().setAcks((short) -1).setTimeoutMs(30_000);
-        request.topicData().add(new TopicProduceData().setName(topic).setPartitionData(List.of(new PartitionProduceData().setRecords(records))));
+        request.topicData()
+                .add(new TopicProduceData()
+                        .setName(topic)
+                        .setPartitionData(List.of(new PartitionProduceData().setRecords(records))));
         return request;
     }
 
     private Errors produce(int version, MemoryRecords records) {
-        var answer = client.send(Apis.PRODUCE, version, request(records)).responses().iterator().next();
+        var answer = client.send(Apis.PRODUCE, version, request(records))
+                .responses()
+                .iterator()
+                .next();
         return Errors.forCode(answer.partitionResponses().get(0).errorCode());
     }
 
     private MemoryRecords fetch(int version, long offset, int maxBytes) {
         var partition = new FetchPartition().setFetchOffset(offset).setPartitionMaxBytes(maxBytes);
-        var request = new FetchRequestData().setTopics(List.of(new FetchTopic().setTopic(topic).setPartitions(List.of(partition))));
-        var answer = client.send(Apis.FETCH, version, request).responses().get(0).partitions().get(0);
+        var request = new FetchRequestData()
+                .setTopics(List.of(new FetchTopic().setTopic(topic).setPartitions(List.of(partition))));
+        var answer = client.send(Apis.FETCH, version, request)
+                .responses()
+                .get(0)
+                .partitions()
+                .get(0);
         assertThat(answer.errorCode()).isZero();
         return (MemoryRecords) answer.records();
     }
@@ -212,13 +248,27 @@ class OldClientsTest {
     }
 
     private Errors commit(String group, int partition, long offset) {
-        var commit = new OffsetCommitRequestPartition().setPartitionIndex(partition).setCommittedOffset(offset);
-        var request = new OffsetCommitRequestData().setGroupId(group).setTopics(List.of(new OffsetCommitRequestTopic().setName(topic).setPartitions(List.of(commit))));
-        return Errors.forCode(client.send(Apis.OFFSET_COMMIT, 0, request).topics().get(0).partitions().get(0).errorCode());
+        var commit =
+                new OffsetCommitRequestPartition().setPartitionIndex(partition).setCommittedOffset(offset);
+        var request = new OffsetCommitRequestData()
+                .setGroupId(group)
+                .setTopics(List.of(new OffsetCommitRequestTopic().setName(topic).setPartitions(List.of(commit))));
+        return Errors.forCode(client.send(Apis.OFFSET_COMMIT, 0, request)
+                .topics()
+                .get(0)
+                .partitions()
+                .get(0)
+                .errorCode());
     }
 
     private OffsetFetchResponsePartition committed(String group) {
-        var request = new OffsetFetchRequestData().setGroupId(group).setTopics(List.of(new OffsetFetchRequestTopic().setName(topic).setPartitionIndexes(List.of(0))));
-        return client.send(Apis.OFFSET_FETCH, 0, request).topics().get(0).partitions().get(0);
+        var request = new OffsetFetchRequestData()
+                .setGroupId(group)
+                .setTopics(List.of(new OffsetFetchRequestTopic().setName(topic).setPartitionIndexes(List.of(0))));
+        return client.send(Apis.OFFSET_FETCH, 0, request)
+                .topics()
+                .get(0)
+                .partitions()
+                .get(0);
     }
 }
