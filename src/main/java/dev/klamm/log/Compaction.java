@@ -79,6 +79,7 @@ final class Compaction {
     boolean run(Host host) throws IOException {
         boolean failed = true;
         try {
+            files.directory.space().require(0, true);
             // No record may give way to one that a power cut could still take back.
             vital(files::flush);
             vital(files.directory::checkpoint);

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatObject;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
 
+import dev.klamm.metrics.Metrics;
+import dev.klamm.metrics.PrometheusExport;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -279,6 +282,22 @@ class CompactionTest {
     }
 
     @Test
+    void aNearlyFullDiskFailsTheCompactionAndShowsInTheMetrics() throws IOException {
+        segment(TestBatch.of("a=1", "a=2"));
+        rig.brokerSettings.put("log.dir.min.free.bytes", Long.toString(Long.MAX_VALUE));
+
+        assertThat(scrapeAfter("klamm_compaction_failures_total 1.0"))
+                .contains("klamm_compaction_failing_partitions 1.0");
+        assertThat(left()).hasSize(2);
+
+        rig.brokerSettings.remove("log.dir.min.free.bytes");
+        assertThat(scrapeAfter("klamm_compactions_total 1.0"))
+                .contains("klamm_compaction_failing_partitions 0.0", "klamm_compaction_waiting_partitions 0.0")
+                .containsPattern("klamm_compaction_freed_bytes_total [1-9]");
+        assertThat(left()).containsExactly("1:a=2");
+    }
+
+    @Test
     void theThrottleMakesUpForWhatExceedsItsRateAndSavesUpLittle() {
         Throttle throttle = new Throttle();
         long second = 1_000_000_000;
@@ -297,6 +316,20 @@ class CompactionTest {
         rig.commit();
         ByteBuffer muchLater = new TestBatch().at(Long.MAX_VALUE).and("k=v").build();
         rig.await(rig.log().makeRoomFor(muchLater, Long.MAX_VALUE));
+    }
+
+    /** Restarts, and lets a real cleaner work until the metrics have this line. */
+    private String scrapeAfter(String line) {
+        rig.brokerSettings.put("log.cleaner.backoff.ms", "0");
+        rig.restart();
+        rig.maintain();
+        Metrics metrics = new Metrics();
+        try (var cleaner = new Cleaner(rig.store(), rig.broker().live()::current, metrics);
+                var export = new PrometheusExport(metrics)) {
+            cleaner.start();
+            await().atMost(PATIENCE).until(() -> export.scrape().contains(line));
+            return export.scrape();
+        }
     }
 
     private boolean clean() throws IOException {

@@ -35,6 +35,8 @@ final class LogRig implements Disk, AutoCloseable {
 
     long nowMs = TestBatch.T0;
     int leaderEpoch;
+    /** They count from the next restart. */
+    final Map<String, String> brokerSettings = new HashMap<>(Map.of("log.retention.check.interval.ms", "1"));
 
     private final Path root;
     private final Map<String, String> settings = new HashMap<>();
@@ -250,7 +252,9 @@ final class LogRig implements Disk, AutoCloseable {
     }
 
     BrokerConfig broker() {
-        return BrokerConfig.of(Map.of("log.dirs", directory.toString(), "log.retention.check.interval.ms", "1"));
+        Map<String, String> all = new HashMap<>(brokerSettings);
+        all.put("log.dirs", directory.toString());
+        return BrokerConfig.of(all);
     }
 
     private void open(Path logDirectory) {
