@@ -23,7 +23,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "bench/run",
         sortOptions = false,
-        description = "Measures Klamm and Kafka in turn, and prints a Markdown table. Logs stay in target/bench.")
+        description =
+                "Measures Klamm and Kafka in turn, and prints a Markdown table. Logs and a chart go to target/bench.")
 @SuppressWarnings("FieldCanBeFinal") // picocli sets the options.
 public final class Bench implements Callable<Integer> {
     private static final Path DIRECTORY = Path.of("target", "bench").toAbsolutePath();
@@ -106,6 +107,7 @@ public final class Bench implements Callable<Integer> {
             report.addFloor(Floor.measure(DIRECTORY, plan.rounds()));
         }
         System.out.print(report.toMarkdown());
+        Files.writeString(DIRECTORY.resolve("chart.svg"), report.toChart());
         return report.hasFailed() ? 1 : 0;
     }
 

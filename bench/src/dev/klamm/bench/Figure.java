@@ -7,6 +7,7 @@ import java.util.Locale;
 /** A row of the report. */
 enum Figure {
     LAUNCH("launch to the first acknowledged record", "s", Goal.times(3)),
+    SCRIPTED_LAUNCH("the same, Klamm through `bin/klamm`", "s", Goal.times(5)),
     IDLE_MEMORY("resident memory, idle after that", "MB", Goal.times(2.5)),
     COLD_RATE("batches, in the first 30 s: rate", "MB/s", Goal.NONE),
     COLD_CPU("batches, in the first 30 s: CPU", "s/GB", Goal.NONE),
@@ -69,7 +70,7 @@ enum Figure {
 
     final String label;
     private final String unit;
-    private final double goalRatio;
+    final double goalRatio;
     private final double goalLimit;
 
     Figure(String label, String unit, Goal goal) {

@@ -10,10 +10,29 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Klamm as plain {@code java -jar} with its defaults, so with ZooKeeper embedded. */
-public record Klamm(List<String> jvmFlags, List<String> overrides) implements Product {
+public record Klamm(List<String> launcher, List<String> jvmFlags, List<String> overrides) implements Product {
     public static final String JAR = "target/klamm.jar";
 
     static final String NAME = "Klamm";
+
+    public Klamm(List<String> jvmFlags, List<String> overrides) {
+        this(javaWith(jvmFlags), jvmFlags, overrides);
+    }
+
+    /** The same broker, started by {@code bin/klamm} with an archive of its classes, which this makes first. */
+    Klamm throughItsScript(Path directory) {
+        List<String> script = List.of(
+                "env",
+                "JAVA_HOME=" + System.getProperty("java.home"),
+                "XDG_CACHE_HOME=" + directory.resolve("cache"),
+                "JAVA_OPTS=" + String.join(" ", jvmFlags),
+                "bin/klamm");
+        new ServerProcess(
+                        Stream.concat(script.stream(), Stream.of("--prepare")).toList(),
+                        directory.resolve("prepare.log"))
+                .runToEnd();
+        return new Klamm(script, jvmFlags, overrides);
+    }
 
     @Override
     public String name() {
@@ -40,6 +59,12 @@ public record Klamm(List<String> jvmFlags, List<String> overrides) implements Pr
         return new Cluster(directory, members, List.of(), zooKeeperPorts);
     }
 
+    private static List<String> javaWith(List<String> jvmFlags) {
+        return Stream.of(List.of(ServerProcess.JAVA), jvmFlags, List.of("-jar", JAR))
+                .flatMap(List::stream)
+                .toList();
+    }
+
     /** The setting that lets each broker run a member of ZooKeeper, with these client ports. */
     public static String ensemble(List<Integer> clientPorts) {
         return IntStream.range(0, clientPorts.size())
@@ -50,9 +75,7 @@ public record Klamm(List<String> jvmFlags, List<String> overrides) implements Pr
     /** A broker whose log directory lies in a folder of its own, with its ZooKeeper's data beside it. */
     public Cluster.Broker broker(Path directory, int id, int clientPort, List<String> settings) {
         Path data = directory.resolve("data/broker-" + id + "/logs");
-        List<String> command = new ArrayList<>(List.of(ServerProcess.JAVA));
-        command.addAll(jvmFlags);
-        command.addAll(List.of("-jar", JAR));
+        List<String> command = new ArrayList<>(launcher);
         Stream.of(List.of("broker.id=" + id, "log.dirs=" + data), settings, overrides)
                 .flatMap(List::stream)
                 .forEach(setting -> command.addAll(List.of("--override", setting)));

@@ -72,20 +72,39 @@ final class Report {
         return text.toString();
     }
 
-    private String rowOf(Figure figure) {
-        double ours = bySystem.getOrDefault(Klamm.NAME, Map.of()).getOrDefault(figure, Double.NaN);
-        double advantage = bySystem.entrySet().stream()
+    /** Of the figures whose goal is a ratio. */
+    String toChart() {
+        Map<Figure, Double> advantages = new EnumMap<>(Figure.class);
+        for (Figure figure : Figure.values()) {
+            if (!Double.isNaN(figure.goalRatio) && !Double.isNaN(advantage(figure))) {
+                advantages.put(figure, advantage(figure));
+            }
+        }
+        return Chart.of(advantages);
+    }
+
+    private double ours(Figure figure) {
+        return bySystem.getOrDefault(Klamm.NAME, Map.of()).getOrDefault(figure, Double.NaN);
+    }
+
+    private double advantage(Figure figure) {
+        return bySystem.entrySet().stream()
                 .filter(system ->
                         !system.getKey().equals(Klamm.NAME) && system.getValue().containsKey(figure))
-                .mapToDouble(system -> figure.advantage(ours, system.getValue().get(figure)))
+                .mapToDouble(system ->
+                        figure.advantage(ours(figure), system.getValue().get(figure)))
                 .min()
                 .orElse(Double.NaN);
+    }
+
+    private String rowOf(Figure figure) {
+        double advantage = advantage(figure);
         return row(
                 figure.label,
                 bySystem.values().stream()
                         .map(figures -> figures.containsKey(figure) ? figure.format(figures.get(figure)) : ""),
                 Double.isNaN(advantage) ? "" : Figure.rounded(advantage) + "×",
-                figure.verdict(ours, advantage));
+                figure.verdict(ours(figure), advantage));
     }
 
     private static String row(String label, Stream<String> systems, String ratio, String goal) {

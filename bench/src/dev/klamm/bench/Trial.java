@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -12,7 +11,6 @@ import java.util.Map;
 
 /** Takes one system through the plan: first as a single broker, then as three. */
 record Trial(Product product, Path directory, Plan plan, Report report) {
-    private static final Duration IDLE = Duration.ofSeconds(2);
     private static final double COLD_SECONDS = 30;
 
     private interface Stage {
@@ -25,7 +23,10 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
 
     void run() {
         if (plan.hasAny(Workload.LAUNCH)) {
-            attempt("launch", this::launches);
+            attempt(
+                    "launch",
+                    () -> report.add(
+                            product.name(), new Launches(product, directory.resolve("launch"), plan.rounds()).run()));
         }
         if (plan.hasAny(
                 Workload.COLD,
@@ -77,25 +78,6 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
                 }
             });
         }
-    }
-
-    private void launches() throws Exception {
-        List<Map<Figure, Double>> rounds = new ArrayList<>();
-        while (rounds.size() < plan.rounds()) {
-            try (Cluster cluster = prepare("launch", 1)) {
-                long startNanos = System.nanoTime();
-                cluster.launch();
-                Topic.createByWriting(cluster);
-                double seconds = (System.nanoTime() - startNanos) / 1e9;
-                Thread.sleep(IDLE.toMillis());
-                rounds.add(Map.of(
-                        Figure.LAUNCH,
-                        seconds,
-                        Figure.IDLE_MEMORY,
-                        cluster.usage().residentBytes() / 1e6));
-            }
-        }
-        report.add(product.name(), rounds);
     }
 
     private void oneBroker() throws Exception {
