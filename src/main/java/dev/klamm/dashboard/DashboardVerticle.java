@@ -81,7 +81,7 @@ public final class DashboardVerticle extends VerticleBase {
             default -> {
                 if (serving == null) {
                     Site.send(
-                            request.response(),
+                            request,
                             Problem.Kind.UNAVAILABLE.because("The broker is starting.", "Try again in a moment."));
                 } else {
                     // The router resumes the request when it wants the body.
@@ -136,8 +136,7 @@ public final class DashboardVerticle extends VerticleBase {
     private static void fail(HttpServerRequest request, Throwable cause) {
         LoggerFactory.getLogger(DashboardVerticle.class).error("The dashboard failed to answer a request", cause);
         Site.send(
-                request.resume().response(),
-                Problem.Kind.INTERNAL.because("The broker failed unexpectedly.", "Its log has the details."));
+                request, Problem.Kind.INTERNAL.because("The broker failed unexpectedly.", "Its log has the details."));
     }
 
     private static void answer(HttpServerRequest request, int status, String line) {

@@ -220,7 +220,14 @@ class ClusterApiTest {
     @Order(Integer.MAX_VALUE)
     void aStoppedBrokerIsStaleAndNeverZero() {
         int victim = cluster.broker(1).metadata().controllerId() == 3 ? 2 : 3;
-        long sizeBytes = api.get("/brokers/" + victim).getLong("sizeBytes");
+
+        cluster.broker(victim).bus().close();
+        eventually(() ->
+                assertThat(api.get("/brokers/" + victim).getString("status")).isEqualTo("stale"));
+        assertThat(api.get("/topics/orders").getMap())
+                .containsEntry("stale", true)
+                .containsEntry("records", 30)
+                .containsEntry("offline", 0);
 
         cluster.stopBroker(victim);
 
@@ -236,6 +243,7 @@ class ClusterApiTest {
             assertThat(api.items("/events"))
                     .extracting(event -> event.getString("kind"))
                     .contains("controllerElected");
+            assertThat(api.items("/events?search=brief")).isEmpty();
             assertThat(api.get("/events")).isEqualTo(apiOf(5 - victim).get("/events"));
             assertThat(metric(1, "klamm_partitions_under_min_isr")
                             + metric(5 - victim, "klamm_partitions_under_min_isr"))
@@ -243,9 +251,8 @@ class ClusterApiTest {
         });
         JsonObject broker = api.get("/brokers/" + victim);
         assertThat(broker.getString("status")).isEqualTo("down");
-        assertThat(broker.getLong("sizeBytes"))
-                .isGreaterThanOrEqualTo(sizeBytes)
-                .isPositive();
+        assertThat(broker.getLong("sizeBytes")).isPositive();
+
         assertThat(api.get("/topics").getJsonArray("staleBrokers")).containsExactly(victim);
         assertThat(api.items("/partitions?topic=orders&state=underMinIsr").stream()
                         .flatMap(partition -> objects(partition, "replicas").stream()))

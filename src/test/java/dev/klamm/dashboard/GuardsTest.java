@@ -69,6 +69,8 @@ class GuardsTest {
                         .isEqualTo(changes);
             }
         }
+        assertThat(stranger.send("POST", "/topics", "x".repeat(20 << 20)).refusal())
+                .isEqualTo("401 login_needed");
         assertThat(stranger.get("/openapi.json")).isEqualTo(Contract.DOCUMENT);
         assertThat(admin.send("GET", "/nothing", null).refusal()).isEqualTo("404 not_found");
         assertThat(admin.send("PUT", "/topics", "{}").refusal()).isEqualTo("405 method_not_allowed");

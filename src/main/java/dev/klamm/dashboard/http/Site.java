@@ -72,7 +72,7 @@ public final class Site {
         router.route().failureHandler(Site::refuse);
         for (Problem.Kind kind :
                 List.of(Problem.Kind.BAD_REQUEST, Problem.Kind.NOT_FOUND, Problem.Kind.METHOD_NOT_ALLOWED)) {
-            router.errorHandler(kind.status, exchange -> send(exchange.response(), byStatus(exchange, kind.status)));
+            router.errorHandler(kind.status, exchange -> send(exchange.request(), byStatus(exchange, kind.status)));
         }
     }
 
@@ -91,8 +91,12 @@ public final class Site {
         router.handle(request);
     }
 
-    public static void send(HttpServerResponse response, Refusal refusal) {
-        send(response, refusal.status(), encode(new Failure(refusal.problem())));
+    /** A body that nobody has read is dropped, or its sender would never get as far as the answer. */
+    public static void send(HttpServerRequest request, Refusal refusal) {
+        if (!request.isEnded()) {
+            request.resume();
+        }
+        send(request.response(), refusal.status(), encode(new Failure(refusal.problem())));
     }
 
     /** The gate comes before the body, so that a stranger cannot make the broker hold one. */
@@ -130,7 +134,7 @@ public final class Site {
 
     private static void refuse(RoutingContext exchange) {
         send(
-                exchange.response(),
+                exchange.request(),
                 exchange.failure() instanceof Refusal refusal ? refusal : byStatus(exchange, exchange.statusCode()));
     }
 

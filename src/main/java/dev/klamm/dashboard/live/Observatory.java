@@ -9,6 +9,7 @@ import dev.klamm.metadata.TopicInfo;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +70,10 @@ public final class Observatory {
 
     public History history() {
         return history;
+    }
+
+    public Set<Integer> suspects() {
+        return local.timeline().suspects();
     }
 
     public Map<Integer, Long> lastPulseMs() {

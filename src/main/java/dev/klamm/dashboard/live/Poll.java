@@ -16,11 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Puts one question to every broker. However many pages are open, a broker is asked twice a second at most, and one that
- * has stopped answering delays a single survey.
+ * hangs delays only the first of the surveys that keep coming.
  */
 public final class Poll<A extends Record> {
     private static final long REUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long PATIENCE_MS = 2000;
+    private static final long REMEMBER_HANG_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     private final Context context;
     private final LocalBroker local;
@@ -63,6 +64,7 @@ public final class Poll<A extends Record> {
         private final int brokerId;
         private Survey.@Nullable Heard<A> heard;
         private boolean silent;
+        private boolean hangs;
         private boolean expired = true;
         private long askedNanos;
         private Future<?> asking = Future.succeededFuture();
@@ -76,22 +78,25 @@ public final class Poll<A extends Record> {
             if (asking.isComplete() && (expired || System.nanoTime() - askedNanos > REUSE_NANOS)) {
                 ask();
             }
-            return silent ? Future.succeededFuture() : waiting;
+            return hangs ? Future.succeededFuture() : waiting;
         }
 
         private void ask() {
+            hangs &= System.nanoTime() - askedNanos < REMEMBER_HANG_NANOS;
             expired = false;
             askedNanos = System.nanoTime();
             Promise<Void> wait = Promise.promise();
             waiting = wait.future();
             long timer = context.owner().setTimer(PATIENCE_MS, late -> {
                 silent = true;
+                hangs = true;
                 wait.tryComplete();
             });
             asking = question.ask(brokerId, new Question.Plain()).andThen(outcome -> {
                 context.owner().cancelTimer(timer);
                 silent = outcome.failed();
                 if (outcome.succeeded()) {
+                    hangs = false;
                     heard = new Survey.Heard<>(outcome.result(), System.currentTimeMillis());
                 }
                 wait.tryComplete();

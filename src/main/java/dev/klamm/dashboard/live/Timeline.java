@@ -7,10 +7,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -74,6 +76,9 @@ public final class Timeline {
 
     public synchronized void record(ClusterEvent event) {
         if (event instanceof ClusterEvent.LeaderChanged change) {
+            if (change.leaderEpoch() == 0 && change.leader() >= 0) {
+                return; // A new partition's first leader is no election.
+            }
             Event.Kind led = change.unclean() ? Event.Kind.UNCLEAN_ELECTION : Event.Kind.LEADER_CHANGED;
             add(change.leader() < 0 ? Event.Kind.PARTITION_OFFLINE : led, change.leader(), change.partition());
         } else if (event instanceof ClusterEvent.IsrChanged change) {
@@ -98,6 +103,19 @@ public final class Timeline {
         return Stream.concat(events.values().stream(), drafts.stream().map(Draft::toEvent))
                 .sorted(OLDEST_FIRST.reversed())
                 .toList();
+    }
+
+    /** The brokers that the controller last found silent. It takes ZooKeeper much longer to drop them. */
+    public synchronized Set<Integer> suspects() {
+        Set<Integer> suspects = new HashSet<>();
+        for (Event event : events.values().stream().sorted(OLDEST_FIRST).toList()) {
+            switch (event.kind()) {
+                case BROKER_SUSPECTED -> suspects.add(event.brokerId());
+                case BROKER_ANSWERED_AGAIN, BROKER_JOINED, BROKER_LEFT -> suspects.remove(event.brokerId());
+                default -> {}
+            }
+        }
+        return suspects;
     }
 
     /** The listener hears when there is something for {@link #settle} again. It must not block. */

@@ -85,7 +85,7 @@ record Health(Level level, String summary, List<Finding> findings) {
             return "down";
         } else if (partition.offlineReplicas().contains(brokerId)) {
             return "missing a disk";
-        } else if (partition.isr().contains(brokerId)) {
+        } else if (partition.isr().contains(brokerId) && !picture.isGone(brokerId)) {
             return null;
         }
         return picture.status(brokerId) == Picture.Status.STALE ? "not answering" : "behind";
@@ -102,9 +102,10 @@ record Health(Level level, String summary, List<Finding> findings) {
 
     private static void addAboutBroker(Picture picture, int id, List<Finding> findings) {
         if (picture.status(id) != Picture.Status.UP) {
+            String silence = picture.isGone(id) ? " does not answer" : " does not answer on the cluster bus";
             String what = picture.status(id) == Picture.Status.DOWN
                     ? " is down."
-                    : " does not answer on the cluster bus, so its figures are the last known.";
+                    : silence + ", so its figures are the last known.";
             findings.add(new Finding(Level.WARNING, "Broker " + id + what, id, null));
             return;
         }

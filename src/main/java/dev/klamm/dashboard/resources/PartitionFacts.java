@@ -20,7 +20,7 @@ record PartitionFacts(Picture picture, String topic, PartitionInfo info) {
 
     /** As in Kafka, a partition below its minimum may be under-replicated too, and an offline one is neither. */
     boolean is(State state) {
-        boolean led = picture.image().broker(info.leader()) != null;
+        boolean led = !picture.isGone(info.leader());
         return switch (state) {
             case OFFLINE -> !led;
             case UNDER_MIN_ISR -> led && info.isr().size() < Objects.requireNonNullElse(minInSync(), 0);

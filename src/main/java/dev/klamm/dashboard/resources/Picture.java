@@ -12,13 +12,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The controller's description of the cluster together with the brokers' reports, at one moment. */
-record Picture(ClusterImage image, Survey<BrokerReport> reports) {
+record Picture(ClusterImage image, Survey<BrokerReport> reports, Set<Integer> suspects) {
     enum Status {
         UP,
         STALE,
@@ -26,7 +27,7 @@ record Picture(ClusterImage image, Survey<BrokerReport> reports) {
     }
 
     static Future<Picture> take(Observatory figures) {
-        return figures.brokers().map(reports -> new Picture(figures.wire().image(), reports));
+        return figures.brokers().map(reports -> new Picture(figures.wire().image(), reports, figures.suspects()));
     }
 
     /** With those that are down and still hold replicas. */
@@ -47,6 +48,11 @@ record Picture(ClusterImage image, Survey<BrokerReport> reports) {
             return Status.DOWN;
         }
         return reports.isFresh(brokerId) ? Status.UP : Status.STALE;
+    }
+
+    /** Silence on the bus alone proves nothing, so a stale broker counts as gone only if the controller misses it too. */
+    boolean isGone(int brokerId) {
+        return status(brokerId) == Status.DOWN || (status(brokerId) == Status.STALE && suspects.contains(brokerId));
     }
 
     Stream<BrokerReport> freshReports() {

@@ -1,0 +1,60 @@
+package dev.klamm.dashboard.resources;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.dashboard.live.BrokerReport;
+import dev.klamm.dashboard.live.Level;
+import dev.klamm.dashboard.live.Survey;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.protocol.UpdateMetadata;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.Uuid;
+import org.junit.jupiter.api.Test;
+
+class HealthTest {
+    private static final BrokerReport REPORT = new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of());
+
+    @Test
+    void aBrokerThatIsDownIsNamedAsTheCause() {
+        assertThat(healthOf(
+                                List.of(1),
+                                Set.of(),
+                                partition(0, 1, List.of(1, 2), List.of(1)),
+                                partition(1, 1, List.of(2, 1), List.of(1)))
+                        .summary())
+                .isEqualTo("2 partitions are under-replicated because broker 2 is down.");
+    }
+
+    @Test
+    void aSilentLeaderMakesItsPartitionOfflineOnlyOnceTheControllerMissesItToo() {
+        UpdateMetadata.Partition alone = partition(0, 2, List.of(2), List.of(2));
+
+        assertThat(healthOf(List.of(1, 2), Set.of(), alone).level()).isEqualTo(Level.WARNING);
+        Health health = healthOf(List.of(1, 2), Set.of(2), alone);
+        assertThat(health.level()).isEqualTo(Level.CRITICAL);
+        assertThat(health.summary()).isEqualTo("1 partition is offline because broker 2 is not answering.");
+    }
+
+    /** Broker 1 is the controller, and the only one that answers. */
+    private static Health healthOf(List<Integer> live, Set<Integer> suspects, UpdateMetadata.Partition... partitions) {
+        ClusterImage image = ClusterImage.EMPTY.with(new UpdateMetadata.Request(
+                1,
+                false,
+                UpdateMetadata.FULL,
+                1,
+                0,
+                List.of(new UpdateMetadata.Topic("t", Uuid.randomUuid(), List.of(partitions))),
+                live.stream()
+                        .map(id -> new UpdateMetadata.Broker(id, List.of(), null))
+                        .toList()));
+        var picture = new Picture(image, new Survey<>(Map.of(1, new Survey.Heard<>(REPORT, 0)), Set.of(1)), suspects);
+        return Health.of(picture, picture.topics().flatMap(picture::partitions).toList());
+    }
+
+    private static UpdateMetadata.Partition partition(
+            int index, int leader, List<Integer> replicas, List<Integer> isr) {
+        return new UpdateMetadata.Partition(index, 1, leader, 0, isr, 0, replicas, List.of());
+    }
+}
