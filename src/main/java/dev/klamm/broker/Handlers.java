@@ -23,7 +23,7 @@ final class Handlers {
         TopicAdmin admin = parts.admin();
         List<RequestHandler<?, ?>> handlers = new ArrayList<>(parts.data().handlers());
         handlers.addAll(ControllerHandlers.all(parts.controller()));
-        handlers.addAll(GroupHandlers.all(config, base.metadata(), parts.groups(), admin::autoCreate));
+        handlers.addAll(GroupHandlers.all(config, base.metadata(), base.features(), parts.groups(), admin::autoCreate));
         handlers.addAll(TransactionHandlers.all(
                 parts.transactions().coordinator(),
                 parts.transactions().markers(),

@@ -17,6 +17,11 @@ final class CrossChecks {
         checkOneZooKeeper(values, ensemble);
         checkRetention(values);
         requireAtMost(values, Settings.GROUP_MIN_SESSION_TIMEOUT_MS, Settings.GROUP_MAX_SESSION_TIMEOUT_MS);
+        requireAtMost(
+                values, Settings.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS, Settings.GROUP_CONSUMER_SESSION_TIMEOUT_MS);
+        if (values.get(Settings.GROUP_CONSUMER_ASSIGNORS).isEmpty()) {
+            throw values.refuse(Settings.GROUP_CONSUMER_ASSIGNORS, "is empty", "Name uniform, range or both.");
+        }
         requireAtMost(values, Settings.REPLICA_FETCH_WAIT_MAX_MS, Settings.REPLICA_SOCKET_TIMEOUT_MS);
         requireAtMost(values, Settings.REPLICA_FETCH_WAIT_MAX_MS, Settings.REPLICA_LAG_TIME_MAX_MS);
         requireAtMost(values, Settings.LOG_CLEANER_MIN_COMPACTION_LAG_MS, Settings.LOG_CLEANER_MAX_COMPACTION_LAG_MS);

@@ -1,8 +1,12 @@
 package dev.klamm.config;
 
 import static dev.klamm.config.ValueType.intFrom;
+import static dev.klamm.config.ValueType.listOf;
 import static dev.klamm.config.ValueType.longFrom;
+import static dev.klamm.config.ValueType.oneOf;
 import static dev.klamm.config.ValueType.shortFrom;
+
+import java.util.List;
 
 /** Consumer groups and their committed offsets. A part of {@link Settings}. */
 interface GroupSettings {
@@ -23,7 +27,36 @@ interface GroupSettings {
             1_800_000,
             "The longest session timeout that a member may ask for.");
     Setting<Integer> GROUP_MAX_SIZE =
-            Setting.of("group.max.size", intFrom(1), Integer.MAX_VALUE, "The most members in one group.");
+            Setting.of("group.max.size", intFrom(1), Integer.MAX_VALUE, "The most members in a classic group.");
+    Setting<Integer> GROUP_CONSUMER_SESSION_TIMEOUT_MS = Setting.of(
+            "group.consumer.session.timeout.ms",
+            intFrom(1),
+            45_000,
+            "How long a member with group.protocol=consumer may stay silent.");
+    Setting<Integer> GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS = Setting.of(
+            "group.consumer.heartbeat.interval.ms",
+            intFrom(1),
+            5000,
+            "How often a member with group.protocol=consumer calls, and so how soon it hears of a change.");
+    Setting<Integer> GROUP_CONSUMER_MAX_SIZE = Setting.of(
+            "group.consumer.max.size",
+            intFrom(1),
+            Integer.MAX_VALUE,
+            "The most members in a group whose partitions the broker assigns.");
+    Setting<List<String>> GROUP_CONSUMER_ASSIGNORS = Setting.of(
+            "group.consumer.assignors",
+            listOf(
+                    "uniform",
+                    "range",
+                    "org.apache.kafka.coordinator.group.assignor.UniformAssignor",
+                    "org.apache.kafka.coordinator.group.assignor.RangeAssignor"),
+            List.of("uniform", "range"),
+            "The assignors that members may name in group.remote.assignor. The first is the default.");
+    Setting<String> GROUP_CONSUMER_MIGRATION_POLICY = Setting.of(
+            "group.consumer.migration.policy",
+            oneOf("bidirectional", "upgrade", "downgrade", "disabled"),
+            "bidirectional",
+            "Whether a group with members may leave the classic protocol (upgrade) and return to it (downgrade).");
     Setting<Integer> OFFSET_METADATA_MAX_BYTES =
             Setting.of("offset.metadata.max.bytes", intFrom(0), 4096, "The longest metadata of a committed offset.");
     Setting<Integer> OFFSETS_COMMIT_TIMEOUT_MS =

@@ -5,13 +5,19 @@ import static java.util.Objects.requireNonNullElse;
 import dev.klamm.coordinator.Alarms;
 import dev.klamm.coordinator.Journal;
 import dev.klamm.coordinator.Now;
+import dev.klamm.coordinator.StateRecord;
 import dev.klamm.group.GroupRecords.GroupValue;
 import dev.klamm.group.GroupRecords.MemberValue;
 import io.vertx.core.json.Json;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -24,12 +30,13 @@ import org.slf4j.LoggerFactory;
  * JoinPhase} and {@link SyncPhase} for the halves of a rebalance. A generation is stored before any member learns its
  * assignment, so the next coordinator carries on with the same members.
  */
-final class ClassicGroup {
+final class ClassicGroup implements Membership {
     private static final Logger LOG = LoggerFactory.getLogger(ClassicGroup.class);
     private static final long NEVER = -1;
 
     private final String id;
     private final ShardContext context;
+    private final BiConsumer<List<StateRecord>, Journal.Completion> write;
     private final Roster roster = new Roster();
     private final JoinPhase joinPhase;
     private final SyncPhase syncPhase;
@@ -39,7 +46,8 @@ final class ClassicGroup {
     private String protocolType = "";
     private @Nullable String protocol;
 
-    ClassicGroup(String id, ShardContext context) {
+    ClassicGroup(String id, ShardContext context, BiConsumer<List<StateRecord>, Journal.Completion> write) {
+        this.write = write;
         this.id = id;
         this.context = context;
         this.joinPhase = new JoinPhase(this, context);
@@ -64,16 +72,25 @@ final class ClassicGroup {
         }
     }
 
-    void onUnloaded() {
-        joinPhase.joins().refuseAll(Errors.NOT_COORDINATOR);
-        syncPhase.syncs().refuseAll(Errors.NOT_COORDINATOR);
+    /** With nobody left in it, a write that is still under way finds nothing to do. */
+    @Override
+    public void retire(Errors error) {
+        List.copyOf(roster.all()).forEach(member -> dismiss(member, error));
+        joinPhase.cancel();
+        state = GroupState.DEAD;
     }
 
-    void sync(SyncGroupRequestData request, Now now, Consumer<SyncGroupResponseData> reply) {
+    @Override
+    public void join(JoinRequest request, Now now, Consumer<JoinGroupResponseData> reply) {
+        new ClassicJoin(this, context, request, now, reply).run();
+    }
+
+    @Override
+    public void sync(SyncGroupRequestData request, Now now, Consumer<SyncGroupResponseData> reply) {
         Errors error = check(new Caller(request.memberId(), request.groupInstanceId(), request.generationId()));
         if (error != Errors.NONE) {
             reply.accept(SyncPhase.refusal(error));
-        } else if (differs(request.protocolType(), protocolType) || differs(request.protocolName(), protocol)) {
+        } else if (SyncPhase.contradicts(request, protocolType, protocol)) {
             reply.accept(SyncPhase.refusal(Errors.INCONSISTENT_GROUP_PROTOCOL));
         } else if (state == GroupState.PREPARING_REBALANCE) {
             reply.accept(SyncPhase.refusal(Errors.REBALANCE_IN_PROGRESS));
@@ -82,18 +99,37 @@ final class ClassicGroup {
         }
     }
 
-    Errors heartbeat(Caller caller, Now now) {
+    @Override
+    public Errors heartbeat(Caller caller, Now now) {
         return hearFrom(caller, GroupState.PREPARING_REBALANCE, now);
     }
 
     /** Members may commit while a round is open, which is how they hand their partitions on. Outsiders need it empty. */
-    Errors admitCommit(Caller caller, Now now) {
+    @Override
+    public Errors admitCommit(Caller caller, Set<TopicPartition> partitions, Now now) {
         boolean outsider = caller.generation() < 0 && state == GroupState.EMPTY;
         return outsider ? Errors.NONE : hearFrom(caller, GroupState.COMPLETING_REBALANCE, now);
     }
 
+    @Override
+    public Errors checkMember(Caller caller, Set<TopicPartition> partitions) {
+        return check(caller);
+    }
+
+    @Override
+    public Errors admitFetch(Caller caller) {
+        return Errors.NONE;
+    }
+
+    @Override
+    public void leave(List<MemberIdentity> members, Now now, Consumer<Answer<List<Errors>>> reply) {
+        reply.accept(Answer.of(members.stream()
+                .map(member -> leave(member.memberId(), member.groupInstanceId(), now))
+                .toList()));
+    }
+
     /** An operator removes a static member by its instance id alone. */
-    Errors leave(String memberId, @Nullable String instanceId, Now now) {
+    private Errors leave(String memberId, @Nullable String instanceId, Now now) {
         if (joinPhase.redeem(memberId)) {
             joinPhase.closeIfAllJoined(now);
             return Errors.NONE;
@@ -108,40 +144,56 @@ final class ClassicGroup {
         return error;
     }
 
-    GroupDescription describe() {
+    @Override
+    public GroupDescription describe() {
         String inForce = state == GroupState.STABLE ? protocol : null;
         return new GroupDescription(
                 id,
+                GroupType.CLASSIC,
                 state,
                 protocolType,
                 requireNonNullElse(inForce, ""),
                 roster.all().stream().map(member -> member.describe(inForce)).toList());
     }
 
-    /** The topics whose offsets members may need. Of any protocol but the consumers' we cannot tell. */
-    Predicate<String> topicsInUse() {
+    /** Of any protocol but the consumers' we cannot tell. */
+    @Override
+    public Predicate<String> topicsInUse() {
         boolean legible = state == GroupState.EMPTY || protocolType.equals(ConsumerProtocol.TYPE);
         return legible ? roster.subscribedTopics(protocol) : topic -> true;
     }
 
-    /** When the last member left, by the wall clock. Negative if there are members, or never were. */
-    long emptySinceMs() {
+    @Override
+    public long emptySinceMs() {
         return state == GroupState.EMPTY ? generationTimeMs : NEVER;
     }
 
-    boolean isDeserted() {
+    @Override
+    public boolean isDeserted() {
         return state == GroupState.EMPTY && !joinPhase.expectsMembers();
     }
 
-    GroupState state() {
+    @Override
+    public GroupState state() {
         return state;
+    }
+
+    @Override
+    public boolean isUnsettled() {
+        return false;
+    }
+
+    @Override
+    public List<StateRecord> tombstones() {
+        return List.of(GroupRecords.groupTombstone(id));
     }
 
     int generation() {
         return generation;
     }
 
-    String protocolType() {
+    @Override
+    public String protocolType() {
         return protocolType;
     }
 
@@ -225,7 +277,7 @@ final class ClassicGroup {
                 .toList();
         String leader = members.isEmpty() ? null : roster.leaderId();
         var value = new GroupValue(protocolType, generation, protocol, leader, generationTimeMs, members);
-        context.journal().write(List.of(GroupRecords.group(id, value)), (error, now) -> {
+        write.accept(List.of(GroupRecords.group(id, value)), (error, now) -> {
             if (error == Errors.MESSAGE_TOO_LARGE) {
                 LOG.error("Group {} is too large to store. Raise max.message.bytes of __consumer_offsets.", quotedId());
             }
@@ -260,9 +312,5 @@ final class ClassicGroup {
     /** The id as a JSON string, so that it cannot forge a line of the log. */
     private String quotedId() {
         return Json.encode(id);
-    }
-
-    private static boolean differs(@Nullable String claimed, @Nullable String actual) {
-        return claimed != null && !claimed.equals(actual);
     }
 }

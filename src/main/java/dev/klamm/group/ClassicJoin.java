@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.klamm.coordinator.Now;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.message.JoinGroupRequestData.JoinGroupRequestProtocol;
 import org.apache.kafka.common.message.JoinGroupResponseData;
@@ -62,6 +64,11 @@ final class ClassicJoin {
                 .setProtocolName(null);
     }
 
+    static String newMemberId(JoinRequest request, Supplier<UUID> uuids) {
+        String name = requireNonNullElse(request.instanceId(), request.clientId());
+        return (name.length() > MAX_ID_PREFIX_LENGTH ? "member" : name) + "-" + uuids.get();
+    }
+
     void run() {
         if (!hasRoom()) {
             turnAway();
@@ -107,9 +114,7 @@ final class ClassicJoin {
     }
 
     private void joinWithoutId() {
-        String name = requireNonNullElse(request.instanceId(), request.clientId());
-        String prefix = name.length() > MAX_ID_PREFIX_LENGTH ? "member" : name;
-        String memberId = prefix + "-" + context.uuids().get();
+        String memberId = newMemberId(request, context.uuids());
         Member predecessor = roster.findInstance(request.instanceId());
         if (predecessor != null) {
             succeed(predecessor, group.newMember(memberId, request));

@@ -1,40 +1,68 @@
 package dev.klamm.group;
 
+import dev.klamm.protocol.Field;
 import dev.klamm.protocol.RecordCodec;
 import java.nio.ByteBuffer;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
-/** Looks into the bytes that consumers exchange through a group. Every version starts with the fields read here. */
+/** The bytes that classic consumers exchange through a group. Later versions only add fields at the end. */
 final class ConsumerProtocol {
     static final String TYPE = "consumer";
 
-    private record Subscription(short version, List<String> topics) {}
+    @SuppressWarnings("ArrayRecordComponent") // Opaque bytes that nobody changes or compares.
+    record Subscription(
+            short version,
+            List<String> topics,
+            byte @Nullable [] userData,
+            @Field(since = 1) List<TopicShare> owned,
+            @Field(since = 2) int generation,
+            @Field(since = 3) @Nullable String rackId) {}
 
-    private record Assignment(short version, List<AssignedTopic> topics) {}
+    @SuppressWarnings("ArrayRecordComponent") // As above.
+    record Assignment(short version, List<TopicShare> topics, byte @Nullable [] userData) {}
 
-    private record AssignedTopic(String name, List<Integer> partitions) {}
+    record TopicShare(String name, List<Integer> partitions) {}
 
     private ConsumerProtocol() {}
 
-    /** The subscribed topics, unless the bytes are no subscription. */
-    static Optional<List<String>> topicsIn(byte[] subscription) {
-        return read(Subscription.class, subscription).map(Subscription::topics);
+    static Optional<Subscription> subscriptionIn(byte[] bytes) {
+        return read(Subscription.class, bytes);
     }
 
-    static List<TopicPartition> partitionsIn(byte[] assignment) {
-        return read(Assignment.class, assignment).map(Assignment::topics).orElse(List.of()).stream()
+    /** A member that has been given nothing yet has no bytes. */
+    static Optional<Assignment> assignmentIn(byte[] bytes) {
+        return bytes.length == 0
+                ? Optional.of(new Assignment((short) 0, List.of(), null))
+                : read(Assignment.class, bytes);
+    }
+
+    static List<TopicPartition> partitionsIn(List<TopicShare> topics) {
+        return topics.stream()
                 .flatMap(topic -> topic.partitions().stream().map(index -> new TopicPartition(topic.name(), index)))
                 .toList();
     }
 
+    /** In version 0, which every client reads, and to which no later one has added. */
+    static byte[] assignment(Map<String, List<Integer>> partitions) {
+        List<TopicShare> topics = partitions.entrySet().stream()
+                .map(topic -> new TopicShare(topic.getKey(), topic.getValue()))
+                .sorted(Comparator.comparing(TopicShare::name))
+                .toList();
+        return new RecordCodec<>(Assignment.class, RecordCodec.NEVER_FLEXIBLE)
+                .toBytes(new Assignment((short) 0, topics, null), (short) 0);
+    }
+
     private static <T extends Record> Optional<T> read(Class<T> type, byte[] bytes) {
         try {
-            return Optional.of(
-                    new RecordCodec<>(type, RecordCodec.NEVER_FLEXIBLE).read(ByteBuffer.wrap(bytes), (short) 0));
+            ByteBuffer buffer = ByteBuffer.wrap(bytes);
+            return Optional.of(new RecordCodec<>(type, RecordCodec.NEVER_FLEXIBLE).read(buffer, buffer.getShort(0)));
         } catch (RuntimeException malformed) {
-            // Clients may put anything here, and the group works all the same.
+            // Clients may put anything here, and a classic group works all the same.
             return Optional.empty();
         }
     }

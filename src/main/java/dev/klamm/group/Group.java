@@ -1,7 +1,8 @@
 package dev.klamm.group;
 
 import dev.klamm.coordinator.Now;
-import java.util.List;
+import dev.klamm.partition.Enlistment;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -12,23 +13,25 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** One group: its members, its offsets, and the rules that tie the life of the offsets to the members. */
 final class Group {
-    private final String id;
     private final ShardContext context;
     private final Runnable onDeleted;
-    private final ClassicGroup classic;
+    private final ProtocolSwitch protocol;
     private final GroupOffsets offsets;
     private boolean deleting;
 
-    Group(String id, ShardContext context, Runnable onDeleted) {
-        this.id = id;
+    Group(String id, ShardContext context, OpenTransactions transactions, Runnable onDeleted) {
         this.context = context;
         this.onDeleted = onDeleted;
-        this.classic = new ClassicGroup(id, context);
-        this.offsets = new GroupOffsets(id, context.journal());
+        this.protocol = new ProtocolSwitch(id, context);
+        this.offsets = new GroupOffsets(id, context.journal(), transactions);
     }
 
-    ClassicGroup classic() {
-        return classic;
+    ProtocolSwitch protocol() {
+        return protocol;
+    }
+
+    Membership members() {
+        return protocol.current();
     }
 
     GroupOffsets offsets() {
@@ -41,7 +44,7 @@ final class Group {
     }
 
     void commit(Caller caller, Map<TopicPartition, CommittedOffset> commits, Now now, Consumer<Errors> reply) {
-        Errors error = classic.admitCommit(caller, now);
+        Errors error = members().admitCommit(caller, commits.keySet(), now);
         if (error == Errors.NONE) {
             offsets.commit(commits, reply);
         } else {
@@ -49,16 +52,31 @@ final class Group {
         }
     }
 
+    /** A producer that names no member is taken on trust, as old ones cannot. A rebalance does not hold it up. */
+    void commitInTransaction(
+            Caller caller, Enlistment producer, Map<TopicPartition, CommittedOffset> commits, Consumer<Errors> reply) {
+        boolean trusted =
+                caller.isOutsider() || (caller.generation() < 0 && members().state() == GroupState.EMPTY);
+        Errors error = trusted ? Errors.NONE : members().checkMember(caller, commits.keySet());
+        if (error == Errors.NONE) {
+            offsets.commitInTransaction(producer, commits, reply);
+        } else {
+            reply.accept(error);
+        }
+    }
+
     void delete(Consumer<Errors> reply) {
-        if (classic.state() != GroupState.EMPTY) {
+        if (members().state() != GroupState.EMPTY) {
             reply.accept(Errors.NON_EMPTY_GROUP);
+            return;
+        } else if (members().isUnsettled()) {
+            reply.accept(Errors.COORDINATOR_NOT_AVAILABLE);
             return;
         }
         deleting = true;
         offsets.delete(offsets.partitionsOf(topic -> true), error -> {
             if (error == Errors.NONE) {
-                context.journal()
-                        .write(List.of(GroupRecords.groupTombstone(id)), (last, now) -> endDeletion(last, reply));
+                context.journal().write(protocol.tombstones(), (last, now) -> endDeletion(last, reply));
             } else {
                 endDeletion(error, reply);
             }
@@ -67,11 +85,11 @@ final class Group {
 
     /** Answers with the partitions that it kept because members subscribe to their topics. */
     void deleteOffsets(Set<TopicPartition> partitions, Consumer<Answer<Set<TopicPartition>>> reply) {
-        if (classic.state() != GroupState.EMPTY && !classic.protocolType().equals(ConsumerProtocol.TYPE)) {
+        if (members().state() != GroupState.EMPTY && !members().protocolType().equals(ConsumerProtocol.TYPE)) {
             reply.accept(new Answer<>(Errors.NON_EMPTY_GROUP, Set.of()));
             return;
         }
-        Predicate<String> inUse = classic.topicsInUse();
+        Predicate<String> inUse = members().topicsInUse();
         Set<TopicPartition> kept = partitions.stream()
                 .filter(partition -> inUse.test(partition.topic()))
                 .collect(Collectors.toSet());
@@ -93,16 +111,19 @@ final class Group {
         if (deleting || offsets.isCommitting()) {
             return;
         }
-        Predicate<String> unused = switch (classic.state()) {
-            case EMPTY, STABLE -> classic.topicsInUse().negate();
-            default -> topic -> false;
+        Predicate<String> unused = switch (members().state()) {
+            case PREPARING_REBALANCE, COMPLETING_REBALANCE -> topic -> false;
+            default -> members().topicsInUse().negate();
         };
-        drop(offsets.matching(unused, offset -> isExpired(offset, now)).keySet(), error -> {});
+        Set<TopicPartition> expired = new HashSet<>(
+                offsets.matching(unused, offset -> isExpired(offset, now)).keySet());
+        expired.removeIf(offsets::isUnstable);
+        drop(expired, error -> {});
     }
 
     /** Whether there is nothing to remember: no offset, no member, and no member on its way in. */
     boolean isUnused() {
-        return offsets.isEmpty() && classic.isDeserted();
+        return offsets.isEmpty() && members().isDeserted();
     }
 
     /** Offsets last from their commit, and at least from the moment when the last member left. */
@@ -110,7 +131,7 @@ final class Group {
         if (offset.expiryTimeMs() != CommittedOffset.NO_EXPIRY) {
             return now.wallMs() >= offset.expiryTimeMs();
         }
-        long sinceMs = Math.max(offset.commitTimeMs(), classic.emptySinceMs());
+        long sinceMs = Math.max(offset.commitTimeMs(), members().emptySinceMs());
         return now.wallMs() - sinceMs >= context.config().retentionMs();
     }
 
@@ -128,6 +149,7 @@ final class Group {
     private void endDeletion(Errors error, Consumer<Errors> reply) {
         deleting = false;
         if (error == Errors.NONE) {
+            members().retire(Errors.UNKNOWN_MEMBER_ID);
             onDeleted.run();
         }
         reply.accept(error);

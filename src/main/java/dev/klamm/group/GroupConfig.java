@@ -2,6 +2,7 @@ package dev.klamm.group;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.group.consumer.ConsumerRules;
 import java.util.concurrent.TimeUnit;
 
 /** The broker's settings that bear on the decisions about groups. */
@@ -11,7 +12,8 @@ record GroupConfig(
         int initialRebalanceDelayMs,
         int maxSize,
         long retentionMs,
-        long retentionCheckIntervalMs) {
+        long retentionCheckIntervalMs,
+        ConsumerRules consumer) {
 
     static GroupConfig of(BrokerConfig config) {
         return new GroupConfig(
@@ -20,6 +22,7 @@ record GroupConfig(
                 config.groupInitialRebalanceDelayMs(),
                 config.get(Settings.GROUP_MAX_SIZE),
                 TimeUnit.MINUTES.toMillis(config.get(Settings.OFFSETS_RETENTION_MINUTES)),
-                config.get(Settings.OFFSETS_RETENTION_CHECK_INTERVAL_MS));
+                config.get(Settings.OFFSETS_RETENTION_CHECK_INTERVAL_MS),
+                ConsumerRules.of(config));
     }
 }

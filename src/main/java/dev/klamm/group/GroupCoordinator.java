@@ -4,8 +4,11 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.coordinator.Shards;
 import dev.klamm.coordinator.StateTopic;
+import dev.klamm.group.consumer.Heartbeat;
+import dev.klamm.group.consumer.Topics;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.partition.Enlistment;
 import dev.klamm.partition.InternalLogs;
 import dev.klamm.partition.Marker;
 import io.vertx.core.Future;
@@ -15,7 +18,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.DescribedGroup;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.apache.kafka.common.message.SyncGroupRequestData;
@@ -53,12 +59,14 @@ public final class GroupCoordinator extends VerticleBase {
                 brokerConfig.get(Settings.OFFSETS_COMMIT_TIMEOUT_MS),
                 brokerConfig.get(Settings.OFFSETS_LOAD_BUFFER_SIZE));
         GroupConfig rules = GroupConfig.of(brokerConfig);
+        Supplier<Topics> topicsNow = Topics.following(metadata::image);
         shards = new Shards<>(
                 context,
                 logs,
                 metadata,
                 topic,
-                (journal, alarms) -> new GroupShard(new ShardContext(rules, journal, alarms, UUID::randomUUID)));
+                (journal, alarms) ->
+                        new GroupShard(new ShardContext(rules, journal, alarms, topicsNow, UUID::randomUUID)));
         shards.followLeadership();
         unsubscribe = metadata.subscribe(
                 new DeletedTopics(metadata.image(), topics -> shards.tellAll(shard -> shard.onTopicsDeleted(topics))));
@@ -96,17 +104,47 @@ public final class GroupCoordinator extends VerticleBase {
                 (shard, now, reply) -> reply.accept(shard.heartbeat(groupId, caller, now)));
     }
 
+    /** Completes when all that the answer tells is stored. */
+    public Future<ConsumerGroupHeartbeatResponseData> heartbeat(Heartbeat heartbeat) {
+        return run(
+                heartbeat.request().groupId(),
+                error -> Heartbeat.refusal(error, null),
+                (shard, now, reply) -> shard.heartbeat(heartbeat, now, reply));
+    }
+
     /** Answers for each member in turn. */
     public Future<Answer<List<Errors>>> leave(String groupId, List<MemberIdentity> members) {
         return runNamed(
                 groupId,
                 error -> new Answer<>(error, List.of()),
-                (shard, now, reply) -> reply.accept(shard.leave(groupId, members, now)));
+                (shard, now, reply) -> shard.leave(groupId, members, now, reply));
     }
 
     /** Stores all of the offsets or none. */
     public Future<Errors> commit(String groupId, Caller caller, Map<TopicPartition, CommittedOffset> offsets) {
         return run(groupId, error -> error, (shard, now, reply) -> shard.commit(groupId, caller, offsets, now, reply));
+    }
+
+    /** As {@link #commit}, but the offsets count only once the producer's transaction has committed. */
+    public Future<Errors> commitInTransaction(
+            String groupId, Caller caller, Enlistment producer, Map<TopicPartition, CommittedOffset> offsets) {
+        if (!GroupRecords.fits(groupId)) {
+            return Future.succeededFuture(Errors.INVALID_GROUP_ID);
+        }
+        return shards.runInTransaction(
+                groupId,
+                producer,
+                error -> error,
+                (shard, now, reply) -> shard.commitInTransaction(groupId, caller, producer, offsets, reply));
+    }
+
+    /** As {@link #offsets}, for a client: a member must be in its present epoch. */
+    public Future<Answer<FetchedOffsets>> fetch(
+            String groupId, Caller caller, @Nullable List<TopicPartition> partitions) {
+        return run(
+                groupId,
+                error -> new Answer<>(error, FetchedOffsets.NONE),
+                (shard, now, reply) -> reply.accept(shard.fetch(groupId, caller, partitions)));
     }
 
     /** An entry for each of the partitions, or with null for them, all that are committed. */
@@ -134,6 +172,14 @@ public final class GroupCoordinator extends VerticleBase {
 
     public Future<Answer<GroupDescription>> describe(String groupId) {
         return read(groupId, GroupDescription.ofMissing(groupId), shard -> shard.describe(groupId));
+    }
+
+    /** The epochs and targets of a group whose partitions the coordinator assigns. */
+    public Future<DescribedGroup> describeConsumers(String groupId) {
+        return runNamed(
+                groupId,
+                error -> ConsumerDescriber.refusal(groupId, error, error.message()),
+                (shard, now, reply) -> reply.accept(shard.describeConsumers(groupId)));
     }
 
     /** The groups on this broker. With an error, the list lacks those that are still loading. */

@@ -8,10 +8,15 @@ import org.jspecify.annotations.Nullable;
  * An immutable picture of a group's membership.
  *
  * @param protocolType "consumer", "connect" or the like; empty for a group that only stores offsets
- * @param protocol the assignor; empty unless the group is stable, as are its members' metadata and assignments
+ * @param protocol the assignor; empty while a classic group is not stable, as are its members' metadata and assignments
  */
 public record GroupDescription(
-        String id, GroupState state, String protocolType, String protocol, List<MemberDescription> members) {
+        String id,
+        GroupType type,
+        GroupState state,
+        String protocolType,
+        String protocol,
+        List<MemberDescription> members) {
 
     @SuppressWarnings("ArrayRecordComponent") // Opaque bytes that nobody changes or compares.
     public record MemberDescription(
@@ -23,13 +28,15 @@ public record GroupDescription(
             byte[] assignment) {}
 
     static GroupDescription ofMissing(String id) {
-        return new GroupDescription(id, GroupState.DEAD, "", "", List.of());
+        return new GroupDescription(id, GroupType.CLASSIC, GroupState.DEAD, "", "", List.of());
     }
 
     /** The partitions that a member reads. There are none unless it is a consumer. */
     public List<TopicPartition> partitionsOf(MemberDescription member) {
         return protocolType.equals(ConsumerProtocol.TYPE)
-                ? ConsumerProtocol.partitionsIn(member.assignment())
+                ? ConsumerProtocol.assignmentIn(member.assignment())
+                        .map(found -> ConsumerProtocol.partitionsIn(found.topics()))
+                        .orElse(List.of())
                 : List.of();
     }
 }

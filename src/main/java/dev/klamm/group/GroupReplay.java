@@ -6,66 +6,50 @@ import dev.klamm.group.GroupRecords.GroupKey;
 import dev.klamm.group.GroupRecords.GroupValue;
 import dev.klamm.group.GroupRecords.OffsetKey;
 import dev.klamm.group.GroupRecords.RecordKey;
+import dev.klamm.group.consumer.ConsumerReplay;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Rebuilds the groups of one partition from its records. Of two commits for one key, the later in the log wins, also
- * where the earlier belongs to a transaction that ends later. That is the one that compaction would keep.
- */
+/** Rebuilds the groups of one partition from its records. Offsets take the same way in as when they were first written. */
 final class GroupReplay {
-    private record Uncommitted(long logOffset, @Nullable CommittedOffset value) {}
-
     private final Function<String, Group> groups;
-    private final Map<String, GroupValue> memberships = new HashMap<>();
-    private final Map<Long, Map<OffsetKey, Uncommitted>> openTransactions = new HashMap<>();
+    private final Map<String, GroupValue> classicGroups = new HashMap<>();
+    private final ConsumerReplay consumerGroups = new ConsumerReplay();
 
     /** {@code groups} finds a group or makes it. */
     GroupReplay(Function<String, Group> groups) {
         this.groups = groups;
     }
 
-    void onRecord(long logOffset, long producerId, ByteBuffer keyBytes, @Nullable ByteBuffer value) {
+    void onRecord(long producerId, ByteBuffer keyBytes, @Nullable ByteBuffer value) {
+        int start = keyBytes.position();
         RecordKey key = GroupRecords.readKey(keyBytes);
         if (key instanceof OffsetKey offsetKey) {
-            CommittedOffset offset = value == null ? null : GroupRecords.readOffset(value);
-            if (producerId == Shard.NO_TRANSACTION) {
-                apply(offsetKey, logOffset, offset);
-            } else {
-                openTransactions
-                        .computeIfAbsent(producerId, id -> new HashMap<>())
-                        .put(offsetKey, new Uncommitted(logOffset, offset));
-            }
+            onOffset(producerId, offsetKey, value == null ? null : GroupRecords.readOffset(value));
         } else if (key instanceof GroupKey groupKey) {
-            if (value == null) {
-                memberships.remove(groupKey.group());
-            } else {
-                memberships.put(groupKey.group(), GroupRecords.readGroup(value));
-            }
+            classicGroups.compute(groupKey.group(), (id, old) -> value == null ? null : GroupRecords.readGroup(value));
+        } else {
+            consumerGroups.onRecord(keyBytes.position(start), value);
         }
     }
 
-    void onEndOfTransaction(long producerId, boolean committed) {
-        Map<OffsetKey, Uncommitted> offsets = openTransactions.remove(producerId);
-        if (offsets != null && committed) {
-            offsets.forEach((key, offset) -> apply(key, offset.logOffset(), offset.value()));
-        }
-    }
-
-    /** Puts each group's last stored membership in force. The offsets of open transactions stay unseen. */
+    /** Puts each group's last stored membership in force. */
     void finish(Now now) {
-        memberships.forEach((id, stored) -> groups.apply(id).classic().restore(stored, now));
-        memberships.clear();
-        openTransactions.clear();
+        classicGroups.forEach((id, stored) -> groups.apply(id).protocol().restore(stored, now));
+        classicGroups.clear();
+        consumerGroups.finish((id, state) -> groups.apply(id).protocol().restore(state, true, now));
     }
 
-    private void apply(OffsetKey key, long logOffset, @Nullable CommittedOffset value) {
-        for (Map<OffsetKey, Uncommitted> open : openTransactions.values()) {
-            open.computeIfPresent(key, (same, other) -> other.logOffset() < logOffset ? null : other);
+    private void onOffset(long producerId, OffsetKey key, @Nullable CommittedOffset offset) {
+        GroupOffsets offsets = groups.apply(key.group()).offsets();
+        if (producerId == Shard.NO_TRANSACTION || offset == null) {
+            offsets.set(key.topic(), key.partition(), offset);
+        } else {
+            offsets.setPending(producerId, new TopicPartition(key.topic(), key.partition()), offset);
         }
-        groups.apply(key.group()).offsets().set(key.topic(), key.partition(), value);
     }
 }

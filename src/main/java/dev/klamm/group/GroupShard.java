@@ -3,6 +3,8 @@ package dev.klamm.group;
 import dev.klamm.coordinator.Alarms;
 import dev.klamm.coordinator.Now;
 import dev.klamm.coordinator.Shard;
+import dev.klamm.group.consumer.Heartbeat;
+import dev.klamm.partition.Enlistment;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashMap;
@@ -11,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.DescribedGroup;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.apache.kafka.common.message.SyncGroupRequestData;
@@ -23,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class GroupShard implements Shard {
     private final ShardContext context;
     private final Map<String, Group> groups = new HashMap<>();
+    private final OpenTransactions transactions = new OpenTransactions();
     private final GroupReplay replay = new GroupReplay(this::findOrCreate);
     private final Alarms.Alarm retentionCheck;
 
@@ -33,12 +39,12 @@ final class GroupShard implements Shard {
 
     @Override
     public void replay(long offset, long producerId, ByteBuffer key, @Nullable ByteBuffer value) {
-        replay.onRecord(offset, producerId, key, value);
+        replay.onRecord(producerId, key, value);
     }
 
     @Override
     public void replayEndOfTransaction(long producerId, boolean committed) {
-        replay.onEndOfTransaction(producerId, committed);
+        transactions.end(producerId, committed);
     }
 
     @Override
@@ -50,7 +56,7 @@ final class GroupShard implements Shard {
 
     @Override
     public void onUnloaded() {
-        groups.values().forEach(group -> group.classic().onUnloaded());
+        groups.values().forEach(group -> group.members().retire(Errors.NOT_COORDINATOR));
     }
 
     void join(JoinRequest request, Now now, Consumer<JoinGroupResponseData> reply) {
@@ -59,7 +65,7 @@ final class GroupShard implements Shard {
             error = check(request.groupId(), request.memberId().isEmpty() ? Errors.NONE : Errors.UNKNOWN_MEMBER_ID);
         }
         if (error == Errors.NONE) {
-            new ClassicJoin(findOrCreate(request.groupId()).classic(), context, request, now, reply).run();
+            findOrCreate(request.groupId()).protocol().join(request, now, reply);
         } else {
             reply.accept(ClassicJoin.refusal(request.memberId(), error));
         }
@@ -68,7 +74,7 @@ final class GroupShard implements Shard {
     void sync(SyncGroupRequestData request, Now now, Consumer<SyncGroupResponseData> reply) {
         Errors error = check(request.groupId(), Errors.UNKNOWN_MEMBER_ID);
         if (error == Errors.NONE) {
-            findOrCreate(request.groupId()).classic().sync(request, now, reply);
+            findOrCreate(request.groupId()).members().sync(request, now, reply);
         } else {
             reply.accept(SyncPhase.refusal(error));
         }
@@ -76,20 +82,31 @@ final class GroupShard implements Shard {
 
     Errors heartbeat(String groupId, Caller caller, Now now) {
         Errors error = check(groupId, Errors.UNKNOWN_MEMBER_ID);
-        return error == Errors.NONE ? findOrCreate(groupId).classic().heartbeat(caller, now) : error;
+        return error == Errors.NONE ? findOrCreate(groupId).protocol().heartbeat(caller, now) : error;
+    }
+
+    void heartbeat(Heartbeat heartbeat, Now now, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
+        String groupId = heartbeat.request().groupId();
+        Errors error = check(groupId, heartbeat.joins() ? Errors.NONE : Errors.GROUP_ID_NOT_FOUND);
+        ConsumerGroupHeartbeatResponseData refusal =
+                heartbeat.check(context.config().consumer());
+        if (refusal == null && error == Errors.NONE) {
+            findOrCreate(groupId).protocol().heartbeat(heartbeat, now, reply);
+        } else {
+            reply.accept(refusal == null ? Heartbeat.refusal(error, error.message()) : refusal);
+        }
     }
 
     /** Answers for each member in turn. */
-    Answer<List<Errors>> leave(String groupId, List<MemberIdentity> members, Now now) {
+    void leave(String groupId, List<MemberIdentity> members, Now now, Consumer<Answer<List<Errors>>> reply) {
         Group group = groups.get(groupId);
         if (group == null) {
-            return Answer.of(Collections.nCopies(members.size(), Errors.UNKNOWN_MEMBER_ID));
+            reply.accept(Answer.of(Collections.nCopies(members.size(), Errors.UNKNOWN_MEMBER_ID)));
         } else if (group.isDeleting()) {
-            return new Answer<>(Errors.COORDINATOR_NOT_AVAILABLE, List.of());
+            reply.accept(new Answer<>(Errors.COORDINATOR_NOT_AVAILABLE, List.of()));
+        } else {
+            group.members().leave(members, now, reply);
         }
-        return Answer.of(members.stream()
-                .map(member -> group.classic().leave(member.memberId(), member.groupInstanceId(), now))
-                .toList());
     }
 
     void commit(
@@ -98,12 +115,41 @@ final class GroupShard implements Shard {
             Map<TopicPartition, CommittedOffset> offsets,
             Now now,
             Consumer<Errors> reply) {
-        Errors error = check(groupId, caller.generation() < 0 ? Errors.NONE : Errors.ILLEGAL_GENERATION);
+        Errors error = check(groupId, caller.generation() < 0 ? Errors.NONE : Errors.GROUP_ID_NOT_FOUND);
         if (error == Errors.NONE) {
             findOrCreate(groupId).commit(caller, offsets, now, reply);
         } else {
             reply.accept(error);
         }
+    }
+
+    void commitInTransaction(
+            String groupId,
+            Caller caller,
+            Enlistment producer,
+            Map<TopicPartition, CommittedOffset> offsets,
+            Consumer<Errors> reply) {
+        Errors error = check(groupId, caller.generation() < 0 ? Errors.NONE : Errors.GROUP_ID_NOT_FOUND);
+        if (error == Errors.NONE) {
+            findOrCreate(groupId).commitInTransaction(caller, producer, offsets, reply);
+        } else {
+            reply.accept(error);
+        }
+    }
+
+    Answer<FetchedOffsets> fetch(String groupId, Caller caller, @Nullable List<TopicPartition> partitions) {
+        Group group = groups.get(groupId);
+        Errors error = group == null ? Errors.NONE : group.members().admitFetch(caller);
+        if (error != Errors.NONE) {
+            return new Answer<>(error, FetchedOffsets.NONE);
+        }
+        Map<TopicPartition, CommittedOffset> committed = offsets(groupId, partitions);
+        Set<TopicPartition> unstable = group == null
+                ? Set.of()
+                : committed.keySet().stream()
+                        .filter(group.offsets()::isUnstable)
+                        .collect(Collectors.toSet());
+        return Answer.of(new FetchedOffsets(committed, unstable));
     }
 
     /** An entry for each of the partitions, or with null for them, all that are committed. */
@@ -143,7 +189,17 @@ final class GroupShard implements Shard {
         Group group = groups.get(groupId);
         return group == null
                 ? GroupDescription.ofMissing(groupId)
-                : group.classic().describe();
+                : group.members().describe();
+    }
+
+    DescribedGroup describeConsumers(String groupId) {
+        Group group = groups.get(groupId);
+        if (group != null && group.members() instanceof ConsumerMembership consumers) {
+            return ConsumerDescriber.describe(consumers);
+        }
+        String reason =
+                group == null ? "There is no such group." : "This is a classic group, which DescribeGroups describes.";
+        return ConsumerDescriber.refusal(groupId, Errors.GROUP_ID_NOT_FOUND, reason);
     }
 
     List<GroupDescription> describeAll() {
@@ -177,6 +233,6 @@ final class GroupShard implements Shard {
     }
 
     private Group findOrCreate(String groupId) {
-        return groups.computeIfAbsent(groupId, id -> new Group(id, context, () -> groups.remove(id)));
+        return groups.computeIfAbsent(groupId, id -> new Group(id, context, transactions, () -> groups.remove(id)));
     }
 }

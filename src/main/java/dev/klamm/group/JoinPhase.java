@@ -59,6 +59,11 @@ final class JoinPhase {
         return !promisedIds.isEmpty();
     }
 
+    void cancel() {
+        deadline.cancel();
+        List.copyOf(promisedIds.keySet()).forEach(this::redeem);
+    }
+
     void open(boolean wasEmpty, Now now) {
         int timeoutMs = group.roster().rebalanceTimeoutMs();
         int delayMs = context.config().initialRebalanceDelayMs();

@@ -124,7 +124,8 @@ final class Roster {
     Predicate<String> subscribedTopics(@Nullable String protocol) {
         Set<String> topics = new HashSet<>();
         for (Member member : all()) {
-            Optional<List<String>> subscribed = ConsumerProtocol.topicsIn(member.metadata(protocol));
+            Optional<List<String>> subscribed = ConsumerProtocol.subscriptionIn(member.metadata(protocol))
+                    .map(ConsumerProtocol.Subscription::topics);
             if (subscribed.isEmpty()) {
                 return topic -> true;
             }

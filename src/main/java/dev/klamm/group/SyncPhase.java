@@ -9,9 +9,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupRequestData.SyncGroupRequestAssignment;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The second half of a rebalance: it holds syncs until the leader's assignment is stored. A member that has not asked
@@ -31,6 +33,12 @@ final class SyncPhase {
 
     static SyncGroupResponseData refusal(Errors error) {
         return new SyncGroupResponseData().setErrorCode(error.code());
+    }
+
+    /** Old versions do not say which protocol they mean. */
+    static boolean contradicts(SyncGroupRequestData request, String protocolType, @Nullable String protocol) {
+        return (request.protocolType() != null && !request.protocolType().equals(protocolType))
+                || (request.protocolName() != null && !request.protocolName().equals(protocol));
     }
 
     HeldRequests<SyncGroupResponseData> syncs() {

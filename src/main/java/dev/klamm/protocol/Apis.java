@@ -68,9 +68,9 @@ public final class Apis {
     public static final Api<ControlledShutdown.Request, ControlledShutdown.Response> CONTROLLED_SHUTDOWN = declared(
             7, "ControlledShutdown", 3, 3, 3, ControlledShutdown.Request.class, ControlledShutdown.Response.class);
     public static final Api<OffsetCommitRequestData, OffsetCommitResponseData> OFFSET_COMMIT =
-            generated(8, "OffsetCommit", 2, 9, 8);
+            generated(8, "OffsetCommit", 2, 10, 8);
     public static final Api<OffsetFetchRequestData, OffsetFetchResponseData> OFFSET_FETCH =
-            generated(9, "OffsetFetch", 1, 9, 6);
+            generated(9, "OffsetFetch", 1, 10, 6);
     public static final Api<FindCoordinatorRequestData, FindCoordinatorResponseData> FIND_COORDINATOR =
             generated(10, "FindCoordinator", 0, 6, 3);
     public static final Api<JoinGroupRequestData, JoinGroupResponseData> JOIN_GROUP =
@@ -82,7 +82,7 @@ public final class Apis {
     public static final Api<SyncGroupRequestData, SyncGroupResponseData> SYNC_GROUP =
             generated(14, "SyncGroup", 0, 5, 4);
     public static final Api<DescribeGroupsRequestData, DescribeGroupsResponseData> DESCRIBE_GROUPS =
-            generated(15, "DescribeGroups", 0, 5, 5);
+            generated(15, "DescribeGroups", 0, 6, 5);
     public static final Api<ListGroupsRequestData, ListGroupsResponseData> LIST_GROUPS =
             generated(16, "ListGroups", 0, 5, 3);
     public static final Api<ApiVersionsRequestData, ApiVersionsResponseData> API_VERSIONS =
@@ -98,7 +98,7 @@ public final class Apis {
     public static final Api<DescribeConfigsRequestData, DescribeConfigsResponseData> DESCRIBE_CONFIGS =
             generated(32, "DescribeConfigs", 1, 4, 4);
     public static final Api<DeleteGroupsRequestData, DeleteGroupsResponseData> DELETE_GROUPS =
-            generated(42, "DeleteGroups", 0, 2, 2);
+            generated(42, "DeleteGroups", 0, 3, 2);
     public static final Api<OffsetDeleteRequestData, OffsetDeleteResponseData> OFFSET_DELETE =
             generated(47, "OffsetDelete", 0, 0, RecordCodec.NEVER_FLEXIBLE);
     public static final Api<AlterPartitionRequestData, AlterPartitionResponseData> ALTER_PARTITION =

@@ -180,7 +180,7 @@ class GroupCoordinatorTest {
 
         assertThat(get(coordinator.snapshotAll()).value())
                 .containsExactly(new GroupSnapshot(
-                        new GroupDescription(GROUP, GroupState.EMPTY, "", "", List.of()),
+                        new GroupDescription(GROUP, GroupType.CLASSIC, GroupState.EMPTY, "", "", List.of()),
                         Map.of(new TopicPartition("orders", 0), committed(5))));
     }
 

@@ -4,22 +4,31 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.kafka.clients.consumer.internals.ConsumerProtocol.serializeSubscription;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.config.BrokerConfig;
 import dev.klamm.coordinator.Alarms;
 import dev.klamm.coordinator.Journal;
 import dev.klamm.coordinator.Now;
 import dev.klamm.coordinator.Shard;
 import dev.klamm.coordinator.StateRecord;
+import dev.klamm.group.consumer.ConsumerRules;
+import dev.klamm.group.consumer.Topics;
+import dev.klamm.group.consumer.Topics.Topic;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor.Subscription;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.JoinGroupRequestData.JoinGroupRequestProtocol;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData.JoinGroupResponseMember;
@@ -39,11 +48,25 @@ final class GroupScenario {
     static final long CHECK_INTERVAL_MS = 1000;
     static final Caller OUTSIDER = new Caller("", null, -1);
 
-    private record Write(List<StateRecord> records, Journal.Completion completion) {}
+    /** A record, or where there is none, the end of the producer's transaction. */
+    private record Entry(long producerId, StateRecord record, boolean committed) {}
 
-    private final List<StateRecord> log = new ArrayList<>();
+    private record Write(List<Entry> entries, Journal.Completion completion) {
+        static Write of(long producerId, List<StateRecord> records, Journal.Completion completion) {
+            return new Write(
+                    records.stream()
+                            .map(record -> new Entry(producerId, record, false))
+                            .toList(),
+                    completion);
+        }
+    }
+
+    private final List<Entry> log = new ArrayList<>();
     private final Deque<Write> inFlight = new ArrayDeque<>();
+    private final Map<String, Topic> topicsByName = new HashMap<>();
     private final int initialDelayMs;
+    private final ConsumerRules rules;
+    private Topics topics = new Topics(List.of());
     private long nowMs;
     private long uuids;
     private Alarms alarms;
@@ -54,6 +77,18 @@ final class GroupScenario {
     }
 
     GroupScenario(int initialDelayMs, int maxSize) {
+        this(initialDelayMs, maxSize, Map.of());
+    }
+
+    /** With other {@code group.consumer.*} settings. */
+    GroupScenario(Map<String, String> settings) {
+        this(0, Integer.MAX_VALUE, settings);
+    }
+
+    private GroupScenario(int initialDelayMs, int maxSize, Map<String, String> settings) {
+        Map<String, String> all = new HashMap<>(settings);
+        all.put("group.consumer.session.timeout.ms", "" + SESSION_MS);
+        this.rules = ConsumerRules.of(BrokerConfig.of(all));
         this.initialDelayMs = initialDelayMs;
         load(maxSize);
     }
@@ -82,13 +117,83 @@ final class GroupScenario {
     void commitWrites() {
         while (!inFlight.isEmpty()) {
             Write write = inFlight.remove();
-            log.addAll(write.records());
+            log.addAll(write.entries());
             write.completion().onDone(Errors.NONE, now());
         }
     }
 
     void failWrite(Errors error) {
         inFlight.remove().completion().onDone(error, now());
+    }
+
+    boolean isWriting() {
+        return !inFlight.isEmpty();
+    }
+
+    /** Queues the marker behind the writes in flight. */
+    void endTransaction(long producerId, boolean committed) {
+        inFlight.add(new Write(
+                List.of(new Entry(producerId, null, committed)),
+                (error, now) -> shard.replayEndOfTransaction(producerId, committed)));
+    }
+
+    /** Leaves what the cleaner would: of the records that count, the last for each key, and no tombstone. */
+    void compact() {
+        Map<Long, Boolean> outcomes = new HashMap<>(Map.of(Shard.NO_TRANSACTION, true));
+        Set<ByteBuffer> seen = new HashSet<>();
+        for (int index = log.size() - 1; index >= 0; index--) {
+            Entry entry = log.get(index);
+            Boolean counts = outcomes.get(entry.producerId());
+            if (entry.record() == null) {
+                outcomes.put(entry.producerId(), entry.committed());
+            } else if (counts == null) {
+                throw new IllegalStateException("The cleaner stops at an open transaction");
+            } else if (!counts
+                    || !seen.add(ByteBuffer.wrap(entry.record().key()))
+                    || entry.record().value() == null) {
+                log.remove(index);
+            }
+        }
+    }
+
+    /** The types of the keys that are left after compaction. */
+    Set<Integer> storedKeyTypes() {
+        compact();
+        return log.stream()
+                .filter(entry -> entry.record() != null)
+                .map(entry -> (int) entry.record().key()[1])
+                .collect(Collectors.toSet());
+    }
+
+    /** Creates the topic, or makes it grow. */
+    void setTopic(String name, int partitions) {
+        Topic known = topicsByName.get(name);
+        topicsByName.put(
+                name, new Topic(name, known == null ? new Uuid(7919 * ++uuids, uuids) : known.id(), partitions));
+        topics = new Topics(topicsByName.values());
+    }
+
+    void deleteTopic(String name) {
+        topicsByName.remove(name);
+        topics = new Topics(topicsByName.values());
+    }
+
+    int partitionCount(String topic) {
+        return topicsByName.get(topic).partitionCount();
+    }
+
+    /** Lets the readers take turns until every rebalance must be over. */
+    void settle(FakeReader... readers) {
+        for (int round = 0; round < 20; round++) {
+            for (FakeReader reader : readers) {
+                reader.step();
+                commitWrites();
+            }
+        }
+    }
+
+    Topics topics() {
+        return topics;
     }
 
     /** Moves the group to a coordinator that knows only what was committed. */
@@ -98,7 +203,9 @@ final class GroupScenario {
 
     void failOver(int maxSize) {
         shard.onUnloaded();
-        inFlight.clear();
+        while (!inFlight.isEmpty()) {
+            failWrite(Errors.NOT_COORDINATOR);
+        }
         load(maxSize);
     }
 
@@ -120,6 +227,13 @@ final class GroupScenario {
         var reply = new CompletableFuture<Errors>();
         shard.commit(GROUP, caller, Map.of(partition, offset), now(), reply::complete);
         return reply;
+    }
+
+    /** A classic group answers at once. */
+    Answer<List<Errors>> leave(List<MemberIdentity> members) {
+        var reply = new CompletableFuture<Answer<List<Errors>>>();
+        shard.leave(GROUP, members, now(), reply::complete);
+        return reply.getNow(null);
     }
 
     long offset(TopicPartition partition) {
@@ -148,27 +262,32 @@ final class GroupScenario {
 
     private void load(int maxSize) {
         alarms = new Alarms(atMs -> {});
-        var config = new GroupConfig(6000, 60_000, initialDelayMs, maxSize, RETENTION_MS, CHECK_INTERVAL_MS);
+        var config = new GroupConfig(6000, 60_000, initialDelayMs, maxSize, RETENTION_MS, CHECK_INTERVAL_MS, rules);
         Journal journal = new Journal() {
             @Override
             public void write(List<StateRecord> records, Completion completion) {
-                inFlight.add(new Write(records, completion));
+                inFlight.add(Write.of(Shard.NO_TRANSACTION, records, completion));
             }
 
             @Override
             public void writeInTransaction(
                     long producerId, short epoch, List<StateRecord> records, Completion completion) {
-                throw new UnsupportedOperationException();
+                inFlight.add(Write.of(producerId, records, completion));
             }
         };
-        shard = new GroupShard(new ShardContext(config, journal, alarms, () -> new UUID(0, uuids++)));
+        shard = new GroupShard(new ShardContext(config, journal, alarms, () -> topics, () -> new UUID(0, uuids++)));
         for (int offset = 0; offset < log.size(); offset++) {
-            byte[] value = log.get(offset).value();
-            shard.replay(
-                    offset,
-                    Shard.NO_TRANSACTION,
-                    ByteBuffer.wrap(log.get(offset).key()),
-                    value == null ? null : ByteBuffer.wrap(value));
+            Entry entry = log.get(offset);
+            if (entry.record() == null) {
+                shard.replayEndOfTransaction(entry.producerId(), entry.committed());
+            } else {
+                byte[] value = entry.record().value();
+                shard.replay(
+                        offset,
+                        entry.producerId(),
+                        ByteBuffer.wrap(entry.record().key()),
+                        value == null ? null : ByteBuffer.wrap(value));
+            }
         }
         shard.onLoaded(now());
     }
@@ -245,7 +364,7 @@ final class GroupScenario {
 
         Errors leave() {
             var identity = new MemberIdentity().setMemberId(id).setGroupInstanceId(instanceId);
-            return shard.leave(GROUP, List.of(identity), now()).value().get(0);
+            return GroupScenario.this.leave(List.of(identity)).value().get(0);
         }
 
         Caller caller() {

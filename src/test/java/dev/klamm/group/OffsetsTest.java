@@ -45,7 +45,7 @@ class OffsetsTest {
     @Test
     void onlyCurrentMembersCommitToALiveGroup() {
         assertThat(group.commit(new Caller("ghost", null, 1), ORDERS, 1))
-                .isCompletedWithValue(Errors.ILLEGAL_GENERATION);
+                .isCompletedWithValue(Errors.GROUP_ID_NOT_FOUND);
         group.stabilize(member);
 
         assertThat(group.commit(OUTSIDER, ORDERS, 1)).isCompletedWithValue(Errors.UNKNOWN_MEMBER_ID);

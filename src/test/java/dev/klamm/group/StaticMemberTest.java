@@ -107,12 +107,7 @@ class StaticMemberTest {
     @Test
     void aRoundThatNobodyJoinsEndsWithTheSessions() {
         group.client("passer-by").join();
-        group.shard()
-                .leave(
-                        GroupScenario.GROUP,
-                        List.of(new MemberIdentity()
-                                .setMemberId(group.memberIds().get(2))),
-                        group.now());
+        group.leave(List.of(new MemberIdentity().setMemberId(group.memberIds().get(2))));
         group.advanceMs(2L * REBALANCE_MS, leader, follower);
         assertThat(group.state()).isEqualTo(GroupState.PREPARING_REBALANCE);
 
@@ -126,10 +121,7 @@ class StaticMemberTest {
         List<MemberIdentity> leavers = List.of(
                 new MemberIdentity().setGroupInstanceId("two"), new MemberIdentity().setGroupInstanceId("three"));
 
-        assertThat(group.shard()
-                        .leave(GroupScenario.GROUP, leavers, group.now())
-                        .value())
-                .containsExactly(Errors.NONE, Errors.UNKNOWN_MEMBER_ID);
+        assertThat(group.leave(leavers).value()).containsExactly(Errors.NONE, Errors.UNKNOWN_MEMBER_ID);
         assertThat(leader.heartbeat()).isEqualTo(Errors.REBALANCE_IN_PROGRESS);
     }
 }

@@ -3,6 +3,8 @@ package dev.klamm.api.group;
 import dev.klamm.group.Answer;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.group.GroupDescription;
+import dev.klamm.group.GroupState;
+import dev.klamm.group.GroupType;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
@@ -17,8 +19,10 @@ import org.apache.kafka.common.protocol.Errors;
 
 record DescribeGroupsHandler(GroupCoordinator coordinator)
         implements RequestHandler<DescribeGroupsRequestData, DescribeGroupsResponseData> {
+    private static final short FIRST_WITH_NOT_FOUND = 6;
+
     /** Read, Delete and Describe, as bits: all that can be done to a group, and with no ACLs anyone may. */
-    private static final int ALL_OPERATIONS = (1 << 3) | (1 << 6) | (1 << 8);
+    static final int ALL_OPERATIONS = (1 << 3) | (1 << 6) | (1 << 8);
 
     @Override
     public Api<DescribeGroupsRequestData, DescribeGroupsResponseData> api() {
@@ -28,13 +32,14 @@ record DescribeGroupsHandler(GroupCoordinator coordinator)
     @Override
     public Future<DescribeGroupsResponseData> handle(DescribeGroupsRequestData request, RequestContext context) {
         List<Future<DescribedGroup>> groups = request.groups().stream()
-                .map(id ->
-                        coordinator.describe(id).map(answer -> describe(answer, request.includeAuthorizedOperations())))
+                .map(id -> coordinator
+                        .describe(id)
+                        .map(answer -> describe(answer, request.includeAuthorizedOperations(), context.version())))
                 .toList();
         return Future.all(groups).map(all -> new DescribeGroupsResponseData().setGroups(all.list()));
     }
 
-    private static DescribedGroup describe(Answer<GroupDescription> answer, boolean withOperations) {
+    private static DescribedGroup describe(Answer<GroupDescription> answer, boolean withOperations, short version) {
         GroupDescription group = answer.value();
         var described = new DescribedGroup()
                 .setGroupId(group.id())
@@ -42,8 +47,18 @@ record DescribeGroupsHandler(GroupCoordinator coordinator)
         if (answer.error() != Errors.NONE) {
             return described;
         }
+        boolean found = group.state() != GroupState.DEAD && group.type() == GroupType.CLASSIC;
+        if (!found && version >= FIRST_WITH_NOT_FOUND) {
+            return described
+                    .setGroupState(GroupState.DEAD.wireName())
+                    .setErrorCode(Errors.GROUP_ID_NOT_FOUND.code())
+                    .setErrorMessage("There is no classic group with this id.");
+        }
         if (withOperations) {
             described.setAuthorizedOperations(ALL_OPERATIONS);
+        }
+        if (!found) {
+            return described.setGroupState(GroupState.DEAD.wireName());
         }
         return described
                 .setGroupState(group.state().wireName())

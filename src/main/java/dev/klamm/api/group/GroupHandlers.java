@@ -3,7 +3,9 @@ package dev.klamm.api.group;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.group.GroupCoordinator;
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
+import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import io.vertx.core.Future;
 import java.util.List;
@@ -17,19 +19,29 @@ public final class GroupHandlers {
     public static List<RequestHandler<?, ?>> all(
             BrokerConfig config,
             MetadataCache metadata,
+            Features features,
             GroupCoordinator coordinator,
             Function<String, Future<Void>> createTopic) {
+        int maxMetadataLength = config.get(Settings.OFFSET_METADATA_MAX_BYTES);
         return List.of(
                 new FindCoordinatorHandler(metadata, createTopic),
                 new JoinGroupHandler(coordinator),
                 new SyncGroupHandler(coordinator),
                 new HeartbeatHandler(coordinator),
                 new LeaveGroupHandler(coordinator),
-                new OffsetCommitHandler(coordinator, metadata, config.get(Settings.OFFSET_METADATA_MAX_BYTES)),
-                new OffsetFetchHandler(coordinator),
+                new OffsetCommitHandler(coordinator, metadata, maxMetadataLength),
+                new TxnOffsetCommitHandler(coordinator, metadata, maxMetadataLength),
+                new ConsumerGroupHeartbeatHandler(coordinator, features),
+                new ConsumerGroupDescribeHandler(coordinator),
+                new OffsetFetchHandler(coordinator, metadata),
                 new OffsetDeleteHandler(coordinator, metadata),
                 new ListGroupsHandler(coordinator),
                 new DescribeGroupsHandler(coordinator),
                 new DeleteGroupsHandler(coordinator));
+    }
+
+    /** In the form that Kafka shows. */
+    static String clientHost(RequestContext context) {
+        return "/" + context.connection().remoteAddress().getAddress().getHostAddress();
     }
 }

@@ -31,7 +31,7 @@ record JoinGroupHandler(GroupCoordinator coordinator)
                 request.memberId(),
                 request.groupInstanceId(),
                 context.clientId(),
-                "/" + context.connection().remoteAddress().getAddress().getHostAddress(),
+                GroupHandlers.clientHost(context),
                 request.sessionTimeoutMs(),
                 version >= FIRST_WITH_REBALANCE_TIMEOUT ? request.rebalanceTimeoutMs() : request.sessionTimeoutMs(),
                 request.protocolType(),

@@ -16,8 +16,6 @@ import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
 
 record ListGroupsHandler(GroupCoordinator coordinator)
         implements RequestHandler<ListGroupsRequestData, ListGroupsResponseData> {
-    private static final String GROUP_TYPE = "classic";
-
     @Override
     public Api<ListGroupsRequestData, ListGroupsResponseData> api() {
         return Apis.LIST_GROUPS;
@@ -32,13 +30,13 @@ record ListGroupsHandler(GroupCoordinator coordinator)
                 .map(answer -> new ListGroupsResponseData()
                         .setErrorCode(answer.error().code())
                         .setGroups(answer.value().stream()
-                                .filter(group -> types.test(GROUP_TYPE)
+                                .filter(group -> types.test(group.type().wireName())
                                         && states.test(group.state().wireName()))
                                 .map(group -> new ListedGroup()
                                         .setGroupId(group.id())
                                         .setProtocolType(group.protocolType())
                                         .setGroupState(group.state().wireName())
-                                        .setGroupType(GROUP_TYPE))
+                                        .setGroupType(group.type().wireName()))
                                 .toList()));
     }
 

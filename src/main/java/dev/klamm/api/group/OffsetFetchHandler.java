@@ -1,7 +1,14 @@
 package dev.klamm.api.group;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.klamm.group.Caller;
 import dev.klamm.group.CommittedOffset;
+import dev.klamm.group.FetchedOffsets;
 import dev.klamm.group.GroupCoordinator;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
@@ -11,12 +18,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.OffsetFetchRequestData;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
-import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestTopic;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestTopics;
 import org.apache.kafka.common.message.OffsetFetchResponseData;
 import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseGroup;
@@ -25,13 +30,13 @@ import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchRespon
 import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseTopic;
 import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseTopics;
 import org.apache.kafka.common.protocol.Errors;
-import org.jspecify.annotations.Nullable;
 
 /** Every requested partition is listed, with offset -1 and no error where nothing is committed. */
-record OffsetFetchHandler(GroupCoordinator coordinator)
+record OffsetFetchHandler(GroupCoordinator coordinator, MetadataCache metadata)
         implements RequestHandler<OffsetFetchRequestData, OffsetFetchResponseData> {
     private static final short FIRST_WITH_GROUP_ERROR = 2;
     private static final short FIRST_BATCHED_VERSION = 8;
+    private static final short FIRST_WITH_TOPIC_IDS = 10;
 
     @Override
     public Api<OffsetFetchRequestData, OffsetFetchResponseData> api() {
@@ -40,76 +45,120 @@ record OffsetFetchHandler(GroupCoordinator coordinator)
 
     @Override
     public Future<OffsetFetchResponseData> handle(OffsetFetchRequestData request, RequestContext context) {
-        if (context.version() >= FIRST_BATCHED_VERSION) {
-            return Future.all(request.groups().stream().map(this::fetch).toList())
+        short version = context.version();
+        if (version >= FIRST_BATCHED_VERSION) {
+            return Future.all(request.groups().stream()
+                            .map(group -> fetch(group, request.requireStable(), version >= FIRST_WITH_TOPIC_IDS))
+                            .toList())
                     .map(groups -> new OffsetFetchResponseData().setGroups(groups.list()));
         }
-        List<TopicPartition> partitions = partitionsIn(
-                request.topics(), OffsetFetchRequestTopic::name, OffsetFetchRequestTopic::partitionIndexes);
-        boolean errorOnPartitions = context.version() < FIRST_WITH_GROUP_ERROR;
-        return coordinator.offsets(request.groupId(), partitions).map(answer -> {
-            if (errorOnPartitions && answer.error() != Errors.NONE && partitions != null) {
-                Map<TopicPartition, CommittedOffset> none = new LinkedHashMap<>();
-                partitions.forEach(partition -> none.put(partition, CommittedOffset.NONE));
-                return respondUnbatched(none, answer.error());
+        OffsetFetchRequestGroup only = toBatched(request);
+        return fetch(only, request.requireStable(), false).map(result -> {
+            if (version < FIRST_WITH_GROUP_ERROR && result.errorCode() != 0 && only.topics() != null) {
+                only.topics().forEach(topic -> result.topics().add(refusal(topic, Errors.forCode(result.errorCode()))));
             }
-            return respondUnbatched(answer.value(), answer.error());
+            return toUnbatched(result);
         });
     }
 
-    private Future<OffsetFetchResponseGroup> fetch(OffsetFetchRequestGroup group) {
-        List<TopicPartition> partitions = partitionsIn(
-                group.topics(), OffsetFetchRequestTopics::name, OffsetFetchRequestTopics::partitionIndexes);
-        return coordinator.offsets(group.groupId(), partitions).map(answer -> {
-            var result = new OffsetFetchResponseGroup()
-                    .setGroupId(group.groupId())
-                    .setErrorCode(answer.error().code());
-            byTopic(
-                            answer.value(),
-                            (index, committed) -> new OffsetFetchResponsePartitions()
-                                    .setPartitionIndex(index)
-                                    .setCommittedOffset(committed.offset())
-                                    .setCommittedLeaderEpoch(committed.leaderEpoch())
-                                    .setMetadata(committed.metadata()))
-                    .forEach((name, rows) -> result.topics()
-                            .add(new OffsetFetchResponseTopics().setName(name).setPartitions(rows)));
-            return result;
-        });
-    }
-
-    private static OffsetFetchResponseData respondUnbatched(
-            Map<TopicPartition, CommittedOffset> offsets, Errors error) {
-        var response = new OffsetFetchResponseData().setErrorCode(error.code());
-        byTopic(
-                        offsets,
-                        (index, committed) -> new OffsetFetchResponsePartition()
-                                .setPartitionIndex(index)
-                                .setCommittedOffset(committed.offset())
-                                .setCommittedLeaderEpoch(committed.leaderEpoch())
-                                .setMetadata(committed.metadata())
-                                .setErrorCode(error.code()))
-                .forEach((name, rows) -> response.topics()
-                        .add(new OffsetFetchResponseTopic().setName(name).setPartitions(rows)));
-        return response;
-    }
-
-    /** Null, which asks for everything, stays null. */
-    private static <T> @Nullable List<TopicPartition> partitionsIn(
-            @Nullable List<T> topics, Function<T, String> name, Function<T, List<Integer>> indexes) {
-        if (topics == null) {
-            return null;
+    /** A null list of topics asks for all that are committed. */
+    private Future<OffsetFetchResponseGroup> fetch(OffsetFetchRequestGroup group, boolean stableOnly, boolean byId) {
+        ClusterImage image = metadata.image();
+        List<OffsetFetchResponseTopics> unknown = new ArrayList<>();
+        List<TopicPartition> partitions = new ArrayList<>();
+        for (OffsetFetchRequestTopics asked : requireNonNullElse(group.topics(), List.<OffsetFetchRequestTopics>of())) {
+            TopicInfo identified = byId ? image.topic(asked.topicId()) : null;
+            if (byId && identified == null) {
+                unknown.add(refusal(asked, Errors.UNKNOWN_TOPIC_ID));
+            } else {
+                String name = identified == null ? asked.name() : identified.name();
+                asked.partitionIndexes().forEach(index -> partitions.add(new TopicPartition(name, index)));
+            }
         }
-        return topics.stream()
-                .flatMap(topic ->
-                        indexes.apply(topic).stream().map(index -> new TopicPartition(name.apply(topic), index)))
-                .toList();
+        var caller = new Caller(requireNonNullElse(group.memberId(), ""), null, group.memberEpoch());
+        return coordinator
+                .fetch(group.groupId(), caller, group.topics() == null ? null : partitions)
+                .map(answer -> {
+                    var result = new OffsetFetchResponseGroup()
+                            .setGroupId(group.groupId())
+                            .setErrorCode(answer.error().code());
+                    rowsByTopic(answer.value(), stableOnly).forEach((name, rows) -> {
+                        TopicInfo topic = image.topic(name);
+                        if (topic != null || !byId) {
+                            Uuid id = topic == null ? Uuid.ZERO_UUID : topic.id();
+                            result.topics()
+                                    .add(new OffsetFetchResponseTopics()
+                                            .setName(name)
+                                            .setTopicId(id)
+                                            .setPartitions(rows));
+                        }
+                    });
+                    if (answer.error() == Errors.NONE) {
+                        result.topics().addAll(unknown);
+                    }
+                    return result;
+                });
     }
 
-    private static <R> Map<String, List<R>> byTopic(
-            Map<TopicPartition, CommittedOffset> offsets, BiFunction<Integer, CommittedOffset, R> row) {
-        Map<String, List<R>> rows = new LinkedHashMap<>();
-        offsets.forEach((partition, committed) -> rows.computeIfAbsent(partition.topic(), name -> new ArrayList<>())
-                .add(row.apply(partition.partition(), committed)));
+    private static Map<String, List<OffsetFetchResponsePartitions>> rowsByTopic(
+            FetchedOffsets offsets, boolean stableOnly) {
+        Map<String, List<OffsetFetchResponsePartitions>> rows = new LinkedHashMap<>();
+        offsets.committed()
+                .forEach((partition, committed) -> rows.computeIfAbsent(partition.topic(), name -> new ArrayList<>())
+                        .add(
+                                stableOnly && offsets.unstable().contains(partition)
+                                        ? row(
+                                                partition.partition(),
+                                                CommittedOffset.NONE,
+                                                Errors.UNSTABLE_OFFSET_COMMIT)
+                                        : row(partition.partition(), committed, Errors.NONE)));
         return rows;
+    }
+
+    private static OffsetFetchResponsePartitions row(int index, CommittedOffset committed, Errors error) {
+        return new OffsetFetchResponsePartitions()
+                .setPartitionIndex(index)
+                .setCommittedOffset(committed.offset())
+                .setCommittedLeaderEpoch(committed.leaderEpoch())
+                .setMetadata(committed.metadata())
+                .setErrorCode(error.code());
+    }
+
+    private static OffsetFetchResponseTopics refusal(OffsetFetchRequestTopics asked, Errors error) {
+        return new OffsetFetchResponseTopics()
+                .setName(asked.name())
+                .setTopicId(asked.topicId())
+                .setPartitions(asked.partitionIndexes().stream()
+                        .map(index -> row(index, CommittedOffset.NONE, error))
+                        .toList());
+    }
+
+    private static OffsetFetchRequestGroup toBatched(OffsetFetchRequestData request) {
+        var group = new OffsetFetchRequestGroup().setGroupId(request.groupId());
+        if (request.topics() == null) {
+            return group.setTopics(null);
+        }
+        return group.setTopics(request.topics().stream()
+                .map(topic -> new OffsetFetchRequestTopics()
+                        .setName(topic.name())
+                        .setPartitionIndexes(topic.partitionIndexes()))
+                .toList());
+    }
+
+    private static OffsetFetchResponseData toUnbatched(OffsetFetchResponseGroup group) {
+        var response = new OffsetFetchResponseData().setErrorCode(group.errorCode());
+        for (OffsetFetchResponseTopics topic : group.topics()) {
+            List<OffsetFetchResponsePartition> rows = topic.partitions().stream()
+                    .map(row -> new OffsetFetchResponsePartition()
+                            .setPartitionIndex(row.partitionIndex())
+                            .setCommittedOffset(row.committedOffset())
+                            .setCommittedLeaderEpoch(row.committedLeaderEpoch())
+                            .setMetadata(row.metadata())
+                            .setErrorCode(row.errorCode()))
+                    .toList();
+            response.topics()
+                    .add(new OffsetFetchResponseTopic().setName(topic.name()).setPartitions(rows));
+        }
+        return response;
     }
 }

@@ -10,13 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.GroupNotEmptyException;
@@ -184,12 +182,7 @@ class ConsumerGroupTest {
     }
 
     private void writeToAll(String prefix) {
-        try (var producer = clients.producer()) {
-            assertThat(IntStream.range(0, 4)
-                            .mapToObj(index -> producer.send(new ProducerRecord<>(name, index, null, prefix + index)))
-                            .toList())
-                    .allSatisfy(answer -> assertThat(answer).succeedsWithin(Clients.PATIENCE));
-        }
+        GroupMember.writeToAll(clients, name, prefix);
     }
 
     private ConsumerGroupDescription describe() throws Exception {

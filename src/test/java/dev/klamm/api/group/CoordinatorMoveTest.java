@@ -9,18 +9,20 @@ import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CoordinatorMoveTest {
     private static final String NAME = "orders";
 
-    @Test
-    void aLiveGroupFollowsItsPartitionToAnotherBrokerWithoutARebalance() throws Exception {
-        try (LocalCluster cluster = LocalCluster.start(3);
+    @ParameterizedTest
+    @ValueSource(strings = {"classic", "consumer"})
+    void aLiveGroupFollowsItsPartitionToAnotherBrokerWithoutARebalance(String protocol) throws Exception {
+        try (LocalCluster cluster = LocalCluster.start(3, Map.of("group.consumer.heartbeat.interval.ms", "50"));
                 Admin admin = cluster.clients().admin()) {
             Clients clients = cluster.clients();
             clients.createTopic(NAME, 1, 3);
-            try (var member = new GroupMember(clients, NAME, Map.of())) {
+            try (var member = new GroupMember(clients, NAME, Map.of("group.protocol", protocol))) {
                 clients.write(NAME, 0, List.of("before"));
                 member.awaitCommitted("before");
                 int generation = member.generation();
@@ -39,6 +41,7 @@ class CoordinatorMoveTest {
                 assertThat(describe(admin).coordinator().id()).isNotEqualTo(coordinator);
                 assertThat(member.generation()).isEqualTo(generation);
                 assertThat(member.revoked()).isEmpty();
+                assertThat(describe(admin).members()).hasSize(1);
             }
         }
     }

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.klamm.testing.Clients;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -13,9 +14,12 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.awaitility.core.ThrowingRunnable;
 
 /** A real consumer that polls on a thread of its own, commits what it reads, and notes what rebalances do to it. */
@@ -24,14 +28,17 @@ final class GroupMember implements AutoCloseable, ConsumerRebalanceListener {
     private final CompletableFuture<Void> ended;
     private final List<String> committed = new CopyOnWriteArrayList<>();
     private final List<TopicPartition> revoked = new CopyOnWriteArrayList<>();
+    private final List<String> uncommitted = new ArrayList<>();
     private volatile Set<TopicPartition> assignment = Set.of();
     private volatile int generation = -1;
     private volatile boolean closing;
 
     /** The group is named after the topic. */
     GroupMember(Clients clients, String topic, Map<String, String> overrides) {
-        Map<String, String> settings =
-                new HashMap<>(Map.of("group.id", topic, "enable.auto.commit", "false", "heartbeat.interval.ms", "100"));
+        Map<String, String> settings = new HashMap<>(Map.of("group.id", topic, "enable.auto.commit", "false"));
+        if (!"consumer".equals(overrides.get("group.protocol"))) {
+            settings.put("heartbeat.interval.ms", "100");
+        }
         settings.putAll(overrides);
         consumer = clients.consumer(settings);
         ended = CompletableFuture.runAsync(() -> read(topic), task -> new Thread(task).start());
@@ -66,12 +73,26 @@ final class GroupMember implements AutoCloseable, ConsumerRebalanceListener {
         eventually(() -> assertThat(committed).containsExactlyInAnyOrder(values));
     }
 
+    /** One record to each of four partitions: the prefix, then the index. */
+    static void writeToAll(Clients clients, String topic, String prefix) {
+        try (var producer = clients.producer()) {
+            assertThat(IntStream.range(0, 4)
+                            .mapToObj(index -> producer.send(new ProducerRecord<>(topic, index, null, prefix + index)))
+                            .toList())
+                    .allSatisfy(answer -> assertThat(answer).succeedsWithin(Clients.PATIENCE));
+        }
+    }
+
     static void eventually(ThrowingRunnable assertion) {
-        await().atMost(Clients.PATIENCE).pollInterval(Duration.ofMillis(20)).untilAsserted(assertion);
+        await().atMost(Clients.PATIENCE)
+                .pollInterval(Duration.ofMillis(20))
+                .pollInSameThread()
+                .untilAsserted(assertion);
     }
 
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+        commit();
         revoked.addAll(partitions);
     }
 
@@ -92,11 +113,22 @@ final class GroupMember implements AutoCloseable, ConsumerRebalanceListener {
             consumer.subscribe(List.of(topic), this);
             while (!closing) {
                 var records = consumer.poll(Duration.ofMillis(20));
-                if (!records.isEmpty()) {
-                    consumer.commitSync();
-                    records.forEach(record -> committed.add(record.value()));
-                }
+                records.forEach(record -> uncommitted.add(record.value()));
+                commit();
             }
+        }
+    }
+
+    /** In the middle of a cooperative rebalance the client refuses.  */
+    private void commit() {
+        try {
+            if (!uncommitted.isEmpty()) {
+                consumer.commitSync();
+                committed.addAll(uncommitted);
+                uncommitted.clear();
+            }
+        } catch (RebalanceInProgressException e) {
+            // Tried again after the next poll.
         }
     }
 }

@@ -3,12 +3,16 @@ package dev.klamm.api.group;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.GroupApis;
 import dev.klamm.testing.WireClient;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
@@ -44,10 +48,12 @@ final class GroupRequests {
 
     final String groupId = "group-" + UUID.randomUUID();
     private final WireClient client;
+    private final Uuid topicId;
     private String memberId = "";
     private int generation = -1;
 
-    GroupRequests(WireClient client) {
+    GroupRequests(WireClient client, Uuid topicId) {
+        this.topicId = topicId;
         this.client = client;
     }
 
@@ -91,6 +97,25 @@ final class GroupRequests {
         return this;
     }
 
+    /** Joins with server-side assignment, under an id of the broker's choosing where {@code id} is empty. */
+    ConsumerGroupHeartbeatResponseData joinAsConsumer(int version, String id) {
+        var request = new ConsumerGroupHeartbeatRequestData()
+                .setGroupId(groupId)
+                .setMemberId(id)
+                .setRebalanceTimeoutMs(120_000)
+                .setSubscribedTopicNames(List.of(TOPIC))
+                .setTopicPartitions(List.of());
+        ConsumerGroupHeartbeatResponseData response = client.send(GroupApis.CONSUMER_GROUP_HEARTBEAT, version, request);
+        memberId = id.isEmpty() ? response.memberId() : id;
+        generation = response.memberEpoch();
+        return response;
+    }
+
+    GroupRequests claiming(int otherGeneration) {
+        generation = otherGeneration;
+        return this;
+    }
+
     Errors heartbeat(int version) {
         var request = new HeartbeatRequestData()
                 .setGroupId(groupId)
@@ -115,7 +140,7 @@ final class GroupRequests {
 
     /** Commits offset 42 at leader epoch 7, with each partition's metadata. */
     Map<Integer, Errors> commit(int version, Map<Integer, Optional<String>> metadata) {
-        var topic = new OffsetCommitRequestTopic().setName(TOPIC);
+        var topic = new OffsetCommitRequestTopic().setName(TOPIC).setTopicId(topicId);
         metadata.forEach((index, note) -> topic.partitions()
                 .add(new OffsetCommitRequestPartition()
                         .setPartitionIndex(index)
@@ -156,7 +181,10 @@ final class GroupRequests {
                             p.errorCode()))
                     .toList();
         }
-        var topic = new OffsetFetchRequestTopics().setName(TOPIC).setPartitionIndexes(List.of(partitions));
+        var topic = new OffsetFetchRequestTopics()
+                .setName(TOPIC)
+                .setTopicId(topicId)
+                .setPartitionIndexes(List.of(partitions));
         request.groups()
                 .add(new OffsetFetchRequestGroup()
                         .setGroupId(groupId)

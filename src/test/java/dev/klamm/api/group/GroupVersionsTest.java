@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.klamm.api.group.GroupRequests.Fetched;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.GroupApis;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
@@ -16,6 +17,8 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.ConsumerGroupDescribeRequestData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroupMember;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
@@ -26,6 +29,7 @@ import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData.JoinGroupResponseMember;
 import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
+import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.OffsetDeleteResponseData.OffsetDeleteResponsePartition;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.AfterAll;
@@ -40,9 +44,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 class GroupVersionsTest {
     private static LocalCluster cluster;
     private static int port;
+    private static Uuid topicId;
     private static WireClient client;
 
-    private final GroupRequests group = new GroupRequests(client);
+    private final GroupRequests group = new GroupRequests(client, topicId);
 
     @BeforeAll
     static void start() {
@@ -50,6 +55,10 @@ class GroupVersionsTest {
         cluster.clients().createTopic(GroupRequests.TOPIC, 3, 1);
         port = Integer.parseInt(cluster.bootstrapServers().replaceFirst(".*:", ""));
         client = new WireClient(port);
+        topicId = client.send(Apis.METADATA, new MetadataRequestData().setTopics(null))
+                .topics()
+                .find(GroupRequests.TOPIC)
+                .topicId();
         await().atMost(Clients.PATIENCE).until(() -> find(0, "first").errorCode() == 0);
         await().atMost(Clients.PATIENCE)
                 .until(() -> client.send(Apis.LIST_GROUPS, new ListGroupsRequestData())
@@ -186,7 +195,11 @@ class GroupVersionsTest {
                     .setGroupId(group.groupId)
                     .setGroupState("Dead")
                     .setAuthorizedOperations(version >= 3 ? 328 : Integer.MIN_VALUE);
-            assertThat(group.describe(version)).isEqualTo(expected);
+            if (version < 6) {
+                assertThat(group.describe(version)).isEqualTo(expected);
+            } else {
+                assertThat(group.describe(version).errorCode()).isEqualTo(Errors.GROUP_ID_NOT_FOUND.code());
+            }
 
             group.join(3);
             var member = new DescribedGroupMember()
@@ -261,6 +274,56 @@ class GroupVersionsTest {
         assertThat(group.describe(5).groupState()).isEqualTo("Dead");
     }
 
+    @Test
+    void anUnknownTopicIdIsNamedAsSuch() {
+        var lost = new GroupRequests(client, Uuid.randomUuid());
+
+        assertThat(lost.commit(10, Map.of(0, Optional.empty()))).containsEntry(0, Errors.UNKNOWN_TOPIC_ID);
+        assertThat(lost.fetch(10, 0)).containsExactly(new Fetched(0, -1, -1, "", Errors.UNKNOWN_TOPIC_ID.code()));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"8, ILLEGAL_GENERATION, UNSUPPORTED_VERSION", "9, GROUP_ID_NOT_FOUND, STALE_MEMBER_EPOCH"})
+    void aCommitGetsOnlyErrorsThatItsVersionKnows(int version, Errors noGroup, Errors wrongEpoch) {
+        assertThat(group.claiming(9).commit(version, Map.of(0, Optional.empty())))
+                .containsEntry(0, noGroup);
+        group.joinAsConsumer(1, "me");
+        assertThat(group.claiming(9).commit(version, Map.of(0, Optional.empty())))
+                .containsEntry(0, wrongEpoch);
+    }
+
+    @Test
+    void onlyTheFirstConsumerHeartbeatVersionIsGivenItsMemberId() {
+        assertThat(group.joinAsConsumer(1, "").errorCode()).isEqualTo(Errors.INVALID_REQUEST.code());
+
+        var joined = group.joinAsConsumer(0, "");
+
+        assertThat(joined.memberId()).isNotEmpty();
+        assertThat(joined.assignment().topicPartitions())
+                .singleElement()
+                .extracting("topicId", "partitions")
+                .containsExactly(topicId, List.of(0, 1, 2));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> eachDescribeKnowsOnlyItsOwnKindOfGroup() {
+        return inEveryVersion(GroupApis.CONSUMER_GROUP_DESCRIBE, (modern, version) -> {
+            modern.joinAsConsumer(1, "me");
+            var classic = new GroupRequests(client, topicId).stabilize();
+            var request =
+                    new ConsumerGroupDescribeRequestData().setGroupIds(List.of(modern.groupId, classic.groupId, ""));
+
+            assertThat(client.send(GroupApis.CONSUMER_GROUP_DESCRIBE, version, request)
+                            .groups())
+                    .extracting(each -> Errors.forCode(each.errorCode()), each -> each.groupState())
+                    .containsExactly(
+                            tuple(Errors.NONE, "Stable"),
+                            tuple(Errors.GROUP_ID_NOT_FOUND, ""),
+                            tuple(Errors.INVALID_GROUP_ID, ""));
+            assertThat(modern.describe(6).errorCode()).isEqualTo(Errors.GROUP_ID_NOT_FOUND.code());
+        });
+    }
+
     private static Errors joinError(JoinGroupRequestData request) {
         return Errors.forCode(client.send(Apis.JOIN_GROUP, request).errorCode());
     }
@@ -285,6 +348,6 @@ class GroupVersionsTest {
     private static Stream<DynamicTest> inEveryVersion(Api<?, ?> api, BiConsumer<GroupRequests, Integer> check) {
         return IntStream.rangeClosed(api.oldestVersion(), api.latestVersion())
                 .mapToObj(version -> DynamicTest.dynamicTest(
-                        api + " v" + version, () -> check.accept(new GroupRequests(client), version)));
+                        api + " v" + version, () -> check.accept(new GroupRequests(client, topicId), version)));
     }
 }

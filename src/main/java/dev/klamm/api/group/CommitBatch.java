@@ -1,0 +1,87 @@
+package dev.klamm.api.group;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.klamm.group.CommittedOffset;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.TopicInfo;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The offsets of one request. A partition that does not exist, or has too much metadata, is refused alone. The others
+ * share one outcome.
+ */
+final class CommitBatch {
+    static final long DEFAULT_RETENTION = -1;
+
+    private final ClusterImage image;
+    private final boolean byTopicId;
+    private final int maxMetadataLength;
+    private final long nowMs = System.currentTimeMillis();
+    private final long expiryTimeMs;
+    private final Map<TopicPartition, CommittedOffset> offsets = new LinkedHashMap<>();
+    private final List<Consumer<Short>> outcomes = new ArrayList<>();
+
+    CommitBatch(ClusterImage image, boolean byTopicId, int maxMetadataLength, long retentionMs) {
+        this.image = image;
+        this.byTopicId = byTopicId;
+        this.maxMetadataLength = maxMetadataLength;
+        // A client may ask for the longest retention there is, which must not wrap around into the past.
+        this.expiryTimeMs = retentionMs == DEFAULT_RETENTION
+                ? CommittedOffset.NO_EXPIRY
+                : nowMs + Math.min(retentionMs, Long.MAX_VALUE - nowMs);
+    }
+
+    @Nullable
+    TopicInfo topic(String name, Uuid id) {
+        return byTopicId ? image.topic(id) : image.topic(name);
+    }
+
+    /** {@code setError} hears the partition's error code, now or after {@link #submit}, if there is one. */
+    void add(
+            @Nullable TopicInfo topic,
+            int index,
+            long offset,
+            int leaderEpoch,
+            @Nullable String metadata,
+            Consumer<Short> setError) {
+        if (topic == null || !topic.partitions().containsKey(index)) {
+            setError.accept(
+                    (topic == null && byTopicId ? Errors.UNKNOWN_TOPIC_ID : Errors.UNKNOWN_TOPIC_OR_PARTITION).code());
+            return;
+        }
+        outcomes.add(setError);
+        String note = requireNonNullElse(metadata, "");
+        if (note.length() > maxMetadataLength) {
+            setError.accept(Errors.OFFSET_METADATA_TOO_LARGE.code());
+        } else {
+            // All that are empty share one string, as they stay in memory for as long as their offsets.
+            var committed = new CommittedOffset(
+                    offset, Math.max(-1, leaderEpoch), note.isEmpty() ? "" : note, nowMs, expiryTimeMs);
+            offsets.put(new TopicPartition(topic.name(), index), committed);
+        }
+    }
+
+    /** Completes with the response once every partition has its outcome. */
+    <R> Future<R> submit(R response, Function<Map<TopicPartition, CommittedOffset>, Future<Errors>> commit) {
+        if (outcomes.isEmpty()) {
+            return Future.succeededFuture(response);
+        }
+        return commit.apply(offsets).map(error -> {
+            if (error != Errors.NONE) {
+                outcomes.forEach(setError -> setError.accept(error.code()));
+            }
+            return response;
+        });
+    }
+}

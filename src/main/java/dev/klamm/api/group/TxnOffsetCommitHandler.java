@@ -1,0 +1,78 @@
+package dev.klamm.api.group;
+
+import dev.klamm.group.Caller;
+import dev.klamm.group.GroupCoordinator;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.partition.Enlistment;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.GroupApis;
+import io.vertx.core.Future;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
+import org.apache.kafka.common.message.TxnOffsetCommitResponseData;
+import org.apache.kafka.common.message.TxnOffsetCommitResponseData.TxnOffsetCommitResponsePartition;
+import org.apache.kafka.common.message.TxnOffsetCommitResponseData.TxnOffsetCommitResponseTopic;
+import org.apache.kafka.common.protocol.Errors;
+
+record TxnOffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metadata, int maxMetadataLength)
+        implements RequestHandler<TxnOffsetCommitRequestData, TxnOffsetCommitResponseData> {
+    private static final short FIRST_TO_RETRY_A_LOAD = 2;
+    private static final short FIRST_WITH_ABORTABLE = 4;
+    private static final short FIRST_TO_ADD_ITS_PARTITION = 5;
+    private static final short FIRST_WITH_TOPIC_IDS = 6;
+
+    @Override
+    public Api<TxnOffsetCommitRequestData, TxnOffsetCommitResponseData> api() {
+        return GroupApis.TXN_OFFSET_COMMIT;
+    }
+
+    @Override
+    public Future<TxnOffsetCommitResponseData> handle(TxnOffsetCommitRequestData request, RequestContext context) {
+        short version = context.version();
+        var batch = new CommitBatch(
+                metadata.image(), version >= FIRST_WITH_TOPIC_IDS, maxMetadataLength, CommitBatch.DEFAULT_RETENTION);
+        var response = new TxnOffsetCommitResponseData();
+        for (var asked : request.topics()) {
+            var results =
+                    new TxnOffsetCommitResponseTopic().setName(asked.name()).setTopicId(asked.topicId());
+            response.topics().add(results);
+            TopicInfo topic = batch.topic(asked.name(), asked.topicId());
+            for (var each : asked.partitions()) {
+                var result = new TxnOffsetCommitResponsePartition().setPartitionIndex(each.partitionIndex());
+                results.partitions().add(result);
+                batch.add(
+                        topic,
+                        each.partitionIndex(),
+                        each.committedOffset(),
+                        each.committedLeaderEpoch(),
+                        each.committedMetadata(),
+                        result::setErrorCode);
+            }
+        }
+        var caller = new Caller(request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
+        var producer = new Enlistment(
+                request.transactionalId(),
+                request.producerId(),
+                request.producerEpoch(),
+                version >= FIRST_TO_ADD_ITS_PARTITION);
+        return batch.submit(
+                response,
+                offsets -> coordinator
+                        .commitInTransaction(request.groupId(), caller, producer, offsets)
+                        .map(error -> inVersion(version, error)));
+    }
+
+    /** What stands for an error in a version that does not know it. */
+    private static Errors inVersion(short version, Errors error) {
+        return switch (error) {
+            case COORDINATOR_LOAD_IN_PROGRESS ->
+                version < FIRST_TO_RETRY_A_LOAD ? Errors.COORDINATOR_NOT_AVAILABLE : error;
+            case TRANSACTION_ABORTABLE -> version < FIRST_WITH_ABORTABLE ? Errors.INVALID_TXN_STATE : error;
+            case GROUP_ID_NOT_FOUND, STALE_MEMBER_EPOCH ->
+                version < FIRST_WITH_TOPIC_IDS ? Errors.ILLEGAL_GENERATION : error;
+            default -> error;
+        };
+    }
+}

@@ -1,0 +1,155 @@
+package dev.klamm.group;
+
+import dev.klamm.coordinator.Now;
+import dev.klamm.coordinator.StateRecord;
+import dev.klamm.group.GroupDescription.MemberDescription;
+import dev.klamm.group.consumer.ConsumerGroup;
+import dev.klamm.group.consumer.ConsumerMember;
+import dev.klamm.group.consumer.Holding;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
+import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.message.SyncGroupResponseData;
+import org.apache.kafka.common.protocol.Errors;
+
+/** A group whose partitions the coordinator assigns, as the requests that are older than such groups see it. */
+record ConsumerMembership(ConsumerGroup group, ClassicGuests guests) implements Membership {
+    @Override
+    public void join(JoinRequest request, Now now, Consumer<JoinGroupResponseData> reply) {
+        JoinGroupResponseData response = guests.join(request, now);
+        group.save(error ->
+                reply.accept(error == Errors.NONE ? response : ClassicJoin.refusal(request.memberId(), error)));
+    }
+
+    @Override
+    public void sync(SyncGroupRequestData request, Now now, Consumer<SyncGroupResponseData> reply) {
+        SyncGroupResponseData response = guests.sync(request, now);
+        group.save(error -> reply.accept(error == Errors.NONE ? response : SyncPhase.refusal(error)));
+    }
+
+    /** It need not wait for the log: all that it can lead to is a join, which does. */
+    @Override
+    public Errors heartbeat(Caller caller, Now now) {
+        Errors answer = guests.heartbeat(caller, now);
+        group.save(error -> {});
+        return answer;
+    }
+
+    /** This is also how an operator removes a member of either protocol, a static one by its instance id alone. */
+    @Override
+    public void leave(List<MemberIdentity> members, Now now, Consumer<Answer<List<Errors>>> reply) {
+        List<Errors> outcomes = new ArrayList<>();
+        for (MemberIdentity identity : members) {
+            ConsumerMember instance = group.roster().findInstance(identity.groupInstanceId());
+            String memberId = identity.memberId().isEmpty() && instance != null ? instance.id() : identity.memberId();
+            Errors error = group.roster().check(memberId, identity.groupInstanceId());
+            if (error == Errors.NONE) {
+                group.remove(memberId, "a member left", now);
+            }
+            outcomes.add(error);
+        }
+        group.save(error -> reply.accept(new Answer<>(error, error == Errors.NONE ? outcomes : List.of())));
+    }
+
+    @Override
+    public Errors admitCommit(Caller caller, Set<TopicPartition> partitions, Now now) {
+        return caller.generation() < 0 && isDeserted() ? Errors.NONE : checkMember(caller, partitions);
+    }
+
+    @Override
+    public Errors checkMember(Caller caller, Set<TopicPartition> partitions) {
+        return check(caller, member -> group.mayCommit(member, caller.generation(), partitions));
+    }
+
+    @Override
+    public Errors admitFetch(Caller caller) {
+        return caller.isOutsider() ? Errors.NONE : check(caller, member -> member.epoch() == caller.generation());
+    }
+
+    @Override
+    public GroupDescription describe() {
+        List<MemberDescription> members = group.roster().all().stream()
+                .map(member -> new MemberDescription(
+                        member.id(),
+                        member.profile().instanceId(),
+                        member.profile().clientId(),
+                        member.profile().clientHost(),
+                        Member.NO_BYTES,
+                        guests.assignmentOf(member)))
+                .toList();
+        return new GroupDescription(
+                group.id(),
+                GroupType.CONSUMER,
+                state(),
+                protocolType(),
+                group.assignor().name(),
+                members);
+    }
+
+    @Override
+    public GroupState state() {
+        if (isDeserted()) {
+            return GroupState.EMPTY;
+        } else if (group.epoch() > group.targetEpoch()) {
+            return GroupState.ASSIGNING;
+        }
+        boolean reconciled = group.roster().all().stream()
+                .allMatch(member -> member.epoch() == group.targetEpoch()
+                        && member.holding().phase() == Holding.Phase.STABLE);
+        return reconciled ? GroupState.STABLE : GroupState.RECONCILING;
+    }
+
+    @Override
+    public String protocolType() {
+        return ConsumerProtocol.TYPE;
+    }
+
+    @Override
+    public Predicate<String> topicsInUse() {
+        return group.subscribedTopics()::contains;
+    }
+
+    @Override
+    public long emptySinceMs() {
+        return group.emptySinceMs();
+    }
+
+    @Override
+    public boolean isDeserted() {
+        return group.roster().size() == 0;
+    }
+
+    @Override
+    public boolean isUnsettled() {
+        return group.isSaving();
+    }
+
+    @Override
+    public List<StateRecord> tombstones() {
+        return group.tombstones();
+    }
+
+    /** Its requests wait for nothing but the journal, which answers them itself. */
+    @Override
+    public void retire(Errors error) {
+        group.retire();
+    }
+
+    private Errors check(Caller caller, Predicate<ConsumerMember> isCurrent) {
+        Errors error = group.roster().check(caller.memberId(), caller.instanceId());
+        if (error != Errors.NONE) {
+            return error;
+        }
+        ConsumerMember member = group.roster().get(caller.memberId());
+        if (isCurrent.test(member)) {
+            return Errors.NONE;
+        }
+        return member.isClassic() ? Errors.ILLEGAL_GENERATION : Errors.STALE_MEMBER_EPOCH;
+    }
+}

@@ -1,0 +1,152 @@
+package dev.klamm.group;
+
+import dev.klamm.coordinator.Journal;
+import dev.klamm.coordinator.Now;
+import dev.klamm.coordinator.StateRecord;
+import dev.klamm.group.GroupRecords.GroupValue;
+import dev.klamm.group.consumer.ConsumerContext;
+import dev.klamm.group.consumer.ConsumerGroup;
+import dev.klamm.group.consumer.ConsumerRules;
+import dev.klamm.group.consumer.ConsumerState;
+import dev.klamm.group.consumer.Heartbeat;
+import dev.klamm.group.consumer.HeartbeatExchange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
+import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * Decides which protocol a group runs. It leaves the classic one when the first member of the other joins, and returns
+ * once only classic members are left. A switch changes nothing that members know, so it needs no write of its own: the
+ * old protocol's tombstones go out in one batch with the first records of the new.
+ */
+final class ProtocolSwitch {
+    private final String id;
+    private final ShardContext context;
+    private Membership current;
+    private List<StateRecord> leftovers = List.of();
+
+    ProtocolSwitch(String id, ShardContext context) {
+        this.id = id;
+        this.context = context;
+        this.current = new ClassicGroup(id, context, this::write);
+    }
+
+    Membership current() {
+        return current;
+    }
+
+    ClassicGroup restore(GroupValue stored, Now now) {
+        var classic = new ClassicGroup(id, context, this::write);
+        replaceWith(classic);
+        classic.restore(stored, now);
+        return classic;
+    }
+
+    void restore(ConsumerState state, boolean isLogged, Now now) {
+        var consumerContext = new ConsumerContext(rules(), context.topics(), context.alarms(), this::write);
+        var group = new ConsumerGroup(id, consumerContext, state, isLogged, now);
+        replaceWith(new ConsumerMembership(group, new ClassicGuests(group, context.uuids())));
+    }
+
+    /** The records that take the members of both protocols out of the log. */
+    List<StateRecord> tombstones() {
+        return afterLeftovers(current.tombstones());
+    }
+
+    void join(JoinRequest request, Now now, Consumer<JoinGroupResponseData> reply) {
+        if (current instanceof ConsumerMembership consumers) {
+            if (!consumers.isDeserted() && !rules().upgrades() && !rules().downgrades()) {
+                reply.accept(ClassicJoin.refusal(request.memberId(), Errors.INCONSISTENT_GROUP_PROTOCOL));
+                return;
+            } else if (consumers.isDeserted()) {
+                if (consumers.isUnsettled()) {
+                    reply.accept(ClassicJoin.refusal(request.memberId(), Errors.COORDINATOR_LOAD_IN_PROGRESS));
+                    return;
+                }
+                downgrade(consumers, now);
+            }
+        }
+        current.join(request, now, reply);
+    }
+
+    Errors heartbeat(Caller caller, Now now) {
+        if (current instanceof ConsumerMembership consumers
+                && rules().downgrades()
+                && !consumers.isDeserted()
+                && !consumers.isUnsettled()) {
+            downgrade(consumers, now);
+        }
+        return current.heartbeat(caller, now);
+    }
+
+    void heartbeat(Heartbeat heartbeat, Now now, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
+        if (current instanceof ClassicGroup classic && heartbeat.joins()) {
+            upgrade(classic, now);
+        }
+        if (current instanceof ConsumerMembership consumers) {
+            HeartbeatExchange.run(consumers.group(), heartbeat, now, reply);
+        } else if (heartbeat.joins()) {
+            reply.accept(
+                    Heartbeat.refusal(
+                            Errors.GROUP_ID_NOT_FOUND,
+                            rules().upgrades()
+                                    ? "The group's classic members are not consumers, or their assignor passes data of its own. Stop them first, or use group.protocol=classic."
+                                    : "The group has classic members, and group.consumer.migration.policy forbids an upgrade. Stop them first, or use group.protocol=classic."));
+        } else {
+            // The group turned classic after this member was dropped. The error has it join again.
+            reply.accept(Heartbeat.refusal(Errors.UNKNOWN_MEMBER_ID, Errors.UNKNOWN_MEMBER_ID.message()));
+        }
+    }
+
+    private void upgrade(ClassicGroup classic, Now now) {
+        Optional<ConsumerState> state = classic.roster().size() == 0 || rules().upgrades()
+                ? Migration.toConsumer(classic, context.topics().get())
+                : Optional.empty();
+        if (state.isPresent()) {
+            leftovers = tombstones();
+            restore(state.get(), false, now);
+        }
+    }
+
+    /** None of the members knows that it leads, so a group that has some must rebalance. */
+    private void downgrade(ConsumerMembership consumers, Now now) {
+        Migration.toClassic(consumers).ifPresent(value -> {
+            leftovers = tombstones();
+            ClassicGroup classic = restore(value, now);
+            if (!value.members().isEmpty()) {
+                classic.rebalance("only classic members are left", now);
+            }
+        });
+    }
+
+    private void replaceWith(Membership next) {
+        Membership former = current;
+        current = next;
+        former.retire(Errors.REBALANCE_IN_PROGRESS);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A later switch has made another list, which this write has not covered.
+    private void write(List<StateRecord> records, Journal.Completion completion) {
+        List<StateRecord> covered = leftovers;
+        context.journal().write(afterLeftovers(records), (error, now) -> {
+            if (error == Errors.NONE && leftovers == covered) {
+                leftovers = List.of();
+            }
+            completion.onDone(error, now);
+        });
+    }
+
+    private List<StateRecord> afterLeftovers(List<StateRecord> records) {
+        List<StateRecord> all = new ArrayList<>(leftovers);
+        all.addAll(records);
+        return all;
+    }
+
+    private ConsumerRules rules() {
+        return context.config().consumer();
+    }
+}

@@ -1,0 +1,199 @@
+package dev.klamm.group.consumer;
+
+import dev.klamm.coordinator.StateRecord;
+import dev.klamm.group.assignor.PartitionId;
+import dev.klamm.protocol.Field;
+import dev.klamm.protocol.HeapWriter;
+import dev.klamm.protocol.RecordCodec;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/** The records of these groups in {@code __consumer_offsets}, as Kafka 4 has them. Every value is version 0. */
+final class ConsumerRecords {
+    static final short GROUP = 3;
+    static final short PROFILE = 5;
+    static final short TARGET_EPOCH = 6;
+    static final short TARGET = 7;
+    static final short HOLDING = 8;
+    static final short MATCHES = 16;
+
+    record GroupKey(String group) {}
+
+    /** {@code part} is a member's id or a regular expression. */
+    record PartKey(String group, String part) {}
+
+    /** The time is our own addition, under a tag far from those that Kafka will take. */
+    record GroupValue(
+            int epoch,
+            @Field(tag = 0) long topicsHash,
+            @Field(tag = 1000, absent = -1) long emptySinceMs) {}
+
+    record TargetEpochValue(int epoch) {}
+
+    record TargetValue(List<TopicValue> topics) {
+        static TargetValue of(Set<PartitionId> target) {
+            List<TopicValue> topics = new ArrayList<>();
+            byTopicId(target).forEach((id, indexes) -> topics.add(new TopicValue(id, indexes, null)));
+            return new TargetValue(topics);
+        }
+
+        Set<PartitionId> partitions() {
+            return new HashSet<>(withEpochs(topics, 0).keySet());
+        }
+    }
+
+    record HoldingValue(
+            int epoch, int previousEpoch, byte phase, List<TopicValue> assigned, List<TopicValue> revoking) {
+        static HoldingValue of(Holding holding) {
+            return new HoldingValue(
+                    holding.epoch(),
+                    holding.previousEpoch(),
+                    holding.phase().code,
+                    topicsOf(holding.assigned()),
+                    topicsOf(holding.revoking()));
+        }
+
+        Holding holding() {
+            return new Holding(
+                    epoch,
+                    previousEpoch,
+                    Arrays.stream(Holding.Phase.values())
+                            .filter(known -> known.code == phase)
+                            .findFirst()
+                            .orElseThrow(),
+                    withEpochs(assigned, epoch),
+                    withEpochs(revoking, epoch));
+        }
+    }
+
+    record TopicValue(
+            Uuid id,
+            List<Integer> indexes,
+            @Field(tag = 0) @Nullable List<Integer> epochs) {}
+
+    /** Kafka decides by the last two fields when to match again. We do so after every load. */
+    record MatchesValue(List<String> topics, long version, long timeMs) {}
+
+    private ConsumerRecords() {}
+
+    /** The records that turn one state into the other. Null stands for no group. */
+    static List<StateRecord> between(String group, @Nullable ConsumerState before, @Nullable ConsumerState after) {
+        Map<String, ConsumerMember> oldMembers = before == null ? Map.of() : before.members();
+        Map<String, ConsumerMember> newMembers = after == null ? Map.of() : after.members();
+        Map<String, List<String>> oldMatches = before == null ? Map.of() : before.matches();
+        Map<String, List<String>> newMatches = after == null ? Map.of() : after.matches();
+        List<StateRecord> records = new ArrayList<>();
+        for (String id : oldMembers.keySet()) {
+            if (!newMembers.containsKey(id)) {
+                List.of(HOLDING, TARGET, PROFILE)
+                        .forEach(type -> records.add(record(type, new PartKey(group, id), null)));
+            }
+        }
+        for (String regex : oldMatches.keySet()) {
+            if (!newMatches.containsKey(regex)) {
+                records.add(record(MATCHES, new PartKey(group, regex), null));
+            }
+        }
+        newMembers.forEach((id, member) -> addMember(records, new PartKey(group, id), oldMembers.get(id), member));
+        newMatches.forEach((regex, topics) -> {
+            if (!topics.equals(oldMatches.get(regex))) {
+                records.add(record(MATCHES, new PartKey(group, regex), new MatchesValue(topics, 0, 0)));
+            }
+        });
+        var key = new GroupKey(group);
+        if (after == null || before == null || before.targetEpoch() != after.targetEpoch()) {
+            records.add(record(TARGET_EPOCH, key, after == null ? null : new TargetEpochValue(after.targetEpoch())));
+        }
+        if (after == null || before == null || !groupValue(before).equals(groupValue(after))) {
+            records.add(record(GROUP, key, after == null ? null : groupValue(after)));
+        }
+        return records;
+    }
+
+    /** Reads what follows a key's type. */
+    static <K extends Record> K readKey(Class<K> type, ByteBuffer bytes) {
+        return new RecordCodec<>(type, RecordCodec.NEVER_FLEXIBLE).read(bytes, (short) 0);
+    }
+
+    static <V extends Record> V readValue(Class<V> type, ByteBuffer bytes) {
+        return new RecordCodec<>(type, 0).read(bytes, bytes.getShort());
+    }
+
+    /** Topics and indexes are both in order. */
+    static Map<Uuid, List<Integer>> byTopicId(Collection<PartitionId> partitions) {
+        Map<Uuid, List<Integer>> indexes = new TreeMap<>();
+        partitions.forEach(each ->
+                indexes.computeIfAbsent(each.topicId(), id -> new ArrayList<>()).add(each.index()));
+        indexes.values().forEach(Collections::sort);
+        return indexes;
+    }
+
+    private static void addMember(
+            List<StateRecord> records, PartKey key, @Nullable ConsumerMember before, ConsumerMember after) {
+        if (after.equals(before)) {
+            return;
+        }
+        if (before == null || !before.profile().equals(after.profile())) {
+            records.add(record(PROFILE, key, after.profile()));
+        }
+        if (before == null || !before.target().equals(after.target())) {
+            records.add(record(TARGET, key, TargetValue.of(after.target())));
+        }
+        if (before == null || !before.holding().equals(after.holding())) {
+            records.add(record(HOLDING, key, HoldingValue.of(after.holding())));
+        }
+    }
+
+    private static GroupValue groupValue(ConsumerState state) {
+        return new GroupValue(state.epoch(), state.topicsHash(), state.emptySinceMs());
+    }
+
+    private static List<TopicValue> topicsOf(Map<PartitionId, Integer> epochs) {
+        List<TopicValue> topics = new ArrayList<>();
+        byTopicId(epochs.keySet())
+                .forEach((id, indexes) -> topics.add(new TopicValue(
+                        id,
+                        indexes,
+                        indexes.stream()
+                                .map(index -> epochs.getOrDefault(new PartitionId(id, index), 0))
+                                .toList())));
+        return topics;
+    }
+
+    private static Map<PartitionId, Integer> withEpochs(List<TopicValue> topics, int otherwise) {
+        Map<PartitionId, Integer> partitions = new HashMap<>();
+        for (TopicValue topic : topics) {
+            List<Integer> epochs = topic.epochs();
+            for (int i = 0; i < topic.indexes().size(); i++) {
+                partitions.put(
+                        new PartitionId(topic.id(), topic.indexes().get(i)),
+                        epochs == null ? otherwise : epochs.get(i));
+            }
+        }
+        return partitions;
+    }
+
+    private static StateRecord record(short type, Record key, @Nullable Record value) {
+        return new StateRecord(
+                encode(type, key, RecordCodec.NEVER_FLEXIBLE), value == null ? null : encode((short) 0, value, 0));
+    }
+
+    @SuppressWarnings("unchecked") // The class of an M is that of M, as records are final.
+    private static <M extends Record> byte[] encode(short prefix, M message, int firstFlexibleVersion) {
+        var out = new HeapWriter();
+        out.writeShort(prefix);
+        new RecordCodec<>((Class<M>) message.getClass(), firstFlexibleVersion).write(message, out, (short) 0);
+        return out.toBytes();
+    }
+}

@@ -1,0 +1,77 @@
+package dev.klamm.group.consumer;
+
+import dev.klamm.group.assignor.PartitionId;
+import dev.klamm.group.consumer.ConsumerRecords.GroupKey;
+import dev.klamm.group.consumer.ConsumerRecords.GroupValue;
+import dev.klamm.group.consumer.ConsumerRecords.HoldingValue;
+import dev.klamm.group.consumer.ConsumerRecords.MatchesValue;
+import dev.klamm.group.consumer.ConsumerRecords.PartKey;
+import dev.klamm.group.consumer.ConsumerRecords.TargetEpochValue;
+import dev.klamm.group.consumer.ConsumerRecords.TargetValue;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the last value of each key and relates them only at the end, so it reads a compacted log like any other. */
+public final class ConsumerReplay {
+    private final Map<GroupKey, GroupValue> groups = new HashMap<>();
+    private final Map<GroupKey, TargetEpochValue> targetEpochs = new HashMap<>();
+    private final Map<PartKey, MemberProfile> profiles = new HashMap<>();
+    private final Map<PartKey, TargetValue> targets = new HashMap<>();
+    private final Map<PartKey, HoldingValue> holdings = new HashMap<>();
+    private final Map<PartKey, MatchesValue> matches = new HashMap<>();
+
+    /** Ignores the records of other protocols. */
+    public void onRecord(ByteBuffer key, @Nullable ByteBuffer value) {
+        switch (key.getShort()) {
+            case ConsumerRecords.GROUP -> keep(groups, GroupKey.class, key, GroupValue.class, value);
+            case ConsumerRecords.TARGET_EPOCH -> keep(targetEpochs, GroupKey.class, key, TargetEpochValue.class, value);
+            case ConsumerRecords.PROFILE -> keep(profiles, PartKey.class, key, MemberProfile.class, value);
+            case ConsumerRecords.TARGET -> keep(targets, PartKey.class, key, TargetValue.class, value);
+            case ConsumerRecords.HOLDING -> keep(holdings, PartKey.class, key, HoldingValue.class, value);
+            case ConsumerRecords.MATCHES -> keep(matches, PartKey.class, key, MatchesValue.class, value);
+            default -> {}
+        }
+    }
+
+    /** Hands over each group, and forgets everything. */
+    public void finish(BiConsumer<String, ConsumerState> restore) {
+        Map<String, Map<String, ConsumerMember>> members = new HashMap<>();
+        profiles.forEach((key, profile) ->
+                members.computeIfAbsent(key.group(), id -> new HashMap<>()).put(key.part(), member(key, profile)));
+        Map<String, Map<String, List<String>>> matched = new HashMap<>();
+        matches.forEach((key, value) ->
+                matched.computeIfAbsent(key.group(), id -> new HashMap<>()).put(key.part(), value.topics()));
+        groups.forEach((key, group) -> restore.accept(
+                key.group(),
+                new ConsumerState(
+                        group.epoch(),
+                        group.topicsHash(),
+                        group.emptySinceMs(),
+                        targetEpochs.getOrDefault(key, new TargetEpochValue(0)).epoch(),
+                        members.getOrDefault(key.group(), Map.of()),
+                        matched.getOrDefault(key.group(), Map.of()))));
+        List.of(groups, targetEpochs, profiles, targets, holdings, matches).forEach(Map::clear);
+    }
+
+    private ConsumerMember member(PartKey key, MemberProfile profile) {
+        HoldingValue holding = holdings.get(key);
+        TargetValue target = targets.get(key);
+        Set<PartitionId> partitions = target == null ? Set.of() : target.partitions();
+        return new ConsumerMember(key.part(), profile, holding == null ? Holding.NONE : holding.holding(), partitions);
+    }
+
+    private static <K extends Record, V extends Record> void keep(
+            Map<K, V> table, Class<K> keyType, ByteBuffer key, Class<V> valueType, @Nullable ByteBuffer value) {
+        K parsed = ConsumerRecords.readKey(keyType, key);
+        if (value == null) {
+            table.remove(parsed);
+        } else {
+            table.put(parsed, ConsumerRecords.readValue(valueType, value));
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package dev.klamm.group.consumer;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * All of a group that outlives its coordinator, at one moment.
+ *
+ * @param topicsHash stands for the subscribed topics as they were at the last assignment
+ * @param emptySinceMs when the last member left, by the wall clock, or -1
+ * @param targetEpoch the group's epoch when the members' targets were computed
+ * @param matches the topics that each regular expression was last found to match
+ */
+public record ConsumerState(
+        int epoch,
+        long topicsHash,
+        long emptySinceMs,
+        int targetEpoch,
+        Map<String, ConsumerMember> members,
+        Map<String, List<String>> matches) {}

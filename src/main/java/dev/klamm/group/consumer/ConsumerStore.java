@@ -1,0 +1,109 @@
+package dev.klamm.group.consumer;
+
+import dev.klamm.coordinator.Now;
+import dev.klamm.coordinator.StateRecord;
+import io.vertx.core.json.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings the log up to date with a group, and holds back each answer until all that it may tell is committed. One write is
+ * under way at a time, and takes in every change since the last. If it fails, the group goes back to its last good state,
+ * which is the only one that members have heard of.
+ */
+final class ConsumerStore {
+    private static final Logger LOG = LoggerFactory.getLogger(ConsumerStore.class);
+
+    private final ConsumerGroup group;
+    private final ConsumerContext context;
+    private ConsumerState lastGood;
+    private @Nullable ConsumerState logged;
+    private boolean changed;
+    private boolean writing;
+    private List<Consumer<Errors>> awaitingThisWrite = new ArrayList<>();
+    private List<Consumer<Errors>> awaitingNextWrite = new ArrayList<>();
+
+    ConsumerStore(ConsumerGroup group, ConsumerContext context, ConsumerState initial, boolean isLogged) {
+        this.group = group;
+        this.context = context;
+        this.lastGood = initial;
+        this.logged = isLogged ? initial : null;
+    }
+
+    void onChanged() {
+        changed = true;
+    }
+
+    boolean isWriting() {
+        return writing;
+    }
+
+    List<StateRecord> tombstones() {
+        return logged == null ? List.of() : ConsumerRecords.between(group.id(), logged, null);
+    }
+
+    void save(Consumer<Errors> reply) {
+        if (changed) {
+            awaitingNextWrite.add(reply);
+            writeIfDue();
+        } else if (writing) {
+            awaitingThisWrite.add(reply);
+        } else {
+            reply.accept(Errors.NONE);
+        }
+    }
+
+    private void writeIfDue() {
+        if (writing || !changed) {
+            return;
+        }
+        ConsumerState state = group.snapshot();
+        List<StateRecord> records = ConsumerRecords.between(group.id(), logged, state);
+        changed = false;
+        awaitingThisWrite = awaitingNextWrite;
+        awaitingNextWrite = new ArrayList<>();
+        if (records.isEmpty()) {
+            answer(Errors.NONE);
+        } else {
+            writing = true;
+            context.write().accept(records, (error, now) -> onWritten(state, error, now));
+        }
+    }
+
+    private void onWritten(ConsumerState state, Errors error, Now now) {
+        writing = false;
+        if (error == Errors.NONE) {
+            logged = state;
+            lastGood = state;
+        } else {
+            group.restore(lastGood, now);
+            changed = false;
+            awaitingThisWrite.addAll(awaitingNextWrite);
+            awaitingNextWrite.clear();
+        }
+        answer(forMembers(error));
+        writeIfDue();
+    }
+
+    private void answer(Errors error) {
+        List<Consumer<Errors>> replies = awaitingThisWrite;
+        awaitingThisWrite = new ArrayList<>();
+        replies.forEach(reply -> reply.accept(error));
+    }
+
+    /** A consumer gives up on an error that it does not expect of a heartbeat, and a timeout is one. */
+    private Errors forMembers(Errors error) {
+        if (error == Errors.MESSAGE_TOO_LARGE) {
+            LOG.error(
+                    "Group {} is too large to store. Raise max.message.bytes of __consumer_offsets.",
+                    Json.encode(group.id()));
+            return Errors.UNKNOWN_SERVER_ERROR;
+        }
+        return error == Errors.REQUEST_TIMED_OUT ? Errors.COORDINATOR_NOT_AVAILABLE : error;
+    }
+}

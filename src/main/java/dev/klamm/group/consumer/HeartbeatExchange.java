@@ -1,0 +1,127 @@
+package dev.klamm.group.consumer;
+
+import dev.klamm.coordinator.Now;
+import dev.klamm.group.assignor.PartitionId;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData.Assignment;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData.TopicPartitions;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** One heartbeat on its way through a group: who sends it, what it changes, and what the member is told. */
+public final class HeartbeatExchange {
+    /** A member that waits for partitions asks this often, as nobody reads them between their release and its next call. */
+    static final int WAITING_INTERVAL_MS = 250;
+
+    private final ConsumerGroup group;
+    private final ConsumerRoster roster;
+    private final Heartbeat heartbeat;
+    private final ConsumerGroupHeartbeatRequestData request;
+    private final Now now;
+
+    private HeartbeatExchange(ConsumerGroup group, Heartbeat heartbeat, Now now) {
+        this.group = group;
+        this.roster = group.roster();
+        this.heartbeat = heartbeat;
+        this.request = heartbeat.request();
+        this.now = now;
+    }
+
+    /** The heartbeat has passed {@link Heartbeat#check}. A refusal waits too, as its cause may yet be undone. */
+    public static void run(
+            ConsumerGroup group, Heartbeat heartbeat, Now now, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
+        ConsumerGroupHeartbeatResponseData response = new HeartbeatExchange(group, heartbeat, now).decide();
+        group.save(error -> reply.accept(error == Errors.NONE ? response : Heartbeat.refusal(error, null)));
+    }
+
+    private ConsumerGroupHeartbeatResponseData decide() {
+        if (heartbeat.joins()) {
+            return join();
+        }
+        Errors error = roster.check(request.memberId(), request.instanceId());
+        if (error != Errors.NONE) {
+            return Heartbeat.refusal(error, error.message());
+        }
+        ConsumerMember member = roster.get(request.memberId());
+        if (request.memberEpoch() < 0) {
+            return leave(member);
+        }
+        Set<PartitionId> owned = heartbeat.owned();
+        if (!member.holding().admits(request.memberEpoch(), owned)) {
+            return Heartbeat.refusal(
+                    Errors.FENCED_MEMBER_EPOCH,
+                    "The member is in epoch %d, not %d. It must give up its partitions and join again."
+                            .formatted(member.epoch(), request.memberEpoch()));
+        }
+        return advance(member, owned);
+    }
+
+    private ConsumerGroupHeartbeatResponseData join() {
+        ConsumerMember known = roster.find(request.memberId());
+        ConsumerMember instance = roster.findInstance(request.instanceId());
+        if (instance != null && !instance.id().equals(request.memberId())) {
+            // A classic member does not say when it stops, so its successor has to be believed.
+            if (known != null || !(instance.epoch() == Holding.AWAY || instance.isClassic())) {
+                return Heartbeat.refusal(
+                        Errors.UNRELEASED_INSTANCE_ID,
+                        "Another member has this group.instance.id. It must leave, or its session must end, first.");
+            }
+            group.replace(instance, request.memberId());
+        } else if (known == null && group.isFull()) {
+            return Heartbeat.refusal(
+                    Errors.GROUP_MAX_SIZE_REACHED,
+                    "The group has " + roster.size() + " members, and group.consumer.max.size allows no more.");
+        }
+        return advance(roster.find(request.memberId()), Set.of());
+    }
+
+    private ConsumerGroupHeartbeatResponseData leave(ConsumerMember member) {
+        if (request.memberEpoch() == Heartbeat.LEAVE) {
+            group.remove(member.id(), "a member left", now);
+        } else {
+            group.suspend(member, now);
+        }
+        return new ConsumerGroupHeartbeatResponseData().setMemberId(member.id()).setMemberEpoch(request.memberEpoch());
+    }
+
+    private ConsumerGroupHeartbeatResponseData advance(
+            @Nullable ConsumerMember known, @Nullable Set<PartitionId> owned) {
+        group.update(request.memberId(), heartbeat.applyTo(known == null ? null : known.profile()));
+        ConsumerMember member = group.reconcile(request.memberId(), request.memberEpoch(), owned);
+        Holding before = known == null ? Holding.NONE : known.holding();
+        Holding after = member.holding();
+        boolean stepped = !after.equals(before);
+
+        group.leases().renewSession(member, now);
+        if (stepped || heartbeat.joins()) {
+            group.leases().endDeadline(member.id());
+        }
+        if (after.phase() == Holding.Phase.REVOKING) {
+            group.leases().startDeadline(member, now);
+        }
+
+        int intervalMs = group.context().rules().heartbeatIntervalMs();
+        boolean waiting = after.phase() == Holding.Phase.AWAITING_RELEASE;
+        boolean news = stepped && !after.assigned().equals(before.assigned());
+        return new ConsumerGroupHeartbeatResponseData()
+                .setMemberId(member.id())
+                .setMemberEpoch(member.epoch())
+                .setHeartbeatIntervalMs(waiting ? Math.min(intervalMs, WAITING_INTERVAL_MS) : intervalMs)
+                .setAssignment(
+                        news || heartbeat.isFull() || before.epoch() != request.memberEpoch()
+                                ? assignment(after)
+                                : null);
+    }
+
+    private static Assignment assignment(Holding holding) {
+        var assignment = new Assignment();
+        ConsumerRecords.byTopicId(holding.assigned().keySet())
+                .forEach((id, indexes) -> assignment
+                        .topicPartitions()
+                        .add(new TopicPartitions().setTopicId(id).setPartitions(indexes)));
+        return assignment;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.klamm.group.consumer;
+
+import dev.klamm.protocol.Field;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a member has said about itself. Its components are also the fields of its stored record.
+ *
+ * @param regex null or empty for none
+ * @param classic null unless the member speaks the classic protocol
+ */
+public record MemberProfile(
+        @Nullable String instanceId,
+        @Nullable String rackId,
+        String clientId,
+        String clientHost,
+        List<String> topics,
+        @Nullable String regex,
+        int rebalanceTimeoutMs,
+        @Nullable String assignor,
+        @Field(tag = 0) @Nullable Classic classic) {
+
+    /** {@code present} is the mark with which a struct that may be null starts on the wire. */
+    public record Classic(boolean present, int sessionTimeoutMs, List<Protocol> protocols) {
+        public boolean supports(String protocol) {
+            return protocols.stream().anyMatch(offered -> offered.name().equals(protocol));
+        }
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // Compared by identity, so a member that joins again is stored again.
+    public record Protocol(String name, byte[] metadata) {}
+
+    /** Whether a record has room for each text, at three bytes a character. */
+    public static boolean fit(Stream<@Nullable String> texts) {
+        return texts.allMatch(text -> text == null || text.length() <= Short.MAX_VALUE / 3);
+    }
+
+    String pattern() {
+        return regex == null ? "" : regex;
+    }
+
+    boolean wantsSameAs(MemberProfile other) {
+        return topics.equals(other.topics)
+                && pattern().equals(other.pattern())
+                && Objects.equals(assignor, other.assignor);
+    }
+}

@@ -1,0 +1,101 @@
+package dev.klamm.group.consumer;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.klamm.group.assignor.Assignor;
+import dev.klamm.group.assignor.Assignor.Subscriber;
+import dev.klamm.group.assignor.PartitionId;
+import dev.klamm.group.consumer.Topics.Topic;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
+
+/** Turns what the members of one group ask for, by name or by pattern, into topics and then into targets. */
+final class Subscriptions {
+    private final Map<String, List<String>> matches = new HashMap<>();
+    private final Map<String, Topics> matchedAgainst = new HashMap<>();
+
+    void restore(Map<String, List<String>> stored) {
+        matches.clear();
+        matches.putAll(stored);
+        matchedAgainst.clear();
+    }
+
+    /** Also forgets the patterns that nobody has any more. */
+    Map<String, List<String>> snapshot(Collection<ConsumerMember> members) {
+        if (!matches.isEmpty()) {
+            matches.keySet()
+                    .retainAll(members.stream()
+                            .map(member -> member.profile().pattern())
+                            .collect(Collectors.toSet()));
+            matchedAgainst.keySet().retainAll(matches.keySet());
+        }
+        return Map.copyOf(matches);
+    }
+
+    /** Matches a member's pattern anew if the topics have changed. True if that finds other topics than before. */
+    boolean rematch(MemberProfile profile, Topics topics) {
+        String regex = profile.pattern();
+        if (regex.isEmpty() || topics.equals(matchedAgainst.put(regex, topics))) {
+            return false;
+        }
+        List<String> found = TopicPattern.match(regex, topics);
+        return !found.equals(matches.put(regex, found));
+    }
+
+    Set<String> names(Collection<ConsumerMember> members) {
+        return members.stream().flatMap(member -> namesOf(member.profile())).collect(Collectors.toSet());
+    }
+
+    /** Changes when a subscribed topic comes, goes, grows or is made again. Ids are random, so a plain sum will do. */
+    long hash(Collection<ConsumerMember> members, Topics topics) {
+        return existing(names(members).stream(), topics)
+                .mapToLong(topic ->
+                        ((topic.id().getMostSignificantBits() + 31 * topic.id().getLeastSignificantBits()) | 1)
+                                * topic.partitionCount())
+                .sum();
+    }
+
+    /** The members, each with its new target. */
+    List<ConsumerMember> assign(Collection<ConsumerMember> members, Topics topics, Assignor assignor) {
+        // A static member's place in the order outlasts its restarts.
+        List<ConsumerMember> ordered = members.stream()
+                .sorted(Comparator.comparing(
+                        member -> requireNonNullElse(member.profile().instanceId(), member.id())))
+                .toList();
+        Map<Uuid, Integer> partitionCounts = new HashMap<>();
+        List<Subscriber> subscribers = new ArrayList<>();
+        for (ConsumerMember member : ordered) {
+            Set<Uuid> ids = new HashSet<>();
+            existing(namesOf(member.profile()), topics).forEach(topic -> {
+                ids.add(topic.id());
+                partitionCounts.put(topic.id(), topic.partitionCount());
+            });
+            subscribers.add(new Subscriber(ids, member.target()));
+        }
+        List<Set<PartitionId>> targets = assignor.assign(subscribers, partitionCounts);
+        List<ConsumerMember> assigned = new ArrayList<>();
+        for (ConsumerMember member : ordered) {
+            assigned.add(
+                    new ConsumerMember(member.id(), member.profile(), member.holding(), targets.get(assigned.size())));
+        }
+        return assigned;
+    }
+
+    private Stream<String> namesOf(MemberProfile profile) {
+        return Stream.concat(profile.topics().stream(), matches.getOrDefault(profile.pattern(), List.of()).stream());
+    }
+
+    private static Stream<Topic> existing(Stream<String> names, Topics topics) {
+        return names.map(topics::named).filter(Objects::nonNull);
+    }
+}
