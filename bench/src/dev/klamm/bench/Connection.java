@@ -96,7 +96,7 @@ final class Connection implements AutoCloseable {
         channel.close();
     }
 
-    private ByteBufferAccessor receive() throws IOException {
+    ByteBufferAccessor receive() throws IOException {
         answer.clear();
         await(SelectionKey.OP_READ);
         readAtLeast(Integer.BYTES);

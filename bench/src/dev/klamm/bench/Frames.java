@@ -87,7 +87,7 @@ final class Frames {
         return frame(0, request, METADATA_VERSION);
     }
 
-    private static ByteBuffer frame(int correlationId, ApiMessage request, short version) {
+    static ByteBuffer frame(int correlationId, ApiMessage request, short version) {
         RequestHeaderData header = new RequestHeaderData()
                 .setRequestApiKey(request.apiKey())
                 .setRequestApiVersion(version)

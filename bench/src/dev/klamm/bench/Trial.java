@@ -35,6 +35,7 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
                 Workload.READ,
                 Workload.LATENCY,
                 Workload.FLUSH,
+                Workload.COMMITS,
                 Workload.PERF_TOOLS)) {
             attempt("one broker", this::oneBroker);
         }
@@ -50,6 +51,9 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
         }
         if (plan.hasAny(Workload.REPLICATED, Workload.KILL, Workload.FREEZE, Workload.ROLLING) || runsSteady()) {
             attempt("cluster", this::threeBrokers);
+        }
+        if (plan.hasAny(Workload.COORDINATOR_LOAD)) {
+            attempt("coordinator load", this::coordinatorLoad);
         }
         if (plan.hasAny(Workload.TAKEOVER)) {
             attempt("takeover", this::takeover);
@@ -107,6 +111,7 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
         loads.put(Workload.READ, new Reading(cluster));
         loads.put(Workload.LATENCY, new Latency(cluster));
         loads.put(Workload.FLUSH, new Writing(cluster, Shape.FLUSHED, Trial::flushed));
+        loads.put(Workload.COMMITS, new Commits(cluster));
         return loads;
     }
 
@@ -135,6 +140,14 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
             }
             failovers(new Failover(cluster));
             finish(cluster);
+        }
+    }
+
+    private void coordinatorLoad() throws Exception {
+        try (Cluster cluster = prepare("coordinator", 3)) {
+            cluster.launch();
+            cluster.awaitWhole();
+            add(Figure.COORDINATOR_LOAD, new CoordinatorLoad(cluster).seconds());
         }
     }
 

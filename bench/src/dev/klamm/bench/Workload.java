@@ -9,6 +9,7 @@ enum Workload {
     READ,
     LATENCY,
     FLUSH,
+    COMMITS,
     PERF_TOOLS,
     PARTITIONS,
     GROWTH,
@@ -20,6 +21,7 @@ enum Workload {
     KILL,
     FREEZE,
     ROLLING,
+    COORDINATOR_LOAD,
     TAKEOVER,
     FLOOR
 }
