@@ -6,7 +6,8 @@ import org.apache.kafka.common.errors.InvalidRegularExpression;
 
 /** A regular expression from a client, in RE2's syntax. Matching takes linear time, and compiling bounded memory. */
 public final class ClientPattern {
-    private static final int MAX_EXPANDED_CHARS = 100_000;
+    /** Matching recurses along the written-out expression, so a longer one could overflow the stack. */
+    private static final int MAX_EXPANDED_CHARS = 5000;
     /** After a group, or an empty quotation, a count may repeat other counts. */
     private static final Pattern COUNT = Pattern.compile("([)E]?)\\{(?:\\d+,)?(\\d+),?}");
 
@@ -35,18 +36,18 @@ public final class ClientPattern {
         return pattern.matches(text);
     }
 
-    /** An upper bound. RE2/J writes repetitions out, so that a few nested ones would fill the heap. */
+    /**
+     * RE2/J writes repetitions out, so that a few nested ones would fill the heap. This upper bound needs no parser: a
+     * count that may apply to a group is taken to apply to all before it.
+     */
     private static double expandedChars(String expression) {
-        double nested = 1;
-        double plain = 1;
-        for (var counts = COUNT.matcher(expression); counts.find(); ) {
+        double chars = 0;
+        int position = 0;
+        for (var counts = COUNT.matcher(expression); counts.find(); position = counts.end()) {
             double count = Math.max(1, Double.parseDouble(counts.group(2)));
-            if (counts.group(1).isEmpty()) {
-                plain = Math.max(plain, count);
-            } else {
-                nested *= count;
-            }
+            chars += counts.end() - position;
+            chars = counts.group(1).isEmpty() ? chars + count : chars * count;
         }
-        return expression.length() * plain * nested;
+        return chars + expression.length() - position;
     }
 }

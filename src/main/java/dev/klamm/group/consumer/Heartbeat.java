@@ -1,5 +1,7 @@
 package dev.klamm.group.consumer;
 
+import dev.klamm.protocol.ClientPattern;
+import org.apache.kafka.common.errors.InvalidRegularExpression;
 import dev.klamm.group.assignor.Assignor;
 import dev.klamm.group.assignor.PartitionId;
 import java.util.List;
@@ -42,9 +44,14 @@ public record Heartbeat(ConsumerGroupHeartbeatRequestData request, String client
                         "Set group.remote.assignor to one of " + String.join(", ", offered) + ", or leave it unset.");
             }
         }
-        String regex = request.subscribedTopicRegex();
-        fault = regex == null || regex.isEmpty() ? null : TopicPattern.faultIn(regex);
-        return fault == null ? null : refusal(Errors.INVALID_REGULAR_EXPRESSION, fault);
+        try {
+            if (request.subscribedTopicRegex() != null) {
+                ClientPattern.compile(request.subscribedTopicRegex());
+            }
+            return null;
+        } catch (InvalidRegularExpression e) {
+            return refusal(Errors.INVALID_REGULAR_EXPRESSION, e.getMessage());
+        }
     }
 
     /** A client sends everything when it joins and after any error, and then needs to be told everything. */

@@ -1,5 +1,6 @@
 package dev.klamm.group.consumer;
 
+import dev.klamm.protocol.ClientPattern;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.klamm.group.assignor.Assignor;
@@ -42,13 +43,16 @@ final class Subscriptions {
         return Map.copyOf(matches);
     }
 
-    /** Matches a member's pattern anew if the topics have changed. True if that finds other topics than before. */
+    /**
+     * Matches a member's pattern anew if the topics have changed. True if that finds other topics than before. This is
+     * the only place where a pattern turns into topics, and it runs on a heartbeat of a member that has the pattern.
+     */
     boolean rematch(MemberProfile profile, Topics topics) {
         String regex = profile.pattern();
         if (regex.isEmpty() || topics.equals(matchedAgainst.put(regex, topics))) {
             return false;
         }
-        List<String> found = TopicPattern.match(regex, topics);
+        List<String> found = topics.names().stream().filter(ClientPattern.compile(regex)::matches).sorted().toList();
         return !found.equals(matches.put(regex, found));
     }
 
