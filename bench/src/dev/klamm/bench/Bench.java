@@ -115,7 +115,13 @@ public final class Bench implements Callable<Integer> {
         Set<Workload> usual = EnumSet.complementOf(EnumSet.of(
                 Workload.GROWTH, Workload.LONG_LOG, Workload.ENDURANCE, Workload.COMPACTION, Workload.STEADY));
         if (quick) {
-            usual.removeAll(Set.of(Workload.COLD, Workload.KILL, Workload.FREEZE, Workload.ROLLING, Workload.COORDINATOR_LOAD, Workload.TAKEOVER));
+            usual.removeAll(Set.of(
+                    Workload.COLD,
+                    Workload.KILL,
+                    Workload.FREEZE,
+                    Workload.ROLLING,
+                    Workload.COORDINATOR_LOAD,
+                    Workload.TAKEOVER));
         }
         return new Plan(
                 workloads.isEmpty() ? usual : Set.copyOf(workloads),

@@ -52,7 +52,8 @@ final class Commits implements Load {
     @Override
     public void cleanUp() {}
 
-    private static long commitFor(Duration duration, OffsetRequests offsets, List<Connection> connections, List<ByteBuffer> frames)
+    private static long commitFor(
+            Duration duration, OffsetRequests offsets, List<Connection> connections, List<ByteBuffer> frames)
             throws IOException {
         long endNanos = System.nanoTime() + duration.toNanos();
         for (int group = 0; group < GROUPS; group++) {

@@ -40,7 +40,10 @@ record CoordinatorLoad(Cluster cluster) {
     private List<String> fill(OffsetRequests requests, int brokerId) throws IOException {
         Cluster.Broker broker = cluster.brokers().get(brokerId);
         Map<Integer, Integer> leaders = new HashMap<>();
-        for (MetadataResponsePartition partition : broker.metadata(TopicInfo.CONSUMER_OFFSETS).topics().find(TopicInfo.CONSUMER_OFFSETS).partitions()) {
+        for (MetadataResponsePartition partition : broker.metadata(TopicInfo.CONSUMER_OFFSETS)
+                .topics()
+                .find(TopicInfo.CONSUMER_OFFSETS)
+                .partitions()) {
             leaders.put(partition.partitionIndex(), partition.leaderId());
         }
         if (!leaders.containsValue(brokerId)) {
@@ -62,7 +65,8 @@ record CoordinatorLoad(Cluster cluster) {
         return new ArrayList<>(last.values());
     }
 
-    private static void strikeServed(OffsetRequests requests, Cluster.Broker broker, List<String> groups) throws IOException {
+    private static void strikeServed(OffsetRequests requests, Cluster.Broker broker, List<String> groups)
+            throws IOException {
         try (var connection = new Connection(broker.port())) {
             for (String group : List.copyOf(groups)) {
                 if (requests.isServed(connection, group, OFFSET)) {

@@ -19,30 +19,40 @@ record OffsetRequests(Topic topic) {
 
     /** Has the cluster create {@code __consumer_offsets}, and waits until every coordinator serves. */
     static void awaitCoordinators(Cluster cluster) throws Exception {
-        cluster.admin().listConsumerGroupOffsets("first").partitionsToOffsetAndMetadata().get();
+        cluster.admin()
+                .listConsumerGroupOffsets("first")
+                .partitionsToOffsetAndMetadata()
+                .get();
         cluster.awaitWhole("__consumer_offsets");
         cluster.admin().listGroups().all().get();
     }
 
     ByteBuffer commit(String group, long offset) {
         List<OffsetCommitRequestPartition> partitions = IntStream.range(0, topic.partitions())
-                .mapToObj(index -> new OffsetCommitRequestPartition().setPartitionIndex(index).setCommittedOffset(offset))
+                .mapToObj(index -> new OffsetCommitRequestPartition()
+                        .setPartitionIndex(index)
+                        .setCommittedOffset(offset))
                 .toList();
         var request = new OffsetCommitRequestData()
                 .setGroupId(group)
-                .setTopics(List.of(new OffsetCommitRequestTopic().setName(topic.name()).setPartitions(partitions)));
+                .setTopics(List.of(
+                        new OffsetCommitRequestTopic().setName(topic.name()).setPartitions(partitions)));
         return Frames.frame(0, request, COMMIT_VERSION);
     }
 
     /** Throws if any partition was refused. */
     void receiveCommitted(Connection coordinator) throws IOException {
         var answer = new OffsetCommitResponseData(coordinator.receive(), COMMIT_VERSION);
-        answer.topics().get(0).partitions().forEach(each -> Errors.forCode(each.errorCode()).maybeThrow());
+        answer.topics()
+                .get(0)
+                .partitions()
+                .forEach(each -> Errors.forCode(each.errorCode()).maybeThrow());
     }
 
     /** False if the broker does not serve the group. Throws if it does, with anything but this offset everywhere. */
     boolean isServed(Connection broker, String group, long offset) throws IOException {
-        broker.send(Frames.frame(0, new OffsetFetchRequestData().setGroupId(group).setTopics(null), FETCH_VERSION));
+        broker.send(
+                Frames.frame(0, new OffsetFetchRequestData().setGroupId(group).setTopics(null), FETCH_VERSION));
         var answer = new OffsetFetchResponseData(broker.receive(), FETCH_VERSION);
         long intact = answer.topics().stream()
                 .flatMap(each -> each.partitions().stream())

@@ -28,7 +28,8 @@ class LibrdkafkaIT {
 
     @BeforeAll
     static void start() {
-        cluster = LocalCluster.start(3, Map.of("group.consumer.heartbeat.interval.ms", "100", "group.initial.rebalance.delay.ms", "0"));
+        cluster = LocalCluster.start(
+                3, Map.of("group.consumer.heartbeat.interval.ms", "100", "group.initial.rebalance.delay.ms", "0"));
     }
 
     @AfterAll
@@ -53,12 +54,17 @@ class LibrdkafkaIT {
         cluster.clients().createTopic("copy-" + topic, 1, 3);
         cluster.clients().write(topic, 0, List.of("a", "b"));
 
-        assertThat(run("copy", "copy-" + topic, protocol, "2")).containsExactly("aborted 0", "committed 2", "committed a", "committed b");
+        assertThat(run("copy", "copy-" + topic, protocol, "2"))
+                .containsExactly("aborted 0", "committed 2", "committed a", "committed b");
     }
 
     private List<String> run(String verb, String... arguments) throws Exception {
         List<String> command = new ArrayList<>(List.of(
-                "target/clients/confluent/bin/python", "src/test/resources/clients/librdkafka.py", verb, cluster.bootstrapServers(), topic));
+                "target/clients/confluent/bin/python",
+                "src/test/resources/clients/librdkafka.py",
+                verb,
+                cluster.bootstrapServers(),
+                topic));
         command.addAll(List.of(arguments));
         return Program.run(scratch, command, List.of()).lines();
     }

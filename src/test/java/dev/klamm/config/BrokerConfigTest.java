@@ -39,7 +39,9 @@ class BrokerConfigTest {
         // The protocol map differs only in its order.
         assertThat(different)
                 .containsExactlyInAnyOrder(
-                        "group.consumer.assignors", "group.consumer.migration.policy", "listeners",
+                        "group.consumer.assignors",
+                        "group.consumer.migration.policy",
+                        "listeners",
                         "log.dir",
                         "queued.max.request.bytes",
                         "leader.imbalance.per.broker.percentage",

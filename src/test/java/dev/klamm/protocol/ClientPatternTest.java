@@ -17,19 +17,35 @@ class ClientPatternTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"((a{1000}){1000}){1000}", "((a{1,1000}){1000,}){0,1000}", "a{1000}\\Q\\E{1000}\\Q\\E{1000}", "a{1000}(?i){1000}", "(a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?){1000}"})
+    @ValueSource(
+            strings = {
+                "((a{1000}){1000}){1000}",
+                "((a{1,1000}){1000,}){0,1000}",
+                "a{1000}\\Q\\E{1000}\\Q\\E{1000}",
+                "a{1000}(?i){1000}",
+                "(a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?a?){1000}"
+            })
     void refusesWhatWouldExhaustTheHeapOrTheStack(String expression) {
         assertThatThrownBy(() -> ClientPattern.compile(expression)).hasMessageContaining("too large");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"(a+)+b", "(.*a){30}b", "(a?){500}b", "a{0,1000}a{0,1000}a{0,1000}a{0,1000}b", "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"})
+    @ValueSource(
+            strings = {
+                "(a+)+b",
+                "(.*a){30}b",
+                "(a?){500}b",
+                "a{0,1000}a{0,1000}a{0,1000}a{0,1000}b",
+                "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+            })
     void getsThroughWhatBacktrackingWouldNot(String expression) {
-        assertThat(ClientPattern.compile(expression).matches(LONGEST_TOPIC_NAME)).isFalse();
+        assertThat(ClientPattern.compile(expression).matches(LONGEST_TOPIC_NAME))
+                .isFalse();
     }
 
     @Test
     void getsThroughTheLongestChainOfOptions() {
-        assertThat(ClientPattern.compile("a?".repeat(2500)).matches(LONGEST_TOPIC_NAME)).isTrue();
+        assertThat(ClientPattern.compile("a?".repeat(2500)).matches(LONGEST_TOPIC_NAME))
+                .isTrue();
     }
 }

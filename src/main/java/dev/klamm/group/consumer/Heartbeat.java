@@ -1,13 +1,13 @@
 package dev.klamm.group.consumer;
 
-import dev.klamm.protocol.ClientPattern;
-import org.apache.kafka.common.errors.InvalidRegularExpression;
 import dev.klamm.group.assignor.Assignor;
 import dev.klamm.group.assignor.PartitionId;
+import dev.klamm.protocol.ClientPattern;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.common.errors.InvalidRegularExpression;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.protocol.Errors;

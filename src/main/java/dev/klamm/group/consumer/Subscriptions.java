@@ -1,12 +1,12 @@
 package dev.klamm.group.consumer;
 
-import dev.klamm.protocol.ClientPattern;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.klamm.group.assignor.Assignor;
 import dev.klamm.group.assignor.Assignor.Subscriber;
 import dev.klamm.group.assignor.PartitionId;
 import dev.klamm.group.consumer.Topics.Topic;
+import dev.klamm.protocol.ClientPattern;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -52,7 +52,10 @@ final class Subscriptions {
         if (regex.isEmpty() || topics.equals(matchedAgainst.put(regex, topics))) {
             return false;
         }
-        List<String> found = topics.names().stream().filter(ClientPattern.compile(regex)::matches).sorted().toList();
+        List<String> found = topics.names().stream()
+                .filter(ClientPattern.compile(regex)::matches)
+                .sorted()
+                .toList();
         return !found.equals(matches.put(regex, found));
     }
 

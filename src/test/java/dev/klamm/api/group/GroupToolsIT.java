@@ -23,12 +23,14 @@ class GroupToolsIT {
 
     @Test
     void consumerGroupsDescribesItAndDumpLogDecodesEveryRecord() {
-        try (LocalCluster cluster = LocalCluster.start(1, Map.of("offsets.topic.num.partitions", "1", "group.consumer.heartbeat.interval.ms", "50"))) {
+        try (LocalCluster cluster = LocalCluster.start(
+                1, Map.of("offsets.topic.num.partitions", "1", "group.consumer.heartbeat.interval.ms", "50"))) {
             Clients clients = cluster.clients();
             clients.createTopic(NAME, 2, 1);
             clients.write(NAME, 0, List.of("a"));
             try (var classic = new GroupMember(clients, NAME, Map.of("client.id", "old"));
-                    var modern = clients.consumer(Map.of("group.id", NAME, "group.protocol", "consumer", "client.id", "new"))) {
+                    var modern = clients.consumer(
+                            Map.of("group.id", NAME, "group.protocol", "consumer", "client.id", "new"))) {
                 classic.awaitCommitted("a");
                 modern.subscribe(new SubscriptionPattern("ord.*"));
                 GroupMember.eventually(() -> {
@@ -37,17 +39,27 @@ class GroupToolsIT {
                 });
 
                 String server = "--bootstrap-server=" + cluster.bootstrapServers();
-                assertThat(tools.run("consumer-groups", server, "--describe", "--group", NAME, "--state")).containsPattern("uniform +Stable +2");
-                assertThat(tools.run("consumer-groups", server, "--describe", "--group", NAME)).containsPattern("orders +orders +0 +1 +1 +0 ").contains(" old", " new");
+                assertThat(tools.run("consumer-groups", server, "--describe", "--group", NAME, "--state"))
+                        .containsPattern("uniform +Stable +2");
+                assertThat(tools.run("consumer-groups", server, "--describe", "--group", NAME))
+                        .containsPattern("orders +orders +0 +1 +1 +0 ")
+                        .contains(" old", " new");
 
                 Path segment = cluster.plan().logDir(1).resolve("__consumer_offsets-0/00000000000000000000.log");
                 KafkaTools.Outcome dump = tools.attempt("dump-log", "--offsets-decoder", "--files", segment.toString());
                 assertThat(dump.err()).isEmpty();
                 assertThat(dump.out())
                         .doesNotContain("Error", "Unknown")
-                        .contains("\"classicMemberMetadata\":{\"sessionTimeoutMs\":45000,\"supportedProtocols\":[{\"name\":\"range\"")
-                        .contains("\"subscribedTopicRegex\":\"ord.*\"", "\"regularExpression\":\"ord.*\"", "\"topics\":[\"orders\"]")
-                        .contains("\"epoch\":2,\"metadataHash\":", "\"assignmentEpoch\":2", "\"topicPartitions\":[{\"topicId\":")
+                        .contains(
+                                "\"classicMemberMetadata\":{\"sessionTimeoutMs\":45000,\"supportedProtocols\":[{\"name\":\"range\"")
+                        .contains(
+                                "\"subscribedTopicRegex\":\"ord.*\"",
+                                "\"regularExpression\":\"ord.*\"",
+                                "\"topics\":[\"orders\"]")
+                        .contains(
+                                "\"epoch\":2,\"metadataHash\":",
+                                "\"assignmentEpoch\":2",
+                                "\"topicPartitions\":[{\"topicId\":")
                         .contains("\"memberEpoch\":2,\"previousMemberEpoch\":1", "\"assignmentEpochs\":[2]");
             }
         }

@@ -42,6 +42,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Every version of every group request, on the wire. */
 class GroupVersionsTest {
+    /** Version 0 keeps its offsets in ZooKeeper, which OldClientsTest covers. */
+    private static final int FIRST_ON_COORDINATOR = 1;
+
     private static LocalCluster cluster;
     private static int port;
     private static Uuid topicId;
@@ -152,7 +155,7 @@ class GroupVersionsTest {
 
     @TestFactory
     Stream<DynamicTest> commitRefusesBadPartitionsAloneAndDefaultsTheMetadata() {
-        return inEveryVersion(Apis.OFFSET_COMMIT, (group, version) -> {
+        return fromVersion(FIRST_ON_COORDINATOR, Apis.OFFSET_COMMIT, (group, version) -> {
             Optional<String> longest = Optional.of("x".repeat(4096));
             Optional<String> tooLong = Optional.of("x".repeat(4097));
             int epoch = version >= 6 ? 7 : -1;
@@ -175,7 +178,7 @@ class GroupVersionsTest {
 
     @TestFactory
     Stream<DynamicTest> fetchListsEveryRequestedPartition() {
-        return inEveryVersion(Apis.OFFSET_FETCH, (group, version) -> {
+        return fromVersion(FIRST_ON_COORDINATOR, Apis.OFFSET_FETCH, (group, version) -> {
             var committed = new Fetched(0, 42, version >= 5 ? 7 : -1, "note", 0);
             assertThat(group.fetch(version, 0)).containsExactly(new Fetched(0, -1, -1, "", 0));
 
@@ -346,7 +349,11 @@ class GroupVersionsTest {
 
     /** Each version gets a group of its own. */
     private static Stream<DynamicTest> inEveryVersion(Api<?, ?> api, BiConsumer<GroupRequests, Integer> check) {
-        return IntStream.rangeClosed(api.oldestVersion(), api.latestVersion())
+        return fromVersion(api.oldestVersion(), api, check);
+    }
+
+    private static Stream<DynamicTest> fromVersion(int first, Api<?, ?> api, BiConsumer<GroupRequests, Integer> check) {
+        return IntStream.rangeClosed(first, api.latestVersion())
                 .mapToObj(version -> DynamicTest.dynamicTest(
                         api + " v" + version, () -> check.accept(new GroupRequests(client, topicId), version)));
     }

@@ -26,13 +26,30 @@ class OffsetExpiryTest {
         try (LocalCluster cluster = LocalCluster.start(1, settings)) {
             cluster.clients().createTopic(TOPIC, 1, 1);
             try (Admin admin = cluster.clients().admin();
-                    var client = new WireClient(Integer.parseInt(cluster.bootstrapServers().replaceFirst(".*:", "")))) {
-                admin.alterConsumerGroupOffsets("lasting", Map.of(new TopicPartition(TOPIC, 0), new OffsetAndMetadata(1))).all().get();
-                var topic = new OffsetCommitRequestTopic().setName(TOPIC).setPartitions(List.of(new OffsetCommitRequestPartition()));
-                var commit = new OffsetCommitRequestData().setGroupId("brief").setRetentionTimeMs(1).setTopics(List.of(topic));
-                assertThat(client.send(Apis.OFFSET_COMMIT, 2, commit).topics().get(0).partitions().get(0).errorCode()).isZero();
+                    var client = new WireClient(
+                            Integer.parseInt(cluster.bootstrapServers().replaceFirst(".*:", "")))) {
+                admin.alterConsumerGroupOffsets(
+                                "lasting", Map.of(new TopicPartition(TOPIC, 0), new OffsetAndMetadata(1)))
+                        .all()
+                        .get();
+                var topic = new OffsetCommitRequestTopic()
+                        .setName(TOPIC)
+                        .setPartitions(List.of(new OffsetCommitRequestPartition()));
+                var commit = new OffsetCommitRequestData()
+                        .setGroupId("brief")
+                        .setRetentionTimeMs(1)
+                        .setTopics(List.of(topic));
+                assertThat(client.send(Apis.OFFSET_COMMIT, 2, commit)
+                                .topics()
+                                .get(0)
+                                .partitions()
+                                .get(0)
+                                .errorCode())
+                        .isZero();
 
-                eventually(() -> assertThat(admin.listGroups().all().get()).extracting(GroupListing::groupId).containsExactly("lasting"));
+                eventually(() -> assertThat(admin.listGroups().all().get())
+                        .extracting(GroupListing::groupId)
+                        .containsExactly("lasting"));
             }
         }
     }

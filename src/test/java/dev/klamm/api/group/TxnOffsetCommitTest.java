@@ -43,7 +43,8 @@ class TxnOffsetCommitTest {
 
     @BeforeAll
     static void start() {
-        cluster = LocalCluster.start(1, Map.of("offsets.topic.num.partitions", "1", "transaction.state.log.num.partitions", "1"));
+        cluster = LocalCluster.start(
+                1, Map.of("offsets.topic.num.partitions", "1", "transaction.state.log.num.partitions", "1"));
         cluster.clients().createTopic(TOPIC, 1, 1);
         // These wait until both coordinators serve.
         try (var first = cluster.clients().producer(Map.of("transactional.id", "first"));
@@ -52,7 +53,10 @@ class TxnOffsetCommitTest {
             member.awaitPartitions(1);
         }
         client = new WireClient(Integer.parseInt(cluster.bootstrapServers().replaceFirst(".*:", "")));
-        topicId = client.send(Apis.METADATA, new MetadataRequestData().setTopics(null)).topics().find(TOPIC).topicId();
+        topicId = client.send(Apis.METADATA, new MetadataRequestData().setTopics(null))
+                .topics()
+                .find(TOPIC)
+                .topicId();
     }
 
     @AfterAll
@@ -77,8 +81,14 @@ class TxnOffsetCommitTest {
         assertThat(fetch(true)).containsExactly(Errors.UNSTABLE_OFFSET_COMMIT, -1L);
         assertThat(fetch(false)).containsExactly(Errors.NONE, -1L);
 
-        var end = new EndTxnRequestData().setTransactionalId(group.groupId).setProducerId(producer.producerId()).setProducerEpoch(producer.producerEpoch()).setCommitted(true);
-        assertThat(client.send(TransactionApis.END_TXN, version < 5 ? 4 : 5, end).errorCode()).isZero();
+        var end = new EndTxnRequestData()
+                .setTransactionalId(group.groupId)
+                .setProducerId(producer.producerId())
+                .setProducerEpoch(producer.producerEpoch())
+                .setCommitted(true);
+        assertThat(client.send(TransactionApis.END_TXN, version < 5 ? 4 : 5, end)
+                        .errorCode())
+                .isZero();
 
         eventually(() -> assertThat(fetch(true)).containsExactly(Errors.NONE, 42L));
     }
@@ -104,7 +114,8 @@ class TxnOffsetCommitTest {
     @ParameterizedTest
     @CsvSource({"5, ILLEGAL_GENERATION, ILLEGAL_GENERATION", "6, GROUP_ID_NOT_FOUND, STALE_MEMBER_EPOCH"})
     void aFencedMemberGetsOnlyErrorsThatItsVersionKnows(int version, Errors noGroup, Errors wrongEpoch) {
-        Supplier<Errors> commit = () -> send(version, request().setMemberId("me").setGenerationIdOrMemberEpoch(9));
+        Supplier<Errors> commit =
+                () -> send(version, request().setMemberId("me").setGenerationIdOrMemberEpoch(9));
 
         assertThat(commit.get()).isEqualTo(noGroup);
         group.joinAsConsumer(1, "me");
@@ -112,27 +123,56 @@ class TxnOffsetCommitTest {
     }
 
     private InitProducerIdResponseData init() {
-        return client.send(Apis.INIT_PRODUCER_ID, new InitProducerIdRequestData().setTransactionalId(group.groupId).setTransactionTimeoutMs(600_000));
+        return client.send(
+                Apis.INIT_PRODUCER_ID,
+                new InitProducerIdRequestData()
+                        .setTransactionalId(group.groupId)
+                        .setTransactionTimeoutMs(600_000));
     }
 
     private void addOffsets() {
-        var request = new AddOffsetsToTxnRequestData().setTransactionalId(group.groupId).setGroupId(group.groupId).setProducerId(producer.producerId()).setProducerEpoch(producer.producerEpoch());
-        assertThat(client.send(TransactionApis.ADD_OFFSETS_TO_TXN, request).errorCode()).isZero();
+        var request = new AddOffsetsToTxnRequestData()
+                .setTransactionalId(group.groupId)
+                .setGroupId(group.groupId)
+                .setProducerId(producer.producerId())
+                .setProducerEpoch(producer.producerEpoch());
+        assertThat(client.send(TransactionApis.ADD_OFFSETS_TO_TXN, request).errorCode())
+                .isZero();
     }
 
     private TxnOffsetCommitRequestData request() {
-        var topic = new TxnOffsetCommitRequestTopic().setName(TOPIC).setTopicId(topicId).setPartitions(List.of(new TxnOffsetCommitRequestPartition().setCommittedOffset(42)));
-        return new TxnOffsetCommitRequestData().setTransactionalId(group.groupId).setGroupId(group.groupId).setProducerId(producer.producerId()).setProducerEpoch(producer.producerEpoch()).setTopics(List.of(topic));
+        var topic = new TxnOffsetCommitRequestTopic()
+                .setName(TOPIC)
+                .setTopicId(topicId)
+                .setPartitions(List.of(new TxnOffsetCommitRequestPartition().setCommittedOffset(42)));
+        return new TxnOffsetCommitRequestData()
+                .setTransactionalId(group.groupId)
+                .setGroupId(group.groupId)
+                .setProducerId(producer.producerId())
+                .setProducerEpoch(producer.producerEpoch())
+                .setTopics(List.of(topic));
     }
 
     private static Errors send(int version, TxnOffsetCommitRequestData request) {
-        return Errors.forCode(client.send(GroupApis.TXN_OFFSET_COMMIT, version, request).topics().get(0).partitions().get(0).errorCode());
+        return Errors.forCode(client.send(GroupApis.TXN_OFFSET_COMMIT, version, request)
+                .topics()
+                .get(0)
+                .partitions()
+                .get(0)
+                .errorCode());
     }
 
     /** The error and the offset. */
     private List<Object> fetch(boolean stable) {
-        var request = new OffsetFetchRequestData().setGroupId(group.groupId).setRequireStable(stable).setTopics(List.of(new OffsetFetchRequestTopic().setName(TOPIC).setPartitionIndexes(List.of(0))));
-        var row = client.send(Apis.OFFSET_FETCH, 7, request).topics().get(0).partitions().get(0);
+        var request = new OffsetFetchRequestData()
+                .setGroupId(group.groupId)
+                .setRequireStable(stable)
+                .setTopics(List.of(new OffsetFetchRequestTopic().setName(TOPIC).setPartitionIndexes(List.of(0))));
+        var row = client.send(Apis.OFFSET_FETCH, 7, request)
+                .topics()
+                .get(0)
+                .partitions()
+                .get(0);
         return List.of(Errors.forCode(row.errorCode()), row.committedOffset());
     }
 }
