@@ -22,6 +22,7 @@ enum Figure {
     FLUSHED_RATE("`flush.messages=1`: rate", "req/s", Goal.times(3)),
     COMMIT_RATE("offset commits of 64 groups: rate", "req/s", Goal.times(1.5)),
     COMMIT_CPU("offset commits of 64 groups: CPU", "µs", Goal.NONE),
+    TRANSACTION_RATE("one producer, transactions of ten records: rate", "txn/s", Goal.times(1.5)),
     REPLICATED_RATE("3 replicas, `acks=all`: rate", "MB/s", Goal.times(3)),
     REPLICATED_CPU("3 replicas, `acks=all`: CPU", "s/GB", Goal.times(3)),
     MANY_CREATE("10,000 partitions: create", "s", Goal.times(5)),

@@ -36,6 +36,7 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
                 Workload.LATENCY,
                 Workload.FLUSH,
                 Workload.COMMITS,
+                Workload.TRANSACTIONS,
                 Workload.PERF_TOOLS)) {
             attempt("one broker", this::oneBroker);
         }
@@ -112,6 +113,7 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
         loads.put(Workload.LATENCY, new Latency(cluster));
         loads.put(Workload.FLUSH, new Writing(cluster, Shape.FLUSHED, Trial::flushed));
         loads.put(Workload.COMMITS, new Commits(cluster));
+        loads.put(Workload.TRANSACTIONS, new Transactions(cluster));
         return loads;
     }
 

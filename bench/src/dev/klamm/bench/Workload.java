@@ -10,6 +10,7 @@ enum Workload {
     LATENCY,
     FLUSH,
     COMMITS,
+    TRANSACTIONS,
     PERF_TOOLS,
     PARTITIONS,
     GROWTH,

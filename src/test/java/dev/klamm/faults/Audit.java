@@ -19,7 +19,7 @@ final class Audit {
     /** A group that commits only just before a fault, so that no later commit can hide the loss of that one. */
     private static final String IDLE_GROUP = "idle";
 
-    private static final Pattern BUG = Pattern.compile(
+    static final Pattern BUG = Pattern.compile(
             "NullPointerException|IndexOutOfBoundsException|ClassCastException|ConcurrentModificationException"
                     + "|IllegalReferenceCountException|AssertionError|OutOfMemoryError|LEAK:");
 

@@ -46,6 +46,7 @@ record Layout(
                     "leader.imbalance.check.interval.seconds=5",
                     "min.insync.replicas=2",
                     "offsets.topic.num.partitions=3",
+                    "transaction.state.log.num.partitions=3",
                     "group.initial.rebalance.delay.ms=0"));
 
     static Layout of(Kind kind, Path directory) throws IOException {

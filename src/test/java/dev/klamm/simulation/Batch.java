@@ -1,5 +1,6 @@
 package dev.klamm.simulation;
 
+import dev.klamm.log.Batches;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -7,7 +8,7 @@ import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
-/** A real record batch that holds one record, whose value is a number. All have the same size. */
+/** A real record batch that holds one record. Where a client wrote it, its value is a number and its size is fixed. */
 record Batch(ByteBuffer bytes) {
     static final int SIZE_BYTES = recordsOf(0).sizeInBytes();
 
@@ -16,12 +17,17 @@ record Batch(ByteBuffer bytes) {
     private static final int VALUE_POSITION = SIZE_BYTES - Long.BYTES - 1;
 
     static MemoryRecords recordsOf(long value) {
-        byte[] bytes = ByteBuffer.allocate(Long.BYTES).putLong(value).array();
-        return MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(0, bytes));
+        return MemoryRecords.withRecords(Compression.NONE, recordOf(value));
+    }
+
+    static SimpleRecord recordOf(long value) {
+        return new SimpleRecord(
+                0, ByteBuffer.allocate(Long.BYTES).putLong(value).array());
     }
 
     static Batch copyOf(ByteBuffer batch) {
-        return new Batch(ByteBuffer.allocate(SIZE_BYTES).put(0, batch, batch.position(), SIZE_BYTES));
+        int sizeBytes = Batches.sizeBytes(batch);
+        return new Batch(ByteBuffer.allocate(sizeBytes).put(0, batch, batch.position(), sizeBytes));
     }
 
     static List<Batch> allIn(ByteBuffer batches) {

@@ -57,8 +57,12 @@ final class Clients {
     }
 
     <Q, R> Future<R> call(int broker, Api<Q, R> api, Q request) {
+        return call(broker, api, api.latestVersion(), request);
+    }
+
+    <Q, R> Future<R> call(int broker, Api<Q, R> api, short version, Q request) {
         Peer peer = cluster.network.dial(process, FakeNetwork.endpointOf(broker));
-        return peer.send(api, api.latestVersion(), request, TIMEOUT_MS).andThen(done -> peer.close());
+        return peer.send(api, version, request, TIMEOUT_MS).andThen(done -> peer.close());
     }
 
     Future<ListOffsetsResponseData.ListOffsetsPartitionResponse> endOffset(

@@ -3,11 +3,13 @@ package dev.klamm.simulation;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.ActiveProducer;
 import dev.klamm.log.Appended;
+import dev.klamm.log.Batches;
 import dev.klamm.log.CommittedSlice;
 import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
 import dev.klamm.log.LogSlice;
 import dev.klamm.log.Origin;
+import dev.klamm.log.ProducerMemory;
 import dev.klamm.log.TimestampedOffset;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
@@ -30,7 +32,7 @@ final class FakeLog implements Log {
 
         @Override
         public int firstBatchBytes() {
-            return Batch.SIZE_BYTES;
+            return Batches.sizeBytes(bytes);
         }
 
         @Override
@@ -51,6 +53,7 @@ final class FakeLog implements Log {
     /** Where each leader epoch starts. */
     private final NavigableMap<Integer, Long> epochs = new TreeMap<>();
 
+    private ProducerMemory producers = new ProducerMemory();
     private TopicConfig config;
     private long flushedOffset;
     private long highWatermark;
@@ -125,12 +128,12 @@ final class FakeLog implements Log {
 
     @Override
     public long lastStableOffset() {
-        return highWatermark;
+        return producers.stableOffset(highWatermark);
     }
 
     @Override
     public boolean hasOpenTransaction(long producerId, short producerEpoch) {
-        return false;
+        return producers.hasOpenTransaction(producerId, producerEpoch);
     }
 
     @Override
@@ -150,6 +153,10 @@ final class FakeLog implements Log {
 
     @Override
     public Appended appendAsLeader(ByteBuffer bytes, Origin origin, int leaderEpoch, long wallClockMs) {
+        long original = producers.admit(bytes, origin);
+        if (original >= 0) {
+            return new Appended(original, original, -1);
+        }
         Batch batch = Batch.copyOf(bytes);
         batch.place(endOffset(), leaderEpoch);
         append(batch);
@@ -177,9 +184,10 @@ final class FakeLog implements Log {
         if (count <= 0) {
             return Future.succeededFuture();
         }
-        ByteBuffer bytes = ByteBuffer.allocate(count * Batch.SIZE_BYTES);
-        batches.subList((int) offset, (int) offset + count)
-                .forEach(batch -> bytes.put(batch.bytes().array()));
+        List<Batch> found = batches.subList((int) offset, (int) offset + count);
+        ByteBuffer bytes = ByteBuffer.allocate(
+                found.stream().mapToInt(batch -> batch.bytes().capacity()).sum());
+        found.forEach(batch -> bytes.put(batch.bytes().array()));
         var slice = new Slice(bytes.flip());
         return disk.isCold() ? disk.later(() -> {}).map(slice) : Future.succeededFuture(slice);
     }
@@ -187,7 +195,7 @@ final class FakeLog implements Log {
     @Override
     public Future<CommittedSlice> readCommitted(long offset, long limitOffset, int maxBytes) {
         return read(offset, limitOffset, maxBytes)
-                .map(slice -> slice == null ? null : new CommittedSlice(slice, List.of()));
+                .map(slice -> slice == null ? null : new CommittedSlice(slice, producers.abortedFrom(offset)));
     }
 
     @Override
@@ -257,10 +265,13 @@ final class FakeLog implements Log {
     private void append(Batch batch) {
         beginEpoch(batch.leaderEpoch());
         batches.add(batch);
+        producers.note(batch.bytes());
     }
 
     private void cutAt(long offset) {
         batches.subList((int) offset, batches.size()).clear();
+        producers = new ProducerMemory();
+        batches.forEach(batch -> producers.note(batch.bytes()));
         epochs.values().removeIf(start -> start >= offset);
         flushedOffset = Math.min(flushedOffset, offset);
         highWatermark = Math.min(highWatermark, offset);

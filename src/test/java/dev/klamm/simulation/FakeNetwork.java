@@ -16,7 +16,7 @@ import java.util.Set;
 /** Who listens where, and what the way between two hosts does to a message. {@link FakePeer} is one line over it. */
 final class FakeNetwork {
     private static final int LONGEST_RETRANSMISSION_MS = 600;
-    private static final int LONGEST_DELAY_MS = 1500;
+    static final int LONGEST_DELAY_MS = 1500;
 
     /** A running broker's side of the network. */
     record Listening(FakeProcess process, Map<Api<?, ?>, RequestHandler<?, ?>> handlers, Set<Runnable> onKilled) {}

@@ -14,6 +14,10 @@ enum Invariant {
     LISTED_REPLICAS_ARE_COMPLETE,
     /** No partition's state is written by a controller that has been succeeded. */
     ONLY_THE_LATEST_CONTROLLER_WRITES,
+    /** A reader of committed records sees all of a transaction once, or none of it, as its producer was told. */
+    TRANSACTIONS_ARE_ATOMIC,
+    /** Once the producers are gone, each partition's stable offset reaches its end. */
+    NO_TRANSACTION_HANGS,
     /** Once the faults stop, every replica is in sync again, every broker knows it, and writes are acknowledged. */
     RECOVERS_ONCE_FAULTS_STOP
 }

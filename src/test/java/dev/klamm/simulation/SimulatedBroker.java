@@ -6,6 +6,8 @@ import dev.klamm.api.data.ListOffsetsHandler;
 import dev.klamm.api.data.OffsetForLeaderEpochHandler;
 import dev.klamm.api.data.ProduceHandler;
 import dev.klamm.api.data.StopReplicaHandler;
+import dev.klamm.api.transaction.LocalMarkers;
+import dev.klamm.api.transaction.TransactionHandlers;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.controller.ClusterEvent;
 import dev.klamm.controller.ControllerApi;
@@ -16,11 +18,13 @@ import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.BrokerContext;
 import dev.klamm.partition.ControllerOrders;
+import dev.klamm.partition.CoordinatorLogs;
 import dev.klamm.partition.LogPosition;
 import dev.klamm.partition.Partitions;
 import dev.klamm.partition.RoleListener;
@@ -33,6 +37,8 @@ import dev.klamm.protocol.ControlledShutdown;
 import dev.klamm.protocol.Ping;
 import dev.klamm.protocol.UpdateMetadata;
 import dev.klamm.replication.Fetchers;
+import dev.klamm.transaction.Outside;
+import dev.klamm.transaction.TransactionCoordinator;
 import dev.klamm.zookeeper.LogDirEventZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
@@ -179,11 +185,28 @@ final class SimulatedBroker {
             var outside =
                     new Surroundings(Sabotage.forController(cluster.flaw, session), dial, process, world::randomId);
             controller = new ControllerNode(id, config, outside, this);
-            cluster.network.listen(process, handlers(orders));
+            var handlers = new ArrayList<>(handlers(orders));
+            handlers.addAll(coordinateTransactions(context));
+            cluster.network.listen(process, handlers);
             BooleanSupplier needsMark = () -> owesMark && cluster.flaw != Flaw.BROKER_OMITS_ITS_MARK;
             new Enrolment(process, session, self, needsMark, () -> owesMark = false).start();
             controller.start();
             writeBack(shard);
+        }
+
+        private List<RequestHandler<?, ?>> coordinateTransactions(BrokerContext context) {
+            var markers = new LocalMarkers(partitions, (index, marker) -> Future.failedFuture("There are no groups"));
+            var logs = new CoordinatorLogs(partitions, context.roles());
+            var outside = new Outside(id, metadata, cluster.features, new Metrics(), logs, markers::write);
+            var coordinator = new TransactionCoordinator(
+                    cluster.config,
+                    outside,
+                    process,
+                    disk,
+                    dial,
+                    () -> Future.succeededFuture(++cluster.lastProducerId));
+            partitions.confirmWith(coordinator);
+            return TransactionHandlers.all(coordinator, markers, metadata, topic -> Future.succeededFuture());
         }
 
         private List<RequestHandler<?, ?>> handlers(ControllerOrders orders) {

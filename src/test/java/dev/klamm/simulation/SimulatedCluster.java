@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.controller.ClusterEvent;
 import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.Features;
 import dev.klamm.protocol.ReassignmentApis;
 import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.ConfigZnode;
@@ -56,7 +57,9 @@ final class SimulatedCluster {
     final FakeNetwork network;
     final Ledger ledger;
     final Clients clients;
+    final Features features = new Features();
     final List<ClusterEvent> events = new ArrayList<>();
+    long lastProducerId;
     private final Map<Integer, SimulatedBroker> brokers = new TreeMap<>();
     private final Map<String, Uuid> topicIds = new HashMap<>();
 

@@ -1,0 +1,41 @@
+package dev.klamm.log;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** The real rules for sequences, epochs and transactions, for a log that has no files. */
+public final class ProducerMemory {
+    private final Producers producers = new Producers(0);
+    private final List<AbortedTransaction> aborted = new ArrayList<>();
+
+    /** Gives the offset of the original if the batch is a retry, and otherwise -1. Throws if it is refused. */
+    public long admit(ByteBuffer batch, Origin origin) {
+        Producers.Written original = Admission.check(batch, origin, producers);
+        return original == null ? -1 : original.lastOffset();
+    }
+
+    public void note(ByteBuffer batch) {
+        AbortedTransaction ended = producers.note(batch, 0);
+        if (ended != null) {
+            aborted.add(ended);
+        }
+    }
+
+    public long stableOffset(long highWatermark) {
+        return producers.unstable().stableOffset(highWatermark);
+    }
+
+    public boolean hasOpenTransaction(long producerId, short epoch) {
+        Producers.Producer producer = producers.get(producerId);
+        return producer != null && producer.epoch == epoch && producer.transactionOffset >= 0;
+    }
+
+    public List<AbortedTransaction> abortedFrom(long offset) {
+        return aborted.stream()
+                .filter(transaction -> transaction.lastOffset() >= offset)
+                .sorted(Comparator.comparingLong(AbortedTransaction::firstOffset))
+                .toList();
+    }
+}

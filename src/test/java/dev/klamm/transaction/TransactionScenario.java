@@ -1,0 +1,193 @@
+package dev.klamm.transaction;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.coordinator.Alarms;
+import dev.klamm.coordinator.Journal;
+import dev.klamm.coordinator.Now;
+import dev.klamm.coordinator.Shard;
+import dev.klamm.coordinator.StateRecord;
+import dev.klamm.metrics.Metrics;
+import dev.klamm.partition.Marker;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.ObjLongConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
+
+/** One transactional id on one shard, with a clock, a log and partitions that the test moves by hand. */
+final class TransactionScenario implements Journal, Surroundings {
+    static final String ID = "payments";
+    static final int TIMEOUT_MS = 10_000;
+    static final long EXPIRATION_MS = 600_000;
+    static final long CHECK_INTERVAL_MS = 1000;
+
+    record Sent(TopicPartition partition, Marker marker, Completion completion) {}
+
+    private record Write(List<StateRecord> records, Completion completion) {}
+
+    final List<StateRecord> log = new ArrayList<>();
+    final Deque<Sent> markers = new ArrayDeque<>();
+    private final Deque<Write> inFlight = new ArrayDeque<>();
+    private final Deque<ObjLongConsumer<Now>> idRequests = new ArrayDeque<>();
+    private long nowMs;
+    private long wallClockLeadMs = 1_000_000;
+    private long nextProducerId = 100;
+    private int epoch;
+    private Alarms alarms;
+    private TransactionShard shard;
+
+    TransactionScenario() {
+        load();
+    }
+
+    /** Starts from what an earlier coordinator stored. */
+    TransactionScenario(Transaction stored) {
+        log.add(TransactionRecords.of(ID, stored, true));
+        load();
+    }
+
+    CompletableFuture<Answer<Producer>> ask(Rule rule) {
+        var answer = new CompletableFuture<Answer<Producer>>();
+        shard.handle(
+                ID, rule, now(), given -> assertThat(answer.complete(given)).isTrue());
+        return answer;
+    }
+
+    /** Asks, and loses the answer. */
+    void send(Rule rule) {
+        shard.handle(ID, rule, now(), lost -> {});
+    }
+
+    /** Asks, and lets everything that follows succeed. */
+    Answer<Producer> settle(Rule rule) {
+        var answer = ask(rule);
+        settle();
+        assertThat(answer).isDone();
+        return answer.join();
+    }
+
+    void settle() {
+        while (!idRequests.isEmpty() || !inFlight.isEmpty() || !markers.isEmpty()) {
+            giveProducerIds();
+            commitWrites();
+            answerMarkers(Errors.NONE);
+        }
+    }
+
+    Producer init() {
+        return settle(new Rule.Init(Producer.NONE, TIMEOUT_MS)).value();
+    }
+
+    Producer begin(TopicPartition... partitions) {
+        Producer producer = init();
+        assertThat(settle(new Rule.Add(producer, Set.of(partitions), false)).error())
+                .isEqualTo(Errors.NONE);
+        return producer;
+    }
+
+    void giveProducerIds() {
+        while (!idRequests.isEmpty()) {
+            idRequests.remove().accept(now(), nextProducerId++);
+        }
+    }
+
+    int writesInFlight() {
+        return inFlight.size();
+    }
+
+    void commitWrites() {
+        for (int count = inFlight.size(); count > 0; count--) {
+            endWrite(Errors.NONE);
+        }
+    }
+
+    void endWrite(Errors error) {
+        Write write = inFlight.remove();
+        if (error == Errors.NONE) {
+            log.addAll(write.records);
+        }
+        write.completion.onDone(error, now());
+    }
+
+    void answerMarkers(Errors error) {
+        for (int count = markers.size(); count > 0; count--) {
+            answerMarker(error);
+        }
+    }
+
+    void answerMarker(Errors error) {
+        markers.remove().completion.onDone(error, now());
+    }
+
+    void advanceMs(long durationMs) {
+        nowMs += durationMs;
+        alarms.ring(now());
+    }
+
+    void setWallClockAheadMs(long stepMs) {
+        wallClockLeadMs += stepMs;
+    }
+
+    /** The next coordinator gets what is committed. What was on its way to partitions is lost. */
+    void failOver() {
+        shard.onUnloaded();
+        while (!inFlight.isEmpty()) {
+            endWrite(Errors.NOT_COORDINATOR);
+        }
+        answerMarkers(Errors.NETWORK_EXCEPTION);
+        load();
+    }
+
+    /** Null if the id is unknown. */
+    Transaction transaction() {
+        return shard.describe(ID);
+    }
+
+    @Override
+    public void write(List<StateRecord> records, Completion completion) {
+        inFlight.add(new Write(records, completion));
+    }
+
+    @Override
+    public void writeInTransaction(long producerId, short producerEpoch, List<StateRecord> records, Completion done) {
+        throw new UnsupportedOperationException("The coordinator's records are never part of a transaction");
+    }
+
+    @Override
+    public void writeMarker(TopicPartition partition, Marker marker, Completion completion) {
+        markers.add(new Sent(partition, marker, completion));
+    }
+
+    @Override
+    public void newProducerId(ObjLongConsumer<Now> reply) {
+        idRequests.add(reply);
+    }
+
+    @Override
+    public boolean isFinalized() {
+        return true;
+    }
+
+    private Now now() {
+        return new Now(nowMs, nowMs + wallClockLeadMs);
+    }
+
+    private void load() {
+        alarms = new Alarms(atMs -> {});
+        var config = new TransactionConfig(TIMEOUT_MS, EXPIRATION_MS, CHECK_INTERVAL_MS);
+        shard = new TransactionShard(
+                new ShardContext(config, this, alarms, this, new TransactionMeters(new Metrics())));
+        for (StateRecord record : log) {
+            ByteBuffer value = record.value() == null ? null : ByteBuffer.wrap(record.value());
+            shard.replay(0, Shard.NO_TRANSACTION, ByteBuffer.wrap(record.key()), value);
+        }
+        shard.onEpoch(++epoch);
+        shard.onLoaded(now());
+    }
+}
