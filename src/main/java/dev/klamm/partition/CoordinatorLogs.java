@@ -75,7 +75,9 @@ public final class CoordinatorLogs implements InternalLogs {
                                 Future.succeededFuture(replica.log().endOffset())) // After the appends still queued.
                         .compose(endOffset -> {
                             replica.requireLeadership(leaderEpoch);
-                            return replica.awaitCommitted(endOffset, deadlineMs).map(endOffset);
+                            return replica.committer()
+                                    .awaitCommitted(endOffset, deadlineMs)
+                                    .map(endOffset);
                         }));
     }
 

@@ -63,7 +63,7 @@ final class LeaderWriter {
         writes.forEach(write -> write.onBytesFree.run());
         int reign = replica.reign();
         Future<Void> durable = replica.flushIfDue();
-        replica.onLeaderAppended(endBeforeStaging);
+        replica.committer().onAppended(endBeforeStaging);
         durable.onComplete(flush -> {
             for (Write write : writes) {
                 if (flush.failed()) {
@@ -205,7 +205,8 @@ final class LeaderWriter {
             Appended where = Objects.requireNonNull(appended);
             var answer = new Append.Result(where.baseOffset(), where.logAppendTimeMs(), log().startOffset());
             if (append.awaitCommit()) {
-                replica.awaitCommitted(where.lastOffset() + 1, deadlineMs)
+                replica.committer()
+                        .awaitCommitted(where.lastOffset() + 1, deadlineMs)
                         .map(answer)
                         .onComplete(result);
             } else {

@@ -19,18 +19,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One partition on this broker: its log and its role. It leads, follows or does neither, and carries out what
- * {@link Leadership} decides. Its shard's loop is the only thread that touches it.
+ * One partition on this broker: its log and its role. It leads, follows or does neither. Its shard's loop is the
+ * only thread that touches it.
  */
 final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
 
     private final ShardContext context;
-    private final Consumer<Replica> askForTicks;
     private final LeaderWriter writer;
     private final ReplicaReader reader;
     private final LogQueue queue;
-    private final CommitWaiters commitWaiters = new CommitWaiters();
+    private final Committer committer;
 
     /** Replaced by its copy when it moves to another directory. */
     private Log log;
@@ -43,13 +42,11 @@ final class Replica {
     private @Nullable Leadership leadership;
     private int reign;
     private boolean failed;
-    private boolean ticking;
-    private boolean followersLackHighWatermark;
 
     Replica(Log log, ShardContext context, Consumer<Replica> askForTicks) {
         this.log = log;
         this.context = context;
-        this.askForTicks = askForTicks;
+        this.committer = new Committer(this, context, askForTicks);
         this.writer = new LeaderWriter(this, context);
         this.reader = new ReplicaReader(this, context);
         this.queue = new LogQueue(context.loop(), writer::writeStaged);
@@ -65,6 +62,10 @@ final class Replica {
 
     ReplicaReader reader() {
         return reader;
+    }
+
+    Committer committer() {
+        return committer;
     }
 
     LogQueue queue() {
@@ -165,7 +166,7 @@ final class Replica {
                     context.self(), next, log.endOffset(), context.settings().lagMaxMs(), nowMs);
             context.roles().onLeader(log.partition(), next.leaderEpoch());
         }
-        onIsrOrRoleChanged();
+        committer.onIsrOrRoleChanged();
     }
 
     /** Neither leads nor follows until the controller speaks of this epoch or a later one. */
@@ -180,7 +181,7 @@ final class Replica {
         if (leadership != null) {
             leadership = null;
             reign++;
-            commitWaiters.failAll(failed ? Errors.KAFKA_STORAGE_ERROR : Errors.NOT_LEADER_OR_FOLLOWER);
+            committer.failWaiters(failed ? Errors.KAFKA_STORAGE_ERROR : Errors.NOT_LEADER_OR_FOLLOWER);
         }
         reader.wakeConsumers();
         reader.wakeFollowers();
@@ -216,7 +217,7 @@ final class Replica {
         }
         if (stored.leaderEpoch() == leadership.leaderEpoch()) {
             leadership.onStoredState(stored.isr(), partitionEpoch);
-            onIsrOrRoleChanged();
+            committer.onIsrOrRoleChanged();
         } else if (stored.leaderEpoch() > newestEpoch
                 && stored.leader() != context.self().id()) {
             LOG.info(
@@ -241,110 +242,7 @@ final class Replica {
     void reconfigure(TopicConfig config) {
         if (!config.equals(log.config())) {
             log.reconfigure(config);
-            onIsrOrRoleChanged();
-        }
-    }
-
-    void onLeaderAppended(long previousEnd) {
-        if (leadership != null) {
-            leadership.onAppend(previousEnd, context.loop().nowMs());
-            reader.wakeFollowers();
-            advanceHighWatermark();
-            if (!leadership.followers().isEmpty()) {
-                keepTicking();
-            }
-        }
-    }
-
-    void onFollowerFetch(Leadership current, FollowerProgress follower, long brokerEpoch, long offset) {
-        long nowMs = context.loop().nowMs();
-        follower.onFetch(brokerEpoch, offset, log.endOffset(), nowMs);
-        if (!current.isr().contains(follower.id()) && context.metadata().image().broker(follower.id()) != null) {
-            propose(current, current.onFetch(follower, log.highWatermark(), nowMs));
-        }
-        advanceHighWatermark();
-        keepTicking();
-    }
-
-    /** For a replica that leads. */
-    Future<Void> awaitCommitted(long offset, long deadlineMs) {
-        if (log.highWatermark() >= offset) {
-            return Future.succeededFuture();
-        }
-        keepTicking();
-        return commitWaiters.await(offset, deadlineMs);
-    }
-
-    /** Returns whether the replica needs another tick. Only those with something in progress get them. */
-    boolean onTick() {
-        long nowMs = context.loop().nowMs();
-        Leadership current = leadership;
-        if (current != null) {
-            propose(current, current.onTick(log.endOffset(), nowMs));
-            advanceHighWatermark();
-            commitWaiters.expire(nowMs);
-            if (followersLackHighWatermark) {
-                followersLackHighWatermark = false;
-                reader.wakeFollowers();
-            }
-        }
-        ticking = current != null && !(commitWaiters.isEmpty() && current.isSettled(log.endOffset(), nowMs));
-        return ticking;
-    }
-
-    private void keepTicking() {
-        if (!ticking) {
-            ticking = true;
-            askForTicks.accept(this);
-        }
-    }
-
-    private void propose(Leadership proposer, @Nullable IsrProposal proposal) {
-        if (proposal == null) {
-            return;
-        }
-        context.isrChannel()
-                .propose(log.topicId(), log.partition().partition(), proposal)
-                .onSuccess(answer -> {
-                    if (leadership == proposer) {
-                        proposer.onAnswer(proposal, answer, context.loop().nowMs());
-                        onIsrOrRoleChanged();
-                        if (answer == IsrAnswer.NotConfirmed.OUTDATED) {
-                            verifyLeadership(context.zooKeeper(), List.of(this));
-                        }
-                    }
-                });
-    }
-
-    private void onIsrOrRoleChanged() {
-        if (leadership != null) {
-            advanceHighWatermark();
-            if (leadership.isBelowMinIsr(log.config().minInsyncReplicas())) {
-                commitWaiters.failAll(Errors.NOT_ENOUGH_REPLICAS_AFTER_APPEND);
-            }
-            reader.wakeConsumers();
-            reader.wakeFollowers();
-            keepTicking();
-        }
-    }
-
-    private void advanceHighWatermark() {
-        if (leadership == null) {
-            return;
-        }
-        long committed = leadership.committedOffset(
-                log.endOffset(),
-                log.config().minInsyncReplicas(),
-                context.loop().nowMs());
-        if (committed > log.highWatermark()) {
-            log.setHighWatermark(committed);
-            commitWaiters.onHighWatermark(committed);
-            reader.wakeConsumers();
-            // Followers learn of it with the next records or tick, unless consumers may be waiting for it there.
-            followersLackHighWatermark = !context.settings().rackAwareReads();
-            if (!followersLackHighWatermark) {
-                reader.wakeFollowers();
-            }
+            committer.onIsrOrRoleChanged();
         }
     }
 

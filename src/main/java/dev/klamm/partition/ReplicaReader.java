@@ -90,7 +90,7 @@ final class ReplicaReader {
             throw (leadership == null ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.OFFSET_OUT_OF_RANGE).exception();
         }
         if (leadership != null && follower != null) {
-            replica.onFollowerFetch(leadership, follower, reader.brokerEpoch(), read.offset());
+            replica.committer().onFollowerFetch(leadership, follower, reader.brokerEpoch(), read.offset());
             follower.onStartOffset(read.followerStartOffset());
             serveFollower(read, leadership.isr().contains(follower.id()));
             return;

@@ -228,7 +228,7 @@ public final class Shard {
         List<Replica> due = ticking;
         ticking = new ArrayList<>();
         for (Replica replica : due) {
-            if (replica.onTick()) {
+            if (replica.committer().onTick()) {
                 startTicking(replica);
             }
         }

@@ -153,11 +153,11 @@ class ReplicaTest {
     void waitingAnswerTimesOut() {
         Future<Append.Result> write = one.append("slow");
         nowMs += TIMEOUT_MS - 1;
-        one.replica.onTick();
+        one.replica.committer().onTick();
         assertThat(write.isComplete()).isFalse();
 
         nowMs++;
-        one.replica.onTick();
+        one.replica.committer().onTick();
         assertThat(write.cause()).isInstanceOf(TimeoutException.class);
     }
 

@@ -1,0 +1,138 @@
+package dev.klamm.partition;
+
+import dev.klamm.log.Log;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out what {@link Leadership} decides: it proposes ISRs, moves the high watermark, and wakes those who wait. */
+final class Committer {
+    private final Replica replica;
+    private final ShardContext context;
+    private final Consumer<Replica> askForTicks;
+    private final CommitWaiters commitWaiters = new CommitWaiters();
+    private boolean ticking;
+    private boolean followersLackHighWatermark;
+
+    Committer(Replica replica, ShardContext context, Consumer<Replica> askForTicks) {
+        this.replica = replica;
+        this.context = context;
+        this.askForTicks = askForTicks;
+    }
+
+    void onAppended(long previousEnd) {
+        Leadership leadership = replica.leadership();
+        if (leadership != null) {
+            leadership.onAppend(previousEnd, context.loop().nowMs());
+            replica.reader().wakeFollowers();
+            advanceHighWatermark();
+            if (!leadership.followers().isEmpty()) {
+                keepTicking();
+            }
+        }
+    }
+
+    void onFollowerFetch(Leadership current, FollowerProgress follower, long brokerEpoch, long offset) {
+        long nowMs = context.loop().nowMs();
+        follower.onFetch(brokerEpoch, offset, log().endOffset(), nowMs);
+        if (!current.isr().contains(follower.id()) && context.metadata().image().broker(follower.id()) != null) {
+            propose(current, current.onFetch(follower, log().highWatermark(), nowMs));
+        }
+        advanceHighWatermark();
+        keepTicking();
+    }
+
+    /** For a replica that leads. */
+    Future<Void> awaitCommitted(long offset, long deadlineMs) {
+        if (log().highWatermark() >= offset) {
+            return Future.succeededFuture();
+        }
+        keepTicking();
+        return commitWaiters.await(offset, deadlineMs);
+    }
+
+    /** Returns whether the replica needs another tick. Only those with something in progress get them. */
+    boolean onTick() {
+        long nowMs = context.loop().nowMs();
+        Leadership current = replica.leadership();
+        if (current != null) {
+            propose(current, current.onTick(log().endOffset(), nowMs));
+            advanceHighWatermark();
+            commitWaiters.expire(nowMs);
+            if (followersLackHighWatermark) {
+                followersLackHighWatermark = false;
+                replica.reader().wakeFollowers();
+            }
+        }
+        ticking = current != null && !(commitWaiters.isEmpty() && current.isSettled(log().endOffset(), nowMs));
+        return ticking;
+    }
+
+    void failWaiters(Errors error) {
+        commitWaiters.failAll(error);
+    }
+
+    private void keepTicking() {
+        if (!ticking) {
+            ticking = true;
+            askForTicks.accept(replica);
+        }
+    }
+
+    private void propose(Leadership proposer, @Nullable IsrProposal proposal) {
+        if (proposal == null) {
+            return;
+        }
+        context.isrChannel()
+                .propose(log().topicId(), log().partition().partition(), proposal)
+                .onSuccess(answer -> {
+                    if (replica.leadership() == proposer) {
+                        proposer.onAnswer(proposal, answer, context.loop().nowMs());
+                        onIsrOrRoleChanged();
+                        if (answer == IsrAnswer.NotConfirmed.OUTDATED) {
+                            Replica.verifyLeadership(context.zooKeeper(), List.of(replica));
+                        }
+                    }
+                });
+    }
+
+    void onIsrOrRoleChanged() {
+        Leadership leadership = replica.leadership();
+        if (leadership != null) {
+            advanceHighWatermark();
+            if (leadership.isBelowMinIsr(log().config().minInsyncReplicas())) {
+                commitWaiters.failAll(Errors.NOT_ENOUGH_REPLICAS_AFTER_APPEND);
+            }
+            replica.reader().wakeConsumers();
+            replica.reader().wakeFollowers();
+            keepTicking();
+        }
+    }
+
+    private void advanceHighWatermark() {
+        Leadership leadership = replica.leadership();
+        if (leadership == null) {
+            return;
+        }
+        long committed = leadership.committedOffset(
+                log().endOffset(),
+                log().config().minInsyncReplicas(),
+                context.loop().nowMs());
+        if (committed > log().highWatermark()) {
+            log().setHighWatermark(committed);
+            commitWaiters.onHighWatermark(committed);
+            replica.reader().wakeConsumers();
+            // Followers learn of it with the next records or tick, unless consumers may be waiting for it there.
+            followersLackHighWatermark = !context.settings().rackAwareReads();
+            if (!followersLackHighWatermark) {
+                replica.reader().wakeFollowers();
+            }
+        }
+    }
+
+    private Log log() {
+        return replica.log();
+    }
+}
