@@ -22,12 +22,19 @@ final class GuestBroker implements AutoCloseable, UnaryOperator<String> {
 
     GuestBroker(Map<String, ?> overrides) throws IOException {
         temporary = Files.createTempDirectory("klamm");
+        VertxCleaner.onStarting();
         try {
             Map<String, String> settings = new HashMap<>(Map.of(
-                    "listeners", "PLAINTEXT://127.0.0.1:0",
-                    "dashboard.port", "0",
-                    "log.dir", temporary.resolve("data").toString(),
-                    "offsets.topic.num.partitions", "1"));
+                    "listeners",
+                    "PLAINTEXT://127.0.0.1:0",
+                    "dashboard.port",
+                    "0",
+                    "log.dir",
+                    temporary.resolve("data").toString(),
+                    "offsets.topic.num.partitions",
+                    "1",
+                    "transaction.state.log.num.partitions",
+                    "1"));
             overrides.forEach((key, value) -> settings.put(key, text(value)));
             broker = threads.call(() -> Broker.start(BrokerConfig.of(settings)));
         } catch (RuntimeException e) {
@@ -61,6 +68,7 @@ final class GuestBroker implements AutoCloseable, UnaryOperator<String> {
     }
 
     private void tidyUp() throws IOException {
+        VertxCleaner.onStopped();
         threads.awaitEnd();
         try (Stream<Path> files = Files.walk(temporary)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {

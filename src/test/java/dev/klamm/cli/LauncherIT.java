@@ -35,12 +35,12 @@ class LauncherIT {
     void install() throws IOException {
         jar = Files.copy(
                 Path.of("target", "klamm.jar"),
-                Files.createDirectory(dir.resolve("with space")).resolve("klamm.jar"));
+                Files.createDirectory(dir.resolve("home")).resolve("klamm.jar"));
         Path script =
                 Files.copy(Path.of("bin", "klamm"), jar.resolveSibling("klamm"), StandardCopyOption.COPY_ATTRIBUTES);
         Files.createSymbolicLink(dir.resolve("klamm"), script);
         environment.put("JAVA_HOME", System.getProperty("java.home"));
-        environment.put("XDG_CACHE_HOME", dir.resolve("cache").toString());
+        environment.put("XDG_CACHE_HOME", dir.resolve("my cache").toString());
         environment.put("JAVA_OPTS", "-Xlog:class+load:file=classes.log");
     }
 
@@ -76,7 +76,10 @@ class LauncherIT {
     }
 
     @Test
-    void runsSilentlyWhereNoCacheCanBeMade() {
+    void runsSilentlyWhereNoCacheCanBeMade() throws IOException {
+        environment.put(
+                "KLAMM_JAR",
+                Files.createLink(dir.resolve("with space.jar"), jar).toString());
         environment.put("XDG_CACHE_HOME", jar.resolve("below-a-file").toString());
 
         assertThat(version()).startsWith("Klamm ").hasLineCount(1);
@@ -90,7 +93,7 @@ class LauncherIT {
             assertThat(tool.output()).contains("TieredStopAtLevel=1", "Did you mean topics?");
         }
         assertThat(dir.resolve("classes.log")).doesNotExist();
-        assertThat(dir.resolve("cache")).doesNotExist();
+        assertThat(dir.resolve("my cache")).doesNotExist();
     }
 
     private List<String> loaded(String name) throws IOException {
@@ -110,7 +113,7 @@ class LauncherIT {
     }
 
     private List<String> cached() throws IOException {
-        try (Stream<Path> files = Files.list(dir.resolve("cache").resolve("klamm"))) {
+        try (Stream<Path> files = Files.list(dir.resolve("my cache").resolve("klamm"))) {
             return files.map(Path::toString).toList();
         }
     }

@@ -44,7 +44,7 @@ final class ProgressBar {
                             + end.diverted().get(0) + ".",
                     "Someone cancelled or changed them, or deleted their topic. Plan again.");
         }
-        session.note("Done. No throttle is left.");
+        session.note("Done.");
     }
 
     static String line(Progress progress) {

@@ -1,0 +1,261 @@
+package dev.klamm.cli.tool;
+
+import static dev.klamm.cli.tool.Shell.rowsOf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.klamm.admin.plan.ClusterAdmin;
+import dev.klamm.admin.plan.KafkaClusterAdmin;
+import dev.klamm.admin.plan.PlanRun;
+import dev.klamm.admin.plan.Planner;
+import dev.klamm.testing.Clients;
+import dev.klamm.testing.LocalCluster;
+import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The commands of an operator, against three brokers with two log directories each. */
+class OperationsTest {
+    private static LocalCluster cluster;
+
+    @BeforeAll
+    static void start() {
+        cluster = LocalCluster.planned(
+                3,
+                Map.of(
+                        "transaction.state.log.num.partitions",
+                        "1",
+                        "transaction.state.log.replication.factor",
+                        "2",
+                        "offsets.topic.replication.factor",
+                        "2"));
+        for (int id : cluster.plan().ids()) {
+            cluster.plan().settings(id).compute("log.dirs", (key, first) -> first + "," + first + "-second");
+        }
+        cluster.startAll();
+    }
+
+    @AfterAll
+    static void stop() {
+        cluster.close();
+    }
+
+    @Test
+    void aBrokerIsDrainedAndFilledAgain() {
+        shell().ok("topics create moved --partitions 6 --replicas 1");
+        shell().ok("produce moved -p 0 a b c");
+
+        shell().fails(2, "topics set-replicas moved 2");
+        assertThat(shell().ok("topics set-replicas moved 2 --yes")).contains("6 replicas to copy");
+        eventually(() -> assertThat(partitions("moved"))
+                .allMatch(each -> each.getJsonArray("isr").size() == 2));
+
+        Shell.Result drained = shell().onTerminal().withInput("y\n").run("cluster drain 3");
+        assertThat(drained.status()).as(drained.err()).isZero();
+        assertThat(drained.err()).contains("[########################]", "Done.");
+        eventually(() -> assertThat(brokers("replicas").get(2)).isZero());
+
+        shell().ok("cluster rebalance --yes");
+        eventually(() -> {
+            assertEven(brokers("replicas"));
+            assertEven(brokers("leaders"));
+            assertUnthrottled("moved");
+        });
+        eventually(() -> assertThat(shell().run("cluster rebalance").err()).contains("nothing to move"));
+        assertThat(shell().ok("consume moved -e")).isEqualTo("a\nb\nc\n");
+    }
+
+    @Test
+    void movesThatWereLeftRunningAreListedCancelledAndFinished() {
+        cluster.clients().createTopic(new NewTopic("slow", Map.of(0, List.of(1))));
+        shell().withInput(("x".repeat(500_000) + "\n").repeat(8)).ok("produce slow");
+
+        startCrawlingMove();
+        assertThat(shell().ok("cluster moves")).containsPattern("slow +0 +1 +2 ");
+        assertThat(shell().fails(1, "cluster rebalance")).contains("being moved already");
+        shell().ok("cluster moves --cancel");
+        eventually(() -> {
+            assertThat(partitions("slow").get(0).getJsonArray("replicas")).containsExactly(1);
+            assertUnthrottled("slow");
+        });
+
+        startCrawlingMove();
+        shell().ok("cluster moves --throttle 1GiB --wait");
+        eventually(() -> {
+            assertThat(partitions("slow").get(0).getJsonArray("replicas")).containsExactly(2);
+            assertUnthrottled("slow");
+        });
+    }
+
+    @Test
+    void aFileOfAssignmentsIsCheckedAndCarriedOut(@TempDir Path dir) throws IOException {
+        cluster.clients().createTopic(new NewTopic("placed", Map.of(0, List.of(1, 2))));
+        Path file = dir.resolve("plan.json");
+        String entry = "{\"version\":1,\"partitions\":[{\"topic\":\"placed\",\"partition\":0,\"replicas\":%s}]}";
+
+        Files.writeString(file, entry.formatted("[2,9]"));
+        assertThat(shell().fails(1, "cluster reassign -y " + file)).contains("no broker 9");
+        Files.writeString(file, entry.formatted("[2,"));
+        assertThat(shell().fails(2, "cluster reassign -y " + file)).contains("Cannot read the JSON");
+        Files.writeString(file, entry.formatted("[2,1]"));
+        shell().ok("cluster reassign -y " + file);
+
+        eventually(() ->
+                assertThat(partitions("placed").get(0).getInteger("leader")).isEqualTo(2));
+    }
+
+    @Test
+    void preferredLeadersAreElected() {
+        cluster.clients().createTopic(new NewTopic("led", Map.of(0, List.of(1, 2))));
+        try (Admin admin = cluster.clients().admin()) {
+            new KafkaClusterAdmin(admin).reassign(Map.of(new TopicPartition("led", 0), List.of(2, 1)));
+        }
+        eventually(() ->
+                assertThat(shell().ok("cluster elect-leaders --topic led")).containsPattern("led +0 +yes"));
+
+        eventually(
+                () -> assertThat(partitions("led").get(0).getInteger("leader")).isEqualTo(2));
+        assertThat(shell().rows("cluster elect-leaders --topic led --unclean")).isEmpty();
+    }
+
+    @Test
+    void settingsAreChangedAtEachLevel() {
+        cluster.clients().createTopic("tuned", 1, 2);
+
+        shell().ok("configs set --cluster log.retention.ms=700000");
+        eventually(() -> assertThat(shell().ok("configs describe --topic tuned"))
+                .containsPattern("retention.ms +700000 +cluster"));
+        shell().ok("configs set --topic tuned retention.ms=800000");
+        eventually(() -> assertThat(shell().ok("configs describe --topic tuned"))
+                .containsPattern("retention.ms +800000 +topic"));
+        shell().ok("configs set --broker 2 log.retention.ms=900000");
+        eventually(() ->
+                assertThat(shell().ok("configs describe --broker 2")).containsPattern("retention.ms +900000 +broker"));
+        shell().ok("configs unset --broker 2 log.retention.ms");
+        eventually(() ->
+                assertThat(shell().ok("configs describe --broker 2")).containsPattern("retention.ms +700000 +cluster"));
+
+        shell().ok("configs set --loggers 1 dev.klamm.broker.Broker=WARN");
+        assertThat(shell().ok("configs describe --loggers 1")).containsPattern("dev.klamm.broker.Broker +WARN");
+        shell().ok("configs unset --loggers 1 dev.klamm.broker.Broker");
+        assertThat(shell().fails(1, "configs set --topic tuned retention.ms=soon"))
+                .contains("retention.ms");
+        assertThat(shell().fails(4, "configs describe --broker 9")).contains("[1, 2, 3]");
+    }
+
+    @Test
+    void partitionsAreAddedAndRecordsDeleted() {
+        cluster.clients().createTopic("cut", 1, 2);
+        shell().ok("produce cut a b c");
+
+        assertThat(shell().fails(1, "topics delete-records cut --before 30 --yes"))
+                .contains("ends at 3");
+        shell().ok("topics delete-records cut --before 2 --yes");
+        assertThat(shell().ok("consume cut -e")).isEqualTo("c\n");
+
+        shell().ok("topics add-partitions cut --total 3");
+        eventually(() -> assertThat(partitions("cut")).hasSize(3));
+    }
+
+    @Test
+    void aReplicaMovesToTheOtherDirectory() {
+        cluster.clients().createTopic(new NewTopic("disk", Map.of(0, List.of(1))));
+        shell().ok("produce disk a");
+        String from = directoriesOf("disk").get(0);
+        String to = shell().rows("cluster log-dirs --broker 1").stream()
+                .map(directory -> directory.getString("path"))
+                .filter(path -> !path.equals(from))
+                .findAny()
+                .orElseThrow();
+
+        shell().fails(4, "cluster move-replica disk -p 0 --broker 1 --to /absent");
+        shell().ok("cluster move-replica disk -p 0 --broker 1 --to " + to);
+
+        eventually(() -> assertThat(directoriesOf("disk")).containsExactly(to));
+        assertThat(shell().ok("consume disk -e")).isEqualTo("a\n");
+    }
+
+    @Test
+    void anOpenTransactionIsShownAndNotRead() throws Exception {
+        cluster.clients().createTopic("paid", 1, 2);
+        try (var producer = cluster.clients().producer(Map.of("transactional.id", "till"))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.send(new ProducerRecord<>("paid", "x")).get();
+
+            assertThat(shell().ok("transactions list")).containsPattern("till +Ongoing");
+            assertThat(shell().ok("transactions describe till")).containsPattern("paid +0\n");
+            assertThat(shell().ok("consume paid -e --read-committed")).isEmpty();
+            producer.commitTransaction();
+        }
+        eventually(
+                () -> assertThat(shell().ok("consume paid -e --read-committed")).isEqualTo("x\n"));
+        shell().fails(4, "transactions describe nobody");
+    }
+
+    /** A command asks any broker, so they must first have heard of what the last one did. */
+    private static Shell shell() {
+        eventually(() -> assertThat(cluster.plan().ids().stream()
+                        .map(id -> Set.copyOf(cluster.broker(id).metadata().topics()))
+                        .distinct())
+                .hasSize(1));
+        return new Shell(cluster.bootstrapServers());
+    }
+
+    /** As a command does that is then killed. */
+    private static void startCrawlingMove() {
+        try (Admin admin = cluster.clients().admin()) {
+            ClusterAdmin requests = new KafkaClusterAdmin(admin);
+            Map<TopicPartition, List<Integer>> target = Map.of(new TopicPartition("slow", 0), List.of(2));
+            PlanRun.start(requests, Planner.assign(requests.layout(), target, Planner.Racks.KEEP_APART), 1000);
+        }
+    }
+
+    private static void assertUnthrottled(String topic) {
+        for (String owner : List.of("--topic " + topic, "--broker 1", "--broker 2", "--broker 3")) {
+            assertThat(shell().ok("configs describe " + owner)).doesNotContain("throttled");
+        }
+    }
+
+    private static void assertEven(List<Integer> counts) {
+        assertThat(counts).allMatch(one -> counts.stream().allMatch(other -> one - other <= 1), "within one");
+    }
+
+    private static List<JsonObject> partitions(String topic) {
+        return rowsOf(shell().object("topics describe " + topic).getJsonArray("partitions"));
+    }
+
+    private static List<Integer> brokers(String figure) {
+        return rowsOf(shell().object("cluster describe").getJsonArray("brokers")).stream()
+                .map(broker -> broker.getInteger(figure))
+                .toList();
+    }
+
+    private static List<String> directoriesOf(String topic) {
+        return shell().rows("cluster log-dirs --replicas --broker 1").stream()
+                .filter(replica -> replica.getString("topic").equals(topic))
+                .map(replica -> replica.getString("path"))
+                .toList();
+    }
+
+    private static void eventually(ThrowingRunnable assertion) {
+        await().atMost(Clients.PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .pollInSameThread()
+                .untilAsserted(assertion);
+    }
+}

@@ -1,0 +1,202 @@
+package dev.klamm.kubernetes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.klamm.testing.Clients;
+import dev.klamm.testing.Program;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Stands in for a kubelet: runs a StatefulSet's pods as local processes, from the environment and the arguments that the
+ * API server holds. A directory is a pod's volume, an address in 127/8 is all of its interfaces, and a file is DNS.
+ */
+final class LocalPods implements AutoCloseable {
+    private static final String LAUNCHER =
+            Path.of("bin", "klamm").toAbsolutePath().toString();
+    private static final Pattern REFERENCE = Pattern.compile("\\$\\((\\w+)\\)");
+
+    private final ApiServer api;
+    private final Path dir;
+    private final String namespace;
+    private final JsonObject spec;
+    private final JsonObject container;
+    private final String subnet = "127." + (1 + new Random().nextInt(250)) + "." + new Random().nextInt(250) + ".";
+    private final Map<String, String> dns = new TreeMap<>(Map.of("localhost", "127.0.0.1"));
+    private final Map<Integer, Program> running = new TreeMap<>();
+    private int addresses;
+
+    LocalPods(ApiServer api, Path dir, String namespace) {
+        this.api = api;
+        this.dir = dir;
+        this.namespace = namespace;
+        this.spec = get("statefulset", "klamm").getJsonObject("spec");
+        this.container = spec.getJsonObject("template")
+                .getJsonObject("spec")
+                .getJsonArray("containers")
+                .getJsonObject(0);
+    }
+
+    int replicas() {
+        return spec.getInteger("replicas");
+    }
+
+    String hostName(int index) {
+        return "klamm-" + index + "." + spec.getString("serviceName") + "." + namespace + ".svc.cluster.local";
+    }
+
+    /** Gives a name a new address, and returns that. */
+    String publish(String name) throws IOException {
+        dns.put(name, subnet + ++addresses);
+        String lines = dns.entrySet().stream()
+                .map(entry -> entry.getValue() + " " + entry.getKey() + "\n")
+                .collect(joining());
+        Files.move(
+                Files.writeString(dir.resolve("hosts.new"), lines),
+                dir.resolve("hosts"),
+                StandardCopyOption.ATOMIC_MOVE);
+        return dns.get(name);
+    }
+
+    /** As in Kubernetes, each start brings a new address, and the name is unknown before the first. */
+    void start(int index) throws IOException {
+        String address = publish(hostName(index));
+        Map<String, String> environment = new HashMap<>();
+        for (JsonObject variable : objects(container.getJsonArray("env"))) {
+            String value = variable.containsKey("value")
+                    ? expand(variable.getString("value"), environment)
+                    : lookUp(variable.getJsonObject("valueFrom"), index);
+            environment.put(variable.getString("name"), value.replace("0.0.0.0", address));
+        }
+        List<String> command = new ArrayList<>(List.of(LAUNCHER));
+        container
+                .getJsonArray("args", new JsonArray())
+                .forEach(word -> command.add(expand((String) word, environment)));
+        environment.putAll(localJava());
+        running.put(index, Program.launch(Files.createDirectories(volume(index)), environment, command));
+    }
+
+    Path volume(int index) {
+        return dir.resolve("klamm-" + index);
+    }
+
+    /** As when a pod is deleted. Gives what the broker printed. */
+    String stop(int index) {
+        Program pod = running.remove(index);
+        pod.terminate();
+        return pod.output();
+    }
+
+    boolean passes(int index, String probe) {
+        JsonObject request = container.getJsonObject(probe).getJsonObject("httpGet");
+        return status(index, request.getString("port"), request.getString("path")) == 200;
+    }
+
+    /** 0 if nothing answers. */
+    int status(int index, String portName, String path) {
+        try {
+            var connection =
+                    (HttpURLConnection) URI.create("http://" + dns.get(hostName(index)) + ":" + port(portName) + path)
+                            .toURL()
+                            .openConnection(Proxy.NO_PROXY);
+            connection.setReadTimeout((int) Clients.PATIENCE.toMillis());
+            try {
+                return connection.getResponseCode();
+            } finally {
+                connection.disconnect();
+            }
+        } catch (IOException e) {
+            return 0;
+        }
+    }
+
+    /** Runs a command of the image, as {@code kubectl exec} would. */
+    String klamm(int index, String line) {
+        List<String> command = new ArrayList<>(List.of(LAUNCHER, "-b", hostName(index) + ":" + port("clients")));
+        command.addAll(List.of(line.split(" ", -1)));
+        return Program.run(dir, localJava(), command);
+    }
+
+    String outputs() {
+        return running.values().stream().map(Program::output).collect(joining("\n"));
+    }
+
+    @Override
+    public void close() {
+        running.values().forEach(Program::close);
+    }
+
+    /** What is particular to this machine: its JDK, the file of names, the memory limit, and no place for a cache. */
+    private Map<String, String> localJava() {
+        String memory =
+                container.getJsonObject("resources").getJsonObject("limits").getString("memory");
+        return Map.of(
+                "JAVA_HOME", System.getProperty("java.home"),
+                "XDG_CACHE_HOME", dir.resolve("hosts").toString(),
+                "JAVA_TOOL_OPTIONS",
+                        "-Djdk.net.hosts.file=" + dir.resolve("hosts") + " -Dvertx.disableDnsResolver=true"
+                                + " -XX:TieredStopAtLevel=1 -XX:MaxRAM=" + memory.replace("i", ""));
+    }
+
+    private int port(String name) {
+        return objects(container.getJsonArray("ports")).stream()
+                .filter(port -> port.getString("name").equals(name))
+                .findAny()
+                .orElseThrow()
+                .getInteger("containerPort");
+    }
+
+    private String lookUp(JsonObject source, int index) {
+        if (source.containsKey("secretKeyRef")) {
+            return new String(Base64.getDecoder().decode(data("secret", source.getJsonObject("secretKeyRef"))), UTF_8);
+        }
+        if (source.containsKey("configMapKeyRef")) {
+            return data("configmap", source.getJsonObject("configMapKeyRef"));
+        }
+        return Objects.requireNonNull(Map.of(
+                        "metadata.name",
+                        "klamm-" + index,
+                        "metadata.namespace",
+                        namespace,
+                        "metadata.labels['apps.kubernetes.io/pod-index']",
+                        Integer.toString(index))
+                .get(source.getJsonObject("fieldRef").getString("fieldPath")));
+    }
+
+    private String data(String kind, JsonObject reference) {
+        return get(kind, reference.getString("name")).getJsonObject("data").getString(reference.getString("key"));
+    }
+
+    private JsonObject get(String kind, String name) {
+        return new JsonObject(api.kubectl("get", kind, name, "--namespace", namespace, "--output=json"));
+    }
+
+    /** Only the variables that come earlier in the list can be referred to. */
+    private static String expand(String text, Map<String, String> earlier) {
+        return REFERENCE
+                .matcher(text)
+                .replaceAll(name -> Matcher.quoteReplacement(Objects.requireNonNull(earlier.get(name.group(1)), text)));
+    }
+
+    private static List<JsonObject> objects(JsonArray array) {
+        return array.stream().map(JsonObject.class::cast).toList();
+    }
+}
