@@ -22,6 +22,8 @@
     <curator.version>5.9.0</curator.version>
     <!-- JUnit tags that `mvn verify` leaves to .ci/run: they need other programs, or minutes. -->
     <tags.excluded>external,faults</tags.excluded>
+    <!-- The tests' JVM runs too much code too briefly to repay the optimising compiler. -->
+    <argLine>-Xmx1500m -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
   </properties>
 
   <dependencyManagement>
