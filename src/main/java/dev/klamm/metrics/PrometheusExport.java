@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.prometheus.metrics.model.registry.MultiCollector;
@@ -41,6 +42,10 @@ public final class PrometheusExport implements AutoCloseable {
     private final JvmGcMetrics collections = new JvmGcMetrics();
 
     public PrometheusExport(Metrics metrics) {
+        // Vert.x registers its gauges anew for each subscription and socket, and Micrometer warns of that.
+        registry.config()
+                .meterFilter(MeterFilter.deny(id -> id.getName().startsWith("vertx.")
+                        && id.getType() == io.micrometer.core.instrument.Meter.Type.GAUGE));
         List.of(
                         collections,
                         new JvmMemoryMetrics(),

@@ -185,6 +185,25 @@ class ClusterApiTest {
     }
 
     @Test
+    void aGroupOfTheNewProtocolShowsItsAssignment() {
+        api.post("/topics", "{'name':'modern','partitions':2}");
+        cluster.clients().write("modern", 0, List.of("a"));
+        try (KafkaConsumer<String, String> consumer =
+                cluster.clients().consumer(Map.of("group.id", "modern", "group.protocol", "consumer"))) {
+            consumer.subscribe(List.of("modern"));
+            await().atMost(Clients.PATIENCE)
+                    .pollInSameThread()
+                    .until(() -> !consumer.poll(Duration.ofMillis(100)).isEmpty());
+
+            assertThat(api.get("/group?id=modern").getMap())
+                    .containsEntry("type", "consumer")
+                    .containsEntry("members", 1);
+            assertThat(objects(api.items("/group/members?id=modern").get(0), "assignment"))
+                    .containsExactly(JsonObject.of("topic", "modern", "partitions", JsonArray.of(0, 1)));
+        }
+    }
+
+    @Test
     void theHistoryHoldsOtherBrokersTraffic() {
         cluster.clients().createTopic(new NewTopic("busy", Map.of(0, List.of(2))));
         eventually(() -> {
@@ -253,7 +272,8 @@ class ClusterApiTest {
         assertThat(broker.getString("status")).isEqualTo("down");
         assertThat(broker.getLong("sizeBytes")).isPositive();
 
-        assertThat(api.get("/topics").getJsonArray("staleBrokers")).containsExactly(victim);
+        eventually(() ->
+                assertThat(api.get("/topics").getJsonArray("staleBrokers")).containsExactly(victim));
         assertThat(api.items("/partitions?topic=orders&state=underMinIsr").stream()
                         .flatMap(partition -> objects(partition, "replicas").stream()))
                 .filteredOn(replica -> replica.getInteger("brokerId") == victim)

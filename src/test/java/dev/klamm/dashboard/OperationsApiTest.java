@@ -52,9 +52,9 @@ class OperationsApiTest {
                 .containsEntry("source", "liveBroker")
                 .containsEntry("editable", true));
         patch(topic, "{'set':{'retention.ms':'90000000'}}");
-        assertThat(setting(topic, "retention.ms"))
+        eventually(() -> assertThat(setting(topic, "retention.ms"))
                 .containsEntry("source", "topic")
-                .containsEntry("defaultValue", "604800000");
+                .containsEntry("defaultValue", "604800000"));
 
         assertThat(api.send("PATCH", topic, "{'set':{'retention.ms':'soon'}}").cause())
                 .contains("retention.ms");
@@ -136,7 +136,7 @@ class OperationsApiTest {
         assertThat(api.send("POST", "/plans/preview", "{'goal':'drain','brokers':[9]}")
                         .cause())
                 .contains("9");
-        cluster.clients().createTopic(new NewTopic("fixed", Map.of(0, List.of(1))));
+        create(new NewTopic("fixed", Map.of(0, List.of(1))));
         assertThat(api.send(
                                 "POST",
                                 "/plans/run",
@@ -148,8 +148,8 @@ class OperationsApiTest {
 
     @Test
     void thePreferredLeaderIsElected() {
-        cluster.clients().createTopic(new NewTopic("led", Map.of(0, List.of(1, 2), 1, List.of(2, 1))));
-        eventually(() -> assertThat(cluster.broker(1).metadata().topic("led")).isNotNull());
+        create(new NewTopic("led", Map.of(0, List.of(1, 2), 1, List.of(2, 1))));
+
         api.post(
                 "/plans/run",
                 "{'moves':[{'topic':'led','partition':0,'from':[1,2],'to':[2,1],'partitionBytes':0}],'elections':[]}");
@@ -169,7 +169,7 @@ class OperationsApiTest {
 
     @Test
     void aReplicaMovesToAnotherDirectory() {
-        cluster.clients().createTopic(new NewTopic("shelved", Map.of(0, List.of(2))));
+        create(new NewTopic("shelved", Map.of(0, List.of(2))));
         cluster.clients().write("shelved", 0, List.of("kept"));
         String replicas = "/brokers/2/replicas?search=shelved";
         String from = api.items(replicas).get(0).getString("directory");
@@ -224,7 +224,7 @@ class OperationsApiTest {
 
     /** Returns the plan, which gives a topic of several fetches' size a second replica at a crawl. */
     private static JsonObject startSlowMove(String topic) {
-        cluster.clients().createTopic(new NewTopic(topic, Map.of(0, List.of(1))));
+        create(new NewTopic(topic, Map.of(0, List.of(1))));
         cluster.clients().write(topic, 0, Collections.nCopies(40, "x".repeat(100_000)));
         JsonObject plan = api.post(
                 "/plans/preview", "{'goal':'setReplicas','topic':'" + topic + "','replicas':2,'bytesPerSecond':1000}");
@@ -239,6 +239,11 @@ class OperationsApiTest {
                         1000));
         assertThat(run.getString("state")).isEqualTo("running");
         return plan;
+    }
+
+    private static void create(NewTopic topic) {
+        cluster.clients().createTopic(topic);
+        eventually(() -> api.get("/topics/" + topic.name()));
     }
 
     private static void assertNoThrottle(String topic) {

@@ -64,7 +64,7 @@ final class GroupLag {
         return new GroupReport(
                 group.id(),
                 group.state().wireName(),
-                "classic",
+                group.type().wireName(),
                 group.protocolType(),
                 group.protocol(),
                 group.members().size(),

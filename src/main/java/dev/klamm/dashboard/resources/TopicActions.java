@@ -40,7 +40,7 @@ final class TopicActions {
     private static final int TRIM_VERSION = 2;
     private static final long HIGH_WATERMARK = -1;
     private static final int BROKERS_DEFAULT = -1;
-    private static final long METADATA_PATIENCE_MS = 2000;
+    private static final long METADATA_PATIENCE_MS = 5000;
 
     private record NewTopic(
             String name,
