@@ -6,24 +6,37 @@ import static org.awaitility.Awaitility.await;
 
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.ZooKeeperProbe;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ProducerFencedException;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** The Java client on three brokers. Each test has an id, and a topic with a partition on each broker. */
+/**
+ * The Java client on three brokers. It speaks transactions v2 if the cluster is finalized, and otherwise the older
+ * protocol. Each test has an id, and a topic with a partition on each broker.
+ */
+@ParameterizedClass(name = "finalized: {0}")
+@ValueSource(booleans = {true, false})
 class JavaClientTest {
     private static final int PARTITIONS = 3;
 
@@ -31,15 +44,25 @@ class JavaClientTest {
     private static Admin admin;
     private static int testCount;
 
+    @Parameter
+    private boolean finalized;
+
     private String name;
 
-    @BeforeAll
-    static void startCluster() {
+    @BeforeParameterizedClassInvocation
+    static void startCluster(boolean finalized) {
         cluster = LocalCluster.start(3);
+        if (!finalized) {
+            try (var zooKeeper = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+                zooKeeper.write(Write.delete(Znodes.FINALIZED, Write.ANY_VERSION));
+            }
+            cluster.plan().ids().forEach(cluster::restart);
+            cluster.startAll();
+        }
         admin = cluster.clients().admin();
     }
 
-    @AfterAll
+    @AfterParameterizedClassInvocation
     static void stopCluster() {
         admin.close();
         cluster.close();
@@ -52,7 +75,7 @@ class JavaClientTest {
     }
 
     @Test
-    void onlyCommittedRecordsAreReadAndEachTransactionHasItsOwnEpoch() throws Exception {
+    void onlyCommittedRecordsAreRead() throws Exception {
         try (var producer = started()) {
             for (int i = 0; i < 10; i++) {
                 begin(producer, "v" + i);
@@ -66,7 +89,7 @@ class JavaClientTest {
 
         assertEachPartitionShows("v0", "v3", "v6", "v9");
         assertThat(cluster.clients().read(name, 0)).hasSize(10);
-        assertThat(describe().producerEpoch()).isEqualTo(10);
+        assertThat(describe().producerEpoch()).isEqualTo(finalized ? 10 : 0);
     }
 
     @Test
@@ -123,6 +146,22 @@ class JavaClientTest {
         }
 
         assertEachPartitionShows();
+    }
+
+    @Test
+    void offsetsCountOnlyIfTheirTransactionCommits() {
+        var input = new TopicPartition(name, 0);
+        try (var producer = started();
+                var consumer = cluster.clients().consumer(Map.of("group.id", name))) {
+            producer.beginTransaction();
+            producer.sendOffsetsToTransaction(Map.of(input, new OffsetAndMetadata(1)), consumer.groupMetadata());
+            producer.commitTransaction();
+            producer.beginTransaction();
+            producer.sendOffsetsToTransaction(Map.of(input, new OffsetAndMetadata(2)), consumer.groupMetadata());
+            producer.abortTransaction();
+
+            assertThat(consumer.committed(Set.of(input)).get(input).offset()).isEqualTo(1);
+        }
     }
 
     private KafkaProducer<String, String> started() {

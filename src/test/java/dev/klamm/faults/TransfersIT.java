@@ -1,0 +1,182 @@
+package dev.klamm.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.bench.Cluster;
+import dev.klamm.bench.ServerProcess;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.testing.Clients;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.common.utils.Utils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Transfers between accounts on three real processes. One teller's timeout is shorter than a failover. */
+@Tag("faults")
+class TransfersIT {
+    private static final Map<String, Integer> TIMEOUTS_MS = Map.of("hasty", 1000, "steady", 4000, "patient", 6000);
+    private static final int COMMITS_AS_PROGRESS = 5;
+
+    private final Queue<String> violations = new ConcurrentLinkedQueue<>();
+    private final List<Teller> tellers = new ArrayList<>();
+    private Cluster cluster;
+    private Bank bank;
+
+    @BeforeEach
+    void openBank(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) throws Exception {
+        cluster = Layout.of(Layout.Kind.EMBEDDED, directory).cluster();
+        cluster.launch();
+        cluster.awaitWhole();
+        var accounts = new NewTopic(Bank.TOPIC, Bank.ACCOUNTS, (short) Layout.BROKERS);
+        cluster.admin()
+                .createTopics(List.of(accounts.configs(Map.of("segment.bytes", "16384"))))
+                .all()
+                .get();
+        cluster.awaitWhole(Bank.TOPIC);
+        bank = new Bank(cluster.bootstrapServers());
+        TIMEOUTS_MS.forEach((id, timeoutMs) ->
+                tellers.add(new Teller(bank, groupNamed(id), cluster.bootstrapServers(), timeoutMs, violations::add)));
+    }
+
+    @AfterEach
+    void endEverything() {
+        tellers.forEach(teller -> Utils.closeQuietly(teller, teller.id));
+        Utils.closeQuietly(bank, "the bank");
+        cluster.kill();
+    }
+
+    @Test
+    void noTransferIsAbortedPartialOrDoubledAndNoneHangs() throws Exception {
+        awaitRecovery();
+        killAndRestart(coordinatorOf("steady"));
+        freezeAndThaw(leaderOfFirstAccount());
+        killAndRestart(leaderOfFirstAccount());
+        freezeAndThaw(coordinatorOf("patient"));
+        List<ServerProcess> all =
+                cluster.brokers().stream().map(Cluster.Broker::process).toList();
+        all.forEach(ServerProcess::freeze);
+        all.forEach(ServerProcess::kill);
+        all.forEach(ServerProcess::start);
+        awaitRecovery();
+        for (Teller teller : tellers) {
+            teller.close();
+        }
+
+        readEverything();
+        bank.audit();
+        for (Teller teller : tellers) {
+            var offsets = cluster.admin()
+                    .listConsumerGroupOffsets(teller.id, new ListConsumerGroupOffsetsOptions().requireStable(true))
+                    .partitionsToOffsetAndMetadata()
+                    .get();
+            assertThat(offsets.get(Bank.PROGRESS).offset())
+                    .as("the offset of %s", teller.id)
+                    .isEqualTo(bank.lastTransferOf(teller.id));
+        }
+        for (ServerProcess server : all) {
+            assertThat(Files.readAllLines(server.log())).noneMatch(Audit.BUG.asPredicate());
+        }
+    }
+
+    private void killAndRestart(ServerProcess broker) {
+        broker.kill();
+        awaitProgress();
+        broker.start();
+        awaitRecovery();
+    }
+
+    /** It wakes still believing in its roles, with requests from before waiting in its sockets. */
+    private void freezeAndThaw(ServerProcess broker) {
+        broker.freeze();
+        awaitProgress();
+        broker.thaw();
+        awaitRecovery();
+    }
+
+    private void awaitRecovery() {
+        awaitProgress();
+        cluster.awaitWhole(Bank.TOPIC, TopicInfo.TRANSACTION_STATE, TopicInfo.CONSUMER_OFFSETS);
+    }
+
+    private void awaitProgress() {
+        Map<Teller, Long> before = tellers.stream().collect(Collectors.toMap(Function.identity(), Teller::commits));
+        await(
+                "every teller to commit",
+                () -> tellers.stream()
+                        .allMatch(teller -> teller.commits() >= before.get(teller) + COMMITS_AS_PROGRESS));
+    }
+
+    private void readEverything() throws Exception {
+        var unfinished = new ListTransactionsOptions()
+                .filterStates(Set.of(
+                        TransactionState.ONGOING, TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT));
+        await(
+                "every transaction to end",
+                () -> cluster.admin().listTransactions(unfinished).all().get().isEmpty());
+        var latest =
+                Bank.PARTITIONS.stream().collect(Collectors.toMap(Function.identity(), any -> OffsetSpec.latest()));
+        cluster.admin()
+                .listOffsets(latest)
+                .all()
+                .get()
+                .forEach((partition, end) -> await(
+                        "the stable offset of " + partition + " to reach its end",
+                        () -> bank.hasReadUpTo(partition, end.offset())));
+    }
+
+    private void await(String what, Callable<Boolean> condition) {
+        cluster.await(what, Duration.ofMillis(20), () -> {
+            assertThat(violations).isEmpty();
+            bank.read();
+            return condition.call();
+        });
+    }
+
+    private ServerProcess coordinatorOf(String id) throws Exception {
+        return broker(cluster.admin()
+                .describeTransactions(List.of(id))
+                .description(id)
+                .get()
+                .coordinatorId());
+    }
+
+    private ServerProcess leaderOfFirstAccount() throws Exception {
+        var topic = cluster.admin()
+                .describeTopics(List.of(Bank.TOPIC))
+                .allTopicNames()
+                .get()
+                .get(Bank.TOPIC);
+        return broker(topic.partitions().get(0).leader().id());
+    }
+
+    private ServerProcess broker(int id) {
+        return cluster.brokers().get(id).process();
+    }
+
+    private ConsumerGroupMetadata groupNamed(String id) {
+        try (var consumer = new Clients(cluster.bootstrapServers()).consumer(Map.of("group.id", id))) {
+            return consumer.groupMetadata();
+        }
+    }
+}
