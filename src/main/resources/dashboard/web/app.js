@@ -10,11 +10,14 @@ import {frame, notFoundView} from './views/frame.js';
 import {groupView} from './views/group.js';
 import {groupsView} from './views/groups.js';
 import {loginView} from './views/login.js';
+import {movesView} from './views/moves.js';
 import {overviewView} from './views/overview.js';
 import {partitionsView} from './views/partitions.js';
+import {clusterSettingsView} from './views/settings.js';
 import {timelineView} from './views/timeline.js';
 import {topicView} from './views/topic.js';
 import {topicsView} from './views/topics.js';
+import {transactionsView} from './views/transactions.js';
 import {zooKeeperView} from './views/zookeeper.js';
 
 // `all` is at #/name, and `one` at #/name/id.
@@ -24,7 +27,10 @@ const SECTIONS = [
   {name: 'topics', label: 'Topics', all: topicsView, one: topicView},
   {name: 'partitions', label: 'Partitions', all: partitionsView},
   {name: 'groups', label: 'Groups', all: groupsView, one: groupView},
+  {name: 'transactions', label: 'Transactions', all: transactionsView},
+  {name: 'moves', label: 'Moves', all: movesView},
   {name: 'timeline', label: 'Timeline', all: timelineView},
+  {name: 'settings', label: 'Settings', all: clusterSettingsView},
   {name: 'zookeeper', label: 'ZooKeeper', all: zooKeeperView, one: zooKeeperView},
   {name: 'connect', label: 'Connect', all: connectView},
 ];

@@ -1,6 +1,7 @@
 import {call, path} from '../kit/api.js';
 import {ask} from '../kit/dialog.js';
-import {checkbox, field, input, numberIn, pairsIn, row, select, textArea} from '../kit/fields.js';
+import {h} from '../kit/dom.js';
+import {DIGITS, checkbox, field, input, numberIn, pairsIn, row, select, textArea} from '../kit/fields.js';
 import {readAgain} from '../views/records.js';
 
 const FORMATS = [['text', 'Text'], ['hex', 'Hex']];
@@ -28,6 +29,27 @@ export function produceRecord({name, partitions}) {
       }});
       readAgain();
       return `Written to partition ${written.partition} at offset ${written.offset}.`;
+    },
+  });
+}
+
+export function deleteRecords({name, partitions}) {
+  ask({
+    title: `Delete records of ${name}?`,
+    verb: 'Delete',
+    confirm: name,
+    fields: ({partition, before}) => [
+      row(
+        field('Partition', input('partition', {type: 'number', min: 0, max: partitions - 1, placeholder: 'All'})),
+        field('Before offset', input('before', {...DIGITS, placeholder: 'The end'}))),
+      h('p', `${before ? `The records before offset ${before}` : 'All records'} of ${partition ? `partition ${partition}` : 'every partition'}`,
+        ' will be erased. This cannot be undone.'),
+    ],
+    async run({partition, before, confirm}) {
+      await call('POST', path`/topics/${name}/records/delete`,
+        {body: {partition: numberIn(partition), beforeOffset: before || undefined, confirm}});
+      readAgain();
+      return 'The records are deleted.';
     },
   });
 }

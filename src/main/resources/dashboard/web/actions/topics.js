@@ -4,6 +4,7 @@ import {h} from '../kit/dom.js';
 import {field, input, numberIn, pairsIn, row, textArea} from '../kit/fields.js';
 import {bytes, plural} from '../kit/format.js';
 import {go, href} from '../kit/route.js';
+import {notice} from '../kit/states.js';
 
 export function createTopic() {
   const number = {type: 'number', min: 1, placeholder: 'The broker’s default'};
@@ -41,6 +42,22 @@ export function deleteTopic({name, records, sizeBytes, groupCount}) {
       await call('DELETE', path`/topics/${name}`, {query: {confirm}});
       go(href(['topics']));
       return `Deleted ${name}.`;
+    },
+  });
+}
+
+export function addPartitions({name, partitions}) {
+  ask({
+    title: `Add partitions to ${name}`,
+    verb: 'Add',
+    confirm: name,
+    fields: () => [
+      field('New total', input('count', {type: 'number', min: partitions + 1, required: true}), `It has ${partitions}.`),
+      notice('warning', 'Partitions cannot be removed again.', 'Keys will map to other partitions, so a key’s new records may be read before its old ones.'),
+    ],
+    async run({count, confirm}) {
+      await call('POST', path`/topics/${name}/partitions`, {body: {count: Number(count), confirm}});
+      return `${name} has ${plural(Number(count), 'partition')}.`;
     },
   });
 }

@@ -25,7 +25,6 @@ export function ask(question) {
   element.showModal();
   current.values = valuesOf(element.querySelector('form'));
   draw();
-  if (question.preview?.atOnce) element.querySelector('form').requestSubmit();
 }
 
 const close = () => document.querySelector('dialog')?.close();

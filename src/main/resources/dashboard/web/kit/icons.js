@@ -10,6 +10,7 @@ const PATHS = {
   transactions: 'M6 3H3.5v14H6M14 3h2.5v14H14M7 10l2.2 2.2L13 8',
   moves: 'M3 6.5h13l-3.5-3.5M17 13.5H4l3.5 3.5',
   timeline: 'M10 17.5a7.5 7.5 0 100-15 7.5 7.5 0 000 15zM10 6v4l3 2',
+  settings: 'M3 6h7M14 6h3M3 14h3M10 14h7M12 8a2 2 0 100-4 2 2 0 000 4zM8 16a2 2 0 100-4 2 2 0 000 4z',
   zookeeper: 'M3 3h6v4H3zM11 13h6v4h-6zM6 7v8h5M6 10h8',
   connect: 'M7 2v4M13 2v4M4.5 6h11v3a5.5 5.5 0 01-11 0zM10 14.5V18',
   ok: 'M10 17.5a7.5 7.5 0 100-15 7.5 7.5 0 000 15zM6.8 10.2l2.2 2.2 4.2-4.6',

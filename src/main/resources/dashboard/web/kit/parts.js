@@ -90,6 +90,11 @@ export const groupLink = id => h('a.name', {href: href(['groups', id])}, id === 
 export const offset = text => h('span.mono', text ?? UNKNOWN);
 export const muted = (...text) => h('span.muted', text);
 
+/** Descriptions of settings mark names with backticks. */
+export function withCode(text) {
+  return text.split('`').map((piece, index) => (index % 2 === 0 ? piece : h('code', piece)));
+}
+
 /** The first few of `total` things, and how many more there are. */
 export function someOf(shown, total) {
   if (total === 0) return muted('None');

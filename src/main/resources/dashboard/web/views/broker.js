@@ -1,14 +1,16 @@
+import {drain} from '../actions/moves.js';
 import {path} from '../kit/api.js';
 import {h} from '../kit/dom.js';
 import {UNKNOWN, age, ago, byteRate, bytes, count, millis} from '../kit/format.js';
 import {live} from '../kit/live.js';
-import {card, facts, muted, pageHeader, stat, stats, tabs} from '../kit/parts.js';
+import {action, card, facts, muted, pageHeader, stat, stats, tabs} from '../kit/parts.js';
 import {href} from '../kit/route.js';
 import {empty, loaded, notice} from '../kit/states.js';
-import {column, figure, listing, table} from '../kit/table.js';
-import {brokerBadges, diskUse} from './brokers.js';
+import {column, figure, listing} from '../kit/table.js';
+import {brokerBadges} from './brokers.js';
 import {partitionList} from './partitions.js';
-import {settingList} from './settings.js';
+import {loggerList, settingList} from './settings.js';
+import {directories, storage} from './storage.js';
 import {eventList} from './timeline.js';
 import {trafficCharts} from './traffic.js';
 
@@ -19,6 +21,7 @@ export function brokerView(id) {
       title: `Broker ${id}`,
       parents: [['Brokers', href(['brokers'])]],
       badges: poll.data && brokerBadges(poll.data),
+      actions: poll.data && action('Drain', () => drain(poll.data.id)),
     }),
     loaded(poll, broker => [
       broker.status !== 'up' && silence(broker),
@@ -26,8 +29,10 @@ export function brokerView(id) {
       tabs(['brokers', id], {
         summary: ['Summary', () => summary(broker)],
         partitions: ['Partitions', () => partitionList({broker: id})],
+        storage: ['Storage', () => storage(broker)],
         clients: ['Clients', () => clientList(id)],
-        settings: ['Settings', () => settingList(path`/brokers/${id}/settings`)],
+        settings: ['Settings', () => settingList(path`/brokers/${id}/settings`, 'liveBroker')],
+        loggers: ['Log levels', () => loggerList(id)],
         events: ['Events', () => eventList(id)],
       }),
     ]),
@@ -65,17 +70,7 @@ function summary(broker) {
         broker.status === 'up' && ['Up for', age(broker.startedMs)],
         ['Heap', broker.heapUsedBytes && `${bytes(broker.heapUsedBytes)} of ${bytes(broker.heapMaxBytes)}`],
       ])),
-      card('Log directories', broker.disks.length === 0 ? empty('The broker has not reported them.') : table({
-        rows: broker.disks,
-        key: disk => disk.path,
-        isStale: () => broker.status !== 'up',
-        columns: [
-          column('Path', disk => h('span.mono.wraps', disk.path)),
-          column('Used', diskUse),
-          figure('Free', disk => bytes(disk.freeBytes)),
-          figure('Size', disk => bytes(disk.totalBytes)),
-        ],
-      }))),
+      directories(broker)),
     trafficCharts(broker.id),
   ];
 }

@@ -2,12 +2,13 @@ import {h} from '../kit/dom.js';
 import {UNKNOWN, ago, byteRate, bytes, count} from '../kit/format.js';
 import {badge, brokerLink, meter, pageHeader} from '../kit/parts.js';
 import {column, figure, listing} from '../kit/table.js';
+import {balanceActions} from './moves.js';
 
 const STATUS = {up: ['Up', 'ok'], stale: ['Stale', 'warning'], down: ['Down', 'critical']};
 
 export function brokersView() {
   return [
-    pageHeader({title: 'Brokers'}),
+    pageHeader({title: 'Brokers', actions: balanceActions()}),
     listing({
       route: '/brokers',
       noun: 'brokers',

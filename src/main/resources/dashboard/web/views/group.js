@@ -3,7 +3,7 @@ import {chart} from '../kit/chart.js';
 import {h} from '../kit/dom.js';
 import {UNKNOWN, ago, count, ranges, rate, short} from '../kit/format.js';
 import {live} from '../kit/live.js';
-import {action, brokerLink, muted, offset, pageHeader, stat, stats, tabs, topicLink} from '../kit/parts.js';
+import {action, badge, brokerLink, muted, offset, pageHeader, stat, stats, tabs, topicLink} from '../kit/parts.js';
 import {href} from '../kit/route.js';
 import {empty, loaded} from '../kit/states.js';
 import {column, figure, listing} from '../kit/table.js';
@@ -17,7 +17,7 @@ export function groupView(id) {
     pageHeader({
       title: id,
       parents: [['Groups', href(['groups'])]],
-      badges: poll.data && groupBadges(poll.data),
+      badges: poll.data && [groupBadges(poll.data), badge(`${poll.data.type} protocol`)],
       actions: poll.data && [
         action('Reset offsets', () => resetOffsets(poll.data)),
         action('Delete group', () => deleteGroup(poll.data), 'danger'),

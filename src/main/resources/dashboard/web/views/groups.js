@@ -9,6 +9,8 @@ const STATES = {
   Stable: ['Stable', 'ok'],
   Empty: ['Empty', null, 'It has offsets, but no members.'],
   PreparingRebalance: ['Rebalancing', 'warning', 'It waits for its members to join.'],
+  Assigning: ['Assigning', 'warning', 'Its coordinator works out new assignments.'],
+  Reconciling: ['Reconciling', 'warning', 'Its members hand partitions over.'],
   CompletingRebalance: ['Assigning', 'warning', 'It waits for its leader to assign the partitions.'],
 };
 const TRENDS = {
@@ -31,7 +33,7 @@ export function groupList(topic) {
     noun: 'groups',
     defaultSort: 'id',
     key: group => group.id,
-    filters: segments('State', 'state', [['', 'All'], ...['Stable', 'PreparingRebalance', 'Empty'].map(each => [each, STATES[each][0]])]),
+    filters: segments('State', 'state', [['', 'All'], ...['Stable', 'Empty'].map(each => [each, STATES[each][0]])]),
     nothing: state ? empty('No group is in this state.') : empty(
       topic ? 'No group reads this topic.' : 'There are no groups yet.',
       'A group appears when a consumer with a group.id joins or commits.',

@@ -1,10 +1,12 @@
+import {electUncleanly} from '../actions/leaders.js';
 import {h} from '../kit/dom.js';
 import {bytes, count} from '../kit/format.js';
-import {badge, brokerLink, offset, pageHeader, segments, staleBadge, topicLink} from '../kit/parts.js';
+import {action, badge, brokerLink, offset, pageHeader, segments, staleBadge, topicLink} from '../kit/parts.js';
 import {here, href} from '../kit/route.js';
 import {empty} from '../kit/states.js';
 import {column, figure, listing} from '../kit/table.js';
 import {replicaLegend, replicaPicture} from './replicas.js';
+import {openProducersLink} from './transactions.js';
 
 const STATES = {
   healthy: ['Healthy', 'ok'],
@@ -34,14 +36,27 @@ export function partitionList({topic, broker}) {
       !topic && column('Topic', each => topicLink(each.topic), 'partition'),
       column('Partition', recordsLink, topic && 'partition'),
       column('State', each => [badge(...STATES[each.state]), each.stale && staleBadge()], 'state'),
-      column('Leader', each => [brokerLink(each.leader), h('div.note', `epoch ${each.leaderEpoch}`)], 'leader'),
+      column('Leader', leader, 'leader'),
       column('Replicas', replicaPicture),
       figure('Start', each => offset(each.startOffset)),
-      figure('High watermark', each => offset(each.highWatermark)),
+      figure('High watermark', highWatermark),
       figure('Records', each => count(each.records), 'records'),
       figure('Size', each => bytes(each.sizeBytes), 'sizeBytes'),
     ],
   });
+}
+
+function leader(partition) {
+  if (partition.leader == null) return action('Force a leader', () => electUncleanly(partition), 'small danger');
+  return [brokerLink(partition.leader), h('div.note', `epoch ${partition.leaderEpoch}`)];
+}
+
+function highWatermark({topic, partition, highWatermark: text, stableOffset, unstable}) {
+  return [
+    offset(text),
+    unstable > 0 && h('div.note', {title: `An open transaction holds ${count(unstable)} offsets back from read_committed consumers.`},
+      openProducersLink(topic, partition, `stable at ${stableOffset}`)),
+  ];
 }
 
 function recordsLink({topic, partition}) {

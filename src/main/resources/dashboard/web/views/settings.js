@@ -1,15 +1,26 @@
-// The settings of a broker or a topic, and where each came from.
+// The settings of the cluster, a broker or a topic, where each came from, and a broker's log levels.
 
+import {editSetting, setLogLevel} from '../actions/settings.js';
+import {path} from '../kit/api.js';
 import {h} from '../kit/dom.js';
 import {bytes, duration} from '../kit/format.js';
-import {badge, muted, segments} from '../kit/parts.js';
+import {action, badge, muted, pageHeader, segments, withCode} from '../kit/parts.js';
 import {here} from '../kit/route.js';
 import {empty} from '../kit/states.js';
-import {column, listing} from '../kit/table.js';
+import {buttons, column, listing} from '../kit/table.js';
 
 const EVERY_MS = 10_000;
+const SOURCES = {liveBroker: 'run time, this broker', liveCluster: 'run time, all brokers'};
 
-export function settingList(route) {
+export function clusterSettingsView() {
+  return [
+    pageHeader({title: 'Settings'}),
+    h('p.muted', 'A value set here applies to every broker at once, unless it has a run-time value of its own. A broker’s page shows what it uses.'),
+    settingList('/cluster/settings', 'liveCluster'),
+  ];
+}
+
+export function settingList(route, ownSource) {
   return listing({
     route,
     query: {changed: here.query.changed},
@@ -22,14 +33,25 @@ export function settingList(route) {
     columns: [
       column('Setting', setting => [h('span.mono.name', setting.name), h('div.note.prose', withCode(setting.description))], 'name'),
       column('Value', value),
-      column('From', ({source}) => (source === 'default' ? muted('default') : badge(source, 'accent')), 'source'),
+      column('From', ({source}) => (source === 'default' ? muted('default') : badge(SOURCES[source] ?? source, 'accent')), 'source'),
+      buttons(setting => setting.editable && action('Change', () => editSetting(route, ownSource, setting), 'small')),
     ],
   });
 }
 
-/** Descriptions mark names with backticks. */
-function withCode(text) {
-  return text.split('`').map((piece, index) => (index % 2 === 0 ? piece : h('code', piece)));
+export function loggerList(broker) {
+  return listing({
+    route: path`/brokers/${broker}/loggers`,
+    everyMs: EVERY_MS,
+    noun: 'loggers',
+    defaultSort: 'name',
+    key: logger => logger.name,
+    columns: [
+      column('Logger', logger => h('span.mono', logger.name), 'name'),
+      column('Level', logger => badge(logger.level, ['TRACE', 'DEBUG'].includes(logger.level) && 'warning'), 'level'),
+      buttons(logger => action('Change', () => setLogLevel(broker, logger), 'small')),
+    ],
+  });
 }
 
 function value(setting) {

@@ -1,8 +1,11 @@
-import {produceRecord} from '../actions/records.js';
-import {deleteTopic} from '../actions/topics.js';
+import {electPreferredLeaders} from '../actions/leaders.js';
+import {setReplicas} from '../actions/moves.js';
+import {deleteRecords, produceRecord} from '../actions/records.js';
+import {addPartitions, deleteTopic} from '../actions/topics.js';
 import {path} from '../kit/api.js';
 import {byteRate, bytes, count, short} from '../kit/format.js';
 import {live} from '../kit/live.js';
+import {menu} from '../kit/menu.js';
 import {action, pageHeader, stat, stats, tabs} from '../kit/parts.js';
 import {here, href} from '../kit/route.js';
 import {loaded} from '../kit/states.js';
@@ -12,6 +15,7 @@ import {recordView} from './record.js';
 import {recordBrowser} from './records.js';
 import {settingList} from './settings.js';
 import {topicBadges} from './topics.js';
+import {producerList} from './transactions.js';
 
 export function topicView(name) {
   const [, , tab, partition, offset] = here.segments;
@@ -22,7 +26,7 @@ export function topicView(name) {
       title: name,
       parents: [['Topics', href(['topics'])]],
       badges: poll.data && topicBadges(poll.data),
-      actions: poll.data && !poll.data.internal && actions(poll.data),
+      actions: poll.data && actions(poll.data),
     }),
     loaded(poll, topic => [
       totals(topic),
@@ -30,7 +34,8 @@ export function topicView(name) {
         partitions: ['Partitions', () => partitionList({topic: name})],
         records: ['Records', () => recordBrowser(topic)],
         groups: ['Groups', () => groupList(name)],
-        settings: ['Settings', () => settingList(path`/topics/${name}/settings`)],
+        producers: ['Producers', () => producerList(name)],
+        settings: ['Settings', () => settingList(path`/topics/${name}/settings`, 'topic')],
       }),
     ]),
   ];
@@ -38,8 +43,15 @@ export function topicView(name) {
 
 function actions(topic) {
   return [
-    action('Produce a record', () => produceRecord(topic)),
-    action('Delete topic', () => deleteTopic(topic), 'danger'),
+    !topic.internal && action('Produce a record', () => produceRecord(topic)),
+    menu('More',
+      action('Set replicas', () => setReplicas(topic)),
+      action('Elect preferred leaders', () => electPreferredLeaders(topic.name)),
+      !topic.internal && [
+        action('Add partitions', () => addPartitions(topic)),
+        action('Delete records', () => deleteRecords(topic), 'danger'),
+        action('Delete topic', () => deleteTopic(topic), 'danger'),
+      ]),
   ];
 }
 

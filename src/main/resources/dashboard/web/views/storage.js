@@ -1,0 +1,46 @@
+// A broker's log directories, and which replica lies in which.
+
+import {moveToDirectory} from '../actions/moves.js';
+import {path} from '../kit/api.js';
+import {h} from '../kit/dom.js';
+import {bytes, count} from '../kit/format.js';
+import {action, badge, card, topicLink} from '../kit/parts.js';
+import {empty} from '../kit/states.js';
+import {buttons, column, figure, listing, table} from '../kit/table.js';
+import {diskUse} from './brokers.js';
+
+export function directories({disks, status}) {
+  return card('Log directories', disks.length === 0 ? empty('The broker has not reported them.') : table({
+    rows: disks,
+    key: disk => disk.path,
+    isStale: () => status !== 'up',
+    columns: [
+      column('Path', disk => h('span.mono.wraps', disk.path)),
+      column('Used', diskUse),
+      figure('Free', disk => bytes(disk.freeBytes)),
+      figure('Size', disk => bytes(disk.totalBytes)),
+    ],
+  }));
+}
+
+export function storage(broker) {
+  const hasChoice = broker.disks.filter(disk => disk.online).length > 1;
+  return [
+    directories(broker),
+    listing({
+      route: path`/brokers/${broker.id}/replicas`,
+      noun: 'replicas',
+      defaultSort: 'partition',
+      key: ({topic, partition, directory}) => `${topic} ${partition} ${directory}`,
+      nothing: empty('This broker holds no replicas.', 'A rebalance gives it its share.'),
+      columns: [
+        column('Topic', replica => topicLink(replica.topic), 'partition'),
+        figure('Partition', replica => replica.partition),
+        column('Directory', ({directory, future, offsetLag}) =>
+          [h('span.mono.wraps', directory), ' ', future && badge(`Being copied, ${count(offsetLag)} behind`, 'accent')], 'directory'),
+        figure('Size', replica => bytes(replica.sizeBytes), 'sizeBytes'),
+        hasChoice && buttons(replica => !replica.future && action('Move', () => moveToDirectory(broker, replica), 'small')),
+      ],
+    }),
+  ];
+}
