@@ -16,8 +16,8 @@ export function produceRecord({name, partitions}) {
       field('Value', textArea('value', {rows: 6, disabled: Boolean(tombstone)})),
       checkbox('tombstone', 'No value: in a compacted topic, this deletes the key'),
       row(
-        field('Partition', input('partition', {type: 'number', min: 0, max: partitions - 1, placeholder: 'By the key'})),
-        field('Value as', select('valueFormat', FORMATS))),
+        field('Value as', select('valueFormat', FORMATS)),
+        field('Partition', input('partition', {type: 'number', min: 0, max: partitions - 1, placeholder: 'By the key'}))),
       field('Headers', textArea('headers', {rows: 2}), 'One name=value a line.'),
     ],
     async run({key, keyFormat, value, valueFormat, tombstone, partition, headers}) {
@@ -40,7 +40,7 @@ export function deleteRecords({name, partitions}) {
     confirm: name,
     fields: ({partition, before}) => [
       row(
-        field('Partition', input('partition', {type: 'number', min: 0, max: partitions - 1, placeholder: 'All'})),
+        field('Partition', input('partition', {type: 'number', min: 0, max: partitions - 1, placeholder: 'All', required: Boolean(before)})),
         field('Before offset', input('before', {...DIGITS, placeholder: 'The end'}))),
       h('p', `${before ? `The records before offset ${before}` : 'All records'} of ${partition ? `partition ${partition}` : 'every partition'}`,
         ' will be erased. This cannot be undone.'),

@@ -7,7 +7,7 @@ import {redraw} from './screen.js';
 
 // A canvas cannot follow the style sheet, so these are tones that read on both the light and the dark theme.
 const LINES = ['#14a0aa', '#8b76f0'];
-const AXIS = {stroke: '#7d8a96', font: '11px system-ui, sans-serif', ticks: {show: false}};
+const AXIS = {stroke: '#7d8a96', font: '11px Inter, system-ui, sans-serif', ticks: {show: false}};
 const GRID = {stroke: '#7d8a9626', width: 1};
 const HEIGHT = 150;
 const SHORTEST_SPAN_SECONDS = 60;
@@ -63,7 +63,7 @@ customElements.define('time-chart', class extends HTMLElement {
     return {
       width: this.clientWidth,
       height: HEIGHT,
-      padding: [10, 18, 0, 0],
+      padding: [10, 28, 0, 0],
       legend: {show: false},
       cursor: {y: false, drag: {x: false, y: false}, sync: {key: 'page'}},
       hooks: {setCursor: [plot => this.#pointAt(plot.cursor.idx)]},
@@ -72,8 +72,8 @@ customElements.define('time-chart', class extends HTMLElement {
         y: {range: (plot, least, most) => [0, most > 0 ? most * 1.15 : 1]},
       },
       axes: [
-        {...AXIS, grid: {show: false}, size: 26, space: 80, values: times},
-        {...AXIS, grid: GRID, size: 74, space: 32, values: (plot, ticks) => ticks.map(format), ...(binary && {incrs: POWERS_OF_TWO})},
+        {...AXIS, grid: {show: false}, size: 26, space: 100, values: times},
+        {...AXIS, grid: GRID, size: 74, space: 26, values: (plot, ticks) => ticks.map(format), ...(binary && {incrs: POWERS_OF_TWO})},
       ],
       series: [{}, ...lines.map((line, index) =>
         ({stroke: LINES[index], fill: `${LINES[index]}14`, width: 1.5, points: {show: false, size: 4, fill: LINES[index], filter: lonePoints}}))],

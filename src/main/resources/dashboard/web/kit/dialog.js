@@ -38,12 +38,13 @@ export function dialog() {
   const possible = !plan || preview.allows(plan);
   const name = typeof state.confirm === 'function' ? state.confirm(values) : state.confirm;
   const confirming = name != null && !planning && possible;
+  const edit = event => edited(state, event.currentTarget);
   const onclose = () => {
     if (current === state) current = null;
     draw();
   };
   return h('dialog', {key: title, class: preview && 'wide', 'aria-labelledby': 'dialog-title', onclose},
-    h('form', {oninput: event => edited(state, event), onsubmit: event => submit(state, event)},
+    h('form', {oninput: edit, onchange: edit, onsubmit: event => submit(state, event)},
       h('h2', {id: 'dialog-title'}, title),
       h('fieldset', {inert: busy}, fields(values)),
       plan && h('div.plan', preview.view(plan)),
@@ -58,8 +59,9 @@ export function dialog() {
         }, planning ? 'Preview' : verb))));
 }
 
-function edited(state, {target, currentTarget: form}) {
-  if (target.name !== 'confirm') state.plan = null;
+function edited(state, form) {
+  const choices = ({confirm, ...rest}) => JSON.stringify(rest);
+  if (choices(valuesOf(form)) !== choices(state.values)) state.plan = null;
   state.values = valuesOf(form);
   draw();
   state.values = valuesOf(form); // Drawing may have added or removed fields.

@@ -66,7 +66,7 @@ class Poll {
     const known = {data, answeredMs: Date.now()};
     Object.assign(this, known, {problem: null});
     remembered.delete(this.subject);
-    remembered.set(this.subject, known);
+    if (data.items?.length !== 0) remembered.set(this.subject, known); // An empty search must not stand in for a list.
     if (remembered.size > MOST_REMEMBERED) remembered.delete(remembered.keys().next().value);
   }
 

@@ -3,13 +3,18 @@
 import {h} from './dom.js';
 import {brokerList, clock} from './format.js';
 import {icon} from './icons.js';
+import {live} from './live.js';
 
 /** Draws the data of a poll with `view`, once there is some. After a failure the last data stays, marked as old. */
 export function loaded(poll, view) {
   if (!poll.data) return poll.problem ? failed(poll.problem) : loading();
-  // When the broker itself is gone, the frame says so once for the whole page.
-  const failing = poll.problem && poll.problem.code !== 'no_answer';
-  return [failing && outdated(poll), view(poll.data)];
+  return [poll.problem && !isCutOff() && outdated(poll), view(poll.data)];
+}
+
+/** When the broker itself is gone, the frame says so, once for the whole page. */
+export function isCutOff() {
+  const {data, problem} = live('/cluster');
+  return data != null && problem?.code === 'no_answer';
 }
 
 export function outdated({problem, answeredMs}) {

@@ -8,14 +8,14 @@ import {live} from '../kit/live.js';
 import {badge, button, pageHeader, toast, toasts} from '../kit/parts.js';
 import {here, href} from '../kit/route.js';
 import {logOut, session} from '../kit/session.js';
-import {empty, outdated} from '../kit/states.js';
+import {empty, isCutOff, outdated} from '../kit/states.js';
 import {themeButton} from './theme.js';
 
 const HEALTH = {ok: 'Healthy', warning: 'Needs a look', critical: 'In trouble'};
 
 export function frame(sections, current, view) {
   const cluster = live('/cluster');
-  const cutOff = cluster.data && cluster.problem?.code === 'no_answer';
+  const cutOff = isCutOff();
   if (cluster.data) setBrokerClock(cluster.data.nowMs, cluster.answeredMs);
   return h('div.frame', {class: cutOff && 'cut-off'},
     button('Skip to the content', () => document.querySelector('main').focus(), 'skip'),
@@ -32,13 +32,13 @@ export function frame(sections, current, view) {
 }
 
 function health({data, problem}) {
-  const [level, text] = problem ? ['', 'No answer'] : data ? [data.health.level, HEALTH[data.health.level]] : ['', 'Connecting'];
+  const [level, text] = problem ? ['critical', 'No answer'] : data ? [data.health.level, HEALTH[data.health.level]] : ['muted', 'Connecting'];
   return h('a.pulse', {href: href([]), class: level, title: !problem && data?.health.summary}, text);
 }
 
 function about(cluster) {
   return [
-    h('p.muted', `Served by broker ${session.brokerId}`, cluster && ` · ${cluster.version}`),
+    h('p.muted', `Served by broker ${session.brokerId}`, cluster && [h('br'), `Version ${cluster.version}`]),
     session.readOnly && badge('Read-only', 'accent', 'Actions are turned off by dashboard.read.only.'),
     h('div.actions',
       themeButton(),

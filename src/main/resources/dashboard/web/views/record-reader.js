@@ -16,6 +16,8 @@ export class RecordReader {
   /** reading, more, bound, end, following or failed. */
   state = 'reading';
   progress = null;
+  /** How many have been read, of which `records` holds the latest. */
+  found = 0;
   warnings = [];
   problem = null;
   /** The keys of opened rows. */
@@ -70,6 +72,7 @@ export class RecordReader {
       if (!wanted()) return;
       this.#adopt(step, step.cursor);
       this.records = [...this.records, ...step.records].slice(-MOST_SHOWN);
+      this.found += step.records.length;
       missing -= step.records.length;
       if (step.state !== 'more' || missing <= 0) this.state = step.state;
     }
@@ -92,13 +95,14 @@ export class RecordReader {
     const arrived = starting ? step.records : step.records.toReversed();
     this.records = [...arrived, ...(starting ? [] : this.records)].slice(0, MOST_SHOWN);
     if (starting) return false;
-    const {remainingRecords} = step.progress;
-    if (step.records.length === 2 * PAGE && remainingRecords > MOST_BEHIND) {
+    const farBehind = step.progress.remainingRecords > MOST_BEHIND;
+    const full = step.records.length === 2 * PAGE;
+    if (farBehind && full) {
       this.#cursor = undefined;
       this.skipped = true;
       return false;
     }
-    return remainingRecords > 0 && step.records.length === 2 * PAGE;
+    return farBehind || full;
   }
 
   #step(changes) {

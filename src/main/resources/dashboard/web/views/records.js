@@ -117,13 +117,14 @@ function followingBar(reader) {
 }
 
 function progressBar(reader, {search}) {
-  const {state, progress, records} = reader;
+  const {state, progress, found} = reader;
   if (!progress) return state === 'reading' ? null : h('footer.pager', button('Try again', () => reader.resume(), 'small'));
   const {scannedRecords, scannedBytes, remainingRecords} = progress;
   const searched = search && ` found in ${count(scannedRecords)} (${bytes(scannedBytes)})`;
   const rest = {end: 'That is all.', bound: `The search paused at its bound, with up to ${count(remainingRecords)} left.`};
   return h('footer.pager', {role: 'status'},
-    h('span', plural(records.length, 'record'), searched, '. ', rest[state] ?? `Up to ${count(remainingRecords)} left to read.`),
+    h('span', plural(found, 'record'), searched, '. ', rest[state] ?? `Up to ${count(remainingRecords)} left to read.`),
+    found > reader.records.length && h('span', `The last ${reader.records.length} are shown.`),
     search && state !== 'end' && meter(scannedRecords / (scannedRecords + remainingRecords || 1), 'Searched'),
     state !== 'end' && h('nav', state === 'reading'
       ? button('Stop', () => reader.stop(), 'small')

@@ -23,7 +23,7 @@ export function replicaPicture({replicas, uncommitted}) {
 function standingOf({leader, inSync, offline, stale, behind}) {
   const gap = behind > 0 ? `, ${count(behind)} behind` : '';
   if (offline) return ['offline', `offline${gap}`];
-  if (stale) return ['unheard', inSync ? 'stale' : 'stale, out of sync'];
+  if (stale) return inSync ? ['unheard', leader ? 'leader, stale' : 'stale'] : ['unheard lagging', 'out of sync, stale'];
   if (leader) return ['leader', 'leader'];
   return inSync ? ['in-sync', `in sync${gap}`] : ['lagging', `out of sync${gap}`];
 }
