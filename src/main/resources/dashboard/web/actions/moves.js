@@ -77,7 +77,7 @@ function planView(plan) {
   return [
     h('p', h('strong', `${plural(plan.replicasToCopy, 'replica')} (${bytes(plan.bytesToCopy)})`), ' will be copied',
       plan.estimateSeconds != null && ` in about ${duration(Math.max(1, plan.estimateSeconds))}`,
-      `, and ${plural(plan.elections.length, 'leader')} elected.`),
+      plan.elections.length > 0 && `, and ${plural(plan.elections.length, 'leader')} elected`, '.'),
     table({
       rows: plan.brokers,
       key: broker => broker.id,

@@ -47,7 +47,7 @@ export function dialog() {
     h('form', {oninput: edit, onchange: edit, onsubmit: event => submit(state, event)},
       h('h2', {id: 'dialog-title'}, title),
       h('fieldset', {inert: busy}, fields(values)),
-      plan && h('div.plan', preview.view(plan)),
+      plan && h('div.plan', {tabindex: -1}, preview.view(plan)),
       confirming && field(['Type ', h('code', name), ' to confirm'], input('confirm')),
       problem && notice('critical', problem.message, problem.mend),
       h('footer',
@@ -88,5 +88,6 @@ async function submit(state, event) {
   }
   state.busy = false;
   draw();
-  (form.elements.confirm ?? focused).focus();
+  // Not back to the button or field that asked for a plan, where a second Enter would carry it out unread.
+  (form.elements.confirm ?? form.querySelector('.plan') ?? focused).focus();
 }

@@ -67,6 +67,6 @@ function value(setting) {
 function inPlainUnits({name, value: text}) {
   const number = Number(text);
   if (!Number.isSafeInteger(number)) return null;
-  if (name.endsWith('.ms') && number >= 60_000) return muted(` ${duration(number / 1000)}`);
-  return /\bbytes\b/.test(name) && number >= 1024 && muted(` ${bytes(number)}`);
+  if (name.endsWith('.ms') && number >= 60_000) return muted(` (${duration(number / 1000)})`);
+  return /\bbytes\b/.test(name) && number >= 1024 && muted(` (${bytes(number)})`);
 }
