@@ -68,7 +68,7 @@ customElements.define('time-chart', class extends HTMLElement {
       cursor: {y: false, drag: {x: false, y: false}, sync: {key: 'page'}},
       hooks: {setCursor: [plot => this.#pointAt(plot.cursor.idx)]},
       scales: {
-        x: {range: (plot, first, last) => [Math.min(first, last - SHORTEST_SPAN_SECONDS), last]},
+        x: {range: ({data: [seconds]}) => [Math.min(seconds[0], seconds.at(-1) - SHORTEST_SPAN_SECONDS), seconds.at(-1)]},
         y: {range: (plot, least, most) => [0, most > 0 ? most * 1.15 : 1]},
       },
       axes: [

@@ -35,7 +35,7 @@ function health({health: {level, summary, findings}, topics}) {
 function leads({partitionState, brokerId}) {
   return [
     partitionState && h('a', {href: href(['partitions'], {state: partitionState})}, 'Show the partitions'),
-    brokerId != null && brokerLink(brokerId),
+    !partitionState && brokerId != null && brokerLink(brokerId),
   ];
 }
 

@@ -7,8 +7,12 @@ import {UNKNOWN, count} from '../kit/format.js';
 const DECADES = 8;
 const position = behind => `${Math.max(3, 100 * (1 - Math.log10(1 + Math.max(0, behind)) / DECADES)).toFixed(1)}%`;
 
-export function replicaPicture({replicas, uncommitted}) {
-  return h('ul.replicas', {'--watermark': position(uncommitted ?? 0)}, replicas.map(replica => {
+export function replicaPicture({replicas, highWatermark, uncommitted}) {
+  // Brokers are asked at slightly different moments, but one that is in sync holds all that is committed.
+  const caughtUp = replica => (replica.inSync && !replica.stale && uncommitted != null && replica.behind > uncommitted
+    ? {...replica, endOffset: highWatermark, behind: uncommitted}
+    : replica);
+  return h('ul.replicas', {'--watermark': position(uncommitted ?? 0)}, replicas.map(caughtUp).map(replica => {
     const {brokerId, endOffset, behind} = replica;
     const [kind, standing] = standingOf(replica);
     const title = `Broker ${brokerId}: ${standing}. Its log ends at ${endOffset ?? 'an unknown offset'}.`;

@@ -1,0 +1,154 @@
+package dev.klamm.browser;
+
+import static dev.klamm.browser.Shop.MARKUP;
+import static dev.klamm.browser.Shop.done;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.testing.Clients;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+
+/** Topics, records and groups. */
+abstract class DataPages extends OnStage {
+    @Test
+    void aTopicIsCreatedWrittenToAndDeletedByItsName() {
+        browser.expectFailedRequest("400");
+        stage.visit("/topics").click("Create topic");
+        browser.fill("name", "returns");
+        browser.fill("replicas", "4");
+        browser.click("Create");
+        browser.awaitText("dialog .notice", "4");
+        browser.look("create-topic");
+        browser.fill("replicas", "2");
+        browser.fill("settings", "retention.ms=3600000");
+        browser.click("Create");
+        browser.click("Produce a record");
+        browser.fill("key", "00 ff 41");
+        browser.choose("keyFormat", "hex");
+        browser.fill("value", "{\"id\":12345678901234567890}");
+        browser.look("produce");
+        browser.click("Produce");
+        browser.awaitText(".toast", "partition 0 at offset 0");
+        assertThat(stage.clients.read("returns", 0)).containsExactly("{\"id\":12345678901234567890}");
+
+        browser.click("Records");
+        browser.clickOn(".opener");
+        browser.click("Link to this record");
+        browser.awaitText("pre", "000000  00 ff 41", "..A", "\"id\": 12345678901234567890");
+        browser.look("record");
+        browser.open("/topics/returns/settings?changed=true");
+        browser.awaitText("main table", "retention.ms", "3600000 (1 h)");
+
+        browser.click("More");
+        browser.click("Delete topic");
+        browser.fill("confirm", "return");
+        assertThat(browser.texts("dialog button:disabled")).containsExactly("Delete");
+        browser.look("delete-topic");
+        browser.press("s", Keys.ENTER);
+        browser.eventually(() -> assertThat(browser.column("Topic")).contains("orders").doesNotContain("returns"));
+        browser.open("/topics/returns");
+        browser.awaitText(".failed", "returns");
+        browser.look("missing-topic");
+    }
+
+    @Test
+    void recordsArePagedSearchedAndFollowed() {
+        stage.clients.createTopic("audit", 1, 3);
+        stage.clients.write("audit", 0, numbered(0, 120));
+        stage.visit("/topics/audit/records");
+        browser.eventually(() -> assertThat(browser.column("Value")).hasSize(50).startsWith("entry 119"));
+        browser.choose("from", "offset");
+        browser.fill("offset", "60" + Keys.ENTER);
+        browser.eventually(() -> assertThat(browser.column("Value")).isEqualTo(numbered(60, 110)));
+        browser.click("Load more");
+        browser.eventually(() -> assertThat(browser.column("Value")).isEqualTo(numbered(60, 120)));
+
+        browser.fill("search", "RY 7" + Keys.ENTER);
+        browser.awaitText(".pager", "10 records found in 60", "That is all.");
+        browser.reload();
+        browser.eventually(() -> assertThat(browser.column("Value")).isEqualTo(numbered(70, 80)));
+        assertThat(browser.texts("mark")).hasSize(10).containsOnly("ry 7");
+        browser.look("search");
+
+        browser.open("/topics/audit/records?from=live");
+        browser.awaitText(".following", "Live");
+        browser.awaitText("td.value", "entry 119");
+        browser.clickOn(".opener");
+        browser.awaitText(".following", "Paused");
+        stage.clients.write("audit", 0, numbered(120, 122));
+        browser.clickOn(".opener");
+        browser.eventually(() -> assertThat(browser.column("Value")).startsWith("entry 121", "entry 120", "entry 119"));
+    }
+
+    @Test
+    void markupStaysText() {
+        stage.clients.createTopic("comments", 1, 3);
+        try (var producer = stage.clients.producer()) {
+            var record = new ProducerRecord<>("comments", MARKUP, "مرحبا " + MARKUP);
+            record.headers().add(MARKUP, MARKUP.getBytes(UTF_8));
+            assertThat(producer.send(record)).succeedsWithin(Clients.PATIENCE);
+        }
+        stage.visit("/topics/comments/records").clickOn(".opener");
+        browser.awaitText(".record pre", "مرحبا " + MARKUP);
+        assertThat(browser.texts("td.key, .headers dt, .headers dd")).containsExactly(MARKUP, MARKUP, MARKUP);
+        assertNothingInjected();
+
+        browser.open("/groups");
+        browser.click(MARKUP);
+        browser.awaitText("h1", MARKUP);
+        browser.click("Members");
+        browser.awaitText("td .name", MARKUP);
+        browser.click("Delete group");
+        browser.awaitText("dialog code", MARKUP);
+        assertNothingInjected();
+        browser.press(Keys.ESCAPE);
+
+        browser.clickOn(".stats a");
+        browser.click("Clients");
+        browser.eventually(() -> assertThat(browser.column("Client id")).contains(MARKUP));
+        assertNothingInjected();
+    }
+
+    @Test
+    void aGroupIsResetAsPreviewedAndDeleted() {
+        var partition = new TopicPartition("invoices", 0);
+        stage.clients.createTopic("invoices", 1, 3);
+        stage.clients.write("invoices", 0, numbered(0, 30));
+        stage.shop.commit("ledger", partition, 25);
+        stage.visit("/groups/ledger");
+        browser.eventually(() -> assertThat(browser.column("Lag")).containsExactly("5"));
+        browser.click("Reset offsets");
+        browser.click("Preview");
+        browser.awaitText(".plan", "25 records will be read again");
+        browser.choose("to", "shift");
+        assertThat(browser.texts(".plan")).as("the preview of other choices").isEmpty();
+        browser.fill("shift", "-10" + Keys.ENTER);
+        browser.awaitText(".plan", "10 records will be read again");
+        browser.fill("confirm", "ledger");
+        browser.look("reset");
+        browser.click("Reset");
+        browser.eventually(() -> assertThat(browser.column("Lag")).containsExactly("15"));
+        assertThat(done(stage.shop.admin().listConsumerGroupOffsets("ledger").partitionsToOffsetAndMetadata())
+                        .get(partition)
+                        .offset())
+                .isEqualTo(15);
+
+        browser.click("Delete group");
+        browser.fill("confirm", "ledger" + Keys.ENTER);
+        browser.eventually(() -> assertThat(browser.column("Group")).contains("billing").doesNotContain("ledger"));
+
+        browser.open("/groups/billing");
+        browser.awaitText(".title", "billing", "Stable");
+        browser.click("Reset offsets");
+        browser.click("Preview");
+        browser.awaitText(".plan .notice", "member");
+        assertThat(browser.texts("dialog button:disabled")).containsExactly("Reset");
+    }
+
+    private void assertNothingInjected() {
+        assertThat(browser.texts("#injected, img[src=x]")).isEmpty();
+    }
+}
