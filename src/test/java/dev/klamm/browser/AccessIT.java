@@ -20,7 +20,8 @@ class AccessIT {
         try (var cluster = LocalCluster.start(1, GUARDED);
                 var browser = new Browser()) {
             browser.expectFailedRequest("401");
-            browser.visit(URI.create("http://127.0.0.1:" + cluster.plan().settings(1).get("dashboard.port")), "/topics");
+            browser.visit(
+                    URI.create("http://127.0.0.1:" + cluster.plan().settings(1).get("dashboard.port")), "/topics");
             browser.fill("username", "ada");
             browser.press(Keys.TAB, "open barley", Keys.ENTER);
             browser.awaitText(".gate .notice", "password");

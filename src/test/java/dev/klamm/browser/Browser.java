@@ -107,7 +107,8 @@ final class Browser implements AutoCloseable {
 
     /** Clicks the button in the row of this name. */
     void clickInRow(String name) {
-        eventually(() -> driver.findElement(By.xpath("//tr[td[1]/*='" + name + "']//button")).click());
+        eventually(() -> driver.findElement(By.xpath("//tr[td[1]/*='" + name + "']//button"))
+                .click());
     }
 
     /** Replaces what the field with this name holds. */
@@ -140,12 +141,10 @@ final class Browser implements AutoCloseable {
 
     /** The cells of the view's table under a heading. */
     List<String> column(String heading) {
-        return script(
-                """
+        return script("""
                 const heading = [...document.querySelectorAll('main th')].find(each => each.textContent === arguments[0]);
                 const rows = heading?.closest('table').querySelectorAll('tbody tr:not(.opened)') ?? [];
-                return [...rows].map(row => row.cells[heading.cellIndex].innerText)""",
-                heading);
+                return [...rows].map(row => row.cells[heading.cellIndex].innerText)""", heading);
     }
 
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
@@ -170,8 +169,7 @@ final class Browser implements AutoCloseable {
                         + " return scrollWidth - clientWidth"))
                 .as("pixels by which %s is too wide", name)
                 .isNotPositive();
-        assertThat(this.<List<String>>script(
-                        """
+        assertThat(this.<List<String>>script("""
                         return [...document.querySelectorAll('a, button, input, select, textarea')]
                           .filter(each => !(each.labels?.length || each.ariaLabel || each.textContent.trim()))
                           .map(each => each.outerHTML)"""))
@@ -239,6 +237,7 @@ final class Browser implements AutoCloseable {
                 .map(directory -> new File(directory, program))
                 .filter(File::canExecute)
                 .findFirst()
-                .orElseThrow(() -> new IllegalStateException(program + " is not on the PATH. Run .ci/install-browser."));
+                .orElseThrow(
+                        () -> new IllegalStateException(program + " is not on the PATH. Run .ci/install-browser."));
     }
 }

@@ -48,7 +48,8 @@ abstract class DataPages extends OnStage {
         assertThat(browser.texts("dialog button:disabled")).containsExactly("Delete");
         browser.look("delete-topic");
         browser.press("s", Keys.ENTER);
-        browser.eventually(() -> assertThat(browser.column("Topic")).contains("orders").doesNotContain("returns"));
+        browser.eventually(
+                () -> assertThat(browser.column("Topic")).contains("orders").doesNotContain("returns"));
         browser.open("/topics/returns");
         browser.awaitText(".failed", "returns");
         browser.look("missing-topic");
@@ -138,7 +139,8 @@ abstract class DataPages extends OnStage {
 
         browser.click("Delete group");
         browser.fill("confirm", "ledger" + Keys.ENTER);
-        browser.eventually(() -> assertThat(browser.column("Group")).contains("billing").doesNotContain("ledger"));
+        browser.eventually(
+                () -> assertThat(browser.column("Group")).contains("billing").doesNotContain("ledger"));
 
         browser.open("/groups/billing");
         browser.awaitText(".title", "billing", "Stable");

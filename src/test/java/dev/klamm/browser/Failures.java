@@ -19,9 +19,12 @@ abstract class Failures extends OnStage {
         browser.awaitText("main", "2 of 3");
         browser.look("killed-overview");
         browser.click("Show the partitions");
-        browser.eventually(() -> assertThat(browser.column("State")).isNotEmpty().noneMatch(state -> state.contains("Healthy")));
+        browser.eventually(
+                () -> assertThat(browser.column("State")).isNotEmpty().noneMatch(state -> state.contains("Healthy")));
         browser.open("/topics/orders");
-        browser.eventually(() -> assertThat(browser.texts(".replicas :is(.offline, .unheard) .id")).hasSize(6).containsOnly("3"));
+        browser.eventually(() -> assertThat(browser.texts(".replicas :is(.offline, .unheard) .id"))
+                .hasSize(6)
+                .containsOnly("3"));
         browser.resize(1280, 800);
         browser.look("killed-topic");
         stage.launch(3);
@@ -30,7 +33,8 @@ abstract class Failures extends OnStage {
         browser.click("More");
         browser.click("Elect preferred leaders");
         browser.click("Elect");
-        browser.eventually(() -> assertThat(browser.texts(".replicas .leader .id")).contains("3"));
+        browser.eventually(
+                () -> assertThat(browser.texts(".replicas .leader .id")).contains("3"));
 
         browser.expectFailedRequest("net::ERR_");
         stage.broker(1).kill();

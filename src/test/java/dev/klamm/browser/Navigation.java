@@ -17,9 +17,11 @@ abstract class Navigation extends OnStage {
         browser.awaitText(".range", "51–60 of 60");
         assertThat(browser.address()).isEqualTo("/partitions?search=sensor&sort=partition&order=desc&page=2");
         browser.reload();
-        browser.eventually(() -> assertThat(browser.column("Partition")).hasSize(10).endsWith("1", "0"));
+        browser.eventually(
+                () -> assertThat(browser.column("Partition")).hasSize(10).endsWith("1", "0"));
         browser.back();
-        browser.eventually(() -> assertThat(browser.column("Partition")).hasSize(50).startsWith("59"));
+        browser.eventually(
+                () -> assertThat(browser.column("Partition")).hasSize(50).startsWith("59"));
         browser.press("/", "no such name");
         browser.click("Clear the search");
         browser.eventually(() -> assertThat(browser.column("Topic")).hasSize(50));
@@ -30,15 +32,17 @@ abstract class Navigation extends OnStage {
         browser.resize(1440, 500);
         stage.visit("/topics/orders?sort=records&order=desc").awaitText(".range", "of 6");
         String place = "return [scrollY, document.activeElement.href, getSelection().toString()].join(' ')";
-        browser.script(
-                """
+        browser.script("""
                 document.querySelector('tbody tr:last-child a').focus();
                 getSelection().selectAllChildren(document.querySelector('h1'));
                 scrollTo(0, 200)""");
         String before = browser.script(place);
         List<String> records = browser.column("Records");
         browser.eventually(() -> assertThat(browser.column("Records")).isNotEqualTo(records));
-        assertThat(browser.<String>script(place)).isEqualTo(before).startsWith("200 http").endsWith(" orders");
+        assertThat(browser.<String>script(place))
+                .isEqualTo(before)
+                .startsWith("200 http")
+                .endsWith(" orders");
     }
 
     @Test

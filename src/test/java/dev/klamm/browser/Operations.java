@@ -103,10 +103,12 @@ abstract class Operations extends OnStage {
     void anOpenTransactionIsTracedFromThePartitionThatItHoldsBack() {
         stage.clients.createTopic("transfers", 1, 3);
         stage.clients.write("transfers", 0, numbered(0, 4));
-        try (var producer = stage.clients.producer(Map.of("transactional.id", MARKUP, "transaction.timeout.ms", "600000"))) {
+        try (var producer =
+                stage.clients.producer(Map.of("transactional.id", MARKUP, "transaction.timeout.ms", "600000"))) {
             producer.initTransactions();
             producer.beginTransaction();
-            assertThat(producer.send(new ProducerRecord<>("transfers", "pending"))).succeedsWithin(Clients.PATIENCE);
+            assertThat(producer.send(new ProducerRecord<>("transfers", "pending")))
+                    .succeedsWithin(Clients.PATIENCE);
             stage.visit("/topics/transfers").click("stable at 4");
             browser.awaitText("main table", MARKUP, "Holds back the stable offset");
             browser.look("producers");
@@ -129,7 +131,8 @@ abstract class Operations extends OnStage {
         browser.click("Move");
         browser.awaitText("dialog", "free");
         browser.click("Move");
-        browser.eventually(() -> assertThat(browser.column("Directory")).hasSize(1).isNotEqualTo(before));
+        browser.eventually(
+                () -> assertThat(browser.column("Directory")).hasSize(1).isNotEqualTo(before));
         assertThat(stage.clients.read("receipts", 0)).isEqualTo(numbered(0, 5));
     }
 
@@ -146,11 +149,21 @@ abstract class Operations extends OnStage {
     }
 
     private TopicPartitionInfo photos() {
-        return done(stage.shop.admin().describeTopics(List.of("photos")).allTopicNames()).get("photos").partitions().get(0);
+        return done(stage.shop.admin().describeTopics(List.of("photos")).allTopicNames())
+                .get("photos")
+                .partitions()
+                .get(0);
     }
 
     private void awaitSetting(ConfigResource.Type type, String owner, String name, String value) {
         var resource = new ConfigResource(type, owner);
-        browser.eventually(() -> assertThat(done(stage.shop.admin().describeConfigs(List.of(resource)).all()).get(resource).get(name).value()).isEqualTo(value));
+        browser.eventually(() -> assertThat(done(stage.shop
+                                .admin()
+                                .describeConfigs(List.of(resource))
+                                .all())
+                        .get(resource)
+                        .get(name)
+                        .value())
+                .isEqualTo(value));
     }
 }

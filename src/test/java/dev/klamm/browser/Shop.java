@@ -93,9 +93,11 @@ final class Shop implements AutoCloseable {
     private void tick() {
         int orders = 8 + (int) (4 * Math.sin(ticks++ / 25.0)) + random.nextInt(3);
         for (int i = 0; i < orders; i++) producer.send(order());
-        for (int i = 0; i < orders / 2; i++) producer.send(new ProducerRecord<>("payments", "paid " + random.nextInt(500)));
+        for (int i = 0; i < orders / 2; i++)
+            producer.send(new ProducerRecord<>("payments", "paid " + random.nextInt(500)));
         for (int i = 0; i < orders * 6; i++) {
-            producer.send(new ProducerRecord<>("clickstream", "s" + random.nextInt(99), "GET /item/" + random.nextInt(9999)));
+            producer.send(
+                    new ProducerRecord<>("clickstream", "s" + random.nextInt(99), "GET /item/" + random.nextInt(9999)));
         }
         consumers.forEach(consumer -> consumer.poll(Duration.ZERO));
     }
