@@ -3,6 +3,7 @@ package dev.klamm.network;
 import io.vertx.core.Context;
 import java.net.InetSocketAddress;
 import java.util.function.Supplier;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /** An accepted connection, as handlers see it. For use on its event loop. */
 public interface ClientConnection {
@@ -16,6 +17,16 @@ public interface ClientConnection {
     String listenerName();
 
     InetSocketAddress remoteAddress();
+
+    /** Who the client has proved to be, by SASL or by its certificate. It does not change once it is authenticated. */
+    default KafkaPrincipal principal() {
+        return KafkaPrincipal.ANONYMOUS;
+    }
+
+    /** Whether the client has done all that its listener asks for, which on a plaintext listener is nothing. */
+    default boolean isAuthenticated() {
+        return true;
+    }
 
     /** This connection's attachment of the type, made on first use. */
     <T extends Attachment> T attachment(Class<T> type, Supplier<T> factory);
