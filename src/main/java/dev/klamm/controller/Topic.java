@@ -13,6 +13,10 @@ final class Topic {
     final String name;
     final NavigableMap<Integer, Partition> partitions = new TreeMap<>();
     Uuid id;
+    /** False also where a tool that knows no ids has rewritten the znode. The topic then keeps the one that it had. */
+    boolean idIsStored;
+    /** Tells a znode that was rewritten from one that was made again. */
+    long czxid;
     /** The version of the topic's znode. */
     int version;
 

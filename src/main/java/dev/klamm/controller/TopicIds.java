@@ -11,8 +11,9 @@ record TopicIds(Term term, TopicReader reader) {
     Future<Void> assignMissing() {
         List<FencedWriter.Unit> units = new ArrayList<>();
         for (Topic topic : term.cluster().topics()) {
-            if (!topic.deleting && !topic.unreadable && topic.id.equals(Uuid.ZERO_UUID)) {
-                units.add(assignment(topic, term.outside().randomIds().get()));
+            if (!topic.deleting && !topic.unreadable && !topic.idIsStored) {
+                boolean hadNone = topic.id.equals(Uuid.ZERO_UUID);
+                units.add(assignment(topic, hadNone ? term.outside().randomIds().get() : topic.id));
             }
         }
         return term.writer().write(units);
@@ -21,6 +22,7 @@ record TopicIds(Term term, TopicReader reader) {
     private FencedWriter.Unit assignment(Topic topic, Uuid id) {
         Runnable onStored = () -> {
             topic.id = id;
+            topic.idIsStored = true;
             topic.version++;
             term.cluster().put(topic);
         };

@@ -162,19 +162,24 @@ final class TopicReader {
     /** Changes the picture only once all is read and parsed, since requests to brokers are built from it meanwhile. */
     private final class TopicRead {
         private final Topic topic;
-        private final int version;
+        private final Znode node;
         private final TopicZnode assignment;
         private final Optional<Map<String, String>> overrides;
         private final Set<String> partitionNodes;
 
         TopicRead(String name, Znode node, Optional<Znode> config, List<String> partitionNodes) {
-            this.version = node.version();
+            this.node = node;
             this.assignment = TopicZnode.parse(node.data());
             this.overrides = config.map(found -> ConfigZnode.parse(found.data()).config());
             this.partitionNodes = Set.copyOf(partitionNodes);
             Topic known = cluster.topic(name);
-            boolean same = known != null && (known.id.equals(assignment.id()) || known.id.equals(Uuid.ZERO_UUID));
-            this.topic = known != null && same ? known : new Topic(name, assignment.id());
+            this.topic = known != null && isStill(known) ? known : new Topic(name, assignment.id());
+        }
+
+        private boolean isStill(Topic known) {
+            return known.id.equals(assignment.id())
+                    || known.id.equals(Uuid.ZERO_UUID)
+                    || (assignment.id().equals(Uuid.ZERO_UUID) && known.czxid == node.czxid());
         }
 
         Future<Void> finish() {
@@ -210,8 +215,10 @@ final class TopicReader {
             if (cluster.topic(topic.name) != topic) {
                 forget(topic.name);
             }
-            topic.id = assignment.id();
-            topic.version = version;
+            topic.idIsStored = !assignment.id().equals(Uuid.ZERO_UUID);
+            topic.id = topic.idIsStored ? assignment.id() : topic.id;
+            topic.czxid = node.czxid();
+            topic.version = node.version();
             topic.unreadable = false;
             topic.overrides = overrides.orElse(Map.of());
             policies.applyTo(topic);

@@ -76,6 +76,11 @@ public final class Batches {
         return !isLegacy(batch) && (attributes(batch) & TRANSACTIONAL_FLAG) != 0;
     }
 
+    /** Whether these bytes, checked or not, begin with the header of an idempotent producer's batch. */
+    public static boolean hasSequence(ByteBuffer batch) {
+        return hasPlausibleHeader(batch) && hasProducer(batch) && baseSequence(batch) >= 0;
+    }
+
     /** Whether the buffer holds a whole header, of a known format and with a size that this format allows. */
     static boolean hasPlausibleHeader(ByteBuffer batch) {
         if (batch.remaining() < SMALLEST_MESSAGE_BYTES) {

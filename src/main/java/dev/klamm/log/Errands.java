@@ -3,6 +3,7 @@ package dev.klamm.log;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.io.IOException;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** The work that one log has handed to workers. It is used on the owner's thread. */
@@ -19,6 +20,10 @@ final class Errands {
 
     /** An I/O error takes the directory offline. Nothing is tried again after that: a second fsync can lie. */
     <T> Future<T> run(LogFiles.Task<T> task) {
+        if (whenDone != null && whenDone.future().isComplete()) {
+            // The files may have been deleted or moved since, which must not pass for a fault of the disk.
+            return Future.failedFuture(Errors.NOT_LEADER_OR_FOLLOWER.exception());
+        }
         openCount++;
         Promise<T> result = Promise.promise();
         disk.<T>run(() -> {
@@ -50,13 +55,13 @@ final class Errands {
                 .mapEmpty();
     }
 
-    /** Completes once no errand is open, however they ended. */
+    /** Completes once no errand is open, however they ended. From then on, all are refused. */
     Future<Void> done() {
-        if (openCount == 0) {
-            return Future.succeededFuture();
-        }
         if (whenDone == null) {
             whenDone = Promise.promise();
+        }
+        if (openCount == 0) {
+            whenDone.tryComplete();
         }
         return whenDone.future();
     }

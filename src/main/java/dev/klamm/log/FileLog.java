@@ -113,6 +113,11 @@ final class FileLog implements Log {
     }
 
     @Override
+    public boolean knowsProducer(long producerId) {
+        return producers.get(producerId) != null;
+    }
+
+    @Override
     public List<ActiveProducer> activeProducers() {
         return producers.all().stream().map(Producer::describe).toList();
     }
@@ -371,7 +376,12 @@ final class FileLog implements Log {
         Runnable awaitCompaction = compactions.callOff();
         Future<Producers> cut = errands.run(() -> {
             awaitCompaction.run();
-            return task.run();
+            try {
+                return task.run();
+            } catch (RuntimeException e) {
+                // The files are half cut, and no longer what the tail and the producers take them for.
+                throw new IOException(e.getMessage(), e);
+            }
         });
         Future<Void> truncation = cut.map(remaining -> {
             producers = remaining;

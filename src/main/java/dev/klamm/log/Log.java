@@ -51,6 +51,9 @@ public interface Log {
     /** Whether the producer has written to a transaction in this epoch, and no marker has followed. Staged ones count. */
     boolean hasOpenTransaction(long producerId, short producerEpoch);
 
+    /** If not, the producer may begin at any sequence. */
+    boolean knowsProducer(long producerId);
+
     /** The producers that have not expired, in no order. */
     List<ActiveProducer> activeProducers();
 

@@ -228,13 +228,22 @@ final class LogDirectory {
     }
 
     void delete(TopicPartition partition) throws IOException {
+        removeLater(giveUp(partition, PartitionFolder.deletedName(partition)));
+    }
+
+    void setAside(TopicPartition partition) throws IOException {
+        Path stray = giveUp(partition, PartitionFolder.strayName(partition));
+        Disks.sync(path());
+        LOG.warn("{} is no longer served. Delete it unless you need its records.", stray);
+    }
+
+    private Path giveUp(TopicPartition partition, String newName) throws IOException {
         requireOnline();
-        Path deleted = path().resolve(PartitionFolder.deletedName(partition));
-        Files.move(PartitionFolder.of(path(), partition), deleted, ATOMIC_MOVE);
+        Path renamed = Files.move(PartitionFolder.of(path(), partition), path().resolve(newName), ATOMIC_MOVE);
         ledger.release(partition);
         logs.remove(partition);
         damaged.remove(partition);
-        removeLater(deleted);
+        return renamed;
     }
 
     /** A damaged partition keeps its marks, or the next start would take the damage for a torn tail. */

@@ -173,12 +173,12 @@ public final class LogStore implements AutoCloseable {
 
     /** The log must be detached. Its name is free at once, and its files go in the background. */
     public void delete(StoredLog log) {
-        log.requireDetached();
-        LogDirectory directory = log.files().directory;
-        if (directory.holds(log)) {
-            log.files().segments().forEach(Segment::close);
-            directory.serving(() -> directory.delete(log.partition()));
-        }
+        remove(log, () -> log.files().directory.delete(log.partition()));
+    }
+
+    /** As {@link #delete}, but the files stay, in a folder that is no partition's. */
+    public void setAside(StoredLog log) {
+        remove(log, () -> log.files().directory.setAside(log.partition()));
     }
 
     /** For a damaged partition whose topic is deleted. It does nothing to any other. */
@@ -254,6 +254,15 @@ public final class LogStore implements AutoCloseable {
         Set<StoredLog> flushed = Set.copyOf(closable);
         directories.forEach(directory -> directory.close(flushed.containsAll(directory.logs())));
         claims.release();
+    }
+
+    private static void remove(StoredLog log, LogFiles.Step disposal) {
+        log.requireDetached();
+        LogDirectory directory = log.files().directory;
+        if (directory.holds(log)) {
+            log.files().segments().forEach(Segment::close);
+            directory.serving(disposal);
+        }
     }
 
     private void announceOffline(Path directory) {

@@ -54,6 +54,12 @@ final class OpenFile {
         return was;
     }
 
+    /** Durably. It moves the channel's position too, so nobody may write meanwhile. */
+    void truncate(long sizeBytes) throws IOException {
+        channel.truncate(sizeBytes).force(false);
+        writePosition = channel.position();
+    }
+
     void write(ByteBuffer[] buffers, int count, long position) throws IOException {
         if (count == 1) {
             Disks.writeFully(channel, buffers[0], position);

@@ -18,6 +18,7 @@ final class PartitionFolder {
     private static final String METADATA = "partition.metadata";
     private static final String DELETE = "-delete";
     private static final String FUTURE = "-future";
+    private static final String STRAY = "-stray";
     private static final String ARRIVING = ".klamm-arriving";
     private static final int MAX_NAME_LENGTH = 255;
     private static final Pattern NAME = Pattern.compile("([a-zA-Z0-9._-]+)-(0|[1-9][0-9]{0,8})");
@@ -40,7 +41,7 @@ final class PartitionFolder {
         return parts.matches() ? new TopicPartition(parts.group(1), Integer.parseInt(parts.group(2))) : null;
     }
 
-    /** Whether the folder was a partition that is being deleted, or that is being moved, or that Kafka had given up. */
+    /** Whether the folder was a partition that is being deleted, or that is being moved, or that was given up. */
     static boolean isSetAside(String name) {
         return SET_ASIDE.matcher(name).matches();
     }
@@ -59,6 +60,10 @@ final class PartitionFolder {
 
     static String deletedName(TopicPartition partition) {
         return setAsideName(partition, DELETE);
+    }
+
+    static String strayName(TopicPartition partition) {
+        return setAsideName(partition, STRAY);
     }
 
     static String futureName(TopicPartition partition) {

@@ -250,7 +250,7 @@ final class Segment {
         }
         OpenFile open = retain();
         try {
-            open.channel().truncate(sizeBytes).force(false);
+            open.truncate(sizeBytes);
         } finally {
             open.release();
         }

@@ -166,9 +166,10 @@ public final class ControllerOrders {
         List<Future<LeaderAndIsr.PartitionResult>> results = new ArrayList<>();
         for (LeaderAndIsr.Partition state : topic.partitions()) {
             var partition = new TopicPartition(topic.name(), state.index());
-            results.add(partitions
-                    .withShard(partition, shard -> shard.assume(partition, topic.id(), config, state))
-                    .map(error -> new LeaderAndIsr.PartitionResult(state.index(), error.code())));
+            Future<Errors> assumed = config == null
+                    ? Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR)
+                    : partitions.withShard(partition, shard -> shard.assume(partition, topic.id(), config, state));
+            results.add(assumed.map(error -> new LeaderAndIsr.PartitionResult(state.index(), error.code())));
         }
         return allOf(results).map(all -> new LeaderAndIsr.TopicResult(topic.id(), all));
     }

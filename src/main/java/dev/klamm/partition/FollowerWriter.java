@@ -71,9 +71,13 @@ final class FollowerWriter {
     private static Future<Void> append(ByteBuffer batches, Log log, long wallClockMs) {
         try {
             while (Batches.isComplete(batches)) {
+                if (!Batches.hasValidCrc(batches)) {
+                    log.writeStaged();
+                    return Future.failedFuture(
+                            new CorruptRecordException("the batch from offset " + log.endOffset() + " on is damaged"));
+                }
                 ByteBuffer batch = batches.slice(batches.position(), Batches.sizeBytes(batches));
-                boolean overlaps = Batches.baseOffset(batch) < log.endOffset();
-                if (overlaps || !Batches.hasValidCrc(batch) || !log.hasRoomFor(batch, wallClockMs)) {
+                if (Batches.baseOffset(batch) < log.endOffset() || !log.hasRoomFor(batch, wallClockMs)) {
                     log.writeStaged();
                     return clearTheWay(batch, log, wallClockMs).compose(cleared -> append(batches, log, wallClockMs));
                 }
@@ -89,9 +93,6 @@ final class FollowerWriter {
 
     private static Future<Void> clearTheWay(ByteBuffer batch, Log log, long wallClockMs) {
         long baseOffset = Batches.baseOffset(batch);
-        if (!Batches.hasValidCrc(batch)) {
-            return Future.failedFuture(new CorruptRecordException("the batch at offset " + baseOffset + " is damaged"));
-        }
         if (baseOffset >= log.endOffset()) {
             return log.makeRoomFor(batch, wallClockMs);
         }

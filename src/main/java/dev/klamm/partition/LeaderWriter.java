@@ -137,6 +137,9 @@ final class LeaderWriter {
             if (Batches.isTransactional(batch) && !passesGate(batch)) {
                 return null;
             }
+            if (!context.retries().isEmpty()) {
+                context.retries().checkOrder(log(), batch, context.loop().nowMs());
+            }
             if (!log().hasRoomFor(batch, wallClockMs)) {
                 return () -> replica.watchDisk(log().makeRoomFor(batch, wallClockMs))
                         .andThen(waited -> refuseIfFailed(waited));
@@ -197,6 +200,9 @@ final class LeaderWriter {
 
         @Override
         public void refuse(Throwable cause) {
+            context.retries()
+                    .onRefused(
+                            append.partition(), append.batch(), context.loop().nowMs());
             onBytesFree.run();
             result.fail(cause);
         }

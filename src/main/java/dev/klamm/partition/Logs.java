@@ -22,6 +22,9 @@ public interface Logs {
 
     Future<Void> delete(Log log);
 
+    /** Frees the log's name, and keeps its files for an operator to judge. */
+    Future<Void> setAside(Log log);
+
     /** Exclusive. Has the caller switch to the copy as soon as that is whole, and then deletes the original. */
     Future<Void> finishMove(Log log, LogMove move, Consumer<Log> switchTo);
 

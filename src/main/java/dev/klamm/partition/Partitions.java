@@ -40,6 +40,7 @@ public final class Partitions {
         return caller.ask(shard.loop(), () -> {
             Replica replica = shard.find(append.partition());
             if (replica == null) {
+                shard.onRefused(append);
                 caller.execute(onBytesFree);
                 throw shard.errorForAbsent(append.partition()).exception();
             }

@@ -254,7 +254,7 @@ final class Replica {
             }
             if (fetchOffset != log.endOffset()) {
                 // An answer that its fetcher had given up on, or that failed halfway, has moved the log since.
-                return Future.succeededFuture(LogPosition.of(log));
+                return flushIfDue().map(flushed -> LogPosition.of(log));
             }
             long highWatermarkBefore = log.highWatermark();
             return watchDisk(FollowerWriter.apply(fetched, log, context.loop()))

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -46,7 +47,8 @@ public final class Shard {
                 zooKeeper,
                 broker.roles(),
                 broker.throttles(),
-                (enlistment, partition) -> confirmer.confirm(enlistment, partition));
+                (enlistment, partition) -> confirmer.confirm(enlistment, partition),
+                new AwaitedRetries());
         logs.existing().forEach(this::add);
     }
 
@@ -88,6 +90,11 @@ public final class Shard {
                         .onFailure(cause -> onDirectoryOffline()));
     }
 
+    /** For a batch that found no replica here. */
+    void onRefused(Append append) {
+        context.retries().onRefused(append.partition(), append.batch(), loop().nowMs());
+    }
+
     Errors errorForAbsent(TopicPartition partition) {
         boolean exists = context.metadata().image().partition(partition.topic(), partition.partition()) != null;
         return exists ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.UNKNOWN_TOPIC_OR_PARTITION;
@@ -125,12 +132,9 @@ public final class Shard {
         if (presentId.equals(Uuid.ZERO_UUID)) {
             return context.logs().adopt(present.log(), topicId).map(present);
         }
-        LOG.warn(
-                "Deleting the log of {}: it belongs to topic {}, which was replaced by {}",
-                partition,
-                presentId,
-                topicId);
-        return delete(present).compose(deleted -> open(partition, topicId, config));
+        // Nobody has ordered a deletion: the topic's znode may merely have lost its id, and been given another.
+        LOG.warn("The log of {} belongs to topic {}, which was replaced by {}.", partition, presentId, topicId);
+        return remove(present, context.logs()::setAside).compose(removed -> open(partition, topicId, config));
     }
 
     private Replica add(Log log) {
@@ -153,16 +157,16 @@ public final class Shard {
             return Future.succeededFuture(Errors.FENCED_LEADER_EPOCH);
         }
         if (order.delete()) {
-            return delete(replica).map(Errors.NONE).otherwise(Errors.KAFKA_STORAGE_ERROR);
+            return remove(replica, context.logs()::delete).map(Errors.NONE).otherwise(Errors.KAFKA_STORAGE_ERROR);
         }
         replica.stop(order.leaderEpoch());
         return Future.succeededFuture(Errors.NONE);
     }
 
-    private Future<Void> delete(Replica replica) {
+    private Future<Void> remove(Replica replica, Function<Log, Future<Void>> disposal) {
         replica.stop(replica.newestEpoch());
         return replica.queue()
-                .exclusively(() -> replica.watchDisk(context.logs().delete(replica.log())))
+                .exclusively(() -> replica.watchDisk(disposal.apply(replica.log())))
                 .andThen(deleted -> {
                     if (deleted.succeeded()) {
                         replicas.remove(replica.log().partition(), replica);

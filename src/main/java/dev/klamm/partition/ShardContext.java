@@ -18,4 +18,5 @@ record ShardContext(
         ZooKeeperClient zooKeeper,
         RoleListener roles,
         ReplicationThrottles throttles,
-        Confirmer confirmer) {}
+        Confirmer confirmer,
+        AwaitedRetries retries) {}

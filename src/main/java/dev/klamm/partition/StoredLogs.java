@@ -55,9 +55,18 @@ final class StoredLogs implements Logs {
 
     @Override
     public Future<Void> delete(Log log) {
+        return remove(log, store::delete);
+    }
+
+    @Override
+    public Future<Void> setAside(Log log) {
+        return remove(log, store::setAside);
+    }
+
+    private Future<Void> remove(Log log, Consumer<StoredLog> disposal) {
         StoredLog stored = storedOf(log);
         return stored.detach()
-                .transform(detached -> disk.perform(() -> store.delete(stored)))
+                .transform(detached -> disk.perform(() -> disposal.accept(stored)))
                 .andThen(deleted -> {
                     if (deleted.succeeded()) {
                         attached.remove(log.partition());

@@ -12,9 +12,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,9 +34,10 @@ final class TopicConfigs {
         this.zooKeeper = zooKeeper;
     }
 
-    /** For a topic that was learnt. */
+    /** For a topic that was learnt. Null if its settings are garbled. */
+    @Nullable
     TopicConfig of(String topic) {
-        return Objects.requireNonNull(configs.get(topic));
+        return configs.get(topic);
     }
 
     /** Reads the settings of those topics that are new, or are another topic under an old name. */
@@ -54,7 +55,7 @@ final class TopicConfigs {
                 .compose(caughtUp -> read(unknown))
                 .andThen(read -> {
                     if (read.succeeded()) {
-                        ids.putAll(topics);
+                        read.result().keySet().forEach(topic -> ids.put(topic, topics.get(topic)));
                     }
                 });
     }
@@ -87,8 +88,10 @@ final class TopicConfigs {
                     Map<String, TopicConfig> read = new HashMap<>();
                     for (int i = 0; i < topics.size(); i++) {
                         Map<String, String> overrides = overridesIn(nodes.get(i), topics.get(i));
-                        read.put(topics.get(i), TopicConfig.of(broker.current(), overrides));
-                        throttles.update(topics.get(i), overrides);
+                        if (overrides != null) {
+                            read.put(topics.get(i), TopicConfig.of(broker.current(), overrides));
+                            throttles.update(topics.get(i), overrides);
+                        }
                     }
                     configs.putAll(read);
                     return read;
@@ -96,13 +99,16 @@ final class TopicConfigs {
     }
 
     /** A garbled znode must not pass for an empty one, since the default retention may be far shorter. */
-    private Map<String, String> overridesIn(Optional<Znode> node, String topic) {
+    private @Nullable Map<String, String> overridesIn(Optional<Znode> node, String topic) {
         try {
             return node.map(found -> ConfigZnode.parse(found.data()).config()).orElse(Map.of());
         } catch (IllegalArgumentException garbled) {
             TopicConfig known = configs.get(topic);
             if (known == null) {
-                throw garbled;
+                LOG.error(
+                        "{} is not valid, so its topic stays offline on this broker. Mend it, and restart the broker.",
+                        Znodes.topicConfig(topic));
+                return null;
             }
             LOG.error("{} is not valid. The topic keeps the settings that it has.", Znodes.topicConfig(topic));
             return known.overrides();

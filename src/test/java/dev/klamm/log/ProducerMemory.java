@@ -27,6 +27,10 @@ public final class ProducerMemory {
         return producers.unstable().stableOffset(highWatermark);
     }
 
+    public boolean knows(long producerId) {
+        return producers.get(producerId) != null;
+    }
+
     public boolean hasOpenTransaction(long producerId, short epoch) {
         Producers.Producer producer = producers.get(producerId);
         return producer != null && producer.epoch == epoch && producer.transactionOffset >= 0;

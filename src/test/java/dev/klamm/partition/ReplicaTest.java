@@ -300,7 +300,8 @@ class ReplicaTest {
                     null,
                     new RoleListeners(),
                     new ReplicationThrottles(config.live(), id),
-                    Confirmer.UNAVAILABLE);
+                    Confirmer.UNAVAILABLE,
+                    new AwaitedRetries());
             replica = new Replica(log.result(), context, ticking -> {});
         }
 

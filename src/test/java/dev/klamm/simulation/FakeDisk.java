@@ -115,6 +115,11 @@ final class FakeDisk implements Logs, Disk {
     }
 
     @Override
+    public Future<Void> setAside(Log log) {
+        return delete(log);
+    }
+
+    @Override
     public Future<Void> deleteUnopened(TopicPartition partition) {
         return Future.succeededFuture();
     }

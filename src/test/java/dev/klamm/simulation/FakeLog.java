@@ -137,6 +137,11 @@ final class FakeLog implements Log {
     }
 
     @Override
+    public boolean knowsProducer(long producerId) {
+        return producers.knows(producerId);
+    }
+
+    @Override
     public List<ActiveProducer> activeProducers() {
         return List.of();
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.zookeeper.IsrChangeZnode;
 import dev.klamm.zookeeper.LogDirEventZnode;
+import dev.klamm.zookeeper.TopicZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
 import java.util.Collections;
@@ -80,6 +81,38 @@ class TopicScenarioTest {
         cluster.write(new TopicPartition("t", 1));
         assertThat(cluster.state(partition).leaderEpoch()).isZero();
         assertThat(cluster.broker(2).image().topic("old").id()).isNotEqualTo(Uuid.ZERO_UUID);
+    }
+
+    @Test
+    void topicThatAnOldToolRewritesWithoutItsIdKeepsTheIdAndItsRecords() {
+        Uuid id = cluster.topicId("t");
+        byte[] grown = SimulatedCluster.topicZnode(Uuid.ZERO_UUID, List.of(List.of(2, 3), List.of(3, 1)));
+
+        cluster.zooKeeper.write(Write.set(Znodes.topic("t"), grown, Write.ANY_VERSION));
+        cluster.world.runFor(5000);
+
+        assertThat(cluster.broker(2).disk.log(partition).endOffset()).isOne();
+        assertThat(TopicZnode.parse(cluster.zooKeeper
+                                .get(Znodes.topic("t"))
+                                .orElseThrow()
+                                .data())
+                        .id())
+                .isEqualTo(id);
+        cluster.write(new TopicPartition("t", 1));
+    }
+
+    @Test
+    void spoiltSettingsKeepOnlyTheirOwnTopicFromARestartedBroker() {
+        TopicPartition spoilt = cluster.createPartition("spoilt", List.of(2, 3), Map.of());
+        cluster.zooKeeper.write(Write.set(Znodes.topicConfig("spoilt"), "{".getBytes(UTF_8), Write.ANY_VERSION));
+        cluster.broker(3).kill();
+        cluster.awaitIsr(partition, 2);
+
+        cluster.broker(3).start();
+
+        cluster.awaitIsr(partition, 2, 3);
+        assertThat(cluster.state(spoilt).isr()).containsExactly(2);
+        assertThat(cluster.broker(3).disk.log(spoilt).endOffset()).isOne();
     }
 
     @Test
