@@ -29,7 +29,7 @@ class LayersTest {
             List.of("coordinator"),
             List.of("partition", "network"),
             List.of("peer"),
-            List.of("security"),
+            List.of("security", "quota"),
             List.of("log", "zookeeper"),
             List.of("metadata"),
             List.of("protocol", "config", "metrics", "loop"));

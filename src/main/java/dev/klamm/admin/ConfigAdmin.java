@@ -45,10 +45,10 @@ public final class ConfigAdmin {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigAdmin.class);
 
     /** Each attempt that fails has lost to one that succeeded. */
-    private static final int MAX_ATTEMPTS = 50;
+    static final int MAX_ATTEMPTS = 50;
 
     /** The change is stored by then, so it is answered even if this broker is slow to apply it. */
-    private static final long APPLY_PATIENCE_MS = 5_000;
+    static final long APPLY_PATIENCE_MS = 5_000;
 
     /** One entity's znode as it was read, and what else must hold when it is written. */
     private record Entity(String type, String name, Optional<Znode> node, List<Write> conditions) {
@@ -222,11 +222,11 @@ public final class ConfigAdmin {
         return writes;
     }
 
-    private static boolean isLostRace(Throwable failure) {
+    static boolean isLostRace(Throwable failure) {
         return Stream.of(BAD_VERSION, NODE_EXISTS, NO_NODE).anyMatch(reason -> ZooKeeperException.is(failure, reason));
     }
 
-    private static Throwable explained(Throwable failure) {
+    static Throwable explained(Throwable failure) {
         if (ZooKeeperException.is(failure, TOO_LARGE)) {
             return new InvalidConfigurationException("The values are too large for ZooKeeper. Shorten them.");
         }

@@ -31,6 +31,7 @@ final class Handlers {
                 admin::autoCreate));
         handlers.add(new CreateTopicsHandler(config, admin));
         handlers.add(new DeleteTopicsHandler(admin));
+        handlers.addAll(AdminHandlers.ofQuotas(parts.settings().quotaAdmin()));
         handlers.addAll(AdminHandlers.ofCluster(admin, parts.settings().admin(), base.metadata()));
         OldClients.admit(handlers, config, base.metadata(), base.context(), base::zooKeeper);
         return ClusterHandlers.addTo(

@@ -1,6 +1,7 @@
 package dev.klamm.broker;
 
 import dev.klamm.admin.ConfigAdmin;
+import dev.klamm.admin.QuotaAdmin;
 import dev.klamm.admin.StoredBrokerSettings;
 import dev.klamm.config.StartupException;
 import dev.klamm.partition.ControllerOrders;
@@ -43,6 +44,10 @@ final class LiveSettings {
     ConfigAdmin admin() {
         return new ConfigAdmin(
                 base.context(), zooKeeper, base.config().live(), base.identity().id(), watcher);
+    }
+
+    QuotaAdmin quotaAdmin() {
+        return new QuotaAdmin(base.context(), zooKeeper, watcher);
     }
 
     /** Does not wait: the replicas take no orders until the broker is registered. The watcher logs what fails. */

@@ -1,6 +1,7 @@
 package dev.klamm.api.admin;
 
 import dev.klamm.admin.ConfigAdmin;
+import dev.klamm.admin.QuotaAdmin;
 import dev.klamm.admin.TopicAdmin;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.network.RequestHandler;
@@ -19,6 +20,10 @@ public final class AdminHandlers {
                 new AlterConfigsHandler(configs),
                 new IncrementalAlterConfigsHandler(configs),
                 new ListConfigResourcesHandler(metadata));
+    }
+
+    public static List<RequestHandler<?, ?>> ofQuotas(QuotaAdmin quotas) {
+        return List.of(new DescribeClientQuotasHandler(quotas), new AlterClientQuotasHandler(quotas));
     }
 
     public static List<RequestHandler<?, ?>> ofDisks(Partitions partitions, LogDirs logDirs) {

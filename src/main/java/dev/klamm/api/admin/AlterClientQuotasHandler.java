@@ -1,0 +1,99 @@
+package dev.klamm.api.admin;
+
+import static org.apache.kafka.common.quota.ClientQuotaEntity.CLIENT_ID;
+import static org.apache.kafka.common.quota.ClientQuotaEntity.IP;
+import static org.apache.kafka.common.quota.ClientQuotaEntity.USER;
+
+import dev.klamm.admin.QuotaAdmin;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.QuotaApis;
+import dev.klamm.quota.QuotaEntity;
+import dev.klamm.quota.QuotaEntity.Name;
+import io.netty.util.NetUtil;
+import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.message.AlterClientQuotasRequestData;
+import org.apache.kafka.common.message.AlterClientQuotasRequestData.EntityData;
+import org.apache.kafka.common.message.AlterClientQuotasRequestData.EntryData;
+import org.apache.kafka.common.message.AlterClientQuotasResponseData;
+import org.apache.kafka.common.quota.ClientQuotaAlteration.Op;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
+
+/** Sets and removes quotas. Each entity's changes succeed or are refused together. */
+record AlterClientQuotasHandler(QuotaAdmin admin)
+        implements RequestHandler<AlterClientQuotasRequestData, AlterClientQuotasResponseData> {
+    /** A folder's names are listed in one answer of ZooKeeper's, which holds a megabyte. */
+    private static final int MAX_NAME_CHARS = 1000;
+
+    @Override
+    public Api<AlterClientQuotasRequestData, AlterClientQuotasResponseData> api() {
+        return QuotaApis.ALTER_CLIENT_QUOTAS;
+    }
+
+    @Override
+    public Future<AlterClientQuotasResponseData> handle(AlterClientQuotasRequestData request, RequestContext context) {
+        return Outcomes.of(
+                        request.entries(),
+                        entry -> Set.copyOf(entry.entity()),
+                        entry -> admin.alter(entityOf(entry), changesOf(entry), request.validateOnly()),
+                        AlterClientQuotasHandler::answer)
+                .map(answers -> new AlterClientQuotasResponseData().setEntries(answers));
+    }
+
+    private static List<Op> changesOf(EntryData entry) {
+        return entry.ops().stream()
+                .map(op -> new Op(op.key(), op.remove() ? null : op.value()))
+                .toList();
+    }
+
+    private static QuotaEntity entityOf(EntryData entry) {
+        boolean setsAny = entry.ops().stream().anyMatch(op -> !op.remove());
+        Map<String, Name> parts = new HashMap<>();
+        for (EntityData part : entry.entity()) {
+            check(part, setsAny);
+            if (parts.put(part.entityType(), new Name(part.entityName())) != null) {
+                throw new InvalidRequestException("The entity has more than one " + part.entityType() + ".");
+            }
+        }
+        if (parts.isEmpty() || (parts.containsKey(IP) && parts.size() > 1)) {
+            throw new InvalidRequestException("A quota is for a user, a client-id, both, or an ip alone.");
+        }
+        return new QuotaEntity(parts.get(USER), parts.get(CLIENT_ID), parts.get(IP));
+    }
+
+    /** Kafka also takes the name of a host, and what it stored under one can be removed. */
+    private static void check(EntityData part, boolean setsAny) {
+        if (!ClientQuotaEntity.isValidEntityType(part.entityType())) {
+            throw new InvalidRequestException(
+                    "'" + part.entityType() + "' is not a type of entity. There are user, client-id and ip.");
+        }
+        String name = part.entityName();
+        if (name == null) {
+            return;
+        }
+        if (List.of("", ".", "..").contains(name) || name.length() > MAX_NAME_CHARS) {
+            throw new InvalidRequestException("The name of a " + part.entityType() + " must have 1 to " + MAX_NAME_CHARS
+                    + " characters, and be neither '.' nor '..'.");
+        }
+        if (setsAny && part.entityType().equals(IP) && NetUtil.createByteArrayFromIpAddressString(name) == null) {
+            throw new InvalidRequestException("'" + name + "' is not an IP address. Give one such as 192.0.2.7.");
+        }
+    }
+
+    private static AlterClientQuotasResponseData.EntryData answer(EntryData entry, Refusal refusal) {
+        return new AlterClientQuotasResponseData.EntryData()
+                .setErrorCode(refusal.code())
+                .setErrorMessage(refusal.message())
+                .setEntity(entry.entity().stream()
+                        .map(part -> new AlterClientQuotasResponseData.EntityData()
+                                .setEntityType(part.entityType())
+                                .setEntityName(part.entityName()))
+                        .toList());
+    }
+}
