@@ -31,7 +31,8 @@ import org.apache.kafka.common.TopicPartition;
  * it was forced, so it is believed only on the boot that wrote it, or after a clean stop.
  *
  * <p>The file is a row of pages, and a page a row of slots of four longs: a hash of the partition's name (0 if the slot
- * is free), its end offset, the size of its rolled segments, and one to spare. The first two slots hold the header.
+ * is free), its end offset, the size of its rolled segments, and how many of its segments have a transaction index.
+ * The first two slots hold the header.
  */
 final class Ledger {
     /** One partition's entry. Each note is one aligned store, so a crash cannot tear it. */
@@ -53,6 +54,15 @@ final class Ledger {
             page.putLong(at + 2 * Long.BYTES, sizeBytes);
         }
 
+        /** Too high a count costs only a rebuild, so this one is believed on any boot. */
+        void noteTransactionIndexes(long count) {
+            page.putLong(at + 3 * Long.BYTES, count);
+        }
+
+        long transactionIndexes() {
+            return page.getLong(at + 3 * Long.BYTES);
+        }
+
         boolean isMetBy(long endOffset, long rolledBytes) {
             return endOffset >= page.getLong(at + Long.BYTES) && rolledBytes >= page.getLong(at + 2 * Long.BYTES);
         }
@@ -64,6 +74,7 @@ final class Ledger {
         private void assign(long key) {
             noteEndOffset(0);
             noteRolledBytes(0);
+            noteTransactionIndexes(0);
             page.putLong(at, key);
         }
     }
@@ -134,9 +145,10 @@ final class Ledger {
     }
 
     /** The token, if the ledger is to be believed and every partition in it has been claimed. */
-    synchronized OptionalLong token(long boot, int directoryCount) {
-        boolean believable =
-                header.getLong(STOPPED_AT) == MAGIC || (boot != UNKNOWN_BOOT && header.getLong(BOOT_AT) == boot);
+    synchronized OptionalLong token(long boot, boolean markedClean, int directoryCount) {
+        // Kafka may have run since our stop. It leaves the ledger alone, but not the mark of a clean stop.
+        boolean believable = (markedClean && header.getLong(STOPPED_AT) == MAGIC)
+                || (boot != UNKNOWN_BOOT && header.getLong(BOOT_AT) == boot);
         return whole
                         && believable
                         && unclaimed.isEmpty()

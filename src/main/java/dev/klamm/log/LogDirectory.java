@@ -159,7 +159,7 @@ final class LogDirectory {
                 && logs.values().stream()
                         .map(StoredLog::files)
                         .allMatch(files -> files.ledger.isMetBy(files.active().endOffset(), files.rolledBytes()));
-        return complete ? ledger.token(boot, directoryCount) : OptionalLong.empty();
+        return complete ? ledger.token(boot, stoppedCleanly, directoryCount) : OptionalLong.empty();
     }
 
     /** Brings the ledger and the checkpoints in line with what recovery found, before any log is written. */
@@ -335,6 +335,7 @@ final class LogDirectory {
     private static void noteInLedger(LogFiles files) {
         files.ledger.noteEndOffset(files.active().endOffset());
         files.ledger.noteRolledBytes(files.rolledBytes());
+        files.noteTransactionIndexes();
     }
 
     /** The marks of a deleted partition stay in the files until the next checkpoint, and must not fit its successor. */

@@ -127,9 +127,20 @@ final class LogFiles {
     void rearranging(Step step) throws IOException {
         holding(layoutLock.writeLock(), () -> {
             ledger.noteRolledBytes(0);
+            ledger.noteTransactionIndexes(0);
             step.run();
             ledger.noteRolledBytes(rolledBytes);
+            noteTransactionIndexes();
         });
+    }
+
+    /** Most segments have none, so only their number can show that one is lost. */
+    void noteTransactionIndexes() {
+        int count = 0;
+        for (Segment segment : segments) {
+            count += segment.transactionIndex().hasStoredEntries() ? 1 : 0;
+        }
+        ledger.noteTransactionIndexes(count);
     }
 
     void betweenFlushes(Step step) throws IOException {
@@ -194,6 +205,7 @@ final class LogFiles {
                 if (isLive(active)) {
                     active.transactionIndex().store(true);
                 }
+                noteTransactionIndexes();
             });
             epochs.storeIfChanged();
             syncNames(active);

@@ -60,7 +60,7 @@ final class LogRecovery {
         long knownFlushed = acceptsLoss ? 0 : Math.max(recoveryPoint, snapshots.newestOffset());
         long epochsKnownBelow = epochs.load() ? recoveryPoint : 0;
         epochs.dropFrom(epochsKnownBelow);
-        distrustSnapshotsPastLostIndexes(bases.headSet(recoveryPoint, false));
+        distrustSnapshotsPastLostIndexes(bases, recoveryPoint);
         long firstBase = bases.isEmpty() ? 0 : bases.first();
         // Retention may have overtaken the checkpoint. The snapshot at the log's start then holds all that came before.
         Restored restored = snapshots.restore(firstBase, Math.max(firstBase, epochsKnownBelow));
@@ -93,17 +93,30 @@ final class LogRecovery {
 
     /**
      * Only a replay of the producers can rebuild a transaction index. Most segments have none, so one that is gone shows
-     * only by the offset index being gone too.
+     * only by the offset index being gone too, or by the ledger's count, which does not say whose it was.
      */
-    private void distrustSnapshotsPastLostIndexes(NavigableSet<Long> flushedBases) throws IOException {
-        for (long base : flushedBases) {
-            if (!Files.exists(SegmentNames.of(folder, base, SegmentNames.OFFSET_INDEX))
+    private void distrustSnapshotsPastLostIndexes(NavigableSet<Long> bases, long recoveryPoint) throws IOException {
+        boolean anyIsLost = lacksTransactionIndexes(bases);
+        for (long base : bases.headSet(recoveryPoint, false)) {
+            if (anyIsLost
+                    || !Files.exists(SegmentNames.of(folder, base, SegmentNames.OFFSET_INDEX))
                     || TransactionIndex.isTorn(SegmentNames.of(folder, base, SegmentNames.TRANSACTION_INDEX))) {
                 snapshots.deleteIf(offset -> offset > base);
                 Disks.sync(folder);
                 return;
             }
         }
+    }
+
+    private boolean lacksTransactionIndexes(NavigableSet<Long> bases) throws IOException {
+        long missing = directory.ledgerSlot(partition).transactionIndexes();
+        for (long base : bases) {
+            if (missing > 0
+                    && TransactionIndex.hasEntries(SegmentNames.of(folder, base, SegmentNames.TRANSACTION_INDEX))) {
+                missing--;
+            }
+        }
+        return missing > 0;
     }
 
     /** Stops at the first flaw, which then lies at the end of the last segment that was read. */

@@ -42,9 +42,18 @@ final class TransactionIndex {
         return Files.exists(path) && Files.size(path) % ENTRY_BYTES != 0;
     }
 
+    /** Blocks. */
+    static boolean hasEntries(Path path) throws IOException {
+        return Files.exists(path) && Files.size(path) >= ENTRY_BYTES;
+    }
+
     /** The offset of the last marker, or -1. */
     long lastOffset() {
         return lastOffset;
+    }
+
+    synchronized boolean hasStoredEntries() {
+        return storedCount > 0;
     }
 
     synchronized int pendingCount() {

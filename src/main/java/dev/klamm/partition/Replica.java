@@ -134,24 +134,24 @@ final class Replica {
             resign();
         }
         // In the queue, because a truncation that began under the last leader may still be at work.
-        return queue.exclusively(() -> {
+        // A killed process may have left records unflushed, which would count towards a commit from now on.
+        return queue.exclusively(() -> flushIfDue().map(flushed -> {
             if (next.equals(state)) {
-                if (leads) {
-                    lead(next);
-                } else if (isFollowing()) {
-                    context.roles()
-                            .onFollower(
-                                    log.partition(),
-                                    log.topicId(),
-                                    next.leader(),
-                                    next.leaderEpoch(),
-                                    LogPosition.of(log));
-                } else {
-                    context.roles().onStopped(log.partition());
-                }
+                begin(next);
             }
-            return Future.succeededFuture(Errors.NONE);
-        });
+            return Errors.NONE;
+        }));
+    }
+
+    private void begin(LeaderAndIsr.Partition role) {
+        if (role.leader() == context.self().id()) {
+            lead(role);
+        } else if (isFollowing()) {
+            context.roles()
+                    .onFollower(log.partition(), log.topicId(), role.leader(), role.leaderEpoch(), LogPosition.of(log));
+        } else {
+            context.roles().onStopped(log.partition());
+        }
     }
 
     private void lead(LeaderAndIsr.Partition next) {

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -159,6 +160,39 @@ class RecoveryTest {
     }
 
     @Test
+    void aTransactionIndexThatAloneIsLostIsRebuilt() throws IOException {
+        for (int sequence = 0; sequence < 3; sequence++) {
+            write(sequence == 0 ? 0 : 10);
+            rig.append(TestBatch.of("k=aborted").from(7, 0, sequence).transactional());
+            rig.end(7, 0, false);
+        }
+        rig.commit();
+        rig.restart();
+        List<Path> indexes = LogRig.files(rig.folder(), SegmentNames.TRANSACTION_INDEX);
+        assertThat(indexes).hasSize(3);
+
+        for (Path index : indexes) {
+            rig.close();
+            Files.delete(index);
+            rig.restart();
+
+            assertThat(rig.committed()).hasSize(20);
+        }
+    }
+
+    @Test
+    void aCleanStopVouchesForNothingOnceKafkaHasRunAndLostPower() throws IOException {
+        rig.store().beginLife(42);
+        write(5);
+        rig.close();
+        assertThat(vouchedLifeOnBoot(1)).hasValue(42);
+
+        Files.delete(rig.folder().resolveSibling(".kafka_cleanshutdown"));
+
+        assertThat(vouchedLifeOnBoot(2)).isEmpty();
+    }
+
+    @Test
     void aKilledProcessIsVouchedForUnlessItsFilesHaveShrunk() throws IOException {
         rig.store().beginLife(42);
         write(5);
@@ -184,6 +218,13 @@ class RecoveryTest {
 
         assertThat(LogRig.take(sending)).isEqualTo(ByteBuffer.wrap(before));
         assertThat(Seen.brief(rig.records())).containsExactly("0:k=v", "1:k=v", "2:k=other");
+    }
+
+    private OptionalLong vouchedLifeOnBoot(long boot) {
+        try (LogStore store = LogStore.open(rig.broker(), boot)) {
+            store.recover();
+            return store.vouchedLife();
+        }
     }
 
     private void write(int count) throws IOException {

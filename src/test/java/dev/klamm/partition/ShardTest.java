@@ -144,6 +144,19 @@ class ShardTest implements Loop, Disk {
     }
 
     @Test
+    void aReplicaThatMustFlushDoesSoBeforeItTakesARole() {
+        elect(2);
+        replicate(0, batch(0));
+        stop(); // With its log attached, as a killed process does.
+        start();
+
+        topicSettings = Map.of("flush.messages", "1");
+        elect(2);
+
+        assertThat(log().flushedOffset()).isOne();
+    }
+
+    @Test
     void theLogOfAnotherTopicWithTheSameNameIsSetAsideAndNotErased() throws IOException {
         elect(1);
         write(0);
