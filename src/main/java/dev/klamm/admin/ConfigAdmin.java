@@ -68,11 +68,18 @@ public final class ConfigAdmin {
     private final String ownName;
     private final int ownId;
     private final ConfigWatcher watcher;
+    private final Function<BrokerConfig, Future<Void>> trial;
     private final LogLevels logLevels = new LogLevels();
 
-    /** The client must belong to the context. */
+    /** The client must belong to the context. The trial fails for settings whose files this broker cannot use. */
     public ConfigAdmin(
-            Context context, ZooKeeperClient zooKeeper, LiveConfig live, int brokerId, ConfigWatcher watcher) {
+            Context context,
+            ZooKeeperClient zooKeeper,
+            LiveConfig live,
+            int brokerId,
+            ConfigWatcher watcher,
+            Function<BrokerConfig, Future<Void>> trial) {
+        this.trial = trial;
         this.loop = new AdminLoop(context);
         this.zooKeeper = zooKeeper;
         this.topics = new TopicStore(context.owner(), zooKeeper);
@@ -151,26 +158,43 @@ public final class ConfigAdmin {
         Future<?> caughtUp = zooKeeper.multi(List.of(Write.check(Znodes.CONFIG, Write.ANY_VERSION)));
         return caughtUp.compose(done -> read(resource)).compose(entity -> {
             Map<String, String> values = change.apply(entity);
-            if (entity.isTopic()) {
-                TopicConfig.validate(values);
-            } else {
-                live.check(entity.values(), values, resource.isDefault());
-            }
+            Future<Void> checked = check(entity, values, resource.isDefault());
             if (validateOnly) {
-                return Future.succeededFuture();
+                return checked;
             }
-            return zooKeeper.multi(writesOf(entity, values)).transform(stored -> {
-                if (stored.succeeded()) {
-                    LOG.info("Changed the settings of {}/{}.", entity.type(), entity.name());
-                    return watcher.catchUp()
-                            .timeout(APPLY_PATIENCE_MS, TimeUnit.MILLISECONDS)
-                            .otherwiseEmpty();
-                }
-                return isLostRace(stored.cause()) && attempts > 1
-                        ? change(resource, change, false, attempts - 1)
-                        : Future.failedFuture(explained(stored.cause()));
-            });
+            return checked.compose(valid -> zooKeeper.multi(writesOf(entity, values)))
+                    .transform(stored -> {
+                        if (stored.succeeded()) {
+                            LOG.info("Changed the settings of {}/{}.", entity.type(), entity.name());
+                            return watcher.catchUp()
+                                    .timeout(APPLY_PATIENCE_MS, TimeUnit.MILLISECONDS)
+                                    .otherwiseEmpty();
+                        }
+                        return isLostRace(stored.cause()) && attempts > 1
+                                ? change(resource, change, false, attempts - 1)
+                                : Future.failedFuture(explained(stored.cause()));
+                    });
         });
+    }
+
+    private Future<Void> check(Entity entity, Map<String, String> values, boolean forAllBrokers) {
+        if (entity.isTopic()) {
+            TopicConfig.validate(values);
+            return Future.succeededFuture();
+        }
+        BrokerConfig proposed = live.check(entity.values(), values, forAllBrokers);
+        if (!entity.name().equals(ownName) || storesIn(values).equals(storesIn(entity.values()))) {
+            return Future.succeededFuture();
+        }
+        return trial.apply(proposed)
+                .recover(unusable -> Future.failedFuture(new InvalidRequestException(
+                        String.valueOf(unusable.getMessage()).replace('\n', ' '))));
+    }
+
+    private static Map<String, String> storesIn(Map<String, String> values) {
+        Map<String, String> stores = new HashMap<>(values);
+        stores.keySet().removeIf(key -> !key.contains("ssl."));
+        return stores;
     }
 
     private Future<Entity> read(ConfigResource resource) {

@@ -8,6 +8,7 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.peer.ControllerClient;
 import dev.klamm.peer.Peers;
+import dev.klamm.security.Authentication;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -27,6 +28,7 @@ record Foundation(
         Metrics metrics,
         MetadataCache metadata,
         Features features,
+        Authentication authentication,
         Peers peers,
         ControllerClient controller) {
     ZooKeeperClient zooKeeper(Context owner) {

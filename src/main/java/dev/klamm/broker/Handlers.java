@@ -8,6 +8,8 @@ import dev.klamm.api.cluster.ClusterHandlers;
 import dev.klamm.api.controller.ControllerHandlers;
 import dev.klamm.api.group.GroupHandlers;
 import dev.klamm.api.legacy.OldClients;
+import dev.klamm.api.sasl.SaslAuthenticateHandler;
+import dev.klamm.api.sasl.SaslHandshakeHandler;
 import dev.klamm.api.transaction.TransactionHandlers;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.network.RequestHandler;
@@ -31,6 +33,9 @@ final class Handlers {
                 admin::autoCreate));
         handlers.add(new CreateTopicsHandler(config, admin));
         handlers.add(new DeleteTopicsHandler(admin));
+        handlers.add(new SaslHandshakeHandler());
+        handlers.add(new SaslAuthenticateHandler());
+        handlers.addAll(AdminHandlers.ofUsers(Users.admin(base, parts.settings().watcher())));
         handlers.addAll(AdminHandlers.ofQuotas(parts.settings().quotaAdmin()));
         handlers.addAll(AdminHandlers.ofCluster(admin, parts.settings().admin(), base.metadata()));
         OldClients.admit(handlers, config, base.metadata(), base.context(), base::zooKeeper);

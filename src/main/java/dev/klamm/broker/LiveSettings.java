@@ -43,7 +43,12 @@ final class LiveSettings {
 
     ConfigAdmin admin() {
         return new ConfigAdmin(
-                base.context(), zooKeeper, base.config().live(), base.identity().id(), watcher);
+                base.context(),
+                zooKeeper,
+                base.config().live(),
+                base.identity().id(),
+                watcher,
+                base.authentication()::tryOut);
     }
 
     QuotaAdmin quotaAdmin() {
@@ -78,6 +83,7 @@ final class LiveSettings {
 
     private Future<Void> loadBrokerSettings() {
         return StoredBrokerSettings.load(
-                zooKeeper, base.config().live(), base.identity().id());
+                        zooKeeper, base.config().live(), base.identity().id())
+                .compose(loaded -> base.authentication().reload());
     }
 }

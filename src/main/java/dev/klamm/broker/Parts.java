@@ -32,6 +32,7 @@ record Parts(
                 base::zooKeeper));
         teardown.addAsync("the partitions", data::stop);
         settings.applyTo(data.orders());
+        Users.load(base, settings.watcher());
         teardown.addAsync("the live settings", settings.watcher()::stop);
         var cleaner = new Cleaner(base.logs(), config.live()::current, base.metrics());
         cleaner.start();

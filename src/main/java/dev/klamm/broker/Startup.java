@@ -14,6 +14,7 @@ import dev.klamm.network.Network;
 import dev.klamm.peer.NetPeers;
 import dev.klamm.peer.PeerControllerClient;
 import dev.klamm.peer.Peers;
+import dev.klamm.security.Authentication;
 import dev.klamm.zookeeper.SessionEvent;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
@@ -81,14 +82,12 @@ final class Startup {
         LogDirAlarm.install(base, failure::complete);
         Parts parts = Parts.start(base, bus, teardown);
         step("the parts");
-        var network = new Network(vertx, config, metrics);
+        var network = new Network(vertx, config, base.authentication(), metrics);
         List<Listener> advertised = listen(base, parts, network);
         register(base, parts, advertised, dashboard);
         dashboard.show(base, parts, network, bus, BUS_DELAY_MS);
         step("the dashboard");
-        base.context()
-                .runOnContext(
-                        ignored -> vertx.setTimer(BUS_DELAY_MS, timer -> bus.join(base.zooKeeper(base.context()))));
+        joinLater(base, bus);
         return new Running(base, parts, advertised, dashboard.uri(), bus);
     }
 
@@ -107,7 +106,8 @@ final class Startup {
 
     private Foundation lay(Vertx vertx, LogStore logs, Dashboard dashboard, CompletableFuture<ZooKeeperLink> opening) {
         Context context = vertx.getOrCreateContext();
-        Peers peers = new NetPeers(vertx, config);
+        var authentication = new Authentication(vertx, config, metrics);
+        Peers peers = new NetPeers(vertx, config, authentication);
         var features = new Features();
         BrokerIdentity identity = await(vertx, dashboard, Blocking.inBackground("klamm-start-logs", () -> {
             ZooKeeperLink link = Blocking.await(opening);
@@ -122,7 +122,18 @@ final class Startup {
         var metadata = new MetadataCache();
         var controller = new PeerControllerClient(vertx, peers, metadata, config, identity.id());
         return new Foundation(
-                config, identity, vertx, context, opening.join(), logs, metrics, metadata, features, peers, controller);
+                config,
+                identity,
+                vertx,
+                context,
+                opening.join(),
+                logs,
+                metrics,
+                metadata,
+                features,
+                authentication,
+                peers,
+                controller);
     }
 
     /** The listeners open before the registration, so that a refused connection proves a registered broker dead. */
@@ -174,10 +185,23 @@ final class Startup {
         var address = new ClusterBus.Address(
                 host,
                 config.get(Settings.CLUSTER_BUS_PORT),
-                everywhere ? named(config.advertisedListeners(), bound.name()).host() : host);
+                everywhere ? named(config.advertisedListeners(), bound.name()).host() : host,
+                base.authentication().busTls());
         var bus = new ClusterBus(base.link().session(), base.identity().id(), address, export::meteredVertx);
         teardown.add("the cluster bus", bus::close);
         return bus;
+    }
+
+    private static void joinLater(Foundation base, ClusterBus bus) {
+        Authentication authentication = base.authentication();
+        if (authentication.brokerLogin().isPresent() && authentication.busTls().isEmpty()) {
+            LOG.warn("The cluster bus stays closed, since brokers log in to each other and have no certificate for it."
+                    + " Dashboards will lack the figures of other brokers. Set ssl.keystore.location to open it.");
+            return;
+        }
+        base.context()
+                .runOnContext(ignored ->
+                        base.vertx().setTimer(BUS_DELAY_MS, timer -> bus.join(base.zooKeeper(base.context()))));
     }
 
     private void awaitUnlessFailed(Vertx vertx, Dashboard dashboard, CompletionStage<?> work) {

@@ -44,6 +44,7 @@ public final class BrokerConfig {
         this.ensemble = earlier.ensemble;
         this.live = earlier.live;
         CrossChecks.check(values, ensemble);
+        Listeners.requireKnownInSettings(values);
     }
 
     /** Throws {@link StartupException} if a broker could not start with these values in its file. */
@@ -108,6 +109,13 @@ public final class BrokerConfig {
                 .orElse(Source.DEFAULT);
     }
 
+    /** The settings that are given for single listeners, at the start or since. */
+    List<Setting<?>> ofListeners() {
+        return values.assignments().stream()
+                .<Setting<?>>flatMap(given -> ListenerSettings.named(given.key()).stream())
+                .toList();
+    }
+
     /** The text that was given for a key at the start, whether it has an effect or not. */
     Optional<String> givenText(Setting<?> setting) {
         return atStart.assignment(setting.key())
@@ -127,6 +135,10 @@ public final class BrokerConfig {
     /** Each has a host. One with port 0 takes the port that the listener of its name is bound to. */
     public List<Listener> advertisedListeners() {
         return listeners.advertised();
+    }
+
+    public ListenerSettings forListener(String name) {
+        return new ListenerSettings(values, name);
     }
 
     public String interBrokerListenerName() {

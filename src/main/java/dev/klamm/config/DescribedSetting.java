@@ -39,7 +39,9 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
     /** Every key of Kafka 3.9 and of our own. The id is the one in use, which may have been drawn. */
     public static List<DescribedSetting> ofBroker(BrokerConfig broker, int brokerId) {
         List<DescribedSetting> described = new ArrayList<>();
-        for (Setting<?> setting : KafkaKeys.withOurs()) {
+        List<Setting<?>> settings = new ArrayList<>(KafkaKeys.withOurs());
+        settings.addAll(broker.ofListeners());
+        for (Setting<?> setting : settings) {
             List<Layer> layers = layersOf(setting, broker);
             Optional<String> value = layers.stream().findFirst().flatMap(Layer::value);
             if (setting == Settings.GROUP_INITIAL_REBALANCE_DELAY_MS) {

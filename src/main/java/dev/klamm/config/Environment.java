@@ -4,7 +4,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Settings in variables: {@code KLAMM_NUM_PARTITIONS} is {@code num.partitions}. */
+/** Settings in variables: {@code KLAMM_NUM_PARTITIONS} is {@code num.partitions}. Two underscores stand for one, and three for a dash. */
 final class Environment {
     private static final String PREFIX = "KLAMM_";
     private static final String LAUNCHER_NAMES = "KLAMM_(HOME|JAR|(.*_)?OPTS)";
@@ -21,8 +21,11 @@ final class Environment {
         Map<String, Assignment> assignments = new TreeMap<>();
         variables.forEach((name, value) -> {
             if (name.startsWith(PREFIX) && !belongsToOthers(name, value)) {
-                String key =
-                        name.substring(PREFIX.length()).toLowerCase(Locale.ROOT).replace('_', '.');
+                String key = name.substring(PREFIX.length())
+                        .toLowerCase(Locale.ROOT)
+                        .replace('_', '.')
+                        .replace("...", "-")
+                        .replace("..", "_");
                 assignments.put(key, new Assignment(key, value, Source.ENVIRONMENT, "the variable " + name));
             }
         });

@@ -80,11 +80,21 @@ final class ForeignKeys {
                     "asks for remote storage, which Klamm does not have",
                     "Remove it, unless topics have records in remote storage: Klamm could not read them.");
         }
+        if (ForeignSecurityKeys.isHarmless(key, value)) {
+            return;
+        }
+        Optional<String> feature = ForeignSecurityKeys.featureOf(key);
+        if (feature.isPresent()) {
+            throw refuse(
+                    given,
+                    "asks for " + feature.get() + ", which Klamm does not support",
+                    "Remove it, and let clients in by certificate, PLAIN, SCRAM or OAUTHBEARER.");
+        }
         if (isAboutSecurity(key)) {
             throw refuse(
                     given,
                     "is a security setting that Klamm does not enforce",
-                    "Remove it if this broker may run with no TLS, no authentication and no ACLs.");
+                    "Check its spelling, or remove it if this broker may run without it.");
         }
     }
 

@@ -14,6 +14,14 @@ public record Listener(String name, String host, int port, SecurityProtocol prot
         return new Listener(name, host, boundPort, protocol);
     }
 
+    public boolean hasTls() {
+        return protocol == SecurityProtocol.SSL || protocol == SecurityProtocol.SASL_SSL;
+    }
+
+    public boolean hasSasl() {
+        return protocol == SecurityProtocol.SASL_PLAINTEXT || protocol == SecurityProtocol.SASL_SSL;
+    }
+
     /** Whether the host stands for every interface, so that nobody can connect to it by that name. */
     public boolean isWildcard() {
         return host.isEmpty() || host.equals("0.0.0.0") || host.matches("[0:]*:[0:]*");

@@ -21,8 +21,15 @@ record Listeners(List<Listener> bound, List<Listener> advertised, String interBr
         Map<String, SecurityProtocol> protocols = protocols(values);
         List<Listener> bound = parse(values, Settings.LISTENERS, protocols);
         requireDistinctPorts(values, bound);
+        requireKnownInSettings(values);
         List<Listener> advertised = advertised(values, bound, protocols);
         return new Listeners(bound, advertised, interBrokerName(values, advertised));
+    }
+
+    static void requireKnownInSettings(Values values) {
+        List<String> known = new ArrayList<>(protocols(values).keySet());
+        known.add(ListenerSettings.DASHBOARD);
+        ListenerSettings.requireKnownListeners(values, known);
     }
 
     private static Map<String, SecurityProtocol> protocols(Values values) {
@@ -60,12 +67,6 @@ record Listeners(List<Listener> bound, List<Listener> advertised, String interBr
                         setting,
                         "names " + name + ", which has no protocol",
                         "Add " + name + ":PLAINTEXT to listener.security.protocol.map.");
-            }
-            if (protocol != SecurityProtocol.PLAINTEXT) {
-                throw values.refuse(
-                        setting,
-                        "asks for " + protocol + " on " + name + ", and Klamm serves only PLAINTEXT",
-                        "Remove that listener, or keep this broker on Kafka if it needs TLS or SASL.");
             }
             listeners.add(new Listener(name, address.get().host(), address.get().port(), protocol));
         }

@@ -60,9 +60,10 @@ public final class LiveConfig {
      * Checks a change before it is stored. Values that stay as they are pass unchecked, so that one which was inherited
      * from Kafka does not stand in the way of all others.
      *
+     * @return the settings that would then be in force, were they this broker's
      * @throws InvalidRequestException with the cause and the mend
      */
-    public void check(Map<String, String> before, Map<String, String> after, boolean forAllBrokers) {
+    public BrokerConfig check(Map<String, String> before, Map<String, String> after, boolean forAllBrokers) {
         Map<String, String> usable =
                 new HashMap<>(usable(new LiveValues(Map.of(), before)).broker());
         usable.keySet().retainAll(after.keySet());
@@ -77,7 +78,7 @@ public final class LiveConfig {
             }
         });
         try {
-            current.with(
+            return current.with(
                     forAllBrokers
                             ? new LiveValues(usable, Map.of())
                             : new LiveValues(current.liveValues().cluster(), usable));

@@ -22,7 +22,7 @@ interface NetworkSettings {
             "listener.security.protocol.map",
             STRING,
             "PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL",
-            "The protocol of each listener, as NAME:PROTOCOL,... Only PLAINTEXT is served.");
+            "The protocol of each listener, as NAME:PROTOCOL,...");
     Setting<String> INTER_BROKER_LISTENER_NAME = Setting.optional(
             "inter.broker.listener.name",
             STRING,

@@ -3,7 +3,7 @@ package dev.klamm.config;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One row of the table of settings. Each key has one instance, so identity is equality. */
+/** One row of the table of settings. Each key of the table has one instance, so identity is equality. */
 public final class Setting<T> {
     /** Where a value may change while the broker runs. Those who use such a value read it from {@link LiveConfig}. */
     public enum Scope {
@@ -43,6 +43,11 @@ public final class Setting<T> {
 
     Setting<T> perBroker() {
         return new Setting<>(key, type, defaultText, doc, Scope.PER_BROKER);
+    }
+
+    /** The same setting for one listener. */
+    Setting<T> withKey(String prefixedKey) {
+        return new Setting<>(prefixedKey, type, defaultText, doc, scope);
     }
 
     public String key() {

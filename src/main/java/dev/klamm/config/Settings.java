@@ -18,6 +18,7 @@ import java.util.TreeMap;
 public final class Settings
         implements NodeSettings,
                 NetworkSettings,
+                SecuritySettings,
                 LogSettings,
                 RetentionSettings,
                 ReplicationSettings,
@@ -39,7 +40,8 @@ public final class Settings
     }
 
     public static Optional<Setting<?>> named(String key) {
-        return Optional.ofNullable(BY_KEY.get(key));
+        Setting<?> setting = BY_KEY.get(key);
+        return setting != null ? Optional.of(setting) : ListenerSettings.named(key);
     }
 
     /** The public constants of a table, inherited ones included, that are of the given type. */

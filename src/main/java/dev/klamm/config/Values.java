@@ -13,7 +13,7 @@ final class Values {
     private static final Pattern MEANT_OTHERWISE = Pattern.compile("^[\"']|\\$\\{|\\s#");
 
     private final Map<String, Assignment> assignments;
-    private final Map<Setting<?>, Object> parsed = new HashMap<>();
+    private final Map<String, Object> parsed = new HashMap<>();
 
     Values(Map<String, Assignment> assignments) {
         this.assignments = new TreeMap<>(assignments);
@@ -35,7 +35,7 @@ final class Values {
                     "Write the bare value: no quotes around it, no ${variable} in it, and any comment on a line of its own.");
         }
         try {
-            parsed.put(setting, setting.type().parse(text));
+            parsed.put(setting.key(), setting.type().parse(text));
         } catch (IllegalArgumentException e) {
             throw refuse(setting, "is not valid", "It must be " + setting.type().expected() + ".");
         }
@@ -47,12 +47,12 @@ final class Values {
 
     @SuppressWarnings("unchecked") // Each value was made by the type of the setting that it is filed under.
     <T> Optional<T> find(Setting<T> setting) {
-        T value = (T) parsed.get(setting);
+        T value = (T) parsed.get(setting.key());
         return value == null ? setting.defaultValue() : Optional.of(value);
     }
 
     boolean isSet(Setting<?> setting) {
-        return parsed.containsKey(setting);
+        return parsed.containsKey(setting.key());
     }
 
     Collection<Assignment> assignments() {

@@ -1,5 +1,6 @@
 package dev.klamm.dashboard;
 
+import dev.klamm.security.tls.Tls;
 import dev.klamm.zookeeper.BorrowedCurator;
 import dev.klamm.zookeeper.ZooKeeperSession;
 import io.vertx.core.Future;
@@ -12,6 +13,7 @@ import io.vertx.core.file.FileSystemOptions;
 import io.vertx.spi.cluster.zookeeper.ZookeeperClusterManager;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -45,6 +47,7 @@ final class BusMembership {
             ZooKeeperSession session,
             int brokerId,
             ClusterBus.Address address,
+            Optional<Tls> tls,
             Function<VertxOptions, VertxBuilder> builder)
             throws Exception {
         var options = new VertxOptions()
@@ -62,6 +65,9 @@ final class BusMembership {
         BorrowedCurator curator = BorrowedCurator.of(session);
         try {
             evictEarlierNodes(curator.forClusterBus(), brokerId + "_");
+            if (tls.isPresent()) {
+                BusTls.secure(options.getEventBusOptions(), tls.get(), curator.forClusterBus(), curator.sessionId());
+            }
         } catch (Exception e) {
             curator.close();
             throw e;

@@ -1,6 +1,7 @@
 package dev.klamm.dashboard;
 
 import dev.klamm.dashboard.live.Timeline;
+import dev.klamm.security.tls.ListenerTls;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperSession;
 import io.vertx.core.Context;
@@ -12,6 +13,7 @@ import io.vertx.core.eventbus.Message;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -32,8 +34,8 @@ public final class ClusterBus implements AutoCloseable {
     private static final long CLOSE_TIMEOUT_MS = 5000;
     private static final int FAILED = 500;
 
-    /** Where the bus listens, and the name by which other brokers reach it. */
-    public record Address(String host, int port, String advertisedHost) {}
+    /** Where the bus listens, the name by which other brokers reach it, and the certificates that it shows, if any. */
+    public record Address(String host, int port, String advertisedHost, Optional<ListenerTls> tls) {}
 
     private record Subscription(String address, Context context, Consumer<Message<JsonObject>> handler) {}
 
@@ -59,6 +61,7 @@ public final class ClusterBus implements AutoCloseable {
         this.address = address;
         this.timeline = new Timeline(brokerId, System::currentTimeMillis);
         keeper.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        address.tls().ifPresent(tls -> tls.onChange(renewed -> onKeeper(0, this::rejoin)));
     }
 
     /** Joins in the background, and again in each new session. Called on the context of the client. */
@@ -143,20 +146,33 @@ public final class ClusterBus implements AutoCloseable {
         onKeeper(0, this::reconcile);
     }
 
+    private void rejoin() {
+        leave();
+        reconcile();
+    }
+
+    private void leave() {
+        BusMembership current = membership;
+        membership = null;
+        if (current != null) {
+            current.leave();
+        }
+    }
+
     private void reconcile() {
         BusMembership current = membership;
         if (current != null) {
             if (current.sessionId() == wantedSessionId) {
                 return;
             }
-            membership = null;
-            current.leave();
+            leave();
         }
         if (wantedSessionId == ZooKeeperClient.NO_SESSION || keeper.isShutdown()) {
             return;
         }
         try {
-            BusMembership joined = BusMembership.join(session, brokerId, address, builder);
+            BusMembership joined =
+                    BusMembership.join(session, brokerId, address, address.tls().map(ListenerTls::current), builder);
             subscriptions.forEach(subscription -> listen(joined, subscription));
             membership = joined;
         } catch (Exception e) {

@@ -1,7 +1,9 @@
 package dev.klamm.network;
 
+import dev.klamm.security.sasl.Login;
 import io.vertx.core.Context;
 import java.net.InetSocketAddress;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
@@ -26,6 +28,11 @@ public interface ClientConnection {
     /** Whether the client has done all that its listener asks for, which on a plaintext listener is nothing. */
     default boolean isAuthenticated() {
         return true;
+    }
+
+    /** Empty on a listener without SASL. */
+    default Optional<Login> login() {
+        return Optional.empty();
     }
 
     /** This connection's attachment of the type, made on first use. */

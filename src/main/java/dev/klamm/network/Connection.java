@@ -3,6 +3,7 @@ package dev.klamm.network;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.FrameReader;
 import dev.klamm.protocol.FramedSocket;
+import dev.klamm.security.sasl.Login;
 import io.netty.channel.ChannelFuture;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -15,8 +16,11 @@ import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +41,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     private final FramedSocket socket;
     private final ListenerContext listener;
     private final InetSocketAddress remoteAddress;
+    private final Gate gate;
     private final Intake intake;
     private final FrameReader frames;
     private final RequestDecoder decoder;
@@ -65,6 +70,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
         this.socket = socket;
         this.listener = listener;
         remoteAddress = socket.remoteAddress();
+        gate = new Gate(socket, listener.protection());
         intake = new Intake(socket, memory, listener.isInterBroker());
         frames = intake.frames();
         decoder = listener.newDecoder();
@@ -90,6 +96,21 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     @Override
     public InetSocketAddress remoteAddress() {
         return remoteAddress;
+    }
+
+    @Override
+    public KafkaPrincipal principal() {
+        return Objects.requireNonNullElse(gate.principal(), KafkaPrincipal.ANONYMOUS);
+    }
+
+    @Override
+    public boolean isAuthenticated() {
+        return gate.principal() != null;
+    }
+
+    @Override
+    public Optional<Login> login() {
+        return gate.login();
     }
 
     @Override
@@ -127,8 +148,8 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
 
     @Override
     public void onClosed(@Nullable Throwable cause) {
-        if (cause != null && !(cause instanceof IOException)) {
-            listener.onFault(remoteAddress, "reading from it failed", cause);
+        if (cause != null) {
+            listener.onBroken(remoteAddress, cause);
         }
         disconnected = true;
         listener.onClosed();
@@ -170,6 +191,10 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
 
     FramedSocket socket() {
         return socket;
+    }
+
+    boolean expectsBareToken() {
+        return gate.expectsBareToken();
     }
 
     Runnable holdFrame() {
@@ -219,15 +244,19 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     private void startRequests() {
         try {
             while (!draining && frames.hasLength()) {
-                decoder.checkLength(frames.claimedBytes());
+                if (!gate.expectsBareToken()) {
+                    decoder.checkLength(frames.claimedBytes());
+                }
+                gate.checkLength(frames.claimedBytes());
                 if (!frames.hasFrame()) {
                     return;
                 }
-                ByteBuffer frame = frames.peek();
+                ByteBuffer frame = gate.asRequest(frames.peek());
                 Route<?, ?> route = decoder.route(frame);
                 if (!mayStart(route, RequestDecoder.version(frame))) {
                     return;
                 }
+                gate.admit(route.api(), activeNanos);
                 start(route, frame);
                 frames.skipFrame();
             }

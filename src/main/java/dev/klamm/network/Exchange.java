@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Completable;
 import java.io.IOException;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.jspecify.annotations.Nullable;
 
 /** One request, from its start until its answer has had its turn. */
@@ -15,6 +16,7 @@ final class Exchange<R> implements RequestContext, Completable<R> {
     private final int correlationId;
     private final String clientId;
     private final long startNanos;
+    private final boolean bare;
 
     private boolean silent;
     private @Nullable R response;
@@ -33,6 +35,7 @@ final class Exchange<R> implements RequestContext, Completable<R> {
         this.correlationId = correlationId;
         this.clientId = clientId;
         this.startNanos = startNanos;
+        this.bare = connection.expectsBareToken();
     }
 
     @Override
@@ -94,6 +97,8 @@ final class Exchange<R> implements RequestContext, Completable<R> {
         R answer = requireNonNull(response);
         if (silent) {
             discard();
+        } else if (bare) {
+            out.writeBare((SaslAuthenticateResponseData) answer);
         } else {
             out.write(route.api(), version, correlationId, answer);
         }

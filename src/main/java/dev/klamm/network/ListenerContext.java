@@ -5,8 +5,11 @@ import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
+import dev.klamm.security.Authentication.Protection;
 import io.vertx.core.net.SocketAddress;
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +22,7 @@ final class ListenerContext {
     private final SocketAddress bindAddress;
     private final boolean interBroker;
     private final int maxRequestBytes;
+    private final Protection protection;
     private final Routes routes;
     private final ClosureLog closures;
 
@@ -28,8 +32,15 @@ final class ListenerContext {
     private final Counter receivedBytes;
     private final Counter sentBytes;
 
-    ListenerContext(Listener listener, BrokerConfig config, Routes routes, ClosureLog closures, Metrics metrics) {
+    ListenerContext(
+            Listener listener,
+            Protection protection,
+            BrokerConfig config,
+            Routes routes,
+            ClosureLog closures,
+            Metrics metrics) {
         this.listener = listener;
+        this.protection = protection;
         this.routes = routes;
         this.closures = closures;
         String host = listener.host().isEmpty() ? "0.0.0.0" : listener.host();
@@ -50,6 +61,10 @@ final class ListenerContext {
 
     Listener listener() {
         return listener;
+    }
+
+    Protection protection() {
+        return protection;
     }
 
     SocketAddress bindAddress() {
@@ -80,6 +95,16 @@ final class ListenerContext {
     void onFault(InetSocketAddress client, String reason, @Nullable Throwable bug) {
         dropped.increment();
         closures.closed(client, reason, bug, System.nanoTime());
+    }
+
+    /** A client that just goes away is not worth a line. */
+    void onBroken(InetSocketAddress client, Throwable cause) {
+        Optional<String> tlsFault = Gate.tlsFaultIn(cause);
+        if (tlsFault.isPresent()) {
+            onFault(client, tlsFault.get(), null);
+        } else if (!(cause instanceof IOException)) {
+            onFault(client, "reading from it failed", cause);
+        }
     }
 
     void onClosed() {

@@ -5,6 +5,7 @@ import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
 import dev.klamm.metrics.Histogram;
 import dev.klamm.metrics.Metrics;
+import dev.klamm.security.Authentication;
 import io.netty.util.internal.PlatformDependent;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
@@ -17,13 +18,15 @@ import org.jspecify.annotations.Nullable;
 public final class Network {
     private final Vertx vertx;
     private final BrokerConfig config;
+    private final Authentication authentication;
     private final Metrics metrics;
     private final List<NetworkVerticle> verticles = new CopyOnWriteArrayList<>();
     private volatile @Nullable String deploymentId;
 
-    public Network(Vertx vertx, BrokerConfig config, Metrics metrics) {
+    public Network(Vertx vertx, BrokerConfig config, Authentication authentication, Metrics metrics) {
         this.vertx = vertx;
         this.config = config;
+        this.authentication = authentication;
         this.metrics = metrics;
     }
 
@@ -32,7 +35,8 @@ public final class Network {
         var routes = new Routes(handlers, metrics);
         var closures = new ClosureLog();
         List<ListenerContext> listeners = config.listeners().stream()
-                .map(listener -> new ListenerContext(listener, config, routes, closures, metrics))
+                .map(listener ->
+                        new ListenerContext(listener, authentication.of(listener), config, routes, closures, metrics))
                 .toList();
         Histogram loopDelay =
                 metrics.histogram("klamm_event_loop_delay_seconds", "How late a timer runs on the network's loops.");

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.record.internal.BaseRecords;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,13 @@ final class ResponseWriter extends ByteBufWriter {
         }
     }
 
+    /** The answer to a token that came with no header. A refusal has no such form: the connection just closes. */
+    void writeBare(SaslAuthenticateResponseData response) {
+        if (response.errorCode() == 0) {
+            buffer().writeInt(response.authBytes().length).writeBytes(response.authBytes());
+        }
+    }
+
     long sizeBytes() {
         return partsBytes + (open == null ? 0 : open.writerIndex());
     }
@@ -66,9 +74,9 @@ final class ResponseWriter extends ByteBufWriter {
         endBuffer();
         int last = parts.size() - 1;
         for (int i = 0; i < last; i++) {
-            socket.write(parts.get(i));
+            send(parts.get(i), socket);
         }
-        ChannelFuture sent = socket.write(parts.get(last));
+        ChannelFuture sent = send(parts.get(last), socket);
         reset();
         socket.flush();
         return sent;
@@ -98,6 +106,19 @@ final class ResponseWriter extends ByteBufWriter {
             open = Buffers.allocate(FIRST_BUFFER_BYTES);
         }
         return open;
+    }
+
+    private static ChannelFuture send(ReferenceCounted part, FramedSocket socket) {
+        if (!socket.isEncrypted() || !(part instanceof SliceRegion region)) {
+            return socket.write(part);
+        }
+        var chunks = new SliceChunks(region.slice, (int) region.count());
+        return socket.write(chunks).addListener(sent -> {
+            chunks.close();
+            if (!sent.isSuccess()) {
+                socket.close(); // Netty would go on with the next part, in the middle of a frame.
+            }
+        });
     }
 
     private void copy(LogSlice slice, int size) {

@@ -1,12 +1,18 @@
 package dev.klamm.peer;
 
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.protocol.Api;
 import dev.klamm.protocol.FrameReader;
 import dev.klamm.protocol.FramedSocket;
+import dev.klamm.security.sasl.BrokerLogin;
 import io.netty.buffer.ByteBuf;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One connection of a peer, from the attempt to open it until its first failure, with the calls that wait on it. */
@@ -14,17 +20,36 @@ final class Link implements FramedSocket.Listener {
     /** Far above any fetch, and below the number that the opening of a TLS alert or an HTTP response reads as. */
     private static final int MAX_RESPONSE_BYTES = 320 * 1024 * 1024;
 
+    /** A login is repeated once this much of its time is used up. */
+    private static final double LOGIN_RENEWAL_SHARE = 0.75;
+
+    private record Unsent(Call<?> call, ByteBuf frame) {}
+
+    private final Context context;
+    private final Endpoint endpoint;
+    private final String clientId;
+    private final Credentials credentials;
     private final String address;
     private final Runnable onLost;
     private final FrameReader frames = new FrameReader(MAX_RESPONSE_BYTES, changeBytes -> {});
     private final ArrayDeque<Call<?>> calls = new ArrayDeque<>();
-    private final List<ByteBuf> unsent = new ArrayList<>();
+    private final ArrayDeque<Unsent> unsent = new ArrayDeque<>();
     private @Nullable FramedSocket socket;
     private boolean failed;
+    /** A connection that TLS or SASL refuses was never established, and trying it again at once would not help. */
+    private boolean established;
+
+    private boolean loggingIn;
+    private long loggedInNanos = System.nanoTime();
+    private long loginLastsNanos;
 
     /** @param onLost called if the other side ends the connection, after the calls have failed */
-    Link(String address, Runnable onLost) {
-        this.address = address;
+    Link(Context context, Endpoint endpoint, String clientId, Credentials credentials, Runnable onLost) {
+        this.context = context;
+        this.endpoint = endpoint;
+        this.clientId = clientId;
+        this.credentials = credentials;
+        this.address = endpoint.address();
         this.onLost = onLost;
     }
 
@@ -33,12 +58,11 @@ final class Link implements FramedSocket.Listener {
     }
 
     Iterable<Call<?>> calls() {
-        return calls;
+        return Stream.concat(calls.stream(), unsent.stream().map(Unsent::call)).toList();
     }
 
     void send(Call<?> call, ByteBuf frame) {
-        calls.add(call);
-        unsent.add(frame);
+        unsent.add(new Unsent(call, frame));
         writeUnsent();
     }
 
@@ -48,6 +72,11 @@ final class Link implements FramedSocket.Listener {
             return;
         }
         socket = connected;
+        established = credentials.tls().isEmpty() && credentials.login().isEmpty();
+        credentials
+                .tls()
+                .ifPresent(tls -> connected.encrypt(
+                        allocator -> tls.current().connect(allocator, endpoint.host(), endpoint.port())));
         connected.start(frames, this);
         writeUnsent();
     }
@@ -58,7 +87,11 @@ final class Link implements FramedSocket.Listener {
             return;
         }
         failed = true;
-        unsent.forEach(ByteBuf::release);
+        credentials.onFailure(address, cause);
+        for (Unsent waiting : unsent) {
+            waiting.frame().release();
+            calls.add(waiting.call());
+        }
         unsent.clear();
         if (socket != null) {
             socket.close();
@@ -74,7 +107,7 @@ final class Link implements FramedSocket.Listener {
             while (!failed && frames.hasLength()) {
                 int claimedBytes = frames.claimedBytes();
                 if (calls.isEmpty() || claimedBytes < Integer.BYTES || claimedBytes > MAX_RESPONSE_BYTES) {
-                    throw new IOException(address + " does not answer as a plaintext broker would");
+                    throw new IOException(address + " does not answer as a broker with this security protocol would");
                 }
                 if (!frames.hasFrame()) {
                     break;
@@ -92,7 +125,9 @@ final class Link implements FramedSocket.Listener {
         frames.clear();
         if (!failed) {
             fail(new IOException(address + " closed the connection", cause));
-            onLost.run();
+            if (established) {
+                onLost.run();
+            }
         }
     }
 
@@ -106,6 +141,7 @@ final class Link implements FramedSocket.Listener {
         Runnable release = frames.hold();
         frames.skipFrame();
         calls.remove();
+        established |= !loggingIn;
         call.answer().complete(new Peer.Held<>(response, () -> onLoop(release)));
     }
 
@@ -118,14 +154,58 @@ final class Link implements FramedSocket.Listener {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A write that fails closes the socket, which fails the calls.
     private void writeUnsent() {
-        if (socket != null) {
-            for (ByteBuf frame : unsent) {
-                socket.write(frame);
-            }
-            unsent.clear();
-            socket.flush();
+        if (socket == null || loggingIn || unsent.isEmpty()) {
+            return;
         }
+        if (credentials.login().isPresent() && System.nanoTime() - loggedInNanos >= loginLastsNanos) {
+            logIn(credentials.login().get(), socket);
+        } else {
+            flushUnsent(socket);
+        }
+    }
+
+    private void flushUnsent(FramedSocket connected) {
+        while (!unsent.isEmpty()) {
+            Unsent next = unsent.remove();
+            write(next.call(), next.frame(), connected);
+        }
+        connected.flush();
+    }
+
+    /** Other calls wait meanwhile. The first of them lends the login its deadline. */
+    private void logIn(BrokerLogin login, FramedSocket connected) {
+        loggingIn = true;
+        long deadlineNanos = unsent.element().call().deadlineNanos();
+        var sender = new LoginDialogue.Sender() {
+            @Override
+            public <Q, R> Future<R> send(Api<Q, R> api, Q request) {
+                if (failed) {
+                    return Future.failedFuture(new IOException("The connection to " + address + " has failed"));
+                }
+                var call = new Call<R>(api, LoginDialogue.VERSION, -1, deadlineNanos, Promise.promise());
+                write(call, Call.encode(api, call.version(), call.correlationId(), clientId, request), connected);
+                connected.flush();
+                return call.answer().future().map(Peer.Held::released);
+            }
+        };
+        new LoginDialogue(context, login, sender)
+                .run()
+                .onComplete(sessionMs -> onLoggedIn(sessionMs, connected), this::fail);
+    }
+
+    private void onLoggedIn(long sessionMs, FramedSocket connected) {
+        loggingIn = false;
+        loggedInNanos = System.nanoTime();
+        loginLastsNanos = sessionMs == 0
+                ? Long.MAX_VALUE
+                : (long) (TimeUnit.MILLISECONDS.toNanos(sessionMs) * LOGIN_RENEWAL_SHARE);
+        flushUnsent(connected);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A write that fails closes the socket, which fails the calls.
+    private void write(Call<?> call, ByteBuf frame, FramedSocket connected) {
+        calls.add(call);
+        connected.write(frame);
     }
 }

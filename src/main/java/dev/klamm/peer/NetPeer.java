@@ -25,6 +25,7 @@ final class NetPeer implements Peer {
 
     private final Context context;
     private final NetClient client;
+    private final Credentials credentials;
     private final Endpoint endpoint;
     private final String clientId;
     private final List<Runnable> disconnectListeners = new ArrayList<>();
@@ -35,19 +36,17 @@ final class NetPeer implements Peer {
     private long timerDueNanos;
     private boolean closed;
 
-    NetPeer(Context context, NetClient client, Endpoint endpoint, String clientId) {
+    NetPeer(Context context, NetClient client, Credentials credentials, Endpoint endpoint, String clientId) {
         this.context = context;
         this.client = client;
+        this.credentials = credentials;
         this.endpoint = endpoint;
         this.clientId = clientId;
     }
 
     @Override
     public <Q, R> Future<R> send(Api<Q, R> api, short version, Q request, long timeoutMs) {
-        return sendAndHold(api, version, request, timeoutMs).map(held -> {
-            held.release().run();
-            return held.response();
-        });
+        return sendAndHold(api, version, request, timeoutMs).map(Held::released);
     }
 
     @Override
@@ -87,7 +86,8 @@ final class NetPeer implements Peer {
     }
 
     private Link connect() {
-        var opening = new Link(endpoint.address(), () -> disconnectListeners.forEach(Runnable::run));
+        var opening =
+                new Link(context, endpoint, clientId, credentials, () -> disconnectListeners.forEach(Runnable::run));
         // In a later turn, so that even an instant failure finds the first call waiting.
         context.runOnContext(ignored -> client.connect(endpoint.port(), endpoint.host())
                 .onComplete(

@@ -3,6 +3,7 @@ package dev.klamm.peer;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.metadata.Endpoint;
+import dev.klamm.security.Authentication;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetClient;
@@ -11,8 +12,10 @@ import io.vertx.core.net.NetClientOptions;
 /** Opens lines over TCP. Build it outside any verticle, since undeploying that verticle would close every line. */
 public final class NetPeers implements Peers {
     private final NetClient client;
+    private final Credentials credentials;
 
-    public NetPeers(Vertx vertx, BrokerConfig config) {
+    public NetPeers(Vertx vertx, BrokerConfig config, Authentication authentication) {
+        credentials = new Credentials(authentication.interBrokerTls(), authentication.brokerLogin());
         long connectTimeoutMs = config.get(Settings.SOCKET_CONNECTION_SETUP_TIMEOUT_MS);
         client = vertx.createNetClient(
                 new NetClientOptions().setTcpKeepAlive(true).setConnectTimeout((int)
@@ -21,6 +24,6 @@ public final class NetPeers implements Peers {
 
     @Override
     public Peer open(Context context, Endpoint endpoint, String clientId) {
-        return new NetPeer(context, client, endpoint, clientId);
+        return new NetPeer(context, client, credentials, endpoint, clientId);
     }
 }

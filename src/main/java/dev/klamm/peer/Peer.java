@@ -9,7 +9,13 @@ import io.vertx.core.Future;
  */
 public interface Peer {
     /** A response whose record batches alias a pooled buffer, which {@code release} gives back. */
-    record Held<R>(R response, Runnable release) {}
+    record Held<R>(R response, Runnable release) {
+        /** For a response with no records. */
+        R released() {
+            release.run();
+            return response;
+        }
+    }
 
     /**
      * Fails with a {@link java.net.ConnectException} if the connection was refused, a

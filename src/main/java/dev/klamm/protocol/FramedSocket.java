@@ -1,15 +1,21 @@
 package dev.klamm.protocol;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.stream.ChunkedWriteHandler;
 import io.vertx.core.Context;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.NetSocket;
 import java.net.InetSocketAddress;
+import java.util.Objects;
+import java.util.function.Function;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +34,7 @@ public final class FramedSocket {
     private final ContextInternal context;
     private final ChannelHandlerContext vertxHandler;
     private final Channel channel;
+    private @Nullable SslHandler tls;
     private boolean reading = true;
 
     public FramedSocket(NetSocket socket, Context context) {
@@ -36,9 +43,26 @@ public final class FramedSocket {
         this.channel = vertxHandler.channel();
     }
 
+    /** Puts TLS under all that is read and written. It comes before {@link #start}, in the same turn. */
+    public void encrypt(Function<ByteBufAllocator, SslHandler> handler) {
+        tls = handler.apply(channel.alloc());
+        channel.pipeline().addFirst(tls, new ChunkedWriteHandler());
+    }
+
+    /** If so, it takes a {@code ChunkedInput} where it would take a file region. */
+    public boolean isEncrypted() {
+        return tls != null;
+    }
+
+    public SSLSession tlsSession() {
+        return Objects.requireNonNull(tls).engine().getSession();
+    }
+
     /** To be called in the turn of the loop in which the socket was handed over, so that no read is missed. */
     public void start(FrameReader frames, Listener listener) {
-        channel.config().setRecvByteBufAllocator(frames.asReceiveAllocator());
+        if (tls == null) {
+            channel.config().setRecvByteBufAllocator(frames.asReceiveAllocator());
+        }
         channel.pipeline().addBefore(vertxHandler.name(), "frames", new Inbound(frames, listener));
     }
 
@@ -105,7 +129,7 @@ public final class FramedSocket {
 
         @Override
         public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
-            failure = cause;
+            failure = failure == null ? cause : failure;
             close();
         }
 

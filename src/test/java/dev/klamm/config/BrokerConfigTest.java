@@ -42,6 +42,8 @@ class BrokerConfigTest {
                         "group.consumer.assignors",
                         "group.consumer.migration.policy",
                         "listeners",
+                        "sasl.enabled.mechanisms",
+                        "sasl.mechanism.inter.broker.protocol",
                         "log.dir",
                         "queued.max.request.bytes",
                         "leader.imbalance.per.broker.percentage",
@@ -128,11 +130,14 @@ class BrokerConfigTest {
             advertised.listeners=PLAINTEXT://[::]:9092      | Set advertised.listeners
             inter.broker.listener.name=OTHER                | one of [PLAINTEXT]
             security.inter.broker.protocol=SSL              | names no advertised listener
-            listeners=SSL://a:9093                          | serves only PLAINTEXT
-            listeners=A://a:1 listener.security.protocol.map=A:SASL_SSL | serves only PLAINTEXT
             authorizer.class.name=x.Y                       | security setting
-            ssl.keystore.password=s3cret                    | security setting
-            listener.name.a.plain.sasl.jaas.config=s3cret   | security setting
+            listener.name.a.plain.sasl.jaas.config=s3cret   | for no listener
+            listener.name.SSL.ssl.client.auth=required      | lower case
+            ssl.client.auht=required                        | security setting
+            sasl.kerberos.service.name=kafka                | Kerberos
+            delegation.token.secret.key=s3cret              | delegation tokens
+            listener.name.ssl.principal.builder.class=x.Y   | plug-in class
+            listener.name.ssl.plain.sasl.server.callback.handler.class=x.Y | plug-in class
             zookeeper.set.acl=true                          | security setting
             zookeeper.ssl.client.enable=true                | security setting
             process.roles=broker listeners=CONTROLLER://:1  | KRaft

@@ -33,6 +33,7 @@ class ReferencePageTest {
     private static String reference() {
         return area("Broker, ZooKeeper and dashboard", NodeSettings.class)
                 + area("Network", NetworkSettings.class)
+                + area("TLS and SASL", SecuritySettings.class)
                 + area("Log", LogSettings.class)
                 + area("Retention and compaction", RetentionSettings.class)
                 + area("Topics and replication", ReplicationSettings.class)

@@ -9,6 +9,7 @@ import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.PrometheusExport;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
+import dev.klamm.security.Authentication;
 import dev.klamm.testing.WireClient;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -70,7 +71,8 @@ public final class ScriptedServer implements AutoCloseable {
     public ScriptedServer(Vertx vertx, int loopCount, Map<String, String> overrides) {
         var settings = new HashMap<>(Map.of("listeners", "PLAINTEXT://127.0.0.1:0"));
         settings.putAll(overrides);
-        network = new Network(vertx, BrokerConfig.of(settings), metrics);
+        BrokerConfig config = BrokerConfig.of(settings);
+        network = new Network(vertx, config, new Authentication(vertx, config, metrics), metrics);
         List<RequestHandler<?, ?>> handlers = List.of(
                 new Handler<>(Apis.PRODUCE, true, (request, context) -> {
                     if (request.acks() == 0) {

@@ -10,9 +10,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metrics.Metrics;
 import dev.klamm.network.OnEachTransport;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.UpdateMetadata;
+import dev.klamm.security.Authentication;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -50,7 +52,7 @@ class NetPeerTest extends OnEachTransport {
     void open() {
         startServer(Map.of());
         context = vertx.getOrCreateContext();
-        peers = new NetPeers(vertx, CONFIG);
+        peers = new NetPeers(vertx, CONFIG, new Authentication(vertx, CONFIG, new Metrics()));
         peer = peers.open(context, new Endpoint("PLAINTEXT", "127.0.0.1", server.port(), (short) 0), "broker-1");
         peer.onDisconnect(disconnects::incrementAndGet);
     }

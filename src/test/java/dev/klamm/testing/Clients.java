@@ -23,8 +23,15 @@ public final class Clients {
     public static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final String bootstrapServers;
+    private final Map<String, ?> shared;
 
     public Clients(String bootstrapServers) {
+        this(bootstrapServers, Map.of());
+    }
+
+    /** Every client gets the shared settings, such as those of TLS and SASL. */
+    public Clients(String bootstrapServers, Map<String, ?> shared) {
+        this.shared = shared;
         this.bootstrapServers = bootstrapServers;
     }
 
@@ -98,6 +105,7 @@ public final class Clients {
         settings.put("bootstrap.servers", bootstrapServers);
         settings.put("retry.backoff.ms", "20");
         settings.put("metric.reporters", "");
+        settings.putAll(shared);
         settings.putAll(overrides);
         return settings;
     }

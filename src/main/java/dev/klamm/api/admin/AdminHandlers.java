@@ -3,6 +3,7 @@ package dev.klamm.api.admin;
 import dev.klamm.admin.ConfigAdmin;
 import dev.klamm.admin.QuotaAdmin;
 import dev.klamm.admin.TopicAdmin;
+import dev.klamm.admin.UserAdmin;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.LogDirs;
@@ -24,6 +25,10 @@ public final class AdminHandlers {
 
     public static List<RequestHandler<?, ?>> ofQuotas(QuotaAdmin quotas) {
         return List.of(new DescribeClientQuotasHandler(quotas), new AlterClientQuotasHandler(quotas));
+    }
+
+    public static List<RequestHandler<?, ?>> ofUsers(UserAdmin users) {
+        return List.of(new DescribeUserScramCredentialsHandler(users), new AlterUserScramCredentialsHandler(users));
     }
 
     public static List<RequestHandler<?, ?>> ofDisks(Partitions partitions, LogDirs logDirs) {

@@ -11,4 +11,7 @@ public interface Passwords {
      * caller's context. The caller limits how many checks wait.
      */
     Future<Optional<KafkaPrincipal>> check(String user, String password);
+
+    /** Stays equal until the user's SCRAM passwords are changed or deleted. It is cheap, and holds secrets. */
+    Object editionOf(String user);
 }

@@ -1,0 +1,86 @@
+package dev.klamm.api.admin;
+
+import dev.klamm.admin.UserAdmin;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.SaslApis;
+import dev.klamm.security.sasl.ScramCredentials;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.errors.DuplicateResourceException;
+import org.apache.kafka.common.errors.UnacceptableCredentialException;
+import org.apache.kafka.common.errors.UnsupportedSaslMechanismException;
+import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData;
+import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData.ScramCredentialUpsertion;
+import org.apache.kafka.common.message.AlterUserScramCredentialsResponseData;
+import org.apache.kafka.common.message.AlterUserScramCredentialsResponseData.AlterUserScramCredentialsResult;
+import org.apache.kafka.common.security.scram.ScramCredential;
+import org.apache.kafka.common.security.scram.internals.ScramMechanism;
+
+/** Sets and deletes SCRAM passwords. One user's changes are made together or not at all. */
+record AlterUserScramCredentialsHandler(UserAdmin admin)
+        implements RequestHandler<AlterUserScramCredentialsRequestData, AlterUserScramCredentialsResponseData> {
+    /** With no upsertion, a deletion. */
+    private record Change(byte mechanism, Optional<ScramCredentialUpsertion> upsertion) {}
+
+    @Override
+    public Api<AlterUserScramCredentialsRequestData, AlterUserScramCredentialsResponseData> api() {
+        return SaslApis.ALTER_USER_SCRAM_CREDENTIALS;
+    }
+
+    @Override
+    public Future<AlterUserScramCredentialsResponseData> handle(
+            AlterUserScramCredentialsRequestData request, RequestContext context) {
+        Map<String, List<Change>> byUser = new LinkedHashMap<>();
+        request.deletions()
+                .forEach(each -> byUser.computeIfAbsent(each.name(), name -> new ArrayList<>())
+                        .add(new Change(each.mechanism(), Optional.empty())));
+        request.upsertions()
+                .forEach(each -> byUser.computeIfAbsent(each.name(), name -> new ArrayList<>())
+                        .add(new Change(each.mechanism(), Optional.of(each))));
+        var results = byUser.entrySet().stream()
+                .map(user -> alter(user.getKey(), user.getValue()))
+                .toList();
+        return Future.all(results).map(all -> new AlterUserScramCredentialsResponseData().setResults(all.list()));
+    }
+
+    private Future<AlterUserScramCredentialsResult> alter(String user, List<Change> changes) {
+        return Future.succeededFuture(changes)
+                .compose(asked -> admin.alter(user, credentialsIn(asked)))
+                .map(Refusal.NONE)
+                .otherwise(Refusal::of)
+                .map(outcome -> new AlterUserScramCredentialsResult()
+                        .setUser(user)
+                        .setErrorCode(outcome.code())
+                        .setErrorMessage(outcome.message()));
+    }
+
+    private static Map<ScramMechanism, Optional<ScramCredential>> credentialsIn(List<Change> changes) {
+        Map<ScramMechanism, Optional<ScramCredential>> credentials = new EnumMap<>(ScramMechanism.class);
+        for (Change change : changes) {
+            ScramMechanism kind = Arrays.stream(ScramMechanism.values())
+                    .filter(known -> known.type() == change.mechanism())
+                    .findAny()
+                    .orElseThrow(() -> new UnsupportedSaslMechanismException("There is no such SCRAM mechanism."));
+            if (credentials.containsKey(kind)) {
+                throw new DuplicateResourceException("The request changes one password twice.");
+            }
+            credentials.put(kind, change.upsertion().map(given -> credential(kind, given)));
+        }
+        return credentials;
+    }
+
+    private static ScramCredential credential(ScramMechanism kind, ScramCredentialUpsertion given) {
+        if (given.salt().length == 0 || given.saltedPassword().length == 0) {
+            throw new UnacceptableCredentialException("Neither the salt nor the password may be empty.");
+        }
+        return ScramCredentials.ofSalted(kind, given.saltedPassword(), given.salt(), given.iterations());
+    }
+}

@@ -1,0 +1,64 @@
+package dev.klamm.api.admin;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.klamm.admin.UserAdmin;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.SaslApis;
+import io.vertx.core.Future;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.kafka.common.message.DescribeUserScramCredentialsRequestData;
+import org.apache.kafka.common.message.DescribeUserScramCredentialsRequestData.UserName;
+import org.apache.kafka.common.message.DescribeUserScramCredentialsResponseData;
+import org.apache.kafka.common.message.DescribeUserScramCredentialsResponseData.CredentialInfo;
+import org.apache.kafka.common.message.DescribeUserScramCredentialsResponseData.DescribeUserScramCredentialsResult;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.security.scram.internals.ScramMechanism;
+
+/** Tells which mechanisms users have a password for. A request that names nobody asks for all. */
+record DescribeUserScramCredentialsHandler(UserAdmin admin)
+        implements RequestHandler<DescribeUserScramCredentialsRequestData, DescribeUserScramCredentialsResponseData> {
+    @Override
+    public Api<DescribeUserScramCredentialsRequestData, DescribeUserScramCredentialsResponseData> api() {
+        return SaslApis.DESCRIBE_USER_SCRAM_CREDENTIALS;
+    }
+
+    @Override
+    public Future<DescribeUserScramCredentialsResponseData> handle(
+            DescribeUserScramCredentialsRequestData request, RequestContext context) {
+        var response = new DescribeUserScramCredentialsResponseData();
+        return admin.list()
+                .map(users -> {
+                    boolean all = request.users() == null || request.users().isEmpty();
+                    (all ? users.keySet().stream() : request.users().stream().map(UserName::name))
+                            .collect(groupingBy(name -> name, LinkedHashMap::new, counting()))
+                            .forEach((name, times) ->
+                                    response.results().add(result(name, times, users.getOrDefault(name, Map.of()))));
+                    return response;
+                })
+                .otherwise(failure -> {
+                    Refusal refusal = Refusal.of(failure);
+                    return response.setErrorCode(refusal.code()).setErrorMessage(refusal.message());
+                });
+    }
+
+    private static DescribeUserScramCredentialsResult result(
+            String user, long timesAsked, Map<ScramMechanism, Integer> iterations) {
+        var result = new DescribeUserScramCredentialsResult().setUser(user).setErrorMessage(null);
+        if (timesAsked > 1) {
+            return result.setErrorCode(Errors.DUPLICATE_RESOURCE.code())
+                    .setErrorMessage("The request names the user more than once.");
+        }
+        if (iterations.isEmpty()) {
+            return result.setErrorCode(Errors.RESOURCE_NOT_FOUND.code())
+                    .setErrorMessage("The user has no SCRAM password.");
+        }
+        iterations.forEach((kind, count) -> result.credentialInfos()
+                .add(new CredentialInfo().setMechanism(kind.type()).setIterations(count)));
+        return result;
+    }
+}

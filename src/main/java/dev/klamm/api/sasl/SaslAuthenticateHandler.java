@@ -1,0 +1,48 @@
+package dev.klamm.api.sasl;
+
+import dev.klamm.network.ClientConnection;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.SaslApis;
+import dev.klamm.security.sasl.Login;
+import io.vertx.core.Future;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Carries the tokens of a login. A refusal is held back to slow down guessing, and is the connection's last answer. */
+public final class SaslAuthenticateHandler
+        implements RequestHandler<SaslAuthenticateRequestData, SaslAuthenticateResponseData> {
+    @Override
+    public Api<SaslAuthenticateRequestData, SaslAuthenticateResponseData> api() {
+        return SaslApis.SASL_AUTHENTICATE;
+    }
+
+    @Override
+    public Future<SaslAuthenticateResponseData> handle(SaslAuthenticateRequestData request, RequestContext context) {
+        ClientConnection connection = context.connection();
+        Login login = connection.login().orElse(null);
+        if (login == null) {
+            return Future.succeededFuture(refusal(Errors.ILLEGAL_SASL_STATE, "This listener has no SASL"));
+        }
+        return login.onToken(request.authBytes())
+                .map(reply -> new SaslAuthenticateResponseData()
+                        .setAuthBytes(reply.token())
+                        .setSessionLifetimeMs(reply.sessionMs()))
+                .recover(failure -> {
+                    String reason = String.valueOf(failure.getMessage());
+                    connection.close(reason);
+                    return connection
+                            .context()
+                            .owner()
+                            .timer(Math.max(1, login.failureDelayMs()))
+                            .otherwiseEmpty()
+                            .map(refusal(Errors.forException(failure), reason));
+                });
+    }
+
+    private static SaslAuthenticateResponseData refusal(Errors error, String reason) {
+        return new SaslAuthenticateResponseData().setErrorCode(error.code()).setErrorMessage(reason);
+    }
+}

@@ -1,0 +1,36 @@
+package dev.klamm.api.sasl;
+
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.SaslApis;
+import dev.klamm.security.sasl.Login;
+import io.vertx.core.Future;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.message.SaslHandshakeRequestData;
+import org.apache.kafka.common.message.SaslHandshakeResponseData;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Settles the mechanism of a login. */
+public final class SaslHandshakeHandler implements RequestHandler<SaslHandshakeRequestData, SaslHandshakeResponseData> {
+    @Override
+    public Api<SaslHandshakeRequestData, SaslHandshakeResponseData> api() {
+        return SaslApis.SASL_HANDSHAKE;
+    }
+
+    @Override
+    public Future<SaslHandshakeResponseData> handle(SaslHandshakeRequestData request, RequestContext context) {
+        var response = new SaslHandshakeResponseData();
+        Login login = context.connection().login().orElse(null);
+        if (login == null) {
+            return Future.succeededFuture(response.setErrorCode(Errors.ILLEGAL_SASL_STATE.code()));
+        }
+        try {
+            login.onHandshake(request.mechanism(), context.version() == 0);
+        } catch (ApiException refusal) {
+            response.setErrorCode(Errors.forException(refusal).code());
+            context.connection().close(String.valueOf(refusal.getMessage()));
+        }
+        return Future.succeededFuture(response.setMechanisms(login.mechanisms()));
+    }
+}

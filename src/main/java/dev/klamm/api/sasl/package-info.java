@@ -1,0 +1,5 @@
+/** Logging in with SASL. Handlers run on the connection's loop. */
+@NullMarked
+package dev.klamm.api.sasl;
+
+import org.jspecify.annotations.NullMarked;

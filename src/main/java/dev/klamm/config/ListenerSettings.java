@@ -1,0 +1,131 @@
+package dev.klamm.config;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * The TLS and SASL settings as one listener sees them. {@code listener.name.LISTENER.MECHANISM.key} wins over
+ * {@code listener.name.LISTENER.key}, which wins over {@code key}.
+ */
+public final class ListenerSettings {
+    public static final List<String> MECHANISMS = List.of("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER");
+
+    /** The dashboard takes its TLS settings as a listener of this name would. */
+    public static final String DASHBOARD = "DASHBOARD";
+
+    static final String PREFIX = "listener.name.";
+
+    private final Values values;
+    private final String listenerName;
+    /** The strongest first. */
+    private final List<String> prefixes;
+
+    ListenerSettings(Values values, String listenerName) {
+        this(values, listenerName, List.of(prefixOf(listenerName)));
+    }
+
+    private ListenerSettings(Values values, String listenerName, List<String> prefixes) {
+        this.values = values;
+        this.listenerName = listenerName;
+        this.prefixes = prefixes;
+    }
+
+    /** The setting behind a key with a listener's prefix, whether or not there is such a listener. */
+    static Optional<Setting<?>> named(String key) {
+        if (key.startsWith(PREFIX)) {
+            for (Setting<?> setting : Settings.declaredIn(SecuritySettings.class, Setting.class)) {
+                if (key.endsWith("." + setting.key())) {
+                    return Optional.of(setting.withKey(key));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A misspelt name would leave a listener without the protection that its author meant it to have. */
+    static void requireKnownListeners(Values values, Iterable<String> listenerNames) {
+        for (Assignment given : values.assignments()) {
+            Setting<?> setting = named(given.key()).orElse(null);
+            if (setting != null && !isOfAny(given.key(), listenerNames)) {
+                throw values.refuse(
+                        setting,
+                        "is for no listener or mechanism that this broker knows",
+                        "Write listener.name.LISTENER.key or listener.name.LISTENER.MECHANISM.key, all in lower case.");
+            }
+        }
+    }
+
+    public String listenerName() {
+        return listenerName;
+    }
+
+    public ListenerSettings forMechanism(String mechanism) {
+        String own = prefixOf(listenerName);
+        return new ListenerSettings(values, listenerName, List.of(own + mechanism.toLowerCase(Locale.ROOT) + ".", own));
+    }
+
+    /** Those that are enabled: never none. Throws {@link StartupException} for one that Klamm does not have. */
+    public List<String> mechanisms() {
+        List<String> enabled = find(Settings.SASL_ENABLED_MECHANISMS).orElse(List.of());
+        if (enabled.isEmpty() || !MECHANISMS.containsAll(enabled)) {
+            throw refuse(
+                    Settings.SASL_ENABLED_MECHANISMS,
+                    enabled.contains("GSSAPI")
+                            ? "asks for Kerberos (GSSAPI), which Klamm does not have"
+                            : "must name the mechanisms of the listener " + listenerName,
+                    "Choose among " + String.join(", ", MECHANISMS) + ".");
+        }
+        return enabled;
+    }
+
+    public <T> T get(Setting<T> setting) {
+        return values.get(inForce(setting));
+    }
+
+    public <T> Optional<T> find(Setting<T> setting) {
+        return values.find(inForce(setting));
+    }
+
+    /** Whether the value was given for this listener in particular. */
+    public boolean isOwn(Setting<?> setting) {
+        return !inForce(setting).key().equals(setting.key());
+    }
+
+    /** Whether the value was given for this mechanism in particular. */
+    public boolean isOfMechanism(Setting<?> setting) {
+        return prefixes.size() > 1 && inForce(setting).key().equals(prefixes.get(0) + setting.key());
+    }
+
+    /** Names the key that is in force and where it was given, and goes on with the fault. It shows no secret. */
+    public StartupException refuse(Setting<?> setting, String fault, String mend) {
+        return values.refuse(inForce(setting), fault, mend);
+    }
+
+    private <T> Setting<T> inForce(Setting<T> setting) {
+        for (String prefix : prefixes) {
+            Setting<T> own = setting.withKey(prefix + setting.key());
+            if (values.isSet(own)) {
+                return own;
+            }
+        }
+        return setting;
+    }
+
+    private static boolean isOfAny(String key, Iterable<String> listenerNames) {
+        List<String> prefixes = new ArrayList<>();
+        for (String name : listenerNames) {
+            prefixes.add(prefixOf(name));
+            MECHANISMS.forEach(mechanism -> prefixes.add(prefixOf(name) + mechanism.toLowerCase(Locale.ROOT) + "."));
+        }
+        return prefixes.stream()
+                .filter(key::startsWith)
+                .map(prefix -> key.substring(prefix.length()))
+                .anyMatch(rest -> Settings.named(rest).isPresent());
+    }
+
+    private static String prefixOf(String listenerName) {
+        return PREFIX + listenerName.toLowerCase(Locale.ROOT) + ".";
+    }
+}

@@ -1,0 +1,105 @@
+package dev.klamm.config;
+
+import static dev.klamm.config.ValueType.LIST;
+import static dev.klamm.config.ValueType.PASSWORD;
+import static dev.klamm.config.ValueType.STRING;
+import static dev.klamm.config.ValueType.intFrom;
+import static dev.klamm.config.ValueType.longFrom;
+
+import java.util.List;
+
+/** TLS and SASL. Each can also be set for one listener: see {@link ListenerSettings}. A part of {@link Settings}. */
+interface SecuritySettings {
+    Setting<String> SSL_KEYSTORE_TYPE = Setting.of("ssl.keystore.type", STRING, "JKS", "JKS, PKCS12 or PEM.")
+            .perBroker();
+    Setting<String> SSL_KEYSTORE_LOCATION = Setting.optional(
+                    "ssl.keystore.location", STRING, "The file with the broker's private key and certificate chain.")
+            .perBroker();
+    Setting<String> SSL_KEYSTORE_PASSWORD =
+            Setting.optional("ssl.keystore.password", PASSWORD, "The password of a JKS or PKCS12 key store.");
+    Setting<String> SSL_KEY_PASSWORD = Setting.optional(
+            "ssl.key.password", PASSWORD, "The password of the private key. By default, that of the key store.");
+    Setting<String> SSL_KEYSTORE_KEY =
+            Setting.optional("ssl.keystore.key", PASSWORD, "The private key itself, as PKCS#8 in PEM.");
+    Setting<String> SSL_KEYSTORE_CERTIFICATE_CHAIN = Setting.optional(
+            "ssl.keystore.certificate.chain", PASSWORD, "The certificates that go with ssl.keystore.key, in PEM.");
+    Setting<String> SSL_TRUSTSTORE_TYPE = Setting.of("ssl.truststore.type", STRING, "JKS", "JKS, PKCS12 or PEM.")
+            .perBroker();
+    Setting<String> SSL_TRUSTSTORE_LOCATION = Setting.optional(
+                    "ssl.truststore.location",
+                    STRING,
+                    "The file with the authorities to trust. By default, those that the JVM trusts.")
+            .perBroker();
+    Setting<String> SSL_TRUSTSTORE_PASSWORD =
+            Setting.optional("ssl.truststore.password", PASSWORD, "The password of a JKS or PKCS12 trust store.");
+    Setting<String> SSL_TRUSTSTORE_CERTIFICATES =
+            Setting.optional("ssl.truststore.certificates", PASSWORD, "The authorities themselves, in PEM.");
+    Setting<String> SSL_CLIENT_AUTH = Setting.of(
+            "ssl.client.auth",
+            STRING,
+            "none",
+            "Whether clients show a certificate: required, requested or none. A SASL_SSL listener heeds only a value "
+                    + "set for that listener.");
+    Setting<String> SSL_PRINCIPAL_MAPPING_RULES = Setting.of(
+            "ssl.principal.mapping.rules",
+            STRING,
+            "DEFAULT",
+            "How a certificate's subject becomes a user's name: RULE:pattern/replacement/[L or U],... DEFAULT keeps "
+                    + "the whole subject.");
+    Setting<List<String>> SSL_ENABLED_PROTOCOLS =
+            Setting.of("ssl.enabled.protocols", LIST, List.of("TLSv1.2", "TLSv1.3"), "The versions of TLS to speak.");
+    Setting<List<String>> SSL_CIPHER_SUITES = Setting.of(
+            "ssl.cipher.suites", LIST, List.of(), "The only cipher suites to use. With a list, the JDK does the TLS.");
+    Setting<String> SSL_ENDPOINT_IDENTIFICATION_ALGORITHM = Setting.of(
+            "ssl.endpoint.identification.algorithm",
+            STRING,
+            "https",
+            "With https, another broker's certificate must name its advertised host. If empty, it need not.");
+
+    Setting<List<String>> SASL_ENABLED_MECHANISMS = Setting.optional(
+            "sasl.enabled.mechanisms",
+            LIST,
+            "The mechanisms of a SASL listener, out of PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 and OAUTHBEARER.");
+    Setting<String> SASL_MECHANISM_INTER_BROKER_PROTOCOL = Setting.optional(
+            "sasl.mechanism.inter.broker.protocol",
+            STRING,
+            "The mechanism with which brokers log in to each other. By default, the listener's first.");
+    Setting<String> SASL_JAAS_CONFIG = Setting.optional(
+            "sasl.jaas.config",
+            PASSWORD,
+            "A mechanism's JAAS line, set as listener.name.LISTENER.MECHANISM.sasl.jaas.config.");
+    Setting<Integer> SASL_SERVER_MAX_RECEIVE_SIZE = Setting.of(
+            "sasl.server.max.receive.size", intFrom(1), 524_288, "The largest request before a client has logged in.");
+    Setting<Long> CONNECTIONS_MAX_REAUTH_MS = Setting.of(
+            "connections.max.reauth.ms",
+            longFrom(0),
+            0L,
+            "How long a login lasts before the client has to repeat it. With 0, for ever, or until its token expires.");
+    Setting<Integer> CONNECTION_FAILED_AUTHENTICATION_DELAY_MS = Setting.of(
+            "connection.failed.authentication.delay.ms",
+            intFrom(0),
+            100,
+            "How long the answer to a failed login is held back.");
+
+    Setting<String> SASL_OAUTHBEARER_JWKS_ENDPOINT_URL = Setting.optional(
+            "sasl.oauthbearer.jwks.endpoint.url", STRING, "The https: or file: URL of the keys that sign tokens.");
+    Setting<Long> SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS = Setting.of(
+            "sasl.oauthbearer.jwks.endpoint.refresh.ms",
+            longFrom(0),
+            3_600_000L,
+            "How old the keys may be before they are fetched again. A token with an unknown key fetches them sooner.");
+    Setting<String> SASL_OAUTHBEARER_EXPECTED_ISSUER =
+            Setting.optional("sasl.oauthbearer.expected.issuer", STRING, "The issuer that a token must name.");
+    Setting<List<String>> SASL_OAUTHBEARER_EXPECTED_AUDIENCE = Setting.optional(
+            "sasl.oauthbearer.expected.audience",
+            LIST,
+            "A token must be meant for one of these. Without the setting, it must name no audience.");
+    Setting<Integer> SASL_OAUTHBEARER_CLOCK_SKEW_SECONDS = Setting.of(
+            "sasl.oauthbearer.clock.skew.seconds", intFrom(0), 30, "How far the issuer's clock may be from ours.");
+    Setting<String> SASL_OAUTHBEARER_SUB_CLAIM_NAME =
+            Setting.of("sasl.oauthbearer.sub.claim.name", STRING, "sub", "The claim that holds the user's name.");
+    Setting<String> SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL = Setting.optional(
+            "sasl.oauthbearer.token.endpoint.url",
+            STRING,
+            "The https: or file: URL from which a broker gets its own token for other brokers.");
+}

@@ -1,0 +1,101 @@
+package dev.klamm.network;
+
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.FramedSocket;
+import dev.klamm.protocol.SaslApis;
+import dev.klamm.security.Authentication.Protection;
+import dev.klamm.security.sasl.ListenerSasl;
+import dev.klamm.security.sasl.Login;
+import dev.klamm.security.tls.ListenerTls;
+import io.netty.handler.ssl.NotSslRecordException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import javax.net.ssl.SSLException;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
+import org.jspecify.annotations.Nullable;
+
+/** Knows who is at the other end of one connection, and lets no request start until that is settled. */
+final class Gate {
+    private static final int AUTHENTICATE_V0_BYTES = 14;
+
+    private final FramedSocket socket;
+    private final @Nullable ListenerTls tls;
+    private final @Nullable Login login;
+    /** Where there is no SASL. Under TLS it is known with the first request. */
+    private @Nullable KafkaPrincipal principal;
+
+    Gate(FramedSocket socket, Protection protection) {
+        this.socket = socket;
+        tls = protection.tls().orElse(null);
+        login = protection.sasl().map(ListenerSasl::newLogin).orElse(null);
+        if (tls != null) {
+            socket.encrypt(tls.current()::accept);
+        } else if (login == null) {
+            principal = KafkaPrincipal.ANONYMOUS;
+        }
+    }
+
+    /** Null until the client is authenticated. */
+    @Nullable
+    KafkaPrincipal principal() {
+        return login == null ? principal : login.principal();
+    }
+
+    Optional<Login> login() {
+        return Optional.ofNullable(login);
+    }
+
+    boolean expectsBareToken() {
+        return login != null && login.expectsBareToken();
+    }
+
+    void checkLength(int claimedBytes) throws BadRequestException {
+        if (login != null && (claimedBytes < 0 || claimedBytes > login.maxRequestBytes())) {
+            throw new BadRequestException(
+                    "it announced %d bytes before it had logged in, and sasl.server.max.receive.size is %d"
+                            .formatted(claimedBytes, login.maxRequestBytes()));
+        }
+    }
+
+    /** A bare token is dressed as SaslAuthenticate v0, so that it takes the way of every other request. */
+    ByteBuffer asRequest(ByteBuffer frame) {
+        if (!expectsBareToken()) {
+            return frame;
+        }
+        return ByteBuffer.allocate(AUTHENTICATE_V0_BYTES + frame.remaining())
+                .putShort(SaslApis.SASL_AUTHENTICATE.key())
+                .position(AUTHENTICATE_V0_BYTES - Integer.BYTES)
+                .putInt(frame.remaining())
+                .put(frame)
+                .flip();
+    }
+
+    void admit(Api<?, ?> api, long nowNanos) throws BadRequestException {
+        if (login != null) {
+            String objection = login.objectionTo(api, nowNanos);
+            if (objection != null) {
+                throw new BadRequestException(objection);
+            }
+        } else if (principal == null && tls != null) {
+            try {
+                principal = tls.principalOf(socket.tlsSession());
+            } catch (IOException e) {
+                throw new BadRequestException("no rule of ssl.principal.mapping.rules fits its certificate");
+            }
+        }
+    }
+
+    /** The reason for the log, if it was TLS that ended the connection. */
+    static Optional<String> tlsFaultIn(Throwable failure) {
+        Throwable cause = failure instanceof SSLException ? failure : failure.getCause();
+        if (cause instanceof NotSslRecordException) {
+            return Optional.of("it speaks plaintext to a TLS listener. Check the client's security.protocol");
+        }
+        if (!(cause instanceof SSLException)) {
+            return Optional.empty();
+        }
+        Throwable deeper = cause.getCause();
+        return Optional.of("TLS failed: " + cause.getMessage() + (deeper == null ? "" : ", " + deeper.getMessage()));
+    }
+}

@@ -1,0 +1,156 @@
+package dev.klamm.security;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Listener;
+import dev.klamm.config.ListenerSettings;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import dev.klamm.metrics.Metrics;
+import dev.klamm.security.sasl.BrokerLogin;
+import dev.klamm.security.sasl.ListenerPasswords;
+import dev.klamm.security.sasl.ListenerSasl;
+import dev.klamm.security.sasl.Passwords;
+import dev.klamm.security.sasl.ScramUsers;
+import dev.klamm.security.tls.ListenerTls;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.WorkerExecutor;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** One broker's certificates and users. With only plaintext listeners it loads and starts nothing. Any thread may ask. */
+public final class Authentication {
+    private static final long RELOAD_INTERVAL_MS = 5_000;
+    private static final int LOGIN_THREADS = 4;
+
+    /** What one listener asks of its clients. */
+    public record Protection(Optional<ListenerTls> tls, Optional<ListenerSasl> sasl) {}
+
+    private final Vertx vertx;
+    private final BrokerConfig config;
+    private final Metrics metrics;
+    private final WorkerExecutor workers;
+    private final ScramUsers scramUsers = new ScramUsers();
+    private final Map<String, ListenerTls> tlsByName = new ConcurrentHashMap<>();
+    private final Map<String, ListenerSasl> saslByName = new HashMap<>();
+    private final Optional<ListenerTls> interBrokerTls;
+    private final Optional<ListenerTls> busTls;
+    private final Optional<BrokerLogin> brokerLogin;
+
+    /** Blocks, and throws {@link StartupException}. Build it outside any verticle, as its workers would end with that. */
+    public Authentication(Vertx vertx, BrokerConfig config, Metrics metrics) {
+        this.vertx = vertx;
+        this.config = config;
+        this.metrics = metrics;
+        workers = vertx.createSharedWorkerExecutor("klamm-login", LOGIN_THREADS);
+        for (Listener listener : config.listeners()) {
+            ListenerSettings settings = config.forListener(listener.name());
+            if (listener.hasTls()) {
+                addTls(settings, listener.hasSasl());
+            }
+            if (listener.hasSasl()) {
+                saslByName.put(listener.name(), new ListenerSasl(settings, scramUsers, workers));
+            }
+        }
+        String interBroker = config.interBrokerListenerName();
+        interBrokerTls = Optional.ofNullable(tlsByName.get(interBroker));
+        brokerLogin = saslByName.containsKey(interBroker)
+                ? Optional.of(new BrokerLogin(config.forListener(interBroker)))
+                : Optional.empty();
+        busTls = brokerLogin.isPresent() && hasKey(config.forListener(interBroker))
+                ? Optional.of(tls(interBroker))
+                : interBrokerTls;
+    }
+
+    public Protection of(Listener listener) {
+        return new Protection(
+                Optional.ofNullable(listener.hasTls() ? tlsByName.get(listener.name()) : null),
+                Optional.ofNullable(saslByName.get(listener.name())));
+    }
+
+    /**
+     * The TLS of a listener, or of another port, such as {@link ListenerSettings#DASHBOARD}, that takes its settings as a
+     * listener of that name would. The first call for another port blocks, and throws {@link StartupException}.
+     */
+    public synchronized ListenerTls tls(String name) {
+        ListenerTls known = tlsByName.get(name);
+        return known != null ? known : addTls(config.live().current().forListener(name), false);
+    }
+
+    /** Empty unless the inter-broker listener has TLS. */
+    public Optional<ListenerTls> interBrokerTls() {
+        return interBrokerTls;
+    }
+
+    /** That of the inter-broker listener. Beside SASL_PLAINTEXT, what that listener would have as SASL_SSL, if any. */
+    public Optional<ListenerTls> busTls() {
+        return busTls;
+    }
+
+    /** Empty unless the inter-broker listener has SASL. */
+    public Optional<BrokerLogin> brokerLogin() {
+        return brokerLogin;
+    }
+
+    public boolean hasSasl() {
+        return !saslByName.isEmpty();
+    }
+
+    public ScramUsers scramUsers() {
+        return scramUsers;
+    }
+
+    /** Empty if no listener takes PLAIN or SCRAM. */
+    public Optional<Passwords> passwords() {
+        List<ListenerSasl> listeners = saslByName.values().stream()
+                .filter(ListenerSasl::takesPasswords)
+                .toList();
+        return listeners.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new ListenerPasswords(listeners, scramUsers, workers));
+    }
+
+    /** Puts changed files and changed settings in force. It also happens by itself every few seconds. */
+    public Future<Void> reload() {
+        return forEachTls(tls -> tls.reload(config.live().current()));
+    }
+
+    /** Fails with a {@link StartupException} if the stores that these settings name cannot be used. */
+    public Future<Void> tryOut(BrokerConfig proposed) {
+        return forEachTls(tls -> tls.tryOut(proposed));
+    }
+
+    private ListenerTls addTls(ListenerSettings settings, boolean hasSasl) {
+        var tls = new ListenerTls(settings, hasSasl);
+        if (tlsByName.isEmpty()) {
+            vertx.setPeriodic(RELOAD_INTERVAL_MS, timer -> reload());
+        }
+        tlsByName.put(settings.listenerName(), tls);
+        metrics.gauge(
+                "klamm_certificate_expiry_timestamp_seconds",
+                "When the listener's certificate ends.",
+                () -> (double) tls.expiry().getEpochSecond(),
+                "listener",
+                settings.listenerName());
+        return tls;
+    }
+
+    private static boolean hasKey(ListenerSettings settings) {
+        return settings.find(Settings.SSL_KEYSTORE_LOCATION).isPresent()
+                || settings.find(Settings.SSL_KEYSTORE_KEY).isPresent();
+    }
+
+    private Future<Void> forEachTls(Consumer<ListenerTls> work) {
+        if (tlsByName.isEmpty()) {
+            return Future.succeededFuture();
+        }
+        return vertx.executeBlocking(() -> {
+            tlsByName.values().forEach(work);
+            return null;
+        });
+    }
+}

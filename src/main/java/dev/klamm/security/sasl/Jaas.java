@@ -1,0 +1,68 @@
+package dev.klamm.security.sasl;
+
+import dev.klamm.config.ListenerSettings;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import javax.security.auth.login.AppConfigurationEntry;
+import javax.security.auth.login.Configuration;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.types.Password;
+import org.apache.kafka.common.security.JaasContext;
+
+/**
+ * Finds a mechanism's options where Kafka looks for them. No login module is run. The parsers' own messages quote what
+ * they read, which may be a password, so they are not passed on.
+ */
+final class Jaas {
+    private static final String FILE_PROPERTY = "java.security.auth.login.config";
+    private static final String SECTION = "KafkaServer";
+
+    private Jaas() {}
+
+    /** Empty if nothing is given for the module, whose name is that of its class without the package. */
+    static Map<String, String> options(ListenerSettings settings, String module) {
+        List<AppConfigurationEntry> inFile =
+                settings.isOwn(Settings.SASL_JAAS_CONFIG) ? List.of() : inFile(settings.listenerName());
+        Map<String, String> options = new HashMap<>();
+        (inFile.isEmpty() ? inLine(settings) : inFile)
+                .stream()
+                        .filter(entry -> entry.getLoginModuleName().endsWith("." + module))
+                        .forEach(entry ->
+                                entry.getOptions().forEach((key, value) -> options.putIfAbsent(key, value.toString())));
+        return options;
+    }
+
+    private static List<AppConfigurationEntry> inLine(ListenerSettings settings) {
+        try {
+            return settings.find(Settings.SASL_JAAS_CONFIG)
+                    .map(line -> JaasContext.loadClientContext(Map.of("sasl.jaas.config", new Password(line))))
+                    .map(JaasContext::configurationEntries)
+                    .orElse(List.of());
+        } catch (IllegalArgumentException | KafkaException e) {
+            throw settings.refuse(
+                    Settings.SASL_JAAS_CONFIG,
+                    "is not a JAAS line",
+                    "Write one login module's class, the word required, options as name=\"value\", and a semicolon.");
+        }
+    }
+
+    private static List<AppConfigurationEntry> inFile(String listenerName) {
+        try {
+            Configuration file = Configuration.getConfiguration();
+            return Optional.ofNullable(
+                            file.getAppConfigurationEntry(listenerName.toLowerCase(Locale.ROOT) + "." + SECTION))
+                    .or(() -> Optional.ofNullable(file.getAppConfigurationEntry(SECTION)))
+                    .map(List::of)
+                    .orElse(List.of());
+        } catch (SecurityException e) {
+            throw new StartupException(
+                    "The JAAS file " + System.getProperty(FILE_PROPERTY) + " cannot be read, or is not valid.",
+                    "Check -D" + FILE_PROPERTY + ", and that each entry and each section ends with a semicolon.");
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.klamm.security.sasl;
+
+import dev.klamm.config.ListenerSettings;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import io.vertx.core.Future;
+import io.vertx.core.WorkerExecutor;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.apache.kafka.common.security.scram.internals.ScramMechanism;
+
+/** The mechanisms and the rules for logins on one listener. Any thread may use it. */
+public final class ListenerSasl {
+    private final Map<String, Mechanism> mechanisms = new LinkedHashMap<>();
+    private final ListenerSettings settings;
+    private final WorkerExecutor workers;
+    private final int maxRequestBytes;
+
+    /** Blocks. Throws {@link StartupException}. */
+    public ListenerSasl(ListenerSettings settings, ScramUsers users, WorkerExecutor workers) {
+        this.settings = settings;
+        this.workers = workers;
+        maxRequestBytes = settings.get(Settings.SASL_SERVER_MAX_RECEIVE_SIZE);
+        for (String name : settings.mechanisms()) {
+            mechanisms.put(
+                    name,
+                    switch (name) {
+                        case "PLAIN" -> new Plain(settings.forMechanism(name));
+                        case "OAUTHBEARER" -> new OAuthBearer(settings.forMechanism(name));
+                        default -> new Scram(ScramMechanism.forMechanismName(name), users);
+                    });
+        }
+    }
+
+    public Login newLogin() {
+        return new Login(this, System::nanoTime);
+    }
+
+    public boolean takesPasswords() {
+        return mechanisms.values().stream().anyMatch(mechanism -> !(mechanism instanceof OAuthBearer));
+    }
+
+    /** Blocks. */
+    boolean accepts(String user, String password) {
+        return mechanisms.values().stream().anyMatch(mechanism -> mechanism.accepts(user, password));
+    }
+
+    List<String> mechanismNames() {
+        return List.copyOf(mechanisms.keySet());
+    }
+
+    Mechanism.Dialogue begin(String mechanism) {
+        return Objects.requireNonNull(mechanisms.get(mechanism)).begin();
+    }
+
+    int maxRequestBytes() {
+        return maxRequestBytes;
+    }
+
+    long maxSessionMs(String mechanism) {
+        long configured = settings.forMechanism(mechanism).get(Settings.CONNECTIONS_MAX_REAUTH_MS);
+        return configured > 0 ? configured : Mechanism.Step.FOR_EVER;
+    }
+
+    int failureDelayMs() {
+        return settings.get(Settings.CONNECTION_FAILED_AUTHENTICATION_DELAY_MS);
+    }
+
+    <T> Future<T> onWorker(Callable<T> work) {
+        return workers.executeBlocking(work, false);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.klamm.security.sasl;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.math.BigInteger;
+import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.Optional;
+import org.apache.kafka.common.security.scram.ScramCredential;
+import org.apache.kafka.common.security.scram.internals.ScramCredentialUtils;
+import org.apache.kafka.common.security.scram.internals.ScramFormatter;
+import org.apache.kafka.common.security.scram.internals.ScramMechanism;
+
+/** Makes what is stored of a SCRAM password, and reads it back. */
+public final class ScramCredentials {
+    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final int SALT_BYTES = 16;
+
+    interface Computation<T> {
+        T run() throws GeneralSecurityException;
+    }
+
+    private ScramCredentials() {}
+
+    /** Slow by design: not for an event loop. */
+    public static ScramCredential of(ScramMechanism kind, String password, int iterations) {
+        return of(kind, password, newSalt(), iterations);
+    }
+
+    /** From a password that the client has salted and hashed already. */
+    public static ScramCredential ofSalted(ScramMechanism kind, byte[] saltedPassword, byte[] salt, int iterations) {
+        return always(() -> new ScramFormatter(kind).generateCredential(salt, saltedPassword, iterations));
+    }
+
+    /** As Kafka stores it. */
+    public static String textOf(ScramCredential credential) {
+        return ScramCredentialUtils.credentialToString(credential);
+    }
+
+    /** Empty for text that is no credential. */
+    public static Optional<ScramCredential> parse(String text) {
+        try {
+            return Optional.of(ScramCredentialUtils.credentialFromString(text));
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    static ScramCredential of(ScramMechanism kind, String password, byte[] salt, int iterations) {
+        byte[] salted = always(() -> new ScramFormatter(kind).saltedPassword(password, salt, iterations));
+        return ofSalted(kind, salted, salt, iterations);
+    }
+
+    static byte[] newSalt() {
+        var bytes = new byte[SALT_BYTES];
+        RANDOM.nextBytes(bytes);
+        return asSalt(bytes);
+    }
+
+    /** Digits and letters, like the salts of Kafka's Java client. */
+    static byte[] asSalt(byte[] random) {
+        return new BigInteger(1, Arrays.copyOf(random, SALT_BYTES))
+                .toString(Character.MAX_RADIX)
+                .getBytes(US_ASCII);
+    }
+
+    /** For what can fail only for want of SHA-2, which every JVM has. */
+    static <T> T always(Computation<T> computation) {
+        try {
+            return computation.run();
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
