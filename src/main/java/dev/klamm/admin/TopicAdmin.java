@@ -53,7 +53,8 @@ public final class TopicAdmin {
         this.config = config;
         this.metadata = metadata;
         this.store = new TopicStore(context.owner(), zooKeeper);
-        this.growth = new TopicGrowth(zooKeeper, store, metadata);
+        this.growth =
+                new TopicGrowth(zooKeeper, store, metadata, added -> planner().checkRoomFor(added));
         this.loop = new AdminLoop(context);
     }
 

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.IntConsumer;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
@@ -38,8 +39,11 @@ final class TopicGrowth {
     private final ZooKeeperClient zooKeeper;
     private final TopicStore store;
     private final MetadataCache metadata;
+    private final IntConsumer checkRoom;
 
-    TopicGrowth(ZooKeeperClient zooKeeper, TopicStore store, MetadataCache metadata) {
+    /** @param checkRoom refuses a number of further partitions that the cluster has no room for */
+    TopicGrowth(ZooKeeperClient zooKeeper, TopicStore store, MetadataCache metadata, IntConsumer checkRoom) {
+        this.checkRoom = checkRoom;
         this.zooKeeper = zooKeeper;
         this.store = store;
         this.metadata = metadata;
@@ -81,7 +85,7 @@ final class TopicGrowth {
                 : Future.failedFuture(failure);
     }
 
-    private static TopicZnode grown(TopicZnode topic, Request request, ClusterImage image) {
+    private TopicZnode grown(TopicZnode topic, Request request, ClusterImage image) {
         SortedMap<Integer, TopicZnode.Replicas> partitions = new TreeMap<>(topic.partitions());
         if (TopicInfo.isInternal(request.name())) {
             throw new InvalidRequestException("The partitions of " + request.name()
@@ -98,6 +102,7 @@ final class TopicGrowth {
                     + " partitions. Ask for more than that, and for " + TopicPlanner.MAX_PARTITIONS + " at most.");
         }
         int added = request.count() - partitions.size();
+        checkRoom.accept(added);
         int factor = topic.partitions().values().iterator().next().all().size();
         List<List<Integer>> given = request.assignment();
         for (List<Integer> replicas :

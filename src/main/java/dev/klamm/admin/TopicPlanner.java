@@ -39,6 +39,7 @@ final class TopicPlanner {
     private final ReplicaPlacement placement;
     private final Map<String, String> namesByMetricName = new HashMap<>();
     private long pendingReplicas;
+    private long partitionCount;
 
     /** Pending plans are those that are being stored, which the image may not show yet. */
     TopicPlanner(BrokerConfig config, ClusterImage image, Collection<TopicPlan> pending) {
@@ -47,6 +48,7 @@ final class TopicPlanner {
         this.placement = new ReplicaPlacement(image.brokers(), List.of());
         for (TopicInfo topic : image.topics()) {
             namesByMetricName.put(Topic.unifyCollisionChars(topic.name()), topic.name());
+            partitionCount += topic.partitions().size();
             topic.partitions().values().forEach(partition -> placement.count(partition.replicas()));
         }
         for (TopicPlan plan : pending) {
@@ -108,6 +110,7 @@ final class TopicPlanner {
 
     private void remember(TopicPlan plan) {
         namesByMetricName.put(Topic.unifyCollisionChars(plan.name()), plan.name());
+        partitionCount += plan.replicas().size();
         pendingReplicas += (long) plan.replicas().size() * plan.replicationFactor();
     }
 
@@ -140,7 +143,7 @@ final class TopicPlanner {
                     "Replication factor: " + factor + " larger than available brokers: "
                             + image.brokers().size() + ". Ask for fewer replicas, or start more brokers.");
         }
-        checkSize(partitions, factor);
+        checkSize(request.name(), partitions, factor);
         return placement.place(partitions, factor);
     }
 
@@ -151,7 +154,7 @@ final class TopicPlanner {
         }
         List<TopicRequest.Assigned> sorted = new ArrayList<>(request.assignment());
         int factor = sorted.get(0).replicas().size();
-        checkSize(sorted.size(), factor);
+        checkSize(request.name(), sorted.size(), factor);
         sorted.sort(Comparator.comparingInt(TopicRequest.Assigned::partition));
         List<List<Integer>> assignment = new ArrayList<>();
         for (TopicRequest.Assigned assigned : sorted) {
@@ -184,10 +187,22 @@ final class TopicPlanner {
         }
     }
 
-    private void checkSize(int partitions, int factor) {
+    /** Brokers check this each by its own image, so creations through several at once can overshoot. */
+    void checkRoomFor(int partitions) {
+        int max = config.get(Settings.MAX_PARTITIONS);
+        if (partitionCount + partitions > max) {
+            throw new PolicyViolationException("The cluster has " + partitionCount + " partitions and may have " + max
+                    + ", which leaves no room for " + partitions + " more. Delete topics, or raise max.partitions.");
+        }
+    }
+
+    private void checkSize(String name, int partitions, int factor) {
         if (partitions > MAX_PARTITIONS) {
             throw new InvalidPartitionsException("A topic can have " + MAX_PARTITIONS + " partitions at most, and "
                     + partitions + " were asked for.");
+        }
+        if (!TopicInfo.isInternal(name)) {
+            checkRoomFor(partitions);
         }
         if (pendingReplicas + (long) partitions * factor > MAX_PENDING_REPLICAS) {
             throw new PolicyViolationException(

@@ -5,6 +5,8 @@ import dev.klamm.admin.QuotaAdmin;
 import dev.klamm.admin.StoredBrokerSettings;
 import dev.klamm.config.StartupException;
 import dev.klamm.partition.ControllerOrders;
+import dev.klamm.quota.QuotaFollower;
+import dev.klamm.quota.Quotas;
 import dev.klamm.zookeeper.ConfigWatcher;
 import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
@@ -49,6 +51,13 @@ final class LiveSettings {
                 base.identity().id(),
                 watcher,
                 base.authentication()::tryOut);
+    }
+
+    /** Does not wait, so clients may go unthrottled for the first moments. */
+    Quotas followQuotas() {
+        var quotas = new Quotas(base.config(), System.nanoTime());
+        QuotaFollower.start(watcher, zooKeeper, quotas);
+        return quotas;
     }
 
     QuotaAdmin quotaAdmin() {

@@ -82,7 +82,8 @@ final class Startup {
         LogDirAlarm.install(base, failure::complete);
         Parts parts = Parts.start(base, bus, teardown);
         step("the parts");
-        var network = new Network(vertx, config, base.authentication(), metrics);
+        var network = new Network(
+                vertx, config, base.authentication(), parts.settings().followQuotas(), metrics);
         List<Listener> advertised = listen(base, parts, network);
         register(base, parts, advertised, dashboard);
         dashboard.show(base, parts, network, bus, BUS_DELAY_MS);

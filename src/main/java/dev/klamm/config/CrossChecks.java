@@ -16,6 +16,7 @@ final class CrossChecks {
         values.find(Settings.ZOOKEEPER_CONNECT).ifPresent(connect -> checkConnectString(values, connect));
         checkOneZooKeeper(values, ensemble);
         checkRetention(values);
+        AddressLimits.check(values);
         requireAtMost(values, Settings.GROUP_MIN_SESSION_TIMEOUT_MS, Settings.GROUP_MAX_SESSION_TIMEOUT_MS);
         requireAtMost(
                 values, Settings.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS, Settings.GROUP_CONSUMER_SESSION_TIMEOUT_MS);

@@ -49,7 +49,7 @@ interface NetworkSettings {
             "socket.request.max.bytes",
             intFrom(1),
             104_857_600,
-            "The largest request. A larger one closes its connection.");
+            "The largest request, and at most a quarter of the JVM's direct memory. A larger one closes its connection.");
     Setting<Long> SOCKET_CONNECTION_SETUP_TIMEOUT_MS = Setting.of(
             "socket.connection.setup.timeout.ms",
             longFrom(1),

@@ -19,6 +19,7 @@ public final class Settings
         implements NodeSettings,
                 NetworkSettings,
                 SecuritySettings,
+                LimitSettings,
                 LogSettings,
                 RetentionSettings,
                 ReplicationSettings,

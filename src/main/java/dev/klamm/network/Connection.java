@@ -45,6 +45,9 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     private final Intake intake;
     private final FrameReader frames;
     private final RequestDecoder decoder;
+    private final Seats.Seat seat;
+    private final Pace pace;
+    private final Stalls.Stall stall;
     private final ResponseWriter responses = new ResponseWriter();
     private final ArrayDeque<Exchange<?>> inFlight = new ArrayDeque<>();
     private final Map<Class<?>, Attachment> attachments = new HashMap<>();
@@ -58,27 +61,41 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     /** Answers have nowhere to go. */
     private boolean disconnected;
 
+    /** It has made a request that only brokers make. */
+    private boolean fromBroker;
+
     private long activeNanos = System.nanoTime();
     private long unsentBytes;
+    private long unsentMemoryBytes;
     private long receivedBytes;
     private long sentBytes;
     private String software = "";
     private String softwareVersion = "";
 
-    Connection(Context context, FramedSocket socket, ListenerContext listener, RequestMemory memory) {
+    Connection(
+            Context context,
+            FramedSocket socket,
+            ListenerContext listener,
+            Seats.Seat seat,
+            RequestMemory memory,
+            Stalls stalls) {
         this.context = context;
         this.socket = socket;
         this.listener = listener;
         remoteAddress = socket.remoteAddress();
         gate = new Gate(socket, listener.protection());
-        intake = new Intake(socket, memory, listener.isInterBroker());
+        this.seat = seat;
+        pace = new Pace(context.owner(), listener, this::scheduleTurn);
+        stall = stalls.new Stall(() -> evict("it tied up memory while others did too (connections.max.stalled.bytes)"));
+        intake = new Intake(socket, memory, listener.hugeFrames(), () -> listener.isBroker(this), this::isHeldUp);
         frames = intake.frames();
-        decoder = listener.newDecoder();
+        decoder = listener.newDecoder(this);
     }
 
     /** The result completes when the socket has closed. */
     Future<Void> open() {
         listener.onOpened();
+        pace.pause(seat.waitMs());
         socket.start(frames, this);
         return closed.future();
     }
@@ -142,8 +159,9 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
         activeNanos = System.nanoTime();
         receivedBytes += count;
         listener.onReceived(count);
+        intake.noteBytes(count, activeNanos);
         startRequests();
-        intake.regulate();
+        regulate();
     }
 
     @Override
@@ -152,6 +170,8 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
             listener.onBroken(remoteAddress, cause);
         }
         disconnected = true;
+        pace.end();
+        stall.end();
         listener.onClosed();
         takeTurn();
         closed.complete();
@@ -167,10 +187,12 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     }
 
     void closeIfIdle(long nowNanos, long maxIdleNanos) {
-        long idleNanos = inFlight.isEmpty() ? nowNanos - activeNanos : 0;
-        if (idleNanos > MAX_STALL_NANOS && intake.isInTheWay(nowNanos - MAX_STALL_NANOS)) {
-            close("it stalled with a large request while others waited for memory (queued.max.request.bytes)");
-            socket.close();
+        boolean waitsForUs = !inFlight.isEmpty() || pace.isPaused();
+        long idleNanos = waitsForUs ? 0 : nowNanos - activeNanos;
+        if (!waitsForUs && intake.isInTheWay(nowNanos - MAX_STALL_NANOS)) {
+            evict("it stalled with a large request while others waited for memory (queued.max.request.bytes)");
+        } else if (seat.objection() != null && !fromBroker && idleNanos > MAX_STALL_NANOS) {
+            evict(seat.objection());
         } else if (idleNanos > maxIdleNanos) {
             drain();
             socket.close();
@@ -210,11 +232,30 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
 
     private void drain() {
         draining = true;
+        pace.end();
         scheduleTurn();
+    }
+
+    /** Closes without waiting for a client that may never read. */
+    private void evict(String reason) {
+        close(reason);
+        socket.close();
+    }
+
+    private void regulate() {
+        intake.regulate();
+        stall.set(intake.stalledBytes(unsentMemoryBytes));
+    }
+
+    private boolean isHeldUp() {
+        return pace.isPaused()
+                || unsentBytes >= MAX_UNSENT_BYTES
+                || (!inFlight.isEmpty() && !inFlight.element().isPipelined());
     }
 
     private void takeTurn() {
         activeNanos = System.nanoTime();
+        intake.noteHeadway(activeNanos);
         turnScheduled = true; // What completes during this turn is sent by it.
         do {
             while (isNextAnswerReady()) {
@@ -233,7 +274,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
         } else if (draining && inFlight.isEmpty() && unsentBytes == 0) {
             socket.close();
         } else {
-            intake.regulate();
+            regulate();
         }
     }
 
@@ -266,7 +307,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     }
 
     private boolean mayStart(Route<?, ?> route, short version) {
-        if (unsentBytes + responses.sizeBytes() >= MAX_UNSENT_BYTES) {
+        if (pace.isPaused() || unsentBytes + responses.sizeBytes() >= MAX_UNSENT_BYTES) {
             return false;
         }
         return inFlight.isEmpty()
@@ -285,14 +326,35 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
             exchange.complete(TooNewApiVersions.answer(api), null);
             return;
         }
+        boolean metered = listener.quotas().limitsClients();
+        long sinceNanos = metered ? System.nanoTime() : 0;
+        int sizeBytes = frame.remaining();
         Q request = decoder.read(api, frame);
         intake.noteRequest(request);
+        boolean exempt = (metered || seat.objection() != null) && isExempt(api.key(), request);
         Exchange<R> exchange = enqueue(route, version, correlationId);
+        if (metered && !exempt) {
+            exchange.setBill(pace.open(exchange, api, request, sizeBytes, sinceNanos));
+        }
         try {
             route.handler().handle(request, exchange).onComplete(exchange);
         } catch (RuntimeException | Error e) {
             exchange.complete(null, e);
         }
+        exchange.onHandled(sinceNanos);
+    }
+
+    /** Whether no quota applies to the request. A connection in a spare seat may make no other. */
+    private boolean isExempt(short key, Object request) throws BadRequestException {
+        boolean ofBroker = BrokerTraffic.includes(key, request) && listener.isBroker(this);
+        fromBroker |= ofBroker;
+        if (ofBroker || BrokerTraffic.isGreeting(key)) {
+            return true;
+        }
+        if (seat.objection() != null) {
+            throw new BadRequestException(seat.objection());
+        }
+        return false;
     }
 
     private <R> Exchange<R> enqueue(Route<?, R> route, short version, int correlationId) {
@@ -324,14 +386,17 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
         }
         sentBytes += sizeBytes;
         listener.onSent(sizeBytes);
+        long memoryBytes = responses.memoryBytes();
         ChannelFuture sent = responses.flushTo(socket);
         if (!sent.isSuccess() || sizeBytes >= MAX_UNSENT_BYTES) {
             unsentBytes += sizeBytes;
-            sent.addListener(done -> onSent(sizeBytes, done.isSuccess()));
+            unsentMemoryBytes += memoryBytes;
+            sent.addListener(done -> onSent(sizeBytes, memoryBytes, done.isSuccess()));
         }
     }
 
-    private void onSent(long sizeBytes, boolean whole) {
+    private void onSent(long sizeBytes, long memoryBytes, boolean whole) {
+        unsentMemoryBytes -= memoryBytes;
         unsentBytes -= sizeBytes;
         if (!whole) {
             socket.close();

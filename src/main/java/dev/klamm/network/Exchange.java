@@ -19,6 +19,7 @@ final class Exchange<R> implements RequestContext, Completable<R> {
     private final boolean bare;
 
     private boolean silent;
+    private Pace.@Nullable Bill bill;
     private @Nullable R response;
     private @Nullable Throwable failure;
 
@@ -64,6 +65,11 @@ final class Exchange<R> implements RequestContext, Completable<R> {
     }
 
     @Override
+    public boolean isThrottled() {
+        return bill != null && bill.isThrottled();
+    }
+
+    @Override
     public void complete(@Nullable R result, @Nullable Throwable cause) {
         if (!connection.socket().inEventLoop()) {
             connection.socket().later(() -> complete(result, cause));
@@ -77,8 +83,19 @@ final class Exchange<R> implements RequestContext, Completable<R> {
         connection.scheduleTurn();
     }
 
+    /** Only where there are quotas. */
+    void setBill(Pace.Bill bill) {
+        this.bill = bill;
+    }
+
+    void onHandled(long sinceNanos) {
+        if (bill != null) {
+            bill.addWorkSince(sinceNanos);
+        }
+    }
+
     boolean isDone() {
-        return response != null || failure != null;
+        return (response != null || failure != null) && (bill == null || !bill.holdsAnswerBack());
     }
 
     boolean isPipelined() {
@@ -99,8 +116,15 @@ final class Exchange<R> implements RequestContext, Completable<R> {
             discard();
         } else if (bare) {
             out.writeBare((SaslAuthenticateResponseData) answer);
-        } else {
+        } else if (bill == null) {
             out.write(route.api(), version, correlationId, answer);
+        } else {
+            long sinceNanos = System.nanoTime();
+            long before = out.sizeBytes();
+            bill.noteIn(answer);
+            out.write(route.api(), version, correlationId, answer);
+            bill.addAnswer(answer, out.sizeBytes() - before, sinceNanos);
+            bill.addWorkSince(sinceNanos);
         }
         route.countAnswer(answer, nowNanos - startNanos);
     }

@@ -3,32 +3,53 @@ package dev.klamm.network;
 import static dev.klamm.protocol.FrameReader.BULK_BUFFER_BYTES;
 import static dev.klamm.protocol.FrameReader.SMALL_BUFFER_BYTES;
 
-import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.FrameReader;
 import dev.klamm.protocol.FramedSocket;
 import java.nio.ByteBuffer;
-import org.apache.kafka.common.message.FetchRequestData;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Decides when one connection reads from its socket, and into how much memory. */
 final class Intake {
-    /** Enough for the largest request of a producer with default settings to be read without a second move. */
+    /**
+     * Enough for the largest request of a producer with default settings to be read without a second move. A larger
+     * buffer is paid for by a ticket of {@link HugeFrames}.
+     */
     private static final int TRUSTED_BYTES = 2 * 1024 * 1024;
+    /** A sender makes headway by filling this part of its buffer. A byte now and then is none. */
+    private static final int HEADWAY_DIVISOR = 64;
 
     private final FramedSocket socket;
     private final RequestMemory memory;
     private final RequestMemory.Account account;
+    private final HugeFrames hugeFrames;
     private final FrameReader frames;
-    private final boolean onInterBrokerListener;
+    private final BooleanSupplier mayBeBroker;
+    private final BooleanSupplier heldUp;
+    private HugeFrames.@Nullable Ticket ticket;
+    /** The ticket's request has started, and may still hold its buffer. */
+    private boolean ticketUsed;
+
+    private long hugeBytes;
     private boolean fromBroker;
     private boolean ended;
-    private long lastInLineNanos = System.nanoTime();
+    private long headwayNanos = System.nanoTime();
+    private long bytesSinceHeadway;
 
-    Intake(FramedSocket socket, RequestMemory memory, boolean onInterBrokerListener) {
+    /** @param heldUp whether the next request has to wait for something that the client can drag out */
+    Intake(
+            FramedSocket socket,
+            RequestMemory memory,
+            HugeFrames hugeFrames,
+            BooleanSupplier mayBeBroker,
+            BooleanSupplier heldUp) {
         this.socket = socket;
         this.memory = memory;
-        this.onInterBrokerListener = onInterBrokerListener;
+        this.heldUp = heldUp;
+        this.hugeFrames = hugeFrames;
+        this.mayBeBroker = mayBeBroker;
         account = memory.new Account(this::askAgain);
-        frames = new FrameReader(TRUSTED_BYTES, account);
+        frames = new FrameReader(TRUSTED_BYTES, this::onBuffer);
     }
 
     FrameReader frames() {
@@ -37,10 +58,22 @@ final class Intake {
 
     /** Replication frees what producers wait for, so a follower's connection is never held back. */
     void noteRequest(Object request) {
-        if (request instanceof FetchRequestData fetch
-                && Math.max(fetch.replicaId(), fetch.replicaState().replicaId()) >= 0) {
-            fromBroker = onInterBrokerListener;
+        ticketUsed = ticket != null;
+        if (!fromBroker && BrokerTraffic.isReplication(request)) {
+            fromBroker = mayBeBroker.getAsBoolean();
         }
+    }
+
+    void noteBytes(int count, long nowNanos) {
+        bytesSinceHeadway += count;
+        if (bytesSinceHeadway >= frames.capacityBytes() / HEADWAY_DIVISOR) {
+            noteHeadway(nowNanos);
+        }
+    }
+
+    void noteHeadway(long nowNanos) {
+        headwayNanos = nowNanos;
+        bytesSinceHeadway = 0;
     }
 
     /**
@@ -50,8 +83,10 @@ final class Intake {
     void regulate() {
         if (ended) {
             frames.clear();
+            giveBackTicketIfSpent();
         } else {
             frames.trim();
+            giveBackTicketIfSpent();
             socket.setReading(frames.hasRoom() || (!frames.hasFrame() && obtainRoom()));
         }
     }
@@ -59,27 +94,51 @@ final class Intake {
     /** From now on, whatever arrives is dropped. */
     void end() {
         ended = true;
-        frames.clear();
+        regulate();
         socket.setReading(true);
     }
 
-    /** Whether others wait for memory while this connection has a large buffer, and has been free to fill it all along. */
+    /** What the connection ties up, with unsent answers of that size, as {@link Stalls} counts it. */
+    long stalledBytes(long unsentBytes) {
+        if (fromBroker) {
+            return 0;
+        }
+        return unsentBytes
+                + (frames.capacityBytes() == SMALL_BUFFER_BYTES && memory.isScarce() ? SMALL_BUFFER_BYTES : 0);
+    }
+
+    /** Whether others wait for the memory that this connection has, and it has been free to go on all along. */
     boolean isInTheWay(long sinceNanos) {
-        return memory.waitingCount() > 0
-                && frames.capacityBytes() > SMALL_BUFFER_BYTES
-                && !account.isWaiting()
-                && lastInLineNanos - sinceNanos < 0;
+        if (headwayNanos - sinceNanos >= 0 || account.isWaiting()) {
+            return false;
+        }
+        if (ticket != null && ticket.isGranted() && !ticketUsed) {
+            return hugeFrames.waitingCount() > 0 || (hugeBytes == 0 && memory.waitingCount() > 0);
+        }
+        return memory.waitingCount() > 0 && frames.capacityBytes() > SMALL_BUFFER_BYTES;
+    }
+
+    private void onBuffer(int changeBytes) {
+        if (Math.abs(changeBytes) > TRUSTED_BYTES) {
+            hugeBytes += changeBytes;
+            if (hugeBytes == 0) {
+                socket.later(this::regulate);
+            }
+        } else {
+            account.accept(changeBytes);
+        }
     }
 
     private void askAgain() {
-        lastInLineNanos = System.nanoTime();
+        noteHeadway(System.nanoTime());
         regulate();
     }
 
     private boolean obtainRoom() {
-        boolean large = frames.hasLength() && frames.claimedBytes() > SMALL_BUFFER_BYTES - Integer.BYTES;
-        boolean exempt = fromBroker || (large && onInterBrokerListener && isControlRequest(frames.peek()));
-        if (!exempt && !account.admit(frames.capacityBytes(), large)) {
+        int claimedBytes = frames.hasLength() ? frames.claimedBytes() : 0;
+        boolean large = claimedBytes > SMALL_BUFFER_BYTES - Integer.BYTES;
+        boolean exempt = fromBroker || (large && isControlRequest(frames.peek()) && mayBeBroker.getAsBoolean());
+        if (!exempt && !admit(claimedBytes, large)) {
             return false;
         }
         if (frames.capacityBytes() > 0) {
@@ -88,14 +147,29 @@ final class Intake {
         return true;
     }
 
-    private static boolean isControlRequest(ByteBuffer beginning) {
-        if (beginning.remaining() < Short.BYTES) {
+    private boolean admit(int claimedBytes, boolean large) {
+        if (frames.capacityBytes() > 0 && heldUp.getAsBoolean()) {
             return false;
         }
-        short key = RequestDecoder.key(beginning);
-        return key == Apis.LEADER_AND_ISR.key()
-                || key == Apis.UPDATE_METADATA.key()
-                || key == Apis.STOP_REPLICA.key()
-                || key == Apis.ALTER_PARTITION.key();
+        if (claimedBytes <= TRUSTED_BYTES - Integer.BYTES) {
+            return account.admit(frames.capacityBytes() > TRUSTED_BYTES ? 0 : frames.capacityBytes(), large);
+        }
+        if (ticket == null) {
+            ticket = hugeFrames.reserve(claimedBytes, () -> socket.later(this::askAgain));
+        }
+        return ticket.isGranted() && !ticketUsed;
+    }
+
+    /** Decrypted bytes can leave the next frame's beginning in a huge buffer, which only going on will free. */
+    private void giveBackTicketIfSpent() {
+        if (ticket != null && (ticketUsed || ended) && hugeBytes <= frames.capacityBytes()) {
+            ticket.giveBack();
+            ticket = null;
+            ticketUsed = false;
+        }
+    }
+
+    private static boolean isControlRequest(ByteBuffer beginning) {
+        return beginning.remaining() >= Short.BYTES && BrokerTraffic.isControl(RequestDecoder.key(beginning));
     }
 }

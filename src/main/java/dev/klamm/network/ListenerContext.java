@@ -5,6 +5,7 @@ import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
+import dev.klamm.quota.Quotas;
 import dev.klamm.security.Authentication.Protection;
 import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
@@ -24,13 +25,16 @@ final class ListenerContext {
     private final int maxRequestBytes;
     private final Protection protection;
     private final Routes routes;
+    private final RequestSize requestSize;
     private final ClosureLog closures;
+    private final Commons commons;
 
     private final AtomicInteger open = new AtomicInteger();
     private final Counter accepted;
     private final Counter dropped;
     private final Counter receivedBytes;
     private final Counter sentBytes;
+    private final Counter throttled;
 
     ListenerContext(
             Listener listener,
@@ -38,7 +42,9 @@ final class ListenerContext {
             BrokerConfig config,
             Routes routes,
             ClosureLog closures,
+            Commons commons,
             Metrics metrics) {
+        this.commons = commons;
         this.listener = listener;
         this.protection = protection;
         this.routes = routes;
@@ -48,7 +54,8 @@ final class ListenerContext {
                 ? SocketAddress.sharedRandomPort(SHARED_PORT_IDS.incrementAndGet(), host)
                 : SocketAddress.inetSocketAddress(listener.port(), host);
         interBroker = listener.name().equals(config.interBrokerListenerName());
-        maxRequestBytes = config.get(Settings.SOCKET_REQUEST_MAX_BYTES);
+        maxRequestBytes = Means.maxRequestBytes(config);
+        requestSize = new RequestSize(config.get(Settings.MAX_REQUEST_PARTITIONS));
 
         String[] label = {"listener", listener.name()};
         metrics.gauge("klamm_connections", "Open connections.", open::get, label);
@@ -57,6 +64,7 @@ final class ListenerContext {
                 "klamm_connections_dropped_total", "Connections that the broker closed because of a fault.", label);
         receivedBytes = metrics.counter("klamm_network_received_bytes_total", "Bytes of requests.", label);
         sentBytes = metrics.counter("klamm_network_sent_bytes_total", "Bytes of responses.", label);
+        throttled = metrics.counter("klamm_throttles_total", "Times that a quota made a connection wait.", label);
     }
 
     Listener listener() {
@@ -71,12 +79,29 @@ final class ListenerContext {
         return bindAddress;
     }
 
-    boolean isInterBroker() {
-        return interBroker;
+    /** Whether the brokers' requests on this connection are believed to be a broker's, and so spared every limit. */
+    boolean isBroker(ClientConnection connection) {
+        return interBroker && connection.isAuthenticated() && commons.brokers().test(connection);
     }
 
-    RequestDecoder newDecoder() {
-        return new RequestDecoder(routes, maxRequestBytes);
+    RequestDecoder newDecoder(ClientConnection connection) {
+        return new RequestDecoder(routes, maxRequestBytes, requestSize, () -> isBroker(connection));
+    }
+
+    Quotas quotas() {
+        return commons.quotas();
+    }
+
+    Seats seats() {
+        return commons.seats();
+    }
+
+    HugeFrames hugeFrames() {
+        return commons.hugeFrames();
+    }
+
+    void onThrottled() {
+        throttled.increment();
     }
 
     void onOpened() {

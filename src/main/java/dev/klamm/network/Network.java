@@ -2,16 +2,16 @@ package dev.klamm.network;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
-import dev.klamm.config.Settings;
 import dev.klamm.metrics.Histogram;
 import dev.klamm.metrics.Metrics;
+import dev.klamm.quota.Quotas;
 import dev.klamm.security.Authentication;
-import io.netty.util.internal.PlatformDependent;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A broker's listeners, served by one {@link NetworkVerticle} for each event loop. Any thread may call it. */
@@ -20,14 +20,26 @@ public final class Network {
     private final BrokerConfig config;
     private final Authentication authentication;
     private final Metrics metrics;
+    private final Commons commons;
     private final List<NetworkVerticle> verticles = new CopyOnWriteArrayList<>();
+    private volatile Predicate<ClientConnection> brokers = connection -> true;
     private volatile @Nullable String deploymentId;
 
-    public Network(Vertx vertx, BrokerConfig config, Authentication authentication, Metrics metrics) {
+    public Network(Vertx vertx, BrokerConfig config, Authentication authentication, Quotas quotas, Metrics metrics) {
+        commons = new Commons(
+                quotas,
+                new Seats(config, quotas, Means.maxSockets(config)),
+                new HugeFrames(Means.requestMemoryBytes(config)),
+                connection -> brokers.test(connection));
         this.vertx = vertx;
         this.config = config;
         this.authentication = authentication;
         this.metrics = metrics;
+    }
+
+    /** Narrows who on the inter-broker listener is spared quotas and limits. It is asked on the connection's loop. */
+    public void trustAsBrokers(Predicate<ClientConnection> trusted) {
+        brokers = trusted;
     }
 
     /** Completes with the listeners and the ports that they got, or fails with a {@code StartupException}. */
@@ -35,13 +47,13 @@ public final class Network {
         var routes = new Routes(handlers, metrics);
         var closures = new ClosureLog();
         List<ListenerContext> listeners = config.listeners().stream()
-                .map(listener ->
-                        new ListenerContext(listener, authentication.of(listener), config, routes, closures, metrics))
+                .map(listener -> new ListenerContext(
+                        listener, authentication.of(listener), config, routes, closures, commons, metrics))
                 .toList();
         Histogram loopDelay =
                 metrics.histogram("klamm_event_loop_delay_seconds", "How late a timer runs on the network's loops.");
         for (int i = 0; i < loopCount; i++) {
-            verticles.add(new NetworkVerticle(config, listeners, requestMemoryBytes() / loopCount, loopDelay));
+            verticles.add(new NetworkVerticle(config, listeners, loopCount, loopDelay));
         }
         registerGauges();
         return vertx.deployVerticle(verticles.iterator()::next, new DeploymentOptions().setInstances(loopCount))
@@ -67,18 +79,14 @@ public final class Network {
                         .toList());
     }
 
-    /** A small JVM must not run out of direct memory before it reaches the configured limit. */
-    private long requestMemoryBytes() {
-        long configured = config.get(Settings.QUEUED_MAX_REQUEST_BYTES);
-        return Math.min(configured > 0 ? configured : Long.MAX_VALUE, PlatformDependent.maxDirectMemory() / 4);
-    }
-
     private void registerGauges() {
         metrics.gauge("klamm_request_memory_bytes", "Memory that holds requests.", () -> (double)
-                verticles.stream().mapToLong(NetworkVerticle::requestBytes).sum());
+                (verticles.stream().mapToLong(NetworkVerticle::requestBytes).sum()
+                        + commons.hugeFrames().reservedBytes()));
         metrics.gauge(
                 "klamm_connections_paused",
                 "Connections that are not read because queued.max.request.bytes is used up.",
-                () -> verticles.stream().mapToInt(NetworkVerticle::pausedCount).sum());
+                () -> verticles.stream().mapToInt(NetworkVerticle::pausedCount).sum()
+                        + commons.hugeFrames().waitingCount());
     }
 }

@@ -12,6 +12,7 @@ import io.vertx.core.VerticleBase;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
 import io.vertx.core.net.NetSocket;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -26,6 +27,7 @@ final class NetworkVerticle extends VerticleBase {
     private final BrokerConfig config;
     private final List<ListenerContext> listeners;
     private final RequestMemory memory;
+    private final Stalls stalls;
     private final Histogram loopDelay;
     private final long maxIdleNanos;
     private final List<NetServer> servers = new ArrayList<>();
@@ -35,11 +37,13 @@ final class NetworkVerticle extends VerticleBase {
     private volatile long requestBytes;
     private volatile int pausedCount;
 
-    NetworkVerticle(BrokerConfig config, List<ListenerContext> listeners, long memoryBytes, Histogram loopDelay) {
+    NetworkVerticle(BrokerConfig config, List<ListenerContext> listeners, int loopCount, Histogram loopDelay) {
         this.config = config;
         this.listeners = listeners;
         this.loopDelay = loopDelay;
-        memory = new RequestMemory(memoryBytes, task -> context.runOnContext(ignored -> task.run()));
+        memory = new RequestMemory(
+                Means.requestMemoryBytes(config) / loopCount, task -> context.runOnContext(ignored -> task.run()));
+        stalls = new Stalls(Means.stalledBytes(config) / loopCount, System::nanoTime);
         long maxIdleMs = config.get(Settings.CONNECTIONS_MAX_IDLE_MS);
         maxIdleNanos = maxIdleMs < 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(maxIdleMs);
     }
@@ -107,10 +111,21 @@ final class NetworkVerticle extends VerticleBase {
     }
 
     private void accept(NetSocket socket, ListenerContext listener) {
-        var connection = new Connection(context, new FramedSocket(socket, context), listener, memory);
+        var framed = new FramedSocket(socket, context);
+        InetSocketAddress client = framed.remoteAddress();
+        Seats.Seat seat = listener.seats().take(listener.listener().name(), client.getAddress(), System.nanoTime());
+        if (!seat.taken()) {
+            listener.onFault(client, String.valueOf(seat.objection()), null);
+            framed.close();
+            return;
+        }
+        var connection = new Connection(context, framed, listener, seat, memory, stalls);
         socket.shutdownHandler(ignored -> connection.shutDown()); // Without one, Vert.x closes the socket at once.
         connections.add(connection);
-        connection.open().onComplete(closed -> connections.remove(connection));
+        connection.open().onComplete(closed -> {
+            connections.remove(connection);
+            listener.seats().leave(seat);
+        });
     }
 
     private void scheduleSweep() {

@@ -15,6 +15,11 @@ public interface RequestContext {
      */
     Runnable holdFrame();
 
+    /** Whether the client is over a quota. The connection makes it wait; a fetch has to come back empty, and at once. */
+    default boolean isThrottled() {
+        return false;
+    }
+
     /** Sends nothing for this request. Its future still orders the requests after it. */
     void omitResponse();
 }

@@ -8,6 +8,7 @@ import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Headers;
 import java.nio.ByteBuffer;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 
 /** Reads the requests of one connection. A request's header is key, version, correlation id and client id. */
@@ -23,12 +24,16 @@ final class RequestDecoder {
 
     private final Routes routes;
     private final int maxRequestBytes;
+    private final RequestSize size;
+    private final BooleanSupplier mayBeBroker;
 
     // A client sends the same id with each request, so it is decoded only when it changes.
     private byte[] clientIdBytes = {};
     private String clientId = "";
 
-    RequestDecoder(Routes routes, int maxRequestBytes) {
+    RequestDecoder(Routes routes, int maxRequestBytes, RequestSize size, BooleanSupplier mayBeBroker) {
+        this.size = size;
+        this.mayBeBroker = mayBeBroker;
         this.routes = routes;
         this.maxRequestBytes = maxRequestBytes;
     }
@@ -69,13 +74,20 @@ final class RequestDecoder {
     /** Consumes the frame. Bytes after the message are ignored, as Kafka does and some clients need. */
     <Q> Q read(Api<Q, ?> api, ByteBuffer frame) throws BadRequestException {
         short version = version(frame);
+        int sizeBytes = frame.remaining();
+        boolean control = BrokerTraffic.isControl(api.key()) && mayBeBroker.getAsBoolean();
         try {
             readClientId(frame.position(frame.position() + CLIENT_ID_AT));
-            var in = new ByteBufferAccessor(frame);
+            var in = control ? new ByteBufferAccessor(frame) : size.readerOf(frame);
             if (api.isFlexible(version)) {
                 Headers.skipTaggedFields(in);
             }
-            return api.request().read(in, version);
+            Q request = api.request().read(in, version);
+            if (size.mayBeExceededBy(sizeBytes)
+                    && !(BrokerTraffic.isReplication(request) && mayBeBroker.getAsBoolean())) {
+                size.check(request);
+            }
+            return request;
         } catch (RuntimeException e) {
             String detail = e.getMessage() == null ? "it ends too soon" : e.getMessage();
             throw new BadRequestException("its " + api + " v" + version + " request is malformed: " + detail);
@@ -121,7 +133,8 @@ final class RequestDecoder {
         }
         if (claimedBytes > maxRequestBytes) {
             return "it announced a request of %d bytes, and the limit is %d. Send less, or raise socket.request.max.bytes"
-                    .formatted(claimedBytes, maxRequestBytes);
+                            .formatted(claimedBytes, maxRequestBytes)
+                    + " and give the JVM four times that";
         }
         return "it announced a request of " + claimedBytes + " bytes, which cannot hold a header";
     }

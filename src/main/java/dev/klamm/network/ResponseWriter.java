@@ -34,6 +34,7 @@ final class ResponseWriter extends ByteBufWriter {
     private final List<ReferenceCounted> parts = new ArrayList<>();
     private @Nullable ByteBuf open;
     private long partsBytes;
+    private long partsMemoryBytes;
     private long copiedBytes;
     private int slicesTaken;
 
@@ -66,6 +67,11 @@ final class ResponseWriter extends ByteBufWriter {
 
     long sizeBytes() {
         return partsBytes + (open == null ? 0 : open.writerIndex());
+    }
+
+    /** What the collected responses take until they are sent. The bytes of a region stay in its file. */
+    long memoryBytes() {
+        return partsMemoryBytes + (open == null ? 0 : open.capacity());
     }
 
     /** Sends what was collected, which must be something. The result completes once the kernel has all of it. */
@@ -138,6 +144,7 @@ final class ResponseWriter extends ByteBufWriter {
         if (open != null) {
             parts.add(open);
             partsBytes += open.writerIndex();
+            partsMemoryBytes += open.capacity();
             open = null;
         }
     }
@@ -145,6 +152,7 @@ final class ResponseWriter extends ByteBufWriter {
     private void reset() {
         parts.clear();
         partsBytes = 0;
+        partsMemoryBytes = 0;
         copiedBytes = 0;
     }
 

@@ -79,6 +79,20 @@ class TopicPlannerTest {
         assertThatThrownBy(() -> plan(planner, request("one-more", 1, 1))).isInstanceOf(PolicyViolationException.class);
     }
 
+    @Test
+    void aFullClusterTakesOnlyItsInternalTopics() {
+        var planner = new TopicPlanner(BrokerConfig.of(Map.of("max.partitions", "5")), imageOf(1), List.of());
+        plan(planner, request("a", 3, 1));
+
+        assertThatThrownBy(() -> plan(planner, request("b", 3, 1)))
+                .isInstanceOf(PolicyViolationException.class)
+                .hasMessageContaining("max.partitions");
+        plan(planner, request("b", 2, 1));
+        assertThatThrownBy(() -> planner.checkRoomFor(1)).isInstanceOf(PolicyViolationException.class);
+        assertThat(plan(planner, planner.automatic(TopicInfo.CONSUMER_OFFSETS)).replicas())
+                .hasSize(50);
+    }
+
     private static TopicPlan plan(TopicPlanner planner, TopicRequest request) {
         return planner.plan(request, Uuid.randomUuid());
     }

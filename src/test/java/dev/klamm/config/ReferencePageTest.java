@@ -34,6 +34,7 @@ class ReferencePageTest {
         return area("Broker, ZooKeeper and dashboard", NodeSettings.class)
                 + area("Network", NetworkSettings.class)
                 + area("TLS and SASL", SecuritySettings.class)
+                + area("Limits and quotas", LimitSettings.class)
                 + area("Log", LogSettings.class)
                 + area("Retention and compaction", RetentionSettings.class)
                 + area("Topics and replication", ReplicationSettings.class)

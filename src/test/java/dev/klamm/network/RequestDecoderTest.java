@@ -21,7 +21,8 @@ class RequestDecoderTest {
     private static final List<String> CLIENT_IDS = Arrays.asList(null, "", "a", "b", "größe", "x".repeat(300));
 
     private final Random random = new Random(SEED);
-    private final RequestDecoder decoder = new RequestDecoder(new Routes(List.of(), new Metrics()), 10_000);
+    private final RequestDecoder decoder =
+            new RequestDecoder(new Routes(List.of(), new Metrics()), 10_000, new RequestSize(100), () -> false);
 
     @Test
     void readsEveryHeaderThatKafkasClientWrites() throws Exception {

@@ -9,6 +9,7 @@ import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.PrometheusExport;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
+import dev.klamm.quota.Quotas;
 import dev.klamm.security.Authentication;
 import dev.klamm.testing.WireClient;
 import io.vertx.core.Future;
@@ -72,7 +73,12 @@ public final class ScriptedServer implements AutoCloseable {
         var settings = new HashMap<>(Map.of("listeners", "PLAINTEXT://127.0.0.1:0"));
         settings.putAll(overrides);
         BrokerConfig config = BrokerConfig.of(settings);
-        network = new Network(vertx, config, new Authentication(vertx, config, metrics), metrics);
+        network = new Network(
+                vertx,
+                config,
+                new Authentication(vertx, config, metrics),
+                new Quotas(config, System.nanoTime()),
+                metrics);
         List<RequestHandler<?, ?>> handlers = List.of(
                 new Handler<>(Apis.PRODUCE, true, (request, context) -> {
                     if (request.acks() == 0) {

@@ -21,6 +21,7 @@ public final class FetchHandler implements RequestHandler<FetchRequestData, Fetc
     private final MetadataCache metadata;
     private final TopicTraffic traffic;
     private final int maxResponseBytes;
+    private final int maxPartitions;
     private final Semaphore sessionSlots;
 
     public FetchHandler(BrokerConfig config, Partitions partitions, MetadataCache metadata, TopicTraffic traffic) {
@@ -28,6 +29,7 @@ public final class FetchHandler implements RequestHandler<FetchRequestData, Fetc
         this.metadata = metadata;
         this.traffic = traffic;
         this.maxResponseBytes = config.get(Settings.FETCH_MAX_BYTES);
+        this.maxPartitions = config.get(Settings.MAX_REQUEST_PARTITIONS);
         this.sessionSlots = new Semaphore(config.get(Settings.MAX_INCREMENTAL_FETCH_SESSION_CACHE_SLOTS));
     }
 
@@ -41,8 +43,9 @@ public final class FetchHandler implements RequestHandler<FetchRequestData, Fetc
         var terms =
                 FetchTerms.of(request, context.version(), context.connection().listenerName(), maxResponseBytes);
         Future<FetchResponseData> response = context.connection()
-                .attachment(FetchSessions.class, () -> new FetchSessions(partitions, metadata, sessionSlots))
-                .fetch(request, terms);
+                .attachment(
+                        FetchSessions.class, () -> new FetchSessions(partitions, metadata, sessionSlots, maxPartitions))
+                .fetch(request, terms, context.isThrottled());
         return terms.reader().isFollower() ? response : response.map(this::counted);
     }
 

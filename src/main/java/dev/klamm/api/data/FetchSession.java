@@ -48,8 +48,12 @@ final class FetchSession {
         return waiting;
     }
 
-    /** A full response lists every partition; any other lists those with news. */
-    Future<FetchResponseData> fetch(FetchRequestData request, FetchTerms terms, boolean full) {
+    int size() {
+        return cursors.size();
+    }
+
+    /** Takes the partitions that the request adds, moves and forgets. */
+    void update(FetchRequestData request) {
         for (FetchRequestData.FetchTopic topic : request.topics()) {
             for (FetchRequestData.FetchPartition wanted : topic.partitions()) {
                 var key = new FetchCursor.Key(topic.topic(), topic.topicId(), wanted.partition());
@@ -67,6 +71,10 @@ final class FetchSession {
                 }
             }
         }
+    }
+
+    /** A full response lists every partition; any other lists those with news. */
+    Future<FetchResponseData> fetch(FetchTerms terms, boolean full) {
         var started = new FetchRound(terms, full);
         round = started;
         waiting = true;

@@ -24,6 +24,7 @@ final class FetchSessions implements ClientConnection.Attachment {
     private final Partitions partitions;
     private final MetadataCache metadata;
     private final Semaphore slots;
+    private final int maxPartitions;
 
     /** The client's session, or the one that serves its latest fetch outside any session. */
     private @Nullable FetchSession session;
@@ -33,16 +34,19 @@ final class FetchSessions implements ClientConnection.Attachment {
     private boolean usesTopicIds;
     private boolean holdsSlot;
 
-    FetchSessions(Partitions partitions, MetadataCache metadata, Semaphore slots) {
+    FetchSessions(Partitions partitions, MetadataCache metadata, Semaphore slots, int maxPartitions) {
+        this.maxPartitions = maxPartitions;
         this.partitions = partitions;
         this.metadata = metadata;
         this.slots = slots;
     }
 
-    Future<FetchResponseData> fetch(FetchRequestData request, FetchTerms terms) {
+    /** A throttled fetch reads nothing. It opens no session, but one that is open takes its changes and goes on. */
+    Future<FetchResponseData> fetch(FetchRequestData request, FetchTerms terms, boolean throttled) {
         int epoch = request.sessionEpoch();
         if (epoch == OPENING_EPOCH || epoch == CLOSING_EPOCH) {
-            return fetchInFull(request, terms);
+            closeSession();
+            return throttled ? Future.succeededFuture(new FetchResponseData()) : fetchInFull(request, terms);
         }
         if (session == null || sessionId == NO_SESSION || request.sessionId() != sessionId) {
             return refuse(Errors.FETCH_SESSION_ID_NOT_FOUND);
@@ -54,11 +58,16 @@ final class FetchSessions implements ClientConnection.Attachment {
             return refuse(Errors.FETCH_SESSION_TOPIC_ID_ERROR);
         }
         nextEpoch = epoch == Integer.MAX_VALUE ? 1 : epoch + 1;
-        return session.fetch(request, terms, false).map(response -> response.setSessionId(request.sessionId()));
+        session.update(request);
+        if (session.size() > maxPartitions && !terms.reader().isFollower()) {
+            closeSession();
+            return refuse(Errors.FETCH_SESSION_ID_NOT_FOUND);
+        }
+        return (throttled ? Future.succeededFuture(new FetchResponseData()) : session.fetch(terms, false))
+                .map(response -> response.setSessionId(request.sessionId()));
     }
 
     private Future<FetchResponseData> fetchInFull(FetchRequestData request, FetchTerms terms) {
-        closeSession();
         var fresh = new FetchSession(partitions, metadata);
         session = fresh;
         if (request.sessionEpoch() == OPENING_EPOCH && !request.topics().isEmpty()) {
@@ -71,7 +80,8 @@ final class FetchSessions implements ClientConnection.Attachment {
             }
         }
         int id = sessionId;
-        return fresh.fetch(request, terms, true).map(response -> {
+        fresh.update(request);
+        return fresh.fetch(terms, true).map(response -> {
             if (id == NO_SESSION) {
                 fresh.close();
             }

@@ -102,6 +102,15 @@ class KafkaToolsIT {
                         .err())
                 .contains("Cannot update these configs dynamically");
 
+        run(
+                "configs --alter --user alice --client-defaults --add-config producer_byte_rate=1024,request_percentage=50");
+        run("configs --alter --ip 192.0.2.1 --add-config connection_creation_rate=10");
+        eventually(() -> assertThat(run("configs --describe --user alice --client-defaults"))
+                .contains("producer_byte_rate=1024.0", "request_percentage=50.0"));
+        eventually(() ->
+                assertThat(run("configs --describe --entity-type ips")).contains("connection_creation_rate=10.0"));
+        run("configs --alter --user alice --client-defaults --delete-config producer_byte_rate,request_percentage");
+
         run("configs --alter --broker-logger 1 --add-config dev.klamm.admin=WARN");
         assertThat(run("configs --describe --broker-logger 1")).contains("dev.klamm.admin=WARN");
         run("configs --alter --broker-logger 1 --delete-config dev.klamm.admin");

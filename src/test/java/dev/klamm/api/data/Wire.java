@@ -19,24 +19,24 @@ import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceRespo
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
-/** Requests and batches, as the tests of this package need them. */
-final class Wire {
+/** Requests and batches, as tests on the wire need them. */
+public final class Wire {
     /** The last version of Fetch that names topics. */
-    static final int FETCH_BY_NAME = 12;
+    public static final int FETCH_BY_NAME = 12;
 
-    static final int PRODUCE_BY_NAME = 12;
+    public static final int PRODUCE_BY_NAME = 12;
 
     private Wire() {}
 
-    static WireClient connect(LocalCluster cluster, int brokerId) {
+    public static WireClient connect(LocalCluster cluster, int brokerId) {
         return connect(cluster.broker(brokerId).bootstrapServers());
     }
 
-    static WireClient connect(String address) {
+    public static WireClient connect(String address) {
         return new WireClient(Integer.parseInt(address.substring(address.lastIndexOf(':') + 1)));
     }
 
-    static MemoryRecords batch(String... values) {
+    public static MemoryRecords batch(String... values) {
         return MemoryRecords.withRecords(Compression.NONE, records(values));
     }
 
@@ -52,7 +52,7 @@ final class Wire {
     }
 
     /** The batches go to partitions 0, 1 and so on. */
-    static ProduceRequestData produce(String topic, int acks, MemoryRecords... batches) {
+    public static ProduceRequestData produce(String topic, int acks, MemoryRecords... batches) {
         var data = new ProduceRequestData.TopicProduceData().setName(topic);
         for (MemoryRecords batch : batches) {
             data.partitionData()
@@ -65,17 +65,17 @@ final class Wire {
         return request;
     }
 
-    static List<PartitionProduceResponse> answers(ProduceResponseData response) {
+    public static List<PartitionProduceResponse> answers(ProduceResponseData response) {
         return response.responses().iterator().next().partitionResponses();
     }
 
-    static PartitionProduceResponse append(WireClient client, String topic, MemoryRecords batch) {
+    public static PartitionProduceResponse append(WireClient client, String topic, MemoryRecords batch) {
         return answers(client.send(Apis.PRODUCE, PRODUCE_BY_NAME, produce(topic, -1, batch)))
                 .get(0);
     }
 
     /** The offsets are those of partitions 0, 1 and so on. The fetch does not wait. */
-    static FetchRequestData fetch(String topic, long... offsets) {
+    public static FetchRequestData fetch(String topic, long... offsets) {
         var wanted = new FetchRequestData.FetchTopic().setTopic(topic);
         for (long offset : offsets) {
             wanted.partitions()
@@ -87,7 +87,7 @@ final class Wire {
         return new FetchRequestData().setMinBytes(1).setTopics(List.of(wanted));
     }
 
-    static List<FetchResponseData.PartitionData> partitions(FetchResponseData response) {
+    public static List<FetchResponseData.PartitionData> partitions(FetchResponseData response) {
         return response.responses().stream()
                 .flatMap(topic -> topic.partitions().stream())
                 .toList();
@@ -97,7 +97,7 @@ final class Wire {
         return partitions(client.send(Apis.FETCH, FETCH_BY_NAME, request)).get(0);
     }
 
-    static List<String> values(FetchResponseData.PartitionData partition) {
+    public static List<String> values(FetchResponseData.PartitionData partition) {
         List<String> values = new ArrayList<>();
         ((MemoryRecords) partition.records())
                 .records()

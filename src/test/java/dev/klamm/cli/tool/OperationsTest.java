@@ -55,6 +55,21 @@ class OperationsTest {
     }
 
     @Test
+    void quotasAreSetListedAndRemoved() {
+        shell().ok("quotas set --user alice --default-client producer_byte_rate=10000000 request_percentage=12.5");
+        eventually(() -> assertThat(shell().ok("quotas list --user alice"))
+                .containsPattern("alice +<default> .*producer_byte_rate +10,?000,?000")
+                .contains("12.5"));
+        assertThat(shell().rows("quotas list --user bob")).isEmpty();
+        assertThat(shell().run("quotas set --ip 192.0.2.1 producer_byte_rate=1").err())
+                .contains("connection_creation_rate");
+        shell().fails(2, "quotas set producer_byte_rate=1");
+
+        shell().ok("quotas unset --user alice --default-client producer_byte_rate request_percentage");
+        eventually(() -> assertThat(shell().rows("quotas list")).isEmpty());
+    }
+
+    @Test
     void aBrokerIsDrainedAndFilledAgain() {
         shell().ok("topics create moved --partitions 6 --replicas 1");
         shell().ok("produce moved -p 0 a b c");

@@ -1,0 +1,45 @@
+package dev.klamm.config;
+
+import static dev.klamm.config.ValueType.STRING;
+import static dev.klamm.config.ValueType.intFrom;
+import static dev.klamm.config.ValueType.longFrom;
+
+/** What keeps one client from using up a broker. A part of {@link Settings}. */
+interface LimitSettings {
+    Setting<Integer> MAX_CONNECTIONS = Setting.of(
+            "max.connections",
+            intFrom(0),
+            Integer.MAX_VALUE,
+            "The most connections, and never so many that the logs would be short of files. With the prefix "
+                    + "listener.name.LISTENER., the most on that listener.");
+    Setting<Integer> MAX_CONNECTIONS_PER_IP = Setting.of(
+            "max.connections.per.ip", intFrom(0), Integer.MAX_VALUE, "The most connections from one address.");
+    Setting<String> MAX_CONNECTIONS_PER_IP_OVERRIDES = Setting.of(
+            "max.connections.per.ip.overrides",
+            STRING,
+            "",
+            "Other limits for some addresses, as host:count,... Names are looked up once, at the start.");
+    Setting<Long> CONNECTIONS_MAX_STALLED_BYTES = Setting.of(
+            "connections.max.stalled.bytes",
+            longFrom(1),
+            268_435_456L,
+            "The memory for answers that clients do not read and for requests that cannot go on, and at most an "
+                    + "eighth of the JVM's direct memory. Beyond it, the connections that tie up most are closed.");
+    Setting<Integer> MAX_REQUEST_PARTITIONS = Setting.of(
+            "max.request.partitions",
+            intFrom(1),
+            100_000,
+            "The most partitions in a client's request or fetch session. More close the connection.");
+    Setting<Integer> MAX_PARTITIONS = Setting.of(
+            "max.partitions",
+            intFrom(1),
+            200_000,
+            "The partitions in the cluster beyond which none is created, but for the internal topics.");
+    Setting<Integer> QUOTA_WINDOW_NUM = Setting.of(
+            "quota.window.num",
+            intFrom(1),
+            11,
+            "A client that has been quiet may use the quota of this many windows, less one, at once.");
+    Setting<Integer> QUOTA_WINDOW_SIZE_SECONDS =
+            Setting.of("quota.window.size.seconds", intFrom(1), 1, "The length of a window of quota.window.num.");
+}

@@ -1,0 +1,130 @@
+package dev.klamm.network;
+
+import dev.klamm.config.AddressLimits;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Listener;
+import dev.klamm.config.ListenerSettings;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import dev.klamm.quota.Quotas;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which new connections are taken. All event loops share it.
+ *
+ * <p>Clients must not be able to lock brokers out. An inter-broker listener beside others is not held to the broker's
+ * total. And past any limit it has spare seats, which a connection keeps only while it sends nothing but brokers' requests.
+ */
+final class Seats {
+    static final int SPARE_SEATS = 256;
+
+    /**
+     * @param waitMs how long the connection's first request has to wait
+     * @param objection the limit that the connection is over, if it is
+     * @param taken false if the connection has to be closed
+     */
+    record Seat(
+            String listener,
+            InetAddress address,
+            int waitMs,
+            @Nullable String objection,
+            boolean taken) {}
+
+    private final Quotas quotas;
+    private final String interBrokerListener;
+    private final boolean hasOtherListeners;
+    private final int maxInAll;
+    private final int maxPerAddress;
+    private final Map<String, Integer> maxByListener = new HashMap<>();
+    private final Map<InetAddress, Integer> maxByAddress = new HashMap<>();
+
+    private final Map<String, Integer> byListener = new HashMap<>();
+    private final Map<InetAddress, Integer> byAddress = new HashMap<>();
+    private int inAll;
+    private int spares;
+
+    /** Blocks while it looks up the names among the overrides. */
+    Seats(BrokerConfig config, Quotas quotas, int maxSockets) {
+        this.quotas = quotas;
+        interBrokerListener = config.interBrokerListenerName();
+        hasOtherListeners = config.listeners().size() > 1;
+        maxInAll = Math.min(config.get(Settings.MAX_CONNECTIONS), maxSockets);
+        maxPerAddress = config.get(Settings.MAX_CONNECTIONS_PER_IP);
+        for (Listener listener : config.listeners()) {
+            ListenerSettings own = config.forListener(listener.name());
+            if (own.isOwn(Settings.MAX_CONNECTIONS)) {
+                maxByListener.put(listener.name(), own.get(Settings.MAX_CONNECTIONS));
+            }
+        }
+        AddressLimits.parse(config.get(Settings.MAX_CONNECTIONS_PER_IP_OVERRIDES))
+                .forEach((host, max) -> {
+                    for (InetAddress address : addressesOf(host)) {
+                        maxByAddress.put(address, max);
+                    }
+                });
+    }
+
+    synchronized Seat take(String listener, InetAddress address, long nowNanos) {
+        String objection = objectionTo(listener, address);
+        if (objection == null) {
+            OptionalInt waitMs = quotas.onConnection(address, nowNanos);
+            if (waitMs.isPresent()) {
+                count(listener, address, 1);
+                return new Seat(listener, address, waitMs.getAsInt(), null, true);
+            }
+            objection = "its address connects more often than its connection_creation_rate allows";
+        }
+        boolean spare = listener.equals(interBrokerListener) && spares < SPARE_SEATS;
+        spares += spare ? 1 : 0;
+        return new Seat(listener, address, 0, objection, spare);
+    }
+
+    /** Once for each seat that was taken. */
+    synchronized void leave(Seat seat) {
+        if (seat.objection() == null) {
+            count(seat.listener(), seat.address(), -1);
+        } else {
+            spares--;
+        }
+    }
+
+    private @Nullable String objectionTo(String listener, InetAddress address) {
+        int fromAddress = byAddress.getOrDefault(address, 0);
+        if (fromAddress >= maxByAddress.getOrDefault(address, maxPerAddress)) {
+            return "its address has " + fromAddress + " connections, all that max.connections.per.ip"
+                    + (maxByAddress.containsKey(address) ? ".overrides allows" : " allows");
+        }
+        int onListener = byListener.getOrDefault(listener, 0);
+        if (onListener >= maxByListener.getOrDefault(listener, Integer.MAX_VALUE)) {
+            return "the listener " + listener + " has " + onListener
+                    + " connections, all that its max.connections allows";
+        }
+        if (inAll >= maxInAll && !(hasOtherListeners && listener.equals(interBrokerListener))) {
+            return "the broker has " + inAll
+                    + " connections, all that max.connections and its limit on open files allow";
+        }
+        return null;
+    }
+
+    private void count(String listener, InetAddress address, int change) {
+        inAll += change;
+        byListener.merge(listener, change, Integer::sum);
+        byAddress.merge(address, change, (had, more) -> had + more == 0 ? null : had + more);
+    }
+
+    private static InetAddress[] addressesOf(String host) {
+        try {
+            return InetAddress.getAllByName(host);
+        } catch (UnknownHostException e) {
+            throw new StartupException(
+                    "max.connections.per.ip.overrides names " + host + ", which has no address.",
+                    "Correct the name, or give the address itself.",
+                    e);
+        }
+    }
+}
