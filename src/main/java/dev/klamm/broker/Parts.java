@@ -2,12 +2,14 @@ package dev.klamm.broker;
 
 import dev.klamm.admin.TopicAdmin;
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
 import dev.klamm.controller.ControllerVerticle;
 import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.log.Cleaner;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
+import org.jspecify.annotations.Nullable;
 
 /** The parts that answer requests. */
 record Parts(
@@ -16,7 +18,8 @@ record Parts(
         TopicAdmin admin,
         GroupCoordinator groups,
         Transactions transactions,
-        ControllerVerticle controller) {
+        ControllerVerticle controller,
+        @Nullable Authorization acls) {
     /** Blocks. Each part is started after those that it calls. */
     static Parts start(Foundation base, ClusterBus bus, Teardown teardown) {
         BrokerConfig config = base.config();
@@ -50,7 +53,8 @@ record Parts(
                         config,
                         base::zooKeeper,
                         base.peers(),
-                        new ControllerNews(data, bus, base.metrics())));
+                        new ControllerNews(data, bus, base.metrics())),
+                config.find(Settings.AUTHORIZER_CLASS_NAME).isPresent() ? Authorization.start(base, teardown) : null);
         deploy(base.vertx(), "the controller", parts.controller(), teardown);
         return parts;
     }

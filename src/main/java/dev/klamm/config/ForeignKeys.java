@@ -19,9 +19,6 @@ final class ForeignKeys {
     private static final List<String> SECURITY_PREFIXES =
             List.of("ssl.", "sasl.", "zookeeper.ssl.", "zookeeper.sasl.", "delegation.token.");
     private static final Set<String> SECURITY_KEYS = Set.of(
-            "authorizer.class.name",
-            "super.users",
-            "allow.everyone.if.no.acl.found",
             "principal.builder.class",
             "zookeeper.set.acl",
             "create.topic.policy.class.name",

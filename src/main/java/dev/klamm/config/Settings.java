@@ -24,6 +24,7 @@ public final class Settings
                 RetentionSettings,
                 ReplicationSettings,
                 GroupSettings,
+                AclSettings,
                 TransactionSettings {
     private static final Map<String, Setting<?>> BY_KEY = new TreeMap<>();
 

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +34,13 @@ public final class ConfigWatcher {
         Future<?> rereadAll();
     }
 
+    /**
+     * Where the notes lie, and how one is read. Those about ACLs work as those about settings do.
+     *
+     * @param parser throws {@link IllegalArgumentException} for a note that it cannot read
+     */
+    public record Notes(String path, Function<byte[], ConfigChangeZnode> parser) {}
+
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
 
     /** As in Kafka. It is far longer than a session, so only a broker that lost its session can miss a note. */
@@ -43,6 +51,7 @@ public final class ConfigWatcher {
 
     private final Context context;
     private final ZooKeeperClient zooKeeper;
+    private final Notes source;
     private final Duration noteLifetime;
     private final List<Subscription> subscriptions = new ArrayList<>();
     private final Rounds listings = new Rounds(this::list);
@@ -58,7 +67,16 @@ public final class ConfigWatcher {
         this(context, zooKeeper, NOTE_LIFETIME);
     }
 
+    public ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Notes source) {
+        this(context, zooKeeper, source, NOTE_LIFETIME);
+    }
+
     ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Duration noteLifetime) {
+        this(context, zooKeeper, new Notes(Znodes.CONFIG_CHANGES, ConfigChangeZnode::parse), noteLifetime);
+    }
+
+    private ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Notes source, Duration noteLifetime) {
+        this.source = source;
         this.context = context;
         this.zooKeeper = zooKeeper;
         this.noteLifetime = noteLifetime;
@@ -97,16 +115,16 @@ public final class ConfigWatcher {
 
     private void start() {
         zooKeeper.onSession(event -> listedInThisSession &= event != SessionEvent.EXPIRED);
-        zooKeeper.watch(Znodes.CONFIG_CHANGES, listings::request);
+        zooKeeper.watch(source.path, listings::request);
         context.owner().setPeriodic(Math.max(1, noteLifetime.toMillis() / 15), timer -> removeOldNotes());
     }
 
     private Future<?> list() {
-        return zooKeeper.children(Znodes.CONFIG_CHANGES).compose(names -> {
+        return zooKeeper.children(source.path).compose(names -> {
             List<String> unread = listedInThisSession
                     ? names.stream()
                             .filter(name -> !seenAtNanos.containsKey(name))
-                            .map(ConfigWatcher::pathOf)
+                            .map(this::pathOf)
                             .toList()
                     : List.of();
             if (!listedInThisSession) {
@@ -126,8 +144,7 @@ public final class ConfigWatcher {
     /** A note that is gone or garbled might have been about anything. */
     private void onNote(Optional<Znode> note) {
         try {
-            ConfigChangeZnode change =
-                    ConfigChangeZnode.parse(note.map(Znode::data).orElse(new byte[0]));
+            ConfigChangeZnode change = source.parser.apply(note.map(Znode::data).orElse(new byte[0]));
             subscriptions.forEach(subscription -> subscription.mark(change));
         } catch (IllegalArgumentException unreadable) {
             subscriptions.forEach(Subscription::markAll);
@@ -147,8 +164,8 @@ public final class ConfigWatcher {
         }
     }
 
-    private static String pathOf(String note) {
-        return Znodes.CONFIG_CHANGES + "/" + note;
+    private String pathOf(String note) {
+        return source.path + "/" + note;
     }
 
     private Future<Void> onOwnLoop(Supplier<Future<Void>> work) {
@@ -238,7 +255,7 @@ public final class ConfigWatcher {
                         if (ZooKeeperException.isTransient(failure)) {
                             return context.owner().timer(RETRY_MS).compose(waited -> untilDone());
                         }
-                        LOG.error("A change under {} is not in force: {}", Znodes.CONFIG, failure.toString());
+                        LOG.error("A change noted under {} is not in force: {}", source.path, failure.toString());
                         return Future.failedFuture(failure);
                     });
         }

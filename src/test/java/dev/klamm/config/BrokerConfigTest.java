@@ -130,7 +130,7 @@ class BrokerConfigTest {
             advertised.listeners=PLAINTEXT://[::]:9092      | Set advertised.listeners
             inter.broker.listener.name=OTHER                | one of [PLAINTEXT]
             security.inter.broker.protocol=SSL              | names no advertised listener
-            authorizer.class.name=x.Y                       | security setting
+            authorizer.class.name=x.Y                       | kafka.security.authorizer.AclAuthorizer
             listener.name.a.plain.sasl.jaas.config=s3cret   | for no listener
             listener.name.SSL.ssl.client.auth=required      | lower case
             ssl.client.auht=required                        | security setting

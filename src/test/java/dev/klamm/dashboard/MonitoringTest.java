@@ -4,10 +4,13 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.testing.Certificates;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,6 +21,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -29,8 +33,15 @@ class MonitoringTest {
     private static ApiClient api;
 
     @BeforeAll
-    static void start() {
-        cluster = LocalCluster.start(1);
+    static void start(@TempDir Path keys) {
+        // With ACLs and a certificate, which have metrics of their own.
+        Map<String, String> settings =
+                new HashMap<>(new Certificates(keys).issue("CN=broker").keySettings());
+        settings.put("listeners", "PLAINTEXT://127.0.0.1:" + Ports.free() + ",SSL://127.0.0.1:" + Ports.free());
+        settings.put("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer");
+        settings.put("super.users", "User:ANONYMOUS");
+        settings.put("dashboard.allow.anonymous", "true");
+        cluster = LocalCluster.start(1, settings);
         api = new ApiClient(cluster.broker(1).dashboard());
         api.post("/topics", "{'name':'counted','partitions':2,'settings':{'flush.messages':'1'}}");
         cluster.clients().write("counted", 0, List.of("a", "b", "c"));

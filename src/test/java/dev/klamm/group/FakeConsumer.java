@@ -5,6 +5,7 @@ import static dev.klamm.group.GroupScenario.REBALANCE_MS;
 
 import dev.klamm.group.assignor.PartitionId;
 import dev.klamm.group.consumer.Heartbeat;
+import dev.klamm.group.consumer.Sight;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -102,7 +103,9 @@ final class FakeConsumer implements FakeReader {
         reported = owned;
         answer = null;
         waiting = true;
-        group.shard().heartbeat(new Heartbeat(request, "client", "/127.0.0.1"), group.now(), this::onAnswer);
+        group.shard()
+                .heartbeat(
+                        new Heartbeat(request, "client", "/127.0.0.1", Sight.EVERYTHING), group.now(), this::onAnswer);
     }
 
     private void onAnswer(ConsumerGroupHeartbeatResponseData response) {

@@ -13,7 +13,7 @@ import static org.apache.kafka.common.acl.AclOperation.WRITE;
 
 import org.apache.kafka.common.acl.AclOperation;
 
-/** What a client may do, as the bit sets of the protocol. There is no authorizer, so it is all that a resource has. */
+/** What a client may do, as the bit sets of the protocol. With ACLs on, a guard narrows them down. */
 final class AuthorizedOperations {
     static final int ON_TOPIC = bits(READ, WRITE, CREATE, DELETE, ALTER, DESCRIBE, DESCRIBE_CONFIGS, ALTER_CONFIGS);
     static final int ON_CLUSTER =

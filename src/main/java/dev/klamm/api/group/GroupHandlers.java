@@ -3,8 +3,10 @@ package dev.klamm.api.group;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.group.GroupCoordinator;
+import dev.klamm.group.consumer.Sight;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
+import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import io.vertx.core.Future;
@@ -21,7 +23,8 @@ public final class GroupHandlers {
             MetadataCache metadata,
             Features features,
             GroupCoordinator coordinator,
-            Function<String, Future<Void>> createTopic) {
+            Function<String, Future<Void>> createTopic,
+            Function<ClientConnection, Sight> sights) {
         int maxMetadataLength = config.get(Settings.OFFSET_METADATA_MAX_BYTES);
         return List.of(
                 new FindCoordinatorHandler(metadata, createTopic),
@@ -31,7 +34,7 @@ public final class GroupHandlers {
                 new LeaveGroupHandler(coordinator),
                 new OffsetCommitHandler(coordinator, metadata, maxMetadataLength),
                 new TxnOffsetCommitHandler(coordinator, metadata, maxMetadataLength),
-                new ConsumerGroupHeartbeatHandler(coordinator, features),
+                new ConsumerGroupHeartbeatHandler(coordinator, features, sights),
                 new ConsumerGroupDescribeHandler(coordinator),
                 new OffsetFetchHandler(coordinator, metadata),
                 new OffsetDeleteHandler(coordinator, metadata),

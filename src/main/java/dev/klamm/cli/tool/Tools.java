@@ -48,6 +48,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ConsumeCommand.class,
             GroupsCommand.class,
             ConfigsCommand.class,
+            AclsCommand.class,
             QuotasCommand.class,
             ClusterCommand.class,
             TransactionsCommand.class,

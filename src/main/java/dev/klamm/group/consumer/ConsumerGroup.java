@@ -130,9 +130,16 @@ public final class ConsumerGroup {
         leases.renewSession(member, now);
     }
 
+    void rematch(String memberId, Sight sight) {
+        if (subscriptions.rematch(
+                roster.get(memberId).profile(), context.topics().get(), sight)) {
+            raiseEpoch("a pattern matches other topics");
+        }
+    }
+
     /** Moves a member as far towards its target as it can go now. See {@link Holding#advance}. */
     public ConsumerMember reconcile(String memberId, int claimedEpoch, @Nullable Set<PartitionId> owned) {
-        updateTargets(roster.get(memberId).profile());
+        updateTargets();
         ConsumerMember member = roster.get(memberId);
         Holding next = member.holding()
                 .advance(claimedEpoch, owned, targetEpoch, member.target(), each -> roster.isFreeFor(memberId, each));
@@ -144,7 +151,7 @@ public final class ConsumerGroup {
 
     /** Whether {@link #reconcile} has a step for the member, or waits for it to give something up. */
     public boolean hasStepFor(String memberId) {
-        updateTargets(roster.get(memberId).profile());
+        updateTargets();
         ConsumerMember member = roster.get(memberId);
         Holding holding = member.holding();
         return member.epoch() != targetEpoch
@@ -212,11 +219,8 @@ public final class ConsumerGroup {
     }
 
     /** Runs on behalf of a member, so that many changes between two heartbeats cost one assignment. */
-    private void updateTargets(MemberProfile caller) {
+    private void updateTargets() {
         Topics topics = context.topics().get();
-        if (subscriptions.rematch(caller, topics)) {
-            raiseEpoch("a pattern matches other topics");
-        }
         if (epoch > targetEpoch || !topics.equals(hashed)) {
             hashed = topics;
             long hash = subscriptions.hash(roster.all(), topics);

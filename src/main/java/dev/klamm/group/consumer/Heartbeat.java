@@ -14,7 +14,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** One ConsumerGroupHeartbeat and its sender. A field that is null, or -1, has not changed since the last one. */
-public record Heartbeat(ConsumerGroupHeartbeatRequestData request, String clientId, String clientHost) {
+public record Heartbeat(ConsumerGroupHeartbeatRequestData request, String clientId, String clientHost, Sight sight) {
     static final int JOIN = 0;
     static final int LEAVE = -1;
     private static final int UNCHANGED = -1;

@@ -90,6 +90,7 @@ public final class HeartbeatExchange {
     private ConsumerGroupHeartbeatResponseData advance(
             @Nullable ConsumerMember known, @Nullable Set<PartitionId> owned) {
         group.update(request.memberId(), heartbeat.applyTo(known == null ? null : known.profile()));
+        group.rematch(request.memberId(), heartbeat.sight());
         ConsumerMember member = group.reconcile(request.memberId(), request.memberEpoch(), owned);
         Holding before = known == null ? Holding.NONE : known.holding();
         Holding after = member.holding();

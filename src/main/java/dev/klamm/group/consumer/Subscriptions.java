@@ -22,8 +22,10 @@ import org.apache.kafka.common.Uuid;
 
 /** Turns what the members of one group ask for, by name or by pattern, into topics and then into targets. */
 final class Subscriptions {
+    private record Basis(Topics topics, long edition) {}
+
     private final Map<String, List<String>> matches = new HashMap<>();
-    private final Map<String, Topics> matchedAgainst = new HashMap<>();
+    private final Map<String, Basis> matchedAgainst = new HashMap<>();
 
     void restore(Map<String, List<String>> stored) {
         matches.clear();
@@ -44,15 +46,18 @@ final class Subscriptions {
     }
 
     /**
-     * Matches a member's pattern anew if the topics have changed. True if that finds other topics than before. This is
+     * Matches a member's pattern anew if the topics or the ACLs have changed. True if that finds other topics. This is
      * the only place where a pattern turns into topics, and it runs on a heartbeat of a member that has the pattern.
+     * Members with the same pattern share the result, so it is within the sight of whichever comes first.
      */
-    boolean rematch(MemberProfile profile, Topics topics) {
+    boolean rematch(MemberProfile profile, Topics topics, Sight sight) {
         String regex = profile.pattern();
-        if (regex.isEmpty() || topics.equals(matchedAgainst.put(regex, topics))) {
+        var basis = new Basis(topics, sight.edition());
+        if (regex.isEmpty() || basis.equals(matchedAgainst.put(regex, basis))) {
             return false;
         }
         List<String> found = topics.names().stream()
+                .filter(sight.shows())
                 .filter(ClientPattern.compile(regex)::matches)
                 .sorted()
                 .toList();

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class FinalizationGateTest {
     @Test
     void aClusterThatMayGoBackToKafkaLetsNoHeartbeatReachTheCoordinator() {
-        var handler = new ConsumerGroupHeartbeatHandler(null, new Features());
+        var handler = new ConsumerGroupHeartbeatHandler(null, new Features(), null);
 
         var refusal =
                 handler.handle(new ConsumerGroupHeartbeatRequestData(), null).result();

@@ -1,0 +1,125 @@
+package dev.klamm.api.access;
+
+import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
+import static org.apache.kafka.common.acl.AclOperation.READ;
+import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.network.ClientConnection;
+import dev.klamm.security.acl.Rights;
+import io.vertx.core.Future;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchRequestData.FetchTopic;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.FetchResponseData.FetchableTopicResponse;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Read on each topic, or ClusterAction for a follower.
+ *
+ * <p>A fetch session goes on reading topics that its requests no longer name. So a session may hold only topics that are
+ * allowed, and is called unknown once one of them is not. The client then names them all, and is refused those.
+ */
+record FetchGuard(MetadataCache metadata) implements Guard<FetchRequestData, FetchResponseData> {
+    private static final short FIRST_WITH_TOPIC_IDS = 13;
+    private static final int OPENING_EPOCH = 0;
+    private static final int SESSIONLESS_EPOCH = -1;
+
+    @Override
+    public Future<FetchResponseData> decide(
+            FetchRequestData request, Visit<FetchRequestData, FetchResponseData> visit) {
+        Session session = visit.context().connection().attachment(Session.class, Session::new);
+        boolean full = request.sessionEpoch() == OPENING_EPOCH || request.sessionEpoch() == SESSIONLESS_EPOCH;
+        boolean follower = Math.max(request.replicaId(), request.replicaState().replicaId()) >= 0;
+        if (follower && visit.mayOnCluster(CLUSTER_ACTION)) {
+            session.end();
+            return visit.pass(request);
+        }
+        if (full) {
+            session.begin(visit.rights());
+        }
+        boolean byId = visit.version() >= FIRST_WITH_TOPIC_IDS;
+        List<FetchableTopicResponse> refused = takeOut(
+                request.topics(),
+                topic -> follower
+                        ? TOPIC_AUTHORIZATION_FAILED
+                        : session.admit(Pieces.nameOf(metadata, byId, topic.topic(), topic.topicId()), visit),
+                FetchGuard::refusal);
+        if (!follower && refused.isEmpty() && (full || session.isStillAllowed(visit.rights()))) {
+            return visit.pass(request);
+        }
+        session.end();
+        if (!full) {
+            return succeededFuture(new FetchResponseData().setErrorCode(Errors.FETCH_SESSION_ID_NOT_FOUND.code()));
+        }
+        return visit.pass(request.setSessionEpoch(SESSIONLESS_EPOCH))
+                .map(response -> response.setResponses(joined(response.responses(), refused)));
+    }
+
+    private static FetchableTopicResponse refusal(FetchTopic topic, Errors error) {
+        return new FetchableTopicResponse()
+                .setTopic(topic.topic())
+                .setTopicId(topic.topicId())
+                .setPartitions(each(
+                        topic.partitions(),
+                        partition -> new FetchResponseData.PartitionData()
+                                .setPartitionIndex(partition.partition())
+                                .setErrorCode(error.code())
+                                .setHighWatermark(-1)
+                                .setRecords(MemoryRecords.EMPTY)));
+    }
+
+    /** The topics that a consumer has put into its connection's session. */
+    private static final class Session implements ClientConnection.Attachment {
+        /** Topics that the client has dropped stay here. Past this many, a new session clears them out. */
+        private static final int MAX_TOPICS = 10_000;
+
+        private final Set<String> topics = new HashSet<>();
+
+        /** By which the topics were checked. Null while there is no session that a consumer may go on with. */
+        private @Nullable Rights rights;
+
+        private long edition;
+
+        void begin(Rights current) {
+            topics.clear();
+            rights = current;
+            edition = current.edition();
+        }
+
+        Errors admit(@Nullable String topic, Visit<?, ?> visit) {
+            Errors objection = visit.objection(READ, topic);
+            if (objection == Errors.NONE && rights != null) {
+                topics.add(topic);
+            }
+            return objection;
+        }
+
+        boolean isStillAllowed(Rights current) {
+            if (!current.equals(rights) || topics.size() > MAX_TOPICS) {
+                return false;
+            }
+            long checked = edition;
+            edition = current.edition();
+            return edition == checked || topics.stream().allMatch(topic -> current.allow(READ, TOPIC, topic));
+        }
+
+        void end() {
+            topics.clear();
+            rights = null;
+        }
+
+        @Override
+        public void onConnectionClosed() {}
+    }
+}

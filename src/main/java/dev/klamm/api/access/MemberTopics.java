@@ -1,0 +1,59 @@
+package dev.klamm.api.access;
+
+import java.nio.ByteBuffer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
+import org.apache.kafka.common.message.ConsumerProtocolAssignment;
+import org.apache.kafka.common.message.ConsumerProtocolSubscription;
+import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroupMember;
+import org.apache.kafka.common.protocol.ByteBufferAccessor;
+import org.apache.kafka.common.protocol.Message;
+import org.apache.kafka.common.protocol.MessageUtil;
+
+/** The topics that the description of a group's member gives away. */
+final class MemberTopics {
+    /** Later versions only append fields, and none of those is needed to show a member. */
+    private static final short FIRST_VERSION = 0;
+
+    private MemberTopics() {}
+
+    static Stream<String> of(ConsumerGroupDescribeResponseData.Member member) {
+        return Stream.concat(
+                member.subscribedTopicNames().stream(),
+                Stream.of(member.assignment(), member.targetAssignment())
+                        .flatMap(assignment -> assignment.topicPartitions().stream())
+                        .map(topic -> topic.topicName()));
+    }
+
+    /** Where a topic is hidden, the assignor's own data goes as well, since it may name topics too. */
+    static void conceal(DescribedGroupMember member, Predicate<String> visible) {
+        var subscription = new ConsumerProtocolSubscription();
+        var assignment = new ConsumerProtocolAssignment();
+        if (!read(subscription, member.memberMetadata()) || !read(assignment, member.memberAssignment())) {
+            return;
+        }
+        boolean subscribesToHidden = subscription.topics().removeIf(visible.negate());
+        boolean holdsHidden = assignment.assignedPartitions().removeIf(topic -> !visible.test(topic.topic()));
+        if (subscribesToHidden || holdsHidden) {
+            member.setMemberMetadata(bytesOf(subscription.setUserData(null)))
+                    .setMemberAssignment(bytesOf(assignment.setUserData(null)));
+        }
+    }
+
+    /** False for bytes that are not the consumer protocol's, and so name no topic that we could know of. */
+    private static boolean read(Message message, byte[] bytes) {
+        try {
+            if (bytes.length > 0) {
+                message.read(new ByteBufferAccessor(ByteBuffer.wrap(bytes).position(Short.BYTES)), FIRST_VERSION);
+            }
+            return true;
+        } catch (RuntimeException malformed) {
+            return false;
+        }
+    }
+
+    private static byte[] bytesOf(Message message) {
+        return MessageUtil.toVersionPrefixedBytes(FIRST_VERSION, message);
+    }
+}

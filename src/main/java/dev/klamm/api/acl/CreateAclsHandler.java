@@ -1,0 +1,85 @@
+package dev.klamm.api.acl;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.AclApis;
+import dev.klamm.protocol.Api;
+import dev.klamm.security.acl.AclStore;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.message.CreateAclsRequestData;
+import org.apache.kafka.common.message.CreateAclsRequestData.AclCreation;
+import org.apache.kafka.common.message.CreateAclsResponseData;
+import org.apache.kafka.common.message.CreateAclsResponseData.AclCreationResult;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
+import org.jspecify.annotations.Nullable;
+
+/** Stores ACLs. One that is not valid is refused alone. */
+record CreateAclsHandler(@Nullable AclStore store)
+        implements RequestHandler<CreateAclsRequestData, CreateAclsResponseData> {
+    @Override
+    public Api<CreateAclsRequestData, CreateAclsResponseData> api() {
+        return AclApis.CREATE_ACLS;
+    }
+
+    @Override
+    public Future<CreateAclsResponseData> handle(CreateAclsRequestData request, RequestContext context) {
+        var response = new CreateAclsResponseData();
+        List<AclBinding> valid = new ArrayList<>();
+        List<AclCreationResult> pending = new ArrayList<>();
+        for (AclCreation creation : request.creations()) {
+            var result = new AclCreationResult();
+            response.results().add(result);
+            try {
+                valid.add(aclIn(creation));
+                pending.add(result);
+            } catch (InvalidRequestException refusal) {
+                settle(result, refusal);
+            }
+        }
+        return AclHandlers.required(store).compose(acls -> acls.create(valid)).transform(stored -> {
+            for (int i = 0; i < pending.size(); i++) {
+                settle(
+                        pending.get(i),
+                        stored.failed()
+                                ? stored.cause()
+                                : stored.result().get(i).refusal());
+            }
+            return succeededFuture(response);
+        });
+    }
+
+    private static AclBinding aclIn(AclCreation creation) {
+        try {
+            var acl = new AclBinding(
+                    new ResourcePattern(
+                            ResourceType.fromCode(creation.resourceType()),
+                            creation.resourceName(),
+                            PatternType.fromCode(creation.resourcePatternType())),
+                    new AccessControlEntry(
+                            creation.principal(),
+                            creation.host(),
+                            AclOperation.fromCode(creation.operation()),
+                            AclPermissionType.fromCode(creation.permissionType())));
+            AclStore.check(acl);
+            return acl;
+        } catch (IllegalArgumentException e) {
+            throw new InvalidRequestException(
+                    "Any and Match belong in filters. An ACL names one value of each kind.", e);
+        }
+    }
+
+    private static void settle(AclCreationResult result, @Nullable Throwable failure) {
+        result.setErrorCode(AclHandlers.code(failure)).setErrorMessage(AclHandlers.message(failure));
+    }
+}

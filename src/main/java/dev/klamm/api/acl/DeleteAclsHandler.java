@@ -1,0 +1,86 @@
+package dev.klamm.api.acl;
+
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.AclApis;
+import dev.klamm.protocol.Api;
+import dev.klamm.security.acl.AclStore;
+import io.vertx.core.Future;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.message.DeleteAclsRequestData;
+import org.apache.kafka.common.message.DeleteAclsRequestData.DeleteAclsFilter;
+import org.apache.kafka.common.message.DeleteAclsResponseData;
+import org.apache.kafka.common.message.DeleteAclsResponseData.DeleteAclsFilterResult;
+import org.apache.kafka.common.message.DeleteAclsResponseData.DeleteAclsMatchingAcl;
+import org.jspecify.annotations.Nullable;
+
+/** Deletes the ACLs that filters match. As in Kafka, each ACL is reported under the first filter that matches it. */
+record DeleteAclsHandler(@Nullable AclStore store)
+        implements RequestHandler<DeleteAclsRequestData, DeleteAclsResponseData> {
+    @Override
+    public Api<DeleteAclsRequestData, DeleteAclsResponseData> api() {
+        return AclApis.DELETE_ACLS;
+    }
+
+    @Override
+    public Future<DeleteAclsResponseData> handle(DeleteAclsRequestData request, RequestContext context) {
+        return AclHandlers.required(store)
+                .compose(acls -> {
+                    List<AclBindingFilter> filters = request.filters().stream()
+                            .map(DeleteAclsHandler::filterIn)
+                            .toList();
+                    return acls.delete(filters)
+                            .compose(outcomes -> context.connection()
+                                    .context()
+                                    .executeBlocking(() -> report(filters, outcomes), false));
+                })
+                .otherwise(failure -> Collections.nCopies(
+                        request.filters().size(),
+                        new DeleteAclsFilterResult()
+                                .setErrorCode(AclHandlers.code(failure))
+                                .setErrorMessage(failure.getMessage())))
+                .map(new DeleteAclsResponseData()::setFilterResults);
+    }
+
+    private static AclBindingFilter filterIn(DeleteAclsFilter filter) {
+        return AclHandlers.filter(
+                filter.resourceTypeFilter(),
+                filter.resourceNameFilter(),
+                filter.patternTypeFilter(),
+                filter.principalFilter(),
+                filter.hostFilter(),
+                filter.operation(),
+                filter.permissionType());
+    }
+
+    private static List<DeleteAclsFilterResult> report(
+            List<AclBindingFilter> filters, List<AclStore.Outcome> outcomes) {
+        List<DeleteAclsFilterResult> results = filters.stream()
+                .map(filter -> new DeleteAclsFilterResult().setErrorMessage(null))
+                .toList();
+        for (AclStore.Outcome outcome : outcomes) {
+            AclBinding acl = outcome.acl();
+            int first = IntStream.range(0, filters.size())
+                    .filter(i -> filters.get(i).matches(acl))
+                    .findFirst()
+                    .orElseThrow();
+            results.get(first)
+                    .matchingAcls()
+                    .add(new DeleteAclsMatchingAcl()
+                            .setErrorCode(AclHandlers.code(outcome.refusal()))
+                            .setErrorMessage(AclHandlers.message(outcome.refusal()))
+                            .setResourceType(acl.pattern().resourceType().code())
+                            .setResourceName(acl.pattern().name())
+                            .setPatternType(acl.pattern().patternType().code())
+                            .setPrincipal(acl.entry().principal())
+                            .setHost(acl.entry().host())
+                            .setOperation(acl.entry().operation().code())
+                            .setPermissionType(acl.entry().permissionType().code()));
+        }
+        return results;
+    }
+}

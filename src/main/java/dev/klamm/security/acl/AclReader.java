@@ -1,0 +1,92 @@
+package dev.klamm.security.acl;
+
+import static org.apache.kafka.common.acl.AclPermissionType.DENY;
+
+import dev.klamm.zookeeper.ConfigChangeZnode;
+import dev.klamm.zookeeper.ConfigWatcher;
+import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the authorizer's patterns of one kind equal to the stored ones. Runs on its watcher's loop. */
+record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authorizer) implements ConfigWatcher.Follower {
+    static final String ENTITY_TYPE = "acls";
+
+    private static final Logger LOG = LoggerFactory.getLogger(AclReader.class);
+    private static final int READS_AT_ONCE = 500;
+
+    /** Stands for a node that cannot be read, which may have held a denial. Deleting this entry deletes the node. */
+    private static final AccessControlEntry NOBODY = new AccessControlEntry("User:*", "*", AclOperation.ALL, DENY);
+
+    static Set<AccessControlEntry> entriesIn(Optional<Znode> node, ResourcePattern pattern) {
+        try {
+            return node.map(found -> AclZnodes.parse(found.data())).orElse(Set.of());
+        } catch (IllegalArgumentException unreadable) {
+            LOG.error(
+                    "{} in ZooKeeper does not hold valid ACLs, so it denies everything to all but super users. Delete the resource's ACLs and add them again.",
+                    AclZnodes.path(pattern));
+            return Set.of(NOBODY);
+        }
+    }
+
+    /** A note in the watcher's terms. */
+    ConfigChangeZnode changeIn(byte[] note) {
+        ResourcePattern pattern = AclZnodes.parseNote(kind, note);
+        return new ConfigChangeZnode(ENTITY_TYPE, pattern.resourceType().name() + "/" + pattern.name());
+    }
+
+    @Override
+    public Future<?> reread(Set<String> entityNames) {
+        return load(entityNames.stream()
+                .map(name -> name.split("/", 2))
+                .map(parts -> new ResourcePattern(ResourceType.valueOf(parts[0]), parts[1], kind))
+                .toList());
+    }
+
+    @Override
+    public Future<?> rereadAll() {
+        // Those that we know are read too, to find the ones that are gone.
+        Set<ResourcePattern> patterns = new HashSet<>();
+        authorizer.forEachPattern((pattern, rules) -> {
+            if (pattern.patternType() == kind) {
+                patterns.add(pattern);
+            }
+        });
+        return Future.all(AclZnodes.TYPES.stream()
+                        .map(type -> zooKeeper
+                                .children(AclZnodes.folder(kind, type))
+                                .map(names -> patterns.addAll(names.stream()
+                                        .map(name -> new ResourcePattern(type, name, kind))
+                                        .toList())))
+                        .toList())
+                .compose(listed -> load(List.copyOf(patterns)));
+    }
+
+    /** All that is read takes effect at once, so no permission is in force without the denial that was stored with it. */
+    private Future<?> load(List<ResourcePattern> patterns) {
+        Map<ResourcePattern, Set<AccessControlEntry>> read = new HashMap<>();
+        return Waves.run(
+                        patterns,
+                        READS_AT_ONCE,
+                        pattern -> zooKeeper
+                                .get(AclZnodes.path(pattern))
+                                .map(node -> read.put(pattern, entriesIn(node, pattern))))
+                .map(all -> {
+                    authorizer.put(read);
+                    return read;
+                });
+    }
+}

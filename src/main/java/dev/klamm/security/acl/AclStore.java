@@ -1,0 +1,207 @@
+package dev.klamm.security.acl;
+
+import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
+
+import dev.klamm.zookeeper.ClusterRoot;
+import dev.klamm.zookeeper.ConfigWatcher;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownServerException;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and changes the ACLs in ZooKeeper. Its state belongs to one event loop; any thread may call it. */
+public final class AclStore {
+    private static final int WRITES_AT_ONCE = 50;
+
+    /** Each failed attempt means that another broker's change of the same pattern succeeded. */
+    private static final int MAX_ATTEMPTS = 20;
+
+    /** What became of one ACL. */
+    public record Outcome(AclBinding acl, @Nullable ApiException refusal) {}
+
+    private final Context context;
+    private final ZooKeeperClient zooKeeper;
+    private final Authorizer authorizer;
+    private final List<ConfigWatcher> watchers = new ArrayList<>();
+    private Future<?> lastChange = succeededFuture();
+
+    /** The client must belong to the context. */
+    public AclStore(Context context, ZooKeeperClient zooKeeper, Authorizer authorizer) {
+        this.context = context;
+        this.zooKeeper = zooKeeper;
+        this.authorizer = authorizer;
+    }
+
+    public Authorizer authorizer() {
+        return authorizer;
+    }
+
+    /** Completes once the authorizer has every stored ACL. */
+    public Future<?> start() {
+        return inTurn(
+                () -> Future.all(AclZnodes.KINDS.stream().map(this::follow).toList()));
+    }
+
+    public Future<Void> stop() {
+        Promise<Void> stopped = Promise.promise();
+        context.runOnContext(ignored -> Future.join(
+                        watchers.stream().map(ConfigWatcher::stop).toList())
+                .<Void>mapEmpty()
+                .onComplete(stopped));
+        return stopped.future();
+    }
+
+    /** Throws {@link InvalidRequestException} for an ACL that cannot be stored, or could never match. */
+    public static void check(AclBinding acl) {
+        ResourcePattern pattern = acl.pattern();
+        if (acl.isUnknown()) {
+            throw new InvalidRequestException(
+                    "The ACL has a resource type, pattern type, operation or permission that does not exist.");
+        } else if (pattern.resourceType() == CLUSTER && !pattern.name().equals(Rights.CLUSTER_NAME)) {
+            throw new InvalidRequestException("The cluster's name in an ACL is " + Rights.CLUSTER_NAME + ".");
+        } else if (acl.entry().principal().indexOf(':') < 0) {
+            throw new InvalidRequestException("A principal is a type and a name, as in User:alice.");
+        }
+        try {
+            AclZnodes.storable(pattern);
+        } catch (IllegalArgumentException e) {
+            throw new InvalidRequestException(
+                    "A resource's name in an ACL cannot be empty, . or .., nor hold a slash, a control character or an emoji.",
+                    e);
+        }
+    }
+
+    /** Takes ACLs that passed {@link #check}. Completes, with an outcome for each, once they are in force on this broker. */
+    public Future<List<Outcome>> create(List<AclBinding> acls) {
+        return inTurn(() -> change(acls, Set::addAll));
+    }
+
+    /** Completes, with an outcome for each ACL that any filter matches, once those have no force on this broker. */
+    public Future<List<Outcome>> delete(List<AclBindingFilter> filters) {
+        return inTurn(() -> catchUp()
+                .compose(current -> context.executeBlocking(() -> filters.stream()
+                        .flatMap(filter -> authorizer.find(filter).stream())
+                        .distinct()
+                        .toList()))
+                .compose(matches -> change(matches, Set::removeAll)));
+    }
+
+    private Future<?> follow(PatternType kind) {
+        var reader = new AclReader(kind, zooKeeper, authorizer);
+        var watcher =
+                new ConfigWatcher(context, zooKeeper, new ConfigWatcher.Notes(AclZnodes.notes(kind), reader::changeIn));
+        watchers.add(watcher);
+        return Future.all(Stream.concat(
+                                Stream.of(AclZnodes.notes(kind)),
+                                AclZnodes.TYPES.stream().map(type -> AclZnodes.folder(kind, type)))
+                        .map(path -> ClusterRoot.createPath(zooKeeper, path))
+                        .toList())
+                .compose(created -> watcher.follow(AclReader.ENTITY_TYPE, reader));
+    }
+
+    private Future<List<Outcome>> change(
+            List<AclBinding> acls, BiConsumer<Set<AccessControlEntry>, Set<AccessControlEntry>> edit) {
+        Map<ResourcePattern, Set<AccessControlEntry>> byPattern = acls.stream()
+                .collect(Collectors.groupingBy(
+                        AclBinding::pattern,
+                        LinkedHashMap::new,
+                        Collectors.mapping(AclBinding::entry, Collectors.toCollection(LinkedHashSet::new))));
+        Map<ResourcePattern, ApiException> refusals = new HashMap<>();
+        return Waves.run(
+                        List.copyOf(byPattern.entrySet()),
+                        WRITES_AT_ONCE,
+                        next -> rewrite(next.getKey(), stored -> edit.accept(stored, next.getValue()), MAX_ATTEMPTS)
+                                .otherwise(failure -> {
+                                    refusals.put(next.getKey(), explain(failure));
+                                    return null;
+                                }))
+                .compose(written -> catchUp())
+                .map(inForce -> acls.stream()
+                        .map(acl -> new Outcome(acl, refusals.get(acl.pattern())))
+                        .toList());
+    }
+
+    /** The node and its note are one transaction, so no broker can miss the change. */
+    private Future<Void> rewrite(ResourcePattern pattern, Consumer<Set<AccessControlEntry>> edit, int attemptsLeft) {
+        String path = AclZnodes.path(pattern);
+        return zooKeeper.get(path).compose(node -> {
+            Set<AccessControlEntry> before = AclReader.entriesIn(node, pattern);
+            Set<AccessControlEntry> after = new LinkedHashSet<>(before);
+            edit.accept(after);
+            if (after.equals(before)) {
+                return succeededFuture();
+            }
+            Write write = node.map(old -> after.isEmpty()
+                            ? Write.delete(path, old.version())
+                            : Write.set(path, AclZnodes.toBytes(after), old.version()))
+                    .orElseGet(() -> Write.create(path, AclZnodes.toBytes(after)));
+            return zooKeeper
+                    .multi(List.of(write, AclZnodes.noteOn(pattern)))
+                    .<Void>mapEmpty()
+                    .recover(failure -> isRace(failure) && attemptsLeft > 1
+                            ? rewrite(pattern, edit, attemptsLeft - 1)
+                            : Future.failedFuture(failure));
+        });
+    }
+
+    /** The watchers try for as long as ZooKeeper is away, which is longer than a caller should wait. */
+    private Future<?> catchUp() {
+        return Future.join(watchers.stream().map(ConfigWatcher::catchUp).toList())
+                .timeout(30, TimeUnit.SECONDS)
+                .recover(failure -> Future.failedFuture(
+                        new TimeoutException("ZooKeeper did not answer in time. A change may still take effect.")));
+    }
+
+    /** One change at a time, or this broker's own would race each other. */
+    private <T> Future<T> inTurn(Supplier<Future<T>> work) {
+        Promise<T> outcome = Promise.promise();
+        context.runOnContext(ignored ->
+                lastChange = lastChange.transform(previous -> work.get()).andThen(outcome));
+        return outcome.future();
+    }
+
+    private static boolean isRace(Throwable failure) {
+        return Stream.of(
+                        ZooKeeperException.Reason.BAD_VERSION,
+                        ZooKeeperException.Reason.NODE_EXISTS,
+                        ZooKeeperException.Reason.NO_NODE)
+                .anyMatch(reason -> ZooKeeperException.is(failure, reason));
+    }
+
+    private static ApiException explain(Throwable failure) {
+        if (ZooKeeperException.isTransient(failure) || isRace(failure)) {
+            return new TimeoutException("ZooKeeper did not confirm the change in time. It may still take effect.");
+        }
+        return ZooKeeperException.is(failure, ZooKeeperException.Reason.TOO_LARGE)
+                ? new InvalidRequestException(
+                        "The ACLs of one resource pattern cannot exceed a megabyte. Delete some first.")
+                : new UnknownServerException(
+                        "ZooKeeper refused the change. Check that its ACLs let this broker write.");
+    }
+}

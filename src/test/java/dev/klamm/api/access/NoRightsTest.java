@@ -1,0 +1,164 @@
+package dev.klamm.api.access;
+
+import static dev.klamm.testing.GuardedCluster.done;
+import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.protocol.Errors.GROUP_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.protocol.Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metrics.Metrics;
+import dev.klamm.network.RequestContext;
+import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import dev.klamm.security.acl.AuditLog;
+import dev.klamm.security.acl.Authorizer;
+import dev.klamm.testing.GuardedCluster;
+import dev.klamm.testing.WireClient;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.message.ApiVersionsRequestData;
+import org.apache.kafka.common.message.HeartbeatRequestData;
+import org.apache.kafka.common.message.HeartbeatResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Test;
+
+/** Sends every version of every advertised request as a user with no rights. */
+class NoRightsTest {
+    /** Of a topic, a group and a transactional id, all of which exist. */
+    private static final String SECRET = "secret";
+
+    private static final Pattern ERROR_CODE = Pattern.compile("[eE]rrorCode=(-?[1-9]\\d*)");
+    private static final Set<String> BEFORE_LOGIN = Set.of("ApiVersions", "SaslHandshake", "SaslAuthenticate");
+
+    /** A request that is named nowhere here must be refused for the cluster. */
+    private static final Map<Errors, String> REFUSALS = Map.of(
+            TOPIC_AUTHORIZATION_FAILED,
+            "Produce Fetch ListOffsets Metadata CreateTopics DeleteTopics DeleteRecords OffsetForLeaderEpoch DescribeConfigs AlterConfigs IncrementalAlterConfigs CreatePartitions DescribeProducers DescribeTopicPartitions",
+            GROUP_AUTHORIZATION_FAILED,
+            "OffsetCommit OffsetFetch FindCoordinator JoinGroup Heartbeat LeaveGroup SyncGroup DescribeGroups DeleteGroups OffsetDelete ConsumerGroupHeartbeat ConsumerGroupDescribe",
+            TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+            "InitProducerId AddPartitionsToTxn AddOffsetsToTxn EndTxn TxnOffsetCommit DescribeTransactions",
+            Errors.NONE,
+            "ListGroups ListTransactions DescribeCluster");
+
+    @Test
+    void everyRequestIsRefusedWithKafkasErrorAndChangesNothing() throws Exception {
+        try (var guarded = new GuardedCluster(1, Map.of());
+                var stranger = new WireClient(guarded.openPort(1))) {
+            Admin root = guarded.root();
+            var partition = new TopicPartition(SECRET, 0);
+            Uuid id = done(root.createTopics(List.of(new NewTopic(SECRET, 1, (short) 1)))
+                    .topicId(SECRET));
+            done(root.alterConsumerGroupOffsets(SECRET, Map.of(partition, new OffsetAndMetadata(7)))
+                    .all());
+            done(root.fenceProducers(List.of(SECRET)).all());
+
+            Map<Short, Api<?, ?>> declared = Samples.declaredApis();
+            var softly = new SoftAssertions();
+            for (var advertised : stranger.send(Apis.API_VERSIONS, 0, new ApiVersionsRequestData())
+                    .apiKeys()) {
+                Api<?, ?> api = declared.get(advertised.apiKey());
+                for (short version = advertised.minVersion();
+                        version <= advertised.maxVersion() && !BEFORE_LOGIN.contains(api.name());
+                        version++) {
+                    for (int replicaId : List.of(-1, 2)) {
+                        Object request = new Samples(SECRET, id, replicaId).of(api, version);
+                        String answer = send(stranger, api, version, request);
+                        Errors expected = refusalOf(api.name(), version);
+                        softly.assertThat(errorsIn(answer))
+                                .as("%s v%d: %s", api, version, answer)
+                                .isEqualTo(expected == Errors.NONE ? Set.of() : Set.of(expected));
+                        if (expected == Errors.NONE) {
+                            softly.assertThat(answer).doesNotContain(SECRET);
+                        }
+                    }
+                }
+            }
+            softly.assertAll();
+
+            assertThat(done(root.listTopics().names())).containsExactly(SECRET);
+            assertThat(done(root.listOffsets(Map.of(partition, OffsetSpec.latest()))
+                                    .partitionResult(partition))
+                            .offset())
+                    .isZero();
+            assertThat(done(root.listConsumerGroupOffsets(SECRET).partitionsToOffsetAndMetadata()))
+                    .containsEntry(partition, new OffsetAndMetadata(7));
+            assertThat(done(root.describeAcls(AclBindingFilter.ANY).values())).isEmpty();
+        }
+    }
+
+    @Test
+    void aRequestThatDeclaresNothingCannotBeServed() {
+        var control = new AccessControl(
+                new Authorizer(Set.of(), true), new AuditLog(new Metrics()), new MetadataCache(), true);
+        var undeclared = new RequestHandler<HeartbeatRequestData, HeartbeatResponseData>() {
+            @Override
+            public Api<HeartbeatRequestData, HeartbeatResponseData> api() {
+                return new Api<>(
+                        (short) 99,
+                        "Novelty",
+                        (short) 0,
+                        (short) 0,
+                        (short) 0,
+                        Apis.HEARTBEAT.request(),
+                        Apis.HEARTBEAT.response());
+            }
+
+            @Override
+            public Future<HeartbeatResponseData> handle(HeartbeatRequestData request, RequestContext context) {
+                throw new AssertionError();
+            }
+        };
+
+        assertThatThrownBy(() -> control.guard(List.of(undeclared)))
+                .hasMessageContaining("Novelty does not declare what it needs");
+    }
+
+    private static Errors refusalOf(String api, short version) {
+        if (api.equals("Produce") && version >= 3) {
+            return TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+        } else if (api.equals("AddPartitionsToTxn") && version >= 4) {
+            return CLUSTER_AUTHORIZATION_FAILED;
+        } else if (api.equals("DescribeLogDirs") && version < 3) {
+            return Errors.NONE; // These have no place for an error, and list no directory.
+        }
+        return REFUSALS.entrySet().stream()
+                .filter(refusal -> List.of(refusal.getValue().split(" ")).contains(api))
+                .map(Map.Entry::getKey)
+                .findAny()
+                .orElse(CLUSTER_AUTHORIZATION_FAILED);
+    }
+
+    @SuppressWarnings("unchecked") // A sample has the type of its API.
+    private static <Q> String send(WireClient client, Api<Q, ?> api, short version, Object request) {
+        try {
+            return client.send(api, version, (Q) request).toString();
+        } catch (RuntimeException e) {
+            throw new AssertionError(api + " v" + version + " got no answer", e);
+        }
+    }
+
+    private static Set<Errors> errorsIn(String answer) {
+        return ERROR_CODE
+                .matcher(answer)
+                .results()
+                .map(match -> Errors.forCode(Short.parseShort(match.group(1))))
+                .collect(Collectors.toSet());
+    }
+}
