@@ -58,6 +58,9 @@ final class Transactions implements Load {
         List<Future<RecordMetadata>> writes = Stream.generate(() -> producer.send(new ProducerRecord<>(topic, VALUE)))
                 .limit(RECORDS)
                 .toList();
+        // On a busy machine the Java client can otherwise send EndTxn v5 ahead of the records, which any broker
+        // refuses.
+        producer.flush();
         producer.commitTransaction();
         for (Future<RecordMetadata> write : writes) {
             write.get();
