@@ -14,7 +14,7 @@ import org.apache.kafka.common.Uuid;
 /**
  * Apache Kafka with the JVM flags of its start scripts: 3.x beside one ZooKeeper, 4.x with a controller in each broker.
  */
-record Kafka(KafkaRelease release) implements Product {
+public record Kafka(KafkaRelease release) implements Product {
     /** As in the server.properties that Kafka ships for a single broker. */
     private static final List<String> ONE_REPLICA = List.of(
             "offsets.topic.replication.factor=1",

@@ -42,10 +42,19 @@ public record KafkaRelease(String version) {
     }
 
     public String classPath() {
-        Path listing = Path.of("target", "kafka-" + version, "classpath").toAbsolutePath();
+        return resolve("kafka", List.of("kafka_2.13", "kafka-tools"));
+    }
+
+    /** For other parts of the release, such as {@code kafka-streams}, without the broker. */
+    public String classPathOf(String... artifacts) {
+        return resolve(String.join("+", artifacts), List.of(artifacts));
+    }
+
+    private String resolve(String name, List<String> artifacts) {
+        Path listing = Path.of("target", name + "-" + version, "classpath").toAbsolutePath();
         try {
             if (!Files.exists(listing) || !jarsIn(listing).allMatch(jar -> Files.exists(Path.of(jar)))) {
-                resolveInto(listing);
+                resolveInto(listing, artifacts);
             }
             return jarsIn(listing)
                     .filter(jar -> OTHER_LOGGERS.stream().noneMatch(jar::contains))
@@ -59,12 +68,11 @@ public record KafkaRelease(String version) {
         return Arrays.stream(Files.readString(listing).strip().split(File.pathSeparator));
     }
 
-    private void resolveInto(Path listing) throws IOException {
+    private void resolveInto(Path listing, List<String> artifacts) throws IOException {
         Path pom = Files.createDirectories(listing.getParent()).resolve("pom.xml");
         Files.writeString(
                 pom,
-                POM.formatted(dependency("org.apache.kafka", "kafka_2.13", version)
-                        + dependency("org.apache.kafka", "kafka-tools", version)
+                POM.formatted(artifacts.stream().map(artifact -> dependency("org.apache.kafka", artifact, version)).collect(joining())
                         + dependency("org.slf4j", "slf4j-api", "1.7.36")
                         + dependency("org.slf4j", "slf4j-simple", "1.7.36")));
         String goal = "org.apache.maven.plugins:maven-dependency-plugin:3.9.0:build-classpath";

@@ -1,0 +1,201 @@
+package dev.klamm.ecosystem;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.bench.Cluster;
+import dev.klamm.bench.Kafka;
+import dev.klamm.bench.KafkaRelease;
+import dev.klamm.bench.ServerProcess;
+import dev.klamm.testing.Clients;
+import dev.klamm.testing.Ports;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+@Tag("external")
+class ConnectIT {
+    private static final String WORKER = """
+            bootstrap.servers=%s
+            listeners=http://127.0.0.1:%d
+            group.id=workers
+            config.storage.topic=connect-configs
+            offset.storage.topic=connect-offsets
+            status.storage.topic=connect-status
+            key.converter=org.apache.kafka.connect.storage.StringConverter
+            value.converter=org.apache.kafka.connect.storage.StringConverter
+            exactly.once.source.support=enabled
+            plugin.discovery=service_load
+            offset.flush.interval.ms=500
+            session.timeout.ms=6000
+            heartbeat.interval.ms=500
+            scheduled.rebalance.max.delay.ms=0
+            """;
+    private static final String SOURCE = """
+            {"connector.class": "FileStreamSource", "file": "%s", "topic": "lines", "exactly.once.support": "required",
+             "topic.creation.default.partitions": 1, "topic.creation.default.replication.factor": 3}
+            """;
+    private static final String SINK = """
+            {"connector.class": "FileStreamSink", "file": "%s", "topics": "lines",
+             "consumer.override.isolation.level": "read_committed", "consumer.override.group.protocol": "consumer"}
+            """;
+    private static final String MIRROR = """
+            clusters=kafka,klamm
+            kafka.bootstrap.servers=%s
+            klamm.bootstrap.servers=%s
+            kafka->klamm.enabled=true
+            kafka->klamm.topics=events
+            replication.policy.class=org.apache.kafka.connect.mirror.IdentityReplicationPolicy
+            replication.factor=3
+            offset-syncs.topic.location=target
+            offset.lag.max=0
+            emit.heartbeats.enabled=false
+            sync.group.offsets.enabled=true
+            sync.group.offsets.interval.seconds=1
+            emit.checkpoints.interval.seconds=1
+            refresh.groups.interval.seconds=1
+            plugin.discovery=service_load
+            klamm.plugin.discovery=service_load
+            """;
+
+    @TempDir(cleanup = CleanupMode.ON_SUCCESS)
+    static Path directory;
+
+    private static Programs programs;
+    private static Clients klamm;
+
+    private final HttpClient http = HttpClient.newHttpClient();
+
+    @BeforeAll
+    static void startBrokers() {
+        programs = new Programs(directory);
+        programs.cluster().awaitWhole();
+        klamm = new Clients(programs.cluster().bootstrapServers());
+    }
+
+    @AfterAll
+    static void endEverything() {
+        programs.close();
+    }
+
+    @Test
+    void aDistributedWorkerCopiesAFileAndItsSuccessorGoesOnWhereItWasKilled() throws Exception {
+        int port = Ports.free();
+        Path input = Files.write(directory.resolve("input.txt"), lines(0, 100));
+        Path output = Files.createFile(directory.resolve("output.txt"));
+        ServerProcess worker = programs.startConnect(
+                "worker",
+                "org.apache.kafka.connect.cli.ConnectDistributed",
+                WORKER.formatted(programs.cluster().bootstrapServers(), port));
+        configure(port, "source", SOURCE.formatted(input));
+        try (var topic = new Tail(klamm, "lines", 1, READ_COMMITTED)) {
+            programs.await("the first lines", () -> topic.read().size() >= 100);
+            worker.kill();
+            Files.write(input, lines(100, 200), UTF_8, APPEND);
+            worker.start();
+            configure(port, "sink", SINK.formatted(output));
+
+            programs.await("the copy", () -> Files.readAllLines(output).contains("line 199"));
+            programs.await("the last lines", () -> topic.read().size() >= 200);
+            assertThat(topic.read()).extracting(ConsumerRecord::value).isEqualTo(lines(0, 200));
+            // A sink may repeat itself after a rebalance.
+            assertThat(Files.readAllLines(output).stream().distinct()).isEqualTo(lines(0, 200));
+        }
+        worker.kill();
+    }
+
+    @Test
+    void mirrorMakerCopiesATopicWithItsSettingsAndAGroupsPositionFromKafka() throws Exception {
+        var first = new TopicPartition("events", 0);
+        Path home = Files.createDirectory(directory.resolve("kafka"));
+        try (Cluster source = new Kafka(KafkaRelease.V4_4).prepare(home, 1)) {
+            source.launch();
+            source.awaitWhole();
+            var kafka = new Clients(source.bootstrapServers());
+            kafka.createTopic(new NewTopic("events", 2, (short) 1).configs(Map.of("retention.ms", "123456789")));
+            source.awaitWhole("events");
+            kafka.write("events", 0, lines(0, 50));
+            kafka.write("events", 1, lines(50, 100));
+            // The copy begins at 0, so the group's offset has to be translated.
+            source.admin()
+                    .deleteRecords(Map.of(first, RecordsToDelete.beforeOffset(10)))
+                    .all()
+                    .get();
+            source.admin()
+                    .alterConsumerGroupOffsets("readers", Map.of(first, new OffsetAndMetadata(50)))
+                    .all()
+                    .get();
+
+            ServerProcess mirror = programs.startConnect(
+                    "mirror",
+                    "org.apache.kafka.connect.mirror.MirrorMaker",
+                    MIRROR.formatted(source.bootstrapServers(), programs.cluster().bootstrapServers()));
+            try (var copy = new Tail(klamm, "events", 2, READ_COMMITTED)) {
+                programs.await("the copy", () -> copy.read().size() >= 90);
+                programs.await("the group's position", () -> offsetOf("readers", first) == 40);
+                kafka.write("events", 0, lines(100, 110));
+                programs.await("later records", () -> copy.read().size() >= 100);
+            }
+            mirror.kill();
+        }
+
+        assertThat(klamm.read("events", 1)).isEqualTo(lines(50, 100));
+        List<String> copied = klamm.read("events", 0);
+        assertThat(copied.subList(0, 40)).isEqualTo(lines(10, 50));
+        assertThat(copied.subList(40, copied.size())).isEqualTo(lines(100, 110));
+        var topic = new ConfigResource(ConfigResource.Type.TOPIC, "events");
+        var settings = admin().describeConfigs(List.of(topic)).all().get().get(topic);
+        assertThat(settings.get("retention.ms").value()).isEqualTo("123456789");
+    }
+
+    /** A worker refuses while it starts and while its group rebalances. */
+    private void configure(int port, String connector, String settings) {
+        var request = HttpRequest.newBuilder(
+                        URI.create("http://127.0.0.1:%d/connectors/%s/config".formatted(port, connector)))
+                .header("Content-Type", "application/json")
+                .PUT(HttpRequest.BodyPublishers.ofString(settings))
+                .build();
+        programs.await("the worker to take the " + connector, () -> {
+            HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
+            assertThat(response.statusCode()).as(response.body()).isNotEqualTo(400);
+            return response.statusCode() / 100 == 2;
+        });
+    }
+
+    private static long offsetOf(String group, TopicPartition partition) throws Exception {
+        OffsetAndMetadata committed = admin().listConsumerGroupOffsets(group)
+                .partitionsToOffsetAndMetadata()
+                .get()
+                .get(partition);
+        return committed == null ? -1 : committed.offset();
+    }
+
+    private static Admin admin() {
+        return programs.cluster().admin();
+    }
+
+    private static List<String> lines(int from, int to) {
+        return IntStream.range(from, to).mapToObj(number -> "line " + number).toList();
+    }
+}

@@ -1,0 +1,62 @@
+package dev.klamm.ecosystem;
+
+import dev.klamm.bench.Cluster;
+import dev.klamm.bench.KafkaRelease;
+import dev.klamm.bench.Klamm;
+import dev.klamm.bench.ServerProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+
+/** Three brokers and the programs around them, each with its log in one directory. Closing kills them all. */
+final class Programs implements AutoCloseable {
+    private static final List<String> SMALL_JVM = List.of("-Xmx384m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+
+    private final Cluster cluster;
+    private final List<ServerProcess> others = new ArrayList<>();
+
+    Programs(Path directory) {
+        List<String> settings = List.of(
+                "offsets.topic.num.partitions=3",
+                "transaction.state.log.num.partitions=3",
+                "group.initial.rebalance.delay.ms=0");
+        cluster = new Klamm(SMALL_JVM, settings).prepare(directory, 3);
+        cluster.launch();
+    }
+
+    Cluster cluster() {
+        return cluster;
+    }
+
+    ServerProcess start(String name, String classPath, String... arguments) {
+        List<String> command = new ArrayList<>(List.of(ServerProcess.JAVA));
+        command.addAll(SMALL_JVM);
+        command.addAll(List.of("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", classPath));
+        command.addAll(List.of(arguments));
+        var process = new ServerProcess(command, cluster.directory().resolve(name + ".log"));
+        others.add(process);
+        process.start();
+        return process;
+    }
+
+    /** One of Connect's main classes, with the file and mirror connectors at hand. */
+    ServerProcess startConnect(String name, String mainClass, String settings) throws IOException {
+        Path file = Files.writeString(cluster.directory().resolve(name + ".properties"), settings);
+        String classPath = KafkaRelease.V4_4.classPathOf("connect-runtime", "connect-file", "connect-mirror");
+        return start(name, classPath, mainClass, file.toString());
+    }
+
+    void await(String what, Callable<Boolean> condition) {
+        cluster.await(what, Duration.ofMillis(50), condition);
+    }
+
+    @Override
+    public void close() {
+        others.forEach(ServerProcess::kill);
+        cluster.kill();
+    }
+}

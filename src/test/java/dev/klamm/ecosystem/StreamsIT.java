@@ -1,0 +1,143 @@
+package dev.klamm.ecosystem;
+
+import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
+import static org.apache.kafka.common.IsolationLevel.READ_UNCOMMITTED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.bench.Cluster;
+import dev.klamm.bench.KafkaRelease;
+import dev.klamm.bench.ServerProcess;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.testing.Clients;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The application's stores are in memory, so each of its lives rebuilds them from their changelogs. */
+@Tag("external")
+class StreamsIT {
+    private static final Path APPLICATION = Path.of("src/test/resources/ecosystem/PaidOrders.java.txt");
+    private static final int PARTITIONS = 3;
+    private static final int CUSTOMERS = 7;
+    private static final int ORDERS_A_SECOND = 100;
+    private static final int ORDERS_AS_PROGRESS = 20;
+    private static final String LAST_OF_FIRST_LIFE = "fatal";
+
+    private final long firstOrderMs = Instant.now().minus(Duration.ofHours(1)).toEpochMilli();
+    private final List<String> expectedPaid = new ArrayList<>();
+    private final List<String> expectedCounts = new ArrayList<>();
+    private final Map<String, Integer> countByWindow = new HashMap<>();
+    private Programs programs;
+    private Cluster cluster;
+    private Clients clients;
+    private KafkaProducer<String, String> shop;
+    private Tail paid;
+    private Tail counts;
+
+    @BeforeEach
+    void openShop(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) {
+        programs = new Programs(directory);
+        cluster = programs.cluster();
+        cluster.awaitWhole();
+        clients = new Clients(cluster.bootstrapServers());
+        Stream.of("orders", "payments", "paid", "counts").forEach(topic -> clients.createTopic(topic, PARTITIONS, 3));
+        shop = clients.producer(Map.of("delivery.timeout.ms", Integer.MAX_VALUE, "metadata.recovery.strategy", "none"));
+        paid = new Tail(clients, "paid", PARTITIONS, READ_COMMITTED);
+        counts = new Tail(clients, "counts", PARTITIONS, READ_COMMITTED);
+    }
+
+    @AfterEach
+    void endEverything() {
+        try (Programs all = programs) {
+            shop.close(Duration.ZERO);
+            paid.close();
+            counts.close();
+        }
+    }
+
+    @Test
+    void resultsAreExactThoughTheApplicationAndTheBrokersAreKilled() {
+        ServerProcess application = startApplication(LAST_OF_FIRST_LIFE);
+        awaitProgress();
+        try (var attempts = new Tail(clients, "paid", PARTITIONS, READ_UNCOMMITTED)) {
+            order(LAST_OF_FIRST_LIFE);
+            programs.await("a result that is not committed", () -> attemptsAtTheLastOrder(attempts) == 1);
+            application.kill();
+            application = startApplication("none");
+            programs.await("that result again", () -> attemptsAtTheLastOrder(attempts) > 1);
+        }
+
+        List<ServerProcess> brokers = cluster.processes();
+        for (ServerProcess broker : brokers) {
+            awaitProgress();
+            broker.kill();
+            awaitProgress();
+            broker.start();
+            cluster.awaitWhole("paid", TopicInfo.TRANSACTION_STATE, TopicInfo.CONSUMER_OFFSETS);
+        }
+        awaitProgress();
+        brokers.forEach(ServerProcess::kill);
+        application.kill();
+        brokers.forEach(ServerProcess::start);
+        application.start();
+        awaitProgress();
+
+        programs.await(
+                "every result",
+                () -> paid.keysAndValues().containsAll(expectedPaid)
+                        && counts.read().size() >= expectedCounts.size());
+        assertThat(paid.keysAndValues()).containsExactlyInAnyOrderElementsOf(expectedPaid);
+        assertThat(counts.keysAndValues()).containsExactlyInAnyOrderElementsOf(expectedCounts);
+    }
+
+    private ServerProcess startApplication(String lastOrder) {
+        return programs.start(
+                "application",
+                KafkaRelease.V4_4.classPathOf("kafka-streams"),
+                "--source=17",
+                APPLICATION.toString(),
+                cluster.bootstrapServers(),
+                cluster.directory().resolve("state").toString(),
+                lastOrder);
+    }
+
+    /** Keeps ordering until orders from after this call have been through both stages. */
+    private void awaitProgress() {
+        int goal = expectedCounts.size() + ORDERS_AS_PROGRESS;
+        programs.await("the application to catch up", () -> {
+            order("order-" + expectedPaid.size());
+            order("order-" + expectedPaid.size());
+            return paid.read().size() >= goal && counts.read().size() >= goal;
+        });
+    }
+
+    private void order(String id) {
+        int number = expectedPaid.size();
+        long timeMs = firstOrderMs + number * 1000L / ORDERS_A_SECOND;
+        String customer = "customer-" + number % CUSTOMERS;
+        var unused = shop.send(new ProducerRecord<>("orders", null, timeMs, id, customer));
+        unused = shop.send(new ProducerRecord<>("payments", null, timeMs, id, Integer.toString(number)));
+        String window = customer + "@" + timeMs / 1000 * 1000;
+        expectedPaid.add(id + "=" + customer + " " + number);
+        expectedCounts.add(window + "=" + countByWindow.merge(window, 1, Integer::sum));
+    }
+
+    private static long attemptsAtTheLastOrder(Tail attempts) {
+        return attempts.read().stream()
+                .filter(record -> record.key().equals(LAST_OF_FIRST_LIFE))
+                .count();
+    }
+}
