@@ -21,8 +21,8 @@ public interface Journal {
 
     /**
      * As {@link #write}, for records that count only if the producer's transaction commits. To be called within
-     * {@link Shards#runInTransaction}. If the transaction has ended since, the error is {@code INVALID_TXN_STATE} or
-     * {@code INVALID_PRODUCER_EPOCH}.
+     * {@link Shards#runInTransaction}. If its confirmation has lapsed since, the error is
+     * {@code COORDINATOR_NOT_AVAILABLE}, so that the producer asks again.
      */
     void writeInTransaction(long producerId, short producerEpoch, List<StateRecord> records, Completion completion);
 }

@@ -16,6 +16,7 @@ import dev.klamm.group.consumer.MemberProfile.Protocol;
 import dev.klamm.group.consumer.Topics;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +29,7 @@ final class Migration {
     /** Empty unless all members are consumers whose assignments hold nothing but partitions. */
     static Optional<ConsumerState> toConsumer(ClassicGroup group, Topics topics) {
         Map<String, ConsumerMember> members = new HashMap<>();
+        Map<String, Set<PartitionId>> reported = new HashMap<>();
         for (Member member : group.roster().all()) {
             List<Protocol> protocols = member.protocols().stream()
                     .map(offered -> new Protocol(offered.name(), offered.metadata()))
@@ -50,7 +52,9 @@ final class Migration {
                     topics.idsOf(ConsumerProtocol.partitionsIn(assignment.get().topics()));
             members.put(
                     member.id(), new ConsumerMember(member.id(), profile, Holding.of(group.generation(), held), held));
+            reported.put(member.id(), topics.idsOf(ConsumerProtocol.partitionsIn(subscription.get().owned())));
         }
+        addUnreleased(members, reported);
         return Optional.of(
                 new ConsumerState(group.generation(), 0, group.emptySinceMs(), group.generation(), members, Map.of()));
     }
@@ -84,6 +88,24 @@ final class Migration {
                                 .map(member -> toStored(
                                         member, protocol, membership.guests().assignmentOf(member)))
                                 .toList()));
+    }
+
+    /**
+     * A cooperative assignor takes a partition away by assigning it to nobody. Its last reader may not have heard of that,
+     * and so holds it until it joins without it.
+     */
+    private static void addUnreleased(Map<String, ConsumerMember> members, Map<String, Set<PartitionId>> reported) {
+        Set<PartitionId> taken = new HashSet<>();
+        members.values().forEach(member -> taken.addAll(member.target()));
+        members.replaceAll((id, member) -> {
+            Set<PartitionId> held = new HashSet<>(member.target());
+            for (PartitionId partition : reported.getOrDefault(id, Set.of())) {
+                if (taken.add(partition)) {
+                    held.add(partition);
+                }
+            }
+            return new ConsumerMember(id, member.profile(), Holding.of(member.epoch(), held), member.target());
+        });
     }
 
     private static MemberValue toStored(ConsumerMember member, String protocol, byte[] assignment) {

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.NotEnoughReplicasException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
@@ -171,7 +170,8 @@ final class LeaderWriter {
                 return gate.letsPass(enlistment, Batches.baseSequence(batch), this);
             }
             if (append.source() instanceof Append.Coordinator && !gate.isConfirmed(producerId, epoch)) {
-                throw new InvalidTxnStateException("The transaction ended before its records reached the log.");
+                // A marker or an election came in between. Only a new confirmation can say what that means to the producer.
+                throw new NotEnoughReplicasException("The confirmation lapsed. Nothing was appended; send it again.");
             }
             return true;
         }

@@ -89,7 +89,10 @@ sealed interface Rule {
             Producer holder = settled.producer();
             Phase phase = settled.phase();
             if (bumpsEpoch && settled.replaced(claimant) && phase != Phase.ONGOING && phase != Phase.EMPTY) {
-                return repeat(settled, freshId, nowMs);
+                // A commit that lost to the timeout is no fault of the client's, and Kafka Streams survives only this error.
+                return commits && phase == Phase.COMPLETE_ABORT
+                        ? new Refuse(Errors.PRODUCER_FENCED)
+                        : repeat(settled, freshId, nowMs);
             } else if (holder.id() != claimant.id()) {
                 return new Refuse(Errors.INVALID_PRODUCER_ID_MAPPING);
             } else if (!holder.equals(claimant) || holder.isReserved()) {

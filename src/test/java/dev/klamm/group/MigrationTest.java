@@ -72,6 +72,32 @@ class MigrationTest {
     }
 
     @Test
+    void whatACooperativeMemberHasYetToGiveUpGoesToNobodyElse() {
+        var leader = new FakeClassicConsumer(group, true);
+        group.settle(leader);
+        var slow = new FakeClassicConsumer(group, true);
+        group.settle(leader, slow);
+        var third = new FakeClassicConsumer(group, true);
+        for (int step = 0; step < 3; step++) {
+            List.of(third, leader, slow).forEach(FakeReader::step);
+        }
+        leader.step();
+        group.commitWrites();
+        assertThat(group.state()).isEqualTo(GroupState.STABLE);
+        assertThat(slow.reading()).as("before it has heard of its loss").hasSize(3);
+
+        var modern = new FakeConsumer(group, "modern");
+        modern.beat();
+        group.settle(leader, third, modern);
+
+        assertThat(reading(List.of(leader, slow, third, modern))).doesNotHaveDuplicates();
+        group.settle(leader, slow, third, modern);
+        assertThat(reading(List.of(leader, slow, third, modern)))
+                .doesNotHaveDuplicates()
+                .hasSize(6);
+    }
+
+    @Test
     void aClassicMemberThatDoesNotJoinWhenAskedIsRemoved() {
         var classic = new FakeClassicConsumer(group, true);
         var modern = new FakeConsumer(group, "modern");

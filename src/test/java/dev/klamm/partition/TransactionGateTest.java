@@ -138,7 +138,7 @@ class TransactionGateTest implements Loop, Disk {
     @Test
     void aCoordinatorsRecordsNeedAConfirmationThatStillStands() {
         assertThat(errorOf(settled(internal.appendCommitted(PARTITION, 0, batch(0, 0), 1000))))
-                .isEqualTo(Errors.INVALID_TXN_STATE);
+                .isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
         var enlistment = new Enlistment("id", PRODUCER, (short) 0, false);
 
         var confirmed = settled(internal.confirm(PARTITION, enlistment));
@@ -146,12 +146,23 @@ class TransactionGateTest implements Loop, Disk {
         assertThat(errorOf(confirmed)).isEqualTo(Errors.NONE);
         end(0, false);
         assertThat(errorOf(settled(internal.appendCommitted(PARTITION, 0, batch(0, 0), 1000))))
-                .isEqualTo(Errors.INVALID_TXN_STATE);
+                .isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
 
         settled(internal.confirm(PARTITION, enlistment));
         answer(Errors.NONE);
         assertThat(errorOf(settled(internal.appendCommitted(PARTITION, 0, batch(0, 0), 1000))))
                 .isEqualTo(Errors.NONE);
+    }
+
+    @Test
+    void aCoordinatorWhoseConfirmationLapsedWithItsLeadershipMayTryAgain() {
+        settled(internal.confirm(PARTITION, new Enlistment("id", PRODUCER, (short) 0, true)));
+        answer(Errors.NONE);
+        elect(2, 1);
+        elect(1, 2);
+
+        assertThat(errorOf(settled(internal.appendCommitted(PARTITION, 2, batch(0, 0), 1000))))
+                .isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
     }
 
     private Future<Append.Result> write(int version, int epoch, int sequence) {

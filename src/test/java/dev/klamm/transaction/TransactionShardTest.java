@@ -241,6 +241,21 @@ class TransactionShardTest {
         }
 
         @Test
+        void aCommitThatComesAfterTheTimeoutIsFencedAtEveryStageOfTheAbort() {
+            Producer producer = scenario.begin(A);
+            scenario.advanceMs(TIMEOUT_MS);
+            var fenced = Answer.noProducer(Errors.PRODUCER_FENCED);
+
+            var early = scenario.ask(commit(producer));
+            scenario.commitWrites();
+            assertThat(early).isCompletedWithValue(fenced);
+            scenario.settle();
+            assertThat(scenario.settle(commit(producer))).isEqualTo(fenced);
+            scenario.failOver();
+            assertThat(scenario.settle(commit(producer))).isEqualTo(fenced);
+        }
+
+        @Test
         void aTimeoutNeitherOvertakesACommitNorStrikesTheNextTransaction() {
             Producer producer = scenario.begin(A);
             scenario.advanceMs(TIMEOUT_MS - 1);
@@ -322,6 +337,7 @@ class TransactionShardTest {
             scenario.settle();
 
             assertThat(scenario.settle(add(last.bumped(), A)).error()).isEqualTo(Errors.PRODUCER_FENCED);
+            assertThat(scenario.settle(commit(last)).error()).isEqualTo(Errors.PRODUCER_FENCED);
             assertThat(scenario.settle(abort(last))).isEqualTo(fresh);
             assertThat(scenario.settle(abort(last))).isEqualTo(fresh);
         }

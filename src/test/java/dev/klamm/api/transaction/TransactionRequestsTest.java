@@ -218,7 +218,7 @@ class TransactionRequestsTest {
 
         expect(producer.write(12, 0, "a"), INVALID_PRODUCER_EPOCH);
         expect(producer.commit(4), PRODUCER_FENCED);
-        expect(producer.commit(5), INVALID_TXN_STATE);
+        expect(producer.commit(5), PRODUCER_FENCED);
         expect(producer.abort(5), NONE);
         expect(producer.add(3, 0), NONE);
     }
