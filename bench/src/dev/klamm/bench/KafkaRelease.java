@@ -72,7 +72,9 @@ public record KafkaRelease(String version) {
         Path pom = Files.createDirectories(listing.getParent()).resolve("pom.xml");
         Files.writeString(
                 pom,
-                POM.formatted(artifacts.stream().map(artifact -> dependency("org.apache.kafka", artifact, version)).collect(joining())
+                POM.formatted(artifacts.stream()
+                                .map(artifact -> dependency("org.apache.kafka", artifact, version))
+                                .collect(joining())
                         + dependency("org.slf4j", "slf4j-api", "1.7.36")
                         + dependency("org.slf4j", "slf4j-simple", "1.7.36")));
         String goal = "org.apache.maven.plugins:maven-dependency-plugin:3.9.0:build-classpath";

@@ -52,7 +52,10 @@ final class Migration {
                     topics.idsOf(ConsumerProtocol.partitionsIn(assignment.get().topics()));
             members.put(
                     member.id(), new ConsumerMember(member.id(), profile, Holding.of(group.generation(), held), held));
-            reported.put(member.id(), topics.idsOf(ConsumerProtocol.partitionsIn(subscription.get().owned())));
+            reported.put(
+                    member.id(),
+                    topics.idsOf(
+                            ConsumerProtocol.partitionsIn(subscription.get().owned())));
         }
         addUnreleased(members, reported);
         return Optional.of(

@@ -170,7 +170,8 @@ final class LeaderWriter {
                 return gate.letsPass(enlistment, Batches.baseSequence(batch), this);
             }
             if (append.source() instanceof Append.Coordinator && !gate.isConfirmed(producerId, epoch)) {
-                // A marker or an election came in between. Only a new confirmation can say what that means to the producer.
+                // A marker or an election came in between. Only a new confirmation can say what that means to the
+                // producer.
                 throw new NotEnoughReplicasException("The confirmation lapsed. Nothing was appended; send it again.");
             }
             return true;

@@ -89,7 +89,8 @@ sealed interface Rule {
             Producer holder = settled.producer();
             Phase phase = settled.phase();
             if (bumpsEpoch && settled.replaced(claimant) && phase != Phase.ONGOING && phase != Phase.EMPTY) {
-                // A commit that lost to the timeout is no fault of the client's, and Kafka Streams survives only this error.
+                // A commit that lost to the timeout is no fault of the client's, and Kafka Streams survives only this
+                // error.
                 return commits && phase == Phase.COMPLETE_ABORT
                         ? new Refuse(Errors.PRODUCER_FENCED)
                         : repeat(settled, freshId, nowMs);

@@ -58,7 +58,7 @@ class ConnectIT {
             """;
     private static final String SINK = """
             {"connector.class": "FileStreamSink", "file": "%s", "topics": "lines",
-             "consumer.override.isolation.level": "read_committed", "consumer.override.group.protocol": "consumer"}
+             "consumer.override.isolation.level": "read_committed"}
             """;
     private static final String MIRROR = """
             clusters=kafka,klamm
@@ -77,6 +77,7 @@ class ConnectIT {
             refresh.groups.interval.seconds=1
             plugin.discovery=service_load
             klamm.plugin.discovery=service_load
+            offset.flush.interval.ms=500
             """;
 
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
@@ -150,7 +151,8 @@ class ConnectIT {
             ServerProcess mirror = programs.startConnect(
                     "mirror",
                     "org.apache.kafka.connect.mirror.MirrorMaker",
-                    MIRROR.formatted(source.bootstrapServers(), programs.cluster().bootstrapServers()));
+                    MIRROR.formatted(
+                            source.bootstrapServers(), programs.cluster().bootstrapServers()));
             try (var copy = new Tail(klamm, "events", 2, READ_COMMITTED)) {
                 programs.await("the copy", () -> copy.read().size() >= 90);
                 programs.await("the group's position", () -> offsetOf("readers", first) == 40);

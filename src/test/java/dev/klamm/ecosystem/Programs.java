@@ -1,5 +1,7 @@
 package dev.klamm.ecosystem;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.klamm.bench.Cluster;
 import dev.klamm.bench.KafkaRelease;
 import dev.klamm.bench.Klamm;
@@ -43,15 +45,24 @@ final class Programs implements AutoCloseable {
         return process;
     }
 
-    /** One of Connect's main classes, with the file and mirror connectors at hand. */
+    /** One of Connect's main classes, with the file and mirror connectors at hand. It uses the older transactions. */
     ServerProcess startConnect(String name, String mainClass, String settings) throws IOException {
         Path file = Files.writeString(cluster.directory().resolve(name + ".properties"), settings);
-        String classPath = KafkaRelease.V4_4.classPathOf("connect-runtime", "connect-file", "connect-mirror");
+        String classPath = KafkaRelease.V3_9.classPathOf("connect-runtime", "connect-file", "connect-mirror");
         return start(name, classPath, mainClass, file.toString());
     }
 
+    /** Fails at once if the program that was started last has ended. */
     void await(String what, Callable<Boolean> condition) {
-        cluster.await(what, Duration.ofMillis(50), condition);
+        cluster.await(what, Duration.ofMillis(50), () -> {
+            if (!others.isEmpty()) {
+                ServerProcess latest = others.get(others.size() - 1);
+                assertThat(latest.isAlive())
+                        .as("the program that writes %s runs", latest.log())
+                        .isTrue();
+            }
+            return condition.call();
+        });
     }
 
     @Override

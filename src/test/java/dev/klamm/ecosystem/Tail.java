@@ -30,7 +30,9 @@ final class Tail implements AutoCloseable {
     }
 
     List<String> keysAndValues() {
-        return read().stream().map(record -> record.key() + "=" + record.value()).toList();
+        return read().stream()
+                .map(record -> record.key() + "=" + record.value())
+                .toList();
     }
 
     @Override
