@@ -24,7 +24,7 @@ class LayersTest {
             List.of("embedded"),
             List.of("broker"),
             List.of("api", "dashboard"),
-            List.of("admin"),
+            List.of("admin", "migration"),
             List.of("controller", "group", "transaction", "replication"),
             List.of("coordinator"),
             List.of("partition", "network"),

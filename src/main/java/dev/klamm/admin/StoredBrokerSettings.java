@@ -19,12 +19,16 @@ public final class StoredBrokerSettings {
 
     /** Reads those that concern this broker, and puts them in force. To be called on the client's loop. */
     public static Future<Void> load(ZooKeeperClient zooKeeper, LiveConfig live, int brokerId) {
+        return read(zooKeeper, brokerId).map(values -> {
+            live.apply(values);
+            return null;
+        });
+    }
+
+    public static Future<LiveValues> read(ZooKeeperClient zooKeeper, int brokerId) {
         return zooKeeper
                 .getAll(List.of(pathOf(ALL_BROKERS), pathOf(Integer.toString(brokerId))))
-                .map(nodes -> {
-                    live.apply(new LiveValues(valuesIn(nodes.get(0)), valuesIn(nodes.get(1))));
-                    return null;
-                });
+                .map(nodes -> new LiveValues(valuesIn(nodes.get(0)), valuesIn(nodes.get(1))));
     }
 
     static String pathOf(String entityName) {

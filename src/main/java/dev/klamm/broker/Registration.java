@@ -59,6 +59,7 @@ final class Registration {
     private final Life life;
     private final long patienceMs;
     private final Host host;
+    private final Quarantine quarantine;
     private long waitingSinceMs;
     private boolean waiting;
     private boolean attempting;
@@ -82,6 +83,7 @@ final class Registration {
         this.life = life;
         this.patienceMs = patienceMs;
         this.host = host;
+        this.quarantine = new Quarantine(zooKeeper, identity.id(), 2 * patienceMs);
     }
 
     void start() {
@@ -168,17 +170,32 @@ final class Registration {
         });
     }
 
+    private Future<Void> register(Found found) {
+        if (life.isTrustedAfter(found.life().map(Znode::text))) {
+            return write(found, List.of());
+        }
+        return quarantine.rule(found.controller()).compose(ruling -> switch (ruling) {
+            case WAIT -> attemptLater();
+            case REGISTER_MARKED ->
+                write(found, List.of(put(Znodes.untrusted(identity.id()), found.mark(), new byte[0])));
+            case REGISTER_UNMARKED ->
+                write(
+                        found,
+                        found.controllerEpoch().stream()
+                                .map(epoch -> Write.check(Znodes.CONTROLLER_EPOCH, epoch.version()))
+                                .toList());
+        });
+    }
+
     /**
      * One transaction, so that no controller sees the broker without its mark. Every registration by Klamm raises the
      * version of the life's node, which keeps two contenders from deleting each other's.
      */
-    private Future<Void> register(Found found) {
+    private Future<Void> write(Found found, List<Write> precautions) {
         int id = identity.id();
         List<Write> writes = new ArrayList<>();
         writes.add(put(Znodes.life(id), found.life(), life.name().getBytes(UTF_8)));
-        if (!life.isTrustedAfter(found.life().map(Znode::text))) {
-            writes.add(put(Znodes.untrusted(id), found.mark(), new byte[0]));
-        }
+        writes.addAll(precautions);
         found.registration().ifPresent(stale -> {
             writes.add(Write.delete(Znodes.broker(id), stale.version()));
             if (found.controller()
@@ -210,6 +227,10 @@ final class Registration {
         } else if (Blocking.nowMs() - waitingSinceMs > patienceMs) {
             throw taken(other);
         }
+        return attemptLater();
+    }
+
+    private Future<Void> attemptLater() {
         vertx.setTimer(RECHECK_MS, timer -> attempt());
         return Future.succeededFuture();
     }

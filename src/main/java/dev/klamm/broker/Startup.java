@@ -70,12 +70,19 @@ final class Startup {
                         .thenAccept(Startup::closeIfOpen)
                         .join());
         opening.thenRunAsync(Preloading::run, task -> new Thread(task, "klamm-preload").start());
+        Vertx vertx = createVertx();
+        if (!config.embedsZooKeeper()) {
+            ZooKeeperLink link = Blocking.await(opening);
+            link.awaitConnection();
+            new Identification(config, link, vertx.getOrCreateContext()).requireNoObstacle();
+        }
         LogStore logs = LogStore.open(config);
         teardown.add("the logs", logs::close);
         teardown.add("the metrics", export::close);
         Dashboard dashboard = Dashboard.claim(config, export::scrape, readiness::whyNot);
         teardown.add("the dashboard", dashboard::release);
-        Vertx vertx = createVertx();
+        // Again, since from here on its loops must end before the logs close.
+        teardown.addAsync("Vert.x", vertx::close);
 
         Foundation base = lay(vertx, logs, dashboard, opening);
         ClusterBus bus = createBus(base);
@@ -114,7 +121,7 @@ final class Startup {
             ZooKeeperLink link = Blocking.await(opening);
             link.awaitConnection();
             step("ZooKeeper");
-            BrokerIdentity settled = new Identification(config, logs, link, context).settle(features);
+            BrokerIdentity settled = new Identification(config, link, context).settle(logs, features);
             step("the identity");
             logs.recover();
             step("recovery");

@@ -65,6 +65,7 @@ final class ForeignKeys {
                         .isPresent()) {
             return;
         }
+        Replacement.check(given);
         if (KRAFT_KEYS.contains(key)) {
             throw refuse(
                     given,

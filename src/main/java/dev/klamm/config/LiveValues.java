@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The values that are kept in ZooKeeper: those for all brokers, and those for one, which win. */
 public record LiveValues(Map<String, String> cluster, Map<String, String> broker) {
@@ -13,6 +14,17 @@ public record LiveValues(Map<String, String> cluster, Map<String, String> broker
     public LiveValues {
         cluster = Map.copyOf(cluster);
         broker = Map.copyOf(broker);
+    }
+
+    /** The keys that Kafka lets change live, and Klamm does not. */
+    public List<String> keysWithoutEffect() {
+        return Stream.concat(cluster.keySet().stream(), broker.keySet().stream())
+                .filter(key -> Settings.named(key)
+                        .map(setting -> setting.scope() == Setting.Scope.READ_ONLY)
+                        .orElse(true))
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     /** Those that have a value for {@link Settings}, weakest first. */

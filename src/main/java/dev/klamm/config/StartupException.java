@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 public final class StartupException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
+    private final String problem;
+    private final String mend;
+
     /**
      * @param cause a sentence that says what is wrong, and where
      * @param mend a sentence that says what to do about it
@@ -16,5 +19,15 @@ public final class StartupException extends RuntimeException {
 
     public StartupException(String cause, String mend, @Nullable Throwable underlying) {
         super(cause + "\n" + mend, underlying);
+        this.problem = cause;
+        this.mend = mend;
+    }
+
+    public String problem() {
+        return problem;
+    }
+
+    public String mend() {
+        return mend;
     }
 }

@@ -13,8 +13,18 @@ record LiveFacts(Partition partition, TopicZnode.Replicas assigned, Cluster clus
         return assigned.all();
     }
 
+    /**
+     * With a minimum of 1 no replica becomes eligible. None may beside Kafka, which neither says when it has lost
+     * records nor holds the high watermark to the controller's minimum.
+     */
     @Override
     public int minIsr() {
+        for (int id : assigned.all()) {
+            Broker known = cluster.brokers.get(id);
+            if (known != null && known.registration.isKafka()) {
+                return 1;
+            }
+        }
         return Math.min(
                 partition.topic.minIsr,
                 assigned.all().size() - assigned.adding().size());

@@ -37,6 +37,6 @@ record Registration(int id, long epoch, BrokerZnode details, Endpoint endpoint) 
     }
 
     boolean isKafka() {
-        return details.origin() == null;
+        return details.isKafka();
     }
 }

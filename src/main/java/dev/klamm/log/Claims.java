@@ -34,17 +34,36 @@ final class Claims {
     }
 
     static Claims take(List<Path> paths) {
+        preview(paths);
         Claims claims = new Claims(paths);
         try {
             paths.forEach(claims::tryToTake);
-            claims.agreed("broker.id", MetaProperties::brokerId);
-            claims.agreed("cluster.id", MetaProperties::clusterId);
             claims.requireOneFolderEach();
             return claims;
         } catch (RuntimeException e) {
             claims.release();
             throw e;
         }
+    }
+
+    /** Refuses what {@link #take} would refuse of the contents, but writes nothing. */
+    static Holdings preview(List<Path> paths) {
+        Claims claims = new Claims(paths);
+        for (Path path : paths) {
+            try {
+                claims.usable.add(DirectoryClaim.preview(path));
+            } catch (IOException e) {
+                LOG.debug("{} is yet to be made, or will be offline: {}", path, e.toString());
+            }
+        }
+        return claims.holdings();
+    }
+
+    Holdings holdings() {
+        return new Holdings(
+                agreed("broker.id", MetaProperties::brokerId),
+                agreed("cluster.id", MetaProperties::clusterId),
+                usable.stream().anyMatch(claim -> !claim.partitions().isEmpty()));
     }
 
     List<DirectoryClaim> usable() {
@@ -72,7 +91,7 @@ final class Claims {
         }
     }
 
-    synchronized <T> Optional<T> agreed(String key, Function<MetaProperties, @Nullable T> field) {
+    private synchronized <T> Optional<T> agreed(String key, Function<MetaProperties, @Nullable T> field) {
         T found = null;
         Path foundIn = null;
         for (DirectoryClaim claim : usable) {

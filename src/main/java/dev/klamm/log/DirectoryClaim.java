@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.klamm.config.StartupException;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -25,13 +26,13 @@ final class DirectoryClaim {
 
     private final Path path;
     private final Path realPath;
-    private final FileChannel lockFile;
+    private final Closeable lockFile;
     private final List<TopicPartition> partitions = new ArrayList<>();
     private final List<Path> deletedFolders = new ArrayList<>();
     private final List<Path> futureFolders = new ArrayList<>();
     private MetaProperties meta = new MetaProperties(null, null, null);
 
-    private DirectoryClaim(Path path, Path realPath, FileChannel lockFile) {
+    private DirectoryClaim(Path path, Path realPath, Closeable lockFile) {
         this.path = path;
         this.realPath = realPath;
         this.lockFile = lockFile;
@@ -52,6 +53,14 @@ final class DirectoryClaim {
         } catch (IOException e) {
             throw unusable(path, e);
         }
+    }
+
+    /** What lies in a directory, with no lock taken and nothing written. It is only to be looked at. */
+    static DirectoryClaim preview(Path path) throws IOException {
+        DirectoryClaim claim = new DirectoryClaim(path, path, () -> {});
+        claim.meta = MetaProperties.read(path);
+        claim.survey();
+        return claim;
     }
 
     static StartupException unusable(Path path, IOException cause) {

@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -55,17 +54,13 @@ public final class LogStore implements AutoCloseable {
         return new LogStore(config, Claims.take(config.logDirs()), boot);
     }
 
-    public Optional<Integer> brokerId() {
-        return claims.agreed("broker.id", MetaProperties::brokerId);
+    /** As {@link #open} would find them, with its refusals. It writes nothing, and another broker may be running. */
+    public static Holdings inspect(BrokerConfig config) {
+        return Claims.preview(config.logDirs());
     }
 
-    public Optional<String> clusterId() {
-        return claims.agreed("cluster.id", MetaProperties::clusterId);
-    }
-
-    /** Whether any directory held a partition when it was opened. */
-    public boolean holdsLogs() {
-        return claims.usable().stream().anyMatch(claim -> !claim.partitions().isEmpty());
+    public Holdings holdings() {
+        return claims.holdings();
     }
 
     /** Writes down whose the directories are. The caller has checked that they are nobody else's. */

@@ -37,6 +37,10 @@ public record BrokerZnode(
         });
     }
 
+    public boolean isKafka() {
+        return origin == null;
+    }
+
     public byte[] toBytes() {
         var protocols = new JsonObject();
         var addresses = new JsonArray();

@@ -20,9 +20,11 @@ public final class Znodes {
     public static final String CONSUMERS = "/consumers";
     public static final String CONTROLLER = "/controller";
     public static final String CONTROLLER_EPOCH = "/controller_epoch";
+    public static final String DELEGATION_TOKENS = "/delegation_token/tokens";
     public static final String FEATURE = "/feature";
     public static final String ISR_CHANGES = "/isr_change_notification";
     public static final String ISR_CHANGE_PREFIX = ISR_CHANGES + "/isr_change_";
+    public static final String KRAFT_MIGRATION = "/migration";
     public static final String LOG_DIR_EVENTS = "/log_dir_event_notification";
     public static final String LOG_DIR_EVENT_PREFIX = LOG_DIR_EVENTS + "/log_dir_event_";
     public static final String PRODUCER_ID_BLOCK = "/latest_producer_id_block";

@@ -32,8 +32,8 @@ export function brokersView() {
   ];
 }
 
-export function brokerBadges({status, controller}) {
-  return [badge(...STATUS[status]), controller && badge('Controller', 'accent')];
+export function brokerBadges({status, controller, software}) {
+  return [badge(...STATUS[status]), controller && badge('Controller', 'accent'), software === 'kafka' && badge('Kafka')];
 }
 
 function lastHeard({status, lastHeardMs}) {

@@ -1,5 +1,6 @@
 package dev.klamm.broker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,8 +12,11 @@ import dev.klamm.testing.Clients;
 import dev.klamm.testing.ZooKeeperProbe;
 import dev.klamm.zookeeper.BrokerZnode;
 import dev.klamm.zookeeper.ClusterRoot;
+import dev.klamm.zookeeper.ControllerZnode;
 import dev.klamm.zookeeper.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.PartitionStateZnode;
 import dev.klamm.zookeeper.Sessions;
+import dev.klamm.zookeeper.TopicZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.Future;
@@ -20,9 +24,12 @@ import io.vertx.core.Vertx;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -137,6 +144,40 @@ class RegistrationTest {
 
         assertThat(broker.refusal.join()).hasMessageContaining("no longer holds the cluster");
         assertThat(probe.get(BROKER)).isEmpty();
+    }
+
+    @Test
+    void besideKafkaADoubtfulBrokerStaysAwayUntilItHasLeftEveryIsrThatItShares() {
+        probe.write(
+                Write.createEphemeral(Znodes.broker(2), "{\"version\":5,\"host\":\"h\",\"port\":2}".getBytes(UTF_8)),
+                Write.createEphemeral(Znodes.CONTROLLER, new ControllerZnode(2, 0).toBytes()),
+                Write.create(Znodes.CONTROLLER_EPOCH));
+        createPartition("alone", List.of(1));
+        createPartition("shared", List.of(1, 2));
+        var broker = new Contender("a", null, false, Verdict.GONE);
+        // Calls are answered in order, so by now the broker has read all that it needs.
+        for (int i = 0; i < 10; i++) {
+            broker.session.get(BROKER);
+        }
+        assertThat(probe.get(BROKER)).isEmpty();
+
+        probe.write(Write.set(Znodes.partitionState("shared", 0), stateWith(List.of(2)), 0));
+
+        broker.awaitEpoch();
+        assertThat(probe.get(MARK)).as("a mark that Kafka would never remove").isEmpty();
+    }
+
+    private void createPartition(String topic, List<Integer> isr) {
+        var replicas = new TreeMap<>(Map.of(0, TopicZnode.Replicas.of(List.of(1, 2))));
+        probe.write(
+                Write.create(Znodes.topic(topic), new TopicZnode(Uuid.randomUuid(), replicas).toBytes()),
+                Write.create(Znodes.partitions(topic)),
+                Write.create(Znodes.partition(topic, 0)),
+                Write.create(Znodes.partitionState(topic, 0), stateWith(isr)));
+    }
+
+    private static byte[] stateWith(List<Integer> isr) {
+        return new PartitionStateZnode(1, isr.get(0), 0, isr, false, List.of(), List.of(), 1, -1).toBytes();
     }
 
     private ZooKeeperProbe newSession() {

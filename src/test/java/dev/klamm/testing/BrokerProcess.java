@@ -48,10 +48,7 @@ public final class BrokerProcess implements AutoCloseable {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         // Several brokers share the machine, and none runs long enough to repay the optimising compiler.
         command.addAll(List.of("-Xmx512m", "-XX:TieredStopAtLevel=1"));
-        command.addAll(
-                Boolean.getBoolean("klamm.test.classes")
-                        ? List.of("-cp", absoluteClassPath(), "dev.klamm.cli.Main")
-                        : List.of("-jar", JAR.toString()));
+        command.addAll(program());
         command.addAll(arguments);
         try {
             Path output = Files.createTempFile("klamm-broker", ".log");
@@ -65,6 +62,13 @@ public final class BrokerProcess implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** The arguments with which {@code java} runs Klamm. */
+    public static List<String> program() {
+        return Boolean.getBoolean("klamm.test.classes")
+                ? List.of("-cp", absoluteClassPath(), "dev.klamm.cli.Main")
+                : List.of("-jar", JAR.toString());
     }
 
     /** Waits until the broker serves. If it does not, the process is ended and the failure shows its output. */

@@ -52,6 +52,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             QuotasCommand.class,
             ClusterCommand.class,
             TransactionsCommand.class,
+            CheckCommand.class,
+            FinalizeCommand.class,
         })
 public final class Tools {
     @Mixin

@@ -30,6 +30,7 @@ public final class Observatory {
     private final Question<Question.Plain, Reporter.Clients> clients;
     private final Question<Question.Plain, Reporter.Origins> origins;
     private @Nullable Sample sample;
+    private @Nullable KafkaBrokers kafkaBrokers;
 
     /** To be built on the context, whose timers end with it. */
     public Observatory(Context context, LocalBroker local, Workers workers) {
@@ -74,6 +75,13 @@ public final class Observatory {
 
     public Set<Integer> suspects() {
         return local.timeline().suspects();
+    }
+
+    public Future<Set<Integer>> kafkaBrokers() {
+        if (kafkaBrokers == null) {
+            kafkaBrokers = new KafkaBrokers(local.zooKeeper().apply(context));
+        }
+        return kafkaBrokers.ids();
     }
 
     public Map<Integer, Long> lastPulseMs() {

@@ -61,6 +61,7 @@ final class BrokerRoutes {
             boolean controller,
             @Nullable String rack,
             List<Address> endpoints,
+            Picture.@Nullable Software software,
             @Nullable String version,
             @Nullable Long startedMs,
             long leaders,
@@ -142,7 +143,8 @@ final class BrokerRoutes {
                 info == null
                         ? List.of()
                         : info.endpoints().stream().map(BrokerRoutes::address).toList(),
-                ifKnown(report, BrokerReport::version),
+                picture.software(id),
+                picture.kafka().contains(id) ? null : ifKnown(report, BrokerReport::version),
                 ifKnown(report, BrokerReport::startedMs),
                 held.stream().filter(partition -> partition.leader() == id).count(),
                 held.size(),

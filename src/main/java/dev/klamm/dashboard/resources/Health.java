@@ -109,6 +109,11 @@ record Health(Level level, String summary, List<Finding> findings) {
             findings.add(new Finding(Level.WARNING, "Broker " + id + what, id, null));
             return;
         }
+        if (picture.kafka().contains(id)) {
+            findings.add(new Finding(
+                    Level.WARNING, "Broker " + id + " runs Kafka, so its figures and groups are not shown.", id, null));
+            return;
+        }
         for (BrokerReport.Disk disk : requireNonNull(picture.reports().of(id)).disks()) {
             String which = "The log directory " + disk.path() + " of broker " + id;
             if (!disk.online()) {

@@ -123,7 +123,7 @@ final class PartitionRoutes {
                 facts.info().leader() == brokerId,
                 facts.info().isr().contains(brokerId),
                 status == Picture.Status.DOWN || facts.info().offlineReplicas().contains(brokerId),
-                status != Picture.Status.UP,
+                !facts.picture().reports().isFresh(brokerId),
                 ifKnown(replica, known -> Long.toString(known.end())),
                 ifKnown(replica, known -> end - known.end()),
                 ifKnown(replica, BrokerReport.Replica::bytes));

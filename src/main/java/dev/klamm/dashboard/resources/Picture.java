@@ -19,15 +19,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The controller's description of the cluster together with the brokers' reports, at one moment. */
-record Picture(ClusterImage image, Survey<BrokerReport> reports, Set<Integer> suspects) {
+record Picture(ClusterImage image, Survey<BrokerReport> reports, Set<Integer> suspects, Set<Integer> kafka) {
     enum Status {
         UP,
         STALE,
         DOWN
     }
 
+    enum Software {
+        KLAMM,
+        KAFKA
+    }
+
     static Future<Picture> take(Observatory figures) {
-        return figures.brokers().map(reports -> new Picture(figures.wire().image(), reports, figures.suspects()));
+        return figures.kafkaBrokers()
+                .compose(kafka -> figures.brokers()
+                        .map(reports -> new Picture(figures.wire().image(), reports, figures.suspects(), kafka)));
     }
 
     /** With those that are down and still hold replicas. */
@@ -47,7 +54,17 @@ record Picture(ClusterImage image, Survey<BrokerReport> reports, Set<Integer> su
         if (image.broker(brokerId) == null) {
             return Status.DOWN;
         }
-        return reports.isFresh(brokerId) ? Status.UP : Status.STALE;
+        boolean answers = kafka.contains(brokerId) ? !suspects.contains(brokerId) : reports.isFresh(brokerId);
+        return answers ? Status.UP : Status.STALE;
+    }
+
+    /** Null for a broker that is down, since it may come back as either. */
+    @Nullable
+    Software software(int brokerId) {
+        if (status(brokerId) == Status.DOWN) {
+            return null;
+        }
+        return kafka.contains(brokerId) ? Software.KAFKA : Software.KLAMM;
     }
 
     /** Silence on the bus alone proves nothing, so a stale broker counts as gone only if the controller misses it too. */

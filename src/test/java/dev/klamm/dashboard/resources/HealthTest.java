@@ -49,7 +49,8 @@ class HealthTest {
                 live.stream()
                         .map(id -> new UpdateMetadata.Broker(id, List.of(), null))
                         .toList()));
-        var picture = new Picture(image, new Survey<>(Map.of(1, new Survey.Heard<>(REPORT, 0)), Set.of(1)), suspects);
+        var picture = new Picture(
+                image, new Survey<>(Map.of(1, new Survey.Heard<>(REPORT, 0)), Set.of(1)), suspects, Set.of());
         return Health.of(picture, picture.topics().flatMap(picture::partitions).toList());
     }
 

@@ -1,0 +1,138 @@
+package dev.klamm.cli.tool;
+
+import dev.klamm.admin.StoredBrokerSettings;
+import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.ConfigLoader;
+import dev.klamm.config.StartupException;
+import dev.klamm.log.Holdings;
+import dev.klamm.log.LogStore;
+import dev.klamm.migration.Obstacles;
+import dev.klamm.migration.Ownership;
+import dev.klamm.zookeeper.Census;
+import dev.klamm.zookeeper.ClusterRoot;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "check",
+        description = {
+            "Tell whether Klamm can replace a Kafka broker.",
+            "Run it on the broker's machine, as its user. It changes nothing, and Kafka may be running."
+        })
+final class CheckCommand implements Callable<Integer> {
+    record Obstacle(String problem, String mend) {}
+
+    record Verdict(boolean replaceable, List<Obstacle> obstacles, List<String> notes) {}
+
+    private final Session session;
+    private final List<Obstacle> obstacles = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+
+    @Mixin
+    BrokerFile file = new BrokerFile();
+
+    CheckCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        ConfigLoader.Review review = file.review();
+        review.refusals().forEach(this::add);
+        if (review.config().isPresent()) {
+            inspect(review.config().get());
+        } else {
+            notes.add("The disks and ZooKeeper are checked once the settings are in order.");
+        }
+        print(new Verdict(obstacles.isEmpty(), obstacles, notes));
+        return obstacles.isEmpty() ? 0 : Kind.FAILED.exitCode;
+    }
+
+    private void inspect(BrokerConfig config) throws InterruptedException {
+        config.notice().ifPresent(notes::add);
+        config.logDirs().forEach(this::inspectAccess);
+        Optional<Holdings> holdings = Optional.empty();
+        try {
+            holdings = Optional.of(LogStore.inspect(config));
+        } catch (StartupException refusal) {
+            add(refusal);
+        }
+        if (config.embedsZooKeeper() && !obstacles.isEmpty()) {
+            return;
+        }
+        try (var zooKeeper = ZooKeeperVisit.to(config, session.connection.timeout)) {
+            zooKeeper.ask(client -> Obstacles.in(client, config)).forEach(this::add);
+            holdings.ifPresent(found -> inspectMembership(new Ownership(config, found), zooKeeper));
+        }
+    }
+
+    private void inspectAccess(Path directory) {
+        if (!Files.exists(directory)) {
+            notes.add(directory + " does not exist here. Klamm would create it, empty.");
+        } else if (!Files.isDirectory(directory) || !Files.isReadable(directory) || !Files.isWritable(directory)) {
+            obstacles.add(new Obstacle(
+                    directory + " is not a directory that this user may read and write.",
+                    "Run Klamm, and this check, as the user that runs Kafka."));
+        }
+    }
+
+    private void inspectMembership(Ownership ownership, ZooKeeperVisit zooKeeper) {
+        try {
+            Optional<String> clusterId = zooKeeper.ask(ClusterRoot::clusterId);
+            ownership.requireSameCluster(clusterId);
+            if (clusterId.isEmpty()) {
+                notes.add("ZooKeeper holds no cluster there. Klamm would create a new one.");
+            }
+            ownership.brokerId().ifPresent(id -> {
+                noteIdleSettings(id, zooKeeper);
+                noteLoneReplicas(id, zooKeeper);
+            });
+        } catch (StartupException refusal) {
+            add(refusal);
+        }
+    }
+
+    private void noteIdleSettings(int id, ZooKeeperVisit zooKeeper) {
+        List<String> keys =
+                zooKeeper.ask(client -> StoredBrokerSettings.read(client, id)).keysWithoutEffect();
+        if (!keys.isEmpty()) {
+            notes.add("These settings were changed live, and Klamm ignores their stored values: "
+                    + String.join(", ", keys) + ". Put those that matter into the file.");
+        }
+    }
+
+    private void noteLoneReplicas(int id, ZooKeeperVisit zooKeeper) {
+        List<String> alone = zooKeeper.ask(client -> new Census(client).isrsWith(id)).entrySet().stream()
+                .filter(partition -> partition.getValue().size() == 1)
+                .map(partition -> partition.getKey().toString())
+                .sorted()
+                .toList();
+        if (!alone.isEmpty()) {
+            notes.add("Partitions with no other replica in sync are offline while this broker is stopped: "
+                    + alone.get(0) + (alone.size() > 1 ? " and " + (alone.size() - 1) + " more." : "."));
+        }
+    }
+
+    private void add(StartupException refusal) {
+        obstacles.add(new Obstacle(refusal.problem(), refusal.mend()));
+    }
+
+    private void print(Verdict verdict) {
+        if (session.json) {
+            session.print(verdict);
+            return;
+        }
+        List<String> lines = new ArrayList<>();
+        lines.add(verdict.replaceable() ? "Klamm can replace this broker." : "Klamm cannot replace this broker yet.");
+        verdict.obstacles().forEach(each -> lines.addAll(List.of("", "- " + each.problem(), "  " + each.mend())));
+        verdict.notes().forEach(note -> lines.addAll(List.of("", "Note: " + note)));
+        lines.forEach(line -> session.write(Terminal.harmless(line) + "\n"));
+    }
+}

@@ -1,0 +1,90 @@
+package dev.klamm.cli.tool;
+
+import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.ConfigLoader;
+import dev.klamm.config.StartupException;
+import dev.klamm.migration.Finalization;
+import dev.klamm.zookeeper.ClusterRoot;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "finalize", description = "End a migration from Kafka, and give up the way back.")
+final class FinalizeCommand implements Callable<Integer> {
+    private static final List<String> CONSEQUENCES = List.of(
+            "  - Consumers may use group.protocol=consumer.",
+            "  - Transactions use version 2, with an epoch of their own each.",
+            "  - Topics may use remote storage.",
+            "  - Kafka cannot read what these store, and no Kafka broker will start in this cluster again.");
+
+    record Outcome(String clusterId, boolean finalized, List<Integer> brokers) {}
+
+    private final Session session;
+
+    @Mixin
+    BrokerFile file = new BrokerFile();
+
+    @Mixin
+    Consent consent = new Consent();
+
+    FinalizeCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        try (var zooKeeper = ZooKeeperVisit.to(config(), session.connection.timeout)) {
+            String clusterId = zooKeeper
+                    .ask(ClusterRoot::clusterId)
+                    .orElseThrow(() -> new Failure(
+                            Kind.NOT_FOUND, "That ZooKeeper holds no cluster.", "Check zookeeper.connect."));
+            Finalization found = zooKeeper.ask(Finalization::survey);
+            if (found.done()) {
+                session.done(
+                        "Cluster " + clusterId + " is already finalized.", new Outcome(clusterId, true, found.klamm()));
+                return 0;
+            }
+            requireOnlyKlamm(found);
+            session.note(
+                    "Every broker of cluster " + clusterId + " runs Klamm: " + found.klamm() + ". Once finalized:");
+            CONSEQUENCES.forEach(session::note);
+            if (!consent.isGiven(session, "Give up the way back to Kafka?")) {
+                session.done("Nothing has changed.", new Outcome(clusterId, false, found.klamm()));
+                return 0;
+            }
+            // The question may have stood for a long time.
+            requireOnlyKlamm(zooKeeper.ask(Finalization::survey));
+            zooKeeper.ask(client -> Finalization.store(client).mapEmpty());
+            session.done("Cluster " + clusterId + " is finalized.", new Outcome(clusterId, true, found.klamm()));
+            return 0;
+        }
+    }
+
+    private BrokerConfig config() {
+        ConfigLoader.Review review = file.review();
+        return review.config().orElseThrow(() -> {
+            StartupException last = review.refusals().get(review.refusals().size() - 1);
+            return new Failure(Kind.USAGE, last.problem(), last.mend());
+        });
+    }
+
+    private static void requireOnlyKlamm(Finalization found) {
+        if (!found.kafka().isEmpty()) {
+            throw new Failure(
+                    Kind.FAILED,
+                    "These brokers still run Kafka: " + found.kafka() + ". Nothing has changed.",
+                    "Replace them first. See: klamm check --help");
+        }
+        if (!found.down().isEmpty() || found.klamm().isEmpty()) {
+            throw new Failure(
+                    Kind.FAILED,
+                    (found.down().isEmpty()
+                                    ? "No broker is up"
+                                    : "These brokers hold replicas and are down: " + found.down())
+                            + ". Nothing has changed.",
+                    "Start them as Klamm, or move their replicas to other brokers.");
+        }
+    }
+}

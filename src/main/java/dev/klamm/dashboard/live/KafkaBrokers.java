@@ -1,0 +1,39 @@
+package dev.klamm.dashboard.live;
+
+import static java.util.stream.Collectors.toUnmodifiableSet;
+
+import dev.klamm.zookeeper.Census;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/** The registered brokers that run Kafka, and so are not on the cluster bus. */
+final class KafkaBrokers {
+    private static final long FIRST_READ_PATIENCE_MS = 500;
+
+    private final Census census;
+    private final Future<?> firstRead;
+    private Set<Integer> ids = Set.of();
+
+    KafkaBrokers(ZooKeeperClient zooKeeper) {
+        census = new Census(zooKeeper);
+        zooKeeper.watch(Znodes.BROKER_IDS, this::read);
+        firstRead = read().timeout(FIRST_READ_PATIENCE_MS, TimeUnit.MILLISECONDS);
+    }
+
+    /** As last read. It never fails. */
+    Future<Set<Integer>> ids() {
+        return firstRead.transform(evenIfFailed -> Future.succeededFuture(ids));
+    }
+
+    private Future<?> read() {
+        return census.brokers()
+                .onSuccess(brokers -> ids = brokers.entrySet().stream()
+                        .filter(broker -> broker.getValue().isKafka())
+                        .map(Map.Entry::getKey)
+                        .collect(toUnmodifiableSet()));
+    }
+}

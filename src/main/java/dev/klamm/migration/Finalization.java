@@ -1,0 +1,48 @@
+package dev.klamm.migration;
+
+import dev.klamm.zookeeper.BrokerZnode;
+import dev.klamm.zookeeper.Census;
+import dev.klamm.zookeeper.FeatureZnode;
+import dev.klamm.zookeeper.TopicZnode;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * How far a cluster is from giving up the way back to Kafka.
+ *
+ * @param down the brokers that hold a replica and are not registered, so that nobody knows what they run
+ */
+public record Finalization(boolean done, List<Integer> klamm, List<Integer> kafka, List<Integer> down) {
+    public static Future<Finalization> survey(ZooKeeperClient zooKeeper) {
+        var census = new Census(zooKeeper);
+        var stored = zooKeeper.get(Znodes.FINALIZED);
+        var topics = census.topics();
+        var brokers = census.brokers();
+        return Future.all(stored, topics, brokers)
+                .map(read -> of(stored.result().isPresent(), topics.result().values(), brokers.result()));
+    }
+
+    /** Kafka exits on a finalized feature that it does not know, so from then on no Kafka broker can join by mistake. */
+    public static Future<?> store(ZooKeeperClient zooKeeper) {
+        return zooKeeper.multi(List.of(
+                Write.create(Znodes.FINALIZED),
+                Write.set(Znodes.FEATURE, FeatureZnode.closedToKafka(), Write.ANY_VERSION)));
+    }
+
+    private static Finalization of(boolean done, Collection<TopicZnode> topics, Map<Integer, BrokerZnode> brokers) {
+        Set<Integer> klamm = new TreeSet<>();
+        Set<Integer> kafka = new TreeSet<>();
+        Set<Integer> down = new TreeSet<>();
+        brokers.forEach((id, broker) -> (broker.isKafka() ? kafka : klamm).add(id));
+        topics.forEach(topic -> topic.partitions().values().forEach(replicas -> down.addAll(replicas.all())));
+        down.removeAll(brokers.keySet());
+        return new Finalization(done, List.copyOf(klamm), List.copyOf(kafka), List.copyOf(down));
+    }
+}

@@ -1,0 +1,98 @@
+package dev.klamm.migration;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Setting;
+import dev.klamm.config.Settings;
+import dev.klamm.config.Source;
+import dev.klamm.config.StartupException;
+import dev.klamm.zookeeper.Census;
+import dev.klamm.zookeeper.ConfigZnode;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What keeps a broker out of a cluster that Kafka made. It only reads. */
+public final class Obstacles {
+    private static final int TOPICS_NAMED = 5;
+
+    private Obstacles() {}
+
+    /** There are none in a cluster that is finalized, or yet to be made. */
+    public static Future<List<StartupException>> in(ZooKeeperClient zooKeeper, BrokerConfig config) {
+        return zooKeeper
+                .getAll(List.of(Znodes.CLUSTER_ID, Znodes.FINALIZED, Znodes.KRAFT_MIGRATION))
+                .compose(nodes -> {
+                    if (nodes.get(0).isEmpty() || nodes.get(1).isPresent()) {
+                        return Future.succeededFuture(List.of());
+                    }
+                    var tokens = zooKeeper.children(Znodes.DELEGATION_TOKENS);
+                    var configs = new Census(zooKeeper).topicConfigs();
+                    return Future.all(tokens, configs).map(read -> {
+                        List<StartupException> found = new ArrayList<>();
+                        nodes.get(2).ifPresent(node -> found.add(kraftMigration()));
+                        delegationTokens(tokens.result().size()).ifPresent(found::add);
+                        remoteSegments(configs.result()).ifPresent(found::add);
+                        found.addAll(otherDefaults(config));
+                        return found;
+                    });
+                });
+    }
+
+    private static StartupException kraftMigration() {
+        return new StartupException(
+                "A migration to KRaft has begun: ZooKeeper holds " + Znodes.KRAFT_MIGRATION + ".",
+                "Revert it as Kafka's manual describes, which includes deleting that node. A migration that was"
+                        + " finalized cannot be reverted.");
+    }
+
+    private static Optional<StartupException> delegationTokens(int count) {
+        return count == 0
+                ? Optional.empty()
+                : Optional.of(new StartupException(
+                        "The cluster has delegation tokens (" + count + "), with which nobody can log in to Klamm.",
+                        "Give their users SCRAM passwords, then expire the tokens with kafka-delegation-tokens."));
+    }
+
+    private static Optional<StartupException> remoteSegments(Map<String, ConfigZnode> configs) {
+        List<String> tiered = configs.entrySet().stream()
+                .filter(topic -> Boolean.parseBoolean(topic.getValue()
+                        .config()
+                        .getOrDefault("remote.storage.enable", "")
+                        .strip()))
+                .map(Map.Entry::getKey)
+                .sorted()
+                .toList();
+        if (tiered.isEmpty()) {
+            return Optional.empty();
+        }
+        String names = String.join(", ", tiered.subList(0, Math.min(TOPICS_NAMED, tiered.size())))
+                + (tiered.size() > TOPICS_NAMED ? " and " + (tiered.size() - TOPICS_NAMED) + " more" : "");
+        return Optional.of(new StartupException(
+                "These topics have remote segments, which Klamm cannot read: " + names + ".",
+                "Copy what you need of them to topics without remote.storage.enable, and delete them."));
+    }
+
+    /** A file that leaves these out means one thing to Kafka and another to us. */
+    private static List<StartupException> otherDefaults(BrokerConfig config) {
+        List<StartupException> found = new ArrayList<>();
+        if (isUnset(config, Settings.LISTENERS)) {
+            found.add(new StartupException(
+                    "listeners is not set. Kafka then listens on every interface, but Klamm only on 127.0.0.1.",
+                    "Add listeners=PLAINTEXT://:9092, which is what Kafka assumes."));
+        }
+        if (isUnset(config, Settings.LOG_DIRS) && isUnset(config, Settings.LOG_DIR)) {
+            found.add(new StartupException(
+                    "log.dirs is not set. Kafka then keeps its logs in /tmp/kafka-logs, but Klamm in ./data.",
+                    "Add log.dirs=/tmp/kafka-logs, which is what Kafka assumes."));
+        }
+        return found;
+    }
+
+    private static boolean isUnset(BrokerConfig config, Setting<?> setting) {
+        return config.sourceOf(setting) == Source.DEFAULT;
+    }
+}
