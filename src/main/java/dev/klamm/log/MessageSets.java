@@ -135,9 +135,9 @@ public final class MessageSets {
 
     private static ByteBuffer messageOf(Record record, byte format, TimestampType type) {
         TimestampType kept = format == 0 || type == TimestampType.NO_TIMESTAMP_TYPE ? TimestampType.CREATE_TIME : type;
-        try (MemoryRecordsBuilder message =
-                builder(format, CompressionType.NONE, kept, record.offset(), record.timestamp())) {
-            message.append(record.timestamp(), record.key(), record.value());
+        long timestamp = Math.max(RecordBatch.NO_TIMESTAMP, record.timestamp()); // A message has none before 1970.
+        try (MemoryRecordsBuilder message = builder(format, CompressionType.NONE, kept, record.offset(), timestamp)) {
+            message.append(timestamp, record.key(), record.value());
             return message.build().buffer();
         }
     }

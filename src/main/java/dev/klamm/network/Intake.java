@@ -103,8 +103,9 @@ final class Intake {
         if (fromBroker) {
             return 0;
         }
-        return unsentBytes
-                + (frames.capacityBytes() == SMALL_BUFFER_BYTES && memory.isScarce() ? SMALL_BUFFER_BYTES : 0);
+        int capacityBytes = frames.capacityBytes();
+        boolean small = capacityBytes > 0 && capacityBytes < BULK_BUFFER_BYTES;
+        return unsentBytes + (small && memory.isScarce() ? capacityBytes : 0);
     }
 
     /** Whether others wait for the memory that this connection has, and it has been free to go on all along. */

@@ -118,6 +118,9 @@ final class Link implements FramedSocket.Listener {
             fail(e);
         }
         frames.trim();
+        if (frames.capacityBytes() > 0 && !frames.hasRoom()) {
+            frames.grow(FrameReader.SMALL_BUFFER_BYTES); // Decrypted bytes get no room unless it is granted.
+        }
     }
 
     @Override

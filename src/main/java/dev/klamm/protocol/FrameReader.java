@@ -40,21 +40,28 @@ public final class FrameReader {
     }
 
     /**
-     * Takes over what the channel read, and returns its size. Bytes that came in another buffer, as decrypted ones do,
-     * are copied.
+     * Takes over what the channel read, and tells the owner its size. Bytes that came in another buffer, as decrypted
+     * ones do, are copied, and told whenever the room is used up. So the owner grants memory for them as for any others,
+     * and where it does not, they get only what they fill.
      */
     @SuppressWarnings("ReferenceEquality") // Buffers are equal by content.
-    int onRead(ByteBuf bytes) {
+    void onRead(ByteBuf bytes, IntConsumer owner) {
+        if (block != null && bytes == block.bytes) {
+            int count = bytes.writerIndex() - readStart;
+            bytes.release();
+            owner.accept(count);
+            return;
+        }
         try {
-            if (block != null && bytes == block.bytes) {
-                return bytes.writerIndex() - readStart;
-            }
-            int count = bytes.readableBytes();
             while (bytes.isReadable()) {
-                ByteBuf room = room();
-                room.writeBytes(bytes, Math.min(bytes.readableBytes(), room.writableBytes()));
+                if (!hasRoom()) {
+                    moveTo(Math.max(SMALL_BUFFER_BYTES, unreadBytes() + bytes.readableBytes()));
+                }
+                ByteBuf room = requireNonNull(block).bytes;
+                int count = Math.min(bytes.readableBytes(), room.writableBytes());
+                room.writeBytes(bytes, count);
+                owner.accept(count);
             }
-            return count;
         } finally {
             bytes.release();
         }
@@ -110,12 +117,7 @@ public final class FrameReader {
         long wanted = hasLength() && !hasFrame()
                 ? Math.min((long) Integer.BYTES + claimedBytes(), Math.max(trustedBytes, unread * GROWTH_FACTOR))
                 : unread * 2;
-        var grown = new Block((int) Math.min(Integer.MAX_VALUE, Math.max(leastBytes, wanted)));
-        if (block != null) {
-            grown.bytes.writeBytes(block.bytes);
-        }
-        clear();
-        block = grown;
+        moveTo((int) Math.min(Integer.MAX_VALUE, Math.max(leastBytes, wanted)));
     }
 
     /** Lets go of the buffer if all of it has been read. */
@@ -154,6 +156,15 @@ public final class FrameReader {
                 };
             }
         };
+    }
+
+    private void moveTo(int capacityBytes) {
+        var grown = new Block(capacityBytes);
+        if (block != null) {
+            grown.bytes.writeBytes(block.bytes);
+        }
+        clear();
+        block = grown;
     }
 
     private ByteBuf room() {

@@ -15,6 +15,7 @@ import io.vertx.core.net.NetSocket;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
@@ -104,19 +105,20 @@ public final class FramedSocket {
     private final class Inbound extends ChannelInboundHandlerAdapter {
         private final FrameReader frames;
         private final Listener listener;
+        private final IntConsumer onBytes;
         private @Nullable Throwable failure;
 
         Inbound(FrameReader frames, Listener listener) {
             this.frames = frames;
             this.listener = listener;
+            onBytes = listener::onBytes;
         }
 
         @Override
         public void channelRead(ChannelHandlerContext ctx, Object message) {
-            int count = frames.onRead((ByteBuf) message);
             ContextInternal previous = context.beginDispatch();
             try {
-                listener.onBytes(count);
+                frames.onRead((ByteBuf) message, onBytes);
             } finally {
                 context.endDispatch(previous);
             }

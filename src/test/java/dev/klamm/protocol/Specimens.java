@@ -24,6 +24,6 @@ public final class Specimens {
 
     /** As if a socket had read the bytes. */
     public static void feed(FrameReader reader, byte[] bytes, int from, int count) {
-        reader.onRead(Unpooled.wrappedBuffer(bytes, from, count));
+        reader.onRead(Unpooled.wrappedBuffer(bytes, from, count), taken -> {});
     }
 }
