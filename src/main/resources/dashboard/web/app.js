@@ -13,6 +13,7 @@ import {loginView} from './views/login.js';
 import {movesView} from './views/moves.js';
 import {overviewView} from './views/overview.js';
 import {partitionsView} from './views/partitions.js';
+import {securityView} from './views/security.js';
 import {clusterSettingsView} from './views/settings.js';
 import {timelineView} from './views/timeline.js';
 import {topicView} from './views/topic.js';
@@ -20,27 +21,29 @@ import {topicsView} from './views/topics.js';
 import {transactionsView} from './views/transactions.js';
 import {zooKeeperView} from './views/zookeeper.js';
 
-// `all` is at #/name, and `one` at #/name/id.
+// `all` is at #/name, and `one` at #/name/id. A section is offered if the session has any of the views that it `needs`.
 const SECTIONS = [
-  {name: 'overview', label: 'Overview', all: overviewView},
-  {name: 'brokers', label: 'Brokers', all: brokersView, one: brokerView},
+  {name: 'overview', label: 'Overview', all: overviewView, needs: ['cluster']},
+  {name: 'brokers', label: 'Brokers', all: brokersView, one: brokerView, needs: ['cluster']},
   {name: 'topics', label: 'Topics', all: topicsView, one: topicView},
   {name: 'partitions', label: 'Partitions', all: partitionsView},
   {name: 'groups', label: 'Groups', all: groupsView, one: groupView},
   {name: 'transactions', label: 'Transactions', all: transactionsView},
-  {name: 'moves', label: 'Moves', all: movesView},
-  {name: 'timeline', label: 'Timeline', all: timelineView},
-  {name: 'settings', label: 'Settings', all: clusterSettingsView},
-  {name: 'zookeeper', label: 'ZooKeeper', all: zooKeeperView, one: zooKeeperView},
+  {name: 'moves', label: 'Moves', all: movesView, needs: ['moves']},
+  {name: 'timeline', label: 'Timeline', all: timelineView, needs: ['cluster']},
+  {name: 'settings', label: 'Settings', all: clusterSettingsView, needs: ['clusterSettings']},
+  {name: 'security', label: 'Security', all: securityView, one: securityView, needs: ['cluster', 'clusterSettings']},
+  {name: 'zookeeper', label: 'ZooKeeper', all: zooKeeperView, one: zooKeeperView, needs: ['zooKeeper']},
   {name: 'connect', label: 'Connect', all: connectView},
 ];
 
 function page() {
   if (session.access !== 'open' && session.access !== 'loggedIn') return loginView();
-  const [name = 'overview', id] = here.segments;
+  const offered = SECTIONS.filter(({needs}) => !needs || needs.some(view => session.views[view]));
+  const [name = offered[0].name, id] = here.segments;
   const section = SECTIONS.find(each => each.name === name);
   const view = (id === undefined ? section?.all : section?.one) ?? notFoundView;
-  return frame(SECTIONS, section, view(id));
+  return frame(offered, section, view(id));
 }
 
 mount(document.getElementById('app'), page);

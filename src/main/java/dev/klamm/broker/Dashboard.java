@@ -1,12 +1,16 @@
 package dev.klamm.broker;
 
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.dashboard.ClusterBus;
+import dev.klamm.dashboard.ClusterSecurity;
 import dev.klamm.dashboard.DashboardVerticle;
 import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.network.Network;
+import dev.klamm.security.Authentication;
+import dev.klamm.security.acl.AuditLog;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -31,6 +35,7 @@ final class Dashboard {
     private final InetSocketAddress address;
     private final Callable<String> metrics;
     private final Supplier<Optional<String>> whyNotReady;
+    private DashboardVerticle.@Nullable Guarding guarding;
     private @Nullable DashboardVerticle verticle;
 
     private Dashboard(ServerSocket claim, Callable<String> metrics, Supplier<Optional<String>> whyNotReady) {
@@ -52,10 +57,18 @@ final class Dashboard {
         }
     }
 
+    /** Comes before the server starts. It blocks, and throws {@link StartupException} for a key that cannot be used. */
+    void guard(BrokerConfig config, Authentication authentication) {
+        guarding = new DashboardVerticle.Guarding(
+                config.get(Settings.DASHBOARD_TLS) ? authentication.tls(ListenerSettings.DASHBOARD) : null,
+                config.find(Settings.AUTHORIZER_CLASS_NAME).isPresent());
+    }
+
     URI uri() {
+        String scheme = Objects.requireNonNull(guarding).tls() == null ? "http://" : "https://";
         InetAddress bound = address.getAddress();
         String host = bound.isAnyLocalAddress() ? "localhost" : bound.getHostAddress();
-        return URI.create("http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort());
+        return URI.create(scheme + (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort());
     }
 
     /** Does nothing the second time. The server stops with Vert.x. */
@@ -63,7 +76,7 @@ final class Dashboard {
         if (verticle != null) {
             return;
         }
-        verticle = new DashboardVerticle(address, metrics, whyNotReady);
+        verticle = new DashboardVerticle(address, metrics, whyNotReady, Objects.requireNonNull(guarding));
         release();
         Blocking.await(vertx.deployVerticle(verticle)
                 .recover(failure -> Future.failedFuture(cannotListen(address, failure)))
@@ -85,7 +98,8 @@ final class Dashboard {
                 base.logs(),
                 parts.data()::replicas,
                 network::connections,
-                parts.groups());
+                parts.groups(),
+                security(base, parts.acls()));
         Objects.requireNonNull(verticle).show(broker, delayMs);
     }
 
@@ -95,6 +109,13 @@ final class Dashboard {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static ClusterSecurity security(Foundation base, @Nullable Authorization acls) {
+        return new ClusterSecurity(
+                base.authentication().passwords().orElse(null),
+                acls == null ? null : acls.store().authorizer(),
+                () -> acls == null ? new AuditLog(base.metrics()) : acls.audit());
     }
 
     private static StartupException cannotListen(InetSocketAddress address, Throwable cause) {

@@ -115,6 +115,7 @@ final class Startup {
     private Foundation lay(Vertx vertx, LogStore logs, Dashboard dashboard, CompletableFuture<ZooKeeperLink> opening) {
         Context context = vertx.getOrCreateContext();
         var authentication = new Authentication(vertx, config, metrics);
+        dashboard.guard(config, authentication);
         Peers peers = new NetPeers(vertx, config, authentication);
         var features = new Features();
         BrokerIdentity identity = await(vertx, dashboard, Blocking.inBackground("klamm-start-logs", () -> {
@@ -147,6 +148,10 @@ final class Startup {
     /** The listeners open before the registration, so that a refused connection proves a registered broker dead. */
     private List<Listener> listen(Foundation base, Parts parts, Network network) {
         teardown.addAsync("the listeners", network::stop);
+        Authorization acls = parts.acls();
+        if (acls != null) {
+            network.trustAsBrokers(acls.control()::isBroker);
+        }
         // Vert.x deals event loops in turn, so each loop gets one network verticle, as it got one for storage.
         List<Listener> bound = Blocking.await(network.start(Handlers.of(base, parts), loops));
         step("the listeners");

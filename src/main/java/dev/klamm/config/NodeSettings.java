@@ -80,18 +80,23 @@ interface NodeSettings {
     Setting<String> DASHBOARD_PASSWORD = Setting.optional(
             "dashboard.password",
             ValueType.PASSWORD,
-            "With a password, the dashboard and its API need a login. Metrics and health checks never do.");
+            "With a password, the dashboard and its API need a login. Health checks never do, and metrics only with ACLs on.");
     Setting<Boolean> DASHBOARD_ALLOW_ANONYMOUS = Setting.of(
             "dashboard.allow.anonymous",
             BOOLEAN,
             false,
-            "Whether a dashboard beyond loopback that has no password lets in everyone who can reach it.");
+            "Whether a dashboard that has no password lets in everyone who can reach it, even beyond loopback or with SASL or ACLs.");
     Setting<List<String>> DASHBOARD_ALLOWED_HOSTS = Setting.of(
             "dashboard.allowed.hosts",
             LIST,
             List.of(),
             "Names by which the dashboard may be reached, besides localhost, dashboard.host and the advertised "
                     + "hosts. With *, any.");
+    Setting<Boolean> DASHBOARD_TLS = Setting.of(
+            "dashboard.tls",
+            BOOLEAN,
+            false,
+            "Whether the HTTP server speaks HTTPS, with the key of listener.name.dashboard.ssl.* or else ssl.*.");
     Setting<Boolean> DASHBOARD_READ_ONLY =
             Setting.of("dashboard.read.only", BOOLEAN, false, "Whether the dashboard and its API refuse every action.");
 }

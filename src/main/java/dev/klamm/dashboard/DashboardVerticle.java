@@ -2,15 +2,19 @@ package dev.klamm.dashboard;
 
 import dev.klamm.dashboard.http.Gate;
 import dev.klamm.dashboard.http.Problem;
+import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.http.Site;
 import dev.klamm.dashboard.live.Observatory;
 import dev.klamm.dashboard.resources.Resources;
 import dev.klamm.metrics.PrometheusExport;
+import dev.klamm.security.tls.ListenerTls;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.ServerSSLOptions;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.Optional;
@@ -31,9 +35,18 @@ public final class DashboardVerticle extends VerticleBase {
     /** A group's id is part of a query, and may be long. */
     private static final int MAX_REQUEST_LINE_BYTES = 16 * 1024;
 
+    /**
+     * What protects the server from its first moment.
+     *
+     * @param tls null for plain HTTP
+     * @param scrapesNeedRights whether ACLs are on, and hide the topics and groups that the metrics name
+     */
+    public record Guarding(@Nullable ListenerTls tls, boolean scrapesNeedRights) {}
+
     private final InetSocketAddress address;
     private final Callable<String> metrics;
     private final Supplier<Optional<String>> whyNotReady;
+    private final Guarding guarding;
     private volatile @Nullable LocalBroker broker;
     private @Nullable Workers workers;
     private @Nullable Observatory observatory;
@@ -46,7 +59,11 @@ public final class DashboardVerticle extends VerticleBase {
      * @param whyNotReady gives a sentence, or nothing once the broker is ready; it must not block
      */
     public DashboardVerticle(
-            InetSocketAddress address, Callable<String> metrics, Supplier<Optional<String>> whyNotReady) {
+            InetSocketAddress address,
+            Callable<String> metrics,
+            Supplier<Optional<String>> whyNotReady,
+            Guarding guarding) {
+        this.guarding = guarding;
         this.address = address;
         this.metrics = metrics;
         this.whyNotReady = whyNotReady;
@@ -58,9 +75,23 @@ public final class DashboardVerticle extends VerticleBase {
                 .setHttp2ClearTextEnabled(false)
                 .setIdleTimeout(IDLE_TIMEOUT_SECONDS)
                 .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES);
-        return vertx.createHttpServer(options)
-                .requestHandler(this::dispatch)
-                .listen(address.getPort(), address.getAddress().getHostAddress());
+        ListenerTls tls = guarding.tls();
+        if (tls != null) {
+            ServerSSLOptions certificates = tls.current().serverOptions();
+            options.setSsl(true)
+                    .setKeyCertOptions(certificates.getKeyCertOptions())
+                    .setEnabledSecureTransportProtocols(certificates.getEnabledSecureTransportProtocols());
+            certificates.getEnabledCipherSuites().forEach(options::addEnabledCipherSuite);
+        }
+        HttpServer server = vertx.createHttpServer(options).requestHandler(this::dispatch);
+        return server.listen(address.getPort(), address.getAddress().getHostAddress())
+                .onSuccess(listening -> {
+                    if (tls != null) {
+                        tls.onChange(renewed -> server.updateSSLOptions(renewed.serverOptions(), true)
+                                .onFailure(cause -> LoggerFactory.getLogger(DashboardVerticle.class)
+                                        .warn("The dashboard keeps its earlier certificate: {}", cause.toString())));
+                    }
+                });
     }
 
     /** Called once, after the deployment, when the broker serves. Sampling begins after the delay, or when needed. */
@@ -77,12 +108,20 @@ public final class DashboardVerticle extends VerticleBase {
                 Optional<String> reason = whyNotReady.get();
                 answer(request, reason.isEmpty() ? OK : SERVICE_UNAVAILABLE, reason.orElse("ready"));
             }
-            case "/metrics" -> scrape(request, serving);
+            case "/metrics" -> {
+                if (!guarding.scrapesNeedRights()) {
+                    scrape(request, serving);
+                } else if (serving == null) {
+                    Site.send(request, starting());
+                } else {
+                    site(serving)
+                            .compose(loaded -> loaded.admitScrape(request))
+                            .onComplete(admitted -> scrape(request, serving), failure -> fail(request, failure));
+                }
+            }
             default -> {
                 if (serving == null) {
-                    Site.send(
-                            request,
-                            Problem.Kind.UNAVAILABLE.because("The broker is starting.", "Try again in a moment."));
+                    Site.send(request, starting());
                 } else {
                     // The router resumes the request when it wants the body.
                     request.pause();
@@ -111,7 +150,7 @@ public final class DashboardVerticle extends VerticleBase {
             boolean onLoopback = address.getAddress().isLoopbackAddress();
             site = pool.run(() -> new Site(
                     vertx,
-                    new Gate(serving.config(), serving.id(), onLoopback),
+                    new Gate(serving.config(), serving.id(), onLoopback, serving.security()),
                     Resources.of(context, serving, figures, pool),
                     pool,
                     figures::expire));
@@ -133,7 +172,15 @@ public final class DashboardVerticle extends VerticleBase {
         return workers;
     }
 
+    private static Refusal starting() {
+        return Problem.Kind.UNAVAILABLE.because("The broker is starting.", "Try again in a moment.");
+    }
+
     private static void fail(HttpServerRequest request, Throwable cause) {
+        if (cause instanceof Refusal refusal) {
+            Site.send(request, refusal);
+            return;
+        }
         LoggerFactory.getLogger(DashboardVerticle.class).error("The dashboard failed to answer a request", cause);
         Site.send(
                 request, Problem.Kind.INTERNAL.because("The broker failed unexpectedly.", "Its log has the details."));

@@ -36,7 +36,8 @@ public record LocalBroker(
         LogStore logs,
         Supplier<Future<List<ReplicaStatus>>> replicas,
         Supplier<Future<List<ConnectionSummary>>> connections,
-        GroupCoordinator groups) {
+        GroupCoordinator groups,
+        ClusterSecurity security) {
 
     public int id() {
         return identity.id();

@@ -72,7 +72,7 @@ class Poll {
 
   #failed(problem) {
     this.problem = problem;
-    if (problem.code === 'not_found' || problem.code === 'bad_request') {
+    if (['not_found', 'bad_request', 'forbidden'].includes(problem.code)) {
       this.data = null;
       remembered.delete(this.subject);
     }

@@ -4,6 +4,7 @@ import {h} from './dom.js';
 import {brokerList, clock} from './format.js';
 import {icon} from './icons.js';
 import {live} from './live.js';
+import {session} from './session.js';
 
 /** Draws the data of a poll with `view`, once there is some. After a failure the last data stays, marked as old. */
 export function loaded(poll, view) {
@@ -11,9 +12,12 @@ export function loaded(poll, view) {
   return [poll.problem && !isCutOff() && outdated(poll), view(poll.data)];
 }
 
+/** What shows that the broker answers: the cluster, or for one who may not see that, the session. */
+export const pulse = () => live(session.views.cluster ? '/cluster' : '/session');
+
 /** When the broker itself is gone, the frame says so, once for the whole page. */
 export function isCutOff() {
-  const {data, problem} = live('/cluster');
+  const {data, problem} = pulse();
   return data != null && problem?.code === 'no_answer';
 }
 

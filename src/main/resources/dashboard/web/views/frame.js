@@ -4,17 +4,16 @@ import {dialog} from '../kit/dialog.js';
 import {h} from '../kit/dom.js';
 import {setBrokerClock} from '../kit/format.js';
 import {icon} from '../kit/icons.js';
-import {live} from '../kit/live.js';
 import {badge, button, pageHeader, toast, toasts} from '../kit/parts.js';
 import {here, href} from '../kit/route.js';
 import {logOut, session} from '../kit/session.js';
-import {empty, isCutOff, outdated} from '../kit/states.js';
+import {empty, isCutOff, outdated, pulse} from '../kit/states.js';
 import {themeButton} from './theme.js';
 
 const HEALTH = {ok: 'Healthy', warning: 'Needs a look', critical: 'In trouble'};
 
 export function frame(sections, current, view) {
-  const cluster = live('/cluster');
+  const cluster = session.views.cluster ? pulse() : {};
   const cutOff = isCutOff();
   if (cluster.data) setBrokerClock(cluster.data.nowMs, cluster.answeredMs);
   return h('div.frame', {class: cutOff && 'cut-off'},
@@ -23,9 +22,9 @@ export function frame(sections, current, view) {
       h('a.brand', {href: href([])}, h('img', {src: 'logo.svg', alt: ''}), 'Klamm'),
       h('nav', {'aria-label': 'Main'}, sections.map(section =>
         h('a', {href: href([section.name]), 'aria-current': section === current && 'page'}, icon(section.name), section.label))),
-      h('footer', health(cluster), about(cluster.data))),
+      h('footer', session.views.cluster && health(cluster), about(cluster.data))),
     h('main', {tabindex: -1},
-      cutOff && outdated(cluster),
+      cutOff && outdated(pulse()),
       h('div.stack', {key: here.segments.slice(0, 2).join('/')}, view)),
     dialog(),
     toasts());
@@ -38,11 +37,11 @@ function health({data, problem}) {
 
 function about(cluster) {
   return [
-    h('p.muted', `Served by broker ${session.brokerId}`, cluster && [h('br'), `Version ${cluster.version}`]),
+    h('p.muted', session.username && [h('strong', session.username), h('br')], `Served by broker ${session.brokerId}`, cluster && [h('br'), `Version ${cluster.version}`]),
     session.readOnly && badge('Read-only', 'accent', 'Actions are turned off by dashboard.read.only.'),
     h('div.actions',
       themeButton(),
-      session.access === 'loggedIn' && button('Log out', () => logOut().catch(problem => toast(problem.message)), 'small')),
+      session.access === 'loggedIn' && button('Log out', () => logOut().then(() => toast(null), problem => toast(problem.message)), 'small')),
   ];
 }
 

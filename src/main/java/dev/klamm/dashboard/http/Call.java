@@ -7,8 +7,10 @@ import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
 import io.vertx.ext.web.RoutingContext;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One request that has passed the {@link Gate}. Each method throws a {@link Refusal} for input that is not valid. */
@@ -16,13 +18,33 @@ public final class Call {
     private static final String SEE_CONTRACT = "See /api/v1/openapi.json.";
 
     private final RoutingContext exchange;
+    private final Viewer viewer;
+    private final List<String> subjects = new ArrayList<>();
 
-    Call(RoutingContext exchange) {
+    Call(RoutingContext exchange, Viewer viewer) {
         this.exchange = exchange;
+        this.viewer = viewer;
+    }
+
+    public Viewer viewer() {
+        return viewer;
+    }
+
+    /** Tells the audit log what an action is about, where only its body says so. The text must hold no secret. */
+    public void concerns(String subject) {
+        subjects.add(subject);
+    }
+
+    List<String> subjects() {
+        return subjects.isEmpty() ? List.of(Objects.toString(exchange.request().query(), "")) : subjects;
     }
 
     /** A parameter of the path or the query. */
     public @Nullable String find(String name) {
+        return find(exchange, name);
+    }
+
+    static @Nullable String find(RoutingContext exchange, String name) {
         String inPath = exchange.pathParam(name);
         return inPath != null ? inPath : exchange.queryParams().get(name);
     }

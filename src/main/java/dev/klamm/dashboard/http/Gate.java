@@ -3,6 +3,9 @@ package dev.klamm.dashboard.http;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
+import dev.klamm.dashboard.ClusterSecurity;
+import dev.klamm.security.acl.AuditLog;
+import dev.klamm.security.acl.Authorizer;
 import io.netty.util.NetUtil;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
@@ -13,7 +16,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a request may go on. Each check throws a {@link Refusal}. */
@@ -25,6 +30,8 @@ public final class Gate {
     private final boolean readOnly;
     private final Set<String> hosts = new HashSet<>(Set.of("localhost"));
     private final Logins logins;
+    private final @Nullable Authorizer authorizer;
+    private final AuditLog audit;
     private final int brokerId;
 
     private enum State {
@@ -39,16 +46,28 @@ public final class Gate {
             boolean readOnly,
             @Nullable String username,
             int brokerId,
-            @Nullable Problem problem) {}
+            @Nullable Problem problem,
+            @Nullable Views views) {}
+
+    /** Which pages are worth a link. */
+    private record Views(boolean cluster, boolean clusterSettings, boolean moves, boolean zooKeeper, boolean acls) {}
 
     private record Login(String username, String password) {}
 
-    public Gate(BrokerConfig config, int brokerId, boolean onLoopback) {
+    public Gate(BrokerConfig config, int brokerId, boolean onLoopback, ClusterSecurity security) {
         this.brokerId = brokerId;
         this.onLoopback = onLoopback;
-        anonymousAllowed = onLoopback || config.get(Settings.DASHBOARD_ALLOW_ANONYMOUS);
+        authorizer = security.authorizer();
+        audit = security.audit().get();
         readOnly = config.get(Settings.DASHBOARD_READ_ONLY);
-        logins = new Logins(config, brokerId);
+        logins = new Logins(config, brokerId, security.passwords(), audit);
+        // The dashboard acts as a broker, so in a cluster that tells its clients apart, being on its host is not
+        // enough.
+        boolean trustsLoopback = onLoopback
+                && authorizer == null
+                && config.listeners().stream()
+                        .noneMatch(listener -> listener.protocol().name().startsWith("SASL"));
+        anonymousAllowed = !logins.hasOwnUser() && (trustsLoopback || config.get(Settings.DASHBOARD_ALLOW_ANONYMOUS));
         Stream.of(
                         List.of(config.get(Settings.DASHBOARD_HOST)),
                         config.advertisedListeners().stream()
@@ -64,12 +83,11 @@ public final class Gate {
                 Route.get(
                         "/session",
                         Access.OPEN,
-                        call -> Future.succeededFuture(
-                                session(logins.userOf(call.exchange().request())))),
+                        call -> logins.userOf(call.exchange().request()).map(user -> session(call, user.orElse(null)))),
                 Route.post("/session", Access.OPEN, call -> {
                     Login login = call.body(Login.class);
-                    return Future.succeededFuture(
-                            session(logins.logIn(call.exchange().request(), login.username(), login.password())));
+                    return logins.logIn(call.exchange().request(), login.username(), login.password())
+                            .map(user -> session(call, user));
                 }),
                 Route.delete("/session", Access.OPEN, call -> {
                     logins.logOut(call.exchange().request());
@@ -88,22 +106,27 @@ public final class Gate {
         }
     }
 
-    void admit(HttpServerRequest request, Access access) {
+    /** @param parameters gives those of the request's path and query, by name */
+    Future<Viewer> admit(HttpServerRequest request, Access access, UnaryOperator<String> parameters) {
         checkOrigin(request);
         if (access == Access.OPEN) {
-            return;
+            return Future.succeededFuture(viewer(request, null));
         }
-        if (logins.isEnabled() && logins.userOf(request) == null) {
-            throw Problem.Kind.LOGIN_NEEDED.because(
-                    "You are not logged in.", "Log in, or use HTTP basic authentication.");
-        }
-        if (!logins.isEnabled() && !anonymousAllowed) {
-            throw loginNotConfigured();
-        }
-        if (access.changes() && readOnly) {
-            throw Problem.Kind.READ_ONLY.because(
-                    "This dashboard is read-only.", "Use the command line, or unset dashboard.read.only.");
-        }
+        return logins.userOf(request).map(user -> {
+            if (user.isEmpty() && !anonymousAllowed) {
+                throw logins.isPossible()
+                        ? Problem.Kind.LOGIN_NEEDED.because(
+                                "You are not logged in.", "Log in, or use HTTP basic authentication.")
+                        : loginNotConfigured();
+            }
+            if (access.changes() && readOnly) {
+                throw Problem.Kind.READ_ONLY.because(
+                        "This dashboard is read-only.", "Use the command line, or unset dashboard.read.only.");
+            }
+            Viewer viewer = viewer(request, user.orElse(null));
+            viewer.require(access, parameters);
+            return viewer;
+        });
     }
 
     /** In lower case, with no port and no brackets. */
@@ -129,23 +152,40 @@ public final class Gate {
         }
     }
 
-    private Session session(@Nullable String user) {
-        if (logins.isEnabled()) {
-            return new Session(user == null ? State.LOGIN_NEEDED : State.LOGGED_IN, readOnly, user, brokerId, null);
+    private Viewer viewer(HttpServerRequest request, @Nullable String user) {
+        var principal = user == null ? KafkaPrincipal.ANONYMOUS : new KafkaPrincipal(KafkaPrincipal.USER_TYPE, user);
+        String host = request.remoteAddress().hostAddress();
+        return new Viewer(
+                authorizer == null ? null : authorizer.rightsOf(principal, host),
+                new AuditLog.Actor(principal.toString(), host, request.method() + " " + request.path()),
+                audit);
+    }
+
+    private Session session(Call call, @Nullable String user) {
+        if (user == null && !anonymousAllowed) {
+            return logins.isPossible()
+                    ? new Session(State.LOGIN_NEEDED, readOnly, null, brokerId, null, null)
+                    : new Session(
+                            State.REFUSED,
+                            readOnly,
+                            null,
+                            brokerId,
+                            loginNotConfigured().problem(),
+                            null);
         }
-        return anonymousAllowed
-                ? new Session(State.OPEN, readOnly, null, brokerId, null)
-                : new Session(
-                        State.REFUSED,
-                        readOnly,
-                        null,
-                        brokerId,
-                        loginNotConfigured().problem());
+        Viewer viewer = viewer(call.exchange().request(), user);
+        var views = new Views(
+                viewer.has(Access.DESCRIBE_CLUSTER),
+                viewer.has(Access.DESCRIBE_CLUSTER_SETTINGS),
+                viewer.has(Access.DESCRIBE_PLACEMENT),
+                viewer.has(Access.READ_ZOOKEEPER),
+                authorizer != null && viewer.has(Access.DESCRIBE_CLUSTER));
+        return new Session(user == null ? State.OPEN : State.LOGGED_IN, readOnly, user, brokerId, null, views);
     }
 
     private static Refusal loginNotConfigured() {
         return Problem.Kind.LOGIN_NOT_CONFIGURED.because(
-                "The dashboard listens beyond loopback and has no login.",
+                "The dashboard has no login, and needs one beyond loopback or in a cluster with SASL or ACLs.",
                 "Set dashboard.password, or dashboard.allow.anonymous=true to let in everyone who can reach the port.");
     }
 }

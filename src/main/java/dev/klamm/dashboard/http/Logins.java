@@ -1,9 +1,13 @@
 package dev.klamm.dashboard.http;
 
+import static io.vertx.core.Future.succeededFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.security.acl.AuditLog;
+import dev.klamm.security.sasl.Passwords;
+import io.vertx.core.Future;
 import io.vertx.core.http.Cookie;
 import io.vertx.core.http.CookieSameSite;
 import io.vertx.core.http.HttpHeaders;
@@ -14,89 +18,141 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
-/** Who is logged in to this broker, by cookie or by basic authentication. Logins end with the process. */
+/**
+ * Who is logged in to this broker, by cookie or by basic authentication. A login ends with the process, and when its
+ * user's password changes.
+ */
 final class Logins {
     private static final int MAX_REMEMBERED = 1000;
+    private static final int MAX_PER_USER = 20;
+    private static final int MAX_CHECKS_AT_ONCE = 32;
     private static final Duration LOGIN_LASTS = Duration.ofHours(12);
-    private static final int MAX_FAILURES = 10;
-    private static final Duration FAILURES_LAST = Duration.ofMinutes(1);
     private static final int TOKEN_BYTES = 32;
     private static final String BASIC = "Basic ";
 
-    private record Failures(int count, long sinceNanos) {}
+    private record Login(String user, Object credentials, long sinceMs) {}
 
-    private final String username;
-    private final @Nullable String password;
+    private final String ownName;
+    private final @Nullable String ownPassword;
+    private final @Nullable Passwords passwords;
+    private final AuditLog audit;
+
     /** Browsers share cookies between ports, and so between the brokers of one host. */
     private final String cookieName;
 
-    private final Map<String, Long> sinceNanosByToken = new LinkedHashMap<>();
-    private final Map<String, Failures> failuresByAddress = new LinkedHashMap<>();
+    private final Map<String, Login> oldestFirst = new LinkedHashMap<>();
+    private final Guesses guesses = new Guesses();
+    private int checks;
 
-    Logins(BrokerConfig config, int brokerId) {
-        username = config.get(Settings.DASHBOARD_USERNAME);
-        password = config.find(Settings.DASHBOARD_PASSWORD)
+    Logins(BrokerConfig config, int brokerId, @Nullable Passwords passwords, AuditLog audit) {
+        ownName = config.get(Settings.DASHBOARD_USERNAME);
+        ownPassword = config.find(Settings.DASHBOARD_PASSWORD)
                 .filter(text -> !text.isEmpty())
                 .orElse(null);
         cookieName = "klamm-session-" + brokerId;
+        this.passwords = passwords;
+        this.audit = audit;
     }
 
-    boolean isEnabled() {
-        return password != null;
+    boolean hasOwnUser() {
+        return ownPassword != null;
     }
 
-    @Nullable
-    String userOf(HttpServerRequest request) {
+    boolean isPossible() {
+        return ownPassword != null || passwords != null;
+    }
+
+    /** Empty for a request with no login. A wrong password is a {@link Refusal}. */
+    Future<Optional<String>> userOf(HttpServerRequest request) {
         String authorization = request.getHeader(HttpHeaders.AUTHORIZATION);
-        if (isEnabled() && authorization != null && authorization.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
+        if (isPossible() && authorization != null && authorization.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
             String[] given = decode(authorization.substring(BASIC.length())).split(":", 2);
-            return verify(request, given[0], given.length > 1 ? given[1] : "");
+            return verify(request, given[0], given.length > 1 ? given[1] : "").map(Optional::of);
         }
-        Cookie cookie = request.getCookie(cookieName);
-        Long sinceNanos = cookie == null ? null : sinceNanosByToken.get(cookie.getValue());
-        return sinceNanos != null && isWithin(LOGIN_LASTS, sinceNanos) ? username : null;
+        return succeededFuture(Optional.ofNullable(request.getCookie(cookieName))
+                .map(cookie -> oldestFirst.get(cookie.getValue()))
+                .filter(login -> nowMs() - login.sinceMs < LOGIN_LASTS.toMillis()
+                        && login.credentials.equals(credentialsOf(login.user)))
+                .map(Login::user));
     }
 
-    String logIn(HttpServerRequest request, String givenName, String givenPassword) {
-        String user = verify(request, givenName, givenPassword);
-        var random = new byte[TOKEN_BYTES];
-        new SecureRandom().nextBytes(random);
-        String token = HexFormat.of().formatHex(random);
-        remember(sinceNanosByToken, token, System.nanoTime());
-        setCookie(request, token, LOGIN_LASTS);
-        return user;
+    Future<String> logIn(HttpServerRequest request, String name, String password) {
+        Object credentials = credentialsOf(name);
+        return verify(request, name, password).map(user -> {
+            var random = new byte[TOKEN_BYTES];
+            new SecureRandom().nextBytes(random);
+            String token = HexFormat.of().formatHex(random);
+            remember(token, new Login(user, credentials, nowMs()));
+            setCookie(request, token, LOGIN_LASTS);
+            return user;
+        });
     }
 
     void logOut(HttpServerRequest request) {
         Cookie cookie = request.getCookie(cookieName);
         if (cookie != null) {
-            sinceNanosByToken.remove(cookie.getValue());
+            oldestFirst.remove(cookie.getValue());
             setCookie(request, "", Duration.ZERO);
         }
     }
 
-    private String verify(HttpServerRequest request, String givenName, String givenPassword) {
+    private Future<String> verify(HttpServerRequest request, String name, String password) {
+        if (checks == MAX_CHECKS_AT_ONCE) {
+            throw Problem.Kind.TOO_MANY_REQUESTS.because("Many logins are being checked.", "Try again in a moment.");
+        }
         String address = request.remoteAddress().hostAddress();
-        Failures failures = failuresByAddress.get(address);
-        if (failures == null || !isWithin(FAILURES_LAST, failures.sinceNanos())) {
-            failures = new Failures(0, System.nanoTime());
+        Runnable onRight = guesses.begin(address, name, nowMs());
+        checks++;
+        return isRight(name, password).andThen(done -> checks--).map(right -> {
+            if (!right) {
+                // The name is left out: people type their password there by mistake.
+                audit.denied(
+                        new AuditLog.Actor(KafkaPrincipal.ANONYMOUS.toString(), address, "dashboard"),
+                        "wrong name or password");
+                throw Problem.Kind.WRONG_LOGIN.because(
+                        "The name or the password is wrong.",
+                        passwords == null
+                                ? "Use this broker's dashboard.username and dashboard.password."
+                                : "Use the name and the password with which a Kafka client logs in to this cluster.");
+            }
+            onRight.run();
+            return name;
+        });
+    }
+
+    private Future<Boolean> isRight(String name, String password) {
+        boolean own = ownPassword != null && matches(password, ownPassword);
+        if (matches(name, ownName) && own) {
+            return succeededFuture(true);
         }
-        if (failures.count() >= MAX_FAILURES) {
-            throw Problem.Kind.TOO_MANY_REQUESTS.because(
-                    "Too many logins from " + address + " have failed.", "Wait a minute.");
+        return passwords == null
+                ? succeededFuture(false)
+                : passwords.check(name, password).map(Optional::isPresent);
+    }
+
+    private Object credentialsOf(String user) {
+        return passwords == null ? "" : passwords.editionOf(user);
+    }
+
+    /** One user's many logins displace that user's own first. */
+    private void remember(String token, Login login) {
+        oldestFirst.put(token, login);
+        List<String> own = oldestFirst.entrySet().stream()
+                .filter(known -> known.getValue().user.equals(login.user))
+                .map(Map.Entry::getKey)
+                .toList();
+        if (passwords != null && own.size() > MAX_PER_USER) {
+            oldestFirst.remove(own.get(0));
+        } else if (oldestFirst.size() > MAX_REMEMBERED) {
+            oldestFirst.remove(oldestFirst.keySet().iterator().next());
         }
-        boolean rightName = matches(givenName, username);
-        boolean rightPassword = password != null && matches(givenPassword, password);
-        if (!rightName || !rightPassword) {
-            remember(failuresByAddress, address, new Failures(failures.count() + 1, failures.sinceNanos()));
-            throw Problem.Kind.WRONG_LOGIN.because(
-                    "The name or the password is wrong.",
-                    "Use this broker's dashboard.username and dashboard.password.");
-        }
-        return username;
     }
 
     private void setCookie(HttpServerRequest request, String value, Duration lasts) {
@@ -123,14 +179,7 @@ final class Logins {
         }
     }
 
-    private static boolean isWithin(Duration span, long sinceNanos) {
-        return System.nanoTime() - sinceNanos < span.toNanos();
-    }
-
-    private static <V> void remember(Map<String, V> oldestFirst, String key, V value) {
-        oldestFirst.put(key, value);
-        if (oldestFirst.size() > MAX_REMEMBERED) {
-            oldestFirst.remove(oldestFirst.keySet().iterator().next());
-        }
+    private static long nowMs() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 }

@@ -14,6 +14,7 @@ public record Problem(String code, String cause, String mend) {
         FOREIGN_HOST(403),
         FOREIGN_ORIGIN(403),
         READ_ONLY(403),
+        FORBIDDEN(403),
         NOT_FOUND(404),
         METHOD_NOT_ALLOWED(405),
         CONFLICT(409),

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class Site {
     private static final Logger LOG = LoggerFactory.getLogger(Site.class);
     private static final String API = "/api/v1";
+    private static final String VIEWER = "viewer";
     private static final long MAX_BODY_BYTES = 4L << 20;
     private static final Map<String, String> HEADERS = Map.of(
             "Content-Security-Policy",
@@ -91,6 +93,12 @@ public final class Site {
         router.handle(request);
     }
 
+    /** For the scrape, which is no route. Fails with a {@link Refusal}. */
+    public Future<?> admitScrape(HttpServerRequest request) {
+        return Future.succeededFuture()
+                .compose(begun -> gate.admit(request, Access.SCRAPE_METRICS, UnaryOperator.identity()));
+    }
+
     /** A body that nobody has read is dropped, or its sender would never get as far as the answer. */
     public static void send(HttpServerRequest request, Refusal refusal) {
         if (!request.isEnded()) {
@@ -102,10 +110,12 @@ public final class Site {
     /** The gate comes before the body, so that a stranger cannot make the broker hold one. */
     private void add(Route route) {
         String path = API + route.path().replaceAll("\\{(\\w+)}", ":$1");
-        router.route(route.method(), path).handler(exchange -> {
-            gate.admit(exchange.request(), route.access());
-            exchange.next();
-        });
+        router.route(route.method(), path)
+                .handler(exchange -> gate.admit(
+                                exchange.request(),
+                                route.access(),
+                                name -> Call.required(name, Call.find(exchange, name)))
+                        .onComplete(viewer -> exchange.put(VIEWER, viewer).next(), exchange::fail));
         router.route(route.method(), path)
                 .handler(BodyHandler.create(false)
                         .setMergeFormAttributes(false)
@@ -114,16 +124,14 @@ public final class Site {
     }
 
     private void serve(Route route, RoutingContext exchange) {
+        var call = new Call(exchange, exchange.get(VIEWER));
         route.handler()
-                .apply(new Call(exchange))
+                .apply(call)
                 .andThen(outcome -> {
                     if (route.access().changes()) {
-                        LOG.info(
-                                "{} {} from {} {}.",
-                                route.method(),
-                                exchange.request().uri().replaceAll("[^!-~]", "?"),
-                                exchange.request().remoteAddress(),
-                                outcome.succeeded() ? "succeeded" : "failed");
+                        call.subjects()
+                                .forEach(subject ->
+                                        call.viewer().recordChange(subject, outcome.succeeded() ? "done" : "failed"));
                         onChange.run();
                     }
                 })

@@ -98,13 +98,13 @@ public final class PlanRoutes {
 
     public List<Route> routes() {
         return List.of(
-                Route.get("/reassignments", Access.DESCRIBE_CLUSTER, this::moves),
-                Route.post("/reassignments/cancel", Access.ALTER_CLUSTER, this::cancel)
+                Route.get("/reassignments", Access.DESCRIBE_PLACEMENT, this::moves),
+                Route.post("/reassignments/cancel", Access.RUN_PLAN, this::cancel)
                         .withoutAnswer(),
-                Route.post("/plans/preview", Access.DESCRIBE_CLUSTER, this::preview),
-                Route.get("/plans/run", Access.DESCRIBE_CLUSTER, call -> inTurn(runner::status)),
-                Route.create("/plans/run", Access.ALTER_CLUSTER, this::start),
-                Route.patch("/plans/run", Access.ALTER_CLUSTER, this::change));
+                Route.post("/plans/preview", Access.DESCRIBE_PLACEMENT, this::preview),
+                Route.get("/plans/run", Access.DESCRIBE_PLACEMENT, call -> inTurn(runner::status)),
+                Route.create("/plans/run", Access.RUN_PLAN, this::start),
+                Route.patch("/plans/run", Access.RUN_PLAN, this::change));
     }
 
     private Future<Page<Move>> moves(Call call) {

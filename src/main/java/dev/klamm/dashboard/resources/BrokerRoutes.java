@@ -90,7 +90,7 @@ final class BrokerRoutes {
         return List.of(
                 Route.get("/brokers", Access.DESCRIBE_CLUSTER, this::list),
                 Route.get("/brokers/{broker}", Access.DESCRIBE_CLUSTER, this::one),
-                Route.get("/brokers/{broker}/clients", Access.DESCRIBE_CLUSTER, this::clients));
+                Route.get("/brokers/{broker}/clients", Access.DESCRIBE_CLIENTS, this::clients));
     }
 
     /** The broker that the call's path names. It may be down. */

@@ -9,6 +9,7 @@ import dev.klamm.dashboard.http.Call;
 import dev.klamm.dashboard.http.Listing;
 import dev.klamm.dashboard.http.Page;
 import dev.klamm.dashboard.http.Route;
+import dev.klamm.dashboard.http.Viewer;
 import dev.klamm.dashboard.live.BrokerReport;
 import dev.klamm.dashboard.live.Event;
 import dev.klamm.dashboard.live.GroupReport;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The overview: health, totals, charts and the timeline. */
@@ -90,7 +92,26 @@ final class ClusterRoutes {
         Integer broker = call.findInt("broker");
         return workers.run(() -> pager.apply(local.timeline().newestFirst().stream()
                 .filter(event -> broker == null || broker.equals(event.brokerId()))
+                .flatMap(event -> asSeen(event, call.viewer()))
                 .toList()));
+    }
+
+    /** Only the sentence about a single partition names its topic. */
+    private static Stream<Event> asSeen(Event event, Viewer viewer) {
+        List<PartitionName> visible = event.partitions().stream()
+                .filter(partition -> viewer.seesTopic(partition.topic()))
+                .toList();
+        return event.count() == 1 && visible.isEmpty()
+                ? Stream.empty()
+                : Stream.of(new Event(
+                        event.id(),
+                        event.timeMs(),
+                        event.kind(),
+                        event.level(),
+                        event.message(),
+                        event.brokerId(),
+                        event.count(),
+                        visible));
     }
 
     private Cluster describe(Picture picture, Survey<GroupReport.All> groups) {

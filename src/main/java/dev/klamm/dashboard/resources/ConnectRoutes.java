@@ -46,7 +46,7 @@ final class ConnectRoutes {
     }
 
     List<Route> routes() {
-        return List.of(Route.get("/connect", Access.DESCRIBE_CLUSTER, this::connect));
+        return List.of(Route.get("/connect", Access.FILTERED, this::connect));
     }
 
     private Future<Connect> connect(Call call) {

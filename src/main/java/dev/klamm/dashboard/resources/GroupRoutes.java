@@ -90,7 +90,7 @@ final class GroupRoutes {
 
     List<Route> routes() {
         return List.of(
-                Route.get("/groups", Access.DESCRIBE_GROUP, this::list),
+                Route.get("/groups", Access.FILTERED, this::list),
                 Route.get("/group", Access.DESCRIBE_GROUP, this::one),
                 Route.get(
                         "/group/members",
@@ -113,7 +113,8 @@ final class GroupRoutes {
         String state = call.choice("state", STATES);
         ClusterImage image = brokers.image();
         return figures.groups()
-                .compose(workers.then(survey -> pager.apply(KnownGroup.allIn(survey, image).stream()
+                .compose(workers.then(survey -> pager.apply(GroupSight.visible(
+                                        KnownGroup.allIn(survey, image), call.viewer())
                                 .filter(group -> state == null
                                         || state.equals(group.report().state()))
                                 .flatMap(group -> topic == null
@@ -136,7 +137,8 @@ final class GroupRoutes {
     }
 
     private <T> Future<T> view(Call call, Function<GroupReport.Detail, T> view) {
-        return figures.group(call.text("id")).compose(workers.then(view));
+        return figures.group(call.text("id"))
+                .compose(workers.then(detail -> view.apply(GroupSight.of(detail, call.viewer()))));
     }
 
     private Future<?> delete(Call call) {

@@ -1,6 +1,7 @@
 package dev.klamm.dashboard.resources;
 
 import static dev.klamm.dashboard.resources.Picture.ifKnown;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.http.Access;
@@ -73,16 +74,18 @@ final class PartitionRoutes {
     }
 
     List<Route> routes() {
-        return List.of(Route.get("/partitions", Access.DESCRIBE_TOPIC, this::list));
+        return List.of(Route.get("/partitions", Access.FILTERED, this::list));
     }
 
     private Future<Page<Partition>> list(Call call) {
         var pager = PARTITIONS.pager(call);
+        call.viewer().requireOnTopic(DESCRIBE, call.find("topic"));
         TopicInfo only = ifKnown(call.find("topic"), figures.wire()::topic);
         Integer broker = call.findInt("broker");
         Predicate<PartitionFacts> inState = ifKnown(call.choice("state", FILTERS.keySet()), FILTERS::get);
         return Picture.take(figures)
                 .compose(workers.then(picture -> pager.apply((only == null ? picture.topics() : Stream.of(only))
+                                .filter(topic -> call.viewer().seesTopic(topic.name()))
                                 .flatMap(picture::partitions)
                                 .filter(partition -> broker == null
                                         || partition.info().replicas().contains(broker))

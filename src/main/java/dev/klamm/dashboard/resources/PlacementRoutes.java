@@ -1,5 +1,7 @@
 package dev.klamm.dashboard.resources;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.http.Access;
 import dev.klamm.dashboard.http.Call;
@@ -49,14 +51,15 @@ final class PlacementRoutes {
 
     List<Route> routes() {
         return List.of(
-                Route.post("/elections", Access.ALTER_CLUSTER, this::elect),
+                Route.post("/elections", Access.ALTER_PLACEMENT, this::elect),
                 Route.get("/brokers/{broker}/replicas", Access.DESCRIBE_CLUSTER, this::replicas),
-                Route.post("/brokers/{broker}/replicas/move", Access.ALTER_CLUSTER, this::move)
+                Route.post("/brokers/{broker}/replicas/move", Access.ALTER_PLACEMENT, this::move)
                         .withoutAnswer());
     }
 
     private Future<Outcome> elect(Call call) {
         Election election = call.body(Election.class);
+        call.concerns(election.type() + " " + requireNonNullElse(election.topic(), "*"));
         if (election.type() == ElectionType.UNCLEAN) {
             Call.requireConfirmation(election.confirm(), Call.required("topic", election.topic()));
         }
@@ -85,6 +88,7 @@ final class PlacementRoutes {
         return placement
                 .replicasOn(BrokerRoutes.brokerOf(call, brokers.image()))
                 .compose(workers.then(replicas -> pager.apply(replicas.stream()
+                        .filter(replica -> call.viewer().seesTopic(replica.topic()))
                         .filter(replica -> directory == null || directory.equals(replica.directory()))
                         .sorted(Comparator.comparing(Placement.StoredReplica::topic)
                                 .thenComparingInt(Placement.StoredReplica::partition))
@@ -94,6 +98,7 @@ final class PlacementRoutes {
     private Future<?> move(Call call) {
         int brokerId = BrokerRoutes.brokerOf(call, brokers.image());
         DirectoryMove move = call.body(DirectoryMove.class);
+        call.concerns("Partition:" + move.topic() + "-" + move.partition());
         PartitionInfo partition = brokers.topic(move.topic()).partitions().get(move.partition());
         var id = new TopicPartition(move.topic(), move.partition());
         if (partition == null || !partition.replicas().contains(brokerId)) {

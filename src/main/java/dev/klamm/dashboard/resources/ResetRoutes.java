@@ -2,6 +2,8 @@ package dev.klamm.dashboard.resources;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.acl.AclOperation.READ;
 
 import dev.klamm.dashboard.http.Access;
 import dev.klamm.dashboard.http.Call;
@@ -84,10 +86,11 @@ final class ResetRoutes {
 
     private Future<Preview> preview(Call call) {
         Query query = call.body(Query.class);
+        call.viewer().requireOnTopic(DESCRIBE, query.topic());
         return figures.group(call.text("id")).compose(group -> {
             Map<TopicPartition, Long> current = new LinkedHashMap<>();
             for (GroupReport.Position position : group.positions()) {
-                if (position.committedOffset() != null) {
+                if (position.committedOffset() != null && call.viewer().seesTopic(position.topic())) {
                     current.put(
                             new TopicPartition(position.topic(), position.partition()),
                             Long.valueOf(position.committedOffset()));
@@ -140,6 +143,7 @@ final class ResetRoutes {
         Call.requireConfirmation(reset.confirm(), id);
         Map<TopicPartition, Long> targets = new HashMap<>();
         for (Change change : reset.changes()) {
+            call.viewer().requireOnTopic(READ, change.topic());
             targets.put(
                     brokers.partitions(change.topic(), List.of(change.partition()))
                             .get(0),

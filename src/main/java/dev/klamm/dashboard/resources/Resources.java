@@ -6,6 +6,9 @@ import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.live.Observatory;
 import dev.klamm.dashboard.plans.PlanRoutes;
 import dev.klamm.dashboard.records.RecordRoutes;
+import dev.klamm.dashboard.security.AclRoutes;
+import dev.klamm.dashboard.security.QuotaRoutes;
+import dev.klamm.dashboard.security.UserRoutes;
 import dev.klamm.dashboard.wire.Brokers;
 import io.vertx.core.Context;
 import java.util.List;
@@ -31,6 +34,9 @@ public final class Resources {
                         new PlacementRoutes(brokers, workers).routes(),
                         new PlanRoutes(context, brokers).routes(),
                         new TransactionRoutes(brokers, workers).routes(),
+                        new AclRoutes(brokers, workers).routes(),
+                        new UserRoutes(brokers, workers).routes(),
+                        new QuotaRoutes(brokers, workers).routes(),
                         new ConnectRoutes(local).routes())
                 .flatMap(List::stream)
                 .toList();

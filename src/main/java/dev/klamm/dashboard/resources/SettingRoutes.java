@@ -151,6 +151,7 @@ final class SettingRoutes {
                 }
             });
         }
+        call.concerns(String.join(",", values.keySet()));
         return configs.alter(Map.of(resource, values));
     }
 

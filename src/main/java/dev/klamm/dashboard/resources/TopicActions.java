@@ -30,6 +30,7 @@ import org.apache.kafka.common.message.DeleteRecordsRequestData.DeleteRecordsPar
 import org.apache.kafka.common.message.DeleteRecordsRequestData.DeleteRecordsTopic;
 import org.apache.kafka.common.message.DeleteRecordsResponseData;
 import org.apache.kafka.common.message.DeleteTopicsRequestData;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Creates, widens, trims and deletes topics. Each answers once this broker knows of the change, so that the next page shows it. */
@@ -81,6 +82,8 @@ final class TopicActions {
     private Future<Created> create(Call call) {
         NewTopic wish = call.body(NewTopic.class);
         boolean validateOnly = Boolean.TRUE.equals(wish.validateOnly());
+        call.viewer().requireToCreate(wish.name());
+        call.concerns("Topic:" + wish.name() + (validateOnly ? " (only validated)" : ""));
         var topic = new CreatableTopic()
                 .setName(wish.name())
                 .setNumPartitions(positive("partitions", wish.partitions(), Integer.MAX_VALUE))
@@ -97,7 +100,14 @@ final class TopicActions {
         return brokers.act(brokers.controller(), Apis.CREATE_TOPICS, CREATE_VERSION, request)
                 .compose(response -> {
                     CreatableTopicResult result = response.topics().iterator().next();
-                    KafkaErrors.check(result.errorCode(), result.errorMessage());
+                    // The message about a name that is too like another's gives that one away.
+                    boolean telling = result.errorCode() == Errors.INVALID_TOPIC_EXCEPTION.code()
+                            && !call.viewer().seesEveryTopic();
+                    KafkaErrors.check(
+                            result.errorCode(),
+                            telling
+                                    ? "The name is not valid, or differs from another only in dots and underscores."
+                                    : result.errorMessage());
                     return once(image -> validateOnly || image.topic(wish.name()) != null)
                             .map(new Created(result.name(), result.numPartitions(), result.replicationFactor()));
                 });

@@ -9,6 +9,7 @@ import dev.klamm.dashboard.http.Call;
 import dev.klamm.dashboard.http.Listing;
 import dev.klamm.dashboard.http.Page;
 import dev.klamm.dashboard.http.Route;
+import dev.klamm.dashboard.http.Viewer;
 import dev.klamm.dashboard.live.BrokerReport;
 import dev.klamm.dashboard.live.GroupReport;
 import dev.klamm.dashboard.live.Level;
@@ -69,31 +70,35 @@ final class TopicRoutes {
 
     List<Route> routes() {
         return List.of(
-                Route.get("/topics", Access.DESCRIBE_TOPIC, this::list),
+                Route.get("/topics", Access.FILTERED, this::list),
                 Route.get("/topics/{topic}", Access.DESCRIBE_TOPIC, this::one));
     }
 
     private Future<Page<Topic>> list(Call call) {
         var pager = TOPICS.pager(call);
         boolean withInternal = call.flag("internal");
-        return withReaders((picture, readers) -> pager.apply(picture.topics()
-                        .filter(topic -> withInternal || !TopicInfo.isInternal(topic.name()))
-                        .map(topic -> describe(picture, topic, readers))
-                        .toList())
-                .withStale(picture.staleBrokers()));
+        return withReaders(
+                call.viewer(),
+                (picture, readers) -> pager.apply(picture.topics()
+                                .filter(topic -> call.viewer().seesTopic(topic.name()))
+                                .filter(topic -> withInternal || !TopicInfo.isInternal(topic.name()))
+                                .map(topic -> describe(picture, topic, readers))
+                                .toList())
+                        .withStale(picture.staleBrokers()));
     }
 
     private Future<Topic> one(Call call) {
         TopicInfo topic = figures.wire().topic(call.text("topic"));
-        return withReaders((picture, readers) -> describe(picture, topic, readers));
+        return withReaders(call.viewer(), (picture, readers) -> describe(picture, topic, readers));
     }
 
-    private <T> Future<T> withReaders(BiFunction<Picture, Map<String, List<String>>, T> view) {
+    private <T> Future<T> withReaders(Viewer viewer, BiFunction<Picture, Map<String, List<String>>, T> view) {
         Future<Survey<GroupReport.All>> groups = figures.groups();
         return Picture.take(figures)
                 .compose(picture -> groups.compose(workers.then(told -> {
                     Map<String, List<String>> readers = new HashMap<>();
-                    for (KnownGroup group : KnownGroup.allIn(told, picture.image())) {
+                    for (KnownGroup group : GroupSight.visible(KnownGroup.allIn(told, picture.image()), viewer)
+                            .toList()) {
                         group.report()
                                 .topics()
                                 .forEach(topic -> readers.computeIfAbsent(topic.name(), name -> new ArrayList<>())

@@ -2,6 +2,7 @@ package dev.klamm.dashboard.resources;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.http.Access;
@@ -9,6 +10,7 @@ import dev.klamm.dashboard.http.Call;
 import dev.klamm.dashboard.http.Listing;
 import dev.klamm.dashboard.http.Page;
 import dev.klamm.dashboard.http.Route;
+import dev.klamm.dashboard.http.Viewer;
 import dev.klamm.dashboard.wire.Brokers;
 import dev.klamm.dashboard.wire.KafkaErrors;
 import dev.klamm.dashboard.wire.PartitionName;
@@ -38,6 +40,10 @@ import org.jspecify.annotations.Nullable;
 final class TransactionRoutes {
     private static final int VERSION = 0;
     private static final int NAMED_PARTITIONS = 20;
+
+    /** In place of a transactional id that the viewer may not describe. Null would mean that no coordinator knows it. */
+    private static final String HIDDEN = "(hidden)";
+
     private static final List<String> UNFINISHED =
             List.of("Ongoing", "PrepareCommit", "PrepareAbort", "PrepareEpochFence");
 
@@ -82,15 +88,16 @@ final class TransactionRoutes {
 
     List<Route> routes() {
         return List.of(
-                Route.get("/transactions", Access.DESCRIBE_TRANSACTION, this::transactions),
+                Route.get("/transactions", Access.FILTERED, this::transactions),
                 Route.get("/topics/{topic}/producers", Access.READ_TOPIC, this::producers));
     }
 
     private Future<Page<Transaction>> transactions(Call call) {
         var pager = TRANSACTIONS.pager(call);
         Set<Integer> stale = new HashSet<>();
-        return unfinished(stale)
+        return unfinished(stale, call.viewer())
                 .compose(workers.then(found -> pager.apply(found.stream()
+                                .filter(transaction -> call.viewer().sees(TRANSACTIONAL_ID, transaction.id()))
                                 .sorted(Comparator.comparing(Transaction::id))
                                 .toList())
                         .withStale(stale)));
@@ -105,9 +112,14 @@ final class TransactionRoutes {
                 brokers.byLeader(brokers.partitions(topic, Picture.ifKnown(call.findInt("partition"), List::of)));
         Set<Integer> stale = new HashSet<>();
         return fromEach(led.keySet(), stale, leader -> producersOn(leader, requireNonNull(led.get(leader))))
-                .compose(partitions -> unfinished(stale).compose(workers.then(transactions -> {
+                .compose(partitions -> unfinished(stale, call.viewer()).compose(workers.then(transactions -> {
                     Map<String, String> idsByProducer = transactions.stream()
-                            .collect(toMap(Transaction::producerId, Transaction::id, (first, second) -> first));
+                            .collect(toMap(
+                                    Transaction::producerId,
+                                    transaction -> call.viewer().sees(TRANSACTIONAL_ID, transaction.id())
+                                            ? transaction.id()
+                                            : HIDDEN,
+                                    (first, second) -> first));
                     return pager.apply(partitions.stream()
                                     .flatMap(partition -> describe(partition, idsByProducer))
                                     .filter(producer -> !openOnly || producer.transactionStartOffset() != null)
@@ -116,7 +128,7 @@ final class TransactionRoutes {
                 })));
     }
 
-    private Future<List<Transaction>> unfinished(Set<Integer> stale) {
+    private Future<List<Transaction>> unfinished(Set<Integer> stale, Viewer viewer) {
         var request = new ListTransactionsRequestData().setStateFilters(UNFINISHED);
         return fromEach(
                 GroupRoutes.coordinators(brokers.image(), TopicInfo.TRANSACTION_STATE),
@@ -136,7 +148,7 @@ final class TransactionRoutes {
                         .map(described -> described.transactionStates().stream()
                                 .filter(state -> state.errorCode() == Errors.NONE.code()
                                         && UNFINISHED.contains(state.transactionState()))
-                                .map(state -> describe(coordinator, state))
+                                .map(state -> describe(coordinator, state, viewer))
                                 .toList()));
     }
 
@@ -171,8 +183,10 @@ final class TransactionRoutes {
                         .toList());
     }
 
-    private static Transaction describe(int coordinator, DescribeTransactionsResponseData.TransactionState state) {
+    private static Transaction describe(
+            int coordinator, DescribeTransactionsResponseData.TransactionState state, Viewer viewer) {
         List<PartitionName> partitions = state.topics().stream()
+                .filter(topic -> viewer.seesTopic(topic.topic()))
                 .flatMap(topic -> topic.partitions().stream().map(index -> new PartitionName(topic.topic(), index)))
                 .toList();
         return new Transaction(

@@ -44,7 +44,7 @@ final class ZooKeeperRoutes {
     }
 
     List<Route> routes() {
-        return List.of(Route.get("/zookeeper", Access.DESCRIBE_CLUSTER_SETTINGS, this::node));
+        return List.of(Route.get("/zookeeper", Access.READ_ZOOKEEPER, this::node));
     }
 
     private Future<Node> node(Call call) {

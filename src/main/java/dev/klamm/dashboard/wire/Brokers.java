@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one way by which the dashboard reaches brokers, this one included: Kafka requests to their inter-broker listeners.
- * So an action is checked exactly as a client's would be. Every failure is a {@link Refusal}.
+ * So an action is validated as a client's would be, but with this broker's rights. Every failure is a {@link Refusal}.
  */
 public final class Brokers {
     /** How long a broker may work on an action. */

@@ -1,5 +1,9 @@
 package dev.klamm.dashboard.wire;
 
+import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.protocol.Errors.GROUP_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
+
 import dev.klamm.dashboard.http.Problem;
 import dev.klamm.dashboard.http.Refusal;
 import org.apache.kafka.common.errors.RetriableException;
@@ -41,6 +45,12 @@ public final class KafkaErrors {
             case TOPIC_ALREADY_EXISTS -> Problem.Kind.CONFLICT.because(cause, "Choose another name.");
             case NON_EMPTY_GROUP, UNKNOWN_MEMBER_ID, REBALANCE_IN_PROGRESS -> groupHasMembers();
             case REASSIGNMENT_IN_PROGRESS -> Problem.Kind.CONFLICT.because(cause, "Wait for the move, or cancel it.");
+            case SECURITY_DISABLED ->
+                Problem.Kind.CONFLICT.because(cause, "Until then, every client may do everything.");
+            case CLUSTER_AUTHORIZATION_FAILED, TOPIC_AUTHORIZATION_FAILED, GROUP_AUTHORIZATION_FAILED ->
+                Problem.Kind.INTERNAL.because(
+                        "The ACLs refuse this to the broker itself, for which the dashboard acts.",
+                        "Add the brokers' principal to super.users.");
             case TOPIC_DELETION_DISABLED -> Problem.Kind.CONFLICT.because(cause, "Set delete.topic.enable=true.");
             case MESSAGE_TOO_LARGE, RECORD_LIST_TOO_LARGE ->
                 Problem.Kind.TOO_LARGE.because(cause, "Send less, or raise the topic's max.message.bytes.");

@@ -2,6 +2,7 @@ package dev.klamm.api.access;
 
 import static dev.klamm.testing.GuardedCluster.ANONYMOUS;
 import static dev.klamm.testing.GuardedCluster.done;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import static org.apache.kafka.common.acl.AclOperation.CREATE;
@@ -20,6 +21,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ResponseErrors;
+import dev.klamm.protocol.SaslApis;
 import dev.klamm.security.acl.Rights;
 import dev.klamm.testing.AuditLines;
 import dev.klamm.testing.Clients;
@@ -68,6 +70,8 @@ import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceRequestData.PartitionProduceData;
 import org.apache.kafka.common.message.ProduceRequestData.TopicProduceData;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
+import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
@@ -88,6 +92,8 @@ class SomeRightsTest {
         guarded = new GuardedCluster(
                 1,
                 Map.of(
+                        "max.request.partitions",
+                        "10",
                         "group.consumer.heartbeat.interval.ms",
                         "100",
                         "group.consumer.min.heartbeat.interval.ms",
@@ -207,6 +213,21 @@ class SomeRightsTest {
             assertThat(client.send(Apis.FETCH, 12, fetch().setSessionId(session).setSessionEpoch(1))
                             .errorCode())
                     .isEqualTo(Errors.FETCH_SESSION_ID_NOT_FOUND.code());
+        }
+    }
+
+    @Test
+    void onlyClusterActionBringsABrokersExemptionFromLimits() {
+        FetchRequestData large = fetch(
+                        IntStream.range(0, 11).mapToObj(i -> "own-" + i).toArray(String[]::new))
+                .setReplicaId(2);
+        try (var client = bobOnTheBrokersListener()) {
+            client.write(Apis.FETCH, 12, large);
+            assertThat(client.isClosedByBroker()).isTrue();
+        }
+        guarded.allow("bob", CLUSTER, Rights.CLUSTER_NAME, CLUSTER_ACTION);
+        try (var client = bobOnTheBrokersListener()) {
+            assertThat(client.send(Apis.FETCH, 12, large).responses()).hasSize(11);
         }
     }
 
@@ -383,6 +404,15 @@ class SomeRightsTest {
                             "change principal=\"User:bob\" host=127.0.0.1 via=\"IncrementalAlterConfigs\" subject=\"Topic:own-a retention.ms\" outcome=done",
                             "denied principal=\"User:bob\" host=127.0.0.1 via=\"DeleteTopics\" operation=Delete resource=\"Topic:a\\\"\\u000ab\"");
         }
+    }
+
+    private static WireClient bobOnTheBrokersListener() {
+        var client =
+                new WireClient(guarded.cluster().broker(1).listeners().get(0).port());
+        client.send(SaslApis.SASL_HANDSHAKE, new SaslHandshakeRequestData().setMechanism("PLAIN"));
+        var login = new SaslAuthenticateRequestData().setAuthBytes("\0bob\0bob-password".getBytes(UTF_8));
+        assertThat(client.send(SaslApis.SASL_AUTHENTICATE, login).errorCode()).isZero();
+        return client;
     }
 
     private static Clients clients() {

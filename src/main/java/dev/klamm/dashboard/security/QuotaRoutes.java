@@ -1,0 +1,102 @@
+package dev.klamm.dashboard.security;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.klamm.dashboard.Workers;
+import dev.klamm.dashboard.http.Access;
+import dev.klamm.dashboard.http.Call;
+import dev.klamm.dashboard.http.Listing;
+import dev.klamm.dashboard.http.Page;
+import dev.klamm.dashboard.http.Route;
+import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.wire.KafkaErrors;
+import dev.klamm.protocol.QuotaApis;
+import io.vertx.core.Future;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.message.AlterClientQuotasRequestData;
+import org.apache.kafka.common.message.AlterClientQuotasRequestData.OpData;
+import org.apache.kafka.common.message.DescribeClientQuotasRequestData;
+import org.apache.kafka.common.message.DescribeClientQuotasResponseData.ValueData;
+import org.jspecify.annotations.Nullable;
+
+/** The quotas of users, client ids and addresses. */
+public record QuotaRoutes(Brokers brokers, Workers workers) {
+    private static final int VERSION = 1;
+    private static final Listing<Quota> QUOTAS = new Listing<>(Quota::inWords).by("entity", Quota::inWords);
+
+    /** With no name, the default for all of the type. */
+    private record Part(String type, @Nullable String name) {}
+
+    private record Quota(List<Part> entity, Map<String, Double> values) {
+        String inWords() {
+            return entity.stream()
+                    .map(part -> part.type() + "=" + requireNonNullElse(part.name(), "<default>"))
+                    .collect(Collectors.joining(" "));
+        }
+    }
+
+    private record Changes(
+            List<Part> entity,
+            @Nullable Map<String, Double> set,
+            @Nullable List<String> reset) {}
+
+    public List<Route> routes() {
+        return List.of(
+                Route.get("/quotas", Access.DESCRIBE_CLUSTER_SETTINGS, this::list),
+                Route.patch("/quotas", Access.ALTER_CLUSTER_SETTINGS, this::change));
+    }
+
+    private Future<Page<Quota>> list(Call call) {
+        var pager = QUOTAS.pager(call);
+        return brokers.ask(
+                        brokers.self(),
+                        QuotaApis.DESCRIBE_CLIENT_QUOTAS,
+                        VERSION,
+                        new DescribeClientQuotasRequestData())
+                .compose(workers.then(response -> {
+                    KafkaErrors.check(response.errorCode(), response.errorMessage());
+                    return pager.apply(response.entries().stream()
+                            .map(entry -> new Quota(
+                                    entry.entity().stream()
+                                            .map(part -> new Part(part.entityType(), part.entityName()))
+                                            .sorted(Comparator.comparing(Part::type)
+                                                    .reversed())
+                                            .toList(),
+                                    entry.values().stream()
+                                            .collect(Collectors.toMap(ValueData::key, ValueData::value))))
+                            .toList());
+                }));
+    }
+
+    private Future<?> change(Call call) {
+        Changes changes = call.body(Changes.class);
+        var entry = new AlterClientQuotasRequestData.EntryData();
+        changes.entity()
+                .forEach(part -> entry.entity()
+                        .add(new AlterClientQuotasRequestData.EntityData()
+                                .setEntityType(part.type())
+                                .setEntityName(part.name())));
+        if (changes.set() != null) {
+            changes.set()
+                    .forEach((key, value) ->
+                            entry.ops().add(new OpData().setKey(key).setValue(value)));
+        }
+        if (changes.reset() != null) {
+            changes.reset()
+                    .forEach(key -> entry.ops().add(new OpData().setKey(key).setRemove(true)));
+        }
+        call.concerns("Quota:" + new Quota(changes.entity(), Map.of()).inWords());
+        return brokers.act(
+                        brokers.self(),
+                        QuotaApis.ALTER_CLIENT_QUOTAS,
+                        VERSION,
+                        new AlterClientQuotasRequestData().setEntries(List.of(entry)))
+                .map(response -> {
+                    response.entries().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
+                    return response;
+                });
+    }
+}

@@ -1,0 +1,129 @@
+package dev.klamm.dashboard.security;
+
+import static io.vertx.core.Future.succeededFuture;
+
+import dev.klamm.dashboard.Workers;
+import dev.klamm.dashboard.http.Access;
+import dev.klamm.dashboard.http.Call;
+import dev.klamm.dashboard.http.Listing;
+import dev.klamm.dashboard.http.Page;
+import dev.klamm.dashboard.http.Refusal;
+import dev.klamm.dashboard.http.Route;
+import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.wire.KafkaErrors;
+import dev.klamm.protocol.SaslApis;
+import io.vertx.core.Future;
+import java.security.GeneralSecurityException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData;
+import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData.ScramCredentialDeletion;
+import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData.ScramCredentialUpsertion;
+import org.apache.kafka.common.message.DescribeUserScramCredentialsRequestData;
+import org.apache.kafka.common.security.scram.internals.ScramFormatter;
+import org.apache.kafka.common.security.scram.internals.ScramMechanism;
+
+/** The SCRAM users. A password is hashed here, so it reaches no other broker. */
+public record UserRoutes(Brokers brokers, Workers workers) {
+    private static final int VERSION = 0;
+    private static final int ITERATIONS = 8192;
+    private static final Listing<User> USERS = new Listing<>(User::name).by("name", User::name);
+
+    private record User(String name, List<String> mechanisms) {}
+
+    private record NewPassword(String name, String password) {}
+
+    public List<Route> routes() {
+        return List.of(
+                Route.get("/users", Access.DESCRIBE_CLUSTER, this::list),
+                Route.post("/users", Access.ALTER_CLUSTER, this::setPassword).withoutAnswer(),
+                Route.delete("/user", Access.ALTER_CLUSTER, this::delete));
+    }
+
+    private Future<Page<User>> list(Call call) {
+        var pager = USERS.pager(call);
+        return all().compose(workers.then(pager));
+    }
+
+    /** For every mechanism, so that no earlier password stays valid under one of them. */
+    private Future<?> setPassword(Call call) {
+        NewPassword wish = call.body(NewPassword.class);
+        if (wish.password().isEmpty()) {
+            throw Refusal.badRequest("The password is empty.", "Give one.");
+        }
+        call.concerns("User:" + wish.name());
+        return inTurn(
+                List.of(ScramMechanism.values()),
+                mechanism -> workers.run(() ->
+                        new AlterUserScramCredentialsRequestData().setUpsertions(List.of(salted(wish, mechanism)))));
+    }
+
+    private Future<?> delete(Call call) {
+        String name = call.text("name");
+        Call.requireConfirmation(call.find("confirm"), name);
+        return all().compose(users -> {
+            User user = users.stream()
+                    .filter(each -> each.name().equals(name))
+                    .findAny()
+                    .orElseThrow(() -> Refusal.notFound("There is no user \"" + name + "\".", "Check the name."));
+            return inTurn(
+                    user.mechanisms().stream()
+                            .map(ScramMechanism::forMechanismName)
+                            .toList(),
+                    mechanism -> succeededFuture(new AlterUserScramCredentialsRequestData()
+                            .setDeletions(List.of(
+                                    new ScramCredentialDeletion().setName(name).setMechanism(mechanism.type())))));
+        });
+    }
+
+    /** One request may change a user only once. */
+    private Future<?> inTurn(
+            List<ScramMechanism> mechanisms,
+            Function<ScramMechanism, Future<AlterUserScramCredentialsRequestData>> change) {
+        Future<?> previous = succeededFuture();
+        for (ScramMechanism mechanism : mechanisms) {
+            previous = previous.compose(done -> change.apply(mechanism))
+                    .compose(request ->
+                            brokers.act(brokers.self(), SaslApis.ALTER_USER_SCRAM_CREDENTIALS, VERSION, request))
+                    .map(response -> {
+                        response.results()
+                                .forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
+                        return response;
+                    });
+        }
+        return previous;
+    }
+
+    private Future<List<User>> all() {
+        return brokers.ask(
+                        brokers.self(),
+                        SaslApis.DESCRIBE_USER_SCRAM_CREDENTIALS,
+                        VERSION,
+                        new DescribeUserScramCredentialsRequestData().setUsers(null))
+                .map(response -> {
+                    KafkaErrors.check(response.errorCode(), response.errorMessage());
+                    return response.results().stream()
+                            .map(user -> new User(
+                                    user.user(),
+                                    Stream.of(ScramMechanism.values())
+                                            .filter(mechanism -> user.credentialInfos().stream()
+                                                    .anyMatch(info -> info.mechanism() == mechanism.type()))
+                                            .map(ScramMechanism::mechanismName)
+                                            .toList()))
+                            .toList();
+                });
+    }
+
+    private static ScramCredentialUpsertion salted(NewPassword wish, ScramMechanism mechanism)
+            throws GeneralSecurityException {
+        var formatter = new ScramFormatter(mechanism);
+        byte[] salt = formatter.secureRandomBytes();
+        return new ScramCredentialUpsertion()
+                .setName(wish.name())
+                .setMechanism(mechanism.type())
+                .setIterations(ITERATIONS)
+                .setSalt(salt)
+                .setSaltedPassword(formatter.saltedPassword(wish.password(), salt, ITERATIONS));
+    }
+}

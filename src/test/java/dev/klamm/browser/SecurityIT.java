@@ -1,0 +1,77 @@
+package dev.klamm.browser;
+
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
+import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
+import static org.apache.kafka.common.resource.ResourceType.GROUP;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
+import dev.klamm.security.acl.Rights;
+import dev.klamm.testing.GuardedCluster;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+
+@Tag("external")
+class SecurityIT {
+    @Test
+    void anAdministratorSetsUpAUserWhoThenSeesOnlyItsOwn() {
+        try (var guarded = new GuardedCluster(1, Map.of());
+                var browser = new Browser()) {
+            guarded.createTopics("shop.orders", "payroll");
+            guarded.deny("*", TOPIC, "payroll", WRITE);
+            guarded.allow("monitor", GROUP, "*", DESCRIBE);
+            guarded.allow("monitor", CLUSTER, Rights.CLUSTER_NAME, DESCRIBE);
+            browser.visit(guarded.cluster().broker(1).dashboard(), "/security");
+            logIn(browser, "root", "root-password");
+
+            browser.click("Add user");
+            browser.fill("name", "carol");
+            browser.fill("password", "open sesame" + Keys.ENTER);
+            browser.awaitText("main table", "carol", "SCRAM-SHA-512");
+            browser.look("users");
+
+            browser.click("ACLs");
+            browser.click("Add ACLs");
+            browser.fill("principal", "carol");
+            browser.choose("patternType", "Prefixed");
+            browser.fill("name", "shop.");
+            browser.clickOn("dialog [name=Read]");
+            browser.clickOn("dialog [name=Write]");
+            browser.look("add-acls");
+            browser.click("Add");
+            browser.awaitText("main table", "Topics that start with shop.", "User:carol");
+            browser.look("acls");
+
+            browser.click("Quotas");
+            browser.click("Add quota");
+            browser.fill("user", "carol");
+            browser.fill("producer_byte_rate", "2000000");
+            browser.look("add-quota");
+            browser.click("Save");
+            browser.awaitText("main table", "user carol", "B/s");
+            browser.look("quotas");
+
+            browser.click("Log out");
+            browser.awaitText(".gate", "Log in");
+            browser.open("/");
+            logIn(browser, "carol", "open sesame");
+            browser.awaitText("main table", "shop.orders");
+            browser.assertText("body").contains("carol").doesNotContain("payroll", "ZooKeeper", "Security");
+            browser.look("own-topics");
+
+            browser.expectFailedRequest("403");
+            browser.open("/topics/payroll");
+            browser.awaitText("main", "This needs Describe on the topic payroll.");
+            browser.look("forbidden");
+            browser.assertQuietConsole();
+        }
+    }
+
+    private static void logIn(Browser browser, String name, String password) {
+        browser.fill("username", name);
+        browser.fill("password", password + Keys.ENTER);
+        browser.awaitText(".sidebar", "Log out");
+    }
+}
