@@ -90,8 +90,8 @@ final class Teller implements AutoCloseable {
         post(producer, from, number, -amount);
         producer.sendOffsetsToTransaction(Map.of(Bank.PROGRESS, new OffsetAndMetadata(number)), group);
         post(producer, to, number, amount);
+        producer.flush(); // On a busy machine the Java client can otherwise send EndTxn ahead of the last record.
         if (random.nextInt(5) == 0) {
-            producer.flush();
             producer.abortTransaction();
         } else {
             bank.onCommitRequested(number);

@@ -43,6 +43,7 @@ class GuardedBrokersTest {
                 for (int partition = 0; partition < 3; partition++) {
                     producer.beginTransaction();
                     var sent = producer.send(new ProducerRecord<>("orders", partition, null, "paid"));
+                    producer.flush();
                     producer.commitTransaction();
                     assertThat(sent.get().offset()).isZero();
                 }
