@@ -8,19 +8,24 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
 
 /**
  * Apache Kafka with the JVM flags of its start scripts: 3.x beside one ZooKeeper, 4.x with a controller in each broker.
  */
-public record Kafka(KafkaRelease release) implements Product {
+public record Kafka(KafkaRelease release, UnaryOperator<List<String>> amend) implements Product {
     /** As in the server.properties that Kafka ships for a single broker. */
     private static final List<String> ONE_REPLICA = List.of(
             "offsets.topic.replication.factor=1",
             "transaction.state.log.replication.factor=1",
             "transaction.state.log.min.isr=1",
             "group.initial.rebalance.delay.ms=0");
+
+    public Kafka(KafkaRelease release) {
+        this(release, UnaryOperator.identity());
+    }
 
     @Override
     public String name() {
@@ -30,6 +35,11 @@ public record Kafka(KafkaRelease release) implements Product {
     @Override
     public Cluster prepare(Path directory, int brokers) throws IOException {
         return release.runsOnZooKeeper() ? onZooKeeper(directory, brokers) : onKraft(directory, brokers);
+    }
+
+    @Override
+    public Cluster prepare(Path directory, TlsListener tls) throws IOException {
+        return new Kafka(release, tls::addTo).prepare(directory, 1);
     }
 
     private Cluster onZooKeeper(Path directory, int brokers) throws IOException {
@@ -101,7 +111,7 @@ public record Kafka(KafkaRelease release) implements Product {
         }
         // Kafka would otherwise delete nothing in its first 30 seconds.
         settings.addAll(List.of("log.dirs=" + data, PROMPT_DELETION, "log.initial.task.delay.ms=100"));
-        Path config = Files.write(configOf(directory, id), settings);
+        Path config = Files.write(configOf(directory, id), amend.apply(settings));
         List<String> command = release.command(jvmFlags("1G"), "kafka.Kafka", config.toString());
         return new Cluster.Broker(port, data, new ServerProcess(command, directory.resolve("broker-" + id + ".log")));
     }

@@ -6,6 +6,7 @@ import dev.klamm.testing.Ports;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -41,6 +42,15 @@ public record Klamm(List<String> launcher, List<String> jvmFlags, List<String> o
 
     @Override
     public Cluster prepare(Path directory, int brokers) {
+        return prepare(directory, brokers, UnaryOperator.identity());
+    }
+
+    @Override
+    public Cluster prepare(Path directory, TlsListener tls) {
+        return prepare(directory, 1, tls::addTo);
+    }
+
+    private Cluster prepare(Path directory, int brokers, UnaryOperator<List<String>> amend) {
         List<Integer> zooKeeperPorts = Ports.free(brokers);
         String zooKeeper = brokers == 1 ? "zookeeper.embedded.port=" + zooKeeperPorts.get(0) : ensemble(zooKeeperPorts);
         List<Cluster.Broker> members = new ArrayList<>();
@@ -50,11 +60,11 @@ public record Klamm(List<String> launcher, List<String> jvmFlags, List<String> o
                     directory,
                     id,
                     port,
-                    List.of(
+                    amend.apply(List.of(
                             "listeners=PLAINTEXT://127.0.0.1:" + port,
                             "dashboard.port=0",
                             PROMPT_DELETION,
-                            zooKeeper)));
+                            zooKeeper))));
         }
         return new Cluster(directory, members, List.of(), zooKeeperPorts);
     }

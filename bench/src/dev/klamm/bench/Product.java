@@ -12,4 +12,7 @@ interface Product {
 
     /** Lays out a cluster in an empty directory, and starts nothing. */
     Cluster prepare(Path directory, int brokers) throws IOException;
+
+    /** The same for a single broker with a second listener. */
+    Cluster prepare(Path directory, TlsListener tls) throws IOException;
 }

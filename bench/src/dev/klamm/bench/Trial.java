@@ -40,6 +40,9 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
                 Workload.PERF_TOOLS)) {
             attempt("one broker", this::oneBroker);
         }
+        if (plan.hasAny(Workload.TLS)) {
+            attempt("tls", this::overTls);
+        }
         onNewBroker(Workload.PARTITIONS, cluster -> new ManyPartitions(cluster).run());
         if (product instanceof Klamm klamm) {
             new Trial(KeyCompaction.constrained(klamm), directory, plan, report)
@@ -99,6 +102,17 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
             if (plan.hasAny(Workload.PERF_TOOLS)) {
                 rounds.runAfterOneRoundOfEach(PerfTools.plainAndCompressed(cluster));
             }
+            finish(cluster);
+        }
+    }
+
+    private void overTls() throws Exception {
+        Path stage = Files.createDirectories(directory.resolve("tls"));
+        var listener = new TlsListener(stage);
+        try (Cluster cluster = product.prepare(stage, listener)) {
+            cluster.launch();
+            cluster.awaitWhole();
+            new Rounds(product.name(), cluster, plan, report).run(List.of(new OverTls(cluster, listener)));
             finish(cluster);
         }
     }

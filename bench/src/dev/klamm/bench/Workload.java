@@ -12,6 +12,7 @@ enum Workload {
     COMMITS,
     TRANSACTIONS,
     PERF_TOOLS,
+    TLS,
     PARTITIONS,
     GROWTH,
     LONG_LOG,

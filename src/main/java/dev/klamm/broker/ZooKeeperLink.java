@@ -6,6 +6,7 @@ import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.zookeeper.EmbeddedZooKeeper;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperSecurity;
 import dev.klamm.zookeeper.ZooKeeperSession;
 import io.vertx.core.Context;
 import java.util.List;
@@ -25,34 +26,43 @@ final class ZooKeeperLink {
 
     private final BrokerConfig config;
     private final @Nullable EmbeddedZooKeeper server;
+    private final ZooKeeperSecurity security;
     private final ZooKeeperSession session;
 
-    private ZooKeeperLink(BrokerConfig config, @Nullable EmbeddedZooKeeper server, String connectString) {
+    private ZooKeeperLink(
+            BrokerConfig config, ZooKeeperSecurity security, @Nullable EmbeddedZooKeeper server, String connectString) {
         this.config = config;
+        this.security = security;
         this.server = server;
         this.session = openSession(connectString);
     }
 
     /** Returns without waiting for a connection. */
     static ZooKeeperLink open(BrokerConfig config) {
+        var security = ZooKeeperSecurity.of(config);
         if (!config.embedsZooKeeper()) {
             String connectString = config.find(Settings.ZOOKEEPER_CONNECT).orElseThrow();
             requireWellFormed(connectString);
-            return new ZooKeeperLink(config, null, connectString);
+            return new ZooKeeperLink(config, security, null, connectString);
         }
         List<EnsembleMember> ensemble = config.embeddedEnsemble();
         if (ensemble.isEmpty()) {
             var server = EmbeddedZooKeeper.startAlone(
-                    config.embeddedZooKeeperDir(), config.get(Settings.ZOOKEEPER_EMBEDDED_PORT));
-            return new ZooKeeperLink(config, server, server.connectString());
+                    config.embeddedZooKeeperDir(), config.get(Settings.ZOOKEEPER_EMBEDDED_PORT), security);
+            return new ZooKeeperLink(config, security, server, server.connectString());
+        }
+        if (!security.hasTls() && config.listeners().stream().anyMatch(each -> each.hasTls() || each.hasSasl())) {
+            LOG.warn("The listeners are protected, but whoever reaches the ports of the embedded ZooKeeper controls the"
+                    + " cluster. Set zookeeper.ssl.client.enable, or keep those ports on a network of their own.");
         }
         EmbeddedZooKeeper server = ensemble.stream()
                 .filter(member -> member.brokerId() == config.get(Settings.BROKER_ID))
                 .findAny()
-                .map(self -> EmbeddedZooKeeper.startMember(config.embeddedZooKeeperDir(), self, ensemble))
+                .map(self -> EmbeddedZooKeeper.startMember(config.embeddedZooKeeperDir(), self, ensemble, security))
                 .orElse(null);
         return new ZooKeeperLink(
                 config,
+                security,
                 server,
                 ensemble.stream().map(EnsembleMember::clientAddress).collect(Collectors.joining(",")));
     }
@@ -115,6 +125,7 @@ final class ZooKeeperLink {
         return ZooKeeperSession.open(
                 connectString,
                 server,
+                security,
                 config.get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS),
                 config.get(Settings.ZOOKEEPER_MAX_IN_FLIGHT_REQUESTS));
     }

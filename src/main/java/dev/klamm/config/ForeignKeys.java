@@ -18,11 +18,9 @@ final class ForeignKeys {
     private static final List<String> OWN_PREFIXES = List.of("dashboard.", "zookeeper.embedded.", "cluster.bus.");
     private static final List<String> SECURITY_PREFIXES =
             List.of("ssl.", "sasl.", "zookeeper.ssl.", "zookeeper.sasl.", "delegation.token.");
-    private static final Set<String> SECURITY_KEYS = Set.of(
-            "principal.builder.class",
-            "zookeeper.set.acl",
-            "create.topic.policy.class.name",
-            "alter.config.policy.class.name");
+    private static final Set<String> SECURITY_KEYS =
+            Set.of("principal.builder.class", "create.topic.policy.class.name", "alter.config.policy.class.name");
+
     private static final Set<String> KRAFT_KEYS = Set.of("process.roles", "zookeeper.metadata.migration.enable");
     private static final String TIERING_KEY = "remote.log.storage.system.enable";
 

@@ -20,6 +20,7 @@ public final class Settings
                 NetworkSettings,
                 SecuritySettings,
                 LimitSettings,
+                ZooKeeperSecuritySettings,
                 LogSettings,
                 RetentionSettings,
                 ReplicationSettings,

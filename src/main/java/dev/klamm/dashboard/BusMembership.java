@@ -66,7 +66,7 @@ final class BusMembership {
         try {
             evictEarlierNodes(curator.forClusterBus(), brokerId + "_");
             if (tls.isPresent()) {
-                BusTls.secure(options.getEventBusOptions(), tls.get(), curator.forClusterBus(), curator.sessionId());
+                BusTls.prepare(options.getEventBusOptions(), tls.get(), curator.forClusterBus(), curator.sessionId());
             }
         } catch (Exception e) {
             curator.close();
@@ -76,7 +76,12 @@ final class BusMembership {
         Future<Vertx> joining =
                 builder.apply(options).withClusterManager(manager).buildClustered();
         try {
-            return new BusMembership(curator, manager, joining.await(JOIN_TIMEOUT_SECONDS, TimeUnit.SECONDS));
+            Vertx vertx = joining.await(JOIN_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+            if (tls.isPresent()) {
+                BusTls.admitBrokers(vertx.eventBus(), tls.get(), curator.forClusterBus())
+                        .await(JOIN_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+            }
+            return new BusMembership(curator, manager, vertx);
         } catch (Exception e) {
             joining.onSuccess(Vertx::close);
             curator.close();

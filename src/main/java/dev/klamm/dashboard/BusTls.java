@@ -2,11 +2,19 @@ package dev.klamm.dashboard;
 
 import dev.klamm.security.tls.BrokersOnly;
 import dev.klamm.security.tls.Tls;
+import io.vertx.core.Future;
+import io.vertx.core.eventbus.EventBus;
 import io.vertx.core.eventbus.EventBusOptions;
 import io.vertx.core.http.ClientAuth;
+import io.vertx.core.net.ClientSSLOptions;
 import io.vertx.core.net.JdkSSLEngineOptions;
+import io.vertx.core.net.NetClient;
+import io.vertx.core.net.NetServer;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.ServerSSLOptions;
 import io.vertx.core.net.TrustOptions;
+import java.lang.reflect.Field;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.cert.X509Certificate;
@@ -19,7 +27,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The bus has no SASL and no ACLs, so it admits only brokers. Each announces its certificates in ZooKeeper for as long as
- * its session lasts, and a handshake is accepted only with one of those. All of it blocks.
+ * its session lasts, and a handshake is accepted only with one of those.
  */
 final class BusTls {
     private static final Logger LOG = LoggerFactory.getLogger(BusTls.class);
@@ -27,7 +35,8 @@ final class BusTls {
 
     private BusTls() {}
 
-    static void secure(EventBusOptions bus, Tls tls, CuratorFramework zooKeeper, long sessionId) throws Exception {
+    /** Until {@link #admitBrokers}, the bus trusts only the broker's own certificate. */
+    static void prepare(EventBusOptions bus, Tls tls, CuratorFramework zooKeeper, long sessionId) throws Exception {
         for (X509Certificate own : tls.certificates()) {
             try {
                 zooKeeper
@@ -39,15 +48,40 @@ final class BusTls {
                 LOG.debug("An earlier attempt to join has announced the certificate.");
             }
         }
-        ServerSSLOptions listener = tls.serverOptions();
+        PemKeyCertOptions own = tls.keyAsPem();
         bus.setSsl(true)
                 .setSslEngineOptions(new JdkSSLEngineOptions().setUseWorkerThread(true))
-                .setKeyCertOptions(listener.getKeyCertOptions())
-                .setTrustOptions(TrustOptions.wrap(new BrokersOnly(tls, shown -> isAnnounced(shown, zooKeeper))))
+                .setKeyCertOptions(own)
+                .setTrustOptions(new PemTrustOptions().addCertValue(own.getCertValue()))
                 .setTrustAll(false)
-                .setClientAuth(ClientAuth.REQUIRED)
-                .setEnabledSecureTransportProtocols(listener.getEnabledSecureTransportProtocols());
-        listener.getEnabledCipherSuites().forEach(bus::addEnabledCipherSuite);
+                .setClientAuth(ClientAuth.REQUIRED);
+    }
+
+    /**
+     * Vert.x passes the bus's options through JSON, which drops a trust manager and the check of host names. So these
+     * are given to its server and its client once they exist.
+     */
+    static Future<?> admitBrokers(EventBus bus, Tls tls, CuratorFramework zooKeeper) {
+        ServerSSLOptions server = tls.serverOptions().setClientAuth(ClientAuth.REQUIRED);
+        server.setTrustOptions(TrustOptions.wrap(new BrokersOnly(tls, shown -> isAnnounced(shown, zooKeeper))));
+        var client = new ClientSSLOptions().setHostnameVerificationAlgorithm(tls.verifiesHosts() ? "HTTPS" : "");
+        client.setKeyCertOptions(server.getKeyCertOptions());
+        client.setTrustOptions(server.getTrustOptions());
+        client.setEnabledSecureTransportProtocols(server.getEnabledSecureTransportProtocols());
+        server.getEnabledCipherSuites().forEach(client::addEnabledCipherSuite);
+        try {
+            return Future.all(
+                    ((NetServer) partOf(bus, "server")).updateSSLOptions(server, true),
+                    ((NetClient) partOf(bus, "client")).updateSSLOptions(client, true));
+        } catch (ReflectiveOperationException e) {
+            return Future.failedFuture(e);
+        }
+    }
+
+    private static Object partOf(EventBus bus, String name) throws ReflectiveOperationException {
+        Field field = bus.getClass().getDeclaredField(name);
+        field.setAccessible(true);
+        return field.get(bus);
     }
 
     private static boolean isAnnounced(X509Certificate certificate, CuratorFramework zooKeeper) {

@@ -1,13 +1,16 @@
 package dev.klamm.zookeeper;
 
+import java.util.List;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.framework.api.ACLProvider;
 import org.apache.curator.retry.RetryNTimes;
 import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.Watcher.Event.EventType;
 import org.apache.zookeeper.Watcher.Event.KeeperState;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.ACL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +41,7 @@ public final class BorrowedCurator implements AutoCloseable {
                 .connectionTimeoutMs(CONNECTION_WAIT_MS)
                 .retryPolicy(new RetryNTimes(RETRIES, RETRY_PAUSE_MS))
                 .ensembleTracker(false)
+                .aclProvider(aclsOf(session.security()))
                 .defaultData(new byte[0])
                 .build();
     }
@@ -67,6 +71,20 @@ public final class BorrowedCurator implements AutoCloseable {
     public void close() {
         session.forget(relay);
         curator.close();
+    }
+
+    private static ACLProvider aclsOf(ZooKeeperSecurity security) {
+        return new ACLProvider() {
+            @Override
+            public List<ACL> getDefaultAcl() {
+                return security.aclOf(Znodes.CLUSTER_BUS);
+            }
+
+            @Override
+            public List<ACL> getAclForPath(String path) {
+                return security.aclOf(path);
+            }
+        };
     }
 
     private void relay(SessionEvent event, ZooKeeper source) {

@@ -13,7 +13,6 @@ import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.Watcher;
-import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
@@ -71,9 +70,9 @@ final class Calls {
                 null);
     }
 
-    static Call<List<Write.Result>> multi(List<Write> writes) {
+    static Call<List<Write.Result>> multi(List<Write> writes, ZooKeeperSecurity security) {
         return (handle, answer) -> handle.multi(
-                writes.stream().map(Calls::toOp).toList(),
+                writes.stream().map(write -> toOp(write, security)).toList(),
                 (code, ignored, unused, results) -> answer.accept(outcome(writes, code, results)),
                 null);
     }
@@ -133,7 +132,7 @@ final class Calls {
         return Future.succeededFuture(nodes);
     }
 
-    private static Op toOp(Write write) {
+    private static Op toOp(Write write, ZooKeeperSecurity security) {
         if (write instanceof Write.Create create) {
             CreateMode mode = switch (create.mode()) {
                 case PERSISTENT -> CreateMode.PERSISTENT;
@@ -142,7 +141,7 @@ final class Calls {
             };
             // Kafka tells a node that was never written by its null data.
             byte[] data = create.data().length == 0 ? null : create.data();
-            return Op.create(create.path(), data, ZooDefs.Ids.OPEN_ACL_UNSAFE, mode);
+            return Op.create(create.path(), data, security.aclOf(create.path()), mode);
         }
         if (write instanceof Write.SetData set) {
             return Op.setData(set.path(), set.data(), set.version());

@@ -2,20 +2,33 @@ package dev.klamm.zookeeper;
 
 import dev.klamm.config.StartupException;
 import java.io.IOException;
+import java.lang.reflect.Constructor;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import org.apache.zookeeper.server.NIOServerCnxnFactory;
+import org.apache.zookeeper.server.NettyServerCnxnFactory;
 import org.apache.zookeeper.server.ServerCnxn;
+import org.apache.zookeeper.server.ServerCnxnFactory;
+import org.apache.zookeeper.server.auth.AuthenticationProvider;
+import org.apache.zookeeper.server.auth.ProviderRegistry;
+import org.apache.zookeeper.server.auth.SASLAuthenticationProvider;
+import org.apache.zookeeper.server.auth.X509AuthenticationProvider;
 
 /** The embedded server's port for clients, without the JAAS and JMX set-up that would only delay the start. */
 final class ClientPort extends NIOServerCnxnFactory {
     private static final int MAX_CONNECTIONS_PER_HOST = 200;
+    private static final int DEFAULT_BACKLOG = -1;
+    private static final String JAAS_SECTION = "Server";
 
-    static ClientPort bind(InetSocketAddress address) {
+    static ServerCnxnFactory bind(InetSocketAddress address, ZooKeeperSecurity security) {
         requireFree(address);
-        var port = new ClientPort();
+        if (ZooKeeperSecurity.hasJaasSection(JAAS_SECTION)) {
+            System.setProperty(ZooKeeperSecurity.FIPS_MODE, "false"); // That mode rules out DIGEST-MD5.
+            registerScheme("sasl", SASLAuthenticationProvider.class);
+        }
+        ServerCnxnFactory port = security.hasTls() ? withTls(security) : new ClientPort();
         try {
-            port.configure(address, MAX_CONNECTIONS_PER_HOST);
+            port.configure(address, MAX_CONNECTIONS_PER_HOST, DEFAULT_BACKLOG, security.hasTls());
         } catch (IOException e) {
             throw cannotListen(address, e);
         }
@@ -33,10 +46,33 @@ final class ClientPort extends NIOServerCnxnFactory {
     }
 
     @Override
-    protected void configureSaslLogin() {}
+    protected void configureSaslLogin() throws IOException {
+        if (ZooKeeperSecurity.hasJaasSection(JAAS_SECTION)) {
+            super.configureSaslLogin();
+        }
+    }
 
     @Override
     public void registerConnection(ServerCnxn connection) {}
+
+    /** Only ZooKeeper's other kind of port speaks TLS. The open way to it would change every server of the process. */
+    private static ServerCnxnFactory withTls(ZooKeeperSecurity security) {
+        security.applyToServers();
+        try {
+            Constructor<NettyServerCnxnFactory> hidden = NettyServerCnxnFactory.class.getDeclaredConstructor();
+            hidden.setAccessible(true);
+            registerScheme("x509", X509AuthenticationProvider.class);
+            return hidden.newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("This version of ZooKeeper opens its TLS port in another way.", e);
+        }
+    }
+
+    private static void registerScheme(String scheme, Class<? extends AuthenticationProvider> provider) {
+        String property = ProviderRegistry.AUTHPROVIDER_PROPERTY_PREFIX + scheme;
+        System.setProperty(property, provider.getName());
+        ProviderRegistry.addOrUpdateProvider(property);
+    }
 
     private static StartupException cannotListen(InetSocketAddress address, IOException cause) {
         return new StartupException(

@@ -9,6 +9,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalInt;
+import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.util.ServiceUtils;
 import org.slf4j.Logger;
@@ -59,17 +60,28 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
 
     /** Starts a lone server on loopback; with port 0, on a free port. It is serving on return. */
     public static EmbeddedZooKeeper startAlone(Path dataDir, int port) {
+        return startAlone(dataDir, port, ZooKeeperSecurity.NONE);
+    }
+
+    public static EmbeddedZooKeeper startAlone(Path dataDir, int port, ZooKeeperSecurity security) {
         return start(
                 DataDirectory.claim(dataDir, OptionalInt.empty()),
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
+                security,
                 LoneServer::start);
     }
 
     /** Starts a member, which serves once a majority of the ensemble is up. */
     public static EmbeddedZooKeeper startMember(Path dataDir, EnsembleMember self, List<EnsembleMember> ensemble) {
+        return startMember(dataDir, self, ensemble, ZooKeeperSecurity.NONE);
+    }
+
+    public static EmbeddedZooKeeper startMember(
+            Path dataDir, EnsembleMember self, List<EnsembleMember> ensemble, ZooKeeperSecurity security) {
         return start(
                 DataDirectory.claim(dataDir, OptionalInt.of(self.brokerId())),
                 new InetSocketAddress(self.host(), self.clientPort()),
+                security,
                 (files, port) -> MemberServer.start(files, port, self, ensemble));
     }
 
@@ -95,13 +107,14 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     }
 
     private interface Starter {
-        Server start(FileTxnSnapLog files, ClientPort port) throws IOException, InterruptedException;
+        Server start(FileTxnSnapLog files, ServerCnxnFactory port) throws IOException, InterruptedException;
     }
 
-    private static EmbeddedZooKeeper start(DataDirectory directory, InetSocketAddress address, Starter starter) {
-        ClientPort port = null;
+    private static EmbeddedZooKeeper start(
+            DataDirectory directory, InetSocketAddress address, ZooKeeperSecurity security, Starter starter) {
+        ServerCnxnFactory port = null;
         try {
-            port = ClientPort.bind(address);
+            port = ClientPort.bind(address, security);
             File files = directory.path().toFile();
             Server server = starter.start(new FileTxnSnapLog(files, files), port);
             return new EmbeddedZooKeeper(

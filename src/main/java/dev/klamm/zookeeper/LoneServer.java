@@ -1,6 +1,7 @@
 package dev.klamm.zookeeper;
 
 import java.io.IOException;
+import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
@@ -13,14 +14,14 @@ final class LoneServer implements EmbeddedZooKeeper.Server {
     private static final int DEFAULT_BACKLOG = -1;
 
     private final ZooKeeperServer server;
-    private final ClientPort port;
+    private final ServerCnxnFactory port;
 
-    private LoneServer(ZooKeeperServer server, ClientPort port) {
+    private LoneServer(ZooKeeperServer server, ServerCnxnFactory port) {
         this.server = server;
         this.port = port;
     }
 
-    static LoneServer start(FileTxnSnapLog files, ClientPort port) throws IOException, InterruptedException {
+    static LoneServer start(FileTxnSnapLog files, ServerCnxnFactory port) throws IOException, InterruptedException {
         var server =
                 new ZooKeeperServer(
                         files,

@@ -2,10 +2,13 @@ package dev.klamm.zookeeper;
 
 import dev.klamm.config.EnsembleMember;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.zookeeper.common.X509Util;
+import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
@@ -26,14 +29,15 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
     private static final int FAST_LEADER_ELECTION = 3;
 
     private final QuorumPeer peer;
-    private final ClientPort port;
+    private final ServerCnxnFactory port;
 
-    private MemberServer(QuorumPeer peer, ClientPort port) {
+    private MemberServer(QuorumPeer peer, ServerCnxnFactory port) {
         this.peer = peer;
         this.port = port;
     }
 
-    static MemberServer start(FileTxnSnapLog files, ClientPort port, EnsembleMember self, List<EnsembleMember> ensemble)
+    static MemberServer start(
+            FileTxnSnapLog files, ServerCnxnFactory port, EnsembleMember self, List<EnsembleMember> ensemble)
             throws IOException {
         ClientPort.requireFree(new InetSocketAddress(self.host(), self.quorumPort()));
         ClientPort.requireFree(new InetSocketAddress(self.host(), self.electionPort()));
@@ -61,7 +65,13 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
         peer.setMyid(self.brokerId());
         peer.setTxnFactory(files);
         peer.setZKDatabase(new ZKDatabase(files));
-        peer.setCnxnFactory(port);
+        if (port.isSecure()) {
+            peer.setSecureCnxnFactory(port);
+            peer.setSslQuorum(true);
+            followCertificates(peer);
+        } else {
+            peer.setCnxnFactory(port);
+        }
         peer.setElectionType(FAST_LEADER_ELECTION);
         peer.setTickTime(EmbeddedZooKeeper.TICK_MS);
         peer.setSyncLimit(SILENCE_LIMIT_MS / EmbeddedZooKeeper.TICK_MS);
@@ -74,6 +84,17 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
         peer.initialize();
         peer.start();
         return new MemberServer(peer, port);
+    }
+
+    /** Outside its own package, ZooKeeper offers this only to a server that reads a file of settings. */
+    private static void followCertificates(QuorumPeer peer) throws IOException {
+        try {
+            Method stores = QuorumPeer.class.getDeclaredMethod("getX509Util");
+            stores.setAccessible(true);
+            ((X509Util) stores.invoke(peer)).enableCertFileReloading();
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("This version of ZooKeeper reloads certificates in another way.", e);
+        }
     }
 
     @Override

@@ -28,10 +28,14 @@ final class ServerChooser implements HostProvider {
 
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
+    /** The client keeps this pause by itself in plaintext, and none under TLS. */
+    private static final long LEAST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
     private final List<InetSocketAddress> servers;
     private final @Nullable EmbeddedZooKeeper own;
     private final BooleanSupplier closed;
     private int attempts;
+    private long lastAttemptNanos = System.nanoTime() - LEAST_PAUSE_NANOS;
 
     ServerChooser(List<InetSocketAddress> servers, @Nullable EmbeddedZooKeeper own, BooleanSupplier closed) {
         this.servers = new ArrayList<>(servers);
@@ -48,6 +52,8 @@ final class ServerChooser implements HostProvider {
     @Override
     public InetSocketAddress next(long spinDelayMs) {
         skipRandomPause();
+        LockSupport.parkNanos(lastAttemptNanos + LEAST_PAUSE_NANOS - System.nanoTime());
+        lastAttemptNanos = System.nanoTime();
         if (own != null && awaitServing(own)) {
             return own.address();
         }

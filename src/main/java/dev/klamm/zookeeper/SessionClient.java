@@ -81,7 +81,7 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
         }
         String subject = writes.get(0).path();
         return Calls.fitsOneRequest(writes)
-                ? calls.submit(subject, Calls.multi(List.copyOf(writes)))
+                ? calls.submit(subject, Calls.multi(List.copyOf(writes), session.security()))
                 : Future.failedFuture(
                         new ZooKeeperException(Reason.TOO_LARGE, ZooKeeperException.NO_OPERATION, subject));
     }

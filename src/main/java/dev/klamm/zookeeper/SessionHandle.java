@@ -8,8 +8,9 @@ import org.apache.zookeeper.client.ZKClientConfig;
 
 /** ZooKeeper's client for one session. Curator closes any handle that it is given, so only {@link #end} does here. */
 final class SessionHandle extends ZooKeeper {
-    SessionHandle(String connectString, int timeoutMs, Watcher watcher, HostProvider servers) throws IOException {
-        super(connectString, timeoutMs, watcher, false, servers, withoutSasl());
+    SessionHandle(String connectString, int timeoutMs, Watcher watcher, HostProvider servers, ZKClientConfig config)
+            throws IOException {
+        super(connectString, timeoutMs, watcher, false, servers, config);
     }
 
     @Override
@@ -22,12 +23,5 @@ final class SessionHandle extends ZooKeeper {
 
     void end() throws InterruptedException {
         super.close();
-    }
-
-    /** Looking for a JAAS section costs a reverse DNS lookup on every connection. */
-    private static ZKClientConfig withoutSasl() {
-        var config = new ZKClientConfig();
-        config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "false");
-        return config;
     }
 }

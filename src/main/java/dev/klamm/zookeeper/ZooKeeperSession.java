@@ -27,6 +27,7 @@ public final class ZooKeeperSession implements AutoCloseable {
 
     private final String connectString;
     private final @Nullable EmbeddedZooKeeper own;
+    private final ZooKeeperSecurity security;
     private final int timeoutMs;
     private final int maxInFlight;
     private final Set<Observer> observers = new LinkedHashSet<>();
@@ -35,7 +36,13 @@ public final class ZooKeeperSession implements AutoCloseable {
     private boolean connected;
     private volatile boolean closed;
 
-    private ZooKeeperSession(String connectString, @Nullable EmbeddedZooKeeper own, int timeoutMs, int maxInFlight) {
+    private ZooKeeperSession(
+            String connectString,
+            @Nullable EmbeddedZooKeeper own,
+            ZooKeeperSecurity security,
+            int timeoutMs,
+            int maxInFlight) {
+        this.security = security;
         this.connectString = connectString;
         this.own = own;
         this.timeoutMs = timeoutMs;
@@ -49,13 +56,17 @@ public final class ZooKeeperSession implements AutoCloseable {
      * @param maxInFlight how many calls of each client may await their answers
      */
     public static ZooKeeperSession open(String connectString, int timeoutMs, int maxInFlight) {
-        return open(connectString, null, timeoutMs, maxInFlight);
+        return open(connectString, null, ZooKeeperSecurity.NONE, timeoutMs, maxInFlight);
     }
 
     /** The same for a broker that may embed one of the servers, which it then prefers. */
     public static ZooKeeperSession open(
-            String connectString, @Nullable EmbeddedZooKeeper own, int timeoutMs, int maxInFlight) {
-        var session = new ZooKeeperSession(connectString, own, timeoutMs, maxInFlight);
+            String connectString,
+            @Nullable EmbeddedZooKeeper own,
+            ZooKeeperSecurity security,
+            int timeoutMs,
+            int maxInFlight) {
+        var session = new ZooKeeperSession(connectString, own, security, timeoutMs, maxInFlight);
         session.connect();
         return session;
     }
@@ -97,6 +108,10 @@ public final class ZooKeeperSession implements AutoCloseable {
         return connectString;
     }
 
+    ZooKeeperSecurity security() {
+        return security;
+    }
+
     synchronized ZooKeeper currentHandle() {
         if (!started || handle == null) {
             throw new IllegalStateException("There is no session with ZooKeeper.");
@@ -119,7 +134,7 @@ public final class ZooKeeperSession implements AutoCloseable {
     private synchronized void connect() {
         var servers = new ServerChooser(new ConnectStringParser(connectString).getServerAddresses(), own, () -> closed);
         try {
-            handle = new SessionHandle(connectString, timeoutMs, this::onStateChange, servers);
+            handle = new SessionHandle(connectString, timeoutMs, this::onStateChange, servers, security.clientConfig());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -152,6 +167,8 @@ public final class ZooKeeperSession implements AutoCloseable {
                 }
                 connect();
             }
+            case AuthFailed ->
+                LOG.error("ZooKeeper refuses the login in the JAAS file's section Client. Correct it, and restart.");
             default -> {}
         }
     }

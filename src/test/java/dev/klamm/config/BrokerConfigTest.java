@@ -138,8 +138,6 @@ class BrokerConfigTest {
             delegation.token.secret.key=s3cret              | delegation tokens
             listener.name.ssl.principal.builder.class=x.Y   | plug-in class
             listener.name.ssl.plain.sasl.server.callback.handler.class=x.Y | plug-in class
-            zookeeper.set.acl=true                          | security setting
-            zookeeper.ssl.client.enable=true                | security setting
             process.roles=broker listeners=CONTROLLER://:1  | KRaft
             remote.log.storage.system.enable=true           | remote storage
             broker.id=1001                                  | Raise reserved.broker.max.id

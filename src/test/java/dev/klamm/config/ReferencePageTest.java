@@ -35,6 +35,7 @@ class ReferencePageTest {
                 + area("Network", NetworkSettings.class)
                 + area("TLS and SASL", SecuritySettings.class)
                 + area("Limits and quotas", LimitSettings.class)
+                + area("TLS and ACLs in ZooKeeper", ZooKeeperSecuritySettings.class)
                 + area("Log", LogSettings.class)
                 + area("Retention and compaction", RetentionSettings.class)
                 + area("Topics and replication", ReplicationSettings.class)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.config.EnsembleMember;
+import dev.klamm.testing.Certificates;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
 import dev.klamm.zookeeper.EmbeddedZooKeeper;
@@ -82,6 +83,27 @@ class ManifestsIT {
                 assertThat(pods.klamm(2, "topics create orders")).contains("3 replicas each");
                 assertThat(pods.outputs()).contains("zookeeper:2181/klamm").doesNotContain("embedded");
             }
+        }
+    }
+
+    @Test
+    void theSecuredOverlayFormsAClusterOverTls() throws IOException {
+        var authority = new Certificates(dir);
+        Path tls = authority.authorityFile().getParent();
+        authority
+                .issueForHost("CN=broker", "*.klamm-brokers.secured.svc.cluster.local")
+                .writeTo(tls.resolve("broker.pem"));
+        // These pods have no volumes but their own.
+        apply("secured", api.kustomize(Path.of("k8s", "secured")).replace("/etc/klamm/tls", tls.toString()));
+        api.kubectl(
+                "-n", "secured", "create", "secret", "generic", "klamm-broker-login", "--from-literal=password=s3cret");
+        try (var pods = new LocalPods(api, dir, "secured")) {
+            for (int index = 0; index < pods.replicas(); index++) {
+                pods.start(index);
+            }
+
+            awaitProbe(pods, "readinessProbe", 0, 1, 2);
+            assertThat(pods.outputs()).doesNotContain("s3cret");
         }
     }
 

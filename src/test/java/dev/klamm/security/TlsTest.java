@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.klamm.metadata.Endpoint;
 import dev.klamm.protocol.Apis;
 import dev.klamm.testing.Certificates;
 import dev.klamm.testing.Certificates.Issued;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
+import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -62,8 +64,22 @@ class TlsTest {
         settings.put(
                 "listener.name.renewed.ssl.keystore.location",
                 broker.writeTo(files.resolve("renewed")).toString());
+        settings.put(
+                "listener.name.misnamed.ssl.keystore.location",
+                authority
+                        .issueForHost("CN=broker", "elsewhere.invalid")
+                        .pemFile()
+                        .toString());
         cluster = Secured.planned(
-                1, settings, "MUTUAL:SSL", "INLINE:SSL", "JKS:SSL", "PKCS12:SSL", "RENEWED:SSL", "MOVED:SSL");
+                1,
+                settings,
+                "MUTUAL:SSL",
+                "INLINE:SSL",
+                "JKS:SSL",
+                "PKCS12:SSL",
+                "RENEWED:SSL",
+                "MOVED:SSL",
+                "MISNAMED:SSL");
         cluster.startAll();
     }
 
@@ -89,6 +105,23 @@ class TlsTest {
         assertRefused(showing(new Certificates(files).issue("CN=alice")))
                 .isInstanceOf(SslAuthenticationException.class);
         assertRefused(trusting("MUTUAL")).isInstanceOf(SslAuthenticationException.class);
+    }
+
+    @Test
+    void aBrokerRefusesACertificateForAnotherHost() {
+        Vertx vertx = Vertx.vertx();
+        try {
+            var misnamed = new Endpoint("MISNAMED", "127.0.0.1", Secured.port(cluster, "MISNAMED"), (short) 1);
+            Map<String, String> settings = new HashMap<>(cluster.plan().settings(1));
+            assertThatThrownBy(() -> SecuredClusterTest.ask(vertx, settings, misnamed))
+                    .hasStackTraceContaining("No subject alternative names matching");
+
+            settings.put("ssl.endpoint.identification.algorithm", "");
+            assertThat(SecuredClusterTest.ask(vertx, settings, misnamed).brokers())
+                    .hasSize(1);
+        } finally {
+            vertx.close().await();
+        }
     }
 
     @Test

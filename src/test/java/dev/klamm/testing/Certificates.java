@@ -11,7 +11,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /** A certificate authority for one test, with its files in a directory of the test's. */
 public final class Certificates {
@@ -60,9 +62,17 @@ public final class Certificates {
 
     /** For a client that trusts this authority and shows no certificate. */
     public SSLContext clientContext() {
+        return context(null);
+    }
+
+    public SSLContext clientContext(Issued shown) {
+        return context(unchecked(() -> shown.bundle().toKeyManagerFactory().getKeyManagers()));
+    }
+
+    private SSLContext context(KeyManager @Nullable [] keys) {
         return unchecked(() -> {
             SSLContext context = SSLContext.getInstance("TLS");
-            context.init(null, authority.toTrustManagerFactory().getTrustManagers(), null);
+            context.init(keys, authority.toTrustManagerFactory().getTrustManagers(), null);
             return context;
         });
     }

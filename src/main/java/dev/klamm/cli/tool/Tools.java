@@ -49,6 +49,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             GroupsCommand.class,
             ConfigsCommand.class,
             AclsCommand.class,
+            UsersCommand.class,
             QuotasCommand.class,
             ClusterCommand.class,
             TransactionsCommand.class,

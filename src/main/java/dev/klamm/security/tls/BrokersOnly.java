@@ -5,7 +5,6 @@ import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.function.Predicate;
 import javax.net.ssl.SSLEngine;
-import javax.net.ssl.SSLParameters;
 import javax.net.ssl.X509ExtendedTrustManager;
 
 /**
@@ -17,23 +16,16 @@ public final class BrokersOnly extends X509ExtendedTrustManager {
     private static final String ANY_KEY_EXCHANGE = "UNKNOWN";
 
     private final X509ExtendedTrustManager authorities;
-    private final boolean verifiesHosts;
     private final Predicate<X509Certificate> isOfBroker;
 
     public BrokersOnly(Tls tls, Predicate<X509Certificate> isOfBroker) {
         this.authorities = (X509ExtendedTrustManager) tls.trust().getTrustManagers()[0];
-        this.verifiesHosts = tls.verifiesHosts();
         this.isOfBroker = isOfBroker;
     }
 
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String keyExchange, SSLEngine engine)
             throws CertificateException {
-        if (verifiesHosts) { // The event bus has no option for this.
-            SSLParameters parameters = engine.getSSLParameters();
-            parameters.setEndpointIdentificationAlgorithm("HTTPS");
-            engine.setSSLParameters(parameters);
-        }
         authorities.checkServerTrusted(chain, keyExchange, engine);
         requireBroker(chain[0]);
     }

@@ -45,6 +45,11 @@ final class Pem {
         return store;
     }
 
+    static String block(String label, byte[] der) {
+        return "-----BEGIN %s-----\n%s\n-----END %s-----\n"
+                .formatted(label, Base64.getMimeEncoder().encodeToString(der), label);
+    }
+
     private static List<Certificate> certificates(String pem) throws CertificateException {
         List<Certificate> certificates = new ArrayList<>();
         for (byte[] der : blocks(pem, "CERTIFICATE")) {

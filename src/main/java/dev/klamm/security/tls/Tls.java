@@ -11,15 +11,19 @@ import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
 import io.netty.util.ReferenceCountUtil;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.ServerSSLOptions;
 import io.vertx.core.net.TrustOptions;
+import java.security.cert.CertificateEncodingException;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509KeyManager;
 
 /** One listener's TLS, for both directions, with the certificates of one moment. Immutable. */
 public final class Tls {
@@ -78,6 +82,17 @@ public final class Tls {
         return options;
     }
 
+    /** The first key with its certificate, for a part of Vert.x that takes only what it can write as JSON. */
+    public PemKeyCertOptions keyAsPem() throws CertificateEncodingException {
+        var keys = (X509KeyManager) identity.managers().getKeyManagers()[0];
+        String alias =
+                keys.chooseServerAlias(certificates().get(0).getPublicKey().getAlgorithm(), null, null);
+        return new PemKeyCertOptions()
+                .addKeyValue(Buffer.buffer(
+                        Pem.block("PRIVATE KEY", keys.getPrivateKey(alias).getEncoded())))
+                .addCertValue(Buffer.buffer(Pem.block("CERTIFICATE", keys.getCertificateChain(alias)[0].getEncoded())));
+    }
+
     /** This broker's own: one for each key in the store. */
     public List<X509Certificate> certificates() {
         return identity.certificates();
@@ -87,7 +102,7 @@ public final class Tls {
         return trust;
     }
 
-    boolean verifiesHosts() {
+    public boolean verifiesHosts() {
         return verifiesHosts;
     }
 

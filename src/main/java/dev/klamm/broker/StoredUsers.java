@@ -1,0 +1,51 @@
+package dev.klamm.broker;
+
+import dev.klamm.admin.UserAdmin;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.StartupException;
+import dev.klamm.security.sasl.ScramUsers;
+import dev.klamm.zookeeper.ClusterRoot;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import java.time.Duration;
+import java.util.function.Function;
+
+/** Reaches the SCRAM users with no broker: in the ZooKeeper of a broker's settings, which it runs if it is embedded. */
+public final class StoredUsers {
+    private StoredUsers() {}
+
+    /** Blocks. Throws {@link StartupException} if ZooKeeper cannot be reached, and whatever the work fails with. */
+    public static <T> T with(BrokerConfig config, Duration patience, Function<UserAdmin, Future<T>> work) {
+        ZooKeeperLink link = ZooKeeperLink.open(config);
+        Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
+        try {
+            if (!link.connectsWithin(patience.toMillis())) {
+                throw new StartupException(
+                        "ZooKeeper at " + link.describe() + " does not answer.",
+                        "Start it. Of an embedded ensemble, a majority of the members must run.");
+            }
+            Context context = vertx.getOrCreateContext();
+            link.chroot()
+                    .ifPresent(chroot -> link.withoutChroot(context, unrooted -> create(context, unrooted, chroot)));
+            ZooKeeperClient zooKeeper = link.session().client(context);
+            create(context, zooKeeper, Znodes.CONFIG_CHANGES);
+            create(context, zooKeeper, Znodes.CONFIG + "/" + ScramUsers.ENTITY_TYPE);
+            return work.apply(new UserAdmin(context, zooKeeper, Future::succeededFuture))
+                    .await();
+        } finally {
+            link.close();
+            vertx.close().await();
+        }
+    }
+
+    private static void create(Context context, ZooKeeperClient zooKeeper, String path) {
+        Promise<Void> created = Promise.promise();
+        context.runOnContext(ignored -> ClusterRoot.createPath(zooKeeper, path).onComplete(created));
+        created.future().await();
+    }
+}

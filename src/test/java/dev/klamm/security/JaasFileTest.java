@@ -1,0 +1,52 @@
+package dev.klamm.security;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.ZooKeeperProbe;
+import dev.klamm.zookeeper.Write;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import javax.security.auth.login.Configuration;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class JaasFileTest {
+    private static final String FILE_PROPERTY = "java.security.auth.login.config";
+
+    @AfterEach
+    void forgetTheFile() {
+        System.clearProperty(FILE_PROPERTY);
+        Configuration.setConfiguration(null);
+    }
+
+    @Test
+    void oneFileHoldsTheListenersUsersAndTheLoginThatOwnsTheZnodes(@TempDir Path files) throws IOException {
+        String jaas = """
+                KafkaServer { %s username="broker" password="one" user_broker="one" user_alice="two"; };
+                Client { org.apache.zookeeper.server.auth.DigestLoginModule required username="kafka" password="three"; };
+                Server { org.apache.zookeeper.server.auth.DigestLoginModule required user_kafka="three"; };
+                """.formatted(Secured.PLAIN);
+        System.setProperty(
+                FILE_PROPERTY, Files.writeString(files.resolve("jaas"), jaas).toString());
+        Configuration.setConfiguration(null);
+        Map<String, String> settings = Map.of("sasl.enabled.mechanisms", "PLAIN", "zookeeper.set.acl", "true");
+
+        try (LocalCluster cluster = Secured.planned(1, settings, "IN:SASL_PLAINTEXT")) {
+            cluster.startAll();
+            Secured.assertLetIn(
+                    Secured.clients(cluster, "IN", Secured.login("SASL_PLAINTEXT", "PLAIN", "alice", "two")));
+
+            try (var stranger = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+                assertThat(stranger.children("/brokers/ids")).containsExactly("1");
+                assertThatThrownBy(() -> stranger.children("/config/users")).hasMessageContaining("/config/users");
+                assertThatThrownBy(() -> stranger.write(Write.create("/admin/x")))
+                        .hasMessageContaining("/admin/x");
+            }
+        }
+    }
+}
