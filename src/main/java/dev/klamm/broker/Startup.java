@@ -71,6 +71,7 @@ final class Startup {
                         .join());
         opening.thenRunAsync(Preloading::run, task -> new Thread(task, "klamm-preload").start());
         Vertx vertx = createVertx();
+        var authentication = new Authentication(vertx, config, metrics);
         if (!config.embedsZooKeeper()) {
             ZooKeeperLink link = Blocking.await(opening);
             link.awaitConnection();
@@ -84,7 +85,7 @@ final class Startup {
         // Again, since from here on its loops must end before the logs close.
         teardown.addAsync("Vert.x", vertx::close);
 
-        Foundation base = lay(vertx, logs, dashboard, opening);
+        Foundation base = lay(vertx, authentication, logs, dashboard, opening);
         ClusterBus bus = createBus(base);
         LogDirAlarm.install(base, failure::complete);
         Parts parts = Parts.start(base, bus, teardown);
@@ -112,9 +113,13 @@ final class Startup {
         return vertx;
     }
 
-    private Foundation lay(Vertx vertx, LogStore logs, Dashboard dashboard, CompletableFuture<ZooKeeperLink> opening) {
+    private Foundation lay(
+            Vertx vertx,
+            Authentication authentication,
+            LogStore logs,
+            Dashboard dashboard,
+            CompletableFuture<ZooKeeperLink> opening) {
         Context context = vertx.getOrCreateContext();
-        var authentication = new Authentication(vertx, config, metrics);
         dashboard.guard(config, authentication);
         Peers peers = new NetPeers(vertx, config, authentication);
         var features = new Features();

@@ -7,10 +7,13 @@ import dev.klamm.config.ConfigLoader;
 import dev.klamm.config.StartupException;
 import dev.klamm.log.Holdings;
 import dev.klamm.log.LogStore;
+import dev.klamm.metrics.Metrics;
 import dev.klamm.migration.Obstacles;
 import dev.klamm.migration.Ownership;
+import dev.klamm.security.Authentication;
 import dev.klamm.zookeeper.Census;
 import dev.klamm.zookeeper.ClusterRoot;
+import io.vertx.core.Vertx;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,8 +71,17 @@ final class CheckCommand implements Callable<Integer> {
             return;
         }
         try (var zooKeeper = ZooKeeperVisit.to(config, session.connection.timeout)) {
+            inspectLogins(config, zooKeeper.vertx());
             zooKeeper.ask(client -> Obstacles.in(client, config)).forEach(this::add);
             holdings.ifPresent(found -> inspectMembership(new Ownership(config, found), zooKeeper));
+        }
+    }
+
+    private void inspectLogins(BrokerConfig config, Vertx vertx) {
+        try {
+            var unused = new Authentication(vertx, config, new Metrics());
+        } catch (StartupException refusal) {
+            add(refusal);
         }
     }
 

@@ -3,7 +3,9 @@ package dev.klamm.cli.tool;
 import dev.klamm.cli.tool.Failure.Kind;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperSecurity;
 import dev.klamm.zookeeper.ZooKeeperSession;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -24,9 +26,11 @@ final class ZooKeeperVisit implements AutoCloseable {
     private final ZooKeeperSession session;
     private final ZooKeeperClient client;
 
-    private ZooKeeperVisit(BrokerConfig config) {
+    private ZooKeeperVisit(BrokerConfig config, ZooKeeperSecurity security) {
         session = ZooKeeperSession.open(
                 config.find(Settings.ZOOKEEPER_CONNECT).orElseThrow(),
+                null,
+                security,
                 config.get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS),
                 config.get(Settings.ZOOKEEPER_MAX_IN_FLIGHT_REQUESTS));
         client = session.client(context);
@@ -39,7 +43,7 @@ final class ZooKeeperVisit implements AutoCloseable {
                     "The file sets no zookeeper.connect, so it is not that of a Kafka broker on ZooKeeper.",
                     "Name the broker's server.properties. A cluster that Klamm created needs no migration.");
         }
-        var visit = new ZooKeeperVisit(config);
+        var visit = new ZooKeeperVisit(config, securityOf(config));
         if (!visit.session.awaitConnection(timeout.toMillis())) {
             visit.close();
             throw new Failure(
@@ -48,6 +52,14 @@ final class ZooKeeperVisit implements AutoCloseable {
                     "Run this on the broker's machine, while ZooKeeper is up. --timeout waits longer.");
         }
         return visit;
+    }
+
+    private static ZooKeeperSecurity securityOf(BrokerConfig config) {
+        try {
+            return ZooKeeperSecurity.of(config);
+        } catch (StartupException refusal) {
+            throw new Failure(Kind.FAILED, refusal.problem(), refusal.mend());
+        }
     }
 
     Vertx vertx() {

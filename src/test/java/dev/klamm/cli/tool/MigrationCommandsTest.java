@@ -1,0 +1,247 @@
+package dev.klamm.cli.tool;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.klamm.broker.Broker;
+import dev.klamm.config.ConfigLoader;
+import dev.klamm.testing.Clients;
+import dev.klamm.testing.Ports;
+import dev.klamm.testing.ZooKeeperProbe;
+import dev.klamm.zookeeper.ClusterRoot;
+import dev.klamm.zookeeper.ConfigZnode;
+import dev.klamm.zookeeper.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Checks, starts and finalizes on the files and znodes that Kafka would have left. */
+class MigrationCommandsTest {
+    private static EmbeddedZooKeeper server;
+    private static ZooKeeperProbe zooKeeper;
+    private static String clusterId;
+
+    private final Shell shell = new Shell("127.0.0.1:" + Ports.free());
+    private Path root;
+    private Path file;
+    private Path logs;
+
+    @BeforeAll
+    static void startZooKeeper(@TempDir Path directory) {
+        server = EmbeddedZooKeeper.startAlone(directory, 0);
+        zooKeeper = new ZooKeeperProbe(server.connectString());
+        clusterId = zooKeeper.call(ClusterRoot::establish);
+        zooKeeper.write(
+                Write.delete(Znodes.FINALIZED, 0),
+                Write.create("/delegation_token"),
+                Write.create(Znodes.DELEGATION_TOKENS));
+    }
+
+    @AfterAll
+    static void stopZooKeeper() {
+        zooKeeper.close();
+        server.close();
+    }
+
+    @BeforeEach
+    void writeFiles(@TempDir Path directory) throws IOException {
+        root = directory;
+        logs = Files.createDirectory(root.resolve("logs"));
+        Files.writeString(logs.resolve("meta.properties"), "version=0\nbroker.id=1\ncluster.id=" + clusterId);
+        file = Files.write(
+                root.resolve("server.properties"),
+                List.of(
+                        "broker.id=1",
+                        "listeners=PLAINTEXT://127.0.0.1:" + Ports.free(),
+                        "log.dirs=" + logs,
+                        "zookeeper.connect=" + server.connectString(),
+                        "dashboard.port=0",
+                        "num.io.threads=8"));
+    }
+
+    @AfterEach
+    void removeZnodes() {
+        Stream.of(
+                        Znodes.FINALIZED,
+                        Znodes.KRAFT_MIGRATION,
+                        Znodes.DELEGATION_TOKENS + "/t",
+                        Znodes.topic("old"),
+                        Znodes.topicConfig("old"),
+                        Znodes.config(Znodes.BROKER_ENTITIES, "1"))
+                .filter(path -> zooKeeper.get(path).isPresent())
+                .forEach(path -> zooKeeper.write(Write.delete(path, Write.ANY_VERSION)));
+    }
+
+    @Test
+    void ordinaryBrokerCanBeReplacedAndIsToldWhatWillHaveNoEffect() throws IOException {
+        append("inter.broker.protocol.version=3.9", "metric.reporters=org.apache.kafka.common.metrics.JmxReporter");
+        byte[] stored = new ConfigZnode(Map.of("num.replica.fetchers", "4", "log.retention.ms", "5000")).toBytes();
+        zooKeeper.write(Write.create(Znodes.config(Znodes.BROKER_ENTITIES, "1"), stored));
+        List<String> before = files();
+
+        assertThat(shell.ok("check " + file))
+                .startsWith("Klamm can replace this broker.")
+                .contains("num.io.threads", "stored values: num.replica.fetchers.");
+        assertThat(files()).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            inter.broker.protocol.version=3.6          | only in version 3.9
+            inter.broker.protocol.version=3.90         | only in version 3.9
+            zookeeper.metadata.migration.enable=true   | KRaft
+            client.quota.callback.class=com.example.Q  | plug-in class
+            metric.reporters=com.example.Reporter      | plug-in class
+            remote.log.storage.manager.class.name=a.S3 | plug-in class
+            sasl.kerberos.service.name=kafka           | Kerberos
+            delegation.token.secret.key=hush           | delegation tokens
+            """)
+    void settingIsRefused(String line, String reason) throws IOException {
+        append(line);
+
+        assertRefused(reason);
+    }
+
+    @Test
+    void listenerWithKerberosIsRefused() throws IOException {
+        append("listener.security.protocol.map=PLAINTEXT:SASL_PLAINTEXT", "sasl.enabled.mechanisms=GSSAPI");
+
+        assertRefused("Kerberos");
+    }
+
+    @Test
+    void kraftDirectoryIsRefused() throws IOException {
+        Files.writeString(logs.resolve("meta.properties"), "version=1\nnode.id=1\ncluster.id=" + clusterId);
+
+        assertRefused("runs on KRaft");
+    }
+
+    @Test
+    void migrationToKraftIsRefused() throws IOException {
+        zooKeeper.write(Write.create(Znodes.KRAFT_MIGRATION));
+
+        assertRefused("A migration to KRaft has begun");
+    }
+
+    @Test
+    void delegationTokensAreRefused() throws IOException {
+        zooKeeper.write(Write.create(Znodes.DELEGATION_TOKENS + "/t"));
+
+        assertRefused("delegation tokens (1)");
+    }
+
+    @Test
+    void remoteSegmentsAreRefused() throws IOException {
+        createTopicOn(1, Map.of("remote.storage.enable", "true"));
+
+        assertRefused("remote segments, which Klamm cannot read: old.");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"listeners, PLAINTEXT://:9092", "log.dirs, /tmp/kafka-logs"})
+    void relyingOnADefaultThatDiffersIsNamed(String key, String kafkasDefault) throws IOException {
+        Files.write(
+                file,
+                Files.readAllLines(file).stream()
+                        .filter(line -> !line.startsWith(key))
+                        .toList());
+
+        Shell.Result result = shell.run("check " + file);
+
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(result.out()).contains("Add " + key + "=" + kafkasDefault);
+    }
+
+    @Test
+    void everyObstacleIsNamedAtOnce() throws IOException {
+        append("inter.broker.protocol.version=2.8", "create.topic.policy.class.name=com.example.Policy");
+        zooKeeper.write(Write.create(Znodes.KRAFT_MIGRATION));
+        Files.writeString(logs.resolve("meta.properties"), "version=0\nbroker.id=1\ncluster.id=another");
+
+        var verdict = new JsonObject(shell.run("check " + file + " --json").out());
+
+        assertThat(verdict.getBoolean("replaceable")).isFalse();
+        assertThat(verdict.getJsonArray("obstacles")).hasSize(4);
+    }
+
+    @Test
+    void finalizingWaitsForEveryBrokerAndForConsent() {
+        assertThat(shell.fails(1, "finalize " + file + " --yes")).contains("No broker is up");
+        createTopicOn(2, Map.of());
+        assertThat(shell.fails(1, "finalize " + file + " --yes")).contains("hold replicas and are down: [2]");
+        String kafka = "{\"version\":5,\"endpoints\":[\"PLAINTEXT://127.0.0.1:" + Ports.free() + "\"]}";
+        zooKeeper.write(Write.createEphemeral(Znodes.broker(2), kafka.getBytes(UTF_8)));
+        assertThat(shell.fails(1, "finalize " + file + " --yes")).contains("still run Kafka: [2]");
+        zooKeeper.write(Write.delete(Znodes.broker(2), 0), Write.delete(Znodes.topic("old"), 0));
+
+        try (Broker broker = start()) {
+            assertThat(shell.fails(2, "finalize " + file)).contains("no Kafka broker will start", "Add --yes");
+            shell.ok("finalize " + file + " --dry-run");
+            assertThat(zooKeeper.get(Znodes.FINALIZED)).isEmpty();
+
+            assertThat(shell.ok("finalize " + file + " --yes")).contains("is finalized");
+            assertThat(shell.ok("finalize " + file)).contains("already finalized");
+            try (var admin = new Clients(broker.bootstrapServers()).admin()) {
+                await().atMost(Clients.PATIENCE)
+                        .until(() -> admin.describeFeatures()
+                                .featureMetadata()
+                                .get()
+                                .finalizedFeatures()
+                                .containsKey("group.version"));
+            }
+        }
+    }
+
+    /** By the command and by a start, in the same words, and with no file touched. */
+    private void assertRefused(String reason) throws IOException {
+        List<String> before = files();
+
+        Shell.Result result = shell.run("check " + file);
+
+        assertThat(result.status()).as(result.err()).isEqualTo(1);
+        assertThat(result.out()).startsWith("Klamm cannot replace").contains(reason);
+        assertThatThrownBy(() -> start().close()).hasMessageContaining(reason);
+        assertThat(files()).isEqualTo(before);
+    }
+
+    private Broker start() {
+        return Broker.start(ConfigLoader.load(Optional.of(file), Map.of(), Map.of()));
+    }
+
+    private void append(String... lines) throws IOException {
+        Files.write(file, List.of(lines), StandardOpenOption.APPEND);
+    }
+
+    private static void createTopicOn(int brokerId, Map<String, String> config) {
+        String assignment = "{\"version\":3,\"partitions\":{\"0\":[" + brokerId + "]}}";
+        zooKeeper.write(
+                Write.create(Znodes.topicConfig("old"), new ConfigZnode(config).toBytes()),
+                Write.create(Znodes.topic("old"), assignment.getBytes(UTF_8)));
+    }
+
+    private List<String> files() throws IOException {
+        try (Stream<Path> all = Files.walk(root)) {
+            return all.map(path -> path + " " + path.toFile().lastModified())
+                    .sorted()
+                    .toList();
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.klamm.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.zookeeper.BrokerZnode;
+import dev.klamm.zookeeper.PartitionStateZnode;
+import dev.klamm.zookeeper.TopicZnode;
+import java.util.List;
+import org.apache.kafka.common.Uuid;
+import org.junit.jupiter.api.Test;
+
+/** Broker 2 leaves an ISR of two, the leader dies, and broker 2 returns first. */
+class BesideKafkaTest {
+    private static final BrokerZnode.Origin KLAMM = new BrokerZnode.Origin("life", "machine");
+    private static final BrokerZnode.Origin KAFKA = null;
+
+    private final Cluster cluster = new Cluster();
+    private final Partition partition =
+            new Partition(new Topic("t", Uuid.randomUuid()), 0, TopicZnode.Replicas.of(List.of(1, 2)));
+
+    @Test
+    void klammLeadsBecauseItWouldHaveReportedALoss() {
+        assertThat(leaderInTheEnd(KLAMM, KLAMM)).isEqualTo(2);
+    }
+
+    @Test
+    void kafkaDoesNotLeadBecauseItMayHaveLostItsTail() {
+        assertThat(leaderInTheEnd(KLAMM, KAFKA)).isEqualTo(PartitionInfo.NO_LEADER);
+    }
+
+    @Test
+    void klammDoesNotLeadAfterKafkaWhichMayHaveCommittedAlone() {
+        assertThat(leaderInTheEnd(KAFKA, KLAMM)).isEqualTo(PartitionInfo.NO_LEADER);
+    }
+
+    private int leaderInTheEnd(BrokerZnode.Origin leader, BrokerZnode.Origin follower) {
+        partition.topic.minIsr = 2;
+        join(1, leader);
+        join(2, follower);
+        decide();
+        cluster.brokers.remove(2);
+        decide();
+        cluster.brokers.remove(1);
+        decide();
+        join(2, follower);
+        return decide().leader();
+    }
+
+    private void join(int id, BrokerZnode.Origin origin) {
+        var endpoint = new Endpoint("PLAINTEXT", "h", id, (short) 0);
+        var broker =
+                new Broker(new Registration(id, id, new BrokerZnode(List.of(endpoint), null, 0, origin), endpoint));
+        broker.verdict = Liveness.Verdict.ALIVE;
+        cluster.brokers.put(id, broker);
+    }
+
+    private PartitionStateZnode decide() {
+        var facts = new LiveFacts(partition, partition.replicas, cluster, null);
+        partition.state = PartitionRules.next(partition.state, facts, PartitionRules.Occasion.NECESSITY)
+                .orElse(partition.state);
+        return partition.state;
+    }
+}
