@@ -52,7 +52,7 @@ final class ConsumerDescriber {
                 .setClientHost(profile.clientHost())
                 .setSubscribedTopicNames(profile.topics())
                 .setSubscribedTopicRegex(profile.regex())
-                .setAssignment(assignment(member.holding().assigned().keySet(), topics))
+                .setAssignment(assignment(member.holding().all(), topics))
                 .setTargetAssignment(assignment(member.target(), topics));
     }
 

@@ -44,14 +44,13 @@ final class GroupGuards {
     private static final byte GROUP_KEY = 0;
     private static final byte TRANSACTION_KEY = 1;
     private static final short FIRST_BATCHED_FIND = 4;
+    private static final short FIRST_JOIN_WITH_NULL_PROTOCOL = 7;
 
     private GroupGuards() {}
 
     static void declare(Guards guards) {
         guards.add(Apis.FIND_COORDINATOR, GroupGuards::findCoordinator);
-        guards.add(
-                Apis.JOIN_GROUP,
-                asMember(JoinGroupRequestData::groupId, code -> new JoinGroupResponseData().setErrorCode(code)));
+        guards.add(Apis.JOIN_GROUP, GroupGuards::join);
         guards.add(
                 Apis.SYNC_GROUP,
                 asMember(SyncGroupRequestData::groupId, code -> new SyncGroupResponseData().setErrorCode(code)));
@@ -91,6 +90,15 @@ final class GroupGuards {
         return (request, visit) -> visit.may(READ, GROUP, group.apply(request))
                 ? visit.pass(request)
                 : succeededFuture(refusal.apply(GROUP_AUTHORIZATION_FAILED.code()));
+    }
+
+    private static Future<JoinGroupResponseData> join(
+            JoinGroupRequestData request, Visit<JoinGroupRequestData, JoinGroupResponseData> visit) {
+        return visit.may(READ, GROUP, request.groupId())
+                ? visit.pass(request)
+                : succeededFuture(new JoinGroupResponseData()
+                        .setErrorCode(GROUP_AUTHORIZATION_FAILED.code())
+                        .setProtocolName(visit.version() < FIRST_JOIN_WITH_NULL_PROTOCOL ? "" : null));
     }
 
     /** A request with nothing left is not passed on, as it would create the coordinators' topic. */

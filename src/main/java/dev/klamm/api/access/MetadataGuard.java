@@ -104,7 +104,8 @@ record MetadataGuard(boolean createsOnDemand) implements Guard<MetadataRequestDa
             response.setClusterAuthorizedOperations(ClusterGuards.operationsOnCluster(rights));
         }
         if (request.includeTopicAuthorizedOperations()) {
-            response.topics()
+            response.topics().stream()
+                    .filter(topic -> topic.errorCode() != TOPIC_AUTHORIZATION_FAILED.code())
                     .forEach(topic -> topic.setTopicAuthorizedOperations(
                             topic.name() == null ? Integer.MIN_VALUE : rights.operationsOn(TOPIC, topic.name())));
         }

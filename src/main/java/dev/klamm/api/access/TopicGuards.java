@@ -45,7 +45,9 @@ record TopicGuards(MetadataCache metadata) {
                 (topic, error) -> new CreatableTopicResult()
                         .setName(topic.name())
                         .setErrorCode(error.code())
-                        .setErrorMessage("Authorization failed."));
+                        .setErrorMessage("Authorization failed.")
+                        .setTopicConfigErrorCode(
+                                visit.rights().allow(DESCRIBE_CONFIGS, TOPIC, topic.name()) ? 0 : error.code()));
         return (request.topics().isEmpty() ? succeededFuture(new CreateTopicsResponseData()) : visit.pass(request))
                 .map(response -> {
                     response.topics().forEach(topic -> conceal(topic, visit));

@@ -17,6 +17,7 @@ import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData.TopicRequest;
 import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.DescribeTopicPartitionsResponseTopic;
+import org.apache.kafka.common.protocol.Errors;
 
 /**
  * Describe on each topic of a DescribeTopicPartitions. The handler is told exactly which topics to page through, since
@@ -49,7 +50,9 @@ record TopicPagesGuard(MetadataCache metadata)
             Visit<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData> visit) {
         var names = wanted.collect(Collectors.toCollection(TreeSet::new));
         var cursor = request.cursor();
-        boolean cursorIsValid = cursor != null && (request.topics().isEmpty() || names.contains(cursor.topicName()));
+        boolean cursorIsValid = cursor != null
+                && cursor.partitionIndex() >= 0
+                && (request.topics().isEmpty() || names.contains(cursor.topicName()));
         if (cursor != null && cursorIsValid) {
             names.headSet(cursor.topicName()).clear();
         }
@@ -65,10 +68,11 @@ record TopicPagesGuard(MetadataCache metadata)
                 ? succeededFuture(new DescribeTopicPartitionsResponseData())
                 : visit.pass(request.setTopics(each(names, name -> new TopicRequest().setName(name))));
         return answer.map(response -> {
-            response.topics().addAll(refused);
-            response.topics()
+            response.topics().stream()
+                    .filter(topic -> topic.errorCode() != Errors.INVALID_REQUEST.code())
                     .forEach(topic ->
                             topic.setTopicAuthorizedOperations(visit.rights().operationsOn(TOPIC, topic.name())));
+            response.topics().addAll(refused);
             return response;
         });
     }

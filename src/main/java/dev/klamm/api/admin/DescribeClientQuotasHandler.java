@@ -61,6 +61,9 @@ record DescribeClientQuotasHandler(QuotaAdmin admin)
     private static void check(List<ComponentData> filter) {
         Set<String> types = new HashSet<>();
         for (ComponentData part : filter) {
+            if (part.entityType().isEmpty()) {
+                throw new InvalidRequestException("A part of the filter has no type of entity.");
+            }
             if (!ClientQuotaEntity.isValidEntityType(part.entityType())) {
                 throw new UnsupportedVersionException(
                         "'" + part.entityType() + "' is not a type of entity. There are user, client-id and ip.");

@@ -39,7 +39,9 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
         if (cursor != null
                 && (cursor.partitionIndex() < 0 || !(names.isEmpty() || names.contains(cursor.topicName())))) {
             var refusal = new DescribeTopicPartitionsResponseData();
-            names.forEach(name -> addEntry(refusal, name).setErrorCode(Errors.INVALID_REQUEST.code()));
+            names.forEach(name -> addEntry(refusal, name)
+                    .setErrorCode(Errors.INVALID_REQUEST.code())
+                    .setTopicAuthorizedOperations(Integer.MIN_VALUE));
             return refusal;
         }
         if (names.isEmpty()) {

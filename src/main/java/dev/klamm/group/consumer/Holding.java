@@ -3,6 +3,7 @@ package dev.klamm.group.consumer;
 import dev.klamm.group.assignor.PartitionId;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -45,6 +46,13 @@ public record Holding(
         Map<PartitionId, Integer> assigned = new HashMap<>();
         partitions.forEach(partition -> assigned.put(partition, epoch));
         return new Holding(epoch, epoch, Phase.STABLE, assigned, Map.of());
+    }
+
+    /** Those that it is still giving up too. */
+    public Set<PartitionId> all() {
+        Set<PartitionId> all = new HashSet<>(assigned.keySet());
+        all.addAll(revoking.keySet());
+        return all;
     }
 
     /** Whether a heartbeat comes from this member as it is, or as it was before an answer that got lost. */

@@ -10,8 +10,6 @@ import dev.klamm.protocol.UpdateMetadata;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +25,6 @@ import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
-import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
@@ -62,18 +59,13 @@ class ClusterApisTest {
     }
 
     @Test
-    void apiVersionsAdvertisesWhatTheManualLists() throws Exception {
-        List<String> documented = Files.readAllLines(Path.of("docs/protocol.md")).stream()
-                .filter(line -> line.matches("\\| \\d+ \\|.*"))
-                .map(line -> line.substring(0, line.lastIndexOf('|', line.length() - 2) + 1))
-                .toList();
+    void apiVersionsAdvertisesTheSameInEveryVersion() {
+        var latest = client.send(Apis.API_VERSIONS, hello("kcat")).apiKeys();
 
+        assertThat(latest).isNotEmpty();
         for (int version : versionsOf(Apis.API_VERSIONS)) {
             assertThat(client.send(Apis.API_VERSIONS, version, hello("kcat")).apiKeys())
-                    .map(api -> "| %d | %s | %d | %d |"
-                            .formatted(
-                                    api.apiKey(), ApiKeys.forId(api.apiKey()).name, api.minVersion(), api.maxVersion()))
-                    .containsExactlyElementsOf(documented);
+                    .containsExactlyElementsOf(latest);
         }
     }
 

@@ -1,0 +1,109 @@
+package dev.klamm.differential;
+
+import dev.klamm.differential.Conversation.Step;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Plays scripts to both brokers, and keeps what differed and which versions were spoken. */
+final class Comparison {
+    private record Transcript(List<Step> steps, RuntimeException failure) {}
+
+    private final Side kafka;
+    private final Side klamm;
+    private final Dialect dialect;
+    private final long seed;
+    private final List<Difference> differences = new ArrayList<>();
+    private final List<String> breakdowns = new ArrayList<>();
+    private final Set<String> spoken = new HashSet<>();
+    private int conversations;
+    private int answers;
+
+    Comparison(Side kafka, Side klamm, Dialect dialect, long seed) {
+        this.kafka = kafka;
+        this.klamm = klamm;
+        this.dialect = dialect;
+        this.seed = seed;
+    }
+
+    /** Plays as many rounds as it takes to send each of the script's requests in every version. */
+    void play(Consumer<Conversation> script) {
+        int rounds = 1;
+        for (int round = 0; round < rounds; round++) {
+            int number = ++conversations;
+            CompletableFuture<Transcript> pending = start(script, kafka, number, round);
+            Transcript ours = start(script, klamm, number, round).join();
+            Transcript theirs = pending.join();
+            compare(theirs.steps, ours.steps);
+            noteBreakdown("Kafka", theirs);
+            noteBreakdown("Klamm", ours);
+            if (theirs.failure != null || ours.failure != null) {
+                return;
+            }
+            for (Step step : theirs.steps) {
+                rounds = Math.max(rounds, dialect.shared().get(step.api()).count());
+            }
+        }
+    }
+
+    List<Difference> differences() {
+        return differences;
+    }
+
+    /** Conversations that could not be held to their end. */
+    List<String> breakdowns() {
+        return breakdowns;
+    }
+
+    int answers() {
+        return answers;
+    }
+
+    /** Shared versions that no script sent, such as {@code Fetch v3}. */
+    List<String> unspoken() {
+        return dialect.shared().entrySet().stream()
+                .flatMap(api -> IntStream.rangeClosed(
+                                api.getValue().oldest(), api.getValue().latest())
+                        .mapToObj(version -> api.getKey() + " v" + version))
+                .filter(version -> !spoken.contains(version))
+                .toList();
+    }
+
+    private CompletableFuture<Transcript> start(Consumer<Conversation> script, Side side, int number, int round) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    var conversation = new Conversation(side, dialect, number, round, seed);
+                    try (conversation) {
+                        script.accept(conversation);
+                        return new Transcript(conversation.steps(), null);
+                    } catch (RuntimeException e) {
+                        return new Transcript(conversation.steps(), e);
+                    }
+                },
+                task -> new Thread(task).start());
+    }
+
+    /** A script's questions never depend on answers, so the two lists run in step. */
+    private void compare(List<Step> theirs, List<Step> ours) {
+        for (int i = 0; i < Math.min(theirs.size(), ours.size()); i++) {
+            Step step = theirs.get(i);
+            spoken.add(step.api() + " v" + step.version());
+            if (dialect.isAuthorityOn(step.api(), step.version())) {
+                differences.addAll(Difference.between(step, ours.get(i)));
+                answers++;
+            }
+        }
+    }
+
+    private void noteBreakdown(String broker, Transcript transcript) {
+        if (transcript.failure != null) {
+            List<Step> steps = transcript.steps;
+            Object last = steps.isEmpty() ? "the start" : steps.get(steps.size() - 1);
+            breakdowns.add("With " + broker + " after " + last + ": " + transcript.failure);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package dev.klamm.differential;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toCollection;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.bench.KafkaRelease;
+import dev.klamm.differential.KnownDifference.Shape;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Compares Klamm with Kafka 3.9, or with {@code -Ddifferential.kafka=4.4.0} with that release. {@code -Ddifferential.seed}
+ * varies the random scripts.
+ */
+@Tag("external")
+class DifferentialIT {
+    private static final KafkaRelease RELEASE =
+            new KafkaRelease(System.getProperty("differential.kafka", KafkaRelease.V3_9.version()));
+    private static final long SEED = Long.getLong("differential.seed", 1);
+
+    /** Only brokers send these, and clusters of both kinds of broker test them. */
+    private static final String BETWEEN_BROKERS =
+            "(LeaderAndIsr|StopReplica|UpdateMetadata|ControlledShutdown|AlterPartition|AllocateProducerIds) v\\d+";
+
+    private static final List<Consumer<Conversation>> SCRIPTS = List.of(
+            DifferentialIT::awaitCoordinators,
+            TopicScripts::describing,
+            TopicScripts::creating,
+            TopicScripts::growing,
+            TopicScripts::deleting,
+            TopicScripts::movingAndElecting,
+            TopicScripts::logDirectories,
+            ConfigScripts::describing,
+            ConfigScripts::altering,
+            ConfigScripts::layering,
+            ConfigScripts::quotas,
+            WritingScripts::soundRecords,
+            WritingScripts::spoiltRecords,
+            WritingScripts::topicRules,
+            WritingScripts::idempotence,
+            ReadingScripts::fetching,
+            ReadingScripts::lookingUp,
+            ReadingScripts::deletingRecords,
+            ReadingScripts::randomTraffic,
+            GroupScripts::finding,
+            GroupScripts::absentGroups,
+            GroupScripts::rebalancing,
+            GroupScripts::staticMembers,
+            OffsetScripts::withoutMembers,
+            OffsetScripts::withMembers,
+            ConsumerGroupScripts::refusals,
+            ConsumerGroupScripts::reconciling,
+            TransactionScripts::committingAndAborting,
+            TransactionScripts::refusals,
+            TransactionScripts::randomTransactions,
+            SecurityScripts::loggingIn,
+            SecurityScripts::scramUsers,
+            SecurityScripts::acls,
+            SecurityScripts::denials);
+
+    private static Comparison comparison;
+
+    @BeforeAll
+    static void holdEveryConversation(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) throws IOException {
+        try (var kafka = new Side(directory.resolve("kafka"));
+                var klamm = new Side(directory.resolve("klamm"))) {
+            kafka.launchKafka(RELEASE);
+            klamm.launchKlamm();
+            kafka.awaitListening();
+            comparison = new Comparison(kafka, klamm, new Dialect(RELEASE, kafka, klamm), SEED);
+            SCRIPTS.forEach(comparison::play);
+        }
+        System.out.println("Compared " + comparison.answers() + " answers with those of Kafka " + RELEASE.version());
+    }
+
+    @Test
+    void everyConversationReachesItsEnd() {
+        assertThat(comparison.breakdowns()).isEmpty();
+    }
+
+    @Test
+    void everySharedVersionIsSpoken() {
+        assertThat(comparison.unspoken()).allMatch(version -> version.matches(BETWEEN_BROKERS));
+    }
+
+    @Test
+    void everyDifferenceIsKnown() {
+        // Where Kafka 4 behaves as 3.9 does, so do the differences.
+        List<Shape> known =
+                Stream.concat(shapesFor(KafkaRelease.V3_9), shapesFor(RELEASE)).toList();
+        List<String> unknown = byKind(comparison.differences().stream()
+                .filter(difference -> known.stream().noneMatch(shape -> shape.fits(difference)))
+                .toList());
+
+        assertThat(unknown)
+                .withFailMessage(
+                        "Mend these, or explain them in %s:%n%s", KnownDifference.FILE, String.join("\n", unknown))
+                .isEmpty();
+    }
+
+    @Test
+    void everyKnownDifferenceStillOccurs() {
+        assertThat(shapesFor(RELEASE)
+                        .filter(shape -> comparison.differences().stream().noneMatch(shape::fits))
+                        .map(Shape::text))
+                .as("lines to remove from " + KnownDifference.FILE)
+                .isEmpty();
+    }
+
+    private static Stream<Shape> shapesFor(KafkaRelease release) {
+        return KnownDifference.all().stream()
+                .filter(known -> known.release().equals(release.version()))
+                .flatMap(known -> known.shapes().stream());
+    }
+
+    private static List<String> byKind(List<Difference> differences) {
+        return differences.stream()
+                .collect(groupingBy(
+                        Difference::kind, LinkedHashMap::new, mapping(Difference::version, toCollection(TreeSet::new))))
+                .entrySet()
+                .stream()
+                .map(kind -> kind.getKey() + " in v" + kind.getValue())
+                .toList();
+    }
+
+    private static void awaitCoordinators(Conversation c) {
+        c.await(answer -> !answer.all("NodeId").isEmpty(), "Metadata", 12, "Topics: []");
+        c.arrange("FindCoordinator", 3, "Key: 'any', KeyType: 0");
+        c.arrange("FindCoordinator", 3, "Key: 'any', KeyType: 1");
+        c.arrange("OffsetFetch", 7, "GroupId: 'any'");
+        c.arrange("InitProducerId", 4, "TransactionalId: 'any~', TransactionTimeoutMs: 1000");
+    }
+}
