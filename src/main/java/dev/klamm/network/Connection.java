@@ -4,7 +4,6 @@ import dev.klamm.protocol.Api;
 import dev.klamm.protocol.FrameReader;
 import dev.klamm.protocol.FramedSocket;
 import dev.klamm.security.sasl.Login;
-import io.netty.channel.ChannelFuture;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -32,8 +31,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Connection implements ClientConnection, FramedSocket.Listener {
     static final int MAX_REQUESTS_IN_FLIGHT = 1024;
-    /** No request starts while this much is unsent. We count it ourselves, as Netty does not count file regions. */
-    static final int MAX_UNSENT_BYTES = 1024 * 1024;
 
     private static final long MAX_STALL_NANOS = TimeUnit.SECONDS.toNanos(3);
 
@@ -48,7 +45,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     private final Seats.Seat seat;
     private final Pace pace;
     private final Stalls.Stall stall;
-    private final ResponseWriter responses = new ResponseWriter();
+    private final Outbox outbox;
     private final ArrayDeque<Exchange<?>> inFlight = new ArrayDeque<>();
     private final Map<Class<?>, Attachment> attachments = new HashMap<>();
     private final Promise<Void> closed = Promise.promise();
@@ -65,10 +62,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     private boolean fromBroker;
 
     private long activeNanos = System.nanoTime();
-    private long unsentBytes;
-    private long unsentMemoryBytes;
     private long receivedBytes;
-    private long sentBytes;
     private String software = "";
     private String softwareVersion = "";
 
@@ -88,6 +82,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
         pace = new Pace(context.owner(), listener, this::scheduleTurn);
         stall = stalls.new Stall(() -> evict("it tied up memory while others did too (connections.max.stalled.bytes)"));
         intake = new Intake(socket, memory, listener.hugeFrames(), () -> listener.isBroker(this), this::isHeldUp);
+        outbox = new Outbox(socket, listener, this::scheduleTurn);
         frames = intake.frames();
         decoder = listener.newDecoder(this);
     }
@@ -207,7 +202,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
                 software,
                 softwareVersion,
                 receivedBytes,
-                sentBytes,
+                outbox.sentBytes(),
                 since);
     }
 
@@ -244,12 +239,12 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
 
     private void regulate() {
         intake.regulate();
-        stall.set(intake.stalledBytes(unsentMemoryBytes));
+        stall.set(intake.stalledBytes(outbox.unsentMemoryBytes()));
     }
 
     private boolean isHeldUp() {
         return pace.isPaused()
-                || unsentBytes >= MAX_UNSENT_BYTES
+                || outbox.isFull()
                 || (!inFlight.isEmpty() && !inFlight.element().isPipelined());
     }
 
@@ -264,14 +259,14 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
             startRequests();
         } while (isNextAnswerReady());
         turnScheduled = false;
-        flush();
+        outbox.flush();
 
         if (draining || (disconnected && !frames.hasFrame())) {
             intake.end();
         }
         if (disconnected) {
             detachAll();
-        } else if (draining && inFlight.isEmpty() && unsentBytes == 0) {
+        } else if (draining && inFlight.isEmpty() && outbox.isDrained()) {
             socket.close();
         } else {
             regulate();
@@ -307,7 +302,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     }
 
     private boolean mayStart(Route<?, ?> route, short version) {
-        if (pace.isPaused() || unsentBytes + responses.sizeBytes() >= MAX_UNSENT_BYTES) {
+        if (pace.isPaused() || outbox.isFull()) {
             return false;
         }
         return inFlight.isEmpty()
@@ -369,39 +364,14 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
             return;
         }
         try {
-            exchange.answer(responses, activeNanos);
+            exchange.answer(outbox.responses(), activeNanos);
         } catch (IOException | RuntimeException e) {
             listener.onFault(remoteAddress, "a request could not be answered", e);
-            flush();
+            outbox.flush();
             draining = true;
             disconnected = true;
             socket.close();
         }
-    }
-
-    private void flush() {
-        long sizeBytes = responses.sizeBytes();
-        if (sizeBytes == 0) {
-            return;
-        }
-        sentBytes += sizeBytes;
-        listener.onSent(sizeBytes);
-        long memoryBytes = responses.memoryBytes();
-        ChannelFuture sent = responses.flushTo(socket);
-        if (!sent.isSuccess() || sizeBytes >= MAX_UNSENT_BYTES) {
-            unsentBytes += sizeBytes;
-            unsentMemoryBytes += memoryBytes;
-            sent.addListener(done -> onSent(sizeBytes, memoryBytes, done.isSuccess()));
-        }
-    }
-
-    private void onSent(long sizeBytes, long memoryBytes, boolean whole) {
-        unsentMemoryBytes -= memoryBytes;
-        unsentBytes -= sizeBytes;
-        if (!whole) {
-            socket.close();
-        }
-        scheduleTurn();
     }
 
     /** Runs in every turn after the close, as the requests that were still unread may attach anew. */

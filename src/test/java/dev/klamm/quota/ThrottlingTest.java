@@ -1,5 +1,6 @@
 package dev.klamm.quota;
 
+import org.apache.kafka.common.protocol.Errors;
 import static dev.klamm.quota.QuotaApisTest.alter;
 import static dev.klamm.quota.QuotaApisTest.entity;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -45,7 +46,7 @@ class ThrottlingTest {
 
     @BeforeAll
     static void start() {
-        cluster = LocalCluster.start(1, Map.of("quota.window.num", "2"));
+        cluster = LocalCluster.start(1, Map.of("quota.window.num", "2", "max.request.partitions", "2"));
         admin = cluster.clients().admin();
         List.of("in", "out", "java").forEach(topic -> cluster.clients().createTopic(topic, 1, 1));
         cluster.clients().write("in", 0, List.of("first"));
@@ -116,6 +117,17 @@ class ThrottlingTest {
 
             assertThat(Wire.values(Wire.partitions(next).get(0))).containsExactly("second");
         });
+    }
+
+    @Test
+    void aFetchSessionCannotGrowPastThePartitionsOfOneRequest() {
+        try (WireClient client = Wire.connect(cluster, 1)) {
+            int id = fetch(client, Wire.fetch("in", 0).setSessionEpoch(0)).sessionId();
+
+            assertThat(fetch(client, Wire.fetch("out", 0).setSessionId(id).setSessionEpoch(1)).errorCode()).isZero();
+            assertThat(fetch(client, Wire.fetch("java", 0).setSessionId(id).setSessionEpoch(2)).errorCode())
+                    .isEqualTo(Errors.FETCH_SESSION_ID_NOT_FOUND.code());
+        }
     }
 
     @Test
