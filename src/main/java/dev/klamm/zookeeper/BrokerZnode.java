@@ -87,10 +87,15 @@ public record BrokerZnode(
         int nameEnd = address.indexOf("://");
         int hostEnd = address.lastIndexOf(':');
         String listener = address.substring(0, nameEnd);
-        String host = address.substring(nameEnd + "://".length(), hostEnd);
+        String written = address.substring(nameEnd + "://".length(), hostEnd);
+        String host =
+                written.startsWith("[") && written.endsWith("]") ? written.substring(1, written.length() - 1) : written;
+        if (host.contains("[") || host.contains("]")) {
+            throw new IllegalArgumentException("The brackets in " + address + " do not enclose the host.");
+        }
         return new Endpoint(
                 listener,
-                host.startsWith("[") ? host.substring(1, host.length() - 1) : host,
+                host,
                 Integer.parseInt(address.substring(hostEnd + 1)),
                 SecurityProtocol.forName(protocols.getString(listener, listener)).id);
     }

@@ -1,6 +1,5 @@
 package dev.klamm.quota;
 
-import org.apache.kafka.common.protocol.Errors;
 import static dev.klamm.quota.QuotaApisTest.alter;
 import static dev.klamm.quota.QuotaApisTest.entity;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -26,6 +25,7 @@ import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -124,8 +124,11 @@ class ThrottlingTest {
         try (WireClient client = Wire.connect(cluster, 1)) {
             int id = fetch(client, Wire.fetch("in", 0).setSessionEpoch(0)).sessionId();
 
-            assertThat(fetch(client, Wire.fetch("out", 0).setSessionId(id).setSessionEpoch(1)).errorCode()).isZero();
-            assertThat(fetch(client, Wire.fetch("java", 0).setSessionId(id).setSessionEpoch(2)).errorCode())
+            assertThat(fetch(client, Wire.fetch("out", 0).setSessionId(id).setSessionEpoch(1))
+                            .errorCode())
+                    .isZero();
+            assertThat(fetch(client, Wire.fetch("java", 0).setSessionId(id).setSessionEpoch(2))
+                            .errorCode())
                     .isEqualTo(Errors.FETCH_SESSION_ID_NOT_FOUND.code());
         }
     }
