@@ -42,7 +42,7 @@ public final class Bench implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "Any of ${COMPLETION-CANDIDATES}, in either case. Default: all but GROWTH, LONG_LOG, ENDURANCE, COMPACTION and STEADY, which measure Klamm alone.")
+                    "Any of ${COMPLETION-CANDIDATES}, in either case. Default: all but GROWTH, LONG_LOG, ENDURANCE, COMPACTION, TIERING and STEADY, which measure Klamm alone.")
     private List<Workload> workloads = new ArrayList<>();
 
     @Option(
@@ -113,7 +113,12 @@ public final class Bench implements Callable<Integer> {
 
     private Plan plan() {
         Set<Workload> usual = EnumSet.complementOf(EnumSet.of(
-                Workload.GROWTH, Workload.LONG_LOG, Workload.ENDURANCE, Workload.COMPACTION, Workload.STEADY));
+                Workload.GROWTH,
+                Workload.LONG_LOG,
+                Workload.ENDURANCE,
+                Workload.COMPACTION,
+                Workload.TIERING,
+                Workload.STEADY));
         if (quick) {
             usual.removeAll(Set.of(
                     Workload.COLD,

@@ -1,5 +1,6 @@
 package dev.klamm.bench;
 
+import dev.klamm.testing.S3Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,6 +9,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.kafka.common.utils.Utils;
 
 /** Takes one system through the plan: first as a single broker, then as three. */
 record Trial(Product product, Path directory, Plan plan, Report report) {
@@ -47,6 +49,9 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
         if (product instanceof Klamm klamm) {
             new Trial(KeyCompaction.constrained(klamm), directory, plan, report)
                     .onNewBroker(Workload.COMPACTION, cluster -> new KeyCompaction(cluster, plan.keys()).run());
+            if (plan.hasAny(Workload.TIERING)) {
+                attempt("the S3 server", () -> tiering(klamm));
+            }
             onNewBroker(Workload.GROWTH, cluster -> new Growth(cluster, plan).run());
             onNewBroker(Workload.LONG_LOG, cluster -> new LongLog(cluster, plan).run());
             onNewBroker(
@@ -164,6 +169,18 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
             cluster.launch();
             cluster.awaitWhole();
             add(Figure.COORDINATOR_LOAD, new CoordinatorLoad(cluster).seconds());
+        }
+    }
+
+    /** It needs the server that {@code .ci/install-s3} installs. */
+    private void tiering(Klamm klamm) throws Exception {
+        Path store = directory.resolve("s3").toAbsolutePath();
+        try (var s3 = new S3Server(store)) {
+            s3.start();
+            new Trial(Tiering.using(s3, klamm), directory, plan, report)
+                    .onNewBroker(Workload.TIERING, cluster -> new Tiering(cluster, s3, plan).run());
+        } finally {
+            Utils.delete(store.toFile());
         }
     }
 

@@ -18,6 +18,7 @@ enum Workload {
     LONG_LOG,
     ENDURANCE,
     COMPACTION,
+    TIERING,
     REPLICATED,
     STEADY,
     KILL,

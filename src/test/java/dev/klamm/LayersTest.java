@@ -25,7 +25,7 @@ class LayersTest {
             List.of("broker"),
             List.of("api", "dashboard"),
             List.of("admin", "migration"),
-            List.of("controller", "group", "transaction", "replication"),
+            List.of("controller", "group", "transaction", "replication", "tier"),
             List.of("coordinator"),
             List.of("partition", "network"),
             List.of("peer"),

@@ -9,7 +9,9 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.DescribedSetting;
 import dev.klamm.config.LiveConfig;
 import dev.klamm.config.LiveValues;
+import dev.klamm.config.TieringRules;
 import dev.klamm.config.TopicConfig;
+import dev.klamm.metadata.Features;
 import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.ConfigWatcher;
 import dev.klamm.zookeeper.ConfigZnode;
@@ -65,6 +67,7 @@ public final class ConfigAdmin {
     private final ZooKeeperClient zooKeeper;
     private final TopicStore topics;
     private final LiveConfig live;
+    private final Features features;
     private final String ownName;
     private final int ownId;
     private final ConfigWatcher watcher;
@@ -73,6 +76,7 @@ public final class ConfigAdmin {
 
     /** The client must belong to the context. The trial fails for settings whose files this broker cannot use. */
     public ConfigAdmin(
+            Features features,
             Context context,
             ZooKeeperClient zooKeeper,
             LiveConfig live,
@@ -82,6 +86,7 @@ public final class ConfigAdmin {
         this.trial = trial;
         this.loop = new AdminLoop(context);
         this.zooKeeper = zooKeeper;
+        this.features = features;
         this.topics = new TopicStore(context.owner(), zooKeeper);
         this.live = live;
         this.ownId = brokerId;
@@ -180,6 +185,7 @@ public final class ConfigAdmin {
     private Future<Void> check(Entity entity, Map<String, String> values, boolean forAllBrokers) {
         if (entity.isTopic()) {
             TopicConfig.validate(values);
+            TieringRules.check(live.current(), features.isFinalized(), entity.values(), values);
             return Future.succeededFuture();
         }
         BrokerConfig proposed = live.check(entity.values(), values, forAllBrokers);

@@ -4,6 +4,7 @@ import dev.klamm.admin.TopicStore.Stored;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
@@ -41,6 +42,7 @@ public final class TopicAdmin {
     private final Context context;
     private final BrokerConfig config;
     private final MetadataCache metadata;
+    private final Features features;
     private final AdminLoop loop;
     private final TopicStore store;
     private final TopicGrowth growth;
@@ -48,10 +50,16 @@ public final class TopicAdmin {
     private final Map<String, Future<Void>> autoCreations = new HashMap<>();
 
     /** The client must belong to the context, whose event loop then owns all state here. */
-    public TopicAdmin(Context context, ZooKeeperClient zooKeeper, BrokerConfig config, MetadataCache metadata) {
+    public TopicAdmin(
+            Context context,
+            ZooKeeperClient zooKeeper,
+            BrokerConfig config,
+            MetadataCache metadata,
+            Features features) {
         this.context = context;
         this.config = config;
         this.metadata = metadata;
+        this.features = features;
         this.store = new TopicStore(context.owner(), zooKeeper);
         this.growth =
                 new TopicGrowth(zooKeeper, store, metadata, added -> planner().checkRoomFor(added));
@@ -226,7 +234,7 @@ public final class TopicAdmin {
     }
 
     private TopicPlanner planner() {
-        return new TopicPlanner(config, metadata.image(), pending.values());
+        return new TopicPlanner(config, features.isFinalized(), metadata.image(), pending.values());
     }
 
     private static boolean isServed(TopicPlan plan, @Nullable TopicInfo topic) {

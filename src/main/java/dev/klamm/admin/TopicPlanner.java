@@ -4,6 +4,7 @@ import static dev.klamm.admin.TopicRequest.UNSET;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.config.TieringRules;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.config.TopicSettings;
 import dev.klamm.metadata.ClusterImage;
@@ -35,6 +36,7 @@ final class TopicPlanner {
     static final int MAX_PENDING_REPLICAS = 200_000;
 
     private final BrokerConfig config;
+    private final boolean finalized;
     private final ClusterImage image;
     private final ReplicaPlacement placement;
     private final Map<String, String> namesByMetricName = new HashMap<>();
@@ -42,8 +44,9 @@ final class TopicPlanner {
     private long partitionCount;
 
     /** Pending plans are those that are being stored, which the image may not show yet. */
-    TopicPlanner(BrokerConfig config, ClusterImage image, Collection<TopicPlan> pending) {
+    TopicPlanner(BrokerConfig config, boolean finalized, ClusterImage image, Collection<TopicPlan> pending) {
         this.config = config;
+        this.finalized = finalized;
         this.image = image;
         this.placement = new ReplicaPlacement(image.brokers(), List.of());
         for (TopicInfo topic : image.topics()) {
@@ -98,6 +101,7 @@ final class TopicPlanner {
     TopicPlan plan(TopicRequest request, Uuid id) {
         checkName(request.name());
         TopicConfig.validate(request.configs());
+        TieringRules.check(config, finalized, Map.of(), request.configs());
         List<List<Integer>> replicas = request.assignment().isEmpty() ? placed(request) : assigned(request);
         TopicPlan plan = new TopicPlan(request.name(), id, replicas, Map.copyOf(request.configs()));
         remember(plan);

@@ -22,7 +22,9 @@ import dev.klamm.partition.CoordinatorLogs;
 import dev.klamm.partition.InternalLogs;
 import dev.klamm.partition.LogDirs;
 import dev.klamm.partition.Partitions;
+import dev.klamm.partition.RemoteLogs;
 import dev.klamm.partition.ReplicaStatus;
+import dev.klamm.partition.ReplicationThrottles;
 import dev.klamm.partition.RoleListeners;
 import dev.klamm.partition.Shard;
 import dev.klamm.partition.StorageVerticle;
@@ -42,6 +44,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Wires all that holds and moves records: the shards, the fetchers, and the requests that reach them. */
 final class DataPlane {
@@ -79,8 +82,16 @@ final class DataPlane {
             MetadataCache metadata,
             Peers peers,
             ControllerClient controller,
-            Function<Context, ZooKeeperClient> zooKeeper) {
-        var broker = new BrokerContext(config, self, metadata, controller, new RoleListeners());
+            Function<Context, ZooKeeperClient> zooKeeper,
+            @Nullable RemoteLogs remoteLogs) {
+        var broker = new BrokerContext(
+                config,
+                self,
+                metadata,
+                controller,
+                new RoleListeners(),
+                new ReplicationThrottles(config.live(), self.id()),
+                remoteLogs);
         var threads = new StorageThreads(config, store);
         List<StorageVerticle> shards = shares(Runtime.getRuntime().availableProcessors()).stream()
                 .map(share -> new StorageVerticle(broker, threads.storage(), zooKeeper, share))

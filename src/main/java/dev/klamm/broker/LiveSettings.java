@@ -45,6 +45,7 @@ final class LiveSettings {
 
     ConfigAdmin admin() {
         return new ConfigAdmin(
+                base.features(),
                 base.context(),
                 zooKeeper,
                 base.config().live(),

@@ -32,7 +32,8 @@ record Parts(
                 base.metadata(),
                 base.peers(),
                 base.controller(),
-                base::zooKeeper));
+                base::zooKeeper,
+                config.get(Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE) ? RemoteTier.start(base, teardown) : null));
         teardown.addAsync("the partitions", data::stop);
         settings.applyTo(data.orders());
         Users.load(base, settings.watcher());
@@ -45,7 +46,8 @@ record Parts(
         var parts = new Parts(
                 data,
                 settings,
-                new TopicAdmin(base.context(), base.zooKeeper(base.context()), config, base.metadata()),
+                new TopicAdmin(
+                        base.context(), base.zooKeeper(base.context()), config, base.metadata(), base.features()),
                 groups,
                 Transactions.start(base, data, groups, teardown),
                 new ControllerVerticle(

@@ -17,6 +17,12 @@ final class CrossChecks {
         checkOneZooKeeper(values, ensemble);
         checkRetention(values);
         AddressLimits.check(values);
+        if (values.get(Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE) && !values.isSet(Settings.REMOTE_LOG_STORAGE_URI)) {
+            throw values.refuse(
+                    Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE,
+                    "asks for remote storage, but no store is named",
+                    "Set remote.log.storage.uri to file:///path or s3://bucket/prefix.");
+        }
         requireAtMost(values, Settings.GROUP_MIN_SESSION_TIMEOUT_MS, Settings.GROUP_MAX_SESSION_TIMEOUT_MS);
         requireAtMost(
                 values, Settings.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS, Settings.GROUP_CONSUMER_SESSION_TIMEOUT_MS);

@@ -22,7 +22,7 @@ final class ForeignKeys {
             Set.of("principal.builder.class", "create.topic.policy.class.name", "alter.config.policy.class.name");
 
     private static final Set<String> KRAFT_KEYS = Set.of("process.roles", "zookeeper.metadata.migration.enable");
-    private static final String TIERING_KEY = "remote.log.storage.system.enable";
+    private static final String TIERING_KEY = "remote.log.storage.manager.class.name";
 
     private ForeignKeys() {}
 
@@ -73,7 +73,7 @@ final class ForeignKeys {
         if (key.equals(TIERING_KEY)) {
             throw refuse(
                     given,
-                    "asks for remote storage, which Klamm does not have",
+                    "names a plug-in for remote storage, which Klamm cannot load",
                     "Remove it, unless topics have records in remote storage: Klamm could not read them.");
         }
         if (ForeignSecurityKeys.isHarmless(key, value)) {

@@ -25,6 +25,7 @@ public final class Settings
                 RetentionSettings,
                 ReplicationSettings,
                 GroupSettings,
+                TierSettings,
                 AclSettings,
                 TransactionSettings {
     private static final Map<String, Setting<?>> BY_KEY = new TreeMap<>();

@@ -37,6 +37,9 @@ public record TopicConfig(
         long minCompactionLagMs,
         long maxCompactionLagMs,
         long fileDeleteDelayMs,
+        boolean tiered,
+        long localRetentionMs,
+        long localRetentionBytes,
         Map<String, String> overrides) {
 
     /** Stored keys and values that we cannot read count as unset: another version may have written them. */
@@ -70,6 +73,9 @@ public record TopicConfig(
                 values.get(TopicSettings.MIN_COMPACTION_LAG_MS),
                 values.get(TopicSettings.MAX_COMPACTION_LAG_MS),
                 values.get(TopicSettings.FILE_DELETE_DELAY_MS),
+                values.get(TopicSettings.REMOTE_STORAGE_ENABLE),
+                TieringRules.localLimit(values, TopicSettings.LOCAL_RETENTION_MS, TopicSettings.RETENTION_MS),
+                TieringRules.localLimit(values, TopicSettings.LOCAL_RETENTION_BYTES, TopicSettings.RETENTION_BYTES),
                 values.overrides());
     }
 

@@ -20,10 +20,6 @@ final class TopicRules {
             throw new InvalidConfigurationException(
                     "min.compaction.lag.ms is greater than max.compaction.lag.ms. Lower the first or raise the second.");
         }
-        if (valueOf(TopicSettings.REMOTE_STORAGE_ENABLE, overrides)) {
-            throw new InvalidConfigurationException(
-                    "This broker has no remote storage. Leave remote.storage.enable at false.");
-        }
         if (valueOf(TopicSettings.COMPRESSION_GZIP_LEVEL, overrides) == 0) {
             throw invalid(TopicSettings.COMPRESSION_GZIP_LEVEL.key(), "0", "from 1 to 9, or -1");
         }

@@ -89,8 +89,11 @@ public final class TopicSettings {
     public static final TopicSetting<Boolean> UNCLEAN_LEADER_ELECTION_ENABLE =
             like("unclean.leader.election.enable", Settings.UNCLEAN_LEADER_ELECTION_ENABLE);
 
-    public static final TopicSetting<Boolean> REMOTE_STORAGE_ENABLE =
-            TopicSetting.of("remote.storage.enable", BOOLEAN, false, "Must be false: there is no remote storage.");
+    public static final TopicSetting<Boolean> REMOTE_STORAGE_ENABLE = TopicSetting.of(
+            "remote.storage.enable",
+            BOOLEAN,
+            false,
+            "Whether closed segments are uploaded to the remote store. It cannot be turned off again.");
 
     public static final TopicSetting<List<String>> FOLLOWER_REPLICATION_THROTTLED_REPLICAS = TopicSetting.of(
             "follower.replication.throttled.replicas",
@@ -103,16 +106,16 @@ public final class TopicSettings {
             List.of(),
             "The replicas that leader.replication.throttled.rate holds back, as PARTITION:BROKER,... or * for all.");
     public static final TopicSetting<Long> LOCAL_RETENTION_BYTES =
-            TopicSetting.of("local.retention.bytes", longFrom(-2), -2L, NO_EFFECT);
+            like("local.retention.bytes", Settings.LOG_LOCAL_RETENTION_BYTES);
     public static final TopicSetting<Long> LOCAL_RETENTION_MS =
-            TopicSetting.of("local.retention.ms", longFrom(-2), -2L, NO_EFFECT);
+            like("local.retention.ms", Settings.LOG_LOCAL_RETENTION_MS);
     public static final TopicSetting<Boolean> MESSAGE_DOWNCONVERSION_ENABLE =
             TopicSetting.of("message.downconversion.enable", BOOLEAN, true, NO_EFFECT);
     public static final TopicSetting<String> MESSAGE_FORMAT_VERSION =
             TopicSetting.of("message.format.version", STRING, "3.0-IV1", NO_EFFECT);
     public static final TopicSetting<Boolean> PREALLOCATE = TopicSetting.of("preallocate", BOOLEAN, false, NO_EFFECT);
     public static final TopicSetting<Boolean> REMOTE_LOG_COPY_DISABLE =
-            TopicSetting.of("remote.log.copy.disable", BOOLEAN, false, NO_EFFECT);
+            TopicSetting.of("remote.log.copy.disable", BOOLEAN, false, "Must be false for a tiered topic.");
     public static final TopicSetting<Boolean> REMOTE_LOG_DELETE_ON_DISABLE =
             TopicSetting.of("remote.log.delete.on.disable", BOOLEAN, false, NO_EFFECT);
 

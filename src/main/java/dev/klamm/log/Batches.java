@@ -106,7 +106,7 @@ public final class Batches {
         return isLegacy(batch) ? 0 : batch.getInt(batch.position() + LAST_OFFSET_DELTA_AT);
     }
 
-    static long maxTimestamp(ByteBuffer batch) {
+    public static long maxTimestamp(ByteBuffer batch) {
         return switch (magic(batch)) {
             case 0 -> NO_TIMESTAMP;
             case 1 -> batch.getLong(batch.position() + LEGACY_TIMESTAMP_AT);

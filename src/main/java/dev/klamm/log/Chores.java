@@ -17,6 +17,7 @@ final class Chores {
     private final Interval flushes = new Interval();
     private final Interval retentionChecks = new Interval();
     private final Interval producerChecks = new Interval();
+    private final Interval rollChecks = new Interval();
     private final Interval idleChecks = new Interval();
     private long retentionWaitMs;
 
@@ -49,6 +50,15 @@ final class Chores {
             }
         }
         return lastWasIdle;
+    }
+
+    /** Only closed segments are uploaded, so an active one could outstay a tiered topic's retention for ever. */
+    boolean rollForUploadIsDue(TopicConfig config, long wallClockMs) {
+        Segment active = files.active();
+        return rollChecks.elapsed(retentionCheckMs, wallClockMs)
+                && active.sizeBytes() > 0
+                && config.localRetentionMs() >= 0
+                && wallClockMs - active.newestMs() > config.localRetentionMs();
     }
 
     /** The offset below which segments are to go now. */

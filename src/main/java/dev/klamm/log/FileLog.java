@@ -273,6 +273,16 @@ final class FileLog implements Log {
     }
 
     @Override
+    public Future<Void> resumeAt(ResumePoint point) {
+        return truncate(() -> new Truncation(files).resumeAt(point));
+    }
+
+    @Override
+    public LocalTier localTier() {
+        return new LocalTier(files, errands);
+    }
+
+    @Override
     public void advanceStartOffset(long offset) {
         long next = Math.min(offset, files.highWatermark);
         if (next > files.startOffset && !reads.isTruncating()) {
@@ -297,6 +307,9 @@ final class FileLog implements Log {
         long keepFrom = chores.keepFrom(config, wallClockMs);
         if (keepFrom > files.segments().get(0).baseOffset()) {
             return deleteBelow(keepFrom, wallClockMs);
+        }
+        if (config.tiered()) {
+            return chores.rollForUploadIsDue(config, wallClockMs) ? rollNow(wallClockMs) : Future.succeededFuture();
         }
         if (!config.compacts()) {
             return Future.succeededFuture();
@@ -372,6 +385,7 @@ final class FileLog implements Log {
     }
 
     private Future<Void> truncate(LogFiles.Task<Producers> task) {
+        files.tieredOffset = 0;
         tail.unpin();
         Runnable awaitCompaction = compactions.callOff();
         Future<Producers> cut = errands.run(() -> {

@@ -119,6 +119,12 @@ public interface Log {
     /** Exclusive. Drops everything, and goes on at this offset. */
     Future<Void> restartAt(long offset);
 
+    /** Exclusive. Drops everything, and goes on where the remote tier ends. */
+    Future<Void> resumeAt(ResumePoint point);
+
+    /** The offsets of this interface are those of the local tier alone. */
+    LocalTier localTier();
+
     /** Raises the start offset, never past the high watermark. The files go at the next {@link #maintain}. */
     void advanceStartOffset(long offset);
 

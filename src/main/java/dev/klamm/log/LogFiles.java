@@ -47,6 +47,8 @@ final class LogFiles {
     volatile long startOffset;
     volatile long highWatermark;
     volatile long flushedOffset;
+    /** The remote tier is known to hold this log's records below this offset. */
+    volatile long tieredOffset;
     /** Compaction has seen the keys below this offset. */
     volatile long cleanedOffset;
     /** When the tombstones and markers that the last compaction had to keep can all go. */

@@ -129,7 +129,7 @@ final class LogSearch {
     }
 
     /** Among the records between the offsets whose time is at least the given one: the first, or else the latest. */
-    private static TimestampedOffset search(
+    static TimestampedOffset search(
             ByteBuffer bytes, long startOffset, long limitOffset, long timestampMs, boolean latest) {
         MutableRecordBatch batch =
                 MemoryRecords.readableRecords(bytes).batches().iterator().next();

@@ -15,14 +15,17 @@ final class Retention {
     static long keepFrom(LogFiles files, TopicConfig config, boolean byPolicy, long wallClockMs) {
         List<Segment> segments = files.segments();
         long sizeBytes = files.sizeBytes();
+        long limitMs = config.tiered() ? config.localRetentionMs() : config.retentionMs();
+        long limitBytes = config.tiered() ? config.localRetentionBytes() : config.retentionBytes();
         long keepFrom = segments.get(0).baseOffset();
         for (int i = 0; i < segments.size(); i++) {
             Segment segment = segments.get(i);
             long next = i + 1 < segments.size() ? segments.get(i + 1).baseOffset() : segment.endOffset();
             sizeBytes -= segment.sizeBytes();
-            boolean tooOld = config.retentionMs() >= 0 && wallClockMs - segment.newestMs() > config.retentionMs();
-            boolean surplus = config.retentionBytes() >= 0 && sizeBytes >= config.retentionBytes();
-            boolean expired = byPolicy && config.deletes() && (tooOld || surplus);
+            boolean tooOld = limitMs >= 0 && wallClockMs - segment.newestMs() > limitMs;
+            boolean surplus = limitBytes >= 0 && sizeBytes >= limitBytes;
+            boolean awaitsUpload = config.tiered() && next > files.tieredOffset;
+            boolean expired = byPolicy && config.deletes() && (tooOld || surplus) && !awaitsUpload;
             if (next > files.highWatermark || !(expired || next <= files.startOffset)) {
                 break;
             }

@@ -21,7 +21,7 @@ final class Truncation {
         files.betweenFlushes(() -> {
             files.rearranging(() -> cutSegments(offset, indexIntervalBytes));
             if (producers.lastChangeOffset() >= files.active().endOffset()) {
-                result[0] = files.reading(this::replayProducers);
+                result[0] = files.reading(() -> producersAt(files.active().endOffset()));
             }
         });
         return result[0];
@@ -43,6 +43,23 @@ final class Truncation {
             files.highWatermark = offset;
             files.flushedOffset = offset;
         }));
+    }
+
+    /** The epoch is stored last. An empty log that lacks it was cut short here, and is resumed again. */
+    Producers resumeAt(ResumePoint point) throws IOException {
+        restartAt(point.offset());
+        Producers[] result = new Producers[1];
+        files.betweenFlushes(() -> {
+            if (point.producers().hasRemaining()) {
+                files.snapshots.store(new ProducerSnapshots.Snapshot(
+                        point.offset(), point.producers().duplicate()));
+            }
+            files.epochs.note(point.lastEpoch(), point.offset() - 1);
+            files.epochs.storeIfChanged();
+            files.directory.checkpoint();
+            result[0] = files.reading(() -> producersAt(point.offset()));
+        });
+        return result[0];
     }
 
     private void cutSegments(long offset, int indexIntervalBytes) throws IOException {
@@ -80,10 +97,13 @@ final class Truncation {
         }
     }
 
-    private Producers replayProducers() throws IOException {
-        Restored restored = files.snapshots.restore(
-                files.segments().get(0).baseOffset(), files.active().endOffset());
+    /** As they were at the end of a segment. For one who holds the flush lock, and is reading. */
+    Producers producersAt(long endOffset) throws IOException {
+        Restored restored = files.snapshots.restore(files.segments().get(0).baseOffset(), endOffset);
         for (Segment segment : files.segmentsFrom(restored.offset())) {
+            if (segment.baseOffset() >= endOffset) {
+                break;
+            }
             try (SegmentReader reader = new SegmentReader(segment)) {
                 BatchCursor cursor = reader.cursor();
                 for (reader.seek(restored.offset()); reader.hasBatch(); cursor.next()) {

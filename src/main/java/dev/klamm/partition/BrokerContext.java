@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.peer.ControllerClient;
+import org.jspecify.annotations.Nullable;
 
 /** What all of a broker's shards share. */
 public record BrokerContext(
@@ -12,7 +13,8 @@ public record BrokerContext(
         MetadataCache metadata,
         ControllerClient controller,
         RoleListeners roles,
-        ReplicationThrottles throttles) {
+        ReplicationThrottles throttles,
+        @Nullable RemoteLogs remoteLogs) {
 
     public BrokerContext(
             BrokerConfig config,
@@ -20,6 +22,6 @@ public record BrokerContext(
             MetadataCache metadata,
             ControllerClient controller,
             RoleListeners roles) {
-        this(config, self, metadata, controller, roles, new ReplicationThrottles(config.live(), self.id()));
+        this(config, self, metadata, controller, roles, new ReplicationThrottles(config.live(), self.id()), null);
     }
 }

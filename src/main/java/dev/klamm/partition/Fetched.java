@@ -11,6 +11,9 @@ public sealed interface Fetched {
     /** The logs differ. This is the newest epoch that they may share, and where it ends in the leader's. */
     record Diverged(EpochEnd leaders) implements Fetched {}
 
+    /** The follower is to go on where the remote tier ends. */
+    record Tiered() implements Fetched {}
+
     /** The follower's log ends outside the leader's, which has these offsets. */
     record OutOfRange(long leaderStartOffset, long leaderEndOffset) implements Fetched {}
 }

@@ -210,7 +210,7 @@ final class LeaderWriter {
 
         void answer() {
             Appended where = Objects.requireNonNull(appended);
-            var answer = new Append.Result(where.baseOffset(), where.logAppendTimeMs(), log().startOffset());
+            var answer = new Append.Result(where.baseOffset(), where.logAppendTimeMs(), replica.startOffset());
             if (append.awaitCommit()) {
                 replica.committer()
                         .awaitCommitted(where.lastOffset() + 1, deadlineMs)

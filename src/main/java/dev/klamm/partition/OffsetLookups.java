@@ -30,11 +30,22 @@ public final class OffsetLookups {
         long limit = isConsumer && readCommitted ? log.lastStableOffset() : committed;
         // Until the high watermark reaches the start of this epoch, the last leader may have shown a higher one.
         boolean mayTrail = leadership != null && committed < leadership.epochStartOffset();
+        Tiering tiering = replica.tiering();
         if (timestampMs == EARLIEST || timestampMs == EARLIEST_LOCAL) {
-            return Future.succeededFuture(untimed(log, log.startOffset()));
+            // A follower can copy only the local tier.
+            boolean local = timestampMs == EARLIEST_LOCAL || replicaId >= 0;
+            return Future.succeededFuture(untimed(log, local ? log.startOffset() : replica.startOffset()));
         }
         if (timestampMs == LATEST_TIERED || timestampMs == EARLIEST_PENDING_UPLOAD) {
-            return Future.succeededFuture(TimestampedOffset.NONE);
+            RemoteLog.Extent remote =
+                    tiering == null ? RemoteLog.Extent.NONE : tiering.remote().extent();
+            if (remote.isEmpty()) {
+                return Future.succeededFuture(TimestampedOffset.NONE);
+            }
+            return Future.succeededFuture(
+                    timestampMs == LATEST_TIERED
+                            ? new TimestampedOffset(-1, remote.endOffset() - 1, remote.lastEpoch())
+                            : untimed(log, remote.endOffset()));
         }
         if (mayTrail && timestampMs < 0) {
             throw Errors.OFFSET_NOT_AVAILABLE.exception();
@@ -43,9 +54,11 @@ public final class OffsetLookups {
             return Future.succeededFuture(new TimestampedOffset(-1, limit, log.epochAt(log.endOffset())));
         }
         if (timestampMs == MAX_TIMESTAMP) {
-            return replica.watchDisk(log.offsetOfMaxTimestamp(limit));
+            Future<TimestampedOffset> local = replica.watchDisk(log.offsetOfMaxTimestamp(limit));
+            return tiering == null ? local : tiering.offsetOfMaxTimestamp(local);
         }
-        return replica.watchDisk(log.offsetForTimestamp(timestampMs, limit)).map(found -> {
+        Future<TimestampedOffset> local = replica.watchDisk(log.offsetForTimestamp(timestampMs, limit));
+        return (tiering == null ? local : tiering.offsetForTimestamp(timestampMs, local)).map(found -> {
             if (mayTrail && found.equals(TimestampedOffset.NONE)) {
                 throw Errors.OFFSET_NOT_AVAILABLE.exception();
             }

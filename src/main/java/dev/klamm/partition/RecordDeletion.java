@@ -35,14 +35,16 @@ final class RecordDeletion {
     static Future<Long> run(Replica replica, ShardContext context, long offset, long timeoutMs) {
         var deletion = new RecordDeletion(replica, context, timeoutMs);
         return replica.queue()
-                .exclusively(() -> Future.succeededFuture(deletion.advance(offset)))
+                .exclusively(() -> Future.succeededFuture(deletion.check(offset)))
+                .compose(deletion::deleteRemotely)
+                .compose(start -> replica.queue().exclusively(() -> Future.succeededFuture(deletion.advance(start))))
                 .compose(start -> {
                     deletion.awaitFollowers(start);
                     return deletion.lowWatermark.future();
                 });
     }
 
-    private long advance(long offset) {
+    private long check(long offset) {
         Log log = replica.log();
         if (TopicInfo.isInternal(log.partition().topic())) {
             throw new InvalidTopicException("The records of an internal topic cannot be deleted.");
@@ -55,7 +57,21 @@ final class RecordDeletion {
         if (start < 0 || start > log.highWatermark()) {
             throw new OffsetOutOfRangeException("The offset must be from 0 to " + log.highWatermark() + ".");
         }
-        log.advanceStartOffset(start);
+        return start;
+    }
+
+    private Future<Long> deleteRemotely(long start) {
+        Tiering tiering = replica.tiering();
+        return tiering == null
+                ? Future.succeededFuture(start)
+                : tiering.remote()
+                        .deleteBelow(start, replica.requireLeadership(-1).leaderEpoch())
+                        .map(start);
+    }
+
+    private long advance(long start) {
+        replica.requireLeadership(-1);
+        replica.log().advanceStartOffset(start);
         replica.reader().wakeConsumers();
         replica.reader().wakeFollowers();
         return start;
@@ -70,7 +86,7 @@ final class RecordDeletion {
         long lowest = leadership.followers().stream()
                 .filter(follower -> isAlive(follower.id()))
                 .mapToLong(FollowerProgress::startOffset)
-                .reduce(replica.log().startOffset(), Math::min);
+                .reduce(replica.startOffset(), Math::min);
         if (lowest >= start) {
             lowWatermark.complete(lowest);
         } else if (context.loop().nowMs() >= deadlineMs) {

@@ -12,6 +12,7 @@ import io.vertx.core.Future;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,9 @@ final class Replica {
     private int newestEpoch = -1;
 
     private @Nullable Leadership leadership;
+    /** Null unless the topic is tiered. */
+    private @Nullable Tiering tiering;
+
     private int reign;
     private boolean failed;
 
@@ -75,6 +79,16 @@ final class Replica {
     @Nullable
     Leadership leadership() {
         return leadership;
+    }
+
+    @Nullable
+    Tiering tiering() {
+        return tiering;
+    }
+
+    /** Where the partition starts, in whichever tier. */
+    long startOffset() {
+        return tiering == null ? log.startOffset() : tiering.startOffset();
     }
 
     /** Changes whenever the replica stops leading, after which its log may be truncated. */
@@ -145,7 +159,14 @@ final class Replica {
 
     private void begin(LeaderAndIsr.Partition role) {
         if (role.leader() == context.self().id()) {
-            lead(role);
+            // With no epoch in between, no other leader can have touched the remote tier.
+            if (tiering == null || (leadership != null && role.leaderEpoch() <= leadership.leaderEpoch() + 1)) {
+                lead(role);
+            } else {
+                resign();
+                context.roles().onStopped(log.partition());
+                tiering.prepareToLead(role.leaderEpoch(), () -> role.equals(state), () -> lead(role), 0);
+            }
         } else if (isFollowing()) {
             context.roles()
                     .onFollower(log.partition(), log.topicId(), role.leader(), role.leaderEpoch(), LogPosition.of(log));
@@ -178,6 +199,9 @@ final class Replica {
     }
 
     private void resign() {
+        if (tiering != null) {
+            tiering.remote().rest();
+        }
         if (leadership != null) {
             leadership = null;
             reign++;
@@ -240,6 +264,14 @@ final class Replica {
     }
 
     void reconfigure(TopicConfig config) {
+        RemoteLogs remoteLogs = context.remoteLogs();
+        if (config.tiered()
+                && tiering == null
+                && remoteLogs != null
+                && !log.topicId().equals(Uuid.ZERO_UUID)) {
+            tiering =
+                    new Tiering(this, context.loop(), remoteLogs.open(context.loop(), context.zooKeeper(), this::log));
+        }
         if (!config.equals(log.config())) {
             log.reconfigure(config);
             committer.onIsrOrRoleChanged();
@@ -255,6 +287,12 @@ final class Replica {
             if (fetchOffset != log.endOffset()) {
                 // An answer that its fetcher had given up on, or that failed halfway, has moved the log since.
                 return flushIfDue().map(flushed -> LogPosition.of(log));
+            }
+            if (fetched instanceof Fetched.Tiered) {
+                if (tiering == null) {
+                    throw Errors.OFFSET_MOVED_TO_TIERED_STORAGE.exception();
+                }
+                return tiering.skipAhead().map(skipped -> LogPosition.of(log));
             }
             long highWatermarkBefore = log.highWatermark();
             return watchDisk(FollowerWriter.apply(fetched, log, context.loop()))
@@ -273,6 +311,9 @@ final class Replica {
         if (state != null && queue.isIdle()) {
             queue.exclusively(() -> {
                 long startBefore = log.startOffset();
+                if (tiering != null) {
+                    tiering.maintain();
+                }
                 return watchDisk(log.maintain(context.loop().wallClockMs())).andThen(done -> {
                     if (log.startOffset() != startBefore) {
                         reader.wakeConsumers();

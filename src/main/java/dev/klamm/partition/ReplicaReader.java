@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.OffsetOutOfRangeException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +81,10 @@ final class ReplicaReader {
             throw Errors.NOT_LEADER_OR_FOLLOWER.exception();
         }
         FollowerProgress follower = reader.isFollower() && leadership != null ? followerOf(read, leadership) : null;
+        Tiering tiering = replica.tiering();
+        if (tiering != null && leadership != null && servesFromTier(tiering, read)) {
+            return;
+        }
         EpochEnd diverging = divergence(read);
         if (diverging != null) {
             read.watcher().onResult(read, noRecords(diverging, -1, true));
@@ -99,15 +104,48 @@ final class ReplicaReader {
         if (nearer >= 0) {
             read.watcher().onResult(read, noRecords(null, nearer, true));
         } else {
-            readUpTo(visibleEnd(reader), read, false);
+            readUpTo(visibleEnd(reader), read, read.offset(), false);
         }
+    }
+
+    private boolean servesFromTier(Tiering tiering, Read read) {
+        if (read.reader().isFollower()) {
+            if (tiering.sendsAhead(read)) {
+                throw Errors.OFFSET_MOVED_TO_TIERED_STORAGE.exception();
+            }
+            return false;
+        }
+        if (tiering.isRemote(read.offset())) {
+            readRemotely(tiering.remote(), read);
+            return true;
+        }
+        if (tiering.isInGap(read.offset())) {
+            readUpTo(visibleEnd(read.reader()), read, log().startOffset(), true);
+            return true;
+        }
+        return false;
+    }
+
+    /** A fetch waits for each partition's first result, so one that needs the store gets "nothing yet" at once. */
+    private void readRemotely(RemoteLog remote, Read read) {
+        if (read.maxBytes() < 0) {
+            read.watcher().onResult(read, noRecords(null, -1, true));
+            return;
+        }
+        Future<CommittedSlice> reading = remote.read(read.offset(), read.maxBytes());
+        if (!reading.isComplete()) {
+            read.watcher().onResult(read, noRecords(null, -1, true));
+        }
+        reading.onComplete((found, failure) -> read.watcher()
+                .onResult(
+                        read, failure == null ? foundCommitted(found) : Read.Result.of(Errors.forException(failure))));
     }
 
     private void serveFollower(Read read, boolean inSync) {
         ReplicationThrottles.Side throttles = context.throttles().leader();
         if (inSync || read.offset() >= log().highWatermark() || !throttles.covers(log().partition())) {
             // A session would never repeat an idle partition, and a refused follower needs another chance to join.
-            readUpTo(log().endOffset(), read, !inSync);
+            readUpTo(log().endOffset(), read, read.offset(), !inSync);
             return;
         }
         Throttle throttle = throttles.throttle();
@@ -161,7 +199,7 @@ final class ReplicaReader {
         }
         return leadership.followers().stream()
                 .filter(follower -> leadership.isr().contains(follower.id()) && isInRack(follower.id(), rack))
-                .filter(follower -> follower.endOffset() >= read.offset())
+                .filter(follower -> follower.startOffset() <= read.offset() && follower.endOffset() >= read.offset())
                 .max(Comparator.comparingLong(FollowerProgress::endOffset))
                 .map(FollowerProgress::id)
                 .orElse(-1);
@@ -172,17 +210,17 @@ final class ReplicaReader {
         return broker != null && rack.equals(broker.rack());
     }
 
-    private void readUpTo(long limitOffset, Read read, boolean askAgain) {
-        boolean hasRecords = read.offset() < limitOffset;
+    private void readUpTo(long limitOffset, Read read, long offset, boolean askAgain) {
+        boolean hasRecords = offset < limitOffset;
         if (!hasRecords || read.maxBytes() < 0) {
             read.watcher().onResult(read, noRecords(null, -1, askAgain || hasRecords));
             watch(read);
             return;
         }
         if (read.reader().readCommitted()) {
-            deliver(read, log().readCommitted(read.offset(), limitOffset, read.maxBytes()), this::foundCommitted);
+            deliver(read, log().readCommitted(offset, limitOffset, read.maxBytes()), this::foundCommitted);
         } else {
-            deliver(read, log().read(read.offset(), limitOffset, read.maxBytes()), slice -> found(slice, List.of()));
+            deliver(read, log().read(offset, limitOffset, read.maxBytes()), slice -> found(slice, List.of()));
         }
     }
 
@@ -190,6 +228,10 @@ final class ReplicaReader {
         int changesBefore = changes;
         int reign = replica.reign();
         reading.onComplete((slice, failure) -> {
+            if (failure instanceof OffsetOutOfRangeException && replica.tiering() != null) {
+                read(read); // The segment may only have left the local tier.
+                return;
+            }
             if (failure != null) {
                 read.watcher().onResult(read, Read.Result.of(Errors.forException(replica.asRefusal(failure))));
                 return;
@@ -224,7 +266,7 @@ final class ReplicaReader {
                 Errors.NONE,
                 log().highWatermark(),
                 log().lastStableOffset(),
-                log().startOffset(),
+                replica.startOffset(),
                 slice,
                 aborted,
                 null,
@@ -238,7 +280,7 @@ final class ReplicaReader {
                 Errors.NONE,
                 log().highWatermark(),
                 log().lastStableOffset(),
-                log().startOffset(),
+                replica.startOffset(),
                 null,
                 List.of(),
                 diverging,

@@ -2,6 +2,7 @@ package dev.klamm.partition;
 
 import dev.klamm.log.Log;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** One local replica at one moment, for those who watch the broker. */
 public record ReplicaStatus(
@@ -13,18 +14,24 @@ public record ReplicaStatus(
         long highWatermark,
         long endOffset,
         long sizeBytes,
-        int minInSyncReplicas) {
+        int minInSyncReplicas,
+        @Nullable Remote remote) {
+    /** The remote tier, as the leader of a tiered partition sees it. */
+    public record Remote(long sizeBytes, long backlogBytes) {}
+
     static ReplicaStatus of(Replica replica) {
         Log log = replica.log();
+        Tiering tiering = replica.leadership() == null ? null : replica.tiering();
         return new ReplicaStatus(
                 log.partition(),
                 replica.leadership() != null,
                 replica.hasFailed(),
-                log.startOffset(),
+                replica.startOffset(),
                 log.lastStableOffset(),
                 log.highWatermark(),
                 log.endOffset(),
                 log.sizeBytes(),
-                log.config().minInsyncReplicas());
+                log.config().minInsyncReplicas(),
+                tiering == null ? null : new Remote(tiering.remote().extent().sizeBytes(), tiering.backlogBytes()));
     }
 }

@@ -48,7 +48,8 @@ public final class Shard {
                 broker.roles(),
                 broker.throttles(),
                 (enlistment, partition) -> confirmer.confirm(enlistment, partition),
-                new AwaitedRetries());
+                new AwaitedRetries(),
+                broker.remoteLogs());
         logs.existing().forEach(this::add);
     }
 
@@ -109,6 +110,13 @@ public final class Shard {
             LOG.warn("{} stays offline on this broker: its log may lie in a directory that is offline.", partition);
             return Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR);
         }
+        if (config.tiered() && context.remoteLogs() == null) {
+            LOG.error(
+                    "{} stays offline on this broker: its topic is tiered. Set remote.log.storage.system.enable and"
+                            + " remote.log.storage.uri as on the other brokers, and restart.",
+                    partition);
+            return stopWhere(partition::equals).map(Errors.KAFKA_STORAGE_ERROR);
+        }
         return open(partition, topicId, config)
                 .compose(replica -> {
                     replica.reconfigure(config);
@@ -157,7 +165,14 @@ public final class Shard {
             return Future.succeededFuture(Errors.FENCED_LEADER_EPOCH);
         }
         if (order.delete()) {
-            return remove(replica, context.logs()::delete).map(Errors.NONE).otherwise(Errors.KAFKA_STORAGE_ERROR);
+            Tiering tiering = replica.tiering();
+            Future<Void> noted = tiering != null && order.leaderEpoch() == StopReplica.EPOCH_DURING_DELETE
+                    ? tiering.remote().onTopicDeleted()
+                    : Future.succeededFuture();
+            return remove(replica, context.logs()::delete)
+                    .compose(removed -> noted)
+                    .map(Errors.NONE)
+                    .otherwise(Errors.KAFKA_STORAGE_ERROR);
         }
         replica.stop(order.leaderEpoch());
         return Future.succeededFuture(Errors.NONE);

@@ -5,6 +5,7 @@ import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import org.jspecify.annotations.Nullable;
 
 /** The world as the replicas of one shard see it. */
 record ShardContext(
@@ -19,4 +20,5 @@ record ShardContext(
         RoleListener roles,
         ReplicationThrottles throttles,
         Confirmer confirmer,
-        AwaitedRetries retries) {}
+        AwaitedRetries retries,
+        @Nullable RemoteLogs remoteLogs) {}

@@ -283,6 +283,9 @@ final class LeaderFetcher {
                     .compose(start -> leaderOffset(partition, OffsetLookups.LATEST)
                             .map(end -> new Fetched.OutOfRange(start, end)));
         }
+        if (error == Errors.OFFSET_MOVED_TO_TIERED_STORAGE) {
+            return Future.succeededFuture(new Fetched.Tiered());
+        }
         if (error != Errors.NONE) {
             return Future.failedFuture(error.exception());
         }

@@ -62,6 +62,8 @@ function totals(topic) {
     stat('Replicas of each', count(topic.replicationFactor)),
     stat('Records', count(topic.records), {stale}),
     stat('Size', bytes(topic.sizeBytes), {stale, note: 'in all replicas'}),
+    topic.remoteBytes != null &&
+      stat('Remote', bytes(topic.remoteBytes), {stale, note: `${bytes(topic.backlogBytes)} to upload`}),
     stat('In', byteRate(topic.bytesInPerSecond), {stale, note: `${short(topic.recordsInPerSecond)} records/s`}),
     stat('Out', byteRate(topic.bytesOutPerSecond), {stale, note: 'to consumers'}));
 }

@@ -24,7 +24,7 @@ class TopicPlannerTest {
     @Test
     void topicsThatAreStillBeingStoredCountAsLoadAndHoldTheirNames() {
         TopicPlan first = plan(planner(3), request("a.b", 1, 1));
-        TopicPlanner later = new TopicPlanner(CONFIG, imageOf(3), List.of(first));
+        TopicPlanner later = new TopicPlanner(CONFIG, true, imageOf(3), List.of(first));
 
         assertThat(List.of(first, plan(later, request("c", 1, 1)), plan(later, request("d", 1, 1))))
                 .extracting(TopicPlan::replicas)
@@ -81,7 +81,7 @@ class TopicPlannerTest {
 
     @Test
     void aFullClusterTakesOnlyItsInternalTopics() {
-        var planner = new TopicPlanner(BrokerConfig.of(Map.of("max.partitions", "5")), imageOf(1), List.of());
+        var planner = new TopicPlanner(BrokerConfig.of(Map.of("max.partitions", "5")), true, imageOf(1), List.of());
         plan(planner, request("a", 3, 1));
 
         assertThatThrownBy(() -> plan(planner, request("b", 3, 1)))
@@ -106,7 +106,7 @@ class TopicPlannerTest {
     }
 
     private static TopicPlanner planner(int brokers) {
-        return new TopicPlanner(CONFIG, imageOf(brokers), List.of());
+        return new TopicPlanner(CONFIG, true, imageOf(brokers), List.of());
     }
 
     private static ClusterImage imageOf(int brokers) {

@@ -41,6 +41,7 @@ class ReferencePageTest {
                 + area("Topics and replication", ReplicationSettings.class)
                 + area("Consumer groups", GroupSettings.class)
                 + area("Transactions", TransactionSettings.class)
+                + area("Tiered storage", TierSettings.class)
                 + "\n## Topic settings\n\nA topic with no value of its own takes that of the first broker key that has one.\n\n"
                 + "| Key | Default | Broker keys | Meaning |\n|---|---|---|---|\n"
                 + TopicSettings.all().stream().map(ReferencePageTest::row).collect(joining());

@@ -65,7 +65,6 @@ class TopicConfigTest {
             min.compaction.lag.ms=5 max.compaction.lag.ms=4    | greater than max.compaction.lag.ms
             leader.replication.throttled.replicas=0:1,*        | PARTITION:BROKER
             message.format.version=new                         | a Kafka version
-            remote.storage.enable=true                         | no remote storage
             """)
     void validationNamesWhatIsAllowed(String overrides, String expected) {
         assertThatThrownBy(() -> TopicConfig.validate(pairs(overrides)))

@@ -65,6 +65,7 @@ class MonitoringTest {
         Set<String> exported = namesIn(api.raw("GET", "/metrics", null).body());
 
         assertThat(namesIn(Files.readString(Path.of(file))))
+                .filteredOn(name -> !name.startsWith("klamm_tier_")) // TieredStorageTest has a broker with these.
                 .hasSizeGreaterThan(10)
                 .isSubsetOf(exported);
     }

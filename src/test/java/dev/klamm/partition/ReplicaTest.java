@@ -301,7 +301,8 @@ class ReplicaTest {
                     new RoleListeners(),
                     new ReplicationThrottles(config.live(), id),
                     Confirmer.UNAVAILABLE,
-                    new AwaitedRetries());
+                    new AwaitedRetries(),
+                    null);
             replica = new Replica(log.result(), context, ticking -> {});
         }
 

@@ -6,10 +6,12 @@ import dev.klamm.log.Appended;
 import dev.klamm.log.Batches;
 import dev.klamm.log.CommittedSlice;
 import dev.klamm.log.EpochEnd;
+import dev.klamm.log.LocalTier;
 import dev.klamm.log.Log;
 import dev.klamm.log.LogSlice;
 import dev.klamm.log.Origin;
 import dev.klamm.log.ProducerMemory;
+import dev.klamm.log.ResumePoint;
 import dev.klamm.log.TimestampedOffset;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
@@ -255,6 +257,16 @@ final class FakeLog implements Log {
     @Override
     public Future<Void> restartAt(long offset) {
         throw new UnsupportedOperationException("Simulated logs have no retention");
+    }
+
+    @Override
+    public Future<Void> resumeAt(ResumePoint point) {
+        throw new UnsupportedOperationException("No simulated topic is tiered.");
+    }
+
+    @Override
+    public LocalTier localTier() {
+        throw new UnsupportedOperationException("No simulated topic is tiered.");
     }
 
     @Override

@@ -33,8 +33,16 @@ public record BrokerReport(
     /** The replicas are in the order of their partitions. */
     public record TopicReplicas(int minInSync, List<Replica> replicas) {}
 
-    /** The names are short, since a report may hold tens of thousands. */
-    public record Replica(int index, long start, long stable, long committed, long end, long bytes) {}
+    /** The names are short, since a report may hold tens of thousands. Only a tiered leader has the last two. */
+    public record Replica(
+            int index,
+            long start,
+            long stable,
+            long committed,
+            long end,
+            long bytes,
+            @Nullable Long remote,
+            @Nullable Long backlog) {}
 
     public @Nullable Replica replica(String topic, int partition) {
         TopicReplicas held = replicas.get(topic);
@@ -42,7 +50,9 @@ public record BrokerReport(
             return null;
         }
         int at = Collections.binarySearch(
-                held.replicas(), new Replica(partition, 0, 0, 0, 0, 0), Comparator.comparingInt(Replica::index));
+                held.replicas(),
+                new Replica(partition, 0, 0, 0, 0, 0, null, null),
+                Comparator.comparingInt(Replica::index));
         return at < 0 ? null : held.replicas().get(at);
     }
 

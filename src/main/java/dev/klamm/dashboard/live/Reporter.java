@@ -117,7 +117,9 @@ public final class Reporter {
                                 status.lastStableOffset(),
                                 status.highWatermark(),
                                 status.endOffset(),
-                                status.sizeBytes())));
+                                status.sizeBytes(),
+                                status.remote() == null ? null : status.remote().sizeBytes(),
+                                status.remote() == null ? null : status.remote().backlogBytes())));
         return topics;
     }
 

@@ -1,0 +1,12 @@
+package dev.klamm.log;
+
+import java.util.List;
+
+/**
+ * The part of a closed segment that is to be copied elsewhere. Whoever gets one releases its batches.
+ *
+ * @param newestMs the time from which its age counts
+ * @param aborted every aborted transaction with records in it, wherever the marker lies
+ */
+public record ClosedSegment(
+        long baseOffset, ResumePoint end, long newestMs, LogSlice batches, List<AbortedTransaction> aborted) {}

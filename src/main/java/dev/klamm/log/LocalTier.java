@@ -1,0 +1,108 @@
+package dev.klamm.log;
+
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A log as the local tier of a tiered partition. It is used on the owner's thread. */
+public final class LocalTier {
+    private final LogFiles files;
+    private final Errands errands;
+
+    LocalTier(LogFiles files, Errands errands) {
+        this.files = files;
+        this.errands = errands;
+    }
+
+    /** Whether this log continues a history that ends at the offset, with a record of that epoch. */
+    public boolean continues(long endOffset, int lastEpoch) {
+        long firstOffset = files.segments().get(0).baseOffset();
+        long ownEnd = files.active().endOffset();
+        if (endOffset > ownEnd) {
+            return false;
+        }
+        if (endOffset < firstOffset || lastEpoch == EpochEnd.NO_EPOCH) {
+            return true;
+        }
+        int ownEpoch = files.epochs.epochAt(endOffset - 1);
+        // Recovery may forget the epoch below the first record. With no record at all, the producers are in doubt too.
+        boolean forgotten = ownEpoch == EpochEnd.NO_EPOCH && endOffset == firstOffset && ownEnd > firstOffset;
+        return ownEpoch == lastEpoch || forgotten;
+    }
+
+    /** Lets retention take what the remote tier holds, provided that those are the very records of this log. */
+    public void onTiered(long endOffset, int lastEpoch) {
+        if (continues(endOffset, lastEpoch)) {
+            files.tieredOffset = endOffset;
+        }
+    }
+
+    /** The size of the closed segments that reach past the offset. */
+    public long closedBytesFrom(long offset) {
+        List<Segment> segments = files.segmentsFrom(offset);
+        long sizeBytes = 0;
+        for (Segment segment : segments.subList(0, segments.size() - 1)) {
+            sizeBytes += segment.endOffset() > offset ? segment.sizeBytes() : 0;
+        }
+        return sizeBytes;
+    }
+
+    /** The size of the segments that lie wholly at or past the offset. */
+    public long bytesFrom(long offset) {
+        long sizeBytes = 0;
+        for (Segment segment : files.segmentsFrom(offset)) {
+            sizeBytes += segment.baseOffset() >= offset ? segment.sizeBytes() : 0;
+        }
+        return sizeBytes;
+    }
+
+    /**
+     * The first closed segment with records from the offset on, without those before. Replicas roll at different
+     * offsets, so the last leader's copy may end inside it. Null unless it ends at or below the stable offset.
+     */
+    public Future<@Nullable ClosedSegment> closedFrom(long offset, long stableOffset) {
+        if (firstClosed(offset, stableOffset) == null) {
+            return Future.succeededFuture();
+        }
+        return errands.run(() -> {
+                    List<ClosedSegment> found = new ArrayList<>();
+                    files.betweenFlushes(() -> files.reading(() -> {
+                        Segment segment = firstClosed(offset, stableOffset);
+                        return segment != null && found.add(describe(segment, offset));
+                    }));
+                    return found;
+                })
+                .map(found -> found.isEmpty() ? null : found.get(0));
+    }
+
+    private @Nullable Segment firstClosed(long offset, long stableOffset) {
+        List<Segment> segments = files.segmentsFrom(offset);
+        for (Segment segment : segments.subList(0, segments.size() - 1)) {
+            if (segment.endOffset() > offset && segment.sizeBytes() > 0) {
+                return segment.endOffset() <= stableOffset ? segment : null;
+            }
+        }
+        return null;
+    }
+
+    private ClosedSegment describe(Segment segment, long offset) throws IOException {
+        long baseOffset = Math.max(offset, segment.baseOffset());
+        long endOffset = segment.endOffset();
+        Producers producers = new Truncation(files).producersAt(endOffset);
+        var end = new ResumePoint(
+                endOffset,
+                files.epochs.epochAt(endOffset - 1),
+                ProducerSnapshots.capture(producers, endOffset).content());
+        List<AbortedTransaction> aborted = AbortedRange.between(files, baseOffset, endOffset);
+        try (SegmentReader reader = new SegmentReader(segment)) {
+            reader.seek(baseOffset);
+            int position = reader.cursor().position();
+            int firstBatchBytes = Batches.sizeBytes(reader.cursor().header());
+            LogSlice batches =
+                    segment.slice(segment.retain(), position, segment.sizeBytes() - position, firstBatchBytes);
+            return new ClosedSegment(baseOffset, end, segment.newestMs(), batches, aborted);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.klamm.tier;
+
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.zookeeper.TopicZnode;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.util.List;
+import org.apache.kafka.common.Uuid;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Removes the objects of deleted topics, and after them their heads, so that neither a crash nor an outage of the store
+ * leaves any behind. Every broker with a store does so: the steps can be repeated, and taken by two at once.
+ */
+final class DeletedTopics {
+    private static final Logger LOG = LoggerFactory.getLogger(DeletedTopics.class);
+
+    private final Remote remote;
+    private final Loop loop;
+    private final ZooKeeperClient zooKeeper;
+    private final MetadataCache metadata;
+
+    DeletedTopics(Remote remote, Loop loop, ZooKeeperClient zooKeeper, MetadataCache metadata) {
+        this.remote = remote;
+        this.loop = loop;
+        this.zooKeeper = zooKeeper;
+        this.metadata = metadata;
+    }
+
+    Future<?> sweep() {
+        return zooKeeper.children(HeadZnode.ROOT).compose(ids -> {
+            Future<?> swept = Future.succeededFuture();
+            for (String id : ids) {
+                if (metadata.image().topic(Uuid.fromString(id)) == null) {
+                    swept = swept.transform(before -> sweep(id)
+                            .onFailure(cause -> LOG.debug(
+                                    "The remote objects of topic {} stay for now: {}", id, cause.toString())));
+                }
+            }
+            return swept;
+        });
+    }
+
+    private Future<?> sweep(String id) {
+        String path = HeadZnode.ROOT + "/" + id;
+        return zooKeeper
+                .get(path)
+                .compose(node -> zooKeeper.get(Znodes.topic(node.orElseThrow().text())))
+                .compose(topic -> zooKeeper.children(path).compose(children -> {
+                    // Another id under the name proves nothing alone: the topic's znode may merely have lost its own.
+                    boolean deleted = topic.isEmpty()
+                            || (children.contains(HeadZnode.DELETED)
+                                    && !TopicZnode.parse(topic.get().data())
+                                            .id()
+                                            .toString()
+                                            .equals(id));
+                    return deleted ? remove(id, path, children) : Future.succeededFuture();
+                }));
+    }
+
+    /** The heads go only in a round that finds nothing, which catches an upload that was still on its way. */
+    private Future<Void> remove(String id, String path, List<String> children) {
+        return Remote.run(loop, remote.writers(), () -> remote.store().deleteIf(id + "/", key -> true))
+                .compose(count -> {
+                    if (count > 0) {
+                        LOG.info("Deleted {} remote objects of the deleted topic {}.", count, id);
+                        return Future.succeededFuture();
+                    }
+                    return Future.join(children.stream()
+                                    .map(child -> delete(path + "/" + child))
+                                    .toList())
+                            .compose(emptied -> delete(path))
+                            .mapEmpty();
+                });
+    }
+
+    private Future<?> delete(String path) {
+        return zooKeeper.multi(List.of(Write.delete(path, Write.ANY_VERSION)));
+    }
+}

@@ -1,0 +1,102 @@
+package dev.klamm.tier;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.klamm.log.EpochEnd;
+import dev.klamm.partition.RemoteLog.Extent;
+import dev.klamm.zookeeper.Znode;
+import io.vertx.core.json.JsonObject;
+import java.util.HexFormat;
+import java.util.UUID;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that ZooKeeper holds of one partition's remote tier. Its size does not depend on the number of segments.
+ *
+ * @param folder where the objects lie. It has a random part, so that a head that was lost and made anew cannot take
+ *     the objects of the old one for leftovers
+ * @param term raised by each leader that takes over, and after each write whose outcome is unknown
+ */
+record Head(
+        String folder, long term, Extent extent, @Nullable Checked manifest) {
+    private static final int VERSION = 1;
+
+    static Head first(Uuid topicId, int partition, long startOffset) {
+        String folder = topicId + "/" + partition + "-"
+                + HexFormat.of().toHexDigits(UUID.randomUUID().hashCode()) + "/";
+        return new Head(folder, 0, new Extent(startOffset, startOffset, EpochEnd.NO_EPOCH, 0), null);
+    }
+
+    static Head parse(Znode node) {
+        var json = new JsonObject(node.text());
+        if (json.getInteger("version") != VERSION) {
+            throw new KafkaStorageException("The remote tier was written by a newer Klamm. Upgrade this broker.");
+        }
+        JsonObject manifest = json.getJsonObject("manifest");
+        return new Head(
+                json.getString("folder"),
+                json.getLong("term"),
+                new Extent(
+                        json.getLong("start_offset"),
+                        json.getLong("end_offset"),
+                        json.getInteger("last_epoch"),
+                        json.getLong("bytes")),
+                manifest == null
+                        ? null
+                        : new Checked(
+                                manifest.getString("key"),
+                                0,
+                                manifest.getInteger("bytes"),
+                                manifest.getInteger("crc")));
+    }
+
+    byte[] toBytes() {
+        JsonObject json = new JsonObject()
+                .put("version", VERSION)
+                .put("folder", folder)
+                .put("term", term)
+                .put("start_offset", extent.startOffset())
+                .put("end_offset", extent.endOffset())
+                .put("last_epoch", extent.lastEpoch())
+                .put("bytes", extent.sizeBytes());
+        if (manifest != null) {
+            json.put(
+                    "manifest",
+                    JsonObject.of("key", manifest.key(), "bytes", manifest.sizeBytes(), "crc", manifest.crc()));
+        }
+        return json.encode().getBytes(UTF_8);
+    }
+
+    Head inNextTerm() {
+        return new Head(folder, term + 1, extent, manifest);
+    }
+
+    Head startingAt(long offset) {
+        Extent next = offset > extent.endOffset()
+                ? new Extent(offset, offset, EpochEnd.NO_EPOCH, extent.sizeBytes())
+                : new Extent(
+                        Math.max(offset, extent.startOffset()),
+                        extent.endOffset(),
+                        extent.lastEpoch(),
+                        extent.sizeBytes());
+        return new Head(folder, term, next, manifest);
+    }
+
+    /** Records may have been deleted while the manifest was on its way, so the offsets only ever rise. */
+    Head listing(Manifest content, @Nullable Checked object) {
+        long endOffset = extent.endOffset();
+        int lastEpoch = extent.lastEpoch();
+        long startOffset = extent.startOffset();
+        if (!content.segments().isEmpty()) {
+            RemoteSegment last = content.segments().get(content.segments().size() - 1);
+            startOffset = Math.max(startOffset, content.segments().get(0).name().offset());
+            if (last.endOffset() > endOffset) {
+                endOffset = last.endOffset();
+                lastEpoch = last.lastEpoch();
+            }
+        }
+        return new Head(folder, term, new Extent(startOffset, endOffset, lastEpoch, content.sizeBytes()), object);
+    }
+}

@@ -1,0 +1,121 @@
+package dev.klamm.tier;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.klamm.zookeeper.PartitionStateZnode;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * Reads and replaces one partition's {@link Head}, on its replica's loop. Each write checks, in the same operation, that
+ * the partition's state still names this leader and epoch. So an election ends the old leader's writes at once.
+ */
+final class HeadZnode {
+    /** Below it: a node for each topic id, which holds the topic's name, and below that one for each partition. */
+    static final String ROOT = Znodes.KLAMM + "/tier";
+    /** Beside a topic's partitions, once its deletion has been ordered. */
+    static final String DELETED = "deleted";
+
+    private final ZooKeeperClient zooKeeper;
+    private final int brokerId;
+    private final TopicPartition partition;
+    private final Uuid topicId;
+    private Future<?> lastWrite = Future.succeededFuture();
+
+    HeadZnode(ZooKeeperClient zooKeeper, int brokerId, TopicPartition partition, Uuid topicId) {
+        this.zooKeeper = zooKeeper;
+        this.brokerId = brokerId;
+        this.partition = partition;
+        this.topicId = topicId;
+    }
+
+    /** It may be a little out of date. */
+    Future<Optional<Head>> read() {
+        return zooKeeper.get(path()).map(node -> node.map(Head::parse));
+    }
+
+    /** Begins a term. A partition that has no head gets one that starts at the offset. */
+    Future<Head> claim(int leaderEpoch, long startOffset) {
+        return write(
+                leaderEpoch,
+                stored -> stored.orElseGet(() -> Head.first(topicId, partition.partition(), startOffset))
+                        .inNextTerm());
+    }
+
+    Future<Head> change(int leaderEpoch, long term, UnaryOperator<Head> change) {
+        return write(
+                leaderEpoch,
+                stored -> change.apply(stored.filter(head -> head.term() == term)
+                        .orElseThrow(Errors.NOT_LEADER_OR_FOLLOWER::exception)));
+    }
+
+    Future<Void> markTopicDeleted() {
+        return zooKeeper
+                .multi(List.of(Write.create(topicPath() + "/" + DELETED)))
+                .<Void>mapEmpty()
+                .otherwiseEmpty();
+    }
+
+    private Future<Head> write(int leaderEpoch, Function<Optional<Head>, Head> next) {
+        Future<Head> written = lastWrite.transform(ended -> attempt(leaderEpoch, next, 3));
+        lastWrite = written;
+        return written;
+    }
+
+    /** A change of the ISR, or a read from a member of the ensemble that is behind, makes a write fail harmlessly. */
+    private Future<Head> attempt(int leaderEpoch, Function<Optional<Head>, Head> next, int attempts) {
+        String statePath = Znodes.partitionState(partition.topic(), partition.partition());
+        return zooKeeper
+                .multi(List.of(Write.check(Znodes.KLAMM, Write.ANY_VERSION)))
+                .compose(caughtUp -> zooKeeper.getAll(List.of(statePath, path(), topicPath(), ROOT)))
+                .compose(nodes -> {
+                    Znode state = nodes.get(0)
+                            .filter(node -> leads(PartitionStateZnode.parse(node.data()), leaderEpoch))
+                            .orElseThrow(Errors.NOT_LEADER_OR_FOLLOWER::exception);
+                    Head head = next.apply(nodes.get(1).map(Head::parse));
+                    List<Write> writes = new ArrayList<>(List.of(Write.check(statePath, state.version())));
+                    if (nodes.get(3).isEmpty()) {
+                        writes.add(Write.create(ROOT));
+                    }
+                    if (nodes.get(2).isEmpty()) {
+                        writes.add(Write.create(topicPath(), partition.topic().getBytes(UTF_8)));
+                    }
+                    writes.add(nodes.get(1)
+                            .map(stored -> Write.set(path(), head.toBytes(), stored.version()))
+                            .orElseGet(() -> Write.create(path(), head.toBytes())));
+                    return zooKeeper.multi(writes).map(head);
+                })
+                .recover(cause -> attempts > 1 && lostARace(cause)
+                        ? attempt(leaderEpoch, next, attempts - 1)
+                        : Future.failedFuture(cause));
+    }
+
+    private boolean leads(PartitionStateZnode state, int leaderEpoch) {
+        return state.leader() == brokerId && state.leaderEpoch() == leaderEpoch;
+    }
+
+    private static boolean lostARace(Throwable cause) {
+        return ZooKeeperException.is(cause, ZooKeeperException.Reason.BAD_VERSION)
+                || ZooKeeperException.is(cause, ZooKeeperException.Reason.NODE_EXISTS);
+    }
+
+    private String topicPath() {
+        return ROOT + "/" + topicId;
+    }
+
+    private String path() {
+        return topicPath() + "/" + partition.partition();
+    }
+}

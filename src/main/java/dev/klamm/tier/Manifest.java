@@ -1,0 +1,73 @@
+package dev.klamm.tier;
+
+import dev.klamm.config.TopicConfig;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/** A partition's remote segments, oldest first. None overlaps another. Stored as a version, a count and the entries. */
+record Manifest(List<RemoteSegment> segments) {
+    static final Manifest EMPTY = new Manifest(List.of());
+    static final short VERSION = 1;
+
+    /** The buffer is past the version. */
+    static Manifest read(ByteBuffer in) {
+        List<RemoteSegment> segments = new ArrayList<>();
+        for (int count = in.getInt(); count > 0; count--) {
+            segments.add(RemoteSegment.read(in));
+        }
+        return new Manifest(segments);
+    }
+
+    byte[] toBytes() {
+        ByteBuffer out = ByteBuffer.allocate(Short.BYTES + Integer.BYTES + segments.size() * RemoteSegment.ENTRY_BYTES);
+        out.putShort(VERSION).putInt(segments.size());
+        segments.forEach(segment -> segment.write(out));
+        return out.array();
+    }
+
+    Manifest with(RemoteSegment next) {
+        List<RemoteSegment> longer = new ArrayList<>(segments);
+        longer.add(next);
+        return new Manifest(longer);
+    }
+
+    /** The segments that reach past the offset. */
+    Manifest from(long offset) {
+        return new Manifest(segments.subList(firstPast(segments, RemoteSegment::endOffset, offset), segments.size()));
+    }
+
+    long sizeBytes() {
+        return segments.stream().mapToLong(RemoteSegment::sizeBytes).sum();
+    }
+
+    /** The offset below which retention lets all go, given the bytes that the partition has beyond these segments. */
+    long keepFrom(TopicConfig config, long laterBytes, long wallClockMs) {
+        long keepFrom = 0;
+        long sizeBytes = sizeBytes() + laterBytes;
+        for (RemoteSegment segment : segments) {
+            sizeBytes -= segment.sizeBytes();
+            boolean tooOld = config.retentionMs() >= 0 && wallClockMs - segment.newestMs() > config.retentionMs();
+            if (!tooOld && (config.retentionBytes() < 0 || sizeBytes < config.retentionBytes())) {
+                break;
+            }
+            keepFrom = segment.endOffset();
+        }
+        return keepFrom;
+    }
+
+    /** The position of the first item that ends past the offset, or the list's size. */
+    static <T> int firstPast(List<T> items, ToLongFunction<T> endOffset, long offset) {
+        int low = 0;
+        for (int high = items.size(); low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (endOffset.applyAsLong(items.get(middle)) <= offset) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+}

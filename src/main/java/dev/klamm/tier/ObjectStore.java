@@ -1,0 +1,39 @@
+package dev.klamm.tier;
+
+import dev.klamm.log.BatchRun;
+import dev.klamm.log.LogSlice;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Where the objects lie. Keys are paths with slashes. Every call blocks, and any thread may make it. */
+interface ObjectStore extends AutoCloseable {
+    /** The store answered, and will say the same until someone mends its settings. */
+    final class Refusal extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        Refusal(String message, @Nullable Throwable cause) {
+            super(message, cause);
+        }
+    }
+
+    /** Returns once the object is durable, and a checksum has shown that the store has these very bytes. */
+    void put(String key, LogSlice content) throws IOException;
+
+    /** Exactly that many bytes, or fewer if the object ends before. */
+    byte[] get(String key, long position, int sizeBytes) throws IOException;
+
+    /** An absent object is no failure. */
+    void delete(String key) throws IOException;
+
+    /** Deletes the objects and unfinished uploads below a folder whose keys pass the test, and counts them. */
+    int deleteIf(String folder, Predicate<String> test) throws IOException;
+
+    @Override
+    void close();
+
+    default void put(String key, byte[] content) throws IOException {
+        put(key, new BatchRun(ByteBuffer.wrap(content)));
+    }
+}

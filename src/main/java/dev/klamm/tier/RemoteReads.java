@@ -1,0 +1,111 @@
+package dev.klamm.tier;
+
+import dev.klamm.log.BatchRun;
+import dev.klamm.log.CommittedSlice;
+import dev.klamm.log.ResumePoint;
+import dev.klamm.log.TimestampedOffset;
+import dev.klamm.tier.SegmentIndex.Block;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
+
+/** Finds records in one state of a partition's remote tier. Any thread may use it. */
+record RemoteReads(Downloads downloads, Head head) {
+    private static final int BLOCKS_AHEAD = 3;
+
+    /** It does not block. */
+    CompletableFuture<CommittedSlice> read(long offset, int maxBytes) {
+        return downloads.manifest(head).thenCompose(manifest -> {
+            List<RemoteSegment> segments = manifest.from(offset).segments();
+            RemoteSegment segment = segments.get(0);
+            return downloads.index(segment.index(head.folder())).thenCompose(index -> {
+                Block block = index.blocksFrom(offset).get(0);
+                CompletableFuture<BatchRun> batches = downloads.block(block.in(head.folder(), segment.name()));
+                readAhead(segments, block.endOffset(), BLOCKS_AHEAD);
+                return batches.thenApply(run -> new CommittedSlice(
+                        run.from(offset, maxBytes), index.abortedBetween(offset, block.endOffset())));
+            });
+        });
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure shows when the block is wanted.
+    private void readAhead(List<RemoteSegment> segments, long offset, int count) {
+        List<RemoteSegment> rest = new Manifest(segments).from(offset).segments();
+        if (count > 0 && !rest.isEmpty()) {
+            downloads.index(rest.get(0).index(head.folder())).thenAccept(index -> {
+                Block block = index.blocksFrom(offset).get(0);
+                downloads.block(block.in(head.folder(), rest.get(0).name()));
+                readAhead(rest, block.endOffset(), count - 1);
+            });
+        }
+    }
+
+    /** It does not block. */
+    CompletableFuture<ResumePoint> resumePoint() {
+        if (head.extent().isEmpty()) {
+            return CompletableFuture.completedFuture(pointWith(ByteBuffer.allocate(0)));
+        }
+        return downloads
+                .manifest(head)
+                .thenApply(
+                        manifest -> manifest.segments().get(manifest.segments().size() - 1))
+                .thenCompose(last -> downloads.snapshot(last.snapshot(head.folder())))
+                .thenApply(this::pointWith);
+    }
+
+    /** Blocks. */
+    TimestampedOffset firstAtOrAfter(long timestampMs) {
+        for (RemoteSegment segment : liveSegments()) {
+            if (segment.maxTimestamp() < timestampMs) {
+                continue;
+            }
+            for (Block block : liveBlocks(segment)) {
+                if (block.maxTimestamp() >= timestampMs) {
+                    TimestampedOffset found = search(segment, block, timestampMs, false);
+                    if (found.offset() >= 0) {
+                        return found;
+                    }
+                }
+            }
+        }
+        return TimestampedOffset.NONE;
+    }
+
+    /** Blocks. The start offset may lie within the first block, so that one is read and not taken at its word. */
+    TimestampedOffset firstWithMaxTimestamp() {
+        List<RemoteSegment> segments = liveSegments();
+        if (segments.isEmpty()) {
+            return TimestampedOffset.NONE;
+        }
+        List<Block> blocks = liveBlocks(segments.get(0));
+        long max = LongStream.concat(
+                        blocks.stream().skip(1).mapToLong(Block::maxTimestamp),
+                        segments.stream().skip(1).mapToLong(RemoteSegment::maxTimestamp))
+                .reduce(search(segments.get(0), blocks.get(0), 0, true).timestamp(), Math::max);
+        return max < 0 ? TimestampedOffset.NONE : firstAtOrAfter(max);
+    }
+
+    private ResumePoint pointWith(ByteBuffer producers) {
+        return new ResumePoint(head.extent().endOffset(), head.extent().lastEpoch(), producers);
+    }
+
+    private List<RemoteSegment> liveSegments() {
+        return downloads.manifest(head).join().from(startOffset()).segments();
+    }
+
+    private List<Block> liveBlocks(RemoteSegment segment) {
+        return downloads.index(segment.index(head.folder())).join().blocksFrom(startOffset());
+    }
+
+    private TimestampedOffset search(RemoteSegment segment, Block block, long timestampMs, boolean latest) {
+        return downloads
+                .block(block.in(head.folder(), segment.name()))
+                .join()
+                .search(startOffset(), timestampMs, latest);
+    }
+
+    private long startOffset() {
+        return head.extent().startOffset();
+    }
+}

@@ -1,0 +1,51 @@
+package dev.klamm.tier;
+
+import java.nio.ByteBuffer;
+
+/**
+ * One uploaded segment, as a manifest lists it.
+ *
+ * @param newestMs the time from which its age counts
+ */
+record RemoteSegment(
+        ObjectName name,
+        long endOffset,
+        long maxTimestamp,
+        long newestMs,
+        int lastEpoch,
+        int sizeBytes,
+        int indexBytes,
+        int indexCrc,
+        int snapshotBytes,
+        int snapshotCrc) {
+    static final int ENTRY_BYTES = 6 * Long.BYTES + 6 * Integer.BYTES;
+
+    static RemoteSegment read(ByteBuffer in) {
+        return new RemoteSegment(
+                new ObjectName(in.getLong(), in.getLong(), in.getLong()),
+                in.getLong(),
+                in.getLong(),
+                in.getLong(),
+                in.getInt(),
+                in.getInt(),
+                in.getInt(),
+                in.getInt(),
+                in.getInt(),
+                in.getInt());
+    }
+
+    void write(ByteBuffer out) {
+        out.putLong(name.offset()).putLong(name.term()).putLong(name.random());
+        out.putLong(endOffset).putLong(maxTimestamp).putLong(newestMs);
+        out.putInt(lastEpoch).putInt(sizeBytes);
+        out.putInt(indexBytes).putInt(indexCrc).putInt(snapshotBytes).putInt(snapshotCrc);
+    }
+
+    Checked index(String folder) {
+        return new Checked(name.key(folder, ObjectName.INDEX), 0, indexBytes, indexCrc);
+    }
+
+    Checked snapshot(String folder) {
+        return new Checked(name.key(folder, ObjectName.SNAPSHOT), 0, snapshotBytes, snapshotCrc);
+    }
+}

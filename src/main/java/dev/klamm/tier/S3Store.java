@@ -1,0 +1,201 @@
+package dev.klamm.tier;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.log.LogSlice;
+import java.io.ByteArrayInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.S3ClientBuilder;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.MultipartUpload;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.S3Object;
+
+/** Objects in a bucket. The only class that touches the AWS SDK, which finds the credentials and retries each request. */
+final class S3Store implements ObjectStore {
+    private static final int PART_BYTES = 8 << 20;
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
+    private static final Duration SILENCE_TIMEOUT = Duration.ofSeconds(20);
+    /** Another region's bucket, a malformed request, a wrong key, and no such bucket or object. */
+    private static final Set<Integer> REFUSALS = Set.of(301, 400, 401, 403, 404);
+
+    private static final int RANGE_PAST_THE_END = 416;
+
+    private interface Call<T> {
+        T run() throws IOException;
+    }
+
+    private final S3Client s3;
+    private final String bucket;
+    private final String prefix;
+
+    private S3Store(S3Client s3, String bucket, String prefix) {
+        this.s3 = s3;
+        this.bucket = bucket;
+        this.prefix = prefix;
+    }
+
+    static ObjectStore open(String bucket, String path, BrokerConfig config) throws Refusal {
+        String folder = path.replaceAll("^/+|/+$", "");
+        try {
+            // Content-MD5 guards each upload. Unlike the SDK's newer checksums, every S3 server knows it.
+            S3ClientBuilder builder = S3Client.builder()
+                    .httpClientBuilder(UrlConnectionHttpClient.builder()
+                            .connectionTimeout(CONNECT_TIMEOUT)
+                            .socketTimeout(SILENCE_TIMEOUT))
+                    .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+                    .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+                    .serviceConfiguration(service -> service.chunkedEncodingEnabled(false))
+                    .forcePathStyle(config.get(Settings.REMOTE_LOG_STORAGE_S3_PATH_STYLE));
+            config.find(Settings.REMOTE_LOG_STORAGE_S3_ENDPOINT)
+                    .ifPresent(url -> builder.endpointOverride(URI.create(url)).region(Region.US_EAST_1));
+            config.find(Settings.REMOTE_LOG_STORAGE_S3_REGION).ifPresent(name -> builder.region(Region.of(name)));
+            return new S3Store(builder.build(), bucket, folder.isEmpty() ? "" : folder + "/");
+        } catch (RuntimeException e) {
+            throw new Refusal("The endpoint or the region is not valid: " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public void put(String key, LogSlice content) throws IOException {
+        byte[] part = new byte[Math.min(PART_BYTES, content.sizeBytes())];
+        if (content.sizeBytes() > PART_BYTES) {
+            call(key, () -> putInParts(prefix + key, content, part));
+            return;
+        }
+        content.copyTo(ByteBuffer.wrap(part), 0);
+        call(
+                key,
+                () -> s3.putObject(
+                        put -> put.bucket(bucket).key(prefix + key).contentMD5(md5(part, part.length)),
+                        body(part, part.length)));
+    }
+
+    /** An upload that fails halfway is left to {@link #deleteIf}, as is one whose broker died. */
+    private Object putInParts(String name, LogSlice content, byte[] part) throws IOException {
+        String id = s3.createMultipartUpload(create -> create.bucket(bucket).key(name))
+                .uploadId();
+        List<CompletedPart> parts = new ArrayList<>();
+        for (long at = 0; at < content.sizeBytes(); at += PART_BYTES) {
+            int sizeBytes = (int) Math.min(PART_BYTES, content.sizeBytes() - at);
+            int number = parts.size() + 1;
+            content.copyTo(ByteBuffer.wrap(part, 0, sizeBytes), (int) at);
+            String tag = s3.uploadPart(
+                            upload -> upload.bucket(bucket)
+                                    .key(name)
+                                    .uploadId(id)
+                                    .partNumber(number)
+                                    .contentMD5(md5(part, sizeBytes)),
+                            body(part, sizeBytes))
+                    .eTag();
+            parts.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
+        }
+        return s3.completeMultipartUpload(complete ->
+                complete.bucket(bucket).key(name).uploadId(id).multipartUpload(upload -> upload.parts(parts)));
+    }
+
+    @Override
+    public byte[] get(String key, long position, int sizeBytes) throws IOException {
+        String range = "bytes=" + position + "-" + (position + sizeBytes - 1);
+        return call(key, () -> {
+            try (InputStream body =
+                    s3.getObject(get -> get.bucket(bucket).key(prefix + key).range(range))) {
+                byte[] bytes = new byte[sizeBytes];
+                int count = body.readNBytes(bytes, 0, sizeBytes);
+                if (count < sizeBytes) {
+                    // A broken connection looks the same as a short object, and is far more likely.
+                    throw new EOFException(prefix + key + " ended after " + count + " bytes of " + range + ".");
+                }
+                return bytes;
+            } catch (S3Exception e) {
+                if (e.statusCode() == RANGE_PAST_THE_END) {
+                    return new byte[0];
+                }
+                throw e;
+            }
+        });
+    }
+
+    @Override
+    public void delete(String key) throws IOException {
+        call(key, () -> s3.deleteObject(delete -> delete.bucket(bucket).key(prefix + key)));
+    }
+
+    @Override
+    public int deleteIf(String folder, Predicate<String> test) throws IOException {
+        return call(folder, () -> {
+            int count = 0;
+            for (MultipartUpload upload : s3.listMultipartUploadsPaginator(
+                            list -> list.bucket(bucket).prefix(prefix + folder))
+                    .uploads()) {
+                if (upload.key().startsWith(prefix + folder)
+                        && test.test(upload.key().substring(prefix.length()))) {
+                    s3.abortMultipartUpload(
+                            abort -> abort.bucket(bucket).key(upload.key()).uploadId(upload.uploadId()));
+                    count++;
+                }
+            }
+            for (S3Object object : s3.listObjectsV2Paginator(
+                            list -> list.bucket(bucket).prefix(prefix + folder))
+                    .contents()) {
+                String key = object.key().substring(prefix.length());
+                if (test.test(key)) {
+                    delete(key);
+                    count++;
+                }
+            }
+            return count;
+        });
+    }
+
+    @Override
+    public void close() {
+        s3.close();
+    }
+
+    private <T> T call(String key, Call<T> call) throws IOException {
+        try {
+            return call.run();
+        } catch (SdkException | UncheckedIOException e) {
+            String message = "s3://" + bucket + "/" + prefix + key + ": " + e.getMessage();
+            throw e instanceof S3Exception answer && REFUSALS.contains(answer.statusCode())
+                    ? new Refusal(message, e)
+                    : new IOException(message, e);
+        }
+    }
+
+    private static RequestBody body(byte[] bytes, int sizeBytes) {
+        return RequestBody.fromContentProvider(
+                () -> new ByteArrayInputStream(bytes, 0, sizeBytes), sizeBytes, "application/octet-stream");
+    }
+
+    private static String md5(byte[] bytes, int sizeBytes) {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("MD5");
+            digest.update(bytes, 0, sizeBytes);
+            return Base64.getEncoder().encodeToString(digest.digest());
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every JDK has MD5.", e);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.klamm.tier;
+
+import dev.klamm.log.AbortedTransaction;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Divides a remote segment into blocks of whole batches, which are what is downloaded, checked and cached. Stored as a
+ * version and two counted lists.
+ *
+ * @param aborted every aborted transaction with records in the segment, so that a read needs no other segment
+ */
+record SegmentIndex(List<Block> blocks, List<AbortedTransaction> aborted) {
+    static final short VERSION = 1;
+    private static final int BLOCK_ENTRY_BYTES = 28;
+    private static final int ABORTED_ENTRY_BYTES = 32;
+
+    record Block(long endOffset, long maxTimestamp, int position, int sizeBytes, int crc) {
+        Checked in(String folder, ObjectName segment) {
+            return new Checked(segment.key(folder, ObjectName.LOG), position, sizeBytes, crc);
+        }
+    }
+
+    /** The buffer is past the version. */
+    static SegmentIndex read(ByteBuffer in) {
+        List<Block> blocks = new ArrayList<>();
+        for (int count = in.getInt(); count > 0; count--) {
+            blocks.add(new Block(in.getLong(), in.getLong(), in.getInt(), in.getInt(), in.getInt()));
+        }
+        List<AbortedTransaction> aborted = new ArrayList<>();
+        for (int count = in.getInt(); count > 0; count--) {
+            aborted.add(new AbortedTransaction(in.getLong(), in.getLong(), in.getLong(), in.getLong()));
+        }
+        return new SegmentIndex(blocks, aborted);
+    }
+
+    byte[] toBytes() {
+        ByteBuffer out = ByteBuffer.allocate(Short.BYTES
+                + 2 * Integer.BYTES
+                + blocks.size() * BLOCK_ENTRY_BYTES
+                + aborted.size() * ABORTED_ENTRY_BYTES);
+        out.putShort(VERSION).putInt(blocks.size());
+        for (Block block : blocks) {
+            out.putLong(block.endOffset).putLong(block.maxTimestamp);
+            out.putInt(block.position).putInt(block.sizeBytes).putInt(block.crc);
+        }
+        out.putInt(aborted.size());
+        for (AbortedTransaction entry : aborted) {
+            out.putLong(entry.producerId()).putLong(entry.firstOffset());
+            out.putLong(entry.lastOffset()).putLong(entry.stableOffset());
+        }
+        return out.array();
+    }
+
+    /** The blocks that reach past the offset. */
+    List<Block> blocksFrom(long offset) {
+        return blocks.subList(Manifest.firstPast(blocks, Block::endOffset, offset), blocks.size());
+    }
+
+    List<AbortedTransaction> abortedBetween(long offset, long endOffset) {
+        return aborted.stream()
+                .filter(entry -> entry.lastOffset() >= offset && entry.firstOffset() < endOffset)
+                .toList();
+    }
+}

@@ -1,0 +1,302 @@
+package dev.klamm.tier;
+
+import dev.klamm.log.ClosedSegment;
+import dev.klamm.log.CommittedSlice;
+import dev.klamm.log.Log;
+import dev.klamm.log.ResumePoint;
+import dev.klamm.log.TimestampedOffset;
+import dev.klamm.loop.Loop;
+import dev.klamm.partition.RemoteLog;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One replica's dealings with the remote tier, on its loop. A leader does one job at a time.
+ *
+ * <p>Two rules keep leaders from harming one another. An object counts only once the head names it, and only the present
+ * leader can write the head. And a leader deletes only objects of its own term or earlier ones that its manifest does
+ * not name: no later manifest can name those, so it is harmless even if it was deposed long ago.
+ */
+final class TieredPartition implements RemoteLog {
+    private static final Logger LOG = LoggerFactory.getLogger(TieredPartition.class);
+    private static final long LONGEST_RETRY_MS = 5_000;
+    private static final long SHORTEST_ROUND_MS = 100;
+    private static final int NOT_LEADING = -1;
+    private static final long NO_TERM = -1;
+
+    private final Remote remote;
+    private final Loop loop;
+    private final Supplier<Log> local;
+    private final HeadZnode znode;
+
+    private @Nullable Head head;
+    private int leaderEpoch = NOT_LEADING;
+    /** The term in which {@link #head} is known to be what ZooKeeper holds. */
+    private long term = NO_TERM;
+
+    private boolean busy;
+    private boolean failing;
+    private boolean hasLeftovers;
+    private long retryAtMs = Long.MIN_VALUE;
+    private long roundAtMs = Long.MIN_VALUE;
+
+    TieredPartition(Remote remote, Loop loop, ZooKeeperClient zooKeeper, Supplier<Log> local) {
+        this.remote = remote;
+        this.loop = loop;
+        this.local = local;
+        this.znode = new HeadZnode(
+                zooKeeper,
+                remote.brokerId(),
+                local.get().partition(),
+                local.get().topicId());
+    }
+
+    @Override
+    public Extent extent() {
+        return head == null ? Extent.NONE : head.extent();
+    }
+
+    @Override
+    public Future<Void> takeOver(int epoch) {
+        if (!remote.features().isFinalized()) {
+            return Future.failedFuture(new KafkaStorageException("Remote storage waits for klamm finalize."));
+        }
+        term = NO_TERM;
+        return asRefusal(znode.claim(epoch, local.get().startOffset()).map(claimed -> {
+            head = claimed;
+            term = claimed.term();
+            hasLeftovers = true;
+            return null;
+        }));
+    }
+
+    @Override
+    public Future<ResumePoint> resumePoint() {
+        return asRefusal(refresh().compose(read -> Remote.bringTo(loop, reads().resumePoint())));
+    }
+
+    @Override
+    public void lead(int epoch) {
+        leaderEpoch = epoch;
+        report();
+        if (!busy && loop.nowMs() >= retryAtMs) {
+            busy = true;
+            claimed(epoch).compose(this::nextJob).onComplete(this::onJobEnded);
+        }
+    }
+
+    @Override
+    public void follow() {
+        term = NO_TERM; // A claim may have succeeded just as its leadership ended.
+        if (!busy && isRoundDue()) {
+            busy = true;
+            refresh().onComplete(read -> busy = false);
+        }
+    }
+
+    @Override
+    public void rest() {
+        leaderEpoch = NOT_LEADING;
+        term = NO_TERM;
+        remote.meters().forget(this);
+    }
+
+    @Override
+    public Future<CommittedSlice> read(long offset, int maxBytes) {
+        return Remote.bringTo(loop, reads().read(offset, maxBytes));
+    }
+
+    @Override
+    public Future<TimestampedOffset> offsetForTimestamp(long timestampMs) {
+        RemoteReads reads = reads();
+        return Remote.run(loop, remote.searchers(), () -> reads.firstAtOrAfter(timestampMs));
+    }
+
+    @Override
+    public Future<TimestampedOffset> offsetOfMaxTimestamp() {
+        return Remote.run(loop, remote.searchers(), reads()::firstWithMaxTimestamp);
+    }
+
+    @Override
+    public Future<Void> deleteBelow(long offset, int epoch) {
+        return asRefusal(claimed(epoch)
+                .compose(own -> commit(epoch, own, stored -> stored.startingAt(offset)))
+                .mapEmpty());
+    }
+
+    @Override
+    public Future<Void> onTopicDeleted() {
+        return znode.markTopicDeleted();
+    }
+
+    private Future<Head> claimed(int epoch) {
+        return (term == NO_TERM ? takeOver(epoch) : Future.<Void>succeededFuture())
+                .map(taken -> Objects.requireNonNull(head));
+    }
+
+    /** Gives whether there may be more to do at once. Retention comes first, or a backlog would put it off. */
+    private Future<Boolean> nextJob(Head own) {
+        if (leaderEpoch == NOT_LEADING) {
+            return Future.succeededFuture(false);
+        }
+        if (isRoundDue()) {
+            // Uploads go on even if the store refuses to list or delete.
+            return manifestOf(own)
+                    .compose(manifest -> expire(own, manifest))
+                    .compose(expired -> collect().otherwise(cause -> {
+                        noteFailure(cause);
+                        return 0;
+                    }))
+                    .compose(collected -> claimed(leaderEpoch))
+                    .compose(this::uploadNext);
+        }
+        return uploadNext(own);
+    }
+
+    private Future<Boolean> uploadNext(Head own) {
+        Log log = local.get();
+        if (!log.localTier().continues(own.extent().endOffset(), own.extent().lastEpoch())) {
+            throw new KafkaStorageException("The log does not continue the remote tier. Elect a leader anew.");
+        }
+        return log.localTier()
+                .closedFrom(Math.max(own.extent().endOffset(), log.startOffset()), log.lastStableOffset())
+                .compose(segment -> segment == null ? Future.succeededFuture(false) : upload(own, segment));
+    }
+
+    private Future<Boolean> upload(Head own, ClosedSegment segment) {
+        return manifestOf(own)
+                .compose(manifest -> write(() -> Upload.run(remote.store(), own.folder(), own.term(), segment))
+                        .compose(uploaded -> publish(own, manifest.with(uploaded), 0)))
+                .andThen(ended -> segment.batches().release())
+                .map(published -> {
+                    remote.meters().uploadedBytes.add(segment.batches().sizeBytes());
+                    failing = false;
+                    return true;
+                });
+    }
+
+    private Future<?> expire(Head own, Manifest manifest) {
+        Log log = local.get();
+        long laterBytes = log.localTier().bytesFrom(own.extent().endOffset());
+        long startOffset =
+                Math.max(own.extent().startOffset(), manifest.keepFrom(log.config(), laterBytes, loop.wallClockMs()));
+        Manifest kept = manifest.from(startOffset);
+        if (kept.segments().size() == manifest.segments().size()) {
+            return Future.succeededFuture();
+        }
+        hasLeftovers = true;
+        return publish(own, kept, startOffset);
+    }
+
+    /** Stores the manifest, has the head name it, and deletes the one before. */
+    private Future<?> publish(Head own, Manifest manifest, long startOffset) {
+        String key = ObjectName.fresh(own.extent().endOffset(), own.term()).key(own.folder(), ObjectName.MANIFEST);
+        Checked replaced = own.manifest();
+        return write(() -> Checked.put(remote.store(), key, manifest.toBytes()))
+                .compose(object -> commit(
+                        leaderEpoch,
+                        own,
+                        stored -> stored.startingAt(startOffset).listing(manifest, object)))
+                .compose(committed -> write(() -> {
+                    if (replaced != null) {
+                        remote.store().delete(replaced.key());
+                    }
+                    return true;
+                }));
+    }
+
+    private Future<Head> commit(int epoch, Head own, UnaryOperator<Head> change) {
+        return znode.change(epoch, own.term(), change).andThen(written -> {
+            if (written.succeeded()) {
+                head = written.result();
+            } else if (term == own.term()) {
+                term = NO_TERM; // The write may have been applied, or may yet be. A new term settles that.
+            }
+        });
+    }
+
+    private Future<Integer> collect() {
+        Head own = Objects.requireNonNull(head);
+        if (!hasLeftovers || term != own.term()) {
+            return Future.succeededFuture(0);
+        }
+        hasLeftovers = false;
+        return manifestOf(own).compose(manifest -> write(() -> Leftovers.delete(remote.store(), own, manifest)));
+    }
+
+    private void onJobEnded(@Nullable Boolean mayHaveMore, @Nullable Throwable failure) {
+        busy = false;
+        if (leaderEpoch == NOT_LEADING) {
+            return;
+        }
+        if (failure != null) {
+            noteFailure(failure);
+            retryAtMs = loop.nowMs() + Math.min(remote.intervalMs(), LONGEST_RETRY_MS);
+        } else if (Boolean.TRUE.equals(mayHaveMore)) {
+            lead(leaderEpoch);
+        }
+    }
+
+    private void noteFailure(Throwable failure) {
+        if (!failing) {
+            LOG.warn(
+                    "The remote tier of {} is held up. No local segment goes before it is uploaded. {}",
+                    local.get().partition(),
+                    Remote.refusal(failure).getMessage());
+        }
+        failing = true;
+        hasLeftovers = true;
+        remote.meters().writeErrors.increment();
+    }
+
+    private boolean isRoundDue() {
+        boolean due = loop.nowMs() >= roundAtMs;
+        if (due) {
+            roundAtMs = loop.nowMs() + Math.max(remote.intervalMs(), SHORTEST_ROUND_MS);
+        }
+        return due;
+    }
+
+    /** A leader's own head is never behind ZooKeeper's, and a read must not put an older one in its place. */
+    private Future<?> refresh() {
+        return znode.read().map(stored -> {
+            if (term == NO_TERM && leaderEpoch == NOT_LEADING) {
+                stored.ifPresent(read -> head = read);
+            }
+            return stored;
+        });
+    }
+
+    private void report() {
+        Log log = local.get();
+        long backlogBytes = log.localTier().closedBytesFrom(Math.max(extent().endOffset(), log.startOffset()));
+        remote.meters().note(this, new TierMeters.Figures(log.partition().topic(), extent().sizeBytes(), backlogBytes));
+    }
+
+    private RemoteReads reads() {
+        if (head == null) {
+            throw new KafkaStorageException("The partition's remote tier is not known yet.");
+        }
+        return new RemoteReads(remote.downloads(), head);
+    }
+
+    private Future<Manifest> manifestOf(Head own) {
+        return Remote.bringTo(loop, remote.downloads().manifest(own));
+    }
+
+    private <T> Future<T> write(Callable<T> work) {
+        return Remote.run(loop, remote.writers(), work);
+    }
+
+    private static <T> Future<T> asRefusal(Future<T> work) {
+        return work.recover(cause -> Future.failedFuture(Remote.refusal(cause)));
+    }
+}

@@ -1,0 +1,98 @@
+package dev.klamm.tier;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.log.Log;
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.Features;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metrics.Metrics;
+import dev.klamm.partition.RemoteLog;
+import dev.klamm.partition.RemoteLogs;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+
+/** A broker's remote tier: the store, the threads that wait for it, and the clearing away of deleted topics. */
+public final class TieredStorage implements RemoteLogs, AutoCloseable {
+    private static final int SEARCH_THREADS = 2;
+    private static final int MAX_WAITING_SEARCHES = 10_000;
+    private static final long STOP_PATIENCE_MS = 2_000;
+
+    private final List<ExecutorService> pools = new ArrayList<>();
+    private final Remote remote;
+    private volatile boolean closed;
+
+    /** Blocks while it tries the store. */
+    public TieredStorage(BrokerConfig config, int brokerId, Features features, Metrics metrics) {
+        ObjectStore store = Stores.open(config, brokerId);
+        var meters = new TierMeters(metrics);
+        // The cache's size bounds the downloads that wait, and each partition has one job at most.
+        var downloads = new Downloads(
+                store,
+                pool("read", config.get(Settings.REMOTE_LOG_READER_THREADS), Integer.MAX_VALUE),
+                config.get(Settings.REMOTE_LOG_READER_CACHE_BYTES),
+                meters);
+        metrics.gauge("klamm_tier_cache_bytes", "Bytes of downloads in memory.", downloads::heldBytes);
+        remote = new Remote(
+                brokerId,
+                features,
+                config.get(Settings.REMOTE_LOG_MANAGER_TASK_INTERVAL_MS),
+                store,
+                downloads,
+                pool("write", config.get(Settings.REMOTE_LOG_MANAGER_THREAD_POOL_SIZE), Integer.MAX_VALUE),
+                pool("search", SEARCH_THREADS, MAX_WAITING_SEARCHES),
+                meters);
+    }
+
+    @Override
+    public RemoteLog open(Loop loop, ZooKeeperClient zooKeeper, Supplier<Log> local) {
+        return new TieredPartition(remote, loop, zooKeeper, local);
+    }
+
+    /** To be called once, on the loop. */
+    public void clearDeletedTopics(Loop loop, ZooKeeperClient zooKeeper, MetadataCache metadata) {
+        sweepLater(loop, new DeletedTopics(remote, loop, zooKeeper, metadata));
+    }
+
+    /** For when the partitions have stopped. An upload that is cut short is a leftover for the next leader. */
+    @Override
+    public void close() {
+        closed = true;
+        pools.forEach(ExecutorService::shutdownNow);
+        remote.store().close();
+        try {
+            for (ExecutorService pool : pools) {
+                pool.awaitTermination(STOP_PATIENCE_MS, TimeUnit.MILLISECONDS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void sweepLater(Loop loop, DeletedTopics topics) {
+        if (!closed) {
+            loop.schedule(remote.intervalMs(), () -> topics.sweep().onComplete(swept -> sweepLater(loop, topics)));
+        }
+    }
+
+    private Executor pool(String job, int threads, int maxWaiting) {
+        var count = new AtomicInteger();
+        var pool = new ThreadPoolExecutor(
+                threads, threads, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(maxWaiting), task -> {
+                    var thread = new Thread(task, "klamm-tier-" + job + "-" + count.incrementAndGet());
+                    thread.setDaemon(true);
+                    return thread;
+                });
+        pool.allowCoreThreadTimeOut(true);
+        pools.add(pool);
+        return pool;
+    }
+}

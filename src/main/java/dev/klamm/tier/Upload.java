@@ -1,0 +1,82 @@
+package dev.klamm.tier;
+
+import dev.klamm.log.Batches;
+import dev.klamm.log.ClosedSegment;
+import dev.klamm.log.LogSlice;
+import dev.klamm.tier.SegmentIndex.Block;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.errors.CorruptRecordException;
+
+/** Copies one closed segment to the store. It blocks. */
+final class Upload {
+    /** Large enough that a request's latency is a small part of its time. A larger batch is a block of its own. */
+    static final int BLOCK_BYTES = 2 << 20;
+
+    private Upload() {}
+
+    static RemoteSegment run(ObjectStore store, String folder, long term, ClosedSegment segment) throws IOException {
+        var name = ObjectName.fresh(segment.baseOffset(), term);
+        List<Block> blocks = divide(segment);
+        store.put(name.key(folder, ObjectName.LOG), segment.batches());
+        // The store has checked each part. The last block being in its place shows that it has joined them all.
+        blocks.get(blocks.size() - 1).in(folder, name).get(store);
+        Checked index = Checked.put(
+                store, name.key(folder, ObjectName.INDEX), new SegmentIndex(blocks, segment.aborted()).toBytes());
+        byte[] producers = new byte[segment.end().producers().remaining()];
+        segment.end().producers().duplicate().get(producers);
+        Checked snapshot = Checked.put(store, name.key(folder, ObjectName.SNAPSHOT), producers);
+        return new RemoteSegment(
+                name,
+                segment.end().offset(),
+                blocks.stream().mapToLong(Block::maxTimestamp).max().orElseThrow(),
+                segment.newestMs(),
+                segment.end().lastEpoch(),
+                segment.batches().sizeBytes(),
+                index.sizeBytes(),
+                index.crc(),
+                snapshot.sizeBytes(),
+                snapshot.crc());
+    }
+
+    /** Checks every batch, or a flaw of this disk would replace the other replicas' sound copies. */
+    private static List<Block> divide(ClosedSegment segment) throws IOException {
+        LogSlice batches = segment.batches();
+        List<Block> blocks = new ArrayList<>();
+        ByteBuffer buffer = ByteBuffer.allocate(Math.min(BLOCK_BYTES, batches.sizeBytes()));
+        long endOffset = segment.baseOffset();
+        for (int position = 0; position < batches.sizeBytes(); ) {
+            int restBytes = batches.sizeBytes() - position;
+            batches.copyTo(buffer.clear().limit(Math.min(buffer.capacity(), restBytes)), position);
+            long maxTimestamp = -1;
+            for (buffer.flip(); Batches.hasValidCrc(buffer) && Batches.lastOffset(buffer) >= endOffset; ) {
+                endOffset = Batches.lastOffset(buffer) + 1;
+                maxTimestamp = Math.max(maxTimestamp, Batches.maxTimestamp(buffer));
+                buffer.position(buffer.position() + Batches.sizeBytes(buffer));
+            }
+            int sizeBytes = buffer.position();
+            if (sizeBytes > 0) {
+                blocks.add(new Block(
+                        endOffset, maxTimestamp, position, sizeBytes, Checked.crcOf(buffer.array(), sizeBytes)));
+                position += sizeBytes;
+            } else if (buffer.limit() < restBytes
+                    && Batches.sizeBytes(buffer) > buffer.limit()
+                    && Batches.sizeBytes(buffer) <= restBytes) {
+                buffer = ByteBuffer.allocate(Batches.sizeBytes(buffer));
+            } else {
+                throw damaged(endOffset);
+            }
+        }
+        if (endOffset != segment.end().offset()) {
+            throw damaged(endOffset);
+        }
+        return blocks;
+    }
+
+    private static CorruptRecordException damaged(long offset) {
+        return new CorruptRecordException("The local segment is damaged near offset " + offset
+                + ", so it is not uploaded. Make another replica the leader.");
+    }
+}
