@@ -89,9 +89,10 @@ class ManifestsIT {
     @Test
     void theSecuredOverlayFormsAClusterOverTls() throws IOException {
         var authority = new Certificates(dir);
+        String domain = ".klamm-brokers.secured.svc.cluster.local";
         Path tls = authority.authorityFile().getParent();
         authority
-                .issueForHost("CN=broker", "*.klamm-brokers.secured.svc.cluster.local")
+                .issueForHost("CN=broker", "klamm-0" + domain, "klamm-1" + domain, "klamm-2" + domain)
                 .writeTo(tls.resolve("broker.pem"));
         // These pods have no volumes but their own.
         apply("secured", api.kustomize(Path.of("k8s", "secured")).replace("/etc/klamm/tls", tls.toString()));

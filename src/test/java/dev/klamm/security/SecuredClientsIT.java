@@ -14,6 +14,7 @@ import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,6 +75,16 @@ class SecuredClientsIT {
 
         assertThat(attempt(valid)).hasSameSizeAs(valid).containsOnly("in");
         assertThat(attempt(invalid)).hasSameSizeAs(invalid).containsOnly("refused");
+    }
+
+    /** Debian's is built on a librdkafka before 2.6.1, which sends its nonce twice. */
+    @Test
+    void kcatLogsInWithScram() {
+        List<String> command = new ArrayList<>(List.of("kcat", "-L"));
+        password("SCRAM-SHA-512", "s3cret")
+                .forEach(setting -> command.add("-X" + setting.getKey() + "=" + setting.getValue()));
+
+        assertThat(Program.run(files, Map.of(), command)).contains("topic \"logins\"");
     }
 
     @Test

@@ -41,8 +41,12 @@ public final class Certificates {
         return issue(valid(subject).addSanDnsName("localhost").addSanIpAddress("127.0.0.1"));
     }
 
-    public Issued issueForHost(String subject, String host) {
-        return issue(valid(subject).addSanDnsName(host));
+    public Issued issueForHost(String subject, String... hosts) {
+        CertificateBuilder builder = valid(subject);
+        for (String host : hosts) {
+            builder.addSanDnsName(host);
+        }
+        return issue(builder);
     }
 
     public Issued issueExpired(String subject) {

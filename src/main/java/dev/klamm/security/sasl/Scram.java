@@ -3,18 +3,8 @@ package dev.klamm.security.sasl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.MessageDigest;
-import java.util.Map;
-import javax.security.auth.callback.Callback;
-import javax.security.auth.callback.CallbackHandler;
-import javax.security.auth.callback.NameCallback;
-import javax.security.auth.callback.UnsupportedCallbackException;
-import javax.security.sasl.SaslException;
-import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.security.scram.ScramCredential;
-import org.apache.kafka.common.security.scram.ScramCredentialCallback;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
-import org.apache.kafka.common.security.scram.internals.ScramSaslServer;
-import org.apache.kafka.common.security.token.delegation.internals.DelegationTokenCredentialCallback;
 
 /** SCRAM (RFC 5802), with the users in ZooKeeper. */
 final class Scram implements Mechanism {
@@ -31,15 +21,7 @@ final class Scram implements Mechanism {
 
     @Override
     public Dialogue begin() {
-        ScramSaslServer server = ScramCredentials.always(() -> new ScramSaslServer(kind, Map.of(), new Lookup()));
-        return message -> {
-            try {
-                byte[] reply = server.evaluateResponse(message);
-                return server.isComplete() ? Step.welcome(reply, server.getAuthorizationID()) : Step.challenge(reply);
-            } catch (SaslException | SaslAuthenticationException | IllegalArgumentException e) {
-                throw new SaslException(WRONG_PASSWORD);
-            }
-        };
+        return new ScramDialogue(kind, this::credentialOf);
     }
 
     @Override
@@ -65,22 +47,5 @@ final class Scram implements Mechanism {
         });
         return ScramCredentials.ofSalted(
                 kind, ScramCredentials.newSalt(), ScramCredentials.asSalt(salt), kind.minIterations());
-    }
-
-    private final class Lookup implements CallbackHandler {
-        @Override
-        public void handle(Callback[] callbacks) throws UnsupportedCallbackException {
-            String user = "";
-            for (Callback callback : callbacks) {
-                if (callback instanceof NameCallback name) {
-                    user = name.getDefaultName();
-                } else if (callback instanceof ScramCredentialCallback wanted
-                        && !(callback instanceof DelegationTokenCredentialCallback)) {
-                    wanted.scramCredential(credentialOf(user));
-                } else {
-                    throw new UnsupportedCallbackException(callback);
-                }
-            }
-        }
     }
 }

@@ -1,0 +1,190 @@
+package dev.klamm.security;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.StartupException;
+import dev.klamm.metrics.Metrics;
+import dev.klamm.security.sasl.BrokerLogin;
+import dev.klamm.security.sasl.Login;
+import dev.klamm.testing.Certificates;
+import dev.klamm.testing.Certificates.Issued;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.KeyCertOptions;
+import java.io.IOException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.security.AlgorithmParameters;
+import java.security.GeneralSecurityException;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
+import javax.crypto.Cipher;
+import javax.crypto.EncryptedPrivateKeyInfo;
+import javax.crypto.SecretKeyFactory;
+import javax.crypto.spec.PBEKeySpec;
+import javax.net.ssl.SSLSession;
+import javax.security.auth.x500.X500Principal;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What settings make of TLS and SASL, with no broker around them. */
+class AuthenticationTest {
+    private static Vertx vertx;
+    private static Certificates authority;
+    private static Issued broker;
+
+    @BeforeAll
+    static void start(@TempDir Path files) {
+        vertx = Vertx.vertx();
+        authority = new Certificates(files);
+        broker = authority.issue("CN=broker");
+    }
+
+    @AfterAll
+    static void stop() {
+        vertx.close().await();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            SSL            | ssl.keystore.location=                       | has no certificate
+            SSL            | ssl.keystore.location=/no/such/file          | cannot be read
+            SSL            | ssl.keystore.type=JKS                        | cannot be used as JKS
+            SSL            | ssl.keystore.key=s3cret                      | together with ssl.keystore.location
+            SSL            | ssl.client.auth=true                         | required, requested or none
+            SSL            | ssl.enabled.protocols=TLSv1                  | TLSv1.2, TLSv1.3
+            SSL            | ssl.cipher.suites=NONSENSE                   | ssl.cipher.suites
+            SSL            | ssl.principal.mapping.rules=RULE:(/x/        | is not valid
+            SASL_PLAINTEXT | sasl.enabled.mechanisms=                     | must name the mechanisms
+            SASL_PLAINTEXT | sasl.enabled.mechanisms=PLAIN,GSSAPI         | Kerberos
+            SASL_PLAINTEXT | sasl.enabled.mechanisms=PLAIN                | gives PLAIN no user
+            SASL_PLAINTEXT | sasl.enabled.mechanisms=OAUTHBEARER          | Unsigned tokens
+            SASL_PLAINTEXT | sasl.mechanism.inter.broker.protocol=PLAIN   | is not enabled
+            SASL_PLAINTEXT | sasl.jaas.config=x.Y required s3cret;        | is not a JAAS line
+            SASL_PLAINTEXT | sasl.jaas.config=x.Y required a=s3cret;      | username and password
+            """)
+    void whatCannotWorkStopsTheStartAndShowsNoSecret(String protocol, String assignment, String expected) {
+        String[] parts = assignment.split("=", 2);
+
+        assertThatThrownBy(() -> of(protocol, Map.of(parts[0], parts[1])))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining(expected)
+                .hasMessageNotContaining("s3cret");
+    }
+
+    @Test
+    void anInlineKeyMayBeEncryptedAndMustFitItsCertificate() throws Exception {
+        String key = encrypted(broker, "s3cret");
+
+        assertThat(withKey(key, "s3cret").tls("SSL").current().certificates())
+                .containsExactly(broker.bundle().getCertificate());
+        assertThatThrownBy(() -> withKey(key, "wrong")).hasMessageContaining("cannot be decrypted");
+        assertThatThrownBy(() -> withKey(authority.issue("CN=other").keyPem(), ""))
+                .hasMessageContaining("does not belong to its certificate");
+    }
+
+    @Test
+    void rulesTurnASubjectIntoAName() throws IOException {
+        var tls = of("SSL", Map.of("ssl.principal.mapping.rules", "RULE:^CN=(.*?),OU=Staff$/$1/L"))
+                .tls("SSL");
+
+        assertThat(tls.principalOf(sessionWith("CN=Alice,OU=Staff"))).hasToString("User:alice");
+        assertThatThrownBy(() -> tls.principalOf(sessionWith("CN=Alice"))).isInstanceOf(IOException.class);
+    }
+
+    @Test
+    void aBrokerGetsItsTokenAndTheKeysFromAProviderOverHttps() throws Exception {
+        var tokens = new Tokens();
+        String client = "Basic " + Base64.getEncoder().encodeToString("broker:s3cret".getBytes(UTF_8));
+        HttpServer provider = vertx.createHttpServer(new HttpServerOptions()
+                        .setSsl(true)
+                        .setKeyCertOptions(KeyCertOptions.wrap(broker.bundle().toKeyManagerFactory())))
+                .requestHandler(request -> request.response()
+                        .end(
+                                client.equals(request.getHeader("Authorization"))
+                                        ? "{\"access_token\": \"" + tokens.signed("broker", claims -> {}) + "\"}"
+                                        : tokens.jwks()))
+                .listen(0, "127.0.0.1")
+                .await();
+        String url = "https://127.0.0.1:" + provider.actualPort();
+        Map<String, String> settings = Map.of(
+                "sasl.enabled.mechanisms",
+                "OAUTHBEARER",
+                "sasl.jaas.config",
+                "x.OAuthBearerLoginModule required clientId=broker clientSecret=s3cret;",
+                "sasl.oauthbearer.jwks.endpoint.url",
+                url + "/keys",
+                "sasl.oauthbearer.token.endpoint.url",
+                url + "/token",
+                "sasl.oauthbearer.expected.audience",
+                Tokens.AUDIENCE,
+                "ssl.truststore.type",
+                "PEM",
+                "listener.name.sasl_plaintext.oauthbearer.ssl.truststore.location",
+                authority.authorityFile().toString());
+        Authentication authentication = of("SASL_PLAINTEXT", settings);
+        BrokerLogin.Dialogue own = authentication.brokerLogin().orElseThrow().begin();
+        Login login = authentication
+                .of(configOf("SASL_PLAINTEXT", settings).listeners().get(0))
+                .sasl()
+                .orElseThrow()
+                .newLogin();
+
+        login.onHandshake("OAUTHBEARER", false);
+        login.onToken(own.respond(new byte[0])).await();
+
+        assertThat(login.principal()).hasToString("User:broker");
+    }
+
+    private static Authentication withKey(String key, String password) {
+        return of(
+                "SSL",
+                Map.of(
+                        "listener.name.ssl.ssl.keystore.key", key,
+                        "ssl.keystore.certificate.chain", broker.chainPem(),
+                        "ssl.key.password", password));
+    }
+
+    private static Authentication of(String protocol, Map<String, String> changes) {
+        return new Authentication(vertx, configOf(protocol, changes), new Metrics());
+    }
+
+    private static BrokerConfig configOf(String protocol, Map<String, String> changes) {
+        Map<String, String> settings = new HashMap<>(broker.keySettings());
+        settings.put("listeners", protocol + "://127.0.0.1:0");
+        settings.put("sasl.enabled.mechanisms", "SCRAM-SHA-256");
+        settings.putAll(changes);
+        return BrokerConfig.of(settings);
+    }
+
+    private static SSLSession sessionWith(String subject) {
+        return (SSLSession) Proxy.newProxyInstance(
+                SSLSession.class.getClassLoader(),
+                new Class<?>[] {SSLSession.class},
+                (session, method, arguments) -> new X500Principal(subject));
+    }
+
+    /** As openssl does by default. */
+    private static String encrypted(Issued issued, String password) throws GeneralSecurityException, IOException {
+        String algorithm = "PBEWithHmacSHA256AndAES_256";
+        Cipher cipher = Cipher.getInstance(algorithm);
+        cipher.init(
+                Cipher.ENCRYPT_MODE,
+                SecretKeyFactory.getInstance(algorithm).generateSecret(new PBEKeySpec(password.toCharArray())));
+        byte[] sealed = cipher.doFinal(issued.bundle().getKeyPair().getPrivate().getEncoded());
+        AlgorithmParameters parameters = AlgorithmParameters.getInstance("PBES2");
+        parameters.init(cipher.getParameters().getEncoded());
+        return "-----BEGIN ENCRYPTED PRIVATE KEY-----"
+                + Base64.getEncoder().encodeToString(new EncryptedPrivateKeyInfo(parameters, sealed).getEncoded())
+                + "-----END ENCRYPTED PRIVATE KEY-----";
+    }
+}
