@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the last value of each key and relates them only at the end, so it reads a compacted log like any other. */
@@ -21,8 +22,8 @@ public final class ConsumerReplay {
     private final Map<GroupKey, GroupValue> groups = new HashMap<>();
     private final Map<GroupKey, TargetEpochValue> targetEpochs = new HashMap<>();
     private final Map<PartKey, MemberProfile> profiles = new HashMap<>();
-    private final Map<PartKey, TargetValue> targets = new HashMap<>();
-    private final Map<PartKey, HoldingValue> holdings = new HashMap<>();
+    private final Map<PartKey, Set<PartitionId>> targets = new HashMap<>();
+    private final Map<PartKey, Holding> holdings = new HashMap<>();
     private final Map<PartKey, MatchesValue> matches = new HashMap<>();
 
     /** Ignores the records of other protocols. */
@@ -31,8 +32,10 @@ public final class ConsumerReplay {
             case ConsumerRecords.GROUP -> keep(groups, GroupKey.class, key, GroupValue.class, value);
             case ConsumerRecords.TARGET_EPOCH -> keep(targetEpochs, GroupKey.class, key, TargetEpochValue.class, value);
             case ConsumerRecords.PROFILE -> keep(profiles, PartKey.class, key, MemberProfile.class, value);
-            case ConsumerRecords.TARGET -> keep(targets, PartKey.class, key, TargetValue.class, value);
-            case ConsumerRecords.HOLDING -> keep(holdings, PartKey.class, key, HoldingValue.class, value);
+            case ConsumerRecords.TARGET ->
+                keep(targets, PartKey.class, key, TargetValue.class, value, TargetValue::partitions);
+            case ConsumerRecords.HOLDING ->
+                keep(holdings, PartKey.class, key, HoldingValue.class, value, HoldingValue::holding);
             case ConsumerRecords.MATCHES -> keep(matches, PartKey.class, key, MatchesValue.class, value);
             default -> {}
         }
@@ -59,19 +62,28 @@ public final class ConsumerReplay {
     }
 
     private ConsumerMember member(PartKey key, MemberProfile profile) {
-        HoldingValue holding = holdings.get(key);
-        TargetValue target = targets.get(key);
-        Set<PartitionId> partitions = target == null ? Set.of() : target.partitions();
-        return new ConsumerMember(key.part(), profile, holding == null ? Holding.NONE : holding.holding(), partitions);
+        return new ConsumerMember(
+                key.part(), profile, holdings.getOrDefault(key, Holding.NONE), targets.getOrDefault(key, Set.of()));
     }
 
     private static <K extends Record, V extends Record> void keep(
             Map<K, V> table, Class<K> keyType, ByteBuffer key, Class<V> valueType, @Nullable ByteBuffer value) {
+        keep(table, keyType, key, valueType, value, Function.identity());
+    }
+
+    /** The meaning is taken here, where a record that has none is skipped. At the end it would fail the whole load. */
+    private static <K extends Record, V extends Record, T> void keep(
+            Map<K, T> table,
+            Class<K> keyType,
+            ByteBuffer key,
+            Class<V> valueType,
+            @Nullable ByteBuffer value,
+            Function<V, T> meaning) {
         K parsed = ConsumerRecords.readKey(keyType, key);
         if (value == null) {
             table.remove(parsed);
         } else {
-            table.put(parsed, ConsumerRecords.readValue(valueType, value));
+            table.put(parsed, meaning.apply(ConsumerRecords.readValue(valueType, value)));
         }
     }
 }
