@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The settings of one broker at one moment: checked, consistent and immutable. {@link #live} leads to the latest. */
 public final class BrokerConfig {
@@ -21,8 +22,10 @@ public final class BrokerConfig {
 
     BrokerConfig(Map<String, Assignment> assignments) {
         values = new Values(withNodeIdAsBrokerId(assignments));
-        notice = ForeignKeys.check(values.assignments());
+        Optional<String> foreign = ForeignKeys.check(values.assignments());
         listeners = Listeners.of(values);
+        notice = Stream.concat(foreign.stream(), IdleListenerKeys.check(values, listeners.bound()).stream())
+                .reduce((first, second) -> first + " " + second);
         directories = Directories.of(values);
         ensemble = EnsembleMember.allIn(values);
         CrossChecks.check(values, ensemble);

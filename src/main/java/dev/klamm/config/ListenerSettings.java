@@ -128,7 +128,7 @@ public final class ListenerSettings {
                 .anyMatch(rest -> Settings.named(rest).isPresent());
     }
 
-    private static String prefixOf(String listenerName) {
+    static String prefixOf(String listenerName) {
         return PREFIX + listenerName.toLowerCase(Locale.ROOT) + ".";
     }
 }

@@ -85,7 +85,7 @@ interface NodeSettings {
             "dashboard.allow.anonymous",
             BOOLEAN,
             false,
-            "Whether a dashboard that has no password lets in everyone who can reach it, even beyond loopback or with SASL or ACLs.");
+            "Whether a dashboard that has no password lets in everyone who can reach it, even beyond loopback or with SASL, ACLs or client certificates.");
     Setting<List<String>> DASHBOARD_ALLOWED_HOSTS = Setting.of(
             "dashboard.allowed.hosts",
             LIST,

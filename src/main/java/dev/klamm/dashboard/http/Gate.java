@@ -65,8 +65,7 @@ public final class Gate {
         // enough.
         boolean trustsLoopback = onLoopback
                 && authorizer == null
-                && config.listeners().stream()
-                        .noneMatch(listener -> listener.protocol().name().startsWith("SASL"));
+                && config.listeners().stream().noneMatch(listener -> authenticates(config, listener));
         anonymousAllowed = !logins.hasOwnUser() && (trustsLoopback || config.get(Settings.DASHBOARD_ALLOW_ANONYMOUS));
         Stream.of(
                         List.of(config.get(Settings.DASHBOARD_HOST)),
@@ -183,9 +182,14 @@ public final class Gate {
         return new Session(user == null ? State.OPEN : State.LOGGED_IN, readOnly, user, brokerId, null, views);
     }
 
+    private static boolean authenticates(BrokerConfig config, Listener listener) {
+        String clientAuth = config.forListener(listener.name()).get(Settings.SSL_CLIENT_AUTH);
+        return listener.hasSasl() || (listener.hasTls() && clientAuth.equalsIgnoreCase("required"));
+    }
+
     private static Refusal loginNotConfigured() {
         return Problem.Kind.LOGIN_NOT_CONFIGURED.because(
-                "The dashboard has no login, and needs one beyond loopback or in a cluster with SASL or ACLs.",
+                "The dashboard has no login, and needs one beyond loopback or in a cluster with SASL, ACLs or client certificates.",
                 "Set dashboard.password, or dashboard.allow.anonymous=true to let in everyone who can reach the port.");
     }
 }

@@ -32,6 +32,8 @@ final class Jwks implements VerificationKeyResolver {
     private final AtomicBoolean fetching = new AtomicBoolean();
     private volatile List<JsonWebKey> keys = List.of();
     private volatile long triedNanos;
+    /** Logins of every mechanism share a few workers, which must not all wait for a provider that is away. */
+    private volatile boolean lastFetchFailed;
 
     /** A file must be there from the start. A provider is first asked at the first login, so it cannot hold up a start. */
     Jwks(ListenerSettings settings, LongSupplier nanoClock) {
@@ -55,11 +57,11 @@ final class Jwks implements VerificationKeyResolver {
     public Key resolveKey(JsonWebSignature token, List<JsonWebStructure> nesting) throws UnresolvableKeyException {
         String id = token.getKeyIdHeaderValue();
         boolean known = keys.stream().anyMatch(key -> id == null || id.equals(key.getKeyId()));
-        if (!known) {
+        if (!known && !lastFetchFailed) {
             refreshAfter(LEAST_PAUSE_NANOS);
         } else if (fetching.compareAndSet(false, true)) { // Other logins need not wait with us.
             try {
-                refreshAfter(Math.max(LEAST_PAUSE_NANOS, maxAgeNanos));
+                refreshAfter(known ? Math.max(LEAST_PAUSE_NANOS, maxAgeNanos) : LEAST_PAUSE_NANOS);
             } finally {
                 fetching.set(false);
             }
@@ -79,7 +81,9 @@ final class Jwks implements VerificationKeyResolver {
         }
         try {
             fetch();
+            lastFetchFailed = false;
         } catch (IOException | JoseException e) {
+            lastFetchFailed = true;
             LOG.warn("The keys of sasl.oauthbearer.jwks.endpoint.url cannot be fetched: {}", e.toString());
         } finally {
             triedNanos = nanoClock.getAsLong();

@@ -13,7 +13,8 @@ public final class ForeignServers {
     /** Trusts what the JVM trusts, or else a trust store that is set for this very mechanism. Blocks. */
     public static SSLSocketFactory sockets(ListenerSettings settings) {
         try {
-            if (!settings.isOfMechanism(Settings.SSL_TRUSTSTORE_LOCATION)) {
+            if (!settings.isOfMechanism(Settings.SSL_TRUSTSTORE_LOCATION)
+                    && !settings.isOfMechanism(Settings.SSL_TRUSTSTORE_CERTIFICATES)) {
                 return SSLContext.getDefault().getSocketFactory();
             }
             SSLContext context = SSLContext.getInstance("TLS");

@@ -1,0 +1,73 @@
+package dev.klamm.config;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Finds the keys whose prefix is valid, but names a listener or a mechanism that never reads them. */
+final class IdleListenerKeys {
+    private static final String CLIENT_AUTH = Settings.SSL_CLIENT_AUTH.key();
+
+    private IdleListenerKeys() {}
+
+    /** Returns the notice, if one is due. Throws {@link StartupException} where certificates are demanded in vain. */
+    static Optional<String> check(Values values, List<Listener> listeners) {
+        List<String> idle = new ArrayList<>();
+        for (Listener listener : listeners) {
+            collect(values, listener.name(), key -> isRead(listener, key), idle);
+        }
+        if (listeners.stream().noneMatch(listener -> listener.name().equals(ListenerSettings.DASHBOARD))) {
+            collect(values, ListenerSettings.DASHBOARD, key -> isReadByDashboard(values, key), idle);
+        }
+        return idle.isEmpty()
+                ? Optional.empty()
+                : Optional.of("These settings have no effect under their prefix: " + String.join(", ", idle) + ".");
+    }
+
+    private static void collect(Values values, String listenerName, Predicate<String> isRead, List<String> idle) {
+        String prefix = ListenerSettings.prefixOf(listenerName);
+        for (Assignment given : values.assignments()) {
+            Setting<?> setting = given.key().startsWith(prefix)
+                    ? ListenerSettings.named(given.key()).orElse(null)
+                    : null;
+            if (setting == null || isRead.test(given.key().substring(prefix.length()))) {
+                continue;
+            }
+            if (given.key().endsWith(CLIENT_AUTH) && given.value().strip().equalsIgnoreCase("required")) {
+                throw values.refuse(
+                        setting,
+                        "would not be enforced",
+                        "Only a listener with SSL or SASL_SSL asks for certificates, and for all its mechanisms alike."
+                                + " The dashboard has dashboard.password instead.");
+            }
+            idle.add(given.key());
+        }
+    }
+
+    private static boolean isRead(Listener listener, String key) {
+        for (String mechanism : ListenerSettings.MECHANISMS) {
+            String prefix = mechanism.toLowerCase(Locale.ROOT) + ".";
+            if (key.startsWith(prefix)) {
+                return listener.hasSasl() && isReadBy(mechanism, key.substring(prefix.length()));
+            }
+        }
+        if (key.startsWith("ssl.")) {
+            // The cluster bus takes the stores of a SASL_PLAINTEXT listener.
+            return listener.hasTls() || (listener.hasSasl() && !key.equals(CLIENT_AUTH));
+        }
+        return listener.hasSasl() || key.equals(Settings.MAX_CONNECTIONS.key());
+    }
+
+    private static boolean isReadBy(String mechanism, String key) {
+        return key.equals(Settings.SASL_JAAS_CONFIG.key())
+                || key.equals(Settings.CONNECTIONS_MAX_REAUTH_MS.key())
+                || (mechanism.equals("OAUTHBEARER")
+                        && (key.startsWith("sasl.oauthbearer.") || key.startsWith("ssl.truststore.")));
+    }
+
+    private static boolean isReadByDashboard(Values values, String key) {
+        return values.get(Settings.DASHBOARD_TLS) && key.startsWith("ssl.") && !key.equals(CLIENT_AUTH);
+    }
+}
