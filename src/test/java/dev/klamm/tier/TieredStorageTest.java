@@ -240,6 +240,28 @@ class TieredStorageTest {
     }
 
     @Test
+    void aBrokerWithoutTheStoreKeepsTieredReplicasOfflineAndLosesNothing() throws Exception {
+        TieredTopic topic = topic("unreachable", 2);
+        topic.write(100, 1000);
+        topic.awaitLocalStartPast(0);
+        Map<String, String> settings = cluster.plan().settings(2);
+        settings.put("remote.log.storage.system.enable", "false");
+        try {
+            cluster.restart(2);
+            eventually(() -> cluster.broker(1).metadata().broker(2) != null
+                    && cluster.broker(1)
+                            .metadata()
+                            .partition("unreachable", 0)
+                            .offlineReplicas()
+                            .contains(2));
+        } finally {
+            settings.put("remote.log.storage.system.enable", "true");
+            cluster.restart(2);
+        }
+        assertThat(topic.read()).isEqualTo(topic.written);
+    }
+
+    @Test
     void onlyThePresentLeaderInItsPresentTermWritesTheHead() throws Exception {
         TieredTopic topic = topic("fenced", 1);
         topic.write(1, 10);
