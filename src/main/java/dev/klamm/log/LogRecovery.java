@@ -58,10 +58,10 @@ final class LogRecovery {
         long recoveryPoint = acceptsLoss ? 0 : marks.flushedOffset();
         // A snapshot proves a flush as well, and does so before the next checkpoint and without one.
         long knownFlushed = acceptsLoss ? 0 : Math.max(recoveryPoint, snapshots.newestOffset());
-        long epochsKnownBelow = epochs.load() ? recoveryPoint : 0;
+        long firstBase = bases.isEmpty() ? 0 : bases.first();
+        long epochsKnownBelow = epochs.load() ? epochsVouchedBelow(recoveryPoint, firstBase) : 0;
         epochs.dropFrom(epochsKnownBelow);
         distrustSnapshotsPastLostIndexes(bases, recoveryPoint);
-        long firstBase = bases.isEmpty() ? 0 : bases.first();
         // Retention may have overtaken the checkpoint. The snapshot at the log's start then holds all that came before.
         Restored restored = snapshots.restore(firstBase, Math.max(firstBase, epochsKnownBelow));
 
@@ -89,6 +89,17 @@ final class LogRecovery {
     /** Lets go of the files after {@link #run} has thrown. */
     void abandon() {
         segments.forEach(Segment::close);
+    }
+
+    /**
+     * No batch is left to tell the epochs between the checkpoint and the first segment. Without them an earlier epoch
+     * would seem to reach up to it, so the file counts either that far, if a snapshot proves a flush, or not at all.
+     */
+    private long epochsVouchedBelow(long recoveryPoint, long firstBase) {
+        if (recoveryPoint >= firstBase) {
+            return recoveryPoint;
+        }
+        return snapshots.newestOffset() >= firstBase ? firstBase : 0;
     }
 
     /**

@@ -21,12 +21,16 @@ final class Downloads {
     /** A failure is remembered this long, so that clients that retry at once do not hammer the store. */
     private static final long FAILURE_MS = 500;
 
+    /** A fetch that gives up leaves its wait behind, and asks again. */
+    private static final int MAX_WAITS = 1000;
+
     private static final Logger LOG = LoggerFactory.getLogger(Downloads.class);
     private static final long WARNING_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private static final class Download {
         final CompletableFuture<Object> result = new CompletableFuture<>();
         volatile long endedNanos;
+        int waits;
 
         boolean hasFailedLongAgo() {
             return result.isCompletedExceptionally()
@@ -75,13 +79,19 @@ final class Downloads {
     private synchronized <T> CompletableFuture<T> get(Checked what, Class<T> type, Callable<T> load) {
         Download download = byLastUse.get(what);
         if (download != null && !download.hasFailedLongAgo()) {
+            if (!download.result.isDone()) {
+                if (download.waits == MAX_WAITS) {
+                    return tooMany();
+                }
+                download.waits++;
+            }
             return download.result.thenApply(type::cast);
         }
         if (byLastUse.remove(what) != null) {
             heldBytes -= what.sizeBytes();
         }
         if (!makeRoom(what.sizeBytes())) {
-            return CompletableFuture.failedFuture(new KafkaStorageException("Too many remote reads are waiting."));
+            return tooMany();
         }
         var started = new Download();
         byLastUse.put(what, started);
@@ -92,6 +102,10 @@ final class Downloads {
             started.result.completeExceptionally(closing);
         }
         return started.result.thenApply(type::cast);
+    }
+
+    private static <T> CompletableFuture<T> tooMany() {
+        return CompletableFuture.failedFuture(new KafkaStorageException("Too many remote reads are waiting."));
     }
 
     /** Unfinished downloads stay, so the bound holds for them too. One that exceeds it alone is let in. */

@@ -44,6 +44,9 @@ record Manifest(List<RemoteSegment> segments) {
 
     /** The offset below which retention lets all go, given the bytes that the partition has beyond these segments. */
     long keepFrom(TopicConfig config, long laterBytes, long wallClockMs) {
+        if (!config.deletes()) {
+            return 0; // The topic follows the broker's default policy, which was changed.
+        }
         long keepFrom = 0;
         long sizeBytes = sizeBytes() + laterBytes;
         for (RemoteSegment segment : segments) {

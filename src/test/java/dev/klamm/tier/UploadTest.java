@@ -3,6 +3,8 @@ package dev.klamm.tier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.TopicConfig;
 import dev.klamm.log.AbortedTransaction;
 import dev.klamm.log.BatchRun;
 import dev.klamm.log.ClosedSegment;
@@ -14,8 +16,11 @@ import dev.klamm.zookeeper.Znode;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
@@ -56,6 +61,31 @@ class UploadTest {
         assertThatThrownBy(() -> Upload.run(new DirectoryStore(root), FOLDER, 1, segment(batches, 2)))
                 .hasMessageContaining("damaged near offset 1");
         assertThat(root).isEmptyDirectory();
+    }
+
+    @Test
+    void retentionTakesNothingOnceTheBrokersDefaultPolicyIsCompactionAlone() {
+        var manifest = Manifest.EMPTY.with(new RemoteSegment(new ObjectName(0, 1, 1), 5, 0, 0, 0, 70, 0, 0, 0, 0));
+        Map<String, String> topic = Map.of("remote.storage.enable", "true", "retention.ms", "1");
+        BrokerConfig compacting = BrokerConfig.of(Map.of("log.cleanup.policy", "compact"));
+
+        assertThat(manifest.keepFrom(TopicConfig.of(BrokerConfig.of(Map.of()), topic), 0, 1000))
+                .isEqualTo(5);
+        assertThat(manifest.keepFrom(TopicConfig.of(compacting, topic), 0, 1000))
+                .isZero();
+    }
+
+    @Test
+    void readsDoNotPileUpBehindADownloadThatHangs() throws Exception {
+        var store = new DirectoryStore(root);
+        Checked object = Checked.put(store, FOLDER + "snapshot", new byte[1]);
+        List<Runnable> hanging = new ArrayList<>();
+        var downloads = new Downloads(store, hanging::add, 1 << 20, new TierMeters(new Metrics()));
+
+        assertThat(Stream.generate(() -> downloads.snapshot(object)).limit(5000).filter(read -> !read.isDone()))
+                .hasSizeBetween(1, 2000);
+        hanging.forEach(Runnable::run);
+        assertThat(downloads.snapshot(object)).isCompleted();
     }
 
     @Test

@@ -1,0 +1,74 @@
+package dev.klamm.log;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A leader whose log does not continue the remote tier drops it, so a sound log must never be taken for such a one. */
+class LocalTierTest {
+    private static final int BATCH_BYTES = TestBatch.of("k=v").build().remaining();
+
+    private LogRig rig;
+
+    /** Segments at 0, 2 and 4, in the epochs 1, 2 and 3. The checkpoint is at 2, and the remote tier ends at 4. */
+    @BeforeEach
+    void letRetentionOvertakeTheCheckpoint(@TempDir Path root) throws IOException {
+        rig = new LogRig(
+                root, "segment.bytes=" + 2 * BATCH_BYTES, "remote.storage.enable=true", "local.retention.bytes=1");
+        appendSegmentIn(1);
+        rig.restart();
+        appendSegmentIn(2);
+        appendSegmentIn(3);
+        rig.commit();
+        rig.runAllTasks();
+        rig.log().localTier().onTiered(4, 2);
+        rig.maintain();
+        rig.nowMs += 10;
+        rig.maintain();
+        assertThat(rig.segmentBases()).containsExactly(4L);
+    }
+
+    @AfterEach
+    void close() {
+        rig.close();
+    }
+
+    @Test
+    void aCrashKeepsTheEpochBelowTheFirstRecord() throws IOException {
+        rig.continueIn(rig.copy());
+
+        assertThat(rig.log().localTier().continues(4, 2)).isTrue();
+        assertThat(rig.log().endOf(1)).isEqualTo(new EpochEnd(1, 2));
+        assertThat(rig.log().endOf(2)).isEqualTo(new EpochEnd(2, 4));
+    }
+
+    @Test
+    void anEpochThatNoFlushVouchesForIsForgottenAndNotGuessed() throws IOException {
+        Path crashed = rig.copy();
+        for (Path snapshot : LogRig.files(LogRig.folderIn(crashed), SegmentNames.SNAPSHOT)) {
+            Files.delete(snapshot);
+        }
+        rig.continueIn(crashed);
+
+        assertThat(rig.log().localTier().continues(4, 2)).isTrue();
+        assertThat(rig.log().endOf(2)).isEqualTo(new EpochEnd(2, 4));
+    }
+
+    @Test
+    void aLogThatIsShorterOrOfAnotherEpochDoesNotContinue() {
+        assertThat(rig.log().localTier().continues(7, 3)).isFalse();
+        assertThat(rig.log().localTier().continues(5, 2)).isFalse();
+    }
+
+    private void appendSegmentIn(int leaderEpoch) throws IOException {
+        rig.leaderEpoch = leaderEpoch;
+        rig.append(TestBatch.of("k=v"));
+        rig.append(TestBatch.of("k=v"));
+    }
+}
