@@ -47,6 +47,8 @@ record Tiering(Cluster cluster, S3Server s3, Plan plan) {
         var partition = new TopicPartition(tiered.name(), 0);
         long lastSegmentOffset = tiered.endOffset(0) - SEGMENT_BYTES / ONE_PARTITION.valueBytes();
         cluster.await("the uploads", Duration.ofMillis(200), () -> localStart(partition) >= lastSegmentOffset);
+        // Both readers are warmed by a pass. The topic is many times the broker's cache, so none of it stays there.
+        readRate(tiered, localStart(partition));
         downloadRate();
         return Map.of(
                 Figure.UNTIERED_WRITE_RATE,

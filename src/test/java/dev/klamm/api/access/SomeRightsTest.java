@@ -2,7 +2,6 @@ package dev.klamm.api.access;
 
 import static dev.klamm.testing.GuardedCluster.ANONYMOUS;
 import static dev.klamm.testing.GuardedCluster.done;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import static org.apache.kafka.common.acl.AclOperation.CREATE;
@@ -21,19 +20,14 @@ import static org.awaitility.Awaitility.await;
 
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ResponseErrors;
-import dev.klamm.protocol.SaslApis;
 import dev.klamm.security.acl.Rights;
 import dev.klamm.testing.AuditLines;
 import dev.klamm.testing.Clients;
-import dev.klamm.testing.GuardedCluster;
 import dev.klamm.testing.WireClient;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -41,18 +35,11 @@ import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.GroupListing;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.SubscriptionPattern;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.GroupAuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
@@ -62,60 +49,15 @@ import org.apache.kafka.common.message.DeleteTopicsRequestData;
 import org.apache.kafka.common.message.DeleteTopicsRequestData.DeleteTopicState;
 import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
 import org.apache.kafka.common.message.FetchRequestData;
-import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
-import org.apache.kafka.common.message.FetchRequestData.FetchTopic;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
-import org.apache.kafka.common.message.ProduceRequestData;
-import org.apache.kafka.common.message.ProduceRequestData.PartitionProduceData;
-import org.apache.kafka.common.message.ProduceRequestData.TopicProduceData;
-import org.apache.kafka.common.message.SaslAuthenticateRequestData;
-import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.protocol.Errors;
-import org.apache.kafka.common.record.internal.MemoryRecords;
-import org.apache.kafka.common.record.internal.SimpleRecord;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Users who may do some things, on topics that start with {@code own-}, beside topics that start with {@code secret}. */
-class SomeRightsTest {
-    private static GuardedCluster guarded;
-    private static Uuid secretId;
-
-    @BeforeAll
-    static void start() {
-        guarded = new GuardedCluster(
-                1,
-                Map.of(
-                        "max.request.partitions",
-                        "10",
-                        "group.consumer.heartbeat.interval.ms",
-                        "100",
-                        "group.consumer.min.heartbeat.interval.ms",
-                        "100"));
-        guarded.createTopics("own-a", "own-b", "own-c", "own-e", "secret", "secret_x");
-        secretId = guarded.cluster().broker(1).metadata().topic("secret").id();
-    }
-
-    @AfterAll
-    static void stop() {
-        guarded.close();
-    }
-
-    @BeforeEach
-    void allowOwnNames() {
-        guarded.removeAcls();
-        for (String user : List.of("alice", ANONYMOUS)) {
-            guarded.allow(user, TOPIC, "own-", READ, WRITE);
-            guarded.allow(user, GROUP, "own-", READ);
-        }
-    }
-
+class SomeRightsTest extends UserWithSomeRights {
     @Test
     void aTransactionNeedsItsIdItsTopicsAndItsGroup() throws Exception {
         Map<String, Object> settings = guarded.login("alice");
@@ -404,76 +346,5 @@ class SomeRightsTest {
                             "change principal=\"User:bob\" host=127.0.0.1 via=\"IncrementalAlterConfigs\" subject=\"Topic:own-a retention.ms\" outcome=done",
                             "denied principal=\"User:bob\" host=127.0.0.1 via=\"DeleteTopics\" operation=Delete resource=\"Topic:a\\\"\\u000ab\"");
         }
-    }
-
-    private static WireClient bobOnTheBrokersListener() {
-        var client =
-                new WireClient(guarded.cluster().broker(1).listeners().get(0).port());
-        client.send(SaslApis.SASL_HANDSHAKE, new SaslHandshakeRequestData().setMechanism("PLAIN"));
-        var login = new SaslAuthenticateRequestData().setAuthBytes("\0bob\0bob-password".getBytes(UTF_8));
-        assertThat(client.send(SaslApis.SASL_AUTHENTICATE, login).errorCode()).isZero();
-        return client;
-    }
-
-    private static Clients clients() {
-        return guarded.cluster().clients();
-    }
-
-    private static TopicPartition partition(String topic) {
-        return new TopicPartition(topic, 0);
-    }
-
-    @SuppressWarnings("removal") // Only a member has another way to get one.
-    private static ConsumerGroupMetadata groupNamed(String id) {
-        return new ConsumerGroupMetadata(id);
-    }
-
-    private static Set<TopicPartition> offsetsOf(Admin admin, String group) {
-        return done(admin.listConsumerGroupOffsets(
-                                Map.of(group, new ListConsumerGroupOffsetsSpec()),
-                                new ListConsumerGroupOffsetsOptions().requireStable(true))
-                        .partitionsToOffsetAndMetadata(group))
-                .keySet();
-    }
-
-    private static void awaitAssignment(KafkaConsumer<?, ?> consumer, String... topics) {
-        await().atMost(Clients.PATIENCE).pollInSameThread().untilAsserted(() -> {
-            consumer.poll(Duration.ofMillis(50));
-            assertThat(consumer.assignment()).map(TopicPartition::topic).containsOnly(topics);
-        });
-    }
-
-    private static MetadataRequestData metadata(String... topics) {
-        return new MetadataRequestData()
-                .setTopics(Stream.of(topics)
-                        .map(name -> new MetadataRequestTopic().setName(name))
-                        .toList());
-    }
-
-    private static FetchRequestData fetch(String... topics) {
-        return new FetchRequestData()
-                .setTopics(Stream.of(topics)
-                        .map(name -> new FetchTopic()
-                                .setTopic(name)
-                                .setPartitions(List.of(new FetchPartition().setPartitionMaxBytes(1000))))
-                        .toList());
-    }
-
-    private static ProduceRequestData produce(int acks, String... topics) {
-        var request = new ProduceRequestData().setAcks((short) acks).setTimeoutMs(30_000);
-        for (String name : topics) {
-            request.topicData()
-                    .add(new TopicProduceData()
-                            .setName(name)
-                            .setTopicId(guarded.cluster()
-                                    .broker(1)
-                                    .metadata()
-                                    .topic(name)
-                                    .id())
-                            .setPartitionData(List.of(new PartitionProduceData()
-                                    .setRecords(MemoryRecords.withRecords(
-                                            Compression.NONE, new SimpleRecord(new byte[1]))))));
-        }
-        return request;
     }
 }
