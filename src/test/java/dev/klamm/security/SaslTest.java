@@ -158,6 +158,17 @@ class SaslTest {
     }
 
     @Test
+    void theJavaClientIsLetInOnlyWithASoundToken() {
+        String expired = PROVIDER.signed("dave", claims -> claims.setExpirationTime(NumericDate.fromSeconds(1)));
+
+        assertLetIn(Secured.clients(cluster, "ALL", GivenToken.settings(PROVIDER.signed("dave", claims -> {}))));
+        for (String token : List.of(expired, PROVIDER.unsigned("dave"))) {
+            assertRefused(Secured.clients(cluster, "ALL", GivenToken.settings(token)))
+                    .isInstanceOf(SaslAuthenticationException.class);
+        }
+    }
+
+    @Test
     void afterAHandshakeOfVersion0TokensAreBare() {
         try (WireClient right = connect("ALL");
                 WireClient wrong = connect("ALL")) {
