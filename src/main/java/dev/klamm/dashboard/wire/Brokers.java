@@ -39,17 +39,18 @@ public final class Brokers {
     public static final int ACTION_TIMEOUT_MS = 15_000;
 
     private static final int QUESTION_TIMEOUT_MS = 5000;
-    private static final String CLIENT_ID = "klamm-dashboard";
 
     private record Line(Endpoint endpoint, Peer peer) {}
 
     private final Context context;
     private final LocalBroker local;
+    private final String clientId;
     private final Map<Integer, Line> lines = new HashMap<>();
 
     public Brokers(Context context, LocalBroker local) {
         this.context = context;
         this.local = local;
+        this.clientId = "broker-" + local.identity().id() + "-dashboard";
     }
 
     public ClusterImage image() {
@@ -86,7 +87,7 @@ public final class Brokers {
             requireFits(message, (short) version);
         }
         return endpoint(brokerId).compose(endpoint -> {
-            Peer peer = local.peers().open(context, endpoint, CLIENT_ID);
+            Peer peer = local.peers().open(context, endpoint, clientId);
             return peer.send(api, (short) version, request, ACTION_TIMEOUT_MS + QUESTION_TIMEOUT_MS)
                     .andThen(done -> context.runOnContext(later -> peer.close()))
                     .recover(cause -> Future.failedFuture(Problem.Kind.UNAVAILABLE.because(
@@ -184,7 +185,7 @@ public final class Brokers {
             if (line != null) {
                 line.peer().close();
             }
-            line = new Line(endpoint, local.peers().open(context, endpoint, CLIENT_ID));
+            line = new Line(endpoint, local.peers().open(context, endpoint, clientId));
             lines.put(brokerId, line);
         }
         return line.peer();
