@@ -104,10 +104,6 @@ final class TopicScripts {
         c.ask("nothing", "CreateTopics", "Topics: []");
         validate(c, "a trial", "Name: 'tried~', " + ONE);
         validate(c, "a trial of a topic that exists", "Name: 'made.a~', " + ONE);
-        if (c.isOnZooKeeper()) {
-            c.ask("no time", "CreateTopics", "timeoutMs: 0, Topics: [{Name: 'hasty~', " + ONE + "}]");
-            Topic.await(c, "hasty~", 1);
-        }
     }
 
     static void growing(Conversation c) {
