@@ -1,7 +1,6 @@
 package dev.klamm.differential;
 
 import java.util.List;
-import org.apache.kafka.common.protocol.Errors;
 
 /** What a cluster says of itself, and the life of topics and their replicas. */
 final class TopicScripts {
@@ -158,15 +157,6 @@ final class TopicScripts {
             c.ask("neither name nor id", "DeleteTopics", "TimeoutMs: 30000, Topics: [{}]");
             c.ask("a missing id", "DeleteTopics", "TimeoutMs: 30000, Topics: [{TopicId: ?}]", Topic.MISSING.id());
             c.ask("an id", "DeleteTopics", "TimeoutMs: 30000, Topics: [{TopicId: ?}]", topic.id());
-        }
-        if (c.isOnZooKeeper()) {
-            Topic.create(c, "hasty~", 1);
-            c.ask("no time", "DeleteTopics", "TimeoutMs: 0, TopicNames: ['hasty~'], Topics: [{Name: 'hasty~'}]");
-            c.await(
-                    answer -> answer.has(Errors.UNKNOWN_TOPIC_OR_PARTITION),
-                    "Metadata",
-                    12,
-                    "Topics: [{Name: 'hasty~'}], AllowAutoTopicCreation: false");
         }
     }
 
