@@ -33,7 +33,8 @@ public final class Bench implements Callable<Integer> {
             names = "--systems",
             split = ",",
             paramLabel = "NAME",
-            description = "klamm, or a version of Kafka. Default: klamm,3.9.2,4.4.0.")
+            description =
+                    "klamm, a version of Kafka, or the jar of another build of Klamm. Default: klamm,3.9.2,4.4.0.")
     private List<String> systems =
             new ArrayList<>(List.of("klamm", KafkaRelease.V3_9.version(), KafkaRelease.V4_4.version()));
 
@@ -98,10 +99,10 @@ public final class Bench implements Callable<Integer> {
         Report report = new Report();
         Utils.delete(DIRECTORY.toFile());
         Files.createDirectories(DIRECTORY);
-        for (String system : systems) {
-            Product product =
-                    system.equals("klamm") ? new Klamm(jvmFlags, overrides) : new Kafka(new KafkaRelease(system));
-            new Trial(product, DIRECTORY.resolve(system), plan, report).run();
+        List<Product> products = systems.stream().map(this::product).toList();
+        new Contest(products, DIRECTORY, plan, report).run();
+        for (Product product : products) {
+            new Trial(product, product.directoryIn(DIRECTORY), plan, report).run();
         }
         if (plan.hasAny(Workload.FLOOR)) {
             report.addFloor(Floor.measure(DIRECTORY, plan.rounds()));
@@ -109,6 +110,13 @@ public final class Bench implements Callable<Integer> {
         System.out.print(report.toMarkdown());
         Files.writeString(DIRECTORY.resolve("chart.svg"), report.toChart());
         return report.hasFailed() ? 1 : 0;
+    }
+
+    private Product product(String system) {
+        if (system.equals("klamm") || system.endsWith(".jar")) {
+            return Klamm.of(Path.of(system.equals("klamm") ? Klamm.JAR : system), jvmFlags, overrides);
+        }
+        return new Kafka(new KafkaRelease(system));
     }
 
     private Plan plan() {

@@ -1,5 +1,6 @@
 package dev.klamm.bench;
 
+import java.util.Map;
 import java.util.concurrent.Callable;
 
 /** What it took the servers to get through some requests and the bytes in them. */
@@ -18,6 +19,10 @@ record Cost(long requests, long bytes, double seconds, double cpuSeconds) {
     Cost plus(Cost other) {
         return new Cost(
                 requests + other.requests, bytes + other.bytes, seconds + other.seconds, cpuSeconds + other.cpuSeconds);
+    }
+
+    Map<Figure, Double> asBulk(Figure rate, Figure cpu) {
+        return Map.of(rate, megabytesPerSecond(), cpu, cpuSecondsPerGigabyte());
     }
 
     double megabytesPerSecond() {

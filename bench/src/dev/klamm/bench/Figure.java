@@ -53,9 +53,11 @@ enum Figure {
     COMPACTION_TIME("compaction of each key's two records in a 256 MB heap: time", "s", Goal.NONE),
     COMPACTION_MEMORY("resident memory after that", "MB", Goal.NONE),
     UNTIERED_WRITE_RATE("one partition, not tiered: write rate", "MB/s", Goal.NONE),
-    TIERED_WRITE_RATE("the same, tiered (goal: 85% of that)", "MB/s", Goal.NONE),
+    TIERED_WRITE_RATE("the same, tiered", "MB/s", Goal.NONE),
+    TIERED_WRITE_SHARE("tiered against not tiered", "%", Goal.atLeast(85)),
     DOWNLOAD_RATE("a plain download from S3: rate", "MB/s", Goal.NONE),
-    TIERED_READ_RATE("a reader of remote records (goal: 70% of that)", "MB/s", Goal.NONE),
+    TIERED_READ_RATE("a reader of remote records", "MB/s", Goal.NONE),
+    TIERED_READ_SHARE("that reader against the download", "%", Goal.atLeast(70)),
     LEADER_KILLED("longest pause: a leader is killed", "s", Goal.atMost(1)),
     CONTROLLER_KILLED("longest pause: the controller is killed", "s", Goal.atMost(1)),
     LEADER_FROZEN("longest pause: a leader freezes", "s", Goal.atMost(5)),
@@ -67,29 +69,35 @@ enum Figure {
     STEADY_LEADERS("steady full load: new leader epochs", "", Goal.atMost(0)),
     STEADY_REFUSALS("steady full load: rounds with a refused write", "", Goal.atMost(0));
 
-    /** Either a ratio to the better Kafka that Klamm should reach, or a value that it should not exceed. */
-    record Goal(double ratio, double limit) {
-        static final Goal NONE = new Goal(Double.NaN, Double.NaN);
+    /** Either a ratio to the better Kafka that Klamm should reach, or a bound on its own value. */
+    record Goal(double ratio, double least, double most) {
+        static final Goal NONE = new Goal(Double.NaN, Double.NaN, Double.NaN);
 
         static Goal times(double ratio) {
-            return new Goal(ratio, Double.NaN);
+            return new Goal(ratio, Double.NaN, Double.NaN);
         }
 
         static Goal atMost(double limit) {
-            return new Goal(Double.NaN, limit);
+            return new Goal(Double.NaN, Double.NaN, limit);
+        }
+
+        static Goal atLeast(double limit) {
+            return new Goal(Double.NaN, limit, Double.NaN);
         }
     }
 
     final String label;
     private final String unit;
     final double goalRatio;
-    private final double goalLimit;
+    private final double goalLeast;
+    private final double goalMost;
 
     Figure(String label, String unit, Goal goal) {
         this.label = label;
         this.unit = unit;
         this.goalRatio = goal.ratio();
-        this.goalLimit = goal.limit();
+        this.goalLeast = goal.least();
+        this.goalMost = goal.most();
     }
 
     /** How many times better the first value is than the second. */
@@ -99,8 +107,11 @@ enum Figure {
 
     /** The goal and whether it is met, as far as that is known: a figure that was not measured is NaN. */
     String verdict(double value, double advantage) {
-        if (!Double.isNaN(goalLimit)) {
-            return "≤ " + format(goalLimit) + outcome(value, value <= goalLimit);
+        if (!Double.isNaN(goalMost)) {
+            return "≤ " + format(goalMost) + outcome(value, value <= goalMost);
+        }
+        if (!Double.isNaN(goalLeast)) {
+            return "≥ " + format(goalLeast) + outcome(value, value >= goalLeast);
         }
         return Double.isNaN(goalRatio) ? "" : rounded(goalRatio) + "×" + outcome(advantage, advantage >= goalRatio);
     }

@@ -28,7 +28,8 @@ record KeyCompaction(Cluster cluster, int keys) {
     /** With a small heap, and without the waits that would count towards the time. */
     static Klamm constrained(Klamm klamm) {
         Stream<String> prompt = Stream.of("log.cleaner.backoff.ms=50", "log.flush.scheduler.interval.ms=50");
-        return new Klamm(
+        return Klamm.of(
+                klamm.jar(),
                 Stream.concat(klamm.jvmFlags().stream(), Stream.of("-Xmx256m")).toList(),
                 Stream.concat(prompt, klamm.overrides().stream()).toList());
     }

@@ -11,13 +11,17 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Klamm as plain {@code java -jar} with its defaults, so with ZooKeeper embedded. */
-public record Klamm(List<String> launcher, List<String> jvmFlags, List<String> overrides) implements Product {
+public record Klamm(Path jar, List<String> launcher, List<String> jvmFlags, List<String> overrides) implements Product {
     public static final String JAR = "target/klamm.jar";
 
     static final String NAME = "Klamm";
 
     public Klamm(List<String> jvmFlags, List<String> overrides) {
-        this(javaWith(jvmFlags), jvmFlags, overrides);
+        this(Path.of(JAR), javaWith(Path.of(JAR), jvmFlags), jvmFlags, overrides);
+    }
+
+    static Klamm of(Path jar, List<String> jvmFlags, List<String> overrides) {
+        return new Klamm(jar, javaWith(jar, jvmFlags), jvmFlags, overrides);
     }
 
     /** The same broker, started by {@code bin/klamm} with an archive of its classes, which this makes first. */
@@ -27,17 +31,18 @@ public record Klamm(List<String> launcher, List<String> jvmFlags, List<String> o
                 "JAVA_HOME=" + System.getProperty("java.home"),
                 "XDG_CACHE_HOME=" + directory.resolve("cache"),
                 "JAVA_OPTS=" + String.join(" ", jvmFlags),
+                "KLAMM_JAR=" + jar,
                 "bin/klamm");
         new ServerProcess(
                         Stream.concat(script.stream(), Stream.of("--prepare")).toList(),
                         directory.resolve("prepare.log"))
                 .runToEnd();
-        return new Klamm(script, jvmFlags, overrides);
+        return new Klamm(jar, script, jvmFlags, overrides);
     }
 
     @Override
     public String name() {
-        return NAME;
+        return jar.equals(Path.of(JAR)) ? NAME : jar.getFileName().toString();
     }
 
     @Override
@@ -69,8 +74,8 @@ public record Klamm(List<String> launcher, List<String> jvmFlags, List<String> o
         return new Cluster(directory, members, List.of(), zooKeeperPorts);
     }
 
-    private static List<String> javaWith(List<String> jvmFlags) {
-        return Stream.of(List.of(ServerProcess.JAVA), jvmFlags, List.of("-jar", JAR))
+    private static List<String> javaWith(Path jar, List<String> jvmFlags) {
+        return Stream.of(List.of(ServerProcess.JAVA), jvmFlags, List.of("-jar", jar.toString()))
                 .flatMap(List::stream)
                 .toList();
     }

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  * in this process, so that the client is as warm for the first system as for the last. A round is a fixed amount.
  */
 final class PerfTools implements Load {
-    private static final int RECORDS = 250_000;
+    private static final int RECORDS = 500_000;
     private static final int RECORD_BYTES = 1024;
     private static final int PARTITIONS = 16;
     private static final Pattern SUMMARY = Pattern.compile(RECORDS + " records sent, ([\\d.]+) records/sec");

@@ -2,6 +2,7 @@ package dev.klamm.bench;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Locale;
 
 /** One of the systems that are compared. */
 interface Product {
@@ -9,6 +10,11 @@ interface Product {
     String PROMPT_DELETION = "log.segment.delete.delay.ms=100";
 
     String name();
+
+    /** Where its logs and data go. */
+    default Path directoryIn(Path parent) {
+        return parent.resolve(name().toLowerCase(Locale.ROOT).replace(' ', '-'));
+    }
 
     /** Lays out a cluster in an empty directory, and starts nothing. */
     Cluster prepare(Path directory, int brokers) throws IOException;

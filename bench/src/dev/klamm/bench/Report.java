@@ -11,6 +11,10 @@ import java.util.stream.Stream;
 
 /** Collects the figures, prints each to the standard error as it arrives, and lays them out side by side at the end. */
 final class Report {
+    interface Stage {
+        void run() throws Exception;
+    }
+
     private final long startNanos = System.nanoTime();
     private final Map<String, Map<Figure, Double>> bySystem = new LinkedHashMap<>();
     private final List<String> notes = new ArrayList<>();
@@ -48,10 +52,15 @@ final class Report {
         progress(text);
     }
 
-    void fail(String what, Exception cause) {
-        failed = true;
-        note("**" + what + " failed:** " + cause);
-        cause.printStackTrace();
+    /** A failure costs the figures of its stage, and no others. */
+    void attempt(String name, Stage stage) {
+        try {
+            stage.run();
+        } catch (Exception e) {
+            failed = true;
+            note("**" + name + " failed:** " + e);
+            e.printStackTrace();
+        }
     }
 
     boolean hasFailed() {

@@ -4,67 +4,108 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
-/** Warms a cluster with all its loads in turn, then measures each. */
-record Rounds(String system, Cluster cluster, Plan plan, Report report) {
+/** Warms each system with all its loads in turn. Then it measures each load, in rounds that the systems take turns at. */
+record Rounds(List<Entrant> entrants, Plan plan, Report report) {
     /** The compilers are quiet once they take less than this share of one core. */
     private static final double QUIET = 0.05;
 
     private static final Duration QUIET_WINDOW = Duration.ofSeconds(4);
 
-    void run(List<Load> loads) throws Exception {
-        if (loads.isEmpty()) {
+    record Entrant(String system, Cluster cluster) {}
+
+    void run(String title, Function<Cluster, List<Load>> loadsOf) throws Exception {
+        List<Runner> runners = new ArrayList<>();
+        for (Entrant entrant : entrants) {
+            runners.add(new Runner(entrant, loadsOf.apply(entrant.cluster())));
+        }
+        int loadCount = runners.get(0).loads.size();
+        if (loadCount == 0) {
             return;
         }
-        long startNanos = System.nanoTime();
-        warmUp(loads);
-        long warmNanos = System.nanoTime();
-        double compilerSeconds = cluster.usage().compilerSeconds();
-        measure(loads);
-        report.note("%s, %s: warmed for %.0f s. Its compilers then took %.0f%% of a core while it was measured."
-                .formatted(
-                        system,
-                        cluster.brokers().size() == 1 ? "one broker" : "cluster",
-                        (warmNanos - startNanos) / 1e9,
-                        100 * compilerShareSince(warmNanos, compilerSeconds)));
-    }
-
-    /** For loads whose rounds are long, on a cluster that others have warmed. */
-    void runAfterOneRoundOfEach(List<Load> loads) throws Exception {
-        for (Load load : loads) {
-            load.round(plan.round());
+        for (Runner runner : runners) {
+            runner.warmUp();
         }
-        measure(loads);
-    }
-
-    private void measure(List<Load> loads) throws Exception {
-        for (Load load : loads) {
-            List<Map<Figure, Double>> rounds = new ArrayList<>();
-            while (rounds.size() < plan.rounds()) {
-                rounds.add(load.round(plan.round()));
-            }
-            report.add(system, rounds);
-            load.cleanUp();
-        }
-    }
-
-    private void warmUp(List<Load> loads) throws Exception {
-        long endNanos = System.nanoTime() + plan.maxWarmUp().toNanos();
-        Duration turn = QUIET_WINDOW.dividedBy(Math.max(2, loads.size()));
-        boolean quiet = false;
-        while (!quiet && System.nanoTime() - endNanos < 0) {
-            long startNanos = System.nanoTime();
-            double compilerSeconds = cluster.usage().compilerSeconds();
-            while (System.nanoTime() - startNanos < QUIET_WINDOW.toNanos()) {
-                for (Load load : loads) {
-                    load.round(turn);
+        for (int load = 0; load < loadCount; load++) {
+            for (int round = 0; round < plan.rounds(); round++) {
+                for (Runner runner : runners) {
+                    runner.measure(load);
                 }
             }
-            quiet = compilerShareSince(startNanos, compilerSeconds) < QUIET;
+            for (Runner runner : runners) {
+                runner.finish(load);
+            }
+        }
+        runners.forEach(runner -> runner.noteCompilers(title));
+    }
+
+    private final class Runner {
+        private final Entrant entrant;
+        private final List<Load> loads;
+        private final List<Map<Figure, Double>> rounds = new ArrayList<>();
+        private Effort warming = Effort.NONE;
+        private Effort measuring = Effort.NONE;
+
+        Runner(Entrant entrant, List<Load> loads) {
+            this.entrant = entrant;
+            this.loads = loads;
+        }
+
+        void warmUp() throws Exception {
+            Duration turn = QUIET_WINDOW.dividedBy(Math.max(2, loads.size()));
+            boolean quiet = false;
+            while (!quiet && warming.seconds() < plan.maxWarmUp().toMillis() / 1e3) {
+                Effort start = soFar();
+                while (soFar().minus(start).seconds() < QUIET_WINDOW.toSeconds()) {
+                    for (Load load : loads) {
+                        load.round(turn);
+                    }
+                }
+                Effort window = soFar().minus(start);
+                warming = warming.plus(window);
+                quiet = window.compilerShare() < QUIET;
+            }
+            for (Load load : loads) {
+                load.cleanUp();
+            }
+        }
+
+        void measure(int load) throws Exception {
+            Effort start = soFar();
+            rounds.add(loads.get(load).round(plan.round()));
+            measuring = measuring.plus(soFar().minus(start));
+        }
+
+        void finish(int load) throws Exception {
+            report.add(entrant.system(), rounds);
+            rounds.clear();
+            loads.get(load).cleanUp();
+        }
+
+        void noteCompilers(String title) {
+            report.note("%s, %s: warmed for %.0f s. Its compilers then took %.0f%% of a core while it was measured."
+                    .formatted(entrant.system(), title, warming.seconds(), 100 * measuring.compilerShare()));
+        }
+
+        private Effort soFar() {
+            return new Effort(System.nanoTime() / 1e9, entrant.cluster().usage().compilerSeconds());
         }
     }
 
-    private double compilerShareSince(long nanos, double compilerSeconds) {
-        return (cluster.usage().compilerSeconds() - compilerSeconds) / ((System.nanoTime() - nanos) / 1e9);
+    private record Effort(double seconds, double compilerSeconds) {
+        static final Effort NONE = new Effort(0, 0);
+
+        Effort plus(Effort other) {
+            return new Effort(seconds + other.seconds, compilerSeconds + other.compilerSeconds);
+        }
+
+        Effort minus(Effort other) {
+            return new Effort(seconds - other.seconds, compilerSeconds - other.compilerSeconds);
+        }
+
+        double compilerShare() {
+            return compilerSeconds / seconds;
+        }
     }
 }

@@ -1,10 +1,13 @@
 package dev.klamm.bench;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.klamm.testing.S3Server;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -16,6 +19,8 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 record Tiering(Cluster cluster, S3Server s3, Plan plan) {
     private static final Shape ONE_PARTITION = new Shape(1, 1, 16, 1024, Frames.ACKS_LEADER, Map.of());
     private static final long SEGMENT_BYTES = 64L << 20;
+    private static final long ROUND_BYTES = 12 * SEGMENT_BYTES;
+    private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration AMPLE = Duration.ofMinutes(5);
 
     static Klamm using(S3Server s3, Klamm klamm) {
@@ -27,6 +32,7 @@ record Tiering(Cluster cluster, S3Server s3, Plan plan) {
                 "remote.log.storage.uri=s3://" + S3Server.BUCKET,
                 "log.retention.check.interval.ms=500");
         return new Klamm(
+                klamm.jar(),
                 launcher.toList(),
                 klamm.jvmFlags(),
                 Stream.of(store, assignments(s3.brokerSettings()), klamm.overrides().stream())
@@ -35,30 +41,50 @@ record Tiering(Cluster cluster, S3Server s3, Plan plan) {
     }
 
     Map<Figure, Double> run() throws Exception {
-        long sizeBytes = (2L * plan.rounds() + 1) * SEGMENT_BYTES;
-        Topic warming = create(false);
-        write(warming, sizeBytes);
-        warming.delete();
+        for (long endNanos = System.nanoTime() + plan.maxWarmUp().toNanos(); System.nanoTime() - endNanos < 0; ) {
+            round();
+        }
+        List<Map<Figure, Double>> rounds = new ArrayList<>();
+        while (rounds.size() < plan.rounds()) {
+            rounds.add(round());
+        }
+        return rounds.get(0).keySet().stream()
+                .collect(toMap(
+                        figure -> figure,
+                        figure -> Report.median(
+                                rounds.stream().map(round -> round.get(figure)).toList())));
+    }
+
+    /** The topic is many times the broker's cache, and each round has a new one. */
+    private Map<Figure, Double> round() throws Exception {
         Topic plain = create(false);
-        double plainRate = write(plain, sizeBytes);
+        double plainRate = write(plain, ROUND_BYTES);
         plain.delete();
+
         Topic tiered = create(true);
-        double tieredRate = write(tiered, sizeBytes);
+        double tieredRate = write(tiered, ROUND_BYTES);
         var partition = new TopicPartition(tiered.name(), 0);
         long lastSegmentOffset = tiered.endOffset(0) - SEGMENT_BYTES / ONE_PARTITION.valueBytes();
-        cluster.await("the uploads", Duration.ofMillis(200), () -> localStart(partition) >= lastSegmentOffset);
-        // Both readers are warmed by a pass. The topic is many times the broker's cache, so none of it stays there.
-        readRate(tiered, localStart(partition));
-        downloadRate();
+        cluster.await("the uploads", POLL, () -> localStart(partition) >= lastSegmentOffset);
+
+        downloadRate(); // Whichever reader came first would find the server's files colder.
+        double readRate = readRate(tiered, localStart(partition));
+        double downloadRate = downloadRate();
+        tiered.delete();
+        cluster.await("the deletion of the objects", POLL, () -> segments().isEmpty());
         return Map.of(
-                Figure.UNTIERED_WRITE_RATE,
-                plainRate,
-                Figure.TIERED_WRITE_RATE,
-                tieredRate,
-                Figure.TIERED_READ_RATE,
-                readRate(tiered, localStart(partition)),
-                Figure.DOWNLOAD_RATE,
-                downloadRate());
+                Figure.UNTIERED_WRITE_RATE, plainRate,
+                Figure.TIERED_WRITE_RATE, tieredRate,
+                Figure.TIERED_WRITE_SHARE, 100 * tieredRate / plainRate,
+                Figure.DOWNLOAD_RATE, downloadRate,
+                Figure.TIERED_READ_RATE, readRate,
+                Figure.TIERED_READ_SHARE, 100 * readRate / downloadRate);
+    }
+
+    private List<S3Object> segments() {
+        return s3.client().listObjectsV2(list -> list.bucket(S3Server.BUCKET)).contents().stream()
+                .filter(object -> object.key().endsWith(".log"))
+                .toList();
     }
 
     private Topic create(boolean tiered) throws Exception {
@@ -99,8 +125,7 @@ record Tiering(Cluster cluster, S3Server s3, Plan plan) {
     }
 
     private double downloadRate() throws IOException {
-        List<S3Object> objects =
-                s3.client().listObjectsV2(list -> list.bucket(S3Server.BUCKET)).contents();
+        List<S3Object> objects = segments();
         long startNanos = System.nanoTime();
         long sizeBytes = 0;
         for (S3Object object : objects) {

@@ -4,47 +4,18 @@ import dev.klamm.testing.S3Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.kafka.common.utils.Utils;
 
-/** Takes one system through the plan: first as a single broker, then as three. */
+/** The workloads for which a system has the machine to itself. */
 record Trial(Product product, Path directory, Plan plan, Report report) {
-    private static final double COLD_SECONDS = 30;
-
-    private interface Stage {
-        void run() throws Exception;
-    }
-
     private interface Measurement {
         Map<Figure, Double> of(Cluster cluster) throws Exception;
     }
 
     void run() {
-        if (plan.hasAny(Workload.LAUNCH)) {
-            attempt(
-                    "launch",
-                    () -> report.add(
-                            product.name(), new Launches(product, directory.resolve("launch"), plan.rounds()).run()));
-        }
-        if (plan.hasAny(
-                Workload.COLD,
-                Workload.BATCHES,
-                Workload.SINGLES,
-                Workload.READ,
-                Workload.LATENCY,
-                Workload.FLUSH,
-                Workload.COMMITS,
-                Workload.TRANSACTIONS,
-                Workload.PERF_TOOLS)) {
-            attempt("one broker", this::oneBroker);
-        }
-        if (plan.hasAny(Workload.TLS)) {
-            attempt("tls", this::overTls);
-        }
         onNewBroker(Workload.PARTITIONS, cluster -> new ManyPartitions(cluster).run());
         if (product instanceof Klamm klamm) {
             new Trial(KeyCompaction.constrained(klamm), directory, plan, report)
@@ -55,8 +26,7 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
             onNewBroker(Workload.GROWTH, cluster -> new Growth(cluster, plan).run());
             onNewBroker(Workload.LONG_LOG, cluster -> new LongLog(cluster, plan).run());
             onNewBroker(
-                    Workload.ENDURANCE,
-                    cluster -> new Endurance(cluster, List.copyOf(loads(cluster).values())).run(plan.endurance()));
+                    Workload.ENDURANCE, cluster -> new Endurance(cluster, Loads.all(cluster)).run(plan.endurance()));
         }
         if (plan.hasAny(Workload.REPLICATED, Workload.KILL, Workload.FREEZE, Workload.ROLLING) || runsSteady()) {
             attempt("cluster", this::threeBrokers);
@@ -69,13 +39,8 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
         }
     }
 
-    /** A failure costs the figures of its stage, and no others. */
-    private void attempt(String name, Stage stage) {
-        try {
-            stage.run();
-        } catch (Exception e) {
-            report.fail(product.name() + ", " + name + ",", e);
-        }
+    private void attempt(String name, Report.Stage stage) {
+        report.attempt(product.name() + ", " + name + ",", stage);
     }
 
     /** For a workload that runs once, and needs a broker to itself. */
@@ -93,67 +58,15 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
         }
     }
 
-    private void oneBroker() throws Exception {
-        try (Cluster cluster = prepare("broker", 1)) {
-            cluster.launch();
-            cluster.awaitWhole();
-            if (plan.hasAny(Workload.COLD)) {
-                cold(new Writing(cluster, Shape.BATCHES, cost -> Map.of()));
-            }
-            Map<Workload, Load> wanted = loads(cluster);
-            wanted.keySet().retainAll(plan.workloads());
-            Rounds rounds = new Rounds(product.name(), cluster, plan, report);
-            rounds.run(List.copyOf(wanted.values()));
-            if (plan.hasAny(Workload.PERF_TOOLS)) {
-                rounds.runAfterOneRoundOfEach(PerfTools.plainAndCompressed(cluster));
-            }
-            finish(cluster);
-        }
-    }
-
-    private void overTls() throws Exception {
-        Path stage = Files.createDirectories(directory.resolve("tls"));
-        var listener = new TlsListener(stage);
-        try (Cluster cluster = product.prepare(stage, listener)) {
-            cluster.launch();
-            cluster.awaitWhole();
-            new Rounds(product.name(), cluster, plan, report).run(List.of(new OverTls(cluster, listener)));
-            finish(cluster);
-        }
-    }
-
-    private static Map<Workload, Load> loads(Cluster cluster) {
-        Map<Workload, Load> loads = new EnumMap<>(Workload.class);
-        loads.put(
-                Workload.BATCHES,
-                new Writing(cluster, Shape.BATCHES, cost -> bulk(cost, Figure.BATCH_RATE, Figure.BATCH_CPU)));
-        loads.put(Workload.SINGLES, new Writing(cluster, Shape.SINGLES, Trial::singles));
-        loads.put(Workload.READ, new Reading(cluster));
-        loads.put(Workload.LATENCY, new Latency(cluster));
-        loads.put(Workload.FLUSH, new Writing(cluster, Shape.FLUSHED, Trial::flushed));
-        loads.put(Workload.COMMITS, new Commits(cluster));
-        loads.put(Workload.TRANSACTIONS, new Transactions(cluster));
-        return loads;
-    }
-
-    /** The first seconds of load on a new broker. The gaps between rounds do not count. */
-    private void cold(Writing batches) throws Exception {
-        Cost total = Cost.NONE;
-        while (total.seconds() < COLD_SECONDS) {
-            total = total.plus(batches.write(Duration.ofSeconds(3)));
-        }
-        batches.cleanUp();
-        report.add(product.name(), List.of(bulk(total, Figure.COLD_RATE, Figure.COLD_CPU)));
-    }
-
     private void threeBrokers() throws Exception {
         try (Cluster cluster = prepare("cluster", 3)) {
             cluster.launch();
             cluster.awaitWhole();
             if (plan.hasAny(Workload.REPLICATED)) {
                 Load replicated = new Writing(
-                        cluster, Shape.REPLICATED, cost -> bulk(cost, Figure.REPLICATED_RATE, Figure.REPLICATED_CPU));
-                new Rounds(product.name(), cluster, plan, report).run(List.of(replicated));
+                        cluster, Shape.REPLICATED, cost -> cost.asBulk(Figure.REPLICATED_RATE, Figure.REPLICATED_CPU));
+                new Rounds(List.of(new Rounds.Entrant(product.name(), cluster)), plan, report)
+                        .run("cluster", any -> List.of(replicated));
             }
             if (runsSteady()) {
                 report.add(product.name(), List.of(new Steady(cluster).run(plan.steady())));
@@ -224,17 +137,5 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
 
     private void add(Figure figure, double value) {
         report.add(product.name(), List.of(Map.of(figure, value)));
-    }
-
-    private static Map<Figure, Double> bulk(Cost cost, Figure rate, Figure cpu) {
-        return Map.of(rate, cost.megabytesPerSecond(), cpu, cost.cpuSecondsPerGigabyte());
-    }
-
-    private static Map<Figure, Double> singles(Cost cost) {
-        return Map.of(Figure.SINGLE_RATE, cost.requestsPerSecond(), Figure.SINGLE_CPU, cost.cpuMicrosPerRequest());
-    }
-
-    private static Map<Figure, Double> flushed(Cost cost) {
-        return Map.of(Figure.FLUSHED_RATE, cost.requestsPerSecond());
     }
 }

@@ -31,9 +31,6 @@ final class Writing implements Load {
     }
 
     Cost write(Duration duration) throws Exception {
-        if (storedBytes > REPLACE_AT_BYTES) {
-            cleanUp();
-        }
         if (topic == null) {
             topic = Topic.create(cluster, shape.partitions(), shape.configs());
         }
@@ -45,6 +42,9 @@ final class Writing implements Load {
                     cluster.usage(), shape.batchBytes(), () -> replay.run(duration, MAX_ROUND_BYTES / replicas));
             storedBytes += cost.bytes() * replicas;
             storedBytesPerSecond = cost.bytes() * replicas / cost.seconds();
+            if (storedBytes > REPLACE_AT_BYTES) {
+                cleanUp();
+            }
             return cost;
         }
     }
