@@ -297,6 +297,7 @@ final class FileLog implements Log {
             var unused = flush(); // A failure takes the directory offline, which the owner hears of.
         }
         chores.expireProducers(producers, wallClockMs);
+        reads.forgetStaleRanges();
         if (chores.closeIdleFiles(wallClockMs)) {
             tail.rest();
             storeIndexesBeyond(0);

@@ -11,7 +11,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -133,26 +136,44 @@ final class IndexFile {
             high = storedCount;
         }
         try (FileChannel channel = FileChannel.open(path, READ)) {
-            int low = 0;
-            while (high - low > BLOCK_ENTRIES) {
-                int middle = (low + high) >>> 1;
-                if (test.test(entryAt(read(channel, middle, 1), 0))) {
-                    low = middle;
-                } else {
-                    high = middle;
-                }
-            }
-            return lastIn(read(channel, low, high - low), high - low, test);
+            int first = blockOfLast(channel, high, test);
+            int entryCount = Math.min(BLOCK_ENTRIES, high - first);
+            return lastIn(read(channel, first, entryCount), entryCount, test);
         } catch (NoSuchFileException | EOFException e) {
             return null; // Without its index a segment is slow to search, but whole.
         }
     }
 
-    private @Nullable Entry lastIn(ByteBuffer entries, int entryCount, Predicate<Entry> test) {
+    /** Blocks. The first entries to fail such a test, up to a count. They may be garbage. */
+    List<Entry> after(Predicate<Entry> test, int maxCount) throws IOException {
+        int stored;
+        ByteBuffer recent;
+        synchronized (this) {
+            stored = storedCount;
+            recent = copyOfPending();
+        }
+        List<Entry> found = new ArrayList<>();
+        if (stored > 0) {
+            try (FileChannel channel = FileChannel.open(path, READ)) {
+                int first = blockOfLast(channel, stored, test);
+                collect(
+                        read(channel, first, Math.min(BLOCK_ENTRIES + maxCount, stored - first)),
+                        test,
+                        maxCount,
+                        found);
+            } catch (NoSuchFileException | EOFException e) {
+                return List.of();
+            }
+        }
+        collect(recent, test, maxCount, found);
+        return found;
+    }
+
+    static @Nullable Entry lastOf(int entryCount, IntFunction<Entry> entries, Predicate<Entry> test) {
         Entry found = null;
         for (int low = 0, high = entryCount; low < high; ) {
             int middle = (low + high) >>> 1;
-            Entry entry = entryAt(entries, middle);
+            Entry entry = entries.apply(middle);
             if (test.test(entry)) {
                 found = entry;
                 low = middle + 1;
@@ -161,6 +182,33 @@ final class IndexFile {
             }
         }
         return found;
+    }
+
+    /** The first of a block of entries among which the last to pass the test lies, if any does. */
+    private int blockOfLast(FileChannel channel, int entryCount, Predicate<Entry> test) throws IOException {
+        int low = 0;
+        for (int high = entryCount; high - low > BLOCK_ENTRIES; ) {
+            int middle = (low + high) >>> 1;
+            if (test.test(entryAt(read(channel, middle, 1), 0))) {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    private void collect(ByteBuffer entries, Predicate<Entry> skipped, int maxCount, List<Entry> found) {
+        for (int i = 0; i < entries.capacity() / entryBytes && found.size() < maxCount; i++) {
+            Entry entry = entryAt(entries, i);
+            if (!skipped.test(entry)) {
+                found.add(entry);
+            }
+        }
+    }
+
+    private @Nullable Entry lastIn(ByteBuffer entries, int entryCount, Predicate<Entry> test) {
+        return lastOf(entryCount, index -> entryAt(entries, index), test);
     }
 
     private Entry entryAt(ByteBuffer entries, int index) {

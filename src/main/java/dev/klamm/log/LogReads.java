@@ -6,10 +6,11 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Answers a log's reads on its owner's thread: from the tail where it can, and else through a worker. */
+/** Answers a log's reads on its owner's thread: from the tail or from what was read ahead, and else through a worker. */
 final class LogReads {
     private final LogFiles files;
     private final LogSearch search;
+    private final ReadAhead ahead;
     private final Errands errands;
     private final Supplier<Tail> currentTail;
     /** The last truncation. Reads wait for it, and start again if there has been another when they return. */
@@ -18,12 +19,14 @@ final class LogReads {
     LogReads(LogFiles files, Errands errands, Supplier<Tail> currentTail) {
         this.files = files;
         this.search = new LogSearch(files);
+        this.ahead = new ReadAhead(files, System::nanoTime);
         this.errands = errands;
         this.currentTail = currentTail;
     }
 
     void onTruncating(Future<Void> done) {
         truncation = done;
+        ahead.clear();
     }
 
     boolean isTruncating() {
@@ -49,14 +52,25 @@ final class LogReads {
         if (aborted != null && recent != null) {
             return Future.succeededFuture(new CommittedSlice(recent, aborted));
         }
-        return searching(() -> Optional.ofNullable(search.read(offset, limit, maxBytes, listsAborted)))
+        LogSlice warm = listsAborted ? null : ahead.tryRead(offset, limit, maxBytes);
+        if (warm != null) {
+            return Future.succeededFuture(new CommittedSlice(warm, List.of()));
+        }
+        int aheadBytes = ahead.bytesFor(offset);
+        return searching(() -> Optional.ofNullable(search.read(offset, limit, maxBytes, listsAborted, aheadBytes)))
                 .compose(found -> {
                     if (before.equals(truncation)) {
-                        return Future.succeededFuture(found.orElse(null));
+                        found.map(LogSearch.Found::ahead).ifPresent(ahead::add);
+                        return Future.succeededFuture(
+                                found.map(LogSearch.Found::records).orElse(null));
                     }
-                    found.ifPresent(stale -> stale.slice().release());
+                    found.ifPresent(stale -> stale.records().slice().release());
                     return read(offset, limitOffset, maxBytes, committed);
                 });
+    }
+
+    void forgetStaleRanges() {
+        ahead.dropStale();
     }
 
     Future<TimestampedOffset> firstAtOrAfter(long timestampMs, long limitOffset) {

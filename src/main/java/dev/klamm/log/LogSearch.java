@@ -3,6 +3,7 @@ package dev.klamm.log;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.apache.kafka.common.errors.CorruptRecordException;
 import org.apache.kafka.common.errors.OffsetOutOfRangeException;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.MutableRecordBatch;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Look-ups that may wait for a disk. They run on a worker that is {@linkplain LogFiles#reading reading}. */
 final class LogSearch {
+    record Found(CommittedSlice records, @Nullable WarmRange ahead) {}
+
     private final LogFiles files;
 
     LogSearch(LogFiles files) {
@@ -24,9 +27,12 @@ final class LogSearch {
                 "Offset " + offset + " is outside the log, which runs from " + startOffset + " to " + endOffset + ".");
     }
 
-    /** @param listsAborted whether the aborted transactions are wanted, or known to be none */
+    /**
+     * @param listsAborted whether the aborted transactions are wanted, or known to be none
+     * @param aheadBytes how long a range to warm for the reader's next fetches
+     */
     @Nullable
-    CommittedSlice read(long offset, long limitOffset, int maxBytes, boolean listsAborted) throws IOException {
+    Found read(long offset, long limitOffset, int maxBytes, boolean listsAborted, int aheadBytes) throws IOException {
         if (offset < Math.max(files.startOffset, files.segments().get(0).baseOffset())) {
             throw outOfRange(offset, files.startOffset, files.active().endOffset());
         }
@@ -40,13 +46,29 @@ final class LogSearch {
                                         files, offset, Math.min(limitOffset, reader.endOffsetWithin(maxBytes)))
                                 : List.of();
                         reader.cursor().moveTo(position);
-                        LogSlice slice = reader.slice(limitOffset, maxBytes);
-                        return slice == null ? null : new CommittedSlice(slice, aborted);
+                        SegmentSlice slice = reader.slice(limitOffset, maxBytes);
+                        return slice == null
+                                ? null
+                                : new Found(
+                                        new CommittedSlice(slice, aborted),
+                                        listsAborted
+                                                ? null
+                                                : tryWarmOn(reader, slice, offset, limitOffset, aheadBytes));
                     }
                 }
             }
         }
         return null;
+    }
+
+    /** A fault that lies further on is for the read that gets there. */
+    private static @Nullable WarmRange tryWarmOn(
+            SegmentReader reader, SegmentSlice slice, long offset, long limitOffset, int aheadBytes) {
+        try {
+            return reader.warmOn(slice, offset, limitOffset, aheadBytes);
+        } catch (IOException | CorruptRecordException e) {
+            return null;
+        }
     }
 
     TimestampedOffset firstAtOrAfter(long timestampMs, long limitOffset) throws IOException {

@@ -3,6 +3,7 @@ package dev.klamm.log;
 import dev.klamm.log.IndexFile.Entry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.function.Predicate;
 import org.apache.kafka.common.errors.CorruptRecordException;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * a garbled index makes a search slow and not wrong.
  */
 final class SegmentReader implements AutoCloseable {
+    /** The default of {@code index.interval.bytes}, which bounds how many entries a range keeps in memory. */
+    private static final int ENTRY_EVERY_BYTES = 4096;
+
     private final Segment segment;
     private final OpenFile file;
     private final int sizeBytes;
@@ -22,9 +26,14 @@ final class SegmentReader implements AutoCloseable {
     }
 
     SegmentReader(Segment segment, int sizeBytes) throws IOException {
+        this(segment, segment.retain(), sizeBytes);
+    }
+
+    /** Takes over the caller's hold on the file. */
+    SegmentReader(Segment segment, OpenFile file, int sizeBytes) {
         this.segment = segment;
         this.sizeBytes = sizeBytes;
-        this.file = segment.retain();
+        this.file = file;
         this.cursor = new BatchCursor(file.channel(), sizeBytes);
     }
 
@@ -116,15 +125,35 @@ final class SegmentReader implements AutoCloseable {
         }
         int position = cursor.position();
         int firstBatchBytes = Batches.sizeBytes(cursor.header());
-        int limitPosition = limitOffset < segment.endOffset() && seek(limitOffset) ? cursor.position() : sizeBytes;
-        int sliceBytes = SegmentSlice.sizeFor(limitPosition - position, firstBatchBytes, maxBytes);
+        int sliceBytes = SegmentSlice.sizeFor(positionOfLimit(limitOffset) - position, firstBatchBytes, maxBytes);
         PageCache.warm(file.channel(), position, sliceBytes);
         return segment.slice(segment.retain(), position, sliceBytes, firstBatchBytes);
+    }
+
+    /** Extends a slice that was read at the offset to that many bytes, if there are so many. Null if it was the last. */
+    @Nullable
+    WarmRange warmOn(SegmentSlice slice, long offset, long limitOffset, int rangeBytes) throws IOException {
+        int start = (int) slice.position();
+        int availableBytes = positionOfLimit(limitOffset) - start;
+        if (availableBytes <= slice.sizeBytes()) {
+            return null;
+        }
+        int wantedBytes = Math.min(availableBytes, Math.max(slice.sizeBytes(), rangeBytes));
+        List<Entry> index =
+                segment.offsetIndex().after(entry -> entry.value() < start, wantedBytes / ENTRY_EVERY_BYTES + 2);
+        cursor.moveTo(start);
+        long endOffset = Math.min(limitOffset, endOffsetWithin(wantedBytes));
+        PageCache.warm(file.channel(), (long) start + slice.sizeBytes(), wantedBytes - slice.sizeBytes());
+        return new WarmRange(segment, offset, start, endOffset, start + wantedBytes, index);
     }
 
     @Override
     public void close() {
         file.release();
+    }
+
+    private int positionOfLimit(long limitOffset) throws IOException {
+        return limitOffset < segment.endOffset() && seek(limitOffset) ? cursor.position() : sizeBytes;
     }
 
     private CorruptRecordException damaged() {

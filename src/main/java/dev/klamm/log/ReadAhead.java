@@ -1,0 +1,75 @@
+package dev.klamm.log;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets a reader who is behind the tail share one worker's errand among several fetches. Each time it runs off the end of
+ * its {@link WarmRange}, the next is twice as long, so no more is read ahead than it has just shown that it takes. It is
+ * used on the log's owner's thread.
+ */
+final class ReadAhead {
+    static final int MAX_BYTES = 8 << 20;
+
+    /** How long pages that were just used are trusted to stay in the cache. */
+    static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    /** One for each reader at a place of its own. */
+    private static final int MAX_RANGES = 4;
+
+    private record Fresh(WarmRange range, long untilNanos) {}
+
+    private final LogFiles files;
+    private final LongSupplier nanoClock;
+    private final List<Fresh> oldestFirst = new ArrayList<>(0);
+
+    ReadAhead(LogFiles files, LongSupplier nanoClock) {
+        this.files = files;
+        this.nanoClock = nanoClock;
+    }
+
+    /** Null if the read needs a worker. */
+    @Nullable
+    LogSlice tryRead(long offset, long limitOffset, int maxBytes) {
+        WarmRange range = rangeAt(offset);
+        return range == null ? null : range.tryRead(offset, limitOffset, maxBytes);
+    }
+
+    /** How much a worker should warm for a read that no range could serve. */
+    int bytesFor(long offset) {
+        WarmRange passed = rangeAt(offset);
+        return passed == null ? 0 : (int) Math.min(MAX_BYTES, 2L * passed.sizeBytes());
+    }
+
+    void add(WarmRange range) {
+        oldestFirst.removeIf(fresh -> fresh.range.spans(range.startOffset()));
+        if (oldestFirst.size() == MAX_RANGES) {
+            oldestFirst.remove(0);
+        }
+        oldestFirst.add(new Fresh(range, nanoClock.getAsLong() + FRESH_NANOS));
+    }
+
+    void dropStale() {
+        while (!oldestFirst.isEmpty() && nanoClock.getAsLong() - oldestFirst.get(0).untilNanos >= 0) {
+            oldestFirst.remove(0);
+        }
+    }
+
+    void clear() {
+        oldestFirst.clear();
+    }
+
+    private @Nullable WarmRange rangeAt(long offset) {
+        dropStale();
+        for (int i = oldestFirst.size() - 1; i >= 0; i--) {
+            WarmRange range = oldestFirst.get(i).range;
+            if (range.spans(offset) && files.isLive(range.segment())) {
+                return range;
+            }
+        }
+        return null;
+    }
+}
