@@ -19,6 +19,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <asm.version>9.9.1</asm.version>
     <aws.version>2.59.7</aws.version>
     <curator.version>5.9.0</curator.version>
     <!-- JUnit tags that `mvn verify` leaves to .ci/run: they need other programs, or minutes. -->
@@ -230,6 +231,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>${asm.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>
@@ -268,7 +275,7 @@
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.5.0</version>
       </plugin>
-      <!-- The benchmark compiles with the tests, so that it is linted and cannot rot. -->
+      <!-- The benchmark and the packaging step compile with the tests, so that they are linted and cannot rot. -->
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>
@@ -281,6 +288,7 @@
             <configuration>
               <sources>
                 <source>bench/src</source>
+                <source>src/packaging/java</source>
               </sources>
             </configuration>
           </execution>
@@ -331,6 +339,8 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>**/module-info.class</exclude>
+                    <!-- Each Vert.x would build a cluster manager from it. The one that needs any is handed it. -->
+                    <exclude>META-INF/services/io.vertx.core.spi.VertxServiceProvider</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -352,10 +362,16 @@
           </execution>
         </executions>
       </plugin>
-      <!-- For users' tests: one class on their class path, and the whole jar inside it, where nothing can clash. -->
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.1.0</version>
+        <dependencies>
+          <dependency>
+            <groupId>org.ow2.asm</groupId>
+            <artifactId>asm-commons</artifactId>
+            <version>${asm.version}</version>
+          </dependency>
+        </dependencies>
         <executions>
           <execution>
             <phase>package</phase>
@@ -364,6 +380,20 @@
             </goals>
             <configuration>
               <target>
+                <!-- Compiled again here, since the jar must also build without the tests. -->
+                <mkdir dir="${project.build.directory}/packaging"/>
+                <path id="packaging">
+                  <pathelement location="${project.build.directory}/packaging"/>
+                  <path refid="maven.compile.classpath"/>
+                  <path refid="maven.plugin.classpath"/>
+                </path>
+                <javac srcdir="src/packaging/java" destdir="${project.build.directory}/packaging"
+                    classpathref="packaging" includeantruntime="false" encoding="UTF-8" debug="true"/>
+                <java classname="dev.klamm.packaging.QuickJar" classpathref="packaging" fork="true" failonerror="true">
+                  <jvmarg value="-XX:TieredStopAtLevel=1"/>
+                  <arg file="${project.build.directory}/klamm.jar"/>
+                </java>
+                <!-- For users' tests: one class on their class path, and the whole jar inside it, where nothing can clash. -->
                 <jar destfile="${project.build.directory}/klamm-embedded.jar" compress="false">
                   <fileset dir="${project.build.outputDirectory}" includes="dev/klamm/embedded/EmbeddedKlamm.class"/>
                   <zipfileset file="${project.build.directory}/klamm.jar" prefix="dev/klamm/embedded"/>

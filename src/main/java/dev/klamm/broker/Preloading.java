@@ -1,6 +1,7 @@
 package dev.klamm.broker;
 
 import dev.klamm.protocol.Apis;
+import io.vertx.core.json.Json;
 import java.lang.invoke.MethodHandles;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -13,6 +14,7 @@ final class Preloading {
 
     static void run() {
         try {
+            MethodHandles.lookup().ensureInitialized(Json.class);
             MethodHandles.lookup().ensureInitialized(Apis.class);
             MethodHandles.lookup().ensureInitialized(Errors.class);
         } catch (IllegalAccessException e) {

@@ -34,6 +34,7 @@ public final class Main {
     }
 
     private static int start(List<String> words) {
+        ClassPreloader.start();
         System.getProperties().putIfAbsent(Logging.LEVEL_PROPERTY, "info");
         Arguments arguments;
         try {
