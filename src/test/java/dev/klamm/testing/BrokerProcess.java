@@ -56,8 +56,9 @@ public final class BrokerProcess implements AutoCloseable {
                     .directory(workingDir.toAbsolutePath().toFile())
                     .redirectErrorStream(true)
                     .redirectOutput(output.toFile());
-            builder.environment().keySet().removeIf(name -> name.startsWith("KLAMM_"));
+            builder.environment().keySet().removeIf(name -> name.startsWith("KLAMM_") || name.startsWith("AWS_"));
             builder.environment().putAll(environment);
+            builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
             return new BrokerProcess(builder.start(), output);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
