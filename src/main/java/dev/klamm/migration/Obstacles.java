@@ -15,9 +15,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What keeps a broker out of a cluster that Kafka made. It only reads. */
+/** What keeps a broker out of a cluster that Kafka made, and that cluster from being finalized. It only reads. */
 public final class Obstacles {
     private static final int TOPICS_NAMED = 5;
+    private static final String COPY_AND_DELETE =
+            "Copy what you need of them to topics without remote.storage.enable, and delete them.";
 
     private Obstacles() {}
 
@@ -35,11 +37,20 @@ public final class Obstacles {
                         List<StartupException> found = new ArrayList<>();
                         nodes.get(2).ifPresent(node -> found.add(kraftMigration()));
                         delegationTokens(tokens.result().size()).ifPresent(found::add);
-                        remoteSegments(configs.result()).ifPresent(found::add);
+                        remoteSegments(configs.result(), COPY_AND_DELETE).ifPresent(found::add);
                         found.addAll(otherDefaults(config));
                         return found;
                     });
                 });
+    }
+
+    /**
+     * For a cluster that is not finalized, where only Kafka can have tiered a topic. It may have done so after the last
+     * Klamm broker started.
+     */
+    public static Future<Optional<StartupException>> toFinalizing(ZooKeeperClient zooKeeper) {
+        String mend = COPY_AND_DELETE + " Only Kafka can read them, so go back to it on their brokers for the copy.";
+        return new Census(zooKeeper).topicConfigs().map(configs -> remoteSegments(configs, mend));
     }
 
     private static StartupException kraftMigration() {
@@ -57,7 +68,7 @@ public final class Obstacles {
                         "Give their users SCRAM passwords, then expire the tokens with kafka-delegation-tokens."));
     }
 
-    private static Optional<StartupException> remoteSegments(Map<String, ConfigZnode> configs) {
+    private static Optional<StartupException> remoteSegments(Map<String, ConfigZnode> configs, String mend) {
         List<String> tiered = configs.entrySet().stream()
                 .filter(topic -> Boolean.parseBoolean(topic.getValue()
                         .config()
@@ -72,8 +83,7 @@ public final class Obstacles {
         String names = String.join(", ", tiered.subList(0, Math.min(TOPICS_NAMED, tiered.size())))
                 + (tiered.size() > TOPICS_NAMED ? " and " + (tiered.size() - TOPICS_NAMED) + " more" : "");
         return Optional.of(new StartupException(
-                "These topics have remote segments, which Klamm cannot read: " + names + ".",
-                "Copy what you need of them to topics without remote.storage.enable, and delete them."));
+                "These topics have remote segments, which Klamm cannot read: " + names + ".", mend));
     }
 
     /** A file that leaves these out means one thing to Kafka and another to us. */

@@ -5,6 +5,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ConfigLoader;
 import dev.klamm.config.StartupException;
 import dev.klamm.migration.Finalization;
+import dev.klamm.migration.Obstacles;
 import dev.klamm.zookeeper.ClusterRoot;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -47,6 +48,7 @@ final class FinalizeCommand implements Callable<Integer> {
                 return 0;
             }
             requireOnlyKlamm(found);
+            requireNoObstacle(zooKeeper);
             session.note(
                     "Every broker of cluster " + clusterId + " runs Klamm: " + found.klamm() + ". Once finalized:");
             CONSEQUENCES.forEach(session::note);
@@ -56,6 +58,7 @@ final class FinalizeCommand implements Callable<Integer> {
             }
             // The question may have stood for a long time.
             requireOnlyKlamm(zooKeeper.ask(Finalization::survey));
+            requireNoObstacle(zooKeeper);
             zooKeeper.ask(client -> Finalization.store(client).mapEmpty());
             session.done("Cluster " + clusterId + " is finalized.", new Outcome(clusterId, true, found.klamm()));
             return 0;
@@ -67,6 +70,12 @@ final class FinalizeCommand implements Callable<Integer> {
         return review.config().orElseThrow(() -> {
             StartupException last = review.refusals().get(review.refusals().size() - 1);
             return new Failure(Kind.USAGE, last.problem(), last.mend());
+        });
+    }
+
+    private static void requireNoObstacle(ZooKeeperVisit zooKeeper) {
+        zooKeeper.ask(Obstacles::toFinalizing).ifPresent(obstacle -> {
+            throw new Failure(Kind.FAILED, obstacle.problem() + " Nothing has changed.", obstacle.mend());
         });
     }
 

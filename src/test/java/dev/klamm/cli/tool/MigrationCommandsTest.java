@@ -210,6 +210,26 @@ class MigrationCommandsTest {
         }
     }
 
+    @Test
+    void finalizingRefusesATopicThatKafkaHasTieredSinceTheStartUntilItIsDeleted() throws Exception {
+        try (Broker broker = start();
+                var admin = new Clients(broker.bootstrapServers()).admin()) {
+            createTopicOn(1, Map.of("remote.storage.enable", "true"));
+
+            for (String flag : List.of("--dry-run", "--yes")) {
+                assertThat(shell.fails(1, "finalize " + file + " " + flag))
+                        .contains("which Klamm cannot read: old.", "Nothing has changed", "and delete them");
+            }
+            assertThat(zooKeeper.get(Znodes.FINALIZED)).isEmpty();
+
+            await().atMost(Clients.PATIENCE).until(() -> broker.metadata().topic("old") != null);
+            admin.deleteTopics(List.of("old")).all().get();
+            await().atMost(Clients.PATIENCE)
+                    .until(() -> zooKeeper.get(Znodes.topic("old")).isEmpty());
+            assertThat(shell.ok("finalize " + file + " --yes")).contains("is finalized");
+        }
+    }
+
     /** By the command and by a start, in the same words, and with no file touched. */
     private void assertRefused(String reason) throws IOException {
         List<String> before = files();
