@@ -184,10 +184,9 @@ public final class TopicAdmin {
         pending.put(plan.id(), plan);
         return awaitVacancy(plan.name(), deadline)
                 .compose(vacancy -> store.create(plan, vacancy))
-                .compose(stored -> await(
-                        image -> isServed(plan, image.topic(plan.name())),
-                        deadline,
-                        "Topic '" + plan.name() + "' is being created and has no leaders yet."))
+                .compose(stored -> metadata.await(
+                        context, image -> isServed(plan, image.topic(plan.name())), deadline.remainingMs()))
+                .compose(served -> served ? Future.succeededFuture() : Future.failedFuture(new CreationUnderWay(plan)))
                 .andThen(done -> pending.remove(plan.id()))
                 .onSuccess(served -> LOG.info(
                         "Created topic {}: {} partition(s), {} replica(s) of each.",

@@ -3,6 +3,7 @@ package dev.klamm.api.admin;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import dev.klamm.admin.CreationUnderWay;
 import dev.klamm.admin.TopicAdmin;
 import dev.klamm.admin.TopicPlan;
 import dev.klamm.admin.TopicRequest;
@@ -110,6 +111,7 @@ public final class CreateTopicsHandler implements RequestHandler<CreateTopicsReq
         Refusal refusal = Refusal.of(failure);
         return new CreatableTopicResult()
                 .setName(name)
+                .setTopicId(failure instanceof CreationUnderWay stored ? stored.topicId() : Uuid.ZERO_UUID)
                 .setErrorCode(refusal.code())
                 .setErrorMessage(refusal.message());
     }

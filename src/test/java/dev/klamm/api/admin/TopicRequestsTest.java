@@ -166,6 +166,10 @@ class TopicRequestsTest {
             assertThat(Errors.forCode(topics.find("unawaited").errorCode()))
                     .isIn(Errors.REQUEST_TIMED_OUT, Errors.NONE);
             await().atMost(PATIENCE).until(() -> cluster.broker(1).metadata().topic("unawaited") != null);
+            // Whichever of the two answers came, it has the id.
+            assertThat(topics.find("unawaited").topicId())
+                    .isEqualTo(cluster.broker(1).metadata().topic("unawaited").id());
+            assertThat(topics.find("twice").topicId()).isEqualTo(Uuid.ZERO_UUID);
         }
     }
 
