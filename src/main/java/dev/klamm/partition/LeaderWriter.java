@@ -167,7 +167,7 @@ final class LeaderWriter {
                     throw new TransactionalIdAuthorizationException("A transactional batch needs a transactional id.");
                 }
                 var enlistment = new Enlistment(transactionalId, producerId, epoch, client.addsPartitions());
-                return gate.letsPass(enlistment, Batches.baseSequence(batch), this);
+                return gate.letsPass(enlistment, this);
             }
             if (append.source() instanceof Append.Coordinator && !gate.isConfirmed(producerId, epoch)) {
                 // A marker or an election came in between. Only a new confirmation can say what that means to the

@@ -4,14 +4,12 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayDeque;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Queue;
 import java.util.function.Supplier;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.NotEnoughReplicasException;
-import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -28,20 +26,13 @@ final class TransactionGate {
         void refuse(Throwable cause);
     }
 
-    private static final int NO_SEQUENCE = -1;
-    private static final int MAX_RETRIES_AWAITED = 1000;
-
-    private record Held(short epoch, int sequence, Write write) {}
+    private record Held(short epoch, Write write) {}
 
     private final Replica replica;
     private final ShardContext context;
     private final Map<Long, Inquiry> inquiries = new HashMap<>();
     /** The epochs that are confirmed, by producer, until their markers come. */
     private final Map<Long, Short> confirmed = new HashMap<>();
-    /** The log takes any sequence from a new producer, so a later batch could pass one that was told to try again. */
-    private final Map<Long, Position> retriesAwaited = new LinkedHashMap<>();
-
-    private record Position(short epoch, int sequence) {}
 
     private int reign;
 
@@ -50,12 +41,14 @@ final class TransactionGate {
         this.context = context;
     }
 
-    /** Whether the write may go on now. If not, the gate keeps it, and later tries it again or refuses it. */
-    boolean letsPass(Enlistment enlistment, int sequence, Write write) {
+    /**
+     * Whether the write may go on now. If not, the gate keeps it, and later tries it again or refuses it.
+     * {@link AwaitedRetries} keeps a later batch from passing one that was refused.
+     */
+    boolean letsPass(Enlistment enlistment, Write write) {
         long producerId = enlistment.producerId();
         Inquiry inquiry = inquiries.get(producerId);
         if (inquiry == null && isConfirmed(producerId, enlistment.producerEpoch())) {
-            checkOrder(enlistment, sequence);
             return true;
         }
         if (inquiry == null) {
@@ -63,7 +56,7 @@ final class TransactionGate {
             inquiries.put(producerId, inquiry);
             inquiry.ask();
         }
-        inquiry.held.add(new Held(enlistment.producerEpoch(), sequence, write));
+        inquiry.held.add(new Held(enlistment.producerEpoch(), write));
         return false;
     }
 
@@ -75,7 +68,7 @@ final class TransactionGate {
             public @Nullable Supplier<Future<?>> tryRun() {
                 if (replica.leadership() == null) {
                     refuse(Errors.NOT_LEADER_OR_FOLLOWER.exception());
-                } else if (!outcome.future().isComplete() && letsPass(enlistment, NO_SEQUENCE, this)) {
+                } else if (!outcome.future().isComplete() && letsPass(enlistment, this)) {
                     outcome.complete();
                 }
                 return null;
@@ -93,7 +86,6 @@ final class TransactionGate {
         if (reign != replica.reign()) { // Markers may have come by replication since.
             reign = replica.reign();
             confirmed.clear();
-            retriesAwaited.clear();
         }
         Short standing = confirmed.get(producerId);
         return (standing != null && standing == epoch) || replica.log().hasOpenTransaction(producerId, epoch);
@@ -101,33 +93,10 @@ final class TransactionGate {
 
     void onMarker(Marker marker) {
         confirmed.computeIfPresent(marker.producerId(), (id, epoch) -> marker.mayEnd(epoch) ? null : epoch);
-        retriesAwaited.computeIfPresent(marker.producerId(), (id, first) -> marker.mayEnd(first.epoch) ? null : first);
         Inquiry inquiry = inquiries.get(marker.producerId());
         if (inquiry != null && marker.mayEnd(inquiry.epoch())) {
             inquiry.voidedWith =
                     marker.producerEpoch() > inquiry.epoch() ? Errors.INVALID_PRODUCER_EPOCH : Errors.INVALID_TXN_STATE;
-        }
-    }
-
-    private void checkOrder(Enlistment enlistment, int sequence) {
-        Position first = retriesAwaited.get(enlistment.producerId());
-        if (first == null || sequence == NO_SEQUENCE) {
-            return;
-        }
-        if (first.epoch == enlistment.producerEpoch() && sequence > first.sequence) {
-            throw new OutOfOrderSequenceException("Producer %d sent sequence %d, but has yet to repeat sequence %d."
-                    .formatted(enlistment.producerId(), sequence, first.sequence));
-        }
-        retriesAwaited.remove(enlistment.producerId());
-    }
-
-    private void awaitRetry(long producerId, Held refused) {
-        retriesAwaited.merge(
-                producerId,
-                new Position(refused.epoch, refused.sequence),
-                (known, next) -> known.epoch == next.epoch && known.sequence < next.sequence ? known : next);
-        if (retriesAwaited.size() > MAX_RETRIES_AWAITED) {
-            retriesAwaited.remove(retriesAwaited.keySet().iterator().next());
         }
     }
 
@@ -179,9 +148,6 @@ final class TransactionGate {
             }
             for (Held each : held) {
                 if (each.epoch == epoch()) {
-                    if (refusal instanceof NotEnoughReplicasException && each.sequence != NO_SEQUENCE) {
-                        awaitRetry(enlistment.producerId(), each);
-                    }
                     each.write.refuse(refusal);
                 }
             }
