@@ -72,12 +72,11 @@ final class Changes {
                 response.results().forEach(topic -> lines.add(topic.errorCode(), "Topic:" + topic.name()));
             }
         });
-        guards.audit(
-                AdminApis.DELETE_RECORDS,
-                (request, response, lines) -> response.topics()
-                        .forEach(topic -> topic.partitions()
-                                .forEach(partition ->
-                                        lines.add(partition.errorCode(), topic.name(), partition.partitionIndex()))));
+        guards.audit(AdminApis.DELETE_RECORDS, (request, response, lines) -> {
+            for (var topic : response.topics()) {
+                topic.partitions().forEach(each -> lines.add(each.errorCode(), topic.name(), each.partitionIndex()));
+            }
+        });
         // A coordinator sends these for every transaction. Only one who is no broker is an operator.
         guards.audit(
                 TransactionApis.WRITE_TXN_MARKERS,
@@ -90,51 +89,41 @@ final class Changes {
     }
 
     private static void ofReplicas(Guards guards) {
-        guards.audit(
-                ReassignmentApis.ELECT_LEADERS,
-                (request, response, lines) -> response.replicaElectionResults()
-                        .forEach(topic -> topic.partitionResult()
-                                .forEach(partition ->
-                                        lines.add(partition.errorCode(), topic.topic(), partition.partitionId()))));
-        guards.audit(
-                ReassignmentApis.ALTER_PARTITION_REASSIGNMENTS,
-                (request, response, lines) -> response.responses()
-                        .forEach(topic -> topic.partitions()
-                                .forEach(partition ->
-                                        lines.add(partition.errorCode(), topic.name(), partition.partitionIndex()))));
-        guards.audit(
-                AdminApis.ALTER_REPLICA_LOG_DIRS,
-                (request, response, lines) -> response.results()
-                        .forEach(topic -> topic.partitions()
-                                .forEach(partition -> lines.add(
-                                        partition.errorCode(), topic.topicName(), partition.partitionIndex()))));
+        guards.audit(ReassignmentApis.ELECT_LEADERS, (request, response, lines) -> {
+            for (var topic : response.replicaElectionResults()) {
+                topic.partitionResult().forEach(each -> lines.add(each.errorCode(), topic.topic(), each.partitionId()));
+            }
+        });
+        guards.audit(ReassignmentApis.ALTER_PARTITION_REASSIGNMENTS, (request, response, lines) -> {
+            for (var topic : response.responses()) {
+                topic.partitions().forEach(each -> lines.add(each.errorCode(), topic.name(), each.partitionIndex()));
+            }
+        });
+        guards.audit(AdminApis.ALTER_REPLICA_LOG_DIRS, (request, response, lines) -> {
+            for (var topic : response.results()) {
+                topic.partitions()
+                        .forEach(each -> lines.add(each.errorCode(), topic.topicName(), each.partitionIndex()));
+            }
+        });
     }
 
     private static void ofSettings(Guards guards) {
         guards.audit(AdminApis.ALTER_CONFIGS, (request, response, lines) -> {
             if (!request.validateOnly()) {
-                response.responses().forEach(result -> {
+                for (var result : response.responses()) {
                     var asked = request.resources().find(result.resourceType(), result.resourceName());
-                    lines.add(
-                            result.errorCode(),
-                            settings(
-                                    result.resourceType(),
-                                    result.resourceName(),
-                                    asked == null ? List.of() : each(asked.configs(), entry -> entry.name())));
-                });
+                    List<String> keys = asked == null ? List.of() : each(asked.configs(), entry -> entry.name());
+                    lines.add(result.errorCode(), settings(result.resourceType(), result.resourceName(), keys));
+                }
             }
         });
         guards.audit(AdminApis.INCREMENTAL_ALTER_CONFIGS, (request, response, lines) -> {
             if (!request.validateOnly()) {
-                response.responses().forEach(result -> {
+                for (var result : response.responses()) {
                     var asked = request.resources().find(result.resourceType(), result.resourceName());
-                    lines.add(
-                            result.errorCode(),
-                            settings(
-                                    result.resourceType(),
-                                    result.resourceName(),
-                                    asked == null ? List.of() : each(asked.configs(), entry -> entry.name())));
-                });
+                    List<String> keys = asked == null ? List.of() : each(asked.configs(), entry -> entry.name());
+                    lines.add(result.errorCode(), settings(result.resourceType(), result.resourceName(), keys));
+                }
             }
         });
     }
@@ -144,14 +133,12 @@ final class Changes {
                 Apis.DELETE_GROUPS,
                 (request, response, lines) ->
                         response.results().forEach(group -> lines.add(group.errorCode(), "Group:" + group.groupId())));
-        guards.audit(
-                Apis.OFFSET_DELETE,
-                (request, response, lines) -> response.topics()
-                        .forEach(topic -> topic.partitions()
-                                .forEach(partition -> lines.add(
-                                        partition.errorCode(),
-                                        "Group:" + request.groupId() + " " + topic.name() + "-"
-                                                + partition.partitionIndex()))));
+        guards.audit(Apis.OFFSET_DELETE, (request, response, lines) -> {
+            for (var topic : response.topics()) {
+                String prefix = "Group:" + request.groupId() + " " + topic.name() + "-";
+                topic.partitions().forEach(each -> lines.add(each.errorCode(), prefix + each.partitionIndex()));
+            }
+        });
     }
 
     private static void ofSecurity(Guards guards) {
@@ -164,32 +151,28 @@ final class Changes {
                                 + pattern(acl.resourcePatternType(), acl.resourceType(), acl.resourceName()));
             }
         });
-        guards.audit(
-                AclApis.DELETE_ACLS,
-                (request, response, lines) -> response.filterResults()
-                        .forEach(filter -> filter.matchingAcls()
-                                .forEach(acl -> lines.add(
-                                        acl.errorCode(),
-                                        entry(acl.permissionType(), acl.principal(), acl.operation(), acl.host())
-                                                + pattern(
-                                                        acl.patternType(), acl.resourceType(), acl.resourceName())))));
+        guards.audit(AclApis.DELETE_ACLS, (request, response, lines) -> {
+            for (var filter : response.filterResults()) {
+                for (var acl : filter.matchingAcls()) {
+                    lines.add(
+                            acl.errorCode(),
+                            entry(acl.permissionType(), acl.principal(), acl.operation(), acl.host())
+                                    + pattern(acl.patternType(), acl.resourceType(), acl.resourceName()));
+                }
+            }
+        });
         guards.audit(
                 SaslApis.ALTER_USER_SCRAM_CREDENTIALS,
                 (request, response, lines) ->
                         response.results().forEach(user -> lines.add(user.errorCode(), "User:" + user.user())));
         guards.audit(QuotaApis.ALTER_CLIENT_QUOTAS, (request, response, lines) -> {
             if (!request.validateOnly()) {
-                response.entries()
-                        .forEach(entry -> lines.add(
-                                entry.errorCode(),
-                                "Quota:"
-                                        + String.join(
-                                                " ",
-                                                each(
-                                                        entry.entity(),
-                                                        part -> part.entityType() + "="
-                                                                + requireNonNullElse(
-                                                                        part.entityName(), "<default>")))));
+                for (var entry : response.entries()) {
+                    List<String> parts = each(
+                            entry.entity(),
+                            part -> part.entityType() + "=" + requireNonNullElse(part.entityName(), "<default>"));
+                    lines.add(entry.errorCode(), "Quota:" + String.join(" ", parts));
+                }
             }
         });
     }
