@@ -32,6 +32,11 @@ public final class LocalTier {
         return ownEpoch == lastEpoch || forgotten;
     }
 
+    /** Whether the epoch of the record just below the offset is known. */
+    public boolean knowsEpochBelow(long offset) {
+        return files.epochs.epochAt(offset - 1) != EpochEnd.NO_EPOCH;
+    }
+
     /** Lets retention take what the remote tier holds, provided that those are the very records of this log. */
     public void onTiered(long endOffset, int lastEpoch) {
         if (continues(endOffset, lastEpoch)) {

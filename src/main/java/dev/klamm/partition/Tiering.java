@@ -51,6 +51,7 @@ final class Tiering {
                     boolean resumes = point != null && stillWanted.getAsBoolean() && !continuesRemote();
                     return (resumes ? resumeAt(point) : Future.<Void>succeededFuture()).map(ready -> {
                         if (stillWanted.getAsBoolean()) {
+                            adoptRemoteOffsets();
                             lead.run();
                         }
                         return true;
@@ -62,6 +63,13 @@ final class Tiering {
                     }
                     loop.schedule(RETRY_MS, () -> prepareToLead(leaderEpoch, stillWanted, lead, attempt + 1));
                 });
+    }
+
+    /** A replica that was away has heard neither that the uploaded records are committed, nor of deletions. */
+    private void adoptRemoteOffsets() {
+        RemoteLog.Extent extent = remote.extent();
+        log().setHighWatermark(Math.max(log().highWatermark(), extent.endOffset()));
+        log().advanceStartOffset(extent.startOffset());
     }
 
     /**
@@ -120,15 +128,27 @@ final class Tiering {
         return offset >= startOffset() && offset < log().startOffset();
     }
 
-    /** Whether a follower should skip to the remote tier's end. One that has lost its epoch has lost its producers. */
+    /** Whether a follower should skip to the remote tier's end. */
     boolean sendsAhead(Read read) {
         RemoteLog.Extent extent = remote.extent();
         if (extent.isEmpty() || read.offset() > extent.endOffset()) {
             return false;
         }
-        boolean lacksHistory =
-                read.lastFetchedEpoch() < 0 && extent.lastEpoch() >= 0 && read.offset() > extent.startOffset();
-        return lacksHistory || read.offset() < Math.min(log().startOffset(), extent.endOffset());
+        return hasDoubtfulHistory(read, extent) || read.offset() < Math.min(log().startOffset(), extent.endOffset());
+    }
+
+    /**
+     * A follower that has lost its epoch has lost its producers. And a leader that has forgotten the epoch below its first
+     * record would take any log that ends there for its own, even one that an unclean election has left behind.
+     */
+    private boolean hasDoubtfulHistory(Read read, RemoteLog.Extent extent) {
+        if (extent.lastEpoch() < 0 || read.offset() <= extent.startOffset()) {
+            return false;
+        }
+        if (read.offset() == extent.endOffset()) {
+            return read.lastFetchedEpoch() != extent.lastEpoch();
+        }
+        return read.lastFetchedEpoch() < 0 || !log().localTier().knowsEpochBelow(read.offset());
     }
 
     Future<TimestampedOffset> offsetForTimestamp(long timestampMs, Future<TimestampedOffset> local) {

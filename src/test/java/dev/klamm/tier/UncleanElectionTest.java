@@ -1,0 +1,222 @@
+package dev.klamm.tier;
+
+import static dev.klamm.tier.TieredTopic.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.klamm.testing.Clients;
+import dev.klamm.testing.LocalCluster;
+import dev.klamm.zookeeper.EmbeddedZooKeeper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.AbortTransactionSpec;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.ProducerState;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Two brokers take turns to be away. What is uploaded stays, the rest is the new leader's, and no replica keeps a record
+ * of the history that has lost.
+ */
+class UncleanElectionTest {
+    /** A batch for each record, so that two histories can be cut at the same offset. Three batches fill a segment. */
+    private static final int VALUE_BYTES = 10_000;
+
+    /** The values of a history that loses differ from the others in their size. */
+    private static final int LOSING_BYTES = VALUE_BYTES + 10;
+
+    private static final int SEGMENT_BYTES = 35_000;
+
+    @TempDir
+    Path root;
+
+    private Path store;
+    private EmbeddedZooKeeper zooKeeper;
+    private LocalCluster cluster;
+    private Admin admin;
+    private TieredTopic topic;
+
+    @BeforeEach
+    void start() throws IOException {
+        store = Files.createDirectory(root.resolve("store"));
+        zooKeeper = EmbeddedZooKeeper.startAlone(root.resolve("zookeeper"), 0);
+        Map<String, String> settings = TieredTopic.brokerSettings(store.toUri().toString());
+        settings.put("zookeeper.connect", zooKeeper.connectString());
+        settings.put("unclean.leader.election.enable", "true");
+        cluster = LocalCluster.start(2, settings);
+        var clients = new Clients(cluster.bootstrapServers(), Map.of("reconnect.backoff.max.ms", "50"));
+        admin = clients.admin();
+        topic = new TieredTopic(clients, admin, "unclean", List.of(1, 2), SEGMENT_BYTES);
+        topic.write(2, VALUE_BYTES);
+    }
+
+    @AfterEach
+    void stop() {
+        admin.close();
+        cluster.close();
+        zooKeeper.close();
+    }
+
+    @Test
+    void aLeaderThatIsBehindGoesOnWhereTheRemoteTierEnds() throws Exception {
+        cluster.stopBroker(2);
+        topic.write(9, VALUE_BYTES);
+        topic.awaitLocalStartPast(8);
+        replace(1, 2);
+
+        keepOnly(9);
+        assertThat(topic.read()).isEqualTo(topic.written);
+        topic.write(7, VALUE_BYTES + 1);
+        topic.awaitLocalStartPast(14);
+        assertBothServeWhatWasWritten(2, 1);
+    }
+
+    @Test
+    void aLeaderThatHasDivergedGivesWayToTheRemoteTierThoughItsLogIsLonger() throws Exception {
+        divergeOnBroker1();
+        replace(2, 1);
+
+        keepOnly(9);
+        assertThat(topic.read()).isEqualTo(topic.written);
+        topic.write(7, VALUE_BYTES + 1);
+        topic.awaitLocalStartPast(14);
+        assertBothServeWhatWasWritten(1, 2);
+    }
+
+    @ParameterizedTest(name = "the leader has forgotten its old epochs: {0}")
+    @ValueSource(booleans = {false, true})
+    void aFollowerThatHasDivergedKeepsNothingOfItsOwn(boolean forgets) throws Exception {
+        divergeOnBroker1();
+        if (forgets) {
+            cluster.stopBroker(2);
+            Files.delete(cluster.plan().logDir(2).resolve("unclean-0/leader-epoch-checkpoint"));
+            cluster.startBroker(2);
+            awaitLeader(2);
+        }
+
+        assertBothServeWhatWasWritten(2, 1);
+    }
+
+    @Test
+    void aLeaderThatMissedADeletionNeverServesThoseRecords() throws Exception {
+        cluster.stopBroker(2);
+        eventually(() -> topic.describe().partitions().get(0).leader().id() == 1);
+        admin.deleteRecords(Map.of(topic.partition, RecordsToDelete.beforeOffset(1)))
+                .all()
+                .get();
+        // Broker 2 is to be asked before its first round of maintenance.
+        cluster.plan().settings(2).put("log.flush.scheduler.interval.ms", "1000");
+        cluster.stopBroker(1);
+
+        try (var consumer =
+                cluster.clients().consumer(Map.of("auto.offset.reset", "none", "reconnect.backoff.max.ms", "50"))) {
+            consumer.assign(List.of(topic.partition));
+            consumer.seek(topic.partition, 0);
+            cluster.startBroker(2);
+            assertThatThrownBy(() -> consumer.poll(Clients.PATIENCE)).isInstanceOf(OffsetOutOfRangeException.class);
+        }
+        assertThat(topic.read()).isEqualTo(topic.written.subList(1, 2));
+    }
+
+    @Test
+    void anAbortedTransactionWhoseMarkerIsLostStaysHiddenAndCanBeAbortedAgain() throws Exception {
+        cluster.stopBroker(2);
+        try (var producer = cluster.clients().producer(Map.of("transactional.id", "aborter"))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            for (int i = 0; i < 5; i++) {
+                producer.send(new ProducerRecord<>("unclean", "y".repeat(VALUE_BYTES)))
+                        .get();
+            }
+            producer.abortTransaction();
+        }
+        topic.awaitLocalStartPast(5);
+        replace(1, 2);
+
+        // Only a leader gives offsets, while any replica describes its producers, even before it has resumed.
+        eventually(() -> topic.offset(OffsetSpec.latestTiered()) == 5);
+        ProducerState hanging = admin
+                .describeProducers(List.of(topic.partition))
+                .partitionResult(topic.partition)
+                .get()
+                .activeProducers()
+                .stream()
+                .filter(producer -> producer.currentTransactionStartOffset().isPresent())
+                .findAny()
+                .orElseThrow();
+        topic.write(7, VALUE_BYTES);
+        assertThat(topic.offset(OffsetSpec.latestTiered())).isEqualTo(5);
+        admin.abortTransaction(new AbortTransactionSpec(
+                        topic.partition, hanging.producerId(), (short) hanging.producerEpoch(), 0))
+                .all()
+                .get();
+        topic.awaitLocalStartPast(11);
+
+        List<String> read = new ArrayList<>();
+        try (var consumer = cluster.clients().consumer(Map.of("isolation.level", "read_committed"))) {
+            consumer.assign(List.of(topic.partition));
+            eventually(() -> {
+                consumer.poll(Duration.ofMillis(50)).forEach(record -> read.add(record.value()));
+                return read.size() >= topic.written.size();
+            });
+        }
+        assertThat(read).isEqualTo(topic.written);
+    }
+
+    /** Broker 1 is down with 14 records. Broker 2 leads with 11, of which 9 are uploaded. They share the first 2. */
+    private void divergeOnBroker1() throws IOException {
+        cluster.stopBroker(2);
+        Path away = Files.move(store, root.resolve("away"));
+        topic.write(12, LOSING_BYTES);
+        cluster.stopBroker(1);
+        Files.move(away, store);
+        cluster.startBroker(2);
+        awaitLeader(2);
+        keepOnly(2);
+        topic.write(9, VALUE_BYTES);
+        topic.awaitLocalStartPast(8);
+    }
+
+    /** The second election is clean, so it may lose nothing. */
+    private void assertBothServeWhatWasWritten(int leader, int absent) {
+        assertThat(topic.read()).isEqualTo(topic.written);
+        cluster.startBroker(absent);
+        topic.awaitInSync(2);
+        cluster.stopBroker(leader);
+        awaitLeader(absent);
+        assertThat(topic.read()).isEqualTo(topic.written);
+
+        int endOffset = topic.written.size();
+        topic.write(4, VALUE_BYTES);
+        topic.awaitLocalStartPast(endOffset);
+        assertThat(topic.read()).isEqualTo(topic.written);
+    }
+
+    private void replace(int leader, int absent) {
+        cluster.stopBroker(leader);
+        cluster.startBroker(absent);
+        awaitLeader(absent);
+    }
+
+    private void awaitLeader(int id) {
+        eventually(() -> cluster.broker(id).metadata().partition("unclean", 0).leader() == id);
+    }
+
+    private void keepOnly(int count) {
+        topic.written.subList(count, topic.written.size()).clear();
+    }
+}
