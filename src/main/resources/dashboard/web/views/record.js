@@ -4,13 +4,22 @@ import {path} from '../kit/api.js';
 import {h} from '../kit/dom.js';
 import {instant} from '../kit/format.js';
 import {live} from '../kit/live.js';
-import {card, facts, pageHeader} from '../kit/parts.js';
+import {badge, card, facts, pageHeader} from '../kit/parts.js';
 import {href} from '../kit/route.js';
 import {loaded} from '../kit/states.js';
 import {payloadBlock, payloadText} from './payload.js';
 
 const RARELY_MS = 600_000;
 const STAMPED_BY = {CreateTime: ', set by the producer', LogAppendTime: ', set by the broker'};
+const OUTCOMES = {
+  aborted: ['Aborted', 'critical', 'Its transaction was aborted. Consumers with read_committed skip it.'],
+  pending: ['Pending', 'warning', 'When it was read, its transaction or an earlier one was still open.'],
+};
+
+/** Marks a record that consumers with read_committed do not get. */
+export function outcomeBadge({outcome}) {
+  return outcome in OUTCOMES && badge(...OUTCOMES[outcome]);
+}
 
 export function recordView(topic, partition, offset) {
   const records = query => href(['topics', topic, 'records'], query);
@@ -34,7 +43,7 @@ export function recordDetails(topic, record, {linked}) {
       facts([
         ['Time', [instant(record.timestampMs), STAMPED_BY[record.timestampType]]],
         ['Compression', record.compression],
-        ['Transactional', record.transactional ? 'Yes' : 'No'],
+        ['Transactional', record.transactional ? ['Yes ', outcomeBadge(record)] : 'No'],
       ]),
       headers.length > 0 && h('div.headers',
         h('h3', 'Headers'),

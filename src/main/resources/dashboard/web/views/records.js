@@ -11,7 +11,7 @@ import {empty, loading, notice} from '../kit/states.js';
 import {column, figure, table} from '../kit/table.js';
 import {payloadLine} from './payload.js';
 import {RecordReader, recordKey} from './record-reader.js';
-import {recordDetails} from './record.js';
+import {outcomeBadge, recordDetails} from './record.js';
 
 const STARTS = [['end', 'Newest'], ['live', 'Newest, then follow'], ['start', 'Oldest'], ['offset', 'An offset'], ['time', 'A time']];
 const PLACES = [['', 'Everywhere'], ['key', 'Keys'], ['value', 'Values'], ['headers', 'Headers']];
@@ -95,7 +95,7 @@ function recordTable(topic, reader, search) {
       figure('Partition', record => record.partition),
       figure('Offset', record => offset(record.offset)),
       {...column('Key', record => payloadLine(record.key, search)), class: 'key'},
-      {...column('Value', record => payloadLine(record.value, search)), class: 'value'},
+      {...column('Value', record => [outcomeBadge(record), payloadLine(record.value, search)]), class: 'value'},
       figure('Size', record => muted(bytes((record.key?.sizeBytes ?? 0) + (record.value?.sizeBytes ?? 0)))),
     ],
   });

@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.testing.Clients;
+import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
@@ -82,6 +84,26 @@ abstract class DataPages extends OnStage {
         stage.clients.write("audit", 0, numbered(120, 122));
         browser.clickOn(".opener");
         browser.eventually(() -> assertThat(browser.column("Value")).startsWith("entry 121", "entry 120", "entry 119"));
+    }
+
+    @Test
+    void anAbortedRecordIsMarked() {
+        stage.clients.createTopic("refunds", 1, 3);
+        stage.clients.write("refunds", 0, List.of("kept"));
+        try (var producer = stage.clients.producer(Map.of("transactional.id", "refunder"))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            assertThat(producer.send(new ProducerRecord<>("refunds", "undone"))).succeedsWithin(Clients.PATIENCE);
+            producer.abortTransaction();
+            // The next transaction cannot write before the marker of this one is committed.
+            producer.beginTransaction();
+            assertThat(producer.send(new ProducerRecord<>("refunds", "done"))).succeedsWithin(Clients.PATIENCE);
+            stage.visit("/topics/refunds/records");
+            browser.eventually(
+                    () -> assertThat(browser.texts("td.value .badge")).containsExactly("Pending", "Aborted"));
+            browser.look("outcomes");
+            producer.commitTransaction();
+        }
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.klamm.dashboard;
 
 import static dev.klamm.dashboard.ApiClient.objects;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
@@ -92,6 +93,41 @@ class RecordsApiTest {
         assertThat(keysIn(steps)).hasSize(12).doesNotHaveDuplicates().allMatch(key -> key % 50 == 7);
         assertThat(keysOf("{'from':'" + from + "','search':'needle','searchIn':['key','headers']}"))
                 .isEmpty();
+    }
+
+    @Test
+    void recordsTellHowTheirTransactionEndedFromWhereverTheyAreRead() {
+        api.post("/topics", "{'name':'ledger','partitions':1}");
+        try (var one = cluster.clients().producer(Map.of("transactional.id", "one"));
+                var other = cluster.clients().producer(Map.of("transactional.id", "other"))) {
+            one.initTransactions();
+            other.initTransactions();
+            one.beginTransaction();
+            other.beginTransaction();
+            enter(one, "aborted");
+            enter(other, "committed");
+            enter(one, "aborted");
+            one.abortTransaction();
+            one.beginTransaction();
+            enter(one, "committed");
+            one.commitTransaction();
+            other.commitTransaction();
+            other.beginTransaction();
+            enter(other, "pending");
+            cluster.clients().write("ledger", 0, List.of("null"));
+
+            for (String from : List.of("start", "end")) {
+                await().atMost(Clients.PATIENCE)
+                        .untilAsserted(() -> assertThat(objects(
+                                        api.post("/topics/ledger/records/read", JsonObject.of("from", from)),
+                                        "records"))
+                                .hasSize(6)
+                                .allSatisfy(record -> assertThat(String.valueOf(record.getString("outcome")))
+                                        .isEqualTo(record.getJsonObject("value").getString("data"))));
+            }
+            assertThat(api.get("/topics/ledger/records/0/2").getString("outcome"))
+                    .isEqualTo("aborted");
+        }
     }
 
     @Test
@@ -190,6 +226,11 @@ class RecordsApiTest {
         assertThat(api.send("POST", "/topics", "{'name':'" + "x".repeat(40_000) + "'}")
                         .refusal())
                 .isEqualTo("400 bad_request");
+    }
+
+    private static void enter(KafkaProducer<String, String> producer, String expectedOutcome) {
+        assertThat(producer.send(new ProducerRecord<>("ledger", expectedOutcome)))
+                .succeedsWithin(Clients.PATIENCE);
     }
 
     private static List<Integer> keysOf(String query) {

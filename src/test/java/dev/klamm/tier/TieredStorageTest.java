@@ -110,6 +110,26 @@ class TieredStorageTest {
     }
 
     @Test
+    void retentionByTimeTakesOnlyTheRemoteSegmentsThatAreOldEnough() throws Exception {
+        TieredTopic topic = topic("aging", 1);
+        long oldMs = System.currentTimeMillis() - Duration.ofHours(2).toMillis();
+        try (var producer = cluster.clients().producer()) {
+            for (int i = 0; i < 2; i++) {
+                producer.send(new ProducerRecord<>("aging", 0, oldMs, null, "o".repeat(SEGMENT_BYTES - 1000)))
+                        .get();
+            }
+        }
+        topic.write(100, 1000);
+        topic.awaitLocalStartPast(2);
+        assertThat(topic.offset(OffsetSpec.earliest())).isZero();
+
+        set(topic, "retention.ms", Long.toString(Duration.ofHours(1).toMillis()));
+
+        eventually(() -> firstOffsetIn(folderOf(topic)) == 2);
+        assertThat(topic.read()).isEqualTo(topic.written);
+    }
+
+    @Test
     void abortedRecordsStayHiddenThoughTheirMarkerLiesInALaterSegment() throws Exception {
         TieredTopic topic = topic("aborted", 1);
         topic.write(5, 1000);
@@ -138,6 +158,17 @@ class TieredStorageTest {
     }
 
     @Test
+    void theDashboardWaitsForRecordsThatAreYetToBeDownloaded() throws Exception {
+        TieredTopic topic = topic("browsed", 1);
+        topic.write(100, 1000);
+        topic.awaitLocalStartPast(0);
+
+        var record = new JsonObject(get("/api/v1/topics/browsed/records/0/0"));
+
+        assertThat(record.getJsonObject("value").getString("data")).isEqualTo(topic.written.get(0));
+    }
+
+    @Test
     void whileTheStoreIsDownWritesGoOnAndNothingIsDeleted() throws Exception {
         TieredTopic topic = topic("outage", 1);
         topic.write(100, 1000);
@@ -148,6 +179,7 @@ class TieredStorageTest {
             double failures = metric("klamm_tier_write_errors_total");
             eventually(() -> metric("klamm_tier_write_errors_total") > failures + 2);
             eventually(() -> metric("klamm_tier_backlog_bytes{topic=\"outage\"}") > 150_000);
+            eventually(() -> new JsonObject(get("/api/v1/topics/outage")).getLong("backlogBytes") > 150_000);
             assertThat(topic.offset(OffsetSpec.earliestLocal())).isLessThanOrEqualTo(100);
         } finally {
             Files.move(root.resolve("away"), store);

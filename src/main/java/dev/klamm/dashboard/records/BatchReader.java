@@ -1,5 +1,6 @@
 package dev.klamm.dashboard.records;
 
+import dev.klamm.dashboard.records.Outcomes.Outcome;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -7,7 +8,6 @@ import java.util.Deque;
 import java.util.List;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.Record;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.utils.internals.BufferSupplier;
@@ -42,9 +42,10 @@ final class BatchReader {
         keptFrom = from;
     }
 
-    BatchReader read(MemoryRecords fetched) {
-        for (RecordBatch batch : fetched.batches()) {
-            if (reached >= until || !read(batch)) {
+    BatchReader read(Fetcher.Batches fetched) {
+        var outcomes = new Outcomes(fetched.stableOffset(), fetched.aborted());
+        for (RecordBatch batch : fetched.records().batches()) {
+            if (reached >= until || !read(batch, outcomes.of(batch))) {
                 break;
             }
             reached = Math.max(reached, Math.min(until, batch.nextOffset()));
@@ -82,7 +83,7 @@ final class BatchReader {
     }
 
     /** Returns false if it stopped within the batch. */
-    private boolean read(RecordBatch batch) {
+    private boolean read(RecordBatch batch, @Nullable Outcome outcome) {
         bytes += batch.sizeInBytes();
         if (batch.isControlBatch()) {
             return true;
@@ -101,7 +102,7 @@ final class BatchReader {
                     reached = record.offset();
                     return false;
                 }
-                look(batch, record);
+                look(batch, outcome, record);
             }
         } catch (KafkaException e) {
             warning = "A batch of " + partition + " that ends at offset " + batch.lastOffset() + " cannot be read: "
@@ -110,9 +111,9 @@ final class BatchReader {
         return true;
     }
 
-    private void look(RecordBatch batch, Record record) {
+    private void look(RecordBatch batch, @Nullable Outcome outcome, Record record) {
         if (terms.search().matches(record)) {
-            hits.add(new Hit(partition.partition(), batch, record, records));
+            hits.add(new Hit(partition.partition(), batch, outcome, record, records));
             heldBytes += record.sizeInBytes();
         }
         records++;

@@ -1,5 +1,6 @@
 package dev.klamm.dashboard.records;
 
+import dev.klamm.dashboard.records.Outcomes.Outcome;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param index how many records the scan had looked at before this one, counted from the oldest
  */
-record Hit(int partition, RecordBatch batch, Record record, int index) {
+record Hit(int partition, RecordBatch batch, @Nullable Outcome outcome, Record record, int index) {
     private static final int MAX_HEADERS = 100;
 
     record ShownHeader(String key, @Nullable Payload value) {}
@@ -27,7 +28,8 @@ record Hit(int partition, RecordBatch batch, Record record, int index) {
             @Nullable Payload value,
             List<ShownHeader> headers,
             String compression,
-            boolean transactional) {}
+            boolean transactional,
+            @Nullable Outcome outcome) {}
 
     /** The headers share one allowance, so that many of them cannot make a record large. */
     Shown show(int maxBytes) {
@@ -49,6 +51,7 @@ record Hit(int partition, RecordBatch batch, Record record, int index) {
                                         : Payload.of(ByteBuffer.wrap(header.value()), headerBytes)))
                         .toList(),
                 batch.compressionType().name,
-                batch.isTransactional());
+                batch.isTransactional(),
+                outcome);
     }
 }

@@ -23,7 +23,7 @@ import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes records. It shows what a consumer with {@code read_uncommitted} would see. */
+/** Reads and writes records. It shows all that {@code read_uncommitted} would, and how each transaction ended. */
 public final class RecordRoutes {
     private static final int MAX_READS_AT_ONCE = 8;
     private static final int DEFAULT_LIMIT = 50;

@@ -1,25 +1,12 @@
 package dev.klamm.dashboard.records;
 
 import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.KafkaErrors;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
-import java.nio.ByteBuffer;
-import java.util.List;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.message.FetchRequestData;
-import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
-import org.apache.kafka.common.message.FetchRequestData.FetchTopic;
-import org.apache.kafka.common.message.FetchResponseData;
-import org.apache.kafka.common.protocol.Errors;
-import org.apache.kafka.common.record.internal.MemoryRecords;
-import org.apache.kafka.common.utils.Utils;
 
 /** Takes one look at a partition, from either end of a span. Every scan makes the span shorter. */
 final class Scanner {
-    private static final int FETCH_VERSION = 12;
     private static final int WINDOW_GROWTH = 4;
 
     private final Brokers brokers;
@@ -62,33 +49,8 @@ final class Scanner {
     }
 
     private Future<BatchReader> read(TopicPartition partition, Scan.Terms terms, long from, long until) {
-        var request = new FetchRequestData()
-                .setMaxBytes(terms.fetchBytes())
-                .setTopics(List.of(new FetchTopic()
-                        .setTopic(partition.topic())
-                        .setPartitions(List.of(new FetchPartition()
-                                .setPartition(partition.partition())
-                                .setFetchOffset(from)
-                                .setPartitionMaxBytes(terms.fetchBytes())))));
-        return brokers.ask(
-                        brokers.leader(partition),
-                        Apis.FETCH,
-                        FETCH_VERSION,
-                        request,
-                        response -> copy(response, until))
+        return new Fetcher(brokers, partition, from, until, terms.fetchBytes())
+                .fetch()
                 .compose(workers.then(new BatchReader(partition, terms, from, until)::read));
-    }
-
-    private static MemoryRecords copy(FetchResponseData response, long until) {
-        KafkaErrors.check(response.errorCode());
-        var data = response.responses().get(0).partitions().get(0);
-        if (data.errorCode() == Errors.OFFSET_OUT_OF_RANGE.code()
-                || (data.errorCode() == 0 && data.highWatermark() < until)) {
-            throw Refusal.unavailable("The partition's range changed during the read.");
-        }
-        KafkaErrors.check(data.errorCode());
-        return data.records() instanceof MemoryRecords pooled
-                ? MemoryRecords.readableRecords(ByteBuffer.wrap(Utils.toArray(pooled.buffer())))
-                : MemoryRecords.EMPTY;
     }
 }

@@ -18,10 +18,11 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Asks leaders for offsets. A partition whose leader gives none is left out of the result, which never fails. */
 public final class Offsets {
-    private static final int VERSION = 7;
+    private static final int VERSION = 8;
     private static final int CONSUMER = -1;
     private static final long LATEST = -1;
     private static final long EARLIEST = -2;
+    private static final long EARLIEST_LOCAL = -4;
 
     /** What consumers can read: from the start offset up to the high watermark. */
     public record Range(long start, long end) {
@@ -49,6 +50,11 @@ public final class Offsets {
             });
             return ranges;
         });
+    }
+
+    /** Below these offsets, only the remote tier has records. */
+    public Future<Map<TopicPartition, Long>> localStarts(Collection<TopicPartition> partitions) {
+        return at(partitions, EARLIEST_LOCAL);
     }
 
     /** The first offset at or after the time, or the greatest possible one where no record is that new. */
