@@ -3,6 +3,7 @@ package dev.klamm.tier;
 import static dev.klamm.tier.TieredTopic.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.config.BrokerConfig;
 import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.ElectionType;
@@ -23,6 +25,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import software.amazon.awssdk.core.sync.RequestBody;
 
 /** Brokers as processes against a real S3 server. Broker 1 holds ZooKeeper. */
 @Tag("external")
@@ -96,6 +99,32 @@ class S3TieringIT {
         BrokerProcess wrongKey = launch(third, Map.of("AWS_SECRET_ACCESS_KEY", "wrong"));
         assertThat(wrongKey.awaitExit()).isNotZero();
         assertThat(wrongKey.output()).contains("s3://klamm/cluster cannot be used", "403");
+    }
+
+    @Test
+    void aListingGoesOnPastItsFirstPage() throws Exception {
+        int pageSize = 1000;
+        s3 = new S3Server(root.resolve("s3"));
+        s3.start();
+        IntStream.rangeClosed(0, pageSize)
+                .parallel()
+                .forEach(n -> s3.client()
+                        .putObject(
+                                put -> put.bucket(S3Server.BUCKET).key("cluster/many/%04d".formatted(n)),
+                                RequestBody.empty()));
+        var firstPage =
+                s3.client().listObjectsV2(list -> list.bucket(S3Server.BUCKET).prefix("cluster/many/"));
+        assertThat(firstPage.contents()).hasSize(pageSize);
+
+        System.setProperty("aws.accessKeyId", S3Server.ENVIRONMENT.get("AWS_ACCESS_KEY_ID"));
+        System.setProperty("aws.secretAccessKey", S3Server.ENVIRONMENT.get("AWS_SECRET_ACCESS_KEY"));
+        try (ObjectStore store = S3Store.open(S3Server.BUCKET, "cluster", BrokerConfig.of(s3.brokerSettings()))) {
+            assertThat(store.deleteIf("many/", key -> key.equals("many/" + pageSize)))
+                    .isOne();
+        } finally {
+            System.clearProperty("aws.accessKeyId");
+            System.clearProperty("aws.secretAccessKey");
+        }
     }
 
     private void readWhileTheStoreRestarts(Clients clients, TieredTopic topic, BrokerProcess leader) throws Exception {
