@@ -6,6 +6,7 @@ import dev.klamm.bench.KafkaRelease;
 import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
+import dev.klamm.testing.Program;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -111,7 +112,7 @@ class DumpLogIT {
         }
         List<String> command = KafkaRelease.V3_9.command(
                 List.of("-XX:TieredStopAtLevel=1"), "kafka.tools.DumpLogSegments", arguments.toArray(String[]::new));
-        Program.Output output = Program.run(root, command, List.of());
+        Program.Streams output = Program.feed(Map.of(), command, List.of());
         assertThat(output.errors()).isEmpty();
         return output.lines();
     }

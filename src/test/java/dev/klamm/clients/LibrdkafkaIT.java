@@ -3,7 +3,7 @@ package dev.klamm.clients;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.testing.LocalCluster;
-import java.nio.file.Path;
+import dev.klamm.testing.Program;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +12,6 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -22,9 +21,6 @@ class LibrdkafkaIT {
     private static LocalCluster cluster;
 
     private final String topic = "t-" + UUID.randomUUID();
-
-    @TempDir
-    Path scratch;
 
     @BeforeAll
     static void start() {
@@ -66,6 +62,6 @@ class LibrdkafkaIT {
                 cluster.bootstrapServers(),
                 topic));
         command.addAll(List.of(arguments));
-        return Program.run(scratch, command, List.of()).lines();
+        return Program.feed(Map.of(), command, List.of()).lines();
     }
 }

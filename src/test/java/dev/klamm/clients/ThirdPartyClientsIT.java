@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
+import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -134,7 +135,8 @@ class ThirdPartyClientsIT {
         List<String> command = new ArrayList<>(List.of(client.command.split(" ")));
         command.addAll(List.of(verb, plan.bootstrapServers(), topic));
         command.addAll(List.of(arguments));
-        return Program.run(root, command, input).lines();
+        String modules = Path.of("target/clients/node_modules").toAbsolutePath().toString();
+        return Program.feed(Map.of("NODE_PATH", modules), command, input).lines();
     }
 
     private List<CompressionType> storedCodecs() throws IOException {

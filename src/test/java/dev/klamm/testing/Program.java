@@ -12,12 +12,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** Some other program in a process of its own, with no input. Closing kills it. */
+/** Some other program in a process of its own. Closing kills it. */
 public final class Program implements AutoCloseable {
     public static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     private static final long PATIENCE_MINUTES = 5;
+
+    public record Streams(List<String> lines, String errors) {}
 
     private final Process process;
     private final Path outputFile;
@@ -27,14 +29,16 @@ public final class Program implements AutoCloseable {
         this.outputFile = outputFile;
     }
 
+    /** It gets no input. */
     public static Program launch(Path workingDir, Map<String, String> environment, List<String> command) {
+        return launch(
+                new ProcessBuilder(command).directory(workingDir.toFile()).redirectErrorStream(true), environment);
+    }
+
+    private static Program launch(ProcessBuilder builder, Map<String, String> environment) {
         try {
-            Path output = Files.createTempFile("klamm-program", ".log");
-            output.toFile().deleteOnExit();
-            var builder = new ProcessBuilder(command)
-                    .directory(workingDir.toFile())
-                    .redirectErrorStream(true)
-                    .redirectOutput(output.toFile());
+            Path output = temporaryFile();
+            builder.redirectOutput(output.toFile());
             builder.environment().keySet().removeIf(name -> name.startsWith("KLAMM_"));
             builder.environment().putAll(environment);
             Process process = builder.start();
@@ -42,6 +46,21 @@ public final class Program implements AutoCloseable {
             return new Program(process, output);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Runs a program that must succeed on these lines of input, and keeps its output and its errors apart. */
+    public static Streams feed(Map<String, String> environment, List<String> command, List<String> input)
+            throws IOException {
+        Path errors = temporaryFile();
+        var builder = new ProcessBuilder(command)
+                .redirectInput(Files.write(temporaryFile(), input).toFile())
+                .redirectError(errors.toFile());
+        try (Program program = launch(builder, environment)) {
+            int status = program.awaitExit();
+            var streams = new Streams(program.output().lines().toList(), Files.readString(errors));
+            assertThat(status).as("%s printed %s", command, streams).isZero();
+            return streams;
         }
     }
 
@@ -85,5 +104,11 @@ public final class Program implements AutoCloseable {
     public void close() {
         process.destroyForcibly();
         awaitExit();
+    }
+
+    private static Path temporaryFile() throws IOException {
+        Path file = Files.createTempFile("klamm-program", ".log");
+        file.toFile().deleteOnExit();
+        return file;
     }
 }
