@@ -28,7 +28,7 @@ interface LogSettings {
             "num.recovery.threads.per.data.dir",
             intFrom(1),
             1,
-            "How many logs of one directory are recovered at a time.");
+            "How many logs of one directory are recovered at a time. A broker takes at least 8 threads in all, and one for each core.");
     Setting<Integer> LOG_SEGMENT_BYTES = Setting.of(
                     "log.segment.bytes", intFrom(14), 1_073_741_824, "The size at which a new segment begins.")
             .clusterWide();

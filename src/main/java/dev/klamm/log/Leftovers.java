@@ -16,8 +16,7 @@ final class Leftovers {
     private Leftovers() {}
 
     /** Returns the base offsets of the segments that remain, and tells the snapshots what there is of theirs. */
-    static NavigableSet<Long> clear(Path folder, ProducerSnapshots snapshots) throws IOException {
-        List<Path> entries = Disks.list(folder);
+    static NavigableSet<Long> clear(Path folder, List<Path> entries, ProducerSnapshots snapshots) throws IOException {
         NavigableSet<Long> bases = offsets(entries, SegmentNames.LOG);
         offsets(entries, SegmentNames.SNAPSHOT).forEach(snapshots::found);
         // Kafka may split one segment into several. That is whole only if none of them is still being written.

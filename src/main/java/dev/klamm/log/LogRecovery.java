@@ -34,10 +34,10 @@ final class LogRecovery {
     private final TopicPartition partition;
     private final Path folder;
     private final Marks marks;
-    private final boolean acceptsLoss;
     private final LeaderEpochs epochs;
     private final ProducerSnapshots snapshots;
     private final List<Segment> segments = new ArrayList<>();
+    private boolean acceptsLoss;
     /** The one at the last segment's base, if the replay began earlier. Retention may soon remove all before it. */
     private @Nullable Snapshot missedSnapshot;
 
@@ -46,7 +46,6 @@ final class LogRecovery {
         this.partition = partition;
         this.marks = marks;
         this.folder = PartitionFolder.of(directory.path(), partition);
-        this.acceptsLoss = Files.exists(folder.resolve(ACCEPT_LOSS));
         this.epochs = new LeaderEpochs(folder);
         this.snapshots = new ProducerSnapshots(folder);
     }
@@ -54,7 +53,9 @@ final class LogRecovery {
     /** @throws DamagedLog with every segment left as it was found */
     StoredLog run() throws IOException {
         Uuid topicId = PartitionFolder.readTopicId(folder);
-        NavigableSet<Long> bases = Leftovers.clear(folder, snapshots);
+        List<Path> entries = Disks.list(folder);
+        acceptsLoss = entries.contains(folder.resolve(ACCEPT_LOSS));
+        NavigableSet<Long> bases = Leftovers.clear(folder, entries, snapshots);
         long recoveryPoint = acceptsLoss ? 0 : marks.flushedOffset();
         // A snapshot proves a flush as well, and does so before the next checkpoint and without one.
         long knownFlushed = acceptsLoss ? 0 : Math.max(recoveryPoint, snapshots.newestOffset());
@@ -81,7 +82,9 @@ final class LogRecovery {
             startAfresh();
             producers = new Producers(0);
         }
-        Files.deleteIfExists(folder.resolve(ACCEPT_LOSS));
+        if (acceptsLoss) {
+            Files.deleteIfExists(folder.resolve(ACCEPT_LOSS));
+        }
         segments.forEach(Segment::close);
         return new StoredLog(partition, topicId, assemble(recoveryPoint), producers);
     }

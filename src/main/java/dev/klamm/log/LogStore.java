@@ -27,6 +27,8 @@ import org.apache.kafka.common.errors.KafkaStorageException;
 public final class LogStore implements AutoCloseable {
     /** Closing is all fsync, and a file system commits those that overlap together. */
     private static final int CLOSING_THREADS = 16;
+    /** Recovery is many small reads, which a cold disk serves best several at a time. */
+    private static final int MIN_RECOVERY_THREADS = 8;
 
     private final BrokerConfig config;
     private final Claims claims;
@@ -77,7 +79,7 @@ public final class LogStore implements AutoCloseable {
         opened.forEach((claim, directory) -> claim.partitions()
                 .forEach(partition -> recoveries.add(() -> directory.recover(partition, claims.areComplete()))));
         int threads = Math.max(
-                Runtime.getRuntime().availableProcessors(),
+                Math.max(MIN_RECOVERY_THREADS, Runtime.getRuntime().availableProcessors()),
                 opened.size() * config.get(Settings.NUM_RECOVERY_THREADS_PER_DATA_DIR));
         Background.forEach("klamm-log-recovery", threads, recoveries, Runnable::run);
 
