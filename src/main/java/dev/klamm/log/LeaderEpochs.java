@@ -77,6 +77,11 @@ final class LeaderEpochs {
         }
     }
 
+    boolean hasAnyUpTo(int epoch) {
+        List<Start> current = starts;
+        return !current.isEmpty() && current.get(0).epoch() <= epoch;
+    }
+
     int epochAt(long offset) {
         List<Start> current = starts;
         for (int i = current.size() - 1; i >= 0; i--) {

@@ -37,6 +37,11 @@ public final class LocalTier {
         return files.epochs.epochAt(offset - 1) != EpochEnd.NO_EPOCH;
     }
 
+    /** Whether this epoch or an earlier one is known. If not, the log cannot tell where it ends. */
+    public boolean knowsEpochUpTo(int epoch) {
+        return files.epochs.hasAnyUpTo(epoch);
+    }
+
     /** Lets retention take what the remote tier holds, provided that those are the very records of this log. */
     public void onTiered(long endOffset, int lastEpoch) {
         if (continues(endOffset, lastEpoch)) {

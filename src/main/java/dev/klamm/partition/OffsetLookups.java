@@ -34,7 +34,10 @@ public final class OffsetLookups {
         if (timestampMs == EARLIEST || timestampMs == EARLIEST_LOCAL) {
             // A follower can copy only the local tier.
             boolean local = timestampMs == EARLIEST_LOCAL || replicaId >= 0;
-            return Future.succeededFuture(untimed(log, local ? log.startOffset() : replica.startOffset()));
+            return Future.succeededFuture(
+                    local || tiering == null
+                            ? untimed(log, log.startOffset())
+                            : new TimestampedOffset(-1, tiering.startOffset(), tiering.firstEpoch()));
         }
         if (timestampMs == LATEST_TIERED || timestampMs == EARLIEST_PENDING_UPLOAD) {
             RemoteLog.Extent remote =
@@ -73,7 +76,11 @@ public final class OffsetLookups {
             return new EpochEnd(log.lastBatchEpoch(), log.endOffset());
         }
         replica.requireLeadership(-1);
-        return wantedEpoch < 0 ? EpochEnd.UNKNOWN : log.endOf(wantedEpoch);
+        if (wantedEpoch < 0) {
+            return EpochEnd.UNKNOWN;
+        }
+        Tiering tiering = replica.tiering();
+        return tiering == null ? log.endOf(wantedEpoch) : tiering.endOf(wantedEpoch);
     }
 
     private static TimestampedOffset untimed(Log log, long offset) {

@@ -45,6 +45,12 @@ public interface RemoteLog {
     /** Reads from the batch that holds an offset of the extent, or the next. Complete at once if it is cached. */
     Future<CommittedSlice> read(long offset, int maxBytes);
 
+    /** That of the extent's first record. Until the store has told it, this is {@link EpochEnd#NO_EPOCH}. */
+    int firstEpoch();
+
+    /** As {@link dev.klamm.log.Log#endOf}, for an epoch below the extent's last. Complete at once if it is cached. */
+    Future<EpochEnd> endOf(int leaderEpoch);
+
     Future<TimestampedOffset> offsetForTimestamp(long timestampMs);
 
     Future<TimestampedOffset> offsetOfMaxTimestamp();

@@ -1,5 +1,6 @@
 package dev.klamm.partition;
 
+import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
 import dev.klamm.log.ResumePoint;
 import dev.klamm.log.TimestampedOffset;
@@ -149,6 +150,28 @@ final class Tiering {
             return read.lastFetchedEpoch() != extent.lastEpoch();
         }
         return read.lastFetchedEpoch() < 0 || !log().localTier().knowsEpochBelow(read.offset());
+    }
+
+    /** The epoch of the partition's first record, if it is known without a wait. */
+    int firstEpoch() {
+        return isRemote(startOffset()) ? remote.firstEpoch() : log().epochAt(startOffset());
+    }
+
+    /**
+     * The local log forgets epochs along with their records, so the store answers for older ones. Until it has, this
+     * throws an error on which clients ask again: waiting would hold up the request's other partitions.
+     */
+    EpochEnd endOf(int epoch) {
+        if (!isRemote(startOffset())
+                || epoch >= remote.extent().lastEpoch()
+                || log().localTier().knowsEpochUpTo(epoch)) {
+            return log().endOf(epoch);
+        }
+        Future<EpochEnd> end = remote.endOf(epoch);
+        if (!end.succeeded()) {
+            throw (end.failed() ? Errors.KAFKA_STORAGE_ERROR : Errors.OFFSET_NOT_AVAILABLE).exception();
+        }
+        return end.result();
     }
 
     Future<TimestampedOffset> offsetForTimestamp(long timestampMs, Future<TimestampedOffset> local) {

@@ -2,9 +2,11 @@ package dev.klamm.tier;
 
 import dev.klamm.log.BatchRun;
 import dev.klamm.log.CommittedSlice;
+import dev.klamm.log.EpochEnd;
 import dev.klamm.log.ResumePoint;
 import dev.klamm.log.TimestampedOffset;
 import dev.klamm.tier.SegmentIndex.Block;
+import dev.klamm.tier.SegmentIndex.EpochStart;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -52,6 +54,42 @@ record RemoteReads(Downloads downloads, Head head) {
                         manifest -> manifest.segments().get(manifest.segments().size() - 1))
                 .thenCompose(last -> downloads.snapshot(last.snapshot(head.folder())))
                 .thenApply(this::pointWith);
+    }
+
+    /** That of the first record, or {@link EpochEnd#NO_EPOCH}. There must be a record. It does not block. */
+    CompletableFuture<Integer> firstEpoch() {
+        return downloads
+                .manifest(head)
+                .thenApply(manifest -> manifest.from(startOffset()).segments().get(0))
+                .thenCompose(first -> downloads.index(first.index(head.folder())))
+                .thenApply(index -> index.epochAt(startOffset()));
+    }
+
+    /** For an epoch below the last record's. It does not block, and needs only the index of the segment where it ends. */
+    CompletableFuture<EpochEnd> endOf(int epoch) {
+        return downloads.manifest(head).thenCompose(manifest -> {
+            List<RemoteSegment> segments = manifest.from(startOffset()).segments();
+            int position = Manifest.firstPast(segments, RemoteSegment::lastEpoch, epoch);
+            RemoteSegment segment = segments.get(position);
+            int epochBefore = position == 0
+                    ? EpochEnd.NO_EPOCH
+                    : segments.get(position - 1).lastEpoch();
+            return downloads
+                    .index(segment.index(head.folder()))
+                    .thenApply(index -> endIn(segment, index.epochs(), epoch, epochBefore));
+        });
+    }
+
+    private EpochEnd endIn(RemoteSegment segment, List<EpochStart> starts, int epoch, int epochBefore) {
+        int later = Manifest.firstPast(starts, EpochStart::epoch, epoch);
+        if (later == starts.size()) {
+            // Only the last record's epoch is known. An end that is too early would make a sound consumer go back.
+            return new EpochEnd(epoch, segment.endOffset() - 1);
+        }
+        int found = later == 0 ? epochBefore : starts.get(later - 1).epoch();
+        return new EpochEnd(
+                found == EpochEnd.NO_EPOCH ? epoch : found,
+                Math.max(startOffset(), starts.get(later).offset()));
     }
 
     /** Blocks. */

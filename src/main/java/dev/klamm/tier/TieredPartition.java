@@ -2,6 +2,7 @@ package dev.klamm.tier;
 
 import dev.klamm.log.ClosedSegment;
 import dev.klamm.log.CommittedSlice;
+import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
 import dev.klamm.log.ResumePoint;
 import dev.klamm.log.TimestampedOffset;
@@ -41,6 +42,11 @@ final class TieredPartition implements RemoteLog {
     private int leaderEpoch = NOT_LEADING;
     /** The term in which {@link #head} is known to be what ZooKeeper holds. */
     private long term = NO_TERM;
+
+    /** The look-up of the epoch at {@link #firstEpochOffset}. It outlasts the cache, so that it outlasts an outage. */
+    private Future<Integer> firstEpoch = Future.succeededFuture(EpochEnd.NO_EPOCH);
+
+    private long firstEpochOffset = -1;
 
     private boolean busy;
     private boolean failing;
@@ -115,6 +121,20 @@ final class TieredPartition implements RemoteLog {
     }
 
     @Override
+    public int firstEpoch() {
+        if (firstEpoch.failed()) {
+            firstEpochOffset = -1;
+        }
+        lookUpFirstEpoch();
+        return !extent().isEmpty() && firstEpoch.succeeded() ? firstEpoch.result() : EpochEnd.NO_EPOCH;
+    }
+
+    @Override
+    public Future<EpochEnd> endOf(int epoch) {
+        return Remote.bringTo(loop, reads().endOf(epoch));
+    }
+
+    @Override
     public Future<TimestampedOffset> offsetForTimestamp(long timestampMs) {
         RemoteReads reads = reads();
         return Remote.run(loop, remote.searchers(), () -> reads.firstAtOrAfter(timestampMs));
@@ -135,6 +155,13 @@ final class TieredPartition implements RemoteLog {
     @Override
     public Future<Void> onTopicDeleted() {
         return znode.markTopicDeleted();
+    }
+
+    private void lookUpFirstEpoch() {
+        if (!extent().isEmpty() && firstEpochOffset != extent().startOffset()) {
+            firstEpochOffset = extent().startOffset();
+            firstEpoch = Remote.bringTo(loop, reads().firstEpoch());
+        }
     }
 
     private Future<Head> claimed(int epoch) {
@@ -162,6 +189,7 @@ final class TieredPartition implements RemoteLog {
     }
 
     private Future<Boolean> uploadNext(Head own) {
+        lookUpFirstEpoch(); // Here it follows retention, which would otherwise delete the index under the download.
         Log log = local.get();
         if (!log.localTier().continues(own.extent().endOffset(), own.extent().lastEpoch())) {
             throw new KafkaStorageException("The log does not continue the remote tier. Elect a leader anew.");

@@ -2,8 +2,10 @@ package dev.klamm.tier;
 
 import dev.klamm.log.Batches;
 import dev.klamm.log.ClosedSegment;
+import dev.klamm.log.EpochEnd;
 import dev.klamm.log.LogSlice;
 import dev.klamm.tier.SegmentIndex.Block;
+import dev.klamm.tier.SegmentIndex.EpochStart;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -19,12 +21,12 @@ final class Upload {
 
     static RemoteSegment run(ObjectStore store, String folder, long term, ClosedSegment segment) throws IOException {
         var name = ObjectName.fresh(segment.baseOffset(), term);
-        List<Block> blocks = divide(segment);
+        SegmentIndex content = indexOf(segment);
+        List<Block> blocks = content.blocks();
         store.put(name.key(folder, ObjectName.LOG), segment.batches());
         // The store has checked each part. The last block being in its place shows that it has joined them all.
         blocks.get(blocks.size() - 1).in(folder, name).get(store);
-        Checked index = Checked.put(
-                store, name.key(folder, ObjectName.INDEX), new SegmentIndex(blocks, segment.aborted()).toBytes());
+        Checked index = Checked.put(store, name.key(folder, ObjectName.INDEX), content.toBytes());
         byte[] producers = new byte[segment.end().producers().remaining()];
         segment.end().producers().duplicate().get(producers);
         Checked snapshot = Checked.put(store, name.key(folder, ObjectName.SNAPSHOT), producers);
@@ -42,9 +44,11 @@ final class Upload {
     }
 
     /** Checks every batch, or a flaw of this disk would replace the other replicas' sound copies. */
-    private static List<Block> divide(ClosedSegment segment) throws IOException {
+    private static SegmentIndex indexOf(ClosedSegment segment) throws IOException {
         LogSlice batches = segment.batches();
         List<Block> blocks = new ArrayList<>();
+        List<EpochStart> epochs = new ArrayList<>();
+        int epoch = EpochEnd.NO_EPOCH;
         ByteBuffer buffer = ByteBuffer.allocate(Math.min(BLOCK_BYTES, batches.sizeBytes()));
         long endOffset = segment.baseOffset();
         for (int position = 0; position < batches.sizeBytes(); ) {
@@ -52,6 +56,10 @@ final class Upload {
             batches.copyTo(buffer.clear().limit(Math.min(buffer.capacity(), restBytes)), position);
             long maxTimestamp = -1;
             for (buffer.flip(); Batches.hasValidCrc(buffer) && Batches.lastOffset(buffer) >= endOffset; ) {
+                if (Batches.leaderEpoch(buffer) > epoch) {
+                    epoch = Batches.leaderEpoch(buffer);
+                    epochs.add(new EpochStart(endOffset, epoch));
+                }
                 endOffset = Batches.lastOffset(buffer) + 1;
                 maxTimestamp = Math.max(maxTimestamp, Batches.maxTimestamp(buffer));
                 buffer.position(buffer.position() + Batches.sizeBytes(buffer));
@@ -72,7 +80,7 @@ final class Upload {
         if (endOffset != segment.end().offset()) {
             throw damaged(endOffset);
         }
-        return blocks;
+        return new SegmentIndex(blocks, segment.aborted(), epochs);
     }
 
     private static CorruptRecordException damaged(long offset) {

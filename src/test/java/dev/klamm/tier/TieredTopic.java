@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -65,10 +66,11 @@ final class TieredTopic {
     }
 
     long offset(OffsetSpec query) throws Exception {
-        return admin.listOffsets(Map.of(partition, query))
-                .partitionResult(partition)
-                .get()
-                .offset();
+        return list(query).offset();
+    }
+
+    int epoch(OffsetSpec query) throws Exception {
+        return list(query).leaderEpoch().orElse(-1);
     }
 
     void awaitLocalStartPast(long offset) {
@@ -84,5 +86,11 @@ final class TieredTopic {
 
     void awaitInSync(int replicas) {
         eventually(() -> describe().partitions().get(0).isr().size() == replicas);
+    }
+
+    private ListOffsetsResultInfo list(OffsetSpec query) throws Exception {
+        return admin.listOffsets(Map.of(partition, query))
+                .partitionResult(partition)
+                .get();
     }
 }

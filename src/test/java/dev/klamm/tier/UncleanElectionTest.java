@@ -3,24 +3,37 @@ package dev.klamm.tier;
 import static dev.klamm.tier.TieredTopic.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import dev.klamm.log.EpochEnd;
+import dev.klamm.protocol.Apis;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.WireClient;
 import dev.klamm.zookeeper.EmbeddedZooKeeper;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.admin.AbortTransactionSpec;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.ProducerState;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderPartition;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderTopic;
+import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData.EpochEndOffset;
+import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -112,6 +125,74 @@ class UncleanElectionTest {
     }
 
     @Test
+    void aConsumerThatHadReadLostRecordsIsToldWhereTheyBeginByALeaderThatResumed() throws Exception {
+        int firstEpoch = topic.epoch(OffsetSpec.earliest());
+        int losingEpoch = divergeOnBroker1();
+        replace(2, 1);
+        eventually(() -> topic.offset(OffsetSpec.latest()) == 9);
+
+        try (var consumer = cluster.clients().consumer(Map.of("auto.offset.reset", "none"))) {
+            consumer.assign(List.of(topic.partition));
+            consumer.seek(topic.partition, new OffsetAndMetadata(5, Optional.of(losingEpoch), ""));
+            assertThatThrownBy(() -> consumer.poll(Clients.PATIENCE))
+                    .isInstanceOfSatisfying(
+                            LogTruncationException.class,
+                            told -> assertThat(told.divergentOffsets())
+                                    .containsExactly(Map.entry(
+                                            topic.partition, new OffsetAndMetadata(2, Optional.of(firstEpoch), ""))));
+        }
+        eventually(() -> topic.epoch(OffsetSpec.earliest()) == firstEpoch);
+    }
+
+    @Test
+    void everyEpochEndsAtTheSameOffsetAfterRetentionARestartAndTheLossOfTheDisk() throws Exception {
+        cluster.stopBroker(2);
+        List<EpochEnd> ends = new ArrayList<>(List.of(new EpochEnd(topic.epoch(OffsetSpec.earliest()), 2)));
+        // These end at the end of a segment, twice within one, and after several.
+        for (int count : new int[] {1, 1, 1, 8}) {
+            cluster.restart(1);
+            topic.write(count, VALUE_BYTES);
+            ends.add(new EpochEnd(topic.epoch(OffsetSpec.latest()), topic.written.size()));
+        }
+        cluster.restart(1);
+        topic.write(9, VALUE_BYTES);
+        topic.awaitLocalStartPast(17);
+        assertEpochsEndAt(ends);
+
+        cluster.stopBroker(1);
+        LocalCluster.delete(cluster.plan().logDir(1));
+        cluster.startBroker(1);
+        awaitLeader(1);
+        assertEpochsEndAt(ends);
+
+        admin.deleteRecords(Map.of(topic.partition, RecordsToDelete.beforeOffset(4)))
+                .all()
+                .get();
+        assertEpochsEndAt(ends.subList(3, 5));
+    }
+
+    @Test
+    void whileTheStoreIsDownAnOldEpochGetsAnErrorAndNoGuess() throws Exception {
+        int firstEpoch = topic.epoch(OffsetSpec.earliest());
+        cluster.stopBroker(2);
+        cluster.restart(1);
+        topic.write(9, VALUE_BYTES);
+        int lastEpoch = topic.epoch(OffsetSpec.latest());
+        topic.awaitLocalStartPast(8);
+        Path folder = store.resolve(topic.describe().topicId().toString());
+        cluster.stopBroker(1);
+        Path away = Files.move(folder, root.resolve("away"));
+        cluster.startBroker(1);
+
+        eventually(() -> askForEndOf(firstEpoch).errorCode() == Errors.KAFKA_STORAGE_ERROR.code());
+        assertThat(askForEndOf(lastEpoch).endOffset()).isEqualTo(11);
+        assertThat(topic.offset(OffsetSpec.earliest())).isZero();
+
+        Files.move(away, folder);
+        assertEpochsEndAt(List.of(new EpochEnd(firstEpoch, 2)));
+    }
+
+    @Test
     void aLeaderThatMissedADeletionNeverServesThoseRecords() throws Exception {
         cluster.stopBroker(2);
         eventually(() -> topic.describe().partitions().get(0).leader().id() == 1);
@@ -177,11 +258,15 @@ class UncleanElectionTest {
         assertThat(read).isEqualTo(topic.written);
     }
 
-    /** Broker 1 is down with 14 records. Broker 2 leads with 11, of which 9 are uploaded. They share the first 2. */
-    private void divergeOnBroker1() throws IOException {
+    /**
+     * Broker 1 is down with 14 records. Broker 2 leads with 11, of which 9 are uploaded. They share the first 2. Returns
+     * the epoch of the records that have lost.
+     */
+    private int divergeOnBroker1() throws Exception {
         cluster.stopBroker(2);
         Path away = Files.move(store, root.resolve("away"));
         topic.write(12, LOSING_BYTES);
+        int losingEpoch = topic.epoch(OffsetSpec.latest());
         cluster.stopBroker(1);
         Files.move(away, store);
         cluster.startBroker(2);
@@ -189,6 +274,34 @@ class UncleanElectionTest {
         keepOnly(2);
         topic.write(9, VALUE_BYTES);
         topic.awaitLocalStartPast(8);
+        return losingEpoch;
+    }
+
+    /** The first is that of the partition's first record. Only the first answer without an error counts. */
+    private void assertEpochsEndAt(List<EpochEnd> ends) {
+        for (EpochEnd end : ends) {
+            EpochEndOffset answer = await().atMost(Clients.PATIENCE)
+                    .pollInterval(Duration.ofMillis(20))
+                    .until(() -> askForEndOf(end.epoch()), each -> each.errorCode() == Errors.NONE.code());
+            assertThat(new EpochEnd(answer.leaderEpoch(), answer.endOffset())).isEqualTo(end);
+        }
+        eventually(() -> topic.epoch(OffsetSpec.earliest()) == ends.get(0).epoch());
+    }
+
+    private EpochEndOffset askForEndOf(int epoch) {
+        var request = new OffsetForLeaderEpochRequestData().setReplicaId(-1);
+        request.topics()
+                .add(new OffsetForLeaderTopic()
+                        .setTopic("unclean")
+                        .setPartitions(List.of(new OffsetForLeaderPartition().setLeaderEpoch(epoch))));
+        URI broker = URI.create("//" + cluster.broker(1).bootstrapServers());
+        try (var client = new WireClient(broker.getHost(), broker.getPort())) {
+            return client.send(Apis.OFFSET_FOR_LEADER_EPOCH, request)
+                    .topics()
+                    .find("unclean")
+                    .partitions()
+                    .get(0);
+        }
     }
 
     /** The second election is clean, so it may lose nothing. */

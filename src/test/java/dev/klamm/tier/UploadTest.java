@@ -8,11 +8,14 @@ import dev.klamm.config.TopicConfig;
 import dev.klamm.log.AbortedTransaction;
 import dev.klamm.log.BatchRun;
 import dev.klamm.log.ClosedSegment;
+import dev.klamm.log.EpochEnd;
 import dev.klamm.log.LogSlice;
 import dev.klamm.log.ResumePoint;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.partition.RemoteLog.Extent;
+import dev.klamm.tier.SegmentIndex.EpochStart;
 import dev.klamm.zookeeper.Znode;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -20,9 +23,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -99,7 +104,95 @@ class UploadTest {
                         Manifest.EMPTY.with(new RemoteSegment(new ObjectName(2, 3, 4), 5, 6, 7, 8, 9, 10, 11, 12, 13)));
         assertThat(SegmentIndex.read(countingFields("48844448888").putInt(32, 1)))
                 .isEqualTo(new SegmentIndex(
-                        List.of(new SegmentIndex.Block(2, 3, 4, 5, 6)), List.of(new AbortedTransaction(8, 9, 10, 11))));
+                        List.of(new SegmentIndex.Block(2, 3, 4, 5, 6)),
+                        List.of(new AbortedTransaction(8, 9, 10, 11)),
+                        List.of()));
+    }
+
+    @Test
+    void theEpochsFollowAnIndexOfTheFirstFormatWhoseReaderStopsBeforeThem() {
+        ByteBuffer first = countingFields("48844448888").putInt(32, 1);
+        SegmentIndex old = SegmentIndex.read(first.duplicate());
+        var index = new SegmentIndex(old.blocks(), old.aborted(), List.of(new EpochStart(12, 13)));
+
+        ByteBuffer expected = ByteBuffer.allocate(2 + first.remaining() + 16);
+        expected.putShort((short) 1).put(first).putInt(1).putLong(12).putInt(13);
+        assertThat(index.toBytes()).isEqualTo(expected.array());
+        assertThat(SegmentIndex.read(expected.position(2))).isEqualTo(index);
+    }
+
+    @Test
+    void aSegmentWithoutEpochsIsReadWholeAndBlursOnlyThoseThatEndInIt() throws Exception {
+        var store = new DirectoryStore(root);
+        Manifest manifest = Manifest.EMPTY
+                .with(Upload.run(store, FOLDER, 1, inEpochs(0, 1, 1, 3)))
+                .with(withIndexOfTheFirstFormat(store, Upload.run(store, FOLDER, 1, inEpochs(3, 3, 4, 6, 6))))
+                .with(Upload.run(store, FOLDER, 1, inEpochs(7, 8, 8, 10)));
+        Head head = new Head(FOLDER, 1, Extent.NONE, null)
+                .listing(manifest, Checked.put(store, FOLDER + "manifest", manifest.toBytes()));
+        var downloads = new Downloads(store, Runnable::run, 1 << 20, new TierMeters(new Metrics()));
+        var reads = new RemoteReads(downloads, head);
+
+        LogSlice slice = reads.read(3, 1 << 20).get().slice();
+        ByteBuffer read = ByteBuffer.allocate(slice.sizeBytes());
+        slice.copyTo(read, 0);
+        assertThat(MemoryRecords.readableRecords(read.flip()).batches())
+                .extracting(RecordBatch::partitionLeaderEpoch)
+                .containsExactly(3, 4, 6, 6);
+        assertThat(IntStream.range(0, 10).mapToObj(epoch -> reads.endOf(epoch).join()))
+                .map(end -> end.epoch() + " ends at " + end.endOffset())
+                .containsExactly(
+                        "0 ends at 0",
+                        "1 ends at 2",
+                        "1 ends at 2",
+                        "3 ends at 6",
+                        "4 ends at 6",
+                        "5 ends at 6",
+                        "6 ends at 7",
+                        "6 ends at 7",
+                        "8 ends at 9",
+                        "8 ends at 9");
+        assertThat(Stream.of(0, 2, 3, 8, 9)
+                        .map(start -> new RemoteReads(downloads, head.startingAt(start))
+                                .firstEpoch()
+                                .join()))
+                .containsExactly(1, 3, EpochEnd.NO_EPOCH, 8, 10);
+        assertThat(new RemoteReads(downloads, head.startingAt(8)).endOf(2)).isCompletedWithValue(new EpochEnd(2, 8));
+    }
+
+    /** For a segment of one block. */
+    private static RemoteSegment withIndexOfTheFirstFormat(ObjectStore store, RemoteSegment segment)
+            throws IOException {
+        byte[] batches = store.get(segment.name().key(FOLDER, ObjectName.LOG), 0, segment.sizeBytes());
+        ByteBuffer bytes = ByteBuffer.allocate(38).putShort((short) 1).putInt(1);
+        bytes.putLong(segment.endOffset()).putLong(segment.maxTimestamp());
+        bytes.putInt(0).putInt(batches.length).putInt(Checked.crcOf(batches, batches.length));
+        store.delete(segment.index(FOLDER).key());
+        Checked index =
+                Checked.put(store, segment.index(FOLDER).key(), bytes.putInt(0).array());
+        return new RemoteSegment(
+                segment.name(),
+                segment.endOffset(),
+                segment.maxTimestamp(),
+                segment.newestMs(),
+                segment.lastEpoch(),
+                segment.sizeBytes(),
+                index.sizeBytes(),
+                index.crc(),
+                segment.snapshotBytes(),
+                segment.snapshotCrc());
+    }
+
+    /** A record in each of these epochs. */
+    private static ClosedSegment inEpochs(long baseOffset, int... epochs) {
+        ByteBuffer batches = ByteBuffer.allocate(100 * epochs.length);
+        for (int i = 0; i < epochs.length; i++) {
+            batches.put(MemoryRecords.withRecords(
+                            baseOffset + i, Compression.NONE, epochs[i], new SimpleRecord(new byte[1]))
+                    .buffer());
+        }
+        var end = new ResumePoint(baseOffset + epochs.length, epochs[epochs.length - 1], ByteBuffer.allocate(10));
+        return new ClosedSegment(baseOffset, end, 0, new BatchRun(batches.flip()), List.of());
     }
 
     /** The numbers from 1 on, in fields of these widths in bytes. */
