@@ -13,6 +13,8 @@ const EXCERPT_ROWS = 100;
 
 export const column = (title, cell, sort) => ({title, cell, sort});
 export const figure = (title, cell, sort) => ({title, cell, sort, class: 'number'});
+/** A column that is left out unless some row passes the test. */
+export const ifAny = (test, definition) => ({...definition, needs: test});
 export const buttons = cell => ({title: h('span.unseen', 'Actions'), cell, class: 'row-actions'});
 
 /**
@@ -20,7 +22,7 @@ export const buttons = cell => ({title: h('span.unseen', 'Actions'), cell, class
  * contents of an opened row.
  */
 export function table({columns, rows, key, sorting, isStale = row => row.stale, below}) {
-  const shown = columns.filter(Boolean);
+  const shown = columns.filter(each => each && (!each.needs || rows.some(each.needs)));
   return h('div.scroller', h('table',
     h('thead', h('tr', shown.map(each => heading(each, sorting)))),
     h('tbody', rows.flatMap(row => {

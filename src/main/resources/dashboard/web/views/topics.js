@@ -3,7 +3,7 @@ import {byteRate, bytes, count, rate} from '../kit/format.js';
 import {action, badge, groupLink, pageHeader, segments, someOf, staleBadge, topicLink} from '../kit/parts.js';
 import {here} from '../kit/route.js';
 import {empty} from '../kit/states.js';
-import {column, figure, listing} from '../kit/table.js';
+import {column, figure, ifAny, listing} from '../kit/table.js';
 
 export function topicsView() {
   return [
@@ -23,6 +23,7 @@ export function topicsView() {
         figure('Replicas', topic => count(topic.replicationFactor), 'replicationFactor'),
         figure('Records', topic => count(topic.records), 'records'),
         figure('Size', topic => bytes(topic.sizeBytes), 'sizeBytes'),
+        ifAny(topic => topic.remoteBytes != null, figure('Remote', topic => bytes(topic.remoteBytes), 'remoteBytes')),
         figure('Records in', topic => rate(topic.recordsInPerSecond), 'recordsInPerSecond'),
         figure('In', topic => byteRate(topic.bytesInPerSecond), 'bytesInPerSecond'),
         figure('Out', topic => byteRate(topic.bytesOutPerSecond), 'bytesOutPerSecond'),

@@ -36,6 +36,7 @@ final class TopicRoutes {
             .by("replicationFactor", Topic::replicationFactor)
             .by("records", Topic::records)
             .by("sizeBytes", Topic::sizeBytes)
+            .by("remoteBytes", Topic::remoteBytes)
             .by("recordsInPerSecond", Topic::recordsInPerSecond)
             .by("bytesInPerSecond", Topic::bytesInPerSecond)
             .by("bytesOutPerSecond", Topic::bytesOutPerSecond)
