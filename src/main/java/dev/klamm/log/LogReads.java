@@ -56,7 +56,7 @@ final class LogReads {
         if (warm != null) {
             return Future.succeededFuture(new CommittedSlice(warm, List.of()));
         }
-        int aheadBytes = ahead.bytesFor(offset);
+        int aheadBytes = ahead.bytesFor(offset, maxBytes);
         return searching(() -> Optional.ofNullable(search.read(offset, limit, maxBytes, listsAborted, aheadBytes)))
                 .compose(found -> {
                     if (before.equals(truncation)) {

@@ -38,10 +38,17 @@ final class ReadAhead {
         return range == null ? null : range.tryRead(offset, limitOffset, maxBytes);
     }
 
-    /** How much a worker should warm for a read that no range could serve. */
-    int bytesFor(long offset) {
+    /**
+     * How much a worker should warm for a read that no range could serve. The reader need not be at its range's end: a
+     * sparse index or a lower limit sends it to a worker too, and must not earn it a longer range each time.
+     */
+    int bytesFor(long offset, int maxBytes) {
         WarmRange passed = rangeAt(offset);
-        return passed == null ? 0 : (int) Math.min(MAX_BYTES, 2L * passed.sizeBytes());
+        if (passed == null) {
+            return 0;
+        }
+        long takenBytes = Math.min(passed.sizeBytes(), (long) passed.roughBytesBelow(offset) + Math.max(0, maxBytes));
+        return (int) Math.min(MAX_BYTES, 2 * takenBytes);
     }
 
     void add(WarmRange range) {

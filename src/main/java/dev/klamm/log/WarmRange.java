@@ -21,6 +21,11 @@ record WarmRange(
         return endPosition - startPosition;
     }
 
+    /** For an offset that the range spans, as if all records had one size. */
+    int roughBytesBelow(long offset) {
+        return (int) (sizeBytes() * ((double) (offset - startOffset) / (endOffset - startOffset)));
+    }
+
     boolean spans(long offset) {
         return offset >= startOffset && offset <= endOffset;
     }

@@ -1,15 +1,20 @@
 package dev.klamm.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import dev.klamm.testing.Clients;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.common.errors.OffsetOutOfRangeException;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -88,6 +93,113 @@ class ReadAheadTest {
     }
 
     @Test
+    void aCompactionVoidsItAndLeavesNoFileOpen() throws IOException {
+        try (var rig = new LogRig(root, "cleanup.policy=compact", "segment.bytes=20000")) {
+            for (int i = 0; i < 500; i++) {
+                rig.append(TestBatch.of("k" + i % 10 + "=" + i));
+            }
+            rig.commit();
+            LogSlice held = warmUp(rig);
+            FileChannel replaced = ((FileSlice) held).channel();
+
+            assertThat(new TestCleaner(rig).clean()).isTrue();
+
+            assertThat(firstOffsetFrom(rig, 1)).isEqualTo(rig.segmentBases().get(1) - 10);
+            assertThat(Seen.batchesIn(LogRig.take(held)).get(0).baseOffset()).isEqualTo(1);
+            await().atMost(Clients.PATIENCE).until(() -> !replaced.isOpen());
+        }
+    }
+
+    @Test
+    void deletedRecordsAreOutOfRangeAndRetentionLeavesNoFileOpen() throws IOException {
+        try (LogRig rig = filled(200, "segment.bytes=20000")) {
+            rig.commit();
+            LogSlice slice = warmUp(rig);
+            FileChannel deleted = ((FileSlice) slice).channel();
+            slice.release();
+            // The range is too short for this read, and must not keep a hold from trying it.
+            rig.await(rig.log().read(1, Long.MAX_VALUE, 1 << 20)).release();
+
+            rig.log().advanceStartOffset(2);
+            assertThatThrownBy(() -> firstOffsetFrom(rig, 1)).isInstanceOf(OffsetOutOfRangeException.class);
+            rig.set("retention.bytes=1");
+            rig.nowMs++;
+            rig.maintain();
+            rig.nowMs++;
+            rig.maintain();
+
+            assertThatThrownBy(() -> firstOffsetFrom(rig, 2)).isInstanceOf(OffsetOutOfRangeException.class);
+            await().atMost(Clients.PATIENCE).until(() -> !deleted.isOpen());
+        }
+    }
+
+    @Test
+    void anotherReadersRangeShowsNeitherAnOpenNorAnAbortedTransaction() throws IOException {
+        try (var rig = new LogRig(root)) {
+            rig.append(TestBatch.of("a=0"));
+            rig.append(TestBatch.of("a=1"));
+            rig.append(TestBatch.of("aborted=2").from(7, 0, 0).transactional());
+            for (int i = 3; i < 200; i++) {
+                rig.append(TestBatch.of("a=" + i));
+            }
+            rig.restart();
+            rig.commit();
+
+            warmUp(rig).release();
+            assertThat(rig.committed(0, 200)).extracting(Seen::offset).containsExactly(0L, 1L);
+
+            rig.end(7, 0, false);
+            rig.commit();
+            warmUp(rig).release();
+            assertThat(rig.committed(0, 200))
+                    .extracting(Seen::offset)
+                    .hasSize(199)
+                    .doesNotContain(2L);
+        }
+    }
+
+    @Test
+    void aRangeAtTheEndOfTheActiveSegmentHidesNothingThatIsWrittenLater() throws IOException {
+        try (LogRig rig = filled(14)) {
+            rig.await(rig.log().read(0, Long.MAX_VALUE, FETCH_BYTES)).release();
+            rig.await(rig.log().read(0, Long.MAX_VALUE, FETCH_BYTES + 1)).release();
+            Future<LogSlice> rest = rig.log().read(0, Long.MAX_VALUE, 1 << 20);
+            assertThat(rest.isComplete()).isTrue();
+            assertThat(Seen.batchesIn(LogRig.take(rest.result()))).hasSize(14);
+
+            rig.append(TestBatch.of("new=1"));
+
+            assertThat(Seen.batchesIn(LogRig.take(rig.await(rig.log().read(0, Long.MAX_VALUE, 1 << 20)))))
+                    .hasSize(15);
+        }
+    }
+
+    @Test
+    void aRangeGrowsOnlyByWhatItsReaderTook() throws IOException {
+        // With so sparse an index, a reader needs a worker long before the end of a range.
+        try (LogRig rig = filled(4000, "index.interval.bytes=100000000")) {
+            var ahead = new ReadAhead(rig.stored().files(), () -> 0);
+            var worker = new LogSearch(rig.stored().files());
+            long endOffset = rig.log().endOffset();
+            int longestBytes = 0;
+            for (long offset = 0; offset < endOffset / 2; ) {
+                LogSlice slice = ahead.tryRead(offset, endOffset, FETCH_BYTES);
+                if (slice == null) {
+                    LogSearch.Found found =
+                            worker.read(offset, endOffset, FETCH_BYTES, false, ahead.bytesFor(offset, FETCH_BYTES));
+                    ahead.add(found.ahead());
+                    longestBytes = Math.max(longestBytes, found.ahead().sizeBytes());
+                    slice = found.records().slice();
+                }
+                List<RecordBatch> batches = Seen.batchesIn(LogRig.take(slice));
+                offset = batches.get(batches.size() - 1).nextOffset();
+            }
+
+            assertThat(longestBytes).isBetween(10 * FETCH_BYTES, 50 * FETCH_BYTES);
+        }
+    }
+
+    @Test
     void aGarbledIndexMisleadsNoReader() throws IOException {
         try (LogRig rig = filled(600, "index.interval.bytes=300")) {
             List<Seen> written = rig.records();
@@ -116,10 +228,10 @@ class ReadAheadTest {
 
             nanos.addAndGet(ReadAhead.FRESH_NANOS - 1);
             assertThat(bytesOf(ahead.tryRead(1, endOffset, 100))).isNotNull();
-            assertThat(ahead.bytesFor(1)).isEqualTo(2 * FETCH_BYTES);
+            assertThat(ahead.bytesFor(1, FETCH_BYTES)).isEqualTo(2 * FETCH_BYTES);
             nanos.incrementAndGet();
             assertThat(ahead.tryRead(1, endOffset, 100)).isNull();
-            assertThat(ahead.bytesFor(1)).isZero();
+            assertThat(ahead.bytesFor(1, FETCH_BYTES)).isZero();
         }
     }
 
@@ -134,8 +246,24 @@ class ReadAheadTest {
             }
             rig.append(batch);
         }
+        // Recovery indexes the end of the log anew, at the broker's interval.
+        rig.brokerSettings.put(
+                "log.index.interval.bytes", Integer.toString(rig.log().config().indexIntervalBytes()));
         rig.restart();
         return rig;
+    }
+
+    /** Leaves a range at the log's start, and returns a slice at offset 1 that it served. */
+    private static LogSlice warmUp(LogRig rig) {
+        rig.await(rig.log().read(0, Long.MAX_VALUE, FETCH_BYTES)).release();
+        Future<LogSlice> reading = rig.log().read(1, Long.MAX_VALUE, 1);
+        assertThat(reading.isComplete()).isTrue();
+        return reading.result();
+    }
+
+    private static long firstOffsetFrom(LogRig rig, long offset) throws IOException {
+        LogSlice slice = rig.await(rig.log().read(offset, Long.MAX_VALUE, 1));
+        return Seen.batchesIn(LogRig.take(slice)).get(0).baseOffset();
     }
 
     private static ByteBuffer bytesOf(LogSlice slice) throws IOException {
