@@ -55,6 +55,7 @@ enum Figure {
     UNTIERED_WRITE_RATE("one partition, not tiered: write rate", "MB/s", Goal.NONE),
     TIERED_WRITE_RATE("the same, tiered", "MB/s", Goal.NONE),
     TIERED_WRITE_SHARE("tiered against not tiered", "%", Goal.atLeast(85)),
+    UPLOAD_RATE("its uploads, from the first write until they have caught up", "MB/s", Goal.NONE),
     DOWNLOAD_RATE("a plain download from S3: rate", "MB/s", Goal.NONE),
     TIERED_READ_RATE("a reader of remote records", "MB/s", Goal.NONE),
     TIERED_READ_SHARE("that reader against the download", "%", Goal.atLeast(70)),

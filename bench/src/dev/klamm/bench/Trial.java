@@ -65,8 +65,7 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
             if (plan.hasAny(Workload.REPLICATED)) {
                 Load replicated = new Writing(
                         cluster, Shape.REPLICATED, cost -> cost.asBulk(Figure.REPLICATED_RATE, Figure.REPLICATED_CPU));
-                new Rounds(List.of(new Rounds.Entrant(product.name(), cluster)), plan, report)
-                        .run("cluster", any -> List.of(replicated));
+                roundsOf(cluster).run("cluster", any -> List.of(replicated));
             }
             if (runsSteady()) {
                 report.add(product.name(), List.of(new Steady(cluster).run(plan.steady())));
@@ -90,8 +89,14 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
         Path store = directory.resolve("s3").toAbsolutePath();
         try (var s3 = new S3Server(store)) {
             s3.start();
-            new Trial(Tiering.using(s3, klamm), directory, plan, report)
-                    .onNewBroker(Workload.TIERING, cluster -> new Tiering(cluster, s3, plan).run());
+            try (Cluster cluster = Tiering.using(s3, klamm).prepare(Files.createDirectories(directory.resolve("tiering")), 1)) {
+                cluster.launch();
+                cluster.awaitWhole();
+                var tiering = new Tiering(cluster, s3);
+                roundsOf(cluster).run("remote reads", any -> List.of(new TieredReading(tiering)));
+                roundsOf(cluster).run("uploads", any -> List.of(new TieredWriting(tiering)));
+                finish(cluster);
+            }
         } finally {
             Utils.delete(store.toFile());
         }
@@ -119,6 +124,10 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
         if (plan.hasAny(Workload.ROLLING)) {
             add(Figure.ROLLING_RESTART, failover.rollingRestart());
         }
+    }
+
+    private Rounds roundsOf(Cluster cluster) {
+        return new Rounds(List.of(new Rounds.Entrant(product.name(), cluster)), plan, report);
     }
 
     private boolean runsSteady() {
