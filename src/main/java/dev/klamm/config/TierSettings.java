@@ -37,7 +37,7 @@ interface TierSettings {
             "remote.log.reader.cache.bytes",
             longFrom(16L << 20),
             64L << 20,
-            "The heap that downloaded records and indexes may take. A partition that is being read uses about 10 MiB.");
+            "The heap that downloaded records and indexes may take. A partition that is being read wants 10 MiB, and takes up to 26.");
     Setting<Long> LOG_LOCAL_RETENTION_MS = Setting.of(
             "log.local.retention.ms",
             longFrom(-2),

@@ -21,7 +21,14 @@ record Checked(String key, int position, int sizeBytes, int crc) {
 
     /** Blocks. */
     ByteBuffer get(ObjectStore store) throws IOException {
-        byte[] bytes = store.get(key, position, sizeBytes);
+        return verify(store.get(key, position, sizeBytes));
+    }
+
+    boolean follows(Checked other) {
+        return key.equals(other.key) && position == other.position + other.sizeBytes;
+    }
+
+    ByteBuffer verify(byte[] bytes) {
         if (bytes.length != sizeBytes || crcOf(bytes, sizeBytes) != crc) {
             throw new CorruptRecordException("The remote object " + key + " is damaged within the " + sizeBytes
                     + " bytes from byte " + position + ". Restore it from a backup.");

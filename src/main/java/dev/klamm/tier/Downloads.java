@@ -1,5 +1,9 @@
 package dev.klamm.tier;
 
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Objects;
+import java.util.List;
 import dev.klamm.log.BatchRun;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
@@ -18,6 +22,12 @@ import org.slf4j.LoggerFactory;
  * and no thread waits for another's. Any thread may use it.
  */
 final class Downloads {
+    /** How many blocks past the one that is wanted may be read ahead. */
+    static final int BLOCKS_AHEAD = 12;
+
+    /** How many of them share a request, since stores charge for each in time and in money. */
+    private static final int BLOCKS_PER_REQUEST = 4;
+
     /** A failure is remembered this long, so that clients that retry at once do not hammer the store. */
     private static final long FAILURE_MS = 500;
 
@@ -31,6 +41,8 @@ final class Downloads {
         final CompletableFuture<Object> result = new CompletableFuture<>();
         volatile long endedNanos;
         int waits;
+        /** It was read ahead, and nobody has asked for it yet. */
+        boolean isGuess;
 
         boolean hasFailedLongAgo() {
             return result.isCompletedExceptionally()
@@ -44,6 +56,7 @@ final class Downloads {
     private final TierMeters meters;
     private final Map<Checked, Download> byLastUse = new LinkedHashMap<>(16, 0.75f, true);
     private long heldBytes;
+    private long guessedBytes;
     private long warnedNanos = System.nanoTime() - WARNING_INTERVAL_NANOS;
 
     Downloads(ObjectStore store, Executor threads, long maxBytes, TierMeters meters) {
@@ -68,6 +81,38 @@ final class Downloads {
         return get(range, BatchRun.class, () -> new BatchRun(range.get(store)));
     }
 
+    /**
+     * Starts a request for the first few of a reader's next blocks that are not held. Guesses get only part of the
+     * cache, or many readers would evict each other's before they are used. The nearest blocks get the larger part.
+     */
+    synchronized void readAhead(List<Checked> next) {
+        int first = 0;
+        while (first < next.size() && isHeld(next.get(first))) {
+            first++;
+        }
+        if (first > BLOCKS_AHEAD - BLOCKS_PER_REQUEST) {
+            return;
+        }
+        long allowedBytes = first < BLOCKS_PER_REQUEST ? maxBytes / 4 * 3 : maxBytes / 8 * 3;
+        Map<Checked, Download> run = new LinkedHashMap<>();
+        for (int i = first; i < next.size() && run.size() < BLOCKS_PER_REQUEST; i++) {
+            Checked block = next.get(i);
+            if ((i > first && !block.follows(next.get(i - 1)))
+                    || byLastUse.containsKey(block)
+                    || guessedBytes + block.sizeBytes() > allowedBytes
+                    || !makeRoom(block.sizeBytes())) {
+                break;
+            }
+            Download guess = hold(block);
+            guess.isGuess = true;
+            guessedBytes += block.sizeBytes();
+            run.put(block, guess);
+        }
+        if (!run.isEmpty()) {
+            start(run.values(), () -> getAll(run));
+        }
+    }
+
     CompletableFuture<ByteBuffer> snapshot(Checked object) {
         return get(object, ByteBuffer.class, () -> object.get(store)).thenApply(ByteBuffer::duplicate);
     }
@@ -77,8 +122,9 @@ final class Downloads {
     }
 
     private synchronized <T> CompletableFuture<T> get(Checked what, Class<T> type, Callable<T> load) {
-        Download download = byLastUse.get(what);
-        if (download != null && !download.hasFailedLongAgo()) {
+        if (isHeld(what)) {
+            Download download = Objects.requireNonNull(byLastUse.get(what));
+            endGuess(what, download);
             if (!download.result.isDone()) {
                 if (download.waits == MAX_WAITS) {
                     return tooMany();
@@ -87,21 +133,50 @@ final class Downloads {
             }
             return download.result.thenApply(type::cast);
         }
-        if (byLastUse.remove(what) != null) {
-            heldBytes -= what.sizeBytes();
-        }
         if (!makeRoom(what.sizeBytes())) {
             return tooMany();
         }
-        var started = new Download();
-        byLastUse.put(what, started);
-        heldBytes += what.sizeBytes();
-        try {
-            threads.execute(() -> run(what, started, load));
-        } catch (RejectedExecutionException closing) {
-            started.result.completeExceptionally(closing);
-        }
+        Download started = hold(what);
+        start(List.of(started), () -> complete(what, started, load));
         return started.result.thenApply(type::cast);
+    }
+
+    /** It counts as a use. A failure that is old enough is forgotten here. */
+    private boolean isHeld(Checked what) {
+        Download download = byLastUse.get(what);
+        if (download != null && download.hasFailedLongAgo()) {
+            byLastUse.remove(what);
+            onDropped(what, download);
+            return false;
+        }
+        return download != null;
+    }
+
+    private Download hold(Checked what) {
+        var download = new Download();
+        byLastUse.put(what, download);
+        heldBytes += what.sizeBytes();
+        return download;
+    }
+
+    private void onDropped(Checked what, Download download) {
+        heldBytes -= what.sizeBytes();
+        endGuess(what, download);
+    }
+
+    private void endGuess(Checked what, Download download) {
+        if (download.isGuess) {
+            download.isGuess = false;
+            guessedBytes -= what.sizeBytes();
+        }
+    }
+
+    private void start(Collection<Download> downloads, Runnable work) {
+        try {
+            threads.execute(work);
+        } catch (RejectedExecutionException closing) {
+            downloads.forEach(download -> download.result.completeExceptionally(closing));
+        }
     }
 
     private static <T> CompletableFuture<T> tooMany() {
@@ -113,24 +188,43 @@ final class Downloads {
         for (var oldest = byLastUse.entrySet().iterator(); heldBytes + sizeBytes > maxBytes && oldest.hasNext(); ) {
             var entry = oldest.next();
             if (entry.getValue().result.isDone()) {
-                heldBytes -= entry.getKey().sizeBytes();
+                onDropped(entry.getKey(), entry.getValue());
                 oldest.remove();
             }
         }
         return heldBytes + sizeBytes <= maxBytes || heldBytes == 0;
     }
 
-    private void run(Checked what, Download download, Callable<?> load) {
+    /** A damaged block fails alone. A broken request fails those that had not arrived. */
+    private void getAll(Map<Checked, Download> run) {
+        Checked first = run.keySet().iterator().next();
+        List<Integer> sizes = run.keySet().stream().map(Checked::sizeBytes).toList();
+        var awaited = run.entrySet().iterator();
+        try {
+            store.getParts(first.key(), first.position(), sizes, bytes -> {
+                var block = awaited.next();
+                complete(block.getKey(), block.getValue(), () -> new BatchRun(block.getKey().verify(bytes)));
+            });
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            awaited.forEachRemaining(block -> fail(block.getValue(), e));
+        }
+    }
+
+    private void complete(Checked what, Download download, Callable<?> load) {
         try {
             Object value = load.call();
             meters.downloadedBytes.add(what.sizeBytes());
             download.result.complete(value);
         } catch (Exception | OutOfMemoryError e) {
-            meters.readErrors.increment();
-            warn(e);
-            download.endedNanos = System.nanoTime();
-            download.result.completeExceptionally(e);
+            fail(download, e);
         }
+    }
+
+    private void fail(Download download, Throwable cause) {
+        meters.readErrors.increment();
+        warn(cause);
+        download.endedNanos = System.nanoTime();
+        download.result.completeExceptionally(cause);
     }
 
     private synchronized void warn(Throwable cause) {

@@ -1,7 +1,6 @@
 package dev.klamm.tier;
 
 import java.util.HexFormat;
-import java.util.Locale;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,6 +17,7 @@ record ObjectName(long offset, long term, long random) {
     static final String SNAPSHOT = ".snapshot";
     static final String MANIFEST = ".manifest";
 
+    private static final int OFFSET_DIGITS = 20;
     private static final Pattern KEY = Pattern.compile(".*/(\\d{20})-(\\d{1,18})-(\\p{XDigit}{16})\\.[a-z]+");
 
     static ObjectName fresh(long offset, long term) {
@@ -36,6 +36,8 @@ record ObjectName(long offset, long term, long random) {
     }
 
     String key(String folder, String kind) {
-        return folder + String.format(Locale.ROOT, "%020d-%d-%016x", offset, term, random) + kind;
+        String digits = Long.toString(offset);
+        return folder + "0".repeat(OFFSET_DIGITS - digits.length()) + digits + "-" + term + "-"
+                + HexFormat.of().toHexDigits(random) + kind;
     }
 }

@@ -1,5 +1,7 @@
 package dev.klamm.tier;
 
+import java.util.function.Consumer;
+import java.util.List;
 import dev.klamm.log.BatchRun;
 import dev.klamm.log.LogSlice;
 import java.io.IOException;
@@ -23,6 +25,15 @@ interface ObjectStore extends AutoCloseable {
 
     /** Exactly that many bytes, or fewer if the object ends before. */
     byte[] get(String key, long position, int sizeBytes) throws IOException;
+
+    /** Does {@link #get} for parts that follow each other, and hands each over as soon as it is there. */
+    default void getParts(String key, long position, List<Integer> sizes, Consumer<byte[]> parts) throws IOException {
+        long at = position;
+        for (int sizeBytes : sizes) {
+            parts.accept(get(key, at, sizeBytes));
+            at += sizeBytes;
+        }
+    }
 
     /** An absent object is no failure. */
     void delete(String key) throws IOException;

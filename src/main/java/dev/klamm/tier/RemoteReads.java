@@ -1,5 +1,6 @@
 package dev.klamm.tier;
 
+import java.util.ArrayList;
 import dev.klamm.log.BatchRun;
 import dev.klamm.log.CommittedSlice;
 import dev.klamm.log.EpochEnd;
@@ -14,8 +15,6 @@ import java.util.stream.LongStream;
 
 /** Finds records in one state of a partition's remote tier. Any thread may use it. */
 record RemoteReads(Downloads downloads, Head head) {
-    private static final int BLOCKS_AHEAD = 3;
-
     /** It does not block. */
     CompletableFuture<CommittedSlice> read(long offset, int maxBytes) {
         return downloads.manifest(head).thenCompose(manifest -> {
@@ -24,23 +23,29 @@ record RemoteReads(Downloads downloads, Head head) {
             return downloads.index(segment.index(head.folder())).thenCompose(index -> {
                 Block block = index.blocksFrom(offset).get(0);
                 CompletableFuture<BatchRun> batches = downloads.block(block.in(head.folder(), segment.name()));
-                readAhead(segments, block.endOffset(), BLOCKS_AHEAD);
+                downloads.readAhead(nextBlocks(segments, block.endOffset()));
                 return batches.thenApply(run -> new CommittedSlice(
                         run.from(offset, maxBytes), index.abortedBetween(offset, block.endOffset())));
             });
         });
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A failure shows when the block is wanted.
-    private void readAhead(List<RemoteSegment> segments, long offset, int count) {
-        List<RemoteSegment> rest = new Manifest(segments).from(offset).segments();
-        if (count > 0 && !rest.isEmpty()) {
-            downloads.index(rest.get(0).index(head.folder())).thenAccept(index -> {
-                Block block = index.blocksFrom(offset).get(0);
-                downloads.block(block.in(head.folder(), rest.get(0).name()));
-                readAhead(rest, block.endOffset(), count - 1);
-            });
+    /** As far as the segments' indexes are here. The first one that is not will be by a later read. */
+    private List<Checked> nextBlocks(List<RemoteSegment> segments, long offset) {
+        List<Checked> next = new ArrayList<>();
+        for (RemoteSegment segment : segments) {
+            CompletableFuture<SegmentIndex> index = downloads.index(segment.index(head.folder()));
+            if (!index.isDone() || index.isCompletedExceptionally()) {
+                break;
+            }
+            for (Block block : index.join().blocksFrom(offset)) {
+                next.add(block.in(head.folder(), segment.name()));
+                if (next.size() == Downloads.BLOCKS_AHEAD) {
+                    return next;
+                }
+            }
         }
+        return next;
     }
 
     /** It does not block. */

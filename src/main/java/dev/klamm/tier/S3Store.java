@@ -1,5 +1,6 @@
 package dev.klamm.tier;
 
+import java.util.function.Consumer;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.log.LogSlice;
@@ -116,23 +117,34 @@ final class S3Store implements ObjectStore {
 
     @Override
     public byte[] get(String key, long position, int sizeBytes) throws IOException {
-        String range = "bytes=" + position + "-" + (position + sizeBytes - 1);
-        return call(key, () -> {
+        List<byte[]> parts = new ArrayList<>();
+        getParts(key, position, List.of(sizeBytes), parts::add);
+        return parts.get(0);
+    }
+
+    /** In one request. */
+    @Override
+    public void getParts(String key, long position, List<Integer> sizes, Consumer<byte[]> parts) throws IOException {
+        long end = position + sizes.stream().mapToLong(size -> size).sum();
+        String range = "bytes=" + position + "-" + (end - 1);
+        call(key, () -> {
             try (InputStream body =
                     s3.getObject(get -> get.bucket(bucket).key(prefix + key).range(range))) {
-                byte[] bytes = new byte[sizeBytes];
-                int count = body.readNBytes(bytes, 0, sizeBytes);
-                if (count < sizeBytes) {
-                    // A broken connection looks the same as a short object, and is far more likely.
-                    throw new EOFException(prefix + key + " ended after " + count + " bytes of " + range + ".");
+                for (int sizeBytes : sizes) {
+                    byte[] bytes = new byte[sizeBytes];
+                    if (body.readNBytes(bytes, 0, sizeBytes) < sizeBytes) {
+                        // A broken connection looks the same as a short object, and is far more likely.
+                        throw new EOFException(prefix + key + " ended within " + range + ".");
+                    }
+                    parts.accept(bytes);
                 }
-                return bytes;
             } catch (S3Exception e) {
-                if (e.statusCode() == RANGE_PAST_THE_END) {
-                    return new byte[0];
+                if (e.statusCode() != RANGE_PAST_THE_END) {
+                    throw e;
                 }
-                throw e;
+                sizes.forEach(size -> parts.accept(new byte[0]));
             }
+            return range;
         });
     }
 
