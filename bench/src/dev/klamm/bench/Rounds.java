@@ -13,6 +13,9 @@ record Rounds(List<Entrant> entrants, Plan plan, Report report) {
 
     private static final Duration QUIET_WINDOW = Duration.ofSeconds(4);
 
+    /** Of the time for warming, how much more each load may take before it is measured. */
+    private static final double SETTLING_SHARE = 0.15;
+
     record Entrant(String system, Cluster cluster) {}
 
     void run(String title, Function<Cluster, List<Load>> loadsOf) throws Exception {
@@ -28,6 +31,9 @@ record Rounds(List<Entrant> entrants, Plan plan, Report report) {
             runner.warmUp();
         }
         for (int load = 0; load < loadCount; load++) {
+            for (Runner runner : runners) {
+                runner.settle(load);
+            }
             for (int round = 0; round < plan.rounds(); round++) {
                 for (Runner runner : runners) {
                     runner.measure(load);
@@ -68,6 +74,19 @@ record Rounds(List<Entrant> entrants, Plan plan, Report report) {
             }
             for (Load load : loads) {
                 load.cleanUp();
+            }
+        }
+
+        /** New topics and a change of load make the compilers take some of their work back. */
+        void settle(int load) throws Exception {
+            double leftSeconds = plan.maxWarmUp().toMillis() / 1e3 * SETTLING_SHARE;
+            for (boolean quiet = false; !quiet && leftSeconds > 0; ) {
+                Effort start = soFar();
+                loads.get(load).round(plan.round());
+                Effort round = soFar().minus(start);
+                warming = warming.plus(round);
+                leftSeconds -= round.seconds();
+                quiet = round.compilerShare() < QUIET;
             }
         }
 

@@ -83,7 +83,8 @@ class LambdaHostTest {
                     .toString());
             results.add(((IntFunction<int[]>) int[]::new).apply(4).length);
             results.add(greeting().get());
-            results.add(constant() == constant());
+            Object first = constant();
+            results.add(first.equals(constant()));
             ((LongConsumer) results::add).accept(wide);
             ((Consumer<Long>) this::twice).accept(wide);
             try {
