@@ -36,8 +36,9 @@ interface NetworkSettings {
     Setting<Integer> SOCKET_SEND_BUFFER_BYTES = Setting.of(
             "socket.send.buffer.bytes",
             intFrom(-1),
-            102_400,
-            "The send buffer of each connection. With -1, the system decides.");
+            -1,
+            "The send buffer of each connection. With -1, the system fits it to the link, where Kafka's 102400 slows a"
+                    + " distant consumer.");
     Setting<Integer> SOCKET_RECEIVE_BUFFER_BYTES = Setting.of(
             "socket.receive.buffer.bytes",
             intFrom(-1),
