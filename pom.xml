@@ -22,6 +22,7 @@
     <asm.version>9.9.1</asm.version>
     <aws.version>2.59.7</aws.version>
     <curator.version>5.9.0</curator.version>
+    <jmh.version>1.37</jmh.version>
     <!-- JUnit tags that `mvn verify` leaves to .ci/run: they need other programs, or minutes. -->
     <tags.excluded>external,faults</tags.excluded>
     <!-- The tests' JVM runs too much code too briefly to repay the optimising compiler. -->
@@ -257,6 +258,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>
@@ -481,6 +488,27 @@
   </build>
 
   <profiles>
+    <!-- For bench/micro. -->
+    <profile>
+      <id>micro</id>
+      <build>
+        <directory>target/micro</directory>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <annotationProcessorPaths>
+                <path>
+                  <groupId>org.openjdk.jmh</groupId>
+                  <artifactId>jmh-generator-annprocess</artifactId>
+                  <version>${jmh.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- mvn -Plint spotless:check test-compile: Error Prone on all code, NullAway on the source. -->
     <profile>
       <id>lint</id>
