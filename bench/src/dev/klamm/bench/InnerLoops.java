@@ -68,7 +68,8 @@ public class InnerLoops {
                         .setName("topic")
                         .setPartitionData(List.of(new PartitionProduceData().setRecords(records))));
         batch = direct(records.buffer());
-        request = direct(MessageUtil.toByteBufferAccessor(produce, Frames.PRODUCE_VERSION).buffer());
+        request = direct(MessageUtil.toByteBufferAccessor(produce, Frames.PRODUCE_VERSION)
+                .buffer());
     }
 
     @Benchmark
@@ -111,6 +112,8 @@ public class InnerLoops {
     }
 
     private static ByteBuffer direct(ByteBuffer bytes) {
-        return ByteBuffer.allocateDirect(bytes.remaining()).put(bytes.duplicate()).flip();
+        return ByteBuffer.allocateDirect(bytes.remaining())
+                .put(bytes.duplicate())
+                .flip();
     }
 }

@@ -59,8 +59,9 @@ final class TieredReading implements Load {
         long startNanos = System.nanoTime();
         long sizeBytes = 0;
         for (S3Object object : objects) {
-            try (InputStream body =
-                    tiering.s3().client().getObject(get -> get.bucket(S3Server.BUCKET).key(object.key()))) {
+            try (InputStream body = tiering.s3()
+                    .client()
+                    .getObject(get -> get.bucket(S3Server.BUCKET).key(object.key()))) {
                 sizeBytes += body.transferTo(OutputStream.nullOutputStream());
             }
         }

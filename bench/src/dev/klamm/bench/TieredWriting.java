@@ -18,10 +18,14 @@ record TieredWriting(Tiering tiering) implements Load {
         double uploadRate = Tiering.megabytesPerSecond(uploadedBytes, startNanos);
         tiering.delete(tiered);
         return Map.of(
-                Figure.UNTIERED_WRITE_RATE, plainRate,
-                Figure.TIERED_WRITE_RATE, writing.megabytesPerSecond(),
-                Figure.TIERED_WRITE_SHARE, 100 * writing.megabytesPerSecond() / plainRate,
-                Figure.UPLOAD_RATE, uploadRate);
+                Figure.UNTIERED_WRITE_RATE,
+                plainRate,
+                Figure.TIERED_WRITE_RATE,
+                writing.megabytesPerSecond(),
+                Figure.TIERED_WRITE_SHARE,
+                100 * writing.megabytesPerSecond() / plainRate,
+                Figure.UPLOAD_RATE,
+                uploadRate);
     }
 
     @Override

@@ -23,8 +23,12 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
             if (plan.hasAny(Workload.TIERING)) {
                 attempt("the S3 server", () -> tiering(klamm));
             }
-            onNewBroker(Workload.GROWTH, cluster -> new Growth(cluster, plan).run());
-            onNewBroker(Workload.LONG_LOG, cluster -> new LongLog(cluster, plan).run());
+            if (plan.hasAny(Workload.GROWTH)) {
+                attempt(
+                        "growth",
+                        () -> report.add(product.name(), new Growth(product, directory.resolve("growth"), plan).run()));
+            }
+            onNewBroker(Workload.LONG_LOG, this::longLog);
             onNewBroker(
                     Workload.ENDURANCE, cluster -> new Endurance(cluster, Loads.all(cluster)).run(plan.endurance()));
         }
@@ -58,6 +62,14 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
         }
     }
 
+    private Map<Figure, Double> longLog(Cluster cluster) throws Exception {
+        var log = new LongLog(cluster, plan);
+        Map<Figure, Double> figures = log.run();
+        Load coldReader = log.coldReader();
+        roundsOf(cluster).run("a cold reader", any -> List.of(coldReader));
+        return figures;
+    }
+
     private void threeBrokers() throws Exception {
         try (Cluster cluster = prepare("cluster", 3)) {
             cluster.launch();
@@ -89,7 +101,8 @@ record Trial(Product product, Path directory, Plan plan, Report report) {
         Path store = directory.resolve("s3").toAbsolutePath();
         try (var s3 = new S3Server(store)) {
             s3.start();
-            try (Cluster cluster = Tiering.using(s3, klamm).prepare(Files.createDirectories(directory.resolve("tiering")), 1)) {
+            try (Cluster cluster =
+                    Tiering.using(s3, klamm).prepare(Files.createDirectories(directory.resolve("tiering")), 1)) {
                 cluster.launch();
                 cluster.awaitWhole();
                 var tiering = new Tiering(cluster, s3);
