@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class Shard {
     private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
     private static final long TICK_MS = 50;
+    private static final int MAINTAINED_IN_ONE_TURN = 256;
 
     private final ShardContext context;
     private final Map<TopicPartition, Replica> replicas = new LinkedHashMap<>();
@@ -227,7 +228,20 @@ public final class Shard {
 
     /** Lets each log do what is due by the clock. */
     public void maintain() {
-        replicas.values().forEach(Replica::maintain);
+        maintain(List.copyOf(replicas.values()));
+    }
+
+    /** A few at a time, so that no request waits for all of them. */
+    private void maintain(List<Replica> due) {
+        int count = Math.min(due.size(), MAINTAINED_IN_ONE_TURN);
+        for (Replica replica : due.subList(0, count)) {
+            if (replica.equals(replicas.get(replica.log().partition()))) {
+                replica.maintain();
+            }
+        }
+        if (count < due.size()) {
+            loop().schedule(1, () -> maintain(due.subList(count, due.size())));
+        }
     }
 
     List<ReplicaStatus> status() {

@@ -1,13 +1,13 @@
 package dev.klamm.tier;
 
-import java.io.IOException;
-import java.util.Collection;
-import java.util.Objects;
-import java.util.List;
 import dev.klamm.log.BatchRun;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -203,7 +203,10 @@ final class Downloads {
         try {
             store.getParts(first.key(), first.position(), sizes, bytes -> {
                 var block = awaited.next();
-                complete(block.getKey(), block.getValue(), () -> new BatchRun(block.getKey().verify(bytes)));
+                complete(
+                        block.getKey(),
+                        block.getValue(),
+                        () -> new BatchRun(block.getKey().verify(bytes)));
             });
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             awaited.forEachRemaining(block -> fail(block.getValue(), e));

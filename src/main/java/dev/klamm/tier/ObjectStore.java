@@ -1,11 +1,11 @@
 package dev.klamm.tier;
 
-import java.util.function.Consumer;
-import java.util.List;
 import dev.klamm.log.BatchRun;
 import dev.klamm.log.LogSlice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package dev.klamm.tier;
 
-import java.util.ArrayList;
 import dev.klamm.log.BatchRun;
 import dev.klamm.log.CommittedSlice;
 import dev.klamm.log.EpochEnd;
@@ -9,6 +8,7 @@ import dev.klamm.log.TimestampedOffset;
 import dev.klamm.tier.SegmentIndex.Block;
 import dev.klamm.tier.SegmentIndex.EpochStart;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;

@@ -20,7 +20,8 @@ class QuickJarIT {
     @Test
     void everyRewrittenClassPassesTheVerifier() throws Exception {
         try (var jar = new ZipFile(JAR.toFile());
-                var loader = new URLClassLoader(new URL[] {JAR.toUri().toURL()}, ClassLoader.getPlatformClassLoader())) {
+                var loader =
+                        new URLClassLoader(new URL[] {JAR.toUri().toURL()}, ClassLoader.getPlatformClassLoader())) {
             List<String> rewritten = jar.stream()
                     .map(entry -> entry.getName().replace(".class", "").replace('/', '.'))
                     .filter(name -> name.contains(LAMBDA))
