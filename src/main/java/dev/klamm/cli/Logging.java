@@ -17,11 +17,12 @@ import ch.qos.logback.core.spi.ContextAwareBase;
  */
 public final class Logging extends ContextAwareBase implements Configurator {
     static final String LEVEL_PROPERTY = "klamm.log";
+    static final String FILE_PROPERTY = "logback.configurationFile";
     private static final String LIBRARY_LEVEL_PROPERTY = "klamm.log.libraries";
 
     @Override
     public ExecutionStatus configure(LoggerContext loggers) {
-        if (System.getProperty("logback.configurationFile") != null) {
+        if (System.getProperty(FILE_PROPERTY) != null) {
             return ExecutionStatus.INVOKE_NEXT_IF_ANY;
         }
         LayoutWrappingEncoder<ILoggingEvent> encoder = new LayoutWrappingEncoder<>();

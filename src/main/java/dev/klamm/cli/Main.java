@@ -35,6 +35,7 @@ public final class Main {
 
     private static int start(List<String> words) {
         ClassPreloader.start();
+        LoggingProvider.choose();
         System.getProperties().putIfAbsent(Logging.LEVEL_PROPERTY, "info");
         Arguments arguments;
         try {

@@ -23,6 +23,7 @@ public final class Rehearsal {
 
     public static void main(String[] args) {
         System.setProperty(Logging.LEVEL_PROPERTY, "info");
+        LoggingProvider.choose();
         Main.main(new String[] {"--version"});
         Arguments arguments = Arguments.parse(List.of("--override", "broker.id=0"));
         ConfigLoader.load(arguments.file(), Map.of("KLAMM_NUM_PARTITIONS", "1"), arguments.overrides());

@@ -1,0 +1,52 @@
+package dev.klamm.cli;
+
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.LogbackServiceProvider;
+import ch.qos.logback.classic.util.LogbackMDCAdapter;
+import org.slf4j.ILoggerFactory;
+import org.slf4j.IMarkerFactory;
+import org.slf4j.helpers.BasicMarkerFactory;
+import org.slf4j.spi.MDCAdapter;
+import org.slf4j.spi.SLF4JServiceProvider;
+
+/** Hands SLF4J a logback that {@link Logging} has set up. Logback's own search for that takes a twentieth of a start. */
+public final class LoggingProvider implements SLF4JServiceProvider {
+    private final LoggerContext loggers = new LoggerContext();
+    private final IMarkerFactory markers = new BasicMarkerFactory();
+    private final MDCAdapter diagnostics = new LogbackMDCAdapter();
+
+    /** To be called before anything logs. It stands back if the user has configured logback or SLF4J. */
+    static void choose() {
+        if (System.getProperty(Logging.FILE_PROPERTY) == null) {
+            System.getProperties().putIfAbsent("slf4j.provider", LoggingProvider.class.getName());
+            System.getProperties().putIfAbsent("slf4j.internal.verbosity", "WARN");
+        }
+    }
+
+    @Override
+    public void initialize() {
+        loggers.setMDCAdapter(diagnostics);
+        new Logging().configure(loggers);
+        loggers.start();
+    }
+
+    @Override
+    public ILoggerFactory getLoggerFactory() {
+        return loggers;
+    }
+
+    @Override
+    public IMarkerFactory getMarkerFactory() {
+        return markers;
+    }
+
+    @Override
+    public MDCAdapter getMDCAdapter() {
+        return diagnostics;
+    }
+
+    @Override
+    public String getRequestedApiVersion() {
+        return LogbackServiceProvider.REQUESTED_API_VERSION;
+    }
+}
