@@ -14,8 +14,8 @@ import org.apache.kafka.common.errors.OutOfOrderSequenceException;
  * does not know, so without this the next batch in flight could pass a first one that is about to be sent again.
  */
 final class AwaitedRetries {
-    /** Longer than the batches behind a refused one take to arrive. */
-    private static final long PATIENCE_MS = 30_000;
+    /** Longer than the batches behind a refused one take to arrive, and than they wait for their coordinator. */
+    private static final long PATIENCE_MS = 60_000;
 
     private static final int MAX_ENTRIES = 10_000;
 
