@@ -7,13 +7,13 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.errors.KafkaStorageException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -87,7 +87,7 @@ final class Downloads {
      */
     synchronized void readAhead(List<Checked> next) {
         int first = 0;
-        while (first < next.size() && isHeld(next.get(first))) {
+        while (first < next.size() && find(next.get(first)) != null) {
             first++;
         }
         if (first > BLOCKS_AHEAD - BLOCKS_PER_REQUEST) {
@@ -122,8 +122,8 @@ final class Downloads {
     }
 
     private synchronized <T> CompletableFuture<T> get(Checked what, Class<T> type, Callable<T> load) {
-        if (isHeld(what)) {
-            Download download = Objects.requireNonNull(byLastUse.get(what));
+        Download download = find(what);
+        if (download != null) {
             endGuess(what, download);
             if (!download.result.isDone()) {
                 if (download.waits == MAX_WAITS) {
@@ -142,14 +142,14 @@ final class Downloads {
     }
 
     /** It counts as a use. A failure that is old enough is forgotten here. */
-    private boolean isHeld(Checked what) {
+    private @Nullable Download find(Checked what) {
         Download download = byLastUse.get(what);
         if (download != null && download.hasFailedLongAgo()) {
             byLastUse.remove(what);
             onDropped(what, download);
-            return false;
+            return null;
         }
-        return download != null;
+        return download;
     }
 
     private Download hold(Checked what) {
