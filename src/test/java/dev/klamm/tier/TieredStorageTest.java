@@ -146,15 +146,7 @@ class TieredStorageTest {
         topic.write(100, 1000);
         topic.awaitLocalStartPast(106);
 
-        List<String> read = new ArrayList<>();
-        try (var consumer = cluster.clients().consumer(Map.of("isolation.level", "read_committed"))) {
-            consumer.assign(List.of(topic.partition));
-            eventually(() -> {
-                consumer.poll(Duration.ofMillis(50)).forEach(record -> read.add(record.value()));
-                return read.size() >= topic.written.size();
-            });
-        }
-        assertThat(read).isEqualTo(topic.written);
+        assertThat(topic.readCommitted()).isEqualTo(topic.written);
     }
 
     @Test

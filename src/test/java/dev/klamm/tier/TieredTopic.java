@@ -65,6 +65,19 @@ final class TieredTopic {
         return clients.read(partition.topic(), 0);
     }
 
+    /** Reads until it has at least as many records as were written. */
+    List<String> readCommitted() {
+        List<String> read = new ArrayList<>();
+        try (var consumer = clients.consumer(Map.of("isolation.level", "read_committed"))) {
+            consumer.assign(List.of(partition));
+            eventually(() -> {
+                consumer.poll(Duration.ofMillis(50)).forEach(record -> read.add(record.value()));
+                return read.size() >= written.size();
+            });
+        }
+        return read;
+    }
+
     long offset(OffsetSpec query) throws Exception {
         return list(query).offset();
     }

@@ -247,15 +247,7 @@ class UncleanElectionTest {
                 .get();
         topic.awaitLocalStartPast(11);
 
-        List<String> read = new ArrayList<>();
-        try (var consumer = cluster.clients().consumer(Map.of("isolation.level", "read_committed"))) {
-            consumer.assign(List.of(topic.partition));
-            eventually(() -> {
-                consumer.poll(Duration.ofMillis(50)).forEach(record -> read.add(record.value()));
-                return read.size() >= topic.written.size();
-            });
-        }
-        assertThat(read).isEqualTo(topic.written);
+        assertThat(topic.readCommitted()).isEqualTo(topic.written);
     }
 
     /**
