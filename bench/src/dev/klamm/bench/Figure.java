@@ -45,7 +45,7 @@ enum Figure {
     GROWTH_LOG("CPU for a request: 10 GB of log against 1", "×", Goal.atMost(1.2)),
     RECOVERY_SHORT_LOG("start after `kill -9`: 1 GB of log, 0.1 GB unflushed", "s", Goal.NONE),
     RECOVERY_LONG_LOG("start after `kill -9`: 10 GB of log, 0.1 GB unflushed", "s", Goal.NONE),
-    RECOVERY_LONG_TAIL("start after `kill -9`: 10 GB of log, 1 GB unflushed", "s", Goal.NONE),
+    RECOVERY_LONG_TAIL("start after `kill -9`: 10 GB of log, up to 1 GB unflushed", "s", Goal.NONE),
     UNDISTURBED_P99("a producer's p99", "µs", Goal.NONE),
     PACED_READER_P99("the same beside a reader of uncached data at 100 MB/s", "×", Goal.atMost(2)),
     COLD_READER_P99("the same beside such a reader at full speed", "×", Goal.atMost(2)),
