@@ -10,15 +10,17 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Rewrites klamm.jar in place: lambdas become classes, and the classes that a start loads are listed and left
+ * Rewrites klamm.jar in place: dynamic calls become plain code, and the classes that a start loads are listed and left
  * uncompressed. What the jar does never depends on that list.
  */
 public final class QuickJar {
-    /** Where a start meets most of its lambdas. */
-    private static final List<String> LAMBDA_FOLDERS = List.of(
+    /** The folders and classes in which a start meets its dynamic calls. */
+    static final List<String> REWRITTEN = List.of(
+            "ch/qos/logback",
             "dev/klamm",
             "io/netty/channel",
             "io/vertx/core",
+            "org/apache/kafka/common/TopicPartition.class",
             "org/apache/kafka/common/protocol",
             "org/apache/zookeeper");
 
@@ -32,8 +34,8 @@ public final class QuickJar {
     public static void main(String[] args) throws IOException, InterruptedException {
         Path jar = Path.of(args[0]);
         try (FileSystem files = FileSystems.newFileSystem(jar)) {
-            for (String folder : LAMBDA_FOLDERS) {
-                replaceLambdasIn(files.getPath(folder));
+            for (String place : REWRITTEN) {
+                replaceCallsIn(files.getPath(place));
             }
         }
         List<String> classes = TrialStart.classesLoadedBy(jar);
@@ -45,14 +47,14 @@ public final class QuickJar {
         }
     }
 
-    private static void replaceLambdasIn(Path folder) throws IOException {
+    private static void replaceCallsIn(Path place) throws IOException {
         List<Path> hosts;
-        try (Stream<Path> all = Files.walk(folder)) {
+        try (Stream<Path> all = Files.walk(place)) {
             hosts = all.filter(file -> file.toString().endsWith(CLASS)).sorted().toList();
         }
         for (Path host : hosts) {
-            for (var made : LambdaHost.rewrite(Files.readAllBytes(host)).entrySet()) {
-                Files.write(folder.getFileSystem().getPath(made.getKey() + CLASS), made.getValue());
+            for (var made : DynamicCalls.rewrite(Files.readAllBytes(host)).entrySet()) {
+                Files.write(place.getFileSystem().getPath(made.getKey() + CLASS), made.getValue());
             }
         }
     }

@@ -6,6 +6,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,10 +24,16 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 
-/** The JVM's own lambdas are the model: the same source must give the same results with ours. */
-class LambdaHostTest {
+/** The JVM's own dynamic calls are the model: the same source must give the same results with ours. */
+class DynamicCallsTest {
     @Test
     void lambdasBehaveAsTheJvmsOwn() throws Exception {
         assertThat(rewritten(Sample.class).get()).isEqualTo(new Sample().get());
@@ -36,8 +46,74 @@ class LambdaHostTest {
     }
 
     @Test
-    void aClassWithoutLambdasIsLeftAlone() {
-        assertThat(LambdaHost.rewrite(classFile(Base.class.getName()))).isEmpty();
+    void aClassWithoutDynamicCallsIsLeftAlone() {
+        assertThat(DynamicCalls.rewrite(classFile(Base.class.getName()))).isEmpty();
+    }
+
+    @Test
+    void recordsCompareAndHashAsTheJvmsOwn() throws Exception {
+        assertThat(callsLeftIn(classFile(Records.All.class.getName()))).containsExactly("toString");
+        assertThat(rewritten(Records.class).get())
+                .isEqualTo(new Records().get())
+                .contains(true, false);
+    }
+
+    /** The build's compiler joins strings without a dynamic call, so this sample has a compiler of its own. */
+    @Test
+    void stringsJoinAsTheJvmsOwn(@TempDir Path dir) throws Exception {
+        Path source = Files.writeString(dir.resolve("Joins.java"), """
+                public class Joins implements java.util.function.Supplier<String> {
+                    public String get() {
+                        return Joiner.join(true, 'c', (byte) -1, (short) 2, 3, 1L << 40, 0.5f, -0.0, null, 7);
+                    }
+                    interface Joiner {
+                        static String join(boolean z, char c, byte b, short s, int i, long j, float f, double d,
+                                String none, Integer boxed) {
+                            return z + "\\1" + c + b + " " + s + i + "\\2 and \\n" + j + f + d + none + boxed + "end";
+                        }
+                    }
+                }
+                """);
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, source.toString()))
+                .isZero();
+        byte[] joiner = Files.readAllBytes(dir.resolve("Joins$Joiner.class"));
+        String expected = joinWith(dir);
+        Files.write(
+                dir.resolve("Joins$Joiner.class"), DynamicCalls.rewrite(joiner).get("Joins$Joiner"));
+
+        assertThat(callsLeftIn(joiner)).isEmpty();
+        assertThat(joinWith(dir)).isEqualTo(expected).startsWith("true\1c-1 23\2");
+    }
+
+    public static class Records implements Supplier<List<Object>> {
+        private record None() {}
+
+        private record All(
+                boolean z, char c, byte b, short s, int i, long j, float f, double d, String text, List<String> list) {}
+
+        @Override
+        public List<Object> get() {
+            List<Object> records = new ArrayList<>(List.of(new None(), new None(), "no record"));
+            for (int changed = -2; changed < 10; changed++) {
+                records.add(new All(
+                        changed == 0,
+                        changed == 1 ? 'a' : 'b',
+                        (byte) (changed == 2 ? -1 : 1),
+                        (short) (changed == 3 ? -1 : 1),
+                        changed == 4 ? -1 : 1,
+                        changed == 5 ? 1L << 40 : 0,
+                        changed == 6 ? 1 : Float.NaN,
+                        changed == 7 ? -0.0 : 0.0,
+                        changed == 8 ? null : "text",
+                        changed == 9 ? List.of() : List.of("one")));
+            }
+            List<Object> results = new ArrayList<>();
+            for (Object one : records) {
+                results.add(one.hashCode());
+                records.forEach(other -> results.add(one.equals(other)));
+            }
+            return results;
+        }
     }
 
     public interface Greeting {
@@ -114,6 +190,24 @@ class LambdaHostTest {
         }
     }
 
+    private static String joinWith(Path classes) throws Exception {
+        try (var loader = new URLClassLoader(new URL[] {classes.toUri().toURL()}, null)) {
+            return (String) instanceOf(loader.loadClass("Joins")).get();
+        }
+    }
+
+    /** The names of the dynamic calls that are left after the rewriting, which must change the class. */
+    private static List<String> callsLeftIn(byte[] classFile) {
+        var reader = new ClassReader(classFile);
+        var rewritten = new ClassNode();
+        new ClassReader(DynamicCalls.rewrite(classFile).get(reader.getClassName())).accept(rewritten, 0);
+        return rewritten.methods.stream()
+                .flatMap(method -> Stream.of(method.instructions.toArray()))
+                .filter(InvokeDynamicInsnNode.class::isInstance)
+                .map(site -> ((InvokeDynamicInsnNode) site).name)
+                .toList();
+    }
+
     private static Supplier<?> instanceOf(Class<?> type) throws ReflectiveOperationException {
         return (Supplier<?>) type.getConstructor().newInstance();
     }
@@ -124,7 +218,7 @@ class LambdaHostTest {
     }
 
     private static byte[] classFile(String name) {
-        try (InputStream in = LambdaHostTest.class.getResourceAsStream("/" + name.replace('.', '/') + ".class")) {
+        try (InputStream in = DynamicCallsTest.class.getResourceAsStream("/" + name.replace('.', '/') + ".class")) {
             return in.readAllBytes();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -143,7 +237,7 @@ class LambdaHostTest {
             String internal = name.replace('.', '/');
             if (!made.containsKey(internal)) {
                 made.put(internal, classFile(name));
-                made.putAll(LambdaHost.rewrite(made.get(internal)));
+                made.putAll(DynamicCalls.rewrite(made.get(internal)));
             }
             return defineClass(name, made.get(internal), 0, made.get(internal).length);
         }
