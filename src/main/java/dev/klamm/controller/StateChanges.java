@@ -7,6 +7,7 @@ import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.Future;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,9 +60,11 @@ final class StateChanges {
     private List<FencedWriter.Unit> units() {
         List<FencedWriter.Unit> units = new ArrayList<>();
         Set<Topic> parentsCreated = new HashSet<>();
+        Map<PartitionStateZnode, byte[]> encoded = new HashMap<>(); // Many partitions get the same state.
         decided.forEach((partition, state) -> {
             String topic = partition.topic.name;
             String path = Znodes.partitionState(topic, partition.index);
+            byte[] data = encoded.computeIfAbsent(state, PartitionStateZnode::toBytes);
             List<Write> writes = new ArrayList<>(3);
             if (!partition.topic.hasPartitionsNode && parentsCreated.add(partition.topic)) {
                 writes.add(Write.create(Znodes.partitions(topic)));
@@ -69,10 +72,7 @@ final class StateChanges {
             if (!partition.hasNode) {
                 writes.add(Write.create(Znodes.partition(topic, partition.index)));
             }
-            writes.add(
-                    partition.isStored()
-                            ? Write.set(path, state.toBytes(), partition.epoch)
-                            : Write.create(path, state.toBytes()));
+            writes.add(partition.isStored() ? Write.set(path, data, partition.epoch) : Write.create(path, data));
             units.add(new FencedWriter.Unit(writes, () -> apply(partition, state), () -> reader.markStale(partition)));
         });
         return units;

@@ -9,7 +9,9 @@ import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Future;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -193,10 +195,7 @@ final class TopicReader {
                     ? zookeeper.get(Znodes.partitions(topic.name)).map(Optional::isPresent)
                     : Future.succeededFuture(true);
             return Future.all(states, hasParent).map(all -> {
-                List<PartitionStateZnode> parsed = states.result().stream()
-                        .map(node -> node.map(found -> PartitionStateZnode.parse(found.data()))
-                                .orElse(PartitionRules.NEW))
-                        .toList();
+                List<PartitionStateZnode> parsed = parse(states.result());
                 applyTopic(hasParent.result());
                 for (int i = 0; i < unread.size(); i++) {
                     int epoch = states.result().get(i).map(Znode::version).orElse(Partition.NOT_STORED);
@@ -204,6 +203,16 @@ final class TopicReader {
                 }
                 return null;
             });
+        }
+
+        /** A topic's partitions have few distinct states, since they share a few brokers. Each is parsed once. */
+        private static List<PartitionStateZnode> parse(List<Optional<Znode>> nodes) {
+            Map<ByteBuffer, PartitionStateZnode> distinct = new HashMap<>();
+            return nodes.stream()
+                    .map(node -> node.map(found -> distinct.computeIfAbsent(
+                                    ByteBuffer.wrap(found.data()), data -> PartitionStateZnode.parse(data.array())))
+                            .orElse(PartitionRules.NEW))
+                    .toList();
         }
 
         private boolean needsReading(int index) {

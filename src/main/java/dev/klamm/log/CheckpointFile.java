@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,11 +16,12 @@ final class CheckpointFile {
 
     /** Null if the file is missing or garbled. The parser refuses a line by throwing NumberFormatException. */
     static <T> @Nullable List<T> read(Path file, int fieldCount, Function<String[], T> parser) throws IOException {
-        if (!Files.exists(file)) {
+        byte[] content = Disks.readIfPresent(file);
+        if (content == null) {
             return null;
         }
-        String text = Files.readString(file, ISO_8859_1);
-        String[] lines = text.split("\r?\n", 0);
+        String text = new String(content, ISO_8859_1).replace("\r\n", "\n");
+        String[] lines = text.split("\n", 0);
         if (!text.endsWith("\n")
                 || lines.length < 2
                 || !lines[0].equals("0")

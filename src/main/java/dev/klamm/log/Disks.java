@@ -7,7 +7,11 @@ import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.EOFException;
+import java.io.FileInputStream;
+import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
@@ -16,6 +20,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Whole and durable operations on files. All of them block. */
 final class Disks {
@@ -32,6 +37,11 @@ final class Disks {
         }
         Files.move(temporary, file, ATOMIC_MOVE);
         sync(file.resolveSibling("."));
+    }
+
+    /** Creates the file or empties it, not durably. */
+    static void makeEmpty(Path file) throws IOException {
+        new FileOutputStream(file.toString()).close();
     }
 
     /** For a directory, this makes its entries durable. */
@@ -74,6 +84,18 @@ final class Disks {
                 throw new EOFException("A file ends at byte " + at + ", before what was written to it.");
             }
             at += copiedBytes;
+        }
+    }
+
+    /** For small files, of which a start reads several for each partition: a stream costs far less than a channel. */
+    static byte @Nullable [] readIfPresent(Path file) throws IOException {
+        try (InputStream in = new FileInputStream(file.toString())) {
+            return in.readAllBytes();
+        } catch (FileNotFoundException e) {
+            if (Files.exists(file)) {
+                throw e;
+            }
+            return null;
         }
     }
 

@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,14 +37,14 @@ final class IndexFile {
 
     private static final byte[] NOTHING = {};
 
-    private final Path path;
+    private final Supplier<Path> path;
     private final int entryBytes;
     private final Object storing = new Object();
     private ByteBuffer pending = ByteBuffer.wrap(NOTHING);
     private volatile int storedCount;
     private volatile int count;
 
-    IndexFile(Path path, int entryBytes) {
+    IndexFile(Supplier<Path> path, int entryBytes) {
         this.path = path;
         this.entryBytes = entryBytes;
     }
@@ -73,7 +74,7 @@ final class IndexFile {
     /** Blocks. Takes the file's entries as they are, and returns false if it is missing or ends inside an entry. */
     boolean load() throws IOException {
         try {
-            long sizeBytes = Files.size(path);
+            long sizeBytes = Files.size(path.get());
             reset((int) (sizeBytes / entryBytes));
             return sizeBytes % entryBytes == 0;
         } catch (NoSuchFileException e) {
@@ -88,7 +89,7 @@ final class IndexFile {
             if (!durably && !entries.hasRemaining()) {
                 return;
             }
-            try (FileChannel channel = FileChannel.open(path, CREATE, WRITE)) {
+            try (FileChannel channel = FileChannel.open(path.get(), CREATE, WRITE)) {
                 Disks.writeFully(channel, entries, (long) storedCount * entryBytes);
                 if (durably) {
                     channel.force(false);
@@ -100,12 +101,14 @@ final class IndexFile {
 
     /**
      * Blocks, and nothing else may use the index meanwhile. Cuts it before the first entry that fails the test or does
-     * not rise, such as the zeros with which Kafka pads the index of an active segment.
+     * not rise, such as the zeros with which Kafka pads the index of an active segment. Returns the last one that is left.
      */
-    void keepWhile(Predicate<Entry> test) throws IOException {
+    @Nullable
+    Entry keepWhile(Predicate<Entry> test) throws IOException {
         store(false);
-        try (FileChannel channel = FileChannel.open(path, CREATE, READ, WRITE)) {
-            int total = (int) (channel.size() / entryBytes);
+        try (FileChannel channel = FileChannel.open(path.get(), CREATE, READ, WRITE)) {
+            long sizeBytes = channel.size();
+            int total = (int) (sizeBytes / entryBytes);
             int kept = 0;
             Entry previous = new Entry(-1, -1);
             ByteBuffer block = ByteBuffer.wrap(NOTHING);
@@ -119,8 +122,11 @@ final class IndexFile {
                 }
                 previous = entry;
             }
-            channel.truncate((long) kept * entryBytes);
+            if (sizeBytes > (long) kept * entryBytes) {
+                channel.truncate((long) kept * entryBytes);
+            }
             reset(kept);
+            return kept == 0 ? null : previous;
         }
     }
 
@@ -135,7 +141,7 @@ final class IndexFile {
             }
             high = storedCount;
         }
-        try (FileChannel channel = FileChannel.open(path, READ)) {
+        try (FileChannel channel = FileChannel.open(path.get(), READ)) {
             int first = blockOfLast(channel, high, test);
             int entryCount = Math.min(BLOCK_ENTRIES, high - first);
             return lastIn(read(channel, first, entryCount), entryCount, test);
@@ -154,7 +160,7 @@ final class IndexFile {
         }
         List<Entry> found = new ArrayList<>();
         if (stored > 0) {
-            try (FileChannel channel = FileChannel.open(path, READ)) {
+            try (FileChannel channel = FileChannel.open(path.get(), READ)) {
                 int first = blockOfLast(channel, stored, test);
                 collect(
                         read(channel, first, Math.min(BLOCK_ENTRIES + maxCount, stored - first)),

@@ -13,19 +13,21 @@ import org.jspecify.annotations.Nullable;
 final class LeaderEpochs {
     private record Start(int epoch, long offset) {}
 
-    private final Path file;
+    private static final String FILE = "leader-epoch-checkpoint";
+
+    private final Path folder;
     private volatile List<Start> starts = List.of();
     /** Null while the file is missing or garbled. */
     private @Nullable List<Start> stored;
 
     LeaderEpochs(Path folder) {
-        this.file = folder.resolve("leader-epoch-checkpoint");
+        this.folder = folder;
     }
 
     /** Blocks. Returns false if the file is missing or garbled. */
     boolean load() throws IOException {
         List<Start> read = CheckpointFile.read(
-                file, 2, fields -> new Start(Integer.parseInt(fields[0]), Long.parseLong(fields[1])));
+                folder.resolve(FILE), 2, fields -> new Start(Integer.parseInt(fields[0]), Long.parseLong(fields[1])));
         if (read == null) {
             return false;
         }
@@ -43,7 +45,7 @@ final class LeaderEpochs {
         List<Start> current = starts;
         if (!current.equals(stored)) {
             CheckpointFile.write(
-                    file,
+                    folder.resolve(FILE),
                     current.stream()
                             .map(start -> start.epoch() + " " + start.offset())
                             .toList());

@@ -8,15 +8,20 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /** Finishes or undoes the deletions and compactions that a crash cut short in a partition's folder. */
 final class Leftovers {
+    private static final List<String> SCRAP_SUFFIXES =
+            List.of(SegmentNames.DELETED, SegmentNames.CLEANED, SegmentNames.SWAP, Disks.TEMPORARY);
+
     private Leftovers() {}
 
     /** Returns the base offsets of the segments that remain, and tells the snapshots what there is of theirs. */
-    static NavigableSet<Long> clear(Path folder, List<Path> entries, ProducerSnapshots snapshots) throws IOException {
+    static NavigableSet<Long> clear(Path folder, Map<String, Path> entries, ProducerSnapshots snapshots)
+            throws IOException {
         NavigableSet<Long> bases = offsets(entries, SegmentNames.LOG);
         offsets(entries, SegmentNames.SNAPSHOT).forEach(snapshots::found);
         // Kafka may split one segment into several. That is whole only if none of them is still being written.
@@ -26,9 +31,9 @@ final class Leftovers {
                 finishSwap(folder, base, bases);
             }
         }
-        for (Path entry : entries) {
-            if (isScrap(entry, bases)) {
-                Files.deleteIfExists(entry);
+        for (Map.Entry<String, Path> entry : entries.entrySet()) {
+            if (isScrap(entry.getKey(), bases)) {
+                Files.deleteIfExists(entry.getValue());
             }
         }
         return bases;
@@ -66,15 +71,14 @@ final class Leftovers {
         return lastOffset;
     }
 
-    private static boolean isScrap(Path entry, NavigableSet<Long> bases) {
-        String name = entry.getFileName().toString();
-        for (String suffix : List.of(SegmentNames.DELETED, SegmentNames.CLEANED, SegmentNames.SWAP, Disks.TEMPORARY)) {
+    private static boolean isScrap(String name, NavigableSet<Long> bases) {
+        for (String suffix : SCRAP_SUFFIXES) {
             if (name.endsWith(suffix)) {
                 return true;
             }
         }
         for (String index : SegmentNames.INDEXES) {
-            long offset = SegmentNames.offsetOf(entry, index);
+            long offset = SegmentNames.offsetOf(name, index);
             if (offset >= 0 && !bases.contains(offset)) {
                 return true;
             }
@@ -82,10 +86,10 @@ final class Leftovers {
         return false;
     }
 
-    private static NavigableSet<Long> offsets(List<Path> entries, String suffix) {
+    private static NavigableSet<Long> offsets(Map<String, Path> entries, String suffix) {
         NavigableSet<Long> offsets = new TreeSet<>();
-        for (Path entry : entries) {
-            long offset = SegmentNames.offsetOf(entry, suffix);
+        for (String name : entries.keySet()) {
+            long offset = SegmentNames.offsetOf(name, suffix);
             if (offset >= 0) {
                 offsets.add(offset);
             }

@@ -132,7 +132,7 @@ final class LogDirectory {
     /** The original of a moved log may lie in a directory that is offline, and is known to be gone only if none is. */
     void recover(TopicPartition partition, boolean allDirectoriesAreRead) {
         LogRecovery recovery = new LogRecovery(this, partition, checkpoints.of(partition));
-        Path folder = PartitionFolder.of(path(), partition);
+        Path folder = recovery.folder();
         try {
             if (config.logDirs().size() > 1 && PartitionFolder.isArriving(folder)) {
                 if (!allDirectoriesAreRead) {

@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -50,11 +52,16 @@ final class LogRecovery {
         this.snapshots = new ProducerSnapshots(folder);
     }
 
+    Path folder() {
+        return folder;
+    }
+
     /** @throws DamagedLog with every segment left as it was found */
     StoredLog run() throws IOException {
         Uuid topicId = PartitionFolder.readTopicId(folder);
-        List<Path> entries = Disks.list(folder);
-        acceptsLoss = entries.contains(folder.resolve(ACCEPT_LOSS));
+        Map<String, Path> entries = new LinkedHashMap<>();
+        Disks.list(folder).forEach(entry -> entries.put(entry.getFileName().toString(), entry));
+        acceptsLoss = entries.containsKey(ACCEPT_LOSS);
         NavigableSet<Long> bases = Leftovers.clear(folder, entries, snapshots);
         long recoveryPoint = acceptsLoss ? 0 : marks.flushedOffset();
         // A snapshot proves a flush as well, and does so before the next checkpoint and without one.
@@ -85,7 +92,7 @@ final class LogRecovery {
         if (acceptsLoss) {
             Files.deleteIfExists(folder.resolve(ACCEPT_LOSS));
         }
-        segments.forEach(Segment::close);
+        // The last segment stays open for the first write, until it turns out to be idle.
         return new StoredLog(partition, topicId, assemble(recoveryPoint), producers);
     }
 

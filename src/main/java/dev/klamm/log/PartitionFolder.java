@@ -21,7 +21,8 @@ final class PartitionFolder {
     private static final String STRAY = "-stray";
     private static final String ARRIVING = ".klamm-arriving";
     private static final int MAX_NAME_LENGTH = 255;
-    private static final Pattern NAME = Pattern.compile("([a-zA-Z0-9._-]+)-(0|[1-9][0-9]{0,8})");
+    private static final int MAX_INDEX = 999_999_999;
+
     private static final Pattern SET_ASIDE = Pattern.compile(".+-[0-9]+\\.[0-9a-f]+-(delete|future|stray)");
     private static final Pattern TOPIC_ID = Pattern.compile("version: 0\\s+topic_id: ([A-Za-z0-9_-]{22})\\s*");
 
@@ -29,16 +30,23 @@ final class PartitionFolder {
 
     /** Refuses a topic whose name could lead out of the directory. */
     static Path of(Path directory, TopicPartition partition) {
-        String name = partition.topic() + "-" + partition.partition();
-        if (!partition.equals(partitionOf(name))) {
+        if (!isPlain(partition.topic()) || partition.partition() < 0 || partition.partition() > MAX_INDEX) {
             throw new IllegalArgumentException("No folder can be named after this partition.");
         }
-        return directory.resolve(name);
+        return directory.resolve(partition.topic() + "-" + partition.partition());
     }
 
     static @Nullable TopicPartition partitionOf(String name) {
-        Matcher parts = NAME.matcher(name);
-        return parts.matches() ? new TopicPartition(parts.group(1), Integer.parseInt(parts.group(2))) : null;
+        int dash = name.lastIndexOf('-');
+        String topic = name.substring(0, Math.max(0, dash));
+        String digits = name.substring(dash + 1);
+        try {
+            int index = Integer.parseInt(digits);
+            boolean isAsWritten = digits.equals(Integer.toString(index)); // Not 007, nor +7.
+            return isPlain(topic) && isAsWritten && index <= MAX_INDEX ? new TopicPartition(topic, index) : null;
+        } catch (NumberFormatException e) {
+            return null;
+        }
     }
 
     /** Whether the folder was a partition that is being deleted, or that is being moved, or that was given up. */
@@ -85,6 +93,16 @@ final class PartitionFolder {
         Disks.sync(folder);
     }
 
+    private static boolean isPlain(String topic) {
+        for (int i = 0; i < topic.length(); i++) {
+            char c = topic.charAt(i);
+            if (!(c >= 'a' && c <= 'z') && !(c >= 'A' && c <= 'Z') && !(c >= '0' && c <= '9') && "._-".indexOf(c) < 0) {
+                return false;
+            }
+        }
+        return !topic.isEmpty();
+    }
+
     private static String setAsideName(TopicPartition partition, String kind) {
         String suffix =
                 "-" + partition.partition() + "." + UUID.randomUUID().toString().replace("-", "") + kind;
@@ -94,10 +112,11 @@ final class PartitionFolder {
 
     static Uuid readTopicId(Path folder) throws IOException {
         Path file = folder.resolve(METADATA);
-        if (!Files.exists(file)) {
+        byte[] content = Disks.readIfPresent(file);
+        if (content == null) {
             return Uuid.ZERO_UUID;
         }
-        String text = Files.readString(file, ISO_8859_1);
+        String text = new String(content, ISO_8859_1);
         if (text.trim().isEmpty()) {
             Files.delete(file); // The power failed before the log's first flush.
             return Uuid.ZERO_UUID;

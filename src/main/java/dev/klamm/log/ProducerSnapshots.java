@@ -1,5 +1,7 @@
 package dev.klamm.log;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.klamm.log.Producers.Producer;
 import dev.klamm.log.Producers.Written;
 import java.io.IOException;
@@ -105,14 +107,14 @@ final class ProducerSnapshots {
 
     private @Nullable Producers read(long offset) throws IOException {
         Path file = path(offset);
-        ByteBuffer content = ByteBuffer.wrap(Files.exists(file) ? Files.readAllBytes(file) : new byte[0]);
+        ByteBuffer content = ByteBuffer.wrap(requireNonNullElse(Disks.readIfPresent(file), new byte[0]));
         if (content.remaining() < HEADER_BYTES
                 || content.getShort() != VERSION
                 || content.getInt() != crc(content.array())
                 || (long) content.getInt() * ENTRY_BYTES != content.remaining()) {
             return null;
         }
-        long modifiedMs = Files.getLastModifiedTime(file).toMillis();
+
         Producers producers = new Producers(content.hasRemaining() ? offset : 0);
         while (content.hasRemaining()) {
             Producer producer = producers.getOrAdd(content.getLong());
@@ -123,7 +125,8 @@ final class ProducerSnapshots {
             if (transactionOffset >= 0) {
                 producers.beginTransaction(producer, transactionOffset);
             }
-            producer.lastWrittenMs = written.writtenMs() < 0 ? modifiedMs : written.writtenMs();
+            producer.lastWrittenMs =
+                    written.writtenMs() < 0 ? Files.getLastModifiedTime(file).toMillis() : written.writtenMs();
             if (written.lastOffset() >= 0 && written.lastSequence() >= 0) {
                 producer.remember(written);
             }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Segment {
     private final Path folder;
     private final long baseOffset;
-    private final Path path;
+    private final String stage;
     private final IndexFile offsets;
     private final IndexFile times;
     private final TransactionIndex transactions;
@@ -46,23 +46,24 @@ final class Segment {
         this.baseOffset = baseOffset;
         this.endOffset = baseOffset;
         this.openFiles = openFiles;
-        this.path = sibling(SegmentNames.LOG + stage);
-        this.offsets = new IndexFile(sibling(SegmentNames.OFFSET_INDEX + stage), IndexFile.OFFSET_ENTRY_BYTES);
-        this.times = new IndexFile(sibling(SegmentNames.TIME_INDEX + stage), IndexFile.TIME_ENTRY_BYTES);
-        this.transactions = new TransactionIndex(sibling(SegmentNames.TRANSACTION_INDEX + stage));
+        this.stage = stage;
+        this.offsets = new IndexFile(() -> sibling(SegmentNames.OFFSET_INDEX + stage), IndexFile.OFFSET_ENTRY_BYTES);
+        this.times = new IndexFile(() -> sibling(SegmentNames.TIME_INDEX + stage), IndexFile.TIME_ENTRY_BYTES);
+        this.transactions = new TransactionIndex(() -> sibling(SegmentNames.TRANSACTION_INDEX + stage));
     }
 
     /** Makes the files of an empty segment, not yet durably. */
     static Segment create(Path folder, long baseOffset, String stage, OpenFiles openFiles) throws IOException {
         Segment segment = new Segment(folder, baseOffset, stage, openFiles);
-        Files.write(segment.sibling(SegmentNames.TIME_INDEX + stage), new byte[0]);
-        Files.write(segment.sibling(SegmentNames.OFFSET_INDEX + stage), new byte[0]);
-        Files.createFile(segment.path);
+        Disks.makeEmpty(segment.sibling(SegmentNames.TIME_INDEX + stage));
+        Disks.makeEmpty(segment.sibling(SegmentNames.OFFSET_INDEX + stage));
+        Files.createFile(segment.path());
         return segment;
     }
 
+    /** Names are made when they are needed, since they would be the largest part of a segment in memory. */
     Path path() {
-        return path;
+        return sibling(SegmentNames.LOG + stage);
     }
 
     Path sibling(String suffix) {
@@ -204,7 +205,7 @@ final class Segment {
         OpenFile open = tryRetain();
         if (open == null) {
             close();
-            open = openFiles.open(path);
+            open = openFiles.open(path());
             file = open;
         }
         return open;
@@ -240,8 +241,8 @@ final class Segment {
         cuts.incrementAndGet();
         if (slices.stream().anyMatch(slice -> slice.position() + slice.sizeBytes() > sizeBytes)) {
             Path copy = folder.resolve("truncation" + Disks.TEMPORARY);
-            Disks.copy(path, 0, sizeBytes, copy);
-            Files.move(copy, path, ATOMIC_MOVE);
+            Disks.copy(path(), 0, sizeBytes, copy);
+            Files.move(copy, path(), ATOMIC_MOVE);
             Disks.sync(folder);
             close();
             file = null;

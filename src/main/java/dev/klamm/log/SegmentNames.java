@@ -20,18 +20,21 @@ final class SegmentNames {
     static final String DELETED = ".deleted";
 
     private static final int DIGITS = 20;
+    private static final String ZEROS = "0".repeat(DIGITS);
 
     private SegmentNames() {}
 
     static Path of(Path folder, long offset, String suffix) {
+        return folder.resolve(of(offset, suffix));
+    }
+
+    static String of(long offset, String suffix) {
         String digits = Long.toString(offset);
-        return folder.resolve(
-                "0".repeat(DIGITS - digits.length()).concat(digits).concat(suffix));
+        return ZEROS.substring(digits.length()) + digits + suffix;
     }
 
     /** The offset in the file's name, or -1 if the name is anything but an offset and this suffix. */
-    static long offsetOf(Path file, String suffix) {
-        String name = file.getFileName().toString();
+    static long offsetOf(String name, String suffix) {
         if (name.length() != DIGITS + suffix.length() || !name.endsWith(suffix) || !name.startsWith("0")) {
             return -1;
         }

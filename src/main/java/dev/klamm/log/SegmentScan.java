@@ -30,14 +30,16 @@ final class SegmentScan {
     /** For a segment that was settled. Reads little unless an index must be rebuilt, and returns a flaw, if any. */
     @Nullable
     String loadSettled() throws IOException {
-        if (!segment.offsetIndex().load() || !segment.timeIndex().load() || !rewindToIndexes()) {
+        IndexFile offsets = segment.offsetIndex();
+        IndexFile times = segment.timeIndex();
+        if (!offsets.load() || !times.load() || !rewindTo(offsets.last(entry -> true), times.last(entry -> true))) {
             dropIndexes();
         }
         segment.transactionIndex().load();
         String flaw = readOn(Long.MAX_VALUE, false, header -> {});
         if (flaw == null) {
             segment.indexMaxTimestamp();
-            if (segment.offsetIndex().pendingCount() + segment.timeIndex().pendingCount() > 0) {
+            if (offsets.pendingCount() + times.pendingCount() > 0) {
                 segment.storeIndexes(true);
             }
             segment.setSettled(true);
@@ -49,9 +51,9 @@ final class SegmentScan {
     void rewindBelow(long offset) throws IOException {
         long relative = offset - segment.baseOffset();
         segment.setSettled(false);
-        segment.offsetIndex().keepWhile(entry -> entry.key() < relative && entry.value() > 0);
-        segment.timeIndex().keepWhile(entry -> entry.value() < relative);
-        if (!rewindToIndexes()) {
+        Entry last = segment.offsetIndex().keepWhile(entry -> entry.key() < relative && entry.value() > 0);
+        Entry lastTime = segment.timeIndex().keepWhile(entry -> entry.value() < relative);
+        if (!rewindTo(last, lastTime)) {
             dropIndexes();
         }
     }
@@ -88,9 +90,7 @@ final class SegmentScan {
     }
 
     /** Returns false if the last entries of the indexes disagree with the batches or with each other. */
-    private boolean rewindToIndexes() throws IOException {
-        Entry last = segment.offsetIndex().last(entry -> true);
-        Entry lastTime = segment.timeIndex().last(entry -> true);
+    private boolean rewindTo(@Nullable Entry last, @Nullable Entry lastTime) throws IOException {
         if (last == null && lastTime == null) {
             segment.rewind(0, null, Batches.NO_TIMESTAMP);
             return true;

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * The transactions whose abort markers lie in one segment, in the order of the markers. The file exists only if there
@@ -24,7 +25,7 @@ final class TransactionIndex {
     private static final short VERSION = 0;
     private static final int BLOCK_ENTRIES = 512;
 
-    private final Path path;
+    private final Supplier<Path> path;
     private final Object storing = new Object();
     private final List<AbortedTransaction> pending = new ArrayList<>();
     private int storedCount;
@@ -33,7 +34,7 @@ final class TransactionIndex {
     /** Whether the file has changes that may not be on disk. Guarded by {@link #storing}. */
     private boolean unsynced;
 
-    TransactionIndex(Path path) {
+    TransactionIndex(Supplier<Path> path) {
         this.path = path;
     }
 
@@ -67,8 +68,8 @@ final class TransactionIndex {
 
     /** Blocks. Takes the file's entries as they are. */
     void load() throws IOException {
-        if (Files.exists(path)) {
-            try (FileChannel channel = FileChannel.open(path, READ)) {
+        if (Files.exists(path.get())) {
+            try (FileChannel channel = FileChannel.open(path.get(), READ)) {
                 int count = (int) (channel.size() / ENTRY_BYTES);
                 reset(count, count == 0 ? -1 : next(read(channel, count - 1, 1)).lastOffset());
             }
@@ -79,11 +80,11 @@ final class TransactionIndex {
     void keepBelow(long offset) throws IOException {
         synchronized (storing) {
             store(false);
-            if (!Files.exists(path)) {
+            if (!Files.exists(path.get())) {
                 return;
             }
             reset(0, -1);
-            try (FileChannel channel = FileChannel.open(path, READ, WRITE)) {
+            try (FileChannel channel = FileChannel.open(path.get(), READ, WRITE)) {
                 visitStored(channel, 0, (int) (channel.size() / ENTRY_BYTES), entry -> {
                     boolean kept = entry.lastOffset() < offset && entry.lastOffset() > Math.max(0, lastOffset);
                     if (kept) {
@@ -102,15 +103,15 @@ final class TransactionIndex {
         synchronized (storing) {
             List<AbortedTransaction> entries = copyOfPending();
             if (!entries.isEmpty()) {
-                try (FileChannel channel = FileChannel.open(path, CREATE, WRITE)) {
+                try (FileChannel channel = FileChannel.open(path.get(), CREATE, WRITE)) {
                     Disks.writeFully(channel, encode(entries), (long) storedCount * ENTRY_BYTES);
                 }
                 unsynced = true;
                 onStored(entries);
             }
             if (durably && unsynced) {
-                Disks.sync(path);
-                Disks.sync(path.resolveSibling("."));
+                Disks.sync(path.get());
+                Disks.sync(path.get().resolveSibling("."));
                 unsynced = false;
             }
         }
@@ -134,7 +135,7 @@ final class TransactionIndex {
             count = lastStoredOffset >= offset ? storedCount : 0;
         }
         if (count > 0) {
-            try (FileChannel channel = FileChannel.open(path, READ)) {
+            try (FileChannel channel = FileChannel.open(path.get(), READ)) {
                 if (!visitStored(channel, firstFrom(channel, count, offset), count, visitor)) {
                     return false;
                 }

@@ -1,6 +1,7 @@
 package dev.klamm.zookeeper;
 
 import java.io.IOException;
+import org.apache.zookeeper.server.Request;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.ZooKeeperServer;
@@ -29,7 +30,7 @@ final class LoneServer implements EmbeddedZooKeeper.Server {
                         EmbeddedZooKeeper.MIN_SESSION_TIMEOUT_MS,
                         EmbeddedZooKeeper.MAX_SESSION_TIMEOUT_MS,
                         DEFAULT_BACKLOG,
-                        new ZKDatabase(files),
+                        withoutHistory(files),
                         "") {
                     @Override
                     protected void registerMetrics() {} // Nothing reads them.
@@ -39,6 +40,14 @@ final class LoneServer implements EmbeddedZooKeeper.Server {
                 };
         port.startup(server);
         return new LoneServer(server, port);
+    }
+
+    /** ZooKeeper keeps its last 500 requests in memory, however large, for followers that a lone server never has. */
+    private static ZKDatabase withoutHistory(FileTxnSnapLog files) {
+        return new ZKDatabase(files) {
+            @Override
+            public void addCommittedProposal(Request request) {}
+        };
     }
 
     @Override

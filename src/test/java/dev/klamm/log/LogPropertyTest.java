@@ -135,7 +135,7 @@ class LogPropertyTest {
             }
             for (String index : SegmentNames.INDEXES) {
                 for (Path file : LogRig.files(folder, index)) {
-                    if (SegmentNames.offsetOf(file, index) >= flushedOffset) {
+                    if (SegmentNames.offsetOf(file.getFileName().toString(), index) >= flushedOffset) {
                         cut(file, between(0, Files.size(file)));
                     }
                 }
