@@ -92,7 +92,7 @@ final class LogRecovery {
         if (acceptsLoss) {
             Files.deleteIfExists(folder.resolve(ACCEPT_LOSS));
         }
-        // The last segment stays open for the first write, until it turns out to be idle.
+        segments.forEach(Segment::close);
         return new StoredLog(partition, topicId, assemble(recoveryPoint), producers);
     }
 

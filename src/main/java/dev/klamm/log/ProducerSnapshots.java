@@ -115,7 +115,11 @@ final class ProducerSnapshots {
             return null;
         }
 
-        Producers producers = new Producers(content.hasRemaining() ? offset : 0);
+        if (!content.hasRemaining()) {
+            return new Producers(0);
+        }
+        long modifiedMs = Files.getLastModifiedTime(file).toMillis();
+        Producers producers = new Producers(offset);
         while (content.hasRemaining()) {
             Producer producer = producers.getOrAdd(content.getLong());
             producer.epoch = content.getShort();
@@ -125,8 +129,7 @@ final class ProducerSnapshots {
             if (transactionOffset >= 0) {
                 producers.beginTransaction(producer, transactionOffset);
             }
-            producer.lastWrittenMs =
-                    written.writtenMs() < 0 ? Files.getLastModifiedTime(file).toMillis() : written.writtenMs();
+            producer.lastWrittenMs = written.writtenMs() < 0 ? modifiedMs : written.writtenMs();
             if (written.lastOffset() >= 0 && written.lastSequence() >= 0) {
                 producer.remember(written);
             }
