@@ -17,6 +17,7 @@ final class OpenFile {
     private final AtomicInteger users = new AtomicInteger(2);
 
     private volatile boolean used = true;
+    private volatile boolean missedCache;
     /** The channel's own position, which only the log's writer moves. */
     private long writePosition;
 
@@ -52,6 +53,14 @@ final class OpenFile {
         boolean was = used;
         used = false;
         return was;
+    }
+
+    boolean hasMissedCache() {
+        return missedCache;
+    }
+
+    void noteCacheMiss() {
+        missedCache = true;
     }
 
     /** Durably. It moves the channel's position too, so nobody may write meanwhile. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class ReadAhead {
     static final int MAX_BYTES = 8 << 20;
 
-    /** How long pages that were just used are trusted to stay in the cache. */
+    /** How long pages that were just read in or found cached are trusted to stay in the cache. */
     static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** One for each reader at a place of its own. */

@@ -126,7 +126,7 @@ final class SegmentReader implements AutoCloseable {
         int position = cursor.position();
         int firstBatchBytes = Batches.sizeBytes(cursor.header());
         int sliceBytes = SegmentSlice.sizeFor(positionOfLimit(limitOffset) - position, firstBatchBytes, maxBytes);
-        PageCache.warm(file.channel(), position, sliceBytes);
+        PageCache.warm(file, position, sliceBytes);
         return segment.slice(segment.retain(), position, sliceBytes, firstBatchBytes);
     }
 
@@ -143,7 +143,7 @@ final class SegmentReader implements AutoCloseable {
                 segment.offsetIndex().after(entry -> entry.value() < start, wantedBytes / ENTRY_EVERY_BYTES + 2);
         cursor.moveTo(start);
         long endOffset = Math.min(limitOffset, endOffsetWithin(wantedBytes));
-        PageCache.warm(file.channel(), (long) start + slice.sizeBytes(), wantedBytes - slice.sizeBytes());
+        PageCache.warm(file, (long) start + slice.sizeBytes(), wantedBytes - slice.sizeBytes());
         return new WarmRange(segment, offset, start, endOffset, start + wantedBytes, index);
     }
 
