@@ -44,8 +44,11 @@ interface NetworkSettings {
             intFrom(-1),
             102_400,
             "The receive buffer of each connection. With -1, the system decides.");
-    Setting<Integer> SOCKET_LISTEN_BACKLOG_SIZE =
-            Setting.of("socket.listen.backlog.size", intFrom(1), 50, "How many connections may wait to be accepted.");
+    Setting<Integer> SOCKET_LISTEN_BACKLOG_SIZE = Setting.of(
+            "socket.listen.backlog.size",
+            intFrom(1),
+            4096,
+            "How many connections may wait to be accepted. A client that finds no room tries again after a second.");
     Setting<Integer> SOCKET_REQUEST_MAX_BYTES = Setting.of(
             "socket.request.max.bytes",
             intFrom(1),

@@ -25,7 +25,7 @@ class CommandLineIT {
     @Test
     void helpAndVersionStartNothing() {
         assertThat(outputOfExit(0, "--help")).contains("--override KEY=VALUE");
-        assertThat(outputOfExit(0, "--version")).startsWith("Klamm ").hasLineCount(1);
+        assertThat(outputOfExit(0, "--version")).matches("Klamm \\d+\\.\\d+\\S*\\R");
         assertThat(outputOfExit(2, "--port", "1")).contains("no option --port", "Usage:");
         assertThat(dir).isEmptyDirectory();
     }

@@ -46,6 +46,7 @@ class BrokerConfigTest {
                         "sasl.mechanism.inter.broker.protocol",
                         "log.dir",
                         "queued.max.request.bytes",
+                        "socket.listen.backlog.size",
                         "socket.send.buffer.bytes",
                         "leader.imbalance.per.broker.percentage",
                         "zookeeper.max.in.flight.requests",

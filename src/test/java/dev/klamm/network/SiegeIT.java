@@ -59,7 +59,7 @@ class SiegeIT {
     @Test
     void aWellBehavedClientKeepsWorking(@TempDir Path root) throws Exception {
         List<String> arguments = new ArrayList<>();
-        new ClusterPlan(root, 1, Map.of("socket.listen.backlog.size", "1024"))
+        new ClusterPlan(root, 1, Map.of())
                 .settings(1)
                 .forEach((key, value) -> arguments.addAll(List.of("--override", key + "=" + value)));
         // This variable, unlike the command line, has the last word.
