@@ -105,7 +105,9 @@ public final class Bench implements Callable<Integer> {
             new Trial(product, product.directoryIn(DIRECTORY), plan, report).run();
         }
         if (plan.hasAny(Workload.FLOOR)) {
-            report.addFloor(Floor.measure(DIRECTORY, plan.rounds()));
+            Floor floor = new Floor(DIRECTORY, plan.rounds());
+            report.addFloor("copies a socket to a file", Figure.BATCH_CPU, floor.ofWriting());
+            report.addFloor("sends a cached file, 1 MiB a request", Figure.READ_CPU, floor.ofReading());
         }
         System.out.print(report.toMarkdown());
         Files.writeString(DIRECTORY.resolve("chart.svg"), report.toChart());

@@ -1,95 +1,111 @@
 package dev.klamm.bench;
 
+import static dev.klamm.bench.FloorServer.CHUNK_BYTES;
+import static dev.klamm.bench.FloorServer.SLICE_BYTES;
+import static dev.klamm.bench.FloorServer.writeAll;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.awaitility.Awaitility.await;
 
+import dev.klamm.bench.FloorServer.Job;
 import dev.klamm.testing.Ports;
+import java.io.EOFException;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
-import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The least that writing can cost: the CPU of a process that only copies a socket to a file. */
-public final class Floor {
-    private static final int CHUNK_BYTES = 64 << 10;
-    private static final long ROUND_BYTES = 512 << 20;
+/** The least that writing and reading can cost, in CPU seconds for a GB in each round: that of a {@link FloorServer}. */
+record Floor(Path directory, int rounds) {
+    private static final long WRITTEN_BYTES = 512 << 20;
+    private static final long READ_SLICES = 4096;
 
-    private Floor() {}
-
-    /** The copying process. Takes a port and a file, and closes each connection once it has written it all. */
-    public static void main(String[] arguments) throws IOException {
-        ByteBuffer buffer = ByteBuffer.allocateDirect(CHUNK_BYTES);
-        try (ServerSocketChannel server = ServerSocketChannel.open().bind(loopback(Integer.parseInt(arguments[0])))) {
-            while (true) {
-                try (SocketChannel socket = server.accept();
-                        FileChannel file = FileChannel.open(Path.of(arguments[1]), CREATE, WRITE)) {
-                    while (socket.read(buffer.clear()) >= 0) {
-                        writeAll(buffer.flip(), file);
-                    }
-                }
-            }
-        }
+    private interface Client {
+        /** Returns how many units it has moved. */
+        long run(SocketChannel socket) throws IOException;
     }
 
-    /** CPU seconds for a GB, in each round. */
-    static List<Double> measure(Path directory, int rounds) throws Exception {
-        InetSocketAddress address = loopback(Ports.free());
-        Path file = directory.resolve("floor");
-        ServerProcess copier = new ServerProcess(
+    List<Double> ofWriting() throws Exception {
+        return measure(Job.STORE, CHUNK_BYTES, Floor::write, () -> {
+            Files.deleteIfExists(file());
+            Machine.touchMemory(directory, 2 * WRITTEN_BYTES);
+        });
+    }
+
+    /** The file is appended to as a log is, since that decides how large the kernel's pages for it are. */
+    List<Double> ofReading() throws Exception {
+        ByteBuffer batch = ByteBuffer.allocateDirect((int) Shape.BATCHES.batchBytes());
+        try (FileChannel file = FileChannel.open(file(), CREATE, WRITE)) {
+            while (file.position() < Reading.TOPIC_BYTES) {
+                writeAll(batch.clear(), file);
+            }
+        }
+        return measure(Job.SEND, SLICE_BYTES, Floor::read, () -> {});
+    }
+
+    private List<Double> measure(Job job, int unitBytes, Client client, Report.Stage beforeRound) throws Exception {
+        int port = Ports.free();
+        ServerProcess server = new ServerProcess(
                 List.of(
                         ServerProcess.JAVA,
                         "-cp",
                         System.getProperty("java.class.path"),
-                        Floor.class.getName(),
-                        String.valueOf(address.getPort()),
-                        file.toString()),
+                        FloorServer.class.getName(),
+                        job.name(),
+                        String.valueOf(port),
+                        file().toString()),
                 directory.resolve("floor.log"));
-        copier.start();
+        server.start();
         try {
-            await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> send(address) > 0);
+            await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> run(client, port) > 0);
             List<Double> costs = new ArrayList<>();
-            for (int round = 0; round < rounds; round++) {
-                Files.delete(file);
-                Machine.touchMemory(directory, 2 * ROUND_BYTES);
-                costs.add(Cost.of(new Usage(List.of(copier)), CHUNK_BYTES, () -> send(address))
+            while (costs.size() < rounds) {
+                beforeRound.run();
+                costs.add(Cost.of(new Usage(List.of(server)), unitBytes, () -> run(client, port))
                         .cpuSecondsPerGigabyte());
             }
             return costs;
         } finally {
-            copier.kill();
-            Files.deleteIfExists(file);
+            server.kill();
+            Files.deleteIfExists(file());
         }
     }
 
-    private static long send(InetSocketAddress address) throws IOException {
-        ByteBuffer chunk = ByteBuffer.allocateDirect(CHUNK_BYTES);
-        long chunks = ROUND_BYTES / CHUNK_BYTES;
-        try (SocketChannel socket = SocketChannel.open(address)) {
-            for (long i = 0; i < chunks; i++) {
-                writeAll(chunk.clear(), socket);
-            }
-            socket.shutdownOutput().read(chunk.clear());
+    private Path file() {
+        return directory.resolve("floor");
+    }
+
+    private static long run(Client client, int port) throws IOException {
+        try (SocketChannel socket = SocketChannel.open(FloorServer.loopback(port))) {
+            return client.run(socket);
         }
+    }
+
+    private static long write(SocketChannel socket) throws IOException {
+        ByteBuffer chunk = ByteBuffer.allocateDirect(CHUNK_BYTES);
+        long chunks = WRITTEN_BYTES / CHUNK_BYTES;
+        for (long i = 0; i < chunks; i++) {
+            writeAll(chunk.clear(), socket);
+        }
+        socket.shutdownOutput().read(chunk.clear());
         return chunks;
     }
 
-    private static void writeAll(ByteBuffer bytes, WritableByteChannel channel) throws IOException {
-        while (bytes.hasRemaining()) {
-            channel.write(bytes);
+    private static long read(SocketChannel socket) throws IOException {
+        ByteBuffer slice = ByteBuffer.allocateDirect(SLICE_BYTES);
+        for (long i = 0; i < READ_SLICES; i++) {
+            writeAll(slice.clear().limit(1), socket);
+            for (slice.clear(); slice.hasRemaining(); ) {
+                if (socket.read(slice) < 0) {
+                    throw new EOFException("The floor's server closed the connection.");
+                }
+            }
         }
-    }
-
-    private static InetSocketAddress loopback(int port) {
-        return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
+        return READ_SLICES;
     }
 }

@@ -23,7 +23,7 @@ final class LongLog {
         this.cluster = cluster;
         this.plan = plan;
         this.broker = cluster.brokers().get(0).process();
-        this.topic = Topic.create(cluster, 1, Map.of());
+        this.topic = Topic.create(cluster, 1, Map.of("segment.bytes", String.valueOf(Integer.MAX_VALUE)));
     }
 
     Map<Figure, Double> run() throws Exception {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a cached topic from start to end, again and again, 1 MiB a fetch. */
 final class Reading implements Load {
     private static final Shape WRITTEN_AS = Shape.BATCHES;
-    private static final long TOPIC_BYTES = 256 << 20;
+    static final long TOPIC_BYTES = 256 << 20;
 
     private final Cluster cluster;
     private @Nullable Topic topic;

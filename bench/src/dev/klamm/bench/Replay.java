@@ -33,8 +33,12 @@ final class Replay implements AutoCloseable {
         this.shape = shape;
         MemoryRecords batch = Frames.batch(shape.recordsPerBatch(), shape.valueBytes());
         int each = shape.partitions() / shape.connections();
-        for (int first = 0; first < shape.partitions(); first += each) {
-            pipelines.add(new Pipeline(IntStream.range(first, first + each).toArray(), batch));
+        // Brokers deal out both connections and partitions in turn. In the plain order, either every connection would
+        // land on its partition's thread or none, by luck, and the cost of a request would differ by a third.
+        for (int parity = 0; parity < 2; parity++) {
+            for (int first = parity * each; first < shape.partitions(); first += 2 * each) {
+                pipelines.add(new Pipeline(IntStream.range(first, first + each).toArray(), batch));
+            }
         }
     }
 

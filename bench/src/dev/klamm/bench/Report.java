@@ -32,16 +32,15 @@ final class Report {
         }
     }
 
-    /** Notes the floor, and how far above it the systems measured so far are. */
-    void addFloor(List<Double> rounds) {
+    /** Notes a floor, and how far above it the systems measured so far are. */
+    void addFloor(String process, Figure figure, List<Double> rounds) {
         double floor = median(rounds);
-        StringBuilder text = new StringBuilder("The floor, a process that only copies a socket to a file, takes ")
-                .append(Figure.BATCH_CPU.format(floor))
+        StringBuilder text = new StringBuilder("The floor, a process that only " + process + ", takes ")
+                .append(figure.format(floor))
                 .append('.');
         bySystem.forEach((system, figures) -> {
-            if (figures.containsKey(Figure.BATCH_CPU)) {
-                text.append(
-                        " %s takes %s× that.".formatted(system, Figure.rounded(figures.get(Figure.BATCH_CPU) / floor)));
+            if (figures.containsKey(figure)) {
+                text.append(" %s takes %s× that.".formatted(system, Figure.rounded(figures.get(figure) / floor)));
             }
         });
         note(text.toString());
