@@ -210,7 +210,7 @@ final class TopicReader {
             Map<ByteBuffer, PartitionStateZnode> distinct = new HashMap<>();
             return nodes.stream()
                     .map(node -> node.map(found -> distinct.computeIfAbsent(
-                                    ByteBuffer.wrap(found.data()), data -> PartitionStateZnode.parse(data.array())))
+                                    ByteBuffer.wrap(found.data()), unseen -> PartitionStateZnode.parse(found.data())))
                             .orElse(PartitionRules.NEW))
                     .toList();
         }
