@@ -84,7 +84,7 @@ final class PartitionFolder {
     }
 
     static void markAsArriving(Path folder) throws IOException {
-        Files.write(folder.resolve(ARRIVING), new byte[0]);
+        Disks.makeEmpty(folder.resolve(ARRIVING));
         Disks.sync(folder);
     }
 

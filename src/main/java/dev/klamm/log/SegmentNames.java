@@ -25,12 +25,8 @@ final class SegmentNames {
     private SegmentNames() {}
 
     static Path of(Path folder, long offset, String suffix) {
-        return folder.resolve(of(offset, suffix));
-    }
-
-    static String of(long offset, String suffix) {
         String digits = Long.toString(offset);
-        return ZEROS.substring(digits.length()) + digits + suffix;
+        return folder.resolve(ZEROS.substring(digits.length()) + digits + suffix);
     }
 
     /** The offset in the file's name, or -1 if the name is anything but an offset and this suffix. */
