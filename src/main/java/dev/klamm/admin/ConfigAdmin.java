@@ -9,12 +9,15 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.DescribedSetting;
 import dev.klamm.config.LiveConfig;
 import dev.klamm.config.LiveValues;
+import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.config.TieringRules;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.metadata.Features;
+import dev.klamm.metadata.MetadataCache;
 import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.ConfigWatcher;
 import dev.klamm.zookeeper.ConfigZnode;
+import dev.klamm.zookeeper.TopicZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
@@ -68,6 +71,7 @@ public final class ConfigAdmin {
     private final TopicStore topics;
     private final LiveConfig live;
     private final Features features;
+    private final MetadataCache metadata;
     private final String ownName;
     private final int ownId;
     private final ConfigWatcher watcher;
@@ -77,6 +81,7 @@ public final class ConfigAdmin {
     /** The client must belong to the context. The trial fails for settings whose files this broker cannot use. */
     public ConfigAdmin(
             Features features,
+            MetadataCache metadata,
             Context context,
             ZooKeeperClient zooKeeper,
             LiveConfig live,
@@ -87,6 +92,7 @@ public final class ConfigAdmin {
         this.loop = new AdminLoop(context);
         this.zooKeeper = zooKeeper;
         this.features = features;
+        this.metadata = metadata;
         this.topics = new TopicStore(context.owner(), zooKeeper);
         this.live = live;
         this.ownId = brokerId;
@@ -103,15 +109,17 @@ public final class ConfigAdmin {
             }
             if (resource.type() == ConfigResource.Type.BROKER && !resource.isDefault()) {
                 requireThisBroker(resource);
-                return Future.succeededFuture(DescribedSetting.ofBroker(live.current(), ownId));
+                // Some clients create their topics with the factor that they read here, so it must fit the brokers.
+                return Future.succeededFuture(ReplicationDefaults.of(
+                                features.isFinalized(),
+                                metadata.image().brokers().size())
+                        .applyTo(DescribedSetting.ofBroker(live.current(), ownId)));
             }
             if (resource.type() == ConfigResource.Type.TOPIC) {
                 Topic.validate(resource.name());
+                return readLiveTopic(resource.name()).map(this::describeTopic);
             }
-            return read(resource)
-                    .map(entity -> entity.isTopic()
-                            ? DescribedSetting.ofTopic(live.current(), entity.values())
-                            : DescribedSetting.ofCluster(entity.values()));
+            return read(resource).map(entity -> DescribedSetting.ofCluster(entity.values()));
         });
     }
 
@@ -141,6 +149,16 @@ public final class ConfigAdmin {
             throw new InvalidRequestException(
                     "This is broker " + ownName + ". Ask broker " + resource.name() + " for its own settings.");
         }
+    }
+
+    /** Where partitions differ in their replicas, it shows the default minimum ISR that holds for all of them. */
+    private List<DescribedSetting> describeTopic(TopicStore.Stored stored) {
+        int replicas = TopicZnode.parse(stored.existing().data()).partitions().values().stream()
+                .mapToInt(assigned -> assigned.origin().size())
+                .min()
+                .orElse(1);
+        return ReplicationDefaults.of(features.isFinalized(), replicas)
+                .applyTo(DescribedSetting.ofTopic(live.current(), StoredBrokerSettings.valuesIn(stored.config())));
     }
 
     private Map<String, String> edited(Entity entity, List<ConfigEdit> edits) {
@@ -213,6 +231,13 @@ public final class ConfigAdmin {
     }
 
     private Future<Entity> readTopic(String name) {
+        return readLiveTopic(name).map(stored -> {
+            Write stillThere = Write.check(Znodes.topic(name), Write.ANY_VERSION);
+            return new Entity(Znodes.TOPIC_ENTITIES, name, stored.config(), List.of(stillThere));
+        });
+    }
+
+    private Future<TopicStore.Stored> readLiveTopic(String name) {
         if (name.isEmpty()) {
             throw new InvalidRequestException("Name a topic. The defaults of topics are settings of brokers.");
         }
@@ -223,8 +248,7 @@ public final class ConfigAdmin {
             if (stored.topic().isEmpty() || stored.markedForDeletion()) {
                 throw TopicStore.unknown(name);
             }
-            Write stillThere = Write.check(Znodes.topic(name), Write.ANY_VERSION);
-            return new Entity(Znodes.TOPIC_ENTITIES, name, stored.config(), List.of(stillThere));
+            return stored;
         });
     }
 

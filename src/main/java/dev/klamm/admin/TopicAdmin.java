@@ -2,6 +2,7 @@ package dev.klamm.admin;
 
 import dev.klamm.admin.TopicStore.Stored;
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.config.Settings;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Features;
@@ -61,8 +62,12 @@ public final class TopicAdmin {
         this.metadata = metadata;
         this.features = features;
         this.store = new TopicStore(context.owner(), zooKeeper);
-        this.growth =
-                new TopicGrowth(zooKeeper, store, metadata, added -> planner().checkRoomFor(added));
+        this.growth = new TopicGrowth(
+                zooKeeper,
+                store,
+                metadata,
+                ReplicationDefaults.fullFactor(config),
+                added -> planner().checkRoomFor(added));
         this.loop = new AdminLoop(context);
     }
 
@@ -189,10 +194,11 @@ public final class TopicAdmin {
                 .compose(served -> served ? Future.succeededFuture() : Future.failedFuture(new CreationUnderWay(plan)))
                 .andThen(done -> pending.remove(plan.id()))
                 .onSuccess(served -> LOG.info(
-                        "Created topic {}: {} partition(s), {} replica(s) of each.",
+                        "Created topic {}: {} partition(s), {} replica(s) of each{}.",
                         plan.name(),
                         plan.replicas().size(),
-                        plan.replicationFactor()))
+                        plan.replicationFactor(),
+                        plan.growing() ? ", and more once brokers join" : ""))
                 .map(plan);
     }
 

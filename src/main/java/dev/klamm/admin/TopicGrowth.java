@@ -17,11 +17,13 @@ import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import io.vertx.core.Future;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
@@ -31,7 +33,7 @@ import org.apache.kafka.common.errors.ReassignmentInProgressException;
 import org.apache.kafka.common.internals.Topic;
 import org.jspecify.annotations.Nullable;
 
-/** Adds partitions to a topic. */
+/** Adds partitions to a topic. They take the factor of its first partition, and grow if that is still growing. */
 final class TopicGrowth {
     /** @param assignment the replicas of each new partition, or null to have them placed */
     record Request(String name, int count, @Nullable List<List<Integer>> assignment) {}
@@ -39,14 +41,21 @@ final class TopicGrowth {
     private final ZooKeeperClient zooKeeper;
     private final TopicStore store;
     private final MetadataCache metadata;
+    private final int defaultFactor;
     private final IntConsumer checkRoom;
 
     /** @param checkRoom refuses a number of further partitions that the cluster has no room for */
-    TopicGrowth(ZooKeeperClient zooKeeper, TopicStore store, MetadataCache metadata, IntConsumer checkRoom) {
+    TopicGrowth(
+            ZooKeeperClient zooKeeper,
+            TopicStore store,
+            MetadataCache metadata,
+            int defaultFactor,
+            IntConsumer checkRoom) {
         this.checkRoom = checkRoom;
         this.zooKeeper = zooKeeper;
         this.store = store;
         this.metadata = metadata;
+        this.defaultFactor = defaultFactor;
     }
 
     /** The controller writes the same znode, so the write holds only for the version that was read. */
@@ -91,9 +100,10 @@ final class TopicGrowth {
             throw new InvalidRequestException("The partitions of " + request.name()
                     + " decide where each id's state lies. With more of them, that state would be lost.");
         }
-        if (partitions.values().stream()
-                .anyMatch(replicas ->
-                        !replicas.adding().isEmpty() || !replicas.removing().isEmpty())) {
+        // A growing partition is moved by the controller alone, which the caller neither asked for nor can foresee.
+        if (partitions.entrySet().stream()
+                .anyMatch(
+                        entry -> entry.getValue().isMoving() && !topic.growing().contains(entry.getKey()))) {
             throw new ReassignmentInProgressException(
                     "Replicas of this topic are being moved. Wait, or cancel the move.");
         }
@@ -103,13 +113,20 @@ final class TopicGrowth {
         }
         int added = request.count() - partitions.size();
         checkRoom.accept(added);
-        int factor = topic.partitions().values().iterator().next().all().size();
+        int factor = partitions.values().iterator().next().all().size();
         List<List<Integer>> given = request.assignment();
+        Set<Integer> growing = new HashSet<>(topic.growing());
+        if (given == null && growing.contains(partitions.firstKey())) {
+            factor = Math.min(Math.max(factor, defaultFactor), image.brokers().size());
+            if (factor < defaultFactor) {
+                IntStream.range(partitions.size(), request.count()).forEach(growing::add);
+            }
+        }
         for (List<Integer> replicas :
                 given == null ? placed(added, factor, image) : checked(given, added, factor, image)) {
             partitions.put(partitions.size(), TopicZnode.Replicas.of(replicas));
         }
-        return new TopicZnode(topic.id(), partitions);
+        return new TopicZnode(topic.id(), partitions, growing);
     }
 
     private static List<List<Integer>> placed(int added, int factor, ClusterImage image) {

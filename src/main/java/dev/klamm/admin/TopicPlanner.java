@@ -3,6 +3,7 @@ package dev.klamm.admin;
 import static dev.klamm.admin.TopicRequest.UNSET;
 
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.config.Settings;
 import dev.klamm.config.TieringRules;
 import dev.klamm.config.TopicConfig;
@@ -103,7 +104,12 @@ final class TopicPlanner {
         TopicConfig.validate(request.configs());
         TieringRules.check(config, finalized, Map.of(), request.configs());
         List<List<Integer>> replicas = request.assignment().isEmpty() ? placed(request) : assigned(request);
-        TopicPlan plan = new TopicPlan(request.name(), id, replicas, Map.copyOf(request.configs()));
+        boolean growing = finalized
+                && request.replicationFactor() == UNSET
+                && request.assignment().isEmpty()
+                && !TopicInfo.isInternal(request.name())
+                && defaultFactor() < ReplicationDefaults.fullFactor(config);
+        TopicPlan plan = new TopicPlan(request.name(), id, replicas, Map.copyOf(request.configs()), growing);
         remember(plan);
         return plan;
     }
@@ -133,9 +139,7 @@ final class TopicPlanner {
 
     private List<List<Integer>> placed(TopicRequest request) {
         int partitions = request.partitions() == UNSET ? config.get(Settings.NUM_PARTITIONS) : request.partitions();
-        int factor = request.replicationFactor() == UNSET
-                ? config.get(Settings.DEFAULT_REPLICATION_FACTOR)
-                : request.replicationFactor();
+        int factor = request.replicationFactor() == UNSET ? defaultFactor() : request.replicationFactor();
         if (partitions < 1) {
             throw new InvalidPartitionsException("Number of partitions must be larger than 0.");
         }
@@ -149,6 +153,12 @@ final class TopicPlanner {
         }
         checkSize(request.name(), partitions, factor);
         return placement.place(partitions, factor);
+    }
+
+    private int defaultFactor() {
+        return ReplicationDefaults.setsFactor(config)
+                ? config.get(Settings.DEFAULT_REPLICATION_FACTOR)
+                : ReplicationDefaults.of(finalized, image.brokers().size()).replicationFactor();
     }
 
     private List<List<Integer>> assigned(TopicRequest request) {

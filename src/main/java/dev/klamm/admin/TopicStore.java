@@ -18,6 +18,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.kafka.common.Uuid;
@@ -72,13 +73,14 @@ final class TopicStore {
     Future<Void> create(TopicPlan plan, Stored vacancy) {
         SortedMap<Integer, TopicZnode.Replicas> partitions = new TreeMap<>();
         plan.replicas().forEach(replicas -> partitions.put(partitions.size(), TopicZnode.Replicas.of(replicas)));
+        var topic = new TopicZnode(plan.id(), partitions, plan.growing() ? partitions.keySet() : Set.of());
         String configPath = Znodes.topicConfig(plan.name());
         byte[] config = new ConfigZnode(plan.configs()).toBytes();
         List<Write> writes = List.of(
                 vacancy.config()
                         .map(left -> Write.set(configPath, config, left.version()))
                         .orElse(Write.create(configPath, config)),
-                Write.create(Znodes.topic(plan.name()), new TopicZnode(plan.id(), partitions).toBytes()));
+                Write.create(Znodes.topic(plan.name()), topic.toBytes()));
         return write(writes).recover(failure -> {
             if (ZooKeeperException.is(failure, NODE_EXISTS) || ZooKeeperException.is(failure, BAD_VERSION)) {
                 return Future.failedFuture(TopicPlanner.exists(plan.name()));

@@ -47,7 +47,7 @@ final class Handlers {
                 parts.transactions().markers(),
                 base.metadata(),
                 admin::autoCreate));
-        handlers.add(new CreateTopicsHandler(config, admin));
+        handlers.add(new CreateTopicsHandler(config, base.features(), admin));
         handlers.add(new DeleteTopicsHandler(admin));
         handlers.add(new SaslHandshakeHandler());
         handlers.add(new SaslAuthenticateHandler());

@@ -46,6 +46,7 @@ final class LiveSettings {
     ConfigAdmin admin() {
         return new ConfigAdmin(
                 base.features(),
+                base.metadata(),
                 base.context(),
                 zooKeeper,
                 base.config().live(),

@@ -101,6 +101,7 @@ final class Controller {
         watch(Znodes.BROKER_IDS, brokers::markStale);
         watch(Znodes.TOPICS, topics::markListStale);
         watch(Znodes.DELETE_TOPICS, topics::markListStale);
+        watch(Znodes.FINALIZED, policies::markStale);
         notifications.forEach(notes -> watch(notes.parent(), notes::markStale));
         orders.forEach(order -> watch(order.path(), order::markStale));
         elections.start();

@@ -25,9 +25,8 @@ record LiveFacts(Partition partition, TopicZnode.Replicas assigned, Cluster clus
                 return 1;
             }
         }
-        return Math.min(
-                partition.topic.minIsr,
-                assigned.all().size() - assigned.adding().size());
+        int replicas = assigned.all().size() - assigned.adding().size();
+        return Math.min(partition.topic.minIsr.applyAsInt(replicas), replicas);
     }
 
     @Override

@@ -53,7 +53,7 @@ final class MovePlan {
             }
             targets.put(requireNonNull(cluster.livePartition(move.getKey())), move.getValue());
         }
-        return moves.advance(targets).map(stored -> onBegun(plan));
+        return moves.advance(targets, Map.of()).map(stored -> onBegun(plan));
     }
 
     /** Leaves only the moves that are still under way. */

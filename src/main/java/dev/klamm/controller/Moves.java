@@ -1,5 +1,6 @@
 package dev.klamm.controller;
 
+import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.zookeeper.TopicZnode.Replicas;
 import dev.klamm.zookeeper.Write;
@@ -29,12 +30,14 @@ final class Moves {
     private final Cluster cluster;
     private final TopicReader reader;
     private final LogSurvey survey;
+    private final int defaultFactor;
 
     Moves(Term term, TopicReader reader, LogSurvey survey) {
         this.term = term;
         this.cluster = term.cluster();
         this.reader = reader;
         this.survey = survey;
+        this.defaultFactor = ReplicationDefaults.fullFactor(term.config());
     }
 
     /** Empty if the partition exists and may move to these replicas. */
@@ -48,8 +51,15 @@ final class Moves {
                         Errors.INVALID_REPLICA_ASSIGNMENT, "%s cannot move to %s: %s".formatted(name, target, fault)));
     }
 
-    /** Sets these partitions off to their targets, and finishes every move that is ready for it. */
-    Future<Void> advance(Map<Partition, List<Integer>> targets) {
+    /**
+     * Sets these partitions off to their targets, and finishes every move that is ready for it.
+     *
+     * @param ordered the targets that an operator gave. Each ends its partition's growth, even if it changes nothing
+     * @param grown the targets that {@link FactorGrowth} chose
+     */
+    Future<Void> advance(Map<Partition, List<Integer>> ordered, Map<Partition, List<Integer>> grown) {
+        Map<Partition, List<Integer>> targets = new LinkedHashMap<>(grown);
+        targets.putAll(ordered);
         Set<Partition> partitions = new LinkedHashSet<>(targets.keySet());
         partitions.addAll(cluster.moving());
         partitions.removeIf(partition -> partition.topic.unreadable);
@@ -58,7 +68,7 @@ final class Moves {
             Future<Void> done = Future.succeededFuture();
             for (int start = 0; start < members.size(); start += MOST_PARTITIONS_A_STEP) {
                 List<Partition> some = members.subList(start, Math.min(members.size(), start + MOST_PARTITIONS_A_STEP));
-                done = done.compose(previous -> step(topic, some, targets));
+                done = done.compose(previous -> step(topic, some, targets, ordered.keySet()));
             }
             topics.add(done);
         });
@@ -85,11 +95,16 @@ final class Moves {
         return Optional.empty();
     }
 
-    private Future<Void> step(Topic topic, List<Partition> partitions, Map<Partition, List<Integer>> targets) {
+    private Future<Void> step(
+            Topic topic, List<Partition> partitions, Map<Partition, List<Integer>> targets, Set<Partition> ordered) {
         Map<Partition, Replicas> changed = new LinkedHashMap<>();
+        Set<Integer> growing = new HashSet<>(topic.growing);
         var states = new StateChanges(term, reader);
         for (Partition partition : partitions) {
             Replicas next = nextFor(partition, targets.get(partition));
+            if (ordered.contains(partition) || (!next.isMoving() && next.all().size() >= defaultFactor)) {
+                growing.remove(partition.index);
+            }
             if (!next.equals(partition.replicas)) {
                 changed.put(partition, next);
                 if (partition.isStored()) {
@@ -97,14 +112,15 @@ final class Moves {
                 }
             }
         }
-        if (changed.isEmpty()) {
+        if (changed.isEmpty() && growing.size() == topic.growing.size()) {
             return Future.succeededFuture();
         }
         Runnable onStored = () -> {
             topic.version++;
+            topic.growing = growing;
             changed.forEach(this::onStored);
         };
-        Write rewrite = topic.rewrite(topic.id, changed);
+        Write rewrite = topic.rewrite(topic.id, changed, growing);
         return states.storeWith(new FencedWriter.Unit(List.of(rewrite), onStored, () -> reader.markStale(topic.name)));
     }
 

@@ -12,7 +12,7 @@ final class ReplicaGrowth {
     private final ReplicaPlacement placement;
     private final Map<Integer, Integer> preferredCounts = new HashMap<>();
 
-    /** @param assignment the replicas of all the topic's partitions */
+    /** @param assignment the replicas of all the partitions that count as load */
     ReplicaGrowth(List<BrokerInfo> brokers, List<List<Integer>> assignment) {
         placement = new ReplicaPlacement(brokers, assignment);
         assignment.forEach(replicas -> replicas.stream().findFirst().ifPresent(id -> count(id, 1)));

@@ -5,7 +5,9 @@ import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntUnaryOperator;
 import org.apache.kafka.common.Uuid;
 
 /** One topic as ZooKeeper last showed it. A topic that is created again under the same name is another object. */
@@ -23,7 +25,12 @@ final class Topic {
     /** Its own settings, as stored. */
     Map<String, String> overrides = Map.of();
 
-    int minIsr;
+    /** The partitions that {@link FactorGrowth} brings to the default replication factor. */
+    Set<Integer> growing = Set.of();
+
+    /** The minimum ISR of a partition, by the number of its replicas. */
+    IntUnaryOperator minIsr = replicas -> 1;
+
     boolean allowsUncleanElection;
     boolean hasConfigNode;
     boolean hasPartitionsNode;
@@ -38,10 +45,10 @@ final class Topic {
     }
 
     /** Stores the topic's znode with this id, and with the given partitions' replicas changed. */
-    Write rewrite(Uuid newId, Map<Partition, TopicZnode.Replicas> newReplicas) {
+    Write rewrite(Uuid newId, Map<Partition, TopicZnode.Replicas> newReplicas, Set<Integer> newGrowing) {
         NavigableMap<Integer, TopicZnode.Replicas> assignment = new TreeMap<>();
         partitions.forEach((index, partition) -> assignment.put(index, partition.replicas));
         newReplicas.forEach((partition, replicas) -> assignment.put(partition.index, replicas));
-        return Write.set(Znodes.topic(name), new TopicZnode(newId, assignment).toBytes(), version);
+        return Write.set(Znodes.topic(name), new TopicZnode(newId, assignment, newGrowing).toBytes(), version);
     }
 }

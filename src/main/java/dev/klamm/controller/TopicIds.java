@@ -27,6 +27,6 @@ record TopicIds(Term term, TopicReader reader) {
             term.cluster().put(topic);
         };
         return new FencedWriter.Unit(
-                List.of(topic.rewrite(id, Map.of())), onStored, () -> reader.markStale(topic.name));
+                List.of(topic.rewrite(id, Map.of(), topic.growing)), onStored, () -> reader.markStale(topic.name));
     }
 }

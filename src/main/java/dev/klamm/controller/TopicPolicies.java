@@ -1,5 +1,6 @@
 package dev.klamm.controller;
 
+import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.config.Settings;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.zookeeper.ConfigZnode;
@@ -16,6 +17,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Works out the two settings of a topic that the controller acts on. Where the topic has no value of its own, the one
  * stored for this broker holds, then the one stored for all brokers, and then this broker's file.
+ *
+ * <p>Only the controller applies the default minimum ISR of a finalized cluster. Leaders hold to the minimum that comes
+ * with their role, so they agree with it whichever release they run, and whenever they hear of the finalization.
  */
 final class TopicPolicies {
     private static final Logger LOG = LoggerFactory.getLogger(TopicPolicies.class);
@@ -29,6 +33,7 @@ final class TopicPolicies {
     private final Map<Map<String, String>, TopicConfig> configs = new HashMap<>();
 
     private Map<String, String> defaults = Map.of();
+    private boolean finalized;
     private final Freshness freshness = new Freshness();
 
     TopicPolicies(Term term) {
@@ -43,9 +48,14 @@ final class TopicPolicies {
         return freshness.readIfStale(() -> term.zookeeper()
                 .getAll(List.of(
                         Znodes.config(Znodes.BROKER_ENTITIES, ALL_BROKERS),
-                        Znodes.config(Znodes.BROKER_ENTITIES, Integer.toString(term.brokerId()))))
+                        Znodes.config(Znodes.BROKER_ENTITIES, Integer.toString(term.brokerId())),
+                        Znodes.FINALIZED))
                 .<Void>map(nodes -> {
-                    onRead(nodes);
+                    onBrokerSettingsRead(nodes.subList(0, 2));
+                    if (!finalized && nodes.get(2).isPresent()) {
+                        finalized = true;
+                        applyToAll();
+                    }
                     return null;
                 }));
     }
@@ -55,11 +65,13 @@ final class TopicPolicies {
         values.putAll(topic.overrides);
         values.keySet().retainAll(KEYS);
         TopicConfig config = configs.computeIfAbsent(values, absent -> TopicConfig.of(term.config(), values));
-        topic.minIsr = config.minInsyncReplicas();
+        topic.minIsr = ReplicationDefaults.setsMinIsr(term.config(), values)
+                ? replicas -> config.minInsyncReplicas()
+                : replicas -> ReplicationDefaults.of(finalized, replicas).minInsyncReplicas();
         topic.allowsUncleanElection = config.uncleanLeaderElectionEnable();
     }
 
-    private void onRead(List<Optional<Znode>> nodes) {
+    private void onBrokerSettingsRead(List<Optional<Znode>> nodes) {
         Map<String, String> stored = new HashMap<>();
         try {
             nodes.forEach(node -> node.ifPresent(
@@ -71,8 +83,12 @@ final class TopicPolicies {
         stored.keySet().retainAll(KEYS);
         if (!stored.equals(defaults)) {
             defaults = stored;
-            term.cluster().topics().forEach(this::applyTo);
-            term.cluster().reconsiderAll();
+            applyToAll();
         }
+    }
+
+    private void applyToAll() {
+        term.cluster().topics().forEach(this::applyTo);
+        term.cluster().reconsiderAll();
     }
 }

@@ -229,6 +229,7 @@ final class TopicReader {
             topic.czxid = node.czxid();
             topic.version = node.version();
             topic.unreadable = false;
+            topic.growing = assignment.growing();
             topic.overrides = overrides.orElse(Map.of());
             policies.applyTo(topic);
             topic.hasConfigNode = overrides.isPresent();

@@ -116,7 +116,7 @@ final class LeaderWriter {
             if (append.awaitCommit() && leadership.isBelowMinIsr(config.minInsyncReplicas())) {
                 throw new NotEnoughReplicasException(("Nothing was appended to %s: only brokers %s are in sync, and "
                                 + "min.insync.replicas is %d. Bring the other replicas back.")
-                        .formatted(log().partition(), leadership.isr(), config.minInsyncReplicas()));
+                        .formatted(log().partition(), leadership.isr(), replica.minIsr()));
             }
             long wallClockMs = context.loop().wallClockMs();
             ByteBuffer batch = checked == null ? checkIfCheap(config, wallClockMs) : checked;

@@ -100,11 +100,16 @@ final class Leadership {
 
     /**
      * A minimum above the number of replicas could never be met, so it counts as that number; those that a move is
-     * adding do not raise it. The controller's minimum holds too, since the two may hear of a change at different times.
+     * adding do not raise it. The controller's minimum holds too: it alone includes the default for three replicas,
+     * and the two may hear of a change at different times.
      */
-    boolean isBelowMinIsr(int minInsyncReplicas) {
+    int minIsr(int minInsyncReplicas) {
         int own = Math.min(minInsyncReplicas, followers.size() + 1 - replicasBeingAdded);
-        return isr.size() < Math.max(own, controllersMinIsr);
+        return Math.max(own, controllersMinIsr);
+    }
+
+    boolean isBelowMinIsr(int minInsyncReplicas) {
+        return isr.size() < minIsr(minInsyncReplicas);
     }
 
     /** The offset below which everything is committed, or less than that where it is not known. */

@@ -100,6 +100,15 @@ final class Replica {
         return newestEpoch;
     }
 
+    /** The minimum ISR in force. Only a leader's is capped by the number of replicas. */
+    int minIsr() {
+        int configured = log.config().minInsyncReplicas();
+        if (leadership != null) {
+            return leadership.minIsr(configured);
+        }
+        return state == null ? configured : Math.max(configured, state.minIsr());
+    }
+
     boolean hasFailed() {
         return failed;
     }

@@ -31,7 +31,7 @@ public record ReplicaStatus(
                 log.highWatermark(),
                 log.endOffset(),
                 log.sizeBytes(),
-                log.config().minInsyncReplicas(),
+                replica.minIsr(),
                 tiering == null ? null : new Remote(tiering.remote().extent().sizeBytes(), tiering.backlogBytes()));
     }
 }

@@ -4,6 +4,7 @@ import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.kafka.common.Uuid;
@@ -12,8 +13,15 @@ import org.apache.kafka.common.Uuid;
  * A topic's replicas, by partition.
  *
  * @param id {@link Uuid#ZERO_UUID} where a Kafka older than 2.8 wrote the node
+ * @param growing the partitions that have yet to reach the default replication factor. Kafka has no such field
  */
-public record TopicZnode(Uuid id, SortedMap<Integer, Replicas> partitions) {
+public record TopicZnode(Uuid id, SortedMap<Integer, Replicas> partitions, Set<Integer> growing) {
+    private static final String GROWING = "klamm_growing_partitions";
+
+    public TopicZnode(Uuid id, SortedMap<Integer, Replicas> partitions) {
+        this(id, partitions, Set.of());
+    }
+
     /** During a reassignment, {@code all} includes those being added and those being removed. */
     public record Replicas(List<Integer> all, List<Integer> adding, List<Integer> removing) {
         public static Replicas of(List<Integer> all) {
@@ -51,7 +59,9 @@ public record TopicZnode(Uuid id, SortedMap<Integer, Replicas> partitions) {
             }
             String id = json.getString("topic_id");
             return new TopicZnode(
-                    id == null ? Uuid.ZERO_UUID : Uuid.fromString(id), Collections.unmodifiableSortedMap(partitions));
+                    id == null ? Uuid.ZERO_UUID : Uuid.fromString(id),
+                    Collections.unmodifiableSortedMap(partitions),
+                    Set.copyOf(ZnodeJson.intsOrNone(json, GROWING)));
         });
     }
 
@@ -72,6 +82,9 @@ public record TopicZnode(Uuid id, SortedMap<Integer, Replicas> partitions) {
                 .put("partitions", all)
                 .put("adding_replicas", adding)
                 .put("removing_replicas", removing);
+        if (!growing.isEmpty()) {
+            json.put(GROWING, new JsonArray(growing.stream().sorted().toList()));
+        }
         return ZnodeJson.bytes(id.equals(Uuid.ZERO_UUID) ? json : json.put("topic_id", id.toString()));
     }
 }

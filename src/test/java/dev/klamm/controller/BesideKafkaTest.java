@@ -36,7 +36,7 @@ class BesideKafkaTest {
     }
 
     private int leaderInTheEnd(BrokerZnode.Origin leader, BrokerZnode.Origin follower) {
-        partition.topic.minIsr = 2;
+        partition.topic.minIsr = replicas -> 2;
         join(1, leader);
         join(2, follower);
         decide();

@@ -102,7 +102,7 @@ class ClusterApiTest {
                         .containsEntry("name", "min.insync.replicas")
                         .containsEntry("source", "topic")
                         .containsEntry("value", "3")
-                        .containsEntry("defaultValue", "1"));
+                        .containsEntry("defaultValue", "2"));
         assertThat(api.items("/brokers/3/settings?search=dashboard.port").get(0).getString("source"))
                 .isEqualTo("file");
         assertThat(api.get("/brokers/3/settings?pageSize=1000").encode())

@@ -9,6 +9,8 @@ import dev.klamm.admin.TopicPlan;
 import dev.klamm.admin.TopicRequest;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.DescribedSetting;
+import dev.klamm.config.ReplicationDefaults;
+import dev.klamm.metadata.Features;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
@@ -32,10 +34,12 @@ import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicRe
 /** Answers CreateTopics on any broker, controller or not. */
 public final class CreateTopicsHandler implements RequestHandler<CreateTopicsRequestData, CreateTopicsResponseData> {
     private final BrokerConfig config;
+    private final Features features;
     private final TopicAdmin admin;
 
-    public CreateTopicsHandler(BrokerConfig config, TopicAdmin admin) {
+    public CreateTopicsHandler(BrokerConfig config, Features features, TopicAdmin admin) {
         this.config = config;
+        this.features = features;
         this.admin = admin;
     }
 
@@ -90,9 +94,9 @@ public final class CreateTopicsHandler implements RequestHandler<CreateTopicsReq
     }
 
     private CreatableTopicResult created(TopicPlan plan, boolean validateOnly) {
-        List<CreatableTopicConfigs> configs = DescribedSetting.ofTopic(
-                        config.live().current(), plan.configs())
-                .stream()
+        List<DescribedSetting> described = ReplicationDefaults.of(features.isFinalized(), plan.replicationFactor())
+                .applyTo(DescribedSetting.ofTopic(config.live().current(), plan.configs()));
+        List<CreatableTopicConfigs> configs = described.stream()
                 .map(entry -> new CreatableTopicConfigs()
                         .setName(entry.setting().key())
                         .setValue(entry.value().orElse(null))

@@ -1,7 +1,11 @@
 package dev.klamm.cli.tool;
 
 import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+import static java.util.stream.Collectors.toMap;
 
+import dev.klamm.admin.plan.ClusterAdmin;
+import dev.klamm.admin.plan.KafkaClusterAdmin;
+import dev.klamm.admin.plan.Layout;
 import dev.klamm.admin.plan.Planner;
 import dev.klamm.cli.tool.Failure.Kind;
 import java.util.ArrayList;
@@ -102,7 +106,7 @@ final class TopicsCommand {
             @Option(
                             names = {"--replicas", "--replication-factor"},
                             paramLabel = "N",
-                            description = "Default: the broker's default.replication.factor.")
+                            description = "Default: default.replication.factor, or else up to 3.")
                     @Nullable
                     Short replicas,
             @Option(names = "--config", paramLabel = "KEY=VALUE", description = "A setting; may be repeated.") @Nullable
@@ -166,6 +170,19 @@ final class TopicsCommand {
             @Mixin Mover mover) {
         Lookup.topic(session.admin(), name);
         mover.carryOut(layout -> Planner.setReplicas(layout, name, count, racks.value()));
+        if (!mover.consent.dryRun) {
+            endGrowth(name, count);
+        }
+    }
+
+    /** A partition that had the factor already was not moved, and may still be growing. Any reassignment ends that. */
+    private void endGrowth(String name, int factor) {
+        ClusterAdmin cluster = new KafkaClusterAdmin(session.admin());
+        cluster.reassign(cluster.layout().partitions().stream()
+                .filter(partition -> partition.id().topic().equals(name))
+                .filter(partition ->
+                        !partition.isMoving() && partition.replicas().size() == factor)
+                .collect(toMap(Layout.Partition::id, Layout.Partition::replicas)));
     }
 
     @Command(description = "Find the offset at a position, in each partition.")

@@ -30,8 +30,18 @@ public record BrokerReport(
             @Nullable Long totalBytes,
             @Nullable Long freeBytes) {}
 
-    /** The replicas are in the order of their partitions. */
-    public record TopicReplicas(int minInSync, List<Replica> replicas) {}
+    /**
+     * The replicas are in the order of their partitions.
+     *
+     * @param otherMinInSync by partition, for those whose minimum is not {@code minInSync}
+     */
+    public record TopicReplicas(int minInSync, @Nullable Map<String, Integer> otherMinInSync, List<Replica> replicas) {
+        public int minInSyncOf(int partition) {
+            return otherMinInSync == null
+                    ? minInSync
+                    : otherMinInSync.getOrDefault(Integer.toString(partition), minInSync);
+        }
+    }
 
     /** The names are short, since a report may hold tens of thousands. Only a tiered leader has the last two. */
     public record Replica(

@@ -50,8 +50,7 @@ public final class Gauges {
         metrics.gauge(
                 "klamm_partitions_under_min_isr",
                 "Led partitions with fewer in-sync replicas than min.insync.replicas.",
-                () -> countLed((replica, info) -> info.isr().size()
-                        < Math.min(replica.minInSyncReplicas(), info.replicas().size())));
+                () -> countLed((replica, info) -> info.isr().size() < replica.minInSyncReplicas()));
         metrics.gauge(
                 "klamm_partitions_offline",
                 "Partitions with no leader. Only the controller counts them.",

@@ -1,5 +1,8 @@
 package dev.klamm.dashboard.live;
 
+import static java.util.stream.Collectors.collectingAndThen;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
 import dev.klamm.config.Setting;
@@ -103,24 +106,34 @@ public final class Reporter {
     }
 
     private static Map<String, BrokerReport.TopicReplicas> byTopic(List<ReplicaStatus> replicas) {
-        Map<String, BrokerReport.TopicReplicas> topics = new HashMap<>();
-        replicas.stream()
+        return replicas.stream()
                 .filter(status -> !status.offline())
                 .sorted(Comparator.comparingInt(status -> status.partition().partition()))
-                .forEach(status -> topics.computeIfAbsent(
-                                status.partition().topic(),
-                                name -> new BrokerReport.TopicReplicas(status.minInSyncReplicas(), new ArrayList<>()))
-                        .replicas()
-                        .add(new BrokerReport.Replica(
-                                status.partition().partition(),
-                                status.startOffset(),
-                                status.lastStableOffset(),
-                                status.highWatermark(),
-                                status.endOffset(),
-                                status.sizeBytes(),
-                                status.remote() == null ? null : status.remote().sizeBytes(),
-                                status.remote() == null ? null : status.remote().backlogBytes())));
-        return topics;
+                .collect(groupingBy(
+                        status -> status.partition().topic(), collectingAndThen(toList(), Reporter::ofOneTopic)));
+    }
+
+    private static BrokerReport.TopicReplicas ofOneTopic(List<ReplicaStatus> replicas) {
+        int minInSync = replicas.get(0).minInSyncReplicas();
+        Map<String, Integer> otherMinInSync = new HashMap<>();
+        List<BrokerReport.Replica> reported = new ArrayList<>();
+        for (ReplicaStatus status : replicas) {
+            int index = status.partition().partition();
+            if (status.minInSyncReplicas() != minInSync) {
+                otherMinInSync.put(Integer.toString(index), status.minInSyncReplicas());
+            }
+            ReplicaStatus.Remote remote = status.remote();
+            reported.add(new BrokerReport.Replica(
+                    index,
+                    status.startOffset(),
+                    status.lastStableOffset(),
+                    status.highWatermark(),
+                    status.endOffset(),
+                    status.sizeBytes(),
+                    remote == null ? null : remote.sizeBytes(),
+                    remote == null ? null : remote.backlogBytes()));
+        }
+        return new BrokerReport.TopicReplicas(minInSync, otherMinInSync, reported);
     }
 
     private static Client client(ConnectionSummary open) {

@@ -73,7 +73,10 @@ record PartitionFacts(Picture picture, String topic, PartitionInfo info) {
             BrokerReport.TopicReplicas held =
                     report == null ? null : report.replicas().get(topic);
             if (held != null && (known == null || picture.reports().isFresh(brokerId))) {
-                known = Math.min(held.minInSync(), info.replicas().size());
+                known = Math.min(held.minInSyncOf(info.index()), info.replicas().size());
+                if (brokerId == info.leader() && !isStale()) {
+                    break;
+                }
             }
         }
         return known;

@@ -1,0 +1,114 @@
+package dev.klamm.controller;
+
+import static dev.klamm.metadata.PartitionInfo.NO_LEADER;
+
+import dev.klamm.config.ReplicationDefaults;
+import dev.klamm.config.Settings;
+import dev.klamm.metadata.BrokerInfo;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.zookeeper.BrokerZnode;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Internal topics, and topics that were created with no factor, start with as many replicas as there are brokers. This
+ * finds those of their partitions that can get more replicas now that brokers have joined.
+ */
+final class FactorGrowth {
+    /** Each move lengthens the topic's znode, which must stay under a megabyte. */
+    private static final int MAX_MOVES_PER_TOPIC = 500;
+
+    private final Cluster cluster;
+    private final Map<String, Integer> internalFactors = new TreeMap<>();
+    private final int defaultFactor;
+
+    FactorGrowth(Term term) {
+        this.cluster = term.cluster();
+        this.defaultFactor = ReplicationDefaults.fullFactor(term.config());
+        internalFactors.put(TopicInfo.CONSUMER_OFFSETS, term.config().get(Settings.OFFSETS_TOPIC_REPLICATION_FACTOR));
+        internalFactors.put(
+                TopicInfo.TRANSACTION_STATE, term.config().get(Settings.TRANSACTION_STATE_LOG_REPLICATION_FACTOR));
+    }
+
+    Map<Partition, List<Integer>> targets() {
+        Map<Partition, List<Integer>> targets = new LinkedHashMap<>();
+        List<BrokerInfo> online = onlineBrokers();
+        if (online.size() < 2) {
+            return targets;
+        }
+        // An internal topic is spread evenly by itself, since its leaders are the coordinators.
+        internalFactors.forEach((name, factor) -> {
+            Topic topic = cluster.topic(name);
+            if (topic != null) {
+                Collection<Partition> all = topic.partitions.values();
+                grow(ableToGrow(all, factor, online), factor, online, List.of(topic), targets);
+            }
+        });
+        List<Partition> able = new ArrayList<>();
+        for (Topic topic : cluster.topics()) {
+            if (!topic.growing.isEmpty()) {
+                List<Partition> growing = topic.partitions.values().stream()
+                        .filter(partition -> topic.growing.contains(partition.index))
+                        .toList();
+                able.addAll(ableToGrow(growing, defaultFactor, online));
+            }
+        }
+        grow(able, defaultFactor, online, cluster.topics(), targets);
+        return targets;
+    }
+
+    /** @param partitions of one topic */
+    private static List<Partition> ableToGrow(Collection<Partition> partitions, int factor, List<BrokerInfo> online) {
+        long moving = partitions.stream()
+                .filter(partition -> partition.replicas.isMoving())
+                .count();
+        return partitions.stream()
+                .filter(partition -> canGrow(partition, factor, online))
+                .limit(Math.max(0, MAX_MOVES_PER_TOPIC - moving))
+                .toList();
+    }
+
+    private static boolean canGrow(Partition partition, int factor, List<BrokerInfo> online) {
+        int replicas = partition.replicas.all().size();
+        return replicas > 0
+                && replicas < factor
+                && partition.state.leader() != NO_LEADER
+                && !partition.replicas.isMoving()
+                && !partition.topic.deleting
+                && online.stream().anyMatch(broker -> !partition.isOn(broker.id()));
+    }
+
+    /** @param load the topics whose replicas the new ones even out */
+    private static void grow(
+            List<Partition> partitions,
+            int factor,
+            List<BrokerInfo> online,
+            Collection<Topic> load,
+            Map<Partition, List<Integer>> targets) {
+        if (partitions.isEmpty()) {
+            return;
+        }
+        var growth = new ReplicaGrowth(
+                online,
+                load.stream()
+                        .flatMap(topic -> topic.partitions.values().stream())
+                        .map(partition -> partition.replicas.target())
+                        .toList());
+        partitions.forEach(partition -> targets.put(partition, growth.grow(partition.replicas.all(), factor)));
+    }
+
+    private List<BrokerInfo> onlineBrokers() {
+        List<BrokerInfo> online = new ArrayList<>();
+        for (Broker broker : cluster.brokers.values()) {
+            if (broker.state() == ReplicaState.ONLINE) {
+                BrokerZnode details = broker.registration.details();
+                online.add(new BrokerInfo(broker.id(), details.endpoints(), details.rack()));
+            }
+        }
+        return online;
+    }
+}
