@@ -12,6 +12,7 @@ import dev.klamm.config.Settings;
 import dev.klamm.log.LogStore;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metrics.TopicTraffic;
@@ -80,6 +81,7 @@ final class DataPlane {
             BrokerIdentity self,
             LogStore store,
             MetadataCache metadata,
+            Features features,
             Peers peers,
             ControllerClient controller,
             Function<Context, ZooKeeperClient> zooKeeper,
@@ -88,6 +90,7 @@ final class DataPlane {
                 config,
                 self,
                 metadata,
+                features,
                 controller,
                 new RoleListeners(),
                 new ReplicationThrottles(config.live(), self.id()),

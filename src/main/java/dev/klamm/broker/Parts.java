@@ -30,6 +30,7 @@ record Parts(
                 base.identity(),
                 base.logs(),
                 base.metadata(),
+                base.features(),
                 base.peers(),
                 base.controller(),
                 base::zooKeeper,

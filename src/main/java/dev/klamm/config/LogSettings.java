@@ -1,5 +1,6 @@
 package dev.klamm.config;
 
+import static dev.klamm.config.ValueType.BOOLEAN;
 import static dev.klamm.config.ValueType.STRING;
 import static dev.klamm.config.ValueType.intBetween;
 import static dev.klamm.config.ValueType.intFrom;
@@ -53,6 +54,11 @@ interface LogSettings {
     Setting<Integer> LOG_INDEX_INTERVAL_BYTES = Setting.of(
                     "log.index.interval.bytes", intFrom(0), 4096, "The bytes of records between two index entries.")
             .clusterWide();
+    Setting<Boolean> LOG_FLUSH_UNREPLICATED_WRITES = Setting.optional(
+            "log.flush.unreplicated.writes",
+            BOOLEAN,
+            "Whether a write with acks=all that no second replica holds is on disk before its answer. By default it is,"
+                    + " except in a cluster that was adopted from Kafka and is not yet finalized.");
     Setting<Long> LOG_FLUSH_INTERVAL_MESSAGES = Setting.of(
                     "log.flush.interval.messages",
                     longFrom(1),

@@ -2,6 +2,7 @@ package dev.klamm.embedded;
 
 import dev.klamm.broker.Broker;
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,6 +37,10 @@ final class GuestBroker implements AutoCloseable, UnaryOperator<String> {
                     "transaction.state.log.num.partitions",
                     "1"));
             overrides.forEach((key, value) -> settings.put(key, text(value)));
+            if (!overrides.containsKey(Settings.LOG_DIR.key()) && !overrides.containsKey(Settings.LOG_DIRS.key())) {
+                // Nobody reads the temporary directory after a power cut.
+                settings.putIfAbsent(Settings.LOG_FLUSH_UNREPLICATED_WRITES.key(), "false");
+            }
             broker = threads.call(() -> Broker.start(BrokerConfig.of(settings)));
         } catch (RuntimeException e) {
             tidyUp();

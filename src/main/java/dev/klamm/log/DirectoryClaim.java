@@ -44,6 +44,9 @@ final class DirectoryClaim {
             DirectoryClaim claim = lock(path);
             try {
                 claim.meta = MetaProperties.read(path);
+                if (claim.meta.clusterId() == null) {
+                    Disks.syncAncestors(path); // It may be new, and a flushed log is lost with its directory's name.
+                }
                 claim.survey();
                 return claim;
             } catch (IOException | RuntimeException e) {

@@ -2,6 +2,7 @@ package dev.klamm.partition;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.peer.ControllerClient;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ public record BrokerContext(
         BrokerConfig config,
         BrokerIdentity self,
         MetadataCache metadata,
+        Features features,
         ControllerClient controller,
         RoleListeners roles,
         ReplicationThrottles throttles,
@@ -20,8 +22,17 @@ public record BrokerContext(
             BrokerConfig config,
             BrokerIdentity self,
             MetadataCache metadata,
+            Features features,
             ControllerClient controller,
             RoleListeners roles) {
-        this(config, self, metadata, controller, roles, new ReplicationThrottles(config.live(), self.id()), null);
+        this(
+                config,
+                self,
+                metadata,
+                features,
+                controller,
+                roles,
+                new ReplicationThrottles(config.live(), self.id()),
+                null);
     }
 }

@@ -25,8 +25,8 @@ final class CommitWaiters {
         return waiter.committed.future();
     }
 
-    void onHighWatermark(long highWatermark) {
-        while (!waiters.isEmpty() && waiters.element().offset <= highWatermark) {
+    void completeUpTo(long offset) {
+        while (!waiters.isEmpty() && waiters.element().offset <= offset) {
             waiters.remove().committed.complete();
         }
     }

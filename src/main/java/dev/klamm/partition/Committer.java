@@ -13,6 +13,8 @@ final class Committer {
     private final ShardContext context;
     private final Consumer<Replica> askForTicks;
     private final CommitWaiters commitWaiters = new CommitWaiters();
+    private final UnreplicatedFlush flush;
+    private @Nullable Leadership known;
     private boolean ticking;
     private boolean followersLackHighWatermark;
 
@@ -20,6 +22,12 @@ final class Committer {
         this.replica = replica;
         this.context = context;
         this.askForTicks = askForTicks;
+        this.flush = new UnreplicatedFlush(replica, context.settings(), this::advanceHighWatermark);
+    }
+
+    /** For a batch with {@code acks=all}, before the high watermark can pass it. */
+    void onStagedForCommit(long endOffset) {
+        flush.require(endOffset);
     }
 
     void onAppended(long previousEnd) {
@@ -46,11 +54,15 @@ final class Committer {
 
     /** For a replica that leads. */
     Future<Void> awaitCommitted(long offset, long deadlineMs) {
-        if (log().highWatermark() >= offset) {
+        Leadership leadership = replica.requireLeadership(Append.ANY_EPOCH);
+        flush.require(offset);
+        if (answerableOffset(leadership) >= offset) {
             return Future.succeededFuture();
         }
+        Future<Void> committed = commitWaiters.await(offset, deadlineMs);
+        flushIfDue(leadership);
         keepTicking();
-        return commitWaiters.await(offset, deadlineMs);
+        return committed;
     }
 
     /** Returns whether the replica needs another tick. Only those with something in progress get them. */
@@ -66,7 +78,8 @@ final class Committer {
                 replica.reader().wakeFollowers();
             }
         }
-        ticking = current != null && !(commitWaiters.isEmpty() && current.isSettled(log().endOffset(), nowMs));
+        ticking = current != null
+                && (!commitWaiters.isEmpty() || flush.isDue(current) || !current.isSettled(log().endOffset(), nowMs));
         return ticking;
     }
 
@@ -101,6 +114,10 @@ final class Committer {
     void onIsrOrRoleChanged() {
         Leadership leadership = replica.leadership();
         if (leadership != null) {
+            if (leadership != known) {
+                known = leadership;
+                flush.onNewLeaderEpoch(leadership.epochStartOffset());
+            }
             advanceHighWatermark();
             if (leadership.isBelowMinIsr(log().config().minInsyncReplicas())) {
                 commitWaiters.failAll(Errors.NOT_ENOUGH_REPLICAS_AFTER_APPEND);
@@ -120,15 +137,35 @@ final class Committer {
                 log().endOffset(),
                 log().config().minInsyncReplicas(),
                 context.loop().nowMs());
-        if (committed > log().highWatermark()) {
+        if (flush.isDue(leadership)) {
+            committed = Math.min(committed, log().flushedOffset());
+        }
+        boolean advances = committed > log().highWatermark();
+        if (advances) {
             log().setHighWatermark(committed);
-            commitWaiters.onHighWatermark(committed);
+        }
+        commitWaiters.completeUpTo(answerableOffset(leadership));
+        if (advances) {
             replica.reader().wakeConsumers();
             // Followers learn of it with the next records or tick, unless consumers may be waiting for it there.
             followersLackHighWatermark = !context.settings().rackAwareReads();
             if (!followersLackHighWatermark) {
                 replica.reader().wakeFollowers();
             }
+        }
+        flushIfDue(leadership);
+    }
+
+    /** A retried batch may lie below the high watermark and be unflushed, if it was committed under a larger ISR. */
+    private long answerableOffset(Leadership leadership) {
+        long highWatermark = log().highWatermark();
+        return flush.isDue(leadership) ? Math.min(highWatermark, log().flushedOffset()) : highWatermark;
+    }
+
+    private void flushIfDue(Leadership leadership) {
+        if (flush.isDue(leadership)) {
+            keepTicking();
+            flush.start();
         }
     }
 

@@ -40,7 +40,7 @@ public final class Shard {
         context = new ShardContext(
                 loop,
                 broker.self(),
-                ReplicaSettings.of(broker.config()),
+                ReplicaSettings.of(broker.config(), broker.features()),
                 broker.metadata(),
                 logs,
                 workers,

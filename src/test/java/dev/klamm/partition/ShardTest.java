@@ -9,6 +9,7 @@ import dev.klamm.log.Log;
 import dev.klamm.log.LogStore;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.protocol.LeaderAndIsr;
 import io.vertx.core.Future;
@@ -60,7 +61,12 @@ class ShardTest implements Loop, Disk {
         store.stamp("cluster", 1);
         store.recover();
         var broker = new BrokerContext(
-                config, new BrokerIdentity(1, "cluster"), new MetadataCache(), null, new RoleListeners());
+                config,
+                new BrokerIdentity(1, "cluster"),
+                new MetadataCache(),
+                new Features(),
+                null,
+                new RoleListeners());
         var logs = new StoredLogs(store, this, TopicConfig.of(config, Map.of()), partition -> true);
         shard = new Shard(broker, this, logs, this, null);
         partitions = new Partitions(List.of(shard), () -> this);

@@ -9,6 +9,7 @@ import dev.klamm.log.Disk;
 import dev.klamm.log.LogStore;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.protocol.LeaderAndIsr;
 import io.vertx.core.Future;
@@ -43,6 +44,7 @@ abstract class ThreeReplicas {
     final Queue<Runnable> tasks = new ArrayDeque<>();
     final Queue<Runnable> diskTasks = new ArrayDeque<>();
     final List<Node> nodes = new ArrayList<>();
+    final Features features = new Features();
     long nowMs;
     Node one;
     Node two;
@@ -124,7 +126,7 @@ abstract class ThreeReplicas {
             var context = new ShardContext(
                     this,
                     new BrokerIdentity(id, "cluster"),
-                    ReplicaSettings.of(config),
+                    ReplicaSettings.of(config, features),
                     new MetadataCache(),
                     logs,
                     this,

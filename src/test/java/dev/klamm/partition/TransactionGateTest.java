@@ -8,6 +8,7 @@ import dev.klamm.log.Disk;
 import dev.klamm.log.LogStore;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.protocol.LeaderAndIsr;
 import io.vertx.core.Future;
@@ -53,7 +54,12 @@ class TransactionGateTest implements Loop, Disk {
         store.recover();
         defaults = TopicConfig.of(config, Map.of());
         var broker = new BrokerContext(
-                config, new BrokerIdentity(1, "cluster"), new MetadataCache(), null, new RoleListeners());
+                config,
+                new BrokerIdentity(1, "cluster"),
+                new MetadataCache(),
+                new Features(),
+                null,
+                new RoleListeners());
         shard = new Shard(broker, this, new StoredLogs(store, this, defaults, partition -> true), this, null);
         partitions = new Partitions(List.of(shard), () -> this);
         partitions.confirmWith((enlistment, partition) -> Future.future(questions::add));

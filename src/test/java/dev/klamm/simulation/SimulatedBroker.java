@@ -175,7 +175,7 @@ final class SimulatedBroker {
         Life() {
             BrokerConfig config = cluster.config;
             disk.mount(process);
-            var context = new BrokerContext(config, self, metadata, this::ask, new RoleListeners());
+            var context = new BrokerContext(config, self, metadata, cluster.features, this::ask, new RoleListeners());
             var shard = new Shard(context, process, disk, disk, session);
             partitions = new Partitions(List.of(shard), () -> process);
             var fetchers = new Fetchers(process, context, partitions, dial, partition -> true);
