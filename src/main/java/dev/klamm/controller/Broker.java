@@ -1,18 +1,22 @@
 package dev.klamm.controller;
 
 import dev.klamm.controller.Liveness.Verdict;
+import dev.klamm.zookeeper.UntrustedZnode;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What the controller knows about one registration. A broker that registers again starts with none of it. */
 final class Broker {
-    static final int NO_MARK = -1;
+    /** @param version that of its znode */
+    record Mark(UntrustedZnode kind, int version) {}
 
     final Registration registration;
     /** Replicas whose log directory has failed. */
     final Set<Partition> failedReplicas = new HashSet<>();
-    /** The version of the znode that says that this broker may have lost records. */
-    int markVersion = NO_MARK;
+    /** Null once the stored states allow for what this broker may have lost before it registered. */
+    @Nullable
+    Mark mark;
 
     Verdict verdict = Verdict.UNKNOWN;
     boolean leaving;
@@ -27,10 +31,6 @@ final class Broker {
 
     long epoch() {
         return registration.epoch();
-    }
-
-    boolean isUntrusted() {
-        return markVersion != NO_MARK;
     }
 
     ReplicaState state() {

@@ -1,5 +1,6 @@
 package dev.klamm.controller;
 
+import dev.klamm.zookeeper.UntrustedZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
@@ -44,12 +45,13 @@ final class BrokerReader {
     Future<Void> removeMarks() {
         List<FencedWriter.Unit> removals = new ArrayList<>();
         for (Broker broker : cluster.brokers.values()) {
-            if (broker.isUntrusted()) {
+            Broker.Mark mark = broker.mark;
+            if (mark != null) {
                 Runnable trust = () -> {
-                    broker.markVersion = Broker.NO_MARK;
+                    broker.mark = null;
                     cluster.reconsiderAll();
                 };
-                Write removal = Write.delete(Znodes.untrusted(broker.id()), broker.markVersion);
+                Write removal = Write.delete(Znodes.untrusted(broker.id()), mark.version());
                 removals.add(new FencedWriter.Unit(List.of(removal), trust, this::markStale));
             }
         }
@@ -82,7 +84,9 @@ final class BrokerReader {
                     .filter(node -> nodes.get(2).map(Znode::czxid).equals(Optional.of(node.czxid())))
                     .flatMap(node -> brokerOf(read.id(), node, before.get(read.id())))
                     .ifPresent(broker -> {
-                        broker.markVersion = nodes.get(1).map(Znode::version).orElse(Broker.NO_MARK);
+                        broker.mark = nodes.get(1)
+                                .map(mark -> new Broker.Mark(UntrustedZnode.parse(mark.data()), mark.version()))
+                                .orElse(null);
                         cluster.brokers.put(broker.id(), broker);
                     });
         }

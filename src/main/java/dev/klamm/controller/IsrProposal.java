@@ -54,7 +54,8 @@ record IsrProposal(int leader, int leaderEpoch, int partitionEpoch, List<Member>
             }
         }
         Membership granted = Membership.trustedIn(state, facts).withIsr(isr, facts.minIsr());
-        return new Ruling(Errors.NONE, Optional.of(granted.ledBy(leader, leaderEpoch, recovering, facts)));
+        return new Ruling(
+                Errors.NONE, Optional.of(granted.ledBy(leader, leaderEpoch, recovering, state.uncleanEpoch(), facts)));
     }
 
     private boolean isWellFormed(List<Integer> isr, PartitionStateZnode state, ReplicaFacts facts) {

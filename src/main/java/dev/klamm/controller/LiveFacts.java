@@ -2,6 +2,7 @@ package dev.klamm.controller;
 
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.zookeeper.TopicZnode;
+import dev.klamm.zookeeper.UntrustedZnode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -41,9 +42,9 @@ record LiveFacts(Partition partition, TopicZnode.Replicas assigned, Cluster clus
     }
 
     @Override
-    public boolean isUntrusted(int broker) {
+    public @Nullable UntrustedZnode markOf(int broker) {
         Broker known = cluster.brokers.get(broker);
-        return known != null && known.isUntrusted();
+        return known == null || known.mark == null ? null : known.mark.kind();
     }
 
     @Override
@@ -53,8 +54,8 @@ record LiveFacts(Partition partition, TopicZnode.Replicas assigned, Cluster clus
     }
 
     @Override
-    public @Nullable LogEnd logEnd(int broker) {
+    public @Nullable LogEnd logEnd(int broker, int leaderEpoch) {
         Broker known = cluster.brokers.get(broker);
-        return known == null ? null : survey.endOf(partition, known);
+        return known == null ? null : survey.endOf(partition, known, leaderEpoch);
     }
 }

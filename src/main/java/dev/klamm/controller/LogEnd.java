@@ -1,16 +1,21 @@
 package dev.klamm.controller;
 
-import java.util.Comparator;
+/** How far a replica's log reaches, and the leader epoch of the batch before that offset. */
+record LogEnd(int leaderEpoch, long endOffset) {
+    /** In place of a leader epoch to look up: that of the log's last batch. */
+    static final int LAST_BATCH = Integer.MAX_VALUE;
 
-/** How far a replica's log reaches. The more complete log is the greater. */
-record LogEnd(int lastBatchEpoch, long endOffset) implements Comparable<LogEnd> {
-    static final LogEnd NO_LOG = new LogEnd(-1, -1);
+    /** For a broker that cannot be asked. Every other log is ahead of it. */
+    static final LogEnd UNKNOWN = new LogEnd(-1, -1);
 
-    private static final Comparator<LogEnd> ORDER =
-            Comparator.comparingInt(LogEnd::lastBatchEpoch).thenComparingLong(LogEnd::endOffset);
+    /** An empty log has no epoch, and neither has one of an old message format. */
+    boolean hasEpoch() {
+        return leaderEpoch >= 0;
+    }
 
-    @Override
-    public int compareTo(LogEnd other) {
-        return ORDER.compare(this, other);
+    boolean isAheadOf(LogEnd other) {
+        return hasEpoch() && other.hasEpoch() && leaderEpoch != other.leaderEpoch
+                ? leaderEpoch > other.leaderEpoch
+                : endOffset > other.endOffset;
     }
 }

@@ -18,16 +18,16 @@ import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData.EpochEnd
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Asks replicas how far their logs reach, for the partitions that have no trusted replica left. */
+/** Asks replicas how far their logs reach, for the partitions whose leader is chosen by {@link LogComparison}. */
 final class LogSurvey {
     private static final short VERSION = 4;
     /** Kafka's id for a caller that may ask a replica whatever its role. */
     private static final int ANY_ROLE_REPLICA_ID = -2;
 
-    private static final long RETRY_MS = 500;
+    private static final long RETRY_MS = 100;
 
     /** An answer holds for one life of the broker, and until the partition's state changes. */
-    private record Question(Partition partition, int leaderEpoch, Broker broker) {}
+    private record Question(Partition partition, int leaderEpoch, Broker broker, int wantedEpoch) {}
 
     private final Term term;
     /** Empty while the answer is awaited. */
@@ -41,8 +41,11 @@ final class LogSurvey {
 
     /** Null until the answer is in, when the partition is considered again. */
     @Nullable
-    LogEnd endOf(Partition partition, Broker broker) {
-        var question = new Question(partition, partition.state.leaderEpoch(), broker);
+    LogEnd endOf(Partition partition, Broker broker, int wantedEpoch) {
+        if (broker.registration.isKafka()) {
+            return LogEnd.UNKNOWN; // Kafka answers only as a leader.
+        }
+        var question = new Question(partition, partition.state.leaderEpoch(), broker, wantedEpoch);
         Optional<LogEnd> answer = answers.putIfAbsent(question, Optional.empty());
         if (answer == null) {
             unasked.computeIfAbsent(broker, first -> new ArrayList<>()).add(question);
@@ -68,16 +71,20 @@ final class LogSurvey {
 
     private void ask(Broker broker, List<Question> questions) {
         var request = new OffsetForLeaderEpochRequestData().setReplicaId(ANY_ROLE_REPLICA_ID);
-        Partition.byTopic(questions.stream().map(Question::partition).toList())
-                .forEach((topic, partitions) -> request.topics()
-                        .add(new OffsetForLeaderTopic()
-                                .setTopic(topic.name)
-                                .setPartitions(partitions.stream()
-                                        .map(partition -> new OffsetForLeaderPartition()
-                                                .setPartition(partition.index)
-                                                .setCurrentLeaderEpoch(-1)
-                                                .setLeaderEpoch(Integer.MAX_VALUE))
-                                        .toList())));
+        for (Question question : questions) {
+            String name = question.partition().topic.name;
+            OffsetForLeaderTopic topic = request.topics().find(name);
+            if (topic == null) {
+                topic = new OffsetForLeaderTopic().setTopic(name);
+                request.topics().add(topic);
+            }
+            // Naming the epoch makes sure that the replica has opened this topic's log, and has stopped following.
+            topic.partitions()
+                    .add(new OffsetForLeaderPartition()
+                            .setPartition(question.partition().index)
+                            .setCurrentLeaderEpoch(question.leaderEpoch())
+                            .setLeaderEpoch(question.wantedEpoch()));
+        }
         Peer peer = term.outside().dial().apply(broker.registration.endpoint());
         long timeoutMs = term.config().get(Settings.CONTROLLER_SOCKET_TIMEOUT_MS);
         peer.send(Apis.OFFSET_FOR_LEADER_EPOCH, VERSION, request, timeoutMs).onComplete(outcome -> {
@@ -107,6 +114,7 @@ final class LogSurvey {
         term.wake().run();
     }
 
+    /** No error counts as an empty log: the log may lie in a directory that cannot be read. */
     private static Map<TopicPartition, LogEnd> endsIn(OffsetForLeaderEpochResponseData response) {
         Map<TopicPartition, LogEnd> ends = new HashMap<>();
         for (var topic : response.topics()) {
@@ -114,8 +122,6 @@ final class LogSurvey {
                 var partition = new TopicPartition(topic.topic(), answer.partition());
                 if (answer.errorCode() == Errors.NONE.code()) {
                     ends.put(partition, new LogEnd(answer.leaderEpoch(), answer.endOffset()));
-                } else if (answer.errorCode() == Errors.UNKNOWN_TOPIC_OR_PARTITION.code()) {
-                    ends.put(partition, LogEnd.NO_LOG);
                 }
             }
         }

@@ -4,8 +4,6 @@ import static dev.klamm.metadata.PartitionInfo.NO_LEADER;
 
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.zookeeper.PartitionStateZnode;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,7 +14,10 @@ import java.util.Optional;
 final class PartitionRules {
     /** The state of a partition that has never had a leader. */
     static final PartitionStateZnode NEW = new PartitionStateZnode(
-            0, NO_LEADER, -1, List.of(), false, List.of(), List.of(), 1, BrokerIdentity.NO_EPOCH);
+            0, NO_LEADER, -1, List.of(), false, List.of(), List.of(), List.of(), 1, BrokerIdentity.NO_EPOCH, 0);
+
+    /** One disk may be an older copy of itself with no sign of it. The longer log of two is then the complete one. */
+    private static final int ENOUGH_WITNESSES = 2;
 
     /** Why a leader is being chosen. */
     enum Occasion {
@@ -37,19 +38,20 @@ final class PartitionRules {
         }
         Membership trusted = Membership.trustedIn(state, facts);
         int leader = cleanLeader(state.leader(), trusted, facts, occasion);
-        if (leader == NO_LEADER && trusted.trusted().isEmpty()) {
-            leader = mostComplete(trusted.lastKnown(), state, facts);
+        boolean proven = true;
+        if (leader == NO_LEADER) {
+            leader = comparedLeader(trusted, state, facts);
+            proven = leader == NO_LEADER || witnesses(trusted, facts).size() >= ENOUGH_WITNESSES;
         }
-        Membership members;
-        if (leader != NO_LEADER) {
-            members = under(leader, trusted, facts);
-        } else {
-            leader = occasion == Occasion.UNCLEAN || facts.allowsUncleanElection()
-                    ? uncleanLeader(trusted, state, facts)
-                    : NO_LEADER;
-            // With no leader nothing more is committed, so all who were in sync stay so, alive or not. An unclean
-            // leader starts a new history, in which nobody else has a part.
-            members = leader == NO_LEADER ? trusted : new Membership(List.of(leader), List.of(), List.of());
+        // With no leader nothing more is committed, so all who were in sync stay so, alive or not.
+        Membership members = leader == NO_LEADER ? trusted : under(leader, trusted.confirming(leader), facts);
+        if (leader == NO_LEADER && (occasion == Occasion.UNCLEAN || facts.allowsUncleanElection())) {
+            leader = uncleanLeader(trusted, state, facts);
+            if (leader != NO_LEADER) {
+                // An unclean leader starts a new history, in which nobody else has a part.
+                members = Membership.of(List.of(leader));
+                proven = false;
+            }
         }
         boolean sameLeader = leader == state.leader();
         if (sameLeader
@@ -58,8 +60,13 @@ final class PartitionRules {
                 && members.isAsIn(state)) {
             return Optional.empty();
         }
-        return Optional.of(
-                members.ledBy(leader, state.leaderEpoch() + 1, sameLeader && state.leaderRecovering(), facts));
+        int leaderEpoch = state.leaderEpoch() + 1;
+        return Optional.of(members.ledBy(
+                leader,
+                leaderEpoch,
+                sameLeader && state.leaderRecovering(),
+                proven ? state.uncleanEpoch() : leaderEpoch,
+                facts));
     }
 
     /** Whether this change chose a leader that was not known to hold every committed record. */
@@ -72,25 +79,61 @@ final class PartitionRules {
     private static Optional<PartitionStateZnode> first(ReplicaFacts facts) {
         List<Integer> isr = Ids.where(facts.replicas(), id -> facts.stateOf(id).staysInSync());
         // There are no records to lose yet, so a broker that has not answered its first ping will do.
-        return isr.isEmpty()
-                ? Optional.empty()
-                : Optional.of(new Membership(isr, List.of(), List.of()).ledBy(isr.get(0), 0, false, facts));
+        return isr.isEmpty() ? Optional.empty() : Optional.of(Membership.of(isr).ledBy(isr.get(0), 0, false, 0, facts));
     }
 
     private static int cleanLeader(int current, Membership members, ReplicaFacts facts, Occasion occasion) {
-        ReplicaState incumbent = members.isr().contains(current) ? facts.stateOf(current) : ReplicaState.OFFLINE;
+        List<Integer> isr = members.unrestarted(members.isr());
+        ReplicaState incumbent = isr.contains(current) ? facts.stateOf(current) : ReplicaState.OFFLINE;
         if (incumbent.staysInSync() && occasion != Occasion.BALANCE) {
             return current;
         }
-        int successor = firstOnline(members.isr(), facts);
+        int successor = firstOnline(isr, facts);
         if (incumbent.staysInSync()) {
             return successor == facts.replicas().get(0) ? successor : current;
         }
         if (successor != NO_LEADER) {
             return successor;
         }
-        // The last in-sync replica leads for as long as it is registered: the suspicion may be wrong.
-        return incumbent != ReplicaState.OFFLINE ? current : firstOnline(members.eligible(), facts);
+        if (incumbent == ReplicaState.OFFLINE) {
+            return firstOnline(members.unrestarted(members.eligible()), facts);
+        }
+        // With no successor it leads for as long as it is registered: the suspicion may be wrong.
+        boolean replaceable = witnesses(members, facts).size() >= ENOUGH_WITNESSES;
+        return incumbent == ReplicaState.SUSPECT && replaceable ? NO_LEADER : current;
+    }
+
+    /** The replicas that are back from a crash, and by the account of their own disks have every committed record. */
+    private static List<Integer> witnesses(Membership members, ReplicaFacts facts) {
+        return online(members.restarted(), facts);
+    }
+
+    /** Compares all replicas that are online, once those are that could show what the others lack. */
+    private static int comparedLeader(Membership members, PartitionStateZnode state, ReplicaFacts facts) {
+        List<Integer> witnesses = witnesses(members, facts);
+        List<Integer> awaited;
+        if (witnesses.isEmpty()) {
+            awaited = facts.replicas();
+        } else if (witnesses.size() >= ENOUGH_WITNESSES) {
+            awaited = List.of();
+        } else if (witnesses.equals(members.isr()) && members.lastKnown().isEmpty()) {
+            // It was alone in the ISR. The others have nothing that is newer than their leaving, and a disk from
+            // before that would have been noticed by its metadata counter.
+            awaited = List.of();
+        } else {
+            awaited = Ids.union(members.trusted(), members.lastKnown());
+        }
+        List<Integer> candidates = online(facts.replicas(), facts);
+        if (!candidates.containsAll(Ids.where(facts.replicas(), awaited::contains))) {
+            return NO_LEADER;
+        }
+        List<Integer> favoured =
+                Ids.where(candidates, (witnesses.isEmpty() ? members.lastKnown() : witnesses)::contains);
+        return LogComparison.mostComplete(candidates, favoured, state, facts);
+    }
+
+    private static List<Integer> online(List<Integer> replicas, ReplicaFacts facts) {
+        return Ids.where(replicas, id -> facts.stateOf(id) == ReplicaState.ONLINE);
     }
 
     private static int firstOnline(List<Integer> candidates, ReplicaFacts facts) {
@@ -102,32 +145,17 @@ final class PartitionRules {
         return NO_LEADER;
     }
 
-    /** A mere suspicion never costs records, so all trusted replicas must be truly offline. */
+    /** A mere suspicion never costs records, so each trusted replica must be truly offline, or be compared. */
     private static int uncleanLeader(Membership members, PartitionStateZnode state, ReplicaFacts facts) {
-        if (members.trusted().stream().anyMatch(id -> facts.stateOf(id) != ReplicaState.OFFLINE)) {
+        List<Integer> witnesses = witnesses(members, facts);
+        if (Ids.minus(members.trusted(), witnesses).stream()
+                .anyMatch(id -> facts.stateOf(id) != ReplicaState.OFFLINE)) {
             return NO_LEADER;
         }
-        return mostComplete(Ids.where(facts.replicas(), id -> facts.stateOf(id).staysInSync()), state, facts);
-    }
-
-    /** Waits for every candidate, since any of them may be the only one that still has a record. */
-    private static int mostComplete(List<Integer> among, PartitionStateZnode state, ReplicaFacts facts) {
-        List<Integer> candidates = Ids.where(facts.replicas(), among::contains);
-        if (candidates.isEmpty() || candidates.stream().anyMatch(id -> facts.stateOf(id) != ReplicaState.ONLINE)) {
-            return NO_LEADER;
-        }
-        if (candidates.size() == 1) {
-            return candidates.get(0);
-        }
-        // Logs are compared only once they stand still, and once no pending mark could undo the outcome.
-        if (state.leader() != NO_LEADER || candidates.stream().anyMatch(facts::isUntrusted)) {
-            return NO_LEADER;
-        }
-        List<LogEnd> ends = new ArrayList<>();
-        for (int candidate : candidates) {
-            Optional.ofNullable(facts.logEnd(candidate)).ifPresent(ends::add);
-        }
-        return ends.size() < candidates.size() ? NO_LEADER : candidates.get(ends.indexOf(Collections.max(ends)));
+        List<Integer> candidates =
+                Ids.where(facts.replicas(), id -> facts.stateOf(id).staysInSync());
+        List<Integer> favoured = Ids.where(candidates, witnesses::contains);
+        return LogComparison.mostComplete(candidates, favoured.isEmpty() ? candidates : favoured, state, facts);
     }
 
     private static Membership under(int leader, Membership members, ReplicaFacts facts) {
@@ -138,8 +166,10 @@ final class PartitionRules {
             // A leader that may be dead gains nothing from a smaller ISR, and its successors would be forgotten.
             return members;
         }
-        List<Integer> isr =
-                Ids.where(members.isr(), id -> id == leader || facts.stateOf(id).staysInSync());
+        // A restarted replica joins again by catching up, which proves its log.
+        List<Integer> isr = Ids.where(
+                members.unrestarted(members.isr()),
+                id -> id == leader || facts.stateOf(id).staysInSync());
         return members.withIsr(isr, facts.minIsr());
     }
 }

@@ -1,5 +1,6 @@
 package dev.klamm.controller;
 
+import dev.klamm.zookeeper.UntrustedZnode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +16,21 @@ interface ReplicaFacts {
 
     ReplicaState stateOf(int broker);
 
-    /** Whether the broker may have lost records, and that is not yet recorded for all partitions. */
-    boolean isUntrusted(int broker);
+    /** The mark with which the broker registered, until the states of all partitions allow for it. */
+    @Nullable
+    UntrustedZnode markOf(int broker);
+
+    default boolean isUntrusted(int broker) {
+        return markOf(broker) != null;
+    }
 
     /** The epoch of the broker's registration, or -1 if it has none. */
     long brokerEpoch(int broker);
 
-    /** Null until the replica has answered. Calling this is what makes the controller ask. */
+    /**
+     * Where a leader epoch, or {@link LogEnd#LAST_BATCH}, ends in the broker's log. Null until the replica has answered.
+     * Calling this is what makes the controller ask.
+     */
     @Nullable
-    LogEnd logEnd(int broker);
+    LogEnd logEnd(int broker, int leaderEpoch);
 }

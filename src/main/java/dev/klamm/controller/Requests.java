@@ -99,7 +99,8 @@ record Requests(Term term, Broker to) {
                 partition.replicas.removing(),
                 isNew,
                 (byte) (state.leaderRecovering() ? 1 : 0),
-                state.eligibleMinIsr());
+                state.eligibleMinIsr(),
+                state.uncleanEpoch());
     }
 
     private StopReplica.Partition stop(Partition partition) {

@@ -72,10 +72,11 @@ public final class OffsetLookups {
     static EpochEnd byEpoch(Replica replica, int replicaId, int leaderEpoch, int wantedEpoch) {
         replica.checkEpoch(leaderEpoch);
         Log log = replica.log();
-        if (replicaId == Read.Reader.DEBUGGER && wantedEpoch == LAST_BATCH) {
+        if (replicaId != Read.Reader.DEBUGGER) {
+            replica.requireLeadership(-1);
+        } else if (wantedEpoch == LAST_BATCH) {
             return new EpochEnd(log.lastBatchEpoch(), log.endOffset());
         }
-        replica.requireLeadership(-1);
         if (wantedEpoch < 0) {
             return EpochEnd.UNKNOWN;
         }

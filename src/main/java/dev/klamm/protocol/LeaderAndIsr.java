@@ -25,7 +25,10 @@ public final class LeaderAndIsr {
 
     public record Topic(String name, Uuid id, List<Partition> partitions) {}
 
-    /** The controller counts on the high watermark standing still while the ISR is below {@code minIsr}. */
+    /**
+     * @param minIsr the controller counts on the high watermark standing still while the ISR is below it
+     * @param uncleanEpoch the latest leader epoch whose leader may have lacked committed records, or 0
+     */
     public record Partition(
             int index,
             int controllerEpoch,
@@ -38,7 +41,8 @@ public final class LeaderAndIsr {
             List<Integer> removingReplicas,
             boolean isNew,
             byte leaderRecoveryState,
-            @Field(tag = Field.FIRST_OWN_TAG) int minIsr) {
+            @Field(tag = Field.FIRST_OWN_TAG) int minIsr,
+            @Field(tag = Field.FIRST_OWN_TAG + 1) int uncleanEpoch) {
         /** As Kafka sends it. */
         public Partition(
                 int index,
@@ -64,6 +68,7 @@ public final class LeaderAndIsr {
                     removingReplicas,
                     isNew,
                     leaderRecoveryState,
+                    0,
                     0);
         }
     }

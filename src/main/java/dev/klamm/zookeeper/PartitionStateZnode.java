@@ -6,15 +6,19 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * A partition's leader and in-sync replicas. The node's version is the partition epoch. Kafka ignores the last four
- * fields, and drops them when it rewrites the node.
+ * A partition's leader and in-sync replicas. The node's version is the partition epoch. Kafka ignores the fields
+ * from {@code eligible} on, and drops them when it rewrites the node.
  *
  * @param leaderRecovering whether the leader was elected uncleanly and has not yet reported that it has recovered
  * @param eligible replicas that left the ISR while the high watermark stood still, and so hold all that is committed
  * @param lastKnown replicas that were in sync or eligible until they lost trust; their logs are compared if no trusted
  *     replica is left
+ * @param restarted in-sync or eligible replicas whose broker has restarted after a crash. They lead only after a
+ *     comparison, since an older copy of a disk looks just like the disk after a crash.
  * @param eligibleMinIsr the minimum ISR that the leader of this epoch is told, under which replicas become eligible
  * @param leaderBrokerEpoch the registration to which the leader epoch was given, or -1
+ * @param uncleanEpoch the latest leader epoch whose leader was chosen with no proof that it had every committed record,
+ *     or 0
  */
 public record PartitionStateZnode(
         int controllerEpoch,
@@ -24,8 +28,10 @@ public record PartitionStateZnode(
         boolean leaderRecovering,
         List<Integer> eligible,
         List<Integer> lastKnown,
+        List<Integer> restarted,
         int eligibleMinIsr,
-        long leaderBrokerEpoch) {
+        long leaderBrokerEpoch,
+        int uncleanEpoch) {
     public static PartitionStateZnode parse(byte[] data) {
         return ZnodeJson.parse(
                 data,
@@ -38,8 +44,10 @@ public record PartitionStateZnode(
                         json.getInteger("leader_recovery_state", 0) != 0,
                         ZnodeJson.intsOrNone(json, "klamm_eligible"),
                         ZnodeJson.intsOrNone(json, "klamm_last_known"),
+                        ZnodeJson.intsOrNone(json, "klamm_restarted"),
                         json.getInteger("klamm_eligible_min_isr", 1),
-                        json.getLong("klamm_leader_broker_epoch", -1L)));
+                        json.getLong("klamm_leader_broker_epoch", -1L),
+                        json.getInteger("klamm_unclean_epoch", 0)));
     }
 
     public byte[] toBytes() {
@@ -60,6 +68,12 @@ public record PartitionStateZnode(
         if (!lastKnown.isEmpty()) {
             json.put("klamm_last_known", new JsonArray(lastKnown));
         }
+        if (!restarted.isEmpty()) {
+            json.put("klamm_restarted", new JsonArray(restarted));
+        }
+        if (uncleanEpoch > 0) {
+            json.put("klamm_unclean_epoch", uncleanEpoch);
+        }
         if (leaderBrokerEpoch >= 0) {
             json.put("klamm_leader_broker_epoch", leaderBrokerEpoch);
         }
@@ -79,7 +93,7 @@ public record PartitionStateZnode(
         return withEpochs(controllerEpoch, leaderEpoch + 1);
     }
 
-    /** With its three lists cut down to these brokers. */
+    /** With its lists cut down to these brokers. */
     public PartitionStateZnode amongOnly(List<Integer> brokers) {
         UnaryOperator<List<Integer>> kept =
                 ids -> ids.stream().filter(brokers::contains).toList();
@@ -91,8 +105,10 @@ public record PartitionStateZnode(
                 leaderRecovering,
                 kept.apply(eligible),
                 kept.apply(lastKnown),
+                kept.apply(restarted),
                 eligibleMinIsr,
-                leaderBrokerEpoch);
+                leaderBrokerEpoch,
+                uncleanEpoch);
     }
 
     private PartitionStateZnode withEpochs(int newControllerEpoch, int newLeaderEpoch) {
@@ -104,7 +120,9 @@ public record PartitionStateZnode(
                 leaderRecovering,
                 eligible,
                 lastKnown,
+                restarted,
                 eligibleMinIsr,
-                leaderBrokerEpoch);
+                leaderBrokerEpoch,
+                uncleanEpoch);
     }
 }

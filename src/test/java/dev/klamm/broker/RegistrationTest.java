@@ -177,7 +177,8 @@ class RegistrationTest {
     }
 
     private static byte[] stateWith(List<Integer> isr) {
-        return new PartitionStateZnode(1, isr.get(0), 0, isr, false, List.of(), List.of(), 1, -1).toBytes();
+        return new PartitionStateZnode(1, isr.get(0), 0, isr, false, List.of(), List.of(), List.of(), 1, -1, 0)
+                .toBytes();
     }
 
     private ZooKeeperProbe newSession() {

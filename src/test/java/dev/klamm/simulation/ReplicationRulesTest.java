@@ -137,20 +137,37 @@ class ReplicationRulesTest {
     }
 
     @Test
-    void replicaThatLeftWhileNothingWasCommittedLeadsWhenTheLastInSyncLosesItsFiles() {
+    void replicaThatLeftWhileNothingWasCommittedLeadsWhileTheLastInSyncIsAway() {
         holdsOnlyWithout(Flaw.NO_REPLICA_STAYS_ELIGIBLE, () -> {
             killUntilOutOfSync(3);
             cluster.write(partition);
-            killUntilOutOfSync(4);
+            cluster.await(cluster.broker(4).stop());
+            cluster.awaitIsr(partition, 2);
             cluster.broker(2).kill();
-            restartEmpty(2);
-            cluster.broker(3).start();
-            cluster.world.runFor(2000);
 
             cluster.broker(4).start();
             cluster.awaitLeader(partition, 4);
+
+            cluster.broker(2).start();
+            cluster.broker(3).start();
             cluster.settleAndAudit();
         });
+    }
+
+    @Test
+    void replicaThatLeftWhileNothingWasCommittedLeadsWhenTheLastInSyncLosesItsFiles() {
+        startWith(Flaw.NONE);
+        killUntilOutOfSync(3);
+        cluster.write(partition);
+        killUntilOutOfSync(4);
+        cluster.broker(2).kill();
+        restartEmpty(2);
+        cluster.broker(3).start();
+        cluster.world.runFor(2000);
+
+        cluster.broker(4).start();
+        cluster.awaitLeader(partition, 4);
+        cluster.settleAndAudit();
     }
 
     @Test

@@ -39,8 +39,11 @@ class SimulationTest {
         }
     }
 
+    /** With no eligible replica a partition waits longer, but loses nothing. {@link ReplicationRulesTest} shows the wait. */
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "NONE")
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"NONE", "NO_REPLICA_STAYS_ELIGIBLE"})
     void aRuleThatIsTakenOutIsMissed(Flaw flaw) {
         Optional<Invariant> broken = LongStream.range(0, MOST_SEEDS_FOR_A_FLAW)
                 .mapToObj(seed -> brokenIn(seed, flaw))

@@ -86,8 +86,9 @@ class ZnodeShapesTest {
 
     @Test
     void partitionStateHasOurFieldsOnlyWhenTheyHoldSomething() {
-        var plain = new PartitionStateZnode(3, 1, 7, List.of(1, 2), false, List.of(), List.of(), 1, -1);
-        var leaderless = new PartitionStateZnode(3, -1, 8, List.of(), true, List.of(2), List.of(1), 2, 99);
+        var plain = new PartitionStateZnode(3, 1, 7, List.of(1, 2), false, List.of(), List.of(), List.of(), 1, -1, 0);
+        var leaderless =
+                new PartitionStateZnode(3, -1, 8, List.of(), true, List.of(2), List.of(1), List.of(2), 2, 99, 6);
 
         assertShape(
                 "{\"controller_epoch\":3,\"leader\":1,\"version\":1,\"leader_epoch\":7,\"isr\":[1,2]}",
