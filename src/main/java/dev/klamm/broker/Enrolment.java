@@ -42,11 +42,12 @@ final class Enrolment implements Registration.Host {
                 System.currentTimeMillis(),
                 new BrokerZnode.Origin(life.name(), Predecessor.machine()));
         this.registration = new Registration(
-                base.vertx(),
+                base.loop(),
                 base.zooKeeper(base.context()),
                 base.identity(),
                 self,
                 life,
+                base.counter(),
                 base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS) + EXPIRY_SLACK_MS,
                 this);
     }

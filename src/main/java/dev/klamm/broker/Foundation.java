@@ -2,6 +2,7 @@ package dev.klamm.broker;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.log.LogStore;
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
@@ -17,14 +18,17 @@ import io.vertx.core.Vertx;
  * What exists before any request can be handled, and what the other parts are built on.
  *
  * @param context the event loop of the broker's own small duties
+ * @param loop the same event loop
  */
 record Foundation(
         BrokerConfig config,
         BrokerIdentity identity,
         Vertx vertx,
         Context context,
+        Loop loop,
         ZooKeeperLink link,
         LogStore logs,
+        MetadataCounter counter,
         Metrics metrics,
         MetadataCache metadata,
         Features features,

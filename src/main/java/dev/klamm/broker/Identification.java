@@ -3,23 +3,31 @@ package dev.klamm.broker;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.log.CounterFiles;
+import dev.klamm.log.CounterFiles.Bounds;
 import dev.klamm.log.LogStore;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
 import dev.klamm.migration.Obstacles;
 import dev.klamm.migration.Ownership;
 import dev.klamm.zookeeper.ClusterRoot;
+import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Settles which broker of which cluster this is, from the configuration, the disks and ZooKeeper. It blocks. */
 final class Identification {
+    private static final Logger LOG = LoggerFactory.getLogger(Identification.class);
     private static final int ATTEMPTS = 5;
+    private static final long QUORUM_GRACE_MS = 5000;
 
     private final BrokerConfig config;
     private final ZooKeeperLink link;
@@ -47,6 +55,7 @@ final class Identification {
         Optional<Integer> knownId = ownership.brokerId();
         Optional<String> found = ask(() -> ClusterRoot.clusterId(zooKeeper));
         ownership.requireSameCluster(found);
+        knownId.ifPresent(this::requireCurrentZooKeeper);
         if (found.isEmpty()) {
             link.chroot()
                     .ifPresent(chroot -> link.withoutChroot(
@@ -58,6 +67,19 @@ final class Identification {
         ask(() -> FeatureWatch.start(zooKeeper, features));
         logs.stamp(clusterId, id);
         return new BrokerIdentity(id, clusterId);
+    }
+
+    private void requireCurrentZooKeeper(int brokerId) {
+        Bounds onDisk = CounterFiles.read(config.logDirs());
+        ask(() -> zooKeeper.get(Znodes.counter(brokerId)).map(node -> MetadataCounter.refusal(brokerId, onDisk, node)))
+                .ifPresent(refusal -> {
+                    if (config.embeddedEnsemble().size() > 1) {
+                        // Without this member, the other brokers might wait for a majority and never learn the cause.
+                        LOG.error("{} This broker stops in {} ms.", refusal.problem(), QUORUM_GRACE_MS);
+                        Blocking.endsWithin(QUORUM_GRACE_MS, new CompletableFuture<>());
+                    }
+                    throw refusal;
+                });
     }
 
     /** The call must be safe to repeat: an ensemble may well elect anew while its members start. */

@@ -9,9 +9,9 @@ import java.util.OptionalLong;
  * @param token random, and stored both in ZooKeeper and on the disks once this life is registered
  * @param vouched the earlier life of whose writes the disks have lost nothing
  */
-record Life(long token, OptionalLong vouched, boolean stoppedCleanly) {
+public record Life(long token, OptionalLong vouched, boolean stoppedCleanly) {
     /** The token as ZooKeeper holds it. */
-    String name() {
+    public String name() {
         return Long.toHexString(token);
     }
 
@@ -19,10 +19,8 @@ record Life(long token, OptionalLong vouched, boolean stoppedCleanly) {
         return vouched.stream().mapToObj(Long::toHexString).findAny();
     }
 
-    /** Whether this broker still holds all that it acknowledged, given the life that ZooKeeper last saw register. */
+    /** Whether the disks show no loss, given the earlier incarnation that ZooKeeper last saw register. */
     boolean isTrustedAfter(Optional<String> lastRegistered) {
-        return lastRegistered.isEmpty()
-                ? stoppedCleanly
-                : lastRegistered.equals(vouchedName()) || lastRegistered.get().equals(name());
+        return lastRegistered.isEmpty() ? stoppedCleanly : lastRegistered.equals(vouchedName());
     }
 }

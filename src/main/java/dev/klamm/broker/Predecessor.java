@@ -17,10 +17,10 @@ import java.util.Optional;
  * asked only once this broker's listeners are bound. A copy of a disk or of a configuration is no proof by itself:
  * the original may be running elsewhere.
  */
-final class Predecessor {
+public final class Predecessor {
     private static final int PROBE_TIMEOUT_MS = 1000;
 
-    enum Verdict {
+    public enum Verdict {
         GONE,
         ALIVE,
         /** Only the expiry of its session will tell. */

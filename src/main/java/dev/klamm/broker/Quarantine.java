@@ -1,5 +1,6 @@
 package dev.klamm.broker;
 
+import dev.klamm.loop.Loop;
 import dev.klamm.zookeeper.BrokerZnode;
 import dev.klamm.zookeeper.Census;
 import dev.klamm.zookeeper.ControllerZnode;
@@ -25,6 +26,7 @@ final class Quarantine {
         REGISTER_UNMARKED
     }
 
+    private final Loop loop;
     private final Census census;
     private final int brokerId;
     private final long patienceMs;
@@ -32,7 +34,8 @@ final class Quarantine {
     private long waitingSinceMs;
 
     /** The wait is bounded, since a partition that has no leader may keep its ISR for good. */
-    Quarantine(ZooKeeperClient zooKeeper, int brokerId, long patienceMs) {
+    Quarantine(Loop loop, ZooKeeperClient zooKeeper, int brokerId, long patienceMs) {
+        this.loop = loop;
         this.census = new Census(zooKeeper);
         this.brokerId = brokerId;
         this.patienceMs = patienceMs;
@@ -59,10 +62,10 @@ final class Quarantine {
     private Ruling waitFor(long partitions) {
         if (!waiting) {
             waiting = true;
-            waitingSinceMs = Blocking.nowMs();
+            waitingSinceMs = loop.nowMs();
             LOG.info("This broker may have lost records. It joins once it has left {} ISRs.", partitions);
         }
-        if (Blocking.nowMs() - waitingSinceMs <= patienceMs) {
+        if (loop.nowMs() - waitingSinceMs <= patienceMs) {
             return Ruling.WAIT;
         }
         LOG.warn("After {} ms this broker is still in {} ISRs. It joins all the same.", patienceMs, partitions);

@@ -4,10 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.klamm.broker.Predecessor.Verdict;
 import dev.klamm.config.StartupException;
+import dev.klamm.log.CounterFiles.Bounds;
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.zookeeper.BrokerZnode;
 import dev.klamm.zookeeper.ClusterIdZnode;
+import dev.klamm.zookeeper.CounterZnode;
 import dev.klamm.zookeeper.SessionEvent;
+import dev.klamm.zookeeper.UntrustedZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
@@ -15,7 +19,6 @@ import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import dev.klamm.zookeeper.ZooKeeperException.Reason;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -27,13 +30,13 @@ import org.slf4j.LoggerFactory;
  * Keeps {@code /brokers/ids/N} in the broker's current session. Every attempt reads first and writes conditionally, so
  * one whose outcome is unknown is simply made again. It lives on one event loop.
  */
-final class Registration {
+public final class Registration {
     private static final Logger LOG = LoggerFactory.getLogger(Registration.class);
     private static final long RETRY_MS = 100;
     private static final long RECHECK_MS = 1000;
 
     /** What a registration needs from the rest of the broker. Called on its event loop. */
-    interface Host {
+    public interface Host {
         /** Whether the process behind another registration of this id still runs. */
         Future<Verdict> judge(BrokerZnode other);
 
@@ -50,13 +53,16 @@ final class Registration {
             Optional<Znode> registration,
             Optional<Znode> mark,
             Optional<Znode> controllerEpoch,
-            Optional<Znode> controller) {}
+            Optional<Znode> controller,
+            Optional<Znode> counter,
+            Bounds counterOnDisk) {}
 
-    private final Vertx vertx;
+    private final Loop loop;
     private final ZooKeeperClient zooKeeper;
     private final BrokerIdentity identity;
     private final BrokerZnode self;
     private final Life life;
+    private final MetadataCounter counter;
     private final long patienceMs;
     private final Host host;
     private final Quarantine quarantine;
@@ -68,25 +74,27 @@ final class Registration {
     private volatile boolean registered;
 
     /** A registration whose owner may be dead is given {@code patienceMs} to expire. */
-    Registration(
-            Vertx vertx,
+    public Registration(
+            Loop loop,
             ZooKeeperClient zooKeeper,
             BrokerIdentity identity,
             BrokerZnode self,
             Life life,
+            MetadataCounter counter,
             long patienceMs,
             Host host) {
-        this.vertx = vertx;
+        this.loop = loop;
         this.zooKeeper = zooKeeper;
         this.identity = identity;
         this.self = self;
         this.life = life;
+        this.counter = counter;
         this.patienceMs = patienceMs;
         this.host = host;
-        this.quarantine = new Quarantine(zooKeeper, identity.id(), 2 * patienceMs);
+        this.quarantine = new Quarantine(loop, zooKeeper, identity.id(), 2 * patienceMs);
     }
 
-    void start() {
+    public void start() {
         zooKeeper.onSession(event -> {
             if (event == SessionEvent.EXPIRED) {
                 registered = false;
@@ -125,6 +133,7 @@ final class Registration {
     /** The nodes that guard a write are read before the nodes that they guard. */
     private Future<Found> read() {
         int id = identity.id();
+        Bounds counterOnDisk = counter.bounds();
         return zooKeeper
                 .getAll(List.of(
                         Znodes.CLUSTER_ID,
@@ -132,9 +141,17 @@ final class Registration {
                         Znodes.broker(id),
                         Znodes.untrusted(id),
                         Znodes.CONTROLLER_EPOCH,
-                        Znodes.CONTROLLER))
-                .map(nodes ->
-                        new Found(nodes.get(0), nodes.get(1), nodes.get(2), nodes.get(3), nodes.get(4), nodes.get(5)));
+                        Znodes.CONTROLLER,
+                        Znodes.counter(id)))
+                .map(nodes -> new Found(
+                        nodes.get(0),
+                        nodes.get(1),
+                        nodes.get(2),
+                        nodes.get(3),
+                        nodes.get(4),
+                        nodes.get(5),
+                        nodes.get(6),
+                        counterOnDisk));
     }
 
     private Future<Void> reconcile(Found found) {
@@ -143,8 +160,12 @@ final class Registration {
                 .equals(Optional.of(identity.clusterId()))) {
             throw new StartupException(
                     "ZooKeeper no longer holds the cluster " + identity.clusterId() + ".",
-                    "Restore ZooKeeper's data, then start the broker again. Its logs are untouched.");
+                    "Put ZooKeeper's newest data back, then start the broker again. Its logs are untouched.");
         }
+        MetadataCounter.refusal(identity.id(), found.counterOnDisk(), found.counter())
+                .ifPresent(refusal -> {
+                    throw refusal;
+                });
         Znode existing = found.registration().orElse(null);
         if (existing != null && existing.ephemeralOwner() == zooKeeper.sessionId()) {
             Future<Void> adopted = existing.czxid() == identity.epoch()
@@ -171,13 +192,21 @@ final class Registration {
     }
 
     private Future<Void> register(Found found) {
-        if (life.isTrustedAfter(found.life().map(Znode::text))) {
-            return write(found, List.of());
+        Optional<String> lastRegistered = found.life().map(Znode::text);
+        if (lastRegistered.equals(Optional.of(life.name()))) {
+            return write(found, List.of()); // Only the session is new.
+        }
+        boolean disksWentBack = found.counterOnDisk().proposed()
+                < CounterZnode.parse(found.counter()).value();
+        if (life.isTrustedAfter(lastRegistered) && !disksWentBack) {
+            // A mark that no controller has seen yet stays as grave as it is.
+            UntrustedZnode mark =
+                    found.mark().map(node -> UntrustedZnode.parse(node.data())).orElse(UntrustedZnode.CRASHED);
+            return write(found, life.stoppedCleanly() ? List.of() : List.of(marking(found, mark)));
         }
         return quarantine.rule(found.controller()).compose(ruling -> switch (ruling) {
             case WAIT -> attemptLater();
-            case REGISTER_MARKED ->
-                write(found, List.of(put(Znodes.untrusted(identity.id()), found.mark(), new byte[0])));
+            case REGISTER_MARKED -> write(found, List.of(marking(found, UntrustedZnode.MAY_HAVE_LOST)));
             case REGISTER_UNMARKED ->
                 write(
                         found,
@@ -194,7 +223,7 @@ final class Registration {
     private Future<Void> write(Found found, List<Write> precautions) {
         int id = identity.id();
         List<Write> writes = new ArrayList<>();
-        writes.add(put(Znodes.life(id), found.life(), life.name().getBytes(UTF_8)));
+        writes.add(Write.put(Znodes.life(id), found.life(), life.name().getBytes(UTF_8)));
         writes.addAll(precautions);
         found.registration().ifPresent(stale -> {
             writes.add(Write.delete(Znodes.broker(id), stale.version()));
@@ -211,27 +240,27 @@ final class Registration {
         return zooKeeper.multi(writes).onSuccess(written -> outdated = true).mapEmpty();
     }
 
-    private static Write put(String path, Optional<Znode> known, byte[] data) {
-        return known.map(node -> Write.set(path, data, node.version())).orElseGet(() -> Write.create(path, data));
+    private Write marking(Found found, UntrustedZnode mark) {
+        return Write.put(Znodes.untrusted(identity.id()), found.mark(), mark.toBytes());
     }
 
     private Future<Void> awaitExpiry(BrokerZnode other) {
         if (!waiting) {
             waiting = true;
-            waitingSinceMs = Blocking.nowMs();
+            waitingSinceMs = loop.nowMs();
             LOG.info(
                     "Broker {} is still registered at {}. Waiting up to {} ms for that session to expire.",
                     identity.id(),
                     other.endpoints().get(0).address(),
                     patienceMs);
-        } else if (Blocking.nowMs() - waitingSinceMs > patienceMs) {
+        } else if (loop.nowMs() - waitingSinceMs > patienceMs) {
             throw taken(other);
         }
         return attemptLater();
     }
 
     private Future<Void> attemptLater() {
-        vertx.setTimer(RECHECK_MS, timer -> attempt());
+        loop.schedule(RECHECK_MS, this::attempt);
         return Future.succeededFuture();
     }
 
@@ -247,7 +276,7 @@ final class Registration {
             return;
         }
         if (failure instanceof ZooKeeperException known && isWorthRepeating(known)) {
-            vertx.setTimer(RETRY_MS, timer -> attempt());
+            loop.schedule(RETRY_MS, this::attempt);
             return;
         }
         stopped = true;

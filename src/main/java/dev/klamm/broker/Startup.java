@@ -5,7 +5,10 @@ import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.dashboard.ClusterBus;
+import dev.klamm.log.CounterFiles;
 import dev.klamm.log.LogStore;
+import dev.klamm.loop.BatchingLoop;
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
@@ -18,6 +21,7 @@ import dev.klamm.security.Authentication;
 import dev.klamm.zookeeper.SessionEvent;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -135,13 +139,29 @@ final class Startup {
         }));
         var metadata = new MetadataCache();
         var controller = new PeerControllerClient(vertx, peers, metadata, config, identity.id());
+        Loop loop = Blocking.await(Blocking.on(context, () -> Future.succeededFuture(BatchingLoop.current())));
+        var counter = new MetadataCounter(
+                loop,
+                opening.join().session().client(context),
+                identity,
+                CounterFiles.read(config.logDirs()),
+                bounds -> context.executeBlocking(() -> {
+                    CounterFiles.write(
+                            config.logDirs().stream().filter(logs::isOnline).toList(), bounds);
+                    return null;
+                }),
+                failure::complete);
+        context.runOnContext(ignored -> counter.start(metadata));
+        teardown.add("the metadata counter", () -> context.runOnContext(ignored -> counter.stop()));
         return new Foundation(
                 config,
                 identity,
                 vertx,
                 context,
+                loop,
                 opening.join(),
                 logs,
+                counter,
                 metrics,
                 metadata,
                 features,

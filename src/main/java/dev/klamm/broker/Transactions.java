@@ -2,6 +2,7 @@ package dev.klamm.broker;
 
 import dev.klamm.api.transaction.LocalMarkers;
 import dev.klamm.group.GroupCoordinator;
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.transaction.Outside;
 import dev.klamm.transaction.TransactionCoordinator;
 import dev.klamm.transaction.TransactionVerticle;
@@ -18,8 +19,13 @@ record Transactions(TransactionCoordinator coordinator, LocalMarkers markers) {
                 base.metrics(),
                 data.internalLogs(),
                 markers::write);
-        var verticle =
-                new TransactionVerticle(base.config(), base.identity(), outside, base.peers(), base.controller());
+        var verticle = new TransactionVerticle(
+                base.config(),
+                base.identity(),
+                outside,
+                base.peers(),
+                base.controller(),
+                () -> BatchingLoop.current().ask(base.loop(), base.counter()::advance));
         Parts.deploy(base.vertx(), "the transaction coordinator", verticle, teardown);
         data.partitions().confirmWith(verticle.coordinator());
         return new Transactions(verticle.coordinator(), markers);

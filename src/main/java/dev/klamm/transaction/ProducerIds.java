@@ -9,6 +9,7 @@ import io.vertx.core.Promise;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
 import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
 
@@ -36,6 +37,7 @@ final class ProducerIds {
     private final Context context;
     private final ControllerClient controller;
     private final BrokerIdentity identity;
+    private final Supplier<Future<Void>> recordBlock;
     private final ArrayDeque<Block> blocks = new ArrayDeque<>();
     /** At most one for each connection. */
     private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
@@ -43,10 +45,16 @@ final class ProducerIds {
     private long availableCount;
     private boolean fetching;
 
-    ProducerIds(Context context, ControllerClient controller, BrokerIdentity identity) {
+    /**
+     * @param recordBlock completes once this broker would refuse a ZooKeeper that lacks the newest block. Such a one would
+     *     give the ids out again, and a log would take a new producer's records for an old one's retries.
+     */
+    ProducerIds(
+            Context context, ControllerClient controller, BrokerIdentity identity, Supplier<Future<Void>> recordBlock) {
         this.context = context;
         this.controller = controller;
         this.identity = identity;
+        this.recordBlock = recordBlock;
     }
 
     /** Fails if the controller gives no block in time. */
@@ -75,6 +83,9 @@ final class ProducerIds {
                     .setBrokerEpoch(identity.epoch());
             controller
                     .send(Apis.ALLOCATE_PRODUCER_IDS, request, MAX_WAIT_MS)
+                    .compose(answer ->
+                            answer.errorCode() == 0 ? recordBlock.get().map(answer) : Future.succeededFuture(answer))
+                    .timeout(MAX_WAIT_MS, TimeUnit.MILLISECONDS)
                     .onComplete(this::onAnswer, cause -> onFailure());
         }
     }

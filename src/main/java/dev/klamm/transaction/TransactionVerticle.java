@@ -9,6 +9,7 @@ import dev.klamm.peer.Peers;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the {@link TransactionCoordinator} an event loop, real connections and a stock of producer ids. */
@@ -18,21 +19,29 @@ public final class TransactionVerticle extends VerticleBase {
     private final Outside outside;
     private final Peers peers;
     private final ControllerClient controller;
+    private final Supplier<Future<Void>> recordBlock;
     private Runnable unsubscribe = () -> {};
     private @Nullable TransactionCoordinator coordinator;
 
+    /** {@code recordBlock} is called on this verticle's loop, before a new block of producer ids is used. */
     public TransactionVerticle(
-            BrokerConfig config, BrokerIdentity identity, Outside outside, Peers peers, ControllerClient controller) {
+            BrokerConfig config,
+            BrokerIdentity identity,
+            Outside outside,
+            Peers peers,
+            ControllerClient controller,
+            Supplier<Future<Void>> recordBlock) {
         this.brokerConfig = config;
         this.identity = identity;
         this.outside = outside;
         this.peers = peers;
         this.controller = controller;
+        this.recordBlock = recordBlock;
     }
 
     @Override
     public Future<?> start() {
-        var producerIds = new ProducerIds(context, controller, identity);
+        var producerIds = new ProducerIds(context, controller, identity, recordBlock);
         unsubscribe = outside.metadata().subscribe(image -> producerIds.stockUp());
         coordinator = new TransactionCoordinator(
                 brokerConfig,

@@ -1,5 +1,7 @@
 package dev.klamm.zookeeper;
 
+import java.util.Optional;
+
 /** One operation of a {@link ZooKeeperClient#multi}. */
 @SuppressWarnings("ArrayRecordComponent") // Writes are sent, never compared.
 public sealed interface Write {
@@ -49,6 +51,11 @@ public sealed interface Write {
 
     static Write set(String path, byte[] data, int version) {
         return new SetData(path, data, version);
+    }
+
+    /** Sets the node as it was read, or creates it if it was absent. */
+    static Write put(String path, Optional<Znode> read, byte[] data) {
+        return read.map(node -> set(path, data, node.version())).orElseGet(() -> create(path, data));
     }
 
     static Write delete(String path, int version) {

@@ -31,6 +31,7 @@ public final class Znodes {
 
     public static final String KLAMM = "/klamm";
     public static final String LIVES = "/klamm/lives";
+    public static final String COUNTERS = "/klamm/counters";
     public static final String UNTRUSTED = "/klamm/untrusted";
     public static final String CLUSTER_BUS = "/klamm/vertx";
     /** Exists once features that would block a rollback to Kafka may be used: from birth, if Klamm made the cluster. */
@@ -64,6 +65,7 @@ public final class Znodes {
             KLAMM,
             CLUSTER_BUS,
             LIVES,
+            COUNTERS,
             UNTRUSTED);
 
     private Znodes() {}
@@ -110,8 +112,13 @@ public final class Znodes {
         return LIVES + "/" + brokerId;
     }
 
+    /** Holds a {@link CounterZnode}, which only that broker writes. */
+    public static String counter(int brokerId) {
+        return COUNTERS + "/" + brokerId;
+    }
+
     /**
-     * Exists from the registration of a broker that may have lost records until a controller has acted on that. Each
+     * Holds an {@link UntrustedZnode} from a broker's registration until a controller has acted on it. Each
      * such registration raises its version, so the controller deletes it only at the version that it read.
      */
     public static String untrusted(int brokerId) {

@@ -6,6 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.klamm.broker.Predecessor.Verdict;
 import dev.klamm.config.StartupException;
+import dev.klamm.log.CounterFiles.Bounds;
+import dev.klamm.loop.BatchingLoop;
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.testing.Clients;
@@ -13,18 +16,20 @@ import dev.klamm.testing.ZooKeeperProbe;
 import dev.klamm.zookeeper.BrokerZnode;
 import dev.klamm.zookeeper.ClusterRoot;
 import dev.klamm.zookeeper.ControllerZnode;
+import dev.klamm.zookeeper.CounterZnode;
 import dev.klamm.zookeeper.EmbeddedZooKeeper;
 import dev.klamm.zookeeper.PartitionStateZnode;
 import dev.klamm.zookeeper.Sessions;
 import dev.klamm.zookeeper.TopicZnode;
+import dev.klamm.zookeeper.UntrustedZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -64,17 +69,51 @@ class RegistrationTest {
         assertThat(probe.get(MARK)).as("a clean stop, with no life on record").isEmpty();
 
         new Contender("b", "a", false, Verdict.GONE).awaitEpoch();
-        assertThat(probe.get(MARK)).as("a killed process that lost nothing").isEmpty();
+        assertThat(mark()).as("a killed process that shows no loss").contains(UntrustedZnode.CRASHED);
+        probe.write(Write.delete(MARK, 0));
 
         long epoch = new Contender("c", "a", true, Verdict.GONE).awaitEpoch();
         assertThat(probe.get(MARK).orElseThrow().czxid())
                 .as("a disk restored from a copy")
                 .isEqualTo(epoch);
 
+        assertThat(mark()).contains(UntrustedZnode.MAY_HAVE_LOST);
+
         new Contender("d", null, false, Verdict.GONE).awaitEpoch();
         assertThat(probe.get(MARK).orElseThrow().version())
                 .as("a wiped disk, while still marked")
                 .isEqualTo(1);
+    }
+
+    @Test
+    void crashDoesNotLightenAMarkThatNoControllerHasSeen() {
+        new Contender("a", null, false, Verdict.GONE).awaitEpoch();
+
+        new Contender("b", "a", false, Verdict.GONE).awaitEpoch();
+
+        assertThat(mark()).contains(UntrustedZnode.MAY_HAVE_LOST);
+    }
+
+    @Test
+    void disksAreOlderOnlyIfZooKeeperHasCountedPastTheirLastProposal() {
+        new Contender("a", null, true, Verdict.GONE).awaitEpoch();
+        probe.write(Write.create(Znodes.counter(1), new CounterZnode(8).toBytes()));
+
+        new Contender("b", "a", true, Verdict.GONE, new Bounds(7, 8)).awaitEpoch();
+        assertThat(mark()).as("a stop between the two sides").isEmpty();
+
+        new Contender("c", "b", false, Verdict.GONE, new Bounds(7, 7)).awaitEpoch();
+        assertThat(mark()).contains(UntrustedZnode.MAY_HAVE_LOST);
+    }
+
+    @Test
+    void zooKeeperThatIsOlderThanTheDisksIsRefusedAndLeftAsItIs() {
+        probe.write(Write.create(Znodes.counter(1), new CounterZnode(6).toBytes()));
+
+        assertThat(new Contender("a", null, true, Verdict.GONE, new Bounds(7, 7)).refusal.join())
+                .hasMessageContaining("older than the log directories of broker 1");
+        assertThat(probe.get(BROKER)).isEmpty();
+        assertThat(probe.get(Znodes.life(1))).isEmpty();
     }
 
     @Test
@@ -167,6 +206,10 @@ class RegistrationTest {
         assertThat(probe.get(MARK)).as("a mark that Kafka would never remove").isEmpty();
     }
 
+    private Optional<UntrustedZnode> mark() {
+        return probe.get(MARK).map(node -> UntrustedZnode.parse(node.data()));
+    }
+
     private void createPartition(String topic, List<Integer> isr) {
         var replicas = new TreeMap<>(Map.of(0, TopicZnode.Replicas.of(List.of(1, 2))));
         probe.write(
@@ -198,6 +241,10 @@ class RegistrationTest {
         final Verdict verdict;
 
         Contender(String token, String vouched, boolean stoppedCleanly, Verdict verdict) {
+            this(token, vouched, stoppedCleanly, verdict, Bounds.NONE);
+        }
+
+        Contender(String token, String vouched, boolean stoppedCleanly, Verdict verdict, Bounds onDisk) {
             this.verdict = verdict;
             var self = new BrokerZnode(
                     List.of(new Endpoint("PLAINTEXT", "h", 1, (short) 0)), null, 0, new BrokerZnode.Origin(token, "m"));
@@ -206,7 +253,10 @@ class RegistrationTest {
                     vouched == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(vouched, 16)),
                     stoppedCleanly);
             session.call(zooKeeper -> {
-                new Registration(Vertx.currentContext().owner(), zooKeeper, identity, self, life, 60_000, this).start();
+                Loop loop = BatchingLoop.current();
+                var counter = new MetadataCounter(
+                        loop, zooKeeper, identity, onDisk, bounds -> Future.succeededFuture(), this::onRefused);
+                new Registration(loop, zooKeeper, identity, self, life, counter, 60_000, this).start();
                 return Future.succeededFuture();
             });
         }

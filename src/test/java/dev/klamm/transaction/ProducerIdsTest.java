@@ -20,7 +20,12 @@ import org.junit.jupiter.api.Test;
 class ProducerIdsTest implements ControllerClient {
     private final Vertx vertx = Vertx.vertx();
     private final Queue<Future<AllocateProducerIdsResponseData>> answers = new ConcurrentLinkedQueue<>();
-    private final ProducerIds ids = new ProducerIds(vertx.getOrCreateContext(), this, new BrokerIdentity(1, "id"));
+    private final Queue<Future<Void>> recordings = new ConcurrentLinkedQueue<>();
+    private final ProducerIds ids = new ProducerIds(
+            vertx.getOrCreateContext(),
+            this,
+            new BrokerIdentity(1, "id"),
+            () -> recordings.isEmpty() ? Future.succeededFuture() : recordings.remove());
 
     @AfterEach
     void close() {
@@ -43,6 +48,14 @@ class ProducerIdsTest implements ControllerClient {
         ids.stockUp();
 
         assertThat(Stream.generate(() -> ids.next().await()).limit(4)).containsExactly(10L, 11L, 70L, 71L);
+    }
+
+    @Test
+    void aBlockThatCouldNotBeRecordedIsNeverUsed() {
+        answers.addAll(List.of(block(0, 1_000), block(1_000, 1_000)));
+        recordings.add(Future.failedFuture("ZooKeeper is older than the disks"));
+
+        assertThat(ids.next().await()).isEqualTo(1_000);
     }
 
     @Override

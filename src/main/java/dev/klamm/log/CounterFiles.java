@@ -1,0 +1,95 @@
+package dev.klamm.log;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The disks' side of a broker's metadata counter: one line of two numbers in each log directory. The line has a fixed
+ * length and is overwritten in place, so a write cannot tear and needs no free space. All of it blocks.
+ */
+public final class CounterFiles {
+    private static final Logger LOG = LoggerFactory.getLogger(CounterFiles.class);
+    private static final String FILE = ".klamm-counter";
+    private static final Pattern LINE = Pattern.compile("(\\d{18}) (\\d{18})\n");
+
+    /**
+     * ZooKeeper's side of the counter lies between the two, unless it or the disks have gone back in time.
+     *
+     * @param confirmed a value that ZooKeeper has stored
+     * @param proposed the highest value that it may have been asked to store
+     */
+    public record Bounds(long confirmed, long proposed) {
+        public static final Bounds NONE = new Bounds(0, 0);
+    }
+
+    private CounterFiles() {}
+
+    /** The newest directory speaks for what was confirmed, and the oldest for what was proposed. */
+    public static Bounds read(List<Path> directories) {
+        return directories.stream()
+                .map(CounterFiles::read)
+                .reduce((one, other) -> new Bounds(
+                        Math.max(one.confirmed(), other.confirmed()), Math.min(one.proposed(), other.proposed())))
+                .orElse(Bounds.NONE);
+    }
+
+    /**
+     * Fails only if no directory takes the line. A proposal is not flushed: it is lost only with the page cache, after
+     * which the disks are not trusted anyway.
+     */
+    public static void write(List<Path> directories, Bounds bounds) throws IOException {
+        byte[] line = String.format(Locale.ROOT, "%018d %018d\n", bounds.confirmed(), bounds.proposed())
+                .getBytes(ISO_8859_1);
+        var failure = new IOException("No log directory can store " + FILE + ".");
+        for (Path directory : directories) {
+            try {
+                write(directory, line, bounds.confirmed() == bounds.proposed());
+            } catch (IOException e) {
+                failure.addSuppressed(e);
+            }
+        }
+        if (failure.getSuppressed().length == directories.size()) {
+            throw failure;
+        }
+    }
+
+    private static Bounds read(Path directory) {
+        try {
+            byte[] content = Disks.readIfPresent(directory.resolve(FILE));
+            Matcher line = LINE.matcher(content == null ? "" : new String(content, ISO_8859_1));
+            if (line.lookingAt()) {
+                return new Bounds(Long.parseLong(line.group(1)), Long.parseLong(line.group(2)));
+            }
+        } catch (IOException e) {
+            LOG.warn("{} cannot be read: {}", directory.resolve(FILE), e.toString());
+        }
+        return Bounds.NONE;
+    }
+
+    private static void write(Path directory, byte[] line, boolean flush) throws IOException {
+        Path file = directory.resolve(FILE);
+        boolean isNew = !Files.exists(file);
+        try (FileChannel channel = FileChannel.open(file, CREATE, WRITE)) {
+            Disks.writeFully(channel, ByteBuffer.wrap(line), 0);
+            if (flush) {
+                channel.force(false);
+            }
+        }
+        if (isNew) {
+            Disks.sync(directory);
+        }
+    }
+}
