@@ -30,6 +30,7 @@ final class DirectoryClaim {
     private final List<TopicPartition> partitions = new ArrayList<>();
     private final List<Path> deletedFolders = new ArrayList<>();
     private final List<Path> futureFolders = new ArrayList<>();
+    private final List<Path> strayFolders = new ArrayList<>();
     private MetaProperties meta = new MetaProperties(null, null, null);
 
     private DirectoryClaim(Path path, Path realPath, Closeable lockFile) {
@@ -91,6 +92,10 @@ final class DirectoryClaim {
 
     List<Path> futureFolders() {
         return futureFolders;
+    }
+
+    List<Path> strayFolders() {
+        return strayFolders;
     }
 
     /** Makes a copy that was about to replace its original a future one again. */
@@ -160,7 +165,9 @@ final class DirectoryClaim {
                 deletedFolders.add(entry);
             } else if (PartitionFolder.isFuture(name)) {
                 futureFolders.add(entry);
-            } else if (!PartitionFolder.isSetAside(name)) {
+            } else if (PartitionFolder.isStray(name)) {
+                strayFolders.add(entry);
+            } else {
                 throw new StartupException(
                         "The log directory " + path + " holds the folder " + name.replaceAll("\\p{Cntrl}", "?")
                                 + ", which is not a partition.",

@@ -248,6 +248,15 @@ final class FileLog implements Log {
     }
 
     @Override
+    public Future<Void> setAsideFrom(long offset) {
+        return errands.run(() -> files.reading(() -> {
+                    StrayWriter.write(files.directory, partition(), topicId(), stray -> stray.addFrom(offset, files));
+                    return true;
+                }))
+                .mapEmpty();
+    }
+
+    @Override
     public Future<Void> truncateTo(long offset) {
         if (offset >= endOffset()) {
             files.epochs.dropFrom(endOffset());

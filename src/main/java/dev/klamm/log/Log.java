@@ -113,6 +113,12 @@ public interface Log {
      */
     EpochEnd endOf(int leaderEpoch);
 
+    /**
+     * Exclusive. Durably puts the batch that holds this offset and all later ones into a stray folder, for a caller who
+     * is about to drop them. The log stays as it is. Fails with {@code KafkaStorageException} if the disk has no room.
+     */
+    Future<Void> setAsideFrom(long offset);
+
     /** Exclusive. Drops the batch that holds this offset and all later ones, with their epochs and sequences. */
     Future<Void> truncateTo(long offset);
 

@@ -35,6 +35,7 @@ final class LogDirectory {
     private static final String CLEAN_STOP = ".kafka_cleanshutdown";
 
     final Histogram flushDurations = new Histogram();
+    final StrayFolders strays = new StrayFolders();
 
     private final DirectoryClaim claim;
     private final BrokerConfig config;
@@ -120,6 +121,7 @@ final class LogDirectory {
             requireOnline();
             Files.size(path().resolve("meta.properties"));
             space.measure();
+            strays.forgetRemoved();
         } catch (IOException e) {
             fail(e);
         }
@@ -176,6 +178,7 @@ final class LogDirectory {
         ledger.resume(boot);
         checkpoint();
         claim.deletedFolders().forEach(this::removeLater);
+        claim.strayFolders().forEach(strays::add);
     }
 
     void beginLife(long token, int directoryCount) {
@@ -234,7 +237,25 @@ final class LogDirectory {
     void setAside(TopicPartition partition) throws IOException {
         Path stray = giveUp(partition, PartitionFolder.strayName(partition));
         Disks.sync(path());
-        LOG.warn("{} is no longer served. Delete it unless you need its records.", stray);
+        stray.toFile().setLastModified(System.currentTimeMillis()); // A rename leaves the folder's time as it was.
+        strays.add(stray);
+    }
+
+    /** Its topic's id is all that can be known of a damaged log, so only the deletion of that topic deletes it. */
+    void removeDamaged(TopicPartition partition, Uuid deletedTopicId) throws IOException {
+        boolean ordered;
+        try {
+            ordered = !deletedTopicId.equals(Uuid.ZERO_UUID)
+                    && deletedTopicId.equals(PartitionFolder.readTopicId(PartitionFolder.of(path(), partition)));
+        } catch (IOException unreadable) {
+            ordered = false;
+        }
+        if (ordered) {
+            delete(partition);
+        } else {
+            LOG.warn("The damaged log of {} is set aside: this broker no longer holds that partition.", partition);
+            setAside(partition);
+        }
     }
 
     private Path giveUp(TopicPartition partition, String newName) throws IOException {

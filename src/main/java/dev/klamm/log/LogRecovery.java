@@ -1,7 +1,5 @@
 package dev.klamm.log;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-
 import dev.klamm.config.Settings;
 import dev.klamm.log.ProducerSnapshots.Restored;
 import dev.klamm.log.ProducerSnapshots.Snapshot;
@@ -15,6 +13,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.KafkaStorageException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -79,7 +78,7 @@ final class LogRecovery {
             throw damaged(flaw, endOffset, knownFlushed);
         }
         if (flaw != null) {
-            cutTail(flaw, bases.tailSet(last().baseOffset(), false));
+            cutTail(flaw, topicId, bases.tailSet(last().baseOffset(), false));
         }
         if (snapshots.deleteIf(offset -> offset > endOffset)) {
             Disks.sync(folder);
@@ -202,7 +201,7 @@ final class LogRecovery {
                         + folder.resolve(ACCEPT_LOSS) + " and restart.");
     }
 
-    private void cutTail(String flaw, NavigableSet<Long> laterBases) throws IOException {
+    private void cutTail(String flaw, Uuid topicId, NavigableSet<Long> laterBases) throws IOException {
         Segment last = last();
         LOG.warn(
                 "Cutting {} at byte {}, offset {}, and {} later segments: {}.",
@@ -211,22 +210,28 @@ final class LogRecovery {
                 last.endOffset(),
                 laterBases.size(),
                 flaw);
-        for (long base : laterBases.descendingSet()) {
-            Path file = SegmentNames.of(folder, base, SegmentNames.LOG);
-            if (acceptsLoss) {
-                Files.move(file, newKeepsake(base), ATOMIC_MOVE);
-            }
-            deleteSegment(base);
-        }
         if (acceptsLoss) {
-            Disks.copy(last.path(), last.sizeBytes(), Files.size(last.path()), newKeepsake(last.endOffset()));
+            setAsideTail(topicId, laterBases);
+        }
+        for (long base : laterBases.descendingSet()) {
+            deleteSegment(base);
         }
         Disks.sync(folder);
         last.cutFile();
     }
 
-    private Path newKeepsake(long offset) throws IOException {
-        return Files.createTempFile(folder, "cut-" + offset + "-", ".bytes");
+    /** The damaged bytes are no segment, and so are not named as one. */
+    private void setAsideTail(Uuid topicId, NavigableSet<Long> laterBases) throws IOException {
+        try {
+            StrayWriter.write(directory, partition, topicId, stray -> {
+                stray.addTail(last().path(), last().sizeBytes(), "cut-" + last().endOffset() + ".bytes");
+                for (long base : laterBases) {
+                    stray.addWhole(SegmentNames.of(folder, base, SegmentNames.LOG));
+                }
+            });
+        } catch (KafkaStorageException full) {
+            throw new DamagedLog("Its disk has no room for the bytes that would be cut.", "Free space, and restart.");
+        }
     }
 
     /** All that is left lies below the start offset. Offsets that were once given out are not given out again. */

@@ -137,6 +137,14 @@ public final class LogStore implements AutoCloseable {
         return all;
     }
 
+    /** What is set aside in one of the directories, as of the last {@link #inspect()}. It does not block. */
+    public List<StrayFolder> straysIn(Path directory) {
+        return directories.stream()
+                .filter(each -> each.path().equals(directory))
+                .flatMap(each -> each.strays.all().stream())
+                .toList();
+    }
+
     /** Whether a directory could not be read at the start, so that a log which is not found may still exist. */
     public boolean mayHideLogs() {
         return !claims.areComplete();
@@ -178,11 +186,11 @@ public final class LogStore implements AutoCloseable {
         remove(log, () -> log.files().directory.setAside(log.partition()));
     }
 
-    /** For a damaged partition whose topic is deleted. It does nothing to any other. */
-    public void deleteDamaged(TopicPartition partition) {
+    /** Deletes a damaged log that belongs to this deleted topic, and sets any other damaged one aside. */
+    public void removeDamaged(TopicPartition partition, Uuid deletedTopicId) {
         for (LogDirectory directory : directories) {
             if (directory.damaged().containsKey(partition)) {
-                directory.serving(() -> directory.delete(partition));
+                directory.serving(() -> directory.removeDamaged(partition, deletedTopicId));
             }
         }
     }

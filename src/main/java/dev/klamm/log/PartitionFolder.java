@@ -58,6 +58,10 @@ final class PartitionFolder {
         return isSetAside(name) && name.endsWith(DELETE);
     }
 
+    static boolean isStray(String name) {
+        return isSetAside(name) && name.endsWith(STRAY);
+    }
+
     static boolean isFuture(String name) {
         return isSetAside(name) && name.endsWith(FUTURE);
     }

@@ -30,6 +30,7 @@ public final class ControllerOrders {
     private final BrokerIdentity self;
     private final Partitions partitions;
     private final TopicConfigs configs;
+    private final StopRequests stops;
     private final StrayLogs strays;
     private final Consumer<List<LeaderAndIsr.Leader>> onLeaderAddresses;
 
@@ -48,6 +49,7 @@ public final class ControllerOrders {
         this.self = broker.self();
         this.partitions = partitions;
         this.configs = new TopicConfigs(broker, zooKeeper);
+        this.stops = new StopRequests(partitions, configs, zooKeeper, broker.remoteLogs());
         this.strays = new StrayLogs(
                 loop,
                 self.id(),
@@ -85,19 +87,7 @@ public final class ControllerOrders {
             if (refusal != Errors.NONE) {
                 return Future.succeededFuture(new StopReplica.Response(refusal.code(), List.of()));
             }
-            List<Future<StopReplica.PartitionResult>> results = new ArrayList<>();
-            for (StopReplica.Topic topic : request.topics()) {
-                for (StopReplica.Partition order : topic.partitions()) {
-                    if (order.leaderEpoch() == StopReplica.EPOCH_DURING_DELETE) {
-                        configs.forget(topic.name());
-                    }
-                    var partition = new TopicPartition(topic.name(), order.index());
-                    results.add(partitions
-                            .withShard(partition, shard -> shard.stop(partition, order))
-                            .map(error -> new StopReplica.PartitionResult(topic.name(), order.index(), error.code())));
-                }
-            }
-            return allOf(results).map(all -> new StopReplica.Response(Errors.NONE.code(), all));
+            return stops.carryOut(request.topics()).map(all -> new StopReplica.Response(Errors.NONE.code(), all));
         });
     }
 
@@ -145,7 +135,7 @@ public final class ControllerOrders {
         return Errors.NONE;
     }
 
-    /** Their files stay, unless ZooKeeper shows that they have moved away. */
+    /** Their files stay while ZooKeeper assigns them to this broker. */
     private Future<Void> stopUnnamed(LeaderAndIsr.Request request) {
         if (request.type() != LeaderAndIsr.FULL) {
             return Future.succeededFuture();
@@ -166,6 +156,7 @@ public final class ControllerOrders {
         List<Future<LeaderAndIsr.PartitionResult>> results = new ArrayList<>();
         for (LeaderAndIsr.Partition state : topic.partitions()) {
             var partition = new TopicPartition(topic.name(), state.index());
+            strays.onNamed(partition);
             Future<Errors> assumed = config == null
                     ? Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR)
                     : partitions.withShard(partition, shard -> shard.assume(partition, topic.id(), config, state));

@@ -18,7 +18,7 @@ final class FollowerWriter {
 
     private FollowerWriter() {}
 
-    static Future<Void> apply(Fetched fetched, Log log, Loop loop) {
+    static Future<Void> apply(Fetched fetched, Log log, CutGuard cuts, Loop loop) {
         if (fetched instanceof Fetched.Records records) {
             return append(records.batches().duplicate(), log, loop.wallClockMs())
                     .andThen(done -> {
@@ -34,7 +34,7 @@ final class FollowerWriter {
             // The epoch may end sooner here than there. The next fetch shows whether older epochs differ too.
             EpochEnd own = log.endOf(diverged.leaders().epoch());
             long ownEnd = own.equals(EpochEnd.UNKNOWN) ? log.endOffset() : own.endOffset();
-            return truncate(log, Math.min(ownEnd, diverged.leaders().endOffset()));
+            return cuts.truncateTo(Math.min(ownEnd, diverged.leaders().endOffset()));
         }
         var range = (Fetched.OutOfRange) fetched;
         if (log.endOffset() < range.leaderStartOffset()) {
@@ -42,29 +42,9 @@ final class FollowerWriter {
                     "{} starts anew at offset {}: its leader has deleted all before",
                     log.partition(),
                     range.leaderStartOffset());
-            return log.restartAt(range.leaderStartOffset());
+            return cuts.skipTo(range.leaderStartOffset());
         }
-        return truncate(log, range.leaderEndOffset());
-    }
-
-    private static Future<Void> truncate(Log log, long offset) {
-        if (offset >= log.endOffset()) {
-            return Future.succeededFuture();
-        }
-        if (offset < log.highWatermark()) {
-            LOG.warn(
-                    "{} loses the committed offsets {} to {}, which its new leader lacks",
-                    log.partition(),
-                    offset,
-                    log.highWatermark() - 1);
-        } else {
-            LOG.info(
-                    "{} drops the uncommitted offsets {} to {}, which its leader lacks",
-                    log.partition(),
-                    offset,
-                    log.endOffset() - 1);
-        }
-        return offset < log.startOffset() ? log.restartAt(offset) : log.truncateTo(offset);
+        return cuts.truncateTo(range.leaderEndOffset());
     }
 
     /** Consumes the buffer's whole batches. */

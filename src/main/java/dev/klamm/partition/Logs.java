@@ -31,8 +31,15 @@ public interface Logs {
     /** Whether a log that is not among those that exist may lie in a directory that could not be read. */
     boolean mayHideLogs();
 
-    /** Deletes the partition's files, if it has any that were too damaged to open. */
-    Future<Void> deleteUnopened(TopicPartition partition);
+    /** The shard's partitions whose files were too damaged to open. */
+    Collection<TopicPartition> unopened();
+
+    /**
+     * Deletes such files if they belong to this deleted topic, and otherwise sets them aside.
+     *
+     * @param deletedTopicId {@link Uuid#ZERO_UUID} if no topic is known to be deleted
+     */
+    Future<Void> removeUnopened(TopicPartition partition, Uuid deletedTopicId);
 
     boolean isOffline(Log log);
 

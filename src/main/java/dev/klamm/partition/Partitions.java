@@ -120,10 +120,19 @@ public final class Partitions {
     }
 
     public Future<List<ReplicaStatus>> status() {
-        List<Future<List<ReplicaStatus>>> parts = withEachShard(shard -> Future.succeededFuture(shard.status()));
+        return fromEachShard(Shard::status);
+    }
+
+    /** The partitions that have files here, whether those could be opened or not. */
+    Future<List<TopicPartition>> stored() {
+        return fromEachShard(Shard::stored);
+    }
+
+    private <T> Future<List<T>> fromEachShard(Function<Shard, List<T>> part) {
+        List<Future<List<T>>> parts = withEachShard(shard -> Future.succeededFuture(part.apply(shard)));
         return Future.all(parts)
                 .map(all ->
-                        parts.stream().flatMap(part -> part.result().stream()).toList());
+                        parts.stream().flatMap(each -> each.result().stream()).toList());
     }
 
     /** Completes once the stopped replicas' logs are left alone. */

@@ -57,7 +57,4 @@ public interface RemoteLog {
 
     /** For a leader. Completes once no later leader can serve the records below the offset. */
     Future<Void> deleteBelow(long offset, int leaderEpoch);
-
-    /** Notes that the topic's deletion was ordered. Never fails. */
-    Future<Void> onTopicDeleted();
 }

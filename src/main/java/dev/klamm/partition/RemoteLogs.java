@@ -3,10 +3,15 @@ package dev.klamm.partition;
 import dev.klamm.log.Log;
 import dev.klamm.loop.Loop;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
 import java.util.function.Supplier;
+import org.apache.kafka.common.Uuid;
 
 /** The remote tier of a broker that has one. */
 public interface RemoteLogs {
     /** Touches neither the store nor ZooKeeper. The supplier gives the replica's present log. */
     RemoteLog open(Loop loop, ZooKeeperClient zooKeeper, Supplier<Log> local);
+
+    /** Notes that this topic's deletion was ordered, without which its remote objects stay. */
+    Future<Void> onTopicDeleted(ZooKeeperClient zooKeeper, Uuid topicId);
 }

@@ -37,8 +37,12 @@ final class Replica {
 
     /** The controller's last word, or null while the replica is stopped. */
     private LeaderAndIsr.@Nullable Partition state;
-    /** The highest leader epoch heard of. It outlasts a stop, so that no late request revives an old role. */
-    private int newestEpoch = -1;
+    /** The highest leader epoch heard of or found in the log. It outlasts a stop, so no late request revives a role. */
+    private int newestEpoch;
+    /** Until the controller gives a role, the log may be that of an earlier topic with the same name. */
+    private boolean hasHadRole;
+    /** As of the last role. See {@link CutGuard}. */
+    private int uncleanEpoch;
 
     private @Nullable Leadership leadership;
     /** Null unless the topic is tiered. */
@@ -50,6 +54,7 @@ final class Replica {
     Replica(Log log, ShardContext context, Consumer<Replica> askForTicks) {
         this.log = log;
         this.context = context;
+        this.newestEpoch = log.lastBatchEpoch();
         this.committer = new Committer(this, context, askForTicks);
         this.writer = new LeaderWriter(this, context);
         this.reader = new ReplicaReader(this, context);
@@ -109,6 +114,18 @@ final class Replica {
         return state == null ? configured : Math.max(configured, state.minIsr());
     }
 
+    boolean hasHadRole() {
+        return hasHadRole;
+    }
+
+    boolean hasRole() {
+        return state != null;
+    }
+
+    CutGuard cuts() {
+        return new CutGuard(log, uncleanEpoch);
+    }
+
     boolean hasFailed() {
         return failed;
     }
@@ -123,6 +140,9 @@ final class Replica {
     void checkEpoch(int leaderEpoch) {
         if (failed) {
             throw Errors.KAFKA_STORAGE_ERROR.exception();
+        }
+        if (leaderEpoch >= 0 && !hasHadRole) {
+            throw Errors.UNKNOWN_LEADER_EPOCH.exception();
         }
         int served = leadership != null ? leadership.leaderEpoch() : newestEpoch;
         if (leaderEpoch >= 0 && leaderEpoch != served) {
@@ -143,6 +163,14 @@ final class Replica {
             return Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR);
         }
         if (next.leaderEpoch() < newestEpoch) {
+            if (next.leaderEpoch() < log.lastBatchEpoch()) {
+                LOG.error(
+                        "{} refuses leader epoch {}, since its log holds records of epoch {}. ZooKeeper may be older"
+                                + " than this broker's disk. The log stays as it is.",
+                        log.partition(),
+                        next.leaderEpoch(),
+                        log.lastBatchEpoch());
+            }
             return Future.succeededFuture(Errors.STALE_CONTROLLER_EPOCH);
         }
         if (state != null
@@ -153,6 +181,7 @@ final class Replica {
         boolean leads = next.leader() == context.self().id();
         newestEpoch = next.leaderEpoch();
         state = next;
+        hasHadRole = true;
         if (!leads) {
             resign();
         }
@@ -304,7 +333,7 @@ final class Replica {
                 return tiering.skipAhead().map(skipped -> LogPosition.of(log));
             }
             long highWatermarkBefore = log.highWatermark();
-            return watchDisk(FollowerWriter.apply(fetched, log, context.loop()))
+            return watchDisk(FollowerWriter.apply(fetched, log, cuts(), context.loop()))
                     .compose(applied -> flushIfDue())
                     .map(flushed -> {
                         if (log.highWatermark() != highWatermarkBefore) {

@@ -13,8 +13,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
@@ -118,7 +119,7 @@ public final class Shard {
                     partition);
             return stopWhere(partition::equals).map(Errors.KAFKA_STORAGE_ERROR);
         }
-        return open(partition, topicId, config)
+        return open(partition, topicId, config, state.leaderEpoch())
                 .compose(replica -> {
                     replica.reconfigure(config);
                     return replica.assume(state);
@@ -129,7 +130,7 @@ public final class Shard {
                 });
     }
 
-    private Future<Replica> open(TopicPartition partition, Uuid topicId, TopicConfig config) {
+    private Future<Replica> open(TopicPartition partition, Uuid topicId, TopicConfig config, int leaderEpoch) {
         Replica present = replicas.get(partition);
         if (present == null) {
             return context.logs().create(partition, topicId, config).map(this::add);
@@ -138,12 +139,13 @@ public final class Shard {
         if (presentId.equals(topicId) || topicId.equals(Uuid.ZERO_UUID) || present.hasFailed()) {
             return Future.succeededFuture(present);
         }
-        if (presentId.equals(Uuid.ZERO_UUID)) {
+        // A log with no id whose epochs run ahead of the topic's was written before the topic was made again.
+        if (presentId.equals(Uuid.ZERO_UUID) && present.log().lastBatchEpoch() <= leaderEpoch) {
             return context.logs().adopt(present.log(), topicId).map(present);
         }
         // Nobody has ordered a deletion: the topic's znode may merely have lost its id, and been given another.
-        LOG.warn("The log of {} belongs to topic {}, which was replaced by {}.", partition, presentId, topicId);
-        return remove(present, context.logs()::setAside).compose(removed -> open(partition, topicId, config));
+        return remove(present, new DeletionOrder(topicId, StopReplica.NO_EPOCH))
+                .compose(removed -> open(partition, topicId, config, leaderEpoch));
     }
 
     private Replica add(Log log) {
@@ -152,43 +154,75 @@ public final class Shard {
         return replica;
     }
 
-    /** Never fails. */
-    Future<Errors> stop(TopicPartition partition, StopReplica.Partition order) {
+    /** Never fails. The id is {@link Uuid#ZERO_UUID} where none is known. */
+    Future<Errors> stop(TopicPartition partition, Uuid topicId, StopReplica.Partition order) {
         Replica replica = replicas.get(partition);
-        if (replica == null) {
-            Future<Void> gone = order.delete() ? context.logs().deleteUnopened(partition) : Future.succeededFuture();
-            return gone.map(Errors.NONE).otherwise(Errors.KAFKA_STORAGE_ERROR);
-        }
-        if (replica.hasFailed()) {
+        if (replica != null && replica.hasFailed()) {
             return Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR);
         }
-        if (order.leaderEpoch() >= 0 && order.leaderEpoch() < replica.newestEpoch()) {
+        if (replica != null && replica.hasRole() && namesAnotherTopic(topicId, replica.log())) {
+            return Future.succeededFuture(Errors.NONE);
+        }
+        if (replica != null
+                && replica.hasHadRole()
+                && order.leaderEpoch() >= 0
+                && order.leaderEpoch() < replica.newestEpoch()) {
             return Future.succeededFuture(Errors.FENCED_LEADER_EPOCH);
         }
         if (order.delete()) {
-            Tiering tiering = replica.tiering();
-            Future<Void> noted = tiering != null && order.leaderEpoch() == StopReplica.EPOCH_DURING_DELETE
-                    ? tiering.remote().onTopicDeleted()
-                    : Future.succeededFuture();
-            return remove(replica, context.logs()::delete)
-                    .compose(removed -> noted)
+            return remove(partition, new DeletionOrder(topicId, order.leaderEpoch()))
                     .map(Errors.NONE)
                     .otherwise(Errors.KAFKA_STORAGE_ERROR);
         }
-        replica.stop(order.leaderEpoch());
+        if (replica != null) {
+            replica.stop(order.leaderEpoch());
+        }
         return Future.succeededFuture(Errors.NONE);
     }
 
-    private Future<Void> remove(Replica replica, Function<Log, Future<Void>> disposal) {
+    private static boolean namesAnotherTopic(Uuid topicId, Log log) {
+        return !topicId.equals(Uuid.ZERO_UUID)
+                && !log.topicId().equals(Uuid.ZERO_UUID)
+                && !topicId.equals(log.topicId());
+    }
+
+    /** Deletes the partition's log if the order is evidence enough, and otherwise sets it aside. */
+    Future<Void> remove(TopicPartition partition, DeletionOrder order) {
+        Replica replica = replicas.get(partition);
+        if (replica == null) {
+            return context.logs().removeUnopened(partition, order.deletesTopic() ? order.topicId() : Uuid.ZERO_UUID);
+        }
+        return replica.hasFailed()
+                ? Future.failedFuture(Errors.KAFKA_STORAGE_ERROR.exception())
+                : remove(replica, order);
+    }
+
+    private Future<Void> remove(Replica replica, DeletionOrder order) {
         replica.stop(replica.newestEpoch());
         return replica.queue()
-                .exclusively(() -> replica.watchDisk(disposal.apply(replica.log())))
+                .exclusively(() -> replica.watchDisk(deleteOrSetAside(replica, order)))
                 .andThen(deleted -> {
                     if (deleted.succeeded()) {
                         replicas.remove(replica.log().partition(), replica);
                         replica.reader().wakeConsumers();
                     }
                 });
+    }
+
+    private Future<Void> deleteOrSetAside(Replica replica, DeletionOrder order) {
+        Log log = replica.log();
+        Optional<String> objection = order.objectionOf(replica);
+        if (objection.isEmpty() || log.startOffset() == log.endOffset()) {
+            return context.logs().delete(log);
+        }
+        LOG.warn("The log of {} is set aside: {}.", log.partition(), objection.get());
+        return context.logs().setAside(log);
+    }
+
+    /** The partitions that have files here, whether those could be opened or not. */
+    List<TopicPartition> stored() {
+        return Stream.concat(replicas.keySet().stream(), context.logs().unopened().stream())
+                .toList();
     }
 
     /** Completes once the stopped replicas' logs are left alone. */

@@ -92,8 +92,13 @@ final class StoredLogs implements Logs {
     }
 
     @Override
-    public Future<Void> deleteUnopened(TopicPartition partition) {
-        return disk.perform(() -> store.deleteDamaged(partition));
+    public Collection<TopicPartition> unopened() {
+        return store.damaged().keySet().stream().filter(share).toList();
+    }
+
+    @Override
+    public Future<Void> removeUnopened(TopicPartition partition, Uuid deletedTopicId) {
+        return disk.perform(() -> store.removeDamaged(partition, deletedTopicId));
     }
 
     @Override

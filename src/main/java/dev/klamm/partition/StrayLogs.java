@@ -15,13 +15,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deletes the logs of partitions that moved to other brokers while this one could not be told. A log goes only where
- * ZooKeeper shows its very topic living on without it: that a topic is absent there is never a reason.
+ * Clears away the logs that the controller does not name and that ZooKeeper does not assign to this broker. Most are of
+ * partitions that moved while this broker could not be told. {@link DeletionOrder} decides which are set aside.
  */
 final class StrayLogs {
     private static final Logger LOG = LoggerFactory.getLogger(StrayLogs.class);
@@ -29,7 +30,7 @@ final class StrayLogs {
 
     /** Runs work between two of the controller's requests. */
     interface Turns {
-        Future<?> take(Supplier<Future<Errors>> work);
+        Future<?> take(Supplier<Future<Void>> work);
     }
 
     private final Loop loop;
@@ -39,6 +40,8 @@ final class StrayLogs {
     private final Turns turns;
     private final Set<TopicPartition> unchecked = new LinkedHashSet<>();
     private boolean checking;
+    /** The partition being checked, until the controller names it. That outdates whatever was read about it. */
+    private @Nullable TopicPartition candidate;
 
     StrayLogs(Loop loop, int brokerId, Partitions partitions, ZooKeeperClient zooKeeper, Turns turns) {
         this.loop = loop;
@@ -50,13 +53,17 @@ final class StrayLogs {
 
     /** Checks every log but those of these partitions, without holding up the controller's requests. */
     void checkAllBut(Set<TopicPartition> named) {
-        partitions.status().onSuccess(replicas -> {
-            replicas.stream()
-                    .map(ReplicaStatus::partition)
-                    .filter(partition -> !named.contains(partition))
-                    .forEach(unchecked::add);
+        partitions.stored().onSuccess(stored -> {
+            stored.stream().filter(partition -> !named.contains(partition)).forEach(unchecked::add);
             checkNext();
         });
+    }
+
+    /** The controller gives the partition a role here: it has moved back, or its topic has just been created. */
+    void onNamed(TopicPartition partition) {
+        if (partition.equals(candidate)) {
+            candidate = null;
+        }
     }
 
     private void checkNext() {
@@ -66,6 +73,7 @@ final class StrayLogs {
         checking = true;
         TopicPartition partition = unchecked.iterator().next();
         unchecked.remove(partition);
+        candidate = partition;
         check(partition).onComplete(outcome -> {
             boolean again = outcome.cause() instanceof ZooKeeperException;
             if (again) {
@@ -79,8 +87,8 @@ final class StrayLogs {
     }
 
     /**
-     * The write makes our member of the ensemble catch up. The state is read before the topic, so that a move back to
-     * this broker has a later leader epoch than the one read, which fences the deletion.
+     * The write makes our member of the ensemble catch up, so that it knows of every role given before the check began.
+     * The state is read before the topic, so that its leader epoch is no later than the assignment.
      */
     private Future<?> check(TopicPartition partition) {
         List<String> paths = List.of(
@@ -88,36 +96,32 @@ final class StrayLogs {
         return zooKeeper
                 .multi(List.of(Write.check(Znodes.TOPICS, Write.ANY_VERSION)))
                 .compose(caughtUp -> zooKeeper.getAll(paths))
-                .compose(nodes -> nodes.stream().anyMatch(Optional::isEmpty)
-                        ? Future.succeededFuture()
-                        : judge(
-                                        partition,
-                                        PartitionStateZnode.parse(
-                                                nodes.get(0).orElseThrow().data()),
-                                        TopicZnode.parse(
-                                                nodes.get(1).orElseThrow().data()))
-                                .mapEmpty());
+                .compose(nodes -> judge(
+                                partition,
+                                nodes.get(0).map(node -> PartitionStateZnode.parse(node.data())),
+                                nodes.get(1).map(node -> TopicZnode.parse(node.data())))
+                        .mapEmpty());
     }
 
-    private Future<?> judge(TopicPartition partition, PartitionStateZnode state, TopicZnode topic) {
-        TopicZnode.Replicas replicas = topic.partitions().get(partition.partition());
-        if (replicas == null || replicas.all().contains(brokerId) || state.countsOn(brokerId)) {
+    private Future<?> judge(TopicPartition partition, Optional<PartitionStateZnode> state, Optional<TopicZnode> topic) {
+        Optional<TopicZnode.Replicas> replicas =
+                topic.map(known -> known.partitions().get(partition.partition()));
+        if (replicas.filter(known -> known.all().contains(brokerId)).isPresent()
+                || state.filter(known -> known.countsOn(brokerId)).isPresent()) {
             return Future.succeededFuture();
         }
-        var order = new StopReplica.Partition(partition.partition(), state.leaderEpoch(), true);
-        return turns.take(() -> partitions.withShard(partition, shard -> {
-            Replica replica = shard.find(partition);
-            if (replica == null || !replica.log().topicId().equals(topic.id())) {
-                return Future.succeededFuture(Errors.NONE);
-            }
-            return shard.stop(partition, order).onSuccess(error -> {
-                if (error == Errors.NONE) {
-                    LOG.info(
-                            "The log of {} is deleted: the partition has moved to the brokers {}.",
-                            partition,
-                            replicas.all());
-                }
-            });
-        }));
+        var order = new DeletionOrder(
+                topic.map(TopicZnode::id).orElse(Uuid.ZERO_UUID),
+                replicas.flatMap(known -> state)
+                        .map(PartitionStateZnode::leaderEpoch)
+                        .orElse(StopReplica.NO_EPOCH));
+        return turns.take(() -> !partition.equals(candidate)
+                ? Future.succeededFuture()
+                : partitions
+                        .withShard(partition, shard -> shard.remove(partition, order))
+                        .onSuccess(removed -> LOG.info(
+                                "{} has left this broker. ZooKeeper assigns it to the brokers {}.",
+                                partition,
+                                replicas.map(TopicZnode.Replicas::all).orElse(List.of()))));
     }
 }

@@ -97,7 +97,7 @@ final class Tiering {
                 log().partition(),
                 point.offset(),
                 log().endOffset());
-        return replica.watchDisk(log().resumeAt(point));
+        return replica.watchDisk(replica.cuts().resumeAt(point));
     }
 
     /** For one who holds the queue. */

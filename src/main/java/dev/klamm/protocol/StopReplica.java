@@ -1,6 +1,7 @@
 package dev.klamm.protocol;
 
 import java.util.List;
+import org.apache.kafka.common.Uuid;
 
 /** Version 4 of the request by which the controller stops a broker's replicas, and may delete them. */
 public final class StopReplica {
@@ -20,7 +21,16 @@ public final class StopReplica {
             List<Topic> topics,
             @Field(tag = Field.FIRST_OWN_TAG) long sequence) {}
 
-    public record Topic(String name, List<Partition> partitions) {}
+    /** The id is {@link Uuid#ZERO_UUID} where the controller sends none, as Kafka's does. */
+    public record Topic(
+            String name,
+            List<Partition> partitions,
+            @Field(tag = Field.FIRST_OWN_TAG) Uuid id) {
+        /** As Kafka sends it. */
+        public Topic(String name, List<Partition> partitions) {
+            this(name, partitions, Uuid.ZERO_UUID);
+        }
+    }
 
     public record Partition(int index, int leaderEpoch, boolean delete) {}
 

@@ -7,7 +7,9 @@ import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Future;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.kafka.common.Uuid;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +25,7 @@ final class DeletedTopics {
     private final Loop loop;
     private final ZooKeeperClient zooKeeper;
     private final MetadataCache metadata;
+    private final Set<String> reported = new HashSet<>();
 
     DeletedTopics(Remote remote, Loop loop, ZooKeeperClient zooKeeper, MetadataCache metadata) {
         this.remote = remote;
@@ -33,6 +36,7 @@ final class DeletedTopics {
 
     Future<?> sweep() {
         return zooKeeper.children(HeadZnode.ROOT).compose(ids -> {
+            reported.retainAll(ids);
             Future<?> swept = Future.succeededFuture();
             for (String id : ids) {
                 if (metadata.image().topic(Uuid.fromString(id)) == null) {
@@ -51,14 +55,26 @@ final class DeletedTopics {
                 .get(path)
                 .compose(node -> zooKeeper.get(Znodes.topic(node.orElseThrow().text())))
                 .compose(topic -> zooKeeper.children(path).compose(children -> {
-                    // Another id under the name proves nothing alone: the topic's znode may merely have lost its own.
-                    boolean deleted = topic.isEmpty()
-                            || (children.contains(HeadZnode.DELETED)
-                                    && !TopicZnode.parse(topic.get().data())
-                                            .id()
-                                            .toString()
-                                            .equals(id));
-                    return deleted ? remove(id, path, children) : Future.succeededFuture();
+                    if (topic.isPresent()
+                            && TopicZnode.parse(topic.get().data())
+                                    .id()
+                                    .toString()
+                                    .equals(id)) {
+                        return Future.succeededFuture();
+                    }
+                    // That the id is gone proves nothing alone: the topic's znode may have been lost or overwritten.
+                    if (children.contains(HeadZnode.DELETED)) {
+                        return remove(id, path, children);
+                    }
+                    if (!children.isEmpty() && reported.add(id)) {
+                        LOG.warn(
+                                "The remote objects under {}/ stay: ZooKeeper does not know that topic, but nobody"
+                                        + " ordered its deletion. To delete them, create the znode {}/{}.",
+                                id,
+                                path,
+                                HeadZnode.DELETED);
+                    }
+                    return Future.succeededFuture();
                 }));
     }
 
@@ -70,15 +86,18 @@ final class DeletedTopics {
                         LOG.info("Deleted {} remote objects of the deleted topic {}.", count, id);
                         return Future.succeededFuture();
                     }
+                    // The marker goes with the topic's node, or a crash in between would leave that for good.
                     return Future.join(children.stream()
-                                    .map(child -> delete(path + "/" + child))
+                                    .filter(child -> !child.equals(HeadZnode.DELETED))
+                                    .map(child -> zooKeeper.multi(List.of(delete(path + "/" + child))))
                                     .toList())
-                            .compose(emptied -> delete(path))
+                            .compose(emptied ->
+                                    zooKeeper.multi(List.of(delete(path + "/" + HeadZnode.DELETED), delete(path))))
                             .mapEmpty();
                 });
     }
 
-    private Future<?> delete(String path) {
-        return zooKeeper.multi(List.of(Write.delete(path, Write.ANY_VERSION)));
+    private static Write delete(String path) {
+        return Write.delete(path, Write.ANY_VERSION);
     }
 }

@@ -61,11 +61,15 @@ final class HeadZnode {
                         .orElseThrow(Errors.NOT_LEADER_OR_FOLLOWER::exception)));
     }
 
-    Future<Void> markTopicDeleted() {
+    /** It does nothing for a topic that has no remote tier. */
+    static Future<Void> markTopicDeleted(ZooKeeperClient zooKeeper, Uuid topicId) {
         return zooKeeper
-                .multi(List.of(Write.create(topicPath() + "/" + DELETED)))
+                .multi(List.of(Write.create(ROOT + "/" + topicId + "/" + DELETED)))
                 .<Void>mapEmpty()
-                .otherwiseEmpty();
+                .recover(cause -> ZooKeeperException.is(cause, ZooKeeperException.Reason.NO_NODE)
+                                || ZooKeeperException.is(cause, ZooKeeperException.Reason.NODE_EXISTS)
+                        ? Future.succeededFuture()
+                        : Future.failedFuture(cause));
     }
 
     private Future<Head> write(int leaderEpoch, Function<Optional<Head>, Head> next) {

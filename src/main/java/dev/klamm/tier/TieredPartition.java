@@ -152,11 +152,6 @@ final class TieredPartition implements RemoteLog {
                 .mapEmpty());
     }
 
-    @Override
-    public Future<Void> onTopicDeleted() {
-        return znode.markTopicDeleted();
-    }
-
     private void lookUpFirstEpoch() {
         if (!extent().isEmpty() && firstEpochOffset != extent().startOffset()) {
             firstEpochOffset = extent().startOffset();

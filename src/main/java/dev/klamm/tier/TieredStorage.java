@@ -10,6 +10,7 @@ import dev.klamm.metrics.Metrics;
 import dev.klamm.partition.RemoteLog;
 import dev.klamm.partition.RemoteLogs;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -19,6 +20,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import org.apache.kafka.common.Uuid;
 
 /** A broker's remote tier: the store, the threads that wait for it, and the clearing away of deleted topics. */
 public final class TieredStorage implements RemoteLogs, AutoCloseable {
@@ -55,6 +57,11 @@ public final class TieredStorage implements RemoteLogs, AutoCloseable {
     @Override
     public RemoteLog open(Loop loop, ZooKeeperClient zooKeeper, Supplier<Log> local) {
         return new TieredPartition(remote, loop, zooKeeper, local);
+    }
+
+    @Override
+    public Future<Void> onTopicDeleted(ZooKeeperClient zooKeeper, Uuid topicId) {
+        return HeadZnode.markTopicDeleted(zooKeeper, topicId);
     }
 
     /** To be called once, on the loop. */

@@ -83,7 +83,7 @@ class RecoveryTest {
         rig.restart();
 
         assertThat(rig.records()).hasSize(2);
-        assertThat(LogRig.files(rig.folder(), ".bytes").get(0))
+        assertThat(StrayFolder.listIn(crash).get(0).path().resolve("cut-2.bytes"))
                 .hasBinaryContent(Arrays.copyOfRange(damaged, 2 * BATCH_BYTES, damaged.length));
         assertThat(rig.folder().resolve(LogRecovery.ACCEPT_LOSS)).doesNotExist();
     }

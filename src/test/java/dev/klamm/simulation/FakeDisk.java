@@ -7,6 +7,7 @@ import dev.klamm.log.LogMove;
 import dev.klamm.partition.Logs;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,7 +20,13 @@ import org.apache.kafka.common.errors.KafkaStorageException;
 
 /** One broker's logs, across the lives of its process. */
 final class FakeDisk implements Logs, Disk {
+    /** A whole log, or the records that were cut from one. It survives a loss of power. */
+    record Stray(TopicPartition partition, Uuid topicId, List<Batch> batches) {}
+
     final Flaw flaw;
+    /** What was set aside, oldest first. */
+    final List<Stray> strays = new ArrayList<>();
+
     private final World world;
     private final Map<TopicPartition, FakeLog> logs = new LinkedHashMap<>();
     private FakeProcess process;
@@ -50,6 +57,7 @@ final class FakeDisk implements Logs, Disk {
 
     void wipe() {
         logs.clear();
+        strays.clear();
         failed = false;
     }
 
@@ -116,11 +124,16 @@ final class FakeDisk implements Logs, Disk {
 
     @Override
     public Future<Void> setAside(Log log) {
-        return delete(log);
+        return later(() -> strays.add(logs.remove(log.partition()).strayFrom(0)));
     }
 
     @Override
-    public Future<Void> deleteUnopened(TopicPartition partition) {
+    public Collection<TopicPartition> unopened() {
+        return List.of();
+    }
+
+    @Override
+    public Future<Void> removeUnopened(TopicPartition partition, Uuid deletedTopicId) {
         return Future.succeededFuture();
     }
 

@@ -250,6 +250,15 @@ final class FakeLog implements Log {
     }
 
     @Override
+    public Future<Void> setAsideFrom(long offset) {
+        return disk.later(() -> disk.strays.add(strayFrom(offset)));
+    }
+
+    FakeDisk.Stray strayFrom(long offset) {
+        return new FakeDisk.Stray(partition, topicId, List.copyOf(batches.subList((int) offset, batches.size())));
+    }
+
+    @Override
     public Future<Void> truncateTo(long offset) {
         return disk.later(() -> cutAt(offset));
     }

@@ -1,0 +1,105 @@
+package dev.klamm.log;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.CorruptRecordException;
+import org.apache.kafka.common.errors.KafkaStorageException;
+
+/**
+ * Puts what is about to be cut from a log into a new stray folder, and leaves the log as it is. All of it blocks.
+ *
+ * <p>Whole files get a hard link, which takes no space and no time. The folder has the name of a deleted one until it is
+ * complete and on disk. So after a crash the stray folder is either whole or cleared away, and in both cases the log
+ * has lost nothing that is not in it.
+ */
+final class StrayWriter {
+    /** Adds the files. */
+    interface Contents {
+        void addTo(StrayWriter writer) throws IOException;
+    }
+
+    private final LogDirectory directory;
+    private final Path folder;
+
+    private StrayWriter(LogDirectory directory, Path folder) {
+        this.directory = directory;
+        this.folder = folder;
+    }
+
+    /** @throws KafkaStorageException if the disk has no room, which leaves the directory online */
+    static void write(LogDirectory directory, TopicPartition partition, Uuid topicId, Contents contents)
+            throws IOException {
+        Path unfinished = directory.path().resolve(PartitionFolder.deletedName(partition));
+        Path stray = directory.path().resolve(PartitionFolder.strayName(partition));
+        try {
+            Files.createDirectory(unfinished);
+            contents.addTo(new StrayWriter(directory, unfinished));
+            PartitionFolder.writeTopicId(unfinished, topicId);
+            PartitionFolder.syncTopicId(unfinished);
+            Disks.sync(unfinished);
+            Files.move(unfinished, stray, ATOMIC_MOVE);
+        } catch (IOException | RuntimeException e) {
+            boolean full = e instanceof IOException && directory.space().isExhausted();
+            directory.removeLater(unfinished);
+            if (full) {
+                throw new KafkaStorageException(directory.path() + " has no room to set records aside.", e);
+            }
+            throw e;
+        }
+        Disks.sync(directory.path());
+        directory.strays.add(stray);
+    }
+
+    /** Adds the batch that holds the offset and all later ones. For one who is reading the log's files. */
+    void addFrom(long offset, LogFiles files) throws IOException {
+        for (Segment segment : files.segmentsFrom(offset)) {
+            if (segment.sizeBytes() > 0 && segment.endOffset() > offset) {
+                addFrom(offset, segment);
+            }
+        }
+    }
+
+    /** The caller must never again cut this file in place. */
+    void addWhole(Path file) throws IOException {
+        String name = file.getFileName().toString();
+        Disks.sync(file);
+        try {
+            Files.createLink(folder.resolve(name), file);
+        } catch (UnsupportedOperationException | FileSystemException noHardLinks) {
+            addTail(file, 0, name);
+        }
+    }
+
+    void addTail(Path file, long position, String name) throws IOException {
+        long sizeBytes = Files.size(file);
+        directory.space().require(sizeBytes - position, true);
+        Disks.copy(file, position, sizeBytes, folder.resolve(name));
+        directory.space().onWritten(sizeBytes - position);
+    }
+
+    private void addFrom(long offset, Segment segment) throws IOException {
+        try (SegmentReader reader = new SegmentReader(segment)) {
+            if (offset > segment.baseOffset()
+                    && reader.seek(offset)
+                    && reader.cursor().position() > 0) {
+                long baseOffset = Batches.baseOffset(reader.cursor().header());
+                Path name = SegmentNames.of(folder, baseOffset, SegmentNames.LOG);
+                addTail(
+                        segment.path(),
+                        reader.cursor().position(),
+                        name.getFileName().toString());
+                return;
+            }
+        } catch (CorruptRecordException unknownPosition) {
+            // The whole segment then holds all that is wanted, and more.
+        }
+        segment.markAsLinked();
+        addWhole(segment.path());
+    }
+}

@@ -1,0 +1,37 @@
+package dev.klamm.partition;
+
+import dev.klamm.protocol.StopReplica;
+import java.util.Optional;
+import org.apache.kafka.common.Uuid;
+
+/**
+ * The evidence on which a log is to leave this broker. Unless it names the log's topic and is newer than the log, it may
+ * come from a ZooKeeper that has gone back in time, and the log may be the last copy of its records.
+ *
+ * @param topicId {@link Uuid#ZERO_UUID} if none is known
+ * @param leaderEpoch one in which this broker has no replica, or either of {@link StopReplica}'s constants
+ */
+record DeletionOrder(Uuid topicId, int leaderEpoch) {
+    boolean deletesTopic() {
+        return leaderEpoch == StopReplica.EPOCH_DURING_DELETE;
+    }
+
+    /** Why the replica's log must be set aside instead. Empty if it may be deleted. */
+    Optional<String> objectionOf(Replica replica) {
+        Uuid ownId = replica.log().topicId();
+        if (ownId.equals(Uuid.ZERO_UUID)) {
+            return Optional.of("it has no topic id, so nothing shows which topic it belongs to");
+        }
+        if (topicId.equals(Uuid.ZERO_UUID)) {
+            return Optional.of("ZooKeeper does not know its topic " + ownId);
+        }
+        if (!topicId.equals(ownId)) {
+            return Optional.of("it belongs to topic " + ownId + ", and that name now stands for topic " + topicId);
+        }
+        boolean isNewer = leaderEpoch > replica.log().lastBatchEpoch() && leaderEpoch >= replica.newestEpoch();
+        return deletesTopic() || isNewer
+                ? Optional.empty()
+                : Optional.of("it has reached leader epoch " + replica.newestEpoch()
+                        + ", and the cluster knows of no later one");
+    }
+}
