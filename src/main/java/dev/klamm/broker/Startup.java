@@ -7,6 +7,7 @@ import dev.klamm.config.StartupException;
 import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.log.CounterFiles;
 import dev.klamm.log.LogStore;
+import dev.klamm.log.ZooKeeperFolder;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
@@ -26,7 +27,9 @@ import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -66,8 +69,9 @@ final class Startup {
 
     @SuppressWarnings("FutureReturnValueIgnored") // What fails to preload fails again where it is used.
     Running run() {
+        Optional<Path> zooKeeperDir = ZooKeeperFolder.settle(config);
         CompletableFuture<ZooKeeperLink> opening =
-                Blocking.inBackground("klamm-start-zookeeper", () -> ZooKeeperLink.open(config));
+                Blocking.inBackground("klamm-start-zookeeper", () -> ZooKeeperLink.open(config, zooKeeperDir));
         teardown.add(
                 "ZooKeeper",
                 () -> opening.exceptionally(reported -> null)

@@ -3,6 +3,7 @@ package dev.klamm.broker;
 import dev.klamm.admin.UserAdmin;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.StartupException;
+import dev.klamm.log.ZooKeeperFolder;
 import dev.klamm.security.sasl.ScramUsers;
 import dev.klamm.zookeeper.ClusterRoot;
 import dev.klamm.zookeeper.Znodes;
@@ -21,7 +22,7 @@ public final class StoredUsers {
 
     /** Blocks. Throws {@link StartupException} if ZooKeeper cannot be reached, and whatever the work fails with. */
     public static <T> T with(BrokerConfig config, Duration patience, Function<UserAdmin, Future<T>> work) {
-        ZooKeeperLink link = ZooKeeperLink.open(config);
+        ZooKeeperLink link = ZooKeeperLink.open(config, ZooKeeperFolder.settle(config));
         Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
         try {
             if (!link.connectsWithin(patience.toMillis())) {

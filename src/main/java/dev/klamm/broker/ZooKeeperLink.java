@@ -9,6 +9,7 @@ import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperSecurity;
 import dev.klamm.zookeeper.ZooKeeperSession;
 import io.vertx.core.Context;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -37,8 +38,8 @@ final class ZooKeeperLink {
         this.session = openSession(connectString);
     }
 
-    /** Returns without waiting for a connection. */
-    static ZooKeeperLink open(BrokerConfig config) {
+    /** Returns without waiting for a connection. The directory is that of this broker's server, if it runs one. */
+    static ZooKeeperLink open(BrokerConfig config, Optional<Path> dataDir) {
         var security = ZooKeeperSecurity.of(config);
         if (!config.embedsZooKeeper()) {
             String connectString = config.find(Settings.ZOOKEEPER_CONNECT).orElseThrow();
@@ -48,17 +49,15 @@ final class ZooKeeperLink {
         List<EnsembleMember> ensemble = config.embeddedEnsemble();
         if (ensemble.isEmpty()) {
             var server = EmbeddedZooKeeper.startAlone(
-                    config.embeddedZooKeeperDir(), config.get(Settings.ZOOKEEPER_EMBEDDED_PORT), security);
+                    dataDir.orElseThrow(), config.get(Settings.ZOOKEEPER_EMBEDDED_PORT), security);
             return new ZooKeeperLink(config, security, server, server.connectString());
         }
         if (!security.hasTls() && config.listeners().stream().anyMatch(each -> each.hasTls() || each.hasSasl())) {
             LOG.warn("The listeners are protected, but whoever reaches the ports of the embedded ZooKeeper controls the"
                     + " cluster. Set zookeeper.ssl.client.enable, or keep those ports on a network of their own.");
         }
-        EmbeddedZooKeeper server = ensemble.stream()
-                .filter(member -> member.brokerId() == config.get(Settings.BROKER_ID))
-                .findAny()
-                .map(self -> EmbeddedZooKeeper.startMember(config.embeddedZooKeeperDir(), self, ensemble, security))
+        EmbeddedZooKeeper server = dataDir.map(directory -> EmbeddedZooKeeper.startMember(
+                        directory, config.ownMember().orElseThrow(), ensemble, security))
                 .orElse(null);
         return new ZooKeeperLink(
                 config,
@@ -77,8 +76,8 @@ final class ZooKeeperLink {
     }
 
     String describe() {
-        String kind = server == null ? "" : isAlone() ? " (embedded)" : " (embedded ensemble)";
-        return session.connectString() + kind;
+        String kind = isAlone() ? "embedded" : "embedded ensemble";
+        return session.connectString() + (server == null ? "" : " (" + kind + ", data in " + server.directory() + ")");
     }
 
     /** Waits without limit for an embedded ensemble, whose other members may be started much later. */

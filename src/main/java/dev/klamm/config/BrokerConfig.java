@@ -9,6 +9,9 @@ import java.util.stream.Stream;
 
 /** The settings of one broker at one moment: checked, consistent and immutable. {@link #live} leads to the latest. */
 public final class BrokerConfig {
+    /** The folder of a log directory in which the embedded ZooKeeper keeps its data by default. */
+    public static final String ZOOKEEPER_FOLDER = "zookeeper";
+
     static final String NODE_ID = "node.id";
 
     private final Values atStart;
@@ -153,7 +156,20 @@ public final class BrokerConfig {
         return !values.isSet(Settings.ZOOKEEPER_CONNECT);
     }
 
-    public Path embeddedZooKeeperDir() {
+    /** Whether this broker runs a ZooKeeper server: a lone one, or a member of the ensemble. */
+    public boolean runsZooKeeperServer() {
+        return embedsZooKeeper() && (ensemble.isEmpty() || ownMember().isPresent());
+    }
+
+    /** This broker's entry in {@link #embeddedEnsemble}. */
+    public Optional<EnsembleMember> ownMember() {
+        return ensemble.stream()
+                .filter(member -> member.brokerId() == get(Settings.BROKER_ID))
+                .findAny();
+    }
+
+    /** Empty by default: the data then lies in a log directory. */
+    public Optional<Path> embeddedZooKeeperDir() {
         return directories.embeddedZooKeeper();
     }
 

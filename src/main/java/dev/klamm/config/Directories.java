@@ -4,33 +4,43 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
-/** The directories of a broker: absolute, and none inside another. */
-record Directories(List<Path> logs, Path embeddedZooKeeper) {
+/** The directories that a broker's settings name: absolute, and none inside another but for ZooKeeper's own folder. */
+record Directories(List<Path> logs, Optional<Path> embeddedZooKeeper) {
     static Directories of(Values values) {
         Setting<String> setting = values.isSet(Settings.LOG_DIRS) ? Settings.LOG_DIRS : Settings.LOG_DIR;
         List<Path> logs = new ArrayList<>();
         for (String entry : ValueType.LIST.parse(values.get(setting))) {
-            logs.add(apartFrom(logs, values, setting, entry));
+            logs.add(apartFrom(logs, values, setting, parse(values, setting, entry)));
         }
         if (logs.isEmpty()) {
             throw values.refuse(setting, "names no directory", "Give it a path, as in ./data.");
         }
-        // Kafka refuses a log directory that holds anything but partitions, so ZooKeeper's data lies beside it.
-        String zooKeeper = values.find(Settings.ZOOKEEPER_EMBEDDED_DIR).orElse(logs.get(0) + "-zookeeper");
-        return new Directories(List.copyOf(logs), apartFrom(logs, values, Settings.ZOOKEEPER_EMBEDDED_DIR, zooKeeper));
+        Setting<String> zooKeeper = Settings.ZOOKEEPER_EMBEDDED_DIR;
+        return new Directories(
+                List.copyOf(logs),
+                values.find(zooKeeper)
+                        .map(text -> parse(values, zooKeeper, text))
+                        .map(path -> isZooKeeperFolder(logs, path) ? path : apartFrom(logs, values, zooKeeper, path)));
     }
 
-    private static Path apartFrom(List<Path> logs, Values values, Setting<String> setting, String text) {
-        Path path;
+    private static boolean isZooKeeperFolder(List<Path> logs, Path path) {
+        return logs.stream().anyMatch(log -> path.equals(log.resolve(BrokerConfig.ZOOKEEPER_FOLDER)));
+    }
+
+    private static Path parse(Values values, Setting<String> setting, String text) {
         try {
             boolean inHome = text.equals("~") || text.startsWith("~/");
-            path = Path.of(inHome ? System.getProperty("user.home") + text.substring(1) : text)
+            return Path.of(inHome ? System.getProperty("user.home") + text.substring(1) : text)
                     .toAbsolutePath()
                     .normalize();
         } catch (InvalidPathException e) {
             throw values.refuse(setting, "is not a path (" + e.getReason() + ")", "Give it a path, as in ./data.");
         }
+    }
+
+    private static Path apartFrom(List<Path> logs, Values values, Setting<String> setting, Path path) {
         for (Path log : logs) {
             if (path.startsWith(log) || log.startsWith(path)) {
                 throw values.refuse(

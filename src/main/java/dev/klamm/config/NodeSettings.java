@@ -51,8 +51,8 @@ interface NodeSettings {
     Setting<String> ZOOKEEPER_EMBEDDED_DIR = Setting.optional(
             "zookeeper.embedded.dir",
             STRING,
-            "The data of the embedded ZooKeeper. By default, the path of the first log directory with "
-                    + "-zookeeper appended.");
+            "The data of the embedded ZooKeeper. By default, the folder named zookeeper in whichever log directory has "
+                    + "one, and at the first start in the first.");
     Setting<List<String>> ZOOKEEPER_EMBEDDED_SERVERS = Setting.of(
             "zookeeper.embedded.servers",
             LIST,

@@ -1,31 +1,24 @@
 package dev.klamm.log;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.klamm.config.DirectoryLock;
 import dev.klamm.config.StartupException;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
 /** The lock on a log directory, and what lay in it when it was taken. */
 final class DirectoryClaim {
-    /** Closing any descriptor of a file drops the process's lock on it, so a second attempt must not even open it. */
-    private static final Set<Path> HELD_BY_THIS_PROCESS = ConcurrentHashMap.newKeySet();
-
     private static final Set<String> HARMLESS_FOLDERS = Set.of("lost+found", "remote-log-index-cache");
 
     private final Path path;
-    private final Path realPath;
     private final Closeable lockFile;
     private final List<TopicPartition> partitions = new ArrayList<>();
     private final List<Path> deletedFolders = new ArrayList<>();
@@ -33,9 +26,8 @@ final class DirectoryClaim {
     private final List<Path> strayFolders = new ArrayList<>();
     private MetaProperties meta = new MetaProperties(null, null, null);
 
-    private DirectoryClaim(Path path, Path realPath, Closeable lockFile) {
+    private DirectoryClaim(Path path, Closeable lockFile) {
         this.path = path;
-        this.realPath = realPath;
         this.lockFile = lockFile;
     }
 
@@ -61,7 +53,7 @@ final class DirectoryClaim {
 
     /** What lies in a directory, with no lock taken and nothing written. It is only to be looked at. */
     static DirectoryClaim preview(Path path) throws IOException {
-        DirectoryClaim claim = new DirectoryClaim(path, path, () -> {});
+        DirectoryClaim claim = new DirectoryClaim(path, () -> {});
         claim.meta = MetaProperties.read(path);
         claim.survey();
         return claim;
@@ -118,42 +110,22 @@ final class DirectoryClaim {
     }
 
     void release() throws IOException {
-        try {
-            lockFile.close();
-        } finally {
-            HELD_BY_THIS_PROCESS.remove(realPath);
-        }
+        lockFile.close();
     }
 
     private static DirectoryClaim lock(Path path) throws IOException {
-        Path realPath = path.toRealPath();
-        if (HELD_BY_THIS_PROCESS.add(realPath)) {
-            FileChannel lockFile = null;
-            boolean locked = false;
-            try {
-                lockFile = FileChannel.open(path.resolve(".lock"), CREATE, WRITE);
-                locked = lockFile.tryLock() != null;
-                if (locked) {
-                    return new DirectoryClaim(path, realPath, lockFile);
-                }
-            } finally {
-                if (!locked) {
-                    if (lockFile != null) {
-                        lockFile.close();
-                    }
-                    HELD_BY_THIS_PROCESS.remove(realPath);
-                }
-            }
-        }
-        throw new StartupException(
-                "The log directory " + path + " is locked by another broker.",
-                "Stop that broker, or give this one a directory of its own with log.dirs.");
+        return new DirectoryClaim(
+                path,
+                DirectoryLock.tryAcquire(path)
+                        .orElseThrow(() -> new StartupException(
+                                "The log directory " + path + " is locked by another broker.",
+                                "Stop that broker, or give this one a directory of its own with log.dirs.")));
     }
 
     private void survey() throws IOException {
         for (Path entry : Disks.list(path)) {
             String name = entry.getFileName().toString();
-            if (!Files.isDirectory(entry) || HARMLESS_FOLDERS.contains(name)) {
+            if (!Files.isDirectory(entry) || HARMLESS_FOLDERS.contains(name) || ZooKeeperFolder.isNamed(name)) {
                 continue;
             }
             TopicPartition partition = PartitionFolder.partitionOf(name);

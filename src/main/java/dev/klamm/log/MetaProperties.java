@@ -18,9 +18,13 @@ record MetaProperties(
         @Nullable String directoryId) {
     private static final String FILE = "meta.properties";
 
+    static boolean isIn(Path directory) {
+        return Files.exists(directory.resolve(FILE));
+    }
+
     static MetaProperties read(Path directory) throws IOException {
         Path file = directory.resolve(FILE);
-        if (!Files.exists(file)) {
+        if (!isIn(directory)) {
             return new MetaProperties(null, null, null);
         }
         Properties properties = new Properties();

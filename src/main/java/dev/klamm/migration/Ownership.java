@@ -31,7 +31,10 @@ public record Ownership(BrokerConfig config, Holdings logs) {
     public void requireSameCluster(Optional<String> found) {
         Optional<String> stored = logs.clusterId();
         String source = config.embedsZooKeeper()
-                ? "the embedded ZooKeeper in " + config.embeddedZooKeeperDir()
+                ? "the embedded ZooKeeper"
+                        + config.embeddedZooKeeperDir()
+                                .map(path -> " in " + path)
+                                .orElse("")
                 : "ZooKeeper at " + config.find(Settings.ZOOKEEPER_CONNECT).orElseThrow();
         String mend = "Point " + (config.embedsZooKeeper() ? "zookeeper.embedded.dir" : "zookeeper.connect")
                 + " at that cluster's ZooKeeper, or start with empty log directories. Nothing was erased.";

@@ -1,14 +1,11 @@
 package dev.klamm.zookeeper;
 
+import dev.klamm.config.DirectoryLock;
 import dev.klamm.config.StartupException;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.OptionalInt;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,13 +13,10 @@ import org.slf4j.LoggerFactory;
 final class DataDirectory {
     private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
 
-    /** Closing any channel to a file drops the process's lock on it, so a second claim must not even open it. */
-    private static final Set<Path> CLAIMED = ConcurrentHashMap.newKeySet();
-
     private final Path path;
-    private final FileChannel lock;
+    private final DirectoryLock lock;
 
-    private DataDirectory(Path path, FileChannel lock) {
+    private DataDirectory(Path path, DirectoryLock lock) {
         this.path = path;
         this.lock = lock;
     }
@@ -55,31 +49,16 @@ final class DataDirectory {
         } catch (IOException e) {
             LOG.warn("Could not unlock {}: {}", path, e.toString());
         }
-        CLAIMED.remove(path);
     }
 
     private static DataDirectory lock(Path path) throws IOException {
-        if (CLAIMED.add(path)) {
-            FileChannel channel = null;
-            boolean locked = false;
-            try {
-                channel = FileChannel.open(path.resolve(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-                locked = channel.tryLock() != null;
-                if (locked) {
-                    return new DataDirectory(path, channel);
-                }
-            } finally {
-                if (!locked) {
-                    CLAIMED.remove(path);
-                    if (channel != null) {
-                        channel.close();
-                    }
-                }
-            }
-        }
-        throw new StartupException(
-                "The ZooKeeper directory " + path + " is in use by another broker.",
-                "Stop that broker, or give this one its own zookeeper.embedded.dir.");
+        return new DataDirectory(
+                path,
+                DirectoryLock.tryAcquire(path)
+                        .orElseThrow(
+                                () -> new StartupException(
+                                        "The ZooKeeper directory " + path + " is in use by another broker.",
+                                        "Stop that broker, or give this one a directory of its own with log.dirs or zookeeper.embedded.dir.")));
     }
 
     /** A member's data served alone would be a second cluster with the first one's id. */

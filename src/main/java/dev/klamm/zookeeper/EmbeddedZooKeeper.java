@@ -90,6 +90,10 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         return address;
     }
 
+    public Path directory() {
+        return directory.path();
+    }
+
     public String connectString() {
         String host = address.getHostString();
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
@@ -132,7 +136,8 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
                     : new StartupException(
                             "The embedded ZooKeeper cannot load its data in " + directory.path() + ": "
                                     + e.getMessage(),
-                            "Check the disk and the directory's permissions, or restore the directory from a copy.",
+                            "Check the disk and the directory's permissions. Do not put an older copy in its place. A"
+                                    + " member of an ensemble copies the data anew from the others if its directory is moved away.",
                             e);
         }
     }

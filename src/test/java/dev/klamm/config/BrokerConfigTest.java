@@ -21,8 +21,7 @@ class BrokerConfigTest {
         assertThat(config.advertisedListeners()).isEqualTo(config.listeners());
         assertThat(config.logDirs()).containsExactly(Path.of("data").toAbsolutePath());
         assertThat(config.embedsZooKeeper()).isTrue();
-        assertThat(config.embeddedZooKeeperDir())
-                .isEqualTo(Path.of("data-zookeeper").toAbsolutePath());
+        assertThat(config.embeddedZooKeeperDir()).isEmpty();
         assertThat(config.notice()).isEmpty();
     }
 
@@ -58,7 +57,12 @@ class BrokerConfigTest {
         BrokerConfig config = config("log.dir=/x log.dirs=/a/,/b");
 
         assertThat(config.logDirs()).containsExactly(Path.of("/a"), Path.of("/b"));
-        assertThat(config.embeddedZooKeeperDir()).isEqualTo(Path.of("/a-zookeeper"));
+    }
+
+    @Test
+    void zooKeepersDirectoryMayBeItsDefaultFolderInALogDirectory() {
+        assertThat(config("log.dirs=/a,/b zookeeper.embedded.dir=/b/zookeeper").embeddedZooKeeperDir())
+                .contains(Path.of("/b/zookeeper"));
     }
 
     @Test

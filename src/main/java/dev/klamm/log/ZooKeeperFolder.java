@@ -1,0 +1,98 @@
+package dev.klamm.log;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.StartupException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds the data of the embedded ZooKeeper. Unless {@code zookeeper.embedded.dir} names a place, it lies in a folder of
+ * one log directory: the one that was first in {@code log.dirs} when the folder was made.
+ */
+public final class ZooKeeperFolder {
+    /** The folder in which ZooKeeper keeps its snapshots and logs. */
+    static final String DATABASE = "version-2";
+
+    private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperFolder.class);
+
+    private ZooKeeperFolder() {}
+
+    /**
+     * The directory for this broker's ZooKeeper server, which need not exist yet. Empty if the broker runs none. Call it
+     * before {@link LogStore#open}, since it may need the lock of a log directory. Blocks, and throws {@link
+     * StartupException}.
+     */
+    public static Optional<Path> settle(BrokerConfig config) {
+        if (!config.runsZooKeeperServer()) {
+            return Optional.empty();
+        }
+        if (config.embeddedZooKeeperDir().isPresent()) {
+            return config.embeddedZooKeeperDir();
+        }
+        List<Path> logDirs = config.logDirs();
+        List<Path> outside = ZooKeeperFolderMove.sourcesBeside(logDirs);
+        List<Path> found = logDirs.stream()
+                .map(ZooKeeperFolder::in)
+                .filter(folder -> Files.isDirectory(folder.resolve(DATABASE)))
+                .collect(Collectors.toCollection(ArrayList::new));
+        found.addAll(outside);
+        if (found.size() > 1) {
+            throw new StartupException(
+                    "The embedded ZooKeeper has data both in " + found.get(0) + " and in " + found.get(1) + ".",
+                    "Keep the one that this broker used last, and move the other elsewhere. Nothing was erased.");
+        }
+        if (!outside.isEmpty()) {
+            return Optional.of(ZooKeeperFolderMove.moveInside(outside.get(0), logDirs));
+        }
+        return ZooKeeperFolderMove.finishInterrupted(logDirs, found.stream().findAny())
+                .or(() -> placeForNewData(config));
+    }
+
+    static Path in(Path logDir) {
+        return logDir.resolve(BrokerConfig.ZOOKEEPER_FOLDER);
+    }
+
+    /** Whether a folder of a log directory holds ZooKeeper's data, or a copy of it that is being made. */
+    static boolean isNamed(String name) {
+        return name.equals(BrokerConfig.ZOOKEEPER_FOLDER) || ZooKeeperFolderMove.COPIES.contains(name);
+    }
+
+    /** A lone server that starts empty founds a cluster, so it needs proof that there is none. A member copies. */
+    private static Optional<Path> placeForNewData(BrokerConfig config) {
+        boolean alone = config.embeddedEnsemble().size() <= 1;
+        for (Path logDir : config.logDirs()) {
+            if (Files.isRegularFile(logDir) || cannotBeRead(in(logDir).resolve(DATABASE))) {
+                String problem =
+                        "The log directory " + logDir + " cannot be used, and may hold the embedded ZooKeeper's data.";
+                String fix = "Make it a directory that this user may read and write, or take it out of log.dirs.";
+                if (alone) {
+                    throw new StartupException(problem, fix);
+                }
+                LOG.error("{} This broker runs no member of the ensemble until it is restarted. {}", problem, fix);
+                return Optional.empty();
+            }
+        }
+        // This also refuses directories that are not a broker's, before a folder is made in one.
+        Holdings holdings = LogStore.inspect(config);
+        if (alone && (holdings.clusterId().isPresent() || holdings.hasLogs())) {
+            throw new StartupException(
+                    "log.dirs belongs to "
+                            + holdings.clusterId().map(id -> "cluster " + id).orElse("a cluster")
+                            + ", but the embedded ZooKeeper has no data in any of " + config.logDirs() + ".",
+                    "List and mount the log directory that holds the folder " + BrokerConfig.ZOOKEEPER_FOLDER
+                            + ", or point zookeeper.embedded.dir or zookeeper.connect at that cluster's ZooKeeper."
+                            + " Nothing was erased.");
+        }
+        return Optional.of(in(config.logDirs().get(0)));
+    }
+
+    private static boolean cannotBeRead(Path path) {
+        return !Files.exists(path) && !Files.notExists(path);
+    }
+}

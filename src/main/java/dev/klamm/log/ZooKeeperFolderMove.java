@@ -1,0 +1,192 @@
+package dev.klamm.log;
+
+import static dev.klamm.log.ZooKeeperFolder.DATABASE;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
+
+import dev.klamm.config.DirectoryLock;
+import dev.klamm.config.StartupException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Moves the embedded ZooKeeper's data from {@code <log directory>-zookeeper}, where Klamm 0.1 kept it, into a log
+ * directory. It always copies, since either may be a mount point or a link.
+ *
+ * <p>One rename decides which of the two counts after a crash: the source until its database is retired, and the copy
+ * from then on. No server runs on the copy before that, and none on the source afterwards.
+ */
+final class ZooKeeperFolderMove {
+    private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperFolderMove.class);
+
+    private static final String PARTIAL_COPY = "zookeeper.copying";
+    private static final String WHOLE_COPY = "zookeeper.copied";
+    private static final String RETIRED_DATABASE = DATABASE + ".moved";
+    /** What a server's directory holds beside its database and its lock. */
+    private static final String MEMBER_ID = "myid";
+
+    static final Set<String> COPIES = Set.of(PARTIAL_COPY, WHOLE_COPY);
+
+    /** Each is durable on return. */
+    interface Step {
+        void run() throws IOException;
+    }
+
+    private final Path source;
+    private final Path logDir;
+
+    ZooKeeperFolderMove(Path source, Path logDir) {
+        this.source = source;
+        this.logDir = logDir;
+    }
+
+    /** Beside any of the directories, since their order may have changed. A folder with a meta.properties holds logs. */
+    static List<Path> sourcesBeside(List<Path> logDirs) {
+        return logDirs.stream()
+                .map(ZooKeeperFolderMove::beside)
+                .filter(folder -> Files.isDirectory(folder.resolve(DATABASE))
+                        && !Files.exists(folder.resolve(RETIRED_DATABASE))
+                        && !MetaProperties.isIn(folder))
+                .toList();
+    }
+
+    /**
+     * Gives the place of the data afterwards. Only a log directory that has been in use takes it. An empty one may be a
+     * mount point whose volume is missing, and would hide the data once that is back.
+     */
+    static Path moveInside(Path source, List<Path> logDirs) {
+        Optional<Path> logDir = logDirs.stream().filter(MetaProperties::isIn).findFirst();
+        if (logDir.isEmpty()) {
+            return source;
+        }
+        Path target = ZooKeeperFolder.in(logDir.get());
+        try (Closeable sourceLock = lock(source);
+                Closeable targetLock = lock(logDir.get())) {
+            if (!sourcesBeside(logDirs).contains(source)) {
+                throw new IOException("another process has just moved it");
+            }
+            for (Path each : logDirs) {
+                discardCopiesIn(each);
+            }
+            for (Step step : new ZooKeeperFolderMove(source, logDir.get()).steps()) {
+                step.run();
+            }
+        } catch (IOException e) {
+            throw failed(target, e);
+        }
+        LOG.info("Moved the embedded ZooKeeper's data from {} to {}.", source, target);
+        return target;
+    }
+
+    /** For when no source is left. Gives the place of the data: that which was found, or that of a whole copy. */
+    static Optional<Path> finishInterrupted(List<Path> logDirs, Optional<Path> found) {
+        Optional<Path> data = found.or(() -> logDirs.stream()
+                .filter(logDir -> Files.isDirectory(logDir.resolve(WHOLE_COPY)))
+                .findFirst()
+                .map(ZooKeeperFolderMove::adoptCopyIn));
+        if (data.isPresent()) {
+            logDirs.stream()
+                    .map(ZooKeeperFolderMove::beside)
+                    .filter(folder -> Files.exists(folder.resolve(RETIRED_DATABASE)))
+                    .forEach(ZooKeeperFolderMove::lockAndDeleteRetired);
+        }
+        return data;
+    }
+
+    List<Step> steps() {
+        Path partial = logDir.resolve(PARTIAL_COPY);
+        Path whole = logDir.resolve(WHOLE_COPY);
+        return List.of(
+                () -> copyTo(partial),
+                () -> rename(partial, whole),
+                () -> rename(source.resolve(DATABASE), source.resolve(RETIRED_DATABASE)),
+                () -> rename(whole, ZooKeeperFolder.in(logDir)),
+                () -> deleteRetired(source));
+    }
+
+    private static Path beside(Path logDir) {
+        return Path.of(logDir + "-zookeeper");
+    }
+
+    /** The source may have been used since they were made. A copy loses its name before it loses any file. */
+    private static void discardCopiesIn(Path logDir) throws IOException {
+        Path partial = logDir.resolve(PARTIAL_COPY);
+        Path whole = logDir.resolve(WHOLE_COPY);
+        if (Files.exists(partial)) {
+            Disks.deleteTree(partial);
+        }
+        if (Files.exists(whole)) {
+            rename(whole, partial);
+            Disks.deleteTree(partial);
+        }
+    }
+
+    private void copyTo(Path copy) throws IOException {
+        Path database = Files.createDirectories(copy.resolve(DATABASE));
+        for (Path file : Disks.list(source.resolve(DATABASE))) {
+            Disks.sync(Files.copy(file, database.resolve(file.getFileName()), COPY_ATTRIBUTES));
+        }
+        if (Files.exists(source.resolve(MEMBER_ID))) {
+            Disks.sync(Files.copy(source.resolve(MEMBER_ID), copy.resolve(MEMBER_ID)));
+        }
+        Disks.sync(database);
+        Disks.sync(copy);
+    }
+
+    private static Path adoptCopyIn(Path logDir) {
+        Path target = ZooKeeperFolder.in(logDir);
+        try (Closeable lock = lock(logDir)) {
+            rename(logDir.resolve(WHOLE_COPY), target);
+            return target;
+        } catch (IOException e) {
+            throw failed(target, e);
+        }
+    }
+
+    private static void lockAndDeleteRetired(Path source) {
+        try (Closeable lock = lock(source)) {
+            deleteRetired(source);
+        } catch (IOException e) {
+            LOG.warn("{} is no longer used, and could not be locked for its deletion: {}", source, e.toString());
+        }
+    }
+
+    /** What is left does no harm, and the folder itself may be a mount point or hold files of the operator's. */
+    private static void deleteRetired(Path source) {
+        try {
+            Files.deleteIfExists(source.resolve(MEMBER_ID));
+            Files.deleteIfExists(source.resolve(DirectoryLock.FILE));
+            Disks.deleteTree(source.resolve(RETIRED_DATABASE));
+            Files.delete(source);
+        } catch (IOException e) {
+            LOG.info("{} is no longer used, and could not be deleted: {}", source, e.toString());
+        }
+    }
+
+    private static void rename(Path from, Path to) throws IOException {
+        Files.move(from, to, ATOMIC_MOVE);
+        Disks.sync(to.resolveSibling("."));
+    }
+
+    private static Closeable lock(Path directory) throws IOException {
+        return DirectoryLock.tryAcquire(directory)
+                .orElseThrow(() -> new StartupException(
+                        "The embedded ZooKeeper's data cannot be moved while " + directory
+                                + " is in use by another broker.",
+                        "Stop that broker, or give this one a directory of its own with log.dirs."));
+    }
+
+    private static StartupException failed(Path target, IOException cause) {
+        return new StartupException(
+                "The embedded ZooKeeper's data cannot be moved to " + target + ": " + cause + ".",
+                "Make room there, and let this user write to the old place and the new. Nothing was lost.",
+                cause);
+    }
+}
