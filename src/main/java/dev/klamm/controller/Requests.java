@@ -71,7 +71,7 @@ record Requests(Term term, Broker to) {
         List<StopReplica.Topic> topics = new ArrayList<>();
         Partition.byTopic(partitions)
                 .forEach((topic, members) -> topics.add(new StopReplica.Topic(
-                        topic.name, members.stream().map(this::stop).toList())));
+                        topic.name, members.stream().map(this::stop).toList(), topic.id)));
         return new StopReplica.Request(
                 term.brokerId(),
                 false,
@@ -105,7 +105,8 @@ record Requests(Term term, Broker to) {
 
     private StopReplica.Partition stop(Partition partition) {
         int leaderEpoch = partition.topic.deleting ? StopReplica.EPOCH_DURING_DELETE : partition.state.leaderEpoch();
-        return new StopReplica.Partition(partition.index, leaderEpoch, partition.mustBeDeletedOn(to.id()));
+        return new StopReplica.Partition(
+                partition.index, leaderEpoch, partition.mustBeDeletedOn(to.id()), partition.state.uncleanEpoch());
     }
 
     private static UpdateMetadata.Partition metadata(Partition partition, Map<Integer, Broker> live) {

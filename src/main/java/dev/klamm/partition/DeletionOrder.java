@@ -10,8 +10,9 @@ import org.apache.kafka.common.Uuid;
  *
  * @param topicId {@link Uuid#ZERO_UUID} if none is known
  * @param leaderEpoch one in which this broker has no replica, or either of {@link StopReplica}'s constants
+ * @param uncleanEpoch see {@link CutGuard}
  */
-record DeletionOrder(Uuid topicId, int leaderEpoch) {
+record DeletionOrder(Uuid topicId, int leaderEpoch, int uncleanEpoch) {
     boolean deletesTopic() {
         return leaderEpoch == StopReplica.EPOCH_DURING_DELETE;
     }
@@ -28,10 +29,16 @@ record DeletionOrder(Uuid topicId, int leaderEpoch) {
         if (!topicId.equals(ownId)) {
             return Optional.of("it belongs to topic " + ownId + ", and that name now stands for topic " + topicId);
         }
-        boolean isNewer = leaderEpoch > replica.log().lastBatchEpoch() && leaderEpoch >= replica.newestEpoch();
-        return deletesTopic() || isNewer
-                ? Optional.empty()
-                : Optional.of("it has reached leader epoch " + replica.newestEpoch()
-                        + ", and the cluster knows of no later one");
+        if (deletesTopic()) {
+            return Optional.empty();
+        }
+        if (leaderEpoch <= replica.log().lastBatchEpoch() || leaderEpoch < replica.newestEpoch()) {
+            return Optional.of(
+                    "it has reached leader epoch " + replica.newestEpoch() + ", and the cluster knows of no later one");
+        }
+        if (uncleanEpoch > 0 && replica.matchedEpoch() < uncleanEpoch) {
+            return Optional.of("the leader of epoch " + uncleanEpoch + " may never have had its records");
+        }
+        return Optional.empty();
     }
 }

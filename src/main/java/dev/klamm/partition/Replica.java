@@ -1,6 +1,7 @@
 package dev.klamm.partition;
 
 import dev.klamm.config.TopicConfig;
+import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.protocol.LeaderAndIsr;
@@ -43,6 +44,8 @@ final class Replica {
     private boolean hasHadRole;
     /** As of the last role. See {@link CutGuard}. */
     private int uncleanEpoch;
+    /** The latest leader epoch in which the log was seen to be the leader's, or a prefix of it. */
+    private int matchedEpoch = EpochEnd.NO_EPOCH;
 
     private @Nullable Leadership leadership;
     /** Null unless the topic is tiered. */
@@ -114,6 +117,11 @@ final class Replica {
         return state == null ? configured : Math.max(configured, state.minIsr());
     }
 
+    /** The latest leader epoch whose leader is known to have had all of this log. */
+    int matchedEpoch() {
+        return Math.max(matchedEpoch, log.lastBatchEpoch());
+    }
+
     boolean hasHadRole() {
         return hasHadRole;
     }
@@ -182,6 +190,7 @@ final class Replica {
         newestEpoch = next.leaderEpoch();
         state = next;
         hasHadRole = true;
+        uncleanEpoch = next.uncleanEpoch();
         if (!leads) {
             resign();
         }
@@ -221,6 +230,7 @@ final class Replica {
         } else {
             // Answers that wait from an earlier epoch go on waiting: nothing was truncated, so their offsets hold.
             log.beginEpoch(next.leaderEpoch());
+            matchedEpoch = next.leaderEpoch();
             leadership = new Leadership(
                     context.self(), next, log.endOffset(), context.settings().lagMaxMs(), nowMs);
             context.roles().onLeader(log.partition(), next.leaderEpoch());
@@ -331,6 +341,9 @@ final class Replica {
                     throw Errors.OFFSET_MOVED_TO_TIERED_STORAGE.exception();
                 }
                 return tiering.skipAhead().map(skipped -> LogPosition.of(log));
+            }
+            if (fetched instanceof Fetched.Records) {
+                matchedEpoch = leaderEpoch;
             }
             long highWatermarkBefore = log.highWatermark();
             return watchDisk(FollowerWriter.apply(fetched, log, cuts(), context.loop()))

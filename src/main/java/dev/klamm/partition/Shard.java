@@ -144,7 +144,7 @@ public final class Shard {
             return context.logs().adopt(present.log(), topicId).map(present);
         }
         // Nobody has ordered a deletion: the topic's znode may merely have lost its id, and been given another.
-        return remove(present, new DeletionOrder(topicId, StopReplica.NO_EPOCH))
+        return remove(present, new DeletionOrder(topicId, StopReplica.NO_EPOCH, 0))
                 .compose(removed -> open(partition, topicId, config, leaderEpoch));
     }
 
@@ -170,7 +170,7 @@ public final class Shard {
             return Future.succeededFuture(Errors.FENCED_LEADER_EPOCH);
         }
         if (order.delete()) {
-            return remove(partition, new DeletionOrder(topicId, order.leaderEpoch()))
+            return remove(partition, new DeletionOrder(topicId, order.leaderEpoch(), order.uncleanEpoch()))
                     .map(Errors.NONE)
                     .otherwise(Errors.KAFKA_STORAGE_ERROR);
         }

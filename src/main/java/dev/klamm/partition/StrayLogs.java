@@ -114,7 +114,8 @@ final class StrayLogs {
                 topic.map(TopicZnode::id).orElse(Uuid.ZERO_UUID),
                 replicas.flatMap(known -> state)
                         .map(PartitionStateZnode::leaderEpoch)
-                        .orElse(StopReplica.NO_EPOCH));
+                        .orElse(StopReplica.NO_EPOCH),
+                state.map(PartitionStateZnode::uncleanEpoch).orElse(0));
         return turns.take(() -> !partition.equals(candidate)
                 ? Future.succeededFuture()
                 : partitions

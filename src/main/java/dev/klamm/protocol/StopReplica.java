@@ -32,7 +32,17 @@ public final class StopReplica {
         }
     }
 
-    public record Partition(int index, int leaderEpoch, boolean delete) {}
+    /** The unclean epoch is that of {@link LeaderAndIsr.Partition}. */
+    public record Partition(
+            int index,
+            int leaderEpoch,
+            boolean delete,
+            @Field(tag = Field.FIRST_OWN_TAG) int uncleanEpoch) {
+        /** As Kafka sends it. */
+        public Partition(int index, int leaderEpoch, boolean delete) {
+            this(index, leaderEpoch, delete, 0);
+        }
+    }
 
     public record Response(short errorCode, List<PartitionResult> partitions) {}
 

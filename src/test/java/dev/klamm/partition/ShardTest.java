@@ -1,17 +1,21 @@
 package dev.klamm.partition;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.Disk;
+import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
 import dev.klamm.log.LogStore;
+import dev.klamm.log.ResumePoint;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.protocol.LeaderAndIsr;
+import dev.klamm.protocol.StopReplica;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.io.IOException;
@@ -20,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -28,6 +33,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.errors.UnknownLeaderEpochException;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
@@ -35,16 +41,21 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Broker 1's shard on real files. The test is its loop, its disk's queue, the controller and the other broker. */
 class ShardTest implements Loop, Disk {
     private static final TopicPartition PARTITION = new TopicPartition("t", 0);
     private static final String FIRST_SEGMENT = "00000000000000000000.log";
+    private static final int LEADER_EPOCH_POSITION = 12;
 
     @TempDir
     Path directory;
 
     private final Queue<Runnable> tasks = new ArrayDeque<>();
+    private final Map<String, String> brokerSettings = new HashMap<>();
     private BrokerConfig config;
     private LogStore store;
     private Shard shard;
@@ -52,11 +63,13 @@ class ShardTest implements Loop, Disk {
     private Uuid topicId = new Uuid(7, 7);
     private Map<String, String> topicSettings = Map.of();
     private int leaderEpoch = -1;
+    private int uncleanEpoch;
     private long nowMs;
 
     @BeforeEach
     void start() {
-        config = BrokerConfig.of(Map.of("log.dirs", directory.toString()));
+        brokerSettings.put("log.dirs", directory.toString());
+        config = BrokerConfig.of(brokerSettings);
         store = LogStore.open(config);
         store.stamp("cluster", 1);
         store.recover();
@@ -183,17 +196,217 @@ class ShardTest implements Loop, Disk {
         assertThat(log().topicId()).isEqualTo(topicId);
     }
 
+    @Test
+    void aRestartedReplicaRefusesALeaderEpochBelowItsLogsLast() {
+        restartWithARecordOfEpoch(5);
+
+        leaderEpoch = 3;
+        assertThat(tryToElect(2)).isEqualTo(Errors.STALE_CONTROLLER_EPOCH);
+        assertThat(log().endOffset()).isOne();
+        assertThat(tryToElect(2)).isEqualTo(Errors.NONE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 5, 6})
+    void aReplicaWithNoRoleYetAsksForEveryEpochToBeTriedAgain(int epoch) {
+        restartWithARecordOfEpoch(5);
+
+        assertThatThrownBy(() -> shard.require(PARTITION).checkEpoch(epoch))
+                .isInstanceOf(UnknownLeaderEpochException.class);
+    }
+
+    @ParameterizedTest(name = "epoch {0}: kept {1}")
+    @CsvSource({"4, true", "5, false"})
+    void aLogWithNoIdIsAdoptedUnlessItsEpochsRunAheadOfTheTopics(int epoch, boolean setAside) {
+        topicId = Uuid.ZERO_UUID;
+        restartWithARecordOfEpoch(5);
+
+        topicId = new Uuid(8, 8);
+        leaderEpoch = epoch - 1;
+        elect(1);
+
+        assertThat(log().topicId()).isEqualTo(topicId);
+        assertThat(log().endOffset()).isEqualTo(setAside ? 0 : 1);
+        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+    }
+
+    /** The log belongs to topic 7, and its last epoch is 5. Topic 0 is none, and epoch -2 a topic's deletion. */
+    @ParameterizedTest(name = "topic {0}, epoch {1}: kept {2}")
+    @CsvSource({
+        "7, 6, false",
+        "7, -2, false",
+        "7, 5, true",
+        "7, 4, true",
+        "7, -1, true",
+        "8, 6, true",
+        "8, -2, true",
+        "0, 6, true",
+        "0, -2, true"
+    })
+    void aLogIsDeletedOnlyOnAnOrderThatNamesItsTopicAndIsNewer(int topic, int epoch, boolean setAside) {
+        restartWithARecordOfEpoch(5);
+
+        assertThat(delete(new Uuid(topic, topic), epoch)).isEqualTo(Errors.NONE);
+
+        assertThat(directory.resolve("t-0")).doesNotExist();
+        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+    }
+
+    @ParameterizedTest(name = "topic {0}, epoch {1}: kept {2}")
+    @CsvSource({"7, -2, false", "7, 6, true", "8, -2, true", "0, -2, true"})
+    void aDamagedLogIsDeletedOnlyWithItsOwnTopic(int topic, int epoch, boolean setAside) throws IOException {
+        topicSettings = Map.of("flush.messages", "1");
+        restartWithARecordOfEpoch(5);
+        stop();
+        Files.write(directory.resolve("t-0").resolve(FIRST_SEGMENT), new byte[70]);
+        start();
+        assertThat(store.damaged()).containsKey(PARTITION);
+        assertThat(shard.stored()).containsExactly(PARTITION);
+
+        assertThat(delete(new Uuid(topic, topic), epoch)).isEqualTo(Errors.NONE);
+
+        assertThat(store.damaged()).isEmpty();
+        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+    }
+
+    @Test
+    void aLogWithNoRecordsIsNotKept() {
+        elect(1);
+
+        assertThat(delete(Uuid.ZERO_UUID, StopReplica.NO_EPOCH)).isEqualTo(Errors.NONE);
+
+        assertThat(shard.stored()).isEmpty();
+        assertThat(store.straysIn(directory)).isEmpty();
+    }
+
+    @Test
+    void aLateOrderLeavesAServingReplicaAlone() {
+        leaderEpoch = 4;
+        elect(1);
+
+        assertThat(delete(topicId, 4)).isEqualTo(Errors.FENCED_LEADER_EPOCH);
+        assertThat(delete(new Uuid(8, 8), StopReplica.EPOCH_DURING_DELETE)).isEqualTo(Errors.NONE);
+
+        assertThat(write(0)).isEqualTo(Errors.NONE);
+    }
+
+    /** The follower holds offset 0 of epoch 0 and offset 1 of epoch 2, and its new leader lacks the second. */
+    @ParameterizedTest(name = "high watermark {0}, unclean epoch {1}: kept {2}")
+    @CsvSource({"1, 0, false", "2, 0, true", "1, 3, true", "1, 2, false"})
+    void recordsThatAFollowerCutsAreKeptIfTheyMayHaveBeenAcknowledged(long committed, int unclean, boolean setAside) {
+        followTwoRecordsAndThenAnotherLeader(committed, unclean);
+
+        assertThat(hear(new Fetched.Diverged(new EpochEnd(0, 1)))).isEqualTo(Errors.NONE);
+
+        assertThat(log().endOffset()).isOne();
+        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+    }
+
+    @ParameterizedTest(name = "unclean epoch {0}: kept {1}")
+    @CsvSource({"0, false", "2, false", "3, true"})
+    void recordsBelowTheLeadersStartAreKeptOnlyIfItMayNeverHaveHadThem(int unclean, boolean setAside) {
+        followTwoRecordsAndThenAnotherLeader(2, unclean);
+
+        assertThat(hear(new Fetched.OutOfRange(10, 20))).isEqualTo(Errors.NONE);
+
+        assertThat(log().startOffset()).isEqualTo(10);
+        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+    }
+
+    @ParameterizedTest(name = "remote end {0}, unclean epoch {1}: kept {2}")
+    @CsvSource({"9, 0, false", "9, 3, true", "1, 0, true"})
+    void recordsThatGiveWayToTheRemoteTierAreKeptUnlessItHasThem(long remoteEnd, int unclean, boolean setAside) {
+        followTwoRecordsAndThenAnotherLeader(2, unclean);
+
+        var point = new ResumePoint(remoteEnd, 3, ByteBuffer.allocate(0));
+        assertThat(errorOf(shard.require(PARTITION).cuts().resumeAt(point))).isEqualTo(Errors.NONE);
+
+        assertThat(log().startOffset()).isEqualTo(remoteEnd);
+        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+    }
+
+    @Test
+    void aFollowerOnAFullDiskCutsNothingUntilItCanKeepIt() {
+        followTwoRecordsAndThenAnotherLeader(2, 0);
+        stop();
+        brokerSettings.put("log.dir.min.free.bytes", Long.toString(Long.MAX_VALUE));
+        start();
+        elect(2);
+
+        assertThat(hear(new Fetched.Diverged(new EpochEnd(0, 1)))).isEqualTo(Errors.KAFKA_STORAGE_ERROR);
+
+        assertThat(log().endOffset()).isEqualTo(2);
+        assertThat(shard.require(PARTITION).isFollowing()).isTrue();
+    }
+
+    @ParameterizedTest(name = "has fetched from the unclean leader: {0}")
+    @ValueSource(booleans = {false, true})
+    void aLogThatMovesAwayAfterAnUncleanElectionIsKeptUnlessItMatchedTheNewLeaders(boolean matched) {
+        followTwoRecordsAndThenAnotherLeader(2, 3);
+        if (matched) {
+            hear(new Fetched.Records(ByteBuffer.allocate(0), 2, 0));
+        }
+
+        assertThat(delete(topicId, 4)).isEqualTo(Errors.NONE);
+
+        assertThat(store.straysIn(directory)).hasSize(matched ? 0 : 1);
+    }
+
+    private void followTwoRecordsAndThenAnotherLeader(long committed, int unclean) {
+        leaderEpoch = 1;
+        elect(2);
+        hear(new Fetched.Records(batch(0), 0, 0));
+        hear(new Fetched.Records(batch(1).putInt(LEADER_EPOCH_POSITION, 2), committed, 0));
+        uncleanEpoch = unclean;
+        elect(2);
+    }
+
+    private void restartWithARecordOfEpoch(int epoch) {
+        leaderEpoch = epoch - 1;
+        elect(1);
+        write(0);
+        stop();
+        start();
+    }
+
+    private Errors delete(Uuid namedTopic, int epoch) {
+        return answerOf(shard.stop(PARTITION, namedTopic, new StopReplica.Partition(0, epoch, true, uncleanEpoch)));
+    }
+
+    private Errors hear(Fetched fetched) {
+        return errorOf(partitions.onFetched(PARTITION, leaderEpoch, log().endOffset(), fetched));
+    }
+
     private Log log() {
         return shard.require(PARTITION).log();
     }
 
     private void elect(int leader) {
+        assertThat(tryToElect(leader)).isEqualTo(Errors.NONE);
+    }
+
+    private Errors tryToElect(int leader) {
         int epoch = ++leaderEpoch;
         var state = new LeaderAndIsr.Partition(
-                0, 1, leader, epoch, List.of(leader), epoch, List.of(1, 2), List.of(), List.of(), false, (byte) 0);
-        Future<Errors> assumed = shard.assume(PARTITION, topicId, TopicConfig.of(config, topicSettings), state);
-        errorOf(assumed);
-        assertThat(assumed.result()).isEqualTo(Errors.NONE);
+                0,
+                1,
+                leader,
+                epoch,
+                List.of(leader),
+                epoch,
+                List.of(1, 2),
+                List.of(),
+                List.of(),
+                false,
+                (byte) 0,
+                0,
+                uncleanEpoch);
+        return answerOf(shard.assume(PARTITION, topicId, TopicConfig.of(config, topicSettings), state));
+    }
+
+    private Errors answerOf(Future<Errors> order) {
+        assertThat(errorOf(order)).isEqualTo(Errors.NONE);
+        return order.result();
     }
 
     private Errors write(int sequence) {
