@@ -8,6 +8,7 @@ import dev.klamm.log.CounterFiles.Bounds;
 import dev.klamm.log.LogStore;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
+import dev.klamm.migration.LogDirObstacles;
 import dev.klamm.migration.Obstacles;
 import dev.klamm.migration.Ownership;
 import dev.klamm.zookeeper.ClusterRoot;
@@ -41,9 +42,10 @@ final class Identification {
         this.zooKeeper = link.session().client(context);
     }
 
-    /** Refuses a cluster of Kafka's in which this broker would not do what Kafka did. It needs no file. */
+    /** Refuses a cluster of Kafka's in which this broker would not do what Kafka did. It writes no file. */
     void requireNoObstacle() {
-        List<StartupException> obstacles = ask(() -> Obstacles.in(zooKeeper, config));
+        LogDirObstacles directories = LogDirObstacles.of(config);
+        List<StartupException> obstacles = ask(() -> Obstacles.in(zooKeeper, config, directories));
         if (!obstacles.isEmpty()) {
             throw obstacles.get(0);
         }

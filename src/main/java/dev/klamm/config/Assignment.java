@@ -1,12 +1,28 @@
 package dev.klamm.config;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A value that someone gave to a key, not yet checked.
  *
  * @param origin where to look for it, as in "conf/broker.json, line 4"
+ * @param kafkaValue what Kafka reads in the same place, or null if it does not see the key there
  */
-record Assignment(String key, String value, Source source, String origin) {
+record Assignment(
+        String key,
+        String value,
+        Source source,
+        String origin,
+        @Nullable String kafkaValue) {
     private static final int MAX_SHOWN_CHARS = 120;
+
+    Assignment(String key, String value, Source source, String origin) {
+        this(key, value, source, origin, value);
+    }
+
+    Assignment withKafkaValue(@Nullable String text) {
+        return new Assignment(key, value, source, origin, text);
+    }
 
     /** Quotes a user's text for a message, on one line of bounded length. */
     static String quote(String text) {

@@ -69,7 +69,13 @@ public final class BrokerConfig {
             Assignment brokerId = assignments.get(key);
             if (brokerId == null || brokerId.source().compareTo(nodeId.source()) < 0) {
                 assignments.put(
-                        key, new Assignment(key, nodeId.value(), nodeId.source(), "as node.id, " + nodeId.origin()));
+                        key,
+                        new Assignment(
+                                key,
+                                nodeId.value(),
+                                nodeId.source(),
+                                "as node.id, " + nodeId.origin(),
+                                nodeId.kafkaValue()));
             } else if (brokerId.source() == nodeId.source() && !brokerId.value().equals(nodeId.value())) {
                 throw new StartupException(
                         "node.id (" + nodeId.origin() + ") and broker.id (" + brokerId.origin() + ") differ.",
@@ -96,6 +102,11 @@ public final class BrokerConfig {
     /** One line that names the keys which were given and have no effect, if there are any. */
     public Optional<String> notice() {
         return notice;
+    }
+
+    /** The settings to which Kafka would give another value, from the same file. */
+    public List<StartupException> differencesFromKafka() {
+        return KafkaReading.differencesIn(atStart.assignments());
     }
 
     /** The value of a setting that has a default. */

@@ -27,11 +27,14 @@ final class ConfigFile {
 
     static Map<String, Assignment> read(Path file) {
         String name = file.toString();
-        String text = decode(bytesOf(file)).replace("\uFEFF", "").replace('\u00A0', ' ');
+        byte[] bytes = bytesOf(file);
+        String text = decode(bytes).replace("\uFEFF", "").replace('\u00A0', ' ');
         if (text.indexOf('\0') >= 0) {
             throw new StartupException(name + " is not a text file.", MEND);
         }
-        List<Assignment> lines = isJson(name, text) ? JsonFormat.parse(name, text) : PropertiesFormat.parse(name, text);
+        List<Assignment> lines = isJson(name, text)
+                ? JsonFormat.parse(name, text)
+                : KafkaReading.annotate(PropertiesFormat.parse(name, text), bytes);
         Map<String, Assignment> assignments = new TreeMap<>();
         for (Assignment line : lines) {
             Assignment earlier = assignments.put(line.key(), line);

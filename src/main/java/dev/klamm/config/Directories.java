@@ -36,7 +36,10 @@ record Directories(List<Path> logs, Optional<Path> embeddedZooKeeper) {
                     .toAbsolutePath()
                     .normalize();
         } catch (InvalidPathException e) {
-            throw values.refuse(setting, "is not a path (" + e.getReason() + ")", "Give it a path, as in ./data.");
+            String fix = text.chars().allMatch(letter -> letter < 128)
+                    ? "Give it a path, as in ./data."
+                    : "Java needs a locale for such a name: start it with one, such as LC_ALL=C.UTF-8.";
+            throw values.refuse(setting, "is not a path (" + e.getReason() + ")", fix);
         }
     }
 

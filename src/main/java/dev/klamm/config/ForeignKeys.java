@@ -53,6 +53,11 @@ final class ForeignKeys {
         return sentences.isEmpty() ? Optional.empty() : Optional.of(String.join(" ", sentences));
     }
 
+    /** Whether the key is of a family that Kafka does not have. */
+    static boolean hasOwnPrefix(String key) {
+        return OWN_PREFIXES.stream().anyMatch(key::startsWith);
+    }
+
     private static void refuseMissingFeature(Assignment given) {
         String key = given.key();
         String value = given.value().strip();

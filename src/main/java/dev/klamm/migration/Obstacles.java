@@ -24,7 +24,8 @@ public final class Obstacles {
     private Obstacles() {}
 
     /** There are none in a cluster that is finalized, or yet to be made. */
-    public static Future<List<StartupException>> in(ZooKeeperClient zooKeeper, BrokerConfig config) {
+    public static Future<List<StartupException>> in(
+            ZooKeeperClient zooKeeper, BrokerConfig config, LogDirObstacles directories) {
         return zooKeeper
                 .getAll(List.of(Znodes.CLUSTER_ID, Znodes.FINALIZED, Znodes.KRAFT_MIGRATION))
                 .compose(nodes -> {
@@ -33,12 +34,16 @@ public final class Obstacles {
                     }
                     var tokens = zooKeeper.children(Znodes.DELEGATION_TOKENS);
                     var configs = new Census(zooKeeper).topicConfigs();
-                    return Future.all(tokens, configs).map(read -> {
+                    var missing = missingAtTakeover(zooKeeper, config.get(Settings.BROKER_ID), directories);
+                    return Future.all(tokens, configs, missing).map(read -> {
                         List<StartupException> found = new ArrayList<>();
                         nodes.get(2).ifPresent(node -> found.add(kraftMigration()));
                         delegationTokens(tokens.result().size()).ifPresent(found::add);
                         remoteSegments(configs.result(), COPY_AND_DELETE).ifPresent(found::add);
                         found.addAll(otherDefaults(config));
+                        found.addAll(config.differencesFromKafka());
+                        found.addAll(directories.ambiguous());
+                        found.addAll(missing.result());
                         return found;
                     });
                 });
@@ -51,6 +56,20 @@ public final class Obstacles {
     public static Future<Optional<StartupException>> toFinalizing(ZooKeeperClient zooKeeper) {
         String mend = COPY_AND_DELETE + " Only Kafka can read them, so go back to it on their brokers for the copy.";
         return new Census(zooKeeper).topicConfigs().map(configs -> remoteSegments(configs, mend));
+    }
+
+    /** Once Klamm has run as this broker, a missing directory is a lost disk, which the other replicas fill again. */
+    private static Future<List<StartupException>> missingAtTakeover(
+            ZooKeeperClient zooKeeper, int brokerId, LogDirObstacles directories) {
+        if (brokerId < 0 || directories.missing().isEmpty()) {
+            return Future.succeededFuture(List.of());
+        }
+        return zooKeeper
+                .get(Znodes.life(brokerId))
+                .compose(ranBefore -> ranBefore.isPresent()
+                        ? Future.succeededFuture(false)
+                        : new Census(zooKeeper).hasReplicasOn(brokerId))
+                .map(refused -> refused ? directories.missingReplicas(brokerId) : List.of());
     }
 
     private static StartupException kraftMigration() {

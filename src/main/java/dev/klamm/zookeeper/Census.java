@@ -25,6 +25,12 @@ public record Census(ZooKeeperClient zooKeeper) {
         return zooKeeper.children(Znodes.TOPICS).compose(names -> read(names, Znodes::topic, TopicZnode::parse));
     }
 
+    public Future<Boolean> hasReplicasOn(int brokerId) {
+        return topics().map(topics -> topics.values().stream()
+                .flatMap(topic -> topic.partitions().values().stream())
+                .anyMatch(replicas -> replicas.all().contains(brokerId)));
+    }
+
     public Future<Map<String, ConfigZnode>> topicConfigs() {
         return zooKeeper.children(Znodes.TOPICS).compose(names -> read(names, Znodes::topicConfig, ConfigZnode::parse));
     }

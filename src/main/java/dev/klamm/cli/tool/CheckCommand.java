@@ -8,6 +8,7 @@ import dev.klamm.config.StartupException;
 import dev.klamm.log.Holdings;
 import dev.klamm.log.LogStore;
 import dev.klamm.metrics.Metrics;
+import dev.klamm.migration.LogDirObstacles;
 import dev.klamm.migration.Obstacles;
 import dev.klamm.migration.Ownership;
 import dev.klamm.security.Authentication;
@@ -17,8 +18,10 @@ import io.vertx.core.Vertx;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,7 +38,7 @@ final class CheckCommand implements Callable<Integer> {
     record Verdict(boolean replaceable, List<Obstacle> obstacles, List<String> notes) {}
 
     private final Session session;
-    private final List<Obstacle> obstacles = new ArrayList<>();
+    private final Set<Obstacle> obstacles = new LinkedHashSet<>();
     private final List<String> notes = new ArrayList<>();
 
     @Mixin
@@ -54,7 +57,7 @@ final class CheckCommand implements Callable<Integer> {
         } else {
             notes.add("The disks and ZooKeeper are checked once the settings are in order.");
         }
-        print(new Verdict(obstacles.isEmpty(), obstacles, notes));
+        print(new Verdict(obstacles.isEmpty(), List.copyOf(obstacles), notes));
         return obstacles.isEmpty() ? 0 : Kind.FAILED.exitCode;
     }
 
@@ -70,10 +73,11 @@ final class CheckCommand implements Callable<Integer> {
         if (config.embedsZooKeeper() && !obstacles.isEmpty()) {
             return;
         }
+        LogDirObstacles directories = LogDirObstacles.of(config);
         try (var zooKeeper = ZooKeeperVisit.to(config, session.connection.timeout)) {
             inspectLogins(config, zooKeeper.vertx());
-            zooKeeper.ask(client -> Obstacles.in(client, config)).forEach(this::add);
-            holdings.ifPresent(found -> inspectMembership(new Ownership(config, found), zooKeeper));
+            zooKeeper.ask(client -> Obstacles.in(client, config, directories)).forEach(this::add);
+            holdings.ifPresent(found -> inspectMembership(new Ownership(config, found), directories, zooKeeper));
         }
     }
 
@@ -87,7 +91,7 @@ final class CheckCommand implements Callable<Integer> {
 
     private void inspectAccess(Path directory) {
         if (!Files.exists(directory)) {
-            notes.add(directory + " does not exist here. Klamm would create it, empty.");
+            notes.add(directory + " does not exist here.");
         } else if (!Files.isDirectory(directory) || !Files.isReadable(directory) || !Files.isWritable(directory)) {
             obstacles.add(new Obstacle(
                     directory + " is not a directory that this user may read and write.",
@@ -95,19 +99,38 @@ final class CheckCommand implements Callable<Integer> {
         }
     }
 
-    private void inspectMembership(Ownership ownership, ZooKeeperVisit zooKeeper) {
+    private void inspectMembership(Ownership ownership, LogDirObstacles directories, ZooKeeperVisit zooKeeper) {
         try {
             Optional<String> clusterId = zooKeeper.ask(ClusterRoot::clusterId);
             ownership.requireSameCluster(clusterId);
             if (clusterId.isEmpty()) {
                 notes.add("ZooKeeper holds no cluster there. Klamm would create a new one.");
+            } else if (ownership.brokerId().isEmpty()) {
+                obstacles.add(new Obstacle(
+                        "Neither broker.id nor a log directory says which broker this is. Klamm would join as a new one.",
+                        "Point log.dirs at the directories that Kafka uses."));
             }
             ownership.brokerId().ifPresent(id -> {
+                inspectReplicas(id, ownership.logs(), directories, zooKeeper);
                 noteIdleSettings(id, zooKeeper);
                 noteLoneReplicas(id, zooKeeper);
             });
         } catch (StartupException refusal) {
             add(refusal);
+        }
+    }
+
+    private void inspectReplicas(int id, Holdings logs, LogDirObstacles directories, ZooKeeperVisit zooKeeper) {
+        if (!zooKeeper.ask(client -> new Census(client).hasReplicasOn(id))) {
+            return;
+        }
+        directories.missingReplicas(id).forEach(this::add);
+        if (!logs.hasLogs()
+                && directories.missing().isEmpty()
+                && directories.ambiguous().isEmpty()) {
+            obstacles.add(new Obstacle(
+                    "Broker " + id + " holds replicas, but its log directories hold no partition.",
+                    "Mount its disks, or point log.dirs at the directories that Kafka uses."));
         }
     }
 

@@ -1,12 +1,16 @@
 package dev.klamm.cli.tool;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.broker.Broker;
+import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ConfigLoader;
+import dev.klamm.migration.LogDirObstacles;
+import dev.klamm.migration.Obstacles;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
 import dev.klamm.testing.ZooKeeperProbe;
@@ -83,6 +87,7 @@ class MigrationCommandsTest {
                         Znodes.FINALIZED,
                         Znodes.KRAFT_MIGRATION,
                         Znodes.DELEGATION_TOKENS + "/t",
+                        Znodes.life(1),
                         Znodes.topic("old"),
                         Znodes.topicConfig("old"),
                         Znodes.config(Znodes.BROKER_ENTITIES, "1"))
@@ -170,6 +175,103 @@ class MigrationCommandsTest {
         assertThat(result.out()).contains("Add " + key + "=" + kafkasDefault);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            broker.rack=Zürich          | write broker.rack=Z\\u00c3\\u00bcrich or,
+            super.users=User:CN=José    | write super.users=User:CN=Jos\\u00c3\\u00a9 or,
+            broker.rack=west\u00a0      | write broker.rack=west\\u00c2\\u00a0 or,
+            broker.rack=west\\u2003     | write broker.rack=west\\u2003 or,
+            ssl.key.password=hüshhush   | ssl.key.password (
+            \u00a0num.partitions=7      | Kafka does not see num.partitions
+            """)
+    void valueThatKafkaReadsOtherwiseIsRefused(String line, String reason) throws IOException {
+        append(line);
+
+        assertRefused(reason);
+        assertThat(shell.run("check " + file).out()).doesNotContain("shhush");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"num.partitions=7, num.partitions", "node.id=1, broker.id"})
+    void settingThatAByteOrderMarkHidesFromKafkaIsRefused(String firstLine, String key) throws IOException {
+        Files.writeString(
+                file, "\uFEFF" + firstLine + "\n" + Files.readString(file).replace(key, "#"));
+
+        assertRefused("Kafka does not see " + key);
+    }
+
+    @Test
+    void fileThatBothReadAlikeMayHaveAnyCharacter() throws IOException {
+        Files.writeString(file, "\uFEFF# Zürich\r\n" + Files.readString(file));
+        append("broker.rack=Z\\u00c3\\u00bcrich  ", "vendor.note=é");
+        assertThat(shell.ok("check " + file)).startsWith("Klamm can replace");
+
+        Files.writeString(file, Files.readString(file).substring(1) + "super.users=User:José", ISO_8859_1);
+        assertThat(shell.ok("check " + file)).startsWith("Klamm can replace");
+    }
+
+    @Test
+    void finalizedClusterReadsUtf8() throws IOException {
+        append("broker.rack=Zürich");
+        zooKeeper.write(Write.create(Znodes.FINALIZED));
+
+        try (Broker broker = start()) {
+            assertThat(broker.metadata().broker(1).rack()).isEqualTo("Zürich");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"~/absent-kafka-logs, a folder named ~", "target/absent-kafka-logs, it led Kafka to another"})
+    void pathThatLedKafkaElsewhereIsRefused(String path, String reason) throws IOException {
+        pointLogDirsAt(path);
+
+        assertRefused(reason);
+    }
+
+    @Test
+    void relativePathThatLeadsToTheBrokersDirectoryIsAccepted() throws IOException {
+        pointLogDirsAt(Path.of("").toAbsolutePath().relativize(logs).toString());
+
+        assertThat(shell.ok("check " + file)).startsWith("Klamm can replace");
+    }
+
+    @Test
+    void missingDirectoryIsRefusedOnceTheBrokerHoldsReplicas() throws IOException {
+        pointLogDirsAt(logs + "," + root.resolve("unmounted"));
+        assertThat(shell.ok("check " + file)).contains("unmounted does not exist here");
+
+        createTopicOn(1, Map.of());
+
+        assertRefused("unmounted does not exist, but broker 1 holds replicas");
+    }
+
+    @Test
+    void lostDiskFailsTheCheckButNotTheStartOfABrokerThatRanKlammBefore() throws IOException {
+        start().close();
+        createTopicOn(1, Map.of());
+        pointLogDirsAt(root.resolve("replaced").toString());
+
+        assertThat(shell.run("check " + file).out())
+                .startsWith("Klamm cannot replace")
+                .containsOnlyOnce("holds replicas");
+        var atStart = zooKeeper.call(client -> Obstacles.in(client, config(), LogDirObstacles.of(config())));
+        assertThat(atStart).isEmpty();
+    }
+
+    @Test
+    void directoryWithoutTheBrokersLogsFailsTheCheck() throws IOException {
+        createTopicOn(1, Map.of());
+        assertThat(shell.run("check " + file).out())
+                .startsWith("Klamm cannot replace")
+                .contains("hold no partition");
+
+        Files.delete(logs.resolve("meta.properties"));
+        Files.writeString(file, Files.readString(file).replace("broker.id=1", ""));
+        assertThat(shell.run("check " + file).out())
+                .startsWith("Klamm cannot replace")
+                .contains("as a new one");
+    }
+
     @Test
     void everyObstacleIsNamedAtOnce() throws IOException {
         append("inter.broker.protocol.version=2.8", "create.topic.policy.class.name=com.example.Policy");
@@ -243,7 +345,15 @@ class MigrationCommandsTest {
     }
 
     private Broker start() {
-        return Broker.start(ConfigLoader.load(Optional.of(file), Map.of(), Map.of()));
+        return Broker.start(config());
+    }
+
+    private BrokerConfig config() {
+        return ConfigLoader.load(Optional.of(file), Map.of(), Map.of());
+    }
+
+    private void pointLogDirsAt(String paths) throws IOException {
+        Files.writeString(file, Files.readString(file).replace("log.dirs=" + logs, "log.dirs=" + paths));
     }
 
     private void append(String... lines) throws IOException {
