@@ -14,6 +14,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.PolicyViolationException;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -43,6 +44,28 @@ class TopicPlannerTest {
         assertThat(plan.configs()).containsEntry("cleanup.policy", "compact");
     }
 
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            # finalized, brokers, default.replication.factor, factor asked for, replicas, growing
+            true,  1,  , -1, 1, true
+            true,  2,  , -1, 2, true
+            true,  5,  , -1, 3, false
+            true,  2,  ,  1, 1, false
+            true,  2, 1, -1, 1, false
+            true,  5, 4, -1, 4, false
+            false, 2,  , -1, 1, false
+            false, 5,  , -1, 1, false
+            """)
+    void onlyATopicWithNoFactorInAFinalizedClusterAimsAtThreeReplicas(
+            boolean finalized, int brokers, @Nullable String setting, int asked, int replicas, boolean growing) {
+        BrokerConfig config = setting == null ? CONFIG : BrokerConfig.of(Map.of("default.replication.factor", setting));
+
+        TopicPlan plan = plan(new TopicPlanner(config, finalized, imageOf(brokers), List.of()), request("t", 2, asked));
+
+        assertThat(plan.replicationFactor()).isEqualTo(replicas);
+        assertThat(plan.growing()).isEqualTo(growing);
+    }
+
     @Test
     void anAssignmentIsFollowedInAnyOrderAndMayNameABrokerThatIsDown() {
         TopicPlan plan = plan(
@@ -50,6 +73,7 @@ class TopicPlannerTest {
                 assigned(new TopicRequest.Assigned(1, List.of(1, 0)), new TopicRequest.Assigned(0, List.of(7, 0))));
 
         assertThat(plan.replicas()).containsExactly(List.of(7, 0), List.of(1, 0));
+        assertThat(plan.growing()).isFalse();
     }
 
     @Test
