@@ -12,6 +12,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -116,7 +117,9 @@ public final class Bench implements Callable<Integer> {
 
     private Product product(String system) {
         if (system.equals("klamm") || system.endsWith(".jar")) {
-            return Klamm.of(Path.of(system.equals("klamm") ? Klamm.JAR : system), jvmFlags, overrides);
+            List<String> settings =
+                    Stream.concat(Stream.of(Klamm.NO_FLUSH), overrides.stream()).toList();
+            return Klamm.of(Path.of(system.equals("klamm") ? Klamm.JAR : system), jvmFlags, settings);
         }
         return new Kafka(new KafkaRelease(system));
     }

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * The workloads for one broker, with all systems running at once and taking turns. The speed of a shared machine drifts
@@ -35,6 +36,9 @@ record Contest(List<Product> products, Path directory, Plan plan, Report report)
             report.attempt(
                     "one broker", () -> withAll("broker", (product, at) -> product.prepare(at, 1), this::oneBroker));
         }
+        if (plan.hasAny(Workload.DEFAULT_FLUSH)) {
+            report.attempt("the default flush", this::withAndWithoutFlush);
+        }
         if (plan.hasAny(Workload.TLS)) {
             report.attempt("tls", this::overTls);
         }
@@ -51,6 +55,27 @@ record Contest(List<Product> products, Path directory, Plan plan, Report report)
         if (plan.hasAny(Workload.PERF_TOOLS)) {
             rounds.run("Kafka's tools", PerfTools::plainAndCompressed);
         }
+    }
+
+    /** Each system runs twice, so that the rounds with and without the flush take turns too. */
+    private void withAndWithoutFlush() throws Exception {
+        withAll(
+                "flushed",
+                (product, at) -> product.flushing().prepare(at, 1),
+                flushed -> withAll(
+                        "unflushed",
+                        (product, at) -> product.prepare(at, 1),
+                        unflushed -> compare(flushed, unflushed)));
+    }
+
+    private void compare(List<Entrant> flushed, List<Entrant> unflushed) throws Exception {
+        Map<Cluster, Load> loads = new HashMap<>();
+        flushed.forEach(
+                each -> loads.put(each.cluster(), new PerfProducer(each.cluster(), Figure.FLUSHED_PRODUCER_RATE)));
+        unflushed.forEach(
+                each -> loads.put(each.cluster(), new PerfProducer(each.cluster(), Figure.UNFLUSHED_PRODUCER_RATE)));
+        new Rounds(Stream.concat(flushed.stream(), unflushed.stream()).toList(), plan, report)
+                .run("with and then without a flush", cluster -> List.of(Objects.requireNonNull(loads.get(cluster))));
     }
 
     private void overTls() throws Exception {

@@ -40,6 +40,8 @@ enum Figure {
     LZ4_PRODUCER_CPU("`producer-perf-test`, lz4: CPU", "s/GB", Goal.times(2)),
     LZ4_CONSUMER_RATE("`consumer-perf-test`, lz4: rate", "MB/s", Goal.times(1)),
     LZ4_CONSUMER_CPU("`consumer-perf-test`, lz4: CPU", "s/GB", Goal.times(2)),
+    FLUSHED_PRODUCER_RATE("`producer-perf-test`, each write flushed before its answer: rate", "MB/s", Goal.NONE),
+    UNFLUSHED_PRODUCER_RATE("the same with no flush", "MB/s", Goal.NONE),
     GROWTH_PARTITIONS("CPU for a request: 10,000 partitions against 10", "×", Goal.atMost(1.2)),
     GROWTH_CONNECTIONS("CPU for a request: 10,000 connections against 10", "×", Goal.atMost(1.2)),
     GROWTH_LOG("CPU for a request: 10 GB of log against 1", "×", Goal.atMost(1.2)),

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 
 /**
@@ -23,6 +24,9 @@ public record Kafka(KafkaRelease release, UnaryOperator<List<String>> amend) imp
             "transaction.state.log.min.isr=1",
             "group.initial.rebalance.delay.ms=0");
 
+    /** What Klamm does by default with three brokers. */
+    private static final List<String> THREE_REPLICAS = List.of("default.replication.factor=3", "min.insync.replicas=2");
+
     public Kafka(KafkaRelease release) {
         this(release, UnaryOperator.identity());
     }
@@ -30,6 +34,14 @@ public record Kafka(KafkaRelease release, UnaryOperator<List<String>> amend) imp
     @Override
     public String name() {
         return "Kafka " + release.version();
+    }
+
+    @Override
+    public Kafka flushing() {
+        return new Kafka(
+                release,
+                settings -> Stream.concat(amend.apply(settings).stream(), Stream.of("log.flush.interval.messages=1"))
+                        .toList());
     }
 
     @Override
@@ -108,6 +120,8 @@ public record Kafka(KafkaRelease release, UnaryOperator<List<String>> amend) imp
         List<String> settings = new ArrayList<>(List.of(own));
         if (brokers == 1) {
             settings.addAll(ONE_REPLICA);
+        } else if (brokers >= 3) {
+            settings.addAll(THREE_REPLICAS);
         }
         // Kafka would otherwise delete nothing in its first 30 seconds.
         settings.addAll(List.of("log.dirs=" + data, PROMPT_DELETION, "log.initial.task.delay.ms=100"));

@@ -10,11 +10,14 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Klamm as plain {@code java -jar} with its defaults, so with ZooKeeper embedded. */
+/** Klamm as plain {@code java -jar}, with ZooKeeper embedded. */
 public record Klamm(Path jar, List<String> launcher, List<String> jvmFlags, List<String> overrides) implements Product {
     public static final String JAR = "target/klamm.jar";
 
     static final String NAME = "Klamm";
+
+    /** Kafka's durability, at which the two are compared. */
+    static final String NO_FLUSH = "log.flush.unreplicated.writes=false";
 
     public Klamm(List<String> jvmFlags, List<String> overrides) {
         this(Path.of(JAR), javaWith(Path.of(JAR), jvmFlags), jvmFlags, overrides);
@@ -43,6 +46,15 @@ public record Klamm(Path jar, List<String> launcher, List<String> jvmFlags, List
     @Override
     public String name() {
         return jar.equals(Path.of(JAR)) ? NAME : jar.getFileName().toString();
+    }
+
+    @Override
+    public Klamm flushing() {
+        return new Klamm(
+                jar,
+                launcher,
+                jvmFlags,
+                overrides.stream().filter(setting -> !setting.equals(NO_FLUSH)).toList());
     }
 
     @Override

@@ -4,8 +4,6 @@ import dev.klamm.testing.KafkaTools;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * Kafka's own {@code producer-perf-test} and {@code consumer-perf-test}, with their defaults and 1 KiB records. They run
@@ -13,9 +11,8 @@ import java.util.regex.Pattern;
  */
 final class PerfTools implements Load {
     private static final int RECORDS = 500_000;
-    private static final int RECORD_BYTES = 1024;
-    private static final int PARTITIONS = 16;
-    private static final Pattern SUMMARY = Pattern.compile(RECORDS + " records sent, ([\\d.]+) records/sec");
+    private static final int RECORD_BYTES = PerfProducer.RECORD_BYTES;
+    private static final int PARTITIONS = PerfProducer.PARTITIONS;
 
     private final KafkaTools tools = KafkaTools.of(KafkaRelease.V4_4);
     private final Cluster cluster;
@@ -51,7 +48,7 @@ final class PerfTools implements Load {
         Topic topic = Topic.create(cluster, PARTITIONS, Map.of());
         Machine.touchMemory(cluster.directory(), (long) RECORDS * RECORD_BYTES);
         double cpuAtStart = cluster.usage().cpuSeconds();
-        double produced = produce(topic);
+        double produced = PerfProducer.recordsPerSecond(cluster, topic, RECORDS, compression);
         double cpuBetween = cluster.usage().cpuSeconds();
         double consumed = consume(topic);
         double cpuAtEnd = cluster.usage().cpuSeconds();
@@ -66,24 +63,6 @@ final class PerfTools implements Load {
 
     @Override
     public void cleanUp() {}
-
-    /** Returns records a second. */
-    private double produce(Topic topic) {
-        String output = tools.run(
-                "producer-perf-test",
-                "--bootstrap-server=" + cluster.bootstrapServers(),
-                "--topic=" + topic.name(),
-                "--num-records=" + RECORDS,
-                "--record-size=" + RECORD_BYTES,
-                "--throughput=-1",
-                "--command-property",
-                "compression.type=" + compression);
-        Matcher summary = SUMMARY.matcher(output);
-        if (!summary.find()) {
-            throw new IllegalStateException("producer-perf-test did not send everything: " + output);
-        }
-        return Double.parseDouble(summary.group(1));
-    }
 
     /** Returns records a second, without the wait for the group. */
     private double consume(Topic topic) {

@@ -16,6 +16,9 @@ interface Product {
         return parent.resolve(name().toLowerCase(Locale.ROOT).replace(' ', '-'));
     }
 
+    /** The same system, with a lone broker that flushes each write before it answers {@code acks=all}. */
+    Product flushing();
+
     /** Lays out a cluster in an empty directory, and starts nothing. */
     Cluster prepare(Path directory, int brokers) throws IOException;
 

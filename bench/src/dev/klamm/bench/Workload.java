@@ -12,6 +12,7 @@ enum Workload {
     COMMITS,
     TRANSACTIONS,
     PERF_TOOLS,
+    DEFAULT_FLUSH,
     TLS,
     PARTITIONS,
     GROWTH,

@@ -1,0 +1,47 @@
+package dev.klamm.bench;
+
+import dev.klamm.testing.KafkaTools;
+import java.time.Duration;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Kafka's {@code producer-perf-test} alone, with its default of {@code acks=all}. A round is a fixed amount. */
+record PerfProducer(Cluster cluster, Figure rate) implements Load {
+    static final int RECORD_BYTES = 1024;
+    static final int PARTITIONS = 16;
+
+    /** Few enough for a broker that flushes each batch to take them in seconds. */
+    private static final int RECORDS = 200_000;
+
+    @Override
+    public Map<Figure, Double> round(Duration ignored) throws Exception {
+        Topic topic = Topic.create(cluster, PARTITIONS, Map.of());
+        Machine.touchMemory(cluster.directory(), (long) RECORDS * RECORD_BYTES);
+        double produced = recordsPerSecond(cluster, topic, RECORDS, "none");
+        topic.delete();
+        return Map.of(rate, produced * RECORD_BYTES / 1e6);
+    }
+
+    @Override
+    public void cleanUp() {}
+
+    static double recordsPerSecond(Cluster cluster, Topic topic, int records, String compression) {
+        String output = KafkaTools.of(KafkaRelease.V4_4)
+                .run(
+                        "producer-perf-test",
+                        "--bootstrap-server=" + cluster.bootstrapServers(),
+                        "--topic=" + topic.name(),
+                        "--num-records=" + records,
+                        "--record-size=" + RECORD_BYTES,
+                        "--throughput=-1",
+                        "--command-property",
+                        "compression.type=" + compression);
+        Matcher summary = Pattern.compile(records + " records sent, ([\\d.]+) records/sec")
+                .matcher(output);
+        if (!summary.find()) {
+            throw new IllegalStateException("producer-perf-test did not send everything: " + output);
+        }
+        return Double.parseDouble(summary.group(1));
+    }
+}
