@@ -79,10 +79,6 @@ spec:
             # Below the volume's root, where a lost+found may lie.
             - name: KLAMM_LOG_DIRS
               value: data
-            - name: KLAMM_DEFAULT_REPLICATION_FACTOR
-              value: "3"
-            - name: KLAMM_MIN_INSYNC_REPLICAS
-              value: "2"
             - name: KLAMM_DASHBOARD_HOST
               value: 0.0.0.0
             - name: KLAMM_DASHBOARD_PASSWORD

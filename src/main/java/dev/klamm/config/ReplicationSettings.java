@@ -18,12 +18,14 @@ interface ReplicationSettings {
             "default.replication.factor",
             intBetween(1, Short.MAX_VALUE),
             1,
-            "The replicas of a topic that is created without a factor.");
+            "The replicas of a topic that is created without a factor. Unset in a finalized cluster, it is 3, or "
+                    + "as many as there are brokers.");
     Setting<Integer> MIN_INSYNC_REPLICAS = Setting.of(
                     "min.insync.replicas",
                     intFrom(1),
                     1,
-                    "How many replicas must be in sync for a write with acks=all.")
+                    "How many replicas must be in sync for a write with acks=all. Unset in a finalized cluster, it "
+                            + "is 2 for three or more replicas.")
             .clusterWide();
     Setting<Boolean> UNCLEAN_LEADER_ELECTION_ENABLE = Setting.of(
                     "unclean.leader.election.enable",
