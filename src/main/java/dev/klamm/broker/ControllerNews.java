@@ -5,6 +5,7 @@ import dev.klamm.controller.ControllerListener;
 import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
+import io.vertx.core.Future;
 
 /** Passes on what the controller's part of this broker sees: to the partitions, the metrics and the cluster bus. */
 final class ControllerNews implements ControllerListener {
@@ -32,6 +33,11 @@ final class ControllerNews implements ControllerListener {
     @Override
     public void onControllerLost() {
         data.verifyLeadership();
+    }
+
+    @Override
+    public Future<Void> verifyRoles() {
+        return data.partitions().awaitVerifiedLeadership();
     }
 
     @Override

@@ -52,7 +52,7 @@ record Parts(
                 groups,
                 Transactions.start(base, data, groups, teardown),
                 new ControllerVerticle(
-                        base.identity().id(),
+                        base.identity(),
                         config,
                         base::zooKeeper,
                         base.peers(),

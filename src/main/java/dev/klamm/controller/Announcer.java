@@ -41,6 +41,11 @@ final class Announcer {
         }
     }
 
+    boolean hasInformed(int brokerId) {
+        BrokerChannel channel = channels.get(cluster.brokers.get(brokerId));
+        return channel != null && channel.hasInformed();
+    }
+
     void announce() {
         for (Broker broker : List.copyOf(channels.keySet())) {
             if (cluster.brokers.get(broker.id()) != broker) {

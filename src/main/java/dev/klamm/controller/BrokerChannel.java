@@ -45,6 +45,7 @@ final class BrokerChannel {
     private final Set<Partition> metadata = new LinkedHashSet<>();
     private final List<Promise<Void>> awaitingDelivery = new ArrayList<>();
     private boolean everything = true;
+    private boolean sendingEverything;
     private boolean brokersChanged;
     private boolean busy;
     private boolean closed;
@@ -70,6 +71,11 @@ final class BrokerChannel {
 
     void noteEverything() {
         everything = true;
+    }
+
+    /** Whether the broker has heard everything once, with no suspicion and no failed request since. */
+    boolean hasInformed() {
+        return broker.state() != ReplicaState.SUSPECT && !everything && !sendingEverything;
     }
 
     /** Completes once the broker has heard all that was noted, or an attempt at that has failed. */
@@ -102,8 +108,10 @@ final class BrokerChannel {
             return;
         }
         busy = true;
+        sendingEverything = everything;
         List<Partition> named = List.copyOf(metadata);
         sendBacklog().onComplete(outcome -> {
+            sendingEverything = false;
             awaiting.forEach(Promise::complete);
             if (outcome.succeeded()) {
                 retryMs = FIRST_RETRY_MS;

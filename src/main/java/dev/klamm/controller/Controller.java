@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.controller.Liveness.Verdict;
 import dev.klamm.controller.Notifications.Readers;
 import dev.klamm.controller.PartitionRules.Occasion;
+import dev.klamm.metadata.IsrChangeLog;
 import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.IsrChangeZnode;
 import dev.klamm.zookeeper.LogDirEventZnode;
@@ -77,6 +78,7 @@ final class Controller {
                 cluster,
                 new Inboxes(),
                 events,
+                new IsrChangeLog(outside.loop()),
                 this::wake);
         this.detector = detector;
         this.brokers = new BrokerReader(term, this::onBrokersRead);
@@ -121,6 +123,11 @@ final class Controller {
         Future<R> answer = term.inboxes().of(type).add(request);
         wake();
         return answer;
+    }
+
+    /** Whether the broker is not under suspicion, and has taken in all its roles since it last was. */
+    boolean hasInformed(int brokerId) {
+        return announcer.hasInformed(brokerId);
     }
 
     void onVerdict() {

@@ -1,5 +1,7 @@
 package dev.klamm.controller;
 
+import io.vertx.core.Future;
+
 /** What the rest of the broker hears from its {@link ControllerNode}. Called on that thread, so it must not block. */
 public interface ControllerListener {
     /**
@@ -7,6 +9,9 @@ public interface ControllerListener {
      * lasts, the call is repeated once every {@code failure.detection.timeout.ms}.
      */
     void onControllerLost();
+
+    /** Completes once each of this broker's leaders has read its stored state, and stepped down if it was replaced. */
+    Future<Void> verifyRoles();
 
     void onEvent(ClusterEvent event);
 }

@@ -4,7 +4,9 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.controller.Liveness.Verdict;
 import dev.klamm.loop.Loop;
+import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.Leases;
 import dev.klamm.zookeeper.SessionEvent;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
@@ -29,15 +31,19 @@ public final class ControllerNode {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerNode.class);
     private static final long RETRY_MS = 100;
 
-    private record Reign(Mandate mandate, Controller controller) {}
+    private record Reign(Mandate mandate, Controller controller, LeaseGrantor grantor) {}
 
     private final int brokerId;
+    private final Leases leases;
     private final BrokerConfig config;
     private final Surroundings outside;
     private final ZooKeeperClient zookeeper;
     private final Loop loop;
     private final ControllerListener listener;
     private final long failureTimeoutMs;
+    private final long tickMs;
+    private final long leaseMs;
+    private final LeaseHolder leaseHolder;
     private final FailureDetector detector;
     private final Restraint restraint;
     private final List<Runnable> subscriptions = new ArrayList<>();
@@ -52,14 +58,19 @@ public final class ControllerNode {
     private boolean lookAgain;
     private long nextLookMs = Long.MAX_VALUE;
 
-    public ControllerNode(int brokerId, BrokerConfig config, Surroundings outside, ControllerListener listener) {
-        this.brokerId = brokerId;
+    public ControllerNode(BrokerIdentity self, BrokerConfig config, Surroundings outside, ControllerListener listener) {
+        this.brokerId = self.id();
+        this.leases = self.leases();
         this.config = config;
         this.outside = outside;
         this.zookeeper = outside.zookeeper();
         this.loop = outside.loop();
         this.listener = listener;
         this.failureTimeoutMs = config.get(Settings.FAILURE_DETECTION_TIMEOUT_MS);
+        this.tickMs = Liveness.tickMsFor(failureTimeoutMs);
+        // Another broker counts the silence from its own last ping, which may have come before ours.
+        this.leaseMs = failureTimeoutMs - 2 * tickMs;
+        this.leaseHolder = new LeaseHolder(self, outside, listener, leaseMs);
         this.detector = new FailureDetector(brokerId, outside, failureTimeoutMs, this::onVerdict);
         this.restraint = new Restraint(failureTimeoutMs);
     }
@@ -74,6 +85,7 @@ public final class ControllerNode {
             }
         }));
         look();
+        renewLeases();
     }
 
     /** Gives up the office if this broker holds it, and never stands again. Completes after one attempt at ZooKeeper. */
@@ -99,6 +111,18 @@ public final class ControllerNode {
         return reign == null
                 ? Future.succeededFuture(type.refusal().apply(request, Errors.NOT_CONTROLLER))
                 : reign.controller().submit(type, request);
+    }
+
+    private void renewLeases() {
+        if (retired) {
+            return;
+        }
+        loop.schedule(tickMs, this::renewLeases);
+        if (reign != null) {
+            reign.grantor().onTick();
+        } else {
+            detector.lastContactWith(lastHolder).ifPresent(leaseHolder::onTick);
+        }
     }
 
     private void onVerdict(int otherId) {
@@ -224,9 +248,11 @@ public final class ControllerNode {
         leaveOffice();
         LOG.info("This broker is the controller, in epoch {}.", mandate.epoch());
         var controller = new Controller(mandate, config, outside, detector, listener::onEvent, () -> onFenced(mandate));
-        reign = new Reign(mandate, controller);
+        var grantor = new LeaseGrantor(mandate, outside, detector, leases, controller::hasInformed, leaseMs);
+        reign = new Reign(mandate, controller, grantor);
         listener.onEvent(new ClusterEvent.ControllerElected(brokerId, mandate.epoch()));
         controller.start();
+        grantor.onTick();
     }
 
     private void onFenced(Mandate mandate) {
@@ -240,6 +266,7 @@ public final class ControllerNode {
         Reign ended = reign;
         if (ended != null) {
             reign = null;
+            leases.revokeAll(); // The broker that deposed this one may move its partitions at once.
             restraint.onOfficeLost(loop.nowMs());
             ended.controller().end();
             if (!retired) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.loop.BatchingLoop;
+import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.peer.Peers;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * public methods may be called from any thread, and their futures complete on its own.
  */
 public final class ControllerVerticle extends VerticleBase {
-    private final int brokerId;
+    private final BrokerIdentity self;
     private final BrokerConfig config;
     private final Function<Context, ZooKeeperClient> zookeeperClients;
     private final Peers peers;
@@ -28,12 +29,12 @@ public final class ControllerVerticle extends VerticleBase {
     private @Nullable ControllerNode node;
 
     public ControllerVerticle(
-            int brokerId,
+            BrokerIdentity self,
             BrokerConfig config,
             Function<Context, ZooKeeperClient> zookeeperClients,
             Peers peers,
             ControllerListener listener) {
-        this.brokerId = brokerId;
+        this.self = self;
         this.config = config;
         this.zookeeperClients = zookeeperClients;
         this.peers = peers;
@@ -45,10 +46,10 @@ public final class ControllerVerticle extends VerticleBase {
         zookeeper = zookeeperClients.apply(context);
         var outside = new Surroundings(
                 zookeeper,
-                endpoint -> peers.open(context, endpoint, "controller-" + brokerId),
+                endpoint -> peers.open(context, endpoint, "controller-" + self.id()),
                 BatchingLoop.current(),
                 Uuid::randomUuid);
-        node = new ControllerNode(brokerId, config, outside, listener);
+        node = new ControllerNode(self, config, outside, listener);
         node.start();
         return Future.succeededFuture();
     }

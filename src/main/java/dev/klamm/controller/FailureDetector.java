@@ -1,10 +1,13 @@
 package dev.klamm.controller;
 
+import dev.klamm.controller.Liveness.Contact;
 import dev.klamm.controller.Liveness.Verdict;
 import dev.klamm.peer.Peer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
 
@@ -39,8 +42,8 @@ final class FailureDetector {
                 before.remove(broker.id());
             } else if (broker.id() != ownId) {
                 Peer peer = outside.dial().apply(broker.endpoint());
-                var liveness =
-                        new Liveness(broker, peer, outside.loop(), timeoutMs, () -> onVerdict.accept(broker.id()));
+                var liveness = new Liveness(
+                        ownId, broker, peer, outside.loop(), timeoutMs, () -> onVerdict.accept(broker.id()));
                 watched.put(broker.id(), new Watched(broker.epoch(), liveness));
                 added.add(liveness);
             }
@@ -55,6 +58,35 @@ final class FailureDetector {
         }
         Watched broker = watched.get(brokerId);
         return broker == null ? Verdict.UNKNOWN : broker.liveness().verdict();
+    }
+
+    Optional<Contact> lastContactWith(int brokerId) {
+        return Optional.ofNullable(watched.get(brokerId))
+                .flatMap(broker -> broker.liveness().lastContact());
+    }
+
+    /** Every watched broker has answered a ping that was sent at this time or later. Empty if one has answered none. */
+    OptionalLong lastContactWithAllMs() {
+        long oldestMs = outside.loop().nowMs();
+        for (Watched broker : watched.values()) {
+            Optional<Contact> contact = broker.liveness().lastContact();
+            if (contact.isEmpty()) {
+                return OptionalLong.empty();
+            }
+            oldestMs = Math.min(oldestMs, contact.get().sentAtMs());
+        }
+        return OptionalLong.of(oldestMs);
+    }
+
+    /** For each broker that is alive, the time before which its silence cannot make it a suspect. */
+    Map<Integer, Long> earliestTimeoutsAtMs() {
+        Map<Integer, Long> times = new TreeMap<>();
+        watched.forEach((id, broker) -> {
+            if (broker.liveness().verdict() == Verdict.ALIVE) {
+                times.put(id, broker.liveness().earliestTimeoutAtMs());
+            }
+        });
+        return times;
     }
 
     /** Whether more than half of all brokers, this one included, are suspects. */

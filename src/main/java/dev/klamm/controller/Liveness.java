@@ -5,7 +5,11 @@ import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Ping;
 import java.net.ConnectException;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pings one registration of one broker, on a connection of its own, and says whether it seems to be running.
@@ -21,11 +25,19 @@ final class Liveness {
         SUSPECT
     }
 
+    /**
+     * An answered ping. It counts from when it was sent, since the answer may have waited in a socket.
+     *
+     * @param leaseMs see {@link Ping#leaseMsIn}
+     */
+    record Contact(long sentAtMs, OptionalLong leaseMs) {}
+
     private static final int TICKS_IN_TIMEOUT = 15;
     private static final long LONGEST_TICK_MS = 200;
     /** A dying process may accept a connection or two before its listener closes. */
     private static final int REDIALS_AT_ONCE = 3;
 
+    private final int ownId;
     private final Peer peer;
     private final long brokerEpoch;
     private final Loop loop;
@@ -33,6 +45,7 @@ final class Liveness {
     private final long tickMs;
     private final Runnable onChange;
     private Verdict verdict = Verdict.UNKNOWN;
+    private @Nullable Contact lastContact;
     private boolean hasListened;
     private boolean awaitingAnswer;
     private boolean closed;
@@ -40,15 +53,20 @@ final class Liveness {
     private long silenceMs;
     private long lastTickMs;
 
-    Liveness(Registration broker, Peer peer, Loop loop, long timeoutMs, Runnable onChange) {
+    Liveness(int ownId, Registration broker, Peer peer, Loop loop, long timeoutMs, Runnable onChange) {
+        this.ownId = ownId;
         this.brokerEpoch = broker.epoch();
         this.peer = peer;
         this.loop = loop;
         this.timeoutMs = timeoutMs;
-        this.tickMs = Math.min(LONGEST_TICK_MS, timeoutMs / TICKS_IN_TIMEOUT);
+        this.tickMs = tickMsFor(timeoutMs);
         // Kafka registers before it listens.
         this.hasListened = !broker.isKafka();
         this.onChange = onChange;
+    }
+
+    static long tickMsFor(long timeoutMs) {
+        return Math.min(LONGEST_TICK_MS, timeoutMs / TICKS_IN_TIMEOUT);
     }
 
     void start() {
@@ -60,6 +78,15 @@ final class Liveness {
 
     Verdict verdict() {
         return verdict;
+    }
+
+    Optional<Contact> lastContact() {
+        return Optional.ofNullable(lastContact);
+    }
+
+    /** Before this time silence cannot make the broker a suspect. Only a refused connection can. */
+    long earliestTimeoutAtMs() {
+        return lastTickMs + timeoutMs - silenceMs;
     }
 
     void close() {
@@ -86,11 +113,12 @@ final class Liveness {
             return;
         }
         awaitingAnswer = true;
-        peer.send(Apis.API_VERSIONS, Ping.VERSION, Ping.of(brokerEpoch), timeoutMs)
+        long sentAtMs = loop.nowMs();
+        peer.send(Apis.API_VERSIONS, Ping.VERSION, Ping.from(ownId, brokerEpoch), timeoutMs)
                 .onComplete(answer -> {
                     awaitingAnswer = false;
                     if (answer.succeeded()) {
-                        onAnswer(answer.result().errorCode());
+                        onAnswer(answer.result(), sentAtMs);
                     } else if (!(answer.cause() instanceof ConnectException)) {
                         redial();
                     } else if (hasListened) {
@@ -100,11 +128,13 @@ final class Liveness {
     }
 
     /** A later life must not vouch for this one: it may have lost the records for which this one is in an ISR. */
-    private void onAnswer(short errorCode) {
+    private void onAnswer(ApiVersionsResponseData answer, long sentAtMs) {
+        short errorCode = answer.errorCode();
         if (errorCode != 0 && errorCode == Errors.STALE_BROKER_EPOCH.code()) {
             conclude(Verdict.SUSPECT);
             return;
         }
+        lastContact = new Contact(sentAtMs, Ping.leaseMsIn(answer));
         hasListened = true;
         silenceMs = 0;
         redialsLeft = REDIALS_AT_ONCE;

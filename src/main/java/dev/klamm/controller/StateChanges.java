@@ -100,7 +100,37 @@ final class StateChanges {
         }
         if (isrChanged && !before.equals(PartitionRules.NEW)) {
             term.events().accept(new ClusterEvent.IsrChanged(partition.name(), before.isr(), state.isr()));
+            // Within a leader epoch only the leader starts changes, and logs them.
+            if (state.leaderEpoch() != before.leaderEpoch()) {
+                term.isrChanges()
+                        .note(
+                                partition.name(),
+                                before.isr(),
+                                state.isr(),
+                                id -> whyLeft(id, partition, before),
+                                "it was elected as the leader");
+            }
         }
+    }
+
+    private String whyLeft(int id, Partition partition, PartitionStateZnode before) {
+        Broker broker = term.cluster().brokers.get(id);
+        if (broker == null) {
+            return "it is no longer registered in ZooKeeper";
+        }
+        if (broker.mark != null) {
+            return "it restarted and may have lost records";
+        }
+        return switch (broker.stateOf(partition)) {
+            case OFFLINE -> "its replica is offline";
+            case SUSPECT -> "it does not answer the controller";
+            case LEAVING -> "it is shutting down";
+            case ONLINE, UNCONFIRMED ->
+                before.isr().contains(partition.state.leader())
+                                && partition.state.uncleanEpoch() == before.uncleanEpoch()
+                        ? "its replica was reassigned"
+                        : "an election started a new ISR";
+        };
     }
 
     private void reportLeader(Partition partition, boolean unclean) {

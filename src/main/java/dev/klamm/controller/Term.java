@@ -2,6 +2,7 @@ package dev.klamm.controller;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.loop.Loop;
+import dev.klamm.metadata.IsrChangeLog;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import java.util.function.Consumer;
 
@@ -19,6 +20,7 @@ record Term(
         Cluster cluster,
         Inboxes inboxes,
         Consumer<ClusterEvent> events,
+        IsrChangeLog isrChanges,
         Runnable wake) {
     ZooKeeperClient zookeeper() {
         return outside.zookeeper();

@@ -3,13 +3,14 @@ package dev.klamm.metadata;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
-/** Who this broker is. Only the epoch changes: each registration in ZooKeeper gives a higher one. */
+/** Who this broker is. Its leases change, and so does its epoch: each registration in ZooKeeper gives a higher one. */
 public final class BrokerIdentity {
     public static final long NO_EPOCH = -1;
 
     private final int id;
     private final String clusterId;
     private final CompletableFuture<Void> registered = new CompletableFuture<>();
+    private final Leases leases = new Leases();
     private volatile long epoch = NO_EPOCH;
 
     public BrokerIdentity(int id, String clusterId) {
@@ -27,6 +28,10 @@ public final class BrokerIdentity {
 
     public long epoch() {
         return epoch;
+    }
+
+    public Leases leases() {
+        return leases;
     }
 
     public void onRegistered(long newEpoch) {

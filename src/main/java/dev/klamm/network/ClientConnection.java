@@ -38,6 +38,14 @@ public interface ClientConnection {
     /** This connection's attachment of the type, made on first use. */
     <T extends Attachment> T attachment(Class<T> type, Supplier<T> factory);
 
+    /**
+     * Counts these bytes as not yet replicated until the result is run, once. While there are too many, the connection
+     * starts no further produce request.
+     */
+    default Runnable holdUnreplicated(int bytes) {
+        return () -> {};
+    }
+
     /** Notes the name and version that the client gave in ApiVersions. */
     void identify(String software, String softwareVersion);
 

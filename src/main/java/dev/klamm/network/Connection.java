@@ -1,6 +1,7 @@
 package dev.klamm.network;
 
 import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.FrameReader;
 import dev.klamm.protocol.FramedSocket;
 import dev.klamm.security.sasl.Login;
@@ -46,6 +47,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     private final Pace pace;
     private final Stalls.Stall stall;
     private final Outbox outbox;
+    private final ProduceWindow window = new ProduceWindow();
     private final ArrayDeque<Exchange<?>> inFlight = new ArrayDeque<>();
     private final Map<Class<?>, Attachment> attachments = new HashMap<>();
     private final Promise<Void> closed = Promise.promise();
@@ -136,6 +138,17 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     }
 
     @Override
+    public Runnable holdUnreplicated(int bytes) {
+        window.onStarted(bytes);
+        return () -> {
+            if (window.isBlocking()) {
+                scheduleTurn();
+            }
+            window.onReplicated(bytes, TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+        };
+    }
+
+    @Override
     public void identify(String software, String softwareVersion) {
         this.software = software;
         this.softwareVersion = softwareVersion;
@@ -182,7 +195,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     }
 
     void closeIfIdle(long nowNanos, long maxIdleNanos) {
-        boolean waitsForUs = !inFlight.isEmpty() || pace.isPaused();
+        boolean waitsForUs = !inFlight.isEmpty() || pace.isPaused() || window.isBlocking();
         long idleNanos = waitsForUs ? 0 : nowNanos - activeNanos;
         if (!waitsForUs && intake.isInTheWay(nowNanos - MAX_STALL_NANOS)) {
             evict("it stalled with a large request while others waited for memory (queued.max.request.bytes)");
@@ -289,7 +302,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
                 }
                 ByteBuffer frame = gate.asRequest(frames.peek());
                 Route<?, ?> route = decoder.route(frame);
-                if (!mayStart(route, RequestDecoder.version(frame))) {
+                if (!mayStart(route, RequestDecoder.version(frame)) || !fitsWindow(route, frame)) {
                     return;
                 }
                 gate.admit(route.api(), activeNanos);
@@ -309,6 +322,11 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
                 || (route.isPipelined(version)
                         && inFlight.element().isPipelined()
                         && inFlight.size() < MAX_REQUESTS_IN_FLIGHT);
+    }
+
+    private boolean fitsWindow(Route<?, ?> route, ByteBuffer frame) {
+        return route.api().key() != Apis.PRODUCE.key()
+                || window.admits(frame.remaining(), TimeUnit.NANOSECONDS.toMillis(activeNanos));
     }
 
     private <Q, R> void start(Route<Q, R> route, ByteBuffer frame) throws BadRequestException {

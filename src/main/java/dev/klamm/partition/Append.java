@@ -6,13 +6,19 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One batch for one partition.
- *
- * @param awaitCommit whether the answer waits for the whole ISR, as with {@code acks=all}
- */
-public record Append(TopicPartition partition, ByteBuffer batch, boolean awaitCommit, long timeoutMs, Source source) {
+/** One batch for one partition. */
+public record Append(TopicPartition partition, ByteBuffer batch, Acks acks, long timeoutMs, Source source) {
     public static final int ANY_EPOCH = -1;
+
+    /** What the answer waits for. */
+    public enum Acks {
+        /** The append alone, since nobody will hear the answer. */
+        NONE,
+        /** The append, by a leader that holds its lease. Without the lease, the whole ISR. */
+        LEADER,
+        /** The whole ISR, and the disk where the leader is alone in it. */
+        ALL
+    }
 
     /** Who made the batch. Only a client's needs checking. */
     public sealed interface Source {
@@ -57,6 +63,11 @@ public record Append(TopicPartition partition, ByteBuffer batch, boolean awaitCo
         }
     }
 
-    /** Where the batch is. {@code logAppendTimeMs} is -1 unless the topic stamps records itself. */
-    public record Result(long baseOffset, long logAppendTimeMs, long logStartOffset) {}
+    /**
+     * Where the batch is.
+     *
+     * @param logAppendTimeMs -1 unless the topic stamps records itself
+     * @param replicated false if followers have yet to copy it, which {@link Partitions#awaitReplicated} waits for
+     */
+    public record Result(long baseOffset, long logAppendTimeMs, long logStartOffset, boolean replicated) {}
 }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Queue;
 import org.apache.kafka.common.protocol.Errors;
 
-/** The answers that wait for one partition's high watermark. Requests in flight bound their number. */
+/** Those who wait for one partition to be replicated up to an offset. What connections have in flight bounds their number. */
 final class CommitWaiters {
     private record Waiter(long offset, long deadlineMs, Promise<Void> committed) {}
 

@@ -13,8 +13,13 @@ final class Committer {
     private final ShardContext context;
     private final Consumer<Replica> askForTicks;
     private final CommitWaiters commitWaiters = new CommitWaiters();
+    /** Answers to {@code acks=1} that wait because the broker has no lease. */
+    private final CommitWaiters leaseWaiters = new CommitWaiters();
+    /** Connections that push back on their producer until followers have copied what is answered already. */
+    private final CommitWaiters replicationWaiters = new CommitWaiters();
+
     private final UnreplicatedFlush flush;
-    private @Nullable Leadership known;
+    private List<Integer> loggedIsr = List.of();
     private boolean ticking;
     private boolean followersLackHighWatermark;
 
@@ -25,8 +30,13 @@ final class Committer {
         this.flush = new UnreplicatedFlush(replica, context.settings(), this::advanceHighWatermark);
     }
 
-    /** For a batch with {@code acks=all}, before the high watermark can pass it. */
-    void onStagedForCommit(long endOffset) {
+    void onNewLeaderEpoch(Leadership leadership) {
+        flush.onNewLeaderEpoch(leadership.epochStartOffset());
+        loggedIsr = leadership.isr();
+    }
+
+    /** To be called before the high watermark can pass the batch. */
+    void onStagedWithAcksAll(long endOffset) {
         flush.require(endOffset);
     }
 
@@ -65,6 +75,31 @@ final class Committer {
         return committed;
     }
 
+    /** Without its lease the broker may have been replaced, and would then truncate whatever is not committed. */
+    Future<Void> awaitLeaseOrCommit(long offset, long deadlineMs) {
+        Leadership leadership = replica.requireLeadership(Append.ANY_EPOCH);
+        if (leadership.followers().isEmpty() || holdsLease() || log().highWatermark() >= offset) {
+            return Future.succeededFuture();
+        }
+        keepTicking();
+        return leaseWaiters.await(offset, deadlineMs);
+    }
+
+    /** Also true where there is no follower worth waiting for. */
+    boolean isReplicated(long offset) {
+        Leadership leadership = replica.leadership();
+        return leadership == null || replicatedOffset(leadership) >= offset;
+    }
+
+    /** It needs no deadline: a follower that is silent or lags for long is no longer waited for. */
+    Future<Void> awaitReplicated(long offset) {
+        if (isReplicated(Math.min(offset, log().endOffset()))) {
+            return Future.succeededFuture();
+        }
+        keepTicking();
+        return replicationWaiters.await(Math.min(offset, log().endOffset()), Long.MAX_VALUE);
+    }
+
     /** Returns whether the replica needs another tick. Only those with something in progress get them. */
     boolean onTick() {
         long nowMs = context.loop().nowMs();
@@ -73,18 +108,36 @@ final class Committer {
             propose(current, current.onTick(log().endOffset(), nowMs));
             advanceHighWatermark();
             commitWaiters.expire(nowMs);
+            if (holdsLease()) {
+                leaseWaiters.completeUpTo(Long.MAX_VALUE);
+            }
+            leaseWaiters.expire(nowMs);
             if (followersLackHighWatermark) {
                 followersLackHighWatermark = false;
                 replica.reader().wakeFollowers();
             }
         }
         ticking = current != null
-                && (!commitWaiters.isEmpty() || flush.isDue(current) || !current.isSettled(log().endOffset(), nowMs));
+                && (hasWaiters() || flush.isDue(current) || !current.isSettled(log().endOffset(), nowMs));
         return ticking;
     }
 
     void failWaiters(Errors error) {
         commitWaiters.failAll(error);
+        leaseWaiters.failAll(error);
+        replicationWaiters.failAll(error);
+    }
+
+    private boolean hasWaiters() {
+        return !commitWaiters.isEmpty() || !leaseWaiters.isEmpty() || !replicationWaiters.isEmpty();
+    }
+
+    private boolean holdsLease() {
+        return context.self().leases().isHeld(context.loop().nowMs());
+    }
+
+    private long replicatedOffset(Leadership leadership) {
+        return leadership.replicatedOffset(log().endOffset(), context.loop().nowMs());
     }
 
     private void keepTicking() {
@@ -114,10 +167,7 @@ final class Committer {
     void onIsrOrRoleChanged() {
         Leadership leadership = replica.leadership();
         if (leadership != null) {
-            if (leadership != known) {
-                known = leadership;
-                flush.onNewLeaderEpoch(leadership.epochStartOffset());
-            }
+            logIsrChange(leadership.isr());
             advanceHighWatermark();
             if (leadership.isBelowMinIsr(log().config().minInsyncReplicas())) {
                 commitWaiters.failAll(Errors.NOT_ENOUGH_REPLICAS_AFTER_APPEND);
@@ -125,6 +175,22 @@ final class Committer {
             replica.reader().wakeConsumers();
             replica.reader().wakeFollowers();
             keepTicking();
+        }
+    }
+
+    /** Within a leader epoch the ISR changes only as its leader proposes, so the reasons are known here. */
+    private void logIsrChange(List<Integer> isr) {
+        if (!isr.equals(loggedIsr)) {
+            context.isrChannel()
+                    .changeLog()
+                    .note(
+                            log().partition(),
+                            loggedIsr,
+                            isr,
+                            id -> "it has lagged behind the leader for more than replica.lag.time.max.ms ("
+                                    + context.settings().lagMaxMs() + ")",
+                            "it has caught up with the leader");
+            loggedIsr = isr;
         }
     }
 
@@ -145,6 +211,10 @@ final class Committer {
             log().setHighWatermark(committed);
         }
         commitWaiters.completeUpTo(answerableOffset(leadership));
+        leaseWaiters.completeUpTo(log().highWatermark());
+        if (!replicationWaiters.isEmpty()) {
+            replicationWaiters.completeUpTo(replicatedOffset(leadership));
+        }
         if (advances) {
             replica.reader().wakeConsumers();
             // Followers learn of it with the next records or tick, unless consumers may be waiting for it there.

@@ -50,7 +50,7 @@ public final class CoordinatorLogs implements InternalLogs {
 
     @Override
     public Future<Long> appendCommitted(TopicPartition partition, int leaderEpoch, ByteBuffer batch, long timeoutMs) {
-        var append = new Append(partition, batch, true, timeoutMs, new Append.Coordinator(leaderEpoch));
+        var append = new Append(partition, batch, Append.Acks.ALL, timeoutMs, new Append.Coordinator(leaderEpoch));
         return partitions.append(append, () -> {}).map(Append.Result::baseOffset);
     }
 

@@ -2,6 +2,7 @@ package dev.klamm.partition;
 
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.IsrChangeLog;
 import dev.klamm.partition.IsrAnswer.NotConfirmed;
 import dev.klamm.peer.ControllerClient;
 import dev.klamm.protocol.Apis;
@@ -26,6 +27,7 @@ final class IsrChannel {
     private final Loop loop;
     private final BrokerIdentity self;
     private final ControllerClient controller;
+    private final IsrChangeLog changeLog;
     private Map<Key, Attempt> unsent = new LinkedHashMap<>();
     private boolean busy;
 
@@ -33,6 +35,12 @@ final class IsrChannel {
         this.loop = loop;
         this.self = self;
         this.controller = controller;
+        this.changeLog = new IsrChangeLog(loop);
+    }
+
+    /** For the changes that this shard's leaders have started. */
+    IsrChangeLog changeLog() {
+        return changeLog;
     }
 
     /** Makes one attempt. The future never fails. */

@@ -5,6 +5,7 @@ import dev.klamm.log.Appended;
 import dev.klamm.log.BatchChecker;
 import dev.klamm.log.Batches;
 import dev.klamm.log.Log;
+import dev.klamm.partition.Append.Acks;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -113,7 +114,7 @@ final class LeaderWriter {
                 throw Errors.UNKNOWN_TOPIC_ID.exception();
             }
             TopicConfig config = log().config();
-            if (append.awaitCommit() && leadership.isBelowMinIsr(config.minInsyncReplicas())) {
+            if (append.acks() == Acks.ALL && leadership.isBelowMinIsr(config.minInsyncReplicas())) {
                 throw new NotEnoughReplicasException(("Nothing was appended to %s: only brokers %s are in sync, and "
                                 + "min.insync.replicas is %d. Bring the other replicas back.")
                         .formatted(log().partition(), leadership.isr(), replica.minIsr()));
@@ -148,6 +149,9 @@ final class LeaderWriter {
             }
             appended = log().appendAsLeader(batch, append.source().origin(), leadership.leaderEpoch(), wallClockMs);
             staged.add(this);
+            if (append.acks() == Acks.ALL) {
+                replica.committer().onStagedWithAcksAll(appended.lastOffset() + 1);
+            }
             if (append.source() instanceof Append.End end) {
                 gate.onMarker(end.marker());
             }
@@ -210,15 +214,17 @@ final class LeaderWriter {
 
         void answer() {
             Appended where = Objects.requireNonNull(appended);
-            var answer = new Append.Result(where.baseOffset(), where.logAppendTimeMs(), replica.startOffset());
-            if (append.awaitCommit()) {
-                replica.committer()
-                        .awaitCommitted(where.lastOffset() + 1, deadlineMs)
-                        .map(answer)
-                        .onComplete(result);
-            } else {
-                result.complete(answer);
-            }
+            long endOffset = where.lastOffset() + 1;
+            Committer committer = replica.committer();
+            boolean replicated = append.acks() == Acks.ALL || committer.isReplicated(endOffset);
+            var answer =
+                    new Append.Result(where.baseOffset(), where.logAppendTimeMs(), replica.startOffset(), replicated);
+            Future<Void> answerable = switch (append.acks()) {
+                case NONE -> Future.succeededFuture();
+                case LEADER -> committer.awaitLeaseOrCommit(endOffset, deadlineMs);
+                case ALL -> committer.awaitCommitted(endOffset, deadlineMs);
+            };
+            answerable.map(answer).onComplete(result);
         }
     }
 }

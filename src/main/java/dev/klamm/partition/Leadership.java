@@ -18,6 +18,9 @@ final class Leadership {
     /** How long the high watermark waits for a follower that is one fetch away from joining the ISR. */
     static final long JOIN_GRACE_MS = 100;
 
+    /** How long producers with {@code acks=1} are held back for a follower that has stopped fetching. */
+    static final long SILENCE_MAX_MS = 5_000;
+
     static final long RETRY_MS = 100;
     static final long REFUSAL_PAUSE_MS = 500;
 
@@ -125,6 +128,19 @@ final class Leadership {
             }
         }
         return committed;
+    }
+
+    /** How far every follower has come that is in sync and still fetching. It paces producers, and promises nothing. */
+    long replicatedOffset(long leaderEnd, long nowMs) {
+        long replicated = leaderEnd;
+        for (FollowerProgress follower : followers) {
+            if (isr.contains(follower.id())
+                    && follower.silenceMs(nowMs) <= SILENCE_MAX_MS
+                    && keepsUp(follower.id(), leaderEnd, nowMs)) {
+                replicated = Math.min(replicated, follower.endOffset());
+            }
+        }
+        return replicated;
     }
 
     /** Without a short wait, a busy leader's high watermark would always be one step ahead of a returning follower. */

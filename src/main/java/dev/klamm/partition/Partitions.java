@@ -48,12 +48,17 @@ public final class Partitions {
         });
     }
 
+    /** Ends once the followers that set the producers' pace have reached the offset, or this broker no longer leads. */
+    public Future<Void> awaitReplicated(TopicPartition partition, long offset) {
+        return withReplica(partition, replica -> replica.committer().awaitReplicated(offset));
+    }
+
     /** Completes once the marker is committed. */
     public Future<Void> appendMarker(TopicPartition partition, int leaderEpoch, Marker marker, long timeoutMs) {
         var append = new Append(
                 partition,
                 marker.toBatch(callerLoop.get().wallClockMs()),
-                true,
+                Append.Acks.ALL,
                 timeoutMs,
                 new Append.End(leaderEpoch, marker));
         return append(append, () -> {}).mapEmpty();
@@ -143,6 +148,11 @@ public final class Partitions {
     /** Has every leader check with ZooKeeper that it still is one. Any thread may call this. */
     public void verifyLeadership() {
         tellEachShard(Shard::verifyLeadership);
+    }
+
+    /** As {@link #verifyLeadership}, for a loop that needs the outcome. */
+    public Future<Void> awaitVerifiedLeadership() {
+        return Future.all(withEachShard(Shard::verifyLeadership)).mapEmpty();
     }
 
     /** Any thread may call this. */

@@ -233,6 +233,7 @@ final class Replica {
             matchedEpoch = next.leaderEpoch();
             leadership = new Leadership(
                     context.self(), next, log.endOffset(), context.settings().lagMaxMs(), nowMs);
+            committer.onNewLeaderEpoch(leadership);
             context.roles().onLeader(log.partition(), next.leaderEpoch());
         }
         committer.onIsrOrRoleChanged();
@@ -260,15 +261,16 @@ final class Replica {
     }
 
     /** Each reads its stored state, and steps down if another broker leads. For leaders that may have missed the news. */
-    static void verifyLeadership(ZooKeeperClient zooKeeper, List<Replica> leaders) {
+    static Future<Void> verifyLeadership(ZooKeeperClient zooKeeper, List<Replica> leaders) {
         List<String> paths = leaders.stream()
                 .map(leader -> leader.log.partition())
                 .map(partition -> Znodes.partitionState(partition.topic(), partition.partition()))
                 .toList();
-        zooKeeper.getAllSmall(paths).onSuccess(nodes -> {
+        return zooKeeper.getAllSmall(paths).map(nodes -> {
             for (int i = 0; i < nodes.size(); i++) {
                 nodes.get(i).ifPresent(leaders.get(i)::onStateRead);
             }
+            return null;
         });
     }
 

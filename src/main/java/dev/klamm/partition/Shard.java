@@ -243,8 +243,8 @@ public final class Shard {
                 .forEach(Replica::goOffline);
     }
 
-    void verifyLeadership() {
-        Replica.verifyLeadership(
+    Future<Void> verifyLeadership() {
+        return Replica.verifyLeadership(
                 context.zooKeeper(),
                 replicas.values().stream()
                         .filter(replica -> replica.leadership() != null)

@@ -14,6 +14,7 @@ import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,6 +33,8 @@ final class Links implements AutoCloseable {
     private final Set<Closeable> open = ConcurrentHashMap.newKeySet();
     private final Set<String> strangers = ConcurrentHashMap.newKeySet();
     private Set<Integer> cutBetween = Set.of();
+    private long bytesPerSecond = Long.MAX_VALUE;
+    private long busyUntilNanos = System.nanoTime();
 
     /** Returns the port that the broker should advertise in place of its own. */
     int proxy(int brokerId, int brokerPort) throws IOException {
@@ -50,6 +53,11 @@ final class Links implements AutoCloseable {
             throw new IllegalStateException("A cut would leak: these client ids name no broker: " + strangers);
         }
         cutBetween = Set.of(oneBroker, otherBroker);
+    }
+
+    /** All connections share this rate. */
+    synchronized void limitTo(long bytesPerSecond) {
+        this.bytesPerSecond = bytesPerSecond;
     }
 
     synchronized void mend() {
@@ -91,8 +99,17 @@ final class Links implements AutoCloseable {
             if (read < 0) {
                 return;
             }
+            TimeUnit.NANOSECONDS.sleep(reserveNanos(read));
             to.getOutputStream().write(buffer, 0, read);
         }
+    }
+
+    /** How long these bytes take to cross, behind those that are crossing already. */
+    private synchronized long reserveNanos(int bytes) {
+        long nowNanos = System.nanoTime();
+        long waitNanos = Math.max(0, busyUntilNanos - nowNanos) + TimeUnit.SECONDS.toNanos(bytes) / bytesPerSecond;
+        busyUntilNanos = nowNanos + waitNanos;
+        return waitNanos;
     }
 
     private synchronized void awaitWhole(int callerId, int calleeId) throws InterruptedException {

@@ -72,6 +72,45 @@ class LeadershipTest {
     }
 
     @Test
+    void followerThatKeepsThePaceBehindABacklogStaysInSync() {
+        leadWithIsr(1, 2);
+        append(50);
+        for (long offset = 0; nowMs < 5 * LAG_MAX_MS; offset += 10) {
+            fetch(2, offset);
+            append(10);
+            nowMs += LAG_MAX_MS / 10;
+            assertThat(leadership.onTick(endOffset, nowMs)).isNull();
+        }
+    }
+
+    @Test
+    void followerThatFetchesAndFallsEverFurtherBehindLeaves() {
+        leadWithIsr(1, 2);
+        IsrProposal shrink = null;
+        for (long offset = 0; shrink == null && nowMs < 3 * LAG_MAX_MS; offset += 5) {
+            append(10);
+            fetch(2, offset);
+            nowMs += LAG_MAX_MS / 10;
+            shrink = leadership.onTick(endOffset, nowMs);
+        }
+        assertThat(shrink).isNotNull();
+        assertThat(shrink.members()).containsOnlyKeys(1);
+    }
+
+    @Test
+    void silentFollowerStopsSettingThePaceBeforeItLeavesTheIsr() {
+        leadWithIsr(1, 2);
+        fetch(2, 0);
+        nowMs += 10 * LAG_MAX_MS;
+        append(5);
+
+        assertThat(leadership.replicatedOffset(endOffset, nowMs + Leadership.SILENCE_MAX_MS))
+                .isZero();
+        assertThat(leadership.replicatedOffset(endOffset, nowMs + Leadership.SILENCE_MAX_MS + 1))
+                .isEqualTo(5);
+    }
+
+    @Test
     void joiningFollowerCountsFromTheMomentItIsProposed() {
         leadWithIsr(1);
         append(5);

@@ -411,7 +411,7 @@ class ShardTest implements Loop, Disk {
 
     private Errors write(int sequence) {
         var client = new Append.Client((short) 11, Uuid.ZERO_UUID, null);
-        var append = new Append(PARTITION, batch(sequence).putLong(0, 0), true, 1000, client);
+        var append = new Append(PARTITION, batch(sequence).putLong(0, 0), Append.Acks.ALL, 1000, client);
         return errorOf(partitions.append(append, () -> {}));
     }
 

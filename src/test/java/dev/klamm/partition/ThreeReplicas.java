@@ -105,8 +105,30 @@ abstract class ThreeReplicas {
         return bytes.clear();
     }
 
+    /** For the ISR channel, which sends nothing here and whose log nobody reads. */
+    private static final class StoppedLoop implements Loop {
+        @Override
+        public long nowMs() {
+            return 0;
+        }
+
+        @Override
+        public long wallClockMs() {
+            return 0;
+        }
+
+        @Override
+        public void execute(Runnable task) {}
+
+        @Override
+        public Timer schedule(long delayMs, Runnable task) {
+            return () -> {};
+        }
+    }
+
     final class Node implements Loop, Disk, Read.Watcher {
         final int id;
+        final BrokerIdentity self;
         final BrokerConfig config;
         final LogStore store;
         final StoredLogs logs;
@@ -115,6 +137,8 @@ abstract class ThreeReplicas {
 
         Node(int id, Path directory) {
             this.id = id;
+            self = new BrokerIdentity(id, "cluster");
+            self.leases().extendTo(Long.MAX_VALUE);
             config = BrokerConfig.of(Map.of("log.dirs", directory.toString()));
             store = LogStore.open(config);
             store.stamp("cluster", id);
@@ -125,12 +149,12 @@ abstract class ThreeReplicas {
             settle();
             var context = new ShardContext(
                     this,
-                    new BrokerIdentity(id, "cluster"),
+                    self,
                     ReplicaSettings.of(config, features),
                     new MetadataCache(),
                     logs,
                     this,
-                    null,
+                    new IsrChannel(new StoppedLoop(), self, null),
                     null,
                     new RoleListeners(),
                     new ReplicationThrottles(config.live(), id),
@@ -156,7 +180,7 @@ abstract class ThreeReplicas {
                             new Append(
                                     PARTITION,
                                     batch.buffer(),
-                                    awaitCommit,
+                                    awaitCommit ? Append.Acks.ALL : Append.Acks.LEADER,
                                     TIMEOUT_MS,
                                     new Append.Client((short) 11, TOPIC_ID, null)),
                             () -> {});

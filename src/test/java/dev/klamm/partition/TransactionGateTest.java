@@ -180,7 +180,8 @@ class TransactionGateTest implements Loop, Disk {
     }
 
     private static Append request(int version, ByteBuffer batch) {
-        return new Append(PARTITION, batch, true, 1000, new Append.Client((short) version, Uuid.ZERO_UUID, "id"));
+        return new Append(
+                PARTITION, batch, Append.Acks.ALL, 1000, new Append.Client((short) version, Uuid.ZERO_UUID, "id"));
     }
 
     private static ByteBuffer batch(int epoch, int sequence) {

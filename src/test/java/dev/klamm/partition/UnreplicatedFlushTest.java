@@ -42,6 +42,16 @@ class UnreplicatedFlushTest extends ThreeReplicas {
     }
 
     @Test
+    void consumersSeeAWriteWithAcksAllOnlyOnceItIsFlushed() {
+        leadAloneInAFinalizedCluster();
+        appendWithoutDisk(batchOf("a"), true);
+
+        assertThat(one.latest()).isEqualTo(1);
+        settle();
+        assertThat(one.visible()).containsExactly("first", "a");
+    }
+
+    @Test
     void acksOneIsAnsweredAndShownWithNoFlush() {
         leadAloneInAFinalizedCluster();
 

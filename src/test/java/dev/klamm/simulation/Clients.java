@@ -81,7 +81,7 @@ final class Clients {
                 .map(response -> response.topics().get(0).partitions().get(0));
     }
 
-    private Future<Errors> write(TopicPartition partition, int broker, short acks) {
+    Future<Errors> write(TopicPartition partition, int broker, short acks) {
         long value = ++lastValue;
         var records = new ProduceRequestData.PartitionProduceData()
                 .setIndex(partition.partition())

@@ -1,5 +1,6 @@
 package dev.klamm.simulation;
 
+import dev.klamm.api.cluster.PingAnswers;
 import dev.klamm.api.data.FetchHandler;
 import dev.klamm.api.data.LeaderAndIsrHandler;
 import dev.klamm.api.data.ListOffsetsHandler;
@@ -34,7 +35,6 @@ import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ControlledShutdown;
-import dev.klamm.protocol.Ping;
 import dev.klamm.protocol.UpdateMetadata;
 import dev.klamm.replication.Fetchers;
 import dev.klamm.transaction.Outside;
@@ -74,6 +74,7 @@ final class SimulatedBroker {
     /** From a crash that may have lost records until the next life knows that it has registered. */
     private boolean owesMark;
 
+    private boolean grantsLeases = true;
     private Life life;
 
     SimulatedBroker(SimulatedCluster cluster, int id) {
@@ -136,6 +137,15 @@ final class SimulatedBroker {
         life.process.pause(durationMs);
     }
 
+    /** From now on its answers to pings carry no lease, like those of Kafka. */
+    void answerPingsLikeKafka() {
+        grantsLeases = false;
+    }
+
+    boolean holdsLease() {
+        return life.self.leases().isHeld(world.nowMs());
+    }
+
     void failDisk() {
         disk.fail();
         life.partitions.onDirectoryOffline();
@@ -184,7 +194,7 @@ final class SimulatedBroker {
             var orders = new ControllerOrders(process, context, partitions, session, fetchers::onLeaderAddresses);
             var outside =
                     new Surroundings(Sabotage.forController(cluster.flaw, session), dial, process, world::randomId);
-            controller = new ControllerNode(id, config, outside, this);
+            controller = new ControllerNode(self, config, outside, this);
             var handlers = new ArrayList<>(handlers(orders));
             handlers.addAll(coordinateTransactions(context));
             cluster.network.listen(process, handlers);
@@ -239,9 +249,9 @@ final class SimulatedBroker {
 
         private Future<ApiVersionsResponseData> answerPing(ApiVersionsRequestData ping) {
             return Future.fromCompletionStage(self.registered())
-                    .map(registered -> self.isStale(Ping.brokerEpochIn(ping).orElseThrow()))
-                    .map(stale -> new ApiVersionsResponseData()
-                            .setErrorCode((stale ? Errors.STALE_BROKER_EPOCH : Errors.NONE).code()));
+                    .map(registered -> PingAnswers.to(ping, self, process.nowMs()))
+                    .map(answer ->
+                            grantsLeases ? answer : new ApiVersionsResponseData().setErrorCode(answer.errorCode()));
         }
 
         private void writeBack(Shard shard) {
@@ -261,6 +271,11 @@ final class SimulatedBroker {
         @Override
         public void onControllerLost() {
             partitions.verifyLeadership();
+        }
+
+        @Override
+        public Future<Void> verifyRoles() {
+            return partitions.awaitVerifiedLeadership();
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.klamm.api.cluster;
 
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
 import dev.klamm.network.RequestContext;
@@ -11,7 +12,6 @@ import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
@@ -58,12 +58,11 @@ final class ApiVersionsHandler implements RequestHandler<ApiVersionsRequestData,
 
     @Override
     public Future<ApiVersionsResponseData> handle(ApiVersionsRequestData request, RequestContext context) {
-        OptionalLong pinged = Ping.brokerEpochIn(request);
-        if (pinged.isPresent()) {
+        if (Ping.brokerEpochIn(request).isPresent()) {
             return Future.fromCompletionStage(
                             identity.registered(), context.connection().context())
-                    .map(registered -> identity.isStale(pinged.getAsLong()) ? Errors.STALE_BROKER_EPOCH : Errors.NONE)
-                    .map(verdict -> new ApiVersionsResponseData().setErrorCode(verdict.code()));
+                    .map(registered -> PingAnswers.to(
+                            request, identity, BatchingLoop.current().nowMs()));
         }
         Errors error = check(request, context.version());
         if (error != Errors.NONE) {

@@ -69,7 +69,7 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
                 : 0;
     }
 
-    /** One request on its way. Both counts start at one for the loop that hands out the batches. */
+    /** One request on its way. The counts start at one for the loop that hands out the batches. */
     private final class Exchange {
         private final ProduceRequestData request;
         private final RequestContext context;
@@ -78,6 +78,8 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
         private final Promise<ProduceResponseData> answered = Promise.promise();
         private int batchesInUse = 1;
         private int answersMissing = 1;
+        private int batchesUnreplicated = 1;
+        private Runnable releaseWindow = () -> {};
         private Errors lastError = Errors.NONE;
 
         Exchange(ProduceRequestData request, RequestContext context) {
@@ -90,6 +92,7 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
             if (request.acks() == 0) {
                 context.omitResponse();
             }
+            int totalBytes = 0;
             for (ProduceRequestData.TopicProduceData topic : request.topicData()) {
                 var topicAnswer =
                         new TopicProduceResponse().setName(topic.name()).setTopicId(topic.topicId());
@@ -101,8 +104,10 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
                     topicAnswer.partitionResponses().add(answer);
                     var partition = new TopicPartition(name, data.index());
                     answersMissing++;
+                    batchesUnreplicated++;
                     // Read now, since the batch is gone by the time of its answer.
                     int sizeBytes = data.records() == null ? 0 : data.records().sizeInBytes();
+                    totalBytes += sizeBytes;
                     int recordCount = recordCountOf(data);
                     append(partition, data, source).onComplete((result, failure) -> {
                         if (failure == null) {
@@ -113,11 +118,20 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
                         } else {
                             refuse(partition, answer, failure);
                         }
+                        if (failure == null && !result.replicated()) {
+                            partitions
+                                    .awaitReplicated(partition, result.baseOffset() + 1)
+                                    .onComplete(done -> onReplicated());
+                        } else {
+                            onReplicated();
+                        }
                         onAnswer();
                     });
                 }
             }
+            releaseWindow = context.connection().holdUnreplicated(totalBytes);
             onBatchFree();
+            onReplicated();
             onAnswer();
             return answered.future();
         }
@@ -146,9 +160,16 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
                 return Future.failedFuture(new InvalidRecordException("The request has no records for " + partition));
             }
             batchesInUse++;
-            var append =
-                    new Append(partition, records.buffer(), request.acks() == ACKS_ALL, request.timeoutMs(), source);
+            var append = new Append(partition, records.buffer(), acks(), request.timeoutMs(), source);
             return partitions.append(append, this::onBatchFree);
+        }
+
+        private Append.Acks acks() {
+            return switch (request.acks()) {
+                case ACKS_ALL -> Append.Acks.ALL;
+                case 1 -> Append.Acks.LEADER;
+                default -> Append.Acks.NONE;
+            };
         }
 
         private void refuse(TopicPartition partition, PartitionProduceResponse answer, Throwable cause) {
@@ -188,6 +209,12 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
         private void onBatchFree() {
             if (--batchesInUse == 0) {
                 releaseFrame.run();
+            }
+        }
+
+        private void onReplicated() {
+            if (--batchesUnreplicated == 0) {
+                releaseWindow.run();
             }
         }
 

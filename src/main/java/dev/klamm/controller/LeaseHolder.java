@@ -1,0 +1,82 @@
+package dev.klamm.controller;
+
+import dev.klamm.controller.Liveness.Contact;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import java.util.List;
+
+/**
+ * Renews the lease of a broker that is not the controller, from the answers to its pings.
+ *
+ * <p>Kafka's controller answers pings and grants no leases. Under it, unbroken contact counts as a lease, and after
+ * each gap the broker first checks its roles in ZooKeeper.
+ */
+final class LeaseHolder {
+    private final BrokerIdentity self;
+    private final Surroundings outside;
+    private final ControllerListener listener;
+    private final long durationMs;
+    private long contactUntilMs = Long.MIN_VALUE;
+    /** Counts the gaps in contact. A check of the roles holds until the next. */
+    private long gaps;
+
+    private long checkedAfterGaps = -1;
+    private boolean checking;
+    /** When the lease was last held, or its absence last reported. */
+    private long lastHeldAtMs;
+
+    LeaseHolder(BrokerIdentity self, Surroundings outside, ControllerListener listener, long durationMs) {
+        this.self = self;
+        this.outside = outside;
+        this.listener = listener;
+        this.durationMs = durationMs;
+        this.lastHeldAtMs = outside.loop().nowMs();
+    }
+
+    void onTick(Contact withController) {
+        long nowMs = outside.loop().nowMs();
+        if (nowMs >= contactUntilMs) {
+            gaps++;
+        }
+        contactUntilMs = withController.sentAtMs() + durationMs;
+        if (nowMs >= contactUntilMs) {
+            return;
+        }
+        if (withController.leaseMs().isPresent()) {
+            self.leases()
+                    .extendTo(
+                            withController.sentAtMs() + withController.leaseMs().getAsLong());
+            reportIfRefused(nowMs);
+        } else if (checkedAfterGaps == gaps) {
+            self.leases().extendTo(contactUntilMs);
+        } else if (!checking) {
+            checkRoles();
+        }
+    }
+
+    /** A controller that answers and keeps refusing cannot reach this broker, and so cannot tell it of new leaders. */
+    private void reportIfRefused(long nowMs) {
+        if (self.leases().isHeld(nowMs)) {
+            lastHeldAtMs = nowMs;
+        } else if (nowMs - lastHeldAtMs > 2 * durationMs) {
+            lastHeldAtMs = nowMs;
+            listener.onControllerLost();
+        }
+    }
+
+    /** The transaction goes through ZooKeeper's quorum, so that the reads after it are not stale. */
+    private void checkRoles() {
+        checking = true;
+        long gapsBefore = gaps;
+        outside.zookeeper()
+                .multi(List.of(Write.check(Znodes.broker(self.id()), Write.ANY_VERSION)))
+                .compose(registered -> listener.verifyRoles())
+                .onComplete(outcome -> {
+                    checking = false;
+                    if (outcome.succeeded()) {
+                        checkedAfterGaps = gapsBefore;
+                    }
+                });
+    }
+}

@@ -1,0 +1,38 @@
+package dev.klamm.metadata;
+
+import java.util.Map;
+
+/**
+ * How long brokers may assume that no other has taken over their partitions: this broker's own lease, and those that it
+ * grants while it is the controller. The controller's loop writes them, and any thread reads them.
+ *
+ * <p>Each is a deadline on the monotonic clock. So after a pause of the process it has run out for whichever thread
+ * wakes first, with no timer that would have to fire before.
+ */
+public final class Leases {
+    private volatile long ownUntilMs = Long.MIN_VALUE;
+    private volatile Map<Integer, Long> grantedUntilMs = Map.of();
+
+    public boolean isHeld(long nowMs) {
+        return nowMs < ownUntilMs;
+    }
+
+    public void extendTo(long untilMs) {
+        ownUntilMs = Math.max(ownUntilMs, untilMs);
+    }
+
+    /** Replaces all earlier grants. */
+    public void grant(Map<Integer, Long> untilMsByBroker) {
+        grantedUntilMs = Map.copyOf(untilMsByBroker);
+    }
+
+    /** What is left of that broker's lease, or 0 if this broker grants it none. */
+    public long grantedMs(int brokerId, long nowMs) {
+        return Math.max(0, grantedUntilMs.getOrDefault(brokerId, nowMs) - nowMs);
+    }
+
+    public void revokeAll() {
+        ownUntilMs = Long.MIN_VALUE;
+        grantedUntilMs = Map.of();
+    }
+}
