@@ -57,6 +57,12 @@ groups:
         annotations:
           summary: "{{ $labels.dir }} on {{ $labels.instance }} has failed."
           description: "Mend the disk and restart the broker."
+      - alert: KlammRecordsSetAside
+        expr: klamm_log_dir_stray_folders > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.dir }} on {{ $labels.instance }} holds {{ $value }} folders of records that were set aside."
+          description: "They may exist nowhere else. Run klamm strays list there, save what you need, and remove them."
       - alert: KlammDiskNearlyFull
         expr: klamm_log_dir_free_bytes / klamm_log_dir_capacity_bytes < 0.1
         for: 5m

@@ -21,7 +21,7 @@ final class StrayFolders {
             StrayFolder.at(path).ifPresent(stray -> {
                 known.put(path, stray);
                 LOG.warn(
-                        "{} holds {} bytes that are set aside. Unless you need them, remove them with: klamm strays",
+                        "{} holds {} bytes that are set aside. Unless you need them, run klamm strays remove.",
                         path,
                         stray.sizeBytes());
             });

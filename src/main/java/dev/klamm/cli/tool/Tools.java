@@ -53,6 +53,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             QuotasCommand.class,
             ClusterCommand.class,
             TransactionsCommand.class,
+            StraysCommand.class,
             CheckCommand.class,
             FinalizeCommand.class,
         })

@@ -24,11 +24,14 @@ public record BrokerReport(
         Map<String, Rates> rates,
         Map<String, TopicReplicas> replicas) {
 
+    /** The last two are null for a directory that is offline, and from a broker that does not report them. */
     public record Disk(
             String path,
             boolean online,
             @Nullable Long totalBytes,
-            @Nullable Long freeBytes) {}
+            @Nullable Long freeBytes,
+            @Nullable Long strayFolders,
+            @Nullable Long strayBytes) {}
 
     /**
      * The replicas are in the order of their partitions.

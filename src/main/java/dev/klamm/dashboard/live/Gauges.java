@@ -68,6 +68,8 @@ public final class Gauges {
                 "klamm_log_dir_free_bytes",
                 "Usable space on a log directory's file system.",
                 BrokerReport.Disk::freeBytes);
+        disks("klamm_log_dir_stray_folders", "Folders of records that are set aside.", BrokerReport.Disk::strayFolders);
+        disks("klamm_log_dir_stray_bytes", "Size of the records that are set aside.", BrokerReport.Disk::strayBytes);
         metrics.gauge(
                 "klamm_groups",
                 "Groups that this broker coordinates.",

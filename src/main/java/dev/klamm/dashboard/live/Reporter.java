@@ -11,11 +11,13 @@ import dev.klamm.config.Source;
 import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.json.RecordJson;
+import dev.klamm.log.StrayFolder;
 import dev.klamm.network.ConnectionSummary;
 import dev.klamm.partition.ReplicaStatus;
 import io.netty.util.NetUtil;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -88,21 +90,25 @@ public final class Reporter {
                         setting -> RecordJson.nameOf(local.config().sourceOf(setting)))));
     }
 
-    /** Blocks. An offline directory is left alone, since a failed disk may hang whoever touches it. */
+    /** Blocks. */
     List<BrokerReport.Disk> disks() {
-        return local.config().logDirs().stream()
-                .map(path -> {
-                    boolean online = local.logs().isOnline(path);
-                    long totalBytes = online ? path.toFile().getTotalSpace() : 0;
-                    return totalBytes == 0
-                            ? new BrokerReport.Disk(path.toString(), online, null, null)
-                            : new BrokerReport.Disk(
-                                    path.toString(),
-                                    true,
-                                    totalBytes,
-                                    path.toFile().getUsableSpace());
-                })
-                .toList();
+        return local.config().logDirs().stream().map(this::disk).toList();
+    }
+
+    /** An offline directory is left alone, since a failed disk may hang whoever touches it. */
+    private BrokerReport.Disk disk(Path path) {
+        if (!local.logs().isOnline(path)) {
+            return new BrokerReport.Disk(path.toString(), false, null, null, null, null);
+        }
+        long totalBytes = path.toFile().getTotalSpace();
+        List<StrayFolder> strays = local.logs().straysIn(path);
+        return new BrokerReport.Disk(
+                path.toString(),
+                true,
+                totalBytes == 0 ? null : totalBytes,
+                totalBytes == 0 ? null : path.toFile().getUsableSpace(),
+                (long) strays.size(),
+                strays.stream().mapToLong(StrayFolder::sizeBytes).sum());
     }
 
     private static Map<String, BrokerReport.TopicReplicas> byTopic(List<ReplicaStatus> replicas) {

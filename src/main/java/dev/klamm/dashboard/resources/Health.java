@@ -125,6 +125,12 @@ record Health(Level level, String summary, List<Finding> findings) {
                     findings.add(new Finding(Level.WARNING, which + " is " + (int) (100 * used) + "% full.", id, null));
                 }
             }
+            Long strays = disk.strayFolders();
+            if (strays != null && strays > 0) {
+                String message = which + " holds " + strays + (strays == 1 ? " stray folder" : " stray folders")
+                        + " of records that were set aside. Run klamm strays list on that machine.";
+                findings.add(new Finding(Level.WARNING, message, id, null));
+            }
         }
     }
 }
