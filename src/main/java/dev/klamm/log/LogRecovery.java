@@ -210,7 +210,8 @@ final class LogRecovery {
                 last.endOffset(),
                 laterBases.size(),
                 flaw);
-        if (acceptsLoss) {
+        // A torn batch is of no use to anyone, but whole segments of committed records after it may be.
+        if (acceptsLoss || (!laterBases.isEmpty() && laterBases.first() < marks.highWatermark())) {
             setAsideTail(topicId, laterBases);
         }
         for (long base : laterBases.descendingSet()) {

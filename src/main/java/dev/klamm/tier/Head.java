@@ -69,6 +69,19 @@ record Head(
         return json.encode().getBytes(UTF_8);
     }
 
+    /**
+     * Whether the local log has lost records that this head knows nothing of. If it also names no manifest, it may come
+     * from a ZooKeeper that went back to before the first upload, and its folder may hold the only copy of those records.
+     */
+    boolean mayPredateUploads(long localStartOffset) {
+        return manifest == null && localStartOffset > extent.endOffset();
+    }
+
+    /** Leaves the objects of the old folder alone until the topic is deleted. */
+    Head inFolderOf(Head fresh) {
+        return new Head(fresh.folder, term, extent, manifest);
+    }
+
     Head inNextTerm() {
         return new Head(folder, term + 1, extent, manifest);
     }

@@ -48,9 +48,11 @@ final class HeadZnode {
 
     /** Begins a term. A partition that has no head gets one that starts at the offset. */
     Future<Head> claim(int leaderEpoch, long startOffset) {
+        Head fresh = Head.first(topicId, partition.partition(), startOffset);
         return write(
                 leaderEpoch,
-                stored -> stored.orElseGet(() -> Head.first(topicId, partition.partition(), startOffset))
+                stored -> stored.map(head -> head.mayPredateUploads(startOffset) ? head.inFolderOf(fresh) : head)
+                        .orElse(fresh)
                         .inNextTerm());
     }
 

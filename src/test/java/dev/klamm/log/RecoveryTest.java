@@ -63,6 +63,25 @@ class RecoveryTest {
     }
 
     @Test
+    void committedSegmentsAfterAnUnflushedFlawAreSetAside() throws IOException {
+        write(25);
+        Path uncommitted = rig.copy();
+        rig.commit();
+        rig.store().checkpoint();
+        Path committed = rig.copy();
+        byte[] second = Files.readAllBytes(segment(rig.folder(), 10));
+
+        for (Path crash : List.of(uncommitted, committed)) {
+            flip(segment(LogRig.folderIn(crash), 0), 3 * BATCH_BYTES - 1);
+            rig.continueIn(crash);
+            assertThat(rig.records()).hasSize(2);
+        }
+
+        assertThat(StrayFolder.listIn(uncommitted)).isEmpty();
+        assertThat(segment(StrayFolder.listIn(committed).get(0).path(), 10)).hasBinaryContent(second);
+    }
+
+    @Test
     void damageBeforeTheFlushedPointIsReportedAndKeptUntilAnOperatorAcceptsTheLoss() throws IOException {
         write(5);
         flush();

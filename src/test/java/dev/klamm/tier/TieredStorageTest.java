@@ -1,6 +1,7 @@
 package dev.klamm.tier;
 
 import static dev.klamm.tier.TieredTopic.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +10,7 @@ import dev.klamm.config.TieringRules;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.Program;
 import dev.klamm.testing.ZooKeeperProbe;
+import dev.klamm.zookeeper.Write;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.io.InputStream;
@@ -317,6 +319,51 @@ class TieredStorageTest {
 
         eventually(() -> !Files.exists(folder.getParent()));
         assertThat(fresh.read()).isEqualTo(fresh.written);
+    }
+
+    @Test
+    void theObjectsOfATopicThatZooKeeperDoesNotKnowStayUntilItsDeletionIsOrdered() throws Exception {
+        Uuid unordered = Uuid.randomUuid();
+        try (var probe = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+            topic("makes-the-root", 1).write(1, 10);
+            Path kept = plantUnknownTopic(probe, unordered);
+            // Two rounds of deletion, so that a whole sweep has seen the first topic.
+            for (int round = 0; round < 2; round++) {
+                Uuid ordered = Uuid.randomUuid();
+                Path gone = plantUnknownTopic(probe, ordered);
+                probe.call(zooKeeper -> HeadZnode.markTopicDeleted(zooKeeper, ordered));
+                eventually(() -> probe.get(HeadZnode.ROOT + "/" + ordered).isEmpty());
+                assertThat(gone).doesNotExist();
+            }
+            assertThat(kept).exists();
+        }
+    }
+
+    @Test
+    void aHeadFromBeforeTheFirstUploadDoesNotTakeTheUploadsForLeftovers() throws Exception {
+        TieredTopic topic = topic("restored", 1);
+        topic.write(1, 10);
+        Uuid id = topic.describe().topicId();
+        String path = HeadZnode.ROOT + "/" + id + "/0";
+        try (var probe = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+            Head early = Head.parse(probe.get(path).orElseThrow());
+            topic.write(100, 1000);
+            topic.awaitLocalStartPast(0);
+            probe.write(Write.set(path, early.toBytes(), Write.ANY_VERSION));
+
+            Head claimed = probe.call(zooKeeper -> new HeadZnode(zooKeeper, 1, topic.partition, id).claim(0, 40));
+
+            assertThat(claimed.folder()).isNotEqualTo(early.folder());
+            assertThat(firstOffsetIn(store.resolve(early.folder()))).isZero();
+        }
+    }
+
+    private static Path plantUnknownTopic(ZooKeeperProbe probe, Uuid id) throws IOException {
+        Path object = Files.createFile(
+                Files.createDirectories(store.resolve(id + "/0-0")).resolve("segment"));
+        String path = HeadZnode.ROOT + "/" + id;
+        probe.write(Write.create(path, "unknown".getBytes(UTF_8)), Write.create(path + "/0"));
+        return object;
     }
 
     @Test
