@@ -70,10 +70,14 @@ class SafeDefaultsIT {
     void topicCreatedWhileABrokerIsDownGetsThreeReplicasAndThenNeedsTwo() throws Exception {
         start(1);
         start(2);
-        CreateTopicsResult created = admin.createTopics(List.of(withNoFactor("orders"), withNoFactor("pinned")));
+        CreateTopicsResult created =
+                admin.createTopics(List.of(withNoFactor("orders"), withNoFactor("pinned"), withNoFactor("mixed")));
         assertThat(created.replicationFactor("orders").get()).isEqualTo(2);
         assertThat(created.config("orders").get().get(MIN_ISR).value()).isEqualTo("1");
         admin.createPartitions(Map.of("orders", NewPartitions.increaseTo(2)))
+                .all()
+                .get();
+        admin.createPartitions(Map.of("mixed", NewPartitions.increaseTo(2, List.of(List.of(1, 2)))))
                 .all()
                 .get();
         clients.write("orders", 0, List.of("early"));
@@ -87,13 +91,17 @@ class SafeDefaultsIT {
         awaitInSync("orders", 3, 3);
         awaitInSync("automatic", 3);
         awaitInSync("pinned", 2);
+        awaitInSync("mixed", 3, 2);
         assertThat(minIsrOf("pinned").value()).isEqualTo("1");
+        assertThat(minIsrOf("mixed").value()).isEqualTo("1");
+        eventually(() -> assertThat(dashboard("/api/v1/partitions?topic=mixed"))
+                .containsSubsequence("\"minInSyncReplicas\":2", "\"minInSyncReplicas\":1"));
         eventually(() -> assertThat(minIsrOf("orders").value()).isEqualTo("2"));
         assertThat(minIsrOf("orders").isDefault()).isTrue();
 
         leaveOnlyBrokerThree();
         assertRefusesWrites("orders");
-        eventually(() -> assertThat(dashboard("/metrics")).containsPattern("klamm_partitions_under_min_isr 3\\b"));
+        eventually(() -> assertThat(dashboard("/metrics")).containsPattern("klamm_partitions_under_min_isr 4\\b"));
         eventually(() -> assertThat(dashboard("/api/v1/partitions?topic=orders&state=underMinIsr"))
                 .contains("\"minInSyncReplicas\":2"));
 
