@@ -86,7 +86,7 @@ final class Startup {
             new Identification(config, link, vertx.getOrCreateContext()).requireNoObstacle();
         }
         LogStore logs = LogStore.open(config);
-        teardown.add("the logs", logs::close);
+        teardown.add("the logs", logs::closeAfterRun);
         teardown.add("the metrics", export::close);
         Dashboard dashboard = Dashboard.claim(config, export::scrape, readiness::whyNot);
         teardown.add("the dashboard", dashboard::release);

@@ -38,6 +38,7 @@ public final class LogStore implements AutoCloseable {
     private final LogMoves moves;
     private volatile List<LogDirectory> directories = List.of();
     private volatile OptionalLong vouchedLife = OptionalLong.empty();
+    private volatile boolean registered;
     private boolean closed;
 
     private LogStore(BrokerConfig config, Claims claims, long boot) {
@@ -109,6 +110,7 @@ public final class LogStore implements AutoCloseable {
     }
 
     public void beginLife(long token) {
+        registered = true;
         directories.forEach(
                 directory -> directory.beginLife(token, config.logDirs().size()));
         vouchedLife = claims.areComplete() && directories.stream().allMatch(LogDirectory::isOnline)
@@ -241,7 +243,16 @@ public final class LogStore implements AutoCloseable {
 
     /** Flushes everything and unlocks the directories. Where a log is still attached, the stop is not marked clean. */
     @Override
-    public synchronized void close() {
+    public void close() {
+        close(true);
+    }
+
+    /** As {@link #close}, for a broker that may not have registered. A crash that it has not reported stays visible. */
+    public void closeAfterRun() {
+        close(registered || stoppedCleanly());
+    }
+
+    private synchronized void close(boolean markClean) {
         if (closed) {
             return;
         }
@@ -257,7 +268,7 @@ public final class LogStore implements AutoCloseable {
             }
         });
         Set<StoredLog> flushed = Set.copyOf(closable);
-        directories.forEach(directory -> directory.close(flushed.containsAll(directory.logs())));
+        directories.forEach(directory -> directory.close(markClean && flushed.containsAll(directory.logs())));
         claims.release();
     }
 

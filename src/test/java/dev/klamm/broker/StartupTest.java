@@ -18,6 +18,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +64,24 @@ class StartupTest {
         assertThat(get(broker.dashboard(), "/health/live").statusCode()).isEqualTo(200);
         assertThat(get(broker.dashboard(), "/health/ready").statusCode()).isEqualTo(200);
         assertThat(get(broker.dashboard(), "/metrics").body()).contains("klamm_controller_active 1");
+    }
+
+    @Test
+    void startThatFailsBeforeItsRegistrationDoesNotHideACrash() throws IOException {
+        Path cleanStop = cluster.plan().logDir(1).resolve(".kafka_cleanshutdown");
+        int port = cluster.startBroker(1).listeners().get(0).port();
+        cluster.stopBroker(1);
+
+        try (var taken = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            assertThatThrownBy(() -> cluster.startBroker(1))
+                    .hasMessageContaining(Integer.toString(taken.getLocalPort()));
+            assertThat(cleanStop).exists();
+
+            Files.delete(cleanStop);
+            assertThatThrownBy(() -> cluster.startBroker(1))
+                    .hasMessageContaining(Integer.toString(taken.getLocalPort()));
+            assertThat(cleanStop).doesNotExist();
+        }
     }
 
     @Test
