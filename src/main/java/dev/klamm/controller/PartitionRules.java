@@ -116,11 +116,9 @@ final class PartitionRules {
             awaited = facts.replicas();
         } else if (witnesses.size() >= ENOUGH_WITNESSES) {
             awaited = List.of();
-        } else if (witnesses.equals(members.isr()) && members.lastKnown().isEmpty()) {
-            // It was alone in the ISR. The others have nothing that is newer than their leaving, and a disk from
-            // before that would have been noticed by its metadata counter.
-            awaited = List.of();
         } else {
+            // Those that were dropped from these lists lack what was committed since. A copy of the witness's disk
+            // from before they were dropped is noticed by its metadata counter.
             awaited = Ids.union(members.trusted(), members.lastKnown());
         }
         List<Integer> candidates = online(facts.replicas(), facts);

@@ -8,6 +8,7 @@ import dev.klamm.partition.OffsetLookups;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
+import dev.klamm.zookeeper.PartitionStateZnode;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
@@ -41,7 +42,7 @@ final class Clients {
     /** Keeps writing to the partition and reading from it. */
     void start(TopicPartition partition) {
         repeat(40, () -> route(partition).ifPresent(route -> write(partition, route.leader(), ACKS_ALL)));
-        // These records are promised nothing. They are what a new leader's followers must truncate.
+        // These records are promised next to nothing. They are what a new leader's followers must truncate.
         repeat(200, () -> route(partition).ifPresent(route -> write(partition, route.leader(), (short) 1)));
         var consumer = new Reader(partition);
         repeat(100, () -> route(partition).ifPresent(consumer::poll));
@@ -91,6 +92,12 @@ final class Clients {
                 .add(new ProduceRequestData.TopicProduceData()
                         .setTopicId(cluster.topicId(partition.topic()))
                         .setPartitionData(List.of(records)));
+        // A leader that was replaced while it stood still may answer acks=1 only as it would acks=all.
+        Optional<Integer> successor =
+                cluster.findState(partition).map(PartitionStateZnode::leader).filter(leader -> leader != broker);
+        boolean toReplacedLeader = successor.isPresent()
+                && broker != NO_LEADER
+                && cluster.broker(broker).isFrozenPastTheFailureTimeout();
         return call(broker, Apis.PRODUCE, request)
                 .map(response -> {
                     var answer = response.responses()
@@ -98,7 +105,9 @@ final class Clients {
                             .next()
                             .partitionResponses()
                             .get(0);
-                    if (answer.errorCode() == Errors.NONE.code() && acks == ACKS_ALL) {
+                    boolean promised = acks == ACKS_ALL
+                            || (toReplacedLeader && cluster.state(partition).leader() != broker);
+                    if (answer.errorCode() == Errors.NONE.code() && promised) {
                         cluster.ledger.onCommitted(partition, answer.baseOffset(), value);
                     }
                     return Errors.forCode(answer.errorCode());
@@ -161,7 +170,9 @@ final class Clients {
         private void askForEnd(int broker) {
             long knownBefore = highestEndOffset;
             endOffset(partition, broker, leaderEpoch).onSuccess(answer -> {
-                if (answer.errorCode() == Errors.NONE.code() && answer.offset() < knownBefore) {
+                if (answer.errorCode() == Errors.NONE.code()
+                        && answer.offset() < knownBefore
+                        && !cluster.ledger.isLossExpected()) {
                     world.violate(
                             Invariant.HIGH_WATERMARK_NEVER_GOES_BACK,
                             "broker %d shows %d for %s, after %d"

@@ -1,82 +1,64 @@
 package dev.klamm.simulation;
 
+import dev.klamm.broker.Life;
+import dev.klamm.broker.MetadataCounter;
+import dev.klamm.broker.Predecessor.Verdict;
+import dev.klamm.broker.Registration;
+import dev.klamm.config.StartupException;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.MetadataCache;
 import dev.klamm.zookeeper.BrokerZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Future;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.BooleanSupplier;
+import java.util.OptionalLong;
 
-/** Keeps one process registered, with its mark where it may have lost records, as the real broker's wiring does. */
-final class Enrolment {
-    private static final long RETRY_MS = 50;
+/** Connects the product's {@link Registration} and {@link MetadataCounter} to a simulated machine. */
+final class Enrolment implements Registration.Host {
+    private static final long PATIENCE_MS = 5000;
 
-    private final FakeProcess process;
-    private final ZooKeeperClient zooKeeper;
+    private final SimulatedBroker broker;
+    private final FakeDisk disk;
     private final BrokerIdentity self;
-    private final BooleanSupplier needsMark;
-    private final Runnable onRegistered;
-    private boolean attempting;
+    private final Life life;
 
-    Enrolment(
-            FakeProcess process,
-            ZooKeeperClient zooKeeper,
-            BrokerIdentity self,
-            BooleanSupplier needsMark,
-            Runnable onRegistered) {
-        this.process = process;
-        this.zooKeeper = zooKeeper;
+    Enrolment(SimulatedBroker broker, BrokerIdentity self, long token) {
+        this.broker = broker;
+        this.disk = broker.disk;
         this.self = self;
-        this.needsMark = needsMark;
-        this.onRegistered = onRegistered;
+        this.life = new Life(token, disk.vouched, disk.stoppedCleanly);
+        disk.stoppedCleanly = false;
     }
 
-    void start() {
-        zooKeeper.watch(Znodes.broker(self.id()), this::attempt);
-        attempt();
-    }
-
-    private void attempt() {
-        if (attempting) {
-            process.schedule(RETRY_MS, this::attempt);
-            return;
-        }
-        attempting = true;
-        zooKeeper
-                .getAll(List.of(Znodes.broker(self.id()), Znodes.untrusted(self.id())))
-                .compose(nodes -> register(nodes.get(0), nodes.get(1)))
-                .onComplete(outcome -> {
-                    attempting = false;
-                    if (outcome.failed()) {
-                        process.schedule(RETRY_MS, this::attempt);
-                    } else if (!outcome.result()) {
-                        attempt();
-                    }
-                });
-    }
-
-    /** Gives whether the registration was found, and with it the epoch. */
-    private Future<Boolean> register(Optional<Znode> existing, Optional<Znode> mark) {
-        if (existing.isPresent() && existing.get().ephemeralOwner() == zooKeeper.sessionId()) {
-            self.onRegistered(existing.get().czxid());
-            onRegistered.run();
-            return Future.succeededFuture(true);
-        }
-        List<Write> writes = new ArrayList<>();
-        if (needsMark.getAsBoolean()) {
-            String path = Znodes.untrusted(self.id());
-            writes.add(mark.map(node -> Write.set(path, new byte[0], node.version()))
-                    .orElse(Write.create(path)));
-        }
-        existing.ifPresent(stale -> writes.add(Write.delete(Znodes.broker(self.id()), stale.version())));
+    void start(FakeProcess process, ZooKeeperClient zooKeeper, MetadataCache metadata) {
         var details = new BrokerZnode(
-                List.of(FakeNetwork.endpointOf(self.id())), null, 0, new BrokerZnode.Origin("life", "machine"));
-        writes.add(Write.createEphemeral(Znodes.broker(self.id()), details.toBytes()));
-        return zooKeeper.multi(writes).map(false);
+                List.of(FakeNetwork.endpointOf(self.id())), null, 0, new BrokerZnode.Origin(life.name(), "machine"));
+        var counter = new MetadataCounter(process, zooKeeper, self, disk.counter, disk::storeCounter, this::onRefused);
+        counter.start(metadata);
+        new Registration(process, zooKeeper, self, details, life, counter, PATIENCE_MS, this).start();
+    }
+
+    /** As the product's logs do, it hides no crash that it has not yet registered with. */
+    void onCleanStop() {
+        disk.stoppedCleanly = life.stoppedCleanly() || self.epoch() != BrokerIdentity.NO_EPOCH;
+    }
+
+    @Override
+    public Future<Verdict> judge(BrokerZnode other) {
+        return Future.succeededFuture(Verdict.GONE);
+    }
+
+    @Override
+    public Future<Void> onRegistered(long brokerEpoch) {
+        return disk.later(() -> {
+            disk.vouched = OptionalLong.of(life.token());
+            self.onRegistered(brokerEpoch);
+            broker.onRegistered();
+        });
+    }
+
+    @Override
+    public void onRefused(StartupException refusal) {
+        broker.onRefused(refusal);
     }
 }

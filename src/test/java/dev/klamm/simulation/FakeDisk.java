@@ -1,6 +1,7 @@
 package dev.klamm.simulation;
 
 import dev.klamm.config.TopicConfig;
+import dev.klamm.log.CounterFiles.Bounds;
 import dev.klamm.log.Disk;
 import dev.klamm.log.Log;
 import dev.klamm.log.LogMove;
@@ -12,6 +13,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
@@ -23,16 +25,28 @@ final class FakeDisk implements Logs, Disk {
     /** A whole log, or the records that were cut from one. It survives a loss of power. */
     record Stray(TopicPartition partition, Uuid topicId, List<Batch> batches) {}
 
+    /** All that is on the disk at one moment. */
+    record Copy(List<FakeLog> logs, List<Stray> strays, OptionalLong vouched, boolean stoppedCleanly, Bounds counter) {}
+
     final Flaw flaw;
     /** What was set aside, oldest first. */
     final List<Stray> strays = new ArrayList<>();
 
+    /** The incarnation of whose writes the disk shows no loss. */
+    OptionalLong vouched = OptionalLong.empty();
+
+    boolean stoppedCleanly;
+    Bounds counter = Bounds.NONE;
+
     private final World world;
+    private final Consumer<Stray> onErased;
     private final Map<TopicPartition, FakeLog> logs = new LinkedHashMap<>();
     private FakeProcess process;
     private boolean failed;
 
-    FakeDisk(World world, Flaw flaw) {
+    /** {@code onErased} hears of the records that the broker has removed, whether it set them aside or not. */
+    FakeDisk(World world, Flaw flaw, Consumer<Stray> onErased) {
+        this.onErased = onErased;
         this.world = world;
         this.flaw = flaw;
     }
@@ -59,6 +73,51 @@ final class FakeDisk implements Logs, Disk {
         logs.clear();
         strays.clear();
         failed = false;
+        vouched = OptionalLong.empty();
+        stoppedCleanly = false;
+        counter = Bounds.NONE;
+    }
+
+    Copy copy() {
+        return new Copy(
+                logs.values().stream().map(FakeLog::copy).toList(),
+                List.copyOf(strays),
+                vouched,
+                stoppedCleanly,
+                counter);
+    }
+
+    void restore(Copy copy) {
+        wipe();
+        copy.logs().forEach(log -> logs.put(log.partition(), log.copy()));
+        strays.addAll(copy.strays());
+        vouched = copy.vouched();
+        stoppedCleanly = copy.stoppedCleanly();
+        counter = copy.counter();
+    }
+
+    /** In a log, or set aside. */
+    boolean holds(TopicPartition partition, Batch batch) {
+        FakeLog log = logs.get(partition);
+        return (log != null && log.holds(batch.offset(), batch.value()))
+                || strays.stream()
+                        .anyMatch(stray -> stray.partition().equals(partition)
+                                && stray.batches().contains(batch));
+    }
+
+    void onErased(Stray records) {
+        onErased.accept(records);
+    }
+
+    void keep(Stray records) {
+        if (flaw != Flaw.NOTHING_IS_SET_ASIDE) {
+            strays.add(records);
+        }
+    }
+
+    Future<Void> storeCounter(Bounds bounds) {
+        return later(() ->
+                counter = flaw == Flaw.DISK_FORGETS_WHAT_ZOOKEEPER_HELD ? new Bounds(0, bounds.proposed()) : bounds);
     }
 
     void fail() {
@@ -119,12 +178,16 @@ final class FakeDisk implements Logs, Disk {
 
     @Override
     public Future<Void> delete(Log log) {
-        return later(() -> logs.remove(log.partition()));
+        return later(() -> onErased(logs.remove(log.partition()).strayFrom(0)));
     }
 
     @Override
     public Future<Void> setAside(Log log) {
-        return later(() -> strays.add(logs.remove(log.partition()).strayFrom(0)));
+        return later(() -> {
+            Stray whole = logs.remove(log.partition()).strayFrom(0);
+            keep(whole);
+            onErased(whole);
+        });
     }
 
     @Override

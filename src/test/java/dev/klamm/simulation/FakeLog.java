@@ -68,6 +68,14 @@ final class FakeLog implements Log {
         this.config = config;
     }
 
+    FakeLog copy() {
+        var copy = new FakeLog(disk, partition, topicId, config);
+        batches.forEach(copy::append);
+        copy.flushedOffset = flushedOffset;
+        copy.checkpointedHighWatermark = checkpointedHighWatermark;
+        return copy;
+    }
+
     boolean holds(long offset, long value) {
         return offset < endOffset() && batches.get((int) offset).value() == value;
     }
@@ -251,7 +259,7 @@ final class FakeLog implements Log {
 
     @Override
     public Future<Void> setAsideFrom(long offset) {
-        return disk.later(() -> disk.strays.add(strayFrom(offset)));
+        return disk.later(() -> disk.keep(strayFrom(offset)));
     }
 
     FakeDisk.Stray strayFrom(long offset) {
@@ -260,7 +268,11 @@ final class FakeLog implements Log {
 
     @Override
     public Future<Void> truncateTo(long offset) {
-        return disk.later(() -> cutAt(offset));
+        return disk.later(() -> {
+            FakeDisk.Stray tail = strayFrom(offset);
+            cutAt(offset);
+            disk.onErased(tail);
+        });
     }
 
     @Override

@@ -74,8 +74,13 @@ final class FakeNetwork {
 
     /** What is sent meanwhile arrives some time after the link is back, even if its sender has given up on it. */
     void cut(int host, int otherHost, long durationMs) {
-        cutUntilMs.merge(List.of(host, otherHost), world.nowMs() + durationMs, Math::max);
-        cutUntilMs.merge(List.of(otherHost, host), world.nowMs() + durationMs, Math::max);
+        cutCalls(host, otherHost, durationMs);
+        cutCalls(otherHost, host, durationMs);
+    }
+
+    /** Only the connections that the one host opens are silent, as behind a firewall. It can still be called. */
+    void cutCalls(int caller, int callee, long durationMs) {
+        cutUntilMs.merge(List.of(caller, callee), world.nowMs() + durationMs, Math::max);
     }
 
     /** Returns what removes the meddler. */
@@ -101,8 +106,9 @@ final class FakeNetwork {
         return hasMishap() ? longDelayMs() : world.between(1, 3);
     }
 
-    long latencyMs(int from, int to) {
-        long cutForMs = cutUntilMs.getOrDefault(List.of(from, to), 0L) - world.nowMs();
+    /** In either direction of a connection. */
+    long latencyMs(int caller, int callee) {
+        long cutForMs = cutUntilMs.getOrDefault(List.of(caller, callee), 0L) - world.nowMs();
         return cutForMs > 0 ? cutForMs + world.between(1, LONGEST_RETRANSMISSION_MS) : latencyMs();
     }
 

@@ -154,7 +154,7 @@ final class FakePeer implements Peer {
         }
 
         private void toCaller(Runnable delivery) {
-            down.send(network.latencyMs(target, caller.host), () -> caller.run(delivery));
+            down.send(network.latencyMs(caller.host, target), () -> caller.run(delivery));
         }
     }
 }

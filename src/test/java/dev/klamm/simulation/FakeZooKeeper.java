@@ -6,6 +6,7 @@ import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import dev.klamm.zookeeper.ZooKeeperException.Reason;
+import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,6 +21,8 @@ import java.util.function.BiConsumer;
 
 /** ZooKeeper's tree, with atomic multis and watches. {@link FakeSession} adds the network and the sessions. */
 final class FakeZooKeeper {
+    static final String CLUSTER_ID = "simulation";
+
     private final Flaw flaw;
     private final NavigableMap<String, Znode> nodes = new TreeMap<>();
     private final Map<String, Set<Runnable>> watches = new HashMap<>();
@@ -42,14 +45,32 @@ final class FakeZooKeeper {
                 Znodes.ISR_CHANGES,
                 Znodes.LOG_DIR_EVENTS,
                 Znodes.PRODUCER_ID_BLOCK,
+                Znodes.LIVES,
+                Znodes.COUNTERS,
                 Znodes.UNTRUSTED,
                 "")) {
             nodes.put(path, new Znode(new byte[0], 0, 0, ZooKeeperClient.NO_SESSION));
         }
+        byte[] clusterId =
+                JsonObject.of("version", "1", "id", CLUSTER_ID).toBuffer().getBytes();
+        nodes.put(Znodes.CLUSTER_ID, new Znode(clusterId, 0, 0, ZooKeeperClient.NO_SESSION));
     }
 
     Optional<Znode> get(String path) {
         return Optional.ofNullable(nodes.get(path));
+    }
+
+    /** The tree as a backup holds it. No session survives a restore, so the ephemeral nodes are left out. */
+    Map<String, Znode> copy() {
+        Map<String, Znode> copy = new TreeMap<>(nodes);
+        copy.values().removeIf(node -> node.ephemeralOwner() != ZooKeeperClient.NO_SESSION);
+        return copy;
+    }
+
+    /** For when every session has ended. */
+    void restore(Map<String, Znode> copy) {
+        nodes.clear();
+        nodes.putAll(copy);
     }
 
     List<String> children(String path) {
@@ -85,7 +106,7 @@ final class FakeZooKeeper {
                 before.forEach((changed, node) -> nodes.compute(changed, (key, undone) -> node.orElse(null)));
                 throw new ZooKeeperException(refusal, results.size(), path);
             }
-            if (!(write instanceof Write.Check)) {
+            if (!(write instanceof Write.Check) && !Sabotage.dropsMark(flaw, write)) {
                 before.putIfAbsent(path, get(path));
                 apply(write, path, sessionId);
             }

@@ -1,19 +1,24 @@
 package dev.klamm.simulation;
 
+import dev.klamm.zookeeper.CounterZnode;
+import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.AlterPartitionRequestData;
 
 /**
  * Random faults, as many at once as chance has it. Only the loss of records is rationed, to what the guarantees cover:
- * fewer than {@code min.insync.replicas} brokers at a time, or all of them if one in-sync replica keeps its log.
+ * fewer than {@code min.insync.replicas} brokers at a time, or all of them if one in-sync replica keeps its log. Where
+ * the {@link Ledger} expects loss, any disk may lose its records, and an operator holds unclean elections.
  */
 final class Faults {
     private static final String PASSING_TOPIC = "passing";
@@ -28,6 +33,10 @@ final class Faults {
     private final List<Consumer<SimulatedBroker>> kinds = new ArrayList<>();
     private long lastEndsMs;
     private boolean stopped;
+    /** No other fault strikes meanwhile. */
+    private boolean zooKeeperIsOlder;
+    /** The disk that may come back as an older copy. There is one at a time, since two could vouch for each other. */
+    private SimulatedBroker copied;
 
     /** Each run has only some kinds of fault, since a few kinds meet more often than all do. */
     Faults(SimulatedCluster cluster, List<TopicPartition> partitions, int minIsr) {
@@ -48,9 +57,16 @@ final class Faults {
                 broker -> broker.session().expire(),
                 this::wipeWhileJoining,
                 this::changeMinIsr,
-                this::createOrDeleteTopic);
+                this::createOrDeleteTopic,
+                this::restoreDisk,
+                this::restoreZooKeeper,
+                this::wipeLastToStop,
+                this::cutCalls);
         while (kinds.size() < 2) {
-            all.stream().filter(kind -> world.chance(0.4)).forEach(kinds::add);
+            all.stream().filter(kind -> world.chance(0.35)).forEach(kinds::add);
+        }
+        if (cluster.ledger.isLossExpected()) {
+            kinds.addAll(List.of(this::loseRecords, this::isolate, this::electUncleanly));
         }
     }
 
@@ -63,7 +79,9 @@ final class Faults {
     void stop() {
         stopped = true;
         cluster.network.setMishapChance(0);
-        world.runFor(Math.max(0, lastEndsMs - world.nowMs()) + 1);
+        while (world.nowMs() <= lastEndsMs) {
+            world.runFor(lastEndsMs - world.nowMs() + 1);
+        }
     }
 
     private void strikeLater(int meanPauseMs) {
@@ -72,7 +90,7 @@ final class Faults {
                 return;
             }
             SimulatedBroker victim = world.oneOf(cluster.brokers());
-            if (victim.isUp()) {
+            if (victim.isUp() && !zooKeeperIsOlder) {
                 world.oneOf(kinds).accept(victim);
             }
             strikeLater(meanPauseMs);
@@ -158,20 +176,125 @@ final class Faults {
         });
     }
 
+    /** The disk comes back as it was a while ago, after a crash of its broker or of all. */
+    private void restoreDisk(SimulatedBroker victim) {
+        forgetHealed();
+        if (copied != null) {
+            return;
+        }
+        FakeDisk.Copy copy = victim.disk.copy();
+        world.note("the disk of broker " + victim.id + " is copied");
+        world.after(durationMs(), () -> {
+            if (stopped || copied != null || !mayDamage(victim)) {
+                return;
+            }
+            copied = victim;
+            damaged.add(victim);
+            (world.chance(0.7) ? cluster.brokers() : List.of(victim))
+                    .stream().filter(SimulatedBroker::isUp).forEach(this::kill);
+            victim.restore(copy);
+        });
+    }
+
+    /** It is the last in sync, and comes back empty. No minimum covers that, but the others have what it had. */
+    private void wipeLastToStop(SimulatedBroker victim) {
+        cluster.brokers().stream()
+                .filter(other -> other != victim && other.isUp())
+                .forEach(this::stopCleanly);
+        world.after(world.between(20, 200), () -> {
+            forgetHealed();
+            if (stopped || zooKeeperIsOlder || !victim.isUp() || !damaged.isEmpty() || !hasNothingAlone(victim)) {
+                return;
+            }
+            damaged.add(victim);
+            kill(victim);
+            victim.wipe();
+        });
+    }
+
+    /** Whether other replicas hold all that it may have committed, and none holds something else in its place. */
+    private boolean hasNothingAlone(SimulatedBroker victim) {
+        for (TopicPartition partition : partitions) {
+            FakeLog own = victim.disk.log(partition);
+            if (own == null) {
+                continue;
+            }
+            List<List<Batch>> others = cluster.replicas(partition).all().stream()
+                    .filter(id -> id != victim.id)
+                    .map(id -> cluster.broker(id).disk.log(partition))
+                    .map(log -> log == null ? List.<Batch>of() : log.batches)
+                    .toList();
+            if (cluster.replicas(partition).isMoving()
+                    || others.stream()
+                            .noneMatch(log -> log.size() >= own.highWatermark()
+                                    && log.size() >= cluster.ledger.committedEnd(partition))
+                    || others.stream()
+                            .anyMatch(log ->
+                                    !log.equals(own.batches.subList(0, Math.min(log.size(), own.batches.size()))))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** An operator puts an older copy back under running or stopped brokers, and later the newest data again. */
+    private void restoreZooKeeper(SimulatedBroker unused) {
+        Map<String, Znode> older = cluster.zooKeeper.copy();
+        world.note("ZooKeeper is copied");
+        world.after(durationMs(), () -> {
+            forgetHealed();
+            if (stopped
+                    || zooKeeperIsOlder
+                    || !damaged.isEmpty()
+                    || !cluster.brokers().stream().allMatch(broker -> hasCountedPast(older, broker))) {
+                return;
+            }
+            zooKeeperIsOlder = true;
+            Map<String, Znode> newest = cluster.zooKeeper.copy();
+            cluster.brokers().stream()
+                    .filter(broker -> broker.isUp() && world.chance(0.5))
+                    .forEach(this::kill);
+            cluster.replaceZooKeeper(older, "an older copy");
+            world.after(durationMs(), () -> {
+                cluster.replaceZooKeeper(newest, "its newest data");
+                zooKeeperIsOlder = false;
+                cluster.brokers().forEach(broker -> restartLater(broker, durationMs()));
+            });
+        });
+    }
+
+    /** A broker that has seen no change since the copy cannot tell it from the newest data. */
+    private boolean hasCountedPast(Map<String, Znode> older, SimulatedBroker broker) {
+        long then = CounterZnode.parse(Optional.ofNullable(older.get(Znodes.counter(broker.id))))
+                .value();
+        return broker.disk.counter.proposed() > then + 2;
+    }
+
+    private void electUncleanly(SimulatedBroker unused) {
+        cluster.elect(ElectionType.UNCLEAN, world.oneOf(partitions));
+    }
+
     private boolean mayDamage(SimulatedBroker victim) {
         forgetHealed();
-        return damaged.stream().filter(broker -> broker != victim).count() + 1 < minIsr;
+        return !zooKeeperIsOlder
+                && (cluster.ledger.isLossExpected()
+                        || damaged.stream().filter(broker -> broker != victim).count() + 1 < minIsr);
     }
 
     private void forgetHealed() {
         damaged.removeIf(broker -> !broker.isUnderSuspicion() && isInEveryIsr(broker));
+        if (!damaged.contains(copied)) {
+            copied = null;
+        }
     }
 
     private boolean isInEveryIsr(SimulatedBroker broker) {
         Map<TopicPartition, List<Integer>> assignment = cluster.assignment();
         return partitions.stream()
                 .filter(partition -> assignment.get(partition).contains(broker.id))
-                .allMatch(partition -> cluster.state(partition).isr().contains(broker.id));
+                .map(cluster::state)
+                .allMatch(state ->
+                        state.isr().contains(broker.id) && !state.restarted().contains(broker.id));
     }
 
     private void freeze(SimulatedBroker victim) {
@@ -180,6 +303,20 @@ final class Faults {
 
     private void cutLink(SimulatedBroker victim) {
         cut(victim, world.oneOf(cluster.brokers()), durationMs());
+    }
+
+    /** It cannot call one other broker or any, or cannot be called. The other way stays open. */
+    private void cutCalls(SimulatedBroker victim) {
+        int durationMs = durationMs();
+        boolean outgoing = world.chance(0.5);
+        for (SimulatedBroker other : world.chance(0.5) ? cluster.brokers() : List.of(world.oneOf(cluster.brokers()))) {
+            if (other != victim) {
+                int caller = outgoing ? victim.id : other.id;
+                int callee = outgoing ? other.id : victim.id;
+                world.note(caller + " cannot call " + callee + " for " + durationMs + " ms");
+                cluster.network.cutCalls(caller, callee, durationMs);
+            }
+        }
     }
 
     /** Clients still reach it, and so may ZooKeeper. */

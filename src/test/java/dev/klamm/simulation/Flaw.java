@@ -20,5 +20,11 @@ enum Flaw {
     /** Rule 8: the controller believes that every topic's minimum ISR is 1, and so keeps no eligible replicas. */
     NO_REPLICA_STAYS_ELIGIBLE,
     /** Rule 9: all logs are reported to the controller as equally complete. */
-    LOGS_ARE_NOT_COMPARED
+    LOGS_ARE_NOT_COMPARED,
+    /** Rule 10: a broker that crashed registers as if it had stopped cleanly. */
+    CRASH_LEAVES_NO_MARK,
+    /** Rule 11: a disk keeps no record of how far ZooKeeper had counted. */
+    DISK_FORGETS_WHAT_ZOOKEEPER_HELD,
+    /** Rule 12: what a broker sets aside is gone. */
+    NOTHING_IS_SET_ASIDE
 }

@@ -6,6 +6,8 @@ enum Invariant {
     ONE_LEADER_AN_EPOCH,
     /** Every new leader, and in the end every replica, has each record that was acknowledged or shown to a consumer. */
     NO_ACKNOWLEDGED_RECORD_LOST,
+    /** Where faults take more than the guarantees cover, what they leave of an acknowledged record is still kept. */
+    NO_LAST_COPY_ERASED,
     /** Producers, consumers and, in the end, all replicas agree on what lies at each offset. */
     NO_OFFSET_WITH_TWO_VALUES,
     /** The end offset that a consumer is told never falls. */

@@ -1,12 +1,17 @@
 package dev.klamm.simulation;
 
 import dev.klamm.zookeeper.PartitionStateZnode;
+import dev.klamm.zookeeper.TopicZnode;
 import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.Znodes;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -14,6 +19,10 @@ import org.apache.kafka.common.Uuid;
 /** Remembers what clients were promised, and checks the safety invariants against it as the run goes. */
 final class Ledger {
     private record Reign(Uuid topicId, int partition, int leaderEpoch) {}
+
+    private record Promised(TopicPartition partition, long offset, long value) {}
+
+    private record Dropped(TopicPartition partition, int brokerId) {}
 
     private static final class Promises {
         /** By offset, the values that were acknowledged or shown to a consumer. */
@@ -28,13 +37,45 @@ final class Ledger {
     private final Map<TopicPartition, Promises> promises = new LinkedHashMap<>();
     private final Map<TopicPartition, PartitionStateZnode> storedStates = new HashMap<>();
 
+    private final Set<Promised> everPromised = new HashSet<>();
+    /** Replicas that a move has dropped while, for all that the controller could know, others held their records. */
+    private final Set<Dropped> dropped = new HashSet<>();
+
+    private boolean lossExpected;
+
     Ledger(SimulatedCluster cluster) {
         this.cluster = cluster;
         this.world = cluster.world;
         cluster.zooKeeper.observe(this::onStored);
     }
 
+    /** For a run whose faults go beyond the guarantees. From now on only the brokers' own erasures are faults. */
+    void expectLoss() {
+        lossExpected = true;
+        promises.clear();
+    }
+
+    boolean isLossExpected() {
+        return lossExpected;
+    }
+
+    void onErased(SimulatedBroker broker, FakeDisk.Stray records) {
+        TopicPartition partition = records.partition();
+        if (cluster.has(Znodes.deleteTopic(partition.topic())) || dropped.remove(new Dropped(partition, broker.id))) {
+            return;
+        }
+        firstHeldByNone(cluster.brokers(), records)
+                .ifPresent(batch -> world.violate(
+                        Invariant.NO_LAST_COPY_ERASED,
+                        "broker %d erased record %d at offset %d of %s"
+                                .formatted(broker.id, batch.value(), batch.offset(), partition)));
+    }
+
     void onCommitted(TopicPartition partition, long offset, long value) {
+        everPromised.add(new Promised(partition, offset, value));
+        if (lossExpected) {
+            return;
+        }
         Long earlier = promisesOf(partition).committed.putIfAbsent(offset, value);
         if (earlier != null && earlier != value) {
             world.violate(
@@ -49,10 +90,13 @@ final class Ledger {
         promises.remove(partition);
     }
 
+    long committedEnd(TopicPartition partition) {
+        NavigableMap<Long, Long> committed = promisesOf(partition).committed;
+        return committed.isEmpty() ? 0 : committed.lastKey() + 1;
+    }
+
     int committedCount() {
-        return promises.values().stream()
-                .mapToInt(each -> each.committed.size())
-                .sum();
+        return everPromised.size();
     }
 
     void onLeader(SimulatedBroker broker, FakeProcess process, TopicPartition partition, int leaderEpoch) {
@@ -98,7 +142,34 @@ final class Ledger {
         });
     }
 
+    private Optional<Batch> firstHeldByNone(List<SimulatedBroker> brokers, FakeDisk.Stray records) {
+        return records.batches().stream()
+                .filter(batch ->
+                        everPromised.contains(new Promised(records.partition(), batch.offset(), batch.value())))
+                .filter(batch -> brokers.stream().noneMatch(broker -> broker.disk.holds(records.partition(), batch)))
+                .findFirst();
+    }
+
+    private void onAssigned(TopicPartition partition, List<Integer> replicas) {
+        List<SimulatedBroker> staying = replicas.stream().map(cluster::broker).toList();
+        for (SimulatedBroker broker : cluster.brokers()) {
+            FakeLog log = broker.disk.log(partition);
+            if (log == null || staying.contains(broker)) {
+                dropped.remove(new Dropped(partition, broker.id));
+            } else if (staying.stream().anyMatch(SimulatedBroker::isUnderSuspicion)
+                    || firstHeldByNone(staying, log.strayFrom(0)).isEmpty()) {
+                dropped.add(new Dropped(partition, broker.id));
+            }
+        }
+    }
+
     private void onStored(String path, Znode node) {
+        String topic = path.substring(path.lastIndexOf('/') + 1);
+        if (lossExpected && path.equals(Znodes.topic(topic))) {
+            TopicZnode.parse(node.data())
+                    .partitions()
+                    .forEach((index, replicas) -> onAssigned(new TopicPartition(topic, index), replicas.all()));
+        }
         // What an operator writes is no doing of the cluster.
         if (!path.endsWith("/state") || cluster.zooKeeper.isWrittenFromOutside()) {
             return;
@@ -108,7 +179,8 @@ final class Ledger {
         PartitionStateZnode state = PartitionStateZnode.parse(node.data());
         storedStates.put(partition, state);
         world.note(partition + " is stored: leader " + state.leader() + " in epoch " + state.leaderEpoch() + ", ISR "
-                + state.isr() + ", eligible " + state.eligible() + ", last known " + state.lastKnown());
+                + state.isr() + ", eligible " + state.eligible() + ", last known " + state.lastKnown() + ", restarted "
+                + state.restarted());
         if (state.controllerEpoch() < cluster.controllerEpoch()) {
             world.violate(
                     Invariant.ONLY_THE_LATEST_CONTROLLER_WRITES,
@@ -128,7 +200,8 @@ final class Ledger {
             for (int id : listed) {
                 SimulatedBroker broker = cluster.broker(id);
                 FakeLog log = broker.disk.log(partition);
-                if (!broker.isUnderSuspicion() && (log == null || !log.holds(last.getKey(), last.getValue()))) {
+                boolean suspect = broker.isUnderSuspicion() || state.restarted().contains(id);
+                if (!suspect && (log == null || !log.holds(last.getKey(), last.getValue()))) {
                     world.violate(
                             Invariant.LISTED_REPLICAS_ARE_COMPLETE,
                             "broker %d lacks offset %d of %s".formatted(id, last.getKey(), partition));

@@ -187,6 +187,65 @@ class ReplicationRulesTest {
         });
     }
 
+    @Test
+    void leaderThatComesBackAsACopyOfItsRunningSelfDoesNotLead() {
+        holdsOnlyWithout(Flaw.CRASH_LEAVES_NO_MARK, () -> {
+            cluster.world.runFor(200);
+            FakeDisk.Copy copy = cluster.broker(2).disk.copy();
+            cluster.write(partition);
+            cluster.brokers().forEach(SimulatedBroker::kill);
+            cluster.broker(2).restore(copy);
+
+            cluster.broker(2).start();
+            cluster.broker(1).start();
+            cluster.world.runFor(5000);
+            cluster.broker(3).start();
+            cluster.broker(4).start();
+            cluster.settleAndAudit();
+        });
+    }
+
+    @Test
+    void brokersRefuseAZooKeeperThatHasGoneBack() {
+        holdsOnlyWithout(Flaw.DISK_FORGETS_WHAT_ZOOKEEPER_HELD, () -> {
+            var older = cluster.zooKeeper.copy();
+            cluster.reassign(partition, List.of(1));
+            cluster.awaitIsr(partition, 1);
+            cluster.settle();
+            var newest = cluster.zooKeeper.copy();
+
+            cluster.broker(1).kill();
+            cluster.replaceZooKeeper(older, "an older copy");
+            cluster.broker(1).start();
+            cluster.world.runFor(2000);
+            assertThat(cluster.brokers()).noneMatch(SimulatedBroker::isUp);
+            assertThat(cluster.zooKeeper.copy()).isEqualTo(older);
+
+            cluster.replaceZooKeeper(newest, "its newest data");
+            cluster.brokers().forEach(SimulatedBroker::start);
+            cluster.settleAndAudit();
+        });
+    }
+
+    @Test
+    void recordsThatAnUncleanLeaderLacksAreSetAside() {
+        holdsOnlyWithout(Flaw.NOTHING_IS_SET_ASIDE, () -> {
+            killUntilOutOfSync(4);
+            cluster.write(partition);
+            cluster.ledger.release(partition);
+            cluster.broker(2).kill();
+            cluster.broker(3).kill();
+            cluster.broker(4).start();
+            cluster.awaitLeader(partition, NO_LEADER);
+            cluster.world.runFor(2000);
+            cluster.await(cluster.elect(ElectionType.UNCLEAN, partition));
+
+            cluster.broker(2).start();
+            cluster.broker(3).start();
+            cluster.settleAndAudit();
+        });
+    }
+
     private void holdsOnlyWithout(Flaw flaw, Runnable scenario) {
         startWith(Flaw.NONE);
         scenario.run();

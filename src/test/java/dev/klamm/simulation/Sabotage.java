@@ -5,6 +5,8 @@ import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
+import dev.klamm.zookeeper.UntrustedZnode;
+import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
@@ -58,6 +60,17 @@ final class Sabotage {
         @SuppressWarnings("unchecked") // The request's type says what its answer's is.
         R answer = (R) granted;
         return Future.succeededFuture(answer);
+    }
+
+    static boolean dropsMark(Flaw flaw, Write write) {
+        byte[] data = write instanceof Write.Create create
+                ? create.data()
+                : write instanceof Write.SetData set ? set.data() : null;
+        if (data == null || !write.path().startsWith(Znodes.UNTRUSTED + "/")) {
+            return false;
+        }
+        return flaw == Flaw.BROKER_OMITS_ITS_MARK
+                || (flaw == Flaw.CRASH_LEAVES_NO_MARK && UntrustedZnode.parse(data) == UntrustedZnode.CRASHED);
     }
 
     static ZooKeeperClient forController(Flaw flaw, ZooKeeperClient client) {

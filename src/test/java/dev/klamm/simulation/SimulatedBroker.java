@@ -10,6 +10,7 @@ import dev.klamm.api.data.StopReplicaHandler;
 import dev.klamm.api.transaction.LocalMarkers;
 import dev.klamm.api.transaction.TransactionHandlers;
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.StartupException;
 import dev.klamm.controller.ClusterEvent;
 import dev.klamm.controller.ControllerApi;
 import dev.klamm.controller.ControllerListener;
@@ -46,7 +47,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -75,13 +76,14 @@ final class SimulatedBroker {
     private boolean owesMark;
 
     private boolean grantsLeases = true;
+    private long frozenSinceMs;
     private Life life;
 
     SimulatedBroker(SimulatedCluster cluster, int id) {
         this.cluster = cluster;
         this.world = cluster.world;
         this.id = id;
-        this.disk = new FakeDisk(world, cluster.flaw);
+        this.disk = new FakeDisk(world, cluster.flaw, records -> cluster.ledger.onErased(this, records));
     }
 
     boolean isUp() {
@@ -122,6 +124,7 @@ final class SimulatedBroker {
         world.note("broker " + id + " loses power");
         life.process.die();
         cluster.network.onPoweredOff(id);
+        disk.vouched = OptionalLong.empty();
         owesMark = true;
     }
 
@@ -132,7 +135,35 @@ final class SimulatedBroker {
         owesMark = true;
     }
 
+    /** For a broker that is down. */
+    void restore(FakeDisk.Copy copy) {
+        world.note("the disk of broker " + id + " comes back as its copy");
+        disk.restore(copy);
+        owesMark = true;
+    }
+
+    void onRegistered() {
+        owesMark = false;
+    }
+
+    void onRefused(StartupException refusal) {
+        world.note("broker " + id + " gives up: " + refusal.problem());
+        if (isUp()) {
+            kill();
+        }
+    }
+
+    /** Whether it has been frozen for long enough to be replaced, and still is. */
+    boolean isFrozenPastTheFailureTimeout() {
+        return isUp()
+                && !life.process.isRunning()
+                && world.nowMs() - frozenSinceMs > SimulatedCluster.FAILURE_TIMEOUT_MS;
+    }
+
     void pause(long durationMs) {
+        if (life.process.isRunning()) {
+            frozenSinceMs = world.nowMs();
+        }
         world.note("broker " + id + " freezes for " + durationMs + " ms");
         life.process.pause(durationMs);
     }
@@ -162,6 +193,7 @@ final class SimulatedBroker {
                 .transform(answered -> stopping.controller.resign())
                 .onComplete(resigned -> stopping.process.execute(() -> {
                     kill();
+                    stopping.enrolment.onCleanStop();
                     stopping.session.close();
                     ended.complete();
                 })));
@@ -174,7 +206,8 @@ final class SimulatedBroker {
 
     private final class Life implements ControllerListener, RoleListener {
         final FakeProcess process = new FakeProcess(world, id);
-        final BrokerIdentity self = new BrokerIdentity(id, "simulation");
+        final BrokerIdentity self = new BrokerIdentity(id, FakeZooKeeper.CLUSTER_ID);
+        final Enrolment enrolment = new Enrolment(SimulatedBroker.this, self, ++cluster.lastToken);
         final MetadataCache metadata = new MetadataCache();
         final FakeSession session =
                 new FakeSession(world, cluster.zooKeeper, process, SESSION_TIMEOUT_MS, cluster.network::latencyMs);
@@ -198,8 +231,7 @@ final class SimulatedBroker {
             var handlers = new ArrayList<>(handlers(orders));
             handlers.addAll(coordinateTransactions(context));
             cluster.network.listen(process, handlers);
-            BooleanSupplier needsMark = () -> owesMark && cluster.flaw != Flaw.BROKER_OMITS_ITS_MARK;
-            new Enrolment(process, session, self, needsMark, () -> owesMark = false).start();
+            enrolment.start(process, session, metadata);
             controller.start();
             writeBack(shard);
         }

@@ -14,6 +14,7 @@ import dev.klamm.zookeeper.ControllerZnode;
 import dev.klamm.zookeeper.PartitionStateZnode;
 import dev.klamm.zookeeper.TopicZnode;
 import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -60,6 +61,7 @@ final class SimulatedCluster {
     final Features features = new Features();
     final List<ClusterEvent> events = new ArrayList<>();
     long lastProducerId;
+    long lastToken;
     private final Map<Integer, SimulatedBroker> brokers = new TreeMap<>();
     private final Map<String, Uuid> topicIds = new HashMap<>();
 
@@ -124,6 +126,13 @@ final class SimulatedCluster {
         SortedMap<Integer, TopicZnode.Replicas> partitions = new TreeMap<>();
         assignment.forEach(replicas -> partitions.put(partitions.size(), TopicZnode.Replicas.of(replicas)));
         return new TopicZnode(id, partitions).toBytes();
+    }
+
+    /** Every session ends with that. */
+    void replaceZooKeeper(Map<String, Znode> tree, String description) {
+        brokers().forEach(broker -> broker.session().expire());
+        world.note("ZooKeeper comes back with " + description);
+        zooKeeper.restore(tree);
     }
 
     void deleteTopic(String name) {

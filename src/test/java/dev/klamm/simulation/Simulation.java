@@ -17,12 +17,24 @@ final class Simulation {
 
     /** Throws a {@link Violation} if an invariant breaks, and otherwise gives the cluster as it ended. */
     static SimulatedCluster run(long seed, Flaw flaw) {
+        return run(seed, flaw, false);
+    }
+
+    /** The same with faults that go beyond the guarantees, so that records are lost. */
+    static SimulatedCluster runWithLoss(long seed, Flaw flaw) {
+        return run(seed, flaw, true);
+    }
+
+    private static SimulatedCluster run(long seed, Flaw flaw, boolean withLoss) {
         var world = new World(seed);
         boolean moves = world.chance(0.4);
         int brokers = world.chance(moves ? 0.25 : 0.75) ? REPLICAS : REPLICAS + 1;
         int minIsr = world.oneOf(List.of(1, 2, 2, 2, 3));
         world.note(brokers + " brokers, min.insync.replicas " + minIsr);
         var cluster = new SimulatedCluster(world, flaw, Map.of("leader.imbalance.check.interval.seconds", "3"));
+        if (withLoss) {
+            cluster.ledger.expectLoss();
+        }
         cluster.start(brokers);
         List<List<Integer>> assignment = Stream.generate(() -> Operator.someBrokers(cluster, REPLICAS))
                 .limit(PARTITIONS)

@@ -32,6 +32,16 @@ class SimulationTest {
     }
 
     @Test
+    void noBrokerErasesWhatFaultsBeyondTheGuaranteesHaveLeft() {
+        long setAside = LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS / 2)
+                .mapToObj(seed -> Simulation.runWithLoss(seed, Flaw.NONE))
+                .flatMap(cluster -> cluster.brokers().stream())
+                .mapToLong(broker -> broker.disk.strays.size())
+                .sum();
+        assertThat(setAside).as("logs and tails set aside").isPositive();
+    }
+
+    @Test
     void aSeedRepeatsItsRunExactly() {
         for (long seed = 0; seed < 5; seed++) {
             assertThat(Simulation.run(seed, Flaw.NONE).world.trace())
@@ -56,7 +66,11 @@ class SimulationTest {
 
     private static Optional<Invariant> brokenIn(long seed, Flaw flaw) {
         try {
-            Simulation.run(seed, flaw);
+            if (flaw == Flaw.NOTHING_IS_SET_ASIDE) {
+                Simulation.runWithLoss(seed, flaw);
+            } else {
+                Simulation.run(seed, flaw);
+            }
             return Optional.empty();
         } catch (Violation violation) {
 
