@@ -42,7 +42,7 @@ record Parts(
         var cleaner = new Cleaner(base.logs(), config.live()::current, base.metrics());
         cleaner.start();
         teardown.add("the cleaner", cleaner::close);
-        var groups = new GroupCoordinator(config, base.metadata(), data.internalLogs());
+        var groups = new GroupCoordinator(config, base.metadata(), data.internalLogs(), base::zooKeeper);
         deploy(base.vertx(), "the group coordinator", groups, teardown);
         var parts = new Parts(
                 data,

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import org.apache.kafka.common.record.internal.MemoryRecords;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class PartitionJournal implements Journal {
     /** The most that a record's lengths, deltas and attributes can take. */
     private static final int RECORD_OVERHEAD_BYTES = 32;
+    /** The most that a header's two lengths can take. */
+    private static final int HEADER_OVERHEAD_BYTES = 10;
 
     /** The partition. Each future completes once its batch is committed. */
     interface Target {
@@ -70,6 +73,9 @@ final class PartitionJournal implements Journal {
         for (StateRecord record : records) {
             byte[] value = record.value();
             sizeBytes += RECORD_OVERHEAD_BYTES + record.key().length + (value == null ? 0 : value.length);
+            for (Header header : record.headers()) {
+                sizeBytes += HEADER_OVERHEAD_BYTES + header.key().length() + header.value().length;
+            }
         }
         Batch last = unsent.peekLast();
         if (last == null || last.ownAppend != null || last.sizeBytes + sizeBytes > sharedBatchBytes) {
@@ -127,7 +133,7 @@ final class PartitionJournal implements Journal {
     private SimpleRecord[] stamped(List<StateRecord> records) {
         long nowMs = loop.wallClockMs();
         return records.stream()
-                .map(record -> new SimpleRecord(nowMs, record.key(), record.value()))
+                .map(record -> new SimpleRecord(nowMs, record.key(), record.value(), record.headers()))
                 .toArray(SimpleRecord[]::new);
     }
 

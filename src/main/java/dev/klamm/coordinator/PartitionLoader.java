@@ -84,7 +84,12 @@ final class PartitionLoader {
         try {
             if (!batch.isControlBatch()) {
                 long producerId = batch.isTransactional() ? batch.producerId() : Shard.NO_TRANSACTION;
-                shard.replay(record.offset(), producerId, requireNonNull(record.key(), "no key"), record.value());
+                shard.replay(
+                        record.offset(),
+                        producerId,
+                        requireNonNull(record.key(), "no key"),
+                        record.value(),
+                        record.headers());
                 return;
             }
             ControlRecordType marker = ControlRecordType.parse(record.key());

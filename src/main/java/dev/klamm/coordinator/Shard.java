@@ -1,6 +1,7 @@
 package dev.klamm.coordinator;
 
 import java.nio.ByteBuffer;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +16,7 @@ public interface Shard {
      *
      * @param producerId whose transaction the record is part of, or {@link #NO_TRANSACTION}
      */
-    void replay(long offset, long producerId, ByteBuffer key, @Nullable ByteBuffer value);
+    void replay(long offset, long producerId, ByteBuffer key, @Nullable ByteBuffer value, Header... headers);
 
     /** Also called after the load, for each new marker once it is committed, in order with the journal's completions. */
     void replayEndOfTransaction(long producerId, boolean committed);

@@ -2,28 +2,31 @@ package dev.klamm.group;
 
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.TopicInfo;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.common.Uuid;
 
-/** Notices, from one image of the cluster to the next, which topics are gone. A new id under an old name counts. */
+/**
+ * Notices, from one image of the cluster to the next, which topics are gone, and the ids that they had. A new id under an
+ * old name counts.
+ */
 final class DeletedTopics implements Consumer<ClusterImage> {
-    private final Consumer<Set<String>> listener;
+    private final Consumer<Map<String, Uuid>> listener;
     private ClusterImage previous;
 
-    DeletedTopics(ClusterImage initial, Consumer<Set<String>> listener) {
+    DeletedTopics(ClusterImage initial, Consumer<Map<String, Uuid>> listener) {
         this.previous = initial;
         this.listener = listener;
     }
 
     @Override
     public void accept(ClusterImage image) {
-        Set<String> deleted = new HashSet<>();
+        Map<String, Uuid> deleted = new HashMap<>();
         for (TopicInfo before : previous.topics()) {
             TopicInfo after = image.topic(before.name());
             if (after == null || !(before.id().equals(after.id()) || before.id().equals(Uuid.ZERO_UUID))) {
-                deleted.add(before.name());
+                deleted.put(before.name(), before.id());
             }
         }
         previous = image;

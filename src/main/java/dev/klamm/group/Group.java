@@ -98,8 +98,8 @@ final class Group {
         drop(doomed, error -> reply.accept(new Answer<>(error, kept)));
     }
 
-    void onTopicsDeleted(Set<String> topics) {
-        Set<TopicPartition> doomed = offsets.partitionsOf(topics::contains);
+    void dropOffsetsOfDeletedTopics(Set<String> topics) {
+        Set<TopicPartition> doomed = offsets.partitionsOfDeletedTopics(topics::contains);
         if (!doomed.isEmpty()) {
             drop(doomed, error -> {});
         }

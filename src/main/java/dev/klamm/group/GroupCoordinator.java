@@ -2,15 +2,20 @@ package dev.klamm.group;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.coordinator.Now;
 import dev.klamm.coordinator.Shards;
 import dev.klamm.coordinator.StateTopic;
 import dev.klamm.group.consumer.Heartbeat;
 import dev.klamm.group.consumer.Topics;
+import dev.klamm.loop.BatchingLoop;
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.partition.Enlistment;
 import dev.klamm.partition.InternalLogs;
 import dev.klamm.partition.Marker;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import java.util.List;
@@ -38,15 +43,24 @@ public final class GroupCoordinator extends VerticleBase {
     private final BrokerConfig brokerConfig;
     private final MetadataCache metadata;
     private final InternalLogs logs;
+    private final Function<Context, ZooKeeperClient> zooKeeper;
     private Runnable unsubscribe = () -> {};
 
     @SuppressWarnings("NullAway.Init") // Made in start, where the event loop is known.
     private Shards<GroupShard> shards;
 
-    public GroupCoordinator(BrokerConfig config, MetadataCache metadata, InternalLogs logs) {
+    @SuppressWarnings("NullAway.Init")
+    private ZooKeeperTopicRegistry registry;
+
+    public GroupCoordinator(
+            BrokerConfig config,
+            MetadataCache metadata,
+            InternalLogs logs,
+            Function<Context, ZooKeeperClient> zooKeeper) {
         this.brokerConfig = config;
         this.metadata = metadata;
         this.logs = logs;
+        this.zooKeeper = zooKeeper;
     }
 
     @Override
@@ -60,16 +74,18 @@ public final class GroupCoordinator extends VerticleBase {
                 brokerConfig.get(Settings.OFFSETS_LOAD_BUFFER_SIZE));
         GroupConfig rules = GroupConfig.of(brokerConfig);
         Supplier<Topics> topicsNow = Topics.following(metadata::image);
+        Loop loop = BatchingLoop.current();
+        registry = new ZooKeeperTopicRegistry(loop, zooKeeper.apply(context), metadata);
         shards = new Shards<>(
                 context,
                 logs,
                 metadata,
                 topic,
-                (journal, alarms) ->
-                        new GroupShard(new ShardContext(rules, journal, alarms, topicsNow, UUID::randomUUID)));
+                (journal, alarms) -> new GroupShard(
+                        new ShardContext(rules, journal, alarms, topicsNow, registry, UUID::randomUUID)));
         shards.followLeadership();
-        unsubscribe = metadata.subscribe(
-                new DeletedTopics(metadata.image(), topics -> shards.tellAll(shard -> shard.onTopicsDeleted(topics))));
+        unsubscribe = metadata.subscribe(new DeletedTopics(
+                metadata.image(), oldIds -> shards.tellAll(shard -> shard.onTopicsDeleted(oldIds, Now.on(loop)))));
         return Future.succeededFuture();
     }
 
@@ -77,6 +93,7 @@ public final class GroupCoordinator extends VerticleBase {
     public Future<?> stop() {
         unsubscribe.run();
         shards.close();
+        registry.close();
         return Future.succeededFuture();
     }
 
@@ -144,7 +161,7 @@ public final class GroupCoordinator extends VerticleBase {
         return run(
                 groupId,
                 error -> new Answer<>(error, FetchedOffsets.NONE),
-                (shard, now, reply) -> reply.accept(shard.fetch(groupId, caller, partitions)));
+                (shard, now, reply) -> shard.fetchVerified(groupId, caller, partitions, reply));
     }
 
     /** An entry for each of the partitions, or with null for them, all that are committed. */

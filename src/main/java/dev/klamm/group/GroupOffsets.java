@@ -17,16 +17,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** The offsets of one group. The table changes only when a record is committed, so it never shows what may be lost. */
 final class GroupOffsets {
-    private record Commit(Set<TopicPartition> partitions, boolean transactional) {}
+    /** Few enough to fit a batch, whatever their metadata. */
+    private static final int REWRITES_PER_WRITE = 50;
+
+    private record Commit(Map<TopicPartition, CommittedOffset> offsets, boolean transactional) {}
 
     private final String groupId;
     private final Journal journal;
@@ -36,6 +42,7 @@ final class GroupOffsets {
 
     private final PendingOffsets pending = new PendingOffsets();
     private final Deque<Commit> commitsInFlight = new ArrayDeque<>(1);
+    private int tombstonesInFlight;
 
     GroupOffsets(String groupId, Journal journal, OpenTransactions transactions) {
         this.groupId = groupId;
@@ -56,7 +63,9 @@ final class GroupOffsets {
     void delete(Collection<TopicPartition> partitions, Consumer<Errors> reply) {
         var outcomes = new Outcomes(partitions.size(), reply);
         for (TopicPartition partition : partitions) {
+            tombstonesInFlight++;
             journal.write(List.of(GroupRecords.offsetTombstone(groupId, partition)), (error, now) -> {
+                tombstonesInFlight--;
                 if (error == Errors.NONE) {
                     set(partition.topic(), partition.partition(), null);
                 }
@@ -64,6 +73,59 @@ final class GroupOffsets {
             });
         }
         outcomes.replyIfComplete();
+    }
+
+    /**
+     * Writes offsets that have no topic id again, with the one that is given for their topic. It leaves out those that
+     * another write may change, which this one would undo. Gives their number, which is at most the limit.
+     */
+    int storeTopicIds(Map<String, Uuid> ids, int limit) {
+        if (tombstonesInFlight > 0) {
+            return 0;
+        }
+        Set<TopicPartition> changing = new HashSet<>(partitionsInFlight().toList());
+        pending.partitions().forEach(changing::add);
+        List<Map.Entry<TopicPartition, CommittedOffset>> rewrites = new ArrayList<>();
+        matching(ids::containsKey, offset -> !offset.hasTopicId()).forEach((partition, offset) -> {
+            CommittedOffset identified = offset.withTopicId(ids.getOrDefault(partition.topic(), TopicRegistry.DELETED));
+            if (rewrites.size() < limit && !identified.isOfDeletedTopic() && !changing.contains(partition)) {
+                rewrites.add(Map.entry(partition, identified));
+            }
+        });
+        for (int start = 0; start < rewrites.size(); start += REWRITES_PER_WRITE) {
+            commit(
+                    rewrites.subList(start, Math.min(rewrites.size(), start + REWRITES_PER_WRITE)).stream()
+                            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
+                    error -> {});
+        }
+        return rewrites.size();
+    }
+
+    /** Changes the topics' committed and pending offsets in memory only. */
+    void replace(Predicate<String> topics, BiFunction<String, CommittedOffset, CommittedOffset> change) {
+        byTopic.forEach((topic, partitions) -> {
+            if (topics.test(topic)) {
+                partitions.entries().forEach(entry -> entry.setValue(change.apply(topic, entry.value())));
+            }
+        });
+        pending.replaceAll((partition, offset) ->
+                topics.test(partition.topic()) ? change.apply(partition.topic(), offset) : offset);
+    }
+
+    /** Visits the topics' offsets: committed, pending and in flight. */
+    void forEach(Predicate<String> topics, BiConsumer<String, CommittedOffset> action) {
+        byTopic.forEach((topic, partitions) -> {
+            if (topics.test(topic)) {
+                partitions.values().forEach(offset -> action.accept(topic, offset));
+            }
+        });
+        BiConsumer<TopicPartition, CommittedOffset> visit = (partition, offset) -> {
+            if (topics.test(partition.topic())) {
+                action.accept(partition.topic(), offset);
+            }
+        };
+        pending.forEach(visit);
+        commitsInFlight.forEach(commit -> commit.offsets().forEach(visit));
     }
 
     /** Takes in a committed record that belongs to no transaction. Null deletes. */
@@ -88,7 +150,7 @@ final class GroupOffsets {
     CommittedOffset get(TopicPartition partition) {
         IntObjectMap<CommittedOffset> partitions = byTopic.get(partition.topic());
         CommittedOffset offset = partitions == null ? null : partitions.get(partition.partition());
-        return offset == null ? CommittedOffset.NONE : offset;
+        return offset == null || offset.isOfDeletedTopic() ? CommittedOffset.NONE : offset;
     }
 
     /** Whether a transaction may yet change the offset, so that whoever started from it could read records twice. */
@@ -96,11 +158,11 @@ final class GroupOffsets {
         return (!pending.isEmpty() && pending.contains(partition))
                 || commitsInFlight.stream()
                         .anyMatch(commit ->
-                                commit.transactional() && commit.partitions().contains(partition));
+                                commit.transactional() && commit.offsets().containsKey(partition));
     }
 
     Map<TopicPartition, CommittedOffset> all() {
-        return matching(topic -> true, offset -> true);
+        return matching(topic -> true, offset -> !offset.isOfDeletedTopic());
     }
 
     Map<TopicPartition, CommittedOffset> matching(Predicate<String> topics, Predicate<CommittedOffset> offsets) {
@@ -121,10 +183,26 @@ final class GroupOffsets {
     Set<TopicPartition> partitionsOf(Predicate<String> topics) {
         Set<TopicPartition> partitions =
                 new HashSet<>(matching(topics, offset -> true).keySet());
-        Stream.concat(pending.partitions(), commitsInFlight.stream().flatMap(commit -> commit.partitions().stream()))
+        Stream.concat(pending.partitions(), partitionsInFlight())
                 .filter(partition -> topics.test(partition.topic()))
                 .forEach(partitions::add);
         return partitions;
+    }
+
+    /** The topics' partitions in which a tombstone would delete offsets of a deleted topic, and none of its successor. */
+    Set<TopicPartition> partitionsOfDeletedTopics(Predicate<String> topics) {
+        Set<TopicPartition> deleted = new HashSet<>(
+                matching(topics, CommittedOffset::isOfDeletedTopic).keySet());
+        Set<TopicPartition> kept = new HashSet<>(
+                matching(topics, offset -> !offset.isOfDeletedTopic()).keySet());
+        pending.forEach((partition, offset) -> {
+            if (topics.test(partition.topic())) {
+                (offset.isOfDeletedTopic() ? deleted : kept).add(partition);
+            }
+        });
+        partitionsInFlight().forEach(kept::add);
+        deleted.removeAll(kept);
+        return deleted;
     }
 
     boolean isCommitting() {
@@ -133,6 +211,10 @@ final class GroupOffsets {
 
     boolean isEmpty() {
         return byTopic.isEmpty() && pending.isEmpty() && !isCommitting();
+    }
+
+    private Stream<TopicPartition> partitionsInFlight() {
+        return commitsInFlight.stream().flatMap(commit -> commit.offsets().keySet().stream());
     }
 
     private void write(
@@ -146,7 +228,7 @@ final class GroupOffsets {
         }
         List<StateRecord> records = new ArrayList<>(offsets.size());
         offsets.forEach((partition, offset) -> records.add(GroupRecords.offset(groupId, partition, offset)));
-        commitsInFlight.add(new Commit(offsets.keySet(), producer != null));
+        commitsInFlight.add(new Commit(offsets, producer != null));
         Journal.Completion completion = (error, now) -> {
             commitsInFlight.remove();
             if (error == Errors.NONE) {

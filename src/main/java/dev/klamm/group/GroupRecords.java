@@ -9,11 +9,14 @@ import dev.klamm.protocol.RecordCodec;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The records of {@code __consumer_offsets}, as Kafka 3.9 has them. A key starts with its type and a value with its
- * version, each in two bytes.
+ * version, each in two bytes. An offset's topic id is in a record header, which Kafka ignores and its cleaner keeps.
  */
 final class GroupRecords {
     sealed interface RecordKey {}
@@ -52,6 +55,9 @@ final class GroupRecords {
             byte[] metadata,
             byte[] assignment) {}
 
+    private static final String TOPIC_ID_HEADER = "topic_id";
+    private static final int TOPIC_ID_BYTES = 16;
+
     private static final short OFFSET_KEY_TYPE = 1;
     private static final short GROUP_KEY_TYPE = 2;
     private static final short VALUE_VERSION = 3;
@@ -77,7 +83,8 @@ final class GroupRecords {
                 committed.commitTimeMs(),
                 committed.expiryTimeMs());
         short version = committed.expiryTimeMs() == CommittedOffset.NO_EXPIRY ? VALUE_VERSION : EXPIRING_OFFSET_VERSION;
-        return new StateRecord(offsetKey(group, partition), encode(OFFSET_VALUE, value, version));
+        Header[] headers = committed.hasTopicId() ? new Header[] {header(committed.topicId())} : new Header[0];
+        return new StateRecord(offsetKey(group, partition), encode(OFFSET_VALUE, value, version), headers);
     }
 
     static StateRecord offsetTombstone(String group, TopicPartition partition) {
@@ -102,12 +109,24 @@ final class GroupRecords {
         };
     }
 
-    static CommittedOffset readOffset(ByteBuffer bytes) {
+    /** {@link Uuid#ZERO_UUID} where the record has none. */
+    static Uuid readTopicId(Header... headers) {
+        for (Header header : headers) {
+            byte[] value = header.value();
+            if (header.key().equals(TOPIC_ID_HEADER) && value != null && value.length == TOPIC_ID_BYTES) {
+                ByteBuffer id = ByteBuffer.wrap(value);
+                return new Uuid(id.getLong(), id.getLong());
+            }
+        }
+        return Uuid.ZERO_UUID;
+    }
+
+    static CommittedOffset readOffset(Uuid topicId, ByteBuffer bytes) {
         OffsetValue value = OFFSET_VALUE.read(bytes, bytes.getShort());
         // Nearly all metadata is empty, and a million empty strings would double the size of the table.
         String metadata = value.metadata().isEmpty() ? "" : value.metadata();
         return new CommittedOffset(
-                value.offset(), value.leaderEpoch(), metadata, value.commitTimeMs(), value.expiryTimeMs());
+                topicId, value.offset(), value.leaderEpoch(), metadata, value.commitTimeMs(), value.expiryTimeMs());
     }
 
     static GroupValue readGroup(ByteBuffer bytes) {
@@ -117,6 +136,13 @@ final class GroupRecords {
     /** Whether a record has room for a client's text, which grows if it came as malformed UTF-8. */
     static boolean fits(String text) {
         return text.length() <= Short.MAX_VALUE / 3 || text.getBytes(UTF_8).length <= Short.MAX_VALUE;
+    }
+
+    private static Header header(Uuid topicId) {
+        ByteBuffer id = ByteBuffer.allocate(TOPIC_ID_BYTES)
+                .putLong(topicId.getMostSignificantBits())
+                .putLong(topicId.getLeastSignificantBits());
+        return new RecordHeader(TOPIC_ID_HEADER, id.array());
     }
 
     private static byte[] offsetKey(String group, TopicPartition partition) {

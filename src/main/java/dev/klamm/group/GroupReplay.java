@@ -12,6 +12,8 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Rebuilds the groups of one partition from its records. Offsets take the same way in as when they were first written. */
@@ -19,17 +21,20 @@ final class GroupReplay {
     private final Function<String, Group> groups;
     private final Map<String, GroupValue> classicGroups = new HashMap<>();
     private final ConsumerReplay consumerGroups = new ConsumerReplay();
+    /** So that all offsets of a topic share one object. */
+    private final Map<Uuid, Uuid> topicIds = new HashMap<>();
 
     /** {@code groups} finds a group or makes it. */
     GroupReplay(Function<String, Group> groups) {
         this.groups = groups;
     }
 
-    void onRecord(long producerId, ByteBuffer keyBytes, @Nullable ByteBuffer value) {
+    void onRecord(long producerId, ByteBuffer keyBytes, @Nullable ByteBuffer value, Header... headers) {
         int start = keyBytes.position();
         RecordKey key = GroupRecords.readKey(keyBytes);
         if (key instanceof OffsetKey offsetKey) {
-            onOffset(producerId, offsetKey, value == null ? null : GroupRecords.readOffset(value));
+            Uuid topicId = topicIds.computeIfAbsent(GroupRecords.readTopicId(headers), id -> id);
+            onOffset(producerId, offsetKey, value == null ? null : GroupRecords.readOffset(topicId, value));
         } else if (key instanceof GroupKey groupKey) {
             classicGroups.compute(groupKey.group(), (id, old) -> value == null ? null : GroupRecords.readGroup(value));
         } else {
@@ -41,6 +46,7 @@ final class GroupReplay {
     void finish(Now now) {
         classicGroups.forEach((id, stored) -> groups.apply(id).protocol().restore(stored, now));
         classicGroups.clear();
+        topicIds.clear();
         consumerGroups.finish((id, state) -> groups.apply(id).protocol().restore(state, true, now));
     }
 

@@ -5,6 +5,7 @@ import dev.klamm.coordinator.Now;
 import dev.klamm.coordinator.Shard;
 import dev.klamm.group.consumer.Heartbeat;
 import dev.klamm.partition.Enlistment;
+import io.vertx.core.Future;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashMap;
@@ -15,6 +16,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.DescribedGroup;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
@@ -31,15 +34,17 @@ final class GroupShard implements Shard {
     private final OpenTransactions transactions = new OpenTransactions();
     private final GroupReplay replay = new GroupReplay(this::findOrCreate);
     private final Alarms.Alarm retentionCheck;
+    private final OffsetReconciler reconciler;
 
     GroupShard(ShardContext context) {
         this.context = context;
         this.retentionCheck = context.alarms().create(this::checkRetention);
+        this.reconciler = new OffsetReconciler(context, groups.values());
     }
 
     @Override
-    public void replay(long offset, long producerId, ByteBuffer key, @Nullable ByteBuffer value) {
-        replay.onRecord(producerId, key, value);
+    public void replay(long offset, long producerId, ByteBuffer key, @Nullable ByteBuffer value, Header... headers) {
+        replay.onRecord(producerId, key, value, headers);
     }
 
     @Override
@@ -52,10 +57,12 @@ final class GroupShard implements Shard {
         groups.values().removeIf(group -> group.offsets().isEmpty());
         replay.finish(now);
         retentionCheck.set(now, context.config().retentionCheckIntervalMs());
+        reconciler.reconcileAll(now);
     }
 
     @Override
     public void onUnloaded() {
+        reconciler.onUnloaded();
         groups.values().forEach(group -> group.members().retire(Errors.NOT_COORDINATOR));
     }
 
@@ -137,6 +144,23 @@ final class GroupShard implements Shard {
         }
     }
 
+    /** As {@link #fetch}, but first makes sure that no offset is one of an earlier topic with the same name. */
+    void fetchVerified(
+            String groupId,
+            Caller caller,
+            @Nullable List<TopicPartition> partitions,
+            Consumer<Answer<FetchedOffsets>> reply) {
+        Answer<FetchedOffsets> answer = fetch(groupId, caller, partitions);
+        Future<?> verified = reconciler.verify(answer.value().committed());
+        if (verified == null) {
+            reply.accept(answer);
+        } else {
+            verified.onComplete(
+                    done -> reply.accept(fetch(groupId, caller, partitions)),
+                    cause -> reply.accept(new Answer<>(Errors.COORDINATOR_LOAD_IN_PROGRESS, FetchedOffsets.NONE)));
+        }
+    }
+
     Answer<FetchedOffsets> fetch(String groupId, Caller caller, @Nullable List<TopicPartition> partitions) {
         Group group = groups.get(groupId);
         Errors error = group == null ? Errors.NONE : group.members().admitFetch(caller);
@@ -214,13 +238,14 @@ final class GroupShard implements Shard {
         return groups.keySet().stream().map(this::snapshot).toList();
     }
 
-    void onTopicsDeleted(Set<String> topics) {
-        groups.values().forEach(group -> group.onTopicsDeleted(topics));
+    void onTopicsDeleted(Map<String, Uuid> oldIds, Now now) {
+        reconciler.onTopicsDeleted(oldIds, now);
     }
 
     private void checkRetention(Now now) {
         retentionCheck.set(now, context.config().retentionCheckIntervalMs());
         groups.values().forEach(group -> group.expire(now));
+        reconciler.reconcileAll(now);
     }
 
     /** Whether the group may be changed. A client tries again after a deletion under way, and finds it gone. */

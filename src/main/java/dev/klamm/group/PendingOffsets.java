@@ -3,6 +3,7 @@ package dev.klamm.group;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
@@ -45,6 +46,20 @@ final class PendingOffsets {
 
     Stream<TopicPartition> partitions() {
         return byProducer.values().stream().flatMap(offsets -> offsets.keySet().stream());
+    }
+
+    void forEach(BiConsumer<TopicPartition, CommittedOffset> action) {
+        byProducer
+                .values()
+                .forEach(
+                        offsets -> offsets.forEach((partition, pending) -> action.accept(partition, pending.offset())));
+    }
+
+    void replaceAll(BiFunction<TopicPartition, CommittedOffset, CommittedOffset> change) {
+        byProducer
+                .values()
+                .forEach(offsets -> offsets.replaceAll((partition, pending) ->
+                        new Pending(pending.position(), change.apply(partition, pending.offset()))));
     }
 
     boolean isEmpty() {

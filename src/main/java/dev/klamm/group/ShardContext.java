@@ -8,4 +8,9 @@ import java.util.function.Supplier;
 
 /** All that the groups of one shard may touch besides their own state. {@code uuids} makes member ids unique. */
 record ShardContext(
-        GroupConfig config, Journal journal, Alarms alarms, Supplier<Topics> topics, Supplier<UUID> uuids) {}
+        GroupConfig config,
+        Journal journal,
+        Alarms alarms,
+        Supplier<Topics> topics,
+        TopicRegistry registry,
+        Supplier<UUID> uuids) {}

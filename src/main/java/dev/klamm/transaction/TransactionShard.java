@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +28,7 @@ final class TransactionShard implements Shard {
     }
 
     @Override
-    public void replay(long offset, long producerId, ByteBuffer key, @Nullable ByteBuffer value) {
+    public void replay(long offset, long producerId, ByteBuffer key, @Nullable ByteBuffer value, Header... headers) {
         String name = TransactionRecords.readId(key);
         if (name != null) {
             replayed.compute(name, (same, old) -> value == null ? null : TransactionRecords.readTransaction(value));

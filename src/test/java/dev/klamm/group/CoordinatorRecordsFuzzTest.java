@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 
 /**
  * A run of keys and values, each after a byte with its length. The loader skips a record that throws, but what it has
@@ -59,14 +60,15 @@ class CoordinatorRecordsFuzzTest implements FuzzTarget {
         Object value;
         try {
             value = GroupRecords.readKey(key) instanceof GroupRecords.OffsetKey
-                    ? GroupRecords.readOffset(bytes)
+                    ? GroupRecords.readOffset(Uuid.ZERO_UUID, bytes)
                     : GroupRecords.readGroup(bytes);
         } catch (RuntimeException skippedByTheLoader) {
             return;
         }
         if (value instanceof CommittedOffset offset) {
             StateRecord stored = GroupRecords.offset("g", new TopicPartition("t", 0), offset);
-            assertThat(GroupRecords.readOffset(ByteBuffer.wrap(stored.value()))).isEqualTo(offset);
+            assertThat(GroupRecords.readOffset(Uuid.ZERO_UUID, ByteBuffer.wrap(stored.value())))
+                    .isEqualTo(offset);
         } else if (value instanceof GroupRecords.GroupValue group) {
             byte[] stored = GroupRecords.group("g", group).value();
             assertThat(GroupRecords.group("g", GroupRecords.readGroup(ByteBuffer.wrap(stored)))

@@ -39,12 +39,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The verticle over a log in memory: loading, batching, and what follows a failed write. */
 class GroupCoordinatorTest {
     private static final int MAX_BATCH_BYTES = 1000;
+    private static final Uuid ORDERS_ID = new Uuid(1, 1);
     private static Vertx vertx;
 
     private final MemoryLog log = new MemoryLog();
     private final MetadataCache metadata = new MetadataCache();
-    private final GroupCoordinator coordinator =
-            new GroupCoordinator(BrokerConfig.of(Map.of("message.max.bytes", "" + MAX_BATCH_BYTES)), metadata, log);
+    private final MemoryTopicNodes zooKeeper = new MemoryTopicNodes();
+    private final GroupCoordinator coordinator = new GroupCoordinator(
+            BrokerConfig.of(Map.of("message.max.bytes", "" + MAX_BATCH_BYTES)), metadata, log, context -> zooKeeper);
 
     @BeforeAll
     static void startVertx() {
@@ -58,7 +60,8 @@ class GroupCoordinatorTest {
 
     @BeforeEach
     void deploy() throws TimeoutException {
-        announce(TopicInfo.CONSUMER_OFFSETS, Uuid.ONE_UUID);
+        announce(TopicInfo.CONSUMER_OFFSETS, new Uuid(2, 2));
+        announce("orders", ORDERS_ID);
         get(vertx.deployVerticle(coordinator));
     }
 
@@ -161,9 +164,9 @@ class GroupCoordinatorTest {
     }
 
     @Test
-    void aTopicRecreatedDuringTheLoadInheritsNoOffsets() {
-        announce("orders", new Uuid(1, 1));
-        log.add(MemoryRecords.withRecords(Compression.NONE, record(0, 5)));
+    void aTopicRecreatedDuringTheLoadInheritsNoOffsetsWithOrWithoutAnId() {
+        var withoutId = new SimpleRecord(0, record(1, 5).key(), record(1, 5).value());
+        log.add(MemoryRecords.withRecords(Compression.NONE, record(0, 5), withoutId));
         Promise<Void> caughtUp = log.stall();
         log.lead(0);
 
@@ -208,18 +211,19 @@ class GroupCoordinatorTest {
     }
 
     private void announce(String topic, Uuid id) {
+        zooKeeper.create(topic, id);
         var partition = new UpdateMetadata.Partition(0, 1, 1, 0, List.of(1), 0, List.of(1), List.of());
         var topics = List.of(new UpdateMetadata.Topic(topic, id, List.of(partition)));
         metadata.update(new UpdateMetadata.Request(1, false, UpdateMetadata.INCREMENTAL, 1, 1, topics, List.of()));
     }
 
     private static CommittedOffset committed(long offset) {
-        return new CommittedOffset(offset, -1, "", 0, CommittedOffset.NO_EXPIRY);
+        return new CommittedOffset(ORDERS_ID, offset, -1, "", 0, CommittedOffset.NO_EXPIRY);
     }
 
     private static SimpleRecord record(int partition, long offset) {
         StateRecord record = GroupRecords.offset(GROUP, new TopicPartition("orders", partition), committed(offset));
-        return new SimpleRecord(0, record.key(), record.value());
+        return new SimpleRecord(0, record.key(), record.value(), record.headers());
     }
 
     private static MemoryRecords transactional(long producerId, SimpleRecord... records) {

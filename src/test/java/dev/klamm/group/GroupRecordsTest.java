@@ -10,12 +10,16 @@ import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The bytes are spelled out from Kafka's field lists, so that they do not depend on our codec. */
 class GroupRecordsTest {
+    private static final Uuid TOPIC_ID = new Uuid(1, 2);
+
     @ParameterizedTest
     @CsvSource({
         "0000 0000000000000005 00016d 0000000000000009, -1, -1",
@@ -25,8 +29,8 @@ class GroupRecordsTest {
         "0004 0000000000000005 00000007 026d 0000000000000009 010001ff, 7, -1"
     })
     void readsEveryVersionOfAnOffset(String hex, int leaderEpoch, long expiryTimeMs) {
-        assertThat(GroupRecords.readOffset(bytes(hex)))
-                .isEqualTo(new CommittedOffset(5, leaderEpoch, "m", 9, expiryTimeMs));
+        assertThat(GroupRecords.readOffset(TOPIC_ID, bytes(hex)))
+                .isEqualTo(new CommittedOffset(TOPIC_ID, 5, leaderEpoch, "m", 9, expiryTimeMs));
     }
 
     @ParameterizedTest
@@ -49,12 +53,17 @@ class GroupRecordsTest {
     @Test
     void writesTheVersionsThatKafkaCanTakeBack() {
         StateRecord offset =
-                GroupRecords.offset("g", new TopicPartition("t", 4), new CommittedOffset(5, 7, "m", 9, -1));
+                GroupRecords.offset("g", new TopicPartition("t", 4), new CommittedOffset(TOPIC_ID, 5, 7, "m", 9, -1));
         StateRecord group = GroupRecords.group("g", new GroupValue("t", 2, null, null, 9, List.of()));
 
         assertThat(ByteBuffer.wrap(offset.key())).isEqualTo(bytes("0001 000167 000174 00000004"));
         assertThat(ByteBuffer.wrap(offset.value()))
                 .isEqualTo(bytes("0003 0000000000000005 00000007 00016d 0000000000000009"));
+        assertThat(offset.headers())
+                .containsExactly(new RecordHeader(
+                        "topic_id", bytes("0000000000000001 0000000000000002").array()));
+        assertThat(GroupRecords.readTopicId(offset.headers())).isEqualTo(TOPIC_ID);
+        assertThat(GroupRecords.readTopicId()).isEqualTo(Uuid.ZERO_UUID);
         assertThat(ByteBuffer.wrap(group.key())).isEqualTo(bytes("0002 000167"));
         assertThat(ByteBuffer.wrap(group.value()))
                 .isEqualTo(bytes("0003 000174 00000002 ffff ffff 0000000000000009 00000000"));

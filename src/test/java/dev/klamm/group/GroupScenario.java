@@ -64,6 +64,7 @@ final class GroupScenario {
     private final List<Entry> log = new ArrayList<>();
     private final Deque<Write> inFlight = new ArrayDeque<>();
     private final Map<String, Topic> topicsByName = new HashMap<>();
+    private final FakeTopicRegistry registry = new FakeTopicRegistry();
     private final int initialDelayMs;
     private final ConsumerRules rules;
     private Topics topics = new Topics(List.of());
@@ -170,12 +171,21 @@ final class GroupScenario {
         Topic known = topicsByName.get(name);
         topicsByName.put(
                 name, new Topic(name, known == null ? new Uuid(7919 * ++uuids, uuids) : known.id(), partitions));
+        registry.ids.put(name, topicsByName.get(name).id());
         topics = new Topics(topicsByName.values());
     }
 
     void deleteTopic(String name) {
         topicsByName.remove(name);
+        registry.ids.put(name, TopicRegistry.DELETED);
         topics = new Topics(topicsByName.values());
+    }
+
+    /** Deletes a topic that the shard's offsets do not know by id, tells the shard, and has the registry confirm it. */
+    void announceDeletion(String name) {
+        deleteTopic(name);
+        shard.onTopicsDeleted(Map.of(name, Uuid.ZERO_UUID), now());
+        registry.answer();
     }
 
     int partitionCount(String topic) {
@@ -190,6 +200,10 @@ final class GroupScenario {
                 commitWrites();
             }
         }
+    }
+
+    FakeTopicRegistry registry() {
+        return registry;
     }
 
     Topics topics() {
@@ -220,7 +234,10 @@ final class GroupScenario {
     }
 
     CompletableFuture<Errors> commit(Caller caller, TopicPartition partition, long offset) {
-        return commit(caller, partition, new CommittedOffset(offset, 7, "", now().wallMs(), CommittedOffset.NO_EXPIRY));
+        return commit(
+                caller,
+                partition,
+                new CommittedOffset(Uuid.ZERO_UUID, offset, 7, "", now().wallMs(), CommittedOffset.NO_EXPIRY));
     }
 
     CompletableFuture<Errors> commit(Caller caller, TopicPartition partition, CommittedOffset offset) {
@@ -275,7 +292,8 @@ final class GroupScenario {
                 inFlight.add(Write.of(producerId, records, completion));
             }
         };
-        shard = new GroupShard(new ShardContext(config, journal, alarms, () -> topics, () -> new UUID(0, uuids++)));
+        shard = new GroupShard(
+                new ShardContext(config, journal, alarms, () -> topics, registry, () -> new UUID(0, uuids++)));
         for (int offset = 0; offset < log.size(); offset++) {
             Entry entry = log.get(offset);
             if (entry.record() == null) {
@@ -286,7 +304,8 @@ final class GroupScenario {
                         offset,
                         entry.producerId(),
                         ByteBuffer.wrap(entry.record().key()),
-                        value == null ? null : ByteBuffer.wrap(value));
+                        value == null ? null : ByteBuffer.wrap(value),
+                        entry.record().headers());
             }
         }
         shard.onLoaded(now());

@@ -10,6 +10,7 @@ import dev.klamm.group.GroupScenario.Client;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 
@@ -120,7 +121,10 @@ class OffsetsTest {
         store(OUTSIDER, RETURNS, 6);
         assertThat(group.commit(OUTSIDER, ORDERS, 5)).isNotDone();
 
-        group.shard().onTopicsDeleted(Set.of("orders"));
+        group.announceDeletion("orders");
+        group.commitWrites();
+        group.advanceMs(OffsetReconciler.FIRST_RETRY_MS);
+        group.registry().answer();
         group.commitWrites();
         group.failOver();
 
@@ -173,7 +177,7 @@ class OffsetsTest {
     @Test
     void aRetentionChosenByTheClientSurvivesAFailover() {
         long nowMs = group.now().wallMs();
-        assertThat(group.commit(OUTSIDER, ORDERS, new CommittedOffset(5, -1, "", nowMs, nowMs + 5000)))
+        assertThat(group.commit(OUTSIDER, ORDERS, new CommittedOffset(Uuid.ZERO_UUID, 5, -1, "", nowMs, nowMs + 5000)))
                 .isNotDone();
         group.commitWrites();
         group.failOver();

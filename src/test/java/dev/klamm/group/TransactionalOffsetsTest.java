@@ -11,9 +11,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -117,8 +117,7 @@ class TransactionalOffsetsTest {
     @Test
     void aDeletedTopicOrGroupStaysDeletedWhenTheTransactionCommits() {
         for (Runnable deletion : List.<Runnable>of(
-                () -> group.shard().onTopicsDeleted(Set.of("orders")),
-                () -> group.shard().delete(GROUP, error -> {}))) {
+                () -> group.announceDeletion("orders"), () -> group.shard().delete(GROUP, error -> {}))) {
             assertThat(send(PRODUCER, OUTSIDER, 6)).isNotDone();
             group.commitWrites();
             deletion.run();
@@ -170,7 +169,8 @@ class TransactionalOffsetsTest {
 
     private CompletableFuture<Errors> send(long producerId, Caller caller, long offset) {
         var reply = new CompletableFuture<Errors>();
-        var committed = new CommittedOffset(offset, -1, "", group.now().wallMs(), CommittedOffset.NO_EXPIRY);
+        var committed =
+                new CommittedOffset(Uuid.ZERO_UUID, offset, -1, "", group.now().wallMs(), CommittedOffset.NO_EXPIRY);
         group.shard()
                 .commitInTransaction(
                         GROUP,

@@ -67,7 +67,7 @@ final class CommitBatch {
         } else {
             // All that are empty share one string, as they stay in memory for as long as their offsets.
             var committed = new CommittedOffset(
-                    offset, Math.max(-1, leaderEpoch), note.isEmpty() ? "" : note, nowMs, expiryTimeMs);
+                    topic.id(), offset, Math.max(-1, leaderEpoch), note.isEmpty() ? "" : note, nowMs, expiryTimeMs);
             offsets.put(new TopicPartition(topic.name(), index), committed);
         }
     }

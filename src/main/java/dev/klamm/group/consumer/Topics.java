@@ -73,6 +73,12 @@ public final class Topics {
         return known;
     }
 
+    /** Null for an unknown topic. */
+    public @Nullable Uuid idOf(String name) {
+        Topic topic = byName.get(name);
+        return topic == null ? null : topic.id();
+    }
+
     @Nullable
     Topic named(String name) {
         return byName.get(name);

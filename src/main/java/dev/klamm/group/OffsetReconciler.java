@@ -1,0 +1,157 @@
+package dev.klamm.group;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.klamm.coordinator.Alarms;
+import dev.klamm.coordinator.Now;
+import io.vertx.core.Future;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deletes the offsets of one shard whose topic is gone, and stores a topic id with those that have none. Where an offset's
+ * id is not the one in this broker's metadata, either may be the older, so only the {@link TopicRegistry} decides.
+ */
+final class OffsetReconciler {
+    static final long FIRST_RETRY_MS = 1000;
+    private static final long LAST_RETRY_MS = 60_000;
+    /** Bounds what waits in the journal after a takeover, when no offset has an id. */
+    private static final int MAX_REWRITES_PER_ROUND = 10_000;
+
+    /** A topic as an offset names it. */
+    private record TopicRef(String name, Uuid id) {}
+
+    private final ShardContext context;
+    private final Collection<Group> groups;
+    private final Alarms.Alarm retry;
+    private final Set<String> topicsToRetry = new HashSet<>();
+    private long retryDelayMs = FIRST_RETRY_MS;
+    private boolean unloaded;
+
+    /** {@code groups} is a live view. */
+    OffsetReconciler(ShardContext context, Collection<Group> groups) {
+        this.context = context;
+        this.groups = groups;
+        this.retry = context.alarms().create(now -> reconcile(Set.copyOf(topicsToRetry)::contains, now));
+    }
+
+    void reconcileAll(Now now) {
+        retryDelayMs = FIRST_RETRY_MS;
+        reconcile(topic -> true, now);
+    }
+
+    /** Takes the ids that the topics had until they left this broker's metadata. */
+    void onTopicsDeleted(Map<String, Uuid> oldIds, Now now) {
+        for (Group group : groups) {
+            group.offsets()
+                    .replace(
+                            oldIds::containsKey,
+                            (topic, offset) -> offset.hasTopicId()
+                                    ? offset
+                                    : offset.withTopicId(oldIds.getOrDefault(topic, Uuid.ZERO_UUID)));
+        }
+        topicsToRetry.addAll(oldIds.keySet());
+        retryDelayMs = FIRST_RETRY_MS;
+        reconcile(Set.copyOf(topicsToRetry)::contains, now);
+        // A commit that was checked against the earlier metadata may still be on its way here.
+        topicsToRetry.addAll(oldIds.keySet());
+        retry.set(now, FIRST_RETRY_MS);
+    }
+
+    /**
+     * Completes once each of these offsets is either known to belong to the present topic, or hidden. Null if that is so
+     * already.
+     */
+    @Nullable
+    Future<?> verify(Map<TopicPartition, CommittedOffset> offsets) {
+        boolean trustMetadata = !context.registry().mayBeAheadOfMetadata();
+        Set<TopicRef> doubtful = new HashSet<>();
+        offsets.forEach((partition, offset) -> {
+            Uuid known = context.topics().get().idOf(partition.topic());
+            boolean matches = known != null && (!offset.hasTopicId() || known.equals(offset.topicId()));
+            if (!offset.equals(CommittedOffset.NONE) && !(trustMetadata && matches)) {
+                doubtful.add(new TopicRef(partition.topic(), offset.topicId()));
+            }
+        });
+        return doubtful.isEmpty() ? null : resolve(doubtful);
+    }
+
+    void onUnloaded() {
+        unloaded = true;
+    }
+
+    /** A round that finds anything is followed by another, which sees whether its writes have succeeded. */
+    private void reconcile(Predicate<String> topics, Now now) {
+        Set<TopicRef> mismatched = new HashSet<>();
+        for (Group group : groups) {
+            group.offsets().forEach(topics, (topic, offset) -> {
+                if (!offset.topicId().equals(context.topics().get().idOf(topic))) {
+                    mismatched.add(new TopicRef(topic, offset.topicId()));
+                }
+            });
+        }
+        topicsToRetry.clear();
+        topicsToRetry.addAll(namesOf(mismatched));
+        if (!mismatched.isEmpty()) {
+            retry.set(now, retryDelayMs);
+            retryDelayMs = Math.min(2 * retryDelayMs, LAST_RETRY_MS);
+            resolve(mismatched).onSuccess(this::storeTopicIds);
+        }
+    }
+
+    /** The answer counts only against the ids that were asked about: one that is committed later may be newer than it. */
+    private Future<Map<String, Uuid>> resolve(Set<TopicRef> asked) {
+        Set<String> names = namesOf(asked);
+        return context.registry().idsOf(names).compose(ids -> {
+            if (unloaded) {
+                return Future.failedFuture("The shard was unloaded");
+            }
+            Set<TopicRef> deleted =
+                    asked.stream().filter(topic -> isDeleted(topic, ids)).collect(toSet());
+            if (!deleted.isEmpty()) {
+                deleteOffsetsOf(deleted);
+            }
+            return Future.succeededFuture(ids);
+        });
+    }
+
+    private void deleteOffsetsOf(Set<TopicRef> deleted) {
+        Set<String> names = namesOf(deleted);
+        for (Group group : List.copyOf(groups)) {
+            group.offsets()
+                    .replace(
+                            names::contains,
+                            (topic, offset) -> deleted.contains(new TopicRef(topic, offset.topicId()))
+                                    ? offset.withTopicId(TopicRegistry.DELETED)
+                                    : offset);
+            group.dropOffsetsOfDeletedTopics(names);
+        }
+    }
+
+    private void storeTopicIds(Map<String, Uuid> ids) {
+        int left = MAX_REWRITES_PER_ROUND;
+        for (Group group : groups) {
+            if (left > 0 && !group.isDeleting()) {
+                left -= group.offsets().storeTopicIds(ids, left);
+            }
+        }
+    }
+
+    private static boolean isDeleted(TopicRef topic, Map<String, Uuid> ids) {
+        Uuid present = ids.get(topic.name());
+        return present != null
+                && (present.equals(TopicRegistry.DELETED)
+                        || !(topic.id().equals(present) || topic.id().equals(Uuid.ZERO_UUID)));
+    }
+
+    private static Set<String> namesOf(Set<TopicRef> topics) {
+        return topics.stream().map(TopicRef::name).collect(toSet());
+    }
+}
