@@ -35,14 +35,14 @@ final class KafkaReading {
         List<StartupException> differences = new ArrayList<>();
         for (Assignment given : assignments) {
             Settings.named(given.key())
-                    .filter(setting -> !ForeignKeys.hasOwnPrefix(given.key()))
-                    .flatMap(setting -> difference(given, setting.sensitive()))
+                    .filter(setting -> given.source() == Source.FILE && !ForeignKeys.hasOwnPrefix(given.key()))
+                    .flatMap(setting -> difference(given, setting))
                     .ifPresent(differences::add);
         }
         return differences;
     }
 
-    private static Optional<StartupException> difference(Assignment given, boolean secret) {
+    private static Optional<StartupException> difference(Assignment given, Setting<?> setting) {
         String subject = given.key() + " (" + given.origin() + ")";
         String kafkaValue = given.kafkaValue();
         if (kafkaValue == null) {
@@ -53,17 +53,29 @@ final class KafkaReading {
         }
         String ours = given.value().strip();
         String kafkas = kafkaValue.trim();
-        if (given.source() != Source.FILE || ours.equals(kafkas)) {
+        if (kafkas.isEmpty() && ours.isEmpty() && isEmptyAValue(setting)) {
+            return Optional.of(new StartupException(
+                    subject + " is empty. Kafka takes that for a value, but Klamm for a setting that is not given.",
+                    "Give it a value or delete the line, on every broker."));
+        }
+        if (ours.equals(kafkas)) {
             return Optional.empty();
         }
         return Optional.of(new StartupException(
                 subject + " has another value for Kafka, which reads the file as Latin-1 and keeps every character.",
-                secret
+                setting.sensitive()
                         ? "To keep Kafka's value, write each byte outside ASCII as \\u00XX: the bytes C3 A9 become"
                                 + " \\u00c3\\u00a9. Both read such escapes alike."
                         : "To keep Kafka's value, write " + given.key() + "=" + escaped(kafkas)
                                 + " or, if Klamm has already run with this file, " + given.key() + "="
                                 + escaped(ours)));
+    }
+
+    /** Kafka has a rack with no name, and a listener's empty setting hides the general one from it. */
+    private static boolean isEmptyAValue(Setting<?> setting) {
+        return setting.key().equals(Settings.BROKER_RACK.key())
+                || (setting.key().startsWith(ListenerSettings.PREFIX)
+                        && setting.defaultValue().isEmpty());
     }
 
     private static String escaped(String value) {

@@ -181,6 +181,7 @@ class MigrationCommandsTest {
             super.users=User:CN=José    | write super.users=User:CN=Jos\\u00c3\\u00a9 or,
             broker.rack=west\u00a0      | write broker.rack=west\\u00c2\\u00a0 or,
             broker.rack=west\\u2003     | write broker.rack=west\\u2003 or,
+            broker.rack=                | Kafka takes that for a value
             ssl.key.password=hüshhush   | ssl.key.password (
             \u00a0num.partitions=7      | Kafka does not see num.partitions
             """)
