@@ -5,7 +5,7 @@ metadata:
 spec:
   serviceName: klamm-brokers
   replicas: 3
-  # No broker is ready until two members of the ensemble run, so one after the other would never start.
+  # The ensemble is founded only once all three members run, so one after the other would never start.
   podManagementPolicy: Parallel
   minReadySeconds: 10
   selector:

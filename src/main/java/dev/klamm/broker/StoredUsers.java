@@ -28,7 +28,7 @@ public final class StoredUsers {
             if (!link.connectsWithin(patience.toMillis())) {
                 throw new StartupException(
                         "ZooKeeper at " + link.describe() + " does not answer.",
-                        "Start it. Of an embedded ensemble, a majority of the members must run.");
+                        "Start it. Of an embedded ensemble, a majority of the members must run, and all at its first start.");
             }
             Context context = vertx.getOrCreateContext();
             link.chroot()

@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.EnsembleMember;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.log.LogStore;
 import dev.klamm.zookeeper.EmbeddedZooKeeper;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperSecurity;
@@ -57,7 +58,11 @@ final class ZooKeeperLink {
                     + " cluster. Set zookeeper.ssl.client.enable, or keep those ports on a network of their own.");
         }
         EmbeddedZooKeeper server = dataDir.map(directory -> EmbeddedZooKeeper.startMember(
-                        directory, config.ownMember().orElseThrow(), ensemble, security))
+                        directory,
+                        config.ownMember().orElseThrow(),
+                        ensemble,
+                        security,
+                        LogStore.inspect(config).clusterId()))
                 .orElse(null);
         return new ZooKeeperLink(
                 config,
@@ -85,7 +90,8 @@ final class ZooKeeperLink {
         if (!config.embeddedEnsemble().isEmpty()) {
             for (long waitMs = FIRST_NOTICE_MS; !connectsWithin(waitMs); waitMs = NOTICE_INTERVAL_MS) {
                 LOG.info(
-                        "Waiting for {} of the {} brokers in zookeeper.embedded.servers to be up ({}).",
+                        "Waiting for {} of the {} brokers in zookeeper.embedded.servers to be up with their data, or"
+                                + " at the first start for all of them ({}).",
                         config.embeddedEnsemble().size() / 2 + 1,
                         config.embeddedEnsemble().size(),
                         session.connectString());

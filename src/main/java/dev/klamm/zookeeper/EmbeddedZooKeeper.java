@@ -8,7 +8,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.util.ServiceUtils;
@@ -71,18 +74,25 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
                 LoneServer::start);
     }
 
-    /** Starts a member, which serves once a majority of the ensemble is up. */
+    /** Starts a member, which serves once a majority of the ensemble is up. {@link Admission} says when it may vote. */
     public static EmbeddedZooKeeper startMember(Path dataDir, EnsembleMember self, List<EnsembleMember> ensemble) {
-        return startMember(dataDir, self, ensemble, ZooKeeperSecurity.NONE);
+        return startMember(dataDir, self, ensemble, ZooKeeperSecurity.NONE, Optional.empty());
     }
 
+    /** A member whose broker has logs of a cluster takes no other cluster's data, and founds no new one. */
     public static EmbeddedZooKeeper startMember(
-            Path dataDir, EnsembleMember self, List<EnsembleMember> ensemble, ZooKeeperSecurity security) {
+            Path dataDir,
+            EnsembleMember self,
+            List<EnsembleMember> ensemble,
+            ZooKeeperSecurity security,
+            Optional<String> clusterOfLogs) {
+        var directory = DataDirectory.claim(dataDir, OptionalInt.of(self.brokerId()));
         return start(
-                DataDirectory.claim(dataDir, OptionalInt.of(self.brokerId())),
+                directory,
                 new InetSocketAddress(self.host(), self.clientPort()),
                 security,
-                (files, port) -> MemberServer.start(files, port, self, ensemble));
+                (files, port) -> MemberServer.start(
+                        new MemberPeer(files, directory, self, ensemble, security, clusterOfLogs), port, self));
     }
 
     /** Where clients connect. */
@@ -119,8 +129,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         ServerCnxnFactory port = null;
         try {
             port = ClientPort.bind(address, security);
-            File files = directory.path().toFile();
-            Server server = starter.start(new FileTxnSnapLog(files, files), port);
+            Server server = starter.start(filesIn(directory.path().toFile()), port);
             return new EmbeddedZooKeeper(
                     directory, server, new InetSocketAddress(address.getAddress(), port.getLocalPort()));
         } catch (IOException | InterruptedException | RuntimeException e) {
@@ -140,6 +149,17 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
                                     + " member of an ensemble copies the data anew from the others if its directory is moved away.",
                             e);
         }
+    }
+
+    /** ZooKeeper does not flush its first snapshot, and refuses a log that has none, as after a loss of power. */
+    private static FileTxnSnapLog filesIn(File directory) throws IOException {
+        return new FileTxnSnapLog(directory, directory) {
+            @Override
+            public File save(DataTree tree, ConcurrentHashMap<Long, Integer> sessions, boolean flush)
+                    throws IOException {
+                return super.save(tree, sessions, flush || tree.lastProcessedZxid == 0);
+            }
+        };
     }
 
     private static void setDefault(String property, String value) {

@@ -182,9 +182,11 @@ class StartupTest {
             assertThat(get(dashboard, "/health/ready").statusCode()).isEqualTo(503);
             assertThat(first).isNotDone();
 
-            three.startBroker(2);
+            CompletableFuture<Broker> second = Blocking.inBackground("second", () -> three.startBroker(2));
+            three.startBroker(3);
 
             assertThat(first).succeedsWithin(Clients.PATIENCE);
+            assertThat(second).succeedsWithin(Clients.PATIENCE);
         }
     }
 

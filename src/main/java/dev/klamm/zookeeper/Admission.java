@@ -1,0 +1,97 @@
+package dev.klamm.zookeeper;
+
+import dev.klamm.zookeeper.MemberAnswer.Activity;
+import dev.klamm.zookeeper.MemberAnswer.Status;
+import dev.klamm.zookeeper.MemberAnswer.Unreachable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * How a member with no data may take part in the ensemble's next election, and which leaders a member may follow.
+ *
+ * <p>An empty member may have acknowledged writes before it lost its disk. Its vote could then elect a member that lacks
+ * them. So it votes only if every other member has told it, since it became empty, that the ensemble holds no write.
+ * That is decided anew for each election and never stored, so a crash leaves nothing half done: before the first write
+ * the same answers come again, and after it a majority has synchronized and needs no permission.
+ */
+sealed interface Admission {
+    /** Vote, and perhaps lead: no member has anything. */
+    record Found() implements Admission {}
+
+    /** Vote, but follow only a leader that has the data of this member, which was a lone server. */
+    record Extend(Status lone) implements Admission {}
+
+    /** Do not vote, and follow the leader that the others have. */
+    record Copy() implements Admission {}
+
+    record Wait(String reason) implements Admission {}
+
+    /** The answers are those of all other members by their ids, to questions asked for this decision. */
+    static Admission ofEmptyMember(Status own, Map<Integer, MemberAnswer> others) {
+        int majority = (others.size() + 1) / 2 + 1;
+        List<Status> all = new ArrayList<>(List.of(own));
+        others.values().stream()
+                .filter(Status.class::isInstance)
+                .map(Status.class::cast)
+                .forEach(all::add);
+        if (all.stream().filter(each -> each.activity() == Activity.SERVING).count() >= majority) {
+            return new Copy();
+        }
+        Optional<Status> lone = all.stream().filter(Status::lone).max(Comparator.comparingLong(Status::zxid));
+        boolean unwritten = all.stream()
+                .allMatch(each -> lone.map(origin -> addsNothingTo(origin, each))
+                        .orElse(each.blank() && each.boundTo().isEmpty()));
+        if (unwritten
+                && all.size() > others.size()
+                && all.stream().allMatch(each -> each.activity() == Activity.ELECTING)) {
+            return lone.<Admission>map(Extend::new).orElseGet(Found::new);
+        }
+        String rule = unwritten
+                ? "An ensemble is founded only once all of its members are there."
+                : "It copies the data once " + majority
+                        + " members that have it are serving (if they are lost for good, see" + " docs/cluster.md).";
+        return new Wait(rule + " "
+                + others.entrySet().stream()
+                        .map(other -> "Member " + other.getKey() + " " + describe(other.getValue()) + ".")
+                        .collect(Collectors.joining(" ")));
+    }
+
+    /** Why a member with this status must not take a leader's data, if there is a reason. */
+    static Optional<String> objection(Status follower, Status leader) {
+        if (follower.boundTo().isPresent() && !follower.boundTo().equals(leader.clusterId())) {
+            return Optional.of("it holds "
+                    + leader.clusterId().map(id -> "cluster " + id).orElse("no cluster") + ", and not cluster "
+                    + follower.boundTo().get());
+        }
+        return follower.lone() && leader.blank()
+                ? Optional.of("it lacks the data of the member that was a lone broker")
+                : Optional.empty();
+    }
+
+    private static boolean addsNothingTo(Status lone, Status other) {
+        return (other.boundTo().isEmpty() || other.boundTo().equals(lone.clusterId()))
+                && (other.blank() || (other.clusterId().equals(lone.clusterId()) && other.zxid() <= lone.zxid()));
+    }
+
+    private static String describe(MemberAnswer answer) {
+        if (answer instanceof Unreachable unreachable) {
+            return "does not answer (" + unreachable.reason() + ")";
+        }
+        if (!(answer instanceof Status status)) {
+            return "is not serving, and gives no status (it may run Klamm 0.1, or other zookeeper.ssl settings)";
+        }
+        if (status.activity() == Activity.SYNCHRONIZING) {
+            return "is synchronizing";
+        }
+        if (status.blank()) {
+            return "is empty"
+                    + status.boundTo().map(id -> ", with logs of cluster " + id).orElse("");
+        }
+        return (status.activity() == Activity.SERVING ? "serves " : "has ")
+                + status.clusterId().map(id -> "cluster " + id).orElse("data");
+    }
+}

@@ -1,0 +1,65 @@
+package dev.klamm.zookeeper;
+
+import io.vertx.core.json.JsonObject;
+import java.util.Optional;
+
+/** What asking a member of the embedded ensemble for its status gave. */
+sealed interface MemberAnswer {
+    enum Activity {
+        /** It has not synchronized with a leader since it looked at its data, so its status is exact. */
+        ELECTING,
+        /** It may hold more than its status says. */
+        SYNCHRONIZING,
+        SERVING
+    }
+
+    /**
+     * @param blank whether it holds no znode but ZooKeeper's own
+     * @param lone whether it holds znodes that it wrote as a lone server, and that no larger ensemble has added to
+     * @param clusterId the one in its znodes, which may be uncommitted
+     * @param boundTo the cluster that it is known to belong to, from its znodes or else from its broker's logs
+     */
+    record Status(
+            Activity activity,
+            long zxid,
+            boolean blank,
+            boolean lone,
+            Optional<String> clusterId,
+            Optional<String> boundTo)
+            implements MemberAnswer {
+        /** Claims nothing that would let another member vote. */
+        static final Status UNDETERMINED =
+                new Status(Activity.SYNCHRONIZING, 0, false, false, Optional.empty(), Optional.empty());
+
+        static Status fromJson(String text) {
+            var json = new JsonObject(text);
+            return new Status(
+                    Activity.valueOf(json.getString("activity")),
+                    json.getLong("zxid"),
+                    json.getBoolean("blank"),
+                    json.getBoolean("lone"),
+                    Optional.ofNullable(json.getString("clusterId")),
+                    Optional.ofNullable(json.getString("boundTo")));
+        }
+
+        String toJson() {
+            var json = new JsonObject()
+                    .put("activity", activity.name())
+                    .put("zxid", zxid)
+                    .put("blank", blank)
+                    .put("lone", lone);
+            clusterId.ifPresent(id -> json.put("clusterId", id));
+            boundTo.ifPresent(id -> json.put("boundTo", id));
+            return json.encode();
+        }
+
+        Status with(Activity next) {
+            return new Status(next, zxid, blank, lone, clusterId, boundTo);
+        }
+    }
+
+    /** It does not serve, and closed the connection without a status, as a member of Klamm 0.1 does. */
+    record Declined() implements MemberAnswer {}
+
+    record Unreachable(String reason) implements MemberAnswer {}
+}

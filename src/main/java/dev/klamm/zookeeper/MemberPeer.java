@@ -1,0 +1,337 @@
+package dev.klamm.zookeeper;
+
+import dev.klamm.config.EnsembleMember;
+import dev.klamm.zookeeper.MemberAnswer.Activity;
+import dev.klamm.zookeeper.MemberAnswer.Status;
+import dev.klamm.zookeeper.MemberAnswer.Unreachable;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.zookeeper.common.X509Util;
+import org.apache.zookeeper.server.ZooKeeperServer;
+import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
+import org.apache.zookeeper.server.quorum.Election;
+import org.apache.zookeeper.server.quorum.FastLeaderElection;
+import org.apache.zookeeper.server.quorum.QuorumCnxManager;
+import org.apache.zookeeper.server.quorum.QuorumPeer;
+import org.apache.zookeeper.server.quorum.Vote;
+import org.apache.zookeeper.server.quorum.flexible.QuorumMaj;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/**
+ * ZooKeeper's peer, with the rules of {@link Admission} around each election. Its own thread owns its state, and the
+ * thread of the {@link ElectionPort} reads what is volatile.
+ */
+final class MemberPeer extends QuorumPeer {
+    private static final Logger LOG = LoggerFactory.getLogger(MemberPeer.class);
+
+    /** ZooKeeper counts no vote of a member that claims this zxid. That member only joins a leader that has a majority. */
+    private static final long NO_VOTE = -1;
+
+    private static final long SHORTEST_PAUSE_MS = 25;
+    private static final long LONGEST_PAUSE_MS = 500;
+    /** Long enough for the others to elect without a refused leader, which may come back with the right data. */
+    private static final long REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private static final long NOTICE_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    static {
+        // The admin server needs Jetty, and a port that nobody asked for.
+        System.setProperty("zookeeper.admin.enableServer", "false");
+    }
+
+    private final Map<Integer, EnsembleMember> others = new TreeMap<>();
+    private final DataDirectory directory;
+    private final MemberDatabase database;
+    private final StatusClient statusClient;
+    private final Map<Long, Long> refusedAtNanos = new HashMap<>();
+
+    /** As of the beginning of the last election. */
+    private volatile Status status = Status.UNDETERMINED;
+
+    private volatile boolean admitted;
+    private volatile boolean abstains;
+    private volatile boolean diskFailed;
+
+    /** The status that a leader's data must fit: this member's own, or that of the lone broker that it joins. */
+    private Status expected = Status.UNDETERMINED;
+
+    private long pauseMs = SHORTEST_PAUSE_MS;
+    private boolean refusedSnapshot;
+    private String lastNotice = "";
+    private long lastNoticeNanos;
+
+    MemberPeer(
+            FileTxnSnapLog files,
+            DataDirectory directory,
+            EnsembleMember self,
+            List<EnsembleMember> ensemble,
+            ZooKeeperSecurity security,
+            Optional<String> clusterOfLogs)
+            throws IOException {
+        this.directory = directory;
+        this.database = new MemberDatabase(files, directory, clusterOfLogs, this::checkSnapshot);
+        this.statusClient = new StatusClient(security, quorumTls());
+        Map<Long, QuorumServer> voters = new HashMap<>();
+        for (EnsembleMember member : ensemble) {
+            others.put(member.brokerId(), member);
+            voters.put(
+                    (long) member.brokerId(),
+                    new QuorumServer(
+                            member.brokerId(),
+                            new InetSocketAddress(member.host(), member.quorumPort()),
+                            new InetSocketAddress(member.host(), member.electionPort())));
+        }
+        others.remove(self.brokerId());
+        if (others.isEmpty()) {
+            directory.markSoleMember();
+            admitted = true;
+        }
+        setMyid(self.brokerId());
+        setTxnFactory(files);
+        setZKDatabase(database);
+        setMultiAddressEnabled(false);
+        setQuorumVerifier(new Voters(voters), false);
+    }
+
+    void useTls() throws IOException {
+        setSslQuorum(true);
+        quorumTls().enableCertFileReloading();
+    }
+
+    @Override
+    public QuorumCnxManager createCnxnManager() {
+        return new ElectionPort(this, this::currentStatus, () -> admitted);
+    }
+
+    @Override
+    protected Election createElectionAlgorithm(int type) {
+        Election election = super.createElectionAlgorithm(type);
+        if (others.size() == 2) {
+            Ballots.install((FastLeaderElection) election, getMyId());
+        }
+        return election;
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // The peer still calls it before each election.
+    protected Election makeLEStrategy() {
+        // A sole member needs no rule. Its status stays undetermined, so that no member with a longer list joins it.
+        Election election = super.makeLEStrategy();
+        return others.isEmpty() ? election : new CheckedElection(election);
+    }
+
+    @Override
+    public long getLastLoggedZxid() {
+        return abstains ? NO_VOTE : super.getLastLoggedZxid();
+    }
+
+    /** Whoever leads or follows calls this first. */
+    @Override
+    public void setAcceptedEpoch(long epoch) throws IOException {
+        diskFailed = true;
+        super.setAcceptedEpoch(epoch);
+        diskFailed = false;
+    }
+
+    @Override
+    public void setZabState(ZabState state) {
+        if (state == ZabState.SYNCHRONIZATION) {
+            status = status.with(Activity.SYNCHRONIZING);
+        } else if (state == ZabState.BROADCAST && !others.isEmpty()) {
+            directory.clearSoleMember();
+            pauseMs = SHORTEST_PAUSE_MS;
+            lastNotice = "";
+        }
+        super.setZabState(state);
+    }
+
+    private Status currentStatus() {
+        ZooKeeperServer server = getActiveServer();
+        if (server != null && server.isRunning()) {
+            Status serving = database.status(Activity.SERVING);
+            // A server that has stopped meanwhile may have cleared its database.
+            if (server.isRunning()) {
+                return serving;
+            }
+        }
+        return status;
+    }
+
+    /** Empty if the election must be repeated. */
+    private Optional<Vote> elect(Election election) throws InterruptedException, IOException {
+        if (refusedSnapshot) {
+            refusedSnapshot = false;
+            pause();
+        }
+        awaitWritableDisk();
+        boolean empty = getLastLoggedZxid() == 0 && getCurrentEpoch() == 0;
+        status = database.status(Activity.ELECTING);
+        expected = status;
+        boolean mayLead = true;
+        if (empty) {
+            Admission admission = awaitAdmission();
+            mayLead = admission instanceof Admission.Found;
+            abstains = admission instanceof Admission.Copy;
+            if (admission instanceof Admission.Extend extension) {
+                expected = extension.lone();
+            }
+        }
+        admitted = true;
+        Vote vote;
+        try {
+            vote = election.lookForLeader();
+        } finally {
+            abstains = false;
+        }
+        if (vote == null) {
+            return Optional.empty();
+        }
+        setCurrentVote(vote); // Other members are told this vote from now on, also while the leader is asked.
+        boolean accepted = vote.getId() == getMyId() ? mayLead : mayFollow((int) vote.getId());
+        return accepted ? Optional.of(vote) : Optional.empty();
+    }
+
+    /** A member that cannot store an epoch could win every election, and would fail to lead each time. */
+    private void awaitWritableDisk() throws InterruptedException {
+        while (diskFailed) {
+            admitted = false;
+            try {
+                setAcceptedEpoch(getAcceptedEpoch());
+            } catch (IOException e) {
+                notice(Level.ERROR, "stays out of the ensemble until it can write to " + directory.path() + ": " + e);
+                pause();
+            }
+        }
+    }
+
+    private Admission awaitAdmission() throws InterruptedException {
+        admitted = false;
+        while (true) {
+            Map<Integer, MemberAnswer> answers = new TreeMap<>();
+            for (EnsembleMember other : others.values()) {
+                answers.put(other.brokerId(), statusClient.ask(other));
+            }
+            Admission admission = Admission.ofEmptyMember(status, answers);
+            if (!(admission instanceof Admission.Wait wait)) {
+                return admission;
+            }
+            notice(Level.INFO, "has no data, and waits. " + wait.reason());
+            pause();
+        }
+    }
+
+    /** The check of a snapshot is not enough: a leader may also cut this member's log, or append to it. */
+    private boolean mayFollow(int leaderId) throws InterruptedException {
+        MemberAnswer answer = statusClient.ask(Objects.requireNonNull(others.get(leaderId)));
+        if (answer instanceof Unreachable unreachable) {
+            notice(
+                    Level.INFO,
+                    "cannot ask member " + leaderId + ", which won the election (" + unreachable.reason() + ").");
+            return false;
+        }
+        // A leader that gives no status may need this member for its majority. Its snapshot is still checked.
+        return !(answer instanceof Status leader) || accepts(leaderId, leader);
+    }
+
+    private void checkSnapshot(Status snapshot) throws IOException {
+        if (!accepts(getCurrentVote().getId(), snapshot)) {
+            refusedSnapshot = true;
+            throw new IOException("The leader's snapshot is not of this member's cluster.");
+        }
+    }
+
+    private boolean accepts(long leaderId, Status leader) {
+        Optional<String> objection = Admission.objection(expected, leader);
+        objection.ifPresent(reason -> {
+            refusedAtNanos.put(leaderId, System.nanoTime());
+            notice(
+                    Level.WARN,
+                    "does not follow member " + leaderId + ": " + reason + ". Nothing in " + directory.path()
+                            + " was erased. Check zookeeper.embedded.servers, and the directories of both.");
+        });
+        return objection.isEmpty();
+    }
+
+    private void pause() throws InterruptedException {
+        if (!isRunning()) {
+            throw new InterruptedException("The member has stopped.");
+        }
+        Thread.sleep(pauseMs);
+        pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS);
+    }
+
+    private void notice(Level level, String text) {
+        if (isRunning() && (!text.equals(lastNotice) || System.nanoTime() - lastNoticeNanos > NOTICE_INTERVAL_NANOS)) {
+            lastNotice = text;
+            lastNoticeNanos = System.nanoTime();
+            LOG.atLevel(level).log("Member {} of the embedded ZooKeeper {}", getMyId(), text);
+        }
+    }
+
+    /** Outside its own package, ZooKeeper offers this only to a server that reads a file of settings. */
+    private X509Util quorumTls() {
+        try {
+            Method stores = QuorumPeer.class.getDeclaredMethod("getX509Util");
+            stores.setAccessible(true);
+            return (X509Util) stores.invoke(this);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("This version of ZooKeeper keeps its certificates in another way.", e);
+        }
+    }
+
+    /** Repeats ZooKeeper's election until it has an outcome that this member accepts. */
+    private final class CheckedElection implements Election {
+        private final Election election;
+
+        CheckedElection(Election election) {
+            this.election = election;
+        }
+
+        @Override
+        public Vote lookForLeader() throws InterruptedException {
+            while (true) {
+                try {
+                    Optional<Vote> outcome = elect(election);
+                    if (outcome.isPresent()) {
+                        return outcome.get();
+                    }
+                } catch (IOException | RuntimeException e) {
+                    admitted = false;
+                    notice(
+                            Level.ERROR,
+                            "cannot take part in an election with the data in " + directory.path() + ": " + e);
+                }
+                setPeerState(ServerState.LOOKING);
+                pause();
+            }
+        }
+
+        @Override
+        public void shutdown() {
+            election.shutdown();
+        }
+    }
+
+    /** A member of another cluster may have the highest zxid, and would win each election. Weight 0 gets it no vote. */
+    private final class Voters extends QuorumMaj {
+        Voters(Map<Long, QuorumServer> voters) {
+            super(voters);
+        }
+
+        @Override
+        public long getWeight(long id) {
+            Long refused = refusedAtNanos.get(id);
+            return refused != null && System.nanoTime() - refused < REFUSAL_NANOS ? 0 : super.getWeight(id);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.klamm.zookeeper;
+
+import dev.klamm.config.EnsembleMember;
+import dev.klamm.zookeeper.MemberAnswer.Activity;
+import dev.klamm.zookeeper.MemberAnswer.Declined;
+import dev.klamm.zookeeper.MemberAnswer.Status;
+import dev.klamm.zookeeper.MemberAnswer.Unreachable;
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import javax.net.ssl.SSLException;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.common.X509Exception;
+import org.apache.zookeeper.common.X509Util;
+
+/** Asks other members of the embedded ensemble for their status, each time on a new connection. It blocks. */
+final class StatusClient {
+    private static final int CONNECT_TIMEOUT_MS = 2000;
+    /** The first TLS handshake of a process is slow. */
+    private static final int ANSWER_TIMEOUT_MS = 5000;
+
+    private final ZooKeeperSecurity security;
+    private final X509Util quorumTls;
+
+    StatusClient(ZooKeeperSecurity security, X509Util quorumTls) {
+        this.security = security;
+        this.quorumTls = quorumTls;
+    }
+
+    MemberAnswer ask(EnsembleMember member) throws InterruptedException {
+        // Resolved anew each time, since a member's name may appear late, or come back with another address.
+        var address = new InetSocketAddress(member.host(), member.electionPort());
+        if (address.isUnresolved()) {
+            return new Unreachable("the name " + member.host() + " is unknown");
+        }
+        try (Socket socket = security.hasTls() ? quorumTls.createSSLSocket() : new Socket()) {
+            socket.setTcpNoDelay(true);
+            socket.setSoTimeout(ANSWER_TIMEOUT_MS);
+            socket.connect(address, CONNECT_TIMEOUT_MS);
+            try {
+                socket.getOutputStream()
+                        .write(ByteBuffer.allocate(Long.BYTES)
+                                .putLong(ElectionPort.STATUS_REQUEST)
+                                .array());
+                return Status.fromJson(new DataInputStream(socket.getInputStream()).readUTF());
+            } catch (EOFException | SocketException | SSLException closed) {
+                return askAsClient(member);
+            }
+        } catch (IOException | X509Exception | RuntimeException e) {
+            return new Unreachable(member.host() + ":" + member.electionPort() + ": " + e.getMessage());
+        }
+    }
+
+    /** A member of Klamm 0.1 can be asked only this way, and only while it serves. */
+    private MemberAnswer askAsClient(EnsembleMember member) throws IOException, InterruptedException {
+        var client = new ZooKeeper(member.clientAddress(), ANSWER_TIMEOUT_MS, event -> {}, security.clientConfig());
+        try {
+            return serving(Optional.of(ClusterIdZnode.parse(client.getData(Znodes.CLUSTER_ID, false, null))
+                    .id()));
+        } catch (KeeperException e) {
+            return e.code() == KeeperException.Code.NONODE ? serving(Optional.empty()) : new Declined();
+        } finally {
+            // Without a connection, closing takes up to two seconds, and an election may be waiting for this thread.
+            var closing = new Thread(() -> close(client), "klamm-zookeeper-status");
+            closing.setDaemon(true);
+            closing.start();
+        }
+    }
+
+    private static Status serving(Optional<String> clusterId) {
+        return new Status(Activity.SERVING, 0, clusterId.isEmpty(), false, clusterId, clusterId);
+    }
+
+    private static void close(ZooKeeper client) {
+        try {
+            client.close();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package dev.klamm.zookeeper;
+
+import static dev.klamm.zookeeper.MemberAnswer.Activity.ELECTING;
+import static dev.klamm.zookeeper.MemberAnswer.Activity.SERVING;
+import static dev.klamm.zookeeper.MemberAnswer.Activity.SYNCHRONIZING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.zookeeper.MemberAnswer.Declined;
+import dev.klamm.zookeeper.MemberAnswer.Status;
+import dev.klamm.zookeeper.MemberAnswer.Unreachable;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+class AdmissionTest {
+    private static final Status EMPTY = new Status(ELECTING, 0, true, false, Optional.empty(), Optional.empty());
+    private static final Status EMPTY_WITH_LOGS =
+            new Status(ELECTING, 0, true, false, Optional.empty(), Optional.of("a"));
+    private static final Status LONE = holding("a", 40, true);
+    private static final Status MEMBER = holding("a", (1L << 32) + 7, false);
+    private static final MemberAnswer DOWN = new Unreachable("refused");
+
+    @Test
+    void anEnsembleIsFoundedOnlyByAllItsMembers() {
+        assertThat(decide(EMPTY, EMPTY, EMPTY)).isEqualTo(new Admission.Found());
+
+        assertWaits(decide(EMPTY, EMPTY, DOWN), "all of its members", "Member 3 does not answer (refused)");
+        assertWaits(decide(EMPTY, EMPTY, new Declined()), "Member 3 is not serving");
+        assertWaits(decide(EMPTY, EMPTY, EMPTY, EMPTY, DOWN), "Member 5");
+    }
+
+    @Test
+    void aMemberThatMayHaveTakenAWriteSinceItLookedIsNotEmpty() {
+        assertWaits(decide(EMPTY, EMPTY, EMPTY.with(SYNCHRONIZING)), "Member 3 is synchronizing");
+        assertWaits(decide(EMPTY, EMPTY, EMPTY.with(SERVING)), "Member 3");
+        assertWaits(decide(EMPTY, EMPTY, Status.UNDETERMINED), "Member 3");
+    }
+
+    @Test
+    void logsOnAnyBrokerPreventANewCluster() {
+        assertWaits(decide(EMPTY, EMPTY, EMPTY_WITH_LOGS), "Member 3 is empty, with logs of cluster a");
+        assertWaits(decide(EMPTY_WITH_LOGS, EMPTY, EMPTY), "once 2 members that have it");
+    }
+
+    @Test
+    void anEmptyMemberCopiesOnlyFromAMajorityThatServes() {
+        Status serving = MEMBER.with(SERVING);
+
+        assertThat(decide(EMPTY, serving, serving)).isEqualTo(new Admission.Copy());
+        assertThat(decide(EMPTY, serving, serving, serving, DOWN)).isEqualTo(new Admission.Copy());
+
+        assertWaits(decide(EMPTY, MEMBER, DOWN), "Member 2 has cluster a", "Member 3 does not answer");
+        assertWaits(decide(EMPTY, MEMBER, EMPTY), "Member 3 is empty");
+        assertWaits(decide(EMPTY, serving, serving, DOWN, EMPTY), "once 3 members");
+    }
+
+    @Test
+    void aLoneBrokerIsJoinedOnceAllAreThereAndNoneHoldsMore() {
+        var extend = new Admission.Extend(LONE);
+
+        assertThat(decide(EMPTY, LONE, EMPTY)).isEqualTo(extend);
+        assertThat(decide(EMPTY_WITH_LOGS, LONE, EMPTY)).isEqualTo(extend);
+        assertThat(decide(EMPTY, LONE, holding("a", 40, false), EMPTY, EMPTY))
+                .as("after a crash at which one member had copied")
+                .isEqualTo(extend);
+
+        assertWaits(decide(EMPTY, LONE, DOWN), "Member 3 does not answer");
+        assertWaits(decide(EMPTY, LONE, MEMBER), "Member 3 has cluster a");
+        assertWaits(decide(EMPTY, LONE, holding("b", 9, true)), "Member 3 has cluster b");
+        assertWaits(decide(EMPTY, LONE.with(SERVING), EMPTY), "Member 2 serves cluster a");
+    }
+
+    @Test
+    void aMemberFollowsOnlyALeaderOfItsCluster() {
+        Status foreign = holding("b", 1L << 40, false);
+
+        assertThat(Admission.objection(MEMBER, MEMBER)).isEmpty();
+        assertThat(Admission.objection(EMPTY, foreign)).isEmpty();
+
+        assertThat(Admission.objection(MEMBER, foreign)).contains("it holds cluster b, and not cluster a");
+        assertThat(Admission.objection(EMPTY_WITH_LOGS, foreign)).isPresent();
+        assertThat(Admission.objection(LONE, EMPTY)).contains("it holds no cluster, and not cluster a");
+    }
+
+    @Test
+    void usersThatWereStoredBeforeTheFirstStartAreNotGivenUp() {
+        var withUsers = new Status(ELECTING, 5, false, true, Optional.empty(), Optional.empty());
+
+        assertThat(Admission.objection(withUsers, EMPTY)).isPresent();
+        assertThat(Admission.objection(withUsers, MEMBER)).isEmpty();
+    }
+
+    @Test
+    void aStatusSurvivesTheWire() {
+        assertThat(Status.fromJson(LONE.toJson())).isEqualTo(LONE);
+        assertThat(Status.fromJson(EMPTY_WITH_LOGS.toJson())).isEqualTo(EMPTY_WITH_LOGS);
+    }
+
+    private static Status holding(String clusterId, long zxid, boolean lone) {
+        return new Status(ELECTING, zxid, false, lone, Optional.of(clusterId), Optional.of(clusterId));
+    }
+
+    /** Member 1 decides. */
+    private static Admission decide(Status own, MemberAnswer... others) {
+        Map<Integer, MemberAnswer> answers = new TreeMap<>();
+        for (MemberAnswer other : others) {
+            answers.put(answers.size() + 2, other);
+        }
+        return Admission.ofEmptyMember(own, answers);
+    }
+
+    private static void assertWaits(Admission admission, String... reason) {
+        assertThat(admission)
+                .isInstanceOfSatisfying(
+                        Admission.Wait.class, wait -> assertThat(wait.reason()).contains(reason));
+    }
+}
