@@ -17,7 +17,7 @@ final class MoveRules {
      */
     static Replicas toward(List<Integer> target, Replicas now, PartitionStateZnode state) {
         List<Integer> origin = now.origin();
-        List<Integer> all = Ids.union(target, Ids.where(now.all(), id -> origin.contains(id) || state.countsOn(id)));
+        List<Integer> all = Ids.union(target, Ids.where(now.all(), id -> origin.contains(id) || isNeeded(id, state)));
         return new Replicas(all, Ids.minus(all, origin), Ids.minus(all, target));
     }
 
@@ -30,7 +30,7 @@ final class MoveRules {
         if (!state.isr().containsAll(Ids.minus(now.adding(), now.removing()))) {
             return false;
         }
-        if (now.removing().stream().noneMatch(state::countsOn)) {
+        if (now.removing().stream().noneMatch(id -> isNeeded(id, state))) {
             return true;
         }
         List<Integer> target = arrived.replicas();
@@ -38,6 +38,12 @@ final class MoveRules {
                 Ids.where(target, id -> state.isr().contains(id) && arrived.stateOf(id) == ReplicaState.ONLINE);
         int copiesBefore = Ids.minus(state.isr(), now.adding()).size();
         return staying.size() >= Math.max(arrived.minIsr(), Math.min(copiesBefore, target.size()));
+    }
+
+    /** Once no trusted replica is left, any replica may turn out to have the most complete log. */
+    private static boolean isNeeded(int replica, PartitionStateZnode state) {
+        return state.countsOn(replica)
+                || (state.isr().isEmpty() && !state.lastKnown().isEmpty());
     }
 
     /** The state that goes with other replicas. Brokers take those up only with a new leader epoch. */

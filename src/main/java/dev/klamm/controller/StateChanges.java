@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,7 +44,7 @@ final class StateChanges {
     }
 
     Future<Void> store() {
-        return term.writer().write(units());
+        return term.writer().write(units()).onSuccess(stored -> reportWaits());
     }
 
     /** Stores all states, and one more write, in a single step. */
@@ -111,6 +112,35 @@ final class StateChanges {
                                 "it was elected as the leader");
             }
         }
+    }
+
+    /** One line for all, since a crash of the whole cluster makes every partition wait. */
+    private void reportWaits() {
+        Set<Integer> absent = new TreeSet<>();
+        List<Partition> waiting = new ArrayList<>();
+        decided.forEach((partition, state) -> {
+            if (state.leader() == NO_LEADER
+                    && !(state.restarted().isEmpty() && state.lastKnown().isEmpty())) {
+                List<Integer> missing = Ids.where(partition.replicas.all(), id -> !isReachable(id, partition));
+                if (!missing.isEmpty()) {
+                    absent.addAll(missing);
+                    waiting.add(partition);
+                }
+            }
+        });
+        if (!waiting.isEmpty()) {
+            LOG.warn(
+                    "{} partitions, such as {}, have no leader until their logs can be compared with those on the"
+                            + " brokers {}. If those will not return, hold an unclean election.",
+                    waiting.size(),
+                    waiting.get(0).name(),
+                    absent);
+        }
+    }
+
+    private boolean isReachable(int id, Partition partition) {
+        Broker broker = term.cluster().brokers.get(id);
+        return broker != null && broker.stateOf(partition).staysInSync();
     }
 
     private String whyLeft(int id, Partition partition, PartitionStateZnode before) {

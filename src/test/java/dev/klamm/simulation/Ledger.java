@@ -61,7 +61,8 @@ final class Ledger {
 
     void onErased(SimulatedBroker broker, FakeDisk.Stray records) {
         TopicPartition partition = records.partition();
-        if (cluster.has(Znodes.deleteTopic(partition.topic())) || dropped.remove(new Dropped(partition, broker.id))) {
+        boolean movedAway = broker.disk.log(partition) == null && dropped.remove(new Dropped(partition, broker.id));
+        if (movedAway || cluster.has(Znodes.deleteTopic(partition.topic()))) {
             return;
         }
         firstHeldByNone(cluster.brokers(), records)
@@ -155,8 +156,9 @@ final class Ledger {
         for (SimulatedBroker broker : cluster.brokers()) {
             FakeLog log = broker.disk.log(partition);
             if (log == null || staying.contains(broker)) {
-                dropped.remove(new Dropped(partition, broker.id));
-            } else if (staying.stream().anyMatch(SimulatedBroker::isUnderSuspicion)
+                continue;
+            }
+            if (staying.stream().anyMatch(SimulatedBroker::isUnderSuspicion)
                     || firstHeldByNone(staying, log.strayFrom(0)).isEmpty()) {
                 dropped.add(new Dropped(partition, broker.id));
             }

@@ -34,6 +34,25 @@ class OlderStateScenarioTest {
     }
 
     @Test
+    void moveDropsNoReplicaThatTheComparisonWaitsFor() {
+        stopUntilOutOfSync(3);
+        cluster.write(partition);
+        stopUntilOutOfSync(4);
+        cluster.broker(2).kill();
+        cluster.broker(2).wipe();
+        cluster.broker(2).start();
+        cluster.broker(3).start();
+        assertStaysLeaderless();
+
+        cluster.await(cluster.reassign(partition, List.of(2, 3)));
+        assertStaysLeaderless();
+
+        cluster.broker(4).start();
+        cluster.settleAndAudit();
+        assertThat(cluster.replicas(partition).all()).containsExactly(2, 3);
+    }
+
+    @Test
     void copyFromBeforeTheOthersLeftIsNoticedByItsCounter() {
         FakeDisk.Copy copy = cluster.broker(2).disk.copy();
         cluster.write(partition);

@@ -1,10 +1,12 @@
 package dev.klamm.cli.tool;
 
 import dev.klamm.admin.StoredBrokerSettings;
+import dev.klamm.broker.MetadataCounter;
 import dev.klamm.cli.tool.Failure.Kind;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ConfigLoader;
 import dev.klamm.config.StartupException;
+import dev.klamm.log.CounterFiles;
 import dev.klamm.log.Holdings;
 import dev.klamm.log.LogStore;
 import dev.klamm.metrics.Metrics;
@@ -14,6 +16,7 @@ import dev.klamm.migration.Ownership;
 import dev.klamm.security.Authentication;
 import dev.klamm.zookeeper.Census;
 import dev.klamm.zookeeper.ClusterRoot;
+import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.Vertx;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,6 +114,7 @@ final class CheckCommand implements Callable<Integer> {
                         "Point log.dirs at the directories that Kafka uses."));
             }
             ownership.brokerId().ifPresent(id -> {
+                inspectCounter(id, ownership.config(), zooKeeper);
                 inspectReplicas(id, ownership.logs(), directories, zooKeeper);
                 noteIdleSettings(id, zooKeeper);
                 noteLoneReplicas(id, zooKeeper);
@@ -118,6 +122,12 @@ final class CheckCommand implements Callable<Integer> {
         } catch (StartupException refusal) {
             add(refusal);
         }
+    }
+
+    private void inspectCounter(int id, BrokerConfig config, ZooKeeperVisit zooKeeper) {
+        CounterFiles.Bounds onDisk = CounterFiles.read(config.logDirs());
+        MetadataCounter.refusal(id, onDisk, zooKeeper.ask(client -> client.get(Znodes.counter(id))))
+                .ifPresent(this::add);
     }
 
     private void inspectReplicas(int id, Holdings logs, LogDirObstacles directories, ZooKeeperVisit zooKeeper) {

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.klamm.broker.Broker;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ConfigLoader;
+import dev.klamm.log.CounterFiles;
 import dev.klamm.migration.LogDirObstacles;
 import dev.klamm.migration.Obstacles;
 import dev.klamm.testing.Clients;
@@ -93,6 +94,13 @@ class MigrationCommandsTest {
                         Znodes.config(Znodes.BROKER_ENTITIES, "1"))
                 .filter(path -> zooKeeper.get(path).isPresent())
                 .forEach(path -> zooKeeper.write(Write.delete(path, Write.ANY_VERSION)));
+    }
+
+    @Test
+    void zooKeeperThatIsOlderThanTheDisksFailsTheCheck() throws IOException {
+        CounterFiles.write(List.of(logs), new CounterFiles.Bounds(1_000_000, 1_000_000));
+
+        assertRefused("ZooKeeper's data is older than the log directories of broker 1");
     }
 
     @Test
