@@ -42,7 +42,12 @@ record Parts(
         var cleaner = new Cleaner(base.logs(), config.live()::current, base.metrics());
         cleaner.start();
         teardown.add("the cleaner", cleaner::close);
-        var groups = new GroupCoordinator(config, base.metadata(), data.internalLogs(), base::zooKeeper);
+        var groups = new GroupCoordinator(
+                config,
+                base.metadata(),
+                data.internalLogs(),
+                base::zooKeeper,
+                base.identity().leases()::isHeld);
         deploy(base.vertx(), "the group coordinator", groups, teardown);
         var parts = new Parts(
                 data,

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.DescribedGroup;
@@ -44,6 +45,7 @@ public final class GroupCoordinator extends VerticleBase {
     private final MetadataCache metadata;
     private final InternalLogs logs;
     private final Function<Context, ZooKeeperClient> zooKeeper;
+    private final LongPredicate holdsLeaseAt;
     private Runnable unsubscribe = () -> {};
 
     @SuppressWarnings("NullAway.Init") // Made in start, where the event loop is known.
@@ -52,15 +54,18 @@ public final class GroupCoordinator extends VerticleBase {
     @SuppressWarnings("NullAway.Init")
     private ZooKeeperTopicRegistry registry;
 
+    /** {@code holdsLeaseAt} tells whether the controller keeps this broker up to date at that monotonic time. */
     public GroupCoordinator(
             BrokerConfig config,
             MetadataCache metadata,
             InternalLogs logs,
-            Function<Context, ZooKeeperClient> zooKeeper) {
+            Function<Context, ZooKeeperClient> zooKeeper,
+            LongPredicate holdsLeaseAt) {
         this.brokerConfig = config;
         this.metadata = metadata;
         this.logs = logs;
         this.zooKeeper = zooKeeper;
+        this.holdsLeaseAt = holdsLeaseAt;
     }
 
     @Override
@@ -75,7 +80,7 @@ public final class GroupCoordinator extends VerticleBase {
         GroupConfig rules = GroupConfig.of(brokerConfig);
         Supplier<Topics> topicsNow = Topics.following(metadata::image);
         Loop loop = BatchingLoop.current();
-        registry = new ZooKeeperTopicRegistry(loop, zooKeeper.apply(context), metadata);
+        registry = new ZooKeeperTopicRegistry(loop, zooKeeper.apply(context), metadata, holdsLeaseAt);
         shards = new Shards<>(
                 context,
                 logs,

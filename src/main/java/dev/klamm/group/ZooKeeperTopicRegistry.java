@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import org.apache.kafka.common.Uuid;
 
 /** Reads topic ids from ZooKeeper. One read is under way at a time, and the questions that come meanwhile share the next. */
@@ -31,17 +32,20 @@ final class ZooKeeperTopicRegistry implements TopicRegistry {
     private final Loop loop;
     private final ZooKeeperClient zooKeeper;
     private final MetadataCache metadata;
+    private final LongPredicate holdsLeaseAt;
     private final Set<String> nextTopics = new HashSet<>();
     private Promise<Map<String, Uuid>> nextRead = Promise.promise();
     private boolean reading;
+    private boolean unreachable;
     private Loop.Timer tick;
     private long lastTickMs;
     private long caughtUpMs = Long.MIN_VALUE;
 
-    ZooKeeperTopicRegistry(Loop loop, ZooKeeperClient zooKeeper, MetadataCache metadata) {
+    ZooKeeperTopicRegistry(Loop loop, ZooKeeperClient zooKeeper, MetadataCache metadata, LongPredicate holdsLeaseAt) {
         this.loop = loop;
         this.zooKeeper = zooKeeper;
         this.metadata = metadata;
+        this.holdsLeaseAt = holdsLeaseAt;
         this.lastTickMs = loop.nowMs();
         this.tick = loop.schedule(TICK_MS, this::onTick);
     }
@@ -53,13 +57,17 @@ final class ZooKeeperTopicRegistry implements TopicRegistry {
         nextRead.future().andThen(any -> timeout.cancel()).onComplete(answer::tryComplete, answer::tryFail);
         nextTopics.addAll(topics);
         readIfIdle();
-        return answer.future();
+        return answer.future().andThen(outcome -> unreachable = outcome.failed());
     }
 
-    /** A request that waited out the pause may be handled before the overdue tick. */
+    /**
+     * A request that waited out a pause may be handled before the overdue tick. A broker without a lease may be cut off
+     * from the controller, but leases also end while ZooKeeper is down, when no topic changes and groups must go on.
+     */
     @Override
     public boolean mayBeAheadOfMetadata() {
-        return isTickOverdue() || loop.nowMs() < caughtUpMs;
+        long nowMs = loop.nowMs();
+        return isTickOverdue() || nowMs < caughtUpMs || !(holdsLeaseAt.test(nowMs) || unreachable);
     }
 
     void close() {
@@ -72,6 +80,9 @@ final class ZooKeeperTopicRegistry implements TopicRegistry {
             caughtUpMs = loop.nowMs() + CATCH_UP_MS;
         }
         lastTickMs = loop.nowMs();
+        if (holdsLeaseAt.test(lastTickMs)) {
+            unreachable = false;
+        }
         tick = loop.schedule(TICK_MS, this::onTick);
     }
 

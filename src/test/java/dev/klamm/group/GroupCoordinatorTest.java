@@ -46,7 +46,11 @@ class GroupCoordinatorTest {
     private final MetadataCache metadata = new MetadataCache();
     private final MemoryTopicNodes zooKeeper = new MemoryTopicNodes();
     private final GroupCoordinator coordinator = new GroupCoordinator(
-            BrokerConfig.of(Map.of("message.max.bytes", "" + MAX_BATCH_BYTES)), metadata, log, context -> zooKeeper);
+            BrokerConfig.of(Map.of("message.max.bytes", "" + MAX_BATCH_BYTES)),
+            metadata,
+            log,
+            context -> zooKeeper,
+            nowMs -> true);
 
     @BeforeAll
     static void startVertx() {

@@ -24,7 +24,8 @@ class ZooKeeperTopicRegistryTest {
     private final ManualLoop loop = new ManualLoop();
     private final MemoryTopicNodes zooKeeper = new MemoryTopicNodes();
     private final MetadataCache metadata = new MetadataCache();
-    private final TopicRegistry registry = new ZooKeeperTopicRegistry(loop, zooKeeper, metadata);
+    private boolean leaseHeld = true;
+    private final TopicRegistry registry = new ZooKeeperTopicRegistry(loop, zooKeeper, metadata, nowMs -> leaseHeld);
 
     @Test
     void aMemberThatLagsDoesNotMakeATopicLookDeletedNorDoesAnUnreadableNode() {
@@ -79,6 +80,24 @@ class ZooKeeperTopicRegistryTest {
         assertThat(registry.mayBeAheadOfMetadata()).isTrue();
         loop.run(1);
         assertThat(registry.mayBeAheadOfMetadata()).isFalse();
+    }
+
+    @Test
+    void theMetadataIsInDoubtWithoutALeaseUnlessZooKeeperIsDown() {
+        leaseHeld = false;
+        assertThat(registry.mayBeAheadOfMetadata()).isTrue();
+
+        Promise<Void> reconnected = zooKeeper.disconnect();
+        var unanswered = registry.idsOf(Set.of("a"));
+        loop.run(TIMEOUT_MS);
+        assertThat(unanswered.failed()).isTrue();
+        assertThat(registry.mayBeAheadOfMetadata()).isFalse();
+
+        reconnected.complete();
+        leaseHeld = true;
+        loop.run(PAUSE_MS);
+        leaseHeld = false;
+        assertThat(registry.mayBeAheadOfMetadata()).isTrue();
     }
 
     private static final class ManualLoop implements Loop {
