@@ -51,10 +51,10 @@ class RollIT {
         try (var all = new MixedCluster(directory, permits::settings)) {
             mixed = all;
             cluster = all.cluster();
-            Luggage.plantAncientLog(mixed);
+            AncientLog.plant(mixed);
             mixed.launchKafka(IDS);
             cluster.awaitWhole();
-            Luggage.adoptAncientLog(mixed);
+            AncientLog.adopt(mixed);
             try (var load = new Traffic(cluster)) {
                 traffic = load;
                 traffic.awaitProgress();
@@ -89,8 +89,11 @@ class RollIT {
     }
 
     private void rollToKlamm() throws Exception {
-        try (var luggage = new Luggage(mixed, "out", 1)) {
+        var ancient = new AncientLog(mixed, 1);
+        try (var luggage = new Luggage(cluster, "out")) {
+            ancient.throttle();
             luggage.pack();
+            ancient.beginMove();
             permits.issue(mixed);
             assertThat(mixed.klamm(0, "check", 0)).contains("Klamm can replace", "is stopped: ancient-0.");
             replace(0, KLAMM, 1);
@@ -99,18 +102,23 @@ class RollIT {
             crashController(0, KLAMM, 1);
             replace(2, KLAMM, 1);
             luggage.unpack();
+            ancient.finishMove();
             permits.verify(mixed);
         }
     }
 
     private void rollToKafka() throws Exception {
-        try (var luggage = new Luggage(mixed, "back", 2)) {
+        var ancient = new AncientLog(mixed, 2);
+        try (var luggage = new Luggage(cluster, "back")) {
+            ancient.throttle();
             luggage.pack();
+            ancient.beginMove();
             replace(0, KAFKA, 1);
             crashController(1, KAFKA, 2);
             crashController(0, KAFKA, 1);
             replace(2, KAFKA, 1);
             luggage.unpack();
+            ancient.finishMove();
             permits.verify(mixed);
         }
     }
