@@ -74,7 +74,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
                 LoneServer::start);
     }
 
-    /** Starts a member, which serves once a majority of the ensemble is up. {@link Admission} says when it may vote. */
+    /** Starts a member, which serves once a majority of the ensemble is up. {@link MemberAdmission} says when it may vote. */
     public static EmbeddedZooKeeper startMember(Path dataDir, EnsembleMember self, List<EnsembleMember> ensemble) {
         return startMember(dataDir, self, ensemble, ZooKeeperSecurity.NONE, Optional.empty());
     }

@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /**
- * ZooKeeper's peer, with the rules of {@link Admission} around each election. Its own thread owns its state, and the
+ * ZooKeeper's peer, with the rules of {@link MemberAdmission} around each election. Its own thread owns its state, and the
  * thread of the {@link ElectionPort} reads what is volatile.
  */
 final class MemberPeer extends QuorumPeer {
@@ -179,10 +179,10 @@ final class MemberPeer extends QuorumPeer {
         expected = status;
         boolean mayLead = true;
         if (empty) {
-            Admission admission = awaitAdmission();
-            mayLead = admission instanceof Admission.Found;
-            abstains = admission instanceof Admission.Copy;
-            if (admission instanceof Admission.Extend extension) {
+            MemberAdmission admission = awaitAdmission();
+            mayLead = admission instanceof MemberAdmission.Found;
+            abstains = admission instanceof MemberAdmission.Copy;
+            if (admission instanceof MemberAdmission.Extend extension) {
                 expected = extension.lone();
             }
         }
@@ -214,15 +214,15 @@ final class MemberPeer extends QuorumPeer {
         }
     }
 
-    private Admission awaitAdmission() throws InterruptedException {
+    private MemberAdmission awaitAdmission() throws InterruptedException {
         admitted = false;
         while (true) {
             Map<Integer, MemberAnswer> answers = new TreeMap<>();
             for (EnsembleMember other : others.values()) {
                 answers.put(other.brokerId(), statusClient.ask(other));
             }
-            Admission admission = Admission.ofEmptyMember(status, answers);
-            if (!(admission instanceof Admission.Wait wait)) {
+            MemberAdmission admission = MemberAdmission.ofEmptyMember(status, answers);
+            if (!(admission instanceof MemberAdmission.Wait wait)) {
                 return admission;
             }
             notice(Level.INFO, "has no data, and waits. " + wait.reason());
@@ -251,7 +251,7 @@ final class MemberPeer extends QuorumPeer {
     }
 
     private boolean accepts(long leaderId, Status leader) {
-        Optional<String> objection = Admission.objection(expected, leader);
+        Optional<String> objection = MemberAdmission.objection(expected, leader);
         objection.ifPresent(reason -> {
             refusedAtNanos.put(leaderId, System.nanoTime());
             notice(

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
-class AdmissionTest {
+class MemberAdmissionTest {
     private static final Status EMPTY = new Status(ELECTING, 0, true, false, Optional.empty(), Optional.empty());
     private static final Status EMPTY_WITH_LOGS =
             new Status(ELECTING, 0, true, false, Optional.empty(), Optional.of("a"));
@@ -23,7 +23,7 @@ class AdmissionTest {
 
     @Test
     void anEnsembleIsFoundedOnlyByAllItsMembers() {
-        assertThat(decide(EMPTY, EMPTY, EMPTY)).isEqualTo(new Admission.Found());
+        assertThat(decide(EMPTY, EMPTY, EMPTY)).isEqualTo(new MemberAdmission.Found());
 
         assertWaits(decide(EMPTY, EMPTY, DOWN), "all of its members", "Member 3 does not answer (refused)");
         assertWaits(decide(EMPTY, EMPTY, new Declined()), "Member 3 is not serving");
@@ -47,8 +47,8 @@ class AdmissionTest {
     void anEmptyMemberCopiesOnlyFromAMajorityThatServes() {
         Status serving = MEMBER.with(SERVING);
 
-        assertThat(decide(EMPTY, serving, serving)).isEqualTo(new Admission.Copy());
-        assertThat(decide(EMPTY, serving, serving, serving, DOWN)).isEqualTo(new Admission.Copy());
+        assertThat(decide(EMPTY, serving, serving)).isEqualTo(new MemberAdmission.Copy());
+        assertThat(decide(EMPTY, serving, serving, serving, DOWN)).isEqualTo(new MemberAdmission.Copy());
 
         assertWaits(decide(EMPTY, MEMBER, DOWN), "Member 2 has cluster a", "Member 3 does not answer");
         assertWaits(decide(EMPTY, MEMBER, EMPTY), "Member 3 is empty");
@@ -57,7 +57,7 @@ class AdmissionTest {
 
     @Test
     void aLoneBrokerIsJoinedOnceAllAreThereAndNoneHoldsMore() {
-        var extend = new Admission.Extend(LONE);
+        var extend = new MemberAdmission.Extend(LONE);
 
         assertThat(decide(EMPTY, LONE, EMPTY)).isEqualTo(extend);
         assertThat(decide(EMPTY_WITH_LOGS, LONE, EMPTY)).isEqualTo(extend);
@@ -75,20 +75,20 @@ class AdmissionTest {
     void aMemberFollowsOnlyALeaderOfItsCluster() {
         Status foreign = holding("b", 1L << 40, false);
 
-        assertThat(Admission.objection(MEMBER, MEMBER)).isEmpty();
-        assertThat(Admission.objection(EMPTY, foreign)).isEmpty();
+        assertThat(MemberAdmission.objection(MEMBER, MEMBER)).isEmpty();
+        assertThat(MemberAdmission.objection(EMPTY, foreign)).isEmpty();
 
-        assertThat(Admission.objection(MEMBER, foreign)).contains("it holds cluster b, and not cluster a");
-        assertThat(Admission.objection(EMPTY_WITH_LOGS, foreign)).isPresent();
-        assertThat(Admission.objection(LONE, EMPTY)).contains("it holds no cluster, and not cluster a");
+        assertThat(MemberAdmission.objection(MEMBER, foreign)).contains("it holds cluster b, and not cluster a");
+        assertThat(MemberAdmission.objection(EMPTY_WITH_LOGS, foreign)).isPresent();
+        assertThat(MemberAdmission.objection(LONE, EMPTY)).contains("it holds no cluster, and not cluster a");
     }
 
     @Test
     void usersThatWereStoredBeforeTheFirstStartAreNotGivenUp() {
         var withUsers = new Status(ELECTING, 5, false, true, Optional.empty(), Optional.empty());
 
-        assertThat(Admission.objection(withUsers, EMPTY)).isPresent();
-        assertThat(Admission.objection(withUsers, MEMBER)).isEmpty();
+        assertThat(MemberAdmission.objection(withUsers, EMPTY)).isPresent();
+        assertThat(MemberAdmission.objection(withUsers, MEMBER)).isEmpty();
     }
 
     @Test
@@ -102,17 +102,18 @@ class AdmissionTest {
     }
 
     /** Member 1 decides. */
-    private static Admission decide(Status own, MemberAnswer... others) {
+    private static MemberAdmission decide(Status own, MemberAnswer... others) {
         Map<Integer, MemberAnswer> answers = new TreeMap<>();
         for (MemberAnswer other : others) {
             answers.put(answers.size() + 2, other);
         }
-        return Admission.ofEmptyMember(own, answers);
+        return MemberAdmission.ofEmptyMember(own, answers);
     }
 
-    private static void assertWaits(Admission admission, String... reason) {
+    private static void assertWaits(MemberAdmission admission, String... reason) {
         assertThat(admission)
                 .isInstanceOfSatisfying(
-                        Admission.Wait.class, wait -> assertThat(wait.reason()).contains(reason));
+                        MemberAdmission.Wait.class,
+                        wait -> assertThat(wait.reason()).contains(reason));
     }
 }

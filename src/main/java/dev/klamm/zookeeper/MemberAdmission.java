@@ -18,20 +18,20 @@ import java.util.stream.Collectors;
  * That is decided anew for each election and never stored, so a crash leaves nothing half done: before the first write
  * the same answers come again, and after it a majority has synchronized and needs no permission.
  */
-sealed interface Admission {
+sealed interface MemberAdmission {
     /** Vote, and perhaps lead: no member has anything. */
-    record Found() implements Admission {}
+    record Found() implements MemberAdmission {}
 
     /** Vote, but follow only a leader that has the data of this member, which was a lone server. */
-    record Extend(Status lone) implements Admission {}
+    record Extend(Status lone) implements MemberAdmission {}
 
     /** Do not vote, and follow the leader that the others have. */
-    record Copy() implements Admission {}
+    record Copy() implements MemberAdmission {}
 
-    record Wait(String reason) implements Admission {}
+    record Wait(String reason) implements MemberAdmission {}
 
     /** The answers are those of all other members by their ids, to questions asked for this decision. */
-    static Admission ofEmptyMember(Status own, Map<Integer, MemberAnswer> others) {
+    static MemberAdmission ofEmptyMember(Status own, Map<Integer, MemberAnswer> others) {
         int majority = (others.size() + 1) / 2 + 1;
         List<Status> all = new ArrayList<>(List.of(own));
         others.values().stream()
@@ -48,7 +48,7 @@ sealed interface Admission {
         if (unwritten
                 && all.size() > others.size()
                 && all.stream().allMatch(each -> each.activity() == Activity.ELECTING)) {
-            return lone.<Admission>map(Extend::new).orElseGet(Found::new);
+            return lone.<MemberAdmission>map(Extend::new).orElseGet(Found::new);
         }
         String rule = unwritten
                 ? "An ensemble is founded only once all of its members are there."
