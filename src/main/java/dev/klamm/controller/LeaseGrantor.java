@@ -23,6 +23,7 @@ final class LeaseGrantor {
     private final IntPredicate knowsItsRoles;
     private final long durationMs;
     private long mandateHoldsUntilMs = Long.MIN_VALUE;
+    private long lastTickMs;
     private boolean checking;
 
     LeaseGrantor(
@@ -38,6 +39,7 @@ final class LeaseGrantor {
         this.leases = leases;
         this.knowsItsRoles = knowsItsRoles;
         this.durationMs = durationMs;
+        this.lastTickMs = outside.loop().nowMs();
     }
 
     void onTick() {
@@ -46,7 +48,10 @@ final class LeaseGrantor {
             detector.lastContactWithAllMs().ifPresent(this::extendMandateFrom);
             grant();
         }
-        if (nowMs + durationMs / 2 >= mandateHoldsUntilMs && !checking) {
+        // After a pause, an embedded ZooKeeper member first needs a moment to notice that its leader has dropped it.
+        boolean justWoke = nowMs - lastTickMs > durationMs;
+        lastTickMs = nowMs;
+        if (nowMs + durationMs / 2 >= mandateHoldsUntilMs && !checking && !justWoke) {
             checkMandate(nowMs);
         }
     }

@@ -56,7 +56,11 @@ final class Disks {
         Path parent = directory.toRealPath().getParent();
         // This process has created nothing in a directory that it cannot write to.
         while (parent != null && Files.isWritable(parent) && Files.isReadable(parent)) {
-            sync(parent);
+            try {
+                sync(parent);
+            } catch (IOException unsupported) {
+                return; // Some file systems above a mount point have no fsync. A failing disk shows at its next write.
+            }
             parent = parent.getParent();
         }
     }
