@@ -114,6 +114,7 @@ final class DataPlane {
                                         broker,
                                         partitions,
                                         zooKeeper.apply(context),
+                                        endpoint -> peers.open(context, endpoint, "broker-" + self.id()),
                                         leaders -> fetchers.forEach(
                                                 fetcher -> fetcher.fetchers().onLeaderAddresses(leaders)));
                                 List<String> ids = Stream.concat(fetcherIds.stream(), shardIds.stream())

@@ -3,6 +3,8 @@ package dev.klamm.partition;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.peer.Peer;
 import dev.klamm.protocol.LeaderAndIsr;
 import dev.klamm.protocol.StopReplica;
 import dev.klamm.zookeeper.ZooKeeperClient;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -44,6 +47,7 @@ public final class ControllerOrders {
             BrokerContext broker,
             Partitions partitions,
             ZooKeeperClient zooKeeper,
+            Function<Endpoint, Peer> dial,
             Consumer<List<LeaderAndIsr.Leader>> onLeaderAddresses) {
         this.loop = loop;
         this.self = broker.self();
@@ -55,6 +59,7 @@ public final class ControllerOrders {
                 self.id(),
                 partitions,
                 zooKeeper,
+                new LeaderQueries(broker, dial),
                 work -> inTurn(() -> closed ? Future.succeededFuture() : work.get()));
         this.onLeaderAddresses = onLeaderAddresses;
         Promise<Void> registered = Promise.promise();

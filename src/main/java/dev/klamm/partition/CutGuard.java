@@ -1,5 +1,6 @@
 package dev.klamm.partition;
 
+import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
 import dev.klamm.log.ResumePoint;
 import io.vertx.core.Future;
@@ -19,15 +20,25 @@ import org.slf4j.LoggerFactory;
 record CutGuard(Log log, int uncleanEpoch) {
     private static final Logger LOG = LoggerFactory.getLogger(CutGuard.class);
 
+    /** Where the log parts from its leader's, given where its last epoch ends there. The epoch may end sooner here. */
+    long divergenceFrom(EpochEnd leaders) {
+        EpochEnd own = log.endOf(leaders.epoch());
+        return Math.min(own.equals(EpochEnd.UNKNOWN) ? log.endOffset() : own.endOffset(), leaders.endOffset());
+    }
+
+    boolean mayBeAcknowledgedFrom(long offset) {
+        long first = Math.max(offset, log.startOffset());
+        return first < log.endOffset() && (first < log.highWatermark() || predatesUncleanLeader(log.epochAt(first)));
+    }
+
     /** For a log that differs from its leader's from this offset on. */
     Future<Void> truncateTo(long offset) {
         if (offset >= log.endOffset()) {
             return Future.succeededFuture();
         }
-        long first = Math.max(offset, log.startOffset());
         Future<Void> kept = Future.succeededFuture();
-        if (first < log.highWatermark() || predatesUncleanLeader(log.epochAt(first))) {
-            kept = setAsideFrom(first, "its leader lacks them");
+        if (mayBeAcknowledgedFrom(offset)) {
+            kept = setAsideFrom(Math.max(offset, log.startOffset()), "its leader lacks them");
         } else {
             LOG.info(
                     "{} drops the uncommitted offsets {} to {}, which its leader lacks",

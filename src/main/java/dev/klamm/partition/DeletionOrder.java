@@ -1,8 +1,10 @@
 package dev.klamm.partition;
 
+import dev.klamm.log.EpochEnd;
 import dev.klamm.protocol.StopReplica;
 import java.util.Optional;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The evidence on which a log is to leave this broker. Unless it names the log's topic and is newer than the log, it may
@@ -11,8 +13,21 @@ import org.apache.kafka.common.Uuid;
  * @param topicId {@link Uuid#ZERO_UUID} if none is known
  * @param leaderEpoch one in which this broker has no replica, or either of {@link StopReplica}'s constants
  * @param uncleanEpoch see {@link CutGuard}
+ * @param leadersEnd where the log's last epoch ends in the leader's log, if the leader was asked
  */
-record DeletionOrder(Uuid topicId, int leaderEpoch, int uncleanEpoch) {
+record DeletionOrder(
+        Uuid topicId,
+        int leaderEpoch,
+        int uncleanEpoch,
+        @Nullable EpochEnd leadersEnd) {
+    DeletionOrder(Uuid topicId, int leaderEpoch, int uncleanEpoch) {
+        this(topicId, leaderEpoch, uncleanEpoch, null);
+    }
+
+    DeletionOrder withLeadersEnd(EpochEnd end) {
+        return new DeletionOrder(topicId, leaderEpoch, uncleanEpoch, end);
+    }
+
     boolean deletesTopic() {
         return leaderEpoch == StopReplica.EPOCH_DURING_DELETE;
     }
@@ -35,6 +50,14 @@ record DeletionOrder(Uuid topicId, int leaderEpoch, int uncleanEpoch) {
         if (leaderEpoch <= replica.log().lastBatchEpoch() || leaderEpoch < replica.newestEpoch()) {
             return Optional.of(
                     "it has reached leader epoch " + replica.newestEpoch() + ", and the cluster knows of no later one");
+        }
+        if (leadersEnd != null) {
+            var cuts = new CutGuard(replica.log(), uncleanEpoch);
+            long sharedEnd = cuts.divergenceFrom(leadersEnd);
+            // A high watermark that was never checkpointed says nothing, so to share no record at all counts too.
+            return sharedEnd <= replica.log().startOffset() || cuts.mayBeAcknowledgedFrom(sharedEnd)
+                    ? Optional.of("its leader lacks the records from offset " + Math.max(0, sharedEnd) + " on")
+                    : Optional.empty();
         }
         if (uncleanEpoch > 0 && replica.matchedEpoch() < uncleanEpoch) {
             return Optional.of("the leader of epoch " + uncleanEpoch + " may never have had its records");

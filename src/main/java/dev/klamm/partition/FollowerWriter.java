@@ -1,7 +1,6 @@
 package dev.klamm.partition;
 
 import dev.klamm.log.Batches;
-import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
 import dev.klamm.loop.Loop;
 import io.vertx.core.Future;
@@ -31,10 +30,8 @@ final class FollowerWriter {
                     });
         }
         if (fetched instanceof Fetched.Diverged diverged) {
-            // The epoch may end sooner here than there. The next fetch shows whether older epochs differ too.
-            EpochEnd own = log.endOf(diverged.leaders().epoch());
-            long ownEnd = own.equals(EpochEnd.UNKNOWN) ? log.endOffset() : own.endOffset();
-            return cuts.truncateTo(Math.min(ownEnd, diverged.leaders().endOffset()));
+            // The next fetch shows whether older epochs differ too.
+            return cuts.truncateTo(cuts.divergenceFrom(diverged.leaders()));
         }
         var range = (Fetched.OutOfRange) fetched;
         if (log.endOffset() < range.leaderStartOffset()) {

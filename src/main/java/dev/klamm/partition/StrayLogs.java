@@ -1,5 +1,6 @@
 package dev.klamm.partition;
 
+import dev.klamm.log.Log;
 import dev.klamm.loop.Loop;
 import dev.klamm.protocol.StopReplica;
 import dev.klamm.zookeeper.PartitionStateZnode;
@@ -7,7 +8,6 @@ import dev.klamm.zookeeper.TopicZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
-import dev.klamm.zookeeper.ZooKeeperException;
 import io.vertx.core.Future;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.KafkaStorageException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,10 +24,13 @@ import org.slf4j.LoggerFactory;
 /**
  * Clears away the logs that the controller does not name and that ZooKeeper does not assign to this broker. Most are of
  * partitions that moved while this broker could not be told. {@link DeletionOrder} decides which are set aside.
+ *
+ * <p>A ZooKeeper from before a move to this broker looks just like a move away from it, and a few elections raise its
+ * leader epoch past the log's. So the leader is asked too, and a log stays as it is while its partition has none.
  */
 final class StrayLogs {
     private static final Logger LOG = LoggerFactory.getLogger(StrayLogs.class);
-    private static final long RETRY_MS = 5000;
+    private static final long RETRY_MS = 1000;
 
     /** Runs work between two of the controller's requests. */
     interface Turns {
@@ -37,17 +41,25 @@ final class StrayLogs {
     private final int brokerId;
     private final Partitions partitions;
     private final ZooKeeperClient zooKeeper;
+    private final LeaderQueries leaders;
     private final Turns turns;
     private final Set<TopicPartition> unchecked = new LinkedHashSet<>();
     private boolean checking;
     /** The partition being checked, until the controller names it. That outdates whatever was read about it. */
     private @Nullable TopicPartition candidate;
 
-    StrayLogs(Loop loop, int brokerId, Partitions partitions, ZooKeeperClient zooKeeper, Turns turns) {
+    StrayLogs(
+            Loop loop,
+            int brokerId,
+            Partitions partitions,
+            ZooKeeperClient zooKeeper,
+            LeaderQueries leaders,
+            Turns turns) {
         this.loop = loop;
         this.brokerId = brokerId;
         this.partitions = partitions;
         this.zooKeeper = zooKeeper;
+        this.leaders = leaders;
         this.turns = turns;
     }
 
@@ -75,7 +87,10 @@ final class StrayLogs {
         unchecked.remove(partition);
         candidate = partition;
         check(partition).onComplete(outcome -> {
-            boolean again = outcome.cause() instanceof ZooKeeperException;
+            // Neither a garbled znode nor a failed directory gets better by waiting.
+            boolean again = outcome.failed()
+                    && !(outcome.cause() instanceof IllegalArgumentException)
+                    && !(outcome.cause() instanceof KafkaStorageException);
             if (again) {
                 unchecked.add(partition);
             }
@@ -116,13 +131,33 @@ final class StrayLogs {
                         .map(PartitionStateZnode::leaderEpoch)
                         .orElse(StopReplica.NO_EPOCH),
                 state.map(PartitionStateZnode::uncleanEpoch).orElse(0));
-        return turns.take(() -> !partition.equals(candidate)
-                ? Future.succeededFuture()
-                : partitions
-                        .withShard(partition, shard -> shard.remove(partition, order))
-                        .onSuccess(removed -> LOG.info(
-                                "{} has left this broker. ZooKeeper assigns it to the brokers {}.",
-                                partition,
-                                replicas.map(TopicZnode.Replicas::all).orElse(List.of()))));
+        return state.map(known -> withLeadersAnswer(partition, order, known))
+                .orElseGet(() -> Future.succeededFuture(order))
+                .compose(evidence -> turns.take(() -> remove(partition, evidence)));
+    }
+
+    /** The leader is asked only where its answer can decide. */
+    private Future<DeletionOrder> withLeadersAnswer(
+            TopicPartition partition, DeletionOrder order, PartitionStateZnode state) {
+        return partitions
+                .withShard(
+                        partition,
+                        shard -> Future.succeededFuture(Optional.ofNullable(shard.find(partition))
+                                .map(Replica::log)
+                                .filter(log ->
+                                        log.topicId().equals(order.topicId()) && log.startOffset() < log.endOffset())
+                                .map(Log::lastBatchEpoch)
+                                .filter(lastEpoch -> lastEpoch < order.leaderEpoch())))
+                .compose(lastEpoch -> lastEpoch.isEmpty()
+                        ? Future.succeededFuture(order)
+                        : leaders.endOf(lastEpoch.get(), partition, state).map(order::withLeadersEnd));
+    }
+
+    private Future<Void> remove(TopicPartition partition, DeletionOrder order) {
+        if (!partition.equals(candidate)) {
+            return Future.succeededFuture();
+        }
+        LOG.info("{} leaves this broker, since ZooKeeper does not assign it here.", partition);
+        return partitions.withShard(partition, shard -> shard.remove(partition, order));
     }
 }

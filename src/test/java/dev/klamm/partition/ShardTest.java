@@ -16,6 +16,8 @@ import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.protocol.LeaderAndIsr;
 import dev.klamm.protocol.StopReplica;
+import dev.klamm.zookeeper.TopicZnode;
+import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.io.IOException;
@@ -23,12 +25,16 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -57,6 +63,7 @@ class ShardTest implements Loop, Disk {
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private final Map<String, String> brokerSettings = new HashMap<>();
     private BrokerConfig config;
+    private BrokerContext broker;
     private LogStore store;
     private Shard shard;
     private Partitions partitions;
@@ -73,7 +80,7 @@ class ShardTest implements Loop, Disk {
         store = LogStore.open(config);
         store.stamp("cluster", 1);
         store.recover();
-        var broker = new BrokerContext(
+        broker = new BrokerContext(
                 config,
                 new BrokerIdentity(1, "cluster"),
                 new MetadataCache(),
@@ -267,6 +274,47 @@ class ShardTest implements Loop, Disk {
 
         assertThat(store.damaged()).isEmpty();
         assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+    }
+
+    @ParameterizedTest(name = "stored topic {0}, marker {1}, epoch {2}: kept {3}")
+    @CsvSource({
+        "7, false, 6, false", "7, true, -2, false", "7, false, -2, true",
+        "8, false, 6, true", "8, true, -2, true", "0, true, -2, true"
+    })
+    void anOrderWithNoTopicIdTakesItFromZooKeeper(int topic, boolean marked, int epoch, boolean setAside) {
+        restartWithARecordOfEpoch(5);
+        var zooKeeper = new FixedZnodes();
+        zooKeeper.put(Znodes.topic("t"), new TopicZnode(new Uuid(topic, topic), new TreeMap<>()).toBytes());
+        if (marked) {
+            zooKeeper.put(Znodes.deleteTopic("t"), new byte[0]);
+        }
+        var stops = new StopRequests(partitions, new TopicConfigs(broker, zooKeeper), zooKeeper, null);
+
+        errorOf(stops.carryOut(
+                List.of(new StopReplica.Topic("t", List.of(new StopReplica.Partition(0, epoch, true))))));
+
+        assertThat(shard.stored()).isEmpty();
+        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+    }
+
+    @Test
+    void aTopicThatIsCreatedAfterZooKeeperWasFoundNotToKnowItKeepsItsLog() {
+        restartWithARecordOfEpoch(5);
+        List<Supplier<Future<Void>>> waiting = new ArrayList<>();
+        var strays = new StrayLogs(this, 1, partitions, new FixedZnodes(), null, work -> {
+            waiting.add(work);
+            return Future.succeededFuture();
+        });
+        strays.checkAllBut(Set.of());
+        errorOf(Future.succeededFuture());
+        assertThat(waiting).hasSize(1);
+
+        strays.onNamed(PARTITION);
+        topicId = new Uuid(8, 8);
+        elect(1);
+        errorOf(waiting.get(0).get());
+
+        assertThat(write(0)).isEqualTo(Errors.NONE);
     }
 
     @Test

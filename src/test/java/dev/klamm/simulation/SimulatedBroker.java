@@ -224,7 +224,7 @@ final class SimulatedBroker {
             var fetchers = new Fetchers(process, context, partitions, dial, partition -> true);
             context.roles().add(fetchers);
             context.roles().add(this);
-            var orders = new ControllerOrders(process, context, partitions, session, fetchers::onLeaderAddresses);
+            var orders = new ControllerOrders(process, context, partitions, session, dial, fetchers::onLeaderAddresses);
             var outside =
                     new Surroundings(Sabotage.forController(cluster.flaw, session), dial, process, world::randomId);
             controller = new ControllerNode(self, config, outside, this);

@@ -1,0 +1,38 @@
+package dev.klamm.log;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.bench.KafkaRelease;
+import dev.klamm.testing.KafkaTools;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@Tag("external")
+class KafkaReadsStrayFolderIT {
+    @Test
+    void dumpLogPrintsTheRecordsThatWereCut(@TempDir Path root) throws IOException {
+        List<Path> segments;
+        try (LogRig rig = new LogRig(root, "segment.bytes=250")) {
+            for (int i = 0; i < 5; i++) {
+                rig.append(TestBatch.of("k=" + i));
+            }
+            rig.await(rig.log().setAsideFrom(1));
+            rig.await(rig.log().truncateTo(1));
+            segments = LogRig.files(
+                    StrayFolder.listIn(rig.stored().directory()).get(0).path(), SegmentNames.LOG);
+        }
+
+        String files = segments.stream().map(Path::toString).collect(joining(","));
+        String dump = KafkaTools.of(KafkaRelease.V3_9).run("dump-log", "--print-data-log", "--files", files);
+
+        assertThat(segments).hasSize(2);
+        assertThat(dump.lines().filter(line -> line.contains("payload: ")))
+                .map(line -> line.substring(line.indexOf("payload: ")))
+                .containsExactly("payload: 1", "payload: 2", "payload: 3", "payload: 4");
+    }
+}
