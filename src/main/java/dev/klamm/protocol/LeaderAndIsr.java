@@ -26,6 +26,8 @@ public final class LeaderAndIsr {
     public record Topic(String name, Uuid id, List<Partition> partitions) {}
 
     /**
+     * One partition's roles.
+     *
      * @param minIsr the controller counts on the high watermark standing still while the ISR is below it
      * @param uncleanEpoch the latest leader epoch whose leader may have lacked committed records, or 0
      */
