@@ -16,7 +16,7 @@ public record ReplicationDefaults(int replicationFactor, int minInsyncReplicas) 
 
     private static final int SAFE_MIN_ISR = 2;
 
-    /** @param replicas those of a partition, or for a topic that is yet to be created, the live brokers */
+    /** For a partition with this many replicas, or for a new topic with this many live brokers. */
     public static ReplicationDefaults of(boolean finalized, int replicas) {
         if (!finalized) {
             return new ReplicationDefaults(1, 1);

@@ -14,8 +14,7 @@ record LogEnd(int leaderEpoch, long endOffset) {
     }
 
     boolean isAheadOf(LogEnd other) {
-        return hasEpoch() && other.hasEpoch() && leaderEpoch != other.leaderEpoch
-                ? leaderEpoch > other.leaderEpoch
-                : endOffset > other.endOffset;
+        boolean byEpoch = hasEpoch() && other.hasEpoch() && leaderEpoch != other.leaderEpoch;
+        return byEpoch ? leaderEpoch > other.leaderEpoch : endOffset > other.endOffset;
     }
 }

@@ -46,7 +46,7 @@ public final class IsrChangeLog {
         this.lines = lines;
     }
 
-    /** @param whyLeft the reason, for each broker that has left */
+    /** {@code whyLeft} gives the reason for each broker that has left. */
     public void note(
             TopicPartition partition,
             List<Integer> before,

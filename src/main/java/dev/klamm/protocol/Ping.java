@@ -36,7 +36,7 @@ public final class Ping {
         return request;
     }
 
-    /** @param leaseMs counts from when the ping was sent, and is 0 for none */
+    /** The lease counts from when the ping was sent, and is 0 for none. */
     public static ApiVersionsResponseData answer(long leaseMs) {
         var response = new ApiVersionsResponseData();
         response.unknownTaggedFields().add(field(LEASE_TAG, leaseMs));

@@ -14,6 +14,8 @@ sealed interface MemberAnswer {
     }
 
     /**
+     * What a member says of itself.
+     *
      * @param blank whether it holds no znode but ZooKeeper's own
      * @param lone whether it holds znodes that it wrote as a lone server, and that no larger ensemble has added to
      * @param clusterId the one in its znodes, which may be uncommitted

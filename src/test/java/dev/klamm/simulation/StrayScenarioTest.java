@@ -20,14 +20,14 @@ class StrayScenarioTest {
 
     @Test
     void logOfATopicThatZooKeeperDoesNotKnowIsSetAside() {
-        restartAfter(forgetting());
+        restartAfter(this::forgetTopic);
 
         assertRecordIsSetAside();
     }
 
     @Test
     void logOfATopicThatZooKeeperKnowsUnderAnotherIdIsSetAside() {
-        restartAfter(forgetting(), () -> cluster.createTopic("t", List.of(List.of(3)), Map.of()));
+        restartAfter(this::forgetTopic, () -> cluster.createTopic("t", List.of(List.of(3)), Map.of()));
 
         assertRecordIsSetAside();
     }
@@ -67,8 +67,8 @@ class StrayScenarioTest {
         assertThat(cluster.broker(2).disk.strays).isEmpty();
     }
 
-    private Runnable forgetting() {
-        return () -> cluster.zooKeeper.write(Stream.of(
+    private void forgetTopic() {
+        cluster.zooKeeper.write(Stream.of(
                         Znodes.partitionState("t", 0),
                         Znodes.partition("t", 0),
                         Znodes.partitions("t"),
