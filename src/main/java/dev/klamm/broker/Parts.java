@@ -7,6 +7,7 @@ import dev.klamm.controller.ControllerVerticle;
 import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.log.Cleaner;
+import dev.klamm.metadata.BrokerLeases;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
 import org.jspecify.annotations.Nullable;
@@ -42,12 +43,9 @@ record Parts(
         var cleaner = new Cleaner(base.logs(), config.live()::current, base.metrics());
         cleaner.start();
         teardown.add("the cleaner", cleaner::close);
-        var groups = new GroupCoordinator(
-                config,
-                base.metadata(),
-                data.internalLogs(),
-                base::zooKeeper,
-                base.identity().leases()::isHeld);
+        BrokerLeases leases = base.identity().leases();
+        var groups =
+                new GroupCoordinator(config, base.metadata(), data.internalLogs(), base::zooKeeper, leases::isHeld);
         deploy(base.vertx(), "the group coordinator", groups, teardown);
         var parts = new Parts(
                 data,

@@ -5,8 +5,8 @@ import dev.klamm.config.Settings;
 import dev.klamm.controller.Liveness.Verdict;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.BrokerLeases;
 import dev.klamm.metadata.ClusterImage;
-import dev.klamm.metadata.Leases;
 import dev.klamm.zookeeper.SessionEvent;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
@@ -34,7 +34,7 @@ public final class ControllerNode {
     private record Reign(Mandate mandate, Controller controller, LeaseGrantor grantor) {}
 
     private final int brokerId;
-    private final Leases leases;
+    private final BrokerLeases leases;
     private final BrokerConfig config;
     private final Surroundings outside;
     private final ZooKeeperClient zookeeper;

@@ -1,6 +1,6 @@
 package dev.klamm.controller;
 
-import dev.klamm.metadata.Leases;
+import dev.klamm.metadata.BrokerLeases;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
 import java.util.List;
@@ -19,7 +19,7 @@ final class LeaseGrantor {
     private final Mandate mandate;
     private final Surroundings outside;
     private final FailureDetector detector;
-    private final Leases leases;
+    private final BrokerLeases leases;
     private final IntPredicate knowsItsRoles;
     private final long durationMs;
     private long mandateHoldsUntilMs = Long.MIN_VALUE;
@@ -30,7 +30,7 @@ final class LeaseGrantor {
             Mandate mandate,
             Surroundings outside,
             FailureDetector detector,
-            Leases leases,
+            BrokerLeases leases,
             IntPredicate knowsItsRoles,
             long durationMs) {
         this.mandate = mandate;

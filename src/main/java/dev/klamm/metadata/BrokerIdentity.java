@@ -10,7 +10,7 @@ public final class BrokerIdentity {
     private final int id;
     private final String clusterId;
     private final CompletableFuture<Void> registered = new CompletableFuture<>();
-    private final Leases leases = new Leases();
+    private final BrokerLeases leases = new BrokerLeases();
     private volatile long epoch = NO_EPOCH;
 
     public BrokerIdentity(int id, String clusterId) {
@@ -30,7 +30,7 @@ public final class BrokerIdentity {
         return epoch;
     }
 
-    public Leases leases() {
+    public BrokerLeases leases() {
         return leases;
     }
 

@@ -9,7 +9,7 @@ import java.util.Map;
  * <p>Each is a deadline on the monotonic clock. So after a pause of the process it has run out for whichever thread
  * wakes first, with no timer that would have to fire before.
  */
-public final class Leases {
+public final class BrokerLeases {
     private volatile long ownUntilMs = Long.MIN_VALUE;
     private volatile Map<Integer, Long> grantedUntilMs = Map.of();
 
