@@ -3,6 +3,7 @@ package dev.klamm.log;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.klamm.config.DirectoryLock;
+import dev.klamm.config.DirectoryNames;
 import dev.klamm.config.StartupException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -38,7 +39,7 @@ final class DirectoryClaim {
             try {
                 claim.meta = MetaProperties.read(path);
                 if (claim.meta.clusterId() == null) {
-                    Disks.syncAncestors(path); // It may be new, and a flushed log is lost with its directory's name.
+                    DirectoryNames.sync(path); // It may be new.
                 }
                 claim.survey();
                 return claim;

@@ -51,20 +51,6 @@ final class Disks {
         }
     }
 
-    /** Makes the directory's own name durable, and the names of the directories that were created to hold it. */
-    static void syncAncestors(Path directory) throws IOException {
-        Path parent = directory.toRealPath().getParent();
-        // This process has created nothing in a directory that it cannot write to.
-        while (parent != null && Files.isWritable(parent) && Files.isReadable(parent)) {
-            try {
-                sync(parent);
-            } catch (IOException unsupported) {
-                return; // Some file systems above a mount point have no fsync. A failing disk shows at its next write.
-            }
-            parent = parent.getParent();
-        }
-    }
-
     static void writeFully(FileChannel channel, ByteBuffer source, long position) throws IOException {
         for (long at = position; source.hasRemaining(); ) {
             at += channel.write(source, at);

@@ -2,7 +2,6 @@ package dev.klamm.zookeeper;
 
 import dev.klamm.config.EnsembleMember;
 import dev.klamm.config.StartupException;
-import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -10,8 +9,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.util.ServiceUtils;
@@ -129,7 +126,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         ServerCnxnFactory port = null;
         try {
             port = ClientPort.bind(address, security);
-            Server server = starter.start(filesIn(directory.path().toFile()), port);
+            Server server = starter.start(new DurableTxnSnapLog(directory.path().toFile()), port);
             return new EmbeddedZooKeeper(
                     directory, server, new InetSocketAddress(address.getAddress(), port.getLocalPort()));
         } catch (IOException | InterruptedException | RuntimeException e) {
@@ -149,17 +146,6 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
                                     + " member of an ensemble copies the data anew from the others if its directory is moved away.",
                             e);
         }
-    }
-
-    /** ZooKeeper does not flush its first snapshot, and refuses a log that has none, as after a loss of power. */
-    private static FileTxnSnapLog filesIn(File directory) throws IOException {
-        return new FileTxnSnapLog(directory, directory) {
-            @Override
-            public File save(DataTree tree, ConcurrentHashMap<Long, Integer> sessions, boolean flush)
-                    throws IOException {
-                return super.save(tree, sessions, flush || tree.lastProcessedZxid == 0);
-            }
-        };
     }
 
     private static void setDefault(String property, String value) {

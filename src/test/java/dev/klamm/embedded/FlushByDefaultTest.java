@@ -61,6 +61,18 @@ class FlushByDefaultTest {
     }
 
     @Test
+    void theEmbeddedZooKeeperFlushesTheNamesThatLeadToItsTransactionLog() throws Throwable {
+        Path folder = root.toRealPath().resolve("other/disk");
+        Map<String, Path> settings = Map.of("log.dirs", root.resolve("data"), "zookeeper.embedded.dir", folder);
+        String database = folder + "/version-2";
+
+        assertThat(syncedDuring(() -> EmbeddedKlamm.start(settings).close()))
+                .contains(database, folder.toString(), root.toRealPath() + "/other");
+        // Each start begins a new transaction log.
+        assertThat(syncedDuring(() -> EmbeddedKlamm.start(settings).close())).containsOnlyOnce(database);
+    }
+
+    @Test
     void theTemporaryDirectoryIsNotFlushed() throws Throwable {
         try (EmbeddedKlamm klamm = EmbeddedKlamm.start()) {
             var clients = new Clients(klamm.bootstrapServers());
