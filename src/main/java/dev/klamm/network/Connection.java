@@ -47,7 +47,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     private final Pace pace;
     private final Stalls.Stall stall;
     private final Outbox outbox;
-    private final ProduceWindow window = new ProduceWindow();
+    private final ProduceWindow window;
     private final ArrayDeque<Exchange<?>> inFlight = new ArrayDeque<>();
     private final Map<Class<?>, Attachment> attachments = new HashMap<>();
     private final Promise<Void> closed = Promise.promise();
@@ -74,13 +74,15 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
             ListenerContext listener,
             Seats.Seat seat,
             RequestMemory memory,
-            Stalls stalls) {
+            Stalls stalls,
+            ProduceWindow window) {
         this.context = context;
         this.socket = socket;
         this.listener = listener;
         remoteAddress = socket.remoteAddress();
         gate = new Gate(socket, listener.protection());
         this.seat = seat;
+        this.window = window;
         pace = new Pace(context.owner(), listener, this::scheduleTurn);
         stall = stalls.new Stall(() -> evict("it tied up memory while others did too (connections.max.stalled.bytes)"));
         intake = new Intake(socket, memory, listener.hugeFrames(), () -> listener.isBroker(this), this::isHeldUp);

@@ -28,6 +28,7 @@ final class NetworkVerticle extends VerticleBase {
     private final List<ListenerContext> listeners;
     private final RequestMemory memory;
     private final Stalls stalls;
+    private final ProduceWindow.SharedAllowance produceAllowance;
     private final Histogram loopDelay;
     private final long maxIdleNanos;
     private final List<NetServer> servers = new ArrayList<>();
@@ -44,6 +45,7 @@ final class NetworkVerticle extends VerticleBase {
         memory = new RequestMemory(
                 Means.requestMemoryBytes(config) / loopCount, task -> context.runOnContext(ignored -> task.run()));
         stalls = new Stalls(Means.stalledBytes(config) / loopCount, System::nanoTime);
+        produceAllowance = new ProduceWindow.SharedAllowance(loopCount);
         long maxIdleMs = config.get(Settings.CONNECTIONS_MAX_IDLE_MS);
         maxIdleNanos = maxIdleMs < 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(maxIdleMs);
     }
@@ -119,7 +121,8 @@ final class NetworkVerticle extends VerticleBase {
             framed.close();
             return;
         }
-        var connection = new Connection(context, framed, listener, seat, memory, stalls);
+        var connection =
+                new Connection(context, framed, listener, seat, memory, stalls, new ProduceWindow(produceAllowance));
         socket.shutdownHandler(ignored -> connection.shutDown()); // Without one, Vert.x closes the socket at once.
         connections.add(connection);
         connection.open().onComplete(closed -> {

@@ -5,25 +5,44 @@ package dev.klamm.network;
  * produce request does not start and its socket fills up, so TCP slows the producer.
  *
  * <p>The window holds what was replicated in about half a second. Fast followers therefore get a deep pipeline, and
- * behind a slow link each connection shrinks to about one request, however many share the link.
+ * behind a slow link each connection shrinks to about one request. A connection with no pace to show, such as a new one,
+ * may run further ahead on a {@link SharedAllowance}, which does not grow with the number of connections.
  */
 final class ProduceWindow {
-    static final long MIN_BYTES = 1 << 20;
+    static final long MIN_BYTES = 64 << 10;
     static final long MAX_BYTES = 8 << 20;
     static final long INTERVAL_MS = 500;
 
+    /** One event loop's share of the bytes that may be unreplicated whatever the windows say. It never blocks anyone. */
+    static final class SharedAllowance {
+        static final long BROKER_BYTES = 4 << 20;
+
+        private long freeBytes;
+
+        SharedAllowance(int loopCount) {
+            freeBytes = BROKER_BYTES / loopCount;
+        }
+    }
+
+    private final SharedAllowance shared;
     private long unreplicatedBytes;
     private long interval;
     private long bytesInThisInterval;
     private long bytesInLastInterval;
     private boolean blocking;
 
+    ProduceWindow(SharedAllowance shared) {
+        this.shared = shared;
+    }
+
     /** A request of any size is admitted to an empty window. */
     boolean admits(int requestBytes, long nowMs) {
         moveTo(nowMs);
         long paceBytes = Math.max(bytesInThisInterval, bytesInLastInterval);
         long limitBytes = Math.max(MIN_BYTES, Math.min(MAX_BYTES, paceBytes));
-        blocking = unreplicatedBytes > 0 && unreplicatedBytes + requestBytes > limitBytes;
+        blocking = unreplicatedBytes > 0
+                && unreplicatedBytes + requestBytes > limitBytes
+                && requestBytes > shared.freeBytes;
         return !blocking;
     }
 
@@ -34,6 +53,7 @@ final class ProduceWindow {
 
     void onStarted(int bytes) {
         unreplicatedBytes += bytes;
+        shared.freeBytes -= bytes;
     }
 
     /** A request that was not admitted has to ask again. */
@@ -41,6 +61,7 @@ final class ProduceWindow {
         blocking = false;
         moveTo(nowMs);
         unreplicatedBytes -= bytes;
+        shared.freeBytes += bytes;
         bytesInThisInterval += bytes;
     }
 

@@ -18,8 +18,8 @@ final class Leadership {
     /** How long the high watermark waits for a follower that is one fetch away from joining the ISR. */
     static final long JOIN_GRACE_MS = 100;
 
-    /** How long producers with {@code acks=1} are held back for a follower that has stopped fetching. */
-    static final long SILENCE_MAX_MS = 5_000;
+    /** The shortest time without a fetch after which a follower no longer holds back producers with {@code acks=1}. */
+    static final long MIN_SILENCE_MS = 5_000;
 
     static final long RETRY_MS = 100;
     static final long REFUSAL_PAUSE_MS = 500;
@@ -132,10 +132,14 @@ final class Leadership {
 
     /** How far every follower has come that is in sync and still fetching. It paces producers, and promises nothing. */
     long replicatedOffset(long leaderEnd, long nowMs) {
+        // One large fetch over a slow link looks like silence. A record may wait for two fetches, so a follower can
+        // stay
+        // in sync while each takes up to half of the allowed lag.
+        long silenceMaxMs = Math.max(MIN_SILENCE_MS, lagMaxMs / 2);
         long replicated = leaderEnd;
         for (FollowerProgress follower : followers) {
             if (isr.contains(follower.id())
-                    && follower.silenceMs(nowMs) <= SILENCE_MAX_MS
+                    && follower.silenceMs(nowMs) <= silenceMaxMs
                     && keepsUp(follower.id(), leaderEnd, nowMs)) {
                 replicated = Math.min(replicated, follower.endOffset());
             }

@@ -26,6 +26,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -73,18 +74,32 @@ class SlowLinkIT {
     @ParameterizedTest(name = "acks={0}, {1} producers, {2} partitions")
     @CsvSource({"all, 1, 1", "1, 3, 12"})
     void producersSlowDownAndTheFollowerStaysInSync(String acks, int producerCount, int partitions) throws IOException {
-        String topic = "acks-" + acks;
+        assertStaysInSync("acks-" + acks, acks, producerCount, partitions, 200_000);
+    }
+
+    @Test
+    void dozensOfProducersDoNotAddUpToALongBacklog() throws IOException {
+        assertStaysInSync("dozens", "1", 40, 8, 16_384);
+    }
+
+    private static void assertStaysInSync(String topic, String acks, int producerCount, int partitions, int batchBytes)
+            throws IOException {
         Map<Integer, List<Integer>> assignment = new HashMap<>();
         IntStream.range(0, partitions).forEach(partition -> assignment.put(partition, List.of(1, 2)));
         clients.createTopic(new NewTopic(topic, assignment).configs(Map.of("min.insync.replicas", "2")));
 
         List<KafkaProducer<String, String>> producers = IntStream.range(0, producerCount)
                 .mapToObj(unused -> clients.producer(Map.of(
-                        "acks", acks,
-                        "enable.idempotence", false,
-                        "max.in.flight.requests.per.connection", 1000,
-                        "batch.size", 200_000,
-                        "buffer.memory", 100_000_000)))
+                        "acks",
+                        acks,
+                        "enable.idempotence",
+                        false,
+                        "max.in.flight.requests.per.connection",
+                        1000,
+                        "batch.size",
+                        batchBytes,
+                        "buffer.memory",
+                        100_000_000)))
                 .toList();
         List<Future<RecordMetadata>> answers = new ArrayList<>();
         for (int i = 0; i < RECORDS; i++) {

@@ -3,14 +3,17 @@ package dev.klamm.network;
 import static dev.klamm.network.ProduceWindow.INTERVAL_MS;
 import static dev.klamm.network.ProduceWindow.MAX_BYTES;
 import static dev.klamm.network.ProduceWindow.MIN_BYTES;
+import static dev.klamm.network.ProduceWindow.SharedAllowance.BROKER_BYTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.network.ProduceWindow.SharedAllowance;
 import org.junit.jupiter.api.Test;
 
 class ProduceWindowTest {
-    private static final int REQUEST_BYTES = 1 << 16;
+    private static final int REQUEST_BYTES = 1 << 14;
 
-    private final ProduceWindow window = new ProduceWindow();
+    private final SharedAllowance shared = new SharedAllowance(1);
+    private final ProduceWindow window = new ProduceWindow(shared);
     private long nowMs = -10 * INTERVAL_MS;
 
     @Test
@@ -28,22 +31,37 @@ class ProduceWindowTest {
 
     @Test
     void itGrowsWithFastFollowersUpToItsBoundAndShrinksWithSlowOnes() {
-        assertThat(fillAndReplicateIn(1)).isEqualTo(MIN_BYTES);
+        assertThat(fillAndReplicateIn(1)).isEqualTo(BROKER_BYTES);
         for (int round = 0; round < 10; round++) {
             fillAndReplicateIn(1);
         }
         assertThat(fillAndReplicateIn(INTERVAL_MS)).isEqualTo(MAX_BYTES);
 
         nowMs += 2 * INTERVAL_MS;
-        assertThat(fillAndReplicateIn(1)).isEqualTo(MIN_BYTES);
+        assertThat(fillAndReplicateIn(1)).isEqualTo(BROKER_BYTES);
+    }
+
+    @Test
+    void connectionsShareTheirHeadStartAndNoneIsShutOut() {
+        int firstBytes = fill(window);
+        assertThat(firstBytes).isEqualTo(BROKER_BYTES);
+        assertThat(fill(new ProduceWindow(shared))).isEqualTo(MIN_BYTES);
+
+        window.onReplicated(firstBytes, nowMs);
+        assertThat(fill(new ProduceWindow(shared))).isEqualTo(BROKER_BYTES - MIN_BYTES);
+    }
+
+    private int fill(ProduceWindow target) {
+        int bytes = 0;
+        while (target.admits(REQUEST_BYTES, nowMs)) {
+            target.onStarted(REQUEST_BYTES);
+            bytes += REQUEST_BYTES;
+        }
+        return bytes;
     }
 
     private int fillAndReplicateIn(long durationMs) {
-        int bytes = 0;
-        while (window.admits(REQUEST_BYTES, nowMs)) {
-            window.onStarted(REQUEST_BYTES);
-            bytes += REQUEST_BYTES;
-        }
+        int bytes = fill(window);
         nowMs += durationMs;
         window.onReplicated(bytes, nowMs);
         return bytes;

@@ -20,6 +20,7 @@ class LeadershipTest {
     private long endOffset;
     private long highWatermark;
     private int minIsr = 1;
+    private long lagMaxMs = LAG_MAX_MS;
 
     @Test
     void highWatermarkIsTheLeastEndOffsetInTheIsr() {
@@ -104,10 +105,22 @@ class LeadershipTest {
         nowMs += 10 * LAG_MAX_MS;
         append(5);
 
-        assertThat(leadership.replicatedOffset(endOffset, nowMs + Leadership.SILENCE_MAX_MS))
+        assertThat(leadership.replicatedOffset(endOffset, nowMs + Leadership.MIN_SILENCE_MS))
                 .isZero();
-        assertThat(leadership.replicatedOffset(endOffset, nowMs + Leadership.SILENCE_MAX_MS + 1))
+        assertThat(leadership.replicatedOffset(endOffset, nowMs + Leadership.MIN_SILENCE_MS + 1))
                 .isEqualTo(5);
+    }
+
+    /** A full fetch of 10 MiB takes over ten seconds at 1 MB/s. */
+    @Test
+    void followerSetsThePaceDuringAnyFetchThatLetsItStayInSync() {
+        lagMaxMs = 30_000;
+        leadWithIsr(1, 2);
+        append(5);
+        fetch(2, 0);
+
+        assertThat(leadership.replicatedOffset(endOffset, nowMs + 15_000)).isZero();
+        assertThat(leadership.replicatedOffset(endOffset, nowMs + 15_001)).isEqualTo(5);
     }
 
     @Test
@@ -221,7 +234,7 @@ class LeadershipTest {
                 List.of(),
                 false,
                 (byte) 0);
-        leadership = new Leadership(self, state, endOffset, LAG_MAX_MS, nowMs);
+        leadership = new Leadership(self, state, endOffset, lagMaxMs, nowMs);
     }
 
     private void append(int records) {
