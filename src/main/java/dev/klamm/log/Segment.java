@@ -36,7 +36,6 @@ final class Segment {
     private volatile long firstTimestamp = Batches.NO_TIMESTAMP;
     private volatile long modifiedMs;
     private volatile boolean settled;
-    private volatile boolean linked;
     private final AtomicInteger cuts = new AtomicInteger();
     private int lastIndexedPosition;
     private long lastIndexedTimestamp = Batches.NO_TIMESTAMP;
@@ -237,22 +236,17 @@ final class Segment {
         return slice;
     }
 
-    /** Notes that the file has a second name, under which it must stay whole. */
-    void markAsLinked() {
-        linked = true;
-    }
-
     /** Durably cuts the file to the segment's size. A link, and slices that reach past the cut, keep the old file. */
     void cutFile() throws IOException {
         cuts.incrementAndGet();
-        if (linked || slices.stream().anyMatch(slice -> slice.position() + slice.sizeBytes() > sizeBytes)) {
+        if (StrayWriter.isLinked(path())
+                || slices.stream().anyMatch(slice -> slice.position() + slice.sizeBytes() > sizeBytes)) {
             Path copy = folder.resolve("truncation" + Disks.TEMPORARY);
             Disks.copy(path(), 0, sizeBytes, copy);
             Files.move(copy, path(), ATOMIC_MOVE);
             Disks.sync(folder);
             close();
             file = null;
-            linked = false;
             slices.clear();
             return;
         }

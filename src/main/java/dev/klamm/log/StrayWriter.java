@@ -65,9 +65,17 @@ final class StrayWriter {
         }
     }
 
-    /** The caller must never again cut this file in place. */
+    /** A file with a second name must not be cut in place. Only the file system remembers that across a restart. */
+    static boolean isLinked(Path file) throws IOException {
+        return countsLinks(file) && (int) Files.getAttribute(file, "unix:nlink") > 1;
+    }
+
     void addWhole(Path file) throws IOException {
         String name = file.getFileName().toString();
+        if (!countsLinks(file)) {
+            addTail(file, 0, name);
+            return;
+        }
         Disks.sync(file);
         try {
             Files.createLink(folder.resolve(name), file);
@@ -81,6 +89,10 @@ final class StrayWriter {
         directory.space().require(sizeBytes - position, true);
         Disks.copy(file, position, sizeBytes, folder.resolve(name));
         directory.space().onWritten(sizeBytes - position);
+    }
+
+    private static boolean countsLinks(Path file) {
+        return file.getFileSystem().supportedFileAttributeViews().contains("unix");
     }
 
     private void addFrom(long offset, Segment segment) throws IOException {
@@ -99,7 +111,6 @@ final class StrayWriter {
         } catch (CorruptRecordException unknownPosition) {
             // The whole segment then holds all that is wanted, and more.
         }
-        segment.markAsLinked();
         addWhole(segment.path());
     }
 }

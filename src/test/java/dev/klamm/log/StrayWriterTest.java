@@ -87,6 +87,21 @@ class StrayWriterTest {
     }
 
     @Test
+    void aLinkedSegmentStaysWholeWhenTheLogIsCutOnlyAfterARestart() throws IOException {
+        try (LogRig rig = new LogRig(root, SMALL_SEGMENTS)) {
+            append(rig, 30, new Random(1));
+            List<Seen> before = rig.records();
+            rig.await(rig.log().setAsideFrom(0));
+
+            rig.restart();
+            rig.await(rig.log().truncateTo(0));
+
+            assertThat(rig.records()).isEmpty();
+            assertThat(recordsIn(onlyStray(rig))).isEqualTo(before);
+        }
+    }
+
+    @Test
     void aDiskWithNoRoomForTheCopyRefusesAndStaysOnline() throws IOException {
         try (LogRig rig = new LogRig(root)) {
             rig.append(TestBatch.of("a=1"));
