@@ -66,7 +66,17 @@ public final class CounterFiles {
         }
     }
 
+    /** For a directory that is about to get an owner. {@code rm -r DIR/*} leaves the hidden file of the last one. */
+    static void forgetIfUnowned(Path directory) throws IOException {
+        if (!MetaProperties.isIn(directory) && Files.deleteIfExists(directory.resolve(FILE))) {
+            Disks.sync(directory);
+        }
+    }
+
     private static Bounds read(Path directory) {
+        if (!MetaProperties.isIn(directory)) {
+            return Bounds.NONE;
+        }
         try {
             byte[] content = Disks.readIfPresent(directory.resolve(FILE));
             Matcher line = LINE.matcher(content == null ? "" : new String(content, ISO_8859_1));

@@ -68,7 +68,10 @@ public final class LogStore implements AutoCloseable {
 
     /** Writes down whose the directories are. The caller has checked that they are nobody else's. */
     public synchronized void stamp(String clusterId, int brokerId) {
-        claims.forEach(claim -> claim.stamp(clusterId, brokerId));
+        claims.forEach(claim -> {
+            CounterFiles.forgetIfUnowned(claim.path());
+            claim.stamp(clusterId, brokerId);
+        });
     }
 
     /** Loads every partition. One that cannot be loaded whole is left as it is and listed in {@link #damaged}. */

@@ -118,6 +118,26 @@ class StartupTest {
     }
 
     @Test
+    void directoryThatWasEmptiedOfAllButItsHiddenFilesStartsANewCluster() throws IOException {
+        cluster.startBroker(1);
+        cluster.clients().createTopic("old", 1, 1);
+        cluster.clients().write("old", 0, List.of("a"));
+        cluster.stopBroker(1);
+
+        // As "rm -r data/*" does.
+        try (var visible = Files.newDirectoryStream(cluster.plan().logDir(1), "[!.]*")) {
+            for (Path entry : visible) {
+                LocalCluster.delete(entry);
+            }
+        }
+
+        cluster.startBroker(1);
+        cluster.clients().createTopic("old", 1, 1);
+        cluster.clients().write("old", 0, List.of("b"));
+        assertThat(cluster.clients().read("old", 0)).containsExactly("b");
+    }
+
+    @Test
     void portInUseRefusesTheStartAndLeavesNothingBehind() throws IOException {
         Set<Thread> before = Thread.getAllStackTraces().keySet();
         Map<String, String> usable = Map.copyOf(settings);
