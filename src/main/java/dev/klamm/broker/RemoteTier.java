@@ -10,7 +10,12 @@ final class RemoteTier {
 
     /** Blocks. */
     static RemoteLogs start(Foundation base, Teardown teardown) {
-        var storage = new TieredStorage(base.config(), base.identity().id(), base.features(), base.metrics());
+        var storage = new TieredStorage(
+                base.config(),
+                base.identity().id(),
+                base.features(),
+                base.metrics(),
+                () -> base.loop().execute(base.counter()::advance));
         teardown.add("the remote tier", storage::close);
         base.context()
                 .runOnContext(ignored -> storage.clearDeletedTopics(

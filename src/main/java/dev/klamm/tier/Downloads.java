@@ -73,6 +73,16 @@ final class Downloads {
                 : get(object, Manifest.class, () -> Manifest.read(object.get(store, Manifest.VERSION)));
     }
 
+    /** The next look at the manifest goes to the store. A download that is under way does so already. */
+    synchronized void forgetManifest(Head head) {
+        Checked object = head.manifest();
+        Download download = byLastUse.get(object);
+        if (object != null && download != null && download.result.isDone()) {
+            byLastUse.remove(object);
+            onDropped(object, download);
+        }
+    }
+
     CompletableFuture<SegmentIndex> index(Checked object) {
         return get(object, SegmentIndex.class, () -> SegmentIndex.read(object.get(store, SegmentIndex.VERSION)));
     }

@@ -15,12 +15,14 @@ import org.apache.kafka.common.errors.KafkaStorageException;
 /**
  * What all of a broker's tiered partitions share.
  *
+ * @param onHeadChanged raises the broker's metadata counter, so that a ZooKeeper with an older head is noticed
  * @param writers for uploads and deletions
  * @param searchers for look-ups by time, which wait for downloads and decompress batches
  */
 record Remote(
         int brokerId,
         Features features,
+        Runnable onHeadChanged,
         long intervalMs,
         ObjectStore store,
         Downloads downloads,

@@ -77,6 +77,9 @@ final class TieredPartition implements RemoteLog {
         }
         term = NO_TERM;
         return asRefusal(znode.claim(epoch, local.get().startOffset()).map(claimed -> {
+            // A head from an older ZooKeeper names a manifest that is gone. By a cached copy, later uploads are
+            // leftovers.
+            remote.downloads().forgetManifest(claimed);
             head = claimed;
             term = claimed.term();
             hasLeftovers = true;
@@ -240,6 +243,7 @@ final class TieredPartition implements RemoteLog {
         return znode.change(epoch, own.term(), change).andThen(written -> {
             if (written.succeeded()) {
                 head = written.result();
+                remote.onHeadChanged().run();
             } else if (term == own.term()) {
                 term = NO_TERM; // The write may have been applied, or may yet be. A new term settles that.
             }

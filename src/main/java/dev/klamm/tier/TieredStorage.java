@@ -33,7 +33,8 @@ public final class TieredStorage implements RemoteLogs, AutoCloseable {
     private volatile boolean closed;
 
     /** Blocks while it tries the store. */
-    public TieredStorage(BrokerConfig config, int brokerId, Features features, Metrics metrics) {
+    public TieredStorage(
+            BrokerConfig config, int brokerId, Features features, Metrics metrics, Runnable onHeadChanged) {
         ObjectStore store = Stores.open(config, brokerId);
         var meters = new TierMeters(metrics);
         // The cache's size bounds the downloads that wait, and each partition has one job at most.
@@ -46,6 +47,7 @@ public final class TieredStorage implements RemoteLogs, AutoCloseable {
         remote = new Remote(
                 brokerId,
                 features,
+                onHeadChanged,
                 config.get(Settings.REMOTE_LOG_MANAGER_TASK_INTERVAL_MS),
                 store,
                 downloads,

@@ -10,7 +10,9 @@ import dev.klamm.config.TieringRules;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.Program;
 import dev.klamm.testing.ZooKeeperProbe;
+import dev.klamm.zookeeper.CounterZnode;
 import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.io.InputStream;
@@ -355,6 +357,48 @@ class TieredStorageTest {
 
             assertThat(claimed.folder()).isNotEqualTo(early.folder());
             assertThat(firstOffsetIn(store.resolve(early.folder()))).isZero();
+        }
+    }
+
+    @Test
+    void aHeadWhoseManifestWasReplacedDoesNotTakeLaterUploadsForLeftovers() throws Exception {
+        TieredTopic topic = topic("rewound", 1);
+        topic.write(100, 1000);
+        topic.awaitLocalStartPast(0);
+        String path = HeadZnode.ROOT + "/" + topic.describe().topicId() + "/0";
+        try (var probe = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+            Head early = Head.parse(probe.get(path).orElseThrow());
+            topic.write(200, 1000);
+            topic.awaitLocalStartPast(200);
+            List<Path> uploaded = objects(folderOf(topic), ".log");
+            double errors = metric("klamm_tier_write_errors_total");
+
+            // The other term makes the leader take over anew, as after a lost session. It still has the manifest
+            // cached.
+            probe.write(Write.set(path, early.inNextTerm().toBytes(), Write.ANY_VERSION));
+            topic.write(100, 1000);
+            eventually(() -> metric("klamm_tier_write_errors_total") >= errors + 5
+                    || !uploaded.stream().allMatch(Files::exists));
+
+            assertThat(objects(folderOf(topic), ".log")).containsAll(uploaded);
+        } finally {
+            admin.deleteTopics(List.of("rewound")).all().get();
+        }
+    }
+
+    @Test
+    void uploadsRaiseTheMetadataCounterSoThatAnOlderHeadIsNoticed() throws Exception {
+        TieredTopic topic = topic("counted", 1);
+        try (var probe = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+            Callable<Long> counter =
+                    () -> CounterZnode.parse(probe.get(Znodes.counter(1))).value();
+            // The topic's creation and its first producer may account for one round.
+            for (int round = 0; round < 3; round++) {
+                long before = counter.call();
+                topic.write(100, 1000);
+                topic.awaitLocalStartPast(round * 100L);
+                eventually(() -> counter.call() > before);
+            }
         }
     }
 
