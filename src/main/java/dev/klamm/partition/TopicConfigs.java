@@ -2,6 +2,7 @@ package dev.klamm.partition;
 
 import dev.klamm.config.LiveConfig;
 import dev.klamm.config.TopicConfig;
+import dev.klamm.config.TopicSettings;
 import dev.klamm.zookeeper.ConfigZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
@@ -21,6 +22,12 @@ import org.slf4j.LoggerFactory;
 /** The settings of the topics that have replicas here. Remembering them spares a failover the trip to ZooKeeper. */
 final class TopicConfigs {
     private static final Logger LOG = LoggerFactory.getLogger(TopicConfigs.class);
+
+    /** For a topic whose own settings are missing. Kafka and Klamm create their znode with every topic. */
+    private static final Map<String, String> KEEP_EVERYTHING = Map.of(
+            TopicSettings.CLEANUP_POLICY.key(), "delete",
+            TopicSettings.RETENTION_MS.key(), "-1",
+            TopicSettings.RETENTION_BYTES.key(), "-1");
 
     private final LiveConfig broker;
     private final ReplicationThrottles throttles;
@@ -49,6 +56,7 @@ final class TopicConfigs {
         if (unknown.isEmpty()) {
             return Future.succeededFuture();
         }
+        unknown.forEach(configs::remove); // An earlier topic's settings are no fallback for this one's.
         // Our member of the ensemble may be behind the controller's. A write, even an empty one, makes it catch up.
         return zooKeeper
                 .multi(List.of(Write.check(Znodes.CONFIG, Write.ANY_VERSION)))
@@ -98,12 +106,21 @@ final class TopicConfigs {
                 });
     }
 
-    /** A garbled znode must not pass for an empty one, since the default retention may be far shorter. */
+    /** A garbled or missing znode must not pass for an empty one, since the default retention may be far shorter. */
     private @Nullable Map<String, String> overridesIn(Optional<Znode> node, String topic) {
+        TopicConfig known = configs.get(topic);
+        if (node.isEmpty()) {
+            if (known != null) {
+                return known.overrides();
+            }
+            LOG.warn(
+                    "{} is missing, so no retention or compaction applies to its topic. Set the topic's settings again.",
+                    Znodes.topicConfig(topic));
+            return KEEP_EVERYTHING;
+        }
         try {
-            return node.map(found -> ConfigZnode.parse(found.data()).config()).orElse(Map.of());
+            return ConfigZnode.parse(node.get().data()).config();
         } catch (IllegalArgumentException garbled) {
-            TopicConfig known = configs.get(topic);
             if (known == null) {
                 LOG.error(
                         "{} is not valid, so its topic stays offline on this broker. Mend it, and restart the broker.",

@@ -3,6 +3,7 @@ package dev.klamm.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.config.TopicConfig;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.zookeeper.IsrChangeZnode;
 import dev.klamm.zookeeper.LogDirEventZnode;
@@ -113,6 +114,22 @@ class TopicScenarioTest {
         cluster.awaitIsr(partition, 2, 3);
         assertThat(cluster.state(spoilt).isr()).containsExactly(2);
         assertThat(cluster.broker(3).disk.log(spoilt).endOffset()).isOne();
+    }
+
+    @Test
+    void topicWhoseSettingsAreGoneIsServedButNeitherExpiredNorCompacted() {
+        TopicPartition kept = cluster.createPartition("kept", List.of(2, 3), Map.of("retention.ms", "-1"));
+        cluster.zooKeeper.write(Write.delete(Znodes.topicConfig("kept"), Write.ANY_VERSION));
+        cluster.broker(3).kill();
+        cluster.awaitIsr(kept, 2);
+
+        cluster.broker(3).start();
+
+        cluster.awaitIsr(kept, 2, 3);
+        TopicConfig config = cluster.broker(3).disk.log(kept).config();
+        assertThat(config.retentionMs()).isEqualTo(-1);
+        assertThat(config.retentionBytes()).isEqualTo(-1);
+        assertThat(config.compacts()).isFalse();
     }
 
     @Test
