@@ -6,12 +6,18 @@ import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.HostProvider;
 import org.apache.zookeeper.client.ZKClientConfig;
 
-/** ZooKeeper's client for one session. Curator closes any handle that it is given, so only {@link #end} does here. */
+/**
+ * ZooKeeper's client for one session. A Curator that is closed replaces the watcher of its handle and closes it. This one
+ * outlives the Curators that borrow it, so it keeps its watcher, and only {@link #end} closes it.
+ */
 final class SessionHandle extends ZooKeeper {
     SessionHandle(String connectString, int timeoutMs, Watcher watcher, HostProvider servers, ZKClientConfig config)
             throws IOException {
         super(connectString, timeoutMs, watcher, false, servers, config);
     }
+
+    @Override
+    public synchronized void register(Watcher watcher) {}
 
     @Override
     public synchronized void close() {}

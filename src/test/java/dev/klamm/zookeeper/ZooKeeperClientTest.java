@@ -47,6 +47,24 @@ class ZooKeeperClientTest {
     }
 
     @Test
+    void sessionIsStillRenewedAfterACuratorOnItHasClosed() throws InterruptedException {
+        probe.write(Write.create("/a"));
+        long first = probe.call(zooKeeper -> Future.succeededFuture(zooKeeper.sessionId()));
+        try (var borrowed = BorrowedCurator.of(probe.session())) {
+            assertThat(borrowed.forClusterBus().getZookeeperClient().blockUntilConnectedOrTimedOut())
+                    .isTrue();
+        }
+
+        Sessions.abandon(probe.session());
+
+        await().atMost(Clients.PATIENCE).until(() -> {
+            long current = probe.call(zooKeeper -> Future.succeededFuture(zooKeeper.sessionId()));
+            return current != first && current != ZooKeeperClient.NO_SESSION;
+        });
+        assertThat(probe.get("/a")).isPresent();
+    }
+
+    @Test
     void failedMultiNamesItsOperationAndWritesNothing() {
         probe.write(Write.create("/a"));
 
