@@ -349,11 +349,16 @@ class TieredStorageTest {
         String path = HeadZnode.ROOT + "/" + id + "/0";
         try (var probe = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
             Head early = Head.parse(probe.get(path).orElseThrow());
+            assertThat(early.manifest()).isNull();
             topic.write(100, 1000);
             topic.awaitLocalStartPast(0);
-            probe.write(Write.set(path, early.toBytes(), Write.ANY_VERSION));
 
-            Head claimed = probe.call(zooKeeper -> new HeadZnode(zooKeeper, 1, topic.partition, id).claim(0, 40));
+            // The leader may still be uploading, and then replaces the early head before the claim can read it.
+            Head claimed;
+            do {
+                probe.write(Write.set(path, early.toBytes(), Write.ANY_VERSION));
+                claimed = probe.call(zooKeeper -> new HeadZnode(zooKeeper, 1, topic.partition, id).claim(0, 40));
+            } while (claimed.manifest() != null);
 
             assertThat(claimed.folder()).isNotEqualTo(early.folder());
             assertThat(firstOffsetIn(store.resolve(early.folder()))).isZero();
