@@ -221,7 +221,7 @@ public final class TopicAdmin {
         Uuid id = stored.id();
         Predicate<ClusterImage> gone =
                 image -> id.equals(Uuid.ZERO_UUID) ? image.topic(name) == null : image.topic(id) == null;
-        return store.markForDeletion(name)
+        return store.markForDeletion(name, id)
                 .onSuccess(marked -> LOG.info("Deleting topic {}.", name))
                 .compose(marked ->
                         await(gone, deadline, "Topic '" + name + "' is marked for deletion and is not gone yet."))

@@ -7,6 +7,7 @@ import static dev.klamm.zookeeper.ZooKeeperException.Reason.OUTCOME_UNKNOWN;
 import static dev.klamm.zookeeper.ZooKeeperException.Reason.TOO_LARGE;
 
 import dev.klamm.zookeeper.ConfigZnode;
+import dev.klamm.zookeeper.DeletionZnode;
 import dev.klamm.zookeeper.TopicZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
@@ -93,10 +94,11 @@ final class TopicStore {
         });
     }
 
-    /** The check keeps a mark from outliving its topic, where it would delete the next topic of that name. */
-    Future<Void> markForDeletion(String name) {
+    /** The check keeps a mark from outliving its topic, and the id keeps a late one from deleting the next of that name. */
+    Future<Void> markForDeletion(String name, Uuid id) {
         return write(List.of(
-                        Write.check(Znodes.topic(name), Write.ANY_VERSION), Write.create(Znodes.deleteTopic(name))))
+                        Write.check(Znodes.topic(name), Write.ANY_VERSION),
+                        Write.create(Znodes.deleteTopic(name), new DeletionZnode(id).toBytes())))
                 .recover(failure -> ZooKeeperException.is(failure, NODE_EXISTS)
                         ? Future.succeededFuture()
                         : Future.failedFuture(ZooKeeperException.is(failure, NO_NODE) ? unknown(name) : failure));

@@ -1,6 +1,7 @@
 package dev.klamm.controller;
 
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.zookeeper.DeletionZnode;
 import dev.klamm.zookeeper.TopicZnode;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -11,7 +12,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** The controller's picture of the cluster for one term, and which parts of it await a decision or an announcement. */
 final class Cluster {
     final NavigableMap<Integer, Broker> brokers = new TreeMap<>();
-    /** The topics that have a marker under {@code /admin/delete_topics}. */
-    final Set<String> deletionMarkers = new TreeSet<>();
+    /** The markers under {@code /admin/delete_topics}, by their topics' names. */
+    final Map<String, DeletionZnode> deletionMarkers = new TreeMap<>();
     /** Partitions whose replicas must be told their roles. */
     final Set<Partition> unsentRoles = new LinkedHashSet<>();
     /** Partitions that every broker's metadata cache must be told about. */

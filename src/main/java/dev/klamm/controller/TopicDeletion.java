@@ -1,6 +1,7 @@
 package dev.klamm.controller;
 
 import dev.klamm.config.Settings;
+import dev.klamm.zookeeper.DeletionZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.Future;
@@ -32,9 +33,9 @@ final class TopicDeletion {
     }
 
     void begin() {
-        for (String name : cluster.deletionMarkers) {
+        for (String name : cluster.deletionMarkers.keySet()) {
             Topic topic = cluster.topic(name);
-            if (enabled && topic != null && underWay.add(topic)) {
+            if (enabled && topic != null && !isLate(name) && underWay.add(topic)) {
                 topic.deleting = true;
                 topic.partitions.values().forEach(cluster::announce);
             }
@@ -43,8 +44,8 @@ final class TopicDeletion {
 
     Future<Void> finish() {
         List<FencedWriter.Unit> units = new ArrayList<>();
-        for (String name : cluster.deletionMarkers) {
-            if (!enabled || !reader.isListed(name)) {
+        for (String name : cluster.deletionMarkers.keySet()) {
+            if (!enabled || !reader.isListed(name) || isLate(name)) {
                 units.add(dismissal(name));
             }
         }
@@ -56,6 +57,13 @@ final class TopicDeletion {
             }
         }
         return term.writer().write(units);
+    }
+
+    /** Whether the marker is meant for an earlier topic of that name. */
+    private boolean isLate(String name) {
+        Topic topic = cluster.topic(name);
+        DeletionZnode marker = cluster.deletionMarkers.get(name);
+        return topic != null && marker != null && !topic.deleting && !marker.isMeantFor(topic.id);
     }
 
     private static boolean isDeletedEverywhere(Partition partition) {
@@ -97,7 +105,7 @@ final class TopicDeletion {
         if (topic.hasConfigNode) {
             writes.add(delete(Znodes.topicConfig(topic.name)));
         }
-        if (cluster.deletionMarkers.contains(topic.name)) {
+        if (cluster.deletionMarkers.containsKey(topic.name)) {
             writes.add(delete(Znodes.deleteTopic(topic.name)));
         }
         Runnable onStored = () -> {

@@ -3,6 +3,7 @@ package dev.klamm.controller;
 import static java.util.Objects.requireNonNull;
 
 import dev.klamm.zookeeper.ConfigZnode;
+import dev.klamm.zookeeper.DeletionZnode;
 import dev.klamm.zookeeper.PartitionStateZnode;
 import dev.klamm.zookeeper.TopicZnode;
 import dev.klamm.zookeeper.Znode;
@@ -77,12 +78,27 @@ final class TopicReader {
         // In this order, a marker is never seen without its topic just because both are new.
         Future<List<String>> markers = zookeeper.children(Znodes.DELETE_TOPICS);
         Future<List<String>> names = zookeeper.children(Znodes.TOPICS);
-        return Future.all(markers, names).<Void>map(all -> {
-            cluster.deletionMarkers.clear();
-            cluster.deletionMarkers.addAll(markers.result());
-            applyList(new TreeSet<>(names.result()));
-            return null;
-        });
+        return Future.all(markers, names)
+                .compose(all -> readMarkers(markers.result()))
+                .<Void>map(read -> {
+                    cluster.deletionMarkers.clear();
+                    cluster.deletionMarkers.putAll(read);
+                    applyList(new TreeSet<>(names.result()));
+                    return null;
+                });
+    }
+
+    private Future<Map<String, DeletionZnode>> readMarkers(List<String> names) {
+        return zookeeper
+                .getAllSmall(names.stream().map(Znodes::deleteTopic).toList())
+                .map(nodes -> {
+                    Map<String, DeletionZnode> markers = new HashMap<>();
+                    for (int i = 0; i < names.size(); i++) {
+                        String name = names.get(i);
+                        nodes.get(i).ifPresent(node -> markers.put(name, DeletionZnode.parse(node.data())));
+                    }
+                    return markers;
+                });
     }
 
     Future<Void> refreshTopics() {

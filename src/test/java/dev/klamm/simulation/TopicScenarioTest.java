@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.config.TopicConfig;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.zookeeper.DeletionZnode;
 import dev.klamm.zookeeper.IsrChangeZnode;
 import dev.klamm.zookeeper.LogDirEventZnode;
 import dev.klamm.zookeeper.TopicZnode;
@@ -21,6 +22,20 @@ import org.junit.jupiter.api.Test;
 class TopicScenarioTest {
     private final SimulatedCluster cluster = SimulatedCluster.of(3, Map.of());
     private final TopicPartition partition = cluster.createPartition("t", List.of(2, 3), Map.of());
+
+    @Test
+    void lateOrderToDeleteATopicSparesItsSuccessorOfTheSameName() {
+        Write late = Write.create(Znodes.deleteTopic("t"), new DeletionZnode(cluster.topicId("t")).toBytes());
+        cluster.zooKeeper.write(late);
+        cluster.await("the topic is gone", () -> !cluster.has(Znodes.topic("t")));
+        cluster.ledger.release(partition);
+        cluster.createPartition("t", List.of(1, 2), Map.of());
+
+        cluster.zooKeeper.write(late);
+
+        cluster.settleAndAudit();
+        assertThat(cluster.broker(2).disk.log(partition).endOffset()).isOne();
+    }
 
     @Test
     void deletionWaitsForAnAbsentBrokerAndOutlivesItsController() {
