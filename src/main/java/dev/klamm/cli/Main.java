@@ -5,6 +5,7 @@ import dev.klamm.cli.tool.Tools;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ConfigLoader;
 import dev.klamm.config.StartupException;
+import java.security.Security;
 import java.util.List;
 import java.util.Objects;
 import org.slf4j.LoggerFactory;
@@ -34,6 +35,7 @@ public final class Main {
     }
 
     private static int start(List<String> words) {
+        applyNameCacheOption();
         ClassPreloader.start();
         LoggingProvider.choose();
         System.getProperties().putIfAbsent(Logging.LEVEL_PROPERTY, "info");
@@ -54,6 +56,14 @@ public final class Main {
             // Threads that did start would otherwise keep half a broker alive.
             LoggerFactory.getLogger(Main.class).error("Klamm cannot start, for a reason that it did not foresee.", e);
             return EXIT_CANNOT_START;
+        }
+    }
+
+    /** Java ignores this option in favour of its file java.security, which remembers an unknown name for 10 s. */
+    private static void applyNameCacheOption() {
+        String seconds = System.getProperty("sun.net.inetaddr.negative.ttl");
+        if (seconds != null) {
+            Security.setProperty("networkaddress.cache.negative.ttl", seconds);
         }
     }
 

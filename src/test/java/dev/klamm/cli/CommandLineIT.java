@@ -1,14 +1,17 @@
 package dev.klamm.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.klamm.testing.BrokerProcess;
+import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -60,6 +63,29 @@ class CommandLineIT {
                         "--override",
                         "zookeeper.connection.timeout.ms=300"))
                 .contains(connect);
+    }
+
+    /** The security setting of ten seconds in the JDK's own file is made endless here, so that no clock is needed. */
+    @Test
+    void anOptionSaysHowLongANameStaysUnknown() throws IOException {
+        Path hosts = Files.writeString(dir.resolve("hosts"), "127.0.0.1 localhost\n");
+        Files.writeString(dir.resolve("security"), "networkaddress.cache.negative.ttl=-1\n");
+        String ports = ":" + Ports.free() + ":" + Ports.free() + ":" + Ports.free();
+        String otherPorts = ":" + Ports.free() + ":" + Ports.free() + ":" + Ports.free();
+        Map<String, String> environment = new HashMap<>(FREE_PORTS);
+        environment.put("KLAMM_BROKER_ID", "1");
+        environment.put("KLAMM_ZOOKEEPER_EMBEDDED_SERVERS", "1@127.0.0.1" + ports + ",2@late" + otherPorts);
+        environment.put(
+                "JAVA_TOOL_OPTIONS",
+                "-Djdk.net.hosts.file=hosts -Djava.security.properties=security -Dsun.net.inetaddr.negative.ttl=1");
+
+        try (BrokerProcess broker = BrokerProcess.launch(dir, environment, List.of())) {
+            await().atMost(Clients.PATIENCE)
+                    .untilAsserted(() -> assertThat(broker.output()).contains("the name late is unknown"));
+            Files.writeString(hosts, "127.0.0.1 localhost late\n");
+            await().atMost(Clients.PATIENCE)
+                    .untilAsserted(() -> assertThat(broker.output()).contains("does not answer (late:"));
+        }
     }
 
     @Test
