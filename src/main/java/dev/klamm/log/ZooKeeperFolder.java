@@ -45,7 +45,8 @@ public final class ZooKeeperFolder {
         if (found.size() > 1) {
             throw new StartupException(
                     "The embedded ZooKeeper has data both in " + found.get(0) + " and in " + found.get(1) + ".",
-                    "Keep the one that this broker used last, and move the other elsewhere. Nothing was erased.");
+                    "Keep the one with which this broker last served clients, and move the other elsewhere. A failed start"
+                            + " of Klamm 0.1 leaves an empty one beside the log directory. Nothing was erased.");
         }
         if (!outside.isEmpty()) {
             return Optional.of(ZooKeeperFolderMove.moveInside(outside.get(0), logDirs));

@@ -128,13 +128,15 @@ final class ZooKeeperFolderMove {
         }
     }
 
+    /** The folders keep their permissions too, since the data includes the users' credentials. */
     private void copyTo(Path copy) throws IOException {
-        Path database = Files.createDirectories(copy.resolve(DATABASE));
+        Files.copy(source, copy, COPY_ATTRIBUTES);
+        Path database = Files.copy(source.resolve(DATABASE), copy.resolve(DATABASE), COPY_ATTRIBUTES);
         for (Path file : Disks.list(source.resolve(DATABASE))) {
             Disks.sync(Files.copy(file, database.resolve(file.getFileName()), COPY_ATTRIBUTES));
         }
         if (Files.exists(source.resolve(MEMBER_ID))) {
-            Disks.sync(Files.copy(source.resolve(MEMBER_ID), copy.resolve(MEMBER_ID)));
+            Disks.sync(Files.copy(source.resolve(MEMBER_ID), copy.resolve(MEMBER_ID), COPY_ATTRIBUTES));
         }
         Disks.sync(database);
         Disks.sync(copy);

@@ -10,6 +10,7 @@ import dev.klamm.testing.LocalCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -207,6 +208,18 @@ class ZooKeeperFolderTest {
 
         assertMovedTo(a, "data");
         assertThat(elsewhere.toFile().list()).containsExactly("notes");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "version-2"})
+    void aFolderThatWasClosedToOtherUsersStaysSo(String name) throws IOException {
+        var ownerOnly = PosixFilePermissions.fromString("rwx------");
+        moveUntil(0);
+        Files.setPosixFilePermissions(outside.resolve(name), ownerOnly);
+
+        assertMovedTo(a, "data");
+        assertThat(Files.getPosixFilePermissions(a.resolve("zookeeper").resolve(name)))
+                .isEqualTo(ownerOnly);
     }
 
     private Optional<Path> settle() {
