@@ -31,6 +31,9 @@ final class Purger extends TimerTask {
 
     @Override
     public void run() {
+        if (!new File(directory, "version-2").isDirectory()) {
+            return; // ZooKeeper would create it, and a member whose disk is gone would go on in an empty directory.
+        }
         try {
             PurgeTxnLog.purge(directory, directory, SNAPSHOTS_KEPT);
         } catch (IOException e) {
