@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.EnsembleMember;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.log.CounterFiles;
 import dev.klamm.log.LogStore;
 import dev.klamm.zookeeper.EmbeddedZooKeeper;
 import dev.klamm.zookeeper.ZooKeeperClient;
@@ -62,7 +63,8 @@ final class ZooKeeperLink {
                         config.ownMember().orElseThrow(),
                         ensemble,
                         security,
-                        LogStore.inspect(config).clusterId()))
+                        LogStore.inspect(config).clusterId(),
+                        () -> CounterFiles.read(config.logDirs()).confirmed()))
                 .orElse(null);
         return new ZooKeeperLink(
                 config,

@@ -6,9 +6,11 @@ import java.util.Optional;
 public record CounterZnode(long value) {
     /** A node that is absent counts as 0. */
     public static CounterZnode parse(Optional<Znode> node) {
-        return new CounterZnode(
-                node.map(found -> ZnodeJson.parse(found.data(), "a metadata counter", json -> json.getLong("value")))
-                        .orElse(0L));
+        return node.map(found -> parse(found.data())).orElse(new CounterZnode(0));
+    }
+
+    static CounterZnode parse(byte[] data) {
+        return ZnodeJson.parse(data, "a metadata counter", json -> new CounterZnode(json.getLong("value")));
     }
 
     public byte[] toBytes() {

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.LongSupplier;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.util.ServiceUtils;
@@ -73,23 +74,29 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
 
     /** Starts a member, which serves once a majority of the ensemble is up. {@link MemberAdmission} says when it may vote. */
     public static EmbeddedZooKeeper startMember(Path dataDir, EnsembleMember self, List<EnsembleMember> ensemble) {
-        return startMember(dataDir, self, ensemble, ZooKeeperSecurity.NONE, Optional.empty());
+        return startMember(dataDir, self, ensemble, ZooKeeperSecurity.NONE, Optional.empty(), () -> 0);
     }
 
-    /** A member whose broker has logs of a cluster takes no other cluster's data, and founds no new one. */
+    /**
+     * A member whose broker has logs of a cluster takes no other cluster's data, and founds no new one. Nor does it give up
+     * its data for any that is older than the metadata counter on its broker's disks, which is read before each election.
+     */
     public static EmbeddedZooKeeper startMember(
             Path dataDir,
             EnsembleMember self,
             List<EnsembleMember> ensemble,
             ZooKeeperSecurity security,
-            Optional<String> clusterOfLogs) {
+            Optional<String> clusterOfLogs,
+            LongSupplier counterOfLogs) {
         var directory = DataDirectory.claim(dataDir, OptionalInt.of(self.brokerId()));
         return start(
                 directory,
                 new InetSocketAddress(self.host(), self.clientPort()),
                 security,
                 (files, port) -> MemberServer.start(
-                        new MemberPeer(files, directory, self, ensemble, security, clusterOfLogs), port, self));
+                        new MemberPeer(files, directory, self, ensemble, security, clusterOfLogs, counterOfLogs),
+                        port,
+                        self));
     }
 
     /** Where clients connect. */

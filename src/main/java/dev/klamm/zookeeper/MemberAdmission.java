@@ -72,6 +72,15 @@ sealed interface MemberAdmission {
                 : Optional.empty();
     }
 
+    /**
+     * Whether the leader lacks a committed change that this member holds, as when its majority includes an older copy of a
+     * disk. The member's own counter may be uncommitted. What its broker's disks have confirmed is not.
+     */
+    static boolean hasGoneBack(Status leader, int memberId, Status member, long confirmed) {
+        long committed = Math.min(member.counters().getOrDefault(memberId, 0L), confirmed);
+        return leader.counters().getOrDefault(memberId, committed) < committed;
+    }
+
     private static boolean addsNothingTo(Status lone, Status other) {
         return (other.boundTo().isEmpty() || other.boundTo().equals(lone.clusterId()))
                 && (other.blank() || (other.clusterId().equals(lone.clusterId()) && other.zxid() <= lone.zxid()));

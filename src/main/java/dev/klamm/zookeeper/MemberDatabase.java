@@ -7,6 +7,9 @@ import dev.klamm.zookeeper.MemberAnswer.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.jute.InputArchive;
 import org.apache.zookeeper.common.AtomicFileOutputStream;
@@ -24,12 +27,19 @@ final class MemberDatabase extends ZKDatabase {
     }
 
     private final DataDirectory directory;
+    private final List<Integer> memberIds;
     private final Optional<String> clusterOfLogs;
     private final SnapshotCheck check;
 
-    MemberDatabase(FileTxnSnapLog files, DataDirectory directory, Optional<String> clusterOfLogs, SnapshotCheck check) {
+    MemberDatabase(
+            FileTxnSnapLog files,
+            DataDirectory directory,
+            List<Integer> memberIds,
+            Optional<String> clusterOfLogs,
+            SnapshotCheck check) {
         super(files);
         this.directory = directory;
+        this.memberIds = memberIds;
         this.clusterOfLogs = clusterOfLogs;
         this.check = check;
     }
@@ -45,7 +55,7 @@ final class MemberDatabase extends ZKDatabase {
         // A crash at the first start can leave an id that was never committed. A controller comes only after the
         // commit.
         Optional<String> committedId = clusterId.filter(id -> getNode(Znodes.CONTROLLER_EPOCH) != null);
-        return new Status(activity, zxid, blank, lone, clusterId, committedId.or(() -> clusterOfLogs));
+        return new Status(activity, zxid, blank, lone, clusterId, committedId.or(() -> clusterOfLogs), counters());
     }
 
     /**
@@ -75,6 +85,21 @@ final class MemberDatabase extends ZKDatabase {
             clear();
             throw refusal;
         }
+    }
+
+    private Map<Integer, Long> counters() {
+        Map<Integer, Long> counters = new HashMap<>();
+        for (int id : memberIds) {
+            DataNode node = getNode(Znodes.counter(id));
+            try {
+                counters.put(
+                        id,
+                        node == null ? 0 : CounterZnode.parse(node.getData()).value());
+            } catch (IllegalArgumentException garbled) {
+                // It stays unknown, and its broker reports it.
+            }
+        }
+        return Map.copyOf(counters);
     }
 
     private static Optional<String> idIn(byte[] znode) {

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.apache.zookeeper.common.X509Util;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
@@ -53,6 +54,7 @@ final class MemberPeer extends QuorumPeer {
     private final DataDirectory directory;
     private final MemberDatabase database;
     private final StatusClient statusClient;
+    private final LongSupplier counterOfLogs;
     private final Map<Long, Long> refusedAtNanos = new HashMap<>();
 
     /** As of the beginning of the last election. */
@@ -65,6 +67,9 @@ final class MemberPeer extends QuorumPeer {
     /** The status that a leader's data must fit: this member's own, or that of the lone broker that it joins. */
     private Status expected = Status.UNDETERMINED;
 
+    /** Read before any leader is asked, so that a leader with all committed changes has reached it. */
+    private long confirmedCounter;
+
     private long pauseMs = SHORTEST_PAUSE_MS;
     private boolean refusedSnapshot;
     private String lastNotice = "";
@@ -76,10 +81,13 @@ final class MemberPeer extends QuorumPeer {
             EnsembleMember self,
             List<EnsembleMember> ensemble,
             ZooKeeperSecurity security,
-            Optional<String> clusterOfLogs)
+            Optional<String> clusterOfLogs,
+            LongSupplier counterOfLogs)
             throws IOException {
         this.directory = directory;
-        this.database = new MemberDatabase(files, directory, clusterOfLogs, this::checkSnapshot);
+        this.counterOfLogs = counterOfLogs;
+        List<Integer> ids = ensemble.stream().map(EnsembleMember::brokerId).toList();
+        this.database = new MemberDatabase(files, directory, ids, clusterOfLogs, this::checkSnapshot);
         this.statusClient = new StatusClient(security, quorumTls());
         Map<Long, QuorumServer> voters = new HashMap<>();
         for (EnsembleMember member : ensemble) {
@@ -177,6 +185,7 @@ final class MemberPeer extends QuorumPeer {
         boolean empty = getLastLoggedZxid() == 0 && getCurrentEpoch() == 0;
         status = database.status(Activity.ELECTING);
         expected = status;
+        confirmedCounter = counterOfLogs.getAsLong();
         boolean mayLead = true;
         if (empty) {
             MemberAdmission admission = awaitAdmission();
@@ -259,7 +268,19 @@ final class MemberPeer extends QuorumPeer {
                     "does not follow member " + leaderId + ": " + reason + ". Nothing in " + directory.path()
                             + " was erased. Check zookeeper.embedded.servers, and the directories of both.");
         });
-        return objection.isEmpty();
+        return objection.isEmpty() && !isOlder(leaderId, leader);
+    }
+
+    /** Such a leader keeps its weight: this member cannot outvote its majority, and its status may be out of date. */
+    private boolean isOlder(long leaderId, Status leader) {
+        boolean older = MemberAdmission.hasGoneBack(leader, (int) getMyId(), status, confirmedCounter);
+        if (older) {
+            notice(
+                    Level.WARN,
+                    "does not follow member " + leaderId + ", which lacks committed changes. " + directory.path()
+                            + " has them, and nothing in it was erased. To go on with it, see docs/cluster.md.");
+        }
+        return older;
     }
 
     private void pause() throws InterruptedException {

@@ -12,6 +12,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.Optional;
 import javax.net.ssl.SSLException;
 import org.apache.zookeeper.KeeperException;
@@ -74,7 +75,7 @@ final class StatusClient {
     }
 
     private static Status serving(Optional<String> clusterId) {
-        return new Status(Activity.SERVING, 0, clusterId.isEmpty(), false, clusterId, clusterId);
+        return new Status(Activity.SERVING, 0, clusterId.isEmpty(), false, clusterId, clusterId, Map.of());
     }
 
     private static void close(ZooKeeper client) {

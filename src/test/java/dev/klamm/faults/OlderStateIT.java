@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.klamm.log.CounterFiles;
 import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
@@ -139,6 +140,36 @@ class OlderStateIT {
         assertThat(clients.read("later", 0)).containsExactly("kept");
     }
 
+    /** Neither of the two can know better, so they serve. What they lack then lies with member 1 alone. */
+    @Test
+    void anOlderAndAStaleMemberDoNotOverwriteTheNewestZooKeeper() throws IOException {
+        plan = new ClusterPlan(root, 3, Map.of());
+        start(1, 2, 3);
+        awaitBrokers(3);
+        brokers.get(3).kill();
+        awaitBrokers(2);
+        copyWhileFrozen(2, plan.logDir(2), root.resolve("copy"));
+        List<Path> disks = List.of(plan.logDir(1));
+        long counterOfCopy = CounterFiles.read(disks).proposed();
+        clients.createTopic(new NewTopic(TOPIC, Map.of(0, List.of(1))));
+        write(100);
+        await().atMost(Clients.PATIENCE).until(() -> CounterFiles.read(disks).confirmed() > counterOfCopy);
+        brokers.values().forEach(BrokerProcess::kill);
+
+        swap(plan.logDir(2), root.resolve("copy"));
+        start(2, 3);
+        launch(1);
+        await().atMost(Clients.PATIENCE)
+                .untilAsserted(
+                        () -> assertThat(brokers.get(1).output()).contains(REFUSAL + 1, "lacks committed changes"));
+        assertThat(brokers.get(1).awaitExit()).isEqualTo(1);
+
+        brokers.values().forEach(BrokerProcess::kill);
+        plan.settings(1).compute("zookeeper.embedded.servers", (name, members) -> members.split(",", 2)[0]);
+        start(1);
+        assertEveryRecordIsServed(1);
+    }
+
     /** Broker 1 is all of ZooKeeper here, so that broker 2 sees it go back while it runs. */
     @Test
     void runningBrokerStopsWhenZooKeeperComesBackOlder() throws IOException {
@@ -202,13 +233,16 @@ class OlderStateIT {
                 .ifPresent(BrokerProcess::close);
     }
 
-    private void createTopic(List<Integer> replicas, Map<String, String> settings) {
+    private void awaitBrokers(int count) {
         await().atMost(Clients.PATIENCE).ignoreExceptions().until(() -> {
             try (Admin admin = clients.admin()) {
-                return admin.describeCluster().nodes().get().size()
-                        == plan.ids().size();
+                return admin.describeCluster().nodes().get().size() == count;
             }
         });
+    }
+
+    private void createTopic(List<Integer> replicas, Map<String, String> settings) {
+        awaitBrokers(plan.ids().size());
         clients.createTopic(new NewTopic(TOPIC, Map.of(0, replicas)).configs(settings));
         awaitPartition(partition -> partition.isr().size() == replicas.size());
     }

@@ -14,9 +14,10 @@ import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 class MemberAdmissionTest {
-    private static final Status EMPTY = new Status(ELECTING, 0, true, false, Optional.empty(), Optional.empty());
+    private static final Status EMPTY =
+            new Status(ELECTING, 0, true, false, Optional.empty(), Optional.empty(), Map.of());
     private static final Status EMPTY_WITH_LOGS =
-            new Status(ELECTING, 0, true, false, Optional.empty(), Optional.of("a"));
+            new Status(ELECTING, 0, true, false, Optional.empty(), Optional.of("a"), Map.of());
     private static final Status LONE = holding("a", 40, true);
     private static final Status MEMBER = holding("a", (1L << 32) + 7, false);
     private static final MemberAnswer DOWN = new Unreachable("refused");
@@ -85,20 +86,42 @@ class MemberAdmissionTest {
 
     @Test
     void usersThatWereStoredBeforeTheFirstStartAreNotGivenUp() {
-        var withUsers = new Status(ELECTING, 5, false, true, Optional.empty(), Optional.empty());
+        var withUsers = new Status(ELECTING, 5, false, true, Optional.empty(), Optional.empty(), Map.of());
 
         assertThat(MemberAdmission.objection(withUsers, EMPTY)).isPresent();
         assertThat(MemberAdmission.objection(withUsers, MEMBER)).isEmpty();
     }
 
     @Test
+    void aLeaderHasGoneBackOnlyIfItLacksACommittedChangeThatTheMemberHolds() {
+        assertThat(MemberAdmission.hasGoneBack(counting(4), 1, counting(5), 5)).isTrue();
+        assertThat(MemberAdmission.hasGoneBack(counting(3), 1, counting(4), 5)).isTrue();
+
+        assertThat(MemberAdmission.hasGoneBack(counting(4), 1, counting(5), 4))
+                .as("uncommitted")
+                .isFalse();
+        assertThat(MemberAdmission.hasGoneBack(counting(4), 1, counting(4), 5))
+                .as("both are older")
+                .isFalse();
+        assertThat(MemberAdmission.hasGoneBack(MEMBER, 1, counting(5), 5))
+                .as("unknown")
+                .isFalse();
+    }
+
+    @Test
     void aStatusSurvivesTheWire() {
+        assertThat(Status.fromJson(counting(5).toJson())).isEqualTo(counting(5));
         assertThat(Status.fromJson(LONE.toJson())).isEqualTo(LONE);
         assertThat(Status.fromJson(EMPTY_WITH_LOGS.toJson())).isEqualTo(EMPTY_WITH_LOGS);
     }
 
     private static Status holding(String clusterId, long zxid, boolean lone) {
-        return new Status(ELECTING, zxid, false, lone, Optional.of(clusterId), Optional.of(clusterId));
+        return new Status(ELECTING, zxid, false, lone, Optional.of(clusterId), Optional.of(clusterId), Map.of());
+    }
+
+    /** With this counter of broker 1. */
+    private static Status counting(long counter) {
+        return new Status(ELECTING, 9, false, false, Optional.of("a"), Optional.of("a"), Map.of(1, counter));
     }
 
     /** Member 1 decides. */
