@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * How a member with no data may take part in the ensemble's next election, and which leaders a member may follow.
+ * How a member that is empty or has just started may take part in the ensemble's next election, and which leaders a member may follow.
  *
  * <p>An empty member may have acknowledged writes before it lost its disk. Its vote could then elect a member that lacks
  * them. So it votes only if every other member has told it, since it became empty, that the ensemble holds no write.
@@ -34,10 +34,7 @@ sealed interface MemberAdmission {
     static MemberAdmission ofEmptyMember(Status own, Map<Integer, MemberAnswer> others) {
         int majority = (others.size() + 1) / 2 + 1;
         List<Status> all = new ArrayList<>(List.of(own));
-        others.values().stream()
-                .filter(Status.class::isInstance)
-                .map(Status.class::cast)
-                .forEach(all::add);
+        all.addAll(statusesIn(others));
         if (all.stream().filter(each -> each.activity() == Activity.SERVING).count() >= majority) {
             return new Copy();
         }
@@ -45,19 +42,54 @@ sealed interface MemberAdmission {
         boolean unwritten = all.stream()
                 .allMatch(each -> lone.map(origin -> addsNothingTo(origin, each))
                         .orElse(each.blank() && each.boundTo().isEmpty()));
-        if (unwritten
-                && all.size() > others.size()
-                && all.stream().allMatch(each -> each.activity() == Activity.ELECTING)) {
+        if (unwritten && all.size() > others.size() && all.stream().allMatch(MemberAdmission::isElecting)) {
             return lone.<MemberAdmission>map(Extend::new).orElseGet(Found::new);
         }
         String rule = unwritten
                 ? "An ensemble is founded only once all of its members are there."
                 : "It copies the data once " + majority
                         + " members that have it are serving (if they are lost for good, see" + " docs/cluster.md).";
-        return new Wait(rule + " "
-                + others.entrySet().stream()
-                        .map(other -> "Member " + other.getKey() + " " + describe(other.getValue()) + ".")
-                        .collect(Collectors.joining(" ")));
+        return new Wait(rule + " " + describe(others));
+    }
+
+    /**
+     * Why a member that has just started with data should not vote yet, if there is a reason. Its data may be an older
+     * copy, which together with a member that had been down would elect a leader that lacks committed changes.
+     *
+     * @param confirmed the metadata counter on its broker's disks
+     * @param hasWaited whether members that were started with it have had time to appear
+     */
+    static Optional<String> reasonToAwaitAll(
+            int ownId, Status own, long confirmed, Map<Integer, MemberAnswer> others, boolean hasWaited) {
+        List<Status> present = statusesIn(others);
+        if (others.values().stream().noneMatch(Unreachable.class::isInstance)
+                || present.stream().anyMatch(each -> each.activity() == Activity.SERVING)) {
+            return Optional.empty();
+        }
+        // A crash leaves the disks at most one behind what the broker has asked ZooKeeper to store.
+        long known = Math.max(confirmed, own.counters().getOrDefault(ownId, 0L)) + 1;
+        if (confirmed > 0 && present.stream().anyMatch(each -> each.counters().getOrDefault(ownId, 0L) > known)) {
+            return Optional.of("has an older copy of its data, and votes only once all members are there (if one is"
+                    + " lost for good, see docs/cluster.md). " + describe(others));
+        }
+        return hasWaited || present.stream().anyMatch(each -> each.activity() != Activity.STARTING)
+                ? Optional.empty()
+                : Optional.of("waits a moment for all members, any of which may have the newest data.");
+    }
+
+    /** The members that should not lead, since another that is about to vote has later data of their cluster. */
+    static List<Integer> behind(Status own, Map<Integer, MemberAnswer> others) {
+        List<Status> all = new ArrayList<>(statusesIn(others));
+        all.add(own);
+        if (!all.stream().allMatch(MemberAdmission::isElecting)) {
+            return List.of();
+        }
+        return others.keySet().stream()
+                .filter(id -> others.get(id) instanceof Status member
+                        && all.stream()
+                                .anyMatch(each -> each.zxid() > member.zxid()
+                                        && each.clusterId().equals(member.clusterId())))
+                .toList();
     }
 
     /** Why a member with this status must not take a leader's data, if there is a reason. */
@@ -79,6 +111,23 @@ sealed interface MemberAdmission {
     static boolean hasGoneBack(Status leader, int memberId, Status member, long confirmed) {
         long committed = Math.min(member.counters().getOrDefault(memberId, 0L), confirmed);
         return leader.counters().getOrDefault(memberId, committed) < committed;
+    }
+
+    private static List<Status> statusesIn(Map<Integer, MemberAnswer> answers) {
+        return answers.values().stream()
+                .filter(Status.class::isInstance)
+                .map(Status.class::cast)
+                .toList();
+    }
+
+    private static boolean isElecting(Status member) {
+        return member.activity() == Activity.ELECTING || member.activity() == Activity.STARTING;
+    }
+
+    private static String describe(Map<Integer, MemberAnswer> answers) {
+        return answers.entrySet().stream()
+                .map(other -> "Member " + other.getKey() + " " + describe(other.getValue()) + ".")
+                .collect(Collectors.joining(" "));
     }
 
     private static boolean addsNothingTo(Status lone, Status other) {

@@ -10,6 +10,8 @@ sealed interface MemberAnswer {
     enum Activity {
         /** It has not synchronized with a leader since it looked at its data, so its status is exact. */
         ELECTING,
+        /** As {@link #ELECTING}, and it has not served since its process started. Its data may be an older copy. */
+        STARTING,
         /** It may hold more than its status says. */
         SYNCHRONIZING,
         SERVING

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.apache.zookeeper.common.X509Util;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
@@ -43,6 +44,11 @@ final class MemberPeer extends QuorumPeer {
     /** Long enough for the others to elect without a refused leader, which may come back with the right data. */
     private static final long REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+    /** How long a member that has just started waits for others that are starting too. */
+    private static final long START_GRACE_NANOS = TimeUnit.SECONDS.toNanos(5);
+    /** Long enough for the member with the latest data to join the election. Its data may yet turn out uncommitted. */
+    private static final long HEAD_START_NANOS = TimeUnit.SECONDS.toNanos(2);
+
     private static final long NOTICE_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     static {
@@ -55,7 +61,8 @@ final class MemberPeer extends QuorumPeer {
     private final MemberDatabase database;
     private final StatusClient statusClient;
     private final LongSupplier counterOfLogs;
-    private final Map<Long, Long> refusedAtNanos = new HashMap<>();
+    /** Until when this member gives each of these no vote. */
+    private final Map<Long, Long> refusedUntilNanos = new HashMap<>();
 
     /** As of the beginning of the last election. */
     private volatile Status status = Status.UNDETERMINED;
@@ -71,6 +78,8 @@ final class MemberPeer extends QuorumPeer {
     private long confirmedCounter;
 
     private long pauseMs = SHORTEST_PAUSE_MS;
+    private boolean hasServed;
+    private boolean hasWaitedForAll;
     private boolean refusedSnapshot;
     private String lastNotice = "";
     private long lastNoticeNanos;
@@ -156,6 +165,7 @@ final class MemberPeer extends QuorumPeer {
         if (state == ZabState.SYNCHRONIZATION) {
             status = status.with(Activity.SYNCHRONIZING);
         } else if (state == ZabState.BROADCAST && !others.isEmpty()) {
+            hasServed = true;
             directory.clearSoleMember();
             pauseMs = SHORTEST_PAUSE_MS;
             lastNotice = "";
@@ -183,7 +193,7 @@ final class MemberPeer extends QuorumPeer {
         }
         awaitWritableDisk();
         boolean empty = getLastLoggedZxid() == 0 && getCurrentEpoch() == 0;
-        status = database.status(Activity.ELECTING);
+        status = database.status(hasServed ? Activity.ELECTING : Activity.STARTING);
         expected = status;
         confirmedCounter = counterOfLogs.getAsLong();
         boolean mayLead = true;
@@ -194,6 +204,8 @@ final class MemberPeer extends QuorumPeer {
             if (admission instanceof MemberAdmission.Extend extension) {
                 expected = extension.lone();
             }
+        } else if (!hasServed) {
+            awaitOthersAfterStart();
         }
         admitted = true;
         Vote vote;
@@ -226,17 +238,49 @@ final class MemberPeer extends QuorumPeer {
     private MemberAdmission awaitAdmission() throws InterruptedException {
         admitted = false;
         while (true) {
-            Map<Integer, MemberAnswer> answers = new TreeMap<>();
-            for (EnsembleMember other : others.values()) {
-                answers.put(other.brokerId(), statusClient.ask(other));
-            }
-            MemberAdmission admission = MemberAdmission.ofEmptyMember(status, answers);
+            MemberAdmission admission = MemberAdmission.ofEmptyMember(status, askOthers(answer -> false));
             if (!(admission instanceof MemberAdmission.Wait wait)) {
                 return admission;
             }
             notice(Level.INFO, "has no data, and waits. " + wait.reason());
             pause();
         }
+    }
+
+    private void awaitOthersAfterStart() throws InterruptedException {
+        admitted = false;
+        long startNanos = System.nanoTime();
+        while (true) {
+            hasWaitedForAll |= System.nanoTime() - startNanos > START_GRACE_NANOS;
+            Map<Integer, MemberAnswer> answers =
+                    askOthers(answer -> answer instanceof Status other && other.activity() == Activity.SERVING);
+            Optional<String> reason = MemberAdmission.reasonToAwaitAll(
+                    (int) getMyId(), status, confirmedCounter, answers, hasWaitedForAll);
+            if (reason.isEmpty()) {
+                MemberAdmission.behind(status, answers).forEach(id -> refuse(id, HEAD_START_NANOS));
+                return;
+            }
+            notice(Level.INFO, reason.get());
+            pause();
+        }
+    }
+
+    /** In turn, until an answer settles the matter. */
+    private Map<Integer, MemberAnswer> askOthers(Predicate<MemberAnswer> settles) throws InterruptedException {
+        Map<Integer, MemberAnswer> answers = new TreeMap<>();
+        for (EnsembleMember other : others.values()) {
+            MemberAnswer answer = statusClient.ask(other);
+            answers.put(other.brokerId(), answer);
+            if (settles.test(answer)) {
+                break;
+            }
+        }
+        return answers;
+    }
+
+    private void refuse(long memberId, long durationNanos) {
+        refusedUntilNanos.merge(
+                memberId, System.nanoTime() + durationNanos, (earlier, later) -> earlier - later > 0 ? earlier : later);
     }
 
     /** The check of a snapshot is not enough: a leader may also cut this member's log, or append to it. */
@@ -262,7 +306,7 @@ final class MemberPeer extends QuorumPeer {
     private boolean accepts(long leaderId, Status leader) {
         Optional<String> objection = MemberAdmission.objection(expected, leader);
         objection.ifPresent(reason -> {
-            refusedAtNanos.put(leaderId, System.nanoTime());
+            refuse(leaderId, REFUSAL_NANOS);
             notice(
                     Level.WARN,
                     "does not follow member " + leaderId + ": " + reason + ". Nothing in " + directory.path()
@@ -351,8 +395,8 @@ final class MemberPeer extends QuorumPeer {
 
         @Override
         public long getWeight(long id) {
-            Long refused = refusedAtNanos.get(id);
-            return refused != null && System.nanoTime() - refused < REFUSAL_NANOS ? 0 : super.getWeight(id);
+            Long untilNanos = refusedUntilNanos.get(id);
+            return untilNanos != null && untilNanos - System.nanoTime() > 0 ? 0 : super.getWeight(id);
         }
     }
 }

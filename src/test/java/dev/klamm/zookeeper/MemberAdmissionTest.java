@@ -5,6 +5,7 @@ import static dev.klamm.zookeeper.MemberAnswer.Activity.SERVING;
 import static dev.klamm.zookeeper.MemberAnswer.Activity.SYNCHRONIZING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.zookeeper.MemberAnswer.Activity;
 import dev.klamm.zookeeper.MemberAnswer.Declined;
 import dev.klamm.zookeeper.MemberAnswer.Status;
 import dev.klamm.zookeeper.MemberAnswer.Unreachable;
@@ -113,6 +114,32 @@ class MemberAdmissionTest {
         assertThat(Status.fromJson(counting(5).toJson())).isEqualTo(counting(5));
         assertThat(Status.fromJson(LONE.toJson())).isEqualTo(LONE);
         assertThat(Status.fromJson(EMPTY_WITH_LOGS.toJson())).isEqualTo(EMPTY_WITH_LOGS);
+    }
+
+    @Test
+    void aMemberThatHasJustStartedWaitsAMomentOnlyIfAllThatAnswerHaveJustStartedToo() {
+        Status starting = counting(5).with(Activity.STARTING);
+
+        assertThat(MemberAdmission.reasonToAwaitAll(1, starting, 5, Map.of(2, starting, 3, DOWN), false))
+                .isPresent();
+        assertThat(MemberAdmission.reasonToAwaitAll(1, starting, 5, Map.of(2, starting, 3, DOWN), true))
+                .isEmpty();
+        assertThat(MemberAdmission.reasonToAwaitAll(1, starting, 5, Map.of(2, starting, 3, starting), false))
+                .isEmpty();
+        assertThat(MemberAdmission.reasonToAwaitAll(1, starting, 5, Map.of(2, counting(5), 3, DOWN), false))
+                .isEmpty();
+    }
+
+    @Test
+    void aMemberWhoseBrokerHasCountedPastItsDisksWaitsForAll() {
+        Status own = counting(5).with(Activity.STARTING);
+
+        assertThat(MemberAdmission.reasonToAwaitAll(1, own, 5, Map.of(2, counting(6), 3, DOWN), true))
+                .isEmpty();
+        assertThat(MemberAdmission.reasonToAwaitAll(1, own, 5, Map.of(2, counting(7), 3, DOWN), true))
+                .hasValueSatisfying(reason -> assertThat(reason).contains("older copy", "Member 3 does not answer"));
+        assertThat(MemberAdmission.reasonToAwaitAll(1, own, 5, Map.of(2, counting(7), 3, counting(9)), true))
+                .isEmpty();
     }
 
     private static Status holding(String clusterId, long zxid, boolean lone) {

@@ -101,6 +101,27 @@ class MemberPeerTest {
     }
 
     @Test
+    void anOlderCopyAndAStaleMemberElectTheOneThatStartsJustAfterThem() throws IOException {
+        start(0, 1, 2);
+        awaitServing(0, 1, 2);
+        on(2, zooKeeper -> createCluster(zooKeeper, 0));
+        stop(2);
+        stop(1);
+        copy(directory(1), root.resolve("copy"));
+        start(1);
+        untilDone(0, zooKeeper -> zooKeeper.call(client -> ClusterRoot.createPath(client, "/later")));
+        stopAll();
+        LocalCluster.delete(directory(1));
+        Files.move(root.resolve("copy"), directory(1));
+
+        start(1, 2);
+        assertNoneServes(1, 2);
+        start(0);
+
+        assertHolds("/later", 0, 1, 2);
+    }
+
+    @Test
     void aMemberThatCrashedBetweenItsSnapshotAndItsEpochStartsAgain() throws IOException {
         start(0, 1, 2);
         awaitServing(0, 1, 2);
