@@ -17,7 +17,7 @@ import org.apache.zookeeper.data.ACL;
 
 /** How a broker proves itself to ZooKeeper, and who may touch the znodes that it creates. Immutable. */
 public final class ZooKeeperSecurity {
-    public static final ZooKeeperSecurity NONE = new ZooKeeperSecurity(Map.of(), false, false);
+    public static final ZooKeeperSecurity NONE = new ZooKeeperSecurity(Map.of(), false, false, ReplyLimit.MIN_BYTES);
 
     static final String FIPS_MODE = "zookeeper.fips-mode";
 
@@ -28,11 +28,13 @@ public final class ZooKeeperSecurity {
 
     private final boolean sasl;
     private final boolean setsAcls;
+    private final int maxReplyBytes;
 
-    private ZooKeeperSecurity(Map<String, String> tls, boolean sasl, boolean setsAcls) {
+    private ZooKeeperSecurity(Map<String, String> tls, boolean sasl, boolean setsAcls, int maxReplyBytes) {
         this.tls = tls;
         this.sasl = sasl;
         this.setsAcls = setsAcls;
+        this.maxReplyBytes = maxReplyBytes;
     }
 
     /** Blocks. Throws {@link StartupException}. */
@@ -42,7 +44,8 @@ public final class ZooKeeperSecurity {
         var security = new ZooKeeperSecurity(
                 config.get(Settings.ZOOKEEPER_SSL_CLIENT_ENABLE) ? tlsOf(config) : Map.of(),
                 sasl,
-                config.get(Settings.ZOOKEEPER_SET_ACL));
+                config.get(Settings.ZOOKEEPER_SET_ACL),
+                ReplyLimit.bytesFor(config.get(Settings.MAX_PARTITIONS)));
         if (security.setsAcls && !sasl && !security.tls.containsKey("keyStore.location")) {
             throw new StartupException(
                     "zookeeper.set.acl is true, and this broker has no identity in ZooKeeper.",
@@ -85,6 +88,7 @@ public final class ZooKeeperSecurity {
 
     ZKClientConfig clientConfig() {
         var config = new ZKClientConfig();
+        ReplyLimit.raise(config, maxReplyBytes);
         // Left on, the search for a JAAS section costs a reverse DNS lookup on every connection.
         config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, Boolean.toString(sasl));
         config.setProperty(FIPS_MODE, Boolean.toString(!sasl)); // That mode rules out DIGEST-MD5.

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.StartupException;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -83,6 +85,42 @@ class ZooKeeperClientTest {
         assertFails(Reason.REFUSED, () -> probe.write(Write.create("/a//b")));
 
         assertThat(probe.children("/absent")).isEmpty();
+    }
+
+    /** Over 4 MiB, which is as much as Kafka's client takes. */
+    @Test
+    void aLongListOfChildrenIsReadWholeAlsoAfterARestart() {
+        List<String> names = IntStream.range(0, 18_000)
+                .mapToObj(i -> "t".repeat(244) + (10_000 + i))
+                .toList();
+        probe.write(Write.create("/topics"));
+        for (int from = 0; from < names.size(); from += 2000) {
+            probe.write(names.subList(from, from + 2000).stream()
+                    .map(name -> Write.create("/topics/" + name))
+                    .toArray(Write[]::new));
+        }
+        assertThat(probe.children("/topics")).isEqualTo(names);
+
+        stop();
+        start();
+
+        assertThat(probe.children("/topics")).isEqualTo(names);
+    }
+
+    @Test
+    void repliesHaveRoomForATopicOfTheLongestNameForEachPartition() {
+        assertThat(maxReplyBytes(ZooKeeperSecurity.NONE)).isGreaterThan(200_000 * 253);
+        assertThat(maxReplyBytes(ZooKeeperSecurity.of(BrokerConfig.of(Map.of("max.partitions", "5000000")))))
+                .isGreaterThan(5_000_000 * 253);
+        assertThat(maxReplyBytes(ZooKeeperSecurity.of(BrokerConfig.of(Map.of("max.partitions", "2000000000")))))
+                .isEqualTo(Integer.MAX_VALUE);
+        assertThat(System.getProperty("jute.maxbuffer"))
+                .as("the limit of the servers in this process")
+                .isNull();
+    }
+
+    private static int maxReplyBytes(ZooKeeperSecurity security) {
+        return security.clientConfig().getInt("jute.maxbuffer", 0);
     }
 
     @Test
