@@ -105,7 +105,6 @@ final class DirectoryClaim {
         MetaProperties stamped = new MetaProperties(clusterId, brokerId, directoryId);
         if (!stamped.equals(meta)) {
             stamped.write(path);
-            Disks.sync(path.resolve("..")); // The directory itself may be new.
             meta = stamped;
         }
     }
