@@ -50,6 +50,7 @@ final class Codecs {
     }
 
     static InputStream decompress(int codec, ByteBuffer body, byte format, int budgetBytes) throws IOException {
+        NativeCodecs.require(codec);
         if (codec == SNAPPY && snappyClaimBytes(body.duplicate()) > budgetBytes) {
             throw new RecordCursor.OverBudget();
         }
@@ -75,6 +76,7 @@ final class Codecs {
     }
 
     static Compression compression(int codec, TopicConfig config) {
+        NativeCodecs.require(codec);
         return switch (codec) {
             case GZIP -> Compression.gzip().level(config.compressionGzipLevel()).build();
             case SNAPPY -> Compression.snappy().build();

@@ -66,6 +66,7 @@ public final class MessageSets {
             if (batch.isControlBatch()) {
                 continue;
             }
+            NativeCodecs.require(batch.compressionType().id);
             try (CloseableIterator<Record> records = batch.streamingIterator(BufferSupplier.NO_CACHING)) {
                 while (records.hasNext()) {
                     Record record = records.next();
@@ -144,6 +145,7 @@ public final class MessageSets {
 
     private static MemoryRecordsBuilder builder(
             byte format, CompressionType codec, TimestampType type, long baseOffset, long appendTimeMs) {
+        NativeCodecs.require(codec.id);
         return MemoryRecords.builder(
                 ByteBuffer.allocate(FIRST_CAPACITY_BYTES),
                 format,

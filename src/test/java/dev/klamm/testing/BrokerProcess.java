@@ -44,7 +44,13 @@ public final class BrokerProcess implements AutoCloseable {
     }
 
     public static BrokerProcess launch(Path workingDir, Map<String, String> environment, List<String> arguments) {
-        List<String> command = new ArrayList<>();
+        return launch(List.of(), workingDir, environment, arguments);
+    }
+
+    /** The launcher is a command, such as {@code setpriv}, that restricts its process and then executes the JVM in it. */
+    public static BrokerProcess launch(
+            List<String> launcher, Path workingDir, Map<String, String> environment, List<String> arguments) {
+        List<String> command = new ArrayList<>(launcher);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         // Several brokers share the machine, and none runs long enough to repay the optimising compiler.
         command.addAll(List.of("-Xmx512m", "-XX:TieredStopAtLevel=1"));
