@@ -23,8 +23,11 @@ interface LogSettings {
                     Long.MAX_VALUE,
                     "The bytes a second at which logs are moved between this broker's directories.")
             .clusterWide();
-    Setting<Integer> LOG_MAX_OPEN_FILES =
-            Setting.of("log.max.open.files", intFrom(16), 4096, "How many segment files may be open at a time.");
+    Setting<Integer> LOG_MAX_OPEN_FILES = Setting.of(
+            "log.max.open.files",
+            intFrom(16),
+            4096,
+            "How many segment files may be kept open, and at most a quarter of the limit on open files.");
     Setting<Integer> NUM_RECOVERY_THREADS_PER_DATA_DIR = Setting.of(
             "num.recovery.threads.per.data.dir",
             intFrom(1),

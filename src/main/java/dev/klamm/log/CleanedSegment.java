@@ -41,7 +41,7 @@ final class CleanedSegment implements Closeable {
         this.config = config;
         deleteUnfinished(files.folder, baseOffset);
         this.output = Segment.create(files.folder, baseOffset, SegmentNames.CLEANED, files.directory.openFiles());
-        this.channel = FileChannel.open(output.path(), WRITE);
+        this.channel = Descriptors.open(output.path(), WRITE);
     }
 
     /** Whether the next segment is sure to fit. Where retention goes by time, old records do not join much newer ones. */

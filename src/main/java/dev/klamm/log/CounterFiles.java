@@ -92,7 +92,7 @@ public final class CounterFiles {
     private static void write(Path directory, byte[] line, boolean flush) throws IOException {
         Path file = directory.resolve(FILE);
         boolean isNew = !Files.exists(file);
-        try (FileChannel channel = FileChannel.open(file, CREATE, WRITE)) {
+        try (FileChannel channel = Descriptors.open(file, CREATE, WRITE)) {
             Disks.writeFully(channel, ByteBuffer.wrap(line), 0);
             if (flush) {
                 channel.force(false);

@@ -31,7 +31,7 @@ final class Disks {
     /** After a crash the file is the old one or the new one, and once this returns it is the new one. */
     static void replace(Path file, ByteBuffer content) throws IOException {
         Path temporary = withSuffix(file, TEMPORARY);
-        try (FileChannel channel = FileChannel.open(temporary, CREATE, WRITE, TRUNCATE_EXISTING)) {
+        try (FileChannel channel = Descriptors.open(temporary, CREATE, WRITE, TRUNCATE_EXISTING)) {
             writeFully(channel, content, 0);
             channel.force(false);
         }
@@ -41,12 +41,12 @@ final class Disks {
 
     /** Creates the file or empties it, not durably. */
     static void makeEmpty(Path file) throws IOException {
-        new FileOutputStream(file.toString()).close();
+        Descriptors.retrying(() -> new FileOutputStream(file.toString())).close();
     }
 
     /** For a directory, this makes its entries durable. */
     static void sync(Path fileOrDirectory) throws IOException {
-        try (FileChannel channel = FileChannel.open(fileOrDirectory, READ)) {
+        try (FileChannel channel = Descriptors.open(fileOrDirectory, READ)) {
             channel.force(true);
         }
     }
@@ -69,8 +69,8 @@ final class Disks {
 
     /** Writes the bytes between two positions of one file, durably, as the whole of another. */
     static void copy(Path source, long from, long to, Path target) throws IOException {
-        try (FileChannel in = FileChannel.open(source, READ);
-                FileChannel out = FileChannel.open(target, CREATE, WRITE, TRUNCATE_EXISTING)) {
+        try (FileChannel in = Descriptors.open(source, READ);
+                FileChannel out = Descriptors.open(target, CREATE, WRITE, TRUNCATE_EXISTING)) {
             transfer(in, from, to, out);
             out.force(false);
         }
@@ -89,7 +89,7 @@ final class Disks {
 
     /** For small files, of which a start reads several for each partition: a stream costs far less than a channel. */
     static byte @Nullable [] readIfPresent(Path file) throws IOException {
-        try (InputStream in = new FileInputStream(file.toString())) {
+        try (InputStream in = Descriptors.retrying(() -> new FileInputStream(file.toString()))) {
             return in.readAllBytes();
         } catch (FileNotFoundException e) {
             if (Files.exists(file)) {
@@ -101,7 +101,7 @@ final class Disks {
 
     static List<Path> list(Path directory) throws IOException {
         List<Path> entries = new ArrayList<>();
-        try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory)) {
+        try (DirectoryStream<Path> stream = Descriptors.retrying(() -> Files.newDirectoryStream(directory))) {
             stream.forEach(entries::add);
         }
         return entries;

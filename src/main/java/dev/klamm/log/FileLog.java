@@ -42,7 +42,11 @@ final class FileLog implements Log {
         this.chores = new Chores(files);
         this.compactions = new CompactionOffers(files);
         this.tail = new Tail(files.active());
-        this.reads = new LogReads(files, errands, () -> tail);
+        this.reads = new LogReads(
+                files,
+                errands,
+                () -> tail,
+                TopicInfo.isInternal(stored.partition().topic()));
     }
 
     @Override

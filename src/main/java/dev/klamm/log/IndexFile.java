@@ -89,7 +89,7 @@ final class IndexFile {
             if (!durably && !entries.hasRemaining()) {
                 return;
             }
-            try (FileChannel channel = FileChannel.open(path.get(), CREATE, WRITE)) {
+            try (FileChannel channel = Descriptors.open(path.get(), CREATE, WRITE)) {
                 Disks.writeFully(channel, entries, (long) storedCount * entryBytes);
                 if (durably) {
                     channel.force(false);
@@ -106,7 +106,7 @@ final class IndexFile {
     @Nullable
     Entry keepWhile(Predicate<Entry> test) throws IOException {
         store(false);
-        try (FileChannel channel = FileChannel.open(path.get(), CREATE, READ, WRITE)) {
+        try (FileChannel channel = Descriptors.open(path.get(), CREATE, READ, WRITE)) {
             long sizeBytes = channel.size();
             int total = (int) (sizeBytes / entryBytes);
             int kept = 0;
@@ -141,7 +141,7 @@ final class IndexFile {
             }
             high = storedCount;
         }
-        try (FileChannel channel = FileChannel.open(path.get(), READ)) {
+        try (FileChannel channel = Descriptors.open(path.get(), READ)) {
             int first = blockOfLast(channel, high, test);
             int entryCount = Math.min(BLOCK_ENTRIES, high - first);
             return lastIn(read(channel, first, entryCount), entryCount, test);
@@ -160,7 +160,7 @@ final class IndexFile {
         }
         List<Entry> found = new ArrayList<>();
         if (stored > 0) {
-            try (FileChannel channel = FileChannel.open(path.get(), READ)) {
+            try (FileChannel channel = Descriptors.open(path.get(), READ)) {
                 int first = blockOfLast(channel, stored, test);
                 collect(
                         read(channel, first, Math.min(BLOCK_ENTRIES + maxCount, stored - first)),

@@ -197,7 +197,7 @@ final class Ledger {
 
     private void mapNextPage() throws IOException {
         long position = (long) pages.size() * PAGE_BYTES;
-        try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
+        try (FileChannel channel = Descriptors.open(file, CREATE, READ, WRITE)) {
             // Written out, since a store into a hole on a full disk would kill the process.
             int missingBytes = (int) Math.max(0, position + PAGE_BYTES - channel.size());
             Disks.writeFully(channel, ByteBuffer.allocate(missingBytes), channel.size());

@@ -327,7 +327,10 @@ final class LogDirectory {
     /** Does not block, and calls the listener on another thread. */
     void fail(Throwable cause) {
         if (failure.compareAndSet(null, cause)) {
-            LOG.error("The log directory {} is offline after {}. Mend the disk and restart.", path(), cause.toString());
+            String advice = Descriptors.areExhausted(cause)
+                    ? "The disk is not at fault: raise the limit on open files (ulimit -n)"
+                    : "Mend the disk";
+            LOG.error("The log directory {} is offline after {}. {} and restart.", path(), cause.toString(), advice);
             ledger.disavow(); // The page cache may still show records that the disk has lost.
             Background.thread("klamm-log-failure").execute(() -> onOffline.accept(path()));
         }

@@ -13,15 +13,17 @@ final class LogReads {
     private final ReadAhead ahead;
     private final Errands errands;
     private final Supplier<Tail> currentTail;
+    private final boolean internal;
     /** The last truncation. Reads wait for it, and start again if there has been another when they return. */
     private Future<Void> truncation = Future.succeededFuture();
 
-    LogReads(LogFiles files, Errands errands, Supplier<Tail> currentTail) {
+    LogReads(LogFiles files, Errands errands, Supplier<Tail> currentTail, boolean internal) {
         this.files = files;
         this.search = new LogSearch(files);
         this.ahead = new ReadAhead(files, System::nanoTime);
         this.errands = errands;
         this.currentTail = currentTail;
+        this.internal = internal;
     }
 
     void onTruncating(Future<Void> done) {
@@ -43,7 +45,7 @@ final class LogReads {
             return Future.failedFuture(LogSearch.outOfRange(offset, files.startOffset, tail.endOffset()));
         }
         long limit = Math.min(limitOffset, tail.endOffset());
-        if (offset >= limit || tail.hasNothingBetween(offset, limit)) {
+        if (offset >= limit || tail.hasNothingBetween(offset, limit) || isDeferred()) {
             return Future.succeededFuture();
         }
         boolean listsAborted = committed && AbortedRange.anyFrom(files, offset);
@@ -57,7 +59,8 @@ final class LogReads {
             return Future.succeededFuture(new CommittedSlice(warm, List.of()));
         }
         int aheadBytes = ahead.bytesFor(offset, maxBytes);
-        return searching(() -> Optional.ofNullable(search.read(offset, limit, maxBytes, listsAborted, aheadBytes)))
+        return searching(() -> Optional.ofNullable(
+                        isDeferred() ? null : search.read(offset, limit, maxBytes, listsAborted, aheadBytes)))
                 .compose(found -> {
                     if (before.equals(truncation)) {
                         found.map(LogSearch.Found::ahead).ifPresent(ahead::add);
@@ -79,6 +82,14 @@ final class LogReads {
 
     Future<TimestampedOffset> firstWithMaxTimestamp(long limitOffset) {
         return searching(() -> search.firstWithMaxTimestamp(limitOffset));
+    }
+
+    /**
+     * A fetch holds a file open for each partition that has records, until it is answered. One that would hold too many
+     * gets the other partitions in its next round. A coordinator would take an empty read for the end of its log.
+     */
+    private boolean isDeferred() {
+        return !internal && files.directory.openFiles().isScarce();
     }
 
     private <T> Future<T> searching(LogFiles.Task<T> task) {

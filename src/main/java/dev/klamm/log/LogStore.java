@@ -1,6 +1,7 @@
 package dev.klamm.log;
 
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.OpenFileLimit;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.metrics.Histogram;
@@ -76,7 +77,8 @@ public final class LogStore implements AutoCloseable {
 
     /** Loads every partition. One that cannot be loaded whole is left as it is and listed in {@link #damaged}. */
     public void recover() {
-        OpenFiles openFiles = new OpenFiles(config.get(Settings.LOG_MAX_OPEN_FILES));
+        OpenFiles openFiles = new OpenFiles(
+                config.get(Settings.LOG_MAX_OPEN_FILES), OpenFileLimit.read().orElse(Integer.MAX_VALUE));
         Map<DirectoryClaim, LogDirectory> opened = new HashMap<>();
         claims.forEach(claim -> opened.put(claim, new LogDirectory(claim, config, openFiles, this::announceOffline)));
         List<Runnable> recoveries = new ArrayList<>();
@@ -207,7 +209,7 @@ public final class LogStore implements AutoCloseable {
                 directory.checkpoint();
             } catch (IOException e) {
                 // The old files are still whole, and the next attempt may find room.
-                if (!directory.space().isExhausted()) {
+                if (!directory.space().isExhausted() && !Descriptors.areExhausted(e)) {
                     directory.fail(e);
                 }
             }

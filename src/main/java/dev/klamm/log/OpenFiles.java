@@ -9,29 +9,63 @@ import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Bounds how many segment files the broker keeps open. Using a file takes no lock here: it sets a flag, which earns the
  * file a second chance when its turn for eviction comes. An evicted file stays open while a read or a write needs it.
+ *
+ * <p>Sockets may take half of the process's descriptors, so segments get three eighths. From a quarter on, idle files are
+ * closed. From five sixteenths on, fetches are deferred, which leaves the rest to writes.
  */
 final class OpenFiles {
     private static final Logger LOG = LoggerFactory.getLogger(OpenFiles.class);
 
+    /** After this an open goes ahead, since its own thread may hold the files that it waits for. */
+    private static final long MAX_WAIT_MS = 1000;
+
     private final int maxFiles;
+    private final int evictAbove;
+    private final int scarceFrom;
+    /** The files that are cached or in use. */
+    private final AtomicInteger retained = new AtomicInteger();
+    /** A permit is taken until its file is closed, which is later than its release. */
+    private final Semaphore descriptors;
+    /** Files that were opened without a permit. */
+    private final AtomicInteger overdrawn = new AtomicInteger();
+
     private final Executor closer = Background.thread("klamm-log-closer");
     private final Set<OpenFile> oldestFirst = new LinkedHashSet<>();
 
-    OpenFiles(int maxFiles) {
+    OpenFiles(int maxFiles, int descriptorLimit) {
         this.maxFiles = maxFiles;
+        this.evictAbove = descriptorLimit / 4;
+        this.scarceFrom = descriptorLimit / 16 * 5;
+        this.descriptors = new Semaphore(descriptorLimit / 8 * 3);
     }
 
     /** Blocks. The caller releases the result. */
     OpenFile open(Path path) throws IOException {
-        OpenFile file = new OpenFile(FileChannel.open(path, READ, WRITE), this);
+        takePermit();
+        OpenFile file;
+        try {
+            file = new OpenFile(Descriptors.open(path, READ, WRITE), this);
+        } catch (IOException e) {
+            returnPermit();
+            throw e;
+        }
+        retained.incrementAndGet();
         admit(file);
         return file;
+    }
+
+    /** Whether so many files are in use that readers should hold no more. It does not block. */
+    boolean isScarce() {
+        return retained.get() >= scarceFrom;
     }
 
     synchronized void evict(OpenFile file) {
@@ -42,17 +76,42 @@ final class OpenFiles {
 
     /** Closing a deleted file frees its blocks, which is too slow for an event loop. */
     void closeLater(FileChannel channel) {
+        retained.decrementAndGet();
         closer.execute(() -> {
             try {
                 channel.close();
             } catch (IOException e) {
                 LOG.warn("Could not close a segment: {}", e.toString());
+            } finally {
+                returnPermit();
             }
         });
     }
 
+    /** Workers can open files faster than the loops write to them and the closer closes them. */
+    private void takePermit() {
+        try {
+            if (descriptors.tryAcquire(MAX_WAIT_MS, TimeUnit.MILLISECONDS)) {
+                return;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        overdrawn.incrementAndGet();
+    }
+
+    private void returnPermit() {
+        if (overdrawn.getAndUpdate(count -> Math.max(0, count - 1)) == 0) {
+            descriptors.release();
+        }
+    }
+
+    private boolean isFull() {
+        return oldestFirst.size() >= maxFiles || (retained.get() > evictAbove && !oldestFirst.isEmpty());
+    }
+
     private synchronized void admit(OpenFile file) {
-        for (int chances = maxFiles; oldestFirst.size() >= maxFiles; chances--) {
+        for (int chances = oldestFirst.size(); isFull(); chances--) {
             OpenFile oldest = oldestFirst.iterator().next();
             if (chances > 0 && oldest.takeUsed()) {
                 oldestFirst.remove(oldest);

@@ -57,7 +57,7 @@ final class Segment {
         Segment segment = new Segment(folder, baseOffset, stage, openFiles);
         Disks.makeEmpty(segment.sibling(SegmentNames.TIME_INDEX + stage));
         Disks.makeEmpty(segment.sibling(SegmentNames.OFFSET_INDEX + stage));
-        Files.createFile(segment.path());
+        Descriptors.retrying(() -> Files.createFile(segment.path()));
         return segment;
     }
 

@@ -69,7 +69,7 @@ final class TransactionIndex {
     /** Blocks. Takes the file's entries as they are. */
     void load() throws IOException {
         if (Files.exists(path.get())) {
-            try (FileChannel channel = FileChannel.open(path.get(), READ)) {
+            try (FileChannel channel = Descriptors.open(path.get(), READ)) {
                 int count = (int) (channel.size() / ENTRY_BYTES);
                 reset(count, count == 0 ? -1 : next(read(channel, count - 1, 1)).lastOffset());
             }
@@ -84,7 +84,7 @@ final class TransactionIndex {
                 return;
             }
             reset(0, -1);
-            try (FileChannel channel = FileChannel.open(path.get(), READ, WRITE)) {
+            try (FileChannel channel = Descriptors.open(path.get(), READ, WRITE)) {
                 visitStored(channel, 0, (int) (channel.size() / ENTRY_BYTES), entry -> {
                     boolean kept = entry.lastOffset() < offset && entry.lastOffset() > Math.max(0, lastOffset);
                     if (kept) {
@@ -103,7 +103,7 @@ final class TransactionIndex {
         synchronized (storing) {
             List<AbortedTransaction> entries = copyOfPending();
             if (!entries.isEmpty()) {
-                try (FileChannel channel = FileChannel.open(path.get(), CREATE, WRITE)) {
+                try (FileChannel channel = Descriptors.open(path.get(), CREATE, WRITE)) {
                     Disks.writeFully(channel, encode(entries), (long) storedCount * ENTRY_BYTES);
                 }
                 unsynced = true;
@@ -135,7 +135,7 @@ final class TransactionIndex {
             count = lastStoredOffset >= offset ? storedCount : 0;
         }
         if (count > 0) {
-            try (FileChannel channel = FileChannel.open(path.get(), READ)) {
+            try (FileChannel channel = Descriptors.open(path.get(), READ)) {
                 if (!visitStored(channel, firstFrom(channel, count, offset), count, visitor)) {
                     return false;
                 }

@@ -1,15 +1,12 @@
 package dev.klamm.network;
 
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.OpenFileLimit;
 import dev.klamm.config.Settings;
 import io.netty.util.internal.PlatformDependent;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 
 /** The limits, cut down to what this process can afford: it must not run out before it reaches one. */
 final class Means {
-    private static final String OPEN_FILES_ROW = "Max open files";
     /** For jars, ZooKeeper, other brokers, the dashboard and the spare seats. */
     private static final int OTHER_FILES = 1024;
 
@@ -28,20 +25,9 @@ final class Means {
         return Math.min(config.get(Settings.CONNECTIONS_MAX_STALLED_BYTES), PlatformDependent.maxDirectMemory() / 8);
     }
 
-    /** A log that cannot open a file fails, so sockets leave the logs their share. Only Linux tells the limit cheaply. */
+    /** A log that cannot open a file fails, so sockets leave the logs their share. */
     static int maxSockets(BrokerConfig config) {
-        try {
-            for (String row : Files.readAllLines(Path.of("/proc/self/limits"))) {
-                if (row.startsWith(OPEN_FILES_ROW)) {
-                    String values = row.substring(OPEN_FILES_ROW.length()).strip();
-                    int files = Integer.parseInt(values.substring(0, values.indexOf(' ')));
-                    return (int)
-                            Math.max(files / 2, (long) files - config.get(Settings.LOG_MAX_OPEN_FILES) - OTHER_FILES);
-                }
-            }
-            return Integer.MAX_VALUE;
-        } catch (IOException | NumberFormatException unknownOrUnlimited) {
-            return Integer.MAX_VALUE;
-        }
+        int files = OpenFileLimit.read().orElse(Integer.MAX_VALUE);
+        return (int) Math.max(files / 2, (long) files - config.get(Settings.LOG_MAX_OPEN_FILES) - OTHER_FILES);
     }
 }

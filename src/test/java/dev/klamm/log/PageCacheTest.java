@@ -24,7 +24,7 @@ class PageCacheTest {
     @BeforeEach
     void open(@TempDir Path folder) throws IOException {
         path = Files.write(folder.resolve("segment"), new byte[MEBIBYTE]);
-        file = new OpenFiles(1).open(path);
+        file = new OpenFiles(1, 1024).open(path);
     }
 
     @AfterEach
