@@ -34,16 +34,16 @@ final class MoveRules {
             return true;
         }
         List<Integer> target = arrived.replicas();
+        List<Integer> proven = Ids.minus(state.isr(), state.restarted());
         List<Integer> staying =
-                Ids.where(target, id -> state.isr().contains(id) && arrived.stateOf(id) == ReplicaState.ONLINE);
+                Ids.where(target, id -> proven.contains(id) && arrived.stateOf(id) == ReplicaState.ONLINE);
         int copiesBefore = Ids.minus(state.isr(), now.adding()).size();
         return staying.size() >= Math.max(arrived.minIsr(), Math.min(copiesBefore, target.size()));
     }
 
-    /** Once no trusted replica is left, any replica may turn out to have the most complete log. */
+    /** In a comparison, any replica may turn out to have the most complete log. */
     private static boolean isNeeded(int replica, PartitionStateZnode state) {
-        return state.countsOn(replica)
-                || (state.isr().isEmpty() && !state.lastKnown().isEmpty());
+        return state.countsOn(replica) || state.awaitsComparison();
     }
 
     /** The state that goes with other replicas. Brokers take those up only with a new leader epoch. */

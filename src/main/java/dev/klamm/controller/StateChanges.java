@@ -119,8 +119,7 @@ final class StateChanges {
         Set<Integer> absent = new TreeSet<>();
         List<Partition> waiting = new ArrayList<>();
         decided.forEach((partition, state) -> {
-            if (state.leader() == NO_LEADER
-                    && !(state.restarted().isEmpty() && state.lastKnown().isEmpty())) {
+            if (state.awaitsComparison()) {
                 List<Integer> missing = Ids.where(partition.replicas.all(), id -> !isReachable(id, partition));
                 if (!missing.isEmpty()) {
                     absent.addAll(missing);

@@ -182,7 +182,7 @@ final class Ledger {
         storedStates.put(partition, state);
         world.note(partition + " is stored: leader " + state.leader() + " in epoch " + state.leaderEpoch() + ", ISR "
                 + state.isr() + ", eligible " + state.eligible() + ", last known " + state.lastKnown() + ", restarted "
-                + state.restarted());
+                + state.restarted() + ", unclean epoch " + state.uncleanEpoch());
         if (state.controllerEpoch() < cluster.controllerEpoch()) {
             world.violate(
                     Invariant.ONLY_THE_LATEST_CONTROLLER_WRITES,

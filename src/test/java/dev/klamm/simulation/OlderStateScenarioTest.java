@@ -53,6 +53,26 @@ class OlderStateScenarioTest {
     }
 
     @Test
+    void moveLeavesThePartitionToNoReplicaThatIsYetToBeCompared() {
+        cluster.world.runFor(200);
+        FakeDisk.Copy copy = cluster.broker(2).disk.copy();
+        cluster.write(partition);
+        cluster.brokers().forEach(SimulatedBroker::kill);
+        cluster.broker(2).restore(copy);
+        cluster.broker(1).start();
+        cluster.broker(2).start();
+        assertStaysLeaderless();
+
+        cluster.await(cluster.reassign(partition, List.of(2)));
+        assertStaysLeaderless();
+
+        cluster.broker(3).start();
+        cluster.broker(4).start();
+        cluster.settleAndAudit();
+        assertThat(cluster.replicas(partition).all()).containsExactly(2);
+    }
+
+    @Test
     void copyFromBeforeTheOthersLeftIsNoticedByItsCounter() {
         FakeDisk.Copy copy = cluster.broker(2).disk.copy();
         cluster.write(partition);
