@@ -85,9 +85,11 @@ record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Vo
             return new FindCoordinatorResponseData().setCoordinators(found);
         }
         Coordinator only = found.get(0);
+        // Before v4, Kafka gives a success the message "NONE".
+        String message = only.errorCode() == Errors.NONE.code() ? Errors.NONE.message() : only.errorMessage();
         return new FindCoordinatorResponseData()
                 .setErrorCode(only.errorCode())
-                .setErrorMessage(only.errorMessage())
+                .setErrorMessage(message)
                 .setNodeId(only.nodeId())
                 .setHost(only.host())
                 .setPort(only.port());

@@ -84,6 +84,12 @@ class GroupVersionsTest {
                         .containsExactly((short) 0, "127.0.0.1", port));
     }
 
+    @ParameterizedTest
+    @CsvSource({"1, NONE", "2, NONE", "3, NONE", "4, ''"})
+    void aFoundCoordinatorComesWithKafkasMessage(int version, String message) {
+        assertThat(find(version, group.groupId).errorMessage()).isEqualTo(message);
+    }
+
     @TestFactory
     Stream<DynamicTest> joinAsksForASecondTryOnlyFromVersionFour() {
         return inEveryVersion(Apis.JOIN_GROUP, (group, version) -> {
@@ -343,6 +349,7 @@ class GroupVersionsTest {
                 client.send(Apis.FIND_COORDINATOR, version, new FindCoordinatorRequestData().setKey(groupId));
         return new Coordinator()
                 .setErrorCode(found.errorCode())
+                .setErrorMessage(found.errorMessage())
                 .setHost(found.host())
                 .setPort(found.port());
     }
