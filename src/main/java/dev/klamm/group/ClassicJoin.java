@@ -3,8 +3,11 @@ package dev.klamm.group;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.klamm.coordinator.Now;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -154,13 +157,20 @@ final class ClassicJoin {
         }
     }
 
-    /** A static member has restarted. In a stable group it takes over its old assignment, and nobody else notices. */
+    /**
+     * A static member has restarted. In a stable group, and with the same topics, it takes over its old assignment, and
+     * nobody else notices.
+     */
     private void succeed(Member predecessor, Member member) {
         String formerLeaderId = roster.leaderId();
         group.replace(predecessor, member, now);
         round.joins().hold(member, reply);
         if (group.state() != GroupState.STABLE || !Objects.equals(roster.electProtocol(), group.protocol())) {
             group.rebalance("a static member came back", now);
+            return;
+        }
+        if (!subscribedTopics(member).equals(subscribedTopics(predecessor))) {
+            group.rebalance("a static member came back with other topics", now);
             return;
         }
         int generation = group.generation();
@@ -178,6 +188,18 @@ final class ClassicJoin {
                 group.replace(member, predecessor, later);
             }
         });
+    }
+
+    /**
+     * Empty unless the member is a consumer whose subscription can be read. The rest of a subscription, such as the owned
+     * partitions, changes with every restart, so comparing all of it would always start a rebalance.
+     */
+    private Optional<Set<String>> subscribedTopics(Member member) {
+        if (!ConsumerProtocol.TYPE.equals(group.protocolType())) {
+            return Optional.empty();
+        }
+        return ConsumerProtocol.subscriptionIn(member.metadata(group.protocol()))
+                .map(subscription -> new HashSet<>(subscription.topics()));
     }
 
     /** A stable group would ignore a new assignment, so a leader that cannot be told to skip it is not told that it leads. */

@@ -11,6 +11,8 @@ import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StaticMemberTest {
     private final GroupScenario group = new GroupScenario();
@@ -38,6 +40,42 @@ class StaticMemberTest {
         assertThat(group.commit(follower.caller(), new TopicPartition("orders", 0), 1))
                 .isCompletedWithValue(Errors.FENCED_INSTANCE_ID);
         assertThat(follower.join().joinError()).isEqualTo(Errors.FENCED_INSTANCE_ID);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"orders,returns", "returns", ""})
+    void aRestartWithOtherTopicsStartsARebalance(String topics) {
+        Client restarted = group.staticClient("two");
+        restarted.topics = topics.isEmpty() ? List.of() : List.of(topics.split(","));
+        restarted.join();
+        group.commitWrites();
+
+        assertThat(leader.heartbeat()).isEqualTo(Errors.REBALANCE_IN_PROGRESS);
+        leader.join();
+        assertThat(restarted.generation).isEqualTo(follower.generation + 1);
+        assertThat(leader.joined.members())
+                .filteredOn(member -> member.memberId().equals(restarted.id))
+                .map(member -> ConsumerProtocol.subscriptionIn(member.metadata())
+                        .orElseThrow()
+                        .topics())
+                .containsExactly(restarted.topics);
+    }
+
+    @Test
+    void aRestartWithTheSameTopicsInAnotherOrderStartsNoRebalance() {
+        follower.topics = List.of("orders", "returns");
+        follower.join();
+        leader.join().sync();
+        group.commitWrites();
+        group.failOver();
+
+        Client restarted = group.staticClient("two");
+        restarted.topics = List.of("returns", "orders");
+        restarted.join();
+        group.commitWrites();
+
+        assertThat(restarted.generation).isEqualTo(follower.generation);
+        assertThat(leader.heartbeat()).isEqualTo(Errors.NONE);
     }
 
     @Test
