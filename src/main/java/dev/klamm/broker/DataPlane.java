@@ -163,14 +163,23 @@ final class DataPlane {
         partitions.verifyLeadership();
     }
 
-    /** Whether every replica here is in sync. One with no leader has nothing to catch up with. */
+    /**
+     * Whether every replica here is in sync. One with no leader has nothing to catch up with. One that a reassignment is
+     * still adding does not count, since the partition keeps its old replicas until the new ones are in sync.
+     */
     boolean isCaughtUp() {
-        int id = broker.self().id();
         return broker.metadata().image().topics().stream()
-                .flatMap(topic -> topic.partitions().values().stream())
-                .filter(partition -> partition.leader() != PartitionInfo.NO_LEADER
-                        && partition.replicas().contains(id))
-                .allMatch(partition -> partition.isr().contains(id));
+                .allMatch(topic -> topic.partitions().values().stream()
+                        .filter(this::isOutOfSyncHere)
+                        .allMatch(
+                                partition -> orders.isBeingAdded(new TopicPartition(topic.name(), partition.index()))));
+    }
+
+    private boolean isOutOfSyncHere(PartitionInfo partition) {
+        int id = broker.self().id();
+        return partition.leader() != PartitionInfo.NO_LEADER
+                && partition.replicas().contains(id)
+                && !partition.isr().contains(id);
     }
 
     /** Afterwards nothing uses the store. */

@@ -35,6 +35,7 @@ public final class ControllerOrders {
     private final TopicConfigs configs;
     private final StopRequests stops;
     private final StrayLogs strays;
+    private final AddingReplicas adding;
     private final Consumer<List<LeaderAndIsr.Leader>> onLeaderAddresses;
 
     private Future<?> previous;
@@ -61,6 +62,7 @@ public final class ControllerOrders {
                 zooKeeper,
                 new LeaderQueries(broker, dial),
                 work -> inTurn(() -> closed ? Future.succeededFuture() : work.get()));
+        this.adding = new AddingReplicas(self.id());
         this.onLeaderAddresses = onLeaderAddresses;
         Promise<Void> registered = Promise.promise();
         self.registered().thenRun(() -> loop.execute(registered::complete));
@@ -75,6 +77,7 @@ public final class ControllerOrders {
                 return Future.succeededFuture(new LeaderAndIsr.Response(refusal.code(), List.of()));
             }
             onLeaderAddresses.accept(request.liveLeaders());
+            adding.onLeaderAndIsr(request);
             Map<String, Uuid> topicIds = new HashMap<>();
             request.topics().forEach(topic -> topicIds.put(topic.name(), topic.id()));
             return configs.learn(topicIds)
@@ -92,8 +95,14 @@ public final class ControllerOrders {
             if (refusal != Errors.NONE) {
                 return Future.succeededFuture(new StopReplica.Response(refusal.code(), List.of()));
             }
+            adding.onStopReplica(request);
             return stops.carryOut(request.topics()).map(all -> new StopReplica.Response(Errors.NONE.code(), all));
         });
+    }
+
+    /** Whether a reassignment is still adding this broker's replica. Any thread may ask. */
+    public boolean isBeingAdded(TopicPartition partition) {
+        return adding.contains(partition);
     }
 
     /** Reads these topics' settings again, and applies them to their replicas here. */
