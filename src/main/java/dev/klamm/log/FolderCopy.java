@@ -78,7 +78,8 @@ final class FolderCopy {
     /** Returns how many bytes of records it copied. */
     long copySome(long maxBytes) throws IOException {
         if (!emptied) {
-            deleteAllBut(Set.of()); // Nothing says how far what an earlier life left is still true.
+            // Nothing says how far what an earlier life left is still true. The topic id says whose copy this is.
+            deleteAllBut(Set.of(PartitionFolder.topicIdFile(folder)));
             emptied = true;
         }
         long copiedBytes = source.reading(() -> copySegments(maxBytes));

@@ -1,6 +1,7 @@
 package dev.klamm.log;
 
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.KafkaStorageException;
 import org.apache.kafka.common.errors.LogDirNotFoundException;
@@ -60,23 +62,59 @@ public final class LogMoves {
         if (!target.holds(source)) {
             requireRoom(source, target);
             Path future = target.path().resolve(PartitionFolder.futureName(partition));
-            target.serving(() -> Files.createDirectory(future));
+            target.serving(() -> {
+                Files.createDirectory(future);
+                PartitionFolder.writeTopicId(future, source.topicId());
+                PartitionFolder.syncTopicId(future);
+            });
             moves.add(new LogMove(source, target, future));
         }
     }
 
     /** Takes up a move that a stop or a crash cut short, here or in Kafka. */
     synchronized void resume(LogDirectory target, Path future) {
-        TopicPartition partition =
-                PartitionFolder.partitionOfFuture(future.getFileName().toString());
-        StoredLog source = partition == null ? null : find(partition).orElse(null);
-        if (source == null) {
+        List<StoredLog> sources = possibleSources(future);
+        if (sources.isEmpty()) {
             LOG.warn("{} is part of a log that is not here. Delete it unless you need its records.", future);
-        } else if (target.holds(source)
+            return;
+        }
+        if (sources.size() > 1) {
+            LOG.warn("{} could be a copy of several logs. Delete it, and ask for the move again.", future);
+            return;
+        }
+        StoredLog source = sources.get(0);
+        if (target.holds(source)
                 || moves.stream().anyMatch(move -> move.source().equals(source))) {
             target.removeLater(future);
         } else {
             moves.add(new LogMove(source, target, future));
+        }
+    }
+
+    /** A long topic name is shortened in the folder's name. The topic id then tells apart topics that begin alike. */
+    private List<StoredLog> possibleSources(Path future) {
+        String name = future.getFileName().toString();
+        TopicPartition named = PartitionFolder.partitionOfFuture(name);
+        if (named == null) {
+            return List.of();
+        }
+        if (!PartitionFolder.mayBeShortened(name)) {
+            return find(named).stream().toList();
+        }
+        Uuid topicId = topicIdIn(future);
+        return directories.get().stream()
+                .flatMap(directory -> directory.logs().stream())
+                .filter(log -> log.partition().partition() == named.partition()
+                        && log.partition().topic().startsWith(named.topic())
+                        && (topicId.equals(Uuid.ZERO_UUID) || topicId.equals(log.topicId())))
+                .toList();
+    }
+
+    private static Uuid topicIdIn(Path future) {
+        try {
+            return PartitionFolder.readTopicId(future);
+        } catch (IOException unreadable) {
+            return Uuid.ZERO_UUID; // A crash may have torn the file. The copy begins anew in any case.
         }
     }
 

@@ -66,8 +66,18 @@ final class PartitionFolder {
         return isSetAside(name) && name.endsWith(FUTURE);
     }
 
+    /** Whether the topic in a future folder's name may have been shortened, so that it could stand for several. */
+    static boolean mayBeShortened(String name) {
+        return name.length() == MAX_NAME_LENGTH;
+    }
+
+    /** The partition that the name spells out, which is the wrong one if its topic was shortened. */
     static @Nullable TopicPartition partitionOfFuture(String name) {
         return partitionOf(name.substring(0, name.lastIndexOf('.')));
+    }
+
+    static Path topicIdFile(Path folder) {
+        return folder.resolve(METADATA);
     }
 
     static String deletedName(TopicPartition partition) {

@@ -2,6 +2,7 @@ package dev.klamm.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.TopicConfig;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import org.apache.kafka.common.TopicPartition;
@@ -139,6 +141,69 @@ class LogMoveTest implements Disk {
         assertThat(store.damaged().get(PARTITION)).contains("being moved");
     }
 
+    /** The future folders of all three partitions have the same name, up to its random part. */
+    @ParameterizedTest
+    @ValueSource(ints = {213, 214, 249})
+    void theMoveOfATopicWithALongNameGoesOnAfterACrash(int length) throws IOException {
+        for (int other : List.of(213, 214, 249)) {
+            StoredLog created = store.create(new TopicPartition("n".repeat(other), 0), Uuid.randomUuid());
+            if (other == length) {
+                attach(created);
+            }
+        }
+        TopicPartition moved = stored.partition();
+        append(40);
+        Contents before = contents();
+
+        LogMove move = begin();
+        Path begun = crash("begun");
+        move.copySome(1000);
+        Path copying = crash("copying");
+        move.arrive();
+        Path arrived = crash("arrived");
+
+        for (Path image : List.of(begun, copying, arrived)) {
+            close();
+            open(image);
+            assertThat(store.moves().next().map(LogMove::partition))
+                    .as("%s", image)
+                    .contains(moved);
+            LogMove resumed = store.moves().next().orElseThrow();
+            resumed.copySome(1000);
+            attach(resumed.arrive());
+            resumed.retireSource();
+            assertThat(contents()).isEqualTo(before);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aShortenedFutureFolderWithNoTopicIdIsResumedOnlyIfOneLogFitsIt(boolean ambiguous) throws IOException {
+        attach(store.create(new TopicPartition("n".repeat(249), 0), Uuid.randomUuid()));
+        store.create(new TopicPartition("n".repeat(248), ambiguous ? 0 : 1), Uuid.randomUuid());
+        Path future = Files.createDirectory(otherDirectory().resolve(PartitionFolder.futureName(stored.partition())));
+
+        close();
+        open(home);
+
+        assertThat(store.moves().next().map(LogMove::partition))
+                .isEqualTo(ambiguous ? Optional.empty() : Optional.of(stored.partition()));
+        assertThat(future).exists();
+    }
+
+    @Test
+    void deletedAndStrayFoldersOfTheLongestNameAreRecognizedAtAStart() throws IOException {
+        var longest = new TopicPartition("n".repeat(249), 99_999);
+        Path deleted = Files.createDirectory(otherDirectory().resolve(PartitionFolder.deletedName(longest)));
+        Path stray = Files.createDirectory(otherDirectory().resolve(PartitionFolder.strayName(longest)));
+
+        close();
+        open(home);
+
+        assertThat(StrayFolder.listIn(otherDirectory())).map(StrayFolder::path).containsExactly(stray);
+        await().until(() -> Files.notExists(deleted));
+    }
+
     @Test
     void aReplicaThatComesLaterIsMadeWhereItWasAskedFor() {
         var later = new TopicPartition("later", 0);
@@ -198,13 +263,12 @@ class LogMoveTest implements Disk {
     }
 
     private LogMove begin() {
-        store.moves()
-                .begin(
-                        PARTITION,
-                        home.resolve(stored.directory().endsWith("a") ? "b" : "a")
-                                .toString(),
-                        true);
+        store.moves().begin(stored.partition(), otherDirectory().toString(), true);
         return store.moves().next().orElseThrow();
+    }
+
+    private Path otherDirectory() {
+        return home.resolve(stored.directory().endsWith("a") ? "b" : "a");
     }
 
     private Path crash(String name) throws IOException {
