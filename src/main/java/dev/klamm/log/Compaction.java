@@ -30,19 +30,29 @@ final class Compaction {
     }
 
     private final LogFiles files;
-    private final CompactionPlan plan;
     private final AtomicBoolean claimed = new AtomicBoolean();
     private final CountDownLatch calledOff = new CountDownLatch(1);
     /** Completes with whether it failed. */
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
+    private volatile CompactionPlan offered;
+
     Compaction(LogFiles files, CompactionPlan plan) {
         this.files = files;
-        this.plan = plan;
+        this.offered = plan;
+    }
+
+    CompactionPlan plan() {
+        return offered;
+    }
+
+    /** A run keeps the plan with which it began, so this does no harm if a thread has just claimed the compaction. */
+    void replan(CompactionPlan newer) {
+        offered = newer;
     }
 
     double urgency() {
-        return plan.urgency();
+        return offered.urgency();
     }
 
     boolean isOnOffer() {
@@ -75,10 +85,19 @@ final class Compaction {
         ended.join();
     }
 
-    /** Blocks. Returns false if it was called off. However it ends, the log is whole, or its directory is offline. */
+    /**
+     * Blocks. Returns false if it was called off, or only scanned. However it ends, the log is whole, or its directory is
+     * offline.
+     */
     boolean run(Host host) throws IOException {
+        CompactionPlan plan = offered;
         boolean failed = true;
         try {
+            if (plan.scanOnly()) {
+                files.deleteHorizonMs = new HorizonScan(files, this, host).lastHorizonMsBelow(plan.endOffset());
+                failed = false;
+                return false;
+            }
             files.directory.space().require(0, true);
             // No record may give way to one that a power cut could still take back.
             vital(files::flush);

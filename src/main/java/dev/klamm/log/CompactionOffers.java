@@ -21,6 +21,14 @@ final class CompactionOffers {
 
     void offerIfDue(TopicConfig config, long stableOffset, Producers producers, long wallClockMs) {
         Compaction last = files.compaction;
+        if (last != null && last.isOnOffer() && last.plan().isOutdated(files.segments(), stableOffset, wallClockMs)) {
+            // The log grows while the cleaner rests or works on others. One pass should cover that too.
+            CompactionPlan newer = CompactionPlan.ifDue(files, config, stableOffset, producers, wallClockMs);
+            if (newer != null) {
+                last.replan(newer);
+            }
+            return;
+        }
         if (last != null && (!last.hasEnded() || (last.hasFailed() && !sinceFailure.elapsed(RETRY_MS, wallClockMs)))) {
             return;
         }

@@ -13,8 +13,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param endOffset the base of the first segment that stays as it is
  * @param urgency the dirty ratio, plus 1 where a record has waited for longer than the topic allows
+ * @param scanOnly whether nothing is to be rewritten, and only a {@link HorizonScan} is due
  */
-record CompactionPlan(TopicConfig config, long endOffset, double urgency, Map<Long, LastWrite> producers) {
+record CompactionPlan(
+        TopicConfig config, long endOffset, double urgency, Map<Long, LastWrite> producers, boolean scanOnly) {
     /** @param lastOffset -1 if the producer has no batch of records in this epoch */
     record LastWrite(short epoch, long lastOffset) {}
 
@@ -22,17 +24,11 @@ record CompactionPlan(TopicConfig config, long endOffset, double urgency, Map<Lo
     static @Nullable CompactionPlan ifDue(
             LogFiles files, TopicConfig config, long stableOffset, Producers producers, long wallClockMs) {
         List<Segment> segments = files.segments();
+        int count = compactableCount(segments, config, stableOffset, wallClockMs);
         long cleanBytes = 0;
         long dirtyBytes = 0;
         boolean overdue = false;
-        int count = 0;
-        for (; count < segments.size() - 1; count++) {
-            Segment segment = segments.get(count);
-            boolean tooYoung =
-                    config.minCompactionLagMs() > 0 && wallClockMs - segment.newestMs() < config.minCompactionLagMs();
-            if (tooYoung || segments.get(count + 1).baseOffset() > stableOffset) {
-                break;
-            }
+        for (Segment segment : segments.subList(0, count)) {
             if (segment.endOffset() <= files.cleanedOffset) {
                 cleanBytes += segment.sizeBytes();
             } else {
@@ -42,12 +38,34 @@ record CompactionPlan(TopicConfig config, long endOffset, double urgency, Map<Lo
         }
         double dirtyRatio = dirtyBytes == 0 ? 0 : (double) dirtyBytes / (cleanBytes + dirtyBytes);
         boolean dirtyEnough = dirtyBytes > 0 && dirtyRatio >= config.minCleanableDirtyRatio();
-        boolean pastHorizon = count > 0 && wallClockMs >= files.deleteHorizonMs;
-        if (!dirtyEnough && !overdue && !pastHorizon) {
-            return null;
+        long horizonMs = files.deleteHorizonMs;
+        boolean horizonKnown = horizonMs != LogFiles.UNKNOWN_HORIZON;
+        boolean pastHorizon = count > 0 && horizonKnown && wallClockMs >= horizonMs;
+        if (dirtyEnough || overdue || pastHorizon) {
+            double urgency = dirtyRatio + (overdue ? 1 : 0);
+            return new CompactionPlan(config, segments.get(count).baseOffset(), urgency, lastWrites(producers), false);
         }
-        return new CompactionPlan(
-                config, segments.get(count).baseOffset(), dirtyRatio + (overdue ? 1 : 0), lastWrites(producers));
+        return horizonKnown ? null : new CompactionPlan(config, files.active().baseOffset(), 0, Map.of(), true);
+    }
+
+    /** Whether a plan that was made now could cover more segments, or rewrite where this one only scans. */
+    boolean isOutdated(List<Segment> segments, long stableOffset, long wallClockMs) {
+        int count = compactableCount(segments, config, stableOffset, wallClockMs);
+        return scanOnly || segments.get(count).baseOffset() > endOffset;
+    }
+
+    /** How many segments lie before the first that is active, too young, or not wholly stable. */
+    private static int compactableCount(
+            List<Segment> segments, TopicConfig config, long stableOffset, long wallClockMs) {
+        int count = 0;
+        for (; count < segments.size() - 1; count++) {
+            boolean tooYoung = config.minCompactionLagMs() > 0
+                    && wallClockMs - segments.get(count).newestMs() < config.minCompactionLagMs();
+            if (tooYoung || segments.get(count + 1).baseOffset() > stableOffset) {
+                break;
+            }
+        }
+        return count;
     }
 
     /** Whether the segment's first record has waited for longer than {@code max.compaction.lag.ms}. */

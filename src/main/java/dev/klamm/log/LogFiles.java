@@ -36,6 +36,9 @@ final class LogFiles {
         void run() throws IOException;
     }
 
+    /** The delete horizon of a log that was compacted before it was opened, until a {@link HorizonScan} has run. */
+    static final long UNKNOWN_HORIZON = Long.MIN_VALUE;
+
     final Path folder;
     final LogDirectory directory;
     final LeaderEpochs epochs;

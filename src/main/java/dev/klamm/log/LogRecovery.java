@@ -261,6 +261,9 @@ final class LogRecovery {
         files.flushedOffset = recoveryPoint;
         files.cleanedOffset = marks.cleanedOffset();
         files.retractMarksTo(last().endOffset());
+        if (files.cleanedOffset > 0) {
+            files.deleteHorizonMs = LogFiles.UNKNOWN_HORIZON;
+        }
         epochs.dropBelow(segments.get(0).baseOffset());
         if (missedSnapshot != null && missedSnapshot.offset() == last().baseOffset()) {
             files.capturedSnapshots.add(missedSnapshot);

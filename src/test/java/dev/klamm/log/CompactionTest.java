@@ -78,6 +78,62 @@ class CompactionTest {
     }
 
     @Test
+    void aRestartNeitherLengthensNorShortensTheRetentionOfATombstone() throws IOException {
+        segment(TestBatch.of("a=1", "b=1"), TestBatch.of("a"));
+        clean();
+        rig.nowMs += 999;
+
+        rig.restart();
+        assertThat(cleanTwice()).isFalse();
+        assertThat(left()).containsExactly("1:b=1", "2:a");
+
+        rig.nowMs += 1;
+        assertThat(clean()).isTrue();
+        assertThat(left()).containsExactly("1:b=1");
+    }
+
+    @Test
+    void aMarkerThatExpiredWhileTheBrokerWasDownGoes() throws IOException {
+        rig.append(TestBatch.of("a=aborted").from(7, 0, 0).transactional());
+        rig.end(7, 0, false);
+        segment(TestBatch.of("b=1").from(7, 1, 0));
+        clean();
+        assertThat(rig.batches()).anyMatch(RecordBatch::isControlBatch);
+        rig.nowMs += 1000;
+
+        rig.restart();
+        cleanTwice();
+
+        assertThat(rig.batches()).noneMatch(RecordBatch::isControlBatch);
+        assertThat(left()).containsExactly("2:b=1");
+    }
+
+    @Test
+    void aRestartRewritesNoLogWhoseTombstonesAreGone() throws IOException {
+        segment(TestBatch.of("a", "b=1"));
+        clean();
+        rig.nowMs += 1000;
+        clean();
+        assertThat(left()).containsExactly("1:b=1");
+
+        rig.restart();
+
+        assertThat(cleanTwice()).isFalse();
+    }
+
+    @Test
+    void aCompactionCoversWhatBecameStableWhileItWaitedForAThread() throws IOException {
+        segment(TestBatch.of("a=1"));
+        rig.maintain();
+        segment(TestBatch.of("a=2"));
+        segment(TestBatch.of("a=3"), TestBatch.of("a=open").from(7, 0, 0).transactional());
+
+        clean();
+
+        assertThat(left()).containsExactly("1:a=2", "2:a=3", "3:a=open");
+    }
+
+    @Test
     void anAbortedRecordReplacesNothingAndItsMarkerOutlivesIt() throws IOException {
         rig.append(TestBatch.of("a=1"));
         rig.append(TestBatch.of("a=aborted").from(7, 0, 0).transactional());
@@ -334,6 +390,12 @@ class CompactionTest {
 
     private boolean clean() throws IOException {
         return new TestCleaner(rig).clean();
+    }
+
+    /** After a restart, the cleaner's first job may be only to find the delete horizon. */
+    private boolean cleanTwice() throws IOException {
+        boolean first = clean();
+        return clean() || first;
     }
 
     private List<String> left() throws IOException {
