@@ -13,6 +13,8 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** One group: its members, its offsets, and the rules that tie the life of the offsets to the members. */
 final class Group {
+    private static final long ACTIVE_AFTER_COMMIT_MS = 60_000;
+
     private final ShardContext context;
     private final Runnable onDeleted;
     private final ProtocolSwitch protocol;
@@ -119,6 +121,12 @@ final class Group {
                 offsets.matching(unused, offset -> isExpired(offset, now)).keySet());
         expired.removeIf(offsets::isUnstable);
         drop(expired, error -> {});
+    }
+
+    /** A consumer that assigns itself its partitions is no member, and shows only by its commits. */
+    boolean isActive(Now now) {
+        return now.wallMs() - offsets.lastCommitTimeMs() < ACTIVE_AFTER_COMMIT_MS
+                || members().state() != GroupState.EMPTY;
     }
 
     /** Whether there is nothing to remember: no offset, no member, and no member on its way in. */

@@ -22,8 +22,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.DescribedGroup;
@@ -206,12 +208,17 @@ public final class GroupCoordinator extends VerticleBase {
 
     /** The groups on this broker. With an error, the list lacks those that are still loading. */
     public Future<Answer<List<GroupDescription>>> describeAll() {
-        return readAll(GroupShard::describeAll);
+        return readAll((shard, now) -> shard.describeAll());
     }
 
-    /** As {@link #describeAll}, with a copy of every committed offset. */
-    public Future<Answer<List<GroupSnapshot>>> snapshotAll() {
-        return readAll(GroupShard::snapshotAll);
+    /** As {@link #describeAll}, for the groups with these ids, and with a copy of every committed offset. */
+    public Future<Answer<List<GroupSnapshot>>> snapshotAll(Predicate<String> groupIds) {
+        return readAll((shard, now) -> shard.snapshotAll(groupIds));
+    }
+
+    /** Lists the same groups as {@link #describeAll}, and copies nothing of them. */
+    public Future<Answer<List<GroupActivity>>> activity() {
+        return readAll(GroupShard::activity);
     }
 
     private <T> Future<Answer<T>> read(String groupId, T empty, Function<GroupShard, T> query) {
@@ -221,10 +228,10 @@ public final class GroupCoordinator extends VerticleBase {
                 (shard, now, reply) -> reply.accept(Answer.of(query.apply(shard))));
     }
 
-    private <T> Future<Answer<List<T>>> readAll(Function<GroupShard, List<T>> query) {
+    private <T> Future<Answer<List<T>>> readAll(BiFunction<GroupShard, Now, List<T>> query) {
         return shards.<Answer<List<T>>>runOnAll(
                         error -> new Answer<>(error, List.of()),
-                        (shard, now, reply) -> reply.accept(Answer.of(query.apply(shard))))
+                        (shard, now, reply) -> reply.accept(Answer.of(query.apply(shard, now))))
                 .map(parts -> new Answer<>(
                         parts.stream().allMatch(part -> part.error() == Errors.NONE)
                                 ? Errors.NONE

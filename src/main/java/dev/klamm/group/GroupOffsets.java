@@ -43,6 +43,7 @@ final class GroupOffsets {
     private final PendingOffsets pending = new PendingOffsets();
     private final Deque<Commit> commitsInFlight = new ArrayDeque<>(1);
     private int tombstonesInFlight;
+    private long lastCommitTimeMs;
 
     GroupOffsets(String groupId, Journal journal, OpenTransactions transactions) {
         this.groupId = groupId;
@@ -205,6 +206,11 @@ final class GroupOffsets {
         return deleted;
     }
 
+    /** By the wall clock, or 0 if there was no commit. */
+    long lastCommitTimeMs() {
+        return lastCommitTimeMs;
+    }
+
     boolean isCommitting() {
         return !commitsInFlight.isEmpty();
     }
@@ -245,6 +251,7 @@ final class GroupOffsets {
 
     private void put(String topic, int partition, @Nullable CommittedOffset offset) {
         if (offset != null) {
+            lastCommitTimeMs = Math.max(lastCommitTimeMs, offset.commitTimeMs());
             byTopic.computeIfAbsent(topic, name -> new IntObjectHashMap<>()).put(partition, offset);
             return;
         }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -234,8 +235,14 @@ final class GroupShard implements Shard {
         return new GroupSnapshot(describe(groupId), offsets(groupId, null));
     }
 
-    List<GroupSnapshot> snapshotAll() {
-        return groups.keySet().stream().map(this::snapshot).toList();
+    List<GroupSnapshot> snapshotAll(Predicate<String> groupIds) {
+        return groups.keySet().stream().filter(groupIds).map(this::snapshot).toList();
+    }
+
+    List<GroupActivity> activity(Now now) {
+        return groups.entrySet().stream()
+                .map(group -> new GroupActivity(group.getKey(), group.getValue().isActive(now)))
+                .toList();
     }
 
     void onTopicsDeleted(Map<String, Uuid> oldIds, Now now) {

@@ -185,7 +185,8 @@ class GroupCoordinatorTest {
         lead(0);
         get(commit(0, 5));
 
-        assertThat(get(coordinator.snapshotAll()).value())
+        assertThat(get(coordinator.snapshotAll("other"::equals)).value()).isEmpty();
+        assertThat(get(coordinator.snapshotAll(GROUP::equals)).value())
                 .containsExactly(new GroupSnapshot(
                         new GroupDescription(GROUP, GroupType.CLASSIC, GroupState.EMPTY, "", "", List.of()),
                         Map.of(new TopicPartition("orders", 0), committed(5))));

@@ -79,7 +79,7 @@ public final class Gauges {
                 "Members of a group.",
                 table -> groups.sampled().forEach(group -> table.add(group.members(), "group", group.id())));
         metrics.table("klamm_group_lag_records", "Records of a topic beyond a group's committed offsets.", table -> {
-            for (GroupReport group : groups.sampled()) {
+            for (GroupRotation.Figures group : groups.sampled()) {
                 for (GroupReport.TopicLag topic : group.topics()) {
                     if (topic.lag() != null) {
                         table.add(topic.lag().doubleValue(), "group", group.id(), "topic", topic.name());

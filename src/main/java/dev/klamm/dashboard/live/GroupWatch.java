@@ -6,8 +6,10 @@ import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.wire.KafkaErrors;
 import dev.klamm.dashboard.wire.Offsets;
+import dev.klamm.group.GroupActivity;
 import dev.klamm.group.GroupSnapshot;
 import dev.klamm.group.GroupState;
+import dev.klamm.metadata.ClusterImage;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.HashMap;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -25,6 +28,9 @@ final class GroupWatch {
     /** Each takes 3 KB. Further groups have a lag, but no history and no trend. */
     private static final int MAX_HISTORIES = 10_000;
 
+    private static final int MAX_ACTIVE_PER_SAMPLE = 10_000;
+    private static final int MAX_IDLE_PER_SAMPLE = 2_000;
+
     private static final LagSeries NO_HISTORY = new LagSeries();
 
     private final Context context;
@@ -33,7 +39,8 @@ final class GroupWatch {
     private final Offsets offsets;
     private final Map<TopicPartition, Offsets.Range> lastRanges = new ConcurrentHashMap<>();
     private final Map<String, LagSeries> histories = new HashMap<>();
-    private volatile List<GroupReport> sampled = List.of();
+    private final GroupRotation rotation = new GroupRotation(MAX_ACTIVE_PER_SAMPLE, MAX_IDLE_PER_SAMPLE);
+    private volatile List<GroupRotation.Figures> sampled = List.of();
     private Future<?> sampling = Future.succeededFuture();
 
     GroupWatch(Context context, LocalBroker local, Workers workers, Offsets offsets) {
@@ -43,22 +50,29 @@ final class GroupWatch {
         this.offsets = offsets;
     }
 
-    /** As of the last sample. Any thread may call this. */
-    List<GroupReport> sampled() {
+    /** Every group, as it was last measured. Any thread may call this. */
+    List<GroupRotation.Figures> sampled() {
         return sampled;
     }
 
     void sample(long timeMs) {
         if (sampling.isComplete()) {
-            sampling = snapshots()
-                    .compose(groups -> groups.isEmpty() && sampled.isEmpty()
+            sampling = here(local.groups().activity())
+                    .compose(groups -> groups.value().isEmpty() && sampled.isEmpty()
                             ? Future.succeededFuture()
-                            : measure(groups).compose(workers.then(lags -> sampled = remember(groups, lags, timeMs))));
+                            : sample(groups.value(), timeMs));
         }
     }
 
+    private Future<List<GroupRotation.Figures>> sample(List<GroupActivity> groups, long timeMs) {
+        return workers.run(() -> rotation.choose(groups))
+                .compose(chosen -> snapshots(chosen::contains))
+                .compose(this::measure)
+                .compose(workers.then(lags -> sampled = remember(lags, timeMs)));
+    }
+
     Future<GroupReport.All> all() {
-        return snapshots()
+        return snapshots(id -> true)
                 .compose(this::measure)
                 .compose(workers.then(lags ->
                         new GroupReport.All(lags.stream().map(this::report).toList())));
@@ -79,8 +93,8 @@ final class GroupWatch {
         });
     }
 
-    private Future<List<GroupSnapshot>> snapshots() {
-        return here(local.groups().snapshotAll()).map(answer -> answer.value());
+    private Future<List<GroupSnapshot>> snapshots(Predicate<String> ids) {
+        return here(local.groups().snapshotAll(ids)).map(answer -> answer.value());
     }
 
     private Future<List<GroupLag>> measure(List<GroupSnapshot> groups) {
@@ -100,16 +114,19 @@ final class GroupWatch {
                 })));
     }
 
-    private synchronized List<GroupReport> remember(List<GroupSnapshot> groups, List<GroupLag> lags, long timeMs) {
-        lastRanges.keySet().retainAll(partitionsOf(groups));
-        histories.keySet().retainAll(lags.stream().map(GroupLag::id).collect(toSet()));
+    private synchronized List<GroupRotation.Figures> remember(List<GroupLag> lags, long timeMs) {
+        ClusterImage image = local.image();
+        lastRanges.keySet().removeIf(partition -> image.partition(partition.topic(), partition.partition()) == null);
+        histories.keySet().removeIf(id -> !rotation.deservesHistory(id));
         for (GroupLag group : lags) {
-            LagSeries.Point point = group.point(timeMs);
+            LagSeries.Point point = rotation.deservesHistory(group.id()) ? group.point(timeMs) : null;
             if (point != null && (histories.size() < MAX_HISTORIES || histories.containsKey(group.id()))) {
                 histories.computeIfAbsent(group.id(), id -> new LagSeries()).add(point);
             }
+            GroupReport report = report(group);
+            rotation.onMeasured(new GroupRotation.Figures(report.id(), report.members(), List.copyOf(report.topics())));
         }
-        return lags.stream().map(this::report).toList();
+        return rotation.figures();
     }
 
     private synchronized GroupReport report(GroupLag group) {

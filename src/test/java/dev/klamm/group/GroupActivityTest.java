@@ -1,0 +1,38 @@
+package dev.klamm.group;
+
+import static dev.klamm.group.GroupScenario.GROUP;
+import static dev.klamm.group.GroupScenario.OUTSIDER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+
+class GroupActivityTest {
+    private final GroupScenario group = new GroupScenario();
+
+    @Test
+    void aGroupWithoutMembersIsActiveForAMinuteAfterItsCommit() {
+        group.setTopic("orders", 1);
+        assertThat(group.commit(OUTSIDER, new TopicPartition("orders", 0), 5)).isNotCompletedExceptionally();
+        group.commitWrites();
+
+        group.advanceMs(59_999);
+        assertActive(true);
+        group.advanceMs(1);
+        assertActive(false);
+    }
+
+    @Test
+    void aGroupWithMembersIsActiveWithoutCommits() {
+        GroupScenario.Client member = group.client("a");
+        group.stabilize(member);
+
+        group.advanceMs(120_000, member);
+
+        assertActive(true);
+    }
+
+    private void assertActive(boolean active) {
+        assertThat(group.shard().activity(group.now())).containsExactly(new GroupActivity(GROUP, active));
+    }
+}
