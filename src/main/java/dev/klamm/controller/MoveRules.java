@@ -13,11 +13,12 @@ final class MoveRules {
 
     /**
      * The replicas on the way to the target, which replaces that of a move under way. A newcomer that the new target
-     * leaves out goes at once, unless the partition has come to count on it: then it is both adding and removing.
+     * leaves out goes at once, unless the partition may need its log: then it is both adding and removing.
      */
-    static Replicas toward(List<Integer> target, Replicas now, PartitionStateZnode state) {
+    static Replicas toward(List<Integer> target, Replicas now, PartitionStateZnode state, ReplicaFacts facts) {
         List<Integer> origin = now.origin();
-        List<Integer> all = Ids.union(target, Ids.where(now.all(), id -> origin.contains(id) || isNeeded(id, state)));
+        List<Integer> all =
+                Ids.union(target, Ids.where(now.all(), id -> origin.contains(id) || isNeeded(id, state, facts)));
         return new Replicas(all, Ids.minus(all, origin), Ids.minus(all, target));
     }
 
@@ -30,7 +31,7 @@ final class MoveRules {
         if (!state.isr().containsAll(Ids.minus(now.adding(), now.removing()))) {
             return false;
         }
-        if (now.removing().stream().noneMatch(id -> isNeeded(id, state))) {
+        if (now.removing().stream().noneMatch(id -> isNeeded(id, state, arrived))) {
             return true;
         }
         List<Integer> target = arrived.replicas();
@@ -41,9 +42,11 @@ final class MoveRules {
         return staying.size() >= Math.max(arrived.minIsr(), Math.min(copiesBefore, target.size()));
     }
 
-    /** In a comparison, any replica may turn out to have the most complete log. */
-    private static boolean isNeeded(int replica, PartitionStateZnode state) {
-        return state.countsOn(replica) || state.awaitsComparison();
+    /** With no working leader, those in sync may come back empty, and any replica may have the most complete log. */
+    private static boolean isNeeded(int replica, PartitionStateZnode state, ReplicaFacts facts) {
+        boolean unled = !state.equals(PartitionRules.NEW)
+                && !facts.stateOf(state.leader()).isWorking();
+        return unled || state.countsOn(replica);
     }
 
     /** The state that goes with other replicas. Brokers take those up only with a new leader epoch. */

@@ -127,7 +127,8 @@ final class Moves {
     private Replicas nextFor(Partition partition, @Nullable List<Integer> newTarget) {
         Replicas underWay = newTarget == null
                 ? partition.replicas
-                : MoveRules.toward(newTarget, partition.replicas, partition.state);
+                : MoveRules.toward(
+                        newTarget, partition.replicas, partition.state, factsWith(partition, partition.replicas));
         Replicas arrived = Replicas.of(underWay.target());
         return MoveRules.mayFinish(underWay, partition.state, factsWith(partition, arrived)) ? arrived : underWay;
     }

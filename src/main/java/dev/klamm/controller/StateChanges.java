@@ -119,7 +119,8 @@ final class StateChanges {
         Set<Integer> absent = new TreeSet<>();
         List<Partition> waiting = new ArrayList<>();
         decided.forEach((partition, state) -> {
-            if (state.awaitsComparison()) {
+            if (state.leader() == NO_LEADER
+                    && !(state.restarted().isEmpty() && state.lastKnown().isEmpty())) {
                 List<Integer> missing = Ids.where(partition.replicas.all(), id -> !isReachable(id, partition));
                 if (!missing.isEmpty()) {
                     absent.addAll(missing);

@@ -1,6 +1,5 @@
 package dev.klamm.zookeeper;
 
-import dev.klamm.metadata.PartitionInfo;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
@@ -84,11 +83,6 @@ public record PartitionStateZnode(
     /** Whether the broker's log may be needed to choose a leader. */
     public boolean countsOn(int broker) {
         return isr.contains(broker) || eligible.contains(broker) || lastKnown.contains(broker);
-    }
-
-    /** Whether it has no leader, and may get its next by a comparison of logs. */
-    public boolean awaitsComparison() {
-        return leader == PartitionInfo.NO_LEADER && !(restarted.isEmpty() && lastKnown.isEmpty());
     }
 
     public PartitionStateZnode writtenBy(int newControllerEpoch) {
