@@ -61,6 +61,7 @@ public final class Authentication {
         brokerLogin = saslByName.containsKey(interBroker)
                 ? Optional.of(new BrokerLogin(config.forListener(interBroker)))
                 : Optional.empty();
+        brokerLogin.ifPresent(login -> login.keepRenewing(vertx));
         busTls = brokerLogin.isPresent() && hasKey(config.forListener(interBroker))
                 ? Optional.of(tls(interBroker))
                 : interBrokerTls;

@@ -102,7 +102,7 @@ class AuthenticationTest {
     }
 
     @Test
-    void aBrokerGetsItsTokenAndTheKeysFromAProviderOverHttps() throws Exception {
+    void aBrokerGetsItsTokenAndTheKeysFromAProviderOverHttpsAndKeepsThem() throws Exception {
         var tokens = new Tokens();
         String client = "Basic " + Base64.getEncoder().encodeToString("broker:s3cret".getBytes(UTF_8));
         HttpServer provider = vertx.createHttpServer(new HttpServerOptions()
@@ -143,6 +143,18 @@ class AuthenticationTest {
         login.onToken(own.respond(new byte[0])).await();
 
         assertThat(login.principal()).hasToString("User:broker");
+
+        provider.close().await();
+        Login next = authentication
+                .of(configOf("SASL_PLAINTEXT", settings).listeners().get(0))
+                .sasl()
+                .orElseThrow()
+                .newLogin();
+        next.onHandshake("OAUTHBEARER", false);
+        next.onToken(authentication.brokerLogin().orElseThrow().begin().respond(new byte[0]))
+                .await();
+
+        assertThat(next.principal()).as("with the provider down").hasToString("User:broker");
     }
 
     private static Authentication withKey(String key, String password) {

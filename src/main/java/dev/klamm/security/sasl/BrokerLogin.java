@@ -5,14 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
-import io.vertx.core.json.DecodeException;
-import io.vertx.core.json.JsonObject;
+import io.vertx.core.Vertx;
 import java.io.IOException;
-import java.net.URLEncoder;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.security.auth.callback.Callback;
 import javax.security.auth.callback.NameCallback;
@@ -41,6 +39,7 @@ public final class BrokerLogin {
     private final String mechanism;
     private final Map<String, String> options;
     private final @Nullable Resource tokens;
+    private final @Nullable BrokerToken issued;
 
     /** Blocks. Throws {@link StartupException}. */
     public BrokerLogin(ListenerSettings listener) {
@@ -70,6 +69,11 @@ public final class BrokerLogin {
                     "Give the options " + String.join(" and ", needed)
                             + " in listener.name.LISTENER.MECHANISM.sasl.jaas.config.");
         }
+        issued = tokens == null || tokens.isFile()
+                ? null
+                : new BrokerToken(
+                        new TokenEndpoint(tokens, option("clientId"), option("clientSecret"), option("scope")),
+                        System::currentTimeMillis);
     }
 
     public String mechanism() {
@@ -78,7 +82,7 @@ public final class BrokerLogin {
 
     public Dialogue begin() {
         if (tokens != null) {
-            return once(() -> "n,,\1auth=Bearer " + fetchToken(tokens) + "\1\1");
+            return once(() -> "n,,\1auth=Bearer " + token(tokens) + "\1\1");
         }
         if (mechanism.equals("PLAIN")) {
             return once(() -> "\0" + option("username") + "\0" + option("password"));
@@ -94,31 +98,34 @@ public final class BrokerLogin {
                         option("username"), kind, ScramCredentials.of(kind, option("password"), kind.minIterations())));
     }
 
-    private static Dialogue once(Message message) {
+    /** Renews the token in the background for as long as Vert.x runs. Does nothing unless a provider issues one. */
+    public void keepRenewing(Vertx vertx) {
+        if (issued != null) {
+            BrokerToken token = issued;
+            vertx.setPeriodic(BrokerToken.LEAST_PAUSE_MS, timer -> {
+                if (token.isRenewalDue()) {
+                    vertx.executeBlocking(Executors.callable(token::renew), false);
+                }
+            });
+        }
+    }
+
+    private Dialogue once(Message message) {
         var sent = new AtomicBoolean();
         return challenge -> {
             if (challenge.length > 0) {
+                if (issued != null) {
+                    issued.onRefused();
+                }
                 throw new SaslException("the token was refused");
             }
             return sent.getAndSet(true) ? null : message.compose().getBytes(UTF_8);
         };
     }
 
-    /** The client credentials grant of RFC 6749. */
-    private String fetchToken(Resource endpoint) throws IOException {
-        if (endpoint.isFile()) {
-            return endpoint.get().strip();
-        }
-        String client = option("clientId") + ":" + option("clientSecret");
-        String scope = option("scope").isEmpty() ? "" : "&scope=" + URLEncoder.encode(option("scope"), UTF_8);
-        String answer = endpoint.post(
-                "Basic " + Base64.getEncoder().encodeToString(client.getBytes(UTF_8)),
-                "grant_type=client_credentials" + scope);
-        try {
-            return new JsonObject(answer).getString("access_token", "");
-        } catch (DecodeException e) {
-            throw new SaslException("sasl.oauthbearer.token.endpoint.url did not answer with JSON");
-        }
+    /** A file is read for each login, since another program renews it. */
+    private String token(Resource source) throws IOException {
+        return issued == null ? source.get().strip() : issued.get();
     }
 
     private void fillIn(Callback[] callbacks) {

@@ -1,0 +1,149 @@
+package dev.klamm.security.sasl;
+
+import java.io.IOException;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
+import javax.security.sasl.SaslException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The OAuth token with which this broker logs in to others. It is renewed halfway through its lifetime, so an outage of
+ * the provider that is shorter than the other half stops no login. Any thread may use it.
+ */
+final class BrokerToken {
+    /** Between the end of one request to the provider and the next. */
+    static final long LEAST_PAUSE_MS = 1_000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(BrokerToken.class);
+    private static final long LOG_INTERVAL_MS = 60_000;
+
+    /** Not a record, whose string form would give the token away. */
+    static final class Issued {
+        private final String value;
+        private final long expiresAtMs;
+
+        Issued(String value, long expiresAtMs) {
+            this.value = value;
+            this.expiresAtMs = expiresAtMs;
+        }
+    }
+
+    interface Provider {
+        /** Blocks. */
+        Issued fetch() throws IOException;
+    }
+
+    private final Provider provider;
+    private final LongSupplier wallClockMs;
+    /** Held for the length of a request. Guards the fields that are not volatile. */
+    private final ReentrantLock fetching = new ReentrantLock();
+
+    private volatile @Nullable Issued current;
+    private volatile @Nullable String lastFailure;
+    private volatile long renewAtMs = Long.MAX_VALUE;
+    private long pauseUntilMs = Long.MIN_VALUE;
+    private long logAtMs = Long.MIN_VALUE;
+    private int failures;
+
+    BrokerToken(Provider provider, LongSupplier wallClockMs) {
+        this.provider = provider;
+        this.wallClockMs = wallClockMs;
+    }
+
+    /** Blocks only if there is no valid token. Logins share their workers, so only one waits for a failing provider. */
+    String get() throws SaslException {
+        if (hasExpired() && lockUnlessFailing()) {
+            try {
+                if (hasExpired()) {
+                    fetch();
+                }
+            } finally {
+                fetching.unlock();
+            }
+        }
+        Issued token = current;
+        if (token == null || (hasExpired() && lastFailure != null)) {
+            throw new SaslException("sasl.oauthbearer.token.endpoint.url gives no token: " + lastFailure);
+        }
+        return token.value;
+    }
+
+    /** Never before the first login, so a broker with no peers leaves the provider alone. */
+    boolean isRenewalDue() {
+        return wallClockMs.getAsLong() >= renewAtMs && !fetching.isLocked();
+    }
+
+    /** Blocks. If it fails, the present token stays and the renewal is still due. */
+    void renew() {
+        if (fetching.tryLock()) {
+            try {
+                fetch();
+            } finally {
+                fetching.unlock();
+            }
+        }
+    }
+
+    /** The signing key may have been withdrawn. The token stays until there is another: the peer may be at fault. */
+    void onRefused() {
+        renewAtMs = Long.MIN_VALUE;
+    }
+
+    private boolean hasExpired() {
+        Issued token = current;
+        return token == null || wallClockMs.getAsLong() >= token.expiresAtMs;
+    }
+
+    private boolean lockUnlessFailing() {
+        if (lastFailure != null) {
+            return fetching.tryLock();
+        }
+        fetching.lock();
+        return true;
+    }
+
+    private void fetch() {
+        long nowMs = wallClockMs.getAsLong();
+        boolean clockWentBack = nowMs + LEAST_PAUSE_MS < pauseUntilMs;
+        if (nowMs < pauseUntilMs && !clockWentBack) {
+            return;
+        }
+        try {
+            Issued token = provider.fetch();
+            current = token;
+            renewAtMs = nowMs + (token.expiresAtMs - nowMs) / 2;
+            onSuccess();
+        } catch (IOException e) {
+            onFailure(e);
+        } finally {
+            pauseUntilMs = wallClockMs.getAsLong() + LEAST_PAUSE_MS;
+        }
+    }
+
+    private void onSuccess() {
+        if (failures > 0) {
+            LOG.info("sasl.oauthbearer.token.endpoint.url gives tokens again, after {} failed requests.", failures);
+        }
+        lastFailure = null;
+        failures = 0;
+        logAtMs = Long.MIN_VALUE;
+    }
+
+    private void onFailure(IOException cause) {
+        lastFailure = cause.toString();
+        failures++;
+        long nowMs = wallClockMs.getAsLong();
+        if (nowMs >= logAtMs) {
+            logAtMs = nowMs + LOG_INTERVAL_MS;
+            Issued token = current;
+            LOG.warn(
+                    "sasl.oauthbearer.token.endpoint.url gives no token ({} failed requests): {}. This broker can log in"
+                            + " to others for {} more seconds.",
+                    failures,
+                    cause.toString(),
+                    token == null ? 0 : Math.max(0, token.expiresAtMs - nowMs) / 1000);
+        }
+    }
+}
