@@ -103,6 +103,11 @@ final class ZooKeeperLink {
         int timeoutMs = config.find(Settings.ZOOKEEPER_CONNECTION_TIMEOUT_MS)
                 .orElse(config.get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS));
         if (!connectsWithin(timeoutMs)) {
+            if (session.isLoginFailing()) {
+                throw new StartupException(
+                        "ZooKeeper at " + session.connectString() + " refuses this broker's login.",
+                        "Correct the JAAS file's section Client, or give ZooKeeper that user.");
+            }
             throw new StartupException(
                     "ZooKeeper at " + session.connectString() + " did not answer within " + timeoutMs + " ms.",
                     "Start it or correct zookeeper.connect. Without that setting, the broker runs its own ZooKeeper.");

@@ -187,7 +187,7 @@ final class Calls {
             case NODEEXISTS -> Reason.NODE_EXISTS;
             case BADVERSION -> Reason.BAD_VERSION;
             case NOTEMPTY -> Reason.NOT_EMPTY;
-            case NOAUTH, AUTHFAILED, INVALIDACL, BADARGUMENTS, NOCHILDRENFOREPHEMERALS, QUOTAEXCEEDED, UNIMPLEMENTED ->
+            case NOAUTH, INVALIDACL, BADARGUMENTS, NOCHILDRENFOREPHEMERALS, QUOTAEXCEEDED, UNIMPLEMENTED ->
                 Reason.REFUSED;
             default -> Reason.OUTCOME_UNKNOWN;
         };

@@ -8,17 +8,21 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ConnectStringParser;
+import org.apache.zookeeper.client.ZKClientConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The broker's one session with ZooKeeper, replaced whenever it expires. Any thread may use it. */
+/** The broker's one session with ZooKeeper, replaced whenever it expires or its login fails. Any thread may use it. */
 public final class ZooKeeperSession implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperSession.class);
+    private static final long LOGIN_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final int LOGINS_PER_LOG_LINE = 60;
 
     /** Hears of each event on ZooKeeper's thread, in order with the answers to calls. */
     interface Observer {
@@ -34,6 +38,12 @@ public final class ZooKeeperSession implements AutoCloseable {
     private @Nullable SessionHandle handle;
     private boolean started;
     private boolean connected;
+    /** Tells the events of the present handle from late ones of those before it. */
+    private int generation;
+
+    private boolean awaitsLogin;
+    private boolean hasLoggedIn;
+    private int failedLogins;
     private volatile boolean closed;
 
     private ZooKeeperSession(
@@ -87,6 +97,11 @@ public final class ZooKeeperSession implements AutoCloseable {
         return connected;
     }
 
+    /** Whether a SASL login has failed, and none has succeeded since. */
+    public synchronized boolean isLoginFailing() {
+        return failedLogins > 0;
+    }
+
     /** Ends the session, and with it the ephemeral nodes. Blocks. */
     @Override
     public void close() {
@@ -95,12 +110,8 @@ public final class ZooKeeperSession implements AutoCloseable {
             closed = true;
             last = handle;
         }
-        try {
-            if (last != null) {
-                last.end();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        if (last != null) {
+            end(last);
         }
     }
 
@@ -132,26 +143,32 @@ public final class ZooKeeperSession implements AutoCloseable {
     }
 
     private synchronized void connect() {
+        if (closed) {
+            return;
+        }
+        int current = ++generation;
         var servers = new ServerChooser(new ConnectStringParser(connectString).getServerAddresses(), own, () -> closed);
+        ZKClientConfig config = security.clientConfig();
+        awaitsLogin = config.isSaslClientEnabled();
         try {
-            handle = new SessionHandle(connectString, timeoutMs, this::onStateChange, servers, security.clientConfig());
+            handle = new SessionHandle(
+                    connectString, timeoutMs, change -> onStateChange(current, change), servers, config);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private synchronized void onStateChange(WatchedEvent change) {
-        if (closed || change.getType() != Watcher.Event.EventType.None) {
+    private synchronized void onStateChange(int ofGeneration, WatchedEvent change) {
+        if (closed || ofGeneration != generation || change.getType() != Watcher.Event.EventType.None) {
             return;
         }
         switch (change.getState()) {
             case SyncConnected -> {
-                SessionEvent event = started ? SessionEvent.RECONNECTED : SessionEvent.STARTED;
-                started = true;
-                connected = true;
-                announce(event);
-                notifyAll();
+                if (!awaitsLogin) {
+                    onConnected();
+                }
             }
+            case SaslAuthenticated -> onLoggedIn();
             case Disconnected -> {
                 if (connected) {
                     connected = false;
@@ -159,17 +176,77 @@ public final class ZooKeeperSession implements AutoCloseable {
                 }
             }
             case Expired -> {
-                connected = false;
                 if (started) {
                     LOG.warn("The session with ZooKeeper has expired. Starting a new one.");
-                    started = false;
-                    announce(SessionEvent.EXPIRED);
                 }
+                onSessionLost();
                 connect();
             }
-            case AuthFailed ->
-                LOG.error("ZooKeeper refuses the login in the JAAS file's section Client. Correct it, and restart.");
+            case AuthFailed -> onLoginFailed(Objects.requireNonNull(handle));
             default -> {}
+        }
+    }
+
+    private void onConnected() {
+        SessionEvent event = started ? SessionEvent.RECONNECTED : SessionEvent.STARTED;
+        started = true;
+        connected = true;
+        announce(event);
+        notifyAll();
+    }
+
+    private void onSessionLost() {
+        connected = false;
+        if (started) {
+            started = false;
+            announce(SessionEvent.EXPIRED);
+        }
+    }
+
+    private void onLoggedIn() {
+        if (failedLogins > 0) {
+            LOG.info("The login to ZooKeeper works again, after {} failed attempts.", failedLogins);
+        }
+        failedLogins = 0;
+        hasLoggedIn = true;
+        if (!connected) {
+            onConnected();
+        }
+    }
+
+    /** ZooKeeper's client never uses a handle again once a server has refused its login. */
+    private void onLoginFailed(SessionHandle failed) {
+        if (failed.getState().isAlive() && !hasLoggedIn) {
+            // The login module failed before any server was asked. The client goes on with no identity, as in Kafka.
+            LOG.error("The JAAS file's section Client gives no login. Connecting to ZooKeeper without one.");
+            awaitsLogin = false;
+            return;
+        }
+        if (failedLogins++ % LOGINS_PER_LOG_LINE == 0) {
+            LOG.error(
+                    "The login to ZooKeeper has failed (attempt {}), and is tried again every second. Check the JAAS"
+                            + " file's section Client against ZooKeeper's users.",
+                    failedLogins);
+        }
+        generation++;
+        onSessionLost();
+        var retry = new Thread(() -> replaceAfterPause(failed), "klamm-zookeeper-login");
+        retry.setDaemon(true);
+        retry.start();
+    }
+
+    /** Blocks. */
+    private void replaceAfterPause(SessionHandle failed) {
+        end(failed);
+        LockSupport.parkNanos(LOGIN_RETRY_NANOS);
+        connect();
+    }
+
+    private static void end(SessionHandle handle) {
+        try {
+            handle.end();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 
