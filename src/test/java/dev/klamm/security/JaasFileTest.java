@@ -3,6 +3,7 @@ package dev.klamm.security;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.klamm.testing.Certificates;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.ZooKeeperProbe;
 import dev.klamm.zookeeper.Write;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import javax.security.auth.login.Configuration;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -24,8 +26,8 @@ class JaasFileTest {
         Configuration.setConfiguration(null);
     }
 
-    @Test
-    void oneFileHoldsTheListenersUsersAndTheLoginThatOwnsTheZnodes(@TempDir Path files) throws IOException {
+    @BeforeEach
+    void writeTheFile(@TempDir Path files) throws IOException {
         String jaas = """
                 KafkaServer { %s username="broker" password="one" user_broker="one" user_alice="two"; };
                 Client { org.apache.zookeeper.server.auth.DigestLoginModule required username="kafka" password="three"; };
@@ -34,6 +36,30 @@ class JaasFileTest {
         System.setProperty(
                 FILE_PROPERTY, Files.writeString(files.resolve("jaas"), jaas).toString());
         Configuration.setConfiguration(null);
+    }
+
+    @Test
+    void theLoginToZooKeeperWorksUnderTls(@TempDir Path files) {
+        var authority = new Certificates(files);
+        Map<String, String> settings = Map.of(
+                "sasl.enabled.mechanisms",
+                "PLAIN",
+                "zookeeper.ssl.client.enable",
+                "true",
+                "zookeeper.ssl.keystore.location",
+                authority.issue("CN=broker").pemFile().toString(),
+                "zookeeper.ssl.truststore.location",
+                authority.authorityFile().toString());
+
+        try (LocalCluster cluster = Secured.planned(1, settings, "IN:SASL_PLAINTEXT")) {
+            cluster.startAll();
+            Secured.assertLetIn(
+                    Secured.clients(cluster, "IN", Secured.login("SASL_PLAINTEXT", "PLAIN", "alice", "two")));
+        }
+    }
+
+    @Test
+    void oneFileHoldsTheListenersUsersAndTheLoginThatOwnsTheZnodes() {
         Map<String, String> settings = Map.of("sasl.enabled.mechanisms", "PLAIN", "zookeeper.set.acl", "true");
 
         try (LocalCluster cluster = Secured.planned(1, settings, "IN:SASL_PLAINTEXT")) {
