@@ -105,3 +105,24 @@ groups:
         annotations:
           summary: "The group {{ $labels.group }} keeps falling behind."
           description: "Start its consumers, or add some."
+      - alert: KlammTierWritesFailing
+        expr: increase(klamm_tier_write_errors_total[10m]) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps failing to upload to the remote store, or to delete from it."
+          description: "The broker's log names the cause. Local segments stay until they are uploaded."
+      - alert: KlammTierReadsFailing
+        expr: increase(klamm_tier_read_errors_total[5m]) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps failing to read from the remote store."
+          description: "Consumers of old records wait. The broker's log names the object and the cause."
+      - alert: KlammTierBacklogGrowing
+        expr: min_over_time(klamm_tier_backlog_bytes[30m]) > 0 and deriv(klamm_tier_backlog_bytes[30m]) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Segments of {{ $labels.topic }} on {{ $labels.instance }} close faster than they are uploaded."
+          description: "Look for a slow store or a hanging transaction, or add partitions, before the disk fills."

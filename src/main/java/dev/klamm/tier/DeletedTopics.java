@@ -20,12 +20,15 @@ import org.slf4j.LoggerFactory;
  */
 final class DeletedTopics {
     private static final Logger LOG = LoggerFactory.getLogger(DeletedTopics.class);
+    private static final long WARNING_INTERVAL_MS = 600_000;
 
     private final Remote remote;
     private final Loop loop;
     private final ZooKeeperClient zooKeeper;
     private final MetadataCache metadata;
     private final Set<String> reported = new HashSet<>();
+    private long failedDeletions;
+    private long warnAtMs = Long.MIN_VALUE;
 
     DeletedTopics(Remote remote, Loop loop, ZooKeeperClient zooKeeper, MetadataCache metadata) {
         this.remote = remote;
@@ -81,6 +84,7 @@ final class DeletedTopics {
     /** The heads go only in a round that finds nothing, which catches an upload that was still on its way. */
     private Future<Void> remove(String id, String path, List<String> children) {
         return Remote.run(loop, remote.writers(), () -> remote.store().deleteIf(id + "/", key -> true))
+                .onFailure(cause -> onStoreFailed(id, cause))
                 .compose(count -> {
                     if (count > 0) {
                         LOG.info("Deleted {} remote objects of the deleted topic {}.", count, id);
@@ -95,6 +99,19 @@ final class DeletedTopics {
                                     zooKeeper.multi(List.of(delete(path + "/" + HeadZnode.DELETED), delete(path))))
                             .mapEmpty();
                 });
+    }
+
+    private void onStoreFailed(String id, Throwable cause) {
+        remote.meters().writeErrors.increment();
+        failedDeletions++;
+        if (loop.nowMs() >= warnAtMs) {
+            warnAtMs = loop.nowMs() + WARNING_INTERVAL_MS;
+            LOG.warn(
+                    "The remote objects of the deleted topic {} stay for now ({} failed attempts for all topics): {}",
+                    id,
+                    failedDeletions,
+                    cause.getMessage());
+        }
     }
 
     private static Write delete(String path) {

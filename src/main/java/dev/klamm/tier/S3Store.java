@@ -17,8 +17,11 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -32,15 +35,19 @@ import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
-/** Objects in a bucket. The only class that touches the AWS SDK, which finds the credentials and retries each request. */
+/** Objects in a bucket. The AWS SDK finds the credentials and retries each request. */
 final class S3Store implements ObjectStore {
+    private static final Logger LOG = LoggerFactory.getLogger(S3Store.class);
+
     private static final int PART_BYTES = 8 << 20;
-    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
-    private static final Duration SILENCE_TIMEOUT = Duration.ofSeconds(20);
+    /** For one request with its retries. A socket's timeout covers only reads. This lets a part go at 70 kB a second. */
+    private static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(2);
     /** Another region's bucket, a malformed request, a wrong key, and no such bucket or object. */
     private static final Set<Integer> REFUSALS = Set.of(301, 400, 401, 403, 404);
 
     private static final int RANGE_PAST_THE_END = 416;
+    private static final int FORBIDDEN = 403;
+    private static final int NOT_IMPLEMENTED = 501;
 
     private interface Call<T> {
         T run() throws IOException;
@@ -49,6 +56,7 @@ final class S3Store implements ObjectStore {
     private final S3Client s3;
     private final String bucket;
     private final String prefix;
+    private final AtomicBoolean warnedOfUploads = new AtomicBoolean();
 
     private S3Store(S3Client s3, String bucket, String prefix) {
         this.s3 = s3;
@@ -57,13 +65,16 @@ final class S3Store implements ObjectStore {
     }
 
     static ObjectStore open(String bucket, String path, BrokerConfig config) throws Refusal {
+        return open(bucket, path, config, REQUEST_TIMEOUT);
+    }
+
+    static ObjectStore open(String bucket, String path, BrokerConfig config, Duration requestTimeout) throws Refusal {
         String folder = path.replaceAll("^/+|/+$", "");
         try {
             // Content-MD5 guards each upload. Unlike the SDK's newer checksums, every S3 server knows it.
             S3ClientBuilder builder = S3Client.builder()
-                    .httpClientBuilder(UrlConnectionHttpClient.builder()
-                            .connectionTimeout(CONNECT_TIMEOUT)
-                            .socketTimeout(SILENCE_TIMEOUT))
+                    .httpClient(UrlConnectionHttpClient.create(new S3Connections()))
+                    .overrideConfiguration(client -> client.apiCallTimeout(requestTimeout))
                     .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                     .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                     .serviceConfiguration(service -> service.chunkedEncodingEnabled(false))
@@ -156,17 +167,7 @@ final class S3Store implements ObjectStore {
     @Override
     public int deleteIf(String folder, Predicate<String> test) throws IOException {
         return call(folder, () -> {
-            int count = 0;
-            for (MultipartUpload upload : s3.listMultipartUploadsPaginator(
-                            list -> list.bucket(bucket).prefix(prefix + folder))
-                    .uploads()) {
-                if (upload.key().startsWith(prefix + folder)
-                        && test.test(upload.key().substring(prefix.length()))) {
-                    s3.abortMultipartUpload(
-                            abort -> abort.bucket(bucket).key(upload.key()).uploadId(upload.uploadId()));
-                    count++;
-                }
-            }
+            int count = abortUploadsIf(folder, test);
             for (S3Object object : s3.listObjectsV2Paginator(
                             list -> list.bucket(bucket).prefix(prefix + folder))
                     .contents()) {
@@ -178,6 +179,36 @@ final class S3Store implements ObjectStore {
             }
             return count;
         });
+    }
+
+    /** A store that does not allow this must not keep us from deleting the objects, which hold the records. */
+    private int abortUploadsIf(String folder, Predicate<String> test) {
+        int count = 0;
+        try {
+            for (MultipartUpload upload : s3.listMultipartUploadsPaginator(
+                            list -> list.bucket(bucket).prefix(prefix + folder))
+                    .uploads()) {
+                if (upload.key().startsWith(prefix + folder)
+                        && test.test(upload.key().substring(prefix.length()))) {
+                    s3.abortMultipartUpload(
+                            abort -> abort.bucket(bucket).key(upload.key()).uploadId(upload.uploadId()));
+                    count++;
+                }
+            }
+        } catch (S3Exception e) {
+            if (e.statusCode() != FORBIDDEN && e.statusCode() != NOT_IMPLEMENTED) {
+                throw e;
+            }
+            if (!warnedOfUploads.getAndSet(true)) {
+                LOG.warn(
+                        "The parts of interrupted uploads stay in s3://{}/{}: {}. Allow ListBucketMultipartUploads and"
+                                + " AbortMultipartUpload, or give the bucket a rule that aborts incomplete uploads.",
+                        bucket,
+                        prefix,
+                        e.getMessage());
+            }
+        }
+        return count;
     }
 
     @Override

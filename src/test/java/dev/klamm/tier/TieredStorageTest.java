@@ -10,6 +10,7 @@ import dev.klamm.config.TieringRules;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.Program;
 import dev.klamm.testing.ZooKeeperProbe;
+import dev.klamm.zookeeper.ClusterRoot;
 import dev.klamm.zookeeper.CounterZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
@@ -321,6 +322,22 @@ class TieredStorageTest {
 
         eventually(() -> !Files.exists(folder.getParent()));
         assertThat(fresh.read()).isEqualTo(fresh.written);
+    }
+
+    @Test
+    void aFailureToDeleteTheObjectsOfADeletedTopicIsCountedAndTriedAgain() throws Exception {
+        Uuid id = Uuid.randomUuid();
+        try (var probe = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+            probe.call(zooKeeper -> ClusterRoot.createPath(zooKeeper, HeadZnode.ROOT));
+            Path notAFolder = Files.createFile(store.resolve(id.toString()));
+            probe.write(Write.create(HeadZnode.ROOT + "/" + id, "gone".getBytes(UTF_8)));
+            double failures = metric("klamm_tier_write_errors_total");
+            probe.call(zooKeeper -> HeadZnode.markTopicDeleted(zooKeeper, id));
+
+            eventually(() -> metric("klamm_tier_write_errors_total") > failures + 2);
+            Files.delete(notAFolder);
+            eventually(() -> probe.get(HeadZnode.ROOT + "/" + id).isEmpty());
+        }
     }
 
     @Test
