@@ -143,8 +143,8 @@ final class FolderCopy {
 
     private long append(Segment segment, Progress progress, long bytes) throws IOException {
         Path copy = copyOf(segment.path());
-        try (FileChannel in = FileChannel.open(segment.path(), READ);
-                FileChannel out = FileChannel.open(copy, CREATE, WRITE)) {
+        try (FileChannel in = Descriptors.open(segment.path(), READ);
+                FileChannel out = Descriptors.open(copy, CREATE, WRITE)) {
             Disks.transfer(in, progress.bytes, progress.bytes + bytes, out.position(progress.bytes));
         }
         // Retention goes by this time where records have none.

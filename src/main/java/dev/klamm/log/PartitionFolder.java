@@ -147,7 +147,7 @@ final class PartitionFolder {
     /** For a new log, whose first flush makes it durable. */
     static void writeTopicId(Path folder, Uuid topicId) throws IOException {
         if (!topicId.equals(Uuid.ZERO_UUID)) {
-            Files.write(folder.resolve(METADATA), content(topicId));
+            Descriptors.retrying(() -> Files.write(folder.resolve(METADATA), content(topicId)));
         }
     }
 
