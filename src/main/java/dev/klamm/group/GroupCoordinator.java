@@ -25,7 +25,6 @@ import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.DescribedGroup;
@@ -211,9 +210,14 @@ public final class GroupCoordinator extends VerticleBase {
         return readAll((shard, now) -> shard.describeAll());
     }
 
-    /** As {@link #describeAll}, for the groups with these ids, and with a copy of every committed offset. */
-    public Future<Answer<List<GroupSnapshot>>> snapshotAll(Predicate<String> groupIds) {
-        return readAll((shard, now) -> shard.snapshotAll(groupIds));
+    /** As {@link #describeAll}, with a copy of every committed offset. */
+    public Future<Answer<List<GroupSnapshot>>> snapshotAll() {
+        return readAll((shard, now) -> shard.snapshotAll());
+    }
+
+    /** As {@link #snapshotAll}, for those of these groups that are on this broker. */
+    public Future<Answer<List<GroupSnapshot>>> snapshots(Set<String> groupIds) {
+        return readAll((shard, now) -> shard.snapshots(groupIds));
     }
 
     /** Lists the same groups as {@link #describeAll}, and copies nothing of them. */

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -235,8 +234,13 @@ final class GroupShard implements Shard {
         return new GroupSnapshot(describe(groupId), offsets(groupId, null));
     }
 
-    List<GroupSnapshot> snapshotAll(Predicate<String> groupIds) {
-        return groups.keySet().stream().filter(groupIds).map(this::snapshot).toList();
+    List<GroupSnapshot> snapshotAll() {
+        return snapshots(groups.keySet());
+    }
+
+    /** Leaves out the groups that this shard does not have. */
+    List<GroupSnapshot> snapshots(Set<String> groupIds) {
+        return groupIds.stream().filter(groups::containsKey).map(this::snapshot).toList();
     }
 
     List<GroupActivity> activity(Now now) {

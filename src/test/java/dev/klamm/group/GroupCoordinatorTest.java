@@ -17,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
@@ -185,8 +186,9 @@ class GroupCoordinatorTest {
         lead(0);
         get(commit(0, 5));
 
-        assertThat(get(coordinator.snapshotAll("other"::equals)).value()).isEmpty();
-        assertThat(get(coordinator.snapshotAll(GROUP::equals)).value())
+        assertThat(get(coordinator.snapshots(Set.of("other"))).value()).isEmpty();
+        assertThat(get(coordinator.snapshots(Set.of(GROUP, "other"))).value())
+                .isEqualTo(get(coordinator.snapshotAll()).value())
                 .containsExactly(new GroupSnapshot(
                         new GroupDescription(GROUP, GroupType.CLASSIC, GroupState.EMPTY, "", "", List.of()),
                         Map.of(new TopicPartition("orders", 0), committed(5))));

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -29,7 +28,7 @@ final class GroupWatch {
     private static final int MAX_HISTORIES = 10_000;
 
     private static final int MAX_ACTIVE_PER_SAMPLE = 10_000;
-    private static final int MAX_IDLE_PER_SAMPLE = 2_000;
+    private static final int MAX_IDLE_PER_SAMPLE = 1_000;
 
     private static final LagSeries NO_HISTORY = new LagSeries();
 
@@ -66,13 +65,13 @@ final class GroupWatch {
 
     private Future<List<GroupRotation.Figures>> sample(List<GroupActivity> groups, long timeMs) {
         return workers.run(() -> rotation.choose(groups))
-                .compose(chosen -> snapshots(chosen::contains))
-                .compose(this::measure)
+                .compose(chosen -> here(local.groups().snapshots(chosen)))
+                .compose(snapshots -> measure(snapshots.value()))
                 .compose(workers.then(lags -> sampled = remember(lags, timeMs)));
     }
 
     Future<GroupReport.All> all() {
-        return snapshots(id -> true)
+        return snapshots()
                 .compose(this::measure)
                 .compose(workers.then(lags ->
                         new GroupReport.All(lags.stream().map(this::report).toList())));
@@ -93,8 +92,8 @@ final class GroupWatch {
         });
     }
 
-    private Future<List<GroupSnapshot>> snapshots(Predicate<String> ids) {
-        return here(local.groups().snapshotAll(ids)).map(answer -> answer.value());
+    private Future<List<GroupSnapshot>> snapshots() {
+        return here(local.groups().snapshotAll()).map(answer -> answer.value());
     }
 
     private Future<List<GroupLag>> measure(List<GroupSnapshot> groups) {
