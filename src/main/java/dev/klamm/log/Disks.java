@@ -100,11 +100,13 @@ final class Disks {
     }
 
     static List<Path> list(Path directory) throws IOException {
-        List<Path> entries = new ArrayList<>();
-        try (DirectoryStream<Path> stream = Descriptors.retrying(() -> Files.newDirectoryStream(directory))) {
-            stream.forEach(entries::add);
-        }
-        return entries;
+        return Descriptors.retrying(() -> {
+            List<Path> entries = new ArrayList<>();
+            try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory)) {
+                stream.forEach(entries::add);
+            }
+            return entries;
+        });
     }
 
     /** Links are removed, not followed. */

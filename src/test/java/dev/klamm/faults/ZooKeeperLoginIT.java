@@ -9,6 +9,7 @@ import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
 import dev.klamm.testing.Ports;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -102,7 +103,7 @@ class ZooKeeperLoginIT {
         Configuration.setConfiguration(null);
         Path data = Files.createDirectories(root.resolve("zookeeper"));
         server = new ZooKeeperServer(data.toFile(), data.toFile(), TICK_MS);
-        connections = ServerCnxnFactory.createFactory(new InetSocketAddress("127.0.0.1", port), 0);
+        connections = ServerCnxnFactory.createFactory(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
         connections.startup(server);
     }
 
