@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,7 +33,7 @@ final class Links implements AutoCloseable {
 
     private final Set<Closeable> open = ConcurrentHashMap.newKeySet();
     private final Set<String> strangers = ConcurrentHashMap.newKeySet();
-    private Set<Integer> cutBetween = Set.of();
+    private BiPredicate<Integer, Integer> isCut = (caller, callee) -> false;
     private long bytesPerSecond = Long.MAX_VALUE;
     private long busyUntilNanos = System.nanoTime();
 
@@ -48,11 +49,14 @@ final class Links implements AutoCloseable {
         return server.getLocalPort();
     }
 
-    synchronized void cut(int oneBroker, int otherBroker) {
-        if (!strangers.isEmpty()) {
-            throw new IllegalStateException("A cut would leak: these client ids name no broker: " + strangers);
-        }
-        cutBetween = Set.of(oneBroker, otherBroker);
+    void cut(int oneBroker, int otherBroker) {
+        Set<Integer> both = Set.of(oneBroker, otherBroker);
+        cut((caller, callee) -> both.contains(caller) && both.contains(callee));
+    }
+
+    /** The connections that others open to this broker go on working. */
+    void cutCallsFrom(int brokerId) {
+        cut((caller, callee) -> caller == brokerId);
     }
 
     /** All connections share this rate. */
@@ -61,7 +65,7 @@ final class Links implements AutoCloseable {
     }
 
     synchronized void mend() {
-        cutBetween = Set.of();
+        isCut = (caller, callee) -> false;
         notifyAll();
     }
 
@@ -71,6 +75,13 @@ final class Links implements AutoCloseable {
         for (Closeable each : open) {
             each.close();
         }
+    }
+
+    private synchronized void cut(BiPredicate<Integer, Integer> callerAndCallee) {
+        if (!strangers.isEmpty()) {
+            throw new IllegalStateException("A cut would leak: these client ids name no broker: " + strangers);
+        }
+        isCut = callerAndCallee;
     }
 
     private void relay(Socket caller, int calleeId, int calleePort) throws IOException, InterruptedException {
@@ -113,7 +124,7 @@ final class Links implements AutoCloseable {
     }
 
     private synchronized void awaitWhole(int callerId, int calleeId) throws InterruptedException {
-        while (callerId != calleeId && cutBetween.contains(callerId) && cutBetween.contains(calleeId)) {
+        while (callerId != calleeId && isCut.test(callerId, calleeId)) {
             wait();
         }
     }
