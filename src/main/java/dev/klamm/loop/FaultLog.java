@@ -1,0 +1,165 @@
+package dev.klamm.loop;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.event.Level;
+import org.slf4j.helpers.FormattingTuple;
+import org.slf4j.helpers.MessageFormatter;
+
+/**
+ * Logs one kind of fault that retries repeat: when it begins, again every minute with a count, and when it ends.
+ *
+ * <p>A fault has a subject, such as a partition or a broker, which is compared with {@code equals}. However many
+ * subjects fail, they share {@value #LINES_PER_INTERVAL} lines a minute, and the next line counts those left out.
+ * Formats and arguments are SLF4J's, so a last argument that is a {@link Throwable} gives a stack trace. Any thread may
+ * use it.
+ */
+public final class FaultLog {
+    /** Long enough for the errors of an ordinary change of leader or controller to pass. */
+    public static final long FAILOVER_MS = 10_000;
+
+    public static final long INTERVAL_MS = 60_000;
+    public static final int LINES_PER_INTERVAL = 10;
+    static final int MAX_SUBJECTS = 1_000;
+
+    private final Logger log;
+    private final LongSupplier nowMs;
+    private final long graceMs;
+    private final Map<Object, Fault> faults = new HashMap<>();
+    private final LineQuota failureLines = new LineQuota();
+    private final LineQuota endLines = new LineQuota();
+    private long sweptMs;
+    private long leftOut;
+
+    /** Lets the successes of a hot path call {@link #ended} without taking the lock. */
+    private volatile boolean anyFault;
+
+    /** Logs at the first failure, and reads the system's monotonic clock. */
+    public FaultLog(Logger log) {
+        this(log, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), 0);
+    }
+
+    /** Logs a fault only once it has lasted {@code graceMs}. If that is not 0, retries must come within a minute. */
+    public FaultLog(Logger log, LongSupplier nowMs, long graceMs) {
+        this.log = log;
+        this.nowMs = nowMs;
+        this.graceMs = graceMs;
+    }
+
+    public void warn(Object subject, String format, @Nullable Object... arguments) {
+        failed(Level.WARN, subject, format, arguments);
+    }
+
+    public void error(Object subject, String format, @Nullable Object... arguments) {
+        failed(Level.ERROR, subject, format, arguments);
+    }
+
+    /** The subject works. That is logged only if its fault was. */
+    public void ended(Object subject, String format, @Nullable Object... arguments) {
+        Fault fault = anyFault ? remove(subject) : null;
+        if (fault != null && fault.logged && mayLogEnd()) {
+            log.info("{}{}", MessageFormatter.basicArrayFormat(format, arguments), fault.summary(nowMs.getAsLong()));
+        }
+    }
+
+    /** The subject is no longer tried, so nobody knows whether it would work. */
+    public void forget(Object subject) {
+        if (anyFault) {
+            remove(subject);
+        }
+    }
+
+    private void failed(Level level, Object subject, String format, @Nullable Object[] arguments) {
+        String counts = count(subject, nowMs.getAsLong());
+        if (counts != null) {
+            FormattingTuple line = MessageFormatter.arrayFormat(format, arguments);
+            log.atLevel(level).setCause(line.getThrowable()).log("{}{}", line.getMessage(), counts);
+        }
+    }
+
+    /** Returns the end of the line to log, or null if none is due. */
+    private synchronized @Nullable String count(Object subject, long now) {
+        Fault fault = faultOf(subject, now);
+        fault.failures++;
+        fault.lastMs = now;
+        if (fault.logged ? now - fault.loggedMs < INTERVAL_MS : now - fault.firstMs < graceMs) {
+            return null;
+        }
+        if (!failureLines.take(now)) {
+            leftOut++;
+            return null;
+        }
+        fault.logged = true;
+        fault.loggedMs = now;
+        String counts = (fault.failures == 1 ? "" : fault.summary(now))
+                + (leftOut == 0 ? "" : " (" + leftOut + " similar failures were not logged)");
+        leftOut = 0;
+        return counts;
+    }
+
+    private Fault faultOf(Object subject, long now) {
+        Fault known = faults.get(subject);
+        if (known != null && (known.logged || now - known.lastMs <= INTERVAL_MS)) {
+            return known;
+        }
+        if (faults.size() >= MAX_SUBJECTS && Math.abs(now - sweptMs) >= INTERVAL_MS) {
+            sweptMs = now;
+            faults.values().removeIf(fault -> now - fault.lastMs > INTERVAL_MS);
+        }
+        // No subject that still fails makes room, or many that fail in turn would never outlast the grace period.
+        var fault = new Fault(now);
+        if (known != null || faults.size() < MAX_SUBJECTS) {
+            faults.put(subject, fault);
+            anyFault = true;
+        }
+        return fault;
+    }
+
+    private synchronized @Nullable Fault remove(Object subject) {
+        Fault fault = faults.remove(subject);
+        anyFault = !faults.isEmpty();
+        return fault;
+    }
+
+    private synchronized boolean mayLogEnd() {
+        return endLines.take(nowMs.getAsLong());
+    }
+
+    private static final class Fault {
+        final long firstMs;
+        long lastMs;
+        long failures;
+        boolean logged;
+        long loggedMs;
+
+        Fault(long firstMs) {
+            this.firstMs = firstMs;
+        }
+
+        String summary(long now) {
+            return " (" + failures + (failures == 1 ? " failure in " : " failures in ") + (now - firstMs) / 1000
+                    + " s)";
+        }
+    }
+
+    private static final class LineQuota {
+        private long sinceMs;
+        private int lines;
+
+        boolean take(long now) {
+            if (lines == 0 || now - sinceMs >= INTERVAL_MS) {
+                sinceMs = now;
+                lines = 0;
+            }
+            if (lines == LINES_PER_INTERVAL) {
+                return false;
+            }
+            lines++;
+            return true;
+        }
+    }
+}
