@@ -7,6 +7,9 @@ spec:
   replicas: 3
   # The ensemble is founded only once all three members run, so one after the other would never start.
   podManagementPolicy: Parallel
+  # With Parallel, a RollingUpdate stops a pod even while another is down. k8s/roll keeps to the disruption budget.
+  updateStrategy:
+    type: OnDelete
   minReadySeconds: 10
   selector:
     matchLabels:
@@ -109,7 +112,7 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6
-          # Ready means that its replicas have caught up, so a rolling update never takes two out of sync.
+          # Ready means that its replicas have caught up, so the disruption budget never lets two be out of sync.
           readinessProbe:
             httpGet: { path: /health/ready, port: http }
             periodSeconds: 2

@@ -13,11 +13,12 @@ import java.security.KeyPairGenerator;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
-/** A real kube-apiserver with its etcd, on loopback. It has no nodes and no controllers. */
+/** A real kube-apiserver with its etcd, on loopback. It has no nodes, and controllers only on request. */
 final class ApiServer implements AutoCloseable {
     private static final Path PROGRAMS = Path.of("target", "kubernetes", "bin").toAbsolutePath();
     private static final String KUBECONFIG = """
@@ -82,6 +83,25 @@ final class ApiServer implements AutoCloseable {
                 new ArrayList<>(List.of("--kubeconfig=kubeconfig", "--cache-dir=cache", "--warnings-as-errors"));
         words.addAll(List.of(arguments));
         return Program.run(dir, Map.of(), command("kubectl", words));
+    }
+
+    Program launchControllers(String... names) {
+        return launch(
+                "kube-controller-manager",
+                "--kubeconfig=kubeconfig",
+                "--leader-elect=false",
+                "--secure-port=0",
+                "--controllers=" + String.join(",", names));
+    }
+
+    /** For a script that passes its arguments on to kubectl. */
+    Program launchScript(Path script, Map<String, String> environment, String... arguments) {
+        List<String> command = new ArrayList<>(
+                List.of(script.toAbsolutePath().toString(), "--kubeconfig=kubeconfig", "--cache-dir=cache"));
+        command.addAll(List.of(arguments));
+        Map<String, String> variables = new HashMap<>(environment);
+        variables.put("PATH", PROGRAMS + ":" + System.getenv("PATH"));
+        return Program.launch(dir, variables, command);
     }
 
     String kustomize(Path directory) {
