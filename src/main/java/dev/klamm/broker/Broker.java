@@ -20,6 +20,17 @@ import org.slf4j.LoggerFactory;
 public final class Broker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
 
+    /** A stop can hang on the very fault that caused it. */
+    private static final long GIVE_UP_TIMEOUT_MS = 20_000;
+
+    /** Hears first that the broker has failed, and may end the process. If it returns, the broker closes itself. */
+    public interface Host {
+        default void onAbort(StartupException reason) {}
+
+        /** Called before anything is allocated. */
+        default void onOutOfMemory(OutOfMemoryError error) {}
+    }
+
     private final Startup.Running running;
     private final Foundation base;
     private final Teardown teardown;
@@ -36,16 +47,31 @@ public final class Broker implements AutoCloseable {
     }
 
     /** Returns once the broker serves. After a {@link StartupException}, no thread, port or lock is left behind. */
-    @SuppressWarnings("FutureReturnValueIgnored") // Giving up reports its own failures.
     public static Broker start(BrokerConfig config) {
+        return start(config, new Host() {});
+    }
+
+    /** As {@link #start(BrokerConfig)}, for a caller that owns the process. */
+    public static Broker start(BrokerConfig config, Host host) {
+        var failure = new Failure(host);
+        ThreadGroup threads = failure.newThreadGroup();
+        return Blocking.await(CompletableFuture.supplyAsync(
+                () -> start(config, failure), task -> new Thread(threads, task, "klamm-start").start()));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Giving up reports its own failures.
+    private static Broker start(BrokerConfig config, Failure failure) {
         var teardown = new Teardown();
         var readiness = new Readiness();
-        var failure = new CompletableFuture<StartupException>();
         try {
             var broker = new Broker(new Startup(config, teardown, readiness, failure).run(), teardown, readiness);
-            failure.thenAcceptAsync(broker::giveUp, task -> new Thread(task, "klamm-give-up").start());
+            failure.cause().thenAcceptAsync(broker::giveUp, task -> new Thread(task, "klamm-give-up").start());
             return broker;
         } catch (RuntimeException | Error e) {
+            if (e instanceof OutOfMemoryError) {
+                failure.onUncaught(e);
+            }
+            failure.onStopping();
             teardown.run();
             throw e;
         }
@@ -128,6 +154,7 @@ public final class Broker implements AutoCloseable {
             return;
         }
         closed = true;
+        base.failure().onStopping();
         readiness.onStopping();
         if (handOver) {
             teardown.add("leading", new Handover(base, running.parts().controller())::run);
@@ -137,7 +164,13 @@ public final class Broker implements AutoCloseable {
     }
 
     private void giveUp(StartupException cause) {
-        closeWithoutHandover();
+        if (base.failure().isAborted()) {
+            LOG.error("Broker {} has failed, and closes.", id(), cause);
+        }
+        Blocking.endsWithin(GIVE_UP_TIMEOUT_MS, Blocking.inBackground("klamm-stop", () -> {
+            closeWithoutHandover();
+            return true;
+        }));
         gaveUp.complete(cause.getMessage());
     }
 }

@@ -34,7 +34,8 @@ record Foundation(
         Features features,
         Authentication authentication,
         Peers peers,
-        ControllerClient controller) {
+        ControllerClient controller,
+        Failure failure) {
     ZooKeeperClient zooKeeper(Context owner) {
         return link.session().client(owner);
     }

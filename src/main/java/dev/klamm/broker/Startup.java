@@ -3,7 +3,6 @@ package dev.klamm.broker;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
-import dev.klamm.config.StartupException;
 import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.log.CounterFiles;
 import dev.klamm.log.LogStore;
@@ -53,14 +52,13 @@ final class Startup {
     private final BrokerConfig config;
     private final Teardown teardown;
     private final Readiness readiness;
-    private final CompletableFuture<StartupException> failure;
+    private final Failure failure;
     private final long startMs = Blocking.nowMs();
     private final int loops = Runtime.getRuntime().availableProcessors();
     private final Metrics metrics = new Metrics();
     private final LazyExport export = new LazyExport(metrics);
 
-    /** The failure is completed if the broker cannot go on, whether during the start or after it. */
-    Startup(BrokerConfig config, Teardown teardown, Readiness readiness, CompletableFuture<StartupException> failure) {
+    Startup(BrokerConfig config, Teardown teardown, Readiness readiness, Failure failure) {
         this.config = config;
         this.teardown = teardown;
         this.readiness = readiness;
@@ -86,7 +84,7 @@ final class Startup {
             new Identification(config, link, vertx.getOrCreateContext()).requireNoObstacle();
         }
         LogStore logs = LogStore.open(config);
-        teardown.add("the logs", logs::closeAfterRun);
+        teardown.add("the logs", () -> logs.closeAfterRun(failure.isAborted()));
         teardown.add("the metrics", export::close);
         Dashboard dashboard = Dashboard.claim(config, export::scrape, readiness::whyNot);
         teardown.add("the dashboard", dashboard::release);
@@ -95,7 +93,7 @@ final class Startup {
 
         Foundation base = lay(vertx, authentication, logs, dashboard, opening);
         ClusterBus bus = createBus(base);
-        LogDirAlarm.install(base, failure::complete);
+        LogDirAlarm.install(base, failure::giveUp);
         Parts parts = Parts.start(base, bus, teardown);
         step("the parts");
         var network = new Network(
@@ -154,7 +152,7 @@ final class Startup {
                             config.logDirs().stream().filter(logs::isOnline).toList(), bounds);
                     return null;
                 }),
-                failure::complete);
+                failure::giveUp);
         context.runOnContext(ignored -> counter.start(metadata));
         teardown.add("the metadata counter", () -> context.runOnContext(ignored -> counter.stop()));
         return new Foundation(
@@ -171,7 +169,8 @@ final class Startup {
                 features,
                 authentication,
                 peers,
-                controller);
+                controller,
+                failure);
     }
 
     /** The listeners open before the registration, so that a refused connection proves a registered broker dead. */
@@ -195,7 +194,7 @@ final class Startup {
         Vertx vertx = base.vertx();
         DataPlane data = parts.data();
 
-        var enrolment = new Enrolment(base, advertised, failure::complete);
+        var enrolment = new Enrolment(base, advertised, failure::giveUp);
         teardown.add("the registration", enrolment::stop);
         enrolment.start();
         awaitUnlessFailed(vertx, dashboard, base.identity().registered());
@@ -247,9 +246,9 @@ final class Startup {
     }
 
     private void awaitUnlessFailed(Vertx vertx, Dashboard dashboard, CompletionStage<?> work) {
-        await(vertx, dashboard, CompletableFuture.anyOf(work.toCompletableFuture(), failure));
-        if (failure.isDone()) {
-            throw failure.join();
+        await(vertx, dashboard, CompletableFuture.anyOf(work.toCompletableFuture(), failure.cause()));
+        if (failure.cause().isDone()) {
+            throw failure.cause().join();
         }
     }
 

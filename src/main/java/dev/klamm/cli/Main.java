@@ -69,11 +69,10 @@ public final class Main {
 
     private static void serve(BrokerConfig config) {
         config.notice().ifPresent(notice -> LoggerFactory.getLogger(Main.class).warn(notice));
-        Broker broker = Broker.start(config);
+        ProcessExit exit = ProcessExit.install();
+        Broker broker = Broker.start(config, exit);
         Runtime.getRuntime().addShutdownHook(new Thread(broker::close, "klamm-shutdown"));
         System.out.println(broker.banner());
-        System.err.println(
-                "Klamm cannot go on.\n" + broker.gaveUp().toCompletableFuture().join());
-        System.exit(EXIT_CANNOT_START);
+        exit.end(broker.gaveUp().toCompletableFuture().join());
     }
 }

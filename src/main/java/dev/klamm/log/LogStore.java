@@ -253,8 +253,8 @@ public final class LogStore implements AutoCloseable {
     }
 
     /** As {@link #close}, for a broker that may not have registered. A crash that it has not reported stays visible. */
-    public void closeAfterRun() {
-        close(registered || stoppedCleanly());
+    public void closeAfterRun(boolean aborted) {
+        close(!aborted && (registered || stoppedCleanly()));
     }
 
     private synchronized void close(boolean markClean) {

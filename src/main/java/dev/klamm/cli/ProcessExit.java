@@ -1,0 +1,137 @@
+package dev.klamm.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.klamm.broker.Broker;
+import dev.klamm.config.StartupException;
+import dev.klamm.loop.Unexpected;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.lang.ref.SoftReference;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Ends the process of a broker that cannot go on. It halts: shutdown hooks would wait for the parts that have failed.
+ * What it needs when the heap is exhausted is allocated beforehand.
+ */
+final class ProcessExit implements Broker.Host {
+    private static final int STATUS = 1;
+    private static final int CHECK_INTERVAL_MS = 250;
+    /** How long the last words may take. Standard error can be a full pipe, or a file on a disk that hangs. */
+    private static final int LAST_WORDS_MS = 2000;
+
+    private static final int PROBE_BYTES = 256 * 1024;
+
+    private final Runtime runtime = Runtime.getRuntime();
+    private final FileOutputStream standardError = new FileOutputStream(FileDescriptor.err);
+    private final AtomicBoolean ending = new AtomicBoolean();
+    private final byte[] heapExhausted = lastLine("Java's heap of " + (runtime.maxMemory() >> 20)
+            + " MB is exhausted (OutOfMemoryError). Raise -Xmx, then start the broker again.");
+
+    private ProcessExit() {}
+
+    /** From now on, a throwable that ends any thread ends the process. */
+    static ProcessExit install() {
+        var exit = new ProcessExit();
+        exit.rehearse();
+        Thread.setDefaultUncaughtExceptionHandler(exit::onUncaught);
+        var watcher = new Thread(exit::watch, "klamm-exit");
+        watcher.setDaemon(true);
+        watcher.start();
+        return exit;
+    }
+
+    @Override
+    public void onAbort(StartupException reason) {
+        end(String.valueOf(reason.getMessage()), reason);
+    }
+
+    @Override
+    public void onOutOfMemory(OutOfMemoryError error) {
+        try {
+            end("Java is out of memory (" + error + "). Raise -Xmx, then start the broker again.", error);
+        } catch (OutOfMemoryError again) {
+            endWith(heapExhausted);
+        }
+    }
+
+    /** For a broker that has closed itself. */
+    void end(String reason) {
+        endWith(lastLine(reason));
+    }
+
+    private void onUncaught(Thread thread, Throwable thrown) {
+        if (thrown instanceof OutOfMemoryError error) {
+            onOutOfMemory(error);
+        } else {
+            end("The thread " + thread.getName() + " failed with " + thrown + ". Start the broker again.", thrown);
+        }
+    }
+
+    private void end(String reason, Throwable thrown) {
+        byte[] line = lastLine(reason);
+        if (ending.compareAndSet(false, true)) {
+            try {
+                LoggerFactory.getLogger(ProcessExit.class).error("The broker has failed.", thrown);
+            } finally {
+                writeAndHalt(line);
+            }
+        }
+    }
+
+    private void endWith(byte[] line) {
+        if (ending.compareAndSet(false, true)) {
+            writeAndHalt(line);
+        }
+    }
+
+    private void writeAndHalt(byte[] line) {
+        // Holding the stream's lock keeps other threads from logging after the last line.
+        synchronized (System.err) {
+            write(line);
+            runtime.halt(STATUS);
+        }
+    }
+
+    private void write(byte[] bytes) {
+        try {
+            standardError.write(bytes);
+        } catch (IOException e) {
+            // Nobody is reading. The exit status remains.
+        }
+    }
+
+    /**
+     * Notices an exhausted heap even if every OutOfMemoryError is swallowed. Java clears soft references before it
+     * throws one, and the probe then cannot be replaced. After one oversized allocation it can, and the broker goes on.
+     */
+    private void watch() {
+        try {
+            var probe = new SoftReference<>(new byte[PROBE_BYTES]);
+            while (!ending.get()) {
+                Thread.sleep(CHECK_INTERVAL_MS);
+                if (probe.get() == null) {
+                    probe = new SoftReference<>(new byte[PROBE_BYTES]);
+                }
+            }
+            Thread.sleep(LAST_WORDS_MS);
+        } catch (OutOfMemoryError | InterruptedException e) {
+            endWith(heapExhausted);
+        }
+        runtime.halt(STATUS);
+    }
+
+    /** Loading a class takes heap, so those on the way to the halt are loaded now. */
+    private void rehearse() {
+        write(new byte[0]);
+        System.err.flush();
+        Unexpected.stopBrokerIfError(new IllegalStateException());
+        runtime.removeShutdownHook(Thread.currentThread());
+    }
+
+    private static byte[] lastLine(String reason) {
+        return ("Klamm cannot go on. " + reason.replace('\n', ' ') + "\n").getBytes(UTF_8);
+    }
+}

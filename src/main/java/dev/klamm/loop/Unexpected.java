@@ -1,0 +1,40 @@
+package dev.klamm.loop;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to do with a throwable that no code was written for. Every thread of a broker is in one thread group, which
+ * stops that broker when it is given one, so code on any of them can report without holding a reference.
+ */
+public final class Unexpected {
+    /** A chain of causes may be circular. */
+    private static final int MAX_CAUSES = 10;
+
+    private Unexpected() {}
+
+    /** Stops the calling thread's broker, with no clean-stop mark. It is for a failure that has no owner. It may return. */
+    public static void stopBroker(Throwable failure) {
+        Thread thread = Thread.currentThread();
+        thread.getThreadGroup().uncaughtException(thread, failure);
+    }
+
+    /** For code that handles a failed future: futures catch an {@link Error} like any exception, and it must not end there. */
+    public static void stopBrokerIfError(@Nullable Throwable failure) {
+        Error error = errorIn(failure);
+        if (error != null) {
+            stopBroker(error);
+        }
+    }
+
+    /** The failure or the first of its causes that is an {@link Error}. */
+    public static @Nullable Error errorIn(@Nullable Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++) {
+            if (cause instanceof Error error) {
+                return error;
+            }
+            cause = cause.getCause();
+        }
+        return null;
+    }
+}
