@@ -94,7 +94,7 @@ public final class ServerProcess {
         new ServerProcess(List.of("sh", "-c", "kill -" + name + " " + pid()), log).runToEnd();
     }
 
-    private int awaitExit() {
+    public int awaitExit() {
         Process ending = requireNonNull(process);
         try {
             if (!ending.waitFor(EXIT_TIMEOUT_SECONDS, SECONDS)) {

@@ -1,17 +1,26 @@
 package dev.klamm.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.klamm.bench.ServerProcess;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
 import org.apache.kafka.common.utils.Utils;
 
 /** Each method hurts a whole cluster, requires the service that should survive that, and takes the hurt away. */
 record Faults(Rig rig, Random random) {
+    /** From a broker's launch until it has joined the cluster bus, which is the last step of its start. */
+    private static final int START_MS = 3000;
+
     void killLeader() {
         killAndRestart(leader());
     }
@@ -21,9 +30,7 @@ record Faults(Rig rig, Random random) {
     }
 
     void killAll() {
-        // Frozen first, so that none of them sees another die.
-        brokers().forEach(ServerProcess::freeze);
-        brokers().forEach(ServerProcess::kill);
+        killAtOnce(brokers());
         brokers().forEach(ServerProcess::start);
     }
 
@@ -53,8 +60,55 @@ record Faults(Rig rig, Random random) {
     void wipeDisk() throws IOException {
         int victim = leader();
         rig.broker(victim).kill();
-        Utils.delete(rig.cluster().brokers().get(victim).data().getParent().toFile());
+        Utils.delete(logDir(victim).toFile());
         rig.broker(victim).start();
+    }
+
+    /** All crash, and a leader comes back with a copy of its disk that was taken while it ran. */
+    void putBackOlderDisk() throws IOException {
+        int victim = leader();
+        Path copy = copyWhileFrozen(rig.broker(victim), logDir(victim));
+        rig.awaitProgress();
+        killAtOnce(brokers());
+        Utils.delete(logDir(victim).toFile());
+        Files.move(copy, logDir(victim));
+        brokers().forEach(ServerProcess::start);
+    }
+
+    /** A member that missed changes and one that lost its disk would be a majority. */
+    void startEmptyAndStaleMemberFirst() throws IOException {
+        List<Integer> order = shuffledIds();
+        ServerProcess stale = rig.broker(order.get(0));
+        ServerProcess empty = rig.broker(order.get(1));
+        ServerProcess whole = rig.broker(order.get(2));
+        stale.kill();
+        rig.awaitProgress();
+        killAtOnce(List.of(empty, whole));
+        Utils.delete(logDir(order.get(1)).toFile());
+        stale.start();
+        startAndAwaitLine(empty, "has no data, and waits");
+        whole.start();
+    }
+
+    /** Every broker must refuse the copy, and go on once the newest data is back. */
+    void putBackOlderZooKeeper() throws Exception {
+        ServerProcess zooKeeper = rig.layout().externalZooKeeper().orElseThrow();
+        Path data = Layout.zooKeeperDir(rig.cluster().directory());
+        Path copy = copyWhileFrozen(zooKeeper, data);
+        rollingRestart();
+        killAtOnce(rig.cluster().processes());
+        Path newest = Files.move(data, data.resolveSibling("newest"));
+        Files.move(copy, data);
+        zooKeeper.start();
+        brokers().forEach(ServerProcess::start);
+        for (ServerProcess broker : brokers()) {
+            assertThat(broker.awaitExit()).as("the status of %s", broker.log()).isEqualTo(1);
+            assertThat(Files.readString(broker.log())).contains("ZooKeeper's data is older than the log directories");
+        }
+        zooKeeper.kill();
+        Utils.delete(data.toFile());
+        Files.move(newest, data);
+        rig.cluster().launch();
     }
 
     /**
@@ -69,27 +123,35 @@ record Faults(Rig rig, Random random) {
         for (int partition = 0; partition < Rig.PARTITIONS; partition++) {
             lengths.add(rig.replica(last, partition).bytes().length);
         }
-        rig.awaitProgress();
-        rig.await(
-                "two replicas in sync",
-                () -> rig.roles().partitionsSeenBy(last).stream()
-                        .allMatch(partition -> partition.isrNodes().size() == 2));
-        rig.broker(order.get(1)).stop();
-        rig.await(
-                "one replica in sync",
-                () -> rig.roles().partitionsSeenBy(last).stream()
-                        .allMatch(partition -> partition.isrNodes().equals(List.of(last))));
+        leaveAloneInSync(last, order.get(1));
         rig.broker(last).kill();
         for (int partition = 0; partition < Rig.PARTITIONS; partition++) {
             rig.replica(last, partition).cutTailAfter(lengths.get(partition));
         }
-        rig.broker(last).start();
-        rig.broker(order.get(0)).start();
-        // These two would be enough to accept writes, if the cluster trusted either.
-        rig.await(
-                "the two that lack records to be back",
-                () -> rig.cluster().brokers().get(last).metadata().brokers().size() == 2);
-        rig.broker(order.get(1)).start();
+        startWithTheRecordsLast(last, order.get(0), order.get(1));
+    }
+
+    /** The same, but the third comes back with an empty disk. */
+    void wipeLastInSyncReplica() throws IOException {
+        List<Integer> order = shuffledIds();
+        int last = order.get(2);
+        rig.broker(order.get(0)).stop();
+        leaveAloneInSync(last, order.get(1));
+        rig.broker(last).stop();
+        Utils.delete(logDir(last).toFile());
+        startWithTheRecordsLast(last, order.get(0), order.get(1));
+    }
+
+    /** ZooKeeper dies or freezes at some point of a broker's start, for less than a session or for several. */
+    void loseZooKeeperDuringAStart() throws InterruptedException {
+        ServerProcess zooKeeper = rig.layout().externalZooKeeper().orElseThrow();
+        loseDuringAStart(brokers().get(0), zooKeeper);
+    }
+
+    /** The same with the embedded ZooKeeper, of which the other two members go. */
+    void loseQuorumDuringAStart() throws InterruptedException {
+        List<ServerProcess> order = brokers();
+        loseDuringAStart(order.get(0), order.get(1), order.get(2));
     }
 
     void stopZooKeeperPastTheSessions() {
@@ -111,6 +173,21 @@ record Faults(Rig rig, Random random) {
         cutLink(controller, (controller + 1 + random.nextInt(2)) % Layout.BROKERS);
     }
 
+    void cutCallsOfOneBroker() {
+        Links links = rig.layout().links().orElseThrow();
+        links.cutCallsFrom(random.nextInt(Layout.BROKERS));
+        rig.keepProgressingFor(Layout.SESSION);
+        links.mend();
+    }
+
+    /** Slower than the writer. */
+    void slowDownLinks() {
+        Links links = rig.layout().links().orElseThrow();
+        links.limitTo(30_000);
+        rig.keepProgressingFor(Layout.SESSION);
+        links.limitTo(Long.MAX_VALUE);
+    }
+
     /** As an operator would do it, going by the readiness check alone. */
     void rollingRestart() {
         for (int id : shuffledIds()) {
@@ -119,6 +196,71 @@ record Faults(Rig rig, Random random) {
             rig.broker(id).start();
             rig.await("broker " + id + " to be ready", () -> rig.roles().isReady(id));
         }
+    }
+
+    private void loseDuringAStart(ServerProcess starting, ServerProcess... lost) throws InterruptedException {
+        if (random.nextBoolean()) {
+            starting.stop();
+        } else {
+            starting.kill();
+        }
+        rig.awaitProgress();
+        starting.start();
+        Thread.sleep(random.nextInt(START_MS));
+        boolean killed = random.nextBoolean();
+        Stream.of(lost).forEach(killed ? ServerProcess::kill : ServerProcess::freeze);
+        Thread.sleep(random.nextLong(Layout.SESSION.multipliedBy(4).toMillis()));
+        Stream.of(lost).forEach(killed ? ServerProcess::start : ServerProcess::thaw);
+    }
+
+    /** With the third broker down, waits for records that only these two hold, and then stops the other. */
+    private void leaveAloneInSync(int last, int other) {
+        rig.awaitProgress();
+        rig.await(
+                "two replicas in sync",
+                () -> rig.roles().partitionsSeenBy(last).stream()
+                        .allMatch(partition -> partition.isrNodes().size() == 2));
+        rig.broker(other).stop();
+        rig.await(
+                "one replica in sync",
+                () -> rig.roles().partitionsSeenBy(last).stream()
+                        .allMatch(partition -> partition.isrNodes().equals(List.of(last))));
+    }
+
+    private void startWithTheRecordsLast(int damaged, int stale, int whole) {
+        rig.broker(damaged).start();
+        rig.broker(stale).start();
+        // These two would be enough to accept writes, if the cluster trusted either.
+        rig.await(
+                "the two that lack records to be back",
+                () -> rig.cluster().brokers().get(damaged).metadata().brokers().size() == 2);
+        rig.broker(whole).start();
+    }
+
+    private void startAndAwaitLine(ServerProcess server, String text) throws IOException {
+        int earlier = Files.readString(server.log()).length();
+        server.start();
+        rig.await(
+                "'" + text + "' in " + server.log(),
+                () -> Files.readString(server.log()).indexOf(text, earlier) >= 0);
+    }
+
+    /** Frozen first, so that none of them sees another die. */
+    private static void killAtOnce(List<ServerProcess> servers) {
+        servers.forEach(ServerProcess::freeze);
+        servers.forEach(ServerProcess::kill);
+    }
+
+    private static Path copyWhileFrozen(ServerProcess owner, Path directory) throws IOException {
+        Path copy = directory.resolveSibling("copy");
+        owner.freeze();
+        FileUtils.copyDirectory(directory.toFile(), copy.toFile());
+        owner.thaw();
+        return copy;
+    }
+
+    private Path logDir(int id) {
+        return rig.cluster().brokers().get(id).data();
     }
 
     private void killAndRestart(int id) {

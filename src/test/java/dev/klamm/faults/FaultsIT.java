@@ -16,8 +16,19 @@ class FaultsIT {
         ORDEAL.close();
     }
 
+    /** The faults that are left to {@code bench/soak} have tests of their own in this package. */
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {
+                "OLDER_DISK",
+                "EMPTY_AND_STALE_MEMBER",
+                "QUORUM_LOST_IN_A_START",
+                "ZOOKEEPER_LOST_IN_A_START",
+                "OLDER_ZOOKEEPER",
+                "LINKS_SLOW",
+                "LAST_IN_SYNC_WIPED"
+            })
     void nothingIsLostDoubledOrReordered(Fault fault) throws IOException {
         ORDEAL.survive(fault);
     }

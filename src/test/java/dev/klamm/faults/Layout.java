@@ -56,6 +56,11 @@ record Layout(
         };
     }
 
+    /** Of the external ZooKeeper. */
+    static Path zooKeeperDir(Path directory) {
+        return directory.resolve("data/zookeeper");
+    }
+
     private static Layout embedded(Path directory) {
         List<Integer> dashboardPorts = Ports.free(BROKERS);
         List<Integer> zooKeeperPorts = Ports.free(BROKERS);
@@ -98,7 +103,7 @@ record Layout(
         Path config = Files.write(
                 directory.resolve("zookeeper.properties"),
                 List.of(
-                        "dataDir=" + directory.resolve("data/zookeeper"),
+                        "dataDir=" + zooKeeperDir(directory),
                         "clientPort=" + port,
                         "clientPortAddress=127.0.0.1",
                         "tickTime=500",

@@ -2,8 +2,12 @@ package dev.klamm.faults;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -14,8 +18,6 @@ import picocli.CommandLine.Parameters;
 /** The command line of {@code bench/soak}. */
 @Command(name = "bench/soak", description = "Hurts clusters at random under load, and audits them after each fault.")
 public final class Soak implements Callable<Integer> {
-    private static final int FAULTS_IN_A_LAYOUT = 10;
-
     @Parameters(index = "0", arity = "0..1", paramLabel = "MINUTES", description = "How long to go on. Default: 10.")
     double minutes = 10;
 
@@ -48,13 +50,14 @@ public final class Soak implements Callable<Integer> {
         Random random = new Random(seed);
         long endNanos =
                 System.nanoTime() + (long) (minutes * Duration.ofMinutes(1).toNanos());
-        List<Layout.Kind> layouts =
-                Arrays.stream(faults).map(fault -> fault.layout).distinct().toList();
-        int firstLayout = random.nextInt(layouts.size());
+        Queue<Fault> round = new ArrayDeque<>();
         int survived = 0;
         try (Ordeal ordeal = new Ordeal(seed)) {
             do {
-                Fault fault = draw(layouts.get((firstLayout + survived / FAULTS_IN_A_LAYOUT) % layouts.size()), random);
+                if (round.isEmpty()) {
+                    round.addAll(drawRound(random));
+                }
+                Fault fault = round.remove();
                 long startNanos = System.nanoTime();
                 ordeal.survive(fault);
                 System.out.printf("%4d. %s: %.1f s%n", ++survived, fault, (System.nanoTime() - startNanos) / 1e9);
@@ -67,9 +70,12 @@ public final class Soak implements Callable<Integer> {
         return 0;
     }
 
-    private Fault draw(Layout.Kind layout, Random random) {
-        List<Fault> possible =
-                Arrays.stream(faults).filter(fault -> fault.layout == layout).toList();
-        return possible.get(random.nextInt(possible.size()));
+    /** Each fault once, in random order, with those of one layout together so that they share a cluster. */
+    private List<Fault> drawRound(Random random) {
+        List<Fault> round = new ArrayList<>(List.of(faults));
+        Collections.shuffle(round, random);
+        Layout.Kind first = round.get(0).layout;
+        round.sort(Comparator.comparing(fault -> fault.layout != first));
+        return round;
     }
 }
