@@ -10,11 +10,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.LongSupplier;
-import org.apache.zookeeper.server.ServerCnxnFactory;
-import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
-import org.apache.zookeeper.util.ServiceUtils;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The real ZooKeeper server inside the broker's process: alone on loopback, or as one member of an ensemble. */
 public final class EmbeddedZooKeeper implements AutoCloseable {
@@ -23,8 +18,6 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
 
     static final int MIN_SESSION_TIMEOUT_MS = 2 * TICK_MS;
     static final int MAX_SESSION_TIMEOUT_MS = 600_000;
-
-    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedZooKeeper.class);
 
     /** What differs between a lone server and a member. */
     interface Server {
@@ -42,20 +35,15 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         setDefault("zookeeper.fastleader.minNotificationInterval", "20"); // A missed vote is repeated this soon.
         setDefault("zookeeper.fastleader.maxNotificationInterval", "1000");
         setDefault("zookeeper.electionPortBindRetry", "0"); // No limit.
-        // Reads and writes of records go on without ZooKeeper, so its failure must not end the process.
-        ServiceUtils.setSystemExitProcedure(code -> LOG.error(
-                "The embedded ZooKeeper has failed with code {}. Check its disk, then restart this broker.", code));
     }
 
     private final DataDirectory directory;
-    private final Server server;
-    private final InetSocketAddress address;
+    private final ServerSupervisor supervisor;
     private final Purger purger;
 
-    private EmbeddedZooKeeper(DataDirectory directory, Server server, InetSocketAddress address) {
+    private EmbeddedZooKeeper(DataDirectory directory, ServerSupervisor supervisor) {
         this.directory = directory;
-        this.server = server;
-        this.address = address;
+        this.supervisor = supervisor;
         this.purger = Purger.start(directory.path());
     }
 
@@ -93,15 +81,16 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
                 directory,
                 new InetSocketAddress(self.host(), self.clientPort()),
                 security,
-                (files, port) -> MemberServer.start(
-                        new MemberPeer(files, directory, self, ensemble, security, clusterOfLogs, counterOfLogs),
+                (files, port, failure) -> MemberServer.start(
+                        new MemberPeer(
+                                files, failure, directory, self, ensemble, security, clusterOfLogs, counterOfLogs),
                         port,
                         self));
     }
 
     /** Where clients connect. */
     public InetSocketAddress address() {
-        return address;
+        return supervisor.address();
     }
 
     public Path directory() {
@@ -109,48 +98,43 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     }
 
     public String connectString() {
-        String host = address.getHostString();
-        return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+        String host = address().getHostString();
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + address().getPort();
     }
 
     public boolean isServing() {
-        return server.isServing();
+        return supervisor.isServing();
+    }
+
+    /** The cause and the fix, from a fatal error until the reopened server serves. */
+    public Optional<String> fault() {
+        return supervisor.fault();
     }
 
     @Override
     public void close() {
         purger.stop();
-        server.stop();
+        supervisor.stop();
         directory.close();
     }
 
-    private interface Starter {
-        Server start(FileTxnSnapLog files, ServerCnxnFactory port) throws IOException, InterruptedException;
-    }
-
     private static EmbeddedZooKeeper start(
-            DataDirectory directory, InetSocketAddress address, ZooKeeperSecurity security, Starter starter) {
-        ServerCnxnFactory port = null;
+            DataDirectory directory,
+            InetSocketAddress address,
+            ZooKeeperSecurity security,
+            ServerSupervisor.Starter starter) {
         try {
-            port = ClientPort.bind(address, security);
-            Server server = starter.start(new DurableTxnSnapLog(directory.path().toFile()), port);
             return new EmbeddedZooKeeper(
-                    directory, server, new InetSocketAddress(address.getAddress(), port.getLocalPort()));
-        } catch (IOException | InterruptedException | RuntimeException e) {
-            if (port != null) {
-                port.shutdown();
-            }
+                    directory, ServerSupervisor.start(directory.path(), address, security, starter));
+        } catch (IOException | RuntimeException e) {
             directory.close();
-            if (e instanceof InterruptedException) {
-                Thread.currentThread().interrupt();
-            }
             throw e instanceof StartupException explained
                     ? explained
                     : new StartupException(
-                            "The embedded ZooKeeper cannot load its data in " + directory.path() + ": "
+                            "The embedded ZooKeeper cannot open its data in " + directory.path() + ": "
                                     + e.getMessage(),
-                            "Check the disk and the directory's permissions. Do not put an older copy in its place. A"
-                                    + " member of an ensemble copies the data anew from the others if its directory is moved away.",
+                            "Check the disk, its free space and the directory's permissions. Do not put an older copy in"
+                                    + " its place. A member of an ensemble copies the data anew from the others if its directory is moved away.",
                             e);
         }
     }

@@ -1,10 +1,12 @@
 package dev.klamm.zookeeper;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import org.apache.zookeeper.server.Request;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.ZooKeeperServer;
+import org.apache.zookeeper.server.ZooKeeperServerListener;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,7 +24,7 @@ final class LoneServer implements EmbeddedZooKeeper.Server {
         this.port = port;
     }
 
-    static LoneServer start(FileTxnSnapLog files, ServerCnxnFactory port) throws IOException, InterruptedException {
+    static LoneServer start(FileTxnSnapLog files, ServerCnxnFactory port, ServerFailure failure) throws IOException {
         var server =
                 new ZooKeeperServer(
                         files,
@@ -33,12 +35,25 @@ final class LoneServer implements EmbeddedZooKeeper.Server {
                         withoutHistory(files),
                         "") {
                     @Override
+                    public ZooKeeperServerListener getZooKeeperServerListener() {
+                        return (thread, exitCode) -> {
+                            failure.report("its thread " + thread + " has died");
+                            setState(State.ERROR);
+                        };
+                    }
+
+                    @Override
                     protected void registerMetrics() {} // Nothing reads them.
 
                     @Override
                     protected void registerJMX() {} // Starting the platform's MBean server would delay every start.
                 };
-        port.startup(server);
+        try {
+            port.startup(server);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("The start was interrupted.");
+        }
         return new LoneServer(server, port);
     }
 
@@ -61,7 +76,7 @@ final class LoneServer implements EmbeddedZooKeeper.Server {
         try {
             server.getTxnLogFactory().close();
         } catch (IOException e) {
-            LOG.warn("Could not close ZooKeeper's transaction log: {}", e.toString());
+            LOG.debug("Could not close ZooKeeper's transaction log: {}", e.toString());
         }
     }
 }

@@ -25,6 +25,7 @@ import org.apache.zookeeper.server.quorum.QuorumCnxManager;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.apache.zookeeper.server.quorum.Vote;
 import org.apache.zookeeper.server.quorum.flexible.QuorumMaj;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -57,6 +58,7 @@ final class MemberPeer extends QuorumPeer {
     }
 
     private final Map<Integer, EnsembleMember> others = new TreeMap<>();
+    private final ServerFailure failure;
     private final DataDirectory directory;
     private final MemberDatabase database;
     private final StatusClient statusClient;
@@ -69,7 +71,6 @@ final class MemberPeer extends QuorumPeer {
 
     private volatile boolean admitted;
     private volatile boolean abstains;
-    private volatile boolean diskFailed;
 
     /** The status that a leader's data must fit: this member's own, or that of the lone broker that it joins. */
     private Status expected = Status.UNDETERMINED;
@@ -86,6 +87,7 @@ final class MemberPeer extends QuorumPeer {
 
     MemberPeer(
             FileTxnSnapLog files,
+            ServerFailure failure,
             DataDirectory directory,
             EnsembleMember self,
             List<EnsembleMember> ensemble,
@@ -93,6 +95,7 @@ final class MemberPeer extends QuorumPeer {
             Optional<String> clusterOfLogs,
             LongSupplier counterOfLogs)
             throws IOException {
+        this.failure = failure;
         this.directory = directory;
         this.counterOfLogs = counterOfLogs;
         List<Integer> ids = ensemble.stream().map(EnsembleMember::brokerId).toList();
@@ -152,12 +155,47 @@ final class MemberPeer extends QuorumPeer {
         return abstains ? NO_VOTE : super.getLastLoggedZxid();
     }
 
-    /** Whoever leads or follows calls this first. */
+    /** A member that cannot store an epoch could win every election, and would fail to lead each time. */
     @Override
     public void setAcceptedEpoch(long epoch) throws IOException {
-        diskFailed = true;
-        super.setAcceptedEpoch(epoch);
-        diskFailed = false;
+        failure.guard(() -> {
+            super.setAcceptedEpoch(epoch);
+            return epoch;
+        });
+    }
+
+    /** Whoever leads or follows calls this before it vouches for its data, which a failed member must not. */
+    @Override
+    public void setCurrentEpoch(long epoch) throws IOException {
+        failure.guard(() -> {
+            super.setCurrentEpoch(epoch);
+            return epoch;
+        });
+    }
+
+    /**
+     * A leader or follower that gives up calls this with null, and then stops its server. So a server that has stopped
+     * already has lost a critical thread, of which there is no other sign.
+     */
+    @Override
+    public void setZooKeeperServer(@Nullable ZooKeeperServer server) {
+        if (server == null && isRunning() && getZabState() == ZabState.BROADCAST) {
+            ZooKeeperServer active = getActiveServer();
+            if (active != null && !active.isRunning()) {
+                failure.report("one of its critical threads has died");
+            }
+        }
+        super.setZooKeeperServer(server);
+    }
+
+    @Override
+    public void run() {
+        try {
+            super.run();
+        } catch (RuntimeException | Error e) {
+            failure.report(e.toString());
+            throw e;
+        }
     }
 
     @Override
@@ -191,7 +229,7 @@ final class MemberPeer extends QuorumPeer {
             refusedSnapshot = false;
             pause();
         }
-        awaitWritableDisk();
+        failure.requireNone();
         boolean empty = getLastLoggedZxid() == 0 && getCurrentEpoch() == 0;
         status = database.status(hasServed ? Activity.ELECTING : Activity.STARTING);
         expected = status;
@@ -220,19 +258,6 @@ final class MemberPeer extends QuorumPeer {
         setCurrentVote(vote); // Other members are told this vote from now on, also while the leader is asked.
         boolean accepted = vote.getId() == getMyId() ? mayLead : mayFollow((int) vote.getId());
         return accepted ? Optional.of(vote) : Optional.empty();
-    }
-
-    /** A member that cannot store an epoch could win every election, and would fail to lead each time. */
-    private void awaitWritableDisk() throws InterruptedException {
-        while (diskFailed) {
-            admitted = false;
-            try {
-                setAcceptedEpoch(getAcceptedEpoch());
-            } catch (IOException e) {
-                notice(Level.ERROR, "stays out of the ensemble until it can write to " + directory.path() + ": " + e);
-                pause();
-            }
-        }
     }
 
     private MemberAdmission awaitAdmission() throws InterruptedException {
@@ -336,7 +361,9 @@ final class MemberPeer extends QuorumPeer {
     }
 
     private void notice(Level level, String text) {
-        if (isRunning() && (!text.equals(lastNotice) || System.nanoTime() - lastNoticeNanos > NOTICE_INTERVAL_NANOS)) {
+        if (isRunning()
+                && failure.cause().isEmpty()
+                && (!text.equals(lastNotice) || System.nanoTime() - lastNoticeNanos > NOTICE_INTERVAL_NANOS)) {
             lastNotice = text;
             lastNoticeNanos = System.nanoTime();
             LOG.atLevel(level).log("Member {} of the embedded ZooKeeper {}", getMyId(), text);

@@ -42,7 +42,12 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
         peer.setMaxSessionTimeout(EmbeddedZooKeeper.MAX_SESSION_TIMEOUT_MS);
         peer.initConfigInZKDatabase();
         peer.initialize();
-        peer.start();
+        try {
+            peer.start();
+        } catch (RuntimeException unloadable) {
+            peer.shutdown();
+            throw unloadable;
+        }
         return new MemberServer(peer, port);
     }
 
