@@ -11,8 +11,10 @@ import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.network.Network;
 import dev.klamm.security.Authentication;
 import dev.klamm.security.acl.AuditLog;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.internal.VertxInternal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -21,9 +23,7 @@ import java.net.ServerSocket;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,24 +34,24 @@ final class Dashboard {
     private final ServerSocket claim;
     private final InetSocketAddress address;
     private final Callable<String> metrics;
-    private final Supplier<Optional<String>> whyNotReady;
+    private final DashboardVerticle.Probes probes;
     private DashboardVerticle.@Nullable Guarding guarding;
     private @Nullable DashboardVerticle verticle;
 
-    private Dashboard(ServerSocket claim, Callable<String> metrics, Supplier<Optional<String>> whyNotReady) {
+    private Dashboard(ServerSocket claim, Callable<String> metrics, DashboardVerticle.Probes probes) {
         this.metrics = metrics;
-        this.whyNotReady = whyNotReady;
+        this.probes = probes;
         this.claim = claim;
         this.address = new InetSocketAddress(claim.getInetAddress(), claim.getLocalPort());
     }
 
-    static Dashboard claim(BrokerConfig config, Callable<String> metrics, Supplier<Optional<String>> whyNotReady) {
+    static Dashboard claim(BrokerConfig config, Callable<String> metrics, DashboardVerticle.Probes probes) {
         var address = new InetSocketAddress(config.get(Settings.DASHBOARD_HOST), config.get(Settings.DASHBOARD_PORT));
         try {
             if (address.isUnresolved()) {
                 throw new UnknownHostException("unknown host");
             }
-            return new Dashboard(new ServerSocket(address.getPort(), 0, address.getAddress()), metrics, whyNotReady);
+            return new Dashboard(new ServerSocket(address.getPort(), 0, address.getAddress()), metrics, probes);
         } catch (IOException e) {
             throw cannotListen(address, e);
         }
@@ -76,9 +76,9 @@ final class Dashboard {
         if (verticle != null) {
             return;
         }
-        verticle = new DashboardVerticle(address, metrics, whyNotReady, Objects.requireNonNull(guarding));
+        verticle = new DashboardVerticle(address, metrics, probes, Objects.requireNonNull(guarding));
         release();
-        Blocking.await(vertx.deployVerticle(verticle)
+        Blocking.await(deploy((VertxInternal) vertx, verticle)
                 .recover(failure -> Future.failedFuture(cannotListen(address, failure)))
                 .toCompletionStage());
     }
@@ -109,6 +109,17 @@ final class Dashboard {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** On the loop that accepts connections, so that health checks and scrapes are answered while another loop hangs. */
+    private static Future<?> deploy(VertxInternal vertx, DashboardVerticle verticle) {
+        Context context = vertx.contextBuilder()
+                .withEventLoop(vertx.acceptorEventLoopGroup().next())
+                .build();
+        return Future.fromCompletionStage(Blocking.on(context, () -> {
+            verticle.init(vertx, context);
+            return verticle.start();
+        }));
     }
 
     private static ClusterSecurity security(Foundation base, @Nullable Authorization acls) {

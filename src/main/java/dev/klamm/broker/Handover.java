@@ -58,7 +58,7 @@ final class Handover {
             if (isAloneIn(before)) {
                 return;
             }
-            if (!zooKeeper.connectsWithin(ZOOKEEPER_PATIENCE_MS)) {
+            if (identity.isStalled() || !zooKeeper.connectsWithin(ZOOKEEPER_PATIENCE_MS)) {
                 break;
             }
             if (handsOver()) {
@@ -93,9 +93,9 @@ final class Handover {
         var request = new ControlledShutdown.Request(identity.id(), identity.epoch());
         CompletableFuture<ControlledShutdown.Response> answer =
                 Blocking.on(context, () -> controller.send(Apis.CONTROLLED_SHUTDOWN, request, REQUEST_TIMEOUT_MS));
-        // The answer needs ZooKeeper, whose quorum may be stopping at this very moment.
+        // The answer needs ZooKeeper, whose quorum may be stopping at this very moment, and a loop that turns.
         while (!Blocking.endsWithin(FIRST_BACKOFF_MS, answer)) {
-            if (!zooKeeper.connectsWithin(ZOOKEEPER_PATIENCE_MS)) {
+            if (identity.isStalled() || !zooKeeper.connectsWithin(ZOOKEEPER_PATIENCE_MS)) {
                 return false;
             }
         }

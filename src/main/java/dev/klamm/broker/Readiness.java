@@ -13,8 +13,16 @@ final class Readiness {
         return reason.get();
     }
 
-    void onServing(BooleanSupplier registered, BooleanSupplier announced, BooleanSupplier caughtUp) {
+    void onServing(
+            Supplier<Optional<String>> stall,
+            BooleanSupplier registered,
+            BooleanSupplier announced,
+            BooleanSupplier caughtUp) {
         reason = () -> {
+            Optional<String> stalled = stall.get();
+            if (stalled.isPresent()) {
+                return stalled;
+            }
             if (!registered.getAsBoolean()) {
                 return Optional.of("not registered in ZooKeeper");
             }

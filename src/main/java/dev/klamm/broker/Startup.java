@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
 import dev.klamm.dashboard.ClusterBus;
+import dev.klamm.dashboard.DashboardVerticle;
 import dev.klamm.log.CounterFiles;
 import dev.klamm.log.LogStore;
 import dev.klamm.log.ZooKeeperFolder;
@@ -53,6 +54,7 @@ final class Startup {
     private final Teardown teardown;
     private final Readiness readiness;
     private final Failure failure;
+    private final StallWatch stalls;
     private final long startMs = Blocking.nowMs();
     private final int loops = Runtime.getRuntime().availableProcessors();
     private final Metrics metrics = new Metrics();
@@ -63,18 +65,22 @@ final class Startup {
         this.teardown = teardown;
         this.readiness = readiness;
         this.failure = failure;
+        this.stalls = new StallWatch(config.get(Settings.STALL_DETECTION_TIMEOUT_MS));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // What fails to preload fails again where it is used.
     Running run() {
+        teardown.add("the watchdog", stalls::stop);
+        teardown.hurryWhile(stalls::isWholeBrokerStalled);
         Optional<Path> zooKeeperDir = ZooKeeperFolder.settle(config);
         CompletableFuture<ZooKeeperLink> opening =
                 Blocking.inBackground("klamm-start-zookeeper", () -> ZooKeeperLink.open(config, zooKeeperDir));
-        teardown.add(
+        // The embedded server waits for its disk, which may hang.
+        teardown.addAsync(
                 "ZooKeeper",
-                () -> opening.exceptionally(reported -> null)
-                        .thenAccept(Startup::closeIfOpen)
-                        .join());
+                () -> Future.fromCompletionStage(opening.exceptionally(reported -> null)
+                        .thenAcceptAsync(
+                                Startup::closeIfOpen, task -> new Thread(task, "klamm-stop-zookeeper").start())));
         opening.thenRunAsync(Preloading::run, task -> new Thread(task, "klamm-preload").start());
         Vertx vertx = createVertx();
         var authentication = new Authentication(vertx, config, metrics);
@@ -86,7 +92,8 @@ final class Startup {
         LogStore logs = LogStore.open(config);
         teardown.add("the logs", () -> logs.closeAfterRun(failure.isAborted()));
         teardown.add("the metrics", export::close);
-        Dashboard dashboard = Dashboard.claim(config, export::scrape, readiness::whyNot);
+        Dashboard dashboard = Dashboard.claim(
+                config, export::scrape, new DashboardVerticle.Probes(stalls::whyNotLive, readiness::whyNot));
         teardown.add("the dashboard", dashboard::release);
         // Again, since from here on its loops must end before the logs close.
         teardown.addAsync("Vert.x", vertx::close);
@@ -95,6 +102,7 @@ final class Startup {
         ClusterBus bus = createBus(base);
         LogDirAlarm.install(base, failure::giveUp);
         Parts parts = Parts.start(base, bus, teardown);
+        stalls.start(base, parts.data());
         step("the parts");
         var network = new Network(
                 vertx, config, base.authentication(), parts.settings().followQuotas(), metrics);
@@ -148,6 +156,7 @@ final class Startup {
                 identity,
                 CounterFiles.read(config.logDirs()),
                 bounds -> context.executeBlocking(() -> {
+                    opening.join().onCounterConfirmed(bounds.confirmed());
                     CounterFiles.write(
                             config.logDirs().stream().filter(logs::isOnline).toList(), bounds);
                     return null;
@@ -215,7 +224,10 @@ final class Startup {
                         .await(base.context(), image -> image.broker(id) != null, METADATA_PATIENCE_MS)
                         .toCompletionStage());
         readiness.onServing(
-                enrolment::isRegistered, () -> base.metadata().image().broker(id) != null, data::isCaughtUp);
+                stalls::whyNotServing,
+                enrolment::isRegistered,
+                () -> base.metadata().image().broker(id) != null,
+                data::isCaughtUp);
         step("the first metadata");
     }
 

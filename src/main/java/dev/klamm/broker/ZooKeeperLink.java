@@ -14,6 +14,7 @@ import io.vertx.core.Context;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.zookeeper.client.ConnectStringParser;
@@ -31,9 +32,16 @@ final class ZooKeeperLink {
     private final @Nullable EmbeddedZooKeeper server;
     private final ZooKeeperSecurity security;
     private final ZooKeeperSession session;
+    /** The log directories' metadata counter. A member needs it in each election, when one of them may hang. */
+    private final AtomicLong confirmedCounter;
 
     private ZooKeeperLink(
-            BrokerConfig config, ZooKeeperSecurity security, @Nullable EmbeddedZooKeeper server, String connectString) {
+            BrokerConfig config,
+            ZooKeeperSecurity security,
+            @Nullable EmbeddedZooKeeper server,
+            String connectString,
+            AtomicLong confirmedCounter) {
+        this.confirmedCounter = confirmedCounter;
         this.config = config;
         this.security = security;
         this.server = server;
@@ -43,34 +51,41 @@ final class ZooKeeperLink {
     /** Returns without waiting for a connection. The directory is that of this broker's server, if it runs one. */
     static ZooKeeperLink open(BrokerConfig config, Optional<Path> dataDir) {
         var security = ZooKeeperSecurity.of(config);
+        var counter = new AtomicLong();
         if (!config.embedsZooKeeper()) {
             String connectString = config.find(Settings.ZOOKEEPER_CONNECT).orElseThrow();
             requireWellFormed(connectString);
-            return new ZooKeeperLink(config, security, null, connectString);
+            return new ZooKeeperLink(config, security, null, connectString, counter);
         }
         List<EnsembleMember> ensemble = config.embeddedEnsemble();
         if (ensemble.isEmpty()) {
             var server = EmbeddedZooKeeper.startAlone(
                     dataDir.orElseThrow(), config.get(Settings.ZOOKEEPER_EMBEDDED_PORT), security);
-            return new ZooKeeperLink(config, security, server, server.connectString());
+            return new ZooKeeperLink(config, security, server, server.connectString(), counter);
         }
         if (!security.hasTls() && config.listeners().stream().anyMatch(each -> each.hasTls() || each.hasSasl())) {
             LOG.warn("The listeners are protected, but whoever reaches the ports of the embedded ZooKeeper controls the"
                     + " cluster. Set zookeeper.ssl.client.enable, or keep those ports on a network of their own.");
         }
+        counter.set(CounterFiles.read(config.logDirs()).confirmed());
         EmbeddedZooKeeper server = dataDir.map(directory -> EmbeddedZooKeeper.startMember(
                         directory,
                         config.ownMember().orElseThrow(),
                         ensemble,
                         security,
                         LogStore.inspect(config).clusterId(),
-                        () -> CounterFiles.read(config.logDirs()).confirmed()))
+                        counter::get))
                 .orElse(null);
         return new ZooKeeperLink(
                 config,
                 security,
                 server,
-                ensemble.stream().map(EnsembleMember::clientAddress).collect(Collectors.joining(",")));
+                ensemble.stream().map(EnsembleMember::clientAddress).collect(Collectors.joining(",")),
+                counter);
+    }
+
+    void onCounterConfirmed(long value) {
+        confirmedCounter.accumulateAndGet(value, Math::max);
     }
 
     ZooKeeperSession session() {

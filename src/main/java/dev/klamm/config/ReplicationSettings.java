@@ -38,6 +38,12 @@ interface ReplicationSettings {
             intFrom(100),
             3000,
             "How long a broker may be silent before leadership moves off it.");
+    Setting<Integer> STALL_DETECTION_TIMEOUT_MS = Setting.of(
+            "stall.detection.timeout.ms",
+            intFrom(1000),
+            10_000,
+            "How long a file operation or an event loop may make no progress before leadership moves off the log"
+                    + " directory or the broker.");
     Setting<Boolean> AUTO_LEADER_REBALANCE_ENABLE = Setting.of(
             "auto.leader.rebalance.enable",
             BOOLEAN,

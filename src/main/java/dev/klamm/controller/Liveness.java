@@ -134,6 +134,9 @@ final class Liveness {
             conclude(Verdict.SUSPECT);
             return;
         }
+        if (errorCode != 0 && errorCode == Errors.BROKER_NOT_AVAILABLE.code()) {
+            return; // It has stalled. That counts as silence, so its lease runs out before it is replaced.
+        }
         lastContact = new Contact(sentAtMs, Ping.leaseMsIn(answer));
         hasListened = true;
         silenceMs = 0;

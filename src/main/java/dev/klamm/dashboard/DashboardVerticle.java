@@ -43,9 +43,12 @@ public final class DashboardVerticle extends VerticleBase {
      */
     public record Guarding(@Nullable ListenerTls tls, boolean scrapesNeedRights) {}
 
+    /** Each gives the reason why its check fails, or nothing. Neither may block. */
+    public record Probes(Supplier<Optional<String>> whyNotLive, Supplier<Optional<String>> whyNotReady) {}
+
     private final InetSocketAddress address;
     private final Callable<String> metrics;
-    private final Supplier<Optional<String>> whyNotReady;
+    private final Probes probes;
     private final Guarding guarding;
     private volatile @Nullable LocalBroker broker;
     private @Nullable Workers workers;
@@ -56,17 +59,12 @@ public final class DashboardVerticle extends VerticleBase {
      * Listens once it is deployed.
      *
      * @param metrics gives Prometheus's text format, and is called on a worker
-     * @param whyNotReady gives a sentence, or nothing once the broker is ready; it must not block
      */
-    public DashboardVerticle(
-            InetSocketAddress address,
-            Callable<String> metrics,
-            Supplier<Optional<String>> whyNotReady,
-            Guarding guarding) {
+    public DashboardVerticle(InetSocketAddress address, Callable<String> metrics, Probes probes, Guarding guarding) {
         this.guarding = guarding;
         this.address = address;
         this.metrics = metrics;
-        this.whyNotReady = whyNotReady;
+        this.probes = probes;
     }
 
     @Override
@@ -103,11 +101,8 @@ public final class DashboardVerticle extends VerticleBase {
     private void dispatch(HttpServerRequest request) {
         LocalBroker serving = broker;
         switch (Objects.toString(request.path())) {
-            case "/health/live" -> answer(request, OK, "live");
-            case "/health/ready" -> {
-                Optional<String> reason = whyNotReady.get();
-                answer(request, reason.isEmpty() ? OK : SERVICE_UNAVAILABLE, reason.orElse("ready"));
-            }
+            case "/health/live" -> answerProbe(request, probes.whyNotLive().get(), "live");
+            case "/health/ready" -> answerProbe(request, probes.whyNotReady().get(), "ready");
             case "/metrics" -> {
                 if (!guarding.scrapesNeedRights()) {
                     scrape(request, serving);
@@ -129,6 +124,10 @@ public final class DashboardVerticle extends VerticleBase {
                 }
             }
         }
+    }
+
+    private static void answerProbe(HttpServerRequest request, Optional<String> whyNot, String otherwise) {
+        answer(request, whyNot.isEmpty() ? OK : SERVICE_UNAVAILABLE, whyNot.orElse(otherwise));
     }
 
     private void scrape(HttpServerRequest request, @Nullable LocalBroker serving) {

@@ -3,7 +3,7 @@ package dev.klamm.metadata;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
-/** Who this broker is. Its leases change, and so does its epoch: each registration in ZooKeeper gives a higher one. */
+/** Who this broker is. Its state changes, and so does its epoch: each registration in ZooKeeper gives a higher one. */
 public final class BrokerIdentity {
     public static final long NO_EPOCH = -1;
 
@@ -12,6 +12,7 @@ public final class BrokerIdentity {
     private final CompletableFuture<Void> registered = new CompletableFuture<>();
     private final BrokerLeases leases = new BrokerLeases();
     private volatile long epoch = NO_EPOCH;
+    private volatile boolean stalled;
 
     public BrokerIdentity(int id, String clusterId) {
         this.id = id;
@@ -32,6 +33,15 @@ public final class BrokerIdentity {
 
     public BrokerLeases leases() {
         return leases;
+    }
+
+    /** Whether a part that the whole broker needs makes no progress, so that others should take its work. */
+    public boolean isStalled() {
+        return stalled;
+    }
+
+    public void setStalled(boolean now) {
+        stalled = now;
     }
 
     public void onRegistered(long newEpoch) {

@@ -2,6 +2,7 @@ package dev.klamm.partition;
 
 import dev.klamm.config.TopicConfig;
 import dev.klamm.loop.Loop;
+import dev.klamm.loop.Watchdog;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.peer.Peer;
@@ -17,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -42,6 +44,9 @@ public final class ControllerOrders {
     private int controllerEpoch = -1;
     private long sequence;
     private boolean closed;
+    private volatile boolean busy;
+    /** Rises as each order begins, and as each partition takes its role. */
+    private final AtomicLong progress = new AtomicLong();
 
     public ControllerOrders(
             Loop loop,
@@ -105,6 +110,11 @@ public final class ControllerOrders {
         return adding.contains(partition);
     }
 
+    /** The order under way, if there is one. Any thread may ask. */
+    public List<Watchdog.Task> tasks() {
+        return busy ? List.of(new Watchdog.Task(this, progress.get(), null)) : List.of();
+    }
+
     /** Reads these topics' settings again, and applies them to their replicas here. */
     public Future<?> refreshConfigs(Collection<String> topics) {
         return inTurn(() -> configs.refresh(topics).onSuccess(partitions::reconfigure));
@@ -129,7 +139,12 @@ public final class ControllerOrders {
 
     private <T> Future<T> inTurn(Supplier<Future<T>> order) {
         return partitions.callerLoop().ask(loop, () -> {
-            Future<T> outcome = previous.transform(done -> order.get());
+            Future<T> outcome = previous.transform(done -> {
+                        progress.incrementAndGet();
+                        busy = true;
+                        return order.get();
+                    })
+                    .andThen(done -> busy = false);
             previous = outcome;
             return outcome;
         });
@@ -174,7 +189,10 @@ public final class ControllerOrders {
             Future<Errors> assumed = config == null
                     ? Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR)
                     : partitions.withShard(partition, shard -> shard.assume(partition, topic.id(), config, state));
-            results.add(assumed.map(error -> new LeaderAndIsr.PartitionResult(state.index(), error.code())));
+            results.add(assumed.map(error -> {
+                progress.incrementAndGet();
+                return new LeaderAndIsr.PartitionResult(state.index(), error.code());
+            }));
         }
         return allOf(results).map(all -> new LeaderAndIsr.TopicResult(topic.id(), all));
     }

@@ -30,7 +30,7 @@ public final class ClusterHandlers {
         boolean createsOnDemand = config.get(Settings.AUTO_CREATE_TOPICS_ENABLE);
 
         var all = new ArrayList<RequestHandler<?, ?>>(others);
-        all.add(new MetadataHandler(metadata, identity.clusterId(), createsOnDemand ? autoCreate : null));
+        all.add(new MetadataHandler(metadata, identity, createsOnDemand ? autoCreate : null));
         all.add(new DescribeClusterHandler(metadata, identity.clusterId()));
         all.add(new DescribeTopicPartitionsHandler(metadata, config.get(Settings.MAX_REQUEST_PARTITION_SIZE_LIMIT)));
         all.add(new UpdateMetadataHandler(metadata, identity));

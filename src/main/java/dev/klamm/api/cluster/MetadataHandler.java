@@ -1,5 +1,6 @@
 package dev.klamm.api.cluster;
 
+import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
@@ -37,13 +38,13 @@ final class MetadataHandler implements RequestHandler<MetadataRequestData, Metad
     private static final short FIRST_VERSION_BY_ID = 12;
 
     private final MetadataCache metadata;
-    private final String clusterId;
+    private final BrokerIdentity self;
     private final @Nullable Function<String, Future<Void>> autoCreate;
 
     /** @param autoCreate null where topics are not to be created on demand */
-    MetadataHandler(MetadataCache metadata, String clusterId, @Nullable Function<String, Future<Void>> autoCreate) {
+    MetadataHandler(MetadataCache metadata, BrokerIdentity self, @Nullable Function<String, Future<Void>> autoCreate) {
         this.metadata = metadata;
-        this.clusterId = clusterId;
+        this.self = self;
         this.autoCreate = autoCreate;
     }
 
@@ -54,13 +55,17 @@ final class MetadataHandler implements RequestHandler<MetadataRequestData, Metad
 
     @Override
     public Future<MetadataResponseData> handle(MetadataRequestData request, RequestContext context) {
+        if (self.isStalled() && metadata.image().brokers().size() > 1) {
+            // The controller tells a failed broker nothing, and a client asks no other while this one answers.
+            context.connection().close("the broker has stalled, and its metadata may be out of date");
+        }
         return ClusterView.of(metadata, context.connection()).compose(view -> {
             List<MetadataRequestTopic> topics = request.topics();
             boolean all = topics == null || (topics.isEmpty() && context.version() == 0);
             if (!all && !namesAnyById(topics)) {
                 return describeByName(view, request, context);
             }
-            var answer = new MetadataAnswer(view, clusterId, request, context.version());
+            var answer = new MetadataAnswer(view, self.clusterId(), request, context.version());
             if (all) {
                 view.image().topics().forEach(answer::add);
             } else if (context.version() >= FIRST_VERSION_BY_ID) {
@@ -105,7 +110,7 @@ final class MetadataHandler implements RequestHandler<MetadataRequestData, Metad
         Map<String, Future<Void>> creations = request.allowAutoTopicCreation() ? createMissing(names, view) : Map.of();
         return briefly(creations, context).map(ignored -> {
             var now = new ClusterView(metadata.image(), view.listener());
-            var answer = new MetadataAnswer(now, clusterId, request, context.version());
+            var answer = new MetadataAnswer(now, self.clusterId(), request, context.version());
             for (String name : names) {
                 TopicInfo topic = now.image().topic(name);
                 Future<Void> creation = creations.get(name);

@@ -14,6 +14,9 @@ public final class PingAnswers {
         if (self.isStale(Ping.brokerEpochIn(ping).orElseThrow())) {
             return new ApiVersionsResponseData().setErrorCode(Errors.STALE_BROKER_EPOCH.code());
         }
+        if (self.isStalled()) {
+            return new ApiVersionsResponseData().setErrorCode(Errors.BROKER_NOT_AVAILABLE.code());
+        }
         return Ping.answer(self.leases().grantedMs(Ping.senderOf(ping), nowMs));
     }
 }

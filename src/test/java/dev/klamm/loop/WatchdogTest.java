@@ -1,0 +1,173 @@
+package dev.klamm.loop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.loop.Watchdog.Kind;
+import dev.klamm.loop.Watchdog.Stall;
+import dev.klamm.loop.Watchdog.Task;
+import dev.klamm.loop.Watchdog.Verdict;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Queue;
+import org.junit.jupiter.api.Test;
+
+class WatchdogTest {
+    private static final long TIMEOUT_MS = 10_000;
+    private static final long TICK_MS = 500;
+
+    private final Watchdog watchdog = new Watchdog(TIMEOUT_MS, 0);
+    private final Map<Object, Long> first = watch(Kind.DIRECTORY, "/first");
+    private final Map<Object, Long> second = watch(Kind.DIRECTORY, "/second");
+    private final Map<Object, Long> orders = watch(Kind.ORDERS, "orders");
+    private final Queue<Runnable> loop = new ArrayDeque<>();
+    private boolean loopTurns = true;
+    private long nowMs;
+
+    WatchdogTest() {
+        watchdog.watch(Kind.LOOP, "0", new LoopProbe(loop::add)::tasks);
+    }
+
+    @Test
+    void aTaskThatHangsStallsItsDirectoryAloneUntilItEnds() {
+        first.put("open", 0L);
+
+        assertThat(runFor(TIMEOUT_MS)).isEqualTo(Verdict.WORKING);
+        Verdict verdict = runFor(TICK_MS);
+
+        assertThat(verdict.stalls())
+                .extracting(Stall::describe)
+                .containsExactly("A file operation in the log directory /first has made no progress for 10 s.");
+        assertThat(verdict.wholeBroker()).isFalse();
+        first.clear();
+        assertThat(runFor(TICK_MS)).isEqualTo(Verdict.WORKING);
+    }
+
+    @Test
+    void withEveryDirectoryStalledSoIsTheBrokerButARestartWouldNotHelp() {
+        first.put("open", 0L);
+        second.put("write", 0L);
+
+        Verdict verdict = runFor(TIMEOUT_MS + TICK_MS);
+
+        assertThat(verdict.wholeBroker()).isTrue();
+        assertThat(verdict.reasonToRestart()).isEmpty();
+    }
+
+    @Test
+    void quickTasksBesideOneThatHangsDoNotHideIt() {
+        first.put("open", 0L);
+
+        Verdict verdict = runFor(TIMEOUT_MS + TICK_MS, () -> {
+            first.remove(nowMs - TICK_MS);
+            first.put(nowMs, 0L);
+        });
+
+        assertThat(verdict.stalls()).extracting(Stall::name).containsExactly("/first");
+    }
+
+    @Test
+    void aLongQueueOfTasksThatEachEndInTimeIsNoStall() {
+        for (int task = 0; task < 10; task++) {
+            first.clear();
+            first.put(task, 0L);
+            assertThat(runFor(TIMEOUT_MS)).isEqualTo(Verdict.WORKING);
+        }
+    }
+
+    @Test
+    void aLongFlushThatAdvancesExcusesWhatWaitsInItsDirectoryAndTheOrdersButNoOtherDirectory() {
+        first.put("checkpoint", 0L);
+        second.put("checkpoint", 0L);
+        orders.put("order", 0L);
+
+        Verdict verdict = runFor(20 * TIMEOUT_MS, () -> first.put("flush", nowMs / 5000));
+
+        assertThat(verdict.stalls()).extracting(Stall::name).containsExactly("/second");
+    }
+
+    @Test
+    void aStallIsNotEndedByAnotherTasksProgress() {
+        first.put("open", 0L);
+        runFor(TIMEOUT_MS + TICK_MS);
+
+        assertThat(runFor(TIMEOUT_MS / 2, () -> first.put("flush", nowMs)).stalls())
+                .hasSize(1);
+    }
+
+    @Test
+    void pausesOfTheWholeProcessAreDiscounted() {
+        first.put("flush", 0L);
+        orders.put("order", 0L);
+        loopTurns = false;
+
+        for (int pause = 0; pause < 5; pause++) {
+            nowMs += 3_600_000;
+            assertThat(runFor(TICK_MS)).isEqualTo(Verdict.WORKING);
+        }
+    }
+
+    @Test
+    void aLoopThatStandsStillStallsTheBrokerAndCallsForARestart() {
+        assertThat(runFor(3 * TIMEOUT_MS)).isEqualTo(Verdict.WORKING);
+        loopTurns = false;
+
+        Verdict verdict = runFor(TIMEOUT_MS + TICK_MS);
+
+        assertThat(verdict.wholeBroker()).isTrue();
+        assertThat(verdict.reasonToRestart().map(Stall::kind)).contains(Kind.LOOP);
+        loopTurns = true;
+        assertThat(runFor(TICK_MS)).isEqualTo(Verdict.WORKING);
+    }
+
+    @Test
+    void aLoopThatHangsInAWriteStallsTheBrokerButARestartWouldNotHelp() {
+        loopTurns = false;
+        first.put("write", 0L);
+
+        Verdict verdict = runFor(TIMEOUT_MS + TICK_MS);
+
+        assertThat(verdict.wholeBroker()).isTrue();
+        assertThat(verdict.reasonToRestart()).isEmpty();
+    }
+
+    @Test
+    void anOrderHasSixTimesAsLong() {
+        orders.put("order", 0L);
+
+        assertThat(runFor(6 * TIMEOUT_MS)).isEqualTo(Verdict.WORKING);
+        Verdict verdict = runFor(TICK_MS);
+
+        assertThat(verdict.wholeBroker()).isTrue();
+        assertThat(verdict.reasonToRestart().map(Stall::kind)).contains(Kind.ORDERS);
+    }
+
+    /** Gives the part's tasks, with the progress of each. */
+    private Map<Object, Long> watch(Kind kind, String name) {
+        Map<Object, Long> tasks = new HashMap<>();
+        watchdog.watch(
+                kind,
+                name,
+                () -> tasks.entrySet().stream()
+                        .map(task -> new Task(task.getKey(), task.getValue(), null))
+                        .toList());
+        return tasks;
+    }
+
+    private Verdict runFor(long durationMs) {
+        return runFor(durationMs, () -> {});
+    }
+
+    private Verdict runFor(long durationMs, Runnable beforeEachTick) {
+        Verdict verdict = null;
+        for (long endMs = nowMs + durationMs; nowMs < endMs; ) {
+            nowMs += TICK_MS;
+            beforeEachTick.run();
+            while (loopTurns && !loop.isEmpty()) {
+                loop.remove().run();
+            }
+            verdict = watchdog.onTick(nowMs);
+        }
+        return verdict;
+    }
+}
