@@ -66,7 +66,7 @@ final class Identification {
         String clusterId = ask(() -> ClusterRoot.establish(zooKeeper));
         int id = knownId.orElseGet(
                 () -> config.get(Settings.RESERVED_BROKER_MAX_ID) + ask(() -> ClusterRoot.drawBrokerNumber(zooKeeper)));
-        ask(() -> FeatureWatch.start(zooKeeper, features));
+        ask(() -> FeatureWatch.start(zooKeeper, features, config.live()));
         logs.stamp(clusterId, id);
         return new BrokerIdentity(id, clusterId);
     }

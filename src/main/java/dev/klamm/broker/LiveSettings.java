@@ -68,6 +68,8 @@ final class LiveSettings {
 
     /** Does not wait: the replicas take no orders until the broker is registered. The watcher logs what fails. */
     void applyTo(ControllerOrders orders) {
+        // Finalizing changes a default, with no note under /config.
+        base.config().live().subscribe(changed -> orders.onBrokerConfigChanged());
         watcher.follow(Znodes.TOPIC_ENTITIES, new ConfigWatcher.Follower() {
             @Override
             public Future<?> reread(Set<String> topics) {

@@ -22,6 +22,7 @@ public final class BrokerConfig {
     private final Directories directories;
     private final List<EnsembleMember> ensemble;
     private final LiveConfig live;
+    private final boolean finalized;
 
     BrokerConfig(Map<String, Assignment> assignments) {
         values = new Values(withNodeIdAsBrokerId(assignments));
@@ -34,10 +35,11 @@ public final class BrokerConfig {
         CrossChecks.check(values, ensemble);
         atStart = values;
         liveValues = LiveValues.NONE;
+        finalized = false;
         live = new LiveConfig(this);
     }
 
-    private BrokerConfig(BrokerConfig earlier, LiveValues liveValues) {
+    private BrokerConfig(BrokerConfig earlier, LiveValues liveValues, boolean finalized) {
         Map<String, Assignment> assignments = new TreeMap<>();
         earlier.atStart.assignments().forEach(given -> assignments.put(given.key(), given));
         liveValues.assignments().forEach(given -> assignments.put(given.key(), given));
@@ -49,6 +51,7 @@ public final class BrokerConfig {
         this.directories = earlier.directories;
         this.ensemble = earlier.ensemble;
         this.live = earlier.live;
+        this.finalized = finalized;
         CrossChecks.check(values, ensemble);
         Listeners.requireKnownInSettings(values);
     }
@@ -92,7 +95,16 @@ public final class BrokerConfig {
 
     /** The settings of the start with these laid over them. Throws {@link StartupException} if they do not fit. */
     public BrokerConfig with(LiveValues values) {
-        return new BrokerConfig(this, values);
+        return new BrokerConfig(this, values, finalized);
+    }
+
+    /** The same settings in a cluster that is finalized, where a default differs. */
+    BrokerConfig asFinalized() {
+        return new BrokerConfig(this, liveValues, true);
+    }
+
+    boolean isFinalized() {
+        return finalized;
     }
 
     public LiveValues liveValues() {

@@ -36,6 +36,15 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
         return layers.isEmpty() ? Level.DEFAULT : layers.get(0).level();
     }
 
+    /** The same, for a setting whose default depends on the cluster. */
+    DescribedSetting withDefault(Number number) {
+        Optional<String> text = Optional.of(number.toString());
+        List<Layer> replaced = layers.stream()
+                .map(layer -> layer.level() == Level.DEFAULT ? new Layer(layer.key(), text, Level.DEFAULT) : layer)
+                .toList();
+        return new DescribedSetting(setting, level() == Level.DEFAULT ? text : value, replaced);
+    }
+
     /** Every key of Kafka 3.9 and of our own. The id is the one in use, which may have been drawn. */
     public static List<DescribedSetting> ofBroker(BrokerConfig broker, int brokerId) {
         List<DescribedSetting> described = new ArrayList<>();
@@ -50,6 +59,9 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
                 value = Optional.of(Integer.toString(brokerId));
             }
             var entry = new DescribedSetting(setting, value, layers);
+            if (setting == Settings.LOG_MESSAGE_TIMESTAMP_AFTER_MAX_MS) {
+                entry = entry.withDefault(new TopicValues(broker, Map.of()).defaultAheadMs());
+            }
             if (entry.level() != Level.DEFAULT || !THROTTLES.contains(setting)) {
                 described.add(entry);
             }
@@ -67,7 +79,9 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
                 layers.add(new Layer(setting.key(), value, Level.TOPIC));
             }
             setting.synonyms().forEach(synonym -> layers.addAll(layersOf(synonym.setting(), broker)));
-            described.add(new DescribedSetting(setting.setting(), value, List.copyOf(layers)));
+            var entry = new DescribedSetting(setting.setting(), value, List.copyOf(layers));
+            boolean ahead = setting.equals(TopicSettings.MESSAGE_TIMESTAMP_AFTER_MAX_MS);
+            described.add(ahead ? entry.withDefault(values.defaultAheadMs()) : entry);
         }
         return described;
     }

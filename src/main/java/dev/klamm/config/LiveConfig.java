@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The settings of one broker as they are now. Whoever uses a setting that may change live reads it here each time, or
- * subscribes. Any thread may read, at the cost of a map lookup; one thread applies changes.
+ * subscribes. Any thread may read, at the cost of a map lookup.
  */
 public final class LiveConfig {
     private static final Logger LOG = LoggerFactory.getLogger(LiveConfig.class);
@@ -43,7 +43,7 @@ public final class LiveConfig {
     }
 
     /** Puts what is stored in force. Kafka or another version may have stored it, so a value that we refuse is skipped. */
-    public void apply(LiveValues values) {
+    public synchronized void apply(LiveValues values) {
         if (values.equals(stored)) {
             return;
         }
@@ -54,6 +54,14 @@ public final class LiveConfig {
                 shown(current.liveValues().cluster()),
                 shown(current.liveValues().broker()));
         listeners.forEach(listener -> listener.accept(current));
+    }
+
+    /** Puts the defaults of a finalized cluster in force. */
+    public synchronized void onFinalized() {
+        if (!current.isFinalized()) {
+            current = current.asFinalized();
+            listeners.forEach(listener -> listener.accept(current));
+        }
     }
 
     /**

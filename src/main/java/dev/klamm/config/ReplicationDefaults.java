@@ -1,10 +1,7 @@
 package dev.klamm.config;
 
-import dev.klamm.config.DescribedSetting.Layer;
-import dev.klamm.config.DescribedSetting.Level;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * The values of {@code default.replication.factor} and {@code min.insync.replicas} where nobody has set them. They are
@@ -51,15 +48,8 @@ public record ReplicationDefaults(int replicationFactor, int minInsyncReplicas) 
         return described.stream()
                 .map(entry -> {
                     Integer value = defaults.get(entry.setting().key());
-                    return value == null ? entry : withDefault(entry, Optional.of(value.toString()));
+                    return value == null ? entry : entry.withDefault(value);
                 })
                 .toList();
-    }
-
-    private static DescribedSetting withDefault(DescribedSetting entry, Optional<String> value) {
-        List<Layer> layers = entry.layers().stream()
-                .map(layer -> layer.level() == Level.DEFAULT ? new Layer(layer.key(), value, Level.DEFAULT) : layer)
-                .toList();
-        return new DescribedSetting(entry.setting(), entry.level() == Level.DEFAULT ? value : entry.value(), layers);
     }
 }

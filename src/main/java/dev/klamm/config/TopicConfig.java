@@ -67,7 +67,7 @@ public record TopicConfig(
                 values.get(TopicSettings.COMPRESSION_ZSTD_LEVEL),
                 values.get(TopicSettings.MESSAGE_TIMESTAMP_TYPE).equals("LogAppendTime"),
                 values.timestampLimitMs(TopicSettings.MESSAGE_TIMESTAMP_BEFORE_MAX_MS),
-                values.timestampLimitMs(TopicSettings.MESSAGE_TIMESTAMP_AFTER_MAX_MS),
+                values.timestampAheadLimitMs(),
                 values.get(TopicSettings.DELETE_RETENTION_MS),
                 values.get(TopicSettings.MIN_CLEANABLE_DIRTY_RATIO),
                 values.get(TopicSettings.MIN_COMPACTION_LAG_MS),

@@ -58,7 +58,7 @@ final class Chores {
         return rollChecks.elapsed(retentionCheckMs, wallClockMs)
                 && active.sizeBytes() > 0
                 && config.localRetentionMs() >= 0
-                && wallClockMs - active.newestMs() > config.localRetentionMs();
+                && wallClockMs - active.newestMs(wallClockMs) > config.localRetentionMs();
     }
 
     /** The offset below which segments are to go now. */

@@ -12,6 +12,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -45,11 +47,11 @@ final class CleanedSegment implements Closeable {
     }
 
     /** Whether the next segment is sure to fit. Where retention goes by time, old records do not join much newer ones. */
-    boolean hasRoomFor(Segment next) {
+    boolean hasRoomFor(Segment next, long wallClockMs) {
         boolean wouldLinger = config.deletes()
                 && config.retentionMs() >= 0
                 && !sources.isEmpty()
-                && next.newestMs() - sources.get(0).oldestMs() > config.segmentMs();
+                && next.newestMs(wallClockMs) - sources.get(0).oldestMs(wallClockMs) > config.segmentMs();
         return !wouldLinger
                 && (long) output.sizeBytes() + next.sizeBytes() <= config.segmentBytes()
                 && next.endOffset() - 1 - output.baseOffset() <= Integer.MAX_VALUE;
@@ -96,7 +98,7 @@ final class CleanedSegment implements Closeable {
         }
         drain();
         Files.setLastModifiedTime(
-                output.path(), FileTime.fromMillis(lastSource().modifiedMs()));
+                output.path(), FileTime.fromMillis(newestSource().modifiedMs()));
         channel.force(true);
         output.indexMaxTimestamp();
         output.storeIndexes(true);
@@ -151,6 +153,7 @@ final class CleanedSegment implements Closeable {
 
     private void publish() throws IOException {
         Segment fresh = new Segment(files.folder, output.baseOffset(), "", files.directory.openFiles());
+        fresh.appendTimes().inherit(sources.get(0).appendTimes(), newestSource().appendTimes());
         String flaw = new SegmentScan(fresh, config.indexIntervalBytes()).loadSettled();
         if (flaw != null) {
             throw new IOException(fresh.path() + " does not read back as it was written: " + flaw + ".");
@@ -164,6 +167,11 @@ final class CleanedSegment implements Closeable {
 
     private Segment lastSource() {
         return sources.get(sources.size() - 1);
+    }
+
+    /** The last one, unless a clock was set back or a file has lost its time. */
+    private Segment newestSource() {
+        return Collections.max(sources, Comparator.comparingLong(Segment::modifiedMs));
     }
 
     private void drain() throws IOException {

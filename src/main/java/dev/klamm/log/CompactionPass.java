@@ -82,7 +82,7 @@ final class CompactionPass {
                 new CleanedSegment(files, sources.element().baseOffset(), plan.config())) {
             do {
                 copy(sources.remove(), cleaned, sieve, outcomes);
-            } while (!sources.isEmpty() && cleaned.hasRoomFor(sources.element()));
+            } while (!sources.isEmpty() && cleaned.hasRoomFor(sources.element(), host.wallClockMs()));
             if (changed || cleaned.sourceCount() > 1) {
                 cleaned.seal(lastOffset, lastEpoch);
                 compaction.vital(() -> host.onShrunk(cleaned.swapIn(host::afterStep)));

@@ -60,7 +60,7 @@ record CompactionPlan(
         int count = 0;
         for (; count < segments.size() - 1; count++) {
             boolean tooYoung = config.minCompactionLagMs() > 0
-                    && wallClockMs - segments.get(count).newestMs() < config.minCompactionLagMs();
+                    && wallClockMs - segments.get(count).newestMs(wallClockMs) < config.minCompactionLagMs();
             if (tooYoung || segments.get(count + 1).baseOffset() > stableOffset) {
                 break;
             }
@@ -70,7 +70,7 @@ record CompactionPlan(
 
     /** Whether the segment's first record has waited for longer than {@code max.compaction.lag.ms}. */
     static boolean isOverdue(Segment segment, TopicConfig config, long wallClockMs) {
-        return segment.sizeBytes() > 0 && wallClockMs - segment.oldestMs() > config.maxCompactionLagMs();
+        return segment.sizeBytes() > 0 && wallClockMs - segment.oldestMs(wallClockMs) > config.maxCompactionLagMs();
     }
 
     /** Whether a new replica needs this batch in order to learn the sequence or the epoch of a live producer. */

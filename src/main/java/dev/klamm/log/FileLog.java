@@ -168,7 +168,7 @@ final class FileLog implements Log {
         if (stamps) {
             Batches.amend(batch, Batches.attributes(batch) | Batches.LOG_APPEND_TIME_FLAG, wallClockMs);
         }
-        stage(batch, wallClockMs);
+        stage(batch, wallClockMs, true);
         return new Appended(Batches.baseOffset(batch), Batches.lastOffset(batch), stamps ? wallClockMs : -1);
     }
 
@@ -178,7 +178,7 @@ final class FileLog implements Log {
             throw new IllegalArgumentException("A batch at offset " + Batches.baseOffset(batch) + " cannot follow "
                     + partition() + ", which ends at " + endOffset() + ".");
         }
-        stage(batch, wallClockMs);
+        stage(batch, wallClockMs, false);
     }
 
     @Override
@@ -361,13 +361,13 @@ final class FileLog implements Log {
         return Batches.isControl(batch) || TopicInfo.isInternal(partition().topic());
     }
 
-    private void stage(ByteBuffer batch, long wallClockMs) {
+    private void stage(ByteBuffer batch, long wallClockMs, boolean asLeader) {
         files.epochs.note(Batches.leaderEpoch(batch), Batches.baseOffset(batch));
         AbortedTransaction aborted = producers.note(batch, wallClockMs);
         if (aborted != null) {
             tail.segment().transactionIndex().add(aborted);
         }
-        tail.stage(batch, wallClockMs);
+        tail.stage(batch, wallClockMs, asLeader);
     }
 
     private Future<Void> rollNow(long wallClockMs) {

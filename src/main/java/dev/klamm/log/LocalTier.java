@@ -72,7 +72,7 @@ public final class LocalTier {
      * The first closed segment with records from the offset on, without those before. Replicas roll at different
      * offsets, so the last leader's copy may end inside it. Null unless it ends at or below the stable offset.
      */
-    public Future<@Nullable ClosedSegment> closedFrom(long offset, long stableOffset) {
+    public Future<@Nullable ClosedSegment> closedFrom(long offset, long stableOffset, long wallClockMs) {
         if (firstClosed(offset, stableOffset) == null) {
             return Future.succeededFuture();
         }
@@ -80,7 +80,7 @@ public final class LocalTier {
                     List<ClosedSegment> found = new ArrayList<>();
                     files.betweenFlushes(() -> files.reading(() -> {
                         Segment segment = firstClosed(offset, stableOffset);
-                        return segment != null && found.add(describe(segment, offset));
+                        return segment != null && found.add(describe(segment, offset, wallClockMs));
                     }));
                     return found;
                 })
@@ -97,7 +97,7 @@ public final class LocalTier {
         return null;
     }
 
-    private ClosedSegment describe(Segment segment, long offset) throws IOException {
+    private ClosedSegment describe(Segment segment, long offset, long wallClockMs) throws IOException {
         long baseOffset = Math.max(offset, segment.baseOffset());
         long endOffset = segment.endOffset();
         Producers producers = new Truncation(files).producersAt(endOffset);
@@ -112,7 +112,7 @@ public final class LocalTier {
             int firstBatchBytes = Batches.sizeBytes(reader.cursor().header());
             LogSlice batches =
                     segment.slice(segment.retain(), position, segment.sizeBytes() - position, firstBatchBytes);
-            return new ClosedSegment(baseOffset, end, segment.newestMs(), batches, aborted);
+            return new ClosedSegment(baseOffset, end, segment.newestMs(wallClockMs), batches, aborted);
         }
     }
 }

@@ -173,7 +173,7 @@ final class LogFiles {
         holding(layoutLock.readLock(), () -> {
             active().indexMaxTimestamp();
             Segment fresh = Segment.create(folder, baseOffset, "", directory.openFiles());
-            fresh.setModifiedMs(wallClockMs);
+            fresh.appendTimes().onFound(wallClockMs);
             List<Segment> next = new ArrayList<>(segments);
             next.add(fresh);
             publish(next);

@@ -119,11 +119,17 @@ final class ProducerSnapshots {
             return new Producers(0);
         }
         long modifiedMs = Files.getLastModifiedTime(file).toMillis();
+        long wallClockMs = System.currentTimeMillis();
         Producers producers = new Producers(offset);
         while (content.hasRemaining()) {
             Producer producer = producers.getOrAdd(content.getLong());
             producer.epoch = content.getShort();
-            Written written = new Written(content.getInt(), content.getLong(), content.getInt(), content.getLong());
+            // Kafka stores the records' own time here.
+            Written written = new Written(
+                    content.getInt(),
+                    content.getLong(),
+                    content.getInt(),
+                    AppendTimes.limitedByFile(content.getLong(), modifiedMs, wallClockMs));
             producer.coordinatorEpoch = content.getInt();
             long transactionOffset = content.getLong();
             if (transactionOffset >= 0) {

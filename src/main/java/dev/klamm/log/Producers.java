@@ -86,7 +86,8 @@ final class Producers {
             producer.epoch = Batches.producerEpoch(batch);
             producer.recent.clear();
         }
-        producer.lastWrittenMs = Batches.hasLogAppendTime(batch) ? Batches.maxTimestamp(batch) : wallClockMs;
+        long writtenMs = Batches.hasLogAppendTime(batch) ? Batches.maxTimestamp(batch) : wallClockMs;
+        producer.lastWrittenMs = Math.min(writtenMs, wallClockMs);
         lastChangeOffset = Batches.lastOffset(batch);
         if (Batches.isControl(batch)) {
             Marker marker = Marker.of(batch);
@@ -96,8 +97,8 @@ final class Producers {
             beginTransaction(producer, Batches.baseOffset(batch));
         }
         if (Batches.baseSequence(batch) >= 0) {
-            producer.remember(new Written(
-                    lastSequence(batch), lastChangeOffset, Batches.lastOffsetDelta(batch), producer.lastWrittenMs));
+            producer.remember(
+                    new Written(lastSequence(batch), lastChangeOffset, Batches.lastOffsetDelta(batch), writtenMs));
         }
         return null;
     }

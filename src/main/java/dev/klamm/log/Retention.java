@@ -22,7 +22,7 @@ final class Retention {
             Segment segment = segments.get(i);
             long next = i + 1 < segments.size() ? segments.get(i + 1).baseOffset() : segment.endOffset();
             sizeBytes -= segment.sizeBytes();
-            boolean tooOld = limitMs >= 0 && wallClockMs - segment.newestMs() > limitMs;
+            boolean tooOld = limitMs >= 0 && wallClockMs - segment.newestMs(wallClockMs) > limitMs;
             boolean surplus = limitBytes >= 0 && sizeBytes >= limitBytes;
             boolean awaitsUpload = config.tiered() && next > files.tieredOffset;
             boolean expired = byPolicy && config.deletes() && (tooOld || surplus) && !awaitsUpload;

@@ -23,6 +23,7 @@ final class Segment {
     private final IndexFile offsets;
     private final IndexFile times;
     private final TransactionIndex transactions;
+    private final AppendTimes appendTimes = new AppendTimes();
     private final OpenFiles openFiles;
     private final Set<SegmentSlice> slices = ConcurrentHashMap.newKeySet();
     private volatile @Nullable OpenFile file;
@@ -34,7 +35,6 @@ final class Segment {
     private volatile long maxTimestamp = Batches.NO_TIMESTAMP;
     private volatile long offsetOfMaxTimestamp;
     private volatile long firstTimestamp = Batches.NO_TIMESTAMP;
-    private volatile long modifiedMs;
     private volatile boolean settled;
     private final AtomicInteger cuts = new AtomicInteger();
     private int lastIndexedPosition;
@@ -97,22 +97,22 @@ final class Segment {
         return firstTimestamp;
     }
 
-    long modifiedMs() {
-        return modifiedMs;
+    AppendTimes appendTimes() {
+        return appendTimes;
     }
 
-    void setModifiedMs(long wallClockMs) {
-        modifiedMs = wallClockMs;
+    long modifiedMs() {
+        return appendTimes.lastMs();
     }
 
     /** The time from which the segment's age counts. */
-    long newestMs() {
-        return maxTimestamp >= 0 ? maxTimestamp : modifiedMs;
+    long newestMs(long wallClockMs) {
+        return appendTimes.newestMs(maxTimestamp, wallClockMs);
     }
 
     /** The time from which the wait of the segment's first record counts. */
-    long oldestMs() {
-        return firstTimestamp >= 0 ? firstTimestamp : newestMs();
+    long oldestMs(long wallClockMs) {
+        return firstTimestamp >= 0 ? appendTimes.oldestMs(firstTimestamp, wallClockMs) : newestMs(wallClockMs);
     }
 
     /** Whether the segment takes no more batches and is wholly on disk, with its indexes. */
@@ -248,13 +248,15 @@ final class Segment {
             close();
             file = null;
             slices.clear();
-            return;
+        } else {
+            OpenFile open = retain();
+            try {
+                open.truncate(sizeBytes);
+            } finally {
+                open.release();
+            }
         }
-        OpenFile open = retain();
-        try {
-            open.truncate(sizeBytes);
-        } finally {
-            open.release();
-        }
+        // A cut is no append. This fails on another user's file, whose records are then merely kept for longer.
+        path().toFile().setLastModified(modifiedMs());
     }
 }

@@ -24,7 +24,7 @@ final class SegmentScan {
         this.indexIntervalBytes = indexIntervalBytes;
         this.fileBytes = attributes.size();
         this.readableBytes = (int) Math.min(fileBytes, Integer.MAX_VALUE);
-        segment.setModifiedMs(attributes.lastModifiedTime().toMillis());
+        segment.appendTimes().onFound(attributes.lastModifiedTime().toMillis());
     }
 
     /** For a segment that was settled. Reads little unless an index must be rebuilt, and returns a flaw, if any. */

@@ -83,8 +83,9 @@ final class Tail {
         }
     }
 
-    void stage(ByteBuffer batch, long wallClockMs) {
-        if (segment.sizeBytes() + stagedBytes == 0) {
+    void stage(ByteBuffer batch, long wallClockMs, boolean asLeader) {
+        boolean first = segment.sizeBytes() + stagedBytes == 0;
+        if (first) {
             firstTimestamp = Batches.maxTimestamp(batch);
         }
         if (begunMs < 0) {
@@ -96,7 +97,7 @@ final class Tail {
         staged[stagedCount++] = batch.slice(batch.position(), Batches.sizeBytes(batch));
         stagedBytes += Batches.sizeBytes(batch);
         endOffset = Batches.lastOffset(batch) + 1;
-        segment.setModifiedMs(wallClockMs);
+        segment.appendTimes().onAppended(wallClockMs, first, asLeader);
     }
 
     /** Readers learn of the batches only once the file has them. */
@@ -172,7 +173,8 @@ final class Tail {
             return begunMs < 0 ? 0 : wallClockMs - begunMs;
         }
         boolean yetToBeStamped = config.logAppendTime() && Batches.baseOffset(batch) < endOffset;
-        return (yetToBeStamped ? wallClockMs : Batches.maxTimestamp(batch)) - firstTimestamp;
+        long batchMs = yetToBeStamped ? wallClockMs : Math.min(Batches.maxTimestamp(batch), wallClockMs);
+        return batchMs - segment.appendTimes().oldestMs(firstTimestamp, wallClockMs);
     }
 
     private long maxAgeMs(TopicConfig config) {

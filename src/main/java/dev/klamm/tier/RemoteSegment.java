@@ -41,6 +41,20 @@ record RemoteSegment(
         out.putInt(indexBytes).putInt(indexCrc).putInt(snapshotBytes).putInt(snapshotCrc);
     }
 
+    RemoteSegment withNewestMs(long timeMs) {
+        return new RemoteSegment(
+                name,
+                endOffset,
+                maxTimestamp,
+                timeMs,
+                lastEpoch,
+                sizeBytes,
+                indexBytes,
+                indexCrc,
+                snapshotBytes,
+                snapshotCrc);
+    }
+
     Checked index(String folder) {
         return new Checked(name.key(folder, ObjectName.INDEX), 0, indexBytes, indexCrc);
     }

@@ -193,7 +193,10 @@ final class TieredPartition implements RemoteLog {
             throw new KafkaStorageException("The log does not continue the remote tier. Elect a leader anew.");
         }
         return log.localTier()
-                .closedFrom(Math.max(own.extent().endOffset(), log.startOffset()), log.lastStableOffset())
+                .closedFrom(
+                        Math.max(own.extent().endOffset(), log.startOffset()),
+                        log.lastStableOffset(),
+                        loop.wallClockMs())
                 .compose(segment -> segment == null ? Future.succeededFuture(false) : upload(own, segment));
     }
 
@@ -214,8 +217,8 @@ final class TieredPartition implements RemoteLog {
         long laterBytes = log.localTier().bytesFrom(own.extent().endOffset());
         long startOffset =
                 Math.max(own.extent().startOffset(), manifest.keepFrom(log.config(), laterBytes, loop.wallClockMs()));
-        Manifest kept = manifest.from(startOffset);
-        if (kept.segments().size() == manifest.segments().size()) {
+        Manifest kept = manifest.from(startOffset).withoutFutureTimes(loop.wallClockMs());
+        if (kept.equals(manifest)) {
             return Future.succeededFuture();
         }
         hasLeftovers = true;

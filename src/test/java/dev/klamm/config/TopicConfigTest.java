@@ -44,6 +44,36 @@ class TopicConfigTest {
         assertThat(topic.overrides()).isEqualTo(stored);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            false | broker.id=1          | flush.ms=1                    | MAX      | MAX
+            true  | broker.id=1          | flush.ms=1                    | 3600000  | 3600000
+            true  | log.message.timestamp.after.max.ms=5      | flush.ms=1                    | 5        | 5
+            true  | log.message.timestamp.after.max.ms=MAX    | flush.ms=1                    | MAX      | MAX
+            true  | broker.id=1          | message.timestamp.after.max.ms=MAX                 | MAX      | MAX
+            true  | broker.id=1          | message.timestamp.difference.max.ms=86400000       | 86400000 | MAX
+            true  | log.message.timestamp.difference.max.ms=7 | flush.ms=1                    | 7        | MAX
+            """)
+    void timestampsMayLieAnHourAheadInAFinalizedClusterUnlessALimitIsSet(
+            boolean finalized, String settings, String overrides, String limit, String shown) {
+        String max = Long.toString(Long.MAX_VALUE);
+        LiveConfig live = config(settings.replace("MAX", max)).live();
+        if (finalized) {
+            live.onFinalized();
+        }
+        live.apply(new LiveValues(Map.of("log.retention.ms", "1"), Map.of()));
+        Map<String, String> own = pairs(overrides.replace("MAX", max));
+
+        assertThat(TopicConfig.of(live.current(), own).timestampAfterMaxMs()).hasToString(limit.replace("MAX", max));
+        assertThat(DescribedSetting.ofTopic(live.current(), own))
+                .filteredOn(entry -> entry.setting().key().equals("message.timestamp.after.max.ms"))
+                .singleElement()
+                .satisfies(entry -> {
+                    assertThat(entry.value()).hasValue(shown.replace("MAX", max));
+                    assertThat(entry.layers().get(0).value()).isEqualTo(entry.value());
+                });
+    }
+
     @Test
     void whatIsDescribedCanBeSetAgain() {
         Map<String, String> described = new HashMap<>();

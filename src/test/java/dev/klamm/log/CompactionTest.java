@@ -223,6 +223,7 @@ class CompactionTest {
     void withBothPoliciesOldKeysExpireAndAreNotSavedByAMerge() throws IOException {
         rig.set("cleanup.policy=compact,delete", "retention.ms=10000", "segment.ms=1000");
         segment(TestBatch.of("old=1"));
+        rig.nowMs = T0 + 8000;
         segment(new TestBatch().at(T0 + 8000).and("new=1", "new=2"));
         clean();
 

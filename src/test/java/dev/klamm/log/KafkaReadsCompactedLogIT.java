@@ -24,6 +24,7 @@ class KafkaReadsCompactedLogIT {
             rig.append(TestBatch.of("a=aborted").from(7, 0, 0).transactional());
             rig.append(TestBatch.marker(7, 0, false, 9), Origin.COORDINATOR);
             rig.append(new TestBatch().record(null, "no key"));
+            rig.nowMs += 2000;
             rig.append(new TestBatch()
                     .at(TestBatch.T0 + 2000)
                     .and("c=open")
@@ -39,7 +40,7 @@ class KafkaReadsCompactedLogIT {
                 .hasSize(5)
                 .allMatch(line -> line.endsWith("isvalid: true"));
         assertThat(String.join("\n", batches))
-                .contains("baseOffset: 0 lastOffset: 2 count: 2", "OptionalLong[" + (TestBatch.T0 + 5) + "]")
+                .contains("baseOffset: 0 lastOffset: 2 count: 2", "OptionalLong[" + (TestBatch.T0 + 2005) + "]")
                 .contains("offset: 1 CreateTime: " + TestBatch.T0, "key: a payload: 2")
                 .contains("baseOffset: 3 lastOffset: 3 count: 0", "endTxnMarker: ABORT coordinatorEpoch: 9")
                 .contains("baseOffset: 5 lastOffset: 5 count: 0");

@@ -24,8 +24,10 @@ class RetentionTest {
     void open(@TempDir Path root) throws IOException {
         rig = new LogRig(root, "segment.bytes=" + 2 * BATCH_BYTES, "retention.ms=-1");
         for (int i = 0; i < 6; i++) {
-            rig.append(new TestBatch().at(TestBatch.T0 + 1000L * i).and("k=v").from(7, 0, i));
+            rig.nowMs = TestBatch.T0 + 1000L * i;
+            rig.append(new TestBatch().at(rig.nowMs).and("k=v").from(7, 0, i));
         }
+        rig.nowMs = TestBatch.T0;
         rig.commit();
         rig.maintain();
     }
@@ -138,6 +140,7 @@ class RetentionTest {
     @Test
     void aSegmentRollsByAge() throws IOException {
         rig.set("segment.bytes=100000", "segment.ms=5000");
+        rig.nowMs = TestBatch.T0 + DAY_MS;
 
         rig.append(new TestBatch().at(TestBatch.T0 + 9000).and("k=v"));
         rig.append(new TestBatch().at(TestBatch.T0 + 9001).and("k=v"));

@@ -45,6 +45,7 @@ import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -132,6 +133,24 @@ class TieredStorageTest {
 
         eventually(() -> firstOffsetIn(folderOf(topic)) == 2);
         assertThat(topic.read()).isEqualTo(topic.written);
+    }
+
+    @Test
+    void aRecordStampedInMicrosecondsIsRefusedOrElseExpiresFromBothTiers() throws Exception {
+        TieredTopic topic = topic("micros", 1);
+        var record = new ProducerRecord<>("micros", 0, System.currentTimeMillis() * 1000, "k", "v");
+        try (var producer = cluster.clients().producer()) {
+            assertThatThrownBy(() -> producer.send(record).get()).hasCauseInstanceOf(InvalidTimestampException.class);
+            set(topic, "message.timestamp.after.max.ms", Long.toString(Long.MAX_VALUE));
+            eventually(() -> producer.send(record).get().hasOffset());
+        }
+        topic.write(100, 1000);
+        topic.awaitLocalStartPast(0);
+        assertThat(topic.offset(OffsetSpec.maxTimestamp())).isZero();
+
+        set(topic, "retention.ms", "1");
+
+        eventually(() -> topic.offset(OffsetSpec.earliest()) == 101);
     }
 
     @Test

@@ -39,6 +39,21 @@ class UploadTest {
     Path root;
 
     @Test
+    void aSegmentThatWasUploadedWithAFutureTimeAgesFromWhenThatIsNoticed() throws IOException {
+        long nowMs = 1_700_000_000_000L;
+        RemoteSegment uploaded = Upload.run(new DirectoryStore(root), FOLDER, 1, segment(batchesOf(10), 1));
+        TopicConfig config = TopicConfig.of(BrokerConfig.of(Map.of()), Map.of("retention.ms", "1000"));
+        Manifest skewed = Manifest.EMPTY.with(uploaded.withNewestMs(nowMs + 60_000));
+
+        Manifest noticed =
+                Manifest.EMPTY.with(uploaded.withNewestMs(nowMs * 1000)).withoutFutureTimes(nowMs);
+
+        assertThat(noticed.keepFrom(config, 0, nowMs + 1000)).isZero();
+        assertThat(noticed.keepFrom(config, 0, nowMs + 1001)).isEqualTo(1);
+        assertThat(skewed.withoutFutureTimes(nowMs)).isEqualTo(skewed);
+    }
+
+    @Test
     void everyOffsetIsFoundAcrossBlocksAndInBatchesLargerThanOne() throws Exception {
         ByteBuffer batches = batchesOf(900_000, 900_000, 900_000, 3 * Upload.BLOCK_BYTES, 10, 10);
         var store = new DirectoryStore(root);

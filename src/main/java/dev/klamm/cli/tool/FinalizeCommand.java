@@ -19,10 +19,11 @@ final class FinalizeCommand implements Callable<Integer> {
             "  - Transactions use version 2, with an epoch of their own each.",
             "  - Topics may use remote storage.",
             "  - Kafka cannot read what these store, and no Kafka broker will start in this cluster again.",
-            "Three defaults change at once, where you have not set them:",
+            "Four defaults change at once, where you have not set them:",
             "  - min.insync.replicas is 2 for topics with three or more replicas, existing ones too.",
             "  - default.replication.factor is 3 for new topics, or as many as there are brokers.",
-            "  - log.flush.unreplicated.writes is true: a write that no second replica holds is flushed before its answer.");
+            "  - log.flush.unreplicated.writes is true: a write that no second replica holds is flushed before its answer.",
+            "  - message.timestamp.after.max.ms is one hour: records that are dated further ahead are refused.");
 
     record Outcome(String clusterId, boolean finalized, List<Integer> brokers) {}
 

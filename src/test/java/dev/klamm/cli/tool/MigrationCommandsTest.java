@@ -28,7 +28,11 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -319,6 +323,40 @@ class MigrationCommandsTest {
                                 .finalizedFeatures()
                                 .containsKey("group.version"));
             }
+        }
+    }
+
+    @Test
+    void finalizingLimitsTheTimestampsOfExistingTopicsToAnHourAhead() throws Exception {
+        try (Broker broker = start();
+                var admin = new Clients(broker.bootstrapServers()).admin();
+                var producer = new Clients(broker.bootstrapServers()).producer(Map.of("enable.idempotence", "false"))) {
+            new Clients(broker.bootstrapServers()).createTopic("dated", 1, 1);
+            long nowMs = System.currentTimeMillis();
+            var ahead = new ProducerRecord<>("dated", 0, nowMs + 70 * 60_000, "k", "v");
+            var self = new ConfigResource(ConfigResource.Type.BROKER, "1");
+            Callable<String> shown = () -> admin.describeConfigs(List.of(self))
+                    .all()
+                    .get()
+                    .get(self)
+                    .get("log.message.timestamp.after.max.ms")
+                    .value();
+            producer.send(ahead).get();
+            assertThat(shown.call()).isEqualTo(Long.toString(Long.MAX_VALUE));
+
+            shell.ok("finalize " + file + " --yes");
+
+            await().atMost(Clients.PATIENCE)
+                    .untilAsserted(
+                            () -> assertThatThrownBy(() -> producer.send(ahead).get())
+                                    .hasCauseInstanceOf(InvalidTimestampException.class)
+                                    .hasMessageContaining("message.timestamp.after.max.ms"));
+            producer.send(new ProducerRecord<>("dated", 0, nowMs + 50 * 60_000, "k", "v"))
+                    .get();
+            assertThat(shown.call()).isEqualTo("3600000");
+            admin.deleteTopics(List.of("dated")).all().get();
+            await().atMost(Clients.PATIENCE)
+                    .until(() -> zooKeeper.get(Znodes.topic("dated")).isEmpty());
         }
     }
 

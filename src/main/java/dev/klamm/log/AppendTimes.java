@@ -1,0 +1,76 @@
+package dev.klamm.log;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The broker's clock at a segment's first and last append, which limits the time from which its records' age counts.
+ * Without that limit, one record dated in the future would stop retention, rolling and compaction until its date.
+ *
+ * <p>After a restart only the file's modification time is left. A copy of the file may have lost it, and a follower's
+ * clock may have been far behind. So that neither deletes records early, such a time is not believed against a timestamp
+ * that is over an hour later and has passed.
+ */
+final class AppendTimes {
+    private static final long UNKNOWN = Long.MIN_VALUE;
+    private static final long PLAUSIBLE_SKEW_MS = TimeUnit.HOURS.toMillis(1);
+
+    private volatile long firstMs = UNKNOWN;
+    private volatile long lastMs = UNKNOWN;
+    /** Whether {@link #firstMs} is the time of the first append, and not merely no earlier. */
+    private volatile boolean firstIsExact;
+    /** Whether {@link #lastMs} is from the clock against which the timestamps were checked. */
+    private volatile boolean lastIsLeaders;
+
+    /** The timestamp, or else the earlier time at which its file was written, if that is to be believed. */
+    static long limitedByFile(long timestampMs, long fileMs, long wallClockMs) {
+        boolean doubtful = timestampMs <= wallClockMs && timestampMs - PLAUSIBLE_SKEW_MS > fileMs;
+        return doubtful ? timestampMs : Math.min(timestampMs, fileMs);
+    }
+
+    /** Does nothing if the times are known already. */
+    void onFound(long modifiedMs) {
+        if (lastMs == UNKNOWN) {
+            firstMs = modifiedMs;
+            lastMs = modifiedMs;
+        }
+    }
+
+    void onAppended(long wallClockMs, boolean first, boolean asLeader) {
+        if (first) {
+            firstMs = wallClockMs;
+            firstIsExact = true;
+        }
+        lastMs = wallClockMs;
+        lastIsLeaders = asLeader;
+    }
+
+    /** For a segment that compaction has made from others. */
+    void inherit(AppendTimes first, AppendTimes last) {
+        firstMs = first.firstMs;
+        firstIsExact = first.firstIsExact;
+        lastMs = last.lastMs;
+        lastIsLeaders = last.lastIsLeaders;
+    }
+
+    /** 0 for a new segment with no batch. */
+    long lastMs() {
+        return Math.max(0, lastMs);
+    }
+
+    long newestMs(long maxTimestamp, long wallClockMs) {
+        if (maxTimestamp < 0) {
+            return lastMs();
+        }
+        return lastIsLeaders ? Math.min(maxTimestamp, lastMs) : limitedByFile(maxTimestamp, lastMs, wallClockMs);
+    }
+
+    /** For a timestamp that is not negative. */
+    long oldestMs(long firstTimestamp, long wallClockMs) {
+        if (firstIsExact) {
+            return Math.min(firstTimestamp, firstMs);
+        }
+        // Nothing stored says when such a batch came. It counts as due, or each restart would begin its wait anew.
+        boolean farAhead = firstTimestamp - PLAUSIBLE_SKEW_MS > wallClockMs;
+        return farAhead ? 0 : limitedByFile(firstTimestamp, firstMs, wallClockMs);
+    }
+}
