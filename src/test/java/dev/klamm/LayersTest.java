@@ -31,7 +31,7 @@ class LayersTest {
             List.of("peer"),
             List.of("security", "quota"),
             List.of("log", "zookeeper"),
-            List.of("metadata"),
+            List.of("metadata", "capacity"),
             List.of("protocol", "config", "metrics", "loop"));
 
     private static JavaClasses product;

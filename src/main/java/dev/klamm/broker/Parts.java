@@ -44,8 +44,8 @@ record Parts(
         cleaner.start();
         teardown.add("the cleaner", cleaner::close);
         BrokerLeases leases = base.identity().leases();
-        var groups =
-                new GroupCoordinator(config, base.metadata(), data.internalLogs(), base::zooKeeper, leases::isHeld);
+        var groups = new GroupCoordinator(
+                config, base.identity().id(), base.metadata(), data.internalLogs(), base::zooKeeper, leases::isHeld);
         deploy(base.vertx(), "the group coordinator", groups, teardown);
         var parts = new Parts(
                 data,

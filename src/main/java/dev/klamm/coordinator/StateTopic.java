@@ -3,6 +3,7 @@ package dev.klamm.coordinator;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,5 +21,22 @@ public record StateTopic(String name, int sharedBatchBytes, long commitTimeoutMs
         int hash = key.hashCode();
         int count = info.partitions().lastKey() + 1;
         return info.partitions().get((hash == Integer.MIN_VALUE ? 0 : Math.abs(hash)) % count);
+    }
+
+    /**
+     * The part of the heap that a broker may plan with for the partitions of the topic that it leads. The rest is for
+     * those that it follows, all of which a failover may hand to it.
+     */
+    public static long heapShare(ClusterImage image, String topic, int brokerId, long heapBytes) {
+        TopicInfo info = image.topic(topic);
+        int led = 0;
+        int held = 0;
+        for (PartitionInfo partition :
+                info == null ? List.<PartitionInfo>of() : info.partitions().values()) {
+            led += partition.leader() == brokerId ? 1 : 0;
+            held += partition.replicas().contains(brokerId) ? 1 : 0;
+        }
+        // A broker can lead before its metadata says so, and must not refuse everybody meanwhile.
+        return led == 0 || led >= held ? heapBytes : heapBytes / held * led;
     }
 }

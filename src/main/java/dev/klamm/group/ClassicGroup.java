@@ -38,8 +38,11 @@ final class ClassicGroup implements Membership {
     private final ShardContext context;
     private final BiConsumer<List<StateRecord>, Journal.Completion> write;
     private final Roster roster = new Roster();
-    private final JoinPhase joinPhase;
-    private final SyncPhase syncPhase;
+
+    // Made on first use and dropped with the last member: they would double the heap that an idle group takes.
+    private @Nullable JoinPhase joinPhase;
+    private @Nullable SyncPhase syncPhase;
+
     private GroupState state = GroupState.EMPTY;
     private int generation;
     private long generationTimeMs = NEVER;
@@ -50,8 +53,6 @@ final class ClassicGroup implements Membership {
         this.write = write;
         this.id = id;
         this.context = context;
-        this.joinPhase = new JoinPhase(this, context);
-        this.syncPhase = new SyncPhase(this, context.alarms());
     }
 
     /** Members get a whole session in which to find this coordinator. */
@@ -76,7 +77,9 @@ final class ClassicGroup implements Membership {
     @Override
     public void retire(Errors error) {
         List.copyOf(roster.all()).forEach(member -> dismiss(member, error));
-        joinPhase.cancel();
+        if (joinPhase != null) {
+            joinPhase.cancel();
+        }
         state = GroupState.DEAD;
     }
 
@@ -95,7 +98,7 @@ final class ClassicGroup implements Membership {
         } else if (state == GroupState.PREPARING_REBALANCE) {
             reply.accept(SyncPhase.refusal(Errors.REBALANCE_IN_PROGRESS));
         } else {
-            syncPhase.onSync(roster.get(request.memberId()), request.assignments(), now, reply);
+            syncPhase().onSync(roster.get(request.memberId()), request.assignments(), now, reply);
         }
     }
 
@@ -130,8 +133,8 @@ final class ClassicGroup implements Membership {
 
     /** An operator removes a static member by its instance id alone. */
     private Errors leave(String memberId, @Nullable String instanceId, Now now) {
-        if (joinPhase.redeem(memberId)) {
-            joinPhase.closeIfAllJoined(now);
+        if (joinPhase != null && joinPhase.redeem(memberId)) {
+            joinPhase().closeIfAllJoined(now);
             return Errors.NONE;
         }
         Member instance = roster.findInstance(instanceId);
@@ -170,7 +173,7 @@ final class ClassicGroup implements Membership {
 
     @Override
     public boolean isDeserted() {
-        return state == GroupState.EMPTY && !joinPhase.expectsMembers();
+        return state == GroupState.EMPTY && (joinPhase == null || !joinPhase.expectsMembers());
     }
 
     @Override
@@ -207,7 +210,17 @@ final class ClassicGroup implements Membership {
     }
 
     JoinPhase joinPhase() {
+        if (joinPhase == null) {
+            joinPhase = new JoinPhase(this, context);
+        }
         return joinPhase;
+    }
+
+    private SyncPhase syncPhase() {
+        if (syncPhase == null) {
+            syncPhase = new SyncPhase(this, context.alarms());
+        }
+        return syncPhase;
     }
 
     Member newMember(String memberId, JoinRequest request) {
@@ -224,9 +237,9 @@ final class ClassicGroup implements Membership {
     void dismiss(Member member, Errors error) {
         member.endSession();
         roster.remove(member);
-        syncPhase.excuse(member);
-        joinPhase.joins().refuse(member, error);
-        syncPhase.syncs().refuse(member, error);
+        syncPhase().excuse(member);
+        joinPhase().joins().refuse(member, error);
+        syncPhase().syncs().refuse(member, error);
     }
 
     void replace(Member fenced, Member successor, Now now) {
@@ -242,14 +255,14 @@ final class ClassicGroup implements Membership {
     /** Opens a round, or lets the open one see whether it is complete. */
     void rebalance(String reason, Now now) {
         if (state == GroupState.PREPARING_REBALANCE) {
-            joinPhase.closeIfAllJoined(now);
+            joinPhase().closeIfAllJoined(now);
             return;
         }
         LOG.info("Group {} rebalances after generation {}: {}.", quotedId(), generation, reason);
         boolean wasEmpty = state == GroupState.EMPTY;
         state = GroupState.PREPARING_REBALANCE;
-        syncPhase.abort(Errors.REBALANCE_IN_PROGRESS, now);
-        joinPhase.open(wasEmpty, now);
+        syncPhase().abort(Errors.REBALANCE_IN_PROGRESS, now);
+        joinPhase().open(wasEmpty, now);
     }
 
     void startGeneration(Now now) {
@@ -258,9 +271,13 @@ final class ClassicGroup implements Membership {
         protocol = roster.electProtocol();
         if (roster.size() > 0) {
             state = GroupState.COMPLETING_REBALANCE;
-            syncPhase.open(now);
+            syncPhase().open(now);
         } else {
             state = GroupState.EMPTY;
+            if (isDeserted()) {
+                joinPhase = null;
+                syncPhase = null;
+            }
             // Should this fail, the next coordinator finds the old members, and lets their sessions run out.
             store(Member::assignment, (error, later) -> {});
         }
@@ -302,7 +319,7 @@ final class ClassicGroup implements Membership {
     /** A member cannot heartbeat while we hold its request. Its session starts again with our answer. */
     private Alarms.Alarm sessionOf(Member member) {
         return context.alarms().create(now -> {
-            if (!joinPhase.joins().holds(member) && !syncPhase.syncs().holds(member)) {
+            if (!joinPhase().joins().holds(member) && !syncPhase().syncs().holds(member)) {
                 dismiss(member, Errors.UNKNOWN_MEMBER_ID);
                 rebalance("a member's session timed out", now);
             }

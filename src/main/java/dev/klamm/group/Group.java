@@ -1,5 +1,6 @@
 package dev.klamm.group;
 
+import dev.klamm.capacity.Usage;
 import dev.klamm.coordinator.Now;
 import dev.klamm.partition.Enlistment;
 import java.util.HashSet;
@@ -9,23 +10,48 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /** One group: its members, its offsets, and the rules that tie the life of the offsets to the members. */
 final class Group {
     private static final long ACTIVE_AFTER_COMMIT_MS = 60_000;
 
+    private final String id;
     private final ShardContext context;
+    private final Usage bytes;
     private final Runnable onDeleted;
     private final ProtocolSwitch protocol;
     private final GroupOffsets offsets;
     private boolean deleting;
+    private long countedBytes;
+    private @Nullable ListedGroup listed;
 
-    Group(String id, ShardContext context, OpenTransactions transactions, Runnable onDeleted) {
+    Group(String id, ShardContext context, OpenTransactions transactions, Usage bytes, Runnable onDeleted) {
+        this.id = id;
+        this.bytes = bytes;
         this.context = context;
         this.onDeleted = onDeleted;
         this.protocol = new ProtocolSwitch(id, context);
-        this.offsets = new GroupOffsets(id, context.journal(), transactions);
+        this.offsets = new GroupOffsets(id, context.journal(), transactions, bytes);
+        recount();
+    }
+
+    String id() {
+        return id;
+    }
+
+    /** To be called after whatever may have switched the protocol. The offsets count their own bytes. */
+    void recount() {
+        long present = GroupLimits.bytesOf(id, members());
+        bytes.add(present - countedBytes);
+        countedBytes = present;
+    }
+
+    /** To be called once, when the shard forgets the group. */
+    void uncount() {
+        bytes.add(-countedBytes);
     }
 
     ProtocolSwitch protocol() {
@@ -38,6 +64,19 @@ final class Group {
 
     GroupOffsets offsets() {
         return offsets;
+    }
+
+    /** Answers share the entry until the group changes, or many lists at once would fill the heap. Nobody may alter it. */
+    ListedGroup listed() {
+        var present = new ListedGroup()
+                .setGroupId(id)
+                .setProtocolType(members().protocolType())
+                .setGroupState(members().state().wireName())
+                .setGroupType((members() instanceof ClassicGroup ? GroupType.CLASSIC : GroupType.CONSUMER).wireName());
+        if (listed == null || !listed.equals(present)) {
+            listed = present;
+        }
+        return listed;
     }
 
     /** While the tombstones are on their way, nothing may be added that they would miss. */

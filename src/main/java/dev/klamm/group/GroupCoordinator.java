@@ -1,5 +1,7 @@
 package dev.klamm.group;
 
+import dev.klamm.capacity.Capacity;
+import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.coordinator.Now;
@@ -9,28 +11,36 @@ import dev.klamm.group.consumer.Heartbeat;
 import dev.klamm.group.consumer.Topics;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.Loop;
+import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metrics.Metrics;
 import dev.klamm.partition.Enlistment;
 import dev.klamm.partition.InternalLogs;
 import dev.klamm.partition.Marker;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.DescribedGroup;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
+import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -47,6 +57,8 @@ public final class GroupCoordinator extends VerticleBase {
     private final InternalLogs logs;
     private final Function<Context, ZooKeeperClient> zooKeeper;
     private final LongPredicate holdsLeaseAt;
+    private final GroupLimits limits;
+    private final GroupChanges changes = new GroupChanges();
     private Runnable unsubscribe = () -> {};
 
     @SuppressWarnings("NullAway.Init") // Made in start, where the event loop is known.
@@ -55,9 +67,13 @@ public final class GroupCoordinator extends VerticleBase {
     @SuppressWarnings("NullAway.Init")
     private ZooKeeperTopicRegistry registry;
 
+    @SuppressWarnings("NullAway.Init")
+    private Loop loop;
+
     /** {@code holdsLeaseAt} tells whether the controller keeps this broker up to date at that monotonic time. */
     public GroupCoordinator(
             BrokerConfig config,
+            int brokerId,
             MetadataCache metadata,
             InternalLogs logs,
             Function<Context, ZooKeeperClient> zooKeeper,
@@ -67,6 +83,19 @@ public final class GroupCoordinator extends VerticleBase {
         this.logs = logs;
         this.zooKeeper = zooKeeper;
         this.holdsLeaseAt = holdsLeaseAt;
+        LongSupplier heapBytes = () -> StateTopic.heapShare(
+                metadata.image(),
+                TopicInfo.CONSUMER_OFFSETS,
+                brokerId,
+                Runtime.getRuntime().maxMemory());
+        this.limits = new GroupLimits(
+                Capacity.of(Limit.GROUPS, config, heapBytes), Capacity.of(Limit.GROUP_BYTES, config, heapBytes));
+    }
+
+    public void exportTo(Metrics metrics) {
+        metrics.gauge("klamm_groups", "Groups that this broker coordinates.", limits.groups()::used);
+        limits.groups().exportTo(metrics);
+        limits.bytes().exportTo(metrics);
     }
 
     @Override
@@ -80,15 +109,15 @@ public final class GroupCoordinator extends VerticleBase {
                 brokerConfig.get(Settings.OFFSETS_LOAD_BUFFER_SIZE));
         GroupConfig rules = GroupConfig.of(brokerConfig);
         Supplier<Topics> topicsNow = Topics.following(metadata::image);
-        Loop loop = BatchingLoop.current();
+        loop = BatchingLoop.current();
         registry = new ZooKeeperTopicRegistry(loop, zooKeeper.apply(context), metadata, holdsLeaseAt);
         shards = new Shards<>(
                 context,
                 logs,
                 metadata,
                 topic,
-                (journal, alarms) -> new GroupShard(
-                        new ShardContext(rules, journal, alarms, topicsNow, registry, UUID::randomUUID)));
+                (journal, alarms) -> new GroupShard(new ShardContext(
+                        rules, journal, alarms, topicsNow, registry, UUID::randomUUID, limits, changes)));
         shards.followLeadership();
         unsubscribe = metadata.subscribe(new DeletedTopics(
                 metadata.image(), oldIds -> shards.tellAll(shard -> shard.onTopicsDeleted(oldIds, Now.on(loop)))));
@@ -206,23 +235,47 @@ public final class GroupCoordinator extends VerticleBase {
     }
 
     /** The groups on this broker. With an error, the list lacks those that are still loading. */
-    public Future<Answer<List<GroupDescription>>> describeAll() {
-        return readAll((shard, now) -> shard.describeAll());
+    public Future<Answer<List<ListedGroup>>> list() {
+        return readAll(GroupShard::list);
     }
 
-    /** As {@link #describeAll}, with a copy of every committed offset. */
-    public Future<Answer<List<GroupSnapshot>>> snapshotAll() {
-        return readAll((shard, now) -> shard.snapshotAll());
+    /** Names the same groups as {@link #list}. */
+    public Future<Answer<List<String>>> ids() {
+        return readAll(GroupShard::ids);
     }
 
-    /** As {@link #snapshotAll}, for those of these groups that are on this broker. */
-    public Future<Answer<List<GroupSnapshot>>> snapshots(Set<String> groupIds) {
-        return readAll((shard, now) -> shard.snapshots(groupIds));
+    /** Copies those of the groups that are on this broker and loaded, each with all its offsets. */
+    public Future<List<GroupSnapshot>> snapshots(Collection<String> groupIds) {
+        ClusterImage image = metadata.image();
+        Map<Integer, List<String>> byPartition = new HashMap<>();
+        for (String id : groupIds) {
+            PartitionInfo partition = StateTopic.partitionOf(image, TopicInfo.CONSUMER_OFFSETS, id);
+            if (partition != null) {
+                byPartition
+                        .computeIfAbsent(partition.index(), index -> new ArrayList<>())
+                        .add(id);
+            }
+        }
+        List<Future<Answer<List<GroupSnapshot>>>> parts = byPartition.values().stream()
+                .map(ids -> read(ids.get(0), List.<GroupSnapshot>of(), shard -> shard.snapshots(ids)))
+                .toList();
+        return Future.all(parts)
+                .map(all -> parts.stream()
+                        .flatMap(part -> part.result().value().stream())
+                        .toList());
     }
 
-    /** Lists the same groups as {@link #describeAll}, and copies nothing of them. */
-    public Future<Answer<List<GroupActivity>>> activity() {
-        return readAll(GroupShard::activity);
+    /** The groups that are active, or have changed since the last call. The first names all. It serves one caller. */
+    public Future<List<GroupActivity>> takeChanges() {
+        Promise<List<GroupActivity>> taken = Promise.promise();
+        loop.execute(() -> {
+            if (changes.follow()) {
+                shards.tellAll(GroupShard::reportAllAsChanged);
+            }
+            // As tellAll runs in a task of its own, this one comes after it.
+            loop.execute(() -> taken.complete(changes.take(Now.on(loop))));
+        });
+        return taken.future();
     }
 
     private <T> Future<Answer<T>> read(String groupId, T empty, Function<GroupShard, T> query) {
@@ -232,10 +285,10 @@ public final class GroupCoordinator extends VerticleBase {
                 (shard, now, reply) -> reply.accept(Answer.of(query.apply(shard))));
     }
 
-    private <T> Future<Answer<List<T>>> readAll(BiFunction<GroupShard, Now, List<T>> query) {
+    private <T> Future<Answer<List<T>>> readAll(Function<GroupShard, List<T>> query) {
         return shards.<Answer<List<T>>>runOnAll(
                         error -> new Answer<>(error, List.of()),
-                        (shard, now, reply) -> reply.accept(Answer.of(query.apply(shard, now))))
+                        (shard, now, reply) -> reply.accept(Answer.of(query.apply(shard))))
                 .map(parts -> new Answer<>(
                         parts.stream().allMatch(part -> part.error() == Errors.NONE)
                                 ? Errors.NONE

@@ -1,5 +1,6 @@
 package dev.klamm.group;
 
+import dev.klamm.capacity.Usage;
 import dev.klamm.coordinator.Journal;
 import dev.klamm.coordinator.StateRecord;
 import dev.klamm.partition.Enlistment;
@@ -37,18 +38,20 @@ final class GroupOffsets {
     private final String groupId;
     private final Journal journal;
     private final OpenTransactions transactions;
+    private final Usage bytes;
     /** A coordinator may hold millions, so the tables have no boxed keys and no entry objects. */
-    private final Map<String, IntObjectMap<CommittedOffset>> byTopic = new HashMap<>();
+    private final Map<String, IntObjectMap<CommittedOffset>> byTopic = new HashMap<>(2);
 
     private final PendingOffsets pending = new PendingOffsets();
     private final Deque<Commit> commitsInFlight = new ArrayDeque<>(1);
     private int tombstonesInFlight;
     private long lastCommitTimeMs;
 
-    GroupOffsets(String groupId, Journal journal, OpenTransactions transactions) {
+    GroupOffsets(String groupId, Journal journal, OpenTransactions transactions, Usage bytes) {
         this.groupId = groupId;
         this.journal = journal;
         this.transactions = transactions;
+        this.bytes = bytes;
     }
 
     void commit(Map<TopicPartition, CommittedOffset> offsets, Consumer<Errors> reply) {
@@ -154,6 +157,11 @@ final class GroupOffsets {
         return offset == null || offset.isOfDeletedTopic() ? CommittedOffset.NONE : offset;
     }
 
+    /** Whether each of the partitions has an offset already, so that a commit only replaces some. */
+    boolean hasAll(Set<TopicPartition> partitions) {
+        return partitions.stream().noneMatch(partition -> get(partition).equals(CommittedOffset.NONE));
+    }
+
     /** Whether a transaction may yet change the offset, so that whoever started from it could read records twice. */
     boolean isUnstable(TopicPartition partition) {
         return (!pending.isEmpty() && pending.contains(partition))
@@ -252,12 +260,20 @@ final class GroupOffsets {
     private void put(String topic, int partition, @Nullable CommittedOffset offset) {
         if (offset != null) {
             lastCommitTimeMs = Math.max(lastCommitTimeMs, offset.commitTimeMs());
-            byTopic.computeIfAbsent(topic, name -> new IntObjectHashMap<>()).put(partition, offset);
+            IntObjectMap<CommittedOffset> partitions = byTopic.computeIfAbsent(topic, name -> {
+                bytes.add(GroupLimits.bytesOfTopic(name));
+                return new IntObjectHashMap<>(2);
+            });
+            bytes.add(GroupLimits.bytesOf(offset) - GroupLimits.bytesOf(partitions.put(partition, offset)));
             return;
         }
         IntObjectMap<CommittedOffset> partitions = byTopic.get(topic);
-        if (partitions != null && partitions.remove(partition) != null && partitions.isEmpty()) {
-            byTopic.remove(topic);
+        if (partitions != null) {
+            bytes.add(-GroupLimits.bytesOf(partitions.remove(partition)));
+            if (partitions.isEmpty()) {
+                byTopic.remove(topic);
+                bytes.add(-GroupLimits.bytesOfTopic(topic));
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.klamm.group;
 
+import dev.klamm.capacity.Usage;
 import dev.klamm.coordinator.Alarms;
 import dev.klamm.coordinator.Now;
 import dev.klamm.coordinator.Shard;
@@ -22,6 +23,7 @@ import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.Describ
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
+import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -35,9 +37,14 @@ final class GroupShard implements Shard {
     private final GroupReplay replay = new GroupReplay(this::findOrCreate);
     private final Alarms.Alarm retentionCheck;
     private final OffsetReconciler reconciler;
+    private final Usage count;
+    private final Usage bytes;
+    private boolean serving;
 
     GroupShard(ShardContext context) {
         this.context = context;
+        this.count = new Usage(context.limits().groups());
+        this.bytes = new Usage(context.limits().bytes());
         this.retentionCheck = context.alarms().create(this::checkRetention);
         this.reconciler = new OffsetReconciler(context, groups.values());
     }
@@ -54,14 +61,27 @@ final class GroupShard implements Shard {
 
     @Override
     public void onLoaded(Now now) {
-        groups.values().removeIf(group -> group.offsets().isEmpty());
+        groups.values().stream()
+                .filter(group -> group.offsets().isEmpty())
+                .map(Group::id)
+                .toList()
+                .forEach(this::forget);
         replay.finish(now);
+        groups.values().forEach(Group::recount);
+        serving = true;
+        count.open();
+        bytes.open();
+        reportAllAsChanged();
         retentionCheck.set(now, context.config().retentionCheckIntervalMs());
         reconciler.reconcileAll(now);
     }
 
     @Override
     public void onUnloaded() {
+        serving = false;
+        count.close();
+        bytes.close();
+        groups.values().forEach(context.changes()::onGone);
         reconciler.onUnloaded();
         groups.values().forEach(group -> group.members().retire(Errors.NOT_COORDINATOR));
     }
@@ -71,8 +91,13 @@ final class GroupShard implements Shard {
         if (error == Errors.NONE) {
             error = check(request.groupId(), request.memberId().isEmpty() ? Errors.NONE : Errors.UNKNOWN_MEMBER_ID);
         }
+        if (error == Errors.NONE && refuseIfNew(request.groupId()) != null) {
+            error = Errors.POLICY_VIOLATION;
+        }
         if (error == Errors.NONE) {
-            findOrCreate(request.groupId()).protocol().join(request, now, reply);
+            Group group = findOrCreate(request.groupId());
+            group.protocol().join(request, now, reply);
+            group.recount();
         } else {
             reply.accept(ClassicJoin.refusal(request.memberId(), error));
         }
@@ -89,7 +114,12 @@ final class GroupShard implements Shard {
 
     Errors heartbeat(String groupId, Caller caller, Now now) {
         Errors error = check(groupId, Errors.UNKNOWN_MEMBER_ID);
-        return error == Errors.NONE ? findOrCreate(groupId).protocol().heartbeat(caller, now) : error;
+        if (error == Errors.NONE) {
+            Group group = findOrCreate(groupId);
+            error = group.protocol().heartbeat(caller, now);
+            group.recount();
+        }
+        return error;
     }
 
     void heartbeat(Heartbeat heartbeat, Now now, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
@@ -97,10 +127,17 @@ final class GroupShard implements Shard {
         Errors error = check(groupId, heartbeat.joins() ? Errors.NONE : Errors.GROUP_ID_NOT_FOUND);
         ConsumerGroupHeartbeatResponseData refusal =
                 heartbeat.check(context.config().consumer());
-        if (refusal == null && error == Errors.NONE) {
-            findOrCreate(groupId).protocol().heartbeat(heartbeat, now, reply);
-        } else {
+        if (refusal != null || error != Errors.NONE) {
             reply.accept(refusal == null ? Heartbeat.refusal(error, error.message()) : refusal);
+            return;
+        }
+        String noRoom = refuseIfNew(groupId);
+        if (noRoom == null) {
+            Group group = findOrCreate(groupId);
+            group.protocol().heartbeat(heartbeat, now, reply);
+            group.recount();
+        } else {
+            reply.accept(Heartbeat.refusal(Errors.POLICY_VIOLATION, noRoom));
         }
     }
 
@@ -122,7 +159,7 @@ final class GroupShard implements Shard {
             Map<TopicPartition, CommittedOffset> offsets,
             Now now,
             Consumer<Errors> reply) {
-        Errors error = check(groupId, caller.generation() < 0 ? Errors.NONE : Errors.GROUP_ID_NOT_FOUND);
+        Errors error = checkCommit(groupId, caller, offsets.keySet());
         if (error == Errors.NONE) {
             findOrCreate(groupId).commit(caller, offsets, now, reply);
         } else {
@@ -136,7 +173,7 @@ final class GroupShard implements Shard {
             Enlistment producer,
             Map<TopicPartition, CommittedOffset> offsets,
             Consumer<Errors> reply) {
-        Errors error = check(groupId, caller.generation() < 0 ? Errors.NONE : Errors.GROUP_ID_NOT_FOUND);
+        Errors error = checkCommit(groupId, caller, offsets.keySet());
         if (error == Errors.NONE) {
             findOrCreate(groupId).commitInTransaction(caller, producer, offsets, reply);
         } else {
@@ -226,27 +263,25 @@ final class GroupShard implements Shard {
         return ConsumerDescriber.refusal(groupId, Errors.GROUP_ID_NOT_FOUND, reason);
     }
 
-    List<GroupDescription> describeAll() {
-        return groups.keySet().stream().map(this::describe).toList();
+    List<ListedGroup> list() {
+        return groups.values().stream().map(Group::listed).toList();
     }
 
     GroupSnapshot snapshot(String groupId) {
         return new GroupSnapshot(describe(groupId), offsets(groupId, null));
     }
 
-    List<GroupSnapshot> snapshotAll() {
-        return snapshots(groups.keySet());
+    List<String> ids() {
+        return List.copyOf(groups.keySet());
     }
 
     /** Leaves out the groups that this shard does not have. */
-    List<GroupSnapshot> snapshots(Set<String> groupIds) {
+    List<GroupSnapshot> snapshots(List<String> groupIds) {
         return groupIds.stream().filter(groups::containsKey).map(this::snapshot).toList();
     }
 
-    List<GroupActivity> activity(Now now) {
-        return groups.entrySet().stream()
-                .map(group -> new GroupActivity(group.getKey(), group.getValue().isActive(now)))
-                .toList();
+    void reportAllAsChanged() {
+        groups.values().forEach(context.changes()::onChanged);
     }
 
     void onTopicsDeleted(Map<String, Uuid> oldIds, Now now) {
@@ -268,7 +303,43 @@ final class GroupShard implements Shard {
         return group.isDeleting() ? Errors.COORDINATOR_NOT_AVAILABLE : Errors.NONE;
     }
 
+    private Errors checkCommit(String groupId, Caller caller, Set<TopicPartition> partitions) {
+        Errors error = check(groupId, caller.generation() < 0 ? Errors.NONE : Errors.GROUP_ID_NOT_FOUND);
+        if (error != Errors.NONE) {
+            return error;
+        }
+        Group group = groups.get(groupId);
+        boolean fits = group == null
+                ? context.limits().refuseNewGroup() == null
+                : group.offsets().hasAll(partitions) || context.limits().bytes().refuseGrowth() == null;
+        return fits ? Errors.NONE : Errors.POLICY_VIOLATION;
+    }
+
+    /** Null if the group exists or has room, and otherwise the reason. */
+    private @Nullable String refuseIfNew(String groupId) {
+        return groups.containsKey(groupId) ? null : context.limits().refuseNewGroup();
+    }
+
+    /** For a group that is about to change. A replay runs on a worker, so its groups are reported once it has ended. */
     private Group findOrCreate(String groupId) {
-        return groups.computeIfAbsent(groupId, id -> new Group(id, context, transactions, () -> groups.remove(id)));
+        Group group = groups.computeIfAbsent(groupId, id -> {
+            count.add(1);
+            return new Group(id, context, transactions, bytes, () -> forget(id));
+        });
+        if (serving) {
+            context.changes().onChanged(group);
+        }
+        return group;
+    }
+
+    private void forget(String groupId) {
+        Group group = groups.remove(groupId);
+        if (group != null) {
+            count.add(-1);
+            group.uncount();
+            if (serving) {
+                context.changes().onGone(group);
+            }
+        }
     }
 }

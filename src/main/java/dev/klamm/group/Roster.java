@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Who is in a classic group, who leads it, and what they have in common. */
 final class Roster {
-    private final Map<String, Member> byId = new LinkedHashMap<>();
-    private final Map<String, Member> byInstanceId = new HashMap<>();
+    private final Map<String, Member> byId = new LinkedHashMap<>(2);
+    private final Map<String, Member> byInstanceId = new HashMap<>(2);
     private String leaderId = "";
 
     Collection<Member> all() {

@@ -13,4 +13,6 @@ record ShardContext(
         Alarms alarms,
         Supplier<Topics> topics,
         TopicRegistry registry,
-        Supplier<UUID> uuids) {}
+        Supplier<UUID> uuids,
+        GroupLimits limits,
+        GroupChanges changes) {}

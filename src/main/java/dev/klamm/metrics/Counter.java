@@ -6,8 +6,6 @@ import java.util.concurrent.atomic.LongAdder;
 public final class Counter implements Meter {
     private final LongAdder count = new LongAdder();
 
-    Counter() {}
-
     public void increment() {
         count.increment();
     }

@@ -45,6 +45,11 @@ public final class Metrics {
         register(name, help, histogram, labels);
     }
 
+    /** Exports a counter that its owner made. */
+    public void adopt(String name, String help, Counter counter, String... labels) {
+        register(name, help, counter, labels);
+    }
+
     /** The table is filled on the thread that scrapes. It holds counters if the name ends with {@code _total}. */
     public void table(String name, String help, Consumer<Table> fill) {
         tables.put(name, new Tabled(name, help, fill));
@@ -57,6 +62,13 @@ public final class Metrics {
             total += meter instanceof Gauge gauge ? (long) gauge.value().getAsDouble() : ((Counter) meter).value();
         }
         return total;
+    }
+
+    /** The value of one gauge, or 0 if there is none. */
+    public long gaugeValue(String name, String... labels) {
+        return seriesOf(name).get(List.of(labels)) instanceof Gauge gauge
+                ? (long) gauge.value().getAsDouble()
+                : 0;
     }
 
     /** A reading for {@link Histogram#quantileMs}; empty if there is no such histogram. */

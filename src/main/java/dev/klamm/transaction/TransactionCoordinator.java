@@ -1,5 +1,7 @@
 package dev.klamm.transaction;
 
+import dev.klamm.capacity.Capacity;
+import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.coordinator.Shards;
@@ -52,6 +54,15 @@ public final class TransactionCoordinator implements Confirmer {
         this.rules = TransactionConfig.of(config);
         this.links = new ClusterLinks(loop, outside, config.interBrokerListenerName(), peers, producerIds);
         var meters = new TransactionMeters(outside.metrics());
+        Capacity capacity = Capacity.of(
+                Limit.TRANSACTIONAL_IDS,
+                config,
+                () -> StateTopic.heapShare(
+                        outside.metadata().image(),
+                        TopicInfo.TRANSACTION_STATE,
+                        outside.brokerId(),
+                        Runtime.getRuntime().maxMemory()));
+        capacity.exportTo(outside.metrics());
         var topic = new StateTopic(
                 TopicInfo.TRANSACTION_STATE,
                 Math.min(
@@ -65,7 +76,8 @@ public final class TransactionCoordinator implements Confirmer {
                 outside.logs(),
                 outside.metadata(),
                 topic,
-                (journal, alarms) -> new TransactionShard(new ShardContext(rules, journal, alarms, links, meters)));
+                (journal, alarms) ->
+                        new TransactionShard(new ShardContext(rules, journal, alarms, links, meters, capacity)));
         shards.followLeadership();
     }
 

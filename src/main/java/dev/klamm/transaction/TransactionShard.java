@@ -1,5 +1,6 @@
 package dev.klamm.transaction;
 
+import dev.klamm.capacity.Usage;
 import dev.klamm.coordinator.Alarms;
 import dev.klamm.coordinator.Now;
 import dev.klamm.coordinator.Shard;
@@ -15,7 +16,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The transactional ids of one partition of {@code __transaction_state}. It reads no clock and does no I/O. */
 final class TransactionShard implements Shard {
+    /** Librdkafka asks again after POLICY_VIOLATION until its call times out. Every client gives up at this one. */
+    static final Errors NO_ROOM = Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+
+    /** A name of this many characters takes about as much heap as the rest of an id, so it counts as one more. */
+    private static final int CHARS_PER_ID = 256;
+
     private final ShardContext context;
+    private final Usage usage;
     private final Map<String, Transaction> replayed = new HashMap<>();
     private final Map<String, TransactionalId> ids = new HashMap<>();
     private final Alarms.Alarm expiry;
@@ -24,6 +32,7 @@ final class TransactionShard implements Shard {
 
     TransactionShard(ShardContext context) {
         this.context = context;
+        this.usage = new Usage(context.capacity());
         this.expiry = context.alarms().create(this::expireIdleIds);
     }
 
@@ -49,17 +58,19 @@ final class TransactionShard implements Shard {
     public void onLoaded(Now now) {
         replayed.forEach((name, stored) -> getOrAdd(name).resume(stored, now));
         replayed.clear();
+        usage.open();
         expireIdleIds(now);
     }
 
     @Override
     public void onUnloaded() {
         unloaded = true;
+        usage.close();
         ids.values().forEach(TransactionalId::onUnloaded);
     }
 
     void handle(String name, Rule rule, Now now, Consumer<Answer<Producer>> reply) {
-        getOrAdd(name).handle(new Request(rule, reply), Producer.NO_ID, now);
+        handle(name, new Request(rule, reply), Producer.NO_ID, now);
     }
 
     @Nullable
@@ -86,17 +97,37 @@ final class TransactionShard implements Shard {
             } else if (freshId == Producer.NO_ID) {
                 request.refuse(Errors.COORDINATOR_LOAD_IN_PROGRESS);
             } else {
-                getOrAdd(name).handle(request, freshId, now);
+                handle(name, request, freshId, now);
             }
         });
     }
 
     void forget(String name, TransactionalId id) {
-        ids.remove(name, id);
+        if (ids.remove(name, id)) {
+            usage.add(-weightOf(name));
+        }
+    }
+
+    /** Only InitProducerId makes an id that stays. Any other request for an unknown one is refused by its rule. */
+    private void handle(String name, Request request, long freshId, Now now) {
+        if (request.rule() instanceof Rule.Init
+                && !ids.containsKey(name)
+                && context.capacity().refuseNewcomer() != null) {
+            request.refuse(NO_ROOM);
+        } else {
+            getOrAdd(name).handle(request, freshId, now);
+        }
+    }
+
+    private static int weightOf(String name) {
+        return 1 + name.length() / CHARS_PER_ID;
     }
 
     private TransactionalId getOrAdd(String name) {
-        return ids.computeIfAbsent(name, absent -> new TransactionalId(name, this, context));
+        return ids.computeIfAbsent(name, absent -> {
+            usage.add(weightOf(name));
+            return new TransactionalId(name, this, context);
+        });
     }
 
     private void expireIdleIds(Now now) {

@@ -48,6 +48,7 @@ class GroupCoordinatorTest {
     private final MemoryTopicNodes zooKeeper = new MemoryTopicNodes();
     private final GroupCoordinator coordinator = new GroupCoordinator(
             BrokerConfig.of(Map.of("message.max.bytes", "" + MAX_BATCH_BYTES)),
+            1,
             metadata,
             log,
             context -> zooKeeper,
@@ -90,7 +91,7 @@ class GroupCoordinatorTest {
         log.lead(0);
 
         assertThat(get(coordinator.offsets(GROUP, null)).error()).isEqualTo(Errors.COORDINATOR_LOAD_IN_PROGRESS);
-        assertThat(get(coordinator.describeAll()).error()).isEqualTo(Errors.COORDINATOR_LOAD_IN_PROGRESS);
+        assertThat(get(coordinator.list()).error()).isEqualTo(Errors.COORDINATOR_LOAD_IN_PROGRESS);
         assertThat(get(coordinator.heartbeat(GROUP, new Caller("anyone", null, 1))))
                 .isEqualTo(Errors.NONE);
         caughtUp.complete();
@@ -186,12 +187,20 @@ class GroupCoordinatorTest {
         lead(0);
         get(commit(0, 5));
 
-        assertThat(get(coordinator.snapshots(Set.of("other"))).value()).isEmpty();
-        assertThat(get(coordinator.snapshots(Set.of(GROUP, "other"))).value())
-                .isEqualTo(get(coordinator.snapshotAll()).value())
+        assertThat(get(coordinator.snapshots(Set.of("other")))).isEmpty();
+        assertThat(get(coordinator.snapshots(Set.of(GROUP, "other"))))
                 .containsExactly(new GroupSnapshot(
                         new GroupDescription(GROUP, GroupType.CLASSIC, GroupState.EMPTY, "", "", List.of()),
                         Map.of(new TopicPartition("orders", 0), committed(5))));
+    }
+
+    @Test
+    void theFirstChangesNameEveryGroup() throws TimeoutException {
+        lead(0);
+        get(commit(0, 5));
+
+        assertThat(get(coordinator.ids()).value()).containsExactly(GROUP);
+        assertThat(get(coordinator.takeChanges())).extracting(GroupActivity::id).containsExactly(GROUP);
     }
 
     private void lead(int leaderEpoch) {

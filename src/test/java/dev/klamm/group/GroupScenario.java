@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.kafka.clients.consumer.internals.ConsumerProtocol.serializeSubscription;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.capacity.Capacity;
+import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.coordinator.Alarms;
 import dev.klamm.coordinator.Journal;
@@ -65,6 +67,8 @@ final class GroupScenario {
     private final Deque<Write> inFlight = new ArrayDeque<>();
     private final Map<String, Topic> topicsByName = new HashMap<>();
     private final FakeTopicRegistry registry = new FakeTopicRegistry();
+    private final GroupChanges changes = new GroupChanges();
+    private final GroupLimits limits;
     private final int initialDelayMs;
     private final ConsumerRules rules;
     private Topics topics = new Topics(List.of());
@@ -81,7 +85,7 @@ final class GroupScenario {
         this(initialDelayMs, maxSize, Map.of());
     }
 
-    /** With other {@code group.consumer.*} settings. */
+    /** With other limits or {@code group.consumer.*} settings. */
     GroupScenario(Map<String, String> settings) {
         this(0, Integer.MAX_VALUE, settings);
     }
@@ -90,12 +94,25 @@ final class GroupScenario {
         Map<String, String> all = new HashMap<>(settings);
         all.put("group.consumer.session.timeout.ms", "" + SESSION_MS);
         this.rules = ConsumerRules.of(BrokerConfig.of(all));
+        BrokerConfig config = BrokerConfig.of(all);
+        this.limits = new GroupLimits(
+                Capacity.of(Limit.GROUPS, config, () -> 1L << 30),
+                Capacity.of(Limit.GROUP_BYTES, config, () -> 1L << 30));
         this.initialDelayMs = initialDelayMs;
+        changes.follow();
         load(maxSize);
     }
 
     GroupShard shard() {
         return shard;
+    }
+
+    GroupLimits limits() {
+        return limits;
+    }
+
+    List<GroupActivity> takeChanges() {
+        return changes.take(now());
     }
 
     Now now() {
@@ -292,8 +309,8 @@ final class GroupScenario {
                 inFlight.add(Write.of(producerId, records, completion));
             }
         };
-        shard = new GroupShard(
-                new ShardContext(config, journal, alarms, () -> topics, registry, () -> new UUID(0, uuids++)));
+        shard = new GroupShard(new ShardContext(
+                config, journal, alarms, () -> topics, registry, () -> new UUID(0, uuids++), limits, changes));
         for (int offset = 0; offset < log.size(); offset++) {
             Entry entry = log.get(offset);
             if (entry.record() == null) {

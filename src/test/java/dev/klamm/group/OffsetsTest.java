@@ -79,7 +79,7 @@ class OffsetsTest {
         assertThat(deleted).isCompletedWithValue(Errors.NONE);
         assertThat(delete()).isCompletedWithValue(Errors.GROUP_ID_NOT_FOUND);
         group.failOver();
-        assertThat(group.shard().describeAll()).isEmpty();
+        assertThat(group.shard().list()).isEmpty();
     }
 
     @Test

@@ -2,6 +2,8 @@ package dev.klamm.transaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.capacity.Capacity;
+import dev.klamm.capacity.Limit;
 import dev.klamm.coordinator.Alarms;
 import dev.klamm.coordinator.Journal;
 import dev.klamm.coordinator.Now;
@@ -33,6 +35,8 @@ final class TransactionScenario implements Journal, Surroundings {
 
     final List<StateRecord> log = new ArrayList<>();
     final Deque<Sent> markers = new ArrayDeque<>();
+    long maxIds = Long.MAX_VALUE;
+    final Capacity capacity = new Capacity(Limit.TRANSACTIONAL_IDS, () -> maxIds);
     private final Deque<Write> inFlight = new ArrayDeque<>();
     private final Deque<ObjLongConsumer<Now>> idRequests = new ArrayDeque<>();
     private long nowMs;
@@ -53,9 +57,13 @@ final class TransactionScenario implements Journal, Surroundings {
     }
 
     CompletableFuture<Answer<Producer>> ask(Rule rule) {
+        return ask(ID, rule);
+    }
+
+    CompletableFuture<Answer<Producer>> ask(String id, Rule rule) {
         var answer = new CompletableFuture<Answer<Producer>>();
         shard.handle(
-                ID, rule, now(), given -> assertThat(answer.complete(given)).isTrue());
+                id, rule, now(), given -> assertThat(answer.complete(given)).isTrue());
         return answer;
     }
 
@@ -182,7 +190,7 @@ final class TransactionScenario implements Journal, Surroundings {
         alarms = new Alarms(atMs -> {});
         var config = new TransactionConfig(TIMEOUT_MS, EXPIRATION_MS, CHECK_INTERVAL_MS);
         shard = new TransactionShard(
-                new ShardContext(config, this, alarms, this, new TransactionMeters(new Metrics())));
+                new ShardContext(config, this, alarms, this, new TransactionMeters(new Metrics()), capacity));
         for (StateRecord record : log) {
             ByteBuffer value = record.value() == null ? null : ByteBuffer.wrap(record.value());
             shard.replay(0, Shard.NO_TRANSACTION, ByteBuffer.wrap(record.key()), value);

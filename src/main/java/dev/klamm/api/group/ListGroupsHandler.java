@@ -12,7 +12,6 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.ListGroupsResponseData;
-import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
 
 record ListGroupsHandler(GroupCoordinator coordinator)
         implements RequestHandler<ListGroupsRequestData, ListGroupsResponseData> {
@@ -26,17 +25,11 @@ record ListGroupsHandler(GroupCoordinator coordinator)
         Predicate<String> states = filter(request.statesFilter());
         Predicate<String> types = filter(request.typesFilter());
         return coordinator
-                .describeAll()
+                .list()
                 .map(answer -> new ListGroupsResponseData()
                         .setErrorCode(answer.error().code())
                         .setGroups(answer.value().stream()
-                                .filter(group -> types.test(group.type().wireName())
-                                        && states.test(group.state().wireName()))
-                                .map(group -> new ListedGroup()
-                                        .setGroupId(group.id())
-                                        .setProtocolType(group.protocolType())
-                                        .setGroupState(group.state().wireName())
-                                        .setGroupType(group.type().wireName()))
+                                .filter(group -> types.test(group.groupType()) && states.test(group.groupState()))
                                 .toList()));
     }
 

@@ -1,5 +1,6 @@
 package dev.klamm.dashboard.live;
 
+import dev.klamm.capacity.Limit;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param sample null before the first step has passed
  * @param rates of the topics that had traffic
  * @param replicas by topic
+ * @param limits by the name of their setting; null from a broker that does not report them
  */
 public record BrokerReport(
         String version,
@@ -22,7 +24,10 @@ public record BrokerReport(
         List<Disk> disks,
         @Nullable Sample sample,
         Map<String, Rates> rates,
-        Map<String, TopicReplicas> replicas) {
+        Map<String, TopicReplicas> replicas,
+        @Nullable Map<String, LimitUse> limits) {
+
+    public record LimitUse(long used, long max) {}
 
     /** The last two are null for a directory that is offline, and from a broker that does not report them. */
     public record Disk(
@@ -67,6 +72,15 @@ public record BrokerReport(
                 new Replica(partition, 0, 0, 0, 0, 0, null, null),
                 Comparator.comparingInt(Replica::index));
         return at < 0 ? null : held.replicas().get(at);
+    }
+
+    public @Nullable LimitUse use(Limit limit) {
+        return limits == null ? null : limits.get(limit.key());
+    }
+
+    public @Nullable Long groupCount() {
+        LimitUse groups = use(Limit.GROUPS);
+        return groups == null ? null : groups.used();
     }
 
     public long sizeBytes() {

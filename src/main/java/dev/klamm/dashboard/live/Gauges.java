@@ -70,23 +70,21 @@ public final class Gauges {
                 BrokerReport.Disk::freeBytes);
         disks("klamm_log_dir_stray_folders", "Folders of records that are set aside.", BrokerReport.Disk::strayFolders);
         disks("klamm_log_dir_stray_bytes", "Size of the records that are set aside.", BrokerReport.Disk::strayBytes);
-        metrics.gauge(
-                "klamm_groups",
-                "Groups that this broker coordinates.",
-                () -> groups.sampled().size());
+        local.groups().exportTo(metrics);
         metrics.table(
                 "klamm_group_members",
                 "Members of a group.",
-                table -> groups.sampled().forEach(group -> table.add(group.members(), "group", group.id())));
-        metrics.table("klamm_group_lag_records", "Records of a topic beyond a group's committed offsets.", table -> {
-            for (GroupRotation.Figures group : groups.sampled()) {
-                for (GroupReport.TopicLag topic : group.topics()) {
-                    if (topic.lag() != null) {
-                        table.add(topic.lag().doubleValue(), "group", group.id(), "topic", topic.name());
+                table -> groups.forEachSampled(group -> table.addDistinct(group.members(), "group", group.id())));
+        metrics.table(
+                "klamm_group_lag_records",
+                "Records of a topic beyond a group's committed offsets.",
+                table -> groups.forEachSampled(group -> {
+                    for (GroupReport.TopicLag topic : group.topics()) {
+                        if (topic.lag() != null) {
+                            table.addDistinct(topic.lag().doubleValue(), "group", group.id(), "topic", topic.name());
+                        }
                     }
-                }
-            }
-        });
+                }));
     }
 
     /** To be called before a scrape. */

@@ -27,11 +27,11 @@ final class GroupLag {
 
     private final GroupDescription group;
     private final Map<TopicPartition, CommittedOffset> offsets;
-    private final Map<TopicPartition, Known> ranges;
+    private final Map<TopicPartition, @Nullable Known> ranges;
     private final Map<TopicPartition, GroupDescription.MemberDescription> owners = new HashMap<>();
     private final NavigableSet<TopicPartition> partitions = new TreeSet<>(IN_ORDER);
 
-    GroupLag(GroupSnapshot snapshot, Map<TopicPartition, Known> ranges) {
+    GroupLag(GroupSnapshot snapshot, Map<TopicPartition, @Nullable Known> ranges) {
         this.group = snapshot.description();
         this.offsets = snapshot.offsets();
         this.ranges = ranges;
@@ -69,16 +69,14 @@ final class GroupLag {
                 group.protocol(),
                 group.members().size(),
                 partitions.size(),
-                Brokers.byTopic(
-                        partitions,
-                        (topic, indexes) -> new GroupReport.TopicLag(
-                                topic,
-                                lagIn(indexes.stream()
-                                        .map(index -> new TopicPartition(topic, index))
-                                        .toList()))),
+                topics(),
                 lagIn(partitions),
                 outlook,
                 isStale());
+    }
+
+    GroupRotation.Figures figures() {
+        return new GroupRotation.Figures(group.id(), group.members().size(), topics());
     }
 
     List<GroupReport.Member> members() {
@@ -117,6 +115,16 @@ final class GroupLag {
                             isStale(partition));
                 })
                 .toList();
+    }
+
+    private List<GroupReport.TopicLag> topics() {
+        return List.copyOf(Brokers.byTopic(
+                partitions,
+                (topic, indexes) -> new GroupReport.TopicLag(
+                        topic,
+                        lagIn(indexes.stream()
+                                .map(index -> new TopicPartition(topic, index))
+                                .toList()))));
     }
 
     private @Nullable Long lagIn(Collection<TopicPartition> some) {

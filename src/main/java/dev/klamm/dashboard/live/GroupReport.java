@@ -27,6 +27,17 @@ public record GroupReport(
     /** All the groups of one coordinator. */
     public record All(List<GroupReport> groups) {}
 
+    /**
+     * Asks for one of several parts of {@link All}, since a message takes five times the heap of its reports.
+     *
+     * @param parts null in the first question, whose answer says how many there are
+     */
+    public record WhichPart(
+            @Nullable Integer part, @Nullable Integer parts) {}
+
+    /** With null for {@code parts}, it is the only one. */
+    public record Part(List<GroupReport> groups, @Nullable Integer parts) {}
+
     public record Id(String id) {}
 
     public record Found(@Nullable Detail detail) {}

@@ -1,5 +1,6 @@
 package dev.klamm.dashboard.live;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.klamm.dashboard.LocalBroker;
@@ -12,20 +13,29 @@ import dev.klamm.group.GroupState;
 import dev.klamm.metadata.ClusterImage;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows the lag of the groups that this broker coordinates. With none, it asks nobody anything. Its maps are shared
  * with the workers, which do the sums.
  */
 final class GroupWatch {
-    /** Each takes 3 KB. Further groups have a lag, but no history and no trend. */
-    private static final int MAX_HISTORIES = 10_000;
+    /** Each takes 3 KB, and all a thirtieth of the heap at most. Further groups have a lag, but no history and no trend. */
+    private static final long MAX_HISTORIES =
+            Math.min(10_000, Runtime.getRuntime().maxMemory() / (30 * 3 * 1024));
+
+    /** A copy takes more heap than its group, so only this many groups are copied at a time. */
+    private static final int GROUPS_PER_SLICE = 1_000;
+
+    private static final int GROUPS_PER_PART = 4_000;
 
     private static final int MAX_ACTIVE_PER_SAMPLE = 10_000;
     private static final int MAX_IDLE_PER_SAMPLE = 1_000;
@@ -39,7 +49,6 @@ final class GroupWatch {
     private final Map<TopicPartition, Offsets.Range> lastRanges = new ConcurrentHashMap<>();
     private final Map<String, LagSeries> histories = new HashMap<>();
     private final GroupRotation rotation = new GroupRotation(MAX_ACTIVE_PER_SAMPLE, MAX_IDLE_PER_SAMPLE);
-    private volatile List<GroupRotation.Figures> sampled = List.of();
     private Future<?> sampling = Future.succeededFuture();
 
     GroupWatch(Context context, LocalBroker local, Workers workers, Offsets offsets) {
@@ -49,32 +58,35 @@ final class GroupWatch {
         this.offsets = offsets;
     }
 
-    /** Every group, as it was last measured. Any thread may call this. */
-    List<GroupRotation.Figures> sampled() {
-        return sampled;
+    /** Visits every group, as it was last measured. Any thread but an event loop may call this. */
+    synchronized void forEachSampled(Consumer<GroupRotation.Figures> action) {
+        rotation.forEach(action);
     }
 
     void sample(long timeMs) {
         if (sampling.isComplete()) {
-            sampling = here(local.groups().activity())
-                    .compose(groups -> groups.value().isEmpty() && sampled.isEmpty()
-                            ? Future.succeededFuture()
-                            : sample(groups.value(), timeMs));
+            sampling = here(local.groups().takeChanges())
+                    .compose(workers.then(this::choose))
+                    .compose(chosen -> measureInSlices(chosen, group -> remember(group, timeMs)));
         }
     }
 
-    private Future<List<GroupRotation.Figures>> sample(List<GroupActivity> groups, long timeMs) {
-        return workers.run(() -> rotation.choose(groups))
-                .compose(chosen -> here(local.groups().snapshots(chosen)))
-                .compose(snapshots -> measure(snapshots.value()))
-                .compose(workers.then(lags -> sampled = remember(lags, timeMs)));
+    Future<GroupReport.Part> part(GroupReport.WhichPart which) {
+        return here(local.groups().ids()).compose(all -> {
+            int parts = requireNonNullElse(which.parts(), 1 + all.value().size() / GROUPS_PER_PART);
+            int part = requireNonNullElse(which.part(), 0);
+            List<GroupReport> reports = new ArrayList<>();
+            return workers.run(() -> all.value().stream()
+                            .filter(id -> partOf(id, parts) == part)
+                            .toList())
+                    .compose(ids -> measureInSlices(ids, group -> reports.add(report(group))))
+                    .map(done -> new GroupReport.Part(reports, parts));
+        });
     }
 
-    Future<GroupReport.All> all() {
-        return snapshots()
-                .compose(this::measure)
-                .compose(workers.then(lags ->
-                        new GroupReport.All(lags.stream().map(this::report).toList())));
+    /** The hash is scrambled, as the groups of one coordinator have only a few of its remainders. */
+    private static int partOf(String groupId, int parts) {
+        return Math.floorMod(Integer.reverse(groupId.hashCode() * 0x9E3779B9), parts);
     }
 
     Future<GroupReport.Found> one(String id) {
@@ -86,26 +98,56 @@ final class GroupWatch {
             if (description.result().value().state() == GroupState.DEAD) {
                 return Future.succeededFuture(new GroupReport.Found(null));
             }
-            return measure(List.of(new GroupSnapshot(
-                            description.result().value(), committed.result().value())))
+            return measure(
+                            List.of(new GroupSnapshot(
+                                    description.result().value(),
+                                    committed.result().value())),
+                            new HashMap<>())
                     .compose(workers.then(lags -> new GroupReport.Found(detail(lags.get(0)))));
         });
     }
 
-    private Future<List<GroupSnapshot>> snapshots() {
-        return here(local.groups().snapshotAll()).map(answer -> answer.value());
+    /** The action runs on a worker, for one group at a time. */
+    private Future<?> measureInSlices(List<String> ids, Consumer<GroupLag> action) {
+        Promise<Void> done = Promise.promise();
+        measureRest(ids, new HashMap<>(), action, done);
+        return done.future();
     }
 
-    private Future<List<GroupLag>> measure(List<GroupSnapshot> groups) {
-        return workers.run(() -> partitionsOf(groups))
+    /** It completes a promise, since a chain of futures would take a stack as deep as there are slices. */
+    private void measureRest(
+            List<String> ids,
+            Map<TopicPartition, GroupLag.@Nullable Known> ranges,
+            Consumer<GroupLag> action,
+            Promise<Void> done) {
+        if (ids.isEmpty()) {
+            done.complete();
+            return;
+        }
+        List<String> slice = ids.subList(0, Math.min(ids.size(), GROUPS_PER_SLICE));
+        here(local.groups().snapshots(slice))
+                .compose(snapshots -> measure(snapshots, ranges))
+                .compose(workers.then(lags -> {
+                    lags.forEach(action);
+                    return ids.subList(slice.size(), ids.size());
+                }))
+                .onComplete(rest -> measureRest(rest, ranges, action, done), done::fail);
+    }
+
+    /** Asks the leaders only for what {@code ranges} lacks, and adds that. A null there is a range that is unknown. */
+    private Future<List<GroupLag>> measure(
+            List<GroupSnapshot> groups, Map<TopicPartition, GroupLag.@Nullable Known> ranges) {
+        return workers.run(() -> groups.stream()
+                        .flatMap(GroupLag::partitionsOf)
+                        .filter(partition -> !ranges.containsKey(partition))
+                        .collect(toSet()))
                 .compose(wanted -> offsets.ranges(wanted).compose(workers.then(fresh -> {
                     lastRanges.putAll(fresh);
-                    Map<TopicPartition, GroupLag.Known> ranges = new HashMap<>();
                     for (TopicPartition partition : wanted) {
                         Offsets.Range range = fresh.getOrDefault(partition, lastRanges.get(partition));
-                        if (range != null) {
-                            ranges.put(partition, new GroupLag.Known(range, fresh.containsKey(partition)));
-                        }
+                        ranges.put(
+                                partition,
+                                range == null ? null : new GroupLag.Known(range, fresh.containsKey(partition)));
                     }
                     return groups.stream()
                             .map(group -> new GroupLag(group, ranges))
@@ -113,19 +155,20 @@ final class GroupWatch {
                 })));
     }
 
-    private synchronized List<GroupRotation.Figures> remember(List<GroupLag> lags, long timeMs) {
+    private synchronized List<String> choose(List<GroupActivity> changes) {
+        List<String> chosen = List.copyOf(rotation.choose(changes));
         ClusterImage image = local.image();
         lastRanges.keySet().removeIf(partition -> image.partition(partition.topic(), partition.partition()) == null);
         histories.keySet().removeIf(id -> !rotation.deservesHistory(id));
-        for (GroupLag group : lags) {
-            LagSeries.Point point = rotation.deservesHistory(group.id()) ? group.point(timeMs) : null;
-            if (point != null && (histories.size() < MAX_HISTORIES || histories.containsKey(group.id()))) {
-                histories.computeIfAbsent(group.id(), id -> new LagSeries()).add(point);
-            }
-            GroupReport report = report(group);
-            rotation.onMeasured(new GroupRotation.Figures(report.id(), report.members(), List.copyOf(report.topics())));
+        return chosen;
+    }
+
+    private synchronized void remember(GroupLag group, long timeMs) {
+        LagSeries.Point point = rotation.deservesHistory(group.id()) ? group.point(timeMs) : null;
+        if (point != null && (histories.size() < MAX_HISTORIES || histories.containsKey(group.id()))) {
+            histories.computeIfAbsent(group.id(), id -> new LagSeries()).add(point);
         }
-        return rotation.figures();
+        rotation.onMeasured(group.figures());
     }
 
     private synchronized GroupReport report(GroupLag group) {
@@ -142,10 +185,6 @@ final class GroupWatch {
                 group.members(),
                 group.positions(),
                 histories.getOrDefault(group.id(), NO_HISTORY).chart());
-    }
-
-    private static Set<TopicPartition> partitionsOf(List<GroupSnapshot> groups) {
-        return groups.stream().flatMap(GroupLag::partitionsOf).collect(toSet());
     }
 
     private <T> Future<T> here(Future<T> elsewhere) {

@@ -1,5 +1,7 @@
 package dev.klamm.dashboard.live;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.wire.Brokers;
@@ -8,6 +10,8 @@ import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.TopicInfo;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -26,6 +30,7 @@ public final class Observatory {
     private final Gauges gauges;
     private final Poll<BrokerReport> brokers;
     private final Poll<GroupReport.All> groups;
+    private final Question<GroupReport.WhichPart, GroupReport.Part> groupPart;
     private final Question<GroupReport.Id, GroupReport.Found> group;
     private final Question<Question.Plain, Reporter.Clients> clients;
     private final Question<Question.Plain, Reporter.Origins> origins;
@@ -43,11 +48,18 @@ public final class Observatory {
         gossip = new Gossip(context, local, history, workers);
         groupWatch = new GroupWatch(context, local, workers, new Offsets(wire));
         gauges = new Gauges(local, reporter, groupWatch);
-        brokers = new Poll<>(
+        var report = plain("klamm.broker", BrokerReport.class, () -> reporter.report(sample, sampler.topicRates()));
+        brokers = new Poll<>(context, local, id -> report.ask(id, new Question.Plain()));
+        groupPart = new Question<>(
                 context,
                 local,
-                plain("klamm.broker", BrokerReport.class, () -> reporter.report(sample, sampler.topicRates())));
-        groups = new Poll<>(context, local, plain("klamm.groups", GroupReport.All.class, groupWatch::all));
+                workers,
+                "klamm.groups",
+                GroupReport.WhichPart.class,
+                GroupReport.Part.class,
+                groupWatch::part);
+        groups = new Poll<>(
+                context, local, id -> groupsFrom(id, new GroupReport.WhichPart(null, null), new ArrayList<>()));
         group = new Question<>(
                 context,
                 local,
@@ -117,6 +129,17 @@ public final class Observatory {
     public void expire() {
         brokers.expire();
         groups.expire();
+    }
+
+    /** Adds this part of a broker's groups, and then each later one. */
+    private Future<GroupReport.All> groupsFrom(int brokerId, GroupReport.WhichPart which, List<GroupReport> reports) {
+        return groupPart.ask(brokerId, which).compose(answer -> {
+            reports.addAll(answer.groups());
+            int next = requireNonNullElse(which.part(), 0) + 1;
+            return next < requireNonNullElse(answer.parts(), 1)
+                    ? groupsFrom(brokerId, new GroupReport.WhichPart(next, answer.parts()), reports)
+                    : Future.succeededFuture(new GroupReport.All(reports));
+        });
     }
 
     /** A step is never much shorter than it should be, or its rates would be noise. */

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,10 +26,10 @@ public final class Poll<A extends Record> {
 
     private final Context context;
     private final LocalBroker local;
-    private final Question<Question.Plain, A> question;
+    private final IntFunction<Future<A>> question;
     private final Map<Integer, Source> sources = new HashMap<>();
 
-    Poll(Context context, LocalBroker local, Question<Question.Plain, A> question) {
+    Poll(Context context, LocalBroker local, IntFunction<Future<A>> question) {
         this.context = context;
         this.local = local;
         this.question = question;
@@ -92,7 +93,7 @@ public final class Poll<A extends Record> {
                 hangs = true;
                 wait.tryComplete();
             });
-            asking = question.ask(brokerId, new Question.Plain()).andThen(outcome -> {
+            asking = question.apply(brokerId).andThen(outcome -> {
                 context.owner().cancelTimer(timer);
                 silent = outcome.failed();
                 if (outcome.succeeded()) {

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
+import dev.klamm.capacity.Capacity;
+import dev.klamm.capacity.Limit;
 import dev.klamm.config.Setting;
 import dev.klamm.config.Settings;
 import dev.klamm.config.Source;
@@ -19,6 +21,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -68,7 +71,8 @@ public final class Reporter {
                     disks(),
                     sample,
                     rates,
-                    byTopic(replicas));
+                    byTopic(replicas),
+                    limits());
         }));
     }
 
@@ -93,6 +97,16 @@ public final class Reporter {
     /** Blocks. */
     List<BrokerReport.Disk> disks() {
         return local.config().logDirs().stream().map(this::disk).toList();
+    }
+
+    private Map<String, BrokerReport.LimitUse> limits() {
+        return Arrays.stream(Limit.values())
+                .map(Limit::key)
+                .collect(toMap(
+                        key -> key,
+                        key -> new BrokerReport.LimitUse(
+                                local.metrics().gaugeValue(Capacity.USED_METRIC, "limit", key),
+                                local.metrics().gaugeValue(Capacity.MAX_METRIC, "limit", key))));
     }
 
     /** An offline directory is left alone, since a failed disk may hang whoever touches it. */

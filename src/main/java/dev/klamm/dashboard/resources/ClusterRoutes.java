@@ -12,11 +12,9 @@ import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.http.Viewer;
 import dev.klamm.dashboard.live.BrokerReport;
 import dev.klamm.dashboard.live.Event;
-import dev.klamm.dashboard.live.GroupReport;
 import dev.klamm.dashboard.live.History;
 import dev.klamm.dashboard.live.Observatory;
 import dev.klamm.dashboard.live.Sample;
-import dev.klamm.dashboard.live.Survey;
 import dev.klamm.dashboard.wire.PartitionName;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.TopicInfo;
@@ -50,7 +48,7 @@ final class ClusterRoutes {
             BrokerCounts brokers,
             long topics,
             PartitionCounts partitions,
-            @Nullable Integer groups,
+            @Nullable Long groups,
             @Nullable Long sizeBytes,
             @Nullable Double recordsInPerSecond,
             @Nullable Double bytesInPerSecond,
@@ -77,8 +75,7 @@ final class ClusterRoutes {
     }
 
     private Future<Cluster> cluster() {
-        Future<Survey<GroupReport.All>> groups = figures.groups();
-        return Picture.take(figures).compose(picture -> groups.compose(workers.then(told -> describe(picture, told))));
+        return Picture.take(figures).compose(workers.then(this::describe));
     }
 
     private Future<History.Chart> history(Call call) {
@@ -114,7 +111,7 @@ final class ClusterRoutes {
                         visible));
     }
 
-    private Cluster describe(Picture picture, Survey<GroupReport.All> groups) {
+    private Cluster describe(Picture picture) {
         ClusterImage image = picture.image();
         List<PartitionFacts> partitions =
                 picture.topics().flatMap(picture::partitions).toList();
@@ -146,9 +143,11 @@ final class ClusterRoutes {
                         PartitionFacts.count(partitions, PartitionFacts.State.UNDER_REPLICATED),
                         PartitionFacts.count(partitions, PartitionFacts.State.UNDER_MIN_ISR),
                         PartitionFacts.count(partitions, PartitionFacts.State.OFFLINE)),
-                groups.answers().isEmpty()
-                        ? null
-                        : KnownGroup.allIn(groups, image).size(),
+                picture.freshReports()
+                        .map(BrokerReport::groupCount)
+                        .filter(Objects::nonNull)
+                        .reduce(Long::sum)
+                        .orElse(null),
                 Picture.sum(
                         ids.stream(), id -> Picture.ifKnown(picture.reports().of(id), BrokerReport::sizeBytes)),
                 total(samples, sample -> sample.rates().recordsIn()),

@@ -3,6 +3,7 @@ package dev.klamm.dashboard.resources;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.klamm.capacity.Limit;
 import dev.klamm.dashboard.live.BrokerReport;
 import dev.klamm.dashboard.live.Level;
 import dev.klamm.metadata.PartitionInfo;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The cluster's state in words, the worst first. */
 record Health(Level level, String summary, List<Finding> findings) {
     private static final double NEARLY_FULL = 0.9;
+    private static final double NEAR_LIMIT = 0.8;
 
     record Finding(
             Level level, String message, @Nullable Integer brokerId, PartitionFacts.@Nullable State partitionState) {}
@@ -114,7 +116,15 @@ record Health(Level level, String summary, List<Finding> findings) {
                     Level.WARNING, "Broker " + id + " runs Kafka, so its figures and groups are not shown.", id, null));
             return;
         }
-        for (BrokerReport.Disk disk : requireNonNull(picture.reports().of(id)).disks()) {
+        BrokerReport report = requireNonNull(picture.reports().of(id));
+        for (Limit limit : Limit.values()) {
+            BrokerReport.LimitUse use = report.use(limit);
+            if (use != null && use.max() > 0 && (double) use.used() >= NEAR_LIMIT * (double) use.max()) {
+                Level level = use.used() >= use.max() ? Level.CRITICAL : Level.WARNING;
+                findings.add(new Finding(level, limit.describe("Broker " + id, use.used(), use.max()), id, null));
+            }
+        }
+        for (BrokerReport.Disk disk : report.disks()) {
             String which = "The log directory " + disk.path() + " of broker " + id;
             if (!disk.online()) {
                 findings.add(new Finding(Level.CRITICAL, which + " has failed.", id, null));

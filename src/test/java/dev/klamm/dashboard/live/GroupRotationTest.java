@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.dashboard.live.GroupRotation.Figures;
 import dev.klamm.group.GroupActivity;
+import dev.klamm.group.GroupActivity.Status;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -12,6 +15,7 @@ import org.junit.jupiter.api.Test;
 /** In these tests, a group whose id begins with "busy" is active. */
 class GroupRotationTest {
     private final GroupRotation rotation = new GroupRotation(2, 2);
+    private final Set<String> known = new HashSet<>();
 
     @Test
     void idleGroupsTakeTurnsWhileAnActiveOneIsAlwaysMeasured() {
@@ -20,7 +24,7 @@ class GroupRotationTest {
         assertThat(sample(groups)).containsExactlyInAnyOrder("a", "b", "busy");
         assertThat(sample(groups)).containsExactlyInAnyOrder("c", "d", "busy");
         assertThat(sample(groups)).containsExactlyInAnyOrder("a", "b", "busy");
-        assertThat(rotation.figures())
+        assertThat(figures())
                 .containsExactlyInAnyOrder(
                         Stream.of(groups).map(GroupRotationTest::figuresOf).toArray(Figures[]::new));
     }
@@ -34,10 +38,10 @@ class GroupRotationTest {
     @Test
     void aGroupIsCountedBeforeItsTurnAndForgottenAsSoonAsItIsGone() {
         sample("a", "b", "c");
-        assertThat(rotation.figures()).extracting(Figures::id).containsExactlyInAnyOrder("a", "b", "c");
+        assertThat(figures()).extracting(Figures::id).containsExactlyInAnyOrder("a", "b", "c");
 
         sample("c");
-        assertThat(rotation.figures()).containsExactly(figuresOf("c"));
+        assertThat(figures()).containsExactly(figuresOf("c"));
     }
 
     @Test
@@ -50,12 +54,36 @@ class GroupRotationTest {
         assertThat(rotation.deservesHistory("busy")).isTrue();
     }
 
+    @Test
+    void aGroupKeepsItsFiguresWhenItFallsIdle() {
+        sample("busy");
+
+        rotation.choose(List.of(new GroupActivity("busy", Status.IDLE)));
+
+        assertThat(figures()).containsExactly(figuresOf("busy"));
+    }
+
+    /** Takes all the groups that there are, and passes on what a coordinator would report. */
     private Set<String> sample(String... ids) {
-        Set<String> chosen = rotation.choose(Stream.of(ids)
-                .map(id -> new GroupActivity(id, id.startsWith("busy")))
-                .toList());
+        List<GroupActivity> changes = new ArrayList<>();
+        known.stream()
+                .filter(id -> !List.of(ids).contains(id))
+                .forEach(id -> changes.add(new GroupActivity(id, Status.GONE)));
+        known.retainAll(List.of(ids));
+        for (String id : ids) {
+            if (known.add(id) || id.startsWith("busy")) {
+                changes.add(new GroupActivity(id, id.startsWith("busy") ? Status.ACTIVE : Status.IDLE));
+            }
+        }
+        Set<String> chosen = rotation.choose(changes);
         chosen.forEach(id -> rotation.onMeasured(figuresOf(id)));
         return chosen;
+    }
+
+    private List<Figures> figures() {
+        List<Figures> all = new ArrayList<>();
+        rotation.forEach(all::add);
+        return all;
     }
 
     private static Figures figuresOf(String id) {

@@ -14,7 +14,8 @@ import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 
 class HealthTest {
-    private static final BrokerReport REPORT = new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of());
+    private static final BrokerReport REPORT =
+            new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), null);
 
     @Test
     void aBrokerThatIsDownIsNamedAsTheCause() {
@@ -37,8 +38,31 @@ class HealthTest {
         assertThat(health.summary()).isEqualTo("1 partition is offline because broker 2 is not answering.");
     }
 
-    /** Broker 1 is the controller, and the only one that answers. */
+    @Test
+    void aLimitIsAWarningFromFourFifthsOnAndCriticalOnceItIsReached() {
+        assertThat(healthWithGroups(79).level()).isEqualTo(Level.OK);
+        assertThat(healthWithGroups(80).level()).isEqualTo(Level.WARNING);
+        assertThat(healthWithGroups(100).level()).isEqualTo(Level.CRITICAL);
+        assertThat(healthWithGroups(100).summary())
+                .startsWith("Broker 1 holds 100 groups, and max.groups is 100, so it refuses new groups.");
+    }
+
+    private static Health healthWithGroups(int count) {
+        var limits = Map.of("max.groups", new BrokerReport.LimitUse(count, 100));
+        return healthOf(
+                new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), limits),
+                List.of(1),
+                Set.of(),
+                partition(0, 1, List.of(1), List.of(1)));
+    }
+
     private static Health healthOf(List<Integer> live, Set<Integer> suspects, UpdateMetadata.Partition... partitions) {
+        return healthOf(REPORT, live, suspects, partitions);
+    }
+
+    /** Broker 1 is the controller, and the only one that answers. */
+    private static Health healthOf(
+            BrokerReport report, List<Integer> live, Set<Integer> suspects, UpdateMetadata.Partition... partitions) {
         ClusterImage image = ClusterImage.EMPTY.with(new UpdateMetadata.Request(
                 1,
                 false,
@@ -50,7 +74,7 @@ class HealthTest {
                         .map(id -> new UpdateMetadata.Broker(id, List.of(), null))
                         .toList()));
         var picture = new Picture(
-                image, new Survey<>(Map.of(1, new Survey.Heard<>(REPORT, 0)), Set.of(1)), suspects, Set.of());
+                image, new Survey<>(Map.of(1, new Survey.Heard<>(report, 0)), Set.of(1)), suspects, Set.of());
         return Health.of(picture, picture.topics().flatMap(picture::partitions).toList());
     }
 

@@ -1,0 +1,76 @@
+package dev.klamm.capacity;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.metrics.Counter;
+import dev.klamm.metrics.Metrics;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * How much of one {@link Limit} a broker uses. Counting never fails, so what is replicated, recovered or loaded may pass
+ * the limit. Only code that serves a client asks whether there is room. Threads that ask at once may each get the last.
+ */
+public final class Capacity {
+    public static final String USED_METRIC = "klamm_limit_used";
+    public static final String MAX_METRIC = "klamm_limit_max";
+
+    private final Limit limit;
+    private final LongSupplier max;
+    private final AtomicLong used = new AtomicLong();
+    private final Counter refusals = new Counter();
+    private final FaultLog faults = new FaultLog(LoggerFactory.getLogger(Capacity.class));
+
+    public Capacity(Limit limit, LongSupplier max) {
+        this.limit = limit;
+        this.max = max;
+    }
+
+    /** Follows the live setting. Its default follows {@code heapBytes}, the heap that this broker can plan with. */
+    public static Capacity of(Limit limit, BrokerConfig config, LongSupplier heapBytes) {
+        return new Capacity(limit, () -> limit.valueFor(config.live().current(), heapBytes.getAsLong()));
+    }
+
+    public long used() {
+        return used.get();
+    }
+
+    /** A negative amount gives room back. */
+    public void add(long amount) {
+        used.addAndGet(amount);
+    }
+
+    /** Null if there is room for a newcomer. Otherwise the message for its client, which is logged and counted too. */
+    public @Nullable String refuseNewcomer() {
+        long allowed = max.getAsLong();
+        if (used() >= allowed) {
+            return refuse(allowed, "");
+        }
+        faults.ended(limit, "The broker is below {} again.", limit.key());
+        return null;
+    }
+
+    /** As {@link #refuseNewcomer}, for a known client that adds a partition. A further quarter is reserved for those. */
+    public @Nullable String refuseGrowth() {
+        long allowed = max.getAsLong();
+        return used() - allowed < allowed / 4
+                ? null
+                : refuse(allowed, " Until then, those that it knows cannot add partitions either.");
+    }
+
+    public void exportTo(Metrics metrics) {
+        String[] labels = {"limit", limit.key()};
+        metrics.gauge(USED_METRIC, "How much the broker holds of what a setting limits.", this::used, labels);
+        metrics.gauge(MAX_METRIC, "The limit in force, at which newcomers are refused.", max::getAsLong, labels);
+        metrics.adopt("klamm_limit_refusals_total", "Requests refused at a limit.", refusals, labels);
+    }
+
+    private String refuse(long allowed, String addition) {
+        String message = limit.describe("The broker", used(), allowed) + addition;
+        refusals.increment();
+        faults.warn(limit, "{}", message);
+        return message;
+    }
+}

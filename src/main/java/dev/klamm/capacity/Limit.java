@@ -1,0 +1,60 @@
+package dev.klamm.capacity;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Setting;
+import dev.klamm.config.Settings;
+
+/** The kinds of state that are limited. docs/operations.md has the measured costs from which the defaults follow. */
+public enum Limit {
+    PRODUCER_IDS(
+            Settings.MAX_PRODUCER_IDS,
+            3072,
+            "producer ids",
+            "producers",
+            "reuse producers or lower producer.id.expiration.ms"),
+    TRANSACTIONAL_IDS(
+            Settings.MAX_TRANSACTIONAL_IDS,
+            4096,
+            "transactional ids",
+            "transactional ids",
+            "reuse ids or lower transactional.id.expiration.ms"),
+    GROUPS(Settings.MAX_GROUPS, 2300, "groups", "groups", "delete unused groups or lower offsets.retention.minutes"),
+    GROUP_BYTES(
+            Settings.MAX_GROUPS_BYTES,
+            2,
+            "bytes of groups and offsets",
+            "groups",
+            "delete unused groups or lower offsets.retention.minutes");
+
+    private final Setting<Long> setting;
+    private final long heapBytesPerUnit;
+    private final String units;
+    private final String newcomers;
+    private final String advice;
+
+    Limit(Setting<Long> setting, long heapBytesPerUnit, String units, String newcomers, String advice) {
+        this.setting = setting;
+        this.heapBytesPerUnit = heapBytesPerUnit;
+        this.units = units;
+        this.newcomers = newcomers;
+        this.advice = advice;
+    }
+
+    /** The name of the setting. */
+    public String key() {
+        return setting.key();
+    }
+
+    /** The configured value, or else what this much heap allows. */
+    public long valueFor(BrokerConfig config, long heapBytes) {
+        return config.find(setting).orElse(heapBytes / heapBytesPerUnit);
+    }
+
+    /** Sentences with the state, its consequence and the fix. */
+    public String describe(String broker, long used, long max) {
+        String consequence =
+                used >= max ? "so it refuses new " + newcomers : "at which it will refuse new " + newcomers;
+        return broker + " holds " + used + " " + units + ", and " + key() + " is " + max + ", " + consequence
+                + ". Give it more heap, raise the setting, " + advice + ".";
+    }
+}

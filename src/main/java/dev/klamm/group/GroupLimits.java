@@ -1,0 +1,37 @@
+package dev.klamm.group;
+
+import dev.klamm.capacity.Capacity;
+import org.jspecify.annotations.Nullable;
+
+/** The two limits that all of a coordinator's shards share, and the measured heap costs that count against the second. */
+record GroupLimits(Capacity groups, Capacity bytes) {
+    private static final int CLASSIC_GROUP_BYTES = 750;
+    private static final int CONSUMER_GROUP_BYTES = 2000;
+    private static final int TOPIC_BYTES = 200;
+    private static final int OFFSET_BYTES = 80;
+
+    /** Without its offsets. Members are left out too, as they go when their sessions end. */
+    static long bytesOf(String groupId, Membership members) {
+        return (members instanceof ClassicGroup ? CLASSIC_GROUP_BYTES : CONSUMER_GROUP_BYTES) + bytesOf(groupId);
+    }
+
+    /** The table for one group's offsets in one topic. */
+    static long bytesOfTopic(String topic) {
+        return TOPIC_BYTES + topic.length();
+    }
+
+    static long bytesOf(@Nullable CommittedOffset offset) {
+        return offset == null ? 0 : OFFSET_BYTES + bytesOf(offset.metadata());
+    }
+
+    private static long bytesOf(String text) {
+        return (long) Character.BYTES * text.length();
+    }
+
+    /** Null if there is room for a new group, and otherwise the reason. */
+    @Nullable
+    String refuseNewGroup() {
+        String refusal = groups.refuseNewcomer();
+        return refusal != null ? refusal : bytes.refuseNewcomer();
+    }
+}
