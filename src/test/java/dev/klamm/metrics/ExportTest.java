@@ -21,6 +21,21 @@ class ExportTest {
     }
 
     @Test
+    void ofManyDistinctSeriesTheGreatestAreShown() {
+        metrics.table(
+                "klamm_lag",
+                "Lag.",
+                table -> IntStream.range(0, 3000)
+                        .map(n -> n * 7 % 3000)
+                        .forEach(n -> table.addDistinct(n, "group", "g" + n)));
+
+        assertThat(scrape())
+                .contains(
+                        "klamm_lag{group=\"g2000\"} 2000.0", "klamm_metrics_omitted_series{name=\"klamm_lag\"} 2000.0")
+                .doesNotContain("\"g1999\"");
+    }
+
+    @Test
     void longLabelsAreCutAndStayApart() {
         metrics.table(
                 "klamm_lag",
