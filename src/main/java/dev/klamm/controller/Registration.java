@@ -1,5 +1,6 @@
 package dev.klamm.controller;
 
+import dev.klamm.loop.FaultLog;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.zookeeper.BrokerZnode;
 import dev.klamm.zookeeper.Znode;
@@ -15,6 +16,7 @@ import org.slf4j.LoggerFactory;
  */
 record Registration(int id, long epoch, BrokerZnode details, Endpoint endpoint) {
     private static final Logger LOG = LoggerFactory.getLogger(Registration.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
 
     /** Empty, with a warning, for a broker that the controller would have no way to reach. */
     static Optional<Registration> of(int id, Znode node, String interBrokerListener) {
@@ -25,13 +27,15 @@ record Registration(int id, long epoch, BrokerZnode details, Endpoint endpoint) 
                     return Optional.of(new Registration(id, node.czxid(), details, endpoint));
                 }
             }
-            LOG.warn(
+            FAULTS.warn(
+                    node.czxid(),
                     "Broker {} is left out of the cluster: it advertises no listener {}. Give all brokers the same "
                             + "inter.broker.listener.name.",
                     id,
                     interBrokerListener);
         } catch (IllegalArgumentException unreadable) {
-            LOG.warn("Broker {} is left out of the cluster: {} cannot be read.", id, Znodes.broker(id));
+            FAULTS.warn(
+                    node.czxid(), "Broker {} is left out of the cluster: {} cannot be read.", id, Znodes.broker(id));
         }
         return Optional.empty();
     }

@@ -2,6 +2,7 @@ package dev.klamm.controller;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.klamm.loop.FaultLog;
 import dev.klamm.zookeeper.ConfigZnode;
 import dev.klamm.zookeeper.DeletionZnode;
 import dev.klamm.zookeeper.PartitionStateZnode;
@@ -28,6 +29,7 @@ final class TopicReader {
     private static final Logger LOG = LoggerFactory.getLogger(TopicReader.class);
     private static final long UNREADABLE_RETRY_MS = 30_000;
 
+    private final FaultLog faults = new FaultLog(LOG);
     private final Term term;
     private final Cluster cluster;
     private final ZooKeeperClient zookeeper;
@@ -145,6 +147,7 @@ final class TopicReader {
                     }
                     return new TopicRead(name, node.result().get(), config.result(), children.result()).finish();
                 })
+                .onSuccess(read -> faults.ended(name, "The znodes of topic {} can be read again.", name))
                 .recover(failure -> {
                     if (!(failure instanceof IllegalArgumentException)) {
                         return Future.failedFuture(failure);
@@ -156,7 +159,11 @@ final class TopicReader {
 
     /** What is known of the topic stays in force. No watch would tell of a mended state, so it is read again later. */
     private void onUnreadable(String name, Throwable cause) {
-        LOG.warn("The controller skips changes to topic {} until its znodes are mended. {}", name, cause.getMessage());
+        faults.warn(
+                name,
+                "The controller skips changes to topic {} until its znodes are mended. {}",
+                name,
+                cause.getMessage());
         Topic known = cluster.topic(name);
         if (known != null) {
             known.unreadable = true;

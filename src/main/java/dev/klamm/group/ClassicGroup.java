@@ -8,6 +8,7 @@ import dev.klamm.coordinator.Now;
 import dev.klamm.coordinator.StateRecord;
 import dev.klamm.group.GroupRecords.GroupValue;
 import dev.klamm.group.GroupRecords.MemberValue;
+import dev.klamm.loop.FaultLog;
 import io.vertx.core.json.Json;
 import java.util.List;
 import java.util.Set;
@@ -32,6 +33,7 @@ import org.slf4j.LoggerFactory;
  */
 final class ClassicGroup implements Membership {
     private static final Logger LOG = LoggerFactory.getLogger(ClassicGroup.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
     private static final long NEVER = -1;
 
     private final String id;
@@ -296,7 +298,12 @@ final class ClassicGroup implements Membership {
         var value = new GroupValue(protocolType, generation, protocol, leader, generationTimeMs, members);
         write.accept(List.of(GroupRecords.group(id, value)), (error, now) -> {
             if (error == Errors.MESSAGE_TOO_LARGE) {
-                LOG.error("Group {} is too large to store. Raise max.message.bytes of __consumer_offsets.", quotedId());
+                FAULTS.error(
+                        id,
+                        "Group {} is too large to store. Raise max.message.bytes of __consumer_offsets.",
+                        quotedId());
+            } else if (error == Errors.NONE && !members.isEmpty()) {
+                FAULTS.ended(id, "Group {} is stored again.", quotedId());
             }
             completion.onDone(error == Errors.MESSAGE_TOO_LARGE ? Errors.UNKNOWN_SERVER_ERROR : error, now);
         });

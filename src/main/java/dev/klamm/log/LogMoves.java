@@ -1,5 +1,6 @@
 package dev.klamm.log;
 
+import dev.klamm.loop.FaultLog;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,6 +23,7 @@ import org.slf4j.LoggerFactory;
 /** The moves between this broker's directories, in the order in which they were asked for. Any thread may use it. */
 public final class LogMoves {
     private static final Logger LOG = LoggerFactory.getLogger(LogMoves.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
 
     private final Supplier<List<LogDirectory>> directories;
     private final List<Path> configured;
@@ -156,8 +158,12 @@ public final class LogMoves {
         if (!target.space().admits(bytes)) {
             target.space().measure();
             if (!target.space().admits(bytes)) {
-                LOG.warn(
-                        "{} is not moved: {} has no room for {} more bytes.", source.partition(), target.path(), bytes);
+                FAULTS.warn(
+                        source.partition(),
+                        "{} is not moved: {} has no room for {} more bytes.",
+                        source.partition(),
+                        target.path(),
+                        bytes);
                 throw new KafkaStorageException(target.path() + " has no room for " + source.partition() + ".");
             }
         }

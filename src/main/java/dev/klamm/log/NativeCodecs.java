@@ -1,9 +1,8 @@
 package dev.klamm.log;
 
+import dev.klamm.loop.FaultLog;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.errors.KafkaStorageException;
@@ -18,7 +17,7 @@ import org.slf4j.LoggerFactory;
  */
 final class NativeCodecs {
     private static final Logger LOG = LoggerFactory.getLogger(NativeCodecs.class);
-    private static final long LOG_INTERVAL_NANOS = TimeUnit.MINUTES.toNanos(1);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
 
     private static final Library SNAPPY = new Library(CompressionType.SNAPPY);
     private static final Library ZSTD = new Library(CompressionType.ZSTD);
@@ -36,8 +35,6 @@ final class NativeCodecs {
 
     private static final class Library {
         private final CompressionType type;
-        private final AtomicLong failures = new AtomicLong();
-        private final AtomicLong logAtNanos = new AtomicLong(System.nanoTime());
         private volatile boolean loaded;
 
         Library(CompressionType type) {
@@ -57,22 +54,18 @@ final class NativeCodecs {
                         "The broker cannot load its " + type + " library. Its log says why.", e);
             }
             loaded = true;
+            FAULTS.ended(type, "The native library of {} is loaded.", type);
         }
 
         private void report(Throwable failure) {
-            long count = failures.incrementAndGet();
-            long nowNanos = System.nanoTime();
-            long dueNanos = logAtNanos.get();
-            if (nowNanos - dueNanos >= 0 && logAtNanos.compareAndSet(dueNanos, nowNanos + LOG_INTERVAL_NANOS)) {
-                LOG.error(
-                        "The native library of {} cannot be loaded, so its batches are refused ({} so far). It is"
-                                + " unpacked into java.io.tmpdir, which is {}. Restart with -Djava.io.tmpdir set to a"
-                                + " directory that this user may write to, with free space and not mounted noexec.",
-                        type,
-                        count,
-                        System.getProperty("java.io.tmpdir"),
-                        failure);
-            }
+            FAULTS.error(
+                    type,
+                    "The native library of {} cannot be loaded, so its batches are refused. It is"
+                            + " unpacked into java.io.tmpdir, which is {}. Restart with -Djava.io.tmpdir set to a"
+                            + " directory that this user may write to, with free space and not mounted noexec.",
+                    type,
+                    System.getProperty("java.io.tmpdir"),
+                    failure);
         }
     }
 }

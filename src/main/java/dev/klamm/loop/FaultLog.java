@@ -40,7 +40,12 @@ public final class FaultLog {
 
     /** Logs at the first failure, and reads the system's monotonic clock. */
     public FaultLog(Logger log) {
-        this(log, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), 0);
+        this(log, 0);
+    }
+
+    /** Logs a fault only once it has lasted {@code graceMs} by the system's monotonic clock. */
+    public FaultLog(Logger log, long graceMs) {
+        this(log, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), graceMs);
     }
 
     /** Logs a fault only once it has lasted {@code graceMs}. If that is not 0, retries must come within a minute. */

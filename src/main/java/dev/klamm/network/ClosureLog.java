@@ -1,42 +1,34 @@
 package dev.klamm.network;
 
+import dev.klamm.loop.FaultLog;
 import java.net.InetSocketAddress;
-import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Says why connections were closed, within a quota, since a client that is closed comes straight back. */
 final class ClosureLog {
-    static final int LINES_PER_WINDOW = 10;
-
     private static final Logger LOG = LoggerFactory.getLogger(ClosureLog.class);
-    private static final long WINDOW_NANOS = TimeUnit.MINUTES.toNanos(1);
     private static final int MAX_REASON_CHARS = 400;
 
-    private long windowStartNanos;
-    private int lines;
-    private long leftOut;
+    private final FaultLog faults;
+
+    ClosureLog(LongSupplier nowMs) {
+        faults = new FaultLog(LOG, nowMs, 0);
+    }
 
     /** A bug, if there is one, is logged with its stack trace. */
-    synchronized void closed(InetSocketAddress client, String reason, @Nullable Throwable bug, long nowNanos) {
-        if (lines == 0 || nowNanos - windowStartNanos >= WINDOW_NANOS) {
-            windowStartNanos = nowNanos;
-            lines = 0;
-        }
-        if (lines == LINES_PER_WINDOW) {
-            leftOut++;
-            return;
-        }
-        lines++;
-        String line = "Closed the connection from " + client.getHostString() + " port " + client.getPort() + ": "
-                + printable(reason) + (leftOut == 0 ? "" : " (" + leftOut + " earlier closures were not logged)");
-        leftOut = 0;
+    void closed(InetSocketAddress client, String reason, @Nullable Throwable bug) {
+        String format = "Closed the connection from {} port {}: {}";
+        // Each closure is a subject of its own, since clients on one host may have different faults.
+        var closure = new Object();
         if (bug == null) {
-            LOG.warn("{}", line);
+            faults.warn(closure, format, client.getHostString(), client.getPort(), printable(reason));
         } else {
-            LOG.error(line, bug);
+            faults.error(closure, format, client.getHostString(), client.getPort(), printable(reason), bug);
         }
+        faults.forget(closure);
     }
 
     /** A reason may quote a client, who must not be able to start a line of the log. */

@@ -119,7 +119,7 @@ final class ListenerContext {
 
     void onFault(InetSocketAddress client, String reason, @Nullable Throwable bug) {
         dropped.increment();
-        closures.closed(client, reason, bug, System.nanoTime());
+        closures.closed(client, reason, bug);
     }
 
     /** A client that just goes away is not worth a line. */

@@ -1,6 +1,7 @@
 package dev.klamm.partition;
 
 import dev.klamm.log.Log;
+import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
 import dev.klamm.protocol.StopReplica;
 import dev.klamm.zookeeper.PartitionStateZnode;
@@ -38,6 +39,7 @@ final class StrayLogs {
     }
 
     private final Loop loop;
+    private final FaultLog faults;
     private final int brokerId;
     private final Partitions partitions;
     private final ZooKeeperClient zooKeeper;
@@ -56,6 +58,7 @@ final class StrayLogs {
             LeaderQueries leaders,
             Turns turns) {
         this.loop = loop;
+        this.faults = new FaultLog(LOG, loop::nowMs, FaultLog.FAILOVER_MS);
         this.brokerId = brokerId;
         this.partitions = partitions;
         this.zooKeeper = zooKeeper;
@@ -93,6 +96,13 @@ final class StrayLogs {
                     && !(outcome.cause() instanceof KafkaStorageException);
             if (again) {
                 unchecked.add(partition);
+                faults.warn(
+                        partition,
+                        "{} stays on this broker until it is known where it belongs: {}",
+                        partition,
+                        outcome.cause().toString());
+            } else {
+                faults.ended(partition, "The check of where {} belongs is over.", partition);
             }
             loop.schedule(again ? RETRY_MS : 0, () -> {
                 checking = false;

@@ -4,6 +4,7 @@ import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
 import dev.klamm.log.ResumePoint;
 import dev.klamm.log.TimestampedOffset;
+import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
 import io.vertx.core.Future;
 import java.util.function.BooleanSupplier;
@@ -15,8 +16,9 @@ import org.slf4j.LoggerFactory;
 /** Joins the two tiers of one replica. The local log knows only its own offsets; the partition starts where either does. */
 final class Tiering {
     private static final Logger LOG = LoggerFactory.getLogger(Tiering.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
     private static final long RETRY_MS = 500;
-    private static final int ATTEMPTS_BETWEEN_WARNINGS = 60;
+    private static final int QUIET_ATTEMPTS = 2;
 
     private final Replica replica;
     private final Loop loop;
@@ -53,14 +55,19 @@ final class Tiering {
                     return (resumes ? resumeAt(point) : Future.<Void>succeededFuture()).map(ready -> {
                         if (stillWanted.getAsBoolean()) {
                             adoptRemoteOffsets();
+                            FAULTS.ended(log().partition(), "{} is led now.", log().partition());
                             lead.run();
                         }
                         return true;
                     });
                 }))
                 .onFailure(cause -> {
-                    if (attempt % ATTEMPTS_BETWEEN_WARNINGS == 2) {
-                        LOG.warn("Cannot lead {} yet, and will keep trying: {}", log().partition(), cause.getMessage());
+                    if (attempt >= QUIET_ATTEMPTS) {
+                        FAULTS.warn(
+                                log().partition(),
+                                "Cannot lead {} yet, and will keep trying: {}",
+                                log().partition(),
+                                cause.getMessage());
                     }
                     loop.schedule(RETRY_MS, () -> prepareToLead(leaderEpoch, stillWanted, lead, attempt + 1));
                 });

@@ -1,14 +1,17 @@
 package dev.klamm.tier;
 
+import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.zookeeper.TopicZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
 import io.vertx.core.Future;
 import java.util.HashSet;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Set;
 import org.apache.kafka.common.Uuid;
 import org.slf4j.Logger;
@@ -20,19 +23,18 @@ import org.slf4j.LoggerFactory;
  */
 final class DeletedTopics {
     private static final Logger LOG = LoggerFactory.getLogger(DeletedTopics.class);
-    private static final long WARNING_INTERVAL_MS = 600_000;
 
     private final Remote remote;
     private final Loop loop;
     private final ZooKeeperClient zooKeeper;
     private final MetadataCache metadata;
     private final Set<String> reported = new HashSet<>();
-    private long failedDeletions;
-    private long warnAtMs = Long.MIN_VALUE;
+    private final FaultLog faults;
 
     DeletedTopics(Remote remote, Loop loop, ZooKeeperClient zooKeeper, MetadataCache metadata) {
         this.remote = remote;
         this.loop = loop;
+        this.faults = new FaultLog(LOG, loop::nowMs, 0);
         this.zooKeeper = zooKeeper;
         this.metadata = metadata;
     }
@@ -44,8 +46,9 @@ final class DeletedTopics {
             for (String id : ids) {
                 if (metadata.image().topic(Uuid.fromString(id)) == null) {
                     swept = swept.transform(before -> sweep(id)
-                            .onFailure(cause -> LOG.debug(
-                                    "The remote objects of topic {} stay for now: {}", id, cause.toString())));
+                            .onSuccess(done ->
+                                    faults.ended(id, "The remote objects of topic {} can be deleted again.", id))
+                            .onFailure(cause -> onFailure(id, cause)));
                 }
             }
             return swept;
@@ -84,7 +87,7 @@ final class DeletedTopics {
     /** The heads go only in a round that finds nothing, which catches an upload that was still on its way. */
     private Future<Void> remove(String id, String path, List<String> children) {
         return Remote.run(loop, remote.writers(), () -> remote.store().deleteIf(id + "/", key -> true))
-                .onFailure(cause -> onStoreFailed(id, cause))
+                .onFailure(cause -> remote.meters().writeErrors.increment())
                 .compose(count -> {
                     if (count > 0) {
                         LOG.info("Deleted {} remote objects of the deleted topic {}.", count, id);
@@ -101,16 +104,12 @@ final class DeletedTopics {
                 });
     }
 
-    private void onStoreFailed(String id, Throwable cause) {
-        remote.meters().writeErrors.increment();
-        failedDeletions++;
-        if (loop.nowMs() >= warnAtMs) {
-            warnAtMs = loop.nowMs() + WARNING_INTERVAL_MS;
-            LOG.warn(
-                    "The remote objects of the deleted topic {} stay for now ({} failed attempts for all topics): {}",
-                    id,
-                    failedDeletions,
-                    cause.getMessage());
+    /** Every broker sweeps, so another may have removed a znode first. */
+    private void onFailure(String id, Throwable cause) {
+        if (cause instanceof ZooKeeperException || cause instanceof NoSuchElementException) {
+            LOG.debug("The remote objects of topic {} stay for now: {}", id, cause.toString());
+        } else {
+            faults.warn(id, "The remote objects of the deleted topic {} stay for now: {}", id, cause.getMessage());
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.klamm.tier;
 
 import dev.klamm.log.BatchRun;
+import dev.klamm.loop.FaultLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Collection;
@@ -35,7 +36,6 @@ final class Downloads {
     private static final int MAX_WAITS = 1000;
 
     private static final Logger LOG = LoggerFactory.getLogger(Downloads.class);
-    private static final long WARNING_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private static final class Download {
         final CompletableFuture<Object> result = new CompletableFuture<>();
@@ -57,7 +57,7 @@ final class Downloads {
     private final Map<Checked, Download> byLastUse = new LinkedHashMap<>(16, 0.75f, true);
     private long heldBytes;
     private long guessedBytes;
-    private long warnedNanos = System.nanoTime() - WARNING_INTERVAL_NANOS;
+    private final FaultLog faults = new FaultLog(LOG);
 
     Downloads(ObjectStore store, Executor threads, long maxBytes, TierMeters meters) {
         this.store = store;
@@ -227,6 +227,7 @@ final class Downloads {
         try {
             Object value = load.call();
             meters.downloadedBytes.add(what.sizeBytes());
+            faults.ended(store, "Reads from the remote store work again.");
             download.result.complete(value);
         } catch (Exception | OutOfMemoryError e) {
             fail(download, e);
@@ -235,15 +236,8 @@ final class Downloads {
 
     private void fail(Download download, Throwable cause) {
         meters.readErrors.increment();
-        warn(cause);
+        faults.warn(store, "Cannot read from the remote store: {}", cause.toString());
         download.endedNanos = System.nanoTime();
         download.result.completeExceptionally(cause);
-    }
-
-    private synchronized void warn(Throwable cause) {
-        if (System.nanoTime() - warnedNanos >= WARNING_INTERVAL_NANOS) {
-            warnedNanos = System.nanoTime();
-            LOG.warn("Cannot read from the remote store: {}", cause.toString());
-        }
     }
 }

@@ -6,6 +6,7 @@ import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
 import dev.klamm.log.ResumePoint;
 import dev.klamm.log.TimestampedOffset;
+import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
 import dev.klamm.partition.RemoteLog;
 import dev.klamm.zookeeper.ZooKeeperClient;
@@ -28,6 +29,7 @@ import org.slf4j.LoggerFactory;
  */
 final class TieredPartition implements RemoteLog {
     private static final Logger LOG = LoggerFactory.getLogger(TieredPartition.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
     private static final long LONGEST_RETRY_MS = 5_000;
     private static final long SHORTEST_ROUND_MS = 100;
     private static final int NOT_LEADING = -1;
@@ -49,7 +51,9 @@ final class TieredPartition implements RemoteLog {
     private long firstEpochOffset = -1;
 
     private boolean busy;
-    private boolean failing;
+    /** Since the last round began. Jobs with nothing to do succeed, so only a whole round shows that a fault is over. */
+    private boolean failedInPart;
+
     private boolean hasLeftovers;
     private long retryAtMs = Long.MIN_VALUE;
     private long roundAtMs = Long.MIN_VALUE;
@@ -116,6 +120,7 @@ final class TieredPartition implements RemoteLog {
         leaderEpoch = NOT_LEADING;
         term = NO_TERM;
         remote.meters().forget(this);
+        FAULTS.forget(this);
     }
 
     @Override
@@ -173,6 +178,11 @@ final class TieredPartition implements RemoteLog {
             return Future.succeededFuture(false);
         }
         if (isRoundDue()) {
+            if (!failedInPart) {
+                FAULTS.ended(
+                        this, "The remote tier of {} works again.", local.get().partition());
+            }
+            failedInPart = false;
             // Uploads go on even if the store refuses to list or delete.
             return manifestOf(own)
                     .compose(manifest -> expire(own, manifest))
@@ -207,7 +217,6 @@ final class TieredPartition implements RemoteLog {
                 .andThen(ended -> segment.batches().release())
                 .map(published -> {
                     remote.meters().uploadedBytes.add(segment.batches().sizeBytes());
-                    failing = false;
                     return true;
                 });
     }
@@ -276,13 +285,12 @@ final class TieredPartition implements RemoteLog {
     }
 
     private void noteFailure(Throwable failure) {
-        if (!failing) {
-            LOG.warn(
-                    "The remote tier of {} is held up. No local segment goes before it is uploaded. {}",
-                    local.get().partition(),
-                    Remote.refusal(failure).getMessage());
-        }
-        failing = true;
+        FAULTS.warn(
+                this,
+                "The remote tier of {} is held up. No local segment goes before it is uploaded. {}",
+                local.get().partition(),
+                Remote.refusal(failure).getMessage());
+        failedInPart = true;
         hasLeftovers = true;
         remote.meters().writeErrors.increment();
     }

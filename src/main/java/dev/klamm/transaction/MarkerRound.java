@@ -2,6 +2,7 @@ package dev.klamm.transaction;
 
 import dev.klamm.coordinator.Alarms;
 import dev.klamm.coordinator.Now;
+import dev.klamm.loop.FaultLog;
 import dev.klamm.partition.Marker;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -17,6 +18,7 @@ import org.slf4j.LoggerFactory;
 /** Brings the end of one transaction to each of its partitions, for as long as that takes. */
 final class MarkerRound {
     private static final Logger LOG = LoggerFactory.getLogger(MarkerRound.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
 
     static final long FIRST_RETRY_MS = 20;
     static final long LONGEST_RETRY_MS = 500;
@@ -77,6 +79,7 @@ final class MarkerRound {
             return;
         }
         if (needsNoRetry(partition, error, now)) {
+            FAULTS.ended(partition, "{} takes the markers of transactions again.", partition);
             missing.remove(partition);
             if (missing.isEmpty()) {
                 onDone.accept(now);
@@ -84,6 +87,9 @@ final class MarkerRound {
             return;
         }
         context.meters().onMarkerRetry();
+        if (now.monotonicMs() - startedMs >= FaultLog.FAILOVER_MS) {
+            FAULTS.warn(partition, "A transaction cannot end, since {} does not take its marker: {}", partition, error);
+        }
         if (due.isEmpty()) {
             retry.set(now, retryMs);
             retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);

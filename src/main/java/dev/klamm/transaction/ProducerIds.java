@@ -1,5 +1,6 @@
 package dev.klamm.transaction;
 
+import dev.klamm.loop.FaultLog;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.peer.ControllerClient;
 import dev.klamm.protocol.Apis;
@@ -12,12 +13,16 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
 import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Hands out producer ids from blocks that the controller reserves for this broker. The next block is fetched before the
  * current one runs out. Any thread may call it; its state belongs to one context.
  */
 final class ProducerIds {
+    private static final Logger LOG = LoggerFactory.getLogger(ProducerIds.class);
     private static final int LOW_WATER_COUNT = 200;
     private static final long MAX_WAIT_MS = 5_000;
     private static final long RETRY_MS = 50;
@@ -34,6 +39,7 @@ final class ProducerIds {
 
     private record Waiter(Promise<Long> id, long deadlineNanos) {}
 
+    private final FaultLog faults = new FaultLog(LOG, FaultLog.FAILOVER_MS);
     private final Context context;
     private final ControllerClient controller;
     private final BrokerIdentity identity;
@@ -86,7 +92,7 @@ final class ProducerIds {
                     .compose(answer ->
                             answer.errorCode() == 0 ? recordBlock.get().map(answer) : Future.succeededFuture(answer))
                     .timeout(MAX_WAIT_MS, TimeUnit.MILLISECONDS)
-                    .onComplete(this::onAnswer, cause -> onFailure());
+                    .onComplete(this::onAnswer, this::onFailure);
         }
     }
 
@@ -102,9 +108,10 @@ final class ProducerIds {
 
     private void onAnswer(AllocateProducerIdsResponseData answer) {
         if (answer.errorCode() != 0 || answer.producerIdLen() <= 0) {
-            onFailure();
+            onFailure(new IllegalStateException("the controller answered " + Errors.forCode(answer.errorCode())));
             return;
         }
+        faults.ended(this, "The controller gives producer ids again.");
         fetching = false;
         blocks.add(new Block(answer.producerIdStart(), answer.producerIdLen()));
         availableCount += answer.producerIdLen();
@@ -112,7 +119,8 @@ final class ProducerIds {
     }
 
     /** Tries again only while someone waits: a cluster with no controller is not pestered for nothing. */
-    private void onFailure() {
+    private void onFailure(Throwable cause) {
+        faults.warn(this, "This broker gets no more producer ids: {}", cause.getMessage());
         fetching = false;
         long nowNanos = System.nanoTime();
         while (!waiters.isEmpty() && waiters.element().deadlineNanos - nowNanos <= 0) {

@@ -1,5 +1,6 @@
 package dev.klamm.zookeeper;
 
+import dev.klamm.loop.FaultLog;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -42,6 +43,7 @@ public final class ConfigWatcher {
     public record Notes(String path, Function<byte[], ConfigChangeZnode> parser) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
 
     /** As in Kafka. It is far longer than a session, so only a broker that lost its session can miss a note. */
     private static final Duration NOTE_LIFETIME = Duration.ofMinutes(15);
@@ -255,7 +257,11 @@ public final class ConfigWatcher {
                         if (ZooKeeperException.isTransient(failure)) {
                             return context.owner().timer(RETRY_MS).compose(waited -> untilDone());
                         }
-                        LOG.error("A change noted under {} is not in force: {}", source.path, failure.toString());
+                        FAULTS.error(
+                                source.path,
+                                "A change noted under {} is not in force: {}",
+                                source.path,
+                                failure.toString());
                         return Future.failedFuture(failure);
                     });
         }

@@ -1,5 +1,6 @@
 package dev.klamm.zookeeper;
 
+import dev.klamm.loop.FaultLog;
 import java.lang.reflect.Field;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ final class ServerChooser implements HostProvider {
     /** How long the broker's own server may be out of the quorum before another is tried. */
     private static final long OWN_SERVER_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(3);
 
+    private static final String SUBJECT = "connection";
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
     /** The client keeps this pause by itself in plaintext, and none under TLS. */
@@ -34,10 +36,15 @@ final class ServerChooser implements HostProvider {
     private final List<InetSocketAddress> servers;
     private final @Nullable EmbeddedZooKeeper own;
     private final BooleanSupplier closed;
+    /** Shared by the handles of one session, since an outage may outlast a handle. */
+    private final FaultLog faults;
+
     private int attempts;
     private long lastAttemptNanos = System.nanoTime() - LEAST_PAUSE_NANOS;
 
-    ServerChooser(List<InetSocketAddress> servers, @Nullable EmbeddedZooKeeper own, BooleanSupplier closed) {
+    ServerChooser(
+            List<InetSocketAddress> servers, @Nullable EmbeddedZooKeeper own, BooleanSupplier closed, FaultLog faults) {
+        this.faults = faults;
         this.servers = new ArrayList<>(servers);
         this.own = own;
         this.closed = closed;
@@ -51,6 +58,7 @@ final class ServerChooser implements HostProvider {
 
     @Override
     public InetSocketAddress next(long spinDelayMs) {
+        faults.warn(SUBJECT, "Cannot reach ZooKeeper at {}, and will keep trying.", servers);
         skipRandomPause();
         LockSupport.parkNanos(lastAttemptNanos + LEAST_PAUSE_NANOS - System.nanoTime());
         lastAttemptNanos = System.nanoTime();
@@ -63,7 +71,9 @@ final class ServerChooser implements HostProvider {
     }
 
     @Override
-    public void onConnected() {}
+    public void onConnected() {
+        faults.ended(SUBJECT, "ZooKeeper can be reached again.");
+    }
 
     @Override
     public boolean updateServerList(Collection<InetSocketAddress> addresses, InetSocketAddress current) {

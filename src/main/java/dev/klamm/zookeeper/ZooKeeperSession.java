@@ -1,5 +1,6 @@
 package dev.klamm.zookeeper;
 
+import dev.klamm.loop.FaultLog;
 import io.vertx.core.Context;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,13 +23,14 @@ import org.slf4j.LoggerFactory;
 public final class ZooKeeperSession implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperSession.class);
     private static final long LOGIN_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final int LOGINS_PER_LOG_LINE = 60;
 
     /** Hears of each event on ZooKeeper's thread, in order with the answers to calls. */
     interface Observer {
         void onEvent(SessionEvent event, ZooKeeper handle);
     }
 
+    private final FaultLog connectionFaults = new FaultLog(LOG, FaultLog.FAILOVER_MS);
+    private final FaultLog loginFaults = new FaultLog(LOG);
     private final String connectString;
     private final @Nullable EmbeddedZooKeeper own;
     private final ZooKeeperSecurity security;
@@ -43,7 +45,7 @@ public final class ZooKeeperSession implements AutoCloseable {
 
     private boolean awaitsLogin;
     private boolean hasLoggedIn;
-    private int failedLogins;
+    private boolean loginFailed;
     private volatile boolean closed;
 
     private ZooKeeperSession(
@@ -99,7 +101,7 @@ public final class ZooKeeperSession implements AutoCloseable {
 
     /** Whether a SASL login has failed, and none has succeeded since. */
     public synchronized boolean isLoginFailing() {
-        return failedLogins > 0;
+        return loginFailed;
     }
 
     /** Ends the session, and with it the ephemeral nodes. Blocks. */
@@ -147,7 +149,8 @@ public final class ZooKeeperSession implements AutoCloseable {
             return;
         }
         int current = ++generation;
-        var servers = new ServerChooser(new ConnectStringParser(connectString).getServerAddresses(), own, () -> closed);
+        var servers = new ServerChooser(
+                new ConnectStringParser(connectString).getServerAddresses(), own, () -> closed, connectionFaults);
         ZKClientConfig config = security.clientConfig();
         awaitsLogin = config.isSaslClientEnabled();
         try {
@@ -204,10 +207,8 @@ public final class ZooKeeperSession implements AutoCloseable {
     }
 
     private void onLoggedIn() {
-        if (failedLogins > 0) {
-            LOG.info("The login to ZooKeeper works again, after {} failed attempts.", failedLogins);
-        }
-        failedLogins = 0;
+        loginFaults.ended(this, "The login to ZooKeeper works again.");
+        loginFailed = false;
         hasLoggedIn = true;
         if (!connected) {
             onConnected();
@@ -222,12 +223,11 @@ public final class ZooKeeperSession implements AutoCloseable {
             awaitsLogin = false;
             return;
         }
-        if (failedLogins++ % LOGINS_PER_LOG_LINE == 0) {
-            LOG.error(
-                    "The login to ZooKeeper has failed (attempt {}), and is tried again every second. Check the JAAS"
-                            + " file's section Client against ZooKeeper's users.",
-                    failedLogins);
-        }
+        loginFailed = true;
+        loginFaults.error(
+                this,
+                "The login to ZooKeeper has failed, and is tried again every second. Check the JAAS"
+                        + " file's section Client against ZooKeeper's users.");
         generation++;
         onSessionLost();
         var retry = new Thread(() -> replaceAfterPause(failed), "klamm-zookeeper-login");

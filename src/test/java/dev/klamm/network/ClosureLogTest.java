@@ -3,31 +3,34 @@ package dev.klamm.network;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.loop.FaultLog;
 import java.net.InetSocketAddress;
 import org.junit.jupiter.api.Test;
 
 class ClosureLogTest {
     private static final InetSocketAddress CLIENT = InetSocketAddress.createUnresolved("client", 1);
 
-    private final ClosureLog closures = new ClosureLog();
+    private long nowMs;
+    private final ClosureLog closures = new ClosureLog(() -> nowMs);
 
     @Test
     void aClientThatKeepsComingBackCannotFloodTheLog() {
         try (var log = new LogLines(ClosureLog.class)) {
-            for (int i = 0; i < ClosureLog.LINES_PER_WINDOW + 5; i++) {
-                closures.closed(CLIENT, "bad", null, i);
+            for (int i = 0; i < FaultLog.LINES_PER_INTERVAL + 5; i++) {
+                closures.closed(CLIENT, "bad", null);
             }
-            assertThat(log.lines).hasSize(ClosureLog.LINES_PER_WINDOW);
+            assertThat(log.lines).hasSize(FaultLog.LINES_PER_INTERVAL);
 
-            closures.closed(CLIENT, "bad", null, MINUTES.toNanos(1));
-            assertThat(log.lines).last().asString().endsWith("(5 earlier closures were not logged)");
+            nowMs += MINUTES.toMillis(1);
+            closures.closed(CLIENT, "bad", null);
+            assertThat(log.lines).last().asString().endsWith("(5 similar failures were not logged)");
         }
     }
 
     @Test
     void aClientsWordsCannotStartALine() {
         try (var log = new LogLines(ClosureLog.class)) {
-            closures.closed(CLIENT, "topic a\nINFO forged", null, 0);
+            closures.closed(CLIENT, "topic a\nINFO forged", null);
 
             assertThat(log.lines).singleElement().asString().endsWith("topic a?INFO forged");
         }

@@ -1,5 +1,6 @@
 package dev.klamm.api.admin;
 
+import dev.klamm.loop.FaultLog;
 import java.util.Objects;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.protocol.Errors;
@@ -12,13 +13,14 @@ record Refusal(short code, @Nullable String message) {
     static final Refusal NONE = new Refusal(Errors.NONE.code(), null);
 
     private static final Logger LOG = LoggerFactory.getLogger(Refusal.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
 
     /** A message may quote the client's text, and must still fit a string of the protocol. */
     private static final int MAX_MESSAGE_CHARS = 1000;
 
     static Refusal of(Throwable failure) {
         if (!(failure instanceof ApiException)) {
-            LOG.error("An administrative request failed.", failure);
+            FAULTS.error(failure.getClass(), "An administrative request failed.", failure);
         }
         Errors error = Errors.forException(failure);
         String message = Objects.toString(failure.getMessage(), error.name());

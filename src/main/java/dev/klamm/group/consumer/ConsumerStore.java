@@ -2,6 +2,7 @@ package dev.klamm.group.consumer;
 
 import dev.klamm.coordinator.Now;
 import dev.klamm.coordinator.StateRecord;
+import dev.klamm.loop.FaultLog;
 import io.vertx.core.json.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.slf4j.LoggerFactory;
  */
 final class ConsumerStore {
     private static final Logger LOG = LoggerFactory.getLogger(ConsumerStore.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
 
     private final ConsumerGroup group;
     private final ConsumerContext context;
@@ -98,8 +100,12 @@ final class ConsumerStore {
 
     /** A consumer gives up on an error that it does not expect of a heartbeat, and a timeout is one. */
     private Errors forMembers(Errors error) {
+        if (error == Errors.NONE) {
+            FAULTS.ended(group.id(), "Group {} is stored again.", Json.encode(group.id()));
+        }
         if (error == Errors.MESSAGE_TOO_LARGE) {
-            LOG.error(
+            FAULTS.error(
+                    group.id(),
                     "Group {} is too large to store. Raise max.message.bytes of __consumer_offsets.",
                     Json.encode(group.id()));
             return Errors.UNKNOWN_SERVER_ERROR;

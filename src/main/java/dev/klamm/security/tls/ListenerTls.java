@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.loop.FaultLog;
 import java.io.IOException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
@@ -27,7 +28,7 @@ public final class ListenerTls {
     private final SslPrincipalMapper names;
     private final List<Consumer<Tls>> listeners = new CopyOnWriteArrayList<>();
     private volatile Tls current;
-    private String lastFault = "";
+    private final FaultLog faults = new FaultLog(LOG);
 
     /** Blocks. Throws {@link StartupException}. */
     public ListenerTls(ListenerSettings settings, boolean hasSasl) {
@@ -84,7 +85,7 @@ public final class ListenerTls {
     public synchronized void reload(BrokerConfig config) {
         try {
             Tls next = load(config);
-            lastFault = "";
+            faults.ended(name, "The stores of the listener {} can be used again.", name);
             if (!next.equals(current)) {
                 current = next;
                 LOG.info("The listener {} has new stores. Its certificate is valid until {}.", name, expiry());
@@ -92,10 +93,7 @@ public final class ListenerTls {
             }
         } catch (StartupException e) {
             String fault = String.valueOf(e.getMessage()).replace('\n', ' ');
-            if (!fault.equals(lastFault)) {
-                LOG.warn("The listener {} keeps its earlier certificates: {}", name, fault);
-            }
-            lastFault = fault;
+            faults.warn(name, "The listener {} keeps its earlier certificates: {}", name, fault);
         }
     }
 
