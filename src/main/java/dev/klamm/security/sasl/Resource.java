@@ -5,16 +5,28 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Setting;
 import dev.klamm.security.tls.ForeignServers;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.URLConnection;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLSocketFactory;
 
-/** A small document of an identity provider, behind an https: or a file: URL. Its calls block. */
-record Resource(URI uri, SSLSocketFactory sockets) {
+/**
+ * A small document of an identity provider, behind an https: or a file: URL. Its calls block.
+ *
+ * @param timeoutMs for a whole call
+ */
+record Resource(URI uri, SSLSocketFactory sockets, int timeoutMs) {
     private static final int TIMEOUT_MS = 10_000;
     private static final int MAX_BYTES = 1024 * 1024;
 
@@ -23,7 +35,7 @@ record Resource(URI uri, SSLSocketFactory sockets) {
         try {
             URI uri = URI.create(text);
             if (text.startsWith("https://") || text.startsWith("file:")) {
-                return new Resource(uri, ForeignServers.sockets(settings));
+                return new Resource(uri, ForeignServers.sockets(settings), TIMEOUT_MS);
             }
         } catch (IllegalArgumentException e) {
             // Refused below.
@@ -39,7 +51,8 @@ record Resource(URI uri, SSLSocketFactory sockets) {
     }
 
     String get() throws IOException {
-        return read(open());
+        URLConnection connection = open();
+        return withinTimeout(connection, () -> read(connection));
     }
 
     String post(String authorization, String form) throws IOException {
@@ -47,16 +60,44 @@ record Resource(URI uri, SSLSocketFactory sockets) {
         connection.setRequestProperty("Authorization", authorization);
         connection.setRequestProperty("Content-Type", "application/x-www-form-urlencoded");
         connection.setDoOutput(true);
-        try (OutputStream out = connection.getOutputStream()) {
-            out.write(form.getBytes(UTF_8));
+        return withinTimeout(connection, () -> {
+            try (OutputStream out = connection.getOutputStream()) {
+                out.write(form.getBytes(UTF_8));
+            }
+            return read(connection);
+        });
+    }
+
+    /** A connection's own timeouts cover neither the look-up of its host nor an answer that comes byte by byte. */
+    private String withinTimeout(URLConnection connection, Callable<String> exchange) throws IOException {
+        var attempt = new FutureTask<>(exchange);
+        inBackground(attempt);
+        try {
+            return attempt.get(timeoutMs, TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof IOException failure ? failure : new IOException(e.getCause());
+        } catch (TimeoutException e) {
+            throw new SocketTimeoutException("no whole answer within " + timeoutMs + " ms");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
+        } finally {
+            if (attempt.cancel(true) && connection instanceof HttpsURLConnection https) {
+                inBackground(https::disconnect); // It waits for a read of the body to return.
+            }
         }
-        return read(connection);
+    }
+
+    private static void inBackground(Runnable task) {
+        var thread = new Thread(task, "klamm-identity-provider");
+        thread.setDaemon(true);
+        thread.start();
     }
 
     private URLConnection open() throws IOException {
         URLConnection connection = uri.toURL().openConnection();
-        connection.setConnectTimeout(TIMEOUT_MS);
-        connection.setReadTimeout(TIMEOUT_MS);
+        connection.setConnectTimeout(timeoutMs);
+        connection.setReadTimeout(timeoutMs);
         if (connection instanceof HttpsURLConnection https) {
             https.setSSLSocketFactory(sockets);
             https.setInstanceFollowRedirects(false);
@@ -68,7 +109,16 @@ record Resource(URI uri, SSLSocketFactory sockets) {
 
     private static String read(URLConnection connection) throws IOException {
         try (InputStream in = connection.getInputStream()) {
-            return new String(in.readNBytes(MAX_BYTES), UTF_8);
+            var document = new ByteArrayOutputStream();
+            var piece = new byte[8192];
+            while (document.size() < MAX_BYTES && !Thread.currentThread().isInterrupted()) {
+                int count = in.read(piece);
+                if (count < 0) {
+                    break;
+                }
+                document.write(piece, 0, count);
+            }
+            return document.toString(UTF_8);
         }
     }
 }
