@@ -188,7 +188,7 @@ final class FolderCopy {
     }
 
     private void copyWhole(Path file) throws IOException {
-        Files.copy(file, copyOf(file), REPLACE_EXISTING);
+        Descriptors.retrying(() -> Files.copy(file, copyOf(file), REPLACE_EXISTING));
         unsynced.add(copyOf(file));
     }
 
