@@ -83,7 +83,7 @@ public interface Log {
      * Reads from the batch that holds {@code offset}, or else the next one, up to the batch that holds
      * {@code limitOffset}. The slice is at most {@code maxBytes} long, or one whole batch if that is more, and null if
      * there is no such batch. Fails with {@code OffsetOutOfRangeException} if the offset leaves the log meanwhile.
-     * While file descriptors are scarce it is null too, except in an internal topic, and the reader asks again.
+     * While file descriptors are scarce it may be shorter or null, except in an internal topic, and the reader asks again.
      */
     Future<@Nullable LogSlice> read(long offset, long limitOffset, int maxBytes);
 

@@ -1,6 +1,7 @@
 package dev.klamm.log;
 
 import io.vertx.core.Future;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -8,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers a log's reads on its owner's thread: from the tail or from what was read ahead, and else through a worker. */
 final class LogReads {
+    /** Small, so that the memory for copies serves many partitions. */
+    private static final int MAX_COPY_BYTES = 256 * 1024;
+
     private final LogFiles files;
     private final LogSearch search;
     private final ReadAhead ahead;
@@ -45,22 +49,28 @@ final class LogReads {
             return Future.failedFuture(LogSearch.outOfRange(offset, files.startOffset, tail.endOffset()));
         }
         long limit = Math.min(limitOffset, tail.endOffset());
-        if (offset >= limit || tail.hasNothingBetween(offset, limit) || isDeferred()) {
+        if (offset >= limit || tail.hasNothingBetween(offset, limit)) {
+            return Future.succeededFuture();
+        }
+        boolean mustCopy = mustCopy();
+        if (mustCopy && !files.directory.openFiles().hasRoomForCopy()) {
             return Future.succeededFuture();
         }
         boolean listsAborted = committed && AbortedRange.anyFrom(files, offset);
         List<AbortedTransaction> aborted = listsAborted ? tail.tryListAborted(offset, limit) : List.of();
-        LogSlice recent = aborted == null ? null : tail.tryRead(offset, limit, maxBytes);
+        LogSlice recent = aborted == null || mustCopy ? null : tail.tryRead(offset, limit, maxBytes);
         if (aborted != null && recent != null) {
             return Future.succeededFuture(new CommittedSlice(recent, aborted));
         }
-        LogSlice warm = listsAborted ? null : ahead.tryRead(offset, limit, maxBytes);
+        LogSlice warm = listsAborted || mustCopy ? null : ahead.tryRead(offset, limit, maxBytes);
         if (warm != null) {
             return Future.succeededFuture(new CommittedSlice(warm, List.of()));
         }
         int aheadBytes = ahead.bytesFor(offset, maxBytes);
         return searching(() -> Optional.ofNullable(
-                        isDeferred() ? null : search.read(offset, limit, maxBytes, listsAborted, aheadBytes)))
+                        mustCopy()
+                                ? readCopy(offset, limit, maxBytes, listsAborted)
+                                : search.read(offset, limit, maxBytes, listsAborted, aheadBytes)))
                 .compose(found -> {
                     if (before.equals(truncation)) {
                         found.map(LogSearch.Found::ahead).ifPresent(ahead::add);
@@ -85,11 +95,25 @@ final class LogReads {
     }
 
     /**
-     * A fetch holds a file open for each partition that has records, until it is answered. One that would hold too many
-     * gets the other partitions in its next round. A coordinator would take an empty read for the end of its log.
+     * A fetch holds a file open for each partition that has records, until its client has read them, which may be never.
+     * Internal topics are exempt, since a coordinator would take an empty read for the end of its log.
      */
-    private boolean isDeferred() {
+    private boolean mustCopy() {
         return !internal && files.directory.openFiles().isScarce();
+    }
+
+    /** Blocks. Null also if there is no memory for it now, and the fetch then gets this partition in its next round. */
+    private LogSearch.@Nullable Found readCopy(long offset, long limitOffset, int maxBytes, boolean listsAborted)
+            throws IOException {
+        OpenFiles openFiles = files.directory.openFiles();
+        LogSearch.Found found = openFiles.hasRoomForCopy()
+                ? search.read(offset, limitOffset, Math.min(maxBytes, MAX_COPY_BYTES), listsAborted, 0)
+                : null;
+        if (found == null) {
+            return null;
+        }
+        CommittedSlice records = found.records();
+        return new LogSearch.Found(new CommittedSlice(openFiles.copy(records.slice()), records.aborted()), null);
     }
 
     private <T> Future<T> searching(LogFiles.Task<T> task) {

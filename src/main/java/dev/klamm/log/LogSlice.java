@@ -15,6 +15,11 @@ public interface LogSlice {
     /** Fills what remains of the target, starting that many bytes into the slice. */
     void copyTo(ByteBuffer target, int skipBytes) throws IOException;
 
+    /** Whether it holds memory that other readers need, so that its fetch must not wait for more records. */
+    default boolean isUrgent() {
+        return false;
+    }
+
     /** To be called exactly once. It never waits for a disk. */
     void release();
 }

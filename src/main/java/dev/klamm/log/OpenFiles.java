@@ -12,6 +12,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,13 +21,16 @@ import org.slf4j.LoggerFactory;
  * file a second chance when its turn for eviction comes. An evicted file stays open while a read or a write needs it.
  *
  * <p>Sockets may take half of the process's descriptors, so segments get three eighths. From a quarter on, idle files are
- * closed. From five sixteenths on, fetches are deferred, which leaves the rest to writes.
+ * closed. From five sixteenths on, fetches get copies in memory, which leaves the rest to writes.
  */
 final class OpenFiles {
     private static final Logger LOG = LoggerFactory.getLogger(OpenFiles.class);
 
     /** After this an open goes ahead, since its own thread may hold the files that it waits for. */
     private static final long MAX_WAIT_MS = 1000;
+
+    /** For all copies that are not yet in a response. From there on, they count as their connection's memory. */
+    private static final long MAX_COPIED_BYTES = 8 << 20;
 
     private final int maxFiles;
     private final int evictAbove;
@@ -38,6 +42,7 @@ final class OpenFiles {
     /** Files that were opened without a permit. */
     private final AtomicInteger overdrawn = new AtomicInteger();
 
+    private final AtomicLong copiedBytes = new AtomicLong();
     private final Executor closer = Background.thread("klamm-log-closer");
     private final Set<OpenFile> oldestFirst = new LinkedHashSet<>();
 
@@ -66,6 +71,16 @@ final class OpenFiles {
     /** Whether so many files are in use that readers should hold no more. It does not block. */
     boolean isScarce() {
         return retained.get() >= scarceFrom;
+    }
+
+    /** Each worker may pass the limit by one slice. */
+    boolean hasRoomForCopy() {
+        return copiedBytes.get() < MAX_COPIED_BYTES;
+    }
+
+    /** Blocks. Replaces the slice with one that holds no file. */
+    LogSlice copy(LogSlice slice) throws IOException {
+        return new CopiedSlice(slice, copiedBytes);
     }
 
     synchronized void evict(OpenFile file) {

@@ -98,9 +98,12 @@ public record Read(
                     limit);
         }
 
-        /** Whether the fetcher must act on this before waiting can be of any use. */
+        /** Whether the fetch is answered at once: the fetcher must act on this, or its slice cannot wait. */
         public boolean isUrgent() {
-            return error != Errors.NONE || diverging != null || preferredReplica >= 0;
+            return error != Errors.NONE
+                    || diverging != null
+                    || preferredReplica >= 0
+                    || (slice != null && slice.isUrgent());
         }
 
         public int sizeBytes() {
