@@ -1,5 +1,6 @@
 package dev.klamm.admin;
 
+import dev.klamm.loop.Unexpected;
 import dev.klamm.zookeeper.ZooKeeperException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -24,6 +25,7 @@ record AdminLoop(Context context) {
     }
 
     private static Throwable inKafkasTerms(Throwable failure) {
+        Unexpected.inRequest(failure);
         return ZooKeeperException.isTransient(failure)
                 ? new TimeoutException("ZooKeeper does not answer. Try again.")
                 : failure;

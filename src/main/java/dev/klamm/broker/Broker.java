@@ -145,6 +145,10 @@ public final class Broker implements AutoCloseable {
         stop(false);
     }
 
+    Foundation base() {
+        return base;
+    }
+
     ZooKeeperSession session() {
         return base.link().session();
     }

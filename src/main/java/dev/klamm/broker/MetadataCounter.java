@@ -3,6 +3,7 @@ package dev.klamm.broker;
 import dev.klamm.config.StartupException;
 import dev.klamm.log.CounterFiles.Bounds;
 import dev.klamm.loop.Loop;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.zookeeper.CounterZnode;
@@ -145,6 +146,7 @@ public final class MetadataCounter {
     }
 
     private void onFailure(Throwable cause) {
+        Unexpected.stopBrokerIfError(cause);
         if (stopped) {
             return;
         }

@@ -6,6 +6,7 @@ import dev.klamm.broker.Predecessor.Verdict;
 import dev.klamm.config.StartupException;
 import dev.klamm.log.CounterFiles.Bounds;
 import dev.klamm.loop.Loop;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.zookeeper.BrokerZnode;
 import dev.klamm.zookeeper.ClusterIdZnode;
@@ -272,6 +273,7 @@ public final class Registration {
     }
 
     private void onFailure(Throwable failure) {
+        Unexpected.stopBrokerIfError(failure);
         if (stopped) {
             return;
         }

@@ -9,6 +9,7 @@ import dev.klamm.log.CounterFiles;
 import dev.klamm.log.LogStore;
 import dev.klamm.log.ZooKeeperFolder;
 import dev.klamm.loop.BatchingLoop;
+import dev.klamm.loop.CallbackFailures;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
@@ -122,6 +123,8 @@ final class Startup {
                 .setPreferNativeTransport(true)
                 .setFileSystemOptions(
                         new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
+        vertx.exceptionHandler(failure::onUncaught);
+        CallbackFailures.reportOn(vertx);
         teardown.addAsync("Vert.x", vertx::close);
         step("Vert.x");
         return vertx;

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.log.LogStore;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.partition.StorageVerticle;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.CompletableFuture;
@@ -15,15 +16,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The threads that wait for disks, decompress large batches and look after the directories. They are not Vert.x's workers,
  * which it interrupts when it closes: an interrupt closes the file that the thread is using.
  */
 final class StorageThreads {
-    private static final Logger LOG = LoggerFactory.getLogger(StorageThreads.class);
     /** Enough for a disk to merge the flushes of many partitions. */
     private static final int DISK_THREADS = 16;
 
@@ -46,9 +44,9 @@ final class StorageThreads {
                         Math.min(
                                 config.get(Settings.LOG_FLUSH_OFFSET_CHECKPOINT_INTERVAL_MS),
                                 config.get(Settings.LOG_FLUSH_START_OFFSET_CHECKPOINT_INTERVAL_MS))));
-        checkpoints.scheduleWithFixedDelay(this::checkpoint, intervalMs, intervalMs, MILLISECONDS);
+        checkpoints.scheduleWithFixedDelay(vital(store::checkpoint), intervalMs, intervalMs, MILLISECONDS);
         checkpoints.scheduleWithFixedDelay(
-                store::inspect, INSPECTION_INTERVAL_MS, INSPECTION_INTERVAL_MS, MILLISECONDS);
+                vital(store::inspect), INSPECTION_INTERVAL_MS, INSPECTION_INTERVAL_MS, MILLISECONDS);
     }
 
     StorageVerticle.Storage storage() {
@@ -64,12 +62,15 @@ final class StorageThreads {
         return idle;
     }
 
-    private void checkpoint() {
-        try {
-            store.checkpoint();
-        } catch (RuntimeException e) {
-            LOG.error("Could not write the checkpoints", e);
-        }
+    /** The executor would keep a throwable to itself, and never run the task again. */
+    private static Runnable vital(Runnable task) {
+        return () -> {
+            try {
+                task.run();
+            } catch (RuntimeException | Error e) {
+                Unexpected.stopBroker(e);
+            }
+        };
     }
 
     /** The queue is bounded by its users: a partition has a few tasks out at most, and a fetch one for each read. */

@@ -22,6 +22,9 @@ public final class Logging extends ContextAwareBase implements Configurator {
 
     @Override
     public ExecutionStatus configure(LoggerContext loggers) {
+        var errors = new SwallowedErrors();
+        errors.start();
+        loggers.addTurboFilter(errors);
         if (System.getProperty(FILE_PROPERTY) != null) {
             return ExecutionStatus.INVOKE_NEXT_IF_ANY;
         }

@@ -1,6 +1,8 @@
 package dev.klamm.controller;
 
 import dev.klamm.config.Settings;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
@@ -40,6 +42,7 @@ final class BrokerChannel {
     private final Broker broker;
     private final Requests requests;
     private final Peer peer;
+    private final FaultLog faults;
     private final Supplier<Set<Broker>> shownBrokers;
     private final Set<Partition> roles = new LinkedHashSet<>();
     private final Set<Partition> metadata = new LinkedHashSet<>();
@@ -56,6 +59,7 @@ final class BrokerChannel {
         this.broker = broker;
         this.requests = new Requests(term, broker);
         this.peer = term.outside().dial().apply(broker.registration.endpoint());
+        this.faults = new FaultLog(LOG, term.loop()::nowMs, FaultLog.FAILOVER_MS);
         this.shownBrokers = shownBrokers;
     }
 
@@ -110,10 +114,11 @@ final class BrokerChannel {
         busy = true;
         sendingEverything = everything;
         List<Partition> named = List.copyOf(metadata);
-        sendBacklog().onComplete(outcome -> {
+        term.guard().onComplete(sendBacklog(), outcome -> {
             sendingEverything = false;
             awaiting.forEach(Promise::complete);
             if (outcome.succeeded()) {
+                faults.ended(broker.id(), "Broker {} is up to date again.", broker.id());
                 retryMs = FIRST_RETRY_MS;
                 resume();
             } else if (!closed) {
@@ -134,7 +139,8 @@ final class BrokerChannel {
     }
 
     private void onFailure(List<Partition> named, Throwable cause) {
-        LOG.debug("Broker {} could not be brought up to date.", broker.id(), cause);
+        Unexpected.stopBrokerIfError(cause);
+        faults.warn(broker.id(), "Broker {} cannot be brought up to date: {}", broker.id(), cause.toString());
         metadata.addAll(named);
         oweEverything();
         term.loop().schedule(retryMs, this::resume);
@@ -225,7 +231,7 @@ final class BrokerChannel {
         }
         int newlyFailed = broker.failedReplicas.size() - failedBefore;
         if (newlyFailed > 0) {
-            LOG.warn("{} replicas on broker {} are offline, since a log directory failed.", newlyFailed, broker.id());
+            LOG.warn("{} replicas on broker {} are offline. Its log says why.", newlyFailed, broker.id());
             term.wake().run();
         }
         return accepted(response.errorCode());

@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.controller.Liveness.Verdict;
 import dev.klamm.controller.Notifications.Readers;
 import dev.klamm.controller.PartitionRules.Occasion;
+import dev.klamm.loop.Guard;
 import dev.klamm.metadata.IsrChangeLog;
 import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.IsrChangeZnode;
@@ -27,8 +28,8 @@ import org.slf4j.LoggerFactory;
  * One term of office. Events only note what is out of date, and one loop works them off in rounds: read what changed,
  * decide, store, tell the brokers, answer. All that arrives during a round shares the next, and so its writes.
  *
- * <p>Taking over is just the first round, in which everything is out of date. A round that fails is followed by one
- * that reads again whatever is in doubt.
+ * <p>Taking over is just the first round, in which everything is out of date. A round that ZooKeeper fails is followed
+ * by one that reads again whatever is in doubt. Any other exception ends the term, since the picture may be half changed.
  */
 final class Controller {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
@@ -67,13 +68,15 @@ final class Controller {
             Surroundings outside,
             FailureDetector detector,
             Consumer<ClusterEvent> events,
-            Runnable onFenced) {
+            Runnable onFenced,
+            Consumer<Throwable> onUnexpected) {
         var writer = new FencedWriter(outside.zookeeper(), mandate.epochVersion(), onFenced);
         this.term = new Term(
                 mandate.brokerId(),
                 mandate.epoch(),
                 config,
                 outside,
+                new Guard(outside.loop(), onUnexpected),
                 writer,
                 cluster,
                 new Inboxes(),
@@ -184,12 +187,15 @@ final class Controller {
         }
         running = true;
         woken = false;
-        then(
+        term.guard().run(() -> term.guard().onComplete(round(), this::onRoundDone));
+    }
+
+    private Future<Void> round() {
+        return then(
                         read(),
                         () -> Future.join(policies.refresh(), topics.refreshTopics())
                                 .mapEmpty())
-                .compose(done -> then(firstVerdicts.future(), this::act))
-                .onComplete(this::onRoundDone);
+                .compose(done -> then(firstVerdicts.future(), this::act));
     }
 
     private Future<Void> read() {
@@ -273,6 +279,10 @@ final class Controller {
         if (ended) {
             return;
         }
+        if (outcome.failed() && !(outcome.cause() instanceof ZooKeeperException)) {
+            term.guard().fail(outcome.cause());
+            return;
+        }
         // What was stored is announced even if the rest of the round failed.
         announcer.announce();
         if (outcome.succeeded()) {
@@ -288,9 +298,7 @@ final class Controller {
     }
 
     private void onFailure(Throwable cause) {
-        if (!(cause instanceof ZooKeeperException)) {
-            LOG.error("The controller has failed at its work, and tries again.", cause);
-        } else if (retryMs == LONGEST_RETRY_MS && !ZooKeeperException.isTransient(cause)) {
+        if (retryMs == LONGEST_RETRY_MS && !ZooKeeperException.isTransient(cause)) {
             LOG.warn("ZooKeeper keeps refusing the controller: {}", cause.getMessage());
         }
         cluster.reconsiderAll();

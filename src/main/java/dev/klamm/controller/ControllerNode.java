@@ -3,7 +3,9 @@ package dev.klamm.controller;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.controller.Liveness.Verdict;
+import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.BrokerLeases;
 import dev.klamm.metadata.ClusterImage;
@@ -47,6 +49,7 @@ public final class ControllerNode {
     private final FailureDetector detector;
     private final Restraint restraint;
     private final List<Runnable> subscriptions = new ArrayList<>();
+    private final FaultLog faults = new FaultLog(LOG);
     private final Promise<Void> resigned = Promise.promise();
     private @Nullable Reign reign;
     private int lastHolder = ClusterImage.NO_CONTROLLER;
@@ -152,7 +155,12 @@ public final class ControllerNode {
             looking = false;
             if (outcome.failed()) {
                 if (!(outcome.cause() instanceof ZooKeeperException)) {
-                    LOG.error("This broker cannot take part in electing a controller.", outcome.cause());
+                    Unexpected.stopBrokerIfError(outcome.cause());
+                    faults.error(
+                            Znodes.CONTROLLER_EPOCH,
+                            "This broker cannot take part in electing a controller.",
+                            outcome.cause());
+                    forgetOffice();
                 }
                 lookAfter(outcome.cause() instanceof ZooKeeperException ? RETRY_MS : failureTimeoutMs);
             }
@@ -247,7 +255,14 @@ public final class ControllerNode {
         }
         leaveOffice();
         LOG.info("This broker is the controller, in epoch {}.", mandate.epoch());
-        var controller = new Controller(mandate, config, outside, detector, listener::onEvent, () -> onFenced(mandate));
+        var controller = new Controller(
+                mandate,
+                config,
+                outside,
+                detector,
+                listener::onEvent,
+                () -> onFenced(mandate),
+                cause -> onUnexpected(mandate, cause));
         var grantor = new LeaseGrantor(mandate, outside, detector, leases, controller::hasInformed, leaseMs);
         reign = new Reign(mandate, controller, grantor);
         listener.onEvent(new ClusterEvent.ControllerElected(brokerId, mandate.epoch()));
@@ -260,6 +275,22 @@ public final class ControllerNode {
             leaveOffice();
             look();
         }
+    }
+
+    /** The successor reads everything anew, even if it is this broker. */
+    private void onUnexpected(Mandate mandate, Throwable cause) {
+        if (reign != null && reign.mandate().equals(mandate)) {
+            faults.error(Znodes.CONTROLLER, "The controller has failed unexpectedly, and resigns.", cause);
+            forgetOffice();
+            look();
+        }
+    }
+
+    /** After an exception, which may have left the term or the pings half begun. The next look starts afresh. */
+    private void forgetOffice() {
+        steppingDown = true;
+        leaveOffice();
+        detector.watchOnly(List.of());
     }
 
     private void leaveOffice() {

@@ -73,7 +73,9 @@ public final class ControllerVerticle extends VerticleBase {
 
     private <T> Future<T> onLoop(Function<ControllerNode, Future<T>> call) {
         Promise<T> result = Promise.promise();
-        context.runOnContext(turn -> call.apply(requireNonNull(node)).onComplete(result));
+        context.runOnContext(turn -> Future.succeededFuture()
+                .compose(begun -> call.apply(requireNonNull(node)))
+                .onComplete(result));
         return result.future();
     }
 }

@@ -87,7 +87,7 @@ final class LogSurvey {
         }
         Peer peer = term.outside().dial().apply(broker.registration.endpoint());
         long timeoutMs = term.config().get(Settings.CONTROLLER_SOCKET_TIMEOUT_MS);
-        peer.send(Apis.OFFSET_FOR_LEADER_EPOCH, VERSION, request, timeoutMs).onComplete(outcome -> {
+        term.guard().onComplete(peer.send(Apis.OFFSET_FOR_LEADER_EPOCH, VERSION, request, timeoutMs), outcome -> {
             peer.close();
             record(questions, outcome.succeeded() ? endsIn(outcome.result()) : Map.of());
         });

@@ -1,6 +1,7 @@
 package dev.klamm.controller;
 
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.loop.Guard;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.IsrChangeLog;
 import dev.klamm.zookeeper.ZooKeeperClient;
@@ -9,6 +10,7 @@ import java.util.function.Consumer;
 /**
  * What the parts of one controller share for as long as it is in office.
  *
+ * @param guard ends the term after an unexpected exception
  * @param wake asks for another round of the controller's loop
  */
 record Term(
@@ -16,6 +18,7 @@ record Term(
         int epoch,
         BrokerConfig config,
         Surroundings outside,
+        Guard guard,
         FencedWriter writer,
         Cluster cluster,
         Inboxes inboxes,
@@ -27,6 +30,6 @@ record Term(
     }
 
     Loop loop() {
-        return outside.loop();
+        return guard;
     }
 }

@@ -1,17 +1,23 @@
 package dev.klamm.coordinator;
 
 import dev.klamm.log.Disk;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Guard;
 import dev.klamm.loop.Loop;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.partition.InternalLogs;
 import dev.klamm.partition.Marker;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +37,7 @@ final class LedPartition<S extends Shard> {
     private record Life<S>(S shard, PartitionJournal journal, AlarmTimer timer) {}
 
     private final Loop loop;
+    private final Guard guard;
     private final Disk workers;
     private final InternalLogs logs;
     private final StateTopic topic;
@@ -38,9 +45,17 @@ final class LedPartition<S extends Shard> {
     private final BiFunction<Journal, Alarms, S> newShard;
     private final List<Consumer<S>> awaitingLoad = new ArrayList<>();
 
+    /** A refusal for each operation that has not answered. A shard that has thrown may have lost track of some. */
+    private final Set<Runnable> unanswered = new LinkedHashSet<>();
+
+    private final FaultLog faults = new FaultLog(LOG);
     private int leaderEpoch;
     private @Nullable Life<S> life;
     private boolean loaded;
+    private boolean resigned;
+    /** A shard that throws again and again is loaded no more often than a failed load is retried. */
+    private long noReloadBeforeMs = Long.MIN_VALUE;
+
     private boolean failureReported;
     private Promise<Void> held = Promise.promise();
     private Future<Void> earlierWrites = Future.succeededFuture();
@@ -53,6 +68,7 @@ final class LedPartition<S extends Shard> {
             TopicPartition partition,
             BiFunction<Journal, Alarms, S> newShard) {
         this.loop = loop;
+        this.guard = new Guard(loop, this::onUnexpected);
         this.workers = workers;
         this.logs = logs;
         this.topic = topic;
@@ -71,10 +87,21 @@ final class LedPartition<S extends Shard> {
         }
     }
 
-    /** The shard, or null while it loads. */
-    @Nullable
-    S shard() {
-        return loaded && life != null ? life.shard() : null;
+    boolean isLoaded() {
+        return loaded;
+    }
+
+    /** For a partition whose shard is loaded. */
+    <R> Future<R> run(Function<Errors, R> refusal, Shards.Operation<S, R> operation) {
+        S shard = Objects.requireNonNull(life).shard();
+        Promise<R> answer = Promise.promise();
+        Runnable refuse = () -> answer.tryComplete(refusal.apply(Errors.NOT_COORDINATOR));
+        unanswered.add(refuse);
+        guard.run(() -> operation.run(shard, Now.on(loop), result -> {
+            unanswered.remove(refuse);
+            answer.tryComplete(result);
+        }));
+        return answer.future();
     }
 
     /** Completes once the load has ended, or has gone on for too long to keep requests waiting. */
@@ -83,11 +110,11 @@ final class LedPartition<S extends Shard> {
     }
 
     void whenLoaded(Consumer<S> action) {
-        S shard = shard();
-        if (shard == null) {
-            awaitingLoad.add(action);
+        Life<S> present = life;
+        if (loaded && present != null) {
+            guard.run(() -> action.accept(present.shard()));
         } else {
-            action.accept(shard);
+            awaitingLoad.add(action);
         }
     }
 
@@ -102,14 +129,19 @@ final class LedPartition<S extends Shard> {
         });
     }
 
-    void unload() {
+    void resign() {
+        resigned = true;
+        unload();
+    }
+
+    private void unload() {
         Life<S> ended = life;
         boolean served = loaded;
         life = null;
         loaded = false;
         if (ended != null && served) {
             ended.timer().stop();
-            ended.shard().onUnloaded();
+            guard.run(ended.shard()::onUnloaded);
             earlierWrites = ended.journal().close();
         }
         held.tryComplete();
@@ -124,12 +156,14 @@ final class LedPartition<S extends Shard> {
     }
 
     private void load() {
-        var timer = new AlarmTimer(loop);
-        var journal = new PartitionJournal(loop, topic.sharedBatchBytes(), new Appends(), this::onUnknownOutcome);
+        var timer = new AlarmTimer(guard);
+        var journal = new PartitionJournal(guard, topic.sharedBatchBytes(), new Appends(), this::onUnknownOutcome);
         var next = new Life<>(newShard.apply(journal, timer.alarms()), journal, timer);
         life = next;
         var loader = new PartitionLoader(workers, logs, topic, partition, leaderEpoch, next.shard());
-        earlierWrites.compose(settled -> loader.load()).onComplete(done -> onLoaded(next), cause -> retry(next, cause));
+        earlierWrites
+                .compose(settled -> loader.load())
+                .onComplete(done -> guard.run(() -> onLoaded(next)), cause -> retry(next, cause));
     }
 
     private void onLoaded(Life<S> candidate) {
@@ -140,12 +174,14 @@ final class LedPartition<S extends Shard> {
         failureReported = false;
         candidate.shard().onEpoch(leaderEpoch);
         candidate.shard().onLoaded(Now.on(loop));
-        awaitingLoad.forEach(action -> action.accept(candidate.shard()));
+        List<Consumer<S>> events = List.copyOf(awaitingLoad);
         awaitingLoad.clear();
+        events.forEach(this::whenLoaded);
         held.tryComplete();
     }
 
     private void retry(Life<S> failed, Throwable cause) {
+        Unexpected.stopBrokerIfError(cause);
         if (!failed.equals(life)) {
             return;
         }
@@ -177,6 +213,25 @@ final class LedPartition<S extends Shard> {
             LOG.warn("Loading {} again, as a write may or may not have reached it: {}", partition, cause.toString());
         }
         reload();
+    }
+
+    /** What the shard holds may be half changed, and the log has all that was answered. */
+    private void onUnexpected(Throwable cause) {
+        faults.error(partition, "Loading {} again, after an unexpected failure.", partition, cause);
+        if (life != null) {
+            unload();
+            long nowMs = loop.nowMs();
+            long dueMs = Math.max(nowMs, noReloadBeforeMs);
+            noReloadBeforeMs = dueMs + RETRY_LOAD_MS;
+            loop.schedule(dueMs - nowMs, () -> {
+                if (life == null && !resigned) {
+                    reload();
+                }
+            });
+        }
+        List<Runnable> refusals = List.copyOf(unanswered);
+        unanswered.clear();
+        refusals.forEach(Runnable::run);
     }
 
     private static boolean isLeaderChange(Throwable cause) {

@@ -1,6 +1,6 @@
 package dev.klamm.coordinator;
 
-import dev.klamm.loop.Loop;
+import dev.klamm.loop.Guard;
 import dev.klamm.partition.Marker;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
@@ -47,7 +47,7 @@ final class PartitionJournal implements Journal {
 
     private record Sent(List<Completion> completions, Future<?> outcome) {}
 
-    private final Loop loop;
+    private final Guard loop;
     private final int sharedBatchBytes;
     private final Target target;
     private final Consumer<Throwable> onUnknownOutcome;
@@ -56,7 +56,7 @@ final class PartitionJournal implements Journal {
     private boolean closed;
 
     /** {@code onUnknownOutcome} must close this journal, as nobody can tell any more what the log holds. */
-    PartitionJournal(Loop loop, int sharedBatchBytes, Target target, Consumer<Throwable> onUnknownOutcome) {
+    PartitionJournal(Guard loop, int sharedBatchBytes, Target target, Consumer<Throwable> onUnknownOutcome) {
         this.loop = loop;
         this.sharedBatchBytes = sharedBatchBytes;
         this.target = target;
@@ -145,7 +145,7 @@ final class PartitionJournal implements Journal {
                     : target.append(MemoryRecords.withRecords(Compression.NONE, stamped(batch.records))
                             .buffer());
             sent.add(new Sent(batch.completions, outcome));
-            outcome.onComplete(done -> completeInOrder());
+            loop.onComplete(outcome, done -> completeInOrder());
         }
     }
 
@@ -178,7 +178,10 @@ final class PartitionJournal implements Journal {
     }
 
     private void complete(List<Completion> completions, Errors error) {
-        Now now = Now.on(loop);
-        completions.forEach(completion -> completion.onDone(error, now));
+        for (Completion completion : completions) {
+            // An earlier completion may have thrown, and so ended the shard.
+            loop.run(() ->
+                    completion.onDone(closed && error == Errors.NONE ? Errors.NOT_COORDINATOR : error, Now.on(loop)));
+        }
     }
 }

@@ -151,7 +151,7 @@ public final class Shards<S extends Shard> {
 
     private <R> Future<R> onLoop(Supplier<Future<R>> work) {
         Promise<R> result = Promise.promise();
-        loop.execute(() -> work.get().onComplete(result));
+        loop.execute(() -> Future.succeededFuture().compose(begun -> work.get()).onComplete(result));
         return result.future();
     }
 
@@ -160,17 +160,13 @@ public final class Shards<S extends Shard> {
         if (partition == null) {
             return Future.succeededFuture(refusal.apply(Errors.NOT_COORDINATOR));
         }
-        return partition
-                .held()
-                .compose(released -> Future.future(answer -> {
-                    S shard = partition.shard();
-                    if (shard != null) {
-                        operation.run(shard, Now.on(loop), answer::complete);
-                    } else {
-                        answer.complete(refusal.apply(
-                                led.containsKey(index) ? Errors.COORDINATOR_LOAD_IN_PROGRESS : Errors.NOT_COORDINATOR));
-                    }
-                }));
+        return partition.held().compose(released -> {
+            if (partition.isLoaded()) {
+                return partition.run(refusal, operation);
+            }
+            return Future.succeededFuture(refusal.apply(
+                    led.containsKey(index) ? Errors.COORDINATOR_LOAD_IN_PROGRESS : Errors.NOT_COORDINATOR));
+        });
     }
 
     private void lead(TopicPartition partition, int leaderEpoch) {
@@ -185,7 +181,7 @@ public final class Shards<S extends Shard> {
     private void resign(int index) {
         LedPartition<S> partition = led.remove(index);
         if (partition != null) {
-            partition.unload();
+            partition.resign();
         }
     }
 }

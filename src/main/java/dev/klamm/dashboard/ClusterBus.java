@@ -45,8 +45,20 @@ public final class ClusterBus implements AutoCloseable {
     private final Function<VertxOptions, VertxBuilder> builder;
 
     /** Its one thread joins and leaves, and owns the subscriptions. */
+    /** Curator's and Vert.x's threads inherit it. Records do not depend on the bus, so only an Error goes further. */
+    private final ThreadGroup threads = new ThreadGroup("klamm-cluster-bus") {
+        @Override
+        public void uncaughtException(Thread thread, Throwable thrown) {
+            if (thrown instanceof Error) {
+                super.uncaughtException(thread, thrown);
+            } else {
+                LOG.warn("The cluster bus failed unexpectedly. Records are not affected.", thrown);
+            }
+        }
+    };
+
     private final ScheduledThreadPoolExecutor keeper =
-            new ScheduledThreadPoolExecutor(1, task -> new Thread(task, "klamm-cluster-bus"));
+            new ScheduledThreadPoolExecutor(1, task -> new Thread(threads, task, "klamm-cluster-bus"));
 
     private final Timeline timeline;
     private final List<Subscription> subscriptions = new ArrayList<>();
@@ -195,10 +207,19 @@ public final class ClusterBus implements AutoCloseable {
                                 .runOnContext(ignored -> subscription.handler().accept(message)));
     }
 
+    /** The executor would keep a throwable to itself. */
+    private static void runOrReport(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | Error e) {
+            Thread.currentThread().getThreadGroup().uncaughtException(Thread.currentThread(), e);
+        }
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // The tasks report their own failures.
     private void onKeeper(long delayMs, Runnable task) {
         try {
-            keeper.schedule(task, delayMs, TimeUnit.MILLISECONDS);
+            keeper.schedule(() -> runOrReport(task), delayMs, TimeUnit.MILLISECONDS);
         } catch (RejectedExecutionException e) {
             LOG.debug("The cluster bus is closed.", e);
         }

@@ -6,6 +6,7 @@ import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.http.Site;
 import dev.klamm.dashboard.live.Observatory;
 import dev.klamm.dashboard.resources.Resources;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.metrics.PrometheusExport;
 import dev.klamm.security.tls.ListenerTls;
 import io.vertx.core.Future;
@@ -69,6 +70,7 @@ public final class DashboardVerticle extends VerticleBase {
 
     @Override
     public Future<?> start() {
+        context.exceptionHandler(DashboardVerticle::onUnexpected);
         var options = new HttpServerOptions()
                 .setHttp2ClearTextEnabled(false)
                 .setIdleTimeout(IDLE_TIMEOUT_SECONDS)
@@ -180,9 +182,15 @@ public final class DashboardVerticle extends VerticleBase {
             Site.send(request, refusal);
             return;
         }
-        LoggerFactory.getLogger(DashboardVerticle.class).error("The dashboard failed to answer a request", cause);
+        onUnexpected(cause);
         Site.send(
                 request, Problem.Kind.INTERNAL.because("The broker failed unexpectedly.", "Its log has the details."));
+    }
+
+    /** Records do not depend on the dashboard, so an exception ends only the request or the sample that it was for. */
+    private static void onUnexpected(Throwable cause) {
+        Unexpected.inRequest(cause);
+        LoggerFactory.getLogger(DashboardVerticle.class).error("The dashboard failed unexpectedly", cause);
     }
 
     private static void answer(HttpServerRequest request, int status, String line) {

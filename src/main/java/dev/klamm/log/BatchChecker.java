@@ -49,6 +49,8 @@ public final class BatchChecker {
             return rewritten;
         } catch (IOException e) {
             throw undecodable(e);
+        } catch (OutOfMemoryError e) {
+            throw Codecs.tooLargeForHeap();
         }
     }
 
@@ -154,6 +156,8 @@ public final class BatchChecker {
         } catch (IOException | RuntimeException | StackOverflowError e) {
             // Each codec fails in its own way, and the JDK's gzip reader recurses once for each empty member.
             throw undecodable(e);
+        } catch (OutOfMemoryError e) {
+            throw Codecs.tooLargeForHeap();
         } finally {
             cursor.reset();
         }

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
 import java.io.IOException;
@@ -82,6 +83,8 @@ public final class Cleaner implements AutoCloseable {
                     run(log, compaction, job);
                 }
             }
+        } catch (RuntimeException | Error e) {
+            Unexpected.stopBroker(e); // The executor would keep it to itself.
         } finally {
             workLater();
         }
@@ -99,7 +102,8 @@ public final class Cleaner implements AutoCloseable {
                         (System.nanoTime() - startNanos) / 1_000_000,
                         job.shrunkBytes);
             }
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+        } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
+            // A client's batch can cause either Error, and would stop the broker again after each start.
             failures.increment();
             LOG.error("Could not compact {}, and will try again later: {}", log.partition(), e.toString());
         }

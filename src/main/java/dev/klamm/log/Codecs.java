@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.ByteBufferOutputStream;
@@ -73,6 +74,12 @@ final class Codecs {
         Batches.resize(result);
         Batches.amend(result, (Batches.attributes(batch) & ~Batches.CODEC_MASK) | codec, Batches.maxTimestamp(batch));
         return result;
+    }
+
+    /** A batch decides how much its decompression allocates at once, so running out of memory refuses only the batch. */
+    static RecordTooLargeException tooLargeForHeap() {
+        return new RecordTooLargeException(
+                "The broker has too little heap to decompress the batch. Send smaller batches or raise its -Xmx.");
     }
 
     static Compression compression(int codec, TopicConfig config) {

@@ -166,6 +166,11 @@ final class LogSearch {
                     found = new TimestampedOffset(record.timestamp(), record.offset(), batch.partitionLeaderEpoch());
                 }
             }
+        } catch (OutOfMemoryError e) {
+            throw Codecs.tooLargeForHeap();
+        } catch (StackOverflowError e) {
+            throw new CorruptRecordException(
+                    "The batch at offset " + batch.baseOffset() + " cannot be decompressed.", e);
         }
         return found;
     }

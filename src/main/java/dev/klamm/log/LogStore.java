@@ -263,7 +263,7 @@ public final class LogStore implements AutoCloseable {
         }
         closed = true;
         List<StoredLog> closable = logs().stream()
-                .filter(log -> log.isDetached() && !isOffline(log))
+                .filter(log -> log.isDetached() && !log.needsRecovery() && !isOffline(log))
                 .toList();
         Background.forEach("klamm-log-close", CLOSING_THREADS, closable, log -> {
             try {

@@ -17,6 +17,7 @@ public final class StoredLog {
     private volatile Producers producers;
 
     private volatile @Nullable FileLog attached;
+    private volatile boolean needsRecovery;
 
     StoredLog(TopicPartition partition, Uuid topicId, LogFiles files, Producers producers) {
         this.partition = partition;
@@ -58,6 +59,15 @@ public final class StoredLog {
             attached = null;
             return null;
         });
+    }
+
+    /** Keeps what memory holds of this log from being stored at the stop, which is then not marked clean. */
+    public void requireRecovery() {
+        needsRecovery = true;
+    }
+
+    boolean needsRecovery() {
+        return needsRecovery;
     }
 
     LogFiles files() {

@@ -24,7 +24,7 @@ public final class BatchingLoop implements Loop {
     private record Parcel(BatchingLoop target, List<Runnable> tasks) {}
 
     private final EventExecutor executor;
-    private final Runnable sendOutbox = this::sendOutbox;
+    private final Runnable sendOutbox = () -> run(this::sendOutbox);
     private List<Parcel> outbox = new ArrayList<>();
 
     private BatchingLoop(EventExecutor executor) {
@@ -109,8 +109,8 @@ public final class BatchingLoop implements Loop {
     private static void run(Runnable task) {
         try {
             task.run();
-        } catch (RuntimeException e) {
-            LOG.error("A task failed unexpectedly", e);
+        } catch (RuntimeException | Error e) {
+            Unexpected.stopBroker(e);
         }
     }
 }

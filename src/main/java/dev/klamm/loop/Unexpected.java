@@ -1,5 +1,6 @@
 package dev.klamm.loop;
 
+import org.apache.kafka.common.errors.ApiException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +27,21 @@ public final class Unexpected {
         }
     }
 
-    /** The failure or the first of its causes that is an {@link Error}. */
+    /**
+     * For a failure that ends one request or connection. What a client sends can overflow the stack, or ask for more
+     * memory than there is, and that must not stop the broker. Any other {@link Error} does.
+     */
+    public static void inRequest(@Nullable Throwable failure) {
+        Error error = errorIn(failure);
+        if (error != null && !(error instanceof StackOverflowError || error instanceof OutOfMemoryError)) {
+            stopBroker(error);
+        }
+    }
+
+    /** The failure or the first of its causes that is an {@link Error}. A refusal has dealt with its cause. */
     public static @Nullable Error errorIn(@Nullable Throwable failure) {
         Throwable cause = failure;
-        for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++) {
+        for (int depth = 0; cause != null && !(cause instanceof ApiException) && depth < MAX_CAUSES; depth++) {
             if (cause instanceof Error error) {
                 return error;
             }

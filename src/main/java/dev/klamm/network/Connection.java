@@ -1,5 +1,6 @@
 package dev.klamm.network;
 
+import dev.klamm.loop.Unexpected;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.FrameReader;
@@ -177,6 +178,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     @Override
     public void onClosed(@Nullable Throwable cause) {
         if (cause != null) {
+            Unexpected.inRequest(cause);
             listener.onBroken(remoteAddress, cause);
         }
         disconnected = true;
@@ -264,6 +266,24 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     }
 
     private void takeTurn() {
+        try {
+            answerAndStart();
+        } catch (RuntimeException | Error e) {
+            turnScheduled = false;
+            abandon("serving it failed", e);
+        }
+    }
+
+    /** The connection owns its requests, so whatever they throw ends with it. */
+    private void abandon(String reason, Throwable cause) {
+        Unexpected.inRequest(cause);
+        listener.onFault(remoteAddress, reason, cause);
+        draining = true;
+        disconnected = true;
+        socket.close();
+    }
+
+    private void answerAndStart() {
         activeNanos = System.nanoTime();
         intake.noteHeadway(activeNanos);
         turnScheduled = true; // What completes during this turn is sent by it.
@@ -313,6 +333,8 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
             }
         } catch (BadRequestException e) {
             close(String.valueOf(e.getMessage()));
+        } catch (RuntimeException | Error e) {
+            abandon("a request could not be read", e);
         }
     }
 
@@ -385,12 +407,9 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
         }
         try {
             exchange.answer(outbox.responses(), activeNanos);
-        } catch (IOException | RuntimeException e) {
-            listener.onFault(remoteAddress, "a request could not be answered", e);
+        } catch (IOException | RuntimeException | Error e) {
             outbox.flush();
-            draining = true;
-            disconnected = true;
-            socket.close();
+            abandon("a request could not be answered", e);
         }
     }
 

@@ -4,6 +4,8 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.metrics.Histogram;
 import dev.klamm.protocol.FramedSocket;
 import io.vertx.core.Future;
@@ -18,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.LoggerFactory;
 
 /** Owns the connections of one event loop. Vert.x deals each listener's new connections out among these verticles. */
 final class NetworkVerticle extends VerticleBase {
@@ -33,6 +36,7 @@ final class NetworkVerticle extends VerticleBase {
     private final long maxIdleNanos;
     private final List<NetServer> servers = new ArrayList<>();
     private final Set<Connection> connections = new HashSet<>();
+    private final FaultLog faults = new FaultLog(LoggerFactory.getLogger(NetworkVerticle.class));
 
     // Published at each sweep, for the thread that scrapes.
     private volatile long requestBytes;
@@ -52,6 +56,7 @@ final class NetworkVerticle extends VerticleBase {
 
     @Override
     public Future<?> start() {
+        context.exceptionHandler(this::onUnexpected);
         scheduleSweep();
         return Future.all(listeners.stream().map(this::listen).toList());
     }
@@ -129,6 +134,13 @@ final class NetworkVerticle extends VerticleBase {
             connections.remove(connection);
             listener.seats().leave(seat);
         });
+    }
+
+    /** It came from work for one of this loop's connections, and nothing says which. Their clients connect again. */
+    private void onUnexpected(Throwable cause) {
+        Unexpected.inRequest(cause);
+        faults.error(this, "Closing the connections of one event loop, after an unexpected failure.", cause);
+        List.copyOf(connections).forEach(connection -> connection.socket().close());
     }
 
     private void scheduleSweep() {

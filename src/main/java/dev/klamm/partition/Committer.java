@@ -153,7 +153,7 @@ final class Committer {
         }
         context.isrChannel()
                 .propose(log().topicId(), log().partition().partition(), proposal)
-                .onSuccess(answer -> {
+                .onSuccess(answer -> replica.guard().run(() -> {
                     if (replica.leadership() == proposer) {
                         proposer.onAnswer(proposal, answer, context.loop().nowMs());
                         onIsrOrRoleChanged();
@@ -161,7 +161,7 @@ final class Committer {
                             Replica.verifyLeadership(context.zooKeeper(), List.of(replica));
                         }
                     }
-                });
+                }));
     }
 
     void onIsrOrRoleChanged() {

@@ -90,7 +90,7 @@ public final class CoordinatorLogs implements InternalLogs {
             if (from >= log.highWatermark()) {
                 return copy(null);
             }
-            return replica.watchDisk(
+            return replica.watchRead(
                     log.read(from, log.highWatermark(), maxBytes).compose(CoordinatorLogs::copy));
         });
     }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.NotEnoughReplicasException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
@@ -53,17 +54,15 @@ final class LeaderWriter {
         }
         List<Write> writes = staged;
         staged = new ArrayList<>();
-        try {
-            log().writeStaged();
-        } catch (IOException e) {
-            replica.onDiskFailure(e);
+        replica.guard().run(this::writeToLog);
+        if (replica.hasFailed()) {
             writes.forEach(write -> write.refuse(Errors.KAFKA_STORAGE_ERROR.exception()));
             return;
         }
         writes.forEach(write -> write.onBytesFree.run());
         int reign = replica.reign();
-        Future<Void> durable = replica.flushIfDue();
-        replica.committer().onAppended(endBeforeStaging);
+        Future<Void> durable = replica.watchDisk(Future.succeededFuture().compose(written -> replica.flushIfDue()));
+        replica.guard().run(() -> replica.committer().onAppended(endBeforeStaging));
         durable.onComplete(flush -> {
             for (Write write : writes) {
                 if (flush.failed()) {
@@ -75,6 +74,16 @@ final class LeaderWriter {
                 }
             }
         });
+    }
+
+    private void writeToLog() {
+        try {
+            if (!replica.hasFailed()) {
+                log().writeStaged();
+            }
+        } catch (IOException e) {
+            replica.onDiskFailure(e);
+        }
     }
 
     private Log log() {
@@ -144,18 +153,29 @@ final class LeaderWriter {
                 return () -> replica.watchDisk(log().makeRoomFor(batch, wallClockMs))
                         .andThen(waited -> refuseIfFailed(waited));
             }
+            appendToLog(batch, leadership, wallClockMs);
+            return null;
+        }
+
+        /** The log refuses before it changes anything. After any other exception it may hold part of the batch. */
+        private void appendToLog(ByteBuffer batch, Leadership leadership, long wallClockMs) {
             if (staged.isEmpty()) {
                 endBeforeStaging = log().endOffset();
             }
-            appended = log().appendAsLeader(batch, append.source().origin(), leadership.leaderEpoch(), wallClockMs);
+            try {
+                appended = log().appendAsLeader(batch, append.source().origin(), leadership.leaderEpoch(), wallClockMs);
+                if (append.acks() == Acks.ALL) {
+                    replica.committer().onStagedWithAcksAll(appended.lastOffset() + 1);
+                }
+                if (append.source() instanceof Append.End end) {
+                    gate.onMarker(end.marker());
+                }
+            } catch (ApiException refusal) {
+                throw refusal;
+            } catch (RuntimeException e) {
+                replica.guard().fail(e);
+            }
             staged.add(this);
-            if (append.acks() == Acks.ALL) {
-                replica.committer().onStagedWithAcksAll(appended.lastOffset() + 1);
-            }
-            if (append.source() instanceof Append.End end) {
-                gate.onMarker(end.marker());
-            }
-            return null;
         }
 
         private boolean isForThisTopic(Uuid topicId) {
@@ -205,14 +225,26 @@ final class LeaderWriter {
 
         @Override
         public void refuse(Throwable cause) {
-            context.retries()
-                    .onRefused(
-                            append.partition(), append.batch(), context.loop().nowMs());
+            replica.guard()
+                    .run(() -> context.retries()
+                            .onRefused(
+                                    append.partition(),
+                                    append.batch(),
+                                    context.loop().nowMs()));
             onBytesFree.run();
             result.fail(cause);
         }
 
         void answer() {
+            try {
+                answerWhenSafe();
+            } catch (RuntimeException e) {
+                replica.guard().fail(e);
+                result.tryFail(Errors.KAFKA_STORAGE_ERROR.exception());
+            }
+        }
+
+        private void answerWhenSafe() {
             Appended where = Objects.requireNonNull(appended);
             long endOffset = where.lastOffset() + 1;
             Committer committer = replica.committer();

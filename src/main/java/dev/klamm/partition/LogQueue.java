@@ -1,11 +1,13 @@
 package dev.klamm.partition;
 
-import dev.klamm.loop.Loop;
+import dev.klamm.loop.Guard;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.Supplier;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +21,7 @@ final class LogQueue {
         Supplier<Future<?>> tryRun();
     }
 
-    private final Loop loop;
+    private final Guard guard;
     private final Runnable writeStaged;
     private final Runnable drain = this::drain;
     private final Queue<Step> steps = new ArrayDeque<>(0);
@@ -27,8 +29,8 @@ final class LogQueue {
     private boolean active;
 
     /** {@code writeStaged} runs before any wait, and when no step is left. */
-    LogQueue(Loop loop, Runnable writeStaged) {
-        this.loop = loop;
+    LogQueue(Guard guard, Runnable writeStaged) {
+        this.guard = guard;
         this.writeStaged = writeStaged;
     }
 
@@ -40,24 +42,27 @@ final class LogQueue {
         steps.add(step);
         if (!active) {
             active = true;
-            loop.execute(drain);
+            guard.execute(drain);
         }
     }
 
     /** Runs the work with nothing staged, and holds back later steps until it is done. */
     <T> Future<T> exclusively(Supplier<Future<T>> work) {
         Promise<T> outcome = Promise.promise();
-        add(() -> outcome.future().isComplete() ? null : () -> start(work).andThen(outcome));
+        add(() -> outcome.future().isComplete()
+                ? null
+                : () -> start(work).onComplete(done -> guard.run(() -> outcome.handle(done))));
         return outcome.future();
     }
 
+    /** It goes on after a step has thrown: the replica is then offline, and the other steps are refused in turn. */
     private void drain() {
         while (!steps.isEmpty()) {
-            Supplier<Future<?>> wait = steps.element().tryRun();
+            Supplier<Future<?>> wait = tryRun(steps.element());
             if (wait == null) {
                 steps.remove();
             } else {
-                writeStaged.run();
+                guard.run(writeStaged);
                 Future<?> waited = start(() -> wait.get().mapEmpty());
                 if (!waited.isComplete()) {
                     waited.onComplete(done -> drain());
@@ -66,14 +71,26 @@ final class LogQueue {
             }
         }
         active = false;
-        writeStaged.run();
+        guard.run(writeStaged);
     }
 
-    private static <T> Future<T> start(Supplier<Future<T>> work) {
+    private @Nullable Supplier<Future<?>> tryRun(Step step) {
+        try {
+            return step.tryRun();
+        } catch (RuntimeException e) {
+            guard.fail(e);
+            return null;
+        }
+    }
+
+    private <T> Future<T> start(Supplier<Future<T>> work) {
         try {
             return work.get();
+        } catch (ApiException refusal) {
+            return Future.failedFuture(refusal);
         } catch (RuntimeException e) {
-            return Future.failedFuture(e);
+            guard.fail(e);
+            return Future.failedFuture(Errors.KAFKA_STORAGE_ERROR.exception());
         }
     }
 }

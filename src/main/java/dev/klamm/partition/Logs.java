@@ -43,6 +43,9 @@ public interface Logs {
 
     boolean isOffline(Log log);
 
+    /** Memory may no longer match the log's files, so the next start must recover it as after a crash. */
+    void requireRecovery(Log log);
+
     /** Takes the log's directory offline. */
     void onFailure(Log log, Throwable cause);
 }

@@ -57,10 +57,10 @@ public final class OffsetLookups {
             return Future.succeededFuture(new TimestampedOffset(-1, limit, log.epochAt(log.endOffset())));
         }
         if (timestampMs == MAX_TIMESTAMP) {
-            Future<TimestampedOffset> local = replica.watchDisk(log.offsetOfMaxTimestamp(limit));
+            Future<TimestampedOffset> local = replica.watchRead(log.offsetOfMaxTimestamp(limit));
             return tiering == null ? local : tiering.offsetOfMaxTimestamp(local);
         }
-        Future<TimestampedOffset> local = replica.watchDisk(log.offsetForTimestamp(timestampMs, limit));
+        Future<TimestampedOffset> local = replica.watchRead(log.offsetForTimestamp(timestampMs, limit));
         return (tiering == null ? local : tiering.offsetForTimestamp(timestampMs, local)).map(found -> {
             if (mayTrail && found.equals(TimestampedOffset.NONE)) {
                 throw Errors.OFFSET_NOT_AVAILABLE.exception();

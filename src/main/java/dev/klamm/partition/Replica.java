@@ -3,6 +3,9 @@ package dev.klamm.partition;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Guard;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.protocol.LeaderAndIsr;
 import dev.klamm.zookeeper.PartitionStateZnode;
@@ -26,8 +29,10 @@ import org.slf4j.LoggerFactory;
  */
 final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
+    private static final FaultLog READ_FAULTS = new FaultLog(LOG);
 
     private final ShardContext context;
+    private final Guard guard;
     private final LeaderWriter writer;
     private final ReplicaReader reader;
     private final LogQueue queue;
@@ -58,14 +63,20 @@ final class Replica {
         this.log = log;
         this.context = context;
         this.newestEpoch = log.lastBatchEpoch();
+        this.guard = new Guard(context.loop(), this::onUnexpected);
         this.committer = new Committer(this, context, askForTicks);
         this.writer = new LeaderWriter(this, context);
         this.reader = new ReplicaReader(this, context);
-        this.queue = new LogQueue(context.loop(), writer::writeStaged);
+        this.queue = new LogQueue(guard, writer::writeStaged);
     }
 
     Log log() {
         return log;
+    }
+
+    /** For whatever changes the log or the role. An exception under it takes the replica offline. */
+    Guard guard() {
+        return guard;
     }
 
     LeaderWriter writer() {
@@ -198,9 +209,9 @@ final class Replica {
         // A killed process may have left records unflushed, which would count towards a commit from now on.
         return queue.exclusively(() -> flushIfDue().map(flushed -> {
             if (next.equals(state)) {
-                begin(next);
+                guard.run(() -> begin(next));
             }
-            return Errors.NONE;
+            return failed ? Errors.KAFKA_STORAGE_ERROR : Errors.NONE;
         }));
     }
 
@@ -212,7 +223,8 @@ final class Replica {
             } else {
                 resign();
                 context.roles().onStopped(log.partition());
-                tiering.prepareToLead(role.leaderEpoch(), () -> role.equals(state), () -> lead(role), 0);
+                tiering.prepareToLead(
+                        role.leaderEpoch(), () -> role.equals(state), () -> guard.run(() -> lead(role)), 0);
             }
         } else if (isFollowing()) {
             context.roles()
@@ -268,7 +280,8 @@ final class Replica {
                 .toList();
         return zooKeeper.getAllSmall(paths).map(nodes -> {
             for (int i = 0; i < nodes.size(); i++) {
-                nodes.get(i).ifPresent(leaders.get(i)::onStateRead);
+                Replica leader = leaders.get(i);
+                nodes.get(i).ifPresent(node -> leader.guard.run(() -> leader.onStateRead(node)));
             }
             return null;
         });
@@ -319,8 +332,7 @@ final class Replica {
                 && tiering == null
                 && remoteLogs != null
                 && !log.topicId().equals(Uuid.ZERO_UUID)) {
-            tiering =
-                    new Tiering(this, context.loop(), remoteLogs.open(context.loop(), context.zooKeeper(), this::log));
+            tiering = new Tiering(this, guard, remoteLogs.open(context.loop(), context.zooKeeper(), this::log));
         }
         if (!config.equals(log.config())) {
             log.reconfigure(config);
@@ -382,11 +394,24 @@ final class Replica {
         return due ? watchDisk(log.flush()) : Future.succeededFuture();
     }
 
-    /** Turns a disk's failure into the end of this replica, and into Kafka's error for the caller. */
+    /** For work that changes the log. A failure that is no refusal ends this replica, and becomes Kafka's error. */
     <T> Future<T> watchDisk(Future<T> work) {
-        return work.succeeded() ? work : work.recover(cause -> Future.failedFuture(asRefusal(cause)));
+        return work.succeeded()
+                ? work
+                : work.recover(cause -> {
+                    if (cause instanceof ApiException || cause instanceof IOException) {
+                        return Future.failedFuture(asRefusal(cause));
+                    }
+                    guard.fail(cause);
+                    return Future.failedFuture(Errors.KAFKA_STORAGE_ERROR.exception());
+                });
     }
 
+    <T> Future<T> watchRead(Future<T> read) {
+        return read.succeeded() ? read : read.recover(cause -> Future.failedFuture(asRefusal(cause)));
+    }
+
+    /** A read changes nothing, and any client can repeat it, so only a fault of the disk ends the replica. */
     ApiException asRefusal(Throwable cause) {
         if (cause instanceof ApiException refusal) {
             return refusal;
@@ -394,7 +419,8 @@ final class Replica {
         if (cause instanceof IOException failure) {
             onDiskFailure(failure);
         } else {
-            LOG.error("The log of {} failed unexpectedly", log.partition(), cause);
+            Unexpected.inRequest(cause);
+            READ_FAULTS.error(log.partition(), "A read of {} failed unexpectedly.", log.partition(), cause);
         }
         return Errors.KAFKA_STORAGE_ERROR.exception();
     }
@@ -403,6 +429,20 @@ final class Replica {
         if (!failed) {
             goOffline();
             context.logs().onFailure(log, cause);
+        }
+    }
+
+    /** The disk is not at fault, so the other replicas in the directory go on. */
+    private void onUnexpected(Throwable cause) {
+        if (!failed) {
+            LOG.error(
+                    "{} is offline on this broker after an unexpected failure. Restart the broker to bring it back.",
+                    log.partition(),
+                    cause);
+            context.logs().requireRecovery(log);
+            goOffline();
+            OfflineReport.send(
+                    context.loop(), context.zooKeeper(), context.self().id());
         }
     }
 

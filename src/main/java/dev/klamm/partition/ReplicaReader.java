@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.OffsetOutOfRangeException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -37,9 +36,13 @@ final class ReplicaReader {
         unwatch(read.watcher());
         try {
             serve(read);
-        } catch (ApiException refusal) {
-            read.watcher().onResult(read, Read.Result.of(Errors.forException(refusal)));
+        } catch (RuntimeException e) {
+            refuse(read, e);
         }
+    }
+
+    private void refuse(Read read, Throwable cause) {
+        read.watcher().onResult(read, Read.Result.of(Errors.forException(replica.asRefusal(cause))));
     }
 
     void unwatch(Read.Watcher watcher) {
@@ -95,7 +98,10 @@ final class ReplicaReader {
             throw (leadership == null ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.OFFSET_OUT_OF_RANGE).exception();
         }
         if (leadership != null && follower != null) {
-            replica.committer().onFollowerFetch(leadership, follower, reader.brokerEpoch(), read.offset());
+            replica.guard()
+                    .run(() -> replica.committer()
+                            .onFollowerFetch(leadership, follower, reader.brokerEpoch(), read.offset()));
+            replica.checkEpoch(Append.ANY_EPOCH);
             follower.onStartOffset(read.followerStartOffset());
             serveFollower(read, leadership.isr().contains(follower.id()));
             return;
@@ -233,7 +239,7 @@ final class ReplicaReader {
                 return;
             }
             if (failure != null) {
-                read.watcher().onResult(read, Read.Result.of(Errors.forException(replica.asRefusal(failure))));
+                refuse(read, failure);
                 return;
             }
             Read.Result result = slice == null ? noRecords(null, -1, true) : toResult.apply(slice);

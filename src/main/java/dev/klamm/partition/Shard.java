@@ -5,6 +5,7 @@ import dev.klamm.log.Disk;
 import dev.klamm.log.Log;
 import dev.klamm.log.LogMove;
 import dev.klamm.loop.Loop;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.protocol.LeaderAndIsr;
 import dev.klamm.protocol.StopReplica;
 import dev.klamm.zookeeper.ZooKeeperClient;
@@ -121,10 +122,11 @@ public final class Shard {
         }
         return open(partition, topicId, config, state.leaderEpoch())
                 .compose(replica -> {
-                    replica.reconfigure(config);
+                    replica.guard().run(() -> replica.reconfigure(config));
                     return replica.assume(state);
                 })
                 .otherwise(cause -> {
+                    Unexpected.stopBrokerIfError(cause);
                     LOG.error("{} stays offline on this broker: {}", partition, cause.toString());
                     return Errors.KAFKA_STORAGE_ERROR;
                 });
@@ -255,7 +257,7 @@ public final class Shard {
         replicas.forEach((partition, replica) -> {
             TopicConfig config = configs.get(partition.topic());
             if (config != null) {
-                replica.reconfigure(config);
+                replica.guard().run(() -> replica.reconfigure(config));
             }
         });
     }
@@ -295,9 +297,11 @@ public final class Shard {
         List<Replica> due = ticking;
         ticking = new ArrayList<>();
         for (Replica replica : due) {
-            if (replica.committer().onTick()) {
-                startTicking(replica);
-            }
+            replica.guard().run(() -> {
+                if (replica.committer().onTick()) {
+                    startTicking(replica);
+                }
+            });
         }
     }
 }

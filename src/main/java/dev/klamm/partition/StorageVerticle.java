@@ -6,6 +6,7 @@ import dev.klamm.log.Disk;
 import dev.klamm.log.LogStore;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.Loop;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -79,7 +80,8 @@ public final class StorageVerticle extends VerticleBase {
                 try {
                     T result = task.call();
                     owner.execute(() -> outcome.complete(result));
-                } catch (Throwable e) { // Errors too, or the partition's queue would wait for ever.
+                } catch (Throwable e) { // Errors too, or an embedded broker would wait for the task while it closes.
+                    Unexpected.stopBrokerIfError(e);
                     owner.execute(() -> outcome.fail(e));
                 }
             });

@@ -108,6 +108,14 @@ final class StoredLogs implements Logs {
     }
 
     @Override
+    public void requireRecovery(Log log) {
+        StoredLog stored = attached.get(log.partition());
+        if (stored != null) {
+            stored.requireRecovery();
+        }
+    }
+
+    @Override
     public void onFailure(Log log, Throwable cause) {
         StoredLog stored = storedOf(log);
         disk.perform(() -> store.onFailure(stored, cause));

@@ -41,7 +41,7 @@ final class UnreplicatedFlush {
     void start() {
         if (!flushing) {
             flushing = true;
-            replica.watchDisk(replica.log().flush()).onComplete(outcome -> {
+            replica.guard().onComplete(replica.watchDisk(replica.log().flush()), outcome -> {
                 flushing = false;
                 if (outcome.succeeded()) {
                     onFlushed.run();

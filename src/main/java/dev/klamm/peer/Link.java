@@ -1,5 +1,6 @@
 package dev.klamm.peer;
 
+import dev.klamm.loop.Unexpected;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.FrameReader;
@@ -125,6 +126,7 @@ final class Link implements FramedSocket.Listener {
 
     @Override
     public void onClosed(@Nullable Throwable cause) {
+        Unexpected.inRequest(cause);
         frames.clear();
         if (!failed) {
             fail(new IOException(address + " closed the connection", cause));

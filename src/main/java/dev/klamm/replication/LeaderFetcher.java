@@ -1,7 +1,10 @@
 package dev.klamm.replication;
 
 import dev.klamm.log.EpochEnd;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Guard;
 import dev.klamm.loop.Loop;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.partition.Fetched;
 import dev.klamm.partition.OffsetLookups;
@@ -30,6 +33,7 @@ import org.slf4j.LoggerFactory;
 /** Pulls partitions from one leader, in rounds: fetch, hand the answers to the replicas, fetch from where they end. */
 final class LeaderFetcher {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderFetcher.class);
+    private static final FaultLog UNEXPECTED = new FaultLog(LOG);
     private static final short FETCH_VERSION = 17;
     private static final short LIST_OFFSETS_VERSION = 9;
     /** How long a new partition waits for the fetch that is out, before that fetch is given up. */
@@ -41,7 +45,7 @@ final class LeaderFetcher {
     private static final long LONGEST_PAUSE_MS = 500;
 
     private final int leaderId;
-    private final Loop loop;
+    private final Guard loop;
     private final BrokerIdentity self;
     private final FetcherSettings settings;
     private final Partitions partitions;
@@ -70,7 +74,7 @@ final class LeaderFetcher {
             Partitions partitions,
             Supplier<Peer> connect) {
         this.leaderId = leaderId;
-        this.loop = loop;
+        this.loop = new Guard(loop, this::onUnexpected);
         this.self = self;
         this.settings = settings;
         this.partitions = partitions;
@@ -158,7 +162,7 @@ final class LeaderFetcher {
         request.replicaState().setReplicaId(self.id()).setReplicaEpoch(self.epoch());
         inFlight = request;
         peer.sendAndHold(Apis.FETCH, FETCH_VERSION, request, (long) settings.timeoutMs() + settings.maxWaitMs())
-                .onComplete((held, failure) -> {
+                .onComplete((held, failure) -> loop.run(() -> {
                     if (inFlight == request) {
                         inFlight = null;
                         cancelRound();
@@ -171,7 +175,7 @@ final class LeaderFetcher {
                     } else if (failure == null) {
                         held.release().run();
                     }
-                });
+                }));
     }
 
     /** Returns how long until the next partition is due. */
@@ -227,6 +231,18 @@ final class LeaderFetcher {
         }
     }
 
+    /** Starts afresh. A position that is out of date is corrected by its replica, with the first answer. */
+    private void onUnexpected(Throwable cause) {
+        UNEXPECTED.error(leaderId, "Fetching from broker {} failed unexpectedly, and starts again.", leaderId, cause);
+        if (!isEmpty()) {
+            dropConnection();
+            applying = false;
+            backingOff.clear();
+            followed.values().forEach(session::put);
+            scheduleRound(settings.backoffMs(FAILURES_BEFORE_WARNING));
+        }
+    }
+
     private void onResponse(Peer.Held<FetchResponseData> held) {
         FetchResponseData response = held.response();
         if (response.errorCode() != Errors.NONE.code()) {
@@ -247,7 +263,7 @@ final class LeaderFetcher {
                 }
             }
         }
-        Future.join(applied).onComplete(done -> {
+        loop.onComplete(Future.join(applied), done -> {
             held.release().run();
             applying = false;
             startRound();
@@ -256,10 +272,11 @@ final class LeaderFetcher {
 
     private Future<?> apply(Followed partition, FetchResponseData.PartitionData answer) {
         long fetchOffset = partition.position.endOffset();
-        return interpret(partition, answer)
+        return Future.succeededFuture()
+                .compose(begun -> interpret(partition, answer))
                 .compose(fetched ->
                         partitions.onFetched(partition.partition, partition.leaderEpoch, fetchOffset, fetched))
-                .andThen(outcome -> {
+                .onComplete(outcome -> loop.run(() -> {
                     if (followed.get(partition.partition) != partition) {
                         return;
                     }
@@ -273,7 +290,7 @@ final class LeaderFetcher {
                         session.put(partition);
                     }
                     noteLag(partition, fetchOffset, answer);
-                });
+                }));
     }
 
     private Future<Fetched> interpret(Followed partition, FetchResponseData.PartitionData answer) {
@@ -315,6 +332,7 @@ final class LeaderFetcher {
     }
 
     private void backOff(Followed partition, Throwable cause) {
+        Unexpected.stopBrokerIfError(cause);
         partition.retryAtMs = loop.nowMs() + settings.backoffMs(partition.failuresInARow);
         session.remove(partition);
         backingOff.add(partition);

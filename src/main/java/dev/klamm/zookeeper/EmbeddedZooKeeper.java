@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.LongSupplier;
+import org.apache.zookeeper.server.NIOServerCnxnFactory;
 
 /** The real ZooKeeper server inside the broker's process: alone on loopback, or as one member of an ensemble. */
 public final class EmbeddedZooKeeper implements AutoCloseable {
@@ -35,6 +36,11 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         setDefault("zookeeper.fastleader.minNotificationInterval", "20"); // A missed vote is repeated this soon.
         setDefault("zookeeper.fastleader.maxNotificationInterval", "1000");
         setDefault("zookeeper.electionPortBindRetry", "0"); // No limit.
+
+        // Initializing this class replaces the process's handler of uncaught exceptions with one that only logs.
+        Thread.UncaughtExceptionHandler ofTheProcess = Thread.getDefaultUncaughtExceptionHandler();
+        var unused = new NIOServerCnxnFactory();
+        Thread.setDefaultUncaughtExceptionHandler(ofTheProcess);
     }
 
     private final DataDirectory directory;

@@ -36,6 +36,9 @@ final class FakeDisk implements Logs, Disk {
     OptionalLong vouched = OptionalLong.empty();
 
     boolean stoppedCleanly;
+    /** A replica has gone offline after an exception, and stays so for this life of the broker. */
+    boolean hasAbandonedLog;
+
     Bounds counter = Bounds.NONE;
 
     private final World world;
@@ -53,6 +56,7 @@ final class FakeDisk implements Logs, Disk {
 
     void mount(FakeProcess owner) {
         process = owner;
+        hasAbandonedLog = false;
         logs.values().forEach(log -> log.recoverUpTo(log.endOffset()));
     }
 
@@ -122,6 +126,10 @@ final class FakeDisk implements Logs, Disk {
 
     void fail() {
         failed = true;
+    }
+
+    void onCall(Bug.Site site) {
+        process.onCall(site);
     }
 
     boolean isCold() {
@@ -203,6 +211,11 @@ final class FakeDisk implements Logs, Disk {
     @Override
     public boolean isOffline(Log log) {
         return failed;
+    }
+
+    @Override
+    public void requireRecovery(Log log) {
+        hasAbandonedLog = true;
     }
 
     @Override

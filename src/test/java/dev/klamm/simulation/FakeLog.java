@@ -134,6 +134,7 @@ final class FakeLog implements Log {
     @Override
     public void setHighWatermark(long offset) {
         highWatermark = Math.min(offset, endOffset());
+        disk.onCall(Bug.Site.LOG_WRITE);
     }
 
     @Override
@@ -175,25 +176,31 @@ final class FakeLog implements Log {
         Batch batch = Batch.copyOf(bytes);
         batch.place(endOffset(), leaderEpoch);
         append(batch);
+        disk.onCall(Bug.Site.LOG_WRITE);
         return new Appended(batch.offset(), batch.offset(), -1);
     }
 
     @Override
     public void appendAsFollower(ByteBuffer bytes, long wallClockMs) {
         append(Batch.copyOf(bytes));
+        disk.onCall(Bug.Site.LOG_WRITE);
     }
 
     @Override
-    public void writeStaged() {}
+    public void writeStaged() {
+        disk.onCall(Bug.Site.LOG_WRITE);
+    }
 
     @Override
     public Future<Void> flush() {
+        disk.onCall(Bug.Site.LOG_WRITE);
         long written = endOffset();
         return disk.later(() -> flushedOffset = Math.min(endOffset(), Math.max(flushedOffset, written)));
     }
 
     @Override
     public Future<LogSlice> read(long offset, long limitOffset, int maxBytes) {
+        disk.onCall(Bug.Site.LOG_READ);
         long available = Math.min(limitOffset, endOffset()) - offset;
         int count = (int) Math.min(available, Math.max(1, maxBytes / Batch.SIZE_BYTES));
         if (count <= 0) {

@@ -31,6 +31,7 @@ final class FakePeer implements Peer {
 
     @Override
     public <Q, R> Future<R> send(Api<Q, R> api, short version, Q request, long timeoutMs) {
+        caller.onCall(Bug.Site.PEER);
         Promise<R> answer = Promise.promise();
         if (closed) {
             caller.execute(() -> answer.fail(new IOException("The line is closed")));

@@ -4,6 +4,7 @@ import dev.klamm.loop.Loop;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 
 /** One life of a process, as one loop. Its tasks wait while it is paused, and are dropped once it is dead. */
 final class FakeProcess implements Loop {
@@ -14,6 +15,10 @@ final class FakeProcess implements Loop {
     private final Deque<Runnable> backlog = new ArrayDeque<>();
     private long pausedUntilMs;
     private boolean alive = true;
+    private boolean inTask;
+    private Predicate<Bug> bug;
+    private Bug.Site bugSite;
+    private Runnable onUncaught;
 
     FakeProcess(World world, int host) {
         this.world = world;
@@ -22,11 +27,13 @@ final class FakeProcess implements Loop {
 
     @Override
     public long nowMs() {
+        onCall(Bug.Site.CLOCK);
         return world.nowMs();
     }
 
     @Override
     public long wallClockMs() {
+        onCall(Bug.Site.TIME_OF_DAY);
         return world.nowMs();
     }
 
@@ -51,9 +58,44 @@ final class FakeProcess implements Loop {
     /** Runs the task now, if the process is able to. */
     void run(Runnable task) {
         if (isRunning() && backlog.isEmpty()) {
-            task.run();
+            runOrEnd(task);
         } else if (alive) {
             backlog.add(task);
+        }
+    }
+
+    /** The first call at the site for which the predicate holds throws. If nothing catches that, the process ends. */
+    void plant(Bug.Site site, Predicate<Bug> strikes, Runnable end) {
+        bugSite = site;
+        bug = strikes;
+        onUncaught = end;
+    }
+
+    void removeBug() {
+        bugSite = null;
+    }
+
+    void onCall(Bug.Site site) {
+        if (site == bugSite && inTask) {
+            var thrown = new Bug();
+            if (bug.test(thrown)) {
+                removeBug();
+                world.note("broker " + host + " has a bug in " + thrown.place);
+                throw thrown;
+            }
+        }
+    }
+
+    private void runOrEnd(Runnable task) {
+        boolean nested = inTask;
+        inTask = true;
+        try {
+            task.run();
+            world.throwSwallowed();
+        } catch (Bug uncaught) {
+            onUncaught.run();
+        } finally {
+            inTask = nested;
         }
     }
 
@@ -69,7 +111,7 @@ final class FakeProcess implements Loop {
         pausedUntilMs = Math.max(pausedUntilMs, world.nowMs() + durationMs);
         world.after(durationMs, () -> {
             while (isRunning() && !backlog.isEmpty()) {
-                backlog.remove().run();
+                runOrEnd(backlog.remove());
             }
         });
     }

@@ -139,6 +139,7 @@ final class FakeSession implements ZooKeeperClient {
     }
 
     private <T> Future<T> call(Supplier<T> operation) {
+        process.onCall(Bug.Site.ZOOKEEPER);
         Promise<T> answer = Promise.promise();
         if (!connected) {
             process.schedule(WAIT_FOR_CONNECTION_MS, () -> answer.fail(failure(Reason.UNAVAILABLE)));

@@ -61,7 +61,8 @@ final class Faults {
                 this::restoreDisk,
                 this::restoreZooKeeper,
                 this::wipeLastToStop,
-                this::cutCalls);
+                this::cutCalls,
+                this::throwException);
         while (kinds.size() < 2) {
             all.stream().filter(kind -> world.chance(0.35)).forEach(kinds::add);
         }
@@ -299,6 +300,21 @@ final class Faults {
 
     private void freeze(SimulatedBroker victim) {
         victim.pause(durationMs());
+    }
+
+    /** The broker is restarted only if it has ended or asks for that, so whatever else is left waiting shows. */
+    private void throwException(SimulatedBroker victim) {
+        double chance = world.oneOf(List.of(0.02, 0.1, 0.5));
+        victim.plant(world.oneOf(List.of(Bug.Site.values())), bug -> world.chance(chance));
+        int durationMs = durationMs();
+        world.after(durationMs, victim::removeBug);
+        lastEndsMs = Math.max(lastEndsMs, world.nowMs() + durationMs + 1);
+        world.after(durationMs + 1, () -> {
+            if (victim.isUp() && victim.disk.hasAbandonedLog) {
+                victim.kill();
+            }
+            restartLater(victim, 0);
+        });
     }
 
     private void cutLink(SimulatedBroker victim) {

@@ -49,6 +49,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
@@ -166,6 +167,19 @@ final class SimulatedBroker {
         }
         world.note("broker " + id + " freezes for " + durationMs + " ms");
         life.process.pause(durationMs);
+    }
+
+    /** See {@link FakeProcess#plant}. A process that ends loses nothing, as after a kill. */
+    void plant(Bug.Site site, Predicate<Bug> strikes) {
+        life.process.plant(site, strikes, () -> {
+            if (isUp()) {
+                kill();
+            }
+        });
+    }
+
+    void removeBug() {
+        life.process.removeBug();
     }
 
     /** From now on its answers to pings carry no lease, like those of Kafka. */

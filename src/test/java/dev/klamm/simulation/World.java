@@ -1,5 +1,6 @@
 package dev.klamm.simulation;
 
+import io.vertx.core.internal.FutureInternal;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -37,6 +38,7 @@ final class World {
     private long nowMs;
     private long tasksGiven;
     private Violation violation;
+    private Throwable swallowed;
 
     World(long seed) {
         this.seed = seed;
@@ -58,7 +60,24 @@ final class World {
 
     /** Returns whether the condition came true in time. Throws the first violation of an invariant. */
     boolean runUntil(BooleanSupplier condition, long timeoutMs) {
-        long endMs = nowMs + timeoutMs;
+        FutureInternal.exceptionHandler(Thread.currentThread(), thrown -> swallowed = thrown);
+        try {
+            return runTasks(condition, nowMs + timeoutMs);
+        } finally {
+            FutureInternal.exceptionHandler(Thread.currentThread(), null);
+        }
+    }
+
+    /** Throws what the callback of a future has thrown since the last call, which in the product ends the broker. */
+    void throwSwallowed() {
+        Throwable thrown = swallowed;
+        swallowed = null;
+        if (thrown != null) {
+            throw thrown instanceof RuntimeException exception ? exception : new IllegalStateException(thrown);
+        }
+    }
+
+    private boolean runTasks(BooleanSupplier condition, long endMs) {
         while (violation == null && !condition.getAsBoolean()) {
             if (tasks.isEmpty() || tasks.element().dueMs() > endMs) {
                 nowMs = endMs;
@@ -68,6 +87,7 @@ final class World {
             nowMs = task.dueMs();
             try {
                 task.action().run();
+                throwSwallowed();
             } catch (RuntimeException e) {
                 throw new AssertionError(report("A task has thrown " + e), e);
             }

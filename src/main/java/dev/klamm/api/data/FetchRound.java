@@ -37,6 +37,7 @@ final class FetchRound {
     private int resultsMissing;
     private long foundBytes;
     private boolean mustAnswer;
+    private boolean responding;
     private Loop.@Nullable Timer timer;
     private long sentBytes;
 
@@ -106,6 +107,7 @@ final class FetchRound {
         if (timer != null) {
             timer.cancel();
         }
+        responding = true;
         var data = new FetchResponseData();
         List<FetchCursor> served = new ArrayList<>();
         results.forEach((cursor, result) -> {
@@ -128,6 +130,13 @@ final class FetchRound {
         });
         served.forEach(askAgain);
         response.complete(data);
+    }
+
+    /** Gives back the slices, unless a response has begun to take them over. */
+    void fail(Throwable cause) {
+        if (response.tryFail(cause) && !responding) {
+            results.values().forEach(Read.Result::release);
+        }
     }
 
     private BaseRecords takeRecords(FetchCursor cursor, @Nullable LogSlice slice, @Nullable Throttle throttle) {

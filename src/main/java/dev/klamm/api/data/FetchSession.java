@@ -1,5 +1,6 @@
 package dev.klamm.api.data;
 
+import dev.klamm.loop.Guard;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.partition.Partitions;
@@ -25,18 +26,19 @@ final class FetchSession {
 
     private final Partitions partitions;
     private final MetadataCache metadata;
-    private final Loop loop;
+    private final Guard loop;
     private final Map<FetchCursor.Key, FetchCursor> cursors = new HashMap<>();
     /** Those that were just served join at the back, so none starves when responses fill up. */
     private final Set<FetchCursor> due = new LinkedHashSet<>();
 
     private @Nullable FetchRound round;
+    private @Nullable Throwable failure;
     private volatile boolean waiting;
 
     FetchSession(Partitions partitions, MetadataCache metadata) {
         this.partitions = partitions;
         this.metadata = metadata;
-        this.loop = partitions.callerLoop();
+        this.loop = new Guard(partitions.callerLoop(), this::onUnexpected);
     }
 
     Loop loop() {
@@ -75,6 +77,9 @@ final class FetchSession {
 
     /** A full response lists every partition; any other lists those with news. */
     Future<FetchResponseData> fetch(FetchTerms terms, boolean full) {
+        if (failure != null) {
+            return Future.failedFuture(failure);
+        }
         var started = new FetchRound(terms, full);
         round = started;
         waiting = true;
@@ -108,6 +113,17 @@ final class FetchSession {
         due.clear();
         if (round != null) {
             finish(round);
+        }
+    }
+
+    /** A request that fails closes its connection, and the session ends with that. */
+    private void onUnexpected(Throwable cause) {
+        failure = cause;
+        FetchRound current = round;
+        round = null;
+        waiting = false;
+        if (current != null) {
+            current.fail(cause);
         }
     }
 
@@ -149,11 +165,15 @@ final class FetchSession {
     private void finish(FetchRound current) {
         round = null;
         waiting = false;
-        current.respond(metadata.image(), cursor -> {
-            if (cursors.containsKey(cursor.key())) {
-                due.add(cursor);
-            }
-        });
+        try {
+            current.respond(metadata.image(), cursor -> {
+                if (cursors.containsKey(cursor.key())) {
+                    due.add(cursor);
+                }
+            });
+        } catch (RuntimeException e) {
+            current.fail(e);
+        }
     }
 
     private void endRead(FetchCursor cursor) {

@@ -2,6 +2,7 @@ package dev.klamm.api.data;
 
 import dev.klamm.log.Batches;
 import dev.klamm.log.RecordFaults;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.metrics.TopicTraffic;
@@ -109,24 +110,25 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
                     int sizeBytes = data.records() == null ? 0 : data.records().sizeInBytes();
                     totalBytes += sizeBytes;
                     int recordCount = recordCountOf(data);
-                    append(partition, data, source).onComplete((result, failure) -> {
-                        if (failure == null) {
-                            traffic.onAppended(name, recordCount, sizeBytes);
-                            answer.setBaseOffset(result.baseOffset())
-                                    .setLogAppendTimeMs(result.logAppendTimeMs())
-                                    .setLogStartOffset(result.logStartOffset());
-                        } else {
-                            refuse(partition, answer, failure);
-                        }
-                        if (failure == null && !result.replicated()) {
-                            partitions
-                                    .awaitReplicated(partition, result.baseOffset() + 1)
-                                    .onComplete(done -> onReplicated());
-                        } else {
-                            onReplicated();
-                        }
-                        onAnswer();
-                    });
+                    append(partition, data, source)
+                            .onComplete((result, failure) -> failIfItThrows(() -> {
+                                if (failure == null) {
+                                    traffic.onAppended(name, recordCount, sizeBytes);
+                                    answer.setBaseOffset(result.baseOffset())
+                                            .setLogAppendTimeMs(result.logAppendTimeMs())
+                                            .setLogStartOffset(result.logStartOffset());
+                                } else {
+                                    refuse(partition, answer, failure);
+                                }
+                                if (failure == null && !result.replicated()) {
+                                    partitions
+                                            .awaitReplicated(partition, result.baseOffset() + 1)
+                                            .onComplete(done -> onReplicated());
+                                } else {
+                                    onReplicated();
+                                }
+                                onAnswer();
+                            }));
                 }
             }
             releaseWindow = context.connection().holdUnreplicated(totalBytes);
@@ -134,6 +136,15 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
             onReplicated();
             onAnswer();
             return answered.future();
+        }
+
+        /** A request that fails closes its connection. */
+        private void failIfItThrows(Runnable callback) {
+            try {
+                callback.run();
+            } catch (RuntimeException e) {
+                answered.tryFail(e);
+            }
         }
 
         /** Empty for an unknown id. */
@@ -174,6 +185,7 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
 
         private void refuse(TopicPartition partition, PartitionProduceResponse answer, Throwable cause) {
             if (!(cause instanceof ApiException)) {
+                Unexpected.inRequest(cause);
                 LOG.error("An append to {} failed unexpectedly", partition, cause);
             }
             lastError = inClientsVersion(Errors.forException(cause));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.json.RecordJson;
+import dev.klamm.loop.Unexpected;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -155,6 +156,7 @@ public final class Site {
             case 413 ->
                 Problem.Kind.TOO_LARGE.because("The body is too large.", "Send at most " + MAX_BODY_BYTES + " bytes.");
             default -> {
+                Unexpected.inRequest(exchange.failure());
                 if (!exchange.response().closed()) {
                     LOG.error("The dashboard failed to answer a request", exchange.failure());
                 }

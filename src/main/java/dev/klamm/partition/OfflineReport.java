@@ -1,0 +1,33 @@
+package dev.klamm.partition;
+
+import dev.klamm.loop.Loop;
+import dev.klamm.zookeeper.LogDirEventZnode;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells the controller that replicas are offline here. It then sends all roles again, and the answer says which. */
+public final class OfflineReport {
+    private static final Logger LOG = LoggerFactory.getLogger(OfflineReport.class);
+    private static final long RETRY_MS = 500;
+
+    private OfflineReport() {}
+
+    /** To be called on the loop, which is the client's too. A report that arrives twice does no harm. */
+    public static void send(Loop loop, ZooKeeperClient zooKeeper, int brokerId) {
+        byte[] event = new LogDirEventZnode(brokerId).toBytes();
+        zooKeeper
+                .multi(List.of(Write.createSequential(Znodes.LOG_DIR_EVENT_PREFIX, event)))
+                .onFailure(failure -> {
+                    if (ZooKeeperException.isTransient(failure)) {
+                        loop.schedule(RETRY_MS, () -> send(loop, zooKeeper, brokerId));
+                    } else {
+                        LOG.error("Could not tell the controller of offline replicas: {}", failure.getMessage());
+                    }
+                });
+    }
+}

@@ -1,0 +1,129 @@
+package dev.klamm.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.controller.ClusterEvent;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** An unexpected exception takes its owner out of service, and nothing else. Broker 1 is the controller. */
+class ExceptionScenarioTest {
+    private final SimulatedCluster cluster = SimulatedCluster.of(3, Map.of());
+    private final TopicPartition partition = cluster.createPartition("t", List.of(2, 3, 1), Map.of());
+    private final AtomicBoolean thrown = new AtomicBoolean();
+
+    @ParameterizedTest
+    @CsvSource({
+        "LOG_WRITE, LeaderWriter$Write.appendToLog",
+        "LOG_WRITE, LeaderWriter.writeToLog",
+        "LOG_WRITE, Committer.advanceHighWatermark",
+        "CLOCK, Committer.onAppended",
+        "CLOCK, Committer.onTick",
+        "CLOCK, Committer.onFollowerFetch"
+    })
+    void leaderGoesOfflineAloneAndAnotherReplicaTakesTheWrites(Bug.Site site, String place) {
+        TopicPartition neighbour = cluster.createPartition("neighbour", List.of(2), Map.of());
+        cluster.world.runFor(2000); // Only the partition that is written to has work from here on.
+        plant(2, site, place);
+
+        cluster.write(partition);
+        cluster.awaitLeader(partition, 3);
+        cluster.write(partition);
+
+        assertThat(cluster.state(partition).isr()).doesNotContain(2);
+        assertThat(cluster.broker(2).disk.hasAbandonedLog).isTrue();
+        cluster.write(neighbour);
+        restartAndAudit(2);
+    }
+
+    @Test
+    void followerGoesOfflineAndIsKnownToBe() {
+        plant(3, Bug.Site.LOG_WRITE, "FollowerWriter.append");
+
+        cluster.write(partition);
+
+        cluster.await(
+                "clients are told",
+                () -> cluster.broker(2)
+                        .image()
+                        .partition("t", 0)
+                        .offlineReplicas()
+                        .contains(3));
+        restartAndAudit(3);
+    }
+
+    @Test
+    void failedReadLeavesTheReplicaInService() {
+        plant(2, Bug.Site.LOG_READ, "ReplicaReader.");
+
+        cluster.write(partition);
+
+        cluster.settleAndAudit();
+        assertThat(thrown).isTrue();
+        assertThat(cluster.state(partition).leader()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ZOOKEEPER, TopicReader.", "ZOOKEEPER, FencedWriter."})
+    void controllerResignsAndItsSuccessorFinishesTheWork(Bug.Site site, String place) {
+        plant(1, site, place);
+
+        cluster.createPartition("new", List.of(1, 2, 3), Map.of());
+
+        assertThat(cluster.events).contains(new ClusterEvent.ControllerResigned(1, 1));
+        assertThat(cluster.controllerId()).isNotEqualTo(1);
+        assertThat(cluster.broker(1).isUp()).isTrue();
+        cluster.settleAndAudit();
+    }
+
+    @Test
+    void channelSendsItsRequestsAgain() {
+        plant(1, Bug.Site.PEER, "BrokerChannel.");
+
+        cluster.createPartition("new", List.of(1, 2, 3), Map.of());
+
+        cluster.settleAndAudit();
+        assertThat(thrown).isTrue();
+        assertThat(cluster.controllerEpoch()).isOne();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PEER, LeaderFetcher.startRound", "CLOCK, LeaderFetcher.resumeThoseDue"})
+    void fetcherStartsAgain(Bug.Site site, String place) {
+        plant(3, site, place);
+
+        cluster.write(partition);
+        cluster.await("it throws", thrown::get);
+        cluster.write(partition);
+
+        assertThat(cluster.broker(3).isUp()).isTrue();
+        cluster.settleAndAudit();
+    }
+
+    @Test
+    void exceptionWithNoOwnerEndsTheProcess() {
+        plant(2, Bug.Site.CLOCK, "Liveness.tick");
+
+        cluster.await("2 ends", () -> !cluster.broker(2).isUp());
+
+        cluster.write(partition);
+        cluster.broker(2).start();
+        cluster.settleAndAudit();
+    }
+
+    private void plant(int broker, Bug.Site site, String place) {
+        cluster.broker(broker).plant(site, bug -> bug.place.startsWith(place) && !thrown.getAndSet(true));
+    }
+
+    private void restartAndAudit(int broker) {
+        assertThat(cluster.broker(broker).isUp()).isTrue();
+        cluster.broker(broker).kill();
+        cluster.broker(broker).start();
+        cluster.settleAndAudit();
+    }
+}
