@@ -2,6 +2,7 @@ package dev.klamm.broker;
 
 import dev.klamm.config.StartupException;
 import dev.klamm.log.CounterFiles.Bounds;
+import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
 import dev.klamm.loop.Unexpected;
 import dev.klamm.metadata.BrokerIdentity;
@@ -40,6 +41,7 @@ public final class MetadataCounter {
     private static final List<String> WATCHED =
             List.of(Znodes.PRODUCER_ID_BLOCK, Znodes.CONFIG_CHANGES, Znodes.FINALIZED);
 
+    private final FaultLog faults = new FaultLog(LOG);
     private final Loop loop;
     private final ZooKeeperClient zooKeeper;
     private final BrokerIdentity identity;
@@ -122,6 +124,8 @@ public final class MetadataCounter {
         zooKeeper.get(Znodes.counter(identity.id())).compose(this::raise).onComplete(outcome -> {
             if (outcome.failed()) {
                 onFailure(outcome.cause());
+            } else {
+                faults.ended(this, "{} is raised again.", Znodes.counter(identity.id()));
             }
             loop.schedule(outcome.failed() ? RETRY_MS : PAUSE_MS, this::resume);
             done.handle(outcome);
@@ -156,7 +160,7 @@ public final class MetadataCounter {
             return;
         }
         if (!ZooKeeperException.isTransient(cause)) {
-            LOG.warn("Could not raise {}: {}", Znodes.counter(identity.id()), cause.toString());
+            faults.warn(this, "Could not raise {}: {}", Znodes.counter(identity.id()), cause.toString());
         }
         advance();
     }

@@ -1,6 +1,7 @@
 package dev.klamm.controller;
 
 import dev.klamm.config.Settings;
+import dev.klamm.loop.FaultLog;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Apis;
 import java.util.ArrayList;
@@ -17,9 +18,12 @@ import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData.EpochEndOffset;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Asks replicas how far their logs reach, for the partitions whose leader is chosen by {@link LogComparison}. */
 final class LogSurvey {
+    private static final Logger LOG = LoggerFactory.getLogger(LogSurvey.class);
     private static final short VERSION = 4;
     /** Kafka's id for a caller that may ask a replica whatever its role. */
     private static final int ANY_ROLE_REPLICA_ID = -2;
@@ -30,6 +34,7 @@ final class LogSurvey {
     private record Question(Partition partition, int leaderEpoch, Broker broker, int wantedEpoch) {}
 
     private final Term term;
+    private final FaultLog faults;
     /** Empty while the answer is awaited. */
     private final Map<Question, Optional<LogEnd>> answers = new HashMap<>();
 
@@ -37,6 +42,7 @@ final class LogSurvey {
 
     LogSurvey(Term term) {
         this.term = term;
+        this.faults = new FaultLog(LOG, term.loop()::nowMs, FaultLog.FAILOVER_MS);
     }
 
     /** Null until the answer is in, when the partition is considered again. */
@@ -99,7 +105,17 @@ final class LogSurvey {
             LogEnd end = ends.get(question.partition().name());
             if (end == null) {
                 unanswered.add(question);
+                faults.warn(
+                        question,
+                        "An election for {} waits for broker {} to say where its log ends.",
+                        question.partition().name(),
+                        question.broker().id());
             } else {
+                faults.ended(
+                        question,
+                        "Broker {} has said where its log of {} ends.",
+                        question.broker().id(),
+                        question.partition().name());
                 answers.put(question, Optional.of(end));
                 term.cluster().reconsider(question.partition());
             }

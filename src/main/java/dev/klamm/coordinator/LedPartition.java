@@ -33,6 +33,11 @@ final class LedPartition<S extends Shard> {
 
     private static final long RETRY_LOAD_MS = 1000;
 
+    private enum Work {
+        LOAD,
+        WRITE
+    }
+
     /** One shard with what serves it. All three end together. */
     private record Life<S>(S shard, PartitionJournal journal, AlarmTimer timer) {}
 
@@ -56,7 +61,6 @@ final class LedPartition<S extends Shard> {
     /** A shard that throws again and again is loaded no more often than a failed load is retried. */
     private long noReloadBeforeMs = Long.MIN_VALUE;
 
-    private boolean failureReported;
     private Promise<Void> held = Promise.promise();
     private Future<Void> earlierWrites = Future.succeededFuture();
 
@@ -171,7 +175,7 @@ final class LedPartition<S extends Shard> {
             return;
         }
         loaded = true;
-        failureReported = false;
+        faults.ended(Work.LOAD, "{} can be loaded again.", partition);
         candidate.shard().onEpoch(leaderEpoch);
         candidate.shard().onLoaded(Now.on(loop));
         List<Consumer<S>> events = List.copyOf(awaitingLoad);
@@ -185,9 +189,8 @@ final class LedPartition<S extends Shard> {
         if (!failed.equals(life)) {
             return;
         }
-        if (!failureReported && !isLeaderChange(cause)) {
-            failureReported = true;
-            LOG.warn("Cannot load {} yet, and will keep trying: {}", partition, cause.toString());
+        if (!isLeaderChange(cause)) {
+            faults.warn(Work.LOAD, "Cannot load {} yet, and will keep trying: {}", partition, cause.toString());
         }
         loop.schedule(RETRY_LOAD_MS, () -> {
             if (failed.equals(life)) {
@@ -199,7 +202,8 @@ final class LedPartition<S extends Shard> {
     private final class Appends implements PartitionJournal.Target {
         @Override
         public Future<?> append(ByteBuffer batch) {
-            return logs.appendCommitted(partition, leaderEpoch, batch, topic.commitTimeoutMs());
+            return logs.appendCommitted(partition, leaderEpoch, batch, topic.commitTimeoutMs())
+                    .onSuccess(written -> faults.ended(Work.WRITE, "{} takes writes again.", partition));
         }
 
         @Override
@@ -210,7 +214,11 @@ final class LedPartition<S extends Shard> {
 
     private void onUnknownOutcome(Throwable cause) {
         if (!isLeaderChange(cause)) {
-            LOG.warn("Loading {} again, as a write may or may not have reached it: {}", partition, cause.toString());
+            faults.warn(
+                    Work.WRITE,
+                    "Loading {} again, as a write may or may not have reached it: {}",
+                    partition,
+                    cause.toString());
         }
         reload();
     }

@@ -1,6 +1,7 @@
 package dev.klamm.dashboard;
 
 import dev.klamm.dashboard.live.Timeline;
+import dev.klamm.loop.FaultLog;
 import dev.klamm.security.tls.ListenerTls;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperSession;
@@ -39,6 +40,7 @@ public final class ClusterBus implements AutoCloseable {
 
     private record Subscription(String address, Context context, Consumer<Message<JsonObject>> handler) {}
 
+    private final FaultLog faults = new FaultLog(LOG);
     private final ZooKeeperSession session;
     private final int brokerId;
     private final Address address;
@@ -187,8 +189,10 @@ public final class ClusterBus implements AutoCloseable {
                     BusMembership.join(session, brokerId, address, address.tls().map(ListenerTls::current), builder);
             subscriptions.forEach(subscription -> listen(joined, subscription));
             membership = joined;
+            faults.ended(this, "This broker has joined the cluster bus.");
         } catch (Exception e) {
-            LOG.warn(
+            faults.warn(
+                    this,
                     "Could not join the cluster bus on {}:{} ({}). Records are not affected.",
                     address.host(),
                     address.port(),

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Unexpected;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
@@ -23,6 +24,7 @@ public final class Cleaner implements AutoCloseable {
     /** Keys get at most one part in this many of the heap, whatever the setting allows. */
     private static final int HEAP_PARTS = 4;
 
+    private final FaultLog faults = new FaultLog(LOG);
     private final LogStore store;
     private final Supplier<BrokerConfig> config;
     private final int threadCount;
@@ -95,6 +97,7 @@ public final class Cleaner implements AutoCloseable {
         try {
             if (compaction.run(job)) {
                 runs.increment();
+                faults.ended(log.partition(), "{} can be compacted again.", log.partition());
                 LOG.info(
                         "Compacted {} below offset {} in {} ms, which freed {} bytes.",
                         log.partition(),
@@ -105,7 +108,11 @@ public final class Cleaner implements AutoCloseable {
         } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
             // A client's batch can cause either Error, and would stop the broker again after each start.
             failures.increment();
-            LOG.error("Could not compact {}, and will try again later: {}", log.partition(), e.toString());
+            faults.error(
+                    log.partition(),
+                    "Could not compact {}, and will try again later: {}",
+                    log.partition(),
+                    e.toString());
         }
     }
 

@@ -1,11 +1,13 @@
 package dev.klamm.partition;
 
+import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.IsrChangeLog;
 import dev.klamm.partition.IsrAnswer.NotConfirmed;
 import dev.klamm.peer.ControllerClient;
 import dev.klamm.protocol.Apis;
+import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.LinkedHashMap;
@@ -15,9 +17,12 @@ import org.apache.kafka.common.message.AlterPartitionRequestData;
 import org.apache.kafka.common.message.AlterPartitionRequestData.BrokerState;
 import org.apache.kafka.common.message.AlterPartitionResponseData;
 import org.apache.kafka.common.protocol.Errors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Carries one shard's ISR proposals to the controller. Those made while a request is out share the next one. */
 final class IsrChannel {
+    private static final Logger LOG = LoggerFactory.getLogger(IsrChannel.class);
     private static final long TIMEOUT_MS = 5_000;
 
     private record Key(Uuid topicId, int index) {}
@@ -28,12 +33,14 @@ final class IsrChannel {
     private final BrokerIdentity self;
     private final ControllerClient controller;
     private final IsrChangeLog changeLog;
+    private final FaultLog faults;
     private Map<Key, Attempt> unsent = new LinkedHashMap<>();
     private boolean busy;
 
     IsrChannel(Loop loop, BrokerIdentity self, ControllerClient controller) {
         this.loop = loop;
         this.self = self;
+        this.faults = new FaultLog(LOG, loop::nowMs, FaultLog.FAILOVER_MS);
         this.controller = controller;
         this.changeLog = new IsrChangeLog(loop);
     }
@@ -65,12 +72,26 @@ final class IsrChannel {
         Map<Key, Attempt> attempts = unsent;
         unsent = new LinkedHashMap<>();
         controller.send(Apis.ALTER_PARTITION, requestFor(attempts), TIMEOUT_MS).onComplete(outcome -> {
+            report(outcome);
             if (outcome.succeeded()) {
                 deliver(outcome.result(), attempts);
             }
             attempts.values().forEach(attempt -> attempt.answer.tryComplete(NotConfirmed.UNKNOWN));
             sendUnsent();
         });
+    }
+
+    private void report(AsyncResult<AlterPartitionResponseData> outcome) {
+        if (outcome.succeeded() && outcome.result().errorCode() == Errors.NONE.code()) {
+            faults.ended(this, "The controller takes ISR changes again.");
+        } else {
+            faults.warn(
+                    this,
+                    "The controller takes no ISR changes: {}",
+                    outcome.failed()
+                            ? outcome.cause().toString()
+                            : Errors.forCode(outcome.result().errorCode()));
+        }
     }
 
     private AlterPartitionRequestData requestFor(Map<Key, Attempt> attempts) {

@@ -146,7 +146,10 @@ final class Link implements FramedSocket.Listener {
         Runnable release = frames.hold();
         frames.skipFrame();
         calls.remove();
-        established |= !loggingIn;
+        if (!established && !loggingIn) {
+            established = true;
+            credentials.onEstablished(address);
+        }
         call.answer().complete(new Peer.Held<>(response, () -> onLoop(release)));
     }
 

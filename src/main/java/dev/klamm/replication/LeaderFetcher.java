@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.CorruptRecordException;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
@@ -38,8 +39,8 @@ final class LeaderFetcher {
     private static final short LIST_OFFSETS_VERSION = 9;
     /** How long a new partition waits for the fetch that is out, before that fetch is given up. */
     private static final long PATIENCE_MS = 20;
-    /** A few failures are part of every change of leader. This many in a row are worth a line in the log. */
-    private static final int FAILURES_BEFORE_WARNING = 10;
+    /** A connection that fails and works in turn has one fault, which is over after this long without a failure. */
+    private static final long RECOVERED_AFTER_MS = 5_000;
 
     /** A throttled partition looks this often whether the rate was raised. */
     private static final long LONGEST_PAUSE_MS = 500;
@@ -51,6 +52,7 @@ final class LeaderFetcher {
     private final Partitions partitions;
     private final Supplier<Peer> connect;
     private final SessionTracker session;
+    private final FaultLog faults;
     private final Map<TopicPartition, Followed> followed = new HashMap<>();
     private final Set<Followed> backingOff = new LinkedHashSet<>();
 
@@ -65,6 +67,7 @@ final class LeaderFetcher {
     private Loop.@Nullable Timer nextRound;
     private boolean hurried;
     private int failuresInARow;
+    private long failedAtMs;
 
     LeaderFetcher(
             int leaderId,
@@ -75,6 +78,7 @@ final class LeaderFetcher {
             Supplier<Peer> connect) {
         this.leaderId = leaderId;
         this.loop = new Guard(loop, this::onUnexpected);
+        this.faults = new FaultLog(LOG, loop::nowMs, FaultLog.FAILOVER_MS);
         this.self = self;
         this.settings = settings;
         this.partitions = partitions;
@@ -104,6 +108,7 @@ final class LeaderFetcher {
             session.remove(removed);
             backingOff.remove(removed);
             behind.remove(removed);
+            faults.forget(partition);
         }
     }
 
@@ -225,10 +230,9 @@ final class LeaderFetcher {
 
     private void onFailure(Throwable cause) {
         session.reset();
-        scheduleRound(settings.backoffMs(failuresInARow));
-        if (++failuresInARow == FAILURES_BEFORE_WARNING) {
-            LOG.warn("Cannot fetch from broker {}, and will keep trying: {}", leaderId, cause.toString());
-        }
+        scheduleRound(settings.backoffMs(failuresInARow++));
+        failedAtMs = loop.nowMs();
+        faults.warn(leaderId, "Cannot fetch from broker {}, and will keep trying: {}", leaderId, cause.toString());
     }
 
     /** Starts afresh. A position that is out of date is corrected by its replica, with the first answer. */
@@ -239,7 +243,7 @@ final class LeaderFetcher {
             applying = false;
             backingOff.clear();
             followed.values().forEach(session::put);
-            scheduleRound(settings.backoffMs(FAILURES_BEFORE_WARNING));
+            scheduleRound(settings.maxBackoffMs());
         }
     }
 
@@ -251,6 +255,9 @@ final class LeaderFetcher {
             return;
         }
         failuresInARow = 0;
+        if (loop.nowMs() - failedAtMs >= RECOVERED_AFTER_MS) {
+            faults.ended(leaderId, "Fetches from broker {} work again.", leaderId);
+        }
         session.onAnswered(response.sessionId());
         applying = true;
         List<Future<?>> applied = new ArrayList<>();
@@ -284,13 +291,30 @@ final class LeaderFetcher {
                         backOff(partition, outcome.cause());
                         return;
                     }
-                    if (!outcome.result().equals(partition.position)) {
+                    boolean moved = !outcome.result().equals(partition.position);
+                    if (!moved && callsForAMove(answer)) {
+                        // The same fetch would get the same answer at once.
+                        backOff(
+                                partition,
+                                new CorruptRecordException("the answer for offset " + fetchOffset
+                                        + " cannot be applied. The leader's log may be damaged there."));
+                        return;
+                    }
+                    faults.ended(
+                            partition.partition, "{} is copied from broker {} again.", partition.partition, leaderId);
+                    if (moved) {
                         partition.failuresInARow = 0;
                         partition.position = outcome.result();
                         session.put(partition);
                     }
                     noteLag(partition, fetchOffset, answer);
                 }));
+    }
+
+    private static boolean callsForAMove(FetchResponseData.PartitionData answer) {
+        return answer.errorCode() != Errors.NONE.code()
+                || answer.divergingEpoch().epoch() >= 0
+                || (answer.records() != null && answer.records().sizeInBytes() > 0);
     }
 
     private Future<Fetched> interpret(Followed partition, FetchResponseData.PartitionData answer) {
@@ -336,12 +360,12 @@ final class LeaderFetcher {
         partition.retryAtMs = loop.nowMs() + settings.backoffMs(partition.failuresInARow);
         session.remove(partition);
         backingOff.add(partition);
-        if (++partition.failuresInARow == FAILURES_BEFORE_WARNING) {
-            LOG.warn(
-                    "Cannot copy {} from broker {}, and will keep trying: {}",
-                    partition.partition,
-                    leaderId,
-                    cause.toString());
-        }
+        partition.failuresInARow++;
+        faults.warn(
+                partition.partition,
+                "Cannot copy {} from broker {}, and will keep trying: {}",
+                partition.partition,
+                leaderId,
+                cause.toString());
     }
 }

@@ -2,6 +2,7 @@ package dev.klamm.api.data;
 
 import dev.klamm.log.Batches;
 import dev.klamm.log.RecordFaults;
+import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Unexpected;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
@@ -32,6 +33,7 @@ import org.slf4j.LoggerFactory;
 /** Appends each partition's batch. A refusal answers for its own partition alone. */
 public final class ProduceHandler implements RequestHandler<ProduceRequestData, ProduceResponseData> {
     private static final Logger LOG = LoggerFactory.getLogger(ProduceHandler.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
     private static final short ACKS_ALL = -1;
     private static final short FIRST_VERSION_WITH_STORAGE_ERROR = 4;
     private static final short FIRST_VERSION_WITH_LEADER_HINT = 10;
@@ -186,7 +188,7 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
         private void refuse(TopicPartition partition, PartitionProduceResponse answer, Throwable cause) {
             if (!(cause instanceof ApiException)) {
                 Unexpected.inRequest(cause);
-                LOG.error("An append to {} failed unexpectedly", partition, cause);
+                FAULTS.error(partition, "An append to {} failed unexpectedly", partition, cause);
             }
             lastError = inClientsVersion(Errors.forException(cause));
             answer.setErrorCode(lastError.code()).setBaseOffset(-1);

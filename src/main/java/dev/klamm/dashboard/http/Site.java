@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.json.RecordJson;
+import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Unexpected;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -28,6 +29,7 @@ import org.slf4j.LoggerFactory;
 /** Leads each request through the {@link Gate} to its route or file, and gives every failure the same shape. */
 public final class Site {
     private static final Logger LOG = LoggerFactory.getLogger(Site.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
     private static final String API = "/api/v1";
     private static final String VIEWER = "viewer";
     private static final long MAX_BODY_BYTES = 4L << 20;
@@ -158,7 +160,7 @@ public final class Site {
             default -> {
                 Unexpected.inRequest(exchange.failure());
                 if (!exchange.response().closed()) {
-                    LOG.error("The dashboard failed to answer a request", exchange.failure());
+                    FAULTS.error(status, "The dashboard failed to answer a request", exchange.failure());
                 }
                 yield Problem.Kind.INTERNAL.because("The broker failed unexpectedly.", "Its log has the details.");
             }

@@ -1,5 +1,6 @@
 package dev.klamm.security.sasl;
 
+import dev.klamm.loop.FaultLog;
 import java.io.IOException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
@@ -17,7 +18,6 @@ final class BrokerToken {
     static final long LEAST_PAUSE_MS = 1_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(BrokerToken.class);
-    private static final long LOG_INTERVAL_MS = 60_000;
 
     /** Not a record, whose string form would give the token away. */
     static final class Issued {
@@ -37,6 +37,7 @@ final class BrokerToken {
 
     private final Provider provider;
     private final LongSupplier wallClockMs;
+    private final FaultLog faults;
     /** Held for the length of a request. Guards the fields that are not volatile. */
     private final ReentrantLock fetching = new ReentrantLock();
 
@@ -44,12 +45,11 @@ final class BrokerToken {
     private volatile @Nullable String lastFailure;
     private volatile long renewAtMs = Long.MAX_VALUE;
     private long pauseUntilMs = Long.MIN_VALUE;
-    private long logAtMs = Long.MIN_VALUE;
-    private int failures;
 
     BrokerToken(Provider provider, LongSupplier wallClockMs) {
         this.provider = provider;
         this.wallClockMs = wallClockMs;
+        this.faults = new FaultLog(LOG, wallClockMs, 0);
     }
 
     /** Blocks only if there is no valid token. Logins share their workers, so only one waits for a failing provider. */
@@ -123,27 +123,19 @@ final class BrokerToken {
     }
 
     private void onSuccess() {
-        if (failures > 0) {
-            LOG.info("sasl.oauthbearer.token.endpoint.url gives tokens again, after {} failed requests.", failures);
-        }
+        faults.ended(this, "sasl.oauthbearer.token.endpoint.url gives tokens again.");
         lastFailure = null;
-        failures = 0;
-        logAtMs = Long.MIN_VALUE;
     }
 
     private void onFailure(IOException cause) {
         lastFailure = cause.toString();
-        failures++;
         long nowMs = wallClockMs.getAsLong();
-        if (nowMs >= logAtMs) {
-            logAtMs = nowMs + LOG_INTERVAL_MS;
-            Issued token = current;
-            LOG.warn(
-                    "sasl.oauthbearer.token.endpoint.url gives no token ({} failed requests): {}. This broker can log in"
-                            + " to others for {} more seconds.",
-                    failures,
-                    cause.toString(),
-                    token == null ? 0 : Math.max(0, token.expiresAtMs - nowMs) / 1000);
-        }
+        Issued token = current;
+        faults.warn(
+                this,
+                "sasl.oauthbearer.token.endpoint.url gives no token: {}. This broker can log in"
+                        + " to others for {} more seconds.",
+                cause.toString(),
+                token == null ? 0 : Math.max(0, token.expiresAtMs - nowMs) / 1000);
     }
 }

@@ -2,6 +2,7 @@ package dev.klamm.security.sasl;
 
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
+import dev.klamm.loop.FaultLog;
 import java.io.IOException;
 import java.security.Key;
 import java.util.List;
@@ -28,6 +29,7 @@ final class Jwks implements VerificationKeyResolver {
 
     private final Resource source;
     private final long maxAgeNanos;
+    private final FaultLog faults = new FaultLog(LOG);
     private final LongSupplier nanoClock;
     private final AtomicBoolean fetching = new AtomicBoolean();
     private volatile List<JsonWebKey> keys = List.of();
@@ -82,9 +84,10 @@ final class Jwks implements VerificationKeyResolver {
         try {
             fetch();
             lastFetchFailed = false;
+            faults.ended(this, "The keys of sasl.oauthbearer.jwks.endpoint.url can be fetched again.");
         } catch (IOException | JoseException e) {
             lastFetchFailed = true;
-            LOG.warn("The keys of sasl.oauthbearer.jwks.endpoint.url cannot be fetched: {}", e.toString());
+            faults.warn(this, "The keys of sasl.oauthbearer.jwks.endpoint.url cannot be fetched: {}", e.toString());
         } finally {
             triedNanos = nanoClock.getAsLong();
         }
