@@ -17,6 +17,13 @@ groups:
         annotations:
           summary: "{{ $labels.job }} has {{ $value }} controllers."
           description: "No leader can change without one. Check that a majority of ZooKeeper is up."
+      - alert: KlammEmbeddedZooKeeperFailed
+        expr: klamm_embedded_zookeeper_failed == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The embedded ZooKeeper of {{ $labels.instance }} has stopped."
+          description: "Free space on its disk or mend it, and it reopens by itself. The broker's log has the cause."
       - alert: KlammPartitionsOffline
         expr: sum by (job) (klamm_partitions_offline) > 0
         for: 1m

@@ -95,6 +95,7 @@ final class Dashboard {
                 bus,
                 base.peers(),
                 base::zooKeeper,
+                base.link()::serverFault,
                 base.logs(),
                 parts.data()::replicas,
                 network::connections,

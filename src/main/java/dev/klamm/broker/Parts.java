@@ -43,6 +43,7 @@ record Parts(
         var cleaner = new Cleaner(base.logs(), config.live()::current, base.metrics());
         cleaner.start();
         teardown.add("the cleaner", cleaner::close);
+        base.link().registerMetrics(base.metrics());
         BrokerLeases leases = base.identity().leases();
         var groups = new GroupCoordinator(
                 config, base.identity().id(), base.metadata(), data.internalLogs(), base::zooKeeper, leases::isHeld);

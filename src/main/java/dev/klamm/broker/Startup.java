@@ -227,7 +227,7 @@ final class Startup {
                         .await(base.context(), image -> image.broker(id) != null, METADATA_PATIENCE_MS)
                         .toCompletionStage());
         readiness.onServing(
-                stalls::whyNotServing,
+                () -> stalls.whyNotServing().or(base.link()::whyNotReady),
                 enrolment::isRegistered,
                 () -> base.metadata().image().broker(id) != null,
                 data::isCaughtUp);

@@ -6,6 +6,7 @@ import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.log.CounterFiles;
 import dev.klamm.log.LogStore;
+import dev.klamm.metrics.Metrics;
 import dev.klamm.zookeeper.EmbeddedZooKeeper;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperSecurity;
@@ -95,6 +96,23 @@ final class ZooKeeperLink {
     /** Whether this process is all of ZooKeeper, so that no earlier life of the broker can still be running. */
     boolean isAlone() {
         return server != null && config.embeddedEnsemble().size() <= 1;
+    }
+
+    /** Present while the embedded server is out after a fatal error. It does not block. */
+    Optional<String> serverFault() {
+        return server == null ? Optional.empty() : server.fault();
+    }
+
+    /** While this member is out, the restart of another could cost the ensemble its majority. It does not block. */
+    Optional<String> whyNotReady() {
+        return isAlone() ? Optional.empty() : serverFault().map(fault -> "the embedded ZooKeeper " + fault);
+    }
+
+    void registerMetrics(Metrics metrics) {
+        metrics.gauge(
+                "klamm_embedded_zookeeper_failed",
+                "1 from a fatal error of this broker's ZooKeeper server until it serves again.",
+                () -> serverFault().isPresent() ? 1 : 0);
     }
 
     String describe() {

@@ -17,6 +17,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -33,6 +34,7 @@ public record LocalBroker(
         ClusterBus bus,
         Peers peers,
         Function<Context, ZooKeeperClient> zooKeeper,
+        Supplier<Optional<String>> zooKeeperFault,
         LogStore logs,
         Supplier<Future<List<ReplicaStatus>>> replicas,
         Supplier<Future<List<ConnectionSummary>>> connections,

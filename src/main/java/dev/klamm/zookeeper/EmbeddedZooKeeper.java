@@ -112,7 +112,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         return supervisor.isServing();
     }
 
-    /** The cause and the fix, from a fatal error until the reopened server serves. */
+    /** From a fatal error until the reopened server serves: the cause and the fix, as words that follow its name. */
     public Optional<String> fault() {
         return supervisor.fault();
     }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param rates of the topics that had traffic
  * @param replicas by topic
  * @param limits by the name of their setting; null from a broker that does not report them
+ * @param zooKeeperFault why its embedded ZooKeeper has stopped, and the fix; null unless it has
  */
 public record BrokerReport(
         String version,
@@ -25,7 +26,8 @@ public record BrokerReport(
         @Nullable Sample sample,
         Map<String, Rates> rates,
         Map<String, TopicReplicas> replicas,
-        @Nullable Map<String, LimitUse> limits) {
+        @Nullable Map<String, LimitUse> limits,
+        @Nullable String zooKeeperFault) {
 
     public record LimitUse(long used, long max) {}
 

@@ -72,7 +72,8 @@ public final class Reporter {
                     sample,
                     rates,
                     byTopic(replicas),
-                    limits());
+                    limits(),
+                    local.zooKeeperFault().get().orElse(null));
         }));
     }
 

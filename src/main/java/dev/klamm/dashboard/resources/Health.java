@@ -117,6 +117,10 @@ record Health(Level level, String summary, List<Finding> findings) {
             return;
         }
         BrokerReport report = requireNonNull(picture.reports().of(id));
+        if (report.zooKeeperFault() != null) {
+            String message = "The embedded ZooKeeper of broker " + id + " " + report.zooKeeperFault();
+            findings.add(new Finding(Level.CRITICAL, message, id, null));
+        }
         for (Limit limit : Limit.values()) {
             BrokerReport.LimitUse use = report.use(limit);
             if (use != null && use.max() > 0 && (double) use.used() >= NEAR_LIMIT * (double) use.max()) {

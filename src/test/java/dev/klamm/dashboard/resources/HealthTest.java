@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class HealthTest {
     private static final BrokerReport REPORT =
-            new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), null);
+            new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), null, null);
 
     @Test
     void aBrokerThatIsDownIsNamedAsTheCause() {
@@ -50,7 +50,7 @@ class HealthTest {
     private static Health healthWithGroups(int count) {
         var limits = Map.of("max.groups", new BrokerReport.LimitUse(count, 100));
         return healthOf(
-                new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), limits),
+                new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), limits, null),
                 List.of(1),
                 Set.of(),
                 partition(0, 1, List.of(1), List.of(1)));
