@@ -35,7 +35,7 @@ final class Broker {
 
     ReplicaState state() {
         return switch (verdict) {
-            case SUSPECT -> ReplicaState.SUSPECT;
+            case SUSPECT, ONE_WAY -> ReplicaState.SUSPECT;
             case UNKNOWN -> leaving ? ReplicaState.LEAVING : ReplicaState.UNCONFIRMED;
             case ALIVE -> leaving ? ReplicaState.LEAVING : ReplicaState.ONLINE;
         };

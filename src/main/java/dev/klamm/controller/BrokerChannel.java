@@ -103,7 +103,8 @@ final class BrokerChannel {
         List<Promise<Void>> awaiting = takeAwaiting();
         // Building a whole cluster's requests for a dead broker, again and again, would slow the failover of the
         // others.
-        boolean suspect = broker.state() == ReplicaState.SUSPECT;
+        // One that only cannot call out still hears, and must send its clients on.
+        boolean suspect = broker.verdict == Liveness.Verdict.SUSPECT;
         if (suspect) {
             oweEverything();
         }

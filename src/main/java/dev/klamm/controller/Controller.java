@@ -267,7 +267,12 @@ final class Controller {
             if (broker.verdict == Verdict.SUSPECT) {
                 LOG.info("Broker {} does not answer. Its partitions move to other replicas.", broker.id());
                 term.events().accept(new ClusterEvent.BrokerSuspected(broker.id()));
-            } else if (before == Verdict.SUSPECT) {
+            } else if (broker.verdict == Verdict.ONE_WAY) {
+                LOG.warn(
+                        "Broker {} answers, but cannot call this one. Its partitions move to other replicas.",
+                        broker.id());
+                term.events().accept(new ClusterEvent.BrokerSuspected(broker.id()));
+            } else if (before == Verdict.SUSPECT || before == Verdict.ONE_WAY) {
                 LOG.info("Broker {} answers again.", broker.id());
                 term.events().accept(new ClusterEvent.BrokerAnsweredAgain(broker.id()));
                 announcer.resendEverythingTo(broker.id());

@@ -11,6 +11,7 @@ import dev.klamm.metadata.BrokerLeases;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.zookeeper.SessionEvent;
 import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
@@ -32,6 +33,7 @@ import org.slf4j.LoggerFactory;
 public final class ControllerNode {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerNode.class);
     private static final long RETRY_MS = 100;
+    private static final String CALLS_OUT = "calls out";
 
     private record Reign(Mandate mandate, Controller controller, LeaseGrantor grantor) {}
 
@@ -52,6 +54,10 @@ public final class ControllerNode {
     private final FaultLog faults = new FaultLog(LOG);
     private final Promise<Void> resigned = Promise.promise();
     private @Nullable Reign reign;
+    private Optional<Znode> ownRegistration = Optional.empty();
+    /** Whether this broker could not call out at the last tick. */
+    private boolean cutOff;
+
     private int lastHolder = ClusterImage.NO_CONTROLLER;
     /** Whether a claim of ours is to be given up. */
     private boolean steppingDown;
@@ -74,7 +80,13 @@ public final class ControllerNode {
         // Another broker counts the silence from its own last ping, which may have come before ours.
         this.leaseMs = failureTimeoutMs - 2 * tickMs;
         this.leaseHolder = new LeaseHolder(self, outside, listener, leaseMs);
-        this.detector = new FailureDetector(brokerId, outside, failureTimeoutMs, this::onVerdict);
+        this.detector = new FailureDetector(
+                self,
+                () -> ownRegistration.flatMap(
+                        node -> Registration.of(brokerId, node, config.interBrokerListenerName())),
+                outside,
+                failureTimeoutMs,
+                this::onVerdict);
         this.restraint = new Restraint(failureTimeoutMs);
     }
 
@@ -88,7 +100,7 @@ public final class ControllerNode {
             }
         }));
         look();
-        renewLeases();
+        tick();
     }
 
     /** Gives up the office if this broker holds it, and never stands again. Completes after one attempt at ZooKeeper. */
@@ -116,11 +128,15 @@ public final class ControllerNode {
                 : reign.controller().submit(type, request);
     }
 
-    private void renewLeases() {
+    private void tick() {
         if (retired) {
             return;
         }
-        loop.schedule(tickMs, this::renewLeases);
+        loop.schedule(tickMs, this::tick);
+        if (detector.onTick() && reign != null) {
+            reign.controller().onVerdict();
+        }
+        checkCallsOut();
         if (reign != null) {
             reign.grantor().onTick();
         } else {
@@ -128,7 +144,30 @@ public final class ControllerNode {
         }
     }
 
+    /** A controller that cannot call out would take every role from brokers that are well. */
+    private void checkCallsOut() {
+        Optional<Integer> unreachable = detector.callableSuspect();
+        boolean wasCutOff = cutOff;
+        cutOff = unreachable.isPresent();
+        if (cutOff) {
+            faults.warn(
+                    CALLS_OUT,
+                    "This broker cannot call broker {}, which is well and can call this one. It leaves its roles to"
+                            + " others. Check the firewall, routes and name resolution for its outgoing connections.",
+                    unreachable.get());
+            if (reign != null) {
+                steppingDown = true;
+                leaveOffice();
+                look();
+            }
+        } else if (wasCutOff) {
+            faults.ended(CALLS_OUT, "No other broker is known to be well and out of this one's reach any more.");
+            look();
+        }
+    }
+
     private void onVerdict(int otherId) {
+        checkCallsOut();
         if (reign == null) {
             if (detector.verdictOn(otherId) == Verdict.SUSPECT) {
                 look();
@@ -194,6 +233,7 @@ public final class ControllerNode {
             listener.onControllerLost();
         }
         lastHolder = office.holder();
+        ownRegistration = office.registration();
         if (office.isOurs()) {
             if (steppingDown) {
                 return write(office.vacate());
@@ -211,6 +251,18 @@ public final class ControllerNode {
         if (!office.registered()) {
             return Future.succeededFuture();
         }
+        Optional<Integer> fitter = detector.callableSuspect();
+        if (fitter.isEmpty()) {
+            return claim(office);
+        }
+        // This broker cannot call out, so it stands only if the other cannot.
+        lookAfter(failureTimeoutMs);
+        return zookeeper
+                .get(Znodes.broker(fitter.get()))
+                .compose(registration -> registration.isPresent() ? Future.succeededFuture() : claim(office));
+    }
+
+    private Future<Void> claim(Office office) {
         long waitMs = office.claim().isEmpty() ? restraint.waitBeforeStandingMs(loop.nowMs()) : 0;
         if (waitMs > 0) {
             lookAfter(waitMs);
@@ -234,7 +286,7 @@ public final class ControllerNode {
             listener.onControllerLost();
             lookAfter(failureTimeoutMs);
             Damping deposals = restraint.deposalsOf(controller.get());
-            if (!office.registered() || !deposals.allows(loop.nowMs())) {
+            if (!office.registered() || cutOff || !deposals.allows(loop.nowMs())) {
                 return Future.succeededFuture();
             }
             return write(office.vacate()).map(deposed -> {

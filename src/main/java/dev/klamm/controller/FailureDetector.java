@@ -2,7 +2,8 @@ package dev.klamm.controller;
 
 import dev.klamm.controller.Liveness.Contact;
 import dev.klamm.controller.Liveness.Verdict;
-import dev.klamm.peer.Peer;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.protocol.Ping;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 
 /**
  * The brokers that this one pings: all others while it is the controller, and otherwise the controller. It outlives
@@ -23,9 +25,20 @@ final class FailureDetector {
     private final long timeoutMs;
     private final IntConsumer onVerdict;
     private final Map<Integer, Watched> watched = new TreeMap<>();
+    private final OneWayLinks links;
 
-    FailureDetector(int ownId, Surroundings outside, long timeoutMs, IntConsumer onVerdict) {
-        this.ownId = ownId;
+    FailureDetector(
+            BrokerIdentity self,
+            Supplier<Optional<Registration>> ownRegistration,
+            Surroundings outside,
+            long timeoutMs,
+            IntConsumer onVerdict) {
+        this.ownId = self.id();
+        this.links = new OneWayLinks(
+                self.pings(),
+                outside.loop(),
+                timeoutMs,
+                () -> ownRegistration.get().map(this::pingSelf));
         this.outside = outside;
         this.timeoutMs = timeoutMs;
         this.onVerdict = onVerdict;
@@ -41,9 +54,7 @@ final class FailureDetector {
                 watched.put(broker.id(), known);
                 before.remove(broker.id());
             } else if (broker.id() != ownId) {
-                Peer peer = outside.dial().apply(broker.endpoint());
-                var liveness = new Liveness(
-                        ownId, broker, peer, outside.loop(), timeoutMs, () -> onVerdict.accept(broker.id()));
+                Liveness liveness = livenessOf(broker, () -> onVerdict.accept(broker.id()));
                 watched.put(broker.id(), new Watched(broker.epoch(), liveness));
                 added.add(liveness);
             }
@@ -57,7 +68,22 @@ final class FailureDetector {
             return Verdict.ALIVE;
         }
         Watched broker = watched.get(brokerId);
-        return broker == null ? Verdict.UNKNOWN : broker.liveness().verdict();
+        if (broker == null) {
+            return Verdict.UNKNOWN;
+        }
+        return links.cannotCallThisBroker(broker.liveness())
+                ? Verdict.ONE_WAY
+                : broker.liveness().verdict();
+    }
+
+    /** Returns whether a verdict has changed to or from {@link Verdict#ONE_WAY}, which no listener hears. */
+    boolean onTick() {
+        return links.onTick(livenesses());
+    }
+
+    /** Present if this broker cannot call out: it reaches nobody, and this one of its suspects is known to be well. */
+    Optional<Integer> callableSuspect() {
+        return links.callableSuspect(livenesses());
     }
 
     Optional<Contact> lastContactWith(int brokerId) {
@@ -78,11 +104,11 @@ final class FailureDetector {
         return OptionalLong.of(oldestMs);
     }
 
-    /** For each broker that is alive, the time before which its silence cannot make it a suspect. */
+    /** For each broker that is alive and has no trouble calling this one, the time before which its silence cannot make it a suspect. */
     Map<Integer, Long> earliestTimeoutsAtMs() {
         Map<Integer, Long> times = new TreeMap<>();
         watched.forEach((id, broker) -> {
-            if (broker.liveness().verdict() == Verdict.ALIVE) {
+            if (broker.liveness().verdict() == Verdict.ALIVE && !links.complains(broker.liveness())) {
                 times.put(id, broker.liveness().earliestTimeoutAtMs());
             }
         });
@@ -96,6 +122,28 @@ final class FailureDetector {
 
     boolean hasAllVerdicts() {
         return count(Verdict.UNKNOWN) == 0;
+    }
+
+    private Liveness livenessOf(Registration broker, Runnable onChange) {
+        return new Liveness(
+                broker,
+                () -> Ping.from(ownId, broker.epoch(), links.isCallable()),
+                outside.dial().apply(broker.endpoint()),
+                outside.loop(),
+                timeoutMs,
+                onChange);
+    }
+
+    private Liveness pingSelf(Registration own) {
+        Liveness liveness = livenessOf(own, () -> {});
+        liveness.start();
+        return liveness;
+    }
+
+    private Map<Integer, Liveness> livenesses() {
+        Map<Integer, Liveness> all = new TreeMap<>();
+        watched.forEach((id, broker) -> all.put(id, broker.liveness()));
+        return all;
     }
 
     private int count(Verdict verdict) {

@@ -7,6 +7,8 @@ import dev.klamm.protocol.Ping;
 import java.net.ConnectException;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
+import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,8 @@ final class Liveness {
     enum Verdict {
         UNKNOWN,
         ALIVE,
+        /** It answers, but cannot call this broker. Only the {@link FailureDetector} concludes that. */
+        ONE_WAY,
         SUSPECT
     }
 
@@ -29,17 +33,17 @@ final class Liveness {
      * An answered ping. It counts from when it was sent, since the answer may have waited in a socket.
      *
      * @param leaseMs see {@link Ping#leaseMsIn}
+     * @param unansweredMs see {@link Ping#unansweredMsIn}
      */
-    record Contact(long sentAtMs, OptionalLong leaseMs) {}
+    record Contact(long sentAtMs, OptionalLong leaseMs, long unansweredMs) {}
 
     private static final int TICKS_IN_TIMEOUT = 15;
     private static final long LONGEST_TICK_MS = 200;
     /** A dying process may accept a connection or two before its listener closes. */
     private static final int REDIALS_AT_ONCE = 3;
 
-    private final int ownId;
+    private final Supplier<ApiVersionsRequestData> pings;
     private final Peer peer;
-    private final long brokerEpoch;
     private final Loop loop;
     private final long timeoutMs;
     private final long tickMs;
@@ -51,11 +55,19 @@ final class Liveness {
     private boolean closed;
     private int redialsLeft = REDIALS_AT_ONCE;
     private long silenceMs;
+    /** Unlike the silence, it also ends with an answer that is an error. */
+    private long unansweredMs;
+
     private long lastTickMs;
 
-    Liveness(int ownId, Registration broker, Peer peer, Loop loop, long timeoutMs, Runnable onChange) {
-        this.ownId = ownId;
-        this.brokerEpoch = broker.epoch();
+    Liveness(
+            Registration broker,
+            Supplier<ApiVersionsRequestData> pings,
+            Peer peer,
+            Loop loop,
+            long timeoutMs,
+            Runnable onChange) {
+        this.pings = pings;
         this.peer = peer;
         this.loop = loop;
         this.timeoutMs = timeoutMs;
@@ -84,6 +96,10 @@ final class Liveness {
         return Optional.ofNullable(lastContact);
     }
 
+    long unansweredMs() {
+        return unansweredMs;
+    }
+
     /** Before this time silence cannot make the broker a suspect. Only a refused connection can. */
     long earliestTimeoutAtMs() {
         return lastTickMs + timeoutMs - silenceMs;
@@ -99,7 +115,9 @@ final class Liveness {
             return;
         }
         long nowMs = loop.nowMs();
-        silenceMs += Math.min(nowMs - lastTickMs, 2 * tickMs);
+        long elapsedMs = Math.min(nowMs - lastTickMs, 2 * tickMs);
+        silenceMs += elapsedMs;
+        unansweredMs += elapsedMs;
         lastTickMs = nowMs;
         loop.schedule(tickMs, this::tick);
         if (silenceMs > timeoutMs) {
@@ -114,21 +132,21 @@ final class Liveness {
         }
         awaitingAnswer = true;
         long sentAtMs = loop.nowMs();
-        peer.send(Apis.API_VERSIONS, Ping.VERSION, Ping.from(ownId, brokerEpoch), timeoutMs)
-                .onComplete(answer -> {
-                    awaitingAnswer = false;
-                    if (answer.succeeded()) {
-                        onAnswer(answer.result(), sentAtMs);
-                    } else if (!(answer.cause() instanceof ConnectException)) {
-                        redial();
-                    } else if (hasListened) {
-                        conclude(Verdict.SUSPECT);
-                    }
-                });
+        peer.send(Apis.API_VERSIONS, Ping.VERSION, pings.get(), timeoutMs).onComplete(answer -> {
+            awaitingAnswer = false;
+            if (answer.succeeded()) {
+                onAnswer(answer.result(), sentAtMs);
+            } else if (!(answer.cause() instanceof ConnectException)) {
+                redial();
+            } else if (hasListened) {
+                conclude(Verdict.SUSPECT);
+            }
+        });
     }
 
     /** A later life must not vouch for this one: it may have lost the records for which this one is in an ISR. */
     private void onAnswer(ApiVersionsResponseData answer, long sentAtMs) {
+        unansweredMs = 0;
         short errorCode = answer.errorCode();
         if (errorCode != 0 && errorCode == Errors.STALE_BROKER_EPOCH.code()) {
             conclude(Verdict.SUSPECT);
@@ -137,7 +155,7 @@ final class Liveness {
         if (errorCode != 0 && errorCode == Errors.BROKER_NOT_AVAILABLE.code()) {
             return; // It has stalled. That counts as silence, so its lease runs out before it is replaced.
         }
-        lastContact = new Contact(sentAtMs, Ping.leaseMsIn(answer));
+        lastContact = new Contact(sentAtMs, Ping.leaseMsIn(answer), Ping.unansweredMsIn(answer));
         hasListened = true;
         silenceMs = 0;
         redialsLeft = REDIALS_AT_ONCE;

@@ -16,17 +16,25 @@ import java.util.Optional;
  * The office of controller as ZooKeeper showed it at one moment, and the writes that take it or end a term.
  *
  * @param claim the ephemeral {@code /controller}
- * @param registered whether this broker is registered in its current session
+ * @param registration that of this broker, if it was made in its current session
  */
-record Office(Optional<Znode> epoch, Optional<Znode> claim, long sessionId, boolean registered) {
+record Office(Optional<Znode> epoch, Optional<Znode> claim, long sessionId, Optional<Znode> registration) {
     /** The epoch is read first, so that a write which checks it cannot hit a claim later than the one that was read. */
     static Future<Office> read(ZooKeeperClient zookeeper, int brokerId) {
         return zookeeper
                 .getAll(List.of(Znodes.CONTROLLER_EPOCH, Znodes.CONTROLLER, Znodes.broker(brokerId)))
                 .map(nodes -> {
                     long session = zookeeper.sessionId();
-                    return new Office(nodes.get(0), nodes.get(1), session, isOwned(nodes.get(2), session));
+                    return new Office(
+                            nodes.get(0),
+                            nodes.get(1),
+                            session,
+                            nodes.get(2).filter(node -> isOwned(Optional.of(node), session)));
                 });
+    }
+
+    boolean registered() {
+        return registration.isPresent();
     }
 
     boolean isOurs() {

@@ -8,7 +8,7 @@ package dev.klamm.controller;
  * OFFLINE     -> ONLINE       its broker registers
  * UNCONFIRMED -> ONLINE       its broker answers a new controller's first ping
  * ONLINE      -> LEAVING      its broker asks for a controlled shutdown
- * any live    -> SUSPECT      its broker is silent or refuses connections; the next answer undoes this
+ * any live    -> SUSPECT      its broker is silent, refuses connections or cannot call the controller, until that ends
  * any         -> OFFLINE      the registration ends, or the replica's directory fails
  * </pre>
  */

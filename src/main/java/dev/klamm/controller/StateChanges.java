@@ -153,7 +153,7 @@ final class StateChanges {
         }
         return switch (broker.stateOf(partition)) {
             case OFFLINE -> "its replica is offline";
-            case SUSPECT -> "it does not answer the controller";
+            case SUSPECT -> "it does not answer the controller, or cannot call it";
             case LEAVING -> "it is shutting down";
             case ONLINE, UNCONFIRMED ->
                 before.isr().contains(partition.state.leader())

@@ -11,6 +11,7 @@ public final class BrokerIdentity {
     private final String clusterId;
     private final CompletableFuture<Void> registered = new CompletableFuture<>();
     private final BrokerLeases leases = new BrokerLeases();
+    private final PingRecords pings = new PingRecords();
     private volatile long epoch = NO_EPOCH;
     private volatile boolean stalled;
 
@@ -33,6 +34,10 @@ public final class BrokerIdentity {
 
     public BrokerLeases leases() {
         return leases;
+    }
+
+    public PingRecords pings() {
+        return pings;
     }
 
     /** Whether a part that the whole broker needs makes no progress, so that others should take its work. */

@@ -30,6 +30,11 @@ public interface ClientConnection {
         return true;
     }
 
+    /** Whether it is on the inter-broker listener, with all that is asked of a broker there. */
+    default boolean isBroker() {
+        return false;
+    }
+
     /** Empty on a listener without SASL. */
     default Optional<Login> login() {
         return Optional.empty();

@@ -126,6 +126,11 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     }
 
     @Override
+    public boolean isBroker() {
+        return listener.isBroker(this);
+    }
+
+    @Override
     public Optional<Login> login() {
         return gate.login();
     }

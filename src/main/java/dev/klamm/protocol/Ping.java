@@ -9,8 +9,8 @@ import org.apache.kafka.common.protocol.types.RawTaggedField;
 
 /**
  * The ApiVersions request by which one broker asks whether one life of another still runs. A later life, which listens
- * at the same address, answers STALE_BROKER_EPOCH. The answer also carries the sender's lease. Kafka ignores the tagged
- * fields.
+ * at the same address, answers STALE_BROKER_EPOCH. The answer also carries the sender's lease, and both tell
+ * of a link that works one way. Kafka ignores the tagged fields.
  */
 public final class Ping {
     /** The first with tagged fields. */
@@ -18,7 +18,9 @@ public final class Ping {
 
     private static final int BROKER_EPOCH_TAG = Field.FIRST_OWN_TAG;
     private static final int SENDER_TAG = Field.FIRST_OWN_TAG + 1;
+    private static final int CALLABLE_TAG = Field.FIRST_OWN_TAG + 2;
     private static final int LEASE_TAG = Field.FIRST_OWN_TAG;
+    private static final int UNANSWERED_TAG = Field.FIRST_OWN_TAG + 1;
 
     private Ping() {}
 
@@ -29,17 +31,26 @@ public final class Ping {
         return request;
     }
 
-    /** A ping that asks for the sender's lease. */
-    public static ApiVersionsRequestData from(int senderId, long brokerEpoch) {
+    /** A ping that asks for the sender's lease. A callable sender has just checked that it can be called. */
+    public static ApiVersionsRequestData from(int senderId, long brokerEpoch, boolean callable) {
         ApiVersionsRequestData request = of(brokerEpoch);
         request.unknownTaggedFields().add(field(SENDER_TAG, senderId));
+        if (callable) {
+            request.unknownTaggedFields().add(field(CALLABLE_TAG, 1));
+        }
         return request;
     }
 
-    /** The lease counts from when the ping was sent, and is 0 for none. */
-    public static ApiVersionsResponseData answer(long leaseMs) {
+    /**
+     * Answers a ping.
+     *
+     * @param leaseMs counts from when the ping was sent, and is 0 for none
+     * @param unansweredMs for how long the sender has not answered the pings of the broker that answers
+     */
+    public static ApiVersionsResponseData answer(long leaseMs, long unansweredMs) {
         var response = new ApiVersionsResponseData();
         response.unknownTaggedFields().add(field(LEASE_TAG, leaseMs));
+        response.unknownTaggedFields().add(field(UNANSWERED_TAG, unansweredMs));
         return response;
     }
 
@@ -56,6 +67,15 @@ public final class Ping {
     /** Empty where the broker that answered knows nothing of leases, as Kafka does. */
     public static OptionalLong leaseMsIn(ApiVersionsResponseData response) {
         return find(LEASE_TAG, response.unknownTaggedFields());
+    }
+
+    public static boolean isSenderCallable(ApiVersionsRequestData request) {
+        return find(CALLABLE_TAG, request.unknownTaggedFields()).isPresent();
+    }
+
+    /** 0 where the broker that answered does not say. */
+    public static long unansweredMsIn(ApiVersionsResponseData response) {
+        return find(UNANSWERED_TAG, response.unknownTaggedFields()).orElse(0);
     }
 
     private static RawTaggedField field(int tag, long value) {

@@ -295,7 +295,7 @@ final class SimulatedBroker {
 
         private Future<ApiVersionsResponseData> answerPing(ApiVersionsRequestData ping) {
             return Future.fromCompletionStage(self.registered())
-                    .map(registered -> PingAnswers.to(ping, self, process.nowMs()))
+                    .map(registered -> PingAnswers.to(ping, true, self, process.nowMs()))
                     .map(answer ->
                             grantsLeases ? answer : new ApiVersionsResponseData().setErrorCode(answer.errorCode()));
         }

@@ -62,7 +62,10 @@ final class ApiVersionsHandler implements RequestHandler<ApiVersionsRequestData,
             return Future.fromCompletionStage(
                             identity.registered(), context.connection().context())
                     .map(registered -> PingAnswers.to(
-                            request, identity, BatchingLoop.current().nowMs()));
+                            request,
+                            context.connection().isBroker(),
+                            identity,
+                            BatchingLoop.current().nowMs()));
         }
         Errors error = check(request, context.version());
         if (error != Errors.NONE) {

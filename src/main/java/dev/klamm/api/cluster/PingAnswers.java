@@ -10,13 +10,19 @@ import org.apache.kafka.common.protocol.Errors;
 public final class PingAnswers {
     private PingAnswers() {}
 
-    public static ApiVersionsResponseData to(ApiVersionsRequestData ping, BrokerIdentity self, long nowMs) {
+    /** Anybody may ping, so what the sender says of itself counts only if it is known to be a broker. */
+    public static ApiVersionsResponseData to(
+            ApiVersionsRequestData ping, boolean fromBroker, BrokerIdentity self, long nowMs) {
         if (self.isStale(Ping.brokerEpochIn(ping).orElseThrow())) {
             return new ApiVersionsResponseData().setErrorCode(Errors.STALE_BROKER_EPOCH.code());
         }
         if (self.isStalled()) {
             return new ApiVersionsResponseData().setErrorCode(Errors.BROKER_NOT_AVAILABLE.code());
         }
-        return Ping.answer(self.leases().grantedMs(Ping.senderOf(ping), nowMs));
+        int sender = Ping.senderOf(ping);
+        if (fromBroker && Ping.isSenderCallable(ping)) {
+            self.pings().onCallable(sender, nowMs);
+        }
+        return Ping.answer(self.leases().grantedMs(sender, nowMs), self.pings().unansweredMs(sender));
     }
 }

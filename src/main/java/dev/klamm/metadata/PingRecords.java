@@ -1,0 +1,35 @@
+package dev.klamm.metadata;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * What the pings that this broker sends and those that it answers must know of each other, to recognise a link that
+ * works one way. The controller's loop sends, and network threads answer.
+ */
+public final class PingRecords {
+    private volatile Map<Integer, Long> unansweredMs = Map.of();
+    private final Map<Integer, Long> callableAtMs = new ConcurrentHashMap<>();
+
+    /** Names all brokers that this one pings. Nothing is kept about any other. */
+    public void setUnanswered(Map<Integer, Long> msByBroker) {
+        unansweredMs = Map.copyOf(msByBroker);
+        callableAtMs.keySet().retainAll(msByBroker.keySet());
+    }
+
+    /** For how long that broker has not answered this one's pings, or 0 if it gets none. */
+    public long unansweredMs(int brokerId) {
+        return unansweredMs.getOrDefault(brokerId, 0L);
+    }
+
+    /** That broker has said in a ping that it can be called. */
+    public void onCallable(int brokerId, long nowMs) {
+        if (unansweredMs.containsKey(brokerId)) {
+            callableAtMs.put(brokerId, nowMs);
+        }
+    }
+
+    public boolean wasCallableSince(int brokerId, long sinceMs) {
+        return callableAtMs.getOrDefault(brokerId, Long.MIN_VALUE) >= sinceMs;
+    }
+}
