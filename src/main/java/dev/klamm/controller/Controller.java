@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.controller.Liveness.Verdict;
 import dev.klamm.controller.Notifications.Readers;
 import dev.klamm.controller.PartitionRules.Occasion;
+import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Guard;
 import dev.klamm.metadata.IsrChangeLog;
 import dev.klamm.zookeeper.ConfigChangeZnode;
@@ -38,6 +39,7 @@ final class Controller {
     /** The first round waits for the first pings, or it would give every orphaned partition to this broker. */
     private static final long LONGEST_WAIT_FOR_VERDICTS_MS = 200;
 
+    private final FaultLog faults = new FaultLog(LOG);
     private final Term term;
     private final Cluster cluster = new Cluster();
     private final FailureDetector detector;
@@ -291,6 +293,7 @@ final class Controller {
         // What was stored is announced even if the rest of the round failed.
         announcer.announce();
         if (outcome.succeeded()) {
+            faults.ended(this, "ZooKeeper takes the controller's requests again.");
             retryMs = FIRST_RETRY_MS;
             woken |= cluster.hasUndecided();
         } else {
@@ -304,7 +307,7 @@ final class Controller {
 
     private void onFailure(Throwable cause) {
         if (retryMs == LONGEST_RETRY_MS && !ZooKeeperException.isTransient(cause)) {
-            LOG.warn("ZooKeeper keeps refusing the controller: {}", cause.getMessage());
+            faults.warn(this, "ZooKeeper keeps refusing the controller: {}", cause.getMessage());
         }
         cluster.reconsiderAll();
         // The senders cannot tell from this what was stored, and ask again.
