@@ -49,7 +49,7 @@ public final class Observatory {
         groupWatch = new GroupWatch(context, local, workers, new Offsets(wire));
         gauges = new Gauges(local, reporter, groupWatch);
         var report = plain("klamm.broker", BrokerReport.class, () -> reporter.report(sample, sampler.topicRates()));
-        brokers = new Poll<>(context, local, id -> report.ask(id, new Question.Plain()));
+        brokers = new Poll<>(context, local, (id, onPart) -> report.ask(id, new Question.Plain()));
         groupPart = new Question<>(
                 context,
                 local,
@@ -59,7 +59,9 @@ public final class Observatory {
                 GroupReport.Part.class,
                 groupWatch::part);
         groups = new Poll<>(
-                context, local, id -> groupsFrom(id, new GroupReport.WhichPart(null, null), new ArrayList<>()));
+                context,
+                local,
+                (id, onPart) -> groupsFrom(id, new GroupReport.WhichPart(null, null), new ArrayList<>(), onPart));
         group = new Question<>(
                 context,
                 local,
@@ -132,12 +134,14 @@ public final class Observatory {
     }
 
     /** Adds this part of a broker's groups, and then each later one. */
-    private Future<GroupReport.All> groupsFrom(int brokerId, GroupReport.WhichPart which, List<GroupReport> reports) {
+    private Future<GroupReport.All> groupsFrom(
+            int brokerId, GroupReport.WhichPart which, List<GroupReport> reports, Runnable onPart) {
         return groupPart.ask(brokerId, which).compose(answer -> {
+            onPart.run();
             reports.addAll(answer.groups());
             int next = requireNonNullElse(which.part(), 0) + 1;
             return next < requireNonNullElse(answer.parts(), 1)
-                    ? groupsFrom(brokerId, new GroupReport.WhichPart(next, answer.parts()), reports)
+                    ? groupsFrom(brokerId, new GroupReport.WhichPart(next, answer.parts()), reports, onPart)
                     : Future.succeededFuture(new GroupReport.All(reports));
         });
     }

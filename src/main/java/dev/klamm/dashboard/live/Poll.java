@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,16 +19,21 @@ import org.jspecify.annotations.Nullable;
  * hangs delays only the first of the surveys that keep coming.
  */
 public final class Poll<A extends Record> {
+    interface Asker<A> {
+        /** Where the answer comes in parts, {@code onPart} tells that the broker does not hang. */
+        Future<A> ask(int brokerId, Runnable onPart);
+    }
+
     private static final long REUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long PATIENCE_MS = 2000;
     private static final long REMEMBER_HANG_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     private final Context context;
     private final LocalBroker local;
-    private final IntFunction<Future<A>> question;
+    private final Asker<A> question;
     private final Map<Integer, Source> sources = new HashMap<>();
 
-    Poll(Context context, LocalBroker local, IntFunction<Future<A>> question) {
+    Poll(Context context, LocalBroker local, Asker<A> question) {
         this.context = context;
         this.local = local;
         this.question = question;
@@ -68,6 +72,7 @@ public final class Poll<A extends Record> {
         private boolean hangs;
         private boolean expired = true;
         private long askedNanos;
+        private long timer = -1;
         private Future<?> asking = Future.succeededFuture();
         private Future<?> waiting = asking;
 
@@ -88,18 +93,23 @@ public final class Poll<A extends Record> {
             askedNanos = System.nanoTime();
             Promise<Void> wait = Promise.promise();
             waiting = wait.future();
-            long timer = context.owner().setTimer(PATIENCE_MS, late -> {
-                silent = true;
-                hangs = true;
-                wait.tryComplete();
-            });
-            asking = question.apply(brokerId).andThen(outcome -> {
+            awaitAnswer(wait);
+            asking = question.ask(brokerId, () -> awaitAnswer(wait)).andThen(outcome -> {
                 context.owner().cancelTimer(timer);
                 silent = outcome.failed();
                 if (outcome.succeeded()) {
                     hangs = false;
                     heard = new Survey.Heard<>(outcome.result(), System.currentTimeMillis());
                 }
+                wait.tryComplete();
+            });
+        }
+
+        private void awaitAnswer(Promise<Void> wait) {
+            context.owner().cancelTimer(timer);
+            timer = context.owner().setTimer(PATIENCE_MS, late -> {
+                silent = true;
+                hangs = true;
                 wait.tryComplete();
             });
         }
