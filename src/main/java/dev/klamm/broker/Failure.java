@@ -64,10 +64,15 @@ final class Failure {
         return new ThreadGroup("klamm-broker") {
             @Override
             public void uncaughtException(Thread thread, Throwable thrown) {
-                if (thread instanceof ForkJoinWorkerThread) {
-                    super.uncaughtException(thread, thrown); // The JDK's common pool also works for the application.
-                } else {
-                    onUncaught(thrown);
+                try {
+                    if (thread instanceof ForkJoinWorkerThread) {
+                        // The JDK's common pool also works for the application.
+                        super.uncaughtException(thread, thrown);
+                    } else {
+                        onUncaught(thrown);
+                    }
+                } catch (OutOfMemoryError again) {
+                    host.onOutOfMemory(again);
                 }
             }
         };

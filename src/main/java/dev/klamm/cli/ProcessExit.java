@@ -9,7 +9,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.lang.ref.SoftReference;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CountDownLatch;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -20,13 +20,13 @@ final class ProcessExit implements Broker.Host {
     private static final int STATUS = 1;
     private static final int CHECK_INTERVAL_MS = 250;
     /** How long the last words may take. Standard error can be a full pipe, or a file on a disk that hangs. */
-    private static final int LAST_WORDS_MS = 2000;
+    private static final int LAST_WORDS_MS = 5000;
 
     private static final int PROBE_BYTES = 256 * 1024;
 
     private final Runtime runtime = Runtime.getRuntime();
     private final FileOutputStream standardError = new FileOutputStream(FileDescriptor.err);
-    private final AtomicBoolean ending = new AtomicBoolean();
+    private final CountDownLatch ending = new CountDownLatch(1);
     private final byte[] heapExhausted = lastLine("Java's heap of " + (runtime.maxMemory() >> 20)
             + " MB is exhausted (OutOfMemoryError). Raise -Xmx, then start the broker again.");
 
@@ -37,9 +37,8 @@ final class ProcessExit implements Broker.Host {
         var exit = new ProcessExit();
         exit.rehearse();
         Thread.setDefaultUncaughtExceptionHandler(exit::onUncaught);
-        var watcher = new Thread(exit::watch, "klamm-exit");
-        watcher.setDaemon(true);
-        watcher.start();
+        startDaemon("klamm-heap-probe", exit::probeHeap);
+        startDaemon("klamm-exit-deadline", exit::enforceDeadline);
         return exit;
     }
 
@@ -51,7 +50,7 @@ final class ProcessExit implements Broker.Host {
     @Override
     public void onOutOfMemory(OutOfMemoryError error) {
         try {
-            end("Java is out of memory (" + error + "). Raise -Xmx, then start the broker again.", error);
+            end("Java is out of memory (" + error + "). Raise -Xmx, then start the broker again.");
         } catch (OutOfMemoryError again) {
             endWith(heapExhausted);
         }
@@ -70,24 +69,19 @@ final class ProcessExit implements Broker.Host {
         }
     }
 
-    private void end(String reason, Throwable thrown) {
+    private synchronized void end(String reason, Throwable thrown) {
         byte[] line = lastLine(reason);
-        if (ending.compareAndSet(false, true)) {
-            try {
-                LoggerFactory.getLogger(ProcessExit.class).error("The broker has failed.", thrown);
-            } finally {
-                writeAndHalt(line);
-            }
+        ending.countDown();
+        try {
+            LoggerFactory.getLogger(ProcessExit.class).error("The broker has failed.", thrown);
+        } finally {
+            endWith(line);
         }
     }
 
-    private void endWith(byte[] line) {
-        if (ending.compareAndSet(false, true)) {
-            writeAndHalt(line);
-        }
-    }
-
-    private void writeAndHalt(byte[] line) {
+    /** It never returns, so any other thread that fails waits here and does no more harm. */
+    private synchronized void endWith(byte[] line) {
+        ending.countDown();
         // Holding the stream's lock keeps other threads from logging after the last line.
         synchronized (System.err) {
             write(line);
@@ -107,20 +101,36 @@ final class ProcessExit implements Broker.Host {
      * Notices an exhausted heap even if every OutOfMemoryError is swallowed. Java clears soft references before it
      * throws one, and the probe then cannot be replaced. After one oversized allocation it can, and the broker goes on.
      */
-    private void watch() {
+    private void probeHeap() {
         try {
             var probe = new SoftReference<>(new byte[PROBE_BYTES]);
-            while (!ending.get()) {
+            while (true) {
                 Thread.sleep(CHECK_INTERVAL_MS);
                 if (probe.get() == null) {
                     probe = new SoftReference<>(new byte[PROBE_BYTES]);
                 }
             }
-            Thread.sleep(LAST_WORDS_MS);
-        } catch (OutOfMemoryError | InterruptedException e) {
+        } catch (OutOfMemoryError e) {
             endWith(heapExhausted);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
-        runtime.halt(STATUS);
+    }
+
+    private void enforceDeadline() {
+        try {
+            ending.await();
+            Thread.sleep(LAST_WORDS_MS);
+            runtime.halt(STATUS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static void startDaemon(String name, Runnable work) {
+        var thread = new Thread(work, name);
+        thread.setDaemon(true);
+        thread.start();
     }
 
     /** Loading a class takes heap, so those on the way to the halt are loaded now. */

@@ -2,6 +2,7 @@ package dev.klamm.log;
 
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.RecordFaults.Fault;
+import dev.klamm.loop.Unexpected;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -47,10 +48,10 @@ public final class BatchChecker {
             ByteBuffer rewritten = Codecs.recompress(records, config);
             checkSize(rewritten, config, "With the topic's compression.type, the batch is at least ");
             return rewritten;
-        } catch (IOException e) {
+        } catch (ApiException e) {
+            throw e;
+        } catch (IOException | RuntimeException | Error e) {
             throw undecodable(e);
-        } catch (OutOfMemoryError e) {
-            throw Codecs.tooLargeForHeap();
         }
     }
 
@@ -153,11 +154,8 @@ public final class BatchChecker {
             return false;
         } catch (ApiException e) {
             throw e;
-        } catch (IOException | RuntimeException | StackOverflowError e) {
-            // Each codec fails in its own way, and the JDK's gzip reader recurses once for each empty member.
+        } catch (IOException | RuntimeException | Error e) {
             throw undecodable(e);
-        } catch (OutOfMemoryError e) {
-            throw Codecs.tooLargeForHeap();
         } finally {
             cursor.reset();
         }
@@ -225,7 +223,11 @@ public final class BatchChecker {
         }
     }
 
-    private static InvalidRecordException undecodable(Throwable cause) {
+    /** Each codec fails in its own way: snappy throws Errors, and the JDK's gzip reader recurses for each empty member. */
+    private static ApiException undecodable(Throwable cause) {
+        if (Unexpected.errorIn(cause) instanceof OutOfMemoryError) {
+            return Codecs.tooLargeForHeap();
+        }
         return new InvalidRecordException("The batch cannot be decompressed with the codec that it names.", cause);
     }
 }

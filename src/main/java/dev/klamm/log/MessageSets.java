@@ -1,5 +1,6 @@
 package dev.klamm.log;
 
+import dev.klamm.loop.Unexpected;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -50,8 +51,11 @@ public final class MessageSets {
             }
         } catch (ApiException e) {
             throw e;
-        } catch (IOException | RuntimeException | StackOverflowError e) {
-            // Each codec fails in its own way, and the JDK's gzip reader recurses once for each empty member.
+        } catch (IOException | RuntimeException | Error e) {
+            // Each codec fails in its own way: snappy throws Errors, and the JDK's gzip reader recurses.
+            if (Unexpected.errorIn(e) instanceof OutOfMemoryError) {
+                throw Codecs.tooLargeForHeap();
+            }
             throw new CorruptRecordException("The message set cannot be read.", e);
         }
     }

@@ -2,6 +2,7 @@ package dev.klamm.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.log.StoredLog;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.zookeeper.ZooKeeperThreads;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -55,6 +57,21 @@ class FailureTest {
             assertThat(cluster.plan().logDir(1).resolve(".kafka_cleanshutdown")).doesNotExist();
             assertThat(Thread.getDefaultUncaughtExceptionHandler()).isSameAs(before);
             cluster.restart(1);
+            assertThat(cluster.clients().read("kept", 0)).containsExactly("one");
+        }
+    }
+
+    @Test
+    void stopIsNotMarkedCleanAfterAReplicaHasFailedUnexpectedly() {
+        try (var cluster = LocalCluster.start(1)) {
+            cluster.clients().createTopic("kept", 1, 1);
+            cluster.clients().write("kept", 0, List.of("one"));
+
+            cluster.broker(1).base().logs().logs().forEach(StoredLog::requireRecovery);
+            cluster.stopBroker(1);
+
+            assertThat(cluster.plan().logDir(1).resolve(".kafka_cleanshutdown")).doesNotExist();
+            cluster.startBroker(1);
             assertThat(cluster.clients().read("kept", 0)).containsExactly("one");
         }
     }

@@ -33,6 +33,7 @@ final class Bug extends RuntimeException {
 
     private static boolean isInProduct(StackWalker.StackFrame frame) {
         String name = frame.getClassName();
-        return name.startsWith("dev.klamm.") && !name.matches("dev\\.klamm\\.(simulation|loop|zookeeper)\\..*");
+        return name.startsWith("dev.klamm.")
+                && !name.matches("dev\\.klamm\\.(simulation|loop|zookeeper)\\..*|.*\\.Now");
     }
 }

@@ -3,13 +3,19 @@ package dev.klamm.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.controller.ClusterEvent;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.protocol.Apis;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.InitProducerIdRequestData;
+import org.apache.kafka.common.message.InitProducerIdResponseData;
+import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An unexpected exception takes its owner out of service, and nothing else. Broker 1 is the controller. */
 class ExceptionScenarioTest {
@@ -105,6 +111,23 @@ class ExceptionScenarioTest {
         cluster.settleAndAudit();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"LedPartition.lambda$run", "PartitionJournal.stamped", "PartitionJournal.lambda$complete"})
+    void coordinatorRefusesWhatWaitsAndLoadsItsPartitionAgain(String place) {
+        cluster.createTopic(TopicInfo.TRANSACTION_STATE, List.of(List.of(2, 3, 1)), Map.of());
+        cluster.settle();
+        InitProducerIdResponseData first = initProducerId();
+        plant(2, Bug.Site.TIME_OF_DAY, place);
+
+        assertThat(Errors.forCode(initProducerId().errorCode())).isEqualTo(Errors.NOT_COORDINATOR);
+
+        cluster.world.runFor(100);
+        InitProducerIdResponseData last = initProducerId();
+        assertThat(last.producerId()).isEqualTo(first.producerId());
+        assertThat(last.producerEpoch()).isGreaterThan(first.producerEpoch());
+        cluster.settleAndAudit();
+    }
+
     @Test
     void exceptionWithNoOwnerEndsTheProcess() {
         plant(2, Bug.Site.CLOCK, "Liveness.tick");
@@ -114,6 +137,11 @@ class ExceptionScenarioTest {
         cluster.write(partition);
         cluster.broker(2).start();
         cluster.settleAndAudit();
+    }
+
+    private InitProducerIdResponseData initProducerId() {
+        var request = new InitProducerIdRequestData().setTransactionalId("a").setTransactionTimeoutMs(1000);
+        return cluster.await(cluster.clients.call(2, Apis.INIT_PRODUCER_ID, (short) 5, request));
     }
 
     private void plant(int broker, Bug.Site site, String place) {
