@@ -149,6 +149,10 @@ public final class Broker implements AutoCloseable {
         return base;
     }
 
+    Foundation foundation() {
+        return base;
+    }
+
     ZooKeeperSession session() {
         return base.link().session();
     }

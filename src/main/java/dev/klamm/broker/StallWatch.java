@@ -2,24 +2,31 @@ package dev.klamm.broker;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.klamm.log.DirectoryWork;
 import dev.klamm.loop.LoopProbe;
 import dev.klamm.loop.Watchdog;
 import dev.klamm.loop.Watchdog.Kind;
 import dev.klamm.loop.Watchdog.Stall;
 import dev.klamm.loop.Watchdog.Verdict;
+import dev.klamm.network.Network;
+import dev.klamm.partition.OfflineReport;
 import dev.klamm.zookeeper.SessionEvent;
+import dev.klamm.zookeeper.ZooKeeperClient;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
 import io.vertx.core.internal.VertxInternal;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Runs the {@link Watchdog}, and passes its verdicts on. Its thread opens no file, takes no lock of the broker's and
  * does not log, since any of those can hang with a disk. Any thread may ask for the verdict.
  */
 final class StallWatch {
+    private final long timeoutMs;
     private final Watchdog watchdog;
     private final StallLog log = new StallLog();
     private final CountDownLatch stopped = new CountDownLatch(1);
@@ -27,29 +34,38 @@ final class StallWatch {
     private volatile boolean hasZooKeeper;
 
     StallWatch(long timeoutMs) {
+        this.timeoutMs = timeoutMs;
         this.watchdog = new Watchdog(timeoutMs, Blocking.nowMs());
     }
 
-    void start(Foundation base, DataPlane data) {
+    void start(Foundation base, DataPlane data, Network network) {
         int index = 0;
         for (EventExecutor loop : ((VertxInternal) base.vertx()).eventLoopGroup()) {
             LoopProbe probe = new LoopProbe(loop);
             watchdog.watch(
                     Kind.LOOP, Integer.toString(index++), () -> loop.isShuttingDown() ? List.of() : probe.tasks());
         }
+        for (DirectoryWork directory : base.logs().directoryWork()) {
+            watchdog.watch(Kind.DIRECTORY, directory.path().toString(), directory::tasks);
+        }
         // An order that waits for ZooKeeper to come back is no fault of this broker's.
+        ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
         base.context()
-                .runOnContext(ignored -> base.zooKeeper(base.context())
-                        .onSession(event ->
-                                hasZooKeeper = event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED));
+                .runOnContext(ignored -> zooKeeper.onSession(
+                        event -> hasZooKeeper = event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED));
         watchdog.watch(Kind.ORDERS, "orders", () -> hasZooKeeper ? data.orders().tasks() : List.of());
-        base.metrics()
-                .gauge(
-                        "klamm_broker_stalled",
-                        "1 while a loop, an order of the controller or every log directory makes no progress.",
-                        () -> isWholeBrokerStalled() ? 1 : 0);
+        addMetrics(base);
+        Runnable tellController = () -> base.loop()
+                .execute(() -> OfflineReport.send(
+                        base.loop(), zooKeeper, base.identity().id()));
         new DefaultThreadFactory("klamm-watchdog", true)
-                .newThread(() -> run(base))
+                .newThread(() -> run(now -> {
+                    base.identity().setStalled(now.wholeBroker());
+                    base.logs().directoryWork().forEach(directory -> passOn(now, directory, data, tellController));
+                    if (base.metadata().image().brokers().size() > 1) {
+                        sendClientsAway(now, network);
+                    }
+                }))
                 .start();
     }
 
@@ -75,11 +91,29 @@ final class StallWatch {
         return verdict.reasonToRestart().map(Stall::describe);
     }
 
-    private void run(Foundation base) {
+    private void addMetrics(Foundation base) {
+        base.metrics()
+                .gauge(
+                        "klamm_broker_stalled",
+                        "1 while a loop, an order of the controller or every log directory makes no progress.",
+                        () -> isWholeBrokerStalled() ? 1 : 0);
+        base.metrics()
+                .table(
+                        "klamm_log_dir_stalled",
+                        "1 while a file operation in a log directory makes no progress.",
+                        table -> base.logs()
+                                .directoryWork()
+                                .forEach(directory -> table.add(
+                                        directory.isStalled() ? 1 : 0,
+                                        "dir",
+                                        directory.path().toString())));
+    }
+
+    private void run(Consumer<Verdict> act) {
         try {
             while (!stopped.await(watchdog.tickMs(), MILLISECONDS)) {
                 Verdict now = watchdog.onTick(Blocking.nowMs());
-                base.identity().setStalled(now.wholeBroker());
+                act.accept(now);
                 verdict = now;
                 log.onVerdict(now);
             }
@@ -87,6 +121,35 @@ final class StallWatch {
             Thread.currentThread().interrupt();
         } finally {
             log.close();
+        }
+    }
+
+    /**
+     * A stuck loop cannot refuse the requests that wait for it, and their clients would wait for their own timeouts. They
+     * are disconnected once, after the whole timeout: by then they find new leaders, and do not come straight back.
+     */
+    private void sendClientsAway(Verdict now, Network network) {
+        List<Thread> known = longStuckLoops(verdict);
+        longStuckLoops(now).stream().filter(loop -> !known.contains(loop)).forEach(network::closeAllDespite);
+    }
+
+    private List<Thread> longStuckLoops(Verdict found) {
+        return found.of(Kind.LOOP).stream()
+                .filter(stall -> stall.forMs() >= timeoutMs)
+                .flatMap(stall -> Stream.ofNullable(stall.thread()))
+                .toList();
+    }
+
+    /** The controller needs no word of a stall's end, since it keeps asking the replicas that it knows to be stalled. */
+    private static void passOn(Verdict verdict, DirectoryWork directory, DataPlane data, Runnable tellController) {
+        boolean stalled = verdict.of(Kind.DIRECTORY).stream()
+                .anyMatch(stall -> stall.name().equals(directory.path().toString()));
+        if (stalled != directory.isStalled()) {
+            directory.setStalled(stalled);
+            data.partitions().onStallsChanged();
+            if (stalled) {
+                tellController.run();
+            }
         }
     }
 }

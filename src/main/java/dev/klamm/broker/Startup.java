@@ -103,11 +103,11 @@ final class Startup {
         ClusterBus bus = createBus(base);
         LogDirAlarm.install(base, failure::giveUp);
         Parts parts = Parts.start(base, bus, teardown);
-        stalls.start(base, parts.data());
         step("the parts");
         var network = new Network(
                 vertx, config, base.authentication(), parts.settings().followQuotas(), metrics);
         List<Listener> advertised = listen(base, parts, network);
+        stalls.start(base, parts.data(), network);
         register(base, parts, advertised, dashboard);
         dashboard.show(base, parts, network, bus, BUS_DELAY_MS);
         step("the dashboard");
@@ -158,12 +158,10 @@ final class Startup {
                 opening.join().session().client(context),
                 identity,
                 CounterFiles.read(config.logDirs()),
-                bounds -> context.executeBlocking(() -> {
+                bounds -> {
                     opening.join().onCounterConfirmed(bounds.confirmed());
-                    CounterFiles.write(
-                            config.logDirs().stream().filter(logs::isOnline).toList(), bounds);
-                    return null;
-                }),
+                    return Future.fromCompletionStage(logs.storeCounter(bounds), context);
+                },
                 failure::giveUp);
         context.runOnContext(ignored -> counter.start(metadata));
         teardown.add("the metadata counter", () -> context.runOnContext(ignored -> counter.stop()));

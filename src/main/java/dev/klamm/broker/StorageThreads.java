@@ -22,13 +22,13 @@ import java.util.concurrent.ThreadPoolExecutor;
  * which it interrupts when it closes: an interrupt closes the file that the thread is using.
  */
 final class StorageThreads {
-    /** Enough for a disk to merge the flushes of many partitions. */
+    /** For moves and administration. The logs use the threads of their own directory. */
     private static final int DISK_THREADS = 16;
 
     private static final long INSPECTION_INTERVAL_MS = 1_000;
 
     private final LogStore store;
-    private final ExecutorService disk = pool("klamm-disk", DISK_THREADS);
+    private final ExecutorService disk = pool("klamm-log-admin", DISK_THREADS);
     private final ExecutorService cpu =
             pool("klamm-decompress", Runtime.getRuntime().availableProcessors());
     private final ScheduledExecutorService checkpoints =
@@ -73,7 +73,7 @@ final class StorageThreads {
         };
     }
 
-    /** The queue is bounded by its users: a partition has a few tasks out at most, and a fetch one for each read. */
+    /** The queue is bounded by its users: a partition or a connection has a few tasks out at most. */
     private static ExecutorService pool(String name, int threads) {
         var pool = new ThreadPoolExecutor(
                 threads, threads, 30, SECONDS, new LinkedBlockingQueue<>(), new DefaultThreadFactory(name, true));

@@ -42,8 +42,8 @@ interface ReplicationSettings {
             "stall.detection.timeout.ms",
             intFrom(1000),
             10_000,
-            "How long a file operation or an event loop may make no progress before leadership moves off the log"
-                    + " directory or the broker.");
+            "How long a file operation may make no progress before leadership moves off its log directory. An event"
+                    + " loop gets half of it, and an order of the controller six times as much.");
     Setting<Boolean> AUTO_LEADER_REBALANCE_ENABLE = Setting.of(
             "auto.leader.rebalance.enable",
             BOOLEAN,

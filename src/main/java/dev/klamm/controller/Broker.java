@@ -3,6 +3,7 @@ package dev.klamm.controller;
 import dev.klamm.controller.Liveness.Verdict;
 import dev.klamm.zookeeper.UntrustedZnode;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,9 @@ final class Broker {
     final Registration registration;
     /** Replicas whose log directory has failed. */
     final Set<Partition> failedReplicas = new HashSet<>();
+
+    /** Replicas whose log directory hangs, and may work again. */
+    final Set<Partition> stalledReplicas = new LinkedHashSet<>();
     /** Null once the stored states allow for what this broker may have lost before it registered. */
     @Nullable
     Mark mark;
@@ -42,6 +46,9 @@ final class Broker {
     }
 
     ReplicaState stateOf(Partition partition) {
-        return failedReplicas.contains(partition) ? ReplicaState.OFFLINE : state();
+        if (failedReplicas.contains(partition)) {
+            return ReplicaState.OFFLINE;
+        }
+        return stalledReplicas.contains(partition) ? ReplicaState.SUSPECT : state();
     }
 }

@@ -34,6 +34,7 @@ final class BrokerChannel {
     private static final long FIRST_RETRY_MS = 20;
     private static final long LONGEST_RETRY_MS = 1000;
     private static final long DELETION_RETRY_MS = 5000;
+    private static final long STALLED_RETRY_MS = 1000;
 
     /** Its answer counts only in this leader epoch: in a later one the broker may have been given the partition again. */
     private record Deletion(Partition partition, int leaderEpoch) {}
@@ -52,6 +53,7 @@ final class BrokerChannel {
     private boolean brokersChanged;
     private boolean busy;
     private boolean closed;
+    private boolean stalledRetryIsDue;
     private long retryMs = FIRST_RETRY_MS;
 
     BrokerChannel(Term term, Broker broker, Supplier<Set<Broker>> shownBrokers) {
@@ -228,6 +230,9 @@ final class BrokerChannel {
                     term.cluster().reconsider(partition);
                     term.cluster().unsentMetadata.add(partition);
                 }
+                if (partition != null) {
+                    noteWhetherStalled(partition, result.errorCode());
+                }
             }
         }
         int newlyFailed = broker.failedReplicas.size() - failedBefore;
@@ -236,6 +241,24 @@ final class BrokerChannel {
             term.wake().run();
         }
         return accepted(response.errorCode());
+    }
+
+    /** A stalled replica takes no role, so it is given its role again and again until it does. */
+    private void noteWhetherStalled(Partition partition, short errorCode) {
+        boolean stalled = errorCode != 0 && errorCode == Errors.REPLICA_NOT_AVAILABLE.code();
+        if (stalled ? broker.stalledReplicas.add(partition) : broker.stalledReplicas.remove(partition)) {
+            term.cluster().reconsider(partition);
+            term.wake().run();
+        }
+        if (stalled && !stalledRetryIsDue) {
+            stalledRetryIsDue = true;
+            term.loop().schedule(STALLED_RETRY_MS, () -> {
+                stalledRetryIsDue = false;
+                broker.stalledReplicas.removeIf(each -> each.topic.deleting || !each.isOn(broker.id()));
+                roles.addAll(broker.stalledReplicas);
+                send();
+            });
+        }
     }
 
     /** Success is told apart first, so that a start-up does not load Kafka's errors. */

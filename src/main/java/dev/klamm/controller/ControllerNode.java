@@ -37,6 +37,7 @@ public final class ControllerNode {
 
     private record Reign(Mandate mandate, Controller controller, LeaseGrantor grantor) {}
 
+    private final BrokerIdentity self;
     private final int brokerId;
     private final BrokerLeases leases;
     private final BrokerConfig config;
@@ -68,6 +69,7 @@ public final class ControllerNode {
     private long nextLookMs = Long.MAX_VALUE;
 
     public ControllerNode(BrokerIdentity self, BrokerConfig config, Surroundings outside, ControllerListener listener) {
+        this.self = self;
         this.brokerId = self.id();
         this.leases = self.leases();
         this.config = config;
@@ -137,6 +139,9 @@ public final class ControllerNode {
             reign.controller().onVerdict();
         }
         checkCallsOut();
+        if (self.isStalled()) {
+            return; // The others take it for silent and may replace it, so it neither grants nor holds a lease.
+        }
         if (reign != null) {
             reign.grantor().onTick();
         } else {
@@ -249,6 +254,10 @@ public final class ControllerNode {
 
     private Future<Void> stand(Office office) {
         if (!office.registered()) {
+            return Future.succeededFuture();
+        }
+        if (self.isStalled()) {
+            lookAfter(failureTimeoutMs / 3);
             return Future.succeededFuture();
         }
         Optional<Integer> fitter = detector.callableSuspect();

@@ -9,6 +9,7 @@ package dev.klamm.controller;
  * UNCONFIRMED -> ONLINE       its broker answers a new controller's first ping
  * ONLINE      -> LEAVING      its broker asks for a controlled shutdown
  * any live    -> SUSPECT      its broker is silent, refuses connections or cannot call the controller, until that ends
+ * any live    -> SUSPECT      its broker or its directory stalls, until that ends
  * any         -> OFFLINE      the registration ends, or the replica's directory fails
  * </pre>
  */

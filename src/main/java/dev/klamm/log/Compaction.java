@@ -135,7 +135,7 @@ final class Compaction {
         }
         files.directory.requireOnline();
         try {
-            step.run();
+            files.directory.work.watchStep(step);
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             files.directory.fail(e);
             throw e;

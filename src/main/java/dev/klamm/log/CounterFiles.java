@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.klamm.loop.FaultLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -22,6 +23,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class CounterFiles {
     private static final Logger LOG = LoggerFactory.getLogger(CounterFiles.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
     private static final String FILE = ".klamm-counter";
     private static final Pattern LINE = Pattern.compile("(\\d{18}) (\\d{18})\n");
 
@@ -35,6 +37,41 @@ public final class CounterFiles {
         public static final Bounds NONE = new Bounds(0, 0);
     }
 
+    /** Writes one directory's file. It always takes the newest bounds, so a write that wakes late undoes no later one. */
+    static final class Writer {
+        private final Path directory;
+        private volatile Bounds wanted = Bounds.NONE;
+        private volatile Bounds stored = Bounds.NONE;
+
+        Writer(Path directory) {
+            this.directory = directory;
+        }
+
+        /** It does not block. */
+        void want(Bounds bounds) {
+            wanted = bounds;
+        }
+
+        /** It does not block. */
+        boolean holds(Bounds bounds) {
+            return stored.equals(bounds);
+        }
+
+        /** A failure is left to the next call. */
+        synchronized void catchUp() {
+            Bounds newest = wanted;
+            try {
+                if (!holds(newest)) {
+                    write(directory, newest);
+                    stored = newest;
+                    FAULTS.ended(directory, "{} is written again.", directory.resolve(FILE));
+                }
+            } catch (IOException e) {
+                FAULTS.warn(directory, "{} cannot be written: {}", directory.resolve(FILE), e.toString());
+            }
+        }
+    }
+
     private CounterFiles() {}
 
     /** The newest directory speaks for what was confirmed, and the oldest for what was proposed. */
@@ -46,24 +83,11 @@ public final class CounterFiles {
                 .orElse(Bounds.NONE);
     }
 
-    /**
-     * Fails only if no directory takes the line. A proposal is not flushed: it is lost only with the page cache, after
-     * which the disks are not trusted anyway.
-     */
-    public static void write(List<Path> directories, Bounds bounds) throws IOException {
+    /** A proposal is not flushed: it is lost only with the page cache, after which the disks are not trusted anyway. */
+    public static void write(Path directory, Bounds bounds) throws IOException {
         byte[] line = String.format(Locale.ROOT, "%018d %018d\n", bounds.confirmed(), bounds.proposed())
                 .getBytes(ISO_8859_1);
-        var failure = new IOException("No log directory can store " + FILE + ".");
-        for (Path directory : directories) {
-            try {
-                write(directory, line, bounds.confirmed() == bounds.proposed());
-            } catch (IOException e) {
-                failure.addSuppressed(e);
-            }
-        }
-        if (failure.getSuppressed().length == directories.size()) {
-            throw failure;
-        }
+        write(directory, line, bounds.confirmed() == bounds.proposed());
     }
 
     /** For a directory that is about to get an owner. {@code rm -r DIR/*} leaves the hidden file of the last one. */

@@ -186,7 +186,7 @@ final class FileLog implements Log {
         try {
             if (tail.stagedBytes() > 0) {
                 files.directory.requireOnline();
-                tail.write(config.indexIntervalBytes());
+                files.directory.work.watchStep(() -> tail.write(config.indexIntervalBytes()));
                 files.ledger.noteEndOffset(endOffset());
                 files.directory.space().onWritten(tail.stagedBytes());
                 bytesSinceSnapshot += tail.stagedBytes();

@@ -36,6 +36,8 @@ final class LogDirectory {
 
     final Histogram flushDurations = new Histogram();
     final StrayFolders strays = new StrayFolders();
+    final DirectoryWork work;
+    final CounterFiles.Writer counter;
 
     private final DirectoryClaim claim;
     private final BrokerConfig config;
@@ -54,6 +56,8 @@ final class LogDirectory {
     LogDirectory(DirectoryClaim claim, BrokerConfig config, OpenFiles openFiles, Consumer<Path> onOffline)
             throws IOException {
         this.claim = claim;
+        this.work = new DirectoryWork(claim.path());
+        this.counter = new CounterFiles.Writer(claim.path());
         this.config = config;
         this.openFiles = openFiles;
         this.onOffline = onOffline;
@@ -108,7 +112,6 @@ final class LogDirectory {
     }
 
     DirectoryStatus status(List<DirectoryStatus.Folder> futures) {
-        space.measure();
         List<DirectoryStatus.Folder> folders = new ArrayList<>(futures);
         logs.forEach((partition, log) ->
                 folders.add(new DirectoryStatus.Folder(partition, log.files().sizeBytes(), 0, false)));
@@ -122,6 +125,7 @@ final class LogDirectory {
             Files.size(path().resolve("meta.properties"));
             space.measure();
             strays.forgetRemoved();
+            counter.catchUp();
         } catch (IOException e) {
             fail(e);
         }
@@ -289,7 +293,7 @@ final class LogDirectory {
         remover.execute(() -> {
             try {
                 if (!closed) {
-                    Disks.deleteTree(fileOrFolder);
+                    work.watchStep(() -> Disks.deleteTree(fileOrFolder));
                 }
             } catch (NoSuchFileException e) {
                 LOG.debug("{} was already gone.", fileOrFolder);
@@ -313,7 +317,7 @@ final class LogDirectory {
     /** A step that fails takes the directory offline, and is thrown as Kafka's error for that. */
     void serving(LogFiles.Step step) {
         try {
-            step.run();
+            work.watchStep(step);
         } catch (IOException e) {
             throw offlineAfter(e);
         }

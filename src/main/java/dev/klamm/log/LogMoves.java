@@ -120,6 +120,11 @@ public final class LogMoves {
         }
     }
 
+    /** It does not block. */
+    boolean isCopyingTo(LogDirectory directory, TopicPartition partition) {
+        return moves.stream().anyMatch(move -> move.partition().equals(partition) && move.isCopyingTo(directory));
+    }
+
     List<DirectoryStatus.Folder> futuresIn(LogDirectory directory) {
         return moves.stream()
                 .filter(move -> move.isCopyingTo(directory))
@@ -133,7 +138,8 @@ public final class LogMoves {
                 .findAny()
                 .orElseThrow(() -> new LogDirNotFoundException("The directory must be one of " + configured + "."));
         return directories.get().stream()
-                .filter(directory -> directory.path().equals(wanted) && directory.isOnline())
+                .filter(directory ->
+                        directory.path().equals(wanted) && directory.isOnline() && !directory.work.isStalled())
                 .findAny()
                 .orElseThrow(() -> offline(wanted));
     }

@@ -14,18 +14,24 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.KafkaStorageException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * All logs of one broker. Any thread may use it, and most methods block. Up to {@link #recover} a fault that leaves no directory is a
  * {@link StartupException}. From then on it takes a directory offline, and is thrown as a {@link KafkaStorageException}.
  */
 public final class LogStore implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LogStore.class);
+
     /** Closing is all fsync, and a file system commits those that overlap together. */
     private static final int CLOSING_THREADS = 16;
     /** Recovery is many small reads, which a cold disk serves best several at a time. */
@@ -41,6 +47,32 @@ public final class LogStore implements AutoCloseable {
     private volatile OptionalLong vouchedLife = OptionalLong.empty();
     private volatile boolean registered;
     private boolean closed;
+
+    /** A log that has a directory, and no files yet. */
+    public final class NewLog {
+        private final TopicPartition partition;
+        private final LogDirectory directory;
+
+        private NewLog(TopicPartition partition, LogDirectory directory) {
+            this.partition = partition;
+            this.directory = directory;
+        }
+
+        public DirectoryWork work() {
+            return directory.work;
+        }
+
+        /** Makes the log, empty. It is on disk after its first flush. */
+        public StoredLog create(Uuid topicId) {
+            try {
+                return directory.create(partition, topicId);
+            } catch (IOException e) {
+                throw directory.offlineAfter(e);
+            } finally {
+                placement.release(partition);
+            }
+        }
+    }
 
     private LogStore(BrokerConfig config, Claims claims, long boot) {
         this.config = config;
@@ -128,6 +160,12 @@ public final class LogStore implements AutoCloseable {
     }
 
     public List<DirectoryStatus> status() {
+        inEachDirectory(directory -> {
+                    if (directory.isOnline()) {
+                        directory.space().measure();
+                    }
+                })
+                .join();
         return config.logDirs().stream()
                 .map(path -> directories.stream()
                         .filter(directory -> directory.path().equals(path) && directory.isOnline())
@@ -165,16 +203,9 @@ public final class LogStore implements AutoCloseable {
         return moves;
     }
 
-    /** Makes an empty log in the emptiest directory. It is on disk after its first flush. */
-    public StoredLog create(TopicPartition partition, Uuid topicId) {
-        LogDirectory directory = placement.choose(partition, directories);
-        try {
-            return directory.create(partition, topicId);
-        } catch (IOException e) {
-            throw directory.offlineAfter(e);
-        } finally {
-            placement.release(partition);
-        }
+    /** Chooses the emptiest directory for a new log. It does not block. The caller must go on to make the log. */
+    public NewLog place(TopicPartition partition) {
+        return new NewLog(partition, placement.choose(partition, directories));
     }
 
     /** Gives an inherited log its topic's id. */
@@ -204,21 +235,55 @@ public final class LogStore implements AutoCloseable {
 
     /** Writes the checkpoint files that have changed. It throws nothing: a directory that fails goes offline. */
     public void checkpoint() {
-        for (LogDirectory directory : directories) {
-            try {
-                directory.checkpoint();
-            } catch (IOException e) {
-                // The old files are still whole, and the next attempt may find room.
-                if (!directory.space().isExhausted() && !Descriptors.areExhausted(e)) {
-                    directory.fail(e);
-                }
-            }
-        }
+        inEachDirectory(LogStore::checkpoint).join();
     }
 
     /** Measures each directory's free space, and takes one offline that is no longer there. */
     public void inspect() {
-        directories.forEach(LogDirectory::inspect);
+        inEachDirectory(LogDirectory::inspect).join();
+    }
+
+    /** Fails only if no directory takes the bounds. One that has stalled gets them when it wakes. It does not block. */
+    public CompletionStage<Void> storeCounter(CounterFiles.Bounds bounds) {
+        directories.forEach(directory -> directory.counter.want(bounds));
+        return inEachDirectory(directory -> {
+                    if (directory.isOnline()) {
+                        directory.counter.catchUp();
+                    }
+                })
+                .thenAccept(everywhere -> {
+                    if (directories.stream().noneMatch(directory -> directory.counter.holds(bounds))) {
+                        throw new KafkaStorageException("No log directory can store the metadata counter.");
+                    }
+                });
+    }
+
+    /** One for each directory that was online at the start. It does not block. */
+    public List<DirectoryWork> directoryWork() {
+        return directories.stream().map(directory -> directory.work).toList();
+    }
+
+    /** Whether the partition needs a directory that has stalled, to be used, moved or made. It does not block. */
+    public boolean isStalled(TopicPartition partition) {
+        boolean anyStalled = false;
+        boolean anyWorks = false;
+        for (LogDirectory directory : directories) {
+            if (!directory.work.isStalled()) {
+                anyWorks |= directory.isOnline();
+            } else if (directory.holds(partition)
+                    || placement.isCreatingIn(directory, partition)
+                    || moves.isCopyingTo(directory, partition)) {
+                return true;
+            } else {
+                anyStalled = true;
+            }
+        }
+        return anyStalled && !anyWorks;
+    }
+
+    /** It does not block. */
+    public boolean isStalled(Path directory) {
+        return directories.stream().anyMatch(each -> each.path().equals(directory) && each.work.isStalled());
     }
 
     /** Takes the log's directory offline until the next start. It does not block. */
@@ -262,19 +327,49 @@ public final class LogStore implements AutoCloseable {
             return;
         }
         closed = true;
-        List<StoredLog> closable = logs().stream()
+        boolean everywhere =
+                inEachDirectory(directory -> close(directory, markClean)).join();
+        directories.forEach(directory -> directory.work.shutDown());
+        if (everywhere) {
+            claims.release();
+        } else {
+            // A write may still wake, so no other broker may use the directories while this process lives.
+            LOG.warn("A log directory has stalled and is left as it is. The next start recovers it as after a crash.");
+        }
+    }
+
+    private void close(LogDirectory directory, boolean markClean) {
+        List<StoredLog> closable = directory.logs().stream()
                 .filter(log -> log.isDetached() && !log.needsRecovery() && !isOffline(log))
                 .toList();
         Background.forEach("klamm-log-close", CLOSING_THREADS, closable, log -> {
             try {
-                log.close();
+                directory.work.watchStep(log::close);
             } catch (IOException e) {
                 onFailure(log, e);
             }
         });
-        Set<StoredLog> flushed = Set.copyOf(closable);
-        directories.forEach(directory -> directory.close(markClean && flushed.containsAll(directory.logs())));
-        claims.release();
+        directory.close(markClean && Set.copyOf(closable).containsAll(directory.logs()));
+    }
+
+    /** Side by side, and without waiting for one that has stalled. Gives whether the work was done in all. */
+    private CompletableFuture<Boolean> inEachDirectory(Consumer<LogDirectory> work) {
+        return directories.stream()
+                .map(directory -> directory.work.runUnlessStalled(() -> work.accept(directory)))
+                .reduce(
+                        CompletableFuture.completedFuture(true),
+                        (one, other) -> one.thenCombine(other, Boolean::logicalAnd));
+    }
+
+    private static void checkpoint(LogDirectory directory) {
+        try {
+            directory.checkpoint();
+        } catch (IOException e) {
+            // The old files are still whole, and the next attempt may find room.
+            if (!directory.space().isExhausted() && !Descriptors.areExhausted(e)) {
+                directory.fail(e);
+            }
+        }
     }
 
     private static void remove(StoredLog log, LogFiles.Step disposal) {

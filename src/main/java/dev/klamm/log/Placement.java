@@ -2,10 +2,8 @@ package dev.klamm.log;
 
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.KafkaStorageException;
 
@@ -14,7 +12,7 @@ final class Placement {
     /** Only partitions that exist get an entry, so these are bounded by their number. */
     private final Map<TopicPartition, LogDirectory> preferred = new HashMap<>();
 
-    private final Set<TopicPartition> underWay = new HashSet<>();
+    private final Map<TopicPartition, LogDirectory> underWay = new HashMap<>();
 
     /** Counted anew whenever no creation is under way, and raised by each choice in between. */
     private final Map<LogDirectory, Integer> logCounts = new HashMap<>();
@@ -29,7 +27,7 @@ final class Placement {
      * alone would put all partitions of a new topic on one disk. The caller ends with {@link #release}.
      */
     synchronized LogDirectory choose(TopicPartition partition, List<LogDirectory> directories) {
-        if (underWay.contains(partition)) {
+        if (underWay.containsKey(partition)) {
             throw new KafkaStorageException(partition + " is being created already.");
         }
         if (directories.stream().anyMatch(directory -> directory.holds(partition))) {
@@ -42,14 +40,19 @@ final class Placement {
         LogDirectory wanted = preferred.remove(partition);
         LogDirectory chosen = directories.stream()
                 .filter(LogDirectory::isOnline)
-                .min(Comparator.comparing((LogDirectory directory) -> !directory.equals(wanted))
+                .min(Comparator.comparing((LogDirectory directory) -> directory.work.isStalled())
+                        .thenComparing(directory -> !directory.equals(wanted))
                         .thenComparing(directory -> directory.space().isLow())
                         .thenComparingInt(directory -> logCounts.getOrDefault(directory, 0))
                         .thenComparingLong(directory -> -directory.space().usableBytes()))
                 .orElseThrow(() -> new KafkaStorageException("No log directory is online."));
-        underWay.add(partition);
+        underWay.put(partition, chosen);
         logCounts.merge(chosen, 1, Integer::sum);
         return chosen;
+    }
+
+    synchronized boolean isCreatingIn(LogDirectory directory, TopicPartition partition) {
+        return directory.equals(underWay.get(partition));
     }
 
     synchronized void release(TopicPartition partition) {

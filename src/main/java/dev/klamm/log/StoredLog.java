@@ -40,6 +40,11 @@ public final class StoredLog {
         return files.directory.path();
     }
 
+    /** The threads for whatever waits for this log's disk. */
+    public DirectoryWork work() {
+        return files.directory.work;
+    }
+
     /** Makes the calling thread the log's owner. It does not block. */
     public Log attach(Disk disk, TopicConfig config) {
         requireDetached();

@@ -53,17 +53,13 @@ public final class Watchdog {
      * What one tick found.
      *
      * @param wholeBroker false while other log directories go on, and all else works
+     * @param reasonToRestart empty where a disk may be what the loop or the order waits for, which no restart would end
      */
-    public record Verdict(List<Stall> stalls, boolean wholeBroker) {
-        public static final Verdict WORKING = new Verdict(List.of(), false);
+    public record Verdict(List<Stall> stalls, boolean wholeBroker, Optional<Stall> reasonToRestart) {
+        public static final Verdict WORKING = new Verdict(List.of(), false, Optional.empty());
 
         public List<Stall> of(Kind kind) {
             return stalls.stream().filter(stall -> stall.kind() == kind).toList();
-        }
-
-        /** Empty while a disk hangs: that may be what the loop or the order waits for, and no restart would end it. */
-        public Optional<Stall> reasonToRestart() {
-            return of(Kind.DIRECTORY).isEmpty() ? stalls.stream().findFirst() : Optional.empty();
         }
     }
 
@@ -103,7 +99,11 @@ public final class Watchdog {
         long stalledDirectories =
                 stalls.stream().filter(stall -> stall.kind() == Kind.DIRECTORY).count();
         boolean everyDirectory = stalledDirectories > 0 && stalledDirectories == directories.size();
-        return new Verdict(stalls, everyDirectory || stalls.size() > stalledDirectories);
+        Optional<Stall> reasonToRestart = stalls.stream()
+                .filter(stall -> stalledDirectories == 0
+                        && directories.stream().noneMatch(directory -> directory.occupies(stall.thread())))
+                .findFirst();
+        return new Verdict(stalls, everyDirectory || stalls.size() > stalledDirectories, reasonToRestart);
     }
 
     /** How long a task has been seen, and how long since it last advanced. */
@@ -121,7 +121,11 @@ public final class Watchdog {
             this.kind = kind;
             this.name = name;
             this.tasks = tasks;
-            this.limitMs = kind == Kind.ORDERS ? TIMEOUTS_FOR_AN_ORDER * timeoutMs : timeoutMs;
+            this.limitMs = switch (kind) {
+                case LOOP -> timeoutMs / 2; // The controller adds its failure timeout before it acts on this one.
+                case DIRECTORY -> timeoutMs;
+                case ORDERS -> TIMEOUTS_FOR_AN_ORDER * timeoutMs;
+            };
         }
 
         void look(long elapsedMs) {
@@ -145,6 +149,12 @@ public final class Watchdog {
         void excuse() {
             sightings.replaceAll(
                     (id, seen) -> seen.quietMs() >= limitMs ? seen : new Sighting(seen.task(), seen.ageMs(), 0));
+        }
+
+        boolean occupies(@Nullable Thread thread) {
+            return thread != null
+                    && sightings.values().stream()
+                            .anyMatch(seen -> thread.equals(seen.task().thread()));
         }
 
         Optional<Stall> stall() {

@@ -79,6 +79,11 @@ public final class Network {
                         .toList());
     }
 
+    /** Any connection may be waiting for that loop, so all are closed. Any thread may call this, and it does not block. */
+    public void closeAllDespite(Thread stuckLoop) {
+        verticles.forEach(verticle -> verticle.closeAllDespite(stuckLoop));
+    }
+
     private void registerGauges() {
         metrics.gauge("klamm_request_memory_bytes", "Memory that holds requests.", () -> (double)
                 (verticles.stream().mapToLong(NetworkVerticle::requestBytes).sum()

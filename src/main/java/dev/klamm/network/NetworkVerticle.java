@@ -16,9 +16,9 @@ import io.vertx.core.net.NetServerOptions;
 import io.vertx.core.net.NetSocket;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +35,7 @@ final class NetworkVerticle extends VerticleBase {
     private final Histogram loopDelay;
     private final long maxIdleNanos;
     private final List<NetServer> servers = new ArrayList<>();
-    private final Set<Connection> connections = new HashSet<>();
+    private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
     private final FaultLog faults = new FaultLog(LoggerFactory.getLogger(NetworkVerticle.class));
 
     // Published at each sweep, for the thread that scrapes.
@@ -84,6 +84,11 @@ final class NetworkVerticle extends VerticleBase {
         context.runOnContext(ignored ->
                 listed.complete(connections.stream().map(Connection::summary).toList()));
         return listed.future();
+    }
+
+    /** Any thread may call this. */
+    void closeAllDespite(Thread stuckLoop) {
+        connections.forEach(connection -> connection.socket().closeDespite(stuckLoop));
     }
 
     long requestBytes() {

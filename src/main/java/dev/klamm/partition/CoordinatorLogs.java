@@ -70,15 +70,12 @@ public final class CoordinatorLogs implements InternalLogs {
         long deadlineMs = partitions.callerLoop().nowMs() + timeoutMs;
         return partitions.withReplica(
                 partition,
-                replica -> replica.queue()
-                        .exclusively(() ->
-                                Future.succeededFuture(replica.log().endOffset())) // After the appends still queued.
-                        .compose(endOffset -> {
-                            replica.requireLeadership(leaderEpoch);
-                            return replica.committer()
-                                    .awaitCommitted(endOffset, deadlineMs)
-                                    .map(endOffset);
-                        }));
+                replica -> endAfterQueuedAppends(replica).compose(endOffset -> {
+                    replica.requireLeadership(leaderEpoch);
+                    return replica.committer()
+                            .awaitCommitted(endOffset, deadlineMs)
+                            .map(endOffset);
+                }));
     }
 
     @Override
@@ -93,6 +90,12 @@ public final class CoordinatorLogs implements InternalLogs {
             return replica.watchRead(
                     log.read(from, log.highWatermark(), maxBytes).compose(CoordinatorLogs::copy));
         });
+    }
+
+    private static Future<Long> endAfterQueuedAppends(Replica replica) {
+        return replica.waits()
+                .unlessStalled(() -> replica.queue()
+                        .exclusively(() -> Future.succeededFuture(replica.log().endOffset())));
     }
 
     private static Future<ByteBuffer> copy(@Nullable LogSlice slice) {

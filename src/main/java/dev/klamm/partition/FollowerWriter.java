@@ -6,6 +6,7 @@ import dev.klamm.loop.Loop;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.errors.CorruptRecordException;
 import org.apache.kafka.common.errors.KafkaStorageException;
 import org.slf4j.Logger;
@@ -17,9 +18,10 @@ final class FollowerWriter {
 
     private FollowerWriter() {}
 
-    static Future<Void> apply(Fetched fetched, Log log, CutGuard cuts, Loop loop) {
+    /** The fetcher takes its buffer back if the disk stalls during a wait. */
+    static Future<Void> apply(Fetched fetched, BooleanSupplier bufferIsGone, Log log, CutGuard cuts, Loop loop) {
         if (fetched instanceof Fetched.Records records) {
-            return append(records.batches().duplicate(), log, loop.wallClockMs())
+            return append(records.batches().duplicate(), bufferIsGone, log, loop.wallClockMs())
                     .andThen(done -> {
                         // On a full disk, following the leader's deletions is what makes room again.
                         if (done.succeeded() || done.cause() instanceof KafkaStorageException) {
@@ -45,7 +47,10 @@ final class FollowerWriter {
     }
 
     /** Consumes the buffer's whole batches. */
-    private static Future<Void> append(ByteBuffer batches, Log log, long wallClockMs) {
+    private static Future<Void> append(ByteBuffer batches, BooleanSupplier bufferIsGone, Log log, long wallClockMs) {
+        if (bufferIsGone.getAsBoolean()) {
+            return Future.failedFuture(DiskWaits.refusal());
+        }
         try {
             while (Batches.isComplete(batches)) {
                 if (!Batches.hasValidCrc(batches)) {
@@ -56,7 +61,8 @@ final class FollowerWriter {
                 ByteBuffer batch = batches.slice(batches.position(), Batches.sizeBytes(batches));
                 if (Batches.baseOffset(batch) < log.endOffset() || !log.hasRoomFor(batch, wallClockMs)) {
                     log.writeStaged();
-                    return clearTheWay(batch, log, wallClockMs).compose(cleared -> append(batches, log, wallClockMs));
+                    return clearTheWay(batch, log, wallClockMs)
+                            .compose(cleared -> append(batches, bufferIsGone, log, wallClockMs));
                 }
                 batches.position(batches.position() + batch.remaining());
                 log.appendAsFollower(batch, wallClockMs);

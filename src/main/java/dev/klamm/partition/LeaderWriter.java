@@ -44,7 +44,11 @@ final class LeaderWriter {
     /** {@code onBytesFree} runs once, as soon as the batch's buffer is no longer needed. */
     Future<Append.Result> append(Append append, Runnable onBytesFree) {
         var write = new Write(append, onBytesFree);
-        replica.queue().add(write);
+        if (replica.waits().isStalled()) {
+            write.onStalled();
+        } else {
+            replica.queue().add(write);
+        }
         return write.result.future();
     }
 
@@ -63,7 +67,7 @@ final class LeaderWriter {
         int reign = replica.reign();
         Future<Void> durable = replica.watchDisk(Future.succeededFuture().compose(written -> replica.flushIfDue()));
         replica.guard().run(() -> replica.committer().onAppended(endBeforeStaging));
-        durable.onComplete(flush -> {
+        replica.waits().await(durable).onComplete(flush -> {
             for (Write write : writes) {
                 if (flush.failed()) {
                     write.result.fail(flush.cause());
@@ -97,6 +101,8 @@ final class LeaderWriter {
         private final Promise<Append.Result> result = Promise.promise();
         private @Nullable ByteBuffer checked;
         private @Nullable Appended appended;
+        /** A worker reads the batch, so its buffer must not be given back. */
+        private boolean beingChecked;
 
         Write(Append append, Runnable onBytesFree) {
             this.append = append;
@@ -118,6 +124,10 @@ final class LeaderWriter {
         }
 
         private @Nullable Supplier<Future<?>> stage() {
+            beingChecked = false;
+            if (replica.waits().isStalled()) {
+                throw DiskWaits.refusal();
+            }
             Leadership leadership = replica.requireLeadership(append.source().leaderEpoch());
             if (append.source() instanceof Append.Client client && !isForThisTopic(client.topicId())) {
                 throw Errors.UNKNOWN_TOPIC_ID.exception();
@@ -132,6 +142,7 @@ final class LeaderWriter {
             ByteBuffer batch = checked == null ? checkIfCheap(config, wallClockMs) : checked;
             if (batch == null) {
                 short produceVersion = ((Append.Client) append.source()).produceVersion();
+                beingChecked = true;
                 return () -> context.workers()
                         .run(() -> BatchChecker.check(
                                 append.batch(),
@@ -224,7 +235,17 @@ final class LeaderWriter {
         }
 
         @Override
+        public void onStalled() {
+            if (!beingChecked) {
+                refuse(DiskWaits.refusal());
+            }
+        }
+
+        @Override
         public void refuse(Throwable cause) {
+            if (result.future().isComplete()) {
+                return;
+            }
             replica.guard()
                     .run(() -> context.retries()
                             .onRefused(

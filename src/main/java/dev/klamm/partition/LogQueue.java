@@ -4,6 +4,7 @@ import dev.klamm.loop.Guard;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import java.util.function.Supplier;
 import org.apache.kafka.common.errors.ApiException;
@@ -19,6 +20,9 @@ final class LogQueue {
         /** Either finishes and returns null, or names what it waits for. It is tried again after that wait. */
         @Nullable
         Supplier<Future<?>> tryRun();
+
+        /** The disk has stalled, so this step's turn may be long in coming. It is still tried then. */
+        default void onStalled() {}
     }
 
     private final Guard guard;
@@ -27,6 +31,8 @@ final class LogQueue {
     private final Queue<Step> steps = new ArrayDeque<>(0);
     /** A drain is due, running or waiting. */
     private boolean active;
+
+    private boolean stalled;
 
     /** {@code writeStaged} runs before any wait, and when no step is left. */
     LogQueue(Guard guard, Runnable writeStaged) {
@@ -40,9 +46,19 @@ final class LogQueue {
 
     void add(Step step) {
         steps.add(step);
+        if (stalled) {
+            step.onStalled();
+        }
         if (!active) {
             active = true;
             guard.execute(drain);
+        }
+    }
+
+    void setStalled(boolean now) {
+        stalled = now;
+        if (now) {
+            List.copyOf(steps).forEach(Step::onStalled);
         }
     }
 

@@ -43,6 +43,9 @@ public interface Logs {
 
     boolean isOffline(Log log);
 
+    /** Whether the partition's log, or the one that would be made for it, needs a directory that has stalled. */
+    boolean isStalled(TopicPartition partition);
+
     /** Memory may no longer match the log's files, so the next start must recover it as after a crash. */
     void requireRecovery(Log log);
 

@@ -160,6 +160,11 @@ public final class Partitions {
         tellEachShard(Shard::onDirectoryOffline);
     }
 
+    /** A log directory has stalled, or works again. Any thread may call this. */
+    public void onStallsChanged() {
+        tellEachShard(Shard::onStallsChanged);
+    }
+
     void reconfigure(Map<String, TopicConfig> configsByTopic) {
         tellEachShard(shard -> shard.reconfigure(configsByTopic));
     }

@@ -15,6 +15,8 @@ import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.ApiException;
@@ -37,6 +39,7 @@ final class Replica {
     private final ReplicaReader reader;
     private final LogQueue queue;
     private final Committer committer;
+    private final DiskWaits waits = new DiskWaits();
 
     /** Replaced by its copy when it moves to another directory. */
     private Log log;
@@ -77,6 +80,24 @@ final class Replica {
     /** For whatever changes the log or the role. An exception under it takes the replica offline. */
     Guard guard() {
         return guard;
+    }
+
+    DiskWaits waits() {
+        return waits;
+    }
+
+    /** It keeps its role through a stall, since the controller may find no other replica to take it. */
+    void setStalled(boolean stalled) {
+        if (stalled == waits.isStalled()) {
+            return;
+        }
+        waits.setStalled(stalled);
+        queue.setStalled(stalled);
+        if (stalled) {
+            committer.failWaiters(Errors.KAFKA_STORAGE_ERROR);
+            reader.wakeConsumers();
+            reader.wakeFollowers();
+        }
     }
 
     LeaderWriter writer() {
@@ -159,6 +180,9 @@ final class Replica {
     void checkEpoch(int leaderEpoch) {
         if (failed) {
             throw Errors.KAFKA_STORAGE_ERROR.exception();
+        }
+        if (waits.isStalled()) {
+            throw DiskWaits.refusal();
         }
         if (leaderEpoch >= 0 && !hasHadRole) {
             throw Errors.UNKNOWN_LEADER_EPOCH.exception();
@@ -342,6 +366,13 @@ final class Replica {
 
     /** Applies a leader's answer, unless the replica has stopped following that leader since. */
     Future<LogPosition> onFetched(int leaderEpoch, long fetchOffset, Fetched fetched) {
+        var answered = new AtomicBoolean();
+        return waits.unlessStalled(() -> apply(leaderEpoch, fetchOffset, fetched, answered::get))
+                .andThen(outcome -> answered.set(true));
+    }
+
+    private Future<LogPosition> apply(
+            int leaderEpoch, long fetchOffset, Fetched fetched, BooleanSupplier bufferIsGone) {
         return queue.exclusively(() -> {
             if (!isFollowing() || leaderEpoch != newestEpoch) {
                 throw Errors.FENCED_LEADER_EPOCH.exception();
@@ -360,7 +391,7 @@ final class Replica {
                 matchedEpoch = leaderEpoch;
             }
             long highWatermarkBefore = log.highWatermark();
-            return watchDisk(FollowerWriter.apply(fetched, log, cuts(), context.loop()))
+            return watchDisk(FollowerWriter.apply(fetched, bufferIsGone, log, cuts(), context.loop()))
                     .compose(applied -> flushIfDue())
                     .map(flushed -> {
                         if (log.highWatermark() != highWatermarkBefore) {
@@ -373,7 +404,7 @@ final class Replica {
 
     /** Only under a role: before that the log has the broker's default retention, not its topic's. */
     void maintain() {
-        if (state != null && queue.isIdle()) {
+        if (state != null && queue.isIdle() && !waits.isStalled()) {
             queue.exclusively(() -> {
                 long startBefore = log.startOffset();
                 if (tiering != null) {
@@ -408,7 +439,7 @@ final class Replica {
     }
 
     <T> Future<T> watchRead(Future<T> read) {
-        return read.succeeded() ? read : read.recover(cause -> Future.failedFuture(asRefusal(cause)));
+        return read.succeeded() ? read : waits.await(read).recover(cause -> Future.failedFuture(asRefusal(cause)));
     }
 
     /** A read changes nothing, and any client can repeat it, so only a fault of the disk ends the replica. */

@@ -233,7 +233,7 @@ final class ReplicaReader {
     private <T> void deliver(Read read, Future<@Nullable T> reading, Function<T, Read.Result> toResult) {
         int changesBefore = changes;
         int reign = replica.reign();
-        reading.onComplete((slice, failure) -> {
+        replica.waits().await(reading, late -> toResult.apply(late).release()).onComplete((slice, failure) -> {
             if (failure instanceof OffsetOutOfRangeException && replica.tiering() != null) {
                 read(read); // The segment may only have left the local tier.
                 return;

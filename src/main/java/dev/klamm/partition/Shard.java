@@ -31,6 +31,7 @@ public final class Shard {
     private static final int MAINTAINED_IN_ONE_TURN = 256;
 
     private final ShardContext context;
+    private final OpenOrders orders;
     private final Map<TopicPartition, Replica> replicas = new LinkedHashMap<>();
     private List<Replica> ticking = new ArrayList<>();
     private boolean tickScheduled;
@@ -53,6 +54,7 @@ public final class Shard {
                 (enlistment, partition) -> confirmer.confirm(enlistment, partition),
                 new AwaitedRetries(),
                 broker.remoteLogs());
+        orders = new OpenOrders(logs);
         logs.existing().forEach(this::add);
     }
 
@@ -83,7 +85,8 @@ public final class Shard {
     }
 
     Future<Long> deleteRecords(TopicPartition partition, long offset, long timeoutMs) {
-        return RecordDeletion.run(require(partition), context, offset, timeoutMs);
+        Replica replica = require(partition);
+        return replica.waits().unlessStalled(() -> RecordDeletion.run(replica, context, offset, timeoutMs));
     }
 
     Future<Void> finishMove(LogMove move) {
@@ -120,8 +123,25 @@ public final class Shard {
                     partition);
             return stopWhere(partition::equals).map(Errors.KAFKA_STORAGE_ERROR);
         }
+        Replica present = replicas.get(partition);
+        if (present != null && orders.isBlocked(partition)) {
+            if (present.hasFailed()) {
+                return Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR);
+            }
+            if (state.leaderEpoch() > present.newestEpoch()) {
+                present.stop(state.leaderEpoch()); // It must not wake in a role that it has lost.
+            }
+        }
+        return orders.carryOut(partition, () -> openAndAssume(partition, topicId, config, state));
+    }
+
+    private Future<Errors> openAndAssume(
+            TopicPartition partition, Uuid topicId, TopicConfig config, LeaderAndIsr.Partition state) {
         return open(partition, topicId, config, state.leaderEpoch())
                 .compose(replica -> {
+                    if (orders.wasGivenUp(partition)) {
+                        return Future.succeededFuture(OpenOrders.STALLED);
+                    }
                     replica.guard().run(() -> replica.reconfigure(config));
                     return replica.assume(state);
                 })
@@ -152,6 +172,7 @@ public final class Shard {
 
     private Replica add(Log log) {
         var replica = new Replica(log, context, this::startTicking);
+        replica.setStalled(context.logs().isStalled(log.partition()));
         replicas.put(log.partition(), replica);
         return replica;
     }
@@ -190,6 +211,16 @@ public final class Shard {
 
     /** Deletes the partition's log if the order is evidence enough, and otherwise sets it aside. */
     Future<Void> remove(TopicPartition partition, DeletionOrder order) {
+        Replica present = replicas.get(partition);
+        if (present != null && orders.isBlocked(partition)) {
+            present.stop(present.newestEpoch());
+        }
+        return orders.carryOut(partition, () -> removeFiles(partition, order).map(Errors.NONE))
+                .compose(error ->
+                        error == Errors.NONE ? Future.succeededFuture() : Future.failedFuture(DiskWaits.refusal()));
+    }
+
+    private Future<Void> removeFiles(TopicPartition partition, DeletionOrder order) {
         Replica replica = replicas.get(partition);
         if (replica == null) {
             return context.logs().removeUnopened(partition, order.deletesTopic() ? order.topicId() : Uuid.ZERO_UUID);
@@ -227,16 +258,27 @@ public final class Shard {
                 .toList();
     }
 
-    /** Completes once the stopped replicas' logs are left alone. */
+    /** Completes once the stopped replicas' logs are left alone, except those that have stalled. */
     Future<Void> stopWhere(Predicate<TopicPartition> condition) {
         List<Future<Void>> quiet = new ArrayList<>();
         replicas.forEach((partition, replica) -> {
             if (condition.test(partition)) {
                 replica.stop(replica.newestEpoch());
-                quiet.add(replica.queue().exclusively(Future::succeededFuture));
+                quiet.add(replica.waits()
+                        .<Void>unlessStalled(() -> replica.queue().exclusively(Future::succeededFuture))
+                        .otherwiseEmpty());
             }
         });
         return Future.join(quiet).mapEmpty();
+    }
+
+    void onStallsChanged() {
+        for (Replica replica : List.copyOf(replicas.values())) {
+            replica.guard()
+                    .run(() -> replica.setStalled(
+                            context.logs().isStalled(replica.log().partition())));
+        }
+        orders.onStallsChanged();
     }
 
     void onDirectoryOffline() {

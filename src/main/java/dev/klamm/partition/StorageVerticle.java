@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class StorageVerticle extends VerticleBase {
     private static final long MAINTENANCE_INTERVAL_MS = 1_000;
 
-    /** The files, and the threads that wait for them and that decompress large batches. */
+    /** The files, and the threads that work across directories and that decompress large batches. */
     public record Storage(LogStore store, Executor diskWorkers, Executor cpuWorkers) {}
 
     private final BrokerContext broker;
@@ -52,6 +52,7 @@ public final class StorageVerticle extends VerticleBase {
         logs = new StoredLogs(
                 storage.store,
                 new Workers(storage.diskWorkers, loop),
+                directory -> new Workers(directory, loop),
                 TopicConfig.of(broker.config(), Map.of()),
                 share);
         shard = new Shard(broker, loop, logs, new Workers(storage.cpuWorkers, loop), zooKeeper.apply(context));

@@ -1,6 +1,7 @@
 package dev.klamm.partition;
 
 import dev.klamm.config.TopicConfig;
+import dev.klamm.log.DirectoryWork;
 import dev.klamm.log.Disk;
 import dev.klamm.log.Log;
 import dev.klamm.log.LogMove;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -20,6 +22,7 @@ import org.apache.kafka.common.Uuid;
 final class StoredLogs implements Logs {
     private final LogStore store;
     private final Disk disk;
+    private final Function<DirectoryWork, Disk> diskOf;
     private final TopicConfig defaults;
     private final Predicate<TopicPartition> share;
     private final Map<TopicPartition, StoredLog> attached = new HashMap<>();
@@ -27,9 +30,16 @@ final class StoredLogs implements Logs {
     /** The originals of moved logs, until they are deleted. One that cannot be would count again at the next start. */
     private final Map<TopicPartition, StoredLog> leaving = new HashMap<>();
 
-    StoredLogs(LogStore store, Disk disk, TopicConfig defaults, Predicate<TopicPartition> share) {
+    /** {@code disk} is for work that belongs to no one directory. */
+    StoredLogs(
+            LogStore store,
+            Disk disk,
+            Function<DirectoryWork, Disk> diskOf,
+            TopicConfig defaults,
+            Predicate<TopicPartition> share) {
         this.store = store;
         this.disk = disk;
+        this.diskOf = diskOf;
         this.defaults = defaults;
         this.share = share;
     }
@@ -44,13 +54,16 @@ final class StoredLogs implements Logs {
 
     @Override
     public Future<Log> create(TopicPartition partition, Uuid topicId, TopicConfig config) {
-        return disk.run(() -> store.create(partition, topicId)).map(stored -> attach(stored, config));
+        return Future.succeededFuture(partition)
+                .map(store::place)
+                .compose(placed -> diskOf.apply(placed.work()).run(() -> placed.create(topicId)))
+                .map(stored -> attach(stored, config));
     }
 
     @Override
     public Future<Void> adopt(Log log, Uuid topicId) {
         StoredLog stored = storedOf(log);
-        return disk.perform(() -> store.adopt(stored, topicId));
+        return diskOf.apply(stored.work()).perform(() -> store.adopt(stored, topicId));
     }
 
     @Override
@@ -66,7 +79,7 @@ final class StoredLogs implements Logs {
     private Future<Void> remove(Log log, Consumer<StoredLog> disposal) {
         StoredLog stored = storedOf(log);
         return stored.detach()
-                .transform(detached -> disk.perform(() -> disposal.accept(stored)))
+                .transform(detached -> diskOf.apply(stored.work()).perform(() -> disposal.accept(stored)))
                 .andThen(deleted -> {
                     if (deleted.succeeded()) {
                         attached.remove(log.partition());
@@ -108,6 +121,11 @@ final class StoredLogs implements Logs {
     }
 
     @Override
+    public boolean isStalled(TopicPartition partition) {
+        return store.isStalled(partition);
+    }
+
+    @Override
     public void requireRecovery(Log log) {
         StoredLog stored = attached.get(log.partition());
         if (stored != null) {
@@ -121,15 +139,19 @@ final class StoredLogs implements Logs {
         disk.perform(() -> store.onFailure(stored, cause));
     }
 
-    /** Completes once no log has work under way. */
+    /** Completes once no log has work under way, except in a directory that has stalled. */
     Future<?> detachAll() {
-        return Future.join(attached.values().stream().map(StoredLog::detach).toList())
+        return Future.join(attached.values().stream()
+                        .map(stored -> stored.work()
+                                .unlessStalled(() -> stored.detach().toCompletionStage()))
+                        .map(Future::fromCompletionStage)
+                        .toList())
                 .otherwiseEmpty();
     }
 
     private Log attach(StoredLog stored, TopicConfig config) {
         attached.put(stored.partition(), stored);
-        return stored.attach(disk, config);
+        return stored.attach(diskOf.apply(stored.work()), config);
     }
 
     private StoredLog storedOf(Log log) {

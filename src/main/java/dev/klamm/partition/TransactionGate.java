@@ -24,6 +24,11 @@ final class TransactionGate {
     interface Write extends LogQueue.Step {
         /** Afterwards the step does nothing. */
         void refuse(Throwable cause);
+
+        @Override
+        default void onStalled() {
+            refuse(DiskWaits.refusal());
+        }
     }
 
     private record Held(short epoch, Write write) {}
@@ -62,6 +67,9 @@ final class TransactionGate {
 
     /** Confirms ahead of a write, for a coordinator, whose writes must keep their order and so cannot wait here. */
     Future<Void> confirm(Enlistment enlistment) {
+        if (replica.waits().isStalled()) {
+            return Future.failedFuture(DiskWaits.refusal());
+        }
         Promise<Void> outcome = Promise.promise();
         replica.queue().add(new Write() {
             @Override
@@ -138,6 +146,11 @@ final class TransactionGate {
                 }
             }
             return null;
+        }
+
+        @Override
+        public void onStalled() {
+            held.forEach(each -> each.write.onStalled());
         }
 
         private void settle() {

@@ -6,12 +6,15 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.unix.Socket;
+import io.netty.channel.unix.UnixChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.stream.ChunkedWriteHandler;
 import io.vertx.core.Context;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.NetSocket;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.function.Function;
@@ -91,6 +94,23 @@ public final class FramedSocket {
     @SuppressWarnings("FutureReturnValueIgnored") // The listener hears of it.
     public void close() {
         vertxHandler.close();
+    }
+
+    /**
+     * As {@link #close}, from any thread. If the socket's own loop is the stuck one, the peer is told behind its back,
+     * which only the native transport allows.
+     */
+    public void closeDespite(Thread stuckLoop) {
+        if (channel.eventLoop().inEventLoop(stuckLoop)
+                && channel instanceof UnixChannel unix
+                && unix.fd() instanceof Socket socket) {
+            try {
+                socket.shutdown();
+            } catch (IOException alreadyClosed) {
+                // The peer has gone first.
+            }
+        }
+        close();
     }
 
     public boolean inEventLoop() {

@@ -54,7 +54,7 @@ class LogMoveTest implements Disk {
     @BeforeEach
     void create() {
         open(root.resolve("first"));
-        attach(store.create(PARTITION, Uuid.randomUuid()));
+        attach(store.place(PARTITION).create(Uuid.randomUuid()));
     }
 
     @AfterEach
@@ -146,7 +146,8 @@ class LogMoveTest implements Disk {
     @ValueSource(ints = {213, 214, 249})
     void theMoveOfATopicWithALongNameGoesOnAfterACrash(int length) throws IOException {
         for (int other : List.of(213, 214, 249)) {
-            StoredLog created = store.create(new TopicPartition("n".repeat(other), 0), Uuid.randomUuid());
+            StoredLog created =
+                    store.place(new TopicPartition("n".repeat(other), 0)).create(Uuid.randomUuid());
             if (other == length) {
                 attach(created);
             }
@@ -179,8 +180,8 @@ class LogMoveTest implements Disk {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aShortenedFutureFolderWithNoTopicIdIsResumedOnlyIfOneLogFitsIt(boolean ambiguous) throws IOException {
-        attach(store.create(new TopicPartition("n".repeat(249), 0), Uuid.randomUuid()));
-        store.create(new TopicPartition("n".repeat(248), ambiguous ? 0 : 1), Uuid.randomUuid());
+        attach(store.place(new TopicPartition("n".repeat(249), 0)).create(Uuid.randomUuid()));
+        store.place(new TopicPartition("n".repeat(248), ambiguous ? 0 : 1)).create(Uuid.randomUuid());
         Path future = Files.createDirectory(otherDirectory().resolve(PartitionFolder.futureName(stored.partition())));
 
         close();
@@ -210,7 +211,7 @@ class LogMoveTest implements Disk {
         assertThatThrownBy(() -> store.moves().begin(later, stored.directory().toString(), true))
                 .isInstanceOf(ReplicaNotAvailableException.class);
 
-        assertThat(store.create(later, Uuid.randomUuid()).directory()).isEqualTo(stored.directory());
+        assertThat(store.place(later).create(Uuid.randomUuid()).directory()).isEqualTo(stored.directory());
     }
 
     @Override

@@ -263,7 +263,7 @@ final class LogRig implements Disk, AutoCloseable {
         store.recover();
         if (store.damaged().isEmpty()) {
             stored = store.logs().isEmpty()
-                    ? store.create(PARTITION, Uuid.randomUuid())
+                    ? store.place(PARTITION).create(Uuid.randomUuid())
                     : store.logs().get(0);
             log = stored.attach(this, TopicConfig.of(broker(), settings));
         }

@@ -8,6 +8,7 @@ import dev.klamm.loop.Watchdog.Task;
 import dev.klamm.loop.Watchdog.Verdict;
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import org.junit.jupiter.api.Test;
@@ -101,7 +102,7 @@ class WatchdogTest {
         orders.put("order", 0L);
         loopTurns = false;
 
-        for (int pause = 0; pause < 5; pause++) {
+        for (int pause = 0; pause < 4; pause++) {
             nowMs += 3_600_000;
             assertThat(runFor(TICK_MS)).isEqualTo(Verdict.WORKING);
         }
@@ -112,7 +113,7 @@ class WatchdogTest {
         assertThat(runFor(3 * TIMEOUT_MS)).isEqualTo(Verdict.WORKING);
         loopTurns = false;
 
-        Verdict verdict = runFor(TIMEOUT_MS + TICK_MS);
+        Verdict verdict = runFor(TIMEOUT_MS / 2);
 
         assertThat(verdict.wholeBroker()).isTrue();
         assertThat(verdict.reasonToRestart().map(Stall::kind)).contains(Kind.LOOP);
@@ -122,10 +123,11 @@ class WatchdogTest {
 
     @Test
     void aLoopThatHangsInAWriteStallsTheBrokerButARestartWouldNotHelp() {
+        runFor(2 * TICK_MS);
         loopTurns = false;
-        first.put("write", 0L);
+        watchdog.watch(Kind.DIRECTORY, "/third", () -> List.of(new Task("write", 0, Thread.currentThread())));
 
-        Verdict verdict = runFor(TIMEOUT_MS + TICK_MS);
+        Verdict verdict = runFor(TIMEOUT_MS / 2);
 
         assertThat(verdict.wholeBroker()).isTrue();
         assertThat(verdict.reasonToRestart()).isEmpty();

@@ -87,7 +87,7 @@ class ShardTest implements Loop, Disk {
                 new Features(),
                 null,
                 new RoleListeners());
-        var logs = new StoredLogs(store, this, TopicConfig.of(config, Map.of()), partition -> true);
+        var logs = new StoredLogs(store, this, work -> this, TopicConfig.of(config, Map.of()), partition -> true);
         shard = new Shard(broker, this, logs, this, null);
         partitions = new Partitions(List.of(shard), () -> this);
     }

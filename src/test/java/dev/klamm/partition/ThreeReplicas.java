@@ -144,7 +144,7 @@ abstract class ThreeReplicas {
             store.stamp("cluster", id);
             store.recover();
             TopicConfig defaults = TopicConfig.of(config, Map.of());
-            logs = new StoredLogs(store, this, defaults, partition -> true);
+            logs = new StoredLogs(store, this, work -> this, defaults, partition -> true);
             var log = logs.create(PARTITION, TOPIC_ID, defaults);
             settle();
             var context = new ShardContext(

@@ -60,7 +60,8 @@ class TransactionGateTest implements Loop, Disk {
                 new Features(),
                 null,
                 new RoleListeners());
-        shard = new Shard(broker, this, new StoredLogs(store, this, defaults, partition -> true), this, null);
+        shard = new Shard(
+                broker, this, new StoredLogs(store, this, work -> this, defaults, partition -> true), this, null);
         partitions = new Partitions(List.of(shard), () -> this);
         partitions.confirmWith((enlistment, partition) -> Future.future(questions::add));
         internal = new CoordinatorLogs(partitions, broker.roles());

@@ -45,6 +45,7 @@ final class FakeDisk implements Logs, Disk {
     private final Consumer<Stray> onErased;
     private final Map<TopicPartition, FakeLog> logs = new LinkedHashMap<>();
     private FakeProcess process;
+    private Hangs hangs;
     private boolean failed;
 
     /** {@code onErased} hears of the records that the broker has removed, whether it set them aside or not. */
@@ -54,7 +55,8 @@ final class FakeDisk implements Logs, Disk {
         this.flaw = flaw;
     }
 
-    void mount(FakeProcess owner) {
+    void mount(FakeProcess owner, Hangs ownersHangs) {
+        hangs = ownersHangs;
         process = owner;
         hasAbandonedLog = false;
         logs.values().forEach(log -> log.recoverUpTo(log.endOffset()));
@@ -147,7 +149,7 @@ final class FakeDisk implements Logs, Disk {
     @Override
     public <T> Future<T> run(Callable<T> task) {
         Promise<Void> waited = Promise.promise();
-        process.schedule(world.between(1, 10), waited::complete);
+        hangs.afterDiskDelay(world.between(1, 10), waited::complete);
         return waited.future().compose(done -> {
             try {
                 return Future.succeededFuture(task.call());
@@ -216,6 +218,11 @@ final class FakeDisk implements Logs, Disk {
     @Override
     public void requireRecovery(Log log) {
         hasAbandonedLog = true;
+    }
+
+    @Override
+    public boolean isStalled(TopicPartition partition) {
+        return hangs.isDiskStalled();
     }
 
     @Override

@@ -50,6 +50,8 @@ final class Faults {
                 this::loseRecords,
                 this::blackOut,
                 this::freeze,
+                this::hangDisk,
+                this::stickLoop,
                 this::cutLink,
                 this::isolate,
                 this::disconnectFromZooKeeper,
@@ -315,6 +317,18 @@ final class Faults {
             }
             restartLater(victim, 0);
         });
+    }
+
+    private void hangDisk(SimulatedBroker victim) {
+        int durationMs = durationMs();
+        world.note("the disk of broker " + victim.id + " hangs for " + durationMs + " ms");
+        victim.hangs().hangDisk(durationMs, world.chance(0.5));
+    }
+
+    private void stickLoop(SimulatedBroker victim) {
+        int durationMs = durationMs();
+        world.note("the storage loop of broker " + victim.id + " is stuck for " + durationMs + " ms");
+        victim.hangs().stickLoop(durationMs);
     }
 
     private void cutLink(SimulatedBroker victim) {

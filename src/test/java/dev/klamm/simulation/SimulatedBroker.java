@@ -28,6 +28,7 @@ import dev.klamm.partition.BrokerContext;
 import dev.klamm.partition.ControllerOrders;
 import dev.klamm.partition.CoordinatorLogs;
 import dev.klamm.partition.LogPosition;
+import dev.klamm.partition.OfflineReport;
 import dev.klamm.partition.Partitions;
 import dev.klamm.partition.RoleListener;
 import dev.klamm.partition.RoleListeners;
@@ -187,6 +188,10 @@ final class SimulatedBroker {
         grantsLeases = false;
     }
 
+    Hangs hangs() {
+        return life.hangs;
+    }
+
     boolean holdsLease() {
         return life.self.leases().isHeld(world.nowMs());
     }
@@ -221,6 +226,7 @@ final class SimulatedBroker {
     private final class Life implements ControllerListener, RoleListener {
         final FakeProcess process = new FakeProcess(world, id);
         final BrokerIdentity self = new BrokerIdentity(id, FakeZooKeeper.CLUSTER_ID);
+        final Hangs hangs = new Hangs(world, process, self);
         final Enrolment enrolment = new Enrolment(SimulatedBroker.this, self, ++cluster.lastToken);
         final MetadataCache metadata = new MetadataCache();
         final FakeSession session =
@@ -231,10 +237,16 @@ final class SimulatedBroker {
 
         Life() {
             BrokerConfig config = cluster.config;
-            disk.mount(process);
+            disk.mount(process, hangs);
             var context = new BrokerContext(config, self, metadata, cluster.features, this::ask, new RoleListeners());
-            var shard = new Shard(context, process, disk, disk, session);
+            var shard = new Shard(context, hangs.storageLoop, disk, disk, session);
             partitions = new Partitions(List.of(shard), () -> process);
+            hangs.onStallsChanged(() -> {
+                partitions.onStallsChanged();
+                if (hangs.isDiskStalled()) {
+                    OfflineReport.send(process, session, id);
+                }
+            });
             var fetchers = new Fetchers(process, context, partitions, dial, partition -> true);
             context.roles().add(fetchers);
             context.roles().add(this);
@@ -301,7 +313,7 @@ final class SimulatedBroker {
         }
 
         private void writeBack(Shard shard) {
-            process.schedule(world.between(1, 2 * (int) WRITE_BACK_MS), () -> {
+            hangs.storageLoop.schedule(world.between(1, 2 * (int) WRITE_BACK_MS), () -> {
                 shard.maintain();
                 writeBack(shard);
             });

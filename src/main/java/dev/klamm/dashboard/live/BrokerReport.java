@@ -31,14 +31,15 @@ public record BrokerReport(
 
     public record LimitUse(long used, long max) {}
 
-    /** The last two are null for a directory that is offline, and from a broker that does not report them. */
+    /** The last three are null for a directory that is offline, and from a broker that does not report them. */
     public record Disk(
             String path,
             boolean online,
             @Nullable Long totalBytes,
             @Nullable Long freeBytes,
             @Nullable Long strayFolders,
-            @Nullable Long strayBytes) {}
+            @Nullable Long strayBytes,
+            @Nullable Boolean stalled) {}
 
     /**
      * The replicas are in the order of their partitions.

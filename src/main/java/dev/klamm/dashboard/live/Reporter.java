@@ -110,10 +110,13 @@ public final class Reporter {
                                 local.metrics().gaugeValue(Capacity.MAX_METRIC, "limit", key))));
     }
 
-    /** An offline directory is left alone, since a failed disk may hang whoever touches it. */
+    /** A directory that is offline or stalled is left alone, since it may hang whoever touches it. */
     private BrokerReport.Disk disk(Path path) {
         if (!local.logs().isOnline(path)) {
-            return new BrokerReport.Disk(path.toString(), false, null, null, null, null);
+            return new BrokerReport.Disk(path.toString(), false, null, null, null, null, null);
+        }
+        if (local.logs().isStalled(path)) {
+            return new BrokerReport.Disk(path.toString(), true, null, null, null, null, true);
         }
         long totalBytes = path.toFile().getTotalSpace();
         List<StrayFolder> strays = local.logs().straysIn(path);
@@ -123,7 +126,8 @@ public final class Reporter {
                 totalBytes == 0 ? null : totalBytes,
                 totalBytes == 0 ? null : path.toFile().getUsableSpace(),
                 (long) strays.size(),
-                strays.stream().mapToLong(StrayFolder::sizeBytes).sum());
+                strays.stream().mapToLong(StrayFolder::sizeBytes).sum(),
+                false);
     }
 
     private static Map<String, BrokerReport.TopicReplicas> byTopic(List<ReplicaStatus> replicas) {

@@ -132,6 +132,9 @@ record Health(Level level, String summary, List<Finding> findings) {
             String which = "The log directory " + disk.path() + " of broker " + id;
             if (!disk.online()) {
                 findings.add(new Finding(Level.CRITICAL, which + " has failed.", id, null));
+            } else if (Boolean.TRUE.equals(disk.stalled())) {
+                findings.add(
+                        new Finding(Level.CRITICAL, which + " hangs: a file operation makes no progress.", id, null));
             } else if (disk.freeBytes() != null && disk.totalBytes() != null) {
                 double used =
                         1 - disk.freeBytes().doubleValue() / disk.totalBytes().doubleValue();

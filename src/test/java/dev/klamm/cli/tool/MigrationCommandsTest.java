@@ -102,7 +102,7 @@ class MigrationCommandsTest {
 
     @Test
     void zooKeeperThatIsOlderThanTheDisksFailsTheCheck() throws IOException {
-        CounterFiles.write(List.of(logs), new CounterFiles.Bounds(1_000_000, 1_000_000));
+        CounterFiles.write(logs, new CounterFiles.Bounds(1_000_000, 1_000_000));
         Files.createFile(logs.resolve(".lock"));
 
         assertRefused("ZooKeeper's data is older than the log directories of broker 1");

@@ -1,0 +1,76 @@
+package dev.klamm.broker;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.klamm.testing.Clients;
+import dev.klamm.testing.LocalCluster;
+import io.vertx.core.internal.VertxInternal;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+class StuckLoopTest {
+    private final HttpClient http = HttpClient.newHttpClient();
+
+    @Test
+    void healthChecksAreAnsweredAndFailForAsLongAsALoopIsStuck() throws Exception {
+        var release = new CompletableFuture<Void>();
+        try (LocalCluster cluster = LocalCluster.start(1, Map.of("stall.detection.timeout.ms", "1000"))) {
+            Broker broker = cluster.broker(1);
+            broker.foundation().loop().execute(release::join);
+
+            await().atMost(Clients.PATIENCE)
+                    .until(() -> get(broker, "/health/live").statusCode() == 503);
+
+            assertThat(get(broker, "/health/live").body()).containsPattern("The event loop \\d+ has not turned");
+            assertThat(get(broker, "/health/ready").statusCode()).isEqualTo(503);
+            assertThat(get(broker, "/metrics").body()).contains("klamm_broker_stalled 1");
+            release.complete(null);
+            await().atMost(Clients.PATIENCE)
+                    .until(() -> get(broker, "/health/live").statusCode() == 200);
+        } finally {
+            release.complete(null);
+        }
+    }
+
+    @Test
+    @Tag("faults")
+    void aProducerThatWaitsForAStuckLeaderIsSentToItsSuccessor() throws Exception {
+        var release = new CompletableFuture<Void>();
+        var settings = Map.of("stall.detection.timeout.ms", "6000", "failure.detection.timeout.ms", "1000");
+        var patient = Map.of("request.timeout.ms", 100_000, "delivery.timeout.ms", 200_000);
+        try (LocalCluster cluster = LocalCluster.start(3, settings);
+                KafkaProducer<String, String> producer = cluster.clients().producer(patient)) {
+            try {
+                cluster.clients().createTopic(new NewTopic("t", Map.of(0, List.of(1, 2, 3))));
+                producer.send(new ProducerRecord<>("t", "before")).get();
+                var vertx = (VertxInternal) cluster.broker(1).foundation().vertx();
+                vertx.eventLoopGroup().forEach(loop -> loop.execute(release::join));
+
+                producer.send(new ProducerRecord<>("t", "during")).get(Clients.PATIENCE.toSeconds(), SECONDS);
+            } finally {
+                release.complete(null);
+            }
+            assertThat(cluster.clients().read("t", 0)).containsExactly("before", "during");
+        }
+    }
+
+    private HttpResponse<String> get(Broker broker, String path) throws IOException, InterruptedException {
+        var request = HttpRequest.newBuilder(broker.dashboard().resolve(path))
+                .timeout(Clients.PATIENCE)
+                .build();
+        return http.send(request, BodyHandlers.ofString());
+    }
+}
