@@ -31,6 +31,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
+    private static final FaultLog ROLE_FAULTS = new FaultLog(LOG);
     private static final FaultLog READ_FAULTS = new FaultLog(LOG);
 
     private final ShardContext context;
@@ -207,7 +208,8 @@ final class Replica {
         }
         if (next.leaderEpoch() < newestEpoch) {
             if (next.leaderEpoch() < log.lastBatchEpoch()) {
-                LOG.error(
+                ROLE_FAULTS.error(
+                        log.partition(),
                         "{} refuses leader epoch {}, since its log holds records of epoch {}. ZooKeeper may be older"
                                 + " than this broker's disk. The log stays as it is.",
                         log.partition(),
@@ -318,7 +320,8 @@ final class Replica {
         try {
             onStoredState(PartitionStateZnode.parse(node.data()), node.version());
         } catch (IllegalArgumentException unreadable) {
-            LOG.warn("{} keeps its role, since its stored state cannot be read", log.partition());
+            ROLE_FAULTS.warn(
+                    log.partition(), "{} keeps its role, since its stored state cannot be read", log.partition());
         }
     }
 
