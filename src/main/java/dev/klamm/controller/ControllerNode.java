@@ -166,7 +166,7 @@ public final class ControllerNode {
                 look();
             }
         } else if (wasCutOff) {
-            faults.ended(CALLS_OUT, "No other broker is known to be well and out of this one's reach any more.");
+            faults.ended(CALLS_OUT, "This broker can call out again, or the other broker has gone.");
             look();
         }
     }
