@@ -64,6 +64,18 @@ groups:
         annotations:
           summary: "{{ $labels.dir }} on {{ $labels.instance }} has failed."
           description: "Mend the disk and restart the broker."
+      - alert: KlammLogDirectoryStalled
+        expr: klamm_log_dir_stalled == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.dir }} on {{ $labels.instance }} hangs."
+          description: "Its replicas serve nothing until the disk answers again. The broker's log names the operation."
+      - alert: KlammBrokerStalled
+        expr: klamm_broker_stalled == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} makes no progress, and counts as failed."
+          description: "/health/ready names the cause. Restart the broker if /health/live fails too, and otherwise check its disks."
       - alert: KlammRecordsSetAside
         expr: klamm_log_dir_stray_folders > 0
         labels: {severity: warning}
