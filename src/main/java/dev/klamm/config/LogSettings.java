@@ -141,7 +141,7 @@ interface LogSettings {
                     longFrom(0),
                     Long.MAX_VALUE,
                     "How far a record's time may lie ahead of the broker's clock. Unset in a "
-                            + " finalized cluster, it is one hour.")
+                            + "finalized cluster, it is one hour.")
             .clusterWide();
     Setting<Long> LOG_MESSAGE_TIMESTAMP_DIFFERENCE_MAX_MS = Setting.of(
                     "log.message.timestamp.difference.max.ms",
