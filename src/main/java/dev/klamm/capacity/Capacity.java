@@ -17,6 +17,9 @@ public final class Capacity {
     public static final String USED_METRIC = "klamm_limit_used";
     public static final String MAX_METRIC = "klamm_limit_max";
 
+    /** The share of a limit from which health warns of it. */
+    public static final double NEARLY_FULL = 0.8;
+
     private final Limit limit;
     private final LongSupplier max;
     private final AtomicLong used = new AtomicLong();
@@ -42,6 +45,16 @@ public final class Capacity {
         used.addAndGet(amount);
     }
 
+    public boolean isNearlyFull() {
+        return (double) used() >= NEARLY_FULL * (double) max.getAsLong();
+    }
+
+    /** Past the limit, a further quarter is reserved for clients that the broker knows. */
+    public boolean isReserveUsedUp() {
+        long allowed = max.getAsLong();
+        return used() - allowed >= allowed / 4;
+    }
+
     /** Null if there is room for a newcomer. Otherwise the message for its client, which is logged and counted too. */
     public @Nullable String refuseNewcomer() {
         long allowed = max.getAsLong();
@@ -52,12 +65,11 @@ public final class Capacity {
         return null;
     }
 
-    /** As {@link #refuseNewcomer}, for a known client that adds a partition. A further quarter is reserved for those. */
+    /** As {@link #refuseNewcomer}, for a known client that adds a partition. */
     public @Nullable String refuseGrowth() {
-        long allowed = max.getAsLong();
-        return used() - allowed < allowed / 4
-                ? null
-                : refuse(allowed, " Until then, those that it knows cannot add partitions either.");
+        return isReserveUsedUp()
+                ? refuse(max.getAsLong(), " Until then, those that it knows cannot add partitions either.")
+                : null;
     }
 
     public void exportTo(Metrics metrics) {

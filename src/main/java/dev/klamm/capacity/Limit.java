@@ -18,13 +18,16 @@ public enum Limit {
             "transactional ids",
             "transactional ids",
             "reuse ids or lower transactional.id.expiration.ms"),
-    GROUPS(Settings.MAX_GROUPS, 2300, "groups", "groups", "delete unused groups or lower offsets.retention.minutes"),
+    GROUPS(Settings.MAX_GROUPS, 2048, "groups", "groups", "delete unused groups or lower offsets.retention.minutes"),
     GROUP_BYTES(
             Settings.MAX_GROUPS_BYTES,
             2,
             "bytes of groups and offsets",
             "groups",
             "delete unused groups or lower offsets.retention.minutes");
+
+    /** For a broker with no clients, and for the requests under way. */
+    private static final long BASE_HEAP_BYTES = 32L << 20;
 
     private final Setting<Long> setting;
     private final long heapBytesPerUnit;
@@ -38,6 +41,12 @@ public enum Limit {
         this.units = units;
         this.newcomers = newcomers;
         this.advice = advice;
+    }
+
+    /** The heap from which the defaults follow. */
+    public static long freeHeapBytes() {
+        long maxBytes = Runtime.getRuntime().maxMemory();
+        return Math.max(maxBytes - BASE_HEAP_BYTES, maxBytes / 4);
     }
 
     /** The name of the setting. */

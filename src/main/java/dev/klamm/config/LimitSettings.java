@@ -39,25 +39,25 @@ interface LimitSettings {
                     "max.producer.ids",
                     longFrom(1),
                     "The producer ids on a broker, counted once in each replica, at which it refuses new producers. "
-                            + "By default, one for each 3 KiB of heap.")
+                            + "By default, one for each 3 KiB of heap above 32 MiB.")
             .clusterWide();
     Setting<Long> MAX_TRANSACTIONAL_IDS = Setting.optional(
                     "max.transactional.ids",
                     longFrom(1),
                     "The transactional ids that a broker coordinates, at which it refuses new ones. By default, one "
-                            + "for each 4 KiB of heap, less the room for a failover.")
+                            + "for each 4 KiB of heap above 32 MiB, less the room for a failover.")
             .clusterWide();
     Setting<Long> MAX_GROUPS = Setting.optional(
                     "max.groups",
                     longFrom(1),
                     "The groups that a broker coordinates, at which it refuses new ones. By default, one for each "
-                            + "2,300 bytes of heap, less the room for a failover.")
+                            + "2 KiB of heap above 32 MiB, less the room for a failover.")
             .clusterWide();
     Setting<Long> MAX_GROUPS_BYTES = Setting.optional(
                     "max.groups.bytes",
                     longFrom(1),
                     "The estimated heap of a broker's groups and their offsets, at which it refuses new groups. By "
-                            + "default, half of the heap, less the room for a failover.")
+                            + "default, half of the heap above 32 MiB, less the room for a failover.")
             .clusterWide();
     Setting<Integer> QUOTA_WINDOW_NUM = Setting.of(
             "quota.window.num",

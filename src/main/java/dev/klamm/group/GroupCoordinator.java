@@ -83,11 +83,8 @@ public final class GroupCoordinator extends VerticleBase {
         this.logs = logs;
         this.zooKeeper = zooKeeper;
         this.holdsLeaseAt = holdsLeaseAt;
-        LongSupplier heapBytes = () -> StateTopic.heapShare(
-                metadata.image(),
-                TopicInfo.CONSUMER_OFFSETS,
-                brokerId,
-                Runtime.getRuntime().maxMemory());
+        LongSupplier heapBytes = () ->
+                StateTopic.heapShare(metadata.image(), TopicInfo.CONSUMER_OFFSETS, brokerId, Limit.freeHeapBytes());
         this.limits = new GroupLimits(
                 Capacity.of(Limit.GROUPS, config, heapBytes), Capacity.of(Limit.GROUP_BYTES, config, heapBytes));
     }

@@ -34,11 +34,25 @@ final class Chores {
         return flushes.elapsed(config.flushMs(), wallClockMs) || !files.capturedSnapshots.isEmpty();
     }
 
-    void expireProducers(Producers producers, long wallClockMs) {
-        if (producerChecks.elapsed(producerCheckMs, wallClockMs)) {
-            long expiryMs = files.directory.config().get(Settings.PRODUCER_ID_EXPIRATION_MS);
-            producers.forgetIdleSince(wallClockMs - expiryMs);
+    /** A producer that has not written since this time has expired. */
+    long producersExpiredMs(long wallClockMs) {
+        return wallClockMs - files.directory.config().get(Settings.PRODUCER_ID_EXPIRATION_MS);
+    }
+
+    /**
+     * Returns how many producers it forgot. Where room is short, record times count for what was replicated: a replica
+     * that has copied an old log would otherwise have its broker refuse new producers for a whole expiration time.
+     */
+    int expireProducers(Producers producers, long wallClockMs) {
+        if (!producerChecks.elapsed(producerCheckMs, wallClockMs)) {
+            return 0;
         }
+        long expiredMs = producersExpiredMs(wallClockMs);
+        boolean nearlyFull = files.directory.producerIds.capacity().isNearlyFull();
+        return producers.forgetIf(producer -> producer.lastWrittenMs <= expiredMs
+                || (nearlyFull
+                        && producer.replicatedTimestampMs <= expiredMs
+                        && producer.lastWrittenMs <= wallClockMs - producerCheckMs));
     }
 
     /** Returns whether the active segment was found idle. */

@@ -17,6 +17,9 @@ final class FileLog implements Log {
     /** A flush leaves a snapshot this often, which bounds what recovery reads below the recovery point. */
     private static final long SNAPSHOT_EVERY_BYTES = 64L << 20;
 
+    /** Recovery brings back the producers that have expired since the last snapshot, so this many cause a new one. */
+    private static final int SNAPSHOT_EVERY_EXPIRED_PRODUCERS = 100;
+
     private static final int MAX_PENDING_INDEX_ENTRIES = 1024;
 
     private final StoredLog stored;
@@ -30,12 +33,14 @@ final class FileLog implements Log {
     private Producers producers;
     private Tail tail;
     private long bytesSinceSnapshot;
+    private int producersExpiredSinceSnapshot;
     private boolean storingIndexes;
 
     FileLog(StoredLog stored, Producers producers, Disk disk, TopicConfig config) {
         this.stored = stored;
         this.files = stored.files();
         this.producers = producers;
+        producers.countIn(files.directory.producerIds);
         this.config = config;
         this.errands = new Errands(disk, files.directory);
         this.flusher = new Flusher(files, errands);
@@ -122,6 +127,13 @@ final class FileLog implements Log {
     }
 
     @Override
+    public void requireRoomForProducer(ByteBuffer batch) {
+        if (Batches.hasProducer(batch) && !knowsProducer(Batches.producerId(batch))) {
+            files.directory.producerIds.requireRoomFor(batch);
+        }
+    }
+
+    @Override
     public List<ActiveProducer> activeProducers() {
         return producers.all().stream().map(Producer::describe).toList();
     }
@@ -168,7 +180,7 @@ final class FileLog implements Log {
         if (stamps) {
             Batches.amend(batch, Batches.attributes(batch) | Batches.LOG_APPEND_TIME_FLAG, wallClockMs);
         }
-        stage(batch, wallClockMs, true);
+        stage(batch, producers.note(batch, wallClockMs), wallClockMs, true);
         return new Appended(Batches.baseOffset(batch), Batches.lastOffset(batch), stamps ? wallClockMs : -1);
     }
 
@@ -178,7 +190,8 @@ final class FileLog implements Log {
             throw new IllegalArgumentException("A batch at offset " + Batches.baseOffset(batch) + " cannot follow "
                     + partition() + ", which ends at " + endOffset() + ".");
         }
-        stage(batch, wallClockMs, false);
+        long expiredMs = chores.producersExpiredMs(wallClockMs);
+        stage(batch, producers.noteReplicated(batch, wallClockMs, expiredMs), wallClockMs, false);
     }
 
     @Override
@@ -309,7 +322,10 @@ final class FileLog implements Log {
         if (chores.flushIsDue(config, wallClockMs)) {
             var unused = flush(); // A failure takes the directory offline, which the owner hears of.
         }
-        chores.expireProducers(producers, wallClockMs);
+        producersExpiredSinceSnapshot += chores.expireProducers(producers, wallClockMs);
+        if (producersExpiredSinceSnapshot >= SNAPSHOT_EVERY_EXPIRED_PRODUCERS && !reads.isTruncating()) {
+            captureSnapshot(); // The next call flushes it.
+        }
         reads.forgetStaleRanges();
         if (chores.closeIdleFiles(wallClockMs)) {
             tail.rest();
@@ -336,6 +352,7 @@ final class FileLog implements Log {
 
     /** Completes with the producers' state once no worker uses the files any more. */
     Future<Producers> settle() {
+        producers.stopCounting();
         Runnable awaitCompaction = compactions.callOff();
         if (compactions.isRunning()) {
             var unused = errands.perform(awaitCompaction::run); // It is among the errands that are waited for.
@@ -361,9 +378,8 @@ final class FileLog implements Log {
         return Batches.isControl(batch) || TopicInfo.isInternal(partition().topic());
     }
 
-    private void stage(ByteBuffer batch, long wallClockMs, boolean asLeader) {
+    private void stage(ByteBuffer batch, @Nullable AbortedTransaction aborted, long wallClockMs, boolean asLeader) {
         files.epochs.note(Batches.leaderEpoch(batch), Batches.baseOffset(batch));
-        AbortedTransaction aborted = producers.note(batch, wallClockMs);
         if (aborted != null) {
             tail.segment().transactionIndex().add(aborted);
         }
@@ -388,6 +404,7 @@ final class FileLog implements Log {
     private void captureSnapshot() {
         files.capturedSnapshots.add(ProducerSnapshots.capture(producers, endOffset()));
         bytesSinceSnapshot = 0;
+        producersExpiredSinceSnapshot = 0;
     }
 
     private void storeIndexesBeyond(int pendingEntries) {
@@ -412,6 +429,7 @@ final class FileLog implements Log {
             }
         });
         Future<Void> truncation = cut.map(remaining -> {
+            producers.handOverTo(remaining);
             producers = remaining;
             tail = new Tail(files.active());
             return null;

@@ -54,6 +54,9 @@ public interface Log {
     /** If not, the producer may begin at any sequence. */
     boolean knowsProducer(long producerId);
 
+    /** For a client's batch. Throws if its producer is new to this log, and {@code max.producer.ids} leaves no room. */
+    void requireRoomForProducer(ByteBuffer batch);
+
     /** The producers that have not expired, in no order. */
     List<ActiveProducer> activeProducers();
 

@@ -36,6 +36,7 @@ final class LogDirectory {
 
     final Histogram flushDurations = new Histogram();
     final StrayFolders strays = new StrayFolders();
+    final ProducerIdCount producerIds;
     final DirectoryWork work;
     final CounterFiles.Writer counter;
 
@@ -53,13 +54,19 @@ final class LogDirectory {
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private volatile boolean closed;
 
-    LogDirectory(DirectoryClaim claim, BrokerConfig config, OpenFiles openFiles, Consumer<Path> onOffline)
+    LogDirectory(
+            DirectoryClaim claim,
+            BrokerConfig config,
+            OpenFiles openFiles,
+            ProducerIdCount producerIds,
+            Consumer<Path> onOffline)
             throws IOException {
         this.claim = claim;
         this.work = new DirectoryWork(claim.path());
         this.counter = new CounterFiles.Writer(claim.path());
         this.config = config;
         this.openFiles = openFiles;
+        this.producerIds = producerIds;
         this.onOffline = onOffline;
         this.checkpoints = new Checkpoints(claim.path());
         this.ledger = new Ledger(claim.path());

@@ -1,5 +1,7 @@
 package dev.klamm.log;
 
+import dev.klamm.capacity.Capacity;
+import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.OpenFileLimit;
 import dev.klamm.config.Settings;
@@ -43,6 +45,7 @@ public final class LogStore implements AutoCloseable {
     private final List<Consumer<Path>> offlineListeners = new CopyOnWriteArrayList<>();
     private final Placement placement = new Placement();
     private final LogMoves moves;
+    private final ProducerIdCount producerIds;
     private volatile List<LogDirectory> directories = List.of();
     private volatile OptionalLong vouchedLife = OptionalLong.empty();
     private volatile boolean registered;
@@ -78,6 +81,7 @@ public final class LogStore implements AutoCloseable {
         this.config = config;
         this.claims = claims;
         this.boot = boot;
+        this.producerIds = new ProducerIdCount(Capacity.of(Limit.PRODUCER_IDS, config, Limit::freeHeapBytes));
         this.moves = new LogMoves(() -> directories, config.logDirs(), placement);
     }
 
@@ -112,7 +116,8 @@ public final class LogStore implements AutoCloseable {
         OpenFiles openFiles = new OpenFiles(
                 config.get(Settings.LOG_MAX_OPEN_FILES), OpenFileLimit.read().orElse(Integer.MAX_VALUE));
         Map<DirectoryClaim, LogDirectory> opened = new HashMap<>();
-        claims.forEach(claim -> opened.put(claim, new LogDirectory(claim, config, openFiles, this::announceOffline)));
+        claims.forEach(claim ->
+                opened.put(claim, new LogDirectory(claim, config, openFiles, producerIds, this::announceOffline)));
         List<Runnable> recoveries = new ArrayList<>();
         opened.forEach((claim, directory) -> claim.partitions()
                 .forEach(partition -> recoveries.add(() -> directory.recover(partition, claims.areComplete()))));
@@ -153,6 +158,11 @@ public final class LogStore implements AutoCloseable {
         vouchedLife = claims.areComplete() && directories.stream().allMatch(LogDirectory::isOnline)
                 ? OptionalLong.of(token)
                 : OptionalLong.empty();
+    }
+
+    /** The producers that the open logs remember, each counted once for each log. */
+    public Capacity producerIds() {
+        return producerIds.capacity();
     }
 
     public List<StoredLog> logs() {

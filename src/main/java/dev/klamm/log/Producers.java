@@ -4,7 +4,9 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What each idempotent producer last wrote to one log. It is used by one thread at a time. */
@@ -17,6 +19,9 @@ final class Producers {
         final ArrayDeque<Written> recent = new ArrayDeque<>(MAX_IN_FLIGHT);
         short epoch;
         long lastWrittenMs;
+        /** The record time of its last batch if that came by replication, which may be long after it was written. */
+        long replicatedTimestampMs = Long.MAX_VALUE;
+
         int coordinatorEpoch = -1;
         /** Where the producer's open transaction began, or -1. */
         long transactionOffset = -1;
@@ -43,6 +48,7 @@ final class Producers {
     private final Map<Long, Producer> byId = new HashMap<>();
     private final UnstableOffsets unstable = new UnstableOffsets();
     private long lastChangeOffset;
+    private @Nullable ProducerIdCount count;
 
     /** @param offset that of the snapshot from which the producers will be filled in, or 0 */
     Producers(long offset) {
@@ -59,7 +65,37 @@ final class Producers {
     }
 
     Producer getOrAdd(long id) {
-        return byId.computeIfAbsent(id, Producer::new);
+        Producer producer = byId.get(id);
+        if (producer == null) {
+            producer = new Producer(id);
+            byId.put(id, producer);
+            if (count != null) {
+                count.onAdded(id);
+            }
+        }
+        return producer;
+    }
+
+    /** Counts these producers, and all later ones, until {@link #stopCounting}. */
+    void countIn(ProducerIdCount newCount) {
+        count = newCount;
+        byId.keySet().forEach(newCount::onAdded);
+    }
+
+    void stopCounting() {
+        if (count != null) {
+            byId.keySet().forEach(count::onRemoved);
+            count = null;
+        }
+    }
+
+    /** Has what a truncation has left counted in place of these, if these are counted. */
+    @SuppressWarnings("ReferenceEquality") // A truncation that cuts no producer's batch leaves the very same.
+    void handOverTo(Producers remaining) {
+        if (count != null && remaining != this) {
+            remaining.countIn(count);
+            stopCounting();
+        }
     }
 
     @Nullable
@@ -88,6 +124,7 @@ final class Producers {
         }
         long writtenMs = Batches.hasLogAppendTime(batch) ? Batches.maxTimestamp(batch) : wallClockMs;
         producer.lastWrittenMs = Math.min(writtenMs, wallClockMs);
+        producer.replicatedTimestampMs = Long.MAX_VALUE;
         lastChangeOffset = Batches.lastOffset(batch);
         if (Batches.isControl(batch)) {
             Marker marker = Marker.of(batch);
@@ -103,6 +140,27 @@ final class Producers {
         return null;
     }
 
+    /**
+     * As {@link #note}, for a follower. One that copies an old log meets producers that its leader has long forgotten,
+     * perhaps more than fit in the heap, and only their record times show that. So once the broker is far past its limit,
+     * it passes over an unknown producer whose batch is dated no later than {@code expiredMs}.
+     */
+    @Nullable
+    AbortedTransaction noteReplicated(ByteBuffer batch, long wallClockMs, long expiredMs) {
+        if (!Batches.hasProducer(batch) || Batches.maxTimestamp(batch) < 0) {
+            return note(batch, wallClockMs);
+        }
+        long id = Batches.producerId(batch);
+        boolean dispensable =
+                Batches.maxTimestamp(batch) <= expiredMs && !Batches.isTransactional(batch) && get(id) == null;
+        if (dispensable && count != null && count.capacity().isReserveUsedUp()) {
+            return null;
+        }
+        AbortedTransaction aborted = note(batch, wallClockMs);
+        getOrAdd(id).replicatedTimestampMs = Batches.maxTimestamp(batch);
+        return aborted;
+    }
+
     /** Does nothing if one is open. */
     void beginTransaction(Producer producer, long offset) {
         if (producer.transactionOffset < 0) {
@@ -111,8 +169,19 @@ final class Producers {
         }
     }
 
-    void forgetIdleSince(long wallClockMs) {
-        byId.values().removeIf(producer -> producer.transactionOffset < 0 && producer.lastWrittenMs <= wallClockMs);
+    /** Keeps those whose transaction is open. Returns how many it forgot. */
+    int forgetIf(Predicate<Producer> expired) {
+        int before = byId.size();
+        for (Iterator<Producer> all = byId.values().iterator(); all.hasNext(); ) {
+            Producer producer = all.next();
+            if (producer.transactionOffset < 0 && expired.test(producer)) {
+                all.remove();
+                if (count != null) {
+                    count.onRemoved(producer.id);
+                }
+            }
+        }
+        return before - byId.size();
     }
 
     private @Nullable AbortedTransaction endTransaction(Producer producer, Marker marker, long markerOffset) {

@@ -154,6 +154,10 @@ final class LeaderWriter {
                         .andThen(waited -> refuseIfFailed(waited));
             }
             checked = batch;
+            if (append.source() instanceof Append.Client) {
+                // Before the gate, which may add the partition to a transaction, whose marker cannot be refused.
+                log().requireRoomForProducer(batch);
+            }
             if (Batches.isTransactional(batch) && !passesGate(batch)) {
                 return null;
             }

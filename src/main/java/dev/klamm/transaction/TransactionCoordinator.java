@@ -61,7 +61,7 @@ public final class TransactionCoordinator implements Confirmer {
                         outside.metadata().image(),
                         TopicInfo.TRANSACTION_STATE,
                         outside.brokerId(),
-                        Runtime.getRuntime().maxMemory()));
+                        Limit.freeHeapBytes()));
         capacity.exportTo(outside.metrics());
         var topic = new StateTopic(
                 TopicInfo.TRANSACTION_STATE,

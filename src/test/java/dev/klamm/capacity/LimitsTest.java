@@ -17,8 +17,12 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.AfterAll;
@@ -78,6 +82,48 @@ class LimitsTest {
 
         set("max.transactional.ids", 2);
         initAs("new");
+    }
+
+    @Test
+    void aNewProducerIsRefusedWhileKnownOnesAndTransactionsGoOn() throws Exception {
+        clients.createTopic("wide", 9, 1);
+        set("max.producer.ids", 8);
+        try (var known = clients.producer();
+                var newcomer = clients.producer();
+                var transactional = clients.producer(Map.of("transactional.id", "old"))) {
+            transactional.initTransactions();
+            for (int partition = 0; partition < 8; partition++) {
+                write(known, partition);
+            }
+
+            assertThatThrownBy(() -> write(newcomer, 0))
+                    .cause()
+                    .isInstanceOf(PolicyViolationException.class)
+                    .hasMessageContaining("max.producer.ids is 8");
+            write(known, 8);
+            transactional.beginTransaction();
+            write(transactional, 0);
+            transactional.commitTransaction();
+            assertThatThrownBy(() -> write(known, "orders", 0)).hasMessageContaining("cannot add partitions");
+            assertThat(write(known, 1).offset()).isOne();
+
+            try (Admin admin = clients.admin()) {
+                admin.deleteTopics(List.of("wide")).all().get();
+            }
+            await().atMost(Clients.PATIENCE)
+                    .until(() -> get("/metrics").contains("klamm_limit_used{limit=\"max.producer.ids\"} 0.0"));
+            assertThat(write(newcomer, "orders", 0).offset()).isZero();
+        }
+    }
+
+    private static RecordMetadata write(KafkaProducer<String, String> producer, int partition) throws Exception {
+        return write(producer, "wide", partition);
+    }
+
+    private static RecordMetadata write(KafkaProducer<String, String> producer, String topic, int partition)
+            throws Exception {
+        return producer.send(new ProducerRecord<>(topic, partition, null, "value"))
+                .get();
     }
 
     private static void commitAs(String group) {

@@ -148,6 +148,11 @@ final class FakeLog implements Log {
     }
 
     @Override
+    public void requireRoomForProducer(ByteBuffer batch) {
+        // A simulated broker has no heap to run out of.
+    }
+
+    @Override
     public boolean knowsProducer(long producerId) {
         return producers.knows(producerId);
     }

@@ -70,6 +70,7 @@ public final class Gauges {
                 BrokerReport.Disk::freeBytes);
         disks("klamm_log_dir_stray_folders", "Folders of records that are set aside.", BrokerReport.Disk::strayFolders);
         disks("klamm_log_dir_stray_bytes", "Size of the records that are set aside.", BrokerReport.Disk::strayBytes);
+        local.logs().producerIds().exportTo(metrics);
         local.groups().exportTo(metrics);
         metrics.table(
                 "klamm_group_members",

@@ -3,6 +3,7 @@ package dev.klamm.dashboard.resources;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
 import dev.klamm.dashboard.live.BrokerReport;
 import dev.klamm.dashboard.live.Level;
@@ -19,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 /** The cluster's state in words, the worst first. */
 record Health(Level level, String summary, List<Finding> findings) {
     private static final double NEARLY_FULL = 0.9;
-    private static final double NEAR_LIMIT = 0.8;
 
     record Finding(
             Level level, String message, @Nullable Integer brokerId, PartitionFacts.@Nullable State partitionState) {}
@@ -123,7 +123,7 @@ record Health(Level level, String summary, List<Finding> findings) {
         }
         for (Limit limit : Limit.values()) {
             BrokerReport.LimitUse use = report.use(limit);
-            if (use != null && use.max() > 0 && (double) use.used() >= NEAR_LIMIT * (double) use.max()) {
+            if (use != null && use.max() > 0 && (double) use.used() >= Capacity.NEARLY_FULL * (double) use.max()) {
                 Level level = use.used() >= use.max() ? Level.CRITICAL : Level.WARNING;
                 findings.add(new Finding(level, limit.describe("Broker " + id, use.used(), use.max()), id, null));
             }
