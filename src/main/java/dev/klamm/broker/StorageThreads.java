@@ -44,9 +44,13 @@ final class StorageThreads {
                         Math.min(
                                 config.get(Settings.LOG_FLUSH_OFFSET_CHECKPOINT_INTERVAL_MS),
                                 config.get(Settings.LOG_FLUSH_START_OFFSET_CHECKPOINT_INTERVAL_MS))));
-        checkpoints.scheduleWithFixedDelay(vital(store::checkpoint), intervalMs, intervalMs, MILLISECONDS);
         checkpoints.scheduleWithFixedDelay(
-                vital(store::inspect), INSPECTION_INTERVAL_MS, INSPECTION_INTERVAL_MS, MILLISECONDS);
+                () -> Unexpected.runOrStopBroker(store::checkpoint), intervalMs, intervalMs, MILLISECONDS);
+        checkpoints.scheduleWithFixedDelay(
+                () -> Unexpected.runOrStopBroker(store::inspect),
+                INSPECTION_INTERVAL_MS,
+                INSPECTION_INTERVAL_MS,
+                MILLISECONDS);
     }
 
     StorageVerticle.Storage storage() {
@@ -60,17 +64,6 @@ final class StorageThreads {
         disk.shutdown();
         cpu.shutdown();
         return idle;
-    }
-
-    /** The executor would keep a throwable to itself, and never run the task again. */
-    private static Runnable vital(Runnable task) {
-        return () -> {
-            try {
-                task.run();
-            } catch (RuntimeException | Error e) {
-                Unexpected.stopBroker(e);
-            }
-        };
     }
 
     /** The queue is bounded by its users: a partition or a connection has a few tasks out at most. */

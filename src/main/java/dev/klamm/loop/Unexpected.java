@@ -19,6 +19,15 @@ public final class Unexpected {
         thread.getThreadGroup().uncaughtException(thread, failure);
     }
 
+    /** For a task with no owner whose caller would swallow what it throws, as scheduled executors and ZooKeeper do. */
+    public static void runOrStopBroker(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | Error e) {
+            stopBroker(e);
+        }
+    }
+
     /** For code that handles a failed future: futures catch an {@link Error} like any exception, and it must not end there. */
     public static void stopBrokerIfError(@Nullable Throwable failure) {
         Error error = errorIn(failure);

@@ -5,6 +5,7 @@ import dev.klamm.config.Listener;
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.security.sasl.BrokerLogin;
 import dev.klamm.security.sasl.ListenerPasswords;
@@ -128,7 +129,7 @@ public final class Authentication {
     private ListenerTls addTls(ListenerSettings settings, boolean hasSasl) {
         var tls = new ListenerTls(settings, hasSasl);
         if (tlsByName.isEmpty()) {
-            vertx.setPeriodic(RELOAD_INTERVAL_MS, timer -> reload());
+            vertx.setPeriodic(RELOAD_INTERVAL_MS, timer -> reload().onFailure(Unexpected::stopBrokerIfError));
         }
         tlsByName.put(settings.listenerName(), tls);
         metrics.gauge(

@@ -1,6 +1,7 @@
 package dev.klamm.zookeeper;
 
 import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Unexpected;
 import io.vertx.core.Context;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -155,7 +156,11 @@ public final class ZooKeeperSession implements AutoCloseable {
         awaitsLogin = config.isSaslClientEnabled();
         try {
             handle = new SessionHandle(
-                    connectString, timeoutMs, change -> onStateChange(current, change), servers, config);
+                    connectString,
+                    timeoutMs,
+                    change -> Unexpected.runOrStopBroker(() -> onStateChange(current, change)),
+                    servers,
+                    config);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

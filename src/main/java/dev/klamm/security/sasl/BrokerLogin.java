@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.loop.Unexpected;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.util.List;
@@ -104,7 +105,8 @@ public final class BrokerLogin {
             BrokerToken token = issued;
             vertx.setPeriodic(BrokerToken.LEAST_PAUSE_MS, timer -> {
                 if (token.isRenewalDue()) {
-                    vertx.executeBlocking(Executors.callable(token::renew), false);
+                    vertx.executeBlocking(Executors.callable(token::renew), false)
+                            .onFailure(Unexpected::stopBrokerIfError);
                 }
             });
         }
