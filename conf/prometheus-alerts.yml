@@ -117,6 +117,19 @@ groups:
         annotations:
           summary: "Requests wait {{ $value | humanizeDuration }} for a thread on {{ $labels.instance }}."
           description: "Give it more CPU or heap, or add a broker."
+      - alert: KlammNearLimit
+        expr: klamm_limit_used / klamm_limit_max >= 0.8
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is at {{ $value | humanizePercentage }} of {{ $labels.limit }}."
+          description: "Give it more heap, raise the setting, or find the application that keeps making producers, groups or transactional ids."
+      - alert: KlammRefusingAtLimit
+        expr: increase(klamm_limit_refusals_total[5m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} refuses new clients at {{ $labels.limit }}."
+          description: "Give it more heap, or raise the setting, which needs no restart. The broker's log names other ways to make room."
       - alert: KlammConsumerLagGrowing
         expr: deriv(sum by (job, group) (klamm_group_lag_records)[15m:1m]) > 0 and sum by (job, group) (klamm_group_lag_records) > 10000
         for: 15m
