@@ -21,7 +21,8 @@ final class Audit {
 
     static final Pattern BUG = Pattern.compile(
             "NullPointerException|IndexOutOfBoundsException|ClassCastException|ConcurrentModificationException"
-                    + "|IllegalReferenceCountException|AssertionError|OutOfMemoryError|LEAK:");
+                    + "|IllegalReferenceCountException|AssertionError|OutOfMemoryError|LEAK:"
+                    + "|Klamm cannot go on|has failed, and closes");
 
     private final Rig rig;
     private long faults;

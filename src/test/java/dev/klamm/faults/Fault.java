@@ -12,6 +12,8 @@ enum Fault {
     CONTROLLER_FROZEN(EMBEDDED),
     ZOOKEEPER_LEADER_FROZEN(EMBEDDED),
     DISK_WIPED(EMBEDDED),
+    DISK_HUNG(EMBEDDED),
+    ZOOKEEPER_DISK_FULL(EMBEDDED),
     OLDER_DISK(EMBEDDED),
     EMPTY_AND_STALE_MEMBER(EMBEDDED),
     QUORUM_LOST_IN_A_START(EMBEDDED),
@@ -42,6 +44,8 @@ enum Fault {
             case CONTROLLER_FROZEN -> faults.freezeController();
             case ZOOKEEPER_LEADER_FROZEN -> faults.freezeZooKeeperLeader();
             case DISK_WIPED -> faults.wipeDisk();
+            case DISK_HUNG -> faults.hangDisk();
+            case ZOOKEEPER_DISK_FULL -> faults.fillZooKeeperDisk();
             case OLDER_DISK -> faults.putBackOlderDisk();
             case EMPTY_AND_STALE_MEMBER -> faults.startEmptyAndStaleMemberFirst();
             case QUORUM_LOST_IN_A_START -> faults.loseQuorumDuringAStart();

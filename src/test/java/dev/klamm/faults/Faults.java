@@ -1,18 +1,26 @@
 package dev.klamm.faults;
 
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.bench.ServerProcess;
+import dev.klamm.testing.Program;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
 import org.apache.kafka.common.utils.Utils;
 
@@ -62,6 +70,39 @@ record Faults(Rig rig, Random random) {
         rig.broker(victim).kill();
         Utils.delete(logDir(victim).toFile());
         rig.broker(victim).start();
+    }
+
+    /** A leader hangs in its next write of the metadata counter, since a FIFO has taken that file's place. */
+    void hangDisk() throws Exception {
+        int victim = leader();
+        int other = (victim + 1) % Layout.BROKERS;
+        Path counter = logDir(victim).resolve(".klamm-counter");
+        Path fifo = logDir(victim).resolveSibling("fifo");
+        run("mkfifo", fifo.toString());
+        Files.move(fifo, counter, ATOMIC_MOVE);
+        var topic = new NewTopic("raises-the-counter-" + System.nanoTime(), Map.of(0, List.of(other)));
+        rig.cluster().admin().createTopics(List.of(topic)).all().get();
+        rig.await(
+                "broker " + victim + " to lead nothing",
+                () -> rig.roles().partitionsSeenBy(other).stream()
+                        .noneMatch(partition -> partition.leaderId() == victim));
+        rig.awaitProgress();
+        FileChannel.open(Files.move(counter, fifo), READ, WRITE).close();
+        Files.delete(fifo);
+        rig.cluster().admin().deleteTopics(List.of(topic.name())).all().get();
+    }
+
+    /** A limit on the size of files, which a member's transaction log reaches and no segment of its broker does. */
+    void fillZooKeeperDisk() {
+        int victim = shuffledIds().get(0);
+        String pid = Long.toString(rig.broker(victim).pid());
+        run("prlimit", "--pid", pid, "--fsize=8000000:");
+        rig.await("the member of broker " + victim + " to fail", () -> {
+            rig.roles().writeToZooKeeper(500_000);
+            return !rig.roles().isReady(victim);
+        });
+        rig.keepProgressingFor(Duration.ofMillis(random.nextLong(Layout.SESSION.toMillis())));
+        run("prlimit", "--pid", pid, "--fsize=unlimited:");
     }
 
     /** All crash, and a leader comes back with a copy of its disk that was taken while it ran. */
@@ -257,6 +298,10 @@ record Faults(Rig rig, Random random) {
         FileUtils.copyDirectory(directory.toFile(), copy.toFile());
         owner.thaw();
         return copy;
+    }
+
+    private void run(String... command) {
+        Program.run(rig.cluster().directory(), Map.of(), List.of(command));
     }
 
     private Path logDir(int id) {

@@ -21,6 +21,9 @@ class FaultsIT {
     @EnumSource(
             mode = EnumSource.Mode.EXCLUDE,
             names = {
+                "DISK_HUNG",
+                "ZOOKEEPER_DISK_FULL",
+                "CALLS_OF_ONE_BROKER_CUT",
                 "OLDER_DISK",
                 "EMPTY_AND_STALE_MEMBER",
                 "QUORUM_LOST_IN_A_START",

@@ -74,6 +74,10 @@ final class Roles implements AutoCloseable {
         }
     }
 
+    void writeToZooKeeper(int bytes) throws Exception {
+        zooKeeper.create().orSetData().forPath("/filler", new byte[bytes]);
+    }
+
     @Override
     public void close() {
         zooKeeper.close();
