@@ -288,8 +288,12 @@ public final class ControllerNode {
         return zookeeper.get(Znodes.broker(holder)).compose(node -> {
             Optional<Registration> controller =
                     node.flatMap(found -> Registration.of(holder, found, config.interBrokerListenerName()));
-            detector.watchOnly(retired ? List.of() : controller.stream().toList());
-            if (controller.isEmpty() || detector.verdictOn(holder) != Verdict.SUSPECT) {
+            if (retired || controller.isEmpty()) {
+                detector.watchOnly(List.of());
+                return Future.succeededFuture();
+            }
+            detector.watchOnlyController(controller.get());
+            if (detector.verdictOn(holder) != Verdict.SUSPECT) {
                 return Future.succeededFuture();
             }
             listener.onControllerLost();

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 
@@ -45,6 +46,16 @@ final class FailureDetector {
     }
 
     void watchOnly(List<Registration> brokers) {
+        watchOnly(brokers, 0);
+    }
+
+    /** A controller that is new to this broker gets time for its first ping, before a refusal counts against it. */
+    void watchOnlyController(Registration controller) {
+        watchOnly(List.of(controller), timeoutMs / 3);
+    }
+
+    private void watchOnly(List<Registration> brokers, long firstPingMs) {
+        long firstPingDueMs = outside.loop().nowMs() + firstPingMs;
         Map<Integer, Watched> before = new TreeMap<>(watched);
         List<Liveness> added = new ArrayList<>();
         watched.clear();
@@ -54,7 +65,8 @@ final class FailureDetector {
                 watched.put(broker.id(), known);
                 before.remove(broker.id());
             } else if (broker.id() != ownId) {
-                Liveness liveness = livenessOf(broker, () -> onVerdict.accept(broker.id()));
+                Liveness liveness = livenessOf(
+                        broker, () -> mayBeRunning(broker.id(), firstPingDueMs), () -> onVerdict.accept(broker.id()));
                 watched.put(broker.id(), new Watched(broker.epoch(), liveness));
                 added.add(liveness);
             }
@@ -124,10 +136,16 @@ final class FailureDetector {
         return count(Verdict.UNKNOWN) == 0;
     }
 
-    private Liveness livenessOf(Registration broker, Runnable onChange) {
+    private boolean mayBeRunning(int brokerId, long firstPingDueMs) {
+        return links.isPinging(brokerId)
+                || (lastContactWith(brokerId).isEmpty() && outside.loop().nowMs() < firstPingDueMs);
+    }
+
+    private Liveness livenessOf(Registration broker, BooleanSupplier mayBeRunning, Runnable onChange) {
         return new Liveness(
                 broker,
                 () -> Ping.from(ownId, broker.epoch(), links.isCallable()),
+                mayBeRunning,
                 outside.dial().apply(broker.endpoint()),
                 outside.loop(),
                 timeoutMs,
@@ -135,7 +153,7 @@ final class FailureDetector {
     }
 
     private Liveness pingSelf(Registration own) {
-        Liveness liveness = livenessOf(own, () -> {});
+        Liveness liveness = livenessOf(own, () -> false, () -> {});
         liveness.start();
         return liveness;
     }

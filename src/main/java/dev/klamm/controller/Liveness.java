@@ -7,6 +7,7 @@ import dev.klamm.protocol.Ping;
 import java.net.ConnectException;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Pings one registration of one broker, on a connection of its own, and says whether it seems to be running.
  *
  * <p>A killed process closes its connections and refuses the next one, which takes milliseconds to see. A frozen one is
- * only silent. Silence is added up tick by tick, and a late tick counts for little, so that a pause of this process is
+ * only silent. A firewall refuses too, so a refusal counts as silence while there are signs that the broker runs. Silence is added up tick by tick, and a late tick counts for little, so that a pause of this process is
  * not blamed on the other.
  */
 final class Liveness {
@@ -43,6 +44,7 @@ final class Liveness {
     private static final int REDIALS_AT_ONCE = 3;
 
     private final Supplier<ApiVersionsRequestData> pings;
+    private final BooleanSupplier mayBeRunning;
     private final Peer peer;
     private final Loop loop;
     private final long timeoutMs;
@@ -54,6 +56,7 @@ final class Liveness {
     private boolean awaitingAnswer;
     private boolean closed;
     private int redialsLeft = REDIALS_AT_ONCE;
+    private long recheckMs = 1;
     private long silenceMs;
     /** Unlike the silence, it also ends with an answer that is an error. */
     private long unansweredMs;
@@ -63,11 +66,13 @@ final class Liveness {
     Liveness(
             Registration broker,
             Supplier<ApiVersionsRequestData> pings,
+            BooleanSupplier mayBeRunning,
             Peer peer,
             Loop loop,
             long timeoutMs,
             Runnable onChange) {
         this.pings = pings;
+        this.mayBeRunning = mayBeRunning;
         this.peer = peer;
         this.loop = loop;
         this.timeoutMs = timeoutMs;
@@ -139,9 +144,19 @@ final class Liveness {
             } else if (!(answer.cause() instanceof ConnectException)) {
                 redial();
             } else if (hasListened) {
-                conclude(Verdict.SUSPECT);
+                onRefused();
             }
         });
+    }
+
+    private void onRefused() {
+        if (!mayBeRunning.getAsBoolean()) {
+            conclude(Verdict.SUSPECT);
+        } else if (recheckMs < tickMs) {
+            // The connection that a killed process had opened may close a moment after its listener.
+            loop.schedule(recheckMs, this::ping);
+            recheckMs *= 2;
+        }
     }
 
     /** A later life must not vouch for this one: it may have lost the records for which this one is in an ISR. */
@@ -159,6 +174,7 @@ final class Liveness {
         hasListened = true;
         silenceMs = 0;
         redialsLeft = REDIALS_AT_ONCE;
+        recheckMs = 1;
         conclude(Verdict.ALIVE);
     }
 

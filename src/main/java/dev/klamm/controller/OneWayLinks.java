@@ -72,6 +72,11 @@ final class OneWayLinks {
         return changed;
     }
 
+    /** Whether that broker's pings still arrive, which shows that its process runs. */
+    boolean isPinging(int brokerId) {
+        return records.isPinging(brokerId, loop.nowMs() - complaintMs);
+    }
+
     boolean isCallable() {
         return callable;
     }

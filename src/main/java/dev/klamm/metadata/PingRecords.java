@@ -2,24 +2,41 @@ package dev.klamm.metadata;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 
 /**
  * What the pings that this broker sends and those that it answers must know of each other, to recognise a link that
  * works one way. The controller's loop sends, and network threads answer.
  */
 public final class PingRecords {
+    private record Received(long atMs, BooleanSupplier connectionIsOpen) {}
+
+    private final Map<Integer, Received> lastReceived = new ConcurrentHashMap<>();
     private volatile Map<Integer, Long> unansweredMs = Map.of();
     private final Map<Integer, Long> callableAtMs = new ConcurrentHashMap<>();
 
     /** Names all brokers that this one pings. Nothing is kept about any other. */
     public void setUnanswered(Map<Integer, Long> msByBroker) {
         unansweredMs = Map.copyOf(msByBroker);
+        lastReceived.keySet().retainAll(msByBroker.keySet());
         callableAtMs.keySet().retainAll(msByBroker.keySet());
     }
 
     /** For how long that broker has not answered this one's pings, or 0 if it gets none. */
     public long unansweredMs(int brokerId) {
         return unansweredMs.getOrDefault(brokerId, 0L);
+    }
+
+    public void onPing(int brokerId, long nowMs, BooleanSupplier connectionIsOpen) {
+        if (unansweredMs.containsKey(brokerId)) {
+            lastReceived.put(brokerId, new Received(nowMs, connectionIsOpen));
+        }
+    }
+
+    /** Whether that broker has pinged this one since then, on a connection that is still open. */
+    public boolean isPinging(int brokerId, long sinceMs) {
+        Received last = lastReceived.get(brokerId);
+        return last != null && last.atMs() >= sinceMs && last.connectionIsOpen().getAsBoolean();
     }
 
     /** That broker has said in a ping that it can be called. */

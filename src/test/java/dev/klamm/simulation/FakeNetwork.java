@@ -30,6 +30,8 @@ final class FakeNetwork {
     private final Map<Integer, Listening> listening = new HashMap<>();
     private final Set<Integer> poweredOff = new HashSet<>();
     private final Map<List<Integer>, Long> cutUntilMs = new HashMap<>();
+    private final Map<List<Integer>, Long> refusedUntilMs = new HashMap<>();
+    private final Map<Integer, Set<Runnable>> outgoingClosers = new HashMap<>();
     private final List<Meddler> meddlers = new ArrayList<>();
     private double mishapChance;
 
@@ -55,11 +57,18 @@ final class FakeNetwork {
     /** The kernel closes the process's connections, and refuses new ones. */
     void onKilled(int host) {
         List.copyOf(listening.remove(host).onKilled()).forEach(Runnable::run);
+        List.copyOf(closersOfCallsBy(host)).forEach(Runnable::run);
+    }
+
+    /** One for each connection that the host has opened. */
+    Set<Runnable> closersOfCallsBy(int host) {
+        return outgoingClosers.computeIfAbsent(host, any -> new LinkedHashSet<>());
     }
 
     /** Nothing answers, not even with a refusal. */
     void onPoweredOff(int host) {
         listening.remove(host);
+        outgoingClosers.remove(host);
         poweredOff.add(host);
     }
 
@@ -81,6 +90,15 @@ final class FakeNetwork {
     /** Only the connections that the one host opens are silent, as behind a firewall. It can still be called. */
     void cutCalls(int caller, int callee, long durationMs) {
         cutUntilMs.merge(List.of(caller, callee), world.nowMs() + durationMs, Math::max);
+    }
+
+    /** As {@link #cutCalls}, behind a firewall that answers with a reset. */
+    void refuseCalls(int caller, int callee, long durationMs) {
+        refusedUntilMs.put(List.of(caller, callee), world.nowMs() + durationMs);
+    }
+
+    boolean refuses(int caller, int callee) {
+        return world.nowMs() < refusedUntilMs.getOrDefault(List.of(caller, callee), Long.MIN_VALUE);
     }
 
     /** Returns what removes the meddler. */

@@ -80,6 +80,7 @@ final class FakePeer implements Peer {
         private final World.Lane up = world.new Lane();
         private final World.Lane down = world.new Lane();
         private final Runnable onServerKilled = this::reset;
+        private final Runnable onCallerKilled = this::closeServerSide;
         private FakeNetwork.Listening server;
         private FakeConnection accepted;
         private boolean wasReset;
@@ -108,7 +109,8 @@ final class FakePeer implements Peer {
             if (wasReset || network.isPoweredOff(target)) {
                 return false;
             }
-            if (server == null && listener == null) {
+            boolean refused = network.refuses(caller.host, target);
+            if (server == null && (listener == null || refused)) {
                 toCaller(() -> abandon(new ConnectException()));
                 return false;
             }
@@ -116,8 +118,9 @@ final class FakePeer implements Peer {
                 server = listener;
                 accepted = new FakeConnection(server.handlers());
                 server.onKilled().add(onServerKilled);
+                network.closersOfCallsBy(caller.host).add(onCallerKilled);
             }
-            if (!server.process().isAlive() || network.hasMishap()) {
+            if (refused || !server.process().isAlive() || network.hasMishap()) {
                 reset();
             }
             return !wasReset;
@@ -149,6 +152,7 @@ final class FakePeer implements Peer {
         }
 
         private void closeServerSide() {
+            network.closersOfCallsBy(caller.host).remove(onCallerKilled);
             if (server != null && server.onKilled().remove(onServerKilled)) {
                 server.process().execute(() -> accepted.close("the other side has gone"));
             }

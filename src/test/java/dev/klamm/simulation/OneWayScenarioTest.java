@@ -20,9 +20,18 @@ class OneWayScenarioTest {
 
     private SimulatedCluster cluster;
 
-    @ParameterizedTest(name = "of {0} brokers, broker {1}")
-    @CsvSource({"2, 1", "2, 2", "3, 1", "3, 2"})
-    void aBrokerThatCannotCallOutSoonHasNoOfficeNoLeadershipAndNoPlaceInAnIsr(int brokers, int cut) {
+    @ParameterizedTest(name = "of {0} brokers, broker {1}, refused: {2}")
+    @CsvSource({
+        "2, 1, false",
+        "2, 2, false",
+        "3, 1, false",
+        "3, 2, false",
+        "2, 1, true",
+        "2, 2, true",
+        "3, 1, true",
+        "3, 2, true"
+    })
+    void aBrokerThatCannotCallOutSoonHasNoOfficeNoLeadershipAndNoPlaceInAnIsr(int brokers, int cut, boolean refused) {
         for (long seed = 0; seed < 5; seed++) {
             start(brokers, seed);
             List<Integer> others = cluster.brokers().stream()
@@ -33,7 +42,13 @@ class OneWayScenarioTest {
                     partition("led", Stream.concat(Stream.of(cut), others.stream())),
                     partition("followed", Stream.concat(others.stream(), Stream.of(cut))));
 
-            others.forEach(other -> cluster.network.cutCalls(cut, other, LONG_MS));
+            for (int other : others) {
+                if (refused) {
+                    cluster.network.refuseCalls(cut, other, LONG_MS);
+                } else {
+                    cluster.network.cutCalls(cut, other, LONG_MS);
+                }
+            }
             cluster.world.runFor(FAILURE_TIMEOUT_MS + MARGIN_MS);
 
             assertThat(cluster.controllerId()).isIn(others);
@@ -45,6 +60,23 @@ class OneWayScenarioTest {
             cluster.world.runFor(LONG_MS / 2);
             assertThat(cluster.controllerEpoch()).isEqualTo(cut == 1 ? 2 : 1);
             cluster.settleAndAudit();
+        }
+    }
+
+    @Test
+    void aBrokerWhoseCallsAreRefusedFromItsStartDeposesNobody() {
+        for (long seed = 0; seed < 5; seed++) {
+            start(2, seed);
+            TopicPartition partition = partition("t", Stream.of(1, 2));
+            cluster.broker(2).kill();
+            cluster.world.runFor(FAILURE_TIMEOUT_MS);
+            cluster.network.refuseCalls(2, 1, LONG_MS);
+
+            cluster.broker(2).start();
+            cluster.world.runFor(LONG_MS / 10);
+
+            assertThat(cluster.controllerEpoch()).isEqualTo(1);
+            assertThat(cluster.state(partition).leader()).isEqualTo(1);
         }
     }
 

@@ -286,7 +286,7 @@ final class SimulatedBroker {
                     new LeaderAndIsrHandler(orders),
                     new StopReplicaHandler(orders),
                     new Handler<>(Apis.UPDATE_METADATA, this::updateMetadata),
-                    new Handler<>(Apis.API_VERSIONS, this::answerPing)));
+                    new PingHandler()));
             ControllerApi.ALL.forEach(type -> handlers.add(toController(type)));
             return handlers;
         }
@@ -305,9 +305,21 @@ final class SimulatedBroker {
             });
         }
 
-        private Future<ApiVersionsResponseData> answerPing(ApiVersionsRequestData ping) {
+        private final class PingHandler implements RequestHandler<ApiVersionsRequestData, ApiVersionsResponseData> {
+            @Override
+            public Api<ApiVersionsRequestData, ApiVersionsResponseData> api() {
+                return Apis.API_VERSIONS;
+            }
+
+            @Override
+            public Future<ApiVersionsResponseData> handle(ApiVersionsRequestData ping, RequestContext context) {
+                return answerPing(ping, PingAnswers.Source.of(context.connection()));
+            }
+        }
+
+        private Future<ApiVersionsResponseData> answerPing(ApiVersionsRequestData ping, PingAnswers.Source source) {
             return Future.fromCompletionStage(self.registered())
-                    .map(registered -> PingAnswers.to(ping, true, self, process.nowMs()))
+                    .map(registered -> PingAnswers.to(ping, source, true, self, process.nowMs()))
                     .map(answer ->
                             grantsLeases ? answer : new ApiVersionsResponseData().setErrorCode(answer.errorCode()));
         }

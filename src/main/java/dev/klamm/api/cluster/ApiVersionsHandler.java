@@ -59,10 +59,12 @@ final class ApiVersionsHandler implements RequestHandler<ApiVersionsRequestData,
     @Override
     public Future<ApiVersionsResponseData> handle(ApiVersionsRequestData request, RequestContext context) {
         if (Ping.brokerEpochIn(request).isPresent()) {
+            var source = PingAnswers.Source.of(context.connection());
             return Future.fromCompletionStage(
                             identity.registered(), context.connection().context())
                     .map(registered -> PingAnswers.to(
                             request,
+                            source,
                             context.connection().isBroker(),
                             identity,
                             BatchingLoop.current().nowMs()));
