@@ -86,6 +86,7 @@ final class PartitionLoader {
                 long producerId = batch.isTransactional() ? batch.producerId() : Shard.NO_TRANSACTION;
                 shard.replay(
                         record.offset(),
+                        record.timestamp(),
                         producerId,
                         requireNonNull(record.key(), "no key"),
                         record.value(),

@@ -22,6 +22,13 @@ public record CommittedOffset(
                 : new CommittedOffset(id, offset, leaderEpoch, metadata, commitTimeMs, expiryTimeMs);
     }
 
+    /** Kafka stores the commit time that an OffsetCommit v1 names, and one in the future would never expire. */
+    CommittedOffset committedBy(long writtenMs) {
+        return writtenMs < 0 || commitTimeMs <= writtenMs
+                ? this
+                : new CommittedOffset(topicId, offset, leaderEpoch, metadata, writtenMs, expiryTimeMs);
+    }
+
     boolean hasTopicId() {
         return !topicId.equals(Uuid.ZERO_UUID);
     }

@@ -29,12 +29,18 @@ final class GroupReplay {
         this.groups = groups;
     }
 
-    void onRecord(long producerId, ByteBuffer keyBytes, @Nullable ByteBuffer value, Header... headers) {
+    void onRecord(
+            long timestampMs, long producerId, ByteBuffer keyBytes, @Nullable ByteBuffer value, Header... headers) {
         int start = keyBytes.position();
         RecordKey key = GroupRecords.readKey(keyBytes);
         if (key instanceof OffsetKey offsetKey) {
             Uuid topicId = topicIds.computeIfAbsent(GroupRecords.readTopicId(headers), id -> id);
-            onOffset(producerId, offsetKey, value == null ? null : GroupRecords.readOffset(topicId, value));
+            onOffset(
+                    producerId,
+                    offsetKey,
+                    value == null
+                            ? null
+                            : GroupRecords.readOffset(topicId, value).committedBy(timestampMs));
         } else if (key instanceof GroupKey groupKey) {
             classicGroups.compute(groupKey.group(), (id, old) -> value == null ? null : GroupRecords.readGroup(value));
         } else {

@@ -50,8 +50,14 @@ final class GroupShard implements Shard {
     }
 
     @Override
-    public void replay(long offset, long producerId, ByteBuffer key, @Nullable ByteBuffer value, Header... headers) {
-        replay.onRecord(producerId, key, value, headers);
+    public void replay(
+            long offset,
+            long timestampMs,
+            long producerId,
+            ByteBuffer key,
+            @Nullable ByteBuffer value,
+            Header... headers) {
+        replay.onRecord(timestampMs, producerId, key, value, headers);
     }
 
     @Override

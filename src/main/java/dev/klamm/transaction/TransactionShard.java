@@ -37,7 +37,13 @@ final class TransactionShard implements Shard {
     }
 
     @Override
-    public void replay(long offset, long producerId, ByteBuffer key, @Nullable ByteBuffer value, Header... headers) {
+    public void replay(
+            long offset,
+            long timestampMs,
+            long producerId,
+            ByteBuffer key,
+            @Nullable ByteBuffer value,
+            Header... headers) {
         String name = TransactionRecords.readId(key);
         if (name != null) {
             replayed.compute(name, (same, old) -> value == null ? null : TransactionRecords.readTransaction(value));

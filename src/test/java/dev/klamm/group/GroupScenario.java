@@ -51,13 +51,13 @@ final class GroupScenario {
     static final Caller OUTSIDER = new Caller("", null, -1);
 
     /** A record, or where there is none, the end of the producer's transaction. */
-    private record Entry(long producerId, StateRecord record, boolean committed) {}
+    private record Entry(long producerId, StateRecord record, boolean committed, long writtenMs) {}
 
     private record Write(List<Entry> entries, Journal.Completion completion) {
         static Write of(long producerId, List<StateRecord> records, Journal.Completion completion) {
             return new Write(
                     records.stream()
-                            .map(record -> new Entry(producerId, record, false))
+                            .map(record -> new Entry(producerId, record, false, -1))
                             .toList(),
                     completion);
         }
@@ -135,7 +135,9 @@ final class GroupScenario {
     void commitWrites() {
         while (!inFlight.isEmpty()) {
             Write write = inFlight.remove();
-            log.addAll(write.entries());
+            write.entries()
+                    .forEach(entry ->
+                            log.add(new Entry(entry.producerId(), entry.record(), entry.committed(), now().wallMs())));
             write.completion().onDone(Errors.NONE, now());
         }
     }
@@ -151,7 +153,7 @@ final class GroupScenario {
     /** Queues the marker behind the writes in flight. */
     void endTransaction(long producerId, boolean committed) {
         inFlight.add(new Write(
-                List.of(new Entry(producerId, null, committed)),
+                List.of(new Entry(producerId, null, committed, -1)),
                 (error, now) -> shard.replayEndOfTransaction(producerId, committed)));
     }
 
@@ -319,6 +321,7 @@ final class GroupScenario {
                 byte[] value = entry.record().value();
                 shard.replay(
                         offset,
+                        entry.writtenMs(),
                         entry.producerId(),
                         ByteBuffer.wrap(entry.record().key()),
                         value == null ? null : ByteBuffer.wrap(value),

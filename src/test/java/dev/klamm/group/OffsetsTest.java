@@ -145,6 +145,23 @@ class OffsetsTest {
     }
 
     @Test
+    void aStoredCommitTimeInTheFutureCountsFromWhenItWasWritten() {
+        long microseconds = group.now().wallMs() * 1000;
+        var unused = group.commit(
+                OUTSIDER,
+                ORDERS,
+                new CommittedOffset(Uuid.ZERO_UUID, 5, 7, "", microseconds, CommittedOffset.NO_EXPIRY));
+        group.commitWrites();
+        pass(RETENTION_MS - CHECK_INTERVAL_MS);
+        group.failOver();
+        assertThat(group.offset(ORDERS)).isEqualTo(5);
+
+        pass(CHECK_INTERVAL_MS);
+
+        assertThat(group.offset(ORDERS)).isEqualTo(-1);
+    }
+
+    @Test
     void subscribedOffsetsLastUntilTheGroupHasBeenEmptyForTheRetentionAcrossAFailover() {
         group.stabilize(member);
         store(member.caller(), ORDERS, 5);

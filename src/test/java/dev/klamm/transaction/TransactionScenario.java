@@ -193,7 +193,7 @@ final class TransactionScenario implements Journal, Surroundings {
                 new ShardContext(config, this, alarms, this, new TransactionMeters(new Metrics()), capacity));
         for (StateRecord record : log) {
             ByteBuffer value = record.value() == null ? null : ByteBuffer.wrap(record.value());
-            shard.replay(0, Shard.NO_TRANSACTION, ByteBuffer.wrap(record.key()), value);
+            shard.replay(0, -1, Shard.NO_TRANSACTION, ByteBuffer.wrap(record.key()), value);
         }
         shard.onEpoch(++epoch);
         shard.onLoaded(now());
