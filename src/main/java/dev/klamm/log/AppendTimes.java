@@ -6,13 +6,14 @@ import java.util.concurrent.TimeUnit;
  * The broker's clock at a segment's first and last append, which limits the time from which its records' age counts.
  * Without that limit, one record dated in the future would stop retention, rolling and compaction until its date.
  *
- * <p>After a restart only the file's modification time is left. A copy of the file may have lost it, and a follower's
- * clock may have been far behind. So that neither deletes records early, such a time is not believed against a timestamp
- * that is over an hour later and has passed.
+ * <p>After a restart only the file's modification time is left. A copy of the file may have lost it, and the
+ * clock of a follower, or one that has jumped ahead since, may have been far behind. So that none of them deletes records
+ * early, such a time is not believed against a timestamp that is over an hour later and no longer far ahead.
  */
-final class AppendTimes {
+public final class AppendTimes {
     private static final long UNKNOWN = Long.MIN_VALUE;
-    private static final long PLAUSIBLE_SKEW_MS = TimeUnit.HOURS.toMillis(1);
+    /** By this much the clocks of producers and brokers may differ. */
+    public static final long PLAUSIBLE_SKEW_MS = TimeUnit.HOURS.toMillis(1);
 
     private volatile long firstMs = UNKNOWN;
     private volatile long lastMs = UNKNOWN;
@@ -22,8 +23,8 @@ final class AppendTimes {
     private volatile boolean lastIsLeaders;
 
     /** The timestamp, or else the earlier time at which its file was written, if that is to be believed. */
-    static long limitedByFile(long timestampMs, long fileMs, long wallClockMs) {
-        boolean doubtful = timestampMs <= wallClockMs && timestampMs - PLAUSIBLE_SKEW_MS > fileMs;
+    public static long limitedByFile(long timestampMs, long fileMs, long wallClockMs) {
+        boolean doubtful = timestampMs <= wallClockMs + PLAUSIBLE_SKEW_MS && timestampMs > fileMs + PLAUSIBLE_SKEW_MS;
         return doubtful ? timestampMs : Math.min(timestampMs, fileMs);
     }
 
@@ -42,6 +43,10 @@ final class AppendTimes {
         }
         lastMs = wallClockMs;
         lastIsLeaders = asLeader;
+    }
+
+    void onClockJumped() {
+        lastIsLeaders = false;
     }
 
     /** For a segment that compaction has made from others. */

@@ -35,6 +35,7 @@ final class FileLog implements Log {
     private long bytesSinceSnapshot;
     private int producersExpiredSinceSnapshot;
     private boolean storingIndexes;
+    private long lastWallClockMs;
 
     FileLog(StoredLog stored, Producers producers, Disk disk, TopicConfig config) {
         this.stored = stored;
@@ -318,6 +319,7 @@ final class FileLog implements Log {
 
     @Override
     public Future<Void> maintain(long wallClockMs) {
+        noteClock(wallClockMs);
         tail.unpin();
         if (chores.flushIsDue(config, wallClockMs)) {
             var unused = flush(); // A failure takes the directory offline, which the owner hears of.
@@ -379,11 +381,20 @@ final class FileLog implements Log {
     }
 
     private void stage(ByteBuffer batch, @Nullable AbortedTransaction aborted, long wallClockMs, boolean asLeader) {
+        noteClock(wallClockMs);
         files.epochs.note(Batches.leaderEpoch(batch), Batches.baseOffset(batch));
         if (aborted != null) {
             tail.segment().transactionIndex().add(aborted);
         }
         tail.stage(batch, wallClockMs, asLeader);
+    }
+
+    /** A log is maintained every second, so a long gap means that the clock was set, and may have been wrong before. */
+    private void noteClock(long wallClockMs) {
+        if (wallClockMs - lastWallClockMs > AppendTimes.PLAUSIBLE_SKEW_MS) {
+            files.segments().forEach(segment -> segment.appendTimes().onClockJumped());
+        }
+        lastWallClockMs = wallClockMs;
     }
 
     private Future<Void> rollNow(long wallClockMs) {

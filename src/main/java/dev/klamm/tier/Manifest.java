@@ -1,19 +1,16 @@
 package dev.klamm.tier;
 
 import dev.klamm.config.TopicConfig;
+import dev.klamm.log.AppendTimes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 
 /** A partition's remote segments, oldest first. None overlaps another. Stored as a version, a count and the entries. */
 record Manifest(List<RemoteSegment> segments) {
     static final Manifest EMPTY = new Manifest(List.of());
     static final short VERSION = 1;
-
-    /** By this much the clock of an earlier leader may have been ahead of ours. */
-    private static final long PLAUSIBLE_SKEW_MS = TimeUnit.HOURS.toMillis(1);
 
     /** The buffer is past the version. */
     static Manifest read(ByteBuffer in) {
@@ -42,10 +39,11 @@ record Manifest(List<RemoteSegment> segments) {
         return new Manifest(segments.subList(firstPast(segments, RemoteSegment::endOffset, offset), segments.size()));
     }
 
-    /** Segments that were uploaded with a time far ahead, as release 0.1 did, age from now on. */
+    /** Segments that were uploaded with a record's time far ahead, as release 0.1 did, age from now on. */
     Manifest withoutFutureTimes(long wallClockMs) {
         return new Manifest(segments.stream()
-                .map(segment -> segment.newestMs() > wallClockMs + PLAUSIBLE_SKEW_MS
+                .map(segment -> segment.newestMs() == segment.maxTimestamp()
+                                && segment.newestMs() > wallClockMs + AppendTimes.PLAUSIBLE_SKEW_MS
                         ? segment.withNewestMs(wallClockMs)
                         : segment)
                 .toList());
@@ -64,7 +62,8 @@ record Manifest(List<RemoteSegment> segments) {
         long sizeBytes = sizeBytes() + laterBytes;
         for (RemoteSegment segment : segments) {
             sizeBytes -= segment.sizeBytes();
-            boolean tooOld = config.retentionMs() >= 0 && wallClockMs - segment.newestMs() > config.retentionMs();
+            boolean tooOld =
+                    config.retentionMs() >= 0 && wallClockMs - segment.agesFromMs(wallClockMs) > config.retentionMs();
             if (!tooOld && (config.retentionBytes() < 0 || sizeBytes < config.retentionBytes())) {
                 break;
             }

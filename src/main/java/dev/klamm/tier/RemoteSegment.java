@@ -1,5 +1,6 @@
 package dev.klamm.tier;
 
+import dev.klamm.log.AppendTimes;
 import java.nio.ByteBuffer;
 
 /**
@@ -39,6 +40,11 @@ record RemoteSegment(
         out.putLong(endOffset).putLong(maxTimestamp).putLong(newestMs);
         out.putInt(lastEpoch).putInt(sizeBytes);
         out.putInt(indexBytes).putInt(indexCrc).putInt(snapshotBytes).putInt(snapshotCrc);
+    }
+
+    /** The time from which the segment's age counts. The leader that dated it may have had a clock that was far behind. */
+    long agesFromMs(long wallClockMs) {
+        return maxTimestamp < 0 ? newestMs : AppendTimes.limitedByFile(maxTimestamp, newestMs, wallClockMs);
     }
 
     RemoteSegment withNewestMs(long timeMs) {

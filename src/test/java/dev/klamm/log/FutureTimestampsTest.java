@@ -60,8 +60,25 @@ class FutureTimestampsTest {
     void aRecordWhoseTimeHasComeStillAgesFromTheAppend() throws IOException {
         append(startMs + DAY_MS / 2, "k=v");
 
-        maintainAfter(DAY_MS + 1);
+        for (long sinceMs = 0; sinceMs <= DAY_MS; sinceMs += HOUR_MS) {
+            maintainAfter(sinceMs);
+        }
+        maintainAfter(DAY_MS + HOUR_MS);
 
+        assertThat(rig.log().startOffset()).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, 30_000})
+    void aLeaderWhoseClockWasBehindKeepsWhatItAppendedMeanwhile(long producerAheadMs) throws IOException {
+        rig.nowMs = 1000;
+        rig.maintain();
+        append(startMs + producerAheadMs, "k=v");
+
+        maintainAfter(0);
+        maintainAfter(DAY_MS);
+        assertThat(rig.log().startOffset()).isZero();
+        maintainAfter(DAY_MS + HOUR_MS);
         assertThat(rig.log().startOffset()).isEqualTo(1);
     }
 

@@ -39,18 +39,36 @@ class UploadTest {
     Path root;
 
     @Test
-    void aSegmentThatWasUploadedWithAFutureTimeAgesFromWhenThatIsNoticed() throws IOException {
+    void aSegmentThatWasUploadedWithAFutureTimeAgesFromWhenThatIsNoticed() {
         long nowMs = 1_700_000_000_000L;
-        RemoteSegment uploaded = Upload.run(new DirectoryStore(root), FOLDER, 1, segment(batchesOf(10), 1));
         TopicConfig config = TopicConfig.of(BrokerConfig.of(Map.of()), Map.of("retention.ms", "1000"));
-        Manifest skewed = Manifest.EMPTY.with(uploaded.withNewestMs(nowMs + 60_000));
+        Manifest skewed = Manifest.EMPTY.with(dated(nowMs + 60_000, nowMs + 60_000));
 
         Manifest noticed =
-                Manifest.EMPTY.with(uploaded.withNewestMs(nowMs * 1000)).withoutFutureTimes(nowMs);
+                Manifest.EMPTY.with(dated(nowMs * 1000, nowMs * 1000)).withoutFutureTimes(nowMs);
 
         assertThat(noticed.keepFrom(config, 0, nowMs + 1000)).isZero();
         assertThat(noticed.keepFrom(config, 0, nowMs + 1001)).isEqualTo(1);
         assertThat(skewed.withoutFutureTimes(nowMs)).isEqualTo(skewed);
+    }
+
+    @Test
+    void whatALeaderDatedWhileItsClockWasBehindIsKeptByItsTimestamps() {
+        long nowMs = 1_700_000_000_000L;
+        TopicConfig config = TopicConfig.of(BrokerConfig.of(Map.of()), Map.of("retention.ms", "1000"));
+
+        for (RemoteSegment segment :
+                new RemoteSegment[] {dated(nowMs, nowMs), dated(nowMs, 5), dated(nowMs * 1000, nowMs), dated(-1, nowMs)
+                }) {
+            Manifest manifest = Manifest.EMPTY.with(segment).withoutFutureTimes(5);
+
+            assertThat(manifest.keepFrom(config, 0, nowMs + 1000)).isZero();
+            assertThat(manifest.keepFrom(config, 0, nowMs + 1001)).isEqualTo(1);
+        }
+    }
+
+    private static RemoteSegment dated(long maxTimestamp, long newestMs) {
+        return new RemoteSegment(ObjectName.fresh(0, 1), 1, maxTimestamp, newestMs, 0, 10, 0, 0, 0, 0);
     }
 
     @Test
