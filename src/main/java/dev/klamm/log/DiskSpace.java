@@ -2,9 +2,9 @@ package dev.klamm.log;
 
 import dev.klamm.config.LiveConfig;
 import dev.klamm.config.Settings;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kafka.common.errors.KafkaStorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,6 +73,33 @@ final class DiskSpace {
         }
     }
 
+    /** Blocks. For small writes that cannot be repeated, so that they do not begin once the reserve is gone. */
+    synchronized void requireAny() {
+        if (isExhausted() && usableBytes < reserveBytes / 2) {
+            throw refusal();
+        }
+    }
+
+    /** Runs a write that leaves all as it was if it fails. A failure on a full disk is then a refusal, and no fault. */
+    <T> T refusingIfFull(LogFiles.Task<T> write) throws IOException {
+        try {
+            return write.run();
+        } catch (IOException e) {
+            if (isExhausted()) {
+                throw refusal();
+            }
+            throw e;
+        }
+    }
+
+    /** As {@link #refusingIfFull}, with no result. */
+    void writeOrRefuse(LogFiles.Step write) throws IOException {
+        refusingIfFull(() -> {
+            write.run();
+            return true;
+        });
+    }
+
     /** Blocks. */
     synchronized boolean isExhausted() {
         measure();
@@ -97,14 +124,18 @@ final class DiskSpace {
     private synchronized void measureOrRefuse(long bytes, boolean vital) {
         measure();
         if (totalBytes > 0 && usableBytes - bytes < (vital ? reserveBytes / 2 : reserveBytes)) {
-            String report = "The disk of " + directory + " is nearly full: " + usableBytes + " bytes are free, and "
-                    + reserveBytes + " are held in reserve. Delete records or free space, and writes go on.";
-            if (!refusing) {
-                refusing = true;
-                LOG.error("Writes are refused. {}", report);
-            }
-            throw new KafkaStorageException(report);
+            throw refusal();
         }
+    }
+
+    private synchronized DiskFullException refusal() {
+        String report = "The disk of " + directory + " is nearly full: " + usableBytes + " bytes are free, and "
+                + reserveBytes + " are held in reserve. Delete records or free space, and writes go on.";
+        if (!refusing) {
+            refusing = true;
+            LOG.error("Writes are refused. {}", report);
+        }
+        return new DiskFullException(report);
     }
 
     private boolean leaves(long freeBytes, long bytes) {

@@ -431,6 +431,7 @@ final class FileLog implements Log {
         tail.unpin();
         Runnable awaitCompaction = compactions.callOff();
         Future<Producers> cut = errands.run(() -> {
+            files.directory.space().requireAny(); // It writes checkpoints, and cannot stop half way.
             awaitCompaction.run();
             try {
                 return task.run();

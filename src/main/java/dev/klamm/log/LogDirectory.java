@@ -202,8 +202,19 @@ final class LogDirectory {
     StoredLog create(TopicPartition partition, Uuid topicId) throws IOException {
         requireOnline();
         Path folder = PartitionFolder.of(path(), partition);
-        forgetMarksOf(partition);
-        Files.createDirectory(folder);
+        space.writeOrRefuse(() -> {
+            forgetMarksOf(partition);
+            Files.createDirectory(folder);
+        });
+        try {
+            return space.refusingIfFull(() -> createIn(folder, partition, topicId));
+        } catch (DiskFullException e) {
+            Disks.deleteTree(folder);
+            throw e;
+        }
+    }
+
+    private StoredLog createIn(Path folder, TopicPartition partition, Uuid topicId) throws IOException {
         PartitionFolder.writeTopicId(folder, topicId);
         LogFiles files = new LogFiles(
                 folder,
@@ -351,13 +362,15 @@ final class LogDirectory {
     void close(boolean flushed) {
         try {
             if (isOnline()) {
-                checkpoint();
+                space.writeOrRefuse(this::checkpoint);
             }
             if (flushed && isOnline()) {
                 ledger.stop();
                 byte[] marker = "{\"version\":0,\"brokerEpoch\":-1}".getBytes(ISO_8859_1);
-                Disks.replace(path().resolve(CLEAN_STOP), ByteBuffer.wrap(marker));
+                space.writeOrRefuse(() -> Disks.replace(path().resolve(CLEAN_STOP), ByteBuffer.wrap(marker)));
             }
+        } catch (DiskFullException e) {
+            LOG.warn("The disk of {} is full. The next start recovers it as after a crash.", path());
         } catch (IOException e) {
             fail(e);
         }

@@ -171,8 +171,10 @@ final class LogFiles {
     /** Begins a new active segment. The owner writes nothing meanwhile. */
     void roll(long baseOffset, long wallClockMs) throws IOException {
         holding(layoutLock.readLock(), () -> {
+            Segment fresh = directory
+                    .space()
+                    .refusingIfFull(() -> Segment.create(folder, baseOffset, "", directory.openFiles()));
             active().indexMaxTimestamp();
-            Segment fresh = Segment.create(folder, baseOffset, "", directory.openFiles());
             fresh.appendTimes().onFound(wallClockMs);
             List<Segment> next = new ArrayList<>(segments);
             next.add(fresh);
@@ -185,7 +187,11 @@ final class LogFiles {
     void storeIndexes(Segment segment, boolean durably) throws IOException {
         holding(layoutLock.readLock(), () -> {
             if (isLive(segment)) {
-                segment.storeIndexes(durably);
+                // Apart from the sync, which must never be tried again.
+                directory.space().writeOrRefuse(() -> segment.storeIndexes(false));
+                if (durably) {
+                    segment.storeIndexes(true);
+                }
             }
         });
     }
@@ -208,11 +214,14 @@ final class LogFiles {
             force(active);
             holding(layoutLock.readLock(), () -> {
                 if (isLive(active)) {
+                    directory
+                            .space()
+                            .writeOrRefuse(() -> active.transactionIndex().store(false));
                     active.transactionIndex().store(true);
                 }
                 noteTransactionIndexes();
             });
-            epochs.storeIfChanged();
+            directory.space().writeOrRefuse(epochs::storeIfChanged);
             syncNames(active);
             storeSnapshots(active, target);
             flushedOffset = target;
@@ -282,7 +291,8 @@ final class LogFiles {
             if (next.offset() > active.baseOffset()) {
                 storeIndexes(active, true);
             }
-            snapshots.store(capturedSnapshots.remove());
+            directory.space().writeOrRefuse(() -> snapshots.store(capturedSnapshots.element()));
+            capturedSnapshots.remove();
             long newest = next.offset();
             snapshots.deleteIf(
                     offset -> offset < newest && segmentsFrom(offset).get(0).baseOffset() != offset);

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
@@ -220,7 +221,12 @@ public final class LogStore implements AutoCloseable {
 
     /** Gives an inherited log its topic's id. */
     public void adopt(StoredLog log, Uuid topicId) {
-        log.files().directory.serving(() -> PartitionFolder.replaceTopicId(log.files().folder, topicId));
+        log.files()
+                .directory
+                .serving(() -> log.files()
+                        .directory
+                        .space()
+                        .writeOrRefuse(() -> PartitionFolder.replaceTopicId(log.files().folder, topicId)));
         log.setTopicId(topicId);
     }
 
@@ -352,14 +358,17 @@ public final class LogStore implements AutoCloseable {
         List<StoredLog> closable = directory.logs().stream()
                 .filter(log -> log.isDetached() && !log.needsRecovery() && !isOffline(log))
                 .toList();
+        var allFlushed = new AtomicBoolean(true);
         Background.forEach("klamm-log-close", CLOSING_THREADS, closable, log -> {
             try {
                 directory.work.watchStep(log::close);
+            } catch (DiskFullException e) {
+                allFlushed.set(false);
             } catch (IOException e) {
                 onFailure(log, e);
             }
         });
-        directory.close(markClean && Set.copyOf(closable).containsAll(directory.logs()));
+        directory.close(markClean && allFlushed.get() && Set.copyOf(closable).containsAll(directory.logs()));
     }
 
     /** Side by side, and without waiting for one that has stalled. Gives whether the work was done in all. */

@@ -2,6 +2,7 @@ package dev.klamm.partition;
 
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.Disk;
+import dev.klamm.log.DiskFullException;
 import dev.klamm.log.Log;
 import dev.klamm.log.LogMove;
 import dev.klamm.loop.Loop;
@@ -146,6 +147,9 @@ public final class Shard {
                     return replica.assume(state);
                 })
                 .otherwise(cause -> {
+                    if (cause instanceof DiskFullException) {
+                        return OpenOrders.STALLED; // The order is repeated until there is room.
+                    }
                     Unexpected.stopBrokerIfError(cause);
                     LOG.error("{} stays offline on this broker: {}", partition, cause.toString());
                     return Errors.KAFKA_STORAGE_ERROR;

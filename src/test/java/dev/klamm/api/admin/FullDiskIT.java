@@ -1,5 +1,6 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.admin.Admins.eventually;
 import static dev.klamm.api.admin.Admins.logDirs;
 import static dev.klamm.api.admin.Admins.result;
 import static dev.klamm.api.admin.Admins.set;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -97,6 +99,34 @@ class FullDiskIT {
         assertThat(process.output()).contains("is nearly full").doesNotContain("is offline");
         process.terminate();
         assertThat(disk.resolve(".kafka_cleanshutdown")).exists();
+    }
+
+    @Test
+    void newLogsAndFlushesWaitWhileAnotherProgramHoldsEveryByte() throws IOException {
+        clients.createTopic("big", 1, 1);
+        try (var unflushed = clients.producer(Map.of("acks", "1", "enable.idempotence", false))) {
+            for (int i = 0; i < 3; i++) {
+                result(unflushed.send(new ProducerRecord<>("big", VALUE)));
+            }
+        }
+        Path foreign = disk.resolve("foreign");
+        assertThatThrownBy(() -> Files.write(foreign, new byte[32 << 20])).isInstanceOf(IOException.class);
+
+        admin.createTopics(List.of(new NewTopic("late", 1, (short) 1)));
+        eventually(() -> assertThat(process.output()).containsAnyOf("is nearly full", "is offline"));
+        assertThat(process.output()).doesNotContain("is offline");
+        assertThat(clients.read("big", 0)).hasSize(3);
+        // This rolls the segment, whose flush has to write a snapshot.
+        set(admin, topic("big"), "retention.ms", 1);
+        eventually(
+                () -> assertThat(disk.resolve("big-0/00000000000000000000.log")).doesNotExist());
+
+        resumesAfter(() -> assertThat(foreign.toFile().delete()).isTrue());
+        try (var patient = clients.producer()) {
+            assertThat(result(patient.send(new ProducerRecord<>("late", VALUE))).offset())
+                    .isZero();
+        }
+        assertThat(process.output()).doesNotContain("is offline");
     }
 
     /** Gives the number of records that were taken. */
