@@ -30,17 +30,24 @@ final class GroupRotation {
 
     /** Takes what has changed since the last call. */
     Set<String> choose(List<GroupActivity> changes) {
+        Set<String> chosen = new HashSet<>();
         for (GroupActivity group : changes) {
             switch (group.status()) {
                 case ACTIVE -> move(group.id(), idle, active);
-                case IDLE -> move(group.id(), active, idle);
+                case IDLE -> {
+                    // Its figures would otherwise show the members that have left, until every idle group has had a
+                    // turn.
+                    if (active.containsKey(group.id()) && chosen.size() < maxActive) {
+                        chosen.add(group.id());
+                    }
+                    move(group.id(), active, idle);
+                }
                 case GONE -> {
                     active.remove(group.id());
                     idle.remove(group.id());
                 }
             }
         }
-        Set<String> chosen = new HashSet<>();
         active.keySet().stream().limit(maxActive).forEach(chosen::add);
         idle.keySet().stream().limit(maxIdle).forEach(chosen::add);
         return chosen;

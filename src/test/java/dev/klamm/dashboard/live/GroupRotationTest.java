@@ -63,6 +63,15 @@ class GroupRotationTest {
         assertThat(figures()).containsExactly(figuresOf("busy"));
     }
 
+    @Test
+    void aGroupThatFallsIdleIsMeasuredOnceMoreBeforeItWaitsForItsTurn() {
+        sample("a", "b", "c", "d", "busy");
+
+        assertThat(rotation.choose(List.of(new GroupActivity("busy", Status.IDLE))))
+                .containsExactlyInAnyOrder("busy", "c", "d");
+        assertThat(rotation.choose(List.of())).doesNotContain("busy");
+    }
+
     /** Takes all the groups that there are, and passes on what a coordinator would report. */
     private Set<String> sample(String... ids) {
         List<GroupActivity> changes = new ArrayList<>();
