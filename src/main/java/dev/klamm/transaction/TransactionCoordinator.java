@@ -16,13 +16,15 @@ import dev.klamm.partition.Enlistment;
 import dev.klamm.peer.Peer;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import java.util.Map;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ListTransactionsResponseData.TransactionState;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
@@ -132,18 +134,19 @@ public final class TransactionCoordinator implements Confirmer {
                 (shard, now, reply) -> reply.accept(Answer.of(Optional.ofNullable(shard.describe(transactionalId)))));
     }
 
-    /** The ids on this broker, in order, or none while some are still loading. */
-    public Future<Answer<Map<String, Transaction>>> describeAll() {
-        return shards.<Answer<Map<String, Transaction>>>runOnAll(
-                        error -> new Answer<>(error, Map.of()),
-                        (shard, now, reply) -> reply.accept(Answer.of(shard.describeAll())))
+    /** The ids on this broker that pass the filter, in order, or none while some are still loading. */
+    public Future<Answer<List<TransactionState>>> list(Predicate<Transaction> filter) {
+        return shards.<Answer<List<TransactionState>>>runOnAll(
+                        error -> new Answer<>(error, List.of()),
+                        (shard, now, reply) -> reply.accept(Answer.of(shard.list(filter))))
                 .map(parts -> {
                     if (parts.stream().anyMatch(part -> part.error() != Errors.NONE)) {
-                        return new Answer<>(Errors.COORDINATOR_LOAD_IN_PROGRESS, Map.of());
+                        return new Answer<>(Errors.COORDINATOR_LOAD_IN_PROGRESS, List.of());
                     }
-                    Map<String, Transaction> all = new TreeMap<>();
-                    parts.forEach(part -> all.putAll(part.value()));
-                    return Answer.of(all);
+                    return Answer.of(parts.stream()
+                            .flatMap(part -> part.value().stream())
+                            .sorted(Comparator.comparing(TransactionState::transactionalId))
+                            .toList());
                 });
     }
 

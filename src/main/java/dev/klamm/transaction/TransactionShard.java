@@ -10,7 +10,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.message.ListTransactionsResponseData.TransactionState;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -85,10 +88,10 @@ final class TransactionShard implements Shard {
         return id == null ? null : id.describe();
     }
 
-    Map<String, Transaction> describeAll() {
-        Map<String, Transaction> all = new HashMap<>();
-        ids.forEach((name, id) -> all.compute(name, (same, none) -> id.describe()));
-        return all;
+    List<TransactionState> list(Predicate<Transaction> filter) {
+        return ids.values().stream()
+                .flatMap(id -> Stream.ofNullable(id.listedIf(filter)))
+                .toList();
     }
 
     /** The coordinator's epoch, by which partitions refuse the markers of an earlier one. */

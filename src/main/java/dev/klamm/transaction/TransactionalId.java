@@ -9,6 +9,8 @@ import dev.klamm.transaction.Transaction.Lineage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.kafka.common.message.ListTransactionsResponseData.TransactionState;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,6 +49,7 @@ final class TransactionalId {
     private List<Request> waiting = new ArrayList<>(0);
     private @Nullable MarkerRound markers;
     private boolean markersOverdue;
+    private @Nullable TransactionState listed;
 
     TransactionalId(String name, TransactionShard shard, ShardContext context) {
         this.name = name;
@@ -69,6 +72,24 @@ final class TransactionalId {
     @Nullable
     Transaction describe() {
         return committed != null && markers != null ? committed.narrowedTo(markers.missing()) : committed;
+    }
+
+    /**
+     * Null unless the id is stored and passes the filter. Answers share the entry until the id changes, or many lists at
+     * once would fill the heap. Nobody may alter it.
+     */
+    @Nullable
+    TransactionState listedIf(Predicate<Transaction> filter) {
+        if (committed == null || !filter.test(committed)) {
+            return null;
+        }
+        if (listed == null) {
+            listed = new TransactionState()
+                    .setTransactionalId(name)
+                    .setProducerId(committed.producer().id())
+                    .setTransactionState(committed.phase().wireName());
+        }
+        return listed;
     }
 
     void handle(Request request, long freshId, Now now) {
@@ -137,6 +158,7 @@ final class TransactionalId {
         boolean wasOngoing = committed != null && committed.phase() == Phase.ONGOING;
         context.meters().onChange(committed, next);
         committed = next;
+        listed = null;
         if (next != null && next.phase().isEnding()) {
             markersOverdue = false;
             alarm.set(now, HOLD_FOR_MARKERS_MS);

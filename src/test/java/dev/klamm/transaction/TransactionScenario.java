@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ObjLongConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ListTransactionsResponseData.TransactionState;
 import org.apache.kafka.common.protocol.Errors;
 
 /** One transactional id on one shard, with a clock, a log and partitions that the test moves by hand. */
@@ -155,6 +156,10 @@ final class TransactionScenario implements Journal, Surroundings {
     /** Null if the id is unknown. */
     Transaction transaction() {
         return shard.describe(ID);
+    }
+
+    List<TransactionState> list() {
+        return shard.list(transaction -> true);
     }
 
     @Override

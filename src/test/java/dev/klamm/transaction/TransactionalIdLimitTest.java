@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ListTransactionsResponseData.TransactionState;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 
@@ -59,6 +60,20 @@ class TransactionalIdLimitTest {
 
         assertThat(coordinator.settle(add).error()).isEqualTo(Errors.INVALID_PRODUCER_ID_MAPPING);
         assertThat(coordinator.capacity.used()).isZero();
+    }
+
+    @Test
+    void listsShareAnEntryUntilItsIdChanges() {
+        Producer producer = coordinator.begin(new TopicPartition("orders", 0));
+        TransactionState ongoing = coordinator.list().get(0);
+        assertThat(coordinator.list().get(0)).isSameAs(ongoing);
+
+        coordinator.settle(new Rule.End(producer, true, false));
+
+        assertThat(ongoing.transactionState()).isEqualTo("Ongoing");
+        assertThat(coordinator.list())
+                .extracting(TransactionState::transactionState)
+                .containsExactly("CompleteCommit");
     }
 
     private Errors init(String id) {

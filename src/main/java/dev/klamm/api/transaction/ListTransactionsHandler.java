@@ -16,7 +16,6 @@ import java.util.function.Predicate;
 import org.apache.kafka.common.errors.InvalidRegularExpression;
 import org.apache.kafka.common.message.ListTransactionsRequestData;
 import org.apache.kafka.common.message.ListTransactionsResponseData;
-import org.apache.kafka.common.message.ListTransactionsResponseData.TransactionState;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Lists the transactional ids that this broker coordinates and that pass all of the request's filters. */
@@ -40,25 +39,17 @@ record ListTransactionsHandler(TransactionCoordinator coordinator)
             return Future.succeededFuture(
                     new ListTransactionsResponseData().setErrorCode(Errors.INVALID_REGULAR_EXPRESSION.code()));
         }
-        Predicate<Transaction> filter = filterOf(request);
-        return coordinator.describeAll().map(answer -> {
-            var response = new ListTransactionsResponseData()
-                    .setErrorCode(answer.error().code())
-                    .setUnknownStateFilters(request.stateFilters().stream()
-                            .filter(name -> !isState(name))
-                            .distinct()
-                            .toList());
-            answer.value().forEach((id, transaction) -> {
-                if (filter.test(transaction) && idFilter.test(id)) {
-                    response.transactionStates()
-                            .add(new TransactionState()
-                                    .setTransactionalId(id)
-                                    .setProducerId(transaction.producer().id())
-                                    .setTransactionState(transaction.phase().wireName()));
-                }
-            });
-            return response;
-        });
+        return coordinator
+                .list(filterOf(request))
+                .map(answer -> new ListTransactionsResponseData()
+                        .setErrorCode(answer.error().code())
+                        .setUnknownStateFilters(request.stateFilters().stream()
+                                .filter(name -> !isState(name))
+                                .distinct()
+                                .toList())
+                        .setTransactionStates(answer.value().stream()
+                                .filter(listed -> idFilter.test(listed.transactionalId()))
+                                .toList()));
     }
 
     private static Predicate<Transaction> filterOf(ListTransactionsRequestData request) {
