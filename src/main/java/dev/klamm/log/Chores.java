@@ -39,20 +39,8 @@ final class Chores {
         return wallClockMs - files.directory.config().get(Settings.PRODUCER_ID_EXPIRATION_MS);
     }
 
-    /**
-     * Returns how many producers it forgot. Where room is short, record times count for what was replicated: a replica
-     * that has copied an old log would otherwise have its broker refuse new producers for a whole expiration time.
-     */
-    int expireProducers(Producers producers, long wallClockMs) {
-        if (!producerChecks.elapsed(producerCheckMs, wallClockMs)) {
-            return 0;
-        }
-        long expiredMs = producersExpiredMs(wallClockMs);
-        boolean nearlyFull = files.directory.producerIds.capacity().isNearlyFull();
-        return producers.forgetIf(producer -> producer.lastWrittenMs <= expiredMs
-                || (nearlyFull
-                        && producer.replicatedTimestampMs <= expiredMs
-                        && producer.lastWrittenMs <= wallClockMs - producerCheckMs));
+    boolean producerCheckIsDue(long wallClockMs) {
+        return producerChecks.elapsed(producerCheckMs, wallClockMs);
     }
 
     /** Returns whether the active segment was found idle. */

@@ -34,6 +34,7 @@ final class FileLog implements Log {
     private Tail tail;
     private long bytesSinceSnapshot;
     private int producersExpiredSinceSnapshot;
+    private long firstRetriableOffset;
     private boolean storingIndexes;
     private long lastWallClockMs;
 
@@ -48,6 +49,7 @@ final class FileLog implements Log {
         this.chores = new Chores(files);
         this.compactions = new CompactionOffers(files);
         this.tail = new Tail(files.active());
+        this.firstRetriableOffset = producers.firstRetriableOffset(Long.MIN_VALUE, tail.endOffset());
         this.reads = new LogReads(
                 files,
                 errands,
@@ -135,6 +137,11 @@ final class FileLog implements Log {
     }
 
     @Override
+    public long firstRetriableOffset() {
+        return firstRetriableOffset;
+    }
+
+    @Override
     public List<ActiveProducer> activeProducers() {
         return producers.all().stream().map(Producer::describe).toList();
     }
@@ -181,18 +188,22 @@ final class FileLog implements Log {
         if (stamps) {
             Batches.amend(batch, Batches.attributes(batch) | Batches.LOG_APPEND_TIME_FLAG, wallClockMs);
         }
-        stage(batch, producers.note(batch, wallClockMs), wallClockMs, true);
+        stage(batch, wallClockMs, true);
         return new Appended(Batches.baseOffset(batch), Batches.lastOffset(batch), stamps ? wallClockMs : -1);
     }
 
     @Override
-    public void appendAsFollower(ByteBuffer batch, long wallClockMs) {
+    public void appendAsFollower(ByteBuffer batch, LeaderOffsets leader, long wallClockMs) {
         if (Batches.baseOffset(batch) < endOffset()) {
             throw new IllegalArgumentException("A batch at offset " + Batches.baseOffset(batch) + " cannot follow "
                     + partition() + ", which ends at " + endOffset() + ".");
         }
-        long expiredMs = chores.producersExpiredMs(wallClockMs);
-        stage(batch, producers.noteReplicated(batch, wallClockMs, expiredMs), wallClockMs, false);
+        boolean expires = Batches.hasProducer(batch) && isOfExpiredProducer(batch, leader, wallClockMs);
+        stage(batch, wallClockMs, false);
+        if (expires) {
+            producers.forget(Batches.producerId(batch));
+            producersExpiredSinceSnapshot++;
+        }
     }
 
     @Override
@@ -324,7 +335,11 @@ final class FileLog implements Log {
         if (chores.flushIsDue(config, wallClockMs)) {
             var unused = flush(); // A failure takes the directory offline, which the owner hears of.
         }
-        producersExpiredSinceSnapshot += chores.expireProducers(producers, wallClockMs);
+        if (chores.producerCheckIsDue(wallClockMs)) {
+            long expiredMs = chores.producersExpiredMs(wallClockMs);
+            producersExpiredSinceSnapshot += producers.forgetIdleSince(expiredMs);
+            firstRetriableOffset = producers.firstRetriableOffset(expiredMs, endOffset());
+        }
         if (producersExpiredSinceSnapshot >= SNAPSHOT_EVERY_EXPIRED_PRODUCERS && !reads.isTruncating()) {
             captureSnapshot(); // The next call flushes it.
         }
@@ -380,9 +395,36 @@ final class FileLog implements Log {
         return Batches.isControl(batch) || TopicInfo.isInternal(partition().topic());
     }
 
-    private void stage(ByteBuffer batch, @Nullable AbortedTransaction aborted, long wallClockMs, boolean asLeader) {
+    /**
+     * A follower that copies an old log meets producers that have long expired, perhaps more than fit in the heap. The time
+     * on a client's records does not tell which those are, as a live producer may give any. So the leader's word decides,
+     * or the time on a marker, which is a broker's.
+     */
+    private boolean isOfExpiredProducer(ByteBuffer batch, LeaderOffsets leader, long wallClockMs) {
+        if (Batches.isControl(batch)) {
+            return isDatedExpired(batch, wallClockMs);
+        }
+        if (Batches.isTransactional(batch) || knowsProducer(Batches.producerId(batch))) {
+            return false;
+        }
+        if (leader.firstRetriableOffset() != LeaderOffsets.UNKNOWN) {
+            return Batches.lastOffset(batch) < leader.firstRetriableOffset();
+        }
+        // Kafka expires producers by their records' times. We do the same only to catch up with it when room is short.
+        return Batches.lastOffset(batch) < leader.highWatermark()
+                && isDatedExpired(batch, wallClockMs)
+                && files.directory.producerIds.capacity().isNearlyFull();
+    }
+
+    private boolean isDatedExpired(ByteBuffer batch, long wallClockMs) {
+        long timestampMs = Batches.maxTimestamp(batch);
+        return timestampMs >= 0 && timestampMs <= chores.producersExpiredMs(wallClockMs);
+    }
+
+    private void stage(ByteBuffer batch, long wallClockMs, boolean asLeader) {
         noteClock(wallClockMs);
         files.epochs.note(Batches.leaderEpoch(batch), Batches.baseOffset(batch));
+        AbortedTransaction aborted = producers.note(batch, wallClockMs);
         if (aborted != null) {
             tail.segment().transactionIndex().add(aborted);
         }
@@ -444,6 +486,7 @@ final class FileLog implements Log {
             producers.handOverTo(remaining);
             producers = remaining;
             tail = new Tail(files.active());
+            firstRetriableOffset = Math.min(firstRetriableOffset, endOffset());
             return null;
         });
         reads.onTruncating(truncation);

@@ -57,6 +57,9 @@ public interface Log {
     /** For a client's batch. Throws if its producer is new to this log, and {@code max.producer.ids} leaves no room. */
     void requireRoomForProducer(ByteBuffer batch);
 
+    /** No idempotent producer's retry of a batch below this offset need be recognized, as all of those have expired. */
+    long firstRetriableOffset();
+
     /** The producers that have not expired, in no order. */
     List<ActiveProducer> activeProducers();
 
@@ -74,7 +77,7 @@ public interface Log {
     Appended appendAsLeader(ByteBuffer batch, Origin origin, int leaderEpoch, long wallClockMs);
 
     /** Stages one batch as the leader stored it. It must not start below the end offset; compaction leaves gaps. */
-    void appendAsFollower(ByteBuffer batch, long wallClockMs);
+    void appendAsFollower(ByteBuffer batch, LeaderOffsets leader, long wallClockMs);
 
     /** Hands all staged batches to the page cache in one gathering write. */
     void writeStaged() throws IOException;

@@ -4,9 +4,8 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What each idempotent producer last wrote to one log. It is used by one thread at a time. */
@@ -19,9 +18,6 @@ final class Producers {
         final ArrayDeque<Written> recent = new ArrayDeque<>(MAX_IN_FLIGHT);
         short epoch;
         long lastWrittenMs;
-        /** The record time of its last batch if that came by replication, which may be long after it was written. */
-        long replicatedTimestampMs = Long.MAX_VALUE;
-
         int coordinatorEpoch = -1;
         /** Where the producer's open transaction began, or -1. */
         long transactionOffset = -1;
@@ -124,7 +120,6 @@ final class Producers {
         }
         long writtenMs = Batches.hasLogAppendTime(batch) ? Batches.maxTimestamp(batch) : wallClockMs;
         producer.lastWrittenMs = Math.min(writtenMs, wallClockMs);
-        producer.replicatedTimestampMs = Long.MAX_VALUE;
         lastChangeOffset = Batches.lastOffset(batch);
         if (Batches.isControl(batch)) {
             Marker marker = Marker.of(batch);
@@ -140,25 +135,17 @@ final class Producers {
         return null;
     }
 
-    /**
-     * As {@link #note}, for a follower. One that copies an old log meets producers that its leader has long forgotten,
-     * perhaps more than fit in the heap, and only their record times show that. So once the broker is far past its limit,
-     * it passes over an unknown producer whose batch is dated no later than {@code expiredMs}.
-     */
-    @Nullable
-    AbortedTransaction noteReplicated(ByteBuffer batch, long wallClockMs, long expiredMs) {
-        if (!Batches.hasProducer(batch) || Batches.maxTimestamp(batch) < 0) {
-            return note(batch, wallClockMs);
+    /** The last offset of the earliest remembered batch that was written after {@code expiredMs}, or else the end. */
+    long firstRetriableOffset(long expiredMs, long endOffset) {
+        long first = endOffset;
+        for (Producer producer : byId.values()) {
+            for (Written written : producer.recent) {
+                if (written.writtenMs() > expiredMs) {
+                    first = Math.min(first, written.lastOffset());
+                }
+            }
         }
-        long id = Batches.producerId(batch);
-        boolean dispensable =
-                Batches.maxTimestamp(batch) <= expiredMs && !Batches.isTransactional(batch) && get(id) == null;
-        if (dispensable && count != null && count.capacity().isReserveUsedUp()) {
-            return null;
-        }
-        AbortedTransaction aborted = note(batch, wallClockMs);
-        getOrAdd(id).replicatedTimestampMs = Batches.maxTimestamp(batch);
-        return aborted;
+        return first;
     }
 
     /** Does nothing if one is open. */
@@ -169,19 +156,24 @@ final class Producers {
         }
     }
 
-    /** Keeps those whose transaction is open. Returns how many it forgot. */
-    int forgetIf(Predicate<Producer> expired) {
-        int before = byId.size();
-        for (Iterator<Producer> all = byId.values().iterator(); all.hasNext(); ) {
-            Producer producer = all.next();
-            if (producer.transactionOffset < 0 && expired.test(producer)) {
-                all.remove();
-                if (count != null) {
-                    count.onRemoved(producer.id);
-                }
+    /** Returns how many it forgot. */
+    int forgetIdleSince(long wallClockMs) {
+        List<Producer> idle = byId.values().stream()
+                .filter(producer -> producer.transactionOffset < 0 && producer.lastWrittenMs <= wallClockMs)
+                .toList();
+        idle.forEach(producer -> forget(producer.id));
+        return idle.size();
+    }
+
+    /** Keeps a producer whose transaction is open. */
+    void forget(long id) {
+        Producer producer = byId.get(id);
+        if (producer != null && producer.transactionOffset < 0) {
+            byId.remove(id);
+            if (count != null) {
+                count.onRemoved(id);
             }
         }
-        return before - byId.size();
     }
 
     private @Nullable AbortedTransaction endTransaction(Producer producer, Marker marker, long markerOffset) {

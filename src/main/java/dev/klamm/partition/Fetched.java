@@ -1,12 +1,19 @@
 package dev.klamm.partition;
 
 import dev.klamm.log.EpochEnd;
+import dev.klamm.log.LeaderOffsets;
 import java.nio.ByteBuffer;
 
 /** What a leader's answer means for a follower's log. */
 public sealed interface Fetched {
     /** Batches that continue the log. The last may be cut short. */
-    record Records(ByteBuffer batches, long highWatermark, long logStartOffset) implements Fetched {}
+    record Records(ByteBuffer batches, long highWatermark, long logStartOffset, long firstRetriableOffset)
+            implements Fetched {
+        /** From a leader that does not say which producers have expired. */
+        public Records(ByteBuffer batches, long highWatermark, long logStartOffset) {
+            this(batches, highWatermark, logStartOffset, LeaderOffsets.UNKNOWN);
+        }
+    }
 
     /** The logs differ. This is the newest epoch that they may share, and where it ends in the leader's. */
     record Diverged(EpochEnd leaders) implements Fetched {}

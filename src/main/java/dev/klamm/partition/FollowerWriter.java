@@ -1,6 +1,7 @@
 package dev.klamm.partition;
 
 import dev.klamm.log.Batches;
+import dev.klamm.log.LeaderOffsets;
 import dev.klamm.log.Log;
 import dev.klamm.loop.Loop;
 import io.vertx.core.Future;
@@ -21,7 +22,8 @@ final class FollowerWriter {
     /** The fetcher takes its buffer back if the disk stalls during a wait. */
     static Future<Void> apply(Fetched fetched, BooleanSupplier bufferIsGone, Log log, CutGuard cuts, Loop loop) {
         if (fetched instanceof Fetched.Records records) {
-            return append(records.batches().duplicate(), bufferIsGone, log, loop.wallClockMs())
+            var leader = new LeaderOffsets(records.highWatermark(), records.firstRetriableOffset());
+            return append(records.batches().duplicate(), leader, bufferIsGone, log, loop.wallClockMs())
                     .andThen(done -> {
                         // On a full disk, following the leader's deletions is what makes room again.
                         if (done.succeeded() || done.cause() instanceof KafkaStorageException) {
@@ -47,7 +49,8 @@ final class FollowerWriter {
     }
 
     /** Consumes the buffer's whole batches. */
-    private static Future<Void> append(ByteBuffer batches, BooleanSupplier bufferIsGone, Log log, long wallClockMs) {
+    private static Future<Void> append(
+            ByteBuffer batches, LeaderOffsets leader, BooleanSupplier bufferIsGone, Log log, long wallClockMs) {
         if (bufferIsGone.getAsBoolean()) {
             return Future.failedFuture(DiskWaits.refusal());
         }
@@ -62,10 +65,10 @@ final class FollowerWriter {
                 if (Batches.baseOffset(batch) < log.endOffset() || !log.hasRoomFor(batch, wallClockMs)) {
                     log.writeStaged();
                     return clearTheWay(batch, log, wallClockMs)
-                            .compose(cleared -> append(batches, bufferIsGone, log, wallClockMs));
+                            .compose(cleared -> append(batches, leader, bufferIsGone, log, wallClockMs));
                 }
                 batches.position(batches.position() + batch.remaining());
-                log.appendAsFollower(batch, wallClockMs);
+                log.appendAsFollower(batch, leader, wallClockMs);
             }
             log.writeStaged();
             return Future.succeededFuture();

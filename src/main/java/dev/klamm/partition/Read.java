@@ -74,6 +74,7 @@ public record Read(
             long highWatermark,
             long lastStableOffset,
             long logStartOffset,
+            long firstRetriableOffset,
             @Nullable LogSlice slice,
             List<AbortedTransaction> aborted,
             @Nullable EpochEnd diverging,
@@ -81,7 +82,7 @@ public record Read(
             boolean askAgain,
             @Nullable Throttle throttle) {
         public static Result of(Errors error) {
-            return new Result(error, -1, -1, -1, null, List.of(), null, -1, true, null);
+            return new Result(error, -1, -1, -1, -1, null, List.of(), null, -1, true, null);
         }
 
         Result throttledBy(Throttle limit) {
@@ -90,6 +91,7 @@ public record Read(
                     highWatermark,
                     lastStableOffset,
                     logStartOffset,
+                    firstRetriableOffset,
                     slice,
                     aborted,
                     diverging,

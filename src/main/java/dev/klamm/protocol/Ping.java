@@ -1,11 +1,11 @@
 package dev.klamm.protocol;
 
-import java.nio.ByteBuffer;
-import java.util.List;
+import static dev.klamm.protocol.LongTags.field;
+import static dev.klamm.protocol.LongTags.find;
+
 import java.util.OptionalLong;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
-import org.apache.kafka.common.protocol.types.RawTaggedField;
 
 /**
  * The ApiVersions request by which one broker asks whether one life of another still runs. A later life, which listens
@@ -76,19 +76,5 @@ public final class Ping {
     /** 0 where the broker that answered does not say. */
     public static long unansweredMsIn(ApiVersionsResponseData response) {
         return find(UNANSWERED_TAG, response.unknownTaggedFields()).orElse(0);
-    }
-
-    private static RawTaggedField field(int tag, long value) {
-        return new RawTaggedField(
-                tag, ByteBuffer.allocate(Long.BYTES).putLong(value).array());
-    }
-
-    private static OptionalLong find(int tag, List<RawTaggedField> fields) {
-        for (RawTaggedField field : fields) {
-            if (field.tag() == tag && field.size() == Long.BYTES) {
-                return OptionalLong.of(ByteBuffer.wrap(field.data()).getLong());
-            }
-        }
-        return OptionalLong.empty();
     }
 }

@@ -1,6 +1,7 @@
 package dev.klamm.replication;
 
 import dev.klamm.log.EpochEnd;
+import dev.klamm.log.LeaderOffsets;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Guard;
 import dev.klamm.loop.Loop;
@@ -11,6 +12,7 @@ import dev.klamm.partition.OffsetLookups;
 import dev.klamm.partition.Partitions;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.FetchTags;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -336,7 +338,11 @@ final class LeaderFetcher {
         }
         ByteBuffer batches =
                 answer.records() instanceof MemoryRecords records ? records.buffer() : ByteBuffer.allocate(0);
-        return Future.succeededFuture(new Fetched.Records(batches, answer.highWatermark(), answer.logStartOffset()));
+        return Future.succeededFuture(new Fetched.Records(
+                batches,
+                answer.highWatermark(),
+                answer.logStartOffset(),
+                FetchTags.firstRetriableOffsetIn(answer).orElse(LeaderOffsets.UNKNOWN)));
     }
 
     private Future<Long> leaderOffset(Followed partition, long query) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.TransactionApis;
 import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
@@ -11,6 +12,9 @@ import dev.klamm.testing.WireClient;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,6 +26,7 @@ import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.ListGroupsRequestData;
+import org.apache.kafka.common.message.ListTransactionsRequestData;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestPartition;
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestTopic;
@@ -91,11 +96,26 @@ class SmallHeapIT {
             for (int n = 0; n < listers.size(); n++) {
                 assertThat(listers.get(n).read(sent.get(n)).groups()).hasSize(groups);
             }
+            var asked = listers.stream()
+                    .map(lister ->
+                            lister.write(TransactionApis.LIST_TRANSACTIONS, 0, new ListTransactionsRequestData()))
+                    .toList();
+            for (int n = 0; n < listers.size(); n++) {
+                assertThat(listers.get(n).read(asked.get(n)).transactionStates())
+                        .hasSizeGreaterThan(7_000);
+            }
         } finally {
             listers.forEach(WireClient::close);
         }
         await().atMost(Clients.PATIENCE)
                 .until(() -> new JsonObject(get(broker, "/api/v1/groups")).getInteger("total") == groups);
+        HttpClient http =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+        var pages = IntStream.range(0, 20)
+                .mapToObj(n -> broker.dashboard().resolve(n % 2 == 0 ? "/api/v1/groups" : "/api/v1/topics"))
+                .map(uri -> http.sendAsync(HttpRequest.newBuilder(uri).build(), BodyHandlers.discarding()))
+                .toList();
+        assertThat(pages).extracting(page -> page.join().statusCode()).containsOnly(200);
         assertThat(get(broker, "/metrics")).contains("klamm_groups " + groups);
     }
 

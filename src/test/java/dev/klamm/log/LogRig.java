@@ -149,8 +149,12 @@ final class LogRig implements Disk, AutoCloseable {
     }
 
     void replicate(ByteBuffer batch) throws IOException {
+        replicate(batch, new LeaderOffsets(0, 0));
+    }
+
+    void replicate(ByteBuffer batch, LeaderOffsets leader) throws IOException {
         makeRoomFor(batch);
-        log().appendAsFollower(batch, nowMs);
+        log().appendAsFollower(batch, leader, nowMs);
         log().writeStaged();
     }
 

@@ -47,7 +47,7 @@ class ProducerLimitTest {
 
     @Test
     void replicationMarkersAndRecoveryPassTheLimit() throws IOException {
-        replicate(10, rig.nowMs);
+        replicate(10, rig.nowMs, new LeaderOffsets(0, 0));
         rig.end(99, 0, false);
         assertThat(used()).isEqualTo(11);
 
@@ -81,26 +81,72 @@ class ProducerLimitTest {
     }
 
     @Test
-    void copyingAnOldLogNeitherFillsTheHeapNorKeepsNewProducersOutForLong() throws IOException {
-        replicate(20, rig.nowMs - DAY_MS);
+    void copyingAnOldLogTakesInOnlyTheProducersThatTheLeaderRemembers() throws IOException {
+        replicate(20, rig.nowMs, new LeaderOffsets(20, 18));
+
         assertThat(rig.log().endOffset()).isEqualTo(20);
-        assertThat(used()).isEqualTo(5);
+        assertThat(rig.log().activeProducers()).extracting(ActiveProducer::id).containsExactlyInAnyOrder(18L, 19L);
+        assertThat(used()).isEqualTo(2);
+    }
 
-        pass(CHECK_MS);
+    @Test
+    void aCrashDoesNotBringBackManyProducersThatACopyPassedOver() throws IOException {
+        replicate(100, rig.nowMs, new LeaderOffsets(100, 100));
+        rig.maintain();
+        rig.maintain();
+        rig.store().checkpoint();
 
+        rig.continueIn(rig.copy());
+
+        assertThat(rig.log().endOffset()).isEqualTo(100);
         assertThat(used()).isZero();
     }
 
     @Test
-    void oldRecordTimesExpireNobodyWhileThereIsRoomOrOnTheLeader() throws IOException {
-        replicate(2, rig.nowMs - DAY_MS);
+    void aRetryOfOldRecordsIsRecognizedAfterAFailoverFarPastTheLimit() throws IOException {
+        replicate(20, rig.nowMs - DAY_MS, new LeaderOffsets(20, 0));
         pass(CHECK_MS);
-        assertThat(used()).isEqualTo(2);
 
-        rig.append(TestBatch.of().at(rig.nowMs - DAY_MS).and("k=v").from(8, 0, 0));
-        rig.append(TestBatch.of().at(rig.nowMs - DAY_MS).and("k=v").from(9, 0, 0));
+        for (int id = 0; id < 20; id++) {
+            assertThat(rig.append(from(id), Origin.CLIENT).lastOffset()).isEqualTo(id);
+        }
+        assertThat(rig.log().endOffset()).isEqualTo(20);
+    }
+
+    @Test
+    void behindKafkaOldRecordsExpireTheirProducerOnlyIfCommittedAndRoomIsShort() throws IOException {
+        replicate(20, rig.nowMs - DAY_MS, new LeaderOffsets(18, LeaderOffsets.UNKNOWN));
+
+        assertThat(rig.log().activeProducers())
+                .extracting(ActiveProducer::id)
+                .containsExactlyInAnyOrder(0L, 1L, 2L, 3L, 18L, 19L);
+    }
+
+    @Test
+    void aReplicatedMarkerExpiresItsProducerOnlyIfItIsOld() throws IOException {
+        for (int id = 0; id < 2; id++) {
+            rig.nowMs = TestBatch.T0 + DAY_MS - 1 + id;
+            ByteBuffer marker = TestBatch.marker(id, 0, true, 0);
+            Batches.place(marker, id, 0);
+            rig.replicate(marker);
+        }
+
+        assertThat(rig.log().activeProducers()).extracting(ActiveProducer::id).containsExactly(0L);
+    }
+
+    @Test
+    void theFirstRetriableOffsetFollowsTheBrokersClockThroughARestartAndATruncation() throws IOException {
+        write(2);
+        pass(DAY_MS - CHECK_MS);
+        assertThat(rig.log().firstRetriableOffset()).isZero();
+        rig.append(TestBatch.of().at(1).and("k=v").from(0, 0, 1));
         pass(CHECK_MS);
-        assertThat(rig.log().activeProducers()).extracting(ActiveProducer::id).containsExactlyInAnyOrder(8L, 9L);
+        assertThat(rig.log().firstRetriableOffset()).isEqualTo(2);
+
+        rig.await(rig.log().truncateTo(1));
+        assertThat(rig.log().firstRetriableOffset()).isOne();
+        rig.restart();
+        assertThat(rig.log().firstRetriableOffset()).isZero();
     }
 
     private void write(int producers) throws IOException {
@@ -109,12 +155,12 @@ class ProducerLimitTest {
         }
     }
 
-    private void replicate(int producers, long timestampMs) throws IOException {
+    private void replicate(int producers, long timestampMs, LeaderOffsets leader) throws IOException {
         for (int id = 0; id < producers; id++) {
             ByteBuffer batch =
                     TestBatch.of().at(timestampMs).and("k=v").from(id, 0, 0).build();
             Batches.place(batch, id, 0);
-            rig.replicate(batch);
+            rig.replicate(batch, leader);
         }
     }
 

@@ -6,6 +6,7 @@ import dev.klamm.log.Appended;
 import dev.klamm.log.Batches;
 import dev.klamm.log.CommittedSlice;
 import dev.klamm.log.EpochEnd;
+import dev.klamm.log.LeaderOffsets;
 import dev.klamm.log.LocalTier;
 import dev.klamm.log.Log;
 import dev.klamm.log.LogSlice;
@@ -186,7 +187,12 @@ final class FakeLog implements Log {
     }
 
     @Override
-    public void appendAsFollower(ByteBuffer bytes, long wallClockMs) {
+    public long firstRetriableOffset() {
+        return 0;
+    }
+
+    @Override
+    public void appendAsFollower(ByteBuffer bytes, LeaderOffsets leader, long wallClockMs) {
         append(Batch.copyOf(bytes));
         disk.onCall(Bug.Site.LOG_WRITE);
     }

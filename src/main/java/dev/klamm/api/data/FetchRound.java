@@ -7,6 +7,7 @@ import dev.klamm.metadata.ClusterImage;
 import dev.klamm.network.SliceRecords;
 import dev.klamm.partition.Read;
 import dev.klamm.partition.Throttle;
+import dev.klamm.protocol.FetchTags;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
@@ -168,6 +169,9 @@ final class FetchRound {
                 .setLogStartOffset(result.logStartOffset())
                 .setAbortedTransactions(terms.reader().readCommitted() ? abortedIn(result) : null)
                 .setPreferredReadReplica(result.preferredReplica());
+        if (terms.reader().isFollower() && result.slice() != null && terms.version() >= FetchTags.FIRST_VERSION) {
+            FetchTags.addFirstRetriableOffset(partition, result.firstRetriableOffset());
+        }
         EpochEnd diverging = result.diverging();
         if (diverging != null) {
             partition.divergingEpoch().setEpoch(diverging.epoch()).setEndOffset(diverging.endOffset());
