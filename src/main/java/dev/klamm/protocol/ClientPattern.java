@@ -6,10 +6,17 @@ import org.apache.kafka.common.errors.InvalidRegularExpression;
 
 /** A regular expression from a client, in RE2's syntax. Matching takes linear time, and compiling bounded memory. */
 public final class ClientPattern {
-    /** Matching recurses along the written-out expression, so a longer one could overflow the stack. */
     private static final int MAX_EXPANDED_CHARS = 5000;
+    /** Matching recurses for each step that takes no character, so more of them could overflow the stack. */
+    private static final int MAX_EMPTY_STEPS = 2500;
+    /** RE2/J never finishes looking for the other cases of some letters from here on, which are newer than its tables. */
+    private static final int FIRST_UNFOLDABLE = 0x1C80;
     /** After a group, or an empty quotation, a count may repeat other counts. */
     private static final Pattern COUNT = Pattern.compile("([)E]?)\\{(?:\\d+,)?(\\d+),?}");
+
+    private static final Pattern ANCHOR = Pattern.compile("[$^]|\\\\[bBAz]");
+    private static final Pattern IGNORE_CASE = Pattern.compile("\\(\\?[imsU]*i");
+    private static final Pattern HEX_ESCAPE = Pattern.compile("\\\\x\\{0*([0-9a-fA-F]{1,6})}");
 
     private final Pattern pattern;
 
@@ -19,8 +26,11 @@ public final class ClientPattern {
 
     /** Throws {@link InvalidRegularExpression} with the cause. */
     public static ClientPattern compile(String expression) {
-        if (expandedChars(expression) > MAX_EXPANDED_CHARS) {
+        if (expandedChars(expression) > MAX_EXPANDED_CHARS || emptySteps(expression) > MAX_EMPTY_STEPS) {
             throw new InvalidRegularExpression("The expression is too large with its {n} repetitions written out.");
+        }
+        if (IGNORE_CASE.matcher(expression).find() && namesUnfoldable(expression)) {
+            throw new InvalidRegularExpression("An expression with (?i) may name no character from U+1C80 on.");
         }
         try {
             return new ClientPattern(Pattern.compile(expression));
@@ -49,5 +59,37 @@ public final class ClientPattern {
             chars = counts.group(1).isEmpty() ? chars + count : chars * count;
         }
         return chars + expression.length() - position;
+    }
+
+    /** An upper bound in the manner of {@link #expandedChars}. A repeated anchor counts as a repeated group. */
+    private static double emptySteps(String expression) {
+        String marked = ANCHOR.matcher(expression).replaceAll(")");
+        double steps = 0;
+        int position = 0;
+        for (var counts = COUNT.matcher(marked); counts.find(); position = counts.end()) {
+            steps += operatorSteps(marked.substring(position, counts.end())) + 1;
+            steps *= counts.group(1).isEmpty() ? 1 : Math.max(1, Double.parseDouble(counts.group(2)));
+        }
+        return steps + operatorSteps(marked.substring(position));
+    }
+
+    private static int operatorSteps(String text) {
+        return text.chars()
+                .map(character -> switch (character) {
+                    case '(', '*' -> 2;
+                    case ')', '?', '+', '|' -> 1;
+                    default -> 0;
+                })
+                .sum();
+    }
+
+    /** A range that holds such a letter names one as its end. */
+    private static boolean namesUnfoldable(String expression) {
+        for (var escapes = HEX_ESCAPE.matcher(expression); escapes.find(); ) {
+            if (Integer.parseInt(escapes.group(1), 16) >= FIRST_UNFOLDABLE) {
+                return true;
+            }
+        }
+        return expression.chars().anyMatch(character -> character >= FIRST_UNFOLDABLE);
     }
 }

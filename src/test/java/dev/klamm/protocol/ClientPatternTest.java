@@ -2,9 +2,12 @@ package dev.klamm.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Timeout.ThreadMode.SEPARATE_THREAD;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ClientPatternTest {
@@ -41,6 +44,32 @@ class ClientPatternTest {
     void getsThroughWhatBacktrackingWouldNot(String expression) {
         assertThat(ClientPattern.compile(expression).matches(LONGEST_TOPIC_NAME))
                 .isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ' ',
+            value = {"() 2500", "^ 5000", "(|) 1666", "^* 2500", "\\b{0,1000} 4"})
+    void refusesAChainThatWouldOverflowTheStackWhileMatching(String link, int count) {
+        assertThatThrownBy(() -> ClientPattern.compile(link.repeat(count))).hasMessageContaining("too large");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"(?i)\u1c80", "(?si:[\\x{100}-\\x{02000}])", "(?i)[^\\x00-\\x{ffff}]"})
+    @Timeout(value = 60, threadMode = SEPARATE_THREAD)
+    void refusesWhatWouldNeverFinishCompiling(String expression) {
+        assertThatThrownBy(() -> ClientPattern.compile(expression)).hasMessageContaining("U+1C80");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"(?i)[\\x00-\\x{1c7f}]+", "(?i)\\pL+", "(?i)[^\\p{Cyrillic}\\W]+", "(?i)A+", "[a-\\x{ffff}]+"})
+    @Timeout(value = 60, threadMode = SEPARATE_THREAD)
+    void takesAllOtherLetters(String expression) {
+        ClientPattern pattern = ClientPattern.compile(expression);
+
+        assertThat(pattern.matches(LONGEST_TOPIC_NAME)).isTrue();
+        assertThat(pattern.matches("\u1c80\ud83d\ude00")).isFalse();
     }
 
     @Test
