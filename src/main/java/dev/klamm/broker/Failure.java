@@ -2,6 +2,7 @@ package dev.klamm.broker;
 
 import dev.klamm.config.StartupException;
 import dev.klamm.loop.Unexpected;
+import dev.klamm.zookeeper.EmbeddedZooKeeper;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinWorkerThread;
 import org.slf4j.Logger;
@@ -35,6 +36,9 @@ final class Failure {
     /** For a throwable that nothing has handled. */
     void onUncaught(Throwable thrown) {
         Error error = Unexpected.errorIn(thrown);
+        if (error == null && EmbeddedZooKeeper.takeFailure(thrown)) {
+            return;
+        }
         if (error == null && stopping) {
             // Parts that have stopped refuse the last tasks of those that have not.
             LOG.debug("A task failed while the broker was stopping.", thrown);

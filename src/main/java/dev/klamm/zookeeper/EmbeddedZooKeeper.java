@@ -94,6 +94,11 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
                         self));
     }
 
+    /** For an exception that ends the calling thread. True if that is a server's, which then stops and is reopened. */
+    public static boolean takeFailure(Throwable thrown) {
+        return ServerFailure.reportFromThread(thrown);
+    }
+
     /** Where clients connect. */
     public InetSocketAddress address() {
         return supervisor.address();

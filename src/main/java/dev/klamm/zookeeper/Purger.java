@@ -36,7 +36,7 @@ final class Purger extends TimerTask {
         }
         try {
             PurgeTxnLog.purge(directory, directory, SNAPSHOTS_KEPT);
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
             LOG.warn("Could not delete ZooKeeper's old files in {}: {}", directory, e.toString());
         }
     }

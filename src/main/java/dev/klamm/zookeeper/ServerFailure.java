@@ -72,6 +72,19 @@ final class ServerFailure {
         }
     }
 
+    /** False unless the calling thread belongs to a server. */
+    static boolean reportFromThread(Throwable thrown) {
+        ServerFailure failure = OF_THREAD.get();
+        if (failure == null) {
+            return false;
+        }
+        if (failure.cause().isEmpty()) {
+            LOG.error("A thread of the embedded ZooKeeper has failed.", thrown);
+            failure.report("its thread " + Thread.currentThread().getName() + " failed with " + thrown);
+        }
+        return true;
+    }
+
     /** Throws, because ZooKeeper's code after the request assumes that it never runs. */
     private static void onExitRequest(int code) {
         ServerFailure failure = OF_THREAD.get();

@@ -8,8 +8,11 @@ import dev.klamm.testing.LocalCluster;
 import dev.klamm.zookeeper.ZooKeeperThreads;
 import io.vertx.core.Future;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.zookeeper.util.ServiceUtils;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,6 +61,27 @@ class FailureTest {
             assertThat(Thread.getDefaultUncaughtExceptionHandler()).isSameAs(before);
             cluster.restart(1);
             assertThat(cluster.clients().read("kept", 0)).containsExactly("one");
+        }
+    }
+
+    @Test
+    void plainThreadOfTheEmbeddedZooKeeperFailsOnlyItsServer() throws Exception {
+        try (var cluster = LocalCluster.start(1)) {
+            Foundation base = cluster.broker(1).base();
+            for (Runnable task :
+                    List.<Runnable>of(() -> ServiceUtils.requestSystemExit(12), FailureTest::throwException)) {
+                var serverFailed = new AtomicBoolean();
+                Thread thread = CompletableFuture.supplyAsync(
+                                () -> ZooKeeperThreads.newServerThread(task, () -> serverFailed.set(true)),
+                                base.loop()::execute)
+                        .get();
+
+                thread.start();
+                thread.join();
+
+                assertThat(base.failure().isAborted()).isFalse();
+                assertThat(serverFailed).isTrue();
+            }
         }
     }
 

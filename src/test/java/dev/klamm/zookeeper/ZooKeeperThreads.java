@@ -1,10 +1,22 @@
 package dev.klamm.zookeeper;
 
-/** Lets tests of other packages reach the threads of ZooKeeper's client. */
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** Lets tests of other packages reach the threads of ZooKeeper's client and server. */
 public final class ZooKeeperThreads {
     private ZooKeeperThreads() {}
 
     public static void runOnEventThread(ZooKeeperSession session, Runnable task) {
         session.currentHandle().exists("/", false, (code, path, context, stat) -> task.run(), null);
+    }
+
+    /** A plain thread, as the executors of an embedded server have. The listener hears that this server has failed. */
+    public static Thread newServerThread(Runnable task, Runnable onServerFailed) {
+        try {
+            return new ServerFailure(onServerFailed).owningThreadsOf(() -> new Thread(task));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

@@ -83,7 +83,9 @@ record Resource(URI uri, SSLSocketFactory sockets, int timeoutMs) {
             throw new InterruptedIOException();
         } finally {
             if (attempt.cancel(true) && connection instanceof HttpsURLConnection https) {
-                inBackground(https::disconnect); // It waits for a read of the body to return.
+                // It waits for a read of the body to return. The task keeps what it throws if the exchange ends
+                // meanwhile.
+                inBackground(new FutureTask<>(https::disconnect, true));
             }
         }
     }
