@@ -346,6 +346,7 @@ public final class ControllerNode {
     private void onUnexpected(Mandate mandate, Throwable cause) {
         if (reign != null && reign.mandate().equals(mandate)) {
             faults.error(Znodes.CONTROLLER, "The controller has failed unexpectedly, and resigns.", cause);
+            restraint.onTermFailed(loop.nowMs());
             forgetOffice();
             look();
         }

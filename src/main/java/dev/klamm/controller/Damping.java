@@ -16,7 +16,11 @@ final class Damping {
     }
 
     boolean allows(long nowMs) {
-        return repeats == 0 || nowMs - lastActionMs >= waitMs();
+        return remainingMs(nowMs) == 0;
+    }
+
+    long remainingMs(long nowMs) {
+        return repeats == 0 ? 0 : Math.max(0, lastActionMs + waitMs() - nowMs);
     }
 
     void record(long nowMs) {

@@ -90,7 +90,7 @@ final class PartitionRules {
         }
         int successor = firstOnline(isr, facts);
         if (incumbent.staysInSync()) {
-            return successor == facts.replicas().get(0) ? successor : current;
+            return facts.replicas().indexOf(successor) == 0 ? successor : current;
         }
         if (successor != NO_LEADER) {
             return successor;

@@ -1,19 +1,25 @@
 package dev.klamm.controller;
 
+import dev.klamm.loop.FaultLog;
 import dev.klamm.zookeeper.ProducerIdBlockZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.Future;
 import java.util.List;
+import java.util.Optional;
 import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
 import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
 import org.apache.kafka.common.protocol.Errors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Hands out blocks of producer ids. A block whose storing is in doubt is never given to anyone. */
 final class ProducerIdBlocks {
+    private static final Logger LOG = LoggerFactory.getLogger(ProducerIdBlocks.class);
     private static final int BLOCK_SIZE = 1000;
 
+    private final FaultLog faults = new FaultLog(LOG);
     private final Term term;
     private final Inbox<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> inbox;
 
@@ -44,17 +50,37 @@ final class ProducerIdBlocks {
             return Future.succeededFuture(refusal(Errors.STALE_BROKER_EPOCH));
         }
         return term.zookeeper().get(Znodes.PRODUCER_ID_BLOCK).compose(found -> {
-            Znode node = found.orElseThrow(() -> new IllegalStateException(Znodes.PRODUCER_ID_BLOCK + " is missing"));
-            long firstId = ProducerIdBlockZnode.parse(node.data())
-                    .map(last -> Math.addExact(last.lastId(), 1))
-                    .orElse(0L);
-            var block = new ProducerIdBlockZnode(request.brokerId(), firstId, Math.addExact(firstId, BLOCK_SIZE - 1));
-            Write write = Write.set(Znodes.PRODUCER_ID_BLOCK, block.toBytes(), node.version());
+            ProducerIdBlockZnode block =
+                    found.flatMap(node -> blockAfter(node, request.brokerId())).orElse(null);
+            if (block == null) {
+                faults.error(
+                        this,
+                        "No producer ids are given out, since {} is missing, unreadable or used up. Put it back, with a"
+                                + " block_end above every producer id in use.",
+                        Znodes.PRODUCER_ID_BLOCK);
+                return Future.succeededFuture(refusal(Errors.UNKNOWN_SERVER_ERROR));
+            }
+            faults.ended(this, "Producer ids are given out again.");
+            Write write = Write.set(
+                    Znodes.PRODUCER_ID_BLOCK,
+                    block.toBytes(),
+                    found.orElseThrow().version());
             return term.writer()
                     .write(List.of(new FencedWriter.Unit(List.of(write), () -> {}, () -> {})))
                     .map(new AllocateProducerIdsResponseData()
-                            .setProducerIdStart(firstId)
+                            .setProducerIdStart(block.firstId())
                             .setProducerIdLen(BLOCK_SIZE));
         });
+    }
+
+    private static Optional<ProducerIdBlockZnode> blockAfter(Znode node, int brokerId) {
+        try {
+            long lastId = ProducerIdBlockZnode.parse(node.data())
+                    .map(ProducerIdBlockZnode::lastId)
+                    .orElse(-1L);
+            return Optional.of(new ProducerIdBlockZnode(brokerId, lastId + 1, Math.addExact(lastId, BLOCK_SIZE)));
+        } catch (IllegalArgumentException | ArithmeticException unusable) {
+            return Optional.empty();
+        }
     }
 }

@@ -15,6 +15,7 @@ final class Restraint {
 
     private final long repeatMs;
     private final Damping resignations;
+    private final Damping failures = new Damping(HEAD_START_MS);
     private final Map<Integer, Deposals> deposals = new HashMap<>();
     private OptionalLong officeLostMs = OptionalLong.empty();
     private OptionalLong vacantSinceMs = OptionalLong.empty();
@@ -42,12 +43,21 @@ final class Restraint {
         officeLostMs = OptionalLong.of(nowMs);
     }
 
+    /** A term that ends in an unexpected exception may do so each time, and each takeover reads all of ZooKeeper. */
+    void onTermFailed(long nowMs) {
+        failures.record(nowMs);
+    }
+
     void onOfficeHeld() {
         vacantSinceMs = OptionalLong.empty();
     }
 
-    /** A broker that was lately the controller lets others go first: of two that depose each other, a third wins. */
     long waitBeforeStandingMs(long nowMs) {
+        return Math.max(headStartMs(nowMs), failures.remainingMs(nowMs));
+    }
+
+    /** A broker that was lately the controller lets others go first: of two that depose each other, a third wins. */
+    private long headStartMs(long nowMs) {
         if (officeLostMs.isEmpty() || nowMs - officeLostMs.getAsLong() > repeatMs) {
             return 0;
         }

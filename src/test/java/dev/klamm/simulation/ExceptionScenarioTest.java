@@ -88,6 +88,26 @@ class ExceptionScenarioTest {
     }
 
     @Test
+    void controllersThatAlwaysFailAreElectedEverMoreRarely() {
+        cluster.brokers()
+                .forEach(each -> each.plant(Bug.Site.ZOOKEEPER, bug -> {
+                    if (bug.place.startsWith("TopicReader.")) {
+                        throw bug; // Thrown from here, it stays planted.
+                    }
+                    return false;
+                }));
+        cluster.createTopic("new", List.of(List.of(1, 2, 3)), Map.of());
+        cluster.world.runFor(20_000);
+        int epoch = cluster.controllerEpoch();
+
+        cluster.world.runFor(20_000);
+
+        assertThat(cluster.controllerEpoch() - epoch).isBetween(1, 9);
+        cluster.brokers().forEach(SimulatedBroker::removeBug);
+        cluster.settleAndAudit();
+    }
+
+    @Test
     void channelSendsItsRequestsAgain() {
         plant(1, Bug.Site.PEER, "BrokerChannel.");
 
