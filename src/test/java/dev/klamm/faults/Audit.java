@@ -22,7 +22,7 @@ final class Audit {
     static final Pattern BUG = Pattern.compile(
             "NullPointerException|IndexOutOfBoundsException|ClassCastException|ConcurrentModificationException"
                     + "|IllegalReferenceCountException|AssertionError|OutOfMemoryError|LEAK:"
-                    + "|Klamm cannot go on|has failed, and closes");
+                    + "|Klamm cannot go on|has failed, and closes|failed unexpectedly|an unexpected failure");
 
     private final Rig rig;
     private long faults;
