@@ -29,7 +29,9 @@ public enum Limit {
     /** For a broker with no clients, and for the requests under way. */
     private static final long BASE_HEAP_BYTES = 32L << 20;
 
+    @SuppressWarnings("ImmutableEnumChecker") // A setting never changes, though no annotation says so.
     private final Setting<Long> setting;
+
     private final long heapBytesPerUnit;
     private final String units;
     private final String newcomers;

@@ -17,7 +17,7 @@ record GroupLimits(Capacity groups, Capacity bytes) {
 
     /** The table for one group's offsets in one topic. */
     static long bytesOfTopic(String topic) {
-        return TOPIC_BYTES + topic.length();
+        return TOPIC_BYTES + (long) topic.length();
     }
 
     static long bytesOf(@Nullable CommittedOffset offset) {

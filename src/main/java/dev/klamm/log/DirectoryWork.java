@@ -41,7 +41,7 @@ public final class DirectoryWork implements Executor {
 
     private final ThreadPoolExecutor upkeep = pool("klamm-disk-upkeep", UPKEEP_THREADS);
     private final Set<Operation> operations = ConcurrentHashMap.newKeySet();
-    private final Set<CompletableFuture<Boolean>> awaited = ConcurrentHashMap.newKeySet();
+    private final Set<Runnable> onStall = ConcurrentHashMap.newKeySet();
     private volatile boolean stalled;
 
     DirectoryWork(Path path) {
@@ -81,7 +81,7 @@ public final class DirectoryWork implements Executor {
     public void setStalled(boolean now) {
         stalled = now;
         if (now) {
-            awaited.forEach(outcome -> outcome.complete(false));
+            onStall.forEach(Runnable::run);
         }
     }
 
@@ -115,15 +115,16 @@ public final class DirectoryWork implements Executor {
     /** Gives true once the work is done, and false as soon as the directory stalls. The work may then still happen. */
     public CompletableFuture<Boolean> unlessStalled(Supplier<CompletionStage<?>> work) {
         var outcome = new CompletableFuture<Boolean>();
-        awaited.add(outcome);
+        Runnable giveUp = () -> outcome.complete(false);
+        onStall.add(giveUp);
         if (stalled) {
-            outcome.complete(false);
+            giveUp.run();
         } else {
             work.get()
                     .handle((done, failure) ->
                             failure == null ? outcome.complete(true) : outcome.completeExceptionally(failure));
         }
-        return outcome.whenComplete((done, failure) -> awaited.remove(outcome));
+        return outcome.whenComplete((done, failure) -> onStall.remove(giveUp));
     }
 
     void shutDown() {

@@ -24,7 +24,6 @@ public final class BatchingLoop implements Loop {
     private record Parcel(BatchingLoop target, List<Runnable> tasks) {}
 
     private final EventExecutor executor;
-    private final Runnable sendOutbox = () -> run(this::sendOutbox);
     private List<Parcel> outbox = new ArrayList<>();
 
     private BatchingLoop(EventExecutor executor) {
@@ -77,7 +76,7 @@ public final class BatchingLoop implements Loop {
             }
         }
         if (outbox.isEmpty()) {
-            submit(sendOutbox);
+            submit(() -> run(this::sendOutbox));
         }
         var parcel = new Parcel(target, new ArrayList<>());
         outbox.add(parcel);

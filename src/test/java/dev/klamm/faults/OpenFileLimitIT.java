@@ -13,6 +13,7 @@ import dev.klamm.testing.ClusterPlan;
 import dev.klamm.testing.WireClient;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -107,7 +108,7 @@ class OpenFileLimitIT {
             int port = Integer.parseInt(plan.bootstrapServers().replaceFirst(".*:", ""));
             stalled.setReceiveBufferSize(4096);
             stalled.setSoTimeout((int) PATIENCE.toMillis());
-            stalled.connect(new InetSocketAddress("127.0.0.1", port));
+            stalled.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
             stalled.getOutputStream().write(WireClient.frame(Apis.FETCH, 12, 0, wideFetch()));
             assertThat(new DataInputStream(stalled.getInputStream()).readInt()).isGreaterThan(16_000_000);
 

@@ -32,7 +32,7 @@ class ResourceTest {
         var authority = new Certificates(files);
         SSLContext tls = authority.clientContext(authority.issue("CN=provider"));
         try (ServerSocket provider =
-                tls.getServerSocketFactory().createServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+                tls.getServerSocketFactory().createServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             var hungUp = CompletableFuture.runAsync(
                     () -> trickleUntilClosed(provider, "HTTP/1.1 200 OK\r\n" + beginning),
                     task -> new Thread(task).start());
