@@ -89,7 +89,9 @@ final class NetPeer implements Peer {
         var opening =
                 new Link(context, endpoint, clientId, credentials, () -> disconnectListeners.forEach(Runnable::run));
         // In a later turn, so that even an instant failure finds the first call waiting.
-        context.runOnContext(ignored -> client.connect(endpoint.port(), endpoint.host())
+        // In a future's step, since Vert.x throws for an address that cannot exist, which a registration may hold.
+        context.runOnContext(ignored -> Future.succeededFuture()
+                .compose(begun -> client.connect(endpoint.port(), endpoint.host()))
                 .onComplete(
                         socket -> opening.onConnected(new FramedSocket(socket, context)),
                         cause -> opening.fail(classify(cause))));

@@ -97,6 +97,15 @@ class NetPeerTest extends OnEachTransport {
     }
 
     @Test
+    void anAddressWithAnImpossiblePortFailsTheCall() {
+        peer = peers.open(context, new Endpoint("PLAINTEXT", "127.0.0.1", 70_000, (short) 0), "broker-1");
+
+        var call = onLoop(() -> peer.send(Apis.API_VERSIONS, (short) 0, new ApiVersionsRequestData(), 5000));
+
+        assertThatThrownBy(call::await).isInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Test
     void theEarliestDeadlineFailsAllThatWaitsAndTheNextRequestConnectsAgain() throws Exception {
         var patient = onLoop(() -> peer.send(Apis.FETCH, (short) 12, new FetchRequestData(), PATIENT_MS * 10));
         var unanswered = server.nextFetch();
