@@ -2,6 +2,7 @@ package dev.klamm.broker;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.klamm.config.Settings;
 import dev.klamm.log.DirectoryWork;
 import dev.klamm.loop.LoopProbe;
 import dev.klamm.loop.Watchdog;
@@ -26,6 +27,9 @@ import java.util.stream.Stream;
  * does not log, since any of those can hang with a disk. Any thread may ask for the verdict.
  */
 final class StallWatch {
+    /** An order may wait for this many calls to ZooKeeper between two steps, each for as long as a session lasts. */
+    private static final long MOST_CALLS_IN_A_ROW = 3;
+
     private final long timeoutMs;
     private final Watchdog watchdog;
     private final StallLog log = new StallLog();
@@ -50,10 +54,17 @@ final class StallWatch {
         }
         // An order that waits for ZooKeeper to come back is no fault of this broker's.
         ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
-        base.context()
-                .runOnContext(ignored -> zooKeeper.onSession(
-                        event -> hasZooKeeper = event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED));
-        watchdog.watch(Kind.ORDERS, "orders", () -> hasZooKeeper ? data.orders().tasks() : List.of());
+        base.context().runOnContext(ignored -> {
+            hasZooKeeper = zooKeeper.sessionId() != ZooKeeperClient.NO_SESSION; // A listener hears only later events.
+            zooKeeper.onSession(
+                    event -> hasZooKeeper = event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED);
+        });
+        long callsMs = MOST_CALLS_IN_A_ROW * base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS);
+        watchdog.watch(
+                Kind.ORDERS,
+                "orders",
+                callsMs,
+                () -> hasZooKeeper ? data.orders().tasks() : List.of());
         addMetrics(base);
         Runnable tellController = () -> base.loop()
                 .execute(() -> OfflineReport.send(

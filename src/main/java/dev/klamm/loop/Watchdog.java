@@ -79,7 +79,12 @@ public final class Watchdog {
 
     /** The supplier is asked once on each tick, and must not block. */
     public void watch(Kind kind, String name, Supplier<List<Task>> tasks) {
-        parts.add(new Part(kind, name, tasks));
+        watch(kind, name, 0, tasks);
+    }
+
+    /** For tasks that may rightly wait this long for another service, whatever the timeout is. */
+    public void watch(Kind kind, String name, long longestWaitMs, Supplier<List<Task>> tasks) {
+        parts.add(new Part(kind, name, longestWaitMs, tasks));
     }
 
     public Verdict onTick(long nowMs) {
@@ -117,15 +122,16 @@ public final class Watchdog {
         private Map<Object, Sighting> sightings = Map.of();
         private boolean hasLongTaskThatAdvanced;
 
-        Part(Kind kind, String name, Supplier<List<Task>> tasks) {
+        Part(Kind kind, String name, long longestWaitMs, Supplier<List<Task>> tasks) {
             this.kind = kind;
             this.name = name;
             this.tasks = tasks;
-            this.limitMs = switch (kind) {
+            long usualMs = switch (kind) {
                 case LOOP -> timeoutMs / 2; // The controller adds its failure timeout before it acts on this one.
                 case DIRECTORY -> timeoutMs;
                 case ORDERS -> TIMEOUTS_FOR_AN_ORDER * timeoutMs;
             };
+            this.limitMs = Math.max(usualMs, longestWaitMs);
         }
 
         void look(long elapsedMs) {

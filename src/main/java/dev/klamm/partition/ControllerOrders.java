@@ -45,7 +45,7 @@ public final class ControllerOrders {
     private long sequence;
     private boolean closed;
     private volatile boolean busy;
-    /** Rises as each order begins, and as each partition takes its role. */
+    /** Rises as each order begins, and as each partition takes its role or stops. */
     private final AtomicLong progress = new AtomicLong();
 
     public ControllerOrders(
@@ -59,7 +59,7 @@ public final class ControllerOrders {
         this.self = broker.self();
         this.partitions = partitions;
         this.configs = new TopicConfigs(broker, zooKeeper);
-        this.stops = new StopRequests(partitions, configs, zooKeeper, broker.remoteLogs());
+        this.stops = new StopRequests(partitions, configs, zooKeeper, broker.remoteLogs(), progress::incrementAndGet);
         this.strays = new StrayLogs(
                 loop,
                 self.id(),

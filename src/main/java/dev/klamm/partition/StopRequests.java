@@ -20,7 +20,8 @@ record StopRequests(
         Partitions partitions,
         TopicConfigs configs,
         ZooKeeperClient zooKeeper,
-        @Nullable RemoteLogs remoteLogs) {
+        @Nullable RemoteLogs remoteLogs,
+        Runnable onPartitionDone) {
 
     /** Never fails. The controller repeats the deletion of a partition that is answered with an error. */
     Future<List<StopReplica.PartitionResult>> carryOut(List<StopReplica.Topic> topics) {
@@ -54,7 +55,9 @@ record StopRequests(
 
     private Future<Errors> stop(String topic, Uuid topicId, StopReplica.Partition order) {
         var partition = new TopicPartition(topic, order.index());
-        return partitions.withShard(partition, shard -> shard.stop(partition, topicId, order));
+        return partitions
+                .withShard(partition, shard -> shard.stop(partition, topicId, order))
+                .andThen(done -> onPartitionDone.run());
     }
 
     private Future<Void> noteDeletion(StopReplica.Topic topic, Uuid topicId) {

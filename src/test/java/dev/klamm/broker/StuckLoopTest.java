@@ -15,6 +15,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -42,6 +43,33 @@ class StuckLoopTest {
                     .until(() -> get(broker, "/health/live").statusCode() == 200);
         } finally {
             release.complete(null);
+        }
+    }
+
+    @Test
+    @Tag("faults")
+    void anOrderThatNeverEndsFailsTheHealthChecks() throws Exception {
+        var release = new CompletableFuture<Void>();
+        var settings = Map.of("stall.detection.timeout.ms", "1000", "zookeeper.session.timeout.ms", "3000");
+        try (LocalCluster cluster = LocalCluster.start(1, settings);
+                Admin admin = cluster.clients().admin()) {
+            Broker broker = cluster.broker(1);
+            try {
+                // Threads that wait for a lock are not blamed on the disk.
+                for (int i = 0; i < 64; i++) {
+                    broker.foundation().logs().directoryWork().get(0).execute(release::join);
+                }
+                var unused = admin.createTopics(List.of(new NewTopic("t", 1, (short) 1)));
+
+                String body = await().atMost(Clients.PATIENCE)
+                        .until(() -> get(broker, "/health/live").body(), text -> text.contains("An order"));
+
+                assertThat(body).as("ZooKeeper's calls time out first").containsPattern("for (9|\\d\\d) s");
+            } finally {
+                release.complete(null);
+            }
+            await().atMost(Clients.PATIENCE).until(broker::isReady);
+            cluster.clients().write("t", 0, List.of("after"));
         }
     }
 

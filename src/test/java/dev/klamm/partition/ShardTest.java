@@ -34,6 +34,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -288,13 +289,16 @@ class ShardTest implements Loop, Disk {
         if (marked) {
             zooKeeper.put(Znodes.deleteTopic("t"), new byte[0]);
         }
-        var stops = new StopRequests(partitions, new TopicConfigs(broker, zooKeeper), zooKeeper, null);
+        var progress = new AtomicInteger();
+        var stops = new StopRequests(
+                partitions, new TopicConfigs(broker, zooKeeper), zooKeeper, null, progress::incrementAndGet);
 
         errorOf(stops.carryOut(
                 List.of(new StopReplica.Topic("t", List.of(new StopReplica.Partition(0, epoch, true))))));
 
         assertThat(shard.stored()).isEmpty();
         assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+        assertThat(progress).hasValue(1);
     }
 
     @Test
