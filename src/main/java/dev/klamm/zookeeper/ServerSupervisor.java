@@ -63,8 +63,9 @@ final class ServerSupervisor {
         this.starter = starter;
         var failure = new ServerFailure(news::release);
         ServerCnxnFactory port = ClientPort.bind(wanted, security);
-        this.address = new InetSocketAddress(wanted.getAddress(), port.getLocalPort());
         this.run = open(directory, starter, port, failure);
+        // A port with TLS is bound only when its server starts.
+        this.address = new InetSocketAddress(wanted.getAddress(), port.getLocalPort());
     }
 
     /** Throws if the first server cannot be opened. With port 0, all servers use the port that the first one gets. */
