@@ -7,7 +7,6 @@ import dev.klamm.config.StartupException;
 import dev.klamm.security.acl.AclStore;
 import dev.klamm.security.acl.AuditLog;
 import dev.klamm.security.acl.Authorizer;
-import io.vertx.core.Future;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -20,11 +19,14 @@ record Authorization(AclStore store, AccessControl control, AuditLog audit) {
         var authorizer = new Authorizer(superUsers(config), config.get(Settings.ALLOW_EVERYONE_IF_NO_ACL_FOUND));
         var store = new AclStore(base.context(), base.zooKeeper(base.context()), authorizer);
         teardown.addAsync("the ACLs", store::stop);
-        Blocking.await(store.start()
-                .recover(failure -> Future.failedFuture(new StartupException(
-                        "The ACLs under /kafka-acl in ZooKeeper cannot be read: " + failure.getMessage(),
-                        "Check that ZooKeeper is up, and that its own ACLs let this broker read and write there.",
-                        failure))));
+        try {
+            base.link().untilAnswered(base.context(), store::start);
+        } catch (RuntimeException e) {
+            throw new StartupException(
+                    "The ACLs under /kafka-acl in ZooKeeper cannot be read: " + e.getMessage(),
+                    "Check that ZooKeeper's own ACLs let this broker read and write there.",
+                    e);
+        }
         var audit = new AuditLog(base.metrics());
         return new Authorization(
                 store,

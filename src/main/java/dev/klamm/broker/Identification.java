@@ -27,7 +27,6 @@ import org.slf4j.LoggerFactory;
 /** Settles which broker of which cluster this is, from the configuration, the disks and ZooKeeper. It blocks. */
 final class Identification {
     private static final Logger LOG = LoggerFactory.getLogger(Identification.class);
-    private static final int ATTEMPTS = 5;
     private static final long QUORUM_GRACE_MS = 5000;
 
     private final BrokerConfig config;
@@ -84,20 +83,14 @@ final class Identification {
                 });
     }
 
-    /** The call must be safe to repeat: an ensemble may well elect anew while its members start. */
     private <T> T ask(Supplier<Future<T>> call) {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                return Blocking.await(Blocking.on(context, call));
-            } catch (ZooKeeperException | IllegalArgumentException e) {
-                if (!ZooKeeperException.isTransient(e) || attempt == ATTEMPTS) {
-                    throw new StartupException(
-                            "ZooKeeper at " + link.session().connectString() + " cannot be used: " + e.getMessage(),
-                            "Check that it is healthy, and that its ACLs let this broker read and write.",
-                            e);
-                }
-                link.awaitConnection();
-            }
+        try {
+            return link.untilAnswered(context, call);
+        } catch (ZooKeeperException | IllegalArgumentException e) {
+            throw new StartupException(
+                    "ZooKeeper at " + link.session().connectString() + " cannot be used: " + e.getMessage(),
+                    "Check that it is healthy, and that its ACLs let this broker read and write.",
+                    e);
         }
     }
 }

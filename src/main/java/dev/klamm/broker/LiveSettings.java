@@ -11,7 +11,6 @@ import dev.klamm.zookeeper.ConfigWatcher;
 import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import java.util.Set;
 
 /** Keeps the settings under {@code /config} in force on this broker. */
@@ -29,13 +28,14 @@ final class LiveSettings {
     /** Blocks. It comes before any replica has a role, since a stored default may keep records that the file would not. */
     static LiveSettings load(Foundation base) {
         var settings = new LiveSettings(base);
-        Promise<Void> loaded = Promise.promise();
-        base.context().runOnContext(ignored -> settings.loadBrokerSettings().onComplete(loaded));
-        Blocking.await(loaded.future()
-                .recover(failure -> Future.failedFuture(new StartupException(
-                        "The settings under /config/brokers in ZooKeeper cannot be read: " + failure.getMessage(),
-                        "Check that ZooKeeper is up, and mend or delete a znode there that is not valid JSON.",
-                        failure))));
+        try {
+            base.link().untilAnswered(base.context(), settings::loadBrokerSettings);
+        } catch (RuntimeException e) {
+            throw new StartupException(
+                    "The settings under /config/brokers in ZooKeeper cannot be read: " + e.getMessage(),
+                    "Check that ZooKeeper's ACLs let this broker read them, and fix or delete a znode there that is not valid JSON.",
+                    e);
+        }
         return settings;
     }
 

@@ -24,8 +24,10 @@ final class Users {
             authentication
                     .brokerLogin()
                     .flatMap(BrokerLogin::scramUser)
-                    .ifPresent(own ->
-                            Blocking.await(admin(base, watcher).addIfAbsent(own.name(), own.kind(), own.credential())));
+                    .ifPresent(own -> base.link()
+                            .untilAnswered(
+                                    base.context(),
+                                    () -> admin(base, watcher).addIfAbsent(own.name(), own.kind(), own.credential())));
         }
     }
 }

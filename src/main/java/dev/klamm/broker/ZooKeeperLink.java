@@ -9,15 +9,19 @@ import dev.klamm.log.LogStore;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.zookeeper.EmbeddedZooKeeper;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
 import dev.klamm.zookeeper.ZooKeeperSecurity;
 import dev.klamm.zookeeper.ZooKeeperSession;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.zookeeper.client.ConnectStringParser;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,6 +32,8 @@ final class ZooKeeperLink {
     private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperLink.class);
     private static final long FIRST_NOTICE_MS = 3000;
     private static final long NOTICE_INTERVAL_MS = 30_000;
+    /** Each has a connection of its own, so only a call that itself ends the connection uses them up. */
+    private static final int MAX_ATTEMPTS = 20;
 
     private final BrokerConfig config;
     private final @Nullable EmbeddedZooKeeper server;
@@ -144,6 +150,25 @@ final class ZooKeeperLink {
             throw new StartupException(
                     "ZooKeeper at " + session.connectString() + " did not answer within " + timeoutMs + " ms.",
                     "Start it or correct zookeeper.connect. Without that setting, the broker runs its own ZooKeeper.");
+        }
+    }
+
+    /**
+     * Runs a step of the start on the context, and again after each loss of the connection, so it must be safe to repeat.
+     * ZooKeeper has answered before, so the address is right, and it is waited for however long it is away.
+     */
+    <T> T untilAnswered(Context context, Supplier<Future<T>> step) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return Blocking.await(Blocking.on(context, step));
+            } catch (ZooKeeperException | TimeoutException e) {
+                if (attempt == MAX_ATTEMPTS || !(e instanceof TimeoutException || ZooKeeperException.isTransient(e))) {
+                    throw e;
+                }
+                while (!connectsWithin(NOTICE_INTERVAL_MS)) {
+                    LOG.info("The start goes on once ZooKeeper at {} is back.", session.connectString());
+                }
+            }
         }
     }
 

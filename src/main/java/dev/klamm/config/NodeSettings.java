@@ -37,7 +37,7 @@ interface NodeSettings {
     Setting<Integer> ZOOKEEPER_CONNECTION_TIMEOUT_MS = Setting.optional(
             "zookeeper.connection.timeout.ms",
             intFrom(1),
-            "How long a start waits for ZooKeeper. By default, the session timeout.");
+            "How long a start waits for ZooKeeper's first answer. After that it outlasts any outage. By default, the session timeout.");
     Setting<Integer> ZOOKEEPER_MAX_IN_FLIGHT_REQUESTS = Setting.of(
             "zookeeper.max.in.flight.requests",
             intFrom(1),

@@ -62,10 +62,13 @@ public final class AclStore {
         return authorizer;
     }
 
-    /** Completes once the authorizer has every stored ACL. */
-    public Future<?> start() {
-        return inTurn(
-                () -> Future.all(AclZnodes.KINDS.stream().map(this::follow).toList()));
+    /** Completes once the authorizer has every stored ACL. If it fails for want of ZooKeeper, it may be called again. */
+    public Future<Void> start() {
+        return inTurn(() -> Future.all(
+                        AclZnodes.KINDS.stream().map(this::createFolders).toList())
+                .compose(created ->
+                        Future.all(AclZnodes.KINDS.stream().map(this::follow).toList()))
+                .mapEmpty());
     }
 
     public Future<Void> stop() {
@@ -112,17 +115,20 @@ public final class AclStore {
                 .compose(matches -> change(matches, Set::removeAll)));
     }
 
+    private Future<?> createFolders(PatternType kind) {
+        return Future.all(Stream.concat(
+                        Stream.of(AclZnodes.notes(kind)),
+                        AclZnodes.TYPES.stream().map(type -> AclZnodes.folder(kind, type)))
+                .map(path -> ClusterRoot.createPath(zooKeeper, path))
+                .toList());
+    }
+
     private Future<?> follow(PatternType kind) {
         var reader = new AclReader(kind, zooKeeper, authorizer);
         var watcher =
                 new ConfigWatcher(context, zooKeeper, new ConfigWatcher.Notes(AclZnodes.notes(kind), reader::changeIn));
         watchers.add(watcher);
-        return Future.all(Stream.concat(
-                                Stream.of(AclZnodes.notes(kind)),
-                                AclZnodes.TYPES.stream().map(type -> AclZnodes.folder(kind, type)))
-                        .map(path -> ClusterRoot.createPath(zooKeeper, path))
-                        .toList())
-                .compose(created -> watcher.follow(AclReader.ENTITY_TYPE, reader));
+        return watcher.follow(AclReader.ENTITY_TYPE, reader);
     }
 
     private Future<List<Outcome>> change(
