@@ -21,6 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLSession;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
@@ -133,6 +134,11 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     @Override
     public Optional<Login> login() {
         return gate.login();
+    }
+
+    @Override
+    public Optional<SSLSession> tlsSession() {
+        return socket.isEncrypted() ? Optional.of(socket.tlsSession()) : Optional.empty();
     }
 
     @Override
@@ -254,7 +260,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     }
 
     /** Closes without waiting for a client that may never read. */
-    private void evict(String reason) {
+    void evict(String reason) {
         close(reason);
         socket.close();
     }
