@@ -10,6 +10,14 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} does not answer."
           description: "Read its log and start it again."
+      - alert: KlammScrapedWithoutLogin
+        # klamm_brokers is missing during a start, when no login is taken yet.
+        expr: klamm_metrics_login_needed == 1 and klamm_brokers
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is scraped with no login, so no alert on consumer lag or the tier's backlog can fire."
+          description: "Give the scrape job a login under basic_auth."
       - alert: KlammNoSingleController
         expr: sum by (job) (klamm_controller_active) != 1
         for: 1m

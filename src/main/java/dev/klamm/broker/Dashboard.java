@@ -8,6 +8,8 @@ import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.dashboard.ClusterSecurity;
 import dev.klamm.dashboard.DashboardVerticle;
 import dev.klamm.dashboard.LocalBroker;
+import dev.klamm.dashboard.http.Gate;
+import dev.klamm.metrics.Scope;
 import dev.klamm.network.Network;
 import dev.klamm.security.Authentication;
 import dev.klamm.security.acl.AuditLog;
@@ -23,7 +25,7 @@ import java.net.ServerSocket;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.Objects;
-import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,19 +35,19 @@ import org.jspecify.annotations.Nullable;
 final class Dashboard {
     private final ServerSocket claim;
     private final InetSocketAddress address;
-    private final Callable<String> metrics;
+    private final Function<Scope, String> metrics;
     private final DashboardVerticle.Probes probes;
     private DashboardVerticle.@Nullable Guarding guarding;
     private @Nullable DashboardVerticle verticle;
 
-    private Dashboard(ServerSocket claim, Callable<String> metrics, DashboardVerticle.Probes probes) {
+    private Dashboard(ServerSocket claim, Function<Scope, String> metrics, DashboardVerticle.Probes probes) {
         this.metrics = metrics;
         this.probes = probes;
         this.claim = claim;
         this.address = new InetSocketAddress(claim.getInetAddress(), claim.getLocalPort());
     }
 
-    static Dashboard claim(BrokerConfig config, Callable<String> metrics, DashboardVerticle.Probes probes) {
+    static Dashboard claim(BrokerConfig config, Function<Scope, String> metrics, DashboardVerticle.Probes probes) {
         var address = new InetSocketAddress(config.get(Settings.DASHBOARD_HOST), config.get(Settings.DASHBOARD_PORT));
         try {
             if (address.isUnresolved()) {
@@ -61,7 +63,7 @@ final class Dashboard {
     void guard(BrokerConfig config, Authentication authentication) {
         guarding = new DashboardVerticle.Guarding(
                 config.get(Settings.DASHBOARD_TLS) ? authentication.tls(ListenerSettings.DASHBOARD) : null,
-                config.find(Settings.AUTHORIZER_CLASS_NAME).isPresent());
+                Gate.restrictsViews(config, address.getAddress().isLoopbackAddress()));
     }
 
     URI uri() {

@@ -2,6 +2,7 @@ package dev.klamm.broker;
 
 import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.PrometheusExport;
+import dev.klamm.metrics.Scope;
 import io.vertx.core.VertxBuilder;
 import io.vertx.core.VertxOptions;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +16,8 @@ final class LazyExport {
         this.metrics = metrics;
     }
 
-    String scrape() {
-        return export().scrape();
+    String scrape(Scope scope) {
+        return export().scrape(scope);
     }
 
     VertxBuilder meteredVertx(VertxOptions options) {

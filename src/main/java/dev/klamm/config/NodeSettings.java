@@ -80,7 +80,7 @@ interface NodeSettings {
     Setting<String> DASHBOARD_PASSWORD = Setting.optional(
             "dashboard.password",
             ValueType.PASSWORD,
-            "With a password, the dashboard and its API need a login. Health checks never do, and metrics only with ACLs on.");
+            "With a password, the dashboard and its API need a login. So do the metrics of topics and groups. Health checks never do.");
     Setting<Boolean> DASHBOARD_ALLOW_ANONYMOUS = Setting.of(
             "dashboard.allow.anonymous",
             BOOLEAN,

@@ -8,6 +8,7 @@ import dev.klamm.dashboard.live.Observatory;
 import dev.klamm.dashboard.resources.Resources;
 import dev.klamm.loop.Unexpected;
 import dev.klamm.metrics.PrometheusExport;
+import dev.klamm.metrics.Scope;
 import dev.klamm.security.tls.ListenerTls;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
@@ -19,7 +20,7 @@ import io.vertx.core.net.ServerSSLOptions;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -40,7 +41,7 @@ public final class DashboardVerticle extends VerticleBase {
      * What protects the server from its first moment.
      *
      * @param tls null for plain HTTP
-     * @param scrapesNeedRights whether ACLs are on, and hide the topics and groups that the metrics name
+     * @param scrapesNeedRights whether a login or ACLs hide the topics and groups that the metrics name
      */
     public record Guarding(@Nullable ListenerTls tls, boolean scrapesNeedRights) {}
 
@@ -48,7 +49,7 @@ public final class DashboardVerticle extends VerticleBase {
     public record Probes(Supplier<Optional<String>> whyNotLive, Supplier<Optional<String>> whyNotReady) {}
 
     private final InetSocketAddress address;
-    private final Callable<String> metrics;
+    private final Function<Scope, String> metrics;
     private final Probes probes;
     private final Guarding guarding;
     private volatile @Nullable LocalBroker broker;
@@ -61,7 +62,8 @@ public final class DashboardVerticle extends VerticleBase {
      *
      * @param metrics gives Prometheus's text format, and is called on a worker
      */
-    public DashboardVerticle(InetSocketAddress address, Callable<String> metrics, Probes probes, Guarding guarding) {
+    public DashboardVerticle(
+            InetSocketAddress address, Function<Scope, String> metrics, Probes probes, Guarding guarding) {
         this.guarding = guarding;
         this.address = address;
         this.metrics = metrics;
@@ -107,13 +109,14 @@ public final class DashboardVerticle extends VerticleBase {
             case "/health/ready" -> answerProbe(request, probes.whyNotReady().get(), "ready");
             case "/metrics" -> {
                 if (!guarding.scrapesNeedRights()) {
-                    scrape(request, serving);
+                    scrape(request, serving, Scope.ALL);
                 } else if (serving == null) {
-                    Site.send(request, starting());
+                    // No login can be checked yet, and a refusal would count as a broker that is down.
+                    scrape(request, null, Scope.PUBLIC);
                 } else {
                     site(serving)
                             .compose(loaded -> loaded.admitScrape(request))
-                            .onComplete(admitted -> scrape(request, serving), failure -> fail(request, failure));
+                            .onComplete(scope -> scrape(request, serving, scope), failure -> fail(request, failure));
                 }
             }
             default -> {
@@ -132,11 +135,11 @@ public final class DashboardVerticle extends VerticleBase {
         answer(request, whyNot.isEmpty() ? OK : SERVICE_UNAVAILABLE, whyNot.orElse(otherwise));
     }
 
-    private void scrape(HttpServerRequest request, @Nullable LocalBroker serving) {
+    private void scrape(HttpServerRequest request, @Nullable LocalBroker serving, Scope scope) {
         Future<?> measured = serving == null
                 ? Future.succeededFuture()
                 : observatory(serving).gauges().measure();
-        measured.transform(evenIfFailed -> workers().run(metrics))
+        measured.transform(evenIfFailed -> workers().run(() -> metrics.apply(scope)))
                 .onComplete(
                         text -> request.response()
                                 .putHeader(HttpHeaders.CONTENT_TYPE, PrometheusExport.CONTENT_TYPE)

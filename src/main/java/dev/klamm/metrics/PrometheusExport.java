@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -39,6 +40,9 @@ public final class PrometheusExport implements AutoCloseable {
     public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    /** Has no meters of its own, and shows a part of the other's. */
+    private final PrometheusMeterRegistry publicView = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+
     private final JvmGcMetrics collections = new JvmGcMetrics();
 
     public PrometheusExport(Metrics metrics) {
@@ -59,6 +63,9 @@ public final class PrometheusExport implements AutoCloseable {
                         .map(PrometheusExport::snapshot)
                         .toList());
         registry.getPrometheusRegistry().register(ours);
+        MultiCollector shown =
+                () -> publicPartOf(registry.getPrometheusRegistry().scrape());
+        publicView.getPrometheusRegistry().register(shown);
     }
 
     /** A builder for a Vert.x that reports its own meters here. They cost each message a little: not for the data path. */
@@ -69,13 +76,29 @@ public final class PrometheusExport implements AutoCloseable {
     }
 
     public String scrape() {
-        return registry.scrape();
+        return scrape(Scope.ALL);
+    }
+
+    public String scrape(Scope scope) {
+        return (scope == Scope.ALL ? registry : publicView).scrape();
     }
 
     @Override
     public void close() {
         collections.close();
         registry.close();
+        publicView.close();
+    }
+
+    /** With a gauge that tells so, since an alert on a hidden series would otherwise just stay silent. */
+    private static MetricSnapshots publicPartOf(MetricSnapshots all) {
+        MetricSnapshot notice = gauges(new Metrics.Family(
+                "klamm_metrics_login_needed",
+                "1 in a scrape that lacks the series of topics and groups, since it came with no login.",
+                Gauge.class,
+                Map.of(List.of(), new Gauge(() -> 1))));
+        return new MetricSnapshots(Stream.concat(all.stream().filter(Scope::isPublic), Stream.of(notice))
+                .toList());
     }
 
     /** Each table as a family of meters that stand still, and one more that tells what had no room. */

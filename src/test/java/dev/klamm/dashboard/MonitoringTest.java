@@ -3,8 +3,10 @@ package dev.klamm.dashboard;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.klamm.testing.Certificates;
+import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.Ports;
 import java.io.IOException;
@@ -31,6 +33,7 @@ class MonitoringTest {
 
     private static LocalCluster cluster;
     private static ApiClient api;
+    private static ApiClient stranger;
 
     @BeforeAll
     static void start(@TempDir Path keys) {
@@ -39,10 +42,11 @@ class MonitoringTest {
                 new HashMap<>(new Certificates(keys).issue("CN=broker").keySettings());
         settings.put("listeners", "PLAINTEXT://127.0.0.1:" + Ports.free() + ",SSL://127.0.0.1:" + Ports.free());
         settings.put("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer");
-        settings.put("super.users", "User:ANONYMOUS");
-        settings.put("dashboard.allow.anonymous", "true");
+        settings.put("super.users", "User:ANONYMOUS;User:admin");
+        settings.put("dashboard.password", "s3cret");
         cluster = LocalCluster.start(1, settings);
-        api = new ApiClient(cluster.broker(1).dashboard());
+        stranger = new ApiClient(cluster.broker(1).dashboard());
+        api = stranger.as("admin:s3cret");
         api.post("/topics", "{'name':'counted','partitions':2,'settings':{'flush.messages':'1'}}");
         cluster.clients().write("counted", 0, List.of("a", "b", "c"));
         cluster.clients().read("counted", 0);
@@ -62,7 +66,7 @@ class MonitoringTest {
     @ParameterizedTest
     @ValueSource(strings = {"conf/prometheus-alerts.yml", "conf/grafana-dashboard.json", "docs/metrics.md"})
     void usesOnlyNamesThatExist(String file) throws IOException {
-        Set<String> exported = namesIn(api.raw("GET", "/metrics", null).body());
+        Set<String> exported = namesIn(textFor(api) + textFor(stranger));
 
         assertThat(namesIn(Files.readString(Path.of(file))))
                 .filteredOn(name -> !name.startsWith("klamm_tier_")) // TieredStorageTest has a broker with these.
@@ -84,6 +88,38 @@ class MonitoringTest {
                 .containsEntry("klamm_log_dir_online" + directory, 1.0);
         assertThat(series.get("klamm_log_flush_duration_seconds_count" + directory))
                 .isPositive();
+    }
+
+    /** Fails for a new label, until it is either listed as public or named here. */
+    @Test
+    void aScrapeWithNoLoginLacksOnlyTheSeriesOfTopicsAndGroups() {
+        await().atMost(Clients.PATIENCE).until(() -> textFor(api).contains("\nvertx_"));
+        String all = textFor(api);
+        String shown = textFor(stranger);
+
+        assertThat(shown).contains("klamm_metrics_login_needed 1").doesNotContain("\"counted\"", "\"slow\"");
+        assertThat(all).doesNotContain("klamm_metrics_login_needed");
+        assertThat(all.lines().filter(line -> !line.startsWith("#") && !shown.contains(line.split("[{ ]", 2)[0])))
+                .isNotEmpty()
+                .allMatch(line -> line.matches("klamm_metrics_omitted_series.*|.*[{,](topic|group)=.*"));
+    }
+
+    @Test
+    void aPasswordHidesNamesWithNoAclsToo() {
+        try (LocalCluster plain = LocalCluster.start(1, Map.of("dashboard.password", "s3cret"))) {
+            plain.clients().createTopic("payroll", 1, 1);
+            plain.clients().write("payroll", 0, List.of("a"));
+            var visitor = new ApiClient(plain.broker(1).dashboard());
+
+            assertThat(textFor(visitor.as("admin:s3cret"))).contains("topic=\"payroll\"");
+            assertThat(textFor(visitor)).contains("klamm_partitions_led 1").doesNotContain("payroll");
+            assertThat(visitor.as("admin:wrong").raw("GET", "/metrics", null).statusCode())
+                    .isEqualTo(401);
+        }
+    }
+
+    private static String textFor(ApiClient client) {
+        return client.raw("GET", "/metrics", null).body();
     }
 
     private static Set<String> namesIn(String text) {

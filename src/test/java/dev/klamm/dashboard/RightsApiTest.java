@@ -159,7 +159,11 @@ class RightsApiTest {
         guarded.deny("alice", TOPIC, "secret", DESCRIBE);
         assertThat(alice.send("GET", "/zookeeper", null).cause()).isEqualTo("This needs Describe on every topic.");
         assertThat(alice.raw("GET", "/metrics", null).statusCode()).isEqualTo(403);
-        assertThat(stranger.raw("GET", "/metrics", null).statusCode()).isEqualTo(401);
+        assertThat(stranger.raw("GET", "/metrics", null).body())
+                .contains("klamm_controller_active 1")
+                .doesNotContain("secret");
+        assertThat(stranger.as("alice:wrong").raw("GET", "/metrics", null).statusCode())
+                .isEqualTo(401);
         assertThat(stranger.raw("GET", "/health/ready", null).statusCode()).isEqualTo(200);
     }
 

@@ -72,6 +72,20 @@ class ExportTest {
         assertThat(Histogram.quantileMs(0.99, before, before)).isNull();
     }
 
+    @Test
+    void aLabelThatIsNotKnownToBeHarmlessHidesItsMetric() {
+        metrics.counter("klamm_calls_total", "Calls.", "api", "Fetch");
+        metrics.counter("klamm_logins_total", "Logins.", "api", "Fetch", "tenant", "acme");
+        metrics.table("klamm_open", "Open ones.", table -> table.add(1, "id", "payments-7"));
+
+        try (var export = new PrometheusExport(metrics)) {
+            assertThat(export.scrape(Scope.ALL)).contains("acme", "payments-7");
+            assertThat(export.scrape(Scope.PUBLIC))
+                    .contains("klamm_calls_total{api=\"Fetch\"}", "jvm_memory_used_bytes{")
+                    .doesNotContain("acme", "payments-7");
+        }
+    }
+
     private String scrape() {
         try (var export = new PrometheusExport(metrics)) {
             return export.scrape();

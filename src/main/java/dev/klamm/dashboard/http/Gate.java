@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
 import dev.klamm.dashboard.ClusterSecurity;
+import dev.klamm.metrics.Scope;
 import dev.klamm.security.acl.AuditLog;
 import dev.klamm.security.acl.Authorizer;
 import io.netty.util.NetUtil;
@@ -61,12 +62,7 @@ public final class Gate {
         audit = security.audit().get();
         readOnly = config.get(Settings.DASHBOARD_READ_ONLY);
         logins = new Logins(config, brokerId, security.passwords(), audit);
-        // The dashboard acts as a broker, so in a cluster that tells its clients apart, being on its host is not
-        // enough.
-        boolean trustsLoopback = onLoopback
-                && authorizer == null
-                && config.listeners().stream().noneMatch(listener -> authenticates(config, listener));
-        anonymousAllowed = !logins.hasOwnUser() && (trustsLoopback || config.get(Settings.DASHBOARD_ALLOW_ANONYMOUS));
+        anonymousAllowed = allowsAnonymous(config, onLoopback);
         Stream.of(
                         List.of(config.get(Settings.DASHBOARD_HOST)),
                         config.advertisedListeners().stream()
@@ -75,6 +71,11 @@ public final class Gate {
                         config.get(Settings.DASHBOARD_ALLOWED_HOSTS))
                 .flatMap(List::stream)
                 .forEach(host -> hosts.add(host.toLowerCase(Locale.ROOT)));
+    }
+
+    /** Whether some visitor may not see everything, for want of a login or of rights. */
+    public static boolean restrictsViews(BrokerConfig config, boolean onLoopback) {
+        return hasAcls(config) || !allowsAnonymous(config, onLoopback);
     }
 
     public List<Route> routes() {
@@ -125,6 +126,19 @@ public final class Gate {
             Viewer viewer = viewer(request, user.orElse(null));
             viewer.require(access, parameters);
             return viewer;
+        });
+    }
+
+    /** A scrape with no login is never refused. One with a login gets all series or none. */
+    Future<Scope> admitScrape(HttpServerRequest request) {
+        checkOrigin(request);
+        return logins.userOf(request).map(user -> {
+            Viewer viewer = viewer(request, user.orElse(null));
+            if (user.isEmpty()) {
+                return anonymousAllowed && viewer.has(Access.SCRAPE_METRICS) ? Scope.ALL : Scope.PUBLIC;
+            }
+            viewer.require(Access.SCRAPE_METRICS, UnaryOperator.identity());
+            return Scope.ALL;
         });
     }
 
@@ -180,6 +194,19 @@ public final class Gate {
                 viewer.has(Access.READ_ZOOKEEPER),
                 authorizer != null && viewer.has(Access.DESCRIBE_CLUSTER));
         return new Session(user == null ? State.OPEN : State.LOGGED_IN, readOnly, user, brokerId, null, views);
+    }
+
+    /** The dashboard acts as a broker, so in a cluster that tells its clients apart, being on its host is not enough. */
+    private static boolean allowsAnonymous(BrokerConfig config, boolean onLoopback) {
+        boolean trustsLoopback = onLoopback
+                && !hasAcls(config)
+                && config.listeners().stream().noneMatch(listener -> authenticates(config, listener));
+        return config.find(Settings.DASHBOARD_PASSWORD).orElse("").isEmpty()
+                && (trustsLoopback || config.get(Settings.DASHBOARD_ALLOW_ANONYMOUS));
+    }
+
+    private static boolean hasAcls(BrokerConfig config) {
+        return config.find(Settings.AUTHORIZER_CLASS_NAME).isPresent();
     }
 
     private static boolean authenticates(BrokerConfig config, Listener listener) {

@@ -61,10 +61,6 @@ final class Logins {
         this.audit = audit;
     }
 
-    boolean hasOwnUser() {
-        return ownPassword != null;
-    }
-
     boolean isPossible() {
         return ownPassword != null || passwords != null;
     }

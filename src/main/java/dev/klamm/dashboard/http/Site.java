@@ -6,6 +6,7 @@ import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.json.RecordJson;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Unexpected;
+import dev.klamm.metrics.Scope;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -22,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -97,9 +97,8 @@ public final class Site {
     }
 
     /** For the scrape, which is no route. Fails with a {@link Refusal}. */
-    public Future<?> admitScrape(HttpServerRequest request) {
-        return Future.succeededFuture()
-                .compose(begun -> gate.admit(request, Access.SCRAPE_METRICS, UnaryOperator.identity()));
+    public Future<Scope> admitScrape(HttpServerRequest request) {
+        return Future.succeededFuture().compose(begun -> gate.admitScrape(request));
     }
 
     /** A body that nobody has read is dropped, or its sender would never get as far as the answer. */
