@@ -17,7 +17,6 @@ final class ForeignSecurityKeys {
             "sasl.login.retry.",
             "sasl.login.connect.timeout.ms",
             "sasl.login.read.timeout.ms",
-            "sasl.oauthbearer.jwks.endpoint.retry.",
             "sasl.oauthbearer.scope.claim.name");
     /** Kafka has to be told to check and to fetch tokens with these. Klamm does what they do unasked. */
     private static final Set<String> BUILT_IN = Set.of(

@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Finds the keys whose prefix is valid, but names a listener or a mechanism that never reads them. */
+/** Finds the keys that seem to apply to a listener or a mechanism, which never reads them. */
 final class IdleListenerKeys {
     private static final String CLIENT_AUTH = Settings.SSL_CLIENT_AUTH.key();
 
@@ -21,9 +21,25 @@ final class IdleListenerKeys {
         if (listeners.stream().noneMatch(listener -> listener.name().equals(ListenerSettings.DASHBOARD))) {
             collect(values, ListenerSettings.DASHBOARD, key -> isReadByDashboard(values, key), idle);
         }
-        return idle.isEmpty()
-                ? Optional.empty()
-                : Optional.of("These settings have no effect under their prefix: " + String.join(", ", idle) + ".");
+        List<String> sentences = new ArrayList<>();
+        if (!idle.isEmpty()) {
+            sentences.add("These settings have no effect under their prefix: " + String.join(", ", idle) + ".");
+        }
+        listeners.forEach(listener -> unheededClientAuth(values, listener).ifPresent(sentences::add));
+        return sentences.isEmpty() ? Optional.empty() : Optional.of(String.join(" ", sentences));
+    }
+
+    private static Optional<String> unheededClientAuth(Values values, Listener listener) {
+        String asked = values.get(Settings.SSL_CLIENT_AUTH).toLowerCase(Locale.ROOT);
+        if (!listener.hasTls()
+                || !listener.hasSasl()
+                || !List.of("required", "requested").contains(asked)
+                || new ListenerSettings(values, listener.name()).isOwn(Settings.SSL_CLIENT_AUTH)) {
+            return Optional.empty();
+        }
+        return Optional.of(("The SASL_SSL listener %s asks for no certificate: as in Kafka, ssl.client.auth=%s does not"
+                        + " apply to it. Set %sssl.client.auth to %s, or to none.")
+                .formatted(listener.name(), asked, ListenerSettings.prefixOf(listener.name()), asked));
     }
 
     private static void collect(Values values, String listenerName, Predicate<String> isRead, List<String> idle) {

@@ -1,8 +1,10 @@
 package dev.klamm.config;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -67,6 +69,18 @@ public final class ListenerSettings {
     public ListenerSettings forMechanism(String mechanism) {
         String own = prefixOf(listenerName);
         return new ListenerSettings(values, listenerName, List.of(own + mechanism.toLowerCase(Locale.ROOT) + ".", own));
+    }
+
+    /** The {@code ssl.*} options of a JAAS entry, with nothing of the listener's own. Throws {@link StartupException}. */
+    public ListenerSettings ofJaasOptions(Map<String, String> options) {
+        String origin = "in the JAAS entry of the listener " + listenerName;
+        Map<String, Assignment> given = new HashMap<>();
+        options.forEach((key, value) -> {
+            if (key.startsWith("ssl.")) {
+                given.put(key, new Assignment(key, value, Source.FILE, origin));
+            }
+        });
+        return new ListenerSettings(new Values(given), listenerName, List.of());
     }
 
     /** Those that are enabled: never none. Throws {@link StartupException} for one that Klamm does not have. */

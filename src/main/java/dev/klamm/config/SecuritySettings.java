@@ -1,5 +1,6 @@
 package dev.klamm.config;
 
+import static dev.klamm.config.ValueType.BOOLEAN;
 import static dev.klamm.config.ValueType.LIST;
 import static dev.klamm.config.ValueType.PASSWORD;
 import static dev.klamm.config.ValueType.STRING;
@@ -28,12 +29,15 @@ interface SecuritySettings {
     Setting<String> SSL_TRUSTSTORE_LOCATION = Setting.optional(
                     "ssl.truststore.location",
                     STRING,
-                    "The file with the authorities to trust. By default, those that the JVM trusts.")
+                    "The file with the authorities to trust. ssl.client.auth needs one. Otherwise the default is those that the JVM trusts.")
             .perBroker();
     Setting<String> SSL_TRUSTSTORE_PASSWORD =
             Setting.optional("ssl.truststore.password", PASSWORD, "The password of a JKS or PKCS12 trust store.");
     Setting<String> SSL_TRUSTSTORE_CERTIFICATES =
             Setting.optional("ssl.truststore.certificates", PASSWORD, "The authorities themselves, in PEM.");
+    Setting<String> SSL_CRL_LOCATION = Setting.optional(
+                    "ssl.crl.location", STRING, "The file with the lists of revoked certificates, in PEM or DER.")
+            .perBroker();
     Setting<String> SSL_CLIENT_AUTH = Setting.of(
             "ssl.client.auth",
             STRING,
@@ -88,12 +92,32 @@ interface SecuritySettings {
             longFrom(0),
             3_600_000L,
             "How old the keys may be before they are fetched again. A token with an unknown key fetches them sooner.");
-    Setting<String> SASL_OAUTHBEARER_EXPECTED_ISSUER =
-            Setting.optional("sasl.oauthbearer.expected.issuer", STRING, "The issuer that a token must name.");
+    Setting<Long> SASL_OAUTHBEARER_JWKS_ENDPOINT_RETRY_BACKOFF_MS = Setting.of(
+            "sasl.oauthbearer.jwks.endpoint.retry.backoff.ms",
+            longFrom(0),
+            100L,
+            "The wait after a failed fetch of the keys. It doubles with each further failure.");
+    Setting<Long> SASL_OAUTHBEARER_JWKS_ENDPOINT_RETRY_BACKOFF_MAX_MS = Setting.of(
+            "sasl.oauthbearer.jwks.endpoint.retry.backoff.max.ms",
+            longFrom(0),
+            10_000L,
+            "The longest wait after a failed fetch of the keys.");
+    Setting<String> SASL_OAUTHBEARER_EXPECTED_ISSUER = Setting.optional(
+            "sasl.oauthbearer.expected.issuer", STRING, "The issuer that a token must name. OAUTHBEARER needs it.");
     Setting<List<String>> SASL_OAUTHBEARER_EXPECTED_AUDIENCE = Setting.optional(
             "sasl.oauthbearer.expected.audience",
             LIST,
-            "A token must be meant for one of these. Without the setting, it must name no audience.");
+            "A token must be meant for one of these. OAUTHBEARER needs it.");
+    Setting<Boolean> SASL_OAUTHBEARER_ALLOW_UNVERIFIED_ISSUER = Setting.of(
+            "sasl.oauthbearer.allow.unverified.issuer",
+            BOOLEAN,
+            false,
+            "Whether to start with no expected issuer, and accept tokens with any issuer or none.");
+    Setting<Boolean> SASL_OAUTHBEARER_ALLOW_UNVERIFIED_AUDIENCE = Setting.of(
+            "sasl.oauthbearer.allow.unverified.audience",
+            BOOLEAN,
+            false,
+            "Whether to start with no expected audience, and accept tokens with any audience or none.");
     Setting<Integer> SASL_OAUTHBEARER_CLOCK_SKEW_SECONDS = Setting.of(
             "sasl.oauthbearer.clock.skew.seconds", intFrom(0), 30, "How far the issuer's clock may be from ours.");
     Setting<String> SASL_OAUTHBEARER_SUB_CLAIM_NAME =

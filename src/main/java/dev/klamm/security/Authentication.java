@@ -51,10 +51,10 @@ public final class Authentication {
         for (Listener listener : config.listeners()) {
             ListenerSettings settings = config.forListener(listener.name());
             if (listener.hasTls()) {
-                addTls(settings, listener.hasSasl());
+                addTls(settings, !listener.hasSasl() || settings.isOwn(Settings.SSL_CLIENT_AUTH));
             }
             if (listener.hasSasl()) {
-                saslByName.put(listener.name(), new ListenerSasl(settings, scramUsers, workers));
+                saslByName.put(listener.name(), new ListenerSasl(vertx, settings, scramUsers, workers));
             }
         }
         String interBroker = config.interBrokerListenerName();
@@ -126,8 +126,8 @@ public final class Authentication {
         return forEachTls(tls -> tls.tryOut(proposed));
     }
 
-    private ListenerTls addTls(ListenerSettings settings, boolean hasSasl) {
-        var tls = new ListenerTls(settings, hasSasl);
+    private ListenerTls addTls(ListenerSettings settings, boolean heedsClientAuth) {
+        var tls = new ListenerTls(settings, heedsClientAuth);
         if (tlsByName.isEmpty()) {
             vertx.setPeriodic(RELOAD_INTERVAL_MS, timer -> reload().onFailure(Unexpected::stopBrokerIfError));
         }

@@ -3,7 +3,9 @@ package dev.klamm.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.HashMap;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -43,6 +45,20 @@ class IdleListenerKeysTest {
     })
     void aKeyThatIsReadIsNot(String key, String value) {
         assertThat(with(key, value).notice()).isEmpty();
+    }
+
+    @Test
+    void aSaslListenerSaysThatItIgnoresClientAuthWithoutItsPrefix() {
+        Map<String, String> settings = new HashMap<>(Map.of(
+                "listeners", "SSL://localhost:2,SASL_SSL://localhost:4",
+                "inter.broker.listener.name", "SSL",
+                "ssl.client.auth", "required"));
+        assertThat(BrokerConfig.of(settings).notice().orElseThrow())
+                .containsOnlyOnce("asks for no certificate")
+                .contains("Set listener.name.sasl_ssl.ssl.client.auth to required");
+
+        settings.put("listener.name.sasl_ssl.ssl.client.auth", "none");
+        assertThat(BrokerConfig.of(settings).notice()).isEmpty();
     }
 
     private static BrokerConfig with(String key, String value) {

@@ -61,6 +61,10 @@ class AuthenticationTest {
             SSL            | ssl.keystore.type=JKS                        | cannot be used as JKS
             SSL            | ssl.keystore.key=s3cret                      | together with ssl.keystore.location
             SSL            | ssl.client.auth=true                         | required, requested or none
+            SSL            | ssl.client.auth=required                     | any public authority
+            SSL            | ssl.client.auth=requested                    | any public authority
+            SASL_SSL       | listener.name.sasl_ssl.ssl.client.auth=required | any public authority
+            SSL            | ssl.crl.location=/no/such/file               | cannot be read
             SSL            | ssl.enabled.protocols=TLSv1                  | TLSv1.2, TLSv1.3
             SSL            | ssl.cipher.suites=NONSENSE                   | ssl.cipher.suites
             SSL            | ssl.principal.mapping.rules=RULE:(/x/        | is not valid
@@ -79,6 +83,30 @@ class AuthenticationTest {
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining(expected)
                 .hasMessageNotContaining("s3cret");
+    }
+
+    @Test
+    void aLiveChangeCannotTakeTheTrustStoreFromAListenerThatAsksForCertificates() {
+        Map<String, String> settings = new HashMap<>(authority.trustSettings());
+        settings.put("ssl.client.auth", "required");
+        Authentication running = of("SSL", settings);
+
+        assertThatThrownBy(() -> running.tryOut(configOf("SSL", Map.of("ssl.client.auth", "required")))
+                        .await())
+                .hasMessageContaining("any public authority");
+    }
+
+    @Test
+    void aPortThatAsksForNoCertificateNeedsNoTrustStore() {
+        Authentication running = of(
+                "SASL_SSL",
+                Map.of(
+                        "ssl.client.auth",
+                        "required",
+                        "sasl.jaas.config",
+                        Secured.SCRAM + "username=broker password=s3cret;"));
+
+        assertThat(running.tls("DASHBOARD").current().certificates()).hasSize(1);
     }
 
     @Test
@@ -125,6 +153,8 @@ class AuthenticationTest {
                 url + "/keys",
                 "sasl.oauthbearer.token.endpoint.url",
                 url + "/token",
+                "sasl.oauthbearer.expected.issuer",
+                Tokens.ISSUER,
                 "sasl.oauthbearer.expected.audience",
                 Tokens.AUDIENCE,
                 "ssl.truststore.type",

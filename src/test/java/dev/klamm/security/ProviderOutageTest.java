@@ -51,6 +51,7 @@ class ProviderOutageTest {
                 Map.entry("sasl.enabled.mechanisms", "OAUTHBEARER"),
                 Map.entry("sasl.oauthbearer.jwks.endpoint.url", url + "/keys"),
                 Map.entry("sasl.oauthbearer.token.endpoint.url", url + "/token"),
+                Map.entry("sasl.oauthbearer.expected.issuer", Tokens.ISSUER),
                 Map.entry("sasl.oauthbearer.expected.audience", Tokens.AUDIENCE),
                 Map.entry("ssl.truststore.type", "PEM"),
                 Map.entry(

@@ -47,6 +47,7 @@ class SecuredClientsIT {
         settings.put("listener.name.secure.plain.sasl.jaas.config", Secured.PLAIN + "user_broker=\"s3cret\";");
         settings.put("listener.name.mutual.ssl.client.auth", "required");
         settings.put("sasl.oauthbearer.jwks.endpoint.url", jwks.toUri().toString());
+        settings.put("sasl.oauthbearer.expected.issuer", Tokens.ISSUER);
         settings.put("sasl.oauthbearer.expected.audience", Tokens.AUDIENCE);
         cluster = Secured.planned(1, settings, "SECURE:SASL_SSL", "MUTUAL:SSL");
         cluster.startAll();

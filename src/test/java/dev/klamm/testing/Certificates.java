@@ -9,10 +9,15 @@ import java.nio.file.StandardCopyOption;
 import java.security.KeyStore;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Base64;
+import java.util.Date;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
+import org.bouncycastle.asn1.x509.CRLReason;
+import org.bouncycastle.cert.jcajce.JcaX509v2CRLBuilder;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** A certificate authority for one test, with its files in a directory of the test's. */
@@ -21,11 +26,51 @@ public final class Certificates {
     private final X509Bundle authority;
 
     public Certificates(Path directory) {
-        this.directory = unchecked(() -> Files.createTempDirectory(directory, "authority"));
-        authority = unchecked(() -> valid("CN=" + this.directory.getFileName())
-                .setIsCertificateAuthority(true)
-                .buildSelfSigned());
+        this(directory, null, null);
+    }
+
+    private Certificates(Path parent, @Nullable String name, @Nullable X509Bundle issuer) {
+        directory = unchecked(() -> Files.createTempDirectory(parent, "authority"));
+        CertificateBuilder builder =
+                valid(name == null ? "CN=" + directory.getFileName() : name).setIsCertificateAuthority(true);
+        authority = unchecked(() -> issuer == null ? builder.buildSelfSigned() : builder.buildIssuedBy(issuer));
         unchecked(() -> Files.writeString(authorityFile(), authorityPem()));
+    }
+
+    /** An authority that this one vouches for. */
+    public Certificates intermediate() {
+        return new Certificates(directory, null, authority);
+    }
+
+    /** An authority with the same name and another key. */
+    public Certificates namesake() {
+        return new Certificates(
+                directory, authority.getCertificate().getSubjectX500Principal().getName(), null);
+    }
+
+    /** This authority's own certificate and key. */
+    public X509Bundle bundle() {
+        return authority;
+    }
+
+    /** A revocation list in DER. */
+    public byte[] revoke(Instant nextUpdate, X509Bundle... revoked) {
+        Date issued = Date.from(nextUpdate.minus(Duration.ofDays(2)));
+        var list = new JcaX509v2CRLBuilder(authority.getCertificate(), issued);
+        list.setNextUpdate(Date.from(nextUpdate));
+        for (X509Bundle each : revoked) {
+            list.addCRLEntry(each.getCertificate().getSerialNumber(), issued, CRLReason.keyCompromise);
+        }
+        return unchecked(() -> list.build(new JcaContentSignerBuilder("SHA256withECDSA")
+                        .build(authority.getKeyPair().getPrivate()))
+                .getEncoded());
+    }
+
+    /** A revocation list in PEM, good for a day. */
+    public String revoke(X509Bundle... revoked) {
+        byte[] der = revoke(Instant.now().plus(Duration.ofDays(1)), revoked);
+        return "-----BEGIN X509 CRL-----\n" + Base64.getMimeEncoder().encodeToString(der)
+                + "\n-----END X509 CRL-----\n";
     }
 
     public String authorityPem() {

@@ -6,8 +6,8 @@ import dev.klamm.loop.FaultLog;
 import java.io.IOException;
 import java.security.Key;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 import org.jose4j.jwk.JsonWebKey;
 import org.jose4j.jwk.JsonWebKeySet;
@@ -17,35 +17,57 @@ import org.jose4j.keys.resolvers.JwksVerificationKeyResolver;
 import org.jose4j.keys.resolvers.VerificationKeyResolver;
 import org.jose4j.lang.JoseException;
 import org.jose4j.lang.UnresolvableKeyException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The keys that sign tokens. While their source is away, the last that were seen stay in force. Its calls may block. */
+/**
+ * The keys that sign tokens. They are fetched in the background, one fetch at a time. While their source is away, the
+ * last that were seen stay in force. Any thread may call it.
+ */
 final class Jwks implements VerificationKeyResolver {
     /** Anybody can make up a key's id, and must not be able to make us flood the provider. */
-    static final long LEAST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(5);
+    static final long LEAST_PAUSE_MS = 5_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(Jwks.class);
 
+    /** Holds one task, which may block. */
+    interface Timer {
+        /** Replaces the task that has not started yet, if there is one. */
+        void set(long delayMs, Runnable task);
+    }
+
     private final Resource source;
-    private final long maxAgeNanos;
-    private final FaultLog faults = new FaultLog(LOG);
+    private final long refreshMs;
+    private final long firstBackoffMs;
+    private final long maxBackoffMs;
     private final LongSupplier nanoClock;
-    private final AtomicBoolean fetching = new AtomicBoolean();
+    private final Timer timer;
+    private final FaultLog faults = new FaultLog(LOG);
     private volatile List<JsonWebKey> keys = List.of();
-    private volatile long triedNanos;
-    /** Logins of every mechanism share a few workers, which must not all wait for a provider that is away. */
-    private volatile boolean lastFetchFailed;
+
+    private long triedNanos;
+    /** The last wait after a failure, or 0 after a success. */
+    private long backoffMs;
+
+    private boolean fetching;
+    /** Present while logins wait for the end of the next fetch. */
+    private @Nullable CompletableFuture<Void> awaited;
 
     /** A file must be there from the start. A provider is first asked at the first login, so it cannot hold up a start. */
-    Jwks(ListenerSettings settings, LongSupplier nanoClock) {
+    Jwks(ListenerSettings settings, LongSupplier nanoClock, Timer timer) {
         this.nanoClock = nanoClock;
+        this.timer = timer;
         source = Resource.named(settings, Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_URL);
-        maxAgeNanos = TimeUnit.MILLISECONDS.toNanos(settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS));
-        triedNanos = nanoClock.getAsLong() - LEAST_PAUSE_NANOS;
+        refreshMs = Math.max(LEAST_PAUSE_MS, settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS));
+        firstBackoffMs = Math.max(1, settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_RETRY_BACKOFF_MS));
+        maxBackoffMs =
+                Math.max(firstBackoffMs, settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_RETRY_BACKOFF_MAX_MS));
+        triedNanos = nanoClock.getAsLong() - TimeUnit.MILLISECONDS.toNanos(LEAST_PAUSE_MS);
         try {
             if (source.isFile()) {
-                fetch();
+                keys = fetch();
+                timer.set(refreshMs, this::refresh);
             }
         } catch (IOException | JoseException e) {
             throw settings.refuse(
@@ -55,45 +77,69 @@ final class Jwks implements VerificationKeyResolver {
         }
     }
 
+    /** Never blocks. Throws {@link Postponed} if the key is unknown and a fetch may bring it. */
     @Override
     public Key resolveKey(JsonWebSignature token, List<JsonWebStructure> nesting) throws UnresolvableKeyException {
         String id = token.getKeyIdHeaderValue();
-        boolean known = keys.stream().anyMatch(key -> id == null || id.equals(key.getKeyId()));
-        if (!known && !lastFetchFailed) {
-            refreshAfter(LEAST_PAUSE_NANOS);
-        } else if (fetching.compareAndSet(false, true)) { // Other logins need not wait with us.
-            try {
-                refreshAfter(known ? Math.max(LEAST_PAUSE_NANOS, maxAgeNanos) : LEAST_PAUSE_NANOS);
-            } finally {
-                fetching.set(false);
-            }
+        if (keys.stream().noneMatch(key -> id == null || id.equals(key.getKeyId()))) {
+            postponeUnlessJustTried();
         }
         return new JwksVerificationKeyResolver(keys).resolveKey(token, nesting);
     }
 
-    private void refreshAfter(long ageNanos) {
-        if (nanoClock.getAsLong() - triedNanos >= ageNanos) {
-            refreshUnlessJustTried();
-        }
-    }
-
-    private synchronized void refreshUnlessJustTried() {
-        if (nanoClock.getAsLong() - triedNanos < LEAST_PAUSE_NANOS) {
+    private synchronized void postponeUnlessJustTried() {
+        if (TimeUnit.NANOSECONDS.toMillis(nanoClock.getAsLong() - triedNanos) < LEAST_PAUSE_MS) {
             return;
         }
+        CompletableFuture<Void> fetched = awaited;
+        if (fetched == null) {
+            fetched = new CompletableFuture<>();
+            awaited = fetched;
+            if (!fetching) {
+                timer.set(1, this::refresh);
+            }
+        }
+        throw new Postponed(fetched);
+    }
+
+    private void refresh() {
+        if (!beginFetch()) {
+            return;
+        }
+        boolean succeeded = false;
         try {
-            fetch();
-            lastFetchFailed = false;
+            keys = fetch();
+            succeeded = true;
             faults.ended(this, "The keys of sasl.oauthbearer.jwks.endpoint.url can be fetched again.");
         } catch (IOException | JoseException e) {
-            lastFetchFailed = true;
             faults.warn(this, "The keys of sasl.oauthbearer.jwks.endpoint.url cannot be fetched: {}", e.toString());
         } finally {
-            triedNanos = nanoClock.getAsLong();
+            endFetch(succeeded);
         }
     }
 
-    private void fetch() throws IOException, JoseException {
-        keys = List.copyOf(new JsonWebKeySet(source.get()).getJsonWebKeys());
+    private synchronized boolean beginFetch() {
+        boolean wasIdle = !fetching;
+        fetching = true;
+        return wasIdle;
+    }
+
+    private synchronized void endFetch(boolean succeeded) {
+        fetching = false;
+        triedNanos = nanoClock.getAsLong();
+        backoffMs = succeeded ? 0 : Math.min(maxBackoffMs, Math.max(firstBackoffMs, 2 * backoffMs));
+        if (awaited != null) {
+            awaited.complete(null);
+            awaited = null;
+        }
+        timer.set(succeeded ? refreshMs : backoffMs, this::refresh);
+    }
+
+    private List<JsonWebKey> fetch() throws IOException, JoseException {
+        try {
+            return List.copyOf(new JsonWebKeySet(source.get()).getJsonWebKeys());
+        } catch (ClassCastException e) {
+            throw new JoseException("its member \"keys\" is not a list", e);
+        }
     }
 }

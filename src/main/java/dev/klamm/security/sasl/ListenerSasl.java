@@ -4,6 +4,7 @@ import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,12 +16,14 @@ import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 /** The mechanisms and the rules for logins on one listener. Any thread may use it. */
 public final class ListenerSasl {
     private final Map<String, Mechanism> mechanisms = new LinkedHashMap<>();
+    private final Vertx vertx;
     private final ListenerSettings settings;
     private final WorkerExecutor workers;
     private final int maxRequestBytes;
 
     /** Blocks. Throws {@link StartupException}. */
-    public ListenerSasl(ListenerSettings settings, ScramUsers users, WorkerExecutor workers) {
+    public ListenerSasl(Vertx vertx, ListenerSettings settings, ScramUsers users, WorkerExecutor workers) {
+        this.vertx = vertx;
         this.settings = settings;
         this.workers = workers;
         maxRequestBytes = settings.get(Settings.SASL_SERVER_MAX_RECEIVE_SIZE);
@@ -29,7 +32,7 @@ public final class ListenerSasl {
                     name,
                     switch (name) {
                         case "PLAIN" -> new Plain(settings.forMechanism(name));
-                        case "OAUTHBEARER" -> new OAuthBearer(settings.forMechanism(name));
+                        case "OAUTHBEARER" -> new OAuthBearer(settings.forMechanism(name), new WorkerTimer(vertx));
                         default -> new Scram(ScramMechanism.forMechanismName(name), users);
                     });
         }
@@ -69,7 +72,12 @@ public final class ListenerSasl {
         return settings.get(Settings.CONNECTION_FAILED_AUTHENTICATION_DELAY_MS);
     }
 
+    /** Work that is {@link Postponed} is repeated once, and holds no worker meanwhile. */
     <T> Future<T> onWorker(Callable<T> work) {
-        return workers.executeBlocking(work, false);
+        return workers.executeBlocking(work, false)
+                .recover(failure -> failure instanceof Postponed postponed
+                        ? Future.fromCompletionStage(postponed.until(), vertx.getOrCreateContext())
+                                .compose(ready -> workers.executeBlocking(work, false))
+                        : Future.failedFuture(failure));
     }
 }

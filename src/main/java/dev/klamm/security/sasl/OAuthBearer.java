@@ -3,7 +3,10 @@ package dev.klamm.security.sasl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.klamm.config.ListenerSettings;
+import dev.klamm.config.Setting;
 import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import javax.security.sasl.SaslException;
@@ -16,10 +19,14 @@ import org.jose4j.jwt.consumer.InvalidJwtException;
 import org.jose4j.jwt.consumer.JwtConsumer;
 import org.jose4j.jwt.consumer.JwtConsumerBuilder;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** OAUTHBEARER (RFC 7628), with JWTs that a key of the JWKS has signed. */
 final class OAuthBearer implements Mechanism {
     static final String MODULE = "OAuthBearerLoginModule";
+
+    private static final Logger LOG = LoggerFactory.getLogger(OAuthBearer.class);
 
     /** None with a shared secret, since whoever can read the keys could then sign. */
     private static final String[] ALGORITHMS = {
@@ -38,15 +45,32 @@ final class OAuthBearer implements Mechanism {
     private final JwtConsumer checker;
     private final String nameClaim;
 
-    OAuthBearer(ListenerSettings settings) {
+    OAuthBearer(ListenerSettings settings, Jwks.Timer timer) {
         var rules = new JwtConsumerBuilder()
-                .setVerificationKeyResolver(new Jwks(settings, System::nanoTime))
+                .setVerificationKeyResolver(new Jwks(settings, System::nanoTime, timer))
                 .setJwsAlgorithmConstraints(ConstraintType.PERMIT, ALGORITHMS)
                 .setRequireExpirationTime()
                 .setAllowedClockSkewInSeconds(settings.get(Settings.SASL_OAUTHBEARER_CLOCK_SKEW_SECONDS));
-        settings.find(Settings.SASL_OAUTHBEARER_EXPECTED_ISSUER).ifPresent(rules::setExpectedIssuer);
-        settings.find(Settings.SASL_OAUTHBEARER_EXPECTED_AUDIENCE)
-                .ifPresent(audiences -> rules.setExpectedAudience(audiences.toArray(String[]::new)));
+        settings.find(Settings.SASL_OAUTHBEARER_EXPECTED_ISSUER)
+                .ifPresentOrElse(
+                        rules::setExpectedIssuer,
+                        () -> requireOptOut(
+                                settings,
+                                Settings.SASL_OAUTHBEARER_EXPECTED_ISSUER,
+                                Settings.SASL_OAUTHBEARER_ALLOW_UNVERIFIED_ISSUER,
+                                "iss"));
+        List<String> audiences =
+                settings.find(Settings.SASL_OAUTHBEARER_EXPECTED_AUDIENCE).orElse(List.of());
+        if (audiences.isEmpty()) {
+            requireOptOut(
+                    settings,
+                    Settings.SASL_OAUTHBEARER_EXPECTED_AUDIENCE,
+                    Settings.SASL_OAUTHBEARER_ALLOW_UNVERIFIED_AUDIENCE,
+                    "aud");
+            rules.setSkipDefaultAudienceValidation();
+        } else {
+            rules.setExpectedAudience(audiences.toArray(String[]::new));
+        }
         checker = rules.build();
         nameClaim = settings.get(Settings.SASL_OAUTHBEARER_SUB_CLAIM_NAME);
     }
@@ -78,6 +102,23 @@ final class OAuthBearer implements Mechanism {
         return false;
     }
 
+    /** A provider may sign the tokens of all its tenants and applications with the same keys. */
+    private static void requireOptOut(
+            ListenerSettings settings, Setting<?> missing, Setting<Boolean> optOut, String claim) {
+        if (!settings.get(optOut)) {
+            throw new StartupException(
+                    "OAUTHBEARER on the listener %s needs %s, or it would accept tokens that are meant for others."
+                            .formatted(settings.listenerName(), missing.key()),
+                    "Set it to the \"%s\" claim of your tokens. To accept any, set %s to true."
+                            .formatted(claim, optOut.key()));
+        }
+        LOG.warn(
+                "The listener {} accepts tokens with any \"{}\" claim, as {} says.",
+                settings.listenerName(),
+                claim,
+                optOut.key());
+    }
+
     private static OAuthBearerClientInitialResponse parse(byte[] message) throws SaslException {
         try {
             return new OAuthBearerClientInitialResponse(message);
@@ -101,6 +142,9 @@ final class OAuthBearer implements Mechanism {
             long leftMs = claims.getExpirationTime().getValueInMillis() - System.currentTimeMillis();
             return new Step(new byte[0], Optional.of(user), Math.max(1, leftMs));
         } catch (InvalidJwtException e) {
+            if (e.getCause() instanceof Postponed postponed) {
+                throw postponed;
+            }
             throw new SaslException("the token "
                     + e.getErrorDetails().stream()
                             .flatMap(detail -> Optional.ofNullable(FAULTS.get(detail.getErrorCode())).stream())

@@ -1,9 +1,12 @@
 package dev.klamm.security.sasl;
 
+import static java.net.HttpURLConnection.HTTP_BAD_REQUEST;
+import static java.net.HttpURLConnection.HTTP_UNAUTHORIZED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Setting;
+import dev.klamm.config.StartupException;
 import dev.klamm.security.tls.ForeignServers;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,24 +21,40 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLSocketFactory;
 
 /**
  * A small document of an identity provider, behind an https: or a file: URL. Its calls block.
  *
+ * @param sockets asked for each call, so that renewed stores are used
  * @param timeoutMs for a whole call
  */
-record Resource(URI uri, SSLSocketFactory sockets, int timeoutMs) {
+record Resource(URI uri, Supplier<SSLSocketFactory> sockets, int timeoutMs) {
     private static final int TIMEOUT_MS = 10_000;
     private static final int MAX_BYTES = 1024 * 1024;
+
+    /** The provider has answered that the request or its credentials are wrong. */
+    static final class Refused extends IOException {
+        private static final long serialVersionUID = 1;
+
+        Refused(int status) {
+            super("the provider refuses the request with HTTP status " + status);
+        }
+    }
 
     static Resource named(ListenerSettings settings, Setting<String> url) {
         String text = settings.find(url).orElse("");
         try {
             URI uri = URI.create(text);
             if (text.startsWith("https://") || text.startsWith("file:")) {
-                return new Resource(uri, ForeignServers.sockets(settings), TIMEOUT_MS);
+                ListenerSettings jaas = settings.ofJaasOptions(Jaas.options(settings, OAuthBearer.MODULE));
+                var resource = new Resource(uri, () -> ForeignServers.sockets(settings, jaas), TIMEOUT_MS);
+                if (!resource.isFile()) {
+                    var unused = resource.sockets.get(); // Stores that cannot be used stop the start.
+                }
+                return resource;
             }
         } catch (IllegalArgumentException e) {
             // Refused below.
@@ -63,6 +82,13 @@ record Resource(URI uri, SSLSocketFactory sockets, int timeoutMs) {
         return withinTimeout(connection, () -> {
             try (OutputStream out = connection.getOutputStream()) {
                 out.write(form.getBytes(UTF_8));
+            }
+            if (connection instanceof HttpsURLConnection https) {
+                int status = https.getResponseCode();
+                if (status == HTTP_BAD_REQUEST || status == HTTP_UNAUTHORIZED) {
+                    https.disconnect();
+                    throw new Refused(status);
+                }
             }
             return read(connection);
         });
@@ -101,7 +127,11 @@ record Resource(URI uri, SSLSocketFactory sockets, int timeoutMs) {
         connection.setConnectTimeout(timeoutMs);
         connection.setReadTimeout(timeoutMs);
         if (connection instanceof HttpsURLConnection https) {
-            https.setSSLSocketFactory(sockets);
+            try {
+                https.setSSLSocketFactory(sockets.get());
+            } catch (StartupException e) {
+                throw new IOException(e.problem(), e);
+            }
             https.setInstanceFollowRedirects(false);
             https.setRequestProperty("Accept", "application/json");
             https.setRequestProperty("Connection", "close"); // The JDK would keep it open, with a thread.

@@ -7,7 +7,9 @@ import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.Base64;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import javax.security.sasl.SaslException;
 import org.jose4j.jwt.MalformedClaimException;
 import org.jose4j.jwt.NumericDate;
@@ -17,12 +19,19 @@ import org.jose4j.jwt.consumer.JwtConsumerBuilder;
 /** Asks an identity provider for a token, with the client credentials grant of RFC 6749. */
 final class TokenEndpoint implements BrokerToken.Provider {
     private final Resource endpoint;
-    private final String authorization;
     private final String form;
+    /** The spellings of the credentials that may be tried, the last accepted one first. */
+    private volatile List<String> authorizations;
 
+    /**
+     * RFC 6749, 2.3.1 has the id and the secret form-encoded, but some providers do not decode them, and Kafka by default
+     * does not encode them. So a refusal of the one spelling is followed by the other.
+     */
     TokenEndpoint(Resource endpoint, String clientId, String clientSecret, String scope) {
         this.endpoint = endpoint;
-        authorization = "Basic " + Base64.getEncoder().encodeToString((clientId + ":" + clientSecret).getBytes(UTF_8));
+        String encoded = basic(URLEncoder.encode(clientId, UTF_8), URLEncoder.encode(clientSecret, UTF_8));
+        String asWritten = basic(clientId, clientSecret);
+        authorizations = Stream.of(encoded, asWritten).distinct().toList();
         form = "grant_type=client_credentials" + (scope.isEmpty() ? "" : "&scope=" + URLEncoder.encode(scope, UTF_8));
     }
 
@@ -30,7 +39,7 @@ final class TokenEndpoint implements BrokerToken.Provider {
     @Override
     public BrokerToken.Issued fetch() throws IOException {
         try {
-            var answer = new JsonObject(endpoint.post(authorization, form));
+            var answer = new JsonObject(post());
             String token = Objects.toString(answer.getValue("access_token"), "");
             // The peers check the token. Here it is read only for the time at which they will stop accepting it.
             NumericDate expiry = new JwtConsumerBuilder()
@@ -49,5 +58,23 @@ final class TokenEndpoint implements BrokerToken.Provider {
         } catch (InvalidJwtException | MalformedClaimException e) {
             throw new SaslException("the answer has no access_token that is a JWT");
         }
+    }
+
+    private String post() throws IOException {
+        List<String> spellings = authorizations;
+        try {
+            return endpoint.post(spellings.get(0), form);
+        } catch (Resource.Refused e) {
+            if (spellings.size() == 1) {
+                throw e;
+            }
+            String answer = endpoint.post(spellings.get(1), form);
+            authorizations = List.of(spellings.get(1), spellings.get(0));
+            return answer;
+        }
+    }
+
+    private static String basic(String id, String secret) {
+        return "Basic " + Base64.getEncoder().encodeToString((id + ":" + secret).getBytes(UTF_8));
     }
 }

@@ -19,7 +19,7 @@ public final class BrokersOnly extends X509ExtendedTrustManager {
     private final Predicate<X509Certificate> isOfBroker;
 
     public BrokersOnly(Tls tls, Predicate<X509Certificate> isOfBroker) {
-        this.authorities = (X509ExtendedTrustManager) tls.trust().getTrustManagers()[0];
+        this.authorities = tls.trust();
         this.isOfBroker = isOfBroker;
     }
 

@@ -14,6 +14,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
+import javax.security.auth.x500.X500Principal;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.apache.kafka.common.security.ssl.SslPrincipalMapper;
 import org.slf4j.Logger;
@@ -23,17 +24,25 @@ import org.slf4j.LoggerFactory;
 public final class ListenerTls {
     private static final Logger LOG = LoggerFactory.getLogger(ListenerTls.class);
 
+    private enum Fault {
+        STORES,
+        LISTS,
+        OVERDUE_LISTS
+    }
+
     private final String name;
-    private final boolean hasSasl;
+    private final boolean heedsClientAuth;
+    private final Revocations revocations;
     private final SslPrincipalMapper names;
     private final List<Consumer<Tls>> listeners = new CopyOnWriteArrayList<>();
     private volatile Tls current;
     private final FaultLog faults = new FaultLog(LOG);
 
     /** Blocks. Throws {@link StartupException}. */
-    public ListenerTls(ListenerSettings settings, boolean hasSasl) {
+    public ListenerTls(ListenerSettings settings, boolean heedsClientAuth) {
         this.name = settings.listenerName();
-        this.hasSasl = hasSasl;
+        this.heedsClientAuth = heedsClientAuth;
+        revocations = new Revocations(name);
         try {
             names = SslPrincipalMapper.fromRules(settings.get(Settings.SSL_PRINCIPAL_MAPPING_RULES));
         } catch (IllegalArgumentException e) {
@@ -42,7 +51,8 @@ public final class ListenerTls {
                     "is not valid",
                     "Write it as in RULE:^CN=([^,]*).*$/$1/,DEFAULT.");
         }
-        current = new Tls(settings, Stores.read(settings), hasSasl);
+        current = new Tls(settings, Stores.read(settings), heedsClientAuth, revocations);
+        enforce(revocations.lists().reread(settings, current.authorities()));
         if (expiry().isBefore(Instant.now())) {
             LOG.warn("The certificate of the listener {} expired at {}. Clients will refuse it.", name, expiry());
         }
@@ -52,7 +62,7 @@ public final class ListenerTls {
         return current;
     }
 
-    /** Calls the listener, on a worker, whenever other certificates come into force. */
+    /** Calls the listener, on a worker, whenever other certificates or revocation lists come into force. */
     public void onChange(Consumer<Tls> listener) {
         listeners.add(listener);
     }
@@ -78,28 +88,80 @@ public final class ListenerTls {
 
     /** Blocks. Throws {@link StartupException} unless these settings would work. */
     public void tryOut(BrokerConfig config) {
-        load(config);
+        revocations.lists().reread(config.forListener(name), load(config).authorities());
     }
 
-    /** Blocks. Stores that cannot be used, as in the middle of a renewal, leave the earlier ones in force. */
+    /**
+     * Blocks. A file that cannot be used, as in the middle of a renewal, leaves its earlier content in force. Trouble with
+     * the stores holds up no revocation, nor the other way round.
+     */
     public synchronized void reload(BrokerConfig config) {
+        boolean newStores = reloadStores(config);
+        boolean newLists = reloadLists(config);
+        if (newStores || newLists) {
+            listeners.forEach(listener -> listener.accept(current));
+        }
+        List<X500Principal> overdue = revocations.lists().overdueAt(Instant.now());
+        if (overdue.isEmpty()) {
+            faults.forget(Fault.OVERDUE_LISTS);
+        } else {
+            faults.warn(
+                    Fault.OVERDUE_LISTS,
+                    "On the listener {}, the revocation lists of {} are past their next update. They stay in force.",
+                    name,
+                    overdue);
+        }
+    }
+
+    private boolean reloadStores(BrokerConfig config) {
         try {
             Tls next = load(config);
-            faults.ended(name, "The stores of the listener {} can be used again.", name);
+            faults.ended(Fault.STORES, "The stores of the listener {} can be used again.", name);
             if (!next.equals(current)) {
                 current = next;
                 LOG.info("The listener {} has new stores. Its certificate is valid until {}.", name, expiry());
-                listeners.forEach(listener -> listener.accept(next));
+                return true;
             }
         } catch (StartupException e) {
-            String fault = String.valueOf(e.getMessage()).replace('\n', ' ');
-            faults.warn(name, "The listener {} keeps its earlier certificates: {}", name, fault);
+            faults.warn(Fault.STORES, "The listener {} keeps its earlier certificates: {}", name, oneLine(e));
         }
+        return false;
+    }
+
+    private boolean reloadLists(BrokerConfig config) {
+        try {
+            RevocationLists next = revocations.lists().reread(config.forListener(name), current.authorities());
+            faults.ended(Fault.LISTS, "The revocation lists of the listener {} can be used again.", name);
+            if (!next.equals(revocations.lists())) {
+                LOG.info("The listener {} has new revocation lists.", name);
+                enforce(next);
+                return true;
+            }
+        } catch (StartupException e) {
+            faults.warn(Fault.LISTS, "The listener {} keeps its earlier revocation lists: {}", name, oneLine(e));
+        }
+        return false;
+    }
+
+    private void enforce(RevocationLists lists) {
+        revocations.enforce(lists);
+        List<X500Principal> unlisted = lists.unlisted();
+        if (!unlisted.isEmpty()) {
+            LOG.warn(
+                    "On the listener {}, ssl.crl.location has no list of {}{}. Such an authority revokes nothing.",
+                    name,
+                    unlisted.get(0),
+                    unlisted.size() > 1 ? " and " + (unlisted.size() - 1) + " more" : "");
+        }
+    }
+
+    private static String oneLine(StartupException refusal) {
+        return String.valueOf(refusal.getMessage()).replace('\n', ' ');
     }
 
     private Tls load(BrokerConfig config) {
         ListenerSettings settings = config.forListener(name);
         Stores stores = Stores.read(settings);
-        return stores.equals(current.stores()) ? current : new Tls(settings, stores, hasSasl);
+        return stores.equals(current.stores()) ? current : new Tls(settings, stores, heedsClientAuth, revocations);
     }
 }

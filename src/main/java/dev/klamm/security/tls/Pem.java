@@ -7,6 +7,7 @@ import java.security.KeyException;
 import java.security.KeyFactory;
 import java.security.KeyStore;
 import java.security.PrivateKey;
+import java.security.cert.CRLException;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
@@ -23,7 +24,10 @@ import javax.crypto.spec.PBEKeySpec;
 
 /** Turns PEM text into key stores. Line breaks may be missing, as they are in a value from a properties file. */
 final class Pem {
-    private static final Pattern BLOCK = Pattern.compile("-----BEGIN ([A-Z ]+)-----(.*?)-----END", Pattern.DOTALL);
+    private static final Pattern BLOCK = Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END", Pattern.DOTALL);
+
+    private static final Pattern BOUNDARY = Pattern.compile("-----(BEGIN|END) ");
+    private static final Pattern BINARY = Pattern.compile("[\\x00-\\x08]");
 
     private Pem() {}
 
@@ -43,6 +47,22 @@ final class Pem {
             store.setCertificateEntry("authority-" + store.size(), authority);
         }
         return store;
+    }
+
+    static boolean isPem(String text) {
+        return BOUNDARY.matcher(text).find();
+    }
+
+    /** Skipping a list that is cut off, as in a file that is still being written, would let its certificates in. */
+    static List<byte[]> revocationLists(String pem) throws CRLException {
+        if (BOUNDARY.matcher(pem).results().count()
+                != 2 * BLOCK.matcher(pem).results().count()) {
+            throw new CRLException("a BEGIN line or an END line is missing");
+        }
+        if (BINARY.matcher(pem).find()) {
+            throw new CRLException("it mixes PEM and DER");
+        }
+        return blocks(pem, "X509 CRL");
     }
 
     static String block(String label, byte[] der) {

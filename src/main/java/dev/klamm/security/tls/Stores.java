@@ -46,15 +46,19 @@ record Stores(Content keys, Optional<Content> trusted) {
     record Identity(KeyManagerFactory managers, List<X509Certificate> certificates) {}
 
     static Stores read(ListenerSettings settings) {
-        String chain = settings.find(Settings.SSL_KEYSTORE_CERTIFICATE_CHAIN).orElse("");
-        Content keys = settings.find(Settings.SSL_KEYSTORE_KEY)
-                .filter(key -> winsOver(settings, Settings.SSL_KEYSTORE_KEY, Settings.SSL_KEYSTORE_LOCATION))
-                .map(key -> new Content(Settings.SSL_KEYSTORE_KEY, "PEM", key + chain))
-                .or(() -> file(settings, Settings.SSL_KEYSTORE_LOCATION, Settings.SSL_KEYSTORE_TYPE))
+        Content keys = readKeys(settings)
                 .orElseThrow(() -> new StartupException(
                         "The listener " + settings.listenerName() + " speaks TLS, and has no certificate.",
                         "Set ssl.keystore.location and ssl.keystore.type, or ssl.keystore.key and its chain."));
         return new Stores(keys, readTrusted(settings));
+    }
+
+    static Optional<Content> readKeys(ListenerSettings settings) {
+        String chain = settings.find(Settings.SSL_KEYSTORE_CERTIFICATE_CHAIN).orElse("");
+        return settings.find(Settings.SSL_KEYSTORE_KEY)
+                .filter(key -> winsOver(settings, Settings.SSL_KEYSTORE_KEY, Settings.SSL_KEYSTORE_LOCATION))
+                .map(key -> new Content(Settings.SSL_KEYSTORE_KEY, "PEM", key + chain))
+                .or(() -> file(settings, Settings.SSL_KEYSTORE_LOCATION, settings.get(Settings.SSL_KEYSTORE_TYPE)));
     }
 
     static Optional<Content> readTrusted(ListenerSettings settings) {
@@ -62,7 +66,7 @@ record Stores(Content keys, Optional<Content> trusted) {
                 .filter(pem ->
                         winsOver(settings, Settings.SSL_TRUSTSTORE_CERTIFICATES, Settings.SSL_TRUSTSTORE_LOCATION))
                 .map(pem -> new Content(Settings.SSL_TRUSTSTORE_CERTIFICATES, "PEM", pem))
-                .or(() -> file(settings, Settings.SSL_TRUSTSTORE_LOCATION, Settings.SSL_TRUSTSTORE_TYPE));
+                .or(() -> file(settings, Settings.SSL_TRUSTSTORE_LOCATION, settings.get(Settings.SSL_TRUSTSTORE_TYPE)));
     }
 
     Identity identity(ListenerSettings settings) {
@@ -127,11 +131,14 @@ record Stores(Content keys, Optional<Content> trusted) {
         return !settings.isOwn(location);
     }
 
-    private static Optional<Content> file(ListenerSettings settings, Setting<String> location, Setting<String> type) {
+    static Optional<Content> file(ListenerSettings settings, Setting<String> location, String type) {
         return settings.find(location).map(path -> {
             try (InputStream in = Files.newInputStream(Path.of(path))) {
                 String bytes = new String(in.readNBytes(MAX_FILE_BYTES), ISO_8859_1);
-                return new Content(location, settings.get(type).toUpperCase(Locale.ROOT), bytes);
+                if (in.read() >= 0) {
+                    throw settings.refuse(location, "is larger than 16 MiB", "Name a smaller file.");
+                }
+                return new Content(location, type.toUpperCase(Locale.ROOT), bytes);
             } catch (IOException | InvalidPathException e) {
                 throw settings.refuse(
                         location,

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
 import javax.net.ssl.X509KeyManager;
 
 /** One listener's TLS, for both directions, with the certificates of one moment. Immutable. */
@@ -33,7 +33,8 @@ public final class Tls {
 
     private final Stores stores;
     private final Stores.Identity identity;
-    private final TrustManagerFactory trust;
+    private final X509ExtendedTrustManager trust;
+    private final Revocations revocations;
     private final List<String> protocols;
     private final List<String> ciphers;
     private final boolean verifiesHosts;
@@ -41,15 +42,20 @@ public final class Tls {
     private final SslContext client;
 
     /** Blocks. Throws {@link StartupException}. */
-    Tls(ListenerSettings settings, Stores stores, boolean hasSasl) {
+    Tls(ListenerSettings settings, Stores stores, boolean heedsClientAuth, Revocations revocations) {
+        this.revocations = revocations;
         this.stores = stores;
         identity = stores.identity(settings);
-        trust = Stores.trust(settings, stores.trusted());
+        trust = new UnlessRevoked(
+                (X509ExtendedTrustManager)
+                        Stores.trust(settings, stores.trusted()).getTrustManagers()[0],
+                revocations);
         protocols = protocols(settings);
         ciphers = settings.get(Settings.SSL_CIPHER_SUITES);
         verifiesHosts = verifiesHosts(settings);
         try {
-            server = build(SslContextBuilder.forServer(identity.managers()).clientAuth(clientAuth(settings, hasSasl)));
+            server = build(
+                    SslContextBuilder.forServer(identity.managers()).clientAuth(clientAuth(settings, heedsClientAuth)));
             client = build(SslContextBuilder.forClient()
                     .keyManager(identity.managers())
                     .endpointIdentificationAlgorithm(verifiesHosts ? "HTTPS" : null));
@@ -64,12 +70,12 @@ public final class Tls {
 
     /** For a connection that this broker accepted. */
     public SslHandler accept(ByteBufAllocator allocator) {
-        return withTimeouts(server.newHandler(allocator));
+        return prepare(server.newHandler(allocator));
     }
 
     /** For a connection to another broker. */
     public SslHandler connect(ByteBufAllocator allocator, String host, int port) {
-        return withTimeouts(client.newHandler(allocator, host, port));
+        return prepare(client.newHandler(allocator, host, port));
     }
 
     /** The same certificates, versions and suites for a Vert.x server. It asks clients for no certificate. */
@@ -98,7 +104,11 @@ public final class Tls {
         return identity.certificates();
     }
 
-    TrustManagerFactory trust() {
+    List<X509Certificate> authorities() {
+        return List.of(trust.getAcceptedIssuers());
+    }
+
+    X509ExtendedTrustManager trust() {
         return trust;
     }
 
@@ -120,7 +130,8 @@ public final class Tls {
                 .build();
     }
 
-    private static SslHandler withTimeouts(SslHandler handler) {
+    private SslHandler prepare(SslHandler handler) {
+        revocations.watch(handler);
         handler.setHandshakeTimeoutMillis(HANDSHAKE_TIMEOUT_MS);
         handler.setCloseNotifyFlushTimeoutMillis(FAREWELL_TIMEOUT_MS);
         return handler;
@@ -149,7 +160,7 @@ public final class Tls {
         return !algorithm.isEmpty();
     }
 
-    private static ClientAuth clientAuth(ListenerSettings settings, boolean hasSasl) {
+    private ClientAuth clientAuth(ListenerSettings settings, boolean heeded) {
         ClientAuth asked = switch (settings.get(Settings.SSL_CLIENT_AUTH).toLowerCase(Locale.ROOT)) {
             case "required" -> ClientAuth.REQUIRE;
             case "requested" -> ClientAuth.OPTIONAL;
@@ -158,6 +169,13 @@ public final class Tls {
                 throw settings.refuse(
                         Settings.SSL_CLIENT_AUTH, "is not valid", "It must be required, requested or none.");
         };
-        return hasSasl && !settings.isOwn(Settings.SSL_CLIENT_AUTH) ? ClientAuth.NONE : asked;
+        if (heeded && asked != ClientAuth.NONE && stores.trusted().isEmpty()) {
+            throw settings.refuse(
+                    Settings.SSL_CLIENT_AUTH,
+                    "has no trust store on the listener " + settings.listenerName()
+                            + ", and would let in a certificate from any public authority",
+                    "Set ssl.truststore.location or ssl.truststore.certificates to the authorities of your clients.");
+        }
+        return heeded ? asked : ClientAuth.NONE;
     }
 }

@@ -2,6 +2,7 @@ package dev.klamm.security.sasl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.testing.Certificates;
@@ -12,6 +13,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.KeyCertOptions;
 import java.nio.file.Path;
 import java.security.Key;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -37,6 +39,8 @@ class JwksTest {
     private final AtomicLong nanos = new AtomicLong();
     private JsonWebKey key;
     private Jwks jwks;
+    private volatile long timerDelayMs;
+    private volatile Runnable timerTask;
 
     @BeforeEach
     void start(@TempDir Path files) throws Exception {
@@ -57,7 +61,11 @@ class JwksTest {
                 "https://127.0.0.1:" + port + "/keys",
                 "listener.name.sasl_plaintext.oauthbearer.ssl.truststore.certificates",
                 authority.authorityPem()));
-        jwks = new Jwks(config.forListener("SASL_PLAINTEXT").forMechanism("OAUTHBEARER"), nanos::get);
+        jwks = new Jwks(
+                config.forListener("SASL_PLAINTEXT").forMechanism("OAUTHBEARER"), nanos::get, (delayMs, task) -> {
+                    timerDelayMs = delayMs;
+                    timerTask = task;
+                });
     }
 
     @AfterEach
@@ -66,35 +74,82 @@ class JwksTest {
     }
 
     @Test
-    void theProvidersAuthorityMayBeGivenInline() throws Exception {
-        Future<Key> login = logIn();
-        nextRequest().response().end(new JsonWebKeySet(key).toJson());
+    void theFirstLoginsShareOneFetchFromAProviderWhoseAuthorityIsGivenInline() throws Exception {
+        Postponed first = catchThrowableOfType(Postponed.class, () -> resolve("the-key"));
+        Postponed second = catchThrowableOfType(Postponed.class, () -> resolve("the-key"));
+        fetchAnswering(200, new JsonWebKeySet(key).toJson());
 
-        assertThat(login.get()).isEqualTo(key.getKey());
+        assertThat(first.until()).isCompleted();
+        assertThat(second.until()).isCompleted();
+        assertThat(resolve("the-key")).isEqualTo(key.getKey());
     }
 
     @Test
-    void onlyOneLoginWaitsForAProviderThatHasFailed() throws Exception {
-        Future<Key> first = logIn();
-        nextRequest().response().setStatusCode(503).end();
-        assertThatThrownBy(first::get).hasCauseInstanceOf(UnresolvableKeyException.class);
+    void aFailedRefreshIsRetriedWithBackoffAndTheKeysHold() throws Exception {
+        learnTheKey();
+        List<Long> delays = new ArrayList<>();
+        for (int failures = 0; failures < 9; failures++) {
+            fetchAnswering(failures % 2 == 0 ? 503 : 200, "{\"keys\": 1}");
+            delays.add(timerDelayMs);
+        }
+        assertThat(delays).containsExactly(100L, 200L, 400L, 800L, 1600L, 3200L, 6400L, 10_000L, 10_000L);
+        assertThat(resolve("the-key")).isEqualTo(key.getKey());
 
-        nanos.addAndGet(Jwks.LEAST_PAUSE_NANOS);
-        Future<Key> waiting = logIn();
-        HttpServerRequest held = nextRequest();
-        assertThatThrownBy(logIn()::get).hasCauseInstanceOf(UnresolvableKeyException.class);
-
-        held.response().end(new JsonWebKeySet(key).toJson());
-        assertThat(waiting.get()).isEqualTo(key.getKey());
+        fetchAnswering(200, "{\"keys\": []}");
+        assertThat(timerDelayMs).isEqualTo(3_600_000);
+        assertThatThrownBy(() -> resolve("the-key")).isInstanceOf(UnresolvableKeyException.class);
     }
 
-    private Future<Key> logIn() {
+    @Test
+    void aKnownKeyDoesNotWaitForARefresh() throws Exception {
+        learnTheKey();
+        Future<?> refresh = fireTimer();
+        HttpServerRequest held = nextRequest();
+
+        assertThat(resolve("the-key")).isEqualTo(key.getKey());
+        Postponed unknown = catchThrowableOfType(Postponed.class, () -> resolve("another"));
+        assertThat(unknown.until()).isNotDone();
+
+        held.response().setStatusCode(503).end();
+        refresh.get();
+        assertThat(unknown.until()).isCompleted();
+    }
+
+    @Test
+    void madeUpKeysCauseOneFetchInFiveSeconds() throws Exception {
+        learnTheKey();
+        nanos.addAndGet(TimeUnit.MILLISECONDS.toNanos(Jwks.LEAST_PAUSE_MS) - 1);
+        assertThatThrownBy(() -> resolve("made-up")).isInstanceOf(UnresolvableKeyException.class);
+        assertThat(timerDelayMs).isEqualTo(3_600_000);
+
+        nanos.incrementAndGet();
+        assertThatThrownBy(() -> resolve("made-up")).isInstanceOf(Postponed.class);
+        assertThat(timerDelayMs).isOne();
+    }
+
+    private void learnTheKey() throws Exception {
+        assertThatThrownBy(() -> resolve("the-key")).isInstanceOf(Postponed.class);
+        fetchAnswering(200, new JsonWebKeySet(key).toJson());
+    }
+
+    private void fetchAnswering(int status, String body) throws Exception {
+        Future<?> fetch = fireTimer();
+        nextRequest().response().setStatusCode(status).end(body);
+        fetch.get();
+    }
+
+    private Future<?> fireTimer() {
+        nanos.addAndGet(TimeUnit.MILLISECONDS.toNanos(timerDelayMs));
+        var task = new FutureTask<>(timerTask, true);
+        new Thread(task).start();
+        return task;
+    }
+
+    private Key resolve(String keyId) throws UnresolvableKeyException {
         var token = new JsonWebSignature();
-        token.setKeyIdHeaderValue(key.getKeyId());
+        token.setKeyIdHeaderValue(keyId);
         token.setAlgorithmHeaderValue("ES256");
-        var login = new FutureTask<>(() -> jwks.resolveKey(token, List.of()));
-        new Thread(login).start();
-        return login;
+        return jwks.resolveKey(token, List.of());
     }
 
     private HttpServerRequest nextRequest() throws InterruptedException {

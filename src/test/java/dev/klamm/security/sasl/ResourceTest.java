@@ -37,7 +37,7 @@ class ResourceTest {
                     () -> trickleUntilClosed(provider, "HTTP/1.1 200 OK\r\n" + beginning),
                     task -> new Thread(task).start());
             var resource = new Resource(
-                    URI.create("https://127.0.0.1:" + provider.getLocalPort()), tls.getSocketFactory(), 700);
+                    URI.create("https://127.0.0.1:" + provider.getLocalPort()), tls::getSocketFactory, 700);
 
             assertTimeoutPreemptively(
                     Clients.PATIENCE,

@@ -1,0 +1,209 @@
+package dev.klamm.security;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.StartupException;
+import dev.klamm.metrics.Metrics;
+import dev.klamm.security.sasl.Login;
+import dev.klamm.testing.Certificates;
+import dev.klamm.testing.Clients;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.ClientAuth;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.json.JsonObject;
+import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.TrustOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** OAUTHBEARER with a provider that has a private authority and demands a client certificate. */
+class IdentityProviderTest {
+    private static final String ENCODED = "a%3Ab:s%2B3+%25%C3%BC";
+    private static final String AS_WRITTEN = "a:b:s+3 %\u00fc";
+
+    private final Vertx vertx = Vertx.vertx();
+    private final Tokens tokens = new Tokens();
+    private final Map<String, String> settings = new HashMap<>();
+    private final List<String> credentialsSeen = new CopyOnWriteArrayList<>();
+    private final AtomicInteger keyRequests = new AtomicInteger();
+    private volatile String credentials = ENCODED;
+    private volatile Future<String> keys = Future.succeededFuture(tokens.jwks());
+
+    @BeforeEach
+    void start(@TempDir Path files) throws Exception {
+        var authority = new Certificates(files);
+        int port = vertx.createHttpServer(new HttpServerOptions()
+                        .setSsl(true)
+                        .setClientAuth(ClientAuth.REQUIRED)
+                        .setTrustOptions(TrustOptions.wrap(authority.bundle().toTrustManagerFactory()))
+                        .setKeyCertOptions(KeyCertOptions.wrap(
+                                authority.issue("CN=provider").bundle().toKeyManagerFactory())))
+                .requestHandler(this::answer)
+                .listen(0, "127.0.0.1")
+                .await()
+                .actualPort();
+        settings.put("listeners", "SASL_PLAINTEXT://127.0.0.1:0");
+        settings.put("sasl.enabled.mechanisms", "OAUTHBEARER,PLAIN");
+        settings.put("listener.name.sasl_plaintext.plain.sasl.jaas.config", Secured.PLAIN + "user_bob=s3cret;");
+        settings.put("sasl.oauthbearer.jwks.endpoint.url", "https://127.0.0.1:" + port + "/keys");
+        settings.put("sasl.oauthbearer.token.endpoint.url", "https://127.0.0.1:" + port + "/token");
+        settings.put("sasl.oauthbearer.expected.issuer", Tokens.ISSUER);
+        settings.put("sasl.oauthbearer.expected.audience", Tokens.AUDIENCE);
+        settings.put("sasl.jaas.config", """
+                x.OAuthBearerLoginModule required clientId="a:b" clientSecret="s+3 %%\u00fc" \
+                ssl.truststore.type=PEM ssl.truststore.location="%s" \
+                ssl.keystore.location="%s" ssl.keystore.password="s3cret";""".formatted(
+                        authority.authorityFile(), authority.issue("CN=broker").keyStore("JKS", "s3cret")));
+    }
+
+    @AfterEach
+    void stop() {
+        vertx.close().await();
+    }
+
+    @Test
+    void theStoresOfTheJaasLineServeForTheTokenAndTheKeys() throws IOException {
+        Authentication broker = broker();
+        Login login = begin(broker, "OAUTHBEARER");
+        login.onToken(ownToken(broker)).await();
+
+        assertThat(login.principal()).hasToString("User:broker");
+        assertThat(credentialsSeen).containsExactly(ENCODED);
+    }
+
+    @Test
+    void aStoreOfTheJaasLineThatCannotBeUsedStopsTheStart() {
+        settings.compute("sasl.jaas.config", (key, line) -> line.replace("\"s3cret\"", "\"wr0ng\""));
+
+        assertThatThrownBy(this::broker)
+                .isInstanceOf(StartupException.class)
+                .hasMessageContainingAll("ssl.keystore.location", "in the JAAS entry")
+                .hasMessageNotContaining("wr0ng");
+    }
+
+    @Test
+    void aProviderThatDoesNotDecodeGetsTheSecretAsWritten() throws IOException {
+        credentials = AS_WRITTEN;
+
+        assertThat(ownToken(broker())).isNotEmpty();
+        assertThat(credentialsSeen).containsExactly(ENCODED, AS_WRITTEN);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"issuer, iss, aud", "audience, aud, iss"})
+    void aClaimGoesUncheckedOnlyByChoice(String name, String claim, String otherClaim) {
+        String foreign = tokens.signed("eve", claims -> claims.setClaim(claim, "another-tenant"));
+        String optOut = "sasl.oauthbearer.allow.unverified." + name;
+        settings.put(optOut, "true");
+        assertThat(isLetIn(foreign))
+                .as("an expected value outweighs the choice")
+                .isFalse();
+
+        settings.remove("sasl.oauthbearer.expected." + name);
+        assertThat(isLetIn(foreign)).isTrue();
+        assertThat(isLetIn(tokens.signed("eve", claims -> claims.setClaim(otherClaim, "another-tenant"))))
+                .isFalse();
+
+        settings.remove(optOut);
+        assertThatThrownBy(this::broker)
+                .isInstanceOf(StartupException.class)
+                .hasMessageContainingAll("needs sasl.oauthbearer.expected." + name, optOut);
+    }
+
+    @Test
+    void loginsThatWaitForTheKeysHoldUpNoOther() {
+        Promise<String> late = Promise.promise();
+        keys = late.future();
+        Authentication broker = broker();
+        byte[] message = bearer(tokens.signed("alice", claims -> {}));
+        List<Login> waiting =
+                Stream.generate(() -> begin(broker, "OAUTHBEARER")).limit(20).toList();
+        var answers =
+                Future.all(waiting.stream().map(login -> login.onToken(message)).toList());
+
+        begin(broker, "PLAIN").onToken("\0bob\0s3cret".getBytes(UTF_8)).await();
+        late.complete(tokens.jwks());
+        answers.await();
+
+        assertThat(waiting).allSatisfy(login -> assertThat(login.principal()).hasToString("User:alice"));
+        assertThat(keyRequests).hasValue(1);
+    }
+
+    @Test
+    void aFailedFetchIsRepeatedWithNoFurtherLogin() {
+        keys = Future.succeededFuture("Down for maintenance");
+        begin(broker(), "OAUTHBEARER")
+                .onToken(bearer(tokens.signed("alice", claims -> {})))
+                .await();
+
+        await().atMost(Clients.PATIENCE).until(() -> keyRequests.get() >= 3);
+    }
+
+    private void answer(HttpServerRequest request) {
+        if (request.path().equals("/keys")) {
+            keyRequests.incrementAndGet();
+            keys.onSuccess(request.response()::end);
+            return;
+        }
+        String basic = request.getHeader("Authorization").substring("Basic ".length());
+        String shown = new String(Base64.getDecoder().decode(basic), UTF_8);
+        credentialsSeen.add(shown);
+        if (shown.equals(credentials)) {
+            request.response()
+                    .end(JsonObject.of("access_token", tokens.signed("broker", claims -> {}))
+                            .encode());
+        } else {
+            request.response()
+                    .setStatusCode(401)
+                    .putHeader("WWW-Authenticate", "Basic realm=\"tokens\"")
+                    .end();
+        }
+    }
+
+    private boolean isLetIn(String token) {
+        Login login = begin(broker(), "OAUTHBEARER");
+        login.onToken(bearer(token)).await();
+        return login.principal() != null;
+    }
+
+    private Authentication broker() {
+        return new Authentication(vertx, BrokerConfig.of(settings), new Metrics());
+    }
+
+    private Login begin(Authentication broker, String mechanism) {
+        Login login = broker.of(BrokerConfig.of(settings).listeners().get(0))
+                .sasl()
+                .orElseThrow()
+                .newLogin();
+        login.onHandshake(mechanism, false);
+        return login;
+    }
+
+    private static byte[] ownToken(Authentication broker) throws IOException {
+        return broker.brokerLogin().orElseThrow().begin().respond(new byte[0]);
+    }
+
+    private static byte[] bearer(String token) {
+        return ("n,,\1auth=Bearer " + token + "\1\1").getBytes(UTF_8);
+    }
+}
