@@ -51,7 +51,7 @@ final class Handlers {
         handlers.add(new DeleteTopicsHandler(admin));
         handlers.add(new SaslHandshakeHandler());
         handlers.add(new SaslAuthenticateHandler());
-        handlers.addAll(AdminHandlers.ofUsers(Users.admin(base, parts.settings().watcher())));
+        handlers.addAll(AdminHandlers.ofUsers(Users.admin(base, parts.settings().watcher()), Users.guard(base)));
         handlers.addAll(AdminHandlers.ofQuotas(parts.settings().quotaAdmin()));
         handlers.addAll(AdminHandlers.ofCluster(admin, parts.settings().admin(), base.metadata()));
         OldClients.admit(handlers, config, base.metadata(), base.context(), base::zooKeeper);

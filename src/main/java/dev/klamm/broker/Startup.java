@@ -108,7 +108,9 @@ final class Startup {
                 vertx, config, base.authentication(), parts.settings().followQuotas(), metrics);
         List<Listener> advertised = listen(base, parts, network);
         stalls.start(base, parts.data(), network);
-        register(base, parts, advertised, dashboard);
+        var selfCheck = new SelfCheck(base, parts.acls(), named(advertised, config.interBrokerListenerName()));
+        selfCheck.start(teardown);
+        register(base, parts, advertised, dashboard, selfCheck);
         dashboard.show(base, parts, network, bus, BUS_DELAY_MS);
         step("the dashboard");
         joinLater(base, bus);
@@ -200,7 +202,8 @@ final class Startup {
                 .toList();
     }
 
-    private void register(Foundation base, Parts parts, List<Listener> advertised, Dashboard dashboard) {
+    private void register(
+            Foundation base, Parts parts, List<Listener> advertised, Dashboard dashboard, SelfCheck selfCheck) {
         Vertx vertx = base.vertx();
         DataPlane data = parts.data();
 
@@ -225,7 +228,7 @@ final class Startup {
                         .await(base.context(), image -> image.broker(id) != null, METADATA_PATIENCE_MS)
                         .toCompletionStage());
         readiness.onServing(
-                () -> stalls.whyNotServing().or(base.link()::whyNotReady),
+                () -> stalls.whyNotServing().or(base.link()::whyNotReady).or(selfCheck::fault),
                 enrolment::isRegistered,
                 () -> base.metadata().image().broker(id) != null,
                 data::isCaughtUp);

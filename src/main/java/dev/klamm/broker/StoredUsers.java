@@ -1,9 +1,12 @@
 package dev.klamm.broker;
 
+import dev.klamm.admin.BrokerUserGuard;
 import dev.klamm.admin.UserAdmin;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.StartupException;
 import dev.klamm.log.ZooKeeperFolder;
+import dev.klamm.security.sasl.BrokerLogin;
+import dev.klamm.security.sasl.ScramLogin;
 import dev.klamm.security.sasl.ScramUsers;
 import dev.klamm.zookeeper.ClusterRoot;
 import dev.klamm.zookeeper.Znodes;
@@ -14,14 +17,16 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import java.time.Duration;
-import java.util.function.Function;
+import java.util.Optional;
+import java.util.function.BiFunction;
 
 /** Reaches the SCRAM users with no broker: in the ZooKeeper of a broker's settings, which it runs if it is embedded. */
 public final class StoredUsers {
     private StoredUsers() {}
 
     /** Blocks. Throws {@link StartupException} if ZooKeeper cannot be reached, and whatever the work fails with. */
-    public static <T> T with(BrokerConfig config, Duration patience, Function<UserAdmin, Future<T>> work) {
+    public static <T> T with(
+            BrokerConfig config, Duration patience, BiFunction<UserAdmin, BrokerUserGuard, Future<T>> work) {
         ZooKeeperLink link = ZooKeeperLink.open(config, ZooKeeperFolder.settle(config));
         Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
         try {
@@ -36,11 +41,26 @@ public final class StoredUsers {
             ZooKeeperClient zooKeeper = link.session().client(context);
             create(context, zooKeeper, Znodes.CONFIG_CHANGES);
             create(context, zooKeeper, Znodes.CONFIG + "/" + ScramUsers.ENTITY_TYPE);
-            return work.apply(new UserAdmin(context, zooKeeper, Future::succeededFuture))
+            return work.apply(
+                            new UserAdmin(context, zooKeeper, Future::succeededFuture),
+                            new BrokerUserGuard(context, zooKeeper, loginIn(config), false))
                     .await();
         } finally {
             link.close();
             vertx.close().await();
+        }
+    }
+
+    /** The file may be without the JAAS entry, which often comes from the broker's environment. */
+    private static Optional<ScramLogin> loginIn(BrokerConfig config) {
+        String name = config.interBrokerListenerName();
+        try {
+            return config.listeners().stream()
+                    .filter(listener -> listener.name().equals(name) && listener.hasSasl())
+                    .findAny()
+                    .flatMap(listener -> new BrokerLogin(config.forListener(name)).scramLogin());
+        } catch (StartupException incomplete) {
+            return Optional.empty();
         }
     }
 

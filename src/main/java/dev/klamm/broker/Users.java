@@ -1,33 +1,106 @@
 package dev.klamm.broker;
 
+import dev.klamm.admin.BrokerUserGuard;
+import dev.klamm.admin.BrokerUsers;
 import dev.klamm.admin.UserAdmin;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
 import dev.klamm.security.Authentication;
 import dev.klamm.security.sasl.BrokerLogin;
+import dev.klamm.security.sasl.ScramLogin;
 import dev.klamm.zookeeper.ConfigWatcher;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.apache.kafka.common.security.scram.ScramCredential;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Wires the cluster's SCRAM users into one broker. */
 final class Users {
+    private static final Logger LOG = LoggerFactory.getLogger(Users.class);
+    private static final long RECHECK_MS = 500;
+    /** Brokers that start at the same moment, with the stored password, register within this time. */
+    private static final long GRACE_MS = 5000;
+
     private Users() {}
 
     static UserAdmin admin(Foundation base, ConfigWatcher watcher) {
         return new UserAdmin(base.context(), base.zooKeeper(base.context()), watcher::catchUp);
     }
 
-    /**
-     * Blocks, and comes before the listeners open. It stores the user as whom this broker logs in if nobody has, since a
-     * new cluster could otherwise not form, and so not be asked to create one.
-     */
+    static BrokerUserGuard guard(Foundation base) {
+        return new BrokerUserGuard(base.context(), base.zooKeeper(base.context()), ownLogin(base), true);
+    }
+
+    /** Blocks, and comes before the listeners open. Throws {@link StartupException}. */
     static void load(Foundation base, ConfigWatcher watcher) {
         Authentication authentication = base.authentication();
         if (authentication.hasSasl()) {
-            Blocking.await(authentication.scramUsers().follow(watcher, base.zooKeeper(base.context())));
-            authentication
-                    .brokerLogin()
-                    .flatMap(BrokerLogin::scramUser)
-                    .ifPresent(own -> base.link()
-                            .untilAnswered(
-                                    base.context(),
-                                    () -> admin(base, watcher).addIfAbsent(own.name(), own.kind(), own.credential())));
+            ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
+            Blocking.await(authentication.scramUsers().follow(watcher, zooKeeper));
+            Optional<ScramLogin> own = ownLogin(base);
+            own.ifPresent(user -> settlePassword(base, admin(base, watcher), user));
+            ask(base, () -> BrokerUsers.record(zooKeeper, base.identity().id(), own.map(ScramLogin::name)));
         }
+    }
+
+    /**
+     * Stores the broker's password if its user has none, since a new cluster could otherwise not form. It replaces
+     * another password only while no other broker may depend on that one. Brokers that have just stopped are given the
+     * time for their registrations to expire.
+     */
+    private static void settlePassword(Foundation base, UserAdmin admin, ScramLogin own) {
+        BrokerUserGuard guard = guard(base);
+        ScramCredential credential = own.newCredential();
+        ask(base, () -> admin.addIfAbsent(own.name(), own.kind(), credential));
+        long startMs = Blocking.nowMs();
+        long patienceMs = GRACE_MS + base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS);
+        boolean logged = false;
+        while (!ask(base, () -> guard.isStored(own))) {
+            long waitedMs = Blocking.nowMs() - startMs;
+            List<Integer> others = ask(base, guard::brokers).runningWith(own.name()).stream()
+                    .filter(id -> id != base.identity().id())
+                    .toList();
+            if (others.isEmpty() && (waitedMs >= GRACE_MS || base.link().isAlone())) {
+                ask(base, () -> admin.alter(own.name(), Map.of(own.kind(), Optional.of(credential))));
+                LOG.warn(
+                        "No other broker runs as \"{}\", so the password in this broker's JAAS entry replaces the stored one.",
+                        own.name());
+                return;
+            }
+            if (!others.isEmpty()) {
+                StartupException refusal = mismatch(own, others);
+                if (waitedMs >= patienceMs) {
+                    throw refusal;
+                }
+                if (!logged) {
+                    logged = true;
+                    LOG.error(
+                            "The start waits up to {} s. {} {}", patienceMs / 1000, refusal.problem(), refusal.mend());
+                }
+            }
+            Blocking.endsWithin(RECHECK_MS, new CompletableFuture<>());
+        }
+    }
+
+    private static StartupException mismatch(ScramLogin own, List<Integer> others) {
+        return new StartupException(
+                "The password in this broker's JAAS entry is not the stored one of the user \"" + own.name()
+                        + "\", which " + BrokerUsers.describe(others) + " may be using.",
+                "Correct the entry. If it is right, stop all brokers and start them again, or run: klamm users set "
+                        + own.name() + " --force --broker-config FILE");
+    }
+
+    private static Optional<ScramLogin> ownLogin(Foundation base) {
+        return base.authentication().brokerLogin().flatMap(BrokerLogin::scramLogin);
+    }
+
+    private static <T> T ask(Foundation base, Supplier<Future<T>> call) {
+        return base.link().untilAnswered(base.context(), call);
     }
 }

@@ -31,6 +31,7 @@ public final class Znodes {
 
     public static final String KLAMM = "/klamm";
     public static final String LIVES = "/klamm/lives";
+    public static final String LOGINS = "/klamm/logins";
     public static final String COUNTERS = "/klamm/counters";
     public static final String UNTRUSTED = "/klamm/untrusted";
     public static final String CLUSTER_BUS = "/klamm/vertx";
@@ -110,6 +111,11 @@ public final class Znodes {
     /** Holds, as plain text, the token of the broker's last registered life. */
     public static String life(int brokerId) {
         return LIVES + "/" + brokerId;
+    }
+
+    /** Holds, as plain text, the SCRAM user as whom the broker logs in to the others. */
+    public static String login(int brokerId) {
+        return LOGINS + "/" + brokerId;
     }
 
     /** Holds a {@link CounterZnode}, which only that broker writes. */

@@ -1,5 +1,6 @@
 package dev.klamm.api.admin;
 
+import dev.klamm.admin.BrokerUserGuard;
 import dev.klamm.admin.ConfigAdmin;
 import dev.klamm.admin.QuotaAdmin;
 import dev.klamm.admin.TopicAdmin;
@@ -27,8 +28,9 @@ public final class AdminHandlers {
         return List.of(new DescribeClientQuotasHandler(quotas), new AlterClientQuotasHandler(quotas));
     }
 
-    public static List<RequestHandler<?, ?>> ofUsers(UserAdmin users) {
-        return List.of(new DescribeUserScramCredentialsHandler(users), new AlterUserScramCredentialsHandler(users));
+    public static List<RequestHandler<?, ?>> ofUsers(UserAdmin users, BrokerUserGuard guard) {
+        return List.of(
+                new DescribeUserScramCredentialsHandler(users), new AlterUserScramCredentialsHandler(users, guard));
     }
 
     public static List<RequestHandler<?, ?>> ofDisks(Partitions partitions, LogDirs logDirs) {

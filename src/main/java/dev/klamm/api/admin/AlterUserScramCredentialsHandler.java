@@ -1,5 +1,6 @@
 package dev.klamm.api.admin;
 
+import dev.klamm.admin.BrokerUserGuard;
 import dev.klamm.admin.UserAdmin;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
@@ -25,7 +26,7 @@ import org.apache.kafka.common.security.scram.ScramCredential;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
 /** Sets and deletes SCRAM passwords. One user's changes are made together or not at all. */
-record AlterUserScramCredentialsHandler(UserAdmin admin)
+record AlterUserScramCredentialsHandler(UserAdmin admin, BrokerUserGuard guard)
         implements RequestHandler<AlterUserScramCredentialsRequestData, AlterUserScramCredentialsResponseData> {
     /** With no upsertion, a deletion. */
     private record Change(byte mechanism, Optional<ScramCredentialUpsertion> upsertion) {}
@@ -53,7 +54,8 @@ record AlterUserScramCredentialsHandler(UserAdmin admin)
 
     private Future<AlterUserScramCredentialsResult> alter(String user, List<Change> changes) {
         return Future.succeededFuture(changes)
-                .compose(asked -> admin.alter(user, credentialsIn(asked)))
+                .map(AlterUserScramCredentialsHandler::credentialsIn)
+                .compose(asked -> guard.check(user, asked).compose(harmless -> admin.alter(user, asked)))
                 .map(Refusal.NONE)
                 .otherwise(Refusal::of)
                 .map(outcome -> new AlterUserScramCredentialsResult()

@@ -4,6 +4,7 @@ import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
 
+import dev.klamm.admin.BrokerUserGuard;
 import dev.klamm.admin.UserAdmin;
 import dev.klamm.broker.StoredUsers;
 import dev.klamm.cli.tool.Failure.Kind;
@@ -22,7 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.UserScramCredentialAlteration;
 import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
@@ -78,6 +79,12 @@ final class UsersCommand {
     @Nullable
     String zooKeeper;
 
+    @Option(
+            names = "--force",
+            scope = ScopeType.INHERIT,
+            description = "With --broker-config or --zookeeper, change even a user as whom brokers log in.")
+    boolean force;
+
     UsersCommand(Session session) {
         this.session = session;
     }
@@ -118,7 +125,7 @@ final class UsersCommand {
     private List<Password> passwords() {
         List<Password> all = new ArrayList<>();
         if (asksZooKeeper()) {
-            inZooKeeper(UserAdmin::list)
+            inZooKeeper((users, guard) -> users.list())
                     .forEach((user, kinds) ->
                             kinds.forEach((kind, rounds) -> all.add(new Password(user, kind.mechanismName(), rounds))));
         } else {
@@ -136,8 +143,16 @@ final class UsersCommand {
         if (asksZooKeeper()) {
             Map<ScramMechanism, Optional<ScramCredential>> changes = new EnumMap<>(ScramMechanism.class);
             kinds.forEach(kind -> changes.put(kind, password.map(text -> ScramCredentials.of(kind, text, iterations))));
-            inZooKeeper(users -> users.alter(user, changes).map(user));
+            inZooKeeper((users, guard) -> {
+                Future<?> allowed = !force
+                        ? guard.check(user, changes)
+                        : password.isEmpty() ? guard.forgetStopped(user) : Future.succeededFuture();
+                return allowed.compose(done -> users.alter(user, changes)).map(user);
+            });
             return;
+        }
+        if (force) {
+            throw new Failure(Kind.USAGE, "No broker takes --force.", "Add --broker-config with a broker's file.");
         }
         for (ScramMechanism kind : kinds) { // Kafka on KRaft takes one change for a user in each request.
             var mechanism = org.apache.kafka.clients.admin.ScramMechanism.fromType(kind.type());
@@ -153,7 +168,7 @@ final class UsersCommand {
         return brokerFile != null || zooKeeper != null;
     }
 
-    private <T> T inZooKeeper(Function<UserAdmin, Future<T>> work) {
+    private <T> T inZooKeeper(BiFunction<UserAdmin, BrokerUserGuard, Future<T>> work) {
         Map<String, String> overrides =
                 zooKeeper == null ? Map.of() : Map.of("zookeeper.connect", zooKeeper, "zookeeper.embedded.servers", "");
         try {

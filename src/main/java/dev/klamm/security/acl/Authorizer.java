@@ -75,7 +75,8 @@ public final class Authorizer {
         return openWithoutAcls;
     }
 
-    long edition() {
+    /** Rises with each change of the ACLs. */
+    public long edition() {
         return edition;
     }
 }

@@ -17,7 +17,6 @@ import javax.security.auth.callback.Callback;
 import javax.security.auth.callback.NameCallback;
 import javax.security.auth.callback.PasswordCallback;
 import javax.security.sasl.SaslException;
-import org.apache.kafka.common.security.scram.ScramCredential;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 import org.apache.kafka.common.security.scram.internals.ScramSaslClient;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +28,6 @@ public final class BrokerLogin {
         /** The first challenge is empty. Null once the server's last word has been checked. */
         byte @Nullable [] respond(byte[] challenge) throws IOException;
     }
-
-    /** The user as whom this broker logs in with SCRAM. */
-    public record ScramUser(String name, ScramMechanism kind, ScramCredential credential) {}
 
     private interface Message {
         String compose() throws IOException;
@@ -92,11 +88,15 @@ public final class BrokerLogin {
                 () -> new ScramSaslClient(ScramMechanism.forMechanismName(mechanism), this::fillIn))::evaluateChallenge;
     }
 
-    /** Blocks. Empty unless the mechanism is SCRAM. */
-    public Optional<ScramUser> scramUser() {
+    /** Empty unless the mechanism is SCRAM. */
+    public Optional<ScramLogin> scramLogin() {
         return Optional.ofNullable(ScramMechanism.forMechanismName(mechanism))
-                .map(kind -> new ScramUser(
-                        option("username"), kind, ScramCredentials.of(kind, option("password"), kind.minIterations())));
+                .map(kind -> new ScramLogin(option("username"), kind, option("password")));
+    }
+
+    /** Empty unless the mechanism is PLAIN or SCRAM. */
+    public Optional<String> passwordUser() {
+        return tokens == null ? Optional.of(option("username")) : Optional.empty();
     }
 
     /** Renews the token in the background for as long as Vert.x runs. Does nothing unless a provider issues one. */

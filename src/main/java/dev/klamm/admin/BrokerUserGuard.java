@@ -1,0 +1,105 @@
+package dev.klamm.admin;
+
+import dev.klamm.security.sasl.ScramCredentials;
+import dev.klamm.security.sasl.ScramLogin;
+import dev.klamm.security.sasl.ScramUsers;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.security.scram.ScramCredential;
+import org.apache.kafka.common.security.scram.internals.ScramMechanism;
+import org.apache.kafka.common.utils.internals.Sanitizer;
+
+/**
+ * Refuses a change of a SCRAM user that would lock brokers out. It guards all mechanisms of such a user alike, since
+ * tools change one after the other, and a refusal of the second would leave the first changed.
+ */
+public final class BrokerUserGuard {
+    private final AdminLoop loop;
+    private final ZooKeeperClient zooKeeper;
+    private final Optional<ScramLogin> own;
+    private final boolean inBroker;
+
+    /**
+     * @param zooKeeper must belong to the context
+     * @param own the login in the caller's settings
+     * @param inBroker whether a broker runs with that login, which shows that its password is the brokers' real one
+     */
+    public BrokerUserGuard(Context context, ZooKeeperClient zooKeeper, Optional<ScramLogin> own, boolean inBroker) {
+        this.loop = new AdminLoop(context);
+        this.zooKeeper = zooKeeper;
+        this.own = own;
+        this.inBroker = inBroker;
+    }
+
+    /** Fails with a {@link PolicyViolationException}. The changes are those of {@link UserAdmin#alter}. */
+    public Future<Void> check(String user, Map<ScramMechanism, Optional<ScramCredential>> changes) {
+        Optional<ScramLogin> concerned = own.filter(login -> login.name().equals(user));
+        return brokers()
+                .compose(brokers -> concerned
+                        .map(login -> isHarmless(login, changes, brokers))
+                        .orElse(Future.succeededFuture(brokers.using(user).isEmpty()))
+                        .compose(harmless -> harmless
+                                ? Future.<Void>succeededFuture()
+                                : Future.<Void>failedFuture(refusal(user, brokers.using(user)))));
+    }
+
+    public Future<BrokerUsers> brokers() {
+        // A write, even an empty one, makes our member of the ensemble catch up.
+        return loop.run(() -> zooKeeper
+                .multi(List.of(Write.check(Znodes.CONFIG, Write.ANY_VERSION)))
+                .compose(caughtUp -> BrokerUsers.read(zooKeeper)));
+    }
+
+    /** Whether the stored credential is one of the login's password. */
+    public Future<Boolean> isStored(ScramLogin login) {
+        return loop.run(() -> zooKeeper
+                .get(Znodes.config(ScramUsers.ENTITY_TYPE, Sanitizer.sanitize(login.name())))
+                .map(node -> Optional.ofNullable(StoredBrokerSettings.valuesIn(node)
+                                .get(login.kind().mechanismName()))
+                        .flatMap(ScramCredentials::parse))
+                .compose(stored -> isPasswordOf(login, Map.of(login.kind(), stored))));
+    }
+
+    /** Drops the records of stopped brokers that name the user. One that comes back writes its own again. */
+    public Future<?> forgetStopped(String user) {
+        return loop.run(() -> BrokerUsers.read(zooKeeper)
+                .compose(brokers -> Future.all(brokers.using(user).stream()
+                        .filter(id -> !brokers.registered().contains(id))
+                        .map(id -> BrokerUsers.record(zooKeeper, id, Optional.empty()))
+                        .toList())));
+    }
+
+    /** A file may have been edited since the brokers started, so its password counts only if none runs with another. */
+    private Future<Boolean> isHarmless(
+            ScramLogin login, Map<ScramMechanism, Optional<ScramCredential>> changes, BrokerUsers brokers) {
+        return isPasswordOf(login, changes)
+                .compose(same ->
+                        !same || inBroker || brokers.runningWith(login.name()).isEmpty()
+                                ? Future.succeededFuture(same)
+                                : isStored(login));
+    }
+
+    private Future<Boolean> isPasswordOf(ScramLogin login, Map<ScramMechanism, Optional<ScramCredential>> credentials) {
+        return loop.run(() -> loop.context()
+                .executeBlocking(
+                        () -> credentials.entrySet().stream()
+                                .allMatch(each -> each.getValue()
+                                        .filter(credential -> login.matches(each.getKey(), credential))
+                                        .isPresent()),
+                        false));
+    }
+
+    private static PolicyViolationException refusal(String user, List<Integer> brokers) {
+        return new PolicyViolationException("The user \"" + user + "\" is the login of "
+                + (brokers.isEmpty() ? "this broker" : BrokerUsers.describe(brokers))
+                + ", which this change would lock out. Move the brokers to another user first:"
+                + " see \"The brokers' password\" in docs/security.md.");
+    }
+}

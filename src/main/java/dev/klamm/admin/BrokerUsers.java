@@ -1,0 +1,87 @@
+package dev.klamm.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.klamm.zookeeper.ClusterRoot;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * The SCRAM user as whom each broker logs in to the others. A broker records it at each start, and the record stays
+ * while the broker is down.
+ */
+public record BrokerUsers(Map<Integer, String> byBroker, Set<Integer> registered) {
+    public static Future<BrokerUsers> read(ZooKeeperClient zooKeeper) {
+        return idsUnder(zooKeeper, Znodes.LOGINS)
+                .compose(ids -> zooKeeper
+                        .getAll(ids.stream().map(Znodes::login).toList())
+                        .map(nodes -> namesIn(ids, nodes)))
+                .compose(names ->
+                        idsUnder(zooKeeper, Znodes.BROKER_IDS).map(ids -> new BrokerUsers(names, Set.copyOf(ids))));
+    }
+
+    /** With no user, removes the broker's record. */
+    public static Future<Void> record(ZooKeeperClient zooKeeper, int brokerId, Optional<String> user) {
+        String path = Znodes.login(brokerId);
+        return zooKeeper.get(path).compose(node -> {
+            if (node.map(Znode::text).equals(user)) {
+                return Future.succeededFuture();
+            }
+            Write write = user.map(name -> Write.put(path, node, name.getBytes(UTF_8)))
+                    .orElse(Write.delete(path, Write.ANY_VERSION));
+            return ClusterRoot.createPath(zooKeeper, Znodes.LOGINS)
+                    .compose(parent -> zooKeeper.multi(List.of(write)))
+                    .mapEmpty();
+        });
+    }
+
+    /** The brokers, running or not, that are known to log in as the user. */
+    public List<Integer> using(String user) {
+        return byBroker.keySet().stream()
+                .filter(id -> user.equals(byBroker.get(id)))
+                .sorted()
+                .toList();
+    }
+
+    /** The registered brokers that may log in as the user. One with no record may be Kafka, or an older Klamm. */
+    public List<Integer> runningWith(String user) {
+        return registered.stream()
+                .filter(id -> byBroker.getOrDefault(id, user).equals(user))
+                .sorted()
+                .toList();
+    }
+
+    /** As in "broker 1" or "brokers 1, 2". */
+    public static String describe(List<Integer> ids) {
+        return ids.stream()
+                .map(String::valueOf)
+                .collect(Collectors.joining(", ", ids.size() == 1 ? "broker " : "brokers ", ""));
+    }
+
+    private static Future<List<Integer>> idsUnder(ZooKeeperClient zooKeeper, String path) {
+        return zooKeeper
+                .children(path)
+                .map(names -> names.stream()
+                        .filter(name -> name.matches("\\d{1,9}"))
+                        .map(Integer::valueOf)
+                        .toList());
+    }
+
+    private static Map<Integer, String> namesIn(List<Integer> ids, List<Optional<Znode>> nodes) {
+        Map<Integer, String> names = new HashMap<>();
+        for (int i = 0; i < ids.size(); i++) {
+            int id = ids.get(i);
+            nodes.get(i).ifPresent(node -> names.put(id, node.text()));
+        }
+        return names;
+    }
+}
