@@ -34,6 +34,8 @@ public final class DashboardVerticle extends VerticleBase {
     private static final int OK = 200;
     private static final int SERVICE_UNAVAILABLE = 503;
     private static final int IDLE_TIMEOUT_SECONDS = 120;
+    private static final int FIRST_REQUEST_MS = 30_000;
+    private static final int MAX_CONNECTIONS = 512;
     /** A group's id is part of a query, and may be long. */
     private static final int MAX_REQUEST_LINE_BYTES = 16 * 1024;
 
@@ -85,7 +87,13 @@ public final class DashboardVerticle extends VerticleBase {
                     .setEnabledSecureTransportProtocols(certificates.getEnabledSecureTransportProtocols());
             certificates.getEnabledCipherSuites().forEach(options::addEnabledCipherSuite);
         }
-        HttpServer server = vertx.createHttpServer(options).requestHandler(this::dispatch);
+        var connections = new HttpConnections(vertx, MAX_CONNECTIONS, FIRST_REQUEST_MS, IDLE_TIMEOUT_SECONDS * 1000L);
+        HttpServer server = vertx.createHttpServer(options)
+                .connectionHandler(connections::onOpened)
+                .requestHandler(request -> {
+                    connections.onRequest(request.connection());
+                    dispatch(request);
+                });
         return server.listen(address.getPort(), address.getAddress().getHostAddress())
                 .onSuccess(listening -> {
                     if (tls != null) {
