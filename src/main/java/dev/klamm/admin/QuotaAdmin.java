@@ -6,6 +6,7 @@ import dev.klamm.quota.QuotaStore;
 import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.ConfigWatcher;
 import dev.klamm.zookeeper.ConfigZnode;
+import dev.klamm.zookeeper.UserZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
@@ -128,7 +129,8 @@ public final class QuotaAdmin {
                 writes.add(Write.create(paths.get(i), new ConfigZnode(Map.of()).toBytes()));
             }
         }
-        Map<String, String> values = new HashMap<>(StoredBrokerSettings.valuesIn(nodes.get(last)));
+        Map<String, String> before = StoredBrokerSettings.valuesIn(nodes.get(last));
+        Map<String, String> values = new HashMap<>(before);
         for (Op change : changes) {
             if (change.value() == null) {
                 values.remove(change.key());
@@ -137,10 +139,9 @@ public final class QuotaAdmin {
                         change.key(), QuotaKey.named(change.key()).orElseThrow().format(change.value()));
             }
         }
-        byte[] data = new ConfigZnode(values).toBytes();
         writes.add(nodes.get(last)
-                .map(node -> Write.set(paths.get(last), data, node.version()))
-                .orElse(Write.create(paths.get(last), data)));
+                .map(node -> UserZnode.replace(paths.get(last), node, before, values))
+                .orElse(Write.create(paths.get(last), new ConfigZnode(values).toBytes())));
         writes.add(Write.createSequential(
                 Znodes.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(entity.type(), entity.name()).toBytes()));
         return writes;

@@ -7,6 +7,7 @@ import dev.klamm.security.sasl.ScramCredentials;
 import dev.klamm.security.sasl.ScramUsers;
 import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.ConfigZnode;
+import dev.klamm.zookeeper.UserZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
@@ -121,10 +122,9 @@ public final class UserAdmin {
         if (after.equals(before)) {
             return Future.succeededFuture();
         }
-        byte[] data = new ConfigZnode(after).toBytes();
         return zooKeeper.multi(List.of(
-                node.map(found -> Write.set(pathOf(name), data, found.version()))
-                        .orElse(Write.create(pathOf(name), data)),
+                node.map(found -> UserZnode.replace(pathOf(name), found, before, after))
+                        .orElse(Write.create(pathOf(name), new ConfigZnode(after).toBytes())),
                 Write.createSequential(
                         Znodes.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(ScramUsers.ENTITY_TYPE, name).toBytes())));
     }

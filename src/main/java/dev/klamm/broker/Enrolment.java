@@ -8,7 +8,6 @@ import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.zookeeper.BrokerZnode;
 import io.vertx.core.Future;
-import java.security.SecureRandom;
 import java.util.List;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -26,13 +25,10 @@ final class Enrolment implements Registration.Host {
     private final Registration registration;
     private final Consumer<StartupException> onRefused;
 
-    Enrolment(Foundation base, List<Listener> advertised, Consumer<StartupException> onRefused) {
+    Enrolment(Foundation base, long lifeToken, List<Listener> advertised, Consumer<StartupException> onRefused) {
         this.base = base;
         this.onRefused = onRefused;
-        this.life = new Life(
-                new SecureRandom().nextLong(1, Long.MAX_VALUE),
-                base.logs().vouchedLife(),
-                base.logs().stoppedCleanly());
+        this.life = new Life(lifeToken, base.logs().vouchedLife(), base.logs().stoppedCleanly());
         this.self = new BrokerZnode(
                 advertised.stream()
                         .map(listener ->

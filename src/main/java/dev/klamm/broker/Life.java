@@ -6,7 +6,7 @@ import java.util.OptionalLong;
 /**
  * One run of the broker's process, and what its disks say of the run before.
  *
- * @param token random, and stored both in ZooKeeper and on the disks once this life is registered
+ * @param token a hash of the process's random secret, and stored both in ZooKeeper and on the disks once this life is registered
  * @param vouched the earlier life of whose writes the disks have lost nothing
  */
 public record Life(long token, OptionalLong vouched, boolean stoppedCleanly) {

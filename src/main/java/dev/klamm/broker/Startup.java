@@ -16,6 +16,7 @@ import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.network.Network;
+import dev.klamm.peer.BrokerSecrets;
 import dev.klamm.peer.NetPeers;
 import dev.klamm.peer.PeerControllerClient;
 import dev.klamm.peer.Peers;
@@ -58,6 +59,7 @@ final class Startup {
     private final StallWatch stalls;
     private final long startMs = Blocking.nowMs();
     private final int loops = Runtime.getRuntime().availableProcessors();
+    private final BrokerSecrets secrets = new BrokerSecrets();
     private final Metrics metrics = new Metrics();
     private final LazyExport export = new LazyExport(metrics);
 
@@ -105,7 +107,7 @@ final class Startup {
         Parts parts = Parts.start(base, bus, teardown);
         step("the parts");
         var network = new Network(
-                vertx, config, base.authentication(), parts.settings().followQuotas(), metrics);
+                vertx, config, base.authentication(), parts.settings().followQuotas(), secrets, metrics);
         List<Listener> advertised = listen(base, parts, network);
         stalls.start(base, parts.data(), network);
         var selfCheck = new SelfCheck(base, parts.acls(), named(advertised, config.interBrokerListenerName()));
@@ -140,7 +142,7 @@ final class Startup {
             CompletableFuture<ZooKeeperLink> opening) {
         Context context = vertx.getOrCreateContext();
         dashboard.guard(config, authentication);
-        Peers peers = new NetPeers(vertx, config, authentication);
+        Peers peers = new NetPeers(vertx, config, authentication, secrets);
         var features = new Features();
         BrokerIdentity identity = await(vertx, dashboard, Blocking.inBackground("klamm-start-logs", () -> {
             ZooKeeperLink link = Blocking.await(opening);
@@ -188,6 +190,7 @@ final class Startup {
     /** The listeners open before the registration, so that a refused connection proves a registered broker dead. */
     private List<Listener> listen(Foundation base, Parts parts, Network network) {
         teardown.addAsync("the listeners", network::stop);
+        base.context().runOnContext(ignored -> new RegisteredTokens(base.zooKeeper(base.context()), secrets).follow());
         Authorization acls = parts.acls();
         if (acls != null) {
             network.trustAsBrokers(acls.control()::isBroker);
@@ -207,7 +210,7 @@ final class Startup {
         Vertx vertx = base.vertx();
         DataPlane data = parts.data();
 
-        var enrolment = new Enrolment(base, advertised, failure::giveUp);
+        var enrolment = new Enrolment(base, secrets.ownToken(), advertised, failure::giveUp);
         teardown.add("the registration", enrolment::stop);
         enrolment.start();
         awaitUnlessFailed(vertx, dashboard, base.identity().registered());

@@ -73,7 +73,9 @@ final class IdleListenerKeys {
             // The cluster bus takes the stores of a SASL_PLAINTEXT listener.
             return listener.hasTls() || (listener.hasSasl() && !key.equals(CLIENT_AUTH));
         }
-        return listener.hasSasl() || key.equals(Settings.MAX_CONNECTIONS.key());
+        return listener.hasSasl()
+                || key.equals(Settings.MAX_CONNECTIONS.key())
+                || key.equals(Settings.MAX_CONNECTION_CREATION_RATE.key());
     }
 
     private static boolean isReadBy(String mechanism, String key) {

@@ -19,6 +19,18 @@ interface LimitSettings {
             STRING,
             "",
             "Other limits for some addresses, as host:count,... Names are looked up once, at the start.");
+    Setting<Integer> MAX_CONNECTION_CREATION_RATE = Setting.of(
+            "max.connection.creation.rate",
+            intFrom(0),
+            Integer.MAX_VALUE,
+            "The most new connections in a second. Further ones wait. With the prefix listener.name.LISTENER., the "
+                    + "most on that listener.");
+    Setting<Integer> CONNECTION_AUTHENTICATION_TIMEOUT_MS = Setting.of(
+            "connection.authentication.timeout.ms",
+            intFrom(1),
+            30_000,
+            "How long a new connection has for its TLS handshake and SASL login together, and an open one for a "
+                    + "re-authentication.");
     Setting<Long> CONNECTIONS_MAX_STALLED_BYTES = Setting.of(
             "connections.max.stalled.bytes",
             longFrom(1),

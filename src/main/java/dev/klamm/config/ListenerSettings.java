@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The TLS and SASL settings, and the limit on connections, as one listener sees them. {@code listener.name.LISTENER.MECHANISM.key} wins over
+ * The TLS and SASL settings, and the limits on connections, as one listener sees them. {@code listener.name.LISTENER.MECHANISM.key} wins over
  * {@code listener.name.LISTENER.key}, which wins over {@code key}.
  */
 public final class ListenerSettings {
@@ -37,8 +37,10 @@ public final class ListenerSettings {
     /** The setting behind a key with a listener's prefix, whether or not there is such a listener. */
     static Optional<Setting<?>> named(String key) {
         if (key.startsWith(PREFIX)) {
-            if (key.endsWith("." + Settings.MAX_CONNECTIONS.key())) {
-                return Optional.of(Settings.MAX_CONNECTIONS.withKey(key));
+            for (Setting<?> limit : List.of(Settings.MAX_CONNECTIONS, Settings.MAX_CONNECTION_CREATION_RATE)) {
+                if (key.endsWith("." + limit.key())) {
+                    return Optional.of(limit.withKey(key));
+                }
             }
             for (Setting<?> setting : Settings.declaredIn(SecuritySettings.class, Setting.class)) {
                 if (key.endsWith("." + setting.key())) {

@@ -1,8 +1,10 @@
 package dev.klamm.network;
 
 import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.Ping;
 import dev.klamm.protocol.TransactionApis;
 import org.apache.kafka.common.message.AddPartitionsToTxnRequestData;
+import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
@@ -18,7 +20,7 @@ final class BrokerTraffic {
 
     private BrokerTraffic() {}
 
-    /** What any connection begins with. A ping is an ApiVersions request, too. */
+    /** What any connection begins with. */
     static boolean isGreeting(short key) {
         return key == Apis.API_VERSIONS.key() || key == SASL_HANDSHAKE || key == SASL_AUTHENTICATE;
     }
@@ -39,6 +41,8 @@ final class BrokerTraffic {
     static boolean includes(short key, Object request) {
         return isControl(key)
                 || isReplication(request)
+                || (request instanceof ApiVersionsRequestData versions
+                        && Ping.brokerEpochIn(versions).isPresent())
                 || key == Apis.CONTROLLED_SHUTDOWN.key()
                 || key == Apis.ALLOCATE_PRODUCER_IDS.key()
                 || key == TransactionApis.WRITE_TXN_MARKERS.key()

@@ -45,7 +45,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     private final Intake intake;
     private final FrameReader frames;
     private final RequestDecoder decoder;
-    private final Seats.Seat seat;
+    private final Admission admission;
     private final Pace pace;
     private final Stalls.Stall stall;
     private final Outbox outbox;
@@ -61,9 +61,6 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     private boolean draining;
     /** Answers have nowhere to go. */
     private boolean disconnected;
-
-    /** It has made a request that only brokers make. */
-    private boolean fromBroker;
 
     private long activeNanos = System.nanoTime();
     private long receivedBytes;
@@ -83,7 +80,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
         this.listener = listener;
         remoteAddress = socket.remoteAddress();
         gate = new Gate(socket, listener.protection());
-        this.seat = seat;
+        admission = listener.newAdmission(this, seat, activeNanos);
         this.window = window;
         pace = new Pace(context.owner(), listener, this::scheduleTurn);
         stall = stalls.new Stall(() -> evict("it tied up memory while others did too (connections.max.stalled.bytes)"));
@@ -96,7 +93,11 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     /** The result completes when the socket has closed. */
     Future<Void> open() {
         listener.onOpened();
-        pace.pause(seat.waitMs());
+        // Where brokers connect, the wait comes after the first request has been read, since that may be a broker's.
+        if (!listener.isInterBroker()) {
+            pace.pause(admission.takeWaitMs(activeNanos));
+            socket.setReading(!pace.isPaused());
+        }
         socket.start(frames, this);
         return closed.future();
     }
@@ -195,6 +196,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
         disconnected = true;
         pace.end();
         stall.end();
+        admission.leave();
         listener.onClosed();
         takeTurn();
         closed.complete();
@@ -209,13 +211,17 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
         return closed.future();
     }
 
-    void closeIfIdle(long nowNanos, long maxIdleNanos) {
+    void closeIfDue(long nowNanos, long maxIdleNanos, long loginTimeoutNanos) {
         boolean waitsForUs = !inFlight.isEmpty() || pace.isPaused() || window.isBlocking();
-        long idleNanos = waitsForUs ? 0 : nowNanos - activeNanos;
-        if (!waitsForUs && intake.isInTheWay(nowNanos - MAX_STALL_NANOS)) {
+        long idleNanos = waitsForUs ? 0 : Math.max(nowNanos - activeNanos, gate.expiredForNanos(nowNanos));
+        String objection = admission.overstay(nowNanos, idleNanos, loginTimeoutNanos);
+        if (objection == null) {
+            objection = gate.objectionAt(nowNanos, admission.ageNanos(nowNanos), loginTimeoutNanos);
+        }
+        if (objection != null) {
+            evict(objection);
+        } else if (!waitsForUs && intake.isInTheWay(nowNanos - MAX_STALL_NANOS)) {
             evict("it stalled with a large request while others waited for memory (queued.max.request.bytes)");
-        } else if (seat.objection() != null && !fromBroker && idleNanos > MAX_STALL_NANOS) {
-            evict(seat.objection());
         } else if (idleNanos > maxIdleNanos) {
             drain();
             socket.close();
@@ -339,8 +345,9 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
                     return;
                 }
                 gate.admit(route.api(), activeNanos);
-                start(route, frame);
-                frames.skipFrame();
+                if (start(route, frame)) {
+                    frames.skipFrame();
+                }
             }
         } catch (BadRequestException e) {
             close(String.valueOf(e.getMessage()));
@@ -364,24 +371,29 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
                 || window.admits(frame.remaining(), TimeUnit.NANOSECONDS.toMillis(activeNanos));
     }
 
-    private <Q, R> void start(Route<Q, R> route, ByteBuffer frame) throws BadRequestException {
+    /** False if the connection has yet to wait for a connection rate, after which the frame is read again. */
+    private <Q, R> boolean start(Route<Q, R> route, ByteBuffer frame) throws BadRequestException {
         Api<Q, R> api = route.api();
         short version = RequestDecoder.version(frame);
         int correlationId = RequestDecoder.correlationId(frame);
-        route.countRequest();
         if (!api.supports(version)) {
             Exchange<R> exchange = enqueue(route, (short) 0, correlationId);
             exchange.complete(TooNewApiVersions.answer(api), null);
-            return;
+            return true;
         }
         boolean metered = listener.quotas().limitsClients();
         long sinceNanos = metered ? System.nanoTime() : 0;
         int sizeBytes = frame.remaining();
         Q request = decoder.read(api, frame);
+        boolean charged = admission.admit(api.key(), request, metered);
+        int waitMs = admission.takeWaitMs(activeNanos);
+        if (waitMs > 0) {
+            pace.pause(waitMs);
+            return false;
+        }
         intake.noteRequest(request);
-        boolean exempt = (metered || seat.objection() != null) && isExempt(api.key(), request);
         Exchange<R> exchange = enqueue(route, version, correlationId);
-        if (metered && !exempt) {
+        if (charged) {
             exchange.setBill(pace.open(exchange, api, request, sizeBytes, sinceNanos));
         }
         try {
@@ -390,22 +402,11 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
             exchange.complete(null, e);
         }
         exchange.onHandled(sinceNanos);
-    }
-
-    /** Whether no quota applies to the request. A connection in a spare seat may make no other. */
-    private boolean isExempt(short key, Object request) throws BadRequestException {
-        boolean ofBroker = BrokerTraffic.includes(key, request) && listener.isBroker(this);
-        fromBroker |= ofBroker;
-        if (ofBroker || BrokerTraffic.isGreeting(key)) {
-            return true;
-        }
-        if (seat.objection() != null) {
-            throw new BadRequestException(seat.objection());
-        }
-        return false;
+        return true;
     }
 
     private <R> Exchange<R> enqueue(Route<?, R> route, short version, int correlationId) {
+        route.countRequest();
         var exchange = new Exchange<>(this, route, version, correlationId, decoder.clientId(), activeNanos);
         inFlight.add(exchange);
         return exchange;

@@ -86,6 +86,26 @@ final class Gate {
         }
     }
 
+    /** Why the connection has to close now, whatever it is doing: its login is overdue, or its user is gone. */
+    @Nullable
+    String objectionAt(long nowNanos, long ageNanos, long timeoutNanos) {
+        if (ageNanos > timeoutNanos && socket.awaitsTlsHandshake()) {
+            return "it did not finish its TLS handshake within connection.authentication.timeout.ms";
+        }
+        if (login == null) {
+            return null;
+        }
+        long loginNanos = login.principal() == null ? ageNanos : login.reauthenticatingForNanos(nowNanos);
+        return loginNanos > timeoutNanos
+                ? "it did not finish its login within connection.authentication.timeout.ms"
+                : login.revocation();
+    }
+
+    /** Clients log in again only when they next have a request, so an expired login is idleness and no fault. */
+    long expiredForNanos(long nowNanos) {
+        return login == null ? 0 : login.expiredForNanos(nowNanos);
+    }
+
     /** The reason for the log, if it was TLS that ended the connection. */
     static Optional<String> tlsFaultIn(Throwable failure) {
         Throwable cause = failure instanceof SSLException ? failure : failure.getCause();

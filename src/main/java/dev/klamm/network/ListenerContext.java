@@ -84,6 +84,14 @@ final class ListenerContext {
         return interBroker && connection.isAuthenticated() && commons.brokers().test(connection);
     }
 
+    boolean isInterBroker() {
+        return interBroker;
+    }
+
+    Admission newAdmission(ClientConnection connection, Seats.Seat seat, long nowNanos) {
+        return new Admission(commons.seats(), seat, commons.secrets(), () -> isBroker(connection), nowNanos);
+    }
+
     RequestDecoder newDecoder(ClientConnection connection) {
         return new RequestDecoder(routes, maxRequestBytes, requestSize, () -> isBroker(connection));
     }

@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.metrics.Histogram;
 import dev.klamm.metrics.Metrics;
+import dev.klamm.peer.BrokerSecrets;
 import dev.klamm.quota.Quotas;
 import dev.klamm.security.Authentication;
 import io.vertx.core.DeploymentOptions;
@@ -25,10 +26,17 @@ public final class Network {
     private volatile Predicate<ClientConnection> brokers = connection -> true;
     private volatile @Nullable String deploymentId;
 
-    public Network(Vertx vertx, BrokerConfig config, Authentication authentication, Quotas quotas, Metrics metrics) {
+    public Network(
+            Vertx vertx,
+            BrokerConfig config,
+            Authentication authentication,
+            Quotas quotas,
+            BrokerSecrets secrets,
+            Metrics metrics) {
         commons = new Commons(
                 quotas,
                 new Seats(config, quotas, Means.maxSockets(config)),
+                secrets,
                 new HugeFrames(Means.requestMemoryBytes(config)),
                 connection -> brokers.test(connection));
         this.vertx = vertx;

@@ -35,6 +35,7 @@ final class NetworkVerticle extends VerticleBase {
     private final ProduceWindow.SharedAllowance produceAllowance;
     private final Histogram loopDelay;
     private final long maxIdleNanos;
+    private final long loginTimeoutNanos;
     private final List<NetServer> servers = new ArrayList<>();
     private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
     private final FaultLog faults = new FaultLog(LoggerFactory.getLogger(NetworkVerticle.class));
@@ -53,6 +54,7 @@ final class NetworkVerticle extends VerticleBase {
         produceAllowance = new ProduceWindow.SharedAllowance(loopCount);
         long maxIdleMs = config.get(Settings.CONNECTIONS_MAX_IDLE_MS);
         maxIdleNanos = maxIdleMs < 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(maxIdleMs);
+        loginTimeoutNanos = TimeUnit.MILLISECONDS.toNanos(config.get(Settings.CONNECTION_AUTHENTICATION_TIMEOUT_MS));
     }
 
     @Override
@@ -145,10 +147,7 @@ final class NetworkVerticle extends VerticleBase {
                 new Connection(context, framed, listener, seat, memory, stalls, new ProduceWindow(produceAllowance));
         socket.shutdownHandler(ignored -> connection.shutDown()); // Without one, Vert.x closes the socket at once.
         connections.add(connection);
-        connection.open().onComplete(closed -> {
-            connections.remove(connection);
-            listener.seats().leave(seat);
-        });
+        connection.open().onComplete(closed -> connections.remove(connection));
     }
 
     /** It came from work for one of this loop's connections, and nothing says which. Their clients connect again. */
@@ -167,7 +166,8 @@ final class NetworkVerticle extends VerticleBase {
             requestBytes = memory.usedBytes();
             pausedCount = memory.waitingCount();
             // As of when the sweep was due: a pause of this process is not the clients' silence.
-            List.copyOf(connections).forEach(connection -> connection.closeIfIdle(dueNanos, maxIdleNanos));
+            List.copyOf(connections)
+                    .forEach(connection -> connection.closeIfDue(dueNanos, maxIdleNanos, loginTimeoutNanos));
         });
     }
 

@@ -9,7 +9,9 @@ import dev.klamm.config.StartupException;
 import dev.klamm.quota.Quotas;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -18,10 +20,14 @@ import org.jspecify.annotations.Nullable;
  * Decides which new connections are taken. All event loops share it.
  *
  * <p>Clients must not be able to lock brokers out. An inter-broker listener beside others is not held to the broker's
- * total. And past any limit it has spare seats, which a connection keeps only while it sends nothing but brokers' requests.
+ * total and rate. And past any limit it has spare seats, which only a broker's connection may keep ({@link Admission}).
  */
 final class Seats {
     static final int SPARE_SEATS = 256;
+    /** Clients give up after 30 s, so a longer queue would spend the rate on connections that have gone. */
+    static final int MAX_WAIT_MS = 20_000;
+
+    private static final String OVER_QUOTA = "its address connects more often than its connection_creation_rate allows";
 
     /**
      * @param waitMs how long the connection's first request has to wait
@@ -33,7 +39,11 @@ final class Seats {
             InetAddress address,
             int waitMs,
             @Nullable String objection,
-            boolean taken) {}
+            boolean taken) {
+        boolean isOverQuota() {
+            return OVER_QUOTA.equals(objection);
+        }
+    }
 
     private final Quotas quotas;
     private final String interBrokerListener;
@@ -42,6 +52,7 @@ final class Seats {
     private final int maxPerAddress;
     private final Map<String, Integer> maxByListener = new HashMap<>();
     private final Map<InetAddress, Integer> maxByAddress = new HashMap<>();
+    private final Map<String, List<ConnectionRate>> ratesByListener = new HashMap<>();
 
     private final Map<String, Integer> byListener = new HashMap<>();
     private final Map<InetAddress, Integer> byAddress = new HashMap<>();
@@ -55,11 +66,20 @@ final class Seats {
         hasOtherListeners = config.listeners().size() > 1;
         maxInAll = Math.min(config.get(Settings.MAX_CONNECTIONS), maxSockets);
         maxPerAddress = config.get(Settings.MAX_CONNECTIONS_PER_IP);
+        var brokerRate = new ConnectionRate(config.get(Settings.MAX_CONNECTION_CREATION_RATE), config);
         for (Listener listener : config.listeners()) {
             ListenerSettings own = config.forListener(listener.name());
             if (own.isOwn(Settings.MAX_CONNECTIONS)) {
                 maxByListener.put(listener.name(), own.get(Settings.MAX_CONNECTIONS));
             }
+            List<ConnectionRate> rates = new ArrayList<>();
+            if (!isReservedForBrokers(listener.name())) {
+                rates.add(brokerRate);
+            }
+            if (own.isOwn(Settings.MAX_CONNECTION_CREATION_RATE)) {
+                rates.add(new ConnectionRate(own.get(Settings.MAX_CONNECTION_CREATION_RATE), config));
+            }
+            ratesByListener.put(listener.name(), rates);
         }
         AddressLimits.parse(config.get(Settings.MAX_CONNECTIONS_PER_IP_OVERRIDES))
                 .forEach((host, max) -> {
@@ -70,14 +90,20 @@ final class Seats {
     }
 
     synchronized Seat take(String listener, InetAddress address, long nowNanos) {
-        String objection = objectionTo(listener, address);
+        List<ConnectionRate> rates = ratesByListener.getOrDefault(listener, List.of());
+        long rateWaitMs =
+                rates.stream().mapToLong(rate -> rate.waitMs(nowNanos)).max().orElse(0);
+        String objection = rateWaitMs > MAX_WAIT_MS
+                ? "max.connection.creation.rate would have it wait for more than " + MAX_WAIT_MS + " ms"
+                : objectionTo(listener, address);
         if (objection == null) {
             OptionalInt waitMs = quotas.onConnection(address, nowNanos);
             if (waitMs.isPresent()) {
                 count(listener, address, 1);
-                return new Seat(listener, address, waitMs.getAsInt(), null, true);
+                rates.forEach(rate -> rate.count(nowNanos));
+                return new Seat(listener, address, Math.max((int) rateWaitMs, waitMs.getAsInt()), null, true);
             }
-            objection = "its address connects more often than its connection_creation_rate allows";
+            objection = OVER_QUOTA;
         }
         boolean spare = listener.equals(interBrokerListener) && spares < SPARE_SEATS;
         spares += spare ? 1 : 0;
@@ -104,11 +130,15 @@ final class Seats {
             return "the listener " + listener + " has " + onListener
                     + " connections, all that its max.connections allows";
         }
-        if (inAll >= maxInAll && !(hasOtherListeners && listener.equals(interBrokerListener))) {
+        if (inAll >= maxInAll && !isReservedForBrokers(listener)) {
             return "the broker has " + inAll
                     + " connections, all that max.connections and its limit on open files allow";
         }
         return null;
+    }
+
+    private boolean isReservedForBrokers(String listener) {
+        return hasOtherListeners && listener.equals(interBrokerListener);
     }
 
     private void count(String listener, InetAddress address, int change) {

@@ -6,6 +6,7 @@ import dev.klamm.security.tls.ListenerTls;
 import java.util.Optional;
 import javax.net.ssl.SSLException;
 import javax.security.sasl.SaslException;
+import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,9 +16,11 @@ final class Credentials {
 
     private final Optional<ListenerTls> tls;
     private final Optional<BrokerLogin> login;
+    private final BrokerSecrets secrets;
     private final FaultLog faults = new FaultLog(LOG);
 
-    Credentials(Optional<ListenerTls> tls, Optional<BrokerLogin> login) {
+    Credentials(Optional<ListenerTls> tls, Optional<BrokerLogin> login, BrokerSecrets secrets) {
+        this.secrets = secrets;
         this.tls = tls;
         this.login = login;
     }
@@ -28,6 +31,10 @@ final class Credentials {
 
     Optional<BrokerLogin> login() {
         return login;
+    }
+
+    ApiVersionsRequestData proof() {
+        return secrets.proof();
     }
 
     /** Callers take any failure for a passing one and try again, so a refusal would otherwise go unexplained. */

@@ -3,9 +3,10 @@ package dev.klamm.peer;
 import dev.klamm.loop.Unexpected;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.BrokerProof;
 import dev.klamm.protocol.FrameReader;
 import dev.klamm.protocol.FramedSocket;
-import dev.klamm.security.sasl.BrokerLogin;
 import io.netty.buffer.ByteBuf;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -40,6 +41,7 @@ final class Link implements FramedSocket.Listener {
     /** A connection that TLS or SASL refuses was never established, and trying it again at once would not help. */
     private boolean established;
 
+    private boolean proofSent;
     private boolean loggingIn;
     private long loggedInNanos = System.nanoTime();
     private long loginLastsNanos;
@@ -166,8 +168,8 @@ final class Link implements FramedSocket.Listener {
         if (socket == null || loggingIn || unsent.isEmpty()) {
             return;
         }
-        if (credentials.login().isPresent() && System.nanoTime() - loggedInNanos >= loginLastsNanos) {
-            logIn(credentials.login().get(), socket);
+        if (System.nanoTime() - loggedInNanos >= loginLastsNanos) {
+            logIn(socket);
         } else {
             flushUnsent(socket);
         }
@@ -181,25 +183,36 @@ final class Link implements FramedSocket.Listener {
         connected.flush();
     }
 
-    /** Other calls wait meanwhile. The first of them lends the login its deadline. */
-    private void logIn(BrokerLogin login, FramedSocket connected) {
+    /** Other calls wait meanwhile. The first of them lends the login its deadline. The proof is sent only once. */
+    private void logIn(FramedSocket connected) {
         loggingIn = true;
         long deadlineNanos = unsent.element().call().deadlineNanos();
         var sender = new LoginDialogue.Sender() {
             @Override
             public <Q, R> Future<R> send(Api<Q, R> api, Q request) {
-                if (failed) {
-                    return Future.failedFuture(new IOException("The connection to " + address + " has failed"));
-                }
-                var call = new Call<R>(api, LoginDialogue.VERSION, -1, deadlineNanos, Promise.promise());
-                write(call, Call.encode(api, call.version(), call.correlationId(), clientId, request), connected);
-                connected.flush();
-                return call.answer().future().map(Peer.Held::released);
+                return sendAhead(api, LoginDialogue.VERSION, request, deadlineNanos, connected);
             }
         };
-        new LoginDialogue(context, login, sender)
-                .run()
+        Future<?> proof = proofSent
+                ? Future.succeededFuture()
+                : sendAhead(Apis.API_VERSIONS, BrokerProof.VERSION, credentials.proof(), deadlineNanos, connected);
+        proofSent = true;
+        proof.compose(answered -> credentials
+                        .login()
+                        .map(login -> new LoginDialogue(context, login, sender).run())
+                        .orElse(Future.succeededFuture(0L)))
                 .onComplete(sessionMs -> onLoggedIn(sessionMs, connected), this::fail);
+    }
+
+    private <Q, R> Future<R> sendAhead(
+            Api<Q, R> api, short version, Q request, long deadlineNanos, FramedSocket connected) {
+        if (failed) {
+            return Future.failedFuture(new IOException("The connection to " + address + " has failed"));
+        }
+        var call = new Call<R>(api, version, -1, deadlineNanos, Promise.promise());
+        write(call, Call.encode(api, version, call.correlationId(), clientId, request), connected);
+        connected.flush();
+        return call.answer().future().map(Peer.Held::released);
     }
 
     private void onLoggedIn(long sessionMs, FramedSocket connected) {

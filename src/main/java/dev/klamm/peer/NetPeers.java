@@ -14,8 +14,8 @@ public final class NetPeers implements Peers {
     private final NetClient client;
     private final Credentials credentials;
 
-    public NetPeers(Vertx vertx, BrokerConfig config, Authentication authentication) {
-        credentials = new Credentials(authentication.interBrokerTls(), authentication.brokerLogin());
+    public NetPeers(Vertx vertx, BrokerConfig config, Authentication authentication, BrokerSecrets secrets) {
+        credentials = new Credentials(authentication.interBrokerTls(), authentication.brokerLogin(), secrets);
         long connectTimeoutMs = config.get(Settings.SOCKET_CONNECTION_SETUP_TIMEOUT_MS);
         client = vertx.createNetClient(
                 new NetClientOptions().setTcpKeepAlive(true).setConnectTimeout((int)

@@ -58,6 +58,10 @@ public final class FramedSocket {
         return tls != null;
     }
 
+    public boolean awaitsTlsHandshake() {
+        return tls != null && !tls.handshakeFuture().isSuccess();
+    }
+
     public SSLSession tlsSession() {
         return Objects.requireNonNull(tls).engine().getSession();
     }

@@ -106,6 +106,14 @@ public final class ConfigWatcher {
                 .mapEmpty());
     }
 
+    /** Has the entity read again as if a note had named it. To be called on the watcher's loop. */
+    public void onChanged(String entityType, String entityName) {
+        for (Subscription subscription : subscriptions) {
+            subscription.mark(new ConfigChangeZnode(entityType, entityName));
+            subscription.startIfMarked();
+        }
+    }
+
     /** Afterwards no follower is called. */
     public Future<Void> stop() {
         return onOwnLoop(() -> {

@@ -7,6 +7,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.PrometheusExport;
+import dev.klamm.peer.BrokerSecrets;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.quota.Quotas;
@@ -63,6 +64,7 @@ public final class ScriptedServer implements AutoCloseable {
 
     final BlockingQueue<Started<ProduceRequestData, ProduceResponseData>> produces = new LinkedBlockingQueue<>();
     final BlockingQueue<Started<FetchRequestData, FetchResponseData>> fetches = new LinkedBlockingQueue<>();
+    final BrokerSecrets secrets = new BrokerSecrets();
     final Network network;
     final List<Listener> listeners;
 
@@ -78,6 +80,7 @@ public final class ScriptedServer implements AutoCloseable {
                 config,
                 new Authentication(vertx, config, metrics),
                 new Quotas(config, System.nanoTime()),
+                secrets,
                 metrics);
         List<RequestHandler<?, ?>> handlers = List.of(
                 new Handler<>(Apis.PRODUCE, true, (request, context) -> {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.message.AlterClientQuotasRequestData;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.FetchRequestData;
@@ -162,12 +163,27 @@ class ThrottlingTest {
     }
 
     @Test
+    void aBrokersClientIdEarnsNoExemption() throws Exception {
+        with(entity("user", "ANONYMOUS", "client-id", null), PRODUCE, RATE, unused -> {
+            try (var producer = cluster.clients().producer(Map.of("client.id", "broker-1-dashboard"))) {
+                producer.send(new ProducerRecord<>("in", "x".repeat(RATE * 5 / 4)))
+                        .get();
+
+                assertThat(producer.metrics().values())
+                        .filteredOn(metric -> metric.metricName().name().equals("produce-throttle-time-max"))
+                        .singleElement()
+                        .matches(metric -> (double) metric.metricValue() > 0);
+            }
+        });
+    }
+
+    @Test
     void anAddressThatMayNotConnectIsClosed() throws Exception {
         try (WireClient kept = Wire.connect(cluster, 1)) {
             kept.send(Apis.METADATA, new MetadataRequestData());
             shutOutLoopback(kept, false);
             try (WireClient refused = Wire.connect(cluster, 1)) {
-                refused.write(Apis.METADATA, 12, new MetadataRequestData());
+                refused.write(Apis.METADATA, 12, new MetadataRequestData().setTopics(null));
                 assertThat(refused.isClosedByBroker()).isTrue();
             } finally {
                 shutOutLoopback(kept, true);
@@ -208,7 +224,6 @@ class ThrottlingTest {
         }
     }
 
-    /** On a connection that is open, since no other could be made to take it back. */
     private static void shutOutLoopback(WireClient client, boolean undo) {
         var entry = new AlterClientQuotasRequestData.EntryData();
         entry.entity()

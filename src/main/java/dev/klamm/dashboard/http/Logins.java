@@ -85,7 +85,10 @@ final class Logins {
             var random = new byte[TOKEN_BYTES];
             new SecureRandom().nextBytes(random);
             String token = HexFormat.of().formatHex(random);
-            remember(token, new Login(user, credentials, nowMs()));
+            // A user that was created during the check would otherwise get a login that its deletion makes valid.
+            if (credentials.equals(credentialsOf(user))) {
+                remember(token, new Login(user, credentials, nowMs()));
+            }
             setCookie(request, token, LOGIN_LASTS);
             return user;
         });

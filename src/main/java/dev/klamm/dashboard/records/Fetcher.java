@@ -86,6 +86,10 @@ record Fetcher(Brokers brokers, TopicPartition partition, long from, long until,
 
     private Batches copy(FetchResponseData response) {
         KafkaErrors.check(response.errorCode());
+        if (response.responses().isEmpty()) {
+            // Kafka and older releases take the dashboard for a client.
+            throw Refusal.unavailable("The leader of " + partition + " holds this read to a quota.");
+        }
         var data = response.responses().get(0).partitions().get(0);
         if (data.errorCode() == Errors.OFFSET_OUT_OF_RANGE.code()
                 || (data.errorCode() == 0 && data.highWatermark() < until)) {

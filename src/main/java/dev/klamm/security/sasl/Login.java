@@ -7,6 +7,7 @@ import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.SaslApis;
 import io.vertx.core.Future;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import javax.security.sasl.SaslException;
@@ -43,6 +44,8 @@ public final class Login {
     private String mechanism = "";
     private Mechanism.@Nullable Dialogue dialogue;
     private @Nullable KafkaPrincipal principal;
+    private @Nullable ScramAccount account;
+    private long handshakeNanos;
     private long openedNanos;
     private long sessionNanos;
 
@@ -72,8 +75,28 @@ public final class Login {
         return state == State.BARE_TOKENS;
     }
 
+    /** Why the connection must close, whatever it is doing. Null unless its user has been deleted since the login. */
+    public @Nullable String revocation() {
+        return account != null && account.isDeleted() ? "its user, " + principal + ", has been deleted" : null;
+    }
+
+    /** For how long a re-authentication has been under way, or 0 if none is. */
+    public long reauthenticatingForNanos(long nowNanos) {
+        return principal != null && state != State.OPEN ? nowNanos - handshakeNanos : 0;
+    }
+
+    /** For how long the login has been expired, or 0 if it is not. */
+    public long expiredForNanos(long nowNanos) {
+        long ageNanos = nowNanos - openedNanos;
+        return state == State.OPEN && ageNanos > sessionNanos ? ageNanos - sessionNanos : 0;
+    }
+
     /** Null if the request may start now. */
     public @Nullable String objectionTo(Api<?, ?> api, long nowNanos) {
+        String revocation = revocation();
+        if (revocation != null) {
+            return revocation;
+        }
         if (state == State.OPEN && nowNanos - openedNanos < sessionNanos) {
             return null;
         }
@@ -98,6 +121,7 @@ public final class Login {
             throw new IllegalSaslStateException("it changed its mechanism on an open connection");
         }
         mechanism = wanted;
+        handshakeNanos = nanoClock.getAsLong();
         dialogue = listener.begin(wanted);
         state = bareTokens ? State.BARE_TOKENS : State.TOKENS;
     }
@@ -110,10 +134,10 @@ public final class Login {
         Mechanism.Dialogue current = requireNonNull(dialogue);
         return listener.onWorker(() -> current.answer(token))
                 .recover(failure -> Future.failedFuture(refusal(explain(failure))))
-                .map(this::onStep);
+                .map(step -> onStep(step, current.account()));
     }
 
-    private Reply onStep(Mechanism.Step step) {
+    private Reply onStep(Mechanism.Step step, Optional<ScramAccount> checked) {
         if (step.user().isEmpty()) {
             return new Reply(step.reply(), 0);
         }
@@ -121,8 +145,12 @@ public final class Login {
         if (principal != null && !principal.equals(proved)) {
             throw refusal("an open connection cannot change its user");
         }
+        if (checked.filter(ScramAccount::isDeleted).isPresent()) {
+            throw refusal(Mechanism.WRONG_PASSWORD);
+        }
         long sessionMs = Math.min(step.validForMs(), listener.maxSessionMs(mechanism));
         principal = proved;
+        account = checked.orElse(null);
         dialogue = null;
         openedNanos = nanoClock.getAsLong();
         sessionNanos = TimeUnit.MILLISECONDS.toNanos(sessionMs);

@@ -12,6 +12,11 @@ interface Mechanism {
     interface Dialogue {
         /** The exception's message is for the client and the log: it quotes nothing that the client sent. */
         Step answer(byte[] message) throws SaslException;
+
+        /** Once the client has proved who it is: the account whose deletion ends the login. Only SCRAM has one. */
+        default Optional<ScramAccount> account() {
+            return Optional.empty();
+        }
     }
 
     /**

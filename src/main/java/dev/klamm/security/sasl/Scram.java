@@ -3,6 +3,8 @@ package dev.klamm.security.sasl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.MessageDigest;
+import java.util.Optional;
+import javax.security.sasl.SaslException;
 import org.apache.kafka.common.security.scram.ScramCredential;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
@@ -21,12 +23,12 @@ final class Scram implements Mechanism {
 
     @Override
     public Dialogue begin() {
-        return new ScramDialogue(kind, this::credentialOf);
+        return new Attempt();
     }
 
     @Override
     public boolean accepts(String user, String password) {
-        ScramCredential stored = credentialOf(user);
+        ScramCredential stored = parseOrDecoy(user, find(user));
         return !password.isEmpty()
                 && MessageDigest.isEqual(
                         stored.storedKey(),
@@ -34,8 +36,12 @@ final class Scram implements Mechanism {
                                 .storedKey());
     }
 
-    private ScramCredential credentialOf(String user) {
-        return users.find(user, kind.mechanismName()).orElseGet(() -> decoy(user));
+    private Optional<ScramUser.Credential> find(String user) {
+        return Optional.ofNullable(users.credentialsOf(user).get(kind.mechanismName()));
+    }
+
+    private ScramCredential parseOrDecoy(String user, Optional<ScramUser.Credential> stored) {
+        return stored.flatMap(found -> ScramCredentials.parse(found.text())).orElseGet(() -> decoy(user));
     }
 
     /** An unknown user gets a steady salt and fails at the last step, as a wrong password does. */
@@ -47,5 +53,27 @@ final class Scram implements Mechanism {
         });
         return ScramCredentials.ofSalted(
                 kind, ScramCredentials.newSalt(), ScramCredentials.asSalt(salt), kind.minIterations());
+    }
+
+    /** A dialogue that remembers the account whose credential it checks. */
+    private final class Attempt implements Dialogue {
+        private final ScramDialogue dialogue = new ScramDialogue(kind, this::credentialOf);
+        private Optional<ScramAccount> account = Optional.empty();
+
+        @Override
+        public Step answer(byte[] message) throws SaslException {
+            return dialogue.answer(message);
+        }
+
+        @Override
+        public Optional<ScramAccount> account() {
+            return account;
+        }
+
+        private ScramCredential credentialOf(String user) {
+            Optional<ScramUser.Credential> stored = find(user);
+            account = stored.map(ScramUser.Credential::account);
+            return parseOrDecoy(user, stored);
+        }
     }
 }

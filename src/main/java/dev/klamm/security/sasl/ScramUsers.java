@@ -1,20 +1,18 @@
 package dev.klamm.security.sasl;
 
 import dev.klamm.zookeeper.ConfigWatcher;
-import dev.klamm.zookeeper.ConfigZnode;
 import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Future;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.kafka.common.security.scram.ScramCredential;
 import org.apache.kafka.common.utils.internals.Sanitizer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,61 +23,80 @@ public final class ScramUsers {
 
     private static final Logger LOG = LoggerFactory.getLogger(ScramUsers.class);
 
-    private final Map<String, Map<String, String>> byNodeName = new ConcurrentHashMap<>();
+    private final Map<String, ScramUser> byNodeName = new ConcurrentHashMap<>();
 
     /** Completes once all users are known. The client must belong to the watcher's loop. */
     public Future<Void> follow(ConfigWatcher watcher, ZooKeeperClient zooKeeper) {
-        return watcher.follow(ENTITY_TYPE, new ConfigWatcher.Follower() {
-            @Override
-            public Future<?> reread(Set<String> entityNames) {
-                return read(zooKeeper, entityNames);
-            }
-
-            @Override
-            public Future<?> rereadAll() {
-                return zooKeeper.children(Znodes.CONFIG + "/" + ENTITY_TYPE).compose(names -> {
-                    byNodeName.keySet().retainAll(new HashSet<>(names));
-                    return read(zooKeeper, names);
-                });
-            }
-        });
+        return watcher.follow(ENTITY_TYPE, new Follower(watcher, zooKeeper));
     }
 
-    Optional<ScramCredential> find(String user, String mechanism) {
-        return Optional.ofNullable(byNodeName.get(Sanitizer.sanitize(user)))
-                .map(values -> values.get(mechanism))
-                .flatMap(ScramCredentials::parse);
+    /** By mechanism. The map stays equal until a password is changed or deleted, and is never equal again after a deletion. */
+    Map<String, ScramUser.Credential> credentialsOf(String user) {
+        return byNodeName
+                .getOrDefault(Sanitizer.sanitize(user), ScramUser.ABSENT)
+                .credentials();
     }
 
-    /** Without the quotas, which share the node. */
-    Map<String, String> credentialsOf(String user) {
-        Map<String, String> values = new HashMap<>(byNodeName.getOrDefault(Sanitizer.sanitize(user), Map.of()));
-        values.keySet().removeIf(key -> !key.startsWith("SCRAM-"));
-        return values;
-    }
-
-    private Future<?> read(ZooKeeperClient zooKeeper, Collection<String> entityNames) {
-        List<String> names =
-                entityNames.stream().filter(name -> !name.contains("/")).toList();
-        return zooKeeper
-                .getAll(names.stream()
-                        .map(name -> Znodes.config(ENTITY_TYPE, name))
-                        .toList())
-                .map(nodes -> {
-                    for (int i = 0; i < names.size(); i++) {
-                        byNodeName.put(names.get(i), valuesIn(names.get(i), nodes.get(i)));
-                    }
-                    return nodes;
-                });
-    }
-
-    /** One garbled node must not lock all other users out. */
-    private static Map<String, String> valuesIn(String name, Optional<Znode> node) {
+    private void update(String name, Optional<Znode> node) {
+        ScramUser before = byNodeName.getOrDefault(name, ScramUser.ABSENT);
+        ScramUser after = ScramUser.ABSENT;
         try {
-            return node.map(found -> ConfigZnode.parse(found.data()).config()).orElse(Map.of());
+            after = node.map(before::next).orElse(ScramUser.ABSENT);
         } catch (IllegalArgumentException e) {
+            // One garbled node must not lock all other users out.
             LOG.warn("{} is not valid, so that user cannot log in.", Znodes.config(ENTITY_TYPE, name));
-            return Map.of();
+        }
+        if (node.isPresent()) {
+            byNodeName.put(name, after);
+        } else {
+            byNodeName.remove(name);
+        }
+        before.markDeletedUnlessIn(after);
+    }
+
+    /** It also watches each user's node, since whoever deletes one by hand leaves no note under /config/changes. */
+    private final class Follower implements ConfigWatcher.Follower {
+        private final ConfigWatcher watcher;
+        private final ZooKeeperClient zooKeeper;
+        private final Map<String, Runnable> watchEnders = new HashMap<>();
+
+        Follower(ConfigWatcher watcher, ZooKeeperClient zooKeeper) {
+            this.watcher = watcher;
+            this.zooKeeper = zooKeeper;
+        }
+
+        @Override
+        public Future<?> rereadAll() {
+            return zooKeeper.children(Znodes.CONFIG + "/" + ENTITY_TYPE).compose(listed -> {
+                Set<String> names = new HashSet<>(listed);
+                names.addAll(watchEnders.keySet());
+                return reread(names);
+            });
+        }
+
+        @Override
+        public Future<?> reread(Set<String> entityNames) {
+            List<String> names =
+                    entityNames.stream().filter(name -> !name.contains("/")).toList();
+            names.forEach(name -> watchEnders.computeIfAbsent(name, this::watch));
+            return zooKeeper
+                    .getAll(names.stream()
+                            .map(name -> Znodes.config(ENTITY_TYPE, name))
+                            .toList())
+                    .map(nodes -> {
+                        for (int i = 0; i < names.size(); i++) {
+                            update(names.get(i), nodes.get(i));
+                            if (nodes.get(i).isEmpty()) {
+                                Objects.requireNonNull(watchEnders.remove(names.get(i)))
+                                        .run();
+                            }
+                        }
+                        return nodes;
+                    });
+        }
+
+        private Runnable watch(String name) {
+            return zooKeeper.watch(Znodes.config(ENTITY_TYPE, name), () -> watcher.onChanged(ENTITY_TYPE, name));
         }
     }
 }

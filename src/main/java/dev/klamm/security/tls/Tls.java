@@ -28,6 +28,7 @@ import javax.net.ssl.X509KeyManager;
 /** One listener's TLS, for both directions, with the certificates of one moment. Immutable. */
 public final class Tls {
     private static final long HANDSHAKE_TIMEOUT_MS = 30_000;
+    private static final long NO_TIMEOUT = 0;
     private static final long FAREWELL_TIMEOUT_MS = 200;
     private static final List<String> PROTOCOLS = List.of("TLSv1.2", "TLSv1.3");
 
@@ -68,14 +69,14 @@ public final class Tls {
         }
     }
 
-    /** For a connection that this broker accepted. */
+    /** For a connection that this broker accepted. The caller limits the time of the handshake, with that of the login. */
     public SslHandler accept(ByteBufAllocator allocator) {
-        return prepare(server.newHandler(allocator));
+        return prepare(server.newHandler(allocator), NO_TIMEOUT);
     }
 
     /** For a connection to another broker. */
     public SslHandler connect(ByteBufAllocator allocator, String host, int port) {
-        return prepare(client.newHandler(allocator, host, port));
+        return prepare(client.newHandler(allocator, host, port), HANDSHAKE_TIMEOUT_MS);
     }
 
     /** The same certificates, versions and suites for a Vert.x server. It asks clients for no certificate. */
@@ -130,9 +131,9 @@ public final class Tls {
                 .build();
     }
 
-    private SslHandler prepare(SslHandler handler) {
+    private SslHandler prepare(SslHandler handler, long handshakeTimeoutMs) {
         revocations.watch(handler);
-        handler.setHandshakeTimeoutMillis(HANDSHAKE_TIMEOUT_MS);
+        handler.setHandshakeTimeoutMillis(handshakeTimeoutMs);
         handler.setCloseNotifyFlushTimeoutMillis(FAREWELL_TIMEOUT_MS);
         return handler;
     }
