@@ -1,9 +1,9 @@
-# The same brokers with TLS on the listeners, the cluster bus and ZooKeeper. Clients log in with SCRAM-SHA-512.
-# Choose this before the first start, and create these secrets:
+# The same brokers with TLS on the listeners, the cluster bus and ZooKeeper. Clients log in with SCRAM-SHA-512,
+# and may do what the ACLs allow them. Choose this before the first start. docs/kubernetes.md has the steps, and creates:
 #
 #   klamm-tls            broker.pem: a PKCS#8 key and its certificate for *.klamm-brokers.NAMESPACE.svc.cluster.local
 #                        and for the name at which clients start; ca.pem: its authority, which signs nothing else
-#   klamm-broker-login   password: that of the user "broker", who can then create the others with `klamm users`
+#   klamm-broker-login   password: that of the user "broker", as whom the brokers log in to each other
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -18,6 +18,9 @@ spec:
                 org.apache.kafka.common.security.scram.ScramLoginModule required
                 username="broker" password="$(BROKER_PASSWORD)";
             - { name: KLAMM_SASL_ENABLED_MECHANISMS, value: SCRAM-SHA-512 }
+            - { name: KLAMM_AUTHORIZER_CLASS_NAME, value: kafka.security.authorizer.AclAuthorizer }
+            # "admin" is also the name of the dashboard's own login.
+            - { name: KLAMM_SUPER_USERS, value: "User:broker;User:admin" }
             - { name: KLAMM_CONNECTIONS_MAX_REAUTH_MS, value: "3600000" }
             - { name: KLAMM_LISTENER_SECURITY_PROTOCOL_MAP, value: "CLIENTS:SASL_SSL,BROKERS:SASL_SSL" }
             - { name: KLAMM_SSL_KEYSTORE_TYPE, value: PEM }

@@ -85,6 +85,12 @@ final class ApiServer implements AutoCloseable {
         return Program.run(dir, Map.of(), command("kubectl", words));
     }
 
+    /** The start of a shell command that calls kubectl from any directory. */
+    String kubectlLine() {
+        return "'%s' --kubeconfig='%s' --cache-dir='%s'"
+                .formatted(PROGRAMS.resolve("kubectl"), dir.resolve("kubeconfig"), dir.resolve("cache"));
+    }
+
     Program launchControllers(String... names) {
         return launch(
                 "kube-controller-manager",

@@ -78,7 +78,27 @@ final class LocalPods implements AutoCloseable {
 
     /** As in Kubernetes, each start brings a new address, and the name is unknown before the first. */
     void start(int index) throws IOException {
-        String address = publish(hostName(index));
+        publish(hostName(index));
+        Map<String, String> environment = environment(index);
+        List<String> command = new ArrayList<>(List.of(LAUNCHER));
+        container
+                .getJsonArray("args", new JsonArray())
+                .forEach(word -> command.add(expand((String) word, environment)));
+        running.put(index, Program.launch(Files.createDirectories(volume(index)), environment, command));
+    }
+
+    /** Runs shell commands, in which {@code kubectl exec -i POD -- klamm} runs with the first pod's environment. */
+    String shell(String commands) {
+        String kubectl = "kubectl() { cat | (cd '%s' && '%s' \"${@:6}\"); }\n".formatted(volume(0), LAUNCHER);
+        return Program.run(dir, environment(0), List.of("bash", "-eo", "pipefail", "-c", kubectl + commands));
+    }
+
+    String variable(int index, String name) {
+        return environment(index).get(name);
+    }
+
+    private Map<String, String> environment(int index) {
+        String address = dns.get(hostName(index));
         Map<String, String> environment = new HashMap<>();
         for (JsonObject variable : objects(container.getJsonArray("env"))) {
             String value = variable.containsKey("value")
@@ -86,12 +106,8 @@ final class LocalPods implements AutoCloseable {
                     : lookUp(variable.getJsonObject("valueFrom"), index);
             environment.put(variable.getString("name"), value.replace("0.0.0.0", address));
         }
-        List<String> command = new ArrayList<>(List.of(LAUNCHER));
-        container
-                .getJsonArray("args", new JsonArray())
-                .forEach(word -> command.add(expand((String) word, environment)));
         environment.putAll(localJava());
-        running.put(index, Program.launch(Files.createDirectories(volume(index)), environment, command));
+        return environment;
     }
 
     Path volume(int index) {

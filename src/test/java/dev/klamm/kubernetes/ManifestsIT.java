@@ -5,16 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.config.EnsembleMember;
-import dev.klamm.testing.Certificates;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.Program;
 import dev.klamm.zookeeper.EmbeddedZooKeeper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -87,24 +90,29 @@ class ManifestsIT {
     }
 
     @Test
-    void theSecuredOverlayFormsAClusterOverTls() throws IOException {
-        var authority = new Certificates(dir);
-        String domain = ".klamm-brokers.secured.svc.cluster.local";
-        Path tls = authority.authorityFile().getParent();
-        authority
-                .issueForHost("CN=broker", "klamm-0" + domain, "klamm-1" + domain, "klamm-2" + domain)
-                .writeTo(tls.resolve("broker.pem"));
+    void theManualsCommandsLeadToASecuredClusterWithAClientOfLeastRights() throws IOException {
         // These pods have no volumes but their own.
-        apply("secured", api.kustomize(Path.of("k8s", "secured")).replace("/etc/klamm/tls", tls.toString()));
-        api.kubectl(
-                "-n", "secured", "create", "secret", "generic", "klamm-broker-login", "--from-literal=password=s3cret");
+        UnaryOperator<String> local = text -> text.replace("/etc/klamm/tls", dir.toString());
+        List<String> steps = Pattern.compile("(?s)```sh\n(.*?)```")
+                .matcher(local.apply(Files.readString(Path.of("docs", "kubernetes.md"))))
+                .results()
+                .map(block -> block.group(1))
+                .toList();
+        createNamespace("secured");
+        String kubectl = "kubectl() { [[ $1 == apply ]] || " + api.kubectlLine() + " -n secured \"$@\"; }\n";
+        Program.run(dir, Map.of(), List.of("bash", "-ec", kubectl + steps.get(0).replace(".default.", ".secured.")));
+        applyIn("secured", local.apply(api.kustomize(Path.of("k8s", "secured"))));
         try (var pods = new LocalPods(api, dir, "secured")) {
             for (int index = 0; index < pods.replicas(); index++) {
                 pods.start(index);
             }
-
             awaitProbe(pods, "readinessProbe", 0, 1, 2);
-            assertThat(pods.outputs()).doesNotContain("s3cret");
+
+            String output = pods.shell("domain=klamm-brokers.secured.svc.cluster.local\n" + steps.get(1)
+                    + "as alice topics create own || echo refused $?");
+            assertThat(output).contains("\nhello\n").endsWith("refused 5\n");
+            assertThat(pods.status(0, "http", "/metrics")).isEqualTo(200);
+            assertThat(pods.outputs()).doesNotContain(pods.variable(0, "BROKER_PASSWORD"));
         }
     }
 
@@ -120,8 +128,7 @@ class ManifestsIT {
 
     /** The steps of docs/kubernetes.md, in a namespace under the strictest pod security standard. */
     private void apply(String namespace, String manifests) throws IOException {
-        api.kubectl("create", "namespace", namespace);
-        api.kubectl("label", "namespace", namespace, "pod-security.kubernetes.io/warn=restricted");
+        createNamespace(namespace);
         api.kubectl(
                 "-n",
                 namespace,
@@ -130,6 +137,15 @@ class ManifestsIT {
                 "generic",
                 "klamm-dashboard",
                 "--from-literal=password=" + UUID.randomUUID());
+        applyIn(namespace, manifests);
+    }
+
+    private static void createNamespace(String namespace) {
+        api.kubectl("create", "namespace", namespace);
+        api.kubectl("label", "namespace", namespace, "pod-security.kubernetes.io/warn=restricted");
+    }
+
+    private void applyIn(String namespace, String manifests) throws IOException {
         Path file = Files.writeString(dir.resolve("rendered.yaml"), manifests);
         api.kubectl("-n", namespace, "apply", "--validate=strict", "--filename", file.toString());
     }
