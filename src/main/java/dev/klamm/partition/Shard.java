@@ -5,6 +5,7 @@ import dev.klamm.log.Disk;
 import dev.klamm.log.DiskFullException;
 import dev.klamm.log.Log;
 import dev.klamm.log.LogMove;
+import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
 import dev.klamm.loop.Unexpected;
 import dev.klamm.protocol.LeaderAndIsr;
@@ -33,6 +34,7 @@ public final class Shard {
 
     private final ShardContext context;
     private final OpenOrders orders;
+    private final FaultLog faults = new FaultLog(LOG);
     private final Map<TopicPartition, Replica> replicas = new LinkedHashMap<>();
     private List<Replica> ticking = new ArrayList<>();
     private boolean tickScheduled;
@@ -114,11 +116,15 @@ public final class Shard {
             return Future.succeededFuture(Errors.UNKNOWN_TOPIC_OR_PARTITION);
         }
         if (!state.isNew() && !replicas.containsKey(partition) && context.logs().mayHideLogs()) {
-            LOG.warn("{} stays offline on this broker: its log may lie in a directory that is offline.", partition);
+            faults.warn(
+                    partition,
+                    "{} stays offline on this broker: its log may lie in a directory that is offline.",
+                    partition);
             return Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR);
         }
         if (config.tiered() && context.remoteLogs() == null) {
-            LOG.error(
+            faults.error(
+                    partition,
                     "{} stays offline on this broker: its topic is tiered. Set remote.log.storage.system.enable and"
                             + " remote.log.storage.uri as on the other brokers, and restart.",
                     partition);
@@ -143,6 +149,7 @@ public final class Shard {
                     if (orders.wasGivenUp(partition)) {
                         return Future.succeededFuture(OpenOrders.STALLED);
                     }
+                    faults.ended(partition, "{} is online on this broker again.", partition);
                     replica.guard().run(() -> replica.reconfigure(config));
                     return replica.assume(state);
                 })
@@ -151,7 +158,7 @@ public final class Shard {
                         return OpenOrders.STALLED; // The order is repeated until there is room.
                     }
                     Unexpected.stopBrokerIfError(cause);
-                    LOG.error("{} stays offline on this broker: {}", partition, cause.toString());
+                    faults.error(partition, "{} stays offline on this broker: {}", partition, cause.toString());
                     return Errors.KAFKA_STORAGE_ERROR;
                 });
     }
