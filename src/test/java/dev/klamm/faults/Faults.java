@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -160,6 +161,9 @@ record Faults(Rig rig, Random random) {
         List<Integer> order = shuffledIds();
         int last = order.get(2);
         rig.broker(order.get(0)).stop();
+        Path recoveryPoints = logDir(last).resolve("recovery-point-offset-checkpoint");
+        Optional<byte[]> earlierPoints =
+                Files.exists(recoveryPoints) ? Optional.of(Files.readAllBytes(recoveryPoints)) : Optional.empty();
         List<Integer> lengths = new ArrayList<>();
         for (int partition = 0; partition < Rig.PARTITIONS; partition++) {
             lengths.add(rig.replica(last, partition).bytes().length);
@@ -168,6 +172,11 @@ record Faults(Rig rig, Random random) {
         rig.broker(last).kill();
         for (int partition = 0; partition < Rig.PARTITIONS; partition++) {
             rig.replica(last, partition).cutTailAfter(lengths.get(partition));
+        }
+        // A leader that is alone in sync may flush. A power cut that takes records comes before that.
+        Files.deleteIfExists(recoveryPoints);
+        if (earlierPoints.isPresent()) {
+            Files.write(recoveryPoints, earlierPoints.get());
         }
         startWithTheRecordsLast(last, order.get(0), order.get(1));
     }
