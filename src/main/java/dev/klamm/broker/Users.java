@@ -42,10 +42,10 @@ final class Users {
         Authentication authentication = base.authentication();
         if (authentication.hasSasl()) {
             ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
-            Blocking.await(authentication.scramUsers().follow(watcher, zooKeeper));
             Optional<ScramLogin> own = ownLogin(base);
-            own.ifPresent(user -> settlePassword(base, admin(base, watcher), user));
+            own.ifPresent(user -> settlePassword(base, user));
             ask(base, () -> BrokerUsers.record(zooKeeper, base.identity().id(), own.map(ScramLogin::name)));
+            Blocking.await(authentication.scramUsers().follow(watcher, zooKeeper));
         }
     }
 
@@ -54,7 +54,9 @@ final class Users {
      * another password only while no other broker may depend on that one. Brokers that have just stopped are given the
      * time for their registrations to expire.
      */
-    private static void settlePassword(Foundation base, UserAdmin admin, ScramLogin own) {
+    private static void settlePassword(Foundation base, ScramLogin own) {
+        // The users are read afterwards, so no change has to be waited for.
+        var admin = new UserAdmin(base.context(), base.zooKeeper(base.context()), Future::succeededFuture);
         BrokerUserGuard guard = guard(base);
         ScramCredential credential = own.newCredential();
         ask(base, () -> admin.addIfAbsent(own.name(), own.kind(), credential));

@@ -103,19 +103,27 @@ class BrokerUserTest {
     @Test
     @Tag("faults")
     void aChangedPasswordIsReportedAndCanBePutBack() throws IOException {
-        start(Map.of("zookeeper.session.timeout.ms", "2000"), "one", "one");
+        start(Map.of("zookeeper.session.timeout.ms", "4000"), "one", "one", "one");
         shell.withInput("other").ok("users set one --force" + directly());
         awaitHealth("503 This broker's own login is refused");
 
         cluster.stopBroker(2);
         assertThatThrownBy(() -> cluster.startBroker(2))
                 .isInstanceOf(StartupException.class)
-                .hasMessageContainingAll("which broker 1 may be using", "klamm users set one --force");
+                .hasMessageContainingAll("which brokers 1, 3 may be using", "klamm users set one --force");
 
         shell.ok("users set one --force" + directly());
         cluster.startBroker(2);
         awaitHealth("200");
         await().atMost(Clients.PATIENCE).until(cluster.broker(2)::isReady);
+
+        // The other way out. The last broker to stop has no majority, so its registration outlives it.
+        shell.withInput("other").ok("users set one --force" + directly());
+        cluster.plan().ids().forEach(id -> cluster.broker(id).closeWithoutHandover());
+        cluster.plan().ids().forEach(cluster::stopBroker);
+        cluster.startAll();
+        awaitHealth("200");
+        shell.ok("users list" + asOne);
     }
 
     @Test
