@@ -5,7 +5,6 @@ import io.vertx.core.Context;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.function.Supplier;
-import javax.net.ssl.SSLSession;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /** An accepted connection, as handlers see it. For use on its event loop. */
@@ -38,11 +37,6 @@ public interface ClientConnection {
 
     /** Empty on a listener without SASL. */
     default Optional<Login> login() {
-        return Optional.empty();
-    }
-
-    /** Empty on a listener without TLS. It has no peer certificates until the handshake is done. */
-    default Optional<SSLSession> tlsSession() {
         return Optional.empty();
     }
 

@@ -21,7 +21,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import javax.net.ssl.SSLSession;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
@@ -135,11 +134,6 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     @Override
     public Optional<Login> login() {
         return gate.login();
-    }
-
-    @Override
-    public Optional<SSLSession> tlsSession() {
-        return socket.isEncrypted() ? Optional.of(socket.tlsSession()) : Optional.empty();
     }
 
     @Override
@@ -266,7 +260,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
     }
 
     /** Closes without waiting for a client that may never read. */
-    void evict(String reason) {
+    private void evict(String reason) {
         close(reason);
         socket.close();
     }

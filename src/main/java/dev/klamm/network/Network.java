@@ -87,19 +87,6 @@ public final class Network {
                         .toList());
     }
 
-    /**
-     * Closes the connections that match, without answering their requests in flight. The predicate runs on each
-     * connection's loop, and the result completes once all have been asked.
-     *
-     * @param reason completes the log's line "Closed the connection from ...: "
-     */
-    public Future<Void> closeIf(Predicate<ClientConnection> matches, String reason) {
-        return Future.all(verticles.stream()
-                        .map(verticle -> verticle.closeIf(matches, reason))
-                        .toList())
-                .mapEmpty();
-    }
-
     /** Any connection may be waiting for that loop, so all are closed. Any thread may call this, and it does not block. */
     public void closeAllDespite(Thread stuckLoop) {
         verticles.forEach(verticle -> verticle.closeAllDespite(stuckLoop));

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
 /** Owns the connections of one event loop. Vert.x deals each listener's new connections out among these verticles. */
@@ -87,15 +86,6 @@ final class NetworkVerticle extends VerticleBase {
         context.runOnContext(ignored ->
                 listed.complete(connections.stream().map(Connection::summary).toList()));
         return listed.future();
-    }
-
-    Future<Void> closeIf(Predicate<ClientConnection> matches, String reason) {
-        Promise<Void> asked = Promise.promise();
-        context.runOnContext(ignored -> {
-            List.copyOf(connections).stream().filter(matches).forEach(connection -> connection.evict(reason));
-            asked.complete();
-        });
-        return asked.future();
     }
 
     /** Any thread may call this. */
