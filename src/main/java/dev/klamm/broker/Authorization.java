@@ -16,7 +16,8 @@ record Authorization(AclStore store, AccessControl control, AuditLog audit) {
     /** Blocks until every ACL is loaded, so it comes before the listeners. */
     static Authorization start(Foundation base, Teardown teardown) {
         BrokerConfig config = base.config();
-        var authorizer = new Authorizer(superUsers(config), config.get(Settings.ALLOW_EVERYONE_IF_NO_ACL_FOUND));
+        var authorizer = new Authorizer(
+                superUsers(config), config.get(Settings.ALLOW_EVERYONE_IF_NO_ACL_FOUND), base.features());
         var store = new AclStore(base.context(), base.zooKeeper(base.context()), authorizer);
         teardown.addAsync("the ACLs", store::stop);
         try {

@@ -23,8 +23,14 @@ public record BrokerZnode(
      *
      * @param life the random token of the process
      * @param machine the same for processes that share a loopback interface
+     * @param aclRanges whether its release matches address ranges in ACLs
      */
-    public record Origin(String life, String machine) {}
+    public record Origin(String life, String machine, boolean aclRanges) {
+        /** Of a process of this release. */
+        public Origin(String life, String machine) {
+            this(life, machine, true);
+        }
+    }
 
     public static BrokerZnode parse(byte[] data) {
         return ZnodeJson.parse(data, "a broker's registration", json -> {
@@ -33,12 +39,21 @@ public record BrokerZnode(
                     endpointsIn(json),
                     json.getString("rack"),
                     Long.parseLong(json.getString("timestamp", "0")),
-                    klamm == null ? null : new Origin(ZnodeJson.text(klamm, "life"), ZnodeJson.text(klamm, "machine")));
+                    klamm == null
+                            ? null
+                            : new Origin(
+                                    ZnodeJson.text(klamm, "life"),
+                                    ZnodeJson.text(klamm, "machine"),
+                                    klamm.getBoolean("aclRanges", false)));
         });
     }
 
     public boolean isKafka() {
         return origin == null;
+    }
+
+    public boolean matchesAddressRanges() {
+        return origin != null && origin.aclRanges();
     }
 
     public byte[] toBytes() {
@@ -64,7 +79,12 @@ public record BrokerZnode(
             json.put("rack", rack);
         }
         if (origin != null) {
-            json.put("klamm", new JsonObject().put("life", origin.life()).put("machine", origin.machine()));
+            json.put(
+                    "klamm",
+                    new JsonObject()
+                            .put("life", origin.life())
+                            .put("machine", origin.machine())
+                            .put("aclRanges", origin.aclRanges()));
         }
         return ZnodeJson.bytes(json);
     }

@@ -12,14 +12,16 @@ export const QUOTAS = [
   {key: 'connection_creation_rate', label: 'Connections', unit: '/s', ofAddress: true},
 ];
 
-const OPERATIONS = {
+export const OPERATIONS = {
   Topic: ['Read', 'Write', 'Describe', 'Create', 'Delete', 'Alter', 'DescribeConfigs', 'AlterConfigs', 'All'],
   Group: ['Read', 'Describe', 'Delete', 'All'],
   TransactionalId: ['Write', 'Describe', 'All'],
   Cluster: ['Describe', 'Alter', 'Create', 'DescribeConfigs', 'AlterConfigs', 'ClusterAction', 'IdempotentWrite', 'All'],
 };
 
-const same = choices => choices.map(each => [each, each]);
+export const RESOURCE_TYPES = [['Topic', 'Topic'], ['Group', 'Group'], ['TransactionalId', 'Transactional id'], ['Cluster', 'Cluster']];
+
+export const same = choices => choices.map(each => [each, each]);
 
 /** With no name, for a new user. */
 export function setPassword(known) {
@@ -58,9 +60,9 @@ export function addAcls() {
       row(
         field('Permission', select('permission', same(['Allow', 'Deny']))),
         field('Principal', input('principal', {required: true, placeholder: 'User:alice'})),
-        field('From address', input('host', {placeholder: 'Anywhere'}))),
+        field('From address or range', input('host', {placeholder: 'Anywhere'}))),
       row(
-        field('Resource', select('resourceType', [...same(['Topic', 'Group']), ['TransactionalId', 'Transactional id'], ['Cluster', 'Cluster']])),
+        field('Resource', select('resourceType', RESOURCE_TYPES)),
         resourceType !== 'Cluster' && [
           field('Match', select('patternType', [['Literal', 'Is named'], ['Prefixed', 'Starts with']])),
           field('Name', input('name', {required: true, placeholder: '* for all'})),
@@ -69,8 +71,7 @@ export function addAcls() {
     ],
     async run({permission, principal, host, resourceType, patternType = 'Literal', name = 'kafka-cluster', ...ticked}) {
       const acls = Object.keys(ticked).map(operation => ({
-        resourceType, name, patternType, operation, permission,
-        principal: principal.includes(':') ? principal : `User:${principal}`,
+        resourceType, name, patternType, operation, permission, principal,
         host: host.trim() || '*',
       }));
       if (acls.length === 0) throw new Error('Choose at least one operation.');
@@ -87,7 +88,7 @@ export function removeAcl(acl) {
     verb: 'Remove',
     fields: () => [
       h('p', `${permission} `, h('code', principal), ` ${operation} on ${resourceType} `, h('code', name), patternType === 'Prefixed' && ' as a prefix', '.'),
-      notice('warning', 'It takes effect at once.', permission === 'Deny' ? 'Whatever other ACLs allow then counts again.' : 'Clients that rely on it will be refused.'),
+      notice('warning', 'It takes effect at once.', acl.flaw ? 'It does not match what it seems to.' : permission === 'Deny' ? 'Whatever other ACLs allow then counts again.' : 'Clients that rely on it will be refused.'),
     ],
     async run() {
       await call('POST', '/acls/delete', {body: {acls: [acl]}});

@@ -5,6 +5,7 @@ import static org.apache.kafka.common.acl.AclOperation.WRITE;
 import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
 import static org.apache.kafka.common.resource.ResourceType.GROUP;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.security.acl.Rights;
 import dev.klamm.testing.GuardedCluster;
@@ -43,6 +44,32 @@ class SecurityIT {
             browser.click("Add");
             browser.awaitText("main table", "Topics that start with shop.", "User:carol");
             browser.look("acls");
+
+            guarded.deny("carol ", TOPIC, "shop.orders", WRITE);
+            guarded.allow("carol2", TOPIC, "payroll", DESCRIBE);
+            browser.awaitText("main table", "Ineffective", "ends with a space", "User:carol2");
+            browser.look("ineffective-acl");
+            browser.click("Users");
+            browser.click("Show ACLs");
+            browser.awaitText("main", "Those that apply to User:carol");
+            browser.eventually(() ->
+                    assertThat(browser.column("Principal")).containsExactly("User:*", "User:carol", "User:carol"));
+            browser.look("acls-of-a-user");
+
+            browser.click("Check its access");
+            browser.fill("name", "payroll");
+            browser.choose("operation", "Write");
+            browser.click("Check");
+            browser.awaitText("main", "Denied", "An ACL denies it", "User:*");
+            browser.look("check-access");
+            browser.fill("name", "shop.orders" + Keys.ENTER);
+            browser.awaitText("main", "Allowed", "Topics that start with shop.");
+            browser.reload();
+            browser.awaitText("main", "Allowed");
+            browser.eventually(() -> assertThat(browser.<String>script("return document.forms[0].operation.value"))
+                    .isEqualTo("Write"));
+            browser.open("/security/acls?principal=User:root");
+            browser.awaitText("main", "User:root is a super user.");
 
             browser.click("Quotas");
             browser.click("Add quota");

@@ -226,7 +226,7 @@ class RightsApiTest {
     @Test
     void aclsAndQuotasAreAddedListedAndRemoved() {
         String acl =
-                "{'acls':[{'resourceType':'Topic','name':'own-','patternType':'Prefixed','principal':'User:alice','host':'*','operation':'Describe','permission':'Allow'}]}";
+                "{'acls':[{'resourceType':'Topic','name':'own-','patternType':'Prefixed','principal':'User:alice','host':'*','operation':'Describe','permission':'Allow','flaw':null}]}";
         root.post("/acls", acl);
         assertThat(root.get("/acls").getJsonArray("items"))
                 .isEqualTo(new JsonObject(acl.replace('\'', '"')).getJsonArray("acls"));
@@ -246,6 +246,50 @@ class RightsApiTest {
         root.send("PATCH", "/quotas", "{" + entity + ",'reset':['producer_byte_rate']}")
                 .ok();
         assertThat(root.items("/quotas")).isEmpty();
+    }
+
+    @Test
+    void whatCouldMatchNothingIsRefusedAndWhatIsStoredIsMarkedAndRemovable() {
+        String denial =
+                "{'acls':[{'resourceType':'Topic','name':'%s','patternType':'Literal','principal':'%s','host':'*','operation':'Read','permission':'Deny'}]}";
+        assertThat(root.send("POST", "/acls", denial.formatted("oth*", "bob")).cause())
+                .contains("no wildcard");
+        assertThat(root.send(
+                                "PATCH",
+                                "/quotas",
+                                "{'entity':[{'type':'user','name':'bob '}],'set':{'producer_byte_rate':1}}")
+                        .cause())
+                .contains("ends with a space");
+
+        root.post("/acls", denial.formatted("secret ", " bob "));
+        guarded.deny("bob ", TOPIC, "secret", AclOperation.READ);
+        assertThat(root.items("/acls"))
+                .filteredOn(acl -> acl.getString("flaw") != null)
+                .map(acl -> acl.getString("principal"))
+                .containsExactly("User:bob ");
+        root.post("/acls/delete", denial.formatted("secret", "User:bob "));
+        assertThat(root.items("/acls"))
+                .map(acl -> acl.getString("principal") + "/" + acl.getString("name"))
+                .containsExactly("User:bob/secret");
+    }
+
+    @Test
+    void whoeverMayListAclsSeesWhatAppliesToAUser() {
+        guarded.allow("alice", CLUSTER, Rights.CLUSTER_NAME, DESCRIBE);
+        guarded.allow("bob2", TOPIC, "secret", DESCRIBE);
+        guarded.deny("*", TOPIC, "secret", AclOperation.READ);
+
+        assertThat(alice.items("/acls?principal=bob"))
+                .map(acl -> acl.getString("principal"))
+                .containsExactly("User:*");
+        assertThat(alice.get("/acls/exemptions?principal=root").getBoolean("superUser"))
+                .isTrue();
+        assertThat(alice.get("/acls/exemptions?principal=bob").getBoolean("superUser"))
+                .isFalse();
+        JsonObject decision = alice.get("/acls/decision?principal=bob&operation=Read&resourceType=Topic&name=secret");
+        assertThat(decision.getString("reason")).isEqualTo("denied");
+        assertThat(decision.getJsonArray("acls").getJsonObject(0).getString("principal"))
+                .isEqualTo("User:*");
     }
 
     private static ApiClient.Answer send(ApiClient client, String operation, String name) {

@@ -3,22 +3,31 @@ package dev.klamm.api.acl;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.AclApis;
+import dev.klamm.protocol.AclTag;
 import dev.klamm.protocol.Api;
 import dev.klamm.security.acl.AclStore;
+import dev.klamm.security.acl.Authorizer;
+import dev.klamm.security.acl.Decision;
+import dev.klamm.security.acl.Flaw;
+import dev.klamm.security.acl.Flaws;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AccessControlEntryFilter;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.message.DescribeAclsRequestData;
 import org.apache.kafka.common.message.DescribeAclsResponseData;
 import org.apache.kafka.common.message.DescribeAclsResponseData.AclDescription;
 import org.apache.kafka.common.message.DescribeAclsResponseData.DescribeAclsResource;
 import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourcePatternFilter;
 import org.jspecify.annotations.Nullable;
 
-/** Lists the ACLs that a filter matches, from this broker's copy. */
+/** Lists the ACLs that a filter matches, from this broker's copy, and answers what {@link AclTag} asks. */
 record DescribeAclsHandler(@Nullable AclStore store)
         implements RequestHandler<DescribeAclsRequestData, DescribeAclsResponseData> {
     @Override
@@ -29,12 +38,51 @@ record DescribeAclsHandler(@Nullable AclStore store)
     @Override
     public Future<DescribeAclsResponseData> handle(DescribeAclsRequestData request, RequestContext context) {
         return AclHandlers.required(store)
-                .compose(acls -> context.connection()
-                        .context()
-                        .executeBlocking(() -> describe(acls.authorizer().find(filterIn(request))), false))
+                .compose(acls ->
+                        context.connection().context().executeBlocking(() -> answer(request, acls.authorizer()), false))
                 .otherwise(failure -> new DescribeAclsResponseData()
                         .setErrorCode(AclHandlers.code(failure))
                         .setErrorMessage(failure.getMessage()));
+    }
+
+    private static DescribeAclsResponseData answer(DescribeAclsRequestData request, Authorizer authorizer) {
+        AclBindingFilter filter = filterIn(request);
+        if (AclTag.DECIDE.in(request).isPresent()) {
+            Decision decision = authorizer.decide(questionIn(filter));
+            DescribeAclsResponseData response = describe(decision.acls(), Map.of());
+            AclTag.REASON.addTo(response, decision.reason().name());
+            return response;
+        }
+        return AclTag.REVIEW
+                .in(request)
+                .map(principal -> review(filter, principal, authorizer))
+                .orElseGet(() -> describe(authorizer.find(filter), Map.of()));
+    }
+
+    private static DescribeAclsResponseData review(AclBindingFilter filter, String principal, Authorizer authorizer) {
+        DescribeAclsResponseData response = describe(authorizer.find(filter), authorizer.findIneffective(filter));
+        if (authorizer.isSuperUser(principal)) {
+            AclTag.SUPER_USER.addTo(response);
+        }
+        if (authorizer.isOpenWithoutAcls()) {
+            AclTag.OPEN_WITHOUT_ACLS.addTo(response);
+        }
+        return response;
+    }
+
+    private static AclBinding questionIn(AclBindingFilter filter) {
+        if (!filter.matchesAtMostOne()) {
+            throw new InvalidRequestException("The question is not complete: " + filter.findIndefiniteField());
+        }
+        ResourcePatternFilter pattern = filter.patternFilter();
+        AccessControlEntryFilter entry = filter.entryFilter();
+        var question = new AclBinding(
+                new ResourcePattern(pattern.resourceType(), pattern.name(), pattern.patternType()),
+                new AccessControlEntry(entry.principal(), entry.host(), entry.operation(), entry.permissionType()));
+        Flaws.ofQuestion(question).ifPresent(flaw -> {
+            throw new InvalidRequestException(flaw.text());
+        });
+        return question;
     }
 
     private static AclBindingFilter filterIn(DescribeAclsRequestData request) {
@@ -48,9 +96,18 @@ record DescribeAclsHandler(@Nullable AclStore store)
                 request.permissionType());
     }
 
-    private static DescribeAclsResponseData describe(List<AclBinding> acls) {
+    private static DescribeAclsResponseData describe(List<AclBinding> acls, Map<AclBinding, Flaw> flaws) {
         Map<ResourcePattern, DescribeAclsResource> resources = new LinkedHashMap<>();
         for (AclBinding acl : acls) {
+            var entry = new AclDescription()
+                    .setPrincipal(acl.entry().principal())
+                    .setHost(acl.entry().host())
+                    .setOperation(acl.entry().operation().code())
+                    .setPermissionType(acl.entry().permissionType().code());
+            Flaw flaw = flaws.get(acl);
+            if (flaw != null) {
+                AclTag.FLAW.addTo(entry, flaw.text());
+            }
             resources
                     .computeIfAbsent(
                             acl.pattern(),
@@ -59,11 +116,7 @@ record DescribeAclsHandler(@Nullable AclStore store)
                                     .setResourceName(pattern.name())
                                     .setPatternType(pattern.patternType().code()))
                     .acls()
-                    .add(new AclDescription()
-                            .setPrincipal(acl.entry().principal())
-                            .setHost(acl.entry().host())
-                            .setOperation(acl.entry().operation().code())
-                            .setPermissionType(acl.entry().permissionType().code()));
+                    .add(entry);
         }
         return new DescribeAclsResponseData().setErrorMessage(null).setResources(List.copyOf(resources.values()));
     }

@@ -10,12 +10,16 @@ import static org.apache.kafka.common.resource.ResourceType.GROUP;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
+import dev.klamm.protocol.AclTag;
 import dev.klamm.security.acl.AclNames;
+import dev.klamm.security.acl.Decision;
+import dev.klamm.security.acl.Flaws;
+import dev.klamm.security.acl.Review;
 import dev.klamm.security.acl.Rights;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AccessControlEntryFilter;
 import org.apache.kafka.common.acl.AclBinding;
@@ -33,8 +37,11 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "acls", description = "List, add and remove ACLs.")
+@Command(name = "acls", description = "List, add and remove ACLs, and ask what they allow.")
 final class AclsCommand {
+    /** The exit code for a no, which scripts must be able to tell from a failure to ask. */
+    private static final int DENIED = 6;
+
     record Acl(
             String resourceType,
             String name,
@@ -42,8 +49,10 @@ final class AclsCommand {
             String permission,
             String principal,
             String operation,
-            String host) {
-        static Acl of(AclBinding acl) {
+            String host,
+            @Nullable String flaw) {
+        static Acl of(Review.Item item) {
+            AclBinding acl = item.acl();
             return new Acl(
                     AclNames.of(acl.pattern().resourceType()),
                     acl.pattern().name(),
@@ -51,9 +60,12 @@ final class AclsCommand {
                     AclNames.of(acl.entry().permissionType()),
                     acl.entry().principal(),
                     AclNames.of(acl.entry().operation()),
-                    acl.entry().host());
+                    acl.entry().host(),
+                    item.flaw());
         }
     }
+
+    record Answer(boolean allowed, String reason, List<Acl> acls) {}
 
     static final class Resource {
         @Option(names = "--topic", paramLabel = "NAME", description = "A topic, or * for all.")
@@ -106,7 +118,10 @@ final class AclsCommand {
         @Option(names = "--prefixed", description = "Every resource whose name starts like this.")
         boolean prefixed;
 
-        @Option(names = "--host", paramLabel = "ADDRESS", description = "Only from this IP address.")
+        @Option(
+                names = "--host",
+                paramLabel = "ADDRESS",
+                description = "Only from this IP address, or from a range such as 10.0.0.0/8.")
         String host = "*";
     }
 
@@ -124,20 +139,54 @@ final class AclsCommand {
     @Command(description = "List all ACLs, or those that bear on one resource, with wildcards and prefixes.")
     void list(
             @ArgGroup @Nullable Resource resource,
-            @Option(names = "--principal", paramLabel = "PRINCIPAL", description = "Only those that name it.") @Nullable
+            @Option(
+                            names = "--principal",
+                            paramLabel = "PRINCIPAL",
+                            description = "Only those that apply to it: its own, and everyone's.")
+                    @Nullable
                     String principal) {
         ResourcePattern named = resource == null ? null : resource.pattern(false);
-        print(await(session.admin()
-                .describeAcls(new AclBindingFilter(
-                        named == null
-                                ? ResourcePatternFilter.ANY
-                                : new ResourcePatternFilter(named.resourceType(), named.name(), PatternType.MATCH),
-                        new AccessControlEntryFilter(
-                                principal == null ? null : typed(principal),
-                                null,
-                                AclOperation.ANY,
-                                AclPermissionType.ANY)))
-                .values()));
+        String user = principal == null ? null : typed(principal);
+        Review review = review(
+                named == null
+                        ? ResourcePatternFilter.ANY
+                        : new ResourcePatternFilter(named.resourceType(), named.name(), PatternType.MATCH),
+                user);
+        print(review.itemsFor(user));
+        if (review.superUser()) {
+            session.note(user + " is a super user: it may do everything, and no ACL binds it.");
+        } else if (review.openWithoutAcls()) {
+            session.note("A resource that no ACL matches is open to everyone: allow.everyone.if.no.acl.found is true.");
+        }
+    }
+
+    @Command(
+            description =
+                    "Say whether a principal may do something, and by which ACLs. Exits with 0 for yes and 6 for no.")
+    int can(
+            @Parameters(index = "0", paramLabel = "PRINCIPAL") String principal,
+            @Parameters(index = "1", paramLabel = "OPERATION") String operation,
+            @ArgGroup(multiplicity = "1") Resource resource,
+            @Option(
+                            names = "--host",
+                            paramLabel = "ADDRESS",
+                            defaultValue = "*",
+                            description = "The client's IP address, where that matters.")
+                    String host) {
+        AclBinding question = Flaws.corrected(new AclBinding(
+                resource.pattern(false), new AccessControlEntry(principal, host, operationOf(operation), ALLOW)));
+        Flaws.ofQuestion(question).ifPresent(Failure::refuse);
+        Review review = new AclInquiry(question.toFilter(), AclTag.DECIDE, "").send(session);
+        Decision.Reason reason = review.reason()
+                .orElseThrow(() -> new Failure(
+                        Failure.Kind.FAILED,
+                        "The broker does not know this question.",
+                        "It runs Kafka or an older Klamm."));
+        if (reason == Decision.Reason.DEPENDS_ON_ADDRESS) {
+            throw new Failure(Failure.Kind.USAGE, reason.sentence(), "Add --host.");
+        }
+        session.print(new Answer(reason.allows(), reason.sentence(), rowsOf(review.items())));
+        return reason.allows() ? 0 : DENIED;
     }
 
     @Command(description = "Let a principal do something.")
@@ -150,7 +199,7 @@ final class AclsCommand {
         add(entries, DENY);
     }
 
-    @Command(description = "Remove a principal's ACLs: all, or those with exactly this resource and operation.")
+    @Command(description = "Remove a principal's ACLs: all, or those with exactly this resource, operation and host.")
     void remove(
             @Parameters(paramLabel = "PRINCIPAL") String principal,
             @ArgGroup @Nullable Resource resource,
@@ -158,18 +207,23 @@ final class AclsCommand {
             @Option(names = "--operation", paramLabel = "OPERATION", description = "Only those for this operation.")
                     @Nullable
                     String operation,
+            @Option(names = "--host", paramLabel = "ADDRESS", description = "Only those for this address or range.")
+                    @Nullable
+                    String host,
             @Mixin Consent consent) {
-        var filter = new AclBindingFilter(
-                resource == null
-                        ? new ResourcePatternFilter(ResourceType.ANY, null, prefixed ? PREFIXED : PatternType.ANY)
-                        : resource.pattern(prefixed).toFilter(),
-                new AccessControlEntryFilter(
-                        typed(principal),
-                        null,
-                        operation == null ? AclOperation.ANY : operationOf(operation),
-                        AclPermissionType.ANY));
-        Collection<AclBinding> matches =
-                await(session.admin().describeAcls(filter).values());
+        AclOperation wanted = operation == null ? AclOperation.ANY : operationOf(operation);
+        List<Review.Item> all = review(
+                        resource == null
+                                ? new ResourcePatternFilter(
+                                        ResourceType.ANY, null, prefixed ? PREFIXED : PatternType.ANY)
+                                : resource.pattern(prefixed).toFilter(),
+                        null)
+                .items();
+        // The text as it is typed comes first, or a flawed ACL could not be removed without its correct twin.
+        List<Review.Item> matches = matching(all, typed(principal), host, wanted);
+        if (matches.isEmpty() && host != null) {
+            matches = matching(all, typed(principal), Flaws.correctedHost(host), wanted);
+        }
         if (matches.isEmpty()) {
             throw new Failure(Failure.Kind.NOT_FOUND, "No ACL matches.", "See: klamm acls list");
         }
@@ -177,7 +231,8 @@ final class AclsCommand {
         if (consent.isGiven(session, "Remove these ACLs?")) {
             // Exactly those that were shown, and none that was added meanwhile.
             await(session.admin()
-                    .deleteAcls(matches.stream().map(AclBinding::toFilter).toList())
+                    .deleteAcls(
+                            matches.stream().map(item -> item.acl().toFilter()).toList())
                     .all());
             session.note("Removed.");
         }
@@ -185,18 +240,33 @@ final class AclsCommand {
 
     private void add(Entries entries, AclPermissionType permission) {
         List<AclBinding> acls = entries.operations.stream()
-                .map(operation -> new AclBinding(
+                .map(operation -> Flaws.corrected(new AclBinding(
                         entries.resource.pattern(entries.prefixed),
-                        new AccessControlEntry(
-                                typed(entries.principal), entries.host, operationOf(operation), permission)))
+                        new AccessControlEntry(entries.principal, entries.host, operationOf(operation), permission))))
                 .distinct()
                 .toList();
+        acls.forEach(acl -> Flaws.ofAcl(acl).ifPresent(Failure::refuse));
         await(session.admin().createAcls(acls).all());
-        print(acls);
+        print(acls.stream().map(acl -> new Review.Item(acl, null)).toList());
     }
 
-    private void print(Collection<AclBinding> acls) {
-        session.print(acls.stream().map(Acl::of).sorted(IN_ORDER).toList(), "There are no such ACLs.");
+    private Review review(ResourcePatternFilter resources, @Nullable String principal) {
+        var filter = new AclBindingFilter(resources, AccessControlEntryFilter.ANY);
+        return new AclInquiry(filter, AclTag.REVIEW, Objects.toString(principal, "")).send(session);
+    }
+
+    private void print(List<Review.Item> items) {
+        session.print(rowsOf(items), "There are no such ACLs.");
+    }
+
+    private static List<Acl> rowsOf(List<Review.Item> items) {
+        return items.stream().map(Acl::of).sorted(IN_ORDER).toList();
+    }
+
+    private static List<Review.Item> matching(
+            List<Review.Item> items, String principal, @Nullable String host, AclOperation operation) {
+        var filter = new AccessControlEntryFilter(principal, host, operation, AclPermissionType.ANY);
+        return items.stream().filter(item -> filter.matches(item.acl().entry())).toList();
     }
 
     private static String typed(String principal) {

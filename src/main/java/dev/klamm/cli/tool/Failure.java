@@ -1,5 +1,6 @@
 package dev.klamm.cli.tool;
 
+import dev.klamm.security.acl.Flaw;
 import java.util.Objects;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
@@ -39,6 +40,10 @@ final class Failure extends RuntimeException {
         super(cause);
         this.kind = kind;
         this.mend = mend;
+    }
+
+    static void refuse(Flaw flaw) {
+        throw new Failure(Kind.USAGE, flaw.cause(), flaw.fix());
     }
 
     static Failure noTopic(String topic) {

@@ -18,6 +18,7 @@ final class FinalizeCommand implements Callable<Integer> {
             "  - Consumers may use group.protocol=consumer.",
             "  - Transactions use version 2, with an epoch of their own each.",
             "  - Topics may use remote storage.",
+            "  - ACLs may name address ranges. Stored ones that deny a range take effect; see: klamm acls list",
             "  - Kafka cannot read what these store, and no Kafka broker will start in this cluster again.",
             "Four defaults change at once, where you have not set them:",
             "  - min.insync.replicas is 2 for topics with three or more replicas, existing ones too.",

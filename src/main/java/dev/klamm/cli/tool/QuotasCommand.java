@@ -7,12 +7,15 @@ import static org.apache.kafka.common.quota.ClientQuotaEntity.IP;
 import static org.apache.kafka.common.quota.ClientQuotaEntity.USER;
 
 import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.security.acl.Flaw;
+import dev.klamm.security.acl.Flaws;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
 import org.apache.kafka.common.quota.ClientQuotaAlteration.Op;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
@@ -30,7 +33,8 @@ final class QuotasCommand {
             @Nullable String client,
             @Nullable String ip,
             String key,
-            BigDecimal value) {}
+            BigDecimal value,
+            @Nullable String flaw) {}
 
     /** Whose quotas are meant. */
     static final class Owner {
@@ -88,7 +92,12 @@ final class QuotasCommand {
                 .forEach((entity, values) -> {
                     if (entity.entries().entrySet().containsAll(wanted)) {
                         values.forEach((key, value) -> quotas.add(new Quota(
-                                shown(entity, USER), shown(entity, CLIENT_ID), shown(entity, IP), key, plain(value))));
+                                shown(entity, USER),
+                                shown(entity, CLIENT_ID),
+                                shown(entity, IP),
+                                key,
+                                plain(value),
+                                flawOf(entity.entries()).map(Flaw::text).orElse(null))));
                     }
                 });
         quotas.sort(comparing(Quota::toString));
@@ -99,6 +108,7 @@ final class QuotasCommand {
             description = "Set producer_byte_rate, consumer_byte_rate or request_percentage;"
                     + " for an address, connection_creation_rate.")
     void set(@Mixin Owner owner, @Parameters(paramLabel = "KEY=VALUE", arity = "1..*") Map<String, Double> values) {
+        flawOf(owner.parts()).ifPresent(Failure::refuse);
         alter(
                 owner,
                 "Set",
@@ -124,6 +134,12 @@ final class QuotasCommand {
                 .all());
         List<String> keys = changes.stream().map(Op::key).toList();
         session.done(verb + " " + String.join(", ", keys) + ".", new ConfigsCommand.Changed(keys));
+    }
+
+    private static Optional<Flaw> flawOf(Map<String, @Nullable String> parts) {
+        return parts.entrySet().stream()
+                .flatMap(part -> Flaws.ofQuotaName(part.getKey(), part.getValue()).stream())
+                .findFirst();
     }
 
     private static @Nullable String shown(ClientQuotaEntity entity, String type) {

@@ -1,5 +1,7 @@
 package dev.klamm.dashboard.http;
 
+import dev.klamm.security.acl.Flaw;
+
 /** Ends a request with a {@link Problem}. Make one with {@link Problem.Kind#because}. */
 public final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -15,6 +17,10 @@ public final class Refusal extends RuntimeException {
 
     public static Refusal badRequest(String cause, String mend) {
         return Problem.Kind.BAD_REQUEST.because(cause, mend);
+    }
+
+    public static void refuse(Flaw flaw) {
+        throw badRequest(flaw.cause(), flaw.fix());
     }
 
     public static Refusal notFound(String cause, String mend) {

@@ -1,5 +1,7 @@
 package dev.klamm.dashboard.security;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.http.Access;
 import dev.klamm.dashboard.http.Call;
@@ -10,9 +12,18 @@ import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.wire.Brokers;
 import dev.klamm.dashboard.wire.KafkaErrors;
 import dev.klamm.protocol.AclApis;
+import dev.klamm.protocol.AclTag;
 import dev.klamm.security.acl.AclNames;
+import dev.klamm.security.acl.Decision;
+import dev.klamm.security.acl.Flaws;
+import dev.klamm.security.acl.Review;
 import io.vertx.core.Future;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AccessControlEntryFilter;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.message.CreateAclsRequestData;
@@ -21,9 +32,12 @@ import org.apache.kafka.common.message.DeleteAclsRequestData;
 import org.apache.kafka.common.message.DeleteAclsRequestData.DeleteAclsFilter;
 import org.apache.kafka.common.message.DescribeAclsRequestData;
 import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourcePatternFilter;
 import org.apache.kafka.common.resource.ResourceType;
+import org.jspecify.annotations.Nullable;
 
-/** Lists, adds and removes ACLs. */
+/** Lists, adds and removes ACLs, and asks the broker what they allow. */
 public record AclRoutes(Brokers brokers, Workers workers) {
     private static final int VERSION = 3;
 
@@ -36,6 +50,7 @@ public record AclRoutes(Brokers brokers, Workers workers) {
             .by("operation", Acl::operation)
             .by("permission", Acl::permission);
 
+    /** The flaw is ignored in a request, so that a listed ACL can be sent back as it is. */
     private record Acl(
             String resourceType,
             String name,
@@ -43,21 +58,32 @@ public record AclRoutes(Brokers brokers, Workers workers) {
             String principal,
             String host,
             String operation,
-            String permission) {
-        AclCreation toCreation() {
+            String permission,
+            @Nullable String flaw) {
+        static Acl of(AclBinding acl, @Nullable String flaw) {
+            return new Acl(
+                    AclNames.of(acl.pattern().resourceType()),
+                    acl.pattern().name(),
+                    AclNames.of(acl.pattern().patternType()),
+                    acl.entry().principal(),
+                    acl.entry().host(),
+                    AclNames.of(acl.entry().operation()),
+                    AclNames.of(acl.entry().permissionType()),
+                    flaw);
+        }
+
+        AclBinding toBinding() {
             try {
-                return new AclCreation()
-                        .setResourceType(
-                                AclNames.parse(ResourceType.class, resourceType).code())
-                        .setResourceName(name)
-                        .setResourcePatternType(
-                                AclNames.parse(PatternType.class, patternType).code())
-                        .setPrincipal(principal)
-                        .setHost(host)
-                        .setOperation(
-                                AclNames.parse(AclOperation.class, operation).code())
-                        .setPermissionType(AclNames.parse(AclPermissionType.class, permission)
-                                .code());
+                return new AclBinding(
+                        new ResourcePattern(
+                                AclNames.parse(ResourceType.class, resourceType),
+                                name,
+                                AclNames.parse(PatternType.class, patternType)),
+                        new AccessControlEntry(
+                                principal,
+                                host,
+                                AclNames.parse(AclOperation.class, operation),
+                                AclNames.parse(AclPermissionType.class, permission)));
             } catch (IllegalArgumentException e) {
                 throw Refusal.badRequest(String.valueOf(e.getMessage()), "Nothing was changed.");
             }
@@ -71,41 +97,76 @@ public record AclRoutes(Brokers brokers, Workers workers) {
 
     private record Batch(List<Acl> acls) {}
 
+    /** What holds for a principal besides its ACLs. */
+    private record Exemptions(boolean superUser, boolean openWithoutAcls) {}
+
+    private record Answer(boolean allowed, Decision.Reason reason, String explanation, List<Acl> acls) {}
+
     public List<Route> routes() {
         return List.of(
                 Route.get("/acls", Access.DESCRIBE_CLUSTER, this::list),
+                Route.get("/acls/exemptions", Access.DESCRIBE_CLUSTER, this::exemptions),
+                Route.get("/acls/decision", Access.DESCRIBE_CLUSTER, this::decide),
                 Route.post("/acls", Access.ALTER_CLUSTER, this::add).withoutAnswer(),
                 Route.post("/acls/delete", Access.ALTER_CLUSTER, this::remove).withoutAnswer());
     }
 
     private Future<Page<Acl>> list(Call call) {
         var pager = ACLS.pager(call);
-        var all = new DescribeAclsRequestData()
-                .setResourceTypeFilter(ResourceType.ANY.code())
-                .setResourceNameFilter(null)
-                .setPatternTypeFilter(PatternType.ANY.code())
-                .setPrincipalFilter(null)
-                .setHostFilter(null)
-                .setOperation(AclOperation.ANY.code())
-                .setPermissionType(AclPermissionType.ANY.code());
-        return brokers.ask(brokers.self(), AclApis.DESCRIBE_ACLS, VERSION, all).compose(workers.then(response -> {
-            KafkaErrors.check(response.errorCode(), response.errorMessage());
-            return pager.apply(response.resources().stream()
-                    .flatMap(resource -> resource.acls().stream()
-                            .map(entry -> new Acl(
-                                    AclNames.of(ResourceType.fromCode(resource.resourceType())),
-                                    resource.resourceName(),
-                                    AclNames.of(PatternType.fromCode(resource.patternType())),
-                                    entry.principal(),
-                                    entry.host(),
-                                    AclNames.of(AclOperation.fromCode(entry.operation())),
-                                    AclNames.of(AclPermissionType.fromCode(entry.permissionType())))))
-                    .toList());
-        }));
+        String principal = principalIn(call);
+        return ask(AclBindingFilter.ANY, AclTag.REVIEW, "")
+                .compose(workers.then(review -> pager.apply(rowsOf(review.itemsFor(principal)))));
+    }
+
+    private Future<Exemptions> exemptions(Call call) {
+        // No ACL has an empty principal, so none is sent.
+        var none = new AclBindingFilter(
+                ResourcePatternFilter.ANY,
+                new AccessControlEntryFilter("", null, AclOperation.ANY, AclPermissionType.ANY));
+        return ask(none, AclTag.REVIEW, requireNonNullElse(principalIn(call), ""))
+                .map(review -> new Exemptions(review.superUser(), review.openWithoutAcls()));
+    }
+
+    private Future<Answer> decide(Call call) {
+        AclBinding question = Flaws.corrected(new Acl(
+                        call.text("resourceType"),
+                        call.text("name"),
+                        "Literal",
+                        call.text("principal"),
+                        requireNonNullElse(call.find("host"), "*"),
+                        call.text("operation"),
+                        "Allow",
+                        null)
+                .toBinding());
+        Flaws.ofQuestion(question).ifPresent(Refusal::refuse);
+        return ask(question.toFilter(), AclTag.DECIDE, "").map(review -> {
+            Decision.Reason reason = review.reason().orElseThrow();
+            return new Answer(reason.allows(), reason, reason.sentence(), rowsOf(review.items()));
+        });
+    }
+
+    private Future<Review> ask(AclBindingFilter filter, AclTag tag, String text) {
+        var request = new DescribeAclsRequestData()
+                .setResourceTypeFilter(filter.patternFilter().resourceType().code())
+                .setResourceNameFilter(filter.patternFilter().name())
+                .setPatternTypeFilter(filter.patternFilter().patternType().code())
+                .setPrincipalFilter(filter.entryFilter().principal())
+                .setHostFilter(filter.entryFilter().host())
+                .setOperation(filter.entryFilter().operation().code())
+                .setPermissionType(filter.entryFilter().permissionType().code());
+        tag.addTo(request, text);
+        return brokers.ask(brokers.self(), AclApis.DESCRIBE_ACLS, VERSION, request)
+                .compose(workers.then(response -> {
+                    KafkaErrors.check(response.errorCode(), response.errorMessage());
+                    return Review.of(response);
+                }));
     }
 
     private Future<?> add(Call call) {
-        var request = new CreateAclsRequestData().setCreations(aclsIn(call));
+        List<AclBinding> acls = aclsIn(call, Flaws::corrected);
+        acls.forEach(acl -> Flaws.ofAcl(acl).ifPresent(Refusal::refuse));
+        var request = new CreateAclsRequestData()
+                .setCreations(acls.stream().map(AclRoutes::creationOf).toList());
         return brokers.act(brokers.self(), AclApis.CREATE_ACLS, VERSION, request)
                 .map(response -> {
                     response.results().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
@@ -115,7 +176,8 @@ public record AclRoutes(Brokers brokers, Workers workers) {
 
     private Future<?> remove(Call call) {
         var request = new DeleteAclsRequestData()
-                .setFilters(aclsIn(call).stream()
+                .setFilters(aclsIn(call, UnaryOperator.identity()).stream()
+                        .map(AclRoutes::creationOf)
                         .map(acl -> new DeleteAclsFilter()
                                 .setResourceTypeFilter(acl.resourceType())
                                 .setResourceNameFilter(acl.resourceName())
@@ -135,10 +197,32 @@ public record AclRoutes(Brokers brokers, Workers workers) {
                 });
     }
 
-    private static List<AclCreation> aclsIn(Call call) {
-        List<Acl> acls = call.body(Batch.class).acls();
-        List<AclCreation> parsed = acls.stream().map(Acl::toCreation).toList();
-        acls.forEach(acl -> call.concerns(acl.inWords()));
-        return parsed;
+    private static List<AclBinding> aclsIn(Call call, UnaryOperator<AclBinding> correction) {
+        List<AclBinding> acls = call.body(Batch.class).acls().stream()
+                .map(Acl::toBinding)
+                .map(correction)
+                .toList();
+        acls.forEach(acl -> call.concerns(Acl.of(acl, null).inWords()));
+        return acls;
+    }
+
+    private static @Nullable String principalIn(Call call) {
+        String principal = call.find("principal");
+        return principal == null || principal.contains(":") ? principal : "User:" + principal;
+    }
+
+    private static List<Acl> rowsOf(List<Review.Item> items) {
+        return items.stream().map(item -> Acl.of(item.acl(), item.flaw())).toList();
+    }
+
+    private static AclCreation creationOf(AclBinding acl) {
+        return new AclCreation()
+                .setResourceType(acl.pattern().resourceType().code())
+                .setResourceName(acl.pattern().name())
+                .setResourcePatternType(acl.pattern().patternType().code())
+                .setPrincipal(acl.entry().principal())
+                .setHost(acl.entry().host())
+                .setOperation(acl.entry().operation().code())
+                .setPermissionType(acl.entry().permissionType().code());
     }
 }

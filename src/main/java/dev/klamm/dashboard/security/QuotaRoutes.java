@@ -7,14 +7,18 @@ import dev.klamm.dashboard.http.Access;
 import dev.klamm.dashboard.http.Call;
 import dev.klamm.dashboard.http.Listing;
 import dev.klamm.dashboard.http.Page;
+import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.wire.Brokers;
 import dev.klamm.dashboard.wire.KafkaErrors;
 import dev.klamm.protocol.QuotaApis;
+import dev.klamm.security.acl.Flaw;
+import dev.klamm.security.acl.Flaws;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.message.AlterClientQuotasRequestData;
 import org.apache.kafka.common.message.AlterClientQuotasRequestData.OpData;
@@ -30,7 +34,14 @@ public record QuotaRoutes(Brokers brokers, Workers workers) {
     /** With no name, the default for all of the type. */
     private record Part(String type, @Nullable String name) {}
 
-    private record Quota(List<Part> entity, Map<String, Double> values) {
+    private record Quota(
+            List<Part> entity,
+            Map<String, Double> values,
+            @Nullable String flaw) {
+        static Quota of(List<Part> entity, Map<String, Double> values) {
+            return new Quota(entity, values, flawOf(entity).map(Flaw::text).orElse(null));
+        }
+
         String inWords() {
             return entity.stream()
                     .map(part -> part.type() + "=" + requireNonNullElse(part.name(), "<default>"))
@@ -59,7 +70,7 @@ public record QuotaRoutes(Brokers brokers, Workers workers) {
                 .compose(workers.then(response -> {
                     KafkaErrors.check(response.errorCode(), response.errorMessage());
                     return pager.apply(response.entries().stream()
-                            .map(entry -> new Quota(
+                            .map(entry -> Quota.of(
                                     entry.entity().stream()
                                             .map(part -> new Part(part.entityType(), part.entityName()))
                                             .sorted(Comparator.comparing(Part::type)
@@ -71,8 +82,17 @@ public record QuotaRoutes(Brokers brokers, Workers workers) {
                 }));
     }
 
+    private static Optional<Flaw> flawOf(List<Part> entity) {
+        return entity.stream()
+                .flatMap(part -> Flaws.ofQuotaName(part.type(), part.name()).stream())
+                .findFirst();
+    }
+
     private Future<?> change(Call call) {
         Changes changes = call.body(Changes.class);
+        if (changes.set() != null && !changes.set().isEmpty()) {
+            flawOf(changes.entity()).ifPresent(Refusal::refuse);
+        }
         var entry = new AlterClientQuotasRequestData.EntryData();
         changes.entity()
                 .forEach(part -> entry.entity()
@@ -88,7 +108,7 @@ public record QuotaRoutes(Brokers brokers, Workers workers) {
             changes.reset()
                     .forEach(key -> entry.ops().add(new OpData().setKey(key).setRemove(true)));
         }
-        call.concerns("Quota:" + new Quota(changes.entity(), Map.of()).inWords());
+        call.concerns("Quota:" + Quota.of(changes.entity(), Map.of()).inWords());
         return brokers.act(
                         brokers.self(),
                         QuotaApis.ALTER_CLIENT_QUOTAS,

@@ -29,9 +29,10 @@ record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authori
     private static final int READS_AT_ONCE = 500;
 
     /** Stands for a node that cannot be read, which may have held a denial. Deleting this entry deletes the node. */
-    private static final AccessControlEntry NOBODY = new AccessControlEntry("User:*", "*", AclOperation.ALL, DENY);
+    private static final StoredEntry NOBODY =
+            StoredEntry.active(new AccessControlEntry("User:*", "*", AclOperation.ALL, DENY));
 
-    static Set<AccessControlEntry> entriesIn(Optional<Znode> node, ResourcePattern pattern) {
+    static Set<StoredEntry> entriesIn(Optional<Znode> node, ResourcePattern pattern) {
         try {
             return node.map(found -> AclZnodes.parse(found.data())).orElse(Set.of());
         } catch (IllegalArgumentException unreadable) {
@@ -77,7 +78,7 @@ record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authori
 
     /** All that is read takes effect at once, so no permission is in force without the denial that was stored with it. */
     private Future<?> load(List<ResourcePattern> patterns) {
-        Map<ResourcePattern, Set<AccessControlEntry>> read = new HashMap<>();
+        Map<ResourcePattern, Set<StoredEntry>> read = new HashMap<>();
         return Waves.run(
                         patterns,
                         READS_AT_ONCE,

@@ -3,6 +3,7 @@ package dev.klamm.security.acl;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
 
+import dev.klamm.zookeeper.Census;
 import dev.klamm.zookeeper.ClusterRoot;
 import dev.klamm.zookeeper.ConfigWatcher;
 import dev.klamm.zookeeper.Write;
@@ -13,10 +14,12 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
@@ -31,6 +34,7 @@ import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownServerException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.jspecify.annotations.Nullable;
@@ -80,7 +84,7 @@ public final class AclStore {
         return stopped.future();
     }
 
-    /** Throws {@link InvalidRequestException} for an ACL that cannot be stored, or could never match. */
+    /** Throws {@link InvalidRequestException} for an ACL that Kafka refuses too, or that cannot be stored. */
     public static void check(AclBinding acl) {
         ResourcePattern pattern = acl.pattern();
         if (acl.isUnknown()) {
@@ -90,6 +94,9 @@ public final class AclStore {
             throw new InvalidRequestException("The cluster's name in an ACL is " + Rights.CLUSTER_NAME + ".");
         } else if (acl.entry().principal().indexOf(':') < 0) {
             throw new InvalidRequestException("A principal is a type and a name, as in User:alice.");
+        } else if (hasRange(acl) && AddressRange.parse(acl.entry().host()).isEmpty()) {
+            throw new InvalidRequestException(
+                    Flaws.ofHost(acl.entry().host()).orElseThrow().text());
         }
         try {
             AclZnodes.storable(pattern);
@@ -102,7 +109,15 @@ public final class AclStore {
 
     /** Takes ACLs that passed {@link #check}. Completes, with an outcome for each, once they are in force on this broker. */
     public Future<List<Outcome>> create(List<AclBinding> acls) {
-        return inTurn(() -> change(acls, Set::addAll));
+        return inTurn(() -> acls.stream().anyMatch(AclStore::hasRange)
+                ? obstacleToRanges()
+                        .compose(obstacle -> obstacle.isEmpty()
+                                ? change(acls, AclStore::add)
+                                : createExceptRanges(
+                                        acls,
+                                        new UnsupportedVersionException(
+                                                obstacle.get().text())))
+                : change(acls, AclStore::add));
     }
 
     /** Completes, with an outcome for each ACL that any filter matches, once those have no force on this broker. */
@@ -112,7 +127,52 @@ public final class AclStore {
                         .flatMap(filter -> authorizer.find(filter).stream())
                         .distinct()
                         .toList()))
-                .compose(matches -> change(matches, Set::removeAll)));
+                .compose(matches -> change(matches, AclStore::remove)));
+    }
+
+    /** A broker that ignores a range would let in the clients that it denies. */
+    private Future<Optional<Flaw>> obstacleToRanges() {
+        if (!authorizer.matchesRanges()) {
+            return succeededFuture(Optional.of(Authorizer.RANGE_NOT_FINALIZED));
+        }
+        return new Census(zooKeeper)
+                .brokers()
+                .recover(failure -> Future.failedFuture(explain(failure)))
+                .map(brokers -> {
+                    List<Integer> older = brokers.entrySet().stream()
+                            .filter(broker -> !broker.getValue().matchesAddressRanges())
+                            .map(Map.Entry::getKey)
+                            .sorted()
+                            .toList();
+                    return older.isEmpty()
+                            ? Optional.empty()
+                            : Optional.of(new Flaw(
+                                    "These brokers run a release that ignores address ranges: " + older + ".",
+                                    "Upgrade them first, or name single addresses."));
+                });
+    }
+
+    private Future<List<Outcome>> createExceptRanges(List<AclBinding> acls, ApiException refusal) {
+        return change(acls.stream().filter(acl -> !hasRange(acl)).toList(), AclStore::add)
+                .map(outcomes -> {
+                    Iterator<Outcome> others = outcomes.iterator();
+                    List<Outcome> all = new ArrayList<>();
+                    acls.forEach(acl -> all.add(hasRange(acl) ? new Outcome(acl, refusal) : others.next()));
+                    return all;
+                });
+    }
+
+    private static boolean hasRange(AclBinding acl) {
+        return AddressRange.isMeantBy(acl.entry().host());
+    }
+
+    private static void add(Set<StoredEntry> stored, Set<AccessControlEntry> entries) {
+        stored.removeIf(old -> old.inactive() && entries.contains(old.entry()));
+        entries.forEach(entry -> stored.add(StoredEntry.active(entry)));
+    }
+
+    private static void remove(Set<StoredEntry> stored, Set<AccessControlEntry> entries) {
+        stored.removeIf(old -> entries.contains(old.entry()));
     }
 
     private Future<?> createFolders(PatternType kind) {
@@ -132,7 +192,7 @@ public final class AclStore {
     }
 
     private Future<List<Outcome>> change(
-            List<AclBinding> acls, BiConsumer<Set<AccessControlEntry>, Set<AccessControlEntry>> edit) {
+            List<AclBinding> acls, BiConsumer<Set<StoredEntry>, Set<AccessControlEntry>> edit) {
         Map<ResourcePattern, Set<AccessControlEntry>> byPattern = acls.stream()
                 .collect(Collectors.groupingBy(
                         AclBinding::pattern,
@@ -154,11 +214,11 @@ public final class AclStore {
     }
 
     /** The node and its note are one transaction, so no broker can miss the change. */
-    private Future<Void> rewrite(ResourcePattern pattern, Consumer<Set<AccessControlEntry>> edit, int attemptsLeft) {
+    private Future<Void> rewrite(ResourcePattern pattern, Consumer<Set<StoredEntry>> edit, int attemptsLeft) {
         String path = AclZnodes.path(pattern);
         return zooKeeper.get(path).compose(node -> {
-            Set<AccessControlEntry> before = AclReader.entriesIn(node, pattern);
-            Set<AccessControlEntry> after = new LinkedHashSet<>(before);
+            Set<StoredEntry> before = AclReader.entriesIn(node, pattern);
+            Set<StoredEntry> after = new LinkedHashSet<>(before);
             edit.accept(after);
             if (after.equals(before)) {
                 return succeededFuture();

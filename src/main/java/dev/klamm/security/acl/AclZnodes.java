@@ -31,6 +31,8 @@ import org.apache.zookeeper.common.PathUtils;
  * /kafka-acl-extended/prefixed/Topic/ord   as above
  * /kafka-acl-extended-changes/acl_changes_N  {"version":1,"resourceType":"TOPIC","name":"ord","patternType":"PREFIXED"}
  * </pre>
+ *
+ * <p>An entry that allows an address range also has {@code "range":true}. Without that it is {@link StoredEntry inactive}.
  */
 final class AclZnodes {
     static final List<PatternType> KINDS = List.of(LITERAL, PREFIXED);
@@ -90,18 +92,19 @@ final class AclZnodes {
     }
 
     /** Throws {@link IllegalArgumentException}, whatever is wrong with the data. */
-    static Set<AccessControlEntry> parse(byte[] data) {
-        Set<AccessControlEntry> entries = new LinkedHashSet<>();
+    static Set<StoredEntry> parse(byte[] data) {
+        Set<StoredEntry> entries = new LinkedHashSet<>();
         try {
             JsonArray acls =
                     data.length == 0 ? new JsonArray() : new JsonObject(new String(data, UTF_8)).getJsonArray("acls");
             for (int i = 0; i < acls.size(); i++) {
                 JsonObject acl = acls.getJsonObject(i);
-                entries.add(new AccessControlEntry(
+                var stored = StoredEntry.active(new AccessControlEntry(
                         acl.getString("principal"),
                         acl.getString("host"),
                         AclNames.parse(AclOperation.class, acl.getString("operation")),
                         AclNames.parse(AclPermissionType.class, acl.getString("permissionType"))));
+                entries.add(new StoredEntry(stored.entry(), stored.allowsRange() && !acl.getBoolean("range", false)));
             }
             return entries;
         } catch (RuntimeException e) {
@@ -109,13 +112,17 @@ final class AclZnodes {
         }
     }
 
-    static byte[] toBytes(Set<AccessControlEntry> entries) {
+    static byte[] toBytes(Set<StoredEntry> entries) {
         var acls = new JsonArray();
-        entries.forEach(entry -> acls.add(new JsonObject()
-                .put("principal", entry.principal())
-                .put("permissionType", AclNames.of(entry.permissionType()))
-                .put("operation", AclNames.of(entry.operation()))
-                .put("host", entry.host())));
+        for (StoredEntry stored : entries) {
+            AccessControlEntry entry = stored.entry();
+            JsonObject acl = new JsonObject()
+                    .put("principal", entry.principal())
+                    .put("permissionType", AclNames.of(entry.permissionType()))
+                    .put("operation", AclNames.of(entry.operation()))
+                    .put("host", entry.host());
+            acls.add(stored.allowsRange() && !stored.inactive() ? acl.put("range", true) : acl);
+        }
         return new JsonObject().put("version", 1).put("acls", acls).encode().getBytes(UTF_8);
     }
 }

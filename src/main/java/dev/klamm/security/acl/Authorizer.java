@@ -1,13 +1,14 @@
 package dev.klamm.security.acl;
 
+import dev.klamm.metadata.Features;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.resource.PatternType;
@@ -17,37 +18,73 @@ import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /** This broker's copy of the cluster's ACLs. One thread changes it, and any may read it. */
 public final class Authorizer {
+    static final Flaw RANGE_NOT_FINALIZED = new Flaw(
+            "Address ranges wait until the cluster is finalized, because Kafka 3.9 ignores them.",
+            "Name single addresses, or run klamm finalize.");
+    private static final Flaw RANGE_INACTIVE = new Flaw(
+            "This range was stored by a broker that ignores ranges, and allows nothing.",
+            "Add the ACL again to put it into force.");
+    private static final Flaw DENIES_SUPER_USER =
+            new Flaw("No denial binds a super user.", "Take the principal out of super.users.");
+
     private final Set<String> superUsers;
     private final boolean openWithoutAcls;
+    private final Features features;
     private volatile Map<ResourceType, Patterns> byType = Map.of();
     private volatile long edition;
 
-    public Authorizer(Set<String> superUsers, boolean openWithoutAcls) {
+    public Authorizer(Set<String> superUsers, boolean openWithoutAcls, Features features) {
+        this.features = features;
         this.superUsers = superUsers;
         this.openWithoutAcls = openWithoutAcls;
     }
 
     /** Follows every later change of the ACLs. */
     public Rights rightsOf(KafkaPrincipal principal, String host) {
-        String name = principal.getPrincipalType() + ":" + principal.getName();
-        return new Rights(this, name, host, superUsers.contains(name));
+        return rightsOf(principal.getPrincipalType() + ":" + principal.getName(), host);
     }
 
+    /** Takes a question that passed {@link Flaws#ofQuestion}. */
+    public Decision decide(AclBinding question) {
+        return rightsOf(question.entry().principal(), question.entry().host())
+                .explain(
+                        question.entry().operation(),
+                        question.pattern().resourceType(),
+                        question.pattern().name());
+    }
+
+    public boolean isSuperUser(String principal) {
+        return superUsers.contains(principal);
+    }
+
+    public boolean isOpenWithoutAcls() {
+        return openWithoutAcls;
+    }
+
+    /** As in Kafka, a filter compares a host as text, so an address does not find the ranges that hold it. */
     public List<AclBinding> find(AclBindingFilter filter) {
-        List<AclBinding> found = new ArrayList<>();
-        forEachPattern((pattern, rules) -> {
-            if (filter.patternFilter().matches(pattern)) {
-                rules.entries().stream()
-                        .filter(filter.entryFilter()::matches)
-                        .forEach(entry -> found.add(new AclBinding(pattern, entry)));
+        return rulesMatching(filter).stream().map(Rule::acl).toList();
+    }
+
+    /** The ACLs that have no effect on this broker for a reason that their text does not show. */
+    public Map<AclBinding, Flaw> findIneffective(AclBindingFilter filter) {
+        Map<AclBinding, Flaw> flaws = new HashMap<>();
+        for (Rule rule : rulesMatching(filter)) {
+            if (rule.range() != null && !matchesRanges()) {
+                flaws.put(rule.acl(), RANGE_NOT_FINALIZED);
+            } else if (rule.inactive()) {
+                flaws.put(rule.acl(), RANGE_INACTIVE);
+            } else if (rule.denied() != Operations.NONE
+                    && isSuperUser(rule.acl().entry().principal())) {
+                flaws.put(rule.acl(), DENIES_SUPER_USER);
             }
-        });
-        return found;
+        }
+        return flaws;
     }
 
     /** Gives each pattern these entries in place of its own. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer.
-    void put(Map<ResourcePattern, Set<AccessControlEntry>> changes) {
+    void put(Map<ResourcePattern, Set<StoredEntry>> changes) {
         Map<ResourceType, Patterns> next = new EnumMap<>(ResourceType.class);
         next.putAll(byType);
         changes.entrySet().stream()
@@ -71,12 +108,28 @@ public final class Authorizer {
         return byType.getOrDefault(type, Patterns.NONE);
     }
 
-    boolean isOpenWithoutAcls() {
-        return openWithoutAcls;
+    boolean matchesRanges() {
+        return features.isFinalized();
     }
 
-    /** Rises with each change of the ACLs. */
+    /** Rises with each change of the ACLs, and when the cluster is finalized, which changes answers too. */
     public long edition() {
-        return edition;
+        return edition + (matchesRanges() ? 1 : 0);
+    }
+
+    private Rights rightsOf(String principal, String host) {
+        return new Rights(this, principal, host, isSuperUser(principal));
+    }
+
+    private List<Rule> rulesMatching(AclBindingFilter filter) {
+        List<Rule> found = new ArrayList<>();
+        forEachPattern((pattern, rules) -> {
+            if (filter.patternFilter().matches(pattern)) {
+                rules.all().stream()
+                        .filter(rule -> filter.entryFilter().matches(rule.acl().entry()))
+                        .forEach(found::add);
+            }
+        });
+        return found;
     }
 }

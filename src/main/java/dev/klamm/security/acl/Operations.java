@@ -58,6 +58,11 @@ final class Operations {
         };
     }
 
+    /** Those that some request needs. */
+    static int checkedOn(ResourceType type) {
+        return type == GROUP ? ON_GROUP | bits(DESCRIBE_CONFIGS, ALTER_CONFIGS) : on(type);
+    }
+
     private static int bits(AclOperation... operations) {
         int bits = NONE;
         for (AclOperation operation : operations) {

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.jspecify.annotations.Nullable;
@@ -40,11 +39,11 @@ final class Patterns {
     }
 
     /** A pattern without entries is removed. */
-    Patterns with(Map<ResourcePattern, Set<AccessControlEntry>> changes) {
+    Patterns with(Map<ResourcePattern, Set<StoredEntry>> changes) {
         var nextLiteral = new HashMap<>(literal);
         var nextPrefixed = new TreeMap<>(prefixed);
         changes.forEach((pattern, entries) -> (pattern.patternType() == LITERAL ? nextLiteral : nextPrefixed)
-                .compute(pattern.name(), (name, old) -> entries.isEmpty() ? null : new Rules(entries)));
+                .compute(pattern.name(), (name, old) -> entries.isEmpty() ? null : new Rules(pattern, entries)));
         return new Patterns(nextLiteral, nextPrefixed);
     }
 

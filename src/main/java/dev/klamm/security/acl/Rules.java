@@ -1,39 +1,31 @@
 package dev.klamm.security.acl;
 
-import static org.apache.kafka.common.acl.AclPermissionType.ALLOW;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.resource.ResourcePattern;
 import org.jspecify.annotations.Nullable;
 
 /** The ACLs of one resource pattern, by principal. Immutable. */
 final class Rules {
-    private static final String EVERYONE = "User:*";
-    private static final String EVERYWHERE = "*";
+    static final String EVERYONE = "User:*";
 
-    private record Rule(String host, int allowed, int denied) {}
-
-    private final Set<AccessControlEntry> entries;
+    private final List<Rule> all;
     private final Map<String, List<Rule>> byPrincipal = new HashMap<>();
 
-    Rules(Set<AccessControlEntry> entries) {
-        this.entries = entries;
-        for (AccessControlEntry entry : entries) {
-            Rule rule = entry.permissionType() == ALLOW
-                    ? new Rule(entry.host(), Operations.implied(entry.operation()), Operations.NONE)
-                    : new Rule(entry.host(), Operations.NONE, Operations.named(entry.operation()));
+    Rules(ResourcePattern pattern, Set<StoredEntry> entries) {
+        all = entries.stream().map(entry -> Rule.of(pattern, entry)).toList();
+        for (Rule rule : all) {
             byPrincipal
-                    .computeIfAbsent(entry.principal(), principal -> new ArrayList<>(1))
+                    .computeIfAbsent(rule.acl().entry().principal(), principal -> new ArrayList<>(1))
                     .add(rule);
         }
     }
 
-    Set<AccessControlEntry> entries() {
-        return entries;
+    List<Rule> all() {
+        return all;
     }
 
     void applyTo(Verdict verdict) {
@@ -47,9 +39,7 @@ final class Rules {
             return;
         }
         for (Rule rule : rules) {
-            if (rule.host.equals(EVERYWHERE) || rule.host.equals(verdict.host())) {
-                verdict.add(rule.allowed, rule.denied);
-            }
+            verdict.consider(rule);
         }
     }
 }

@@ -1,24 +1,33 @@
 package dev.klamm.security.acl;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** What the patterns that match one resource say about one caller, summed up. A denial outweighs every permission. */
 final class Verdict {
     private final String principal;
     private final String host;
+    private final byte @Nullable [] address;
+    private final @Nullable List<Rule> considered;
     private boolean hasAcls;
     private int allowed;
     private int denied;
 
-    Verdict(String principal, String host) {
+    /**
+     * Starts with no right.
+     *
+     * @param address null if no range is to match
+     * @param considered if given, receives the principal's rules, whichever host they are for
+     */
+    Verdict(String principal, String host, byte @Nullable [] address, @Nullable List<Rule> considered) {
         this.principal = principal;
         this.host = host;
+        this.address = address;
+        this.considered = considered;
     }
 
     String principal() {
         return principal;
-    }
-
-    String host() {
-        return host;
     }
 
     /** The resource has ACLs, whoever they are for. */
@@ -26,9 +35,18 @@ final class Verdict {
         hasAcls = true;
     }
 
-    void add(int moreAllowed, int moreDenied) {
-        allowed |= moreAllowed;
-        denied |= moreDenied;
+    void consider(Rule rule) {
+        if (considered != null) {
+            considered.add(rule);
+        }
+        if (applies(rule)) {
+            allowed |= rule.allowed();
+            denied |= rule.denied();
+        }
+    }
+
+    boolean applies(Rule rule) {
+        return rule.appliesFrom(host, address);
     }
 
     int operations(boolean openWithoutAcls) {

@@ -8,6 +8,7 @@ import static org.apache.kafka.common.protocol.Errors.TRANSACTIONAL_ID_AUTHORIZA
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.network.RequestContext;
@@ -106,7 +107,7 @@ class NoRightsTest {
     @Test
     void aRequestThatDeclaresNothingCannotBeServed() {
         var control = new AccessControl(
-                new Authorizer(Set.of(), true), new AuditLog(new Metrics()), new MetadataCache(), true);
+                new Authorizer(Set.of(), true, new Features()), new AuditLog(new Metrics()), new MetadataCache(), true);
         var undeclared = new RequestHandler<HeartbeatRequestData, HeartbeatResponseData>() {
             @Override
             public Api<HeartbeatRequestData, HeartbeatResponseData> api() {

@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.klamm.metadata.Features;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
 import dev.klamm.testing.ZooKeeperProbe;
@@ -27,9 +28,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -42,6 +46,7 @@ class AclStoreTest {
     private static final AclBinding ON_PREFIX = acl(DENY, "bob", WRITE, TRANSACTIONAL_ID, "pay-");
 
     private final List<ZooKeeperProbe> sessions = new ArrayList<>();
+    private final Features features = new Features();
     private EmbeddedZooKeeper server;
     private ZooKeeperProbe operator;
 
@@ -104,7 +109,9 @@ class AclStoreTest {
 
         operator.write(
                 Write.delete("/kafka-acl/Topic/orders", -1),
-                Write.create(AclZnodes.path(ON_PREFIX.pattern()), AclZnodes.toBytes(Set.of(ON_PREFIX.entry()))));
+                Write.create(
+                        AclZnodes.path(ON_PREFIX.pattern()),
+                        AclZnodes.toBytes(Set.of(StoredEntry.active(ON_PREFIX.entry())))));
         Sessions.abandon(session.session());
 
         awaitAcls(store, ON_PREFIX);
@@ -130,15 +137,78 @@ class AclStoreTest {
         }
     }
 
+    @Test
+    void aRangeWaitsForFinalizingAndForTheLastOldBroker() {
+        AclStore store = startStore(newSession());
+        List<AclBinding> acls = List.of(fromRange(DENY, "10.0.0.0/8"), ON_PREFIX);
+        operator.write(
+                Write.create("/brokers"),
+                Write.create("/brokers/ids"),
+                Write.create("/brokers/ids/7", registration(false)));
+
+        assertThat(store.create(acls).await().get(0).refusal())
+                .isInstanceOf(UnsupportedVersionException.class)
+                .hasMessageContaining("klamm finalize");
+        features.onFinalized();
+        assertThat(store.create(acls).await().get(0).refusal())
+                .isInstanceOf(UnsupportedVersionException.class)
+                .hasMessageContaining("[7]");
+        assertThat(aclsIn(store)).containsOnly(ON_PREFIX);
+
+        operator.write(Write.set("/brokers/ids/7", registration(true), -1));
+        assertThat(store.create(acls).await()).allMatch(outcome -> outcome.refusal() == null);
+        assertThat(aclsIn(store)).containsOnlyOnceElementsOf(acls);
+    }
+
+    @Test
+    void aRangeFromBeforeDeniesOnceFinalizedAndAllowsOnlyWhenAddedAgain() {
+        startStore(newSession());
+        String stored = """
+                {"version":1,"acls":[
+                  {"principal":"User:*","permissionType":"Allow","operation":"Read","host":"10.0.0.0/8"},
+                  {"principal":"User:*","permissionType":"Allow","operation":"Read","host":"192.0.2.1"},
+                  {"principal":"User:*","permissionType":"Deny","operation":"Read","host":"192.0.2.0/24"}]}""";
+        operator.write(Write.create("/kafka-acl/Topic/orders", stored.getBytes(UTF_8)));
+        AclStore store = startStore(newSession());
+        Rights inAllowed = store.authorizer().rightsOf(KafkaPrincipal.ANONYMOUS, "10.1.2.3");
+        Rights inDenied = store.authorizer().rightsOf(KafkaPrincipal.ANONYMOUS, "192.0.2.1");
+        AclBinding allowance = fromRange(ALLOW, "10.0.0.0/8");
+        long edition = inDenied.edition();
+        assertThat(inDenied.allow(READ, TOPIC, "orders")).isTrue();
+        assertThat(store.authorizer().findIneffective(AclBindingFilter.ANY)).hasSize(2);
+
+        features.onFinalized();
+        assertThat(inDenied.edition()).isNotEqualTo(edition);
+        assertThat(inDenied.allow(READ, TOPIC, "orders")).isFalse();
+        store.create(List.of(ON_ORDERS)).await();
+        assertThat(inAllowed.allow(READ, TOPIC, "orders")).isFalse();
+        assertThat(store.authorizer().findIneffective(AclBindingFilter.ANY)).containsOnlyKeys(allowance);
+
+        store.create(List.of(allowance)).await();
+        assertThat(inAllowed.allow(READ, TOPIC, "orders")).isTrue();
+        assertThat(aclsIn(store)).hasSize(4);
+    }
+
+    private static AclBinding fromRange(AclPermissionType permission, String range) {
+        return new AclBinding(ON_ORDERS.pattern(), new AccessControlEntry("User:*", range, READ, permission));
+    }
+
+    private static byte[] registration(boolean thisRelease) {
+        return "{'endpoints':[],'klamm':{'life':'l','machine':'m'%s}}"
+                .formatted(thisRelease ? ",'aclRanges':true" : "")
+                .replace('\'', '"')
+                .getBytes(UTF_8);
+    }
+
     private ZooKeeperProbe newSession() {
         sessions.add(new ZooKeeperProbe(server.connectString()));
         return sessions.get(sessions.size() - 1);
     }
 
     /** A resource without ACLs is open. */
-    private static AclStore startStore(ZooKeeperProbe session) {
+    private AclStore startStore(ZooKeeperProbe session) {
         return session.call(zooKeeper -> {
-            var store = new AclStore(Vertx.currentContext(), zooKeeper, new Authorizer(Set.of(), true));
+            var store = new AclStore(Vertx.currentContext(), zooKeeper, new Authorizer(Set.of(), true, features));
             return store.start().map(store);
         });
     }

@@ -12,6 +12,7 @@ import static org.apache.kafka.common.resource.PatternType.PREFIXED;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.metadata.Features;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,9 @@ class RightsTest {
                 for (String name : allNames(4)) {
                     boolean expected = scan(acls, open, operation, name);
                     verdicts.add(expected);
+                    if (rights.explain(operation, TOPIC, name).reason().allows() != expected) {
+                        throw new AssertionError("Seed " + seed + ": the explanation of " + name + " is wrong.");
+                    }
                     if (rights.allow(operation, TOPIC, name) != expected) {
                         throw new AssertionError("Seed " + seed + ": " + operation + " on " + name + " should be "
                                 + expected + " by " + acls);
@@ -64,10 +68,10 @@ class RightsTest {
 
     @Test
     void noDenialBindsASuperUser() {
-        var authorizer = new Authorizer(Set.of("User:root"), false);
+        var authorizer = new Authorizer(Set.of("User:root"), false, new Features());
         authorizer.put(Map.of(
                 new ResourcePattern(TOPIC, "*", LITERAL),
-                Set.of(new AccessControlEntry("User:*", "*", AclOperation.ALL, DENY))));
+                Set.of(StoredEntry.active(new AccessControlEntry("User:*", "*", AclOperation.ALL, DENY)))));
 
         assertThat(authorizer
                         .rightsOf(new KafkaPrincipal("User", "root"), "::1")
@@ -103,10 +107,11 @@ class RightsTest {
     }
 
     private static Rights rightsOfAlice(boolean open, List<AclBinding> acls) {
-        var authorizer = new Authorizer(Set.of(), open);
+        var authorizer = new Authorizer(Set.of(), open, new Features());
         authorizer.put(acls.stream()
                 .collect(Collectors.groupingBy(
-                        AclBinding::pattern, Collectors.mapping(AclBinding::entry, Collectors.toSet()))));
+                        AclBinding::pattern,
+                        Collectors.mapping(acl -> StoredEntry.active(acl.entry()), Collectors.toSet()))));
         return authorizer.rightsOf(new KafkaPrincipal("User", "alice"), "10.0.0.1");
     }
 
