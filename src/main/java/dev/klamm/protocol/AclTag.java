@@ -12,7 +12,10 @@ import org.apache.kafka.common.protocol.types.RawTaggedField;
  * right that listing ACLs needs. Each holds a text, or is a flag that counts by being there. Kafka ignores them.
  */
 public enum AclTag {
-    /** In a request: asks for {@link #FLAW} and {@link #OPEN_WITHOUT_ACLS}, and holds a principal or nothing. */
+    /**
+     * In a request: asks for {@link #FLAW} and {@link #OPEN_WITHOUT_ACLS}, and holds a principal or nothing. In a response:
+     * the broker knows these fields, and so its release knows address ranges.
+     */
     REVIEW(0),
     /** In a request: the filter is a question. The response has a {@link #REASON}, and the ACLs that decide. */
     DECIDE(1),

@@ -50,6 +50,7 @@ record DescribeAclsHandler(@Nullable AclStore store)
         if (AclTag.DECIDE.in(request).isPresent()) {
             Decision decision = authorizer.decide(questionIn(filter));
             DescribeAclsResponseData response = describe(decision.acls(), Map.of());
+            AclTag.REVIEW.addTo(response);
             AclTag.REASON.addTo(response, decision.reason().name());
             return response;
         }
@@ -61,6 +62,7 @@ record DescribeAclsHandler(@Nullable AclStore store)
 
     private static DescribeAclsResponseData review(AclBindingFilter filter, String principal, Authorizer authorizer) {
         DescribeAclsResponseData response = describe(authorizer.find(filter), authorizer.findIneffective(filter));
+        AclTag.REVIEW.addTo(response);
         if (authorizer.isSuperUser(principal)) {
             AclTag.SUPER_USER.addTo(response);
         }

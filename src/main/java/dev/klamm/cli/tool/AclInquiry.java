@@ -5,6 +5,7 @@ import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
 import dev.klamm.protocol.AclTag;
 import dev.klamm.security.acl.Review;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.clients.ApiVersions;
 import org.apache.kafka.clients.ClientUtils;
@@ -46,6 +47,16 @@ final class AclInquiry extends DescribeAclsRequest.Builder {
 
     /** Gives the answer of the first broker that can be reached. */
     Review send(Session session) {
+        return send(session, 1).get(0);
+    }
+
+    /** Gives the answers of all brokers that can be reached, of which there is at least one. */
+    List<Review> sendToAll(Session session) {
+        return send(session, Integer.MAX_VALUE);
+    }
+
+    private List<Review> send(Session session, int maxAnswers) {
+        List<Review> answers = new ArrayList<>();
         var config = new AdminClientConfig(session.connection.clientSettings());
         List<Node> brokers = List.copyOf(await(session.admin().describeCluster().nodes()));
         int timeoutMs = config.getInt(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG);
@@ -54,15 +65,19 @@ final class AclInquiry extends DescribeAclsRequest.Builder {
                 NetworkClient client = clientOf(config, brokers, metrics, timeoutMs)) {
             for (Node broker : brokers) {
                 try {
-                    if (NetworkClientUtils.awaitReady(client, broker, Time.SYSTEM, timeoutMs / brokers.size())) {
-                        return ask(client, broker);
+                    if (answers.size() < maxAnswers
+                            && NetworkClientUtils.awaitReady(client, broker, Time.SYSTEM, timeoutMs / brokers.size())) {
+                        answers.add(ask(client, broker));
                     }
                 } catch (IOException e) {
                     failure = String.valueOf(e.getMessage());
                 }
             }
         }
-        throw new DisconnectException(failure);
+        if (answers.isEmpty()) {
+            throw new DisconnectException(failure);
+        }
+        return answers;
     }
 
     private Review ask(NetworkClient client, Node broker) throws IOException {

@@ -12,6 +12,7 @@ import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
 import dev.klamm.protocol.AclTag;
 import dev.klamm.security.acl.AclNames;
+import dev.klamm.security.acl.AclStore;
 import dev.klamm.security.acl.Decision;
 import dev.klamm.security.acl.Flaws;
 import dev.klamm.security.acl.Review;
@@ -246,8 +247,19 @@ final class AclsCommand {
                 .distinct()
                 .toList();
         acls.forEach(acl -> Flaws.ofAcl(acl).ifPresent(Failure::refuse));
+        if (AclStore.hasRange(acls.get(0))) {
+            requireRangesOnEveryBroker(acls.get(0));
+        }
         await(session.admin().createAcls(acls).all());
         print(acls.stream().map(acl -> new Review.Item(acl, null)).toList());
+    }
+
+    /** The request may go to any broker, and one that ignores ranges stores them without a word. */
+    private void requireRangesOnEveryBroker(AclBinding acl) {
+        if (!new AclInquiry(acl.toFilter(), AclTag.REVIEW, "")
+                .sendToAll(session).stream().allMatch(Review::knowsRanges)) {
+            throw new Failure(Failure.Kind.FAILED, Review.RANGE_UNKNOWN.cause(), Review.RANGE_UNKNOWN.fix());
+        }
     }
 
     private Review review(ResourcePatternFilter resources, @Nullable String principal) {

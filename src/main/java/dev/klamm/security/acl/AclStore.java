@@ -162,7 +162,7 @@ public final class AclStore {
                 });
     }
 
-    private static boolean hasRange(AclBinding acl) {
+    public static boolean hasRange(AclBinding acl) {
         return AddressRange.isMeantBy(acl.entry().host());
     }
 

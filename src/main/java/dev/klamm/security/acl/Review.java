@@ -3,6 +3,7 @@ package dev.klamm.security.acl;
 import static dev.klamm.protocol.AclTag.FLAW;
 import static dev.klamm.protocol.AclTag.OPEN_WITHOUT_ACLS;
 import static dev.klamm.protocol.AclTag.REASON;
+import static dev.klamm.protocol.AclTag.REVIEW;
 import static dev.klamm.protocol.AclTag.SUPER_USER;
 
 import java.util.ArrayList;
@@ -23,15 +24,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * A broker's answer to DescribeAcls, with what it says in {@link dev.klamm.protocol.AclTag tagged fields}.
  *
+ * @param knowsRanges false for Kafka, of which only 4.4 and later match address ranges, and for older releases
  * @param superUser whether the principal that was asked about is one
  * @param reason present if a decision was asked for, and the broker knows that question
  */
-public record Review(List<Item> items, boolean superUser, boolean openWithoutAcls, Optional<Decision.Reason> reason) {
+public record Review(
+        List<Item> items,
+        boolean knowsRanges,
+        boolean superUser,
+        boolean openWithoutAcls,
+        Optional<Decision.Reason> reason) {
+    public static final Flaw RANGE_UNKNOWN = new Flaw(
+            "A broker runs Kafka or an older Klamm, and ignores address ranges unless it is Kafka 4.4 or later.",
+            "Name single addresses.");
+
     /** An ACL, and why it does not do what it seems to. */
     public record Item(AclBinding acl, @Nullable String flaw) {}
 
     /** Kafka sends no tagged fields, so its ACLs have only the flaws that their text shows. */
     public static Review of(DescribeAclsResponseData response) {
+        boolean knowsRanges = REVIEW.in(response).isPresent();
         List<Item> items = new ArrayList<>();
         for (DescribeAclsResource resource : response.resources()) {
             var pattern = new ResourcePattern(
@@ -46,16 +58,16 @@ public record Review(List<Item> items, boolean superUser, boolean openWithoutAcl
                                 entry.host(),
                                 AclOperation.fromCode(entry.operation()),
                                 AclPermissionType.fromCode(entry.permissionType())));
+                Optional<Flaw> flaw = Flaws.ofAcl(acl)
+                        .or(() ->
+                                !knowsRanges && AclStore.hasRange(acl) ? Optional.of(RANGE_UNKNOWN) : Optional.empty());
                 items.add(new Item(
-                        acl,
-                        Flaws.ofAcl(acl)
-                                .map(Flaw::text)
-                                .or(() -> FLAW.in(entry))
-                                .orElse(null)));
+                        acl, flaw.map(Flaw::text).or(() -> FLAW.in(entry)).orElse(null)));
             }
         }
         return new Review(
                 items,
+                knowsRanges,
                 SUPER_USER.in(response).isPresent(),
                 OPEN_WITHOUT_ACLS.in(response).isPresent(),
                 REASON.in(response).map(Decision.Reason::valueOf));
