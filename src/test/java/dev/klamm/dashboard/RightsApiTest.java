@@ -10,6 +10,7 @@ import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
 import static org.apache.kafka.common.resource.ResourceType.GROUP;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.klamm.controller.ClusterEvent;
 import dev.klamm.security.acl.Rights;
@@ -21,11 +22,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.kafka.clients.admin.ScramCredentialInfo;
+import org.apache.kafka.clients.admin.ScramMechanism;
+import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.UnacceptableCredentialException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -271,6 +277,31 @@ class RightsApiTest {
         assertThat(root.items("/acls"))
                 .map(acl -> acl.getString("principal") + "/" + acl.getString("name"))
                 .containsExactly("User:bob/secret");
+    }
+
+    @Test
+    void aUserWhoCouldNotLogInIsRefusedAndAMistypedOneIsMarked() {
+        assertThat(root.send("POST", "/users", "{'name':'jürgen','password':'p'}")
+                        .cause())
+                .contains("ASCII");
+        assertThat(root.send("POST", "/users", "{'name':'erin ','password':'p'}")
+                        .cause())
+                .contains("space");
+        assertThatThrownBy(() -> createUser("jürgen").get()).hasCauseInstanceOf(UnacceptableCredentialException.class);
+
+        done(createUser("erin "));
+        assertThat(root.items("/users"))
+                .filteredOn(user -> user.getString("flaw") != null)
+                .map(user -> user.getString("name"))
+                .containsExactly("erin ");
+        root.send("DELETE", "/user?name=erin%20&confirm=erin%20", null).ok();
+    }
+
+    private static KafkaFuture<Void> createUser(String name) {
+        var kind = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_256, 4096);
+        return guarded.root()
+                .alterUserScramCredentials(List.of(new UserScramCredentialUpsertion(name, kind, "p")))
+                .all();
     }
 
     @Test

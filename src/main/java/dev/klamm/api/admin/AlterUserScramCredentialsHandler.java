@@ -6,6 +6,7 @@ import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.SaslApis;
+import dev.klamm.security.acl.Flaws;
 import dev.klamm.security.sasl.ScramCredentials;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -80,6 +81,9 @@ record AlterUserScramCredentialsHandler(UserAdmin admin, BrokerUserGuard guard)
     }
 
     private static ScramCredential credential(ScramMechanism kind, ScramCredentialUpsertion given) {
+        Flaws.ofScramLogin(given.name()).ifPresent(flaw -> {
+            throw new UnacceptableCredentialException(flaw.text());
+        });
         if (given.salt().length == 0 || given.saltedPassword().length == 0) {
             throw new UnacceptableCredentialException("Neither the salt nor the password may be empty.");
         }

@@ -10,6 +10,8 @@ import dev.klamm.broker.StoredUsers;
 import dev.klamm.cli.tool.Failure.Kind;
 import dev.klamm.config.ConfigLoader;
 import dev.klamm.config.StartupException;
+import dev.klamm.security.acl.Flaw;
+import dev.klamm.security.acl.Flaws;
 import dev.klamm.security.sasl.ScramCredentials;
 import io.vertx.core.Future;
 import java.io.BufferedReader;
@@ -39,7 +41,19 @@ import picocli.CommandLine.ScopeType;
 
 @Command(name = "users", description = "Manage the users that log in with SCRAM.")
 final class UsersCommand {
-    record Password(String user, String mechanism, int iterations) {}
+    record Password(
+            String user,
+            String mechanism,
+            int iterations,
+            @Nullable String flaw) {
+        static Password of(String user, String mechanism, int iterations) {
+            return new Password(
+                    user,
+                    mechanism,
+                    iterations,
+                    Flaws.ofScramUser(user).map(Flaw::text).orElse(null));
+        }
+    }
 
     record Changed(String user, List<String> mechanisms) {}
 
@@ -101,6 +115,7 @@ final class UsersCommand {
             @Option(names = "--iterations", defaultValue = "4096", description = "Rounds of hashing. Default: 4096.")
                     int iterations)
             throws IOException {
+        Flaws.ofScramUser(user).ifPresent(Failure::refuse);
         List<ScramMechanism> kinds = mechanisms.chosen();
         alter(user, kinds, Optional.of(readPassword()), iterations);
         session.done("Set the password of " + user + ".", changed(user, kinds));
@@ -127,13 +142,13 @@ final class UsersCommand {
         if (asksZooKeeper()) {
             inZooKeeper((users, guard) -> users.list())
                     .forEach((user, kinds) ->
-                            kinds.forEach((kind, rounds) -> all.add(new Password(user, kind.mechanismName(), rounds))));
+                            kinds.forEach((kind, rounds) -> all.add(Password.of(user, kind.mechanismName(), rounds))));
         } else {
             await(session.admin().describeUserScramCredentials().all())
                     .forEach((user, described) -> described
                             .credentialInfos()
                             .forEach(info ->
-                                    all.add(new Password(user, info.mechanism().mechanismName(), info.iterations()))));
+                                    all.add(Password.of(user, info.mechanism().mechanismName(), info.iterations()))));
         }
         all.sort(comparing(Password::user).thenComparing(Password::mechanism));
         return all;

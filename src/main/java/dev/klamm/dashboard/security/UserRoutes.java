@@ -12,6 +12,8 @@ import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.wire.Brokers;
 import dev.klamm.dashboard.wire.KafkaErrors;
 import dev.klamm.protocol.SaslApis;
+import dev.klamm.security.acl.Flaw;
+import dev.klamm.security.acl.Flaws;
 import io.vertx.core.Future;
 import java.security.GeneralSecurityException;
 import java.util.List;
@@ -23,6 +25,7 @@ import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData.Scra
 import org.apache.kafka.common.message.DescribeUserScramCredentialsRequestData;
 import org.apache.kafka.common.security.scram.internals.ScramFormatter;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
+import org.jspecify.annotations.Nullable;
 
 /** The SCRAM users. A password is hashed here, so it reaches no other broker. */
 public record UserRoutes(Brokers brokers, Workers workers) {
@@ -30,7 +33,8 @@ public record UserRoutes(Brokers brokers, Workers workers) {
     private static final int ITERATIONS = 8192;
     private static final Listing<User> USERS = new Listing<>(User::name).by("name", User::name);
 
-    private record User(String name, List<String> mechanisms) {}
+    private record User(
+            String name, List<String> mechanisms, @Nullable String flaw) {}
 
     private record NewPassword(String name, String password) {}
 
@@ -52,6 +56,7 @@ public record UserRoutes(Brokers brokers, Workers workers) {
         if (wish.password().isEmpty()) {
             throw Refusal.badRequest("The password is empty.", "Give one.");
         }
+        Flaws.ofScramUser(wish.name()).ifPresent(Refusal::refuse);
         call.concerns("User:" + wish.name());
         return inTurn(
                 List.of(ScramMechanism.values()),
@@ -110,7 +115,10 @@ public record UserRoutes(Brokers brokers, Workers workers) {
                                             .filter(mechanism -> user.credentialInfos().stream()
                                                     .anyMatch(info -> info.mechanism() == mechanism.type()))
                                             .map(ScramMechanism::mechanismName)
-                                            .toList()))
+                                            .toList(),
+                                    Flaws.ofScramUser(user.user())
+                                            .map(Flaw::text)
+                                            .orElse(null)))
                             .toList();
                 });
     }

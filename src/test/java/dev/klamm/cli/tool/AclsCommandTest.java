@@ -67,6 +67,7 @@ class AclsCommandTest {
                     .contains("Write User:bob.");
             assertThat(shell.fails(2, "quotas set --user User:bob producer_byte_rate=1" + asRoot))
                     .contains("Leave it out");
+            assertThat(shell.fails(2, "users set jürgen" + asRoot)).contains("ASCII");
             shell.ok("acls deny bob Read --topic t --host ::1" + asRoot);
             done(guarded.root().createAcls(List.of(denialOfBobFrom("::1"))).all());
             assertThatThrownBy(() -> guarded.root()
