@@ -98,6 +98,7 @@ final class Dashboard {
                 base.peers(),
                 base::zooKeeper,
                 base.link()::serverFault,
+                base.link()::serverWarning,
                 base.logs(),
                 parts.data()::replicas,
                 network::connections,

@@ -4,7 +4,6 @@ import dev.klamm.admin.BrokerUserGuard;
 import dev.klamm.admin.UserAdmin;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.StartupException;
-import dev.klamm.log.ZooKeeperFolder;
 import dev.klamm.security.sasl.BrokerLogin;
 import dev.klamm.security.sasl.ScramLogin;
 import dev.klamm.security.sasl.ScramUsers;
@@ -20,14 +19,14 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BiFunction;
 
-/** Reaches the SCRAM users with no broker: in the ZooKeeper of a broker's settings, which it runs if it is embedded. */
+/** Reaches the SCRAM users with no broker: in the ZooKeeper of a broker's settings, which it runs if it is embedded and stopped. */
 public final class StoredUsers {
     private StoredUsers() {}
 
     /** Blocks. Throws {@link StartupException} if ZooKeeper cannot be reached, and whatever the work fails with. */
     public static <T> T with(
             BrokerConfig config, Duration patience, BiFunction<UserAdmin, BrokerUserGuard, Future<T>> work) {
-        ZooKeeperLink link = ZooKeeperLink.open(config, ZooKeeperFolder.settle(config));
+        ZooKeeperLink link = ZooKeeperLink.visit(config);
         Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
         try {
             if (!link.connectsWithin(patience.toMillis())) {

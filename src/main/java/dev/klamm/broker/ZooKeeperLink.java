@@ -6,8 +6,12 @@ import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.log.CounterFiles;
 import dev.klamm.log.LogStore;
+import dev.klamm.log.ZooKeeperFolder;
 import dev.klamm.metrics.Metrics;
+import dev.klamm.zookeeper.ClientLogin;
 import dev.klamm.zookeeper.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.Keyring;
+import dev.klamm.zookeeper.Secret;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import dev.klamm.zookeeper.ZooKeeperSecurity;
@@ -57,38 +61,56 @@ final class ZooKeeperLink {
 
     /** Returns without waiting for a connection. The directory is that of this broker's server, if it runs one. */
     static ZooKeeperLink open(BrokerConfig config, Optional<Path> dataDir) {
+        return open(config, dataDir, ZooKeeperSecrets.shared(config));
+    }
+
+    private static ZooKeeperLink open(BrokerConfig config, Optional<Path> dataDir, Secret shared) {
         var security = ZooKeeperSecurity.of(config);
         var counter = new AtomicLong();
         if (!config.embedsZooKeeper()) {
-            String connectString = config.find(Settings.ZOOKEEPER_CONNECT).orElseThrow();
-            requireWellFormed(connectString);
-            return new ZooKeeperLink(config, security, null, connectString, counter);
+            var keyring = Keyring.ofVisitor(shared, Optional.empty());
+            return new ZooKeeperLink(config, security.with(keyring), null, connectString(config), counter);
         }
         List<EnsembleMember> ensemble = config.embeddedEnsemble();
         if (ensemble.isEmpty()) {
             var server = EmbeddedZooKeeper.startAlone(
-                    dataDir.orElseThrow(), config.get(Settings.ZOOKEEPER_EMBEDDED_PORT), security);
-            return new ZooKeeperLink(config, security, server, server.connectString(), counter);
-        }
-        if (!security.hasTls() && config.listeners().stream().anyMatch(each -> each.hasTls() || each.hasSasl())) {
-            LOG.warn("The listeners are protected, but whoever reaches the ports of the embedded ZooKeeper controls the"
-                    + " cluster. Set zookeeper.ssl.client.enable, or keep those ports on a network of their own.");
+                    dataDir.orElseThrow(), config.get(Settings.ZOOKEEPER_EMBEDDED_PORT), security, shared);
+            return new ZooKeeperLink(config, server.security(), server, server.connectString(), counter);
         }
         counter.set(CounterFiles.read(config.logDirs()).confirmed());
-        EmbeddedZooKeeper server = dataDir.map(directory -> EmbeddedZooKeeper.startMember(
-                        directory,
-                        config.ownMember().orElseThrow(),
-                        ensemble,
-                        security,
-                        LogStore.inspect(config).clusterId(),
-                        counter::get))
-                .orElse(null);
-        return new ZooKeeperLink(
-                config,
+        if (dataDir.isEmpty()) {
+            var keyring = Keyring.ofBroker(shared, config.logDirs());
+            return new ZooKeeperLink(config, security.with(keyring), null, connectString(config), counter);
+        }
+        var server = EmbeddedZooKeeper.startMember(
+                dataDir.get(),
+                config.ownMember().orElseThrow(),
+                ensemble,
                 security,
-                server,
-                ensemble.stream().map(EnsembleMember::clientAddress).collect(Collectors.joining(",")),
-                counter);
+                shared,
+                LogStore.inspect(config).clusterId(),
+                counter::get);
+        return new ZooKeeperLink(config, server.security(), server, connectString(config), counter);
+    }
+
+    /** For a command. It runs the broker's embedded server for the moment, unless the broker is running that. */
+    static ZooKeeperLink visit(BrokerConfig config) {
+        Optional<String> address = config.runsZooKeeperServer()
+                ? ZooKeeperSecrets.folders(config).stream()
+                        .flatMap(folder -> EmbeddedZooKeeper.findRunning(folder).stream())
+                        .findFirst()
+                : Optional.of(connectString(config));
+        if (address.isEmpty()) {
+            return open(config, ZooKeeperFolder.settle(config), ZooKeeperSecrets.sharedOrStored(config));
+        }
+        var security = ZooKeeperSecurity.of(config).with(ZooKeeperSecrets.ofVisitor(config));
+        if (ClientLogin.isRefused(address.get(), security)) {
+            throw new StartupException(
+                    "ZooKeeper at " + address.get() + " lets in only those that have its secret.",
+                    "Run this on a broker's machine, as its user, with --broker-config and its file. Or ask a broker,"
+                            + " with --command-config.");
+        }
+        return new ZooKeeperLink(config, security, null, address.get(), new AtomicLong());
     }
 
     void onCounterConfirmed(long value) {
@@ -107,6 +129,11 @@ final class ZooKeeperLink {
     /** Present while the embedded server is out after a fatal error. It does not block. */
     Optional<String> serverFault() {
         return server == null ? Optional.empty() : server.fault();
+    }
+
+    /** Present while the embedded server accepts more than its configured secret. It does not block. */
+    Optional<String> serverWarning() {
+        return server == null ? Optional.empty() : server.warning();
     }
 
     /** While this member is out, the restart of another could cost the ensemble its majority. It does not block. */
@@ -130,6 +157,7 @@ final class ZooKeeperLink {
     void awaitConnection() {
         if (!config.embeddedEnsemble().isEmpty()) {
             for (long waitMs = FIRST_NOTICE_MS; !connectsWithin(waitMs); waitMs = NOTICE_INTERVAL_MS) {
+                requireAcceptedSecret();
                 LOG.info(
                         "Waiting for {} of the {} brokers in zookeeper.embedded.servers to be up with their data, or"
                                 + " at the first start for all of them ({}).",
@@ -142,6 +170,7 @@ final class ZooKeeperLink {
         int timeoutMs = config.find(Settings.ZOOKEEPER_CONNECTION_TIMEOUT_MS)
                 .orElse(config.get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS));
         if (!connectsWithin(timeoutMs)) {
+            requireAcceptedSecret();
             if (session.isLoginFailing()) {
                 throw new StartupException(
                         "ZooKeeper at " + session.connectString() + " refuses this broker's login.",
@@ -207,6 +236,25 @@ final class ZooKeeperLink {
             Thread.currentThread().interrupt();
             throw new StartupException("The start was interrupted.", "Start the broker again.", e);
         }
+    }
+
+    /** A member does not give up, since it may be the others that must be corrected. It logs whom it cannot join. */
+    private void requireAcceptedSecret() {
+        if (server == null && ClientLogin.isRefused(session.connectString(), security)) {
+            throw new StartupException(
+                    "The embedded ZooKeeper at " + session.connectString()
+                            + " asks for a secret that this broker lacks.",
+                    ClientLogin.FIX);
+        }
+    }
+
+    /** Of an external ZooKeeper or a list of members. */
+    private static String connectString(BrokerConfig config) {
+        Optional<String> external = config.find(Settings.ZOOKEEPER_CONNECT);
+        external.ifPresent(ZooKeeperLink::requireWellFormed);
+        return external.orElseGet(() -> config.embeddedEnsemble().stream()
+                .map(EnsembleMember::clientAddress)
+                .collect(Collectors.joining(",")));
     }
 
     private static void requireWellFormed(String connectString) {

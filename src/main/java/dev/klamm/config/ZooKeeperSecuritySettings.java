@@ -7,8 +7,12 @@ import static dev.klamm.config.ValueType.STRING;
 
 import java.util.List;
 
-/** TLS and ACLs in ZooKeeper. A part of {@link Settings}. */
+/** The secret, TLS and ACLs of ZooKeeper. A part of {@link Settings}. */
 interface ZooKeeperSecuritySettings {
+    Setting<String> ZOOKEEPER_EMBEDDED_SECRET = Setting.optional(
+            "zookeeper.embedded.secret",
+            PASSWORD,
+            "What brokers must prove to the embedded ZooKeeper. By default, the password with which they log in to each other.");
     Setting<Boolean> ZOOKEEPER_SET_ACL = Setting.of(
             "zookeeper.set.acl",
             BOOLEAN,

@@ -35,6 +35,7 @@ public record LocalBroker(
         Peers peers,
         Function<Context, ZooKeeperClient> zooKeeper,
         Supplier<Optional<String>> zooKeeperFault,
+        Supplier<Optional<String>> zooKeeperWarning,
         LogStore logs,
         Supplier<Future<List<ReplicaStatus>>> replicas,
         Supplier<Future<List<ConnectionSummary>>> connections,

@@ -5,6 +5,13 @@ import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.zookeeper.server.NIOServerCnxn;
 import org.apache.zookeeper.server.NIOServerCnxnFactory;
 import org.apache.zookeeper.server.NettyServerCnxnFactory;
 import org.apache.zookeeper.server.ServerCnxn;
@@ -20,13 +27,29 @@ final class ClientPort extends NIOServerCnxnFactory {
     private static final int DEFAULT_BACKLOG = -1;
     private static final String JAAS_SECTION = "Server";
 
+    /** Fewer than one host may have, so that strangers on a broker's machine cannot use up its connections. */
+    private static final int MAX_UNPROVED_CONNECTIONS = 100;
+
+    private final int serverId;
+    private final Keyring keyring;
+    private final Tickets tickets = new Tickets();
+    /** The oldest first. */
+    private final Set<GuardedConnection> unproved = new LinkedHashSet<>();
+
+    private ClientPort(int serverId, Keyring keyring) {
+        this.serverId = serverId;
+        this.keyring = keyring;
+    }
+
     static ServerCnxnFactory bind(InetSocketAddress address, ZooKeeperSecurity security) {
         requireFree(address);
         if (ZooKeeperSecurity.hasJaasSection(JAAS_SECTION)) {
             System.setProperty(ZooKeeperSecurity.FIPS_MODE, "false"); // That mode rules out DIGEST-MD5.
             registerScheme("sasl", SASLAuthenticationProvider.class);
         }
-        ServerCnxnFactory port = security.hasTls() ? withTls(security) : new ClientPort();
+        ServerCnxnFactory port = security.hasTls()
+                ? withTls(security)
+                : new ClientPort(security.memberAt(address).orElse(Handshake.LONE), security.keyring());
         try {
             port.configure(address, MAX_CONNECTIONS_PER_HOST, DEFAULT_BACKLOG, security.hasTls());
         } catch (IOException e) {
@@ -45,6 +68,33 @@ final class ClientPort extends NIOServerCnxnFactory {
         }
     }
 
+    Set<Long> sessionsWithConfiguredSecret() {
+        return cnxns.stream()
+                .filter(each -> !(each instanceof GuardedConnection guarded)
+                        || guarded.proved().equals(Optional.of(keyring.configured())))
+                .map(ServerCnxn::getSessionId)
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    protected NIOServerCnxn createConnection(SocketChannel socket, SelectionKey key, SelectorThread selector)
+            throws IOException {
+        if (keyring.hasNoSecret()) {
+            return super.createConnection(socket, key, selector);
+        }
+        return new GuardedConnection(socket, key, this, selector, serverId, keyring, tickets);
+    }
+
+    /** ZooKeeper closes a connection that is not touched for 10 to 20 s. One that proves nothing is touched only once. */
+    @Override
+    public void touchCnxn(NIOServerCnxn connection) {
+        if (!(connection instanceof GuardedConnection guarded)
+                || guarded.proved().isPresent()
+                || isNew(guarded)) {
+            super.touchCnxn(connection);
+        }
+    }
+
     @Override
     protected void configureSaslLogin() throws IOException {
         if (ZooKeeperSecurity.hasJaasSection(JAAS_SECTION)) {
@@ -54,6 +104,18 @@ final class ClientPort extends NIOServerCnxnFactory {
 
     @Override
     public void registerConnection(ServerCnxn connection) {}
+
+    /** Makes room for a new one by closing the oldest. */
+    private synchronized boolean isNew(GuardedConnection connection) {
+        if (connection.isStale() || !unproved.add(connection)) {
+            return false;
+        }
+        unproved.removeIf(each -> each.isStale() || each.proved().isPresent());
+        if (unproved.size() > MAX_UNPROVED_CONNECTIONS) {
+            unproved.iterator().next().close(ServerCnxn.DisconnectReason.CLIENT_CNX_LIMIT);
+        }
+        return true;
+    }
 
     /** Only ZooKeeper's other kind of port speaks TLS. The open way to it would change every server of the process. */
     private static ServerCnxnFactory withTls(ZooKeeperSecurity security) {

@@ -5,6 +5,8 @@ import dev.klamm.config.StartupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
 import java.util.OptionalInt;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.slf4j.Logger;
@@ -17,10 +19,17 @@ final class DataDirectory {
     /** Present while the data is that of an ensemble with one member, which new members may join as a lone server's. */
     private static final String SOLE_MEMBER = "sole-member";
 
+    private static final String DATABASE = "version-2";
+    /** Where a lone server listens, since its port may be any. */
+    private static final String ADDRESS = "address";
+
     private final Path path;
     private final DirectoryLock lock;
 
+    private final boolean wasEmpty;
+
     private DataDirectory(Path path, DirectoryLock lock) {
+        this.wasEmpty = !Files.exists(path.resolve(DATABASE));
         this.path = path;
         this.lock = lock;
     }
@@ -31,6 +40,7 @@ final class DataDirectory {
         try {
             directory = lock(Files.createDirectories(path).toRealPath());
             directory.requireRole(memberId);
+            keepToOwner(directory.path);
             return directory;
         } catch (IOException e) {
             if (directory != null) {
@@ -45,6 +55,36 @@ final class DataDirectory {
 
     Path path() {
         return path;
+    }
+
+    /** Whether no server had run in it before this claim. */
+    boolean wasEmpty() {
+        return wasEmpty;
+    }
+
+    /** Whether a server runs in the directory, in this process or another. */
+    static boolean isInUse(Path path) throws IOException {
+        if (!Files.exists(path.resolve(DirectoryLock.FILE))) {
+            return false;
+        }
+        Optional<DirectoryLock> lock = DirectoryLock.tryAcquire(path);
+        if (lock.isPresent()) {
+            lock.get().close();
+        }
+        return lock.isEmpty();
+    }
+
+    static String addressIn(Path path) throws IOException {
+        return Files.readString(path.resolve(ADDRESS)).strip();
+    }
+
+    void writeAddress(String connectString) throws IOException {
+        Files.writeString(path.resolve(ADDRESS), connectString + "\n");
+    }
+
+    /** Apart from the directory itself, which may be a mount point that belongs to another user. */
+    void createDatabaseFolder() throws IOException {
+        keepToOwner(Files.createDirectories(path.resolve(DATABASE)));
     }
 
     boolean wasSoleMember() {
@@ -69,6 +109,15 @@ final class DataDirectory {
             lock.close();
         } catch (IOException e) {
             LOG.warn("Could not unlock {}: {}", path, e.toString());
+        }
+    }
+
+    /** The data holds the users' credentials, and ZooKeeper creates its files for everybody to read. */
+    private static void keepToOwner(Path folder) {
+        try {
+            Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
+        } catch (IOException | UnsupportedOperationException e) {
+            LOG.warn("Could not close {} to other users: {}", folder, e.toString());
         }
     }
 
@@ -101,7 +150,7 @@ final class DataDirectory {
 
     /** Whether no leader, this member included, has ever begun an epoch with it. */
     private boolean neverJoined() throws IOException {
-        Path epoch = path.resolve("version-2").resolve(QuorumPeer.ACCEPTED_EPOCH_FILENAME);
+        Path epoch = path.resolve(DATABASE).resolve(QuorumPeer.ACCEPTED_EPOCH_FILENAME);
         return Files.exists(epoch) && Files.readString(epoch).strip().equals("0");
     }
 }

@@ -1,6 +1,8 @@
 package dev.klamm.zookeeper;
 
-import dev.klamm.zookeeper.MemberAnswer.Status;
+import dev.klamm.config.EnsembleMember;
+import dev.klamm.zookeeper.Handshake.Agreement;
+import dev.klamm.zookeeper.Handshake.Port;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -10,12 +12,13 @@ import java.io.OutputStream;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import org.apache.zookeeper.server.quorum.MultipleAddresses;
 import org.apache.zookeeper.server.quorum.QuorumCnxManager;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
-import org.apache.zookeeper.server.quorum.auth.NullQuorumAuthLearner;
-import org.apache.zookeeper.server.quorum.auth.NullQuorumAuthServer;
+import org.apache.zookeeper.server.quorum.auth.QuorumAuthLearner;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,41 +27,72 @@ import org.slf4j.LoggerFactory;
  * no leader, and it has the ensemble's TLS.
  */
 final class ElectionPort extends QuorumCnxManager {
-    /** Sent where ZooKeeper expects the version of its protocol. A member that does not know it closes the connection. */
-    static final long STATUS_REQUEST = -0x4b6c616d6dL;
-
     private static final Logger LOG = LoggerFactory.getLogger(ElectionPort.class);
     private static final int CONNECTING_THREADS = 20;
 
-    private final Supplier<Status> status;
+    /** ZooKeeper does not tell its authenticator whom it has called, but runs it on the thread that calls. */
+    private static final ThreadLocal<Call> CALL = new ThreadLocal<>();
+
+    private record Call(EnsembleMember member, boolean withHandshake) {}
+
+    private final int ownId;
+    private final Map<Integer, EnsembleMember> others;
+    private final Keyring keyring;
+    private final MemberLogin login;
+    private final Function<Agreement, String> reply;
     private final BooleanSupplier admitted;
 
     /** Until the member is admitted to an election nobody reads the votes that reach it, so none is accepted. */
-    ElectionPort(QuorumPeer peer, Supplier<Status> status, BooleanSupplier admitted) {
+    ElectionPort(
+            QuorumPeer peer,
+            Map<Integer, EnsembleMember> others,
+            Keyring keyring,
+            MemberLogin login,
+            Function<Agreement, String> reply,
+            BooleanSupplier admitted) {
         super(
                 peer,
                 peer.getMyId(),
                 peer.getView(),
-                new NullQuorumAuthServer(),
-                new NullQuorumAuthLearner(),
+                login.at(Port.ELECTION),
+                new Caller(login),
                 peer.getTickTime() * peer.getSyncLimit(),
                 peer.getQuorumListenOnAllIPs(),
                 CONNECTING_THREADS,
                 false);
-        this.status = status;
+        this.ownId = (int) peer.getMyId();
+        this.others = others;
+        this.keyring = keyring;
+        this.login = login;
+        this.reply = reply;
         this.admitted = admitted;
     }
 
     @Override
+    public void initiateConnection(MultipleAddresses address, Long memberId) {
+        EnsembleMember member = others.get(memberId.intValue());
+        if (member == null) {
+            return;
+        }
+        try {
+            CALL.set(new Call(member, login.needsHandshake(member)));
+            super.initiateConnection(address, memberId);
+        } catch (IOException e) {
+            LOG.debug("Could not call member {}: {}", memberId, e.toString());
+        } finally {
+            CALL.remove();
+        }
+    }
+
+    /** A connection that begins with a handshake asks for the status. One for votes has its handshake later. */
+    @Override
     public void receiveConnection(Socket socket) {
         try {
             var input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
-            input.mark(Long.BYTES);
-            if (input.readLong() == STATUS_REQUEST) {
-                new DataOutputStream(socket.getOutputStream())
-                        .writeUTF(status.get().toJson());
+            if (Handshake.comesNext(input)) {
+                Agreement agreement = Handshake.answer(input, socket.getOutputStream(), Port.ELECTION, ownId, keyring);
+                new DataOutputStream(socket.getOutputStream()).writeUTF(reply.apply(agreement));
             } else if (admitted.getAsBoolean()) {
-                input.reset();
                 super.receiveConnection(new PeekedSocket(socket, input));
                 return;
             }
@@ -77,6 +111,17 @@ final class ElectionPort extends QuorumCnxManager {
         if (admitted.getAsBoolean()) {
             super.addToRecvQueue(vote);
         }
+    }
+
+    private record Caller(MemberLogin login) implements QuorumAuthLearner {
+        @Override
+        public void authenticate(Socket socket, String host) throws IOException {
+            Call call = CALL.get();
+            login.call(socket, Port.ELECTION, call.member(), call.withHandshake());
+        }
+
+        @Override
+        public void shutdown() {}
     }
 
     /** Gives ZooKeeper the bytes that were read already. It has the methods that are called on an accepted socket. */
@@ -102,6 +147,11 @@ final class ElectionPort extends QuorumCnxManager {
         @Override
         public SocketAddress getRemoteSocketAddress() {
             return socket.getRemoteSocketAddress();
+        }
+
+        @Override
+        public synchronized int getSoTimeout() throws SocketException {
+            return socket.getSoTimeout();
         }
 
         @Override

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.apache.zookeeper.server.NIOServerCnxnFactory;
 
@@ -24,7 +25,15 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     interface Server {
         boolean isServing();
 
+        default Optional<String> warning() {
+            return Optional.empty();
+        }
+
         void stop();
+    }
+
+    private interface Keys {
+        Keyring in(DataDirectory directory) throws IOException;
     }
 
     static {
@@ -45,53 +54,65 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
 
     private final DataDirectory directory;
     private final ServerSupervisor supervisor;
+    private final ZooKeeperSecurity security;
     private final Purger purger;
 
-    private EmbeddedZooKeeper(DataDirectory directory, ServerSupervisor supervisor) {
+    private EmbeddedZooKeeper(DataDirectory directory, ServerSupervisor supervisor, ZooKeeperSecurity security) {
+        this.security = security;
         this.directory = directory;
         this.supervisor = supervisor;
         this.purger = Purger.start(directory.path());
     }
 
-    /** Starts a lone server on loopback; with port 0, on a free port. It is serving on return. */
+    /** Starts a lone server that asks for no secret, as an external ZooKeeper may. */
     public static EmbeddedZooKeeper startAlone(Path dataDir, int port) {
-        return startAlone(dataDir, port, ZooKeeperSecurity.NONE);
-    }
-
-    public static EmbeddedZooKeeper startAlone(Path dataDir, int port, ZooKeeperSecurity security) {
-        return start(
-                DataDirectory.claim(dataDir, OptionalInt.empty()),
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
-                security,
-                LoneServer::start);
-    }
-
-    /** Starts a member, which serves once a majority of the ensemble is up. {@link MemberAdmission} says when it may vote. */
-    public static EmbeddedZooKeeper startMember(Path dataDir, EnsembleMember self, List<EnsembleMember> ensemble) {
-        return startMember(dataDir, self, ensemble, ZooKeeperSecurity.NONE, Optional.empty(), () -> 0);
+        return startAlone(dataDir, port, ZooKeeperSecurity.NONE, directory -> Keyring.OPEN);
     }
 
     /**
-     * A member whose broker has logs of a cluster takes no other cluster's data, and founds no new one. Nor does it give up
-     * its data for any that is older than the metadata counter on its broker's disks, which is read before each election.
+     * Starts a lone server on loopback; with port 0, on a free port. It is serving on return. It lets in those that may read
+     * its directory, and those that have the shared secret unless that is none.
+     */
+    public static EmbeddedZooKeeper startAlone(Path dataDir, int port, ZooKeeperSecurity security, Secret shared) {
+        return startAlone(dataDir, port, security, directory -> Keyring.ofLoneServer(directory, shared, false));
+    }
+
+    /** Starts a member that asks for no secret. */
+    public static EmbeddedZooKeeper startMember(Path dataDir, EnsembleMember self, List<EnsembleMember> ensemble) {
+        return startMember(
+                dataDir, self, ensemble, ZooKeeperSecurity.NONE, directory -> Keyring.OPEN, Optional.empty(), () -> 0);
+    }
+
+    /**
+     * Starts a member, which serves once a majority of the ensemble is up. {@link MemberAdmission} says when it may vote.
+     *
+     * <p>A member whose broker has logs of a cluster takes no other cluster's data, and founds no new one. Nor does it give
+     * up its data for any that is older than the metadata counter on its broker's disks, which is read before each election.
      */
     public static EmbeddedZooKeeper startMember(
             Path dataDir,
             EnsembleMember self,
             List<EnsembleMember> ensemble,
             ZooKeeperSecurity security,
+            Secret shared,
             Optional<String> clusterOfLogs,
             LongSupplier counterOfLogs) {
-        var directory = DataDirectory.claim(dataDir, OptionalInt.of(self.brokerId()));
-        return start(
-                directory,
-                new InetSocketAddress(self.host(), self.clientPort()),
-                security,
-                (files, port, failure) -> MemberServer.start(
-                        new MemberPeer(
-                                files, failure, directory, self, ensemble, security, clusterOfLogs, counterOfLogs),
-                        port,
-                        self));
+        Keys keys = directory -> ensemble.size() == 1
+                ? Keyring.ofLoneServer(directory, shared, true)
+                : Keyring.ofMember(directory, shared);
+        return startMember(dataDir, self, ensemble, security, keys, clusterOfLogs, counterOfLogs);
+    }
+
+    /** Where the server that is running in this directory listens, if one is. Blocks. */
+    public static Optional<String> findRunning(Path dataDir) {
+        try {
+            return DataDirectory.isInUse(dataDir) ? Optional.of(DataDirectory.addressIn(dataDir)) : Optional.empty();
+        } catch (IOException e) {
+            throw new StartupException(
+                    "The embedded ZooKeeper in " + dataDir + " cannot be reached (" + e + ").",
+                    "Run this as the broker's user, and with the broker's version of Klamm.",
+                    e);
+        }
     }
 
     /** For an exception that ends the calling thread. True if that is a server's, which then stops and is reopened. */
@@ -102,6 +123,16 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     /** Where clients connect. */
     public InetSocketAddress address() {
         return supervisor.address();
+    }
+
+    /** With the secrets that this server accepts. */
+    public ZooKeeperSecurity security() {
+        return security;
+    }
+
+    /** While a secret other than the configured one is accepted: why, and the fix, as words that follow its name. */
+    public Optional<String> warning() {
+        return supervisor.warning();
     }
 
     public Path directory() {
@@ -129,15 +160,67 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         directory.close();
     }
 
+    private static EmbeddedZooKeeper startAlone(Path dataDir, int port, ZooKeeperSecurity security, Keys keys) {
+        return start(
+                DataDirectory.claim(dataDir, OptionalInt.empty()),
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
+                List.of(),
+                security,
+                keys,
+                withKeys -> LoneServer::start);
+    }
+
+    private static EmbeddedZooKeeper startMember(
+            Path dataDir,
+            EnsembleMember self,
+            List<EnsembleMember> ensemble,
+            ZooKeeperSecurity security,
+            Keys keys,
+            Optional<String> clusterOfLogs,
+            LongSupplier counterOfLogs) {
+        var directory = DataDirectory.claim(dataDir, OptionalInt.of(self.brokerId()));
+        return start(
+                directory,
+                new InetSocketAddress(self.host(), self.clientPort()),
+                ensemble,
+                security,
+                keys,
+                withKeys -> (files, port, failure) -> MemberServer.start(
+                        new MemberPeer(
+                                files,
+                                port,
+                                failure,
+                                directory,
+                                self,
+                                ensemble,
+                                withKeys,
+                                clusterOfLogs,
+                                counterOfLogs),
+                        port,
+                        self));
+    }
+
     private static EmbeddedZooKeeper start(
             DataDirectory directory,
             InetSocketAddress address,
+            List<EnsembleMember> ensemble,
             ZooKeeperSecurity security,
-            ServerSupervisor.Starter starter) {
+            Keys keys,
+            Function<ZooKeeperSecurity, ServerSupervisor.Starter> starter) {
+        EmbeddedZooKeeper server = null;
         try {
-            return new EmbeddedZooKeeper(
-                    directory, ServerSupervisor.start(directory.path(), address, security, starter));
+            ZooKeeperSecurity withKeys = security.with(keys.in(directory), ensemble);
+            directory.createDatabaseFolder(); // After the secrets, since a member with data and no secret is open.
+            server = new EmbeddedZooKeeper(
+                    directory,
+                    ServerSupervisor.start(directory.path(), address, withKeys, starter.apply(withKeys)),
+                    withKeys);
+            directory.writeAddress(server.connectString());
+            return server;
         } catch (IOException | RuntimeException e) {
+            if (server != null) {
+                server.close();
+            }
             directory.close();
             throw e instanceof StartupException explained
                     ? explained

@@ -75,5 +75,9 @@ sealed interface MemberAnswer {
     /** It does not serve, and closed the connection without a status, as a member of Klamm 0.1 does. */
     record Declined() implements MemberAnswer {}
 
-    record Unreachable(String reason) implements MemberAnswer {}
+    record Unreachable(String reason, boolean hasOtherSecret) implements MemberAnswer {
+        Unreachable(String reason) {
+            this(reason, false);
+        }
+    }
 }

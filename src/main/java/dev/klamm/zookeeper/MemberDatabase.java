@@ -87,6 +87,17 @@ final class MemberDatabase extends ZKDatabase {
         }
     }
 
+    /** The session of each registered broker, by its id. */
+    Map<Integer, Long> brokerSessions() {
+        Map<Integer, Long> sessions = new HashMap<>();
+        String prefix = Znodes.BROKER_IDS + "/";
+        getEphemerals()
+                .forEach((session, paths) -> paths.stream()
+                        .filter(path -> path.matches(prefix + "\\d{1,9}"))
+                        .forEach(path -> sessions.put(Integer.valueOf(path.substring(prefix.length())), session)));
+        return sessions;
+    }
+
     private Map<Integer, Long> counters() {
         Map<Integer, Long> counters = new HashMap<>();
         for (int id : memberIds) {

@@ -1,29 +1,41 @@
 package dev.klamm.zookeeper;
 
 import dev.klamm.config.EnsembleMember;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.zookeeper.Handshake.Agreement;
+import dev.klamm.zookeeper.Handshake.Port;
 import dev.klamm.zookeeper.MemberAnswer.Activity;
 import dev.klamm.zookeeper.MemberAnswer.Status;
 import dev.klamm.zookeeper.MemberAnswer.Unreachable;
+import dev.klamm.zookeeper.SecretChange.Brokers;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.apache.zookeeper.common.X509Util;
+import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.quorum.Election;
 import org.apache.zookeeper.server.quorum.FastLeaderElection;
+import org.apache.zookeeper.server.quorum.Leader;
+import org.apache.zookeeper.server.quorum.LeaderZooKeeperServer;
 import org.apache.zookeeper.server.quorum.QuorumCnxManager;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.apache.zookeeper.server.quorum.Vote;
+import org.apache.zookeeper.server.quorum.auth.QuorumAuthServer;
 import org.apache.zookeeper.server.quorum.flexible.QuorumMaj;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -62,6 +74,11 @@ final class MemberPeer extends QuorumPeer {
     private final DataDirectory directory;
     private final MemberDatabase database;
     private final StatusClient statusClient;
+    private final Keyring keyring;
+    private final MemberLogin login;
+    private final SecretChange secretChange;
+    private final FaultLog secretFaults = new FaultLog(LOG);
+    private final ServerCnxnFactory port;
     private final LongSupplier counterOfLogs;
     /** Until when this member gives each of these no vote. */
     private final Map<Long, Long> refusedUntilNanos = new HashMap<>();
@@ -78,6 +95,11 @@ final class MemberPeer extends QuorumPeer {
     /** Read before any leader is asked, so that a leader with all committed changes has reached it. */
     private long confirmedCounter;
 
+    /** The last connection to a leader on which this member has logged in. */
+    private @Nullable Socket leaderSocket;
+
+    private boolean leaderNeedsHandshake;
+
     private long pauseMs = SHORTEST_PAUSE_MS;
     private boolean hasServed;
     private boolean hasWaitedForAll;
@@ -87,6 +109,7 @@ final class MemberPeer extends QuorumPeer {
 
     MemberPeer(
             FileTxnSnapLog files,
+            ServerCnxnFactory port,
             ServerFailure failure,
             DataDirectory directory,
             EnsembleMember self,
@@ -95,12 +118,16 @@ final class MemberPeer extends QuorumPeer {
             Optional<String> clusterOfLogs,
             LongSupplier counterOfLogs)
             throws IOException {
+        this.port = port;
         this.failure = failure;
         this.directory = directory;
         this.counterOfLogs = counterOfLogs;
         List<Integer> ids = ensemble.stream().map(EnsembleMember::brokerId).toList();
         this.database = new MemberDatabase(files, directory, ids, clusterOfLogs, this::checkSnapshot);
         this.statusClient = new StatusClient(security, quorumTls());
+        this.keyring = security.keyring();
+        this.login = new MemberLogin(self.brokerId(), keyring, statusClient);
+        this.secretChange = new SecretChange(self.brokerId(), keyring, others.values(), statusClient, this::brokers);
         Map<Long, QuorumServer> voters = new HashMap<>();
         for (EnsembleMember member : ensemble) {
             others.put(member.brokerId(), member);
@@ -123,6 +150,10 @@ final class MemberPeer extends QuorumPeer {
         setQuorumVerifier(new Voters(voters), false);
     }
 
+    SecretChange secretChange() {
+        return secretChange;
+    }
+
     void useTls() throws IOException {
         setSslQuorum(true);
         quorumTls().enableCertFileReloading();
@@ -130,7 +161,17 @@ final class MemberPeer extends QuorumPeer {
 
     @Override
     public QuorumCnxManager createCnxnManager() {
-        return new ElectionPort(this, this::currentStatus, () -> admitted);
+        return new ElectionPort(this, others, keyring, login, this::reply, () -> admitted);
+    }
+
+    @Override
+    protected Leader makeLeader(FileTxnSnapLog files) throws IOException {
+        return new Leader(this, new LeaderZooKeeperServer(files, this, database)) {
+            @Override
+            public QuorumAuthServer getQuorumAuthServer() {
+                return login.at(Port.QUORUM);
+            }
+        };
     }
 
     @Override
@@ -150,8 +191,15 @@ final class MemberPeer extends QuorumPeer {
         return others.isEmpty() ? election : new CheckedElection(election);
     }
 
+    /**
+     * A follower calls this between connecting to its leader and sending its first byte. ZooKeeper's own hook for that
+     * moment can be set only to SASL, by a JAAS file for the whole JVM.
+     */
     @Override
     public long getLastLoggedZxid() {
+        if (equals(Thread.currentThread()) && follower != null) {
+            logInToLeader(follower.getSocket());
+        }
         return abstains ? NO_VOTE : super.getLastLoggedZxid();
     }
 
@@ -211,6 +259,55 @@ final class MemberPeer extends QuorumPeer {
         super.setZabState(state);
     }
 
+    /** The follower gives up on an exception, and a new election begins. */
+    private void logInToLeader(@Nullable Socket socket) {
+        if (socket == null || socket.equals(leaderSocket)) {
+            return;
+        }
+        leaderSocket = socket;
+        EnsembleMember elected =
+                Objects.requireNonNull(others.get((int) getCurrentVote().getId()));
+        try {
+            login.call(socket, Port.QUORUM, elected, leaderNeedsHandshake);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private String reply(Agreement agreement) {
+        Set<Integer> proved = brokers().map(Brokers::proved).orElse(Set.of());
+        return MemberReply.encode(agreement, currentStatus(), keyring.previous(), proved);
+    }
+
+    /** Empty unless this member serves. */
+    private Optional<Brokers> brokers() {
+        ZooKeeperServer server = getActiveServer();
+        if (server == null || !server.isRunning() || !(port instanceof ClientPort clients)) {
+            return Optional.empty();
+        }
+        Map<Integer, Long> sessions = database.brokerSessions();
+        Set<Long> proving = clients.sessionsWithConfiguredSecret();
+        Set<Integer> proved = new HashSet<>(sessions.keySet());
+        proved.removeIf(id -> !proving.contains(sessions.get(id)));
+        // A server that has stopped meanwhile may have cleared its database.
+        return server.isRunning() ? Optional.of(new Brokers(sessions.keySet(), proved)) : Optional.empty();
+    }
+
+    private MemberAnswer ask(EnsembleMember other) throws InterruptedException {
+        MemberAnswer answer = statusClient.ask(other, keyring.shared());
+        if (answer instanceof Unreachable unreachable && unreachable.hasOtherSecret()) {
+            secretFaults.error(
+                    other,
+                    "Members {} and {} of the embedded ZooKeeper have different secrets. {}",
+                    getMyId(),
+                    other.brokerId(),
+                    ClientLogin.FIX);
+        } else if (answer instanceof Status) {
+            secretFaults.ended(other, "Member {} of the embedded ZooKeeper has this one's secret.", other.brokerId());
+        }
+        return answer;
+    }
+
     private Status currentStatus() {
         ZooKeeperServer server = getActiveServer();
         if (server != null && server.isRunning()) {
@@ -260,9 +357,10 @@ final class MemberPeer extends QuorumPeer {
         return accepted ? Optional.of(vote) : Optional.empty();
     }
 
-    private MemberAdmission awaitAdmission() throws InterruptedException {
+    private MemberAdmission awaitAdmission() throws InterruptedException, IOException {
         admitted = false;
         while (true) {
+            secretChange.joinWhileEmpty();
             MemberAdmission admission = MemberAdmission.ofEmptyMember(status, askOthers(answer -> false));
             if (!(admission instanceof MemberAdmission.Wait wait)) {
                 return admission;
@@ -294,7 +392,7 @@ final class MemberPeer extends QuorumPeer {
     private Map<Integer, MemberAnswer> askOthers(Predicate<MemberAnswer> settles) throws InterruptedException {
         Map<Integer, MemberAnswer> answers = new TreeMap<>();
         for (EnsembleMember other : others.values()) {
-            MemberAnswer answer = statusClient.ask(other);
+            MemberAnswer answer = ask(other);
             answers.put(other.brokerId(), answer);
             if (settles.test(answer)) {
                 break;
@@ -310,7 +408,13 @@ final class MemberPeer extends QuorumPeer {
 
     /** The check of a snapshot is not enough: a leader may also cut this member's log, or append to it. */
     private boolean mayFollow(int leaderId) throws InterruptedException {
-        MemberAnswer answer = statusClient.ask(Objects.requireNonNull(others.get(leaderId)));
+        EnsembleMember elected = Objects.requireNonNull(others.get(leaderId));
+        MemberAnswer answer = ask(elected);
+        try {
+            leaderNeedsHandshake = answer instanceof Status && login.needsHandshake(elected);
+        } catch (IOException e) {
+            answer = new Unreachable(e.toString());
+        }
         if (answer instanceof Unreachable unreachable) {
             notice(
                     Level.INFO,

@@ -3,9 +3,9 @@ package dev.klamm.zookeeper;
 import dev.klamm.config.EnsembleMember;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Optional;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZooKeeperServer;
-import org.apache.zookeeper.server.quorum.QuorumPeer;
 
 /** One member of an embedded ensemble, tuned so that the loss of its leader delays a broker's failover little. */
 final class MemberServer implements EmbeddedZooKeeper.Server {
@@ -17,10 +17,10 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
     private static final int STOP_TIMEOUT_MS = 5000;
     private static final int FAST_LEADER_ELECTION = 3;
 
-    private final QuorumPeer peer;
+    private final MemberPeer peer;
     private final ServerCnxnFactory port;
 
-    private MemberServer(QuorumPeer peer, ServerCnxnFactory port) {
+    private MemberServer(MemberPeer peer, ServerCnxnFactory port) {
         this.peer = peer;
         this.port = port;
     }
@@ -48,6 +48,7 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
             peer.shutdown();
             throw unloadable;
         }
+        peer.secretChange().start();
         return new MemberServer(peer, port);
     }
 
@@ -59,7 +60,13 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
     }
 
     @Override
+    public Optional<String> warning() {
+        return peer.secretChange().warning();
+    }
+
+    @Override
     public void stop() {
+        peer.secretChange().stop();
         peer.shutdown();
         try {
             peer.join(STOP_TIMEOUT_MS);

@@ -35,6 +35,7 @@ final class ServerChooser implements HostProvider {
 
     private final List<InetSocketAddress> servers;
     private final @Nullable EmbeddedZooKeeper own;
+    private final ClientLogin login;
     private final BooleanSupplier closed;
     /** Shared by the handles of one session, since an outage may outlast a handle. */
     private final FaultLog faults;
@@ -43,10 +44,15 @@ final class ServerChooser implements HostProvider {
     private long lastAttemptNanos = System.nanoTime() - LEAST_PAUSE_NANOS;
 
     ServerChooser(
-            List<InetSocketAddress> servers, @Nullable EmbeddedZooKeeper own, BooleanSupplier closed, FaultLog faults) {
+            List<InetSocketAddress> servers,
+            @Nullable EmbeddedZooKeeper own,
+            ClientLogin login,
+            BooleanSupplier closed,
+            FaultLog faults) {
         this.faults = faults;
         this.servers = new ArrayList<>(servers);
         this.own = own;
+        this.login = login;
         this.closed = closed;
         Collections.shuffle(this.servers);
     }
@@ -62,12 +68,11 @@ final class ServerChooser implements HostProvider {
         skipRandomPause();
         LockSupport.parkNanos(lastAttemptNanos + LEAST_PAUSE_NANOS - System.nanoTime());
         lastAttemptNanos = System.nanoTime();
-        if (own != null && awaitServing(own)) {
-            return own.address();
-        }
-        InetSocketAddress server = servers.get(Math.floorMod(attempts++, servers.size()));
-        // Resolved anew each time, since a server may come back at another address.
-        return new InetSocketAddress(server.getHostString(), server.getPort());
+        InetSocketAddress server = choose();
+        // The client must be given an address. On one that is not resolved it fails at once, and asks again.
+        return login.prepareFor(server)
+                ? server
+                : InetSocketAddress.createUnresolved(server.getHostString(), server.getPort());
     }
 
     @Override
@@ -78,6 +83,15 @@ final class ServerChooser implements HostProvider {
     @Override
     public boolean updateServerList(Collection<InetSocketAddress> addresses, InetSocketAddress current) {
         return false;
+    }
+
+    private InetSocketAddress choose() {
+        if (own != null && awaitServing(own)) {
+            return own.address();
+        }
+        InetSocketAddress server = servers.get(Math.floorMod(attempts++, servers.size()));
+        // Resolved anew each time, since a server may come back at another address.
+        return new InetSocketAddress(server.getHostString(), server.getPort());
     }
 
     private boolean awaitServing(EmbeddedZooKeeper server) {

@@ -90,6 +90,10 @@ final class ServerSupervisor {
         return Optional.ofNullable(fault);
     }
 
+    Optional<String> warning() {
+        return run.server().warning();
+    }
+
     void stop() {
         stopping = true;
         news.release();

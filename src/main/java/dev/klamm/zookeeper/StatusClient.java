@@ -1,20 +1,21 @@
 package dev.klamm.zookeeper;
 
 import dev.klamm.config.EnsembleMember;
+import dev.klamm.zookeeper.Handshake.Agreement;
+import dev.klamm.zookeeper.Handshake.RefusedException;
 import dev.klamm.zookeeper.MemberAnswer.Activity;
 import dev.klamm.zookeeper.MemberAnswer.Declined;
 import dev.klamm.zookeeper.MemberAnswer.Status;
 import dev.klamm.zookeeper.MemberAnswer.Unreachable;
 import java.io.DataInputStream;
-import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.net.SocketException;
-import java.nio.ByteBuffer;
+import java.net.UnknownHostException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import javax.net.ssl.SSLException;
+import java.util.OptionalInt;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.common.X509Exception;
@@ -34,27 +35,42 @@ final class StatusClient {
         this.quorumTls = quorumTls;
     }
 
-    MemberAnswer ask(EnsembleMember member) throws InterruptedException {
+    /** A member that proves none of the secrets counts as unreachable. */
+    MemberAnswer ask(EnsembleMember member, List<Secret> secrets) throws InterruptedException {
+        try {
+            Optional<MemberReply> reply = greet(member, secrets);
+            if (reply.isPresent()) {
+                return reply.get().status();
+            }
+            return secrets.contains(Secret.NONE)
+                    ? askAsClient(member)
+                    : new Unreachable("it proves no secret, and may run Klamm 0.1");
+        } catch (RefusedException e) {
+            return new Unreachable(e.getMessage(), true);
+        } catch (IOException | RuntimeException e) {
+            return new Unreachable(member.host() + ":" + member.electionPort() + ": " + e.getMessage());
+        }
+    }
+
+    /** Empty if the member closes the connection at once, as one of Klamm 0.1 does. */
+    Optional<MemberReply> greet(EnsembleMember member, List<Secret> secrets) throws IOException {
         // Resolved anew each time, since a member's name may appear late, or come back with another address.
         var address = new InetSocketAddress(member.host(), member.electionPort());
         if (address.isUnresolved()) {
-            return new Unreachable("the name " + member.host() + " is unknown");
+            throw new UnknownHostException("the name " + member.host() + " is unknown");
         }
         try (Socket socket = security.hasTls() ? quorumTls.createSSLSocket() : new Socket()) {
             socket.setTcpNoDelay(true);
             socket.setSoTimeout(ANSWER_TIMEOUT_MS);
             socket.connect(address, CONNECT_TIMEOUT_MS);
-            try {
-                socket.getOutputStream()
-                        .write(ByteBuffer.allocate(Long.BYTES)
-                                .putLong(ElectionPort.STATUS_REQUEST)
-                                .array());
-                return Status.fromJson(new DataInputStream(socket.getInputStream()).readUTF());
-            } catch (EOFException | SocketException | SSLException closed) {
-                return askAsClient(member);
-            }
-        } catch (IOException | X509Exception | RuntimeException e) {
-            return new Unreachable(member.host() + ":" + member.electionPort() + ": " + e.getMessage());
+            Optional<Agreement> agreement =
+                    Handshake.call(socket, Handshake.Port.ELECTION, OptionalInt.of(member.brokerId()), secrets);
+            return agreement.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(MemberReply.decode(
+                            agreement.get(), new DataInputStream(socket.getInputStream()).readUTF()));
+        } catch (X509Exception | RuntimeException e) {
+            throw new IOException(e.getMessage(), e);
         }
     }
 

@@ -1,13 +1,16 @@
 package dev.klamm.zookeeper;
 
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.EnsembleMember;
 import dev.klamm.config.Setting;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import javax.security.auth.login.Configuration;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.client.ZKClientConfig;
@@ -15,9 +18,10 @@ import org.apache.zookeeper.common.ClientX509Util;
 import org.apache.zookeeper.common.X509Exception;
 import org.apache.zookeeper.data.ACL;
 
-/** How a broker proves itself to ZooKeeper, and who may touch the znodes that it creates. Immutable. */
+/** How a broker proves itself to ZooKeeper, and who may touch the znodes that it creates. Any thread may use it. */
 public final class ZooKeeperSecurity {
-    public static final ZooKeeperSecurity NONE = new ZooKeeperSecurity(Map.of(), false, false, ReplyLimit.MIN_BYTES);
+    public static final ZooKeeperSecurity NONE =
+            new ZooKeeperSecurity(Map.of(), false, false, ReplyLimit.MIN_BYTES, Keyring.OPEN, List.of());
 
     static final String FIPS_MODE = "zookeeper.fips-mode";
 
@@ -29,12 +33,22 @@ public final class ZooKeeperSecurity {
     private final boolean sasl;
     private final boolean setsAcls;
     private final int maxReplyBytes;
+    private final Keyring keyring;
+    private final List<EnsembleMember> ensemble;
 
-    private ZooKeeperSecurity(Map<String, String> tls, boolean sasl, boolean setsAcls, int maxReplyBytes) {
+    private ZooKeeperSecurity(
+            Map<String, String> tls,
+            boolean sasl,
+            boolean setsAcls,
+            int maxReplyBytes,
+            Keyring keyring,
+            List<EnsembleMember> ensemble) {
         this.tls = tls;
         this.sasl = sasl;
         this.setsAcls = setsAcls;
         this.maxReplyBytes = maxReplyBytes;
+        this.keyring = keyring;
+        this.ensemble = ensemble;
     }
 
     /** Blocks. Throws {@link StartupException}. */
@@ -45,7 +59,9 @@ public final class ZooKeeperSecurity {
                 config.get(Settings.ZOOKEEPER_SSL_CLIENT_ENABLE) ? tlsOf(config) : Map.of(),
                 sasl,
                 config.get(Settings.ZOOKEEPER_SET_ACL),
-                ReplyLimit.bytesFor(config.get(Settings.MAX_PARTITIONS)));
+                ReplyLimit.bytesFor(config.get(Settings.MAX_PARTITIONS)),
+                Keyring.OPEN,
+                config.embeddedEnsemble());
         if (security.setsAcls && !sasl && !security.tls.containsKey("keyStore.location")) {
             throw new StartupException(
                     "zookeeper.set.acl is true, and this broker has no identity in ZooKeeper.",
@@ -72,6 +88,27 @@ public final class ZooKeeperSecurity {
 
     public boolean hasTls() {
         return !tls.isEmpty();
+    }
+
+    /** The same with the secrets of an embedded ZooKeeper. Under TLS, certificates take their place. */
+    public ZooKeeperSecurity with(Keyring secrets) {
+        return with(secrets, ensemble);
+    }
+
+    ZooKeeperSecurity with(Keyring secrets, List<EnsembleMember> members) {
+        return new ZooKeeperSecurity(tls, sasl, setsAcls, maxReplyBytes, hasTls() ? Keyring.OPEN : secrets, members);
+    }
+
+    Keyring keyring() {
+        return keyring;
+    }
+
+    /** The id of the member whose client port has this address in the list. */
+    OptionalInt memberAt(InetSocketAddress address) {
+        return ensemble.stream()
+                .filter(member -> member.clientPort() == address.getPort() && isAt(member.host(), address))
+                .mapToInt(EnsembleMember::brokerId)
+                .findAny();
     }
 
     /** Kafka's rules: everybody may read, except where there are credentials. */
@@ -109,6 +146,13 @@ public final class ZooKeeperSecurity {
         });
         System.setProperty(FIPS_MODE, "false"); // In that mode, members would not verify each other's host names.
         System.setProperty("zookeeper.client.certReload", "true");
+    }
+
+    /** An address keeps the name that it was made from, but writes an IPv6 address in its own way. */
+    private static boolean isAt(String host, InetSocketAddress address) {
+        return host.contains(":")
+                ? new InetSocketAddress(host, address.getPort()).equals(address)
+                : host.equals(address.getHostString());
     }
 
     private static Map<String, String> tlsOf(BrokerConfig config) {

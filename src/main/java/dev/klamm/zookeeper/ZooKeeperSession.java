@@ -122,7 +122,7 @@ public final class ZooKeeperSession implements AutoCloseable {
         return connectString;
     }
 
-    ZooKeeperSecurity security() {
+    public ZooKeeperSecurity security() {
         return security;
     }
 
@@ -150,8 +150,13 @@ public final class ZooKeeperSession implements AutoCloseable {
             return;
         }
         int current = ++generation;
+        var login = new ClientLogin(security, own != null, loginFaults);
         var servers = new ServerChooser(
-                new ConnectStringParser(connectString).getServerAddresses(), own, () -> closed, connectionFaults);
+                new ConnectStringParser(connectString).getServerAddresses(),
+                own,
+                login,
+                () -> closed,
+                connectionFaults);
         ZKClientConfig config = security.clientConfig();
         awaitsLogin = config.isSaslClientEnabled();
         try {
@@ -161,6 +166,7 @@ public final class ZooKeeperSession implements AutoCloseable {
                     change -> Unexpected.runOrStopBroker(() -> onStateChange(current, change)),
                     servers,
                     config);
+            login.attachTo(handle);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -49,7 +49,7 @@ class MembershipTest {
             await().atMost(Clients.PATIENCE).until(() -> broker.bus().members().equals(ALL));
             long epoch = broker.identity().epoch();
 
-            try (var probe = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+            try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
                 List<String> nodes = probe.children(Znodes.CLUSTER_BUS + "/cluster/nodes");
                 Sessions.abandon(broker.session());
                 await().atMost(Clients.PATIENCE)

@@ -41,7 +41,7 @@ class StartupTest {
     void firstStartLaysOutKafkasZnodesAndAnswersHealthChecks() throws Exception {
         Broker broker = cluster.startBroker(1);
 
-        try (var probe = new ZooKeeperProbe(broker.zooKeeperConnect())) {
+        try (var probe = ZooKeeperProbe.of(broker)) {
             assertThat(probe.children("/"))
                     .contains(
                             "admin",

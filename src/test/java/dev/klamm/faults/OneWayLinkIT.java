@@ -55,7 +55,7 @@ class OneWayLinkIT {
             settings.put("advertised.listeners", listeners + LINKS.proxy(id, peerPort));
             BROKERS.add(BrokerProcess.launch(settings).awaitBanner());
         }
-        zooKeeper = new ZooKeeperProbe(BROKERS.get(0).zooKeeperConnect());
+        zooKeeper = ZooKeeperProbe.of(BROKERS.get(0));
     }
 
     @AfterAll

@@ -134,7 +134,7 @@ class RecreatedTopicIT {
     }
 
     private List<String> brokersInZooKeeper() {
-        try (var zooKeeper = new ZooKeeperProbe(controller.zooKeeperConnect())) {
+        try (var zooKeeper = ZooKeeperProbe.of(controller)) {
             return zooKeeper.children(Znodes.BROKER_IDS);
         }
     }

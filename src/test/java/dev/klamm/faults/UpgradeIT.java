@@ -9,6 +9,7 @@ import dev.klamm.bench.ServerProcess;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.Stranger;
 import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -68,6 +70,7 @@ class UpgradeIT {
 
     private Cluster cluster;
     private Clients clients;
+    private List<Integer> zooKeeperPorts;
 
     @AfterEach
     void stop() {
@@ -137,8 +140,41 @@ class UpgradeIT {
         assertThatNoBugIsLogged();
     }
 
+    /** The load uses a listener with no login, and the brokers one with SASL. */
+    @Test
+    void aSecuredClustersZooKeeperClosesWithTheLastRestart() throws Exception {
+        launchReleased(
+                Layout.BROKERS,
+                port -> "PLAINTEXT://127.0.0.1:" + port + ",SASL_PLAINTEXT://127.0.0.1:" + Ports.free(),
+                "security.inter.broker.protocol=SASL_PLAINTEXT",
+                "sasl.enabled.mechanisms=SCRAM-SHA-256",
+                "sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required"
+                        + " username=broker password=s3cret;");
+        try (var traffic = new Traffic(cluster)) {
+            traffic.awaitProgress();
+            for (int id = 0; id < Layout.BROKERS; id++) {
+                assertThat(Stranger.getsSession(zooKeeperPorts.get(0))).isTrue();
+                broker(id).stop();
+                startUpgraded(id);
+                cluster.awaitWhole(BUSY_TOPICS);
+                traffic.awaitProgress();
+            }
+            for (int port : zooKeeperPorts) {
+                await("port " + port + " to refuse a stranger", () -> !Stranger.getsSession(port));
+            }
+            traffic.awaitProgress();
+            traffic.audit();
+        }
+        assertThat(Files.readString(broker(0).log())).contains("is open to whoever", "now lets in only those");
+        assertThatNoBugIsLogged();
+    }
+
     private void launchReleased(int brokers, String... settings) throws IOException {
-        List<Integer> zooKeeperPorts = Ports.free(brokers);
+        launchReleased(brokers, port -> "PLAINTEXT://127.0.0.1:" + port, settings);
+    }
+
+    private void launchReleased(int brokers, IntFunction<String> listeners, String... settings) throws IOException {
+        zooKeeperPorts = Ports.free(brokers);
         String zooKeeper =
                 brokers == 1 ? "zookeeper.embedded.port=" + zooKeeperPorts.get(0) : Klamm.ensemble(zooKeeperPorts);
         List<Cluster.Broker> members = new ArrayList<>();
@@ -148,7 +184,7 @@ class UpgradeIT {
                     List.of(ServerProcess.JAVA, "-Xmx256m", "-XX:TieredStopAtLevel=1", "-jar", "" + jar(id));
             int port = Ports.free();
             List<String> own = new ArrayList<>(List.of(settings));
-            own.addAll(List.of("listeners=PLAINTEXT://127.0.0.1:" + port, zooKeeper));
+            own.addAll(List.of("listeners=" + listeners.apply(port), zooKeeper));
             members.add(new Klamm(jar(id), java, List.of(), SETTINGS).broker(directory, id, port, own));
         }
         cluster = new Cluster(directory, members, List.of(), zooKeeperPorts);

@@ -51,7 +51,7 @@ class ZooKeeperDiskIT {
         clients.createTopic("before", 1, 1);
         clients.write("before", 0, List.of("first"));
 
-        try (var probe = new ZooKeeperProbe(broker.zooKeeperConnect())) {
+        try (var probe = ZooKeeperProbe.of(broker)) {
             limit(broker, Integer.toString(LIMIT_BYTES));
             assertThatThrownBy(() -> writePastTheLimit(probe)).isInstanceOf(ZooKeeperException.class);
             assertSaysWhy(broker);
@@ -65,7 +65,7 @@ class ZooKeeperDiskIT {
 
         broker.kill();
         brokers.add(BrokerProcess.launch(plan.settings(1)).awaitBanner());
-        assertHoldsAll(brokers.get(1).zooKeeperConnect());
+        assertHoldsAll(ZooKeeperProbe.of(brokers.get(1)));
         assertThat(clients.read("before", 0)).containsExactly("first", "second");
     }
 
@@ -122,7 +122,11 @@ class ZooKeeperDiskIT {
     }
 
     private void assertHoldsAll(String server) {
-        try (var probe = new ZooKeeperProbe(server)) {
+        assertHoldsAll(new ZooKeeperProbe(server));
+    }
+
+    private void assertHoldsAll(ZooKeeperProbe probe) {
+        try (probe) {
             await().atMost(Clients.PATIENCE)
                     .ignoreExceptionsMatching(ZooKeeperException::isTransient)
                     .untilAsserted(() -> {

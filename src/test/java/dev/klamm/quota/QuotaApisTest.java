@@ -35,7 +35,7 @@ class QuotaApisTest {
     static void start() {
         cluster = LocalCluster.start(1);
         admin = cluster.clients().admin();
-        zooKeeper = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect());
+        zooKeeper = ZooKeeperProbe.of(cluster.broker(1));
     }
 
     @AfterAll

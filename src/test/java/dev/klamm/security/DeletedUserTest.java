@@ -64,7 +64,7 @@ class DeletedUserTest {
         admin = clients.admin();
         other = 3 - admin.describeCluster().controller().get().id();
         clients.createTopic(new NewTopic("quiet", Map.of(0, List.of(other))));
-        zooKeeper = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect());
+        zooKeeper = ZooKeeperProbe.of(cluster.broker(1));
     }
 
     @AfterAll

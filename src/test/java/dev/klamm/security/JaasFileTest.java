@@ -67,7 +67,7 @@ class JaasFileTest {
             Secured.assertLetIn(
                     Secured.clients(cluster, "IN", Secured.login("SASL_PLAINTEXT", "PLAIN", "alice", "two")));
 
-            try (var stranger = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+            try (var stranger = ZooKeeperProbe.of(cluster.broker(1))) {
                 assertThat(stranger.children("/brokers/ids")).containsExactly("1");
                 assertThatThrownBy(() -> stranger.children("/config/users")).hasMessageContaining("/config/users");
                 assertThatThrownBy(() -> stranger.write(Write.create("/admin/x")))

@@ -10,6 +10,7 @@ import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.Ports;
 import dev.klamm.testing.Program;
+import dev.klamm.zookeeper.EmbeddedZooKeeper;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,6 +37,7 @@ class SecuredClientsIT {
     private static Path files;
 
     private static Certificates authority;
+    private static EmbeddedZooKeeper zooKeeper;
     private static LocalCluster cluster;
 
     @BeforeAll
@@ -49,6 +51,8 @@ class SecuredClientsIT {
         settings.put("sasl.oauthbearer.jwks.endpoint.url", jwks.toUri().toString());
         settings.put("sasl.oauthbearer.expected.issuer", Tokens.ISSUER);
         settings.put("sasl.oauthbearer.expected.audience", Tokens.AUDIENCE);
+        zooKeeper = EmbeddedZooKeeper.startAlone(files.resolve("zookeeper"), 0);
+        settings.put("zookeeper.connect", zooKeeper.connectString());
         cluster = Secured.planned(1, settings, "SECURE:SASL_SSL", "MUTUAL:SSL");
         cluster.startAll();
         clients().createTopic(new NewTopic("logins", Map.of(0, List.of(1))));
@@ -57,6 +61,7 @@ class SecuredClientsIT {
     @AfterAll
     static void stop() {
         cluster.close();
+        zooKeeper.close();
     }
 
     @Test

@@ -29,10 +29,17 @@ public final class ClusterPlan {
             own.put("group.initial.rebalance.delay.ms", "0");
             if (brokers > 1 && !overrides.containsKey("zookeeper.connect")) {
                 own.put("zookeeper.embedded.servers", ensemble);
+                if (brokers < MAX_MEMBERS || hasAclsButNoLogin(overrides)) {
+                    own.put("zookeeper.embedded.secret", "of this test");
+                }
             }
             own.putAll(overrides);
             settings.put(id, own);
         }
+    }
+
+    private static boolean hasAclsButNoLogin(Map<String, String> overrides) {
+        return overrides.containsKey("authorizer.class.name") && !overrides.containsKey("sasl.enabled.mechanisms");
     }
 
     public Set<Integer> ids() {

@@ -1,17 +1,24 @@
 package dev.klamm.testing;
 
+import dev.klamm.broker.Broker;
+import dev.klamm.zookeeper.Keyring;
+import dev.klamm.zookeeper.Secret;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperSecurity;
 import dev.klamm.zookeeper.ZooKeeperSession;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A session of a test's own, with calls that block. */
 public final class ZooKeeperProbe implements AutoCloseable {
@@ -27,8 +34,32 @@ public final class ZooKeeperProbe implements AutoCloseable {
     }
 
     public ZooKeeperProbe(String connectString, int timeoutMs) {
-        session = ZooKeeperSession.open(connectString, timeoutMs, 10);
+        this(connectString, timeoutMs, Keyring.OPEN);
+    }
+
+    public ZooKeeperProbe(String connectString, Keyring secrets) {
+        this(connectString, TIMEOUT_MS, secrets);
+    }
+
+    private ZooKeeperProbe(String connectString, int timeoutMs, Keyring secrets) {
+        session = ZooKeeperSession.open(connectString, null, ZooKeeperSecurity.NONE.with(secrets), timeoutMs, 10);
         client = session.client(context);
+    }
+
+    /** With the secret in the folder of the broker's own server, if it runs one. */
+    public static ZooKeeperProbe of(Broker broker) {
+        return new ZooKeeperProbe(broker.zooKeeperConnect(), secretsOf(broker.banner()));
+    }
+
+    public static ZooKeeperProbe of(BrokerProcess broker) {
+        return new ZooKeeperProbe(broker.zooKeeperConnect(), secretsOf(broker.output()));
+    }
+
+    private static Keyring secretsOf(String banner) {
+        Matcher folder = Pattern.compile("zookeeper .*, data in (.*)\\)").matcher(banner);
+        return folder.find()
+                ? Keyring.ofVisitor(Secret.NONE, Keyring.localSecretIn(Path.of(folder.group(1))))
+                : Keyring.OPEN;
     }
 
     public ZooKeeperSession session() {

@@ -314,7 +314,7 @@ class TieredStorageTest {
         TieredTopic topic = topic("fenced", 1);
         topic.write(1, 10);
         Uuid id = topic.describe().topicId();
-        try (var probe = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+        try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
             for (int[] writer : new int[][] {{2, 0, 1}, {1, 7, 1}, {1, 0, 0}}) {
                 assertThatThrownBy(() ->
                                 probe.call(zooKeeper -> new HeadZnode(zooKeeper, writer[0], topic.partition, id)
@@ -346,7 +346,7 @@ class TieredStorageTest {
     @Test
     void aFailureToDeleteTheObjectsOfADeletedTopicIsCountedAndTriedAgain() throws Exception {
         Uuid id = Uuid.randomUuid();
-        try (var probe = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+        try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
             probe.call(zooKeeper -> ClusterRoot.createPath(zooKeeper, HeadZnode.ROOT));
             Path notAFolder = Files.createFile(store.resolve(id.toString()));
             probe.write(Write.create(HeadZnode.ROOT + "/" + id, "gone".getBytes(UTF_8)));
@@ -362,7 +362,7 @@ class TieredStorageTest {
     @Test
     void theObjectsOfATopicThatZooKeeperDoesNotKnowStayUntilItsDeletionIsOrdered() throws Exception {
         Uuid unordered = Uuid.randomUuid();
-        try (var probe = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+        try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
             topic("makes-the-root", 1).write(1, 10);
             Path kept = plantUnknownTopic(probe, unordered);
             // Two rounds of deletion, so that a whole sweep has seen the first topic.
@@ -383,7 +383,7 @@ class TieredStorageTest {
         topic.write(1, 10);
         Uuid id = topic.describe().topicId();
         String path = HeadZnode.ROOT + "/" + id + "/0";
-        try (var probe = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+        try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
             Head early = Head.parse(probe.get(path).orElseThrow());
             assertThat(early.manifest()).isNull();
             topic.write(100, 1000);
@@ -407,7 +407,7 @@ class TieredStorageTest {
         topic.write(100, 1000);
         topic.awaitLocalStartPast(0);
         String path = HeadZnode.ROOT + "/" + topic.describe().topicId() + "/0";
-        try (var probe = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+        try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
             Head early = Head.parse(probe.get(path).orElseThrow());
             topic.write(200, 1000);
             topic.awaitLocalStartPast(200);
@@ -430,7 +430,7 @@ class TieredStorageTest {
     @Test
     void uploadsRaiseTheMetadataCounterSoThatAnOlderHeadIsNoticed() throws Exception {
         TieredTopic topic = topic("counted", 1);
-        try (var probe = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+        try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
             Callable<Long> counter =
                     () -> CounterZnode.parse(probe.get(Znodes.counter(1))).value();
             // The topic's creation and its first producer may account for one round.

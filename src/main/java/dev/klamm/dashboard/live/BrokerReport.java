@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param replicas by topic
  * @param limits by the name of their setting; null from a broker that does not report them
  * @param zooKeeperFault why its embedded ZooKeeper has stopped, and the fix; null unless it has
+ * @param zooKeeperWarning why that server is still open or takes its previous secret, and the fix; null unless it does
  */
 public record BrokerReport(
         String version,
@@ -27,7 +28,8 @@ public record BrokerReport(
         Map<String, Rates> rates,
         Map<String, TopicReplicas> replicas,
         @Nullable Map<String, LimitUse> limits,
-        @Nullable String zooKeeperFault) {
+        @Nullable String zooKeeperFault,
+        @Nullable String zooKeeperWarning) {
 
     public record LimitUse(long used, long max) {}
 

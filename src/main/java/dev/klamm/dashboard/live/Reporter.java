@@ -73,7 +73,8 @@ public final class Reporter {
                     rates,
                     byTopic(replicas),
                     limits(),
-                    local.zooKeeperFault().get().orElse(null));
+                    local.zooKeeperFault().get().orElse(null),
+                    local.zooKeeperWarning().get().orElse(null));
         }));
     }
 

@@ -121,6 +121,10 @@ record Health(Level level, String summary, List<Finding> findings) {
             String message = "The embedded ZooKeeper of broker " + id + " " + report.zooKeeperFault();
             findings.add(new Finding(Level.CRITICAL, message, id, null));
         }
+        if (report.zooKeeperWarning() != null) {
+            String message = "The embedded ZooKeeper of broker " + id + " " + report.zooKeeperWarning();
+            findings.add(new Finding(Level.WARNING, message, id, null));
+        }
         for (Limit limit : Limit.values()) {
             BrokerReport.LimitUse use = report.use(limit);
             if (use != null && use.max() > 0 && (double) use.used() >= Capacity.NEARLY_FULL * (double) use.max()) {

@@ -56,7 +56,7 @@ class LiveConfigTest {
     static void start() {
         cluster = LocalCluster.start(2, Map.of("log.retention.hours", "100"));
         admin = cluster.clients().admin();
-        zooKeeper = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect());
+        zooKeeper = ZooKeeperProbe.of(cluster.broker(1));
         cluster.clients().createTopic("plain", 1, 1);
     }
 

@@ -137,7 +137,7 @@ class OldClientsTest {
         }
 
         assertThat(committed("old").committedOffset()).isEqualTo(42);
-        try (var zooKeeper = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+        try (var zooKeeper = ZooKeeperProbe.of(cluster.broker(1))) {
             assertThat(zooKeeper
                             .get("/consumers/old/offsets/" + topic + "/0")
                             .orElseThrow()

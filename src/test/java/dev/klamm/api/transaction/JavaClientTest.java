@@ -53,7 +53,7 @@ class JavaClientTest {
     static void startCluster(boolean finalized) {
         cluster = LocalCluster.start(3);
         if (!finalized) {
-            try (var zooKeeper = new ZooKeeperProbe(cluster.broker(1).zooKeeperConnect())) {
+            try (var zooKeeper = ZooKeeperProbe.of(cluster.broker(1))) {
                 zooKeeper.write(Write.delete(Znodes.FINALIZED, Write.ANY_VERSION));
             }
             cluster.plan().ids().forEach(cluster::restart);

@@ -35,7 +35,12 @@ class UsersCommandTest {
                     .containsExactly(
                             "alice SCRAM-SHA-256", "alice SCRAM-SHA-512", "bob SCRAM-SHA-512", "broker SCRAM-SHA-256");
 
-            shell.ok("users delete bob --zookeeper " + cluster.broker(1).zooKeeperConnect());
+            String zooKeeper = " --zookeeper " + cluster.broker(1).zooKeeperConnect();
+            assertThat(shell.run("users set mallory" + zooKeeper).err())
+                    .contains("only those that have its secret", "--broker-config");
+            shell.ok("users delete bob --broker-config " + broker + zooKeeper);
+            shell.ok("users set dave --broker-config " + broker);
+            assertThat(shell.ok("users list" + asAlice)).contains("dave").doesNotContain("mallory");
             assertThat(shell.run("users delete bob" + asAlice).err()).contains("no such password");
             assertThat(shell.withInput("").run("users set carol" + asAlice).err())
                     .contains("is empty");

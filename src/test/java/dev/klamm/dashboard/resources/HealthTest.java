@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class HealthTest {
     private static final BrokerReport REPORT =
-            new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), null, null);
+            new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), null, null, null);
 
     @Test
     void aBrokerThatIsDownIsNamedAsTheCause() {
@@ -47,10 +47,20 @@ class HealthTest {
                 .startsWith("Broker 1 holds 100 groups, and max.groups is 100, so it refuses new groups.");
     }
 
+    @Test
+    void anEnsembleThatIsStillOpenIsAWarning() {
+        var report = new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), null, null, "is open.");
+
+        Health health = healthOf(report, List.of(1), Set.of(), partition(0, 1, List.of(1), List.of(1)));
+
+        assertThat(health.level()).isEqualTo(Level.WARNING);
+        assertThat(health.summary()).startsWith("The embedded ZooKeeper of broker 1 is open.");
+    }
+
     private static Health healthWithGroups(int count) {
         var limits = Map.of("max.groups", new BrokerReport.LimitUse(count, 100));
         return healthOf(
-                new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), limits, null),
+                new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), limits, null, null),
                 List.of(1),
                 Set.of(),
                 partition(0, 1, List.of(1), List.of(1)));

@@ -19,6 +19,9 @@ import dev.klamm.bench.KafkaRelease;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.KafkaTools;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.zookeeper.EmbeddedZooKeeper;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -26,6 +29,7 @@ import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 @Tag("external")
 class KafkaAclsToolIT {
@@ -56,8 +60,9 @@ class KafkaAclsToolIT {
 
     /** With --authorizer-properties, the tool of 3.9 runs Kafka's own authorizer on the znodes. */
     @Test
-    void kafkasAuthorizerAndOursReadWhatTheOtherWrote() {
-        try (var cluster = LocalCluster.start(1, ON);
+    void kafkasAuthorizerAndOursReadWhatTheOtherWrote(@TempDir Path directory) {
+        try (var external = EmbeddedZooKeeper.startAlone(directory, 0);
+                var cluster = LocalCluster.start(1, withZooKeeper(external));
                 Admin admin = cluster.clients().admin()) {
             KafkaTools tools = KafkaTools.of(KafkaRelease.V3_9);
             String zooKeeper = "--authorizer-properties=zookeeper.connect="
@@ -92,5 +97,11 @@ class KafkaAclsToolIT {
                                     acl(ALLOW, "bob", READ, GROUP, "bill-"),
                                     acl(ALLOW, "bob", CLUSTER_ACTION, CLUSTER, Rights.CLUSTER_NAME)));
         }
+    }
+
+    private static Map<String, String> withZooKeeper(EmbeddedZooKeeper external) {
+        Map<String, String> settings = new HashMap<>(ON);
+        settings.put("zookeeper.connect", external.connectString());
+        return settings;
     }
 }
