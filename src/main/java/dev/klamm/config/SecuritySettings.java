@@ -126,4 +126,9 @@ interface SecuritySettings {
             "sasl.oauthbearer.token.endpoint.url",
             STRING,
             "The https: or file: URL from which a broker gets its own token for other brokers.");
+    Setting<Boolean> SASL_OAUTHBEARER_HEADER_URLENCODE = Setting.optional(
+            "sasl.oauthbearer.header.urlencode",
+            BOOLEAN,
+            "Whether the client's id and secret are form-encoded for the token endpoint. By default they are, and are "
+                    + "sent as written if it refuses that.");
 }

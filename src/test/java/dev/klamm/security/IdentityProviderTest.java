@@ -110,6 +110,16 @@ class IdentityProviderTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"true," + ENCODED, "false," + AS_WRITTEN})
+    void theSettingAllowsOneSpelling(String urlencode, String sent) {
+        settings.put("sasl.oauthbearer.header.urlencode", urlencode);
+        credentials = "others";
+
+        assertThatThrownBy(() -> ownToken(broker())).hasStackTraceContaining("401");
+        assertThat(credentialsSeen).containsExactly(sent);
+    }
+
+    @ParameterizedTest
     @CsvSource({"issuer, iss, aud", "audience, aud, iss"})
     void aClaimGoesUncheckedOnlyByChoice(String name, String claim, String otherClaim) {
         String foreign = tokens.signed("eve", claims -> claims.setClaim(claim, "another-tenant"));

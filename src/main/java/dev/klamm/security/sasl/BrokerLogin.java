@@ -69,7 +69,12 @@ public final class BrokerLogin {
         issued = tokens == null || tokens.isFile()
                 ? null
                 : new BrokerToken(
-                        new TokenEndpoint(tokens, option("clientId"), option("clientSecret"), option("scope")),
+                        new TokenEndpoint(
+                                tokens,
+                                option("clientId"),
+                                option("clientSecret"),
+                                option("scope"),
+                                settings.find(Settings.SASL_OAUTHBEARER_HEADER_URLENCODE)),
                         System::currentTimeMillis);
     }
 

@@ -9,6 +9,7 @@ import java.net.URLEncoder;
 import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javax.security.sasl.SaslException;
 import org.jose4j.jwt.MalformedClaimException;
@@ -25,13 +26,15 @@ final class TokenEndpoint implements BrokerToken.Provider {
 
     /**
      * RFC 6749, 2.3.1 has the id and the secret form-encoded, but some providers do not decode them, and Kafka by default
-     * does not encode them. So a refusal of the one spelling is followed by the other.
+     * does not encode them. So unless {@code urlencode} decides, a refusal of the one spelling is followed by the other.
      */
-    TokenEndpoint(Resource endpoint, String clientId, String clientSecret, String scope) {
+    TokenEndpoint(Resource endpoint, String clientId, String clientSecret, String scope, Optional<Boolean> urlencode) {
         this.endpoint = endpoint;
         String encoded = basic(URLEncoder.encode(clientId, UTF_8), URLEncoder.encode(clientSecret, UTF_8));
         String asWritten = basic(clientId, clientSecret);
-        authorizations = Stream.of(encoded, asWritten).distinct().toList();
+        authorizations = urlencode
+                .map(encodes -> List.of(encodes ? encoded : asWritten))
+                .orElseGet(() -> Stream.of(encoded, asWritten).distinct().toList());
         form = "grant_type=client_credentials" + (scope.isEmpty() ? "" : "&scope=" + URLEncoder.encode(scope, UTF_8));
     }
 

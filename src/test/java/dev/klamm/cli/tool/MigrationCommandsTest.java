@@ -12,6 +12,7 @@ import dev.klamm.config.ConfigLoader;
 import dev.klamm.log.CounterFiles;
 import dev.klamm.migration.LogDirObstacles;
 import dev.klamm.migration.Obstacles;
+import dev.klamm.testing.Certificates;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
 import dev.klamm.testing.ZooKeeperProbe;
@@ -378,6 +379,28 @@ class MigrationCommandsTest {
                     .until(() -> zooKeeper.get(Znodes.topic("old")).isEmpty());
             assertThat(shell.ok("finalize " + file + " --yes")).contains("is finalized");
         }
+    }
+
+    @Test
+    void aListenerThatWouldTrustStrangersIsRefused() throws IOException {
+        new Certificates(root).issue("CN=broker").writeTo(root.resolve("broker.pem"));
+        Path keys = Files.writeString(root.resolve("jwks"), "{\"keys\": []}");
+        String listeners = "listeners=SASL_SSL://127.0.0.1:" + Ports.free() + ",PLAINTEXT://";
+        Files.writeString(file, Files.readString(file).replace("listeners=PLAINTEXT://", listeners));
+        append(
+                "inter.broker.listener.name=PLAINTEXT",
+                "ssl.keystore.type=PEM",
+                "ssl.keystore.location=" + root.resolve("broker.pem"),
+                "ssl.client.auth=required",
+                "sasl.enabled.mechanisms=OAUTHBEARER",
+                "sasl.oauthbearer.jwks.endpoint.url=" + keys.toUri());
+        assertRefused("needs sasl.oauthbearer.expected.issuer");
+
+        append("sasl.oauthbearer.expected.issuer=us", "sasl.oauthbearer.expected.audience=klamm");
+        assertThat(shell.ok("check " + file)).contains("The SASL_SSL listener SASL_SSL asks for no certificate");
+
+        append("listener.name.sasl_ssl.ssl.client.auth=required");
+        assertRefused("would let in a certificate from any public authority");
     }
 
     /** By the command and by a start, in the same words, and with no file touched. */
