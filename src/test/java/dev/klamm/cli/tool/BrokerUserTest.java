@@ -108,11 +108,13 @@ class BrokerUserTest {
         awaitHealth("503 This broker's own login is refused");
 
         cluster.stopBroker(2);
+        cluster.plan().settings(2).put(JAAS, jaas("one", "mistyped"));
         assertThatThrownBy(() -> cluster.startBroker(2))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContainingAll("which brokers 1, 3 may be using", "klamm users set one --force");
 
         shell.ok("users set one --force" + directly());
+        cluster.plan().settings(2).put(JAAS, jaas("one", "s3cret"));
         cluster.startBroker(2);
         awaitHealth("200");
         await().atMost(Clients.PATIENCE).until(cluster.broker(2)::isReady);
@@ -121,9 +123,12 @@ class BrokerUserTest {
         shell.withInput("other").ok("users set one --force" + directly());
         cluster.plan().ids().forEach(id -> cluster.broker(id).closeWithoutHandover());
         cluster.plan().ids().forEach(cluster::stopBroker);
+        cluster.plan().ids().forEach(id -> cluster.plan().settings(id).put(JAAS, jaas("one", "newer")));
         cluster.startAll();
-        awaitHealth("200");
-        shell.ok("users list" + asOne);
+        await().atMost(Clients.PATIENCE)
+                .until(() -> cluster.plan().ids().stream()
+                        .allMatch(id -> cluster.broker(id).isReady()));
+        assertThat(shell.fails(5, "users list" + asOne)).contains("password is wrong");
     }
 
     @Test
