@@ -178,7 +178,9 @@ final class ZooKeeperLink {
             }
             throw new StartupException(
                     "ZooKeeper at " + session.connectString() + " did not answer within " + timeoutMs + " ms.",
-                    "Start it or correct zookeeper.connect. Without that setting, the broker runs its own ZooKeeper.");
+                    config.get(Settings.ZOOKEEPER_SSL_CLIENT_ENABLE)
+                            ? "Check that it runs, that its certificate names that host, and that each side trusts the other's."
+                            : "Start it or correct zookeeper.connect. Without that setting, the broker runs its own ZooKeeper.");
         }
     }
 

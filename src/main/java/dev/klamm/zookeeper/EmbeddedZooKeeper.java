@@ -29,6 +29,9 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
             return Optional.empty();
         }
 
+        /** New connections are to use what the files of zookeeper.ssl.* hold now. */
+        default void onStoresRenewed() {}
+
         void stop();
     }
 

@@ -154,9 +154,9 @@ final class MemberPeer extends QuorumPeer {
         return secretChange;
     }
 
-    void useTls() throws IOException {
-        setSslQuorum(true);
-        quorumTls().enableCertFileReloading();
+    /** Closing only drops what was read of the stores. The next connection reads them again. */
+    void forgetStores() {
+        quorumTls().close();
     }
 
     @Override

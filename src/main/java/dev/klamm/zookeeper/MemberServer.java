@@ -30,7 +30,7 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
         ClientPort.requireFree(new InetSocketAddress(self.host(), self.electionPort()));
         if (port.isSecure()) {
             peer.setSecureCnxnFactory(port);
-            peer.useTls();
+            peer.setSslQuorum(true);
         } else {
             peer.setCnxnFactory(port);
         }
@@ -62,6 +62,11 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
     @Override
     public Optional<String> warning() {
         return peer.secretChange().warning();
+    }
+
+    @Override
+    public void onStoresRenewed() {
+        peer.forgetStores();
     }
 
     @Override

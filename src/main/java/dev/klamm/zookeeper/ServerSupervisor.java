@@ -46,6 +46,7 @@ final class ServerSupervisor {
     private final InetSocketAddress address;
     private final ZooKeeperSecurity security;
     private final Starter starter;
+    private final StoreWatcher stores = new StoreWatcher();
     private final FaultLog faults = new FaultLog(LOG);
     /** Released by a failure and by {@link #stop}. */
     private final Semaphore news = new Semaphore(0);
@@ -130,6 +131,9 @@ final class ServerSupervisor {
                 if (!reopen()) {
                     return;
                 }
+            } else if (fault == null && security.hasTls()) {
+                stores.check(run.server());
+                pause(StoreWatcher.INTERVAL_MS);
             } else if (fault == null) {
                 news.acquireUninterruptibly();
             } else if (isServing()) {
