@@ -42,6 +42,7 @@ final class Failure extends RuntimeException {
         this.mend = mend;
     }
 
+    @SuppressWarnings("DoNotCallSuggester") // It throws so that it can be given to Optional.ifPresent.
     static void refuse(Flaw flaw) {
         throw new Failure(Kind.USAGE, flaw.cause(), flaw.fix());
     }

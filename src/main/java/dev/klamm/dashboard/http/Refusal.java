@@ -19,6 +19,7 @@ public final class Refusal extends RuntimeException {
         return Problem.Kind.BAD_REQUEST.because(cause, mend);
     }
 
+    @SuppressWarnings("DoNotCallSuggester") // It throws so that it can be given to Optional.ifPresent.
     public static void refuse(Flaw flaw) {
         throw badRequest(flaw.cause(), flaw.fix());
     }
