@@ -30,7 +30,8 @@ final class ZooKeeperFolderMove {
     private static final String WHOLE_COPY = "zookeeper.copied";
     private static final String RETIRED_DATABASE = DATABASE + ".moved";
     /** What a server's directory holds beside its database and its lock. */
-    private static final String MEMBER_ID = "myid";
+    /** Beside the database. A member that lost its secret would be open until all others have proved theirs. */
+    private static final List<String> SERVER_FILES = List.of("myid", "ensemble-secret", "local-secret", "address");
 
     static final Set<String> COPIES = Set.of(PARTIAL_COPY, WHOLE_COPY);
 
@@ -135,8 +136,10 @@ final class ZooKeeperFolderMove {
         for (Path file : Disks.list(source.resolve(DATABASE))) {
             Disks.sync(Files.copy(file, database.resolve(file.getFileName()), COPY_ATTRIBUTES));
         }
-        if (Files.exists(source.resolve(MEMBER_ID))) {
-            Disks.sync(Files.copy(source.resolve(MEMBER_ID), copy.resolve(MEMBER_ID), COPY_ATTRIBUTES));
+        for (String name : SERVER_FILES) {
+            if (Files.exists(source.resolve(name))) {
+                Disks.sync(Files.copy(source.resolve(name), copy.resolve(name), COPY_ATTRIBUTES));
+            }
         }
         Disks.sync(database);
         Disks.sync(copy);
@@ -163,7 +166,9 @@ final class ZooKeeperFolderMove {
     /** What is left does no harm, and the folder itself may be a mount point or hold files of the operator's. */
     private static void deleteRetired(Path source) {
         try {
-            Files.deleteIfExists(source.resolve(MEMBER_ID));
+            for (String name : SERVER_FILES) {
+                Files.deleteIfExists(source.resolve(name));
+            }
             Files.deleteIfExists(source.resolve(DirectoryLock.FILE));
             Disks.deleteTree(source.resolve(RETIRED_DATABASE));
             Files.delete(source);

@@ -46,7 +46,7 @@ final class StatusClient {
                     ? askAsClient(member)
                     : new Unreachable("it proves no secret, and may run Klamm 0.1");
         } catch (RefusedException e) {
-            return new Unreachable(e.getMessage(), true);
+            return new Unreachable("it has another secret", true);
         } catch (IOException | RuntimeException e) {
             return new Unreachable(member.host() + ":" + member.electionPort() + ": " + e.getMessage());
         }
