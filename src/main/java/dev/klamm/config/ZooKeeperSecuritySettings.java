@@ -47,7 +47,7 @@ interface ZooKeeperSecuritySettings {
             "zookeeper.ssl.endpoint.identification.algorithm",
             STRING,
             "HTTPS",
-            "With HTTPS, a server's certificate must name its host. If empty, it need not.");
+            "If empty, the members of an embedded ensemble do not verify each other's host names. It has no effect on a broker, which always verifies its server's.");
     Setting<Boolean> ZOOKEEPER_SSL_CRL_ENABLE = Setting.of(
             "zookeeper.ssl.crl.enable", BOOLEAN, false, "Whether to check certificates against revocation lists.");
     Setting<Boolean> ZOOKEEPER_SSL_OCSP_ENABLE =
