@@ -18,30 +18,38 @@ import java.util.stream.Collectors;
 /**
  * The SCRAM user as whom each broker logs in to the others. A broker records it at each start, and the record stays
  * while the broker is down.
+ *
+ * @param mismatches the user of each broker that last started with another password than the stored one
  */
-public record BrokerUsers(Map<Integer, String> byBroker, Set<Integer> registered) {
+public record BrokerUsers(Map<Integer, String> byBroker, Map<Integer, String> mismatches, Set<Integer> registered) {
     public static Future<BrokerUsers> read(ZooKeeperClient zooKeeper) {
-        return idsUnder(zooKeeper, Znodes.LOGINS)
-                .compose(ids -> zooKeeper
-                        .getAll(ids.stream().map(Znodes::login).toList())
-                        .map(nodes -> namesIn(ids, nodes)))
-                .compose(names ->
-                        idsUnder(zooKeeper, Znodes.BROKER_IDS).map(ids -> new BrokerUsers(names, Set.copyOf(ids))));
+        return namesUnder(zooKeeper, Znodes.LOGINS)
+                .compose(names -> namesUnder(zooKeeper, Znodes.LOGIN_MISMATCHES)
+                        .compose(mismatches -> idsUnder(zooKeeper, Znodes.BROKER_IDS)
+                                .map(ids -> new BrokerUsers(names, mismatches, Set.copyOf(ids)))));
     }
 
     /** With no user, removes the broker's record. */
     public static Future<Void> record(ZooKeeperClient zooKeeper, int brokerId, Optional<String> user) {
-        String path = Znodes.login(brokerId);
-        return zooKeeper.get(path).compose(node -> {
-            if (node.map(Znode::text).equals(user)) {
-                return Future.succeededFuture();
-            }
-            Write write = user.map(name -> Write.put(path, node, name.getBytes(UTF_8)))
-                    .orElse(Write.delete(path, Write.ANY_VERSION));
-            return ClusterRoot.createPath(zooKeeper, Znodes.LOGINS)
-                    .compose(parent -> zooKeeper.multi(List.of(write)))
-                    .mapEmpty();
-        });
+        return store(zooKeeper, Znodes.LOGINS, brokerId, user);
+    }
+
+    /** With no user, removes the broker's mismatch. */
+    public static Future<Void> recordMismatch(ZooKeeperClient zooKeeper, int brokerId, Optional<String> user) {
+        return store(zooKeeper, Znodes.LOGIN_MISMATCHES, brokerId, user);
+    }
+
+    /** Whether the user is known not to be the brokers'. Before any broker has recorded its user, none is. */
+    public boolean isClient(String user) {
+        return !byBroker.isEmpty() && using(user).isEmpty();
+    }
+
+    /** Whether more than half of the user's brokers have another password than the stored one, or none is recorded. */
+    public boolean mostMismatch(String user) {
+        List<Integer> all = using(user);
+        long mismatched =
+                all.stream().filter(id -> user.equals(mismatches.get(id))).count();
+        return byBroker.isEmpty() || 2 * mismatched > all.size();
     }
 
     /** The brokers, running or not, that are known to log in as the user. */
@@ -65,6 +73,27 @@ public record BrokerUsers(Map<Integer, String> byBroker, Set<Integer> registered
         return ids.stream()
                 .map(String::valueOf)
                 .collect(Collectors.joining(", ", ids.size() == 1 ? "broker " : "brokers ", ""));
+    }
+
+    private static Future<Void> store(ZooKeeperClient zooKeeper, String folder, int brokerId, Optional<String> user) {
+        String path = folder + "/" + brokerId;
+        return zooKeeper.get(path).compose(node -> {
+            if (node.map(Znode::text).equals(user)) {
+                return Future.succeededFuture();
+            }
+            Write write = user.map(name -> Write.put(path, node, name.getBytes(UTF_8)))
+                    .orElse(Write.delete(path, Write.ANY_VERSION));
+            return ClusterRoot.createPath(zooKeeper, folder)
+                    .compose(parent -> zooKeeper.multi(List.of(write)))
+                    .mapEmpty();
+        });
+    }
+
+    private static Future<Map<Integer, String>> namesUnder(ZooKeeperClient zooKeeper, String folder) {
+        return idsUnder(zooKeeper, folder)
+                .compose(ids -> zooKeeper
+                        .getAll(ids.stream().map(id -> folder + "/" + id).toList())
+                        .map(nodes -> namesIn(ids, nodes)));
     }
 
     private static Future<List<Integer>> idsUnder(ZooKeeperClient zooKeeper, String path) {

@@ -45,18 +45,23 @@ final class Users {
             Optional<ScramLogin> own = ownLogin(base);
             own.ifPresent(user -> settlePassword(base, user));
             ask(base, () -> BrokerUsers.record(zooKeeper, base.identity().id(), own.map(ScramLogin::name)));
+            ask(
+                    base,
+                    () -> BrokerUsers.recordMismatch(zooKeeper, base.identity().id(), Optional.empty()));
             Blocking.await(authentication.scramUsers().follow(watcher, zooKeeper));
         }
     }
 
     /**
      * Stores the broker's password if its user has none, since a new cluster could otherwise not form. It replaces
-     * another password only while no other broker may depend on that one. Brokers that have just stopped are given the
-     * time for their registrations to expire.
+     * another password only if no running broker may depend on that one, and most of the user's brokers have started
+     * with a new one, so that one mistyped entry changes nothing. Brokers that have just stopped are given the time for
+     * their registrations to expire.
      */
     private static void settlePassword(Foundation base, ScramLogin own) {
+        ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
         // The users are read afterwards, so no change has to be waited for.
-        var admin = new UserAdmin(base.context(), base.zooKeeper(base.context()), Future::succeededFuture);
+        var admin = new UserAdmin(base.context(), zooKeeper, Future::succeededFuture);
         BrokerUserGuard guard = guard(base);
         ScramCredential credential = own.newCredential();
         ask(base, () -> admin.addIfAbsent(own.name(), own.kind(), credential));
@@ -65,37 +70,58 @@ final class Users {
         boolean logged = false;
         while (!ask(base, () -> guard.isStored(own))) {
             long waitedMs = Blocking.nowMs() - startMs;
-            List<Integer> others = ask(base, guard::brokers).runningWith(own.name()).stream()
-                    .filter(id -> id != base.identity().id())
-                    .toList();
-            if (others.isEmpty() && (waitedMs >= GRACE_MS || base.link().isAlone())) {
-                ask(base, () -> admin.alter(own.name(), Map.of(own.kind(), Optional.of(credential))));
-                LOG.warn(
-                        "No other broker runs as \"{}\", so the password in this broker's JAAS entry replaces the stored one.",
-                        own.name());
-                return;
-            }
-            if (!others.isEmpty()) {
-                StartupException refusal = mismatch(own, others);
-                if (waitedMs >= patienceMs) {
-                    throw refusal;
+            ask(
+                    base,
+                    () -> BrokerUsers.recordMismatch(zooKeeper, base.identity().id(), Optional.of(own.name())));
+            BrokerUsers brokers = ask(base, guard::brokers);
+            Optional<StartupException> refusal =
+                    objection(own.name(), base.identity().id(), brokers);
+            if (refusal.isEmpty()) {
+                if (waitedMs >= GRACE_MS || base.link().isAlone()) {
+                    ask(base, () -> admin.alter(own.name(), Map.of(own.kind(), Optional.of(credential))));
+                    LOG.warn(
+                            "No other broker runs as \"{}\", so the password in this broker's JAAS entry replaces the stored one.",
+                            own.name());
+                    return;
                 }
-                if (!logged) {
-                    logged = true;
-                    LOG.error(
-                            "The start waits up to {} s. {} {}", patienceMs / 1000, refusal.problem(), refusal.mend());
-                }
+            } else if (waitedMs >= patienceMs || brokers.isClient(own.name())) {
+                throw refusal.get();
+            } else if (!logged) {
+                logged = true;
+                LOG.error(
+                        "The start waits up to {} s. {} {}",
+                        patienceMs / 1000,
+                        refusal.get().problem(),
+                        refusal.get().mend());
             }
             Blocking.endsWithin(RECHECK_MS, new CompletableFuture<>());
         }
     }
 
-    private static StartupException mismatch(ScramLogin own, List<Integer> others) {
-        return new StartupException(
-                "The password in this broker's JAAS entry is not the stored one of the user \"" + own.name()
-                        + "\", which " + BrokerUsers.describe(others) + " may be using.",
-                "Correct the entry. If it is right, stop all brokers and start them again, or run: klamm users set "
-                        + own.name() + " --force --broker-config FILE");
+    /** Why this broker's password may not replace the user's stored one. */
+    private static Optional<StartupException> objection(String user, int ownId, BrokerUsers brokers) {
+        List<Integer> others =
+                brokers.runningWith(user).stream().filter(id -> id != ownId).toList();
+        if (brokers.isClient(user)) {
+            return mismatch(user, "no broker has logged in as before", "");
+        } else if (!others.isEmpty()) {
+            return mismatch(
+                    user, BrokerUsers.describe(others) + " may be using", "stop all brokers and start them again, or ");
+        } else if (!brokers.mostMismatch(user)) {
+            return mismatch(
+                    user,
+                    "stays until most of " + BrokerUsers.describe(brokers.using(user)) + " start with a new one",
+                    "start them together, or ");
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<StartupException> mismatch(String user, String reason, String otherFix) {
+        return Optional.of(new StartupException(
+                "The password in this broker's JAAS entry is not the stored one of the user \"" + user + "\", which "
+                        + reason + ".",
+                "Correct the entry. If it is right, " + otherFix + "run: klamm users set " + user
+                        + " --force --broker-config FILE"));
     }
 
     private static Optional<ScramLogin> ownLogin(Foundation base) {

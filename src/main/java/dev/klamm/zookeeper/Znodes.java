@@ -31,7 +31,11 @@ public final class Znodes {
 
     public static final String KLAMM = "/klamm";
     public static final String LIVES = "/klamm/lives";
+    /** Has a child for each broker's id, which holds as plain text the SCRAM user as whom it logs in to the others. */
     public static final String LOGINS = "/klamm/logins";
+    /** As {@link #LOGINS}, for the brokers that last started with another password than their user's stored one. */
+    public static final String LOGIN_MISMATCHES = "/klamm/login-mismatches";
+
     public static final String COUNTERS = "/klamm/counters";
     public static final String UNTRUSTED = "/klamm/untrusted";
     public static final String CLUSTER_BUS = "/klamm/vertx";
@@ -111,11 +115,6 @@ public final class Znodes {
     /** Holds, as plain text, the token of the broker's last registered life. */
     public static String life(int brokerId) {
         return LIVES + "/" + brokerId;
-    }
-
-    /** Holds, as plain text, the SCRAM user as whom the broker logs in to the others. */
-    public static String login(int brokerId) {
-        return LOGINS + "/" + brokerId;
     }
 
     /** Holds a {@link CounterZnode}, which only that broker writes. */

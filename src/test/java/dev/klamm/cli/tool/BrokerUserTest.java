@@ -101,6 +101,21 @@ class BrokerUserTest {
     }
 
     @Test
+    void aBrokerDoesNotReplaceThePasswordOfAClientsUser() throws IOException {
+        start(Map.of(), "one");
+        shell.ok("users set client" + asOne);
+        cluster.stopBroker(1);
+
+        cluster.plan().settings(1).put(JAAS, jaas("client", "other"));
+        assertThatThrownBy(() -> cluster.startBroker(1))
+                .isInstanceOf(StartupException.class)
+                .hasMessageContaining("no broker has logged in as before");
+
+        cluster.plan().settings(1).put(JAAS, jaas("client", "s3cret"));
+        cluster.startBroker(1);
+    }
+
+    @Test
     @Tag("faults")
     void aChangedPasswordIsReportedAndCanBePutBack() throws IOException {
         start(Map.of("zookeeper.session.timeout.ms", "4000"), "one", "one", "one");
