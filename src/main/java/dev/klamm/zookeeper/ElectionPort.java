@@ -41,6 +41,7 @@ final class ElectionPort extends QuorumCnxManager {
     private final MemberLogin login;
     private final Function<Agreement, String> reply;
     private final BooleanSupplier admitted;
+    private final UnprovedSockets unproved = new UnprovedSockets();
 
     /** Until the member is admitted to an election nobody reads the votes that reach it, so none is accepted. */
     ElectionPort(
@@ -84,9 +85,29 @@ final class ElectionPort extends QuorumCnxManager {
         }
     }
 
-    /** A connection that begins with a handshake asks for the status. One for votes has its handshake later. */
+    /** ZooKeeper calls this on the one thread that accepts connections, where a silent caller would hold up all others. */
     @Override
     public void receiveConnection(Socket socket) {
+        unproved.add(socket);
+        var thread = new Thread(
+                () -> {
+                    receive(socket);
+                    unproved.remove(socket);
+                },
+                "klamm-zookeeper-election-login");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    @Override
+    public void addToRecvQueue(Message vote) {
+        if (admitted.getAsBoolean()) {
+            super.addToRecvQueue(vote);
+        }
+    }
+
+    /** A connection that begins with a handshake asks for the status. One for votes has its handshake later. */
+    private void receive(Socket socket) {
         try {
             var input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
             if (Handshake.comesNext(input)) {
@@ -96,20 +117,13 @@ final class ElectionPort extends QuorumCnxManager {
                 super.receiveConnection(new PeekedSocket(socket, input));
                 return;
             }
-        } catch (IOException | RuntimeException e) { // An exception would end the thread that accepts connections.
+        } catch (IOException | RuntimeException e) { // An uncaught exception would be fatal to the server.
             LOG.debug("Dropped a connection to the election port: {}", e.toString());
         }
         try {
             socket.close();
         } catch (IOException e) {
             LOG.debug("Could not close a connection to the election port: {}", e.toString());
-        }
-    }
-
-    @Override
-    public void addToRecvQueue(Message vote) {
-        if (admitted.getAsBoolean()) {
-            super.addToRecvQueue(vote);
         }
     }
 

@@ -82,14 +82,13 @@ public final class Keyring {
         Secret local = localSecret(directory);
         Path file = directory.path().resolve(PREVIOUS_FILE);
         Secret stored = Secret.read(file).orElse(Secret.NONE);
-        if (stored.isNone()) {
+        boolean changesAtOnce = !hasFurtherBrokers && !shared.isNone() && !shared.equals(stored);
+        if (stored.isNone() || changesAtOnce) {
             // With some secret there, the data stays closed if it becomes an ensemble's.
             stored = shared.isNone() ? Secret.generate() : shared;
             stored.writeDurably(file);
         }
-        return shared.isNone()
-                ? new Keyring(local, local, null, null)
-                : new Keyring(shared, hasFurtherBrokers ? stored : shared, local, file);
+        return shared.isNone() ? new Keyring(local, local, null, null) : new Keyring(shared, stored, local, file);
     }
 
     /** Data without the file comes from an open ensemble. An empty member has never been open. */

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 final class MemberLogin {
     private static final Logger LOG = LoggerFactory.getLogger(MemberLogin.class);
 
-    /** A port takes no other connection while one logs in. */
+    /** How long a caller may be silent. One that makes no handshake may have nothing to say yet, and then waits this long. */
     private static final int TIMEOUT_MS = 1000;
 
     private final int ownId;

@@ -35,7 +35,6 @@ import org.apache.zookeeper.server.quorum.LeaderZooKeeperServer;
 import org.apache.zookeeper.server.quorum.QuorumCnxManager;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.apache.zookeeper.server.quorum.Vote;
-import org.apache.zookeeper.server.quorum.auth.QuorumAuthServer;
 import org.apache.zookeeper.server.quorum.flexible.QuorumMaj;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,7 +43,7 @@ import org.slf4j.event.Level;
 
 /**
  * ZooKeeper's peer, with the rules of {@link MemberAdmission} around each election. Its own thread owns its state, and the
- * thread of the {@link ElectionPort} reads what is volatile.
+ * threads of the {@link ElectionPort} read what is volatile.
  */
 final class MemberPeer extends QuorumPeer {
     private static final Logger LOG = LoggerFactory.getLogger(MemberPeer.class);
@@ -166,12 +165,7 @@ final class MemberPeer extends QuorumPeer {
 
     @Override
     protected Leader makeLeader(FileTxnSnapLog files) throws IOException {
-        return new Leader(this, new LeaderZooKeeperServer(files, this, database)) {
-            @Override
-            public QuorumAuthServer getQuorumAuthServer() {
-                return login.at(Port.QUORUM);
-            }
-        };
+        return new MemberLeader(this, new LeaderZooKeeperServer(files, this, database), login);
     }
 
     @Override

@@ -69,7 +69,9 @@ public final class Secret {
         }
         String text = Files.readString(file).strip();
         if (!text.matches("[0-9a-f]{" + 2 * BYTES + "}")) {
-            throw new IOException(file + " is damaged. Delete it, and it is made anew");
+            throw new IOException(
+                    file
+                            + " is damaged. On a member of an ensemble, copy it from another, since a member without it is open until all have proved the secret. Elsewhere, delete it");
         }
         return Optional.of(fromHex(text));
     }

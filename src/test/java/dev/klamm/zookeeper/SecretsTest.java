@@ -35,6 +35,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.proto.AuthPacket;
 import org.apache.zookeeper.proto.ConnectRequest;
@@ -44,6 +45,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.slf4j.LoggerFactory;
 
 /** Who gets into an embedded ZooKeeper, and how an ensemble changes its secret, with real servers. */
@@ -83,6 +86,18 @@ class SecretsTest {
         assertThat(modeOf(root)).isEqualTo("rwx------");
         assertThat(modeOf(root.resolve("local-secret"))).isEqualTo("rw-------");
         assertThat(modeOf(root.resolve("ensemble-secret"))).isEqualTo("rw-------");
+    }
+
+    @Test
+    void aLoneServersEarlierSecretStaysRetiredWhenItBecomesAMember() {
+        EmbeddedZooKeeper.startAlone(root.resolve("m0"), 0, ZooKeeperSecurity.NONE, OLD)
+                .close();
+        EmbeddedZooKeeper.startAlone(root.resolve("m0"), 0, ZooKeeperSecurity.NONE, NEW)
+                .close();
+
+        start(NEW, 0);
+
+        assertThat(refuses(members.get(0), OLD)).isTrue();
     }
 
     @Test
@@ -134,6 +149,50 @@ class SecretsTest {
         try (var client = client(NEW)) {
             client.write(Write.create("/written"));
         }
+    }
+
+    /** Taken in turn, the silent ones would time out one after the other, for longer than this test waits. */
+    @ParameterizedTest
+    @EnumSource(names = {"ELECTION", "QUORUM"})
+    void silentStrangersDoNotHoldUpAMembersLogin(Port kind) throws IOException {
+        EnsembleMember sole = ensemble.get(0);
+        members.put(
+                0,
+                EmbeddedZooKeeper.startMember(
+                        root, sole, List.of(sole), ZooKeeperSecurity.NONE, NEW, Optional.empty(), () -> 0));
+        awaitServing();
+        int port = kind == Port.QUORUM ? sole.quorumPort() : sole.electionPort();
+        until(() -> shakeHands(port, kind, OptionalInt.of(0), NEW) != null);
+        List<Socket> silent = new ArrayList<>();
+        try {
+            for (int i = 0; i < 45; i++) {
+                silent.add(connect(port));
+            }
+            try (Socket member = connect(port)) {
+                member.setSoTimeout(20_000);
+                assertThat(Handshake.call(member, kind, OptionalInt.of(0), List.of(NEW)))
+                        .isPresent();
+            }
+        } finally {
+            for (Socket socket : silent) {
+                socket.close();
+            }
+        }
+    }
+
+    @Test
+    void aPortClosesItsOldestUnprovedConnectionToTakeAnother() {
+        var unproved = new UnprovedSockets();
+        var proved = new Socket();
+        unproved.add(proved);
+        unproved.remove(proved);
+        List<Socket> sockets =
+                Stream.generate(Socket::new).limit(UnprovedSockets.MAX + 1).toList();
+
+        sockets.forEach(unproved::add);
+
+        assertThat(sockets).filteredOn(Socket::isClosed).containsExactly(sockets.get(0));
+        assertThat(proved.isClosed()).isFalse();
     }
 
     @Test
