@@ -101,6 +101,7 @@ final class ZooKeeperLink {
                         .findFirst()
                 : Optional.of(connectString(config));
         if (address.isEmpty()) {
+            ZooKeeperFolder.requireBrokersUser(config);
             return open(config, ZooKeeperFolder.settle(config), ZooKeeperSecrets.sharedOrStored(config));
         }
         var security = ZooKeeperSecurity.of(config).with(ZooKeeperSecrets.ofVisitor(config));

@@ -16,7 +16,7 @@ record MetaProperties(
         @Nullable String clusterId,
         @Nullable Integer brokerId,
         @Nullable String directoryId) {
-    private static final String FILE = "meta.properties";
+    static final String FILE = "meta.properties";
 
     static boolean isIn(Path directory) {
         return Files.exists(directory.resolve(FILE));

@@ -2,6 +2,7 @@ package dev.klamm.log;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.StartupException;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ public final class ZooKeeperFolder {
     /** The folder in which ZooKeeper keeps its snapshots and logs. */
     static final String DATABASE = "version-2";
 
+    private static final String ROOT = "root";
     private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperFolder.class);
 
     private ZooKeeperFolder() {}
@@ -53,6 +55,30 @@ public final class ZooKeeperFolder {
         }
         return ZooKeeperFolderMove.finishInterrupted(logDirs, found.stream().findAny())
                 .or(() -> placeForNewData(config));
+    }
+
+    /**
+     * For a command that is about to run a stopped broker's server. Root could, but would leave files that the broker's
+     * own user cannot read, and the broker would not start again. Blocks, and throws {@link StartupException}.
+     */
+    public static void requireBrokersUser(BrokerConfig config) {
+        if (!ROOT.equals(System.getProperty("user.name"))) {
+            return;
+        }
+        for (Path logDir : config.logDirs()) {
+            String owner;
+            try {
+                owner = Files.getOwner(logDir.resolve(MetaProperties.FILE)).getName();
+            } catch (IOException neverUsedOrOffline) {
+                continue;
+            }
+            if (!owner.equals(ROOT)) {
+                throw new StartupException(
+                        "The broker is stopped, and its data belongs to the user " + owner
+                                + ", who could not read the files that root would write there.",
+                        "Run this as that user, as with sudo -u, or start the broker first.");
+            }
+        }
     }
 
     static Path in(Path logDir) {

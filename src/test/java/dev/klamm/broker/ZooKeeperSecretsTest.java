@@ -3,6 +3,7 @@ package dev.klamm.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.StartupException;
@@ -12,6 +13,8 @@ import dev.klamm.zookeeper.ClientLogin;
 import dev.klamm.zookeeper.Keyring;
 import dev.klamm.zookeeper.Secret;
 import dev.klamm.zookeeper.ZooKeeperSecurity;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,6 +85,22 @@ class ZooKeeperSecretsTest {
             assertThatThrownBy(() -> cluster.startBroker(4))
                     .isInstanceOf(StartupException.class)
                     .hasMessageContainingAll("a secret that this broker lacks", SECRET);
+        }
+    }
+
+    @Test
+    void rootDoesNotRunTheServerOfAnotherUsersBroker() throws IOException {
+        assumeTrue(System.getProperty("user.name").equals("root"), "Only root can give a file to another user.");
+        try (var cluster = LocalCluster.start(1, Map.of())) {
+            Map<String, String> settings = cluster.plan().settings(1);
+            Files.setAttribute(cluster.plan().logDir(1).resolve("meta.properties"), "unix:uid", 10001);
+            assertThat(usersBy(settings)).isEmpty();
+
+            cluster.stopBroker(1);
+
+            assertThatThrownBy(() -> usersBy(settings))
+                    .isInstanceOf(StartupException.class)
+                    .hasMessageContaining("sudo -u");
         }
     }
 
