@@ -150,7 +150,10 @@ class OlderStateIT {
         awaitBrokers(2);
         copyWhileFrozen(2, plan.logDir(2), root.resolve("copy"));
         List<Path> disks = List.of(plan.logDir(1));
-        long counterOfCopy = CounterFiles.read(disks).proposed();
+        // A raise that is still under way could cover the next changes too, and no higher value would follow.
+        long counterOfCopy = await().atMost(Clients.PATIENCE)
+                .until(() -> CounterFiles.read(disks), counter -> counter.confirmed() == counter.proposed())
+                .confirmed();
         clients.createTopic(new NewTopic(TOPIC, Map.of(0, List.of(1))));
         write(100);
         await().atMost(Clients.PATIENCE).until(() -> CounterFiles.read(disks).confirmed() > counterOfCopy);
@@ -176,8 +179,9 @@ class OlderStateIT {
         planWithZooKeeperApart(2);
         plan.settings(2).put("zookeeper.session.timeout.ms", "4000");
         start(1, 2);
-        copyWhileFrozen(1, zooKeeperDir(1), olderZooKeeperDir(1));
+        // The logs first, or broker 1 might count a change in between and refuse the copy itself.
         copyWhileFrozen(1, plan.logDir(1), root.resolve("copy"));
+        copyWhileFrozen(1, zooKeeperDir(1), olderZooKeeperDir(1));
         createTopic(List.of(2), Map.of());
         write(100);
         Map<Path, Long> before = segmentSizes();

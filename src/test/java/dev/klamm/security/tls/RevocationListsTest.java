@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RevocationListsTest {
-    private static final Instant LATER = Instant.now().plusSeconds(3600);
+    private final Instant later = Instant.now().plusSeconds(3600);
 
     @TempDir
     private Path files;
@@ -47,7 +47,7 @@ class RevocationListsTest {
                 first + second,
                 first.strip() + second.strip(),
                 "\u00ef\u00bb\u00bf" + first + "Issuer: text from openssl\n" + root.authorityPem() + second + "\n\n",
-                der(root.revoke(LATER, alice)) + der(intermediate.revoke(LATER, bob)))) {
+                der(root.revoke(later, alice)) + der(intermediate.revoke(later, bob)))) {
             RevocationLists lists = read(file, root);
 
             assertThat(lists.revokedIn(alice.getCertificatePath())).contains(alice.getCertificate());
@@ -99,7 +99,7 @@ class RevocationListsTest {
     @Test
     void aFileThatIsNotWholeIsRefused() {
         String pem = root.revoke(alice);
-        String der = der(root.revoke(LATER, alice));
+        String der = der(root.revoke(later, alice));
         for (String file : List.of(
                 "",
                 "Not found",
