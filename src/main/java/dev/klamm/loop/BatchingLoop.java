@@ -111,5 +111,6 @@ public final class BatchingLoop implements Loop {
         } catch (RuntimeException | Error e) {
             Unexpected.stopBroker(e);
         }
+        LoopProbe.onTaskFinished();
     }
 }

@@ -1,5 +1,6 @@
 package dev.klamm.network;
 
+import dev.klamm.loop.LoopProbe;
 import dev.klamm.loop.Unexpected;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
@@ -283,6 +284,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
             turnScheduled = false;
             abandon("serving it failed", e);
         }
+        LoopProbe.onTaskFinished();
     }
 
     /** The connection owns its requests, so whatever they throw ends with it. */

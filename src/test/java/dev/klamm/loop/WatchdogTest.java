@@ -56,6 +56,19 @@ class WatchdogTest {
     }
 
     @Test
+    void aLoopThatWorksThroughALongQueueIsNotStuck() {
+        runFor(2 * TICK_MS);
+        loopTurns = false;
+
+        for (long busyMs = 0; busyMs < 3 * TIMEOUT_MS; busyMs += TICK_MS) {
+            LoopProbe.onTaskFinished();
+            assertThat(runFor(TICK_MS)).isEqualTo(Verdict.WORKING);
+        }
+
+        assertThat(runFor(TIMEOUT_MS).of(Kind.LOOP)).hasSize(1);
+    }
+
+    @Test
     void quickTasksBesideOneThatHangsDoNotHideIt() {
         first.put("open", 0L);
 
