@@ -1,10 +1,14 @@
 package dev.klamm.bench;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.stream.Collectors.joining;
 
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,9 +57,7 @@ public record KafkaRelease(String version) {
     private String resolve(String name, List<String> artifacts) {
         Path listing = Path.of("target", name + "-" + version, "classpath").toAbsolutePath();
         try {
-            if (!Files.exists(listing) || !jarsIn(listing).allMatch(jar -> Files.exists(Path.of(jar)))) {
-                resolveInto(listing, artifacts);
-            }
+            resolveOnce(listing, artifacts);
             return jarsIn(listing)
                     .filter(jar -> OTHER_LOGGERS.stream().noneMatch(jar::contains))
                     .collect(joining(File.pathSeparator));
@@ -68,8 +70,21 @@ public record KafkaRelease(String version) {
         return Arrays.stream(Files.readString(listing).strip().split(File.pathSeparator));
     }
 
+    /** Under a lock, since the tests run in two processes. */
+    private void resolveOnce(Path listing, List<String> artifacts) throws IOException {
+        Path lockFile = Files.createDirectories(listing.getParent()).resolve("lock");
+        synchronized (KafkaRelease.class) {
+            try (FileChannel channel = FileChannel.open(lockFile, CREATE, WRITE);
+                    FileLock unused = channel.lock()) {
+                if (!Files.exists(listing) || !jarsIn(listing).allMatch(jar -> Files.exists(Path.of(jar)))) {
+                    resolveInto(listing, artifacts);
+                }
+            }
+        }
+    }
+
     private void resolveInto(Path listing, List<String> artifacts) throws IOException {
-        Path pom = Files.createDirectories(listing.getParent()).resolve("pom.xml");
+        Path pom = listing.resolveSibling("pom.xml");
         Files.writeString(
                 pom,
                 POM.formatted(artifacts.stream()

@@ -10,10 +10,14 @@ import java.util.stream.Stream;
 
 /** Ports for servers whose addresses must be known before they start. */
 public final class Ports {
-    /** Below the range that the system deals to outgoing connections, which could take one before its server does. */
-    private static final int FIRST = 12_000;
+    private static final int COUNT = 10_000;
 
-    private static final int COUNT = 20_000;
+    /**
+     * Below the range that the system deals to outgoing connections, which could take one before its server does. For the
+     * same reason, each of the two processes that run the tests has a range of its own.
+     */
+    private static final int FIRST = 12_000 + Integer.getInteger("klamm.test.fork", 0) % 2 * COUNT;
+
     private static final AtomicInteger NEXT = new AtomicInteger(new Random().nextInt(COUNT));
 
     private Ports() {}
