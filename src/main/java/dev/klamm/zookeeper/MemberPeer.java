@@ -29,7 +29,6 @@ import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.quorum.Election;
-import org.apache.zookeeper.server.quorum.FastLeaderElection;
 import org.apache.zookeeper.server.quorum.Leader;
 import org.apache.zookeeper.server.quorum.LeaderZooKeeperServer;
 import org.apache.zookeeper.server.quorum.QuorumCnxManager;
@@ -166,15 +165,6 @@ final class MemberPeer extends QuorumPeer {
     @Override
     protected Leader makeLeader(FileTxnSnapLog files) throws IOException {
         return new MemberLeader(this, new LeaderZooKeeperServer(files, this, database), login);
-    }
-
-    @Override
-    protected Election createElectionAlgorithm(int type) {
-        Election election = super.createElectionAlgorithm(type);
-        if (others.size() == 2) {
-            Ballots.install((FastLeaderElection) election, getMyId());
-        }
-        return election;
     }
 
     @Override
