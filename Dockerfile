@@ -3,7 +3,6 @@ WORKDIR /build
 COPY pom.xml ./
 COPY .mvn .mvn
 COPY src/main src/main
-COPY src/packaging src/packaging
 RUN --mount=type=cache,target=/root/.m2 mvn --batch-mode --quiet -Dmaven.test.skip=true package
 
 FROM eclipse-temurin:17-jre

@@ -19,7 +19,6 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <asm.version>9.9.1</asm.version>
     <aws.version>2.59.7</aws.version>
     <curator.version>5.9.0</curator.version>
     <jmh.version>1.37</jmh.version>
@@ -254,12 +253,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.ow2.asm</groupId>
-      <artifactId>asm-commons</artifactId>
-      <version>${asm.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
@@ -304,7 +297,7 @@
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.5.0</version>
       </plugin>
-      <!-- The benchmark and the packaging step compile with the tests, so that they are linted and cannot rot. -->
+      <!-- The benchmark compiles with the tests, so that it is linted and cannot rot. -->
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>
@@ -317,7 +310,6 @@
             <configuration>
               <sources>
                 <source>bench/src</source>
-                <source>src/packaging/java</source>
               </sources>
             </configuration>
           </execution>
@@ -379,7 +371,7 @@
                   <addHeader>false</addHeader>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>dev.klamm.cli.JarStart</mainClass>
+                  <mainClass>dev.klamm.cli.Main</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
                     <Multi-Release>true</Multi-Release>
@@ -394,13 +386,6 @@
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.1.0</version>
-        <dependencies>
-          <dependency>
-            <groupId>org.ow2.asm</groupId>
-            <artifactId>asm-commons</artifactId>
-            <version>${asm.version}</version>
-          </dependency>
-        </dependencies>
         <executions>
           <execution>
             <phase>package</phase>
@@ -409,19 +394,6 @@
             </goals>
             <configuration>
               <target>
-                <!-- Compiled again here, since the jar must also build without the tests. -->
-                <mkdir dir="${project.build.directory}/packaging"/>
-                <path id="packaging">
-                  <pathelement location="${project.build.directory}/packaging"/>
-                  <path refid="maven.compile.classpath"/>
-                  <path refid="maven.plugin.classpath"/>
-                </path>
-                <javac srcdir="src/packaging/java" destdir="${project.build.directory}/packaging"
-                    classpathref="packaging" includeantruntime="false" encoding="UTF-8" debug="true"/>
-                <java classname="dev.klamm.packaging.QuickJar" classpathref="packaging" fork="true" failonerror="true">
-                  <jvmarg value="-XX:TieredStopAtLevel=1"/>
-                  <arg file="${project.build.directory}/klamm.jar"/>
-                </java>
                 <!-- For users' tests: one class on their class path, and the whole jar inside it, where nothing can clash. -->
                 <jar destfile="${project.build.directory}/klamm-embedded.jar" compress="false">
                   <fileset dir="${project.build.outputDirectory}" includes="dev/klamm/embedded/EmbeddedKlamm.class"/>

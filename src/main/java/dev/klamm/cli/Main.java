@@ -36,7 +36,6 @@ public final class Main {
 
     private static int start(List<String> words) {
         applyNameCacheOption();
-        ClassPreloader.start();
         LoggingProvider.choose();
         System.getProperties().putIfAbsent(Logging.LEVEL_PROPERTY, "info");
         Arguments arguments;
