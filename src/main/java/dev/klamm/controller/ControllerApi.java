@@ -3,7 +3,6 @@ package dev.klamm.controller;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ControlledShutdown;
-import dev.klamm.protocol.ReassignmentApis;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
@@ -27,14 +26,14 @@ public record ControllerApi<Q, R>(Api<Q, R> api, BiFunction<Q, Errors, R> refusa
     static final ControllerApi<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> ALLOCATE_PRODUCER_IDS =
             new ControllerApi<>(Apis.ALLOCATE_PRODUCER_IDS, (request, error) -> ProducerIdBlocks.refusal(error));
     static final ControllerApi<ElectLeadersRequestData, ElectLeadersResponseData> ELECT_LEADERS =
-            new ControllerApi<>(ReassignmentApis.ELECT_LEADERS, (request, error) -> Election.refusal(request, error));
+            new ControllerApi<>(Apis.ELECT_LEADERS, (request, error) -> Election.refusal(request, error));
     static final ControllerApi<AlterPartitionReassignmentsRequestData, AlterPartitionReassignmentsResponseData>
             ALTER_REASSIGNMENTS = new ControllerApi<>(
-                    ReassignmentApis.ALTER_PARTITION_REASSIGNMENTS,
+                    Apis.ALTER_PARTITION_REASSIGNMENTS,
                     (request, error) -> MoveRequests.alterRefusal(error));
     static final ControllerApi<ListPartitionReassignmentsRequestData, ListPartitionReassignmentsResponseData>
             LIST_REASSIGNMENTS = new ControllerApi<>(
-                    ReassignmentApis.LIST_PARTITION_REASSIGNMENTS, (request, error) -> MoveRequests.listRefusal(error));
+                    Apis.LIST_PARTITION_REASSIGNMENTS, (request, error) -> MoveRequests.listRefusal(error));
 
     public static final List<ControllerApi<?, ?>> ALL = List.of(
             ALTER_PARTITION,

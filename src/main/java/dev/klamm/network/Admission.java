@@ -2,7 +2,7 @@ package dev.klamm.network;
 
 import dev.klamm.peer.BrokerSecrets;
 import dev.klamm.protocol.BrokerProof;
-import dev.klamm.protocol.QuotaApis;
+import dev.klamm.protocol.Apis;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -108,8 +108,8 @@ final class Admission {
 
     /** What an admin client sends to find a broker and change a quota. None of it names a topic. */
     private static boolean servesToRemoveQuota(short key, Object request) {
-        return key == QuotaApis.DESCRIBE_CLIENT_QUOTAS.key()
-                || key == QuotaApis.ALTER_CLIENT_QUOTAS.key()
+        return key == Apis.DESCRIBE_CLIENT_QUOTAS.key()
+                || key == Apis.ALTER_CLIENT_QUOTAS.key()
                 || request instanceof DescribeClusterRequestData
                 || (request instanceof MetadataRequestData metadata
                         && metadata.topics() != null

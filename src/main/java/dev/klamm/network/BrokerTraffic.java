@@ -2,7 +2,6 @@ package dev.klamm.network;
 
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Ping;
-import dev.klamm.protocol.TransactionApis;
 import org.apache.kafka.common.message.AddPartitionsToTxnRequestData;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.FetchRequestData;
@@ -45,7 +44,7 @@ final class BrokerTraffic {
                         && Ping.brokerEpochIn(versions).isPresent())
                 || key == Apis.CONTROLLED_SHUTDOWN.key()
                 || key == Apis.ALLOCATE_PRODUCER_IDS.key()
-                || key == TransactionApis.WRITE_TXN_MARKERS.key()
+                || key == Apis.WRITE_TXN_MARKERS.key()
                 || (request instanceof ListOffsetsRequestData offsets && offsets.replicaId() != CONSUMER)
                 || (request instanceof OffsetForLeaderEpochRequestData epochs && epochs.replicaId() != CONSUMER)
                 || (request instanceof AddPartitionsToTxnRequestData partitions

@@ -2,7 +2,7 @@ package dev.klamm.network;
 
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.FramedSocket;
-import dev.klamm.protocol.SaslApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.security.Authentication.Protection;
 import dev.klamm.security.sasl.ListenerSasl;
 import dev.klamm.security.sasl.Login;
@@ -64,7 +64,7 @@ final class Gate {
             return frame;
         }
         return ByteBuffer.allocate(AUTHENTICATE_V0_BYTES + frame.remaining())
-                .putShort(SaslApis.SASL_AUTHENTICATE.key())
+                .putShort(Apis.SASL_AUTHENTICATE.key())
                 .position(AUTHENTICATE_V0_BYTES - Integer.BYTES)
                 .putInt(frame.remaining())
                 .put(frame)

@@ -1,7 +1,7 @@
 package dev.klamm.peer;
 
-import static dev.klamm.protocol.SaslApis.SASL_AUTHENTICATE;
-import static dev.klamm.protocol.SaslApis.SASL_HANDSHAKE;
+import static dev.klamm.protocol.Apis.SASL_AUTHENTICATE;
+import static dev.klamm.protocol.Apis.SASL_HANDSHAKE;
 
 import dev.klamm.protocol.Api;
 import dev.klamm.security.sasl.BrokerLogin;

@@ -1,41 +1,93 @@
 package dev.klamm.protocol;
 
+import static dev.klamm.protocol.ApiBuilder.key;
+
+import org.apache.kafka.common.message.AddOffsetsToTxnRequestData;
+import org.apache.kafka.common.message.AddOffsetsToTxnResponseData;
+import org.apache.kafka.common.message.AddPartitionsToTxnRequestData;
+import org.apache.kafka.common.message.AddPartitionsToTxnResponseData;
 import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
 import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
+import org.apache.kafka.common.message.AlterClientQuotasRequestData;
+import org.apache.kafka.common.message.AlterClientQuotasResponseData;
+import org.apache.kafka.common.message.AlterConfigsRequestData;
+import org.apache.kafka.common.message.AlterConfigsResponseData;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsResponseData;
 import org.apache.kafka.common.message.AlterPartitionRequestData;
 import org.apache.kafka.common.message.AlterPartitionResponseData;
+import org.apache.kafka.common.message.AlterReplicaLogDirsRequestData;
+import org.apache.kafka.common.message.AlterReplicaLogDirsResponseData;
+import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData;
+import org.apache.kafka.common.message.AlterUserScramCredentialsResponseData;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
+import org.apache.kafka.common.message.ConsumerGroupDescribeRequestData;
+import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
+import org.apache.kafka.common.message.CreateAclsRequestData;
+import org.apache.kafka.common.message.CreateAclsResponseData;
+import org.apache.kafka.common.message.CreatePartitionsRequestData;
+import org.apache.kafka.common.message.CreatePartitionsResponseData;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
 import org.apache.kafka.common.message.CreateTopicsResponseData;
+import org.apache.kafka.common.message.DeleteAclsRequestData;
+import org.apache.kafka.common.message.DeleteAclsResponseData;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.apache.kafka.common.message.DeleteGroupsResponseData;
+import org.apache.kafka.common.message.DeleteRecordsRequestData;
+import org.apache.kafka.common.message.DeleteRecordsResponseData;
 import org.apache.kafka.common.message.DeleteTopicsRequestData;
 import org.apache.kafka.common.message.DeleteTopicsResponseData;
+import org.apache.kafka.common.message.DescribeAclsRequestData;
+import org.apache.kafka.common.message.DescribeAclsResponseData;
+import org.apache.kafka.common.message.DescribeClientQuotasRequestData;
+import org.apache.kafka.common.message.DescribeClientQuotasResponseData;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.message.DescribeConfigsResponseData;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData;
+import org.apache.kafka.common.message.DescribeLogDirsRequestData;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData;
+import org.apache.kafka.common.message.DescribeProducersRequestData;
+import org.apache.kafka.common.message.DescribeProducersResponseData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
+import org.apache.kafka.common.message.DescribeTransactionsRequestData;
+import org.apache.kafka.common.message.DescribeTransactionsResponseData;
+import org.apache.kafka.common.message.DescribeUserScramCredentialsRequestData;
+import org.apache.kafka.common.message.DescribeUserScramCredentialsResponseData;
+import org.apache.kafka.common.message.ElectLeadersRequestData;
+import org.apache.kafka.common.message.ElectLeadersResponseData;
+import org.apache.kafka.common.message.EndTxnRequestData;
+import org.apache.kafka.common.message.EndTxnResponseData;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.message.HeartbeatRequestData;
 import org.apache.kafka.common.message.HeartbeatResponseData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.InitProducerIdResponseData;
 import org.apache.kafka.common.message.JoinGroupRequestData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.LeaveGroupRequestData;
 import org.apache.kafka.common.message.LeaveGroupResponseData;
+import org.apache.kafka.common.message.ListConfigResourcesRequestData;
+import org.apache.kafka.common.message.ListConfigResourcesResponseData;
 import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.ListGroupsResponseData;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.message.ListOffsetsResponseData;
+import org.apache.kafka.common.message.ListPartitionReassignmentsRequestData;
+import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData;
+import org.apache.kafka.common.message.ListTransactionsRequestData;
+import org.apache.kafka.common.message.ListTransactionsResponseData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
@@ -48,92 +100,154 @@ import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
+import org.apache.kafka.common.message.SaslHandshakeRequestData;
+import org.apache.kafka.common.message.SaslHandshakeResponseData;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
-import org.apache.kafka.common.protocol.Message;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
+import org.apache.kafka.common.message.TxnOffsetCommitResponseData;
+import org.apache.kafka.common.message.WriteTxnMarkersRequestData;
+import org.apache.kafka.common.message.WriteTxnMarkersResponseData;
 
-/** Every request type that Klamm speaks: its key, its name, the oldest and latest version, and the first flexible one. */
+/**
+ * Every request type that Klamm speaks, ordered by key. The generated message classes appear only as type arguments, so
+ * loading this table loads none of them. {@link ApiBuilder} explains the columns.
+ */
 public final class Apis {
-    public static final Api<ProduceRequestData, ProduceResponseData> PRODUCE = generated(0, "Produce", 3, 13, 9);
-    public static final Api<FetchRequestData, FetchResponseData> FETCH = generated(1, "Fetch", 4, 18, 12);
+    public static final Api<ProduceRequestData, ProduceResponseData> PRODUCE =
+            key(0, "Produce").versions(0, 13).flexibleFrom(9).generatedFrom(3);
+    public static final Api<FetchRequestData, FetchResponseData> FETCH =
+            key(1, "Fetch").versions(0, 18).flexibleFrom(12).generatedFrom(4);
     public static final Api<ListOffsetsRequestData, ListOffsetsResponseData> LIST_OFFSETS =
-            generated(2, "ListOffsets", 1, 11, 6);
-    public static final Api<MetadataRequestData, MetadataResponseData> METADATA = generated(3, "Metadata", 0, 13, 9);
+            key(2, "ListOffsets").versions(0, 11).flexibleFrom(6).generatedFrom(1);
+    public static final Api<MetadataRequestData, MetadataResponseData> METADATA =
+            key(3, "Metadata").versions(0, 13).flexibleFrom(9).generated();
     public static final Api<LeaderAndIsr.Request, LeaderAndIsr.Response> LEADER_AND_ISR =
-            declared(4, "LeaderAndIsr", 7, 7, 4, LeaderAndIsr.Request.class, LeaderAndIsr.Response.class);
+            key(4, "LeaderAndIsr")
+                    .versions(7, 7)
+                    .flexibleFrom(4)
+                    .declaredBy(LeaderAndIsr.Request.class, LeaderAndIsr.Response.class);
     public static final Api<StopReplica.Request, StopReplica.Response> STOP_REPLICA =
-            declared(5, "StopReplica", 4, 4, 2, StopReplica.Request.class, StopReplica.Response.class);
+            key(5, "StopReplica")
+                    .versions(4, 4)
+                    .flexibleFrom(2)
+                    .declaredBy(StopReplica.Request.class, StopReplica.Response.class);
     public static final Api<UpdateMetadata.Request, UpdateMetadata.Response> UPDATE_METADATA =
-            declared(6, "UpdateMetadata", 8, 8, 6, UpdateMetadata.Request.class, UpdateMetadata.Response.class);
-    public static final Api<ControlledShutdown.Request, ControlledShutdown.Response> CONTROLLED_SHUTDOWN = declared(
-            7, "ControlledShutdown", 3, 3, 3, ControlledShutdown.Request.class, ControlledShutdown.Response.class);
+            key(6, "UpdateMetadata")
+                    .versions(8, 8)
+                    .flexibleFrom(6)
+                    .declaredBy(UpdateMetadata.Request.class, UpdateMetadata.Response.class);
+    public static final Api<ControlledShutdown.Request, ControlledShutdown.Response> CONTROLLED_SHUTDOWN =
+            key(7, "ControlledShutdown")
+                    .versions(3, 3)
+                    .flexibleFrom(3)
+                    .declaredBy(ControlledShutdown.Request.class, ControlledShutdown.Response.class);
     public static final Api<OffsetCommitRequestData, OffsetCommitResponseData> OFFSET_COMMIT =
-            generated(8, "OffsetCommit", 2, 10, 8);
+            key(8, "OffsetCommit").versions(0, 10).flexibleFrom(8).generatedFrom(2);
     public static final Api<OffsetFetchRequestData, OffsetFetchResponseData> OFFSET_FETCH =
-            generated(9, "OffsetFetch", 1, 10, 6);
+            key(9, "OffsetFetch").versions(0, 10).flexibleFrom(6).generatedFrom(1);
     public static final Api<FindCoordinatorRequestData, FindCoordinatorResponseData> FIND_COORDINATOR =
-            generated(10, "FindCoordinator", 0, 6, 3);
+            key(10, "FindCoordinator").versions(0, 6).flexibleFrom(3).generated();
     public static final Api<JoinGroupRequestData, JoinGroupResponseData> JOIN_GROUP =
-            generated(11, "JoinGroup", 0, 9, 6);
+            key(11, "JoinGroup").versions(0, 9).flexibleFrom(6).generated();
     public static final Api<HeartbeatRequestData, HeartbeatResponseData> HEARTBEAT =
-            generated(12, "Heartbeat", 0, 4, 4);
+            key(12, "Heartbeat").versions(0, 4).flexibleFrom(4).generated();
     public static final Api<LeaveGroupRequestData, LeaveGroupResponseData> LEAVE_GROUP =
-            generated(13, "LeaveGroup", 0, 5, 4);
+            key(13, "LeaveGroup").versions(0, 5).flexibleFrom(4).generated();
     public static final Api<SyncGroupRequestData, SyncGroupResponseData> SYNC_GROUP =
-            generated(14, "SyncGroup", 0, 5, 4);
+            key(14, "SyncGroup").versions(0, 5).flexibleFrom(4).generated();
     public static final Api<DescribeGroupsRequestData, DescribeGroupsResponseData> DESCRIBE_GROUPS =
-            generated(15, "DescribeGroups", 0, 6, 5);
+            key(15, "DescribeGroups").versions(0, 6).flexibleFrom(5).generated();
     public static final Api<ListGroupsRequestData, ListGroupsResponseData> LIST_GROUPS =
-            generated(16, "ListGroups", 0, 5, 3);
+            key(16, "ListGroups").versions(0, 5).flexibleFrom(3).generated();
+    public static final Api<SaslHandshakeRequestData, SaslHandshakeResponseData> SASL_HANDSHAKE =
+            key(17, "SaslHandshake").versions(0, 1).generated();
     public static final Api<ApiVersionsRequestData, ApiVersionsResponseData> API_VERSIONS =
-            generated(18, "ApiVersions", 0, 5, 3);
+            key(18, "ApiVersions").versions(0, 5).flexibleFrom(3).generated();
     public static final Api<CreateTopicsRequestData, CreateTopicsResponseData> CREATE_TOPICS =
-            generated(19, "CreateTopics", 2, 7, 5);
+            key(19, "CreateTopics").versions(0, 7).flexibleFrom(5).generatedFrom(2);
     public static final Api<DeleteTopicsRequestData, DeleteTopicsResponseData> DELETE_TOPICS =
-            generated(20, "DeleteTopics", 1, 6, 4);
+            key(20, "DeleteTopics").versions(0, 6).flexibleFrom(4).generatedFrom(1);
+    public static final Api<DeleteRecordsRequestData, DeleteRecordsResponseData> DELETE_RECORDS =
+            key(21, "DeleteRecords").versions(0, 2).flexibleFrom(2).generated();
     public static final Api<InitProducerIdRequestData, InitProducerIdResponseData> INIT_PRODUCER_ID =
-            generated(22, "InitProducerId", 0, 5, 2);
+            key(22, "InitProducerId").versions(0, 5).flexibleFrom(2).generated();
     public static final Api<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> OFFSET_FOR_LEADER_EPOCH =
-            generated(23, "OffsetForLeaderEpoch", 2, 4, 4);
+            key(23, "OffsetForLeaderEpoch").versions(0, 4).flexibleFrom(4).generatedFrom(2);
+    public static final Api<AddPartitionsToTxnRequestData, AddPartitionsToTxnResponseData> ADD_PARTITIONS_TO_TXN =
+            key(24, "AddPartitionsToTxn").versions(0, 5).flexibleFrom(3).generated();
+    public static final Api<AddOffsetsToTxnRequestData, AddOffsetsToTxnResponseData> ADD_OFFSETS_TO_TXN =
+            key(25, "AddOffsetsToTxn").versions(0, 4).flexibleFrom(3).generated();
+    public static final Api<EndTxnRequestData, EndTxnResponseData> END_TXN =
+            key(26, "EndTxn").versions(0, 5).flexibleFrom(3).generated();
+    public static final Api<WriteTxnMarkersRequestData, WriteTxnMarkersResponseData> WRITE_TXN_MARKERS =
+            key(27, "WriteTxnMarkers").versions(1, 2).flexibleFrom(1).generated();
+    public static final Api<TxnOffsetCommitRequestData, TxnOffsetCommitResponseData> TXN_OFFSET_COMMIT =
+            key(28, "TxnOffsetCommit").versions(0, 6).flexibleFrom(3).generated();
+    public static final Api<DescribeAclsRequestData, DescribeAclsResponseData> DESCRIBE_ACLS =
+            key(29, "DescribeAcls").versions(0, 3).flexibleFrom(2).generatedFrom(1);
+    public static final Api<CreateAclsRequestData, CreateAclsResponseData> CREATE_ACLS =
+            key(30, "CreateAcls").versions(0, 3).flexibleFrom(2).generatedFrom(1);
+    public static final Api<DeleteAclsRequestData, DeleteAclsResponseData> DELETE_ACLS =
+            key(31, "DeleteAcls").versions(0, 3).flexibleFrom(2).generatedFrom(1);
     public static final Api<DescribeConfigsRequestData, DescribeConfigsResponseData> DESCRIBE_CONFIGS =
-            generated(32, "DescribeConfigs", 1, 4, 4);
+            key(32, "DescribeConfigs").versions(0, 4).flexibleFrom(4).generatedFrom(1);
+    public static final Api<AlterConfigsRequestData, AlterConfigsResponseData> ALTER_CONFIGS =
+            key(33, "AlterConfigs").versions(0, 2).flexibleFrom(2).generated();
+    public static final Api<AlterReplicaLogDirsRequestData, AlterReplicaLogDirsResponseData> ALTER_REPLICA_LOG_DIRS =
+            key(34, "AlterReplicaLogDirs").versions(0, 2).flexibleFrom(2).generatedFrom(1);
+    public static final Api<DescribeLogDirsRequestData, DescribeLogDirsResponseData> DESCRIBE_LOG_DIRS =
+            key(35, "DescribeLogDirs").versions(0, 5).flexibleFrom(2).generatedFrom(1);
+    public static final Api<SaslAuthenticateRequestData, SaslAuthenticateResponseData> SASL_AUTHENTICATE =
+            key(36, "SaslAuthenticate").versions(0, 2).flexibleFrom(2).generated();
+    public static final Api<CreatePartitionsRequestData, CreatePartitionsResponseData> CREATE_PARTITIONS =
+            key(37, "CreatePartitions").versions(0, 3).flexibleFrom(2).generated();
     public static final Api<DeleteGroupsRequestData, DeleteGroupsResponseData> DELETE_GROUPS =
-            generated(42, "DeleteGroups", 0, 3, 2);
+            key(42, "DeleteGroups").versions(0, 3).flexibleFrom(2).generated();
+    public static final Api<ElectLeadersRequestData, ElectLeadersResponseData> ELECT_LEADERS =
+            key(43, "ElectLeaders").versions(0, 2).flexibleFrom(2).generated();
+    public static final Api<IncrementalAlterConfigsRequestData, IncrementalAlterConfigsResponseData>
+            INCREMENTAL_ALTER_CONFIGS = key(44, "IncrementalAlterConfigs").versions(0, 1).flexibleFrom(1).generated();
+    public static final Api<AlterPartitionReassignmentsRequestData, AlterPartitionReassignmentsResponseData>
+            ALTER_PARTITION_REASSIGNMENTS =
+                    key(45, "AlterPartitionReassignments").versions(0, 1).flexibleFrom(0).generated();
+    public static final Api<ListPartitionReassignmentsRequestData, ListPartitionReassignmentsResponseData>
+            LIST_PARTITION_REASSIGNMENTS =
+                    key(46, "ListPartitionReassignments").versions(0, 0).flexibleFrom(0).generated();
     public static final Api<OffsetDeleteRequestData, OffsetDeleteResponseData> OFFSET_DELETE =
-            generated(47, "OffsetDelete", 0, 0, RecordCodec.NEVER_FLEXIBLE);
+            key(47, "OffsetDelete").versions(0, 0).generated();
+    public static final Api<DescribeClientQuotasRequestData, DescribeClientQuotasResponseData> DESCRIBE_CLIENT_QUOTAS =
+            key(48, "DescribeClientQuotas").versions(0, 1).flexibleFrom(1).generated();
+    public static final Api<AlterClientQuotasRequestData, AlterClientQuotasResponseData> ALTER_CLIENT_QUOTAS =
+            key(49, "AlterClientQuotas").versions(0, 1).flexibleFrom(1).generated();
+    public static final Api<DescribeUserScramCredentialsRequestData, DescribeUserScramCredentialsResponseData>
+            DESCRIBE_USER_SCRAM_CREDENTIALS =
+                    key(50, "DescribeUserScramCredentials").versions(0, 0).flexibleFrom(0).generated();
+    public static final Api<AlterUserScramCredentialsRequestData, AlterUserScramCredentialsResponseData>
+            ALTER_USER_SCRAM_CREDENTIALS =
+                    key(51, "AlterUserScramCredentials").versions(0, 0).flexibleFrom(0).generated();
     public static final Api<AlterPartitionRequestData, AlterPartitionResponseData> ALTER_PARTITION =
-            generated(56, "AlterPartition", 2, 3, 0);
+            key(56, "AlterPartition").versions(2, 3).flexibleFrom(0).generated();
     public static final Api<DescribeClusterRequestData, DescribeClusterResponseData> DESCRIBE_CLUSTER =
-            generated(60, "DescribeCluster", 0, 2, 0);
+            key(60, "DescribeCluster").versions(0, 2).flexibleFrom(0).generated();
+    public static final Api<DescribeProducersRequestData, DescribeProducersResponseData> DESCRIBE_PRODUCERS =
+            key(61, "DescribeProducers").versions(0, 0).flexibleFrom(0).generated();
+    public static final Api<DescribeTransactionsRequestData, DescribeTransactionsResponseData> DESCRIBE_TRANSACTIONS =
+            key(65, "DescribeTransactions").versions(0, 0).flexibleFrom(0).generated();
+    public static final Api<ListTransactionsRequestData, ListTransactionsResponseData> LIST_TRANSACTIONS =
+            key(66, "ListTransactions").versions(0, 2).flexibleFrom(0).generated();
     public static final Api<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> ALLOCATE_PRODUCER_IDS =
-            generated(67, "AllocateProducerIds", 0, 0, 0);
+            key(67, "AllocateProducerIds").versions(0, 0).flexibleFrom(0).generated();
+    public static final Api<ConsumerGroupHeartbeatRequestData, ConsumerGroupHeartbeatResponseData>
+            CONSUMER_GROUP_HEARTBEAT = key(68, "ConsumerGroupHeartbeat").versions(0, 1).flexibleFrom(0).generated();
+    public static final Api<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData>
+            CONSUMER_GROUP_DESCRIBE = key(69, "ConsumerGroupDescribe").versions(0, 1).flexibleFrom(0).generated();
+    public static final Api<ListConfigResourcesRequestData, ListConfigResourcesResponseData> LIST_CONFIG_RESOURCES =
+            key(74, "ListConfigResources").versions(0, 1).flexibleFrom(0).generated();
     public static final Api<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData>
-            DESCRIBE_TOPIC_PARTITIONS = generated(75, "DescribeTopicPartitions", 0, 0, 0);
+            DESCRIBE_TOPIC_PARTITIONS = key(75, "DescribeTopicPartitions").versions(0, 0).flexibleFrom(0).generated();
 
     private Apis() {}
-
-    /** @param oldest the oldest version that kafka-clients has, below which {@link OldVersions} may add more */
-    static <Q extends Message, R extends Message> Api<Q, R> generated(
-            int key, String name, int oldest, int latest, int flexible) {
-        return new Api<>(
-                (short) key,
-                name,
-                OldVersions.oldestOf(name, oldest),
-                (short) latest,
-                (short) flexible,
-                OldVersions.codec(name, "Request", oldest),
-                OldVersions.codec(name, "Response", oldest));
-    }
-
-    static <Q extends Record, R extends Record> Api<Q, R> declared(
-            int key, String name, int oldest, int latest, int flexible, Class<Q> request, Class<R> response) {
-        return new Api<>(
-                (short) key,
-                name,
-                (short) oldest,
-                (short) latest,
-                (short) flexible,
-                new RecordCodec<>(request, flexible),
-                new RecordCodec<>(response, flexible));
-    }
 }

@@ -1,41 +1,17 @@
 package dev.klamm.protocol;
 
-import java.util.Set;
 import org.apache.kafka.common.protocol.Message;
 import org.jspecify.annotations.Nullable;
 
 /** Gives back the versions, down to 0, that Kafka 3.9 serves and kafka-clients dropped in 4.0. */
 final class OldVersions {
-    private static final Set<String> SHORTENED = Set.of(
-            "Produce",
-            "Fetch",
-            "ListOffsets",
-            "OffsetCommit",
-            "OffsetFetch",
-            "CreateTopics",
-            "DeleteTopics",
-            "OffsetForLeaderEpoch",
-            "DescribeAcls",
-            "CreateAcls",
-            "DeleteAcls",
-            "DescribeConfigs",
-            "AlterReplicaLogDirs",
-            "DescribeLogDirs");
-
     private OldVersions() {}
 
-    static short oldestOf(String api, int oldestKept) {
-        return (short) (SHORTENED.contains(api) ? 0 : oldestKept);
-    }
-
-    /** @param part {@code Request} or {@code Response} */
-    static <M extends Message> MessageCodec<M> codec(String api, String part, int oldestKept) {
-        var kept = new GeneratedCodec<M>(api + part + "Data");
-        if (!SHORTENED.contains(api)) {
-            return kept;
-        }
+    /** @param message such as {@code FetchRequest} */
+    static <M extends Message> MessageCodec<M> codec(String message, int oldestKept) {
+        var kept = new GeneratedCodec<M>(message + "Data");
         return new SplitCodec<>((short) oldestKept, kept, () -> {
-            Class<? extends Record> layout = layoutOf(api + part);
+            Class<? extends Record> layout = layoutOf(message);
             return layout == null
                     ? new SameAsVersion<>(oldestKept, kept)
                     : new ProjectedCodec<>(layout, kept::newMessage);

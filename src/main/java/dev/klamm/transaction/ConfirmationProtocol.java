@@ -2,7 +2,7 @@ package dev.klamm.transaction;
 
 import dev.klamm.partition.Enlistment;
 import dev.klamm.peer.Peer;
-import dev.klamm.protocol.TransactionApis;
+import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.Map;
 import java.util.Set;
@@ -38,7 +38,7 @@ record ConfirmationProtocol(long timeoutMs) implements Courier.Protocol<Enlistme
                             .add(new AddPartitionsToTxnTopic().setName(name).setPartitions(indexes)));
             request.transactions().add(entry);
         });
-        return peer.send(TransactionApis.ADD_PARTITIONS_TO_TXN, VERSION, request, timeoutMs)
+        return peer.send(Apis.ADD_PARTITIONS_TO_TXN, VERSION, request, timeoutMs)
                 .map(response -> (enlistment, partition) -> errorIn(response, enlistment, partition));
     }
 

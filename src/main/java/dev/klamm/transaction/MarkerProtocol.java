@@ -3,7 +3,7 @@ package dev.klamm.transaction;
 import dev.klamm.metadata.Features;
 import dev.klamm.partition.Marker;
 import dev.klamm.peer.Peer;
-import dev.klamm.protocol.TransactionApis;
+import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.Map;
@@ -41,7 +41,7 @@ record MarkerProtocol(Features features, long timeoutMs) implements Courier.Prot
             request.markers().add(entry);
         });
         short version = (short) (features.isFinalized() ? 2 : 1);
-        return peer.send(TransactionApis.WRITE_TXN_MARKERS, version, request, timeoutMs)
+        return peer.send(Apis.WRITE_TXN_MARKERS, version, request, timeoutMs)
                 .map(MarkerProtocol::errorsIn);
     }
 

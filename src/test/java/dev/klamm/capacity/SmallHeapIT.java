@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.TransactionApis;
 import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
@@ -98,7 +97,7 @@ class SmallHeapIT {
             }
             var asked = listers.stream()
                     .map(lister ->
-                            lister.write(TransactionApis.LIST_TRANSACTIONS, 0, new ListTransactionsRequestData()))
+                            lister.write(Apis.LIST_TRANSACTIONS, 0, new ListTransactionsRequestData()))
                     .toList();
             for (int n = 0; n < listers.size(); n++) {
                 assertThat(listers.get(n).read(asked.get(n)).transactionStates())

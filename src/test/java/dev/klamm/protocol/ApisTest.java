@@ -2,23 +2,29 @@ package dev.klamm.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ApisTest {
     static Stream<Field> constants() {
-        return new ClassFileImporter()
-                .importPackagesOf(Apis.class).stream()
-                        .filter(type -> type.getSimpleName().endsWith("Apis"))
-                        .flatMap(type -> Stream.of(type.reflect().getFields()))
-                        .filter(field -> field.getType() == Api.class);
+        return Stream.of(Apis.class.getFields());
+    }
+
+    @Test
+    void theTableIsOrderedByKey() throws Exception {
+        var keys = new ArrayList<Short>();
+        for (Field constant : constants().toList()) {
+            keys.add(((Api<?, ?>) constant.get(null)).key());
+        }
+        assertThat(keys).isSorted().doesNotHaveDuplicates();
     }
 
     @ParameterizedTest

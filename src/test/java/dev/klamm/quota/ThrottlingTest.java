@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.api.data.Wire;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.QuotaApis;
 import dev.klamm.protocol.Specimens;
 import dev.klamm.protocol.ThrottleTimes;
 import dev.klamm.testing.LocalCluster;
@@ -235,7 +234,7 @@ class ThrottlingTest {
                         .setKey("connection_creation_rate")
                         .setRemove(undo));
         var request = new AlterClientQuotasRequestData().setEntries(List.of(entry));
-        assertThat(client.send(QuotaApis.ALTER_CLIENT_QUOTAS, request).entries())
+        assertThat(client.send(Apis.ALTER_CLIENT_QUOTAS, request).entries())
                 .allMatch(answer -> answer.errorCode() == 0);
     }
 

@@ -1,7 +1,7 @@
 package dev.klamm.security;
 
-import static dev.klamm.protocol.SaslApis.SASL_AUTHENTICATE;
-import static dev.klamm.protocol.SaslApis.SASL_HANDSHAKE;
+import static dev.klamm.protocol.Apis.SASL_AUTHENTICATE;
+import static dev.klamm.protocol.Apis.SASL_HANDSHAKE;
 import static org.apache.kafka.common.security.scram.internals.ScramMechanism.SCRAM_SHA_256;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

@@ -1,7 +1,7 @@
 package dev.klamm.security;
 
-import static dev.klamm.protocol.SaslApis.SASL_AUTHENTICATE;
-import static dev.klamm.protocol.SaslApis.SASL_HANDSHAKE;
+import static dev.klamm.protocol.Apis.SASL_AUTHENTICATE;
+import static dev.klamm.protocol.Apis.SASL_HANDSHAKE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

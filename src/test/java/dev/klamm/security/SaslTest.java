@@ -1,7 +1,7 @@
 package dev.klamm.security;
 
-import static dev.klamm.protocol.SaslApis.SASL_AUTHENTICATE;
-import static dev.klamm.protocol.SaslApis.SASL_HANDSHAKE;
+import static dev.klamm.protocol.Apis.SASL_AUTHENTICATE;
+import static dev.klamm.protocol.Apis.SASL_HANDSHAKE;
 import static dev.klamm.security.Secured.assertLetIn;
 import static dev.klamm.security.Secured.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;

@@ -6,7 +6,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.controller.ClusterEvent;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Features;
-import dev.klamm.protocol.ReassignmentApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.ConfigZnode;
 import dev.klamm.zookeeper.ControllerEpochZnode;
@@ -159,7 +159,7 @@ final class SimulatedCluster {
                 .setPartitions(List.of(wish));
         return clients.call(
                 controllerId(),
-                ReassignmentApis.ALTER_PARTITION_REASSIGNMENTS,
+                Apis.ALTER_PARTITION_REASSIGNMENTS,
                 new AlterPartitionReassignmentsRequestData().setTopics(List.of(topic)));
     }
 
@@ -169,7 +169,7 @@ final class SimulatedCluster {
                 .add(new ElectLeadersRequestData.TopicPartitions()
                         .setTopic(partition.topic())
                         .setPartitions(List.of(partition.partition())));
-        return clients.call(controllerId(), ReassignmentApis.ELECT_LEADERS, request);
+        return clients.call(controllerId(), Apis.ELECT_LEADERS, request);
     }
 
     TopicZnode.Replicas replicas(TopicPartition partition) {

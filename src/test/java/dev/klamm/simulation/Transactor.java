@@ -6,7 +6,6 @@ import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.TransactionApis;
 import dev.klamm.transaction.Producer;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -103,7 +102,7 @@ final class Transactor {
                         .setPartitions(Transfers.PARTITIONS.stream()
                                 .map(TopicPartition::partition)
                                 .toList()));
-        return persist(() -> askCoordinator(TransactionApis.ADD_PARTITIONS_TO_TXN, 3, request)
+        return persist(() -> askCoordinator(Apis.ADD_PARTITIONS_TO_TXN, 3, request)
                 .map(answer -> answer.resultsByTopicV3AndBelow()
                         .find(Transfers.TOPIC)
                         .resultsByPartition()
@@ -160,7 +159,7 @@ final class Transactor {
         if (commits) {
             transfers.onCommitSent(number);
         }
-        persist(() -> askCoordinator(TransactionApis.END_TXN, v2 ? 5 : 4, request)
+        persist(() -> askCoordinator(Apis.END_TXN, v2 ? 5 : 4, request)
                         .map(answer -> {
                             if (v2) {
                                 become(answer.errorCode(), answer.producerId(), answer.producerEpoch());

@@ -4,13 +4,7 @@ import static dev.klamm.api.access.Pieces.each;
 import static java.util.Objects.requireNonNullElse;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 
-import dev.klamm.protocol.AclApis;
-import dev.klamm.protocol.AdminApis;
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.QuotaApis;
-import dev.klamm.protocol.ReassignmentApis;
-import dev.klamm.protocol.SaslApis;
-import dev.klamm.protocol.TransactionApis;
 import dev.klamm.security.acl.AclNames;
 import dev.klamm.security.acl.AuditLog;
 import java.util.List;
@@ -67,19 +61,19 @@ final class Changes {
                         .forEach(topic -> lines.add(
                                 topic.errorCode(),
                                 "Topic:" + (topic.name() == null ? topic.topicId() : topic.name()))));
-        guards.audit(AdminApis.CREATE_PARTITIONS, (request, response, lines) -> {
+        guards.audit(Apis.CREATE_PARTITIONS, (request, response, lines) -> {
             if (!request.validateOnly()) {
                 response.results().forEach(topic -> lines.add(topic.errorCode(), "Topic:" + topic.name()));
             }
         });
-        guards.audit(AdminApis.DELETE_RECORDS, (request, response, lines) -> {
+        guards.audit(Apis.DELETE_RECORDS, (request, response, lines) -> {
             for (var topic : response.topics()) {
                 topic.partitions().forEach(each -> lines.add(each.errorCode(), topic.name(), each.partitionIndex()));
             }
         });
         // A coordinator sends these for every transaction. Only one who is no broker is an operator.
         guards.audit(
-                TransactionApis.WRITE_TXN_MARKERS,
+                Apis.WRITE_TXN_MARKERS,
                 rights -> !rights.allowOnCluster(CLUSTER_ACTION),
                 (request, response, lines) -> response.markers().stream()
                         .flatMap(marker -> marker.topics().stream())
@@ -89,17 +83,17 @@ final class Changes {
     }
 
     private static void ofReplicas(Guards guards) {
-        guards.audit(ReassignmentApis.ELECT_LEADERS, (request, response, lines) -> {
+        guards.audit(Apis.ELECT_LEADERS, (request, response, lines) -> {
             for (var topic : response.replicaElectionResults()) {
                 topic.partitionResult().forEach(each -> lines.add(each.errorCode(), topic.topic(), each.partitionId()));
             }
         });
-        guards.audit(ReassignmentApis.ALTER_PARTITION_REASSIGNMENTS, (request, response, lines) -> {
+        guards.audit(Apis.ALTER_PARTITION_REASSIGNMENTS, (request, response, lines) -> {
             for (var topic : response.responses()) {
                 topic.partitions().forEach(each -> lines.add(each.errorCode(), topic.name(), each.partitionIndex()));
             }
         });
-        guards.audit(AdminApis.ALTER_REPLICA_LOG_DIRS, (request, response, lines) -> {
+        guards.audit(Apis.ALTER_REPLICA_LOG_DIRS, (request, response, lines) -> {
             for (var topic : response.results()) {
                 topic.partitions()
                         .forEach(each -> lines.add(each.errorCode(), topic.topicName(), each.partitionIndex()));
@@ -108,7 +102,7 @@ final class Changes {
     }
 
     private static void ofSettings(Guards guards) {
-        guards.audit(AdminApis.ALTER_CONFIGS, (request, response, lines) -> {
+        guards.audit(Apis.ALTER_CONFIGS, (request, response, lines) -> {
             if (!request.validateOnly()) {
                 for (var result : response.responses()) {
                     var asked = request.resources().find(result.resourceType(), result.resourceName());
@@ -117,7 +111,7 @@ final class Changes {
                 }
             }
         });
-        guards.audit(AdminApis.INCREMENTAL_ALTER_CONFIGS, (request, response, lines) -> {
+        guards.audit(Apis.INCREMENTAL_ALTER_CONFIGS, (request, response, lines) -> {
             if (!request.validateOnly()) {
                 for (var result : response.responses()) {
                     var asked = request.resources().find(result.resourceType(), result.resourceName());
@@ -142,7 +136,7 @@ final class Changes {
     }
 
     private static void ofSecurity(Guards guards) {
-        guards.audit(AclApis.CREATE_ACLS, (request, response, lines) -> {
+        guards.audit(Apis.CREATE_ACLS, (request, response, lines) -> {
             for (int i = 0; i < request.creations().size(); i++) {
                 AclCreation acl = request.creations().get(i);
                 lines.add(
@@ -151,7 +145,7 @@ final class Changes {
                                 + pattern(acl.resourcePatternType(), acl.resourceType(), acl.resourceName()));
             }
         });
-        guards.audit(AclApis.DELETE_ACLS, (request, response, lines) -> {
+        guards.audit(Apis.DELETE_ACLS, (request, response, lines) -> {
             for (var filter : response.filterResults()) {
                 for (var acl : filter.matchingAcls()) {
                     lines.add(
@@ -162,10 +156,10 @@ final class Changes {
             }
         });
         guards.audit(
-                SaslApis.ALTER_USER_SCRAM_CREDENTIALS,
+                Apis.ALTER_USER_SCRAM_CREDENTIALS,
                 (request, response, lines) ->
                         response.results().forEach(user -> lines.add(user.errorCode(), "User:" + user.user())));
-        guards.audit(QuotaApis.ALTER_CLIENT_QUOTAS, (request, response, lines) -> {
+        guards.audit(Apis.ALTER_CLIENT_QUOTAS, (request, response, lines) -> {
             if (!request.validateOnly()) {
                 for (var entry : response.entries()) {
                     List<String> parts = each(

@@ -9,11 +9,9 @@ import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAIL
 import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
-import dev.klamm.protocol.AdminApis;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ControlledShutdown;
 import dev.klamm.protocol.LeaderAndIsr;
-import dev.klamm.protocol.ReassignmentApis;
 import dev.klamm.protocol.StopReplica;
 import dev.klamm.protocol.UpdateMetadata;
 import dev.klamm.security.acl.Rights;
@@ -73,10 +71,10 @@ final class ClusterGuards {
                 CLUSTER_ACTION,
                 (request, error) -> new AllocateProducerIdsResponseData().setErrorCode(error.code()));
 
-        guards.add(ReassignmentApis.ELECT_LEADERS, ClusterGuards::electLeaders);
-        guards.onCluster(ReassignmentApis.ALTER_PARTITION_REASSIGNMENTS, ALTER, ClusterGuards::refuseMoves);
+        guards.add(Apis.ELECT_LEADERS, ClusterGuards::electLeaders);
+        guards.onCluster(Apis.ALTER_PARTITION_REASSIGNMENTS, ALTER, ClusterGuards::refuseMoves);
         guards.add(
-                ReassignmentApis.LIST_PARTITION_REASSIGNMENTS,
+                Apis.LIST_PARTITION_REASSIGNMENTS,
                 (request, visit) -> visit.mayOnCluster(DESCRIBE)
                         ? visit.pass(request)
                                 .map(response -> response.setTopics(
@@ -84,8 +82,8 @@ final class ClusterGuards {
                         : succeededFuture(new ListPartitionReassignmentsResponseData()
                                 .setErrorCode(CLUSTER_AUTHORIZATION_FAILED.code())
                                 .setErrorMessage(CLUSTER_AUTHORIZATION_FAILED.message())));
-        guards.onCluster(AdminApis.ALTER_REPLICA_LOG_DIRS, ALTER, ClusterGuards::refuseDirectories);
-        guards.add(AdminApis.DESCRIBE_LOG_DIRS, ClusterGuards::describeLogDirs);
+        guards.onCluster(Apis.ALTER_REPLICA_LOG_DIRS, ALTER, ClusterGuards::refuseDirectories);
+        guards.add(Apis.DESCRIBE_LOG_DIRS, ClusterGuards::describeLogDirs);
     }
 
     /** As in Kafka, one who may not describe the cluster is told of none. */

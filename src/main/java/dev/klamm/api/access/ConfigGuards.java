@@ -9,7 +9,6 @@ import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAIL
 import static org.apache.kafka.common.resource.ResourceType.GROUP;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
-import dev.klamm.protocol.AdminApis;
 import dev.klamm.protocol.Apis;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
@@ -35,7 +34,7 @@ final class ConfigGuards {
                             .setErrorMessage(error.message()));
             return visit.pass(request).map(response -> response.setResults(joined(response.results(), refused)));
         });
-        guards.add(AdminApis.ALTER_CONFIGS, (request, visit) -> {
+        guards.add(Apis.ALTER_CONFIGS, (request, visit) -> {
             var refused = takeOut(
                     request.resources(),
                     resource -> objection(visit, ALTER_CONFIGS, resource.resourceType(), resource.resourceName()),
@@ -46,7 +45,7 @@ final class ConfigGuards {
                             .setErrorMessage(error.message()));
             return visit.pass(request).map(response -> response.setResponses(joined(response.responses(), refused)));
         });
-        guards.add(AdminApis.INCREMENTAL_ALTER_CONFIGS, (request, visit) -> {
+        guards.add(Apis.INCREMENTAL_ALTER_CONFIGS, (request, visit) -> {
             var refused = takeOut(
                     request.resources(),
                     resource -> objection(visit, ALTER_CONFIGS, resource.resourceType(), resource.resourceName()),
@@ -58,7 +57,7 @@ final class ConfigGuards {
             return visit.pass(request).map(response -> response.setResponses(joined(response.responses(), refused)));
         });
         guards.add(
-                AdminApis.LIST_CONFIG_RESOURCES,
+                Apis.LIST_CONFIG_RESOURCES,
                 (request, visit) -> !visit.mayOnCluster(DESCRIBE_CONFIGS)
                         ? succeededFuture(
                                 new ListConfigResourcesResponseData().setErrorCode(CLUSTER_AUTHORIZATION_FAILED.code()))

@@ -15,7 +15,6 @@ import static org.apache.kafka.common.resource.ResourceType.GROUP;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.GroupApis;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.function.Function;
@@ -60,8 +59,8 @@ final class GroupGuards {
         guards.add(
                 Apis.LEAVE_GROUP,
                 asMember(LeaveGroupRequestData::groupId, code -> new LeaveGroupResponseData().setErrorCode(code)));
-        guards.add(GroupApis.CONSUMER_GROUP_HEARTBEAT, GroupGuards::consumerHeartbeat);
-        guards.add(GroupApis.CONSUMER_GROUP_DESCRIBE, GroupGuards::describeConsumers);
+        guards.add(Apis.CONSUMER_GROUP_HEARTBEAT, GroupGuards::consumerHeartbeat);
+        guards.add(Apis.CONSUMER_GROUP_DESCRIBE, GroupGuards::describeConsumers);
         guards.add(Apis.DESCRIBE_GROUPS, GroupGuards::describe);
         guards.add(
                 Apis.LIST_GROUPS,

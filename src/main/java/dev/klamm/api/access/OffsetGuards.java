@@ -13,7 +13,6 @@ import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.GroupApis;
 import io.vertx.core.Future;
 import java.util.List;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
@@ -48,7 +47,7 @@ record OffsetGuards(MetadataCache metadata) {
     static void declare(Guards guards, MetadataCache metadata) {
         var offsets = new OffsetGuards(metadata);
         guards.add(Apis.OFFSET_COMMIT, offsets::commit);
-        guards.add(GroupApis.TXN_OFFSET_COMMIT, offsets::commitInTransaction);
+        guards.add(Apis.TXN_OFFSET_COMMIT, offsets::commitInTransaction);
         guards.add(
                 Apis.OFFSET_FETCH,
                 (request, visit) -> visit.version() < FIRST_BATCHED_FETCH

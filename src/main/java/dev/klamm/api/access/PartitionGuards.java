@@ -9,9 +9,7 @@ import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.READ;
 
-import dev.klamm.protocol.AdminApis;
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.TransactionApis;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.DeleteRecordsRequestData;
 import org.apache.kafka.common.message.DeleteRecordsResponseData;
@@ -37,8 +35,8 @@ final class PartitionGuards {
     static void declare(Guards guards) {
         guards.add(Apis.LIST_OFFSETS, PartitionGuards::listOffsets);
         guards.add(Apis.OFFSET_FOR_LEADER_EPOCH, PartitionGuards::offsetForLeaderEpoch);
-        guards.add(AdminApis.DELETE_RECORDS, PartitionGuards::deleteRecords);
-        guards.add(TransactionApis.DESCRIBE_PRODUCERS, PartitionGuards::describeProducers);
+        guards.add(Apis.DELETE_RECORDS, PartitionGuards::deleteRecords);
+        guards.add(Apis.DESCRIBE_PRODUCERS, PartitionGuards::describeProducers);
     }
 
     /** A controller asks this too, to compare the logs of replicas. */

@@ -6,9 +6,7 @@ import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 
-import dev.klamm.protocol.AclApis;
-import dev.klamm.protocol.QuotaApis;
-import dev.klamm.protocol.SaslApis;
+import dev.klamm.protocol.Apis;
 import java.util.stream.Stream;
 import org.apache.kafka.common.message.AlterClientQuotasRequestData;
 import org.apache.kafka.common.message.AlterClientQuotasResponseData;
@@ -31,17 +29,17 @@ final class SecurityGuards {
     private SecurityGuards() {}
 
     static void declare(Guards guards) {
-        guards.open(SaslApis.SASL_HANDSHAKE);
-        guards.open(SaslApis.SASL_AUTHENTICATE);
+        guards.open(Apis.SASL_HANDSHAKE);
+        guards.open(Apis.SASL_AUTHENTICATE);
 
         guards.onCluster(
-                AclApis.DESCRIBE_ACLS,
+                Apis.DESCRIBE_ACLS,
                 DESCRIBE,
                 (request, error) -> new DescribeAclsResponseData()
                         .setErrorCode(error.code())
                         .setErrorMessage(error.message()));
         guards.onCluster(
-                AclApis.CREATE_ACLS,
+                Apis.CREATE_ACLS,
                 ALTER,
                 (request, error) -> new CreateAclsResponseData()
                         .setResults(each(
@@ -50,7 +48,7 @@ final class SecurityGuards {
                                         .setErrorCode(error.code())
                                         .setErrorMessage(error.message()))));
         guards.onCluster(
-                AclApis.DELETE_ACLS,
+                Apis.DELETE_ACLS,
                 ALTER,
                 (request, error) -> new DeleteAclsResponseData()
                         .setFilterResults(each(
@@ -59,16 +57,16 @@ final class SecurityGuards {
                                         .setErrorCode(error.code())
                                         .setErrorMessage(error.message()))));
 
-        guards.onCluster(SaslApis.DESCRIBE_USER_SCRAM_CREDENTIALS, DESCRIBE, SecurityGuards::refuseToListUsers);
-        guards.onCluster(SaslApis.ALTER_USER_SCRAM_CREDENTIALS, ALTER, SecurityGuards::refuseToChangeUsers);
+        guards.onCluster(Apis.DESCRIBE_USER_SCRAM_CREDENTIALS, DESCRIBE, SecurityGuards::refuseToListUsers);
+        guards.onCluster(Apis.ALTER_USER_SCRAM_CREDENTIALS, ALTER, SecurityGuards::refuseToChangeUsers);
         guards.onCluster(
-                QuotaApis.DESCRIBE_CLIENT_QUOTAS,
+                Apis.DESCRIBE_CLIENT_QUOTAS,
                 DESCRIBE_CONFIGS,
                 (request, error) -> new DescribeClientQuotasResponseData()
                         .setErrorCode(error.code())
                         .setErrorMessage(error.message())
                         .setEntries(null));
-        guards.onCluster(QuotaApis.ALTER_CLIENT_QUOTAS, ALTER_CONFIGS, SecurityGuards::refuseToChangeQuotas);
+        guards.onCluster(Apis.ALTER_CLIENT_QUOTAS, ALTER_CONFIGS, SecurityGuards::refuseToChangeQuotas);
     }
 
     private static DescribeUserScramCredentialsResponseData refuseToListUsers(

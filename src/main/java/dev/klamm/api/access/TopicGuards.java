@@ -10,7 +10,6 @@ import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
 import dev.klamm.metadata.MetadataCache;
-import dev.klamm.protocol.AdminApis;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.List;
@@ -34,7 +33,7 @@ record TopicGuards(MetadataCache metadata) {
         var topics = new TopicGuards(metadata);
         guards.add(Apis.CREATE_TOPICS, topics::create);
         guards.add(Apis.DELETE_TOPICS, topics::delete);
-        guards.add(AdminApis.CREATE_PARTITIONS, TopicGuards::grow);
+        guards.add(Apis.CREATE_PARTITIONS, TopicGuards::grow);
     }
 
     private Future<CreateTopicsResponseData> create(

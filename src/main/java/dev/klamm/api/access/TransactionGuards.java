@@ -16,7 +16,6 @@ import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.TransactionApis;
 import io.vertx.core.Future;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.message.AddOffsetsToTxnResponseData;
@@ -45,23 +44,23 @@ final class TransactionGuards {
 
     static void declare(Guards guards) {
         guards.add(Apis.INIT_PRODUCER_ID, TransactionGuards::initProducerId);
-        guards.add(TransactionApis.ADD_PARTITIONS_TO_TXN, TransactionGuards::addPartitions);
-        guards.add(TransactionApis.ADD_OFFSETS_TO_TXN, (request, visit) -> {
+        guards.add(Apis.ADD_PARTITIONS_TO_TXN, TransactionGuards::addPartitions);
+        guards.add(Apis.ADD_OFFSETS_TO_TXN, (request, visit) -> {
             Errors error = objection(visit, request.transactionalId(), request.groupId());
             return error == Errors.NONE
                     ? visit.pass(request)
                     : succeededFuture(new AddOffsetsToTxnResponseData().setErrorCode(error.code()));
         });
-        guards.add(TransactionApis.END_TXN, (request, visit) -> {
+        guards.add(Apis.END_TXN, (request, visit) -> {
             Errors error = objection(visit, WRITE, request.transactionalId());
             return error == Errors.NONE
                     ? visit.pass(request)
                     : succeededFuture(new EndTxnResponseData().setErrorCode(error.code()));
         });
-        guards.add(TransactionApis.WRITE_TXN_MARKERS, TransactionGuards::writeMarkers);
-        guards.add(TransactionApis.DESCRIBE_TRANSACTIONS, TransactionGuards::describe);
+        guards.add(Apis.WRITE_TXN_MARKERS, TransactionGuards::writeMarkers);
+        guards.add(Apis.DESCRIBE_TRANSACTIONS, TransactionGuards::describe);
         guards.add(
-                TransactionApis.LIST_TRANSACTIONS,
+                Apis.LIST_TRANSACTIONS,
                 (request, visit) -> visit.pass(request)
                         .map(response -> response.setTransactionStates(Pieces.only(
                                 response.transactionStates(),

@@ -4,7 +4,7 @@ import static io.vertx.core.Future.succeededFuture;
 
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.AclApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Api;
 import dev.klamm.security.acl.AclStore;
 import io.vertx.core.Future;
@@ -29,7 +29,7 @@ record CreateAclsHandler(@Nullable AclStore store)
         implements RequestHandler<CreateAclsRequestData, CreateAclsResponseData> {
     @Override
     public Api<CreateAclsRequestData, CreateAclsResponseData> api() {
-        return AclApis.CREATE_ACLS;
+        return Apis.CREATE_ACLS;
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.klamm.api.acl;
 
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.AclApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Api;
 import dev.klamm.security.acl.AclStore;
 import io.vertx.core.Future;
@@ -23,7 +23,7 @@ record DeleteAclsHandler(@Nullable AclStore store)
         implements RequestHandler<DeleteAclsRequestData, DeleteAclsResponseData> {
     @Override
     public Api<DeleteAclsRequestData, DeleteAclsResponseData> api() {
-        return AclApis.DELETE_ACLS;
+        return Apis.DELETE_ACLS;
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.klamm.api.acl;
 
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.AclApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.AclTag;
 import dev.klamm.protocol.Api;
 import dev.klamm.security.acl.AclStore;
@@ -32,7 +32,7 @@ record DescribeAclsHandler(@Nullable AclStore store)
         implements RequestHandler<DescribeAclsRequestData, DescribeAclsResponseData> {
     @Override
     public Api<DescribeAclsRequestData, DescribeAclsResponseData> api() {
-        return AclApis.DESCRIBE_ACLS;
+        return Apis.DESCRIBE_ACLS;
     }
 
     @Override

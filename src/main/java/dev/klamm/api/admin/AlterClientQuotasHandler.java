@@ -8,7 +8,7 @@ import dev.klamm.admin.QuotaAdmin;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.QuotaApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.quota.QuotaEntity;
 import dev.klamm.quota.QuotaEntity.Name;
 import io.netty.util.NetUtil;
@@ -33,7 +33,7 @@ record AlterClientQuotasHandler(QuotaAdmin admin)
 
     @Override
     public Api<AlterClientQuotasRequestData, AlterClientQuotasResponseData> api() {
-        return QuotaApis.ALTER_CLIENT_QUOTAS;
+        return Apis.ALTER_CLIENT_QUOTAS;
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.klamm.api.admin;
 import dev.klamm.admin.ConfigAdmin;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.AdminApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import java.util.HashMap;
@@ -25,7 +25,7 @@ final class AlterConfigsHandler implements RequestHandler<AlterConfigsRequestDat
 
     @Override
     public Api<AlterConfigsRequestData, AlterConfigsResponseData> api() {
-        return AdminApis.ALTER_CONFIGS;
+        return Apis.ALTER_CONFIGS;
     }
 
     @Override

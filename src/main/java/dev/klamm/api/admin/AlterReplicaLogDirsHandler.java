@@ -3,7 +3,7 @@ package dev.klamm.api.admin;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.LogDirs;
-import dev.klamm.protocol.AdminApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
@@ -26,7 +26,7 @@ final class AlterReplicaLogDirsHandler
 
     @Override
     public Api<AlterReplicaLogDirsRequestData, AlterReplicaLogDirsResponseData> api() {
-        return AdminApis.ALTER_REPLICA_LOG_DIRS;
+        return Apis.ALTER_REPLICA_LOG_DIRS;
     }
 
     @Override

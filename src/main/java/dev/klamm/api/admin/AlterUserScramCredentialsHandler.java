@@ -5,7 +5,7 @@ import dev.klamm.admin.UserAdmin;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.SaslApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.security.acl.Flaws;
 import dev.klamm.security.sasl.ScramCredentials;
 import io.vertx.core.Future;
@@ -34,7 +34,7 @@ record AlterUserScramCredentialsHandler(UserAdmin admin, BrokerUserGuard guard)
 
     @Override
     public Api<AlterUserScramCredentialsRequestData, AlterUserScramCredentialsResponseData> api() {
-        return SaslApis.ALTER_USER_SCRAM_CREDENTIALS;
+        return Apis.ALTER_USER_SCRAM_CREDENTIALS;
     }
 
     @Override

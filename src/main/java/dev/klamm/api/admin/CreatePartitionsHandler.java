@@ -3,7 +3,7 @@ package dev.klamm.api.admin;
 import dev.klamm.admin.TopicAdmin;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.AdminApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import java.util.List;
@@ -25,7 +25,7 @@ final class CreatePartitionsHandler
 
     @Override
     public Api<CreatePartitionsRequestData, CreatePartitionsResponseData> api() {
-        return AdminApis.CREATE_PARTITIONS;
+        return Apis.CREATE_PARTITIONS;
     }
 
     @Override

@@ -4,7 +4,7 @@ import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.LogDirs;
 import dev.klamm.partition.Partitions;
-import dev.klamm.protocol.AdminApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ final class DeleteRecordsHandler implements RequestHandler<DeleteRecordsRequestD
 
     @Override
     public Api<DeleteRecordsRequestData, DeleteRecordsResponseData> api() {
-        return AdminApis.DELETE_RECORDS;
+        return Apis.DELETE_RECORDS;
     }
 
     @Override

@@ -4,7 +4,7 @@ import dev.klamm.admin.QuotaAdmin;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.QuotaApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.quota.QuotaEntity;
 import dev.klamm.quota.QuotaEntity.Name;
 import io.vertx.core.Future;
@@ -32,7 +32,7 @@ record DescribeClientQuotasHandler(QuotaAdmin admin)
 
     @Override
     public Api<DescribeClientQuotasRequestData, DescribeClientQuotasResponseData> api() {
-        return QuotaApis.DESCRIBE_CLIENT_QUOTAS;
+        return Apis.DESCRIBE_CLIENT_QUOTAS;
     }
 
     @Override

@@ -4,7 +4,7 @@ import dev.klamm.log.DirectoryStatus;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.LogDirs;
-import dev.klamm.protocol.AdminApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import java.util.HashSet;
@@ -31,7 +31,7 @@ final class DescribeLogDirsHandler implements RequestHandler<DescribeLogDirsRequ
 
     @Override
     public Api<DescribeLogDirsRequestData, DescribeLogDirsResponseData> api() {
-        return AdminApis.DESCRIBE_LOG_DIRS;
+        return Apis.DESCRIBE_LOG_DIRS;
     }
 
     @Override

@@ -7,7 +7,7 @@ import dev.klamm.admin.UserAdmin;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.SaslApis;
+import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -24,7 +24,7 @@ record DescribeUserScramCredentialsHandler(UserAdmin admin)
         implements RequestHandler<DescribeUserScramCredentialsRequestData, DescribeUserScramCredentialsResponseData> {
     @Override
     public Api<DescribeUserScramCredentialsRequestData, DescribeUserScramCredentialsResponseData> api() {
-        return SaslApis.DESCRIBE_USER_SCRAM_CREDENTIALS;
+        return Apis.DESCRIBE_USER_SCRAM_CREDENTIALS;
     }
 
     @Override

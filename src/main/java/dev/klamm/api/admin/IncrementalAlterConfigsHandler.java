@@ -4,7 +4,7 @@ import dev.klamm.admin.ConfigAdmin;
 import dev.klamm.admin.ConfigEdit;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.AdminApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import org.apache.kafka.common.errors.InvalidRequestException;
@@ -24,7 +24,7 @@ final class IncrementalAlterConfigsHandler
 
     @Override
     public Api<IncrementalAlterConfigsRequestData, IncrementalAlterConfigsResponseData> api() {
-        return AdminApis.INCREMENTAL_ALTER_CONFIGS;
+        return Apis.INCREMENTAL_ALTER_CONFIGS;
     }
 
     @Override

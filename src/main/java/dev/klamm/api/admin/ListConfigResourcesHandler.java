@@ -5,7 +5,7 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.AdminApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import java.util.LinkedHashSet;
@@ -28,7 +28,7 @@ final class ListConfigResourcesHandler
 
     @Override
     public Api<ListConfigResourcesRequestData, ListConfigResourcesResponseData> api() {
-        return AdminApis.LIST_CONFIG_RESOURCES;
+        return Apis.LIST_CONFIG_RESOURCES;
     }
 
     @Override

@@ -4,7 +4,7 @@ import dev.klamm.group.GroupCoordinator;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.GroupApis;
+import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.List;
 import org.apache.kafka.common.message.ConsumerGroupDescribeRequestData;
@@ -15,7 +15,7 @@ record ConsumerGroupDescribeHandler(GroupCoordinator coordinator)
         implements RequestHandler<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData> {
     @Override
     public Api<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData> api() {
-        return GroupApis.CONSUMER_GROUP_DESCRIBE;
+        return Apis.CONSUMER_GROUP_DESCRIBE;
     }
 
     @Override

@@ -8,7 +8,7 @@ import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.GroupApis;
+import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
@@ -24,7 +24,7 @@ record ConsumerGroupHeartbeatHandler(
 
     @Override
     public Api<ConsumerGroupHeartbeatRequestData, ConsumerGroupHeartbeatResponseData> api() {
-        return GroupApis.CONSUMER_GROUP_HEARTBEAT;
+        return Apis.CONSUMER_GROUP_HEARTBEAT;
     }
 
     @Override

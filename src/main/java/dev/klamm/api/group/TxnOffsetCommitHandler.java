@@ -8,7 +8,7 @@ import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.Enlistment;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.GroupApis;
+import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
 import org.apache.kafka.common.message.TxnOffsetCommitResponseData;
@@ -25,7 +25,7 @@ record TxnOffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metada
 
     @Override
     public Api<TxnOffsetCommitRequestData, TxnOffsetCommitResponseData> api() {
-        return GroupApis.TXN_OFFSET_COMMIT;
+        return Apis.TXN_OFFSET_COMMIT;
     }
 
     @Override

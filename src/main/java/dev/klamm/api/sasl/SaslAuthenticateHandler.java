@@ -4,7 +4,7 @@ import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.SaslApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.security.sasl.Login;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
@@ -16,7 +16,7 @@ public final class SaslAuthenticateHandler
         implements RequestHandler<SaslAuthenticateRequestData, SaslAuthenticateResponseData> {
     @Override
     public Api<SaslAuthenticateRequestData, SaslAuthenticateResponseData> api() {
-        return SaslApis.SASL_AUTHENTICATE;
+        return Apis.SASL_AUTHENTICATE;
     }
 
     @Override

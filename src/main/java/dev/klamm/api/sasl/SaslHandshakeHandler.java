@@ -3,7 +3,7 @@ package dev.klamm.api.sasl;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.SaslApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.security.sasl.Login;
 import io.vertx.core.Future;
 import org.apache.kafka.common.errors.ApiException;
@@ -15,7 +15,7 @@ import org.apache.kafka.common.protocol.Errors;
 public final class SaslHandshakeHandler implements RequestHandler<SaslHandshakeRequestData, SaslHandshakeResponseData> {
     @Override
     public Api<SaslHandshakeRequestData, SaslHandshakeResponseData> api() {
-        return SaslApis.SASL_HANDSHAKE;
+        return Apis.SASL_HANDSHAKE;
     }
 
     @Override

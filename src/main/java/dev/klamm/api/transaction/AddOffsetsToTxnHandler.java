@@ -7,7 +7,7 @@ import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.TransactionApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.transaction.Producer;
 import dev.klamm.transaction.TransactionCoordinator;
 import io.vertx.core.Future;
@@ -26,7 +26,7 @@ record AddOffsetsToTxnHandler(
 
     @Override
     public Api<AddOffsetsToTxnRequestData, AddOffsetsToTxnResponseData> api() {
-        return TransactionApis.ADD_OFFSETS_TO_TXN;
+        return Apis.ADD_OFFSETS_TO_TXN;
     }
 
     @Override

@@ -8,7 +8,7 @@ import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.TransactionApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.transaction.Producer;
 import dev.klamm.transaction.Topics;
 import dev.klamm.transaction.TransactionCoordinator;
@@ -40,7 +40,7 @@ record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCac
 
     @Override
     public Api<AddPartitionsToTxnRequestData, AddPartitionsToTxnResponseData> api() {
-        return TransactionApis.ADD_PARTITIONS_TO_TXN;
+        return Apis.ADD_PARTITIONS_TO_TXN;
     }
 
     @Override

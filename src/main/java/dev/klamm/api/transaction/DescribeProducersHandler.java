@@ -5,7 +5,7 @@ import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.Partitions;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.TransactionApis;
+import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +23,7 @@ record DescribeProducersHandler(Partitions partitions)
         implements RequestHandler<DescribeProducersRequestData, DescribeProducersResponseData> {
     @Override
     public Api<DescribeProducersRequestData, DescribeProducersResponseData> api() {
-        return TransactionApis.DESCRIBE_PRODUCERS;
+        return Apis.DESCRIBE_PRODUCERS;
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.klamm.api.transaction;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.TransactionApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.transaction.Answer;
 import dev.klamm.transaction.Topics;
 import dev.klamm.transaction.Transaction;
@@ -22,7 +22,7 @@ record DescribeTransactionsHandler(TransactionCoordinator coordinator)
         implements RequestHandler<DescribeTransactionsRequestData, DescribeTransactionsResponseData> {
     @Override
     public Api<DescribeTransactionsRequestData, DescribeTransactionsResponseData> api() {
-        return TransactionApis.DESCRIBE_TRANSACTIONS;
+        return Apis.DESCRIBE_TRANSACTIONS;
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.klamm.api.transaction;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.TransactionApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.transaction.Producer;
 import dev.klamm.transaction.TransactionCoordinator;
 import io.vertx.core.Future;
@@ -18,7 +18,7 @@ record EndTxnHandler(TransactionCoordinator coordinator)
 
     @Override
     public Api<EndTxnRequestData, EndTxnResponseData> api() {
-        return TransactionApis.END_TXN;
+        return Apis.END_TXN;
     }
 
     @Override

@@ -4,7 +4,7 @@ import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.ClientPattern;
-import dev.klamm.protocol.TransactionApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.transaction.Phase;
 import dev.klamm.transaction.Transaction;
 import dev.klamm.transaction.TransactionCoordinator;
@@ -26,7 +26,7 @@ record ListTransactionsHandler(TransactionCoordinator coordinator)
 
     @Override
     public Api<ListTransactionsRequestData, ListTransactionsResponseData> api() {
-        return TransactionApis.LIST_TRANSACTIONS;
+        return Apis.LIST_TRANSACTIONS;
     }
 
     @Override

@@ -4,7 +4,7 @@ import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.Marker;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.TransactionApis;
+import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +23,7 @@ record WriteTxnMarkersHandler(LocalMarkers markers)
 
     @Override
     public Api<WriteTxnMarkersRequestData, WriteTxnMarkersResponseData> api() {
-        return TransactionApis.WRITE_TXN_MARKERS;
+        return Apis.WRITE_TXN_MARKERS;
     }
 
     @Override

@@ -11,7 +11,6 @@ import dev.klamm.dashboard.wire.KafkaErrors;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
-import dev.klamm.protocol.AdminApis;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -122,7 +121,7 @@ final class TopicActions {
                         .setName(name)
                         .setCount(wish.count())
                         .setAssignments(null));
-        return brokers.act(brokers.controller(), AdminApis.CREATE_PARTITIONS, WIDEN_VERSION, request)
+        return brokers.act(brokers.controller(), Apis.CREATE_PARTITIONS, WIDEN_VERSION, request)
                 .compose(response -> {
                     response.results().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
                     return once(image -> image.partition(name, wish.count() - 1) != null);
@@ -153,7 +152,7 @@ final class TopicActions {
                                         .setPartitionIndex(partition.partition())
                                         .setOffset(before))
                                 .toList())));
-        return brokers.act(leader, AdminApis.DELETE_RECORDS, TRIM_VERSION, request)
+        return brokers.act(leader, Apis.DELETE_RECORDS, TRIM_VERSION, request)
                 .map(response -> {
                     response.topics()
                             .forEach(answer ->

@@ -15,7 +15,7 @@ import dev.klamm.dashboard.wire.Brokers;
 import dev.klamm.dashboard.wire.KafkaErrors;
 import dev.klamm.dashboard.wire.PartitionName;
 import dev.klamm.metadata.TopicInfo;
-import dev.klamm.protocol.TransactionApis;
+import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -133,7 +133,7 @@ final class TransactionRoutes {
         return fromEach(
                 GroupRoutes.coordinators(brokers.image(), TopicInfo.TRANSACTION_STATE),
                 stale,
-                coordinator -> brokers.ask(coordinator, TransactionApis.LIST_TRANSACTIONS, VERSION, request)
+                coordinator -> brokers.ask(coordinator, Apis.LIST_TRANSACTIONS, VERSION, request)
                         .compose(listed -> {
                             KafkaErrors.check(listed.errorCode());
                             List<String> ids = listed.transactionStates().stream()
@@ -141,7 +141,7 @@ final class TransactionRoutes {
                                     .toList();
                             return brokers.ask(
                                     coordinator,
-                                    TransactionApis.DESCRIBE_TRANSACTIONS,
+                                    Apis.DESCRIBE_TRANSACTIONS,
                                     VERSION,
                                     new DescribeTransactionsRequestData().setTransactionalIds(ids));
                         })
@@ -161,7 +161,7 @@ final class TransactionRoutes {
                         (topic, indexes) -> new DescribeProducersRequestData.TopicRequest()
                                 .setName(topic)
                                 .setPartitionIndexes(indexes)));
-        return brokers.ask(leader, TransactionApis.DESCRIBE_PRODUCERS, VERSION, request)
+        return brokers.ask(leader, Apis.DESCRIBE_PRODUCERS, VERSION, request)
                 .map(response -> {
                     var answers = response.topics().get(0).partitions();
                     answers.forEach(partition -> KafkaErrors.check(partition.errorCode()));

@@ -11,7 +11,7 @@ import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.wire.Brokers;
 import dev.klamm.dashboard.wire.KafkaErrors;
-import dev.klamm.protocol.AclApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.AclTag;
 import dev.klamm.security.acl.AclNames;
 import dev.klamm.security.acl.Decision;
@@ -155,7 +155,7 @@ public record AclRoutes(Brokers brokers, Workers workers) {
                 .setOperation(filter.entryFilter().operation().code())
                 .setPermissionType(filter.entryFilter().permissionType().code());
         tag.addTo(request, text);
-        return brokers.ask(brokers.self(), AclApis.DESCRIBE_ACLS, VERSION, request)
+        return brokers.ask(brokers.self(), Apis.DESCRIBE_ACLS, VERSION, request)
                 .compose(workers.then(response -> {
                     KafkaErrors.check(response.errorCode(), response.errorMessage());
                     return Review.of(response);
@@ -167,7 +167,7 @@ public record AclRoutes(Brokers brokers, Workers workers) {
         acls.forEach(acl -> Flaws.ofAcl(acl).ifPresent(Refusal::refuse));
         var request = new CreateAclsRequestData()
                 .setCreations(acls.stream().map(AclRoutes::creationOf).toList());
-        return brokers.act(brokers.self(), AclApis.CREATE_ACLS, VERSION, request)
+        return brokers.act(brokers.self(), Apis.CREATE_ACLS, VERSION, request)
                 .map(response -> {
                     response.results().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
                     return response;
@@ -187,7 +187,7 @@ public record AclRoutes(Brokers brokers, Workers workers) {
                                 .setOperation(acl.operation())
                                 .setPermissionType(acl.permissionType()))
                         .toList());
-        return brokers.act(brokers.self(), AclApis.DELETE_ACLS, VERSION, request)
+        return brokers.act(brokers.self(), Apis.DELETE_ACLS, VERSION, request)
                 .map(response -> {
                     response.filterResults().forEach(result -> {
                         KafkaErrors.check(result.errorCode(), result.errorMessage());

@@ -11,7 +11,7 @@ import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.wire.Brokers;
 import dev.klamm.dashboard.wire.KafkaErrors;
-import dev.klamm.protocol.QuotaApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.security.acl.Flaw;
 import dev.klamm.security.acl.Flaws;
 import io.vertx.core.Future;
@@ -64,7 +64,7 @@ public record QuotaRoutes(Brokers brokers, Workers workers) {
         var pager = QUOTAS.pager(call);
         return brokers.ask(
                         brokers.self(),
-                        QuotaApis.DESCRIBE_CLIENT_QUOTAS,
+                        Apis.DESCRIBE_CLIENT_QUOTAS,
                         VERSION,
                         new DescribeClientQuotasRequestData())
                 .compose(workers.then(response -> {
@@ -111,7 +111,7 @@ public record QuotaRoutes(Brokers brokers, Workers workers) {
         call.concerns("Quota:" + Quota.of(changes.entity(), Map.of()).inWords());
         return brokers.act(
                         brokers.self(),
-                        QuotaApis.ALTER_CLIENT_QUOTAS,
+                        Apis.ALTER_CLIENT_QUOTAS,
                         VERSION,
                         new AlterClientQuotasRequestData().setEntries(List.of(entry)))
                 .map(response -> {

@@ -11,7 +11,7 @@ import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.wire.Brokers;
 import dev.klamm.dashboard.wire.KafkaErrors;
-import dev.klamm.protocol.SaslApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.security.acl.Flaw;
 import dev.klamm.security.acl.Flaws;
 import io.vertx.core.Future;
@@ -90,7 +90,7 @@ public record UserRoutes(Brokers brokers, Workers workers) {
         for (ScramMechanism mechanism : mechanisms) {
             previous = previous.compose(done -> change.apply(mechanism))
                     .compose(request ->
-                            brokers.act(brokers.self(), SaslApis.ALTER_USER_SCRAM_CREDENTIALS, VERSION, request))
+                            brokers.act(brokers.self(), Apis.ALTER_USER_SCRAM_CREDENTIALS, VERSION, request))
                     .map(response -> {
                         response.results()
                                 .forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
@@ -103,7 +103,7 @@ public record UserRoutes(Brokers brokers, Workers workers) {
     private Future<List<User>> all() {
         return brokers.ask(
                         brokers.self(),
-                        SaslApis.DESCRIBE_USER_SCRAM_CREDENTIALS,
+                        Apis.DESCRIBE_USER_SCRAM_CREDENTIALS,
                         VERSION,
                         new DescribeUserScramCredentialsRequestData().setUsers(null))
                 .map(response -> {

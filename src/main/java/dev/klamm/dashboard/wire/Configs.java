@@ -3,7 +3,6 @@ package dev.klamm.dashboard.wire;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.klamm.protocol.AdminApis;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -90,7 +89,7 @@ public final class Configs {
                                         .setValue(value.orElse(null))));
                 request.resources().add(entry);
             }
-            return brokers.act(owner, AdminApis.INCREMENTAL_ALTER_CONFIGS, ALTER_VERSION, request)
+            return brokers.act(owner, Apis.INCREMENTAL_ALTER_CONFIGS, ALTER_VERSION, request)
                     .map(response -> {
                         response.responses()
                                 .forEach(result ->

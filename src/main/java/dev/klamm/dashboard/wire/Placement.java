@@ -1,7 +1,6 @@
 package dev.klamm.dashboard.wire;
 
-import dev.klamm.protocol.AdminApis;
-import dev.klamm.protocol.ReassignmentApis;
+import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -47,7 +46,7 @@ public final class Placement {
     public Future<Map<TopicPartition, OngoingPartitionReassignment>> moves() {
         var request = new ListPartitionReassignmentsRequestData().setTimeoutMs(Brokers.ACTION_TIMEOUT_MS);
         return brokers.ask(
-                        brokers.controller(), ReassignmentApis.LIST_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
+                        brokers.controller(), Apis.LIST_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
                 .map(response -> {
                     KafkaErrors.check(response.errorCode(), response.errorMessage());
                     Map<TopicPartition, OngoingPartitionReassignment> moves = new HashMap<>();
@@ -74,7 +73,7 @@ public final class Placement {
                                                 .setReplicas(target.apply(new TopicPartition(topic, index))))
                                         .toList())));
         return brokers.act(
-                        brokers.controller(), ReassignmentApis.ALTER_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
+                        brokers.controller(), Apis.ALTER_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
                 .map(response -> {
                     KafkaErrors.check(response.errorCode(), response.errorMessage());
                     response.responses().stream()
@@ -94,7 +93,7 @@ public final class Placement {
                         (topic, indexes) -> new ElectLeadersRequestData.TopicPartitions()
                                 .setTopic(topic)
                                 .setPartitions(indexes)));
-        return brokers.act(brokers.controller(), ReassignmentApis.ELECT_LEADERS, ELECT_VERSION, request)
+        return brokers.act(brokers.controller(), Apis.ELECT_LEADERS, ELECT_VERSION, request)
                 .map(response -> {
                     KafkaErrors.check(response.errorCode());
                     int count = 0;
@@ -119,7 +118,7 @@ public final class Placement {
     public Future<List<StoredReplica>> replicasOn(int brokerId) {
         return brokers.ask(
                         brokerId,
-                        AdminApis.DESCRIBE_LOG_DIRS,
+                        Apis.DESCRIBE_LOG_DIRS,
                         DESCRIBE_DIRS_VERSION,
                         new DescribeLogDirsRequestData().setTopics(null))
                 .map(response -> {
@@ -149,7 +148,7 @@ public final class Placement {
                         .setPartitions(List.of(partition.partition())));
         var request = new AlterReplicaLogDirsRequestData();
         request.dirs().add(target);
-        return brokers.act(brokerId, AdminApis.ALTER_REPLICA_LOG_DIRS, ALTER_DIRS_VERSION, request)
+        return brokers.act(brokerId, Apis.ALTER_REPLICA_LOG_DIRS, ALTER_DIRS_VERSION, request)
                 .map(response -> {
                     response.results()
                             .forEach(topic ->

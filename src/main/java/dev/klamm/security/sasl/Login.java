@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.SaslApis;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
@@ -100,8 +99,8 @@ public final class Login {
         if (state == State.OPEN && nowNanos - openedNanos < sessionNanos) {
             return null;
         }
-        if (api.key() == SaslApis.SASL_HANDSHAKE.key()
-                || api.key() == SaslApis.SASL_AUTHENTICATE.key()
+        if (api.key() == Apis.SASL_HANDSHAKE.key()
+                || api.key() == Apis.SASL_AUTHENTICATE.key()
                 || (api.key() == Apis.API_VERSIONS.key() && state == State.NEW)) {
             return null;
         }

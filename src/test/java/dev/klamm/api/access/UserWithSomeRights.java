@@ -10,7 +10,7 @@ import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.protocol.SaslApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.GuardedCluster;
 import dev.klamm.testing.WireClient;
@@ -80,9 +80,9 @@ abstract class UserWithSomeRights {
     static WireClient bobOnTheBrokersListener() {
         var client =
                 new WireClient(guarded.cluster().broker(1).listeners().get(0).port());
-        client.send(SaslApis.SASL_HANDSHAKE, new SaslHandshakeRequestData().setMechanism("PLAIN"));
+        client.send(Apis.SASL_HANDSHAKE, new SaslHandshakeRequestData().setMechanism("PLAIN"));
         var login = new SaslAuthenticateRequestData().setAuthBytes("\0bob\0bob-password".getBytes(UTF_8));
-        assertThat(client.send(SaslApis.SASL_AUTHENTICATE, login).errorCode()).isZero();
+        assertThat(client.send(Apis.SASL_AUTHENTICATE, login).errorCode()).isZero();
         return client;
     }
 

@@ -14,7 +14,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.klamm.protocol.AdminApis;
+import dev.klamm.protocol.Apis;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
 import dev.klamm.testing.ZooKeeperProbe;
@@ -195,13 +195,13 @@ class LiveConfigTest {
         request.resources().add(resource);
 
         try (var client = new WireClient(cluster.broker(1).listeners().get(0).port())) {
-            assertThat(client.send(AdminApis.ALTER_CONFIGS, 0, request)
+            assertThat(client.send(Apis.ALTER_CONFIGS, 0, request)
                             .responses()
                             .get(0)
                             .errorCode())
                     .isZero();
             assertThat(describe(admin, topic("replaced"), "segment.ms").value()).isEqualTo("9000");
-            assertThat(client.send(AdminApis.ALTER_CONFIGS, request.setValidateOnly(false))
+            assertThat(client.send(Apis.ALTER_CONFIGS, request.setValidateOnly(false))
                             .responses()
                             .get(0)
                             .errorCode())

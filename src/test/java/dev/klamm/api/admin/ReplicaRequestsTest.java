@@ -14,7 +14,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.partition.OffsetLookups;
 import dev.klamm.partition.Read;
-import dev.klamm.protocol.AdminApis;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ResponseErrors;
@@ -154,12 +153,12 @@ class ReplicaRequestsTest {
         var move = new AlterReplicaLogDirsRequestData();
         move.dirs().add(directory);
 
-        eventually(() -> sendInEveryVersion(AdminApis.DELETE_RECORDS, deletion));
-        sendInEveryVersion(AdminApis.CREATE_PARTITIONS, growth);
-        sendInEveryVersion(AdminApis.INCREMENTAL_ALTER_CONFIGS, edit);
-        sendInEveryVersion(AdminApis.ALTER_REPLICA_LOG_DIRS, move);
-        sendInEveryVersion(AdminApis.DESCRIBE_LOG_DIRS, new DescribeLogDirsRequestData().setTopics(null));
-        sendInEveryVersion(AdminApis.LIST_CONFIG_RESOURCES, new ListConfigResourcesRequestData());
+        eventually(() -> sendInEveryVersion(Apis.DELETE_RECORDS, deletion));
+        sendInEveryVersion(Apis.CREATE_PARTITIONS, growth);
+        sendInEveryVersion(Apis.INCREMENTAL_ALTER_CONFIGS, edit);
+        sendInEveryVersion(Apis.ALTER_REPLICA_LOG_DIRS, move);
+        sendInEveryVersion(Apis.DESCRIBE_LOG_DIRS, new DescribeLogDirsRequestData().setTopics(null));
+        sendInEveryVersion(Apis.LIST_CONFIG_RESOURCES, new ListConfigResourcesRequestData());
     }
 
     /** At one byte a second, a replica gets one fetch's worth and then has to wait for days. */

@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Ping;
-import dev.klamm.protocol.ReassignmentApis;
 import dev.klamm.protocol.ResponseErrors;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
@@ -146,23 +145,23 @@ class ReassignmentTest {
         try (WireClient right = connect(controller);
                 WireClient wrong = connect(controller % 3 + 1)) {
             for (int version = 0; version <= 2; version++) {
-                assertThat(firstErrorIn(right.send(ReassignmentApis.ELECT_LEADERS, version, election)))
+                assertThat(firstErrorIn(right.send(Apis.ELECT_LEADERS, version, election)))
                         .isEqualTo(Errors.UNKNOWN_TOPIC_OR_PARTITION);
-                assertThat(firstErrorIn(wrong.send(ReassignmentApis.ELECT_LEADERS, version, election)))
+                assertThat(firstErrorIn(wrong.send(Apis.ELECT_LEADERS, version, election)))
                         .isEqualTo(Errors.NOT_CONTROLLER);
             }
             for (int version = 0; version <= 1; version++) {
                 var nothing = new AlterPartitionReassignmentsRequestData();
-                assertThat(firstErrorIn(right.send(ReassignmentApis.ALTER_PARTITION_REASSIGNMENTS, version, nothing)))
+                assertThat(firstErrorIn(right.send(Apis.ALTER_PARTITION_REASSIGNMENTS, version, nothing)))
                         .isEqualTo(Errors.NONE);
-                assertThat(firstErrorIn(wrong.send(ReassignmentApis.ALTER_PARTITION_REASSIGNMENTS, version, nothing)))
+                assertThat(firstErrorIn(wrong.send(Apis.ALTER_PARTITION_REASSIGNMENTS, version, nothing)))
                         .isEqualTo(Errors.NOT_CONTROLLER);
             }
             assertThat(firstErrorIn(wrong.send(
-                            ReassignmentApis.LIST_PARTITION_REASSIGNMENTS,
+                            Apis.LIST_PARTITION_REASSIGNMENTS,
                             new ListPartitionReassignmentsRequestData())))
                     .isEqualTo(Errors.NOT_CONTROLLER);
-            assertThat(firstErrorIn(right.send(ReassignmentApis.ELECT_LEADERS, election.setElectionType((byte) 7))))
+            assertThat(firstErrorIn(right.send(Apis.ELECT_LEADERS, election.setElectionType((byte) 7))))
                     .isEqualTo(Errors.INVALID_REQUEST);
         }
     }

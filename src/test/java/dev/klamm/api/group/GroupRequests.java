@@ -3,7 +3,6 @@ package dev.klamm.api.group;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.GroupApis;
 import dev.klamm.testing.WireClient;
 import java.util.List;
 import java.util.Map;
@@ -105,7 +104,7 @@ final class GroupRequests {
                 .setRebalanceTimeoutMs(120_000)
                 .setSubscribedTopicNames(List.of(TOPIC))
                 .setTopicPartitions(List.of());
-        ConsumerGroupHeartbeatResponseData response = client.send(GroupApis.CONSUMER_GROUP_HEARTBEAT, version, request);
+        ConsumerGroupHeartbeatResponseData response = client.send(Apis.CONSUMER_GROUP_HEARTBEAT, version, request);
         memberId = id.isEmpty() ? response.memberId() : id;
         generation = response.memberEpoch();
         return response;

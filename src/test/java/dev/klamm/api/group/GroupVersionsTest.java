@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 import dev.klamm.api.group.GroupRequests.Fetched;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.GroupApis;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
@@ -316,13 +315,13 @@ class GroupVersionsTest {
 
     @TestFactory
     Stream<DynamicTest> eachDescribeKnowsOnlyItsOwnKindOfGroup() {
-        return inEveryVersion(GroupApis.CONSUMER_GROUP_DESCRIBE, (modern, version) -> {
+        return inEveryVersion(Apis.CONSUMER_GROUP_DESCRIBE, (modern, version) -> {
             modern.joinAsConsumer(1, "me");
             var classic = new GroupRequests(client, topicId).stabilize();
             var request =
                     new ConsumerGroupDescribeRequestData().setGroupIds(List.of(modern.groupId, classic.groupId, ""));
 
-            assertThat(client.send(GroupApis.CONSUMER_GROUP_DESCRIBE, version, request)
+            assertThat(client.send(Apis.CONSUMER_GROUP_DESCRIBE, version, request)
                             .groups())
                     .extracting(each -> Errors.forCode(each.errorCode()), each -> each.groupState())
                     .containsExactly(

@@ -5,8 +5,6 @@ import static dev.klamm.api.group.GroupRequests.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.GroupApis;
-import dev.klamm.protocol.TransactionApis;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
 import java.util.List;
@@ -86,7 +84,7 @@ class TxnOffsetCommitTest {
                 .setProducerId(producer.producerId())
                 .setProducerEpoch(producer.producerEpoch())
                 .setCommitted(true);
-        assertThat(client.send(TransactionApis.END_TXN, version < 5 ? 4 : 5, end)
+        assertThat(client.send(Apis.END_TXN, version < 5 ? 4 : 5, end)
                         .errorCode())
                 .isZero();
 
@@ -136,7 +134,7 @@ class TxnOffsetCommitTest {
                 .setGroupId(group.groupId)
                 .setProducerId(producer.producerId())
                 .setProducerEpoch(producer.producerEpoch());
-        assertThat(client.send(TransactionApis.ADD_OFFSETS_TO_TXN, request).errorCode())
+        assertThat(client.send(Apis.ADD_OFFSETS_TO_TXN, request).errorCode())
                 .isZero();
     }
 
@@ -154,7 +152,7 @@ class TxnOffsetCommitTest {
     }
 
     private static Errors send(int version, TxnOffsetCommitRequestData request) {
-        return Errors.forCode(client.send(GroupApis.TXN_OFFSET_COMMIT, version, request)
+        return Errors.forCode(client.send(Apis.TXN_OFFSET_COMMIT, version, request)
                 .topics()
                 .get(0)
                 .partitions()

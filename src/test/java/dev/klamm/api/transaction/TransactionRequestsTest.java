@@ -18,7 +18,6 @@ import static org.apache.kafka.common.protocol.Errors.UNKNOWN_TOPIC_OR_PARTITION
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.TransactionApis;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
@@ -267,12 +266,12 @@ class TransactionRequestsTest {
                 .containsExactly(name);
         assertThat(list(ours.duplicate().setTransactionalIdPattern("test"))).isEmpty();
         var odd = ours.duplicate().setStateFilters(List.of("Dead", "Sleeping"));
-        assertThat(client.send(TransactionApis.LIST_TRANSACTIONS, odd).unknownStateFilters())
+        assertThat(client.send(Apis.LIST_TRANSACTIONS, odd).unknownStateFilters())
                 .containsExactly("Sleeping");
         var broken = ours.duplicate().setTransactionalIdPattern("(");
         expect(
                 Errors.forCode(
-                        client.send(TransactionApis.LIST_TRANSACTIONS, broken).errorCode()),
+                        client.send(Apis.LIST_TRANSACTIONS, broken).errorCode()),
                 INVALID_REGULAR_EXPRESSION);
         expect(
                 Errors.forCode(
@@ -289,7 +288,7 @@ class TransactionRequestsTest {
     }
 
     private List<String> list(ListTransactionsRequestData request) {
-        return client.send(TransactionApis.LIST_TRANSACTIONS, request).transactionStates().stream()
+        return client.send(Apis.LIST_TRANSACTIONS, request).transactionStates().stream()
                 .map(state -> state.transactionalId())
                 .toList();
     }
@@ -302,7 +301,7 @@ class TransactionRequestsTest {
                 .setTransactionVersion((byte) 2)
                 .setTopics(List.of(new WritableTxnMarkerTopic().setName(name).setPartitionIndexes(List.of(0))));
         var answer = client.send(
-                TransactionApis.WRITE_TXN_MARKERS,
+                Apis.WRITE_TXN_MARKERS,
                 version,
                 new WriteTxnMarkersRequestData().setMarkers(List.of(marker)));
         return Errors.forCode(

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.TransactionApis;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.WireClient;
 import java.time.Duration;
@@ -91,7 +90,7 @@ final class WireProducer {
         request.v3AndBelowTopics()
                 .add(new AddPartitionsToTxnTopic().setName(topic).setPartitions(List.of(partitions)));
         return settled(() -> errorOf(
-                client.send(TransactionApis.ADD_PARTITIONS_TO_TXN, version, request)
+                client.send(Apis.ADD_PARTITIONS_TO_TXN, version, request)
                         .resultsByTopicV3AndBelow(),
                 partitions[0]));
     }
@@ -106,7 +105,7 @@ final class WireProducer {
         var request = new AddPartitionsToTxnRequestData();
         request.transactions().add(transaction);
         return settled(() -> errorOf(
-                client.send(TransactionApis.ADD_PARTITIONS_TO_TXN, version, request)
+                client.send(Apis.ADD_PARTITIONS_TO_TXN, version, request)
                         .resultsByTransaction()
                         .find(id)
                         .topicResults(),
@@ -119,7 +118,7 @@ final class WireProducer {
                 .setProducerId(producerId)
                 .setProducerEpoch(epoch)
                 .setGroupId("group");
-        return settled(() -> client.send(TransactionApis.ADD_OFFSETS_TO_TXN, version, request)
+        return settled(() -> client.send(Apis.ADD_OFFSETS_TO_TXN, version, request)
                 .errorCode());
     }
 
@@ -156,7 +155,7 @@ final class WireProducer {
 
     TransactionState describe() {
         var request = new DescribeTransactionsRequestData().setTransactionalIds(List.of(id));
-        return client.send(TransactionApis.DESCRIBE_TRANSACTIONS, request)
+        return client.send(Apis.DESCRIBE_TRANSACTIONS, request)
                 .transactionStates()
                 .get(0);
     }
@@ -184,7 +183,7 @@ final class WireProducer {
                 .setProducerEpoch(epoch)
                 .setCommitted(commits);
         return settled(() -> {
-            var answer = client.send(TransactionApis.END_TXN, version, request);
+            var answer = client.send(Apis.END_TXN, version, request);
             if (answer.errorCode() == 0 && version >= 5) {
                 producerId = answer.producerId();
                 epoch = answer.producerEpoch();
