@@ -3,6 +3,7 @@ package dev.klamm.broker;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.controller.ControllerVerticle;
+import dev.klamm.loop.Backoff;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
@@ -52,7 +53,7 @@ final class Handover {
         }
         resign();
         int retries = config.get(Settings.CONTROLLED_SHUTDOWN_MAX_RETRIES);
-        long backoffMs = FIRST_BACKOFF_MS;
+        var backoff = new Backoff(FIRST_BACKOFF_MS, config.get(Settings.CONTROLLED_SHUTDOWN_RETRY_BACKOFF_MS));
         for (int attempt = 0; attempt <= retries; attempt++) {
             ClusterImage before = metadata.image();
             if (isAloneIn(before)) {
@@ -67,9 +68,7 @@ final class Handover {
                 return;
             }
             if (attempt < retries) {
-                backoffMs = Math.min(backoffMs, config.get(Settings.CONTROLLED_SHUTDOWN_RETRY_BACKOFF_MS));
-                awaitImage(image -> image.controllerEpoch() != before.controllerEpoch(), backoffMs);
-                backoffMs *= 2;
+                awaitImage(image -> image.controllerEpoch() != before.controllerEpoch(), backoff.nextMs());
             }
         }
         LOG.warn("Stopping without having handed every partition over.");

@@ -1,6 +1,7 @@
 package dev.klamm.controller;
 
 import dev.klamm.config.Settings;
+import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Unexpected;
 import dev.klamm.peer.Peer;
@@ -54,7 +55,7 @@ final class BrokerChannel {
     private boolean busy;
     private boolean closed;
     private boolean stalledRetryIsDue;
-    private long retryMs = FIRST_RETRY_MS;
+    private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
 
     BrokerChannel(Term term, Broker broker, Supplier<Set<Broker>> shownBrokers) {
         this.term = term;
@@ -122,7 +123,7 @@ final class BrokerChannel {
             awaiting.forEach(Promise::complete);
             if (outcome.succeeded()) {
                 faults.ended(broker.id(), "Broker {} is up to date again.", broker.id());
-                retryMs = FIRST_RETRY_MS;
+                backoff.reset();
                 resume();
             } else if (!closed) {
                 onFailure(named, outcome.cause());
@@ -146,8 +147,7 @@ final class BrokerChannel {
         faults.warn(broker.id(), "Broker {} cannot be brought up to date: {}", broker.id(), cause.toString());
         metadata.addAll(named);
         oweEverything();
-        term.loop().schedule(retryMs, this::resume);
-        retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+        term.loop().schedule(backoff.nextMs(), this::resume);
     }
 
     private void oweEverything() {

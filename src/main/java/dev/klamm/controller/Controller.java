@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.controller.Liveness.Verdict;
 import dev.klamm.controller.Notifications.Readers;
 import dev.klamm.controller.PartitionRules.Occasion;
+import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Guard;
 import dev.klamm.metadata.IsrChangeLog;
@@ -62,7 +63,7 @@ final class Controller {
     private boolean woken;
     private boolean retryScheduled;
     private boolean ended;
-    private long retryMs = FIRST_RETRY_MS;
+    private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
 
     Controller(
             Mandate mandate,
@@ -294,7 +295,7 @@ final class Controller {
         announcer.announce();
         if (outcome.succeeded()) {
             faults.ended(this, "ZooKeeper takes the controller's requests again.");
-            retryMs = FIRST_RETRY_MS;
+            backoff.reset();
             woken |= cluster.hasUndecided();
         } else {
             onFailure(outcome.cause());
@@ -306,12 +307,13 @@ final class Controller {
     }
 
     private void onFailure(Throwable cause) {
-        if (retryMs == LONGEST_RETRY_MS && !ZooKeeperException.isTransient(cause)) {
+        if (backoff.isAtMax() && !ZooKeeperException.isTransient(cause)) {
             faults.warn(this, "ZooKeeper keeps refusing the controller: {}", cause.getMessage());
         }
         cluster.reconsiderAll();
         // The senders cannot tell from this what was stored, and ask again.
         refuseAll(Errors.REQUEST_TIMED_OUT);
+        long retryMs = backoff.nextMs();
         if (!retryScheduled) {
             retryScheduled = true;
             term.loop().schedule(retryMs, () -> {
@@ -319,7 +321,6 @@ final class Controller {
                 wake();
             });
         }
-        retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
     }
 
     private void refuseAll(Errors error) {

@@ -1,5 +1,7 @@
 package dev.klamm.controller;
 
+import dev.klamm.loop.Backoff;
+
 /**
  * Spaces out an action that repeats because of a lasting fault: the first is free, and each wait after it is twice the
  * last. A quiet time forgives all.
@@ -30,6 +32,6 @@ final class Damping {
     }
 
     private long waitMs() {
-        return firstWaitMs << Math.min(repeats - 1, MOST_DOUBLINGS);
+        return Backoff.delayMs(firstWaitMs, firstWaitMs << MOST_DOUBLINGS, repeats - 1);
     }
 }

@@ -1,5 +1,6 @@
 package dev.klamm.controller;
 
+import dev.klamm.loop.Backoff;
 import dev.klamm.loop.Loop;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Apis;
@@ -56,7 +57,7 @@ final class Liveness {
     private boolean awaitingAnswer;
     private boolean closed;
     private int redialsLeft = REDIALS_AT_ONCE;
-    private long recheckMs = 1;
+    private final Backoff rechecks;
     private long silenceMs;
     /** Unlike the silence, it also ends with an answer that is an error. */
     private long unansweredMs;
@@ -77,6 +78,7 @@ final class Liveness {
         this.loop = loop;
         this.timeoutMs = timeoutMs;
         this.tickMs = tickMsFor(timeoutMs);
+        this.rechecks = new Backoff(1, tickMs);
         // Kafka registers before it listens.
         this.hasListened = !broker.isKafka();
         this.onChange = onChange;
@@ -152,10 +154,9 @@ final class Liveness {
     private void onRefused() {
         if (!mayBeRunning.getAsBoolean()) {
             conclude(Verdict.SUSPECT);
-        } else if (recheckMs < tickMs) {
+        } else if (!rechecks.isAtMax()) {
             // The connection that a killed process had opened may close a moment after its listener.
-            loop.schedule(recheckMs, this::ping);
-            recheckMs *= 2;
+            loop.schedule(rechecks.nextMs(), this::ping);
         }
     }
 
@@ -174,7 +175,7 @@ final class Liveness {
         hasListened = true;
         silenceMs = 0;
         redialsLeft = REDIALS_AT_ONCE;
-        recheckMs = 1;
+        rechecks.reset();
         conclude(Verdict.ALIVE);
     }
 

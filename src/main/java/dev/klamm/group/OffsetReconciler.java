@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.klamm.coordinator.Alarms;
 import dev.klamm.coordinator.Now;
+import dev.klamm.loop.Backoff;
 import io.vertx.core.Future;
 import java.util.Collection;
 import java.util.HashSet;
@@ -32,7 +33,7 @@ final class OffsetReconciler {
     private final Collection<Group> groups;
     private final Alarms.Alarm retry;
     private final Set<String> topicsToRetry = new HashSet<>();
-    private long retryDelayMs = FIRST_RETRY_MS;
+    private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LAST_RETRY_MS);
     private boolean unloaded;
 
     /** {@code groups} is a live view. */
@@ -43,7 +44,7 @@ final class OffsetReconciler {
     }
 
     void reconcileAll(Now now) {
-        retryDelayMs = FIRST_RETRY_MS;
+        backoff.reset();
         reconcile(topic -> true, now);
     }
 
@@ -58,7 +59,7 @@ final class OffsetReconciler {
                                     : offset.withTopicId(oldIds.getOrDefault(topic, Uuid.ZERO_UUID)));
         }
         topicsToRetry.addAll(oldIds.keySet());
-        retryDelayMs = FIRST_RETRY_MS;
+        backoff.reset();
         reconcile(Set.copyOf(topicsToRetry)::contains, now);
         // A commit that was checked against the earlier metadata may still be on its way here.
         topicsToRetry.addAll(oldIds.keySet());
@@ -100,8 +101,7 @@ final class OffsetReconciler {
         topicsToRetry.clear();
         topicsToRetry.addAll(namesOf(mismatched));
         if (!mismatched.isEmpty()) {
-            retry.set(now, retryDelayMs);
-            retryDelayMs = Math.min(2 * retryDelayMs, LAST_RETRY_MS);
+            retry.set(now, backoff.nextMs());
             resolve(mismatched).onSuccess(this::storeTopicIds);
         }
     }

@@ -2,6 +2,7 @@ package dev.klamm.replication;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.loop.Backoff;
 import dev.klamm.partition.ReplicationThrottles;
 
 /** How followers fetch. */
@@ -28,6 +29,6 @@ record FetcherSettings(
 
     /** Short at first: in a failover, a follower often hears of its new leader a moment before the leader does. */
     long backoffMs(int failuresInARow) {
-        return Math.min(maxBackoffMs, (long) FIRST_BACKOFF_MS << Math.min(failuresInARow, 20));
+        return Backoff.delayMs(FIRST_BACKOFF_MS, maxBackoffMs, failuresInARow);
     }
 }

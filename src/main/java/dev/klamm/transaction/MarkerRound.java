@@ -2,6 +2,7 @@ package dev.klamm.transaction;
 
 import dev.klamm.coordinator.Alarms;
 import dev.klamm.coordinator.Now;
+import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.partition.Marker;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ final class MarkerRound {
     private final Alarms.Alarm retry;
     private List<TopicPartition> due;
     private long startedMs;
-    private long retryMs = FIRST_RETRY_MS;
+    private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
     private boolean cancelled;
 
     /** The marker is asked for anew at each attempt, since the coordinator's epoch may have risen. */
@@ -91,8 +92,7 @@ final class MarkerRound {
             FAULTS.warn(partition, "A transaction cannot end, since {} does not take its marker: {}", partition, error);
         }
         if (due.isEmpty()) {
-            retry.set(now, retryMs);
-            retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+            retry.set(now, backoff.nextMs());
         }
         due.add(partition);
     }

@@ -1,6 +1,7 @@
 package dev.klamm.zookeeper;
 
 import dev.klamm.config.EnsembleMember;
+import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.zookeeper.Handshake.Agreement;
 import dev.klamm.zookeeper.Handshake.Port;
@@ -50,8 +51,6 @@ final class MemberPeer extends QuorumPeer {
     /** ZooKeeper counts no vote of a member that claims this zxid. That member only joins a leader that has a majority. */
     private static final long NO_VOTE = -1;
 
-    private static final long SHORTEST_PAUSE_MS = 25;
-    private static final long LONGEST_PAUSE_MS = 500;
     /** Long enough for the others to elect without a refused leader, which may come back with the right data. */
     private static final long REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
@@ -98,7 +97,7 @@ final class MemberPeer extends QuorumPeer {
 
     private boolean leaderNeedsHandshake;
 
-    private long pauseMs = SHORTEST_PAUSE_MS;
+    private final Backoff backoff = new Backoff(25, 500);
     private boolean hasServed;
     private boolean hasWaitedForAll;
     private boolean refusedSnapshot;
@@ -237,7 +236,7 @@ final class MemberPeer extends QuorumPeer {
         } else if (state == ZabState.BROADCAST && !others.isEmpty()) {
             hasServed = true;
             directory.clearSoleMember();
-            pauseMs = SHORTEST_PAUSE_MS;
+            backoff.reset();
             lastNotice = "";
         }
         super.setZabState(state);
@@ -444,8 +443,7 @@ final class MemberPeer extends QuorumPeer {
         if (!isRunning()) {
             throw new InterruptedException("The member has stopped.");
         }
-        Thread.sleep(pauseMs);
-        pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS);
+        Thread.sleep(backoff.nextMs());
     }
 
     private void notice(Level level, String text) {

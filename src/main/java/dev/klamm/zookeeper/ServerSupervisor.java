@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.zookeeper.EmbeddedZooKeeper.Server;
 import java.io.IOException;
@@ -55,7 +56,7 @@ final class ServerSupervisor {
     private volatile Run run;
     private volatile @Nullable String fault;
     private volatile boolean stopping;
-    private long pauseMs = FIRST_PAUSE_MS;
+    private final Backoff backoff = new Backoff(FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
 
     private ServerSupervisor(Path directory, InetSocketAddress wanted, ZooKeeperSecurity security, Starter starter)
             throws IOException {
@@ -160,12 +161,11 @@ final class ServerSupervisor {
     /** Returns false if the broker stops first. */
     private boolean reopen() {
         if (System.nanoTime() - run.startedNanos() > STABLE_NANOS) {
-            pauseMs = FIRST_PAUSE_MS;
+            backoff.reset();
         }
         news.drainPermits();
         while (!stopping) {
-            pause(pauseMs);
-            pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS);
+            pause(backoff.nextMs());
             try {
                 if (!stopping) {
                     run.files().discardUnfinished();

@@ -3,6 +3,7 @@ package dev.klamm.cli.tool;
 import dev.klamm.admin.plan.PlanRun;
 import dev.klamm.admin.plan.Progress;
 import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.loop.Backoff;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.errors.RetriableException;
@@ -67,7 +68,8 @@ final class ProgressBar {
 
     private Progress pollToEnd(PlanRun run) {
         int failures = 0;
-        for (long pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+        var backoff = new Backoff(FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+        while (true) {
             try {
                 Progress progress = run.poll(nowMs());
                 draw(progress);
@@ -80,7 +82,7 @@ final class ProgressBar {
                     throw e;
                 }
             }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pauseMs));
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(backoff.nextMs()));
         }
     }
 

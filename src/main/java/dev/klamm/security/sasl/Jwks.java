@@ -2,6 +2,7 @@ package dev.klamm.security.sasl;
 
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
+import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
 import java.io.IOException;
 import java.security.Key;
@@ -39,16 +40,13 @@ final class Jwks implements VerificationKeyResolver {
 
     private final Resource source;
     private final long refreshMs;
-    private final long firstBackoffMs;
-    private final long maxBackoffMs;
+    private final Backoff backoff;
     private final LongSupplier nanoClock;
     private final Timer timer;
     private final FaultLog faults = new FaultLog(LOG);
     private volatile List<JsonWebKey> keys = List.of();
 
     private long triedNanos;
-    /** The last wait after a failure, or 0 after a success. */
-    private long backoffMs;
 
     private boolean fetching;
     /** Present while logins wait for the end of the next fetch. */
@@ -60,9 +58,9 @@ final class Jwks implements VerificationKeyResolver {
         this.timer = timer;
         source = Resource.named(settings, Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_URL);
         refreshMs = Math.max(LEAST_PAUSE_MS, settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS));
-        firstBackoffMs = Math.max(1, settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_RETRY_BACKOFF_MS));
-        maxBackoffMs =
-                Math.max(firstBackoffMs, settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_RETRY_BACKOFF_MAX_MS));
+        long firstBackoffMs = Math.max(1, settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_RETRY_BACKOFF_MS));
+        long maxBackoffMs = settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_RETRY_BACKOFF_MAX_MS);
+        backoff = new Backoff(firstBackoffMs, Math.max(firstBackoffMs, maxBackoffMs));
         triedNanos = nanoClock.getAsLong() - TimeUnit.MILLISECONDS.toNanos(LEAST_PAUSE_MS);
         try {
             if (source.isFile()) {
@@ -127,12 +125,14 @@ final class Jwks implements VerificationKeyResolver {
     private synchronized void endFetch(boolean succeeded) {
         fetching = false;
         triedNanos = nanoClock.getAsLong();
-        backoffMs = succeeded ? 0 : Math.min(maxBackoffMs, Math.max(firstBackoffMs, 2 * backoffMs));
+        if (succeeded) {
+            backoff.reset();
+        }
         if (awaited != null) {
             awaited.complete(null);
             awaited = null;
         }
-        timer.set(succeeded ? refreshMs : backoffMs, this::refresh);
+        timer.set(succeeded ? refreshMs : backoff.nextMs(), this::refresh);
     }
 
     private List<JsonWebKey> fetch() throws IOException, JoseException {
