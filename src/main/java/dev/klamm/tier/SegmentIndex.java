@@ -8,10 +8,10 @@ import java.util.List;
 
 /**
  * Divides a remote segment into blocks of whole batches, which are what is downloaded, checked and cached. Stored as a
- * version and three counted lists. The last may be absent, and a reader that does not know it stops before it.
+ * version and three counted lists.
  *
  * @param aborted every aborted transaction with records in the segment, so that a read needs no other segment
- * @param epochs the leader epochs of this segment's batches alone, in their order. Empty if they were not stored
+ * @param epochs the leader epochs of this segment's batches alone, in their order. Empty if no batch has one
  */
 record SegmentIndex(List<Block> blocks, List<AbortedTransaction> aborted, List<EpochStart> epochs) {
     static final short VERSION = 1;
@@ -39,7 +39,7 @@ record SegmentIndex(List<Block> blocks, List<AbortedTransaction> aborted, List<E
             aborted.add(new AbortedTransaction(in.getLong(), in.getLong(), in.getLong(), in.getLong()));
         }
         List<EpochStart> epochs = new ArrayList<>();
-        for (int count = in.hasRemaining() ? in.getInt() : 0; count > 0; count--) {
+        for (int count = in.getInt(); count > 0; count--) {
             epochs.add(new EpochStart(in.getLong(), in.getInt()));
         }
         return new SegmentIndex(blocks, aborted, epochs);

@@ -135,23 +135,14 @@ class UploadTest {
         assertThat(Manifest.read(countingFields("4888888444444")))
                 .isEqualTo(
                         Manifest.EMPTY.with(new RemoteSegment(new ObjectName(2, 3, 4), 5, 6, 7, 8, 9, 10, 11, 12, 13)));
-        assertThat(SegmentIndex.read(countingFields("48844448888").putInt(32, 1)))
-                .isEqualTo(new SegmentIndex(
-                        List.of(new SegmentIndex.Block(2, 3, 4, 5, 6)),
-                        List.of(new AbortedTransaction(8, 9, 10, 11)),
-                        List.of()));
-    }
-
-    @Test
-    void theEpochsFollowAnIndexOfTheFirstFormatWhoseReaderStopsBeforeThem() {
-        ByteBuffer first = countingFields("48844448888").putInt(32, 1);
-        SegmentIndex old = SegmentIndex.read(first.duplicate());
-        var index = new SegmentIndex(old.blocks(), old.aborted(), List.of(new EpochStart(12, 13)));
-
-        ByteBuffer expected = ByteBuffer.allocate(2 + first.remaining() + 16);
-        expected.putShort((short) 1).put(first).putInt(1).putLong(12).putInt(13);
-        assertThat(index.toBytes()).isEqualTo(expected.array());
-        assertThat(SegmentIndex.read(expected.position(2))).isEqualTo(index);
+        ByteBuffer stored = countingFields("48844448888484").putInt(32, 1).putInt(68, 1);
+        var index = new SegmentIndex(
+                List.of(new SegmentIndex.Block(2, 3, 4, 5, 6)),
+                List.of(new AbortedTransaction(8, 9, 10, 11)),
+                List.of(new EpochStart(13, 14)));
+        assertThat(SegmentIndex.read(stored.duplicate())).isEqualTo(index);
+        ByteBuffer withVersion = ByteBuffer.allocate(2 + stored.remaining());
+        assertThat(index.toBytes()).isEqualTo(withVersion.putShort((short) 1).put(stored).array());
     }
 
     @Test
@@ -159,7 +150,7 @@ class UploadTest {
         var store = new DirectoryStore(root);
         Manifest manifest = Manifest.EMPTY
                 .with(Upload.run(store, FOLDER, 1, inEpochs(0, 1, 1, 3)))
-                .with(withIndexOfTheFirstFormat(store, Upload.run(store, FOLDER, 1, inEpochs(3, 3, 4, 6, 6))))
+                .with(withEmptyEpochList(store, Upload.run(store, FOLDER, 1, inEpochs(3, 3, 4, 6, 6))))
                 .with(Upload.run(store, FOLDER, 1, inEpochs(7, 8, 8, 10)));
         Head head = new Head(FOLDER, 1, Extent.NONE, null)
                 .listing(manifest, Checked.put(store, FOLDER + "manifest", manifest.toBytes()));
@@ -194,15 +185,15 @@ class UploadTest {
     }
 
     /** For a segment of one block. */
-    private static RemoteSegment withIndexOfTheFirstFormat(ObjectStore store, RemoteSegment segment)
+    private static RemoteSegment withEmptyEpochList(ObjectStore store, RemoteSegment segment)
             throws IOException {
         byte[] batches = store.get(segment.name().key(FOLDER, ObjectName.LOG), 0, segment.sizeBytes());
-        ByteBuffer bytes = ByteBuffer.allocate(38).putShort((short) 1).putInt(1);
+        ByteBuffer bytes = ByteBuffer.allocate(42).putShort((short) 1).putInt(1);
         bytes.putLong(segment.endOffset()).putLong(segment.maxTimestamp());
         bytes.putInt(0).putInt(batches.length).putInt(Checked.crcOf(batches, batches.length));
         store.delete(segment.index(FOLDER).key());
         Checked index =
-                Checked.put(store, segment.index(FOLDER).key(), bytes.putInt(0).array());
+                Checked.put(store, segment.index(FOLDER).key(), bytes.putInt(0).putInt(0).array());
         return new RemoteSegment(
                 segment.name(),
                 segment.endOffset(),
