@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Reads a configuration file in whichever encoding and format it was saved. */
-final class ConfigFile {
+public final class ConfigFile {
     private static final int MAX_BYTES = 1 << 20;
     private static final String MEND = "Name a JSON file such as conf/broker.json, or a Kafka server.properties.";
 
@@ -64,8 +64,11 @@ final class ConfigFile {
         }
     }
 
-    /** UTF-16 shows in its byte order mark or, since a file begins in ASCII, in a zero byte. */
-    private static String decode(byte[] bytes) {
+    /**
+     * The text of a file in UTF-8, UTF-16 or Latin-1, with its byte order mark if it has one. UTF-16 shows in that mark
+     * or, since a file begins in ASCII, in a zero byte. Latin-1, in which Kafka reads properties, has no mark.
+     */
+    public static String decode(byte[] bytes) {
         if (bytes.length >= 2 && (bytes[0] == 0 || (bytes[0] == (byte) 0xFE && bytes[1] == (byte) 0xFF))) {
             return new String(bytes, UTF_16BE);
         }

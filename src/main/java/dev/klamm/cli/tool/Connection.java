@@ -1,17 +1,13 @@
 package dev.klamm.cli.tool;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.config.ConfigFile;
 import java.io.IOException;
 import java.io.StringReader;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.UnknownHostException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -81,18 +77,10 @@ final class Connection {
         return new HashMap<>(checked);
     }
 
-    /** In UTF-8 if it is that, and else in Latin-1, as Kafka reads it. */
+    /** In any encoding that a broker's file may have. */
     static String readText(Path file) {
         try {
-            byte[] bytes = Files.readAllBytes(file);
-            try {
-                return UTF_8.newDecoder()
-                        .decode(ByteBuffer.wrap(bytes))
-                        .toString()
-                        .replaceFirst("^\uFEFF", "");
-            } catch (CharacterCodingException notUtf8) {
-                return new String(bytes, ISO_8859_1);
-            }
+            return ConfigFile.decode(Files.readAllBytes(file)).replaceFirst("^\uFEFF", "");
         } catch (NoSuchFileException e) {
             throw new Failure(Kind.USAGE, "There is no file " + file + ".", "Correct the path.");
         } catch (IOException e) {
