@@ -4,7 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
-import dev.klamm.security.sasl.BrokerPassword;
+import dev.klamm.security.sasl.BrokerLogin;
 import dev.klamm.zookeeper.Keyring;
 import dev.klamm.zookeeper.Secret;
 import java.nio.file.Path;
@@ -77,7 +77,7 @@ final class ZooKeeperSecrets {
     private static Optional<String> betweenBrokers(BrokerConfig config) {
         String name = config.interBrokerListenerName();
         return config.listeners().stream().anyMatch(each -> each.name().equals(name) && each.hasSasl())
-                ? BrokerPassword.of(config.forListener(name))
+                ? new BrokerLogin(config.forListener(name)).password()
                 : Optional.empty();
     }
 

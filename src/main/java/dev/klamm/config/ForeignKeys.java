@@ -22,7 +22,15 @@ final class ForeignKeys {
             Set.of("principal.builder.class", "create.topic.policy.class.name", "alter.config.policy.class.name");
 
     private static final Set<String> KRAFT_KEYS = Set.of("process.roles", "zookeeper.metadata.migration.enable");
-    private static final String TIERING_KEY = "remote.log.storage.manager.class.name";
+    private static final Set<String> PLUG_IN_KEYS = Set.of(
+            "client.quota.callback.class",
+            "create.topic.policy.class.name",
+            "alter.config.policy.class.name",
+            "metric.reporters",
+            "kafka.metrics.reporters",
+            "remote.log.storage.manager.class.name",
+            "remote.log.metadata.manager.class.name");
+    private static final String JMX_REPORTER = "org.apache.kafka.common.metrics.JmxReporter";
 
     private ForeignKeys() {}
 
@@ -68,18 +76,23 @@ final class ForeignKeys {
                         .isPresent()) {
             return;
         }
-        Replacement.check(given);
+        if (key.equals("inter.broker.protocol.version") && !value.matches("3\\.9([.-].*)?")) {
+            throw refuse(
+                    given,
+                    "is " + quote(value) + ", but Klamm speaks to Kafka's brokers only in version 3.9",
+                    "Upgrade every broker to Kafka 3.9, then set it to 3.9 on each and restart them one by one.");
+        }
+        if (PLUG_IN_KEYS.contains(key) && !value.equals(JMX_REPORTER)) {
+            throw refuse(
+                    given,
+                    "names a plug-in class, and Klamm loads none",
+                    "Remove it if this broker may run without what the class does.");
+        }
         if (KRAFT_KEYS.contains(key)) {
             throw refuse(
                     given,
                     "is for Kafka on KRaft, and Klamm is coordinated by ZooKeeper",
                     "Remove it, the controller.* settings and the controller's listener. Klamm cannot take over the data of a KRaft cluster.");
-        }
-        if (key.equals(TIERING_KEY)) {
-            throw refuse(
-                    given,
-                    "names a plug-in for remote storage, which Klamm cannot load",
-                    "Remove it, unless topics have records in remote storage: Klamm could not read them.");
         }
         if (ForeignSecurityKeys.isHarmless(key, value)) {
             return;
@@ -107,9 +120,7 @@ final class ForeignKeys {
 
     private static void refuseMistake(Assignment given) {
         String key = given.key();
-        Optional<String> brokerKey = TopicSettings.named(key)
-                .flatMap(setting -> setting.synonyms().stream().findFirst())
-                .map(synonym -> synonym.setting().key());
+        Optional<String> brokerKey = TopicSettings.brokerKeyOf(key);
         if (brokerKey.isPresent()) {
             throw refuse(given, "is a setting of topics, not of brokers", "Did you mean " + brokerKey.get() + "?");
         }

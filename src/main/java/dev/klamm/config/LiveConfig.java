@@ -91,8 +91,7 @@ public final class LiveConfig {
                             ? new LiveValues(usable, Map.of())
                             : new LiveValues(current.liveValues().cluster(), usable));
         } catch (StartupException invalid) {
-            throw new InvalidRequestException(
-                    String.valueOf(invalid.getMessage()).replace('\n', ' '));
+            throw new InvalidRequestException(invalid.oneLine());
         }
     }
 
@@ -110,9 +109,7 @@ public final class LiveConfig {
         if (KafkaKeys.named(key).isPresent()) {
             return fixed(key, "It has no effect in Klamm.");
         }
-        String hint = TopicSettings.named(key)
-                .flatMap(setting -> setting.synonyms().stream().findFirst())
-                .map(synonym -> synonym.setting().key())
+        String hint = TopicSettings.brokerKeyOf(key)
                 .or(() -> Spelling.nearest(
                         key, Settings.all().stream().map(Setting::key).toList()))
                 .map(meant -> " Did you mean " + meant + "?")

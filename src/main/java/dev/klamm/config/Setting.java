@@ -1,6 +1,8 @@
 package dev.klamm.config;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One row of the table of settings. Each key of the table has one instance, so identity is equality. */
@@ -86,13 +88,8 @@ public final class Setting<T> {
 
     /** A value as it would be written in a file. */
     static String textOf(Object value) {
-        if (!(value instanceof Iterable<?> items)) {
-            return value.toString();
-        }
-        StringBuilder text = new StringBuilder();
-        for (Object item : items) {
-            text.append(text.isEmpty() ? "" : ",").append(item);
-        }
-        return text.toString();
+        return value instanceof List<?> items
+                ? items.stream().map(String::valueOf).collect(Collectors.joining(","))
+                : value.toString();
     }
 }

@@ -30,4 +30,9 @@ public final class StartupException extends RuntimeException {
     public String mend() {
         return mend;
     }
+
+    /** For a log line or an error response. */
+    public String oneLine() {
+        return (problem + " " + mend).replace('\n', ' ');
+    }
 }

@@ -137,4 +137,11 @@ public final class TopicSettings {
     public static Optional<TopicSetting<?>> named(String key) {
         return Optional.ofNullable(BY_KEY.get(key));
     }
+
+    /** The broker setting that gives this topic setting its default. */
+    static Optional<String> brokerKeyOf(String topicKey) {
+        return named(topicKey)
+                .flatMap(setting -> setting.synonyms().stream().findFirst())
+                .map(synonym -> synonym.setting().key());
+    }
 }

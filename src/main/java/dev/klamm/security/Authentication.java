@@ -8,7 +8,6 @@ import dev.klamm.config.StartupException;
 import dev.klamm.loop.Unexpected;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.security.sasl.BrokerLogin;
-import dev.klamm.security.sasl.ListenerPasswords;
 import dev.klamm.security.sasl.ListenerSasl;
 import dev.klamm.security.sasl.Passwords;
 import dev.klamm.security.sasl.ScramUsers;
@@ -111,9 +110,7 @@ public final class Authentication {
         List<ListenerSasl> listeners = saslByName.values().stream()
                 .filter(ListenerSasl::takesPasswords)
                 .toList();
-        return listeners.isEmpty()
-                ? Optional.empty()
-                : Optional.of(new ListenerPasswords(listeners, scramUsers, workers));
+        return listeners.isEmpty() ? Optional.empty() : Optional.of(new Passwords(listeners, scramUsers, workers));
     }
 
     /** Puts changed files and changed settings in force. It also happens by itself every few seconds. */

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.zip.CRC32C;
+import org.apache.kafka.common.utils.Utils;
 
 /** Objects as files on a volume that all brokers mount. The root is never created: its absence means "not mounted". */
 final class DirectoryStore implements ObjectStore {
@@ -52,7 +53,7 @@ final class DirectoryStore implements ObjectStore {
                 throw new IOException(file + " does not hold what was written to it.");
             }
         }
-        sync(folderOf(file));
+        Utils.flushDir(folderOf(file));
     }
 
     @Override
@@ -107,17 +108,11 @@ final class DirectoryStore implements ObjectStore {
         if (!folder.equals(root) && !Files.isDirectory(folder)) {
             createFolder(folderOf(folder));
             Files.createDirectories(folder);
-            sync(folderOf(folder));
+            Utils.flushDir(folderOf(folder));
         }
     }
 
     private static Path folderOf(Path path) {
         return Objects.requireNonNull(path.getParent());
-    }
-
-    private static void sync(Path folder) throws IOException {
-        try (FileChannel channel = FileChannel.open(folder, READ)) {
-            channel.force(true);
-        }
     }
 }

@@ -7,7 +7,10 @@ import dev.klamm.partition.RemoteLog.Extent;
 import dev.klamm.zookeeper.Znode;
 import io.vertx.core.json.JsonObject;
 import java.util.HexFormat;
+import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.KafkaStorageException;
 import org.jspecify.annotations.Nullable;
@@ -111,5 +114,21 @@ record Head(
             }
         }
         return new Head(folder, term, new Extent(startOffset, endOffset, lastEpoch, content.sizeBytes()), object);
+    }
+
+    /**
+     * Tests a key for an object that nothing will ever name again: an expired one, or one of an interrupted upload. This
+     * head must be the last of its term so far, and no upload of that term may be under way.
+     */
+    Predicate<String> leftoversBeside(Manifest content) {
+        Set<ObjectName> named =
+                content.segments().stream().map(RemoteSegment::name).collect(Collectors.toSet());
+        return key -> {
+            ObjectName name = ObjectName.of(key);
+            return name != null
+                    && name.term() <= term
+                    && !named.contains(name)
+                    && (manifest == null || !manifest.key().equals(key));
+        };
     }
 }

@@ -8,6 +8,7 @@ import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
+import dev.klamm.zookeeper.ZooKeeperException.Reason;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,8 +69,7 @@ final class HeadZnode {
         return zooKeeper
                 .multi(List.of(Write.create(ROOT + "/" + topicId + "/" + DELETED)))
                 .<Void>mapEmpty()
-                .recover(cause -> ZooKeeperException.is(cause, ZooKeeperException.Reason.NO_NODE)
-                                || ZooKeeperException.is(cause, ZooKeeperException.Reason.NODE_EXISTS)
+                .recover(cause -> ZooKeeperException.is(cause, Reason.NO_NODE, Reason.NODE_EXISTS)
                         ? Future.succeededFuture()
                         : Future.failedFuture(cause));
     }
@@ -103,18 +103,13 @@ final class HeadZnode {
                             .orElseGet(() -> Write.create(path(), head.toBytes())));
                     return zooKeeper.multi(writes).map(head);
                 })
-                .recover(cause -> attempts > 1 && lostARace(cause)
+                .recover(cause -> attempts > 1 && ZooKeeperException.is(cause, Reason.BAD_VERSION, Reason.NODE_EXISTS)
                         ? attempt(leaderEpoch, next, attempts - 1)
                         : Future.failedFuture(cause));
     }
 
     private boolean leads(PartitionStateZnode state, int leaderEpoch) {
         return state.leader() == brokerId && state.leaderEpoch() == leaderEpoch;
-    }
-
-    private static boolean lostARace(Throwable cause) {
-        return ZooKeeperException.is(cause, ZooKeeperException.Reason.BAD_VERSION)
-                || ZooKeeperException.is(cause, ZooKeeperException.Reason.NODE_EXISTS);
     }
 
     private String topicPath() {

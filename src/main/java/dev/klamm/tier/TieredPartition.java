@@ -268,7 +268,8 @@ final class TieredPartition implements RemoteLog {
             return Future.succeededFuture(0);
         }
         hasLeftovers = false;
-        return manifestOf(own).compose(manifest -> write(() -> Leftovers.delete(remote.store(), own, manifest)));
+        return manifestOf(own)
+                .compose(manifest -> write(() -> remote.store().deleteIf(own.folder(), own.leftoversBeside(manifest))));
     }
 
     private void onJobEnded(@Nullable Boolean mayHaveMore, @Nullable Throwable failure) {

@@ -1,5 +1,7 @@
 package dev.klamm.zookeeper;
 
+import java.util.List;
+
 /** Why a call to ZooKeeper failed. Unless the reason is {@link Reason#OUTCOME_UNKNOWN}, nothing was written. */
 public final class ZooKeeperException extends RuntimeException {
     public static final int NO_OPERATION = -1;
@@ -28,13 +30,14 @@ public final class ZooKeeperException extends RuntimeException {
         this.operationIndex = operationIndex;
     }
 
-    public static boolean is(Throwable failure, Reason reason) {
-        return failure instanceof ZooKeeperException known && known.reason == reason;
+    /** Whether the failure has any of these reasons. */
+    public static boolean is(Throwable failure, Reason... reasons) {
+        return failure instanceof ZooKeeperException known && List.of(reasons).contains(known.reason);
     }
 
     /** Whether the failure lay in reaching ZooKeeper, so that it is worth reading again and then deciding anew. */
     public static boolean isTransient(Throwable failure) {
-        return is(failure, Reason.OUTCOME_UNKNOWN) || is(failure, Reason.UNAVAILABLE);
+        return is(failure, Reason.OUTCOME_UNKNOWN, Reason.UNAVAILABLE);
     }
 
     public Reason reason() {

@@ -9,6 +9,7 @@ import dev.klamm.zookeeper.ConfigWatcher;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
+import dev.klamm.zookeeper.ZooKeeperException.Reason;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -253,18 +254,14 @@ public final class AclStore {
     }
 
     private static boolean isRace(Throwable failure) {
-        return Stream.of(
-                        ZooKeeperException.Reason.BAD_VERSION,
-                        ZooKeeperException.Reason.NODE_EXISTS,
-                        ZooKeeperException.Reason.NO_NODE)
-                .anyMatch(reason -> ZooKeeperException.is(failure, reason));
+        return ZooKeeperException.is(failure, Reason.BAD_VERSION, Reason.NODE_EXISTS, Reason.NO_NODE);
     }
 
     private static ApiException explain(Throwable failure) {
         if (ZooKeeperException.isTransient(failure) || isRace(failure)) {
             return new TimeoutException("ZooKeeper did not confirm the change in time. It may still take effect.");
         }
-        return ZooKeeperException.is(failure, ZooKeeperException.Reason.TOO_LARGE)
+        return ZooKeeperException.is(failure, Reason.TOO_LARGE)
                 ? new InvalidRequestException(
                         "The ACLs of one resource pattern cannot exceed a megabyte. Delete some first.")
                 : new UnknownServerException(

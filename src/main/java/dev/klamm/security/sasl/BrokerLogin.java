@@ -104,6 +104,11 @@ public final class BrokerLogin {
         return tokens == null ? Optional.of(option("username")) : Optional.empty();
     }
 
+    /** With OAUTHBEARER it is the client secret, which a token from a file does not need. */
+    public Optional<String> password() {
+        return Optional.ofNullable(options.get(mechanism.equals("OAUTHBEARER") ? "clientSecret" : "password"));
+    }
+
     /** Renews the token in the background for as long as Vert.x runs. Does nothing unless a provider issues one. */
     public void keepRenewing(Vertx vertx) {
         if (issued != null) {

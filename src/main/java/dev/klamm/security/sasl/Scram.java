@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.MessageDigest;
 import java.util.Optional;
-import javax.security.sasl.SaslException;
 import org.apache.kafka.common.security.scram.ScramCredential;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
@@ -23,24 +22,19 @@ final class Scram implements Mechanism {
 
     @Override
     public Dialogue begin() {
-        return new Attempt();
+        return new ScramDialogue(kind, this);
     }
 
     @Override
     public boolean accepts(String user, String password) {
-        ScramCredential stored = parseOrDecoy(user, find(user));
-        return !password.isEmpty()
-                && MessageDigest.isEqual(
-                        stored.storedKey(),
-                        ScramCredentials.of(kind, password, stored.salt(), stored.iterations())
-                                .storedKey());
+        return !password.isEmpty() && ScramCredentials.matches(kind, parseOrDecoy(user, find(user)), password);
     }
 
-    private Optional<ScramUser.Credential> find(String user) {
+    Optional<ScramUser.Credential> find(String user) {
         return Optional.ofNullable(users.credentialsOf(user).get(kind.mechanismName()));
     }
 
-    private ScramCredential parseOrDecoy(String user, Optional<ScramUser.Credential> stored) {
+    ScramCredential parseOrDecoy(String user, Optional<ScramUser.Credential> stored) {
         return stored.flatMap(found -> ScramCredentials.parse(found.text())).orElseGet(() -> decoy(user));
     }
 
@@ -53,27 +47,5 @@ final class Scram implements Mechanism {
         });
         return ScramCredentials.ofSalted(
                 kind, ScramCredentials.newSalt(), ScramCredentials.asSalt(salt), kind.minIterations());
-    }
-
-    /** A dialogue that remembers the account whose credential it checks. */
-    private final class Attempt implements Dialogue {
-        private final ScramDialogue dialogue = new ScramDialogue(kind, this::credentialOf);
-        private Optional<ScramAccount> account = Optional.empty();
-
-        @Override
-        public Step answer(byte[] message) throws SaslException {
-            return dialogue.answer(message);
-        }
-
-        @Override
-        public Optional<ScramAccount> account() {
-            return account;
-        }
-
-        private ScramCredential credentialOf(String user) {
-            Optional<ScramUser.Credential> stored = find(user);
-            account = stored.map(ScramUser.Credential::account);
-            return parseOrDecoy(user, stored);
-        }
     }
 }

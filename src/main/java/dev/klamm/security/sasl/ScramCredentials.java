@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Optional;
@@ -45,6 +46,12 @@ public final class ScramCredentials {
         } catch (IllegalArgumentException e) {
             return Optional.empty();
         }
+    }
+
+    /** Whether the credential was made from the password. Slow by design. */
+    static boolean matches(ScramMechanism kind, ScramCredential credential, String password) {
+        ScramCredential remade = of(kind, password, credential.salt(), credential.iterations());
+        return MessageDigest.isEqual(credential.storedKey(), remade.storedKey());
     }
 
     static ScramCredential of(ScramMechanism kind, String password, byte[] salt, int iterations) {

@@ -2,7 +2,7 @@ package dev.klamm.security.sasl;
 
 import java.security.InvalidKeyException;
 import java.security.MessageDigest;
-import java.util.function.Function;
+import java.util.Optional;
 import javax.security.sasl.SaslException;
 import org.apache.kafka.common.security.scram.ScramCredential;
 import org.apache.kafka.common.security.scram.internals.ScramFormatter;
@@ -22,12 +22,13 @@ final class ScramDialogue implements Mechanism.Dialogue {
             String user, ScramCredential credential, ClientFirstMessage client, ServerFirstMessage ours) {}
 
     private final ScramFormatter hashes;
-    private final Function<String, ScramCredential> credentials;
+    private final Scram scram;
+    private Optional<ScramAccount> account = Optional.empty();
     private @Nullable Opening opening;
 
-    ScramDialogue(ScramMechanism kind, Function<String, ScramCredential> credentials) {
+    ScramDialogue(ScramMechanism kind, Scram scram) {
         this.hashes = ScramCredentials.always(() -> new ScramFormatter(kind));
-        this.credentials = credentials;
+        this.scram = scram;
     }
 
     @Override
@@ -43,6 +44,11 @@ final class ScramDialogue implements Mechanism.Dialogue {
         }
     }
 
+    @Override
+    public Optional<ScramAccount> account() {
+        return account;
+    }
+
     private Mechanism.Step open(ClientFirstMessage client) throws SaslException {
         String user = ScramFormatter.username(client.saslName());
         boolean asAnother = !client.authorizationId().isEmpty()
@@ -50,7 +56,9 @@ final class ScramDialogue implements Mechanism.Dialogue {
         if (asAnother || client.extensions().tokenAuthenticated()) {
             throw new SaslException();
         }
-        ScramCredential credential = credentials.apply(user);
+        Optional<ScramUser.Credential> stored = scram.find(user);
+        account = stored.map(ScramUser.Credential::account);
+        ScramCredential credential = scram.parseOrDecoy(user, stored);
         var ours = new ServerFirstMessage(
                 client.nonce(), hashes.secureRandomString(), credential.salt(), credential.iterations());
         opening = new Opening(user, credential, client, ours);

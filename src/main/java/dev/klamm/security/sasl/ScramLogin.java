@@ -1,6 +1,5 @@
 package dev.klamm.security.sasl;
 
-import java.security.MessageDigest;
 import org.apache.kafka.common.security.scram.ScramCredential;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
@@ -31,9 +30,6 @@ public final class ScramLogin {
     /** Whether the credential was made from this user's password. The time that it takes is bounded. */
     public boolean matches(ScramMechanism itsKind, ScramCredential credential) {
         return credential.iterations() <= itsKind.maxIterations()
-                && MessageDigest.isEqual(
-                        credential.storedKey(),
-                        ScramCredentials.of(itsKind, password, credential.salt(), credential.iterations())
-                                .storedKey());
+                && ScramCredentials.matches(itsKind, credential, password);
     }
 }

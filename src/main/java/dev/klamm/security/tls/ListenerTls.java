@@ -123,7 +123,7 @@ public final class ListenerTls {
                 return true;
             }
         } catch (StartupException e) {
-            faults.warn(Fault.STORES, "The listener {} keeps its earlier certificates: {}", name, oneLine(e));
+            faults.warn(Fault.STORES, "The listener {} keeps its earlier certificates: {}", name, e.oneLine());
         }
         return false;
     }
@@ -138,7 +138,7 @@ public final class ListenerTls {
                 return true;
             }
         } catch (StartupException e) {
-            faults.warn(Fault.LISTS, "The listener {} keeps its earlier revocation lists: {}", name, oneLine(e));
+            faults.warn(Fault.LISTS, "The listener {} keeps its earlier revocation lists: {}", name, e.oneLine());
         }
         return false;
     }
@@ -153,10 +153,6 @@ public final class ListenerTls {
                     unlisted.get(0),
                     unlisted.size() > 1 ? " and " + (unlisted.size() - 1) + " more" : "");
         }
-    }
-
-    private static String oneLine(StartupException refusal) {
-        return String.valueOf(refusal.getMessage()).replace('\n', ' ');
     }
 
     private Tls load(BrokerConfig config) {
