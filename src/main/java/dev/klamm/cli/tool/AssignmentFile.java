@@ -1,6 +1,8 @@
 package dev.klamm.cli.tool;
 
 import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.dashboard.json.RecordJson;
+import io.vertx.core.json.DecodeException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,7 +17,12 @@ final class AssignmentFile {
     private AssignmentFile() {}
 
     static Map<TopicPartition, List<Integer>> read(Path file) {
-        Map<?, ?> root = JsonText.object(Connection.readText(file), file.toString(), SHAPE);
+        Map<String, ?> root;
+        try {
+            root = RecordJson.parseObject(Connection.readText(file), file.toString());
+        } catch (DecodeException e) {
+            throw new Failure(Kind.USAGE, String.valueOf(e.getMessage()), SHAPE);
+        }
         if (!(root.get("partitions") instanceof List<?> entries) || entries.isEmpty()) {
             throw new Failure(Kind.USAGE, file + " names no partitions.", SHAPE);
         }

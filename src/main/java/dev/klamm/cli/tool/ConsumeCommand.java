@@ -168,7 +168,7 @@ final class ConsumeCommand implements Runnable {
 
     private void append(ByteArrayOutputStream text, ConsumerRecord<byte[], byte[]> record) {
         if (session.json) {
-            text.writeBytes(RecordJson.format(record).getBytes(UTF_8));
+            text.writeBytes(JsonRecordFormat.format(record).getBytes(UTF_8));
             return;
         }
         if (separator != null) {

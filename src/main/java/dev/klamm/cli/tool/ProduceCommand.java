@@ -140,7 +140,7 @@ final class ProduceCommand implements Runnable {
 
     private ProducerRecord<byte[], byte[]> record(byte[] line, String origin) {
         if (fromJson) {
-            return RecordJson.parse(text(line, origin), origin, topic, partition);
+            return JsonRecordFormat.parse(text(line, origin), origin, topic, partition);
         }
         byte[] keyBytes = key == null ? null : key.getBytes(UTF_8);
         byte[] value = line;

@@ -2,33 +2,26 @@ package dev.klamm.cli.tool;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
-import java.io.IOException;
-import java.io.StringWriter;
-import java.io.UncheckedIOException;
+import dev.klamm.dashboard.json.RecordJson;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Records as text or as JSON, both harmless on a terminal. A component's name is its heading and its key, so renaming
  * one breaks users' scripts. In text, a number whose name ends in "bytes" is shown as a size.
  */
 final class Rendering {
-    static final JsonFactory JSON = new JsonFactory();
     private static final String GAP = "  ";
 
     private Rendering() {}
 
     static String table(List<? extends Record> rows) {
-        List<RecordComponent> columns = List.of(rows.get(0).getClass().getRecordComponents());
+        List<RecordComponent> columns = RecordJson.componentsOf(rows.get(0));
         List<List<String>> lines = new ArrayList<>();
         lines.add(columns.stream().map(Rendering::heading).toList());
         rows.forEach(row ->
@@ -40,10 +33,10 @@ final class Rendering {
     static String details(Record record) {
         List<List<String>> lines = new ArrayList<>();
         List<String> tables = new ArrayList<>();
-        for (RecordComponent component : record.getClass().getRecordComponents()) {
+        for (RecordComponent component : RecordJson.componentsOf(record)) {
             if (!holdsRows(component)) {
                 lines.add(List.of(heading(component), cell(component, record)));
-            } else if (value(component, record) instanceof List<?> rows && !rows.isEmpty()) {
+            } else if (RecordJson.valueOf(component, record) instanceof List<?> rows && !rows.isEmpty()) {
                 tables.add(table(rows.stream().map(Record.class::cast).toList()));
             }
         }
@@ -52,42 +45,8 @@ final class Rendering {
 
     /** One line. */
     static String json(Object value) {
-        var text = new StringWriter();
-        try (JsonGenerator json = JSON.createGenerator(text)) {
-            write(json, value);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
         // What is left to escape lies inside strings, where our escapes are JSON's too.
-        return Terminal.harmless(text.toString()) + "\n";
-    }
-
-    private static void write(JsonGenerator json, @Nullable Object value) throws IOException {
-        if (value instanceof Record record) {
-            json.writeStartObject();
-            for (RecordComponent component : record.getClass().getRecordComponents()) {
-                json.writeFieldName(component.getName());
-                write(json, value(component, record));
-            }
-            json.writeEndObject();
-        } else if (value instanceof Map<?, ?> map) {
-            json.writeStartObject();
-            for (Map.Entry<?, ?> entry : map.entrySet()) {
-                json.writeFieldName(entry.getKey().toString());
-                write(json, entry.getValue());
-            }
-            json.writeEndObject();
-        } else if (value instanceof Collection<?> items) {
-            json.writeStartArray();
-            for (Object item : items) {
-                write(json, item);
-            }
-            json.writeEndArray();
-        } else if (value == null || value instanceof Number || value instanceof Boolean) {
-            json.writeObject(value);
-        } else {
-            json.writeString(value.toString());
-        }
+        return Terminal.harmless(RecordJson.encode(value)) + "\n";
     }
 
     private static String aligned(List<List<String>> lines) {
@@ -114,7 +73,7 @@ final class Rendering {
     }
 
     private static String cell(RecordComponent column, Record row) {
-        Object value = value(column, row);
+        Object value = RecordJson.valueOf(column, row);
         String text;
         if (value instanceof Long bytes
                 && column.getName().toLowerCase(Locale.ROOT).endsWith("bytes")) {
@@ -133,13 +92,5 @@ final class Rendering {
         return component.getGenericType() instanceof ParameterizedType list
                 && list.getActualTypeArguments()[0] instanceof Class<?> item
                 && item.isRecord();
-    }
-
-    private static @Nullable Object value(RecordComponent component, Record record) {
-        try {
-            return component.getAccessor().invoke(record);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("Cannot read " + component, e);
-        }
     }
 }

@@ -1,8 +1,17 @@
 package dev.klamm.dashboard.json;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import io.vertx.core.json.DecodeException;
+import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
+import io.vertx.core.json.jackson.JacksonCodec;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -17,10 +26,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Maps records to JSON objects with the components' names as keys. A component is a record, a list, a map with text for
- * keys, text, a number, a flag, or an enum, which is written in camel case. Only a {@code @Nullable} one may be absent.
+ * Maps records to JSON objects with the components' names as keys, and back. A component is a record, a list, a map with
+ * text for keys, text, a number, a flag, or an enum, which is written in camel case. Only a {@code @Nullable} one may be
+ * absent. Any other value is written as its {@code toString}, and cannot be read.
  */
 public final class RecordJson {
+    private static final JsonFactory STRICT_PARSERS =
+            new JsonFactory().enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
+
     private static final ClassValue<RecordComponent[]> COMPONENTS = new ClassValue<>() {
         @Override
         protected RecordComponent[] computeValue(Class<?> type) {
@@ -40,13 +53,38 @@ public final class RecordJson {
     public static JsonObject write(Record value) {
         var json = new JsonObject();
         for (RecordComponent component : COMPONENTS.get(value.getClass())) {
-            try {
-                json.put(component.getName(), toJson(component.getAccessor().invoke(value)));
-            } catch (ReflectiveOperationException e) {
-                throw new IllegalStateException("Cannot read " + component, e);
-            }
+            json.put(component.getName(), toJson(valueOf(component, value)));
         }
         return json;
+    }
+
+    /** One line of text, for a record or for a collection or a map that may hold records. */
+    public static String encode(Object value) {
+        return Json.encode(toJson(value));
+    }
+
+    /**
+     * Parses one object that a person wrote into maps, lists, strings, numbers and booleans.
+     *
+     * @param origin names the text in the message of the {@link DecodeException}, as a file's name would
+     */
+    public static Map<String, ?> parseObject(String text, String origin) {
+        try (JsonParser json = STRICT_PARSERS.createParser(text)) {
+            if (json.nextToken() == JsonToken.START_OBJECT) {
+                Map<String, Object> object = JacksonCodec.parseObject(json);
+                if (json.nextToken() == null) {
+                    return object;
+                }
+            }
+            throw new JsonParseException(json, "it is not one object");
+        } catch (JsonProcessingException e) {
+            String where = e.getLocation() == null || text.indexOf('\n') < 0
+                    ? ""
+                    : ", line " + e.getLocation().getLineNr();
+            throw new DecodeException("Cannot read the JSON of " + origin + where + ": " + e.getOriginalMessage());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Skips unknown keys, which a newer broker may send. Throws {@link DecodeException} for any other mismatch. */
@@ -57,6 +95,19 @@ public final class RecordJson {
     /** Refuses unknown keys too: a misspelt one would otherwise widen an action without a word. */
     public static <T extends Record> T readStrictly(JsonObject json, Class<T> type) {
         return new RecordJson(true).toRecord(json, type, "");
+    }
+
+    /** The components of a record, public or not, for {@link #valueOf}. */
+    public static List<RecordComponent> componentsOf(Record record) {
+        return List.of(COMPONENTS.get(record.getClass()));
+    }
+
+    public static @Nullable Object valueOf(RecordComponent component, Record record) {
+        try {
+            return component.getAccessor().invoke(record);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("Cannot read " + component, e);
+        }
     }
 
     public static String nameOf(Enum<?> constant) {
@@ -77,10 +128,12 @@ public final class RecordJson {
             return array;
         } else if (value instanceof Map<?, ?> entries) {
             var object = new JsonObject();
-            entries.forEach((key, item) -> object.put((String) key, toJson(item)));
+            entries.forEach((key, item) -> object.put(key.toString(), toJson(item)));
             return object;
+        } else if (value instanceof Enum<?> constant) {
+            return nameOf(constant);
         }
-        return value instanceof Enum<?> constant ? nameOf(constant) : value;
+        return value == null || value instanceof Number || value instanceof Boolean ? value : value.toString();
     }
 
     private <T> T toRecord(JsonObject json, Class<T> type, String prefix) {

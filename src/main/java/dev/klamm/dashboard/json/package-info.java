@@ -1,4 +1,4 @@
-/** Java records to JSON and back, for the HTTP API and the cluster bus. Any thread may use it. */
+/** Java records to JSON and back, for the HTTP API, the cluster bus and the commands. Any thread may use it. */
 @NullMarked
 package dev.klamm.dashboard.json;
 

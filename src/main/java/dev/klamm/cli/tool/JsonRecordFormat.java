@@ -3,6 +3,8 @@ package dev.klamm.cli.tool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.dashboard.json.RecordJson;
+import io.vertx.core.json.DecodeException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
@@ -17,12 +19,12 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /** A record as one line of JSON, and back without loss. Bytes that are not UTF-8 go under a name that ends in Base64. */
-final class RecordJson {
+final class JsonRecordFormat {
     private static final String BASE64 = "Base64";
     private static final String SHAPE =
             "Write one object a line, as in {\"key\": \"k\", \"value\": \"v\", \"headers\": [{\"key\": \"h\", \"value\": \"1\"}]}.";
 
-    private RecordJson() {}
+    private JsonRecordFormat() {}
 
     static String format(ConsumerRecord<byte[], byte[]> record) {
         Map<String, @Nullable Object> object = new LinkedHashMap<>();
@@ -45,7 +47,12 @@ final class RecordJson {
 
     /** Takes the key, the value, the headers and the time. The topic and the partition are the caller's to choose. */
     static ProducerRecord<byte[], byte[]> parse(String line, String origin, String topic, @Nullable Integer partition) {
-        Map<?, ?> object = JsonText.object(line, origin, SHAPE);
+        Map<String, ?> object;
+        try {
+            object = RecordJson.parseObject(line, origin);
+        } catch (DecodeException e) {
+            throw new Failure(Kind.USAGE, String.valueOf(e.getMessage()), SHAPE);
+        }
         // A slip in the name must not become a tombstone.
         if (!object.containsKey("value") && !object.containsKey("value" + BASE64)) {
             throw new Failure(Kind.USAGE, "The record in " + origin + " has no value, not even null.", SHAPE);
