@@ -89,7 +89,8 @@ final class UsersCommand {
             names = "--zookeeper",
             paramLabel = "CONNECT",
             scope = ScopeType.INHERIT,
-            description = "Ask no broker, but this running ZooKeeper, with the TLS of --broker-config if it is given.")
+            description = "Ask no broker, but this running ZooKeeper, with the TLS and the secret of --broker-config."
+                    + " An embedded one needs its secret, and so that option too.")
     @Nullable
     String zooKeeper;
 
