@@ -8,8 +8,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 
 /**
- * The admin requests that running a plan takes. Each call blocks for a bounded time, and throws the {@link
- * org.apache.kafka.common.KafkaException} of its first part that failed.
+ * The admin requests that running a plan takes. Only their transport differs between the front ends: the commands use
+ * Kafka's admin client, and the dashboard uses its broker's own connections, whose credentials no admin client could
+ * take over. Each call blocks for a bounded time, and throws the failure of its first part that failed.
  */
 public interface ClusterAdmin {
     /** Metadata, ListPartitionReassignments and DescribeLogDirs. */

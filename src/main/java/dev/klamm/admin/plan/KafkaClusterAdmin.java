@@ -68,14 +68,9 @@ public final class KafkaClusterAdmin implements ClusterAdmin {
         for (TopicDescription topic : topics()) {
             for (TopicPartitionInfo info : topic.partitions()) {
                 var id = new TopicPartition(topic.name(), info.partition());
-                PartitionReassignment move = moves.get(id);
-                partitions.add(new Layout.Partition(
-                        id,
-                        move == null ? ids(info.replicas()) : move.replicas(),
-                        info.leader() == null ? -1 : info.leader().id(),
-                        ids(info.isr()),
-                        move == null ? List.of() : target(move),
-                        sizes.getOrDefault(id, Map.of())));
+                int leader = info.leader() == null ? -1 : info.leader().id();
+                partitions.add(Layout.Partition.of(
+                        id, ids(info.replicas()), leader, ids(info.isr()), moves.get(id), sizes.getOrDefault(id, Map.of())));
             }
         }
         return new Layout(brokers, partitions);
@@ -176,12 +171,6 @@ public final class KafkaClusterAdmin implements ClusterAdmin {
             }
         }
         return own;
-    }
-
-    private static List<Integer> target(PartitionReassignment move) {
-        return move.replicas().stream()
-                .filter(id -> !move.removingReplicas().contains(id))
-                .toList();
     }
 
     private static List<Integer> ids(List<Node> nodes) {

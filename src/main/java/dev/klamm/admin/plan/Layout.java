@@ -1,7 +1,9 @@
 package dev.klamm.admin.plan;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,22 @@ public record Layout(List<Broker> brokers, List<Partition> partitions) {
             List<Integer> isr,
             List<Integer> target,
             Map<Integer, Long> bytesByBroker) {
+
+        /** From a broker's metadata and the controller's move, if there is one. The move is newer, so its replicas count. */
+        public static Partition of(
+                TopicPartition id,
+                List<Integer> replicas,
+                int leader,
+                List<Integer> isr,
+                @Nullable PartitionReassignment move,
+                Map<Integer, Long> bytesByBroker) {
+            if (move == null) {
+                return new Partition(id, replicas, leader, isr, List.of(), bytesByBroker);
+            }
+            List<Integer> target = new ArrayList<>(move.replicas());
+            target.removeAll(move.removingReplicas());
+            return new Partition(id, move.replicas(), leader, isr, target, bytesByBroker);
+        }
 
         public boolean isMoving() {
             return !target.isEmpty();

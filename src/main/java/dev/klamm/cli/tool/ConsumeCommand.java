@@ -2,6 +2,7 @@ package dev.klamm.cli.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.klamm.admin.plan.OffsetPosition;
 import dev.klamm.cli.tool.Failure.Kind;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
@@ -34,8 +35,8 @@ final class ConsumeCommand implements Runnable {
     @Parameters(paramLabel = "TOPIC")
     String topic = "";
 
-    @Option(names = "--from", paramLabel = "POSITION", description = Position.FORMS + ". Default: start.")
-    Position from = Position.START;
+    @Option(names = "--from", paramLabel = "POSITION", description = Units.POSITIONS + ". Default: start.")
+    OffsetPosition from = OffsetPosition.START;
 
     @Mixin
     PartitionChoice choice = new PartitionChoice();
@@ -79,7 +80,7 @@ final class ConsumeCommand implements Runnable {
             throw new Failure(Kind.USAGE, "A group's members are dealt their partitions.", "Leave out --partition.");
         }
         List<TopicPartition> partitions = choice.in(session, topic);
-        Map<TopicPartition, Long> starts = from.resolve(session.admin(), partitions);
+        Map<TopicPartition, Long> starts = Lookup.offsets(session.admin(), partitions, from);
         // On Ctrl-C a member leaves its group, which would otherwise wait out its session.
         var closed = new CompletableFuture<Boolean>();
         var farewell = new Thread(() -> {

@@ -2,6 +2,7 @@ package dev.klamm.cli.tool;
 
 import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
 
+import dev.klamm.admin.plan.PartitionLists;
 import dev.klamm.cli.tool.Failure.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +52,7 @@ final class ElectLeadersCommand implements Runnable {
     @Override
     public void run() {
         choice.requireTopic(topic);
-        Map<TopicPartition, Optional<Throwable>> results = new TreeMap<>(Lookup.BY_NAME);
+        Map<TopicPartition, Optional<Throwable>> results = new TreeMap<>(PartitionLists.BY_NAME);
         candidates().forEach(id -> results.put(id, Optional.empty()));
         String question = "Elect leaders for " + Units.count(results.size(), "partition")
                 + ", at the risk of losing acknowledged records?";

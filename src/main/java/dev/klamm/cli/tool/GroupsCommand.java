@@ -3,6 +3,9 @@ package dev.klamm.cli.tool;
 import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
 import static java.util.Comparator.comparing;
 
+import dev.klamm.admin.plan.OffsetPosition;
+import dev.klamm.admin.plan.OffsetRange;
+import dev.klamm.admin.plan.PartitionLists;
 import dev.klamm.cli.tool.Failure.Kind;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -95,7 +98,7 @@ final class GroupsCommand {
                     assigned.size()));
         }
         members.sort(comparing(Member::member));
-        Set<TopicPartition> partitions = new TreeSet<>(Lookup.BY_NAME);
+        Set<TopicPartition> partitions = new TreeSet<>(PartitionLists.BY_NAME);
         partitions.addAll(committed.keySet());
         partitions.addAll(readers.keySet());
         Map<TopicPartition, Long> ends = Lookup.offsets(session.admin(), online(partitions), OffsetSpec.latest());
@@ -104,7 +107,8 @@ final class GroupsCommand {
         for (TopicPartition id : partitions) {
             Long offset = committed.get(id);
             Long end = ends.get(id);
-            Long lag = offset == null || end == null ? null : Math.max(0, end - offset);
+            // As in Kafka's tool, records that retention has removed still count.
+            Long lag = offset == null || end == null ? null : new OffsetRange(0, end).lagOf(offset);
             total += Objects.requireNonNullElse(lag, 0L);
             offsets.add(new Offset(id.topic(), id.partition(), offset, end, lag, readers.get(id)));
         }
@@ -121,8 +125,8 @@ final class GroupsCommand {
     @Command(name = "reset-offsets", description = "Set where a group goes on reading. Its consumers must be stopped.")
     void resetOffsets(
             @Parameters(paramLabel = "GROUP") String name,
-            @Option(names = "--to", required = true, paramLabel = "POSITION", description = Position.FORMS + ".")
-                    Position position,
+            @Option(names = "--to", required = true, paramLabel = "POSITION", description = Units.POSITIONS + ".")
+                    OffsetPosition position,
             @Option(names = "--topic", paramLabel = "TOPIC", description = "Default: those that it has offsets for.")
                     @Nullable
                     String topic,
@@ -143,7 +147,7 @@ final class GroupsCommand {
         }
         List<Reset> rows = new ArrayList<>();
         Map<TopicPartition, OffsetAndMetadata> request = new HashMap<>();
-        position.resolve(session.admin(), partitions).forEach((id, offset) -> {
+        Lookup.offsets(session.admin(), partitions, position).forEach((id, offset) -> {
             rows.add(new Reset(id.topic(), id.partition(), committed.get(id), offset));
             request.put(id, new OffsetAndMetadata(offset));
         });
@@ -210,7 +214,7 @@ final class GroupsCommand {
     }
 
     private Map<TopicPartition, Long> committed(String name) {
-        Map<TopicPartition, Long> offsets = new TreeMap<>(Lookup.BY_NAME);
+        Map<TopicPartition, Long> offsets = new TreeMap<>(PartitionLists.BY_NAME);
         await(session.admin().listConsumerGroupOffsets(name).partitionsToOffsetAndMetadata())
                 .forEach((id, commit) -> {
                     if (commit != null) {

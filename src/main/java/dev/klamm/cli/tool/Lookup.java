@@ -1,13 +1,14 @@
 package dev.klamm.cli.tool;
 
 import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
-import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.toMap;
 
+import dev.klamm.admin.plan.OffsetPosition;
+import dev.klamm.admin.plan.OffsetRange;
+import dev.klamm.admin.plan.PartitionLists;
 import dev.klamm.cli.tool.Failure.Kind;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Questions that several commands put to the cluster. Where something is missing, the failure names it. */
 final class Lookup {
-    static final Comparator<TopicPartition> BY_NAME =
-            comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition);
 
     private Lookup() {}
 
@@ -81,10 +80,22 @@ final class Lookup {
     }
 
     static Map<TopicPartition, Long> offsets(Admin admin, Collection<TopicPartition> partitions, OffsetSpec spec) {
-        Map<TopicPartition, Long> offsets = new TreeMap<>(BY_NAME);
+        Map<TopicPartition, Long> offsets = new TreeMap<>(PartitionLists.BY_NAME);
         await(admin.listOffsets(partitions.stream().collect(toMap(id -> id, id -> spec)))
                         .all())
                 .forEach((id, found) -> offsets.put(id, found.offset()));
+        return offsets;
+    }
+
+    static Map<TopicPartition, Long> offsets(
+            Admin admin, Collection<TopicPartition> partitions, OffsetPosition position) {
+        Map<TopicPartition, Long> starts = offsets(admin, partitions, OffsetSpec.earliest());
+        Map<TopicPartition, Long> offsets = offsets(admin, partitions, OffsetSpec.latest());
+        Map<TopicPartition, Long> byTime = position.anchor() == OffsetPosition.Anchor.TIME
+                ? offsets(admin, partitions, OffsetSpec.forTimestamp(position.value()))
+                : Map.of();
+        offsets.replaceAll((id, end) -> position.resolve(
+                new OffsetRange(Objects.requireNonNull(starts.get(id)), end), byTime.getOrDefault(id, -1L)));
         return offsets;
     }
 

@@ -3,6 +3,7 @@ package dev.klamm.cli.tool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.klamm.admin.plan.BadPlanException;
+import dev.klamm.admin.plan.OffsetPosition;
 import dev.klamm.cli.tool.Failure.Kind;
 import java.io.PrintWriter;
 import java.lang.reflect.Constructor;
@@ -100,7 +101,7 @@ public final class Tools {
         return new CommandLine(new Tools(session), new Factory(session))
                 .setExpandAtFiles(false)
                 .registerConverter(Duration.class, Units::parseDuration)
-                .registerConverter(Position.class, Position::parse)
+                .registerConverter(OffsetPosition.class, Units::parsePosition)
                 .setOut(new PrintWriter(session.terminal.out(), true, UTF_8))
                 .setErr(new PrintWriter(session.terminal.err(), true, UTF_8))
                 .setParameterExceptionHandler((mistake, words) -> explain(session, mistake))

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.klamm.admin.plan.ClusterAdmin;
 import dev.klamm.admin.plan.KafkaClusterAdmin;
 import dev.klamm.admin.plan.Layout;
+import dev.klamm.admin.plan.OffsetPosition;
 import dev.klamm.admin.plan.Planner;
 import dev.klamm.cli.tool.Failure.Kind;
 import java.util.ArrayList;
@@ -192,11 +193,11 @@ final class TopicsCommand {
                             names = "--at",
                             paramLabel = "POSITION",
                             defaultValue = "end",
-                            description = Position.FORMS + ". Default: end.")
-                    Position position,
+                            description = Units.POSITIONS + ". Default: end.")
+                    OffsetPosition position,
             @Mixin PartitionChoice choice) {
         List<Offset> rows = new ArrayList<>();
-        position.resolve(session.admin(), choice.in(session, name))
+        Lookup.offsets(session.admin(), choice.in(session, name), position)
                 .forEach((id, offset) -> rows.add(new Offset(name, id.partition(), offset)));
         session.print(rows, "");
     }
@@ -204,18 +205,18 @@ final class TopicsCommand {
     @Command(name = "delete-records", description = "Delete the records before a position.")
     void deleteRecords(
             @Parameters(paramLabel = "TOPIC") String name,
-            @Option(names = "--before", required = true, paramLabel = "POSITION", description = Position.FORMS + ".")
-                    Position position,
+            @Option(names = "--before", required = true, paramLabel = "POSITION", description = Units.POSITIONS + ".")
+                    OffsetPosition position,
             @Mixin PartitionChoice choice,
             @Mixin Consent consent) {
         Admin admin = session.admin();
         List<TopicPartition> partitions = choice.in(session, name);
-        Map<TopicPartition, Long> starts = Position.START.resolve(admin, partitions);
+        Map<TopicPartition, Long> starts = Lookup.offsets(admin, partitions, OffsetPosition.START);
         Map<TopicPartition, RecordsToDelete> request = new HashMap<>();
         List<Cut> cuts = new ArrayList<>();
-        position.resolve(admin, partitions).forEach((id, offset) -> {
+        Lookup.offsets(admin, partitions, position).forEach((id, offset) -> {
             // Taking a mistyped offset for the end would delete everything.
-            if (position.anchor() == Position.Anchor.OFFSET && position.value() > offset) {
+            if (position.anchor() == OffsetPosition.Anchor.OFFSET && position.value() > offset) {
                 throw new Failure(
                         Kind.FAILED,
                         "Offset " + position.value() + " lies beyond " + id + ", which ends at " + offset + ".",

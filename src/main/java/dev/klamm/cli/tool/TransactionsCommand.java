@@ -3,6 +3,7 @@ package dev.klamm.cli.tool;
 import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
 import static java.util.Comparator.comparing;
 
+import dev.klamm.admin.plan.PartitionLists;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +58,7 @@ final class TransactionsCommand {
                 found.transactionTimeoutMs(),
                 startedMs < 0 ? null : Instant.ofEpochMilli(startedMs),
                 found.topicPartitions().stream()
-                        .sorted(Lookup.BY_NAME)
+                        .sorted(PartitionLists.BY_NAME)
                         .map(each -> new Partition(each.topic(), each.partition()))
                         .toList()));
     }

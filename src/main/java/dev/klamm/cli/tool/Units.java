@@ -1,14 +1,20 @@
 package dev.klamm.cli.tool;
 
+import dev.klamm.admin.plan.OffsetPosition;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Sizes and durations, as people write and read them. */
+/** Sizes, durations and positions in a partition, as people write and read them. */
 final class Units {
+    static final String POSITIONS = "start, end, an offset, end-N, a time (2026-01-31T12:00Z) or an age (15m)";
+
     private static final String PREFIXES = "KMGTPE";
     private static final Pattern RATE = Pattern.compile("(?i)(\\d{1,12}(?:\\.\\d+)?) ?(?:([KMG])(i?))?B?(?:/s)?");
     private static final Pattern DURATION = Pattern.compile("(\\d{1,9})(ms|s|m|h|d)");
@@ -39,10 +45,6 @@ final class Units {
         }
     }
 
-    static boolean isDuration(String text) {
-        return DURATION.matcher(text).matches();
-    }
-
     static Duration parseDuration(String text) {
         Matcher parts = DURATION.matcher(text);
         if (!parts.matches()) {
@@ -56,6 +58,28 @@ final class Units {
             case "h" -> Duration.ofHours(count);
             default -> Duration.ofDays(count);
         };
+    }
+
+    static OffsetPosition parsePosition(String text) {
+        if (text.equals("start")) {
+            return OffsetPosition.START;
+        }
+        if (text.matches("end(-\\d{1,18})?")) {
+            return new OffsetPosition(
+                    OffsetPosition.Anchor.BEFORE_END, text.equals("end") ? 0 : Long.parseLong(text.substring(4)));
+        }
+        if (text.matches("\\d{1,18}")) {
+            return new OffsetPosition(OffsetPosition.Anchor.OFFSET, Long.parseLong(text));
+        }
+        try {
+            Instant time = DURATION.matcher(text).matches()
+                    ? Instant.now().minus(parseDuration(text))
+                    : OffsetDateTime.parse(text).toInstant();
+            // The protocol gives negative times other meanings.
+            return new OffsetPosition(OffsetPosition.Anchor.TIME, Math.max(0, time.toEpochMilli()));
+        } catch (DateTimeParseException | ArithmeticException e) {
+            throw new TypeConversionException("'" + text + "' is not a position. Write " + POSITIONS + ".");
+        }
     }
 
     static String size(long bytes) {

@@ -1,12 +1,11 @@
 package dev.klamm.dashboard.live;
 
-import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.Offsets;
+import dev.klamm.admin.plan.OffsetRange;
+import dev.klamm.admin.plan.PartitionLists;
 import dev.klamm.group.CommittedOffset;
 import dev.klamm.group.GroupDescription;
 import dev.klamm.group.GroupSnapshot;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,17 +18,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One group's offsets set against the partitions' ranges, at one moment. */
 final class GroupLag {
-    private static final Comparator<TopicPartition> IN_ORDER =
-            Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition);
-
     /** {@code fresh} is false where the leader did not answer this time. */
-    record Known(Offsets.Range range, boolean fresh) {}
+    record Known(OffsetRange range, boolean fresh) {}
 
     private final GroupDescription group;
     private final Map<TopicPartition, CommittedOffset> offsets;
     private final Map<TopicPartition, @Nullable Known> ranges;
     private final Map<TopicPartition, GroupDescription.MemberDescription> owners = new HashMap<>();
-    private final NavigableSet<TopicPartition> partitions = new TreeSet<>(IN_ORDER);
+    private final NavigableSet<TopicPartition> partitions = new TreeSet<>(PartitionLists.BY_NAME);
 
     GroupLag(GroupSnapshot snapshot, Map<TopicPartition, @Nullable Known> ranges) {
         this.group = snapshot.description();
@@ -83,13 +79,13 @@ final class GroupLag {
         return group.members().stream()
                 .map(member -> {
                     List<TopicPartition> assigned =
-                            group.partitionsOf(member).stream().sorted(IN_ORDER).toList();
+                            group.partitionsOf(member).stream().sorted(PartitionLists.BY_NAME).toList();
                     return new GroupReport.Member(
                             member.id(),
                             member.instanceId(),
                             member.clientId(),
                             hostOf(member),
-                            Brokers.byTopic(assigned, GroupReport.Assigned::new),
+                            PartitionLists.byTopic(assigned, GroupReport.Assigned::new),
                             lagIn(assigned));
                 })
                 .toList();
@@ -118,7 +114,7 @@ final class GroupLag {
     }
 
     private List<GroupReport.TopicLag> topics() {
-        return List.copyOf(Brokers.byTopic(
+        return List.copyOf(PartitionLists.byTopic(
                 partitions,
                 (topic, indexes) -> new GroupReport.TopicLag(
                         topic,
@@ -135,13 +131,10 @@ final class GroupLag {
                 .orElse(null);
     }
 
-    /** Records that retention has removed can no longer be read, so they do not count. */
     private @Nullable Long lagOf(TopicPartition partition) {
         CommittedOffset committed = committed(partition);
         Known known = ranges.get(partition);
-        return committed == null || known == null
-                ? null
-                : known.range().end() - known.range().clamp(committed.offset());
+        return committed == null || known == null ? null : known.range().lagOf(committed.offset());
     }
 
     private @Nullable CommittedOffset committed(TopicPartition partition) {

@@ -3,6 +3,7 @@ package dev.klamm.dashboard.live;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import dev.klamm.admin.plan.OffsetRange;
 import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.wire.KafkaErrors;
@@ -46,7 +47,7 @@ final class GroupWatch {
     private final LocalBroker local;
     private final Workers workers;
     private final Offsets offsets;
-    private final Map<TopicPartition, Offsets.Range> lastRanges = new ConcurrentHashMap<>();
+    private final Map<TopicPartition, OffsetRange> lastRanges = new ConcurrentHashMap<>();
     private final Map<String, LagSeries> histories = new HashMap<>();
     private final GroupRotation rotation = new GroupRotation(MAX_ACTIVE_PER_SAMPLE, MAX_IDLE_PER_SAMPLE);
     private Future<?> sampling = Future.succeededFuture();
@@ -144,7 +145,7 @@ final class GroupWatch {
                 .compose(wanted -> offsets.ranges(wanted).compose(workers.then(fresh -> {
                     lastRanges.putAll(fresh);
                     for (TopicPartition partition : wanted) {
-                        Offsets.Range range = fresh.getOrDefault(partition, lastRanges.get(partition));
+                        OffsetRange range = fresh.getOrDefault(partition, lastRanges.get(partition));
                         ranges.put(
                                 partition,
                                 range == null ? null : new GroupLag.Known(range, fresh.containsKey(partition)));

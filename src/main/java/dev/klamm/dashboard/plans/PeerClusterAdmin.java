@@ -70,19 +70,8 @@ final class PeerClusterAdmin implements ClusterAdmin {
                 .toList()) {
             for (PartitionInfo info : topic.partitions().values()) {
                 var id = new TopicPartition(topic.name(), info.index());
-                var move = moves.get(id);
-                partitions.add(new Layout.Partition(
-                        id,
-                        move == null ? info.replicas() : move.replicas(),
-                        info.leader(),
-                        info.isr(),
-                        move == null
-                                ? List.of()
-                                : move.replicas().stream()
-                                        .filter(replica ->
-                                                !move.removingReplicas().contains(replica))
-                                        .toList(),
-                        sizes.getOrDefault(id, Map.of())));
+                partitions.add(Layout.Partition.of(
+                        id, info.replicas(), info.leader(), info.isr(), moves.get(id), sizes.getOrDefault(id, Map.of())));
             }
         }
         return new Layout(

@@ -3,6 +3,7 @@ package dev.klamm.dashboard.records;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.klamm.admin.plan.OffsetRange;
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.http.Access;
 import dev.klamm.dashboard.http.Call;
@@ -144,7 +145,7 @@ public final class RecordRoutes {
         Refusal missing = Refusal.notFound(
                 partition + " has no record at offset " + offset + ".", "It may have been deleted or compacted away.");
         return offsets.ranges(List.of(partition)).compose(ranges -> {
-            Offsets.Range range = ranges.get(partition);
+            OffsetRange range = ranges.get(partition);
             if (range == null) {
                 throw Refusal.unavailable("No leader answers for " + partition + ".");
             } else if (offset < range.start() || offset >= range.end()) {
@@ -176,7 +177,7 @@ public final class RecordRoutes {
             Cursor cursor,
             Step.Wish wish,
             List<TopicPartition> chosen,
-            Map<TopicPartition, Offsets.Range> ranges,
+            Map<TopicPartition, OffsetRange> ranges,
             List<Integer> silent) {
         Map<Integer, Cursor.Span> spans = new LinkedHashMap<>();
         cursor.spans().forEach(span -> spans.put(span.partition(), span));
@@ -186,7 +187,7 @@ public final class RecordRoutes {
                     spans.computeIfAbsent(partition.partition(), added -> new Cursor.Span(added, 0, 0, 1)));
         }
         spans.replaceAll((index, span) -> {
-            Offsets.Range range = ranges.get(new TopicPartition(wish.topic(), index));
+            OffsetRange range = ranges.get(new TopicPartition(wish.topic(), index));
             boolean atEnd = span.low() == Cursor.Span.AT_END;
             if (range == null || (atEnd && !wish.live())) {
                 silent.add(index);

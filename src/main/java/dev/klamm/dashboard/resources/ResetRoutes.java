@@ -1,10 +1,13 @@
 package dev.klamm.dashboard.resources;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.READ;
 
+import dev.klamm.admin.plan.OffsetPosition;
+import dev.klamm.admin.plan.OffsetPosition.Anchor;
+import dev.klamm.admin.plan.OffsetRange;
+import dev.klamm.admin.plan.PartitionLists;
 import dev.klamm.dashboard.http.Access;
 import dev.klamm.dashboard.http.Call;
 import dev.klamm.dashboard.http.Problem;
@@ -17,13 +20,11 @@ import dev.klamm.dashboard.wire.KafkaErrors;
 import dev.klamm.dashboard.wire.Offsets;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestPartition;
@@ -48,7 +49,17 @@ final class ResetRoutes {
             @Nullable List<Integer> partitions,
             @Nullable Long timeMs,
             @Nullable String offset,
-            @Nullable Long shift) {}
+            @Nullable Long shift) {
+        OffsetPosition position() {
+            return switch (to) {
+                case START -> OffsetPosition.START;
+                case END -> OffsetPosition.END;
+                case OFFSET -> new OffsetPosition(Anchor.OFFSET, Call.offset("offset", offset));
+                case SHIFT -> new OffsetPosition(Anchor.SHIFT, Call.required("shift", shift));
+                case TIME -> new OffsetPosition(Anchor.TIME, Call.required("timeMs", timeMs));
+            };
+        }
+    }
 
     private record Change(
             String topic,
@@ -62,7 +73,18 @@ final class ResetRoutes {
             List<Change> changes,
             long replayed,
             long skipped,
-            @Nullable Problem blocker) {}
+            @Nullable Problem blocker) {
+        static Preview of(List<Change> changes, @Nullable Problem blocker) {
+            long replayed = 0;
+            long skipped = 0;
+            for (Change change : changes) {
+                long step = Objects.requireNonNullElse(change.change(), 0L);
+                replayed += Math.max(0, -step);
+                skipped += Math.max(0, step);
+            }
+            return new Preview(changes, replayed, skipped, blocker);
+        }
+    }
 
     private record Reset(@Nullable String confirm, List<Change> changes) {}
 
@@ -101,40 +123,16 @@ final class ResetRoutes {
                     : brokers.partitions(Call.required("topic", query.topic()), query.partitions());
             Problem blocker =
                     group.group().members() > 0 ? KafkaErrors.groupHasMembers().problem() : null;
-            return targets(query, chosen, current)
-                    .compose(targets -> offsets.ranges(chosen).map(ranges -> {
-                        List<Change> changes = chosen.stream()
-                                .map(partition -> change(
-                                        partition,
-                                        current.get(partition),
-                                        targets.get(partition),
-                                        ranges.get(partition)))
-                                .toList();
-                        long[] steps = changes.stream()
-                                .mapToLong(change -> Objects.requireNonNullElse(change.change(), 0L))
-                                .toArray();
-                        return new Preview(
-                                changes,
-                                -Arrays.stream(steps).filter(step -> step < 0).sum(),
-                                Arrays.stream(steps).filter(step -> step > 0).sum(),
-                                blocker);
-                    }));
+            Future<Map<TopicPartition, Long>> bases = query.to() == Target.TIME
+                    ? offsets.after(chosen, Call.required("timeMs", query.timeMs()))
+                    : Future.succeededFuture(current);
+            return bases.compose(base -> offsets.ranges(chosen).map(ranges -> {
+                List<Change> changes = chosen.stream()
+                        .map(id -> change(query, id, current.get(id), base.get(id), ranges.get(id)))
+                        .toList();
+                return Preview.of(changes, blocker);
+            }));
         });
-    }
-
-    /** They may lie outside the partitions' ranges. */
-    private Future<Map<TopicPartition, Long>> targets(
-            Query query, List<TopicPartition> chosen, Map<TopicPartition, Long> current) {
-        return switch (query.to()) {
-            case START -> each(chosen, partition -> 0L);
-            case END -> each(chosen, partition -> Long.MAX_VALUE);
-            case OFFSET -> each(chosen, partition -> Call.offset("offset", query.offset()));
-            case SHIFT ->
-                each(
-                        chosen,
-                        partition -> shifted(partition, current.get(partition), Call.required("shift", query.shift())));
-            case TIME -> offsets.after(chosen, Call.required("timeMs", query.timeMs()));
-        };
     }
 
     private Future<Done> reset(Call call) {
@@ -151,7 +149,7 @@ final class ResetRoutes {
         }
         var request = new OffsetCommitRequestData()
                 .setGroupId(id)
-                .setTopics(Brokers.byTopic(
+                .setTopics(PartitionLists.byTopic(
                         targets.keySet(),
                         (topic, indexes) -> new OffsetCommitRequestTopic()
                                 .setName(topic)
@@ -170,31 +168,28 @@ final class ResetRoutes {
                 });
     }
 
-    private static Future<Map<TopicPartition, Long>> each(
-            List<TopicPartition> partitions, Function<TopicPartition, Long> target) {
-        return Future.succeededFuture(partitions.stream().collect(toMap(partition -> partition, target)));
-    }
-
-    private static long shifted(TopicPartition partition, @Nullable Long current, long shift) {
-        if (current == null) {
+    /** The base is as for {@link OffsetPosition#resolve}. */
+    private static Change change(
+            Query query,
+            TopicPartition partition,
+            @Nullable Long current,
+            @Nullable Long base,
+            @Nullable OffsetRange range) {
+        OffsetPosition position = query.position();
+        if (position.anchor() == Anchor.SHIFT && base == null) {
             throw Refusal.badRequest(
                     "The group has no offset in " + partition + " to shift from.", "Leave that partition out.");
         }
-        return current + Math.min(shift, Long.MAX_VALUE - current);
-    }
-
-    private static Change change(
-            TopicPartition partition, @Nullable Long current, @Nullable Long target, Offsets.@Nullable Range range) {
-        if (target == null || range == null) {
+        if (range == null || (position.anchor() == Anchor.TIME && base == null)) {
             throw Refusal.unavailable("No leader answers for " + partition + ".");
         }
-        long offset = range.clamp(target);
+        long offset = position.resolve(range, Objects.requireNonNullElse(base, 0L));
         return new Change(
                 partition.topic(),
                 partition.partition(),
                 current == null ? null : current.toString(),
                 Long.toString(offset),
                 current == null ? null : offset - range.clamp(current),
-                range.end() - offset);
+                range.lagOf(offset));
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
+import dev.klamm.admin.plan.PartitionLists;
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.http.Access;
 import dev.klamm.dashboard.http.Call;
@@ -156,7 +157,7 @@ final class TransactionRoutes {
             int leader, List<TopicPartition> partitions) {
         var request = new DescribeProducersRequestData();
         request.topics()
-                .addAll(Brokers.byTopic(
+                .addAll(PartitionLists.byTopic(
                         partitions,
                         (topic, indexes) -> new DescribeProducersRequestData.TopicRequest()
                                 .setName(topic)

@@ -1,7 +1,6 @@
 package dev.klamm.dashboard.wire;
 
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import dev.klamm.coordinator.StateTopic;
@@ -23,7 +22,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Message;
@@ -154,17 +152,6 @@ public final class Brokers {
     public static Refusal noSuchGroup(String groupId) {
         return Refusal.notFound(
                 "There is no group \"" + groupId + "\".", "Check the name; an empty group expires with its offsets.");
-    }
-
-    /** One entry for each topic, in the shape that most requests want. */
-    public static <T> List<T> byTopic(
-            Collection<TopicPartition> partitions, BiFunction<String, List<Integer>, T> entry) {
-        return partitions.stream()
-                .collect(groupingBy(TopicPartition::topic, TreeMap::new, mapping(TopicPartition::partition, toList())))
-                .entrySet()
-                .stream()
-                .map(topic -> entry.apply(topic.getKey(), topic.getValue()))
-                .toList();
     }
 
     private int leaderOrNone(TopicPartition partition) {

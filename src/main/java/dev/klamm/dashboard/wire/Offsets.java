@@ -1,5 +1,7 @@
 package dev.klamm.dashboard.wire;
 
+import dev.klamm.admin.plan.OffsetRange;
+import dev.klamm.admin.plan.PartitionLists;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -24,28 +26,21 @@ public final class Offsets {
     private static final long EARLIEST = -2;
     private static final long EARLIEST_LOCAL = -4;
 
-    /** What consumers can read: from the start offset up to the high watermark. */
-    public record Range(long start, long end) {
-        public long clamp(long offset) {
-            return Math.max(start, Math.min(end, offset));
-        }
-    }
-
     private final Brokers brokers;
 
     public Offsets(Brokers brokers) {
         this.brokers = brokers;
     }
 
-    public Future<Map<TopicPartition, Range>> ranges(Collection<TopicPartition> partitions) {
+    public Future<Map<TopicPartition, OffsetRange>> ranges(Collection<TopicPartition> partitions) {
         Future<Map<TopicPartition, Long>> starts = at(partitions, EARLIEST);
         Future<Map<TopicPartition, Long>> ends = at(partitions, LATEST);
         return Future.all(starts, ends).map(both -> {
-            Map<TopicPartition, Range> ranges = new HashMap<>();
+            Map<TopicPartition, OffsetRange> ranges = new HashMap<>();
             starts.result().forEach((partition, start) -> {
                 Long end = ends.result().get(partition);
                 if (end != null) {
-                    ranges.put(partition, new Range(start, end));
+                    ranges.put(partition, new OffsetRange(start, end));
                 }
             });
             return ranges;
@@ -79,7 +74,7 @@ public final class Offsets {
     private static ListOffsetsRequestData request(List<TopicPartition> partitions, long timestamp) {
         return new ListOffsetsRequestData()
                 .setReplicaId(CONSUMER)
-                .setTopics(Brokers.byTopic(
+                .setTopics(PartitionLists.byTopic(
                         partitions,
                         (topic, indexes) -> new ListOffsetsTopic()
                                 .setName(topic)

@@ -1,5 +1,6 @@
 package dev.klamm.dashboard.wire;
 
+import dev.klamm.admin.plan.PartitionLists;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -8,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData;
@@ -19,7 +21,6 @@ import org.apache.kafka.common.message.AlterReplicaLogDirsRequestData.AlterRepli
 import org.apache.kafka.common.message.DescribeLogDirsRequestData;
 import org.apache.kafka.common.message.ElectLeadersRequestData;
 import org.apache.kafka.common.message.ListPartitionReassignmentsRequestData;
-import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData.OngoingPartitionReassignment;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -43,17 +44,21 @@ public final class Placement {
         this.brokers = brokers;
     }
 
-    public Future<Map<TopicPartition, OngoingPartitionReassignment>> moves() {
+    public Future<Map<TopicPartition, PartitionReassignment>> moves() {
         var request = new ListPartitionReassignmentsRequestData().setTimeoutMs(Brokers.ACTION_TIMEOUT_MS);
         return brokers.ask(
                         brokers.controller(), Apis.LIST_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
                 .map(response -> {
                     KafkaErrors.check(response.errorCode(), response.errorMessage());
-                    Map<TopicPartition, OngoingPartitionReassignment> moves = new HashMap<>();
-                    response.topics()
-                            .forEach(topic -> topic.partitions()
-                                    .forEach(move ->
-                                            moves.put(new TopicPartition(topic.name(), move.partitionIndex()), move)));
+                    Map<TopicPartition, PartitionReassignment> moves = new HashMap<>();
+                    for (var topic : response.topics()) {
+                        for (var move : topic.partitions()) {
+                            moves.put(
+                                    new TopicPartition(topic.name(), move.partitionIndex()),
+                                    new PartitionReassignment(
+                                            move.replicas(), move.addingReplicas(), move.removingReplicas()));
+                        }
+                    }
                     return moves;
                 });
     }
@@ -63,7 +68,7 @@ public final class Placement {
             Collection<TopicPartition> partitions, Function<TopicPartition, @Nullable List<Integer>> target) {
         var request = new AlterPartitionReassignmentsRequestData()
                 .setTimeoutMs(Brokers.ACTION_TIMEOUT_MS)
-                .setTopics(Brokers.byTopic(
+                .setTopics(PartitionLists.byTopic(
                         partitions,
                         (topic, indexes) -> new ReassignableTopic()
                                 .setName(topic)
@@ -88,7 +93,7 @@ public final class Placement {
     public Future<Elected> elect(ElectionType type, Collection<TopicPartition> partitions) {
         var request = new ElectLeadersRequestData().setElectionType(type.value).setTimeoutMs(Brokers.ACTION_TIMEOUT_MS);
         request.topicPartitions()
-                .addAll(Brokers.byTopic(
+                .addAll(PartitionLists.byTopic(
                         partitions,
                         (topic, indexes) -> new ElectLeadersRequestData.TopicPartitions()
                                 .setTopic(topic)
