@@ -21,7 +21,7 @@ import org.apache.kafka.common.utils.internals.Sanitizer;
  * tools change one after the other, and a refusal of the second would leave the first changed.
  */
 public final class BrokerUserGuard {
-    private final AdminLoop loop;
+    private final AdminCalls calls;
     private final ZooKeeperClient zooKeeper;
     private final Optional<ScramLogin> own;
     private final boolean inBroker;
@@ -32,7 +32,7 @@ public final class BrokerUserGuard {
      * @param inBroker whether a broker runs with that login, which shows that its password is the brokers' real one
      */
     public BrokerUserGuard(Context context, ZooKeeperClient zooKeeper, Optional<ScramLogin> own, boolean inBroker) {
-        this.loop = new AdminLoop(context);
+        this.calls = new AdminCalls(context);
         this.zooKeeper = zooKeeper;
         this.own = own;
         this.inBroker = inBroker;
@@ -52,14 +52,14 @@ public final class BrokerUserGuard {
 
     public Future<BrokerUsers> brokers() {
         // A write, even an empty one, makes our member of the ensemble catch up.
-        return loop.run(() -> zooKeeper
+        return calls.run(() -> zooKeeper
                 .multi(List.of(Write.check(Znodes.CONFIG, Write.ANY_VERSION)))
                 .compose(caughtUp -> BrokerUsers.read(zooKeeper)));
     }
 
     /** Whether the stored credential is one of the login's password. */
     public Future<Boolean> isStored(ScramLogin login) {
-        return loop.run(() -> zooKeeper
+        return calls.run(() -> zooKeeper
                 .get(Znodes.config(ScramUsers.ENTITY_TYPE, Sanitizer.sanitize(login.name())))
                 .map(node -> Optional.ofNullable(StoredBrokerSettings.valuesIn(node)
                                 .get(login.kind().mechanismName()))
@@ -69,7 +69,7 @@ public final class BrokerUserGuard {
 
     /** Drops the records of stopped brokers that name the user. One that comes back writes its own again. */
     public Future<?> forgetStopped(String user) {
-        return loop.run(() -> BrokerUsers.read(zooKeeper)
+        return calls.run(() -> BrokerUsers.read(zooKeeper)
                 .compose(brokers -> Future.all(brokers.using(user).stream()
                         .filter(id -> !brokers.registered().contains(id))
                         .map(id -> BrokerUsers.record(zooKeeper, id, Optional.empty()))
@@ -87,7 +87,7 @@ public final class BrokerUserGuard {
     }
 
     private Future<Boolean> isPasswordOf(ScramLogin login, Map<ScramMechanism, Optional<ScramCredential>> credentials) {
-        return loop.run(() -> loop.context()
+        return calls.run(() -> calls.context()
                 .executeBlocking(
                         () -> credentials.entrySet().stream()
                                 .allMatch(each -> each.getValue()

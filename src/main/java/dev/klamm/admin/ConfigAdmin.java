@@ -66,7 +66,7 @@ public final class ConfigAdmin {
         }
     }
 
-    private final AdminLoop loop;
+    private final AdminCalls calls;
     private final ZooKeeperClient zooKeeper;
     private final TopicStore topics;
     private final LiveConfig live;
@@ -89,7 +89,7 @@ public final class ConfigAdmin {
             ConfigWatcher watcher,
             Function<BrokerConfig, Future<Void>> trial) {
         this.trial = trial;
-        this.loop = new AdminLoop(context);
+        this.calls = new AdminCalls(context);
         this.zooKeeper = zooKeeper;
         this.features = features;
         this.metadata = metadata;
@@ -102,7 +102,7 @@ public final class ConfigAdmin {
 
     /** Only a broker itself knows its file, so no other can be described here. */
     public Future<List<DescribedSetting>> describe(ConfigResource resource) {
-        return loop.run(() -> {
+        return calls.run(() -> {
             if (resource.type() == ConfigResource.Type.BROKER_LOGGER) {
                 requireThisBroker(resource);
                 return Future.succeededFuture(logLevels.describe());
@@ -125,7 +125,7 @@ public final class ConfigAdmin {
 
     /** Changes some settings and keeps the rest. The broker may be another one, or one that is down. */
     public Future<Void> edit(ConfigResource resource, List<ConfigEdit> edits, boolean validateOnly) {
-        return loop.run(() -> {
+        return calls.run(() -> {
             if (edits.stream().map(ConfigEdit::key).distinct().count() < edits.size()) {
                 throw new InvalidRequestException("The request names a setting more than once.");
             }
@@ -140,7 +140,7 @@ public final class ConfigAdmin {
 
     /** Makes these the only values that the resource has of its own. */
     public Future<Void> replace(ConfigResource resource, Map<String, String> values, boolean validateOnly) {
-        return loop.run(() -> change(resource, entity -> values, validateOnly, MAX_ATTEMPTS));
+        return calls.run(() -> change(resource, entity -> values, validateOnly, MAX_ATTEMPTS));
     }
 
     /** Refuses a broker or a logger that is named, and is not this broker's. */

@@ -33,20 +33,20 @@ import org.slf4j.LoggerFactory;
 public final class QuotaAdmin {
     private static final Logger LOG = LoggerFactory.getLogger(QuotaAdmin.class);
 
-    private final AdminLoop loop;
+    private final AdminCalls calls;
     private final ZooKeeperClient zooKeeper;
     private final ConfigWatcher watcher;
 
     /** The client must belong to the context. */
     public QuotaAdmin(Context context, ZooKeeperClient zooKeeper, ConfigWatcher watcher) {
-        this.loop = new AdminLoop(context);
+        this.calls = new AdminCalls(context);
         this.zooKeeper = zooKeeper;
         this.watcher = watcher;
     }
 
     /** The entities that have a quota. */
     public Future<Map<QuotaEntity, Map<String, Double>>> list() {
-        return loop.run(() -> {
+        return calls.run(() -> {
             var reads = Stream.of(QuotaEntity.USERS, QuotaEntity.CLIENTS, QuotaEntity.IPS)
                     .map(new QuotaStore(zooKeeper)::readAll)
                     .toList();
@@ -61,7 +61,7 @@ public final class QuotaAdmin {
 
     /** A change with no value removes its quota. */
     public Future<Void> alter(QuotaEntity entity, List<Op> changes, boolean validateOnly) {
-        return loop.run(() -> {
+        return calls.run(() -> {
             if (changes.stream().map(Op::key).distinct().count() < changes.size()) {
                 throw new InvalidRequestException("The request names a quota more than once.");
             }

@@ -4,6 +4,7 @@ import dev.klamm.admin.TopicStore.Stored;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.config.Settings;
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
@@ -44,7 +45,7 @@ public final class TopicAdmin {
     private final BrokerConfig config;
     private final MetadataCache metadata;
     private final Features features;
-    private final AdminLoop loop;
+    private final AdminCalls calls;
     private final TopicStore store;
     private final TopicGrowth growth;
     private final Map<Uuid, TopicPlan> pending = new HashMap<>();
@@ -68,7 +69,7 @@ public final class TopicAdmin {
                 metadata,
                 ReplicationDefaults.fullFactor(config),
                 added -> planner().checkRoomFor(added));
-        this.loop = new AdminLoop(context);
+        this.calls = new AdminCalls(context);
     }
 
     /** One outcome for each request, in order. */
@@ -76,14 +77,14 @@ public final class TopicAdmin {
         Deadline deadline = Deadline.in(timeoutMs);
         // One planner serves the whole call, since making one reads every partition of the cluster.
         Future<List<Future<TopicPlan>>> begun =
-                loop.run(() -> awaitBrokers(deadline).map(known -> {
+                calls.run(() -> awaitBrokers(deadline).map(known -> {
                     TopicPlanner planner = planner();
                     return requests.stream()
-                            .map(request -> AdminLoop.attempt(() -> create(request, planner, validateOnly, deadline)))
+                            .map(request -> Loop.attempt(() -> create(request, planner, validateOnly, deadline)))
                             .toList();
                 }));
         return IntStream.range(0, requests.size())
-                .mapToObj(i -> begun.compose(outcomes -> loop.run(() -> outcomes.get(i))))
+                .mapToObj(i -> begun.compose(outcomes -> calls.run(() -> outcomes.get(i))))
                 .toList();
     }
 
@@ -92,7 +93,7 @@ public final class TopicAdmin {
      * one name share one creation. It is for them to heed {@code auto.create.topics.enable}.
      */
     public Future<Void> autoCreate(String name) {
-        return loop.run(() -> {
+        return calls.run(() -> {
             Future<Void> running = autoCreations.get(name);
             if (running != null) {
                 return running;
@@ -109,7 +110,7 @@ public final class TopicAdmin {
     /** Gives the id that the topic had. Its files go later, on a broker that is down once that returns. */
     public Future<Uuid> delete(String name, long timeoutMs) {
         Deadline deadline = Deadline.in(timeoutMs);
-        return loop.run(() -> {
+        return calls.run(() -> {
             requireDeletionEnabled();
             if (!Topic.isValid(name)) {
                 throw TopicStore.unknown(name);
@@ -121,7 +122,7 @@ public final class TopicAdmin {
     /** Gives the name that the topic had. */
     public Future<String> delete(Uuid id, long timeoutMs) {
         Deadline deadline = Deadline.in(timeoutMs);
-        return loop.run(() -> {
+        return calls.run(() -> {
             requireDeletionEnabled();
             TopicInfo topic = metadata.image().topic(id);
             if (topic == null) {
@@ -148,7 +149,7 @@ public final class TopicAdmin {
             PartitionInfo last = image.partition(name, count - 1);
             return validateOnly || (last != null && last.leader() != PartitionInfo.NO_LEADER);
         };
-        return loop.run(() -> awaitBrokers(deadline)
+        return calls.run(() -> awaitBrokers(deadline)
                 .compose(known -> growth.grow(new TopicGrowth.Request(name, count, assignment), validateOnly))
                 .compose(stored ->
                         await(served, deadline, "The new partitions of '" + name + "' have no leaders yet.")));

@@ -39,7 +39,7 @@ public final class UserAdmin {
     private static final int MAX_NAME_CHARS = 1000;
     private static final long APPLY_PATIENCE_MS = 5_000;
 
-    private final AdminLoop loop;
+    private final AdminCalls calls;
     private final ZooKeeperClient zooKeeper;
     private final Supplier<Future<Void>> applied;
 
@@ -48,14 +48,14 @@ public final class UserAdmin {
      * @param applied completes once what is stored is in force here, which a change waits for
      */
     public UserAdmin(Context context, ZooKeeperClient zooKeeper, Supplier<Future<Void>> applied) {
-        this.loop = new AdminLoop(context);
+        this.calls = new AdminCalls(context);
         this.zooKeeper = zooKeeper;
         this.applied = applied;
     }
 
     /** Every user that has a password, in order, with the iterations for each of its mechanisms. */
     public Future<Map<String, Map<ScramMechanism, Integer>>> list() {
-        return loop.run(() -> zooKeeper
+        return calls.run(() -> zooKeeper
                 .children(Znodes.CONFIG + "/" + ScramUsers.ENTITY_TYPE)
                 .compose(names -> zooKeeper
                         .getAll(names.stream().map(UserAdmin::pathOf).toList())
@@ -64,12 +64,12 @@ public final class UserAdmin {
 
     /** Sets the credentials that are present and deletes those that are empty, all or none. */
     public Future<Void> alter(String user, Map<ScramMechanism, Optional<ScramCredential>> changes) {
-        return loop.run(() ->
+        return calls.run(() ->
                 change(user, values -> changes.forEach((kind, change) -> apply(kind, change, values)), MAX_ATTEMPTS));
     }
 
     public Future<Void> addIfAbsent(String user, ScramMechanism kind, ScramCredential credential) {
-        return loop.run(() -> change(
+        return calls.run(() -> change(
                 user,
                 values -> values.putIfAbsent(kind.mechanismName(), ScramCredentials.textOf(credential)),
                 MAX_ATTEMPTS));

@@ -1,6 +1,5 @@
 package dev.klamm.broker;
 
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -16,15 +15,6 @@ final class Blocking {
     /** Runs the task on a thread of its own. */
     static <T> CompletableFuture<T> inBackground(String threadName, Supplier<T> task) {
         return CompletableFuture.supplyAsync(task, work -> new Thread(work, threadName).start());
-    }
-
-    /** Begins the work on the context. */
-    static <T> CompletableFuture<T> on(Context context, Supplier<Future<T>> work) {
-        var outcome = new CompletableFuture<T>();
-        context.runOnContext(ignored -> Future.succeededFuture()
-                .compose(begun -> work.get())
-                .onComplete(outcome::complete, outcome::completeExceptionally));
-        return outcome;
     }
 
     static <T> T await(Future<T> work) {

@@ -9,6 +9,7 @@ import dev.klamm.dashboard.ClusterSecurity;
 import dev.klamm.dashboard.DashboardVerticle;
 import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.http.Gate;
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.metrics.Scope;
 import dev.klamm.network.Network;
 import dev.klamm.security.Authentication;
@@ -120,10 +121,10 @@ final class Dashboard {
         Context context = vertx.contextBuilder()
                 .withEventLoop(vertx.acceptorEventLoopGroup().next())
                 .build();
-        return Future.fromCompletionStage(Blocking.on(context, () -> {
+        return BatchingLoop.of(context).call(() -> {
             verticle.init(vertx, context);
-            return verticle.start();
-        }));
+            return verticle.start().mapEmpty();
+        });
     }
 
     private static ClusterSecurity security(Foundation base, @Nullable Authorization acls) {

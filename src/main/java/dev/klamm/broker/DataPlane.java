@@ -9,11 +9,7 @@ import dev.klamm.api.data.ProduceHandler;
 import dev.klamm.api.data.StopReplicaHandler;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
-import dev.klamm.log.LogStore;
 import dev.klamm.loop.BatchingLoop;
-import dev.klamm.metadata.BrokerIdentity;
-import dev.klamm.metadata.Features;
-import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.RequestHandler;
@@ -29,27 +25,20 @@ import dev.klamm.partition.ReplicationThrottles;
 import dev.klamm.partition.RoleListeners;
 import dev.klamm.partition.Shard;
 import dev.klamm.partition.StorageVerticle;
-import dev.klamm.peer.ControllerClient;
-import dev.klamm.peer.Peers;
 import dev.klamm.replication.ReplicaFetcherVerticle;
-import dev.klamm.zookeeper.ZooKeeperClient;
-import io.vertx.core.Context;
 import io.vertx.core.Deployable;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Wires all that holds and moves records: the shards, the fetchers, and the requests that reach them. */
 final class DataPlane {
-    private final Vertx vertx;
+    private final Foundation base;
     private final BrokerContext broker;
     private final Partitions partitions;
     private final ControllerOrders orders;
@@ -58,72 +47,62 @@ final class DataPlane {
     private final List<String> deployments;
     private final TopicTraffic traffic = new TopicTraffic();
 
+    /** On the broker's loop, which then owns the controller's requests and the moves between directories. */
     private DataPlane(
-            Vertx vertx,
+            Foundation base,
             BrokerContext broker,
             Partitions partitions,
-            ControllerOrders orders,
+            List<ReplicaFetcherVerticle> fetchers,
             StorageThreads threads,
             List<String> deployments) {
-        this.vertx = vertx;
+        this.base = base;
         this.broker = broker;
         this.partitions = partitions;
-        this.orders = orders;
+        this.orders = new ControllerOrders(
+                BatchingLoop.current(),
+                broker,
+                partitions,
+                base.zooKeeper(base.context()),
+                endpoint -> base.peers().open(base.context(), endpoint, "broker-" + broker.self().id()),
+                leaders -> fetchers.forEach(fetcher -> fetcher.fetchers().onLeaderAddresses(leaders)));
         this.logDirs = new LogDirs(BatchingLoop.current(), broker, partitions, threads.storage());
         this.threads = threads;
         this.deployments = deployments;
     }
 
-    /** The store's logs must have been recovered. */
-    static Future<DataPlane> start(
-            Vertx vertx,
-            BrokerConfig config,
-            BrokerIdentity self,
-            LogStore store,
-            MetadataCache metadata,
-            Features features,
-            Peers peers,
-            ControllerClient controller,
-            Function<Context, ZooKeeperClient> zooKeeper,
-            @Nullable RemoteLogs remoteLogs) {
+    /** Blocks. The store's logs must have been recovered. */
+    static DataPlane start(Foundation base, @Nullable RemoteLogs remoteLogs) {
+        BrokerConfig config = base.config();
         var broker = new BrokerContext(
                 config,
-                self,
-                metadata,
-                features,
-                controller,
+                base.identity(),
+                base.metadata(),
+                base.features(),
+                base.controller(),
                 new RoleListeners(),
-                new ReplicationThrottles(config.live(), self.id()),
+                new ReplicationThrottles(config.live(), base.identity().id()),
                 remoteLogs);
-        var threads = new StorageThreads(config, store);
+        var threads = new StorageThreads(config, base.logs());
         List<StorageVerticle> shards = shares(Runtime.getRuntime().availableProcessors()).stream()
-                .map(share -> new StorageVerticle(broker, threads.storage(), zooKeeper, share))
+                .map(share -> new StorageVerticle(broker, threads.storage(), base::zooKeeper, share))
                 .toList();
-        return deploy(vertx, shards)
-                .compose(shardIds -> {
-                    var partitions = new Partitions(
-                            shards.stream().map(StorageVerticle::shard).toList(), BatchingLoop::current);
-                    store.onOffline(directory -> partitions.onDirectoryOffline());
-                    List<ReplicaFetcherVerticle> fetchers = shares(config.get(Settings.NUM_REPLICA_FETCHERS)).stream()
-                            .map(share -> new ReplicaFetcherVerticle(broker, partitions, peers, share))
-                            .toList();
-                    return deploy(vertx, fetchers)
-                            .compose(fetcherIds -> onEventLoop(vertx, context -> {
-                                var orders = new ControllerOrders(
-                                        BatchingLoop.current(),
-                                        broker,
-                                        partitions,
-                                        zooKeeper.apply(context),
-                                        endpoint -> peers.open(context, endpoint, "broker-" + self.id()),
-                                        leaders -> fetchers.forEach(
-                                                fetcher -> fetcher.fetchers().onLeaderAddresses(leaders)));
-                                List<String> ids = Stream.concat(fetcherIds.stream(), shardIds.stream())
-                                        .toList();
-                                return Future.succeededFuture(
-                                        new DataPlane(vertx, broker, partitions, orders, threads, ids));
-                            }));
-                })
-                .onFailure(cause -> threads.stop());
+        try {
+            List<String> shardIds = Blocking.await(deploy(base.vertx(), shards));
+            var partitions =
+                    new Partitions(shards.stream().map(StorageVerticle::shard).toList(), BatchingLoop::current);
+            base.logs().onOffline(directory -> partitions.onDirectoryOffline());
+            List<ReplicaFetcherVerticle> fetchers = shares(config.get(Settings.NUM_REPLICA_FETCHERS)).stream()
+                    .map(share -> new ReplicaFetcherVerticle(broker, partitions, base.peers(), share))
+                    .toList();
+            List<String> ids = new ArrayList<>(Blocking.await(deploy(base.vertx(), fetchers)));
+            ids.addAll(shardIds);
+            return Blocking.await(base.loop()
+                    .call(() ->
+                            Future.succeededFuture(new DataPlane(base, broker, partitions, fetchers, threads, ids))));
+        } catch (RuntimeException e) {
+            threads.stop();
+            throw e;
+        }
     }
 
     List<RequestHandler<?, ?>> handlers() {
@@ -184,9 +163,10 @@ final class DataPlane {
 
     /** Afterwards nothing uses the store. */
     Future<Void> stop() {
-        return onEventLoop(vertx, context -> logDirs.stop().compose(stopped -> orders.close()))
+        return base.loop()
+                .call(() -> logDirs.stop().compose(stopped -> orders.close()))
                 .transform(closed ->
-                        Future.join(deployments.stream().map(vertx::undeploy).toList()))
+                        Future.join(deployments.stream().map(base.vertx()::undeploy).toList()))
                 .transform(undeployed -> Future.fromCompletionStage(threads.stop()));
     }
 
@@ -199,13 +179,5 @@ final class DataPlane {
     private static Future<List<String>> deploy(Vertx vertx, List<? extends Deployable> verticles) {
         List<Future<String>> ids = verticles.stream().map(vertx::deployVerticle).toList();
         return Future.all(ids).map(all -> all.list());
-    }
-
-    private static <T> Future<T> onEventLoop(Vertx vertx, Function<Context, Future<T>> work) {
-        Context context = vertx.getOrCreateContext();
-        Promise<Void> there = Promise.promise();
-        Future<T> outcome = there.future().compose(arrived -> work.apply(context));
-        context.runOnContext(there::complete);
-        return outcome;
     }
 }

@@ -49,11 +49,11 @@ final class Enrolment implements Registration.Host {
     }
 
     void start() {
-        base.context().runOnContext(ignored -> registration.start());
+        base.loop().execute(() -> registration.start());
     }
 
     void stop() {
-        base.context().runOnContext(ignored -> registration.stop());
+        base.loop().execute(() -> registration.stop());
     }
 
     boolean isRegistered() {

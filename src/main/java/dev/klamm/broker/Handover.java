@@ -90,8 +90,10 @@ final class Handover {
 
     private boolean handsOver() {
         var request = new ControlledShutdown.Request(identity.id(), identity.epoch());
-        CompletableFuture<ControlledShutdown.Response> answer =
-                Blocking.on(context, () -> controller.send(Apis.CONTROLLED_SHUTDOWN, request, REQUEST_TIMEOUT_MS));
+        CompletableFuture<ControlledShutdown.Response> answer = controller
+                .send(Apis.CONTROLLED_SHUTDOWN, request, REQUEST_TIMEOUT_MS)
+                .toCompletionStage()
+                .toCompletableFuture();
         // The answer needs ZooKeeper, whose quorum may be stopping at this very moment, and a loop that turns.
         while (!Blocking.endsWithin(FIRST_BACKOFF_MS, answer)) {
             if (identity.isStalled() || !zooKeeper.connectsWithin(ZOOKEEPER_PATIENCE_MS)) {

@@ -24,8 +24,8 @@ final class LogDirAlarm {
 
     private void onOffline(Path directory) {
         if (base.logs().hasOnlineDirectory()) {
-            base.context()
-                    .runOnContext(ignored -> OfflineReport.send(
+            base.loop()
+                    .execute(() -> OfflineReport.send(
                             base.loop(), zooKeeper, base.identity().id()));
         } else {
             onNoneLeft.accept(new StartupException(

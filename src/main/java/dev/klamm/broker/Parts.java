@@ -25,17 +25,8 @@ record Parts(
     static Parts start(Foundation base, ClusterBus bus, Teardown teardown) {
         BrokerConfig config = base.config();
         LiveSettings settings = LiveSettings.load(base);
-        DataPlane data = Blocking.await(DataPlane.start(
-                base.vertx(),
-                config,
-                base.identity(),
-                base.logs(),
-                base.metadata(),
-                base.features(),
-                base.peers(),
-                base.controller(),
-                base::zooKeeper,
-                config.get(Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE) ? RemoteTier.start(base, teardown) : null));
+        DataPlane data = DataPlane.start(
+                base, config.get(Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE) ? RemoteTier.start(base, teardown) : null);
         teardown.addAsync("the partitions", data::stop);
         settings.applyTo(data.orders());
         Users.load(base, settings.watcher());

@@ -1,6 +1,5 @@
 package dev.klamm.broker;
 
-import dev.klamm.loop.BatchingLoop;
 import dev.klamm.partition.RemoteLogs;
 import dev.klamm.tier.TieredStorage;
 
@@ -17,9 +16,9 @@ final class RemoteTier {
                 base.metrics(),
                 () -> base.loop().execute(base.counter()::advance));
         teardown.add("the remote tier", storage::close);
-        base.context()
-                .runOnContext(ignored -> storage.clearDeletedTopics(
-                        BatchingLoop.current(), base.zooKeeper(base.context()), base.metadata()));
+        base.loop()
+                .execute(() -> storage.clearDeletedTopics(
+                        base.loop(), base.zooKeeper(base.context()), base.metadata()));
         return storage;
     }
 }

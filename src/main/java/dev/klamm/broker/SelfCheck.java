@@ -58,7 +58,7 @@ final class SelfCheck {
     /** Comes after the listeners. With neither ACLs nor a password there is nothing to check. */
     void start(Teardown teardown) {
         if (acls != null || passwordUser.isPresent()) {
-            long timer = base.vertx().setPeriodic(TICK_MS, id -> base.context().runOnContext(ignored -> onTick()));
+            long timer = base.vertx().setPeriodic(TICK_MS, id -> base.loop().execute(() -> onTick()));
             teardown.add("the check of its own rights", () -> base.vertx().cancelTimer(timer));
         }
     }

@@ -54,7 +54,7 @@ final class StallWatch {
         }
         // An order that waits for ZooKeeper to come back is no fault of this broker's.
         ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
-        base.context().runOnContext(ignored -> {
+        base.loop().execute(() -> {
             hasZooKeeper = zooKeeper.sessionId() != ZooKeeperClient.NO_SESSION; // A listener hears only later events.
             zooKeeper.onSession(
                     event -> hasZooKeeper = event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED);

@@ -156,7 +156,7 @@ final class Startup {
         }));
         var metadata = new MetadataCache();
         var controller = new PeerControllerClient(vertx, peers, metadata, config, identity.id());
-        Loop loop = Blocking.await(Blocking.on(context, () -> Future.succeededFuture(BatchingLoop.current())));
+        Loop loop = BatchingLoop.of(context);
         var counter = new MetadataCounter(
                 loop,
                 opening.join().session().client(context),
@@ -167,8 +167,8 @@ final class Startup {
                     return Future.fromCompletionStage(logs.storeCounter(bounds), context);
                 },
                 failure::giveUp);
-        context.runOnContext(ignored -> counter.start(metadata));
-        teardown.add("the metadata counter", () -> context.runOnContext(ignored -> counter.stop()));
+        loop.execute(() -> counter.start(metadata));
+        teardown.add("the metadata counter", () -> loop.execute(counter::stop));
         return new Foundation(
                 config,
                 identity,
@@ -190,7 +190,7 @@ final class Startup {
     /** The listeners open before the registration, so that a refused connection proves a registered broker dead. */
     private List<Listener> listen(Foundation base, Parts parts, Network network) {
         teardown.addAsync("the listeners", network::stop);
-        base.context().runOnContext(ignored -> new RegisteredTokens(base.zooKeeper(base.context()), secrets).follow());
+        base.loop().execute(() -> new RegisteredTokens(base.zooKeeper(base.context()), secrets).follow());
         Authorization acls = parts.acls();
         if (acls != null) {
             network.trustAsBrokers(acls.control()::isBroker);
@@ -216,8 +216,8 @@ final class Startup {
         awaitUnlessFailed(vertx, dashboard, base.identity().registered());
         step("the registration");
         ZooKeeperClient sessions = base.zooKeeper(base.context());
-        base.context()
-                .runOnContext(ignored -> sessions.onSession(event -> {
+        base.loop()
+                .execute(() -> sessions.onSession(event -> {
                     if (event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED) {
                         data.verifyLeadership();
                     }
@@ -259,8 +259,8 @@ final class Startup {
                     + " Dashboards will lack the figures of other brokers. Set ssl.keystore.location to open it.");
             return;
         }
-        base.context()
-                .runOnContext(ignored ->
+        base.loop()
+                .execute(() ->
                         base.vertx().setTimer(BUS_DELAY_MS, timer -> bus.join(base.zooKeeper(base.context()))));
     }
 

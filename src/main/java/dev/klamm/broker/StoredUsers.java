@@ -4,6 +4,7 @@ import dev.klamm.admin.BrokerUserGuard;
 import dev.klamm.admin.UserAdmin;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.StartupException;
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.security.sasl.BrokerLogin;
 import dev.klamm.security.sasl.ScramLogin;
 import dev.klamm.security.sasl.ScramUsers;
@@ -12,7 +13,6 @@ import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import java.time.Duration;
@@ -64,8 +64,8 @@ public final class StoredUsers {
     }
 
     private static void create(Context context, ZooKeeperClient zooKeeper, String path) {
-        Promise<Void> created = Promise.promise();
-        context.runOnContext(ignored -> ClusterRoot.createPath(zooKeeper, path).onComplete(created));
-        created.future().await();
+        BatchingLoop.of(context)
+                .call(() -> ClusterRoot.createPath(zooKeeper, path))
+                .await();
     }
 }

@@ -2,7 +2,6 @@ package dev.klamm.broker;
 
 import dev.klamm.api.transaction.LocalMarkers;
 import dev.klamm.group.GroupCoordinator;
-import dev.klamm.loop.BatchingLoop;
 import dev.klamm.transaction.Outside;
 import dev.klamm.transaction.TransactionCoordinator;
 import dev.klamm.transaction.TransactionVerticle;
@@ -25,7 +24,7 @@ record Transactions(TransactionCoordinator coordinator, LocalMarkers markers) {
                 outside,
                 base.peers(),
                 base.controller(),
-                () -> BatchingLoop.current().ask(base.loop(), base.counter()::advance));
+                () -> base.loop().call(base.counter()::advance));
         Parts.deploy(base.vertx(), "the transaction coordinator", verticle, teardown);
         data.partitions().confirmWith(verticle.coordinator());
         return new Transactions(verticle.coordinator(), markers);

@@ -7,6 +7,7 @@ import dev.klamm.config.StartupException;
 import dev.klamm.log.CounterFiles;
 import dev.klamm.log.LogStore;
 import dev.klamm.log.ZooKeeperFolder;
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.zookeeper.ClientLogin;
 import dev.klamm.zookeeper.EmbeddedZooKeeper;
@@ -192,7 +193,7 @@ final class ZooKeeperLink {
     <T> T untilAnswered(Context context, Supplier<Future<T>> step) {
         for (int attempt = 1; ; attempt++) {
             try {
-                return Blocking.await(Blocking.on(context, step));
+                return Blocking.await(BatchingLoop.of(context).call(step));
             } catch (ZooKeeperException | TimeoutException e) {
                 if (attempt == MAX_ATTEMPTS || !(e instanceof TimeoutException || ZooKeeperException.isTransient(e))) {
                     throw e;

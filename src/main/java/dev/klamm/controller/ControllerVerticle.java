@@ -9,7 +9,6 @@ import dev.klamm.peer.Peers;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
 import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs this broker's {@link ControllerNode} on an event loop. Deploy one instance, before the listeners open. Its
- * public methods may be called from any thread, and their futures complete on its own.
+ * public methods may be called from any thread, and their futures complete on the caller's loop.
  */
 public final class ControllerVerticle extends VerticleBase {
     private final BrokerIdentity self;
@@ -64,18 +63,10 @@ public final class ControllerVerticle extends VerticleBase {
 
     /** Lets another broker take over at once. This one never stands again. */
     public Future<Void> resign() {
-        return onLoop(ControllerNode::resign);
+        return BatchingLoop.of(context).call(() -> requireNonNull(node).resign());
     }
 
     public <Q, R> Future<R> handle(ControllerApi<Q, R> type, Q request) {
-        return onLoop(local -> local.handle(type, request));
-    }
-
-    private <T> Future<T> onLoop(Function<ControllerNode, Future<T>> call) {
-        Promise<T> result = Promise.promise();
-        context.runOnContext(turn -> Future.succeededFuture()
-                .compose(begun -> call.apply(requireNonNull(node)))
-                .onComplete(result));
-        return result.future();
+        return BatchingLoop.of(context).call(() -> requireNonNull(node).handle(type, request));
     }
 }

@@ -12,20 +12,18 @@ import dev.klamm.partition.InternalLogs;
 import dev.klamm.partition.Marker;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
  * The shards of one coordinator: one for each partition of its topic that this broker leads. It may be called from any
- * thread, and runs everything on the coordinator's event loop, where its futures complete too.
+ * thread, and runs everything on the coordinator's event loop. Its futures complete on the caller's.
  */
 public final class Shards<S extends Shard> {
     /** Something done to a shard, which answers once, at once or later. */
@@ -88,7 +86,7 @@ public final class Shards<S extends Shard> {
         if (partition == null) {
             return Future.succeededFuture(refusal.apply(Errors.NOT_COORDINATOR));
         }
-        return onLoop(() -> run(partition.index(), refusal, operation));
+        return loop.call(() -> run(partition.index(), refusal, operation));
     }
 
     /**
@@ -102,7 +100,7 @@ public final class Shards<S extends Shard> {
         if (partition == null) {
             return Future.succeededFuture(refusal.apply(Errors.NOT_COORDINATOR));
         }
-        return onLoop(() -> logs.confirm(new TopicPartition(topic.name(), partition.index()), enlistment)
+        return loop.call(() -> logs.confirm(new TopicPartition(topic.name(), partition.index()), enlistment)
                 .compose(
                         confirmed -> run(partition.index(), refusal, operation),
                         cause -> Future.succeededFuture(refusal.apply(whyUnconfirmed(cause)))));
@@ -110,7 +108,7 @@ public final class Shards<S extends Shard> {
 
     /** Ends a transaction in one partition and then in its shard. The errors are those of WriteTxnMarkers. */
     public Future<Errors> writeMarker(int index, Marker marker) {
-        return onLoop(() -> this.<Errors>run(
+        return loop.call(() -> this.<Errors>run(
                         index,
                         error -> error,
                         (shard, now, reply) -> requireNonNull(led.get(index)).writeMarker(marker, reply)))
@@ -123,7 +121,7 @@ public final class Shards<S extends Shard> {
 
     /** Runs the operation on every shard, with a refusal for each that is not ready. */
     public <R> Future<List<R>> runOnAll(Function<Errors, R> refusal, Operation<S, R> operation) {
-        return onLoop(() -> Future.all(List.copyOf(led.keySet()).stream()
+        return loop.call(() -> Future.all(List.copyOf(led.keySet()).stream()
                         .map(index -> run(index, refusal, operation))
                         .toList())
                 .map(all -> all.<R>list()));
@@ -147,12 +145,6 @@ public final class Shards<S extends Shard> {
             case NOT_ENOUGH_REPLICAS, CONCURRENT_TRANSACTIONS -> Errors.COORDINATOR_LOAD_IN_PROGRESS;
             default -> error;
         };
-    }
-
-    private <R> Future<R> onLoop(Supplier<Future<R>> work) {
-        Promise<R> result = Promise.promise();
-        loop.execute(() -> Future.succeededFuture().compose(begun -> work.get()).onComplete(result));
-        return result.future();
     }
 
     private <R> Future<R> run(int index, Function<Errors, R> refusal, Operation<S, R> operation) {

@@ -22,7 +22,6 @@ import dev.klamm.partition.Marker;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -264,15 +263,13 @@ public final class GroupCoordinator extends VerticleBase {
 
     /** The groups that are active, or have changed since the last call. The first names all. It serves one caller. */
     public Future<List<GroupActivity>> takeChanges() {
-        Promise<List<GroupActivity>> taken = Promise.promise();
-        loop.execute(() -> {
+        return loop.call(() -> {
             if (changes.follow()) {
                 shards.tellAll(GroupShard::reportAllAsChanged);
             }
             // As tellAll runs in a task of its own, this one comes after it.
-            loop.execute(() -> taken.complete(changes.take(Now.on(loop))));
+            return loop.call(() -> Future.succeededFuture(changes.take(Now.on(loop))));
         });
-        return taken.future();
     }
 
     private <T> Future<Answer<T>> read(String groupId, T empty, Function<GroupShard, T> query) {

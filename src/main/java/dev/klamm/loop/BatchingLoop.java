@@ -4,12 +4,16 @@ import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.FastThreadLocal;
 import io.netty.util.concurrent.ScheduledFuture;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.ContextInternal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,13 +25,24 @@ public final class BatchingLoop implements Loop {
     private static final Logger LOG = LoggerFactory.getLogger(BatchingLoop.class);
     private static final FastThreadLocal<BatchingLoop> CURRENT = new FastThreadLocal<>();
 
-    private record Parcel(BatchingLoop target, List<Runnable> tasks) {}
+    private record Batch(EventExecutor target, List<Runnable> tasks) {}
 
+    private final Vertx vertx;
     private final EventExecutor executor;
-    private List<Parcel> outbox = new ArrayList<>();
+    /** The context in which tasks run. A thread's own loop has none, which spares the data path a dispatch. */
+    private final @Nullable ContextInternal context;
+    /** Used only in a thread's own loop. */
+    private List<Batch> outbox = new ArrayList<>();
 
-    private BatchingLoop(EventExecutor executor) {
-        this.executor = executor;
+    private BatchingLoop(ContextInternal source, boolean runsInContext) {
+        this.vertx = source.owner();
+        this.executor = source.nettyEventLoop();
+        this.context = runsInContext ? source : null;
+    }
+
+    /** The loop of the context. Tasks run in that context, so its exception handler gets what they throw. */
+    public static Loop of(Context context) {
+        return new BatchingLoop((ContextInternal) context, true);
     }
 
     /** The loop of the calling thread, which must be an event loop. */
@@ -37,7 +52,7 @@ public final class BatchingLoop implements Loop {
             if (!Context.isOnEventLoopThread() || !(Vertx.currentContext() instanceof ContextInternal context)) {
                 throw new IllegalStateException(Thread.currentThread() + " is not an event loop");
             }
-            loop = new BatchingLoop(context.nettyEventLoop());
+            loop = new BatchingLoop(context, false);
             CURRENT.set(loop);
         }
         return loop;
@@ -55,51 +70,70 @@ public final class BatchingLoop implements Loop {
 
     @Override
     public void execute(Runnable task) {
+        Runnable bound = inContext(task);
         BatchingLoop sender = CURRENT.getIfExists();
         if (sender == null) {
-            submit(() -> run(task));
+            submit(executor, () -> run(bound));
         } else {
-            sender.parcelFor(this).add(task);
+            sender.batchFor(executor).add(bound);
         }
     }
 
     @Override
     public Timer schedule(long delayMs, Runnable task) {
-        ScheduledFuture<?> scheduled = executor.schedule(() -> run(task), delayMs, TimeUnit.MILLISECONDS);
+        ScheduledFuture<?> scheduled = executor.schedule(() -> run(inContext(task)), delayMs, TimeUnit.MILLISECONDS);
         return () -> scheduled.cancel(false);
     }
 
-    private List<Runnable> parcelFor(BatchingLoop target) {
-        for (Parcel parcel : outbox) {
-            if (parcel.target == target) {
-                return parcel.tasks;
+    /** The future belongs to the caller's context, so that {@link Future#timeout} fires on the caller's loop too. */
+    @Override
+    public <T> Future<T> call(Supplier<Future<T>> work) {
+        Context current = Vertx.currentContext();
+        if (current == null && !Context.isOnEventLoopThread()) {
+            return Loop.super.call(work);
+        }
+        var caller = (ContextInternal) (current == null ? vertx.getOrCreateContext() : current);
+        Promise<T> answer = caller.promise();
+        of(caller).ask(this, () -> Loop.attempt(work)).onComplete(answer);
+        return answer.future();
+    }
+
+    private Runnable inContext(Runnable task) {
+        ContextInternal owner = context;
+        return owner == null ? task : () -> owner.dispatch(task);
+    }
+
+    private List<Runnable> batchFor(EventExecutor target) {
+        for (Batch batch : outbox) {
+            if (batch.target == target) {
+                return batch.tasks;
             }
         }
         if (outbox.isEmpty()) {
-            submit(() -> run(this::sendOutbox));
+            submit(executor, () -> run(this::sendOutbox));
         }
-        var parcel = new Parcel(target, new ArrayList<>());
-        outbox.add(parcel);
-        return parcel.tasks;
+        var batch = new Batch(target, new ArrayList<>());
+        outbox.add(batch);
+        return batch.tasks;
     }
 
     private void sendOutbox() {
-        List<Parcel> parcels = outbox;
+        List<Batch> batches = outbox;
         outbox = new ArrayList<>();
         List<Runnable> own = List.of();
-        for (Parcel parcel : parcels) {
-            if (parcel.target == this) {
-                own = parcel.tasks; // Last, so that the other loops work meanwhile.
+        for (Batch batch : batches) {
+            if (batch.target == executor) {
+                own = batch.tasks; // Last, so that the other loops work meanwhile.
             } else {
-                parcel.target.submit(() -> parcel.tasks.forEach(BatchingLoop::run));
+                submit(batch.target, () -> batch.tasks.forEach(BatchingLoop::run));
             }
         }
         own.forEach(BatchingLoop::run);
     }
 
-    private void submit(Runnable task) {
+    private static void submit(EventExecutor target, Runnable task) {
         try {
-            executor.execute(task);
+            target.execute(task);
         } catch (RejectedExecutionException e) {
             LOG.debug("Dropped a task for a loop that has stopped", e);
         }

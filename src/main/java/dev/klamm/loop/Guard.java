@@ -3,6 +3,7 @@ package dev.klamm.loop;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * A loop as one owner of state uses it: a replica, a controller's term, a coordinator's partition or a fetcher. An
@@ -64,5 +65,10 @@ public final class Guard implements Loop {
     @Override
     public Timer schedule(long delayMs, Runnable task) {
         return loop.schedule(delayMs, () -> run(task));
+    }
+
+    @Override
+    public <T> Future<T> call(Supplier<Future<T>> work) {
+        return loop.call(work);
     }
 }

@@ -4,7 +4,13 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.function.Supplier;
 
-/** A thread that owns state. Only {@link #execute} may be called from another thread. */
+/**
+ * A thread that owns state. Only {@link #execute} and {@link #call} may be called from another thread.
+ *
+ * <p>One rule says where a future completes: <b>on the loop of the caller who asked</b>. So the caller's callbacks
+ * may use the caller's state, and no other. For a caller that is on no loop, the future completes on the loop that did
+ * the work.
+ */
 public interface Loop {
     interface Timer {
         void cancel();
@@ -21,7 +27,18 @@ public interface Loop {
 
     Timer schedule(long delayMs, Runnable task);
 
-    /** Starts the work on another loop, and brings its outcome home to this one. */
+    /**
+     * Starts the work on this loop, and completes on the caller's. Whatever the work throws fails the future. The default
+     * suits a loop that is the only one of its process, as in a simulation.
+     */
+    default <T> Future<T> call(Supplier<Future<T>> work) {
+        return ask(this, () -> attempt(work));
+    }
+
+    /**
+     * As {@code other.call(work)}, for a caller that runs on this loop. It allocates less, so the data path uses it, and
+     * an {@link Error} in the work stops the broker.
+     */
     default <T> Future<T> ask(Loop other, Supplier<Future<T>> work) {
         Promise<T> answer = Promise.promise();
         other.execute(() -> {
@@ -34,5 +51,10 @@ public interface Loop {
             outcome.onComplete((result, failure) -> execute(() -> answer.complete(result, failure)));
         });
         return answer.future();
+    }
+
+    /** Starts the work here and now. Whatever it throws fails the future. */
+    static <T> Future<T> attempt(Supplier<Future<T>> work) {
+        return Future.succeededFuture().compose(started -> work.get());
     }
 }

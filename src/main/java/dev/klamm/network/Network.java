@@ -78,7 +78,7 @@ public final class Network {
         return id == null ? Future.succeededFuture() : vertx.undeploy(id);
     }
 
-    /** The open connections. It completes on one of the network's loops. */
+    /** The open connections. */
     public Future<List<ConnectionSummary>> connections() {
         var perLoop = verticles.stream().map(NetworkVerticle::summaries).toList();
         return Future.all(perLoop)

@@ -4,12 +4,12 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Unexpected;
 import dev.klamm.metrics.Histogram;
 import dev.klamm.protocol.FramedSocket;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
@@ -82,10 +82,9 @@ final class NetworkVerticle extends VerticleBase {
     }
 
     Future<List<ConnectionSummary>> summaries() {
-        Promise<List<ConnectionSummary>> listed = Promise.promise();
-        context.runOnContext(ignored ->
-                listed.complete(connections.stream().map(Connection::summary).toList()));
-        return listed.future();
+        return BatchingLoop.of(context)
+                .call(() -> Future.succeededFuture(
+                        connections.stream().map(Connection::summary).toList()));
     }
 
     /** Any thread may call this. */

@@ -1,5 +1,6 @@
 package dev.klamm.peer;
 
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.FramedSocket;
@@ -89,9 +90,8 @@ final class NetPeer implements Peer {
         var opening =
                 new Link(context, endpoint, clientId, credentials, () -> disconnectListeners.forEach(Runnable::run));
         // In a later turn, so that even an instant failure finds the first call waiting.
-        // In a future's step, since Vert.x throws for an address that cannot exist, which a registration may hold.
-        context.runOnContext(ignored -> Future.succeededFuture()
-                .compose(begun -> client.connect(endpoint.port(), endpoint.host()))
+        // Vert.x throws for an address that cannot exist, which a registration may hold. That fails the future too.
+        context.runOnContext(ignored -> Loop.attempt(() -> client.connect(endpoint.port(), endpoint.host()))
                 .onComplete(
                         socket -> opening.onConnected(new FramedSocket(socket, context)),
                         cause -> opening.fail(classify(cause))));

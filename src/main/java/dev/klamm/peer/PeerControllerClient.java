@@ -1,6 +1,8 @@
 package dev.klamm.peer;
 
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.loop.BatchingLoop;
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.metadata.MetadataCache;
@@ -10,13 +12,12 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps one line to the controller, on a context of its own, and drops it as soon as the metadata names another. */
 public final class PeerControllerClient implements ControllerClient {
-    private final Vertx vertx;
     private final Context context;
+    private final Loop loop;
     private final Peers peers;
     private final MetadataCache metadata;
     private final String listener;
@@ -27,28 +28,23 @@ public final class PeerControllerClient implements ControllerClient {
     private @Nullable Peer line;
 
     public PeerControllerClient(Vertx vertx, Peers peers, MetadataCache metadata, BrokerConfig config, int brokerId) {
-        this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
+        this.loop = BatchingLoop.of(context);
         this.peers = peers;
         this.metadata = metadata;
         this.listener = config.interBrokerListenerName();
         this.clientId = "broker-" + brokerId + "-to-controller";
-        metadata.subscribe(image -> context.runOnContext(ignored -> followController()));
+        metadata.subscribe(image -> loop.execute(this::followController));
     }
 
     @Override
     public <Q, R> Future<R> send(Api<Q, R> api, Q request, long timeoutMs) {
-        var answer = new CompletableFuture<R>();
-        context.runOnContext(ignored -> {
+        return loop.call(() -> {
             followController();
-            if (line == null) {
-                answer.completeExceptionally(new IOException("No controller is known"));
-            } else {
-                line.send(api, api.latestVersion(), request, timeoutMs)
-                        .onComplete(answer::complete, answer::completeExceptionally);
-            }
+            return line == null
+                    ? Future.failedFuture(new IOException("No controller is known"))
+                    : line.send(api, api.latestVersion(), request, timeoutMs);
         });
-        return Future.fromCompletionStage(answer, vertx.getOrCreateContext());
     }
 
     private void followController() {

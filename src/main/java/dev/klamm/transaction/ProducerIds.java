@@ -1,6 +1,8 @@
 package dev.klamm.transaction;
 
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.peer.ControllerClient;
 import dev.klamm.protocol.Apis;
@@ -41,6 +43,7 @@ final class ProducerIds {
 
     private final FaultLog faults = new FaultLog(LOG, FaultLog.FAILOVER_MS);
     private final Context context;
+    private final Loop loop;
     private final ControllerClient controller;
     private final BrokerIdentity identity;
     private final Supplier<Future<Void>> recordBlock;
@@ -58,6 +61,7 @@ final class ProducerIds {
     ProducerIds(
             Context context, ControllerClient controller, BrokerIdentity identity, Supplier<Future<Void>> recordBlock) {
         this.context = context;
+        this.loop = BatchingLoop.of(context);
         this.controller = controller;
         this.identity = identity;
         this.recordBlock = recordBlock;
@@ -66,16 +70,16 @@ final class ProducerIds {
     /** Fails if the controller gives no block in time. */
     Future<Long> next() {
         var waiter = new Waiter(Promise.promise(), System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(MAX_WAIT_MS));
-        context.runOnContext(ignored -> {
+        return loop.call(() -> {
             waiters.add(waiter);
             serve();
+            return waiter.id.future();
         });
-        return waiter.id.future();
     }
 
     /** Fetches a block if ids are short, so that the next producer need not wait for one. */
     void stockUp() {
-        context.runOnContext(ignored -> serve());
+        loop.execute(this::serve);
     }
 
     private void serve() {

@@ -15,7 +15,6 @@ import dev.klamm.partition.Confirmer;
 import dev.klamm.partition.Enlistment;
 import dev.klamm.peer.Peer;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -121,10 +120,8 @@ public final class TransactionCoordinator implements Confirmer {
             var claimant = new Producer(enlistment.producerId(), enlistment.producerEpoch());
             return add(id, claimant, Set.of(partition), !enlistment.adds());
         }
-        Promise<Errors> answer = Promise.promise();
         var addressee = new TopicPartition(TopicInfo.TRANSACTION_STATE, state.index());
-        loop.execute(() -> links.confirm(addressee, enlistment, partition, answer::complete));
-        return answer.future();
+        return loop.call(() -> Future.future(answer -> links.confirm(addressee, enlistment, partition, answer::complete)));
     }
 
     public Future<Answer<Optional<Transaction>>> describe(String transactionalId) {

@@ -1,10 +1,10 @@
 package dev.klamm.zookeeper;
 
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Loop;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -52,6 +52,7 @@ public final class ConfigWatcher {
     private static final int REMOVALS_AT_ONCE = 500;
 
     private final Context context;
+    private final Loop loop;
     private final ZooKeeperClient zooKeeper;
     private final Notes source;
     private final Duration noteLifetime;
@@ -80,13 +81,14 @@ public final class ConfigWatcher {
     private ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Notes source, Duration noteLifetime) {
         this.source = source;
         this.context = context;
+        this.loop = BatchingLoop.of(context);
         this.zooKeeper = zooKeeper;
         this.noteLifetime = noteLifetime;
     }
 
     /** Completes once the follower has read everything for the first time. */
     public Future<Void> follow(String entityType, Follower follower) {
-        return onOwnLoop(() -> {
+        return loop.call(() -> {
             if (subscriptions.isEmpty()) {
                 start();
             }
@@ -98,7 +100,7 @@ public final class ConfigWatcher {
 
     /** Completes once every change that this broker stored before the call is in force here. */
     public Future<Void> catchUp() {
-        return onOwnLoop(() -> listings.request()
+        return loop.call(() -> listings.request()
                 .compose(listed -> Future.join(subscriptions.stream()
                                 .map(subscription -> subscription.rounds.latest())
                                 .toList())
@@ -116,7 +118,7 @@ public final class ConfigWatcher {
 
     /** Afterwards no follower is called. */
     public Future<Void> stop() {
-        return onOwnLoop(() -> {
+        return loop.call(() -> {
             stopped = true;
             zooKeeper.close();
             return Future.succeededFuture();
@@ -176,13 +178,6 @@ public final class ConfigWatcher {
 
     private String pathOf(String note) {
         return source.path + "/" + note;
-    }
-
-    private Future<Void> onOwnLoop(Supplier<Future<Void>> work) {
-        Promise<Void> outcome = Promise.promise();
-        context.runOnContext(ignored -> work.get().onComplete(outcome));
-        Context caller = Vertx.currentContext();
-        return Future.fromCompletionStage(outcome.future().toCompletionStage(), caller == null ? context : caller);
     }
 
     /** What one follower has yet to read. A slow follower holds up no other. */

@@ -4,12 +4,12 @@ import dev.klamm.cli.tool.Failure.Kind;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperSecurity;
 import dev.klamm.zookeeper.ZooKeeperSession;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -67,9 +67,7 @@ final class ZooKeeperVisit implements AutoCloseable {
     }
 
     <T> T ask(Function<ZooKeeperClient, Future<T>> call) {
-        Promise<T> outcome = Promise.promise();
-        context.runOnContext(ignored -> call.apply(client).onComplete(outcome));
-        return outcome.future().await();
+        return BatchingLoop.of(context).call(() -> call.apply(client)).await();
     }
 
     @Override

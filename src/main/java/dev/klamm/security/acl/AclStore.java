@@ -3,6 +3,8 @@ package dev.klamm.security.acl;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
 
+import dev.klamm.loop.BatchingLoop;
+import dev.klamm.loop.Loop;
 import dev.klamm.zookeeper.Census;
 import dev.klamm.zookeeper.ClusterRoot;
 import dev.klamm.zookeeper.ConfigWatcher;
@@ -12,7 +14,6 @@ import dev.klamm.zookeeper.ZooKeeperException;
 import dev.klamm.zookeeper.ZooKeeperException.Reason;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -51,6 +52,7 @@ public final class AclStore {
     public record Outcome(AclBinding acl, @Nullable ApiException refusal) {}
 
     private final Context context;
+    private final Loop loop;
     private final ZooKeeperClient zooKeeper;
     private final Authorizer authorizer;
     private final List<ConfigWatcher> watchers = new ArrayList<>();
@@ -59,6 +61,7 @@ public final class AclStore {
     /** The client must belong to the context. */
     public AclStore(Context context, ZooKeeperClient zooKeeper, Authorizer authorizer) {
         this.context = context;
+        this.loop = BatchingLoop.of(context);
         this.zooKeeper = zooKeeper;
         this.authorizer = authorizer;
     }
@@ -77,12 +80,8 @@ public final class AclStore {
     }
 
     public Future<Void> stop() {
-        Promise<Void> stopped = Promise.promise();
-        context.runOnContext(ignored -> Future.join(
-                        watchers.stream().map(ConfigWatcher::stop).toList())
-                .<Void>mapEmpty()
-                .onComplete(stopped));
-        return stopped.future();
+        return loop.call(() ->
+                Future.join(watchers.stream().map(ConfigWatcher::stop).toList()).mapEmpty());
     }
 
     /** Throws {@link InvalidRequestException} for an ACL that Kafka refuses too, or that cannot be stored. */
@@ -247,10 +246,11 @@ public final class AclStore {
 
     /** One change at a time, or this broker's own would race each other. */
     private <T> Future<T> inTurn(Supplier<Future<T>> work) {
-        Promise<T> outcome = Promise.promise();
-        context.runOnContext(ignored ->
-                lastChange = lastChange.transform(previous -> work.get()).andThen(outcome));
-        return outcome.future();
+        return loop.call(() -> {
+            Future<T> outcome = lastChange.transform(previous -> work.get());
+            lastChange = outcome;
+            return outcome;
+        });
     }
 
     private static boolean isRace(Throwable failure) {
