@@ -26,18 +26,18 @@ final class Admission {
             }
             return null;
         }
-        if (Batches.producerEpoch(batch) < producer.epoch) {
-            throw new InvalidProducerEpochException("Producer " + producer.id + " sent a batch of its epoch "
-                    + Batches.producerEpoch(batch) + ", but has already written in epoch " + producer.epoch + ".");
+        if (Batches.producerEpoch(batch) < producer.epoch()) {
+            throw new InvalidProducerEpochException("Producer " + producer.id() + " sent a batch of its epoch "
+                    + Batches.producerEpoch(batch) + ", but has already written in epoch " + producer.epoch() + ".");
         }
         if (Batches.isControl(batch)) {
             checkMarker(batch, origin, producer);
             return null;
         }
         Written original = origin.isClient() ? checkSequence(batch, producer) : null;
-        if (original == null && producer.transactionOffset >= 0 && !Batches.isTransactional(batch)) {
-            throw new InvalidTxnStateException("Producer " + producer.id
-                    + " sent a batch outside its transaction, which is open since offset " + producer.transactionOffset
+        if (original == null && producer.transactionOffset() >= 0 && !Batches.isTransactional(batch)) {
+            throw new InvalidTxnStateException("Producer " + producer.id()
+                    + " sent a batch outside its transaction, which is open since offset " + producer.transactionOffset()
                     + ".");
         }
         return original;
@@ -46,28 +46,28 @@ final class Admission {
     private static void checkMarker(ByteBuffer batch, Origin origin, Producer producer) {
         // With no transaction open, a marker of the present epoch is a coordinator's retry. The last epoch cannot rise.
         if (origin == Origin.COORDINATOR_V2
-                && Batches.producerEpoch(batch) == producer.epoch
-                && producer.transactionOffset >= 0
-                && producer.epoch != Short.MAX_VALUE) {
-            throw new InvalidProducerEpochException("The marker ends an earlier transaction of producer " + producer.id
-                    + " than the one that is open in epoch " + producer.epoch + ".");
+                && Batches.producerEpoch(batch) == producer.epoch()
+                && producer.transactionOffset() >= 0
+                && producer.epoch() != Short.MAX_VALUE) {
+            throw new InvalidProducerEpochException("The marker ends an earlier transaction of producer " + producer.id()
+                    + " than the one that is open in epoch " + producer.epoch() + ".");
         }
         Marker marker = Marker.of(batch);
-        if (marker != null && marker.coordinatorEpoch() < producer.coordinatorEpoch) {
-            throw new TransactionCoordinatorFencedException("The marker for producer " + producer.id
+        if (marker != null && marker.coordinatorEpoch() < producer.coordinatorEpoch()) {
+            throw new TransactionCoordinatorFencedException("The marker for producer " + producer.id()
                     + " is of coordinator epoch " + marker.coordinatorEpoch() + ", but one of epoch "
-                    + producer.coordinatorEpoch + " has already been written.");
+                    + producer.coordinatorEpoch() + " has already been written.");
         }
     }
 
     private static @Nullable Written checkSequence(ByteBuffer batch, Producer producer) {
-        Written last = Batches.producerEpoch(batch) == producer.epoch ? producer.recent.peekLast() : null;
+        Written last = Batches.producerEpoch(batch) == producer.epoch() ? producer.last() : null;
         int expected = last == null ? 0 : Producers.advance(last.lastSequence(), 1);
         if (Batches.baseSequence(batch) == expected) {
             return null;
         }
         if (last != null) {
-            for (Written written : producer.recent) {
+            for (Written written : producer.recent()) {
                 if (written.lastSequence() == Producers.lastSequence(batch)
                         && written.offsetDelta() == Batches.lastOffsetDelta(batch)) {
                     return written;

@@ -43,7 +43,7 @@ final class Checkpoints {
         Map<TopicPartition, Long> cleaned = new HashMap<>();
         all.forEach((partition, marks) -> {
             committed.put(partition, marks.highWatermark());
-            flushed.put(partition, marks.flushedOffset());
+            flushed.put(partition, marks.recoveryPoint());
             if (marks.startOffset() > 0) {
                 starts.put(partition, marks.startOffset());
             }

@@ -22,7 +22,7 @@ final class Chores {
     private long retentionWaitMs;
 
     Chores(LogFiles files) {
-        BrokerConfig broker = files.directory.config();
+        BrokerConfig broker = files.directory().config();
         this.files = files;
         this.retentionCheckMs = broker.get(Settings.LOG_RETENTION_CHECK_INTERVAL_MS);
         this.producerCheckMs = broker.get(Settings.PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS);
@@ -31,12 +31,12 @@ final class Chores {
     }
 
     boolean flushIsDue(TopicConfig config, long wallClockMs) {
-        return flushes.elapsed(config.flushMs(), wallClockMs) || !files.capturedSnapshots.isEmpty();
+        return flushes.elapsed(config.flushMs(), wallClockMs) || files.hasUnstoredSnapshots();
     }
 
     /** A producer that has not written since this time has expired. */
     long producersExpiredMs(long wallClockMs) {
-        return wallClockMs - files.directory.config().get(Settings.PRODUCER_ID_EXPIRATION_MS);
+        return wallClockMs - files.directory().config().get(Settings.PRODUCER_ID_EXPIRATION_MS);
     }
 
     boolean producerCheckIsDue(long wallClockMs) {

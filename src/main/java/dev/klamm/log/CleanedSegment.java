@@ -41,8 +41,8 @@ final class CleanedSegment implements Closeable {
     CleanedSegment(LogFiles files, long baseOffset, TopicConfig config) throws IOException {
         this.files = files;
         this.config = config;
-        deleteUnfinished(files.folder, baseOffset);
-        this.output = Segment.create(files.folder, baseOffset, SegmentNames.CLEANED, files.directory.openFiles());
+        deleteUnfinished(files.folder(), baseOffset);
+        this.output = Segment.create(files.folder(), baseOffset, SegmentNames.CLEANED, files.directory().openFiles());
         this.channel = Descriptors.open(output.path(), WRITE);
     }
 
@@ -112,22 +112,22 @@ final class CleanedSegment implements Closeable {
     long swapIn(Runnable afterStep) throws IOException {
         // A replay from an older snapshot could wait for ever for a marker that is now removed.
         files.betweenFlushes(() -> {
-            if (files.snapshots.deleteIf(offset -> offset < lastSource().endOffset())) {
-                Disks.sync(files.folder);
+            if (files.snapshots().deleteIf(offset -> offset < lastSource().endOffset())) {
+                Disks.sync(files.folder());
             }
         });
         afterStep.run();
         files.rearranging(() -> {
             rename(SegmentNames.CLEANED, SegmentNames.SWAP, afterStep);
-            Disks.sync(files.folder);
+            Disks.sync(files.folder());
             for (Segment source : sources) {
-                files.discard(source, SegmentNames.INDEXES);
+                files.discard(source);
                 afterStep.run();
             }
             rename(SegmentNames.SWAP, "", afterStep);
             publish();
         });
-        Disks.sync(files.folder);
+        Disks.sync(files.folder());
         return sources.stream().mapToLong(Segment::sizeBytes).sum() - output.sizeBytes();
     }
 
@@ -135,7 +135,7 @@ final class CleanedSegment implements Closeable {
     @Override
     public void close() throws IOException {
         channel.close();
-        deleteUnfinished(files.folder, output.baseOffset());
+        deleteUnfinished(files.folder(), output.baseOffset());
     }
 
     /** The batches go last, and only once all else is on disk, since recovery goes by their name. */
@@ -146,13 +146,13 @@ final class CleanedSegment implements Closeable {
                 afterStep.run();
             }
         }
-        Disks.sync(files.folder);
+        Disks.sync(files.folder());
         Files.move(output.sibling(SegmentNames.LOG + from), output.sibling(SegmentNames.LOG + to), ATOMIC_MOVE);
         afterStep.run();
     }
 
     private void publish() throws IOException {
-        Segment fresh = new Segment(files.folder, output.baseOffset(), "", files.directory.openFiles());
+        Segment fresh = new Segment(files.folder(), output.baseOffset(), "", files.directory().openFiles());
         fresh.appendTimes().inherit(sources.get(0).appendTimes(), newestSource().appendTimes());
         String flaw = new SegmentScan(fresh, config.indexIntervalBytes()).loadSettled();
         if (flaw != null) {
@@ -182,9 +182,9 @@ final class CleanedSegment implements Closeable {
     private void write(ByteBuffer bytes) throws IOException {
         int sizeBytes = bytes.remaining();
         // Compaction makes room in the end, but must not take the last of it on the way.
-        files.directory.space().require(sizeBytes, true);
+        files.directory().space().require(sizeBytes, true);
         Disks.writeFully(channel, bytes, writtenBytes);
-        files.directory.space().onWritten(sizeBytes);
+        files.directory().space().onWritten(sizeBytes);
         writtenBytes += sizeBytes;
         if (writtenBytes - syncedBytes >= SYNC_EVERY_BYTES) {
             channel.force(false);
@@ -193,9 +193,7 @@ final class CleanedSegment implements Closeable {
     }
 
     private static void deleteUnfinished(Path folder, long baseOffset) throws IOException {
-        for (String index : SegmentNames.INDEXES) {
-            Files.deleteIfExists(SegmentNames.of(folder, baseOffset, index + SegmentNames.CLEANED));
-        }
+        SegmentNames.deleteIndexes(folder, baseOffset, SegmentNames.CLEANED);
         Files.deleteIfExists(SegmentNames.of(folder, baseOffset, SegmentNames.LOG + SegmentNames.CLEANED));
     }
 }

@@ -79,7 +79,7 @@ public final class Cleaner implements AutoCloseable {
     private void work() {
         try {
             for (StoredLog log; !threads.isShutdown() && (log = mostUrgent()) != null; ) {
-                Compaction compaction = log.files().compaction;
+                Compaction compaction = log.compaction();
                 Job job = new Job();
                 if (compaction != null && compaction.claim()) {
                     run(log, compaction, job);
@@ -101,7 +101,7 @@ public final class Cleaner implements AutoCloseable {
                 LOG.info(
                         "Compacted {} below offset {} in {} ms, which freed {} bytes.",
                         log.partition(),
-                        log.files().cleanedOffset,
+                        log.files().cleanedOffset(),
                         (System.nanoTime() - startNanos) / 1_000_000,
                         job.shrunkBytes);
             }
@@ -120,7 +120,7 @@ public final class Cleaner implements AutoCloseable {
         StoredLog found = null;
         double urgency = -1;
         for (StoredLog log : store.logs()) {
-            Compaction compaction = log.files().compaction;
+            Compaction compaction = log.compaction();
             if (compaction != null && compaction.isOnOffer() && compaction.urgency() > urgency) {
                 found = log;
                 urgency = compaction.urgency();
@@ -132,7 +132,7 @@ public final class Cleaner implements AutoCloseable {
     private int count(Predicate<Compaction> test) {
         int count = 0;
         for (StoredLog log : store.logs()) {
-            Compaction compaction = log.files().compaction;
+            Compaction compaction = log.compaction();
             count += compaction != null && test.test(compaction) ? 1 : 0;
         }
         return count;

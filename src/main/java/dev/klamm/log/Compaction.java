@@ -94,18 +94,18 @@ final class Compaction {
         boolean failed = true;
         try {
             if (plan.scanOnly()) {
-                files.deleteHorizonMs = new HorizonScan(files, this, host).lastHorizonMsBelow(plan.endOffset());
+                files.updateDeleteHorizon(new HorizonScan(files, this, host).lastHorizonMsBelow(plan.endOffset()));
                 failed = false;
                 return false;
             }
-            files.directory.space().require(0, true);
+            files.directory().space().require(0, true);
             // No record may give way to one that a power cut could still take back.
             vital(files::flush);
-            vital(files.directory::checkpoint);
+            vital(files.directory()::checkpoint);
             do {
                 new CompactionPass(files, plan, this, host).run();
-                vital(files.directory::checkpoint);
-            } while (files.cleanedOffset < plan.endOffset());
+                vital(files.directory()::checkpoint);
+            } while (files.cleanedOffset() < plan.endOffset());
             failed = false;
             return true;
         } catch (CancellationException e) {
@@ -129,15 +129,15 @@ final class Compaction {
     }
 
     /** For work on the log's own files. A fault in a copy, such as a full disk, costs only the compaction. */
-    void vital(LogFiles.Step step) throws IOException {
+    void vital(IoStep step) throws IOException {
         if (calledOff.getCount() == 0) {
             throw new CancellationException();
         }
-        files.directory.requireOnline();
+        files.directory().requireOnline();
         try {
-            files.directory.work.watchStep(step);
+            files.directory().work.watchStep(step);
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
-            files.directory.fail(e);
+            files.directory().fail(e);
             throw e;
         }
     }

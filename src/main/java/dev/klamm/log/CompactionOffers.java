@@ -1,6 +1,7 @@
 package dev.klamm.log;
 
 import dev.klamm.config.TopicConfig;
+import org.jspecify.annotations.Nullable;
 
 /** The owner's side of a log's compactions, of which there is one at a time. It touches no file. */
 final class CompactionOffers {
@@ -9,18 +10,25 @@ final class CompactionOffers {
 
     private final LogFiles files;
     private Interval sinceFailure = new Interval();
+    private volatile @Nullable Compaction offered;
 
     CompactionOffers(LogFiles files) {
         this.files = files;
     }
 
+    /** The last compaction that was offered, in whatever state. Unlike the rest, any thread may call this. */
+    @Nullable
+    Compaction last() {
+        return offered;
+    }
+
     boolean isRunning() {
-        Compaction last = files.compaction;
+        Compaction last = offered;
         return last != null && !last.isOnOffer() && !last.hasEnded();
     }
 
     void offerIfDue(TopicConfig config, long stableOffset, Producers producers, long wallClockMs) {
-        Compaction last = files.compaction;
+        Compaction last = offered;
         if (last != null && last.isOnOffer() && last.plan().isOutdated(files.segments(), stableOffset, wallClockMs)) {
             // The log grows while the cleaner rests or works on others. One pass should cover that too.
             CompactionPlan newer = CompactionPlan.ifDue(files, config, stableOffset, producers, wallClockMs);
@@ -36,12 +44,12 @@ final class CompactionOffers {
             sinceFailure = new Interval();
         }
         CompactionPlan plan = CompactionPlan.ifDue(files, config, stableOffset, producers, wallClockMs);
-        files.compaction = plan == null ? null : new Compaction(files, plan);
+        offered = plan == null ? null : new Compaction(files, plan);
     }
 
     /** Calls off any compaction. A worker runs the result, which waits for its end, before it rearranges segments. */
     Runnable callOff() {
-        Compaction last = files.compaction;
+        Compaction last = offered;
         if (last == null) {
             return () -> {};
         }

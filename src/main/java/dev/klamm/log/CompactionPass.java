@@ -32,7 +32,7 @@ final class CompactionPass {
         this.plan = plan;
         this.compaction = compaction;
         this.host = host;
-        this.firstOffset = Math.max(files.cleanedOffset, files.segments().get(0).baseOffset());
+        this.firstOffset = Math.max(files.cleanedOffset(), files.segments().get(0).baseOffset());
         this.keys = new KeyTable(firstOffset, plan.endOffset(), host.keyBytes());
         this.endOffset = plan.endOffset();
     }
@@ -45,8 +45,8 @@ final class CompactionPass {
         while (!sources.isEmpty()) {
             rewriteNext(sources, sieve, outcomes);
         }
-        files.cleanedOffset = Math.max(files.cleanedOffset, endOffset);
-        files.deleteHorizonMs = sieve.lastHorizonMs() < 0 ? Long.MAX_VALUE : sieve.lastHorizonMs();
+        files.advanceCleanedOffset(endOffset);
+        files.updateDeleteHorizon(sieve.lastHorizonMs() < 0 ? Long.MAX_VALUE : sieve.lastHorizonMs());
     }
 
     private void noteKeys() throws IOException {

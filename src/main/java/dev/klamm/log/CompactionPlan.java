@@ -2,6 +2,7 @@ package dev.klamm.log;
 
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.Producers.Producer;
+import dev.klamm.log.Producers.Written;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +30,7 @@ record CompactionPlan(
         long dirtyBytes = 0;
         boolean overdue = false;
         for (Segment segment : segments.subList(0, count)) {
-            if (segment.endOffset() <= files.cleanedOffset) {
+            if (segment.endOffset() <= files.cleanedOffset()) {
                 cleanBytes += segment.sizeBytes();
             } else {
                 dirtyBytes += segment.sizeBytes();
@@ -38,7 +39,7 @@ record CompactionPlan(
         }
         double dirtyRatio = dirtyBytes == 0 ? 0 : (double) dirtyBytes / (cleanBytes + dirtyBytes);
         boolean dirtyEnough = dirtyBytes > 0 && dirtyRatio >= config.minCleanableDirtyRatio();
-        long horizonMs = files.deleteHorizonMs;
+        long horizonMs = files.deleteHorizonMs();
         boolean horizonKnown = horizonMs != LogFiles.UNKNOWN_HORIZON;
         boolean pastHorizon = count > 0 && horizonKnown && wallClockMs >= horizonMs;
         if (dirtyEnough || overdue || pastHorizon) {
@@ -87,9 +88,8 @@ record CompactionPlan(
     private static Map<Long, LastWrite> lastWrites(Producers producers) {
         Map<Long, LastWrite> all = new HashMap<>();
         for (Producer producer : producers.all()) {
-            long lastOffset =
-                    producer.recent.isEmpty() ? -1 : producer.recent.getLast().lastOffset();
-            all.put(producer.id, new LastWrite(producer.epoch, lastOffset));
+            Written last = producer.last();
+            all.put(producer.id(), new LastWrite(producer.epoch(), last == null ? -1 : last.lastOffset()));
         }
         return all;
     }

@@ -34,7 +34,7 @@ final class Descriptors {
     }
 
     /** Blocks, for about ten seconds at most. */
-    static <T> T retrying(LogFiles.Task<T> open) throws IOException {
+    static <T> T retrying(IoTask<T> open) throws IOException {
         for (int attempt = 1; ; attempt++) {
             try {
                 return open.run();

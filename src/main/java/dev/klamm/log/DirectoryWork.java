@@ -86,7 +86,7 @@ public final class DirectoryWork implements Executor {
     }
 
     /** Runs the step on the calling thread. */
-    void watchStep(LogFiles.Step step) throws IOException {
+    void watchStep(IoStep step) throws IOException {
         var operation = new Operation();
         operations.add(operation);
         try {

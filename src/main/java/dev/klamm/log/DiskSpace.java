@@ -81,7 +81,7 @@ final class DiskSpace {
     }
 
     /** Runs a write that leaves all as it was if it fails. A failure on a full disk is then a refusal, and no fault. */
-    <T> T refusingIfFull(LogFiles.Task<T> write) throws IOException {
+    <T> T refusingIfFull(IoTask<T> write) throws IOException {
         try {
             return write.run();
         } catch (IOException e) {
@@ -93,7 +93,7 @@ final class DiskSpace {
     }
 
     /** As {@link #refusingIfFull}, with no result. */
-    void writeOrRefuse(LogFiles.Step write) throws IOException {
+    void writeOrRefuse(IoStep write) throws IOException {
         refusingIfFull(() -> {
             write.run();
             return true;

@@ -19,7 +19,7 @@ final class Errands {
     }
 
     /** An I/O error takes the directory offline. Nothing is tried again after that: a second fsync can lie. */
-    <T> Future<T> run(LogFiles.Task<T> task) {
+    <T> Future<T> run(IoTask<T> task) {
         if (whenDone != null && whenDone.future().isComplete()) {
             // The files may have been deleted or moved since, which must not pass for a fault of the disk.
             return Future.failedFuture(Errors.NOT_LEADER_OR_FOLLOWER.exception());
@@ -47,7 +47,7 @@ final class Errands {
         return result.future();
     }
 
-    Future<Void> perform(LogFiles.Step step) {
+    Future<Void> perform(IoStep step) {
         return run(() -> {
                     step.run();
                     return true;

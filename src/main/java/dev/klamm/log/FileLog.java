@@ -22,7 +22,6 @@ final class FileLog implements Log {
 
     private static final int MAX_PENDING_INDEX_ENTRIES = 1024;
 
-    private final StoredLog stored;
     private final LogFiles files;
     private final LogReads reads;
     private final Errands errands;
@@ -38,33 +37,32 @@ final class FileLog implements Log {
     private boolean storingIndexes;
     private long lastWallClockMs;
 
-    FileLog(StoredLog stored, Producers producers, Disk disk, TopicConfig config) {
-        this.stored = stored;
-        this.files = stored.files();
+    FileLog(LogFiles files, Producers producers, CompactionOffers compactions, Disk disk, TopicConfig config) {
+        this.files = files;
         this.producers = producers;
-        producers.countIn(files.directory.producerIds);
+        producers.countIn(files.directory().producerIds);
         this.config = config;
-        this.errands = new Errands(disk, files.directory);
+        this.errands = new Errands(disk, files.directory());
         this.flusher = new Flusher(files, errands);
         this.chores = new Chores(files);
-        this.compactions = new CompactionOffers(files);
+        this.compactions = compactions;
         this.tail = new Tail(files.active());
         this.firstRetriableOffset = producers.firstRetriableOffset(Long.MIN_VALUE, tail.endOffset());
         this.reads = new LogReads(
                 files,
                 errands,
                 () -> tail,
-                TopicInfo.isInternal(stored.partition().topic()));
+                TopicInfo.isInternal(files.partition().topic()));
     }
 
     @Override
     public TopicPartition partition() {
-        return stored.partition();
+        return files.partition();
     }
 
     @Override
     public Uuid topicId() {
-        return stored.topicId();
+        return files.topicId();
     }
 
     @Override
@@ -82,7 +80,7 @@ final class FileLog implements Log {
 
     @Override
     public long startOffset() {
-        return files.startOffset;
+        return files.startOffset();
     }
 
     @Override
@@ -92,7 +90,7 @@ final class FileLog implements Log {
 
     @Override
     public long flushedOffset() {
-        return Math.min(files.flushedOffset, endOffset());
+        return Math.min(files.recoveryPoint(), endOffset());
     }
 
     @Override
@@ -102,37 +100,36 @@ final class FileLog implements Log {
 
     @Override
     public long highWatermark() {
-        return files.highWatermark;
+        return files.highWatermark();
     }
 
     @Override
     public void setHighWatermark(long offset) {
         if (!reads.isTruncating()) {
-            files.highWatermark = Math.max(files.startOffset, Math.min(offset, endOffset()));
-            producers.unstable().onCommitted(files.highWatermark);
+            files.updateHighWatermark(Math.min(offset, endOffset()));
+            producers.unstable().onCommitted(files.highWatermark());
         }
     }
 
     @Override
     public long lastStableOffset() {
-        return Math.max(files.startOffset, producers.unstable().stableOffset(files.highWatermark));
+        return Math.max(files.startOffset(), producers.unstable().stableOffset(files.highWatermark()));
     }
 
     @Override
     public boolean hasOpenTransaction(long producerId, short producerEpoch) {
-        Producer producer = producers.get(producerId);
-        return producer != null && producer.transactionOffset >= 0 && producer.epoch == producerEpoch;
+        return producers.hasOpenTransaction(producerId, producerEpoch);
     }
 
     @Override
     public boolean knowsProducer(long producerId) {
-        return producers.get(producerId) != null;
+        return producers.knows(producerId);
     }
 
     @Override
     public void requireRoomForProducer(ByteBuffer batch) {
         if (Batches.hasProducer(batch) && !knowsProducer(Batches.producerId(batch))) {
-            files.directory.producerIds.requireRoomFor(batch);
+            files.directory().producerIds.requireRoomFor(batch);
         }
     }
 
@@ -149,7 +146,7 @@ final class FileLog implements Log {
     @Override
     public boolean hasRoomFor(ByteBuffer batch, long wallClockMs) {
         long bytes = (long) tail.stagedBytes() + Batches.sizeBytes(batch);
-        DiskSpace space = files.directory.space();
+        DiskSpace space = files.directory().space();
         boolean fitsOnDisk = space.admits(bytes) || (isVital(batch) && space.admitsVital(bytes));
         return fitsOnDisk && !tail.isFullFor(batch, config, wallClockMs) && tail.tryPin();
     }
@@ -161,7 +158,7 @@ final class FileLog implements Log {
         int bytes = Batches.sizeBytes(batch);
         boolean vital = isVital(batch);
         return errands.run(() -> {
-                    files.directory.space().require(bytes, vital);
+                    files.directory().space().require(bytes, vital);
                     if (rolls) {
                         files.roll(baseOffset, wallClockMs);
                     }
@@ -210,14 +207,14 @@ final class FileLog implements Log {
     public void writeStaged() throws IOException {
         try {
             if (tail.stagedBytes() > 0) {
-                files.directory.requireOnline();
-                files.directory.work.watchStep(() -> tail.write(config.indexIntervalBytes()));
-                files.ledger.noteEndOffset(endOffset());
-                files.directory.space().onWritten(tail.stagedBytes());
+                files.directory().requireOnline();
+                files.directory().work.watchStep(() -> tail.write(config.indexIntervalBytes()));
+                files.onWritten(endOffset());
+                files.directory().space().onWritten(tail.stagedBytes());
                 bytesSinceSnapshot += tail.stagedBytes();
             }
         } catch (IOException e) {
-            files.directory.fail(e);
+            files.directory().fail(e);
             throw e;
         } finally {
             tail.unstage();
@@ -227,7 +224,7 @@ final class FileLog implements Log {
 
     @Override
     public Future<Void> flush() {
-        if (files.flushedOffset >= endOffset() && files.capturedSnapshots.isEmpty() && files.directory.isOnline()) {
+        if (files.recoveryPoint() >= endOffset() && !files.hasUnstoredSnapshots() && files.directory().isOnline()) {
             return Future.succeededFuture();
         }
         if (bytesSinceSnapshot >= SNAPSHOT_EVERY_BYTES && !reads.isTruncating()) {
@@ -258,28 +255,28 @@ final class FileLog implements Log {
 
     @Override
     public void beginEpoch(int leaderEpoch) {
-        files.epochs.note(leaderEpoch, endOffset());
+        files.epochs().note(leaderEpoch, endOffset());
     }
 
     @Override
     public int lastBatchEpoch() {
-        return files.epochs.epochAt(endOffset() - 1);
+        return files.epochs().epochAt(endOffset() - 1);
     }
 
     @Override
     public int epochAt(long offset) {
-        return offset < startOffset() || offset > endOffset() ? EpochEnd.NO_EPOCH : files.epochs.epochAt(offset);
+        return offset < startOffset() || offset > endOffset() ? EpochEnd.NO_EPOCH : files.epochs().epochAt(offset);
     }
 
     @Override
     public EpochEnd endOf(int leaderEpoch) {
-        return files.epochs.endOf(leaderEpoch, endOffset());
+        return files.epochs().endOf(leaderEpoch, endOffset());
     }
 
     @Override
     public Future<Void> setAsideFrom(long offset) {
         return errands.run(() -> files.reading(() -> {
-                    StrayWriter.write(files.directory, partition(), topicId(), stray -> stray.addFrom(offset, files));
+                    StrayWriter.write(files.directory(), partition(), topicId(), stray -> stray.addFrom(offset, files));
                     return true;
                 }))
                 .mapEmpty();
@@ -288,7 +285,7 @@ final class FileLog implements Log {
     @Override
     public Future<Void> truncateTo(long offset) {
         if (offset >= endOffset()) {
-            files.epochs.dropFrom(endOffset());
+            files.epochs().dropFrom(endOffset());
             return Future.succeededFuture();
         }
         if (offset < files.segments().get(0).baseOffset()) {
@@ -322,9 +319,8 @@ final class FileLog implements Log {
 
     @Override
     public void advanceStartOffset(long offset) {
-        long next = Math.min(offset, files.highWatermark);
-        if (next > files.startOffset && !reads.isTruncating()) {
-            files.startOffset = next;
+        if (!reads.isTruncating()) {
+            files.advanceStartOffset(offset);
         }
     }
 
@@ -413,7 +409,7 @@ final class FileLog implements Log {
         // Kafka expires producers by their records' times. We do the same only to catch up with it when room is short.
         return Batches.lastOffset(batch) < leader.highWatermark()
                 && isDatedExpired(batch, wallClockMs)
-                && files.directory.producerIds.capacity().isNearlyFull();
+                && files.directory().producerIds.capacity().isNearlyFull();
     }
 
     private boolean isDatedExpired(ByteBuffer batch, long wallClockMs) {
@@ -423,7 +419,7 @@ final class FileLog implements Log {
 
     private void stage(ByteBuffer batch, long wallClockMs, boolean asLeader) {
         noteClock(wallClockMs);
-        files.epochs.note(Batches.leaderEpoch(batch), Batches.baseOffset(batch));
+        files.epochs().note(Batches.leaderEpoch(batch), Batches.baseOffset(batch));
         AbortedTransaction aborted = producers.note(batch, wallClockMs);
         if (aborted != null) {
             tail.segment().transactionIndex().add(aborted);
@@ -455,7 +451,7 @@ final class FileLog implements Log {
     }
 
     private void captureSnapshot() {
-        files.capturedSnapshots.add(ProducerSnapshots.capture(producers, endOffset()));
+        files.storeAtNextFlush(ProducerSnapshots.capture(producers, endOffset()));
         bytesSinceSnapshot = 0;
         producersExpiredSinceSnapshot = 0;
     }
@@ -468,12 +464,12 @@ final class FileLog implements Log {
         }
     }
 
-    private Future<Void> truncate(LogFiles.Task<Producers> task) {
-        files.tieredOffset = 0;
+    private Future<Void> truncate(IoTask<Producers> task) {
+        files.updateTieredOffset(0);
         tail.unpin();
         Runnable awaitCompaction = compactions.callOff();
         Future<Producers> cut = errands.run(() -> {
-            files.directory.space().requireAny(); // It writes checkpoints, and cannot stop half way.
+            files.directory().space().requireAny(); // It writes checkpoints, and cannot stop half way.
             awaitCompaction.run();
             try {
                 return task.run();

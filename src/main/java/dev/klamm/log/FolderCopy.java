@@ -57,7 +57,7 @@ final class FolderCopy {
     FolderCopy(LogFiles source, Path folder) {
         this.source = source;
         this.folder = folder;
-        this.copiedOffset = source.startOffset;
+        this.copiedOffset = source.startOffset();
     }
 
     /** Any thread may ask, as for the next two. */
@@ -91,14 +91,13 @@ final class FolderCopy {
     Marks finish() throws IOException {
         source.storeIndexes(source.active(), false);
         source.flush();
-        Marks[] marks = {Marks.NONE};
-        source.betweenFlushes(() -> marks[0] = source.reading(() -> {
+        Marks marks = source.betweenFlushes(() -> source.reading(() -> {
             copySegments(Long.MAX_VALUE);
             copyOtherFiles();
-            return new Marks(source.startOffset, source.highWatermark, source.flushedOffset, source.cleanedOffset);
+            return source.checkpointedOffsets();
         }));
         sync();
-        return marks[0];
+        return marks;
     }
 
     private long copySegments(long maxBytes) throws IOException {
@@ -176,7 +175,7 @@ final class FolderCopy {
             done.addAll(Objects.requireNonNullElse(progress.companions, List.of()));
         });
         Set<Path> wanted = new HashSet<>();
-        for (Path file : Disks.list(source.folder)) {
+        for (Path file : Disks.list(source.folder())) {
             if (SCRAP.stream().noneMatch(file.toString()::endsWith) && Files.isRegularFile(file)) {
                 wanted.add(copyOf(file));
                 if (!done.contains(file)) {

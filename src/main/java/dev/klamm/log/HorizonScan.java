@@ -13,7 +13,7 @@ import java.util.BitSet;
 record HorizonScan(LogFiles files, Compaction compaction, Compaction.Host host) {
     /** {@code Long.MAX_VALUE} if nothing waits for a horizon. The offset is at most the base of the active segment. */
     long lastHorizonMsBelow(long endOffset) throws IOException {
-        long compactedBelow = Math.min(endOffset, files.cleanedOffset);
+        long compactedBelow = Math.min(endOffset, files.cleanedOffset());
         long lastMs = NO_HORIZON;
         for (Segment segment : files.segments()) {
             if (segment.baseOffset() < compactedBelow) {

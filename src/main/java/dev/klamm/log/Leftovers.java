@@ -46,9 +46,7 @@ final class Leftovers {
             Files.delete(SegmentNames.of(folder, replaced, SegmentNames.LOG));
             bases.remove(replaced);
         }
-        for (String index : SegmentNames.INDEXES) {
-            Files.deleteIfExists(SegmentNames.of(folder, base, index));
-        }
+        SegmentNames.deleteIndexes(folder, base, "");
         Disks.sync(folder);
         Files.move(swap, SegmentNames.of(folder, base, SegmentNames.LOG), ATOMIC_MOVE);
         Disks.sync(folder);

@@ -2,8 +2,8 @@ package dev.klamm.log;
 
 import io.vertx.core.Future;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A log as the local tier of a tiered partition. It is used on the owner's thread. */
@@ -26,7 +26,7 @@ public final class LocalTier {
         if (endOffset < firstOffset || lastEpoch == EpochEnd.NO_EPOCH) {
             return true;
         }
-        int ownEpoch = files.epochs.epochAt(endOffset - 1);
+        int ownEpoch = files.epochs().epochAt(endOffset - 1);
         // Recovery may forget the epoch below the first record. With no record at all, the producers are in doubt too.
         boolean forgotten = ownEpoch == EpochEnd.NO_EPOCH && endOffset == firstOffset && ownEnd > firstOffset;
         return ownEpoch == lastEpoch || forgotten;
@@ -34,18 +34,18 @@ public final class LocalTier {
 
     /** Whether the epoch of the record just below the offset is known. */
     public boolean knowsEpochBelow(long offset) {
-        return files.epochs.epochAt(offset - 1) != EpochEnd.NO_EPOCH;
+        return files.epochs().epochAt(offset - 1) != EpochEnd.NO_EPOCH;
     }
 
     /** Whether this epoch or an earlier one is known. If not, the log cannot tell where it ends. */
     public boolean knowsEpochUpTo(int epoch) {
-        return files.epochs.hasAnyUpTo(epoch);
+        return files.epochs().hasAnyUpTo(epoch);
     }
 
     /** Lets retention take what the remote tier holds, provided that those are the very records of this log. */
     public void onTiered(long endOffset, int lastEpoch) {
         if (continues(endOffset, lastEpoch)) {
-            files.tieredOffset = endOffset;
+            files.updateTieredOffset(endOffset);
         }
     }
 
@@ -76,15 +76,11 @@ public final class LocalTier {
         if (firstClosed(offset, stableOffset) == null) {
             return Future.succeededFuture();
         }
-        return errands.run(() -> {
-                    List<ClosedSegment> found = new ArrayList<>();
-                    files.betweenFlushes(() -> files.reading(() -> {
-                        Segment segment = firstClosed(offset, stableOffset);
-                        return segment != null && found.add(describe(segment, offset, wallClockMs));
-                    }));
-                    return found;
-                })
-                .map(found -> found.isEmpty() ? null : found.get(0));
+        IoTask<Optional<ClosedSegment>> find = () -> {
+            Segment segment = firstClosed(offset, stableOffset);
+            return segment == null ? Optional.empty() : Optional.of(describe(segment, offset, wallClockMs));
+        };
+        return errands.run(() -> files.betweenFlushes(() -> files.reading(find))).map(found -> found.orElse(null));
     }
 
     private @Nullable Segment firstClosed(long offset, long stableOffset) {
@@ -103,7 +99,7 @@ public final class LocalTier {
         Producers producers = new Truncation(files).producersAt(endOffset);
         var end = new ResumePoint(
                 endOffset,
-                files.epochs.epochAt(endOffset - 1),
+                files.epochs().epochAt(endOffset - 1),
                 ProducerSnapshots.capture(producers, endOffset).content());
         List<AbortedTransaction> aborted = AbortedRange.between(files, baseOffset, endOffset);
         try (SegmentReader reader = new SegmentReader(segment)) {

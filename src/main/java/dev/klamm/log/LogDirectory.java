@@ -168,10 +168,7 @@ final class LogDirectory {
 
     /** To be asked after recovery and before {@link #resume}. */
     OptionalLong vouchedLife(long boot, int directoryCount) {
-        boolean complete = damaged.isEmpty()
-                && logs.values().stream()
-                        .map(StoredLog::files)
-                        .allMatch(files -> files.ledger.isMetBy(files.active().endOffset(), files.rolledBytes()));
+        boolean complete = damaged.isEmpty() && logs.values().stream().allMatch(log -> log.files().meetsLedger());
         return complete ? ledger.token(boot, stoppedCleanly, directoryCount) : OptionalLong.empty();
     }
 
@@ -181,7 +178,7 @@ final class LogDirectory {
             ledger.disavow();
         }
         for (StoredLog log : logs.values()) {
-            noteInLedger(log.files());
+            log.files().updateLedger();
         }
         for (TopicPartition partition : damaged.keySet()) {
             ledger.claim(partition).noteEndOffset(Long.MAX_VALUE); // However it is mended, that is a loss.
@@ -216,14 +213,10 @@ final class LogDirectory {
 
     private StoredLog createIn(Path folder, TopicPartition partition, Uuid topicId) throws IOException {
         PartitionFolder.writeTopicId(folder, topicId);
-        LogFiles files = new LogFiles(
-                folder,
-                this,
-                List.of(Segment.create(folder, 0, "", openFiles)),
-                new LeaderEpochs(folder),
-                new ProducerSnapshots(folder),
-                ledger.claim(partition));
-        StoredLog log = new StoredLog(partition, topicId, files, new Producers(0));
+        List<Segment> segments = List.of(Segment.create(folder, 0, "", openFiles));
+        var files = new LogFiles(
+                this, partition, topicId, segments, new LeaderEpochs(folder), new ProducerSnapshots(folder), Marks.NONE);
+        StoredLog log = new StoredLog(this, files, new Producers(0));
         logs.put(partition, log);
         return log;
     }
@@ -233,7 +226,7 @@ final class LogDirectory {
         LogRecovery recovery = new LogRecovery(this, partition, marks);
         try {
             StoredLog log = recovery.run();
-            noteInLedger(log.files());
+            log.files().updateLedger();
             logs.put(partition, log);
             checkpoint();
             return log;
@@ -297,12 +290,7 @@ final class LogDirectory {
         }
         Map<TopicPartition, Marks> all = new HashMap<>();
         damaged.keySet().forEach(partition -> all.put(partition, checkpoints.of(partition)));
-        logs.forEach((partition, log) -> {
-            LogFiles files = log.files();
-            all.put(
-                    partition,
-                    new Marks(files.startOffset, files.highWatermark, files.flushedOffset, files.cleanedOffset));
-        });
+        logs.forEach((partition, log) -> all.put(partition, log.files().checkpointedOffsets()));
         checkpoints.store(all);
     }
 
@@ -333,7 +321,7 @@ final class LogDirectory {
     }
 
     /** A step that fails takes the directory offline, and is thrown as Kafka's error for that. */
-    void serving(LogFiles.Step step) {
+    void serving(IoStep step) {
         try {
             work.watchStep(step);
         } catch (IOException e) {
@@ -378,12 +366,6 @@ final class LogDirectory {
             closed = true;
         }
         CompletableFuture.runAsync(() -> {}, remover).join();
-    }
-
-    private static void noteInLedger(LogFiles files) {
-        files.ledger.noteEndOffset(files.active().endOffset());
-        files.ledger.noteRolledBytes(files.rolledBytes());
-        files.noteTransactionIndexes();
     }
 
     /** The marks of a deleted partition stay in the files until the next checkpoint, and must not fit its successor. */

@@ -15,10 +15,14 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The files of one log, as its owner and the workers share them.
+ *
+ * <p>Any thread may read the offsets, and each method that changes one says which thread calls it.
  *
  * <p>The owner reads volatile fields and takes no lock. Workers take two, in this order. The <em>flush lock</em> keeps
  * flushes and truncations apart, so that no flush vouches for bytes that were replaced. The <em>layout lock</em> is
@@ -26,64 +30,121 @@ import org.jspecify.annotations.Nullable;
  * segment's batches go to disk, so reads and retention never wait for that.
  */
 final class LogFiles {
-    /** Work on files. */
-    interface Task<T> {
-        T run() throws IOException;
-    }
-
-    /** A task with no result. */
-    interface Step {
-        void run() throws IOException;
-    }
-
-    /** The delete horizon of a log that was compacted before it was opened, until a {@link HorizonScan} has run. */
+    /** The delete horizon of a log that was compacted before it was opened, until its batches have been scanned. */
     static final long UNKNOWN_HORIZON = Long.MIN_VALUE;
 
-    final Path folder;
-    final LogDirectory directory;
-    final LeaderEpochs epochs;
-    final ProducerSnapshots snapshots;
-    final Ledger.Slot ledger;
-    /** Captured by the owner, and stored by the flush that makes them true. */
-    final Queue<Snapshot> capturedSnapshots = new ConcurrentLinkedQueue<>();
-
-    volatile long startOffset;
-    volatile long highWatermark;
-    volatile long flushedOffset;
-    /** The remote tier is known to hold this log's records below this offset. */
-    volatile long tieredOffset;
-    /** Compaction has seen the keys below this offset. */
-    volatile long cleanedOffset;
-    /** When the tombstones and markers that the last compaction had to keep can all go. */
-    volatile long deleteHorizonMs = Long.MAX_VALUE;
-    /** The last compaction that the owner offered. */
-    volatile @Nullable Compaction compaction;
-
+    private final LogDirectory directory;
+    private final TopicPartition partition;
+    private final Path folder;
+    private final LeaderEpochs epochs;
+    private final ProducerSnapshots snapshots;
+    private final Ledger.Slot ledger;
+    private final Queue<Snapshot> capturedSnapshots = new ConcurrentLinkedQueue<>();
     private final Lock flushLock = new ReentrantLock();
     private final ReadWriteLock layoutLock = new ReentrantReadWriteLock();
     /** Never empty. The last is the active one. */
-    private volatile List<Segment> segments = List.of();
+    private volatile List<Segment> segments;
 
+    private volatile Uuid topicId;
+    /** The size of all segments but the active one. */
     private volatile long rolledBytes;
+
+    private volatile long startOffset;
+    private volatile long highWatermark;
+    private volatile long recoveryPoint;
+    private volatile long tieredOffset;
+    private volatile long cleanedOffset;
+    private volatile long deleteHorizonMs;
     /** The newest segment whose name is known to be on disk. */
     private @Nullable Segment durablyNamed;
 
     private boolean folderIsDurable;
 
+    /** The checkpointed offsets are moved into the range that the segments hold. */
     LogFiles(
-            Path folder,
             LogDirectory directory,
+            TopicPartition partition,
+            Uuid topicId,
             List<Segment> segments,
             LeaderEpochs epochs,
             ProducerSnapshots snapshots,
-            Ledger.Slot ledger) {
-        this.folder = folder;
+            Marks checkpointed)
+            throws IOException {
         this.directory = directory;
+        this.partition = partition;
+        this.topicId = topicId;
+        this.folder = PartitionFolder.of(directory.path(), partition);
         this.epochs = epochs;
         this.snapshots = snapshots;
-        this.ledger = ledger;
+        this.ledger = directory.ledgerSlot(partition);
         this.segments = List.copyOf(segments);
         this.rolledBytes = rolledBytes(segments);
+        this.startOffset = Math.max(checkpointed.startOffset(), segments.get(0).baseOffset());
+        this.highWatermark = Math.max(checkpointed.highWatermark(), startOffset);
+        this.recoveryPoint = checkpointed.recoveryPoint();
+        this.cleanedOffset = checkpointed.cleanedOffset();
+        lowerOffsetsTo(active().endOffset());
+        this.deleteHorizonMs = cleanedOffset > 0 ? UNKNOWN_HORIZON : Long.MAX_VALUE;
+    }
+
+    LogDirectory directory() {
+        return directory;
+    }
+
+    TopicPartition partition() {
+        return partition;
+    }
+
+    Uuid topicId() {
+        return topicId;
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    LeaderEpochs epochs() {
+        return epochs;
+    }
+
+    ProducerSnapshots snapshots() {
+        return snapshots;
+    }
+
+    long startOffset() {
+        return startOffset;
+    }
+
+    long highWatermark() {
+        return highWatermark;
+    }
+
+    /** Everything below this offset is on disk. {@link #flush} advances it. */
+    long recoveryPoint() {
+        return recoveryPoint;
+    }
+
+    /** The remote tier is known to hold this log's records below this offset. */
+    long tieredOffset() {
+        return tieredOffset;
+    }
+
+    /** Compaction has seen the keys below this offset. */
+    long cleanedOffset() {
+        return cleanedOffset;
+    }
+
+    /** When the tombstones and markers that the last compaction had to keep can all go. */
+    long deleteHorizonMs() {
+        return deleteHorizonMs;
+    }
+
+    Marks checkpointedOffsets() {
+        return new Marks(startOffset, highWatermark, recoveryPoint, cleanedOffset);
+    }
+
+    boolean hasUnstoredSnapshots() {
+        return !capturedSnapshots.isEmpty();
     }
 
     List<Segment> segments() {
@@ -93,11 +154,6 @@ final class LogFiles {
     Segment active() {
         List<Segment> current = segments;
         return current.get(current.size() - 1);
-    }
-
-    /** The size of all segments but the active one. */
-    long rolledBytes() {
-        return rolledBytes;
     }
 
     long sizeBytes() {
@@ -119,17 +175,93 @@ final class LogFiles {
         return current.subList(low, current.size());
     }
 
-    <T> T reading(Task<T> task) throws IOException {
-        layoutLock.readLock().lock();
-        try {
-            return task.run();
-        } finally {
-            layoutLock.readLock().unlock();
+    /** Called by the owner, once the active segment's file has the batches below this offset. */
+    void onWritten(long endOffset) {
+        ledger.noteEndOffset(endOffset);
+    }
+
+    /** Called by the owner while no truncation runs, with an offset that is not past the end. */
+    void updateHighWatermark(long offset) {
+        highWatermark = Math.max(startOffset, offset);
+    }
+
+    /** Called by the owner while no truncation runs. The start offset never passes the high watermark. */
+    void advanceStartOffset(long offset) {
+        long next = Math.min(offset, highWatermark);
+        if (next > startOffset) {
+            startOffset = next;
         }
     }
 
+    /** Called by the owner: with the end of the remote tier, and with 0 before a truncation. */
+    void updateTieredOffset(long offset) {
+        tieredOffset = offset;
+    }
+
+    /** Called by the owner, or while the log has none. The first flush that reaches its offset stores the snapshot. */
+    void storeAtNextFlush(Snapshot snapshot) {
+        capturedSnapshots.add(snapshot);
+    }
+
+    /** Called by the cleaner thread that has claimed this log's compaction, after each pass. */
+    void advanceCleanedOffset(long offset) {
+        cleanedOffset = Math.max(cleanedOffset, offset);
+    }
+
+    /** Called by the cleaner thread that has claimed this log's compaction, after each pass or scan. */
+    void updateDeleteHorizon(long horizonMs) {
+        deleteHorizonMs = horizonMs;
+    }
+
+    /** Called by a worker. Durably gives an inherited log its topic's id. */
+    void assignTopicId(Uuid id) throws IOException {
+        directory.space().writeOrRefuse(() -> PartitionFolder.replaceTopicId(folder, id));
+        topicId = id;
+    }
+
+    /** Called by a truncation, with both locks. Durably takes back every claim that the log reaches past the offset. */
+    void retractTo(long endOffset) throws IOException {
+        ledger.noteEndOffset(endOffset);
+        epochs.dropFrom(endOffset);
+        capturedSnapshots.removeIf(snapshot -> snapshot.offset() > endOffset);
+        if (snapshots.deleteIf(offset -> offset > endOffset)) {
+            Disks.sync(folder);
+        }
+        if (lowerOffsetsTo(endOffset)) {
+            directory.checkpoint();
+        }
+    }
+
+    /** Called by a truncation, with both locks, once it has discarded every segment. Begins an empty one. */
+    void startEmptyAt(long offset) throws IOException {
+        Segment fresh = Segment.create(folder, offset, "", directory.openFiles());
+        publish(List.of(fresh));
+        epochs.storeIfChanged();
+        syncNames(fresh);
+        ledger.noteEndOffset(offset);
+        startOffset = offset;
+        highWatermark = offset;
+        recoveryPoint = offset;
+    }
+
+    /** Whether recovery found all that the ledger says was written. To be asked before {@link #updateLedger}. */
+    boolean meetsLedger() {
+        return ledger.isMetBy(active().endOffset(), rolledBytes);
+    }
+
+    /** Called after recovery, before the log has an owner. */
+    void updateLedger() {
+        ledger.noteEndOffset(active().endOffset());
+        ledger.noteRolledBytes(rolledBytes);
+        noteTransactionIndexes();
+    }
+
+    <T> T reading(IoTask<T> task) throws IOException {
+        return holding(layoutLock.readLock(), task);
+    }
+
     /** The ledger stops vouching for the rolled segments meanwhile, so that a crash in between looks like no loss. */
-    void rearranging(Step step) throws IOException {
+    void rearranging(IoStep step) throws IOException {
         holding(layoutLock.writeLock(), () -> {
             ledger.noteRolledBytes(0);
             ledger.noteTransactionIndexes(0);
@@ -139,17 +271,12 @@ final class LogFiles {
         });
     }
 
-    /** Most segments have none, so only their number can show that one is lost. */
-    void noteTransactionIndexes() {
-        int count = 0;
-        for (Segment segment : segments) {
-            count += segment.transactionIndex().hasStoredEntries() ? 1 : 0;
-        }
-        ledger.noteTransactionIndexes(count);
+    void betweenFlushes(IoStep step) throws IOException {
+        holding(flushLock, step);
     }
 
-    void betweenFlushes(Step step) throws IOException {
-        holding(flushLock, step);
+    <T> T betweenFlushes(IoTask<T> task) throws IOException {
+        return holding(flushLock, task);
     }
 
     /** For those who are {@link #rearranging}. */
@@ -158,17 +285,7 @@ final class LogFiles {
         segments = List.copyOf(next);
     }
 
-    /** Lowers the offsets that are checkpointed, and returns whether any lay past the given end. */
-    boolean retractMarksTo(long endOffset) {
-        long furthest = Math.max(Math.max(startOffset, highWatermark), Math.max(flushedOffset, cleanedOffset));
-        startOffset = Math.min(startOffset, endOffset);
-        highWatermark = Math.min(highWatermark, endOffset);
-        flushedOffset = Math.min(flushedOffset, endOffset);
-        cleanedOffset = Math.min(cleanedOffset, endOffset);
-        return furthest > endOffset;
-    }
-
-    /** Begins a new active segment. The owner writes nothing meanwhile. */
+    /** Called by a worker, while the owner writes nothing. Begins a new active segment. */
     void roll(long baseOffset, long wallClockMs) throws IOException {
         holding(layoutLock.readLock(), () -> {
             Segment fresh = directory
@@ -196,7 +313,7 @@ final class LogFiles {
         });
     }
 
-    /** Puts all that has been written on disk, with whatever recovery needs in order to trust it. */
+    /** Called by a worker or a cleaner thread. Syncs what was written, with all that recovery needs to trust it. */
     void flush() throws IOException {
         betweenFlushes(() -> {
             List<Segment> current = segments;
@@ -224,12 +341,60 @@ final class LogFiles {
             directory.space().writeOrRefuse(epochs::storeIfChanged);
             syncNames(active);
             storeSnapshots(active, target);
-            flushedOffset = target;
+            recoveryPoint = target;
         });
     }
 
+    /** Called by a worker. Removes the segments below the offset, which is the base of one. */
+    void deleteBelow(long baseOffset) throws IOException {
+        if (active().baseOffset() > recoveryPoint) {
+            Disks.sync(folder); // Or a power cut might leave the folder with no segment to tell the offset.
+        }
+        rearranging(() -> {
+            List<Segment> kept = segmentsFrom(baseOffset);
+            for (Segment segment : segments.subList(0, segments.size() - kept.size())) {
+                discard(segment);
+            }
+            publish(kept);
+            // Not before: a crash may take back a start offset, and the records then need their epochs again.
+            epochs.dropBelow(kept.get(0).baseOffset());
+        });
+    }
+
+    /** Renames at once and unlinks later, since that takes long for a large file. Readers keep their descriptor. */
+    void discard(Segment segment) throws IOException {
+        segment.close();
+        Path deleted = Disks.withSuffix(segment.path(), SegmentNames.DELETED);
+        Files.move(segment.path(), deleted, ATOMIC_MOVE);
+        SegmentNames.deleteIndexes(folder, segment.baseOffset(), "");
+        directory.removeLater(deleted);
+    }
+
+    boolean isLive(Segment segment) {
+        return segmentsFrom(segment.baseOffset()).get(0).equals(segment);
+    }
+
+    /** Returns whether any lay past the given end. */
+    private boolean lowerOffsetsTo(long endOffset) {
+        long furthest = Math.max(Math.max(startOffset, highWatermark), Math.max(recoveryPoint, cleanedOffset));
+        startOffset = Math.min(startOffset, endOffset);
+        highWatermark = Math.min(highWatermark, endOffset);
+        recoveryPoint = Math.min(recoveryPoint, endOffset);
+        cleanedOffset = Math.min(cleanedOffset, endOffset);
+        return furthest > endOffset;
+    }
+
+    /** Most segments have none, so only their number can show that one is lost. */
+    private void noteTransactionIndexes() {
+        int count = 0;
+        for (Segment segment : segments) {
+            count += segment.transactionIndex().hasStoredEntries() ? 1 : 0;
+        }
+        ledger.noteTransactionIndexes(count);
+    }
+
     /** For those who hold the flush lock. A new log is not synced when it is made, so its first flush does that. */
-    void syncNames(Segment active) throws IOException {
+    private void syncNames(Segment active) throws IOException {
         if (!folderIsDurable) {
             PartitionFolder.syncTopicId(folder);
             Disks.sync(directory.path());
@@ -239,37 +404,6 @@ final class LogFiles {
             Disks.sync(folder);
             durablyNamed = active;
         }
-    }
-
-    /** Removes the segments below the offset, which is the base of one. */
-    void deleteBelow(long baseOffset) throws IOException {
-        if (active().baseOffset() > flushedOffset) {
-            Disks.sync(folder); // Or a power cut might leave the folder with no segment to tell the offset.
-        }
-        rearranging(() -> {
-            List<Segment> kept = segmentsFrom(baseOffset);
-            for (Segment segment : segments.subList(0, segments.size() - kept.size())) {
-                discard(segment, SegmentNames.INDEXES);
-            }
-            publish(kept);
-            // Not before: a crash may take back a start offset, and the records then need their epochs again.
-            epochs.dropBelow(kept.get(0).baseOffset());
-        });
-    }
-
-    /** Renames at once and unlinks later, since that takes long for a large file. Readers keep their descriptor. */
-    void discard(Segment segment, List<String> indexes) throws IOException {
-        segment.close();
-        Path deleted = Disks.withSuffix(segment.path(), SegmentNames.DELETED);
-        Files.move(segment.path(), deleted, ATOMIC_MOVE);
-        for (String index : indexes) {
-            Files.deleteIfExists(segment.sibling(index));
-        }
-        directory.removeLater(deleted);
-    }
-
-    boolean isLive(Segment segment) {
-        return segmentsFrom(segment.baseOffset()).get(0).equals(segment);
     }
 
     private void force(Segment segment) throws IOException {
@@ -307,10 +441,19 @@ final class LogFiles {
         return sizeBytes;
     }
 
-    private static void holding(Lock lock, Step step) throws IOException {
+    private static void holding(Lock lock, IoStep step) throws IOException {
         lock.lock();
         try {
             step.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private static <T> T holding(Lock lock, IoTask<T> task) throws IOException {
+        lock.lock();
+        try {
+            return task.run();
         } finally {
             lock.unlock();
         }

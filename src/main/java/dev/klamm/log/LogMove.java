@@ -87,7 +87,7 @@ public final class LogMove {
 
     /** The source must be detached. If this throws, a directory is offline, and the new log must take no write. */
     public synchronized void retireSource() {
-        LogDirectory from = source.files().directory;
+        LogDirectory from = source.parent();
         try {
             source.requireDetached();
             from.serving(() -> {
@@ -103,7 +103,7 @@ public final class LogMove {
 
     /** Gives the move up after a step failed. It takes no directory offline, since the fault could lie in either. */
     public synchronized void abandon(Throwable cause) {
-        boolean wanted = stage == Stage.COPYING && source.files().directory.holds(source);
+        boolean wanted = stage == Stage.COPYING && source.parent().holds(source);
         cancel();
         stage = Stage.OVER;
         if (wanted) {
@@ -143,9 +143,9 @@ public final class LogMove {
     }
 
     private void requireCopying() throws IOException {
-        source.files().directory.requireOnline();
+        source.parent().requireOnline();
         target.requireOnline();
-        if (stage != Stage.COPYING || !source.files().directory.holds(source)) {
+        if (stage != Stage.COPYING || !source.parent().holds(source)) {
             throw new IOException("The move of " + partition() + " was called off.");
         }
     }

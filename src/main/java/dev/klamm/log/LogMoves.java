@@ -58,7 +58,7 @@ public final class LogMoves {
             }
         }
         StoredLog source = find(partition).orElseThrow(() -> absent(partition, target, partitionExists));
-        if (!source.files().directory.isOnline()) {
+        if (!source.parent().isOnline()) {
             throw offline(source.directory());
         }
         if (!target.holds(source)) {
@@ -151,7 +151,7 @@ public final class LogMoves {
     }
 
     private static boolean isCurrent(StoredLog log) {
-        return log.files().directory.holds(log);
+        return log.parent().holds(log);
     }
 
     /** A copy that filled the disk would stop the writes of all logs there. */

@@ -45,15 +45,15 @@ final class LogReads {
             return before.compose(done -> read(offset, limitOffset, maxBytes, committed));
         }
         Tail tail = currentTail.get();
-        if (offset < files.startOffset || offset > tail.endOffset()) {
-            return Future.failedFuture(LogSearch.outOfRange(offset, files.startOffset, tail.endOffset()));
+        if (offset < files.startOffset() || offset > tail.endOffset()) {
+            return Future.failedFuture(LogSearch.outOfRange(offset, files.startOffset(), tail.endOffset()));
         }
         long limit = Math.min(limitOffset, tail.endOffset());
         if (offset >= limit || tail.hasNothingBetween(offset, limit)) {
             return Future.succeededFuture();
         }
         boolean mustCopy = mustCopy();
-        if (mustCopy && !files.directory.openFiles().hasRoomForCopy()) {
+        if (mustCopy && !files.directory().openFiles().hasRoomForCopy()) {
             return Future.succeededFuture();
         }
         boolean listsAborted = committed && AbortedRange.anyFrom(files, offset);
@@ -99,13 +99,13 @@ final class LogReads {
      * Internal topics are exempt, since a coordinator would take an empty read for the end of its log.
      */
     private boolean mustCopy() {
-        return !internal && files.directory.openFiles().isScarce();
+        return !internal && files.directory().openFiles().isScarce();
     }
 
     /** Blocks. Null also if there is no memory for it now, and the fetch then gets this partition in its next round. */
     private LogSearch.@Nullable Found readCopy(long offset, long limitOffset, int maxBytes, boolean listsAborted)
             throws IOException {
-        OpenFiles openFiles = files.directory.openFiles();
+        OpenFiles openFiles = files.directory().openFiles();
         LogSearch.Found found = openFiles.hasRoomForCopy()
                 ? search.read(offset, limitOffset, Math.min(maxBytes, MAX_COPY_BYTES), listsAborted, 0)
                 : null;
@@ -116,7 +116,7 @@ final class LogReads {
         return new LogSearch.Found(new CommittedSlice(openFiles.copy(records.slice()), records.aborted()), null);
     }
 
-    private <T> Future<T> searching(LogFiles.Task<T> task) {
+    private <T> Future<T> searching(IoTask<T> task) {
         return errands.run(() -> files.reading(task));
     }
 }

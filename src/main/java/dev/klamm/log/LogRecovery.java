@@ -62,7 +62,7 @@ final class LogRecovery {
         Disks.list(folder).forEach(entry -> entries.put(entry.getFileName().toString(), entry));
         acceptsLoss = entries.containsKey(ACCEPT_LOSS);
         NavigableSet<Long> bases = Leftovers.clear(folder, entries, snapshots);
-        long recoveryPoint = acceptsLoss ? 0 : marks.flushedOffset();
+        long recoveryPoint = acceptsLoss ? 0 : marks.recoveryPoint();
         // A snapshot proves a flush as well, and does so before the next checkpoint and without one.
         long knownFlushed = acceptsLoss ? 0 : Math.max(recoveryPoint, snapshots.newestOffset());
         long firstBase = bases.isEmpty() ? 0 : bases.first();
@@ -92,7 +92,7 @@ final class LogRecovery {
             Files.deleteIfExists(folder.resolve(ACCEPT_LOSS));
         }
         segments.forEach(Segment::close);
-        return new StoredLog(partition, topicId, assemble(recoveryPoint), producers);
+        return new StoredLog(directory, assemble(topicId, recoveryPoint), producers);
     }
 
     /** Lets go of the files after {@link #run} has thrown. */
@@ -248,25 +248,16 @@ final class LogRecovery {
 
     private void deleteSegment(long base) throws IOException {
         Files.deleteIfExists(SegmentNames.of(folder, base, SegmentNames.LOG));
-        for (String index : SegmentNames.INDEXES) {
-            Files.deleteIfExists(SegmentNames.of(folder, base, index));
-        }
+        SegmentNames.deleteIndexes(folder, base, "");
     }
 
-    private LogFiles assemble(long recoveryPoint) throws IOException {
+    private LogFiles assemble(Uuid topicId, long recoveryPoint) throws IOException {
         last().setSettled(false);
-        LogFiles files = new LogFiles(folder, directory, segments, epochs, snapshots, directory.ledgerSlot(partition));
-        files.startOffset = Math.max(marks.startOffset(), segments.get(0).baseOffset());
-        files.highWatermark = Math.max(marks.highWatermark(), files.startOffset);
-        files.flushedOffset = recoveryPoint;
-        files.cleanedOffset = marks.cleanedOffset();
-        files.retractMarksTo(last().endOffset());
-        if (files.cleanedOffset > 0) {
-            files.deleteHorizonMs = LogFiles.UNKNOWN_HORIZON;
-        }
+        var offsets = new Marks(marks.startOffset(), marks.highWatermark(), recoveryPoint, marks.cleanedOffset());
+        LogFiles files = new LogFiles(directory, partition, topicId, segments, epochs, snapshots, offsets);
         epochs.dropBelow(segments.get(0).baseOffset());
         if (missedSnapshot != null && missedSnapshot.offset() == last().baseOffset()) {
-            files.capturedSnapshots.add(missedSnapshot);
+            files.storeAtNextFlush(missedSnapshot);
         }
         return files;
     }

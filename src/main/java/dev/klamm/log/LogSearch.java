@@ -33,8 +33,8 @@ final class LogSearch {
      */
     @Nullable
     Found read(long offset, long limitOffset, int maxBytes, boolean listsAborted, int aheadBytes) throws IOException {
-        if (offset < Math.max(files.startOffset, files.segments().get(0).baseOffset())) {
-            throw outOfRange(offset, files.startOffset, files.active().endOffset());
+        if (offset < Math.max(files.startOffset(), files.segments().get(0).baseOffset())) {
+            throw outOfRange(offset, files.startOffset(), files.active().endOffset());
         }
         for (Segment segment : files.segmentsFrom(offset)) {
             if (segment.endOffset() > offset && segment.sizeBytes() > 0) {
@@ -72,7 +72,7 @@ final class LogSearch {
     }
 
     TimestampedOffset firstAtOrAfter(long timestampMs, long limitOffset) throws IOException {
-        long startOffset = files.startOffset;
+        long startOffset = files.startOffset();
         for (Segment segment : files.segmentsFrom(startOffset)) {
             if (segment.maxTimestamp() < timestampMs || segment.baseOffset() >= limitOffset) {
                 continue;
@@ -98,7 +98,7 @@ final class LogSearch {
     }
 
     TimestampedOffset firstWithMaxTimestamp(long limitOffset) throws IOException {
-        long startOffset = files.startOffset;
+        long startOffset = files.startOffset();
         long max = Batches.NO_TIMESTAMP;
         for (Segment segment : files.segmentsFrom(startOffset)) {
             long ofSegment = segment.maxTimestamp();

@@ -221,23 +221,17 @@ public final class LogStore implements AutoCloseable {
 
     /** Gives an inherited log its topic's id. */
     public void adopt(StoredLog log, Uuid topicId) {
-        log.files()
-                .directory
-                .serving(() -> log.files()
-                        .directory
-                        .space()
-                        .writeOrRefuse(() -> PartitionFolder.replaceTopicId(log.files().folder, topicId)));
-        log.setTopicId(topicId);
+        log.parent().serving(() -> log.files().assignTopicId(topicId));
     }
 
     /** The log must be detached. Its name is free at once, and its files go in the background. */
     public void delete(StoredLog log) {
-        remove(log, () -> log.files().directory.delete(log.partition()));
+        remove(log, () -> log.parent().delete(log.partition()));
     }
 
     /** As {@link #delete}, but the files stay, in a folder that is no partition's. */
     public void setAside(StoredLog log) {
-        remove(log, () -> log.files().directory.setAside(log.partition()));
+        remove(log, () -> log.parent().setAside(log.partition()));
     }
 
     /** Deletes a damaged log that belongs to this deleted topic, and sets any other damaged one aside. */
@@ -304,12 +298,12 @@ public final class LogStore implements AutoCloseable {
 
     /** Takes the log's directory offline until the next start. It does not block. */
     public void onFailure(StoredLog log, Throwable cause) {
-        log.files().directory.fail(cause);
+        log.parent().fail(cause);
     }
 
     /** It does not block. */
     public boolean isOffline(StoredLog log) {
-        return !log.files().directory.isOnline();
+        return !log.parent().isOnline();
     }
 
     /** It does not block. */
@@ -391,9 +385,9 @@ public final class LogStore implements AutoCloseable {
         }
     }
 
-    private static void remove(StoredLog log, LogFiles.Step disposal) {
+    private static void remove(StoredLog log, IoStep disposal) {
         log.requireDetached();
-        LogDirectory directory = log.files().directory;
+        LogDirectory directory = log.parent();
         if (directory.holds(log)) {
             log.files().segments().forEach(Segment::close);
             directory.serving(disposal);

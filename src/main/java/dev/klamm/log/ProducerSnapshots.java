@@ -48,15 +48,15 @@ final class ProducerSnapshots {
     static Snapshot capture(Producers producers, long offset) {
         int count = 0;
         for (Producer producer : producers.all()) {
-            count += Math.max(1, producer.recent.size());
+            count += Math.max(1, producer.recent().size());
         }
         ByteBuffer content = ByteBuffer.allocate(HEADER_BYTES + count * ENTRY_BYTES);
         content.putShort(VERSION).putInt(0).putInt(count);
         for (Producer producer : producers.all()) {
-            if (producer.recent.isEmpty()) {
-                put(content, producer, new Written(-1, -1, 0, producer.lastWrittenMs));
+            if (producer.recent().isEmpty()) {
+                put(content, producer, new Written(-1, -1, 0, producer.lastWrittenMs()));
             }
-            for (Written written : producer.recent) {
+            for (Written written : producer.recent()) {
                 put(content, producer, written);
             }
         }
@@ -122,36 +122,30 @@ final class ProducerSnapshots {
         long wallClockMs = System.currentTimeMillis();
         Producers producers = new Producers(offset);
         while (content.hasRemaining()) {
-            Producer producer = producers.getOrAdd(content.getLong());
-            producer.epoch = content.getShort();
+            long id = content.getLong();
+            short epoch = content.getShort();
             // Kafka stores the records' own time here.
             Written written = new Written(
                     content.getInt(),
                     content.getLong(),
                     content.getInt(),
                     AppendTimes.limitedByFile(content.getLong(), modifiedMs, wallClockMs));
-            producer.coordinatorEpoch = content.getInt();
+            int coordinatorEpoch = content.getInt();
             long transactionOffset = content.getLong();
-            if (transactionOffset >= 0) {
-                producers.beginTransaction(producer, transactionOffset);
-            }
-            producer.lastWrittenMs = written.writtenMs() < 0 ? modifiedMs : written.writtenMs();
-            if (written.lastOffset() >= 0 && written.lastSequence() >= 0) {
-                producer.remember(written);
-            }
+            producers.restore(id, epoch, written, coordinatorEpoch, transactionOffset, modifiedMs);
         }
         return producers;
     }
 
     private static void put(ByteBuffer content, Producer producer, Written written) {
-        content.putLong(producer.id)
-                .putShort(producer.epoch)
+        content.putLong(producer.id())
+                .putShort(producer.epoch())
                 .putInt(written.lastSequence())
                 .putLong(written.lastOffset())
                 .putInt(written.offsetDelta())
                 .putLong(written.writtenMs())
-                .putInt(producer.coordinatorEpoch)
-                .putLong(producer.transactionOffset);
+                .putInt(producer.coordinatorEpoch())
+                .putLong(producer.transactionOffset());
     }
 
     private static int crc(byte[] content) {

@@ -13,20 +13,51 @@ final class Producers {
     /** @param writtenMs by a broker's clock. A record's own time, which may be -1, never expires a producer. */
     record Written(int lastSequence, long lastOffset, int offsetDelta, long writtenMs) {}
 
+    /** Only {@link Producers} changes it. */
     static final class Producer {
-        final long id;
-        final ArrayDeque<Written> recent = new ArrayDeque<>(MAX_IN_FLIGHT);
-        short epoch;
-        long lastWrittenMs;
-        int coordinatorEpoch = -1;
-        /** Where the producer's open transaction began, or -1. */
-        long transactionOffset = -1;
+        private final long id;
+        private final ArrayDeque<Written> recent = new ArrayDeque<>(MAX_IN_FLIGHT);
+        private short epoch;
+        private long lastWrittenMs;
+        private int coordinatorEpoch = -1;
+        private long transactionOffset = -1;
 
         private Producer(long id) {
             this.id = id;
         }
 
-        void remember(Written batch) {
+        long id() {
+            return id;
+        }
+
+        short epoch() {
+            return epoch;
+        }
+
+        long lastWrittenMs() {
+            return lastWrittenMs;
+        }
+
+        int coordinatorEpoch() {
+            return coordinatorEpoch;
+        }
+
+        /** Where the producer's open transaction began, or -1. */
+        long transactionOffset() {
+            return transactionOffset;
+        }
+
+        /** Its last batches of this epoch, oldest first. */
+        Collection<Written> recent() {
+            return recent;
+        }
+
+        @Nullable
+        Written last() {
+            return recent.peekLast();
+        }
+
+        private void remember(Written batch) {
             if (recent.size() == MAX_IN_FLIGHT) {
                 recent.removeFirst();
             }
@@ -60,18 +91,6 @@ final class Producers {
         return byId.values();
     }
 
-    Producer getOrAdd(long id) {
-        Producer producer = byId.get(id);
-        if (producer == null) {
-            producer = new Producer(id);
-            byId.put(id, producer);
-            if (count != null) {
-                count.onAdded(id);
-            }
-        }
-        return producer;
-    }
-
     /** Counts these producers, and all later ones, until {@link #stopCounting}. */
     void countIn(ProducerIdCount newCount) {
         count = newCount;
@@ -97,6 +116,15 @@ final class Producers {
     @Nullable
     Producer get(long id) {
         return byId.get(id);
+    }
+
+    boolean knows(long id) {
+        return byId.containsKey(id);
+    }
+
+    boolean hasOpenTransaction(long id, short epoch) {
+        Producer producer = byId.get(id);
+        return producer != null && producer.transactionOffset >= 0 && producer.epoch == epoch;
     }
 
     UnstableOffsets unstable() {
@@ -135,6 +163,20 @@ final class Producers {
         return null;
     }
 
+    /** Takes in one entry of a snapshot. The file's time stands in where the entry has none. */
+    void restore(long id, short epoch, Written written, int coordinatorEpoch, long transactionOffset, long fileMs) {
+        Producer producer = getOrAdd(id);
+        producer.epoch = epoch;
+        producer.coordinatorEpoch = coordinatorEpoch;
+        if (transactionOffset >= 0) {
+            beginTransaction(producer, transactionOffset);
+        }
+        producer.lastWrittenMs = written.writtenMs() < 0 ? fileMs : written.writtenMs();
+        if (written.lastOffset() >= 0 && written.lastSequence() >= 0) {
+            producer.remember(written);
+        }
+    }
+
     /** The last offset of the earliest remembered batch that was written after {@code expiredMs}, or else the end. */
     long firstRetriableOffset(long expiredMs, long endOffset) {
         long first = endOffset;
@@ -146,14 +188,6 @@ final class Producers {
             }
         }
         return first;
-    }
-
-    /** Does nothing if one is open. */
-    void beginTransaction(Producer producer, long offset) {
-        if (producer.transactionOffset < 0) {
-            producer.transactionOffset = offset;
-            unstable.onBegun(offset);
-        }
     }
 
     /** Returns how many it forgot. */
@@ -173,6 +207,26 @@ final class Producers {
             if (count != null) {
                 count.onRemoved(id);
             }
+        }
+    }
+
+    private Producer getOrAdd(long id) {
+        Producer producer = byId.get(id);
+        if (producer == null) {
+            producer = new Producer(id);
+            byId.put(id, producer);
+            if (count != null) {
+                count.onAdded(id);
+            }
+        }
+        return producer;
+    }
+
+    /** Does nothing if one is open. */
+    private void beginTransaction(Producer producer, long offset) {
+        if (producer.transactionOffset < 0) {
+            producer.transactionOffset = offset;
+            unstable.onBegun(offset);
         }
     }
 

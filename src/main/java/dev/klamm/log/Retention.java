@@ -24,9 +24,9 @@ final class Retention {
             sizeBytes -= segment.sizeBytes();
             boolean tooOld = limitMs >= 0 && wallClockMs - segment.newestMs(wallClockMs) > limitMs;
             boolean surplus = limitBytes >= 0 && sizeBytes >= limitBytes;
-            boolean awaitsUpload = config.tiered() && next > files.tieredOffset;
+            boolean awaitsUpload = config.tiered() && next > files.tieredOffset();
             boolean expired = byPolicy && config.deletes() && (tooOld || surplus) && !awaitsUpload;
-            if (next > files.highWatermark || !(expired || next <= files.startOffset)) {
+            if (next > files.highWatermark() || !(expired || next <= files.startOffset())) {
                 break;
             }
             keepFrom = next;

@@ -1,5 +1,7 @@
 package dev.klamm.log;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -27,6 +29,13 @@ final class SegmentNames {
     static Path of(Path folder, long offset, String suffix) {
         String digits = Long.toString(offset);
         return folder.resolve(ZEROS.substring(digits.length()) + digits + suffix);
+    }
+
+    /** Blocks. The stage follows the usual names: nothing, or a suffix of compaction's. */
+    static void deleteIndexes(Path folder, long offset, String stage) throws IOException {
+        for (String index : INDEXES) {
+            Files.deleteIfExists(of(folder, offset, index + stage));
+        }
     }
 
     /** The offset in the file's name, or -1 if the name is anything but an offset and this suffix. */

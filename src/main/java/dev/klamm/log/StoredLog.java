@@ -10,45 +10,45 @@ import org.jspecify.annotations.Nullable;
 
 /** A partition's folder in the {@link LogStore}. A thread attaches to it in order to use it as a {@link Log}. */
 public final class StoredLog {
-    private final TopicPartition partition;
+    private final LogDirectory parent;
     private final LogFiles files;
-    private volatile Uuid topicId;
+    private final CompactionOffers compactions;
     /** Up to date only while no thread is attached. */
     private volatile Producers producers;
 
     private volatile @Nullable FileLog attached;
     private volatile boolean needsRecovery;
 
-    StoredLog(TopicPartition partition, Uuid topicId, LogFiles files, Producers producers) {
-        this.partition = partition;
-        this.topicId = topicId;
+    StoredLog(LogDirectory parent, LogFiles files, Producers producers) {
+        this.parent = parent;
         this.files = files;
+        this.compactions = new CompactionOffers(files);
         this.producers = producers;
     }
 
     public TopicPartition partition() {
-        return partition;
+        return files.partition();
     }
 
     /** {@link Uuid#ZERO_UUID} for an inherited log that has none yet. */
     public Uuid topicId() {
-        return topicId;
+        return files.topicId();
     }
 
     /** The one of {@code log.dirs} that holds this log. */
     public Path directory() {
-        return files.directory.path();
+        return parent.path();
     }
 
     /** The threads for whatever waits for this log's disk. */
     public DirectoryWork work() {
-        return files.directory.work;
+        return parent.work;
     }
 
     /** Makes the calling thread the log's owner. It does not block. */
     public Log attach(Disk disk, TopicConfig config) {
         requireDetached();
-        FileLog log = new FileLog(this, producers, disk, config);
+        FileLog log = new FileLog(files, producers, compactions, disk, config);
         attached = log;
         return log;
     }
@@ -79,13 +79,19 @@ public final class StoredLog {
         return files;
     }
 
-    void setTopicId(Uuid id) {
-        topicId = id;
+    LogDirectory parent() {
+        return parent;
+    }
+
+    /** The last compaction that the owner offered, in whatever state. */
+    @Nullable
+    Compaction compaction() {
+        return compactions.last();
     }
 
     void requireDetached() {
         if (attached != null) {
-            throw new IllegalStateException(partition + " still has an owner.");
+            throw new IllegalStateException(partition() + " still has an owner.");
         }
     }
 
@@ -96,10 +102,10 @@ public final class StoredLog {
     /** Blocks. Puts everything on disk with a snapshot at the end, so that the next start has nothing to recover. */
     void close() throws IOException {
         Segment active = files.active();
-        boolean rebuilt = active.pendingIndexEntries() > 0 || (files.sizeBytes() > 0 && !files.epochs.hasFile());
-        if (rebuilt || active.endOffset() > Math.min(files.snapshots.newestOffset(), files.flushedOffset)) {
+        boolean rebuilt = active.pendingIndexEntries() > 0 || (files.sizeBytes() > 0 && !files.epochs().hasFile());
+        if (rebuilt || active.endOffset() > Math.min(files.snapshots().newestOffset(), files.recoveryPoint())) {
             active.indexMaxTimestamp();
-            files.capturedSnapshots.add(ProducerSnapshots.capture(producers, active.endOffset()));
+            files.storeAtNextFlush(ProducerSnapshots.capture(producers, active.endOffset()));
             files.flush();
         }
         files.segments().forEach(Segment::close);

@@ -17,49 +17,37 @@ final class Truncation {
 
     /** Returns the producers as they were at the new end, which are the given ones if none wrote past it. */
     Producers cutAt(long offset, int indexIntervalBytes, Producers producers) throws IOException {
-        Producers[] result = {producers};
-        files.betweenFlushes(() -> {
+        return files.betweenFlushes(() -> {
             files.rearranging(() -> cutSegments(offset, indexIntervalBytes));
-            if (producers.lastChangeOffset() >= files.active().endOffset()) {
-                result[0] = files.reading(() -> producersAt(files.active().endOffset()));
-            }
+            long endOffset = files.active().endOffset();
+            return producers.lastChangeOffset() >= endOffset ? files.reading(() -> producersAt(endOffset)) : producers;
         });
-        return result[0];
     }
 
     void restartAt(long offset) throws IOException {
         files.betweenFlushes(() -> files.rearranging(() -> {
-            retractTo(0);
+            files.retractTo(0);
             List<Segment> old = files.segments();
             for (int i = old.size() - 1; i >= 0; i--) {
-                files.discard(old.get(i), SegmentNames.INDEXES);
+                files.discard(old.get(i));
             }
-            Segment fresh = Segment.create(files.folder, offset, "", files.directory.openFiles());
-            files.publish(List.of(fresh));
-            files.epochs.storeIfChanged();
-            files.syncNames(fresh);
-            files.ledger.noteEndOffset(offset);
-            files.startOffset = offset;
-            files.highWatermark = offset;
-            files.flushedOffset = offset;
+            files.startEmptyAt(offset);
         }));
     }
 
     /** The epoch is stored last. An empty log that lacks it was cut short here, and is resumed again. */
     Producers resumeAt(ResumePoint point) throws IOException {
         restartAt(point.offset());
-        Producers[] result = new Producers[1];
-        files.betweenFlushes(() -> {
+        return files.betweenFlushes(() -> {
             if (point.producers().hasRemaining()) {
-                files.snapshots.store(new ProducerSnapshots.Snapshot(
+                files.snapshots().store(new ProducerSnapshots.Snapshot(
                         point.offset(), point.producers().duplicate()));
             }
-            files.epochs.note(point.lastEpoch(), point.offset() - 1);
-            files.epochs.storeIfChanged();
-            files.directory.checkpoint();
-            result[0] = files.reading(() -> producersAt(point.offset()));
+            files.epochs().note(point.lastEpoch(), point.offset() - 1);
+            files.epochs().storeIfChanged();
+            files.directory().checkpoint();
+            return files.reading(() -> producersAt(point.offset()));
         });
-        return result[0];
     }
 
     private void cutSegments(long offset, int indexIntervalBytes) throws IOException {
@@ -72,34 +60,21 @@ final class Truncation {
         if (flaw != null) {
             throw new IOException(last.path() + " is damaged at byte " + last.sizeBytes() + ": " + flaw + ".");
         }
-        retractTo(last.endOffset());
+        files.retractTo(last.endOffset());
         for (int i = touched.size() - 1; i > 0; i--) {
-            files.discard(touched.get(i), SegmentNames.INDEXES);
+            files.discard(touched.get(i));
         }
         if (touched.size() > 1) {
-            Disks.sync(files.folder);
+            Disks.sync(files.folder());
         }
         last.cutFile();
         last.transactionIndex().keepBelow(last.endOffset());
         files.publish(all.subList(0, all.size() - touched.size() + 1));
     }
 
-    /** Durably takes back every claim that the log reaches past this offset. */
-    private void retractTo(long endOffset) throws IOException {
-        files.ledger.noteEndOffset(endOffset);
-        files.epochs.dropFrom(endOffset);
-        files.capturedSnapshots.removeIf(snapshot -> snapshot.offset() > endOffset);
-        if (files.snapshots.deleteIf(offset -> offset > endOffset)) {
-            Disks.sync(files.folder);
-        }
-        if (files.retractMarksTo(endOffset)) {
-            files.directory.checkpoint();
-        }
-    }
-
     /** As they were at the end of a segment. For one who holds the flush lock, and is reading. */
     Producers producersAt(long endOffset) throws IOException {
-        Restored restored = files.snapshots.restore(files.segments().get(0).baseOffset(), endOffset);
+        Restored restored = files.snapshots().restore(files.segments().get(0).baseOffset(), endOffset);
         for (Segment segment : files.segmentsFrom(restored.offset())) {
             if (segment.baseOffset() >= endOffset) {
                 break;

@@ -29,16 +29,10 @@ final class ZooKeeperFolderMove {
     private static final String PARTIAL_COPY = "zookeeper.copying";
     private static final String WHOLE_COPY = "zookeeper.copied";
     private static final String RETIRED_DATABASE = DATABASE + ".moved";
-    /** What a server's directory holds beside its database and its lock. */
     /** Beside the database. A member that lost its secret would be open until all others have proved theirs. */
     private static final List<String> SERVER_FILES = List.of("myid", "ensemble-secret", "local-secret", "address");
 
     static final Set<String> COPIES = Set.of(PARTIAL_COPY, WHOLE_COPY);
-
-    /** Each is durable on return. */
-    interface Step {
-        void run() throws IOException;
-    }
 
     private final Path source;
     private final Path logDir;
@@ -76,7 +70,7 @@ final class ZooKeeperFolderMove {
             for (Path each : logDirs) {
                 discardCopiesIn(each);
             }
-            for (Step step : new ZooKeeperFolderMove(source, logDir.get()).steps()) {
+            for (IoStep step : new ZooKeeperFolderMove(source, logDir.get()).steps()) {
                 step.run();
             }
         } catch (IOException e) {
@@ -101,7 +95,8 @@ final class ZooKeeperFolderMove {
         return data;
     }
 
-    List<Step> steps() {
+    /** Each is durable on return. */
+    List<IoStep> steps() {
         Path partial = logDir.resolve(PARTIAL_COPY);
         Path whole = logDir.resolve(WHOLE_COPY);
         return List.of(

@@ -20,7 +20,7 @@ public final class DescriptorsRunOut {
         outlast(() -> FileChannel.open(Path.of(arguments[0])));
     }
 
-    private static void outlast(LogFiles.Task<? extends Closeable> open) throws IOException {
+    private static void outlast(IoTask<? extends Closeable> open) throws IOException {
         Descriptors.retrying(open).close(); // Loading a class takes a descriptor too.
         Deque<Closeable> held = new ArrayDeque<>();
         var attempts = new AtomicInteger();

@@ -252,7 +252,7 @@ class LogMoveTest implements Disk {
     private void maintainAndCompact() throws IOException {
         nowMs += 60_000;
         log.maintain(nowMs);
-        Compaction offer = stored.files().compaction;
+        Compaction offer = stored.compaction();
         if (offer != null && offer.claim()) {
             offer.run(new TestCleaner(null) {
                 @Override

@@ -28,12 +28,11 @@ public final class ProducerMemory {
     }
 
     public boolean knows(long producerId) {
-        return producers.get(producerId) != null;
+        return producers.knows(producerId);
     }
 
     public boolean hasOpenTransaction(long producerId, short epoch) {
-        Producers.Producer producer = producers.get(producerId);
-        return producer != null && producer.epoch == epoch && producer.transactionOffset >= 0;
+        return producers.hasOpenTransaction(producerId, epoch);
     }
 
     public List<AbortedTransaction> abortedFrom(long offset) {

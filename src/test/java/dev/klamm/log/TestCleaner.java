@@ -19,7 +19,7 @@ class TestCleaner implements Compaction.Host {
     /** Returns whether one was due and ran to its end. */
     boolean clean() throws IOException {
         rig.maintain();
-        Compaction offer = rig.stored().files().compaction;
+        Compaction offer = rig.stored().compaction();
         return offer != null && offer.claim() && offer.run(this);
     }
 
