@@ -36,13 +36,19 @@ public final class AppendTimes {
         }
     }
 
-    void onAppended(long wallClockMs, boolean first, boolean asLeader) {
-        if (first) {
-            firstMs = wallClockMs;
-            firstIsExact = true;
-        }
+    void onFirstAppend(long wallClockMs) {
+        firstMs = wallClockMs;
+        firstIsExact = true;
+    }
+
+    void onLeaderAppend(long wallClockMs) {
         lastMs = wallClockMs;
-        lastIsLeaders = asLeader;
+        lastIsLeaders = true;
+    }
+
+    void onFollowerAppend(long wallClockMs) {
+        lastMs = wallClockMs;
+        lastIsLeaders = false;
     }
 
     void onClockJumped() {

@@ -19,12 +19,12 @@ final class Background {
     private Background() {}
 
     static ExecutorService thread(String name) {
-        return threads(name, 1);
+        return pool(name, 1, IDLE_MS);
     }
 
     /** Blocks until the action has run for every item. */
     static <T> void forEach(String name, int threadCount, Collection<T> items, Consumer<T> action) {
-        ExecutorService pool = threads(name, threadCount);
+        ExecutorService pool = pool(name, threadCount, IDLE_MS);
         try {
             List<CompletableFuture<Void>> runs = new ArrayList<>();
             for (T item : items) {
@@ -44,9 +44,9 @@ final class Background {
         };
     }
 
-    private static ExecutorService threads(String name, int count) {
+    static ThreadPoolExecutor pool(String name, int count, long idleMs) {
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                count, count, IDLE_MS, TimeUnit.MILLISECONDS, new LinkedBlockingQueue<>(), named(name));
+                count, count, idleMs, TimeUnit.MILLISECONDS, new LinkedBlockingQueue<>(), named(name));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }

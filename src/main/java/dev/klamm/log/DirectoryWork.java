@@ -11,9 +11,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
@@ -28,7 +26,7 @@ public final class DirectoryWork implements Executor {
     /** Checkpoints, inspections, the metadata counter and the stop, none of which should queue behind the partitions. */
     private static final int UPKEEP_THREADS = 4;
 
-    private static final long IDLE_SECONDS = 30;
+    private static final long IDLE_MS = 30_000;
 
     private static final class Operation {
         final Thread thread = Thread.currentThread();
@@ -37,9 +35,9 @@ public final class DirectoryWork implements Executor {
     private final Path path;
 
     /** The queue is bounded by its users: a partition has a few tasks out at most, and a fetch one for each read. */
-    private final ExecutorService workers = pool("klamm-disk", WORKERS);
+    private final ExecutorService workers = Background.pool("klamm-disk", WORKERS, IDLE_MS);
 
-    private final ThreadPoolExecutor upkeep = pool("klamm-disk-upkeep", UPKEEP_THREADS);
+    private final ThreadPoolExecutor upkeep = Background.pool("klamm-disk-upkeep", UPKEEP_THREADS, IDLE_MS);
     private final Set<Operation> operations = ConcurrentHashMap.newKeySet();
     private final Set<Runnable> onStall = ConcurrentHashMap.newKeySet();
     private volatile boolean stalled;
@@ -130,12 +128,5 @@ public final class DirectoryWork implements Executor {
     void shutDown() {
         workers.shutdown();
         upkeep.shutdown();
-    }
-
-    private static ThreadPoolExecutor pool(String name, int threads) {
-        var pool = new ThreadPoolExecutor(
-                threads, threads, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Background.named(name));
-        pool.allowCoreThreadTimeOut(true);
-        return pool;
     }
 }

@@ -9,13 +9,15 @@ import org.jspecify.annotations.Nullable;
 /** The work that one log has handed to workers. It is used on the owner's thread. */
 final class Errands {
     private final Disk disk;
-    private final LogDirectory directory;
+    private final LogFiles files;
     private int openCount;
     private @Nullable Promise<Void> whenDone;
+    private boolean flushing;
+    private @Nullable Promise<Void> nextFlush;
 
-    Errands(Disk disk, LogDirectory directory) {
+    Errands(Disk disk, LogFiles files) {
         this.disk = disk;
-        this.directory = directory;
+        this.files = files;
     }
 
     /** An I/O error takes the directory offline. Nothing is tried again after that: a second fsync can lie. */
@@ -27,11 +29,11 @@ final class Errands {
         openCount++;
         Promise<T> result = Promise.promise();
         disk.<T>run(() -> {
-                    directory.requireOnline();
+                    files.directory().requireOnline();
                     try {
                         return task.run();
                     } catch (IOException e) {
-                        directory.fail(e);
+                        files.directory().fail(e);
                         throw e;
                     }
                 })
@@ -55,6 +57,14 @@ final class Errands {
                 .mapEmpty();
     }
 
+    /** One flush runs at a time. Those who ask while it runs share the next one. */
+    Future<Void> flush() {
+        Promise<Void> mine = nextFlush == null ? Promise.promise() : nextFlush;
+        nextFlush = mine;
+        startNextFlush();
+        return mine.future();
+    }
+
     /** Completes once no errand is open, however they ended. From then on, all are refused. */
     Future<Void> done() {
         if (whenDone == null) {
@@ -64,5 +74,19 @@ final class Errands {
             whenDone.tryComplete();
         }
         return whenDone.future();
+    }
+
+    private void startNextFlush() {
+        Promise<Void> waiting = nextFlush;
+        if (flushing || waiting == null) {
+            return;
+        }
+        flushing = true;
+        nextFlush = null;
+        perform(files::flush).onComplete(outcome -> {
+            flushing = false;
+            startNextFlush();
+            waiting.handle(outcome);
+        });
     }
 }

@@ -17,42 +17,39 @@ final class FileLog implements Log {
     /** A flush leaves a snapshot this often, which bounds what recovery reads below the recovery point. */
     private static final long SNAPSHOT_EVERY_BYTES = 64L << 20;
 
-    /** Recovery brings back the producers that have expired since the last snapshot, so this many cause a new one. */
-    private static final int SNAPSHOT_EVERY_EXPIRED_PRODUCERS = 100;
+    /** A file that goes unused for one whole such period is closed. */
+    private static final long IDLE_MS = 30_000;
 
     private static final int MAX_PENDING_INDEX_ENTRIES = 1024;
 
     private final LogFiles files;
+    private final LogDirectory directory;
     private final LogReads reads;
     private final Errands errands;
-    private final Flusher flusher;
-    private final Chores chores;
+    private final Retention retention;
+    private final ProducerExpiry expiry;
     private final CompactionOffers compactions;
+    private final Interval flushes = new Interval();
+    private final Interval idleChecks = new Interval();
     private TopicConfig config;
     private Producers producers;
     private Tail tail;
     private long bytesSinceSnapshot;
-    private int producersExpiredSinceSnapshot;
-    private long firstRetriableOffset;
     private boolean storingIndexes;
     private long lastWallClockMs;
 
     FileLog(LogFiles files, Producers producers, CompactionOffers compactions, Disk disk, TopicConfig config) {
         this.files = files;
+        this.directory = files.directory();
         this.producers = producers;
-        producers.countIn(files.directory().producerIds);
+        producers.countIn(directory.producerIds);
         this.config = config;
-        this.errands = new Errands(disk, files.directory());
-        this.flusher = new Flusher(files, errands);
-        this.chores = new Chores(files);
         this.compactions = compactions;
+        this.errands = new Errands(disk, files);
+        this.retention = new Retention(files);
         this.tail = new Tail(files.active());
-        this.firstRetriableOffset = producers.firstRetriableOffset(Long.MIN_VALUE, tail.endOffset());
-        this.reads = new LogReads(
-                files,
-                errands,
-                () -> tail,
-                TopicInfo.isInternal(files.partition().topic()));
+        this.expiry = new ProducerExpiry(directory::config, directory.producerIds, producers, tail.endOffset());
+        this.reads = new LogReads(files, errands, () -> tail);
     }
 
     @Override
@@ -129,13 +126,13 @@ final class FileLog implements Log {
     @Override
     public void requireRoomForProducer(ByteBuffer batch) {
         if (Batches.hasProducer(batch) && !knowsProducer(Batches.producerId(batch))) {
-            files.directory().producerIds.requireRoomFor(batch);
+            directory.producerIds.requireRoomFor(batch);
         }
     }
 
     @Override
     public long firstRetriableOffset() {
-        return firstRetriableOffset;
+        return expiry.firstRetriableOffset();
     }
 
     @Override
@@ -146,7 +143,7 @@ final class FileLog implements Log {
     @Override
     public boolean hasRoomFor(ByteBuffer batch, long wallClockMs) {
         long bytes = (long) tail.stagedBytes() + Batches.sizeBytes(batch);
-        DiskSpace space = files.directory().space();
+        DiskSpace space = directory.space();
         boolean fitsOnDisk = space.admits(bytes) || (isVital(batch) && space.admitsVital(bytes));
         return fitsOnDisk && !tail.isFullFor(batch, config, wallClockMs) && tail.tryPin();
     }
@@ -158,7 +155,7 @@ final class FileLog implements Log {
         int bytes = Batches.sizeBytes(batch);
         boolean vital = isVital(batch);
         return errands.run(() -> {
-                    files.directory().space().require(bytes, vital);
+                    directory.space().require(bytes, vital);
                     if (rolls) {
                         files.roll(baseOffset, wallClockMs);
                     }
@@ -185,7 +182,8 @@ final class FileLog implements Log {
         if (stamps) {
             Batches.amend(batch, Batches.attributes(batch) | Batches.LOG_APPEND_TIME_FLAG, wallClockMs);
         }
-        stage(batch, wallClockMs, true);
+        stage(batch, wallClockMs);
+        tail.segment().appendTimes().onLeaderAppend(wallClockMs);
         return new Appended(Batches.baseOffset(batch), Batches.lastOffset(batch), stamps ? wallClockMs : -1);
     }
 
@@ -195,11 +193,11 @@ final class FileLog implements Log {
             throw new IllegalArgumentException("A batch at offset " + Batches.baseOffset(batch) + " cannot follow "
                     + partition() + ", which ends at " + endOffset() + ".");
         }
-        boolean expires = Batches.hasProducer(batch) && isOfExpiredProducer(batch, leader, wallClockMs);
-        stage(batch, wallClockMs, false);
-        if (expires) {
-            producers.forget(Batches.producerId(batch));
-            producersExpiredSinceSnapshot++;
+        boolean expired = expiry.hasExpiredOnLeader(producers, batch, leader, wallClockMs);
+        stage(batch, wallClockMs);
+        tail.segment().appendTimes().onFollowerAppend(wallClockMs);
+        if (expired) {
+            expiry.expire(producers, Batches.producerId(batch));
         }
     }
 
@@ -207,14 +205,14 @@ final class FileLog implements Log {
     public void writeStaged() throws IOException {
         try {
             if (tail.stagedBytes() > 0) {
-                files.directory().requireOnline();
-                files.directory().work.watchStep(() -> tail.write(config.indexIntervalBytes()));
+                directory.requireOnline();
+                directory.work.watchStep(() -> tail.write(config.indexIntervalBytes()));
                 files.onWritten(endOffset());
-                files.directory().space().onWritten(tail.stagedBytes());
+                directory.space().onWritten(tail.stagedBytes());
                 bytesSinceSnapshot += tail.stagedBytes();
             }
         } catch (IOException e) {
-            files.directory().fail(e);
+            directory.fail(e);
             throw e;
         } finally {
             tail.unstage();
@@ -224,13 +222,13 @@ final class FileLog implements Log {
 
     @Override
     public Future<Void> flush() {
-        if (files.recoveryPoint() >= endOffset() && !files.hasUnstoredSnapshots() && files.directory().isOnline()) {
+        if (files.recoveryPoint() >= endOffset() && !files.hasUnstoredSnapshots() && directory.isOnline()) {
             return Future.succeededFuture();
         }
         if (bytesSinceSnapshot >= SNAPSHOT_EVERY_BYTES && !reads.isTruncating()) {
             captureSnapshot();
         }
-        return flusher.flush();
+        return errands.flush();
     }
 
     @Override
@@ -275,11 +273,7 @@ final class FileLog implements Log {
 
     @Override
     public Future<Void> setAsideFrom(long offset) {
-        return errands.run(() -> files.reading(() -> {
-                    StrayWriter.write(files.directory(), partition(), topicId(), stray -> stray.addFrom(offset, files));
-                    return true;
-                }))
-                .mapEmpty();
+        return errands.perform(() -> StrayWriter.writeFrom(offset, files));
     }
 
     @Override
@@ -328,31 +322,26 @@ final class FileLog implements Log {
     public Future<Void> maintain(long wallClockMs) {
         noteClock(wallClockMs);
         tail.unpin();
-        if (chores.flushIsDue(config, wallClockMs)) {
+        if (flushes.elapsed(config.flushMs(), wallClockMs) || files.hasUnstoredSnapshots()) {
             var unused = flush(); // A failure takes the directory offline, which the owner hears of.
         }
-        if (chores.producerCheckIsDue(wallClockMs)) {
-            long expiredMs = chores.producersExpiredMs(wallClockMs);
-            producersExpiredSinceSnapshot += producers.forgetIdleSince(expiredMs);
-            firstRetriableOffset = producers.firstRetriableOffset(expiredMs, endOffset());
-        }
-        if (producersExpiredSinceSnapshot >= SNAPSHOT_EVERY_EXPIRED_PRODUCERS && !reads.isTruncating()) {
+        expiry.expireIfDue(producers, endOffset(), wallClockMs);
+        if (expiry.needsSnapshot() && !reads.isTruncating()) {
             captureSnapshot(); // The next call flushes it.
         }
         reads.forgetStaleRanges();
-        if (chores.closeIdleFiles(wallClockMs)) {
-            tail.rest();
-            storeIndexesBeyond(0);
+        if (idleChecks.elapsed(IDLE_MS, wallClockMs)) {
+            closeIdleFiles();
         }
         if (compactions.isRunning()) {
             return Future.succeededFuture(); // Retention waits, or it could keep a long compaction from ever ending.
         }
-        long keepFrom = chores.keepFrom(config, wallClockMs);
+        long keepFrom = retention.keepFrom(config, wallClockMs);
         if (keepFrom > files.segments().get(0).baseOffset()) {
             return deleteBelow(keepFrom, wallClockMs);
         }
         if (config.tiered()) {
-            return chores.rollForUploadIsDue(config, wallClockMs) ? rollNow(wallClockMs) : Future.succeededFuture();
+            return retention.rollForUploadIsDue(config, wallClockMs) ? rollNow(wallClockMs) : Future.succeededFuture();
         }
         if (!config.compacts()) {
             return Future.succeededFuture();
@@ -391,40 +380,14 @@ final class FileLog implements Log {
         return Batches.isControl(batch) || TopicInfo.isInternal(partition().topic());
     }
 
-    /**
-     * A follower that copies an old log meets producers that have long expired, perhaps more than fit in the heap. The time
-     * on a client's records does not tell which those are, as a live producer may give any. So the leader's word decides,
-     * or the time on a marker, which is a broker's.
-     */
-    private boolean isOfExpiredProducer(ByteBuffer batch, LeaderOffsets leader, long wallClockMs) {
-        if (Batches.isControl(batch)) {
-            return isDatedExpired(batch, wallClockMs);
-        }
-        if (Batches.isTransactional(batch) || knowsProducer(Batches.producerId(batch))) {
-            return false;
-        }
-        if (leader.firstRetriableOffset() != LeaderOffsets.UNKNOWN) {
-            return Batches.lastOffset(batch) < leader.firstRetriableOffset();
-        }
-        // Kafka expires producers by their records' times. We do the same only to catch up with it when room is short.
-        return Batches.lastOffset(batch) < leader.highWatermark()
-                && isDatedExpired(batch, wallClockMs)
-                && files.directory().producerIds.capacity().isNearlyFull();
-    }
-
-    private boolean isDatedExpired(ByteBuffer batch, long wallClockMs) {
-        long timestampMs = Batches.maxTimestamp(batch);
-        return timestampMs >= 0 && timestampMs <= chores.producersExpiredMs(wallClockMs);
-    }
-
-    private void stage(ByteBuffer batch, long wallClockMs, boolean asLeader) {
+    private void stage(ByteBuffer batch, long wallClockMs) {
         noteClock(wallClockMs);
         files.epochs().note(Batches.leaderEpoch(batch), Batches.baseOffset(batch));
         AbortedTransaction aborted = producers.note(batch, wallClockMs);
         if (aborted != null) {
             tail.segment().transactionIndex().add(aborted);
         }
-        tail.stage(batch, wallClockMs, asLeader);
+        tail.stage(batch, wallClockMs);
     }
 
     /** A log is maintained every second, so a long gap means that the clock was set, and may have been wrong before. */
@@ -447,13 +410,24 @@ final class FileLog implements Log {
         tail.unpin();
         tail = new Tail(files.active());
         captureSnapshot();
-        var unused = flusher.flush();
+        var unused = errands.flush();
     }
 
     private void captureSnapshot() {
         files.storeAtNextFlush(ProducerSnapshots.capture(producers, endOffset()));
         bytesSinceSnapshot = 0;
-        producersExpiredSinceSnapshot = 0;
+        expiry.onSnapshotCaptured();
+    }
+
+    private void closeIdleFiles() {
+        boolean lastWasIdle = false;
+        for (Segment segment : files.segments()) {
+            lastWasIdle = segment.closeIfIdle();
+        }
+        if (lastWasIdle) {
+            tail.rest();
+            storeIndexesBeyond(0);
+        }
     }
 
     private void storeIndexesBeyond(int pendingEntries) {
@@ -469,7 +443,7 @@ final class FileLog implements Log {
         tail.unpin();
         Runnable awaitCompaction = compactions.callOff();
         Future<Producers> cut = errands.run(() -> {
-            files.directory().space().requireAny(); // It writes checkpoints, and cannot stop half way.
+            directory.space().requireAny(); // It writes checkpoints, and cannot stop half way.
             awaitCompaction.run();
             try {
                 return task.run();
@@ -482,7 +456,7 @@ final class FileLog implements Log {
             producers.handOverTo(remaining);
             producers = remaining;
             tail = new Tail(files.active());
-            firstRetriableOffset = Math.min(firstRetriableOffset, endOffset());
+            expiry.onTruncated(endOffset());
             return null;
         });
         reads.onTruncating(truncation);

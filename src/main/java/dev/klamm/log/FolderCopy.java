@@ -29,9 +29,7 @@ final class FolderCopy {
     private static final List<String> COMPANIONS = Stream.concat(
                     SegmentNames.INDEXES.stream(), Stream.of(SegmentNames.SNAPSHOT))
             .toList();
-    private static final List<String> SCRAP =
-            List.of(SegmentNames.DELETED, SegmentNames.CLEANED, SegmentNames.SWAP, Disks.TEMPORARY);
-
+    
     /** How far a segment has been copied. That holds only for as long as the segment is not cut. */
     private static final class Progress {
         final int cuts;
@@ -176,7 +174,7 @@ final class FolderCopy {
         });
         Set<Path> wanted = new HashSet<>();
         for (Path file : Disks.list(source.folder())) {
-            if (SCRAP.stream().noneMatch(file.toString()::endsWith) && Files.isRegularFile(file)) {
+            if (!SegmentNames.isTransient(file.toString()) && Files.isRegularFile(file)) {
                 wanted.add(copyOf(file));
                 if (!done.contains(file)) {
                     copyWhole(file);

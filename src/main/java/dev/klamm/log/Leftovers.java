@@ -14,9 +14,6 @@ import java.util.TreeSet;
 
 /** Finishes or undoes the deletions and compactions that a crash cut short in a partition's folder. */
 final class Leftovers {
-    private static final List<String> SCRAP_SUFFIXES =
-            List.of(SegmentNames.DELETED, SegmentNames.CLEANED, SegmentNames.SWAP, Disks.TEMPORARY);
-
     private Leftovers() {}
 
     /** Returns the base offsets of the segments that remain, and tells the snapshots what there is of theirs. */
@@ -32,7 +29,7 @@ final class Leftovers {
             }
         }
         for (Map.Entry<String, Path> entry : entries.entrySet()) {
-            if (isScrap(entry.getKey(), bases)) {
+            if (SegmentNames.isTransient(entry.getKey()) || isOrphanedIndex(entry.getKey(), bases)) {
                 Files.deleteIfExists(entry.getValue());
             }
         }
@@ -69,12 +66,7 @@ final class Leftovers {
         return lastOffset;
     }
 
-    private static boolean isScrap(String name, NavigableSet<Long> bases) {
-        for (String suffix : SCRAP_SUFFIXES) {
-            if (name.endsWith(suffix)) {
-                return true;
-            }
-        }
+    private static boolean isOrphanedIndex(String name, NavigableSet<Long> bases) {
         for (String index : SegmentNames.INDEXES) {
             long offset = SegmentNames.offsetOf(name, index);
             if (offset >= 0 && !bases.contains(offset)) {

@@ -68,14 +68,13 @@ final class LogDirectory {
         this.openFiles = openFiles;
         this.producerIds = producerIds;
         this.onOffline = onOffline;
-        this.checkpoints = new Checkpoints(claim.path());
         this.ledger = new Ledger(claim.path());
         this.space = new DiskSpace(claim.path(), config.live());
         this.stoppedCleanly = Files.deleteIfExists(claim.path().resolve(CLEAN_STOP));
         if (stoppedCleanly) {
             Disks.sync(claim.path());
         }
-        checkpoints.load();
+        this.checkpoints = new Checkpoints(claim.path());
     }
 
     Path path() {
@@ -129,7 +128,7 @@ final class LogDirectory {
     void inspect() {
         try {
             requireOnline();
-            Files.size(path().resolve("meta.properties"));
+            Files.size(path().resolve(MetaProperties.FILE));
             space.measure();
             strays.forgetRemoved();
             counter.catchUp();
@@ -144,8 +143,7 @@ final class LogDirectory {
 
     /** The original of a moved log may lie in a directory that is offline, and is known to be gone only if none is. */
     void recover(TopicPartition partition, boolean allDirectoriesAreRead) {
-        LogRecovery recovery = new LogRecovery(this, partition, checkpoints.of(partition));
-        Path folder = recovery.folder();
+        Path folder = PartitionFolder.of(path(), partition);
         try {
             if (config.logDirs().size() > 1 && PartitionFolder.isArriving(folder)) {
                 if (!allDirectoriesAreRead) {
@@ -155,9 +153,8 @@ final class LogDirectory {
                 }
                 PartitionFolder.markAsArrived(folder);
             }
-            logs.put(partition, recovery.run());
+            logs.put(partition, new LogRecovery(this, partition, checkpoints.of(partition)).run());
         } catch (IOException e) {
-            recovery.abandon();
             String report = e instanceof DamagedLog
                     ? String.valueOf(e.getMessage())
                     : "Its files cannot be used: " + e + ". Mend their permissions or the disk, and restart.";
@@ -223,17 +220,11 @@ final class LogDirectory {
 
     /** Opens the copy of a log that has just been given its name here. */
     StoredLog takeIn(TopicPartition partition, Marks marks) throws IOException {
-        LogRecovery recovery = new LogRecovery(this, partition, marks);
-        try {
-            StoredLog log = recovery.run();
-            log.files().updateLedger();
-            logs.put(partition, log);
-            checkpoint();
-            return log;
-        } catch (IOException e) {
-            recovery.abandon();
-            throw e;
-        }
+        StoredLog log = new LogRecovery(this, partition, marks).run();
+        log.files().updateLedger();
+        logs.put(partition, log);
+        checkpoint();
+        return log;
     }
 
     /** Renames a future folder first, so that no later start takes the move up again. */

@@ -103,7 +103,7 @@ public final class LogMove {
 
     /** Gives the move up after a step failed. It takes no directory offline, since the fault could lie in either. */
     public synchronized void abandon(Throwable cause) {
-        boolean wanted = stage == Stage.COPYING && source.parent().holds(source);
+        boolean wanted = stage == Stage.COPYING && sourceExists();
         cancel();
         stage = Stage.OVER;
         if (wanted) {
@@ -134,6 +134,10 @@ public final class LogMove {
         return stage == Stage.COPYING && target.equals(directory);
     }
 
+    boolean sourceExists() {
+        return source.parent().holds(source);
+    }
+
     long remainingBytes() {
         return Math.max(0, source.files().sizeBytes() - copy.sizeBytes());
     }
@@ -145,7 +149,7 @@ public final class LogMove {
     private void requireCopying() throws IOException {
         source.parent().requireOnline();
         target.requireOnline();
-        if (stage != Stage.COPYING || !source.parent().holds(source)) {
+        if (stage != Stage.COPYING || !sourceExists()) {
             throw new IOException("The move of " + partition() + " was called off.");
         }
     }

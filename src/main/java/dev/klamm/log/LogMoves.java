@@ -49,7 +49,7 @@ public final class LogMoves {
     public synchronized void begin(TopicPartition partition, String path, boolean partitionExists) {
         LogDirectory target = named(path);
         for (LogMove move : moves) {
-            if (move.partition().equals(partition) && move.isCopyingTo(target) && isCurrent(move.source())) {
+            if (move.partition().equals(partition) && move.isCopyingTo(target) && move.sourceExists()) {
                 return;
             }
             if (move.partition().equals(partition) && !move.cancel()) {
@@ -148,10 +148,6 @@ public final class LogMoves {
         return directories.get().stream()
                 .flatMap(directory -> directory.find(partition).stream())
                 .findAny();
-    }
-
-    private static boolean isCurrent(StoredLog log) {
-        return log.parent().holds(log);
     }
 
     /** A copy that filled the disk would stop the writes of all logs there. */

@@ -1,5 +1,6 @@
 package dev.klamm.log;
 
+import dev.klamm.metadata.TopicInfo;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.util.List;
@@ -21,13 +22,13 @@ final class LogReads {
     /** The last truncation. Reads wait for it, and start again if there has been another when they return. */
     private Future<Void> truncation = Future.succeededFuture();
 
-    LogReads(LogFiles files, Errands errands, Supplier<Tail> currentTail, boolean internal) {
+    LogReads(LogFiles files, Errands errands, Supplier<Tail> currentTail) {
         this.files = files;
         this.search = new LogSearch(files);
         this.ahead = new ReadAhead(files, System::nanoTime);
         this.errands = errands;
         this.currentTail = currentTail;
-        this.internal = internal;
+        this.internal = TopicInfo.isInternal(files.partition().topic());
     }
 
     void onTruncating(Future<Void> done) {

@@ -51,12 +51,16 @@ final class LogRecovery {
         this.snapshots = new ProducerSnapshots(folder);
     }
 
-    Path folder() {
-        return folder;
-    }
-
     /** @throws DamagedLog with every segment left as it was found */
     StoredLog run() throws IOException {
+        try {
+            return load();
+        } finally {
+            segments.forEach(Segment::close);
+        }
+    }
+
+    private StoredLog load() throws IOException {
         Uuid topicId = PartitionFolder.readTopicId(folder);
         Map<String, Path> entries = new LinkedHashMap<>();
         Disks.list(folder).forEach(entry -> entries.put(entry.getFileName().toString(), entry));
@@ -91,13 +95,7 @@ final class LogRecovery {
         if (acceptsLoss) {
             Files.deleteIfExists(folder.resolve(ACCEPT_LOSS));
         }
-        segments.forEach(Segment::close);
         return new StoredLog(directory, assemble(topicId, recoveryPoint), producers);
-    }
-
-    /** Lets go of the files after {@link #run} has thrown. */
-    void abandon() {
-        segments.forEach(Segment::close);
     }
 
     /**

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
@@ -80,7 +81,14 @@ final class OpenFiles {
 
     /** Blocks. Replaces the slice with one that holds no file. */
     LogSlice copy(LogSlice slice) throws IOException {
-        return new CopiedSlice(slice, copiedBytes);
+        try {
+            ByteBuffer bytes = ByteBuffer.allocate(slice.sizeBytes());
+            slice.copyTo(bytes.duplicate(), 0);
+            copiedBytes.addAndGet(bytes.capacity());
+            return new CopiedSlice(bytes, slice.firstBatchBytes(), copiedBytes);
+        } finally {
+            slice.release();
+        }
     }
 
     synchronized void evict(OpenFile file) {
@@ -136,5 +144,28 @@ final class OpenFiles {
             }
         }
         oldestFirst.add(file);
+    }
+
+    /** A slice in memory. It counts towards the total until it is released. */
+    private record CopiedSlice(ByteBuffer bytes, int firstBatchBytes, AtomicLong totalBytes) implements LogSlice {
+        @Override
+        public int sizeBytes() {
+            return bytes.capacity();
+        }
+
+        @Override
+        public void copyTo(ByteBuffer target, int skipBytes) {
+            target.put(bytes.slice(skipBytes, target.remaining()));
+        }
+
+        @Override
+        public boolean isUrgent() {
+            return true;
+        }
+
+        @Override
+        public void release() {
+            totalBytes.addAndGet(-bytes.capacity());
+        }
     }
 }

@@ -1,18 +1,47 @@
 package dev.klamm.log;
 
+import dev.klamm.config.Settings;
 import dev.klamm.config.TopicConfig;
 import java.util.List;
 
-/** Decides which of a log's oldest segments may go. Only whole segments below the high watermark ever do. */
+/**
+ * Decides which of a log's oldest segments may go. Only whole segments below the high watermark ever do. It is used on
+ * the owner's thread, and touches no file.
+ */
 final class Retention {
-    private Retention() {}
+    /** A log that was found on disk is checked this soon, or frequent restarts would put retention off for ever. */
+    private static final long FIRST_CHECK_MS = 30_000;
+
+    private final LogFiles files;
+    private final long checkEveryMs;
+    private final Interval checks = new Interval();
+    private final Interval rollChecks = new Interval();
+    private long waitMs;
+
+    Retention(LogFiles files) {
+        this.files = files;
+        this.checkEveryMs = files.directory().config().get(Settings.LOG_RETENTION_CHECK_INTERVAL_MS);
+        this.waitMs = files.sizeBytes() > 0 ? Math.min(checkEveryMs, FIRST_CHECK_MS) : checkEveryMs;
+    }
+
+    /** Only closed segments are uploaded, so an active one could outstay a tiered topic's retention for ever. */
+    boolean rollForUploadIsDue(TopicConfig config, long wallClockMs) {
+        Segment active = files.active();
+        return rollChecks.elapsed(checkEveryMs, wallClockMs)
+                && active.sizeBytes() > 0
+                && config.localRetentionMs() >= 0
+                && wallClockMs - active.newestMs(wallClockMs) > config.localRetentionMs();
+    }
 
     /**
-     * The offset below which everything may go. It is the base of a segment, or the end of the log.
-     *
-     * @param byPolicy whether time and size count, besides the start offset
+     * The offset below which everything is to go now: the base of a segment, or the end of the log. The start offset
+     * counts at every call, and time and size once in each check interval.
      */
-    static long keepFrom(LogFiles files, TopicConfig config, boolean byPolicy, long wallClockMs) {
+    long keepFrom(TopicConfig config, long wallClockMs) {
+        boolean byPolicy = checks.elapsed(waitMs, wallClockMs);
+        if (byPolicy) {
+            waitMs = checkEveryMs;
+        }
         List<Segment> segments = files.segments();
         long sizeBytes = files.sizeBytes();
         long limitMs = config.tiered() ? config.localRetentionMs() : config.retentionMs();

@@ -21,6 +21,7 @@ final class SegmentNames {
 
     static final String DELETED = ".deleted";
 
+    private static final List<String> TRANSIENT = List.of(DELETED, CLEANED, SWAP, Disks.TEMPORARY);
     private static final int DIGITS = 20;
     private static final String ZEROS = "0".repeat(DIGITS);
 
@@ -29,6 +30,11 @@ final class SegmentNames {
     static Path of(Path folder, long offset, String suffix) {
         String digits = Long.toString(offset);
         return folder.resolve(ZEROS.substring(digits.length()) + digits + suffix);
+    }
+
+    /** Whether a deletion, a compaction or a replacement that is not finished has given a file this name. */
+    static boolean isTransient(String name) {
+        return TRANSIENT.stream().anyMatch(name::endsWith);
     }
 
     /** Blocks. The stage follows the usual names: nothing, or a suffix of compaction's. */

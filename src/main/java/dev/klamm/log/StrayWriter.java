@@ -56,7 +56,15 @@ final class StrayWriter {
         directory.strays.add(stray);
     }
 
-    /** Adds the batch that holds the offset and all later ones. For one who is reading the log's files. */
+    /** Sets aside the batch that holds the offset and all later ones. */
+    static void writeFrom(long offset, LogFiles files) throws IOException {
+        files.reading(() -> {
+            write(files.directory(), files.partition(), files.topicId(), stray -> stray.addFrom(offset, files));
+            return true;
+        });
+    }
+
+    /** For one who is reading the log's files. */
     void addFrom(long offset, LogFiles files) throws IOException {
         for (Segment segment : files.segmentsFrom(offset)) {
             if (segment.sizeBytes() > 0 && segment.endOffset() > offset) {

@@ -83,10 +83,10 @@ final class Tail {
         }
     }
 
-    void stage(ByteBuffer batch, long wallClockMs, boolean asLeader) {
-        boolean first = segment.sizeBytes() + stagedBytes == 0;
-        if (first) {
+    void stage(ByteBuffer batch, long wallClockMs) {
+        if (segment.sizeBytes() + stagedBytes == 0) {
             firstTimestamp = Batches.maxTimestamp(batch);
+            segment.appendTimes().onFirstAppend(wallClockMs);
         }
         if (begunMs < 0) {
             begunMs = wallClockMs;
@@ -97,7 +97,6 @@ final class Tail {
         staged[stagedCount++] = batch.slice(batch.position(), Batches.sizeBytes(batch));
         stagedBytes += Batches.sizeBytes(batch);
         endOffset = Batches.lastOffset(batch) + 1;
-        segment.appendTimes().onAppended(wallClockMs, first, asLeader);
     }
 
     /** Readers learn of the batches only once the file has them. */
