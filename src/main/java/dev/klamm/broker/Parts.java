@@ -31,7 +31,7 @@ record Parts(
         settings.applyTo(data.orders());
         Users.load(base, settings.watcher());
         teardown.addAsync("the live settings", settings.watcher()::stop);
-        var cleaner = new Cleaner(base.logs(), config.live()::current, base.metrics());
+        var cleaner = new Cleaner(base.logs()::compactions, config.live()::current, base.metrics());
         cleaner.start();
         teardown.add("the cleaner", cleaner::close);
         base.link().registerMetrics(base.metrics());

@@ -68,7 +68,7 @@ final class BatchCursor {
         return view(Batches.sizeBytes(header()));
     }
 
-    /** As much as {@link Producers#note} needs: the header, or the whole of a control batch. */
+    /** As much as the producers' state needs: the header, or the whole of a control batch. */
     ByteBuffer headerOrMarker() throws IOException {
         return Batches.isControl(header()) ? batch() : header;
     }

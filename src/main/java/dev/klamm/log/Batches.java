@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
+import org.apache.kafka.common.record.internal.RecordBatch;
 
 /**
  * Reads the header of the batch at a buffer's position, and leaves the position as it is. A message of format 0 or 1
@@ -65,7 +66,7 @@ public final class Batches {
     }
 
     public static int leaderEpoch(ByteBuffer batch) {
-        return isLegacy(batch) ? EpochEnd.NO_EPOCH : batch.getInt(batch.position() + LEADER_EPOCH_AT);
+        return isLegacy(batch) ? RecordBatch.NO_PARTITION_LEADER_EPOCH : batch.getInt(batch.position() + LEADER_EPOCH_AT);
     }
 
     public static int recordCount(ByteBuffer batch) {

@@ -20,7 +20,7 @@ import java.util.List;
  * The segment that compaction writes in the place of one or more others. All calls block.
  *
  * <p>Its files end in {@code .cleaned} while they are written, and recovery deletes those. Renaming the batches' file to
- * {@code .swap} decides the matter: from then on {@link Leftovers} would finish the job.
+ * {@code .swap} decides the matter: from then on recovery would finish the job.
  */
 final class CleanedSegment implements Closeable {
     private static final int BUFFER_BYTES = 256 * 1024;

@@ -9,10 +9,12 @@ import dev.klamm.loop.Unexpected;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,7 +27,7 @@ public final class Cleaner implements AutoCloseable {
     private static final int HEAP_PARTS = 4;
 
     private final FaultLog faults = new FaultLog(LOG);
-    private final LogStore store;
+    private final Supplier<Stream<Compaction>> compactions;
     private final Supplier<BrokerConfig> config;
     private final int threadCount;
     private final ScheduledThreadPoolExecutor threads;
@@ -35,9 +37,13 @@ public final class Cleaner implements AutoCloseable {
     private final Counter ioBytes;
     private final Counter freedBytes;
 
-    /** The settings are asked for each time that they are needed, so they may change. */
-    public Cleaner(LogStore store, Supplier<BrokerConfig> config, Metrics metrics) {
-        this.store = store;
+    /**
+     * The settings are asked for each time that they are needed, so they may change.
+     *
+     * @param compactions the last one that each log has offered
+     */
+    public Cleaner(Supplier<Stream<Compaction>> compactions, Supplier<BrokerConfig> config, Metrics metrics) {
+        this.compactions = compactions;
         this.config = config;
         this.threadCount = config.get().get(Settings.LOG_CLEANER_THREADS);
         this.threads = new ScheduledThreadPoolExecutor(
@@ -50,11 +56,11 @@ public final class Cleaner implements AutoCloseable {
         metrics.gauge(
                 "klamm_compaction_waiting_partitions",
                 "Partitions that are due for compaction and wait for a thread.",
-                () -> count(Compaction::isOnOffer));
+                () -> compactions.get().filter(Compaction::isOnOffer).count());
         metrics.gauge(
                 "klamm_compaction_failing_partitions",
                 "Partitions whose last compaction failed.",
-                () -> count(Compaction::hasFailed));
+                () -> compactions.get().filter(Compaction::hasFailed).count());
     }
 
     public void start() {
@@ -78,11 +84,10 @@ public final class Cleaner implements AutoCloseable {
 
     private void work() {
         try {
-            for (StoredLog log; !threads.isShutdown() && (log = mostUrgent()) != null; ) {
-                Compaction compaction = log.compaction();
+            for (Compaction next; !threads.isShutdown() && (next = mostUrgent()) != null; ) {
                 Job job = new Job();
-                if (compaction != null && compaction.claim()) {
-                    run(log, compaction, job);
+                if (next.claim()) {
+                    run(next, job);
                 }
             }
         } catch (RuntimeException | Error e) {
@@ -92,50 +97,33 @@ public final class Cleaner implements AutoCloseable {
         }
     }
 
-    private void run(StoredLog log, Compaction compaction, Job job) {
+    private void run(Compaction compaction, Job job) {
+        TopicPartition partition = compaction.files().partition();
         long startNanos = System.nanoTime();
         try {
             if (compaction.run(job)) {
                 runs.increment();
-                faults.ended(log.partition(), "{} can be compacted again.", log.partition());
+                faults.ended(partition, "{} can be compacted again.", partition);
                 LOG.info(
                         "Compacted {} below offset {} in {} ms, which freed {} bytes.",
-                        log.partition(),
-                        log.files().cleanedOffset(),
+                        partition,
+                        compaction.files().cleanedOffset(),
                         (System.nanoTime() - startNanos) / 1_000_000,
                         job.shrunkBytes);
             }
         } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
             // A client's batch can cause either Error, and would stop the broker again after each start.
             failures.increment();
-            faults.error(
-                    log.partition(),
-                    "Could not compact {}, and will try again later: {}",
-                    log.partition(),
-                    e.toString());
+            faults.error(partition, "Could not compact {}, and will try again later: {}", partition, e.toString());
         }
     }
 
-    private @Nullable StoredLog mostUrgent() {
-        StoredLog found = null;
-        double urgency = -1;
-        for (StoredLog log : store.logs()) {
-            Compaction compaction = log.compaction();
-            if (compaction != null && compaction.isOnOffer() && compaction.urgency() > urgency) {
-                found = log;
-                urgency = compaction.urgency();
-            }
-        }
-        return found;
-    }
-
-    private int count(Predicate<Compaction> test) {
-        int count = 0;
-        for (StoredLog log : store.logs()) {
-            Compaction compaction = log.compaction();
-            count += compaction != null && test.test(compaction) ? 1 : 0;
-        }
-        return count;
+    private @Nullable Compaction mostUrgent() {
+        return compactions
+                .get()
+                .filter(Compaction::isOnOffer)
+                .max(Comparator.comparingDouble(Compaction::urgency))
+                .orElse(null);
     }
 
     private final class Job implements Compaction.Host {

@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * One compaction of one log. The log's owner offers it, and may call it off at any time. A thread of the {@link Cleaner}
  * claims it and runs it, in as many passes as its keys need.
  */
-final class Compaction {
+public final class Compaction {
     /** What a compaction gets from whoever runs it. */
     interface Host {
         long wallClockMs();
@@ -40,6 +40,10 @@ final class Compaction {
     Compaction(LogFiles files, CompactionPlan plan) {
         this.files = files;
         this.offered = plan;
+    }
+
+    LogFiles files() {
+        return files;
     }
 
     CompactionPlan plan() {
@@ -135,7 +139,7 @@ final class Compaction {
         }
         files.directory().requireOnline();
         try {
-            files.directory().work.watchStep(step);
+            files.directory().work().watchStep(step);
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             files.directory().fail(e);
             throw e;

@@ -2,6 +2,7 @@ package dev.klamm.log;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
+import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.DirectoryLock;
 import dev.klamm.config.DirectoryNames;
 import dev.klamm.config.StartupException;
@@ -17,7 +18,16 @@ import org.apache.kafka.common.Uuid;
 
 /** The lock on a log directory, and what lay in it when it was taken. */
 final class DirectoryClaim {
-    private static final Set<String> HARMLESS_FOLDERS = Set.of("lost+found", "remote-log-index-cache");
+    static final String ZOOKEEPER_PARTIAL_COPY = "zookeeper.copying";
+    static final String ZOOKEEPER_WHOLE_COPY = "zookeeper.copied";
+
+    /** Those that may lie in a log directory beside the partitions. */
+    private static final Set<String> OTHER_FOLDERS = Set.of(
+            "lost+found",
+            "remote-log-index-cache",
+            BrokerConfig.ZOOKEEPER_FOLDER,
+            ZOOKEEPER_PARTIAL_COPY,
+            ZOOKEEPER_WHOLE_COPY);
 
     private final Path path;
     private final Closeable lockFile;
@@ -125,7 +135,7 @@ final class DirectoryClaim {
     private void survey() throws IOException {
         for (Path entry : Disks.list(path)) {
             String name = entry.getFileName().toString();
-            if (!Files.isDirectory(entry) || HARMLESS_FOLDERS.contains(name) || ZooKeeperFolder.isNamed(name)) {
+            if (!Files.isDirectory(entry) || OTHER_FOLDERS.contains(name)) {
                 continue;
             }
             TopicPartition partition = PartitionFolder.partitionOf(name);

@@ -119,6 +119,15 @@ final class Disks {
         Files.deleteIfExists(root);
     }
 
+    /** A file with a second name must not be cut in place. Only the file system remembers that across a restart. */
+    static boolean isLinked(Path file) throws IOException {
+        return countsLinks(file) && (int) Files.getAttribute(file, "unix:nlink") > 1;
+    }
+
+    static boolean countsLinks(Path file) {
+        return file.getFileSystem().supportedFileAttributeViews().contains("unix");
+    }
+
     static Path withSuffix(Path file, String suffix) {
         return file.resolveSibling(file.getFileName() + suffix);
     }

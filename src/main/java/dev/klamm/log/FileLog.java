@@ -23,7 +23,7 @@ final class FileLog implements Log {
     private static final int MAX_PENDING_INDEX_ENTRIES = 1024;
 
     private final LogFiles files;
-    private final LogDirectory directory;
+    private final ParentDirectory directory;
     private final LogReads reads;
     private final Errands errands;
     private final Retention retention;
@@ -42,13 +42,13 @@ final class FileLog implements Log {
         this.files = files;
         this.directory = files.directory();
         this.producers = producers;
-        producers.countIn(directory.producerIds);
+        producers.countIn(directory.producerIds());
         this.config = config;
         this.compactions = compactions;
         this.errands = new Errands(disk, files);
         this.retention = new Retention(files);
         this.tail = new Tail(files.active());
-        this.expiry = new ProducerExpiry(directory::config, directory.producerIds, producers, tail.endOffset());
+        this.expiry = new ProducerExpiry(directory::config, directory.producerIds(), producers, tail.endOffset());
         this.reads = new LogReads(files, errands, () -> tail);
     }
 
@@ -126,7 +126,7 @@ final class FileLog implements Log {
     @Override
     public void requireRoomForProducer(ByteBuffer batch) {
         if (Batches.hasProducer(batch) && !knowsProducer(Batches.producerId(batch))) {
-            directory.producerIds.requireRoomFor(batch);
+            directory.producerIds().requireRoomFor(batch);
         }
     }
 
@@ -206,7 +206,7 @@ final class FileLog implements Log {
         try {
             if (tail.stagedBytes() > 0) {
                 directory.requireOnline();
-                directory.work.watchStep(() -> tail.write(config.indexIntervalBytes()));
+                directory.work().watchStep(() -> tail.write(config.indexIntervalBytes()));
                 files.onWritten(endOffset());
                 directory.space().onWritten(tail.stagedBytes());
                 bytesSinceSnapshot += tail.stagedBytes();

@@ -30,19 +30,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One of {@code log.dirs}, with its logs. It fails as a whole, and for good. Any thread may use it. */
-final class LogDirectory {
+final class LogDirectory implements ParentDirectory {
     private static final Logger LOG = LoggerFactory.getLogger(LogDirectory.class);
     private static final String CLEAN_STOP = ".kafka_cleanshutdown";
 
     final Histogram flushDurations = new Histogram();
     final StrayFolders strays = new StrayFolders();
-    final ProducerIdCount producerIds;
-    final DirectoryWork work;
     final CounterFiles.Writer counter;
 
     private final DirectoryClaim claim;
     private final BrokerConfig config;
+    private final DirectoryWork work;
     private final OpenFiles openFiles;
+    private final ProducerIdCount producerIds;
     private final Consumer<Path> onOffline;
     private final Checkpoints checkpoints;
     private final Ledger ledger;
@@ -77,16 +77,39 @@ final class LogDirectory {
         this.checkpoints = new Checkpoints(claim.path());
     }
 
-    Path path() {
+    @Override
+    public Path path() {
         return claim.path();
     }
 
-    BrokerConfig config() {
+    @Override
+    public BrokerConfig config() {
         return config.live().current();
     }
 
-    OpenFiles openFiles() {
+    @Override
+    public OpenFiles openFiles() {
         return openFiles;
+    }
+
+    @Override
+    public DirectoryWork work() {
+        return work;
+    }
+
+    @Override
+    public ProducerIdCount producerIds() {
+        return producerIds;
+    }
+
+    @Override
+    public void onSegmentSynced(long durationNanos) {
+        flushDurations.recordNanos(durationNanos);
+    }
+
+    @Override
+    public void onStrayFolder(Path folder) {
+        strays.add(folder);
     }
 
     boolean stoppedCleanly() {
@@ -113,7 +136,8 @@ final class LogDirectory {
         return Optional.ofNullable(logs.get(partition));
     }
 
-    DiskSpace space() {
+    @Override
+    public DiskSpace space() {
         return space;
     }
 
@@ -137,7 +161,8 @@ final class LogDirectory {
         }
     }
 
-    Ledger.Slot ledgerSlot(TopicPartition partition) throws IOException {
+    @Override
+    public Ledger.Slot ledgerSlot(TopicPartition partition) throws IOException {
         return ledger.claim(partition);
     }
 
@@ -274,7 +299,8 @@ final class LogDirectory {
     }
 
     /** A damaged partition keeps its marks, or the next start would take the damage for a torn tail. */
-    synchronized void checkpoint() throws IOException {
+    @Override
+    public synchronized void checkpoint() throws IOException {
         requireOnline();
         if (closed) {
             return;
@@ -285,8 +311,8 @@ final class LogDirectory {
         checkpoints.store(all);
     }
 
-    /** What is still there at a stop or a crash is removed after the next start. */
-    void removeLater(Path fileOrFolder) {
+    @Override
+    public void removeLater(Path fileOrFolder) {
         remover.execute(() -> {
             try {
                 if (!closed) {
@@ -300,11 +326,13 @@ final class LogDirectory {
         });
     }
 
-    boolean isOnline() {
+    @Override
+    public boolean isOnline() {
         return failure.get() == null;
     }
 
-    void requireOnline() throws IOException {
+    @Override
+    public void requireOnline() throws IOException {
         Throwable cause = failure.get();
         if (cause != null) {
             throw new IOException("The log directory " + path() + " is offline after " + cause + ".", cause);
@@ -326,7 +354,8 @@ final class LogDirectory {
     }
 
     /** Does not block, and calls the listener on another thread. */
-    void fail(Throwable cause) {
+    @Override
+    public void fail(Throwable cause) {
         if (failure.compareAndSet(null, cause)) {
             String advice = Descriptors.areExhausted(cause)
                     ? "The disk is not at fault: raise the limit on open files (ulimit -n)"

@@ -33,7 +33,7 @@ final class LogFiles {
     /** The delete horizon of a log that was compacted before it was opened, until its batches have been scanned. */
     static final long UNKNOWN_HORIZON = Long.MIN_VALUE;
 
-    private final LogDirectory directory;
+    private final ParentDirectory directory;
     private final TopicPartition partition;
     private final Path folder;
     private final LeaderEpochs epochs;
@@ -62,7 +62,7 @@ final class LogFiles {
 
     /** The checkpointed offsets are moved into the range that the segments hold. */
     LogFiles(
-            LogDirectory directory,
+            ParentDirectory directory,
             TopicPartition partition,
             Uuid topicId,
             List<Segment> segments,
@@ -87,7 +87,7 @@ final class LogFiles {
         this.deleteHorizonMs = cleanedOffset > 0 ? UNKNOWN_HORIZON : Long.MAX_VALUE;
     }
 
-    LogDirectory directory() {
+    ParentDirectory directory() {
         return directory;
     }
 
@@ -413,7 +413,7 @@ final class LogFiles {
             try {
                 long startNanos = System.nanoTime();
                 file.channel().force(false);
-                directory.flushDurations.recordNanos(System.nanoTime() - startNanos);
+                directory.onSegmentSynced(System.nanoTime() - startNanos);
             } finally {
                 file.release();
             }

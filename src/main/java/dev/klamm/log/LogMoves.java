@@ -139,7 +139,7 @@ public final class LogMoves {
                 .orElseThrow(() -> new LogDirNotFoundException("The directory must be one of " + configured + "."));
         return directories.get().stream()
                 .filter(directory ->
-                        directory.path().equals(wanted) && directory.isOnline() && !directory.work.isStalled())
+                        directory.path().equals(wanted) && directory.isOnline() && !directory.work().isStalled())
                 .findAny()
                 .orElseThrow(() -> offline(wanted));
     }

@@ -22,6 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.KafkaStorageException;
@@ -63,7 +64,7 @@ public final class LogStore implements AutoCloseable {
         }
 
         public DirectoryWork work() {
-            return directory.work;
+            return directory.work();
         }
 
         /** Makes the log, empty. It is on disk after its first flush. */
@@ -170,6 +171,11 @@ public final class LogStore implements AutoCloseable {
         return directories.stream().flatMap(each -> each.logs().stream()).toList();
     }
 
+    /** The last compaction that each log has offered, in whatever state. It does not block. */
+    public Stream<Compaction> compactions() {
+        return logs().stream().flatMap(log -> Stream.ofNullable(log.compaction()));
+    }
+
     public List<DirectoryStatus> status() {
         inEachDirectory(directory -> {
                     if (directory.isOnline()) {
@@ -270,7 +276,7 @@ public final class LogStore implements AutoCloseable {
 
     /** One for each directory that was online at the start. It does not block. */
     public List<DirectoryWork> directoryWork() {
-        return directories.stream().map(directory -> directory.work).toList();
+        return directories.stream().map(directory -> directory.work()).toList();
     }
 
     /** Whether the partition needs a directory that has stalled, to be used, moved or made. It does not block. */
@@ -278,7 +284,7 @@ public final class LogStore implements AutoCloseable {
         boolean anyStalled = false;
         boolean anyWorks = false;
         for (LogDirectory directory : directories) {
-            if (!directory.work.isStalled()) {
+            if (!directory.work().isStalled()) {
                 anyWorks |= directory.isOnline();
             } else if (directory.holds(partition)
                     || placement.isCreatingIn(directory, partition)
@@ -293,7 +299,7 @@ public final class LogStore implements AutoCloseable {
 
     /** It does not block. */
     public boolean isStalled(Path directory) {
-        return directories.stream().anyMatch(each -> each.path().equals(directory) && each.work.isStalled());
+        return directories.stream().anyMatch(each -> each.path().equals(directory) && each.work().isStalled());
     }
 
     /** Takes the log's directory offline until the next start. It does not block. */
@@ -339,7 +345,7 @@ public final class LogStore implements AutoCloseable {
         closed = true;
         boolean everywhere =
                 inEachDirectory(directory -> close(directory, markClean)).join();
-        directories.forEach(directory -> directory.work.shutDown());
+        directories.forEach(directory -> directory.work().shutDown());
         if (everywhere) {
             claims.release();
         } else {
@@ -355,7 +361,7 @@ public final class LogStore implements AutoCloseable {
         var allFlushed = new AtomicBoolean(true);
         Background.forEach("klamm-log-close", CLOSING_THREADS, closable, log -> {
             try {
-                directory.work.watchStep(log::close);
+                directory.work().watchStep(log::close);
             } catch (DiskFullException e) {
                 allFlushed.set(false);
             } catch (IOException e) {
@@ -368,7 +374,7 @@ public final class LogStore implements AutoCloseable {
     /** Side by side, and without waiting for one that has stalled. Gives whether the work was done in all. */
     private CompletableFuture<Boolean> inEachDirectory(Consumer<LogDirectory> work) {
         return directories.stream()
-                .map(directory -> directory.work.runUnlessStalled(() -> work.accept(directory)))
+                .map(directory -> directory.work().runUnlessStalled(() -> work.accept(directory)))
                 .reduce(
                         CompletableFuture.completedFuture(true),
                         (one, other) -> one.thenCombine(other, Boolean::logicalAnd));

@@ -40,7 +40,7 @@ final class Placement {
         LogDirectory wanted = preferred.remove(partition);
         LogDirectory chosen = directories.stream()
                 .filter(LogDirectory::isOnline)
-                .min(Comparator.comparing((LogDirectory directory) -> directory.work.isStalled())
+                .min(Comparator.comparing((LogDirectory directory) -> directory.work().isStalled())
                         .thenComparing(directory -> !directory.equals(wanted))
                         .thenComparing(directory -> directory.space().isLow())
                         .thenComparingInt(directory -> logCounts.getOrDefault(directory, 0))

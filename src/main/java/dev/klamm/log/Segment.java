@@ -239,7 +239,7 @@ final class Segment {
     /** Durably cuts the file to the segment's size. A link, and slices that reach past the cut, keep the old file. */
     void cutFile() throws IOException {
         cuts.incrementAndGet();
-        if (StrayWriter.isLinked(path())
+        if (Disks.isLinked(path())
                 || slices.stream().anyMatch(slice -> slice.position() + slice.sizeBytes() > sizeBytes)) {
             Path copy = folder.resolve("truncation" + Disks.TEMPORARY);
             Disks.copy(path(), 0, sizeBytes, copy);

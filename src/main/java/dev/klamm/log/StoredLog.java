@@ -42,7 +42,7 @@ public final class StoredLog {
 
     /** The threads for whatever waits for this log's disk. */
     public DirectoryWork work() {
-        return parent.work;
+        return parent.work();
     }
 
     /** Makes the calling thread the log's owner. It does not block. */

@@ -24,16 +24,16 @@ final class StrayWriter {
         void addTo(StrayWriter writer) throws IOException;
     }
 
-    private final LogDirectory directory;
+    private final ParentDirectory directory;
     private final Path folder;
 
-    private StrayWriter(LogDirectory directory, Path folder) {
+    private StrayWriter(ParentDirectory directory, Path folder) {
         this.directory = directory;
         this.folder = folder;
     }
 
     /** @throws KafkaStorageException if the disk has no room, which leaves the directory online */
-    static void write(LogDirectory directory, TopicPartition partition, Uuid topicId, Contents contents)
+    static void write(ParentDirectory directory, TopicPartition partition, Uuid topicId, Contents contents)
             throws IOException {
         Path unfinished = directory.path().resolve(PartitionFolder.deletedName(partition));
         Path stray = directory.path().resolve(PartitionFolder.strayName(partition));
@@ -53,7 +53,7 @@ final class StrayWriter {
             throw e;
         }
         Disks.sync(directory.path());
-        directory.strays.add(stray);
+        directory.onStrayFolder(stray);
     }
 
     /** Sets aside the batch that holds the offset and all later ones. */
@@ -73,14 +73,9 @@ final class StrayWriter {
         }
     }
 
-    /** A file with a second name must not be cut in place. Only the file system remembers that across a restart. */
-    static boolean isLinked(Path file) throws IOException {
-        return countsLinks(file) && (int) Files.getAttribute(file, "unix:nlink") > 1;
-    }
-
     void addWhole(Path file) throws IOException {
         String name = file.getFileName().toString();
-        if (!countsLinks(file)) {
+        if (!Disks.countsLinks(file)) {
             addTail(file, 0, name);
             return;
         }
@@ -97,10 +92,6 @@ final class StrayWriter {
         directory.space().require(sizeBytes - position, true);
         Disks.copy(file, position, sizeBytes, folder.resolve(name));
         directory.space().onWritten(sizeBytes - position);
-    }
-
-    private static boolean countsLinks(Path file) {
-        return file.getFileSystem().supportedFileAttributeViews().contains("unix");
     }
 
     private void addFrom(long offset, Segment segment) throws IOException {

@@ -85,11 +85,6 @@ public final class ZooKeeperFolder {
         return logDir.resolve(BrokerConfig.ZOOKEEPER_FOLDER);
     }
 
-    /** Whether a folder of a log directory holds ZooKeeper's data, or a copy of it that is being made. */
-    static boolean isNamed(String name) {
-        return name.equals(BrokerConfig.ZOOKEEPER_FOLDER) || ZooKeeperFolderMove.COPIES.contains(name);
-    }
-
     /** A lone server that starts empty founds a cluster, so it needs proof that there is none. A member copies. */
     private static Optional<Path> placeForNewData(BrokerConfig config) {
         boolean alone = config.embeddedEnsemble().size() <= 1;

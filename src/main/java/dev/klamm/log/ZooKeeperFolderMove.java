@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,13 +25,11 @@ import org.slf4j.LoggerFactory;
 final class ZooKeeperFolderMove {
     private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperFolderMove.class);
 
-    private static final String PARTIAL_COPY = "zookeeper.copying";
-    private static final String WHOLE_COPY = "zookeeper.copied";
+    private static final String PARTIAL_COPY = DirectoryClaim.ZOOKEEPER_PARTIAL_COPY;
+    private static final String WHOLE_COPY = DirectoryClaim.ZOOKEEPER_WHOLE_COPY;
     private static final String RETIRED_DATABASE = DATABASE + ".moved";
     /** Beside the database. A member that lost its secret would be open until all others have proved theirs. */
     private static final List<String> SERVER_FILES = List.of("myid", "ensemble-secret", "local-secret", "address");
-
-    static final Set<String> COPIES = Set.of(PARTIAL_COPY, WHOLE_COPY);
 
     private final Path source;
     private final Path logDir;

@@ -381,7 +381,7 @@ class CompactionTest {
         rig.restart();
         rig.maintain();
         Metrics metrics = new Metrics();
-        try (var cleaner = new Cleaner(rig.store(), rig.broker().live()::current, metrics);
+        try (var cleaner = new Cleaner(rig.store()::compactions, rig.broker().live()::current, metrics);
                 var export = new PrometheusExport(metrics)) {
             cleaner.start();
             await().atMost(PATIENCE).until(() -> export.scrape().contains(line));
