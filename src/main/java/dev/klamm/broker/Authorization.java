@@ -29,10 +29,7 @@ record Authorization(AclStore store, AccessControl control, AuditLog audit) {
                     e);
         }
         var audit = new AuditLog(base.metrics());
-        return new Authorization(
-                store,
-                new AccessControl(authorizer, audit, base.metadata(), config.get(Settings.AUTO_CREATE_TOPICS_ENABLE)),
-                audit);
+        return new Authorization(store, new AccessControl(authorizer, audit, base.metadata()), audit);
     }
 
     private static Set<String> superUsers(BrokerConfig config) {

@@ -1,18 +1,10 @@
 package dev.klamm.broker;
 
-import dev.klamm.api.admin.AdminHandlers;
-import dev.klamm.api.data.FetchHandler;
-import dev.klamm.api.data.LeaderAndIsrHandler;
-import dev.klamm.api.data.ListOffsetsHandler;
-import dev.klamm.api.data.OffsetForLeaderEpochHandler;
-import dev.klamm.api.data.ProduceHandler;
-import dev.klamm.api.data.StopReplicaHandler;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metrics.TopicTraffic;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.BrokerContext;
 import dev.klamm.partition.ControllerOrders;
 import dev.klamm.partition.CoordinatorLogs;
@@ -105,16 +97,8 @@ final class DataPlane {
         }
     }
 
-    List<RequestHandler<?, ?>> handlers() {
-        List<RequestHandler<?, ?>> handlers = new ArrayList<>(AdminHandlers.ofDisks(partitions, logDirs));
-        handlers.addAll(List.of(
-                new ProduceHandler(partitions, broker.metadata(), traffic),
-                new FetchHandler(broker.config(), partitions, broker.metadata(), traffic),
-                new ListOffsetsHandler(partitions),
-                new OffsetForLeaderEpochHandler(partitions),
-                new LeaderAndIsrHandler(orders),
-                new StopReplicaHandler(orders)));
-        return handlers;
+    LogDirs logDirs() {
+        return logDirs;
     }
 
     ControllerOrders orders() {

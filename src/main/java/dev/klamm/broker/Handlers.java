@@ -1,61 +1,55 @@
 package dev.klamm.broker;
 
 import dev.klamm.admin.TopicAdmin;
+import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.api.acl.AclHandlers;
 import dev.klamm.api.admin.AdminHandlers;
-import dev.klamm.api.admin.CreateTopicsHandler;
-import dev.klamm.api.admin.DeleteTopicsHandler;
 import dev.klamm.api.cluster.ClusterHandlers;
 import dev.klamm.api.controller.ControllerHandlers;
+import dev.klamm.api.data.DataHandlers;
 import dev.klamm.api.group.GroupHandlers;
-import dev.klamm.api.legacy.OldClients;
-import dev.klamm.api.sasl.SaslAuthenticateHandler;
-import dev.klamm.api.sasl.SaslHandshakeHandler;
+import dev.klamm.api.legacy.ZooKeeperOffsets;
+import dev.klamm.api.sasl.SaslHandlers;
 import dev.klamm.api.transaction.TransactionHandlers;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.group.consumer.Sight;
-import dev.klamm.network.RequestHandler;
-import java.util.ArrayList;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.network.ApiBinding;
 import java.util.List;
 
-/** The list of request handlers. An API is advertised if, and only if, its handler is here. */
+/** Has each family of requests register its handlers. An API is advertised if, and only if, it has a handler. */
 final class Handlers {
     private Handlers() {}
 
-    /** The guards come last, so that nothing stands in front of them. */
-    static List<RequestHandler<?, ?>> of(Foundation base, Parts parts) {
-        Authorization acls = parts.acls();
-        return acls == null ? unguarded(base, parts) : acls.control().guard(unguarded(base, parts));
-    }
-
-    private static List<RequestHandler<?, ?>> unguarded(Foundation base, Parts parts) {
+    static List<ApiBinding<?, ?>> of(Foundation base, Parts parts) {
         BrokerConfig config = base.config();
+        MetadataCache metadata = base.metadata();
+        DataPlane data = parts.data();
         TopicAdmin admin = parts.admin();
+        Transactions transactions = parts.transactions();
         Authorization acls = parts.acls();
-        List<RequestHandler<?, ?>> handlers = new ArrayList<>(parts.data().handlers());
-        handlers.addAll(ControllerHandlers.all(parts.controller()));
-        handlers.addAll(GroupHandlers.all(
+        var registry = new HandlerRegistry(acls == null ? null : acls.control());
+        DataHandlers.register(registry, config, metadata, data.partitions(), data.orders(), data.traffic());
+        ControllerHandlers.register(registry, parts.controller());
+        GroupHandlers.register(
+                registry,
                 config,
-                base.metadata(),
+                metadata,
                 base.features(),
                 parts.groups(),
+                new ZooKeeperOffsets(config, metadata, base.context(), base.zooKeeper(base.context())),
                 admin::autoCreate,
-                acls == null ? connection -> Sight.EVERYTHING : acls.control()::sightOf));
-        handlers.addAll(AclHandlers.all(acls == null ? null : acls.store()));
-        handlers.addAll(TransactionHandlers.all(
-                parts.transactions().coordinator(),
-                parts.transactions().markers(),
-                base.metadata(),
-                admin::autoCreate));
-        handlers.add(new CreateTopicsHandler(config, base.features(), admin));
-        handlers.add(new DeleteTopicsHandler(admin));
-        handlers.add(new SaslHandshakeHandler());
-        handlers.add(new SaslAuthenticateHandler());
-        handlers.addAll(AdminHandlers.ofUsers(Users.admin(base, parts.settings().watcher()), Users.guard(base)));
-        handlers.addAll(AdminHandlers.ofQuotas(parts.settings().quotaAdmin()));
-        handlers.addAll(AdminHandlers.ofCluster(admin, parts.settings().admin(), base.metadata()));
-        OldClients.admit(handlers, config, base.metadata(), base.context(), base::zooKeeper);
-        return ClusterHandlers.addTo(
-                handlers, config, base.identity(), base.metadata(), base.features(), admin::autoCreate);
+                acls == null ? connection -> Sight.EVERYTHING : acls.control()::sightOf);
+        TransactionHandlers.register(
+                registry, transactions.coordinator(), transactions.markers(), metadata, admin::autoCreate);
+        SaslHandlers.register(registry);
+        AclHandlers.register(registry, acls == null ? null : acls.store());
+        AdminHandlers.registerTopics(registry, config, base.features(), admin);
+        AdminHandlers.registerConfigs(registry, parts.settings().admin(), metadata);
+        AdminHandlers.registerQuotas(registry, parts.settings().quotaAdmin());
+        AdminHandlers.registerUsers(registry, Users.admin(base, parts.settings().watcher()), Users.guard(base));
+        AdminHandlers.registerLogDirs(registry, data.partitions(), data.logDirs());
+        ClusterHandlers.register(registry, config, base.identity(), metadata, base.features(), admin::autoCreate);
+        return registry.bindings();
     }
 }

@@ -19,19 +19,19 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** A request type that only the controller answers, and how that request is refused as a whole. */
 public record ControllerApi<Q, R>(Api<Q, R> api, BiFunction<Q, Errors, R> refusal) {
-    static final ControllerApi<AlterPartitionRequestData, AlterPartitionResponseData> ALTER_PARTITION =
+    public static final ControllerApi<AlterPartitionRequestData, AlterPartitionResponseData> ALTER_PARTITION =
             new ControllerApi<>(Apis.ALTER_PARTITION, (request, error) -> IsrRequests.refusal(error));
-    static final ControllerApi<ControlledShutdown.Request, ControlledShutdown.Response> CONTROLLED_SHUTDOWN =
+    public static final ControllerApi<ControlledShutdown.Request, ControlledShutdown.Response> CONTROLLED_SHUTDOWN =
             new ControllerApi<>(Apis.CONTROLLED_SHUTDOWN, (request, error) -> Handovers.refusal(error));
-    static final ControllerApi<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> ALLOCATE_PRODUCER_IDS =
+    public static final ControllerApi<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> ALLOCATE_PRODUCER_IDS =
             new ControllerApi<>(Apis.ALLOCATE_PRODUCER_IDS, (request, error) -> ProducerIdBlocks.refusal(error));
-    static final ControllerApi<ElectLeadersRequestData, ElectLeadersResponseData> ELECT_LEADERS =
+    public static final ControllerApi<ElectLeadersRequestData, ElectLeadersResponseData> ELECT_LEADERS =
             new ControllerApi<>(Apis.ELECT_LEADERS, (request, error) -> Election.refusal(request, error));
-    static final ControllerApi<AlterPartitionReassignmentsRequestData, AlterPartitionReassignmentsResponseData>
+    public static final ControllerApi<AlterPartitionReassignmentsRequestData, AlterPartitionReassignmentsResponseData>
             ALTER_REASSIGNMENTS = new ControllerApi<>(
                     Apis.ALTER_PARTITION_REASSIGNMENTS,
                     (request, error) -> MoveRequests.alterRefusal(error));
-    static final ControllerApi<ListPartitionReassignmentsRequestData, ListPartitionReassignmentsResponseData>
+    public static final ControllerApi<ListPartitionReassignmentsRequestData, ListPartitionReassignmentsResponseData>
             LIST_REASSIGNMENTS = new ControllerApi<>(
                     Apis.LIST_PARTITION_REASSIGNMENTS, (request, error) -> MoveRequests.listRefusal(error));
 

@@ -51,8 +51,8 @@ public final class Network {
     }
 
     /** Completes with the listeners and the ports that they got, or fails with a {@code StartupException}. */
-    public Future<List<Listener>> start(List<? extends RequestHandler<?, ?>> handlers, int loopCount) {
-        var routes = new Routes(handlers, metrics);
+    public Future<List<Listener>> start(List<ApiBinding<?, ?>> bindings, int loopCount) {
+        var routes = new Routes(bindings, metrics);
         var closures = new ClosureLog(() -> System.nanoTime() / 1_000_000);
         List<ListenerContext> listeners = config.listeners().stream()
                 .map(listener -> new ListenerContext(

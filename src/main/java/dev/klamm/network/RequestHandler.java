@@ -1,12 +1,9 @@
 package dev.klamm.network;
 
-import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 
 /** Answers one request type. One instance serves all connections, so it keeps no state of its own. */
 public interface RequestHandler<Q, R> {
-    Api<Q, R> api();
-
     /**
      * Called on the connection's event loop; the future may complete on any thread. A refusal belongs in the response.
      * A failed future is a bug, and closes the connection.

@@ -18,9 +18,9 @@ final class Route<Q, R> {
     private final Histogram duration;
     private final Map<Short, Counter> errors = new ConcurrentHashMap<>();
 
-    Route(RequestHandler<Q, R> handler, Metrics metrics) {
-        this.handler = handler;
-        this.api = handler.api();
+    Route(ApiBinding<Q, R> binding, Metrics metrics) {
+        this.handler = binding.handler();
+        this.api = binding.api();
         this.metrics = metrics;
         requests = metrics.counter("klamm_requests_total", "Requests received.", "api", api.name());
         duration = metrics.histogram(

@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
 final class Routes {
     private final @Nullable Route<?, ?>[] byKey = new Route<?, ?>[Byte.MAX_VALUE + 1];
 
-    Routes(List<? extends RequestHandler<?, ?>> handlers, Metrics metrics) {
-        for (RequestHandler<?, ?> handler : handlers) {
-            if (byKey[handler.api().key()] != null) {
-                throw new IllegalArgumentException(handler.api() + " has two handlers");
+    Routes(List<ApiBinding<?, ?>> bindings, Metrics metrics) {
+        for (ApiBinding<?, ?> binding : bindings) {
+            if (byKey[binding.api().key()] != null) {
+                throw new IllegalArgumentException(binding.api() + " has two handlers");
             }
-            byKey[handler.api().key()] = new Route<>(handler, metrics);
+            byKey[binding.api().key()] = new Route<>(binding, metrics);
         }
     }
 

@@ -9,25 +9,23 @@ import dev.klamm.protocol.FrameReader;
 import dev.klamm.protocol.Headers;
 import dev.klamm.protocol.HeapWriter;
 import dev.klamm.protocol.Specimens;
-import io.vertx.core.Future;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A connection's bytes, in reads of a chosen size. Each frame is cut where it ends, and is read or refused. */
 class FramesFuzzTest implements FuzzTarget {
-    private record Unused<Q, R>(Api<Q, R> api) implements RequestHandler<Q, R> {
-        @Override
-        public Future<R> handle(Q request, RequestContext context) {
-            throw new UnsupportedOperationException();
-        }
-    }
-
     private final List<Api<?, ?>> apis = Specimens.apis();
-    private final Routes routes = new Routes(
-            apis.stream().<RequestHandler<?, ?>>map(api -> new Unused<>(api)).toList(), new Metrics());
+    private final Routes routes =
+            new Routes(apis.stream().<ApiBinding<?, ?>>map(FramesFuzzTest::unused).toList(), new Metrics());
 
     private long heldBytes;
+
+    private static <Q, R> ApiBinding<Q, R> unused(Api<Q, R> api) {
+        return new ApiBinding<>(api, (request, context) -> {
+            throw new UnsupportedOperationException();
+        });
+    }
 
     @Override
     public List<byte[]> seeds() {

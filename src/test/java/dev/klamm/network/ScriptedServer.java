@@ -8,7 +8,6 @@ import dev.klamm.config.Listener;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.PrometheusExport;
 import dev.klamm.peer.BrokerSecrets;
-import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.quota.Quotas;
 import dev.klamm.security.Authentication;
@@ -23,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.function.BiFunction;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.FetchRequestData;
@@ -49,16 +47,15 @@ public final class ScriptedServer implements AutoCloseable {
         }
     }
 
-    private record Handler<Q, R>(Api<Q, R> api, boolean pipelined, BiFunction<Q, RequestContext, Future<R>> body)
-            implements RequestHandler<Q, R> {
+    private record Pipelined<Q, R>(RequestHandler<Q, R> body) implements RequestHandler<Q, R> {
         @Override
         public boolean isPipelined(short version) {
-            return pipelined;
+            return true;
         }
 
         @Override
         public Future<R> handle(Q request, RequestContext context) {
-            return body.apply(request, context);
+            return body.handle(request, context);
         }
     }
 
@@ -82,15 +79,15 @@ public final class ScriptedServer implements AutoCloseable {
                 new Quotas(config, System.nanoTime()),
                 secrets,
                 metrics);
-        List<RequestHandler<?, ?>> handlers = List.of(
-                new Handler<>(Apis.PRODUCE, true, (request, context) -> {
+        List<ApiBinding<?, ?>> handlers = List.of(
+                new ApiBinding<>(Apis.PRODUCE, new Pipelined<>((request, context) -> {
                     if (request.acks() == 0) {
                         context.omitResponse();
                     }
                     return park(produces, request, context);
-                }),
-                new Handler<>(Apis.FETCH, false, (request, context) -> park(fetches, request, context)),
-                new Handler<>(Apis.API_VERSIONS, false, (request, context) -> {
+                })),
+                new ApiBinding<>(Apis.FETCH, (request, context) -> park(fetches, request, context)),
+                new ApiBinding<>(Apis.API_VERSIONS, (request, context) -> {
                     context.connection().identify(request.clientSoftwareName(), request.clientSoftwareVersion());
                     return Future.succeededFuture(new ApiVersionsResponseData());
                 }));

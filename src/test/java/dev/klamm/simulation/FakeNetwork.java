@@ -1,6 +1,7 @@
 package dev.klamm.simulation;
 
 import dev.klamm.metadata.Endpoint;
+import dev.klamm.network.ApiBinding;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Api;
@@ -47,9 +48,9 @@ final class FakeNetwork {
         return new FakePeer(this, from, to.port());
     }
 
-    void listen(FakeProcess process, List<RequestHandler<?, ?>> handlers) {
+    void listen(FakeProcess process, List<ApiBinding<?, ?>> bindings) {
         var byApi = new IdentityHashMap<Api<?, ?>, RequestHandler<?, ?>>();
-        handlers.forEach(handler -> byApi.put(handler.api(), handler));
+        bindings.forEach(binding -> byApi.put(binding.api(), binding.handler()));
         listening.put(process.host, new Listening(process, byApi, new LinkedHashSet<>()));
         poweredOff.remove(process.host);
     }

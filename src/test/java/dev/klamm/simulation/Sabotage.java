@@ -2,9 +2,7 @@ package dev.klamm.simulation;
 
 import dev.klamm.api.data.OffsetForLeaderEpochHandler;
 import dev.klamm.metadata.BrokerIdentity;
-import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
 import dev.klamm.zookeeper.UntrustedZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
@@ -92,23 +90,12 @@ final class Sabotage {
         if (flaw != Flaw.LOGS_ARE_NOT_COMPARED) {
             return honest;
         }
-        return new RequestHandler<>() {
-            @Override
-            public Api<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> api() {
-                return honest.api();
-            }
-
-            @Override
-            public Future<OffsetForLeaderEpochResponseData> handle(
-                    OffsetForLeaderEpochRequestData request, RequestContext context) {
-                return honest.handle(request, context).map(response -> {
-                    response.topics()
-                            .forEach(topic -> topic.partitions()
-                                    .forEach(end -> end.setLeaderEpoch(0).setEndOffset(0)));
-                    return response;
-                });
-            }
-        };
+        return (request, context) -> honest.handle(request, context).map(response -> {
+            response.topics()
+                    .forEach(topic -> topic.partitions()
+                            .forEach(end -> end.setLeaderEpoch(0).setEndOffset(0)));
+            return response;
+        });
     }
 
     private static Znode withNoOverrides(Znode config) {

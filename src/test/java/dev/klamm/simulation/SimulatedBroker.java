@@ -1,5 +1,6 @@
 package dev.klamm.simulation;
 
+import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.api.cluster.PingAnswers;
 import dev.klamm.api.data.FetchHandler;
 import dev.klamm.api.data.LeaderAndIsrHandler;
@@ -22,8 +23,7 @@ import dev.klamm.metadata.Endpoint;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.TopicTraffic;
-import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
+import dev.klamm.network.ApiBinding;
 import dev.klamm.partition.BrokerContext;
 import dev.klamm.partition.ControllerOrders;
 import dev.klamm.partition.CoordinatorLogs;
@@ -62,13 +62,6 @@ final class SimulatedBroker {
     private static final long SESSION_TIMEOUT_MS = 3000;
     private static final long WRITE_BACK_MS = 1500;
     private static final long HANDOVER_TIMEOUT_MS = 1000;
-
-    private record Handler<Q, R>(Api<Q, R> api, Function<Q, Future<R>> answer) implements RequestHandler<Q, R> {
-        @Override
-        public Future<R> handle(Q request, RequestContext context) {
-            return answer.apply(request);
-        }
-    }
 
     final int id;
     final FakeDisk disk;
@@ -262,7 +255,7 @@ final class SimulatedBroker {
             writeBack(shard);
         }
 
-        private List<RequestHandler<?, ?>> coordinateTransactions(BrokerContext context) {
+        private List<ApiBinding<?, ?>> coordinateTransactions(BrokerContext context) {
             var markers = new LocalMarkers(partitions, (index, marker) -> Future.failedFuture("There are no groups"));
             var logs = new CoordinatorLogs(partitions, context.roles());
             var outside = new Outside(id, metadata, cluster.features, new Metrics(), logs, markers::write);
@@ -274,25 +267,31 @@ final class SimulatedBroker {
                     dial,
                     () -> Future.succeededFuture(++cluster.lastProducerId));
             partitions.confirmWith(coordinator);
-            return TransactionHandlers.all(coordinator, markers, metadata, topic -> Future.succeededFuture());
+            var registry = new HandlerRegistry(null);
+            TransactionHandlers.register(registry, coordinator, markers, metadata, topic -> Future.succeededFuture());
+            return registry.bindings();
         }
 
-        private List<RequestHandler<?, ?>> handlers(ControllerOrders orders) {
-            var handlers = new ArrayList<RequestHandler<?, ?>>(List.of(
-                    new ProduceHandler(partitions, metadata, new TopicTraffic()),
-                    new FetchHandler(cluster.config, partitions, metadata, new TopicTraffic()),
-                    new ListOffsetsHandler(partitions),
-                    Sabotage.forLogQuestions(cluster.flaw, new OffsetForLeaderEpochHandler(partitions)),
-                    new LeaderAndIsrHandler(orders),
-                    new StopReplicaHandler(orders),
-                    new Handler<>(Apis.UPDATE_METADATA, this::updateMetadata),
-                    new PingHandler()));
+        private List<ApiBinding<?, ?>> handlers(ControllerOrders orders) {
+            var handlers = new ArrayList<ApiBinding<?, ?>>(List.of(
+                    new ApiBinding<>(Apis.PRODUCE, new ProduceHandler(partitions, metadata, new TopicTraffic())),
+                    new ApiBinding<>(Apis.FETCH, new FetchHandler(cluster.config, partitions, metadata, new TopicTraffic())),
+                    new ApiBinding<>(Apis.LIST_OFFSETS, new ListOffsetsHandler(partitions)),
+                    new ApiBinding<>(
+                            Apis.OFFSET_FOR_LEADER_EPOCH,
+                            Sabotage.forLogQuestions(cluster.flaw, new OffsetForLeaderEpochHandler(partitions))),
+                    new ApiBinding<>(Apis.LEADER_AND_ISR, new LeaderAndIsrHandler(orders)),
+                    new ApiBinding<>(Apis.STOP_REPLICA, new StopReplicaHandler(orders)),
+                    new ApiBinding<>(Apis.UPDATE_METADATA, (request, context) -> updateMetadata(request)),
+                    new ApiBinding<>(
+                            Apis.API_VERSIONS,
+                            (ping, context) -> answerPing(ping, PingAnswers.Source.of(context.connection())))));
             ControllerApi.ALL.forEach(type -> handlers.add(toController(type)));
             return handlers;
         }
 
-        private <Q, R> RequestHandler<Q, R> toController(ControllerApi<Q, R> type) {
-            return new Handler<>(type.api(), request -> controller.handle(type, request));
+        private <Q, R> ApiBinding<Q, R> toController(ControllerApi<Q, R> type) {
+            return new ApiBinding<>(type.api(), (request, context) -> controller.handle(type, request));
         }
 
         private Future<UpdateMetadata.Response> updateMetadata(UpdateMetadata.Request request) {
@@ -303,18 +302,6 @@ final class SimulatedBroker {
                 Errors error = metadata.update(request) ? Errors.NONE : Errors.STALE_CONTROLLER_EPOCH;
                 return new UpdateMetadata.Response(error.code());
             });
-        }
-
-        private final class PingHandler implements RequestHandler<ApiVersionsRequestData, ApiVersionsResponseData> {
-            @Override
-            public Api<ApiVersionsRequestData, ApiVersionsResponseData> api() {
-                return Apis.API_VERSIONS;
-            }
-
-            @Override
-            public Future<ApiVersionsResponseData> handle(ApiVersionsRequestData ping, RequestContext context) {
-                return answerPing(ping, PingAnswers.Source.of(context.connection()));
-            }
         }
 
         private Future<ApiVersionsResponseData> answerPing(ApiVersionsRequestData ping, PingAnswers.Source source) {

@@ -10,44 +10,17 @@ import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.security.acl.AuditLog;
 import dev.klamm.security.acl.Authorizer;
 import dev.klamm.security.acl.Rights;
 import io.vertx.core.Future;
-import java.util.List;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
 /** Holds every request to the ACLs. */
-public final class AccessControl {
-    private final Authorizer authorizer;
-    private final AuditLog audit;
-    private final Guards guards = new Guards();
-
-    public AccessControl(Authorizer authorizer, AuditLog audit, MetadataCache metadata, boolean createsTopicsOnDemand) {
-        this.authorizer = authorizer;
-        this.audit = audit;
-        guards.add(Apis.PRODUCE, new ProduceGuard(metadata));
-        guards.add(Apis.FETCH, new FetchGuard(metadata));
-        guards.add(Apis.METADATA, new MetadataGuard(createsTopicsOnDemand));
-        guards.add(Apis.DESCRIBE_TOPIC_PARTITIONS, new TopicPagesGuard(metadata));
-        PartitionGuards.declare(guards);
-        TopicGuards.declare(guards, metadata);
-        ConfigGuards.declare(guards);
-        GroupGuards.declare(guards);
-        OffsetGuards.declare(guards, metadata);
-        TransactionGuards.declare(guards);
-        ClusterGuards.declare(guards);
-        SecurityGuards.declare(guards);
-        Changes.declare(guards);
-    }
-
-    /** Puts each handler behind its guard, and throws if one has none. Nothing may be added to the result. */
-    public List<RequestHandler<?, ?>> guard(List<RequestHandler<?, ?>> handlers) {
-        return handlers.stream()
-                .<RequestHandler<?, ?>>map(handler -> new Guarded<>(handler))
-                .toList();
+public record AccessControl(Authorizer authorizer, AuditLog audit, MetadataCache metadata) {
+    <Q, R> RequestHandler<Q, R> guard(Api<Q, R> api, ApiHandler<Q, R> handler) {
+        return new Guarded<>(this, api, handler);
     }
 
     /** On the connection's event loop, as is {@link #sightOf}. */
@@ -82,23 +55,20 @@ public final class AccessControl {
         public void onConnectionClosed() {}
     }
 
-    private final class Guarded<Q, R> implements RequestHandler<Q, R> {
-        private final RequestHandler<Q, R> handler;
-        private final Guard<Q, R> guard;
-
-        Guarded(RequestHandler<Q, R> handler) {
-            this.handler = handler;
-            this.guard = guards.of(handler.api());
-        }
-
-        @Override
-        public Api<Q, R> api() {
-            return handler.api();
-        }
-
+    /** What the network calls in the place of a handler. */
+    record Guarded<Q, R>(AccessControl control, Api<Q, R> api, ApiHandler<Q, R> handler)
+            implements RequestHandler<Q, R> {
         @Override
         public Future<R> handle(Q request, RequestContext context) {
-            return guard.decide(request, new Visit<>(handler, context, rightsOf(context.connection()), audit));
+            var access = new AccessContext<>(this, context, control.rightsOf(context.connection()));
+            Future<R> answer = handler.authorize(request, access);
+            if (!(handler instanceof AuditedHandler<Q, R> audited)) {
+                return answer;
+            }
+            return answer.map(response -> {
+                audited.audit(request, response, access);
+                return response;
+            });
         }
 
         @Override

@@ -1,7 +1,5 @@
 package dev.klamm.api.access;
 
-import dev.klamm.metadata.MetadataCache;
-import dev.klamm.metadata.TopicInfo;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -9,16 +7,15 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
-import org.jspecify.annotations.Nullable;
 
 /** Takes requests apart, and puts answers together. The lists of an answer may be immutable, so those are copied. */
-final class Pieces {
+public final class Pieces {
     private Pieces() {}
 
     /** Removes from a request the items that meet an objection, and gives their answers. It allocates only for those. */
-    static <T, A> List<A> takeOut(Collection<T> items, Function<T, Errors> objection, BiFunction<T, Errors, A> answer) {
+    public static <T, A> List<A> takeOut(
+            Collection<T> items, Function<T, Errors> objection, BiFunction<T, Errors, A> answer) {
         List<A> answers = new ArrayList<>();
         // One pass that moves each item once, however many are removed.
         items.removeIf(item -> {
@@ -28,26 +25,17 @@ final class Pieces {
         return answers;
     }
 
-    static <T, A> List<A> each(Collection<T> items, Function<T, A> answer) {
+    public static <T, A> List<A> each(Collection<T> items, Function<T, A> answer) {
         return items.stream().map(answer).toList();
     }
 
-    static <A> List<A> joined(List<A> first, List<A> second) {
+    public static <A> List<A> joined(List<A> first, List<A> second) {
         return second.isEmpty()
                 ? first
                 : Stream.concat(first.stream(), second.stream()).toList();
     }
 
-    static <A> List<A> only(List<A> items, Predicate<A> kept) {
+    public static <A> List<A> only(List<A> items, Predicate<A> kept) {
         return items.stream().filter(kept).toList();
-    }
-
-    /** Null for an id that no topic has. */
-    static @Nullable String nameOf(MetadataCache metadata, boolean byId, String name, Uuid id) {
-        if (!byId) {
-            return name;
-        }
-        TopicInfo topic = metadata.image().topic(id);
-        return topic == null ? null : topic.name();
     }
 }

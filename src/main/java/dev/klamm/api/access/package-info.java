@@ -1,7 +1,6 @@
 /**
- * What each request needs by the ACLs. A guard stands in front of each handler: it passes on what the caller may ask,
- * answers the rest itself, and takes out of the answer what the caller may not see. With ACLs off, none of this is
- * loaded. Guards start on the connection's event loop, and edit an answer on whichever thread completes it.
+ * What all families of requests share: the registry of handlers, and the means by which each checks ACLs and writes the
+ * audit log. Authorization starts on the connection's event loop, and edits a response on the thread that completes it.
  */
 @NullMarked
 package dev.klamm.api.access;

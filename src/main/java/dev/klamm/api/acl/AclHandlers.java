@@ -2,10 +2,11 @@ package dev.klamm.api.acl;
 
 import static io.vertx.core.Future.succeededFuture;
 
-import dev.klamm.network.RequestHandler;
+import dev.klamm.api.access.HandlerRegistry;
+import dev.klamm.protocol.Apis;
+import dev.klamm.security.acl.AclNames;
 import dev.klamm.security.acl.AclStore;
 import io.vertx.core.Future;
-import java.util.List;
 import org.apache.kafka.common.acl.AccessControlEntryFilter;
 import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.acl.AclOperation;
@@ -22,8 +23,10 @@ import org.jspecify.annotations.Nullable;
 public final class AclHandlers {
     private AclHandlers() {}
 
-    public static List<RequestHandler<?, ?>> all(@Nullable AclStore store) {
-        return List.of(new DescribeAclsHandler(store), new CreateAclsHandler(store), new DeleteAclsHandler(store));
+    public static void register(HandlerRegistry registry, @Nullable AclStore store) {
+        registry.add(Apis.DESCRIBE_ACLS, new DescribeAclsHandler(store));
+        registry.add(Apis.CREATE_ACLS, new CreateAclsHandler(store));
+        registry.add(Apis.DELETE_ACLS, new DeleteAclsHandler(store));
     }
 
     static Future<AclStore> required(@Nullable AclStore store) {
@@ -50,6 +53,20 @@ public final class AclHandlers {
                     "The filter has a resource type, pattern type, operation or permission that does not exist.");
         }
         return filter;
+    }
+
+    static String auditedEntry(byte permission, String principal, byte operation, String host) {
+        return "%s %s %s from %s"
+                .formatted(
+                        AclNames.of(AclPermissionType.fromCode(permission)),
+                        principal,
+                        AclNames.of(AclOperation.fromCode(operation)),
+                        host);
+    }
+
+    static String auditedPattern(byte kind, byte type, String name) {
+        return " on %s %s:%s"
+                .formatted(AclNames.of(PatternType.fromCode(kind)), AclNames.of(ResourceType.fromCode(type)), name);
     }
 
     static short code(@Nullable Throwable failure) {

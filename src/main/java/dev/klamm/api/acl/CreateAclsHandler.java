@@ -1,11 +1,12 @@
 package dev.klamm.api.acl;
 
+import static dev.klamm.api.access.Pieces.each;
 import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.acl.AclOperation.ALTER;
 
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.Api;
 import dev.klamm.security.acl.AclStore;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -26,10 +27,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Stores ACLs. One that is not valid is refused alone. */
 record CreateAclsHandler(@Nullable AclStore store)
-        implements RequestHandler<CreateAclsRequestData, CreateAclsResponseData> {
+        implements AuditedHandler<CreateAclsRequestData, CreateAclsResponseData> {
     @Override
-    public Api<CreateAclsRequestData, CreateAclsResponseData> api() {
-        return Apis.CREATE_ACLS;
+    public Future<CreateAclsResponseData> authorize(
+            CreateAclsRequestData request, AccessContext<CreateAclsRequestData, CreateAclsResponseData> access) {
+        return access.proceedUnless(
+                access.checkCluster(ALTER),
+                request,
+                error -> new CreateAclsResponseData()
+                        .setResults(each(
+                                request.creations(),
+                                acl -> new AclCreationResult()
+                                        .setErrorCode(error.code())
+                                        .setErrorMessage(error.message()))));
+    }
+
+    @Override
+    public void audit(CreateAclsRequestData request, CreateAclsResponseData response, AccessContext<?, ?> access) {
+        for (int i = 0; i < request.creations().size(); i++) {
+            AclCreation acl = request.creations().get(i);
+            access.auditChange(
+                    response.results().get(i).errorCode(),
+                    AclHandlers.auditedEntry(acl.permissionType(), acl.principal(), acl.operation(), acl.host())
+                            + AclHandlers.auditedPattern(
+                            acl.resourcePatternType(), acl.resourceType(), acl.resourceName()));
+        }
     }
 
     @Override

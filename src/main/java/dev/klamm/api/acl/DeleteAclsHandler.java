@@ -1,9 +1,11 @@
 package dev.klamm.api.acl;
 
+import static dev.klamm.api.access.Pieces.each;
+import static org.apache.kafka.common.acl.AclOperation.ALTER;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.Api;
 import dev.klamm.security.acl.AclStore;
 import io.vertx.core.Future;
 import java.util.Collections;
@@ -20,10 +22,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Deletes the ACLs that filters match. As in Kafka, each ACL is reported under the first filter that matches it. */
 record DeleteAclsHandler(@Nullable AclStore store)
-        implements RequestHandler<DeleteAclsRequestData, DeleteAclsResponseData> {
+        implements AuditedHandler<DeleteAclsRequestData, DeleteAclsResponseData> {
     @Override
-    public Api<DeleteAclsRequestData, DeleteAclsResponseData> api() {
-        return Apis.DELETE_ACLS;
+    public Future<DeleteAclsResponseData> authorize(
+            DeleteAclsRequestData request, AccessContext<DeleteAclsRequestData, DeleteAclsResponseData> access) {
+        return access.proceedUnless(
+                access.checkCluster(ALTER),
+                request,
+                error -> new DeleteAclsResponseData()
+                        .setFilterResults(each(
+                                request.filters(),
+                                filter -> new DeleteAclsFilterResult()
+                                        .setErrorCode(error.code())
+                                        .setErrorMessage(error.message()))));
+    }
+
+    @Override
+    public void audit(DeleteAclsRequestData request, DeleteAclsResponseData response, AccessContext<?, ?> access) {
+        for (var filter : response.filterResults()) {
+            for (var acl : filter.matchingAcls()) {
+                access.auditChange(
+                        acl.errorCode(),
+                        AclHandlers.auditedEntry(acl.permissionType(), acl.principal(), acl.operation(), acl.host())
+                                + AclHandlers.auditedPattern(
+                                acl.patternType(), acl.resourceType(), acl.resourceName()));
+            }
+        }
     }
 
     @Override

@@ -1,10 +1,11 @@
 package dev.klamm.api.acl;
 
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.AclTag;
-import dev.klamm.protocol.Api;
 import dev.klamm.security.acl.AclStore;
 import dev.klamm.security.acl.Authorizer;
 import dev.klamm.security.acl.Decision;
@@ -29,10 +30,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists the ACLs that a filter matches, from this broker's copy, and answers what {@link AclTag} asks. */
 record DescribeAclsHandler(@Nullable AclStore store)
-        implements RequestHandler<DescribeAclsRequestData, DescribeAclsResponseData> {
+        implements ApiHandler<DescribeAclsRequestData, DescribeAclsResponseData> {
     @Override
-    public Api<DescribeAclsRequestData, DescribeAclsResponseData> api() {
-        return Apis.DESCRIBE_ACLS;
+    public Future<DescribeAclsResponseData> authorize(
+            DescribeAclsRequestData request, AccessContext<DescribeAclsRequestData, DescribeAclsResponseData> access) {
+        return access.proceedUnless(
+                access.checkCluster(DESCRIBE),
+                request,
+                error -> new DescribeAclsResponseData()
+                        .setErrorCode(error.code())
+                        .setErrorMessage(error.message()));
     }
 
     @Override

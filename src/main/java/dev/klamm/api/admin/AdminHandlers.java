@@ -5,38 +5,45 @@ import dev.klamm.admin.ConfigAdmin;
 import dev.klamm.admin.QuotaAdmin;
 import dev.klamm.admin.TopicAdmin;
 import dev.klamm.admin.UserAdmin;
+import dev.klamm.api.access.HandlerRegistry;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.LogDirs;
 import dev.klamm.partition.Partitions;
-import java.util.List;
+import dev.klamm.protocol.Apis;
 
-/** The handlers for settings, for more partitions, and for what lies on a broker's disks. */
+/** Registers the requests about topics, settings, quotas, users and log directories. */
 public final class AdminHandlers {
     private AdminHandlers() {}
 
-    public static List<RequestHandler<?, ?>> ofCluster(TopicAdmin topics, ConfigAdmin configs, MetadataCache metadata) {
-        return List.of(
-                new CreatePartitionsHandler(topics),
-                new DescribeConfigsHandler(configs),
-                new AlterConfigsHandler(configs),
-                new IncrementalAlterConfigsHandler(configs),
-                new ListConfigResourcesHandler(metadata));
+    public static void registerTopics(
+            HandlerRegistry registry, BrokerConfig config, Features features, TopicAdmin topics) {
+        registry.add(Apis.CREATE_TOPICS, new CreateTopicsHandler(config, features, topics));
+        registry.add(Apis.DELETE_TOPICS, new DeleteTopicsHandler(topics));
+        registry.add(Apis.CREATE_PARTITIONS, new CreatePartitionsHandler(topics));
     }
 
-    public static List<RequestHandler<?, ?>> ofQuotas(QuotaAdmin quotas) {
-        return List.of(new DescribeClientQuotasHandler(quotas), new AlterClientQuotasHandler(quotas));
+    public static void registerConfigs(HandlerRegistry registry, ConfigAdmin configs, MetadataCache metadata) {
+        registry.add(Apis.DESCRIBE_CONFIGS, new DescribeConfigsHandler(configs));
+        registry.add(Apis.ALTER_CONFIGS, new AlterConfigsHandler(configs));
+        registry.add(Apis.INCREMENTAL_ALTER_CONFIGS, new IncrementalAlterConfigsHandler(configs));
+        registry.add(Apis.LIST_CONFIG_RESOURCES, new ListConfigResourcesHandler(metadata));
     }
 
-    public static List<RequestHandler<?, ?>> ofUsers(UserAdmin users, BrokerUserGuard guard) {
-        return List.of(
-                new DescribeUserScramCredentialsHandler(users), new AlterUserScramCredentialsHandler(users, guard));
+    public static void registerQuotas(HandlerRegistry registry, QuotaAdmin quotas) {
+        registry.add(Apis.DESCRIBE_CLIENT_QUOTAS, new DescribeClientQuotasHandler(quotas));
+        registry.add(Apis.ALTER_CLIENT_QUOTAS, new AlterClientQuotasHandler(quotas));
     }
 
-    public static List<RequestHandler<?, ?>> ofDisks(Partitions partitions, LogDirs logDirs) {
-        return List.of(
-                new DeleteRecordsHandler(partitions, logDirs),
-                new DescribeLogDirsHandler(logDirs),
-                new AlterReplicaLogDirsHandler(logDirs));
+    public static void registerUsers(HandlerRegistry registry, UserAdmin users, BrokerUserGuard guard) {
+        registry.add(Apis.DESCRIBE_USER_SCRAM_CREDENTIALS, new DescribeUserScramCredentialsHandler(users));
+        registry.add(Apis.ALTER_USER_SCRAM_CREDENTIALS, new AlterUserScramCredentialsHandler(users, guard));
+    }
+
+    public static void registerLogDirs(HandlerRegistry registry, Partitions partitions, LogDirs logDirs) {
+        registry.add(Apis.DELETE_RECORDS, new DeleteRecordsHandler(partitions, logDirs));
+        registry.add(Apis.DESCRIBE_LOG_DIRS, new DescribeLogDirsHandler(logDirs));
+        registry.add(Apis.ALTER_REPLICA_LOG_DIRS, new AlterReplicaLogDirsHandler(logDirs));
     }
 }

@@ -1,14 +1,16 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.Pieces.each;
+import static java.util.Objects.requireNonNullElse;
+import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
 import static org.apache.kafka.common.quota.ClientQuotaEntity.CLIENT_ID;
 import static org.apache.kafka.common.quota.ClientQuotaEntity.IP;
 import static org.apache.kafka.common.quota.ClientQuotaEntity.USER;
 
 import dev.klamm.admin.QuotaAdmin;
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.quota.QuotaEntity;
 import dev.klamm.quota.QuotaEntity.Name;
 import io.netty.util.NetUtil;
@@ -22,18 +24,49 @@ import org.apache.kafka.common.message.AlterClientQuotasRequestData;
 import org.apache.kafka.common.message.AlterClientQuotasRequestData.EntityData;
 import org.apache.kafka.common.message.AlterClientQuotasRequestData.EntryData;
 import org.apache.kafka.common.message.AlterClientQuotasResponseData;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.quota.ClientQuotaAlteration.Op;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
 
 /** Sets and removes quotas. Each entity's changes succeed or are refused together. */
 record AlterClientQuotasHandler(QuotaAdmin admin)
-        implements RequestHandler<AlterClientQuotasRequestData, AlterClientQuotasResponseData> {
+        implements AuditedHandler<AlterClientQuotasRequestData, AlterClientQuotasResponseData> {
     /** A folder's names are listed in one answer of ZooKeeper's, which holds a megabyte. */
     private static final int MAX_NAME_CHARS = 1000;
 
     @Override
-    public Api<AlterClientQuotasRequestData, AlterClientQuotasResponseData> api() {
-        return Apis.ALTER_CLIENT_QUOTAS;
+    public Future<AlterClientQuotasResponseData> authorize(
+            AlterClientQuotasRequestData request,
+            AccessContext<AlterClientQuotasRequestData, AlterClientQuotasResponseData> access) {
+        return access.proceedUnless(access.checkCluster(ALTER_CONFIGS), request, error -> refuseAll(request, error));
+    }
+
+    @Override
+    public void audit(
+            AlterClientQuotasRequestData request, AlterClientQuotasResponseData response, AccessContext<?, ?> access) {
+        if (!request.validateOnly()) {
+            for (var entry : response.entries()) {
+                List<String> parts = each(
+                        entry.entity(),
+                        part -> part.entityType() + "=" + requireNonNullElse(part.entityName(), "<default>"));
+                access.auditChange(entry.errorCode(), "Quota:" + String.join(" ", parts));
+            }
+        }
+    }
+
+    private static AlterClientQuotasResponseData refuseAll(
+            AlterClientQuotasRequestData request, Errors error) {
+        return new AlterClientQuotasResponseData()
+                .setEntries(each(
+                        request.entries(),
+                        entry -> new AlterClientQuotasResponseData.EntryData()
+                                .setErrorCode(error.code())
+                                .setErrorMessage(error.message())
+                                .setEntity(each(
+                                        entry.entity(),
+                                        part -> new AlterClientQuotasResponseData.EntityData()
+                                                .setEntityType(part.entityType())
+                                                .setEntityName(part.entityName())))));
     }
 
     @Override

@@ -1,12 +1,17 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
+
 import dev.klamm.admin.ConfigAdmin;
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
@@ -16,16 +21,34 @@ import org.apache.kafka.common.message.AlterConfigsResponseData;
 import org.apache.kafka.common.message.AlterConfigsResponseData.AlterConfigsResourceResponse;
 
 /** Answers AlterConfigs, which replaces all values of a topic or a broker. */
-final class AlterConfigsHandler implements RequestHandler<AlterConfigsRequestData, AlterConfigsResponseData> {
-    private final ConfigAdmin admin;
-
-    AlterConfigsHandler(ConfigAdmin admin) {
-        this.admin = admin;
+record AlterConfigsHandler(ConfigAdmin admin)
+        implements AuditedHandler<AlterConfigsRequestData, AlterConfigsResponseData> {
+    @Override
+    public Future<AlterConfigsResponseData> authorize(
+            AlterConfigsRequestData request, AccessContext<AlterConfigsRequestData, AlterConfigsResponseData> access) {
+        var refused = takeOut(
+                request.resources(),
+                resource ->
+                        ConfigResources.check(access, ALTER_CONFIGS, resource.resourceType(), resource.resourceName()),
+                (resource, error) -> new AlterConfigsResourceResponse()
+                        .setResourceType(resource.resourceType())
+                        .setResourceName(resource.resourceName())
+                        .setErrorCode(error.code())
+                        .setErrorMessage(error.message()));
+        return access.proceed(request).map(response -> response.setResponses(joined(response.responses(), refused)));
     }
 
     @Override
-    public Api<AlterConfigsRequestData, AlterConfigsResponseData> api() {
-        return Apis.ALTER_CONFIGS;
+    public void audit(AlterConfigsRequestData request, AlterConfigsResponseData response, AccessContext<?, ?> access) {
+        if (!request.validateOnly()) {
+            for (var result : response.responses()) {
+                var asked = request.resources().find(result.resourceType(), result.resourceName());
+                List<String> keys = asked == null ? List.of() : each(asked.configs(), entry -> entry.name());
+                access.auditChange(
+                        result.errorCode(),
+                        ConfigResources.auditSubject(result.resourceType(), result.resourceName(), keys));
+            }
+        }
     }
 
     @Override

@@ -1,10 +1,12 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.Pieces.each;
+import static org.apache.kafka.common.acl.AclOperation.ALTER;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.LogDirs;
-import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,19 +16,42 @@ import org.apache.kafka.common.message.AlterReplicaLogDirsRequestData;
 import org.apache.kafka.common.message.AlterReplicaLogDirsResponseData;
 import org.apache.kafka.common.message.AlterReplicaLogDirsResponseData.AlterReplicaLogDirPartitionResult;
 import org.apache.kafka.common.message.AlterReplicaLogDirsResponseData.AlterReplicaLogDirTopicResult;
+import org.apache.kafka.common.protocol.Errors;
 
 /** Answers AlterReplicaLogDirs once the moves have begun. DescribeLogDirs shows how far they are. */
-final class AlterReplicaLogDirsHandler
-        implements RequestHandler<AlterReplicaLogDirsRequestData, AlterReplicaLogDirsResponseData> {
-    private final LogDirs logDirs;
-
-    AlterReplicaLogDirsHandler(LogDirs logDirs) {
-        this.logDirs = logDirs;
+record AlterReplicaLogDirsHandler(LogDirs logDirs)
+        implements AuditedHandler<AlterReplicaLogDirsRequestData, AlterReplicaLogDirsResponseData> {
+    @Override
+    public Future<AlterReplicaLogDirsResponseData> authorize(
+            AlterReplicaLogDirsRequestData request,
+            AccessContext<AlterReplicaLogDirsRequestData, AlterReplicaLogDirsResponseData> access) {
+        return access.proceedUnless(access.checkCluster(ALTER), request, error -> refuseAll(request, error));
     }
 
     @Override
-    public Api<AlterReplicaLogDirsRequestData, AlterReplicaLogDirsResponseData> api() {
-        return Apis.ALTER_REPLICA_LOG_DIRS;
+    public void audit(
+            AlterReplicaLogDirsRequestData request,
+            AlterReplicaLogDirsResponseData response,
+            AccessContext<?, ?> access) {
+        for (var topic : response.results()) {
+            topic.partitions()
+                    .forEach(each -> access.auditChange(each.errorCode(), topic.topicName(), each.partitionIndex()));
+        }
+    }
+
+    private static AlterReplicaLogDirsResponseData refuseAll(
+            AlterReplicaLogDirsRequestData request, Errors error) {
+        return new AlterReplicaLogDirsResponseData()
+                .setResults(request.dirs().stream()
+                        .flatMap(directory -> directory.topics().stream())
+                        .map(topic -> new AlterReplicaLogDirTopicResult()
+                                .setTopicName(topic.name())
+                                .setPartitions(each(
+                                        topic.partitions(),
+                                        index -> new AlterReplicaLogDirPartitionResult()
+                                                .setPartitionIndex(index)
+                                                .setErrorCode(error.code()))))
+                        .toList());
     }
 
     @Override

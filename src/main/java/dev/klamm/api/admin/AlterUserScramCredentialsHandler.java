@@ -1,11 +1,12 @@
 package dev.klamm.api.admin;
 
+import static org.apache.kafka.common.acl.AclOperation.ALTER;
+
 import dev.klamm.admin.BrokerUserGuard;
 import dev.klamm.admin.UserAdmin;
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.security.acl.Flaws;
 import dev.klamm.security.sasl.ScramCredentials;
 import io.vertx.core.Future;
@@ -16,25 +17,52 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.kafka.common.errors.DuplicateResourceException;
 import org.apache.kafka.common.errors.UnacceptableCredentialException;
 import org.apache.kafka.common.errors.UnsupportedSaslMechanismException;
 import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData;
+import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData.ScramCredentialDeletion;
 import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData.ScramCredentialUpsertion;
 import org.apache.kafka.common.message.AlterUserScramCredentialsResponseData;
 import org.apache.kafka.common.message.AlterUserScramCredentialsResponseData.AlterUserScramCredentialsResult;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.security.scram.ScramCredential;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
 /** Sets and deletes SCRAM passwords. One user's changes are made together or not at all. */
 record AlterUserScramCredentialsHandler(UserAdmin admin, BrokerUserGuard guard)
-        implements RequestHandler<AlterUserScramCredentialsRequestData, AlterUserScramCredentialsResponseData> {
+        implements AuditedHandler<AlterUserScramCredentialsRequestData, AlterUserScramCredentialsResponseData> {
     /** With no upsertion, a deletion. */
     private record Change(byte mechanism, Optional<ScramCredentialUpsertion> upsertion) {}
 
     @Override
-    public Api<AlterUserScramCredentialsRequestData, AlterUserScramCredentialsResponseData> api() {
-        return Apis.ALTER_USER_SCRAM_CREDENTIALS;
+    public Future<AlterUserScramCredentialsResponseData> authorize(
+            AlterUserScramCredentialsRequestData request,
+            AccessContext<AlterUserScramCredentialsRequestData, AlterUserScramCredentialsResponseData> access) {
+        return access.proceedUnless(access.checkCluster(ALTER), request, error -> refuseAll(request, error));
+    }
+
+    @Override
+    public void audit(
+            AlterUserScramCredentialsRequestData request,
+            AlterUserScramCredentialsResponseData response,
+            AccessContext<?, ?> access) {
+        response.results().forEach(user -> access.auditChange(user.errorCode(), "User:" + user.user()));
+    }
+
+    private static AlterUserScramCredentialsResponseData refuseAll(
+            AlterUserScramCredentialsRequestData request, Errors error) {
+        return new AlterUserScramCredentialsResponseData()
+                .setResults(Stream.concat(
+                                request.deletions().stream().map(ScramCredentialDeletion::name),
+                                request.upsertions().stream().map(ScramCredentialUpsertion::name))
+                        .distinct()
+                        .map(user -> new AlterUserScramCredentialsResult()
+                                .setUser(user)
+                                .setErrorCode(error.code())
+                                .setErrorMessage(error.message()))
+                        .toList());
     }
 
     @Override

@@ -1,8 +1,13 @@
 package dev.klamm.api.admin;
 
 import dev.klamm.admin.ConfigAdmin;
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.security.acl.AclNames;
+import java.util.List;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** The resources and values that the requests about settings name. */
@@ -20,6 +25,20 @@ final class ConfigResources {
             admin.requireThisBroker(resource);
         }
         return resource;
+    }
+
+    /** The settings of a topic or a group need the right on it, and all others the right on the cluster. */
+    static Errors check(AccessContext<?, ?> access, AclOperation operation, byte type, String name) {
+        return switch (ConfigResource.Type.forId(type)) {
+            case TOPIC -> access.checkTopic(operation, name);
+            case GROUP -> access.checkGroup(operation, name);
+            default -> access.checkCluster(operation);
+        };
+    }
+
+    /** The audit log names settings without their values, which may be secret. */
+    static String auditSubject(byte type, String name, List<String> keys) {
+        return AclNames.of(ConfigResource.Type.forId(type)) + ":" + name + " " + String.join(",", keys);
     }
 
     static String required(String key, @Nullable String value) {

@@ -1,10 +1,13 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static org.apache.kafka.common.acl.AclOperation.ALTER;
+
 import dev.klamm.admin.TopicAdmin;
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import java.util.List;
 import org.apache.kafka.common.message.CreatePartitionsRequestData;
@@ -15,17 +18,28 @@ import org.apache.kafka.common.message.CreatePartitionsResponseData.CreatePartit
 import org.jspecify.annotations.Nullable;
 
 /** Answers CreatePartitions on any broker, controller or not. */
-final class CreatePartitionsHandler
-        implements RequestHandler<CreatePartitionsRequestData, CreatePartitionsResponseData> {
-    private final TopicAdmin admin;
-
-    CreatePartitionsHandler(TopicAdmin admin) {
-        this.admin = admin;
+record CreatePartitionsHandler(TopicAdmin admin)
+        implements AuditedHandler<CreatePartitionsRequestData, CreatePartitionsResponseData> {
+    @Override
+    public Future<CreatePartitionsResponseData> authorize(
+            CreatePartitionsRequestData request,
+            AccessContext<CreatePartitionsRequestData, CreatePartitionsResponseData> access) {
+        var refused = takeOut(
+                request.topics(),
+                topic -> access.checkTopic(ALTER, topic.name()),
+                (topic, error) -> new CreatePartitionsTopicResult()
+                        .setName(topic.name())
+                        .setErrorCode(error.code())
+                        .setErrorMessage(error.message()));
+        return access.proceed(request).map(response -> response.setResults(joined(response.results(), refused)));
     }
 
     @Override
-    public Api<CreatePartitionsRequestData, CreatePartitionsResponseData> api() {
-        return Apis.CREATE_PARTITIONS;
+    public void audit(
+            CreatePartitionsRequestData request, CreatePartitionsResponseData response, AccessContext<?, ?> access) {
+        if (!request.validateOnly()) {
+            response.results().forEach(topic -> access.auditChange(topic.errorCode(), "Topic:" + topic.name()));
+        }
     }
 
     @Override

@@ -1,20 +1,24 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.Pieces.takeOut;
+import static io.vertx.core.Future.succeededFuture;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
+import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
 import dev.klamm.admin.CreationUnderWay;
 import dev.klamm.admin.TopicAdmin;
 import dev.klamm.admin.TopicPlan;
 import dev.klamm.admin.TopicRequest;
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.DescribedSetting;
 import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.metadata.Features;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,27 +29,56 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.internals.Topic;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
 import org.apache.kafka.common.message.CreateTopicsResponseData;
 import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicConfigs;
 import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicResult;
+import org.apache.kafka.common.protocol.Errors;
 
 /** Answers CreateTopics on any broker, controller or not. */
-public final class CreateTopicsHandler implements RequestHandler<CreateTopicsRequestData, CreateTopicsResponseData> {
-    private final BrokerConfig config;
-    private final Features features;
-    private final TopicAdmin admin;
-
-    public CreateTopicsHandler(BrokerConfig config, Features features, TopicAdmin admin) {
-        this.config = config;
-        this.features = features;
-        this.admin = admin;
+record CreateTopicsHandler(BrokerConfig config, Features features, TopicAdmin admin)
+        implements AuditedHandler<CreateTopicsRequestData, CreateTopicsResponseData> {
+    @Override
+    public Future<CreateTopicsResponseData> authorize(
+            CreateTopicsRequestData request, AccessContext<CreateTopicsRequestData, CreateTopicsResponseData> access) {
+        var refused = takeOut(
+                request.topics(),
+                topic -> access.mayCreate(topic.name()) ? Errors.NONE : TOPIC_AUTHORIZATION_FAILED,
+                (topic, error) -> new CreatableTopicResult()
+                        .setName(topic.name())
+                        .setErrorCode(error.code())
+                        .setErrorMessage("Authorization failed.")
+                        .setTopicConfigErrorCode(
+                                access.rights().allow(DESCRIBE_CONFIGS, TOPIC, topic.name()) ? 0 : error.code()));
+        return (request.topics().isEmpty() ? succeededFuture(new CreateTopicsResponseData()) : access.proceed(request))
+                .map(response -> {
+                    response.topics().forEach(topic -> conceal(topic, access));
+                    response.topics().addAll(refused);
+                    return response;
+                });
     }
 
     @Override
-    public Api<CreateTopicsRequestData, CreateTopicsResponseData> api() {
-        return Apis.CREATE_TOPICS;
+    public void audit(CreateTopicsRequestData request, CreateTopicsResponseData response, AccessContext<?, ?> access) {
+        if (!request.validateOnly()) {
+            response.topics().forEach(topic -> access.auditChange(topic.errorCode(), "Topic:" + topic.name()));
+        }
+    }
+
+    private static void conceal(CreatableTopicResult topic, AccessContext<?, ?> access) {
+        if (topic.errorCode() == 0 && !access.rights().allow(DESCRIBE_CONFIGS, TOPIC, topic.name())) {
+            topic.setTopicConfigErrorCode(TOPIC_AUTHORIZATION_FAILED.code())
+                    .setConfigs(List.of())
+                    .setNumPartitions(-1)
+                    .setReplicationFactor((short) -1);
+        } else if (topic.errorCode() == Errors.INVALID_TOPIC_EXCEPTION.code()
+                && Topic.isValid(topic.name())
+                && !access.rights().isSuperUser()) {
+            // The handler's message names the other topic.
+            topic.setErrorMessage("This name cannot be used. Names must differ by more than dots and underscores.");
+        }
     }
 
     @Override
@@ -58,7 +91,7 @@ public final class CreateTopicsHandler implements RequestHandler<CreateTopicsReq
                     try {
                         wanted.add(translate(entries));
                     } catch (ApiException refusal) {
-                        results.add(Future.succeededFuture(refused(name, refusal)));
+                        results.add(succeededFuture(refused(name, refusal)));
                     }
                 });
         List<Future<TopicPlan>> outcomes = admin.create(wanted, request.validateOnly(), request.timeoutMs());

@@ -1,11 +1,14 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.Pieces.takeOut;
+import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.acl.AclOperation.DELETE;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.LogDirs;
 import dev.klamm.partition.Partitions;
-import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,18 +21,37 @@ import org.apache.kafka.common.message.DeleteRecordsResponseData.DeleteRecordsPa
 import org.apache.kafka.common.message.DeleteRecordsResponseData.DeleteRecordsTopicResult;
 
 /** Answers DeleteRecords, once the live replicas have followed and the new start is on the disk here. */
-final class DeleteRecordsHandler implements RequestHandler<DeleteRecordsRequestData, DeleteRecordsResponseData> {
-    private final Partitions partitions;
-    private final LogDirs logDirs;
-
-    DeleteRecordsHandler(Partitions partitions, LogDirs logDirs) {
-        this.partitions = partitions;
-        this.logDirs = logDirs;
+record DeleteRecordsHandler(Partitions partitions, LogDirs logDirs)
+        implements AuditedHandler<DeleteRecordsRequestData, DeleteRecordsResponseData> {
+    @Override
+    public Future<DeleteRecordsResponseData> authorize(
+            DeleteRecordsRequestData request,
+            AccessContext<DeleteRecordsRequestData, DeleteRecordsResponseData> access) {
+        var refused = takeOut(request.topics(), topic -> access.checkTopic(DELETE, topic.name()), (topic, error) -> {
+            var result = new DeleteRecordsTopicResult().setName(topic.name());
+            topic.partitions()
+                    .forEach(partition -> result.partitions()
+                            .add(new DeleteRecordsPartitionResult()
+                                    .setPartitionIndex(partition.partitionIndex())
+                                    .setLowWatermark(-1)
+                                    .setErrorCode(error.code())));
+            return result;
+        });
+        // The handler writes a checkpoint, even for nothing.
+        return (request.topics().isEmpty() ? succeededFuture(new DeleteRecordsResponseData()) : access.proceed(request))
+                .map(response -> {
+                    response.topics().addAll(refused);
+                    return response;
+                });
     }
 
     @Override
-    public Api<DeleteRecordsRequestData, DeleteRecordsResponseData> api() {
-        return Apis.DELETE_RECORDS;
+    public void audit(
+            DeleteRecordsRequestData request, DeleteRecordsResponseData response, AccessContext<?, ?> access) {
+        for (var topic : response.topics()) {
+            topic.partitions()
+                    .forEach(each -> access.auditChange(each.errorCode(), topic.name(), each.partitionIndex()));
+        }
     }
 
     @Override

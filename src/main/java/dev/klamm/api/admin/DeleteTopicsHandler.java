@@ -1,10 +1,14 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static org.apache.kafka.common.acl.AclOperation.DELETE;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
 import dev.klamm.admin.TopicAdmin;
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.stream.Stream;
@@ -15,20 +19,45 @@ import org.apache.kafka.common.message.DeleteTopicsRequestData.DeleteTopicState;
 import org.apache.kafka.common.message.DeleteTopicsResponseData;
 import org.apache.kafka.common.message.DeleteTopicsResponseData.DeletableTopicResult;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /** Answers DeleteTopics on any broker, controller or not. */
-public final class DeleteTopicsHandler implements RequestHandler<DeleteTopicsRequestData, DeleteTopicsResponseData> {
+record DeleteTopicsHandler(TopicAdmin admin)
+        implements AuditedHandler<DeleteTopicsRequestData, DeleteTopicsResponseData> {
     private static final short FIRST_VERSION_WITH_DELETION_DISABLED = 3;
 
-    private final TopicAdmin admin;
-
-    public DeleteTopicsHandler(TopicAdmin admin) {
-        this.admin = admin;
+    @Override
+    public Future<DeleteTopicsResponseData> authorize(
+            DeleteTopicsRequestData request, AccessContext<DeleteTopicsRequestData, DeleteTopicsResponseData> access) {
+        var refused = joined(
+                takeOut(
+                        request.topicNames(),
+                        name -> access.checkTopic(DELETE, name),
+                        (name, error) ->
+                                new DeletableTopicResult().setName(name).setErrorCode(error.code())),
+                takeOut(request.topics(), topic -> access.checkTopic(DELETE, nameOf(topic, access)), (topic, error) -> {
+                    String name = nameOf(topic, access);
+                    return new DeletableTopicResult()
+                            .setName(name != null && access.isVisible(TOPIC, name) ? name : topic.name())
+                            .setTopicId(topic.topicId())
+                            .setErrorCode(error.code());
+                }));
+        return access.proceed(request).map(response -> {
+            response.responses().addAll(refused);
+            return response;
+        });
     }
 
     @Override
-    public Api<DeleteTopicsRequestData, DeleteTopicsResponseData> api() {
-        return Apis.DELETE_TOPICS;
+    public void audit(DeleteTopicsRequestData request, DeleteTopicsResponseData response, AccessContext<?, ?> access) {
+        for (var topic : response.responses()) {
+            access.auditChange(topic.errorCode(), "Topic:" + (topic.name() == null ? topic.topicId() : topic.name()));
+        }
+    }
+
+    /** An entry that has both a name and an id is refused later, by {@link #delete}. */
+    private static @Nullable String nameOf(DeleteTopicState topic, AccessContext<?, ?> access) {
+        return access.topicName(topic.name() == null, topic.name(), topic.topicId());
     }
 
     @Override

@@ -1,10 +1,11 @@
 package dev.klamm.api.admin;
 
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
+
 import dev.klamm.admin.QuotaAdmin;
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.quota.QuotaEntity;
 import dev.klamm.quota.QuotaEntity.Name;
 import io.vertx.core.Future;
@@ -25,14 +26,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists the quotas of the entities that have every part of a filter and, if it is strict, no other. */
 record DescribeClientQuotasHandler(QuotaAdmin admin)
-        implements RequestHandler<DescribeClientQuotasRequestData, DescribeClientQuotasResponseData> {
+        implements ApiHandler<DescribeClientQuotasRequestData, DescribeClientQuotasResponseData> {
     private static final byte MATCH_EXACT = 0;
     private static final byte MATCH_DEFAULT = 1;
     private static final byte MATCH_ANY = 2;
 
     @Override
-    public Api<DescribeClientQuotasRequestData, DescribeClientQuotasResponseData> api() {
-        return Apis.DESCRIBE_CLIENT_QUOTAS;
+    public Future<DescribeClientQuotasResponseData> authorize(
+            DescribeClientQuotasRequestData request,
+            AccessContext<DescribeClientQuotasRequestData, DescribeClientQuotasResponseData> access) {
+        return access.proceedUnless(
+                access.checkCluster(DESCRIBE_CONFIGS),
+                request,
+                error -> new DescribeClientQuotasResponseData()
+                        .setErrorCode(error.code())
+                        .setErrorMessage(error.message())
+                        .setEntries(null));
     }
 
     @Override

@@ -1,12 +1,15 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
+
 import dev.klamm.admin.ConfigAdmin;
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.config.DescribedSetting;
 import dev.klamm.config.Setting;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.HashSet;
 import java.util.List;
@@ -20,16 +23,22 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfi
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsSynonym;
 
 /** Answers DescribeConfigs for topics, for this broker and its loggers, and for the defaults of all brokers. */
-final class DescribeConfigsHandler implements RequestHandler<DescribeConfigsRequestData, DescribeConfigsResponseData> {
-    private final ConfigAdmin admin;
-
-    DescribeConfigsHandler(ConfigAdmin admin) {
-        this.admin = admin;
-    }
-
+record DescribeConfigsHandler(ConfigAdmin admin)
+        implements ApiHandler<DescribeConfigsRequestData, DescribeConfigsResponseData> {
     @Override
-    public Api<DescribeConfigsRequestData, DescribeConfigsResponseData> api() {
-        return Apis.DESCRIBE_CONFIGS;
+    public Future<DescribeConfigsResponseData> authorize(
+            DescribeConfigsRequestData request,
+            AccessContext<DescribeConfigsRequestData, DescribeConfigsResponseData> access) {
+        var refused = takeOut(
+                request.resources(),
+                resource ->
+                        ConfigResources.check(access, DESCRIBE_CONFIGS, resource.resourceType(), resource.resourceName()),
+                (resource, error) -> new DescribeConfigsResult()
+                        .setResourceType(resource.resourceType())
+                        .setResourceName(resource.resourceName())
+                        .setErrorCode(error.code())
+                        .setErrorMessage(error.message()));
+        return access.proceed(request).map(response -> response.setResults(joined(response.results(), refused)));
     }
 
     @Override

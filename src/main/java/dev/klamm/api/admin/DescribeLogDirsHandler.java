@@ -1,11 +1,16 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.Pieces.only;
+import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.log.DirectoryStatus;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.LogDirs;
-import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import java.util.HashSet;
 import java.util.List;
@@ -22,16 +27,21 @@ import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDi
 import org.apache.kafka.common.protocol.Errors;
 
 /** Answers DescribeLogDirs for this broker. */
-final class DescribeLogDirsHandler implements RequestHandler<DescribeLogDirsRequestData, DescribeLogDirsResponseData> {
-    private final LogDirs logDirs;
-
-    DescribeLogDirsHandler(LogDirs logDirs) {
-        this.logDirs = logDirs;
-    }
-
+record DescribeLogDirsHandler(LogDirs logDirs)
+        implements ApiHandler<DescribeLogDirsRequestData, DescribeLogDirsResponseData> {
     @Override
-    public Api<DescribeLogDirsRequestData, DescribeLogDirsResponseData> api() {
-        return Apis.DESCRIBE_LOG_DIRS;
+    public Future<DescribeLogDirsResponseData> authorize(
+            DescribeLogDirsRequestData request,
+            AccessContext<DescribeLogDirsRequestData, DescribeLogDirsResponseData> access) {
+        if (!access.mayOnCluster(DESCRIBE)) {
+            return succeededFuture(new DescribeLogDirsResponseData().setErrorCode(CLUSTER_AUTHORIZATION_FAILED.code()));
+        }
+        return access.proceed(request).map(response -> {
+            response.results()
+                    .forEach(directory -> directory.setTopics(
+                            only(directory.topics(), topic -> access.isVisible(TOPIC, topic.name()))));
+            return response;
+        });
     }
 
     @Override

@@ -1,13 +1,14 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.Pieces.each;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 
 import dev.klamm.admin.UserAdmin;
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -21,10 +22,27 @@ import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
 /** Tells which mechanisms users have a password for. A request that names nobody asks for all. */
 record DescribeUserScramCredentialsHandler(UserAdmin admin)
-        implements RequestHandler<DescribeUserScramCredentialsRequestData, DescribeUserScramCredentialsResponseData> {
+        implements ApiHandler<DescribeUserScramCredentialsRequestData, DescribeUserScramCredentialsResponseData> {
     @Override
-    public Api<DescribeUserScramCredentialsRequestData, DescribeUserScramCredentialsResponseData> api() {
-        return Apis.DESCRIBE_USER_SCRAM_CREDENTIALS;
+    public Future<DescribeUserScramCredentialsResponseData> authorize(
+            DescribeUserScramCredentialsRequestData request,
+            AccessContext<DescribeUserScramCredentialsRequestData, DescribeUserScramCredentialsResponseData> access) {
+        return access.proceedUnless(access.checkCluster(DESCRIBE), request, error -> refuseAll(request, error));
+    }
+
+    private static DescribeUserScramCredentialsResponseData refuseAll(
+            DescribeUserScramCredentialsRequestData request, Errors error) {
+        var response = new DescribeUserScramCredentialsResponseData()
+                .setErrorCode(error.code())
+                .setErrorMessage(error.message());
+        return request.users() == null
+                ? response
+                : response.setResults(each(
+                        request.users(),
+                        user -> new DescribeUserScramCredentialsResult()
+                                .setUser(user.name())
+                                .setErrorCode(error.code())
+                                .setErrorMessage(error.message())));
     }
 
     @Override

@@ -1,12 +1,17 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
+
 import dev.klamm.admin.ConfigAdmin;
 import dev.klamm.admin.ConfigEdit;
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
+import java.util.List;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.AlterableConfig;
@@ -14,17 +19,38 @@ import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
 import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData.AlterConfigsResourceResponse;
 
 /** Answers IncrementalAlterConfigs for topics, brokers and loggers. */
-final class IncrementalAlterConfigsHandler
-        implements RequestHandler<IncrementalAlterConfigsRequestData, IncrementalAlterConfigsResponseData> {
-    private final ConfigAdmin admin;
-
-    IncrementalAlterConfigsHandler(ConfigAdmin admin) {
-        this.admin = admin;
+record IncrementalAlterConfigsHandler(ConfigAdmin admin)
+        implements AuditedHandler<IncrementalAlterConfigsRequestData, IncrementalAlterConfigsResponseData> {
+    @Override
+    public Future<IncrementalAlterConfigsResponseData> authorize(
+            IncrementalAlterConfigsRequestData request,
+            AccessContext<IncrementalAlterConfigsRequestData, IncrementalAlterConfigsResponseData> access) {
+        var refused = takeOut(
+                request.resources(),
+                resource ->
+                        ConfigResources.check(access, ALTER_CONFIGS, resource.resourceType(), resource.resourceName()),
+                (resource, error) -> new AlterConfigsResourceResponse()
+                        .setResourceType(resource.resourceType())
+                        .setResourceName(resource.resourceName())
+                        .setErrorCode(error.code())
+                        .setErrorMessage(error.message()));
+        return access.proceed(request).map(response -> response.setResponses(joined(response.responses(), refused)));
     }
 
     @Override
-    public Api<IncrementalAlterConfigsRequestData, IncrementalAlterConfigsResponseData> api() {
-        return Apis.INCREMENTAL_ALTER_CONFIGS;
+    public void audit(
+            IncrementalAlterConfigsRequestData request,
+            IncrementalAlterConfigsResponseData response,
+            AccessContext<?, ?> access) {
+        if (!request.validateOnly()) {
+            for (var result : response.responses()) {
+                var asked = request.resources().find(result.resourceType(), result.resourceName());
+                List<String> keys = asked == null ? List.of() : each(asked.configs(), entry -> entry.name());
+                access.auditChange(
+                        result.errorCode(),
+                        ConfigResources.auditSubject(result.resourceType(), result.resourceName(), keys));
+            }
+        }
     }
 
     @Override

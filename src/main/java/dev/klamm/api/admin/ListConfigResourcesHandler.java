@@ -1,12 +1,17 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.Pieces.only;
+import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
+import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,17 +23,21 @@ import org.apache.kafka.common.message.ListConfigResourcesResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Answers ListConfigResources. Version 0 asks only for subscriptions to client metrics, of which there are none. */
-final class ListConfigResourcesHandler
-        implements RequestHandler<ListConfigResourcesRequestData, ListConfigResourcesResponseData> {
-    private final MetadataCache metadata;
-
-    ListConfigResourcesHandler(MetadataCache metadata) {
-        this.metadata = metadata;
-    }
-
+record ListConfigResourcesHandler(MetadataCache metadata)
+        implements ApiHandler<ListConfigResourcesRequestData, ListConfigResourcesResponseData> {
     @Override
-    public Api<ListConfigResourcesRequestData, ListConfigResourcesResponseData> api() {
-        return Apis.LIST_CONFIG_RESOURCES;
+    public Future<ListConfigResourcesResponseData> authorize(
+            ListConfigResourcesRequestData request,
+            AccessContext<ListConfigResourcesRequestData, ListConfigResourcesResponseData> access) {
+        if (!access.mayOnCluster(DESCRIBE_CONFIGS)) {
+            return succeededFuture(
+                    new ListConfigResourcesResponseData().setErrorCode(CLUSTER_AUTHORIZATION_FAILED.code()));
+        }
+        return access.proceed(request)
+                .map(response -> response.setConfigResources(only(
+                        response.configResources(),
+                        resource -> resource.resourceType() != ConfigResource.Type.TOPIC.id()
+                                || access.isVisible(TOPIC, resource.resourceName()))));
     }
 
     @Override
@@ -38,7 +47,7 @@ final class ListConfigResourcesHandler
         Set<ConfigResource.Type> types = new LinkedHashSet<>();
         request.resourceTypes().forEach(id -> types.add(ConfigResource.Type.forId(id)));
         if (types.contains(ConfigResource.Type.UNKNOWN)) {
-            return Future.succeededFuture(response.setErrorCode(Errors.UNSUPPORTED_VERSION.code()));
+            return succeededFuture(response.setErrorCode(Errors.UNSUPPORTED_VERSION.code()));
         }
         if (types.isEmpty() && context.version() > 0) {
             types.addAll(List.of(ConfigResource.Type.values()));
@@ -51,7 +60,7 @@ final class ListConfigResourcesHandler
                                     .setResourceType(type.id())
                                     .setResourceName(name)));
         }
-        return Future.succeededFuture(response);
+        return succeededFuture(response);
     }
 
     private static Stream<String> namesOf(ConfigResource.Type type, ClusterImage image) {

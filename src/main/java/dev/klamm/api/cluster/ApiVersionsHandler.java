@@ -1,10 +1,12 @@
 package dev.klamm.api.cluster;
 
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
+import dev.klamm.network.ApiBinding;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Ping;
@@ -21,7 +23,7 @@ import org.apache.kafka.common.message.ApiVersionsResponseData.SupportedFeatureK
 import org.apache.kafka.common.protocol.Errors;
 
 /** Advertises exactly the requests that have a handler, and the features that those make possible. */
-final class ApiVersionsHandler implements RequestHandler<ApiVersionsRequestData, ApiVersionsResponseData> {
+final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, ApiVersionsResponseData> {
     private static final short FIRST_VERSION_WITH_SOFTWARE = 3;
     /** Older clients throw on a supported feature whose range starts at level 0. */
     private static final short FIRST_VERSION_WITH_LEVEL_ZERO = 4;
@@ -41,19 +43,21 @@ final class ApiVersionsHandler implements RequestHandler<ApiVersionsRequestData,
     private final List<Api<?, ?>> apis = new ArrayList<>(List.of(Apis.API_VERSIONS));
     private final List<Feature> servedFeatures;
 
-    ApiVersionsHandler(List<RequestHandler<?, ?>> others, BrokerIdentity identity, Features features) {
+    ApiVersionsHandler(List<ApiBinding<?, ?>> others, BrokerIdentity identity, Features features) {
         this.identity = identity;
         this.features = features;
-        others.forEach(handler -> apis.add(handler.api()));
+        others.forEach(binding -> apis.add(binding.api()));
         apis.sort(Comparator.comparingInt(Api::key));
         servedFeatures = KNOWN_FEATURES.stream()
                 .filter(feature -> apis.stream().anyMatch(api -> api.name().equals(feature.request())))
                 .toList();
     }
 
+    /** Anyone may send this. */
     @Override
-    public Api<ApiVersionsRequestData, ApiVersionsResponseData> api() {
-        return Apis.API_VERSIONS;
+    public Future<ApiVersionsResponseData> authorize(
+            ApiVersionsRequestData request, AccessContext<ApiVersionsRequestData, ApiVersionsResponseData> access) {
+        return access.proceed(request);
     }
 
     @Override

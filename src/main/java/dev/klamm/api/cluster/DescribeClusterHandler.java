@@ -1,10 +1,9 @@
 package dev.klamm.api.cluster;
 
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
@@ -13,13 +12,19 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Names the cluster, its live brokers and its controller. */
 record DescribeClusterHandler(MetadataCache metadata, String clusterId)
-        implements RequestHandler<DescribeClusterRequestData, DescribeClusterResponseData> {
+        implements ApiHandler<DescribeClusterRequestData, DescribeClusterResponseData> {
     private static final byte BROKERS = 1;
     private static final byte KRAFT_CONTROLLERS = 2;
 
+    /** Anyone may send this. */
     @Override
-    public Api<DescribeClusterRequestData, DescribeClusterResponseData> api() {
-        return Apis.DESCRIBE_CLUSTER;
+    public Future<DescribeClusterResponseData> authorize(
+            DescribeClusterRequestData request,
+            AccessContext<DescribeClusterRequestData, DescribeClusterResponseData> access) {
+        return access.proceed(request)
+                .map(response -> request.includeClusterAuthorizedOperations() && response.errorCode() == 0
+                        ? response.setClusterAuthorizedOperations(access.clusterOperations())
+                        : response);
     }
 
     @Override

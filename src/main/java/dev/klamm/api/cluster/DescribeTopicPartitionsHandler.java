@@ -1,17 +1,25 @@
 package dev.klamm.api.cluster;
 
+import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
+import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData.TopicRequest;
 import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.Cursor;
 import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.DescribeTopicPartitionsResponsePartition;
@@ -20,10 +28,55 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Describes topics a page of partitions at a time, in the order of their names. No names means all topics. */
 record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsPerPage)
-        implements RequestHandler<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData> {
+        implements ApiHandler<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData> {
+    /** {@link #handle} is told exactly which topics to page through, since the cursor of a page names the next one. */
     @Override
-    public Api<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData> api() {
-        return Apis.DESCRIBE_TOPIC_PARTITIONS;
+    public Future<DescribeTopicPartitionsResponseData> authorize(
+            DescribeTopicPartitionsRequestData request,
+            AccessContext<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData> access) {
+        if (!request.topics().isEmpty()) {
+            return authorizeNamed(request, request.topics().stream().map(TopicRequest::name), access);
+        }
+        return ClusterView.of(metadata, access.context().connection())
+                .compose(view -> authorizeNamed(
+                        request,
+                        view.image().topics().stream()
+                                .map(TopicInfo::name)
+                                .filter(name -> access.isVisible(TOPIC, name)),
+                        access));
+    }
+
+    private static Future<DescribeTopicPartitionsResponseData> authorizeNamed(
+            DescribeTopicPartitionsRequestData request,
+            Stream<String> wanted,
+            AccessContext<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData> access) {
+        var names = wanted.collect(Collectors.toCollection(TreeSet::new));
+        var cursor = request.cursor();
+        boolean cursorIsValid = cursor != null
+                && cursor.partitionIndex() >= 0
+                && (request.topics().isEmpty() || names.contains(cursor.topicName()));
+        if (cursor != null && cursorIsValid) {
+            names.headSet(cursor.topicName()).clear();
+        }
+        List<DescribeTopicPartitionsResponseTopic> refused = takeOut(
+                names,
+                name -> access.checkTopic(DESCRIBE, name),
+                (name, error) ->
+                        new DescribeTopicPartitionsResponseTopic().setName(name).setErrorCode(error.code()));
+        if (cursor != null && cursorIsValid && !names.contains(cursor.topicName())) {
+            request.setCursor(null);
+        }
+        Future<DescribeTopicPartitionsResponseData> answer = names.isEmpty()
+                ? succeededFuture(new DescribeTopicPartitionsResponseData())
+                : access.proceed(request.setTopics(each(names, name -> new TopicRequest().setName(name))));
+        return answer.map(response -> {
+            response.topics().stream()
+                    .filter(topic -> topic.errorCode() != Errors.INVALID_REQUEST.code())
+                    .forEach(topic ->
+                            topic.setTopicAuthorizedOperations(access.rights().operationsOn(TOPIC, topic.name())));
+            response.topics().addAll(refused);
+            return response;
+        });
     }
 
     @Override

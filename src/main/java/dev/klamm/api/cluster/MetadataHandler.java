@@ -1,12 +1,11 @@
 package dev.klamm.api.cluster;
 
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -29,7 +28,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Describes brokers and topics, and creates the topics that a client asks for where it may. */
-final class MetadataHandler implements RequestHandler<MetadataRequestData, MetadataResponseData> {
+final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataResponseData> {
     /** Long enough for a first produce to need no retry, and short beside a client's request timeout. */
     private static final long CREATION_WAIT_MS = 2_000;
     /** The rest are created as the client asks again. */
@@ -49,8 +48,9 @@ final class MetadataHandler implements RequestHandler<MetadataRequestData, Metad
     }
 
     @Override
-    public Api<MetadataRequestData, MetadataResponseData> api() {
-        return Apis.METADATA;
+    public Future<MetadataResponseData> authorize(
+            MetadataRequestData request, AccessContext<MetadataRequestData, MetadataResponseData> access) {
+        return MetadataAuthorization.authorize(request, access, autoCreate != null);
     }
 
     @Override
@@ -78,7 +78,7 @@ final class MetadataHandler implements RequestHandler<MetadataRequestData, Metad
         });
     }
 
-    private static boolean namesAnyById(List<MetadataRequestTopic> topics) {
+    static boolean namesAnyById(List<MetadataRequestTopic> topics) {
         for (MetadataRequestTopic topic : topics) {
             if (topic.name() == null || !topic.topicId().equals(Uuid.ZERO_UUID)) {
                 return true;

@@ -1,21 +1,24 @@
 package dev.klamm.api.cluster;
 
+import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.UpdateMetadata;
 import io.vertx.core.Future;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Takes the controller's word on the cluster, unless it is a deposed controller's or meant for an earlier life. */
 record UpdateMetadataHandler(MetadataCache metadata, BrokerIdentity identity)
-        implements RequestHandler<UpdateMetadata.Request, UpdateMetadata.Response> {
+        implements ApiHandler<UpdateMetadata.Request, UpdateMetadata.Response> {
     @Override
-    public Api<UpdateMetadata.Request, UpdateMetadata.Response> api() {
-        return Apis.UPDATE_METADATA;
+    public Future<UpdateMetadata.Response> authorize(
+            UpdateMetadata.Request request, AccessContext<UpdateMetadata.Request, UpdateMetadata.Response> access) {
+        return access.proceedUnless(
+                access.checkCluster(CLUSTER_ACTION), request, error -> new UpdateMetadata.Response(error.code()));
     }
 
     @Override

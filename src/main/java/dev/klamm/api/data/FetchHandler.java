@@ -1,22 +1,21 @@
 package dev.klamm.api.data;
 
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.Partitions;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.concurrent.Semaphore;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 
 /** Serves consumers and followers, through the fetch sessions of their connections. */
-public final class FetchHandler implements RequestHandler<FetchRequestData, FetchResponseData> {
+public final class FetchHandler implements ApiHandler<FetchRequestData, FetchResponseData> {
     private final Partitions partitions;
     private final MetadataCache metadata;
     private final TopicTraffic traffic;
@@ -34,8 +33,9 @@ public final class FetchHandler implements RequestHandler<FetchRequestData, Fetc
     }
 
     @Override
-    public Api<FetchRequestData, FetchResponseData> api() {
-        return Apis.FETCH;
+    public Future<FetchResponseData> authorize(
+            FetchRequestData request, AccessContext<FetchRequestData, FetchResponseData> access) {
+        return FetchAuthorization.authorize(request, access);
     }
 
     @Override

@@ -1,19 +1,25 @@
 package dev.klamm.api.data;
 
+import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.ControllerOrders;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.LeaderAndIsr;
 import io.vertx.core.Future;
+import java.util.List;
 
 /** Gives this broker's replicas their roles. */
 public record LeaderAndIsrHandler(ControllerOrders orders)
-        implements RequestHandler<LeaderAndIsr.Request, LeaderAndIsr.Response> {
+        implements ApiHandler<LeaderAndIsr.Request, LeaderAndIsr.Response> {
     @Override
-    public Api<LeaderAndIsr.Request, LeaderAndIsr.Response> api() {
-        return Apis.LEADER_AND_ISR;
+    public Future<LeaderAndIsr.Response> authorize(
+            LeaderAndIsr.Request request, AccessContext<LeaderAndIsr.Request, LeaderAndIsr.Response> access) {
+        return access.proceedUnless(
+                access.checkCluster(CLUSTER_ACTION),
+                request,
+                error -> new LeaderAndIsr.Response(error.code(), List.of()));
     }
 
     @Override

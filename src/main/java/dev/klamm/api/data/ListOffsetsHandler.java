@@ -1,12 +1,17 @@
 package dev.klamm.api.data;
 
+import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.log.TimestampedOffset;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.OffsetLookups;
 import dev.klamm.partition.Partitions;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,19 +27,29 @@ import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsTopicR
 import org.apache.kafka.common.protocol.Errors;
 
 /** Finds the start and the end of partitions, and offsets by time. */
-public final class ListOffsetsHandler implements RequestHandler<ListOffsetsRequestData, ListOffsetsResponseData> {
+public record ListOffsetsHandler(Partitions partitions)
+        implements ApiHandler<ListOffsetsRequestData, ListOffsetsResponseData> {
     private static final short FIRST_VERSION_WITH_EPOCHS = 4;
     private static final short FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE = 5;
 
-    private final Partitions partitions;
-
-    public ListOffsetsHandler(Partitions partitions) {
-        this.partitions = partitions;
-    }
-
+    /** A controller asks this too, to compare the logs of replicas. */
     @Override
-    public Api<ListOffsetsRequestData, ListOffsetsResponseData> api() {
-        return Apis.LIST_OFFSETS;
+    public Future<ListOffsetsResponseData> authorize(
+            ListOffsetsRequestData request, AccessContext<ListOffsetsRequestData, ListOffsetsResponseData> access) {
+        if (request.replicaId() != -1 && access.rights().allowOnCluster(CLUSTER_ACTION)) {
+            return access.proceed(request);
+        }
+        var refused = takeOut(
+                request.topics(),
+                topic -> access.checkTopic(DESCRIBE, topic.name()),
+                (topic, error) -> new ListOffsetsTopicResponse()
+                        .setName(topic.name())
+                        .setPartitions(each(
+                                topic.partitions(),
+                                partition -> new ListOffsetsPartitionResponse()
+                                        .setPartitionIndex(partition.partitionIndex())
+                                        .setErrorCode(error.code()))));
+        return access.proceed(request).map(response -> response.setTopics(joined(response.topics(), refused)));
     }
 
     @Override

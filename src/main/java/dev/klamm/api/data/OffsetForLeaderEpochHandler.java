@@ -1,10 +1,14 @@
 package dev.klamm.api.data;
 
+import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.Partitions;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,17 +20,29 @@ import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData.OffsetFo
 import org.apache.kafka.common.protocol.Errors;
 
 /** Says where a leader epoch ends, by which a reader learns whether what it read was truncated. */
-public final class OffsetForLeaderEpochHandler
-        implements RequestHandler<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> {
-    private final Partitions partitions;
-
-    public OffsetForLeaderEpochHandler(Partitions partitions) {
-        this.partitions = partitions;
-    }
-
+public record OffsetForLeaderEpochHandler(Partitions partitions)
+        implements ApiHandler<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> {
     @Override
-    public Api<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> api() {
-        return Apis.OFFSET_FOR_LEADER_EPOCH;
+    public Future<OffsetForLeaderEpochResponseData> authorize(
+            OffsetForLeaderEpochRequestData request,
+            AccessContext<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> access) {
+        if (access.rights().allowOnCluster(CLUSTER_ACTION)) {
+            return access.proceed(request);
+        }
+        var refused = takeOut(
+                request.topics(),
+                topic -> access.checkTopic(DESCRIBE, topic.topic()),
+                (topic, error) -> new OffsetForLeaderTopicResult()
+                        .setTopic(topic.topic())
+                        .setPartitions(each(
+                                topic.partitions(),
+                                partition -> new EpochEndOffset()
+                                        .setPartition(partition.partition())
+                                        .setErrorCode(error.code()))));
+        return access.proceed(request).map(response -> {
+            response.topics().addAll(refused);
+            return response;
+        });
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.klamm.api.data;
 
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.log.Batches;
 import dev.klamm.log.RecordFaults;
 import dev.klamm.loop.FaultLog;
@@ -8,11 +10,8 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.Append;
 import dev.klamm.partition.Partitions;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import org.apache.kafka.common.InvalidRecordException;
@@ -31,14 +30,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Appends each partition's batch. A refusal answers for its own partition alone. */
-public final class ProduceHandler implements RequestHandler<ProduceRequestData, ProduceResponseData> {
+public final class ProduceHandler implements ApiHandler<ProduceRequestData, ProduceResponseData> {
     private static final Logger LOG = LoggerFactory.getLogger(ProduceHandler.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
     private static final short ACKS_ALL = -1;
     private static final short FIRST_VERSION_WITH_STORAGE_ERROR = 4;
     private static final short FIRST_VERSION_WITH_LEADER_HINT = 10;
     private static final short FIRST_VERSION_WITH_ABORTABLE = 11;
-    private static final short FIRST_VERSION_WITH_TOPIC_IDS = 13;
+    static final short FIRST_VERSION_WITH_TOPIC_IDS = 13;
 
     private final Partitions partitions;
     private final MetadataCache metadata;
@@ -51,8 +50,9 @@ public final class ProduceHandler implements RequestHandler<ProduceRequestData, 
     }
 
     @Override
-    public Api<ProduceRequestData, ProduceResponseData> api() {
-        return Apis.PRODUCE;
+    public Future<ProduceResponseData> authorize(
+            ProduceRequestData request, AccessContext<ProduceRequestData, ProduceResponseData> access) {
+        return ProduceAuthorization.authorize(request, access);
     }
 
     @Override

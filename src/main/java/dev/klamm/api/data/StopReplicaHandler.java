@@ -1,19 +1,25 @@
 package dev.klamm.api.data;
 
+import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.ControllerOrders;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.StopReplica;
 import io.vertx.core.Future;
+import java.util.List;
 
 /** Stops, and may delete, replicas on this broker. */
 public record StopReplicaHandler(ControllerOrders orders)
-        implements RequestHandler<StopReplica.Request, StopReplica.Response> {
+        implements ApiHandler<StopReplica.Request, StopReplica.Response> {
     @Override
-    public Api<StopReplica.Request, StopReplica.Response> api() {
-        return Apis.STOP_REPLICA;
+    public Future<StopReplica.Response> authorize(
+            StopReplica.Request request, AccessContext<StopReplica.Request, StopReplica.Response> access) {
+        return access.proceedUnless(
+                access.checkCluster(CLUSTER_ACTION),
+                request,
+                error -> new StopReplica.Response(error.code(), List.of()));
     }
 
     @Override

@@ -1,21 +1,54 @@
 package dev.klamm.api.group;
 
+import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.resource.ResourceType.GROUP;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.List;
 import org.apache.kafka.common.message.ConsumerGroupDescribeRequestData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.DescribedGroup;
+import org.apache.kafka.common.protocol.Errors;
 
 record ConsumerGroupDescribeHandler(GroupCoordinator coordinator)
-        implements RequestHandler<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData> {
+        implements ApiHandler<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData> {
     @Override
-    public Api<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData> api() {
-        return Apis.CONSUMER_GROUP_DESCRIBE;
+    public Future<ConsumerGroupDescribeResponseData> authorize(
+            ConsumerGroupDescribeRequestData request,
+            AccessContext<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData> access) {
+        var refused = takeOut(
+                request.groupIds(), id -> access.checkGroup(DESCRIBE, id), ConsumerGroupDescribeHandler::refusal);
+        return access.proceed(request)
+                .map(response -> response.setGroups(joined(
+                        each(response.groups(), group -> {
+                            if (!group.members().stream()
+                                    .flatMap(MemberTopics::of)
+                                    .distinct()
+                                    .allMatch(topic -> access.may(DESCRIBE, TOPIC, topic))) {
+                                return refusal(group.groupId(), TOPIC_AUTHORIZATION_FAILED)
+                                        .setErrorMessage("The group reads topics that you may not describe.");
+                            }
+                            return request.includeAuthorizedOperations() && group.errorCode() == 0
+                                    ? group.setAuthorizedOperations(
+                                            access.rights().operationsOn(GROUP, group.groupId()))
+                                    : group;
+                        }),
+                        refused)));
+    }
+
+    private static ConsumerGroupDescribeResponseData.DescribedGroup refusal(String id, Errors error) {
+        return new ConsumerGroupDescribeResponseData.DescribedGroup()
+                .setGroupId(id)
+                .setErrorCode(error.code());
     }
 
     @Override

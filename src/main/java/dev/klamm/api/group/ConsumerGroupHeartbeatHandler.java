@@ -1,15 +1,21 @@
 package dev.klamm.api.group;
 
+import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.acl.AclOperation.READ;
+import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.group.consumer.Heartbeat;
 import dev.klamm.group.consumer.Sight;
 import dev.klamm.metadata.Features;
 import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
+import java.util.List;
 import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
@@ -19,19 +25,33 @@ import org.apache.kafka.common.protocol.Errors;
 /** The only way in to groups that the coordinator assigns. It stays shut while Kafka 3.9 may have to read our records. */
 record ConsumerGroupHeartbeatHandler(
         GroupCoordinator coordinator, Features features, Function<ClientConnection, Sight> sights)
-        implements RequestHandler<ConsumerGroupHeartbeatRequestData, ConsumerGroupHeartbeatResponseData> {
+        implements ApiHandler<ConsumerGroupHeartbeatRequestData, ConsumerGroupHeartbeatResponseData> {
     private static final short FIRST_WITH_OWN_MEMBER_ID = 1;
 
+    /** A pattern is matched by the coordinator, within the member's {@link Sight}. */
     @Override
-    public Api<ConsumerGroupHeartbeatRequestData, ConsumerGroupHeartbeatResponseData> api() {
-        return Apis.CONSUMER_GROUP_HEARTBEAT;
+    public Future<ConsumerGroupHeartbeatResponseData> authorize(
+            ConsumerGroupHeartbeatRequestData request,
+            AccessContext<ConsumerGroupHeartbeatRequestData, ConsumerGroupHeartbeatResponseData> access) {
+        Errors error = access.checkGroup(READ, request.groupId());
+        List<String> topics = request.subscribedTopicNames();
+        if (error == Errors.NONE
+                && topics != null
+                && !topics.stream().allMatch(topic -> access.may(DESCRIBE, TOPIC, topic))) {
+            error = TOPIC_AUTHORIZATION_FAILED;
+        }
+        return error == Errors.NONE
+                ? access.proceed(request)
+                : succeededFuture(new ConsumerGroupHeartbeatResponseData()
+                        .setErrorCode(error.code())
+                        .setErrorMessage(error.message()));
     }
 
     @Override
     public Future<ConsumerGroupHeartbeatResponseData> handle(
             ConsumerGroupHeartbeatRequestData request, RequestContext context) {
         if (!features.isFinalized()) {
-            return Future.succeededFuture(
+            return succeededFuture(
                     Heartbeat.refusal(
                             Errors.UNSUPPORTED_VERSION,
                             "This cluster can still go back to Kafka 3.9, which lacks this protocol. Use group.protocol=classic, or have an operator run klamm finalize."));

@@ -1,10 +1,12 @@
 package dev.klamm.api.group;
 
+import static dev.klamm.api.access.Pieces.takeOut;
+import static org.apache.kafka.common.acl.AclOperation.DELETE;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.List;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
@@ -12,10 +14,23 @@ import org.apache.kafka.common.message.DeleteGroupsResponseData;
 import org.apache.kafka.common.message.DeleteGroupsResponseData.DeletableGroupResult;
 
 record DeleteGroupsHandler(GroupCoordinator coordinator)
-        implements RequestHandler<DeleteGroupsRequestData, DeleteGroupsResponseData> {
+        implements AuditedHandler<DeleteGroupsRequestData, DeleteGroupsResponseData> {
     @Override
-    public Api<DeleteGroupsRequestData, DeleteGroupsResponseData> api() {
-        return Apis.DELETE_GROUPS;
+    public Future<DeleteGroupsResponseData> authorize(
+            DeleteGroupsRequestData request, AccessContext<DeleteGroupsRequestData, DeleteGroupsResponseData> access) {
+        var refused = takeOut(
+                request.groupsNames(),
+                id -> access.checkGroup(DELETE, id),
+                (id, error) -> new DeletableGroupResult().setGroupId(id).setErrorCode(error.code()));
+        return access.proceed(request).map(response -> {
+            response.results().addAll(refused);
+            return response;
+        });
+    }
+
+    @Override
+    public void audit(DeleteGroupsRequestData request, DeleteGroupsResponseData response, AccessContext<?, ?> access) {
+        response.results().forEach(group -> access.auditChange(group.errorCode(), "Group:" + group.groupId()));
     }
 
     @Override

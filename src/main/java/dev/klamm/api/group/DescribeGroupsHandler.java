@@ -1,14 +1,19 @@
 package dev.klamm.api.group;
 
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.resource.ResourceType.GROUP;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.Answer;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.group.GroupDescription;
 import dev.klamm.group.GroupState;
 import dev.klamm.group.GroupType;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.List;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
@@ -18,15 +23,34 @@ import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup
 import org.apache.kafka.common.protocol.Errors;
 
 record DescribeGroupsHandler(GroupCoordinator coordinator)
-        implements RequestHandler<DescribeGroupsRequestData, DescribeGroupsResponseData> {
+        implements ApiHandler<DescribeGroupsRequestData, DescribeGroupsResponseData> {
     private static final short FIRST_WITH_NOT_FOUND = 6;
 
     /** Read, Delete and Describe, as bits: all that can be done to a group, and with no ACLs anyone may. */
     static final int ALL_OPERATIONS = (1 << 3) | (1 << 6) | (1 << 8);
 
     @Override
-    public Api<DescribeGroupsRequestData, DescribeGroupsResponseData> api() {
-        return Apis.DESCRIBE_GROUPS;
+    public Future<DescribeGroupsResponseData> authorize(
+            DescribeGroupsRequestData request,
+            AccessContext<DescribeGroupsRequestData, DescribeGroupsResponseData> access) {
+        var refused = takeOut(
+                request.groups(),
+                id -> access.checkGroup(DESCRIBE, id),
+                (id, error) -> new DescribeGroupsResponseData.DescribedGroup()
+                        .setGroupId(id)
+                        .setErrorCode(error.code()));
+        return access.proceed(request).map(response -> {
+            for (var group : response.groups()) {
+                if (request.includeAuthorizedOperations() && group.errorCode() == 0) {
+                    group.setAuthorizedOperations(access.rights().operationsOn(GROUP, group.groupId()));
+                }
+                if (group.protocolType().equals("consumer")) {
+                    group.members()
+                            .forEach(member -> MemberTopics.conceal(member, topic -> access.isVisible(TOPIC, topic)));
+                }
+            }
+            return response.setGroups(joined(response.groups(), refused));
+        });
     }
 
     @Override

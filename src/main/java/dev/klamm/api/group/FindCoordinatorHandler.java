@@ -1,5 +1,13 @@
 package dev.klamm.api.group;
 
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.coordinator.StateTopic;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
@@ -7,9 +15,6 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -21,15 +26,33 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Names the broker that coordinates each group or transactional id. The first request creates their topic. */
 record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Void>> createTopic)
-        implements RequestHandler<FindCoordinatorRequestData, FindCoordinatorResponseData> {
+        implements ApiHandler<FindCoordinatorRequestData, FindCoordinatorResponseData> {
     private static final byte GROUP_KEY = 0;
     private static final byte TRANSACTION_KEY = 1;
     private static final short FIRST_BATCHED_VERSION = 4;
     private static final long CREATION_WAIT_MS = 3000;
 
+    /** A request with nothing left is not passed on, as it would create the coordinators' topic. */
     @Override
-    public Api<FindCoordinatorRequestData, FindCoordinatorResponseData> api() {
-        return Apis.FIND_COORDINATOR;
+    public Future<FindCoordinatorResponseData> authorize(
+            FindCoordinatorRequestData request,
+            AccessContext<FindCoordinatorRequestData, FindCoordinatorResponseData> access) {
+        Function<String, Errors> check = key -> switch (request.keyType()) {
+            case GROUP_KEY -> access.checkGroup(DESCRIBE, key);
+            case TRANSACTION_KEY -> access.checkTransactionalId(DESCRIBE, key);
+            default -> access.checkCluster(CLUSTER_ACTION);
+        };
+        if (access.version() < FIRST_BATCHED_VERSION) {
+            return access.proceedUnless(
+                    check.apply(request.key()),
+                    request,
+                    error -> respond(List.of(request.key()), false, key -> refusal(key, error, error.message())));
+        }
+        var refused = takeOut(request.coordinatorKeys(), check, (key, error) -> refusal(key, error, error.message()));
+        return (request.coordinatorKeys().isEmpty()
+                        ? succeededFuture(new FindCoordinatorResponseData())
+                        : access.proceed(request))
+                .map(response -> response.setCoordinators(joined(response.coordinators(), refused)));
     }
 
     @Override
@@ -38,19 +61,19 @@ record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Vo
         List<String> keys = batched ? request.coordinatorKeys() : List.of(request.key());
         if (request.keyType() != GROUP_KEY && request.keyType() != TRANSACTION_KEY) {
             String message = "This broker coordinates consumer groups and transactions, but no share groups.";
-            return Future.succeededFuture(respond(keys, batched, key -> refusal(key, Errors.INVALID_REQUEST, message)));
+            return succeededFuture(respond(keys, batched, key -> refusal(key, Errors.INVALID_REQUEST, message)));
         }
         String listener = context.connection().listenerName();
         String topic = request.keyType() == GROUP_KEY ? TopicInfo.CONSUMER_OFFSETS : TopicInfo.TRANSACTION_STATE;
         return existing(topic)
                 .transform(
-                        attempt -> Future.succeededFuture(respond(keys, batched, key -> find(topic, key, listener))));
+                        attempt -> succeededFuture(respond(keys, batched, key -> find(topic, key, listener))));
     }
 
     /** However this ends, the metadata has the last word: another broker may have created the topic first. */
     private Future<Void> existing(String topic) {
         return metadata.image().topic(topic) != null
-                ? Future.succeededFuture()
+                ? succeededFuture()
                 : createTopic.apply(topic).timeout(CREATION_WAIT_MS, TimeUnit.MILLISECONDS);
     }
 

@@ -1,5 +1,8 @@
 package dev.klamm.api.group;
 
+import dev.klamm.api.access.HandlerRegistry;
+import dev.klamm.api.legacy.OldClients;
+import dev.klamm.api.legacy.ZooKeeperOffsets;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.group.GroupCoordinator;
@@ -8,39 +11,42 @@ import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
+import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
-import java.util.List;
 import java.util.function.Function;
 
-/** The handlers of this package, for the broker to serve. */
+/** Registers this package's handlers. */
 public final class GroupHandlers {
     private GroupHandlers() {}
 
     /** {@code createTopic} creates an internal topic, and completes once its leaders are known. */
-    public static List<RequestHandler<?, ?>> all(
+    public static void register(
+            HandlerRegistry registry,
             BrokerConfig config,
             MetadataCache metadata,
             Features features,
             GroupCoordinator coordinator,
+            ZooKeeperOffsets oldOffsets,
             Function<String, Future<Void>> createTopic,
             Function<ClientConnection, Sight> sights) {
         int maxMetadataLength = config.get(Settings.OFFSET_METADATA_MAX_BYTES);
-        return List.of(
-                new FindCoordinatorHandler(metadata, createTopic),
-                new JoinGroupHandler(coordinator),
-                new SyncGroupHandler(coordinator),
-                new HeartbeatHandler(coordinator),
-                new LeaveGroupHandler(coordinator),
-                new OffsetCommitHandler(coordinator, metadata, maxMetadataLength),
-                new TxnOffsetCommitHandler(coordinator, metadata, maxMetadataLength),
-                new ConsumerGroupHeartbeatHandler(coordinator, features, sights),
-                new ConsumerGroupDescribeHandler(coordinator),
-                new OffsetFetchHandler(coordinator, metadata),
-                new OffsetDeleteHandler(coordinator, metadata),
-                new ListGroupsHandler(coordinator),
-                new DescribeGroupsHandler(coordinator),
-                new DeleteGroupsHandler(coordinator));
+        registry.add(Apis.FIND_COORDINATOR, new FindCoordinatorHandler(metadata, createTopic));
+        registry.add(Apis.JOIN_GROUP, new JoinGroupHandler(coordinator));
+        registry.add(Apis.SYNC_GROUP, new SyncGroupHandler(coordinator));
+        registry.add(Apis.HEARTBEAT, new HeartbeatHandler(coordinator));
+        registry.add(Apis.LEAVE_GROUP, new LeaveGroupHandler(coordinator));
+        registry.add(
+                Apis.OFFSET_COMMIT,
+                OldClients.commit(new OffsetCommitHandler(coordinator, metadata, maxMetadataLength), oldOffsets));
+        registry.add(Apis.TXN_OFFSET_COMMIT, new TxnOffsetCommitHandler(coordinator, metadata, maxMetadataLength));
+        registry.add(Apis.CONSUMER_GROUP_HEARTBEAT, new ConsumerGroupHeartbeatHandler(coordinator, features, sights));
+        registry.add(Apis.CONSUMER_GROUP_DESCRIBE, new ConsumerGroupDescribeHandler(coordinator));
+        registry.add(
+                Apis.OFFSET_FETCH, OldClients.fetchOffsets(new OffsetFetchHandler(coordinator, metadata), oldOffsets));
+        registry.add(Apis.OFFSET_DELETE, new OffsetDeleteHandler(coordinator, metadata));
+        registry.add(Apis.LIST_GROUPS, new ListGroupsHandler(coordinator));
+        registry.add(Apis.DESCRIBE_GROUPS, new DescribeGroupsHandler(coordinator));
+        registry.add(Apis.DELETE_GROUPS, new DeleteGroupsHandler(coordinator));
     }
 
     /** In the form that Kafka shows. */

@@ -1,20 +1,25 @@
 package dev.klamm.api.group;
 
+import static org.apache.kafka.common.acl.AclOperation.READ;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.Caller;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.HeartbeatRequestData;
 import org.apache.kafka.common.message.HeartbeatResponseData;
 
 record HeartbeatHandler(GroupCoordinator coordinator)
-        implements RequestHandler<HeartbeatRequestData, HeartbeatResponseData> {
+        implements ApiHandler<HeartbeatRequestData, HeartbeatResponseData> {
     @Override
-    public Api<HeartbeatRequestData, HeartbeatResponseData> api() {
-        return Apis.HEARTBEAT;
+    public Future<HeartbeatResponseData> authorize(
+            HeartbeatRequestData request, AccessContext<HeartbeatRequestData, HeartbeatResponseData> access) {
+        return access.proceedUnless(
+                access.checkGroup(READ, request.groupId()),
+                request,
+                error -> new HeartbeatResponseData().setErrorCode(error.code()));
     }
 
     @Override

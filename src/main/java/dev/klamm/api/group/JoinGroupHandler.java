@@ -1,26 +1,33 @@
 package dev.klamm.api.group;
 
+import static org.apache.kafka.common.acl.AclOperation.READ;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.group.JoinRequest;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.List;
 import org.apache.kafka.common.message.JoinGroupRequestData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 
 record JoinGroupHandler(GroupCoordinator coordinator)
-        implements RequestHandler<JoinGroupRequestData, JoinGroupResponseData> {
+        implements ApiHandler<JoinGroupRequestData, JoinGroupResponseData> {
     private static final short FIRST_WITH_REBALANCE_TIMEOUT = 1;
     private static final short FIRST_WITH_MEMBER_ID_REQUIRED = 4;
     private static final short FIRST_WITH_NULL_PROTOCOL = 7;
     private static final short FIRST_WITH_SKIP_ASSIGNMENT = 9;
 
     @Override
-    public Api<JoinGroupRequestData, JoinGroupResponseData> api() {
-        return Apis.JOIN_GROUP;
+    public Future<JoinGroupResponseData> authorize(
+            JoinGroupRequestData request, AccessContext<JoinGroupRequestData, JoinGroupResponseData> access) {
+        return access.proceedUnless(
+                access.checkGroup(READ, request.groupId()),
+                request,
+                error -> new JoinGroupResponseData()
+                        .setErrorCode(error.code())
+                        .setProtocolName(access.version() < FIRST_WITH_NULL_PROTOCOL ? "" : null));
     }
 
     @Override

@@ -1,11 +1,12 @@
 package dev.klamm.api.group;
 
+import static org.apache.kafka.common.acl.AclOperation.READ;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.Answer;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.List;
 import org.apache.kafka.common.message.LeaveGroupRequestData;
@@ -15,12 +16,16 @@ import org.apache.kafka.common.message.LeaveGroupResponseData.MemberResponse;
 import org.apache.kafka.common.protocol.Errors;
 
 record LeaveGroupHandler(GroupCoordinator coordinator)
-        implements RequestHandler<LeaveGroupRequestData, LeaveGroupResponseData> {
+        implements ApiHandler<LeaveGroupRequestData, LeaveGroupResponseData> {
     private static final short FIRST_BATCHED_VERSION = 3;
 
     @Override
-    public Api<LeaveGroupRequestData, LeaveGroupResponseData> api() {
-        return Apis.LEAVE_GROUP;
+    public Future<LeaveGroupResponseData> authorize(
+            LeaveGroupRequestData request, AccessContext<LeaveGroupRequestData, LeaveGroupResponseData> access) {
+        return access.proceedUnless(
+                access.checkGroup(READ, request.groupId()),
+                request,
+                error -> new LeaveGroupResponseData().setErrorCode(error.code()));
     }
 
     @Override

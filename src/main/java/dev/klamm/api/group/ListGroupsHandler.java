@@ -1,10 +1,13 @@
 package dev.klamm.api.group;
 
+import static dev.klamm.api.access.Pieces.only;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.resource.ResourceType.GROUP;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Set;
@@ -14,10 +17,15 @@ import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.ListGroupsResponseData;
 
 record ListGroupsHandler(GroupCoordinator coordinator)
-        implements RequestHandler<ListGroupsRequestData, ListGroupsResponseData> {
+        implements ApiHandler<ListGroupsRequestData, ListGroupsResponseData> {
     @Override
-    public Api<ListGroupsRequestData, ListGroupsResponseData> api() {
-        return Apis.LIST_GROUPS;
+    public Future<ListGroupsResponseData> authorize(
+            ListGroupsRequestData request, AccessContext<ListGroupsRequestData, ListGroupsResponseData> access) {
+        return access.proceed(request)
+                .map(response -> access.rights().allowOnCluster(DESCRIBE)
+                        ? response
+                        : response.setGroups(
+                                only(response.groups(), group -> access.isVisible(GROUP, group.groupId()))));
     }
 
     @Override

@@ -1,13 +1,18 @@
 package dev.klamm.api.group;
 
+import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.acl.AclOperation.READ;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.Caller;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetCommitResponseData;
@@ -16,13 +21,30 @@ import org.apache.kafka.common.message.OffsetCommitResponseData.OffsetCommitResp
 import org.apache.kafka.common.protocol.Errors;
 
 record OffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metadata, int maxMetadataLength)
-        implements RequestHandler<OffsetCommitRequestData, OffsetCommitResponseData> {
+        implements ApiHandler<OffsetCommitRequestData, OffsetCommitResponseData> {
     private static final short FIRST_WITH_MEMBER_EPOCH = 9;
     private static final short FIRST_WITH_TOPIC_IDS = 10;
 
     @Override
-    public Api<OffsetCommitRequestData, OffsetCommitResponseData> api() {
-        return Apis.OFFSET_COMMIT;
+    public Future<OffsetCommitResponseData> authorize(
+            OffsetCommitRequestData request, AccessContext<OffsetCommitRequestData, OffsetCommitResponseData> access) {
+        Errors whole = access.checkGroup(READ, request.groupId());
+        boolean byId = access.version() >= FIRST_WITH_TOPIC_IDS;
+        var refused = takeOut(
+                request.topics(),
+                topic -> whole != Errors.NONE
+                        ? whole
+                        : access.checkTopic(READ, access.topicName(byId, topic.name(), topic.topicId())),
+                (topic, error) -> new OffsetCommitResponseTopic()
+                        .setName(topic.name())
+                        .setTopicId(topic.topicId())
+                        .setPartitions(each(
+                                topic.partitions(),
+                                partition -> new OffsetCommitResponsePartition()
+                                        .setPartitionIndex(partition.partitionIndex())
+                                        .setErrorCode(error.code()))));
+        return (request.topics().isEmpty() ? succeededFuture(new OffsetCommitResponseData()) : access.proceed(request))
+                .map(response -> response.setTopics(joined(response.topics(), refused)));
     }
 
     @Override

@@ -1,14 +1,19 @@
 package dev.klamm.api.group;
 
+import static dev.klamm.api.access.Pieces.takeOut;
+import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
+import static org.apache.kafka.common.acl.AclOperation.DELETE;
+import static org.apache.kafka.common.acl.AclOperation.READ;
+import static org.apache.kafka.common.protocol.Errors.GROUP_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.resource.ResourceType.GROUP;
 
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,10 +27,36 @@ import org.apache.kafka.common.message.OffsetDeleteResponseData.OffsetDeleteResp
 import org.apache.kafka.common.protocol.Errors;
 
 record OffsetDeleteHandler(GroupCoordinator coordinator, MetadataCache metadata)
-        implements RequestHandler<OffsetDeleteRequestData, OffsetDeleteResponseData> {
+        implements AuditedHandler<OffsetDeleteRequestData, OffsetDeleteResponseData> {
     @Override
-    public Api<OffsetDeleteRequestData, OffsetDeleteResponseData> api() {
-        return Apis.OFFSET_DELETE;
+    public Future<OffsetDeleteResponseData> authorize(
+            OffsetDeleteRequestData request, AccessContext<OffsetDeleteRequestData, OffsetDeleteResponseData> access) {
+        if (!access.may(DELETE, GROUP, request.groupId())) {
+            return succeededFuture(new OffsetDeleteResponseData().setErrorCode(GROUP_AUTHORIZATION_FAILED.code()));
+        }
+        var refused = takeOut(request.topics(), topic -> access.checkTopic(READ, topic.name()), (topic, error) -> {
+            var result = new OffsetDeleteResponseTopic().setName(topic.name());
+            topic.partitions()
+                    .forEach(partition -> result.partitions()
+                            .add(new OffsetDeleteResponsePartition()
+                                    .setPartitionIndex(partition.partitionIndex())
+                                    .setErrorCode(error.code())));
+            return result;
+        });
+        return access.proceed(request).map(response -> {
+            if (response.errorCode() == 0) {
+                response.topics().addAll(refused);
+            }
+            return response;
+        });
+    }
+
+    @Override
+    public void audit(OffsetDeleteRequestData request, OffsetDeleteResponseData response, AccessContext<?, ?> access) {
+        for (var topic : response.topics()) {
+            String prefix = "Group:" + request.groupId() + " " + topic.name() + "-";
+            topic.partitions().forEach(each -> access.auditChange(each.errorCode(), prefix + each.partitionIndex()));
+        }
     }
 
     @Override

@@ -2,6 +2,8 @@ package dev.klamm.api.group;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.Caller;
 import dev.klamm.group.CommittedOffset;
 import dev.klamm.group.FetchedOffsets;
@@ -10,9 +12,6 @@ import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -33,14 +32,17 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Every requested partition is listed, with offset -1 and no error where nothing is committed. */
 record OffsetFetchHandler(GroupCoordinator coordinator, MetadataCache metadata)
-        implements RequestHandler<OffsetFetchRequestData, OffsetFetchResponseData> {
-    private static final short FIRST_WITH_GROUP_ERROR = 2;
+        implements ApiHandler<OffsetFetchRequestData, OffsetFetchResponseData> {
+    static final short FIRST_WITH_GROUP_ERROR = 2;
     private static final short FIRST_BATCHED_VERSION = 8;
-    private static final short FIRST_WITH_TOPIC_IDS = 10;
+    static final short FIRST_WITH_TOPIC_IDS = 10;
 
     @Override
-    public Api<OffsetFetchRequestData, OffsetFetchResponseData> api() {
-        return Apis.OFFSET_FETCH;
+    public Future<OffsetFetchResponseData> authorize(
+            OffsetFetchRequestData request, AccessContext<OffsetFetchRequestData, OffsetFetchResponseData> access) {
+        return access.version() < FIRST_BATCHED_VERSION
+                ? OffsetFetchAuthorization.authorizeOneGroup(request, access)
+                : OffsetFetchAuthorization.authorizeBatch(request, access);
     }
 
     @Override

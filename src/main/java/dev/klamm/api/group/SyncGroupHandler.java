@@ -1,22 +1,27 @@
 package dev.klamm.api.group;
 
+import static org.apache.kafka.common.acl.AclOperation.READ;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 record SyncGroupHandler(GroupCoordinator coordinator)
-        implements RequestHandler<SyncGroupRequestData, SyncGroupResponseData> {
+        implements ApiHandler<SyncGroupRequestData, SyncGroupResponseData> {
     private static final short FIRST_WITH_PROTOCOL = 5;
 
     @Override
-    public Api<SyncGroupRequestData, SyncGroupResponseData> api() {
-        return Apis.SYNC_GROUP;
+    public Future<SyncGroupResponseData> authorize(
+            SyncGroupRequestData request, AccessContext<SyncGroupRequestData, SyncGroupResponseData> access) {
+        return access.proceedUnless(
+                access.checkGroup(READ, request.groupId()),
+                request,
+                error -> new SyncGroupResponseData().setErrorCode(error.code()));
     }
 
     @Override

@@ -1,14 +1,19 @@
 package dev.klamm.api.group;
 
+import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.acl.AclOperation.READ;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.Caller;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.Enlistment;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
 import org.apache.kafka.common.message.TxnOffsetCommitResponseData;
@@ -17,15 +22,33 @@ import org.apache.kafka.common.message.TxnOffsetCommitResponseData.TxnOffsetComm
 import org.apache.kafka.common.protocol.Errors;
 
 record TxnOffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metadata, int maxMetadataLength)
-        implements RequestHandler<TxnOffsetCommitRequestData, TxnOffsetCommitResponseData> {
+        implements ApiHandler<TxnOffsetCommitRequestData, TxnOffsetCommitResponseData> {
     private static final short FIRST_TO_RETRY_A_LOAD = 2;
     private static final short FIRST_WITH_ABORTABLE = 4;
     private static final short FIRST_TO_ADD_ITS_PARTITION = 5;
     private static final short FIRST_WITH_TOPIC_IDS = 6;
 
     @Override
-    public Api<TxnOffsetCommitRequestData, TxnOffsetCommitResponseData> api() {
-        return Apis.TXN_OFFSET_COMMIT;
+    public Future<TxnOffsetCommitResponseData> authorize(
+            TxnOffsetCommitRequestData request,
+            AccessContext<TxnOffsetCommitRequestData, TxnOffsetCommitResponseData> access) {
+        Errors whole = access.checkOffsetsInTransaction(request.transactionalId(), request.groupId());
+        boolean byId = access.version() >= FIRST_WITH_TOPIC_IDS;
+        var refused = takeOut(
+                request.topics(),
+                topic -> whole != Errors.NONE
+                        ? whole
+                        : access.checkTopic(READ, access.topicName(byId, topic.name(), topic.topicId())),
+                (topic, error) -> new TxnOffsetCommitResponseTopic()
+                        .setName(topic.name())
+                        .setTopicId(topic.topicId())
+                        .setPartitions(each(
+                                topic.partitions(),
+                                partition -> new TxnOffsetCommitResponsePartition()
+                                        .setPartitionIndex(partition.partitionIndex())
+                                        .setErrorCode(error.code()))));
+        return (request.topics().isEmpty() ? succeededFuture(new TxnOffsetCommitResponseData()) : access.proceed(request))
+                .map(response -> response.setTopics(joined(response.topics(), refused)));
     }
 
     @Override

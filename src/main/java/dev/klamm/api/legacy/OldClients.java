@@ -1,16 +1,20 @@
 package dev.klamm.api.legacy;
 
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.metadata.MetadataCache;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
-import dev.klamm.zookeeper.ZooKeeperClient;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
-import java.util.List;
-import java.util.function.Function;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.OffsetCommitRequestData;
+import org.apache.kafka.common.message.OffsetCommitResponseData;
+import org.apache.kafka.common.message.OffsetFetchRequestData;
+import org.apache.kafka.common.message.OffsetFetchResponseData;
+import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.message.ProduceResponseData;
 
 /** Sends the oldest versions of a request on a detour, so that its handler need not know them. */
 public final class OldClients {
@@ -18,58 +22,45 @@ public final class OldClients {
     private static final int FIRST_FETCH_OF_BATCHES = 4;
     private static final int FIRST_OFFSETS_IN_A_TOPIC = 1;
 
-    private interface Detour<Q, R> {
-        Future<R> handle(Q request, RequestContext context, RequestHandler<Q, R> usual);
-    }
-
     private OldClients() {}
 
-    /** Replaces the four handlers in the list. */
-    public static void admit(
-            List<RequestHandler<?, ?>> handlers,
-            BrokerConfig config,
-            MetadataCache metadata,
-            Context home,
-            Function<Context, ZooKeeperClient> zooKeeper) {
-        var offsets = new ZooKeeperOffsets(config, metadata, home, zooKeeper.apply(home));
-        divert(
-                handlers,
-                Apis.PRODUCE,
+    public static ApiHandler<ProduceRequestData, ProduceResponseData> produce(
+            ApiHandler<ProduceRequestData, ProduceResponseData> usual, BrokerConfig config) {
+        return new Diverting<>(
+                usual,
                 FIRST_PRODUCE_OF_BATCHES,
-                (request, context, usual) -> new OldProduce(request, context).run(usual, config));
-        divert(handlers, Apis.FETCH, FIRST_FETCH_OF_BATCHES, OldFetch::run);
-        divert(
-                handlers,
-                Apis.OFFSET_COMMIT,
-                FIRST_OFFSETS_IN_A_TOPIC,
-                (request, context, usual) -> offsets.commit(request));
-        divert(
-                handlers,
-                Apis.OFFSET_FETCH,
-                FIRST_OFFSETS_IN_A_TOPIC,
-                (request, context, usual) -> offsets.fetch(request));
+                (request, context) -> new OldProduce(request, context).run(usual, config));
     }
 
-    @SuppressWarnings("unchecked") // A handler has the types of its API.
-    private static <Q, R> void divert(
-            List<RequestHandler<?, ?>> handlers, Api<Q, R> api, int firstUsualVersion, Detour<Q, R> detour) {
-        handlers.replaceAll(handler -> handler.api().key() == api.key()
-                ? new Diverting<>((RequestHandler<Q, R>) handler, firstUsualVersion, detour)
-                : handler);
+    public static ApiHandler<FetchRequestData, FetchResponseData> fetch(
+            ApiHandler<FetchRequestData, FetchResponseData> usual) {
+        return new Diverting<>(
+                usual, FIRST_FETCH_OF_BATCHES, (request, context) -> OldFetch.run(request, context, usual));
     }
 
-    private record Diverting<Q, R>(RequestHandler<Q, R> usual, int firstUsualVersion, Detour<Q, R> detour)
-            implements RequestHandler<Q, R> {
+    public static ApiHandler<OffsetCommitRequestData, OffsetCommitResponseData> commit(
+            ApiHandler<OffsetCommitRequestData, OffsetCommitResponseData> usual, ZooKeeperOffsets offsets) {
+        return new Diverting<>(usual, FIRST_OFFSETS_IN_A_TOPIC, (request, context) -> offsets.commit(request));
+    }
+
+    public static ApiHandler<OffsetFetchRequestData, OffsetFetchResponseData> fetchOffsets(
+            ApiHandler<OffsetFetchRequestData, OffsetFetchResponseData> usual, ZooKeeperOffsets offsets) {
+        return new Diverting<>(usual, FIRST_OFFSETS_IN_A_TOPIC, (request, context) -> offsets.fetch(request));
+    }
+
+    /** Every version is authorized by the usual handler's rule. None of the four is an {@link AuditedHandler}. */
+    private record Diverting<Q, R>(ApiHandler<Q, R> usual, int firstUsualVersion, RequestHandler<Q, R> detour)
+            implements ApiHandler<Q, R> {
         @Override
-        public Api<Q, R> api() {
-            return usual.api();
+        public Future<R> authorize(Q request, AccessContext<Q, R> access) {
+            return usual.authorize(request, access);
         }
 
         @Override
         public Future<R> handle(Q request, RequestContext context) {
             return context.version() >= firstUsualVersion
                     ? usual.handle(request, context)
-                    : detour.handle(request, context, usual);
+                    : detour.handle(request, context);
         }
 
         /** A request that is being converted must not be overtaken. */

@@ -29,7 +29,7 @@ import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchRespon
 import org.apache.kafka.common.protocol.Errors;
 
 /** Version 0 of OffsetCommit and OffsetFetch, which keeps offsets under {@code /consumers}, and has no coordinator. */
-record ZooKeeperOffsets(BrokerConfig config, MetadataCache metadata, Context home, ZooKeeperClient zooKeeper) {
+public record ZooKeeperOffsets(BrokerConfig config, MetadataCache metadata, Context home, ZooKeeperClient zooKeeper) {
     /** The names that consumers of that time allowed, each of which is exactly one step of a path. */
     private static final Pattern GROUP = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,255}");
 

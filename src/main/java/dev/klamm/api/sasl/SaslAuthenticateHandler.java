@@ -1,10 +1,9 @@
 package dev.klamm.api.sasl;
 
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.security.sasl.Login;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
@@ -12,11 +11,14 @@ import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Carries the tokens of a login. A refusal is held back to slow down guessing, and is the connection's last answer. */
-public final class SaslAuthenticateHandler
-        implements RequestHandler<SaslAuthenticateRequestData, SaslAuthenticateResponseData> {
+final class SaslAuthenticateHandler
+        implements ApiHandler<SaslAuthenticateRequestData, SaslAuthenticateResponseData> {
+    /** Anyone may send this. */
     @Override
-    public Api<SaslAuthenticateRequestData, SaslAuthenticateResponseData> api() {
-        return Apis.SASL_AUTHENTICATE;
+    public Future<SaslAuthenticateResponseData> authorize(
+            SaslAuthenticateRequestData request,
+            AccessContext<SaslAuthenticateRequestData, SaslAuthenticateResponseData> access) {
+        return access.proceed(request);
     }
 
     @Override

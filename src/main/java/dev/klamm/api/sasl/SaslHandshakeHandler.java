@@ -1,9 +1,8 @@
 package dev.klamm.api.sasl;
 
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.security.sasl.Login;
 import io.vertx.core.Future;
 import org.apache.kafka.common.errors.ApiException;
@@ -12,10 +11,13 @@ import org.apache.kafka.common.message.SaslHandshakeResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Settles the mechanism of a login. */
-public final class SaslHandshakeHandler implements RequestHandler<SaslHandshakeRequestData, SaslHandshakeResponseData> {
+final class SaslHandshakeHandler implements ApiHandler<SaslHandshakeRequestData, SaslHandshakeResponseData> {
+    /** Anyone may send this. */
     @Override
-    public Api<SaslHandshakeRequestData, SaslHandshakeResponseData> api() {
-        return Apis.SASL_HANDSHAKE;
+    public Future<SaslHandshakeResponseData> authorize(
+            SaslHandshakeRequestData request,
+            AccessContext<SaslHandshakeRequestData, SaslHandshakeResponseData> access) {
+        return access.proceed(request);
     }
 
     @Override

@@ -1,13 +1,12 @@
 package dev.klamm.api.transaction;
 
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.coordinator.StateTopic;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.transaction.Producer;
 import dev.klamm.transaction.TransactionCoordinator;
 import io.vertx.core.Future;
@@ -21,12 +20,17 @@ import org.apache.kafka.common.protocol.Errors;
 /** Adds a group's partition of {@code __consumer_offsets} to a transaction. */
 record AddOffsetsToTxnHandler(
         TransactionCoordinator coordinator, MetadataCache metadata, Function<String, Future<Void>> createTopic)
-        implements RequestHandler<AddOffsetsToTxnRequestData, AddOffsetsToTxnResponseData> {
+        implements ApiHandler<AddOffsetsToTxnRequestData, AddOffsetsToTxnResponseData> {
     private static final int FIRST_VERSION_WITH_FENCED = 2;
 
     @Override
-    public Api<AddOffsetsToTxnRequestData, AddOffsetsToTxnResponseData> api() {
-        return Apis.ADD_OFFSETS_TO_TXN;
+    public Future<AddOffsetsToTxnResponseData> authorize(
+            AddOffsetsToTxnRequestData request,
+            AccessContext<AddOffsetsToTxnRequestData, AddOffsetsToTxnResponseData> access) {
+        return access.proceedUnless(
+                access.checkOffsetsInTransaction(request.transactionalId(), request.groupId()),
+                request,
+                error -> new AddOffsetsToTxnResponseData().setErrorCode(error.code()));
     }
 
     @Override

@@ -1,14 +1,17 @@
 package dev.klamm.api.transaction;
 
+import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
+import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
+import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
 
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.transaction.Producer;
 import dev.klamm.transaction.Topics;
 import dev.klamm.transaction.TransactionCoordinator;
@@ -33,14 +36,37 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Adds partitions to a producer's transaction. From version 4 on, brokers ask for many, and may only want to know. */
 record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCache metadata)
-        implements RequestHandler<AddPartitionsToTxnRequestData, AddPartitionsToTxnResponseData> {
+        implements ApiHandler<AddPartitionsToTxnRequestData, AddPartitionsToTxnResponseData> {
     private static final int FIRST_VERSION_WITH_FENCED = 2;
     private static final int FIRST_VERSION_FOR_BROKERS = 4;
     private static final int FIRST_VERSION_WITH_ABORTABLE = 5;
 
+    /** A producer's partitions are added all together or not at all. */
     @Override
-    public Api<AddPartitionsToTxnRequestData, AddPartitionsToTxnResponseData> api() {
-        return Apis.ADD_PARTITIONS_TO_TXN;
+    public Future<AddPartitionsToTxnResponseData> authorize(
+            AddPartitionsToTxnRequestData request,
+            AccessContext<AddPartitionsToTxnRequestData, AddPartitionsToTxnResponseData> access) {
+        var response = new AddPartitionsToTxnResponseData();
+        if (access.version() >= FIRST_VERSION_FOR_BROKERS) {
+            return access.mayOnCluster(CLUSTER_ACTION)
+                    ? access.proceed(request)
+                    : succeededFuture(response.setErrorCode(CLUSTER_AUTHORIZATION_FAILED.code()));
+        }
+        Errors whole = access.checkTransactionalId(WRITE, request.v3AndBelowTransactionalId());
+        boolean allowed = whole == Errors.NONE;
+        for (var topic : request.v3AndBelowTopics()) {
+            Errors error = whole != Errors.NONE ? whole : access.checkTopic(WRITE, topic.name());
+            allowed &= error == Errors.NONE;
+            short code = (error == Errors.NONE ? Errors.OPERATION_NOT_ATTEMPTED : error).code();
+            var result = new AddPartitionsToTxnTopicResult().setName(topic.name());
+            topic.partitions()
+                    .forEach(index -> result.resultsByPartition()
+                            .add(new AddPartitionsToTxnPartitionResult()
+                                    .setPartitionIndex(index)
+                                    .setPartitionErrorCode(code)));
+            response.resultsByTopicV3AndBelow().add(result);
+        }
+        return allowed ? access.proceed(request) : succeededFuture(response);
     }
 
     @Override
@@ -73,7 +99,7 @@ record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCac
         ClusterImage image = metadata.image();
         if (partitions.stream()
                 .anyMatch(partition -> objection(partition, image, version).isPresent())) {
-            return Future.succeededFuture(results(
+            return succeededFuture(results(
                     partitions,
                     version,
                     partition -> objection(partition, image, version).orElse(Errors.OPERATION_NOT_ATTEMPTED)));

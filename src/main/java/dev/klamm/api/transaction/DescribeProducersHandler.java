@@ -1,11 +1,15 @@
 package dev.klamm.api.transaction;
 
+import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static org.apache.kafka.common.acl.AclOperation.READ;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.log.ActiveProducer;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.Partitions;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,10 +24,23 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Lists the producers that a replica remembers, and where their open transactions begin. */
 record DescribeProducersHandler(Partitions partitions)
-        implements RequestHandler<DescribeProducersRequestData, DescribeProducersResponseData> {
+        implements ApiHandler<DescribeProducersRequestData, DescribeProducersResponseData> {
     @Override
-    public Api<DescribeProducersRequestData, DescribeProducersResponseData> api() {
-        return Apis.DESCRIBE_PRODUCERS;
+    public Future<DescribeProducersResponseData> authorize(
+            DescribeProducersRequestData request,
+            AccessContext<DescribeProducersRequestData, DescribeProducersResponseData> access) {
+        var refused = takeOut(
+                request.topics(),
+                topic -> access.checkTopic(READ, topic.name()),
+                (topic, error) -> new TopicResponse()
+                        .setName(topic.name())
+                        .setPartitions(each(
+                                topic.partitionIndexes(),
+                                index -> new PartitionResponse()
+                                        .setPartitionIndex(index)
+                                        .setErrorCode(error.code())
+                                        .setErrorMessage(error.message()))));
+        return access.proceed(request).map(response -> response.setTopics(joined(response.topics(), refused)));
     }
 
     @Override

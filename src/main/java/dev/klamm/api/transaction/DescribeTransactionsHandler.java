@@ -1,9 +1,13 @@
 package dev.klamm.api.transaction;
 
+import static dev.klamm.api.access.Pieces.joined;
+import static dev.klamm.api.access.Pieces.takeOut;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.transaction.Answer;
 import dev.klamm.transaction.Topics;
 import dev.klamm.transaction.Transaction;
@@ -19,10 +23,22 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Shows the latest transaction of each id. */
 record DescribeTransactionsHandler(TransactionCoordinator coordinator)
-        implements RequestHandler<DescribeTransactionsRequestData, DescribeTransactionsResponseData> {
+        implements ApiHandler<DescribeTransactionsRequestData, DescribeTransactionsResponseData> {
     @Override
-    public Api<DescribeTransactionsRequestData, DescribeTransactionsResponseData> api() {
-        return Apis.DESCRIBE_TRANSACTIONS;
+    public Future<DescribeTransactionsResponseData> authorize(
+            DescribeTransactionsRequestData request,
+            AccessContext<DescribeTransactionsRequestData, DescribeTransactionsResponseData> access) {
+        var refused = takeOut(
+                request.transactionalIds(),
+                id -> access.checkTransactionalId(DESCRIBE, id),
+                (id, error) -> new DescribeTransactionsResponseData.TransactionState()
+                        .setTransactionalId(id)
+                        .setErrorCode(error.code()));
+        return access.proceed(request).map(response -> {
+            response.transactionStates()
+                    .forEach(state -> state.topics().removeIf(topic -> !access.isVisible(TOPIC, topic.topic())));
+            return response.setTransactionStates(joined(response.transactionStates(), refused));
+        });
     }
 
     @Override

@@ -1,9 +1,10 @@
 package dev.klamm.api.transaction;
 
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.transaction.Producer;
 import dev.klamm.transaction.TransactionCoordinator;
 import io.vertx.core.Future;
@@ -12,13 +13,17 @@ import org.apache.kafka.common.message.EndTxnResponseData;
 
 /** Commits or aborts a transaction. */
 record EndTxnHandler(TransactionCoordinator coordinator)
-        implements RequestHandler<EndTxnRequestData, EndTxnResponseData> {
+        implements ApiHandler<EndTxnRequestData, EndTxnResponseData> {
     private static final int FIRST_VERSION_WITH_FENCED = 2;
     private static final int FIRST_VERSION_THAT_BUMPS_EPOCH = 5;
 
     @Override
-    public Api<EndTxnRequestData, EndTxnResponseData> api() {
-        return Apis.END_TXN;
+    public Future<EndTxnResponseData> authorize(
+            EndTxnRequestData request, AccessContext<EndTxnRequestData, EndTxnResponseData> access) {
+        return access.proceedUnless(
+                access.checkTransactionalId(WRITE, request.transactionalId()),
+                request,
+                error -> new EndTxnResponseData().setErrorCode(error.code()));
     }
 
     @Override

@@ -1,9 +1,14 @@
 package dev.klamm.api.transaction;
 
+import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.acl.AclOperation.IDEMPOTENT_WRITE;
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
+import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.transaction.Answer;
 import dev.klamm.transaction.Producer;
 import dev.klamm.transaction.TransactionCoordinator;
@@ -14,12 +19,27 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Gives a producer its id and epoch. */
 record InitProducerIdHandler(TransactionCoordinator coordinator)
-        implements RequestHandler<InitProducerIdRequestData, InitProducerIdResponseData> {
+        implements ApiHandler<InitProducerIdRequestData, InitProducerIdResponseData> {
     private static final int FIRST_VERSION_WITH_FENCED = 4;
 
     @Override
-    public Api<InitProducerIdRequestData, InitProducerIdResponseData> api() {
-        return Apis.INIT_PRODUCER_ID;
+    public Future<InitProducerIdResponseData> authorize(
+            InitProducerIdRequestData request,
+            AccessContext<InitProducerIdRequestData, InitProducerIdResponseData> access) {
+        String id = request.transactionalId();
+        Errors error;
+        if (id != null) {
+            error = access.checkTransactionalId(WRITE, id);
+        } else {
+            error = access.rights().allowOnSome(WRITE, TOPIC) || access.mayOnCluster(IDEMPOTENT_WRITE)
+                    ? Errors.NONE
+                    : CLUSTER_AUTHORIZATION_FAILED;
+        }
+        return error == Errors.NONE
+                ? access.proceed(request)
+                : succeededFuture(new InitProducerIdResponseData()
+                        .setErrorCode(error.code())
+                        .setProducerEpoch((short) -1));
     }
 
     @Override
@@ -35,7 +55,7 @@ record InitProducerIdHandler(TransactionCoordinator coordinator)
     private Future<Answer<Producer>> init(InitProducerIdRequestData request) {
         var claimant = new Producer(request.producerId(), request.producerEpoch());
         if ((claimant.id() == Producer.NONE.id()) != (claimant.epoch() == Producer.NONE.epoch())) {
-            return Future.succeededFuture(new Answer<>(Errors.INVALID_REQUEST, Producer.NONE));
+            return succeededFuture(new Answer<>(Errors.INVALID_REQUEST, Producer.NONE));
         }
         String transactionalId = request.transactionalId();
         return transactionalId == null

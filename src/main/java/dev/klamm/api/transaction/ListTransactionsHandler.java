@@ -1,10 +1,12 @@
 package dev.klamm.api.transaction;
 
+import static dev.klamm.api.access.Pieces.only;
+import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
-import dev.klamm.protocol.Api;
 import dev.klamm.protocol.ClientPattern;
-import dev.klamm.protocol.Apis;
 import dev.klamm.transaction.Phase;
 import dev.klamm.transaction.Transaction;
 import dev.klamm.transaction.TransactionCoordinator;
@@ -20,13 +22,18 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Lists the transactional ids that this broker coordinates and that pass all of the request's filters. */
 record ListTransactionsHandler(TransactionCoordinator coordinator)
-        implements RequestHandler<ListTransactionsRequestData, ListTransactionsResponseData> {
+        implements ApiHandler<ListTransactionsRequestData, ListTransactionsResponseData> {
     /** Kafka has these too, but never stores them. */
     private static final Set<String> PASSING_STATES = Set.of("Dead", "PrepareEpochFence");
 
     @Override
-    public Api<ListTransactionsRequestData, ListTransactionsResponseData> api() {
-        return Apis.LIST_TRANSACTIONS;
+    public Future<ListTransactionsResponseData> authorize(
+            ListTransactionsRequestData request,
+            AccessContext<ListTransactionsRequestData, ListTransactionsResponseData> access) {
+        return access.proceed(request)
+                .map(response -> response.setTransactionStates(only(
+                        response.transactionStates(),
+                        state -> access.isVisible(TRANSACTIONAL_ID, state.transactionalId()))));
     }
 
     @Override

@@ -1,15 +1,21 @@
 package dev.klamm.api.transaction;
 
+import static dev.klamm.api.access.Pieces.each;
+import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.acl.AclOperation.ALTER;
+import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
+import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
+
+import dev.klamm.api.access.AccessContext;
+import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.partition.Marker;
-import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.WriteTxnMarkersRequestData;
+import org.apache.kafka.common.message.WriteTxnMarkersRequestData.WritableTxnMarkerTopic;
 import org.apache.kafka.common.message.WriteTxnMarkersResponseData;
 import org.apache.kafka.common.message.WriteTxnMarkersResponseData.WritableTxnMarkerPartitionResult;
 import org.apache.kafka.common.message.WriteTxnMarkersResponseData.WritableTxnMarkerResult;
@@ -18,12 +24,45 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Ends transactions in this broker's partitions, for a coordinator or for an operator who aborts a hanging one. */
 record WriteTxnMarkersHandler(LocalMarkers markers)
-        implements RequestHandler<WriteTxnMarkersRequestData, WriteTxnMarkersResponseData> {
+        implements AuditedHandler<WriteTxnMarkersRequestData, WriteTxnMarkersResponseData> {
     private static final int TRANSACTIONS_V2 = 2;
 
+    /** From a coordinator, or from an operator who aborts a transaction. */
     @Override
-    public Api<WriteTxnMarkersRequestData, WriteTxnMarkersResponseData> api() {
-        return Apis.WRITE_TXN_MARKERS;
+    public Future<WriteTxnMarkersResponseData> authorize(
+            WriteTxnMarkersRequestData request,
+            AccessContext<WriteTxnMarkersRequestData, WriteTxnMarkersResponseData> access) {
+        if (access.rights().allowOnCluster(ALTER) || access.mayOnCluster(CLUSTER_ACTION)) {
+            return access.proceed(request);
+        }
+        return succeededFuture(new WriteTxnMarkersResponseData()
+                .setMarkers(each(
+                        request.markers(),
+                        marker -> new WritableTxnMarkerResult()
+                                .setProducerId(marker.producerId())
+                                .setTopics(each(marker.topics(), WriteTxnMarkersHandler::refusal)))));
+    }
+
+    /** A coordinator sends these for every transaction. Only a caller who is no broker is an operator. */
+    @Override
+    public void audit(
+            WriteTxnMarkersRequestData request, WriteTxnMarkersResponseData response, AccessContext<?, ?> access) {
+        if (!access.rights().allowOnCluster(CLUSTER_ACTION)) {
+            response.markers().stream()
+                    .flatMap(marker -> marker.topics().stream())
+                    .forEach(topic -> topic.partitions()
+                            .forEach(each -> access.auditChange(each.errorCode(), topic.name(), each.partitionIndex())));
+        }
+    }
+
+    private static WritableTxnMarkerTopicResult refusal(WritableTxnMarkerTopic topic) {
+        return new WritableTxnMarkerTopicResult()
+                .setName(topic.name())
+                .setPartitions(each(
+                        topic.partitionIndexes(),
+                        index -> new WritableTxnMarkerPartitionResult()
+                                .setPartitionIndex(index)
+                                .setErrorCode(CLUSTER_AUTHORIZATION_FAILED.code())));
     }
 
     @Override
@@ -55,7 +94,7 @@ record WriteTxnMarkersHandler(LocalMarkers markers)
 
     private Future<Errors> write(TopicPartition partition, Marker marker) {
         return marker.producerId() < 0 || marker.producerEpoch() < 0
-                ? Future.succeededFuture(Errors.INVALID_REQUEST)
+                ? succeededFuture(Errors.INVALID_REQUEST)
                 : markers.write(partition, marker);
     }
 }

@@ -6,20 +6,12 @@ import static org.apache.kafka.common.protocol.Errors.GROUP_AUTHORIZATION_FAILED
 import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
 import static org.apache.kafka.common.protocol.Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.klamm.metadata.Features;
-import dev.klamm.metadata.MetadataCache;
-import dev.klamm.metrics.Metrics;
-import dev.klamm.network.RequestContext;
-import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
-import dev.klamm.security.acl.AuditLog;
-import dev.klamm.security.acl.Authorizer;
 import dev.klamm.testing.GuardedCluster;
 import dev.klamm.testing.WireClient;
-import io.vertx.core.Future;
+import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,8 +25,6 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
-import org.apache.kafka.common.message.HeartbeatRequestData;
-import org.apache.kafka.common.message.HeartbeatResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
@@ -104,31 +94,16 @@ class NoRightsTest {
         }
     }
 
+    /** The compiler enforces this for as long as the rule has no default, and the registry takes nothing else. */
     @Test
-    void aRequestThatDeclaresNothingCannotBeServed() {
-        var control = new AccessControl(
-                new Authorizer(Set.of(), true, new Features()), new AuditLog(new Metrics()), new MetadataCache(), true);
-        var undeclared = new RequestHandler<HeartbeatRequestData, HeartbeatResponseData>() {
-            @Override
-            public Api<HeartbeatRequestData, HeartbeatResponseData> api() {
-                return new Api<>(
-                        (short) 99,
-                        "Novelty",
-                        (short) 0,
-                        (short) 0,
-                        (short) 0,
-                        Apis.HEARTBEAT.request(),
-                        Apis.HEARTBEAT.response());
-            }
-
-            @Override
-            public Future<HeartbeatResponseData> handle(HeartbeatRequestData request, RequestContext context) {
-                throw new AssertionError();
-            }
-        };
-
-        assertThatThrownBy(() -> control.guard(List.of(undeclared)))
-                .hasMessageContaining("Novelty does not declare what it needs");
+    void aRequestThatDeclaresNothingCannotBeServed() throws Exception {
+        var authorize = ApiHandler.class.getMethod("authorize", Object.class, AccessContext.class);
+        assertThat(Modifier.isAbstract(authorize.getModifiers())).isTrue();
+        assertThat(AuditedHandler.class.getDeclaredMethods()).noneMatch(method -> method.isDefault());
+        assertThat(HandlerRegistry.class.getDeclaredMethods())
+                .filteredOn(method -> method.getParameterCount() > 0)
+                .singleElement()
+                .satisfies(add -> assertThat(add.getParameterTypes()).containsExactly(Api.class, ApiHandler.class));
     }
 
     private static Errors refusalOf(String api, short version) {

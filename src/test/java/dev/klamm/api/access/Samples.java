@@ -7,13 +7,10 @@ import dev.klamm.protocol.LeaderAndIsr;
 import dev.klamm.protocol.StopReplica;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.config.ConfigResource;
@@ -30,18 +27,9 @@ record Samples(String name, Uuid topicId, int replicaId) {
     /** Every request type that the protocol package declares, by key. */
     static Map<Short, Api<?, ?>> declaredApis() throws Exception {
         Map<Short, Api<?, ?>> apis = new HashMap<>();
-        try (Stream<Path> files =
-                Files.list(Path.of(Apis.class.getResource("Apis.class").toURI()).getParent())) {
-            for (String file : files.map(path -> path.getFileName().toString())
-                    .filter(file -> file.endsWith("Apis.class"))
-                    .toList()) {
-                for (Field field : Class.forName(Apis.class.getPackageName() + "." + file.replace(".class", ""))
-                        .getFields()) {
-                    if (field.get(null) instanceof Api<?, ?> api) {
-                        apis.put(api.key(), api);
-                    }
-                }
-            }
+        for (Field field : Apis.class.getFields()) {
+            var api = (Api<?, ?>) field.get(null);
+            apis.put(api.key(), api);
         }
         return apis;
     }

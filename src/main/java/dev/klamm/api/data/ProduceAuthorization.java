@@ -1,4 +1,4 @@
-package dev.klamm.api.access;
+package dev.klamm.api.data;
 
 import static dev.klamm.api.access.Pieces.each;
 import static dev.klamm.api.access.Pieces.takeOut;
@@ -6,8 +6,8 @@ import static org.apache.kafka.common.acl.AclOperation.WRITE;
 import static org.apache.kafka.common.protocol.Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
+import dev.klamm.api.access.AccessContext;
 import dev.klamm.log.Batches;
-import dev.klamm.metadata.MetadataCache;
 import io.vertx.core.Future;
 import java.util.List;
 import org.apache.kafka.common.message.ProduceRequestData;
@@ -21,32 +21,32 @@ import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /** Write on each topic, and on the transactional id. It never waits, so requests reach the handler in their order. */
-record ProduceGuard(MetadataCache metadata) implements Guard<ProduceRequestData, ProduceResponseData> {
+final class ProduceAuthorization {
     private static final short FIRST_WITH_BATCHES = 3;
-    private static final short FIRST_WITH_TOPIC_IDS = 13;
 
-    @Override
-    public Future<ProduceResponseData> decide(
-            ProduceRequestData request, Visit<ProduceRequestData, ProduceResponseData> visit) {
+    private ProduceAuthorization() {}
+
+    static Future<ProduceResponseData> authorize(
+            ProduceRequestData request, AccessContext<ProduceRequestData, ProduceResponseData> access) {
         String id = request.transactionalId();
         boolean mayTransact = id == null
-                ? visit.version() < FIRST_WITH_BATCHES || !hasTransactionalBatch(request)
-                : visit.may(WRITE, TRANSACTIONAL_ID, id);
-        boolean byId = visit.version() >= FIRST_WITH_TOPIC_IDS;
+                ? access.version() < FIRST_WITH_BATCHES || !hasTransactionalBatch(request)
+                : access.may(WRITE, TRANSACTIONAL_ID, id);
+        boolean byId = access.version() >= ProduceHandler.FIRST_VERSION_WITH_TOPIC_IDS;
         List<TopicProduceResponse> refused = takeOut(
                 request.topicData(),
                 topic -> mayTransact
-                        ? visit.objection(WRITE, Pieces.nameOf(metadata, byId, topic.name(), topic.topicId()))
+                        ? access.checkTopic(WRITE, access.topicName(byId, topic.name(), topic.topicId()))
                         : TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
-                ProduceGuard::refusal);
+                ProduceAuthorization::refusal);
         if (refused.isEmpty()) {
-            return visit.pass(request);
+            return access.proceed(request);
         }
         if (request.acks() == 0) {
             // With no answer to carry the error, only this tells the client that something is wrong.
-            visit.context().connection().close("a write with acks=0 was not allowed, or named an unknown topic id");
+            access.context().connection().close("a write with acks=0 was not allowed, or named an unknown topic id");
         }
-        return visit.pass(request).map(response -> {
+        return access.proceed(request).map(response -> {
             response.responses().addAll(refused);
             return response;
         });

@@ -1,4 +1,4 @@
-package dev.klamm.api.access;
+package dev.klamm.api.cluster;
 
 import static dev.klamm.api.access.Pieces.takeOut;
 import static io.vertx.core.Future.succeededFuture;
@@ -6,12 +6,11 @@ import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
-import dev.klamm.security.acl.Rights;
+import dev.klamm.api.access.AccessContext;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
 import org.apache.kafka.common.message.MetadataResponseData;
@@ -20,51 +19,55 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Describe on each topic, and Create for one that is made on demand. A hidden topic and a missing one look the same. */
-record MetadataGuard(boolean createsOnDemand) implements Guard<MetadataRequestData, MetadataResponseData> {
-    @Override
-    public Future<MetadataResponseData> decide(
-            MetadataRequestData request, Visit<MetadataRequestData, MetadataResponseData> visit) {
+final class MetadataAuthorization {
+    private MetadataAuthorization() {}
+
+    static Future<MetadataResponseData> authorize(
+            MetadataRequestData request,
+            AccessContext<MetadataRequestData, MetadataResponseData> access,
+            boolean createsOnDemand) {
         List<MetadataRequestTopic> asked = request.topics();
         Future<MetadataResponseData> answer;
-        if (asked == null || (asked.isEmpty() && visit.version() == 0)) {
-            answer = visit.pass(request).map(response -> {
-                response.topics().removeIf(topic -> !visit.sees(TOPIC, topic.name()));
+        if (asked == null || (asked.isEmpty() && access.version() == 0)) {
+            answer = access.proceed(request).map(response -> {
+                response.topics().removeIf(topic -> !access.isVisible(TOPIC, topic.name()));
                 return response;
             });
-        } else if (asked.stream()
-                .anyMatch(topic -> topic.name() == null || !topic.topicId().equals(Uuid.ZERO_UUID))) {
-            answer = visit.pass(request.setAllowAutoTopicCreation(false)).map(response -> hideNames(response, visit));
+        } else if (MetadataHandler.namesAnyById(asked)) {
+            answer = access.proceed(request.setAllowAutoTopicCreation(false)).map(response -> hideNames(response, access));
         } else {
-            answer = byName(request, visit);
+            answer = byName(request, access, createsOnDemand);
         }
-        return answer.map(response -> withOperations(request, response, visit.rights()));
+        return answer.map(response -> withOperations(request, response, access));
     }
 
-    private static MetadataResponseData hideNames(MetadataResponseData response, Visit<?, ?> visit) {
+    private static MetadataResponseData hideNames(MetadataResponseData response, AccessContext<?, ?> access) {
         response.topics()
                 .addAll(takeOut(
                         response.topics(),
-                        topic -> topic.errorCode() == 0 ? visit.objection(DESCRIBE, topic.name()) : Errors.NONE,
+                        topic -> topic.errorCode() == 0 ? access.checkTopic(DESCRIBE, topic.name()) : Errors.NONE,
                         (topic, error) -> refusal(null).setTopicId(topic.topicId())));
         return response;
     }
 
     /** Only the handler's answer shows which topics are missing, so creation is a second request. */
-    private Future<MetadataResponseData> byName(
-            MetadataRequestData request, Visit<MetadataRequestData, MetadataResponseData> visit) {
+    private static Future<MetadataResponseData> byName(
+            MetadataRequestData request,
+            AccessContext<MetadataRequestData, MetadataResponseData> access,
+            boolean createsOnDemand) {
         boolean creates = createsOnDemand && request.allowAutoTopicCreation();
         request.setTopics(new ArrayList<>(new LinkedHashSet<>(request.topics())))
                 .setAllowAutoTopicCreation(false);
         List<MetadataResponseTopic> refused = takeOut(
                 request.topics(),
-                topic -> visit.objection(DESCRIBE, topic.name()),
+                topic -> access.checkTopic(DESCRIBE, topic.name()),
                 (topic, error) -> refusal(topic.name()));
-        return visit.pass(request)
+        return access.proceed(request)
                 .compose(response -> {
                     if (request.topics().isEmpty()) {
                         response.topics().clear(); // To version 0, no topics means all.
                     }
-                    return creates ? createMissing(request, response, visit) : succeededFuture(response);
+                    return creates ? createMissing(request, response, access) : succeededFuture(response);
                 })
                 .map(response -> {
                     response.topics().addAll(refused);
@@ -75,13 +78,13 @@ record MetadataGuard(boolean createsOnDemand) implements Guard<MetadataRequestDa
     private static Future<MetadataResponseData> createMissing(
             MetadataRequestData request,
             MetadataResponseData response,
-            Visit<MetadataRequestData, MetadataResponseData> visit) {
+            AccessContext<MetadataRequestData, MetadataResponseData> access) {
         List<MetadataRequestTopic> creatable = new ArrayList<>();
         for (MetadataResponseTopic topic : response.topics()) {
             if (topic.errorCode() != Errors.UNKNOWN_TOPIC_OR_PARTITION.code()) {
                 continue;
             }
-            if (visit.mayCreate(topic.name())) {
+            if (access.mayCreate(topic.name())) {
                 creatable.add(new MetadataRequestTopic().setName(topic.name()));
             } else {
                 topic.setErrorCode(TOPIC_AUTHORIZATION_FAILED.code());
@@ -91,7 +94,7 @@ record MetadataGuard(boolean createsOnDemand) implements Guard<MetadataRequestDa
             return succeededFuture(response);
         }
         response.topics().removeIf(topic -> topic.errorCode() == Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
-        return visit.pass(request.setTopics(creatable).setAllowAutoTopicCreation(true))
+        return access.proceed(request.setTopics(creatable).setAllowAutoTopicCreation(true))
                 .map(later -> {
                     response.topics().forEach(topic -> later.topics().add(topic.duplicate()));
                     return later;
@@ -99,15 +102,17 @@ record MetadataGuard(boolean createsOnDemand) implements Guard<MetadataRequestDa
     }
 
     private static MetadataResponseData withOperations(
-            MetadataRequestData request, MetadataResponseData response, Rights rights) {
+            MetadataRequestData request, MetadataResponseData response, AccessContext<?, ?> access) {
         if (request.includeClusterAuthorizedOperations()) {
-            response.setClusterAuthorizedOperations(ClusterGuards.operationsOnCluster(rights));
+            response.setClusterAuthorizedOperations(access.clusterOperations());
         }
         if (request.includeTopicAuthorizedOperations()) {
             response.topics().stream()
                     .filter(topic -> topic.errorCode() != TOPIC_AUTHORIZATION_FAILED.code())
                     .forEach(topic -> topic.setTopicAuthorizedOperations(
-                            topic.name() == null ? Integer.MIN_VALUE : rights.operationsOn(TOPIC, topic.name())));
+                            topic.name() == null
+                                    ? Integer.MIN_VALUE
+                                    : access.rights().operationsOn(TOPIC, topic.name())));
         }
         return response;
     }

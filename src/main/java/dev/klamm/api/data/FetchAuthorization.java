@@ -1,4 +1,4 @@
-package dev.klamm.api.access;
+package dev.klamm.api.data;
 
 import static dev.klamm.api.access.Pieces.each;
 import static dev.klamm.api.access.Pieces.joined;
@@ -9,7 +9,7 @@ import static org.apache.kafka.common.acl.AclOperation.READ;
 import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
-import dev.klamm.metadata.MetadataCache;
+import dev.klamm.api.access.AccessContext;
 import dev.klamm.network.ClientConnection;
 import dev.klamm.security.acl.Rights;
 import io.vertx.core.Future;
@@ -30,39 +30,40 @@ import org.jspecify.annotations.Nullable;
  * <p>A fetch session goes on reading topics that its requests no longer name. So a session may hold only topics that are
  * allowed, and is called unknown once one of them is not. The client then names them all, and is refused those.
  */
-record FetchGuard(MetadataCache metadata) implements Guard<FetchRequestData, FetchResponseData> {
+final class FetchAuthorization {
     private static final short FIRST_WITH_TOPIC_IDS = 13;
     private static final int OPENING_EPOCH = 0;
     private static final int SESSIONLESS_EPOCH = -1;
 
-    @Override
-    public Future<FetchResponseData> decide(
-            FetchRequestData request, Visit<FetchRequestData, FetchResponseData> visit) {
-        Session session = visit.context().connection().attachment(Session.class, Session::new);
+    private FetchAuthorization() {}
+
+    static Future<FetchResponseData> authorize(
+            FetchRequestData request, AccessContext<FetchRequestData, FetchResponseData> access) {
+        Session session = access.context().connection().attachment(Session.class, Session::new);
         boolean full = request.sessionEpoch() == OPENING_EPOCH || request.sessionEpoch() == SESSIONLESS_EPOCH;
         boolean follower = Math.max(request.replicaId(), request.replicaState().replicaId()) >= 0;
-        if (follower && visit.mayOnCluster(CLUSTER_ACTION)) {
+        if (follower && access.mayOnCluster(CLUSTER_ACTION)) {
             session.end();
-            return visit.pass(request);
+            return access.proceed(request);
         }
         if (full) {
-            session.begin(visit.rights());
+            session.begin(access.rights());
         }
-        boolean byId = visit.version() >= FIRST_WITH_TOPIC_IDS;
+        boolean byId = access.version() >= FIRST_WITH_TOPIC_IDS;
         List<FetchableTopicResponse> refused = takeOut(
                 request.topics(),
                 topic -> follower
                         ? TOPIC_AUTHORIZATION_FAILED
-                        : session.admit(Pieces.nameOf(metadata, byId, topic.topic(), topic.topicId()), visit),
-                FetchGuard::refusal);
-        if (!follower && refused.isEmpty() && (full || session.isStillAllowed(visit.rights()))) {
-            return visit.pass(request);
+                        : session.admit(access.topicName(byId, topic.topic(), topic.topicId()), access),
+                FetchAuthorization::refusal);
+        if (!follower && refused.isEmpty() && (full || session.isStillAllowed(access.rights()))) {
+            return access.proceed(request);
         }
         session.end();
         if (!full) {
             return succeededFuture(new FetchResponseData().setErrorCode(Errors.FETCH_SESSION_ID_NOT_FOUND.code()));
         }
-        return visit.pass(request.setSessionEpoch(SESSIONLESS_EPOCH))
+        return access.proceed(request.setSessionEpoch(SESSIONLESS_EPOCH))
                 .map(response -> response.setResponses(joined(response.responses(), refused)));
     }
 
@@ -97,8 +98,8 @@ record FetchGuard(MetadataCache metadata) implements Guard<FetchRequestData, Fet
             edition = current.edition();
         }
 
-        Errors admit(@Nullable String topic, Visit<?, ?> visit) {
-            Errors objection = visit.objection(READ, topic);
+        Errors admit(@Nullable String topic, AccessContext<?, ?> access) {
+            Errors objection = access.checkTopic(READ, topic);
             if (objection == Errors.NONE && rights != null) {
                 topics.add(topic);
             }

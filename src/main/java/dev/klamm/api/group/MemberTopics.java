@@ -1,4 +1,4 @@
-package dev.klamm.api.access;
+package dev.klamm.api.group;
 
 import java.nio.ByteBuffer;
 import java.util.function.Predicate;

@@ -1,0 +1,30 @@
+package dev.klamm.api.data;
+
+import dev.klamm.api.access.HandlerRegistry;
+import dev.klamm.api.legacy.OldClients;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metrics.TopicTraffic;
+import dev.klamm.partition.ControllerOrders;
+import dev.klamm.partition.Partitions;
+import dev.klamm.protocol.Apis;
+
+/** Registers this package's handlers. */
+public final class DataHandlers {
+    private DataHandlers() {}
+
+    public static void register(
+            HandlerRegistry registry,
+            BrokerConfig config,
+            MetadataCache metadata,
+            Partitions partitions,
+            ControllerOrders orders,
+            TopicTraffic traffic) {
+        registry.add(Apis.PRODUCE, OldClients.produce(new ProduceHandler(partitions, metadata, traffic), config));
+        registry.add(Apis.FETCH, OldClients.fetch(new FetchHandler(config, partitions, metadata, traffic)));
+        registry.add(Apis.LIST_OFFSETS, new ListOffsetsHandler(partitions));
+        registry.add(Apis.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(partitions));
+        registry.add(Apis.LEADER_AND_ISR, new LeaderAndIsrHandler(orders));
+        registry.add(Apis.STOP_REPLICA, new StopReplicaHandler(orders));
+    }
+}
