@@ -78,7 +78,7 @@ public final class FaultLog {
         }
     }
 
-    private void failed(Level level, Object subject, String format, @Nullable Object[] arguments) {
+    public void failed(Level level, Object subject, String format, @Nullable Object... arguments) {
         String counts = count(subject, nowMs.getAsLong());
         if (counts != null) {
             FormattingTuple line = MessageFormatter.arrayFormat(format, arguments);

@@ -15,6 +15,7 @@ import java.net.SocketException;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import org.apache.zookeeper.common.IOUtils;
 import org.apache.zookeeper.server.quorum.MultipleAddresses;
 import org.apache.zookeeper.server.quorum.QuorumCnxManager;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
@@ -31,13 +32,9 @@ final class ElectionPort extends QuorumCnxManager {
     private static final int CONNECTING_THREADS = 20;
 
     /** ZooKeeper does not tell its authenticator whom it has called, but runs it on the thread that calls. */
-    private static final ThreadLocal<Call> CALL = new ThreadLocal<>();
+    private static final ThreadLocal<MemberLogin.Callee> CALL = new ThreadLocal<>();
 
-    private record Call(EnsembleMember member, boolean withHandshake) {}
-
-    private final int ownId;
     private final Map<Integer, EnsembleMember> others;
-    private final Keyring keyring;
     private final MemberLogin login;
     private final Function<Agreement, String> reply;
     private final BooleanSupplier admitted;
@@ -47,7 +44,6 @@ final class ElectionPort extends QuorumCnxManager {
     ElectionPort(
             QuorumPeer peer,
             Map<Integer, EnsembleMember> others,
-            Keyring keyring,
             MemberLogin login,
             Function<Agreement, String> reply,
             BooleanSupplier admitted) {
@@ -61,9 +57,7 @@ final class ElectionPort extends QuorumCnxManager {
                 peer.getQuorumListenOnAllIPs(),
                 CONNECTING_THREADS,
                 false);
-        this.ownId = (int) peer.getMyId();
         this.others = others;
-        this.keyring = keyring;
         this.login = login;
         this.reply = reply;
         this.admitted = admitted;
@@ -76,7 +70,7 @@ final class ElectionPort extends QuorumCnxManager {
             return;
         }
         try {
-            CALL.set(new Call(member, login.needsHandshake(member)));
+            CALL.set(login.prepareCall(member));
             super.initiateConnection(address, memberId);
         } catch (IOException e) {
             LOG.debug("Could not call member {}: {}", memberId, e.toString());
@@ -111,7 +105,7 @@ final class ElectionPort extends QuorumCnxManager {
         try {
             var input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
             if (Handshake.comesNext(input)) {
-                Agreement agreement = Handshake.answer(input, socket.getOutputStream(), Port.ELECTION, ownId, keyring);
+                Agreement agreement = login.answerHandshake(socket, Port.ELECTION, input);
                 new DataOutputStream(socket.getOutputStream()).writeUTF(reply.apply(agreement));
             } else if (admitted.getAsBoolean()) {
                 super.receiveConnection(new PeekedSocket(socket, input));
@@ -120,18 +114,13 @@ final class ElectionPort extends QuorumCnxManager {
         } catch (IOException | RuntimeException e) { // An uncaught exception would be fatal to the server.
             LOG.debug("Dropped a connection to the election port: {}", e.toString());
         }
-        try {
-            socket.close();
-        } catch (IOException e) {
-            LOG.debug("Could not close a connection to the election port: {}", e.toString());
-        }
+        IOUtils.closeStream(socket);
     }
 
     private record Caller(MemberLogin login) implements QuorumAuthLearner {
         @Override
         public void authenticate(Socket socket, String host) throws IOException {
-            Call call = CALL.get();
-            login.call(socket, Port.ELECTION, call.member(), call.withHandshake());
+            login.call(socket, Port.ELECTION, CALL.get());
         }
 
         @Override

@@ -1,15 +1,24 @@
 package dev.klamm.zookeeper;
 
 import dev.klamm.config.EnsembleMember;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.zookeeper.Handshake.Agreement;
 import dev.klamm.zookeeper.Handshake.Port;
 import dev.klamm.zookeeper.Handshake.RefusedException;
+import dev.klamm.zookeeper.MemberAnswer.Status;
+import dev.klamm.zookeeper.MemberAnswer.Unreachable;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
+import org.apache.zookeeper.common.IOUtils;
 import org.apache.zookeeper.server.quorum.auth.QuorumAuthServer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,9 +32,19 @@ final class MemberLogin {
     /** How long a caller may be silent. One that makes no handshake may have nothing to say yet, and then waits this long. */
     private static final int TIMEOUT_MS = 1000;
 
+    /** A member that is about to be called, and whether that connection begins with a handshake. */
+    record Callee(EnsembleMember member, boolean withHandshake) {}
+
     private final int ownId;
     private final Keyring keyring;
     private final StatusClient statusClient;
+    private final FaultLog faults = new FaultLog(LOG);
+
+    /** The winner of the last election that this member lost. Only the peer's thread uses this and the next. */
+    private @Nullable Callee leader;
+
+    /** The last connection to a leader on which this member has logged in. */
+    private @Nullable Socket leaderSocket;
 
     MemberLogin(int ownId, Keyring keyring, StatusClient statusClient) {
         this.ownId = ownId;
@@ -33,26 +52,69 @@ final class MemberLogin {
         this.statusClient = statusClient;
     }
 
-    /** Whether a connection to the member begins with a handshake. While this one is open, it has to ask the other. */
-    boolean needsHandshake(EnsembleMember other) throws IOException {
-        if (keyring.hasNoSecret()) {
-            return false;
+    /** Asks for the member's status, and logs it if the two share no secret. */
+    MemberAnswer ask(EnsembleMember other) throws InterruptedException {
+        MemberAnswer answer = statusClient.ask(other, keyring.shared());
+        if (answer instanceof Unreachable unreachable && unreachable.hasOtherSecret()) {
+            faults.error(
+                    other,
+                    "Members {} and {} of the embedded ZooKeeper have different secrets. {}",
+                    ownId,
+                    other.brokerId(),
+                    ClientLogin.FIX);
+        } else if (answer instanceof Status) {
+            faults.ended(other, "Member {} of the embedded ZooKeeper has this one's secret.", other.brokerId());
         }
-        return !keyring.isOpen()
-                || statusClient
-                        .greet(other, keyring.shared())
-                        .filter(reply -> !reply.secret().isNone())
-                        .isPresent();
+        return answer;
+    }
+
+    /** Does {@link #ask} for the winner of an election, and prepares {@link #logInToLeader}. */
+    MemberAnswer askLeader(EnsembleMember elected) throws InterruptedException {
+        MemberAnswer answer = ask(elected);
+        try {
+            leader = answer instanceof Status ? prepareCall(elected) : new Callee(elected, false);
+            return answer;
+        } catch (IOException e) {
+            return new Unreachable(e.toString());
+        }
+    }
+
+    /** Logs in once on each connection. The follower gives up on an exception, and a new election begins. */
+    void logInToLeader(@Nullable Socket socket) {
+        if (socket == null || socket.equals(leaderSocket)) {
+            return;
+        }
+        leaderSocket = socket;
+        try {
+            call(socket, Port.QUORUM, Objects.requireNonNull(leader));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** While this member is open, it has to ask the other whether a connection begins with a handshake. */
+    Callee prepareCall(EnsembleMember other) throws IOException {
+        if (keyring.hasNoSecret() || !keyring.isOpen()) {
+            return new Callee(other, !keyring.hasNoSecret());
+        }
+        Optional<MemberReply> reply = statusClient.greet(other, keyring.shared());
+        return new Callee(other, reply.isPresent() && !reply.get().secret().isNone());
     }
 
     /** Throws unless the connection to the member may be used. */
-    void call(Socket socket, Port port, EnsembleMember other, boolean withHandshake) throws IOException {
-        Secret proved = withHandshake
-                ? Handshake.call(socket, port, OptionalInt.of(other.brokerId()), keyring.shared())
-                        .map(Handshake.Agreement::secret)
-                        .orElseThrow(() -> new IOException("Member " + other.brokerId() + " proves no secret."))
+    void call(Socket socket, Port port, Callee callee) throws IOException {
+        int id = callee.member().brokerId();
+        Secret proved = callee.withHandshake()
+                ? Handshake.call(socket, port, OptionalInt.of(id), keyring.shared())
+                        .map(Agreement::secret)
+                        .orElseThrow(() -> new IOException("Member " + id + " proves no secret."))
                 : Secret.NONE;
         admit(socket, proved);
+    }
+
+    /** The server's side of a handshake whose hello comes next. */
+    Agreement answerHandshake(Socket socket, Port port, DataInputStream input) throws IOException {
+        return Handshake.answer(input, socket.getOutputStream(), port, ownId, keyring);
     }
 
     /** Throws unless the caller's connection may be used. */
@@ -73,12 +135,7 @@ final class MemberLogin {
 
     private void answer(Socket socket, Port port, DataInputStream input) throws IOException {
         if (!keyring.hasNoSecret()) {
-            admit(
-                    socket,
-                    offersHandshake(input)
-                            ? Handshake.answer(input, socket.getOutputStream(), port, ownId, keyring)
-                                    .secret()
-                            : Secret.NONE);
+            admit(socket, offersHandshake(input) ? answerHandshake(socket, port, input).secret() : Secret.NONE);
         }
     }
 
@@ -92,16 +149,8 @@ final class MemberLogin {
     }
 
     private void admit(Socket socket, Secret proved) throws RefusedException {
-        if (!keyring.admit(proved, socket::isClosed, () -> close(socket))) {
+        if (!keyring.admit(proved, socket::isClosed, () -> IOUtils.closeStream(socket))) {
             throw new RefusedException("The other side has not proved the ensemble's secret.");
-        }
-    }
-
-    private static void close(Socket socket) {
-        try {
-            socket.close();
-        } catch (IOException e) {
-            LOG.debug("Could not close a connection between members: {}", e.toString());
         }
     }
 }

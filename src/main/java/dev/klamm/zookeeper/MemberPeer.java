@@ -3,28 +3,22 @@ package dev.klamm.zookeeper;
 import dev.klamm.config.EnsembleMember;
 import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
-import dev.klamm.zookeeper.Handshake.Agreement;
-import dev.klamm.zookeeper.Handshake.Port;
 import dev.klamm.zookeeper.MemberAnswer.Activity;
 import dev.klamm.zookeeper.MemberAnswer.Status;
 import dev.klamm.zookeeper.MemberAnswer.Unreachable;
-import dev.klamm.zookeeper.SecretChange.Brokers;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
 import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.zookeeper.common.X509Util;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZooKeeperServer;
@@ -59,8 +53,6 @@ final class MemberPeer extends QuorumPeer {
     /** Long enough for the member with the latest data to join the election. Its data may yet turn out uncommitted. */
     private static final long HEAD_START_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    private static final long NOTICE_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(30);
-
     static {
         // The admin server needs Jetty, and a port that nobody asked for.
         System.setProperty("zookeeper.admin.enableServer", "false");
@@ -70,12 +62,8 @@ final class MemberPeer extends QuorumPeer {
     private final ServerFailure failure;
     private final DataDirectory directory;
     private final MemberDatabase database;
-    private final StatusClient statusClient;
-    private final Keyring keyring;
     private final MemberLogin login;
     private final SecretChange secretChange;
-    private final FaultLog secretFaults = new FaultLog(LOG);
-    private final ServerCnxnFactory port;
     private final LongSupplier counterOfLogs;
     /** Until when this member gives each of these no vote. */
     private final Map<Long, Long> refusedUntilNanos = new HashMap<>();
@@ -92,17 +80,15 @@ final class MemberPeer extends QuorumPeer {
     /** Read before any leader is asked, so that a leader with all committed changes has reached it. */
     private long confirmedCounter;
 
-    /** The last connection to a leader on which this member has logged in. */
-    private @Nullable Socket leaderSocket;
-
-    private boolean leaderNeedsHandshake;
-
     private final Backoff backoff = new Backoff(25, 500);
     private boolean hasServed;
     private boolean hasWaitedForAll;
     private boolean refusedSnapshot;
-    private String lastNotice = "";
-    private long lastNoticeNanos;
+    
+    /** Since this member last served. They are apart, so that many waits cannot use up the lines of a refusal. */
+    private FaultLog waits = new FaultLog(LOG);
+
+    private FaultLog refusals = new FaultLog(LOG);
 
     MemberPeer(
             FileTxnSnapLog files,
@@ -115,16 +101,20 @@ final class MemberPeer extends QuorumPeer {
             Optional<String> clusterOfLogs,
             LongSupplier counterOfLogs)
             throws IOException {
-        this.port = port;
         this.failure = failure;
         this.directory = directory;
         this.counterOfLogs = counterOfLogs;
         List<Integer> ids = ensemble.stream().map(EnsembleMember::brokerId).toList();
         this.database = new MemberDatabase(files, directory, ids, clusterOfLogs, this::checkSnapshot);
-        this.statusClient = new StatusClient(security, quorumTls());
-        this.keyring = security.keyring();
-        this.login = new MemberLogin(self.brokerId(), keyring, statusClient);
-        this.secretChange = new SecretChange(self.brokerId(), keyring, others.values(), statusClient, this::brokers);
+        var statusClient = new StatusClient(security, quorumTls());
+        this.login = new MemberLogin(self.brokerId(), security.keyring(), statusClient);
+        this.secretChange = new SecretChange(
+                self.brokerId(),
+                security.keyring(),
+                others.values(),
+                statusClient,
+                port,
+                () -> whileServing(database::brokerSessions));
         Map<Long, QuorumServer> voters = new HashMap<>();
         for (EnsembleMember member : ensemble) {
             others.put(member.brokerId(), member);
@@ -158,7 +148,8 @@ final class MemberPeer extends QuorumPeer {
 
     @Override
     public QuorumCnxManager createCnxnManager() {
-        return new ElectionPort(this, others, keyring, login, this::reply, () -> admitted);
+        return new ElectionPort(
+                this, others, login, agreement -> secretChange.reply(agreement, currentStatus()), () -> admitted);
     }
 
     @Override
@@ -181,7 +172,7 @@ final class MemberPeer extends QuorumPeer {
     @Override
     public long getLastLoggedZxid() {
         if (equals(Thread.currentThread()) && follower != null) {
-            logInToLeader(follower.getSocket());
+            login.logInToLeader(follower.getSocket());
         }
         return abstains ? NO_VOTE : super.getLastLoggedZxid();
     }
@@ -237,70 +228,21 @@ final class MemberPeer extends QuorumPeer {
             hasServed = true;
             directory.clearSoleMember();
             backoff.reset();
-            lastNotice = "";
+            waits = new FaultLog(LOG);
+            refusals = new FaultLog(LOG);
         }
         super.setZabState(state);
     }
 
-    /** The follower gives up on an exception, and a new election begins. */
-    private void logInToLeader(@Nullable Socket socket) {
-        if (socket == null || socket.equals(leaderSocket)) {
-            return;
-        }
-        leaderSocket = socket;
-        EnsembleMember elected =
-                Objects.requireNonNull(others.get((int) getCurrentVote().getId()));
-        try {
-            login.call(socket, Port.QUORUM, elected, leaderNeedsHandshake);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private String reply(Agreement agreement) {
-        Set<Integer> proved = brokers().map(Brokers::proved).orElse(Set.of());
-        return MemberReply.encode(agreement, currentStatus(), keyring.previous(), proved);
-    }
-
-    /** Empty unless this member serves. */
-    private Optional<Brokers> brokers() {
-        ZooKeeperServer server = getActiveServer();
-        if (server == null || !server.isRunning() || !(port instanceof ClientPort clients)) {
-            return Optional.empty();
-        }
-        Map<Integer, Long> sessions = database.brokerSessions();
-        Set<Long> proving = clients.sessionsWithConfiguredSecret();
-        Set<Integer> proved = new HashSet<>(sessions.keySet());
-        proved.removeIf(id -> !proving.contains(sessions.get(id)));
-        // A server that has stopped meanwhile may have cleared its database.
-        return server.isRunning() ? Optional.of(new Brokers(sessions.keySet(), proved)) : Optional.empty();
-    }
-
-    private MemberAnswer ask(EnsembleMember other) throws InterruptedException {
-        MemberAnswer answer = statusClient.ask(other, keyring.shared());
-        if (answer instanceof Unreachable unreachable && unreachable.hasOtherSecret()) {
-            secretFaults.error(
-                    other,
-                    "Members {} and {} of the embedded ZooKeeper have different secrets. {}",
-                    getMyId(),
-                    other.brokerId(),
-                    ClientLogin.FIX);
-        } else if (answer instanceof Status) {
-            secretFaults.ended(other, "Member {} of the embedded ZooKeeper has this one's secret.", other.brokerId());
-        }
-        return answer;
-    }
-
     private Status currentStatus() {
-        ZooKeeperServer server = getActiveServer();
-        if (server != null && server.isRunning()) {
-            Status serving = database.status(Activity.SERVING);
-            // A server that has stopped meanwhile may have cleared its database.
-            if (server.isRunning()) {
-                return serving;
-            }
-        }
-        return status;
+        return whileServing(() -> database.status(Activity.SERVING)).orElse(status);
+    }
+
+    /** Empty unless this member serves before and after the read, since a server that stops clears its database. */
+    private <T> Optional<T> whileServing(Supplier<T> read) {
+        return Optional.ofNullable(getActiveServer())
+                .filter(ZooKeeperServer::isRunning)
+                .flatMap(server -> Optional.of(read.get()).filter(result -> server.isRunning()));
     }
 
     /** Empty if the election must be repeated. */
@@ -375,7 +317,7 @@ final class MemberPeer extends QuorumPeer {
     private Map<Integer, MemberAnswer> askOthers(Predicate<MemberAnswer> settles) throws InterruptedException {
         Map<Integer, MemberAnswer> answers = new TreeMap<>();
         for (EnsembleMember other : others.values()) {
-            MemberAnswer answer = ask(other);
+            MemberAnswer answer = login.ask(other);
             answers.put(other.brokerId(), answer);
             if (settles.test(answer)) {
                 break;
@@ -391,13 +333,7 @@ final class MemberPeer extends QuorumPeer {
 
     /** The check of a snapshot is not enough: a leader may also cut this member's log, or append to it. */
     private boolean mayFollow(int leaderId) throws InterruptedException {
-        EnsembleMember elected = Objects.requireNonNull(others.get(leaderId));
-        MemberAnswer answer = ask(elected);
-        try {
-            leaderNeedsHandshake = answer instanceof Status && login.needsHandshake(elected);
-        } catch (IOException e) {
-            answer = new Unreachable(e.toString());
-        }
+        MemberAnswer answer = login.askLeader(Objects.requireNonNull(others.get(leaderId)));
         if (answer instanceof Unreachable unreachable) {
             notice(
                     Level.INFO,
@@ -447,12 +383,9 @@ final class MemberPeer extends QuorumPeer {
     }
 
     private void notice(Level level, String text) {
-        if (isRunning()
-                && failure.cause().isEmpty()
-                && (!text.equals(lastNotice) || System.nanoTime() - lastNoticeNanos > NOTICE_INTERVAL_NANOS)) {
-            lastNotice = text;
-            lastNoticeNanos = System.nanoTime();
-            LOG.atLevel(level).log("Member {} of the embedded ZooKeeper {}", getMyId(), text);
+        if (isRunning() && failure.cause().isEmpty()) {
+            FaultLog log = level == Level.INFO ? waits : refusals;
+            log.failed(level, text, "Member {} of the embedded ZooKeeper {}", getMyId(), text);
         }
     }
 

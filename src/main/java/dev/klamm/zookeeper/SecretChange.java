@@ -6,13 +6,16 @@ import dev.klamm.zookeeper.MemberAnswer.Activity;
 import dev.klamm.zookeeper.MemberAnswer.Status;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,14 +30,16 @@ final class SecretChange {
     private static final long INTERVAL_MS = 1000;
 
     /** The brokers that are registered, and those of them that are connected to this member with its configured secret. */
-    record Brokers(Set<Integer> registered, Set<Integer> proved) {}
+    private record Brokers(Set<Integer> registered, Set<Integer> proved) {}
 
     private final int ownId;
     private final Keyring keyring;
     private final Collection<EnsembleMember> others;
     private final StatusClient statusClient;
-    /** Empty while this member does not serve. */
-    private final Supplier<Optional<Brokers>> brokers;
+    private final ServerCnxnFactory clientPort;
+
+    /** The session of each registered broker, by its id. Empty while this member does not serve. */
+    private final Supplier<Optional<Map<Integer, Long>>> brokerSessions;
 
     private final FaultLog faults = new FaultLog(LOG);
     private final CountDownLatch stopped = new CountDownLatch(1);
@@ -45,12 +50,14 @@ final class SecretChange {
             Keyring keyring,
             Collection<EnsembleMember> others,
             StatusClient statusClient,
-            Supplier<Optional<Brokers>> brokers) {
+            ServerCnxnFactory clientPort,
+            Supplier<Optional<Map<Integer, Long>>> brokerSessions) {
         this.ownId = ownId;
         this.keyring = keyring;
         this.others = others;
         this.statusClient = statusClient;
-        this.brokers = brokers;
+        this.clientPort = clientPort;
+        this.brokerSessions = brokerSessions;
     }
 
     void start() {
@@ -101,11 +108,30 @@ final class SecretChange {
         }
     }
 
+    /** What this member tells another after their handshake: its status, and how far the change has come here. */
+    String reply(Handshake.Agreement agreement, Status status) {
+        Set<Integer> proved = brokers().map(Brokers::proved).orElse(Set.of());
+        return MemberReply.encode(agreement, status, keyring.previous(), proved);
+    }
+
+    /** Empty unless this member serves, on a port that asks for secrets. */
+    private Optional<Brokers> brokers() {
+        if (!(clientPort instanceof ClientPort clients)) {
+            return Optional.empty();
+        }
+        return brokerSessions.get().map(sessions -> {
+            Set<Long> proving = clients.sessionsWithConfiguredSecret();
+            Set<Integer> proved = new HashSet<>(sessions.keySet());
+            proved.removeIf(id -> !proving.contains(sessions.get(id)));
+            return new Brokers(sessions.keySet(), proved);
+        });
+    }
+
     private void run() {
         try {
             do {
                 if (keyring.isChanging()) {
-                    brokers.get().ifPresent(this::advance);
+                    brokers().ifPresent(this::advance);
                 }
             } while (!stopped.await(INTERVAL_MS, TimeUnit.MILLISECONDS));
         } catch (InterruptedException e) {

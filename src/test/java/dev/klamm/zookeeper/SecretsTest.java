@@ -200,7 +200,7 @@ class SecretsTest {
         var lines = new ListAppender<ILoggingEvent>();
         lines.list = new CopyOnWriteArrayList<>();
         lines.start();
-        var log = (Logger) LoggerFactory.getLogger(MemberPeer.class);
+        var log = (Logger) LoggerFactory.getLogger(MemberLogin.class);
         log.addAppender(lines);
         try {
             start(OLD, 0);
