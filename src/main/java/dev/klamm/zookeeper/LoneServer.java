@@ -2,18 +2,16 @@ package dev.klamm.zookeeper;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import org.apache.zookeeper.common.IOUtils;
 import org.apache.zookeeper.server.Request;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.ZooKeeperServerListener;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A ZooKeeper server with no ensemble. */
 final class LoneServer implements EmbeddedZooKeeper.Server {
-    private static final Logger LOG = LoggerFactory.getLogger(LoneServer.class);
     private static final int DEFAULT_BACKLOG = -1;
 
     private final ZooKeeperServer server;
@@ -73,10 +71,6 @@ final class LoneServer implements EmbeddedZooKeeper.Server {
     @Override
     public void stop() {
         port.shutdown();
-        try {
-            server.getTxnLogFactory().close();
-        } catch (IOException e) {
-            LOG.debug("Could not close ZooKeeper's transaction log: {}", e.toString());
-        }
+        IOUtils.closeStream(server.getTxnLogFactory()::close);
     }
 }

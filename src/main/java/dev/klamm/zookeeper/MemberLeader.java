@@ -7,6 +7,7 @@ import java.net.Socket;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.zookeeper.common.IOUtils;
 import org.apache.zookeeper.server.quorum.Leader;
 import org.apache.zookeeper.server.quorum.LeaderZooKeeperServer;
 import org.apache.zookeeper.server.quorum.LearnerHandler;
@@ -60,17 +61,9 @@ final class MemberLeader extends Leader {
             login.authenticate(socket, input);
         } catch (IOException refused) {
             LOG.debug("Dropped a connection to the quorum port: {}", refused.toString());
-            close(input);
+            IOUtils.closeStream(input);
         } finally {
             unproved.remove(socket);
-        }
-    }
-
-    private static void close(DataInputStream input) {
-        try {
-            input.close();
-        } catch (IOException e) {
-            LOG.debug("Could not close a connection to the quorum port: {}", e.toString());
         }
     }
 }

@@ -6,7 +6,6 @@ import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
@@ -20,6 +19,7 @@ import javax.crypto.Mac;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** A key that lets its holder into the embedded ZooKeeper. Immutable. */
@@ -97,9 +97,7 @@ public final class Secret {
 
     void writeDurably(Path file) throws IOException {
         write(file, WRITE, SYNC);
-        try (FileChannel entries = FileChannel.open(file.getParent())) {
-            entries.force(true);
-        }
+        Utils.flushDir(file.getParent());
     }
 
     public boolean isNone() {

@@ -27,7 +27,11 @@ final class SessionHandle extends ZooKeeper {
         return true;
     }
 
-    void end() throws InterruptedException {
-        super.close();
+    void end() {
+        try {
+            super.close();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 }

@@ -1,11 +1,9 @@
 package dev.klamm.zookeeper;
 
-import java.io.IOException;
 import java.net.Socket;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.apache.zookeeper.common.IOUtils;
 
 /**
  * The connections to one port of a member whose callers have yet to log in. Each has a thread, so their number is
@@ -13,8 +11,6 @@ import org.slf4j.LoggerFactory;
  */
 final class UnprovedSockets {
     static final int MAX = 100;
-
-    private static final Logger LOG = LoggerFactory.getLogger(UnprovedSockets.class);
 
     private final Deque<Socket> sockets = new ArrayDeque<>();
 
@@ -27,11 +23,7 @@ final class UnprovedSockets {
             }
             oldest = sockets.removeFirst();
         }
-        try {
-            oldest.close();
-        } catch (IOException e) {
-            LOG.debug("Could not close a connection that has not logged in: {}", e.toString());
-        }
+        IOUtils.closeStream(oldest);
     }
 
     synchronized void remove(Socket socket) {

@@ -20,8 +20,18 @@ import org.apache.zookeeper.data.ACL;
 
 /** How a broker proves itself to ZooKeeper, and who may touch the znodes that it creates. Any thread may use it. */
 public final class ZooKeeperSecurity {
+    /**
+     * The client drops its connection on a reply over its limit, and a znode's children come in one reply. This holds a
+     * million of the longest topic names. ACLs, users and notifications have no limit of their own, and rely on it too.
+     * The client allocates only as much as a reply needs.
+     */
+    private static final int MIN_REPLY_BYTES = 256 << 20;
+
+    /** A name of 249 letters and its length, rounded up. */
+    private static final long REPLY_BYTES_PER_TOPIC = 256;
+
     public static final ZooKeeperSecurity NONE =
-            new ZooKeeperSecurity(Map.of(), false, false, ReplyLimit.MIN_BYTES, Keyring.OPEN, List.of());
+            new ZooKeeperSecurity(Map.of(), false, false, MIN_REPLY_BYTES, Keyring.OPEN, List.of());
 
     static final String FIPS_MODE = "zookeeper.fips-mode";
 
@@ -55,11 +65,12 @@ public final class ZooKeeperSecurity {
     public static ZooKeeperSecurity of(BrokerConfig config) {
         boolean sasl = !"false".equals(System.getProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY))
                 && hasJaasSection(System.getProperty(ZKClientConfig.LOGIN_CONTEXT_NAME_KEY, "Client"));
+        long topicListBytes = config.get(Settings.MAX_PARTITIONS) * REPLY_BYTES_PER_TOPIC;
         var security = new ZooKeeperSecurity(
                 config.get(Settings.ZOOKEEPER_SSL_CLIENT_ENABLE) ? tlsOf(config) : Map.of(),
                 sasl,
                 config.get(Settings.ZOOKEEPER_SET_ACL),
-                ReplyLimit.bytesFor(config.get(Settings.MAX_PARTITIONS)),
+                (int) Math.min(Integer.MAX_VALUE, Math.max(MIN_REPLY_BYTES, topicListBytes)),
                 Keyring.OPEN,
                 config.embeddedEnsemble());
         if (security.setsAcls && !sasl && !security.tls.containsKey("keyStore.location")) {
@@ -125,7 +136,9 @@ public final class ZooKeeperSecurity {
 
     ZKClientConfig clientConfig() {
         var config = new ZKClientConfig();
-        ReplyLimit.raise(config, maxReplyBytes);
+        // The system property would also let this process's servers accept requests that other members cannot read.
+        int limit = Math.max(maxReplyBytes, config.getInt(ZKClientConfig.JUTE_MAXBUFFER, 0));
+        config.setProperty(ZKClientConfig.JUTE_MAXBUFFER, Integer.toString(limit));
         // Left on, the search for a JAAS section costs a reverse DNS lookup on every connection.
         config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, Boolean.toString(sasl));
         config.setProperty(FIPS_MODE, Boolean.toString(!sasl)); // That mode rules out DIGEST-MD5.

@@ -65,14 +65,10 @@ public final class ZooKeeperSession implements AutoCloseable {
     /**
      * Starts to connect, and returns at once.
      *
+     * @param own the server that this broker embeds, which it then prefers
      * @param timeoutMs of the session, and of each call
      * @param maxInFlight how many calls of each client may await their answers
      */
-    public static ZooKeeperSession open(String connectString, int timeoutMs, int maxInFlight) {
-        return open(connectString, null, ZooKeeperSecurity.NONE, timeoutMs, maxInFlight);
-    }
-
-    /** The same for a broker that may embed one of the servers, which it then prefers. */
     public static ZooKeeperSession open(
             String connectString,
             @Nullable EmbeddedZooKeeper own,
@@ -114,7 +110,7 @@ public final class ZooKeeperSession implements AutoCloseable {
             last = handle;
         }
         if (last != null) {
-            end(last);
+            last.end();
         }
     }
 
@@ -248,17 +244,9 @@ public final class ZooKeeperSession implements AutoCloseable {
 
     /** Blocks. */
     private void replaceAfterPause(SessionHandle failed) {
-        end(failed);
+        failed.end();
         LockSupport.parkNanos(LOGIN_RETRY_NANOS);
         connect();
-    }
-
-    private static void end(SessionHandle handle) {
-        try {
-            handle.end();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
     }
 
     private void announce(SessionEvent event) {
