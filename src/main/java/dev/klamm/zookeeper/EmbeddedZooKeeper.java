@@ -77,7 +77,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
      * its directory, and those that have the shared secret unless that is none.
      */
     public static EmbeddedZooKeeper startAlone(Path dataDir, int port, ZooKeeperSecurity security, Secret shared) {
-        return startAlone(dataDir, port, security, directory -> Keyring.ofLoneServer(directory, shared, false));
+        return startAlone(dataDir, port, security, directory -> Keyring.ofLoneServer(directory.path(), shared, false));
     }
 
     /** Starts a member that asks for no secret. */
@@ -101,8 +101,8 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
             Optional<String> clusterOfLogs,
             LongSupplier counterOfLogs) {
         Keys keys = directory -> ensemble.size() == 1
-                ? Keyring.ofLoneServer(directory, shared, true)
-                : Keyring.ofMember(directory, shared);
+                ? Keyring.ofLoneServer(directory.path(), shared, true)
+                : Keyring.ofMember(directory.path(), directory.wasEmpty(), shared);
         return startMember(dataDir, self, ensemble, security, keys, clusterOfLogs, counterOfLogs);
     }
 

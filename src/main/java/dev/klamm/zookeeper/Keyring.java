@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The secrets that one process proves to the embedded ZooKeeper, and that its own server accepts. Any thread may use it.
  *
  * <p>The <em>configured</em> secret comes from the settings. The <em>previous</em> one is that which was last in force
- * alone, and is kept in a file. Where the two differ, both hold until {@link SecretChange} drops the previous one, so that
+ * alone, and is kept in a file. Where the two differ, both hold until the server drops the previous one, so that
  * brokers can restart one at a time. Either may be {@link Secret#NONE}. The <em>local</em> secret is generated, and lets
  * in whoever may read the server's folder.
  */
@@ -78,9 +78,9 @@ public final class Keyring {
      *
      * @param hasFurtherBrokers whether other brokers may be using its previous secret
      */
-    static Keyring ofLoneServer(DataDirectory directory, Secret shared, boolean hasFurtherBrokers) throws IOException {
-        Secret local = localSecret(directory);
-        Path file = directory.path().resolve(PREVIOUS_FILE);
+    static Keyring ofLoneServer(Path folder, Secret shared, boolean hasFurtherBrokers) throws IOException {
+        Secret local = localSecret(folder);
+        Path file = folder.resolve(PREVIOUS_FILE);
         Secret stored = Secret.read(file).orElse(Secret.NONE);
         boolean changesAtOnce = !hasFurtherBrokers && !shared.isNone() && !shared.equals(stored);
         if (stored.isNone() || changesAtOnce) {
@@ -92,15 +92,15 @@ public final class Keyring {
     }
 
     /** Data without the file comes from an open ensemble. An empty member has never been open. */
-    static Keyring ofMember(DataDirectory directory, Secret configured) throws IOException {
-        Path file = directory.path().resolve(PREVIOUS_FILE);
-        if (directory.wasEmpty() && !configured.isNone()) {
+    static Keyring ofMember(Path folder, boolean isEmpty, Secret configured) throws IOException {
+        Path file = folder.resolve(PREVIOUS_FILE);
+        if (isEmpty && !configured.isNone()) {
             configured.writeDurably(file);
         }
         Secret previous = Secret.read(file).orElse(Secret.NONE);
         return configured.isNone() && previous.isNone()
                 ? OPEN
-                : new Keyring(configured, previous, localSecret(directory), file);
+                : new Keyring(configured, previous, localSecret(folder), file);
     }
 
     Secret configured() {
@@ -178,8 +178,8 @@ public final class Keyring {
         }
     }
 
-    private static Secret localSecret(DataDirectory directory) throws IOException {
-        Path file = directory.path().resolve(LOCAL_FILE);
+    private static Secret localSecret(Path folder) throws IOException {
+        Path file = folder.resolve(LOCAL_FILE);
         // A new one at each start, so that no copy or backup of the folder lets anybody in.
         Secret secret = Secret.generate();
         secret.write(file);

@@ -2,7 +2,7 @@ package dev.klamm.zookeeper;
 
 import java.util.Optional;
 
-/** One operation of a {@link ZooKeeperClient#multi}. */
+/** One operation of a multi, ZooKeeper's transaction. */
 @SuppressWarnings("ArrayRecordComponent") // Writes are sent, never compared.
 public sealed interface Write {
     int ANY_VERSION = -1;

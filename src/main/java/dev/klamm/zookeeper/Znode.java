@@ -7,7 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  *
  * @param data empty where the node has none
  * @param czxid the transaction that created the node; for a registration, the broker's epoch
- * @param ephemeralOwner the owning session, or {@link ZooKeeperClient#NO_SESSION} for a persistent node
+ * @param ephemeralOwner the owning session, or 0 for a persistent node
  */
 @SuppressWarnings("ArrayRecordComponent") // Nodes are parsed, never compared.
 public record Znode(byte[] data, int version, long czxid, long ephemeralOwner) {
