@@ -1,5 +1,6 @@
 package dev.klamm.api.admin;
 
+import org.apache.kafka.clients.admin.TopicDescription;
 import static dev.klamm.api.admin.Admins.broker;
 import static dev.klamm.api.admin.Admins.describe;
 import static dev.klamm.api.admin.Admins.eventually;
@@ -169,11 +170,14 @@ class ReplicaRequestsTest {
         String rate = side + ".replication.throttled.rate";
         TopicPartition behind = create(side + "-behind", throttled);
         TopicPartition inSync = create(side + "-in-sync", throttled);
-        set(admin, broker(brokerId), rate, 1);
+        // A follower abandons its fetch for each partition that it starts to follow. The leader has counted those
+        // bytes all the same, so it may send none until the follower has all its partitions.
+        set(admin, broker(brokerId), rate, 0);
         cluster.stopBroker(2);
         cluster.clients().write(behind.topic(), 0, Collections.nCopies(40, "x".repeat(100_000)));
         cluster.startAll();
-        eventually(() -> assertThat(partition(admin, inSync).isr()).hasSize(2));
+        eventually(() -> assertThat(underReplicatedTopics()).containsExactly(behind.topic()));
+        set(admin, broker(brokerId), rate, 1);
         eventually(() -> assertThat(sizeOn(2, behind)).isPositive());
 
         cluster.clients().write(inSync.topic(), 0, Collections.nCopies(40, "x".repeat(100_000)));
@@ -201,6 +205,14 @@ class ReplicaRequestsTest {
     private static TopicPartition create(String name, Map<String, String> configs) {
         cluster.clients().createTopic(new NewTopic(name, Map.of(0, List.of(1, 2))).configs(configs));
         return new TopicPartition(name, 0);
+    }
+
+    private static List<String> underReplicatedTopics() {
+        return result(admin.describeTopics(result(admin.listTopics().names())).allTopicNames()).values().stream()
+                .filter(topic -> topic.partitions().stream()
+                        .anyMatch(each -> each.isr().size() < each.replicas().size()))
+                .map(TopicDescription::name)
+                .toList();
     }
 
     private static KafkaFuture<Void> grow(String topic, NewPartitions wanted) {
