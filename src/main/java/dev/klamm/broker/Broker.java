@@ -10,6 +10,7 @@ import dev.klamm.zookeeper.ZooKeeperSession;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
@@ -114,7 +115,11 @@ public final class Broker implements AutoCloseable {
 
     /** What {@code /health/ready} says. */
     public boolean isReady() {
-        return readiness.whyNot().isEmpty();
+        return whyNotReady().isEmpty();
+    }
+
+    Optional<String> whyNotReady() {
+        return readiness.whyNot();
     }
 
     /** Completes, with the cause and the mend, if the broker has had to close itself. */
@@ -149,8 +154,8 @@ public final class Broker implements AutoCloseable {
         return base;
     }
 
-    Foundation foundation() {
-        return base;
+    Parts parts() {
+        return running.parts();
     }
 
     ZooKeeperSession session() {

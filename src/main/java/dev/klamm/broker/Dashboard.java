@@ -9,15 +9,12 @@ import dev.klamm.dashboard.ClusterSecurity;
 import dev.klamm.dashboard.DashboardVerticle;
 import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.http.Gate;
-import dev.klamm.loop.BatchingLoop;
 import dev.klamm.metrics.Scope;
 import dev.klamm.network.Network;
 import dev.klamm.security.Authentication;
 import dev.klamm.security.acl.AuditLog;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.internal.VertxInternal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -25,6 +22,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -81,9 +79,10 @@ final class Dashboard {
         }
         verticle = new DashboardVerticle(address, metrics, probes, Objects.requireNonNull(guarding));
         release();
-        Blocking.await(deploy((VertxInternal) vertx, verticle)
-                .recover(failure -> Future.failedFuture(cannotListen(address, failure)))
-                .toCompletionStage());
+        Blocking.await(BrokerLoops.of(vertx)
+                .http()
+                .deploy(List.of(verticle))
+                .recover(failure -> Future.failedFuture(cannotListen(address, failure))));
     }
 
     /** Starts the server if need be, and gives it the broker to show. Its sampling begins after the delay. */
@@ -114,17 +113,6 @@ final class Dashboard {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    /** On the loop that accepts connections, so that health checks and scrapes are answered while another loop hangs. */
-    private static Future<?> deploy(VertxInternal vertx, DashboardVerticle verticle) {
-        Context context = vertx.contextBuilder()
-                .withEventLoop(vertx.acceptorEventLoopGroup().next())
-                .build();
-        return BatchingLoop.of(context).call(() -> {
-            verticle.init(vertx, context);
-            return verticle.start().mapEmpty();
-        });
     }
 
     private static ClusterSecurity security(Foundation base, @Nullable Authorization acls) {

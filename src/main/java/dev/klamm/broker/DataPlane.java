@@ -3,6 +3,7 @@ package dev.klamm.broker;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.loop.BatchingLoop;
+import dev.klamm.loop.LoopGroup;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.partition.BrokerContext;
@@ -18,9 +19,7 @@ import dev.klamm.partition.RoleListeners;
 import dev.klamm.partition.Shard;
 import dev.klamm.partition.StorageVerticle;
 import dev.klamm.replication.ReplicaFetcherVerticle;
-import io.vertx.core.Deployable;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -75,19 +74,19 @@ final class DataPlane {
                 new ReplicationThrottles(config.live(), base.identity().id()),
                 remoteLogs);
         var threads = new StorageThreads(config, base.logs());
-        List<StorageVerticle> shards = shares(Runtime.getRuntime().availableProcessors()).stream()
+        LoopGroup loops = base.loops().data();
+        List<StorageVerticle> shards = shares(loops.size()).stream()
                 .map(share -> new StorageVerticle(broker, threads.storage(), base::zooKeeper, share))
                 .toList();
         try {
-            List<String> shardIds = Blocking.await(deploy(base.vertx(), shards));
+            String shardsId = Blocking.await(loops.deploy(shards));
             var partitions =
                     new Partitions(shards.stream().map(StorageVerticle::shard).toList(), BatchingLoop::current);
             base.logs().onOffline(directory -> partitions.onDirectoryOffline());
             List<ReplicaFetcherVerticle> fetchers = shares(config.get(Settings.NUM_REPLICA_FETCHERS)).stream()
                     .map(share -> new ReplicaFetcherVerticle(broker, partitions, base.peers(), share))
                     .toList();
-            List<String> ids = new ArrayList<>(Blocking.await(deploy(base.vertx(), fetchers)));
-            ids.addAll(shardIds);
+            List<String> ids = List.of(Blocking.await(loops.deploy(fetchers)), shardsId);
             return Blocking.await(base.loop()
                     .call(() ->
                             Future.succeededFuture(new DataPlane(base, broker, partitions, fetchers, threads, ids))));
@@ -158,10 +157,5 @@ final class DataPlane {
         return IntStream.range(0, count)
                 .<Predicate<TopicPartition>>mapToObj(index -> partition -> Shard.indexOf(partition, count) == index)
                 .toList();
-    }
-
-    private static Future<List<String>> deploy(Vertx vertx, List<? extends Deployable> verticles) {
-        List<Future<String>> ids = verticles.stream().map(vertx::deployVerticle).toList();
-        return Future.all(ids).map(all -> all.list());
     }
 }

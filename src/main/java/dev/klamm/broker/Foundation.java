@@ -17,13 +17,14 @@ import io.vertx.core.Vertx;
 /**
  * What exists before any request can be handled, and what the other parts are built on.
  *
- * @param context the event loop of the broker's own small duties
+ * @param context for the broker's own small duties, on the first of the data loops
  * @param loop the same event loop
  */
 record Foundation(
         BrokerConfig config,
         BrokerIdentity identity,
         Vertx vertx,
+        BrokerLoops loops,
         Context context,
         Loop loop,
         ZooKeeperLink link,

@@ -7,9 +7,10 @@ import dev.klamm.controller.ControllerVerticle;
 import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.log.Cleaner;
+import dev.klamm.loop.LoopGroup;
 import dev.klamm.metadata.BrokerLeases;
 import io.vertx.core.VerticleBase;
-import io.vertx.core.Vertx;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The parts that answer requests. */
@@ -38,7 +39,7 @@ record Parts(
         BrokerLeases leases = base.identity().leases();
         var groups = new GroupCoordinator(
                 config, base.identity().id(), base.metadata(), data.internalLogs(), base::zooKeeper, leases::isHeld);
-        deploy(base.vertx(), "the group coordinator", groups, teardown);
+        deploy(base.loops().coordinators(), "the group coordinator", groups, teardown);
         var parts = new Parts(
                 data,
                 settings,
@@ -53,12 +54,12 @@ record Parts(
                         base.peers(),
                         new ControllerNews(data, bus, base.metrics())),
                 config.find(Settings.AUTHORIZER_CLASS_NAME).isPresent() ? Authorization.start(base, teardown) : null);
-        deploy(base.vertx(), "the controller", parts.controller(), teardown);
+        deploy(base.loops().controller(), "the controller", parts.controller(), teardown);
         return parts;
     }
 
-    static void deploy(Vertx vertx, String name, VerticleBase verticle, Teardown teardown) {
-        String id = Blocking.await(vertx.deployVerticle(verticle));
-        teardown.addAsync(name, () -> vertx.undeploy(id));
+    static void deploy(LoopGroup loops, String name, VerticleBase verticle, Teardown teardown) {
+        String id = Blocking.await(loops.deploy(List.of(verticle)));
+        teardown.addAsync(name, () -> loops.vertx().undeploy(id));
     }
 }

@@ -14,8 +14,6 @@ import dev.klamm.partition.OfflineReport;
 import dev.klamm.zookeeper.SessionEvent;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import io.netty.util.concurrent.EventExecutor;
-import io.vertx.core.internal.VertxInternal;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -43,12 +41,10 @@ final class StallWatch {
     }
 
     void start(Foundation base, DataPlane data, Network network) {
-        int index = 0;
-        for (EventExecutor loop : ((VertxInternal) base.vertx()).eventLoopGroup()) {
-            LoopProbe probe = new LoopProbe(loop);
-            watchdog.watch(
-                    Kind.LOOP, Integer.toString(index++), () -> loop.isShuttingDown() ? List.of() : probe.tasks());
-        }
+        base.loops().byName().forEach((name, loop) -> {
+            var probe = new LoopProbe(loop);
+            watchdog.watch(Kind.LOOP, name, () -> loop.isShuttingDown() ? List.of() : probe.tasks());
+        });
         for (DirectoryWork directory : base.logs().directoryWork()) {
             watchdog.watch(Kind.DIRECTORY, directory.path().toString(), directory::tasks);
         }

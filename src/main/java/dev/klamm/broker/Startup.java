@@ -58,7 +58,6 @@ final class Startup {
     private final Failure failure;
     private final StallWatch stalls;
     private final long startMs = Blocking.nowMs();
-    private final int loops = Runtime.getRuntime().availableProcessors();
     private final BrokerSecrets secrets = new BrokerSecrets();
     private final Metrics metrics = new Metrics();
     private final LazyExport export = new LazyExport(metrics);
@@ -123,7 +122,7 @@ final class Startup {
         // Netty's flight recorder events cost the start some fifty classes, and each buffer a check.
         System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
         Vertx vertx = Vertx.vertx(new VertxOptions()
-                .setEventLoopPoolSize(loops)
+                .setEventLoopPoolSize(BrokerLoops.POOL_SIZE)
                 .setPreferNativeTransport(true)
                 .setFileSystemOptions(
                         new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
@@ -173,6 +172,7 @@ final class Startup {
                 config,
                 identity,
                 vertx,
+                BrokerLoops.of(vertx),
                 context,
                 loop,
                 opening.join(),
@@ -195,8 +195,7 @@ final class Startup {
         if (acls != null) {
             network.trustAsBrokers(acls.control()::isBroker);
         }
-        // Vert.x deals event loops in turn, so each loop gets one network verticle, as it got one for storage.
-        List<Listener> bound = Blocking.await(network.start(Handlers.of(base, parts), loops));
+        List<Listener> bound = Blocking.await(network.start(Handlers.of(base, parts), base.loops().data()));
         step("the listeners");
         return config.advertisedListeners().stream()
                 .map(listener -> listener.port() != 0

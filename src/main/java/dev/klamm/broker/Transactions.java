@@ -25,7 +25,7 @@ record Transactions(TransactionCoordinator coordinator, LocalMarkers markers) {
                 base.peers(),
                 base.controller(),
                 () -> base.loop().call(base.counter()::advance));
-        Parts.deploy(base.vertx(), "the transaction coordinator", verticle, teardown);
+        Parts.deploy(base.loops().coordinators(), "the transaction coordinator", verticle, teardown);
         data.partitions().confirmWith(verticle.coordinator());
         return new Transactions(verticle.coordinator(), markers);
     }

@@ -2,12 +2,12 @@ package dev.klamm.network;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
+import dev.klamm.loop.LoopGroup;
 import dev.klamm.metrics.Histogram;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.peer.BrokerSecrets;
 import dev.klamm.quota.Quotas;
 import dev.klamm.security.Authentication;
-import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
@@ -51,7 +51,7 @@ public final class Network {
     }
 
     /** Completes with the listeners and the ports that they got, or fails with a {@code StartupException}. */
-    public Future<List<Listener>> start(List<ApiBinding<?, ?>> bindings, int loopCount) {
+    public Future<List<Listener>> start(List<ApiBinding<?, ?>> bindings, LoopGroup loops) {
         var routes = new Routes(bindings, metrics);
         var closures = new ClosureLog(() -> System.nanoTime() / 1_000_000);
         List<ListenerContext> listeners = config.listeners().stream()
@@ -60,15 +60,14 @@ public final class Network {
                 .toList();
         Histogram loopDelay =
                 metrics.histogram("klamm_event_loop_delay_seconds", "How late a timer runs on the network's loops.");
-        for (int i = 0; i < loopCount; i++) {
-            verticles.add(new NetworkVerticle(config, listeners, loopCount, loopDelay));
+        for (int i = 0; i < loops.size(); i++) {
+            verticles.add(new NetworkVerticle(config, listeners, loops.size(), loopDelay));
         }
         registerGauges();
-        return vertx.deployVerticle(verticles.iterator()::next, new DeploymentOptions().setInstances(loopCount))
-                .map(id -> {
-                    deploymentId = id;
-                    return verticles.get(0).boundListeners();
-                });
+        return loops.deploy(verticles).map(id -> {
+            deploymentId = id;
+            return verticles.get(0).boundListeners();
+        });
     }
 
     /** Stops accepting, answers the requests in flight if that takes no more than a moment, and closes all connections. */

@@ -30,7 +30,7 @@ class StuckLoopTest {
         var release = new CompletableFuture<Void>();
         try (LocalCluster cluster = LocalCluster.start(1, Map.of("stall.detection.timeout.ms", "1000"))) {
             Broker broker = cluster.broker(1);
-            broker.foundation().loop().execute(release::join);
+            broker.base().loop().execute(release::join);
 
             await().atMost(Clients.PATIENCE)
                     .until(() -> get(broker, "/health/live").statusCode() == 503);
@@ -57,7 +57,7 @@ class StuckLoopTest {
             try {
                 // Threads that wait for a lock are not blamed on the disk.
                 for (int i = 0; i < 64; i++) {
-                    broker.foundation().logs().directoryWork().get(0).execute(release::join);
+                    broker.base().logs().directoryWork().get(0).execute(release::join);
                 }
                 var unused = admin.createTopics(List.of(new NewTopic("t", 1, (short) 1)));
 
@@ -84,7 +84,7 @@ class StuckLoopTest {
             try {
                 cluster.clients().createTopic(new NewTopic("t", Map.of(0, List.of(1, 2, 3))));
                 producer.send(new ProducerRecord<>("t", "before")).get();
-                var vertx = (VertxInternal) cluster.broker(1).foundation().vertx();
+                var vertx = (VertxInternal) cluster.broker(1).base().vertx();
                 vertx.eventLoopGroup().forEach(loop -> loop.execute(release::join));
 
                 producer.send(new ProducerRecord<>("t", "during")).get(Clients.PATIENCE.toSeconds(), SECONDS);

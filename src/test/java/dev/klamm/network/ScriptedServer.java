@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
+import dev.klamm.loop.LoopGroup;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.PrometheusExport;
 import dev.klamm.peer.BrokerSecrets;
@@ -91,7 +92,7 @@ public final class ScriptedServer implements AutoCloseable {
                     context.connection().identify(request.clientSoftwareName(), request.clientSoftwareVersion());
                     return Future.succeededFuture(new ApiVersionsResponseData());
                 }));
-        listeners = network.start(handlers, loopCount).await();
+        listeners = network.start(handlers, LoopGroup.ofPool(vertx, 0, loopCount)).await();
     }
 
     public static ConditionFactory eventually() {

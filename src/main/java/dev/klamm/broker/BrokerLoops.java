@@ -1,0 +1,42 @@
+package dev.klamm.broker;
+
+import dev.klamm.loop.LoopGroup;
+import io.netty.util.concurrent.EventExecutor;
+import io.vertx.core.Vertx;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * Which work runs on which of a broker's event loops.
+ *
+ * @param data one for each core. Each has a network verticle and a storage verticle, and the fetchers share them. Pings
+ *     are answered here, so no long turn of control work makes this broker seem silent.
+ * @param controller also sends the pings and renews the lease, so it does not share the coordinators' loop, where one
+ *     assignment for a large group could let the lease run out
+ * @param coordinators of groups and of transactions
+ * @param http the loop that accepts connections, so that health checks and scrapes are answered while any other is stuck
+ */
+record BrokerLoops(LoopGroup data, LoopGroup controller, LoopGroup coordinators, LoopGroup http) {
+    private static final int DATA_LOOPS = Runtime.getRuntime().availableProcessors();
+
+    /** How many loops the pool of the Vert.x instance must have. */
+    static final int POOL_SIZE = DATA_LOOPS + 2;
+
+    static BrokerLoops of(Vertx vertx) {
+        return new BrokerLoops(
+                LoopGroup.ofPool(vertx, 0, DATA_LOOPS),
+                LoopGroup.ofPool(vertx, DATA_LOOPS, DATA_LOOPS + 1),
+                LoopGroup.ofPool(vertx, DATA_LOOPS + 1, POOL_SIZE),
+                LoopGroup.ofAcceptor(vertx));
+    }
+
+    /** Every loop, under what follows "the event loop" in a report of its stall. */
+    Map<String, EventExecutor> byName() {
+        Map<String, EventExecutor> all = new LinkedHashMap<>();
+        data.loops().forEach(loop -> all.put(Integer.toString(all.size()), loop));
+        all.put("of the controller", controller.loops().get(0));
+        all.put("of the coordinators", coordinators.loops().get(0));
+        all.put("of the HTTP server", http.loops().get(0));
+        return all;
+    }
+}
