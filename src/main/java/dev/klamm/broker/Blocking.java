@@ -51,6 +51,11 @@ final class Blocking {
         }
     }
 
+    /** An interrupt does not shorten it. */
+    static void sleep(long durationMs) {
+        endsWithin(durationMs, new CompletableFuture<>());
+    }
+
     static long nowMs() {
         return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }

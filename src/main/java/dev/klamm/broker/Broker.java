@@ -6,7 +6,6 @@ import dev.klamm.config.StartupException;
 import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.ClusterImage;
-import dev.klamm.zookeeper.ZooKeeperSession;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
@@ -156,10 +155,6 @@ public final class Broker implements AutoCloseable {
 
     Parts parts() {
         return running.parts();
-    }
-
-    ZooKeeperSession session() {
-        return base.link().session();
     }
 
     private synchronized void stop(boolean handOver) {

@@ -5,11 +5,12 @@ import dev.klamm.controller.ControllerListener;
 import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
+import dev.klamm.partition.Partitions;
 import io.vertx.core.Future;
 
 /** Passes on what the controller's part of this broker sees: to the partitions, the metrics and the cluster bus. */
 final class ControllerNews implements ControllerListener {
-    private final DataPlane data;
+    private final Partitions partitions;
     private final ClusterBus bus;
     private final Counter elections;
     private final Counter uncleanElections;
@@ -17,8 +18,8 @@ final class ControllerNews implements ControllerListener {
     private final Counter isrExpansions;
     private volatile boolean active;
 
-    ControllerNews(DataPlane data, ClusterBus bus, Metrics metrics) {
-        this.data = data;
+    ControllerNews(Partitions partitions, ClusterBus bus, Metrics metrics) {
+        this.partitions = partitions;
         this.bus = bus;
         elections = metrics.counter("klamm_controller_leader_changes_total", "Changes of a partition's leader.");
         uncleanElections = metrics.counter(
@@ -32,12 +33,12 @@ final class ControllerNews implements ControllerListener {
 
     @Override
     public void onControllerLost() {
-        data.verifyLeadership();
+        partitions.verifyLeadership();
     }
 
     @Override
     public Future<Void> verifyRoles() {
-        return data.partitions().awaitVerifiedLeadership();
+        return partitions.awaitVerifiedLeadership();
     }
 
     @Override

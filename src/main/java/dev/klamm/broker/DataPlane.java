@@ -20,7 +20,6 @@ import dev.klamm.partition.Shard;
 import dev.klamm.partition.StorageVerticle;
 import dev.klamm.replication.ReplicaFetcherVerticle;
 import io.vertx.core.Future;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -119,10 +118,6 @@ final class DataPlane {
     /** To be called on an event loop. */
     Future<List<ReplicaStatus>> replicas() {
         return partitions.status();
-    }
-
-    void verifyLeadership() {
-        partitions.verifyLeadership();
     }
 
     /**

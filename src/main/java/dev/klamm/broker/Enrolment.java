@@ -9,7 +9,6 @@ import dev.klamm.metadata.Endpoint;
 import dev.klamm.zookeeper.BrokerZnode;
 import io.vertx.core.Future;
 import java.util.List;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,12 +21,9 @@ final class Enrolment implements Registration.Host {
     private final Foundation base;
     private final Life life;
     private final BrokerZnode self;
-    private final Registration registration;
-    private final Consumer<StartupException> onRefused;
 
-    Enrolment(Foundation base, long lifeToken, List<Listener> advertised, Consumer<StartupException> onRefused) {
+    private Enrolment(Foundation base, long lifeToken, List<Listener> advertised) {
         this.base = base;
-        this.onRefused = onRefused;
         this.life = new Life(lifeToken, base.logs().vouchedLife(), base.logs().stoppedCleanly());
         this.self = new BrokerZnode(
                 advertised.stream()
@@ -37,27 +33,19 @@ final class Enrolment implements Registration.Host {
                 base.config().find(Settings.BROKER_RACK).orElse(null),
                 System.currentTimeMillis(),
                 new BrokerZnode.Origin(life.name(), Predecessor.machine()));
-        this.registration = new Registration(
+    }
+
+    static Registration newRegistration(Foundation base, long lifeToken, List<Listener> advertised) {
+        var host = new Enrolment(base, lifeToken, advertised);
+        return new Registration(
                 base.loop(),
                 base.zooKeeper(base.context()),
                 base.identity(),
-                self,
-                life,
+                host.self,
+                host.life,
                 base.counter(),
                 base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS) + EXPIRY_SLACK_MS,
-                this);
-    }
-
-    void start() {
-        base.loop().execute(() -> registration.start());
-    }
-
-    void stop() {
-        base.loop().execute(() -> registration.stop());
-    }
-
-    boolean isRegistered() {
-        return registration.isRegistered();
+                host);
     }
 
     @Override
@@ -87,6 +75,6 @@ final class Enrolment implements Registration.Host {
 
     @Override
     public void onRefused(StartupException refusal) {
-        onRefused.accept(refusal);
+        base.failure().giveUp(refusal);
     }
 }

@@ -7,6 +7,7 @@ import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metrics.Metrics;
+import dev.klamm.partition.OfflineReport;
 import dev.klamm.peer.ControllerClient;
 import dev.klamm.peer.Peers;
 import dev.klamm.security.Authentication;
@@ -39,5 +40,10 @@ record Foundation(
         Failure failure) {
     ZooKeeperClient zooKeeper(Context owner) {
         return link.session().client(owner);
+    }
+
+    /** Has the controller ask which replicas here are out of service. The client must belong to {@link #context}. */
+    void reportOfflineReplicas(ZooKeeperClient zooKeeper) {
+        loop.execute(() -> OfflineReport.send(loop, zooKeeper, identity.id()));
     }
 }

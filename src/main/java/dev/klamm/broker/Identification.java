@@ -19,7 +19,6 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,9 +64,25 @@ final class Identification {
         String clusterId = ask(() -> ClusterRoot.establish(zooKeeper));
         int id = knownId.orElseGet(
                 () -> config.get(Settings.RESERVED_BROKER_MAX_ID) + ask(() -> ClusterRoot.drawBrokerNumber(zooKeeper)));
-        ask(() -> FeatureWatch.start(zooKeeper, features, config.live()));
+        ask(() -> followFinalization(features));
         logs.stamp(clusterId, id);
         return new BrokerIdentity(id, clusterId);
+    }
+
+    /** Completes after the first read. A later read that fails is repeated by the watch, with the next connection. */
+    private Future<Void> followFinalization(Features features) {
+        zooKeeper.watch(Znodes.FINALIZED, () -> readFinalization(features));
+        return readFinalization(features);
+    }
+
+    private Future<Void> readFinalization(Features features) {
+        return zooKeeper
+                .get(Znodes.FINALIZED)
+                .onSuccess(stored -> stored.ifPresent(node -> {
+                    config.live().onFinalized();
+                    features.onFinalized();
+                }))
+                .mapEmpty();
     }
 
     private void requireCurrentZooKeeper(int brokerId) {
@@ -77,7 +92,7 @@ final class Identification {
                     if (config.embeddedEnsemble().size() > 1) {
                         // Without this member, the other brokers might wait for a majority and never learn the cause.
                         LOG.error("{} This broker stops in {} ms.", refusal.problem(), QUORUM_GRACE_MS);
-                        Blocking.endsWithin(QUORUM_GRACE_MS, new CompletableFuture<>());
+                        Blocking.sleep(QUORUM_GRACE_MS);
                     }
                     throw refusal;
                 });

@@ -9,6 +9,8 @@ import dev.klamm.group.GroupCoordinator;
 import dev.klamm.log.Cleaner;
 import dev.klamm.loop.LoopGroup;
 import dev.klamm.metadata.BrokerLeases;
+import dev.klamm.partition.RemoteLogs;
+import dev.klamm.tier.TieredStorage;
 import io.vertx.core.VerticleBase;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +29,7 @@ record Parts(
         BrokerConfig config = base.config();
         LiveSettings settings = LiveSettings.load(base);
         DataPlane data = DataPlane.start(
-                base, config.get(Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE) ? RemoteTier.start(base, teardown) : null);
+                base, config.get(Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE) ? startRemoteTier(base, teardown) : null);
         teardown.addAsync("the partitions", data::stop);
         settings.applyTo(data.orders());
         Users.load(base, settings.watcher());
@@ -52,10 +54,24 @@ record Parts(
                         config,
                         base::zooKeeper,
                         base.peers(),
-                        new ControllerNews(data, bus, base.metrics())),
+                        new ControllerNews(data.partitions(), bus, base.metrics())),
                 config.find(Settings.AUTHORIZER_CLASS_NAME).isPresent() ? Authorization.start(base, teardown) : null);
         deploy(base.loops().controller(), "the controller", parts.controller(), teardown);
         return parts;
+    }
+
+    private static RemoteLogs startRemoteTier(Foundation base, Teardown teardown) {
+        var storage = new TieredStorage(
+                base.config(),
+                base.identity().id(),
+                base.features(),
+                base.metrics(),
+                () -> base.loop().execute(base.counter()::advance));
+        teardown.add("the remote tier", storage::close);
+        base.loop()
+                .execute(() ->
+                        storage.clearDeletedTopics(base.loop(), base.zooKeeper(base.context()), base.metadata()));
+        return storage;
     }
 
     static void deploy(LoopGroup loops, String name, VerticleBase verticle, Teardown teardown) {

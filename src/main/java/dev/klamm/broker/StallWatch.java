@@ -10,7 +10,6 @@ import dev.klamm.loop.Watchdog.Kind;
 import dev.klamm.loop.Watchdog.Stall;
 import dev.klamm.loop.Watchdog.Verdict;
 import dev.klamm.network.Network;
-import dev.klamm.partition.OfflineReport;
 import dev.klamm.zookeeper.SessionEvent;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -62,9 +61,7 @@ final class StallWatch {
                 callsMs,
                 () -> hasZooKeeper ? data.orders().tasks() : List.of());
         addMetrics(base);
-        Runnable tellController = () -> base.loop()
-                .execute(() -> OfflineReport.send(
-                        base.loop(), zooKeeper, base.identity().id()));
+        Runnable tellController = () -> base.reportOfflineReplicas(zooKeeper);
         new DefaultThreadFactory("klamm-watchdog", true)
                 .newThread(() -> run(now -> {
                     base.identity().setStalled(now.wholeBroker());

@@ -3,6 +3,7 @@ package dev.klamm.broker;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
 import dev.klamm.dashboard.ClusterBus;
 import dev.klamm.dashboard.DashboardVerticle;
 import dev.klamm.log.CounterFiles;
@@ -17,7 +18,6 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.network.Network;
 import dev.klamm.peer.BrokerSecrets;
-import dev.klamm.peer.NetPeers;
 import dev.klamm.peer.PeerControllerClient;
 import dev.klamm.peer.Peers;
 import dev.klamm.security.Authentication;
@@ -102,7 +102,7 @@ final class Startup {
 
         Foundation base = lay(vertx, authentication, logs, dashboard, opening);
         ClusterBus bus = createBus(base);
-        LogDirAlarm.install(base, failure::giveUp);
+        watchLogDirs(base);
         Parts parts = Parts.start(base, bus, teardown);
         step("the parts");
         var network = new Network(
@@ -141,7 +141,7 @@ final class Startup {
             CompletableFuture<ZooKeeperLink> opening) {
         Context context = vertx.getOrCreateContext();
         dashboard.guard(config, authentication);
-        Peers peers = new NetPeers(vertx, config, authentication, secrets);
+        Peers peers = new Peers(vertx, config, authentication, secrets);
         var features = new Features();
         BrokerIdentity identity = await(vertx, dashboard, Blocking.inBackground("klamm-start-logs", () -> {
             ZooKeeperLink link = Blocking.await(opening);
@@ -187,6 +187,20 @@ final class Startup {
                 failure);
     }
 
+    /** Tells the controller of each failed log directory, and gives the broker up when none is left. */
+    private void watchLogDirs(Foundation base) {
+        ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
+        base.logs().onOffline(directory -> {
+            if (base.logs().hasOnlineDirectory()) {
+                base.reportOfflineReplicas(zooKeeper);
+            } else {
+                failure.giveUp(new StartupException(
+                        "The last log directory, " + directory + ", has failed.",
+                        "Mend or replace the disk, then start the broker again."));
+            }
+        });
+    }
+
     /** The listeners open before the registration, so that a refused connection proves a registered broker dead. */
     private List<Listener> listen(Foundation base, Parts parts, Network network) {
         teardown.addAsync("the listeners", network::stop);
@@ -209,16 +223,16 @@ final class Startup {
         Vertx vertx = base.vertx();
         DataPlane data = parts.data();
 
-        var enrolment = new Enrolment(base, secrets.ownToken(), advertised, failure::giveUp);
-        teardown.add("the registration", enrolment::stop);
-        enrolment.start();
+        Registration registration = Enrolment.newRegistration(base, secrets.ownToken(), advertised);
+        teardown.add("the registration", () -> base.loop().execute(registration::stop));
+        base.loop().execute(registration::start);
         awaitUnlessFailed(vertx, dashboard, base.identity().registered());
         step("the registration");
         ZooKeeperClient sessions = base.zooKeeper(base.context());
         base.loop()
                 .execute(() -> sessions.onSession(event -> {
                     if (event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED) {
-                        data.verifyLeadership();
+                        data.partitions().verifyLeadership();
                     }
                 }));
 
@@ -231,7 +245,7 @@ final class Startup {
                         .toCompletionStage());
         readiness.onServing(
                 () -> stalls.whyNotServing().or(base.link()::whyNotReady).or(selfCheck::fault),
-                enrolment::isRegistered,
+                registration::isRegistered,
                 () -> base.metadata().image().broker(id) != null,
                 data::isCaughtUp);
         step("the first metadata");

@@ -14,7 +14,6 @@ import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.kafka.common.security.scram.ScramCredential;
 import org.slf4j.Logger;
@@ -65,14 +64,15 @@ final class Users {
         BrokerUserGuard guard = guard(base);
         ScramCredential credential = own.newCredential();
         ask(base, () -> admin.addIfAbsent(own.name(), own.kind(), credential));
+        if (ask(base, () -> guard.isStored(own))) {
+            return;
+        }
+        ask(base, () -> BrokerUsers.recordMismatch(zooKeeper, base.identity().id(), Optional.of(own.name())));
         long startMs = Blocking.nowMs();
         long patienceMs = GRACE_MS + base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS);
         boolean logged = false;
-        while (!ask(base, () -> guard.isStored(own))) {
+        do {
             long waitedMs = Blocking.nowMs() - startMs;
-            ask(
-                    base,
-                    () -> BrokerUsers.recordMismatch(zooKeeper, base.identity().id(), Optional.of(own.name())));
             BrokerUsers brokers = ask(base, guard::brokers);
             Optional<StartupException> refusal =
                     objection(own.name(), base.identity().id(), brokers);
@@ -94,8 +94,8 @@ final class Users {
                         refusal.get().problem(),
                         refusal.get().mend());
             }
-            Blocking.endsWithin(RECHECK_MS, new CompletableFuture<>());
-        }
+            Blocking.sleep(RECHECK_MS);
+        } while (!ask(base, () -> guard.isStored(own)));
     }
 
     /** Why this broker's password may not replace the user's stored one. */

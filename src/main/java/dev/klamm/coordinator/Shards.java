@@ -3,14 +3,12 @@ package dev.klamm.coordinator;
 import static java.util.Objects.requireNonNull;
 
 import dev.klamm.log.Disk;
-import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.partition.Enlistment;
 import dev.klamm.partition.InternalLogs;
 import dev.klamm.partition.Marker;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;
@@ -39,16 +37,6 @@ public final class Shards<S extends Shard> {
     private final BiFunction<Journal, Alarms, S> newShard;
     private final Map<Integer, LedPartition<S>> led = new HashMap<>();
     private boolean closed;
-
-    /** To be built on the event loop of the coordinator's verticle, whose context this is. */
-    public Shards(
-            Context context,
-            InternalLogs logs,
-            MetadataCache metadata,
-            StateTopic topic,
-            BiFunction<Journal, Alarms, S> newShard) {
-        this(BatchingLoop.current(), new ContextWorkers(context), logs, metadata, topic, newShard);
-    }
 
     public Shards(
             Loop loop,

@@ -4,6 +4,7 @@ import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.coordinator.ContextWorkers;
 import dev.klamm.coordinator.Now;
 import dev.klamm.coordinator.Shards;
 import dev.klamm.coordinator.StateTopic;
@@ -108,7 +109,8 @@ public final class GroupCoordinator extends VerticleBase {
         loop = BatchingLoop.current();
         registry = new ZooKeeperTopicRegistry(loop, zooKeeper.apply(context), metadata, holdsLeaseAt);
         shards = new Shards<>(
-                context,
+                loop,
+                new ContextWorkers(context),
                 logs,
                 metadata,
                 topic,

@@ -1,5 +1,6 @@
 package dev.klamm.metrics;
 
+import dev.klamm.metrics.Meter.Gauge;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package dev.klamm.metrics;
 
+import dev.klamm.metrics.Meter.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;

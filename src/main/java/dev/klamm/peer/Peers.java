@@ -1,9 +1,31 @@
 package dev.klamm.peer;
 
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
 import dev.klamm.metadata.Endpoint;
+import dev.klamm.security.Authentication;
 import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import io.vertx.core.net.NetClient;
+import io.vertx.core.net.NetClientOptions;
 
-/** Opens lines to other brokers' inter-broker listeners. */
-public interface Peers {
-    Peer open(Context context, Endpoint endpoint, String clientId);
+/**
+ * Opens connections to other brokers' inter-broker listeners. Build it outside any verticle, since undeploying that
+ * verticle would close them all.
+ */
+public final class Peers {
+    private final NetClient client;
+    private final Credentials credentials;
+
+    public Peers(Vertx vertx, BrokerConfig config, Authentication authentication, BrokerSecrets secrets) {
+        credentials = new Credentials(authentication.interBrokerTls(), authentication.brokerLogin(), secrets);
+        long connectTimeoutMs = config.get(Settings.SOCKET_CONNECTION_SETUP_TIMEOUT_MS);
+        client = vertx.createNetClient(
+                new NetClientOptions().setTcpKeepAlive(true).setConnectTimeout((int)
+                        Math.min(Integer.MAX_VALUE, connectTimeoutMs)));
+    }
+
+    public Peer open(Context context, Endpoint endpoint, String clientId) {
+        return new NetPeer(context, client, credentials, endpoint, clientId);
+    }
 }

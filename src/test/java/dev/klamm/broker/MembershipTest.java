@@ -51,7 +51,7 @@ class MembershipTest {
 
             try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
                 List<String> nodes = probe.children(Znodes.CLUSTER_BUS + "/cluster/nodes");
-                Sessions.abandon(broker.session());
+                Sessions.abandon(broker.base().link().session());
                 await().atMost(Clients.PATIENCE)
                         .until(() -> !nodes.containsAll(probe.children(Znodes.CLUSTER_BUS + "/cluster/nodes")));
             }

@@ -52,7 +52,7 @@ class NetPeerTest extends OnEachTransport {
     void open() {
         startServer(Map.of());
         context = vertx.getOrCreateContext();
-        peers = new NetPeers(vertx, CONFIG, new Authentication(vertx, CONFIG, new Metrics()), new BrokerSecrets());
+        peers = new Peers(vertx, CONFIG, new Authentication(vertx, CONFIG, new Metrics()), new BrokerSecrets());
         peer = peers.open(context, new Endpoint("PLAINTEXT", "127.0.0.1", server.port(), (short) 0), "broker-1");
         peer.onDisconnect(disconnects::incrementAndGet);
     }

@@ -7,8 +7,8 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.peer.BrokerSecrets;
-import dev.klamm.peer.NetPeers;
 import dev.klamm.peer.Peer;
+import dev.klamm.peer.Peers;
 import dev.klamm.protocol.Apis;
 import dev.klamm.testing.Certificates;
 import dev.klamm.testing.Certificates.Issued;
@@ -132,7 +132,7 @@ class RevocationTest {
         try {
             var caller = new Authentication(vertx, config, new Metrics());
             Context context = vertx.getOrCreateContext();
-            Peer peer = new NetPeers(vertx, config, caller, new BrokerSecrets())
+            Peer peer = new Peers(vertx, config, caller, new BrokerSecrets())
                     .open(context, new Endpoint("JDK", "127.0.0.1", Secured.port(cluster, "JDK"), (short) 1), "test");
             assertThat(ask(peer, context).brokers()).hasSize(1);
 

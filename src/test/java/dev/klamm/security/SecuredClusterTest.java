@@ -9,8 +9,8 @@ import dev.klamm.config.EnsembleMember;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.peer.BrokerSecrets;
-import dev.klamm.peer.NetPeers;
 import dev.klamm.peer.Peer;
+import dev.klamm.peer.Peers;
 import dev.klamm.protocol.Apis;
 import dev.klamm.testing.Certificates;
 import dev.klamm.testing.Certificates.Issued;
@@ -161,7 +161,7 @@ class SecuredClusterTest {
     static MetadataResponseData ask(Vertx vertx, Map<String, String> settings, Endpoint endpoint) {
         BrokerConfig config = BrokerConfig.of(settings);
         Context context = vertx.getOrCreateContext();
-        Peer peer = new NetPeers(vertx, config, new Authentication(vertx, config, new Metrics()), new BrokerSecrets())
+        Peer peer = new Peers(vertx, config, new Authentication(vertx, config, new Metrics()), new BrokerSecrets())
                 .open(context, endpoint, "test");
         Promise<MetadataResponseData> answer = Promise.promise();
         context.runOnContext(
