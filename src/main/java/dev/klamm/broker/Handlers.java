@@ -26,7 +26,6 @@ final class Handlers {
         MetadataCache metadata = base.metadata();
         DataPlane data = parts.data();
         TopicAdmin admin = parts.admin();
-        Transactions transactions = parts.transactions();
         Authorization acls = parts.acls();
         var registry = new HandlerRegistry(acls == null ? null : acls.control());
         DataHandlers.register(registry, config, metadata, data.partitions(), data.orders(), data.traffic());
@@ -40,8 +39,7 @@ final class Handlers {
                 new ZooKeeperOffsets(config, metadata, base.context(), base.zooKeeper(base.context())),
                 admin::autoCreate,
                 acls == null ? connection -> Sight.EVERYTHING : acls.control()::sightOf);
-        TransactionHandlers.register(
-                registry, transactions.coordinator(), transactions.markers(), metadata, admin::autoCreate);
+        TransactionHandlers.register(registry, parts.transactions(), parts.markers(), metadata, admin::autoCreate);
         SaslHandlers.register(registry);
         AclHandlers.register(registry, acls == null ? null : acls.store());
         AdminHandlers.registerTopics(registry, config, base.features(), admin);

@@ -8,10 +8,8 @@ import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
-import dev.klamm.peer.ControllerClient;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ControlledShutdown;
-import io.vertx.core.Context;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.apache.kafka.common.protocol.Errors;
@@ -29,25 +27,20 @@ final class Handover {
 
     private static final long METADATA_PATIENCE_MS = 1000;
 
-    private final BrokerConfig config;
-    private final Context context;
+    private final Foundation base;
     private final BrokerIdentity identity;
     private final MetadataCache metadata;
-    private final ControllerClient controller;
-    private final ZooKeeperLink zooKeeper;
     private final ControllerVerticle ownController;
 
     Handover(Foundation base, ControllerVerticle ownController) {
         this.ownController = ownController;
-        this.config = base.config();
-        this.context = base.context();
+        this.base = base;
         this.identity = base.identity();
         this.metadata = base.metadata();
-        this.controller = base.controller();
-        this.zooKeeper = base.link();
     }
 
     void run() {
+        BrokerConfig config = base.config();
         if (!config.get(Settings.CONTROLLED_SHUTDOWN_ENABLE)) {
             return;
         }
@@ -59,7 +52,7 @@ final class Handover {
             if (isAloneIn(before)) {
                 return;
             }
-            if (identity.isStalled() || !zooKeeper.connectsWithin(ZOOKEEPER_PATIENCE_MS)) {
+            if (cannotBeAnswered()) {
                 break;
             }
             if (handsOver()) {
@@ -90,13 +83,12 @@ final class Handover {
 
     private boolean handsOver() {
         var request = new ControlledShutdown.Request(identity.id(), identity.epoch());
-        CompletableFuture<ControlledShutdown.Response> answer = controller
+        CompletableFuture<ControlledShutdown.Response> answer = base.controller()
                 .send(Apis.CONTROLLED_SHUTDOWN, request, REQUEST_TIMEOUT_MS)
                 .toCompletionStage()
                 .toCompletableFuture();
-        // The answer needs ZooKeeper, whose quorum may be stopping at this very moment, and a loop that turns.
         while (!Blocking.endsWithin(FIRST_BACKOFF_MS, answer)) {
-            if (identity.isStalled() || !zooKeeper.connectsWithin(ZOOKEEPER_PATIENCE_MS)) {
+            if (cannotBeAnswered()) {
                 return false;
             }
         }
@@ -106,6 +98,11 @@ final class Handover {
         ClusterImage image = metadata.image();
         return answer.join().remaining().stream()
                 .noneMatch(left -> hasOtherLiveReplica(image, image.partition(left.topic(), left.index())));
+    }
+
+    /** An answer needs ZooKeeper, whose quorum may be stopping at this very moment, and a loop that turns. */
+    private boolean cannotBeAnswered() {
+        return identity.isStalled() || !base.link().connectsWithin(ZOOKEEPER_PATIENCE_MS);
     }
 
     private boolean leadsForOthers(ClusterImage image) {
@@ -122,6 +119,6 @@ final class Handover {
     }
 
     private void awaitImage(Predicate<ClusterImage> condition, long timeoutMs) {
-        Blocking.await(metadata.await(context, condition, timeoutMs));
+        Blocking.await(metadata.await(base.context(), condition, timeoutMs));
     }
 }

@@ -1,6 +1,7 @@
 package dev.klamm.broker;
 
 import dev.klamm.admin.TopicAdmin;
+import dev.klamm.api.transaction.LocalMarkers;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.controller.ControllerVerticle;
@@ -11,6 +12,9 @@ import dev.klamm.loop.LoopGroup;
 import dev.klamm.metadata.BrokerLeases;
 import dev.klamm.partition.RemoteLogs;
 import dev.klamm.tier.TieredStorage;
+import dev.klamm.transaction.Outside;
+import dev.klamm.transaction.TransactionCoordinator;
+import dev.klamm.transaction.TransactionVerticle;
 import io.vertx.core.VerticleBase;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +25,8 @@ record Parts(
         LiveSettings settings,
         TopicAdmin admin,
         GroupCoordinator groups,
-        Transactions transactions,
+        TransactionCoordinator transactions,
+        LocalMarkers markers,
         ControllerVerticle controller,
         @Nullable Authorization acls) {
     /** Blocks. Each part is started after those that it calls. */
@@ -42,13 +47,15 @@ record Parts(
         var groups = new GroupCoordinator(
                 config, base.identity().id(), base.metadata(), data.internalLogs(), base::zooKeeper, leases::isHeld);
         deploy(base.loops().coordinators(), "the group coordinator", groups, teardown);
+        var markers = new LocalMarkers(data.partitions(), groups::writeMarker);
         var parts = new Parts(
                 data,
                 settings,
                 new TopicAdmin(
                         base.context(), base.zooKeeper(base.context()), config, base.metadata(), base.features()),
                 groups,
-                Transactions.start(base, data, groups, teardown),
+                startTransactions(base, data, markers, teardown),
+                markers,
                 new ControllerVerticle(
                         base.identity(),
                         config,
@@ -74,7 +81,28 @@ record Parts(
         return storage;
     }
 
-    static void deploy(LoopGroup loops, String name, VerticleBase verticle, Teardown teardown) {
+    private static TransactionCoordinator startTransactions(
+            Foundation base, DataPlane data, LocalMarkers markers, Teardown teardown) {
+        var outside = new Outside(
+                base.identity().id(),
+                base.metadata(),
+                base.features(),
+                base.metrics(),
+                data.internalLogs(),
+                markers::write);
+        var verticle = new TransactionVerticle(
+                base.config(),
+                base.identity(),
+                outside,
+                base.peers(),
+                base.controller(),
+                () -> base.loop().call(base.counter()::advance));
+        deploy(base.loops().coordinators(), "the transaction coordinator", verticle, teardown);
+        data.partitions().confirmWith(verticle.coordinator());
+        return verticle.coordinator();
+    }
+
+    private static void deploy(LoopGroup loops, String name, VerticleBase verticle, Teardown teardown) {
         String id = Blocking.await(loops.deploy(List.of(verticle)));
         teardown.addAsync(name, () -> loops.vertx().undeploy(id));
     }

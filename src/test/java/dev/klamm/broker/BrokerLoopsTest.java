@@ -35,7 +35,7 @@ class BrokerLoopsTest {
             answersOn(loops, List.of(loops.data()), () -> result(broker.base().loop().call(parts.data()::replicas)));
             answersOn(loops, List.of(loops.data(), loops.http()), () -> admin.describeCluster().nodes().get());
             answersOn(loops, List.of(loops.coordinators()), () -> result(parts.groups().list()));
-            answersOn(loops, List.of(loops.coordinators()), () -> result(parts.transactions().coordinator().list(all -> true)));
+            answersOn(loops, List.of(loops.coordinators()), () -> result(parts.transactions().list(all -> true)));
             answersOn(loops, List.of(loops.controller()), () -> result(parts.controller().resign()));
             var health = HttpRequest.newBuilder(broker.dashboard().resolve("/health/live")).timeout(Clients.PATIENCE);
             answersOn(loops, List.of(loops.http()), () -> HttpClient.newHttpClient().send(health.build(), BodyHandlers.discarding()));
