@@ -92,7 +92,7 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
         new TreeMap<>(stored).forEach((key, text) -> {
             Setting<?> setting = Settings.named(key)
                     .or(() -> KafkaKeys.named(key))
-                    .orElseGet(() -> Setting.optional(key, new ValueType.Text(ValueType.Kind.PASSWORD), "Unknown."));
+                    .orElseGet(() -> Setting.optional(key, ValueType.PASSWORD, "Unknown."));
             Layer layer = layer(setting, text, Level.LIVE_CLUSTER);
             described.add(new DescribedSetting(setting, layer.value(), List.of(layer)));
         });

@@ -37,7 +37,7 @@ final class KafkaKeys {
                 if (!line.startsWith("#")) {
                     String[] columns = line.split(" ", 3);
                     String key = columns[0];
-                    ValueType<String> type = new ValueType.Text(ValueType.Kind.valueOf(columns[1]));
+                    ValueType<String> type = ValueType.text(ValueType.Kind.valueOf(columns[1]));
                     keys.put(
                             key,
                             columns.length == 2

@@ -40,10 +40,11 @@ public record TopicSetting<T>(Setting<T> setting, List<Synonym> synonyms) {
 
     @SuppressWarnings("unchecked") // A synonym has the type of its setting, or counts the same time in a coarser unit.
     private T convert(Object value, Synonym synonym) {
-        if (setting.type() instanceof ValueType.LongRange range) {
-            // Any negative time means "no limit", in whatever unit.
-            return (T) Long.valueOf(Math.max(range.min(), ((Number) value).longValue() * synonym.scale()));
+        if (setting.type().kind() != ValueType.Kind.LONG) {
+            return (T) value;
         }
-        return (T) value;
+        T scaled = (T) Long.valueOf(((Number) value).longValue() * synonym.scale());
+        // Any negative time means "no limit", in whatever unit.
+        return setting.type().allowed().test(scaled) ? scaled : (T) Long.valueOf(-1);
     }
 }

@@ -1,17 +1,25 @@
 package dev.klamm.config;
 
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** Which values a setting takes, and how they are read from text. */
-public sealed interface ValueType<T> {
-    ValueType<Boolean> BOOLEAN = new Flag();
-    ValueType<String> STRING = new Text(Kind.STRING);
-    ValueType<String> PASSWORD = new Text(Kind.PASSWORD);
-    ValueType<List<String>> LIST = new ListOf(STRING);
+/**
+ * Which values a setting takes, and how they are read from text.
+ *
+ * @param expected completes the sentence "It must be ..."
+ * @param reader throws {@link IllegalArgumentException} for text that is not of the kind
+ */
+public record ValueType<T>(Kind kind, String expected, Function<String, T> reader, Predicate<T> allowed) {
+    public static final ValueType<String> STRING = text(Kind.STRING);
+    public static final ValueType<String> PASSWORD = text(Kind.PASSWORD);
+    public static final ValueType<List<String>> LIST = listOf(STRING, "a list");
+    public static final ValueType<Boolean> BOOLEAN =
+            new ValueType<>(Kind.BOOLEAN, "true or false", ValueType::readBoolean, value -> true);
 
     /** The types that Kafka reports to clients, with their ids on the wire. */
-    enum Kind {
+    public enum Kind {
         BOOLEAN(1),
         STRING(2),
         INT(3),
@@ -33,24 +41,28 @@ public sealed interface ValueType<T> {
         }
     }
 
-    Kind kind();
-
-    /** Completes the sentence "It must be ...". */
-    String expected();
-
     /** Reads text with no space around it, or throws {@link IllegalArgumentException}. */
-    T parse(String text);
+    public T parse(String text) {
+        T value = reader.apply(text);
+        require(allowed.test(value));
+        return value;
+    }
+
+    /** Any text, which is reported to clients as being of this kind. */
+    static ValueType<String> text(Kind kind) {
+        return new ValueType<>(kind, "text", Function.identity(), value -> true);
+    }
 
     static ValueType<Integer> intFrom(int min) {
         return intBetween(min, Integer.MAX_VALUE);
     }
 
     static ValueType<Integer> intBetween(int min, int max) {
-        return new IntRange(Kind.INT, min, max);
+        return wholeNumber(Kind.INT, min, max);
     }
 
     static ValueType<Integer> shortFrom(int min) {
-        return new IntRange(Kind.SHORT, min, Short.MAX_VALUE);
+        return wholeNumber(Kind.SHORT, min, Short.MAX_VALUE);
     }
 
     static ValueType<Integer> port() {
@@ -58,7 +70,8 @@ public sealed interface ValueType<T> {
     }
 
     static ValueType<Long> longFrom(long min) {
-        return new LongRange(min);
+        String expected = min == Long.MIN_VALUE ? "a 64-bit whole number" : "a 64-bit whole number, at least " + min;
+        return new ValueType<>(Kind.LONG, expected, Long::valueOf, value -> value >= min);
     }
 
     static ValueType<Long> anyLong() {
@@ -66,145 +79,43 @@ public sealed interface ValueType<T> {
     }
 
     static ValueType<Double> doubleBetween(double min, double max) {
-        return new DoubleRange(min, max);
+        String expected = max == Double.MAX_VALUE ? "a number, at least " + min : "a number from " + min + " to " + max;
+        return new ValueType<>(Kind.DOUBLE, expected, Double::valueOf, value -> value >= min && value <= max);
     }
 
     static ValueType<String> oneOf(String... choices) {
-        return new Choice(List.of(choices));
+        String expected = choices.length == 1 ? choices[0] : "one of " + String.join(", ", choices);
+        return new ValueType<>(Kind.STRING, expected, Function.identity(), List.of(choices)::contains);
     }
 
     static ValueType<List<String>> listOf(String... choices) {
-        return new ListOf(oneOf(choices));
+        ValueType<String> item = oneOf(choices);
+        return listOf(item, "a list whose items are " + item.expected);
+    }
+
+    /** Items between commas. Space around an item, and an empty item, are dropped. */
+    private static ValueType<List<String>> listOf(ValueType<String> item, String expected) {
+        Function<String, List<String>> reader = text -> Stream.of(text.split(",", -1))
+                .filter(part -> !part.isBlank())
+                .map(part -> item.parse(part.strip()))
+                .toList();
+        return new ValueType<>(Kind.LIST, expected, reader, value -> true);
+    }
+
+    private static ValueType<Integer> wholeNumber(Kind kind, int min, int max) {
+        String expected = "a whole number from " + min + " to " + max;
+        return new ValueType<>(kind, expected, Integer::valueOf, value -> value >= min && value <= max);
+    }
+
+    private static boolean readBoolean(String text) {
+        boolean value = Boolean.parseBoolean(text);
+        require(value || text.equalsIgnoreCase("false"));
+        return value;
     }
 
     private static void require(boolean valid) {
         if (!valid) {
             throw new IllegalArgumentException("The value is not among those allowed.");
-        }
-    }
-
-    record Flag() implements ValueType<Boolean> {
-        @Override
-        public Kind kind() {
-            return Kind.BOOLEAN;
-        }
-
-        @Override
-        public String expected() {
-            return "true or false";
-        }
-
-        @Override
-        public Boolean parse(String text) {
-            boolean value = Boolean.parseBoolean(text);
-            require(value || text.equalsIgnoreCase("false"));
-            return value;
-        }
-    }
-
-    record Text(Kind kind) implements ValueType<String> {
-        @Override
-        public String expected() {
-            return "text";
-        }
-
-        @Override
-        public String parse(String text) {
-            return text;
-        }
-    }
-
-    record Choice(List<String> choices) implements ValueType<String> {
-        @Override
-        public Kind kind() {
-            return Kind.STRING;
-        }
-
-        @Override
-        public String expected() {
-            return choices.size() == 1 ? choices.get(0) : "one of " + String.join(", ", choices);
-        }
-
-        @Override
-        public String parse(String text) {
-            require(choices.contains(text));
-            return text;
-        }
-    }
-
-    record IntRange(Kind kind, int min, int max) implements ValueType<Integer> {
-        @Override
-        public String expected() {
-            return "a whole number from " + min + " to " + max;
-        }
-
-        @Override
-        public Integer parse(String text) {
-            int value = Integer.parseInt(text);
-            require(value >= min && value <= max);
-            return value;
-        }
-    }
-
-    record LongRange(long min) implements ValueType<Long> {
-        @Override
-        public Kind kind() {
-            return Kind.LONG;
-        }
-
-        @Override
-        public String expected() {
-            return min == Long.MIN_VALUE ? "a 64-bit whole number" : "a 64-bit whole number, at least " + min;
-        }
-
-        @Override
-        public Long parse(String text) {
-            long value = Long.parseLong(text);
-            require(value >= min);
-            return value;
-        }
-    }
-
-    record DoubleRange(double min, double max) implements ValueType<Double> {
-        @Override
-        public Kind kind() {
-            return Kind.DOUBLE;
-        }
-
-        @Override
-        public String expected() {
-            return max == Double.MAX_VALUE ? "a number, at least " + min : "a number from " + min + " to " + max;
-        }
-
-        @Override
-        public Double parse(String text) {
-            double value = Double.parseDouble(text);
-            require(value >= min && value <= max);
-            return value;
-        }
-    }
-
-    /** Items between commas. Space around an item, and an empty item, are dropped. */
-    record ListOf(ValueType<String> item) implements ValueType<List<String>> {
-        @Override
-        public Kind kind() {
-            return Kind.LIST;
-        }
-
-        @Override
-        public String expected() {
-            return item instanceof Text ? "a list" : "a list whose items are " + item.expected();
-        }
-
-        @Override
-        public List<String> parse(String text) {
-            List<String> items = new ArrayList<>();
-            for (String part : text.split(",", -1)) {
-                if (!part.isBlank()) {
-                    items.add(item.parse(part.strip()));
-                }
-            }
-            return List.copyOf(items);
         }
     }
 }
