@@ -140,7 +140,7 @@ final class ForeignKeys {
         }
     }
 
-    private static StartupException refuse(Assignment given, String fault, String mend) {
-        return new StartupException(quote(given.key()) + " (" + given.origin() + ") " + fault + ".", mend);
+    private static StartupException refuse(Assignment given, String fault, String fix) {
+        return new StartupException(quote(given.key()) + " (" + given.origin() + ") " + fault + ".", fix);
     }
 }

@@ -118,8 +118,8 @@ public final class ListenerSettings {
     }
 
     /** Names the key that is in force and where it was given, and goes on with the fault. It shows no secret. */
-    public StartupException refuse(Setting<?> setting, String fault, String mend) {
-        return values.refuse(inForce(setting), fault, mend);
+    public StartupException refuse(Setting<?> setting, String fault, String fix) {
+        return values.refuse(inForce(setting), fault, fix);
     }
 
     private <T> Setting<T> inForce(Setting<T> setting) {

@@ -69,7 +69,7 @@ public final class LiveConfig {
      * from Kafka does not stand in the way of all others.
      *
      * @return the settings that would then be in force, were they this broker's
-     * @throws InvalidRequestException with the cause and the mend
+     * @throws InvalidRequestException with the cause and the fix
      */
     public BrokerConfig check(Map<String, String> before, Map<String, String> after, boolean forAllBrokers) {
         Map<String, String> usable =
@@ -117,8 +117,8 @@ public final class LiveConfig {
         return new InvalidRequestException(quote(key) + " is not a setting of brokers." + hint);
     }
 
-    private static InvalidRequestException fixed(String key, String mend) {
-        return new InvalidRequestException("Cannot update these configs dynamically: " + key + ". " + mend);
+    private static InvalidRequestException fixed(String key, String fix) {
+        return new InvalidRequestException("Cannot update these configs dynamically: " + key + ". " + fix);
     }
 
     /** Leaves out the values that a broker cannot take, alone or with the others. */

@@ -2,7 +2,7 @@ package dev.klamm.config;
 
 import org.jspecify.annotations.Nullable;
 
-/** Stops a start for a reason that the operator can mend. It is shown as plain lines, with no stack trace. */
+/** Stops a start for a reason that the operator can fix. It is shown as plain lines, with no stack trace. */
 public final class StartupException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -11,16 +11,16 @@ public final class StartupException extends RuntimeException {
 
     /**
      * @param cause a sentence that says what is wrong, and where
-     * @param mend a sentence that says what to do about it
+     * @param fix a sentence that says what to do about it
      */
-    public StartupException(String cause, String mend) {
-        this(cause, mend, null);
+    public StartupException(String cause, String fix) {
+        this(cause, fix, null);
     }
 
-    public StartupException(String cause, String mend, @Nullable Throwable underlying) {
-        super(cause + "\n" + mend, underlying);
+    public StartupException(String cause, String fix, @Nullable Throwable underlying) {
+        super(cause + "\n" + fix, underlying);
         this.problem = cause;
-        this.mend = mend;
+        this.mend = fix;
     }
 
     public String problem() {

@@ -12,7 +12,7 @@ public final class TieringRules {
      * For values that are valid one by one.
      *
      * @param before the topic's own values until now
-     * @throws InvalidConfigurationException with the cause and the mend
+     * @throws InvalidConfigurationException with the cause and the fix
      */
     public static void check(
             BrokerConfig broker, boolean finalized, Map<String, String> before, Map<String, String> after) {

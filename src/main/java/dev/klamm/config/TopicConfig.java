@@ -82,7 +82,7 @@ public record TopicConfig(
     /**
      * Checks values before they are stored.
      *
-     * @throws org.apache.kafka.common.errors.InvalidConfigurationException with the cause and the mend
+     * @throws org.apache.kafka.common.errors.InvalidConfigurationException with the cause and the fix
      */
     public static void validate(Map<String, String> overrides) {
         TopicRules.check(overrides);

@@ -64,11 +64,11 @@ final class Values {
     }
 
     /** Names the setting, its value and where that was given, and goes on with the fault, as in "is too small". */
-    StartupException refuse(Setting<?> setting, String fault, String mend) {
+    StartupException refuse(Setting<?> setting, String fault, String fix) {
         Optional<Assignment> given = assignment(setting.key());
         String value = given.map(Assignment::value).or(setting::defaultText).orElse("");
         String shown = setting.sensitive() ? "" : " = " + Assignment.quote(value);
         String origin = given.map(Assignment::origin).orElse("the default");
-        return new StartupException(setting + shown + " (" + origin + ") " + fault + ".", mend);
+        return new StartupException(setting + shown + " (" + origin + ") " + fault + ".", fix);
     }
 }

@@ -84,7 +84,7 @@ final class MemberPeer extends QuorumPeer {
     private boolean hasServed;
     private boolean hasWaitedForAll;
     private boolean refusedSnapshot;
-    
+
     /** Since this member last served. They are apart, so that many waits cannot use up the lines of a refusal. */
     private FaultLog waits = new FaultLog(LOG);
 

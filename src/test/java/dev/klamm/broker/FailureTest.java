@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.log.StoredLog;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.zookeeper.Sessions;
 import dev.klamm.zookeeper.ZooKeeperThreads;
 import io.vertx.core.Future;
 import java.util.List;
@@ -38,7 +39,7 @@ class FailureTest {
                         base -> base.loop().execute(() -> new Thread(FailureTest::throwError).start())),
                 Named.of(
                         "ZooKeeper's event thread",
-                        base -> ZooKeeperThreads.runOnEventThread(base.link().session(), FailureTest::throwError)));
+                        base -> Sessions.runOnEventThread(base.link().session(), FailureTest::throwError)));
     }
 
     @ParameterizedTest

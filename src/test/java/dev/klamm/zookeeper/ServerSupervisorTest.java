@@ -77,7 +77,7 @@ class ServerSupervisorTest {
         Utils.delete(data.toFile());
         try (var probe = new ZooKeeperProbe(servers.get(0).connectString())) {
             until(() -> probe.write(Write.createSequential("/node", new byte[0])) != null);
-            long zxid = probe.session().currentHandle().exists("/", false).getPzxid();
+            long zxid = Sessions.pzxidOf(probe.session(), "/");
             Path obstacle = Files.createDirectories(data.resolve("snapshot." + Long.toHexString(zxid) + ".tmp/full"));
 
             EmbeddedZooKeeper failing = started(start(ensemble.get(0), ensemble));

@@ -1,5 +1,7 @@
 package dev.klamm.zookeeper;
 
+import org.apache.zookeeper.KeeperException;
+
 /** Lets tests in other packages do to a session what only ZooKeeper can. */
 public final class Sessions {
     private Sessions() {}
@@ -7,5 +9,14 @@ public final class Sessions {
     /** The client gives the session up while its ephemeral nodes linger, as after a long outage of ZooKeeper. */
     public static void abandon(ZooKeeperSession session) {
         session.currentHandle().getTestable().injectSessionExpiration();
+    }
+
+    public static void runOnEventThread(ZooKeeperSession session, Runnable task) {
+        session.currentHandle().exists("/", false, (code, path, context, stat) -> task.run(), null);
+    }
+
+    /** The transaction that last added or removed a child of the node. */
+    public static long pzxidOf(ZooKeeperSession session, String path) throws KeeperException, InterruptedException {
+        return session.currentHandle().exists(path, false).getPzxid();
     }
 }

@@ -3,13 +3,9 @@ package dev.klamm.zookeeper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** Lets tests of other packages reach the threads of ZooKeeper's client and server. */
+/** Lets tests of other packages reach the threads of an embedded server. */
 public final class ZooKeeperThreads {
     private ZooKeeperThreads() {}
-
-    public static void runOnEventThread(ZooKeeperSession session, Runnable task) {
-        session.currentHandle().exists("/", false, (code, path, context, stat) -> task.run(), null);
-    }
 
     /** A plain thread, as the executors of an embedded server have. The listener hears that this server has failed. */
     public static Thread newServerThread(Runnable task, Runnable onServerFailed) {

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a listener's key store and trust store held at one moment. Two are equal if nothing has changed. Each method
- * blocks, and throws {@link StartupException} with the setting to mend.
+ * blocks, and throws {@link StartupException} with the setting to fix.
  */
 record Stores(Content keys, Optional<Content> trusted) {
     private static final int MAX_FILE_BYTES = 16 * 1024 * 1024;
@@ -175,7 +175,7 @@ record Stores(Content keys, Optional<Content> trusted) {
         }
     }
 
-    private static StartupException unusable(ListenerSettings settings, Content content, Exception cause, String mend) {
-        return settings.refuse(content.origin, "cannot be used as " + content.type + ": " + cause.getMessage(), mend);
+    private static StartupException unusable(ListenerSettings settings, Content content, Exception cause, String fix) {
+        return settings.refuse(content.origin, "cannot be used as " + content.type + ": " + cause.getMessage(), fix);
     }
 }
