@@ -102,9 +102,8 @@ final class Dashboard {
                 base.logs(),
                 parts.data()::replicas,
                 network::connections,
-                parts.groups(),
-                security(base, parts.acls()));
-        Objects.requireNonNull(verticle).show(broker, delayMs);
+                parts.groups());
+        Objects.requireNonNull(verticle).show(broker, security(base, parts.acls()), delayMs);
     }
 
     void release() {

@@ -46,7 +46,6 @@ public final class ClusterBus implements AutoCloseable {
     private final Address address;
     private final Function<VertxOptions, VertxBuilder> builder;
 
-    /** Its one thread joins and leaves, and owns the subscriptions. */
     /** Curator's and Vert.x's threads inherit it. Records do not depend on the bus, so only an Error goes further. */
     private final ThreadGroup threads = new ThreadGroup("klamm-cluster-bus") {
         @Override
@@ -59,6 +58,7 @@ public final class ClusterBus implements AutoCloseable {
         }
     };
 
+    /** Its one thread joins and leaves, and owns the subscriptions. */
     private final ScheduledThreadPoolExecutor keeper =
             new ScheduledThreadPoolExecutor(1, task -> new Thread(threads, task, "klamm-cluster-bus"));
 

@@ -6,6 +6,8 @@ import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.http.Site;
 import dev.klamm.dashboard.live.Observatory;
 import dev.klamm.dashboard.resources.Resources;
+import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.wire.Offsets;
 import dev.klamm.loop.Unexpected;
 import dev.klamm.metrics.PrometheusExport;
 import dev.klamm.metrics.Scope;
@@ -55,7 +57,9 @@ public final class DashboardVerticle extends VerticleBase {
     private final Probes probes;
     private final Guarding guarding;
     private volatile @Nullable LocalBroker broker;
+    private volatile @Nullable ClusterSecurity security;
     private @Nullable Workers workers;
+    private @Nullable Brokers brokers;
     private @Nullable Observatory observatory;
     private @Nullable Future<Site> site;
 
@@ -105,7 +109,8 @@ public final class DashboardVerticle extends VerticleBase {
     }
 
     /** Called once, after the deployment, when the broker serves. Sampling begins after the delay, or when needed. */
-    public void show(LocalBroker serving, long delayMs) {
+    public void show(LocalBroker serving, ClusterSecurity usersAndAcls, long delayMs) {
+        security = usersAndAcls;
         broker = serving;
         context.runOnContext(ignored -> vertx.setTimer(delayMs, timer -> observatory(serving)));
     }
@@ -158,12 +163,13 @@ public final class DashboardVerticle extends VerticleBase {
     private Future<Site> site(LocalBroker serving) {
         if (site == null) {
             Observatory figures = observatory(serving);
+            Brokers client = brokers(serving);
             Workers pool = workers();
             boolean onLoopback = address.getAddress().isLoopbackAddress();
             site = pool.run(() -> new Site(
                     vertx,
-                    new Gate(serving.config(), serving.id(), onLoopback, serving.security()),
-                    Resources.of(context, serving, figures, pool),
+                    new Gate(serving.config(), serving.id(), onLoopback, Objects.requireNonNull(security)),
+                    Resources.of(context, serving, figures, client, pool),
                     pool,
                     figures::expire));
         }
@@ -172,9 +178,16 @@ public final class DashboardVerticle extends VerticleBase {
 
     private Observatory observatory(LocalBroker serving) {
         if (observatory == null) {
-            observatory = new Observatory(context, serving, workers());
+            observatory = new Observatory(context, serving, workers(), new Offsets(brokers(serving))::ranges);
         }
         return observatory;
+    }
+
+    private Brokers brokers(LocalBroker serving) {
+        if (brokers == null) {
+            brokers = new Brokers(context, serving);
+        }
+        return brokers;
     }
 
     private Workers workers() {

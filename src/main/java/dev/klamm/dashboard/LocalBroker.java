@@ -22,7 +22,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * What the dashboard sees of the broker that it runs in. It only looks: every change is a request over {@code peers}.
+ * What the monitor and the dashboard see of their broker. They only look: every change is a request over {@code peers}.
  * The futures may complete on any thread.
  */
 public record LocalBroker(
@@ -39,8 +39,7 @@ public record LocalBroker(
         LogStore logs,
         Supplier<Future<List<ReplicaStatus>>> replicas,
         Supplier<Future<List<ConnectionSummary>>> connections,
-        GroupCoordinator groups,
-        ClusterSecurity security) {
+        GroupCoordinator groups) {
 
     public int id() {
         return identity.id();

@@ -1,6 +1,7 @@
 package dev.klamm.dashboard.live;
 
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,12 @@ public record GroupReport(
         LagSeries.Outlook outlook,
         boolean stale) {
 
+    /** Leaves out the other topics. The totals stay those of the whole group, as its history does: they name nothing. */
+    public GroupReport withTopics(Predicate<String> shown) {
+        var kept = topics.stream().filter(topic -> shown.test(topic.name())).toList();
+        return new GroupReport(id, state, type, protocolType, protocol, members, partitions, kept, lag, outlook, stale);
+    }
+
     public record TopicLag(String name, @Nullable Long lag) {}
 
     /** All the groups of one coordinator. */
@@ -42,7 +49,15 @@ public record GroupReport(
 
     public record Found(@Nullable Detail detail) {}
 
-    public record Detail(GroupReport group, List<Member> members, List<Position> positions, LagSeries.Chart history) {}
+    public record Detail(GroupReport group, List<Member> members, List<Position> positions, LagSeries.Chart history) {
+        public Detail withTopics(Predicate<String> shown) {
+            return new Detail(
+                    group.withTopics(shown),
+                    members.stream().map(member -> member.withTopics(shown)).toList(),
+                    positions.stream().filter(each -> shown.test(each.topic())).toList(),
+                    history);
+        }
+    }
 
     public record Member(
             String id,
@@ -50,7 +65,12 @@ public record GroupReport(
             String clientId,
             String host,
             List<Assigned> assignment,
-            @Nullable Long lag) {}
+            @Nullable Long lag) {
+        Member withTopics(Predicate<String> shown) {
+            var kept = assignment.stream().filter(each -> shown.test(each.topic())).toList();
+            return new Member(id, instanceId, clientId, host, kept, lag);
+        }
+    }
 
     public record Assigned(String topic, List<Integer> partitions) {}
 

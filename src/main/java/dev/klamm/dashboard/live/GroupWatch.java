@@ -6,8 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.klamm.admin.plan.OffsetRange;
 import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.wire.KafkaErrors;
-import dev.klamm.dashboard.wire.Offsets;
 import dev.klamm.group.GroupActivity;
 import dev.klamm.group.GroupSnapshot;
 import dev.klamm.group.GroupState;
@@ -46,17 +44,17 @@ final class GroupWatch {
     private final Context context;
     private final LocalBroker local;
     private final Workers workers;
-    private final Offsets offsets;
+    private final Observatory.RangeLookup leaders;
     private final Map<TopicPartition, OffsetRange> lastRanges = new ConcurrentHashMap<>();
     private final Map<String, LagSeries> histories = new HashMap<>();
     private final GroupRotation rotation = new GroupRotation(MAX_ACTIVE_PER_SAMPLE, MAX_IDLE_PER_SAMPLE);
     private Future<?> sampling = Future.succeededFuture();
 
-    GroupWatch(Context context, LocalBroker local, Workers workers, Offsets offsets) {
+    GroupWatch(Context context, LocalBroker local, Workers workers, Observatory.RangeLookup leaders) {
         this.context = context;
         this.local = local;
         this.workers = workers;
-        this.offsets = offsets;
+        this.leaders = leaders;
     }
 
     /** Visits every group, as it was last measured. Any thread but an event loop may call this. */
@@ -90,12 +88,12 @@ final class GroupWatch {
         return Math.floorMod(Integer.reverse(groupId.hashCode() * 0x9E3779B9), parts);
     }
 
-    Future<GroupReport.Found> one(String id) {
-        var description = here(local.groups().describe(id));
-        var committed = here(local.groups().offsets(id, null));
+    Future<GroupReport.Found> one(GroupReport.Id asked) {
+        var description = here(local.groups().describe(asked.id()));
+        var committed = here(local.groups().offsets(asked.id(), null));
         return Future.all(description, committed).compose(both -> {
-            KafkaErrors.check(description.result().error().code());
-            KafkaErrors.check(committed.result().error().code());
+            description.result().error().maybeThrow();
+            committed.result().error().maybeThrow();
             if (description.result().value().state() == GroupState.DEAD) {
                 return Future.succeededFuture(new GroupReport.Found(null));
             }
@@ -142,7 +140,7 @@ final class GroupWatch {
                         .flatMap(GroupLag::partitionsOf)
                         .filter(partition -> !ranges.containsKey(partition))
                         .collect(toSet()))
-                .compose(wanted -> offsets.ranges(wanted).compose(workers.then(fresh -> {
+                .compose(wanted -> leaders.ranges(wanted).compose(workers.then(fresh -> {
                     lastRanges.putAll(fresh);
                     for (TopicPartition partition : wanted) {
                         OffsetRange range = fresh.getOrDefault(partition, lastRanges.get(partition));

@@ -2,28 +2,34 @@ package dev.klamm.dashboard.live;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.klamm.admin.plan.OffsetRange;
 import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.Offsets;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.TopicInfo;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Samples this broker, answers the others, and asks them. While nobody looks, it wakes once in a step. */
 public final class Observatory {
+    /** Asks the partitions' leaders. One whose leader does not answer is left out of the result, which never fails. */
+    public interface RangeLookup {
+        Future<Map<TopicPartition, OffsetRange>> ranges(Collection<TopicPartition> partitions);
+    }
+
     private final Context context;
     private final LocalBroker local;
     private final Workers workers;
     private final History history = new History();
-    private final Brokers wire;
     private final Sampler sampler;
     private final Gossip gossip;
     private final GroupWatch groupWatch;
@@ -38,45 +44,30 @@ public final class Observatory {
     private @Nullable KafkaBrokers kafkaBrokers;
 
     /** To be built on the context, whose timers end with it. */
-    public Observatory(Context context, LocalBroker local, Workers workers) {
+    public Observatory(Context context, LocalBroker local, Workers workers, RangeLookup leaders) {
         this.context = context;
         this.local = local;
         this.workers = workers;
         var reporter = new Reporter(context, local, workers);
-        wire = new Brokers(context, local);
         sampler = new Sampler(local.metrics(), local.traffic(), System.nanoTime());
         gossip = new Gossip(context, local, history, workers);
-        groupWatch = new GroupWatch(context, local, workers, new Offsets(wire));
+        groupWatch = new GroupWatch(context, local, workers, leaders);
         gauges = new Gauges(local, reporter, groupWatch);
         var report = plain("klamm.broker", BrokerReport.class, () -> reporter.report(sample, sampler.topicRates()));
         brokers = new Poll<>(context, local, (id, onPart) -> report.ask(id, new Question.Plain()));
-        groupPart = new Question<>(
-                context,
-                local,
-                workers,
-                "klamm.groups",
-                GroupReport.WhichPart.class,
-                GroupReport.Part.class,
-                groupWatch::part);
+        groupPart = question("klamm.groups", GroupReport.WhichPart.class, GroupReport.Part.class, groupWatch::part);
         groups = new Poll<>(
                 context,
                 local,
                 (id, onPart) -> groupsFrom(id, new GroupReport.WhichPart(null, null), new ArrayList<>(), onPart));
-        group = new Question<>(
-                context,
-                local,
-                workers,
-                "klamm.group",
-                GroupReport.Id.class,
-                GroupReport.Found.class,
-                asked -> groupWatch.one(asked.id()));
+        group = question("klamm.group", GroupReport.Id.class, GroupReport.Found.class, groupWatch::one);
         clients = plain("klamm.clients", Reporter.Clients.class, reporter::clients);
         origins = plain("klamm.origins", Reporter.Origins.class, () -> Future.succeededFuture(reporter.origins()));
         awaitNextStep();
     }
 
-    public Brokers wire() {
-        return wire;
+    public ClusterImage image() {
+        return local.image();
     }
 
     public Gauges gauges() {
@@ -110,13 +101,8 @@ public final class Observatory {
         return groups.survey();
     }
 
-    public Future<GroupReport.Detail> group(String id) {
-        return group.ask(wire.coordinator(id), new GroupReport.Id(id)).map(found -> {
-            if (found.detail() == null) {
-                throw Brokers.noSuchGroup(id);
-            }
-            return found.detail();
-        });
+    public Future<GroupReport.Found> group(int coordinator, String id) {
+        return group.ask(coordinator, new GroupReport.Id(id));
     }
 
     public Future<Reporter.Clients> clients(int brokerId) {
@@ -168,6 +154,11 @@ public final class Observatory {
 
     private <A extends Record> Question<Question.Plain, A> plain(
             String subject, Class<A> type, Supplier<Future<A>> answer) {
-        return new Question<>(context, local, workers, subject, Question.Plain.class, type, plain -> answer.get());
+        return question(subject, Question.Plain.class, type, plain -> answer.get());
+    }
+
+    private <Q extends Record, A extends Record> Question<Q, A> question(
+            String subject, Class<Q> questionType, Class<A> answerType, Function<Q, Future<A>> answerer) {
+        return new Question<>(context, local, workers, subject, questionType, answerType, answerer);
     }
 }

@@ -2,7 +2,6 @@ package dev.klamm.dashboard.live;
 
 import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.json.RecordJson;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -43,14 +42,11 @@ public final class Question<Q extends Record, A extends Record> {
                                 .compose(workers.then(RecordJson::write)));
     }
 
-    /** Fails with a {@link Refusal}. */
     public Future<A> ask(int brokerId, Q question) {
-        Future<A> answer = brokerId == local.id()
+        return brokerId == local.id()
                 ? answerer.apply(question)
                 : local.bus()
                         .request(brokerId, subject, RecordJson.write(question), context)
                         .compose(workers.then(json -> RecordJson.read(json, answerType)));
-        return answer.recover(cause -> Future.failedFuture(
-                Refusal.unavailable("Broker " + brokerId + " did not answer (" + cause.getMessage() + ").")));
     }
 }

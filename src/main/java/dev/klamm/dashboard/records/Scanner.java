@@ -6,16 +6,8 @@ import io.vertx.core.Future;
 import org.apache.kafka.common.TopicPartition;
 
 /** Takes one look at a partition, from either end of a span. Every scan makes the span shorter. */
-final class Scanner {
+record Scanner(Brokers brokers, Workers workers) {
     private static final int WINDOW_GROWTH = 4;
-
-    private final Brokers brokers;
-    private final Workers workers;
-
-    Scanner(Brokers brokers, Workers workers) {
-        this.brokers = brokers;
-        this.workers = workers;
-    }
 
     Future<Scan> scan(String topic, Cursor.Span span, Scan.Terms terms) {
         var partition = new TopicPartition(topic, span.partition());

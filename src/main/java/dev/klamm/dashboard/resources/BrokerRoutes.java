@@ -16,6 +16,7 @@ import dev.klamm.dashboard.live.Rates;
 import dev.klamm.dashboard.live.Reporter;
 import dev.klamm.dashboard.live.Sample;
 import dev.klamm.dashboard.live.Survey;
+import dev.klamm.dashboard.wire.Brokers;
 import dev.klamm.metadata.BrokerInfo;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
@@ -29,7 +30,7 @@ import org.apache.kafka.common.security.auth.SecurityProtocol;
 import org.jspecify.annotations.Nullable;
 
 /** Brokers and their connections. */
-final class BrokerRoutes {
+record BrokerRoutes(Observatory figures, Brokers brokers, Workers workers) {
     private static final Listing<Broker> BROKERS = new Listing<Broker>(
                     broker -> broker.id() + "\n" + Objects.toString(broker.rack(), "") + "\n"
                             + broker.endpoints().stream().map(Address::address).collect(joining("\n")))
@@ -78,14 +79,6 @@ final class BrokerRoutes {
             @Nullable Long heapUsedBytes,
             @Nullable Long heapMaxBytes) {}
 
-    private final Observatory figures;
-    private final Workers workers;
-
-    BrokerRoutes(Observatory figures, Workers workers) {
-        this.figures = figures;
-        this.workers = workers;
-    }
-
     List<Route> routes() {
         return List.of(
                 Route.get("/brokers", Access.DESCRIBE_CLUSTER, this::list),
@@ -114,14 +107,16 @@ final class BrokerRoutes {
     }
 
     private Future<Broker> one(Call call) {
-        int id = brokerOf(call, figures.wire().image());
+        int id = brokerOf(call, brokers.image());
         Long pulseMs = figures.lastPulseMs().get(id);
         return Picture.take(figures).compose(workers.then(picture -> describe(picture, id, pulseMs)));
     }
 
     private Future<Page<Reporter.Client>> clients(Call call) {
         var pager = CLIENTS.pager(call);
-        return figures.clients(brokerOf(call, figures.wire().image()))
+        int id = brokerOf(call, brokers.image());
+        return figures.clients(id)
+                .recover(Brokers.asUnavailable(id))
                 .compose(workers.then(told -> pager.apply(told.clients())));
     }
 

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The overview: health, totals, charts and the timeline. */
-final class ClusterRoutes {
+record ClusterRoutes(LocalBroker local, Observatory figures, Workers workers) {
     private static final Listing<Event> EVENTS = new Listing<>(event -> event.message() + "\n"
             + event.partitions().stream().map(PartitionName::topic).collect(joining("\n")));
 
@@ -56,16 +56,6 @@ final class ClusterRoutes {
             @Nullable Double requestsPerSecond,
             @Nullable Long connections,
             List<Integer> staleBrokers) {}
-
-    private final LocalBroker local;
-    private final Observatory figures;
-    private final Workers workers;
-
-    ClusterRoutes(LocalBroker local, Observatory figures, Workers workers) {
-        this.local = local;
-        this.figures = figures;
-        this.workers = workers;
-    }
 
     List<Route> routes() {
         return List.of(
@@ -143,11 +133,7 @@ final class ClusterRoutes {
                         PartitionFacts.count(partitions, PartitionFacts.State.UNDER_REPLICATED),
                         PartitionFacts.count(partitions, PartitionFacts.State.UNDER_MIN_ISR),
                         PartitionFacts.count(partitions, PartitionFacts.State.OFFLINE)),
-                picture.freshReports()
-                        .map(BrokerReport::groupCount)
-                        .filter(Objects::nonNull)
-                        .reduce(Long::sum)
-                        .orElse(null),
+                Picture.sum(picture.freshReports(), BrokerReport::groupCount),
                 Picture.sum(
                         ids.stream(), id -> Picture.ifKnown(picture.reports().of(id), BrokerReport::sizeBytes)),
                 total(samples, sample -> sample.rates().recordsIn()),

@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.security.auth.SecurityProtocol;
 
 /** How clients connect, and why they may not be able to. No name is looked up: the warnings judge by appearance. */
-final class ConnectRoutes {
+record ConnectRoutes(LocalBroker local) {
     private static final Pattern TOPIC_NAME = Pattern.compile("[\\w.-]{1,249}");
     private static final String ADVERTISE = "Set advertised.listeners to a name or an address that clients can reach.";
 
@@ -38,12 +38,6 @@ final class ConnectRoutes {
             List<Snippet> snippets) {}
 
     private record Connect(List<Way> listeners) {}
-
-    private final LocalBroker local;
-
-    ConnectRoutes(LocalBroker local) {
-        this.local = local;
-    }
 
     List<Route> routes() {
         return List.of(Route.get("/connect", Access.FILTERED, this::connect));

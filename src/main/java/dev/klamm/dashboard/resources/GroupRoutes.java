@@ -1,6 +1,7 @@
 package dev.klamm.dashboard.resources;
 
 import static java.util.stream.Collectors.toSet;
+import static org.apache.kafka.common.resource.ResourceType.GROUP;
 
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.http.Access;
@@ -8,6 +9,7 @@ import dev.klamm.dashboard.http.Call;
 import dev.klamm.dashboard.http.Listing;
 import dev.klamm.dashboard.http.Page;
 import dev.klamm.dashboard.http.Route;
+import dev.klamm.dashboard.http.Viewer;
 import dev.klamm.dashboard.live.GroupReport;
 import dev.klamm.dashboard.live.LagSeries;
 import dev.klamm.dashboard.live.Observatory;
@@ -21,8 +23,10 @@ import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -30,7 +34,7 @@ import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.jspecify.annotations.Nullable;
 
 /** Groups, their members and their lag. */
-final class GroupRoutes {
+record GroupRoutes(Observatory figures, Brokers brokers, Workers workers) {
     private static final int DELETE_VERSION = 2;
     private static final int NAMED_TOPICS = 5;
     private static final List<String> STATES =
@@ -78,16 +82,6 @@ final class GroupRoutes {
 
     private record LagHistory(long stepMs, List<Long> timeMs, List<@Nullable Long> lag) {}
 
-    private final Observatory figures;
-    private final Brokers brokers;
-    private final Workers workers;
-
-    GroupRoutes(Observatory figures, Workers workers) {
-        this.figures = figures;
-        this.brokers = figures.wire();
-        this.workers = workers;
-    }
-
     List<Route> routes() {
         return List.of(
                 Route.get("/groups", Access.FILTERED, this::list),
@@ -113,7 +107,7 @@ final class GroupRoutes {
         String state = call.choice("state", STATES);
         ClusterImage image = brokers.image();
         return figures.groups()
-                .compose(workers.then(survey -> pager.apply(GroupSight.visible(
+                .compose(workers.then(survey -> pager.apply(visible(
                                         KnownGroup.allIn(survey, image), call.viewer())
                                 .filter(group -> state == null
                                         || state.equals(group.report().state()))
@@ -137,8 +131,8 @@ final class GroupRoutes {
     }
 
     private <T> Future<T> view(Call call, Function<GroupReport.Detail, T> view) {
-        return figures.group(call.text("id"))
-                .compose(workers.then(detail -> view.apply(GroupSight.of(detail, call.viewer()))));
+        return detail(figures, brokers, call.text("id"))
+                .compose(workers.then(detail -> view.apply(detail.withTopics(call.viewer()::seesTopic))));
     }
 
     private Future<?> delete(Call call) {
@@ -150,6 +144,21 @@ final class GroupRoutes {
                     response.results().forEach(result -> KafkaErrors.check(result.errorCode()));
                     return response;
                 });
+    }
+
+    static Future<GroupReport.Detail> detail(Observatory figures, Brokers brokers, String id) {
+        int coordinator = brokers.coordinator(id);
+        return figures.group(coordinator, id)
+                .recover(Brokers.asUnavailable(coordinator))
+                .map(found -> Optional.ofNullable(found.detail()).orElseThrow(() -> Brokers.noSuchGroup(id)));
+    }
+
+    /** Those that the viewer may describe, without the topics that it may not. */
+    static Stream<KnownGroup> visible(Collection<KnownGroup> groups, Viewer viewer) {
+        return groups.stream()
+                .filter(group -> viewer.sees(GROUP, group.report().id()))
+                .map(group -> new KnownGroup(
+                        group.report().withTopics(viewer::seesTopic), group.coordinator(), group.fresh()));
     }
 
     /** Where a partition has no leader, its state is with whichever replica comes back. */

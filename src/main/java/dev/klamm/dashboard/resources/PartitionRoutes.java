@@ -11,6 +11,7 @@ import dev.klamm.dashboard.http.Page;
 import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.live.BrokerReport;
 import dev.klamm.dashboard.live.Observatory;
+import dev.klamm.dashboard.wire.Brokers;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
 import io.vertx.core.Future;
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Partitions, with the position of every replica. */
-final class PartitionRoutes {
+record PartitionRoutes(Observatory figures, Brokers brokers, Workers workers) {
     private static final Map<String, Predicate<PartitionFacts>> FILTERS = new TreeMap<>(Map.of(
             "underReplicated", partition -> partition.is(PartitionFacts.State.UNDER_REPLICATED),
             "underMinIsr", partition -> partition.is(PartitionFacts.State.UNDER_MIN_ISR),
@@ -65,14 +66,6 @@ final class PartitionRoutes {
             boolean stale,
             List<Replica> replicas) {}
 
-    private final Observatory figures;
-    private final Workers workers;
-
-    PartitionRoutes(Observatory figures, Workers workers) {
-        this.figures = figures;
-        this.workers = workers;
-    }
-
     List<Route> routes() {
         return List.of(Route.get("/partitions", Access.FILTERED, this::list));
     }
@@ -80,7 +73,7 @@ final class PartitionRoutes {
     private Future<Page<Partition>> list(Call call) {
         var pager = PARTITIONS.pager(call);
         call.viewer().requireOnTopic(DESCRIBE, call.find("topic"));
-        TopicInfo only = ifKnown(call.find("topic"), figures.wire()::topic);
+        TopicInfo only = ifKnown(call.find("topic"), brokers::topic);
         Integer broker = call.findInt("broker");
         Predicate<PartitionFacts> inState = ifKnown(call.choice("state", FILTERS.keySet()), FILTERS::get);
         return Picture.take(figures)

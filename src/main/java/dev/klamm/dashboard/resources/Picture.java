@@ -34,7 +34,7 @@ record Picture(ClusterImage image, Survey<BrokerReport> reports, Set<Integer> su
     static Future<Picture> take(Observatory figures) {
         return figures.kafkaBrokers()
                 .compose(kafka -> figures.brokers()
-                        .map(reports -> new Picture(figures.wire().image(), reports, figures.suspects(), kafka)));
+                        .map(reports -> new Picture(figures.image(), reports, figures.suspects(), kafka)));
     }
 
     /** With those that are down and still hold replicas. */

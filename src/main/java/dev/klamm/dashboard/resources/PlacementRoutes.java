@@ -20,7 +20,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Elections, and the log directories in which a broker keeps its replicas. */
-final class PlacementRoutes {
+record PlacementRoutes(Brokers brokers, Placement placement, Workers workers) {
     private static final Listing<Placement.StoredReplica> REPLICAS = new Listing<Placement.StoredReplica>(
                     replica -> replica.topic() + "-" + replica.partition())
             .asGiven("partition")
@@ -38,16 +38,6 @@ final class PlacementRoutes {
     private record Outcome(int changed, int unchanged, List<Failure> failures) {}
 
     private record DirectoryMove(String topic, int partition, String directory) {}
-
-    private final Brokers brokers;
-    private final Placement placement;
-    private final Workers workers;
-
-    PlacementRoutes(Brokers brokers, Workers workers) {
-        this.brokers = brokers;
-        this.placement = new Placement(brokers);
-        this.workers = workers;
-    }
 
     List<Route> routes() {
         return List.of(

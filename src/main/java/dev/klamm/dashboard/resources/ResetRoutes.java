@@ -32,7 +32,7 @@ import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitReque
 import org.jspecify.annotations.Nullable;
 
 /** Moves a group's offsets in two steps: a preview, and then exactly the offsets that it showed. */
-final class ResetRoutes {
+record ResetRoutes(Observatory figures, Brokers brokers, Offsets offsets) {
     private static final int COMMIT_VERSION = 8;
 
     private enum Target {
@@ -90,16 +90,6 @@ final class ResetRoutes {
 
     private record Done(int partitions) {}
 
-    private final Observatory figures;
-    private final Brokers brokers;
-    private final Offsets offsets;
-
-    ResetRoutes(Observatory figures) {
-        this.figures = figures;
-        this.brokers = figures.wire();
-        this.offsets = new Offsets(brokers);
-    }
-
     List<Route> routes() {
         return List.of(
                 Route.post("/group/reset-preview", Access.DESCRIBE_GROUP, this::preview),
@@ -109,7 +99,7 @@ final class ResetRoutes {
     private Future<Preview> preview(Call call) {
         Query query = call.body(Query.class);
         call.viewer().requireOnTopic(DESCRIBE, query.topic());
-        return figures.group(call.text("id")).compose(group -> {
+        return GroupRoutes.detail(figures, brokers, call.text("id")).compose(group -> {
             Map<TopicPartition, Long> current = new LinkedHashMap<>();
             for (GroupReport.Position position : group.positions()) {
                 if (position.committedOffset() != null && call.viewer().seesTopic(position.topic())) {

@@ -10,6 +10,9 @@ import dev.klamm.dashboard.security.AclRoutes;
 import dev.klamm.dashboard.security.QuotaRoutes;
 import dev.klamm.dashboard.security.UserRoutes;
 import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.wire.Configs;
+import dev.klamm.dashboard.wire.Offsets;
+import dev.klamm.dashboard.wire.Placement;
 import io.vertx.core.Context;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,20 +21,20 @@ import java.util.stream.Stream;
 public final class Resources {
     private Resources() {}
 
-    public static List<Route> of(Context context, LocalBroker local, Observatory figures, Workers workers) {
-        Brokers brokers = figures.wire();
+    public static List<Route> of(
+            Context context, LocalBroker local, Observatory figures, Brokers brokers, Workers workers) {
         return Stream.of(
                         new ClusterRoutes(local, figures, workers).routes(),
-                        new BrokerRoutes(figures, workers).routes(),
-                        new SettingRoutes(figures).routes(),
-                        new TopicRoutes(figures, workers).routes(),
+                        new BrokerRoutes(figures, brokers, workers).routes(),
+                        new SettingRoutes(figures, brokers, new Configs(brokers)).routes(),
+                        new TopicRoutes(figures, brokers, workers).routes(),
                         new TopicActions(context, local.metadata(), brokers).routes(),
-                        new PartitionRoutes(figures, workers).routes(),
+                        new PartitionRoutes(figures, brokers, workers).routes(),
                         new RecordRoutes(brokers, workers).routes(),
-                        new GroupRoutes(figures, workers).routes(),
-                        new ResetRoutes(figures).routes(),
+                        new GroupRoutes(figures, brokers, workers).routes(),
+                        new ResetRoutes(figures, brokers, new Offsets(brokers)).routes(),
                         new ZooKeeperRoutes(local.zooKeeper().apply(context), workers).routes(),
-                        new PlacementRoutes(brokers, workers).routes(),
+                        new PlacementRoutes(brokers, new Placement(brokers), workers).routes(),
                         new PlanRoutes(context, brokers).routes(),
                         new TransactionRoutes(brokers, workers).routes(),
                         new AclRoutes(brokers, workers).routes(),

@@ -27,7 +27,7 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfi
 import org.jspecify.annotations.Nullable;
 
 /** The settings of topics, brokers and the cluster, with where each value comes from; and log levels. */
-final class SettingRoutes {
+record SettingRoutes(Observatory figures, Brokers brokers, Configs configs) {
     private static final String DEFAULT = "default";
     private static final ConfigResource ALL_BROKERS = new ConfigResource(ConfigResource.Type.BROKER, "");
     private static final Listing<Entry> SETTINGS =
@@ -48,16 +48,6 @@ final class SettingRoutes {
 
     private record Changes(
             @Nullable Map<String, String> set, @Nullable List<String> reset) {}
-
-    private final Observatory figures;
-    private final Brokers brokers;
-    private final Configs configs;
-
-    SettingRoutes(Observatory figures) {
-        this.figures = figures;
-        this.brokers = figures.wire();
-        this.configs = new Configs(brokers);
-    }
 
     List<Route> routes() {
         return List.of(

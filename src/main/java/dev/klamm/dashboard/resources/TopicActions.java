@@ -33,7 +33,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Creates, widens, trims and deletes topics. Each answers once this broker knows of the change, so that the next page shows it. */
-final class TopicActions {
+record TopicActions(Context context, MetadataCache metadata, Brokers brokers) {
     private static final int CREATE_VERSION = 7;
     private static final int DELETE_VERSION = 5;
     private static final int WIDEN_VERSION = 3;
@@ -57,16 +57,6 @@ final class TopicActions {
             @Nullable String confirm,
             @Nullable Integer partition,
             @Nullable String beforeOffset) {}
-
-    private final Context context;
-    private final MetadataCache metadata;
-    private final Brokers brokers;
-
-    TopicActions(Context context, MetadataCache metadata, Brokers brokers) {
-        this.context = context;
-        this.metadata = metadata;
-        this.brokers = brokers;
-    }
 
     List<Route> routes() {
         return List.of(

@@ -16,6 +16,7 @@ import dev.klamm.dashboard.live.Level;
 import dev.klamm.dashboard.live.Observatory;
 import dev.klamm.dashboard.live.Rates;
 import dev.klamm.dashboard.live.Survey;
+import dev.klamm.dashboard.wire.Brokers;
 import dev.klamm.metadata.TopicInfo;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -27,7 +28,7 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Topics, with their sizes, rates and readers. */
-final class TopicRoutes {
+record TopicRoutes(Observatory figures, Brokers brokers, Workers workers) {
     private static final int NAMED_GROUPS = 5;
     private static final Listing<Topic> TOPICS = new Listing<>(Topic::name)
             .by("name", Topic::name)
@@ -63,14 +64,6 @@ final class TopicRoutes {
             List<String> groups,
             boolean stale) {}
 
-    private final Observatory figures;
-    private final Workers workers;
-
-    TopicRoutes(Observatory figures, Workers workers) {
-        this.figures = figures;
-        this.workers = workers;
-    }
-
     List<Route> routes() {
         return List.of(
                 Route.get("/topics", Access.FILTERED, this::list),
@@ -91,7 +84,7 @@ final class TopicRoutes {
     }
 
     private Future<Topic> one(Call call) {
-        TopicInfo topic = figures.wire().topic(call.text("topic"));
+        TopicInfo topic = brokers.topic(call.text("topic"));
         return withReaders(call.viewer(), (picture, readers) -> describe(picture, topic, readers));
     }
 
@@ -100,7 +93,7 @@ final class TopicRoutes {
         return Picture.take(figures)
                 .compose(picture -> groups.compose(workers.then(told -> {
                     Map<String, List<String>> readers = new HashMap<>();
-                    for (KnownGroup group : GroupSight.visible(KnownGroup.allIn(told, picture.image()), viewer)
+                    for (KnownGroup group : GroupRoutes.visible(KnownGroup.allIn(told, picture.image()), viewer)
                             .toList()) {
                         group.report()
                                 .topics()

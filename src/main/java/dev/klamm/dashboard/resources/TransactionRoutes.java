@@ -38,7 +38,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Open transactions, as their coordinators and the partitions see them. A broker that does not answer is named stale. */
-final class TransactionRoutes {
+record TransactionRoutes(Brokers brokers, Workers workers) {
     private static final int VERSION = 0;
     private static final int NAMED_PARTITIONS = 20;
 
@@ -78,14 +78,6 @@ final class TransactionRoutes {
             @Nullable String transactionStartOffset,
             boolean holdsStableOffset,
             @Nullable String transactionalId) {}
-
-    private final Brokers brokers;
-    private final Workers workers;
-
-    TransactionRoutes(Brokers brokers, Workers workers) {
-        this.brokers = brokers;
-        this.workers = workers;
-    }
 
     List<Route> routes() {
         return List.of(

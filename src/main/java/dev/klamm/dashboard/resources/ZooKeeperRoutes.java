@@ -20,7 +20,7 @@ import org.apache.zookeeper.common.PathUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A view of the cluster's znodes that changes nothing and shows no credential. */
-final class ZooKeeperRoutes {
+record ZooKeeperRoutes(ZooKeeperClient zooKeeper, Workers workers) {
     private static final int MAX_DATA_BYTES = 1 << 20;
     private static final Listing<Child> CHILDREN = new Listing<>(Child::name);
     private static final Pattern NUMBER = Pattern.compile("\\d{1,10}");
@@ -34,14 +34,6 @@ final class ZooKeeperRoutes {
             int version,
             boolean ephemeral,
             Page<Child> children) {}
-
-    private final ZooKeeperClient zooKeeper;
-    private final Workers workers;
-
-    ZooKeeperRoutes(ZooKeeperClient zooKeeper, Workers workers) {
-        this.zooKeeper = zooKeeper;
-        this.workers = workers;
-    }
 
     List<Route> routes() {
         return List.of(Route.get("/zookeeper", Access.READ_ZOOKEEPER, this::node));

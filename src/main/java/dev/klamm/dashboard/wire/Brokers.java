@@ -69,7 +69,7 @@ public final class Brokers {
         return endpoint(brokerId)
                 .compose(endpoint -> line(brokerId, endpoint)
                         .sendAndHold(api, (short) version, request, QUESTION_TIMEOUT_MS)
-                        .recover(cause -> Future.failedFuture(Refusal.unavailable(silence(brokerId, cause)))))
+                        .recover(asUnavailable(brokerId)))
                 .map(held -> {
                     try {
                         return copy.apply(held.response());
@@ -147,6 +147,11 @@ public final class Brokers {
             throw Refusal.unavailable("No broker coordinates the group \"" + groupId + "\" now.");
         }
         return partition.leader();
+    }
+
+    /** For {@link Future#recover}, after a question to a broker. */
+    public static <T> Function<Throwable, Future<T>> asUnavailable(int brokerId) {
+        return cause -> Future.failedFuture(Refusal.unavailable(silence(brokerId, cause)));
     }
 
     public static Refusal noSuchGroup(String groupId) {

@@ -22,7 +22,7 @@ import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.AlterC
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.AlterableConfig;
 
 /** Describes and changes the settings of topics, brokers and loggers. */
-public final class Configs {
+public record Configs(Brokers brokers) {
     /** The protocol's ids for where a value comes from. */
     public static final byte OF_TOPIC = 1;
 
@@ -35,12 +35,6 @@ public final class Configs {
     private static final int ALTER_VERSION = 1;
     private static final byte SET = 0;
     private static final byte DELETE = 1;
-
-    private final Brokers brokers;
-
-    public Configs(Brokers brokers) {
-        this.brokers = brokers;
-    }
 
     /** A topic that does not exist is left out. With {@code explained}, each setting has its synonyms and description. */
     public Future<Map<ConfigResource, List<DescribeConfigsResourceResult>>> describe(

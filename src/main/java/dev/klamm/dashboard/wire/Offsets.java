@@ -19,18 +19,12 @@ import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsTopicR
 import org.apache.kafka.common.protocol.Errors;
 
 /** Asks leaders for offsets. A partition whose leader gives none is left out of the result, which never fails. */
-public final class Offsets {
+public record Offsets(Brokers brokers) {
     private static final int VERSION = 8;
     private static final int CONSUMER = -1;
     private static final long LATEST = -1;
     private static final long EARLIEST = -2;
     private static final long EARLIEST_LOCAL = -4;
-
-    private final Brokers brokers;
-
-    public Offsets(Brokers brokers) {
-        this.brokers = brokers;
-    }
 
     public Future<Map<TopicPartition, OffsetRange>> ranges(Collection<TopicPartition> partitions) {
         Future<Map<TopicPartition, Long>> starts = at(partitions, EARLIEST);

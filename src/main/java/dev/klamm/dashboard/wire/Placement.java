@@ -25,7 +25,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Where replicas and leaders are, and the requests that move them. */
-public final class Placement {
+public record Placement(Brokers brokers) {
     private static final int REASSIGN_VERSION = 0;
     private static final int ELECT_VERSION = 2;
     private static final int DESCRIBE_DIRS_VERSION = 4;
@@ -37,12 +37,6 @@ public final class Placement {
     public record Refused(TopicPartition partition, Errors error, String cause) {}
 
     public record Elected(int count, List<Refused> refused) {}
-
-    private final Brokers brokers;
-
-    public Placement(Brokers brokers) {
-        this.brokers = brokers;
-    }
 
     public Future<Map<TopicPartition, PartitionReassignment>> moves() {
         var request = new ListPartitionReassignmentsRequestData().setTimeoutMs(Brokers.ACTION_TIMEOUT_MS);
