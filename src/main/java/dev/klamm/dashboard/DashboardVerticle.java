@@ -1,9 +1,9 @@
 package dev.klamm.dashboard;
 
+import dev.klamm.dashboard.http.DashboardApi;
 import dev.klamm.dashboard.http.Gate;
-import dev.klamm.dashboard.http.Problem;
 import dev.klamm.dashboard.http.Refusal;
-import dev.klamm.dashboard.http.Site;
+import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.live.Observatory;
 import dev.klamm.dashboard.resources.Resources;
 import dev.klamm.dashboard.wire.Brokers;
@@ -15,11 +15,9 @@ import dev.klamm.security.tls.ListenerTls;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServer;
-import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.net.ServerSSLOptions;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -35,11 +33,6 @@ public final class DashboardVerticle extends VerticleBase {
     private static final String PLAIN_TEXT = "text/plain; charset=utf-8";
     private static final int OK = 200;
     private static final int SERVICE_UNAVAILABLE = 503;
-    private static final int IDLE_TIMEOUT_SECONDS = 120;
-    private static final int FIRST_REQUEST_MS = 30_000;
-    private static final int MAX_CONNECTIONS = 512;
-    /** A group's id is part of a query, and may be long. */
-    private static final int MAX_REQUEST_LINE_BYTES = 16 * 1024;
 
     /**
      * What protects the server from its first moment.
@@ -61,7 +54,7 @@ public final class DashboardVerticle extends VerticleBase {
     private @Nullable Workers workers;
     private @Nullable Brokers brokers;
     private @Nullable Observatory observatory;
-    private @Nullable Future<Site> site;
+    private @Nullable Future<DashboardApi> api;
 
     /**
      * Listens once it is deployed.
@@ -79,33 +72,7 @@ public final class DashboardVerticle extends VerticleBase {
     @Override
     public Future<?> start() {
         context.exceptionHandler(DashboardVerticle::onUnexpected);
-        var options = new HttpServerOptions()
-                .setHttp2ClearTextEnabled(false)
-                .setIdleTimeout(IDLE_TIMEOUT_SECONDS)
-                .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES);
-        ListenerTls tls = guarding.tls();
-        if (tls != null) {
-            ServerSSLOptions certificates = tls.current().serverOptions();
-            options.setSsl(true)
-                    .setKeyCertOptions(certificates.getKeyCertOptions())
-                    .setEnabledSecureTransportProtocols(certificates.getEnabledSecureTransportProtocols());
-            certificates.getEnabledCipherSuites().forEach(options::addEnabledCipherSuite);
-        }
-        var connections = new HttpConnections(vertx, MAX_CONNECTIONS, FIRST_REQUEST_MS, IDLE_TIMEOUT_SECONDS * 1000L);
-        HttpServer server = vertx.createHttpServer(options)
-                .connectionHandler(connections::onOpened)
-                .requestHandler(request -> {
-                    connections.onRequest(request.connection());
-                    dispatch(request);
-                });
-        return server.listen(address.getPort(), address.getAddress().getHostAddress())
-                .onSuccess(listening -> {
-                    if (tls != null) {
-                        tls.onChange(renewed -> server.updateSSLOptions(renewed.serverOptions(), true)
-                                .onFailure(cause -> LoggerFactory.getLogger(DashboardVerticle.class)
-                                        .warn("The dashboard keeps its earlier certificate: {}", cause.toString())));
-                    }
-                });
+        return HttpListener.listen(vertx, address, guarding.tls(), this::dispatch);
     }
 
     /** Called once, after the deployment, when the broker serves. Sampling begins after the delay, or when needed. */
@@ -127,18 +94,18 @@ public final class DashboardVerticle extends VerticleBase {
                     // No login can be checked yet, and a refusal would count as a broker that is down.
                     scrape(request, null, Scope.PUBLIC);
                 } else {
-                    site(serving)
+                    api(serving)
                             .compose(loaded -> loaded.admitScrape(request))
                             .onComplete(scope -> scrape(request, serving, scope), failure -> fail(request, failure));
                 }
             }
             default -> {
                 if (serving == null) {
-                    Site.send(request, starting());
+                    DashboardApi.FORMAT.refuse(request, starting());
                 } else {
                     // The router resumes the request when it wants the body.
                     request.pause();
-                    site(serving).onComplete(loaded -> loaded.handle(request), failure -> fail(request, failure));
+                    api(serving).onComplete(loaded -> loaded.handle(request), failure -> fail(request, failure));
                 }
             }
         }
@@ -160,20 +127,19 @@ public final class DashboardVerticle extends VerticleBase {
                         failure -> fail(request, failure));
     }
 
-    private Future<Site> site(LocalBroker serving) {
-        if (site == null) {
+    private Future<DashboardApi> api(LocalBroker serving) {
+        if (api == null) {
             Observatory figures = observatory(serving);
             Brokers client = brokers(serving);
             Workers pool = workers();
             boolean onLoopback = address.getAddress().isLoopbackAddress();
-            site = pool.run(() -> new Site(
-                    vertx,
-                    new Gate(serving.config(), serving.id(), onLoopback, Objects.requireNonNull(security)),
-                    Resources.of(context, serving, figures, client, pool),
-                    pool,
-                    figures::expire));
+            api = pool.run(() -> {
+                var gate = new Gate(serving.config(), serving.id(), onLoopback, Objects.requireNonNull(security));
+                List<Route> routes = Resources.of(context, serving, gate, figures, client, pool);
+                return new DashboardApi(vertx, gate, routes, pool, figures::expire);
+            });
         }
-        return site;
+        return api;
     }
 
     private Observatory observatory(LocalBroker serving) {
@@ -198,17 +164,16 @@ public final class DashboardVerticle extends VerticleBase {
     }
 
     private static Refusal starting() {
-        return Problem.Kind.UNAVAILABLE.because("The broker is starting.", "Try again in a moment.");
+        return Refusal.Kind.UNAVAILABLE.because("The broker is starting.", "Try again in a moment.");
     }
 
     private static void fail(HttpServerRequest request, Throwable cause) {
         if (cause instanceof Refusal refusal) {
-            Site.send(request, refusal);
+            DashboardApi.FORMAT.refuse(request, refusal);
             return;
         }
         onUnexpected(cause);
-        Site.send(
-                request, Problem.Kind.INTERNAL.because("The broker failed unexpectedly.", "Its log has the details."));
+        DashboardApi.FORMAT.refuse(request, Refusal.unexpected());
     }
 
     /** Records do not depend on the dashboard, so an exception ends only the request or the sample that it was for. */

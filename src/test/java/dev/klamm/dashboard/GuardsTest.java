@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.klamm.dashboard.http.Access;
+import dev.klamm.dashboard.http.DashboardApi;
 import dev.klamm.dashboard.http.Route;
-import dev.klamm.dashboard.http.Site;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import io.vertx.core.Future;
@@ -79,7 +79,7 @@ class GuardsTest {
     @Test
     void aRouteThatTheContractLacksIsNotServed() {
         Route undescribed = Route.get("/colours", Access.OPEN, call -> Future.succeededFuture());
-        assertThatThrownBy(() -> Site.requireDescribed(List.of(undescribed), Contract.DOCUMENT))
+        assertThatThrownBy(() -> DashboardApi.requireDescribed(List.of(undescribed), Contract.DOCUMENT))
                 .hasMessageContaining("/colours");
     }
 

@@ -3,6 +3,7 @@ package dev.klamm.dashboard.http;
 import dev.klamm.dashboard.json.RecordJson;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
@@ -15,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One request that has passed the {@link Gate}. Each method throws a {@link Refusal} for input that is not valid. */
 public final class Call {
-    private static final String SEE_CONTRACT = "See /api/v1/openapi.json.";
-
     private final RoutingContext exchange;
+    private final String contentType;
     private final Viewer viewer;
     private final List<String> subjects = new ArrayList<>();
 
-    Call(RoutingContext exchange, Viewer viewer) {
+    Call(RoutingContext exchange, String contentType, Viewer viewer) {
         this.exchange = exchange;
+        this.contentType = contentType;
         this.viewer = viewer;
     }
 
@@ -82,16 +83,16 @@ public final class Call {
 
     /** Other sites can make a browser send forms and plain text, but not JSON. */
     public <T extends Record> T body(Class<T> type) {
-        String contentType = exchange.request().getHeader(HttpHeaders.CONTENT_TYPE);
-        if (contentType == null || !contentType.split(";", -1)[0].strip().equalsIgnoreCase("application/json")) {
-            throw Problem.Kind.UNSUPPORTED_MEDIA_TYPE.because(
-                    "The body is not marked as JSON.", "Send Content-Type: application/json.");
+        String given = exchange.request().getHeader(HttpHeaders.CONTENT_TYPE);
+        if (given == null || !given.split(";", -1)[0].strip().equalsIgnoreCase(contentType)) {
+            throw Refusal.Kind.UNSUPPORTED_MEDIA_TYPE.because(
+                    "The body is not marked as JSON.", "Send Content-Type: " + contentType + ".");
         }
         JsonObject json = parseBody();
         try {
             return RecordJson.readStrictly(json, type);
         } catch (DecodeException e) {
-            throw Refusal.badRequest(e.getMessage() + ".", SEE_CONTRACT);
+            throw Refusal.notAsDescribed(Refusal.Kind.BAD_REQUEST, e.getMessage() + ".");
         }
     }
 
@@ -100,13 +101,13 @@ public final class Call {
         return Gate.hostOf(exchange.request());
     }
 
-    RoutingContext exchange() {
-        return exchange;
+    HttpServerRequest request() {
+        return exchange.request();
     }
 
     public static <T> T required(String name, @Nullable T value) {
         if (value == null) {
-            throw Refusal.badRequest(name + " is missing.", SEE_CONTRACT);
+            throw Refusal.notAsDescribed(Refusal.Kind.BAD_REQUEST, name + " is missing.");
         }
         return value;
     }
@@ -125,7 +126,7 @@ public final class Call {
     /** An action that loses data is done only for a caller who repeats the name of what it acts on. */
     public static void requireConfirmation(@Nullable String given, String name) {
         if (!name.equals(given)) {
-            throw Problem.Kind.CONFIRMATION_NEEDED.because(
+            throw Refusal.Kind.CONFIRMATION_NEEDED.because(
                     "Nothing was changed, since this cannot be undone.", "Set confirm to \"" + name + "\".");
         }
     }
@@ -139,7 +140,7 @@ public final class Call {
         } catch (DecodeException malformed) {
             // The parser's own words would quote the body, which may hold a password.
         }
-        throw Refusal.badRequest("The body is not a JSON object.", SEE_CONTRACT);
+        throw Refusal.notAsDescribed(Refusal.Kind.BAD_REQUEST, "The body is not a JSON object.");
     }
 
     private static long parse(String name, String text, long max) {

@@ -33,30 +33,8 @@ public final class Gate {
     private final Logins logins;
     private final @Nullable Authorizer authorizer;
     private final AuditLog audit;
-    private final int brokerId;
-
-    private enum State {
-        OPEN,
-        LOGGED_IN,
-        LOGIN_NEEDED,
-        REFUSED
-    }
-
-    private record Session(
-            State access,
-            boolean readOnly,
-            @Nullable String username,
-            int brokerId,
-            @Nullable Problem problem,
-            @Nullable Views views) {}
-
-    /** Which pages are worth a link. */
-    private record Views(boolean cluster, boolean clusterSettings, boolean moves, boolean zooKeeper, boolean acls) {}
-
-    private record Login(String username, String password) {}
 
     public Gate(BrokerConfig config, int brokerId, boolean onLoopback, ClusterSecurity security) {
-        this.brokerId = brokerId;
         this.onLoopback = onLoopback;
         authorizer = security.authorizer();
         audit = security.audit().get();
@@ -78,21 +56,16 @@ public final class Gate {
         return hasAcls(config) || !allowsAnonymous(config, onLoopback);
     }
 
-    public List<Route> routes() {
-        return List.of(
-                Route.get(
-                        "/session",
-                        Access.OPEN,
-                        call -> logins.userOf(call.exchange().request()).map(user -> session(call, user.orElse(null)))),
-                Route.post("/session", Access.OPEN, call -> {
-                    Login login = call.body(Login.class);
-                    return logins.logIn(call.exchange().request(), login.username(), login.password())
-                            .map(user -> session(call, user));
-                }),
-                Route.delete("/session", Access.OPEN, call -> {
-                    logins.logOut(call.exchange().request());
-                    return Future.succeededFuture();
-                }));
+    Logins logins() {
+        return logins;
+    }
+
+    boolean admitsAnonymous() {
+        return anonymousAllowed;
+    }
+
+    boolean isReadOnly() {
+        return readOnly;
     }
 
     /** Another site can point a name of its own at this address, and the browser would then let it read our answers. */
@@ -101,7 +74,7 @@ public final class Gate {
         InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
         boolean ownAddress = literal != null && (!onLoopback || literal.isLoopbackAddress());
         if (!ownAddress && !hosts.contains(host) && !hosts.contains(ANY_HOST)) {
-            throw Problem.Kind.FOREIGN_HOST.because(
+            throw Refusal.Kind.FOREIGN_HOST.because(
                     "This broker is not known as \"" + host + "\".", "Add the name to dashboard.allowed.hosts.");
         }
     }
@@ -115,12 +88,12 @@ public final class Gate {
         return logins.userOf(request).map(user -> {
             if (user.isEmpty() && !anonymousAllowed) {
                 throw logins.isPossible()
-                        ? Problem.Kind.LOGIN_NEEDED.because(
+                        ? Refusal.Kind.LOGIN_NEEDED.because(
                                 "You are not logged in.", "Log in, or use HTTP basic authentication.")
                         : loginNotConfigured();
             }
             if (access.changes() && readOnly) {
-                throw Problem.Kind.READ_ONLY.because(
+                throw Refusal.Kind.READ_ONLY.because(
                         "This dashboard is read-only.", "Use the command line, or unset dashboard.read.only.");
             }
             Viewer viewer = viewer(request, user.orElse(null));
@@ -159,41 +132,19 @@ public final class Gate {
                 || origin.equalsIgnoreCase("http://" + host)
                 || origin.equalsIgnoreCase("https://" + host);
         if (!ownOrigin || !(site == null || site.equals("same-origin") || site.equals("none"))) {
-            throw Problem.Kind.FOREIGN_ORIGIN.because(
+            throw Refusal.Kind.FOREIGN_ORIGIN.because(
                     "The request comes from a page of another origin.",
                     "Use the dashboard's own pages. A proxy must pass the Host header on unchanged.");
         }
     }
 
-    private Viewer viewer(HttpServerRequest request, @Nullable String user) {
+    Viewer viewer(HttpServerRequest request, @Nullable String user) {
         var principal = user == null ? KafkaPrincipal.ANONYMOUS : new KafkaPrincipal(KafkaPrincipal.USER_TYPE, user);
         String host = request.remoteAddress().hostAddress();
         return new Viewer(
                 authorizer == null ? null : authorizer.rightsOf(principal, host),
                 new AuditLog.Actor(principal.toString(), host, request.method() + " " + request.path()),
                 audit);
-    }
-
-    private Session session(Call call, @Nullable String user) {
-        if (user == null && !anonymousAllowed) {
-            return logins.isPossible()
-                    ? new Session(State.LOGIN_NEEDED, readOnly, null, brokerId, null, null)
-                    : new Session(
-                            State.REFUSED,
-                            readOnly,
-                            null,
-                            brokerId,
-                            loginNotConfigured().problem(),
-                            null);
-        }
-        Viewer viewer = viewer(call.exchange().request(), user);
-        var views = new Views(
-                viewer.has(Access.DESCRIBE_CLUSTER),
-                viewer.has(Access.DESCRIBE_CLUSTER_SETTINGS),
-                viewer.has(Access.DESCRIBE_PLACEMENT),
-                viewer.has(Access.READ_ZOOKEEPER),
-                authorizer != null && viewer.has(Access.DESCRIBE_CLUSTER));
-        return new Session(user == null ? State.OPEN : State.LOGGED_IN, readOnly, user, brokerId, null, views);
     }
 
     /** The dashboard acts as a broker, so in a cluster that tells its clients apart, being on its host is not enough. */
@@ -214,8 +165,8 @@ public final class Gate {
         return listener.hasSasl() || (listener.hasTls() && clientAuth.equalsIgnoreCase("required"));
     }
 
-    private static Refusal loginNotConfigured() {
-        return Problem.Kind.LOGIN_NOT_CONFIGURED.because(
+    static Refusal loginNotConfigured() {
+        return Refusal.Kind.LOGIN_NOT_CONFIGURED.because(
                 "The dashboard has no login, and needs one beyond loopback or in a cluster with SASL, ACLs or client certificates.",
                 "Set dashboard.password, or dashboard.allow.anonymous=true to let in everyone who can reach the port.");
     }

@@ -57,6 +57,6 @@ final class Guesses {
     }
 
     private static Refusal tooMany(String which) {
-        return Problem.Kind.TOO_MANY_REQUESTS.because("Too many logins " + which + " have failed.", "Wait a minute.");
+        return Refusal.Kind.TOO_MANY_REQUESTS.because("Too many logins " + which + " have failed.", "Wait a minute.");
     }
 }

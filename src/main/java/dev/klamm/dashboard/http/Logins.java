@@ -104,7 +104,7 @@ final class Logins {
 
     private Future<String> verify(HttpServerRequest request, String name, String password) {
         if (checks == MAX_CHECKS_AT_ONCE) {
-            throw Problem.Kind.TOO_MANY_REQUESTS.because("Many logins are being checked.", "Try again in a moment.");
+            throw Refusal.Kind.TOO_MANY_REQUESTS.because("Many logins are being checked.", "Try again in a moment.");
         }
         String address = request.remoteAddress().hostAddress();
         Runnable onRight = guesses.begin(address, name, nowMs());
@@ -115,7 +115,7 @@ final class Logins {
                 audit.denied(
                         new AuditLog.Actor(KafkaPrincipal.ANONYMOUS.toString(), address, "dashboard"),
                         "wrong name or password");
-                throw Problem.Kind.WRONG_LOGIN.because(
+                throw Refusal.Kind.WRONG_LOGIN.because(
                         "The name or the password is wrong.",
                         passwords == null
                                 ? "Use this broker's dashboard.username and dashboard.password."

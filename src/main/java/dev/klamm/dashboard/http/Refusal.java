@@ -1,22 +1,63 @@
 package dev.klamm.dashboard.http;
 
 import dev.klamm.security.acl.Flaw;
+import org.jspecify.annotations.Nullable;
 
-/** Ends a request with a {@link Problem}. Make one with {@link Problem.Kind#because}. */
+/** Ends a request with a cause and a fix, which the {@link ApiFormat} puts into shape. See {@link Kind#because}. */
 public final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    private final int status;
-    private final transient Problem problem;
+    /** The kinds of refusal, each with its HTTP status. */
+    public enum Kind {
+        BAD_REQUEST(400),
+        CONFIRMATION_NEEDED(400),
+        LOGIN_NEEDED(401),
+        WRONG_LOGIN(401),
+        LOGIN_NOT_CONFIGURED(403),
+        FOREIGN_HOST(403),
+        FOREIGN_ORIGIN(403),
+        READ_ONLY(403),
+        FORBIDDEN(403),
+        NOT_FOUND(404),
+        METHOD_NOT_ALLOWED(405),
+        CONFLICT(409),
+        TOO_LARGE(413),
+        UNSUPPORTED_MEDIA_TYPE(415),
+        TOO_MANY_REQUESTS(429),
+        INTERNAL(500),
+        UNAVAILABLE(503);
 
-    Refusal(int status, Problem problem) {
-        super(problem.cause(), null, false, false);
-        this.status = status;
-        this.problem = problem;
+        final int status;
+
+        Kind(int status) {
+            this.status = status;
+        }
+
+        public Refusal because(String cause, String fix) {
+            return new Refusal(this, cause, fix);
+        }
     }
 
-    public static Refusal badRequest(String cause, String mend) {
-        return Problem.Kind.BAD_REQUEST.because(cause, mend);
+    private final Kind kind;
+    private final @Nullable String fix;
+
+    private Refusal(Kind kind, String cause, @Nullable String fix) {
+        super(cause, null, false, false);
+        this.kind = kind;
+        this.fix = fix;
+    }
+
+    /** For a request that is not as its API describes it. The fix is to read that description. */
+    static Refusal notAsDescribed(Kind kind, String cause) {
+        return new Refusal(kind, cause, null);
+    }
+
+    public static Refusal unexpected() {
+        return Kind.INTERNAL.because("The broker failed unexpectedly.", "Its log has the details.");
+    }
+
+    public static Refusal badRequest(String cause, String fix) {
+        return Kind.BAD_REQUEST.because(cause, fix);
     }
 
     @SuppressWarnings("DoNotCallSuggester") // It throws so that it can be given to Optional.ifPresent.
@@ -24,19 +65,20 @@ public final class Refusal extends RuntimeException {
         throw badRequest(flaw.cause(), flaw.fix());
     }
 
-    public static Refusal notFound(String cause, String mend) {
-        return Problem.Kind.NOT_FOUND.because(cause, mend);
+    public static Refusal notFound(String cause, String fix) {
+        return Kind.NOT_FOUND.because(cause, fix);
     }
 
     public static Refusal unavailable(String cause) {
-        return Problem.Kind.UNAVAILABLE.because(cause, "Look at the cluster's health, and try again.");
+        return Kind.UNAVAILABLE.because(cause, "Look at the cluster's health, and try again.");
     }
 
-    public Problem problem() {
-        return problem;
+    public Kind kind() {
+        return kind;
     }
 
-    int status() {
-        return status;
+    /** Null where the fix is to read the API's description, whose place only that API knows. */
+    public @Nullable String fix() {
+        return fix;
     }
 }

@@ -27,6 +27,10 @@ public final class Viewer {
         this.audit = audit;
     }
 
+    boolean isUnderAcls() {
+        return rights != null;
+    }
+
     public boolean seesTopic(String name) {
         return sees(TOPIC, name);
     }
@@ -80,7 +84,7 @@ public final class Viewer {
     private void refuseIf(@Nullable String lacking) {
         if (lacking != null) {
             audit.denied(actor, "needs " + lacking);
-            throw Problem.Kind.FORBIDDEN.because(
+            throw Refusal.Kind.FORBIDDEN.because(
                     "This needs " + lacking + ".", "Ask an administrator to allow that to " + actor.principal() + ".");
         }
     }

@@ -8,7 +8,6 @@ import dev.klamm.dashboard.http.Access;
 import dev.klamm.dashboard.http.Call;
 import dev.klamm.dashboard.http.Listing;
 import dev.klamm.dashboard.http.Page;
-import dev.klamm.dashboard.http.Problem;
 import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.wire.Brokers;
@@ -200,7 +199,7 @@ public final class PlanRoutes {
 
     private <T> Future<T> inTurn(Callable<T> task) {
         if (waiting == MAX_WAITING) {
-            throw Problem.Kind.TOO_MANY_REQUESTS.because(
+            throw Refusal.Kind.TOO_MANY_REQUESTS.because(
                     "Many requests about plans are waiting.", "Try again in a moment.");
         }
         waiting++;
@@ -210,7 +209,7 @@ public final class PlanRoutes {
     }
 
     private static Refusal refusalOf(BadPlanException bad) {
-        return Problem.Kind.CONFLICT.because(
+        return Refusal.Kind.CONFLICT.because(
                 Objects.toString(bad.getMessage()),
                 bad.tooFewRacks() ? "Or allow replicas to share a rack, with shareRacks." : "Nothing was changed.");
     }

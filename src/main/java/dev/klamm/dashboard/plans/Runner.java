@@ -3,7 +3,6 @@ package dev.klamm.dashboard.plans;
 import dev.klamm.admin.plan.Plan;
 import dev.klamm.admin.plan.PlanRun;
 import dev.klamm.admin.plan.Progress;
-import dev.klamm.dashboard.http.Problem;
 import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.wire.PartitionName;
 import java.util.List;
@@ -52,7 +51,7 @@ final class Runner {
     Status start(Plan plan, long rate) {
         poll();
         if (run != null) {
-            throw Problem.Kind.CONFLICT.because("Another plan is running.", "Wait for it to end, or cancel it.");
+            throw Refusal.Kind.CONFLICT.because("Another plan is running.", "Wait for it to end, or cancel it.");
         }
         follow(PlanRun.start(cluster, plan, rate), rate);
         return status();

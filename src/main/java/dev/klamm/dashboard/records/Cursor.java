@@ -1,6 +1,5 @@
 package dev.klamm.dashboard.records;
 
-import dev.klamm.dashboard.http.Problem;
 import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.json.RecordJson;
 import dev.klamm.metadata.TopicInfo;
@@ -53,7 +52,7 @@ record Cursor(String topicId, List<Span> spans, long scannedRecords, long scanne
             throw Refusal.badRequest("The cursor is not one that a broker gave.", "Start again without it.");
         }
         if (!cursor.topicId.equals(topic.id().toString())) {
-            throw Problem.Kind.CONFLICT.because(
+            throw Refusal.Kind.CONFLICT.because(
                     "The cursor is from another topic, or one that has since been deleted.", "Start again without it.");
         }
         return cursor;

@@ -7,7 +7,6 @@ import dev.klamm.admin.plan.OffsetRange;
 import dev.klamm.dashboard.Workers;
 import dev.klamm.dashboard.http.Access;
 import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Problem;
 import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.wire.Brokers;
@@ -80,7 +79,7 @@ public final class RecordRoutes {
 
     private <T> Future<T> limited(Supplier<Future<T>> read) {
         if (reads == MAX_READS_AT_ONCE) {
-            throw Problem.Kind.TOO_MANY_REQUESTS.because(
+            throw Refusal.Kind.TOO_MANY_REQUESTS.because(
                     "This broker is already reading records for " + reads + " others.", "Try again in a moment.");
         }
         Future<T> reading = read.get();

@@ -112,7 +112,7 @@ record ResetRoutes(Observatory figures, Brokers brokers, Offsets offsets) {
                     ? List.copyOf(current.keySet())
                     : brokers.partitions(Call.required("topic", query.topic()), query.partitions());
             Problem blocker =
-                    group.group().members() > 0 ? KafkaErrors.groupHasMembers().problem() : null;
+                    group.group().members() > 0 ? Problem.of(KafkaErrors.groupHasMembers()) : null;
             Future<Map<TopicPartition, Long>> bases = query.to() == Target.TIME
                     ? offsets.after(chosen, Call.required("timeMs", query.timeMs()))
                     : Future.succeededFuture(current);

@@ -2,7 +2,9 @@ package dev.klamm.dashboard.resources;
 
 import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.Workers;
+import dev.klamm.dashboard.http.Gate;
 import dev.klamm.dashboard.http.Route;
+import dev.klamm.dashboard.http.SessionRoutes;
 import dev.klamm.dashboard.live.Observatory;
 import dev.klamm.dashboard.plans.PlanRoutes;
 import dev.klamm.dashboard.records.RecordRoutes;
@@ -22,8 +24,9 @@ public final class Resources {
     private Resources() {}
 
     public static List<Route> of(
-            Context context, LocalBroker local, Observatory figures, Brokers brokers, Workers workers) {
+            Context context, LocalBroker local, Gate gate, Observatory figures, Brokers brokers, Workers workers) {
         return Stream.of(
+                        new SessionRoutes(gate, local.id()).routes(),
                         new ClusterRoutes(local, figures, workers).routes(),
                         new BrokerRoutes(figures, brokers, workers).routes(),
                         new SettingRoutes(figures, brokers, new Configs(brokers)).routes(),

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toList;
 
 import dev.klamm.coordinator.StateTopic;
 import dev.klamm.dashboard.LocalBroker;
-import dev.klamm.dashboard.http.Problem;
 import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
@@ -88,7 +87,7 @@ public final class Brokers {
             Peer peer = local.peers().open(context, endpoint, clientId);
             return peer.send(api, (short) version, request, ACTION_TIMEOUT_MS + QUESTION_TIMEOUT_MS)
                     .andThen(done -> context.runOnContext(later -> peer.close()))
-                    .recover(cause -> Future.failedFuture(Problem.Kind.UNAVAILABLE.because(
+                    .recover(cause -> Future.failedFuture(Refusal.Kind.UNAVAILABLE.because(
                             silence(brokerId, cause), "The change may have been made: look before you try again.")));
         });
     }

@@ -4,7 +4,6 @@ import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAIL
 import static org.apache.kafka.common.protocol.Errors.GROUP_AUTHORIZATION_FAILED;
 import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
 
-import dev.klamm.dashboard.http.Problem;
 import dev.klamm.dashboard.http.Refusal;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.protocol.Errors;
@@ -42,21 +41,21 @@ public final class KafkaErrors {
         return switch (error) {
             case UNKNOWN_TOPIC_OR_PARTITION, GROUP_ID_NOT_FOUND, LOG_DIR_NOT_FOUND ->
                 Refusal.notFound(cause, "Check the name.");
-            case TOPIC_ALREADY_EXISTS -> Problem.Kind.CONFLICT.because(cause, "Choose another name.");
+            case TOPIC_ALREADY_EXISTS -> Refusal.Kind.CONFLICT.because(cause, "Choose another name.");
             case NON_EMPTY_GROUP, UNKNOWN_MEMBER_ID, REBALANCE_IN_PROGRESS -> groupHasMembers();
-            case REASSIGNMENT_IN_PROGRESS -> Problem.Kind.CONFLICT.because(cause, "Wait for the move, or cancel it.");
+            case REASSIGNMENT_IN_PROGRESS -> Refusal.Kind.CONFLICT.because(cause, "Wait for the move, or cancel it.");
             case SECURITY_DISABLED ->
-                Problem.Kind.CONFLICT.because(cause, "Until then, every client may do everything.");
+                Refusal.Kind.CONFLICT.because(cause, "Until then, every client may do everything.");
             case CLUSTER_AUTHORIZATION_FAILED, TOPIC_AUTHORIZATION_FAILED, GROUP_AUTHORIZATION_FAILED ->
-                Problem.Kind.INTERNAL.because(
+                Refusal.Kind.INTERNAL.because(
                         "The ACLs refuse this to the broker itself, for which the dashboard acts.",
                         "Add the brokers' principal to super.users.");
-            case TOPIC_DELETION_DISABLED -> Problem.Kind.CONFLICT.because(cause, "Set delete.topic.enable=true.");
+            case TOPIC_DELETION_DISABLED -> Refusal.Kind.CONFLICT.because(cause, "Set delete.topic.enable=true.");
             case MESSAGE_TOO_LARGE, RECORD_LIST_TOO_LARGE ->
-                Problem.Kind.TOO_LARGE.because(cause, "Send less, or raise the topic's max.message.bytes.");
+                Refusal.Kind.TOO_LARGE.because(cause, "Send less, or raise the topic's max.message.bytes.");
             case REQUEST_TIMED_OUT, NOT_ENOUGH_REPLICAS_AFTER_APPEND ->
-                Problem.Kind.UNAVAILABLE.because(cause, "The change may have been made: look before you try again.");
-            case UNKNOWN_SERVER_ERROR -> Problem.Kind.INTERNAL.because(cause, "The brokers' logs have the details.");
+                Refusal.Kind.UNAVAILABLE.because(cause, "The change may have been made: look before you try again.");
+            case UNKNOWN_SERVER_ERROR -> Refusal.Kind.INTERNAL.because(cause, "The brokers' logs have the details.");
             default ->
                 error.exception() instanceof RetriableException
                         ? Refusal.unavailable(cause)
@@ -65,6 +64,6 @@ public final class KafkaErrors {
     }
 
     public static Refusal groupHasMembers() {
-        return Problem.Kind.CONFLICT.because("The group has running members.", "Stop its consumers first.");
+        return Refusal.Kind.CONFLICT.because("The group has running members.", "Stop its consumers first.");
     }
 }
