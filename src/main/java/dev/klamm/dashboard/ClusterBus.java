@@ -2,6 +2,7 @@ package dev.klamm.dashboard;
 
 import dev.klamm.dashboard.live.Timeline;
 import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Unexpected;
 import dev.klamm.security.tls.ListenerTls;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperSession;
@@ -211,19 +212,11 @@ public final class ClusterBus implements AutoCloseable {
                                 .runOnContext(ignored -> subscription.handler().accept(message)));
     }
 
-    /** The executor would keep a throwable to itself. */
-    private static void runOrReport(Runnable task) {
-        try {
-            task.run();
-        } catch (RuntimeException | Error e) {
-            Thread.currentThread().getThreadGroup().uncaughtException(Thread.currentThread(), e);
-        }
-    }
-
     @SuppressWarnings("FutureReturnValueIgnored") // The tasks report their own failures.
     private void onKeeper(long delayMs, Runnable task) {
         try {
-            keeper.schedule(() -> runOrReport(task), delayMs, TimeUnit.MILLISECONDS);
+            // The executor would swallow a throwable. It goes to the bus's thread group, which passes on only an Error.
+            keeper.schedule(() -> Unexpected.runOrStopBroker(task), delayMs, TimeUnit.MILLISECONDS);
         } catch (RejectedExecutionException e) {
             LOG.debug("The cluster bus is closed.", e);
         }

@@ -33,6 +33,7 @@ public final class DashboardVerticle extends VerticleBase {
     private static final String PLAIN_TEXT = "text/plain; charset=utf-8";
     private static final int OK = 200;
     private static final int SERVICE_UNAVAILABLE = 503;
+    private static final int WORKER_THREADS = 2;
 
     /**
      * What protects the server from its first moment.
@@ -158,7 +159,7 @@ public final class DashboardVerticle extends VerticleBase {
 
     private Workers workers() {
         if (workers == null) {
-            workers = new Workers(vertx);
+            workers = new Workers(vertx, "klamm-dashboard", WORKER_THREADS);
         }
         return workers;
     }

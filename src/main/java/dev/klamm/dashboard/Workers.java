@@ -6,17 +6,12 @@ import io.vertx.core.WorkerExecutor;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 
-/**
- * The dashboard's own threads, made when first needed. Its event loop also carries records, so whatever grows with the
- * cluster or with a record is done here. Tasks complete on the caller's context.
- */
+/** Threads, made when first needed, for work that would hold up an event loop. Tasks complete on the caller's context. */
 public final class Workers {
-    private static final int THREADS = 2;
-
     private final WorkerExecutor pool;
 
-    Workers(Vertx vertx) {
-        pool = vertx.createSharedWorkerExecutor("klamm-dashboard", THREADS);
+    Workers(Vertx vertx, String name, int threads) {
+        pool = vertx.createSharedWorkerExecutor(name, threads);
     }
 
     public <T> Future<T> run(Callable<T> task) {

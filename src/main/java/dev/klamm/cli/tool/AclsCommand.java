@@ -39,7 +39,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "acls", description = "List, add and remove ACLs, and ask what they allow.")
-final class AclsCommand {
+record AclsCommand(Session session) {
     /** The exit code for a no, which scripts must be able to tell from a failure to ask. */
     private static final int DENIED = 6;
 
@@ -130,12 +130,6 @@ final class AclsCommand {
             .thenComparing(Acl::name)
             .thenComparing(Acl::principal)
             .thenComparing(Acl::toString);
-
-    private final Session session;
-
-    AclsCommand(Session session) {
-        this.session = session;
-    }
 
     @Command(description = "List all ACLs, or those that bear on one resource, with wildcards and prefixes.")
     void list(

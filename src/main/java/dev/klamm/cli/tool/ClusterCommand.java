@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
         name = "cluster",
         description = "Show the brokers, and move replicas and leaders among them.",
         subcommands = {ElectLeadersCommand.class, LogDirsCommand.class, MoveReplicaCommand.class})
-final class ClusterCommand {
+record ClusterCommand(Session session) {
     record Details(
             String cluster,
             @Nullable Integer controller,
@@ -45,12 +45,6 @@ final class ClusterCommand {
             @Nullable String rack,
             int replicas,
             int leaders) {}
-
-    private final Session session;
-
-    ClusterCommand(Session session) {
-        this.session = session;
-    }
 
     @Command(description = "Show the cluster's health and its brokers.")
     void describe() {

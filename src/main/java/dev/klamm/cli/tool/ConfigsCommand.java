@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "configs", description = "Read and change settings and log levels, with no restart.")
-final class ConfigsCommand {
+record ConfigsCommand(Session session) {
     /** The value of a secret is null. */
     record Setting(String key, @Nullable String value, String source) {}
 
@@ -56,12 +56,6 @@ final class ConfigsCommand {
     }
 
     private static final String DEFAULT = "default";
-
-    private final Session session;
-
-    ConfigsCommand(Session session) {
-        this.session = session;
-    }
 
     @Command(description = "List the settings that are not at their defaults, and where each comes from.")
     void describe(

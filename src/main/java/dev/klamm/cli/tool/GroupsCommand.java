@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "groups", description = "Show consumer groups and their lag, and change their offsets.")
-final class GroupsCommand {
+record GroupsCommand(Session session) {
     record Summary(
             String group, @Nullable String state, @Nullable String type, String protocol) {}
 
@@ -60,12 +60,6 @@ final class GroupsCommand {
     record Committed(String topic, int partition, long offset) {}
 
     record Named(String group) {}
-
-    private final Session session;
-
-    GroupsCommand(Session session) {
-        this.session = session;
-    }
 
     @Command(description = "List the groups.")
     void list() {

@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "quotas", description = "Limit the rates of users, client ids and addresses.")
-final class QuotasCommand {
+record QuotasCommand(Session session) {
     record Quota(
             @Nullable String user,
             @Nullable String client,
@@ -76,12 +76,6 @@ final class QuotasCommand {
                 parts.put(type, name);
             }
         }
-    }
-
-    private final Session session;
-
-    QuotasCommand(Session session) {
-        this.session = session;
     }
 
     @Command(description = "List all quotas, or those of one owner.")

@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
             "Show and remove the records that a broker has set aside.",
             "Run it on the broker's machine, as its user. The broker may be running."
         })
-final class StraysCommand {
+record StraysCommand(Session session) {
     record Stray(String partition, long bytes, Instant since, Path folder) {
         static Stray of(StrayFolder found) {
             return new Stray(
@@ -60,12 +60,6 @@ final class StraysCommand {
 
         @Option(names = "--all", description = "Every stray folder of the broker.")
         boolean all;
-    }
-
-    private final Session session;
-
-    StraysCommand(Session session) {
-        this.session = session;
     }
 
     @Command(description = "List the stray folders in the broker's log directories.")

@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "topics", description = "List, create, change and delete topics.")
-final class TopicsCommand {
+record TopicsCommand(Session session) {
     record Summary(String topic, int partitions, int replicas, long underReplicated, long offline) {}
 
     record Details(String topic, String id, List<Partition> partitions, List<ConfigsCommand.Setting> configs) {}
@@ -50,12 +50,6 @@ final class TopicsCommand {
     record Offset(String topic, int partition, long offset) {}
 
     record Cut(String topic, int partition, long startOffset, long newStartOffset) {}
-
-    private final Session session;
-
-    TopicsCommand(Session session) {
-        this.session = session;
-    }
 
     @Command(description = "List the topics and their health.")
     void list(@Option(names = "--internal", description = "Include the cluster's own topics.") boolean internal) {

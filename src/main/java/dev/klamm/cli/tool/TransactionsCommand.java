@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "transactions", description = "Show transactional producers and what they have open.")
-final class TransactionsCommand {
+record TransactionsCommand(Session session) {
     record Summary(String transactionalId, String state, long producerId, int coordinator) {}
 
     record Details(
@@ -27,12 +27,6 @@ final class TransactionsCommand {
             List<Partition> partitions) {}
 
     record Partition(String topic, int partition) {}
-
-    private final Session session;
-
-    TransactionsCommand(Session session) {
-        this.session = session;
-    }
 
     @Command(description = "List the transactional ids and their states.")
     void list() {

@@ -116,11 +116,12 @@ public final class Call {
         return parse(name, required(name, text), Long.MAX_VALUE);
     }
 
-    public static int within(String name, int value, int min, int max) {
-        if (value < min || value > max) {
-            throw Refusal.badRequest(name + " is " + value + ".", "Give a number from " + min + " to " + max + ".");
+    /** A number from 1 to {@code max}, or if none is given, {@code otherwise}. */
+    public static int positive(String name, @Nullable Integer given, int max, int otherwise) {
+        if (given != null && (given < 1 || given > max)) {
+            throw Refusal.badRequest(name + " is " + given + ".", "Give a number from 1 to " + max + ".");
         }
-        return value;
+        return given == null ? otherwise : given;
     }
 
     /** An action that loses data is done only for a caller who repeats the name of what it acts on. */

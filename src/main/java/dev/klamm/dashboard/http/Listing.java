@@ -43,9 +43,8 @@ public final class Listing<T> {
 
     /** Reads the call's wishes at once. The result cuts the page from a list, on any thread. */
     public Function<List<T>, Page<T>> pager(Call call) {
-        int page = Call.within("page", Objects.requireNonNullElse(call.findInt("page"), 1), 1, Integer.MAX_VALUE);
-        int size = Call.within(
-                "pageSize", Objects.requireNonNullElse(call.findInt("pageSize"), DEFAULT_PAGE_SIZE), 1, MAX_PAGE_SIZE);
+        int page = Call.positive("page", call.findInt("page"), Integer.MAX_VALUE, 1);
+        int size = Call.positive("pageSize", call.findInt("pageSize"), MAX_PAGE_SIZE, DEFAULT_PAGE_SIZE);
         String search = Objects.requireNonNullElse(call.find("search"), "").toLowerCase(Locale.ROOT);
         boolean descending = "desc".equals(call.choice("order", List.of("asc", "desc")));
         String sort = call.choice("sort", orders.keySet());

@@ -19,6 +19,10 @@ public record Event(
         @Nullable Integer brokerId,
         int count,
         List<PartitionName> partitions) {
+    public Event withPartitions(List<PartitionName> shown) {
+        return new Event(id, timeMs, kind, level, message, brokerId, count, shown);
+    }
+
     /** Each sentence takes the broker's id, the partitions in words, and the controller's epoch. */
     public enum Kind {
         CONTROLLER_ELECTED(Level.OK, "Broker %1$d became the controller, in epoch %3$d."),

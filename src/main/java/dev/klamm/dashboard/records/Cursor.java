@@ -30,6 +30,10 @@ record Cursor(String topicId, List<Span> spans, long scannedRecords, long scanne
         }
     }
 
+    Cursor withSpans(List<Span> others) {
+        return new Cursor(topicId, others, scannedRecords, scannedBytes, sinceBound);
+    }
+
     long remainingRecords() {
         return spans.stream()
                 .filter(span -> !span.isEmpty())

@@ -96,12 +96,8 @@ public final class RecordRoutes {
                 from == From.END,
                 from == From.LIVE,
                 Search.of(query.search(), query.searchIn()),
-                Call.within("limit", Objects.requireNonNullElse(query.limit(), DEFAULT_LIMIT), 1, MAX_LIMIT),
-                Call.within(
-                        "scanLimit",
-                        Objects.requireNonNullElse(query.scanLimit(), DEFAULT_SCAN_LIMIT),
-                        1,
-                        Integer.MAX_VALUE));
+                Call.positive("limit", query.limit(), MAX_LIMIT, DEFAULT_LIMIT),
+                Call.positive("scanLimit", query.scanLimit(), Integer.MAX_VALUE, DEFAULT_SCAN_LIMIT));
         List<TopicPartition> chosen =
                 brokers.partitions(topic.name(), query.partition() == null ? null : List.of(query.partition()));
         String given = query.cursor();
@@ -198,12 +194,7 @@ public final class RecordRoutes {
                     wish.live() ? range.end() : range.clamp(span.high()),
                     span.window());
         });
-        return new Cursor(
-                cursor.topicId(),
-                List.copyOf(spans.values()),
-                cursor.scannedRecords(),
-                cursor.scannedBytes(),
-                cursor.sinceBound());
+        return cursor.withSpans(List.copyOf(spans.values()));
     }
 
     private static List<String> warningsOf(List<Integer> silent) {

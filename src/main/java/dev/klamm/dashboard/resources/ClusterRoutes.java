@@ -88,17 +88,7 @@ record ClusterRoutes(LocalBroker local, Observatory figures, Workers workers) {
         List<PartitionName> visible = event.partitions().stream()
                 .filter(partition -> viewer.seesTopic(partition.topic()))
                 .toList();
-        return event.count() == 1 && visible.isEmpty()
-                ? Stream.empty()
-                : Stream.of(new Event(
-                        event.id(),
-                        event.timeMs(),
-                        event.kind(),
-                        event.level(),
-                        event.message(),
-                        event.brokerId(),
-                        event.count(),
-                        visible));
+        return event.count() == 1 && visible.isEmpty() ? Stream.empty() : Stream.of(event.withPartitions(visible));
     }
 
     private Cluster describe(Picture picture) {

@@ -75,8 +75,9 @@ record TopicActions(Context context, MetadataCache metadata, Brokers brokers) {
         call.concerns("Topic:" + wish.name() + (validateOnly ? " (only validated)" : ""));
         var topic = new CreatableTopic()
                 .setName(wish.name())
-                .setNumPartitions(positive("partitions", wish.partitions(), Integer.MAX_VALUE))
-                .setReplicationFactor((short) positive("replicationFactor", wish.replicationFactor(), Short.MAX_VALUE));
+                .setNumPartitions(Call.positive("partitions", wish.partitions(), Integer.MAX_VALUE, BROKERS_DEFAULT))
+                .setReplicationFactor((short)
+                        Call.positive("replicationFactor", wish.replicationFactor(), Short.MAX_VALUE, BROKERS_DEFAULT));
         if (wish.settings() != null) {
             wish.settings()
                     .forEach((name, value) -> topic.configs()
@@ -173,9 +174,5 @@ record TopicActions(Context context, MetadataCache metadata, Brokers brokers) {
 
     private Future<Boolean> once(Predicate<ClusterImage> known) {
         return metadata.await(context, known, METADATA_PATIENCE_MS);
-    }
-
-    private static int positive(String name, @Nullable Integer given, int max) {
-        return given == null ? BROKERS_DEFAULT : Call.within(name, given, 1, max);
     }
 }
