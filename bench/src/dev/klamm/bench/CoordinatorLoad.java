@@ -1,6 +1,6 @@
 package dev.klamm.bench;
 
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,9 +40,9 @@ record CoordinatorLoad(Cluster cluster) {
     private List<String> fill(OffsetRequests requests, int brokerId) throws IOException {
         Cluster.Broker broker = cluster.brokers().get(brokerId);
         Map<Integer, Integer> leaders = new HashMap<>();
-        for (MetadataResponsePartition partition : broker.metadata(TopicInfo.CONSUMER_OFFSETS)
+        for (MetadataResponsePartition partition : broker.metadata(InternalTopic.CONSUMER_OFFSETS)
                 .topics()
-                .find(TopicInfo.CONSUMER_OFFSETS)
+                .find(InternalTopic.CONSUMER_OFFSETS)
                 .partitions()) {
             leaders.put(partition.partitionIndex(), partition.leaderId());
         }

@@ -7,8 +7,8 @@ import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.config.Settings;
 import dev.klamm.config.TieringRules;
 import dev.klamm.config.TopicConfig;
-import dev.klamm.config.TopicSettings;
 import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.ReplicaPlacement;
 import dev.klamm.metadata.TopicInfo;
 import java.util.ArrayList;
@@ -65,37 +65,14 @@ final class TopicPlanner {
 
     /** How the broker asks for a topic that a client merely used. */
     TopicRequest automatic(String name) {
-        return switch (name) {
-            case TopicInfo.CONSUMER_OFFSETS ->
-                internal(
-                        name,
-                        config.get(Settings.OFFSETS_TOPIC_NUM_PARTITIONS),
-                        config.get(Settings.OFFSETS_TOPIC_REPLICATION_FACTOR),
-                        config.get(Settings.OFFSETS_TOPIC_SEGMENT_BYTES),
-                        Map.of(TopicSettings.COMPRESSION_TYPE.key(), "producer"));
-            case TopicInfo.TRANSACTION_STATE ->
-                internal(
-                        name,
-                        config.get(Settings.TRANSACTION_STATE_LOG_NUM_PARTITIONS),
-                        config.get(Settings.TRANSACTION_STATE_LOG_REPLICATION_FACTOR),
-                        config.get(Settings.TRANSACTION_STATE_LOG_SEGMENT_BYTES),
-                        Map.of(
-                                TopicSettings.COMPRESSION_TYPE.key(), "uncompressed",
-                                TopicSettings.UNCLEAN_LEADER_ELECTION_ENABLE.key(), "false",
-                                TopicSettings.MIN_INSYNC_REPLICAS.key(),
-                                        config.get(Settings.TRANSACTION_STATE_LOG_MIN_ISR)
-                                                .toString()));
-            default -> new TopicRequest(name, UNSET, UNSET, List.of(), Map.of());
-        };
-    }
-
-    /** The controller adds replicas as brokers join, so that coordinators work from the first broker on. */
-    private TopicRequest internal(String name, int partitions, int factor, int segmentBytes, Map<String, String> own) {
-        Map<String, String> configs = new HashMap<>(own);
-        configs.put(TopicSettings.CLEANUP_POLICY.key(), "compact");
-        configs.put(TopicSettings.SEGMENT_BYTES.key(), Integer.toString(segmentBytes));
+        InternalTopic internal = InternalTopic.named(name);
+        if (internal == null) {
+            return new TopicRequest(name, UNSET, UNSET, List.of(), Map.of());
+        }
+        // The controller adds replicas as brokers join, so that coordinators work from the first broker on.
+        int factor = Math.min(config.get(internal.replicationFactor()), image.brokers().size());
         return new TopicRequest(
-                name, partitions, Math.min(factor, image.brokers().size()), List.of(), configs);
+                name, config.get(internal.partitions()), factor, List.of(), internal.topicConfigs(config));
     }
 
     /** Later plans take this one into account. */

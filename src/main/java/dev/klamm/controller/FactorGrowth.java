@@ -3,9 +3,8 @@ package dev.klamm.controller;
 import static dev.klamm.metadata.PartitionInfo.NO_LEADER;
 
 import dev.klamm.config.ReplicationDefaults;
-import dev.klamm.config.Settings;
 import dev.klamm.metadata.BrokerInfo;
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.zookeeper.BrokerZnode;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -29,9 +28,9 @@ final class FactorGrowth {
     FactorGrowth(Term term) {
         this.cluster = term.cluster();
         this.defaultFactor = ReplicationDefaults.fullFactor(term.config());
-        internalFactors.put(TopicInfo.CONSUMER_OFFSETS, term.config().get(Settings.OFFSETS_TOPIC_REPLICATION_FACTOR));
-        internalFactors.put(
-                TopicInfo.TRANSACTION_STATE, term.config().get(Settings.TRANSACTION_STATE_LOG_REPLICATION_FACTOR));
+        for (InternalTopic topic : InternalTopic.ALL) {
+            internalFactors.put(topic.name(), term.config().get(topic.replicationFactor()));
+        }
     }
 
     Map<Partition, List<Integer>> targets() {

@@ -13,9 +13,9 @@ import dev.klamm.group.consumer.Topics;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
-import dev.klamm.metadata.TopicInfo;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.partition.Enlistment;
 import dev.klamm.partition.InternalLogs;
@@ -84,7 +84,7 @@ public final class GroupCoordinator extends VerticleBase {
         this.zooKeeper = zooKeeper;
         this.holdsLeaseAt = holdsLeaseAt;
         LongSupplier heapBytes = () ->
-                StateTopic.heapShare(metadata.image(), TopicInfo.CONSUMER_OFFSETS, brokerId, Limit.freeHeapBytes());
+                StateTopic.heapShare(metadata.image(), InternalTopic.CONSUMER_OFFSETS, brokerId, Limit.freeHeapBytes());
         this.limits = new GroupLimits(
                 Capacity.of(Limit.GROUPS, config, heapBytes), Capacity.of(Limit.GROUP_BYTES, config, heapBytes));
     }
@@ -98,7 +98,7 @@ public final class GroupCoordinator extends VerticleBase {
     @Override
     public Future<?> start() {
         var topic = new StateTopic(
-                TopicInfo.CONSUMER_OFFSETS,
+                InternalTopic.CONSUMER_OFFSETS,
                 Math.min(
                         brokerConfig.get(Settings.MESSAGE_MAX_BYTES),
                         brokerConfig.get(Settings.OFFSETS_TOPIC_SEGMENT_BYTES)),
@@ -247,7 +247,7 @@ public final class GroupCoordinator extends VerticleBase {
         ClusterImage image = metadata.image();
         Map<Integer, List<String>> byPartition = new HashMap<>();
         for (String id : groupIds) {
-            PartitionInfo partition = StateTopic.partitionOf(image, TopicInfo.CONSUMER_OFFSETS, id);
+            PartitionInfo partition = StateTopic.partitionOf(image, InternalTopic.CONSUMER_OFFSETS, id);
             if (partition != null) {
                 byPartition
                         .computeIfAbsent(partition.index(), index -> new ArrayList<>())

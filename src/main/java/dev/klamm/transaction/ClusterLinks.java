@@ -5,7 +5,7 @@ import dev.klamm.coordinator.Now;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.partition.Enlistment;
 import dev.klamm.partition.Marker;
 import dev.klamm.peer.Peer;
@@ -93,7 +93,7 @@ final class ClusterLinks implements Surroundings {
             return error;
         }
         ClusterImage image = outside.metadata().image();
-        if (image.topic(TopicInfo.TRANSACTION_STATE) != null
+        if (image.topic(InternalTopic.TRANSACTION_STATE) != null
                 && image.partition(partition.topic(), partition.partition()) == null) {
             return Errors.UNKNOWN_TOPIC_OR_PARTITION;
         }

@@ -9,8 +9,8 @@ import dev.klamm.coordinator.StateTopic;
 import dev.klamm.log.Disk;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.Endpoint;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.PartitionInfo;
-import dev.klamm.metadata.TopicInfo;
 import dev.klamm.partition.Confirmer;
 import dev.klamm.partition.Enlistment;
 import dev.klamm.peer.Peer;
@@ -60,12 +60,12 @@ public final class TransactionCoordinator implements Confirmer {
                 config,
                 () -> StateTopic.heapShare(
                         outside.metadata().image(),
-                        TopicInfo.TRANSACTION_STATE,
+                        InternalTopic.TRANSACTION_STATE,
                         outside.brokerId(),
                         Limit.freeHeapBytes()));
         capacity.exportTo(outside.metrics());
         var topic = new StateTopic(
-                TopicInfo.TRANSACTION_STATE,
+                InternalTopic.TRANSACTION_STATE,
                 Math.min(
                         config.get(Settings.MESSAGE_MAX_BYTES),
                         config.get(Settings.TRANSACTION_STATE_LOG_SEGMENT_BYTES)),
@@ -115,12 +115,12 @@ public final class TransactionCoordinator implements Confirmer {
     @Override
     public Future<Errors> confirm(Enlistment enlistment, TopicPartition partition) {
         String id = enlistment.transactionalId();
-        PartitionInfo state = StateTopic.partitionOf(outside.metadata().image(), TopicInfo.TRANSACTION_STATE, id);
+        PartitionInfo state = StateTopic.partitionOf(outside.metadata().image(), InternalTopic.TRANSACTION_STATE, id);
         if (state == null || state.leader() == outside.brokerId() || !isValid(id)) {
             var claimant = new Producer(enlistment.producerId(), enlistment.producerEpoch());
             return add(id, claimant, Set.of(partition), !enlistment.adds());
         }
-        var addressee = new TopicPartition(TopicInfo.TRANSACTION_STATE, state.index());
+        var addressee = new TopicPartition(InternalTopic.TRANSACTION_STATE, state.index());
         return loop.call(() -> Future.future(answer -> links.confirm(addressee, enlistment, partition, answer::complete)));
     }
 

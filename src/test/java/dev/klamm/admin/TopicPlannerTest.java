@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.metadata.ClusterImage;
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.protocol.UpdateMetadata;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +38,7 @@ class TopicPlannerTest {
     void theOffsetsTopicStartsWithTheReplicasThatFit(int brokers, int factor) {
         TopicPlanner planner = planner(brokers);
 
-        TopicPlan plan = plan(planner, planner.automatic(TopicInfo.CONSUMER_OFFSETS));
+        TopicPlan plan = plan(planner, planner.automatic(InternalTopic.CONSUMER_OFFSETS));
 
         assertThat(plan.replicas()).hasSize(50).allMatch(replicas -> replicas.size() == factor);
         assertThat(plan.configs()).containsEntry("cleanup.policy", "compact");
@@ -113,7 +113,7 @@ class TopicPlannerTest {
                 .hasMessageContaining("max.partitions");
         plan(planner, request("b", 2, 1));
         assertThatThrownBy(() -> planner.checkRoomFor(1)).isInstanceOf(PolicyViolationException.class);
-        assertThat(plan(planner, planner.automatic(TopicInfo.CONSUMER_OFFSETS)).replicas())
+        assertThat(plan(planner, planner.automatic(InternalTopic.CONSUMER_OFFSETS)).replicas())
                 .hasSize(50);
     }
 

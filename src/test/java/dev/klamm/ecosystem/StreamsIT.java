@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.bench.Cluster;
 import dev.klamm.bench.KafkaRelease;
 import dev.klamm.bench.ServerProcess;
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.testing.Clients;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -86,7 +86,7 @@ class StreamsIT {
             broker.kill();
             awaitProgress();
             broker.start();
-            cluster.awaitWhole("paid", TopicInfo.TRANSACTION_STATE, TopicInfo.CONSUMER_OFFSETS);
+            cluster.awaitWhole("paid", InternalTopic.TRANSACTION_STATE, InternalTopic.CONSUMER_OFFSETS);
         }
         awaitProgress();
         brokers.forEach(ServerProcess::kill);

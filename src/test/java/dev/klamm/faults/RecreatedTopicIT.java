@@ -4,7 +4,7 @@ import static dev.klamm.testing.Clients.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
@@ -88,7 +88,7 @@ class RecreatedTopicIT {
     }
 
     private void commitOffsets() throws Exception {
-        createOn(2, TopicInfo.CONSUMER_OFFSETS);
+        createOn(2, InternalTopic.CONSUMER_OFFSETS);
         createOn(1, ORDERS.topic());
         createOn(1, KEPT.topic());
         try (var plain = clients.consumer(Map.of("group.id", PLAIN));

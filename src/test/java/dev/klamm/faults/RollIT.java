@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.bench.Cluster;
 import dev.klamm.faults.MixedCluster.Software;
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.testing.Clients;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -35,7 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("external")
 class RollIT {
     private static final String[] BUSY_TOPICS = {
-        Rig.TOPIC, Bank.TOPIC, TopicInfo.CONSUMER_OFFSETS, TopicInfo.TRANSACTION_STATE
+        Rig.TOPIC, Bank.TOPIC, InternalTopic.CONSUMER_OFFSETS, InternalTopic.TRANSACTION_STATE
     };
 
     private MixedCluster mixed;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.bench.Cluster;
 import dev.klamm.bench.ServerProcess;
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.testing.Clients;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -116,7 +116,7 @@ class TransfersIT {
 
     private void awaitRecovery() {
         awaitProgress();
-        cluster.awaitWhole(Bank.TOPIC, TopicInfo.TRANSACTION_STATE, TopicInfo.CONSUMER_OFFSETS);
+        cluster.awaitWhole(Bank.TOPIC, InternalTopic.TRANSACTION_STATE, InternalTopic.CONSUMER_OFFSETS);
     }
 
     private void awaitProgress() {

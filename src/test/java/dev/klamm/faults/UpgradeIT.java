@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.bench.Cluster;
 import dev.klamm.bench.Klamm;
 import dev.klamm.bench.ServerProcess;
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
 import dev.klamm.testing.Stranger;
@@ -57,7 +57,7 @@ class UpgradeIT {
             "log.cleaner.backoff.ms=200",
             "log.retention.check.interval.ms=200");
     private static final String[] BUSY_TOPICS = {
-        Rig.TOPIC, Bank.TOPIC, TopicInfo.CONSUMER_OFFSETS, TopicInfo.TRANSACTION_STATE
+        Rig.TOPIC, Bank.TOPIC, InternalTopic.CONSUMER_OFFSETS, InternalTopic.TRANSACTION_STATE
     };
     /** One for each of the three partitions of the offsets topic. */
     private static final List<String> IDLE_GROUPS = List.of("x", "y", "z");
@@ -301,7 +301,7 @@ class UpgradeIT {
     private void awaitOffsetWithTopicId() {
         try (var consumer = clients.consumer(Map.of())) {
             consumer.assign(IntStream.range(0, IDLE_GROUPS.size())
-                    .mapToObj(index -> new TopicPartition(TopicInfo.CONSUMER_OFFSETS, index))
+                    .mapToObj(index -> new TopicPartition(InternalTopic.CONSUMER_OFFSETS, index))
                     .toList());
             await(
                     "an offset to be stored again with its topic's id",

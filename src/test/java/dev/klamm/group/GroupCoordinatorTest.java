@@ -7,8 +7,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.coordinator.StateRecord;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.MetadataCache;
-import dev.klamm.metadata.TopicInfo;
 import dev.klamm.protocol.UpdateMetadata;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -66,7 +66,7 @@ class GroupCoordinatorTest {
 
     @BeforeEach
     void deploy() throws TimeoutException {
-        announce(TopicInfo.CONSUMER_OFFSETS, new Uuid(2, 2));
+        announce(InternalTopic.CONSUMER_OFFSETS, new Uuid(2, 2));
         announce("orders", ORDERS_ID);
         get(vertx.deployVerticle(coordinator));
     }

@@ -2,7 +2,7 @@ package dev.klamm.group;
 
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.Loop;
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.partition.Enlistment;
 import dev.klamm.partition.InternalLogs;
 import dev.klamm.partition.Marker;
@@ -17,7 +17,7 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /** One partition of an internal topic, whose leadership and failures the test decides. */
 final class MemoryLog implements InternalLogs {
-    private static final TopicPartition PARTITION = new TopicPartition(TopicInfo.CONSUMER_OFFSETS, 0);
+    private static final TopicPartition PARTITION = new TopicPartition(InternalTopic.CONSUMER_OFFSETS, 0);
 
     private final TreeMap<Long, MemoryRecords> byLastOffset = new TreeMap<>();
     private LeadershipListener listener;

@@ -3,7 +3,7 @@ package dev.klamm.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.controller.ClusterEvent;
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.protocol.Apis;
 import java.util.List;
 import java.util.Map;
@@ -134,7 +134,7 @@ class ExceptionScenarioTest {
     @ParameterizedTest
     @ValueSource(strings = {"LedPartition.lambda$run", "PartitionJournal.stamped", "PartitionJournal.lambda$complete"})
     void coordinatorRefusesWhatWaitsAndLoadsItsPartitionAgain(String place) {
-        cluster.createTopic(TopicInfo.TRANSACTION_STATE, List.of(List.of(2, 3, 1)), Map.of());
+        cluster.createTopic(InternalTopic.TRANSACTION_STATE, List.of(List.of(2, 3, 1)), Map.of());
         cluster.settle();
         InitProducerIdResponseData first = initProducerId();
         plant(2, Bug.Site.TIME_OF_DAY, place);

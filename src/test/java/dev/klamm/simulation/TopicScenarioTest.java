@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.config.TopicConfig;
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.zookeeper.DeletionZnode;
 import dev.klamm.zookeeper.IsrChangeZnode;
 import dev.klamm.zookeeper.LogDirEventZnode;
@@ -216,7 +216,7 @@ class TopicScenarioTest {
     @Test
     void internalTopicGrowsAsBrokersJoin() {
         SimulatedCluster young = SimulatedCluster.of(1, Map.of());
-        young.createTopic(TopicInfo.CONSUMER_OFFSETS, Collections.nCopies(6, List.of(1)), Map.of());
+        young.createTopic(InternalTopic.CONSUMER_OFFSETS, Collections.nCopies(6, List.of(1)), Map.of());
         young.settle();
 
         young.broker(2).start();

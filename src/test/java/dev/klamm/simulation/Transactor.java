@@ -2,8 +2,8 @@ package dev.klamm.simulation;
 
 import dev.klamm.coordinator.StateTopic;
 import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.PartitionInfo;
-import dev.klamm.metadata.TopicInfo;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.transaction.Producer;
@@ -202,7 +202,7 @@ final class Transactor {
     }
 
     private <Q, R> Future<R> askCoordinator(Api<Q, R> api, int version, Q request) {
-        return ask(image -> StateTopic.partitionOf(image, TopicInfo.TRANSACTION_STATE, id), api, version, request);
+        return ask(image -> StateTopic.partitionOf(image, InternalTopic.TRANSACTION_STATE, id), api, version, request);
     }
 
     private <Q, R> Future<R> ask(Function<ClusterImage, PartitionInfo> route, Api<Q, R> api, int version, Q request) {

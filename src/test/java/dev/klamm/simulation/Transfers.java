@@ -1,6 +1,6 @@
 package dev.klamm.simulation;
 
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +68,7 @@ final class Transfers {
             cluster.features.onFinalized();
         }
         cluster.start(Simulation.REPLICAS + world.between(0, 1));
-        for (String topic : List.of(TOPIC, TopicInfo.TRANSACTION_STATE)) {
+        for (String topic : List.of(TOPIC, InternalTopic.TRANSACTION_STATE)) {
             List<List<Integer>> assignment = Stream.generate(() -> Operator.someBrokers(cluster, Simulation.REPLICAS))
                     .limit(PARTITIONS.size())
                     .toList();

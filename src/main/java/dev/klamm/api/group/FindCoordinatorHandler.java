@@ -11,9 +11,9 @@ import dev.klamm.api.access.ApiHandler;
 import dev.klamm.coordinator.StateTopic;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
-import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
 import io.vertx.core.Future;
 import java.util.List;
@@ -59,12 +59,13 @@ record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Vo
     public Future<FindCoordinatorResponseData> handle(FindCoordinatorRequestData request, RequestContext context) {
         boolean batched = context.version() >= FIRST_BATCHED_VERSION;
         List<String> keys = batched ? request.coordinatorKeys() : List.of(request.key());
-        if (request.keyType() != GROUP_KEY && request.keyType() != TRANSACTION_KEY) {
+        InternalTopic stateTopic = InternalTopic.forCoordinatorKeyType(request.keyType());
+        if (stateTopic == null) {
             String message = "This broker coordinates consumer groups and transactions, but no share groups.";
             return succeededFuture(respond(keys, batched, key -> refusal(key, Errors.INVALID_REQUEST, message)));
         }
         String listener = context.connection().listenerName();
-        String topic = request.keyType() == GROUP_KEY ? TopicInfo.CONSUMER_OFFSETS : TopicInfo.TRANSACTION_STATE;
+        String topic = stateTopic.name();
         return existing(topic)
                 .transform(
                         attempt -> succeededFuture(respond(keys, batched, key -> find(topic, key, listener))));

@@ -3,9 +3,9 @@ package dev.klamm.api.transaction;
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.coordinator.StateTopic;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
-import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
 import dev.klamm.transaction.Producer;
 import dev.klamm.transaction.TransactionCoordinator;
@@ -37,8 +37,8 @@ record AddOffsetsToTxnHandler(
     public Future<AddOffsetsToTxnResponseData> handle(AddOffsetsToTxnRequestData request, RequestContext context) {
         short version = context.version();
         // A producer looks for the group's coordinator only after this, so it may be the first to need the topic.
-        Future<Void> topic = metadata.image().topic(TopicInfo.CONSUMER_OFFSETS) == null
-                ? createTopic.apply(TopicInfo.CONSUMER_OFFSETS)
+        Future<Void> topic = metadata.image().topic(InternalTopic.CONSUMER_OFFSETS) == null
+                ? createTopic.apply(InternalTopic.CONSUMER_OFFSETS)
                 : Future.succeededFuture();
         return topic.transform(attempt -> add(request))
                 .map(error -> new AddOffsetsToTxnResponseData()
@@ -46,14 +46,14 @@ record AddOffsetsToTxnHandler(
     }
 
     private Future<Errors> add(AddOffsetsToTxnRequestData request) {
-        PartitionInfo offsets = StateTopic.partitionOf(metadata.image(), TopicInfo.CONSUMER_OFFSETS, request.groupId());
+        PartitionInfo offsets = StateTopic.partitionOf(metadata.image(), InternalTopic.CONSUMER_OFFSETS, request.groupId());
         if (offsets == null) {
             return Future.succeededFuture(Errors.COORDINATOR_LOAD_IN_PROGRESS);
         }
         return coordinator.add(
                 request.transactionalId(),
                 new Producer(request.producerId(), request.producerEpoch()),
-                Set.of(new TopicPartition(TopicInfo.CONSUMER_OFFSETS, offsets.index())),
+                Set.of(new TopicPartition(InternalTopic.CONSUMER_OFFSETS, offsets.index())),
                 false);
     }
 }

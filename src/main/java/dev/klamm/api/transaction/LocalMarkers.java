@@ -1,6 +1,6 @@
 package dev.klamm.api.transaction;
 
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.partition.Append;
 import dev.klamm.partition.Marker;
 import dev.klamm.partition.Partitions;
@@ -18,7 +18,7 @@ public record LocalMarkers(Partitions partitions, OffsetMarkers offsets) {
 
     /** Completes once the marker is committed, or with why it may not be. */
     public Future<Errors> write(TopicPartition partition, Marker marker) {
-        if (partition.topic().equals(TopicInfo.CONSUMER_OFFSETS)) {
+        if (partition.topic().equals(InternalTopic.CONSUMER_OFFSETS)) {
             return offsets.write(partition.partition(), marker);
         }
         return partitions

@@ -6,7 +6,7 @@ import dev.klamm.admin.plan.OffsetRange;
 import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.Workers;
 import dev.klamm.metadata.ClusterImage;
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -147,7 +147,7 @@ public final class Observatory {
         gossip.publish(sample);
         ClusterImage image = local.image();
         local.traffic().retain(topic -> image.topic(topic) != null);
-        if (timeMs % LagSeries.STEP_MS == 0 && image.topic(TopicInfo.CONSUMER_OFFSETS) != null) {
+        if (timeMs % LagSeries.STEP_MS == 0 && image.topic(InternalTopic.CONSUMER_OFFSETS) != null) {
             groupWatch.sample(timeMs);
         }
     }

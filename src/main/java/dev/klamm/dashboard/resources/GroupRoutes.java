@@ -17,8 +17,8 @@ import dev.klamm.dashboard.wire.Brokers;
 import dev.klamm.dashboard.wire.KafkaErrors;
 import dev.klamm.group.GroupState;
 import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.PartitionInfo;
-import dev.klamm.metadata.TopicInfo;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -118,7 +118,7 @@ record GroupRoutes(Observatory figures, Brokers brokers, Workers workers) {
                                                 .filter(read -> read.name().equals(topic))
                                                 .map(read -> describe(group, read.lag())))
                                 .toList())
-                        .withStale(survey.staleAmong(coordinators(image, TopicInfo.CONSUMER_OFFSETS)))));
+                        .withStale(survey.staleAmong(coordinators(image, InternalTopic.CONSUMER_OFFSETS)))));
     }
 
     private Future<Group> one(Call call) {

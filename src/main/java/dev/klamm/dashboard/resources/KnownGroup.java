@@ -4,8 +4,8 @@ import dev.klamm.coordinator.StateTopic;
 import dev.klamm.dashboard.live.GroupReport;
 import dev.klamm.dashboard.live.Survey;
 import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.PartitionInfo;
-import dev.klamm.metadata.TopicInfo;
 import java.util.Collection;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -29,7 +29,7 @@ record KnownGroup(GroupReport report, int coordinator, boolean fresh) {
     }
 
     private static int coordinatorOf(String groupId, ClusterImage image) {
-        PartitionInfo partition = StateTopic.partitionOf(image, TopicInfo.CONSUMER_OFFSETS, groupId);
+        PartitionInfo partition = StateTopic.partitionOf(image, InternalTopic.CONSUMER_OFFSETS, groupId);
         return partition == null ? PartitionInfo.NO_LEADER : partition.leader();
     }
 }

@@ -15,7 +15,7 @@ import dev.klamm.dashboard.http.Viewer;
 import dev.klamm.dashboard.wire.Brokers;
 import dev.klamm.dashboard.wire.KafkaErrors;
 import dev.klamm.dashboard.wire.PartitionName;
-import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.Comparator;
@@ -124,7 +124,7 @@ record TransactionRoutes(Brokers brokers, Workers workers) {
     private Future<List<Transaction>> unfinished(Set<Integer> stale, Viewer viewer) {
         var request = new ListTransactionsRequestData().setStateFilters(UNFINISHED);
         return fromEach(
-                GroupRoutes.coordinators(brokers.image(), TopicInfo.TRANSACTION_STATE),
+                GroupRoutes.coordinators(brokers.image(), InternalTopic.TRANSACTION_STATE),
                 stale,
                 coordinator -> brokers.ask(coordinator, Apis.LIST_TRANSACTIONS, VERSION, request)
                         .compose(listed -> {

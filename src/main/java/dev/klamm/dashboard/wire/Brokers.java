@@ -8,6 +8,7 @@ import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.http.Refusal;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.peer.Peer;
@@ -138,7 +139,7 @@ public final class Brokers {
     }
 
     public int coordinator(String groupId) {
-        PartitionInfo partition = StateTopic.partitionOf(image(), TopicInfo.CONSUMER_OFFSETS, groupId);
+        PartitionInfo partition = StateTopic.partitionOf(image(), InternalTopic.CONSUMER_OFFSETS, groupId);
         if (partition == null) {
             throw noSuchGroup(groupId);
         }
