@@ -14,14 +14,14 @@ import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
  */
 final class BrokerTraffic {
     private static final int CONSUMER = -1;
-    private static final short SASL_HANDSHAKE = 17;
-    private static final short SASL_AUTHENTICATE = 36;
 
     private BrokerTraffic() {}
 
     /** What any connection begins with. */
     static boolean isGreeting(short key) {
-        return key == Apis.API_VERSIONS.key() || key == SASL_HANDSHAKE || key == SASL_AUTHENTICATE;
+        return key == Apis.API_VERSIONS.key()
+                || key == Apis.SASL_HANDSHAKE.key()
+                || key == Apis.SASL_AUTHENTICATE.key();
     }
 
     /** The requests whose size follows that of the cluster. */

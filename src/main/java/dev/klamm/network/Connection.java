@@ -84,7 +84,7 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
         this.window = window;
         pace = new Pace(context.owner(), listener, this::scheduleTurn);
         stall = stalls.new Stall(() -> evict("it tied up memory while others did too (connections.max.stalled.bytes)"));
-        intake = new Intake(socket, memory, listener.hugeFrames(), () -> listener.isBroker(this), this::isHeldUp);
+        intake = new Intake(socket, memory, listener.limits().hugeFrames(), this::isBroker, this::isHeldUp);
         outbox = new Outbox(socket, listener, this::scheduleTurn);
         frames = intake.frames();
         decoder = listener.newDecoder(this);
@@ -374,10 +374,10 @@ final class Connection implements ClientConnection, FramedSocket.Listener {
         int correlationId = RequestDecoder.correlationId(frame);
         if (!api.supports(version)) {
             Exchange<R> exchange = enqueue(route, (short) 0, correlationId);
-            exchange.complete(TooNewApiVersions.answer(api), null);
+            exchange.complete(RequestDecoder.answerToTooNewApiVersions(api), null);
             return true;
         }
-        boolean metered = listener.quotas().limitsClients();
+        boolean metered = listener.limits().quotas().limitsClients();
         long sinceNanos = metered ? System.nanoTime() : 0;
         int sizeBytes = frame.remaining();
         Q request = decoder.read(api, frame);

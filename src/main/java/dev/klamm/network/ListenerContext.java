@@ -5,7 +5,6 @@ import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
-import dev.klamm.quota.Quotas;
 import dev.klamm.security.Authentication.Protection;
 import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
@@ -27,7 +26,7 @@ final class ListenerContext {
     private final Routes routes;
     private final RequestSize requestSize;
     private final ClosureLog closures;
-    private final Commons commons;
+    private final SharedLimits limits;
 
     private final AtomicInteger open = new AtomicInteger();
     private final Counter accepted;
@@ -42,9 +41,9 @@ final class ListenerContext {
             BrokerConfig config,
             Routes routes,
             ClosureLog closures,
-            Commons commons,
+            SharedLimits limits,
             Metrics metrics) {
-        this.commons = commons;
+        this.limits = limits;
         this.listener = listener;
         this.protection = protection;
         this.routes = routes;
@@ -54,7 +53,7 @@ final class ListenerContext {
                 ? SocketAddress.sharedRandomPort(SHARED_PORT_IDS.incrementAndGet(), host)
                 : SocketAddress.inetSocketAddress(listener.port(), host);
         interBroker = listener.name().equals(config.interBrokerListenerName());
-        maxRequestBytes = Means.maxRequestBytes(config);
+        maxRequestBytes = SharedLimits.maxRequestBytes(config);
         requestSize = new RequestSize(config.get(Settings.MAX_REQUEST_PARTITIONS));
 
         String[] label = {"listener", listener.name()};
@@ -81,7 +80,7 @@ final class ListenerContext {
 
     /** Whether the brokers' requests on this connection are believed to be a broker's, and so spared every limit. */
     boolean isBroker(ClientConnection connection) {
-        return interBroker && connection.isAuthenticated() && commons.brokers().test(connection);
+        return interBroker && connection.isAuthenticated() && limits.brokers().test(connection);
     }
 
     boolean isInterBroker() {
@@ -89,23 +88,15 @@ final class ListenerContext {
     }
 
     Admission newAdmission(ClientConnection connection, Seats.Seat seat, long nowNanos) {
-        return new Admission(commons.seats(), seat, commons.secrets(), () -> isBroker(connection), nowNanos);
+        return new Admission(limits.seats(), seat, limits.secrets(), () -> isBroker(connection), nowNanos);
     }
 
     RequestDecoder newDecoder(ClientConnection connection) {
         return new RequestDecoder(routes, maxRequestBytes, requestSize, () -> isBroker(connection));
     }
 
-    Quotas quotas() {
-        return commons.quotas();
-    }
-
-    Seats seats() {
-        return commons.seats();
-    }
-
-    HugeFrames hugeFrames() {
-        return commons.hugeFrames();
+    SharedLimits limits() {
+        return limits;
     }
 
     void onThrottled() {

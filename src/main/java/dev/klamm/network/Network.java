@@ -21,7 +21,7 @@ public final class Network {
     private final BrokerConfig config;
     private final Authentication authentication;
     private final Metrics metrics;
-    private final Commons commons;
+    private final SharedLimits limits;
     private final List<NetworkVerticle> verticles = new CopyOnWriteArrayList<>();
     private volatile Predicate<ClientConnection> brokers = connection -> true;
     private volatile @Nullable String deploymentId;
@@ -33,12 +33,7 @@ public final class Network {
             Quotas quotas,
             BrokerSecrets secrets,
             Metrics metrics) {
-        commons = new Commons(
-                quotas,
-                new Seats(config, quotas, Means.maxSockets(config)),
-                secrets,
-                new HugeFrames(Means.requestMemoryBytes(config)),
-                connection -> brokers.test(connection));
+        limits = SharedLimits.of(config, quotas, secrets, connection -> brokers.test(connection));
         this.vertx = vertx;
         this.config = config;
         this.authentication = authentication;
@@ -56,7 +51,7 @@ public final class Network {
         var closures = new ClosureLog(() -> System.nanoTime() / 1_000_000);
         List<ListenerContext> listeners = config.listeners().stream()
                 .map(listener -> new ListenerContext(
-                        listener, authentication.of(listener), config, routes, closures, commons, metrics))
+                        listener, authentication.of(listener), config, routes, closures, limits, metrics))
                 .toList();
         Histogram loopDelay =
                 metrics.histogram("klamm_event_loop_delay_seconds", "How late a timer runs on the network's loops.");
@@ -94,11 +89,11 @@ public final class Network {
     private void registerGauges() {
         metrics.gauge("klamm_request_memory_bytes", "Memory that holds requests.", () -> (double)
                 (verticles.stream().mapToLong(NetworkVerticle::requestBytes).sum()
-                        + commons.hugeFrames().reservedBytes()));
+                        + limits.hugeFrames().reservedBytes()));
         metrics.gauge(
                 "klamm_connections_paused",
                 "Connections that are not read because queued.max.request.bytes is used up.",
                 () -> verticles.stream().mapToInt(NetworkVerticle::pausedCount).sum()
-                        + commons.hugeFrames().waitingCount());
+                        + limits.hugeFrames().waitingCount());
     }
 }

@@ -48,8 +48,9 @@ final class NetworkVerticle extends VerticleBase {
         this.listeners = listeners;
         this.loopDelay = loopDelay;
         memory = new RequestMemory(
-                Means.requestMemoryBytes(config) / loopCount, task -> context.runOnContext(ignored -> task.run()));
-        stalls = new Stalls(Means.stalledBytes(config) / loopCount, System::nanoTime);
+                SharedLimits.requestMemoryBytes(config) / loopCount,
+                task -> context.runOnContext(ignored -> task.run()));
+        stalls = new Stalls(SharedLimits.stalledBytes(config) / loopCount, System::nanoTime);
         produceAllowance = new ProduceWindow.SharedAllowance(loopCount);
         long maxIdleMs = config.get(Settings.CONNECTIONS_MAX_IDLE_MS);
         maxIdleNanos = maxIdleMs < 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(maxIdleMs);
@@ -126,7 +127,8 @@ final class NetworkVerticle extends VerticleBase {
     private void accept(NetSocket socket, ListenerContext listener) {
         var framed = new FramedSocket(socket, context);
         InetSocketAddress client = framed.remoteAddress();
-        Seats.Seat seat = listener.seats().take(listener.listener().name(), client.getAddress(), System.nanoTime());
+        Seats.Seat seat =
+                listener.limits().seats().take(listener.listener().name(), client.getAddress(), System.nanoTime());
         if (!seat.taken()) {
             listener.onFault(client, String.valueOf(seat.objection()), null);
             framed.close();

@@ -60,7 +60,7 @@ final class Pace {
     Bill open(Exchange<?> exchange, Api<?, ?> api, Object request, int sizeBytes, long sinceNanos) {
         String user = exchange.connection().principal().getName();
         if (allowance == null || !allowance.isCurrentFor(user, exchange.clientId())) {
-            allowance = listener.quotas().allowanceOf(user, exchange.clientId());
+            allowance = listener.limits().quotas().allowanceOf(user, exchange.clientId());
         }
         int waitMs = allowance.charge(REQUEST_PERCENTAGE, 0, sinceNanos);
         if (api.key() == Apis.PRODUCE.key()) {

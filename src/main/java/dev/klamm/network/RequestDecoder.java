@@ -9,7 +9,10 @@ import dev.klamm.protocol.Headers;
 import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.message.ApiVersionsResponseData;
+import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
+import org.apache.kafka.common.protocol.Errors;
 
 /** Reads the requests of one connection. A request's header is key, version, correlation id and client id. */
 final class RequestDecoder {
@@ -57,6 +60,18 @@ final class RequestDecoder {
                     .formatted(api, version(frame), api.oldestVersion(), api.latestVersion()));
         }
         return route;
+    }
+
+    /** The one unsupported version that gets an answer. In the layout of v0, it names the versions to ask in. */
+    @SuppressWarnings("unchecked") // route lets no other API through in an unsupported version.
+    static <R> R answerToTooNewApiVersions(Api<?, R> api) {
+        var response = new ApiVersionsResponseData().setErrorCode(Errors.UNSUPPORTED_VERSION.code());
+        response.apiKeys()
+                .add(new ApiVersion()
+                        .setApiKey(api.key())
+                        .setMinVersion(api.oldestVersion())
+                        .setMaxVersion(api.latestVersion()));
+        return (R) response;
     }
 
     static short key(ByteBuffer frame) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Decides which new connections are taken. All event loops share it.
  *
  * <p>Clients must not be able to lock brokers out. An inter-broker listener beside others is not held to the broker's
- * total and rate. And past any limit it has spare seats, which only a broker's connection may keep ({@link Admission}).
+ * total and rate. And past any limit it has spare seats, which only a broker's connection may keep.
  */
 final class Seats {
     static final int SPARE_SEATS = 256;

@@ -1,6 +1,9 @@
 package dev.klamm.protocol;
 
+import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Message;
+import org.apache.kafka.common.protocol.Readable;
+import org.apache.kafka.common.protocol.Writable;
 import org.jspecify.annotations.Nullable;
 
 /** Gives back the versions, down to 0, that Kafka 3.9 serves and kafka-clients dropped in 4.0. */
@@ -42,5 +45,54 @@ final class OldVersions {
             case "DeleteAclsResponse" -> OldAdminLayouts.DeletedAcls.class;
             default -> null;
         };
+    }
+
+    /** Uses one codec from a version on, and below it another, which is built only if an old client ever comes. */
+    private static final class SplitCodec<M> implements MessageCodec<M> {
+        private final short firstCurrentVersion;
+        private final MessageCodec<M> current;
+        private final Supplier<MessageCodec<M>> buildOld;
+        private volatile @Nullable MessageCodec<M> old;
+
+        SplitCodec(short firstCurrentVersion, MessageCodec<M> current, Supplier<MessageCodec<M>> buildOld) {
+            this.firstCurrentVersion = firstCurrentVersion;
+            this.current = current;
+            this.buildOld = buildOld;
+        }
+
+        @Override
+        public M read(Readable in, short version) {
+            return codecFor(version).read(in, version);
+        }
+
+        @Override
+        public void write(M message, Writable out, short version) {
+            codecFor(version).write(message, out, version);
+        }
+
+        private MessageCodec<M> codecFor(short version) {
+            if (version >= firstCurrentVersion) {
+                return current;
+            }
+            MessageCodec<M> built = old;
+            if (built == null) {
+                built = buildOld.get();
+                old = built;
+            }
+            return built;
+        }
+    }
+
+    /** The codec of a dropped version whose layout is that of one that kafka-clients still has. */
+    private record SameAsVersion<M>(int kept, MessageCodec<M> codec) implements MessageCodec<M> {
+        @Override
+        public M read(Readable in, short version) {
+            return codec.read(in, (short) kept);
+        }
+
+        @Override
+        public void write(M message, Writable out, short version) {
+            codec.write(message, out, (short) kept);
+        }
     }
 }

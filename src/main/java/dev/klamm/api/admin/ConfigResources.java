@@ -2,6 +2,7 @@ package dev.klamm.api.admin;
 
 import dev.klamm.admin.ConfigAdmin;
 import dev.klamm.api.access.AccessContext;
+import dev.klamm.config.DescribedSetting;
 import dev.klamm.security.acl.AclNames;
 import java.util.List;
 import org.apache.kafka.common.acl.AclOperation;
@@ -10,8 +11,15 @@ import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** The resources and values that the requests about settings name. */
+/** What the requests about settings share. */
 final class ConfigResources {
+    private static final byte DYNAMIC_TOPIC_CONFIG = 1;
+    private static final byte DYNAMIC_BROKER_CONFIG = 2;
+    private static final byte DYNAMIC_DEFAULT_BROKER_CONFIG = 3;
+    private static final byte STATIC_BROKER_CONFIG = 4;
+    private static final byte DEFAULT_CONFIG = 5;
+    private static final byte DYNAMIC_BROKER_LOGGER_CONFIG = 6;
+
     private ConfigResources() {}
 
     static ConfigResource of(byte type, String name) {
@@ -46,5 +54,17 @@ final class ConfigResources {
             throw new InvalidRequestException("Null value not supported for: " + key);
         }
         return value;
+    }
+
+    /** The protocol's id for where a value comes from. */
+    static byte sourceId(DescribedSetting.Level level) {
+        return switch (level) {
+            case TOPIC -> DYNAMIC_TOPIC_CONFIG;
+            case LIVE_BROKER -> DYNAMIC_BROKER_CONFIG;
+            case LIVE_CLUSTER -> DYNAMIC_DEFAULT_BROKER_CONFIG;
+            case LOGGER -> DYNAMIC_BROKER_LOGGER_CONFIG;
+            case BROKER -> STATIC_BROKER_CONFIG;
+            case DEFAULT -> DEFAULT_CONFIG;
+        };
     }
 }

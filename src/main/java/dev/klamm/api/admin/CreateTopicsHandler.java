@@ -133,7 +133,7 @@ record CreateTopicsHandler(BrokerConfig config, Features features, TopicAdmin ad
                 .map(entry -> new CreatableTopicConfigs()
                         .setName(entry.setting().key())
                         .setValue(entry.value().orElse(null))
-                        .setConfigSource(ConfigSources.idOf(entry.level())))
+                        .setConfigSource(ConfigResources.sourceId(entry.level())))
                 .toList();
         return new CreatableTopicResult()
                 .setName(plan.name())

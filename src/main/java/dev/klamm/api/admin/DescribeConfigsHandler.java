@@ -78,7 +78,7 @@ record DescribeConfigsHandler(ConfigAdmin admin)
         return new DescribeConfigsResourceResult()
                 .setName(setting.key())
                 .setValue(described.value().orElse(null))
-                .setConfigSource(ConfigSources.idOf(described.level()))
+                .setConfigSource(ConfigResources.sourceId(described.level()))
                 .setIsSensitive(setting.sensitive())
                 .setConfigType(setting.type().kind().id())
                 .setDocumentation(request.includeDocumentation() ? setting.doc() : null)
@@ -86,7 +86,7 @@ record DescribeConfigsHandler(ConfigAdmin admin)
                         .map(layer -> new DescribeConfigsSynonym()
                                 .setName(layer.key())
                                 .setValue(layer.value().orElse(null))
-                                .setSource(ConfigSources.idOf(layer.level())))
+                                .setSource(ConfigResources.sourceId(layer.level())))
                         .toList());
     }
 

@@ -3,6 +3,8 @@ package dev.klamm.api.data;
 import static dev.klamm.api.access.Pieces.each;
 import static dev.klamm.api.access.Pieces.joined;
 import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.data.FetchSessions.CLOSING_EPOCH;
+import static dev.klamm.api.data.FetchSessions.OPENING_EPOCH;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import static org.apache.kafka.common.acl.AclOperation.READ;
@@ -31,16 +33,12 @@ import org.jspecify.annotations.Nullable;
  * allowed, and is called unknown once one of them is not. The client then names them all, and is refused those.
  */
 final class FetchAuthorization {
-    private static final short FIRST_WITH_TOPIC_IDS = 13;
-    private static final int OPENING_EPOCH = 0;
-    private static final int SESSIONLESS_EPOCH = -1;
-
     private FetchAuthorization() {}
 
     static Future<FetchResponseData> authorize(
             FetchRequestData request, AccessContext<FetchRequestData, FetchResponseData> access) {
         Session session = access.context().connection().attachment(Session.class, Session::new);
-        boolean full = request.sessionEpoch() == OPENING_EPOCH || request.sessionEpoch() == SESSIONLESS_EPOCH;
+        boolean full = request.sessionEpoch() == OPENING_EPOCH || request.sessionEpoch() == CLOSING_EPOCH;
         boolean follower = Math.max(request.replicaId(), request.replicaState().replicaId()) >= 0;
         if (follower && access.mayOnCluster(CLUSTER_ACTION)) {
             session.end();
@@ -49,7 +47,7 @@ final class FetchAuthorization {
         if (full) {
             session.begin(access.rights());
         }
-        boolean byId = access.version() >= FIRST_WITH_TOPIC_IDS;
+        boolean byId = access.version() >= FetchCursor.FIRST_VERSION_WITH_TOPIC_IDS;
         List<FetchableTopicResponse> refused = takeOut(
                 request.topics(),
                 topic -> follower
@@ -63,7 +61,7 @@ final class FetchAuthorization {
         if (!full) {
             return succeededFuture(new FetchResponseData().setErrorCode(Errors.FETCH_SESSION_ID_NOT_FOUND.code()));
         }
-        return access.proceed(request.setSessionEpoch(SESSIONLESS_EPOCH))
+        return access.proceed(request.setSessionEpoch(CLOSING_EPOCH))
                 .map(response -> response.setResponses(joined(response.responses(), refused)));
     }
 

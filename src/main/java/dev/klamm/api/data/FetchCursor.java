@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One partition of a fetch session: what the client last asked for, and what it was last told. */
 final class FetchCursor implements Read.Watcher {
-    private static final short FIRST_VERSION_WITH_TOPIC_IDS = 13;
+    static final short FIRST_VERSION_WITH_TOPIC_IDS = 13;
 
     /** A request gives the topic's name or its id, and leaves the other empty. */
     record Key(String topic, Uuid topicId, int index) {}

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class FetchSessions implements ClientConnection.Attachment {
     private static final int NO_SESSION = 0;
-    private static final int OPENING_EPOCH = 0;
-    private static final int CLOSING_EPOCH = -1;
+    static final int OPENING_EPOCH = 0;
+    static final int CLOSING_EPOCH = -1;
 
     private final Partitions partitions;
     private final MetadataCache metadata;

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.Specimens;
 import dev.klamm.testing.GuardedCluster;
 import dev.klamm.testing.WireClient;
 import java.lang.reflect.Modifier;
@@ -60,7 +61,8 @@ class NoRightsTest {
                     .all());
             done(root.fenceProducers(List.of(SECRET)).all());
 
-            Map<Short, Api<?, ?>> declared = Samples.declaredApis();
+            Map<Short, Api<?, ?>> declared =
+                    Specimens.apis().stream().collect(Collectors.toMap(Api::key, api -> api));
             var softly = new SoftAssertions();
             for (var advertised : stranger.send(Apis.API_VERSIONS, 0, new ApiVersionsRequestData())
                     .apiKeys()) {

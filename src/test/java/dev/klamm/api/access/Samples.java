@@ -1,15 +1,11 @@
 package dev.klamm.api.access;
 
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ControlledShutdown;
 import dev.klamm.protocol.LeaderAndIsr;
 import dev.klamm.protocol.StopReplica;
-import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.TreeMap;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.compress.Compression;
@@ -24,16 +20,6 @@ import org.apache.kafka.common.record.internal.SimpleRecord;
 
 /** Makes a request of any type and version from its schema: each list has one item, and each text is the same name. */
 record Samples(String name, Uuid topicId, int replicaId) {
-    /** Every request type that the protocol package declares, by key. */
-    static Map<Short, Api<?, ?>> declaredApis() throws Exception {
-        Map<Short, Api<?, ?>> apis = new HashMap<>();
-        for (Field field : Apis.class.getFields()) {
-            var api = (Api<?, ?>) field.get(null);
-            apis.put(api.key(), api);
-        }
-        return apis;
-    }
-
     Object of(Api<?, ?> api, short version) throws ReflectiveOperationException {
         return switch (api.name()) {
             case "LeaderAndIsr" -> new LeaderAndIsr.Request(9, false, 99, -1, (byte) 0, List.of(), List.of(), 0);

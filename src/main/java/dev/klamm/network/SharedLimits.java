@@ -3,14 +3,28 @@ package dev.klamm.network;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.OpenFileLimit;
 import dev.klamm.config.Settings;
+import dev.klamm.peer.BrokerSecrets;
+import dev.klamm.quota.Quotas;
 import io.netty.util.internal.PlatformDependent;
+import java.util.function.Predicate;
 
-/** The limits, cut down to what this process can afford: it must not run out before it reaches one. */
-final class Means {
-    /** For jars, ZooKeeper, other brokers, the dashboard and the spare seats. */
+/**
+ * The limits that all connections of a broker share, whatever their listener and their event loop. Each is cut down to
+ * what this process can afford, which must not run out of memory or files before it reaches one.
+ *
+ * @param secrets by which a connection proves to be a broker's
+ * @param brokers whether a connection has a broker's rights
+ */
+record SharedLimits(
+        Quotas quotas, Seats seats, HugeFrames hugeFrames, BrokerSecrets secrets, Predicate<ClientConnection> brokers) {
+    /** For jars, ZooKeeper, other brokers, the dashboard and the spare connections. */
     private static final int OTHER_FILES = 1024;
 
-    private Means() {}
+    static SharedLimits of(
+            BrokerConfig config, Quotas quotas, BrokerSecrets secrets, Predicate<ClientConnection> brokers) {
+        var seats = new Seats(config, quotas, maxSockets(config));
+        return new SharedLimits(quotas, seats, new HugeFrames(requestMemoryBytes(config)), secrets, brokers);
+    }
 
     static long requestMemoryBytes(BrokerConfig config) {
         long configured = config.get(Settings.QUEUED_MAX_REQUEST_BYTES);
@@ -26,7 +40,7 @@ final class Means {
     }
 
     /** A log that cannot open a file fails, so sockets leave the logs their share. */
-    static int maxSockets(BrokerConfig config) {
+    private static int maxSockets(BrokerConfig config) {
         int files = OpenFileLimit.read().orElse(Integer.MAX_VALUE);
         return (int) Math.max(files / 2, (long) files - config.get(Settings.LOG_MAX_OPEN_FILES) - OTHER_FILES);
     }
