@@ -2,25 +2,25 @@ package dev.klamm.broker;
 
 import dev.klamm.controller.ClusterEvent;
 import dev.klamm.controller.ControllerListener;
-import dev.klamm.dashboard.ClusterBus;
+import dev.klamm.dashboard.live.Timeline;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.partition.Partitions;
 import io.vertx.core.Future;
 
-/** Passes on what the controller's part of this broker sees: to the partitions, the metrics and the cluster bus. */
+/** Passes on what the controller's part of this broker sees: to the partitions, the metrics and the timeline. */
 final class ControllerNews implements ControllerListener {
     private final Partitions partitions;
-    private final ClusterBus bus;
+    private final Timeline timeline;
     private final Counter elections;
     private final Counter uncleanElections;
     private final Counter isrShrinks;
     private final Counter isrExpansions;
     private volatile boolean active;
 
-    ControllerNews(Partitions partitions, ClusterBus bus, Metrics metrics) {
+    ControllerNews(Partitions partitions, Timeline timeline, Metrics metrics) {
         this.partitions = partitions;
-        this.bus = bus;
+        this.timeline = timeline;
         elections = metrics.counter("klamm_controller_leader_changes_total", "Changes of a partition's leader.");
         uncleanElections = metrics.counter(
                 "klamm_controller_unclean_elections_total", "Leaders chosen that may lack committed records.");
@@ -54,6 +54,6 @@ final class ControllerNews implements ControllerListener {
         } else if (event instanceof ClusterEvent.ControllerResigned) {
             active = false;
         }
-        bus.timeline().record(event);
+        timeline.record(event);
     }
 }

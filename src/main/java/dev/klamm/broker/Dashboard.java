@@ -95,6 +95,7 @@ final class Dashboard {
                 base.metrics(),
                 parts.data().traffic(),
                 bus,
+                parts.timeline(),
                 base.peers(),
                 base::zooKeeper,
                 base.link()::serverFault,

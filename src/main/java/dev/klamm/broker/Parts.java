@@ -5,7 +5,7 @@ import dev.klamm.api.transaction.LocalMarkers;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.controller.ControllerVerticle;
-import dev.klamm.dashboard.ClusterBus;
+import dev.klamm.dashboard.live.Timeline;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.log.Cleaner;
 import dev.klamm.loop.LoopGroup;
@@ -27,10 +27,11 @@ record Parts(
         GroupCoordinator groups,
         TransactionCoordinator transactions,
         LocalMarkers markers,
+        Timeline timeline,
         ControllerVerticle controller,
         @Nullable Authorization acls) {
     /** Blocks. Each part is started after those that it calls. */
-    static Parts start(Foundation base, ClusterBus bus, Teardown teardown) {
+    static Parts start(Foundation base, Teardown teardown) {
         BrokerConfig config = base.config();
         LiveSettings settings = LiveSettings.load(base);
         DataPlane data = DataPlane.start(
@@ -48,6 +49,7 @@ record Parts(
                 config, base.identity().id(), base.metadata(), data.internalLogs(), base::zooKeeper, leases::isHeld);
         deploy(base.loops().coordinators(), "the group coordinator", groups, teardown);
         var markers = new LocalMarkers(data.partitions(), groups::writeMarker);
+        var timeline = new Timeline(base.identity().id(), System::currentTimeMillis);
         var parts = new Parts(
                 data,
                 settings,
@@ -56,12 +58,13 @@ record Parts(
                 groups,
                 startTransactions(base, data, markers, teardown),
                 markers,
+                timeline,
                 new ControllerVerticle(
                         base.identity(),
                         config,
                         base::zooKeeper,
                         base.peers(),
-                        new ControllerNews(data.partitions(), bus, base.metrics())),
+                        new ControllerNews(data.partitions(), timeline, base.metrics())),
                 config.find(Settings.AUTHORIZER_CLASS_NAME).isPresent() ? Authorization.start(base, teardown) : null);
         deploy(base.loops().controller(), "the controller", parts.controller(), teardown);
         return parts;

@@ -103,7 +103,7 @@ final class Startup {
         Foundation base = lay(vertx, authentication, logs, dashboard, opening);
         ClusterBus bus = createBus(base);
         watchLogDirs(base);
-        Parts parts = Parts.start(base, bus, teardown);
+        Parts parts = Parts.start(base, teardown);
         step("the parts");
         var network = new Network(
                 vertx, config, base.authentication(), parts.settings().followQuotas(), secrets, metrics);

@@ -1,6 +1,5 @@
 package dev.klamm.dashboard;
 
-import dev.klamm.dashboard.live.Timeline;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Unexpected;
 import dev.klamm.security.tls.ListenerTls;
@@ -63,7 +62,6 @@ public final class ClusterBus implements AutoCloseable {
     private final ScheduledThreadPoolExecutor keeper =
             new ScheduledThreadPoolExecutor(1, task -> new Thread(threads, task, "klamm-cluster-bus"));
 
-    private final Timeline timeline;
     private final List<Subscription> subscriptions = new ArrayList<>();
     private volatile long wantedSessionId = ZooKeeperClient.NO_SESSION;
     private volatile @Nullable BusMembership membership;
@@ -74,7 +72,6 @@ public final class ClusterBus implements AutoCloseable {
         this.session = session;
         this.brokerId = brokerId;
         this.address = address;
-        this.timeline = new Timeline(brokerId, System::currentTimeMillis);
         keeper.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
         address.tls().ifPresent(tls -> tls.onChange(renewed -> onKeeper(0, this::rejoin)));
     }
@@ -83,11 +80,6 @@ public final class ClusterBus implements AutoCloseable {
     public void join(ZooKeeperClient zooKeeper) {
         zooKeeper.onSession(event -> follow(zooKeeper.sessionId()));
         follow(zooKeeper.sessionId());
-    }
-
-    /** The events that the bus has brought, and is to carry. It takes them from before the bus is joined. */
-    public Timeline timeline() {
-        return timeline;
     }
 
     /** The brokers on the bus, in order; none while this one is off it. */

@@ -32,6 +32,7 @@ public record LocalBroker(
         Metrics metrics,
         TopicTraffic traffic,
         ClusterBus bus,
+        Timeline timeline,
         Peers peers,
         Function<Context, ZooKeeperClient> zooKeeper,
         Supplier<Optional<String>> zooKeeperFault,
@@ -47,10 +48,6 @@ public record LocalBroker(
 
     public ClusterImage image() {
         return metadata.image();
-    }
-
-    public Timeline timeline() {
-        return bus.timeline();
     }
 
     public static String version() {
