@@ -179,6 +179,11 @@ final class ClassicGroup implements Membership {
     }
 
     @Override
+    public GroupType type() {
+        return GroupType.CLASSIC;
+    }
+
+    @Override
     public GroupState state() {
         return state;
     }

@@ -93,6 +93,11 @@ record ConsumerMembership(ConsumerGroup group, ClassicGuests guests) implements 
     }
 
     @Override
+    public GroupType type() {
+        return GroupType.CONSUMER;
+    }
+
+    @Override
     public GroupState state() {
         if (isDeserted()) {
             return GroupState.EMPTY;

@@ -44,7 +44,7 @@ final class Group {
 
     /** To be called after whatever may have switched the protocol. The offsets count their own bytes. */
     void recount() {
-        long present = GroupLimits.bytesOf(id, members());
+        long present = GroupLimits.bytesOf(id, members().type());
         bytes.add(present - countedBytes);
         countedBytes = present;
     }
@@ -72,7 +72,7 @@ final class Group {
                 .setGroupId(id)
                 .setProtocolType(members().protocolType())
                 .setGroupState(members().state().wireName())
-                .setGroupType((members() instanceof ClassicGroup ? GroupType.CLASSIC : GroupType.CONSUMER).wireName());
+                .setGroupType(members().type().wireName());
         if (listed == null || !listed.equals(present)) {
             listed = present;
         }

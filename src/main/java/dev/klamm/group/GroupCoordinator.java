@@ -115,7 +115,7 @@ public final class GroupCoordinator extends VerticleBase {
                 metadata,
                 topic,
                 (journal, alarms) -> new GroupShard(new ShardContext(
-                        rules, journal, alarms, topicsNow, registry, UUID::randomUUID, limits, changes)));
+                        rules, journal, alarms, topicsNow, registry, UUID::randomUUID, limits), changes));
         shards.followLeadership();
         unsubscribe = metadata.subscribe(new DeletedTopics(
                 metadata.image(), oldIds -> shards.tellAll(shard -> shard.onTopicsDeleted(oldIds, Now.on(loop)))));

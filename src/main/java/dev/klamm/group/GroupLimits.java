@@ -11,8 +11,8 @@ record GroupLimits(Capacity groups, Capacity bytes) {
     private static final int OFFSET_BYTES = 80;
 
     /** Without its offsets. Members are left out too, as they go when their sessions end. */
-    static long bytesOf(String groupId, Membership members) {
-        return (members instanceof ClassicGroup ? CLASSIC_GROUP_BYTES : CONSUMER_GROUP_BYTES) + bytesOf(groupId);
+    static long bytesOf(String groupId, GroupType type) {
+        return (type == GroupType.CLASSIC ? CLASSIC_GROUP_BYTES : CONSUMER_GROUP_BYTES) + bytesOf(groupId);
     }
 
     /** The table for one group's offsets in one topic. */

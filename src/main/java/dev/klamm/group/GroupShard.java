@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** The groups of one partition of {@code __consumer_offsets}. It finds the group that a request is for. */
 final class GroupShard implements Shard {
     private final ShardContext context;
+    private final GroupChanges changes;
     private final Map<String, Group> groups = new HashMap<>();
     private final OpenTransactions transactions = new OpenTransactions();
     private final GroupReplay replay = new GroupReplay(this::findOrCreate);
@@ -41,8 +42,9 @@ final class GroupShard implements Shard {
     private final Usage bytes;
     private boolean serving;
 
-    GroupShard(ShardContext context) {
+    GroupShard(ShardContext context, GroupChanges changes) {
         this.context = context;
+        this.changes = changes;
         this.count = new Usage(context.limits().groups());
         this.bytes = new Usage(context.limits().bytes());
         this.retentionCheck = context.alarms().create(this::checkRetention);
@@ -87,7 +89,7 @@ final class GroupShard implements Shard {
         serving = false;
         count.close();
         bytes.close();
-        groups.values().forEach(context.changes()::onGone);
+        groups.values().forEach(changes::onGone);
         reconciler.onUnloaded();
         groups.values().forEach(group -> group.members().retire(Errors.NOT_COORDINATOR));
     }
@@ -287,7 +289,7 @@ final class GroupShard implements Shard {
     }
 
     void reportAllAsChanged() {
-        groups.values().forEach(context.changes()::onChanged);
+        groups.values().forEach(changes::onChanged);
     }
 
     void onTopicsDeleted(Map<String, Uuid> oldIds, Now now) {
@@ -333,7 +335,7 @@ final class GroupShard implements Shard {
             return new Group(id, context, transactions, bytes, () -> forget(id));
         });
         if (serving) {
-            context.changes().onChanged(group);
+            changes.onChanged(group);
         }
         return group;
     }
@@ -344,7 +346,7 @@ final class GroupShard implements Shard {
             count.add(-1);
             group.uncount();
             if (serving) {
-                context.changes().onGone(group);
+                changes.onGone(group);
             }
         }
     }

@@ -14,7 +14,7 @@ import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** The members of a group, under either protocol. Both serve the classic requests. */
-sealed interface Membership permits ClassicGroup, ConsumerMembership {
+interface Membership {
     void join(JoinRequest request, Now now, Consumer<JoinGroupResponseData> reply);
 
     void sync(SyncGroupRequestData request, Now now, Consumer<SyncGroupResponseData> reply);
@@ -32,6 +32,8 @@ sealed interface Membership permits ClassicGroup, ConsumerMembership {
     Errors admitFetch(Caller caller);
 
     GroupDescription describe();
+
+    GroupType type();
 
     GroupState state();
 

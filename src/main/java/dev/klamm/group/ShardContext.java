@@ -14,5 +14,4 @@ record ShardContext(
         Supplier<Topics> topics,
         TopicRegistry registry,
         Supplier<UUID> uuids,
-        GroupLimits limits,
-        GroupChanges changes) {}
+        GroupLimits limits) {}

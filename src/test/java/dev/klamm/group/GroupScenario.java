@@ -312,7 +312,7 @@ final class GroupScenario {
             }
         };
         shard = new GroupShard(new ShardContext(
-                config, journal, alarms, () -> topics, registry, () -> new UUID(0, uuids++), limits, changes));
+                config, journal, alarms, () -> topics, registry, () -> new UUID(0, uuids++), limits), changes);
         for (int offset = 0; offset < log.size(); offset++) {
             Entry entry = log.get(offset);
             if (entry.record() == null) {
