@@ -317,7 +317,7 @@ class CompactionTest {
     void aCompactionThatIsRestingGivesWayToATruncationOrADeletion(boolean truncates) throws IOException {
         segment(TestBatch.of("a=1"), TestBatch.of("a=2"));
         rig.maintain();
-        Compaction compaction = rig.stored().compaction();
+        Compaction compaction = rig.compaction();
         Path unfinished = Disks.withSuffix(firstSegment(), SegmentNames.CLEANED);
         CompletableFuture<Boolean> writing = new CompletableFuture<>();
         FutureTask<Boolean> running = new FutureTask<>(() -> compaction.claim()

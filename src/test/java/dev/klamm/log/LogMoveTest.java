@@ -252,15 +252,13 @@ class LogMoveTest implements Disk {
     private void maintainAndCompact() throws IOException {
         nowMs += 60_000;
         log.maintain(nowMs);
-        Compaction offer = stored.compaction();
-        if (offer != null && offer.claim()) {
-            offer.run(new TestCleaner(null) {
-                @Override
-                public long wallClockMs() {
-                    return nowMs;
-                }
-            });
-        }
+        var cleaner = new TestCleaner(null) {
+            @Override
+            public long wallClockMs() {
+                return nowMs;
+            }
+        };
+        cleaner.run(stored.compaction());
     }
 
     private LogMove begin() {

@@ -126,7 +126,7 @@ class LogPropertyTest {
         /** Each file loses a random part of what was not flushed. Sometimes all that can be rebuilt is lost too. */
         private void losePower() throws IOException {
             long flushedOffset = Math.max(
-                    rig.log().flushedOffset(), rig.stored().files().snapshots().newestOffset());
+                    rig.log().flushedOffset(), rig.files().snapshots().newestOffset());
             long endOffset = rig.log().endOffset();
             Path copy = rig.copy();
             Path folder = LogRig.folderIn(copy);

@@ -68,6 +68,16 @@ final class LogRig implements Disk, AutoCloseable {
         return requireNonNull(stored);
     }
 
+    LogFiles files() {
+        return stored().files();
+    }
+
+    /** The last compaction that the log has offered. */
+    @Nullable
+    Compaction compaction() {
+        return stored().compaction();
+    }
+
     Path folder() {
         return folderIn(directory);
     }
@@ -84,7 +94,7 @@ final class LogRig implements Disk, AutoCloseable {
     }
 
     List<Long> segmentBases() {
-        return stored().files().segments().stream().map(Segment::baseOffset).toList();
+        return files().segments().stream().map(Segment::baseOffset).toList();
     }
 
     void set(String... topicSettings) {

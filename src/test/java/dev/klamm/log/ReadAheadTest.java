@@ -49,7 +49,7 @@ class ReadAheadTest {
     @ValueSource(ints = {0, 300, 4096, 1_000_000})
     void whatWasReadAheadIsWhatAWorkerWouldFind(int indexIntervalBytes) throws IOException {
         try (LogRig rig = filled(2000, "index.interval.bytes=" + indexIntervalBytes, "segment.bytes=300000")) {
-            var worker = new LogSearch(rig.stored().files());
+            var worker = new LogSearch(rig.files());
             var random = new Random(indexIntervalBytes);
             long endOffset = rig.log().endOffset();
             int withoutWorker = 0;
@@ -178,8 +178,8 @@ class ReadAheadTest {
     void aRangeGrowsOnlyByWhatItsReaderTook() throws IOException {
         // With so sparse an index, a reader needs a worker long before the end of a range.
         try (LogRig rig = filled(4000, "index.interval.bytes=100000000")) {
-            var ahead = new ReadAhead(rig.stored().files(), () -> 0);
-            var worker = new LogSearch(rig.stored().files());
+            var ahead = new ReadAhead(rig.files(), () -> 0);
+            var worker = new LogSearch(rig.files());
             long endOffset = rig.log().endOffset();
             int longestBytes = 0;
             for (long offset = 0; offset < endOffset / 2; ) {
@@ -220,9 +220,9 @@ class ReadAheadTest {
     void pagesAreTrustedToStayCachedOnlyForAMoment() throws IOException {
         try (LogRig rig = filled(100)) {
             var nanos = new AtomicLong(Long.MAX_VALUE - 5);
-            var ahead = new ReadAhead(rig.stored().files(), nanos::get);
+            var ahead = new ReadAhead(rig.files(), nanos::get);
             long endOffset = rig.log().endOffset();
-            LogSearch.Found found = new LogSearch(rig.stored().files()).read(0, endOffset, 100, false, FETCH_BYTES);
+            LogSearch.Found found = new LogSearch(rig.files()).read(0, endOffset, 100, false, FETCH_BYTES);
             found.records().slice().release();
             ahead.add(found.ahead());
 

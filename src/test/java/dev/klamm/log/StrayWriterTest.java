@@ -125,7 +125,7 @@ class StrayWriterTest {
             List<Seen> before = rig.records();
             List<Path> crashes = new ArrayList<>();
 
-            StrayWriter.write(rig.stored().files().directory(), LogRig.PARTITION, Uuid.randomUuid(), stray -> {
+            StrayWriter.write(rig.files().directory(), LogRig.PARTITION, Uuid.randomUuid(), stray -> {
                 for (Path segment : LogRig.files(rig.folder(), SegmentNames.LOG)) {
                     stray.addWhole(segment);
                     crashes.add(rig.copy());

@@ -1,6 +1,7 @@
 package dev.klamm.log;
 
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the compaction that a log offers, on the test's thread. */
 class TestCleaner implements Compaction.Host {
@@ -19,7 +20,11 @@ class TestCleaner implements Compaction.Host {
     /** Returns whether one was due and ran to its end. */
     boolean clean() throws IOException {
         rig.maintain();
-        Compaction offer = rig.stored().compaction();
+        return run(rig.compaction());
+    }
+
+    /** Returns whether it was on offer and ran to its end. */
+    boolean run(@Nullable Compaction offer) throws IOException {
         return offer != null && offer.claim() && offer.run(this);
     }
 
