@@ -1,7 +1,6 @@
 package dev.klamm.log;
 
 import dev.klamm.config.TopicConfig;
-import dev.klamm.log.Producers.Producer;
 import dev.klamm.log.Producers.Written;
 import dev.klamm.metadata.TopicInfo;
 import io.vertx.core.Future;
@@ -137,7 +136,7 @@ final class FileLog implements Log {
 
     @Override
     public List<ActiveProducer> activeProducers() {
-        return producers.all().stream().map(Producer::describe).toList();
+        return producers.describe();
     }
 
     @Override

@@ -29,7 +29,7 @@ final class FolderCopy {
     private static final List<String> COMPANIONS = Stream.concat(
                     SegmentNames.INDEXES.stream(), Stream.of(SegmentNames.SNAPSHOT))
             .toList();
-    
+
     /** How far a segment has been copied. That holds only for as long as the segment is not cut. */
     private static final class Progress {
         final int cuts;

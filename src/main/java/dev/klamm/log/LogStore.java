@@ -276,7 +276,7 @@ public final class LogStore implements AutoCloseable {
 
     /** One for each directory that was online at the start. It does not block. */
     public List<DirectoryWork> directoryWork() {
-        return directories.stream().map(directory -> directory.work()).toList();
+        return directories.stream().map(LogDirectory::work).toList();
     }
 
     /** Whether the partition needs a directory that has stalled, to be used, moved or made. It does not block. */

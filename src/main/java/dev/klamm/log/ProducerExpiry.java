@@ -39,9 +39,9 @@ final class ProducerExpiry {
 
     /**
      * Whether a follower is to {@link #expire} the batch's producer right after the append. One that copies an old log
-     * meets producers that have long expired, perhaps more than fit in the heap. The time on a client's records does not
-     * tell which those are, as a live producer may give any. So the leader decides, or the time on a marker, which a
-     * broker has set.
+     * meets producers that have long expired, perhaps more than fit in the heap. The time on a client's records does
+     * not tell which those are, as a live producer may give any. So the leader decides, or the time on a marker, which
+     * a broker has set.
      */
     boolean hasExpiredOnLeader(Producers producers, ByteBuffer batch, LeaderOffsets leader, long wallClockMs) {
         if (!Batches.hasProducer(batch)) {

@@ -64,7 +64,7 @@ final class Producers {
             recent.addLast(batch);
         }
 
-        ActiveProducer describe() {
+        private ActiveProducer describe() {
             int lastSequence = recent.isEmpty() ? -1 : recent.getLast().lastSequence();
             return new ActiveProducer(id, epoch, lastSequence, lastWrittenMs, coordinatorEpoch, transactionOffset);
         }
@@ -116,6 +116,10 @@ final class Producers {
     @Nullable
     Producer get(long id) {
         return byId.get(id);
+    }
+
+    List<ActiveProducer> describe() {
+        return byId.values().stream().map(Producer::describe).toList();
     }
 
     boolean knows(long id) {

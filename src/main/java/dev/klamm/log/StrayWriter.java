@@ -65,7 +65,7 @@ final class StrayWriter {
     }
 
     /** For one who is reading the log's files. */
-    void addFrom(long offset, LogFiles files) throws IOException {
+    private void addFrom(long offset, LogFiles files) throws IOException {
         for (Segment segment : files.segmentsFrom(offset)) {
             if (segment.sizeBytes() > 0 && segment.endOffset() > offset) {
                 addFrom(offset, segment);
