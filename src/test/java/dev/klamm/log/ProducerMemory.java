@@ -23,6 +23,14 @@ public final class ProducerMemory {
         }
     }
 
+    public void onCommitted(long highWatermark) {
+        producers.unstable().onCommitted(highWatermark);
+    }
+
+    public List<ActiveProducer> active() {
+        return producers.describe();
+    }
+
     public long stableOffset(long highWatermark) {
         return producers.unstable().stableOffset(highWatermark);
     }

@@ -24,8 +24,12 @@ import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.OffsetOutOfRangeException;
 
-/** A log in memory that outlives its process, and knows which of its records a loss of power could take. */
+/**
+ * A log in memory that outlives its process, and knows which of its records a loss of power could take.
+ * {@link FakeLogContractTest} holds it to the behaviour of the real one.
+ */
 final class FakeLog implements Log {
     record Slice(ByteBuffer bytes) implements LogSlice {
         @Override
@@ -58,6 +62,7 @@ final class FakeLog implements Log {
 
     private ProducerMemory producers = new ProducerMemory();
     private TopicConfig config;
+    private Future<Void> truncation = Future.succeededFuture();
     private long flushedOffset;
     private long highWatermark;
     private long checkpointedHighWatermark;
@@ -83,6 +88,7 @@ final class FakeLog implements Log {
 
     /** What the next process finds: the records below this offset, and the last checkpoint. */
     void recoverUpTo(long offset) {
+        truncation = Future.succeededFuture(); // One that was under way has died with the process.
         cutAt(offset);
         highWatermark = Math.min(checkpointedHighWatermark, offset);
     }
@@ -124,7 +130,7 @@ final class FakeLog implements Log {
 
     @Override
     public long sizeBytes() {
-        return endOffset() * Batch.SIZE_BYTES;
+        return batches.stream().mapToLong(batch -> batch.bytes().capacity()).sum();
     }
 
     @Override
@@ -134,7 +140,10 @@ final class FakeLog implements Log {
 
     @Override
     public void setHighWatermark(long offset) {
-        highWatermark = Math.min(offset, endOffset());
+        if (truncation.isComplete()) {
+            highWatermark = Math.max(0, Math.min(offset, endOffset()));
+            producers.onCommitted(highWatermark);
+        }
         disk.onCall(Bug.Site.LOG_WRITE);
     }
 
@@ -160,7 +169,7 @@ final class FakeLog implements Log {
 
     @Override
     public List<ActiveProducer> activeProducers() {
-        return List.of();
+        return producers.active();
     }
 
     @Override
@@ -179,8 +188,8 @@ final class FakeLog implements Log {
         if (original >= 0) {
             return new Appended(original, original, -1);
         }
+        new Batch(bytes.slice()).place(endOffset(), leaderEpoch);
         Batch batch = Batch.copyOf(bytes);
-        batch.place(endOffset(), leaderEpoch);
         append(batch);
         disk.onCall(Bug.Site.LOG_WRITE);
         return new Appended(batch.offset(), batch.offset(), -1);
@@ -193,6 +202,10 @@ final class FakeLog implements Log {
 
     @Override
     public void appendAsFollower(ByteBuffer bytes, LeaderOffsets leader, long wallClockMs) {
+        if (Batches.baseOffset(bytes) != endOffset()) { // Nothing is compacted here, so there are no gaps either.
+            throw new IllegalArgumentException("A batch at offset " + Batches.baseOffset(bytes) + " cannot follow "
+                    + partition + ", which ends at " + endOffset() + ".");
+        }
         append(Batch.copyOf(bytes));
         disk.onCall(Bug.Site.LOG_WRITE);
     }
@@ -211,15 +224,27 @@ final class FakeLog implements Log {
 
     @Override
     public Future<LogSlice> read(long offset, long limitOffset, int maxBytes) {
+        if (!truncation.isComplete()) {
+            return truncation.compose(done -> read(offset, limitOffset, maxBytes));
+        }
         disk.onCall(Bug.Site.LOG_READ);
-        long available = Math.min(limitOffset, endOffset()) - offset;
-        int count = (int) Math.min(available, Math.max(1, maxBytes / Batch.SIZE_BYTES));
-        if (count <= 0) {
+        if (offset < 0 || offset > endOffset()) {
+            return Future.failedFuture(new OffsetOutOfRangeException("Offset " + offset + " is outside the log."));
+        }
+        List<Batch> found = new ArrayList<>();
+        int sizeBytes = 0;
+        for (int at = (int) offset; at < Math.min(limitOffset, endOffset()); at++) {
+            int batchBytes = batches.get(at).bytes().capacity();
+            if (!found.isEmpty() && batchBytes > maxBytes - sizeBytes) {
+                break;
+            }
+            found.add(batches.get(at));
+            sizeBytes += batchBytes;
+        }
+        if (found.isEmpty()) {
             return Future.succeededFuture();
         }
-        List<Batch> found = batches.subList((int) offset, (int) offset + count);
-        ByteBuffer bytes = ByteBuffer.allocate(
-                found.stream().mapToInt(batch -> batch.bytes().capacity()).sum());
+        ByteBuffer bytes = ByteBuffer.allocate(sizeBytes);
         found.forEach(batch -> bytes.put(batch.bytes().array()));
         var slice = new Slice(bytes.flip());
         return disk.isCold() ? disk.later(() -> {}).map(slice) : Future.succeededFuture(slice);
@@ -259,7 +284,7 @@ final class FakeLog implements Log {
     @Override
     public int epochAt(long offset) {
         for (var epoch : epochs.descendingMap().entrySet()) {
-            if (epoch.getValue() <= offset) {
+            if (epoch.getValue() <= offset && offset <= endOffset()) {
                 return epoch.getKey();
             }
         }
@@ -269,7 +294,7 @@ final class FakeLog implements Log {
     @Override
     public EpochEnd endOf(int leaderEpoch) {
         Map.Entry<Integer, Long> next = epochs.higherEntry(leaderEpoch);
-        if (next == null) {
+        if (next == null || leaderEpoch < 0) {
             return epochs.containsKey(leaderEpoch) ? new EpochEnd(leaderEpoch, endOffset()) : EpochEnd.UNKNOWN;
         }
         return new EpochEnd(Objects.requireNonNullElse(epochs.floorKey(leaderEpoch), leaderEpoch), next.getValue());
@@ -286,11 +311,16 @@ final class FakeLog implements Log {
 
     @Override
     public Future<Void> truncateTo(long offset) {
-        return disk.later(() -> {
+        if (offset >= endOffset()) {
+            epochs.values().removeIf(start -> start >= endOffset());
+            return Future.succeededFuture();
+        }
+        truncation = disk.later(() -> {
             FakeDisk.Stray tail = strayFrom(offset);
             cutAt(offset);
             disk.onErased(tail);
         });
+        return truncation;
     }
 
     @Override
@@ -309,7 +339,11 @@ final class FakeLog implements Log {
     }
 
     @Override
-    public void advanceStartOffset(long offset) {}
+    public void advanceStartOffset(long offset) {
+        if (offset > 0) {
+            throw new UnsupportedOperationException("Simulated logs have no retention");
+        }
+    }
 
     /** Stands in for the kernel's write-back and for the checkpoint of the high watermark. */
     @Override
