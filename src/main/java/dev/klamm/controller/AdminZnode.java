@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
@@ -14,13 +15,15 @@ import org.slf4j.LoggerFactory;
 final class AdminZnode {
     private static final Logger LOG = LoggerFactory.getLogger(AdminZnode.class);
 
-    private final Term term;
+    private final ZooKeeperClient zookeeper;
+    private final FencedWriter writer;
     private final String path;
     private Optional<Znode> node = Optional.empty();
     private final Freshness freshness = new Freshness();
 
-    AdminZnode(Term term, String path) {
-        this.term = term;
+    AdminZnode(ZooKeeperClient zookeeper, FencedWriter writer, String path) {
+        this.zookeeper = zookeeper;
+        this.writer = writer;
         this.path = path;
     }
 
@@ -38,7 +41,7 @@ final class AdminZnode {
     }
 
     Future<Void> refresh() {
-        return freshness.readIfStale(() -> term.zookeeper().get(path).map(found -> node = found));
+        return freshness.readIfStale(() -> zookeeper.get(path).map(found -> node = found));
     }
 
     /** Fails if the operator has changed it since it was read, as do the other writes. */
@@ -65,6 +68,6 @@ final class AdminZnode {
     }
 
     private Future<Void> write(Write write, Optional<Znode> after) {
-        return term.writer().write(List.of(new FencedWriter.Unit(List.of(write), () -> node = after, this::markStale)));
+        return writer.write(List.of(new FencedWriter.Unit(List.of(write), () -> node = after, this::markStale)));
     }
 }

@@ -17,47 +17,44 @@ final class Announcer {
     private static final long LONGEST_WAIT_FOR_BROKERS_MS = 2000;
 
     private final Term term;
-    private final Cluster cluster;
     private final Map<Broker, BrokerChannel> channels = new LinkedHashMap<>();
     /** The brokers that clients are told about. */
     private Set<Broker> shown = Set.of();
+    /** Numbers the requests to all brokers in the order in which they are built. */
+    private long lastSequence;
 
     Announcer(Term term) {
         this.term = term;
-        this.cluster = term.cluster();
     }
 
     /** Only for when the stored states allow for every registration, so that no broker leads on old credit. */
     void welcomeNewBrokers() {
-        for (Broker broker : cluster.brokers.values()) {
-            channels.computeIfAbsent(broker, absent -> new BrokerChannel(term, broker, () -> shown));
+        for (Broker broker : term.brokers().all()) {
+            channels.computeIfAbsent(broker, absent -> new BrokerChannel(term, broker, () -> shown, () -> ++lastSequence));
         }
     }
 
     void resendEverythingTo(int brokerId) {
-        BrokerChannel channel = channels.get(cluster.brokers.get(brokerId));
+        BrokerChannel channel = channels.get(term.brokers().get(brokerId));
         if (channel != null) {
             channel.noteEverything();
         }
     }
 
     boolean hasInformed(int brokerId) {
-        BrokerChannel channel = channels.get(cluster.brokers.get(brokerId));
+        BrokerChannel channel = channels.get(term.brokers().get(brokerId));
         return channel != null && channel.hasInformed();
     }
 
     void announce() {
         for (Broker broker : List.copyOf(channels.keySet())) {
-            if (cluster.brokers.get(broker.id()) != broker) {
+            if (!term.brokers().contains(broker)) {
                 requireNonNull(channels.remove(broker)).close();
             }
         }
         boolean brokersChanged = updateShown();
-        for (BrokerChannel channel : channels.values()) {
-            channel.note(cluster.unsentRoles, cluster.unsentMetadata, brokersChanged);
-        }
-        cluster.unsentRoles.clear();
-        cluster.unsentMetadata.clear();
+        PendingPartitions.Unsent unsent = term.pending().takeUnsent();
+        channels.values().forEach(channel -> channel.note(unsent.roles(), unsent.metadata(), brokersChanged));
         channels.values().forEach(BrokerChannel::send);
     }
 
@@ -82,7 +79,7 @@ final class Announcer {
     private boolean updateShown() {
         Set<Broker> now = new HashSet<>();
         for (Broker broker : channels.keySet()) {
-            if (broker.state() != ReplicaState.SUSPECT || leadsAnything(broker)) {
+            if (broker.state() != ReplicaState.SUSPECT || term.cluster().ledBy(broker.id()).findAny().isPresent()) {
                 now.add(broker);
             }
         }
@@ -94,16 +91,11 @@ final class Announcer {
         shown.stream().filter(broker -> !now.contains(broker)).forEach(broker -> changed.add(broker.id()));
         shown = now;
         // Their lists of offline replicas have changed.
-        for (Partition partition : cluster.partitions()) {
-            if (!Collections.disjoint(changed, partition.replicas.all())) {
-                cluster.unsentMetadata.add(partition);
+        for (Partition partition : term.cluster().partitions()) {
+            if (!Collections.disjoint(changed, partition.replicas().all())) {
+                term.pending().announceMetadata(partition);
             }
         }
         return true;
-    }
-
-    private boolean leadsAnything(Broker broker) {
-        return cluster.partitions().stream()
-                .anyMatch(partition -> !partition.topic.deleting && partition.state.leader() == broker.id());
     }
 }

@@ -1,29 +1,24 @@
 package dev.klamm.controller;
 
 import dev.klamm.controller.Liveness.Verdict;
-import dev.klamm.zookeeper.UntrustedZnode;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** What the controller knows about one registration. A broker that registers again starts with none of it. */
+/**
+ * What the controller has learnt about one broker incarnation in its term, and ZooKeeper does not hold. A broker that
+ * registers again starts with none of it.
+ */
 final class Broker {
-    /** @param version that of its znode */
-    record Mark(UntrustedZnode kind, int version) {}
-
-    final Registration registration;
+    private final Registration registration;
     /** Replicas whose log directory has failed. */
-    final Set<Partition> failedReplicas = new HashSet<>();
-
+    private final Set<Partition> failedReplicas = new HashSet<>();
     /** Replicas whose log directory hangs, and may work again. */
-    final Set<Partition> stalledReplicas = new LinkedHashSet<>();
-    /** Null once the stored states allow for what this broker may have lost before it registered. */
-    @Nullable
-    Mark mark;
+    private final Set<Partition> stalledReplicas = new LinkedHashSet<>();
 
-    Verdict verdict = Verdict.UNKNOWN;
-    boolean leaving;
+    private Verdict verdict = Verdict.UNKNOWN;
+    private boolean leaving;
 
     Broker(Registration registration) {
         this.registration = registration;
@@ -35,6 +30,22 @@ final class Broker {
 
     long epoch() {
         return registration.epoch();
+    }
+
+    Registration registration() {
+        return registration;
+    }
+
+    boolean isKafka() {
+        return registration.isKafka();
+    }
+
+    Verdict verdict() {
+        return verdict;
+    }
+
+    boolean isLeaving() {
+        return leaving;
     }
 
     ReplicaState state() {
@@ -50,5 +61,33 @@ final class Broker {
             return ReplicaState.OFFLINE;
         }
         return stalledReplicas.contains(partition) ? ReplicaState.SUSPECT : state();
+    }
+
+    void onVerdict(Verdict latest) {
+        verdict = latest;
+    }
+
+    void onControlledShutdown() {
+        leaving = true;
+    }
+
+    /** Returns whether that is news. */
+    boolean onReplicaFailed(Partition partition) {
+        return failedReplicas.add(partition);
+    }
+
+    /** Returns whether that is news. */
+    boolean setStalled(Partition partition, boolean stalled) {
+        return stalled ? stalledReplicas.add(partition) : stalledReplicas.remove(partition);
+    }
+
+    /** Forgets the stalled replicas that this broker need no longer serve, and gives the others. */
+    List<Partition> pruneStalled() {
+        stalledReplicas.removeIf(partition -> partition.isDeleting() || !partition.isOn(id()));
+        return List.copyOf(stalledReplicas);
+    }
+
+    void onTopicRemoved(Topic topic) {
+        failedReplicas.removeIf(partition -> partition.topic() == topic);
     }
 }

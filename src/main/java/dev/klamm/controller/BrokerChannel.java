@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
@@ -57,18 +58,18 @@ final class BrokerChannel {
     private boolean stalledRetryIsDue;
     private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
 
-    BrokerChannel(Term term, Broker broker, Supplier<Set<Broker>> shownBrokers) {
+    BrokerChannel(Term term, Broker broker, Supplier<Set<Broker>> shownBrokers, LongSupplier sequence) {
         this.term = term;
         this.broker = broker;
-        this.requests = new Requests(term, broker);
-        this.peer = term.outside().dial().apply(broker.registration.endpoint());
+        this.requests = new Requests(term, broker, sequence);
+        this.peer = term.dial().apply(broker.registration().endpoint());
         this.faults = new FaultLog(LOG, term.loop()::nowMs, FaultLog.FAILOVER_MS);
         this.shownBrokers = shownBrokers;
     }
 
     void note(Collection<Partition> newRoles, Collection<Partition> newMetadata, boolean newBrokers) {
         for (Partition partition : newRoles) {
-            if (partition.isOn(broker.id()) || partition.dismissed.contains(broker.id())) {
+            if (partition.isOn(broker.id()) || term.deletions().hasMovedOff(partition, broker.id())) {
                 roles.add(partition);
             }
         }
@@ -107,7 +108,7 @@ final class BrokerChannel {
         // Building a whole cluster's requests for a dead broker, again and again, would slow the failover of the
         // others.
         // One that only cannot call out still hears, and must send its clients on.
-        boolean suspect = broker.verdict == Liveness.Verdict.SUSPECT;
+        boolean suspect = broker.verdict() == Liveness.Verdict.SUSPECT;
         if (suspect) {
             oweEverything();
         }
@@ -154,7 +155,7 @@ final class BrokerChannel {
         everything = true;
         roles.clear();
         // Kafka forgets a partition only when it is told so by name.
-        metadata.removeIf(partition -> !partition.topic.deleting || !broker.registration.isKafka());
+        metadata.removeIf(partition -> !partition.isDeleting() || !broker.isKafka());
     }
 
     /** All requests are built at one moment, so the metadata never names a leader that has not been told. */
@@ -165,7 +166,7 @@ final class BrokerChannel {
             note(all, all, true);
         }
         List<Partition> serving = roles.stream()
-                .filter(partition -> partition.isStored() && !partition.topic.deleting && partition.isOn(broker.id()))
+                .filter(partition -> partition.isStored() && !partition.isDeleting() && partition.isOn(broker.id()))
                 .toList();
         List<Partition> stopping = roles.stream().filter(this::mustStop).toList();
         List<Supplier<Future<Void>>> steps = new ArrayList<>();
@@ -177,14 +178,14 @@ final class BrokerChannel {
             UpdateMetadata.Request request = requests.updateMetadata(metadata, full, shownBrokers.get());
             // Kafka expects to hear of the live brokers first.
             steps.add(
-                    full && broker.registration.isKafka() ? 0 : steps.size(),
+                    full && broker.isKafka() ? 0 : steps.size(),
                     () -> call(Apis.UPDATE_METADATA, request).compose(response -> accepted(response.errorCode())));
         }
         if (!stopping.isEmpty()) {
             StopReplica.Request request = requests.stopReplica(stopping);
             List<Deletion> deleting = stopping.stream()
-                    .filter(partition -> partition.mustBeDeletedOn(broker.id()))
-                    .map(partition -> new Deletion(partition, partition.state.leaderEpoch()))
+                    .filter(partition -> term.deletions().mustDelete(partition, broker.id()))
+                    .map(partition -> new Deletion(partition, partition.state().leaderEpoch()))
                     .toList();
             steps.add(() -> call(Apis.STOP_REPLICA, request).compose(response -> onStopped(deleting, response)));
         }
@@ -200,13 +201,13 @@ final class BrokerChannel {
     }
 
     private boolean mustStop(Partition partition) {
-        if (partition.mustBeDeletedOn(broker.id())) {
-            return term.cluster().topic(partition.topic.name) == partition.topic;
+        if (term.deletions().mustDelete(partition, broker.id())) {
+            return term.cluster().contains(partition.topic());
         }
-        return broker.leaving
-                && !partition.topic.deleting
+        return broker.isLeaving()
+                && !partition.isDeleting()
                 && partition.isStored()
-                && partition.state.leader() != broker.id();
+                && partition.state().leader() != broker.id();
     }
 
     private <Q, R> Future<R> call(Api<Q, R> api, Q request) {
@@ -221,21 +222,21 @@ final class BrokerChannel {
     }
 
     private Future<Void> onRolesTaken(LeaderAndIsr.Response response) {
-        int failedBefore = broker.failedReplicas.size();
+        int newlyFailed = 0;
         for (LeaderAndIsr.TopicResult results : response.topics()) {
             Topic topic = term.cluster().topic(results.topicId());
             for (LeaderAndIsr.PartitionResult result : results.partitions()) {
-                Partition partition = topic == null ? null : topic.partitions.get(result.index());
-                if (partition != null && isStorageError(result.errorCode()) && broker.failedReplicas.add(partition)) {
-                    term.cluster().reconsider(partition);
-                    term.cluster().unsentMetadata.add(partition);
+                Partition partition = topic == null ? null : topic.partition(result.index());
+                if (partition != null && isStorageError(result.errorCode()) && broker.onReplicaFailed(partition)) {
+                    newlyFailed++;
+                    term.pending().reconsider(partition);
+                    term.pending().announceMetadata(partition);
                 }
                 if (partition != null) {
                     noteWhetherStalled(partition, result.errorCode());
                 }
             }
         }
-        int newlyFailed = broker.failedReplicas.size() - failedBefore;
         if (newlyFailed > 0) {
             LOG.warn("{} replicas on broker {} are offline. Its log says why.", newlyFailed, broker.id());
             term.wake().run();
@@ -246,16 +247,15 @@ final class BrokerChannel {
     /** A stalled replica takes no role, so it is given its role again and again until it does. */
     private void noteWhetherStalled(Partition partition, short errorCode) {
         boolean stalled = errorCode != 0 && errorCode == Errors.REPLICA_NOT_AVAILABLE.code();
-        if (stalled ? broker.stalledReplicas.add(partition) : broker.stalledReplicas.remove(partition)) {
-            term.cluster().reconsider(partition);
+        if (broker.setStalled(partition, stalled)) {
+            term.pending().reconsider(partition);
             term.wake().run();
         }
         if (stalled && !stalledRetryIsDue) {
             stalledRetryIsDue = true;
             term.loop().schedule(STALLED_RETRY_MS, () -> {
                 stalledRetryIsDue = false;
-                broker.stalledReplicas.removeIf(each -> each.topic.deleting || !each.isOn(broker.id()));
-                roles.addAll(broker.stalledReplicas);
+                roles.addAll(broker.pruneStalled());
                 send();
             });
         }
@@ -281,8 +281,8 @@ final class BrokerChannel {
             Partition partition = deletion.partition();
             if (failed.contains(partition.name())) {
                 left.add(partition);
-            } else if (partition.state.leaderEpoch() == deletion.leaderEpoch()) {
-                partition.onDeletedOn(broker.id());
+            } else if (partition.state().leaderEpoch() == deletion.leaderEpoch()) {
+                term.deletions().onDeleted(partition, broker.id());
             }
         }
         if (!left.isEmpty()) {

@@ -2,7 +2,6 @@ package dev.klamm.controller;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.controller.Liveness.Verdict;
-import dev.klamm.controller.Notifications.Readers;
 import dev.klamm.controller.PartitionRules.Occasion;
 import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
@@ -12,6 +11,7 @@ import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.IsrChangeZnode;
 import dev.klamm.zookeeper.LogDirEventZnode;
 import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
@@ -19,6 +19,7 @@ import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
@@ -42,11 +43,16 @@ final class Controller {
 
     private final FaultLog faults = new FaultLog(LOG);
     private final Term term;
+    private final ZooKeeperClient zookeeper;
     private final Cluster cluster = new Cluster();
+    private final PendingPartitions pending = new PendingPartitions(cluster);
+    /** By API key. */
+    private final Map<Short, Inbox<?, ?>> inboxes = new TreeMap<>();
+
     private final FailureDetector detector;
-    private final BrokerReader brokers;
+    private final BrokerReader brokerReader;
     private final TopicPolicies policies;
-    private final TopicReader topics;
+    private final TopicReader topicReader;
     private final List<Notifications> notifications;
     private final Announcer announcer;
     private final LogSurvey survey;
@@ -73,42 +79,56 @@ final class Controller {
             Consumer<ClusterEvent> events,
             Runnable onFenced,
             Consumer<Throwable> onUnexpected) {
-        var writer = new FencedWriter(outside.zookeeper(), mandate.epochVersion(), onFenced);
+        this.zookeeper = outside.zookeeper();
+        this.detector = detector;
+        var writer = new FencedWriter(zookeeper, mandate.epochVersion(), onFenced);
         this.term = new Term(
                 mandate.brokerId(),
                 mandate.epoch(),
                 config,
-                outside,
+                outside.dial(),
                 new Guard(outside.loop(), onUnexpected),
                 writer,
                 cluster,
-                new Inboxes(),
+                new LiveBrokers(events),
+                pending,
+                new ReplicaDeletions(cluster),
                 events,
                 new IsrChangeLog(outside.loop()),
                 this::wake);
-        this.detector = detector;
-        this.brokers = new BrokerReader(term, this::onBrokersRead);
-        this.policies = new TopicPolicies(term);
-        this.topics = new TopicReader(term, policies);
+        List.of(term.brokers(), term.deletions(), pending).forEach(cluster::addListener);
+
+        this.brokerReader = new BrokerReader(zookeeper, cluster, config.interBrokerListenerName(), this::onBrokersRead);
+        this.policies = new TopicPolicies(zookeeper, cluster, config, mandate.brokerId(), pending::reconsiderAll);
+        this.topicReader = new TopicReader(zookeeper, cluster, policies, term.loop(), this::wake);
+        this.notifications = List.of(
+                new Notifications(zookeeper, Znodes.ISR_CHANGES, writer, this::onIsrNote),
+                new Notifications(zookeeper, Znodes.LOG_DIR_EVENTS, writer, this::onLogDirNote),
+                new Notifications(zookeeper, Znodes.CONFIG_CHANGES, null, this::onConfigNote));
+        var reassignmentZnode = new AdminZnode(zookeeper, writer, Znodes.REASSIGN_PARTITIONS);
+        var electionZnode = new AdminZnode(zookeeper, writer, Znodes.PREFERRED_ELECTION);
+        this.orders = List.of(reassignmentZnode, electionZnode);
+
         this.announcer = new Announcer(term);
         this.survey = new LogSurvey(term);
-        this.deletion = new TopicDeletion(term, topics);
-        this.topicIds = new TopicIds(term, topics);
-        this.reassignments = new Reassignments(term, new Moves(term, topics, survey), announcer);
-        this.elections = new Elections(term, announcer);
-        this.orders = List.of(reassignments.znode(), elections.znode);
-        this.handovers = new Handovers(term, announcer);
-        this.producerIds = new ProducerIdBlocks(term);
-        this.notifications = List.of(
-                new Notifications(term, Znodes.ISR_CHANGES, Readers.CONTROLLER_ONLY, this::onIsrNote),
-                new Notifications(term, Znodes.LOG_DIR_EVENTS, Readers.CONTROLLER_ONLY, this::onLogDirNote),
-                new Notifications(term, Znodes.CONFIG_CHANGES, Readers.ALL_BROKERS, this::onConfigNote));
+        this.deletion = new TopicDeletion(term, topicReader);
+        this.topicIds = new TopicIds(cluster, writer, outside.randomIds());
+        this.reassignments = new Reassignments(
+                term,
+                survey,
+                announcer,
+                reassignmentZnode,
+                inboxOf(ControllerApi.ALTER_REASSIGNMENTS),
+                inboxOf(ControllerApi.LIST_REASSIGNMENTS));
+        this.elections = new Elections(term, announcer, electionZnode, inboxOf(ControllerApi.ELECT_LEADERS));
+        this.handovers = new Handovers(term, announcer, inboxOf(ControllerApi.CONTROLLED_SHUTDOWN));
+        this.producerIds = new ProducerIdBlocks(term, zookeeper, inboxOf(ControllerApi.ALLOCATE_PRODUCER_IDS));
     }
 
     void start() {
-        watch(Znodes.BROKER_IDS, brokers::markStale);
-        watch(Znodes.TOPICS, topics::markListStale);
-        watch(Znodes.DELETE_TOPICS, topics::markListStale);
+        watch(Znodes.BROKER_IDS, brokerReader::markStale);
+        watch(Znodes.TOPICS, topicReader::markListStale);
+        watch(Znodes.DELETE_TOPICS, topicReader::markListStale);
         watch(Znodes.FINALIZED, policies::markStale);
         notifications.forEach(notes -> watch(notes.parent(), notes::markStale));
         orders.forEach(order -> watch(order.path(), order::markStale));
@@ -119,14 +139,14 @@ final class Controller {
     void end() {
         ended = true;
         watches.forEach(Runnable::run);
-        topics.close();
+        topicReader.close();
         elections.close();
         announcer.close();
         refuseAll(Errors.NOT_CONTROLLER);
     }
 
     <Q, R> Future<R> submit(ControllerApi<Q, R> type, Q request) {
-        Future<R> answer = term.inboxes().of(type).add(request);
+        Future<R> answer = inboxOf(type).add(request);
         wake();
         return answer;
     }
@@ -143,14 +163,22 @@ final class Controller {
         wake();
     }
 
+    @SuppressWarnings("unchecked") // Each is filed under its own type's key.
+    private <Q, R> Inbox<Q, R> inboxOf(ControllerApi<Q, R> type) {
+        return (Inbox<Q, R>) inboxes.computeIfAbsent(type.api().key(), key -> new Inbox<>(type.refusal()));
+    }
+
     private void watch(String path, Runnable markStale) {
-        watches.add(term.zookeeper().watch(path, () -> {
+        watches.add(zookeeper.watch(path, () -> {
             markStale.run();
             wake();
         }));
     }
 
-    private void onBrokersRead(List<Registration> registrations) {
+    private void onBrokersRead() {
+        List<Registration> registrations = List.copyOf(cluster.registrations().values());
+        term.brokers().onRegistrations(registrations);
+        pending.reconsiderAll();
         if (!ended) {
             detector.watchOnly(registrations);
             term.loop().schedule(LONGEST_WAIT_FOR_VERDICTS_MS, firstVerdicts::tryComplete);
@@ -164,7 +192,7 @@ final class Controller {
         for (TopicPartition name : IsrChangeZnode.parse(note).partitions()) {
             Partition partition = cluster.partition(name.topic(), name.partition());
             if (partition != null) {
-                topics.markStale(partition);
+                cluster.markStale(partition);
             }
         }
     }
@@ -177,7 +205,7 @@ final class Controller {
     private void onConfigNote(byte[] note) {
         ConfigChangeZnode change = ConfigChangeZnode.parse(note);
         if (change.entityType().equals(Znodes.TOPIC_ENTITIES)) {
-            topics.markStale(change.entityName());
+            cluster.markStale(change.entityName());
         } else if (change.entityType().equals(Znodes.BROKER_ENTITIES)) {
             policies.markStale();
         }
@@ -196,7 +224,7 @@ final class Controller {
     private Future<Void> round() {
         return then(
                         read(),
-                        () -> Future.join(policies.refresh(), topics.refreshTopics())
+                        () -> Future.join(policies.refresh(), topicReader.refreshTopics())
                                 .mapEmpty())
                 .compose(done -> then(firstVerdicts.future(), this::act));
     }
@@ -205,8 +233,8 @@ final class Controller {
         List<Future<Void>> reads = new ArrayList<>();
         // Orders come first, so that they name no broker or topic that is newer than the picture.
         orders.forEach(order -> reads.add(order.refresh()));
-        reads.add(brokers.refresh());
-        reads.add(topics.refreshList());
+        reads.add(brokerReader.refresh());
+        reads.add(topicReader.refreshList());
         notifications.forEach(notes -> reads.add(notes.refresh()));
         return Future.join(reads).mapEmpty();
     }
@@ -214,7 +242,7 @@ final class Controller {
     private Future<Void> act() {
         deletion.begin();
         Future<Void> step = then(topicIds.assignMissing(), this::decideAndStore);
-        step = then(step, brokers::removeMarks);
+        step = then(step, () -> brokerReader.removeMarks(term.writer(), pending::reconsiderAll));
         step = then(step, () -> {
             announcer.welcomeNewBrokers();
             announcer.announce();
@@ -236,16 +264,16 @@ final class Controller {
         takeVerdicts();
         handovers.begin();
         Map<Partition, Occasion> wishes = elections.begin();
-        var changes = new StateChanges(term, topics);
-        for (Partition partition : cluster.takeUndecided()) {
+        var changes = new StateChanges(term);
+        for (Partition partition : pending.takeUndecided()) {
             Occasion occasion = wishes.getOrDefault(partition, Occasion.NECESSITY);
-            PartitionRules.next(partition.state, factsOf(partition), occasion)
+            PartitionRules.next(partition.state(), factsOf(partition), occasion)
                     .ifPresent(state -> changes.put(partition, state));
         }
-        var isrRequests = term.inboxes().of(ControllerApi.ALTER_PARTITION);
+        var isrRequests = inboxOf(ControllerApi.ALTER_PARTITION);
         List<Runnable> answers = new ArrayList<>();
         for (var call : isrRequests.admit()) {
-            var response = new IsrRequests(cluster, changes, this::factsOf).decide(call.request());
+            var response = new IsrRequests(term, changes, this::factsOf).decide(call.request());
             answers.add(() -> call.answer().tryComplete(response));
         }
         return changes.store().map(stored -> {
@@ -256,21 +284,21 @@ final class Controller {
     }
 
     private ReplicaFacts factsOf(Partition partition) {
-        return new LiveFacts(partition, partition.replicas, cluster, survey);
+        return new LiveFacts(partition, partition.replicas(), cluster, term.brokers(), survey);
     }
 
     private void takeVerdicts() {
-        for (Broker broker : cluster.brokers.values()) {
-            Verdict before = broker.verdict;
-            broker.verdict = detector.verdictOn(broker.id());
-            if (broker.verdict == before) {
+        for (Broker broker : term.brokers().all()) {
+            Verdict before = broker.verdict();
+            broker.onVerdict(detector.verdictOn(broker.id()));
+            if (broker.verdict() == before) {
                 continue;
             }
-            cluster.reconsiderAll();
-            if (broker.verdict == Verdict.SUSPECT) {
+            pending.reconsiderAll();
+            if (broker.verdict() == Verdict.SUSPECT) {
                 LOG.info("Broker {} does not answer. Its partitions move to other replicas.", broker.id());
                 term.events().accept(new ClusterEvent.BrokerSuspected(broker.id()));
-            } else if (broker.verdict == Verdict.ONE_WAY) {
+            } else if (broker.verdict() == Verdict.ONE_WAY) {
                 LOG.warn(
                         "Broker {} answers, but cannot call this one. Its partitions move to other replicas.",
                         broker.id());
@@ -296,7 +324,7 @@ final class Controller {
         if (outcome.succeeded()) {
             faults.ended(this, "ZooKeeper takes the controller's requests again.");
             backoff.reset();
-            woken |= cluster.hasUndecided();
+            woken |= pending.hasUndecided();
         } else {
             onFailure(outcome.cause());
         }
@@ -310,7 +338,7 @@ final class Controller {
         if (backoff.isAtMax() && !ZooKeeperException.isTransient(cause)) {
             faults.warn(this, "ZooKeeper keeps refusing the controller: {}", cause.getMessage());
         }
-        cluster.reconsiderAll();
+        pending.reconsiderAll();
         // The senders cannot tell from this what was stored, and ask again.
         refuseAll(Errors.REQUEST_TIMED_OUT);
         long retryMs = backoff.nextMs();
@@ -324,7 +352,7 @@ final class Controller {
     }
 
     private void refuseAll(Errors error) {
-        term.inboxes().refuseAll(error);
+        List.copyOf(inboxes.values()).forEach(inbox -> inbox.refuseAll(error));
         elections.refuseAll(error);
     }
 }

@@ -30,10 +30,10 @@ public record ControllerApi<Q, R>(Api<Q, R> api, BiFunction<Q, Errors, R> refusa
     public static final ControllerApi<AlterPartitionReassignmentsRequestData, AlterPartitionReassignmentsResponseData>
             ALTER_REASSIGNMENTS = new ControllerApi<>(
                     Apis.ALTER_PARTITION_REASSIGNMENTS,
-                    (request, error) -> MoveRequests.alterRefusal(error));
+                    (request, error) -> Reassignments.alterRefusal(error));
     public static final ControllerApi<ListPartitionReassignmentsRequestData, ListPartitionReassignmentsResponseData>
             LIST_REASSIGNMENTS = new ControllerApi<>(
-                    Apis.LIST_PARTITION_REASSIGNMENTS, (request, error) -> MoveRequests.listRefusal(error));
+                    Apis.LIST_PARTITION_REASSIGNMENTS, (request, error) -> Reassignments.listRefusal(error));
 
     public static final List<ControllerApi<?, ?>> ALL = List.of(
             ALTER_PARTITION,

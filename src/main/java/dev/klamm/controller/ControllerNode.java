@@ -81,12 +81,13 @@ public final class ControllerNode {
         this.tickMs = Liveness.tickMsFor(failureTimeoutMs);
         // Another broker counts the silence from its own last ping, which may have come before ours.
         this.leaseMs = failureTimeoutMs - 2 * tickMs;
-        this.leaseHolder = new LeaseHolder(self, outside, listener, leaseMs);
+        this.leaseHolder = new LeaseHolder(self, zookeeper, loop, listener::verifyRoles, listener::onControllerLost, leaseMs);
         this.detector = new FailureDetector(
                 self,
                 () -> ownRegistration.flatMap(
                         node -> Registration.of(brokerId, node, config.interBrokerListenerName())),
-                outside,
+                outside.dial(),
+                loop,
                 failureTimeoutMs,
                 this::onVerdict);
         this.restraint = new Restraint(failureTimeoutMs);
@@ -328,7 +329,7 @@ public final class ControllerNode {
                 listener::onEvent,
                 () -> onFenced(mandate),
                 cause -> onUnexpected(mandate, cause));
-        var grantor = new LeaseGrantor(mandate, outside, detector, leases, controller::hasInformed, leaseMs);
+        var grantor = new LeaseGrantor(mandate, zookeeper, loop, detector, leases, controller::hasInformed, leaseMs);
         reign = new Reign(mandate, controller, grantor);
         listener.onEvent(new ClusterEvent.ControllerElected(brokerId, mandate.epoch()));
         controller.start();

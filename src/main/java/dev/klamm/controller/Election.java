@@ -21,28 +21,37 @@ final class Election {
     private static final byte UNCLEAN = 1;
     private static final long LONGEST_WAIT_MS = 60_000;
 
-    final Inbox.Call<ElectLeadersRequestData, ElectLeadersResponseData> call;
-    final long deadlineMs;
-
+    private final Inbox.Call<ElectLeadersRequestData, ElectLeadersResponseData> call;
+    private final long deadlineMs;
     private final Cluster cluster;
+    private final LiveBrokers brokers;
     private final Occasion occasion;
     private final Set<Partition> open = new LinkedHashSet<>();
     private final Map<String, ReplicaElectionResult> results = new LinkedHashMap<>();
 
     /** For a request of a known type. One that names no partitions means all, and hears only of those that needed it. */
-    Election(Inbox.Call<ElectLeadersRequestData, ElectLeadersResponseData> call, Cluster cluster, long nowMs) {
+    Election(Inbox.Call<ElectLeadersRequestData, ElectLeadersResponseData> call, Cluster cluster, LiveBrokers brokers, long nowMs) {
         ElectLeadersRequestData request = call.request();
         this.call = call;
         this.cluster = cluster;
+        this.brokers = brokers;
         this.deadlineMs = nowMs + Math.min(request.timeoutMs(), LONGEST_WAIT_MS);
         this.occasion = request.electionType() == PREFERRED ? Occasion.BALANCE : Occasion.UNCLEAN;
         if (request.topicPartitions() == null) {
             cluster.partitions().stream()
-                    .filter(partition -> !partition.topic.deleting && !isAsWished(partition))
+                    .filter(partition -> !partition.isDeleting() && !isAsWished(partition))
                     .forEach(open::add);
         } else {
             named(request).forEach(this::admit);
         }
+    }
+
+    Inbox.Call<ElectLeadersRequestData, ElectLeadersResponseData> call() {
+        return call;
+    }
+
+    long deadlineMs() {
+        return deadlineMs;
     }
 
     static boolean hasKnownType(ElectLeadersRequestData request) {
@@ -66,7 +75,7 @@ final class Election {
     Optional<ElectLeadersResponseData> conclude(long nowMs) {
         for (Partition partition : List.copyOf(open)) {
             TopicPartition name = partition.name();
-            if (partition.topic.deleting) {
+            if (partition.isDeleting()) {
                 refuseAsDeleted(name);
             } else if (isAsWished(partition)) {
                 addTo(results, name, Errors.NONE, null);
@@ -76,7 +85,7 @@ final class Election {
                         name,
                         Errors.PREFERRED_LEADER_NOT_AVAILABLE,
                         "The preferred replica of " + name + " is not running or not in sync.");
-            } else if (!hasRunningReplica(partition)) {
+            } else if (!brokers.hasRunningReplica(partition)) {
                 addTo(results, name, Errors.ELIGIBLE_LEADERS_NOT_AVAILABLE, "No replica of " + name + " is running.");
             } else if (nowMs >= deadlineMs) {
                 addTo(
@@ -97,14 +106,14 @@ final class Election {
         if (partition == null) {
             Refusal unknown = Refusal.unknown(name);
             addTo(results, name, unknown.error(), unknown.message());
-        } else if (partition.topic.deleting) {
+        } else if (partition.isDeleting()) {
             refuseAsDeleted(name);
         } else if (isAsWished(partition)) {
             addTo(
                     results,
                     name,
                     Errors.ELECTION_NOT_NEEDED,
-                    "Broker " + partition.state.leader() + " leads " + name + " already.");
+                    "Broker " + partition.state().leader() + " leads " + name + " already.");
         } else {
             open.add(partition);
         }
@@ -115,16 +124,10 @@ final class Election {
     }
 
     private boolean isAsWished(Partition partition) {
-        int leader = partition.state.leader();
+        int leader = partition.state().leader();
         return occasion == Occasion.BALANCE
-                ? partition.replicas.all().indexOf(leader) == 0
-                : cluster.brokers.containsKey(leader);
-    }
-
-    private boolean hasRunningReplica(Partition partition) {
-        return partition.replicas.all().stream()
-                .map(cluster.brokers::get)
-                .anyMatch(broker -> broker != null && broker.stateOf(partition).staysInSync());
+                ? partition.replicas().all().indexOf(leader) == 0
+                : brokers.get(leader) != null;
     }
 
     private static Set<TopicPartition> named(ElectLeadersRequestData request) {

@@ -4,23 +4,26 @@ import dev.klamm.config.Settings;
 import dev.klamm.controller.PartitionRules.Occasion;
 import dev.klamm.loop.Loop;
 import dev.klamm.zookeeper.PreferredElectionZnode;
-import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ElectLeadersRequestData;
+import org.apache.kafka.common.message.ElectLeadersResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** The elections that no failure calls for: those that operators ask for by request or by znode, and the balancing. */
 final class Elections {
-    final AdminZnode znode;
-
+    private final AdminZnode znode;
+    private final Inbox<ElectLeadersRequestData, ElectLeadersResponseData> inbox;
     private final Term term;
     private final Cluster cluster;
     private final Announcer announcer;
@@ -30,8 +33,9 @@ final class Elections {
     /** Why the order in the znode cannot be carried out, as found when this round began. */
     private @Nullable Supplier<Future<Void>> znodeRefusal;
 
-    Elections(Term term, Announcer announcer) {
-        this.znode = new AdminZnode(term, Znodes.PREFERRED_ELECTION);
+    Elections(Term term, Announcer announcer, AdminZnode znode, Inbox<ElectLeadersRequestData, ElectLeadersResponseData> inbox) {
+        this.znode = znode;
+        this.inbox = inbox;
         this.term = term;
         this.cluster = term.cluster();
         this.announcer = announcer;
@@ -56,7 +60,7 @@ final class Elections {
         readZnode().forEach(partition -> wishes.put(partition, Occasion.BALANCE));
         admitRequests();
         open.forEach(election -> election.stateWishes(wishes));
-        wishes.keySet().forEach(cluster::reconsider);
+        wishes.keySet().forEach(term.pending()::reconsider);
         return wishes;
     }
 
@@ -65,7 +69,7 @@ final class Elections {
         for (Election election : List.copyOf(open)) {
             election.conclude(term.loop().nowMs()).ifPresent(response -> {
                 open.remove(election);
-                announcer.answerOnceHeard(election.call, response);
+                announcer.answerOnceHeard(election.call(), response);
             });
         }
         if (znode.node().isEmpty()) {
@@ -78,17 +82,16 @@ final class Elections {
         List<Election> refused = List.copyOf(open);
         open.clear();
         refused.forEach(
-                election -> election.call.answer().tryComplete(Election.refusal(election.call.request(), error)));
+                election -> election.call().answer().tryComplete(Election.refusal(election.call().request(), error)));
     }
 
     private void admitRequests() {
-        var inbox = term.inboxes().of(ControllerApi.ELECT_LEADERS);
         long nowMs = term.loop().nowMs();
         for (var call : inbox.admit()) {
             if (Election.hasKnownType(call.request())) {
-                var election = new Election(call, cluster, nowMs);
+                var election = new Election(call, cluster, term.brokers(), nowMs);
                 open.add(election);
-                term.loop().schedule(Math.max(0, election.deadlineMs - nowMs) + 1, term.wake());
+                term.loop().schedule(Math.max(0, election.deadlineMs() - nowMs) + 1, term.wake());
             } else {
                 call.answer().tryComplete(Election.refusal(call.request(), Errors.INVALID_REQUEST));
             }
@@ -119,13 +122,32 @@ final class Elections {
         return partitions;
     }
 
+    /** When a check is due, those of each broker that fails to lead too many of the partitions that prefer it. */
     private Set<Partition> takeMisplaced() {
         if (!balanceDue) {
             return Set.of();
         }
         balanceDue = false;
-        return LeaderBalance.misplaced(
-                cluster.partitions(), term.config().get(Settings.LEADER_IMBALANCE_PER_BROKER_PERCENTAGE));
+        int toleratedPercent = term.config().get(Settings.LEADER_IMBALANCE_PER_BROKER_PERCENTAGE);
+        Map<Integer, List<Partition>> byPreferred = new TreeMap<>();
+        for (Partition partition : cluster.partitions()) {
+            List<Integer> replicas = partition.replicas().all();
+            if (!partition.isDeleting() && !partition.replicas().isMoving() && !replicas.isEmpty()) {
+                byPreferred
+                        .computeIfAbsent(replicas.get(0), first -> new ArrayList<>())
+                        .add(partition);
+            }
+        }
+        Set<Partition> misplaced = new LinkedHashSet<>();
+        byPreferred.forEach((broker, own) -> {
+            List<Partition> elsewhere = own.stream()
+                    .filter(partition -> partition.state().leader() != broker)
+                    .toList();
+            if (100L * elsewhere.size() > (long) toleratedPercent * own.size()) {
+                misplaced.addAll(elsewhere);
+            }
+        });
+        return misplaced;
     }
 
     private void scheduleBalance() {

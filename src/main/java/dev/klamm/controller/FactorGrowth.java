@@ -2,6 +2,7 @@ package dev.klamm.controller;
 
 import static dev.klamm.metadata.PartitionInfo.NO_LEADER;
 
+import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.metadata.BrokerInfo;
 import dev.klamm.metadata.InternalTopic;
@@ -22,14 +23,16 @@ final class FactorGrowth {
     private static final int MAX_MOVES_PER_TOPIC = 500;
 
     private final Cluster cluster;
+    private final LiveBrokers brokers;
     private final Map<String, Integer> internalFactors = new TreeMap<>();
     private final int defaultFactor;
 
-    FactorGrowth(Term term) {
-        this.cluster = term.cluster();
-        this.defaultFactor = ReplicationDefaults.fullFactor(term.config());
+    FactorGrowth(Cluster cluster, LiveBrokers brokers, BrokerConfig config) {
+        this.cluster = cluster;
+        this.brokers = brokers;
+        this.defaultFactor = ReplicationDefaults.fullFactor(config);
         for (InternalTopic topic : InternalTopic.ALL) {
-            internalFactors.put(topic.name(), term.config().get(topic.replicationFactor()));
+            internalFactors.put(topic.name(), config.get(topic.replicationFactor()));
         }
     }
 
@@ -43,15 +46,15 @@ final class FactorGrowth {
         internalFactors.forEach((name, factor) -> {
             Topic topic = cluster.topic(name);
             if (topic != null) {
-                Collection<Partition> all = topic.partitions.values();
+                Collection<Partition> all = topic.partitions();
                 grow(ableToGrow(all, factor, online), factor, online, List.of(topic), targets);
             }
         });
         List<Partition> able = new ArrayList<>();
         for (Topic topic : cluster.topics()) {
-            if (!topic.growing.isEmpty()) {
-                List<Partition> growing = topic.partitions.values().stream()
-                        .filter(partition -> topic.growing.contains(partition.index))
+            if (!topic.growing().isEmpty()) {
+                List<Partition> growing = topic.partitions().stream()
+                        .filter(partition -> topic.growing().contains(partition.index()))
                         .toList();
                 able.addAll(ableToGrow(growing, defaultFactor, online));
             }
@@ -63,7 +66,7 @@ final class FactorGrowth {
     /** @param partitions of one topic */
     private static List<Partition> ableToGrow(Collection<Partition> partitions, int factor, List<BrokerInfo> online) {
         long moving = partitions.stream()
-                .filter(partition -> partition.replicas.isMoving())
+                .filter(partition -> partition.replicas().isMoving())
                 .count();
         return partitions.stream()
                 .filter(partition -> canGrow(partition, factor, online))
@@ -72,12 +75,12 @@ final class FactorGrowth {
     }
 
     private static boolean canGrow(Partition partition, int factor, List<BrokerInfo> online) {
-        int replicas = partition.replicas.all().size();
+        int replicas = partition.replicas().all().size();
         return replicas > 0
                 && replicas < factor
-                && partition.state.leader() != NO_LEADER
-                && !partition.replicas.isMoving()
-                && !partition.topic.deleting
+                && partition.state().leader() != NO_LEADER
+                && !partition.replicas().isMoving()
+                && !partition.isDeleting()
                 && online.stream().anyMatch(broker -> !partition.isOn(broker.id()));
     }
 
@@ -94,17 +97,17 @@ final class FactorGrowth {
         var growth = new ReplicaGrowth(
                 online,
                 load.stream()
-                        .flatMap(topic -> topic.partitions.values().stream())
-                        .map(partition -> partition.replicas.target())
+                        .flatMap(topic -> topic.partitions().stream())
+                        .map(partition -> partition.replicas().target())
                         .toList());
-        partitions.forEach(partition -> targets.put(partition, growth.grow(partition.replicas.all(), factor)));
+        partitions.forEach(partition -> targets.put(partition, growth.grow(partition.replicas().all(), factor)));
     }
 
     private List<BrokerInfo> onlineBrokers() {
         List<BrokerInfo> online = new ArrayList<>();
-        for (Broker broker : cluster.brokers.values()) {
+        for (Broker broker : brokers.all()) {
             if (broker.state() == ReplicaState.ONLINE) {
-                BrokerZnode details = broker.registration.details();
+                BrokerZnode details = broker.registration().details();
                 online.add(new BrokerInfo(broker.id(), details.endpoints(), details.rack()));
             }
         }

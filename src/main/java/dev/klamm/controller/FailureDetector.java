@@ -2,7 +2,10 @@ package dev.klamm.controller;
 
 import dev.klamm.controller.Liveness.Contact;
 import dev.klamm.controller.Liveness.Verdict;
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Ping;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +14,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 
@@ -22,7 +26,8 @@ final class FailureDetector {
     private record Watched(long epoch, Liveness liveness) {}
 
     private final int ownId;
-    private final Surroundings outside;
+    private final Function<Endpoint, Peer> dial;
+    private final Loop loop;
     private final long timeoutMs;
     private final IntConsumer onVerdict;
     private final Map<Integer, Watched> watched = new TreeMap<>();
@@ -31,16 +36,18 @@ final class FailureDetector {
     FailureDetector(
             BrokerIdentity self,
             Supplier<Optional<Registration>> ownRegistration,
-            Surroundings outside,
+            Function<Endpoint, Peer> dial,
+            Loop loop,
             long timeoutMs,
             IntConsumer onVerdict) {
         this.ownId = self.id();
         this.links = new OneWayLinks(
                 self.pings(),
-                outside.loop(),
+                loop,
                 timeoutMs,
                 () -> ownRegistration.get().map(this::pingSelf));
-        this.outside = outside;
+        this.dial = dial;
+        this.loop = loop;
         this.timeoutMs = timeoutMs;
         this.onVerdict = onVerdict;
     }
@@ -55,7 +62,7 @@ final class FailureDetector {
     }
 
     private void watchOnly(List<Registration> brokers, long firstPingMs) {
-        long firstPingDueMs = outside.loop().nowMs() + firstPingMs;
+        long firstPingDueMs = loop.nowMs() + firstPingMs;
         Map<Integer, Watched> before = new TreeMap<>(watched);
         List<Liveness> added = new ArrayList<>();
         watched.clear();
@@ -105,7 +112,7 @@ final class FailureDetector {
 
     /** Every watched broker has answered a ping that was sent at this time or later. Empty if one has answered none. */
     OptionalLong lastContactWithAllMs() {
-        long oldestMs = outside.loop().nowMs();
+        long oldestMs = loop.nowMs();
         for (Watched broker : watched.values()) {
             Optional<Contact> contact = broker.liveness().lastContact();
             if (contact.isEmpty()) {
@@ -138,7 +145,7 @@ final class FailureDetector {
 
     private boolean mayBeRunning(int brokerId, long firstPingDueMs) {
         return links.isPinging(brokerId)
-                || (lastContactWith(brokerId).isEmpty() && outside.loop().nowMs() < firstPingDueMs);
+                || (lastContactWith(brokerId).isEmpty() && loop.nowMs() < firstPingDueMs);
     }
 
     private Liveness livenessOf(Registration broker, BooleanSupplier mayBeRunning, Runnable onChange) {
@@ -146,8 +153,8 @@ final class FailureDetector {
                 broker,
                 () -> Ping.from(ownId, broker.epoch(), links.isCallable()),
                 mayBeRunning,
-                outside.dial().apply(broker.endpoint()),
-                outside.loop(),
+                dial.apply(broker.endpoint()),
+                loop,
                 timeoutMs,
                 onChange);
     }

@@ -12,13 +12,13 @@ final class Handovers {
     private static final Logger LOG = LoggerFactory.getLogger(Handovers.class);
 
     private final Inbox<ControlledShutdown.Request, ControlledShutdown.Response> inbox;
-    private final Cluster cluster;
+    private final Term term;
     private final Announcer announcer;
     private List<Inbox.Call<ControlledShutdown.Request, ControlledShutdown.Response>> current = List.of();
 
-    Handovers(Term term, Announcer announcer) {
-        this.inbox = term.inboxes().of(ControllerApi.CONTROLLED_SHUTDOWN);
-        this.cluster = term.cluster();
+    Handovers(Term term, Announcer announcer, Inbox<ControlledShutdown.Request, ControlledShutdown.Response> inbox) {
+        this.inbox = inbox;
+        this.term = term;
         this.announcer = announcer;
     }
 
@@ -31,10 +31,10 @@ final class Handovers {
         current = inbox.admit();
         for (var call : current) {
             Broker broker = senderOf(call.request());
-            if (broker != null && !broker.leaving) {
+            if (broker != null && !broker.isLeaving()) {
                 LOG.debug("Broker {} is stopping, and hands over its partitions.", broker.id());
-                broker.leaving = true;
-                cluster.reconsiderAll();
+                broker.onControlledShutdown();
+                term.pending().reconsiderAll();
                 announcer.resendEverythingTo(broker.id());
             }
         }
@@ -45,7 +45,7 @@ final class Handovers {
         for (var call : current) {
             Broker broker = senderOf(call.request());
             if (broker == null) {
-                boolean registered = cluster.brokers.containsKey(call.request().brokerId());
+                boolean registered = term.brokers().get(call.request().brokerId()) != null;
                 call.answer()
                         .tryComplete(refusal(registered ? Errors.STALE_BROKER_EPOCH : Errors.BROKER_NOT_AVAILABLE));
             } else {
@@ -57,18 +57,15 @@ final class Handovers {
     }
 
     private @Nullable Broker senderOf(ControlledShutdown.Request request) {
-        return cluster.broker(request.brokerId(), request.brokerEpoch());
+        return term.brokers().get(request.brokerId(), request.brokerEpoch());
     }
 
     /** Only those that are worth waiting for, since another replica is running and may yet catch up. */
     private List<ControlledShutdown.Partition> stillLedBy(Broker broker) {
-        return cluster.partitions().stream()
-                .filter(partition -> !partition.topic.deleting && partition.state.leader() == broker.id())
-                .filter(partition -> partition.replicas.all().stream()
-                        .map(cluster.brokers::get)
-                        .anyMatch(other ->
-                                other != null && other.stateOf(partition).staysInSync()))
-                .map(partition -> new ControlledShutdown.Partition(partition.topic.name, partition.index))
+        return term.cluster()
+                .ledBy(broker.id())
+                .filter(term.brokers()::hasRunningReplica)
+                .map(partition -> new ControlledShutdown.Partition(partition.topic().name(), partition.index()))
                 .toList();
     }
 }

@@ -13,23 +13,23 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns AlterPartition requests into changes of state, and into the answers that hold once those are stored. */
-record IsrRequests(Cluster cluster, StateChanges changes, Function<Partition, ReplicaFacts> facts) {
+record IsrRequests(Term term, StateChanges changes, Function<Partition, ReplicaFacts> facts) {
     static AlterPartitionResponseData refusal(Errors error) {
         return new AlterPartitionResponseData().setErrorCode(error.code());
     }
 
     AlterPartitionResponseData decide(AlterPartitionRequestData request) {
-        if (cluster.broker(request.brokerId(), request.brokerEpoch()) == null) {
+        if (term.brokers().get(request.brokerId(), request.brokerEpoch()) == null) {
             return refusal(Errors.STALE_BROKER_EPOCH);
         }
         var response = new AlterPartitionResponseData();
         for (AlterPartitionRequestData.TopicData asked : request.topics()) {
-            Topic topic = cluster.topic(asked.topicId());
+            Topic topic = term.cluster().topic(asked.topicId());
             var results = new TopicData().setTopicId(asked.topicId());
             for (AlterPartitionRequestData.PartitionData wish : asked.partitions()) {
                 PartitionData result = topic == null
                         ? failed(Errors.UNKNOWN_TOPIC_ID)
-                        : decide(topic.partitions.get(wish.partitionIndex()), proposal(request.brokerId(), wish));
+                        : decide(topic.partition(wish.partitionIndex()), proposal(request.brokerId(), wish));
                 results.partitions().add(result.setPartitionIndex(wish.partitionIndex()));
             }
             response.topics().add(results);
@@ -38,17 +38,17 @@ record IsrRequests(Cluster cluster, StateChanges changes, Function<Partition, Re
     }
 
     private PartitionData decide(@Nullable Partition partition, IsrProposal proposal) {
-        if (partition == null || partition.topic.deleting || !partition.isStored()) {
+        if (partition == null || partition.isDeleting() || !partition.isStored()) {
             return failed(Errors.UNKNOWN_TOPIC_OR_PARTITION);
         }
-        if (partition.stale) {
+        if (partition.isStale()) {
             return failed(Errors.OPERATION_NOT_ATTEMPTED);
         }
         IsrProposal.Ruling ruling =
                 proposal.judge(changes.stateOf(partition), changes.epochOf(partition), facts.apply(partition));
         ruling.toStore().ifPresent(state -> changes.put(partition, state));
         if (ruling.error() == Errors.INVALID_UPDATE_VERSION) {
-            cluster.unsentRoles.add(partition);
+            term.pending().announceRoles(partition);
         }
         if (ruling.error() != Errors.NONE) {
             return failed(ruling.error());

@@ -1,8 +1,10 @@
 package dev.klamm.controller;
 
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerLeases;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
@@ -17,7 +19,8 @@ import java.util.function.IntPredicate;
  */
 final class LeaseGrantor {
     private final Mandate mandate;
-    private final Surroundings outside;
+    private final ZooKeeperClient zookeeper;
+    private final Loop loop;
     private final FailureDetector detector;
     private final BrokerLeases leases;
     private final IntPredicate knowsItsRoles;
@@ -28,22 +31,23 @@ final class LeaseGrantor {
 
     LeaseGrantor(
             Mandate mandate,
-            Surroundings outside,
+            ZooKeeperClient zookeeper, Loop loop,
             FailureDetector detector,
             BrokerLeases leases,
             IntPredicate knowsItsRoles,
             long durationMs) {
         this.mandate = mandate;
-        this.outside = outside;
+        this.zookeeper = zookeeper;
+        this.loop = loop;
         this.detector = detector;
         this.leases = leases;
         this.knowsItsRoles = knowsItsRoles;
         this.durationMs = durationMs;
-        this.lastTickMs = outside.loop().nowMs();
+        this.lastTickMs = loop.nowMs();
     }
 
     void onTick() {
-        long nowMs = outside.loop().nowMs();
+        long nowMs = loop.nowMs();
         if (nowMs < mandateHoldsUntilMs) {
             detector.lastContactWithAllMs().ifPresent(this::extendMandateFrom);
             grant();
@@ -68,7 +72,7 @@ final class LeaseGrantor {
     /** A transaction goes through ZooKeeper's quorum. A read could come from a member that was frozen with us. */
     private void checkMandate(long sentAtMs) {
         checking = true;
-        outside.zookeeper()
+        zookeeper
                 .multi(List.of(
                         Write.check(Znodes.CONTROLLER_EPOCH, mandate.epochVersion()),
                         Write.check(Znodes.CONTROLLER, Write.ANY_VERSION)))

@@ -1,10 +1,14 @@
 package dev.klamm.controller;
 
 import dev.klamm.controller.Liveness.Contact;
+import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Renews the lease of a broker that is not the controller, from the answers to its pings.
@@ -14,8 +18,10 @@ import java.util.List;
  */
 final class LeaseHolder {
     private final BrokerIdentity self;
-    private final Surroundings outside;
-    private final ControllerListener listener;
+    private final ZooKeeperClient zookeeper;
+    private final Loop loop;
+    private final Supplier<Future<Void>> verifyRoles;
+    private final Runnable onControllerLost;
     private final long durationMs;
     private long contactUntilMs = Long.MIN_VALUE;
     /** Counts the gaps in contact. A check of the roles holds until the next. */
@@ -26,16 +32,18 @@ final class LeaseHolder {
     /** When the lease was last held, or its absence last reported. */
     private long lastHeldAtMs;
 
-    LeaseHolder(BrokerIdentity self, Surroundings outside, ControllerListener listener, long durationMs) {
+    LeaseHolder(BrokerIdentity self, ZooKeeperClient zookeeper, Loop loop, Supplier<Future<Void>> verifyRoles, Runnable onControllerLost, long durationMs) {
         this.self = self;
-        this.outside = outside;
-        this.listener = listener;
+        this.zookeeper = zookeeper;
+        this.loop = loop;
+        this.verifyRoles = verifyRoles;
+        this.onControllerLost = onControllerLost;
         this.durationMs = durationMs;
-        this.lastHeldAtMs = outside.loop().nowMs();
+        this.lastHeldAtMs = loop.nowMs();
     }
 
     void onTick(Contact withController) {
-        long nowMs = outside.loop().nowMs();
+        long nowMs = loop.nowMs();
         if (nowMs >= contactUntilMs) {
             gaps++;
         }
@@ -61,7 +69,7 @@ final class LeaseHolder {
             lastHeldAtMs = nowMs;
         } else if (nowMs - lastHeldAtMs > 2 * durationMs) {
             lastHeldAtMs = nowMs;
-            listener.onControllerLost();
+            onControllerLost.run();
         }
     }
 
@@ -69,9 +77,9 @@ final class LeaseHolder {
     private void checkRoles() {
         checking = true;
         long gapsBefore = gaps;
-        outside.zookeeper()
+        zookeeper
                 .multi(List.of(Write.check(Znodes.broker(self.id()), Write.ANY_VERSION)))
-                .compose(registered -> listener.verifyRoles())
+                .compose(registered -> verifyRoles.get())
                 .onComplete(outcome -> {
                     checking = false;
                     if (outcome.succeeded()) {

@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The facts about one partition, as the controller's picture of the cluster has them, and with these replicas. */
-record LiveFacts(Partition partition, TopicZnode.Replicas assigned, Cluster cluster, LogSurvey survey)
+record LiveFacts(Partition partition, TopicZnode.Replicas assigned, Cluster cluster, LiveBrokers brokers, LogSurvey survey)
         implements ReplicaFacts {
     @Override
     public List<Integer> replicas() {
@@ -21,41 +21,40 @@ record LiveFacts(Partition partition, TopicZnode.Replicas assigned, Cluster clus
     @Override
     public int minIsr() {
         for (int id : assigned.all()) {
-            Broker known = cluster.brokers.get(id);
-            if (known != null && known.registration.isKafka()) {
+            Broker known = brokers.get(id);
+            if (known != null && known.isKafka()) {
                 return 1;
             }
         }
         int replicas = assigned.all().size() - assigned.adding().size();
-        return Math.min(partition.topic.minIsr.applyAsInt(replicas), replicas);
+        return Math.min(partition.topic().minIsr(replicas), replicas);
     }
 
     @Override
     public boolean allowsUncleanElection() {
-        return partition.topic.allowsUncleanElection;
+        return partition.topic().allowsUncleanElection();
     }
 
     @Override
     public ReplicaState stateOf(int broker) {
-        Broker known = cluster.brokers.get(broker);
-        return known == null ? ReplicaState.OFFLINE : known.stateOf(partition);
+        return brokers.stateOf(partition, broker);
     }
 
     @Override
     public @Nullable UntrustedZnode markOf(int broker) {
-        Broker known = cluster.brokers.get(broker);
-        return known == null || known.mark == null ? null : known.mark.kind();
+        Cluster.Mark mark = cluster.marks().get(broker);
+        return mark == null ? null : mark.kind();
     }
 
     @Override
     public long brokerEpoch(int broker) {
-        Broker known = cluster.brokers.get(broker);
+        Broker known = brokers.get(broker);
         return known == null ? BrokerIdentity.NO_EPOCH : known.epoch();
     }
 
     @Override
     public @Nullable LogEnd logEnd(int broker, int leaderEpoch) {
-        Broker known = cluster.brokers.get(broker);
+        Broker known = brokers.get(broker);
         return known == null ? null : survey.endOf(partition, known, leaderEpoch);
     }
 }

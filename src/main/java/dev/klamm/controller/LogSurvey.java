@@ -48,10 +48,10 @@ final class LogSurvey {
     /** Null until the answer is in, when the partition is considered again. */
     @Nullable
     LogEnd endOf(Partition partition, Broker broker, int wantedEpoch) {
-        if (broker.registration.isKafka()) {
+        if (broker.isKafka()) {
             return LogEnd.UNKNOWN; // Kafka answers only as a leader.
         }
-        var question = new Question(partition, partition.state.leaderEpoch(), broker, wantedEpoch);
+        var question = new Question(partition, partition.state().leaderEpoch(), broker, wantedEpoch);
         Optional<LogEnd> answer = answers.putIfAbsent(question, Optional.empty());
         if (answer == null) {
             unasked.computeIfAbsent(broker, first -> new ArrayList<>()).add(question);
@@ -70,15 +70,15 @@ final class LogSurvey {
 
     private boolean isObsolete(Question question) {
         Partition partition = question.partition();
-        return partition.topic.deleting
-                || partition.state.leaderEpoch() != question.leaderEpoch()
-                || term.cluster().brokers.get(question.broker().id()) != question.broker();
+        return partition.isDeleting()
+                || partition.state().leaderEpoch() != question.leaderEpoch()
+                || !term.brokers().contains(question.broker());
     }
 
     private void ask(Broker broker, List<Question> questions) {
         var request = new OffsetForLeaderEpochRequestData().setReplicaId(ANY_ROLE_REPLICA_ID);
         for (Question question : questions) {
-            String name = question.partition().topic.name;
+            String name = question.partition().topic().name();
             OffsetForLeaderTopic topic = request.topics().find(name);
             if (topic == null) {
                 topic = new OffsetForLeaderTopic().setTopic(name);
@@ -87,11 +87,11 @@ final class LogSurvey {
             // Naming the epoch makes sure that the replica has opened this topic's log, and has stopped following.
             topic.partitions()
                     .add(new OffsetForLeaderPartition()
-                            .setPartition(question.partition().index)
+                            .setPartition(question.partition().index())
                             .setCurrentLeaderEpoch(question.leaderEpoch())
                             .setLeaderEpoch(question.wantedEpoch()));
         }
-        Peer peer = term.outside().dial().apply(broker.registration.endpoint());
+        Peer peer = term.dial().apply(broker.registration().endpoint());
         long timeoutMs = term.config().get(Settings.CONTROLLER_SOCKET_TIMEOUT_MS);
         term.guard().onComplete(peer.send(Apis.OFFSET_FOR_LEADER_EPOCH, VERSION, request, timeoutMs), outcome -> {
             peer.close();
@@ -117,13 +117,13 @@ final class LogSurvey {
                         question.broker().id(),
                         question.partition().name());
                 answers.put(question, Optional.of(end));
-                term.cluster().reconsider(question.partition());
+                term.pending().reconsider(question.partition());
             }
         }
         if (!unanswered.isEmpty()) {
             term.loop().schedule(RETRY_MS, () -> {
                 unanswered.forEach(answers::remove);
-                unanswered.forEach(question -> term.cluster().reconsider(question.partition()));
+                unanswered.forEach(question -> term.pending().reconsider(question.partition()));
                 term.wake().run();
             });
         }

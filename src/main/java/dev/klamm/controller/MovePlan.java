@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.klamm.zookeeper.ReassignmentZnode;
 import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,8 +17,7 @@ import org.jspecify.annotations.Nullable;
  * is over, cancelled or replaced, and the znode goes with the last one: that is how its writer knows.
  */
 final class MovePlan {
-    final AdminZnode znode;
-
+    private final AdminZnode znode;
     private final Cluster cluster;
     private final Moves moves;
     /** The plan whose moves have been begun. */
@@ -27,9 +25,9 @@ final class MovePlan {
 
     private @Nullable Znode begunFrom;
 
-    MovePlan(Term term, Moves moves) {
-        this.znode = new AdminZnode(term, Znodes.REASSIGN_PARTITIONS);
-        this.cluster = term.cluster();
+    MovePlan(AdminZnode znode, Cluster cluster, Moves moves) {
+        this.znode = znode;
+        this.cluster = cluster;
         this.moves = moves;
     }
 
@@ -84,7 +82,7 @@ final class MovePlan {
     private boolean isUnderWay(TopicPartition name, List<Integer> target) {
         Partition partition = cluster.livePartition(name);
         return partition != null
-                && partition.replicas.isMoving()
-                && partition.replicas.target().equals(target);
+                && partition.replicas().isMoving()
+                && partition.replicas().target().equals(target);
     }
 }

@@ -28,14 +28,12 @@ final class Moves {
 
     private final Term term;
     private final Cluster cluster;
-    private final TopicReader reader;
     private final LogSurvey survey;
     private final int defaultFactor;
 
-    Moves(Term term, TopicReader reader, LogSurvey survey) {
+    Moves(Term term, LogSurvey survey) {
         this.term = term;
         this.cluster = term.cluster();
-        this.reader = reader;
         this.survey = survey;
         this.defaultFactor = ReplicationDefaults.fullFactor(term.config());
     }
@@ -62,7 +60,7 @@ final class Moves {
         targets.putAll(ordered);
         Set<Partition> partitions = new LinkedHashSet<>(targets.keySet());
         partitions.addAll(cluster.moving());
-        partitions.removeIf(partition -> partition.topic.unreadable);
+        partitions.removeIf(partition -> partition.topic().isUnreadable());
         List<Future<Void>> topics = new ArrayList<>();
         Partition.byTopic(partitions).forEach((topic, members) -> {
             Future<Void> done = Future.succeededFuture();
@@ -76,7 +74,7 @@ final class Moves {
     }
 
     private Optional<String> faultIn(List<Integer> target, Partition partition) {
-        if (partition.topic.unreadable) {
+        if (partition.topic().isUnreadable()) {
             return Optional.of("a znode of its topic cannot be read. The controller's log says more.");
         }
         if (target.isEmpty()) {
@@ -87,9 +85,9 @@ final class Moves {
             if (!seen.add(id)) {
                 return Optional.of("broker " + id + " is named twice.");
             }
-            if (!partition.isOn(id) && !cluster.brokers.containsKey(id)) {
+            if (!partition.isOn(id) && !cluster.registrations().containsKey(id)) {
                 return Optional.of(
-                        "broker %d is not running. Choose among %s.".formatted(id, cluster.brokers.keySet()));
+                        "broker %d is not running. Choose among %s.".formatted(id, cluster.registrations().keySet()));
             }
         }
         return Optional.empty();
@@ -98,48 +96,47 @@ final class Moves {
     private Future<Void> step(
             Topic topic, List<Partition> partitions, Map<Partition, List<Integer>> targets, Set<Partition> ordered) {
         Map<Partition, Replicas> changed = new LinkedHashMap<>();
-        Set<Integer> growing = new HashSet<>(topic.growing);
-        var states = new StateChanges(term, reader);
+        Set<Integer> growing = new HashSet<>(topic.growing());
+        var states = new StateChanges(term);
         for (Partition partition : partitions) {
             Replicas next = nextFor(partition, targets.get(partition));
             if (ordered.contains(partition) || (!next.isMoving() && next.all().size() >= defaultFactor)) {
-                growing.remove(partition.index);
+                growing.remove(partition.index());
             }
-            if (!next.equals(partition.replicas)) {
+            if (!next.equals(partition.replicas())) {
                 changed.put(partition, next);
                 if (partition.isStored()) {
-                    states.put(partition, MoveRules.stateWith(factsWith(partition, next), partition.state));
+                    states.put(partition, MoveRules.stateWith(factsWith(partition, next), partition.state()));
                 }
             }
         }
-        if (changed.isEmpty() && growing.size() == topic.growing.size()) {
+        if (changed.isEmpty() && growing.size() == topic.growing().size()) {
             return Future.succeededFuture();
         }
         Runnable onStored = () -> {
-            topic.version++;
-            topic.growing = growing;
+            cluster.onRewritten(topic, topic.id(), growing);
             changed.forEach(this::onStored);
         };
-        Write rewrite = topic.rewrite(topic.id, changed, growing);
-        return states.storeWith(new FencedWriter.Unit(List.of(rewrite), onStored, () -> reader.markStale(topic.name)));
+        Write rewrite = topic.rewrite(topic.id(), changed, growing);
+        return states.storeWith(new FencedWriter.Unit(List.of(rewrite), onStored, () -> cluster.markStale(topic.name())));
     }
 
     private Replicas nextFor(Partition partition, @Nullable List<Integer> newTarget) {
         Replicas underWay = newTarget == null
-                ? partition.replicas
+                ? partition.replicas()
                 : MoveRules.toward(
-                        newTarget, partition.replicas, partition.state, factsWith(partition, partition.replicas));
+                        newTarget, partition.replicas(), partition.state(), factsWith(partition, partition.replicas()));
         Replicas arrived = Replicas.of(underWay.target());
-        return MoveRules.mayFinish(underWay, partition.state, factsWith(partition, arrived)) ? arrived : underWay;
+        return MoveRules.mayFinish(underWay, partition.state(), factsWith(partition, arrived)) ? arrived : underWay;
     }
 
     private ReplicaFacts factsWith(Partition partition, Replicas replicas) {
-        return new LiveFacts(partition, replicas, cluster, survey);
+        return new LiveFacts(partition, replicas, cluster, term.brokers(), survey);
     }
 
     private void onStored(Partition partition, Replicas replicas) {
         // Internal topics grow by the dozen partitions, whenever a cluster does.
-        Level level = TopicInfo.isInternal(partition.topic.name) ? Level.DEBUG : Level.INFO;
+        Level level = TopicInfo.isInternal(partition.topic().name()) ? Level.DEBUG : Level.INFO;
         String news = replicas.isMoving() ? "{} is moving to the brokers {}." : "{} has moved to the brokers {}.";
         LOG.atLevel(level).log(news, partition.name(), replicas.target());
         cluster.assign(partition, replicas);

@@ -2,10 +2,12 @@ package dev.klamm.controller;
 
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,24 +15,21 @@ import org.slf4j.LoggerFactory;
 final class Notifications {
     private static final Logger LOG = LoggerFactory.getLogger(Notifications.class);
 
-    enum Readers {
-        /** The notes are removed once read, also those left over from before this term. */
-        CONTROLLER_ONLY,
-        ALL_BROKERS
-    }
-
-    private final Term term;
+    private final ZooKeeperClient zookeeper;
     private final String parent;
-    private final Readers readers;
+    private final @Nullable FencedWriter remover;
     private final Consumer<byte[]> action;
     private Set<String> seen = Set.of();
     private final Freshness freshness = new Freshness();
 
-    /** The action throws {@link IllegalArgumentException} for a note that it cannot read. */
-    Notifications(Term term, String parent, Readers readers, Consumer<byte[]> action) {
-        this.term = term;
+    /**
+     * @param remover removes each note once it is read, also those left over from before. Null where all brokers read them
+     * @param action throws {@link IllegalArgumentException} for a note that it cannot read
+     */
+    Notifications(ZooKeeperClient zookeeper, String parent, @Nullable FencedWriter remover, Consumer<byte[]> action) {
+        this.zookeeper = zookeeper;
         this.parent = parent;
-        this.readers = readers;
+        this.remover = remover;
         this.action = action;
     }
 
@@ -43,7 +42,7 @@ final class Notifications {
     }
 
     Future<Void> refresh() {
-        return freshness.readIfStale(() -> term.zookeeper().children(parent).compose(this::read));
+        return freshness.readIfStale(() -> zookeeper.children(parent).compose(this::read));
     }
 
     private Future<Void> read(List<String> names) {
@@ -51,18 +50,17 @@ final class Notifications {
                 .filter(name -> !seen.contains(name))
                 .map(name -> parent + "/" + name)
                 .toList();
-        return term.zookeeper().getAll(paths).compose(notes -> {
+        return zookeeper.getAll(paths).compose(notes -> {
             notes.forEach(note -> note.ifPresent(this::act));
-            if (readers == Readers.ALL_BROKERS) {
+            if (remover == null) {
                 seen = Set.copyOf(names);
                 return Future.succeededFuture();
             }
             // If this controller fails before it has acted, the next reads and sends everything anyway.
-            return term.writer()
-                    .write(paths.stream()
-                            .map(path -> List.of(Write.delete(path, Write.ANY_VERSION)))
-                            .map(removal -> new FencedWriter.Unit(removal, () -> {}, this::markStale))
-                            .toList());
+            return remover.write(paths.stream()
+                    .map(path -> List.of(Write.delete(path, Write.ANY_VERSION)))
+                    .map(removal -> new FencedWriter.Unit(removal, () -> {}, this::markStale))
+                    .toList());
         });
     }
 

@@ -2,6 +2,8 @@ package dev.klamm.controller;
 
 import dev.klamm.zookeeper.PartitionStateZnode;
 import dev.klamm.zookeeper.TopicZnode;
+import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.Znodes;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -20,20 +22,15 @@ import org.apache.kafka.common.TopicPartition;
 final class Partition {
     static final int NOT_STORED = -1;
 
-    final Topic topic;
-    final int index;
-    TopicZnode.Replicas replicas;
-    PartitionStateZnode state = PartitionRules.NEW;
-    /** The version of the state's znode, which is the partition epoch. */
-    int epoch = NOT_STORED;
+    private final Topic topic;
+    private final int index;
+    private TopicZnode.Replicas replicas;
+    private PartitionStateZnode state = PartitionRules.NEW;
+    private int epoch = NOT_STORED;
     /** Kafka creates the partition's znode and its state in two steps, so the first may exist alone. */
-    boolean hasNode;
-    /** Whether ZooKeeper may hold a later state than this. */
-    boolean stale;
-    /** The brokers that have deleted their replica. */
-    List<Integer> deletedOn = List.of();
-    /** The brokers that it has moved off, until they have deleted their logs. */
-    List<Integer> dismissed = List.of();
+    private boolean hasNode;
+
+    private boolean stale;
 
     Partition(Topic topic, int index, TopicZnode.Replicas replicas) {
         this.topic = topic;
@@ -41,30 +38,100 @@ final class Partition {
         this.replicas = replicas;
     }
 
+    Topic topic() {
+        return topic;
+    }
+
+    int index() {
+        return index;
+    }
+
+    TopicPartition name() {
+        return new TopicPartition(topic.name(), index);
+    }
+
+    TopicZnode.Replicas replicas() {
+        return replicas;
+    }
+
+    PartitionStateZnode state() {
+        return state;
+    }
+
+    /** The partition epoch, which is the version of the state's znode. */
+    int epoch() {
+        return epoch;
+    }
+
     boolean isStored() {
         return epoch != NOT_STORED;
+    }
+
+    /** Whether ZooKeeper may hold a later state than this. */
+    boolean isStale() {
+        return stale;
+    }
+
+    boolean isDeleting() {
+        return topic.isDeleting();
     }
 
     boolean isOn(int brokerId) {
         return replicas.all().contains(brokerId);
     }
 
-    /** A log that the state still counts on is kept, whatever someone has written into the topic's znode. */
-    boolean mustBeDeletedOn(int brokerId) {
-        return topic.deleting
-                ? !deletedOn.contains(brokerId)
-                : dismissed.contains(brokerId) && !state.countsOn(brokerId);
+    /** Stores a state, if the one that ZooKeeper holds is still this one. The topic's partitions node must exist. */
+    List<Write> stateWrites(byte[] data) {
+        String path = Znodes.partitionState(topic.name(), index);
+        Write write = isStored() ? Write.set(path, data, epoch) : Write.create(path, data);
+        return hasNode ? List.of(write) : List.of(Write.create(Znodes.partition(topic.name(), index)), write);
     }
 
-    void onDeletedOn(int brokerId) {
-        dismissed = Ids.minus(dismissed, List.of(brokerId));
-        if (topic.deleting) {
-            deletedOn = Ids.union(deletedOn, List.of(brokerId));
+    void onStateStored(PartitionStateZnode stored) {
+        state = stored;
+        epoch++;
+        hasNode = true;
+        topic.onPartitionStored();
+    }
+
+    /** Deletes the partition's znodes. */
+    List<Write> removal() {
+        List<Write> writes = new ArrayList<>();
+        if (isStored()) {
+            writes.add(Write.delete(Znodes.partitionState(topic.name(), index), Write.ANY_VERSION));
         }
+        if (hasNode) {
+            writes.add(Write.delete(Znodes.partition(topic.name(), index), Write.ANY_VERSION));
+        }
+        return writes;
     }
 
-    TopicPartition name() {
-        return new TopicPartition(topic.name, index);
+    void onRemoved() {
+        epoch = NOT_STORED;
+        hasNode = false;
+    }
+
+    void onAssigned(TopicZnode.Replicas assigned) {
+        replicas = assigned;
+    }
+
+    void onListed(boolean nodeExists) {
+        hasNode = nodeExists;
+    }
+
+    /** Returns whether the state is another than the one that was known. */
+    boolean onStateRead(PartitionStateZnode read, int readEpoch) {
+        stale = false;
+        if (readEpoch == epoch) {
+            return false;
+        }
+        state = read;
+        epoch = readEpoch;
+        return true;
+    }
+
+    void markStale() {
+        stale = true;
     }
 
     /** Groups partitions as requests list them, keeping their order. */

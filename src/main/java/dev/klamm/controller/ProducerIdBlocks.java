@@ -5,6 +5,7 @@ import dev.klamm.zookeeper.ProducerIdBlockZnode;
 import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
@@ -20,12 +21,14 @@ final class ProducerIdBlocks {
     private static final int BLOCK_SIZE = 1000;
 
     private final FaultLog faults = new FaultLog(LOG);
+    private final ZooKeeperClient zookeeper;
     private final Term term;
     private final Inbox<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> inbox;
 
-    ProducerIdBlocks(Term term) {
+    ProducerIdBlocks(Term term, ZooKeeperClient zookeeper, Inbox<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> inbox) {
+        this.zookeeper = zookeeper;
         this.term = term;
-        this.inbox = term.inboxes().of(ControllerApi.ALLOCATE_PRODUCER_IDS);
+        this.inbox = inbox;
     }
 
     static AllocateProducerIdsResponseData refusal(Errors error) {
@@ -46,10 +49,10 @@ final class ProducerIdBlocks {
     }
 
     private Future<AllocateProducerIdsResponseData> allocate(AllocateProducerIdsRequestData request) {
-        if (term.cluster().broker(request.brokerId(), request.brokerEpoch()) == null) {
+        if (term.brokers().get(request.brokerId(), request.brokerEpoch()) == null) {
             return Future.succeededFuture(refusal(Errors.STALE_BROKER_EPOCH));
         }
-        return term.zookeeper().get(Znodes.PRODUCER_ID_BLOCK).compose(found -> {
+        return zookeeper.get(Znodes.PRODUCER_ID_BLOCK).compose(found -> {
             ProducerIdBlockZnode block =
                     found.flatMap(node -> blockAfter(node, request.brokerId())).orElse(null);
             if (block == null) {

@@ -12,9 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 
 /** Builds the three requests to one broker from the controller's picture. */
-record Requests(Term term, Broker to) {
+record Requests(Term term, Broker to, LongSupplier sequence) {
     LeaderAndIsr.Request leaderAndIsr(List<Partition> partitions, boolean full) {
         List<LeaderAndIsr.Topic> topics = new ArrayList<>();
         Map<Integer, LeaderAndIsr.Leader> leaders = new TreeMap<>();
@@ -22,13 +23,13 @@ record Requests(Term term, Broker to) {
             List<LeaderAndIsr.Partition> roles = new ArrayList<>(members.size());
             for (Partition partition : members) {
                 roles.add(role(partition, full));
-                Broker leader = term.cluster().brokers.get(partition.state.leader());
+                Broker leader = term.brokers().get(partition.state().leader());
                 if (leader != null && !leaders.containsKey(leader.id())) {
-                    Endpoint address = leader.registration.endpoint();
+                    Endpoint address = leader.registration().endpoint();
                     leaders.put(leader.id(), new LeaderAndIsr.Leader(leader.id(), address.host(), address.port()));
                 }
             }
-            topics.add(new LeaderAndIsr.Topic(topic.name, topic.id, roles));
+            topics.add(new LeaderAndIsr.Topic(topic.name(), topic.id(), roles));
         });
         byte type = full ? LeaderAndIsr.FULL : LeaderAndIsr.INCREMENTAL;
         return new LeaderAndIsr.Request(
@@ -39,7 +40,7 @@ record Requests(Term term, Broker to) {
                 type,
                 topics,
                 List.copyOf(leaders.values()),
-                term.cluster().nextSequence());
+                sequence.getAsLong());
     }
 
     /** A broker is always among its own live brokers. */
@@ -50,8 +51,8 @@ record Requests(Term term, Broker to) {
         List<UpdateMetadata.Topic> topics = new ArrayList<>();
         Partition.byTopic(partitions)
                 .forEach((topic, members) -> topics.add(new UpdateMetadata.Topic(
-                        topic.name,
-                        topic.id,
+                        topic.name(),
+                        topic.id(),
                         members.stream().map(member -> metadata(member, live)).toList())));
         List<UpdateMetadata.Broker> brokers =
                 live.values().stream().map(Requests::metadata).toList();
@@ -64,39 +65,39 @@ record Requests(Term term, Broker to) {
                 to.epoch(),
                 topics,
                 brokers,
-                term.cluster().nextSequence());
+                sequence.getAsLong());
     }
 
     StopReplica.Request stopReplica(List<Partition> partitions) {
         List<StopReplica.Topic> topics = new ArrayList<>();
         Partition.byTopic(partitions)
                 .forEach((topic, members) -> topics.add(new StopReplica.Topic(
-                        topic.name, members.stream().map(this::stop).toList(), topic.id)));
+                        topic.name(), members.stream().map(this::stop).toList(), topic.id())));
         return new StopReplica.Request(
                 term.brokerId(),
                 false,
                 term.epoch(),
                 to.epoch(),
                 topics,
-                term.cluster().nextSequence());
+                sequence.getAsLong());
     }
 
     private LeaderAndIsr.Partition role(Partition partition, boolean full) {
-        PartitionStateZnode state = partition.state;
+        PartitionStateZnode state = partition.state();
         // Only a new replica may be given an empty log while a directory is offline: an old one may lie there.
         boolean isNew = !full
-                && (partition.epoch == 0
-                        || (partition.replicas.adding().contains(to.id()) && !state.countsOn(to.id())));
+                && (partition.epoch() == 0
+                        || (partition.replicas().adding().contains(to.id()) && !state.countsOn(to.id())));
         return new LeaderAndIsr.Partition(
-                partition.index,
+                partition.index(),
                 state.controllerEpoch(),
                 state.leader(),
                 state.leaderEpoch(),
                 state.isr(),
-                partition.epoch,
-                partition.replicas.all(),
-                partition.replicas.adding(),
-                partition.replicas.removing(),
+                partition.epoch(),
+                partition.replicas().all(),
+                partition.replicas().adding(),
+                partition.replicas().removing(),
                 isNew,
                 (byte) (state.leaderRecovering() ? 1 : 0),
                 state.eligibleMinIsr(),
@@ -104,30 +105,30 @@ record Requests(Term term, Broker to) {
     }
 
     private StopReplica.Partition stop(Partition partition) {
-        int leaderEpoch = partition.topic.deleting ? StopReplica.EPOCH_DURING_DELETE : partition.state.leaderEpoch();
+        int leaderEpoch = partition.isDeleting() ? StopReplica.EPOCH_DURING_DELETE : partition.state().leaderEpoch();
         return new StopReplica.Partition(
-                partition.index, leaderEpoch, partition.mustBeDeletedOn(to.id()), partition.state.uncleanEpoch());
+                partition.index(), leaderEpoch, term.deletions().mustDelete(partition, to.id()), partition.state().uncleanEpoch());
     }
 
     private static UpdateMetadata.Partition metadata(Partition partition, Map<Integer, Broker> live) {
-        PartitionStateZnode state = partition.state;
-        List<Integer> offline = Ids.where(partition.replicas.all(), id -> {
+        PartitionStateZnode state = partition.state();
+        List<Integer> offline = Ids.where(partition.replicas().all(), id -> {
             Broker broker = live.get(id);
-            return broker == null || broker.failedReplicas.contains(partition);
+            return broker == null || broker.stateOf(partition) == ReplicaState.OFFLINE;
         });
         return new UpdateMetadata.Partition(
-                partition.index,
+                partition.index(),
                 state.controllerEpoch(),
-                partition.topic.deleting ? UpdateMetadata.LEADER_DURING_DELETE : state.leader(),
+                partition.isDeleting() ? UpdateMetadata.LEADER_DURING_DELETE : state.leader(),
                 state.leaderEpoch(),
                 state.isr(),
-                partition.epoch,
-                partition.replicas.all(),
+                partition.epoch(),
+                partition.replicas().all(),
                 offline);
     }
 
     private static UpdateMetadata.Broker metadata(Broker broker) {
-        BrokerZnode details = broker.registration.details();
+        BrokerZnode details = broker.registration().details();
         List<UpdateMetadata.Endpoint> endpoints = details.endpoints().stream()
                 .map(e -> new UpdateMetadata.Endpoint(e.port(), e.host(), e.listener(), e.securityProtocol()))
                 .toList();

@@ -22,12 +22,10 @@ final class StateChanges {
     private static final Logger LOG = LoggerFactory.getLogger(StateChanges.class);
 
     private final Term term;
-    private final TopicReader reader;
     private final Map<Partition, PartitionStateZnode> decided = new LinkedHashMap<>();
 
-    StateChanges(Term term, TopicReader reader) {
+    StateChanges(Term term) {
         this.term = term;
-        this.reader = reader;
     }
 
     void put(Partition partition, PartitionStateZnode state) {
@@ -36,11 +34,11 @@ final class StateChanges {
 
     /** The state as it will be once this round is stored. */
     PartitionStateZnode stateOf(Partition partition) {
-        return decided.getOrDefault(partition, partition.state);
+        return decided.getOrDefault(partition, partition.state());
     }
 
     int epochOf(Partition partition) {
-        return decided.containsKey(partition) ? partition.epoch + 1 : partition.epoch;
+        return decided.containsKey(partition) ? partition.epoch() + 1 : partition.epoch();
     }
 
     Future<Void> store() {
@@ -63,38 +61,30 @@ final class StateChanges {
         Set<Topic> parentsCreated = new HashSet<>();
         Map<PartitionStateZnode, byte[]> encoded = new HashMap<>(); // Many partitions get the same state.
         decided.forEach((partition, state) -> {
-            String topic = partition.topic.name;
-            String path = Znodes.partitionState(topic, partition.index);
-            byte[] data = encoded.computeIfAbsent(state, PartitionStateZnode::toBytes);
             List<Write> writes = new ArrayList<>(3);
-            if (!partition.topic.hasPartitionsNode && parentsCreated.add(partition.topic)) {
-                writes.add(Write.create(Znodes.partitions(topic)));
+            if (!partition.topic().hasPartitionsNode() && parentsCreated.add(partition.topic())) {
+                writes.add(Write.create(Znodes.partitions(partition.topic().name())));
             }
-            if (!partition.hasNode) {
-                writes.add(Write.create(Znodes.partition(topic, partition.index)));
-            }
-            writes.add(partition.isStored() ? Write.set(path, data, partition.epoch) : Write.create(path, data));
-            units.add(new FencedWriter.Unit(writes, () -> apply(partition, state), () -> reader.markStale(partition)));
+            writes.addAll(partition.stateWrites(encoded.computeIfAbsent(state, PartitionStateZnode::toBytes)));
+            units.add(new FencedWriter.Unit(
+                    writes, () -> apply(partition, state), () -> term.cluster().markStale(partition)));
         });
         return units;
     }
 
     private void apply(Partition partition, PartitionStateZnode state) {
-        PartitionStateZnode before = partition.state;
-        partition.state = state;
-        partition.epoch++;
-        partition.hasNode = true;
-        partition.topic.hasPartitionsNode = true;
+        PartitionStateZnode before = partition.state();
+        partition.onStateStored(state);
         boolean isrChanged = !Ids.same(before.isr(), state.isr());
         // A leader learns from its answer that an ISR was granted, and its followers need not know.
         if (state.leaderEpoch() == before.leaderEpoch() && isrChanged) {
-            term.cluster().unsentMetadata.add(partition);
+            term.pending().announceMetadata(partition);
         } else {
-            term.cluster().announce(partition);
+            term.pending().announce(partition);
         }
         // A newcomer to the ISR may be the successor that a stopping leader waits for.
         if (state.leader() == NO_LEADER || !before.isr().containsAll(state.isr())) {
-            term.cluster().reconsider(partition);
+            term.pending().reconsider(partition);
         }
         if (state.leader() != before.leader()) {
             reportLeader(partition, PartitionRules.isUnclean(before, state));
@@ -121,7 +111,7 @@ final class StateChanges {
         decided.forEach((partition, state) -> {
             if (state.leader() == NO_LEADER
                     && !(state.restarted().isEmpty() && state.lastKnown().isEmpty())) {
-                List<Integer> missing = Ids.where(partition.replicas.all(), id -> !isReachable(id, partition));
+                List<Integer> missing = Ids.where(partition.replicas().all(), id -> !term.brokers().stateOf(partition, id).staysInSync());
                 if (!missing.isEmpty()) {
                     absent.addAll(missing);
                     waiting.add(partition);
@@ -138,17 +128,12 @@ final class StateChanges {
         }
     }
 
-    private boolean isReachable(int id, Partition partition) {
-        Broker broker = term.cluster().brokers.get(id);
-        return broker != null && broker.stateOf(partition).staysInSync();
-    }
-
     private String whyLeft(int id, Partition partition, PartitionStateZnode before) {
-        Broker broker = term.cluster().brokers.get(id);
+        Broker broker = term.brokers().get(id);
         if (broker == null) {
             return "it is no longer registered in ZooKeeper";
         }
-        if (broker.mark != null) {
+        if (term.cluster().marks().containsKey(id)) {
             return "it restarted and may have lost records";
         }
         return switch (broker.stateOf(partition)) {
@@ -156,15 +141,15 @@ final class StateChanges {
             case SUSPECT -> "it does not answer the controller, or cannot call it";
             case LEAVING -> "it is shutting down";
             case ONLINE, UNCONFIRMED ->
-                before.isr().contains(partition.state.leader())
-                                && partition.state.uncleanEpoch() == before.uncleanEpoch()
+                before.isr().contains(partition.state().leader())
+                                && partition.state().uncleanEpoch() == before.uncleanEpoch()
                         ? "its replica was reassigned"
                         : "an election started a new ISR";
         };
     }
 
     private void reportLeader(Partition partition, boolean unclean) {
-        int leader = partition.state.leader();
+        int leader = partition.state().leader();
         if (unclean) {
             LOG.warn(
                     "No trusted replica of {} is left. Broker {} leads it with the most complete log at hand, which "
@@ -174,6 +159,6 @@ final class StateChanges {
         }
         term.events()
                 .accept(new ClusterEvent.LeaderChanged(
-                        partition.name(), leader, partition.state.leaderEpoch(), unclean));
+                        partition.name(), leader, partition.state().leaderEpoch(), unclean));
     }
 }

@@ -3,9 +3,11 @@ package dev.klamm.controller;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.loop.Guard;
 import dev.klamm.loop.Loop;
+import dev.klamm.metadata.Endpoint;
 import dev.klamm.metadata.IsrChangeLog;
-import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.peer.Peer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * What the parts of one controller share for as long as it is in office.
@@ -17,18 +19,16 @@ record Term(
         int brokerId,
         int epoch,
         BrokerConfig config,
-        Surroundings outside,
+        Function<Endpoint, Peer> dial,
         Guard guard,
         FencedWriter writer,
         Cluster cluster,
-        Inboxes inboxes,
+        LiveBrokers brokers,
+        PendingPartitions pending,
+        ReplicaDeletions deletions,
         Consumer<ClusterEvent> events,
         IsrChangeLog isrChanges,
         Runnable wake) {
-    ZooKeeperClient zookeeper() {
-        return outside.zookeeper();
-    }
-
     Loop loop() {
         return guard;
     }

@@ -33,26 +33,26 @@ final class TopicDeletion {
     }
 
     void begin() {
-        for (String name : cluster.deletionMarkers.keySet()) {
+        for (String name : cluster.deletionMarkers().keySet()) {
             Topic topic = cluster.topic(name);
             if (enabled && topic != null && !isLate(name) && underWay.add(topic)) {
-                topic.deleting = true;
-                topic.partitions.values().forEach(cluster::announce);
+                topic.beginDeletion();
+                topic.partitions().forEach(term.pending()::announce);
             }
         }
     }
 
     Future<Void> finish() {
         List<FencedWriter.Unit> units = new ArrayList<>();
-        for (String name : cluster.deletionMarkers.keySet()) {
+        for (String name : cluster.deletionMarkers().keySet()) {
             if (!enabled || !reader.isListed(name) || isLate(name)) {
                 units.add(dismissal(name));
             }
         }
-        underWay.removeIf(topic -> cluster.topic(topic.name) != topic);
+        underWay.removeIf(topic -> !cluster.contains(topic));
         for (Topic topic : underWay) {
-            if (!topic.unreadable && topic.partitions.values().stream().allMatch(TopicDeletion::isDeletedEverywhere)) {
-                topic.partitions.values().forEach(partition -> units.add(removal(partition)));
+            if (!topic.isUnreadable() && topic.partitions().stream().allMatch(term.deletions()::isDeletedEverywhere)) {
+                topic.partitions().forEach(partition -> units.add(removal(partition)));
                 units.add(removal(topic));
             }
         }
@@ -62,65 +62,43 @@ final class TopicDeletion {
     /** Whether the marker is meant for an earlier topic of that name. */
     private boolean isLate(String name) {
         Topic topic = cluster.topic(name);
-        DeletionZnode marker = cluster.deletionMarkers.get(name);
-        return topic != null && marker != null && !topic.deleting && !marker.isMeantFor(topic.id);
-    }
-
-    private static boolean isDeletedEverywhere(Partition partition) {
-        return partition.deletedOn.containsAll(partition.replicas.all());
+        DeletionZnode marker = cluster.deletionMarkers().get(name);
+        return topic != null && marker != null && !topic.isDeleting() && !marker.isMeantFor(topic.id());
     }
 
     private FencedWriter.Unit dismissal(String name) {
         Runnable onStored = () -> {
-            cluster.deletionMarkers.remove(name);
+            cluster.onDeletionMarkerRemoved(name);
             if (!enabled) {
                 LOG.warn("The request at {} is dropped, since delete.topic.enable is false.", Znodes.deleteTopic(name));
             }
         };
-        return new FencedWriter.Unit(List.of(delete(Znodes.deleteTopic(name))), onStored, reader::markListStale);
+        return new FencedWriter.Unit(List.of(markerRemoval(name)), onStored, reader::markListStale);
     }
 
     private FencedWriter.Unit removal(Partition partition) {
-        List<Write> writes = new ArrayList<>();
-        if (partition.isStored()) {
-            writes.add(delete(Znodes.partitionState(partition.topic.name, partition.index)));
-        }
-        if (partition.hasNode) {
-            writes.add(delete(Znodes.partition(partition.topic.name, partition.index)));
-        }
-        Runnable onStored = () -> {
-            partition.epoch = Partition.NOT_STORED;
-            partition.hasNode = false;
-        };
-        return new FencedWriter.Unit(writes, onStored, () -> reader.markStale(partition));
+        return new FencedWriter.Unit(partition.removal(), partition::onRemoved, () -> cluster.markStale(partition));
     }
 
     /** The marker goes with the topic, so that a controller that takes over half way carries on. */
     private FencedWriter.Unit removal(Topic topic) {
-        List<Write> writes = new ArrayList<>();
-        if (topic.hasPartitionsNode) {
-            writes.add(delete(Znodes.partitions(topic.name)));
-        }
-        writes.add(Write.delete(Znodes.topic(topic.name), topic.version));
-        if (topic.hasConfigNode) {
-            writes.add(delete(Znodes.topicConfig(topic.name)));
-        }
-        if (cluster.deletionMarkers.containsKey(topic.name)) {
-            writes.add(delete(Znodes.deleteTopic(topic.name)));
+        List<Write> writes = new ArrayList<>(topic.removal());
+        if (cluster.deletionMarkers().containsKey(topic.name())) {
+            writes.add(markerRemoval(topic.name()));
         }
         Runnable onStored = () -> {
-            LOG.info("Topic {} is deleted.", topic.name);
-            cluster.deletionMarkers.remove(topic.name);
+            LOG.info("Topic {} is deleted.", topic.name());
+            cluster.onDeletionMarkerRemoved(topic.name());
             cluster.remove(topic);
         };
         Runnable onDoubt = () -> {
             reader.markListStale();
-            reader.markStale(topic.name);
+            cluster.markStale(topic.name());
         };
         return new FencedWriter.Unit(writes, onStored, onDoubt);
     }
 
-    private static Write delete(String path) {
-        return Write.delete(path, Write.ANY_VERSION);
+    private static Write markerRemoval(String topic) {
+        return Write.delete(Znodes.deleteTopic(topic), Write.ANY_VERSION);
     }
 }

@@ -1,16 +1,19 @@
 package dev.klamm.controller;
 
+import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.config.Settings;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.zookeeper.ConfigZnode;
 import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +31,11 @@ final class TopicPolicies {
     private static final List<String> KEYS =
             List.of(Settings.MIN_INSYNC_REPLICAS.key(), Settings.UNCLEAN_LEADER_ELECTION_ENABLE.key());
 
-    private final Term term;
+    private final ZooKeeperClient zookeeper;
+    private final Cluster cluster;
+    private final BrokerConfig config;
+    private final int brokerId;
+    private final Runnable onChange;
     /** Topics differ in few ways here, and there may be thousands. */
     private final Map<Map<String, String>, TopicConfig> configs = new HashMap<>();
 
@@ -36,8 +43,13 @@ final class TopicPolicies {
     private boolean finalized;
     private final Freshness freshness = new Freshness();
 
-    TopicPolicies(Term term) {
-        this.term = term;
+    /** @param onChange called once a change of the defaults is applied to all topics */
+    TopicPolicies(ZooKeeperClient zookeeper, Cluster cluster, BrokerConfig config, int brokerId, Runnable onChange) {
+        this.zookeeper = zookeeper;
+        this.cluster = cluster;
+        this.config = config;
+        this.brokerId = brokerId;
+        this.onChange = onChange;
     }
 
     void markStale() {
@@ -45,10 +57,10 @@ final class TopicPolicies {
     }
 
     Future<Void> refresh() {
-        return freshness.readIfStale(() -> term.zookeeper()
+        return freshness.readIfStale(() -> zookeeper
                 .getAll(List.of(
                         Znodes.config(Znodes.BROKER_ENTITIES, ALL_BROKERS),
-                        Znodes.config(Znodes.BROKER_ENTITIES, Integer.toString(term.brokerId())),
+                        Znodes.config(Znodes.BROKER_ENTITIES, Integer.toString(brokerId)),
                         Znodes.FINALIZED))
                 .<Void>map(nodes -> {
                     onBrokerSettingsRead(nodes.subList(0, 2));
@@ -62,13 +74,13 @@ final class TopicPolicies {
 
     void applyTo(Topic topic) {
         Map<String, String> values = new HashMap<>(defaults);
-        values.putAll(topic.overrides);
+        values.putAll(topic.overrides());
         values.keySet().retainAll(KEYS);
-        TopicConfig config = configs.computeIfAbsent(values, absent -> TopicConfig.of(term.config(), values));
-        topic.minIsr = ReplicationDefaults.setsMinIsr(term.config(), values)
-                ? replicas -> config.minInsyncReplicas()
+        TopicConfig effective = configs.computeIfAbsent(values, absent -> TopicConfig.of(config, values));
+        IntUnaryOperator minIsr = ReplicationDefaults.setsMinIsr(config, values)
+                ? replicas -> effective.minInsyncReplicas()
                 : replicas -> ReplicationDefaults.of(finalized, replicas).minInsyncReplicas();
-        topic.allowsUncleanElection = config.uncleanLeaderElectionEnable();
+        topic.applyPolicies(minIsr, effective.uncleanLeaderElectionEnable());
     }
 
     private void onBrokerSettingsRead(List<Optional<Znode>> nodes) {
@@ -88,7 +100,7 @@ final class TopicPolicies {
     }
 
     private void applyToAll() {
-        term.cluster().topics().forEach(this::applyTo);
-        term.cluster().reconsiderAll();
+        cluster.topics().forEach(this::applyTo);
+        onChange.run();
     }
 }

@@ -3,6 +3,7 @@ package dev.klamm.controller;
 import static java.util.Objects.requireNonNull;
 
 import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Loop;
 import dev.klamm.zookeeper.ConfigZnode;
 import dev.klamm.zookeeper.DeletionZnode;
 import dev.klamm.zookeeper.PartitionStateZnode;
@@ -20,47 +21,38 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.apache.kafka.common.Uuid;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the topics in the controller's picture as they are in ZooKeeper, reading only what may have changed. */
+/** Keeps the topics in the mirror as they are in ZooKeeper, reading only what may have changed. */
 final class TopicReader {
     private static final Logger LOG = LoggerFactory.getLogger(TopicReader.class);
     private static final long UNREADABLE_RETRY_MS = 30_000;
 
     private final FaultLog faults = new FaultLog(LOG);
-    private final Term term;
     private final Cluster cluster;
     private final ZooKeeperClient zookeeper;
+    private final Loop loop;
+    private final Runnable onStale;
     /** Each topic in ZooKeeper, readable or not, with what ends the watch on it. */
     private final Map<String, Runnable> watches = new TreeMap<>();
 
-    private final Set<String> staleTopics = new TreeSet<>();
     private final Set<String> awaitingRetry = new TreeSet<>();
     private final TopicPolicies policies;
     private final Freshness listFreshness = new Freshness();
     private boolean closed;
 
-    TopicReader(Term term, TopicPolicies policies) {
-        this.term = term;
-        this.cluster = term.cluster();
-        this.zookeeper = term.zookeeper();
+    /** @param onStale called when a watch or a timer of this reader calls for {@link #refreshTopics} */
+    TopicReader(ZooKeeperClient zookeeper, Cluster cluster, TopicPolicies policies, Loop loop, Runnable onStale) {
+        this.zookeeper = zookeeper;
+        this.cluster = cluster;
+        this.loop = loop;
+        this.onStale = onStale;
         this.policies = policies;
     }
 
     void markListStale() {
         listFreshness.markStale();
-    }
-
-    /** Its assignment and its config are read again. */
-    void markStale(String topic) {
-        staleTopics.add(topic);
-    }
-
-    void markStale(Partition partition) {
-        partition.stale = true;
-        markStale(partition.topic.name);
     }
 
     boolean isListed(String topic) {
@@ -83,8 +75,7 @@ final class TopicReader {
         return Future.all(markers, names)
                 .compose(all -> readMarkers(markers.result()))
                 .<Void>map(read -> {
-                    cluster.deletionMarkers.clear();
-                    cluster.deletionMarkers.putAll(read);
+                    cluster.onDeletionMarkersRead(read);
                     applyList(new TreeSet<>(names.result()));
                     return null;
                 });
@@ -104,13 +95,12 @@ final class TopicReader {
     }
 
     Future<Void> refreshTopics() {
-        List<String> names = staleTopics.stream().filter(this::isListed).toList();
-        staleTopics.clear();
+        List<String> names = cluster.takeStaleTopics().stream().filter(this::isListed).toList();
         List<Future<Void>> reads = new ArrayList<>();
         for (String name : names) {
             reads.add(read(name).andThen(outcome -> {
                 if (outcome.failed()) {
-                    markStale(name);
+                    cluster.markStale(name);
                 }
             }));
         }
@@ -126,10 +116,10 @@ final class TopicReader {
         }
         for (String name : names) {
             if (!closed && !isListed(name)) {
-                markStale(name);
+                cluster.markStale(name);
                 watches.put(name, zookeeper.watch(Znodes.topic(name), () -> {
-                    markStale(name);
-                    term.wake().run();
+                    cluster.markStale(name);
+                    onStale.run();
                 }));
             }
         }
@@ -166,13 +156,13 @@ final class TopicReader {
                 cause.getMessage());
         Topic known = cluster.topic(name);
         if (known != null) {
-            known.unreadable = true;
+            known.onUnreadable();
         }
         if (awaitingRetry.add(name)) {
-            term.loop().schedule(UNREADABLE_RETRY_MS, () -> {
+            loop.schedule(UNREADABLE_RETRY_MS, () -> {
                 awaitingRetry.remove(name);
-                markStale(name);
-                term.wake().run();
+                cluster.markStale(name);
+                onStale.run();
             });
         }
     }
@@ -198,13 +188,7 @@ final class TopicReader {
             this.overrides = config.map(found -> ConfigZnode.parse(found.data()).config());
             this.partitionNodes = Set.copyOf(partitionNodes);
             Topic known = cluster.topic(name);
-            this.topic = known != null && isStill(known) ? known : new Topic(name, assignment.id());
-        }
-
-        private boolean isStill(Topic known) {
-            return known.id.equals(assignment.id())
-                    || known.id.equals(Uuid.ZERO_UUID)
-                    || (assignment.id().equals(Uuid.ZERO_UUID) && known.czxid == node.czxid());
+            this.topic = known != null && known.isStoredIn(node, assignment.id()) ? known : new Topic(name, assignment.id());
         }
 
         Future<Void> finish() {
@@ -212,17 +196,17 @@ final class TopicReader {
                     .filter(this::needsReading)
                     .toList();
             Future<List<Optional<Znode>>> states = zookeeper.getAllSmall(unread.stream()
-                    .map(index -> Znodes.partitionState(topic.name, index))
+                    .map(index -> Znodes.partitionState(topic.name(), index))
                     .toList());
             Future<Boolean> hasParent = partitionNodes.isEmpty()
-                    ? zookeeper.get(Znodes.partitions(topic.name)).map(Optional::isPresent)
+                    ? zookeeper.get(Znodes.partitions(topic.name())).map(Optional::isPresent)
                     : Future.succeededFuture(true);
             return Future.all(states, hasParent).map(all -> {
                 List<PartitionStateZnode> parsed = parse(states.result());
                 applyTopic(hasParent.result());
                 for (int i = 0; i < unread.size(); i++) {
                     int epoch = states.result().get(i).map(Znode::version).orElse(Partition.NOT_STORED);
-                    applyState(requireNonNull(topic.partitions.get(unread.get(i))), parsed.get(i), epoch);
+                    cluster.onStateRead(requireNonNull(topic.partition(unread.get(i))), parsed.get(i), epoch);
                 }
                 return null;
             });
@@ -239,48 +223,22 @@ final class TopicReader {
         }
 
         private boolean needsReading(int index) {
-            Partition known = topic.partitions.get(index);
-            return partitionNodes.contains(Integer.toString(index)) && (known == null || known.stale);
+            Partition known = topic.partition(index);
+            return hasNode(index) && (known == null || known.isStale());
         }
 
         private void applyTopic(boolean hasPartitionsNode) {
-            if (cluster.topic(topic.name) != topic) {
-                forget(topic.name);
+            if (!cluster.contains(topic)) {
+                forget(topic.name());
             }
-            topic.idIsStored = !assignment.id().equals(Uuid.ZERO_UUID);
-            topic.id = topic.idIsStored ? assignment.id() : topic.id;
-            topic.czxid = node.czxid();
-            topic.version = node.version();
-            topic.unreadable = false;
-            topic.growing = assignment.growing();
-            topic.overrides = overrides.orElse(Map.of());
+            topic.onRead(node, assignment, overrides, hasPartitionsNode);
             policies.applyTo(topic);
-            topic.hasConfigNode = overrides.isPresent();
-            topic.hasPartitionsNode = hasPartitionsNode;
             cluster.put(topic);
-            assignment.partitions().forEach(this::applyReplicas);
+            assignment.partitions().forEach((index, replicas) -> cluster.onPartitionRead(topic, index, replicas, hasNode(index)));
         }
 
-        private void applyReplicas(int index, TopicZnode.Replicas replicas) {
-            Partition partition = topic.partitions.get(index);
-            if (partition == null || !partition.replicas.equals(replicas)) {
-                partition = topic.partitions.computeIfAbsent(index, absent -> new Partition(topic, index, replicas));
-                cluster.assign(partition, replicas);
-            }
-            partition.hasNode = partitionNodes.contains(Integer.toString(index));
-            if (!partition.hasNode) {
-                applyState(partition, PartitionRules.NEW, Partition.NOT_STORED);
-            }
-            cluster.reconsider(partition);
-        }
-
-        private void applyState(Partition partition, PartitionStateZnode state, int epoch) {
-            partition.stale = false;
-            if (epoch != partition.epoch) {
-                partition.state = state;
-                partition.epoch = epoch;
-                cluster.announce(partition);
-            }
+        private boolean hasNode(int index) {
+            return partitionNodes.contains(Integer.toString(index));
         }
     }
 }

@@ -8,6 +8,8 @@ import dev.klamm.zookeeper.BrokerZnode;
 import dev.klamm.zookeeper.PartitionStateZnode;
 import dev.klamm.zookeeper.TopicZnode;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 
@@ -17,6 +19,8 @@ class BesideKafkaTest {
     private static final BrokerZnode.Origin KAFKA = null;
 
     private final Cluster cluster = new Cluster();
+    private final LiveBrokers brokers = new LiveBrokers(event -> {});
+    private final Map<Integer, Registration> registered = new TreeMap<>();
     private final Partition partition =
             new Partition(new Topic("t", Uuid.randomUuid()), 0, TopicZnode.Replicas.of(List.of(1, 2)));
 
@@ -36,13 +40,13 @@ class BesideKafkaTest {
     }
 
     private int leaderInTheEnd(BrokerZnode.Origin leader, BrokerZnode.Origin follower) {
-        partition.topic.minIsr = replicas -> 2;
+        partition.topic().applyPolicies(replicas -> 2, false);
         join(1, leader);
         join(2, follower);
         decide();
-        cluster.brokers.remove(2);
+        registered.remove(2);
         decide();
-        cluster.brokers.remove(1);
+        registered.remove(1);
         decide();
         join(2, follower);
         return decide().leader();
@@ -50,16 +54,15 @@ class BesideKafkaTest {
 
     private void join(int id, BrokerZnode.Origin origin) {
         var endpoint = new Endpoint("PLAINTEXT", "h", id, (short) 0);
-        var broker =
-                new Broker(new Registration(id, id, new BrokerZnode(List.of(endpoint), null, 0, origin), endpoint));
-        broker.verdict = Liveness.Verdict.ALIVE;
-        cluster.brokers.put(id, broker);
+        registered.put(id, new Registration(id, id, new BrokerZnode(List.of(endpoint), null, 0, origin), endpoint));
     }
 
     private PartitionStateZnode decide() {
-        var facts = new LiveFacts(partition, partition.replicas, cluster, null);
-        partition.state = PartitionRules.next(partition.state, facts, PartitionRules.Occasion.NECESSITY)
-                .orElse(partition.state);
-        return partition.state;
+        brokers.onRegistrations(registered.values());
+        brokers.all().forEach(broker -> broker.onVerdict(Liveness.Verdict.ALIVE));
+        var facts = new LiveFacts(partition, partition.replicas(), cluster, brokers, null);
+        PartitionRules.next(partition.state(), facts, PartitionRules.Occasion.NECESSITY)
+                .ifPresent(partition::onStateStored);
+        return partition.state();
     }
 }
