@@ -30,7 +30,8 @@ final class Announcer {
     /** Only for when the stored states allow for every registration, so that no broker leads on old credit. */
     void welcomeNewBrokers() {
         for (Broker broker : term.brokers().all()) {
-            channels.computeIfAbsent(broker, absent -> new BrokerChannel(term, broker, () -> shown, () -> ++lastSequence));
+            channels.computeIfAbsent(
+                    broker, absent -> new BrokerChannel(term, broker, () -> shown, () -> ++lastSequence));
         }
     }
 
@@ -66,8 +67,8 @@ final class Announcer {
                 deliveries.add(channel.delivered());
             }
         });
-        Future.all(deliveries).onComplete(heard -> call.answer().tryComplete(response));
-        term.loop().schedule(LONGEST_WAIT_FOR_BROKERS_MS, () -> call.answer().tryComplete(response));
+        Future.all(deliveries).onComplete(heard -> call.answer(response));
+        term.loop().schedule(LONGEST_WAIT_FOR_BROKERS_MS, () -> call.answer(response));
     }
 
     void close() {
@@ -79,7 +80,8 @@ final class Announcer {
     private boolean updateShown() {
         Set<Broker> now = new HashSet<>();
         for (Broker broker : channels.keySet()) {
-            if (broker.state() != ReplicaState.SUSPECT || term.cluster().ledBy(broker.id()).findAny().isPresent()) {
+            if (broker.state() != ReplicaState.SUSPECT
+                    || term.cluster().ledBy(broker.id()).findAny().isPresent()) {
                 now.add(broker);
             }
         }

@@ -65,6 +65,12 @@ final class Cluster {
         return Collections.unmodifiableMap(marks);
     }
 
+    @Nullable
+    UntrustedZnode markOf(int brokerId) {
+        Mark mark = marks.get(brokerId);
+        return mark == null ? null : mark.kind();
+    }
+
     /** The markers under {@code /admin/delete_topics}, by their topics' names. */
     Map<String, DeletionZnode> deletionMarkers() {
         return Collections.unmodifiableMap(deletionMarkers);
@@ -110,12 +116,14 @@ final class Cluster {
 
     Stream<Partition> ledBy(int brokerId) {
         return partitions().stream()
-                .filter(partition -> !partition.isDeleting() && partition.state().leader() == brokerId);
+                .filter(partition ->
+                        !partition.isDeleting() && partition.state().leader() == brokerId);
     }
 
     /** The partitions that are on their way to other replicas. Deleting a topic ends its moves. */
     List<Partition> moving() {
-        moving.removeIf(partition -> partition.isDeleting() || !partition.replicas().isMoving());
+        moving.removeIf(
+                partition -> partition.isDeleting() || !partition.replicas().isMoving());
         return List.copyOf(moving);
     }
 

@@ -274,7 +274,7 @@ final class Controller {
         List<Runnable> answers = new ArrayList<>();
         for (var call : isrRequests.admit()) {
             var response = new IsrRequests(term, changes, this::factsOf).decide(call.request());
-            answers.add(() -> call.answer().tryComplete(response));
+            answers.add(() -> call.answer(response));
         }
         return changes.store().map(stored -> {
             isrRequests.release();

@@ -81,7 +81,8 @@ public final class ControllerNode {
         this.tickMs = Liveness.tickMsFor(failureTimeoutMs);
         // Another broker counts the silence from its own last ping, which may have come before ours.
         this.leaseMs = failureTimeoutMs - 2 * tickMs;
-        this.leaseHolder = new LeaseHolder(self, zookeeper, loop, listener::verifyRoles, listener::onControllerLost, leaseMs);
+        this.leaseHolder =
+                new LeaseHolder(self, zookeeper, loop, listener::verifyRoles, listener::onControllerLost, leaseMs);
         this.detector = new FailureDetector(
                 self,
                 () -> ownRegistration.flatMap(

@@ -30,7 +30,11 @@ final class Election {
     private final Map<String, ReplicaElectionResult> results = new LinkedHashMap<>();
 
     /** For a request of a known type. One that names no partitions means all, and hears only of those that needed it. */
-    Election(Inbox.Call<ElectLeadersRequestData, ElectLeadersResponseData> call, Cluster cluster, LiveBrokers brokers, long nowMs) {
+    Election(
+            Inbox.Call<ElectLeadersRequestData, ElectLeadersResponseData> call,
+            Cluster cluster,
+            LiveBrokers brokers,
+            long nowMs) {
         ElectLeadersRequestData request = call.request();
         this.call = call;
         this.cluster = cluster;
@@ -78,18 +82,16 @@ final class Election {
             if (partition.isDeleting()) {
                 refuseAsDeleted(name);
             } else if (isAsWished(partition)) {
-                addTo(results, name, Errors.NONE, null);
+                report(name, Errors.NONE, null);
             } else if (occasion == Occasion.BALANCE) {
-                addTo(
-                        results,
+                report(
                         name,
                         Errors.PREFERRED_LEADER_NOT_AVAILABLE,
                         "The preferred replica of " + name + " is not running or not in sync.");
             } else if (!brokers.hasRunningReplica(partition)) {
-                addTo(results, name, Errors.ELIGIBLE_LEADERS_NOT_AVAILABLE, "No replica of " + name + " is running.");
+                report(name, Errors.ELIGIBLE_LEADERS_NOT_AVAILABLE, "No replica of " + name + " is running.");
             } else if (nowMs >= deadlineMs) {
-                addTo(
-                        results,
+                report(
                         name,
                         Errors.REQUEST_TIMED_OUT,
                         "A replica of " + name + " is registered but does not answer. Try again.");
@@ -105,12 +107,11 @@ final class Election {
         Partition partition = cluster.partition(name.topic(), name.partition());
         if (partition == null) {
             Refusal unknown = Refusal.unknown(name);
-            addTo(results, name, unknown.error(), unknown.message());
+            report(name, unknown.error(), unknown.message());
         } else if (partition.isDeleting()) {
             refuseAsDeleted(name);
         } else if (isAsWished(partition)) {
-            addTo(
-                    results,
+            report(
                     name,
                     Errors.ELECTION_NOT_NEEDED,
                     "Broker " + partition.state().leader() + " leads " + name + " already.");
@@ -119,8 +120,12 @@ final class Election {
         }
     }
 
+    private void report(TopicPartition name, Errors error, @Nullable String message) {
+        addTo(results, name, error, message);
+    }
+
     private void refuseAsDeleted(TopicPartition name) {
-        addTo(results, name, Errors.INVALID_TOPIC_EXCEPTION, "Topic " + name.topic() + " is being deleted.");
+        report(name, Errors.INVALID_TOPIC_EXCEPTION, "Topic " + name.topic() + " is being deleted.");
     }
 
     private boolean isAsWished(Partition partition) {

@@ -33,7 +33,11 @@ final class Elections {
     /** Why the order in the znode cannot be carried out, as found when this round began. */
     private @Nullable Supplier<Future<Void>> znodeRefusal;
 
-    Elections(Term term, Announcer announcer, AdminZnode znode, Inbox<ElectLeadersRequestData, ElectLeadersResponseData> inbox) {
+    Elections(
+            Term term,
+            Announcer announcer,
+            AdminZnode znode,
+            Inbox<ElectLeadersRequestData, ElectLeadersResponseData> inbox) {
         this.znode = znode;
         this.inbox = inbox;
         this.term = term;
@@ -81,8 +85,8 @@ final class Elections {
     void refuseAll(Errors error) {
         List<Election> refused = List.copyOf(open);
         open.clear();
-        refused.forEach(
-                election -> election.call().answer().tryComplete(Election.refusal(election.call().request(), error)));
+        refused.forEach(election ->
+                election.call().answer(Election.refusal(election.call().request(), error)));
     }
 
     private void admitRequests() {
@@ -93,7 +97,7 @@ final class Elections {
                 open.add(election);
                 term.loop().schedule(Math.max(0, election.deadlineMs() - nowMs) + 1, term.wake());
             } else {
-                call.answer().tryComplete(Election.refusal(call.request(), Errors.INVALID_REQUEST));
+                call.answer(Election.refusal(call.request(), Errors.INVALID_REQUEST));
             }
         }
         inbox.release();

@@ -6,9 +6,11 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.metadata.BrokerInfo;
 import dev.klamm.metadata.InternalTopic;
+import dev.klamm.metadata.ReplicaPlacement;
 import dev.klamm.zookeeper.BrokerZnode;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -94,13 +96,28 @@ final class FactorGrowth {
         if (partitions.isEmpty()) {
             return;
         }
-        var growth = new ReplicaGrowth(
-                online,
-                load.stream()
-                        .flatMap(topic -> topic.partitions().stream())
-                        .map(partition -> partition.replicas().target())
-                        .toList());
-        partitions.forEach(partition -> targets.put(partition, growth.grow(partition.replicas().all(), factor)));
+        List<List<Integer>> assignment = load.stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .map(partition -> partition.replicas().target())
+                .toList();
+        var placement = new ReplicaPlacement(online, assignment);
+        Map<Integer, Integer> preferredCounts = new HashMap<>();
+        assignment.stream()
+                .filter(replicas -> !replicas.isEmpty())
+                .forEach(replicas -> preferredCounts.merge(replicas.get(0), 1, Integer::sum));
+        for (Partition partition : partitions) {
+            List<Integer> replicas = partition.replicas().all();
+            List<Integer> grown = new ArrayList<>(placement.grow(replicas, factor));
+            // Some newcomers become the preferred leader, or the first broker would coordinate every group for good.
+            for (int i = replicas.size(); i < grown.size(); i++) {
+                if (preferredCounts.getOrDefault(grown.get(0), 0) > preferredCounts.getOrDefault(grown.get(i), 0) + 1) {
+                    preferredCounts.merge(grown.get(0), -1, Integer::sum);
+                    preferredCounts.merge(grown.get(i), 1, Integer::sum);
+                    grown.add(0, grown.remove(i));
+                }
+            }
+            targets.put(partition, List.copyOf(grown));
+        }
     }
 
     private List<BrokerInfo> onlineBrokers() {

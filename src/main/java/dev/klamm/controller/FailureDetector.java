@@ -23,14 +23,12 @@ import java.util.function.Supplier;
  * terms, so a new controller already knows that the last one is dead.
  */
 final class FailureDetector {
-    private record Watched(long epoch, Liveness liveness) {}
-
     private final int ownId;
     private final Function<Endpoint, Peer> dial;
     private final Loop loop;
     private final long timeoutMs;
     private final IntConsumer onVerdict;
-    private final Map<Integer, Watched> watched = new TreeMap<>();
+    private final Map<Integer, Liveness> watched = new TreeMap<>();
     private final OneWayLinks links;
 
     FailureDetector(
@@ -42,10 +40,7 @@ final class FailureDetector {
             IntConsumer onVerdict) {
         this.ownId = self.id();
         this.links = new OneWayLinks(
-                self.pings(),
-                loop,
-                timeoutMs,
-                () -> ownRegistration.get().map(this::pingSelf));
+                self.pings(), loop, timeoutMs, () -> ownRegistration.get().map(this::pingSelf));
         this.dial = dial;
         this.loop = loop;
         this.timeoutMs = timeoutMs;
@@ -63,22 +58,22 @@ final class FailureDetector {
 
     private void watchOnly(List<Registration> brokers, long firstPingMs) {
         long firstPingDueMs = loop.nowMs() + firstPingMs;
-        Map<Integer, Watched> before = new TreeMap<>(watched);
+        Map<Integer, Liveness> before = new TreeMap<>(watched);
         List<Liveness> added = new ArrayList<>();
         watched.clear();
         for (Registration broker : brokers) {
-            Watched known = before.get(broker.id());
-            if (known != null && known.epoch() == broker.epoch()) {
+            Liveness known = before.get(broker.id());
+            if (known != null && known.brokerEpoch() == broker.epoch()) {
                 watched.put(broker.id(), known);
                 before.remove(broker.id());
             } else if (broker.id() != ownId) {
                 Liveness liveness = livenessOf(
                         broker, () -> mayBeRunning(broker.id(), firstPingDueMs), () -> onVerdict.accept(broker.id()));
-                watched.put(broker.id(), new Watched(broker.epoch(), liveness));
+                watched.put(broker.id(), liveness);
                 added.add(liveness);
             }
         }
-        before.values().forEach(gone -> gone.liveness().close());
+        before.values().forEach(Liveness::close);
         added.forEach(Liveness::start);
     }
 
@@ -86,35 +81,32 @@ final class FailureDetector {
         if (brokerId == ownId) {
             return Verdict.ALIVE;
         }
-        Watched broker = watched.get(brokerId);
+        Liveness broker = watched.get(brokerId);
         if (broker == null) {
             return Verdict.UNKNOWN;
         }
-        return links.cannotCallThisBroker(broker.liveness())
-                ? Verdict.ONE_WAY
-                : broker.liveness().verdict();
+        return links.cannotCallThisBroker(broker) ? Verdict.ONE_WAY : broker.verdict();
     }
 
     /** Returns whether a verdict has changed to or from {@link Verdict#ONE_WAY}, which no listener hears. */
     boolean onTick() {
-        return links.onTick(livenesses());
+        return links.onTick(watched);
     }
 
     /** Present if this broker cannot call out: it reaches nobody, and this one of its suspects is known to be well. */
     Optional<Integer> callableSuspect() {
-        return links.callableSuspect(livenesses());
+        return links.callableSuspect(watched);
     }
 
     Optional<Contact> lastContactWith(int brokerId) {
-        return Optional.ofNullable(watched.get(brokerId))
-                .flatMap(broker -> broker.liveness().lastContact());
+        return Optional.ofNullable(watched.get(brokerId)).flatMap(Liveness::lastContact);
     }
 
     /** Every watched broker has answered a ping that was sent at this time or later. Empty if one has answered none. */
     OptionalLong lastContactWithAllMs() {
         long oldestMs = loop.nowMs();
-        for (Watched broker : watched.values()) {
-            Optional<Contact> contact = broker.liveness().lastContact();
+        for (Liveness broker : watched.values()) {
+            Optional<Contact> contact = broker.lastContact();
             if (contact.isEmpty()) {
                 return OptionalLong.empty();
             }
@@ -127,8 +119,8 @@ final class FailureDetector {
     Map<Integer, Long> earliestTimeoutsAtMs() {
         Map<Integer, Long> times = new TreeMap<>();
         watched.forEach((id, broker) -> {
-            if (broker.liveness().verdict() == Verdict.ALIVE && !links.complains(broker.liveness())) {
-                times.put(id, broker.liveness().earliestTimeoutAtMs());
+            if (broker.verdict() == Verdict.ALIVE && !links.complains(broker)) {
+                times.put(id, broker.earliestTimeoutAtMs());
             }
         });
         return times;
@@ -144,8 +136,7 @@ final class FailureDetector {
     }
 
     private boolean mayBeRunning(int brokerId, long firstPingDueMs) {
-        return links.isPinging(brokerId)
-                || (lastContactWith(brokerId).isEmpty() && loop.nowMs() < firstPingDueMs);
+        return links.isPinging(brokerId) || (lastContactWith(brokerId).isEmpty() && loop.nowMs() < firstPingDueMs);
     }
 
     private Liveness livenessOf(Registration broker, BooleanSupplier mayBeRunning, Runnable onChange) {
@@ -165,17 +156,9 @@ final class FailureDetector {
         return liveness;
     }
 
-    private Map<Integer, Liveness> livenesses() {
-        Map<Integer, Liveness> all = new TreeMap<>();
-        watched.forEach((id, broker) -> all.put(id, broker.liveness()));
-        return all;
-    }
-
-    private int count(Verdict verdict) {
-        int count = 0;
-        for (Watched broker : watched.values()) {
-            count += broker.liveness().verdict() == verdict ? 1 : 0;
-        }
-        return count;
+    private long count(Verdict verdict) {
+        return watched.values().stream()
+                .filter(broker -> broker.verdict() == verdict)
+                .count();
     }
 }

@@ -46,8 +46,7 @@ final class Handovers {
             Broker broker = senderOf(call.request());
             if (broker == null) {
                 boolean registered = term.brokers().get(call.request().brokerId()) != null;
-                call.answer()
-                        .tryComplete(refusal(registered ? Errors.STALE_BROKER_EPOCH : Errors.BROKER_NOT_AVAILABLE));
+                call.answer(refusal(registered ? Errors.STALE_BROKER_EPOCH : Errors.BROKER_NOT_AVAILABLE));
             } else {
                 var response = new ControlledShutdown.Response(Errors.NONE.code(), stillLedBy(broker));
                 announcer.answerOnceHeard(call, response);
@@ -65,7 +64,8 @@ final class Handovers {
         return term.cluster()
                 .ledBy(broker.id())
                 .filter(term.brokers()::hasRunningReplica)
-                .map(partition -> new ControlledShutdown.Partition(partition.topic().name(), partition.index()))
+                .map(partition ->
+                        new ControlledShutdown.Partition(partition.topic().name(), partition.index()))
                 .toList();
     }
 }

@@ -12,7 +12,12 @@ import org.apache.kafka.common.protocol.Errors;
  * round that fails refuses all that wait, so neither their number nor their wait is unbounded.
  */
 final class Inbox<Q, R> {
-    record Call<Q, R>(Q request, Promise<R> answer) {}
+    record Call<Q, R>(Q request, Promise<R> response) {
+        /** Only the first answer counts. */
+        void answer(R result) {
+            response.tryComplete(result);
+        }
+    }
 
     private final BiFunction<Q, Errors, R> refusal;
     private final List<Call<Q, R>> calls = new ArrayList<>();
@@ -26,7 +31,7 @@ final class Inbox<Q, R> {
     Future<R> add(Q request) {
         var call = new Call<Q, R>(request, Promise.promise());
         calls.add(call);
-        return call.answer().future();
+        return call.response().future();
     }
 
     /** Begins a round with the calls that have come so far. Later ones wait for the next. */
@@ -45,6 +50,6 @@ final class Inbox<Q, R> {
         List<Call<Q, R>> refused = List.copyOf(calls);
         calls.clear();
         admitted = 0;
-        refused.forEach(call -> call.answer().tryComplete(refusal.apply(call.request(), error)));
+        refused.forEach(call -> call.answer(refusal.apply(call.request(), error)));
     }
 }

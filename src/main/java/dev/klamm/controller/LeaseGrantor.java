@@ -31,7 +31,8 @@ final class LeaseGrantor {
 
     LeaseGrantor(
             Mandate mandate,
-            ZooKeeperClient zookeeper, Loop loop,
+            ZooKeeperClient zookeeper,
+            Loop loop,
             FailureDetector detector,
             BrokerLeases leases,
             IntPredicate knowsItsRoles,

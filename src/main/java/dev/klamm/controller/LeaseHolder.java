@@ -32,7 +32,13 @@ final class LeaseHolder {
     /** When the lease was last held, or its absence last reported. */
     private long lastHeldAtMs;
 
-    LeaseHolder(BrokerIdentity self, ZooKeeperClient zookeeper, Loop loop, Supplier<Future<Void>> verifyRoles, Runnable onControllerLost, long durationMs) {
+    LeaseHolder(
+            BrokerIdentity self,
+            ZooKeeperClient zookeeper,
+            Loop loop,
+            Supplier<Future<Void>> verifyRoles,
+            Runnable onControllerLost,
+            long durationMs) {
         this.self = self;
         this.zookeeper = zookeeper;
         this.loop = loop;

@@ -49,7 +49,8 @@ final class LiveBrokers implements Cluster.Listener {
     }
 
     boolean hasRunningReplica(Partition partition) {
-        return partition.replicas().all().stream().anyMatch(id -> stateOf(partition, id).staysInSync());
+        return partition.replicas().all().stream()
+                .anyMatch(id -> stateOf(partition, id).staysInSync());
     }
 
     /** Makes these the live brokers. Those whose epoch is unchanged keep what is known about them. */

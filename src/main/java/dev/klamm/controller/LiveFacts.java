@@ -7,7 +7,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The facts about one partition, as the controller's picture of the cluster has them, and with these replicas. */
-record LiveFacts(Partition partition, TopicZnode.Replicas assigned, Cluster cluster, LiveBrokers brokers, LogSurvey survey)
+record LiveFacts(
+        Partition partition, TopicZnode.Replicas assigned, Cluster cluster, LiveBrokers brokers, LogSurvey survey)
         implements ReplicaFacts {
     @Override
     public List<Integer> replicas() {
@@ -42,8 +43,7 @@ record LiveFacts(Partition partition, TopicZnode.Replicas assigned, Cluster clus
 
     @Override
     public @Nullable UntrustedZnode markOf(int broker) {
-        Cluster.Mark mark = cluster.marks().get(broker);
-        return mark == null ? null : mark.kind();
+        return cluster.markOf(broker);
     }
 
     @Override

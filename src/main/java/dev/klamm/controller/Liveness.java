@@ -44,6 +44,7 @@ final class Liveness {
     /** A dying process may accept a connection or two before its listener closes. */
     private static final int REDIALS_AT_ONCE = 3;
 
+    private final long brokerEpoch;
     private final Supplier<ApiVersionsRequestData> pings;
     private final BooleanSupplier mayBeRunning;
     private final Peer peer;
@@ -72,6 +73,7 @@ final class Liveness {
             Loop loop,
             long timeoutMs,
             Runnable onChange) {
+        this.brokerEpoch = broker.epoch();
         this.pings = pings;
         this.mayBeRunning = mayBeRunning;
         this.peer = peer;
@@ -93,6 +95,10 @@ final class Liveness {
         peer.onDisconnect(this::redial);
         loop.schedule(tickMs, this::tick);
         ping();
+    }
+
+    long brokerEpoch() {
+        return brokerEpoch;
     }
 
     Verdict verdict() {

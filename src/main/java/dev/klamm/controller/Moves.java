@@ -86,8 +86,8 @@ final class Moves {
                 return Optional.of("broker " + id + " is named twice.");
             }
             if (!partition.isOn(id) && !cluster.registrations().containsKey(id)) {
-                return Optional.of(
-                        "broker %d is not running. Choose among %s.".formatted(id, cluster.registrations().keySet()));
+                return Optional.of("broker %d is not running. Choose among %s."
+                        .formatted(id, cluster.registrations().keySet()));
             }
         }
         return Optional.empty();
@@ -118,7 +118,8 @@ final class Moves {
             changed.forEach(this::onStored);
         };
         Write rewrite = topic.rewrite(topic.id(), changed, growing);
-        return states.storeWith(new FencedWriter.Unit(List.of(rewrite), onStored, () -> cluster.markStale(topic.name())));
+        return states.storeWith(
+                new FencedWriter.Unit(List.of(rewrite), onStored, () -> cluster.markStale(topic.name())));
     }
 
     private Replicas nextFor(Partition partition, @Nullable List<Integer> newTarget) {

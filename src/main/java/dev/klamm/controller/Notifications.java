@@ -23,7 +23,9 @@ final class Notifications {
     private final Freshness freshness = new Freshness();
 
     /**
-     * @param remover removes each note once it is read, also those left over from before. Null where all brokers read them
+     * Reads nothing before the first {@link #refresh}.
+     *
+     * @param remover removes each note once it is read, also those from before. Null if all brokers read the notes
      * @param action throws {@link IllegalArgumentException} for a note that it cannot read
      */
     Notifications(ZooKeeperClient zookeeper, String parent, @Nullable FencedWriter remover, Consumer<byte[]> action) {

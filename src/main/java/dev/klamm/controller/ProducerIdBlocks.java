@@ -25,7 +25,10 @@ final class ProducerIdBlocks {
     private final Term term;
     private final Inbox<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> inbox;
 
-    ProducerIdBlocks(Term term, ZooKeeperClient zookeeper, Inbox<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> inbox) {
+    ProducerIdBlocks(
+            Term term,
+            ZooKeeperClient zookeeper,
+            Inbox<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> inbox) {
         this.zookeeper = zookeeper;
         this.term = term;
         this.inbox = inbox;
@@ -39,7 +42,7 @@ final class ProducerIdBlocks {
         Future<Void> done = Future.succeededFuture();
         for (var call : inbox.admit()) {
             done = done.compose(previous -> allocate(call.request()))
-                    .map(call.answer()::tryComplete)
+                    .map(call.response()::tryComplete)
                     .mapEmpty();
         }
         return done.map(all -> {

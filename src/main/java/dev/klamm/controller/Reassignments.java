@@ -88,7 +88,8 @@ final class Reassignments {
     }
 
     /** Each partition is granted or refused by itself. The targets gain what is granted. */
-    private AlterPartitionReassignmentsResponseData alter(AlterPartitionReassignmentsRequestData request, Map<Partition, List<Integer>> targets) {
+    private AlterPartitionReassignmentsResponseData alter(
+            AlterPartitionReassignmentsRequestData request, Map<Partition, List<Integer>> targets) {
         boolean factorMayChange = request.allowReplicationFactorChange();
         var response = new AlterPartitionReassignmentsResponseData()
                 .setAllowReplicationFactorChange(factorMayChange)
@@ -99,7 +100,11 @@ final class Reassignments {
                 var result = new ReassignablePartitionResponse()
                         .setPartitionIndex(wish.partitionIndex())
                         .setErrorMessage(null);
-                grant(new TopicPartition(topic.name(), wish.partitionIndex()), wish.replicas(), factorMayChange, targets)
+                grant(
+                                new TopicPartition(topic.name(), wish.partitionIndex()),
+                                wish.replicas(),
+                                factorMayChange,
+                                targets)
                         .ifPresent(refusal ->
                                 result.setErrorCode(refusal.error().code()).setErrorMessage(refusal.message()));
                 results.partitions().add(result);
@@ -131,7 +136,11 @@ final class Reassignments {
     }
 
     /** No target cancels the move. */
-    private Optional<Refusal> grant(TopicPartition name, @Nullable List<Integer> target, boolean factorMayChange, Map<Partition, List<Integer>> targets) {
+    private Optional<Refusal> grant(
+            TopicPartition name,
+            @Nullable List<Integer> target,
+            boolean factorMayChange,
+            Map<Partition, List<Integer>> targets) {
         Partition partition = cluster.livePartition(name);
         if (partition == null) {
             return Optional.of(Refusal.unknown(name));

@@ -29,7 +29,9 @@ final class ReplicaDeletions implements Cluster.Listener {
     }
 
     boolean isDeletedEverywhere(Partition partition) {
-        return deletedOn.getOrDefault(partition, List.of()).containsAll(partition.replicas().all());
+        return deletedOn
+                .getOrDefault(partition, List.of())
+                .containsAll(partition.replicas().all());
     }
 
     void onDeleted(Partition partition, int brokerId) {

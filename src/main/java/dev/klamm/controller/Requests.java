@@ -58,14 +58,7 @@ record Requests(Term term, Broker to, LongSupplier sequence) {
                 live.values().stream().map(Requests::metadata).toList();
         byte type = full ? UpdateMetadata.FULL : UpdateMetadata.INCREMENTAL;
         return new UpdateMetadata.Request(
-                term.brokerId(),
-                false,
-                type,
-                term.epoch(),
-                to.epoch(),
-                topics,
-                brokers,
-                sequence.getAsLong());
+                term.brokerId(), false, type, term.epoch(), to.epoch(), topics, brokers, sequence.getAsLong());
     }
 
     StopReplica.Request stopReplica(List<Partition> partitions) {
@@ -73,13 +66,7 @@ record Requests(Term term, Broker to, LongSupplier sequence) {
         Partition.byTopic(partitions)
                 .forEach((topic, members) -> topics.add(new StopReplica.Topic(
                         topic.name(), members.stream().map(this::stop).toList(), topic.id())));
-        return new StopReplica.Request(
-                term.brokerId(),
-                false,
-                term.epoch(),
-                to.epoch(),
-                topics,
-                sequence.getAsLong());
+        return new StopReplica.Request(term.brokerId(), false, term.epoch(), to.epoch(), topics, sequence.getAsLong());
     }
 
     private LeaderAndIsr.Partition role(Partition partition, boolean full) {
@@ -105,9 +92,14 @@ record Requests(Term term, Broker to, LongSupplier sequence) {
     }
 
     private StopReplica.Partition stop(Partition partition) {
-        int leaderEpoch = partition.isDeleting() ? StopReplica.EPOCH_DURING_DELETE : partition.state().leaderEpoch();
+        int leaderEpoch = partition.isDeleting()
+                ? StopReplica.EPOCH_DURING_DELETE
+                : partition.state().leaderEpoch();
         return new StopReplica.Partition(
-                partition.index(), leaderEpoch, term.deletions().mustDelete(partition, to.id()), partition.state().uncleanEpoch());
+                partition.index(),
+                leaderEpoch,
+                term.deletions().mustDelete(partition, to.id()),
+                partition.state().uncleanEpoch());
     }
 
     private static UpdateMetadata.Partition metadata(Partition partition, Map<Integer, Broker> live) {

@@ -111,7 +111,9 @@ final class StateChanges {
         decided.forEach((partition, state) -> {
             if (state.leader() == NO_LEADER
                     && !(state.restarted().isEmpty() && state.lastKnown().isEmpty())) {
-                List<Integer> missing = Ids.where(partition.replicas().all(), id -> !term.brokers().stateOf(partition, id).staysInSync());
+                List<Integer> missing = Ids.where(
+                        partition.replicas().all(),
+                        id -> !term.brokers().stateOf(partition, id).staysInSync());
                 if (!missing.isEmpty()) {
                     absent.addAll(missing);
                     waiting.add(partition);
@@ -133,7 +135,7 @@ final class StateChanges {
         if (broker == null) {
             return "it is no longer registered in ZooKeeper";
         }
-        if (term.cluster().marks().containsKey(id)) {
+        if (term.cluster().markOf(id) != null) {
             return "it restarted and may have lost records";
         }
         return switch (broker.stateOf(partition)) {

@@ -43,7 +43,7 @@ final class TopicPolicies {
     private boolean finalized;
     private final Freshness freshness = new Freshness();
 
-    /** @param onChange called once a change of the defaults is applied to all topics */
+    /** {@code onChange} is called once a change of the defaults is applied to all topics. */
     TopicPolicies(ZooKeeperClient zookeeper, Cluster cluster, BrokerConfig config, int brokerId, Runnable onChange) {
         this.zookeeper = zookeeper;
         this.cluster = cluster;

@@ -42,7 +42,7 @@ final class TopicReader {
     private final Freshness listFreshness = new Freshness();
     private boolean closed;
 
-    /** @param onStale called when a watch or a timer of this reader calls for {@link #refreshTopics} */
+    /** {@code onStale} is called when a watch or a timer of this reader calls for {@link #refreshTopics}. */
     TopicReader(ZooKeeperClient zookeeper, Cluster cluster, TopicPolicies policies, Loop loop, Runnable onStale) {
         this.zookeeper = zookeeper;
         this.cluster = cluster;
@@ -95,7 +95,8 @@ final class TopicReader {
     }
 
     Future<Void> refreshTopics() {
-        List<String> names = cluster.takeStaleTopics().stream().filter(this::isListed).toList();
+        List<String> names =
+                cluster.takeStaleTopics().stream().filter(this::isListed).toList();
         List<Future<Void>> reads = new ArrayList<>();
         for (String name : names) {
             reads.add(read(name).andThen(outcome -> {
@@ -188,7 +189,8 @@ final class TopicReader {
             this.overrides = config.map(found -> ConfigZnode.parse(found.data()).config());
             this.partitionNodes = Set.copyOf(partitionNodes);
             Topic known = cluster.topic(name);
-            this.topic = known != null && known.isStoredIn(node, assignment.id()) ? known : new Topic(name, assignment.id());
+            this.topic =
+                    known != null && known.isStoredIn(node, assignment.id()) ? known : new Topic(name, assignment.id());
         }
 
         Future<Void> finish() {
@@ -234,7 +236,9 @@ final class TopicReader {
             topic.onRead(node, assignment, overrides, hasPartitionsNode);
             policies.applyTo(topic);
             cluster.put(topic);
-            assignment.partitions().forEach((index, replicas) -> cluster.onPartitionRead(topic, index, replicas, hasNode(index)));
+            assignment
+                    .partitions()
+                    .forEach((index, replicas) -> cluster.onPartitionRead(topic, index, replicas, hasNode(index)));
         }
 
         private boolean hasNode(int index) {
