@@ -130,14 +130,14 @@ public final class DashboardVerticle extends VerticleBase {
 
     private Future<DashboardApi> api(LocalBroker serving) {
         if (api == null) {
-            Observatory figures = observatory(serving);
+            Observatory monitor = observatory(serving);
             Brokers client = brokers(serving);
             Workers pool = workers();
             boolean onLoopback = address.getAddress().isLoopbackAddress();
             api = pool.run(() -> {
                 var gate = new Gate(serving.config(), serving.id(), onLoopback, Objects.requireNonNull(security));
-                List<Route> routes = Resources.of(context, serving, gate, figures, client, pool);
-                return new DashboardApi(vertx, gate, routes, pool, figures::expire);
+                List<Route> routes = Resources.of(context, serving, gate, monitor, client, pool);
+                return new DashboardApi(vertx, gate, routes, pool, monitor::expire);
             });
         }
         return api;

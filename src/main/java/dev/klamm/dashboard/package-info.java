@@ -1,7 +1,4 @@
-/**
- * The HTTP server for the dashboard, its API, metrics and health checks, on an event loop that it shares with others;
- * and the bus over which brokers share live figures, on a disposable Vert.x of its own.
- */
+/** The dashboard on the broker's HTTP port: its pages, its API, the metrics and the health checks. */
 @NullMarked
 package dev.klamm.dashboard;
 

@@ -156,18 +156,18 @@ public final class PlanRoutes {
     }
 
     private Future<Runner.Status> start(Call call) {
-        NewRun wish = call.body(NewRun.class);
-        long rate = rateOf(wish.bytesPerSecond());
-        if (wish.moves().stream().map(Move::id).distinct().count()
-                < wish.moves().size()) {
+        NewRun body = call.body(NewRun.class);
+        long rate = rateOf(body.bytesPerSecond());
+        if (body.moves().stream().map(Move::id).distinct().count()
+                < body.moves().size()) {
             throw Refusal.badRequest("A partition has two moves.", "Send the moves of one preview.");
         }
         var plan = new Plan(
-                wish.moves().stream()
+                body.moves().stream()
                         .map(move ->
                                 new Plan.Move(move.id(), move.from(), move.to(), Math.max(0, move.partitionBytes())))
                         .toList(),
-                wish.elections().stream().map(PartitionName::id).distinct().toList(),
+                body.elections().stream().map(PartitionName::id).distinct().toList(),
                 List.of());
         return inTurn(() -> runner.start(plan, rate)).andThen(outcome -> keepPolling());
     }

@@ -91,7 +91,7 @@ public final class RecordRoutes {
         Query query = call.body(Query.class);
         TopicInfo topic = brokers.topic(call.text("topic"));
         From from = Objects.requireNonNullElse(query.from(), From.END);
-        var wish = new Step.Wish(
+        var options = new Step.Wish(
                 topic.name(),
                 from == From.END,
                 from == From.LIVE,
@@ -103,7 +103,7 @@ public final class RecordRoutes {
         String given = query.cursor();
         Future<Cursor> start = given != null
                 ? workers.run(() -> Cursor.decode(given, topic))
-                : starts(query, from, chosen).map(lows -> cursorAt(topic, chosen, lows, wish.limit()));
+                : starts(query, from, chosen).map(lows -> cursorAt(topic, chosen, lows, options.limit()));
         return start.compose(cursor -> offsets.ranges(chosen).compose(ranges -> {
             Cursor liveCursor = given == null && from == From.END
                     ? cursorAt(
@@ -112,11 +112,11 @@ public final class RecordRoutes {
                             partition -> ranges.containsKey(partition)
                                     ? ranges.get(partition).end()
                                     : Cursor.Span.AT_END,
-                            wish.limit())
+                            options.limit())
                     : null;
             List<Integer> silent = new ArrayList<>();
-            Cursor fitted = fit(cursor, wish, chosen, ranges, silent);
-            return new Step(brokers, scanner, wish, fitted, warningsOf(silent))
+            Cursor fitted = fit(cursor, options, chosen, ranges, silent);
+            return new Step(brokers, scanner, options, fitted, warningsOf(silent))
                     .run()
                     .compose(workers.then(step -> step.result(liveCursor)));
         }));
@@ -170,28 +170,28 @@ public final class RecordRoutes {
      */
     private static Cursor fit(
             Cursor cursor,
-            Step.Wish wish,
+            Step.Wish options,
             List<TopicPartition> chosen,
             Map<TopicPartition, OffsetRange> ranges,
             List<Integer> silent) {
         Map<Integer, Cursor.Span> spans = new LinkedHashMap<>();
         cursor.spans().forEach(span -> spans.put(span.partition(), span));
         spans.keySet().retainAll(chosen.stream().map(TopicPartition::partition).collect(toSet()));
-        if (wish.live()) {
+        if (options.live()) {
             chosen.forEach(partition ->
                     spans.computeIfAbsent(partition.partition(), added -> new Cursor.Span(added, 0, 0, 1)));
         }
         spans.replaceAll((index, span) -> {
-            OffsetRange range = ranges.get(new TopicPartition(wish.topic(), index));
+            OffsetRange range = ranges.get(new TopicPartition(options.topic(), index));
             boolean atEnd = span.low() == Cursor.Span.AT_END;
-            if (range == null || (atEnd && !wish.live())) {
+            if (range == null || (atEnd && !options.live())) {
                 silent.add(index);
                 return new Cursor.Span(index, span.low(), span.low(), span.window());
             }
             return new Cursor.Span(
                     index,
                     atEnd ? range.end() : range.clamp(span.low()),
-                    wish.live() ? range.end() : range.clamp(span.high()),
+                    options.live() ? range.end() : range.clamp(span.high()),
                     span.window());
         });
         return cursor.withSpans(List.copyOf(spans.values()));

@@ -43,7 +43,7 @@ final class Step {
 
     private final Brokers brokers;
     private final Scanner scanner;
-    private final Wish wish;
+    private final Wish options;
     private final String topicId;
     private final long startNanos = System.nanoTime();
     private final Map<Integer, Cursor.Span> spans = new LinkedHashMap<>();
@@ -53,16 +53,16 @@ final class Step {
     private long scannedBytes;
     private long sinceBound;
 
-    Step(Brokers brokers, Scanner scanner, Wish wish, Cursor cursor, List<String> warnings) {
+    Step(Brokers brokers, Scanner scanner, Wish options, Cursor cursor, List<String> warnings) {
         this.brokers = brokers;
         this.scanner = scanner;
-        this.wish = wish;
+        this.options = options;
         this.warnings = new LinkedHashSet<>(warnings);
         topicId = cursor.topicId();
         cursor.spans().forEach(span -> spans.put(span.partition(), span));
         scannedRecords = cursor.scannedRecords();
         scannedBytes = cursor.scannedBytes();
-        sinceBound = wish.live() ? 0 : Math.max(0, cursor.sinceBound());
+        sinceBound = options.live() ? 0 : Math.max(0, cursor.sinceBound());
     }
 
     /** Runs rounds until the answer is full, the time is up or nothing is left. */
@@ -79,7 +79,7 @@ final class Step {
         return scanAll(open.subList(0, Math.min(open.size(), MAX_MERGED_PARTITIONS)))
                 .compose(scans -> {
                     merge(scans);
-                    return shown.size() < wish.limit() && System.nanoTime() - startNanos < MAX_NANOS
+                    return shown.size() < options.limit() && System.nanoTime() - startNanos < MAX_NANOS
                             ? run()
                             : Future.succeededFuture(this);
                 });
@@ -87,11 +87,11 @@ final class Step {
 
     Result result(@Nullable Cursor liveCursor) {
         List<Cursor.Span> left = spans.values().stream()
-                .filter(span -> wish.live() || !span.isEmpty())
+                .filter(span -> options.live() || !span.isEmpty())
                 .toList();
         var cursor = new Cursor(topicId, left, scannedRecords, scannedBytes, isAtBound() ? 0 : sinceBound);
         State state = State.MORE;
-        if (!wish.live() && (left.isEmpty() || isAtBound())) {
+        if (!options.live() && (left.isEmpty() || isAtBound())) {
             state = left.isEmpty() ? State.END : State.BOUND;
         }
         return new Result(
@@ -104,25 +104,25 @@ final class Step {
     }
 
     private boolean isAtBound() {
-        return sinceBound >= wish.scanLimit();
+        return sinceBound >= options.scanLimit();
     }
 
     /** Each leader is asked for one partition at a time, since any fetch may bring a whole large batch. */
     private Future<List<Scan>> scanAll(List<Cursor.Span> some) {
         var terms = new Scan.Terms(
-                wish.backwards(),
-                wish.search(),
-                wish.limit() - shown.size(),
-                Math.max(1, (wish.scanLimit() - sinceBound) / some.size()),
+                options.backwards(),
+                options.search(),
+                options.limit() - shown.size(),
+                Math.max(1, (options.scanLimit() - sinceBound) / some.size()),
                 ROUND_BYTES / Math.max(4, some.size()),
                 PAYLOAD_BYTES);
         Map<Integer, Future<?>> lastByLeader = new HashMap<>();
         List<Future<Scan>> scans = new ArrayList<>();
         for (Cursor.Span span : some) {
-            int leader = brokers.leader(new TopicPartition(wish.topic(), span.partition()));
+            int leader = brokers.leader(new TopicPartition(options.topic(), span.partition()));
             Future<Scan> scan = lastByLeader
                     .getOrDefault(leader, Future.succeededFuture())
-                    .compose(done -> scanner.scan(wish.topic(), span, terms));
+                    .compose(done -> scanner.scan(options.topic(), span, terms));
             lastByLeader.put(leader, scan);
             scans.add(scan);
         }
@@ -137,11 +137,11 @@ final class Step {
         List<Lane> lanes = scans.stream().map(Lane::new).toList();
         Comparator<Lane> oldestFirst =
                 Comparator.comparingLong(lane -> lane.next().timestampMs());
-        Queue<Lane> waiting = new PriorityQueue<>(wish.backwards() ? oldestFirst.reversed() : oldestFirst);
+        Queue<Lane> waiting = new PriorityQueue<>(options.backwards() ? oldestFirst.reversed() : oldestFirst);
         lanes.stream().filter(Lane::hasNext).forEach(waiting::add);
-        boolean strict = !wish.search().isSelective();
+        boolean strict = !options.search().isSelective();
         boolean blocked = strict && lanes.stream().anyMatch(Lane::needsScan);
-        while (!blocked && !waiting.isEmpty() && shown.size() < wish.limit()) {
+        while (!blocked && !waiting.isEmpty() && shown.size() < options.limit()) {
             Lane lane = waiting.remove();
             shown.add(lane.take().shown());
             if (lane.hasNext()) {
@@ -160,8 +160,8 @@ final class Step {
             records = lane.next().before();
             rest = new Cursor.Span(
                     rest.partition(),
-                    wish.backwards() ? rest.low() : offset,
-                    wish.backwards() ? offset + 1 : rest.high(),
+                    options.backwards() ? rest.low() : offset,
+                    options.backwards() ? offset + 1 : rest.high(),
                     rest.window());
         }
         scannedRecords += records;

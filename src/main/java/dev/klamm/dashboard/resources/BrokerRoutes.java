@@ -30,7 +30,7 @@ import org.apache.kafka.common.security.auth.SecurityProtocol;
 import org.jspecify.annotations.Nullable;
 
 /** Brokers and their connections. */
-record BrokerRoutes(Observatory figures, Brokers brokers, Workers workers) {
+record BrokerRoutes(Observatory monitor, Brokers brokers, Workers workers) {
     private static final Listing<Broker> BROKERS = new Listing<Broker>(
                     broker -> broker.id() + "\n" + Objects.toString(broker.rack(), "") + "\n"
                             + broker.endpoints().stream().map(Address::address).collect(joining("\n")))
@@ -98,8 +98,8 @@ record BrokerRoutes(Observatory figures, Brokers brokers, Workers workers) {
 
     private Future<Page<Broker>> list(Call call) {
         var pager = BROKERS.pager(call);
-        Map<Integer, Long> pulses = figures.lastPulseMs();
-        return Picture.take(figures)
+        Map<Integer, Long> pulses = monitor.lastPulseMs();
+        return Picture.take(monitor)
                 .compose(workers.then(picture -> pager.apply(picture.brokerIds().stream()
                                 .map(id -> describe(picture, id, pulses.get(id)))
                                 .toList())
@@ -108,14 +108,14 @@ record BrokerRoutes(Observatory figures, Brokers brokers, Workers workers) {
 
     private Future<Broker> one(Call call) {
         int id = brokerOf(call, brokers.image());
-        Long pulseMs = figures.lastPulseMs().get(id);
-        return Picture.take(figures).compose(workers.then(picture -> describe(picture, id, pulseMs)));
+        Long pulseMs = monitor.lastPulseMs().get(id);
+        return Picture.take(monitor).compose(workers.then(picture -> describe(picture, id, pulseMs)));
     }
 
     private Future<Page<Reporter.Client>> clients(Call call) {
         var pager = CLIENTS.pager(call);
         int id = brokerOf(call, brokers.image());
-        return figures.clients(id)
+        return monitor.clients(id)
                 .recover(Brokers.asUnavailable(id))
                 .compose(workers.then(told -> pager.apply(told.clients())));
     }

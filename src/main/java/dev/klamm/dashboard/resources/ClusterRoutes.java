@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The overview: health, totals, charts and the timeline. */
-record ClusterRoutes(LocalBroker local, Observatory figures, Workers workers) {
+record ClusterRoutes(LocalBroker local, Observatory monitor, Workers workers) {
     private static final Listing<Event> EVENTS = new Listing<>(event -> event.message() + "\n"
             + event.partitions().stream().map(PartitionName::topic).collect(joining("\n")));
 
@@ -65,13 +65,13 @@ record ClusterRoutes(LocalBroker local, Observatory figures, Workers workers) {
     }
 
     private Future<Cluster> cluster() {
-        return Picture.take(figures).compose(workers.then(this::describe));
+        return Picture.take(monitor).compose(workers.then(this::describe));
     }
 
     private Future<History.Chart> history(Call call) {
         long sinceMs = Objects.requireNonNullElse(call.findLong("sinceMs"), 0L);
         return Future.succeededFuture(
-                figures.history().chart(call.findInt("broker"), sinceMs, System.currentTimeMillis()));
+                monitor.history().chart(call.findInt("broker"), sinceMs, System.currentTimeMillis()));
     }
 
     private Future<Page<Event>> events(Call call) {

@@ -34,7 +34,7 @@ import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.jspecify.annotations.Nullable;
 
 /** Groups, their members and their lag. */
-record GroupRoutes(Observatory figures, Brokers brokers, Workers workers) {
+record GroupRoutes(Observatory monitor, Brokers brokers, Workers workers) {
     private static final int DELETE_VERSION = 2;
     private static final int NAMED_TOPICS = 5;
     private static final List<String> STATES =
@@ -106,7 +106,7 @@ record GroupRoutes(Observatory figures, Brokers brokers, Workers workers) {
         String topic = call.find("topic");
         String state = call.choice("state", STATES);
         ClusterImage image = brokers.image();
-        return figures.groups()
+        return monitor.groups()
                 .compose(workers.then(survey -> pager.apply(visible(
                                         KnownGroup.allIn(survey, image), call.viewer())
                                 .filter(group -> state == null
@@ -131,7 +131,7 @@ record GroupRoutes(Observatory figures, Brokers brokers, Workers workers) {
     }
 
     private <T> Future<T> view(Call call, Function<GroupReport.Detail, T> view) {
-        return detail(figures, brokers, call.text("id"))
+        return detail(monitor, brokers, call.text("id"))
                 .compose(workers.then(detail -> view.apply(detail.withTopics(call.viewer()::seesTopic))));
     }
 
@@ -146,9 +146,9 @@ record GroupRoutes(Observatory figures, Brokers brokers, Workers workers) {
                 });
     }
 
-    static Future<GroupReport.Detail> detail(Observatory figures, Brokers brokers, String id) {
+    static Future<GroupReport.Detail> detail(Observatory monitor, Brokers brokers, String id) {
         int coordinator = brokers.coordinator(id);
-        return figures.group(coordinator, id)
+        return monitor.group(coordinator, id)
                 .recover(Brokers.asUnavailable(coordinator))
                 .map(found -> Optional.ofNullable(found.detail()).orElseThrow(() -> Brokers.noSuchGroup(id)));
     }

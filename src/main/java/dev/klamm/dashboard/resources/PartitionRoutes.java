@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Partitions, with the position of every replica. */
-record PartitionRoutes(Observatory figures, Brokers brokers, Workers workers) {
+record PartitionRoutes(Observatory monitor, Brokers brokers, Workers workers) {
     private static final Map<String, Predicate<PartitionFacts>> FILTERS = new TreeMap<>(Map.of(
             "underReplicated", partition -> partition.is(PartitionFacts.State.UNDER_REPLICATED),
             "underMinIsr", partition -> partition.is(PartitionFacts.State.UNDER_MIN_ISR),
@@ -76,7 +76,7 @@ record PartitionRoutes(Observatory figures, Brokers brokers, Workers workers) {
         TopicInfo only = ifKnown(call.find("topic"), brokers::topic);
         Integer broker = call.findInt("broker");
         Predicate<PartitionFacts> inState = ifKnown(call.choice("state", FILTERS.keySet()), FILTERS::get);
-        return Picture.take(figures)
+        return Picture.take(monitor)
                 .compose(workers.then(picture -> pager.apply((only == null ? picture.topics() : Stream.of(only))
                                 .filter(topic -> call.viewer().seesTopic(topic.name()))
                                 .flatMap(picture::partitions)

@@ -31,10 +31,10 @@ record Picture(ClusterImage image, Survey<BrokerReport> reports, Set<Integer> su
         KAFKA
     }
 
-    static Future<Picture> take(Observatory figures) {
-        return figures.kafkaBrokers()
-                .compose(kafka -> figures.brokers()
-                        .map(reports -> new Picture(figures.image(), reports, figures.suspects(), kafka)));
+    static Future<Picture> take(Observatory monitor) {
+        return monitor.kafkaBrokers()
+                .compose(kafka -> monitor.brokers()
+                        .map(reports -> new Picture(monitor.image(), reports, monitor.suspects(), kafka)));
     }
 
     /** With those that are down and still hold replicas. */

@@ -32,7 +32,7 @@ import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitReque
 import org.jspecify.annotations.Nullable;
 
 /** Moves a group's offsets in two steps: a preview, and then exactly the offsets that it showed. */
-record ResetRoutes(Observatory figures, Brokers brokers, Offsets offsets) {
+record ResetRoutes(Observatory monitor, Brokers brokers, Offsets offsets) {
     private static final int COMMIT_VERSION = 8;
 
     private enum Target {
@@ -99,7 +99,7 @@ record ResetRoutes(Observatory figures, Brokers brokers, Offsets offsets) {
     private Future<Preview> preview(Call call) {
         Query query = call.body(Query.class);
         call.viewer().requireOnTopic(DESCRIBE, query.topic());
-        return GroupRoutes.detail(figures, brokers, call.text("id")).compose(group -> {
+        return GroupRoutes.detail(monitor, brokers, call.text("id")).compose(group -> {
             Map<TopicPartition, Long> current = new LinkedHashMap<>();
             for (GroupReport.Position position : group.positions()) {
                 if (position.committedOffset() != null && call.viewer().seesTopic(position.topic())) {

@@ -24,18 +24,18 @@ public final class Resources {
     private Resources() {}
 
     public static List<Route> of(
-            Context context, LocalBroker local, Gate gate, Observatory figures, Brokers brokers, Workers workers) {
+            Context context, LocalBroker local, Gate gate, Observatory monitor, Brokers brokers, Workers workers) {
         return Stream.of(
                         new SessionRoutes(gate, local.id()).routes(),
-                        new ClusterRoutes(local, figures, workers).routes(),
-                        new BrokerRoutes(figures, brokers, workers).routes(),
-                        new SettingRoutes(figures, brokers, new Configs(brokers)).routes(),
-                        new TopicRoutes(figures, brokers, workers).routes(),
+                        new ClusterRoutes(local, monitor, workers).routes(),
+                        new BrokerRoutes(monitor, brokers, workers).routes(),
+                        new SettingRoutes(monitor, brokers, new Configs(brokers)).routes(),
+                        new TopicRoutes(monitor, brokers, workers).routes(),
                         new TopicActions(context, local.metadata(), brokers).routes(),
-                        new PartitionRoutes(figures, brokers, workers).routes(),
+                        new PartitionRoutes(monitor, brokers, workers).routes(),
                         new RecordRoutes(brokers, workers).routes(),
-                        new GroupRoutes(figures, brokers, workers).routes(),
-                        new ResetRoutes(figures, brokers, new Offsets(brokers)).routes(),
+                        new GroupRoutes(monitor, brokers, workers).routes(),
+                        new ResetRoutes(monitor, brokers, new Offsets(brokers)).routes(),
                         new ZooKeeperRoutes(local.zooKeeper().apply(context), workers).routes(),
                         new PlacementRoutes(brokers, new Placement(brokers), workers).routes(),
                         new PlanRoutes(context, brokers).routes(),

@@ -27,7 +27,7 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfi
 import org.jspecify.annotations.Nullable;
 
 /** The settings of topics, brokers and the cluster, with where each value comes from; and log levels. */
-record SettingRoutes(Observatory figures, Brokers brokers, Configs configs) {
+record SettingRoutes(Observatory monitor, Brokers brokers, Configs configs) {
     private static final String DEFAULT = "default";
     private static final ConfigResource ALL_BROKERS = new ConfigResource(ConfigResource.Type.BROKER, "");
     private static final Listing<Entry> SETTINGS =
@@ -100,7 +100,7 @@ record SettingRoutes(Observatory figures, Brokers brokers, Configs configs) {
         var pager = pager(call);
         ConfigResource broker = broker(call, ConfigResource.Type.BROKER);
         // The protocol does not tell a file from a flag, so for a broker that is off the bus, neither can we.
-        Future<Map<String, String>> origins = figures.origins(call.integer("broker"))
+        Future<Map<String, String>> origins = monitor.origins(call.integer("broker"))
                 .map(Reporter.Origins::sources)
                 .otherwise(Map.of());
         return describe(broker)

@@ -69,17 +69,17 @@ record TopicActions(Context context, MetadataCache metadata, Brokers brokers) {
     }
 
     private Future<Created> create(Call call) {
-        NewTopic wish = call.body(NewTopic.class);
-        boolean validateOnly = Boolean.TRUE.equals(wish.validateOnly());
-        call.viewer().requireToCreate(wish.name());
-        call.concerns("Topic:" + wish.name() + (validateOnly ? " (only validated)" : ""));
+        NewTopic body = call.body(NewTopic.class);
+        boolean validateOnly = Boolean.TRUE.equals(body.validateOnly());
+        call.viewer().requireToCreate(body.name());
+        call.concerns("Topic:" + body.name() + (validateOnly ? " (only validated)" : ""));
         var topic = new CreatableTopic()
-                .setName(wish.name())
-                .setNumPartitions(Call.positive("partitions", wish.partitions(), Integer.MAX_VALUE, BROKERS_DEFAULT))
+                .setName(body.name())
+                .setNumPartitions(Call.positive("partitions", body.partitions(), Integer.MAX_VALUE, BROKERS_DEFAULT))
                 .setReplicationFactor((short)
-                        Call.positive("replicationFactor", wish.replicationFactor(), Short.MAX_VALUE, BROKERS_DEFAULT));
-        if (wish.settings() != null) {
-            wish.settings()
+                        Call.positive("replicationFactor", body.replicationFactor(), Short.MAX_VALUE, BROKERS_DEFAULT));
+        if (body.settings() != null) {
+            body.settings()
                     .forEach((name, value) -> topic.configs()
                             .add(new CreatableTopicConfig().setName(name).setValue(value)));
         }
@@ -98,34 +98,34 @@ record TopicActions(Context context, MetadataCache metadata, Brokers brokers) {
                             telling
                                     ? "The name is not valid, or differs from another only in dots and underscores."
                                     : result.errorMessage());
-                    return once(image -> validateOnly || image.topic(wish.name()) != null)
+                    return once(image -> validateOnly || image.topic(body.name()) != null)
                             .map(new Created(result.name(), result.numPartitions(), result.replicationFactor()));
                 });
     }
 
     private Future<?> addPartitions(Call call) {
-        MorePartitions wish = call.body(MorePartitions.class);
-        String name = confirmed(call.text("topic"), wish.confirm());
+        MorePartitions body = call.body(MorePartitions.class);
+        String name = confirmed(call.text("topic"), body.confirm());
         var request = new CreatePartitionsRequestData().setTimeoutMs(Brokers.ACTION_TIMEOUT_MS);
         request.topics()
                 .add(new CreatePartitionsTopic()
                         .setName(name)
-                        .setCount(wish.count())
+                        .setCount(body.count())
                         .setAssignments(null));
         return brokers.act(brokers.controller(), Apis.CREATE_PARTITIONS, WIDEN_VERSION, request)
                 .compose(response -> {
                     response.results().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
-                    return once(image -> image.partition(name, wish.count() - 1) != null);
+                    return once(image -> image.partition(name, body.count() - 1) != null);
                 });
     }
 
     private Future<?> deleteRecords(Call call) {
-        RecordDeletion wish = call.body(RecordDeletion.class);
-        String name = confirmed(call.text("topic"), wish.confirm());
-        long before = wish.beforeOffset() == null ? HIGH_WATERMARK : Call.offset("beforeOffset", wish.beforeOffset());
-        List<Integer> indexes = wish.partition() == null && before == HIGH_WATERMARK
+        RecordDeletion body = call.body(RecordDeletion.class);
+        String name = confirmed(call.text("topic"), body.confirm());
+        long before = body.beforeOffset() == null ? HIGH_WATERMARK : Call.offset("beforeOffset", body.beforeOffset());
+        List<Integer> indexes = body.partition() == null && before == HIGH_WATERMARK
                 ? null
-                : List.of(Call.required("partition", wish.partition()));
+                : List.of(Call.required("partition", body.partition()));
         return Future.join(
                 brokers.partitions(name, indexes).stream().collect(groupingBy(brokers::leader)).entrySet().stream()
                         .map(led -> deleteRecordsOn(led.getKey(), name, led.getValue(), before))

@@ -28,7 +28,7 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Topics, with their sizes, rates and readers. */
-record TopicRoutes(Observatory figures, Brokers brokers, Workers workers) {
+record TopicRoutes(Observatory monitor, Brokers brokers, Workers workers) {
     private static final int NAMED_GROUPS = 5;
     private static final Listing<Topic> TOPICS = new Listing<>(Topic::name)
             .by("name", Topic::name)
@@ -89,8 +89,8 @@ record TopicRoutes(Observatory figures, Brokers brokers, Workers workers) {
     }
 
     private <T> Future<T> withReaders(Viewer viewer, BiFunction<Picture, Map<String, List<String>>, T> view) {
-        Future<Survey<GroupReport.All>> groups = figures.groups();
-        return Picture.take(figures)
+        Future<Survey<GroupReport.All>> groups = monitor.groups();
+        return Picture.take(monitor)
                 .compose(picture -> groups.compose(workers.then(told -> {
                     Map<String, List<String>> readers = new HashMap<>();
                     for (KnownGroup group : GroupRoutes.visible(KnownGroup.allIn(told, picture.image()), viewer)

@@ -52,16 +52,16 @@ public record UserRoutes(Brokers brokers, Workers workers) {
 
     /** For every mechanism, so that no earlier password stays valid under one of them. */
     private Future<?> setPassword(Call call) {
-        NewPassword wish = call.body(NewPassword.class);
-        if (wish.password().isEmpty()) {
+        NewPassword body = call.body(NewPassword.class);
+        if (body.password().isEmpty()) {
             throw Refusal.badRequest("The password is empty.", "Give one.");
         }
-        Flaws.ofScramUser(wish.name()).ifPresent(Refusal::refuse);
-        call.concerns("User:" + wish.name());
+        Flaws.ofScramUser(body.name()).ifPresent(Refusal::refuse);
+        call.concerns("User:" + body.name());
         return inTurn(
                 List.of(ScramMechanism.values()),
                 mechanism -> workers.run(() ->
-                        new AlterUserScramCredentialsRequestData().setUpsertions(List.of(salted(wish, mechanism)))));
+                        new AlterUserScramCredentialsRequestData().setUpsertions(List.of(salted(body, mechanism)))));
     }
 
     private Future<?> delete(Call call) {
@@ -123,15 +123,15 @@ public record UserRoutes(Brokers brokers, Workers workers) {
                 });
     }
 
-    private static ScramCredentialUpsertion salted(NewPassword wish, ScramMechanism mechanism)
+    private static ScramCredentialUpsertion salted(NewPassword body, ScramMechanism mechanism)
             throws GeneralSecurityException {
         var formatter = new ScramFormatter(mechanism);
         byte[] salt = formatter.secureRandomBytes();
         return new ScramCredentialUpsertion()
-                .setName(wish.name())
+                .setName(body.name())
                 .setMechanism(mechanism.type())
                 .setIterations(ITERATIONS)
                 .setSalt(salt)
-                .setSaltedPassword(formatter.saltedPassword(wish.password(), salt, ITERATIONS));
+                .setSaltedPassword(formatter.saltedPassword(body.password(), salt, ITERATIONS));
     }
 }
