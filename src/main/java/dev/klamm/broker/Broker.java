@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.config.StartupException;
 import dev.klamm.dashboard.ClusterBus;
+import dev.klamm.dashboard.live.Timeline;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.ClusterImage;
 import java.net.URI;
@@ -110,6 +111,10 @@ public final class Broker implements AutoCloseable {
 
     public ClusterBus bus() {
         return running.bus();
+    }
+
+    public Timeline timeline() {
+        return running.parts().timeline();
     }
 
     /** What {@code /health/ready} says. */

@@ -71,7 +71,6 @@ class RightsApiTest {
         producer.send(new ProducerRecord<>("secret", "paid")).get();
         guarded.cluster()
                 .broker(1)
-                .bus()
                 .timeline()
                 .record(new ClusterEvent.IsrChanged(new TopicPartition("secret", 0), List.of(1, 2), List.of(1)));
 
