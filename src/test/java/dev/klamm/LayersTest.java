@@ -5,15 +5,11 @@ import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nam
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import dev.klamm.cli.Main;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.NullMarked;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Keeps the table of packages in docs/architecture.md true. */
@@ -34,16 +30,7 @@ class LayersTest {
             List.of("metadata", "capacity"),
             List.of("protocol", "config", "metrics", "loop"));
 
-    private static JavaClasses product;
-
-    @BeforeAll
-    static void importProduct() {
-        product = ArchConfiguration.withThreadLocalScope(configuration -> {
-            configuration.setResolveMissingDependenciesFromClassPath(false);
-            return new ClassFileImporter()
-                    .importUrl(Main.class.getProtectionDomain().getCodeSource().getLocation());
-        });
-    }
+    private final JavaClasses product = ProductClasses.ALL;
 
     @Test
     void aPackageUsesOnlyThoseInLowerRows() {
