@@ -1,6 +1,7 @@
 package dev.klamm.cli;
 
 import dev.klamm.broker.Broker;
+import dev.klamm.broker.Preloading;
 import dev.klamm.cli.tool.Tools;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ConfigLoader;
@@ -36,6 +37,7 @@ public final class Main {
 
     private static int start(List<String> words) {
         applyNameCacheOption();
+        Preloading.startWithJdk();
         LoggingProvider.choose();
         System.getProperties().putIfAbsent(Logging.LEVEL_PROPERTY, "info");
         Arguments arguments;

@@ -1,5 +1,6 @@
 package dev.klamm.cli;
 
+import dev.klamm.broker.Preloading;
 import dev.klamm.cli.tool.Tools;
 import dev.klamm.config.ConfigLoader;
 import dev.klamm.embedded.EmbeddedKlamm;
@@ -23,7 +24,9 @@ public final class Rehearsal {
 
     public static void main(String[] args) {
         System.setProperty(Logging.LEVEL_PROPERTY, "info");
+        Preloading.startWithJdk();
         LoggingProvider.choose();
+        ProcessExit.install();
         Main.main(new String[] {"--version"});
         Arguments arguments = Arguments.parse(List.of("--override", "broker.id=0"));
         ConfigLoader.load(arguments.file(), Map.of("KLAMM_NUM_PARTITIONS", "1"), arguments.overrides());
