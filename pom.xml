@@ -394,6 +394,20 @@
             </goals>
             <configuration>
               <target>
+                <!-- The packages that every start loads stay uncompressed, which makes `java -jar` a tenth of a second quicker. -->
+                <property name="start.packages"
+                    value="dev/klamm/ ch/qos/logback/ com/fasterxml/ io/netty/buffer/ io/netty/channel/ io/netty/util/
+                           io/vertx/core/ org/apache/kafka/common/errors/ org/apache/zookeeper/"/>
+                <move file="${project.build.directory}/klamm.jar" tofile="${project.build.directory}/shaded.zip"/>
+                <zip destfile="${project.build.directory}/start.zip" compress="false">
+                  <zipfileset src="${project.build.directory}/shaded.zip" includes="${start.packages}"/>
+                </zip>
+                <zip destfile="${project.build.directory}/klamm.jar" keepcompression="true">
+                  <zipfileset src="${project.build.directory}/shaded.zip" excludes="${start.packages}"/>
+                  <zipfileset src="${project.build.directory}/start.zip"/>
+                </zip>
+                <delete file="${project.build.directory}/shaded.zip"/>
+                <delete file="${project.build.directory}/start.zip"/>
                 <!-- For users' tests: one class on their class path, and the whole jar inside it, where nothing can clash. -->
                 <jar destfile="${project.build.directory}/klamm-embedded.jar" compress="false">
                   <fileset dir="${project.build.outputDirectory}" includes="dev/klamm/embedded/EmbeddedKlamm.class"/>
