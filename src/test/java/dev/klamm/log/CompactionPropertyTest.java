@@ -39,65 +39,65 @@ class CompactionPropertyTest {
     @MethodSource("seeds")
     void readersEndUpWithTheSameTable(long seed) throws IOException {
         Random random = new Random(seed * 0x9e3779b97f4a7c15L);
-        try (LogRig rig = new LogRig(root, SETTINGS)) {
-            LogModel model = new LogModel(rig, random);
+        try (LogRig fixture = new LogRig(root, SETTINGS)) {
+            LogModel model = new LogModel(fixture, random);
             for (int round = 0; round < 8; round++) {
-                write(rig, model, 30);
-                rig.nowMs += random.nextInt(800);
+                write(fixture, model, 30);
+                fixture.nowMs += random.nextInt(800);
                 // From room for 9 of the 20 keys to room for all.
-                List<Path> crashes = cleanAndCopy(rig, 192 + random.nextInt(400), random.nextInt(40), 1);
-                check(rig, model);
+                List<Path> crashes = cleanAndCopy(fixture, 192 + random.nextInt(400), random.nextInt(40), 1);
+                check(fixture, model);
                 if (!crashes.isEmpty()) {
-                    rig.continueIn(crashes.get(0));
-                    rig.commit();
-                    check(rig, model);
+                    fixture.continueIn(crashes.get(0));
+                    fixture.commit();
+                    check(fixture, model);
                 }
             }
-            checkNewReplica(rig, model);
-            checkNothingSpareIsLeftInTheEnd(rig, model);
+            checkNewReplica(fixture, model);
+            checkNothingSpareIsLeftInTheEnd(fixture, model);
         }
     }
 
     @Test
     void aCrashAtAnyStepOfASwapLosesNothing() throws IOException {
-        try (LogRig rig = new LogRig(root, SETTINGS)) {
-            LogModel model = new LogModel(rig, new Random(7));
-            write(rig, model, 40);
-            new TestCleaner(rig).clean();
-            write(rig, model, 30);
-            rig.nowMs += DELETE_RETENTION_MS;
+        try (LogRig fixture = new LogRig(root, SETTINGS)) {
+            LogModel model = new LogModel(fixture, new Random(7));
+            write(fixture, model, 40);
+            new TestCleaner(fixture).clean();
+            write(fixture, model, 30);
+            fixture.nowMs += DELETE_RETENTION_MS;
 
-            List<Path> crashes = cleanAndCopy(rig, 1 << 20, 0, Integer.MAX_VALUE);
+            List<Path> crashes = cleanAndCopy(fixture, 1 << 20, 0, Integer.MAX_VALUE);
 
             assertThat(crashes).hasSizeGreaterThan(10);
             for (Path crash : crashes) {
-                rig.continueIn(crash);
-                rig.commit();
-                check(rig, model);
-                assertThat(Disks.list(rig.folder()))
+                fixture.continueIn(crash);
+                fixture.commit();
+                check(fixture, model);
+                assertThat(Disks.list(fixture.folder()))
                         .noneMatch(file -> file.toString().matches(".*\\.(swap|cleaned|deleted)"));
             }
         }
     }
 
-    private static void write(LogRig rig, LogModel model, int batches) throws IOException {
+    private static void write(LogRig fixture, LogModel model, int batches) throws IOException {
         for (int i = 0; i < batches; i++) {
             model.writeSomething();
         }
-        rig.commit();
+        fixture.commit();
     }
 
     /** Returns what a crash would have left at some steps. */
-    private static List<Path> cleanAndCopy(LogRig rig, long keyBytes, int firstStep, int count) throws IOException {
+    private static List<Path> cleanAndCopy(LogRig fixture, long keyBytes, int firstStep, int count) throws IOException {
         List<Path> copies = new ArrayList<>();
-        new TestCleaner(rig, keyBytes) {
+        new TestCleaner(fixture, keyBytes) {
             private int step;
 
             @Override
             public void afterStep() {
                 try {
                     if (step++ >= firstStep && copies.size() < count) {
-                        copies.add(rig.copy());
+                        copies.add(fixture.copy());
                     }
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
@@ -107,23 +107,23 @@ class CompactionPropertyTest {
         return copies;
     }
 
-    private static void check(LogRig rig, LogModel model) throws IOException {
+    private static void check(LogRig fixture, LogModel model) throws IOException {
         long endOffset = model.batches.get(model.batches.size() - 1).nextOffset();
         long stableOffset = model.firstUndecided(0, endOffset);
-        assertThat(rig.log().endOffset()).isEqualTo(endOffset);
-        assertThat(rig.log().lastStableOffset()).isEqualTo(stableOffset);
-        model.checkProducers(rig.log());
+        assertThat(fixture.log().endOffset()).isEqualTo(endOffset);
+        assertThat(fixture.log().lastStableOffset()).isEqualTo(stableOffset);
+        model.checkProducers(fixture.log());
 
         List<Seen> written = model.committed(0, stableOffset);
-        List<Seen> left = rig.committed(0, 300);
+        List<Seen> left = fixture.committed(0, 300);
         assertThat(written).filteredOn(left::contains).isEqualTo(left);
         assertThat(table(left)).isEqualTo(table(written));
         for (Seen last : lastOfEachKey(written).values()) {
-            if (rig.nowMs - model.writtenMs.getOrDefault(last.offset(), 0L) < DELETE_RETENTION_MS) {
+            if (fixture.nowMs - model.writtenMs.getOrDefault(last.offset(), 0L) < DELETE_RETENTION_MS) {
                 assertThat(left).contains(last);
             }
         }
-        assertThat(rig.records())
+        assertThat(fixture.records())
                 .filteredOn(seen -> seen.offset() >= stableOffset)
                 .isEqualTo(model.records(stableOffset, endOffset));
     }
@@ -141,26 +141,26 @@ class CompactionPropertyTest {
         }
     }
 
-    private static void checkNothingSpareIsLeftInTheEnd(LogRig rig, LogModel model) throws IOException {
+    private static void checkNothingSpareIsLeftInTheEnd(LogRig fixture, LogModel model) throws IOException {
         model.endAllTransactions();
-        rig.commit();
-        rig.set("max.compaction.lag.ms=1");
+        fixture.commit();
+        fixture.set("max.compaction.lag.ms=1");
         for (int round = 0; round < 3; round++) {
-            rig.nowMs += DELETE_RETENTION_MS;
-            rig.maintain();
-            new TestCleaner(rig).clean();
+            fixture.nowMs += DELETE_RETENTION_MS;
+            fixture.maintain();
+            new TestCleaner(fixture).clean();
         }
-        check(rig, model);
-        List<Seen> left = rig.records();
+        check(fixture, model);
+        List<Seen> left = fixture.records();
         assertThat(left).hasSameSizeAs(table(left).keySet());
-        List<RecordBatch> batches = rig.batches();
+        List<RecordBatch> batches = fixture.batches();
         long markers = batches.stream().filter(RecordBatch::isControlBatch).count();
-        long stillNeeded = rig.log().activeProducers().size()
+        long stillNeeded = fixture.log().activeProducers().size()
                 + batches.stream()
                         .filter(batch -> batch.isTransactional() && !batch.isControlBatch())
                         .count();
         assertThat(markers).isLessThanOrEqualTo(stillNeeded);
-        assertThat(new TestCleaner(rig).clean()).as("more to do").isFalse();
+        assertThat(new TestCleaner(fixture).clean()).as("more to do").isFalse();
     }
 
     private static Map<String, Seen> table(List<Seen> records) {

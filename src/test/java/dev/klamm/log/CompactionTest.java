@@ -33,46 +33,46 @@ class CompactionTest {
     private static final long DAY_MS = 86_400_000;
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-    private LogRig rig;
+    private LogRig fixture;
 
     @BeforeEach
     void open(@TempDir Path root) {
-        rig = new LogRig(root, "cleanup.policy=compact", "delete.retention.ms=1000");
+        fixture = new LogRig(root, "cleanup.policy=compact", "delete.retention.ms=1000");
     }
 
     @AfterEach
     void close() {
-        rig.close();
+        fixture.close();
     }
 
     @ParameterizedTest
     @EnumSource(CompressionType.class)
     void theLastRecordOfEachKeyStaysWithItsOffsetInItsCodec(CompressionType codec) throws IOException {
         segment(TestBatch.of("a=1", "b=1", "c=1").codec(codec), TestBatch.of("a=2", "c=2"));
-        rig.append(TestBatch.of("b=active"));
+        fixture.append(TestBatch.of("b=active"));
 
         assertThat(clean()).isTrue();
 
         assertThat(left()).containsExactly("1:b=1", "3:a=2", "4:c=2", "5:b=active");
-        assertThatObject(rig.batches().get(0))
+        assertThatObject(fixture.batches().get(0))
                 .extracting(RecordBatch::compressionType, RecordBatch::baseOffset, RecordBatch::lastOffset)
                 .containsExactly(codec, 0L, 2L);
-        assertThat(rig.stored().directory().resolve("cleaner-offset-checkpoint"))
+        assertThat(fixture.stored().directory().resolve("cleaner-offset-checkpoint"))
                 .hasContent("0\n1\nt 0 5\n");
     }
 
     @Test
     void aTombstoneStaysForItsRetentionFromTheFirstCompactionThatSeesIt() throws IOException {
         segment(TestBatch.of("a=1"), TestBatch.of("a"));
-        rig.nowMs += DAY_MS;
+        fixture.nowMs += DAY_MS;
 
         clean();
-        assertThat(rig.batches().get(0).deleteHorizonMs()).hasValue(rig.nowMs + 1000);
-        rig.nowMs += 999;
+        assertThat(fixture.batches().get(0).deleteHorizonMs()).hasValue(fixture.nowMs + 1000);
+        fixture.nowMs += 999;
         assertThat(clean()).isFalse();
-        assertThat(rig.records()).extracting(Seen::offset, Seen::timestamp).containsExactly(tuple(1L, T0));
+        assertThat(fixture.records()).extracting(Seen::offset, Seen::timestamp).containsExactly(tuple(1L, T0));
 
-        rig.nowMs += 1;
+        fixture.nowMs += 1;
         assertThat(clean()).isTrue();
         assertThat(left()).isEmpty();
     }
@@ -81,30 +81,30 @@ class CompactionTest {
     void aRestartNeitherLengthensNorShortensTheRetentionOfATombstone() throws IOException {
         segment(TestBatch.of("a=1", "b=1"), TestBatch.of("a"));
         clean();
-        rig.nowMs += 999;
+        fixture.nowMs += 999;
 
-        rig.restart();
+        fixture.restart();
         assertThat(cleanTwice()).isFalse();
         assertThat(left()).containsExactly("1:b=1", "2:a");
 
-        rig.nowMs += 1;
+        fixture.nowMs += 1;
         assertThat(clean()).isTrue();
         assertThat(left()).containsExactly("1:b=1");
     }
 
     @Test
     void aMarkerThatExpiredWhileTheBrokerWasDownGoes() throws IOException {
-        rig.append(TestBatch.of("a=aborted").from(7, 0, 0).transactional());
-        rig.end(7, 0, false);
+        fixture.append(TestBatch.of("a=aborted").from(7, 0, 0).transactional());
+        fixture.end(7, 0, false);
         segment(TestBatch.of("b=1").from(7, 1, 0));
         clean();
-        assertThat(rig.batches()).anyMatch(RecordBatch::isControlBatch);
-        rig.nowMs += 1000;
+        assertThat(fixture.batches()).anyMatch(RecordBatch::isControlBatch);
+        fixture.nowMs += 1000;
 
-        rig.restart();
+        fixture.restart();
         cleanTwice();
 
-        assertThat(rig.batches()).noneMatch(RecordBatch::isControlBatch);
+        assertThat(fixture.batches()).noneMatch(RecordBatch::isControlBatch);
         assertThat(left()).containsExactly("2:b=1");
     }
 
@@ -112,11 +112,11 @@ class CompactionTest {
     void aRestartRewritesNoLogWhoseTombstonesAreGone() throws IOException {
         segment(TestBatch.of("a", "b=1"));
         clean();
-        rig.nowMs += 1000;
+        fixture.nowMs += 1000;
         clean();
         assertThat(left()).containsExactly("1:b=1");
 
-        rig.restart();
+        fixture.restart();
 
         assertThat(cleanTwice()).isFalse();
     }
@@ -124,7 +124,7 @@ class CompactionTest {
     @Test
     void aCompactionCoversWhatBecameStableWhileItWaitedForAThread() throws IOException {
         segment(TestBatch.of("a=1"));
-        rig.maintain();
+        fixture.maintain();
         segment(TestBatch.of("a=2"));
         segment(TestBatch.of("a=3"), TestBatch.of("a=open").from(7, 0, 0).transactional());
 
@@ -135,19 +135,19 @@ class CompactionTest {
 
     @Test
     void anAbortedRecordReplacesNothingAndItsMarkerOutlivesIt() throws IOException {
-        rig.append(TestBatch.of("a=1"));
-        rig.append(TestBatch.of("a=aborted").from(7, 0, 0).transactional());
-        rig.end(7, 0, false);
+        fixture.append(TestBatch.of("a=1"));
+        fixture.append(TestBatch.of("a=aborted").from(7, 0, 0).transactional());
+        fixture.end(7, 0, false);
         segment(TestBatch.of("b=1").from(7, 1, 0));
 
         clean();
         assertThat(left()).containsExactly("0:a=1", "3:b=1");
-        assertThat(rig.batches()).filteredOn(RecordBatch::isControlBatch).hasSize(1);
+        assertThat(fixture.batches()).filteredOn(RecordBatch::isControlBatch).hasSize(1);
 
-        rig.nowMs += 1000;
+        fixture.nowMs += 1000;
         clean();
-        assertThat(rig.batches()).hasSize(2);
-        assertThat(LogRig.files(rig.folder(), SegmentNames.TRANSACTION_INDEX)).isEmpty();
+        assertThat(fixture.batches()).hasSize(2);
+        assertThat(LogRig.files(fixture.folder(), SegmentNames.TRANSACTION_INDEX)).isEmpty();
     }
 
     @Test
@@ -166,15 +166,15 @@ class CompactionTest {
         segment(new TestBatch().at(T0 + 9).and("a=1", "a=2").from(7, 3, 0), TestBatch.of("a=3"));
 
         clean();
-        assertThatObject(rig.batches().get(0))
+        assertThatObject(fixture.batches().get(0))
                 .extracting(RecordBatch::countOrNull, RecordBatch::producerEpoch, RecordBatch::lastSequence)
                 .containsExactly(0, (short) 3, 1);
-        assertThat(rig.await(rig.log().offsetOfMaxTimestamp(3)).offset()).isEqualTo(2);
+        assertThat(fixture.await(fixture.log().offsetOfMaxTimestamp(3)).offset()).isEqualTo(2);
 
-        rig.nowMs += 2 * DAY_MS;
+        fixture.nowMs += 2 * DAY_MS;
         segment(TestBatch.of("b=1", "b=2", "b=3", "b=4", "b=5", "b=6", "b=7"));
         clean();
-        assertThat(rig.batches()).noneMatch(RecordBatch::hasProducerId);
+        assertThat(fixture.batches()).noneMatch(RecordBatch::hasProducerId);
     }
 
     @Test
@@ -184,51 +184,51 @@ class CompactionTest {
 
         segment(TestBatch.of("a=2"));
         assertThat(clean()).isFalse();
-        rig.restart();
+        fixture.restart();
         assertThat(clean()).isFalse();
         segment(TestBatch.of("a=3"));
         assertThat(clean()).isTrue();
-        assertThat(rig.segmentBases()).containsExactly(0L, 4L);
+        assertThat(fixture.segmentBases()).containsExactly(0L, 4L);
     }
 
     @Test
     void aRecordIsSafeForTheLeastLag() throws IOException {
-        rig.set("min.compaction.lag.ms=5000");
+        fixture.set("min.compaction.lag.ms=5000");
         segment(TestBatch.of("a=1", "a=2"));
 
-        rig.nowMs = T0 + 4999;
+        fixture.nowMs = T0 + 4999;
         assertThat(clean()).isFalse();
-        rig.nowMs = T0 + 5000;
+        fixture.nowMs = T0 + 5000;
         assertThat(clean()).isTrue();
     }
 
     @Test
     void afterTheGreatestLagEvenAnIdleActiveSegmentIsCompacted() throws IOException {
-        rig.set("max.compaction.lag.ms=5000", "min.cleanable.dirty.ratio=1");
+        fixture.set("max.compaction.lag.ms=5000", "min.cleanable.dirty.ratio=1");
         segment(TestBatch.of("a=1"));
         clean();
-        rig.append(TestBatch.of("a=2"));
-        rig.commit();
+        fixture.append(TestBatch.of("a=2"));
+        fixture.commit();
 
-        rig.nowMs = T0 + 5000;
-        rig.maintain();
+        fixture.nowMs = T0 + 5000;
+        fixture.maintain();
         assertThat(clean()).isFalse();
-        rig.nowMs = T0 + 5001;
-        rig.maintain();
+        fixture.nowMs = T0 + 5001;
+        fixture.maintain();
         assertThat(clean()).isTrue();
         assertThat(left()).containsExactly("1:a=2");
     }
 
     @Test
     void withBothPoliciesOldKeysExpireAndAreNotSavedByAMerge() throws IOException {
-        rig.set("cleanup.policy=compact,delete", "retention.ms=10000", "segment.ms=1000");
+        fixture.set("cleanup.policy=compact,delete", "retention.ms=10000", "segment.ms=1000");
         segment(TestBatch.of("old=1"));
-        rig.nowMs = T0 + 8000;
+        fixture.nowMs = T0 + 8000;
         segment(new TestBatch().at(T0 + 8000).and("new=1", "new=2"));
         clean();
 
-        rig.nowMs = T0 + 10_001;
-        rig.maintain();
+        fixture.nowMs = T0 + 10_001;
+        fixture.maintain();
 
         assertThat(left()).containsExactly("2:new=2");
     }
@@ -236,9 +236,9 @@ class CompactionTest {
     @Test
     void aTopicThatOnlyDeletesIsNotCompacted() throws IOException {
         segment(TestBatch.of("a=1", "a=2"));
-        rig.maintain();
+        fixture.maintain();
 
-        rig.set("cleanup.policy=delete");
+        fixture.set("cleanup.policy=delete");
 
         assertThat(clean()).isFalse();
     }
@@ -248,28 +248,28 @@ class CompactionTest {
     void messagesOfTheOldFormatsAreCompactedInTheirOwnFormat(int format, CompressionType codec) throws IOException {
         TestBatch inherited = new TestBatch().legacy(format, 0).codec(codec).and("a=1", "b=1", "c", "d=1");
         for (RecordBatch message : Seen.batchesIn(inherited.build())) {
-            rig.replicate(LogRig.bytesOf(message));
+            fixture.replicate(LogRig.bytesOf(message));
         }
         segment(TestBatch.of("a=2", "d"));
 
         clean();
-        rig.nowMs += 1000;
+        fixture.nowMs += 1000;
         clean();
-        rig.continueIn(rig.copy());
+        fixture.continueIn(fixture.copy());
 
         assertThat(left()).containsExactly("1:b=1", "2:c", "4:a=2");
-        assertThat(rig.batches().get(0).magic()).isEqualTo((byte) format);
+        assertThat(fixture.batches().get(0).magic()).isEqualTo((byte) format);
     }
 
     @Test
     void recordsKeepTheTimeThatTheBrokerGaveThem() throws IOException {
-        rig.set("message.timestamp.type=LogAppendTime");
-        rig.nowMs += 77;
+        fixture.set("message.timestamp.type=LogAppendTime");
+        fixture.nowMs += 77;
         segment(TestBatch.of("a=1", "a=2", "b"));
 
         clean();
 
-        assertThat(rig.records()).extracting(Seen::timestamp).containsExactly(T0 + 77, T0 + 77);
+        assertThat(fixture.records()).extracting(Seen::timestamp).containsExactly(T0 + 77, T0 + 77);
     }
 
     @Test
@@ -280,7 +280,7 @@ class CompactionTest {
         }
         segment(batch);
 
-        new TestCleaner(rig, 1024).clean();
+        new TestCleaner(fixture, 1024).clean();
 
         assertThat(left()).hasSize(100).startsWith("200:k0=200").endsWith("299:k99=299");
     }
@@ -288,7 +288,7 @@ class CompactionTest {
     @Test
     void aFetchThatIsSendingKeepsTheSegmentAsItWas() throws IOException {
         segment(TestBatch.of("a=1"), TestBatch.of("a=2"));
-        LogSlice sending = rig.await(rig.log().read(0, 2, 1 << 20));
+        LogSlice sending = fixture.await(fixture.log().read(0, 2, 1 << 20));
         byte[] before = Files.readAllBytes(firstSegment());
 
         clean();
@@ -306,9 +306,9 @@ class CompactionTest {
         assertThatThrownBy(this::clean).isInstanceOf(CorruptRecordException.class);
 
         assertThat(firstSegment()).hasBinaryContent(damaged);
-        assertThat(rig.store().isOffline(rig.stored())).isFalse();
+        assertThat(fixture.store().isOffline(fixture.stored())).isFalse();
         assertThat(clean()).as("tried again at once").isFalse();
-        rig.nowMs += DAY_MS;
+        fixture.nowMs += DAY_MS;
         assertThatThrownBy(this::clean).isInstanceOf(CorruptRecordException.class);
     }
 
@@ -316,12 +316,12 @@ class CompactionTest {
     @ValueSource(booleans = {true, false})
     void aCompactionThatIsRestingGivesWayToATruncationOrADeletion(boolean truncates) throws IOException {
         segment(TestBatch.of("a=1"), TestBatch.of("a=2"));
-        rig.maintain();
-        Compaction compaction = rig.compaction();
+        fixture.maintain();
+        Compaction compaction = fixture.compaction();
         Path unfinished = Disks.withSuffix(firstSegment(), SegmentNames.CLEANED);
         CompletableFuture<Boolean> writing = new CompletableFuture<>();
         FutureTask<Boolean> running = new FutureTask<>(() -> compaction.claim()
-                && compaction.run(new TestCleaner(rig) {
+                && compaction.run(new TestCleaner(fixture) {
                     @Override
                     public long restNanosAfter(int bytes) {
                         return Files.exists(unfinished) && writing.complete(true) ? Long.MAX_VALUE : 0;
@@ -330,24 +330,24 @@ class CompactionTest {
         new Thread(running).start();
         assertThat(writing).succeedsWithin(PATIENCE);
 
-        rig.await(truncates ? rig.log().truncateTo(1) : rig.stored().detach());
+        fixture.await(truncates ? fixture.log().truncateTo(1) : fixture.stored().detach());
 
         assertThat(unfinished).doesNotExist();
         assertThat(running).succeedsWithin(PATIENCE).isEqualTo(false);
-        rig.restart();
+        fixture.restart();
         assertThat(left()).isEqualTo(truncates ? List.of("0:a=1") : List.of("0:a=1", "1:a=2"));
     }
 
     @Test
     void aNearlyFullDiskFailsTheCompactionAndShowsInTheMetrics() throws IOException {
         segment(TestBatch.of("a=1", "a=2"));
-        rig.brokerSettings.put("log.dir.min.free.bytes", Long.toString(Long.MAX_VALUE));
+        fixture.brokerSettings.put("log.dir.min.free.bytes", Long.toString(Long.MAX_VALUE));
 
         assertThat(scrapeAfter("klamm_compaction_failures_total 1.0"))
                 .contains("klamm_compaction_failing_partitions 1.0");
         assertThat(left()).hasSize(2);
 
-        rig.brokerSettings.remove("log.dir.min.free.bytes");
+        fixture.brokerSettings.remove("log.dir.min.free.bytes");
         assertThat(scrapeAfter("klamm_compactions_total 1.0"))
                 .contains("klamm_compaction_failing_partitions 0.0", "klamm_compaction_waiting_partitions 0.0")
                 .containsPattern("klamm_compaction_freed_bytes_total [1-9]");
@@ -368,20 +368,20 @@ class CompactionTest {
     /** Appends the batches, commits them and rolls the segment. */
     private void segment(TestBatch... batches) throws IOException {
         for (TestBatch batch : batches) {
-            rig.append(batch);
+            fixture.append(batch);
         }
-        rig.commit();
+        fixture.commit();
         ByteBuffer muchLater = new TestBatch().at(Long.MAX_VALUE).and("k=v").build();
-        rig.await(rig.log().makeRoomFor(muchLater, Long.MAX_VALUE));
+        fixture.await(fixture.log().makeRoomFor(muchLater, Long.MAX_VALUE));
     }
 
     /** Restarts, and lets a real cleaner work until the metrics have this line. */
     private String scrapeAfter(String line) {
-        rig.brokerSettings.put("log.cleaner.backoff.ms", "0");
-        rig.restart();
-        rig.maintain();
+        fixture.brokerSettings.put("log.cleaner.backoff.ms", "0");
+        fixture.restart();
+        fixture.maintain();
         Metrics metrics = new Metrics();
-        try (var cleaner = new Cleaner(rig.store()::compactions, rig.broker().live()::current, metrics);
+        try (var cleaner = new Cleaner(fixture.store()::compactions, fixture.broker().live()::current, metrics);
                 var export = new PrometheusExport(metrics)) {
             cleaner.start();
             await().atMost(PATIENCE).until(() -> export.scrape().contains(line));
@@ -390,7 +390,7 @@ class CompactionTest {
     }
 
     private boolean clean() throws IOException {
-        return new TestCleaner(rig).clean();
+        return new TestCleaner(fixture).clean();
     }
 
     /** After a restart, the cleaner's first job may be only to find the delete horizon. */
@@ -400,10 +400,10 @@ class CompactionTest {
     }
 
     private List<String> left() throws IOException {
-        return Seen.brief(rig.records());
+        return Seen.brief(fixture.records());
     }
 
     private Path firstSegment() {
-        return SegmentNames.of(rig.folder(), 0, SegmentNames.LOG);
+        return SegmentNames.of(fixture.folder(), 0, SegmentNames.LOG);
     }
 }

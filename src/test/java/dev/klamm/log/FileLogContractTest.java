@@ -7,30 +7,30 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 class FileLogContractTest extends LogContract {
-    private LogRig rig;
+    private LogRig fixture;
 
     @BeforeEach
     void open(@TempDir Path root) {
-        rig = new LogRig(root);
+        fixture = new LogRig(root);
     }
 
     @AfterEach
     void close() {
-        rig.close();
+        fixture.close();
     }
 
     @Override
     protected Log log() {
-        return rig.log();
+        return fixture.log();
     }
 
     @Override
     protected <T> T await(Future<T> future) {
-        return rig.await(future);
+        return fixture.await(future);
     }
 
     @Override
     protected void restart() {
-        rig.restart();
+        fixture.restart();
     }
 }

@@ -22,66 +22,66 @@ class FlushTest {
 
     @Test
     void thoseWhoAskDuringAFlushShareTheNextOne() throws IOException {
-        try (LogRig rig = new LogRig(root)) {
+        try (LogRig fixture = new LogRig(root)) {
             List<Future<Void>> flushes = new ArrayList<>();
             for (int i = 0; i < 10; i++) {
-                rig.append(TestBatch.of("k=v"));
-                flushes.add(rig.log().flush());
+                fixture.append(TestBatch.of("k=v"));
+                flushes.add(fixture.log().flush());
             }
             assertThat(flushes).noneMatch(Future::isComplete);
-            assertThat(rig.log().flushedOffset()).isZero();
+            assertThat(fixture.log().flushedOffset()).isZero();
 
-            assertThat(rig.runAllTasks()).isEqualTo(2);
+            assertThat(fixture.runAllTasks()).isEqualTo(2);
 
             assertThat(flushes).allMatch(Future::succeeded);
-            assertThat(rig.log().flushedOffset()).isEqualTo(10);
+            assertThat(fixture.log().flushedOffset()).isEqualTo(10);
         }
     }
 
     @Test
     void aLogIsFlushedOnceItsTimeHasCome() throws IOException {
-        try (LogRig rig = new LogRig(root, "flush.ms=1000")) {
-            rig.maintain();
-            rig.append(TestBatch.of("k=v"));
+        try (LogRig fixture = new LogRig(root, "flush.ms=1000")) {
+            fixture.maintain();
+            fixture.append(TestBatch.of("k=v"));
 
-            rig.nowMs += 999;
-            rig.maintain();
-            assertThat(rig.log().flushedOffset()).isZero();
-            rig.nowMs += 1;
-            rig.maintain();
-            assertThat(rig.log().flushedOffset()).isEqualTo(1);
+            fixture.nowMs += 999;
+            fixture.maintain();
+            assertThat(fixture.log().flushedOffset()).isZero();
+            fixture.nowMs += 1;
+            fixture.maintain();
+            assertThat(fixture.log().flushedOffset()).isEqualTo(1);
         }
     }
 
     @Test
     @EnabledOnOs(OS.LINUX) // Its null device takes writes and refuses an fsync.
     void aFailedFsyncTakesTheDirectoryOfflineAndIsNotTriedAgain() throws IOException {
-        try (LogRig rig = new LogRig(root)) {
+        try (LogRig fixture = new LogRig(root)) {
             CompletableFuture<Path> offline = new CompletableFuture<>();
-            rig.store().onOffline(offline::complete);
-            rig.store().beginLife(42);
-            Path segment = SegmentNames.of(rig.folder(), 0, SegmentNames.LOG);
+            fixture.store().onOffline(offline::complete);
+            fixture.store().beginLife(42);
+            Path segment = SegmentNames.of(fixture.folder(), 0, SegmentNames.LOG);
             Files.delete(segment);
             Files.createSymbolicLink(segment, Path.of("/dev/null"));
-            rig.append(TestBatch.of("k=v"));
+            fixture.append(TestBatch.of("k=v"));
 
-            Future<Void> first = rig.log().flush();
-            Future<Void> second = rig.log().flush();
-            rig.runAllTasks();
+            Future<Void> first = fixture.log().flush();
+            Future<Void> second = fixture.log().flush();
+            fixture.runAllTasks();
 
             assertThat(first.cause()).isInstanceOf(IOException.class);
             assertThat(second.cause()).hasMessageContaining("offline");
-            assertThat(rig.log().flushedOffset()).isZero();
+            assertThat(fixture.log().flushedOffset()).isZero();
             assertThat(offline)
                     .succeedsWithin(Duration.ofMinutes(1))
-                    .isEqualTo(rig.stored().directory());
-            assertThatIOException().isThrownBy(() -> rig.append(TestBatch.of("k=v")));
+                    .isEqualTo(fixture.stored().directory());
+            assertThatIOException().isThrownBy(() -> fixture.append(TestBatch.of("k=v")));
 
-            rig.close();
+            fixture.close();
             Files.delete(segment);
-            rig.restart();
-            assertThat(rig.store().stoppedCleanly()).isFalse();
-            assertThat(rig.store().vouchedLife()).isEmpty();
+            fixture.restart();
+            assertThat(fixture.store().stoppedCleanly()).isFalse();
+            assertThat(fixture.store().vouchedLife()).isEmpty();
         }
     }
 }

@@ -14,33 +14,33 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The rig's clock starts at the real time here, so that it agrees with the times of the files. */
+/** The fixture's clock starts at the real time here, so that it agrees with the times of the files. */
 class FutureTimestampsTest {
     private static final long HOUR_MS = 3_600_000;
     private static final long DAY_MS = 24 * HOUR_MS;
 
     private final long startMs = System.currentTimeMillis();
     private final long microseconds = startMs * 1000;
-    private LogRig rig;
+    private LogRig fixture;
 
     @BeforeEach
     void open(@TempDir Path root) {
-        rig = new LogRig(root, "retention.ms=" + DAY_MS);
-        rig.nowMs = startMs;
-        rig.maintain();
+        fixture = new LogRig(root, "retention.ms=" + DAY_MS);
+        fixture.nowMs = startMs;
+        fixture.maintain();
     }
 
     @AfterEach
     void close() {
-        rig.close();
+        fixture.close();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"leader", "follower", "restarted"})
     void retentionCountsFromTheAppend(String replica) throws IOException {
         if (replica.equals("follower")) {
-            rig.replicate(new TestBatch().at(microseconds).and("k=v").build());
-            rig.commit();
+            fixture.replicate(new TestBatch().at(microseconds).and("k=v").build());
+            fixture.commit();
         } else {
             append(microseconds, "k=v");
         }
@@ -49,11 +49,11 @@ class FutureTimestampsTest {
         }
 
         maintainAfter(DAY_MS - HOUR_MS);
-        assertThat(rig.log().startOffset()).isZero();
-        assertThat(rig.await(rig.log().offsetForTimestamp(microseconds, 1)).timestamp())
+        assertThat(fixture.log().startOffset()).isZero();
+        assertThat(fixture.await(fixture.log().offsetForTimestamp(microseconds, 1)).timestamp())
                 .isEqualTo(microseconds);
         maintainAfter(DAY_MS + HOUR_MS);
-        assertThat(rig.log().startOffset()).isEqualTo(1);
+        assertThat(fixture.log().startOffset()).isEqualTo(1);
     }
 
     @Test
@@ -65,125 +65,125 @@ class FutureTimestampsTest {
         }
         maintainAfter(DAY_MS + HOUR_MS);
 
-        assertThat(rig.log().startOffset()).isEqualTo(1);
+        assertThat(fixture.log().startOffset()).isEqualTo(1);
     }
 
     @ParameterizedTest
     @ValueSource(longs = {0, 30_000})
     void aLeaderWhoseClockWasBehindKeepsWhatItAppendedMeanwhile(long producerAheadMs) throws IOException {
-        rig.nowMs = 1000;
-        rig.maintain();
+        fixture.nowMs = 1000;
+        fixture.maintain();
         append(startMs + producerAheadMs, "k=v");
 
         maintainAfter(0);
         maintainAfter(DAY_MS);
-        assertThat(rig.log().startOffset()).isZero();
+        assertThat(fixture.log().startOffset()).isZero();
         maintainAfter(DAY_MS + HOUR_MS);
-        assertThat(rig.log().startOffset()).isEqualTo(1);
+        assertThat(fixture.log().startOffset()).isEqualTo(1);
     }
 
     @Test
     void aFileThatHasLostItsTimeIsKeptByItsTimestamps() throws IOException {
         append(startMs, "k=v");
-        rig.close();
+        fixture.close();
         Files.setLastModifiedTime(firstFile(), FileTime.fromMillis(0));
         restart();
 
         maintainAfter(DAY_MS);
-        assertThat(rig.log().startOffset()).isZero();
+        assertThat(fixture.log().startOffset()).isZero();
         maintainAfter(DAY_MS + 1);
-        assertThat(rig.log().startOffset()).isEqualTo(1);
+        assertThat(fixture.log().startOffset()).isEqualTo(1);
     }
 
     @Test
     void aFollowerWhoseClockWasBehindKeepsWhatItCopiedMeanwhile() throws IOException {
-        rig.nowMs = 1000;
-        rig.replicate(new TestBatch().at(startMs).and("k=v").build());
-        rig.commit();
+        fixture.nowMs = 1000;
+        fixture.replicate(new TestBatch().at(startMs).and("k=v").build());
+        fixture.commit();
 
         maintainAfter(HOUR_MS);
 
-        assertThat(rig.log().startOffset()).isZero();
+        assertThat(fixture.log().startOffset()).isZero();
     }
 
     @Test
     void aTruncationMakesNoRecordYounger() throws IOException {
-        rig.nowMs = startMs - 2 * DAY_MS;
+        fixture.nowMs = startMs - 2 * DAY_MS;
         append(microseconds, "a=1");
-        rig.append(new TestBatch().at(rig.nowMs).and("b=1"));
-        rig.await(rig.log().truncateTo(1));
+        fixture.append(new TestBatch().at(fixture.nowMs).and("b=1"));
+        fixture.await(fixture.log().truncateTo(1));
         restart();
 
         maintainAfter(0);
 
-        assertThat(rig.log().startOffset()).isEqualTo(1);
+        assertThat(fixture.log().startOffset()).isEqualTo(1);
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void segmentsRollByTheClock(boolean restarts) throws IOException {
-        rig.set("segment.ms=" + HOUR_MS);
+        fixture.set("segment.ms=" + HOUR_MS);
         append(microseconds, "k=v");
-        rig.nowMs += HOUR_MS;
+        fixture.nowMs += HOUR_MS;
         append(microseconds + DAY_MS, "k=v");
-        assertThat(rig.segmentBases()).containsExactly(0L);
+        assertThat(fixture.segmentBases()).containsExactly(0L);
         if (restarts) {
             restart();
         }
 
-        rig.nowMs += 1;
-        append(rig.nowMs, "k=v");
+        fixture.nowMs += 1;
+        append(fixture.nowMs, "k=v");
 
-        assertThat(rig.segmentBases()).containsExactly(0L, 2L);
+        assertThat(fixture.segmentBases()).containsExactly(0L, 2L);
     }
 
     @Test
     void bothLagsOfCompactionCountFromTheAppend() throws IOException {
-        rig.set("cleanup.policy=compact", "min.compaction.lag.ms=" + HOUR_MS, "max.compaction.lag.ms=" + HOUR_MS);
+        fixture.set("cleanup.policy=compact", "min.compaction.lag.ms=" + HOUR_MS, "max.compaction.lag.ms=" + HOUR_MS);
         append(microseconds, "k=1");
-        rig.nowMs += HOUR_MS / 2;
+        fixture.nowMs += HOUR_MS / 2;
         append(microseconds, "k=2");
 
         maintainAfter(HOUR_MS + 1);
-        assertThat(rig.segmentBases()).containsExactly(0L, 2L);
-        assertThat(new TestCleaner(rig).clean()).isFalse();
+        assertThat(fixture.segmentBases()).containsExactly(0L, 2L);
+        assertThat(new TestCleaner(fixture).clean()).isFalse();
 
-        rig.nowMs += HOUR_MS / 2;
-        assertThat(new TestCleaner(rig).clean()).isTrue();
-        assertThat(rig.committed()).containsExactly("1:k=2");
+        fixture.nowMs += HOUR_MS / 2;
+        assertThat(new TestCleaner(fixture).clean()).isTrue();
+        assertThat(fixture.committed()).containsExactly("1:k=2");
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void compactionMakesNoRecordYounger(boolean restarts) throws IOException {
-        rig.set("cleanup.policy=compact", "max.compaction.lag.ms=1000", "delete.retention.ms=1000");
-        rig.nowMs = startMs - 2 * DAY_MS;
+        fixture.set("cleanup.policy=compact", "max.compaction.lag.ms=1000", "delete.retention.ms=1000");
+        fixture.nowMs = startMs - 2 * DAY_MS;
         append(microseconds, "a=1", "a=2", "b=1", "b");
         for (int pass = 0; pass < 3; pass++) {
-            rig.nowMs += 2000;
-            new TestCleaner(rig).clean();
+            fixture.nowMs += 2000;
+            new TestCleaner(fixture).clean();
         }
-        assertThat(rig.committed()).containsExactly("1:a=2");
+        assertThat(fixture.committed()).containsExactly("1:a=2");
         if (restarts) {
             restart();
         }
 
-        rig.set("cleanup.policy=delete");
+        fixture.set("cleanup.policy=delete");
         maintainAfter(-DAY_MS);
-        assertThat(rig.log().startOffset()).isZero();
+        assertThat(fixture.log().startOffset()).isZero();
         maintainAfter(-DAY_MS + HOUR_MS);
-        assertThat(rig.log().startOffset()).isEqualTo(4);
+        assertThat(fixture.log().startOffset()).isEqualTo(4);
     }
 
     @Test
     void aTieredSegmentIsRolledAndUploadedWithTheTimeOfTheAppend() throws IOException {
-        rig.set("remote.storage.enable=true", "local.retention.ms=" + HOUR_MS);
+        fixture.set("remote.storage.enable=true", "local.retention.ms=" + HOUR_MS);
         append(microseconds, "k=v");
-        rig.maintain();
+        fixture.maintain();
 
         maintainAfter(HOUR_MS + 1);
 
-        ClosedSegment closed = rig.await(rig.log().localTier().closedFrom(0, 1, rig.nowMs));
+        ClosedSegment closed = fixture.await(fixture.log().localTier().closedFrom(0, 1, fixture.nowMs));
         closed.batches().release();
         assertThat(closed.newestMs()).isEqualTo(startMs);
     }
@@ -192,36 +192,36 @@ class FutureTimestampsTest {
     void aProducerExpiresThoughItsLeadersClockWasFarAhead() throws IOException {
         ByteBuffer batch = TestBatch.of("k=v").from(7, 0, 0).build();
         Batches.amend(batch, Batches.attributes(batch) | Batches.LOG_APPEND_TIME_FLAG, microseconds);
-        rig.replicate(batch);
-        assertThat(rig.log().activeProducers())
+        fixture.replicate(batch);
+        assertThat(fixture.log().activeProducers())
                 .extracting(ActiveProducer::lastWrittenMs)
                 .containsExactly(startMs);
 
         // The snapshot holds the batch's own time, as Kafka's do.
         restart();
         maintainAfter(0);
-        assertThat(rig.log().activeProducers()).hasSize(1);
+        assertThat(fixture.log().activeProducers()).hasSize(1);
         maintainAfter(DAY_MS + HOUR_MS);
-        assertThat(rig.log().activeProducers()).isEmpty();
+        assertThat(fixture.log().activeProducers()).isEmpty();
     }
 
     private void append(long timestampMs, String... records) throws IOException {
-        rig.append(new TestBatch().at(timestampMs).and(records));
-        rig.commit();
+        fixture.append(new TestBatch().at(timestampMs).and(records));
+        fixture.commit();
     }
 
     /** Retention is first checked an interval after a log is first maintained. */
     private void restart() {
-        rig.restart();
-        rig.maintain();
+        fixture.restart();
+        fixture.maintain();
     }
 
     private Path firstFile() throws IOException {
-        return LogRig.files(rig.folder(), SegmentNames.LOG).get(0);
+        return LogRig.files(fixture.folder(), SegmentNames.LOG).get(0);
     }
 
     private void maintainAfter(long sinceStartMs) {
-        rig.nowMs = startMs + sinceStartMs;
-        rig.maintain();
+        fixture.nowMs = startMs + sinceStartMs;
+        fixture.maintain();
     }
 }

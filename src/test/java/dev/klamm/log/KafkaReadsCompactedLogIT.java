@@ -18,20 +18,20 @@ class KafkaReadsCompactedLogIT {
     @Test
     void dumpLogUnderstandsHorizonsEmptyBatchesAndTransactions(@TempDir Path root) throws IOException {
         Path folder;
-        try (LogRig rig = new LogRig(root, "cleanup.policy=compact", "delete.retention.ms=5", "segment.ms=1000")) {
-            folder = rig.folder();
-            rig.append(TestBatch.of("a=1", "a=2", "b").codec(CompressionType.GZIP));
-            rig.append(TestBatch.of("a=aborted").from(7, 0, 0).transactional());
-            rig.append(TestBatch.marker(7, 0, false, 9), Origin.COORDINATOR);
-            rig.append(new TestBatch().record(null, "no key"));
-            rig.nowMs += 2000;
-            rig.append(new TestBatch()
+        try (LogRig fixture = new LogRig(root, "cleanup.policy=compact", "delete.retention.ms=5", "segment.ms=1000")) {
+            folder = fixture.folder();
+            fixture.append(TestBatch.of("a=1", "a=2", "b").codec(CompressionType.GZIP));
+            fixture.append(TestBatch.of("a=aborted").from(7, 0, 0).transactional());
+            fixture.append(TestBatch.marker(7, 0, false, 9), Origin.COORDINATOR);
+            fixture.append(new TestBatch().record(null, "no key"));
+            fixture.nowMs += 2000;
+            fixture.append(new TestBatch()
                     .at(TestBatch.T0 + 2000)
                     .and("c=open")
                     .from(8, 0, 0)
                     .transactional());
-            rig.commit();
-            assertThat(new TestCleaner(rig).clean()).isTrue();
+            fixture.commit();
+            assertThat(new TestCleaner(fixture).clean()).isTrue();
         }
 
         List<String> batches = dump(folder, SegmentNames.LOG);

@@ -17,14 +17,14 @@ class KafkaReadsStrayFolderIT {
     @Test
     void dumpLogPrintsTheRecordsThatWereCut(@TempDir Path root) throws IOException {
         List<Path> segments;
-        try (LogRig rig = new LogRig(root, "segment.bytes=250")) {
+        try (LogRig fixture = new LogRig(root, "segment.bytes=250")) {
             for (int i = 0; i < 5; i++) {
-                rig.append(TestBatch.of("k=" + i));
+                fixture.append(TestBatch.of("k=" + i));
             }
-            rig.await(rig.log().setAsideFrom(1));
-            rig.await(rig.log().truncateTo(1));
+            fixture.await(fixture.log().setAsideFrom(1));
+            fixture.await(fixture.log().truncateTo(1));
             segments = LogRig.files(
-                    StrayFolder.listIn(rig.stored().directory()).get(0).path(), SegmentNames.LOG);
+                    StrayFolder.listIn(fixture.stored().directory()).get(0).path(), SegmentNames.LOG);
         }
 
         String files = segments.stream().map(Path::toString).collect(joining(","));

@@ -14,61 +14,61 @@ import org.junit.jupiter.api.io.TempDir;
 class LocalTierTest {
     private static final int BATCH_BYTES = TestBatch.of("k=v").build().remaining();
 
-    private LogRig rig;
+    private LogRig fixture;
 
     /** Segments at 0, 2 and 4, in the epochs 1, 2 and 3. The checkpoint is at 2, and the remote tier ends at 4. */
     @BeforeEach
     void letRetentionOvertakeTheCheckpoint(@TempDir Path root) throws IOException {
-        rig = new LogRig(
+        fixture = new LogRig(
                 root, "segment.bytes=" + 2 * BATCH_BYTES, "remote.storage.enable=true", "local.retention.bytes=1");
         appendSegmentIn(1);
-        rig.restart();
+        fixture.restart();
         appendSegmentIn(2);
         appendSegmentIn(3);
-        rig.commit();
-        rig.runAllTasks();
-        rig.log().localTier().onTiered(4, 2);
-        rig.maintain();
-        rig.nowMs += 10;
-        rig.maintain();
-        assertThat(rig.segmentBases()).containsExactly(4L);
+        fixture.commit();
+        fixture.runAllTasks();
+        fixture.log().localTier().onTiered(4, 2);
+        fixture.maintain();
+        fixture.nowMs += 10;
+        fixture.maintain();
+        assertThat(fixture.segmentBases()).containsExactly(4L);
     }
 
     @AfterEach
     void close() {
-        rig.close();
+        fixture.close();
     }
 
     @Test
     void aCrashKeepsTheEpochBelowTheFirstRecord() throws IOException {
-        rig.continueIn(rig.copy());
+        fixture.continueIn(fixture.copy());
 
-        assertThat(rig.log().localTier().continues(4, 2)).isTrue();
-        assertThat(rig.log().endOf(1)).isEqualTo(new EpochEnd(1, 2));
-        assertThat(rig.log().endOf(2)).isEqualTo(new EpochEnd(2, 4));
+        assertThat(fixture.log().localTier().continues(4, 2)).isTrue();
+        assertThat(fixture.log().endOf(1)).isEqualTo(new EpochEnd(1, 2));
+        assertThat(fixture.log().endOf(2)).isEqualTo(new EpochEnd(2, 4));
     }
 
     @Test
     void anEpochThatNoFlushVouchesForIsForgottenAndNotGuessed() throws IOException {
-        Path crashed = rig.copy();
+        Path crashed = fixture.copy();
         for (Path snapshot : LogRig.files(LogRig.folderIn(crashed), SegmentNames.SNAPSHOT)) {
             Files.delete(snapshot);
         }
-        rig.continueIn(crashed);
+        fixture.continueIn(crashed);
 
-        assertThat(rig.log().localTier().continues(4, 2)).isTrue();
-        assertThat(rig.log().endOf(2)).isEqualTo(new EpochEnd(2, 4));
+        assertThat(fixture.log().localTier().continues(4, 2)).isTrue();
+        assertThat(fixture.log().endOf(2)).isEqualTo(new EpochEnd(2, 4));
     }
 
     @Test
     void aLogThatIsShorterOrOfAnotherEpochDoesNotContinue() {
-        assertThat(rig.log().localTier().continues(7, 3)).isFalse();
-        assertThat(rig.log().localTier().continues(5, 2)).isFalse();
+        assertThat(fixture.log().localTier().continues(7, 3)).isFalse();
+        assertThat(fixture.log().localTier().continues(5, 2)).isFalse();
     }
 
     private void appendSegmentIn(int leaderEpoch) throws IOException {
-        rig.leaderEpoch = leaderEpoch;
-        rig.append(TestBatch.of("k=v"));
-        rig.append(TestBatch.of("k=v"));
+        fixture.leaderEpoch = leaderEpoch;
+        fixture.append(TestBatch.of("k=v"));
+        fixture.append(TestBatch.of("k=v"));
     }
 }

@@ -22,11 +22,11 @@ final class LogModel {
     /** By offset, the clock at the append. */
     final Map<Long, Long> writtenMs = new HashMap<>();
 
-    private final LogRig rig;
+    private final LogRig fixture;
     private final Random random;
 
-    LogModel(LogRig rig, Random random) {
-        this.rig = rig;
+    LogModel(LogRig fixture, Random random) {
+        this.fixture = fixture;
         this.random = random;
     }
 
@@ -50,14 +50,14 @@ final class LogModel {
             batch.transactional();
         }
         for (int count = 1 + random.nextInt(4); count > 0; count--) {
-            batch.at(rig.nowMs - random.nextInt(50))
+            batch.at(fixture.nowMs - random.nextInt(50))
                     .record("k" + random.nextInt(20), random.nextInt(5) == 0 ? null : "v" + random.nextInt());
         }
         write(batch.build(), Origin.CLIENT);
     }
 
     void endAllTransactions() throws IOException {
-        for (ActiveProducer producer : rig.log().activeProducers()) {
+        for (ActiveProducer producer : fixture.log().activeProducers()) {
             if (producer.transactionOffset() >= 0) {
                 end(producer);
             }
@@ -65,12 +65,12 @@ final class LogModel {
     }
 
     void write(ByteBuffer batch, Origin origin) throws IOException {
-        long endOffset = rig.log().endOffset();
-        Appended appended = rig.append(batch, origin);
+        long endOffset = fixture.log().endOffset();
+        Appended appended = fixture.append(batch, origin);
         assertThat(appended.baseOffset()).isEqualTo(endOffset);
         batches.addAll(Seen.batchesIn(batch));
         for (long offset = endOffset; offset <= appended.lastOffset(); offset++) {
-            writtenMs.put(offset, rig.nowMs);
+            writtenMs.put(offset, fixture.nowMs);
         }
     }
 
@@ -163,7 +163,7 @@ final class LogModel {
     }
 
     private @Nullable ActiveProducer known(long id) {
-        return known(rig.log(), id);
+        return known(fixture.log(), id);
     }
 
     private static @Nullable ActiveProducer known(Log log, long id) {

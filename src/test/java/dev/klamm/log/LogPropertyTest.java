@@ -28,9 +28,9 @@ class LogPropertyTest {
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     void aLogBehavesLikeAList(long seed, @TempDir Path root) throws IOException {
-        try (LogRig rig = new LogRig(
+        try (LogRig fixture = new LogRig(
                 root, "segment.bytes=1500", "index.interval.bytes=200", "retention.ms=-1", "retention.bytes=5000")) {
-            Life life = new Life(rig, new Random(seed * 0x9e3779b97f4a7c15L));
+            Life life = new Life(fixture, new Random(seed * 0x9e3779b97f4a7c15L));
             for (int step = 0; step < STEPS; step++) {
                 life.step();
                 life.check();
@@ -39,26 +39,26 @@ class LogPropertyTest {
     }
 
     private static final class Life {
-        private final LogRig rig;
+        private final LogRig fixture;
         private final Random random;
         private final LogModel model;
         /** Markers below this offset may count before the high watermark has passed them: they were loaded. */
         private long loadedOffset;
 
-        Life(LogRig rig, Random random) {
-            this.rig = rig;
+        Life(LogRig fixture, Random random) {
+            this.fixture = fixture;
             this.random = random;
-            this.model = new LogModel(rig, random);
+            this.model = new LogModel(fixture, random);
         }
 
         void step() throws IOException {
-            Log log = rig.log();
-            rig.nowMs += random.nextInt(20);
+            Log log = fixture.log();
+            fixture.nowMs += random.nextInt(20);
 
             switch (random.nextInt(50)) {
-                case 0 -> rig.await(log.flush());
-                case 1 -> rig.store().checkpoint();
-                case 2 -> log.beginEpoch(++rig.leaderEpoch);
+                case 0 -> fixture.await(log.flush());
+                case 1 -> fixture.store().checkpoint();
+                case 2 -> log.beginEpoch(++fixture.leaderEpoch);
                 case 3 -> truncate();
                 case 4 -> restartCleanly();
                 case 5, 6 -> losePower();
@@ -71,64 +71,64 @@ class LogPropertyTest {
         }
 
         void check() throws IOException {
-            Log log = rig.log();
+            Log log = fixture.log();
             long from = between(log.startOffset(), log.endOffset());
             long limit = between(from, log.endOffset());
             checkRead(from, limit, 1 + random.nextInt(800));
             checkTimes(limit);
             checkStableOffset();
             model.checkProducers(log);
-            assertThat(rig.committed(from, 1 + random.nextInt(800)))
+            assertThat(fixture.committed(from, 1 + random.nextInt(800)))
                     .isEqualTo(model.committed(from, log.lastStableOffset()));
         }
 
         private void truncate() {
             long offset = between(
-                    Math.max(rig.log().startOffset(), rig.log().endOffset() - 40),
-                    rig.log().endOffset());
-            rig.await(rig.log().truncateTo(offset));
-            assertThat(rig.log().endOffset()).isEqualTo(model.cutAt(offset));
-            loadedOffset = rig.log().endOffset();
-            rig.leaderEpoch++;
+                    Math.max(fixture.log().startOffset(), fixture.log().endOffset() - 40),
+                    fixture.log().endOffset());
+            fixture.await(fixture.log().truncateTo(offset));
+            assertThat(fixture.log().endOffset()).isEqualTo(model.cutAt(offset));
+            loadedOffset = fixture.log().endOffset();
+            fixture.leaderEpoch++;
         }
 
         private void restartElsewhereRarely() {
             if (random.nextInt(4) == 0) {
                 long offset = random.nextInt(1000);
-                rig.await(rig.log().restartAt(offset));
+                fixture.await(fixture.log().restartAt(offset));
                 model.batches.clear();
-                assertThat(List.of(rig.log().startOffset(), rig.log().endOffset()))
+                assertThat(List.of(fixture.log().startOffset(), fixture.log().endOffset()))
                         .containsOnly(offset);
             }
         }
 
         private void restartCleanly() {
             List<Long> before = marks();
-            rig.restart();
+            fixture.restart();
             assertThat(marks()).isEqualTo(before);
-            assertThat(rig.store().stoppedCleanly()).isTrue();
-            loadedOffset = rig.log().endOffset();
+            assertThat(fixture.store().stoppedCleanly()).isTrue();
+            loadedOffset = fixture.log().endOffset();
         }
 
         private List<Long> marks() {
             return List.of(
-                    rig.log().startOffset(),
-                    rig.log().highWatermark(),
-                    rig.log().endOffset());
+                    fixture.log().startOffset(),
+                    fixture.log().highWatermark(),
+                    fixture.log().endOffset());
         }
 
         private void retain() {
-            long startOffset = rig.log().startOffset();
-            rig.maintain();
-            assertThat(rig.log().startOffset()).isBetween(startOffset, rig.log().highWatermark());
+            long startOffset = fixture.log().startOffset();
+            fixture.maintain();
+            assertThat(fixture.log().startOffset()).isBetween(startOffset, fixture.log().highWatermark());
         }
 
         /** Each file loses a random part of what was not flushed. Sometimes all that can be rebuilt is lost too. */
         private void losePower() throws IOException {
             long flushedOffset = Math.max(
-                    rig.log().flushedOffset(), rig.files().snapshots().newestOffset());
-            long endOffset = rig.log().endOffset();
-            Path copy = rig.copy();
+                    fixture.log().flushedOffset(), fixture.files().snapshots().newestOffset());
+            long endOffset = fixture.log().endOffset();
+            Path copy = fixture.copy();
             Path folder = LogRig.folderIn(copy);
             for (Path file : LogRig.files(folder, SegmentNames.LOG)) {
                 endOffset = Math.min(endOffset, tear(file, flushedOffset));
@@ -145,15 +145,15 @@ class LogPropertyTest {
                     Files.delete(file);
                 }
             }
-            rig.continueIn(copy);
+            fixture.continueIn(copy);
             model.cutAt(endOffset);
-            if (rig.log().startOffset() > endOffset) {
+            if (fixture.log().startOffset() > endOffset) {
                 model.batches.clear();
-                endOffset = rig.log().startOffset();
+                endOffset = fixture.log().startOffset();
             }
-            assertThat(rig.log().endOffset()).isEqualTo(endOffset).isGreaterThanOrEqualTo(flushedOffset);
+            assertThat(fixture.log().endOffset()).isEqualTo(endOffset).isGreaterThanOrEqualTo(flushedOffset);
             loadedOffset = endOffset;
-            rig.leaderEpoch++;
+            fixture.leaderEpoch++;
         }
 
         /** Returns the first offset that is lost. */
@@ -179,7 +179,7 @@ class LogPropertyTest {
             List<RecordBatch> wanted = model.batches.stream()
                     .filter(batch -> batch.lastOffset() >= from && batch.lastOffset() < limit)
                     .toList();
-            LogSlice slice = rig.await(rig.log().read(from, limit, maxBytes));
+            LogSlice slice = fixture.await(fixture.log().read(from, limit, maxBytes));
             assertThat(slice == null).isEqualTo(wanted.isEmpty());
             if (slice != null) {
                 assertThat(slice.sizeBytes())
@@ -187,29 +187,29 @@ class LogPropertyTest {
                 assertThat(slice.firstBatchBytes()).isEqualTo(wanted.get(0).sizeInBytes());
                 List<RecordBatch> read = Seen.batchesIn(LogRig.take(slice));
                 assertThat(read).isNotEmpty().isEqualTo(wanted.subList(0, Math.min(read.size(), wanted.size())));
-                assertThat(rig.log().epochAt(from)).isEqualTo(wanted.get(0).partitionLeaderEpoch());
+                assertThat(fixture.log().epochAt(from)).isEqualTo(wanted.get(0).partitionLeaderEpoch());
             }
         }
 
         /** Markers have a time too, which lies before those that are sought here. */
         private void checkTimes(long limit) {
-            List<Seen> records = model.records(rig.log().startOffset(), limit);
-            long timeMs = between(TestBatch.T0 + 1, rig.nowMs + 1);
-            assertThat(rig.await(rig.log().offsetForTimestamp(timeMs, limit)).offset())
+            List<Seen> records = model.records(fixture.log().startOffset(), limit);
+            long timeMs = between(TestBatch.T0 + 1, fixture.nowMs + 1);
+            assertThat(fixture.await(fixture.log().offsetForTimestamp(timeMs, limit)).offset())
                     .isEqualTo(firstAtOrAfter(records, timeMs));
             long maxMs = records.stream()
                     .max(Comparator.comparingLong(Seen::timestamp))
                     .map(Seen::timestamp)
                     .orElse(-1L);
             if (maxMs > TestBatch.T0) {
-                assertThat(rig.await(rig.log().offsetOfMaxTimestamp(limit)).offset())
+                assertThat(fixture.await(fixture.log().offsetOfMaxTimestamp(limit)).offset())
                         .isEqualTo(firstAtOrAfter(records, maxMs));
             }
         }
 
         /** A transaction that began below the start offset may or may not be remembered. */
         private void checkStableOffset() {
-            Log log = rig.log();
+            Log log = fixture.log();
             long least = model.firstUndecided(0, log.highWatermark());
             long most = model.firstUndecided(log.startOffset(), Math.max(loadedOffset, log.highWatermark()));
             assertThat(log.lastStableOffset())

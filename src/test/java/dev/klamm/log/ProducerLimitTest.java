@@ -16,42 +16,42 @@ class ProducerLimitTest {
     private static final long DAY_MS = 86_400_000;
     private static final long CHECK_MS = 600_000;
 
-    private LogRig rig;
+    private LogRig fixture;
 
     @BeforeEach
     void open(@TempDir Path root) {
-        rig = new LogRig(root, "retention.ms=-1");
-        rig.brokerSettings.put("max.producer.ids", "4");
-        rig.restart();
-        rig.maintain();
+        fixture = new LogRig(root, "retention.ms=-1");
+        fixture.brokerSettings.put("max.producer.ids", "4");
+        fixture.restart();
+        fixture.maintain();
     }
 
     @AfterEach
     void close() {
-        rig.close();
+        fixture.close();
     }
 
     @Test
     void onlyABatchThatAddsAProducerIsRefusedUntilOthersExpire() throws IOException {
         write(4);
 
-        assertThatThrownBy(() -> rig.log().requireRoomForProducer(from(9)))
+        assertThatThrownBy(() -> fixture.log().requireRoomForProducer(from(9)))
                 .isInstanceOf(PolicyViolationException.class);
-        rig.log().requireRoomForProducer(from(0));
-        rig.log().requireRoomForProducer(TestBatch.of("k=v").build());
+        fixture.log().requireRoomForProducer(from(0));
+        fixture.log().requireRoomForProducer(TestBatch.of("k=v").build());
 
         pass(DAY_MS);
         assertThat(used()).isZero();
-        rig.log().requireRoomForProducer(from(9));
+        fixture.log().requireRoomForProducer(from(9));
     }
 
     @Test
     void replicationMarkersAndRecoveryPassTheLimit() throws IOException {
-        replicate(10, rig.nowMs, new LeaderOffsets(0, 0));
-        rig.end(99, 0, false);
+        replicate(10, fixture.nowMs, new LeaderOffsets(0, 0));
+        fixture.end(99, 0, false);
         assertThat(used()).isEqualTo(11);
 
-        rig.continueIn(rig.copy());
+        fixture.continueIn(fixture.copy());
 
         assertThat(used()).isEqualTo(11);
     }
@@ -60,11 +60,11 @@ class ProducerLimitTest {
     void aTruncationGivesBackTheRoomOfWhatItCuts() throws IOException {
         write(4);
 
-        rig.await(rig.log().truncateTo(1));
+        fixture.await(fixture.log().truncateTo(1));
         assertThat(used()).isOne();
-        rig.append(from(7), Origin.CLIENT);
+        fixture.append(from(7), Origin.CLIENT);
         assertThat(used()).isEqualTo(2);
-        rig.await(rig.log().restartAt(10));
+        fixture.await(fixture.log().restartAt(10));
         assertThat(used()).isZero();
     }
 
@@ -72,52 +72,52 @@ class ProducerLimitTest {
     void aCrashDoesNotBringBackManyExpiredProducers() throws IOException {
         write(100);
         pass(DAY_MS);
-        rig.maintain();
-        rig.store().checkpoint();
+        fixture.maintain();
+        fixture.store().checkpoint();
 
-        rig.continueIn(rig.copy());
+        fixture.continueIn(fixture.copy());
 
         assertThat(used()).isZero();
     }
 
     @Test
     void copyingAnOldLogTakesInOnlyTheProducersThatTheLeaderRemembers() throws IOException {
-        replicate(20, rig.nowMs, new LeaderOffsets(20, 18));
+        replicate(20, fixture.nowMs, new LeaderOffsets(20, 18));
 
-        assertThat(rig.log().endOffset()).isEqualTo(20);
-        assertThat(rig.log().activeProducers()).extracting(ActiveProducer::id).containsExactlyInAnyOrder(18L, 19L);
+        assertThat(fixture.log().endOffset()).isEqualTo(20);
+        assertThat(fixture.log().activeProducers()).extracting(ActiveProducer::id).containsExactlyInAnyOrder(18L, 19L);
         assertThat(used()).isEqualTo(2);
     }
 
     @Test
     void aCrashDoesNotBringBackManyProducersThatACopyPassedOver() throws IOException {
-        replicate(100, rig.nowMs, new LeaderOffsets(100, 100));
-        rig.maintain();
-        rig.maintain();
-        rig.store().checkpoint();
+        replicate(100, fixture.nowMs, new LeaderOffsets(100, 100));
+        fixture.maintain();
+        fixture.maintain();
+        fixture.store().checkpoint();
 
-        rig.continueIn(rig.copy());
+        fixture.continueIn(fixture.copy());
 
-        assertThat(rig.log().endOffset()).isEqualTo(100);
+        assertThat(fixture.log().endOffset()).isEqualTo(100);
         assertThat(used()).isZero();
     }
 
     @Test
     void aRetryOfOldRecordsIsRecognizedAfterAFailoverFarPastTheLimit() throws IOException {
-        replicate(20, rig.nowMs - DAY_MS, new LeaderOffsets(20, 0));
+        replicate(20, fixture.nowMs - DAY_MS, new LeaderOffsets(20, 0));
         pass(CHECK_MS);
 
         for (int id = 0; id < 20; id++) {
-            assertThat(rig.append(from(id), Origin.CLIENT).lastOffset()).isEqualTo(id);
+            assertThat(fixture.append(from(id), Origin.CLIENT).lastOffset()).isEqualTo(id);
         }
-        assertThat(rig.log().endOffset()).isEqualTo(20);
+        assertThat(fixture.log().endOffset()).isEqualTo(20);
     }
 
     @Test
     void behindKafkaOldRecordsExpireTheirProducerOnlyIfCommittedAndRoomIsShort() throws IOException {
-        replicate(20, rig.nowMs - DAY_MS, new LeaderOffsets(18, LeaderOffsets.UNKNOWN));
+        replicate(20, fixture.nowMs - DAY_MS, new LeaderOffsets(18, LeaderOffsets.UNKNOWN));
 
-        assertThat(rig.log().activeProducers())
+        assertThat(fixture.log().activeProducers())
                 .extracting(ActiveProducer::id)
                 .containsExactlyInAnyOrder(0L, 1L, 2L, 3L, 18L, 19L);
     }
@@ -125,33 +125,33 @@ class ProducerLimitTest {
     @Test
     void aReplicatedMarkerExpiresItsProducerOnlyIfItIsOld() throws IOException {
         for (int id = 0; id < 2; id++) {
-            rig.nowMs = TestBatch.T0 + DAY_MS - 1 + id;
+            fixture.nowMs = TestBatch.T0 + DAY_MS - 1 + id;
             ByteBuffer marker = TestBatch.marker(id, 0, true, 0);
             Batches.place(marker, id, 0);
-            rig.replicate(marker);
+            fixture.replicate(marker);
         }
 
-        assertThat(rig.log().activeProducers()).extracting(ActiveProducer::id).containsExactly(0L);
+        assertThat(fixture.log().activeProducers()).extracting(ActiveProducer::id).containsExactly(0L);
     }
 
     @Test
     void theFirstRetriableOffsetFollowsTheBrokersClockThroughARestartAndATruncation() throws IOException {
         write(2);
         pass(DAY_MS - CHECK_MS);
-        assertThat(rig.log().firstRetriableOffset()).isZero();
-        rig.append(TestBatch.of().at(1).and("k=v").from(0, 0, 1));
+        assertThat(fixture.log().firstRetriableOffset()).isZero();
+        fixture.append(TestBatch.of().at(1).and("k=v").from(0, 0, 1));
         pass(CHECK_MS);
-        assertThat(rig.log().firstRetriableOffset()).isEqualTo(2);
+        assertThat(fixture.log().firstRetriableOffset()).isEqualTo(2);
 
-        rig.await(rig.log().truncateTo(1));
-        assertThat(rig.log().firstRetriableOffset()).isOne();
-        rig.restart();
-        assertThat(rig.log().firstRetriableOffset()).isZero();
+        fixture.await(fixture.log().truncateTo(1));
+        assertThat(fixture.log().firstRetriableOffset()).isOne();
+        fixture.restart();
+        assertThat(fixture.log().firstRetriableOffset()).isZero();
     }
 
     private void write(int producers) throws IOException {
         for (int id = 0; id < producers; id++) {
-            rig.append(from(id), Origin.CLIENT);
+            fixture.append(from(id), Origin.CLIENT);
         }
     }
 
@@ -160,17 +160,17 @@ class ProducerLimitTest {
             ByteBuffer batch =
                     TestBatch.of().at(timestampMs).and("k=v").from(id, 0, 0).build();
             Batches.place(batch, id, 0);
-            rig.replicate(batch, leader);
+            fixture.replicate(batch, leader);
         }
     }
 
     private void pass(long ms) {
-        rig.nowMs += ms;
-        rig.maintain();
+        fixture.nowMs += ms;
+        fixture.maintain();
     }
 
     private long used() {
-        return rig.store().producerIds().used();
+        return fixture.store().producerIds().used();
     }
 
     private static ByteBuffer from(long producerId) {

@@ -16,99 +16,99 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ProducerRulesTest {
-    private LogRig rig;
+    private LogRig fixture;
 
     @BeforeEach
     void open(@TempDir Path root) {
-        rig = new LogRig(root);
+        fixture = new LogRig(root);
     }
 
     @AfterEach
     void close() {
-        rig.close();
+        fixture.close();
     }
 
     @Test
     void eachOfTheLastFiveBatchesCanBeRetriedAlsoAfterARestart() throws IOException {
         for (int sequence = 0; sequence < 12; sequence += 2) {
-            rig.append(TestBatch.of("a=1", "b=2").from(7, 0, sequence));
+            fixture.append(TestBatch.of("a=1", "b=2").from(7, 0, sequence));
         }
-        Path crash = rig.copy();
+        Path crash = fixture.copy();
 
-        for (Runnable restart : new Runnable[] {() -> {}, rig::restart, () -> rig.continueIn(crash)}) {
+        for (Runnable restart : new Runnable[] {() -> {}, fixture::restart, () -> fixture.continueIn(crash)}) {
             restart.run();
             for (int sequence = 2; sequence < 12; sequence += 2) {
-                assertThat(rig.append(TestBatch.of("a=1", "b=2").from(7, 0, sequence)))
+                assertThat(fixture.append(TestBatch.of("a=1", "b=2").from(7, 0, sequence)))
                         .isEqualTo(new Appended(sequence, sequence + 1, -1));
             }
             assertRefused(TestBatch.of("a=1", "b=2").from(7, 0, 0), OutOfOrderSequenceException.class);
-            assertThat(rig.log().endOffset()).isEqualTo(12);
+            assertThat(fixture.log().endOffset()).isEqualTo(12);
         }
     }
 
     @Test
     void aGapAnOldEpochAndANewEpochThatDoesNotStartAtZeroAreRefused() throws IOException {
-        rig.append(TestBatch.of("k=v").from(7, 3, 0));
+        fixture.append(TestBatch.of("k=v").from(7, 3, 0));
 
         assertRefused(TestBatch.of("k=v").from(7, 3, 2), OutOfOrderSequenceException.class);
         assertRefused(TestBatch.of("k=v").from(7, 2, 1), InvalidProducerEpochException.class);
         assertRefused(TestBatch.of("k=v").from(7, 4, 1), OutOfOrderSequenceException.class);
-        assertThat(rig.append(TestBatch.of("k=v").from(7, 4, 0)).baseOffset()).isEqualTo(1);
+        assertThat(fixture.append(TestBatch.of("k=v").from(7, 4, 0)).baseOffset()).isEqualTo(1);
     }
 
     @Test
     void sequencesGoOnAtZeroAfterTheGreatestInt() throws IOException {
-        rig.append(TestBatch.of("a=1", "b=2").from(7, 0, Integer.MAX_VALUE));
+        fixture.append(TestBatch.of("a=1", "b=2").from(7, 0, Integer.MAX_VALUE));
 
-        assertThat(rig.append(TestBatch.of("k=v").from(7, 0, 1)).baseOffset()).isEqualTo(2);
+        assertThat(fixture.append(TestBatch.of("k=v").from(7, 0, 1)).baseOffset()).isEqualTo(2);
     }
 
     @Test
     void aTransactionIsDecidedOnceItsMarkerIsCommitted() throws IOException {
-        rig.append(TestBatch.of("k=plain"));
-        rig.append(inTransaction(7, 0, 0));
-        rig.append(inTransaction(8, 0, 0));
-        rig.commit();
-        rig.end(7, 0, true);
-        assertThat(rig.log().hasOpenTransaction(7, (short) 0)).isFalse();
-        assertThat(rig.log().lastStableOffset()).isEqualTo(1);
+        fixture.append(TestBatch.of("k=plain"));
+        fixture.append(inTransaction(7, 0, 0));
+        fixture.append(inTransaction(8, 0, 0));
+        fixture.commit();
+        fixture.end(7, 0, true);
+        assertThat(fixture.log().hasOpenTransaction(7, (short) 0)).isFalse();
+        assertThat(fixture.log().lastStableOffset()).isEqualTo(1);
 
-        rig.commit();
-        assertThat(rig.log().lastStableOffset()).isEqualTo(2);
+        fixture.commit();
+        assertThat(fixture.log().lastStableOffset()).isEqualTo(2);
 
-        rig.restart();
-        assertThat(rig.log().lastStableOffset()).isEqualTo(2);
-        assertThat(rig.log().activeProducers())
+        fixture.restart();
+        assertThat(fixture.log().lastStableOffset()).isEqualTo(2);
+        assertThat(fixture.log().activeProducers())
                 .containsExactlyInAnyOrder(
-                        new ActiveProducer(7, (short) 0, 0, rig.nowMs, 0, -1),
-                        new ActiveProducer(8, (short) 0, 0, rig.nowMs, -1, 2));
+                        new ActiveProducer(7, (short) 0, 0, fixture.nowMs, 0, -1),
+                        new ActiveProducer(8, (short) 0, 0, fixture.nowMs, -1, 2));
     }
 
     @Test
     void aTruncatedMarkerLeavesItsTransactionOpenAndNotAborted() throws IOException {
-        rig.append(inTransaction(7, 0, 0));
-        rig.end(7, 0, false);
-        rig.await(rig.log().flush());
+        fixture.append(inTransaction(7, 0, 0));
+        fixture.end(7, 0, false);
+        fixture.await(fixture.log().flush());
 
-        rig.await(rig.log().truncateTo(1));
-        assertThat(rig.log().hasOpenTransaction(7, (short) 0)).isTrue();
-        rig.end(7, 0, true);
-        rig.commit();
-        rig.restart();
+        fixture.await(fixture.log().truncateTo(1));
+        assertThat(fixture.log().hasOpenTransaction(7, (short) 0)).isTrue();
+        fixture.end(7, 0, true);
+        fixture.commit();
+        fixture.restart();
 
-        assertThat(rig.committed()).containsExactly("0:k=v");
+        assertThat(fixture.committed()).containsExactly("0:k=v");
     }
 
     @Test
     void aReadListsTheAbortedTransactionsThatOverlapItByFirstOffset() throws IOException {
-        rig.append(inTransaction(7, 0, 0));
-        rig.append(inTransaction(8, 0, 0));
-        rig.end(8, 0, false);
-        rig.end(7, 0, false);
-        rig.append(inTransaction(7, 0, 1));
-        rig.end(7, 0, false);
-        rig.commit();
-        rig.restart();
+        fixture.append(inTransaction(7, 0, 0));
+        fixture.append(inTransaction(8, 0, 0));
+        fixture.end(8, 0, false);
+        fixture.end(7, 0, false);
+        fixture.append(inTransaction(7, 0, 1));
+        fixture.end(7, 0, false);
+        fixture.commit();
+        fixture.restart();
         var outer = new AbortedTransaction(7, 0, 3, 4);
         var inner = new AbortedTransaction(8, 1, 2, 0);
         var last = new AbortedTransaction(7, 4, 5, 6);
@@ -121,8 +121,8 @@ class ProducerRulesTest {
 
     @Test
     void aMarkerOfAnOlderCoordinatorOrProducerEpochIsRefused() throws IOException {
-        rig.append(TestBatch.marker(7, 3, true, 5), Origin.COORDINATOR);
-        rig.restart();
+        fixture.append(TestBatch.marker(7, 3, true, 5), Origin.COORDINATOR);
+        fixture.restart();
 
         assertRefused(TestBatch.marker(7, 3, true, 4), Origin.COORDINATOR, TransactionCoordinatorFencedException.class);
         assertRefused(TestBatch.marker(7, 2, true, 5), Origin.COORDINATOR, InvalidProducerEpochException.class);
@@ -130,7 +130,7 @@ class ProducerRulesTest {
 
     @Test
     void aBatchOutsideTheProducersOpenTransactionIsRefused() throws IOException {
-        rig.append(inTransaction(7, 0, 0));
+        fixture.append(inTransaction(7, 0, 0));
 
         assertRefused(TestBatch.of("k=v").from(7, 0, 1), InvalidTxnStateException.class);
     }
@@ -138,22 +138,22 @@ class ProducerRulesTest {
     @Test
     void withAnEpochForEachTransactionALateMarkerOrBatchCannotReachTheNextOne() throws IOException {
         assertRefused(inTransaction(7, 0, 1).build(), Origin.CLIENT_V2, OutOfOrderSequenceException.class);
-        rig.append(inTransaction(7, 0, 0).build(), Origin.CLIENT_V2);
-        rig.append(TestBatch.marker(7, 1, true, 0), Origin.COORDINATOR_V2);
-        rig.append(TestBatch.marker(7, 1, true, 0), Origin.COORDINATOR_V2);
+        fixture.append(inTransaction(7, 0, 0).build(), Origin.CLIENT_V2);
+        fixture.append(TestBatch.marker(7, 1, true, 0), Origin.COORDINATOR_V2);
+        fixture.append(TestBatch.marker(7, 1, true, 0), Origin.COORDINATOR_V2);
         assertRefused(inTransaction(7, 0, 1).build(), Origin.CLIENT_V2, InvalidProducerEpochException.class);
 
-        rig.append(inTransaction(7, 1, 0).build(), Origin.CLIENT_V2);
+        fixture.append(inTransaction(7, 1, 0).build(), Origin.CLIENT_V2);
 
         assertRefused(TestBatch.marker(7, 1, true, 0), Origin.COORDINATOR_V2, InvalidProducerEpochException.class);
-        assertThat(rig.log().hasOpenTransaction(7, (short) 1)).isTrue();
+        assertThat(fixture.log().hasOpenTransaction(7, (short) 1)).isTrue();
     }
 
     @Test
     void aCoordinatorsBatchesAreNeverTakenForRetries() throws IOException {
-        rig.append(inTransaction(7, 0, 0).build(), Origin.COORDINATOR);
+        fixture.append(inTransaction(7, 0, 0).build(), Origin.COORDINATOR);
 
-        assertThat(rig.append(inTransaction(7, 0, 0).build(), Origin.COORDINATOR)
+        assertThat(fixture.append(inTransaction(7, 0, 0).build(), Origin.COORDINATOR)
                         .baseOffset())
                 .isEqualTo(1);
     }
@@ -164,7 +164,7 @@ class ProducerRulesTest {
 
     private void assertAborted(long offset, int maxBytes, AbortedTransaction... expected) {
         CommittedSlice read =
-                rig.await(rig.log().readCommitted(offset, rig.log().lastStableOffset(), maxBytes));
+                fixture.await(fixture.log().readCommitted(offset, fixture.log().lastStableOffset(), maxBytes));
         read.slice().release();
         assertThat(read.aborted()).containsExactly(expected);
     }
@@ -174,8 +174,8 @@ class ProducerRulesTest {
     }
 
     private void assertRefused(ByteBuffer batch, Origin origin, Class<? extends Exception> refusal) {
-        long endOffset = rig.log().endOffset();
-        assertThatThrownBy(() -> rig.append(batch, origin)).isExactlyInstanceOf(refusal);
-        assertThat(rig.log().endOffset()).isEqualTo(endOffset);
+        long endOffset = fixture.log().endOffset();
+        assertThatThrownBy(() -> fixture.append(batch, origin)).isExactlyInstanceOf(refusal);
+        assertThat(fixture.log().endOffset()).isEqualTo(endOffset);
     }
 }

@@ -29,13 +29,13 @@ class ReadAheadTest {
 
     @Test
     void aReaderWhoIsBehindNeedsAWorkerEverMoreRarely() throws IOException {
-        try (LogRig rig = filled(1000)) {
+        try (LogRig fixture = filled(1000)) {
             int fetches = 0;
             int errands = 0;
-            for (long offset = 0; offset < rig.log().endOffset(); fetches++) {
-                Future<LogSlice> reading = rig.log().read(offset, Long.MAX_VALUE, FETCH_BYTES);
+            for (long offset = 0; offset < fixture.log().endOffset(); fetches++) {
+                Future<LogSlice> reading = fixture.log().read(offset, Long.MAX_VALUE, FETCH_BYTES);
                 errands += reading.isComplete() ? 0 : 1;
-                List<RecordBatch> batches = Seen.batchesIn(LogRig.take(rig.await(reading)));
+                List<RecordBatch> batches = Seen.batchesIn(LogRig.take(fixture.await(reading)));
                 assertThat(batches.get(0).baseOffset()).isEqualTo(offset);
                 offset = batches.get(batches.size() - 1).nextOffset();
             }
@@ -48,10 +48,10 @@ class ReadAheadTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 300, 4096, 1_000_000})
     void whatWasReadAheadIsWhatAWorkerWouldFind(int indexIntervalBytes) throws IOException {
-        try (LogRig rig = filled(2000, "index.interval.bytes=" + indexIntervalBytes, "segment.bytes=300000")) {
-            var worker = new LogSearch(rig.files());
+        try (LogRig fixture = filled(2000, "index.interval.bytes=" + indexIntervalBytes, "segment.bytes=300000")) {
+            var worker = new LogSearch(fixture.files());
             var random = new Random(indexIntervalBytes);
-            long endOffset = rig.log().endOffset();
+            long endOffset = fixture.log().endOffset();
             int withoutWorker = 0;
             for (long step = 0, offset = 0; step < 3000; step++) {
                 offset = random.nextInt(200) == 0
@@ -60,9 +60,9 @@ class ReadAheadTest {
                 long limit = random.nextInt(5) > 0 ? endOffset : Math.min(endOffset, offset + 1 + random.nextInt(90));
                 int maxBytes = 1 + random.nextInt(2 * FETCH_BYTES);
 
-                Future<LogSlice> reading = rig.log().read(offset, limit, maxBytes);
+                Future<LogSlice> reading = fixture.log().read(offset, limit, maxBytes);
                 withoutWorker += reading.isComplete() ? 1 : 0;
-                LogSlice read = rig.await(reading);
+                LogSlice read = fixture.await(reading);
                 LogSearch.Found expected = worker.read(offset, limit, maxBytes, false, 0);
 
                 assertThat(bytesOf(read))
@@ -76,17 +76,17 @@ class ReadAheadTest {
 
     @Test
     void aTruncationVoidsIt() throws IOException {
-        try (LogRig rig = filled(100)) {
-            rig.await(rig.log().read(0, Long.MAX_VALUE, FETCH_BYTES)).release();
-            rig.await(rig.log().truncateTo(0));
+        try (LogRig fixture = filled(100)) {
+            fixture.await(fixture.log().read(0, Long.MAX_VALUE, FETCH_BYTES)).release();
+            fixture.await(fixture.log().truncateTo(0));
             for (int i = 0; i < 1000; i++) {
-                rig.append(TestBatch.of("new=" + i));
+                fixture.append(TestBatch.of("new=" + i));
             }
 
-            Future<LogSlice> reading = rig.log().read(1, Long.MAX_VALUE, 1);
+            Future<LogSlice> reading = fixture.log().read(1, Long.MAX_VALUE, 1);
 
             assertThat(reading.isComplete()).isFalse();
-            assertThat(Seen.batchesIn(LogRig.take(rig.await(reading))))
+            assertThat(Seen.batchesIn(LogRig.take(fixture.await(reading))))
                     .extracting(RecordBatch::baseOffset)
                     .containsExactly(1L);
         }
@@ -94,17 +94,17 @@ class ReadAheadTest {
 
     @Test
     void aCompactionVoidsItAndLeavesNoFileOpen() throws IOException {
-        try (var rig = new LogRig(root, "cleanup.policy=compact", "segment.bytes=20000")) {
+        try (var fixture = new LogRig(root, "cleanup.policy=compact", "segment.bytes=20000")) {
             for (int i = 0; i < 500; i++) {
-                rig.append(TestBatch.of("k" + i % 10 + "=" + i));
+                fixture.append(TestBatch.of("k" + i % 10 + "=" + i));
             }
-            rig.commit();
-            LogSlice held = warmUp(rig);
+            fixture.commit();
+            LogSlice held = warmUp(fixture);
             FileChannel replaced = ((FileSlice) held).channel();
 
-            assertThat(new TestCleaner(rig).clean()).isTrue();
+            assertThat(new TestCleaner(fixture).clean()).isTrue();
 
-            assertThat(firstOffsetFrom(rig, 1)).isEqualTo(rig.segmentBases().get(1) - 10);
+            assertThat(firstOffsetFrom(fixture, 1)).isEqualTo(fixture.segmentBases().get(1) - 10);
             assertThat(Seen.batchesIn(LogRig.take(held)).get(0).baseOffset()).isEqualTo(1);
             await().atMost(Clients.PATIENCE).until(() -> !replaced.isOpen());
         }
@@ -112,46 +112,46 @@ class ReadAheadTest {
 
     @Test
     void deletedRecordsAreOutOfRangeAndRetentionLeavesNoFileOpen() throws IOException {
-        try (LogRig rig = filled(200, "segment.bytes=20000")) {
-            rig.commit();
-            LogSlice slice = warmUp(rig);
+        try (LogRig fixture = filled(200, "segment.bytes=20000")) {
+            fixture.commit();
+            LogSlice slice = warmUp(fixture);
             FileChannel deleted = ((FileSlice) slice).channel();
             slice.release();
             // The range is too short for this read, and must not keep a hold from trying it.
-            rig.await(rig.log().read(1, Long.MAX_VALUE, 1 << 20)).release();
+            fixture.await(fixture.log().read(1, Long.MAX_VALUE, 1 << 20)).release();
 
-            rig.log().advanceStartOffset(2);
-            assertThatThrownBy(() -> firstOffsetFrom(rig, 1)).isInstanceOf(OffsetOutOfRangeException.class);
-            rig.set("retention.bytes=1");
-            rig.nowMs++;
-            rig.maintain();
-            rig.nowMs++;
-            rig.maintain();
+            fixture.log().advanceStartOffset(2);
+            assertThatThrownBy(() -> firstOffsetFrom(fixture, 1)).isInstanceOf(OffsetOutOfRangeException.class);
+            fixture.set("retention.bytes=1");
+            fixture.nowMs++;
+            fixture.maintain();
+            fixture.nowMs++;
+            fixture.maintain();
 
-            assertThatThrownBy(() -> firstOffsetFrom(rig, 2)).isInstanceOf(OffsetOutOfRangeException.class);
+            assertThatThrownBy(() -> firstOffsetFrom(fixture, 2)).isInstanceOf(OffsetOutOfRangeException.class);
             await().atMost(Clients.PATIENCE).until(() -> !deleted.isOpen());
         }
     }
 
     @Test
     void anotherReadersRangeShowsNeitherAnOpenNorAnAbortedTransaction() throws IOException {
-        try (var rig = new LogRig(root)) {
-            rig.append(TestBatch.of("a=0"));
-            rig.append(TestBatch.of("a=1"));
-            rig.append(TestBatch.of("aborted=2").from(7, 0, 0).transactional());
+        try (var fixture = new LogRig(root)) {
+            fixture.append(TestBatch.of("a=0"));
+            fixture.append(TestBatch.of("a=1"));
+            fixture.append(TestBatch.of("aborted=2").from(7, 0, 0).transactional());
             for (int i = 3; i < 200; i++) {
-                rig.append(TestBatch.of("a=" + i));
+                fixture.append(TestBatch.of("a=" + i));
             }
-            rig.restart();
-            rig.commit();
+            fixture.restart();
+            fixture.commit();
 
-            warmUp(rig).release();
-            assertThat(rig.committed(0, 200)).extracting(Seen::offset).containsExactly(0L, 1L);
+            warmUp(fixture).release();
+            assertThat(fixture.committed(0, 200)).extracting(Seen::offset).containsExactly(0L, 1L);
 
-            rig.end(7, 0, false);
-            rig.commit();
-            warmUp(rig).release();
-            assertThat(rig.committed(0, 200))
+            fixture.end(7, 0, false);
+            fixture.commit();
+            warmUp(fixture).release();
+            assertThat(fixture.committed(0, 200))
                     .extracting(Seen::offset)
                     .hasSize(199)
                     .doesNotContain(2L);
@@ -160,16 +160,16 @@ class ReadAheadTest {
 
     @Test
     void aRangeAtTheEndOfTheActiveSegmentHidesNothingThatIsWrittenLater() throws IOException {
-        try (LogRig rig = filled(14)) {
-            rig.await(rig.log().read(0, Long.MAX_VALUE, FETCH_BYTES)).release();
-            rig.await(rig.log().read(0, Long.MAX_VALUE, FETCH_BYTES + 1)).release();
-            Future<LogSlice> rest = rig.log().read(0, Long.MAX_VALUE, 1 << 20);
+        try (LogRig fixture = filled(14)) {
+            fixture.await(fixture.log().read(0, Long.MAX_VALUE, FETCH_BYTES)).release();
+            fixture.await(fixture.log().read(0, Long.MAX_VALUE, FETCH_BYTES + 1)).release();
+            Future<LogSlice> rest = fixture.log().read(0, Long.MAX_VALUE, 1 << 20);
             assertThat(rest.isComplete()).isTrue();
             assertThat(Seen.batchesIn(LogRig.take(rest.result()))).hasSize(14);
 
-            rig.append(TestBatch.of("new=1"));
+            fixture.append(TestBatch.of("new=1"));
 
-            assertThat(Seen.batchesIn(LogRig.take(rig.await(rig.log().read(0, Long.MAX_VALUE, 1 << 20)))))
+            assertThat(Seen.batchesIn(LogRig.take(fixture.await(fixture.log().read(0, Long.MAX_VALUE, 1 << 20)))))
                     .hasSize(15);
         }
     }
@@ -177,10 +177,10 @@ class ReadAheadTest {
     @Test
     void aRangeGrowsOnlyByWhatItsReaderTook() throws IOException {
         // With so sparse an index, a reader needs a worker long before the end of a range.
-        try (LogRig rig = filled(4000, "index.interval.bytes=100000000")) {
-            var ahead = new ReadAhead(rig.files(), () -> 0);
-            var worker = new LogSearch(rig.files());
-            long endOffset = rig.log().endOffset();
+        try (LogRig fixture = filled(4000, "index.interval.bytes=100000000")) {
+            var ahead = new ReadAhead(fixture.files(), () -> 0);
+            var worker = new LogSearch(fixture.files());
+            long endOffset = fixture.log().endOffset();
             int longestBytes = 0;
             for (long offset = 0; offset < endOffset / 2; ) {
                 LogSlice slice = ahead.tryRead(offset, endOffset, FETCH_BYTES);
@@ -201,28 +201,28 @@ class ReadAheadTest {
 
     @Test
     void aGarbledIndexMisleadsNoReader() throws IOException {
-        try (LogRig rig = filled(600, "index.interval.bytes=300")) {
-            List<Seen> written = rig.records();
-            rig.restart();
-            Path index = LogRig.files(rig.folder(), SegmentNames.OFFSET_INDEX).get(0);
+        try (LogRig fixture = filled(600, "index.interval.bytes=300")) {
+            List<Seen> written = fixture.records();
+            fixture.restart();
+            Path index = LogRig.files(fixture.folder(), SegmentNames.OFFSET_INDEX).get(0);
             ByteBuffer entries = ByteBuffer.wrap(Files.readAllBytes(index));
             for (int at = Integer.BYTES; at + 64 < entries.limit(); at += 5 * IndexFile.OFFSET_ENTRY_BYTES) {
                 entries.putInt(at, entries.getInt(at + 3 * IndexFile.OFFSET_ENTRY_BYTES));
             }
             Files.write(index, entries.array());
-            rig.commit();
+            fixture.commit();
 
-            assertThat(rig.committed(0, 700)).isEqualTo(written);
+            assertThat(fixture.committed(0, 700)).isEqualTo(written);
         }
     }
 
     @Test
     void pagesAreTrustedToStayCachedOnlyForAMoment() throws IOException {
-        try (LogRig rig = filled(100)) {
+        try (LogRig fixture = filled(100)) {
             var nanos = new AtomicLong(Long.MAX_VALUE - 5);
-            var ahead = new ReadAhead(rig.files(), nanos::get);
-            long endOffset = rig.log().endOffset();
-            LogSearch.Found found = new LogSearch(rig.files()).read(0, endOffset, 100, false, FETCH_BYTES);
+            var ahead = new ReadAhead(fixture.files(), nanos::get);
+            long endOffset = fixture.log().endOffset();
+            LogSearch.Found found = new LogSearch(fixture.files()).read(0, endOffset, 100, false, FETCH_BYTES);
             found.records().slice().release();
             ahead.add(found.ahead());
 
@@ -237,32 +237,32 @@ class ReadAheadTest {
 
     /** After a restart, so that the tail knows none of the batches. */
     private LogRig filled(int batchCount, String... settings) throws IOException {
-        var rig = new LogRig(root, settings);
+        var fixture = new LogRig(root, settings);
         var random = new Random(batchCount);
         for (int i = 0; i < batchCount; i++) {
             TestBatch batch = TestBatch.of();
             for (int records = 1 + random.nextInt(4); records > 0; records--) {
                 batch.record("k" + i, "v".repeat(random.nextInt(300)));
             }
-            rig.append(batch);
+            fixture.append(batch);
         }
         // Recovery indexes the end of the log anew, at the broker's interval.
-        rig.brokerSettings.put(
-                "log.index.interval.bytes", Integer.toString(rig.log().config().indexIntervalBytes()));
-        rig.restart();
-        return rig;
+        fixture.brokerSettings.put(
+                "log.index.interval.bytes", Integer.toString(fixture.log().config().indexIntervalBytes()));
+        fixture.restart();
+        return fixture;
     }
 
     /** Leaves a range at the log's start, and returns a slice at offset 1 that it served. */
-    private static LogSlice warmUp(LogRig rig) {
-        rig.await(rig.log().read(0, Long.MAX_VALUE, FETCH_BYTES)).release();
-        Future<LogSlice> reading = rig.log().read(1, Long.MAX_VALUE, 1);
+    private static LogSlice warmUp(LogRig fixture) {
+        fixture.await(fixture.log().read(0, Long.MAX_VALUE, FETCH_BYTES)).release();
+        Future<LogSlice> reading = fixture.log().read(1, Long.MAX_VALUE, 1);
         assertThat(reading.isComplete()).isTrue();
         return reading.result();
     }
 
-    private static long firstOffsetFrom(LogRig rig, long offset) throws IOException {
-        LogSlice slice = rig.await(rig.log().read(offset, Long.MAX_VALUE, 1));
+    private static long firstOffsetFrom(LogRig fixture, long offset) throws IOException {
+        LogSlice slice = fixture.await(fixture.log().read(offset, Long.MAX_VALUE, 1));
         return Seen.batchesIn(LogRig.take(slice)).get(0).baseOffset();
     }
 

@@ -57,16 +57,16 @@ class RecoveryFuzzTest implements FuzzTarget {
     }
 
     private static void recover(Path root) throws IOException {
-        try (var rig = new LogRig(root, TOPIC)) {
-            if (!rig.store().damaged().isEmpty()) {
+        try (var fixture = new LogRig(root, TOPIC)) {
+            if (!fixture.store().damaged().isEmpty()) {
                 return;
             }
-            long endOffset = rig.log().endOffset();
-            assertThat(endOffset).isGreaterThanOrEqualTo(rig.log().startOffset());
-            rig.leaderEpoch = Integer.MAX_VALUE;
-            assertThat(rig.append(TestBatch.of("next=1")).baseOffset()).isEqualTo(endOffset);
-            rig.restart();
-            assertThat(rig.log().endOffset()).isEqualTo(endOffset + 1);
+            long endOffset = fixture.log().endOffset();
+            assertThat(endOffset).isGreaterThanOrEqualTo(fixture.log().startOffset());
+            fixture.leaderEpoch = Integer.MAX_VALUE;
+            assertThat(fixture.append(TestBatch.of("next=1")).baseOffset()).isEqualTo(endOffset);
+            fixture.restart();
+            assertThat(fixture.log().endOffset()).isEqualTo(endOffset + 1);
         }
     }
 
@@ -74,17 +74,17 @@ class RecoveryFuzzTest implements FuzzTarget {
         SortedMap<String, byte[]> image = new TreeMap<>();
         try {
             Path root = Files.createTempDirectory("klamm-fuzz");
-            try (var rig = new LogRig(root, TOPIC)) {
+            try (var fixture = new LogRig(root, TOPIC)) {
                 for (int i = 0; i < 3; i++) {
-                    rig.leaderEpoch = i;
-                    rig.append(TestBatch.of("k=v")
+                    fixture.leaderEpoch = i;
+                    fixture.append(TestBatch.of("k=v")
                             .at(TestBatch.T0 + i)
                             .from(7, 0, i)
                             .transactional());
-                    rig.end(7, 0, i == 1);
+                    fixture.end(7, 0, i == 1);
                 }
-                rig.runAllTasks();
-                try (Stream<Path> files = Files.list(rig.folder())) {
+                fixture.runAllTasks();
+                try (Stream<Path> files = Files.list(fixture.folder())) {
                     for (Path file : files.toList()) {
                         image.put(file.getFileName().toString(), Files.readAllBytes(file));
                     }

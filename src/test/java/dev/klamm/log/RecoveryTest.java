@@ -17,17 +17,17 @@ import org.junit.jupiter.api.io.TempDir;
 class RecoveryTest {
     private static final int BATCH_BYTES = TestBatch.of("k=v").build().remaining();
 
-    private LogRig rig;
+    private LogRig fixture;
 
     /** A segment holds ten batches. */
     @BeforeEach
     void open(@TempDir Path root) {
-        rig = new LogRig(root, "segment.bytes=" + 10 * BATCH_BYTES, "index.interval.bytes=100");
+        fixture = new LogRig(root, "segment.bytes=" + 10 * BATCH_BYTES, "index.interval.bytes=100");
     }
 
     @AfterEach
     void close() {
-        rig.close();
+        fixture.close();
     }
 
     @Test
@@ -35,46 +35,46 @@ class RecoveryTest {
         write(3);
         flush();
         write(2);
-        byte[] whole = Files.readAllBytes(segment(rig.folder(), 0));
+        byte[] whole = Files.readAllBytes(segment(fixture.folder(), 0));
 
         for (int keptBytes = 4 * BATCH_BYTES; keptBytes < whole.length; keptBytes++) {
-            Path crash = rig.copy();
+            Path crash = fixture.copy();
             Files.write(segment(LogRig.folderIn(crash), 0), Arrays.copyOf(whole, keptBytes));
-            rig.continueIn(crash);
+            fixture.continueIn(crash);
 
-            assertThat(segment(rig.folder(), 0)).hasSize(4L * BATCH_BYTES);
-            assertThat(rig.append(TestBatch.of("k=v")).baseOffset()).isEqualTo(4);
+            assertThat(segment(fixture.folder(), 0)).hasSize(4L * BATCH_BYTES);
+            assertThat(fixture.append(TestBatch.of("k=v")).baseOffset()).isEqualTo(4);
         }
     }
 
     @Test
     void zerosOrAWrongByteInTheUnflushedTailEndTheLogThere() throws IOException {
         write(5);
-        Path zeros = rig.copy();
-        Path flipped = rig.copy();
+        Path zeros = fixture.copy();
+        Path flipped = fixture.copy();
         Path file = segment(LogRig.folderIn(zeros), 0);
         Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 4096));
         flip(segment(LogRig.folderIn(flipped), 0), 3 * BATCH_BYTES - 1);
 
-        rig.continueIn(zeros);
-        assertThat(rig.records()).hasSize(5);
-        rig.continueIn(flipped);
-        assertThat(rig.records()).hasSize(2);
+        fixture.continueIn(zeros);
+        assertThat(fixture.records()).hasSize(5);
+        fixture.continueIn(flipped);
+        assertThat(fixture.records()).hasSize(2);
     }
 
     @Test
     void committedSegmentsAfterAnUnflushedFlawAreSetAside() throws IOException {
         write(25);
-        Path uncommitted = rig.copy();
-        rig.commit();
-        rig.store().checkpoint();
-        Path committed = rig.copy();
-        byte[] second = Files.readAllBytes(segment(rig.folder(), 10));
+        Path uncommitted = fixture.copy();
+        fixture.commit();
+        fixture.store().checkpoint();
+        Path committed = fixture.copy();
+        byte[] second = Files.readAllBytes(segment(fixture.folder(), 10));
 
         for (Path crash : List.of(uncommitted, committed)) {
             flip(segment(LogRig.folderIn(crash), 0), 3 * BATCH_BYTES - 1);
-            rig.continueIn(crash);
-            assertThat(rig.records()).hasSize(2);
+            fixture.continueIn(crash);
+            assertThat(fixture.records()).hasSize(2);
         }
 
         assertThat(StrayFolder.listIn(uncommitted)).isEmpty();
@@ -85,41 +85,41 @@ class RecoveryTest {
     void damageBeforeTheFlushedPointIsReportedAndKeptUntilAnOperatorAcceptsTheLoss() throws IOException {
         write(5);
         flush();
-        Path crash = rig.copy();
+        Path crash = fixture.copy();
         Path file = segment(LogRig.folderIn(crash), 0);
         flip(file, 3 * BATCH_BYTES - 1);
         byte[] damaged = Files.readAllBytes(file);
 
-        rig.continueIn(crash);
-        rig.restart();
+        fixture.continueIn(crash);
+        fixture.restart();
 
-        assertThat(rig.store().logs()).isEmpty();
-        assertThat(rig.store().damaged().get(LogRig.PARTITION))
+        assertThat(fixture.store().logs()).isEmpty();
+        assertThat(fixture.store().damaged().get(LogRig.PARTITION))
                 .contains(file + " is damaged at byte " + 2 * BATCH_BYTES, "Nothing was cut", LogRecovery.ACCEPT_LOSS);
         assertThat(file).hasBinaryContent(damaged);
 
-        Files.createFile(rig.folder().resolve(LogRecovery.ACCEPT_LOSS));
-        rig.restart();
+        Files.createFile(fixture.folder().resolve(LogRecovery.ACCEPT_LOSS));
+        fixture.restart();
 
-        assertThat(rig.records()).hasSize(2);
+        assertThat(fixture.records()).hasSize(2);
         assertThat(StrayFolder.listIn(crash).get(0).path().resolve("cut-2.bytes"))
                 .hasBinaryContent(Arrays.copyOfRange(damaged, 2 * BATCH_BYTES, damaged.length));
-        assertThat(rig.folder().resolve(LogRecovery.ACCEPT_LOSS)).doesNotExist();
+        assertThat(fixture.folder().resolve(LogRecovery.ACCEPT_LOSS)).doesNotExist();
     }
 
     @Test
     void aFlushedSegmentThatIsCutShortOrGoneIsDamage() throws IOException {
         write(25);
         flush();
-        Path cutShort = rig.copy();
-        Path gone = rig.copy();
+        Path cutShort = fixture.copy();
+        Path gone = fixture.copy();
         Path file = segment(LogRig.folderIn(cutShort), 0);
         Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 5 * BATCH_BYTES + 1));
         Files.delete(segment(LogRig.folderIn(gone), 20));
 
         for (Path crash : List.of(cutShort, gone)) {
-            rig.continueIn(crash);
-            assertThat(rig.store().damaged()).containsOnlyKeys(LogRig.PARTITION);
+            fixture.continueIn(crash);
+            assertThat(fixture.store().damaged()).containsOnlyKeys(LogRig.PARTITION);
         }
     }
 
@@ -128,53 +128,53 @@ class RecoveryTest {
         write(25);
         flush();
         write(2);
-        Path crash = rig.copy();
+        Path crash = fixture.copy();
         // Had it read these, it would have called the log damaged.
         flip(segment(LogRig.folderIn(crash), 0), BATCH_BYTES - 1);
         flip(segment(LogRig.folderIn(crash), 10), BATCH_BYTES - 1);
 
-        rig.continueIn(crash);
+        fixture.continueIn(crash);
 
-        assertThat(rig.log().endOffset()).isEqualTo(27);
+        assertThat(fixture.log().endOffset()).isEqualTo(27);
     }
 
     @Test
     void garbledIndexesAndSnapshotsAreRebuilt() throws IOException {
         for (int i = 0; i < 25; i++) {
-            rig.append(new TestBatch().at(TestBatch.T0 + i).and("k=v").from(7, 0, i));
+            fixture.append(new TestBatch().at(TestBatch.T0 + i).and("k=v").from(7, 0, i));
         }
-        rig.close();
+        fixture.close();
         for (String suffix : List.of("index", SegmentNames.SNAPSHOT)) {
-            for (Path file : LogRig.files(rig.folder(), suffix)) {
+            for (Path file : LogRig.files(fixture.folder(), suffix)) {
                 byte[] garbage = Files.readAllBytes(file);
                 Arrays.fill(garbage, (byte) 0x17);
                 Files.write(file, garbage);
             }
         }
 
-        rig.restart();
+        fixture.restart();
 
-        assertThat(rig.records()).hasSize(25);
-        assertThat(rig.await(rig.log().offsetForTimestamp(TestBatch.T0 + 13, 25))
+        assertThat(fixture.records()).hasSize(25);
+        assertThat(fixture.await(fixture.log().offsetForTimestamp(TestBatch.T0 + 13, 25))
                         .offset())
                 .isEqualTo(13);
-        assertThat(rig.append(TestBatch.of("k=v").from(7, 0, 22)).baseOffset()).isEqualTo(22);
+        assertThat(fixture.append(TestBatch.of("k=v").from(7, 0, 22)).baseOffset()).isEqualTo(22);
     }
 
     @Test
     void aTornTransactionIndexOfAFlushedSegmentIsRebuilt() throws IOException {
-        rig.append(TestBatch.of("k=aborted").from(7, 0, 0).transactional());
-        rig.end(7, 0, false);
+        fixture.append(TestBatch.of("k=aborted").from(7, 0, 0).transactional());
+        fixture.end(7, 0, false);
         write(20);
-        rig.commit();
-        rig.close();
-        Path index = SegmentNames.of(rig.folder(), 0, SegmentNames.TRANSACTION_INDEX);
+        fixture.commit();
+        fixture.close();
+        Path index = SegmentNames.of(fixture.folder(), 0, SegmentNames.TRANSACTION_INDEX);
         byte[] whole = Files.readAllBytes(index);
         Files.write(index, Arrays.copyOf(whole, 20));
 
-        rig.restart();
+        fixture.restart();
 
-        assertThat(rig.committed()).hasSize(20);
+        assertThat(fixture.committed()).hasSize(20);
         assertThat(index).hasBinaryContent(whole);
     }
 
@@ -182,65 +182,65 @@ class RecoveryTest {
     void aTransactionIndexThatAloneIsLostIsRebuilt() throws IOException {
         for (int sequence = 0; sequence < 3; sequence++) {
             write(sequence == 0 ? 0 : 10);
-            rig.append(TestBatch.of("k=aborted").from(7, 0, sequence).transactional());
-            rig.end(7, 0, false);
+            fixture.append(TestBatch.of("k=aborted").from(7, 0, sequence).transactional());
+            fixture.end(7, 0, false);
         }
-        rig.commit();
-        rig.restart();
-        List<Path> indexes = LogRig.files(rig.folder(), SegmentNames.TRANSACTION_INDEX);
+        fixture.commit();
+        fixture.restart();
+        List<Path> indexes = LogRig.files(fixture.folder(), SegmentNames.TRANSACTION_INDEX);
         assertThat(indexes).hasSize(3);
 
         for (Path index : indexes) {
-            rig.close();
+            fixture.close();
             Files.delete(index);
-            rig.restart();
+            fixture.restart();
 
-            assertThat(rig.committed()).hasSize(20);
+            assertThat(fixture.committed()).hasSize(20);
         }
     }
 
     @Test
     void aCleanStopVouchesForNothingOnceKafkaHasRunAndLostPower() throws IOException {
-        rig.store().beginLife(42);
+        fixture.store().beginLife(42);
         write(5);
-        rig.close();
+        fixture.close();
         assertThat(vouchedLifeOnBoot(1)).hasValue(42);
 
-        Files.delete(rig.folder().resolveSibling(".kafka_cleanshutdown"));
+        Files.delete(fixture.folder().resolveSibling(".kafka_cleanshutdown"));
 
         assertThat(vouchedLifeOnBoot(2)).isEmpty();
     }
 
     @Test
     void aKilledProcessIsVouchedForUnlessItsFilesHaveShrunk() throws IOException {
-        rig.store().beginLife(42);
+        fixture.store().beginLife(42);
         write(5);
-        Path killed = rig.copy();
-        Path shrunk = rig.copy();
+        Path killed = fixture.copy();
+        Path shrunk = fixture.copy();
         Path file = segment(LogRig.folderIn(shrunk), 0);
         Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 4 * BATCH_BYTES));
 
-        rig.continueIn(killed);
-        assertThat(rig.store().vouchedLife().isPresent()).isEqualTo(Ledger.currentBoot() != Ledger.UNKNOWN_BOOT);
-        rig.continueIn(shrunk);
-        assertThat(rig.store().vouchedLife()).isEmpty();
+        fixture.continueIn(killed);
+        assertThat(fixture.store().vouchedLife().isPresent()).isEqualTo(Ledger.currentBoot() != Ledger.UNKNOWN_BOOT);
+        fixture.continueIn(shrunk);
+        assertThat(fixture.store().vouchedLife()).isEmpty();
     }
 
     @Test
     void aSliceKeepsItsBytesThroughATruncation() throws IOException {
         write(5);
-        LogSlice sending = rig.await(rig.log().read(0, 5, 1 << 20));
-        byte[] before = Files.readAllBytes(segment(rig.folder(), 0));
+        LogSlice sending = fixture.await(fixture.log().read(0, 5, 1 << 20));
+        byte[] before = Files.readAllBytes(segment(fixture.folder(), 0));
 
-        rig.await(rig.log().truncateTo(2));
-        rig.append(TestBatch.of("k=other"));
+        fixture.await(fixture.log().truncateTo(2));
+        fixture.append(TestBatch.of("k=other"));
 
         assertThat(LogRig.take(sending)).isEqualTo(ByteBuffer.wrap(before));
-        assertThat(Seen.brief(rig.records())).containsExactly("0:k=v", "1:k=v", "2:k=other");
+        assertThat(Seen.brief(fixture.records())).containsExactly("0:k=v", "1:k=v", "2:k=other");
     }
 
     private OptionalLong vouchedLifeOnBoot(long boot) {
-        try (LogStore store = LogStore.open(rig.broker(), boot)) {
+        try (LogStore store = LogStore.open(fixture.broker(), boot)) {
             store.recover();
             return store.vouchedLife();
         }
@@ -248,14 +248,14 @@ class RecoveryTest {
 
     private void write(int count) throws IOException {
         for (int i = 0; i < count; i++) {
-            rig.append(TestBatch.of("k=v"));
+            fixture.append(TestBatch.of("k=v"));
         }
     }
 
     private void flush() {
-        rig.runAllTasks();
-        rig.await(rig.log().flush());
-        rig.store().checkpoint();
+        fixture.runAllTasks();
+        fixture.await(fixture.log().flush());
+        fixture.store().checkpoint();
     }
 
     private static Path segment(Path folder, long baseOffset) {

@@ -17,96 +17,96 @@ class RetentionTest {
     private static final int BATCH_BYTES = TestBatch.of("k=v").build().remaining();
     private static final long DAY_MS = 86_400_000;
 
-    private LogRig rig;
+    private LogRig fixture;
 
     /** Three segments of two records each, whose times lie a second apart. */
     @BeforeEach
     void open(@TempDir Path root) throws IOException {
-        rig = new LogRig(root, "segment.bytes=" + 2 * BATCH_BYTES, "retention.ms=-1");
+        fixture = new LogRig(root, "segment.bytes=" + 2 * BATCH_BYTES, "retention.ms=-1");
         for (int i = 0; i < 6; i++) {
-            rig.nowMs = TestBatch.T0 + 1000L * i;
-            rig.append(new TestBatch().at(rig.nowMs).and("k=v").from(7, 0, i));
+            fixture.nowMs = TestBatch.T0 + 1000L * i;
+            fixture.append(new TestBatch().at(fixture.nowMs).and("k=v").from(7, 0, i));
         }
-        rig.nowMs = TestBatch.T0;
-        rig.commit();
-        rig.maintain();
+        fixture.nowMs = TestBatch.T0;
+        fixture.commit();
+        fixture.maintain();
     }
 
     @AfterEach
     void close() {
-        rig.close();
+        fixture.close();
     }
 
     @Test
     void aSegmentGoesOnceItsNewestRecordIsTooOld() {
-        rig.set("retention.ms=10000");
+        fixture.set("retention.ms=10000");
 
         maintainAt(11_000);
-        assertThat(rig.log().startOffset()).isZero();
+        assertThat(fixture.log().startOffset()).isZero();
         maintainAt(11_001);
-        assertThat(rig.log().startOffset()).isEqualTo(2);
-        assertThat(rig.segmentBases()).containsExactly(2L, 4L);
+        assertThat(fixture.log().startOffset()).isEqualTo(2);
+        assertThat(fixture.segmentBases()).containsExactly(2L, 4L);
     }
 
     @Test
     void noSegmentGoesIfLessThanTheLimitWouldBeLeft() {
-        rig.set("retention.bytes=" + (2 * BATCH_BYTES + 1));
+        fixture.set("retention.bytes=" + (2 * BATCH_BYTES + 1));
         maintainAt(1);
-        assertThat(rig.log().startOffset()).isEqualTo(2);
+        assertThat(fixture.log().startOffset()).isEqualTo(2);
 
-        rig.set("retention.bytes=" + 2 * BATCH_BYTES);
+        fixture.set("retention.bytes=" + 2 * BATCH_BYTES);
         maintainAt(2);
-        assertThat(rig.log().startOffset()).isEqualTo(4);
+        assertThat(fixture.log().startOffset()).isEqualTo(4);
     }
 
     @Test
     void nothingGoesWithNoLimitOrUnderCompactionAlone() {
         maintainAt(10_000 * DAY_MS);
-        rig.set("cleanup.policy=compact", "retention.ms=1", "retention.bytes=1");
+        fixture.set("cleanup.policy=compact", "retention.ms=1", "retention.bytes=1");
         maintainAt(20_000 * DAY_MS);
 
-        assertThat(rig.segmentBases()).containsExactly(0L, 2L, 4L);
+        assertThat(fixture.segmentBases()).containsExactly(0L, 2L, 4L);
     }
 
     @Test
     void nothingGoesThatIsNotCommitted() {
-        rig.set("retention.ms=1");
-        rig.log().setHighWatermark(3);
+        fixture.set("retention.ms=1");
+        fixture.log().setHighWatermark(3);
 
         maintainAt(DAY_MS);
 
-        assertThat(rig.log().startOffset()).isEqualTo(2);
+        assertThat(fixture.log().startOffset()).isEqualTo(2);
     }
 
     @Test
     void anEmptiedLogKeepsItsOffsetAndItsProducersThroughACrash() throws IOException {
-        rig.set("retention.ms=1");
+        fixture.set("retention.ms=1");
         maintainAt(10_000);
-        assertThat(rig.log().sizeBytes()).isZero();
+        assertThat(fixture.log().sizeBytes()).isZero();
 
-        rig.continueIn(rig.copy());
+        fixture.continueIn(fixture.copy());
 
-        assertThat(rig.log().startOffset()).isEqualTo(6);
-        assertThat(rig.append(TestBatch.of("k=v").from(7, 0, 5)).baseOffset()).isEqualTo(5);
-        assertThat(rig.append(TestBatch.of("k=v").from(7, 0, 6)).baseOffset()).isEqualTo(6);
+        assertThat(fixture.log().startOffset()).isEqualTo(6);
+        assertThat(fixture.append(TestBatch.of("k=v").from(7, 0, 5)).baseOffset()).isEqualTo(5);
+        assertThat(fixture.append(TestBatch.of("k=v").from(7, 0, 6)).baseOffset()).isEqualTo(6);
     }
 
     @Test
     void aFetchThatIsSendingKeepsItsSegment() throws IOException {
-        LogSlice sending = rig.await(rig.log().read(0, 6, 1 << 20));
-        rig.set("retention.ms=1");
+        LogSlice sending = fixture.await(fixture.log().read(0, 6, 1 << 20));
+        fixture.set("retention.ms=1");
 
         maintainAt(10_000);
-        await().until(() -> LogRig.files(rig.folder(), SegmentNames.DELETED).isEmpty());
+        await().until(() -> LogRig.files(fixture.folder(), SegmentNames.DELETED).isEmpty());
 
-        assertThat(LogRig.files(rig.folder(), SegmentNames.LOG)).hasSize(1);
+        assertThat(LogRig.files(fixture.folder(), SegmentNames.LOG)).hasSize(1);
         assertThat(Seen.batchesIn(LogRig.take(sending))).hasSize(2).allMatch(batch -> batch.isValid());
     }
 
     @Test
     void aReadThatRetentionOvertakesIsOutOfRange() {
-        Future<LogSlice> waiting = rig.log().read(0, 6, 1 << 20);
-        rig.set("retention.ms=1");
+        Future<LogSlice> waiting = fixture.log().read(0, 6, 1 << 20);
+        fixture.set("retention.ms=1");
 
         maintainAt(10_000);
 
@@ -115,41 +115,41 @@ class RetentionTest {
 
     @Test
     void aRaisedStartOffsetHidesRecordsAtOnceAndFreesWholeSegmentsLater() {
-        rig.log().advanceStartOffset(3);
-        assertThatThrownBy(() -> rig.await(rig.log().read(2, 6, 1))).isInstanceOf(OffsetOutOfRangeException.class);
+        fixture.log().advanceStartOffset(3);
+        assertThatThrownBy(() -> fixture.await(fixture.log().read(2, 6, 1))).isInstanceOf(OffsetOutOfRangeException.class);
 
-        rig.maintain();
-        rig.restart();
+        fixture.maintain();
+        fixture.restart();
 
-        assertThat(rig.segmentBases()).containsExactly(2L, 4L);
-        assertThat(rig.log().startOffset()).isEqualTo(3);
+        assertThat(fixture.segmentBases()).containsExactly(2L, 4L);
+        assertThat(fixture.log().startOffset()).isEqualTo(3);
     }
 
     @Test
     void anIdleProducerIsForgottenUnlessItsTransactionIsOpen() throws IOException {
-        rig.append(TestBatch.of("k=v").from(8, 0, 0).transactional());
+        fixture.append(TestBatch.of("k=v").from(8, 0, 0).transactional());
 
         maintainAt(DAY_MS - 1);
-        assertThat(rig.log().activeProducers()).hasSize(2);
+        assertThat(fixture.log().activeProducers()).hasSize(2);
         maintainAt(2 * DAY_MS);
-        assertThat(rig.log().activeProducers()).extracting(ActiveProducer::id).containsExactly(8L);
+        assertThat(fixture.log().activeProducers()).extracting(ActiveProducer::id).containsExactly(8L);
 
-        assertThat(rig.append(TestBatch.of("k=v").from(7, 0, 6)).baseOffset()).isEqualTo(7);
+        assertThat(fixture.append(TestBatch.of("k=v").from(7, 0, 6)).baseOffset()).isEqualTo(7);
     }
 
     @Test
     void aSegmentRollsByAge() throws IOException {
-        rig.set("segment.bytes=100000", "segment.ms=5000");
-        rig.nowMs = TestBatch.T0 + DAY_MS;
+        fixture.set("segment.bytes=100000", "segment.ms=5000");
+        fixture.nowMs = TestBatch.T0 + DAY_MS;
 
-        rig.append(new TestBatch().at(TestBatch.T0 + 9000).and("k=v"));
-        rig.append(new TestBatch().at(TestBatch.T0 + 9001).and("k=v"));
+        fixture.append(new TestBatch().at(TestBatch.T0 + 9000).and("k=v"));
+        fixture.append(new TestBatch().at(TestBatch.T0 + 9001).and("k=v"));
 
-        assertThat(rig.segmentBases()).containsExactly(0L, 2L, 4L, 7L);
+        assertThat(fixture.segmentBases()).containsExactly(0L, 2L, 4L, 7L);
     }
 
     private void maintainAt(long sinceStartMs) {
-        rig.nowMs = TestBatch.T0 + sinceStartMs;
-        rig.maintain();
+        fixture.nowMs = TestBatch.T0 + sinceStartMs;
+        fixture.maintain();
     }
 }

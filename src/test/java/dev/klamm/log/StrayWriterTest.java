@@ -35,151 +35,151 @@ class StrayWriterTest {
     @MethodSource("seeds")
     void exactlyWhatIsCutIsKeptWhateverTheLogDoesNextAndWhereverItCrashes(long seed) throws IOException {
         Random random = new Random(seed * 0x9e3779b97f4a7c15L);
-        try (LogRig rig = new LogRig(root, SMALL_SEGMENTS, "index.interval.bytes=100")) {
-            rig.store().stamp("cluster", 1);
+        try (LogRig fixture = new LogRig(root, SMALL_SEGMENTS, "index.interval.bytes=100")) {
+            fixture.store().stamp("cluster", 1);
             for (int round = 0; round < 4; round++) {
-                append(rig, 1 + random.nextInt(25), random);
-                List<Seen> before = rig.records();
-                List<Long> bases = rig.segmentBases();
+                append(fixture, 1 + random.nextInt(25), random);
+                List<Seen> before = fixture.records();
+                List<Long> bases = fixture.segmentBases();
                 long offset = random.nextBoolean()
                         ? bases.get(random.nextInt(bases.size()))
-                        : random.nextLong(rig.log().endOffset());
+                        : random.nextLong(fixture.log().endOffset());
 
-                rig.await(rig.log().setAsideFrom(offset));
+                fixture.await(fixture.log().setAsideFrom(offset));
                 if (random.nextInt(3) == 0) {
-                    rig.continueIn(rig.copy());
+                    fixture.continueIn(fixture.copy());
                 }
-                assertThat(rig.records()).isEqualTo(before);
-                rig.await(rig.log().truncateTo(offset));
-                int leftCount = rig.records().size();
-                append(rig, 1 + random.nextInt(10), random);
+                assertThat(fixture.records()).isEqualTo(before);
+                fixture.await(fixture.log().truncateTo(offset));
+                int leftCount = fixture.records().size();
+                append(fixture, 1 + random.nextInt(10), random);
                 if (random.nextBoolean()) {
-                    rig.continueIn(rig.copy());
+                    fixture.continueIn(fixture.copy());
                 }
 
-                StrayFolder stray = onlyStray(rig);
+                StrayFolder stray = onlyStray(fixture);
                 assertThat(recordsIn(stray)).isEqualTo(before.subList(leftCount, before.size()));
-                assertThat(rig.records().subList(0, leftCount)).isEqualTo(before.subList(0, leftCount));
+                assertThat(fixture.records().subList(0, leftCount)).isEqualTo(before.subList(0, leftCount));
                 stray.remove();
-                rig.store().inspect();
+                fixture.store().inspect();
             }
         }
     }
 
     @Test
     void wholeSegmentsAreNotCopiedAndNeedNoRoom() throws IOException {
-        try (LogRig rig = new LogRig(root, SMALL_SEGMENTS)) {
-            append(rig, 30, new Random(1));
-            fillTheDisk(rig);
-            List<Seen> before = rig.records();
+        try (LogRig fixture = new LogRig(root, SMALL_SEGMENTS)) {
+            append(fixture, 30, new Random(1));
+            fillTheDisk(fixture);
+            List<Seen> before = fixture.records();
 
-            rig.await(rig.log().setAsideFrom(0));
+            fixture.await(fixture.log().setAsideFrom(0));
 
-            for (Path segment : LogRig.files(rig.folder(), SegmentNames.LOG)) {
-                assertThat(Files.isSameFile(segment, onlyStray(rig).path().resolve(segment.getFileName())))
+            for (Path segment : LogRig.files(fixture.folder(), SegmentNames.LOG)) {
+                assertThat(Files.isSameFile(segment, onlyStray(fixture).path().resolve(segment.getFileName())))
                         .isTrue();
             }
-            rig.await(rig.log().restartAt(1000));
-            assertThat(recordsIn(onlyStray(rig))).isEqualTo(before);
-            assertThat(PartitionFolder.readTopicId(onlyStray(rig).path()))
-                    .isEqualTo(rig.log().topicId());
+            fixture.await(fixture.log().restartAt(1000));
+            assertThat(recordsIn(onlyStray(fixture))).isEqualTo(before);
+            assertThat(PartitionFolder.readTopicId(onlyStray(fixture).path()))
+                    .isEqualTo(fixture.log().topicId());
         }
     }
 
     @Test
     void aLinkedSegmentStaysWholeWhenTheLogIsCutOnlyAfterARestart() throws IOException {
-        try (LogRig rig = new LogRig(root, SMALL_SEGMENTS)) {
-            append(rig, 30, new Random(1));
-            List<Seen> before = rig.records();
-            rig.await(rig.log().setAsideFrom(0));
+        try (LogRig fixture = new LogRig(root, SMALL_SEGMENTS)) {
+            append(fixture, 30, new Random(1));
+            List<Seen> before = fixture.records();
+            fixture.await(fixture.log().setAsideFrom(0));
 
-            rig.restart();
-            rig.await(rig.log().truncateTo(0));
+            fixture.restart();
+            fixture.await(fixture.log().truncateTo(0));
 
-            assertThat(rig.records()).isEmpty();
-            assertThat(recordsIn(onlyStray(rig))).isEqualTo(before);
+            assertThat(fixture.records()).isEmpty();
+            assertThat(recordsIn(onlyStray(fixture))).isEqualTo(before);
         }
     }
 
     @Test
     void aDiskWithNoRoomForTheCopyRefusesAndStaysOnline() throws IOException {
-        try (LogRig rig = new LogRig(root)) {
-            rig.append(TestBatch.of("a=1"));
-            rig.append(TestBatch.of("b=2"));
-            fillTheDisk(rig);
+        try (LogRig fixture = new LogRig(root)) {
+            fixture.append(TestBatch.of("a=1"));
+            fixture.append(TestBatch.of("b=2"));
+            fillTheDisk(fixture);
 
-            Future<Void> kept = rig.log().setAsideFrom(1);
-            rig.runAllTasks();
+            Future<Void> kept = fixture.log().setAsideFrom(1);
+            fixture.runAllTasks();
 
             assertThat(kept.cause()).isInstanceOf(KafkaStorageException.class);
-            assertThat(rig.store().hasOnlineDirectory()).isTrue();
-            assertThat(rig.records()).hasSize(2);
-            assertThat(StrayFolder.listIn(directoryOf(rig))).isEmpty();
+            assertThat(fixture.store().hasOnlineDirectory()).isTrue();
+            assertThat(fixture.records()).hasSize(2);
+            assertThat(StrayFolder.listIn(directoryOf(fixture))).isEmpty();
         }
     }
 
     @Test
     void aCrashWhileTheFolderIsFilledLeavesTheLogWholeAndNothingElse() throws IOException {
-        try (LogRig rig = new LogRig(root, SMALL_SEGMENTS)) {
-            append(rig, 20, new Random(1));
-            List<Seen> before = rig.records();
+        try (LogRig fixture = new LogRig(root, SMALL_SEGMENTS)) {
+            append(fixture, 20, new Random(1));
+            List<Seen> before = fixture.records();
             List<Path> crashes = new ArrayList<>();
 
-            StrayWriter.write(rig.files().directory(), LogRig.PARTITION, Uuid.randomUuid(), stray -> {
-                for (Path segment : LogRig.files(rig.folder(), SegmentNames.LOG)) {
+            StrayWriter.write(fixture.files().directory(), LogRig.PARTITION, Uuid.randomUuid(), stray -> {
+                for (Path segment : LogRig.files(fixture.folder(), SegmentNames.LOG)) {
                     stray.addWhole(segment);
-                    crashes.add(rig.copy());
+                    crashes.add(fixture.copy());
                 }
             });
 
             assertThat(crashes).hasSizeGreaterThan(2);
             for (Path crash : crashes) {
-                rig.continueIn(crash);
-                assertThat(rig.records()).isEqualTo(before);
+                fixture.continueIn(crash);
+                assertThat(fixture.records()).isEqualTo(before);
                 await().untilAsserted(() -> assertThat(Disks.list(crash))
                         .filteredOn(Files::isDirectory)
-                        .containsExactly(rig.folder()));
+                        .containsExactly(fixture.folder()));
             }
         }
     }
 
     @Test
     void aStrayFolderIsFoundAfterARestartAndForgottenOnceItIsRemoved() throws IOException {
-        try (LogRig rig = new LogRig(root)) {
-            rig.append(TestBatch.of("a=1"));
-            rig.await(rig.log().setAsideFrom(0));
-            rig.store().stamp("cluster", 1);
-            rig.restart();
+        try (LogRig fixture = new LogRig(root)) {
+            fixture.append(TestBatch.of("a=1"));
+            fixture.await(fixture.log().setAsideFrom(0));
+            fixture.store().stamp("cluster", 1);
+            fixture.restart();
 
-            StrayFolder stray = onlyStray(rig);
+            StrayFolder stray = onlyStray(fixture);
             assertThat(stray.partitionName()).isEqualTo("t-0");
-            assertThat(stray.sizeBytes()).isGreaterThan(rig.log().sizeBytes());
+            assertThat(stray.sizeBytes()).isGreaterThan(fixture.log().sizeBytes());
             stray.remove();
-            rig.store().inspect();
+            fixture.store().inspect();
 
-            assertThat(rig.store().straysIn(directoryOf(rig))).isEmpty();
-            assertThat(rig.records()).hasSize(1);
+            assertThat(fixture.store().straysIn(directoryOf(fixture))).isEmpty();
+            assertThat(fixture.records()).hasSize(1);
         }
     }
 
-    private static void append(LogRig rig, int batches, Random random) throws IOException {
+    private static void append(LogRig fixture, int batches, Random random) throws IOException {
         for (int i = 0; i < batches; i++) {
             TestBatch batch = TestBatch.of("k=" + random.nextInt());
-            rig.append(random.nextBoolean() ? batch : batch.and("l=" + random.nextInt()));
+            fixture.append(random.nextBoolean() ? batch : batch.and("l=" + random.nextInt()));
         }
     }
 
-    private static void fillTheDisk(LogRig rig) {
-        rig.brokerSettings.put("log.dir.min.free.bytes", Long.toString(Long.MAX_VALUE));
-        rig.restart();
+    private static void fillTheDisk(LogRig fixture) {
+        fixture.brokerSettings.put("log.dir.min.free.bytes", Long.toString(Long.MAX_VALUE));
+        fixture.restart();
     }
 
-    private static Path directoryOf(LogRig rig) {
-        return rig.stored().directory();
+    private static Path directoryOf(LogRig fixture) {
+        return fixture.stored().directory();
     }
 
-    private static StrayFolder onlyStray(LogRig rig) {
-        List<StrayFolder> strays = rig.store().straysIn(directoryOf(rig));
+    private static StrayFolder onlyStray(LogRig fixture) {
+        List<StrayFolder> strays = fixture.store().straysIn(directoryOf(fixture));
         assertThat(strays).hasSize(1);
         return strays.get(0);
     }

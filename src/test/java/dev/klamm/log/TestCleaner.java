@@ -5,22 +5,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the compaction that a log offers, on the test's thread. */
 class TestCleaner implements Compaction.Host {
-    private final LogRig rig;
+    private final LogRig fixture;
     private final long keyBytes;
 
-    TestCleaner(LogRig rig) {
-        this(rig, 1 << 20);
+    TestCleaner(LogRig fixture) {
+        this(fixture, 1 << 20);
     }
 
-    TestCleaner(LogRig rig, long keyBytes) {
-        this.rig = rig;
+    TestCleaner(LogRig fixture, long keyBytes) {
+        this.fixture = fixture;
         this.keyBytes = keyBytes;
     }
 
     /** Returns whether one was due and ran to its end. */
     boolean clean() throws IOException {
-        rig.maintain();
-        return run(rig.compaction());
+        fixture.maintain();
+        return run(fixture.compaction());
     }
 
     /** Returns whether it was on offer and ran to its end. */
@@ -30,7 +30,7 @@ class TestCleaner implements Compaction.Host {
 
     @Override
     public long wallClockMs() {
-        return rig.nowMs;
+        return fixture.nowMs;
     }
 
     @Override

@@ -17,62 +17,62 @@ class TruncationTest {
 
     @Test
     void aLogThatGrowsBackToItsOldSizeGoesOnAtItsEnd() throws IOException {
-        try (LogRig rig = new LogRig(root)) {
-            appendTogether(rig, "a=1", "b=1", "c=1");
-            rig.await(rig.log().truncateTo(2));
-            appendTogether(rig, "c=2");
-            appendTogether(rig, "d=2", "e=2");
+        try (LogRig fixture = new LogRig(root)) {
+            appendTogether(fixture, "a=1", "b=1", "c=1");
+            fixture.await(fixture.log().truncateTo(2));
+            appendTogether(fixture, "c=2");
+            appendTogether(fixture, "d=2", "e=2");
 
-            assertThat(rig.records()).extracting(Seen::offset).containsExactly(0L, 1L, 2L, 3L, 4L);
-            rig.restart();
-            assertThat(rig.records()).hasSize(5);
+            assertThat(fixture.records()).extracting(Seen::offset).containsExactly(0L, 1L, 2L, 3L, 4L);
+            fixture.restart();
+            assertThat(fixture.records()).hasSize(5);
         }
     }
 
     @Test
     void aTruncationThatFailsHalfwayLeavesNoLogToWriteTo() throws IOException {
-        try (LogRig rig = new LogRig(root, "index.interval.bytes=1")) {
+        try (LogRig fixture = new LogRig(root, "index.interval.bytes=1")) {
             for (int sequence = 0; sequence < 6; sequence++) {
-                rig.append(TestBatch.of("k=v").from(7, 0, sequence));
+                fixture.append(TestBatch.of("k=v").from(7, 0, sequence));
             }
-            long batchBytes = rig.log().sizeBytes() / 6;
-            try (FileChannel file = FileChannel.open(SegmentNames.of(rig.folder(), 0, SegmentNames.LOG), WRITE)) {
+            long batchBytes = fixture.log().sizeBytes() / 6;
+            try (FileChannel file = FileChannel.open(SegmentNames.of(fixture.folder(), 0, SegmentNames.LOG), WRITE)) {
                 file.write(ByteBuffer.allocate(Batches.HEADER_BYTES), 2 * batchBytes);
             }
 
-            Future<Void> cut = rig.log().truncateTo(5);
-            rig.runAllTasks();
+            Future<Void> cut = fixture.log().truncateTo(5);
+            fixture.runAllTasks();
 
             assertThat(cut.cause()).isInstanceOf(IOException.class).hasMessageContaining("is damaged at byte");
-            assertThat(rig.store().isOffline(rig.stored())).isTrue();
+            assertThat(fixture.store().isOffline(fixture.stored())).isTrue();
         }
     }
 
     @Test
     void lateCallsOnADeletedLogLeaveItsDirectoryOnline() throws IOException {
-        try (LogRig rig = new LogRig(root)) {
-            rig.append(TestBatch.of("k=v"));
-            rig.await(rig.stored().detach());
-            rig.store().delete(rig.stored());
+        try (LogRig fixture = new LogRig(root)) {
+            fixture.append(TestBatch.of("k=v"));
+            fixture.await(fixture.stored().detach());
+            fixture.store().delete(fixture.stored());
 
-            Future<Void> flush = rig.log().flush();
-            Future<TimestampedOffset> search = rig.log().offsetForTimestamp(0, 1);
-            rig.runAllTasks();
+            Future<Void> flush = fixture.log().flush();
+            Future<TimestampedOffset> search = fixture.log().offsetForTimestamp(0, 1);
+            fixture.runAllTasks();
 
             assertThat(flush.failed()).isTrue();
             assertThat(search.failed()).isTrue();
-            assertThat(rig.store().hasOnlineDirectory()).isTrue();
+            assertThat(fixture.store().hasOnlineDirectory()).isTrue();
         }
     }
 
-    private static void appendTogether(LogRig rig, String... records) throws IOException {
+    private static void appendTogether(LogRig fixture, String... records) throws IOException {
         for (String record : records) {
             ByteBuffer batch = TestBatch.of(record).build();
-            if (!rig.log().hasRoomFor(batch, rig.nowMs)) {
-                rig.await(rig.log().makeRoomFor(batch, rig.nowMs));
+            if (!fixture.log().hasRoomFor(batch, fixture.nowMs)) {
+                fixture.await(fixture.log().makeRoomFor(batch, fixture.nowMs));
             }
-            rig.log().appendAsLeader(batch, Origin.CLIENT, 0, rig.nowMs);
+            fixture.log().appendAsLeader(batch, Origin.CLIENT, 0, fixture.nowMs);
         }
-        rig.log().writeStaged();
+        fixture.log().writeStaged();
     }
 }
