@@ -5,6 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
@@ -14,7 +15,11 @@ final class Blocking {
 
     /** Runs the task on a thread of its own. */
     static <T> CompletableFuture<T> inBackground(String threadName, Supplier<T> task) {
-        return CompletableFuture.supplyAsync(task, work -> new Thread(work, threadName).start());
+        return CompletableFuture.supplyAsync(task, onNewThread(threadName));
+    }
+
+    static Executor onNewThread(String name) {
+        return task -> new Thread(task, name).start();
     }
 
     static <T> T await(Future<T> work) {

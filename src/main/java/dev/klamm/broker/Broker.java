@@ -66,7 +66,7 @@ public final class Broker implements AutoCloseable {
         var readiness = new Readiness();
         try {
             var broker = new Broker(new Startup(config, teardown, readiness, failure).run(), teardown, readiness);
-            failure.cause().thenAcceptAsync(broker::giveUp, task -> new Thread(task, "klamm-give-up").start());
+            failure.cause().thenAcceptAsync(broker::giveUp, Blocking.onNewThread("klamm-give-up"));
             return broker;
         } catch (RuntimeException | Error e) {
             if (e instanceof OutOfMemoryError) {

@@ -9,12 +9,12 @@ import dev.klamm.dashboard.ClusterSecurity;
 import dev.klamm.dashboard.DashboardVerticle;
 import dev.klamm.dashboard.LocalBroker;
 import dev.klamm.dashboard.http.Gate;
+import dev.klamm.loop.LoopGroup;
 import dev.klamm.metrics.Scope;
 import dev.klamm.network.Network;
 import dev.klamm.security.Authentication;
 import dev.klamm.security.acl.AuditLog;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -32,62 +32,60 @@ import org.jspecify.annotations.Nullable;
  * load last, unless the start is slow enough for someone to ask whether the broker lives.
  */
 final class Dashboard {
-    private final ServerSocket claim;
-    private final InetSocketAddress address;
+    private final LoopGroup loop;
     private final Function<Scope, String> metrics;
     private final DashboardVerticle.Probes probes;
-    private DashboardVerticle.@Nullable Guarding guarding;
+    private final DashboardVerticle.Guarding guarding;
+    private final ServerSocket claim;
+    private final InetSocketAddress address;
     private @Nullable DashboardVerticle verticle;
 
-    private Dashboard(ServerSocket claim, Function<Scope, String> metrics, DashboardVerticle.Probes probes) {
+    /** Claims the port. It blocks, and throws {@link StartupException} for an address or a key that cannot be used. */
+    Dashboard(
+            BrokerConfig config,
+            Authentication authentication,
+            LoopGroup loop,
+            Function<Scope, String> metrics,
+            DashboardVerticle.Probes probes) {
+        this.loop = loop;
         this.metrics = metrics;
         this.probes = probes;
-        this.claim = claim;
+        var wanted = new InetSocketAddress(config.get(Settings.DASHBOARD_HOST), config.get(Settings.DASHBOARD_PORT));
+        if (wanted.isUnresolved()) {
+            throw cannotListen(wanted, new UnknownHostException("unknown host"));
+        }
+        this.guarding = new DashboardVerticle.Guarding(
+                config.get(Settings.DASHBOARD_TLS) ? authentication.tls(ListenerSettings.DASHBOARD) : null,
+                Gate.restrictsViews(config, wanted.getAddress().isLoopbackAddress()));
+        try {
+            this.claim = new ServerSocket(wanted.getPort(), 0, wanted.getAddress());
+        } catch (IOException e) {
+            throw cannotListen(wanted, e);
+        }
         this.address = new InetSocketAddress(claim.getInetAddress(), claim.getLocalPort());
     }
 
-    static Dashboard claim(BrokerConfig config, Function<Scope, String> metrics, DashboardVerticle.Probes probes) {
-        var address = new InetSocketAddress(config.get(Settings.DASHBOARD_HOST), config.get(Settings.DASHBOARD_PORT));
-        try {
-            if (address.isUnresolved()) {
-                throw new UnknownHostException("unknown host");
-            }
-            return new Dashboard(new ServerSocket(address.getPort(), 0, address.getAddress()), metrics, probes);
-        } catch (IOException e) {
-            throw cannotListen(address, e);
-        }
-    }
-
-    /** Comes before the server starts. It blocks, and throws {@link StartupException} for a key that cannot be used. */
-    void guard(BrokerConfig config, Authentication authentication) {
-        guarding = new DashboardVerticle.Guarding(
-                config.get(Settings.DASHBOARD_TLS) ? authentication.tls(ListenerSettings.DASHBOARD) : null,
-                Gate.restrictsViews(config, address.getAddress().isLoopbackAddress()));
-    }
-
     URI uri() {
-        String scheme = Objects.requireNonNull(guarding).tls() == null ? "http://" : "https://";
+        String scheme = guarding.tls() == null ? "http://" : "https://";
         InetAddress bound = address.getAddress();
         String host = bound.isAnyLocalAddress() ? "localhost" : bound.getHostAddress();
         return URI.create(scheme + (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort());
     }
 
     /** Does nothing the second time. The server stops with Vert.x. */
-    void start(Vertx vertx) {
+    void start() {
         if (verticle != null) {
             return;
         }
-        verticle = new DashboardVerticle(address, metrics, probes, Objects.requireNonNull(guarding));
+        verticle = new DashboardVerticle(address, metrics, probes, guarding);
         release();
-        Blocking.await(BrokerLoops.of(vertx)
-                .http()
-                .deploy(List.of(verticle))
+        Blocking.await(loop.deploy(List.of(verticle))
                 .recover(failure -> Future.failedFuture(cannotListen(address, failure))));
     }
 
     /** Starts the server if need be, and gives it the broker to show. Its sampling begins after the delay. */
     void show(Foundation base, Parts parts, Network network, ClusterBus bus, long delayMs) {
-        start(base.vertx());
+        start();
         var broker = new LocalBroker(
                 base.config(),
                 base.identity(),

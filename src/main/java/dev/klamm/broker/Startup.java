@@ -81,9 +81,8 @@ final class Startup {
         teardown.addAsync(
                 "ZooKeeper",
                 () -> Future.fromCompletionStage(opening.exceptionally(reported -> null)
-                        .thenAcceptAsync(
-                                Startup::closeIfOpen, task -> new Thread(task, "klamm-stop-zookeeper").start())));
-        opening.thenRunAsync(Preloading::run, task -> new Thread(task, "klamm-preload").start());
+                        .thenAcceptAsync(Startup::closeIfOpen, Blocking.onNewThread("klamm-stop-zookeeper"))));
+        opening.thenRunAsync(Preloading::run, Blocking.onNewThread("klamm-preload"));
         Vertx vertx = createVertx();
         var authentication = new Authentication(vertx, config, metrics);
         if (!config.embedsZooKeeper()) {
@@ -94,13 +93,14 @@ final class Startup {
         LogStore logs = LogStore.open(config);
         teardown.add("the logs", () -> logs.closeAfterRun(failure.isAborted()));
         teardown.add("the metrics", export::close);
-        Dashboard dashboard = Dashboard.claim(
-                config, export::scrape, new DashboardVerticle.Probes(stalls::whyNotLive, readiness::whyNot));
+        BrokerLoops loops = BrokerLoops.of(vertx);
+        var probes = new DashboardVerticle.Probes(stalls::whyNotLive, readiness::whyNot);
+        var dashboard = new Dashboard(config, authentication, loops.http(), export::scrape, probes);
         teardown.add("the dashboard", dashboard::release);
         // Again, since from here on its loops must end before the logs close.
         teardown.addAsync("Vert.x", vertx::close);
 
-        Foundation base = lay(vertx, authentication, logs, dashboard, opening);
+        Foundation base = lay(vertx, loops, authentication, logs, dashboard, opening);
         ClusterBus bus = createBus(base);
         watchLogDirs(base);
         Parts parts = Parts.start(base, teardown);
@@ -135,15 +135,15 @@ final class Startup {
 
     private Foundation lay(
             Vertx vertx,
+            BrokerLoops loops,
             Authentication authentication,
             LogStore logs,
             Dashboard dashboard,
             CompletableFuture<ZooKeeperLink> opening) {
         Context context = vertx.getOrCreateContext();
-        dashboard.guard(config, authentication);
         Peers peers = new Peers(vertx, config, authentication, secrets);
         var features = new Features();
-        BrokerIdentity identity = await(vertx, dashboard, Blocking.inBackground("klamm-start-logs", () -> {
+        BrokerIdentity identity = await(dashboard, Blocking.inBackground("klamm-start-logs", () -> {
             ZooKeeperLink link = Blocking.await(opening);
             link.awaitConnection();
             step("ZooKeeper");
@@ -172,7 +172,7 @@ final class Startup {
                 config,
                 identity,
                 vertx,
-                BrokerLoops.of(vertx),
+                loops,
                 context,
                 loop,
                 opening.join(),
@@ -220,13 +220,12 @@ final class Startup {
 
     private void register(
             Foundation base, Parts parts, List<Listener> advertised, Dashboard dashboard, SelfCheck selfCheck) {
-        Vertx vertx = base.vertx();
         DataPlane data = parts.data();
 
         Registration registration = Enrolment.newRegistration(base, secrets.ownToken(), advertised);
         teardown.add("the registration", () -> base.loop().execute(registration::stop));
         base.loop().execute(registration::start);
-        awaitUnlessFailed(vertx, dashboard, base.identity().registered());
+        awaitUnlessFailed(dashboard, base.identity().registered());
         step("the registration");
         ZooKeeperClient sessions = base.zooKeeper(base.context());
         base.loop()
@@ -238,7 +237,6 @@ final class Startup {
 
         int id = base.identity().id();
         awaitUnlessFailed(
-                vertx,
                 dashboard,
                 base.metadata()
                         .await(base.context(), image -> image.broker(id) != null, METADATA_PATIENCE_MS)
@@ -277,16 +275,16 @@ final class Startup {
                         base.vertx().setTimer(BUS_DELAY_MS, timer -> bus.join(base.zooKeeper(base.context()))));
     }
 
-    private void awaitUnlessFailed(Vertx vertx, Dashboard dashboard, CompletionStage<?> work) {
-        await(vertx, dashboard, CompletableFuture.anyOf(work.toCompletableFuture(), failure.cause()));
+    private void awaitUnlessFailed(Dashboard dashboard, CompletionStage<?> work) {
+        await(dashboard, CompletableFuture.anyOf(work.toCompletableFuture(), failure.cause()));
         if (failure.cause().isDone()) {
             throw failure.cause().join();
         }
     }
 
-    private <T> T await(Vertx vertx, Dashboard dashboard, CompletableFuture<T> work) {
+    private <T> T await(Dashboard dashboard, CompletableFuture<T> work) {
         if (!Blocking.endsWithin(startMs + SLOW_START_MS - Blocking.nowMs(), work)) {
-            dashboard.start(vertx);
+            dashboard.start();
         }
         return Blocking.await(work);
     }
