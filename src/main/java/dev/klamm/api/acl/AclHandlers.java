@@ -4,19 +4,9 @@ import static io.vertx.core.Future.succeededFuture;
 
 import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.protocol.Apis;
-import dev.klamm.security.acl.AclNames;
 import dev.klamm.security.acl.AclStore;
 import io.vertx.core.Future;
-import org.apache.kafka.common.acl.AccessControlEntryFilter;
-import org.apache.kafka.common.acl.AclBindingFilter;
-import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.acl.AclPermissionType;
-import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.SecurityDisabledException;
-import org.apache.kafka.common.protocol.Errors;
-import org.apache.kafka.common.resource.PatternType;
-import org.apache.kafka.common.resource.ResourcePatternFilter;
-import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /** The handlers of this package. Without a store, which is with ACLs off, each answers SECURITY_DISABLED. */
@@ -34,46 +24,5 @@ public final class AclHandlers {
                 ? Future.failedFuture(new SecurityDisabledException(
                         "ACLs are off. Set authorizer.class.name on every broker to turn them on."))
                 : succeededFuture(store);
-    }
-
-    static AclBindingFilter filter(
-            byte type,
-            @Nullable String name,
-            byte patternType,
-            @Nullable String principal,
-            @Nullable String host,
-            byte operation,
-            byte permission) {
-        var filter = new AclBindingFilter(
-                new ResourcePatternFilter(ResourceType.fromCode(type), name, PatternType.fromCode(patternType)),
-                new AccessControlEntryFilter(
-                        principal, host, AclOperation.fromCode(operation), AclPermissionType.fromCode(permission)));
-        if (filter.isUnknown()) {
-            throw new InvalidRequestException(
-                    "The filter has a resource type, pattern type, operation or permission that does not exist.");
-        }
-        return filter;
-    }
-
-    static String auditedEntry(byte permission, String principal, byte operation, String host) {
-        return "%s %s %s from %s"
-                .formatted(
-                        AclNames.of(AclPermissionType.fromCode(permission)),
-                        principal,
-                        AclNames.of(AclOperation.fromCode(operation)),
-                        host);
-    }
-
-    static String auditedPattern(byte kind, byte type, String name) {
-        return " on %s %s:%s"
-                .formatted(AclNames.of(PatternType.fromCode(kind)), AclNames.of(ResourceType.fromCode(type)), name);
-    }
-
-    static short code(@Nullable Throwable failure) {
-        return (failure == null ? Errors.NONE : Errors.forException(failure)).code();
-    }
-
-    static @Nullable String message(@Nullable Throwable failure) {
-        return failure == null ? null : failure.getMessage();
     }
 }

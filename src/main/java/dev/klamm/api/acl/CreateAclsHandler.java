@@ -48,8 +48,8 @@ record CreateAclsHandler(@Nullable AclStore store)
             AclCreation acl = request.creations().get(i);
             access.auditChange(
                     response.results().get(i).errorCode(),
-                    AclHandlers.auditedEntry(acl.permissionType(), acl.principal(), acl.operation(), acl.host())
-                            + AclHandlers.auditedPattern(
+                    AclMessages.auditedEntry(acl.permissionType(), acl.principal(), acl.operation(), acl.host())
+                            + AclMessages.auditedPattern(
                             acl.resourcePatternType(), acl.resourceType(), acl.resourceName()));
         }
     }
@@ -102,6 +102,6 @@ record CreateAclsHandler(@Nullable AclStore store)
     }
 
     private static void settle(AclCreationResult result, @Nullable Throwable failure) {
-        result.setErrorCode(AclHandlers.code(failure)).setErrorMessage(AclHandlers.message(failure));
+        result.setErrorCode(AclMessages.code(failure)).setErrorMessage(AclMessages.message(failure));
     }
 }

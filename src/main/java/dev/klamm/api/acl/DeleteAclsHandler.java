@@ -43,8 +43,8 @@ record DeleteAclsHandler(@Nullable AclStore store)
             for (var acl : filter.matchingAcls()) {
                 access.auditChange(
                         acl.errorCode(),
-                        AclHandlers.auditedEntry(acl.permissionType(), acl.principal(), acl.operation(), acl.host())
-                                + AclHandlers.auditedPattern(
+                        AclMessages.auditedEntry(acl.permissionType(), acl.principal(), acl.operation(), acl.host())
+                                + AclMessages.auditedPattern(
                                 acl.patternType(), acl.resourceType(), acl.resourceName()));
             }
         }
@@ -65,13 +65,13 @@ record DeleteAclsHandler(@Nullable AclStore store)
                 .otherwise(failure -> Collections.nCopies(
                         request.filters().size(),
                         new DeleteAclsFilterResult()
-                                .setErrorCode(AclHandlers.code(failure))
+                                .setErrorCode(AclMessages.code(failure))
                                 .setErrorMessage(failure.getMessage())))
                 .map(new DeleteAclsResponseData()::setFilterResults);
     }
 
     private static AclBindingFilter filterIn(DeleteAclsFilter filter) {
-        return AclHandlers.filter(
+        return AclMessages.filter(
                 filter.resourceTypeFilter(),
                 filter.resourceNameFilter(),
                 filter.patternTypeFilter(),
@@ -95,8 +95,8 @@ record DeleteAclsHandler(@Nullable AclStore store)
             results.get(first)
                     .matchingAcls()
                     .add(new DeleteAclsMatchingAcl()
-                            .setErrorCode(AclHandlers.code(outcome.refusal()))
-                            .setErrorMessage(AclHandlers.message(outcome.refusal()))
+                            .setErrorCode(AclMessages.code(outcome.refusal()))
+                            .setErrorMessage(AclMessages.message(outcome.refusal()))
                             .setResourceType(acl.pattern().resourceType().code())
                             .setResourceName(acl.pattern().name())
                             .setPatternType(acl.pattern().patternType().code())

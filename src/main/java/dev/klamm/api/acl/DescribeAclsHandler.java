@@ -48,7 +48,7 @@ record DescribeAclsHandler(@Nullable AclStore store)
                 .compose(acls ->
                         context.connection().context().executeBlocking(() -> answer(request, acls.authorizer()), false))
                 .otherwise(failure -> new DescribeAclsResponseData()
-                        .setErrorCode(AclHandlers.code(failure))
+                        .setErrorCode(AclMessages.code(failure))
                         .setErrorMessage(failure.getMessage()));
     }
 
@@ -95,7 +95,7 @@ record DescribeAclsHandler(@Nullable AclStore store)
     }
 
     private static AclBindingFilter filterIn(DescribeAclsRequestData request) {
-        return AclHandlers.filter(
+        return AclMessages.filter(
                 request.resourceTypeFilter(),
                 request.resourceNameFilter(),
                 request.patternTypeFilter(),

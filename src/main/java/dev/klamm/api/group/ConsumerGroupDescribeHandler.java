@@ -45,10 +45,8 @@ record ConsumerGroupDescribeHandler(GroupCoordinator coordinator)
                         refused)));
     }
 
-    private static ConsumerGroupDescribeResponseData.DescribedGroup refusal(String id, Errors error) {
-        return new ConsumerGroupDescribeResponseData.DescribedGroup()
-                .setGroupId(id)
-                .setErrorCode(error.code());
+    private static DescribedGroup refusal(String id, Errors error) {
+        return new DescribedGroup().setGroupId(id).setErrorCode(error.code());
     }
 
     @Override

@@ -36,9 +36,7 @@ record DescribeGroupsHandler(GroupCoordinator coordinator)
         var refused = takeOut(
                 request.groups(),
                 id -> access.checkGroup(DESCRIBE, id),
-                (id, error) -> new DescribeGroupsResponseData.DescribedGroup()
-                        .setGroupId(id)
-                        .setErrorCode(error.code()));
+                (id, error) -> new DescribedGroup().setGroupId(id).setErrorCode(error.code()));
         return access.proceed(request).map(response -> {
             for (var group : response.groups()) {
                 if (request.includeAuthorizedOperations() && group.errorCode() == 0) {

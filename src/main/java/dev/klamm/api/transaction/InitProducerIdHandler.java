@@ -3,7 +3,6 @@ package dev.klamm.api.transaction;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.IDEMPOTENT_WRITE;
 import static org.apache.kafka.common.acl.AclOperation.WRITE;
-import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
 import dev.klamm.api.access.AccessContext;
@@ -31,15 +30,12 @@ record InitProducerIdHandler(TransactionCoordinator coordinator)
         if (id != null) {
             error = access.checkTransactionalId(WRITE, id);
         } else {
-            error = access.rights().allowOnSome(WRITE, TOPIC) || access.mayOnCluster(IDEMPOTENT_WRITE)
-                    ? Errors.NONE
-                    : CLUSTER_AUTHORIZATION_FAILED;
+            error = access.rights().allowOnSome(WRITE, TOPIC) ? Errors.NONE : access.checkCluster(IDEMPOTENT_WRITE);
         }
-        return error == Errors.NONE
-                ? access.proceed(request)
-                : succeededFuture(new InitProducerIdResponseData()
-                        .setErrorCode(error.code())
-                        .setProducerEpoch((short) -1));
+        return access.proceedUnless(
+                error,
+                request,
+                denial -> new InitProducerIdResponseData().setErrorCode(denial.code()).setProducerEpoch((short) -1));
     }
 
     @Override
