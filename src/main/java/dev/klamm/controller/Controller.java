@@ -55,7 +55,7 @@ final class Controller {
     private final TopicReader topicReader;
     private final List<Notifications> notifications;
     private final Announcer announcer;
-    private final LogSurvey survey;
+    private final LogSurvey logEnds;
     private final TopicDeletion deletion;
     private final TopicIds topicIds;
     private final Reassignments reassignments;
@@ -74,27 +74,27 @@ final class Controller {
     Controller(
             Mandate mandate,
             BrokerConfig config,
-            Surroundings outside,
+            Surroundings environment,
             FailureDetector detector,
             Consumer<ClusterEvent> events,
             Runnable onFenced,
             Consumer<Throwable> onUnexpected) {
-        this.zookeeper = outside.zookeeper();
+        this.zookeeper = environment.zookeeper();
         this.detector = detector;
         var writer = new FencedWriter(zookeeper, mandate.epochVersion(), onFenced);
         this.term = new Term(
                 mandate.brokerId(),
                 mandate.epoch(),
                 config,
-                outside.dial(),
-                new Guard(outside.loop(), onUnexpected),
+                environment.dial(),
+                new Guard(environment.loop(), onUnexpected),
                 writer,
                 cluster,
                 new LiveBrokers(events),
                 pending,
                 new ReplicaDeletions(cluster),
                 events,
-                new IsrChangeLog(outside.loop()),
+                new IsrChangeLog(environment.loop()),
                 this::wake);
         List.of(term.brokers(), term.deletions(), pending).forEach(cluster::addListener);
 
@@ -110,12 +110,12 @@ final class Controller {
         this.orders = List.of(reassignmentZnode, electionZnode);
 
         this.announcer = new Announcer(term);
-        this.survey = new LogSurvey(term);
+        this.logEnds = new LogSurvey(term);
         this.deletion = new TopicDeletion(term, topicReader);
-        this.topicIds = new TopicIds(cluster, writer, outside.randomIds());
+        this.topicIds = new TopicIds(cluster, writer, environment.randomIds());
         this.reassignments = new Reassignments(
                 term,
-                survey,
+                logEnds,
                 announcer,
                 reassignmentZnode,
                 inboxOf(ControllerApi.ALTER_REASSIGNMENTS),
@@ -131,7 +131,7 @@ final class Controller {
         watch(Znodes.DELETE_TOPICS, topicReader::markListStale);
         watch(Znodes.FINALIZED, policies::markStale);
         notifications.forEach(notes -> watch(notes.parent(), notes::markStale));
-        orders.forEach(order -> watch(order.path(), order::markStale));
+        orders.forEach(znode -> watch(znode.path(), znode::markStale));
         elections.start();
         wake();
     }
@@ -232,7 +232,7 @@ final class Controller {
     private Future<Void> read() {
         List<Future<Void>> reads = new ArrayList<>();
         // Orders come first, so that they name no broker or topic that is newer than the picture.
-        orders.forEach(order -> reads.add(order.refresh()));
+        orders.forEach(znode -> reads.add(znode.refresh()));
         reads.add(brokerReader.refresh());
         reads.add(topicReader.refreshList());
         notifications.forEach(notes -> reads.add(notes.refresh()));
@@ -246,7 +246,7 @@ final class Controller {
         step = then(step, () -> {
             announcer.welcomeNewBrokers();
             announcer.announce();
-            survey.ask();
+            logEnds.ask();
             handovers.answer();
             return producerIds.allocate();
         });
@@ -263,10 +263,10 @@ final class Controller {
     private Future<Void> decideAndStore() {
         takeVerdicts();
         handovers.begin();
-        Map<Partition, Occasion> wishes = elections.begin();
+        Map<Partition, Occasion> requested = elections.begin();
         var changes = new StateChanges(term);
         for (Partition partition : pending.takeUndecided()) {
-            Occasion occasion = wishes.getOrDefault(partition, Occasion.NECESSITY);
+            Occasion occasion = requested.getOrDefault(partition, Occasion.NECESSITY);
             PartitionRules.next(partition.state(), factsOf(partition), occasion)
                     .ifPresent(state -> changes.put(partition, state));
         }
@@ -284,7 +284,7 @@ final class Controller {
     }
 
     private ReplicaFacts factsOf(Partition partition) {
-        return new LiveFacts(partition, partition.replicas(), cluster, term.brokers(), survey);
+        return new LiveFacts(partition, partition.replicas(), cluster, term.brokers(), logEnds);
     }
 
     private void takeVerdicts() {

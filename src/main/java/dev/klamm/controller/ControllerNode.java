@@ -41,7 +41,7 @@ public final class ControllerNode {
     private final int brokerId;
     private final BrokerLeases leases;
     private final BrokerConfig config;
-    private final Surroundings outside;
+    private final Surroundings environment;
     private final ZooKeeperClient zookeeper;
     private final Loop loop;
     private final ControllerListener listener;
@@ -68,14 +68,15 @@ public final class ControllerNode {
     private boolean lookAgain;
     private long nextLookMs = Long.MAX_VALUE;
 
-    public ControllerNode(BrokerIdentity self, BrokerConfig config, Surroundings outside, ControllerListener listener) {
+    public ControllerNode(
+            BrokerIdentity self, BrokerConfig config, Surroundings environment, ControllerListener listener) {
         this.self = self;
         this.brokerId = self.id();
         this.leases = self.leases();
         this.config = config;
-        this.outside = outside;
-        this.zookeeper = outside.zookeeper();
-        this.loop = outside.loop();
+        this.environment = environment;
+        this.zookeeper = environment.zookeeper();
+        this.loop = environment.loop();
         this.listener = listener;
         this.failureTimeoutMs = config.get(Settings.FAILURE_DETECTION_TIMEOUT_MS);
         this.tickMs = Liveness.tickMsFor(failureTimeoutMs);
@@ -87,7 +88,7 @@ public final class ControllerNode {
                 self,
                 () -> ownRegistration.flatMap(
                         node -> Registration.of(brokerId, node, config.interBrokerListenerName())),
-                outside.dial(),
+                environment.dial(),
                 loop,
                 failureTimeoutMs,
                 this::onVerdict);
@@ -325,7 +326,7 @@ public final class ControllerNode {
         var controller = new Controller(
                 mandate,
                 config,
-                outside,
+                environment,
                 detector,
                 listener::onEvent,
                 () -> onFenced(mandate),

@@ -43,12 +43,12 @@ public final class ControllerVerticle extends VerticleBase {
     @Override
     public Future<?> start() {
         zookeeper = zookeeperClients.apply(context);
-        var outside = new Surroundings(
+        var environment = new Surroundings(
                 zookeeper,
                 endpoint -> peers.open(context, endpoint, "controller-" + self.id()),
                 BatchingLoop.current(),
                 Uuid::randomUuid);
-        node = new ControllerNode(self, config, outside, listener);
+        node = new ControllerNode(self, config, environment, listener);
         node.start();
         return Future.succeededFuture();
     }

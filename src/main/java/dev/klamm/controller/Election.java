@@ -70,9 +70,9 @@ final class Election {
     }
 
     /** Notes what the round is to try for each partition that is still open. */
-    void stateWishes(Map<Partition, Occasion> wishes) {
+    void stateWishes(Map<Partition, Occasion> requested) {
         open.forEach(partition ->
-                wishes.merge(partition, occasion, (other, own) -> other == Occasion.UNCLEAN ? other : own));
+                requested.merge(partition, occasion, (other, own) -> other == Occasion.UNCLEAN ? other : own));
     }
 
     /** After the round's states are stored. Empty while an outcome is still worth waiting for. */

@@ -59,13 +59,13 @@ final class Elections {
 
     /** Before the round decides. Gives the partitions for which it is to do more than is necessary. */
     Map<Partition, Occasion> begin() {
-        Map<Partition, Occasion> wishes = new LinkedHashMap<>();
-        takeMisplaced().forEach(partition -> wishes.put(partition, Occasion.BALANCE));
-        readZnode().forEach(partition -> wishes.put(partition, Occasion.BALANCE));
+        Map<Partition, Occasion> requested = new LinkedHashMap<>();
+        takeMisplaced().forEach(partition -> requested.put(partition, Occasion.BALANCE));
+        readZnode().forEach(partition -> requested.put(partition, Occasion.BALANCE));
         admitRequests();
-        open.forEach(election -> election.stateWishes(wishes));
-        wishes.keySet().forEach(term.pending()::reconsider);
-        return wishes;
+        open.forEach(election -> election.stateWishes(requested));
+        requested.keySet().forEach(term.pending()::reconsider);
+        return requested;
     }
 
     /** After the round's decisions are stored and announced. */

@@ -26,11 +26,11 @@ record IsrRequests(Term term, StateChanges changes, Function<Partition, ReplicaF
         for (AlterPartitionRequestData.TopicData asked : request.topics()) {
             Topic topic = term.cluster().topic(asked.topicId());
             var results = new TopicData().setTopicId(asked.topicId());
-            for (AlterPartitionRequestData.PartitionData wish : asked.partitions()) {
+            for (AlterPartitionRequestData.PartitionData proposed : asked.partitions()) {
                 PartitionData result = topic == null
                         ? failed(Errors.UNKNOWN_TOPIC_ID)
-                        : decide(topic.partition(wish.partitionIndex()), proposal(request.brokerId(), wish));
-                results.partitions().add(result.setPartitionIndex(wish.partitionIndex()));
+                        : decide(topic.partition(proposed.partitionIndex()), proposal(request.brokerId(), proposed));
+                results.partitions().add(result.setPartitionIndex(proposed.partitionIndex()));
             }
             response.topics().add(results);
         }
@@ -63,14 +63,18 @@ record IsrRequests(Term term, StateChanges changes, Function<Partition, ReplicaF
     }
 
     /** Version 2 lists plain ids, and version 3 ids with epochs. */
-    private static IsrProposal proposal(int leader, AlterPartitionRequestData.PartitionData wish) {
+    private static IsrProposal proposal(int leader, AlterPartitionRequestData.PartitionData proposed) {
         List<IsrProposal.Member> members = new ArrayList<>();
-        wish.newIsrWithEpochs().forEach(m -> members.add(new IsrProposal.Member(m.brokerId(), m.brokerEpoch())));
+        proposed.newIsrWithEpochs().forEach(m -> members.add(new IsrProposal.Member(m.brokerId(), m.brokerEpoch())));
         if (members.isEmpty()) {
-            wish.newIsr().forEach(id -> members.add(new IsrProposal.Member(id, BrokerIdentity.NO_EPOCH)));
+            proposed.newIsr().forEach(id -> members.add(new IsrProposal.Member(id, BrokerIdentity.NO_EPOCH)));
         }
         return new IsrProposal(
-                leader, wish.leaderEpoch(), wish.partitionEpoch(), members, wish.leaderRecoveryState() != 0);
+                leader,
+                proposed.leaderEpoch(),
+                proposed.partitionEpoch(),
+                members,
+                proposed.leaderRecoveryState() != 0);
     }
 
     private static PartitionData failed(Errors error) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The facts about one partition, as the controller's picture of the cluster has them, and with these replicas. */
 record LiveFacts(
-        Partition partition, TopicZnode.Replicas assigned, Cluster cluster, LiveBrokers brokers, LogSurvey survey)
+        Partition partition, TopicZnode.Replicas assigned, Cluster cluster, LiveBrokers brokers, LogSurvey logEnds)
         implements ReplicaFacts {
     @Override
     public List<Integer> replicas() {
@@ -55,6 +55,6 @@ record LiveFacts(
     @Override
     public @Nullable LogEnd logEnd(int broker, int leaderEpoch) {
         Broker known = brokers.get(broker);
-        return known == null ? null : survey.endOf(partition, known, leaderEpoch);
+        return known == null ? null : logEnds.endOf(partition, known, leaderEpoch);
     }
 }

@@ -28,13 +28,13 @@ final class Moves {
 
     private final Term term;
     private final Cluster cluster;
-    private final LogSurvey survey;
+    private final LogSurvey logEnds;
     private final int defaultFactor;
 
-    Moves(Term term, LogSurvey survey) {
+    Moves(Term term, LogSurvey logEnds) {
         this.term = term;
         this.cluster = term.cluster();
-        this.survey = survey;
+        this.logEnds = logEnds;
         this.defaultFactor = ReplicationDefaults.fullFactor(term.config());
     }
 
@@ -132,7 +132,7 @@ final class Moves {
     }
 
     private ReplicaFacts factsWith(Partition partition, Replicas replicas) {
-        return new LiveFacts(partition, replicas, cluster, term.brokers(), survey);
+        return new LiveFacts(partition, replicas, cluster, term.brokers(), logEnds);
     }
 
     private void onStored(Partition partition, Replicas replicas) {

@@ -35,14 +35,14 @@ final class Reassignments {
 
     Reassignments(
             Term term,
-            LogSurvey survey,
+            LogSurvey logEnds,
             Announcer announcer,
             AdminZnode znode,
             Inbox<AlterPartitionReassignmentsRequestData, AlterPartitionReassignmentsResponseData> alters,
             Inbox<ListPartitionReassignmentsRequestData, ListPartitionReassignmentsResponseData> lists) {
         this.cluster = term.cluster();
         this.announcer = announcer;
-        this.moves = new Moves(term, survey);
+        this.moves = new Moves(term, logEnds);
         this.plan = new MovePlan(znode, cluster, moves);
         this.growth = new FactorGrowth(cluster, term.brokers(), term.config());
         this.alters = alters;
@@ -96,13 +96,13 @@ final class Reassignments {
                 .setErrorMessage(null);
         for (var topic : request.topics()) {
             var results = new ReassignableTopicResponse().setName(topic.name());
-            for (ReassignablePartition wish : topic.partitions()) {
+            for (ReassignablePartition asked : topic.partitions()) {
                 var result = new ReassignablePartitionResponse()
-                        .setPartitionIndex(wish.partitionIndex())
+                        .setPartitionIndex(asked.partitionIndex())
                         .setErrorMessage(null);
                 grant(
-                                new TopicPartition(topic.name(), wish.partitionIndex()),
-                                wish.replicas(),
+                                new TopicPartition(topic.name(), asked.partitionIndex()),
+                                asked.replicas(),
                                 factorMayChange,
                                 targets)
                         .ifPresent(refusal ->

@@ -5,6 +5,9 @@
  * The winner runs a {@link dev.klamm.controller.Controller} for its term. All of it belongs to the event loop of
  * {@link dev.klamm.controller.ControllerVerticle}, and reaches ZooKeeper, other brokers and the clock only through
  * {@link dev.klamm.controller.Surroundings}, so that it also runs in a simulation with no threads.
+ *
+ * <p>A term keeps a mirror of ZooKeeper ({@link dev.klamm.controller.Cluster}) apart from its own state
+ * ({@link dev.klamm.controller.Term}). The mirror and its readers know nothing of the term.
  */
 @NullMarked
 package dev.klamm.controller;
