@@ -23,22 +23,19 @@ import java.net.ServerSocket;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The HTTP server's place in the start. Its port is claimed first, so that a clash refuses the start, but its classes
- * load last, unless the start is slow enough for someone to ask whether the broker lives.
+ * The HTTP server's place in the start. Its port is claimed first, so that a clash refuses the start before anything
+ * is stored. The server then answers health checks while the start goes on, and gets the broker to show at its end.
  */
 final class Dashboard {
     private final LoopGroup loop;
-    private final Function<Scope, String> metrics;
-    private final DashboardVerticle.Probes probes;
     private final DashboardVerticle.Guarding guarding;
     private final ServerSocket claim;
     private final InetSocketAddress address;
-    private @Nullable DashboardVerticle verticle;
+    private final DashboardVerticle verticle;
 
     /** Claims the port. It blocks, and throws {@link StartupException} for an address or a key that cannot be used. */
     Dashboard(
@@ -48,8 +45,6 @@ final class Dashboard {
             Function<Scope, String> metrics,
             DashboardVerticle.Probes probes) {
         this.loop = loop;
-        this.metrics = metrics;
-        this.probes = probes;
         var wanted = new InetSocketAddress(config.get(Settings.DASHBOARD_HOST), config.get(Settings.DASHBOARD_PORT));
         if (wanted.isUnresolved()) {
             throw cannotListen(wanted, new UnknownHostException("unknown host"));
@@ -63,6 +58,7 @@ final class Dashboard {
             throw cannotListen(wanted, e);
         }
         this.address = new InetSocketAddress(claim.getInetAddress(), claim.getLocalPort());
+        this.verticle = new DashboardVerticle(address, metrics, probes, guarding);
     }
 
     URI uri() {
@@ -72,20 +68,15 @@ final class Dashboard {
         return URI.create(scheme + (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort());
     }
 
-    /** Does nothing the second time. The server stops with Vert.x. */
+    /** Blocks until the server listens. It stops with Vert.x. */
     void start() {
-        if (verticle != null) {
-            return;
-        }
-        verticle = new DashboardVerticle(address, metrics, probes, guarding);
         release();
         Blocking.await(loop.deploy(List.of(verticle))
                 .recover(failure -> Future.failedFuture(cannotListen(address, failure))));
     }
 
-    /** Starts the server if need be, and gives it the broker to show. Its sampling begins after the delay. */
+    /** Gives the server the broker to show. Its sampling begins after the delay. */
     void show(Foundation base, Parts parts, Network network, ClusterBus bus, long delayMs) {
-        start();
         var broker = new LocalBroker(
                 base.config(),
                 base.identity(),
@@ -102,7 +93,7 @@ final class Dashboard {
                 parts.data()::replicas,
                 network::connections,
                 parts.groups());
-        Objects.requireNonNull(verticle).show(broker, security(base, parts.acls()), delayMs);
+        verticle.show(broker, security(base, parts.acls()), delayMs);
     }
 
     void release() {

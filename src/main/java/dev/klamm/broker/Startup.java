@@ -42,8 +42,6 @@ import org.slf4j.LoggerFactory;
 final class Startup {
     private static final Logger LOG = LoggerFactory.getLogger(Startup.class);
 
-    /** A start that takes longer than this answers health checks while it goes on. */
-    private static final long SLOW_START_MS = 3000;
     /** A controller may be a while in coming, and the broker is of use to it meanwhile. */
     private static final long METADATA_PATIENCE_MS = 15_000;
     /** Joining the bus loads many classes, which would compete with the first clients' requests. */
@@ -111,7 +109,7 @@ final class Startup {
         stalls.start(base, parts.data(), network);
         var selfCheck = new SelfCheck(base, parts.acls(), named(advertised, config.interBrokerListenerName()));
         selfCheck.start(teardown);
-        register(base, parts, advertised, dashboard, selfCheck);
+        register(base, parts, advertised, selfCheck);
         dashboard.show(base, parts, network, bus, BUS_DELAY_MS);
         step("the dashboard");
         joinLater(base, bus);
@@ -143,7 +141,7 @@ final class Startup {
         Context context = vertx.getOrCreateContext();
         Peers peers = new Peers(vertx, config, authentication, secrets);
         var features = new Features();
-        BrokerIdentity identity = await(dashboard, Blocking.inBackground("klamm-start-logs", () -> {
+        CompletableFuture<BrokerIdentity> recovering = Blocking.inBackground("klamm-start-logs", () -> {
             ZooKeeperLink link = Blocking.await(opening);
             link.awaitConnection();
             step("ZooKeeper");
@@ -152,7 +150,10 @@ final class Startup {
             logs.recover();
             step("recovery");
             return settled;
-        }));
+        });
+        // Health checks are answered however long that takes, and Netty's classes are ready for the listeners after it.
+        dashboard.start();
+        BrokerIdentity identity = Blocking.await(recovering);
         var metadata = new MetadataCache();
         var controller = new PeerControllerClient(vertx, peers, metadata, config, identity.id());
         Loop loop = BatchingLoop.of(context);
@@ -218,14 +219,13 @@ final class Startup {
                 .toList();
     }
 
-    private void register(
-            Foundation base, Parts parts, List<Listener> advertised, Dashboard dashboard, SelfCheck selfCheck) {
+    private void register(Foundation base, Parts parts, List<Listener> advertised, SelfCheck selfCheck) {
         DataPlane data = parts.data();
 
         Registration registration = Enrolment.newRegistration(base, secrets.ownToken(), advertised);
         teardown.add("the registration", () -> base.loop().execute(registration::stop));
         base.loop().execute(registration::start);
-        awaitUnlessFailed(dashboard, base.identity().registered());
+        awaitUnlessFailed(base.identity().registered());
         step("the registration");
         ZooKeeperClient sessions = base.zooKeeper(base.context());
         base.loop()
@@ -236,11 +236,9 @@ final class Startup {
                 }));
 
         int id = base.identity().id();
-        awaitUnlessFailed(
-                dashboard,
-                base.metadata()
-                        .await(base.context(), image -> image.broker(id) != null, METADATA_PATIENCE_MS)
-                        .toCompletionStage());
+        awaitUnlessFailed(base.metadata()
+                .await(base.context(), image -> image.broker(id) != null, METADATA_PATIENCE_MS)
+                .toCompletionStage());
         readiness.onServing(
                 () -> stalls.whyNotServing().or(base.link()::whyNotReady).or(selfCheck::fault),
                 registration::isRegistered,
@@ -275,18 +273,11 @@ final class Startup {
                         base.vertx().setTimer(BUS_DELAY_MS, timer -> bus.join(base.zooKeeper(base.context()))));
     }
 
-    private void awaitUnlessFailed(Dashboard dashboard, CompletionStage<?> work) {
-        await(dashboard, CompletableFuture.anyOf(work.toCompletableFuture(), failure.cause()));
+    private void awaitUnlessFailed(CompletionStage<?> work) {
+        Blocking.await(CompletableFuture.anyOf(work.toCompletableFuture(), failure.cause()));
         if (failure.cause().isDone()) {
             throw failure.cause().join();
         }
-    }
-
-    private <T> T await(Dashboard dashboard, CompletableFuture<T> work) {
-        if (!Blocking.endsWithin(startMs + SLOW_START_MS - Blocking.nowMs(), work)) {
-            dashboard.start();
-        }
-        return Blocking.await(work);
     }
 
     private void step(String name) {
