@@ -2,7 +2,12 @@ package dev.klamm.bench;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.klamm.protocol.Apis;
+import dev.klamm.testing.BlockingConnection;
+import dev.klamm.testing.Program;
+import dev.klamm.testing.WireClient;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -13,6 +18,8 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.retry.RetryNTimes;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.utils.Utils;
 import org.awaitility.Awaitility;
@@ -20,26 +27,36 @@ import org.jspecify.annotations.Nullable;
 
 /** The processes of one system. A broker's id is its place in the list. Closing deletes the data and keeps the logs. */
 public final class Cluster implements AutoCloseable {
-    public record Broker(int port, Path data, ServerProcess process) {
+    public record Broker(int port, Path data, Program process) {
         /** What this broker believes. */
         public MetadataResponseData metadata(String... topics) throws IOException {
-            try (Connection connection = new Connection(port)) {
-                return connection.metadata(false, topics);
+            var request = new MetadataRequestData()
+                    .setAllowAutoTopicCreation(false)
+                    .setTopics(Stream.of(topics)
+                            .map(topic -> new MetadataRequestTopic().setName(topic))
+                            .toList());
+            try (var client = new WireClient(new BlockingConnection(port))) {
+                return client.send(Apis.METADATA, METADATA_VERSION, request);
+            } catch (UncheckedIOException e) {
+                throw e.getCause();
             }
         }
     }
+
+    /** One that Klamm and every release of Kafka in these tests speak. */
+    private static final int METADATA_VERSION = 12;
 
     private static final Duration PATIENCE = Duration.ofSeconds(90);
 
     private final Path directory;
     private final List<Broker> brokers;
-    private final List<ServerProcess> processes;
+    private final List<Program> processes;
     private final List<Integer> zooKeeperPorts;
     private @Nullable Admin admin;
 
     /** @param zooKeeperPorts empty for a system without ZooKeeper */
     public Cluster(
-            Path directory, List<Broker> brokers, List<ServerProcess> otherServers, List<Integer> zooKeeperPorts) {
+            Path directory, List<Broker> brokers, List<Program> otherServers, List<Integer> zooKeeperPorts) {
         this.directory = directory;
         this.brokers = brokers;
         this.zooKeeperPorts = zooKeeperPorts;
@@ -48,7 +65,7 @@ public final class Cluster implements AutoCloseable {
     }
 
     public void launch() {
-        processes.forEach(ServerProcess::start);
+        processes.forEach(Program::start);
     }
 
     public List<Broker> brokers() {
@@ -56,16 +73,12 @@ public final class Cluster implements AutoCloseable {
     }
 
     /** The brokers and any other servers. */
-    public List<ServerProcess> processes() {
+    public List<Program> processes() {
         return processes;
     }
 
     public Path directory() {
         return directory;
-    }
-
-    Usage usage() {
-        return new Usage(processes);
     }
 
     public String bootstrapServers() {
@@ -128,14 +141,14 @@ public final class Cluster implements AutoCloseable {
 
     /** Ends the brokers in good order, which lets a profiler write its recording. */
     void stopBrokers() {
-        brokers.forEach(broker -> broker.process().stop());
+        brokers.forEach(broker -> broker.process().terminate());
     }
 
     public void kill() {
         if (admin != null) {
             admin.close(Duration.ZERO);
         }
-        processes.forEach(ServerProcess::kill);
+        processes.forEach(Program::kill);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.klamm.bench;
 
+import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -105,7 +106,7 @@ final class ColdReader implements Load {
     private void evictFromPageCache() throws IOException {
         try (Stream<Path> files = Files.list(cluster.brokers().get(0).data().resolve(old.name() + "-0"))) {
             files.filter(file -> file.toString().matches(".*\\.(log|index)"))
-                    .forEach(file -> new ServerProcess(
+                    .forEach(file -> new Program(
                                     List.of("dd", "if=" + file, "iflag=nocache", "count=0"),
                                     cluster.directory().resolve("dd.log"))
                             .runToEnd());

@@ -36,7 +36,7 @@ final class Commits implements Load {
                 connections.add(new Connection(cluster.brokers().get(0).port()));
                 frames.add(offsets.commit("commits-" + group, offset));
             }
-            Cost cost = Cost.of(cluster.usage(), 0, () -> commitFor(duration, offsets, connections, frames));
+            Cost cost = Cost.of(Usage.of(cluster), 0, () -> commitFor(duration, offsets, connections, frames));
             if (!offsets.isServed(connections.get(0), "commits-0", offset)) {
                 throw new IllegalStateException("The coordinator no longer serves.");
             }

@@ -14,7 +14,7 @@ record Endurance(Cluster cluster, List<Load> loads) {
         for (long endNanos = System.nanoTime() + duration.toNanos(); System.nanoTime() - endNanos < 0; ) {
             for (Load load : loads) {
                 load.round(TURN);
-                megabytes.add(cluster.usage().residentBytes() / 1e6);
+                megabytes.add(Usage.of(cluster).residentBytes() / 1e6);
             }
         }
         // The first quarter is left out: the heap and the compiled code find their size in it.

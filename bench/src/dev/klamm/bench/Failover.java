@@ -1,5 +1,6 @@
 package dev.klamm.bench;
 
+import dev.klamm.testing.Program;
 import java.time.Duration;
 import java.util.function.Consumer;
 
@@ -12,34 +13,34 @@ record Failover(Cluster cluster) {
     private static final Duration SETTLE = Duration.ofSeconds(1);
 
     double killLeader() throws Exception {
-        return outage(notTheController(), ServerProcess::kill, ServerProcess::start);
+        return outage(notTheController(), Program::kill, Program::start);
     }
 
     double killController() throws Exception {
-        return outage(cluster.controllerId(), ServerProcess::kill, ServerProcess::start);
+        return outage(cluster.controllerId(), Program::kill, Program::start);
     }
 
     double freezeLeader() throws Exception {
-        return outage(notTheController(), ServerProcess::freeze, ServerProcess::thaw);
+        return outage(notTheController(), Program::freeze, Program::thaw);
     }
 
     double freezeController() throws Exception {
-        return outage(cluster.controllerId(), ServerProcess::freeze, ServerProcess::thaw);
+        return outage(cluster.controllerId(), Program::freeze, Program::thaw);
     }
 
     double rollingRestart() throws Exception {
         Topic topic = newTopic();
         return longestPause(topic, () -> {
             for (Cluster.Broker broker : cluster.brokers()) {
-                broker.process().stop();
+                broker.process().terminate();
                 broker.process().start();
                 cluster.awaitWhole(topic.name());
             }
         });
     }
 
-    private double outage(int brokerId, Consumer<ServerProcess> fault, Consumer<ServerProcess> mend) throws Exception {
-        ServerProcess victim = cluster.brokers().get(brokerId).process();
+    private double outage(int brokerId, Consumer<Program> fault, Consumer<Program> mend) throws Exception {
+        Program victim = cluster.brokers().get(brokerId).process();
         Topic topic = newTopic();
         double seconds = longestPause(topic, () -> fault.accept(victim));
         mend.accept(victim);

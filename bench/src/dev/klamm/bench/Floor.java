@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.klamm.bench.FloorServer.Job;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.Program;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -50,9 +51,9 @@ record Floor(Path directory, int rounds) {
 
     private List<Double> measure(Job job, int unitBytes, Client client, Report.Stage beforeRound) throws Exception {
         int port = Ports.free();
-        ServerProcess server = new ServerProcess(
+        Program server = new Program(
                 List.of(
-                        ServerProcess.JAVA,
+                        Program.JAVA,
                         "-cp",
                         System.getProperty("java.class.path"),
                         FloorServer.class.getName(),

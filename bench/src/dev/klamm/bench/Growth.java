@@ -1,5 +1,6 @@
 package dev.klamm.bench;
 
+import dev.klamm.testing.BlockingConnection;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
@@ -29,7 +30,7 @@ record Growth(Product product, Path directory, Plan plan) {
             }
             new ManyPartitions(partitioned).create();
             while (idle.size() < CONNECTIONS - TEN.connections()) {
-                idle.add(Connection.open(connected.brokers().get(0).port()));
+                idle.add(BlockingConnection.open(connected.brokers().get(0).port()));
             }
             List<Map<Figure, Double>> rounds = compare(all);
             if (plan.stopsGently()) {

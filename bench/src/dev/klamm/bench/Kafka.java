@@ -3,6 +3,7 @@ package dev.klamm.bench;
 import static java.util.stream.Collectors.joining;
 
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,7 +65,7 @@ public record Kafka(KafkaRelease release, UnaryOperator<List<String>> amend) imp
                         "clientPortAddress=127.0.0.1",
                         "maxClientCnxns=0",
                         "admin.enableServer=false"));
-        ServerProcess zooKeeper = new ServerProcess(
+        Program zooKeeper = new Program(
                 release.command(
                         jvmFlags("512M"), "org.apache.zookeeper.server.quorum.QuorumPeerMain", config.toString()),
                 directory.resolve("zookeeper.log"));
@@ -110,7 +111,7 @@ public record Kafka(KafkaRelease release, UnaryOperator<List<String>> amend) imp
                     "format",
                     clusterId,
                     "--config=" + configOf(directory, id));
-            new ServerProcess(format, directory.resolve("format.log")).runToEnd();
+            new Program(format, directory.resolve("format.log")).runToEnd();
         }
         return new Cluster(directory, members, List.of(), List.of());
     }
@@ -127,7 +128,7 @@ public record Kafka(KafkaRelease release, UnaryOperator<List<String>> amend) imp
         settings.addAll(List.of("log.dirs=" + data, PROMPT_DELETION, "log.initial.task.delay.ms=100"));
         Path config = Files.write(configOf(directory, id), amend.apply(settings));
         List<String> command = release.command(jvmFlags("1G"), "kafka.Kafka", config.toString());
-        return new Cluster.Broker(port, data, new ServerProcess(command, directory.resolve("broker-" + id + ".log")));
+        return new Cluster.Broker(port, data, new Program(command, directory.resolve("broker-" + id + ".log")));
     }
 
     private static Path configOf(Path directory, int id) {

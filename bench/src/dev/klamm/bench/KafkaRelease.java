@@ -1,14 +1,12 @@
 package dev.klamm.bench;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.stream.Collectors.joining;
 
+import dev.klamm.testing.DirectoryLock;
+import dev.klamm.testing.Program;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
-import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,7 +32,7 @@ public record KafkaRelease(String version) {
 
     /** The command that runs one of the release's main classes, such as {@code kafka.tools.DumpLogSegments}. */
     public List<String> command(List<String> jvmFlags, String mainClass, String... arguments) {
-        List<String> command = new ArrayList<>(List.of(ServerProcess.JAVA));
+        List<String> command = new ArrayList<>(List.of(Program.JAVA));
         command.addAll(jvmFlags);
         command.addAll(List.of("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", classPath(), mainClass));
         command.addAll(List.of(arguments));
@@ -70,17 +68,12 @@ public record KafkaRelease(String version) {
         return Arrays.stream(Files.readString(listing).strip().split(File.pathSeparator));
     }
 
-    /** Under a lock, since the tests run in two processes. */
     private void resolveOnce(Path listing, List<String> artifacts) throws IOException {
-        Path lockFile = Files.createDirectories(listing.getParent()).resolve("lock");
-        synchronized (KafkaRelease.class) {
-            try (FileChannel channel = FileChannel.open(lockFile, CREATE, WRITE);
-                    FileLock unused = channel.lock()) {
-                if (!Files.exists(listing) || !jarsIn(listing).allMatch(jar -> Files.exists(Path.of(jar)))) {
-                    resolveInto(listing, artifacts);
-                }
+        DirectoryLock.whileHeld(listing.getParent(), () -> {
+            if (!Files.exists(listing) || !jarsIn(listing).allMatch(jar -> Files.exists(Path.of(jar)))) {
+                resolveInto(listing, artifacts);
             }
-        }
+        });
     }
 
     private void resolveInto(Path listing, List<String> artifacts) throws IOException {
@@ -93,7 +86,7 @@ public record KafkaRelease(String version) {
                         + dependency("org.slf4j", "slf4j-api", "1.7.36")
                         + dependency("org.slf4j", "slf4j-simple", "1.7.36")));
         String goal = "org.apache.maven.plugins:maven-dependency-plugin:3.9.0:build-classpath";
-        new ServerProcess(
+        new Program(
                         List.of("mvn", "-q", "-B", "-f", pom.toString(), goal, "-Dmdep.outputFile=" + listing),
                         listing.resolveSibling("maven.log"))
                 .runToEnd();

@@ -42,7 +42,7 @@ record KeyCompaction(Cluster cluster, int keys) {
         long startNanos = System.nanoTime();
         compact();
         double seconds = (System.nanoTime() - startNanos) / 1e9;
-        double megabytes = cluster.usage().residentBytes() / 1e6;
+        double megabytes = Usage.of(cluster).residentBytes() / 1e6;
         check();
         return Map.of(Figure.COMPACTION_TIME, seconds, Figure.COMPACTION_MEMORY, megabytes);
     }

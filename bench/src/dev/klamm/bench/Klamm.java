@@ -3,6 +3,7 @@ package dev.klamm.bench;
 import static java.util.stream.Collectors.joining;
 
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.Program;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +37,7 @@ public record Klamm(Path jar, List<String> launcher, List<String> jvmFlags, List
                 "JAVA_OPTS=" + String.join(" ", jvmFlags),
                 "KLAMM_JAR=" + jar,
                 "bin/klamm");
-        new ServerProcess(
+        new Program(
                         Stream.concat(script.stream(), Stream.of("--prepare")).toList(),
                         directory.resolve("prepare.log"))
                 .runToEnd();
@@ -87,7 +88,7 @@ public record Klamm(Path jar, List<String> launcher, List<String> jvmFlags, List
     }
 
     private static List<String> javaWith(Path jar, List<String> jvmFlags) {
-        return Stream.of(List.of(ServerProcess.JAVA), jvmFlags, List.of("-jar", jar.toString()))
+        return Stream.of(List.of(Program.JAVA), jvmFlags, List.of("-jar", jar.toString()))
                 .flatMap(List::stream)
                 .toList();
     }
@@ -107,6 +108,6 @@ public record Klamm(Path jar, List<String> launcher, List<String> jvmFlags, List
                 .flatMap(List::stream)
                 .forEach(setting -> command.addAll(List.of("--override", setting)));
         return new Cluster.Broker(
-                clientPort, data, new ServerProcess(command, directory.resolve("broker-" + id + ".log")));
+                clientPort, data, new Program(command, directory.resolve("broker-" + id + ".log")));
     }
 }

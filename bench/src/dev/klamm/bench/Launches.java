@@ -44,7 +44,7 @@ record Launches(List<Product> products, Path directory, int rounds, Report repor
             Topic.createByWriting(cluster);
             double seconds = (System.nanoTime() - startNanos) / 1e9;
             Thread.sleep(idle.toMillis());
-            return new Launch(seconds, cluster.usage().residentBytes() / 1e6);
+            return new Launch(seconds, Usage.of(cluster).residentBytes() / 1e6);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.klamm.bench;
 
+import dev.klamm.testing.Program;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -16,7 +17,7 @@ final class LongLog {
 
     private final Cluster cluster;
     private final Plan plan;
-    private final ServerProcess broker;
+    private final Program broker;
     private final Topic topic;
 
     LongLog(Cluster cluster, Plan plan) throws Exception {
@@ -67,7 +68,7 @@ final class LongLog {
     }
 
     private double crashWith(long unflushedBytes) throws Exception {
-        broker.stop();
+        broker.terminate();
         start();
         write(topic, unflushedBytes);
         broker.kill();
@@ -83,13 +84,13 @@ final class LongLog {
 
     private Cost write(Topic target, long sizeBytes) throws Exception {
         try (Replay replay = new Replay(target, ONE_PARTITION)) {
-            return Cost.of(cluster.usage(), ONE_PARTITION.batchBytes(), () -> replay.run(AMPLE, sizeBytes));
+            return Cost.of(Usage.of(cluster), ONE_PARTITION.batchBytes(), () -> replay.run(AMPLE, sizeBytes));
         }
     }
 
     /** Flushes the partition, so that the kernel can be made to forget it. */
     Load coldReader() throws Exception {
-        broker.stop();
+        broker.terminate();
         start();
         return new ColdReader(cluster, topic, ONE_PARTITION.valueBytes());
     }

@@ -1,5 +1,6 @@
 package dev.klamm.bench;
 
+import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -19,10 +20,10 @@ record ManyPartitions(Cluster cluster) {
         long startNanos = System.nanoTime();
         create();
         double createSeconds = (System.nanoTime() - startNanos) / 1e9;
-        double residentMegabytes = cluster.usage().residentBytes() / 1e6;
+        double residentMegabytes = Usage.of(cluster).residentBytes() / 1e6;
 
-        ServerProcess broker = cluster.brokers().get(0).process();
-        broker.stop();
+        Program broker = cluster.brokers().get(0).process();
+        broker.terminate();
         startNanos = System.nanoTime();
         broker.start();
         writeToAll();

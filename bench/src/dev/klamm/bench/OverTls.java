@@ -57,7 +57,7 @@ record OverTls(Cluster cluster, TlsListener listener) implements Load {
                 .toList();
         ExecutorService threads = Executors.newFixedThreadPool(tasks.size());
         try {
-            return Cost.of(cluster.usage(), bytesEach, () -> {
+            return Cost.of(Usage.of(cluster), bytesEach, () -> {
                 long total = 0;
                 for (Future<Long> done : threads.invokeAll(tasks)) {
                     total += done.get();

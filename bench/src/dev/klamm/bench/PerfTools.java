@@ -47,11 +47,11 @@ final class PerfTools implements Load {
     public Map<Figure, Double> round(Duration ignored) throws Exception {
         Topic topic = Topic.create(cluster, PARTITIONS, Map.of());
         Machine.touchMemory(cluster.directory(), (long) RECORDS * RECORD_BYTES);
-        double cpuAtStart = cluster.usage().cpuSeconds();
+        double cpuAtStart = Usage.of(cluster).cpuSeconds();
         double produced = PerfProducer.recordsPerSecond(cluster, topic, RECORDS, compression);
-        double cpuBetween = cluster.usage().cpuSeconds();
+        double cpuBetween = Usage.of(cluster).cpuSeconds();
         double consumed = consume(topic);
-        double cpuAtEnd = cluster.usage().cpuSeconds();
+        double cpuAtEnd = Usage.of(cluster).cpuSeconds();
         topic.delete();
         double gigabytes = (double) RECORDS * RECORD_BYTES / 1e9;
         return Map.of(

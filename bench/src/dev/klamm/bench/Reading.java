@@ -27,7 +27,7 @@ final class Reading implements Load {
         }
         Topic filled = topic;
         try (Connection connection = new Connection(filled.leaderPort(0))) {
-            Cost cost = Cost.of(cluster.usage(), WRITTEN_AS.valueBytes(), () -> read(connection, filled, duration));
+            Cost cost = Cost.of(Usage.of(cluster), WRITTEN_AS.valueBytes(), () -> read(connection, filled, duration));
             return Map.of(Figure.READ_RATE, cost.megabytesPerSecond(), Figure.READ_CPU, cost.cpuSecondsPerGigabyte());
         }
     }

@@ -1,5 +1,6 @@
 package dev.klamm.bench;
 
+import dev.klamm.testing.BlockingConnection;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
@@ -50,7 +51,7 @@ final class Replay implements AutoCloseable {
             pipeline.send(IN_FLIGHT);
         }
         while (answered < requested) {
-            if (selector.select(Connection.ANSWER_TIMEOUT_MS) == 0) {
+            if (selector.select(BlockingConnection.DEFAULT_TIMEOUT_MS) == 0) {
                 throw new SocketTimeoutException((requested - answered) + " produce requests got no answer.");
             }
             boolean more = System.nanoTime() - endNanos < 0 && requested < maxRequests;
@@ -94,7 +95,7 @@ final class Replay implements AutoCloseable {
                 requests.put(request(i % cycleLength, batch));
             }
             requests.limit(0);
-            channel = Connection.open(topic.leaderPort(partitions[0]));
+            channel = BlockingConnection.open(topic.leaderPort(partitions[0]));
             key = channel.register(selector, SelectionKey.OP_READ, this);
         }
 

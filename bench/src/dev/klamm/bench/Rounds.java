@@ -108,7 +108,7 @@ record Rounds(List<Entrant> entrants, Plan plan, Report report) {
         }
 
         private Effort soFar() {
-            return new Effort(System.nanoTime() / 1e9, entrant.cluster().usage().compilerSeconds());
+            return new Effort(System.nanoTime() / 1e9, Usage.of(entrant.cluster()).compilerSeconds());
         }
     }
 

@@ -51,7 +51,7 @@ record Tiering(Cluster cluster, S3Server s3) {
     Cost fill(Topic topic) throws Exception {
         Machine.touchMemory(cluster.directory(), TOPIC_BYTES);
         try (Replay replay = new Replay(topic, SHAPE)) {
-            return Cost.of(cluster.usage(), SHAPE.batchBytes(), () -> replay.run(AMPLE, TOPIC_BYTES));
+            return Cost.of(Usage.of(cluster), SHAPE.batchBytes(), () -> replay.run(AMPLE, TOPIC_BYTES));
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.klamm.bench;
 
+import dev.klamm.testing.BlockingConnection;
 import dev.klamm.testing.Certificates;
 import dev.klamm.testing.Ports;
 import java.io.IOException;
@@ -37,7 +38,7 @@ public final class TlsListener {
     Socket connect() throws IOException {
         Socket socket = client.getSocketFactory().createSocket("127.0.0.1", port);
         socket.setTcpNoDelay(true);
-        socket.setSoTimeout((int) Connection.ANSWER_TIMEOUT_MS);
+        socket.setSoTimeout(BlockingConnection.DEFAULT_TIMEOUT_MS);
         return socket;
     }
 }

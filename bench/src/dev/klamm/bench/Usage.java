@@ -1,5 +1,6 @@
 package dev.klamm.bench;
 
+import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -9,8 +10,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** What a set of processes has used so far, from /proc. */
-record Usage(List<ServerProcess> processes) {
+record Usage(List<Program> processes) {
     private static final double TICKS_PER_SECOND = 100;
+
+    static Usage of(Cluster cluster) {
+        return new Usage(cluster.processes());
+    }
 
     /** User and system time. */
     double cpuSeconds() {

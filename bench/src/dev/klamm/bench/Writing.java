@@ -39,7 +39,7 @@ final class Writing implements Load {
             long ampleBytes = (long) (1.5 * storedBytesPerSecond * duration.toMillis() / 1000);
             Machine.touchMemory(cluster.directory(), Math.min(ampleBytes, MAX_ROUND_BYTES));
             Cost cost = Cost.of(
-                    cluster.usage(), shape.batchBytes(), () -> replay.run(duration, MAX_ROUND_BYTES / replicas));
+                    Usage.of(cluster), shape.batchBytes(), () -> replay.run(duration, MAX_ROUND_BYTES / replicas));
             storedBytes += cost.bytes() * replicas;
             storedBytesPerSecond = cost.bytes() * replicas / cost.seconds();
             if (storedBytes > REPLACE_AT_BYTES) {

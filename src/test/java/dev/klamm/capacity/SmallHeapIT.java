@@ -16,7 +16,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -46,10 +45,8 @@ class SmallHeapIT {
 
     @Test
     void itRefusesNewcomersServesTheOthersAndRestarts(@TempDir Path root) throws IOException {
-        List<String> arguments = new ArrayList<>();
-        new ClusterPlan(root, 1, Map.of("log.flush.unreplicated.writes", "false"))
-                .settings(1)
-                .forEach((key, value) -> arguments.addAll(List.of("--override", key + "=" + value)));
+        List<String> arguments = BrokerProcess.overrides(
+                new ClusterPlan(root, 1, Map.of("log.flush.unreplicated.writes", "false")).settings(1));
         Map<String, String> heap = Map.of("_JAVA_OPTIONS", "-Xmx64m");
         int groups;
         try (var broker = BrokerProcess.launch(root, heap, arguments).awaitBanner();

@@ -3,9 +3,9 @@ package dev.klamm.differential;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.bench.KafkaRelease;
-import dev.klamm.bench.ServerProcess;
 import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.Program;
 import dev.klamm.testing.WireClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -81,7 +81,7 @@ final class Side implements AutoCloseable {
             settings.put("group.consumer.assignment.interval.ms", "0");
             settings.put("group.consumer.assignor.offload.enable", "false");
             write(file, settings);
-            ServerProcess format = start(
+            Program format = start(
                     release,
                     "kafka.tools.StorageTool",
                     "format",
@@ -141,9 +141,9 @@ final class Side implements AutoCloseable {
         return settings;
     }
 
-    private ServerProcess start(KafkaRelease release, String mainClass, String... arguments) {
+    private Program start(KafkaRelease release, String mainClass, String... arguments) {
         var process =
-                new ServerProcess(release.command(SMALL_JVM, mainClass, arguments), data.resolve(mainClass + ".log"));
+                new Program(release.command(SMALL_JVM, mainClass, arguments), data.resolve(mainClass + ".log"));
         stops.add(process::kill);
         process.start();
         return process;

@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.bench.Cluster;
 import dev.klamm.bench.Kafka;
 import dev.klamm.bench.KafkaRelease;
-import dev.klamm.bench.ServerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.Program;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -105,7 +105,7 @@ class ConnectIT {
         int port = Ports.free();
         Path input = Files.write(directory.resolve("input.txt"), lines(0, 100));
         Path output = Files.createFile(directory.resolve("output.txt"));
-        ServerProcess worker = programs.startConnect(
+        Program worker = programs.startConnect(
                 "worker",
                 "org.apache.kafka.connect.cli.ConnectDistributed",
                 WORKER.formatted(programs.cluster().bootstrapServers(), port));
@@ -148,7 +148,7 @@ class ConnectIT {
                     .all()
                     .get();
 
-            ServerProcess mirror = programs.startConnect(
+            Program mirror = programs.startConnect(
                     "mirror",
                     "org.apache.kafka.connect.mirror.MirrorMaker",
                     MIRROR.formatted(

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.bench.Cluster;
 import dev.klamm.bench.KafkaRelease;
 import dev.klamm.bench.Klamm;
-import dev.klamm.bench.ServerProcess;
+import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ final class Programs implements AutoCloseable {
     private static final List<String> SMALL_JVM = List.of("-Xmx384m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
     private final Cluster cluster;
-    private final List<ServerProcess> others = new ArrayList<>();
+    private final List<Program> others = new ArrayList<>();
 
     Programs(Path directory) {
         List<String> settings = List.of(
@@ -34,19 +34,19 @@ final class Programs implements AutoCloseable {
         return cluster;
     }
 
-    ServerProcess start(String name, String classPath, String... arguments) {
-        List<String> command = new ArrayList<>(List.of(ServerProcess.JAVA));
+    Program start(String name, String classPath, String... arguments) {
+        List<String> command = new ArrayList<>(List.of(Program.JAVA));
         command.addAll(SMALL_JVM);
         command.addAll(List.of("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", classPath));
         command.addAll(List.of(arguments));
-        var process = new ServerProcess(command, cluster.directory().resolve(name + ".log"));
+        var process = new Program(command, cluster.directory().resolve(name + ".log"));
         others.add(process);
         process.start();
         return process;
     }
 
     /** One of Connect's main classes, with the file and mirror connectors at hand. It uses the older transactions. */
-    ServerProcess startConnect(String name, String mainClass, String settings) throws IOException {
+    Program startConnect(String name, String mainClass, String settings) throws IOException {
         Path file = Files.writeString(cluster.directory().resolve(name + ".properties"), settings);
         String classPath = KafkaRelease.V3_9.classPathOf("connect-runtime", "connect-file", "connect-mirror");
         return start(name, classPath, mainClass, file.toString());
@@ -56,7 +56,7 @@ final class Programs implements AutoCloseable {
     void await(String what, Callable<Boolean> condition) {
         cluster.await(what, Duration.ofMillis(50), () -> {
             if (!others.isEmpty()) {
-                ServerProcess latest = others.get(others.size() - 1);
+                Program latest = others.get(others.size() - 1);
                 assertThat(latest.isAlive())
                         .as("the program that writes %s runs", latest.log())
                         .isTrue();
@@ -67,7 +67,7 @@ final class Programs implements AutoCloseable {
 
     @Override
     public void close() {
-        others.forEach(ServerProcess::kill);
+        others.forEach(Program::kill);
         cluster.kill();
     }
 }

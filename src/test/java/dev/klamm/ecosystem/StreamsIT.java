@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.bench.Cluster;
 import dev.klamm.bench.KafkaRelease;
-import dev.klamm.bench.ServerProcess;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.testing.Clients;
+import dev.klamm.testing.Program;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -70,7 +70,7 @@ class StreamsIT {
 
     @Test
     void resultsAreExactThoughTheApplicationAndTheBrokersAreKilled() {
-        ServerProcess application = startApplication(LAST_OF_FIRST_LIFE);
+        Program application = startApplication(LAST_OF_FIRST_LIFE);
         awaitProgress();
         try (var attempts = new Tail(clients, "paid", PARTITIONS, READ_UNCOMMITTED)) {
             order(LAST_OF_FIRST_LIFE);
@@ -80,8 +80,8 @@ class StreamsIT {
             programs.await("that result again", () -> attemptsAtTheLastOrder(attempts) > 1);
         }
 
-        List<ServerProcess> brokers = cluster.processes();
-        for (ServerProcess broker : brokers) {
+        List<Program> brokers = cluster.processes();
+        for (Program broker : brokers) {
             awaitProgress();
             broker.kill();
             awaitProgress();
@@ -89,9 +89,9 @@ class StreamsIT {
             cluster.awaitWhole("paid", InternalTopic.TRANSACTION_STATE, InternalTopic.CONSUMER_OFFSETS);
         }
         awaitProgress();
-        brokers.forEach(ServerProcess::kill);
+        brokers.forEach(Program::kill);
         application.kill();
-        brokers.forEach(ServerProcess::start);
+        brokers.forEach(Program::start);
         application.start();
         awaitProgress();
 
@@ -103,7 +103,7 @@ class StreamsIT {
         assertThat(counts.keysAndValues()).containsExactlyInAnyOrderElementsOf(expectedCounts);
     }
 
-    private ServerProcess startApplication(String lastOrder) {
+    private Program startApplication(String lastOrder) {
         return programs.start(
                 "application",
                 KafkaRelease.V4_4.classPathOf("kafka-streams"),

@@ -2,7 +2,7 @@ package dev.klamm.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.ServerProcess;
+import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Arrays;
@@ -56,7 +56,7 @@ final class Audit {
         for (int partition = 0; partition < Rig.PARTITIONS; partition++) {
             checkReplicas(partition);
         }
-        for (ServerProcess server : rig.cluster().processes()) {
+        for (Program server : rig.cluster().processes()) {
             assertThat(Files.readAllLines(server.log()).stream().filter(BUG.asPredicate()))
                     .as("signs of a bug in %s", server.log())
                     .isEmpty();

@@ -9,6 +9,7 @@ import dev.klamm.protocol.Apis;
 import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
+import dev.klamm.testing.Program;
 import dev.klamm.testing.WireClient;
 import java.io.File;
 import java.io.IOException;
@@ -44,7 +45,7 @@ class ExhaustedHeapIT {
 
     private ClusterPlan plan;
     private Clients clients;
-    private Process process;
+    private Program process;
 
     /** A broker, beside a thread that on a line of input fills the heap and swallows every OutOfMemoryError. */
     static final class WithLeak {
@@ -81,7 +82,7 @@ class ExhaustedHeapIT {
 
     @AfterEach
     void kill() {
-        process.destroyForcibly().onExit().join();
+        process.kill();
     }
 
     @Test
@@ -111,8 +112,8 @@ class ExhaustedHeapIT {
         String classPath = "target/klamm.jar" + File.pathSeparator + "target/test-classes";
         launch(List.of("-cp", classPath, WithLeak.class.getName()));
 
-        process.getOutputStream().write('\n');
-        process.getOutputStream().flush();
+        process.input().write('\n');
+        process.input().flush();
 
         assertEndsForLackOfMemory();
     }
@@ -142,7 +143,7 @@ class ExhaustedHeapIT {
         List<String> lines = Files.readAllLines(directory.resolve("output")).stream()
                 .filter(line -> !line.isEmpty() && !line.contains("thrown from the UncaughtExceptionHandler"))
                 .toList();
-        assertThat(process.exitValue()).isOne();
+        assertThat(process.awaitExit()).isOne();
         assertThat(lines.get(lines.size() - 1))
                 .as("the last of %s", lines)
                 .contains("Klamm cannot go on", "OutOfMemoryError", "-Xmx");
@@ -191,18 +192,12 @@ class ExhaustedHeapIT {
         return new WireClient(Integer.parseInt(plan.bootstrapServers().replaceAll(".*:", "")));
     }
 
-    private void launch(List<String> program) throws IOException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(List.of("-Xmx64m", "-XX:TieredStopAtLevel=1"));
+    private void launch(List<String> program) {
+        List<String> command = new ArrayList<>(List.of(Program.JAVA, "-Xmx64m", "-XX:TieredStopAtLevel=1"));
         command.addAll(program);
-        plan.settings(1).forEach((key, value) -> command.addAll(List.of("--override", key + "=" + value)));
-        Path output = directory.resolve("output");
-        process = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        await().atMost(PATIENCE).until(() -> Files.readString(output).contains("\n  data ") || !process.isAlive());
-        assertThat(Files.readString(output)).contains("\n  data ");
+        command.addAll(BrokerProcess.overrides(plan.settings(1)));
+        process = new Program(command, directory.resolve("output"));
+        process.start();
+        BrokerProcess.awaitBannerOf(process);
     }
 }

@@ -5,7 +5,6 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.ServerProcess;
 import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -40,12 +39,12 @@ record Faults(Rig rig, Random random) {
 
     void killAll() {
         killAtOnce(brokers());
-        brokers().forEach(ServerProcess::start);
+        brokers().forEach(Program::start);
     }
 
     /** It wakes as soon as it has been replaced, still believing that it leads. */
     void freezeLeader() {
-        ServerProcess leader = rig.broker(leader());
+        Program leader = rig.broker(leader());
         leader.freeze();
         rig.awaitProgress();
         leader.thaw();
@@ -60,9 +59,9 @@ record Faults(Rig rig, Random random) {
     }
 
     void freezeAll() throws InterruptedException {
-        brokers().forEach(ServerProcess::freeze);
+        brokers().forEach(Program::freeze);
         Thread.sleep(Layout.SESSION.plusSeconds(1).toMillis());
-        brokers().forEach(ServerProcess::thaw);
+        brokers().forEach(Program::thaw);
     }
 
     /** A leader loses its logs and its member's share of ZooKeeper, and is back before its session has ended. */
@@ -114,15 +113,15 @@ record Faults(Rig rig, Random random) {
         killAtOnce(brokers());
         Utils.delete(logDir(victim).toFile());
         Files.move(copy, logDir(victim));
-        brokers().forEach(ServerProcess::start);
+        brokers().forEach(Program::start);
     }
 
     /** A member that missed changes and one that lost its disk would be a majority. */
     void startEmptyAndStaleMemberFirst() throws IOException {
         List<Integer> order = shuffledIds();
-        ServerProcess stale = rig.broker(order.get(0));
-        ServerProcess empty = rig.broker(order.get(1));
-        ServerProcess whole = rig.broker(order.get(2));
+        Program stale = rig.broker(order.get(0));
+        Program empty = rig.broker(order.get(1));
+        Program whole = rig.broker(order.get(2));
         stale.kill();
         rig.awaitProgress();
         killAtOnce(List.of(empty, whole));
@@ -134,7 +133,7 @@ record Faults(Rig rig, Random random) {
 
     /** Every broker must refuse the copy, and go on once the newest data is back. */
     void putBackOlderZooKeeper() throws Exception {
-        ServerProcess zooKeeper = rig.layout().externalZooKeeper().orElseThrow();
+        Program zooKeeper = rig.layout().externalZooKeeper().orElseThrow();
         Path data = Layout.zooKeeperDir(rig.cluster().directory());
         Path copy = copyWhileFrozen(zooKeeper, data);
         rollingRestart();
@@ -142,8 +141,8 @@ record Faults(Rig rig, Random random) {
         Path newest = Files.move(data, data.resolveSibling("newest"));
         Files.move(copy, data);
         zooKeeper.start();
-        brokers().forEach(ServerProcess::start);
-        for (ServerProcess broker : brokers()) {
+        brokers().forEach(Program::start);
+        for (Program broker : brokers()) {
             assertThat(broker.awaitExit()).as("the status of %s", broker.log()).isEqualTo(1);
             assertThat(Files.readString(broker.log())).contains("ZooKeeper's data is older than the log directories");
         }
@@ -160,7 +159,7 @@ record Faults(Rig rig, Random random) {
     void cutTailOfLastInSyncReplica() throws IOException {
         List<Integer> order = shuffledIds();
         int last = order.get(2);
-        rig.broker(order.get(0)).stop();
+        rig.broker(order.get(0)).terminate();
         Path recoveryPoints = logDir(last).resolve("recovery-point-offset-checkpoint");
         Optional<byte[]> earlierPoints =
                 Files.exists(recoveryPoints) ? Optional.of(Files.readAllBytes(recoveryPoints)) : Optional.empty();
@@ -185,27 +184,27 @@ record Faults(Rig rig, Random random) {
     void wipeLastInSyncReplica() throws IOException {
         List<Integer> order = shuffledIds();
         int last = order.get(2);
-        rig.broker(order.get(0)).stop();
+        rig.broker(order.get(0)).terminate();
         leaveAloneInSync(last, order.get(1));
-        rig.broker(last).stop();
+        rig.broker(last).terminate();
         Utils.delete(logDir(last).toFile());
         startWithTheRecordsLast(last, order.get(0), order.get(1));
     }
 
     /** ZooKeeper dies or freezes at some point of a broker's start, for less than a session or for several. */
     void loseZooKeeperDuringAStart() throws InterruptedException {
-        ServerProcess zooKeeper = rig.layout().externalZooKeeper().orElseThrow();
+        Program zooKeeper = rig.layout().externalZooKeeper().orElseThrow();
         loseDuringAStart(brokers().get(0), zooKeeper);
     }
 
     /** The same with the embedded ZooKeeper, of which the other two members go. */
     void loseQuorumDuringAStart() throws InterruptedException {
-        List<ServerProcess> order = brokers();
+        List<Program> order = brokers();
         loseDuringAStart(order.get(0), order.get(1), order.get(2));
     }
 
     void stopZooKeeperPastTheSessions() {
-        ServerProcess zooKeeper = rig.layout().externalZooKeeper().orElseThrow();
+        Program zooKeeper = rig.layout().externalZooKeeper().orElseThrow();
         zooKeeper.kill();
         rig.keepProgressingFor(Layout.SESSION.plusSeconds(2));
         zooKeeper.start();
@@ -241,16 +240,16 @@ record Faults(Rig rig, Random random) {
     /** As an operator would do it, going by the readiness check alone. */
     void rollingRestart() {
         for (int id : shuffledIds()) {
-            rig.broker(id).stop();
+            rig.broker(id).terminate();
             rig.awaitProgress();
             rig.broker(id).start();
             rig.await("broker " + id + " to be ready", () -> rig.roles().isReady(id));
         }
     }
 
-    private void loseDuringAStart(ServerProcess starting, ServerProcess... lost) throws InterruptedException {
+    private void loseDuringAStart(Program starting, Program... lost) throws InterruptedException {
         if (random.nextBoolean()) {
-            starting.stop();
+            starting.terminate();
         } else {
             starting.kill();
         }
@@ -258,9 +257,9 @@ record Faults(Rig rig, Random random) {
         starting.start();
         Thread.sleep(random.nextInt(START_MS));
         boolean killed = random.nextBoolean();
-        Stream.of(lost).forEach(killed ? ServerProcess::kill : ServerProcess::freeze);
+        Stream.of(lost).forEach(killed ? Program::kill : Program::freeze);
         Thread.sleep(random.nextLong(Layout.SESSION.multipliedBy(4).toMillis()));
-        Stream.of(lost).forEach(killed ? ServerProcess::start : ServerProcess::thaw);
+        Stream.of(lost).forEach(killed ? Program::start : Program::thaw);
     }
 
     /** With the third broker down, waits for records that only these two hold, and then stops the other. */
@@ -270,7 +269,7 @@ record Faults(Rig rig, Random random) {
                 "two replicas in sync",
                 () -> rig.roles().partitionsSeenBy(last).stream()
                         .allMatch(partition -> partition.isrNodes().size() == 2));
-        rig.broker(other).stop();
+        rig.broker(other).terminate();
         rig.await(
                 "one replica in sync",
                 () -> rig.roles().partitionsSeenBy(last).stream()
@@ -287,7 +286,7 @@ record Faults(Rig rig, Random random) {
         rig.broker(whole).start();
     }
 
-    private void startAndAwaitLine(ServerProcess server, String text) throws IOException {
+    private void startAndAwaitLine(Program server, String text) throws IOException {
         int earlier = Files.readString(server.log()).length();
         server.start();
         rig.await(
@@ -296,12 +295,12 @@ record Faults(Rig rig, Random random) {
     }
 
     /** Frozen first, so that none of them sees another die. */
-    private static void killAtOnce(List<ServerProcess> servers) {
-        servers.forEach(ServerProcess::freeze);
-        servers.forEach(ServerProcess::kill);
+    private static void killAtOnce(List<Program> servers) {
+        servers.forEach(Program::freeze);
+        servers.forEach(Program::kill);
     }
 
-    private static Path copyWhileFrozen(ServerProcess owner, Path directory) throws IOException {
+    private static Path copyWhileFrozen(Program owner, Path directory) throws IOException {
         Path copy = directory.resolveSibling("copy");
         owner.freeze();
         FileUtils.copyDirectory(directory.toFile(), copy.toFile());
@@ -351,7 +350,7 @@ record Faults(Rig rig, Random random) {
         return leaders.isEmpty() ? controller : leaders.get(random.nextInt(leaders.size()));
     }
 
-    private List<ServerProcess> brokers() {
+    private List<Program> brokers() {
         return shuffledIds().stream().map(rig::broker).toList();
     }
 

@@ -2,8 +2,8 @@ package dev.klamm.faults;
 
 import dev.klamm.bench.Cluster;
 import dev.klamm.bench.Klamm;
-import dev.klamm.bench.ServerProcess;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ record Layout(
         Cluster cluster,
         List<Integer> dashboardPorts,
         List<Integer> zooKeeperPorts,
-        Optional<ServerProcess> externalZooKeeper,
+        Optional<Program> externalZooKeeper,
         Optional<Links> links) {
     enum Kind {
         /** Each broker runs a member of ZooKeeper, and a dead broker's port refuses connections. */
@@ -94,12 +94,12 @@ record Layout(
                     "zookeeper.connect=127.0.0.1:" + zooKeeperPort);
             brokers.add(KLAMM.broker(directory, id, port, settings));
         }
-        ServerProcess zooKeeper = zooKeeper(directory, zooKeeperPort);
+        Program zooKeeper = zooKeeper(directory, zooKeeperPort);
         Cluster cluster = new Cluster(directory, brokers, List.of(zooKeeper), List.of(zooKeeperPort));
         return new Layout(cluster, dashboardPorts, List.of(zooKeeperPort), Optional.of(zooKeeper), Optional.of(links));
     }
 
-    private static ServerProcess zooKeeper(Path directory, int port) throws IOException {
+    private static Program zooKeeper(Path directory, int port) throws IOException {
         Path config = Files.write(
                 directory.resolve("zookeeper.properties"),
                 List.of(
@@ -109,9 +109,9 @@ record Layout(
                         "tickTime=500",
                         "maxClientCnxns=0",
                         "admin.enableServer=false"));
-        List<String> command = new ArrayList<>(List.of(ServerProcess.JAVA));
+        List<String> command = new ArrayList<>(List.of(Program.JAVA));
         command.addAll(JVM_FLAGS);
         command.addAll(List.of("-cp", Klamm.JAR, "org.apache.zookeeper.server.ZooKeeperServerMain", config.toString()));
-        return new ServerProcess(command, directory.resolve("zookeeper.log"));
+        return new Program(command, directory.resolve("zookeeper.log"));
     }
 }

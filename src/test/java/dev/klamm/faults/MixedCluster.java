@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.bench.Cluster;
 import dev.klamm.bench.KafkaRelease;
-import dev.klamm.bench.ServerProcess;
 import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.Program;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.io.InputStream;
@@ -66,7 +66,7 @@ final class MixedCluster implements AutoCloseable {
 
     private final Path directory;
     private final Cluster cluster;
-    private final ServerProcess zooKeeperServer;
+    private final Program zooKeeperServer;
     private CuratorFramework zooKeeper;
 
     /** @param listeners gives the settings that make a broker serve plain clients at a port */
@@ -81,9 +81,9 @@ final class MixedCluster implements AutoCloseable {
             List<String> own =
                     List.of("broker.id=" + id, "log.dirs=" + data, "zookeeper.connect=127.0.0.1:" + zooKeeperPort);
             Files.write(properties(id), joined(own, listeners.apply(port), SETTINGS));
-            List<String> command = List.of(ServerProcess.JAVA, "@" + javaArguments(id));
+            List<String> command = List.of(Program.JAVA, "@" + javaArguments(id));
             brokers.add(new Cluster.Broker(
-                    port, data, new ServerProcess(command, directory.resolve("broker-" + id + ".log"))));
+                    port, data, new Program(command, directory.resolve("broker-" + id + ".log"))));
         }
         cluster = new Cluster(directory, brokers, List.of(zooKeeperServer), List.of(zooKeeperPort));
     }
@@ -100,7 +100,7 @@ final class MixedCluster implements AutoCloseable {
         return cluster.brokers().get(id).data();
     }
 
-    ServerProcess broker(int id) {
+    Program broker(int id) {
         return cluster.brokers().get(id).process();
     }
 
@@ -150,12 +150,12 @@ final class MixedCluster implements AutoCloseable {
         if (controller() == id) {
             return;
         }
-        List<ServerProcess> rivals = IDS.stream()
+        List<Program> rivals = IDS.stream()
                 .filter(other -> other != id)
                 .map(this::broker)
-                .filter(ServerProcess::isAlive)
+                .filter(Program::isAlive)
                 .toList();
-        rivals.forEach(ServerProcess::freeze);
+        rivals.forEach(Program::freeze);
         await("broker " + id + " to be the controller", () -> {
             int holder = controller();
             if (holder >= 0 && holder != id) {
@@ -163,7 +163,7 @@ final class MixedCluster implements AutoCloseable {
             }
             return holder == id;
         });
-        rivals.forEach(ServerProcess::thaw);
+        rivals.forEach(Program::thaw);
     }
 
     int controller() throws Exception {
@@ -220,7 +220,7 @@ final class MixedCluster implements AutoCloseable {
         return directory.resolve("java-" + id + ".args");
     }
 
-    private ServerProcess zooKeeperServer(int port) throws IOException {
+    private Program zooKeeperServer(int port) throws IOException {
         Path config = Files.write(
                 directory.resolve("zookeeper.properties"),
                 List.of(
@@ -230,7 +230,7 @@ final class MixedCluster implements AutoCloseable {
                         "tickTime=500",
                         "maxClientCnxns=0",
                         "admin.enableServer=false"));
-        return new ServerProcess(
+        return new Program(
                 KafkaRelease.V3_9.command(
                         JVM_FLAGS, "org.apache.zookeeper.server.ZooKeeperServerMain", config.toString()),
                 directory.resolve("zookeeper.log"));

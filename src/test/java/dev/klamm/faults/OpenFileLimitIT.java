@@ -10,6 +10,7 @@ import dev.klamm.protocol.Apis;
 import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
+import dev.klamm.testing.Program;
 import dev.klamm.testing.WireClient;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -55,9 +56,9 @@ class OpenFileLimitIT {
     void aBrokerWithFewerDescriptorsThanPartitionsWritesAndReadsThemAll() throws IOException {
         var plan = new ClusterPlan(directory, 1, Map.of("zookeeper.embedded.port", "0"));
         Path output = directory.resolve("output");
-        Process broker = launch(plan.settings(1), output);
+        Program broker = launch(plan.settings(1), output);
         try {
-            await().atMost(PATIENCE).until(() -> Files.readString(output).contains("\n  data "));
+            BrokerProcess.awaitBannerOf(broker);
             var clients = new Clients(plan.bootstrapServers());
             clients.createTopic("wide", PARTITIONS.size(), 1);
 
@@ -83,7 +84,7 @@ class OpenFileLimitIT {
                 });
             }
         } finally {
-            broker.destroyForcibly().onExit().join();
+            broker.kill();
             assertThat(Files.readString(output)).doesNotContain("Too many open files", "offline");
         }
     }
@@ -92,9 +93,9 @@ class OpenFileLimitIT {
     void aConsumerThatStopsReadingOrWaitsForMoreKeepsNoRecordsFromOthers() throws IOException {
         var plan = new ClusterPlan(directory, 1, Map.of("zookeeper.embedded.port", "0"));
         Path output = directory.resolve("output");
-        Process broker = launch(plan.settings(1), output);
+        Program broker = launch(plan.settings(1), output);
         try (var stalled = new Socket()) {
-            await().atMost(PATIENCE).until(() -> Files.readString(output).contains("\n  data "));
+            BrokerProcess.awaitBannerOf(broker);
             var clients = new Clients(plan.bootstrapServers());
             clients.createTopic("wide", FETCHED_PARTITIONS + 1, 1);
             // The first partition fills the socket. The others are large enough to be sent from their files.
@@ -120,7 +121,7 @@ class OpenFileLimitIT {
                 assertThat(waiting.send(Apis.FETCH, 12, forMore).responses()).isNotEmpty();
             }
         } finally {
-            broker.destroyForcibly().onExit().join();
+            broker.kill();
         }
     }
 
@@ -147,19 +148,18 @@ class OpenFileLimitIT {
                 .setTopics(List.of(new FetchTopic().setTopic("wide").setPartitions(partitions)));
     }
 
-    private static Process launch(Map<String, String> settings, Path output) throws IOException {
+    private static Program launch(Map<String, String> settings, Path output) {
         List<String> command = java("-Xmx512m", "-XX:TieredStopAtLevel=1");
         command.addAll(BrokerProcess.program());
-        settings.forEach((key, value) -> command.addAll(List.of("--override", key + "=" + value)));
-        return new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
+        command.addAll(BrokerProcess.overrides(settings));
+        var broker = new Program(command, output);
+        broker.start();
+        return broker;
     }
 
     private static List<String> java(String... options) {
         List<String> command = new ArrayList<>(List.of("sh", "-c", "ulimit -n 1024 && exec \"$@\"", "sh"));
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(Program.JAVA);
         command.addAll(List.of(options));
         return command;
     }

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -78,8 +77,7 @@ class RestrictedHostIT {
     }
 
     private BrokerProcess launch(List<String> launcher, Map<String, String> environment, ClusterPlan plan) {
-        List<String> arguments = new ArrayList<>();
-        plan.settings(1).forEach((key, value) -> arguments.addAll(List.of("--override", key + "=" + value)));
+        List<String> arguments = BrokerProcess.overrides(plan.settings(1));
         return BrokerProcess.launch(launcher, root, environment, arguments).awaitBanner();
     }
 }

@@ -1,7 +1,7 @@
 package dev.klamm.faults;
 
 import dev.klamm.bench.Cluster;
-import dev.klamm.bench.ServerProcess;
+import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,7 +70,7 @@ final class Rig {
         return readers;
     }
 
-    ServerProcess broker(int id) {
+    Program broker(int id) {
         return cluster.brokers().get(id).process();
     }
 
@@ -130,7 +130,7 @@ final class Rig {
             text.append("Sent %s, acknowledged %s, read %s.\n"
                     .formatted(writer.sent(), writer.acknowledged(), readers.read()));
         }
-        for (ServerProcess server : cluster.processes()) {
+        for (Program server : cluster.processes()) {
             List<String> lines = Files.exists(server.log()) ? Files.readAllLines(server.log()) : List.of();
             text.append("\n=== %s (%s)\n".formatted(server.log().getFileName(), server.isAlive() ? "runs" : "ended"));
             text.append(String.join("\n", lines.subList(Math.max(0, lines.size() - LOG_TAIL_LINES), lines.size())));

@@ -125,7 +125,7 @@ class RollIT {
 
     private void replace(int id, Software software, int controller) throws Exception {
         mixed.makeController(controller);
-        mixed.broker(id).stop();
+        mixed.broker(id).terminate();
         bringBack(id, software);
     }
 

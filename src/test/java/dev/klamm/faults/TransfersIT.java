@@ -3,9 +3,9 @@ package dev.klamm.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.bench.Cluster;
-import dev.klamm.bench.ServerProcess;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.testing.Clients;
+import dev.klamm.testing.Program;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -73,11 +73,11 @@ class TransfersIT {
         freezeAndThaw(leaderOfFirstAccount());
         killAndRestart(leaderOfFirstAccount());
         freezeAndThaw(coordinatorOf("patient"));
-        List<ServerProcess> all =
+        List<Program> all =
                 cluster.brokers().stream().map(Cluster.Broker::process).toList();
-        all.forEach(ServerProcess::freeze);
-        all.forEach(ServerProcess::kill);
-        all.forEach(ServerProcess::start);
+        all.forEach(Program::freeze);
+        all.forEach(Program::kill);
+        all.forEach(Program::start);
         awaitRecovery();
         for (Teller teller : tellers) {
             teller.close();
@@ -94,12 +94,12 @@ class TransfersIT {
                     .as("the offset of %s", teller.id)
                     .isEqualTo(bank.lastTransferOf(teller.id));
         }
-        for (ServerProcess server : all) {
+        for (Program server : all) {
             assertThat(Files.readAllLines(server.log())).noneMatch(Audit.BUG.asPredicate());
         }
     }
 
-    private void killAndRestart(ServerProcess broker) {
+    private void killAndRestart(Program broker) {
         broker.kill();
         awaitProgress();
         broker.start();
@@ -107,7 +107,7 @@ class TransfersIT {
     }
 
     /** It wakes still believing in its roles, with requests from before waiting in its sockets. */
-    private void freezeAndThaw(ServerProcess broker) {
+    private void freezeAndThaw(Program broker) {
         broker.freeze();
         awaitProgress();
         broker.thaw();
@@ -153,7 +153,7 @@ class TransfersIT {
         });
     }
 
-    private ServerProcess coordinatorOf(String id) throws Exception {
+    private Program coordinatorOf(String id) throws Exception {
         return broker(cluster.admin()
                 .describeTransactions(List.of(id))
                 .description(id)
@@ -161,7 +161,7 @@ class TransfersIT {
                 .coordinatorId());
     }
 
-    private ServerProcess leaderOfFirstAccount() throws Exception {
+    private Program leaderOfFirstAccount() throws Exception {
         var topic = cluster.admin()
                 .describeTopics(List.of(Bank.TOPIC))
                 .allTopicNames()
@@ -170,7 +170,7 @@ class TransfersIT {
         return broker(topic.partitions().get(0).leader().id());
     }
 
-    private ServerProcess broker(int id) {
+    private Program broker(int id) {
         return cluster.brokers().get(id).process();
     }
 

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.bench.Cluster;
 import dev.klamm.bench.Klamm;
-import dev.klamm.bench.ServerProcess;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.Program;
 import dev.klamm.testing.Stranger;
 import dev.klamm.zookeeper.Znodes;
 import io.vertx.core.json.JsonObject;
@@ -96,7 +96,7 @@ class UpgradeIT {
             if (killed) {
                 broker(0).kill();
             } else {
-                broker(0).stop();
+                broker(0).terminate();
             }
             startUpgraded(0);
 
@@ -154,7 +154,7 @@ class UpgradeIT {
             traffic.awaitProgress();
             for (int id = 0; id < Layout.BROKERS; id++) {
                 assertThat(Stranger.getsSession(zooKeeperPorts.get(0))).isTrue();
-                broker(id).stop();
+                broker(id).terminate();
                 startUpgraded(id);
                 cluster.awaitWhole(BUSY_TOPICS);
                 traffic.awaitProgress();
@@ -181,7 +181,7 @@ class UpgradeIT {
         for (int id = 0; id < brokers; id++) {
             Files.createSymbolicLink(jar(id), releasedJar());
             List<String> java =
-                    List.of(ServerProcess.JAVA, "-Xmx256m", "-XX:TieredStopAtLevel=1", "-jar", "" + jar(id));
+                    List.of(Program.JAVA, "-Xmx256m", "-XX:TieredStopAtLevel=1", "-jar", "" + jar(id));
             int port = Ports.free();
             List<String> own = new ArrayList<>(List.of(settings));
             own.addAll(List.of("listeners=" + listeners.apply(port), zooKeeper));
@@ -201,7 +201,7 @@ class UpgradeIT {
     }
 
     private void upgrade(int id, Traffic traffic) throws IOException {
-        broker(id).stop();
+        broker(id).terminate();
         traffic.awaitProgress();
         rejoin(id, traffic);
     }
@@ -316,7 +316,7 @@ class UpgradeIT {
     }
 
     private void assertThatNoBugIsLogged() throws IOException {
-        for (ServerProcess process : cluster.processes()) {
+        for (Program process : cluster.processes()) {
             assertThat(Files.readAllLines(process.log())).noneMatch(Audit.BUG.asPredicate());
         }
     }
@@ -325,7 +325,7 @@ class UpgradeIT {
         cluster.await(what, Duration.ofMillis(100), condition);
     }
 
-    private ServerProcess broker(int id) {
+    private Program broker(int id) {
         return cluster.brokers().get(id).process();
     }
 

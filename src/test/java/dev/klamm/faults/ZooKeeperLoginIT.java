@@ -91,7 +91,7 @@ class ZooKeeperLoginIT {
                 root.resolve("client.jaas"), "Client { %s username=kafka password=right; };".formatted(MODULE));
         Map<String, String> settings = new ClusterPlan(root, 1, overrides).settings(1);
         List<String> arguments = new ArrayList<>(List.of("--override", "zookeeper.connect=127.0.0.1:" + port));
-        settings.forEach((key, value) -> arguments.addAll(List.of("--override", key + "=" + value)));
+        arguments.addAll(BrokerProcess.overrides(settings));
         return BrokerProcess.launch(root, Map.of("JAVA_TOOL_OPTIONS", "-D" + JAAS_FILE + "=" + jaas), arguments);
     }
 

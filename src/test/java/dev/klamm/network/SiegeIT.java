@@ -58,10 +58,7 @@ class SiegeIT {
 
     @Test
     void aWellBehavedClientKeepsWorking(@TempDir Path root) throws Exception {
-        List<String> arguments = new ArrayList<>();
-        new ClusterPlan(root, 1, Map.of())
-                .settings(1)
-                .forEach((key, value) -> arguments.addAll(List.of("--override", key + "=" + value)));
+        List<String> arguments = BrokerProcess.overrides(new ClusterPlan(root, 1, Map.of()).settings(1));
         // This variable, unlike the command line, has the last word.
         try (var broker = BrokerProcess.launch(root, Map.of("_JAVA_OPTIONS", "-Xmx256m"), arguments)
                 .awaitBanner()) {

@@ -1,20 +1,15 @@
 package dev.klamm.testing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import dev.klamm.cli.Main;
 import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -28,19 +23,15 @@ public final class BrokerProcess implements AutoCloseable {
     private static final Path JAR = Path.of("target", "klamm.jar").toAbsolutePath();
     private static final String LAST_LINE_OF_BANNER = "\n  data ";
 
-    private final Process process;
-    private final Path outputFile;
+    private final Program program;
 
-    private BrokerProcess(Process process, Path outputFile) {
-        this.process = process;
-        this.outputFile = outputFile;
+    private BrokerProcess(Program program) {
+        this.program = program;
     }
 
     /** Returns at once. {@link ClusterPlan} makes settings. */
     public static BrokerProcess launch(Map<String, String> settings) {
-        List<String> arguments = new ArrayList<>();
-        settings.forEach((key, value) -> arguments.addAll(List.of("--override", key + "=" + value)));
-        return launch(Path.of(""), Map.of(), arguments);
+        return launch(Path.of(""), Map.of(), overrides(settings));
     }
 
     public static BrokerProcess launch(Path workingDir, Map<String, String> environment, List<String> arguments) {
@@ -51,44 +42,46 @@ public final class BrokerProcess implements AutoCloseable {
     public static BrokerProcess launch(
             List<String> launcher, Path workingDir, Map<String, String> environment, List<String> arguments) {
         List<String> command = new ArrayList<>(launcher);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         // Several brokers share the machine, and none runs long enough to repay the optimising compiler.
-        command.addAll(List.of("-Xmx512m", "-XX:TieredStopAtLevel=1"));
+        command.addAll(List.of(Program.JAVA, "-Xmx512m", "-XX:TieredStopAtLevel=1"));
         command.addAll(program());
         command.addAll(arguments);
-        try {
-            Path output = Files.createTempFile("klamm-broker", ".log");
-            var builder = new ProcessBuilder(command)
-                    .directory(workingDir.toAbsolutePath().toFile())
-                    .redirectErrorStream(true)
-                    .redirectOutput(output.toFile());
-            builder.environment().keySet().removeIf(name -> name.startsWith("KLAMM_") || name.startsWith("AWS_"));
-            builder.environment().putAll(environment);
-            builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
-            return new BrokerProcess(builder.start(), output);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        var builder = new ProcessBuilder(command)
+                .directory(workingDir.toAbsolutePath().toFile())
+                .redirectErrorStream(true);
+        builder.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
+        Map<String, String> variables = new HashMap<>(environment);
+        variables.put("AWS_EC2_METADATA_DISABLED", "true");
+        return new BrokerProcess(Program.launch(builder, variables));
     }
 
     /** The arguments with which {@code java} runs Klamm. */
     public static List<String> program() {
         return Boolean.getBoolean("klamm.test.classes")
-                ? List.of("-cp", absoluteClassPath(), "dev.klamm.cli.Main")
+                ? List.of("-cp", absoluteClassPath(), Main.class.getName())
                 : List.of("-jar", JAR.toString());
+    }
+
+    /** The arguments that give a broker these settings. */
+    public static List<String> overrides(Map<String, String> settings) {
+        return settings.entrySet().stream()
+                .flatMap(setting -> Stream.of("--override", setting.getKey() + "=" + setting.getValue()))
+                .toList();
     }
 
     /** Waits until the broker serves. If it does not, the process is ended and the failure shows its output. */
     public BrokerProcess awaitBanner() {
+        awaitBannerOf(program);
+        return this;
+    }
+
+    /** The same for a broker that a test has started in a way of its own. */
+    public static void awaitBannerOf(Program broker) {
         try {
-            await().atMost(Clients.PATIENCE)
-                    .pollInterval(Duration.ofMillis(20))
-                    .until(() -> output().contains(LAST_LINE_OF_BANNER) || !process.isAlive());
-            assertThat(output()).contains(LAST_LINE_OF_BANNER);
-            return this;
+            broker.awaitOutput(LAST_LINE_OF_BANNER);
         } catch (RuntimeException | AssertionError e) {
-            kill();
-            throw new AssertionError("The broker did not start:\n" + output(), e);
+            broker.kill();
+            throw new AssertionError("The broker did not start:\n" + broker.output(), e);
         }
     }
 
@@ -106,62 +99,43 @@ public final class BrokerProcess implements AutoCloseable {
 
     /** Standard output and standard error so far. */
     public String output() {
-        try {
-            return new String(Files.readAllBytes(outputFile), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return program.output();
     }
 
     public boolean isAlive() {
-        return process.isAlive();
+        return program.isAlive();
     }
 
     public long pid() {
-        return process.pid();
+        return program.pid();
     }
 
     /** Gives the exit status. */
     public int awaitExit() {
-        return process.onExit()
-                .orTimeout(Clients.PATIENCE.toSeconds(), TimeUnit.SECONDS)
-                .join()
-                .exitValue();
+        return program.awaitExit(Clients.PATIENCE);
     }
 
     /** Sends SIGTERM, and gives the exit status. */
     public int terminate() {
-        process.destroy();
-        return awaitExit();
+        return program.terminate(Clients.PATIENCE);
     }
 
     /** Sends SIGKILL, and waits for the end. */
     public void kill() {
-        process.destroyForcibly();
-        awaitExit();
+        program.kill();
     }
 
     public void freeze() {
-        signal("STOP");
+        program.freeze();
     }
 
     public void thaw() {
-        signal("CONT");
+        program.thaw();
     }
 
     @Override
     public void close() {
         kill();
-        outputFile.toFile().deleteOnExit();
-    }
-
-    private void signal(String name) {
-        try {
-            Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
-            assertThat(kill.onExit().join().exitValue()).isZero();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     private String inBanner(String pattern) {

@@ -32,22 +32,20 @@ public final class S3Server implements AutoCloseable {
             "AWS_SHARED_CREDENTIALS_FILE", "/dev/null",
             "AWS_EC2_METADATA_DISABLED", "true");
 
-    private final Path directory;
-    private final List<String> command = new ArrayList<>();
     private final String endpoint;
     private final S3Client client;
-    private Process process;
+    private final Program server;
 
     public S3Server(Path directory) throws IOException {
         System.setProperty("aws.disableEc2Metadata", "true");
-        this.directory = Files.createDirectories(directory);
+        Files.createDirectories(directory);
         Path identities = Files.writeString(directory.resolve("s3.json"), """
                 {"identities": [{"name": "test", "actions": ["Admin", "Read", "Write", "List"],
                   "credentials": [{"accessKey": "%s", "secretKey": "%s"}]}]}
                 """.formatted(ACCESS_KEY, SECRET_KEY));
         int port = Ports.free();
         endpoint = "http://127.0.0.1:" + port;
-        command.addAll(
+        List<String> command = new ArrayList<>(
                 List.of(Path.of("target/s3/bin/weed").toAbsolutePath().toString(), "server", "-dir=" + directory));
         command.addAll(
                 List.of("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3.ip.bind=127.0.0.1", "-master.telemetry=false"));
@@ -58,6 +56,9 @@ public final class S3Server implements AutoCloseable {
             command.addAll(List.of("-" + name + "=" + Ports.free(), "-" + name + ".grpc=" + Ports.free()));
         }
         command.add("-s3.port.grpc=" + Ports.free());
+        server = new Program(
+                new ProcessBuilder(command).directory(directory.toFile()).redirectErrorStream(true),
+                directory.resolve("weed.log"));
         client = S3Client.builder()
                 .endpointOverride(URI.create(endpoint))
                 .region(Region.US_EAST_1)
@@ -79,12 +80,7 @@ public final class S3Server implements AutoCloseable {
 
     /** Returns once the bucket takes a write. */
     public void start() throws IOException {
-        process = new ProcessBuilder(command)
-                .directory(directory.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(
-                        directory.resolve("weed.log").toFile()))
-                .start();
+        server.start();
         await().atMost(Clients.PATIENCE).pollInSameThread().ignoreExceptions().until(() -> {
             if (client.listBuckets().buckets().isEmpty()) {
                 client.createBucket(create -> create.bucket(BUCKET));
@@ -96,13 +92,15 @@ public final class S3Server implements AutoCloseable {
 
     /** While it is frozen, requests hang. */
     public void setFrozen(boolean frozen) {
-        Program.run(directory, Map.of(), List.of("sh", "-c", (frozen ? "kill -STOP " : "kill -CONT ") + process.pid()));
+        if (frozen) {
+            server.freeze();
+        } else {
+            server.thaw();
+        }
     }
 
     public void kill() {
-        if (process != null) {
-            process.destroyForcibly().onExit().join();
-        }
+        server.kill();
     }
 
     @Override

@@ -3,10 +3,9 @@ package dev.klamm.testing;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Headers;
 import dev.klamm.protocol.HeapWriter;
-import java.io.DataInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.Socket;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 
@@ -14,13 +13,15 @@ import java.nio.ByteBuffer;
 public final class WireClient implements AutoCloseable {
     public static final String CLIENT_ID = "wire-client";
 
-    private static final int READ_TIMEOUT_MS = 60_000;
+    private static final int TIMEOUT_MS = 60_000;
+
+    /** A channel copies all that is left of a heap buffer at each attempt to write it. */
+    private static final int WRITE_BYTES = 128 << 10;
 
     /** A request whose answer has not been read. */
     public record Sent<R>(Api<?, R> api, short version, int correlationId) {}
 
-    private final Socket socket;
-    private final DataInputStream in;
+    private final BlockingConnection connection;
     private int nextCorrelationId;
 
     public WireClient(int port) {
@@ -29,13 +30,14 @@ public final class WireClient implements AutoCloseable {
 
     public WireClient(String host, int port) {
         try {
-            socket = new Socket(host, port);
-            socket.setTcpNoDelay(true);
-            socket.setSoTimeout(READ_TIMEOUT_MS);
-            in = new DataInputStream(socket.getInputStream());
+            connection = new BlockingConnection(host, port, TIMEOUT_MS);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    public WireClient(BlockingConnection connection) {
+        this.connection = connection;
     }
 
     /** A whole request as it goes on the wire, length included. */
@@ -67,7 +69,9 @@ public final class WireClient implements AutoCloseable {
 
     public void writeRaw(byte[] bytes) {
         try {
-            socket.getOutputStream().write(bytes);
+            for (int from = 0; from < bytes.length; from += WRITE_BYTES) {
+                connection.send(ByteBuffer.wrap(bytes, from, Math.min(WRITE_BYTES, bytes.length - from)));
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -87,9 +91,8 @@ public final class WireClient implements AutoCloseable {
     /** The next frame, without its length. */
     public ByteBuffer readRaw() {
         try {
-            var frame = new byte[in.readInt()];
-            in.readFully(frame);
-            return ByteBuffer.wrap(frame);
+            ByteBuffer frame = connection.receive();
+            return ByteBuffer.allocate(frame.remaining()).put(frame).flip();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -98,8 +101,9 @@ public final class WireClient implements AutoCloseable {
     /** Waits for the broker's next move: true if it closes the connection, false if it sends something. */
     public boolean isClosedByBroker() {
         try {
-            return in.read() < 0;
-        } catch (SocketException reset) {
+            connection.skipByte();
+            return false;
+        } catch (EOFException | SocketException closedOrReset) {
             return true;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -109,7 +113,7 @@ public final class WireClient implements AutoCloseable {
     @Override
     public void close() {
         try {
-            socket.close();
+            connection.close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -7,7 +7,6 @@ import dev.klamm.testing.ClusterPlan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -121,10 +120,7 @@ class AwsSdkIT {
         Map<String, String> settings = TieredTopic.brokerSettings(uri);
         settings.put("remote.log.storage.s3.endpoint", aws.endpoint());
         settings.put("remote.log.storage.s3.path.style", "true");
-        List<String> arguments = new ArrayList<>();
-        new ClusterPlan(root, 1, settings)
-                .settings(1)
-                .forEach((key, value) -> arguments.addAll(List.of("--override", key + "=" + value)));
+        List<String> arguments = BrokerProcess.overrides(new ClusterPlan(root, 1, settings).settings(1));
         return BrokerProcess.launch(Path.of(""), environment, arguments);
     }
 }

@@ -159,11 +159,9 @@ class S3TieringIT {
     }
 
     private BrokerProcess launch(Map<String, String> settings, Map<String, String> overrides) {
-        List<String> arguments = new ArrayList<>();
-        settings.forEach((key, value) -> arguments.addAll(List.of("--override", key + "=" + value)));
         Map<String, String> environment = new HashMap<>(S3Server.ENVIRONMENT);
         environment.putAll(overrides);
-        BrokerProcess broker = BrokerProcess.launch(Path.of(""), environment, arguments);
+        BrokerProcess broker = BrokerProcess.launch(Path.of(""), environment, BrokerProcess.overrides(settings));
         brokers.add(broker);
         return broker;
     }
