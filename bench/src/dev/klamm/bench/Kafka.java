@@ -17,7 +17,8 @@ import org.apache.kafka.common.Uuid;
 /**
  * Apache Kafka with the JVM flags of its start scripts: 3.x beside one ZooKeeper, 4.x with a controller in each broker.
  */
-public record Kafka(KafkaRelease release, UnaryOperator<List<String>> amend) implements Product {
+public record Kafka(KafkaRelease release, List<String> brokerJvmFlags, UnaryOperator<List<String>> amend)
+        implements Product {
     /** As in the server.properties that Kafka ships for a single broker. */
     private static final List<String> ONE_REPLICA = List.of(
             "offsets.topic.replication.factor=1",
@@ -29,7 +30,12 @@ public record Kafka(KafkaRelease release, UnaryOperator<List<String>> amend) imp
     private static final List<String> THREE_REPLICAS = List.of("default.replication.factor=3", "min.insync.replicas=2");
 
     public Kafka(KafkaRelease release) {
-        this(release, UnaryOperator.identity());
+        this(release, jvmFlags("1G"), UnaryOperator.identity());
+    }
+
+    /** For a test, which measures nothing and so need not pay for the flags of production. */
+    public static Kafka withJvmFlags(KafkaRelease release, List<String> brokerJvmFlags) {
+        return new Kafka(release, brokerJvmFlags, UnaryOperator.identity());
     }
 
     @Override
@@ -41,6 +47,7 @@ public record Kafka(KafkaRelease release, UnaryOperator<List<String>> amend) imp
     public Kafka flushing() {
         return new Kafka(
                 release,
+                brokerJvmFlags,
                 settings -> Stream.concat(amend.apply(settings).stream(), Stream.of("log.flush.interval.messages=1"))
                         .toList());
     }
@@ -52,7 +59,7 @@ public record Kafka(KafkaRelease release, UnaryOperator<List<String>> amend) imp
 
     @Override
     public Cluster prepare(Path directory, TlsListener tls) throws IOException {
-        return new Kafka(release, tls::addTo).prepare(directory, 1);
+        return new Kafka(release, brokerJvmFlags, tls::addTo).prepare(directory, 1);
     }
 
     private Cluster onZooKeeper(Path directory, int brokers) throws IOException {
@@ -127,7 +134,7 @@ public record Kafka(KafkaRelease release, UnaryOperator<List<String>> amend) imp
         // Kafka would otherwise delete nothing in its first 30 seconds.
         settings.addAll(List.of("log.dirs=" + data, PROMPT_DELETION, "log.initial.task.delay.ms=100"));
         Path config = Files.write(configOf(directory, id), amend.apply(settings));
-        List<String> command = release.command(jvmFlags("1G"), "kafka.Kafka", config.toString());
+        List<String> command = release.command(brokerJvmFlags, "kafka.Kafka", config.toString());
         return new Cluster.Broker(port, data, new Program(command, directory.resolve("broker-" + id + ".log")));
     }
 

@@ -30,6 +30,17 @@ public record KafkaRelease(String version) {
             """;
     private static final List<String> OTHER_LOGGERS = List.of("log4j-slf4j", "slf4j-reload4j", "logback");
 
+    /** JVM flags for a test's Kafka, which lives for seconds on shared cores: all that counts is a cheap start. */
+    public static List<String> cheapStartWith(String... moreFlags) {
+        List<String> flags = new ArrayList<>(List.of(
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:-BytecodeVerificationRemote"));
+        flags.addAll(List.of(moreFlags));
+        return flags;
+    }
+
     /** The command that runs one of the release's main classes, such as {@code kafka.tools.DumpLogSegments}. */
     public List<String> command(List<String> jvmFlags, String mainClass, String... arguments) {
         List<String> command = new ArrayList<>(List.of(Program.JAVA));

@@ -79,7 +79,7 @@ class CommandLineIT {
                 "JAVA_TOOL_OPTIONS",
                 "-Djdk.net.hosts.file=hosts -Djava.security.properties=security -Dsun.net.inetaddr.negative.ttl=1");
 
-        try (BrokerProcess broker = BrokerProcess.launch(dir, environment, List.of())) {
+        try (BrokerProcess broker = BrokerProcess.launchPlain(List.of(), dir, environment, List.of())) {
             await().atMost(Clients.PATIENCE)
                     .untilAsserted(() -> assertThat(broker.output()).contains("the name late is unknown"));
             Files.writeString(hosts, "127.0.0.1 localhost late\n");
@@ -120,6 +120,6 @@ class CommandLineIT {
     }
 
     private BrokerProcess launch(String... arguments) {
-        return BrokerProcess.launch(dir, FREE_PORTS, List.of(arguments));
+        return BrokerProcess.launchPlain(List.of(), dir, FREE_PORTS, List.of(arguments));
     }
 }

@@ -111,7 +111,7 @@ class DumpLogIT {
                     .collect(Collectors.joining(",")));
         }
         List<String> command = KafkaRelease.V3_9.command(
-                List.of("-XX:TieredStopAtLevel=1"), "kafka.tools.DumpLogSegments", arguments.toArray(String[]::new));
+                KafkaRelease.cheapStartWith(), "kafka.tools.DumpLogSegments", arguments.toArray(String[]::new));
         Program.Streams output = Program.feed(Map.of(), command, List.of());
         assertThat(output.errors()).isEmpty();
         return output.lines();

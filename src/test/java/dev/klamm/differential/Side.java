@@ -25,8 +25,7 @@ final class Side implements AutoCloseable {
     /** The PLAIN login of a user who has no rights. */
     static final String TOKEN = "\0guest\0secret";
 
-    private static final List<String> SMALL_JVM =
-            List.of("-Xmx384m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dzookeeper.forceSync=no");
+    private static final List<String> SMALL_JVM = KafkaRelease.cheapStartWith("-Xmx384m", "-Dzookeeper.forceSync=no");
 
     private final Path data;
     private final int port = Ports.free();

@@ -130,7 +130,7 @@ class ConnectIT {
     void mirrorMakerCopiesATopicWithItsSettingsAndAGroupsPositionFromKafka() throws Exception {
         var first = new TopicPartition("events", 0);
         Path home = Files.createDirectory(directory.resolve("kafka"));
-        try (Cluster source = new Kafka(KafkaRelease.V4_4).prepare(home, 1)) {
+        try (Cluster source = Kafka.withJvmFlags(KafkaRelease.V4_4, Programs.SMALL_JVM).prepare(home, 1)) {
             source.launch();
             source.awaitWhole();
             var kafka = new Clients(source.bootstrapServers());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.bench.Cluster;
 import dev.klamm.bench.KafkaRelease;
 import dev.klamm.bench.Klamm;
+import dev.klamm.testing.ClassArchive;
 import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,7 +17,7 @@ import java.util.concurrent.Callable;
 
 /** Three brokers and the programs around them, each with its log in one directory. Closing kills them all. */
 final class Programs implements AutoCloseable {
-    private static final List<String> SMALL_JVM = List.of("-Xmx384m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+    static final List<String> SMALL_JVM = KafkaRelease.cheapStartWith("-Xmx384m");
 
     private final Cluster cluster;
     private final List<Program> others = new ArrayList<>();
@@ -26,7 +27,9 @@ final class Programs implements AutoCloseable {
                 "offsets.topic.num.partitions=3",
                 "transaction.state.log.num.partitions=3",
                 "group.initial.rebalance.delay.ms=0");
-        cluster = new Klamm(SMALL_JVM, settings).prepare(directory, 3);
+        List<String> flags = new ArrayList<>(SMALL_JVM);
+        flags.addAll(ClassArchive.jvmFlags());
+        cluster = new Klamm(flags, settings).prepare(directory, 3);
         cluster.launch();
     }
 

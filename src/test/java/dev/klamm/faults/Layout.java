@@ -2,6 +2,7 @@ package dev.klamm.faults;
 
 import dev.klamm.bench.Cluster;
 import dev.klamm.bench.Klamm;
+import dev.klamm.testing.ClassArchive;
 import dev.klamm.testing.Ports;
 import dev.klamm.testing.Program;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Three brokers and their surroundings, with timeouts short enough for a fault to play out in seconds.
@@ -34,7 +36,9 @@ record Layout(
     static final Duration SESSION = Duration.ofSeconds(6);
 
     /** These processes live for seconds on shared cores, so the optimising compiler would only be in the way. */
-    private static final List<String> JVM_FLAGS = List.of("-ea", "-Xmx256m", "-XX:TieredStopAtLevel=1");
+    private static final List<String> JVM_FLAGS = Stream.concat(
+                    Stream.of("-ea", "-Xmx256m", "-XX:TieredStopAtLevel=1"), ClassArchive.jvmFlags().stream())
+            .toList();
 
     private static final Klamm KLAMM = new Klamm(
             JVM_FLAGS,

@@ -35,13 +35,8 @@ final class MixedCluster implements AutoCloseable {
 
     static final List<Integer> IDS = List.of(0, 1, 2);
 
-    /** These processes live for seconds on shared cores, so all that counts is a cheap start. */
-    private static final List<String> JVM_FLAGS = List.of(
+    private static final List<String> JVM_FLAGS = KafkaRelease.cheapStartWith(
             "-Xmx256m",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "-XX:+UnlockDiagnosticVMOptions",
-            "-XX:-BytecodeVerificationRemote",
             "-Dorg.slf4j.simpleLogger.showDateTime=true",
             "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS");
 

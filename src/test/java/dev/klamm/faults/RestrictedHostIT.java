@@ -78,6 +78,6 @@ class RestrictedHostIT {
 
     private BrokerProcess launch(List<String> launcher, Map<String, String> environment, ClusterPlan plan) {
         List<String> arguments = BrokerProcess.overrides(plan.settings(1));
-        return BrokerProcess.launch(launcher, root, environment, arguments).awaitBanner();
+        return BrokerProcess.launchPlain(launcher, root, environment, arguments).awaitBanner();
     }
 }

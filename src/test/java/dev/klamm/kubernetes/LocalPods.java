@@ -3,6 +3,7 @@ package dev.klamm.kubernetes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.klamm.testing.ClassArchive;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Program;
 import io.vertx.core.json.JsonArray;
@@ -160,16 +161,19 @@ final class LocalPods implements AutoCloseable {
         running.values().forEach(Program::close);
     }
 
-    /** What is particular to this machine: its JDK, the file of names, the memory limit, and no place for a cache. */
+    /** What is particular to this machine: its JDK, the file of names, the memory limit, and the archive of classes. */
     private Map<String, String> localJava() {
         String memory =
                 container.getJsonObject("resources").getJsonObject("limits").getString("memory");
+        String archive =
+                ClassArchive.jvmFlags().stream().map(flag -> " \"" + flag + "\"").collect(joining());
         return Map.of(
                 "JAVA_HOME", System.getProperty("java.home"),
                 "XDG_CACHE_HOME", dir.resolve("hosts").toString(),
                 "JAVA_TOOL_OPTIONS",
                         "-Djdk.net.hosts.file=" + dir.resolve("hosts") + " -Dvertx.disableDnsResolver=true"
-                                + " -XX:TieredStopAtLevel=1 -XX:MaxRAM=" + memory.replace("i", ""));
+                                + " -XX:TieredStopAtLevel=1 -XX:MaxRAM=" + memory.replace("i", "")
+                                + archive);
     }
 
     private int port(String name) {

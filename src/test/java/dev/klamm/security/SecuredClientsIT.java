@@ -106,7 +106,7 @@ class SecuredClientsIT {
                 files.resolve("server.properties"),
                 settings.entrySet().stream().map(Object::toString).toList());
         List<String> command =
-                KafkaRelease.V3_9.command(List.of("-XX:TieredStopAtLevel=1"), "kafka.Kafka", file.toString());
+                KafkaRelease.V3_9.command(KafkaRelease.cheapStartWith(), "kafka.Kafka", file.toString());
 
         try (Program kafka = Program.launch(files, Map.of(), command)) {
             await().atMost(Clients.PATIENCE)

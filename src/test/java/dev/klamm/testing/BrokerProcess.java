@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * from the test's own class path instead, which saves packaging while a test is being written.
  */
 public final class BrokerProcess implements AutoCloseable {
-    private static final Path JAR = Path.of("target", "klamm.jar").toAbsolutePath();
+    private static final boolean FROM_CLASSES = Boolean.getBoolean("klamm.test.classes");
     private static final String LAST_LINE_OF_BANNER = "\n  data ";
 
     private final Program program;
@@ -35,16 +35,29 @@ public final class BrokerProcess implements AutoCloseable {
     }
 
     public static BrokerProcess launch(Path workingDir, Map<String, String> environment, List<String> arguments) {
-        return launch(List.of(), workingDir, environment, arguments);
+        return launch(List.of(), program(), workingDir, environment, arguments);
     }
 
-    /** The launcher is a command, such as {@code setpriv}, that restricts its process and then executes the JVM in it. */
-    public static BrokerProcess launch(
+    /**
+     * Plain {@code java -jar} with no {@link ClassArchive}, for tests of the start itself.
+     *
+     * @param launcher empty, or a command such as {@code setpriv} that restricts its process and executes the JVM in it
+     */
+    public static BrokerProcess launchPlain(
             List<String> launcher, Path workingDir, Map<String, String> environment, List<String> arguments) {
+        return launch(launcher, plainProgram(), workingDir, environment, arguments);
+    }
+
+    private static BrokerProcess launch(
+            List<String> launcher,
+            List<String> program,
+            Path workingDir,
+            Map<String, String> environment,
+            List<String> arguments) {
         List<String> command = new ArrayList<>(launcher);
         // Several brokers share the machine, and none runs long enough to repay the optimising compiler.
         command.addAll(List.of(Program.JAVA, "-Xmx512m", "-XX:TieredStopAtLevel=1"));
-        command.addAll(program());
+        command.addAll(program);
         command.addAll(arguments);
         var builder = new ProcessBuilder(command)
                 .directory(workingDir.toAbsolutePath().toFile())
@@ -57,9 +70,14 @@ public final class BrokerProcess implements AutoCloseable {
 
     /** The arguments with which {@code java} runs Klamm. */
     public static List<String> program() {
-        return Boolean.getBoolean("klamm.test.classes")
+        List<String> archive = FROM_CLASSES ? List.of() : ClassArchive.jvmFlags();
+        return Stream.concat(archive.stream(), plainProgram().stream()).toList();
+    }
+
+    private static List<String> plainProgram() {
+        return FROM_CLASSES
                 ? List.of("-cp", absoluteClassPath(), Main.class.getName())
-                : List.of("-jar", JAR.toString());
+                : List.of("-jar", ClassArchive.JAR.toString());
     }
 
     /** The arguments that give a broker these settings. */

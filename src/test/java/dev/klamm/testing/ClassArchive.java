@@ -1,0 +1,75 @@
+package dev.klamm.testing;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import dev.klamm.cli.Rehearsal;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.zip.ZipFile;
+
+/**
+ * The JDK's archive of the classes in {@code target/klamm.jar}, which saves each start about a second of CPU. It is made
+ * as {@code bin/klamm} makes it, once for each build of the jar.
+ */
+public final class ClassArchive {
+    static final Path JAR = Path.of("target", "klamm.jar").toAbsolutePath();
+
+    private static final Path DIRECTORY = JAR.resolveSibling("class-archive");
+    private static final String TRAINING_CLASS = Rehearsal.class.getName();
+
+    private ClassArchive() {}
+
+    /** For a JVM that runs the jar. It fails to start if the archive does not fit, so the saving cannot lapse unseen. */
+    public static List<String> jvmFlags() {
+        try {
+            int stamp = Objects.hash(JAR, Files.size(JAR), Files.getLastModifiedTime(JAR), Runtime.version(), Program.JAVA);
+            Path archive = DIRECTORY.resolve(Integer.toHexString(stamp) + ".jsa");
+            if (!Files.exists(archive)) {
+                if (!canBeTrained()) {
+                    return List.of();
+                }
+                DirectoryLock.whileHeld(DIRECTORY, () -> makeIfMissing(archive));
+            }
+            return List.of("-Xshare:on", "-XX:SharedArchiveFile=" + archive);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The jar of another version, put there to reproduce a fault, may lack the class. */
+    private static boolean canBeTrained() throws IOException {
+        try (var jar = new ZipFile(JAR.toFile())) {
+            return jar.getEntry(TRAINING_CLASS.replace('.', '/') + ".class") != null;
+        }
+    }
+
+    private static void makeIfMissing(Path archive) throws IOException {
+        if (Files.exists(archive)) {
+            return;
+        }
+        try (DirectoryStream<Path> ofEarlierJars = Files.newDirectoryStream(DIRECTORY, "*.jsa")) {
+            for (Path stale : ofEarlierJars) {
+                Files.delete(stale);
+            }
+        }
+        // The archive gets its name only once it is whole, since the other process looks for it without the lock.
+        Path draft = DIRECTORY.resolve("draft.jsa");
+        Program.run(
+                DIRECTORY,
+                Map.of(),
+                List.of(
+                        Program.JAVA,
+                        "-XX:ArchiveClassesAtExit=" + draft,
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        JAR.toString(),
+                        TRAINING_CLASS));
+        Files.move(draft, archive, ATOMIC_MOVE);
+    }
+}
