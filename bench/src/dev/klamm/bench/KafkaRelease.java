@@ -2,7 +2,7 @@ package dev.klamm.bench;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.klamm.testing.DirectoryLock;
+import dev.klamm.testing.CacheLock;
 import dev.klamm.testing.Program;
 import java.io.File;
 import java.io.IOException;
@@ -80,7 +80,7 @@ public record KafkaRelease(String version) {
     }
 
     private void resolveOnce(Path listing, List<String> artifacts) throws IOException {
-        DirectoryLock.whileHeld(listing.getParent(), () -> {
+        CacheLock.whileHeld(listing.getParent(), () -> {
             if (!Files.exists(listing) || !jarsIn(listing).allMatch(jar -> Files.exists(Path.of(jar)))) {
                 resolveInto(listing, artifacts);
             }

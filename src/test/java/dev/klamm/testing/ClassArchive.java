@@ -34,7 +34,7 @@ public final class ClassArchive {
                 if (!canBeTrained()) {
                     return List.of();
                 }
-                DirectoryLock.whileHeld(DIRECTORY, () -> makeIfMissing(archive));
+                CacheLock.whileHeld(DIRECTORY, () -> makeIfMissing(archive));
             }
             return List.of("-Xshare:on", "-XX:SharedArchiveFile=" + archive);
         } catch (IOException e) {

@@ -10,12 +10,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Lets one thread of one process at a time fill a cache under target/, since the tests run in two processes. */
-public final class DirectoryLock {
+public final class CacheLock {
     public interface Work {
         void run() throws IOException;
     }
 
-    private DirectoryLock() {}
+    private CacheLock() {}
 
     /** Creates the directory if it is missing. */
     public static synchronized void whileHeld(Path directory, Work work) throws IOException {
