@@ -20,7 +20,6 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.net.Proxy;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.net.URLConnection;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -51,6 +50,7 @@ import picocli.CommandLine;
  * <p>To pin a new name, copy its line from target/public-names/, where each run leaves all that it found.
  */
 class PublicNamesTest {
+    private static final Path SOURCES = Path.of("src/main/java");
     private static final Path PINNED = Path.of("src/test/resources/public-names.txt");
     private static final Path FOUND = Path.of("target/public-names");
     private static final Pattern LITERAL = Pattern.compile("\"([\\w./-]+)\"");
@@ -58,16 +58,15 @@ class PublicNamesTest {
 
     private static final List<Class<?>> CLASSES = new ArrayList<>();
 
+    /** By their sources, since an incremental build can leave classes behind that are gone. */
     @BeforeAll
-    static void loadClasses() throws IOException, URISyntaxException, ClassNotFoundException {
-        Path root = Path.of(EmbeddedKlamm.class
-                .getProtectionDomain()
-                .getCodeSource()
-                .getLocation()
-                .toURI());
-        for (Path file : filesIn(root, ".class")) {
-            String name = root.relativize(file).toString().replaceFirst("\\.class$", "");
-            CLASSES.add(Class.forName(name.replace('/', '.'), false, PublicNamesTest.class.getClassLoader()));
+    static void loadClasses() throws IOException, ClassNotFoundException {
+        for (Path file : filesIn(SOURCES, ".java")) {
+            if (!file.endsWith("package-info.java")) {
+                String name = SOURCES.relativize(file).toString().replaceFirst("\\.java$", "");
+                Class<?> type = Class.forName(name.replace('/', '.'), false, PublicNamesTest.class.getClassLoader());
+                CLASSES.addAll(List.of(type.getNestMembers()));
+            }
         }
     }
 
@@ -213,7 +212,7 @@ class PublicNamesTest {
 
     private static Set<String> literals() throws IOException {
         Set<String> literals = new TreeSet<>();
-        for (Path source : filesIn(Path.of("src/main/java"), ".java")) {
+        for (Path source : filesIn(SOURCES, ".java")) {
             LITERAL.matcher(Files.readString(source)).results().forEach(match -> literals.add(match.group(1)));
         }
         return literals;
