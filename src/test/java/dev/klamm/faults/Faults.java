@@ -134,7 +134,7 @@ record Faults(Rig rig, Random random) {
     /** Every broker must refuse the copy, and go on once the newest data is back. */
     void putBackOlderZooKeeper() throws Exception {
         Program zooKeeper = rig.layout().externalZooKeeper().orElseThrow();
-        Path data = Layout.zooKeeperDir(rig.cluster().directory());
+        Path data = ZooKeeperConfigFile.dataDirIn(rig.cluster().directory());
         Path copy = copyWhileFrozen(zooKeeper, data);
         rollingRestart();
         killAtOnce(rig.cluster().processes());

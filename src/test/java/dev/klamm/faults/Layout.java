@@ -6,7 +6,6 @@ import dev.klamm.testing.ClassArchive;
 import dev.klamm.testing.Ports;
 import dev.klamm.testing.Program;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -60,11 +59,6 @@ record Layout(
         };
     }
 
-    /** Of the external ZooKeeper. */
-    static Path zooKeeperDir(Path directory) {
-        return directory.resolve("data/zookeeper");
-    }
-
     private static Layout embedded(Path directory) {
         List<Integer> dashboardPorts = Ports.free(BROKERS);
         List<Integer> zooKeeperPorts = Ports.free(BROKERS);
@@ -104,15 +98,7 @@ record Layout(
     }
 
     private static Program zooKeeper(Path directory, int port) throws IOException {
-        Path config = Files.write(
-                directory.resolve("zookeeper.properties"),
-                List.of(
-                        "dataDir=" + zooKeeperDir(directory),
-                        "clientPort=" + port,
-                        "clientPortAddress=127.0.0.1",
-                        "tickTime=500",
-                        "maxClientCnxns=0",
-                        "admin.enableServer=false"));
+        Path config = ZooKeeperConfigFile.write(directory, port);
         List<String> command = new ArrayList<>(List.of(Program.JAVA));
         command.addAll(JVM_FLAGS);
         command.addAll(List.of("-cp", Klamm.JAR, "org.apache.zookeeper.server.ZooKeeperServerMain", config.toString()));

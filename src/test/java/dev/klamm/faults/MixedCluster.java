@@ -216,15 +216,7 @@ final class MixedCluster implements AutoCloseable {
     }
 
     private Program zooKeeperServer(int port) throws IOException {
-        Path config = Files.write(
-                directory.resolve("zookeeper.properties"),
-                List.of(
-                        "dataDir=" + directory.resolve("data/zookeeper"),
-                        "clientPort=" + port,
-                        "clientPortAddress=127.0.0.1",
-                        "tickTime=500",
-                        "maxClientCnxns=0",
-                        "admin.enableServer=false"));
+        Path config = ZooKeeperConfigFile.write(directory, port);
         return new Program(
                 KafkaRelease.V3_9.command(
                         JVM_FLAGS, "org.apache.zookeeper.server.ZooKeeperServerMain", config.toString()),

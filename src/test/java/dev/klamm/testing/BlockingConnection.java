@@ -34,7 +34,7 @@ public final class BlockingConnection implements AutoCloseable {
 
     /** Any wait for the broker that lasts longer than the timeout ends in a {@link SocketTimeoutException}. */
     BlockingConnection(String host, int port, int timeoutMs) throws IOException {
-        this(open(InetAddress.getByName(host), port), timeoutMs);
+        this(open(InetAddress.getAllByName(host)[0], port), timeoutMs);
     }
 
     private BlockingConnection(SocketChannel channel, int timeoutMs) throws IOException {
