@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
+import dev.klamm.testing.BrokerSystem;
+import dev.klamm.testing.KafkaRelease;
+import dev.klamm.testing.KafkaSystem;
+import dev.klamm.testing.KlammSystem;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -96,35 +100,35 @@ public final class Bench implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        Plan plan = plan();
-        Report report = new Report();
+        BenchmarkPlan plan = plan();
+        BenchmarkReport report = new BenchmarkReport();
         Utils.delete(DIRECTORY.toFile());
         Files.createDirectories(DIRECTORY);
-        List<Product> products = systems.stream().map(this::product).toList();
-        new Contest(products, DIRECTORY, plan, report).run();
-        for (Product product : products) {
-            new Trial(product, product.directoryIn(DIRECTORY), plan, report).run();
+        List<BrokerSystem> products = systems.stream().map(this::product).toList();
+        new InterleavedRun(products, DIRECTORY, plan, report).run();
+        for (BrokerSystem brokerSystem : products) {
+            new ExclusiveRun(brokerSystem, brokerSystem.directoryIn(DIRECTORY), plan, report).run();
         }
         if (plan.hasAny(Workload.FLOOR)) {
-            Floor floor = new Floor(DIRECTORY, plan.rounds());
-            report.addFloor("copies a socket to a file", Figure.BATCH_CPU, floor.ofWriting());
-            report.addFloor("sends a cached file, 1 MiB a request", Figure.READ_CPU, floor.ofReading());
+            BaselineBenchmark baseline = new BaselineBenchmark(DIRECTORY, plan.rounds());
+            report.addFloor("copies a socket to a file", ReportRow.BATCH_CPU, baseline.ofWriting());
+            report.addFloor("sends a cached file, 1 MiB a request", ReportRow.READ_CPU, baseline.ofReading());
         }
         System.out.print(report.toMarkdown());
         Files.writeString(DIRECTORY.resolve("chart.svg"), report.toChart());
         return report.hasFailed() ? 1 : 0;
     }
 
-    private Product product(String system) {
+    private BrokerSystem product(String system) {
         if (system.equals("klamm") || system.endsWith(".jar")) {
-            List<String> settings =
-                    Stream.concat(Stream.of(Klamm.NO_FLUSH), overrides.stream()).toList();
-            return Klamm.of(Path.of(system.equals("klamm") ? Klamm.JAR : system), jvmFlags, settings);
+            List<String> settings = Stream.concat(Stream.of(KlammSystem.NO_FLUSH), overrides.stream())
+                    .toList();
+            return KlammSystem.of(Path.of(system.equals("klamm") ? KlammSystem.JAR : system), jvmFlags, settings);
         }
-        return new Kafka(new KafkaRelease(system));
+        return new KafkaSystem(new KafkaRelease(system));
     }
 
-    private Plan plan() {
+    private BenchmarkPlan plan() {
         Set<Workload> usual = EnumSet.complementOf(EnumSet.of(
                 Workload.GROWTH,
                 Workload.LONG_LOG,
@@ -141,7 +145,7 @@ public final class Bench implements Callable<Integer> {
                     Workload.COORDINATOR_LOAD,
                     Workload.TAKEOVER));
         }
-        return new Plan(
+        return new BenchmarkPlan(
                 workloads.isEmpty() ? usual : Set.copyOf(workloads),
                 Math.max(1, requireNonNullElse(rounds, quick ? 2 : 5)),
                 seconds(requireNonNullElse(roundSeconds, quick ? 0.7 : 2)),

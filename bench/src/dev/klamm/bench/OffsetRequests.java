@@ -1,5 +1,6 @@
 package dev.klamm.bench;
 
+import dev.klamm.testing.ProcessCluster;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -13,12 +14,12 @@ import org.apache.kafka.common.message.OffsetFetchResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Commits and fetches one offset for all partitions of a topic, as a consumer that picks its own partitions does. */
-record OffsetRequests(Topic topic) {
+record OffsetRequests(BenchmarkTopic topic) {
     private static final short COMMIT_VERSION = 8;
     private static final short FETCH_VERSION = 7;
 
     /** Has the cluster create {@code __consumer_offsets}, and waits until every coordinator serves. */
-    static void awaitCoordinators(Cluster cluster) throws Exception {
+    static void awaitCoordinators(ProcessCluster cluster) throws Exception {
         cluster.admin()
                 .listConsumerGroupOffsets("first")
                 .partitionsToOffsetAndMetadata()
@@ -37,11 +38,11 @@ record OffsetRequests(Topic topic) {
                 .setGroupId(group)
                 .setTopics(List.of(
                         new OffsetCommitRequestTopic().setName(topic.name()).setPartitions(partitions)));
-        return Frames.frame(0, request, COMMIT_VERSION);
+        return RequestFrames.frame(0, request, COMMIT_VERSION);
     }
 
     /** Throws if any partition was refused. */
-    void receiveCommitted(Connection coordinator) throws IOException {
+    void receiveCommitted(LoadConnection coordinator) throws IOException {
         var answer = new OffsetCommitResponseData(coordinator.receive(), COMMIT_VERSION);
         answer.topics()
                 .get(0)
@@ -50,9 +51,9 @@ record OffsetRequests(Topic topic) {
     }
 
     /** False if the broker does not serve the group. Throws if it does, with anything but this offset everywhere. */
-    boolean isServed(Connection broker, String group, long offset) throws IOException {
-        broker.send(
-                Frames.frame(0, new OffsetFetchRequestData().setGroupId(group).setTopics(null), FETCH_VERSION));
+    boolean isServed(LoadConnection broker, String group, long offset) throws IOException {
+        broker.send(RequestFrames.frame(
+                0, new OffsetFetchRequestData().setGroupId(group).setTopics(null), FETCH_VERSION));
         var answer = new OffsetFetchResponseData(broker.receive(), FETCH_VERSION);
         long intact = answer.topics().stream()
                 .flatMap(each -> each.partitions().stream())

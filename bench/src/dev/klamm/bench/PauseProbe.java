@@ -2,6 +2,7 @@ package dev.klamm.bench;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.klamm.testing.ProcessCluster;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
@@ -30,7 +31,7 @@ final class PauseProbe implements AutoCloseable {
     private long longestPauseNanos;
     private @Nullable Exception failure;
 
-    PauseProbe(Cluster cluster, Topic topic) {
+    PauseProbe(ProcessCluster cluster, BenchmarkTopic topic) {
         lastAckNanos = new long[topic.partitions()];
         lastAckedWasSentNanos = new long[topic.partitions()];
         Map<String, Object> settings = Map.of(
@@ -73,7 +74,7 @@ final class PauseProbe implements AutoCloseable {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
-    private void writeToAll(Topic topic) {
+    private void writeToAll(BenchmarkTopic topic) {
         for (int i = 0; i < topic.partitions(); i++) {
             int partition = i;
             long sentNanos = nowNanos();

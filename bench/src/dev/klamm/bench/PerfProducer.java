@@ -1,13 +1,15 @@
 package dev.klamm.bench;
 
+import dev.klamm.testing.KafkaRelease;
 import dev.klamm.testing.KafkaTools;
+import dev.klamm.testing.ProcessCluster;
 import java.time.Duration;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Kafka's {@code producer-perf-test} alone, with its default of {@code acks=all}. A round is a fixed amount. */
-record PerfProducer(Cluster cluster, Figure rate) implements Load {
+record PerfProducer(ProcessCluster cluster, ReportRow rate) implements MeasuredLoad {
     static final int RECORD_BYTES = 1024;
     static final int PARTITIONS = 16;
 
@@ -15,9 +17,9 @@ record PerfProducer(Cluster cluster, Figure rate) implements Load {
     private static final int RECORDS = 200_000;
 
     @Override
-    public Map<Figure, Double> round(Duration ignored) throws Exception {
-        Topic topic = Topic.create(cluster, PARTITIONS, Map.of());
-        Machine.touchMemory(cluster.directory(), (long) RECORDS * RECORD_BYTES);
+    public Map<ReportRow, Double> round(Duration ignored) throws Exception {
+        BenchmarkTopic topic = BenchmarkTopic.create(cluster, PARTITIONS, Map.of());
+        HostMachine.touchMemory(cluster.directory(), (long) RECORDS * RECORD_BYTES);
         double produced = recordsPerSecond(cluster, topic, RECORDS, "none");
         topic.delete();
         return Map.of(rate, produced * RECORD_BYTES / 1e6);
@@ -26,7 +28,7 @@ record PerfProducer(Cluster cluster, Figure rate) implements Load {
     @Override
     public void cleanUp() {}
 
-    static double recordsPerSecond(Cluster cluster, Topic topic, int records, String compression) {
+    static double recordsPerSecond(ProcessCluster cluster, BenchmarkTopic topic, int records, String compression) {
         String output = KafkaTools.of(KafkaRelease.V4_4)
                 .run(
                         "producer-perf-test",

@@ -1,6 +1,8 @@
 package dev.klamm.bench;
 
+import dev.klamm.testing.KafkaRelease;
 import dev.klamm.testing.KafkaTools;
+import dev.klamm.testing.ProcessCluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -9,49 +11,49 @@ import java.util.Map;
  * Kafka's own {@code producer-perf-test} and {@code consumer-perf-test}, with their defaults and 1 KiB records. They run
  * in this process, so that the client is as warm for the first system as for the last. A round is a fixed amount.
  */
-final class PerfTools implements Load {
+final class PerfTools implements MeasuredLoad {
     private static final int RECORDS = 500_000;
     private static final int RECORD_BYTES = PerfProducer.RECORD_BYTES;
     private static final int PARTITIONS = PerfProducer.PARTITIONS;
 
     private final KafkaTools tools = KafkaTools.of(KafkaRelease.V4_4);
-    private final Cluster cluster;
+    private final ProcessCluster cluster;
     private final String compression;
-    private final List<Figure> figures;
+    private final List<ReportRow> figures;
 
-    private PerfTools(Cluster cluster, String compression, Figure... figures) {
+    private PerfTools(ProcessCluster cluster, String compression, ReportRow... figures) {
         this.cluster = cluster;
         this.compression = compression;
         this.figures = List.of(figures);
     }
 
-    static List<Load> plainAndCompressed(Cluster cluster) {
+    static List<MeasuredLoad> plainAndCompressed(ProcessCluster cluster) {
         return List.of(
                 new PerfTools(
                         cluster,
                         "none",
-                        Figure.PRODUCER_RATE,
-                        Figure.PRODUCER_CPU,
-                        Figure.CONSUMER_RATE,
-                        Figure.CONSUMER_CPU),
+                        ReportRow.PRODUCER_RATE,
+                        ReportRow.PRODUCER_CPU,
+                        ReportRow.CONSUMER_RATE,
+                        ReportRow.CONSUMER_CPU),
                 new PerfTools(
                         cluster,
                         "lz4",
-                        Figure.LZ4_PRODUCER_RATE,
-                        Figure.LZ4_PRODUCER_CPU,
-                        Figure.LZ4_CONSUMER_RATE,
-                        Figure.LZ4_CONSUMER_CPU));
+                        ReportRow.LZ4_PRODUCER_RATE,
+                        ReportRow.LZ4_PRODUCER_CPU,
+                        ReportRow.LZ4_CONSUMER_RATE,
+                        ReportRow.LZ4_CONSUMER_CPU));
     }
 
     @Override
-    public Map<Figure, Double> round(Duration ignored) throws Exception {
-        Topic topic = Topic.create(cluster, PARTITIONS, Map.of());
-        Machine.touchMemory(cluster.directory(), (long) RECORDS * RECORD_BYTES);
-        double cpuAtStart = Usage.of(cluster).cpuSeconds();
+    public Map<ReportRow, Double> round(Duration ignored) throws Exception {
+        BenchmarkTopic topic = BenchmarkTopic.create(cluster, PARTITIONS, Map.of());
+        HostMachine.touchMemory(cluster.directory(), (long) RECORDS * RECORD_BYTES);
+        double cpuAtStart = ProcessUsage.of(cluster).cpuSeconds();
         double produced = PerfProducer.recordsPerSecond(cluster, topic, RECORDS, compression);
-        double cpuBetween = Usage.of(cluster).cpuSeconds();
+        double cpuBetween = ProcessUsage.of(cluster).cpuSeconds();
         double consumed = consume(topic);
-        double cpuAtEnd = Usage.of(cluster).cpuSeconds();
+        double cpuAtEnd = ProcessUsage.of(cluster).cpuSeconds();
         topic.delete();
         double gigabytes = (double) RECORDS * RECORD_BYTES / 1e9;
         return Map.of(
@@ -65,7 +67,7 @@ final class PerfTools implements Load {
     public void cleanUp() {}
 
     /** Returns records a second, without the wait for the group. */
-    private double consume(Topic topic) {
+    private double consume(BenchmarkTopic topic) {
         List<String> lines = tools.run(
                         "consumer-perf-test",
                         "--bootstrap-server=" + cluster.bootstrapServers(),

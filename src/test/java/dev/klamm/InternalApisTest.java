@@ -37,16 +37,16 @@ class InternalApisTest {
                     "Vert.x drops the trust manager from the options of its event bus, so it is set afterwards."),
             new Permit(
                     PRIVATE_ACCESS,
-                    Set.of("VertxCleaner"),
+                    Set.of("ThreadlessCleaner"),
                     "Vert.x starts a thread that never ends and has no setting against it. An embedded broker leaves none."),
             new Permit(PRIVATE_ACCESS, Set.of("EmbeddedKlamm"), "It creates the broker in another class loader."),
             new Permit(
                     PRIVATE_ACCESS,
-                    Set.of("RecordCodec", "RecordJson"),
+                    Set.of("RecordCodec", "JsonMapper"),
                     "Our own records are the schemas of messages and of JSON, and need not be public."),
             new Permit(
                     REFLECTION,
-                    Set.of("ProjectedCodec", "WireType", "Rendering"),
+                    Set.of("ProjectedCodec", "WireType", "OutputFormat"),
                     "A record's components give the fields of a message, or the columns of a table."),
             new Permit(
                     REFLECTION,
@@ -61,11 +61,11 @@ class InternalApisTest {
                     Set.of("Settings"),
                     "The constants are the list of settings, so none can be left out of it."),
             new Permit(REFLECTION, Set.of("Preloading"), "It initialises classes ahead of their use."),
-            new Permit(REFLECTION, Set.of("Tools"), "picocli leaves it to a factory to create the commands."),
+            new Permit(REFLECTION, Set.of("KlammCommand"), "picocli leaves it to a factory to create the commands."),
             new Permit(REFLECTION, Set.of("Terminal"), "Console.isTerminal exists only since Java 22."),
             new Permit(
                     "io.vertx.core.impl.CleanerProvider",
-                    Set.of("VertxCleaner"),
+                    Set.of("ThreadlessCleaner"),
                     "It holds the thread that never ends."),
             new Permit(
                     "io.vertx.core.internal",
@@ -109,12 +109,13 @@ class InternalApisTest {
                     "SCRAM's messages, hashes and stored credentials, which must match Kafka's."),
             new Permit(
                     "org.apache.kafka.common.security.oauthbearer.internals",
-                    Set.of("OAuthBearer"),
+                    Set.of("OAuthBearerMechanism"),
                     "It parses the client's first message."));
 
     private static final Pattern INTERNAL_PACKAGE = Pattern.compile("(com\\.)?sun\\..*|.*\\.(impl|internals?)(\\..*)?");
-    private static final Pattern REFLECTIVE_MEMBER = Pattern.compile("java\\.lang\\.(reflect\\..*|invoke\\.MethodHandle.*"
-            + "|ClassLoader\\.loadClass|Class\\.(forName|getRecordComponents|get(Declared)?(Field|Method|Constructor)s?))");
+    private static final Pattern REFLECTIVE_MEMBER = Pattern.compile(
+            "java\\.lang\\.(reflect\\..*|invoke\\.MethodHandle.*"
+                    + "|ClassLoader\\.loadClass|Class\\.(forName|getRecordComponents|get(Declared)?(Field|Method|Constructor)s?))");
 
     /**
      * Lets some top-level classes, given by their simple names, use something.
@@ -151,7 +152,8 @@ class InternalApisTest {
             String user = type.getName().replaceAll(".*\\.|\\$.*", "");
             Stream.concat(internalClassesUsedBy(type), reflectionIn(type)).forEach(api -> {
                 if (uses.add(new Use(user, api)) && PERMITS.stream().noneMatch(permit -> permit.covers(user, api))) {
-                    events.add(violated(type, user + " uses " + api + ". Find a public way, or list it with a reason."));
+                    events.add(
+                            violated(type, user + " uses " + api + ". Find a public way, or list it with a reason."));
                 }
             });
         }
@@ -173,7 +175,8 @@ class InternalApisTest {
             return type.getDirectDependenciesFromSelf().stream()
                     .map(dependency -> dependency.getTargetClass().getBaseComponentType())
                     .filter(used -> !used.getPackageName().startsWith("dev.klamm"))
-                    .filter(used -> INTERNAL_PACKAGE.matcher(used.getPackageName()).matches())
+                    .filter(used ->
+                            INTERNAL_PACKAGE.matcher(used.getPackageName()).matches())
                     .map(used -> used.getName().replaceFirst("\\$.*", ""));
         }
 

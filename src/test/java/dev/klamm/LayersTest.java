@@ -3,62 +3,149 @@ package dev.klamm;
 import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static java.util.Map.entry;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
-/** Keeps the table of packages in docs/architecture.md true. */
+/** Keeps the tables of packages in docs/architecture.md true. */
 class LayersTest {
-    /** From the top down. A package may use only those in lower rows. */
-    private static final List<List<String>> ROWS = List.of(
-            List.of("cli"),
-            List.of("embedded"),
-            List.of("broker"),
-            List.of("api", "dashboard"),
-            List.of("admin", "migration"),
-            List.of("controller", "group", "transaction", "replication", "tier"),
-            List.of("coordinator"),
-            List.of("partition", "network"),
-            List.of("peer"),
-            List.of("security", "quota"),
-            List.of("log", "zookeeper"),
-            List.of("metadata", "capacity"),
-            List.of("protocol", "config", "metrics", "loop"));
+    private static final String ROOT = "dev.klamm.";
+
+    /** From the top down, with spaces between the packages of a row. A package may use only those in lower rows. */
+    private static final List<String> ROWS = List.of(
+            "cli",
+            "embedded",
+            "broker",
+            "api dashboard",
+            "admin migration monitor",
+            "controller group transaction replication tier",
+            "coordinator",
+            "partition network",
+            "peer http bus",
+            "security quota",
+            "log zookeeper",
+            "metadata capacity record",
+            "protocol config metrics loop json ops");
+
+    /** The same rule inside a package, where a dot stands for the package itself. */
+    private static final Map<String, List<String>> SUBPACKAGE_ROWS = Map.ofEntries(
+            entry("api", List.of("acl admin cluster controller data group sasl transaction", "legacy", "access")),
+            entry("broker", List.of(".", "registration")),
+            entry("cli", List.of(".", "tool")),
+            entry("config", List.of("load", ".")),
+            entry("controller", List.of(".", "operations", "channel", "term", "election", "mirror", "rules")),
+            entry("dashboard", List.of(".", "resources", "plans records security", "client")),
+            entry("group", List.of(".", "classic offsets", "common", "consumer", "assignor")),
+            entry("log", List.of("dir", ".", "cleaner", "files", "producer", "segment", "io")),
+            entry("network", List.of(".", "limit")),
+            entry("ops", List.of(". plan")),
+            entry("partition", List.of("control internal storage", ".", "isr throttle")),
+            entry("protocol", List.of(".", "codec")),
+            entry("security", List.of(". acl", "sasl", "tls")),
+            entry("zookeeper", List.of(".", "server", "auth znode")));
+
+    /** Their classes are public only so that the rest of their top-level package can use them. */
+    private static final Set<String> INTERNAL = Set.of(
+            "controller.operations",
+            "controller.channel",
+            "controller.election",
+            "controller.mirror",
+            "controller.rules",
+            "dashboard.resources",
+            "dashboard.plans",
+            "dashboard.records",
+            "dashboard.security",
+            "dashboard.client",
+            "group.classic",
+            "group.assignor",
+            "network.limit",
+            "partition.isr");
+
+    /** A package as its top-level package and the rest of its name. */
+    private record Place(String top, String sub) {
+        static Place of(JavaClass type) {
+            String[] parts = type.getPackageName().substring(ROOT.length()).split("\\.", 2);
+            return new Place(parts[0], parts.length == 1 ? "." : parts[1]);
+        }
+
+        int row() {
+            return rowOf(top, ROWS);
+        }
+
+        int subpackageRow() {
+            return rowOf(sub, SUBPACKAGE_ROWS.getOrDefault(top, List.of(".")));
+        }
+
+        private static int rowOf(String name, List<String> rows) {
+            return IntStream.range(0, rows.size())
+                    .filter(row -> namesIn(rows.get(row)).anyMatch(name::equals))
+                    .findFirst()
+                    .orElse(-1);
+        }
+    }
 
     private final JavaClasses product = ProductClasses.ALL;
 
     @Test
     void aPackageUsesOnlyThoseInLowerRows() {
-        var notBelow = new ArrayList<String>();
-        for (List<String> row : ROWS) {
-            notBelow.addAll(row);
-            for (String user : row) {
-                String[] forbidden = notBelow.stream()
-                        .filter(name -> !name.equals(user))
-                        .map(LayersTest::tree)
-                        .toArray(String[]::new);
-                noClasses()
-                        .that()
-                        .resideInAPackage(tree(user))
-                        .should()
-                        .dependOnClassesThat()
-                        .resideInAnyPackage(forbidden)
-                        .check(product);
-            }
-        }
+        assertThat(dependencies((user, used) -> !user.top().equals(used.top()) && used.row() <= user.row()))
+                .isEmpty();
     }
 
     @Test
-    void everyPackageHasARow() {
-        assertThat(product.getPackage("dev.klamm").getSubpackages())
-                .map(each -> each.getRelativeName())
-                .containsExactlyInAnyOrderElementsOf(
-                        ROWS.stream().flatMap(List::stream).toList());
+    void aSubpackageUsesOnlyThoseInLowerRows() {
+        assertThat(dependencies(
+                        (user, used) -> user.top().equals(used.top()) && used.subpackageRow() <= user.subpackageRow()))
+                .isEmpty();
+    }
+
+    @Test
+    void anInternalSubpackageIsUsedOnlyWithinItsPackage() {
+        assertThat(dependencies((user, used) ->
+                        !user.top().equals(used.top()) && INTERNAL.contains(used.top() + "." + used.sub())))
+                .isEmpty();
+    }
+
+    @Test
+    void theRowsListExactlyThePackagesThatExist() {
+        Set<Place> listed = ROWS.stream()
+                .flatMap(LayersTest::namesIn)
+                .flatMap(top -> SUBPACKAGE_ROWS.getOrDefault(top, List.of(".")).stream()
+                        .flatMap(LayersTest::namesIn)
+                        .map(sub -> new Place(top, sub)))
+                .collect(toSet());
+
+        assertThat(product.stream().map(Place::of).distinct()).containsExactlyInAnyOrderElementsOf(listed);
+    }
+
+    @Test
+    void noTwoSourceFilesShareAName() throws IOException {
+        List<String> names = new ArrayList<>();
+        for (String root : List.of("src/main/java", "src/test/java", "bench/src")) {
+            try (Stream<Path> files = Files.walk(Path.of(root))) {
+                files.map(file -> file.getFileName().toString())
+                        .filter(name -> name.endsWith(".java") && !name.equals("package-info.java"))
+                        .forEach(names::add);
+            }
+        }
+
+        assertThat(names).isNotEmpty().doesNotHaveDuplicates();
     }
 
     @Test
@@ -81,14 +168,29 @@ class LayersTest {
     void aBrokerNeverStartsTheJdksTimerThreadWhichWouldOutliveIt() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(tree("cli"))
+                .resideOutsideOfPackage(ROOT + "cli..")
                 .should()
                 .callMethodWhere(target(nameMatching("orTimeout|completeOnTimeout|delayedExecutor")))
                 .because("an embedded broker leaves no thread; Vert.x has Future.timeout")
                 .check(product);
     }
 
-    private static String tree(String name) {
-        return "dev.klamm." + name + "..";
+    /** The dependencies between two different packages of ours that meet the condition. */
+    private List<String> dependencies(BiPredicate<Place, Place> condition) {
+        return product.stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .filter(dependency ->
+                        dependency.getTargetClass().getPackageName().startsWith(ROOT))
+                .filter(dependency -> {
+                    Place user = Place.of(dependency.getOriginClass());
+                    Place used = Place.of(dependency.getTargetClass());
+                    return !user.equals(used) && condition.test(user, used);
+                })
+                .map(Dependency::getDescription)
+                .toList();
+    }
+
+    private static Stream<String> namesIn(String row) {
+        return Stream.of(row.split(" "));
     }
 }

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.embedded.EmbeddedKlamm;
-import dev.klamm.testing.Certificates;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.TestCertificateAuthority;
 import dev.klamm.testing.ZooKeeperProbe;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
@@ -133,15 +133,17 @@ class PublicNamesTest {
     @Test
     void metricsZnodesAndFilesOfARunningBroker(@TempDir Path dir) throws IOException {
         // ACLs, a certificate and a remote store have metrics of their own.
-        Map<String, String> settings =
-                new HashMap<>(new Certificates(dir).issue("CN=broker").keySettings());
+        Map<String, String> settings = new HashMap<>(
+                new TestCertificateAuthority(dir).issue("CN=broker").keySettings());
         settings.put("listeners", "PLAINTEXT://127.0.0.1:" + Ports.free() + ",SSL://127.0.0.1:" + Ports.free());
         settings.put("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer");
         settings.put("super.users", "User:ANONYMOUS;User:admin");
         settings.put("dashboard.password", "s3cret");
         settings.put("offsets.topic.num.partitions", "1");
         settings.put("remote.log.storage.system.enable", "true");
-        settings.put("remote.log.storage.uri", Files.createDirectory(dir.resolve("store")).toUri().toString());
+        settings.put(
+                "remote.log.storage.uri",
+                Files.createDirectory(dir.resolve("store")).toUri().toString());
         try (LocalCluster cluster = LocalCluster.start(1, settings)) {
             NewTopic topic = new NewTopic("orders", 1, (short) 1).configs(Map.of("remote.storage.enable", "true"));
             cluster.clients().createTopic(topic);
@@ -244,7 +246,8 @@ class PublicNamesTest {
 
     private static List<Path> filesIn(Path root, String suffix) throws IOException {
         try (Stream<Path> files = Files.walk(root)) {
-            return files.filter(file -> Files.isRegularFile(file) && file.toString().endsWith(suffix))
+            return files.filter(
+                            file -> Files.isRegularFile(file) && file.toString().endsWith(suffix))
                     .toList();
         }
     }

@@ -2,7 +2,7 @@ package dev.klamm.admin;
 
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.Loop;
-import dev.klamm.loop.Unexpected;
+import dev.klamm.loop.UnexpectedErrors;
 import dev.klamm.zookeeper.ZooKeeperException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -16,7 +16,7 @@ record AdminCalls(Context context) {
     }
 
     private static <T> Future<T> inKafkasTerms(Throwable failure) {
-        Unexpected.inRequest(failure);
+        UnexpectedErrors.inRequest(failure);
         return Future.failedFuture(
                 ZooKeeperException.isTransient(failure)
                         ? new TimeoutException("ZooKeeper does not answer. Try again.")

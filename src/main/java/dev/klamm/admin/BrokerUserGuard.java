@@ -1,11 +1,11 @@
 package dev.klamm.admin;
 
+import dev.klamm.security.sasl.BrokerScramUser;
+import dev.klamm.security.sasl.ScramCredentialCache;
 import dev.klamm.security.sasl.ScramCredentials;
-import dev.klamm.security.sasl.ScramLogin;
-import dev.klamm.security.sasl.ScramUsers;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;
@@ -23,7 +23,7 @@ import org.apache.kafka.common.utils.internals.Sanitizer;
 public final class BrokerUserGuard {
     private final AdminCalls calls;
     private final ZooKeeperClient zooKeeper;
-    private final Optional<ScramLogin> own;
+    private final Optional<BrokerScramUser> own;
     private final boolean inBroker;
 
     /**
@@ -31,7 +31,8 @@ public final class BrokerUserGuard {
      * @param own the login in the caller's settings
      * @param inBroker whether a broker runs with that login, which shows that its password is the brokers' real one
      */
-    public BrokerUserGuard(Context context, ZooKeeperClient zooKeeper, Optional<ScramLogin> own, boolean inBroker) {
+    public BrokerUserGuard(
+            Context context, ZooKeeperClient zooKeeper, Optional<BrokerScramUser> own, boolean inBroker) {
         this.calls = new AdminCalls(context);
         this.zooKeeper = zooKeeper;
         this.own = own;
@@ -40,7 +41,7 @@ public final class BrokerUserGuard {
 
     /** Fails with a {@link PolicyViolationException}. The changes are those of {@link UserAdmin#alter}. */
     public Future<Void> check(String user, Map<ScramMechanism, Optional<ScramCredential>> changes) {
-        Optional<ScramLogin> concerned = own.filter(login -> login.name().equals(user));
+        Optional<BrokerScramUser> concerned = own.filter(login -> login.name().equals(user));
         return brokers()
                 .compose(brokers -> concerned
                         .map(login -> isHarmless(login, changes, brokers))
@@ -53,14 +54,14 @@ public final class BrokerUserGuard {
     public Future<BrokerUsers> brokers() {
         // A write, even an empty one, makes our member of the ensemble catch up.
         return calls.run(() -> zooKeeper
-                .multi(List.of(Write.check(Znodes.CONFIG, Write.ANY_VERSION)))
+                .multi(List.of(Write.check(ZnodePaths.CONFIG, Write.ANY_VERSION)))
                 .compose(caughtUp -> BrokerUsers.read(zooKeeper)));
     }
 
     /** Whether the stored credential is one of the login's password. */
-    public Future<Boolean> isStored(ScramLogin login) {
+    public Future<Boolean> isStored(BrokerScramUser login) {
         return calls.run(() -> zooKeeper
-                .get(Znodes.config(ScramUsers.ENTITY_TYPE, Sanitizer.sanitize(login.name())))
+                .get(ZnodePaths.config(ScramCredentialCache.ENTITY_TYPE, Sanitizer.sanitize(login.name())))
                 .map(node -> Optional.ofNullable(StoredBrokerSettings.valuesIn(node)
                                 .get(login.kind().mechanismName()))
                         .flatMap(ScramCredentials::parse))
@@ -78,7 +79,7 @@ public final class BrokerUserGuard {
 
     /** A file may have been edited since the brokers started, so its password counts only if none runs with another. */
     private Future<Boolean> isHarmless(
-            ScramLogin login, Map<ScramMechanism, Optional<ScramCredential>> changes, BrokerUsers brokers) {
+            BrokerScramUser login, Map<ScramMechanism, Optional<ScramCredential>> changes, BrokerUsers brokers) {
         return isPasswordOf(login, changes)
                 .compose(same ->
                         !same || inBroker || brokers.runningWith(login.name()).isEmpty()
@@ -86,7 +87,8 @@ public final class BrokerUserGuard {
                                 : isStored(login));
     }
 
-    private Future<Boolean> isPasswordOf(ScramLogin login, Map<ScramMechanism, Optional<ScramCredential>> credentials) {
+    private Future<Boolean> isPasswordOf(
+            BrokerScramUser login, Map<ScramMechanism, Optional<ScramCredential>> credentials) {
         return calls.run(() -> calls.context()
                 .executeBlocking(
                         () -> credentials.entrySet().stream()

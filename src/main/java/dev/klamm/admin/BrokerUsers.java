@@ -2,11 +2,11 @@ package dev.klamm.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.klamm.zookeeper.ClusterRoot;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ClusterBootstrap;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;
@@ -23,20 +23,20 @@ import java.util.stream.Collectors;
  */
 public record BrokerUsers(Map<Integer, String> byBroker, Map<Integer, String> mismatches, Set<Integer> registered) {
     public static Future<BrokerUsers> read(ZooKeeperClient zooKeeper) {
-        return namesUnder(zooKeeper, Znodes.LOGINS)
-                .compose(names -> namesUnder(zooKeeper, Znodes.LOGIN_MISMATCHES)
-                        .compose(mismatches -> idsUnder(zooKeeper, Znodes.BROKER_IDS)
+        return namesUnder(zooKeeper, ZnodePaths.LOGINS)
+                .compose(names -> namesUnder(zooKeeper, ZnodePaths.LOGIN_MISMATCHES)
+                        .compose(mismatches -> idsUnder(zooKeeper, ZnodePaths.BROKER_IDS)
                                 .map(ids -> new BrokerUsers(names, mismatches, Set.copyOf(ids)))));
     }
 
     /** With no user, removes the broker's record. */
     public static Future<Void> record(ZooKeeperClient zooKeeper, int brokerId, Optional<String> user) {
-        return store(zooKeeper, Znodes.LOGINS, brokerId, user);
+        return store(zooKeeper, ZnodePaths.LOGINS, brokerId, user);
     }
 
     /** With no user, removes the broker's mismatch. */
     public static Future<Void> recordMismatch(ZooKeeperClient zooKeeper, int brokerId, Optional<String> user) {
-        return store(zooKeeper, Znodes.LOGIN_MISMATCHES, brokerId, user);
+        return store(zooKeeper, ZnodePaths.LOGIN_MISMATCHES, brokerId, user);
     }
 
     /** Whether the user is known not to be the brokers'. Before any broker has recorded its user, none is. */
@@ -83,7 +83,7 @@ public record BrokerUsers(Map<Integer, String> byBroker, Map<Integer, String> mi
             }
             Write write = user.map(name -> Write.put(path, node, name.getBytes(UTF_8)))
                     .orElse(Write.delete(path, Write.ANY_VERSION));
-            return ClusterRoot.createPath(zooKeeper, folder)
+            return ClusterBootstrap.createPath(zooKeeper, folder)
                     .compose(parent -> zooKeeper.multi(List.of(write)))
                     .mapEmpty();
         });

@@ -10,19 +10,19 @@ import dev.klamm.config.DescribedSetting;
 import dev.klamm.config.LiveConfig;
 import dev.klamm.config.LiveValues;
 import dev.klamm.config.ReplicationDefaults;
-import dev.klamm.config.TieringRules;
+import dev.klamm.config.TieredTopicValidator;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
-import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.ConfigWatcher;
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.TopicZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
+import dev.klamm.zookeeper.znode.ConfigChangeZnode;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.TopicZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -53,7 +53,7 @@ public final class ConfigAdmin {
     static final int MAX_ATTEMPTS = 50;
 
     /** The change is stored by then, so it is answered even if this broker is slow to apply it. */
-    static final long APPLY_PATIENCE_MS = 5_000;
+    static final long APPLY_TIMEOUT_MS = 5_000;
 
     /** One entity's znode as it was read, and what else must hold when it is written. */
     private record Entity(String type, String name, Optional<Znode> node, List<Write> conditions) {
@@ -62,7 +62,7 @@ public final class ConfigAdmin {
         }
 
         boolean isTopic() {
-            return type.equals(Znodes.TOPIC_ENTITIES);
+            return type.equals(ZnodePaths.TOPIC_ENTITIES);
         }
     }
 
@@ -178,7 +178,7 @@ public final class ConfigAdmin {
     private Future<Void> change(
             ConfigResource resource, Function<Entity, Map<String, String>> change, boolean validateOnly, int attempts) {
         // Our member of the ensemble may not know of a new topic yet. A write, even an empty one, makes it catch up.
-        Future<?> caughtUp = zooKeeper.multi(List.of(Write.check(Znodes.CONFIG, Write.ANY_VERSION)));
+        Future<?> caughtUp = zooKeeper.multi(List.of(Write.check(ZnodePaths.CONFIG, Write.ANY_VERSION)));
         return caughtUp.compose(done -> read(resource)).compose(entity -> {
             Map<String, String> values = change.apply(entity);
             Future<Void> checked = check(entity, values, resource.isDefault());
@@ -190,7 +190,7 @@ public final class ConfigAdmin {
                         if (stored.succeeded()) {
                             LOG.info("Changed the settings of {}/{}.", entity.type(), entity.name());
                             return watcher.catchUp()
-                                    .timeout(APPLY_PATIENCE_MS, TimeUnit.MILLISECONDS)
+                                    .timeout(APPLY_TIMEOUT_MS, TimeUnit.MILLISECONDS)
                                     .otherwiseEmpty();
                         }
                         return isLostRace(stored.cause()) && attempts > 1
@@ -203,7 +203,7 @@ public final class ConfigAdmin {
     private Future<Void> check(Entity entity, Map<String, String> values, boolean forAllBrokers) {
         if (entity.isTopic()) {
             TopicConfig.validate(values);
-            TieringRules.check(live.current(), features.isFinalized(), entity.values(), values);
+            TieredTopicValidator.check(live.current(), features.isFinalized(), entity.values(), values);
             return Future.succeededFuture();
         }
         BrokerConfig proposed = live.check(entity.values(), values, forAllBrokers);
@@ -232,8 +232,8 @@ public final class ConfigAdmin {
 
     private Future<Entity> readTopic(String name) {
         return readLiveTopic(name).map(stored -> {
-            Write stillThere = Write.check(Znodes.topic(name), Write.ANY_VERSION);
-            return new Entity(Znodes.TOPIC_ENTITIES, name, stored.config(), List.of(stillThere));
+            Write stillThere = Write.check(ZnodePaths.topic(name), Write.ANY_VERSION);
+            return new Entity(ZnodePaths.TOPIC_ENTITIES, name, stored.config(), List.of(stillThere));
         });
     }
 
@@ -255,7 +255,7 @@ public final class ConfigAdmin {
     private Future<Entity> readBroker(String name) {
         return zooKeeper
                 .get(StoredBrokerSettings.pathOf(name))
-                .map(node -> new Entity(Znodes.BROKER_ENTITIES, name, node, List.of()));
+                .map(node -> new Entity(ZnodePaths.BROKER_ENTITIES, name, node, List.of()));
     }
 
     private static String idIn(ConfigResource broker) {
@@ -266,13 +266,13 @@ public final class ConfigAdmin {
     }
 
     private static List<Write> writesOf(Entity entity, Map<String, String> values) {
-        String path = Znodes.config(entity.type(), entity.name());
+        String path = ZnodePaths.config(entity.type(), entity.name());
         byte[] data = new ConfigZnode(values).toBytes();
         List<Write> writes = new ArrayList<>(entity.conditions());
         writes.add(
                 entity.node().map(node -> Write.set(path, data, node.version())).orElse(Write.create(path, data)));
         writes.add(Write.createSequential(
-                Znodes.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(entity.type(), entity.name()).toBytes()));
+                ZnodePaths.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(entity.type(), entity.name()).toBytes()));
         return writes;
     }
 

@@ -3,14 +3,14 @@ package dev.klamm.admin;
 import dev.klamm.quota.QuotaEntity;
 import dev.klamm.quota.QuotaKey;
 import dev.klamm.quota.QuotaStore;
-import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.ConfigWatcher;
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.UserZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.ConfigChangeZnode;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.UserZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -100,7 +100,7 @@ public final class QuotaAdmin {
                     if (stored.succeeded()) {
                         LOG.info("Changed the quotas of {}/{}.", entity.type(), entity.name());
                         return watcher.catchUp()
-                                .timeout(ConfigAdmin.APPLY_PATIENCE_MS, TimeUnit.MILLISECONDS)
+                                .timeout(ConfigAdmin.APPLY_TIMEOUT_MS, TimeUnit.MILLISECONDS)
                                 .otherwiseEmpty();
                     }
                     return ConfigAdmin.isLostRace(stored.cause()) && attempts > 1
@@ -112,7 +112,7 @@ public final class QuotaAdmin {
     /** The entity's path comes last, after the ancestors that may be missing. */
     private static List<String> pathsDownTo(QuotaEntity entity) {
         List<String> paths = new ArrayList<>();
-        String path = Znodes.CONFIG + "/" + entity.type();
+        String path = ZnodePaths.CONFIG + "/" + entity.type();
         for (String segment : entity.name().split("/", -1)) {
             path += "/" + segment;
             paths.add(path);
@@ -143,7 +143,7 @@ public final class QuotaAdmin {
                 .map(node -> UserZnode.replace(paths.get(last), node, before, values))
                 .orElse(Write.create(paths.get(last), new ConfigZnode(values).toBytes())));
         writes.add(Write.createSequential(
-                Znodes.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(entity.type(), entity.name()).toBytes()));
+                ZnodePaths.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(entity.type(), entity.name()).toBytes()));
         return writes;
     }
 }

@@ -2,10 +2,10 @@ package dev.klamm.admin;
 
 import dev.klamm.config.LiveConfig;
 import dev.klamm.config.LiveValues;
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ public final class StoredBrokerSettings {
     }
 
     static String pathOf(String entityName) {
-        return Znodes.config(Znodes.BROKER_ENTITIES, entityName);
+        return ZnodePaths.config(ZnodePaths.BROKER_ENTITIES, entityName);
     }
 
     static Map<String, String> valuesIn(Optional<Znode> node) {

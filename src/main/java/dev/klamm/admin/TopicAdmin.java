@@ -47,7 +47,7 @@ public final class TopicAdmin {
     private final Features features;
     private final AdminCalls calls;
     private final TopicStore store;
-    private final TopicGrowth growth;
+    private final PartitionCreator growth;
     private final Map<Uuid, TopicPlan> pending = new HashMap<>();
     private final Map<String, Future<Void>> autoCreations = new HashMap<>();
 
@@ -63,7 +63,7 @@ public final class TopicAdmin {
         this.metadata = metadata;
         this.features = features;
         this.store = new TopicStore(context.owner(), zooKeeper);
-        this.growth = new TopicGrowth(
+        this.growth = new PartitionCreator(
                 zooKeeper,
                 store,
                 metadata,
@@ -150,7 +150,8 @@ public final class TopicAdmin {
             return validateOnly || (last != null && last.leader() != PartitionInfo.NO_LEADER);
         };
         return calls.run(() -> awaitBrokers(deadline)
-                .compose(known -> growth.grow(new TopicGrowth.Request(name, count, assignment), validateOnly))
+                .compose(known ->
+                        growth.addPartitions(new PartitionCreator.Request(name, count, assignment), validateOnly))
                 .compose(stored ->
                         await(served, deadline, "The new partitions of '" + name + "' have no leaders yet.")));
     }
@@ -176,7 +177,7 @@ public final class TopicAdmin {
         Topic.validate(name);
         // Applications create their topics at every start and expect "exists", even while brokers are down.
         if (metadata.image().topic(name) != null) {
-            return awaitVacancy(name, deadline).compose(vacancy -> plan(request, planner, validateOnly, deadline));
+            return awaitFreeName(name, deadline).compose(vacancy -> plan(request, planner, validateOnly, deadline));
         }
         return plan(request, planner, validateOnly, deadline);
     }
@@ -185,14 +186,16 @@ public final class TopicAdmin {
             TopicRequest request, TopicPlanner planner, boolean validateOnly, Deadline deadline) {
         TopicPlan plan = planner.plan(request, Uuid.randomUuid());
         if (validateOnly) {
-            return awaitVacancy(plan.name(), deadline).map(plan);
+            return awaitFreeName(plan.name(), deadline).map(plan);
         }
         pending.put(plan.id(), plan);
-        return awaitVacancy(plan.name(), deadline)
+        return awaitFreeName(plan.name(), deadline)
                 .compose(vacancy -> store.create(plan, vacancy))
                 .compose(stored -> metadata.await(
                         context, image -> isServed(plan, image.topic(plan.name())), deadline.remainingMs()))
-                .compose(served -> served ? Future.succeededFuture() : Future.failedFuture(new CreationUnderWay(plan)))
+                .compose(served -> served
+                        ? Future.succeededFuture()
+                        : Future.failedFuture(new TopicCreationTimeoutException(plan)))
                 .andThen(done -> pending.remove(plan.id()))
                 .onSuccess(served -> LOG.info(
                         "Created topic {}: {} partition(s), {} replica(s) of each{}.",
@@ -203,7 +206,7 @@ public final class TopicAdmin {
                 .map(plan);
     }
 
-    private Future<Stored> awaitVacancy(String name, Deadline deadline) {
+    private Future<Stored> awaitFreeName(String name, Deadline deadline) {
         return store.readAfterDeletion(name, Math.min(DELETION_WAIT_MS, deadline.remainingMs()))
                 .map(stored -> {
                     if (stored.markedForDeletion()) {

@@ -5,7 +5,7 @@ import static dev.klamm.admin.TopicRequest.UNSET;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.config.Settings;
-import dev.klamm.config.TieringRules;
+import dev.klamm.config.TieredTopicValidator;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.InternalTopic;
@@ -70,7 +70,8 @@ final class TopicPlanner {
             return new TopicRequest(name, UNSET, UNSET, List.of(), Map.of());
         }
         // The controller adds replicas as brokers join, so that coordinators work from the first broker on.
-        int factor = Math.min(config.get(internal.replicationFactor()), image.brokers().size());
+        int factor = Math.min(
+                config.get(internal.replicationFactor()), image.brokers().size());
         return new TopicRequest(
                 name, config.get(internal.partitions()), factor, List.of(), internal.topicConfigs(config));
     }
@@ -79,7 +80,7 @@ final class TopicPlanner {
     TopicPlan plan(TopicRequest request, Uuid id) {
         checkName(request.name());
         TopicConfig.validate(request.configs());
-        TieringRules.check(config, finalized, Map.of(), request.configs());
+        TieredTopicValidator.check(config, finalized, Map.of(), request.configs());
         List<List<Integer>> replicas = request.assignment().isEmpty() ? placed(request) : assigned(request);
         boolean growing = finalized
                 && request.replicationFactor() == UNSET

@@ -6,14 +6,14 @@ import static dev.klamm.zookeeper.ZooKeeperException.Reason.NO_NODE;
 import static dev.klamm.zookeeper.ZooKeeperException.Reason.OUTCOME_UNKNOWN;
 import static dev.klamm.zookeeper.ZooKeeperException.Reason.TOO_LARGE;
 
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.DeletionZnode;
-import dev.klamm.zookeeper.TopicZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.TopicDeletionZnode;
+import dev.klamm.zookeeper.znode.TopicZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -57,7 +57,7 @@ final class TopicStore {
     /** The mark is read first, so that a deletion which ends between the reads does not look like a live topic. */
     Future<Stored> read(String name) {
         return zooKeeper
-                .getAll(List.of(Znodes.deleteTopic(name), Znodes.topic(name), Znodes.topicConfig(name)))
+                .getAll(List.of(ZnodePaths.deleteTopic(name), ZnodePaths.topic(name), ZnodePaths.topicConfig(name)))
                 .map(nodes -> new Stored(
                         name, nodes.get(1), nodes.get(2), nodes.get(0).isPresent()));
     }
@@ -66,7 +66,7 @@ final class TopicStore {
     Future<Stored> readAfterDeletion(String name, long waitMs) {
         return read(name)
                 .compose(stored -> stored.markedForDeletion() && waitMs > 0
-                        ? awaitAbsence(Znodes.deleteTopic(name), waitMs).compose(waited -> read(name))
+                        ? awaitAbsence(ZnodePaths.deleteTopic(name), waitMs).compose(waited -> read(name))
                         : Future.succeededFuture(stored));
     }
 
@@ -75,13 +75,13 @@ final class TopicStore {
         SortedMap<Integer, TopicZnode.Replicas> partitions = new TreeMap<>();
         plan.replicas().forEach(replicas -> partitions.put(partitions.size(), TopicZnode.Replicas.of(replicas)));
         var topic = new TopicZnode(plan.id(), partitions, plan.growing() ? partitions.keySet() : Set.of());
-        String configPath = Znodes.topicConfig(plan.name());
+        String configPath = ZnodePaths.topicConfig(plan.name());
         byte[] config = new ConfigZnode(plan.configs()).toBytes();
         List<Write> writes = List.of(
                 vacancy.config()
                         .map(left -> Write.set(configPath, config, left.version()))
                         .orElse(Write.create(configPath, config)),
-                Write.create(Znodes.topic(plan.name()), topic.toBytes()));
+                Write.create(ZnodePaths.topic(plan.name()), topic.toBytes()));
         return write(writes).recover(failure -> {
             if (ZooKeeperException.is(failure, NODE_EXISTS) || ZooKeeperException.is(failure, BAD_VERSION)) {
                 return Future.failedFuture(TopicPlanner.exists(plan.name()));
@@ -97,8 +97,8 @@ final class TopicStore {
     /** The check keeps a mark from outliving its topic, and the id keeps a late one from deleting the next of that name. */
     Future<Void> markForDeletion(String name, Uuid id) {
         return write(List.of(
-                        Write.check(Znodes.topic(name), Write.ANY_VERSION),
-                        Write.create(Znodes.deleteTopic(name), new DeletionZnode(id).toBytes())))
+                        Write.check(ZnodePaths.topic(name), Write.ANY_VERSION),
+                        Write.create(ZnodePaths.deleteTopic(name), new TopicDeletionZnode(id).toBytes())))
                 .recover(failure -> ZooKeeperException.is(failure, NODE_EXISTS)
                         ? Future.succeededFuture()
                         : Future.failedFuture(ZooKeeperException.is(failure, NO_NODE) ? unknown(name) : failure));

@@ -3,16 +3,16 @@ package dev.klamm.admin;
 import static dev.klamm.zookeeper.ZooKeeperException.Reason.BAD_VERSION;
 import static dev.klamm.zookeeper.ZooKeeperException.Reason.NODE_EXISTS;
 
+import dev.klamm.security.sasl.ScramCredentialCache;
 import dev.klamm.security.sasl.ScramCredentials;
-import dev.klamm.security.sasl.ScramUsers;
-import dev.klamm.zookeeper.ConfigChangeZnode;
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.UserZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
+import dev.klamm.zookeeper.znode.ConfigChangeZnode;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.UserZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.EnumMap;
@@ -37,7 +37,7 @@ import org.apache.kafka.common.utils.internals.Sanitizer;
 public final class UserAdmin {
     private static final int MAX_ATTEMPTS = 50;
     private static final int MAX_NAME_CHARS = 1000;
-    private static final long APPLY_PATIENCE_MS = 5_000;
+    private static final long APPLY_TIMEOUT_MS = 5_000;
 
     private final AdminCalls calls;
     private final ZooKeeperClient zooKeeper;
@@ -56,7 +56,7 @@ public final class UserAdmin {
     /** Every user that has a password, in order, with the iterations for each of its mechanisms. */
     public Future<Map<String, Map<ScramMechanism, Integer>>> list() {
         return calls.run(() -> zooKeeper
-                .children(Znodes.CONFIG + "/" + ScramUsers.ENTITY_TYPE)
+                .children(ZnodePaths.CONFIG + "/" + ScramCredentialCache.ENTITY_TYPE)
                 .compose(names -> zooKeeper
                         .getAll(names.stream().map(UserAdmin::pathOf).toList())
                         .map(nodes -> usersIn(names, nodes))));
@@ -98,13 +98,13 @@ public final class UserAdmin {
         String name = Sanitizer.sanitize(user);
         // A write, even an empty one, makes our member of the ensemble catch up.
         return zooKeeper
-                .multi(List.of(Write.check(Znodes.CONFIG, Write.ANY_VERSION)))
+                .multi(List.of(Write.check(ZnodePaths.CONFIG, Write.ANY_VERSION)))
                 .compose(caughtUp -> zooKeeper.get(pathOf(name)))
                 .compose(node -> store(name, node, edit))
                 .transform(stored -> {
                     if (stored.succeeded()) {
                         return applied.get()
-                                .timeout(APPLY_PATIENCE_MS, TimeUnit.MILLISECONDS)
+                                .timeout(APPLY_TIMEOUT_MS, TimeUnit.MILLISECONDS)
                                 .otherwiseEmpty();
                     }
                     boolean lostRace = ZooKeeperException.is(stored.cause(), BAD_VERSION)
@@ -126,7 +126,8 @@ public final class UserAdmin {
                 node.map(found -> UserZnode.replace(pathOf(name), found, before, after))
                         .orElse(Write.create(pathOf(name), new ConfigZnode(after).toBytes())),
                 Write.createSequential(
-                        Znodes.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(ScramUsers.ENTITY_TYPE, name).toBytes())));
+                        ZnodePaths.CONFIG_CHANGE_PREFIX,
+                        new ConfigChangeZnode(ScramCredentialCache.ENTITY_TYPE, name).toBytes())));
     }
 
     private static Map<String, Map<ScramMechanism, Integer>> usersIn(List<String> names, List<Optional<Znode>> nodes) {
@@ -147,6 +148,6 @@ public final class UserAdmin {
     }
 
     private static String pathOf(String nodeName) {
-        return Znodes.config(ScramUsers.ENTITY_TYPE, nodeName);
+        return ZnodePaths.config(ScramCredentialCache.ENTITY_TYPE, nodeName);
     }
 }

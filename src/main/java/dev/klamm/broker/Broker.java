@@ -1,12 +1,12 @@
 package dev.klamm.broker;
 
+import dev.klamm.bus.ClusterBus;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.config.StartupException;
-import dev.klamm.dashboard.ClusterBus;
-import dev.klamm.dashboard.live.Timeline;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.ClusterImage;
+import dev.klamm.monitor.Timeline;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,18 +32,18 @@ public final class Broker implements AutoCloseable {
         default void onOutOfMemory(OutOfMemoryError error) {}
     }
 
-    private final Startup.Running running;
-    private final Foundation base;
-    private final Teardown teardown;
+    private final BrokerStartup.Running running;
+    private final BrokerServices base;
+    private final ShutdownSequence shutdown;
     private final Readiness readiness;
 
     private final CompletableFuture<String> gaveUp = new CompletableFuture<>();
     private boolean closed;
 
-    private Broker(Startup.Running running, Teardown teardown, Readiness readiness) {
+    private Broker(BrokerStartup.Running running, ShutdownSequence shutdown, Readiness readiness) {
         this.running = running;
         this.base = running.base();
-        this.teardown = teardown;
+        this.shutdown = shutdown;
         this.readiness = readiness;
     }
 
@@ -54,26 +54,27 @@ public final class Broker implements AutoCloseable {
 
     /** As {@link #start(BrokerConfig)}, for a caller that owns the process. */
     public static Broker start(BrokerConfig config, Host host) {
-        var failure = new Failure(host);
-        ThreadGroup threads = failure.newThreadGroup();
+        var fatalErrors = new FatalErrorHandler(host);
+        ThreadGroup threads = fatalErrors.newThreadGroup();
         return Blocking.await(CompletableFuture.supplyAsync(
-                () -> start(config, failure), task -> new Thread(threads, task, "klamm-start").start()));
+                () -> start(config, fatalErrors), task -> new Thread(threads, task, "klamm-start").start()));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Giving up reports its own failures.
-    private static Broker start(BrokerConfig config, Failure failure) {
-        var teardown = new Teardown();
+    private static Broker start(BrokerConfig config, FatalErrorHandler fatalErrors) {
+        var shutdown = new ShutdownSequence();
         var readiness = new Readiness();
         try {
-            var broker = new Broker(new Startup(config, teardown, readiness, failure).run(), teardown, readiness);
-            failure.cause().thenAcceptAsync(broker::giveUp, Blocking.onNewThread("klamm-give-up"));
+            var broker =
+                    new Broker(new BrokerStartup(config, shutdown, readiness, fatalErrors).run(), shutdown, readiness);
+            fatalErrors.cause().thenAcceptAsync(broker::giveUp, Blocking.onNewThread("klamm-give-up"));
             return broker;
         } catch (RuntimeException | Error e) {
             if (e instanceof OutOfMemoryError) {
-                failure.onUncaught(e);
+                fatalErrors.onUncaught(e);
             }
-            failure.onStopping();
-            teardown.run();
+            fatalErrors.onStopping();
+            shutdown.run();
             throw e;
         }
     }
@@ -114,7 +115,7 @@ public final class Broker implements AutoCloseable {
     }
 
     public Timeline timeline() {
-        return running.parts().timeline();
+        return running.components().timeline();
     }
 
     /** What {@code /health/ready} says. */
@@ -154,12 +155,12 @@ public final class Broker implements AutoCloseable {
         stop(false);
     }
 
-    Foundation base() {
+    BrokerServices base() {
         return base;
     }
 
-    Parts parts() {
-        return running.parts();
+    BrokerComponents components() {
+        return running.components();
     }
 
     private synchronized void stop(boolean handOver) {
@@ -167,17 +168,19 @@ public final class Broker implements AutoCloseable {
             return;
         }
         closed = true;
-        base.failure().onStopping();
+        base.fatalErrors().onStopping();
         readiness.onStopping();
         if (handOver) {
-            teardown.add("leading", new Handover(base, running.parts().controller())::run);
+            shutdown.add(
+                    "leading",
+                    new ControlledShutdownClient(base, running.components().controller())::run);
         }
-        teardown.run();
+        shutdown.run();
         LOG.info("Broker {} has stopped.", id());
     }
 
     private void giveUp(StartupException cause) {
-        if (base.failure().isAborted()) {
+        if (base.fatalErrors().isAborted()) {
             LOG.error("Broker {} has failed, and closes.", id(), cause);
         }
         Blocking.endsWithin(GIVE_UP_TIMEOUT_MS, Blocking.inBackground("klamm-stop", () -> {

@@ -7,17 +7,17 @@ import dev.klamm.loop.LoopGroup;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.partition.BrokerContext;
-import dev.klamm.partition.ControllerOrders;
-import dev.klamm.partition.CoordinatorLogs;
-import dev.klamm.partition.InternalLogs;
-import dev.klamm.partition.LogDirs;
 import dev.klamm.partition.Partitions;
 import dev.klamm.partition.RemoteLogs;
+import dev.klamm.partition.ReplicaManager;
 import dev.klamm.partition.ReplicaStatus;
-import dev.klamm.partition.ReplicationThrottles;
 import dev.klamm.partition.RoleListeners;
-import dev.klamm.partition.Shard;
-import dev.klamm.partition.StorageVerticle;
+import dev.klamm.partition.control.ControllerRequests;
+import dev.klamm.partition.internal.InternalLogs;
+import dev.klamm.partition.internal.LocalInternalLogs;
+import dev.klamm.partition.storage.LogDirAdmin;
+import dev.klamm.partition.storage.StorageVerticle;
+import dev.klamm.partition.throttle.ReplicationThrottles;
 import dev.klamm.replication.ReplicaFetcherVerticle;
 import io.vertx.core.Future;
 import java.util.List;
@@ -28,18 +28,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Wires all that holds and moves records: the shards, the fetchers, and the requests that reach them. */
 final class DataPlane {
-    private final Foundation base;
+    private final BrokerServices base;
     private final BrokerContext broker;
     private final Partitions partitions;
-    private final ControllerOrders orders;
-    private final LogDirs logDirs;
+    private final ControllerRequests orders;
+    private final LogDirAdmin logDirAdmin;
     private final StorageThreads threads;
     private final List<String> deployments;
     private final TopicTraffic traffic = new TopicTraffic();
 
     /** On the broker's loop, which then owns the controller's requests and the moves between directories. */
     private DataPlane(
-            Foundation base,
+            BrokerServices base,
             BrokerContext broker,
             Partitions partitions,
             List<ReplicaFetcherVerticle> fetchers,
@@ -48,20 +48,24 @@ final class DataPlane {
         this.base = base;
         this.broker = broker;
         this.partitions = partitions;
-        this.orders = new ControllerOrders(
+        this.orders = new ControllerRequests(
                 BatchingLoop.current(),
                 broker,
                 partitions,
                 base.zooKeeper(base.context()),
-                endpoint -> base.peers().open(base.context(), endpoint, "broker-" + broker.self().id()),
+                endpoint -> base.peers()
+                        .open(
+                                base.context(),
+                                endpoint,
+                                "broker-" + broker.self().id()),
                 leaders -> fetchers.forEach(fetcher -> fetcher.fetchers().onLeaderAddresses(leaders)));
-        this.logDirs = new LogDirs(BatchingLoop.current(), broker, partitions, threads.storage());
+        this.logDirAdmin = new LogDirAdmin(BatchingLoop.current(), broker, partitions, threads.storage());
         this.threads = threads;
         this.deployments = deployments;
     }
 
     /** Blocks. The store's logs must have been recovered. */
-    static DataPlane start(Foundation base, @Nullable RemoteLogs remoteLogs) {
+    static DataPlane start(BrokerServices base, @Nullable RemoteLogs remoteLogs) {
         BrokerConfig config = base.config();
         var broker = new BrokerContext(
                 config,
@@ -80,7 +84,7 @@ final class DataPlane {
         try {
             String shardsId = Blocking.await(loops.deploy(shards));
             var partitions =
-                    new Partitions(shards.stream().map(StorageVerticle::shard).toList(), BatchingLoop::current);
+                    new Partitions(shards.stream().map(StorageVerticle::manager).toList(), BatchingLoop::current);
             base.logs().onOffline(directory -> partitions.onDirectoryOffline());
             List<ReplicaFetcherVerticle> fetchers = shares(config.get(Settings.NUM_REPLICA_FETCHERS)).stream()
                     .map(share -> new ReplicaFetcherVerticle(broker, partitions, base.peers(), share))
@@ -95,11 +99,11 @@ final class DataPlane {
         }
     }
 
-    LogDirs logDirs() {
-        return logDirs;
+    LogDirAdmin logDirs() {
+        return logDirAdmin;
     }
 
-    ControllerOrders orders() {
+    ControllerRequests orders() {
         return orders;
     }
 
@@ -108,7 +112,7 @@ final class DataPlane {
     }
 
     InternalLogs internalLogs() {
-        return new CoordinatorLogs(partitions, broker.roles());
+        return new LocalInternalLogs(partitions, broker.roles());
     }
 
     TopicTraffic traffic() {
@@ -142,15 +146,16 @@ final class DataPlane {
     /** Afterwards nothing uses the store. */
     Future<Void> stop() {
         return base.loop()
-                .call(() -> logDirs.stop().compose(stopped -> orders.close()))
-                .transform(closed ->
-                        Future.join(deployments.stream().map(base.vertx()::undeploy).toList()))
+                .call(() -> logDirAdmin.stop().compose(stopped -> orders.close()))
+                .transform(closed -> Future.join(
+                        deployments.stream().map(base.vertx()::undeploy).toList()))
                 .transform(undeployed -> Future.fromCompletionStage(threads.stop()));
     }
 
     private static List<Predicate<TopicPartition>> shares(int count) {
         return IntStream.range(0, count)
-                .<Predicate<TopicPartition>>mapToObj(index -> partition -> Shard.indexOf(partition, count) == index)
+                .<Predicate<TopicPartition>>mapToObj(
+                        index -> partition -> ReplicaManager.indexOf(partition, count) == index)
                 .toList();
     }
 }

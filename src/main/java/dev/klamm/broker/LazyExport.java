@@ -2,7 +2,7 @@ package dev.klamm.broker;
 
 import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.PrometheusExport;
-import dev.klamm.metrics.Scope;
+import dev.klamm.metrics.ScrapeScope;
 import io.vertx.core.VertxBuilder;
 import io.vertx.core.VertxOptions;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ final class LazyExport {
         this.metrics = metrics;
     }
 
-    String scrape(Scope scope) {
+    String scrape(ScrapeScope scope) {
         return export().scrape(scope);
     }
 

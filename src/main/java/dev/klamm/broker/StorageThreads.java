@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
-import dev.klamm.log.LogStore;
-import dev.klamm.loop.Unexpected;
-import dev.klamm.partition.StorageVerticle;
+import dev.klamm.log.dir.LogManager;
+import dev.klamm.loop.UnexpectedErrors;
+import dev.klamm.partition.storage.StorageVerticle;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -27,7 +27,7 @@ final class StorageThreads {
 
     private static final long INSPECTION_INTERVAL_MS = 1_000;
 
-    private final LogStore store;
+    private final LogManager store;
     private final ExecutorService disk = pool("klamm-log-admin", DISK_THREADS);
     private final ExecutorService cpu =
             pool("klamm-decompress", Runtime.getRuntime().availableProcessors());
@@ -35,7 +35,7 @@ final class StorageThreads {
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("klamm-checkpoint", true));
 
     @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures, and ends with its executor.
-    StorageThreads(BrokerConfig config, LogStore store) {
+    StorageThreads(BrokerConfig config, LogManager store) {
         this.store = store;
         long intervalMs = Math.max(
                 1,
@@ -45,9 +45,9 @@ final class StorageThreads {
                                 config.get(Settings.LOG_FLUSH_OFFSET_CHECKPOINT_INTERVAL_MS),
                                 config.get(Settings.LOG_FLUSH_START_OFFSET_CHECKPOINT_INTERVAL_MS))));
         checkpoints.scheduleWithFixedDelay(
-                () -> Unexpected.runOrStopBroker(store::checkpoint), intervalMs, intervalMs, MILLISECONDS);
+                () -> UnexpectedErrors.runOrStopBroker(store::checkpoint), intervalMs, intervalMs, MILLISECONDS);
         checkpoints.scheduleWithFixedDelay(
-                () -> Unexpected.runOrStopBroker(store::inspect),
+                () -> UnexpectedErrors.runOrStopBroker(store::inspect),
                 INSPECTION_INTERVAL_MS,
                 INSPECTION_INTERVAL_MS,
                 MILLISECONDS);

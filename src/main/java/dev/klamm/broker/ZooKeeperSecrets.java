@@ -5,8 +5,8 @@ import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.security.sasl.BrokerLogin;
-import dev.klamm.zookeeper.Keyring;
-import dev.klamm.zookeeper.Secret;
+import dev.klamm.zookeeper.auth.Keyring;
+import dev.klamm.zookeeper.auth.Secret;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +42,7 @@ final class ZooKeeperSecrets {
     }
 
     /** For a command that connects to a running server: whatever the broker's settings and files give. */
-    static Keyring ofVisitor(BrokerConfig config) {
+    static Keyring forCommand(BrokerConfig config) {
         Optional<Secret> local = folders(config).stream()
                 .flatMap(folder -> Keyring.localSecretIn(folder).stream())
                 .findFirst();
@@ -52,7 +52,7 @@ final class ZooKeeperSecrets {
         } catch (StartupException incomplete) {
             // The broker may get its JAAS line from its environment. A server that needs it says so.
         }
-        return Keyring.ofVisitor(
+        return Keyring.ofClient(
                 password.map(Secret::of).or(() -> stored(config)).orElse(Secret.NONE), local);
     }
 

@@ -9,15 +9,15 @@ import org.slf4j.helpers.BasicMarkerFactory;
 import org.slf4j.spi.MDCAdapter;
 import org.slf4j.spi.SLF4JServiceProvider;
 
-/** Hands SLF4J a logback that {@link Logging} has set up. Logback's own search for that takes a twentieth of a start. */
+/** Hands SLF4J a logback that {@link LogbackSetup} has set up. Logback's own search for that takes a twentieth of a start. */
 public final class LoggingProvider implements SLF4JServiceProvider {
     private final LoggerContext loggers = new LoggerContext();
     private final IMarkerFactory markers = new BasicMarkerFactory();
     private final MDCAdapter diagnostics = new LogbackMDCAdapter();
 
     /** To be called before anything logs. It stands back if the user has configured logback or SLF4J. */
-    static void choose() {
-        if (System.getProperty(Logging.FILE_PROPERTY) == null) {
+    static void install() {
+        if (System.getProperty(LogbackSetup.FILE_PROPERTY) == null) {
             System.getProperties().putIfAbsent("slf4j.provider", LoggingProvider.class.getName());
             System.getProperties().putIfAbsent("slf4j.internal.verbosity", "WARN");
         }
@@ -26,7 +26,7 @@ public final class LoggingProvider implements SLF4JServiceProvider {
     @Override
     public void initialize() {
         loggers.setMDCAdapter(diagnostics);
-        new Logging().configure(loggers);
+        new LogbackSetup().configure(loggers);
         loggers.start();
     }
 

@@ -2,10 +2,10 @@ package dev.klamm.cli;
 
 import dev.klamm.broker.Broker;
 import dev.klamm.broker.Preloading;
-import dev.klamm.cli.tool.Tools;
+import dev.klamm.cli.tool.KlammCommand;
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.config.ConfigLoader;
 import dev.klamm.config.StartupException;
+import dev.klamm.config.load.ConfigLoader;
 import java.security.Security;
 import java.util.List;
 import java.util.Objects;
@@ -20,10 +20,10 @@ public final class Main {
 
     public static void main(String[] args) {
         List<String> words = List.of(args);
-        if (Arguments.nameACommand(words)) {
-            System.exit(Tools.run(words));
+        if (BrokerArguments.isCommand(words)) {
+            System.exit(KlammCommand.run(words));
         } else if (words.contains("--help") || words.contains("-h")) {
-            System.exit(Tools.run(List.of("--help")));
+            System.exit(KlammCommand.run(List.of("--help")));
         } else if (words.contains("--version") || words.contains("-V")) {
             System.out.println(
                     "Klamm " + Objects.toString(Main.class.getPackage().getImplementationVersion(), "(not packaged)"));
@@ -38,11 +38,11 @@ public final class Main {
     private static int start(List<String> words) {
         applyNameCacheOption();
         Preloading.startWithJdk();
-        LoggingProvider.choose();
-        System.getProperties().putIfAbsent(Logging.LEVEL_PROPERTY, "info");
-        Arguments arguments;
+        LoggingProvider.install();
+        System.getProperties().putIfAbsent(LogbackSetup.LEVEL_PROPERTY, "info");
+        BrokerArguments arguments;
         try {
-            arguments = Arguments.parse(words);
+            arguments = BrokerArguments.parse(words);
         } catch (StartupException e) {
             System.err.println(e.getMessage());
             return EXIT_USAGE;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.klamm.broker.Broker;
 import dev.klamm.config.StartupException;
-import dev.klamm.loop.Unexpected;
+import dev.klamm.loop.UnexpectedErrors;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -20,7 +20,7 @@ final class ProcessExit implements Broker.Host {
     private static final int STATUS = 1;
     private static final int CHECK_INTERVAL_MS = 250;
     /** How long the last words may take. Standard error can be a full pipe, or a file on a disk that hangs. */
-    private static final int LAST_WORDS_MS = 5000;
+    private static final int FINAL_LOG_TIMEOUT_MS = 5000;
 
     private static final int PROBE_BYTES = 256 * 1024;
 
@@ -35,7 +35,7 @@ final class ProcessExit implements Broker.Host {
     /** From now on, a throwable that ends any thread ends the process. */
     static ProcessExit install() {
         var exit = new ProcessExit();
-        exit.rehearse();
+        exit.loadExitPath();
         Thread.setDefaultUncaughtExceptionHandler(exit::onUncaught);
         startDaemon("klamm-heap-probe", exit::probeHeap);
         startDaemon("klamm-exit-deadline", exit::enforceDeadline);
@@ -120,7 +120,7 @@ final class ProcessExit implements Broker.Host {
     private void enforceDeadline() {
         try {
             ending.await();
-            Thread.sleep(LAST_WORDS_MS);
+            Thread.sleep(FINAL_LOG_TIMEOUT_MS);
             runtime.halt(STATUS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -134,10 +134,10 @@ final class ProcessExit implements Broker.Host {
     }
 
     /** Loading a class takes heap, so those on the way to the halt are loaded now. */
-    private void rehearse() {
+    private void loadExitPath() {
         write(new byte[0]);
         System.err.flush();
-        Unexpected.stopBrokerIfError(new IllegalStateException());
+        UnexpectedErrors.stopBrokerIfError(new IllegalStateException());
         runtime.removeShutdownHook(Thread.currentThread());
     }
 

@@ -14,36 +14,36 @@ public final class BrokerConfig {
 
     static final String NODE_ID = "node.id";
 
-    private final Values atStart;
+    private final ParsedConfig atStart;
     private final LiveValues liveValues;
-    private final Values values;
+    private final ParsedConfig parsedConfig;
     private final Optional<String> notice;
-    private final Listeners listeners;
-    private final Directories directories;
+    private final ConfiguredListeners listeners;
+    private final ConfiguredDirectories directories;
     private final List<EnsembleMember> ensemble;
     private final LiveConfig live;
     private final boolean finalized;
 
-    BrokerConfig(Map<String, Assignment> assignments) {
-        values = new Values(withNodeIdAsBrokerId(assignments));
-        Optional<String> foreign = ForeignKeys.check(values.assignments());
-        listeners = Listeners.of(values);
-        notice = Stream.concat(foreign.stream(), IdleListenerKeys.check(values, listeners.bound()).stream())
+    public BrokerConfig(Map<String, SettingAssignment> assignments) {
+        parsedConfig = new ParsedConfig(withNodeIdAsBrokerId(assignments));
+        Optional<String> foreign = UnsupportedKeys.check(parsedConfig.assignments());
+        listeners = ConfiguredListeners.of(parsedConfig);
+        notice = Stream.concat(foreign.stream(), UnusedListenerKeys.check(parsedConfig, listeners.bound()).stream())
                 .reduce((first, second) -> first + " " + second);
-        directories = Directories.of(values);
-        ensemble = EnsembleMember.allIn(values);
-        CrossChecks.check(values, ensemble);
-        atStart = values;
+        directories = ConfiguredDirectories.of(parsedConfig);
+        ensemble = EnsembleMember.allIn(parsedConfig);
+        BrokerConfigValidator.check(parsedConfig, ensemble);
+        atStart = parsedConfig;
         liveValues = LiveValues.NONE;
         finalized = false;
         live = new LiveConfig(this);
     }
 
     private BrokerConfig(BrokerConfig earlier, LiveValues liveValues, boolean finalized) {
-        Map<String, Assignment> assignments = new TreeMap<>();
+        Map<String, SettingAssignment> assignments = new TreeMap<>();
         earlier.atStart.assignments().forEach(given -> assignments.put(given.key(), given));
         liveValues.assignments().forEach(given -> assignments.put(given.key(), given));
-        this.values = new Values(assignments);
+        this.parsedConfig = new ParsedConfig(assignments);
         this.liveValues = liveValues;
         this.atStart = earlier.atStart;
         this.notice = earlier.notice;
@@ -52,28 +52,29 @@ public final class BrokerConfig {
         this.ensemble = earlier.ensemble;
         this.live = earlier.live;
         this.finalized = finalized;
-        CrossChecks.check(values, ensemble);
-        Listeners.requireKnownInSettings(values);
+        BrokerConfigValidator.check(parsedConfig, ensemble);
+        ConfiguredListeners.requireKnownInSettings(parsedConfig);
     }
 
     /** Throws {@link StartupException} if a broker could not start with these values in its file. */
     public static BrokerConfig of(Map<String, String> settings) {
-        Map<String, Assignment> assignments = new TreeMap<>();
-        settings.forEach((key, value) -> assignments.put(key, new Assignment(key, value, Source.FILE, "set in code")));
+        Map<String, SettingAssignment> assignments = new TreeMap<>();
+        settings.forEach((key, value) ->
+                assignments.put(key, new SettingAssignment(key, value, SettingSource.FILE, "set in code")));
         return new BrokerConfig(assignments);
     }
 
     /** Kafka takes either name for the id. */
-    private static Map<String, Assignment> withNodeIdAsBrokerId(Map<String, Assignment> given) {
-        Map<String, Assignment> assignments = new TreeMap<>(given);
-        Assignment nodeId = assignments.remove(NODE_ID);
+    private static Map<String, SettingAssignment> withNodeIdAsBrokerId(Map<String, SettingAssignment> given) {
+        Map<String, SettingAssignment> assignments = new TreeMap<>(given);
+        SettingAssignment nodeId = assignments.remove(NODE_ID);
         if (nodeId != null) {
             String key = Settings.BROKER_ID.key();
-            Assignment brokerId = assignments.get(key);
+            SettingAssignment brokerId = assignments.get(key);
             if (brokerId == null || brokerId.source().compareTo(nodeId.source()) < 0) {
                 assignments.put(
                         key,
-                        new Assignment(
+                        new SettingAssignment(
                                 key,
                                 nodeId.value(),
                                 nodeId.source(),
@@ -118,29 +119,30 @@ public final class BrokerConfig {
 
     /** The settings to which Kafka would give another value, from the same file. */
     public List<StartupException> differencesFromKafka() {
-        return KafkaReading.differencesIn(atStart.assignments());
+        return KafkaParsingDifferences.differencesIn(atStart.assignments());
     }
 
     /** The value of a setting that has a default. */
     public <T> T get(Setting<T> setting) {
-        return values.get(setting);
+        return parsedConfig.get(setting);
     }
 
     /** The value of a setting that may have none. */
     public <T> Optional<T> find(Setting<T> setting) {
-        return values.find(setting);
+        return parsedConfig.find(setting);
     }
 
-    public Source sourceOf(Setting<?> setting) {
-        return values.assignment(setting.key())
-                .filter(given -> values.isSet(setting))
-                .map(Assignment::source)
-                .orElse(Source.DEFAULT);
+    public SettingSource sourceOf(Setting<?> setting) {
+        return parsedConfig
+                .assignment(setting.key())
+                .filter(given -> parsedConfig.isSet(setting))
+                .map(SettingAssignment::source)
+                .orElse(SettingSource.DEFAULT);
     }
 
     /** The settings that are given for single listeners, at the start or since. */
     List<Setting<?>> ofListeners() {
-        return values.assignments().stream()
+        return parsedConfig.assignments().stream()
                 .<Setting<?>>flatMap(given -> ListenerSettings.named(given.key()).stream())
                 .toList();
     }
@@ -167,7 +169,7 @@ public final class BrokerConfig {
     }
 
     public ListenerSettings forListener(String name) {
-        return new ListenerSettings(values, name);
+        return new ListenerSettings(parsedConfig, name);
     }
 
     public String interBrokerListenerName() {
@@ -176,7 +178,7 @@ public final class BrokerConfig {
 
     /** True without {@code zookeeper.connect}, also for a broker that only uses the embedded members of others. */
     public boolean embedsZooKeeper() {
-        return !values.isSet(Settings.ZOOKEEPER_CONNECT);
+        return !parsedConfig.isSet(Settings.ZOOKEEPER_CONNECT);
     }
 
     /** Whether this broker runs a ZooKeeper server: a lone one, or a member of the ensemble. */
@@ -204,6 +206,6 @@ public final class BrokerConfig {
     /** A lone broker is most often someone's first try or a test, where waiting for more members only costs time. */
     public int groupInitialRebalanceDelayMs() {
         Setting<Integer> delay = Settings.GROUP_INITIAL_REBALANCE_DELAY_MS;
-        return embedsZooKeeper() && ensemble.size() <= 1 && !values.isSet(delay) ? 0 : get(delay);
+        return embedsZooKeeper() && ensemble.size() <= 1 && !parsedConfig.isSet(delay) ? 0 : get(delay);
     }
 }

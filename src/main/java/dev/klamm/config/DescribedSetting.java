@@ -60,7 +60,7 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
             }
             var entry = new DescribedSetting(setting, value, layers);
             if (setting == Settings.LOG_MESSAGE_TIMESTAMP_AFTER_MAX_MS) {
-                entry = entry.withDefault(new TopicValues(broker, Map.of()).defaultAheadMs());
+                entry = entry.withDefault(new TopicConfigResolver(broker, Map.of()).defaultAheadMs());
             }
             if (entry.level() != Level.DEFAULT || !THROTTLES.contains(setting)) {
                 described.add(entry);
@@ -70,7 +70,7 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
     }
 
     public static List<DescribedSetting> ofTopic(BrokerConfig broker, Map<String, String> overrides) {
-        TopicValues values = new TopicValues(broker, overrides);
+        TopicConfigResolver values = new TopicConfigResolver(broker, overrides);
         List<DescribedSetting> described = new ArrayList<>();
         for (TopicSetting<?> setting : TopicSettings.all()) {
             Optional<String> value = Optional.of(Setting.textOf(values.get(setting)));

@@ -19,17 +19,17 @@ public final class ListenerSettings {
 
     static final String PREFIX = "listener.name.";
 
-    private final Values values;
+    private final ParsedConfig parsedConfig;
     private final String listenerName;
     /** The strongest first. */
     private final List<String> prefixes;
 
-    ListenerSettings(Values values, String listenerName) {
-        this(values, listenerName, List.of(prefixOf(listenerName)));
+    ListenerSettings(ParsedConfig parsedConfig, String listenerName) {
+        this(parsedConfig, listenerName, List.of(prefixOf(listenerName)));
     }
 
-    private ListenerSettings(Values values, String listenerName, List<String> prefixes) {
-        this.values = values;
+    private ListenerSettings(ParsedConfig parsedConfig, String listenerName, List<String> prefixes) {
+        this.parsedConfig = parsedConfig;
         this.listenerName = listenerName;
         this.prefixes = prefixes;
     }
@@ -52,11 +52,11 @@ public final class ListenerSettings {
     }
 
     /** A misspelt name would leave a listener without the protection that its author meant it to have. */
-    static void requireKnownListeners(Values values, Iterable<String> listenerNames) {
-        for (Assignment given : values.assignments()) {
+    static void requireKnownListeners(ParsedConfig parsedConfig, Iterable<String> listenerNames) {
+        for (SettingAssignment given : parsedConfig.assignments()) {
             Setting<?> setting = named(given.key()).orElse(null);
             if (setting != null && !isOfAny(given.key(), listenerNames)) {
-                throw values.refuse(
+                throw parsedConfig.refuse(
                         setting,
                         "is for no listener or mechanism that this broker knows",
                         "Write listener.name.LISTENER.key or listener.name.LISTENER.MECHANISM.key, all in lower case.");
@@ -70,19 +70,20 @@ public final class ListenerSettings {
 
     public ListenerSettings forMechanism(String mechanism) {
         String own = prefixOf(listenerName);
-        return new ListenerSettings(values, listenerName, List.of(own + mechanism.toLowerCase(Locale.ROOT) + ".", own));
+        return new ListenerSettings(
+                parsedConfig, listenerName, List.of(own + mechanism.toLowerCase(Locale.ROOT) + ".", own));
     }
 
     /** The {@code ssl.*} options of a JAAS entry, with nothing of the listener's own. Throws {@link StartupException}. */
     public ListenerSettings ofJaasOptions(Map<String, String> options) {
         String origin = "in the JAAS entry of the listener " + listenerName;
-        Map<String, Assignment> given = new HashMap<>();
+        Map<String, SettingAssignment> given = new HashMap<>();
         options.forEach((key, value) -> {
             if (key.startsWith("ssl.")) {
-                given.put(key, new Assignment(key, value, Source.FILE, origin));
+                given.put(key, new SettingAssignment(key, value, SettingSource.FILE, origin));
             }
         });
-        return new ListenerSettings(new Values(given), listenerName, List.of());
+        return new ListenerSettings(new ParsedConfig(given), listenerName, List.of());
     }
 
     /** Those that are enabled: never none. Throws {@link StartupException} for one that Klamm does not have. */
@@ -100,11 +101,11 @@ public final class ListenerSettings {
     }
 
     public <T> T get(Setting<T> setting) {
-        return values.get(inForce(setting));
+        return parsedConfig.get(inForce(setting));
     }
 
     public <T> Optional<T> find(Setting<T> setting) {
-        return values.find(inForce(setting));
+        return parsedConfig.find(inForce(setting));
     }
 
     /** Whether the value was given for this listener in particular. */
@@ -119,13 +120,13 @@ public final class ListenerSettings {
 
     /** Names the key that is in force and where it was given, and goes on with the fault. It shows no secret. */
     public StartupException refuse(Setting<?> setting, String fault, String fix) {
-        return values.refuse(inForce(setting), fault, fix);
+        return parsedConfig.refuse(inForce(setting), fault, fix);
     }
 
     private <T> Setting<T> inForce(Setting<T> setting) {
         for (String prefix : prefixes) {
             Setting<T> own = setting.withKey(prefix + setting.key());
-            if (values.isSet(own)) {
+            if (parsedConfig.isSet(own)) {
                 return own;
             }
         }

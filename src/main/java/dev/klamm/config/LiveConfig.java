@@ -1,6 +1,6 @@
 package dev.klamm.config;
 
-import static dev.klamm.config.Assignment.quote;
+import static dev.klamm.config.SettingAssignment.quote;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -96,7 +96,7 @@ public final class LiveConfig {
     }
 
     private static void requireChangeable(String key, boolean forAllBrokers) {
-        Setting<?> setting = Settings.named(key).orElseThrow(() -> foreign(key));
+        Setting<?> setting = Settings.named(key).orElseThrow(() -> unsupported(key));
         if (setting.scope() == Setting.Scope.READ_ONLY) {
             throw fixed(key, "Set it in the broker's file and restart.");
         }
@@ -105,12 +105,12 @@ public final class LiveConfig {
         }
     }
 
-    private static InvalidRequestException foreign(String key) {
+    private static InvalidRequestException unsupported(String key) {
         if (KafkaKeys.named(key).isPresent()) {
             return fixed(key, "It has no effect in Klamm.");
         }
         String hint = TopicSettings.brokerKeyOf(key)
-                .or(() -> Spelling.nearest(
+                .or(() -> KeySuggestions.nearest(
                         key, Settings.all().stream().map(Setting::key).toList()))
                 .map(meant -> " Did you mean " + meant + "?")
                 .orElse("");
@@ -124,14 +124,14 @@ public final class LiveConfig {
     /** Leaves out the values that a broker cannot take, alone or with the others. */
     private LiveValues usable(LiveValues values) {
         LiveValues kept = values;
-        for (Assignment given : values.assignments()) {
+        for (SettingAssignment given : values.assignments()) {
             boolean fixed = Settings.named(given.key()).orElseThrow().scope() == Setting.Scope.READ_ONLY;
             kept = fixed ? skip(kept, given, "it cannot change while the broker runs") : kept;
         }
         while (!fits(kept)) {
             LiveValues failing = kept;
-            List<Assignment> suspects = failing.assignments();
-            Assignment culprit = suspects.stream()
+            List<SettingAssignment> suspects = failing.assignments();
+            SettingAssignment culprit = suspects.stream()
                     .filter(given -> fits(failing.without(given)))
                     .findFirst()
                     .or(() ->
@@ -142,7 +142,7 @@ public final class LiveConfig {
         return kept;
     }
 
-    private boolean fitsAlone(Assignment given) {
+    private boolean fitsAlone(SettingAssignment given) {
         return fits(new LiveValues(Map.of(), Map.of(given.key(), given.value())));
     }
 
@@ -155,7 +155,7 @@ public final class LiveConfig {
         }
     }
 
-    private static LiveValues skip(LiveValues values, Assignment given, String reason) {
+    private static LiveValues skip(LiveValues values, SettingAssignment given, String reason) {
         LOG.warn("The stored value of {} ({}) has no effect: {}.", given.key(), given.origin(), reason);
         return values.without(given);
     }

@@ -28,20 +28,20 @@ public record LiveValues(Map<String, String> cluster, Map<String, String> broker
     }
 
     /** Those that have a value for {@link Settings}, weakest first. */
-    List<Assignment> assignments() {
-        List<Assignment> all = new ArrayList<>();
+    List<SettingAssignment> assignments() {
+        List<SettingAssignment> all = new ArrayList<>();
         new TreeMap<>(cluster)
                 .forEach((key, value) ->
-                        all.add(new Assignment(key, value, Source.LIVE_CLUSTER, "set for all brokers")));
+                        all.add(new SettingAssignment(key, value, SettingSource.LIVE_CLUSTER, "set for all brokers")));
         new TreeMap<>(broker)
-                .forEach(
-                        (key, value) -> all.add(new Assignment(key, value, Source.LIVE_BROKER, "set for this broker")));
+                .forEach((key, value) ->
+                        all.add(new SettingAssignment(key, value, SettingSource.LIVE_BROKER, "set for this broker")));
         all.removeIf(given -> Settings.named(given.key()).isEmpty());
         return all;
     }
 
-    LiveValues without(Assignment unwanted) {
-        boolean ofCluster = unwanted.source() == Source.LIVE_CLUSTER;
+    LiveValues without(SettingAssignment unwanted) {
+        boolean ofCluster = unwanted.source() == SettingSource.LIVE_CLUSTER;
         Map<String, String> rest = new HashMap<>(ofCluster ? cluster : broker);
         rest.remove(unwanted.key());
         return ofCluster ? new LiveValues(rest, broker) : new LiveValues(cluster, rest);

@@ -29,13 +29,13 @@ public record ReplicationDefaults(int replicationFactor, int minInsyncReplicas) 
     }
 
     public static boolean setsFactor(BrokerConfig broker) {
-        return broker.sourceOf(Settings.DEFAULT_REPLICATION_FACTOR) != Source.DEFAULT;
+        return broker.sourceOf(Settings.DEFAULT_REPLICATION_FACTOR) != SettingSource.DEFAULT;
     }
 
     /** Whether the broker or a topic with these overrides has a minimum of its own, even if that is 1. */
     public static boolean setsMinIsr(BrokerConfig broker, Map<String, String> overrides) {
-        return broker.sourceOf(Settings.MIN_INSYNC_REPLICAS) != Source.DEFAULT
-                || new TopicValues(broker, overrides)
+        return broker.sourceOf(Settings.MIN_INSYNC_REPLICAS) != SettingSource.DEFAULT
+                || new TopicConfigResolver(broker, overrides)
                         .own(TopicSettings.MIN_INSYNC_REPLICAS)
                         .isPresent();
     }

@@ -7,7 +7,7 @@ public final class StartupException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final String problem;
-    private final String mend;
+    private final String fix;
 
     /**
      * @param cause a sentence that says what is wrong, and where
@@ -20,19 +20,19 @@ public final class StartupException extends RuntimeException {
     public StartupException(String cause, String fix, @Nullable Throwable underlying) {
         super(cause + "\n" + fix, underlying);
         this.problem = cause;
-        this.mend = fix;
+        this.fix = fix;
     }
 
     public String problem() {
         return problem;
     }
 
-    public String mend() {
-        return mend;
+    public String fix() {
+        return fix;
     }
 
     /** For a log line or an error response. */
     public String oneLine() {
-        return (problem + " " + mend).replace('\n', ' ');
+        return (problem + " " + fix).replace('\n', ' ');
     }
 }

@@ -44,7 +44,7 @@ public record TopicConfig(
 
     /** Stored keys and values that we cannot read count as unset: another version may have written them. */
     public static TopicConfig of(BrokerConfig broker, Map<String, String> overrides) {
-        TopicValues values = new TopicValues(broker, Map.copyOf(overrides));
+        TopicConfigResolver values = new TopicConfigResolver(broker, Map.copyOf(overrides));
         List<String> policy = values.get(TopicSettings.CLEANUP_POLICY);
         return new TopicConfig(
                 values.get(TopicSettings.SEGMENT_BYTES),
@@ -74,8 +74,9 @@ public record TopicConfig(
                 values.get(TopicSettings.MAX_COMPACTION_LAG_MS),
                 values.get(TopicSettings.FILE_DELETE_DELAY_MS),
                 values.get(TopicSettings.REMOTE_STORAGE_ENABLE),
-                TieringRules.localLimit(values, TopicSettings.LOCAL_RETENTION_MS, TopicSettings.RETENTION_MS),
-                TieringRules.localLimit(values, TopicSettings.LOCAL_RETENTION_BYTES, TopicSettings.RETENTION_BYTES),
+                TieredTopicValidator.localLimit(values, TopicSettings.LOCAL_RETENTION_MS, TopicSettings.RETENTION_MS),
+                TieredTopicValidator.localLimit(
+                        values, TopicSettings.LOCAL_RETENTION_BYTES, TopicSettings.RETENTION_BYTES),
                 values.overrides());
     }
 
@@ -85,6 +86,6 @@ public record TopicConfig(
      * @throws org.apache.kafka.common.errors.InvalidConfigurationException with the cause and the fix
      */
     public static void validate(Map<String, String> overrides) {
-        TopicRules.check(overrides);
+        TopicConfigValidator.check(overrides);
     }
 }

@@ -1,18 +1,49 @@
 package dev.klamm.controller;
 
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.controller.Liveness.Verdict;
-import dev.klamm.controller.PartitionRules.Occasion;
+import dev.klamm.controller.channel.ControllerChannelManager;
+import dev.klamm.controller.channel.LogEndQueries;
+import dev.klamm.controller.election.BrokerPinger.Verdict;
+import dev.klamm.controller.election.ControllerEpoch;
+import dev.klamm.controller.election.FailureDetector;
+import dev.klamm.controller.mirror.AdminZnode;
+import dev.klamm.controller.mirror.BrokerReader;
+import dev.klamm.controller.mirror.FencedWriter;
+import dev.klamm.controller.mirror.MirroredPartition;
+import dev.klamm.controller.mirror.NotificationReader;
+import dev.klamm.controller.mirror.RegisteredBroker;
+import dev.klamm.controller.mirror.TopicPolicies;
+import dev.klamm.controller.mirror.TopicReader;
+import dev.klamm.controller.mirror.ZooKeeperMirror;
+import dev.klamm.controller.operations.AlterPartitionRequests;
+import dev.klamm.controller.operations.ControlledShutdowns;
+import dev.klamm.controller.operations.CurrentReplicaFacts;
+import dev.klamm.controller.operations.LeaderElections;
+import dev.klamm.controller.operations.PartitionStateChanges;
+import dev.klamm.controller.operations.ProducerIdAllocator;
+import dev.klamm.controller.operations.ReassignmentManager;
+import dev.klamm.controller.operations.TopicDeletionManager;
+import dev.klamm.controller.operations.TopicIdAssigner;
+import dev.klamm.controller.rules.PartitionRules;
+import dev.klamm.controller.rules.PartitionRules.ElectionKind;
+import dev.klamm.controller.rules.ReplicaFacts;
+import dev.klamm.controller.term.ClusterEvent;
+import dev.klamm.controller.term.ControllerContext;
+import dev.klamm.controller.term.LiveBroker;
+import dev.klamm.controller.term.LiveBrokers;
+import dev.klamm.controller.term.PendingPartitions;
+import dev.klamm.controller.term.ReplicaDeletions;
+import dev.klamm.controller.term.RequestInbox;
 import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
-import dev.klamm.loop.Guard;
+import dev.klamm.loop.GuardedLoop;
 import dev.klamm.metadata.IsrChangeLog;
-import dev.klamm.zookeeper.ConfigChangeZnode;
-import dev.klamm.zookeeper.IsrChangeZnode;
-import dev.klamm.zookeeper.LogDirEventZnode;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
+import dev.klamm.zookeeper.znode.ConfigChangeZnode;
+import dev.klamm.zookeeper.znode.IsrChangeZnode;
+import dev.klamm.zookeeper.znode.LogDirEventZnode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -42,27 +73,27 @@ final class Controller {
     private static final long LONGEST_WAIT_FOR_VERDICTS_MS = 200;
 
     private final FaultLog faults = new FaultLog(LOG);
-    private final Term term;
+    private final ControllerContext context;
     private final ZooKeeperClient zookeeper;
-    private final Cluster cluster = new Cluster();
-    private final PendingPartitions pending = new PendingPartitions(cluster);
+    private final ZooKeeperMirror mirror = new ZooKeeperMirror();
+    private final PendingPartitions pending = new PendingPartitions(mirror);
     /** By API key. */
-    private final Map<Short, Inbox<?, ?>> inboxes = new TreeMap<>();
+    private final Map<Short, RequestInbox<?, ?>> inboxes = new TreeMap<>();
 
     private final FailureDetector detector;
     private final BrokerReader brokerReader;
     private final TopicPolicies policies;
     private final TopicReader topicReader;
-    private final List<Notifications> notifications;
-    private final Announcer announcer;
-    private final LogSurvey logEnds;
-    private final TopicDeletion deletion;
-    private final TopicIds topicIds;
-    private final Reassignments reassignments;
-    private final Elections elections;
-    private final List<AdminZnode> orders;
-    private final Handovers handovers;
-    private final ProducerIdBlocks producerIds;
+    private final List<NotificationReader> notifications;
+    private final ControllerChannelManager channels;
+    private final LogEndQueries logEnds;
+    private final TopicDeletionManager deletion;
+    private final TopicIdAssigner topicIdAssigner;
+    private final ReassignmentManager reassignments;
+    private final LeaderElections elections;
+    private final List<AdminZnode> adminZnodes;
+    private final ControlledShutdowns shutdowns;
+    private final ProducerIdAllocator producerIds;
     private final List<Runnable> watches = new ArrayList<>();
     private final Promise<Void> firstVerdicts = Promise.promise();
     private boolean running;
@@ -72,66 +103,67 @@ final class Controller {
     private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
 
     Controller(
-            Mandate mandate,
+            ControllerEpoch controllerEpoch,
             BrokerConfig config,
-            Surroundings environment,
+            ControllerEnvironment environment,
             FailureDetector detector,
             Consumer<ClusterEvent> events,
             Runnable onFenced,
             Consumer<Throwable> onUnexpected) {
         this.zookeeper = environment.zookeeper();
         this.detector = detector;
-        var writer = new FencedWriter(zookeeper, mandate.epochVersion(), onFenced);
-        this.term = new Term(
-                mandate.brokerId(),
-                mandate.epoch(),
+        var writer = new FencedWriter(zookeeper, controllerEpoch.epochVersion(), onFenced);
+        this.context = new ControllerContext(
+                controllerEpoch.brokerId(),
+                controllerEpoch.epoch(),
                 config,
                 environment.dial(),
-                new Guard(environment.loop(), onUnexpected),
+                new GuardedLoop(environment.loop(), onUnexpected),
                 writer,
-                cluster,
+                mirror,
                 new LiveBrokers(events),
                 pending,
-                new ReplicaDeletions(cluster),
+                new ReplicaDeletions(mirror),
                 events,
                 new IsrChangeLog(environment.loop()),
                 this::wake);
-        List.of(term.brokers(), term.deletions(), pending).forEach(cluster::addListener);
+        List.of(context.brokers(), context.deletions(), pending).forEach(mirror::addListener);
 
-        this.brokerReader = new BrokerReader(zookeeper, cluster, config.interBrokerListenerName(), this::onBrokersRead);
-        this.policies = new TopicPolicies(zookeeper, cluster, config, mandate.brokerId(), pending::reconsiderAll);
-        this.topicReader = new TopicReader(zookeeper, cluster, policies, term.loop(), this::wake);
+        this.brokerReader = new BrokerReader(zookeeper, mirror, config.interBrokerListenerName(), this::onBrokersRead);
+        this.policies =
+                new TopicPolicies(zookeeper, mirror, config, controllerEpoch.brokerId(), pending::reconsiderAll);
+        this.topicReader = new TopicReader(zookeeper, mirror, policies, context.loop(), this::wake);
         this.notifications = List.of(
-                new Notifications(zookeeper, Znodes.ISR_CHANGES, writer, this::onIsrNote),
-                new Notifications(zookeeper, Znodes.LOG_DIR_EVENTS, writer, this::onLogDirNote),
-                new Notifications(zookeeper, Znodes.CONFIG_CHANGES, null, this::onConfigNote));
-        var reassignmentZnode = new AdminZnode(zookeeper, writer, Znodes.REASSIGN_PARTITIONS);
-        var electionZnode = new AdminZnode(zookeeper, writer, Znodes.PREFERRED_ELECTION);
-        this.orders = List.of(reassignmentZnode, electionZnode);
+                new NotificationReader(zookeeper, ZnodePaths.ISR_CHANGES, writer, this::onIsrNote),
+                new NotificationReader(zookeeper, ZnodePaths.LOG_DIR_EVENTS, writer, this::onLogDirNote),
+                new NotificationReader(zookeeper, ZnodePaths.CONFIG_CHANGES, null, this::onConfigNote));
+        var reassignmentZnode = new AdminZnode(zookeeper, writer, ZnodePaths.REASSIGN_PARTITIONS);
+        var electionZnode = new AdminZnode(zookeeper, writer, ZnodePaths.PREFERRED_ELECTION);
+        this.adminZnodes = List.of(reassignmentZnode, electionZnode);
 
-        this.announcer = new Announcer(term);
-        this.logEnds = new LogSurvey(term);
-        this.deletion = new TopicDeletion(term, topicReader);
-        this.topicIds = new TopicIds(cluster, writer, environment.randomIds());
-        this.reassignments = new Reassignments(
-                term,
+        this.channels = new ControllerChannelManager(context);
+        this.logEnds = new LogEndQueries(context);
+        this.deletion = new TopicDeletionManager(context, topicReader);
+        this.topicIdAssigner = new TopicIdAssigner(mirror, writer, environment.randomIds());
+        this.reassignments = new ReassignmentManager(
+                context,
                 logEnds,
-                announcer,
+                channels,
                 reassignmentZnode,
                 inboxOf(ControllerApi.ALTER_REASSIGNMENTS),
                 inboxOf(ControllerApi.LIST_REASSIGNMENTS));
-        this.elections = new Elections(term, announcer, electionZnode, inboxOf(ControllerApi.ELECT_LEADERS));
-        this.handovers = new Handovers(term, announcer, inboxOf(ControllerApi.CONTROLLED_SHUTDOWN));
-        this.producerIds = new ProducerIdBlocks(term, zookeeper, inboxOf(ControllerApi.ALLOCATE_PRODUCER_IDS));
+        this.elections = new LeaderElections(context, channels, electionZnode, inboxOf(ControllerApi.ELECT_LEADERS));
+        this.shutdowns = new ControlledShutdowns(context, channels, inboxOf(ControllerApi.CONTROLLED_SHUTDOWN));
+        this.producerIds = new ProducerIdAllocator(context, zookeeper, inboxOf(ControllerApi.ALLOCATE_PRODUCER_IDS));
     }
 
     void start() {
-        watch(Znodes.BROKER_IDS, brokerReader::markStale);
-        watch(Znodes.TOPICS, topicReader::markListStale);
-        watch(Znodes.DELETE_TOPICS, topicReader::markListStale);
-        watch(Znodes.FINALIZED, policies::markStale);
+        watch(ZnodePaths.BROKER_IDS, brokerReader::markStale);
+        watch(ZnodePaths.TOPICS, topicReader::markListStale);
+        watch(ZnodePaths.DELETE_TOPICS, topicReader::markListStale);
+        watch(ZnodePaths.FINALIZED, policies::markStale);
         notifications.forEach(notes -> watch(notes.parent(), notes::markStale));
-        orders.forEach(znode -> watch(znode.path(), znode::markStale));
+        adminZnodes.forEach(znode -> watch(znode.path(), znode::markStale));
         elections.start();
         wake();
     }
@@ -141,7 +173,7 @@ final class Controller {
         watches.forEach(Runnable::run);
         topicReader.close();
         elections.close();
-        announcer.close();
+        channels.close();
         refuseAll(Errors.NOT_CONTROLLER);
     }
 
@@ -152,8 +184,8 @@ final class Controller {
     }
 
     /** Whether the broker is not under suspicion, and has taken in all its roles since it last was. */
-    boolean hasInformed(int brokerId) {
-        return announcer.hasInformed(brokerId);
+    boolean isUpToDate(int brokerId) {
+        return channels.isUpToDate(brokerId);
     }
 
     void onVerdict() {
@@ -164,8 +196,9 @@ final class Controller {
     }
 
     @SuppressWarnings("unchecked") // Each is filed under its own type's key.
-    private <Q, R> Inbox<Q, R> inboxOf(ControllerApi<Q, R> type) {
-        return (Inbox<Q, R>) inboxes.computeIfAbsent(type.api().key(), key -> new Inbox<>(type.refusal()));
+    private <Q, R> RequestInbox<Q, R> inboxOf(ControllerApi<Q, R> type) {
+        return (RequestInbox<Q, R>)
+                inboxes.computeIfAbsent(type.api().key(), key -> new RequestInbox<>(type.refusal()));
     }
 
     private void watch(String path, Runnable markStale) {
@@ -176,12 +209,13 @@ final class Controller {
     }
 
     private void onBrokersRead() {
-        List<Registration> registrations = List.copyOf(cluster.registrations().values());
-        term.brokers().onRegistrations(registrations);
+        List<RegisteredBroker> registrations =
+                List.copyOf(mirror.registrations().values());
+        context.brokers().onRegistrations(registrations);
         pending.reconsiderAll();
         if (!ended) {
             detector.watchOnly(registrations);
-            term.loop().schedule(LONGEST_WAIT_FOR_VERDICTS_MS, firstVerdicts::tryComplete);
+            context.loop().schedule(LONGEST_WAIT_FOR_VERDICTS_MS, firstVerdicts::tryComplete);
             if (detector.hasAllVerdicts()) {
                 firstVerdicts.tryComplete();
             }
@@ -190,23 +224,23 @@ final class Controller {
 
     private void onIsrNote(byte[] note) {
         for (TopicPartition name : IsrChangeZnode.parse(note).partitions()) {
-            Partition partition = cluster.partition(name.topic(), name.partition());
+            MirroredPartition partition = mirror.partition(name.topic(), name.partition());
             if (partition != null) {
-                cluster.markStale(partition);
+                mirror.markStale(partition);
             }
         }
     }
 
     /** The broker's answer to its roles says which replicas have failed. */
     private void onLogDirNote(byte[] note) {
-        announcer.resendEverythingTo(LogDirEventZnode.parse(note).brokerId());
+        channels.resendEverythingTo(LogDirEventZnode.parse(note).brokerId());
     }
 
     private void onConfigNote(byte[] note) {
         ConfigChangeZnode change = ConfigChangeZnode.parse(note);
-        if (change.entityType().equals(Znodes.TOPIC_ENTITIES)) {
-            cluster.markStale(change.entityName());
-        } else if (change.entityType().equals(Znodes.BROKER_ENTITIES)) {
+        if (change.entityType().equals(ZnodePaths.TOPIC_ENTITIES)) {
+            mirror.markStale(change.entityName());
+        } else if (change.entityType().equals(ZnodePaths.BROKER_ENTITIES)) {
             policies.markStale();
         }
     }
@@ -218,7 +252,7 @@ final class Controller {
         }
         running = true;
         woken = false;
-        term.guard().run(() -> term.guard().onComplete(round(), this::onRoundDone));
+        context.guard().run(() -> context.guard().onComplete(round(), this::onRoundDone));
     }
 
     private Future<Void> round() {
@@ -232,7 +266,7 @@ final class Controller {
     private Future<Void> read() {
         List<Future<Void>> reads = new ArrayList<>();
         // Orders come first, so that they name no broker or topic that is newer than the picture.
-        orders.forEach(znode -> reads.add(znode.refresh()));
+        adminZnodes.forEach(znode -> reads.add(znode.refresh()));
         reads.add(brokerReader.refresh());
         reads.add(topicReader.refreshList());
         notifications.forEach(notes -> reads.add(notes.refresh()));
@@ -241,13 +275,13 @@ final class Controller {
 
     private Future<Void> act() {
         deletion.begin();
-        Future<Void> step = then(topicIds.assignMissing(), this::decideAndStore);
-        step = then(step, () -> brokerReader.removeMarks(term.writer(), pending::reconsiderAll));
+        Future<Void> step = then(topicIdAssigner.assignMissing(), this::decideAndStore);
+        step = then(step, () -> brokerReader.removeMarks(context.writer(), pending::reconsiderAll));
         step = then(step, () -> {
-            announcer.welcomeNewBrokers();
-            announcer.announce();
+            channels.openChannelsToNewBrokers();
+            channels.announce();
             logEnds.ask();
-            handovers.answer();
+            shutdowns.answer();
             return producerIds.allocate();
         });
         step = then(step, elections::finish);
@@ -262,18 +296,18 @@ final class Controller {
 
     private Future<Void> decideAndStore() {
         takeVerdicts();
-        handovers.begin();
-        Map<Partition, Occasion> requested = elections.begin();
-        var changes = new StateChanges(term);
-        for (Partition partition : pending.takeUndecided()) {
-            Occasion occasion = requested.getOrDefault(partition, Occasion.NECESSITY);
-            PartitionRules.next(partition.state(), factsOf(partition), occasion)
+        shutdowns.begin();
+        Map<MirroredPartition, ElectionKind> requested = elections.begin();
+        var changes = new PartitionStateChanges(context);
+        for (MirroredPartition partition : pending.takeUndecided()) {
+            ElectionKind electionKind = requested.getOrDefault(partition, ElectionKind.IF_NEEDED);
+            PartitionRules.next(partition.state(), factsOf(partition), electionKind)
                     .ifPresent(state -> changes.put(partition, state));
         }
         var isrRequests = inboxOf(ControllerApi.ALTER_PARTITION);
         List<Runnable> answers = new ArrayList<>();
         for (var call : isrRequests.admit()) {
-            var response = new IsrRequests(term, changes, this::factsOf).decide(call.request());
+            var response = new AlterPartitionRequests(context, changes, this::factsOf).decide(call.request());
             answers.add(() -> call.answer(response));
         }
         return changes.store().map(stored -> {
@@ -283,12 +317,12 @@ final class Controller {
         });
     }
 
-    private ReplicaFacts factsOf(Partition partition) {
-        return new LiveFacts(partition, partition.replicas(), cluster, term.brokers(), logEnds);
+    private ReplicaFacts factsOf(MirroredPartition partition) {
+        return new CurrentReplicaFacts(partition, partition.replicas(), mirror, context.brokers(), logEnds);
     }
 
     private void takeVerdicts() {
-        for (Broker broker : term.brokers().all()) {
+        for (LiveBroker broker : context.brokers().all()) {
             Verdict before = broker.verdict();
             broker.onVerdict(detector.verdictOn(broker.id()));
             if (broker.verdict() == before) {
@@ -297,16 +331,16 @@ final class Controller {
             pending.reconsiderAll();
             if (broker.verdict() == Verdict.SUSPECT) {
                 LOG.info("Broker {} does not answer. Its partitions move to other replicas.", broker.id());
-                term.events().accept(new ClusterEvent.BrokerSuspected(broker.id()));
+                context.events().accept(new ClusterEvent.BrokerSuspected(broker.id()));
             } else if (broker.verdict() == Verdict.ONE_WAY) {
                 LOG.warn(
                         "Broker {} answers, but cannot call this one. Its partitions move to other replicas.",
                         broker.id());
-                term.events().accept(new ClusterEvent.BrokerSuspected(broker.id()));
+                context.events().accept(new ClusterEvent.BrokerSuspected(broker.id()));
             } else if (before == Verdict.SUSPECT || before == Verdict.ONE_WAY) {
                 LOG.info("Broker {} answers again.", broker.id());
-                term.events().accept(new ClusterEvent.BrokerAnsweredAgain(broker.id()));
-                announcer.resendEverythingTo(broker.id());
+                context.events().accept(new ClusterEvent.BrokerAnsweredAgain(broker.id()));
+                channels.resendEverythingTo(broker.id());
             }
         }
     }
@@ -316,11 +350,11 @@ final class Controller {
             return;
         }
         if (outcome.failed() && !(outcome.cause() instanceof ZooKeeperException)) {
-            term.guard().fail(outcome.cause());
+            context.guard().fail(outcome.cause());
             return;
         }
         // What was stored is announced even if the rest of the round failed.
-        announcer.announce();
+        channels.announce();
         if (outcome.succeeded()) {
             faults.ended(this, "ZooKeeper takes the controller's requests again.");
             backoff.reset();
@@ -344,7 +378,7 @@ final class Controller {
         long retryMs = backoff.nextMs();
         if (!retryScheduled) {
             retryScheduled = true;
-            term.loop().schedule(retryMs, () -> {
+            context.loop().schedule(retryMs, () -> {
                 retryScheduled = false;
                 wake();
             });

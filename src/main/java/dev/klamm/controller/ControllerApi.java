@@ -1,5 +1,10 @@
 package dev.klamm.controller;
 
+import dev.klamm.controller.operations.AlterPartitionRequests;
+import dev.klamm.controller.operations.ControlledShutdowns;
+import dev.klamm.controller.operations.PendingElection;
+import dev.klamm.controller.operations.ProducerIdAllocator;
+import dev.klamm.controller.operations.ReassignmentManager;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ControlledShutdown;
@@ -20,20 +25,20 @@ import org.apache.kafka.common.protocol.Errors;
 /** A request type that only the controller answers, and how that request is refused as a whole. */
 public record ControllerApi<Q, R>(Api<Q, R> api, BiFunction<Q, Errors, R> refusal) {
     public static final ControllerApi<AlterPartitionRequestData, AlterPartitionResponseData> ALTER_PARTITION =
-            new ControllerApi<>(Apis.ALTER_PARTITION, (request, error) -> IsrRequests.refusal(error));
+            new ControllerApi<>(Apis.ALTER_PARTITION, (request, error) -> AlterPartitionRequests.refusal(error));
     public static final ControllerApi<ControlledShutdown.Request, ControlledShutdown.Response> CONTROLLED_SHUTDOWN =
-            new ControllerApi<>(Apis.CONTROLLED_SHUTDOWN, (request, error) -> Handovers.refusal(error));
-    public static final ControllerApi<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> ALLOCATE_PRODUCER_IDS =
-            new ControllerApi<>(Apis.ALLOCATE_PRODUCER_IDS, (request, error) -> ProducerIdBlocks.refusal(error));
+            new ControllerApi<>(Apis.CONTROLLED_SHUTDOWN, (request, error) -> ControlledShutdowns.refusal(error));
+    public static final ControllerApi<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData>
+            ALLOCATE_PRODUCER_IDS = new ControllerApi<>(
+                    Apis.ALLOCATE_PRODUCER_IDS, (request, error) -> ProducerIdAllocator.refusal(error));
     public static final ControllerApi<ElectLeadersRequestData, ElectLeadersResponseData> ELECT_LEADERS =
-            new ControllerApi<>(Apis.ELECT_LEADERS, (request, error) -> Election.refusal(request, error));
+            new ControllerApi<>(Apis.ELECT_LEADERS, (request, error) -> PendingElection.refusal(request, error));
     public static final ControllerApi<AlterPartitionReassignmentsRequestData, AlterPartitionReassignmentsResponseData>
             ALTER_REASSIGNMENTS = new ControllerApi<>(
-                    Apis.ALTER_PARTITION_REASSIGNMENTS,
-                    (request, error) -> Reassignments.alterRefusal(error));
+                    Apis.ALTER_PARTITION_REASSIGNMENTS, (request, error) -> ReassignmentManager.alterRefusal(error));
     public static final ControllerApi<ListPartitionReassignmentsRequestData, ListPartitionReassignmentsResponseData>
             LIST_REASSIGNMENTS = new ControllerApi<>(
-                    Apis.LIST_PARTITION_REASSIGNMENTS, (request, error) -> Reassignments.listRefusal(error));
+                    Apis.LIST_PARTITION_REASSIGNMENTS, (request, error) -> ReassignmentManager.listRefusal(error));
 
     public static final List<ControllerApi<?, ?>> ALL = List.of(
             ALTER_PARTITION,

@@ -1,5 +1,6 @@
 package dev.klamm.controller;
 
+import dev.klamm.controller.term.ClusterEvent;
 import io.vertx.core.Future;
 
 /** What the rest of the broker hears from its {@link ControllerNode}. Called on that thread, so it must not block. */

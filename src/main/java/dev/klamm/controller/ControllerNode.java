@@ -2,19 +2,29 @@ package dev.klamm.controller;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
-import dev.klamm.controller.Liveness.Verdict;
+import dev.klamm.controller.election.BrokerPinger;
+import dev.klamm.controller.election.BrokerPinger.Verdict;
+import dev.klamm.controller.election.ControllerClaim;
+import dev.klamm.controller.election.ControllerEpoch;
+import dev.klamm.controller.election.ElectionBackoff;
+import dev.klamm.controller.election.FailureDetector;
+import dev.klamm.controller.election.LeaseGrantor;
+import dev.klamm.controller.election.LeaseHolder;
+import dev.klamm.controller.election.RepeatLimiter;
+import dev.klamm.controller.mirror.RegisteredBroker;
+import dev.klamm.controller.term.ClusterEvent;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
-import dev.klamm.loop.Unexpected;
+import dev.klamm.loop.UnexpectedErrors;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.BrokerLeases;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.zookeeper.SessionEvent;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
@@ -35,13 +45,13 @@ public final class ControllerNode {
     private static final long RETRY_MS = 100;
     private static final String CALLS_OUT = "calls out";
 
-    private record Reign(Mandate mandate, Controller controller, LeaseGrantor grantor) {}
+    private record ActiveTerm(ControllerEpoch controllerEpoch, Controller controller, LeaseGrantor grantor) {}
 
     private final BrokerIdentity self;
     private final int brokerId;
     private final BrokerLeases leases;
     private final BrokerConfig config;
-    private final Surroundings environment;
+    private final ControllerEnvironment environment;
     private final ZooKeeperClient zookeeper;
     private final Loop loop;
     private final ControllerListener listener;
@@ -50,11 +60,11 @@ public final class ControllerNode {
     private final long leaseMs;
     private final LeaseHolder leaseHolder;
     private final FailureDetector detector;
-    private final Restraint restraint;
+    private final ElectionBackoff backoff;
     private final List<Runnable> subscriptions = new ArrayList<>();
     private final FaultLog faults = new FaultLog(LOG);
     private final Promise<Void> resigned = Promise.promise();
-    private @Nullable Reign reign;
+    private @Nullable ActiveTerm active;
     private Optional<Znode> ownRegistration = Optional.empty();
     /** Whether this broker could not call out at the last tick. */
     private boolean cutOff;
@@ -64,12 +74,12 @@ public final class ControllerNode {
     private boolean steppingDown;
 
     private boolean retired;
-    private boolean looking;
-    private boolean lookAgain;
-    private long nextLookMs = Long.MAX_VALUE;
+    private boolean checking;
+    private boolean checkAgain;
+    private long nextCheckMs = Long.MAX_VALUE;
 
     public ControllerNode(
-            BrokerIdentity self, BrokerConfig config, Surroundings environment, ControllerListener listener) {
+            BrokerIdentity self, BrokerConfig config, ControllerEnvironment environment, ControllerListener listener) {
         this.self = self;
         this.brokerId = self.id();
         this.leases = self.leases();
@@ -79,7 +89,7 @@ public final class ControllerNode {
         this.loop = environment.loop();
         this.listener = listener;
         this.failureTimeoutMs = config.get(Settings.FAILURE_DETECTION_TIMEOUT_MS);
-        this.tickMs = Liveness.tickMsFor(failureTimeoutMs);
+        this.tickMs = BrokerPinger.tickMsFor(failureTimeoutMs);
         // Another broker counts the silence from its own last ping, which may have come before ours.
         this.leaseMs = failureTimeoutMs - 2 * tickMs;
         this.leaseHolder =
@@ -87,24 +97,24 @@ public final class ControllerNode {
         this.detector = new FailureDetector(
                 self,
                 () -> ownRegistration.flatMap(
-                        node -> Registration.of(brokerId, node, config.interBrokerListenerName())),
+                        node -> RegisteredBroker.of(brokerId, node, config.interBrokerListenerName())),
                 environment.dial(),
                 loop,
                 failureTimeoutMs,
                 this::onVerdict);
-        this.restraint = new Restraint(failureTimeoutMs);
+        this.backoff = new ElectionBackoff(failureTimeoutMs);
     }
 
     /** May be called before the broker registers. */
     public void start() {
-        subscriptions.add(zookeeper.watch(Znodes.CONTROLLER, this::look));
-        subscriptions.add(zookeeper.watch(Znodes.broker(brokerId), this::look));
+        subscriptions.add(zookeeper.watch(ZnodePaths.CONTROLLER, this::checkClaim));
+        subscriptions.add(zookeeper.watch(ZnodePaths.broker(brokerId), this::checkClaim));
         subscriptions.add(zookeeper.onSession(event -> {
             if (event == SessionEvent.EXPIRED) {
-                leaveOffice();
+                endTerm();
             }
         }));
-        look();
+        checkClaim();
         tick();
     }
 
@@ -112,13 +122,13 @@ public final class ControllerNode {
     public Future<Void> resign() {
         if (!retired) {
             retired = true;
-            boolean mayHoldClaim = reign != null || looking || steppingDown;
+            boolean mayHoldClaim = active != null || checking || steppingDown;
             subscriptions.forEach(Runnable::run);
-            leaveOffice();
+            endTerm();
             detector.watchOnly(List.of());
             if (mayHoldClaim) {
-                Office.read(zookeeper, brokerId)
-                        .compose(office -> office.isOurs() ? write(office.vacate()) : Future.succeededFuture())
+                ControllerClaim.read(zookeeper, brokerId)
+                        .compose(claim -> claim.isOurs() ? write(claim.release()) : Future.succeededFuture())
                         .onComplete(attempt -> resigned.complete());
             } else {
                 resigned.complete();
@@ -128,9 +138,9 @@ public final class ControllerNode {
     }
 
     public <Q, R> Future<R> handle(ControllerApi<Q, R> type, Q request) {
-        return reign == null
+        return active == null
                 ? Future.succeededFuture(type.refusal().apply(request, Errors.NOT_CONTROLLER))
-                : reign.controller().submit(type, request);
+                : active.controller().submit(type, request);
     }
 
     private void tick() {
@@ -138,15 +148,15 @@ public final class ControllerNode {
             return;
         }
         loop.schedule(tickMs, this::tick);
-        if (detector.onTick() && reign != null) {
-            reign.controller().onVerdict();
+        if (detector.onTick() && active != null) {
+            active.controller().onVerdict();
         }
         checkCallsOut();
         if (self.isStalled()) {
             return; // The others take it for silent and may replace it, so it neither grants nor holds a lease.
         }
-        if (reign != null) {
-            reign.grantor().onTick();
+        if (active != null) {
+            active.grantor().onTick();
         } else {
             detector.lastContactWith(lastHolder).ifPresent(leaseHolder::onTick);
         }
@@ -163,134 +173,136 @@ public final class ControllerNode {
                     "This broker cannot call broker {}, which is well and can call this one. It leaves its roles to"
                             + " others. Check the firewall, routes and name resolution for its outgoing connections.",
                     unreachable.get());
-            if (reign != null) {
+            if (active != null) {
                 steppingDown = true;
-                leaveOffice();
-                look();
+                endTerm();
+                checkClaim();
             }
         } else if (wasCutOff) {
             faults.ended(CALLS_OUT, "This broker can call out again, or the other broker has gone.");
-            look();
+            checkClaim();
         }
     }
 
     private void onVerdict(int otherId) {
         checkCallsOut();
-        if (reign == null) {
+        if (active == null) {
             if (detector.verdictOn(otherId) == Verdict.SUSPECT) {
-                look();
+                checkClaim();
             }
-        } else if (detector.suspectsMost() && restraint.resignations().allows(loop.nowMs())) {
+        } else if (detector.suspectsMost() && backoff.resignations().allows(loop.nowMs())) {
             LOG.warn("This broker cannot reach most others, so it resigns as the controller.");
-            restraint.resignations().record(loop.nowMs());
+            backoff.resignations().record(loop.nowMs());
             steppingDown = true;
-            leaveOffice();
-            look();
+            endTerm();
+            checkClaim();
         } else {
-            reign.controller().onVerdict();
+            active.controller().onVerdict();
         }
     }
 
-    private void look() {
-        lookAgain = true;
-        if (looking || retired) {
+    private void checkClaim() {
+        checkAgain = true;
+        if (checking || retired) {
             return;
         }
-        looking = true;
-        lookAgain = false;
-        Office.read(zookeeper, brokerId).compose(this::actOn).onComplete(outcome -> {
-            looking = false;
+        checking = true;
+        checkAgain = false;
+        ControllerClaim.read(zookeeper, brokerId).compose(this::actOn).onComplete(outcome -> {
+            checking = false;
             if (outcome.failed()) {
                 if (!(outcome.cause() instanceof ZooKeeperException)) {
-                    Unexpected.stopBrokerIfError(outcome.cause());
+                    UnexpectedErrors.stopBrokerIfError(outcome.cause());
                     faults.error(
-                            Znodes.CONTROLLER_EPOCH,
+                            ZnodePaths.CONTROLLER_EPOCH,
                             "This broker cannot take part in electing a controller.",
                             outcome.cause());
-                    forgetOffice();
+                    resetAfterFailure();
                 }
-                lookAfter(outcome.cause() instanceof ZooKeeperException ? RETRY_MS : failureTimeoutMs);
+                checkClaimAfter(outcome.cause() instanceof ZooKeeperException ? RETRY_MS : failureTimeoutMs);
             }
-            if (lookAgain) {
-                look();
+            if (checkAgain) {
+                checkClaim();
             }
         });
     }
 
     /** Only the earliest wish counts, since each look asks anew. */
-    private void lookAfter(long delayMs) {
+    private void checkClaimAfter(long delayMs) {
         long dueMs = loop.nowMs() + delayMs;
-        if (dueMs < nextLookMs) {
-            nextLookMs = dueMs;
+        if (dueMs < nextCheckMs) {
+            nextCheckMs = dueMs;
             loop.schedule(delayMs, () -> {
-                if (nextLookMs == dueMs) {
-                    nextLookMs = Long.MAX_VALUE;
-                    look();
+                if (nextCheckMs == dueMs) {
+                    nextCheckMs = Long.MAX_VALUE;
+                    checkClaim();
                 }
             });
         }
     }
 
-    private Future<Void> actOn(Office office) {
+    private Future<Void> actOn(ControllerClaim claim) {
         if (retired) {
             return Future.succeededFuture();
         }
-        if (office.claim().isPresent()) {
-            restraint.onOfficeHeld();
+        if (claim.controllerZnode().isPresent()) {
+            backoff.onControllerPresent();
         } else if (lastHolder != ClusterImage.NO_CONTROLLER) {
             listener.onControllerLost();
         }
-        lastHolder = office.holder();
-        ownRegistration = office.registration();
-        if (office.isOurs()) {
+        lastHolder = claim.holder();
+        ownRegistration = claim.registration();
+        if (claim.isOurs()) {
             if (steppingDown) {
-                return write(office.vacate());
+                return write(claim.release());
             }
-            enterOffice(office.mandateFor(brokerId));
+            beginTerm(claim.epochFor(brokerId));
             return Future.succeededFuture();
         }
         steppingDown = false;
-        leaveOffice();
+        endTerm();
         // A claim in our name from another session is left over: the registration shows that its process is gone.
-        return office.claim().isEmpty() || lastHolder == brokerId ? stand(office) : watchHolder(office);
+        return claim.controllerZnode().isEmpty() || lastHolder == brokerId
+                ? claimIfEligible(claim)
+                : watchHolder(claim);
     }
 
-    private Future<Void> stand(Office office) {
-        if (!office.registered()) {
+    private Future<Void> claimIfEligible(ControllerClaim claim) {
+        if (!claim.registered()) {
             return Future.succeededFuture();
         }
         if (self.isStalled()) {
-            lookAfter(failureTimeoutMs / 3);
+            checkClaimAfter(failureTimeoutMs / 3);
             return Future.succeededFuture();
         }
         Optional<Integer> fitter = detector.callableSuspect();
         if (fitter.isEmpty()) {
-            return claim(office);
+            return claim(claim);
         }
         // This broker cannot call out, so it stands only if the other cannot.
-        lookAfter(failureTimeoutMs);
+        checkClaimAfter(failureTimeoutMs);
         return zookeeper
-                .get(Znodes.broker(fitter.get()))
-                .compose(registration -> registration.isPresent() ? Future.succeededFuture() : claim(office));
+                .get(ZnodePaths.broker(fitter.get()))
+                .compose(registration -> registration.isPresent() ? Future.succeededFuture() : claim(claim));
     }
 
-    private Future<Void> claim(Office office) {
-        long waitMs = office.claim().isEmpty() ? restraint.waitBeforeStandingMs(loop.nowMs()) : 0;
+    private Future<Void> claim(ControllerClaim claim) {
+        long waitMs = claim.controllerZnode().isEmpty() ? backoff.waitBeforeClaimMs(loop.nowMs()) : 0;
         if (waitMs > 0) {
-            lookAfter(waitMs);
+            checkClaimAfter(waitMs);
             return Future.succeededFuture();
         }
-        return write(office.take(brokerId, loop.wallClockMs())).map(won -> {
-            enterOffice(office.nextMandateFor(brokerId));
+        return write(claim.take(brokerId, loop.wallClockMs())).map(won -> {
+            beginTerm(claim.nextEpochFor(brokerId));
             return null;
         });
     }
 
-    private Future<Void> watchHolder(Office office) {
-        int holder = office.holder();
-        return zookeeper.get(Znodes.broker(holder)).compose(node -> {
-            Optional<Registration> controller =
-                    node.flatMap(found -> Registration.of(holder, found, config.interBrokerListenerName()));
+    private Future<Void> watchHolder(ControllerClaim claim) {
+        int holder = claim.holder();
+        return zookeeper.get(ZnodePaths.broker(holder)).compose(node -> {
+            Optional<RegisteredBroker> controller =
+                    node.flatMap(found -> RegisteredBroker.of(holder, found, config.interBrokerListenerName()));
             if (retired || controller.isEmpty()) {
                 detector.watchOnly(List.of());
                 return Future.succeededFuture();
@@ -300,12 +312,12 @@ public final class ControllerNode {
                 return Future.succeededFuture();
             }
             listener.onControllerLost();
-            lookAfter(failureTimeoutMs);
-            Damping deposals = restraint.deposalsOf(controller.get());
-            if (!office.registered() || cutOff || !deposals.allows(loop.nowMs())) {
+            checkClaimAfter(failureTimeoutMs);
+            RepeatLimiter deposals = backoff.deposalsOf(controller.get());
+            if (!claim.registered() || cutOff || !deposals.allows(loop.nowMs())) {
                 return Future.succeededFuture();
             }
-            return write(office.vacate()).map(deposed -> {
+            return write(claim.release()).map(deposed -> {
                 LOG.info("The controller, broker {}, does not answer. This broker has called an election.", holder);
                 deposals.record(loop.nowMs());
                 return null;
@@ -317,63 +329,64 @@ public final class ControllerNode {
         return zookeeper.multi(writes).mapEmpty();
     }
 
-    private void enterOffice(Mandate mandate) {
-        if (retired || (reign != null && reign.mandate().equals(mandate))) {
+    private void beginTerm(ControllerEpoch controllerEpoch) {
+        if (retired || (active != null && active.controllerEpoch().equals(controllerEpoch))) {
             return;
         }
-        leaveOffice();
-        LOG.info("This broker is the controller, in epoch {}.", mandate.epoch());
+        endTerm();
+        LOG.info("This broker is the controller, in epoch {}.", controllerEpoch.epoch());
         var controller = new Controller(
-                mandate,
+                controllerEpoch,
                 config,
                 environment,
                 detector,
                 listener::onEvent,
-                () -> onFenced(mandate),
-                cause -> onUnexpected(mandate, cause));
-        var grantor = new LeaseGrantor(mandate, zookeeper, loop, detector, leases, controller::hasInformed, leaseMs);
-        reign = new Reign(mandate, controller, grantor);
-        listener.onEvent(new ClusterEvent.ControllerElected(brokerId, mandate.epoch()));
+                () -> onFenced(controllerEpoch),
+                cause -> onUnexpected(controllerEpoch, cause));
+        var grantor =
+                new LeaseGrantor(controllerEpoch, zookeeper, loop, detector, leases, controller::isUpToDate, leaseMs);
+        active = new ActiveTerm(controllerEpoch, controller, grantor);
+        listener.onEvent(new ClusterEvent.ControllerElected(brokerId, controllerEpoch.epoch()));
         controller.start();
         grantor.onTick();
     }
 
-    private void onFenced(Mandate mandate) {
-        if (reign != null && reign.mandate().equals(mandate)) {
-            leaveOffice();
-            look();
+    private void onFenced(ControllerEpoch controllerEpoch) {
+        if (active != null && active.controllerEpoch().equals(controllerEpoch)) {
+            endTerm();
+            checkClaim();
         }
     }
 
     /** The successor reads everything anew, even if it is this broker. */
-    private void onUnexpected(Mandate mandate, Throwable cause) {
-        if (reign != null && reign.mandate().equals(mandate)) {
-            faults.error(Znodes.CONTROLLER, "The controller has failed unexpectedly, and resigns.", cause);
-            restraint.onTermFailed(loop.nowMs());
-            forgetOffice();
-            look();
+    private void onUnexpected(ControllerEpoch controllerEpoch, Throwable cause) {
+        if (active != null && active.controllerEpoch().equals(controllerEpoch)) {
+            faults.error(ZnodePaths.CONTROLLER, "The controller has failed unexpectedly, and resigns.", cause);
+            backoff.onTermFailed(loop.nowMs());
+            resetAfterFailure();
+            checkClaim();
         }
     }
 
     /** After an exception, which may have left the term or the pings half begun. The next look starts afresh. */
-    private void forgetOffice() {
+    private void resetAfterFailure() {
         steppingDown = true;
-        leaveOffice();
+        endTerm();
         detector.watchOnly(List.of());
     }
 
-    private void leaveOffice() {
-        Reign ended = reign;
+    private void endTerm() {
+        ActiveTerm ended = active;
         if (ended != null) {
-            reign = null;
+            active = null;
             leases.revokeAll(); // The broker that deposed this one may move its partitions at once.
-            restraint.onOfficeLost(loop.nowMs());
+            backoff.onTermEnded(loop.nowMs());
             ended.controller().end();
             if (!retired) {
                 LOG.info("This broker is no longer the controller.");
             }
             listener.onEvent(new ClusterEvent.ControllerResigned(
-                    brokerId, ended.mandate().epoch()));
+                    brokerId, ended.controllerEpoch().epoch()));
         }
     }
 }

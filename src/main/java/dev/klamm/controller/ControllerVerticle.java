@@ -43,7 +43,7 @@ public final class ControllerVerticle extends VerticleBase {
     @Override
     public Future<?> start() {
         zookeeper = zookeeperClients.apply(context);
-        var environment = new Surroundings(
+        var environment = new ControllerEnvironment(
                 zookeeper,
                 endpoint -> peers.open(context, endpoint, "controller-" + self.id()),
                 BatchingLoop.current(),

@@ -1,16 +1,19 @@
 package dev.klamm.dashboard;
 
-import dev.klamm.dashboard.http.DashboardApi;
-import dev.klamm.dashboard.http.Gate;
-import dev.klamm.dashboard.http.Refusal;
-import dev.klamm.dashboard.http.Route;
-import dev.klamm.dashboard.live.Observatory;
-import dev.klamm.dashboard.resources.Resources;
-import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.Offsets;
-import dev.klamm.loop.Unexpected;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.dashboard.client.OffsetClient;
+import dev.klamm.dashboard.resources.DashboardRoutes;
+import dev.klamm.http.HttpAccessControl;
+import dev.klamm.http.HttpError;
+import dev.klamm.http.HttpListener;
+import dev.klamm.http.HttpSecurity;
+import dev.klamm.http.Route;
+import dev.klamm.loop.UnexpectedErrors;
+import dev.klamm.loop.WorkerPool;
 import dev.klamm.metrics.PrometheusExport;
-import dev.klamm.metrics.Scope;
+import dev.klamm.metrics.ScrapeScope;
+import dev.klamm.monitor.ClusterMonitor;
+import dev.klamm.monitor.LocalBroker;
 import dev.klamm.security.tls.ListenerTls;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
@@ -41,20 +44,20 @@ public final class DashboardVerticle extends VerticleBase {
      * @param tls null for plain HTTP
      * @param scrapesNeedRights whether a login or ACLs hide the topics and groups that the metrics name
      */
-    public record Guarding(@Nullable ListenerTls tls, boolean scrapesNeedRights) {}
+    public record Protection(@Nullable ListenerTls tls, boolean scrapesNeedRights) {}
 
     /** Each gives the reason why its check fails, or nothing. Neither may block. */
     public record Probes(Supplier<Optional<String>> whyNotLive, Supplier<Optional<String>> whyNotReady) {}
 
     private final InetSocketAddress address;
-    private final Function<Scope, String> metrics;
+    private final Function<ScrapeScope, String> metrics;
     private final Probes probes;
-    private final Guarding guarding;
+    private final Protection protection;
     private volatile @Nullable LocalBroker broker;
-    private volatile @Nullable ClusterSecurity security;
-    private @Nullable Workers workers;
-    private @Nullable Brokers brokers;
-    private @Nullable Observatory observatory;
+    private volatile @Nullable HttpSecurity security;
+    private @Nullable WorkerPool workers;
+    private @Nullable ClusterClient brokers;
+    private @Nullable ClusterMonitor observatory;
     private @Nullable Future<DashboardApi> api;
 
     /**
@@ -63,8 +66,8 @@ public final class DashboardVerticle extends VerticleBase {
      * @param metrics gives Prometheus's text format, and is called on a worker
      */
     public DashboardVerticle(
-            InetSocketAddress address, Function<Scope, String> metrics, Probes probes, Guarding guarding) {
-        this.guarding = guarding;
+            InetSocketAddress address, Function<ScrapeScope, String> metrics, Probes probes, Protection protection) {
+        this.protection = protection;
         this.address = address;
         this.metrics = metrics;
         this.probes = probes;
@@ -73,11 +76,11 @@ public final class DashboardVerticle extends VerticleBase {
     @Override
     public Future<?> start() {
         context.exceptionHandler(DashboardVerticle::onUnexpected);
-        return HttpListener.listen(vertx, address, guarding.tls(), this::dispatch);
+        return HttpListener.listen(vertx, address, protection.tls(), this::dispatch);
     }
 
     /** Called once, after the deployment, when the broker serves. Sampling begins after the delay, or when needed. */
-    public void show(LocalBroker serving, ClusterSecurity usersAndAcls, long delayMs) {
+    public void show(LocalBroker serving, HttpSecurity usersAndAcls, long delayMs) {
         security = usersAndAcls;
         broker = serving;
         context.runOnContext(ignored -> vertx.setTimer(delayMs, timer -> observatory(serving)));
@@ -89,11 +92,11 @@ public final class DashboardVerticle extends VerticleBase {
             case "/health/live" -> answerProbe(request, probes.whyNotLive().get(), "live");
             case "/health/ready" -> answerProbe(request, probes.whyNotReady().get(), "ready");
             case "/metrics" -> {
-                if (!guarding.scrapesNeedRights()) {
-                    scrape(request, serving, Scope.ALL);
+                if (!protection.scrapesNeedRights()) {
+                    scrape(request, serving, ScrapeScope.ALL);
                 } else if (serving == null) {
                     // No login can be checked yet, and a refusal would count as a broker that is down.
-                    scrape(request, null, Scope.PUBLIC);
+                    scrape(request, null, ScrapeScope.PUBLIC);
                 } else {
                     api(serving)
                             .compose(loaded -> loaded.admitScrape(request))
@@ -116,7 +119,7 @@ public final class DashboardVerticle extends VerticleBase {
         answer(request, whyNot.isEmpty() ? OK : SERVICE_UNAVAILABLE, whyNot.orElse(otherwise));
     }
 
-    private void scrape(HttpServerRequest request, @Nullable LocalBroker serving, Scope scope) {
+    private void scrape(HttpServerRequest request, @Nullable LocalBroker serving, ScrapeScope scope) {
         Future<?> measured = serving == null
                 ? Future.succeededFuture()
                 : observatory(serving).gauges().measure();
@@ -130,56 +133,57 @@ public final class DashboardVerticle extends VerticleBase {
 
     private Future<DashboardApi> api(LocalBroker serving) {
         if (api == null) {
-            Observatory monitor = observatory(serving);
-            Brokers client = brokers(serving);
-            Workers pool = workers();
+            ClusterMonitor monitor = observatory(serving);
+            ClusterClient client = brokers(serving);
+            WorkerPool pool = workers();
             boolean onLoopback = address.getAddress().isLoopbackAddress();
             api = pool.run(() -> {
-                var gate = new Gate(serving.config(), serving.id(), onLoopback, Objects.requireNonNull(security));
-                List<Route> routes = Resources.of(context, serving, gate, monitor, client, pool);
-                return new DashboardApi(vertx, gate, routes, pool, monitor::expire);
+                var accessControl = new HttpAccessControl(
+                        serving.config(), serving.id(), onLoopback, Objects.requireNonNull(security));
+                List<Route> routes = DashboardRoutes.of(context, serving, accessControl, monitor, client, pool);
+                return new DashboardApi(vertx, accessControl, routes, pool, monitor::expire);
             });
         }
         return api;
     }
 
-    private Observatory observatory(LocalBroker serving) {
+    private ClusterMonitor observatory(LocalBroker serving) {
         if (observatory == null) {
-            observatory = new Observatory(context, serving, workers(), new Offsets(brokers(serving))::ranges);
+            observatory = new ClusterMonitor(context, serving, workers(), new OffsetClient(brokers(serving))::ranges);
         }
         return observatory;
     }
 
-    private Brokers brokers(LocalBroker serving) {
+    private ClusterClient brokers(LocalBroker serving) {
         if (brokers == null) {
-            brokers = new Brokers(context, serving);
+            brokers = new ClusterClient(context, serving);
         }
         return brokers;
     }
 
-    private Workers workers() {
+    private WorkerPool workers() {
         if (workers == null) {
-            workers = new Workers(vertx, "klamm-dashboard", WORKER_THREADS);
+            workers = new WorkerPool(vertx, "klamm-dashboard", WORKER_THREADS);
         }
         return workers;
     }
 
-    private static Refusal starting() {
-        return Refusal.Kind.UNAVAILABLE.because("The broker is starting.", "Try again in a moment.");
+    private static HttpError starting() {
+        return HttpError.Kind.UNAVAILABLE.because("The broker is starting.", "Try again in a moment.");
     }
 
     private static void fail(HttpServerRequest request, Throwable cause) {
-        if (cause instanceof Refusal refusal) {
-            DashboardApi.FORMAT.refuse(request, refusal);
+        if (cause instanceof HttpError httpError) {
+            DashboardApi.FORMAT.refuse(request, httpError);
             return;
         }
         onUnexpected(cause);
-        DashboardApi.FORMAT.refuse(request, Refusal.unexpected());
+        DashboardApi.FORMAT.refuse(request, HttpError.unexpected());
     }
 
     /** Records do not depend on the dashboard, so an exception ends only the request or the sample that it was for. */
     private static void onUnexpected(Throwable cause) {
-        Unexpected.inRequest(cause);
+        UnexpectedErrors.inRequest(cause);
         LoggerFactory.getLogger(DashboardVerticle.class).error("The dashboard failed unexpectedly", cause);
     }
 

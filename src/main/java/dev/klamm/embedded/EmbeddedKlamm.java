@@ -53,7 +53,7 @@ public final class EmbeddedKlamm implements AutoCloseable {
     @SuppressWarnings("unchecked")
     public static EmbeddedKlamm start(Map<String, ?> settings) {
         try {
-            Constructor<?> constructor = Class.forName("dev.klamm.embedded.GuestBroker", true, brokerClasses())
+            Constructor<?> constructor = Class.forName("dev.klamm.embedded.IsolatedBroker", true, brokerClasses())
                     .getDeclaredConstructor(Map.class);
             constructor.setAccessible(true);
             Object broker = constructor.newInstance(settings);

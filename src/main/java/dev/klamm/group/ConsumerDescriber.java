@@ -1,10 +1,10 @@
 package dev.klamm.group;
 
 import dev.klamm.group.assignor.PartitionId;
+import dev.klamm.group.consumer.AssignableTopics;
 import dev.klamm.group.consumer.ConsumerGroup;
 import dev.klamm.group.consumer.ConsumerMember;
 import dev.klamm.group.consumer.MemberProfile;
-import dev.klamm.group.consumer.Topics;
 import java.util.Set;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.Assignment;
@@ -28,7 +28,7 @@ final class ConsumerDescriber {
 
     static DescribedGroup describe(ConsumerMembership membership) {
         ConsumerGroup group = membership.group();
-        Topics topics = group.context().topics().get();
+        AssignableTopics topics = group.context().topics().get();
         return new DescribedGroup()
                 .setGroupId(group.id())
                 .setGroupState(membership.state().wireName())
@@ -40,7 +40,7 @@ final class ConsumerDescriber {
                         .toList());
     }
 
-    private static ConsumerGroupDescribeResponseData.Member describe(ConsumerMember member, Topics topics) {
+    private static ConsumerGroupDescribeResponseData.Member describe(ConsumerMember member, AssignableTopics topics) {
         MemberProfile profile = member.profile();
         return new ConsumerGroupDescribeResponseData.Member()
                 .setMemberId(member.id())
@@ -52,11 +52,11 @@ final class ConsumerDescriber {
                 .setClientHost(profile.clientHost())
                 .setSubscribedTopicNames(profile.topics())
                 .setSubscribedTopicRegex(profile.regex())
-                .setAssignment(assignment(member.holding().all(), topics))
+                .setAssignment(assignment(member.assignment().all(), topics))
                 .setTargetAssignment(assignment(member.target(), topics));
     }
 
-    private static Assignment assignment(Set<PartitionId> partitions, Topics topics) {
+    private static Assignment assignment(Set<PartitionId> partitions, AssignableTopics topics) {
         var assignment = new Assignment();
         topics.byTopic(partitions)
                 .forEach((topic, indexes) -> assignment

@@ -1,11 +1,22 @@
 package dev.klamm.group;
 
+import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.Now;
-import dev.klamm.coordinator.StateRecord;
-import dev.klamm.group.GroupDescription.MemberDescription;
+import dev.klamm.group.classic.ClassicJoin;
+import dev.klamm.group.classic.ClassicMember;
+import dev.klamm.group.classic.SyncPhase;
+import dev.klamm.group.common.ConsumerProtocol;
+import dev.klamm.group.common.GroupDescription;
+import dev.klamm.group.common.GroupDescription.MemberDescription;
+import dev.klamm.group.common.GroupMembership;
+import dev.klamm.group.common.GroupResult;
+import dev.klamm.group.common.GroupState;
+import dev.klamm.group.common.GroupType;
+import dev.klamm.group.common.JoinRequest;
+import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.consumer.ConsumerGroup;
 import dev.klamm.group.consumer.ConsumerMember;
-import dev.klamm.group.consumer.Holding;
+import dev.klamm.group.consumer.MemberAssignment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -19,7 +30,7 @@ import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** A group whose partitions the coordinator assigns, as the requests that are older than such groups see it. */
-record ConsumerMembership(ConsumerGroup group, ClassicGuests guests) implements Membership {
+record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter guests) implements GroupMembership {
     @Override
     public void join(JoinRequest request, Now now, Consumer<JoinGroupResponseData> reply) {
         JoinGroupResponseData response = guests.join(request, now);
@@ -35,7 +46,7 @@ record ConsumerMembership(ConsumerGroup group, ClassicGuests guests) implements 
 
     /** It need not wait for the log: all that it can lead to is a join, which does. */
     @Override
-    public Errors heartbeat(Caller caller, Now now) {
+    public Errors heartbeat(RequestingMember caller, Now now) {
         Errors answer = guests.heartbeat(caller, now);
         group.save(error -> {});
         return answer;
@@ -43,7 +54,7 @@ record ConsumerMembership(ConsumerGroup group, ClassicGuests guests) implements 
 
     /** This is also how an operator removes a member of either protocol, a static one by its instance id alone. */
     @Override
-    public void leave(List<MemberIdentity> members, Now now, Consumer<Answer<List<Errors>>> reply) {
+    public void leave(List<MemberIdentity> members, Now now, Consumer<GroupResult<List<Errors>>> reply) {
         List<Errors> outcomes = new ArrayList<>();
         for (MemberIdentity identity : members) {
             ConsumerMember instance = group.roster().findInstance(identity.groupInstanceId());
@@ -54,21 +65,21 @@ record ConsumerMembership(ConsumerGroup group, ClassicGuests guests) implements 
             }
             outcomes.add(error);
         }
-        group.save(error -> reply.accept(new Answer<>(error, error == Errors.NONE ? outcomes : List.of())));
+        group.save(error -> reply.accept(new GroupResult<>(error, error == Errors.NONE ? outcomes : List.of())));
     }
 
     @Override
-    public Errors admitCommit(Caller caller, Set<TopicPartition> partitions, Now now) {
+    public Errors admitCommit(RequestingMember caller, Set<TopicPartition> partitions, Now now) {
         return caller.generation() < 0 && isDeserted() ? Errors.NONE : checkMember(caller, partitions);
     }
 
     @Override
-    public Errors checkMember(Caller caller, Set<TopicPartition> partitions) {
+    public Errors checkMember(RequestingMember caller, Set<TopicPartition> partitions) {
         return check(caller, member -> group.mayCommit(member, caller.generation(), partitions));
     }
 
     @Override
-    public Errors admitFetch(Caller caller) {
+    public Errors admitFetch(RequestingMember caller) {
         return caller.isOutsider() ? Errors.NONE : check(caller, member -> member.epoch() == caller.generation());
     }
 
@@ -80,7 +91,7 @@ record ConsumerMembership(ConsumerGroup group, ClassicGuests guests) implements 
                         member.profile().instanceId(),
                         member.profile().clientId(),
                         member.profile().clientHost(),
-                        Member.NO_BYTES,
+                        ClassicMember.NO_BYTES,
                         guests.assignmentOf(member)))
                 .toList();
         return new GroupDescription(
@@ -106,7 +117,7 @@ record ConsumerMembership(ConsumerGroup group, ClassicGuests guests) implements 
         }
         boolean reconciled = group.roster().all().stream()
                 .allMatch(member -> member.epoch() == group.targetEpoch()
-                        && member.holding().phase() == Holding.Phase.STABLE);
+                        && member.assignment().phase() == MemberAssignment.Phase.STABLE);
         return reconciled ? GroupState.STABLE : GroupState.RECONCILING;
     }
 
@@ -136,7 +147,7 @@ record ConsumerMembership(ConsumerGroup group, ClassicGuests guests) implements 
     }
 
     @Override
-    public List<StateRecord> tombstones() {
+    public List<CoordinatorRecord> tombstones() {
         return group.tombstones();
     }
 
@@ -146,7 +157,7 @@ record ConsumerMembership(ConsumerGroup group, ClassicGuests guests) implements 
         group.retire();
     }
 
-    private Errors check(Caller caller, Predicate<ConsumerMember> isCurrent) {
+    private Errors check(RequestingMember caller, Predicate<ConsumerMember> isCurrent) {
         Errors error = group.roster().check(caller.memberId(), caller.instanceId());
         if (error != Errors.NONE) {
             return error;

@@ -1,8 +1,18 @@
 package dev.klamm.group;
 
-import dev.klamm.capacity.Usage;
+import dev.klamm.capacity.ShardUsage;
 import dev.klamm.coordinator.Now;
-import dev.klamm.partition.Enlistment;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.ConsumerProtocol;
+import dev.klamm.group.common.GroupContext;
+import dev.klamm.group.common.GroupLimits;
+import dev.klamm.group.common.GroupMembership;
+import dev.klamm.group.common.GroupResult;
+import dev.klamm.group.common.GroupState;
+import dev.klamm.group.common.RequestingMember;
+import dev.klamm.group.offsets.GroupOffsets;
+import dev.klamm.group.offsets.OpenTransactions;
+import dev.klamm.partition.TxnVerification;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -19,8 +29,8 @@ final class Group {
     private static final long ACTIVE_AFTER_COMMIT_MS = 60_000;
 
     private final String id;
-    private final ShardContext context;
-    private final Usage bytes;
+    private final GroupContext context;
+    private final ShardUsage bytes;
     private final Runnable onDeleted;
     private final ProtocolSwitch protocol;
     private final GroupOffsets offsets;
@@ -28,13 +38,13 @@ final class Group {
     private long countedBytes;
     private @Nullable ListedGroup listed;
 
-    Group(String id, ShardContext context, OpenTransactions transactions, Usage bytes, Runnable onDeleted) {
+    Group(String id, GroupContext context, OpenTransactions transactions, ShardUsage bytes, Runnable onDeleted) {
         this.id = id;
         this.bytes = bytes;
         this.context = context;
         this.onDeleted = onDeleted;
         this.protocol = new ProtocolSwitch(id, context);
-        this.offsets = new GroupOffsets(id, context.journal(), transactions, bytes);
+        this.offsets = new GroupOffsets(id, context.writer(), transactions, bytes);
         recount();
     }
 
@@ -58,7 +68,7 @@ final class Group {
         return protocol;
     }
 
-    Membership members() {
+    GroupMembership members() {
         return protocol.current();
     }
 
@@ -84,7 +94,8 @@ final class Group {
         return deleting;
     }
 
-    void commit(Caller caller, Map<TopicPartition, CommittedOffset> commits, Now now, Consumer<Errors> reply) {
+    void commit(
+            RequestingMember caller, Map<TopicPartition, CommittedOffset> commits, Now now, Consumer<Errors> reply) {
         Errors error = members().admitCommit(caller, commits.keySet(), now);
         if (error == Errors.NONE) {
             offsets.commit(commits, reply);
@@ -95,7 +106,10 @@ final class Group {
 
     /** A producer that names no member is taken on trust, as old ones cannot. A rebalance does not hold it up. */
     void commitInTransaction(
-            Caller caller, Enlistment producer, Map<TopicPartition, CommittedOffset> commits, Consumer<Errors> reply) {
+            RequestingMember caller,
+            TxnVerification producer,
+            Map<TopicPartition, CommittedOffset> commits,
+            Consumer<Errors> reply) {
         boolean trusted =
                 caller.isOutsider() || (caller.generation() < 0 && members().state() == GroupState.EMPTY);
         Errors error = trusted ? Errors.NONE : members().checkMember(caller, commits.keySet());
@@ -117,7 +131,7 @@ final class Group {
         deleting = true;
         offsets.delete(offsets.partitionsOf(topic -> true), error -> {
             if (error == Errors.NONE) {
-                context.journal().write(protocol.tombstones(), (last, now) -> endDeletion(last, reply));
+                context.writer().write(protocol.tombstones(), (last, now) -> endDeletion(last, reply));
             } else {
                 endDeletion(error, reply);
             }
@@ -125,9 +139,9 @@ final class Group {
     }
 
     /** Answers with the partitions that it kept because members subscribe to their topics. */
-    void deleteOffsets(Set<TopicPartition> partitions, Consumer<Answer<Set<TopicPartition>>> reply) {
+    void deleteOffsets(Set<TopicPartition> partitions, Consumer<GroupResult<Set<TopicPartition>>> reply) {
         if (members().state() != GroupState.EMPTY && !members().protocolType().equals(ConsumerProtocol.TYPE)) {
-            reply.accept(new Answer<>(Errors.NON_EMPTY_GROUP, Set.of()));
+            reply.accept(new GroupResult<>(Errors.NON_EMPTY_GROUP, Set.of()));
             return;
         }
         Predicate<String> inUse = members().topicsInUse();
@@ -136,7 +150,7 @@ final class Group {
                 .collect(Collectors.toSet());
         Set<TopicPartition> doomed = offsets.partitionsOf(inUse.negate());
         doomed.retainAll(partitions);
-        drop(doomed, error -> reply.accept(new Answer<>(error, kept)));
+        drop(doomed, error -> reply.accept(new GroupResult<>(error, kept)));
     }
 
     void dropOffsetsOfDeletedTopics(Set<String> topics) {

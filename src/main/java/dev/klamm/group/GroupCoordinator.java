@@ -4,12 +4,26 @@ import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
-import dev.klamm.coordinator.ContextWorkers;
+import dev.klamm.coordinator.CoordinatorRuntime;
+import dev.klamm.coordinator.CoordinatorTopic;
 import dev.klamm.coordinator.Now;
-import dev.klamm.coordinator.Shards;
-import dev.klamm.coordinator.StateTopic;
-import dev.klamm.group.consumer.Heartbeat;
-import dev.klamm.group.consumer.Topics;
+import dev.klamm.coordinator.VertxWorkers;
+import dev.klamm.group.classic.ClassicJoin;
+import dev.klamm.group.classic.SyncPhase;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.GroupConfig;
+import dev.klamm.group.common.GroupContext;
+import dev.klamm.group.common.GroupDescription;
+import dev.klamm.group.common.GroupLimits;
+import dev.klamm.group.common.GroupRecords;
+import dev.klamm.group.common.GroupResult;
+import dev.klamm.group.common.JoinRequest;
+import dev.klamm.group.common.RequestingMember;
+import dev.klamm.group.consumer.AssignableTopics;
+import dev.klamm.group.consumer.ConsumerHeartbeat;
+import dev.klamm.group.offsets.FetchedOffsets;
+import dev.klamm.group.offsets.TopicDeletionWatch;
+import dev.klamm.group.offsets.ZooKeeperTopicRegistry;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.ClusterImage;
@@ -17,9 +31,9 @@ import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metrics.Metrics;
-import dev.klamm.partition.Enlistment;
-import dev.klamm.partition.InternalLogs;
-import dev.klamm.partition.Marker;
+import dev.klamm.partition.TxnMarker;
+import dev.klamm.partition.TxnVerification;
+import dev.klamm.partition.internal.InternalLogs;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -62,7 +76,7 @@ public final class GroupCoordinator extends VerticleBase {
     private Runnable unsubscribe = () -> {};
 
     @SuppressWarnings("NullAway.Init") // Made in start, where the event loop is known.
-    private Shards<GroupShard> shards;
+    private CoordinatorRuntime<GroupShard> runtime;
 
     @SuppressWarnings("NullAway.Init")
     private ZooKeeperTopicRegistry registry;
@@ -83,8 +97,8 @@ public final class GroupCoordinator extends VerticleBase {
         this.logs = logs;
         this.zooKeeper = zooKeeper;
         this.holdsLeaseAt = holdsLeaseAt;
-        LongSupplier heapBytes = () ->
-                StateTopic.heapShare(metadata.image(), InternalTopic.CONSUMER_OFFSETS, brokerId, Limit.freeHeapBytes());
+        LongSupplier heapBytes = () -> CoordinatorTopic.heapShare(
+                metadata.image(), InternalTopic.CONSUMER_OFFSETS, brokerId, Limit.freeHeapBytes());
         this.limits = new GroupLimits(
                 Capacity.of(Limit.GROUPS, config, heapBytes), Capacity.of(Limit.GROUP_BYTES, config, heapBytes));
     }
@@ -97,7 +111,7 @@ public final class GroupCoordinator extends VerticleBase {
 
     @Override
     public Future<?> start() {
-        var topic = new StateTopic(
+        var topic = new CoordinatorTopic(
                 InternalTopic.CONSUMER_OFFSETS,
                 Math.min(
                         brokerConfig.get(Settings.MESSAGE_MAX_BYTES),
@@ -105,27 +119,28 @@ public final class GroupCoordinator extends VerticleBase {
                 brokerConfig.get(Settings.OFFSETS_COMMIT_TIMEOUT_MS),
                 brokerConfig.get(Settings.OFFSETS_LOAD_BUFFER_SIZE));
         GroupConfig rules = GroupConfig.of(brokerConfig);
-        Supplier<Topics> topicsNow = Topics.following(metadata::image);
+        Supplier<AssignableTopics> topicsNow = AssignableTopics.following(metadata::image);
         loop = BatchingLoop.current();
         registry = new ZooKeeperTopicRegistry(loop, zooKeeper.apply(context), metadata, holdsLeaseAt);
-        shards = new Shards<>(
+        runtime = new CoordinatorRuntime<>(
                 loop,
-                new ContextWorkers(context),
+                new VertxWorkers(context),
                 logs,
                 metadata,
                 topic,
-                (journal, alarms) -> new GroupShard(new ShardContext(
-                        rules, journal, alarms, topicsNow, registry, UUID::randomUUID, limits), changes));
-        shards.followLeadership();
-        unsubscribe = metadata.subscribe(new DeletedTopics(
-                metadata.image(), oldIds -> shards.tellAll(shard -> shard.onTopicsDeleted(oldIds, Now.on(loop)))));
+                (writer, timers) -> new GroupShard(
+                        new GroupContext(rules, writer, timers, topicsNow, registry, UUID::randomUUID, limits),
+                        changes));
+        runtime.followLeadership();
+        unsubscribe = metadata.subscribe(new TopicDeletionWatch(
+                metadata.image(), oldIds -> runtime.tellAll(shard -> shard.onTopicsDeleted(oldIds, Now.on(loop)))));
         return Future.succeededFuture();
     }
 
     @Override
     public Future<?> stop() {
         unsubscribe.run();
-        shards.close();
+        runtime.close();
         registry.close();
         return Future.succeededFuture();
     }
@@ -147,7 +162,7 @@ public final class GroupCoordinator extends VerticleBase {
     }
 
     /** During a load every heartbeat is taken on trust, so that members keep working. */
-    public Future<Errors> heartbeat(String groupId, Caller caller) {
+    public Future<Errors> heartbeat(String groupId, RequestingMember caller) {
         return runNamed(
                 groupId,
                 error -> whileLoading(error, Errors.NONE),
@@ -155,33 +170,37 @@ public final class GroupCoordinator extends VerticleBase {
     }
 
     /** Completes when all that the answer tells is stored. */
-    public Future<ConsumerGroupHeartbeatResponseData> heartbeat(Heartbeat heartbeat) {
+    public Future<ConsumerGroupHeartbeatResponseData> heartbeat(ConsumerHeartbeat heartbeat) {
         return run(
                 heartbeat.request().groupId(),
-                error -> Heartbeat.refusal(error, null),
+                error -> ConsumerHeartbeat.refusal(error, null),
                 (shard, now, reply) -> shard.heartbeat(heartbeat, now, reply));
     }
 
     /** Answers for each member in turn. */
-    public Future<Answer<List<Errors>>> leave(String groupId, List<MemberIdentity> members) {
+    public Future<GroupResult<List<Errors>>> leave(String groupId, List<MemberIdentity> members) {
         return runNamed(
                 groupId,
-                error -> new Answer<>(error, List.of()),
+                error -> new GroupResult<>(error, List.of()),
                 (shard, now, reply) -> shard.leave(groupId, members, now, reply));
     }
 
     /** Stores all of the offsets or none. */
-    public Future<Errors> commit(String groupId, Caller caller, Map<TopicPartition, CommittedOffset> offsets) {
+    public Future<Errors> commit(
+            String groupId, RequestingMember caller, Map<TopicPartition, CommittedOffset> offsets) {
         return run(groupId, error -> error, (shard, now, reply) -> shard.commit(groupId, caller, offsets, now, reply));
     }
 
     /** As {@link #commit}, but the offsets count only once the producer's transaction has committed. */
     public Future<Errors> commitInTransaction(
-            String groupId, Caller caller, Enlistment producer, Map<TopicPartition, CommittedOffset> offsets) {
+            String groupId,
+            RequestingMember caller,
+            TxnVerification producer,
+            Map<TopicPartition, CommittedOffset> offsets) {
         if (!GroupRecords.fits(groupId)) {
             return Future.succeededFuture(Errors.INVALID_GROUP_ID);
         }
-        return shards.runInTransaction(
+        return runtime.runInTransaction(
                 groupId,
                 producer,
                 error -> error,
@@ -189,23 +208,23 @@ public final class GroupCoordinator extends VerticleBase {
     }
 
     /** As {@link #offsets}, for a client: a member must be in its present epoch. */
-    public Future<Answer<FetchedOffsets>> fetch(
-            String groupId, Caller caller, @Nullable List<TopicPartition> partitions) {
+    public Future<GroupResult<FetchedOffsets>> fetch(
+            String groupId, RequestingMember caller, @Nullable List<TopicPartition> partitions) {
         return run(
                 groupId,
-                error -> new Answer<>(error, FetchedOffsets.NONE),
+                error -> new GroupResult<>(error, FetchedOffsets.NONE),
                 (shard, now, reply) -> shard.fetchVerified(groupId, caller, partitions, reply));
     }
 
     /** An entry for each of the partitions, or with null for them, all that are committed. */
-    public Future<Answer<Map<TopicPartition, CommittedOffset>>> offsets(
+    public Future<GroupResult<Map<TopicPartition, CommittedOffset>>> offsets(
             String groupId, @Nullable List<TopicPartition> partitions) {
         return read(groupId, Map.of(), shard -> shard.offsets(groupId, partitions));
     }
 
     /** Ends a transaction in one partition of {@code __consumer_offsets}, and settles the offsets that it holds. */
-    public Future<Errors> writeMarker(int partition, Marker marker) {
-        return shards.writeMarker(partition, marker);
+    public Future<Errors> writeMarker(int partition, TxnMarker marker) {
+        return runtime.writeMarker(partition, marker);
     }
 
     public Future<Errors> delete(String groupId) {
@@ -213,14 +232,14 @@ public final class GroupCoordinator extends VerticleBase {
     }
 
     /** Answers with the partitions that were kept because members subscribe to their topics. */
-    public Future<Answer<Set<TopicPartition>>> deleteOffsets(String groupId, Set<TopicPartition> partitions) {
+    public Future<GroupResult<Set<TopicPartition>>> deleteOffsets(String groupId, Set<TopicPartition> partitions) {
         return runNamed(
                 groupId,
-                error -> new Answer<>(error, Set.of()),
+                error -> new GroupResult<>(error, Set.of()),
                 (shard, now, reply) -> shard.deleteOffsets(groupId, partitions, reply));
     }
 
-    public Future<Answer<GroupDescription>> describe(String groupId) {
+    public Future<GroupResult<GroupDescription>> describe(String groupId) {
         return read(groupId, GroupDescription.ofMissing(groupId), shard -> shard.describe(groupId));
     }
 
@@ -233,12 +252,12 @@ public final class GroupCoordinator extends VerticleBase {
     }
 
     /** The groups on this broker. With an error, the list lacks those that are still loading. */
-    public Future<Answer<List<ListedGroup>>> list() {
+    public Future<GroupResult<List<ListedGroup>>> list() {
         return readAll(GroupShard::list);
     }
 
     /** Names the same groups as {@link #list}. */
-    public Future<Answer<List<String>>> ids() {
+    public Future<GroupResult<List<String>>> ids() {
         return readAll(GroupShard::ids);
     }
 
@@ -247,14 +266,14 @@ public final class GroupCoordinator extends VerticleBase {
         ClusterImage image = metadata.image();
         Map<Integer, List<String>> byPartition = new HashMap<>();
         for (String id : groupIds) {
-            PartitionInfo partition = StateTopic.partitionOf(image, InternalTopic.CONSUMER_OFFSETS, id);
+            PartitionInfo partition = CoordinatorTopic.partitionOf(image, InternalTopic.CONSUMER_OFFSETS, id);
             if (partition != null) {
                 byPartition
                         .computeIfAbsent(partition.index(), index -> new ArrayList<>())
                         .add(id);
             }
         }
-        List<Future<Answer<List<GroupSnapshot>>>> parts = byPartition.values().stream()
+        List<Future<GroupResult<List<GroupSnapshot>>>> parts = byPartition.values().stream()
                 .map(ids -> read(ids.get(0), List.<GroupSnapshot>of(), shard -> shard.snapshots(ids)))
                 .toList();
         return Future.all(parts)
@@ -267,25 +286,25 @@ public final class GroupCoordinator extends VerticleBase {
     public Future<List<GroupActivity>> takeChanges() {
         return loop.call(() -> {
             if (changes.follow()) {
-                shards.tellAll(GroupShard::reportAllAsChanged);
+                runtime.tellAll(GroupShard::reportAllAsChanged);
             }
             // As tellAll runs in a task of its own, this one comes after it.
             return loop.call(() -> Future.succeededFuture(changes.take(Now.on(loop))));
         });
     }
 
-    private <T> Future<Answer<T>> read(String groupId, T empty, Function<GroupShard, T> query) {
+    private <T> Future<GroupResult<T>> read(String groupId, T empty, Function<GroupShard, T> query) {
         return run(
                 groupId,
-                error -> new Answer<>(error, empty),
-                (shard, now, reply) -> reply.accept(Answer.of(query.apply(shard))));
+                error -> new GroupResult<>(error, empty),
+                (shard, now, reply) -> reply.accept(GroupResult.of(query.apply(shard))));
     }
 
-    private <T> Future<Answer<List<T>>> readAll(Function<GroupShard, List<T>> query) {
-        return shards.<Answer<List<T>>>runOnAll(
-                        error -> new Answer<>(error, List.of()),
-                        (shard, now, reply) -> reply.accept(Answer.of(query.apply(shard))))
-                .map(parts -> new Answer<>(
+    private <T> Future<GroupResult<List<T>>> readAll(Function<GroupShard, List<T>> query) {
+        return runtime.<GroupResult<List<T>>>runOnAll(
+                        error -> new GroupResult<>(error, List.of()),
+                        (shard, now, reply) -> reply.accept(GroupResult.of(query.apply(shard))))
+                .map(parts -> new GroupResult<>(
                         parts.stream().allMatch(part -> part.error() == Errors.NONE)
                                 ? Errors.NONE
                                 : Errors.COORDINATOR_LOAD_IN_PROGRESS,
@@ -294,15 +313,16 @@ public final class GroupCoordinator extends VerticleBase {
 
     /** Old clients keep offsets under the empty group id, so only the other requests refuse it. */
     private <R> Future<R> runNamed(
-            String groupId, Function<Errors, R> refusal, Shards.Operation<GroupShard, R> operation) {
+            String groupId, Function<Errors, R> refusal, CoordinatorRuntime.Operation<GroupShard, R> operation) {
         return groupId.isEmpty()
                 ? Future.succeededFuture(refusal.apply(Errors.INVALID_GROUP_ID))
                 : run(groupId, refusal, operation);
     }
 
-    private <R> Future<R> run(String groupId, Function<Errors, R> refusal, Shards.Operation<GroupShard, R> operation) {
+    private <R> Future<R> run(
+            String groupId, Function<Errors, R> refusal, CoordinatorRuntime.Operation<GroupShard, R> operation) {
         return GroupRecords.fits(groupId)
-                ? shards.run(groupId, refusal, operation)
+                ? runtime.run(groupId, refusal, operation)
                 : Future.succeededFuture(refusal.apply(Errors.INVALID_GROUP_ID));
     }
 

@@ -1,12 +1,15 @@
 package dev.klamm.group;
 
+import dev.klamm.coordinator.CoordinatorShard;
 import dev.klamm.coordinator.Now;
-import dev.klamm.coordinator.Shard;
-import dev.klamm.group.GroupRecords.GroupKey;
-import dev.klamm.group.GroupRecords.GroupValue;
-import dev.klamm.group.GroupRecords.OffsetKey;
-import dev.klamm.group.GroupRecords.RecordKey;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.GroupRecords;
+import dev.klamm.group.common.GroupRecords.GroupKey;
+import dev.klamm.group.common.GroupRecords.GroupValue;
+import dev.klamm.group.common.GroupRecords.OffsetKey;
+import dev.klamm.group.common.GroupRecords.RecordKey;
 import dev.klamm.group.consumer.ConsumerReplay;
+import dev.klamm.group.offsets.GroupOffsets;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -58,7 +61,7 @@ final class GroupReplay {
 
     private void onOffset(long producerId, OffsetKey key, @Nullable CommittedOffset offset) {
         GroupOffsets offsets = groups.apply(key.group()).offsets();
-        if (producerId == Shard.NO_TRANSACTION || offset == null) {
+        if (producerId == CoordinatorShard.NO_TRANSACTION || offset == null) {
             offsets.set(key.topic(), key.partition(), offset);
         } else {
             offsets.setPending(producerId, new TopicPartition(key.topic(), key.partition()), offset);

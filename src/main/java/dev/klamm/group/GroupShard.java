@@ -1,11 +1,21 @@
 package dev.klamm.group;
 
-import dev.klamm.capacity.Usage;
-import dev.klamm.coordinator.Alarms;
+import dev.klamm.capacity.ShardUsage;
+import dev.klamm.coordinator.CoordinatorShard;
+import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.Now;
-import dev.klamm.coordinator.Shard;
-import dev.klamm.group.consumer.Heartbeat;
-import dev.klamm.partition.Enlistment;
+import dev.klamm.group.classic.ClassicJoin;
+import dev.klamm.group.classic.SyncPhase;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.GroupContext;
+import dev.klamm.group.common.GroupDescription;
+import dev.klamm.group.common.GroupResult;
+import dev.klamm.group.common.JoinRequest;
+import dev.klamm.group.common.RequestingMember;
+import dev.klamm.group.consumer.ConsumerHeartbeat;
+import dev.klamm.group.offsets.FetchedOffsets;
+import dev.klamm.group.offsets.OpenTransactions;
+import dev.klamm.partition.TxnVerification;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
 import java.util.Collections;
@@ -30,24 +40,24 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** The groups of one partition of {@code __consumer_offsets}. It finds the group that a request is for. */
-final class GroupShard implements Shard {
-    private final ShardContext context;
+public final class GroupShard implements CoordinatorShard {
+    private final GroupContext context;
     private final GroupChanges changes;
     private final Map<String, Group> groups = new HashMap<>();
     private final OpenTransactions transactions = new OpenTransactions();
     private final GroupReplay replay = new GroupReplay(this::findOrCreate);
-    private final Alarms.Alarm retentionCheck;
+    private final CoordinatorTimers.ShardTimer retentionCheck;
     private final OffsetReconciler reconciler;
-    private final Usage count;
-    private final Usage bytes;
+    private final ShardUsage count;
+    private final ShardUsage bytes;
     private boolean serving;
 
-    GroupShard(ShardContext context, GroupChanges changes) {
+    GroupShard(GroupContext context, GroupChanges changes) {
         this.context = context;
         this.changes = changes;
-        this.count = new Usage(context.limits().groups());
-        this.bytes = new Usage(context.limits().bytes());
-        this.retentionCheck = context.alarms().create(this::checkRetention);
+        this.count = new ShardUsage(context.limits().groups());
+        this.bytes = new ShardUsage(context.limits().bytes());
+        this.retentionCheck = context.timers().create(this::checkRetention);
         this.reconciler = new OffsetReconciler(context, groups.values());
     }
 
@@ -120,7 +130,7 @@ final class GroupShard implements Shard {
         }
     }
 
-    Errors heartbeat(String groupId, Caller caller, Now now) {
+    Errors heartbeat(String groupId, RequestingMember caller, Now now) {
         Errors error = check(groupId, Errors.UNKNOWN_MEMBER_ID);
         if (error == Errors.NONE) {
             Group group = findOrCreate(groupId);
@@ -130,13 +140,13 @@ final class GroupShard implements Shard {
         return error;
     }
 
-    void heartbeat(Heartbeat heartbeat, Now now, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
+    void heartbeat(ConsumerHeartbeat heartbeat, Now now, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
         String groupId = heartbeat.request().groupId();
         Errors error = check(groupId, heartbeat.joins() ? Errors.NONE : Errors.GROUP_ID_NOT_FOUND);
         ConsumerGroupHeartbeatResponseData refusal =
                 heartbeat.check(context.config().consumer());
         if (refusal != null || error != Errors.NONE) {
-            reply.accept(refusal == null ? Heartbeat.refusal(error, error.message()) : refusal);
+            reply.accept(refusal == null ? ConsumerHeartbeat.refusal(error, error.message()) : refusal);
             return;
         }
         String noRoom = refuseIfNew(groupId);
@@ -145,25 +155,25 @@ final class GroupShard implements Shard {
             group.protocol().heartbeat(heartbeat, now, reply);
             group.recount();
         } else {
-            reply.accept(Heartbeat.refusal(Errors.POLICY_VIOLATION, noRoom));
+            reply.accept(ConsumerHeartbeat.refusal(Errors.POLICY_VIOLATION, noRoom));
         }
     }
 
     /** Answers for each member in turn. */
-    void leave(String groupId, List<MemberIdentity> members, Now now, Consumer<Answer<List<Errors>>> reply) {
+    void leave(String groupId, List<MemberIdentity> members, Now now, Consumer<GroupResult<List<Errors>>> reply) {
         Group group = groups.get(groupId);
         if (group == null) {
-            reply.accept(Answer.of(Collections.nCopies(members.size(), Errors.UNKNOWN_MEMBER_ID)));
+            reply.accept(GroupResult.of(Collections.nCopies(members.size(), Errors.UNKNOWN_MEMBER_ID)));
         } else if (group.isDeleting()) {
-            reply.accept(new Answer<>(Errors.COORDINATOR_NOT_AVAILABLE, List.of()));
+            reply.accept(new GroupResult<>(Errors.COORDINATOR_NOT_AVAILABLE, List.of()));
         } else {
             group.members().leave(members, now, reply);
         }
     }
 
-    void commit(
+    public void commit(
             String groupId,
-            Caller caller,
+            RequestingMember caller,
             Map<TopicPartition, CommittedOffset> offsets,
             Now now,
             Consumer<Errors> reply) {
@@ -175,10 +185,10 @@ final class GroupShard implements Shard {
         }
     }
 
-    void commitInTransaction(
+    public void commitInTransaction(
             String groupId,
-            Caller caller,
-            Enlistment producer,
+            RequestingMember caller,
+            TxnVerification producer,
             Map<TopicPartition, CommittedOffset> offsets,
             Consumer<Errors> reply) {
         Errors error = checkCommit(groupId, caller, offsets.keySet());
@@ -192,25 +202,26 @@ final class GroupShard implements Shard {
     /** As {@link #fetch}, but first makes sure that no offset is one of an earlier topic with the same name. */
     void fetchVerified(
             String groupId,
-            Caller caller,
+            RequestingMember caller,
             @Nullable List<TopicPartition> partitions,
-            Consumer<Answer<FetchedOffsets>> reply) {
-        Answer<FetchedOffsets> answer = fetch(groupId, caller, partitions);
-        Future<?> verified = reconciler.verify(answer.value().committed());
+            Consumer<GroupResult<FetchedOffsets>> reply) {
+        GroupResult<FetchedOffsets> groupResult = fetch(groupId, caller, partitions);
+        Future<?> verified = reconciler.verify(groupResult.value().committed());
         if (verified == null) {
-            reply.accept(answer);
+            reply.accept(groupResult);
         } else {
             verified.onComplete(
                     done -> reply.accept(fetch(groupId, caller, partitions)),
-                    cause -> reply.accept(new Answer<>(Errors.COORDINATOR_LOAD_IN_PROGRESS, FetchedOffsets.NONE)));
+                    cause -> reply.accept(new GroupResult<>(Errors.COORDINATOR_LOAD_IN_PROGRESS, FetchedOffsets.NONE)));
         }
     }
 
-    Answer<FetchedOffsets> fetch(String groupId, Caller caller, @Nullable List<TopicPartition> partitions) {
+    GroupResult<FetchedOffsets> fetch(
+            String groupId, RequestingMember caller, @Nullable List<TopicPartition> partitions) {
         Group group = groups.get(groupId);
         Errors error = group == null ? Errors.NONE : group.members().admitFetch(caller);
         if (error != Errors.NONE) {
-            return new Answer<>(error, FetchedOffsets.NONE);
+            return new GroupResult<>(error, FetchedOffsets.NONE);
         }
         Map<TopicPartition, CommittedOffset> committed = offsets(groupId, partitions);
         Set<TopicPartition> unstable = group == null
@@ -218,7 +229,7 @@ final class GroupShard implements Shard {
                 : committed.keySet().stream()
                         .filter(group.offsets()::isUnstable)
                         .collect(Collectors.toSet());
-        return Answer.of(new FetchedOffsets(committed, unstable));
+        return GroupResult.of(new FetchedOffsets(committed, unstable));
     }
 
     /** An entry for each of the partitions, or with null for them, all that are committed. */
@@ -236,7 +247,7 @@ final class GroupShard implements Shard {
         return found;
     }
 
-    void delete(String groupId, Consumer<Errors> reply) {
+    public void delete(String groupId, Consumer<Errors> reply) {
         Errors error = check(groupId, Errors.GROUP_ID_NOT_FOUND);
         if (error == Errors.NONE) {
             findOrCreate(groupId).delete(reply);
@@ -245,12 +256,13 @@ final class GroupShard implements Shard {
         }
     }
 
-    void deleteOffsets(String groupId, Set<TopicPartition> partitions, Consumer<Answer<Set<TopicPartition>>> reply) {
+    void deleteOffsets(
+            String groupId, Set<TopicPartition> partitions, Consumer<GroupResult<Set<TopicPartition>>> reply) {
         Errors error = check(groupId, Errors.GROUP_ID_NOT_FOUND);
         if (error == Errors.NONE) {
             findOrCreate(groupId).deleteOffsets(partitions, reply);
         } else {
-            reply.accept(new Answer<>(error, Set.of()));
+            reply.accept(new GroupResult<>(error, Set.of()));
         }
     }
 
@@ -279,7 +291,7 @@ final class GroupShard implements Shard {
         return new GroupSnapshot(describe(groupId), offsets(groupId, null));
     }
 
-    List<String> ids() {
+    public List<String> ids() {
         return List.copyOf(groups.keySet());
     }
 
@@ -311,7 +323,7 @@ final class GroupShard implements Shard {
         return group.isDeleting() ? Errors.COORDINATOR_NOT_AVAILABLE : Errors.NONE;
     }
 
-    private Errors checkCommit(String groupId, Caller caller, Set<TopicPartition> partitions) {
+    private Errors checkCommit(String groupId, RequestingMember caller, Set<TopicPartition> partitions) {
         Errors error = check(groupId, caller.generation() < 0 ? Errors.NONE : Errors.GROUP_ID_NOT_FOUND);
         if (error != Errors.NONE) {
             return error;

@@ -1,5 +1,7 @@
 package dev.klamm.group;
 
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.GroupDescription;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 

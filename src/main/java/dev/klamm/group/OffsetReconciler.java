@@ -2,8 +2,11 @@ package dev.klamm.group;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.klamm.coordinator.Alarms;
+import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.Now;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.GroupContext;
+import dev.klamm.group.common.TopicRegistry;
 import dev.klamm.loop.Backoff;
 import io.vertx.core.Future;
 import java.util.Collection;
@@ -29,18 +32,18 @@ final class OffsetReconciler {
     /** A topic as an offset names it. */
     private record TopicRef(String name, Uuid id) {}
 
-    private final ShardContext context;
+    private final GroupContext context;
     private final Collection<Group> groups;
-    private final Alarms.Alarm retry;
+    private final CoordinatorTimers.ShardTimer retry;
     private final Set<String> topicsToRetry = new HashSet<>();
     private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LAST_RETRY_MS);
     private boolean unloaded;
 
     /** {@code groups} is a live view. */
-    OffsetReconciler(ShardContext context, Collection<Group> groups) {
+    OffsetReconciler(GroupContext context, Collection<Group> groups) {
         this.context = context;
         this.groups = groups;
-        this.retry = context.alarms().create(now -> reconcile(Set.copyOf(topicsToRetry)::contains, now));
+        this.retry = context.timers().create(now -> reconcile(Set.copyOf(topicsToRetry)::contains, now));
     }
 
     void reconcileAll(Now now) {

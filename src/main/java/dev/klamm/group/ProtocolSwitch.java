@@ -1,14 +1,20 @@
 package dev.klamm.group;
 
-import dev.klamm.coordinator.Journal;
+import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.coordinator.CoordinatorWriter;
 import dev.klamm.coordinator.Now;
-import dev.klamm.coordinator.StateRecord;
-import dev.klamm.group.GroupRecords.GroupValue;
+import dev.klamm.group.classic.ClassicGroup;
+import dev.klamm.group.classic.ClassicJoin;
+import dev.klamm.group.common.GroupContext;
+import dev.klamm.group.common.GroupMembership;
+import dev.klamm.group.common.GroupRecords.GroupValue;
+import dev.klamm.group.common.JoinRequest;
+import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.consumer.ConsumerContext;
 import dev.klamm.group.consumer.ConsumerGroup;
-import dev.klamm.group.consumer.ConsumerRules;
+import dev.klamm.group.consumer.ConsumerGroupConfig;
+import dev.klamm.group.consumer.ConsumerHeartbeat;
 import dev.klamm.group.consumer.ConsumerState;
-import dev.klamm.group.consumer.Heartbeat;
 import dev.klamm.group.consumer.HeartbeatExchange;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,17 +31,17 @@ import org.apache.kafka.common.protocol.Errors;
  */
 final class ProtocolSwitch {
     private final String id;
-    private final ShardContext context;
-    private Membership current;
-    private List<StateRecord> leftovers = List.of();
+    private final GroupContext context;
+    private GroupMembership current;
+    private List<CoordinatorRecord> leftovers = List.of();
 
-    ProtocolSwitch(String id, ShardContext context) {
+    ProtocolSwitch(String id, GroupContext context) {
         this.id = id;
         this.context = context;
         this.current = new ClassicGroup(id, context, this::write);
     }
 
-    Membership current() {
+    GroupMembership current() {
         return current;
     }
 
@@ -47,13 +53,13 @@ final class ProtocolSwitch {
     }
 
     void restore(ConsumerState state, boolean isLogged, Now now) {
-        var consumerContext = new ConsumerContext(rules(), context.topics(), context.alarms(), this::write);
+        var consumerContext = new ConsumerContext(rules(), context.topics(), context.timers(), this::write);
         var group = new ConsumerGroup(id, consumerContext, state, isLogged, now);
-        replaceWith(new ConsumerMembership(group, new ClassicGuests(group, context.uuids())));
+        replaceWith(new ConsumerMembership(group, new ClassicMemberAdapter(group, context.uuids())));
     }
 
     /** The records that take the members of both protocols out of the log. */
-    List<StateRecord> tombstones() {
+    List<CoordinatorRecord> tombstones() {
         return afterLeftovers(current.tombstones());
     }
 
@@ -73,7 +79,7 @@ final class ProtocolSwitch {
         current.join(request, now, reply);
     }
 
-    Errors heartbeat(Caller caller, Now now) {
+    Errors heartbeat(RequestingMember caller, Now now) {
         if (current instanceof ConsumerMembership consumers
                 && rules().downgrades()
                 && !consumers.isDeserted()
@@ -83,7 +89,7 @@ final class ProtocolSwitch {
         return current.heartbeat(caller, now);
     }
 
-    void heartbeat(Heartbeat heartbeat, Now now, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
+    void heartbeat(ConsumerHeartbeat heartbeat, Now now, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
         if (current instanceof ClassicGroup classic && heartbeat.joins()) {
             upgrade(classic, now);
         }
@@ -91,20 +97,20 @@ final class ProtocolSwitch {
             HeartbeatExchange.run(consumers.group(), heartbeat, now, reply);
         } else if (heartbeat.joins()) {
             reply.accept(
-                    Heartbeat.refusal(
+                    ConsumerHeartbeat.refusal(
                             Errors.GROUP_ID_NOT_FOUND,
                             rules().upgrades()
                                     ? "The group's classic members are not consumers, or their assignor passes data of its own. Stop them first, or use group.protocol=classic."
                                     : "The group has classic members, and group.consumer.migration.policy forbids an upgrade. Stop them first, or use group.protocol=classic."));
         } else {
             // The group turned classic after this member was dropped. The error has it join again.
-            reply.accept(Heartbeat.refusal(Errors.UNKNOWN_MEMBER_ID, Errors.UNKNOWN_MEMBER_ID.message()));
+            reply.accept(ConsumerHeartbeat.refusal(Errors.UNKNOWN_MEMBER_ID, Errors.UNKNOWN_MEMBER_ID.message()));
         }
     }
 
     private void upgrade(ClassicGroup classic, Now now) {
-        Optional<ConsumerState> state = classic.roster().size() == 0 || rules().upgrades()
-                ? Migration.toConsumer(classic, context.topics().get())
+        Optional<ConsumerState> state = classic.members().size() == 0 || rules().upgrades()
+                ? GroupConversion.toConsumer(classic, context.topics().get())
                 : Optional.empty();
         if (state.isPresent()) {
             leftovers = tombstones();
@@ -114,7 +120,7 @@ final class ProtocolSwitch {
 
     /** None of the members knows that it leads, so a group that has some must rebalance. */
     private void downgrade(ConsumerMembership consumers, Now now) {
-        Migration.toClassic(consumers).ifPresent(value -> {
+        GroupConversion.toClassic(consumers).ifPresent(value -> {
             leftovers = tombstones();
             ClassicGroup classic = restore(value, now);
             if (!value.members().isEmpty()) {
@@ -123,16 +129,16 @@ final class ProtocolSwitch {
         });
     }
 
-    private void replaceWith(Membership next) {
-        Membership former = current;
+    private void replaceWith(GroupMembership next) {
+        GroupMembership former = current;
         current = next;
         former.retire(Errors.REBALANCE_IN_PROGRESS);
     }
 
     @SuppressWarnings("ReferenceEquality") // A later switch has made another list, which this write has not covered.
-    private void write(List<StateRecord> records, Journal.Completion completion) {
-        List<StateRecord> covered = leftovers;
-        context.journal().write(afterLeftovers(records), (error, now) -> {
+    private void write(List<CoordinatorRecord> records, CoordinatorWriter.Completion completion) {
+        List<CoordinatorRecord> covered = leftovers;
+        context.writer().write(afterLeftovers(records), (error, now) -> {
             if (error == Errors.NONE && leftovers == covered) {
                 leftovers = List.of();
             }
@@ -140,13 +146,13 @@ final class ProtocolSwitch {
         });
     }
 
-    private List<StateRecord> afterLeftovers(List<StateRecord> records) {
-        List<StateRecord> all = new ArrayList<>(leftovers);
+    private List<CoordinatorRecord> afterLeftovers(List<CoordinatorRecord> records) {
+        List<CoordinatorRecord> all = new ArrayList<>(leftovers);
         all.addAll(records);
         return all;
     }
 
-    private ConsumerRules rules() {
+    private ConsumerGroupConfig rules() {
         return context.config().consumer();
     }
 }

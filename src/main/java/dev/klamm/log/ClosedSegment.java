@@ -1,5 +1,8 @@
 package dev.klamm.log;
 
+import dev.klamm.log.files.ResumePoint;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.segment.AbortedTransaction;
 import java.util.List;
 
 /**

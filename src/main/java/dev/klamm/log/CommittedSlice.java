@@ -1,5 +1,7 @@
 package dev.klamm.log;
 
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.segment.AbortedTransaction;
 import java.util.List;
 
 /**

@@ -1,8 +1,32 @@
 package dev.klamm.log;
 
 import dev.klamm.config.TopicConfig;
-import dev.klamm.log.Producers.Written;
+import dev.klamm.log.cleaner.CompactionPlan;
+import dev.klamm.log.cleaner.CompactionScheduler;
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.files.LogTruncation;
+import dev.klamm.log.files.ParentDirectory;
+import dev.klamm.log.files.ResumePoint;
+import dev.klamm.log.files.StrayWriter;
+import dev.klamm.log.io.BlockingExecutor;
+import dev.klamm.log.io.DiskSpace;
+import dev.klamm.log.io.IoTask;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.producer.ActiveProducer;
+import dev.klamm.log.producer.AppendOrigin;
+import dev.klamm.log.producer.LeaderOffsets;
+import dev.klamm.log.producer.ProducerExpiry;
+import dev.klamm.log.producer.ProducerSnapshots;
+import dev.klamm.log.producer.ProducerStateManager;
+import dev.klamm.log.producer.ProducerStateManager.BatchMetadata;
+import dev.klamm.log.producer.SequenceValidator;
+import dev.klamm.log.segment.AbortedTransaction;
+import dev.klamm.log.segment.AppendTimes;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.loop.Interval;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.record.Batches;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -11,8 +35,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** A log in Kafka's files. This class is the owner's side of it, and hands all that may wait to {@link Errands}. */
-final class FileLog implements Log {
+/** A log in Kafka's files. This class is the owner's side of it, and hands all that may wait to {@link DiskTasks}. */
+public final class FileLog implements Log {
     /** A flush leaves a snapshot this often, which bounds what recovery reads below the recovery point. */
     private static final long SNAPSHOT_EVERY_BYTES = 64L << 20;
 
@@ -24,31 +48,36 @@ final class FileLog implements Log {
     private final LogFiles files;
     private final ParentDirectory directory;
     private final LogReads reads;
-    private final Errands errands;
+    private final DiskTasks tasks;
     private final Retention retention;
     private final ProducerExpiry expiry;
-    private final CompactionOffers compactions;
+    private final CompactionScheduler compactions;
     private final Interval flushes = new Interval();
     private final Interval idleChecks = new Interval();
     private TopicConfig config;
-    private Producers producers;
-    private Tail tail;
+    private ProducerStateManager producers;
+    private LogTail tail;
     private long bytesSinceSnapshot;
     private boolean storingIndexes;
     private long lastWallClockMs;
 
-    FileLog(LogFiles files, Producers producers, CompactionOffers compactions, Disk disk, TopicConfig config) {
+    public FileLog(
+            LogFiles files,
+            ProducerStateManager producers,
+            CompactionScheduler compactions,
+            BlockingExecutor disk,
+            TopicConfig config) {
         this.files = files;
         this.directory = files.directory();
         this.producers = producers;
         producers.countIn(directory.producerIds());
         this.config = config;
         this.compactions = compactions;
-        this.errands = new Errands(disk, files);
+        this.tasks = new DiskTasks(disk, files);
         this.retention = new Retention(files);
-        this.tail = new Tail(files.active());
+        this.tail = new LogTail(files.active());
         this.expiry = new ProducerExpiry(directory::config, directory.producerIds(), producers, tail.endOffset());
-        this.reads = new LogReads(files, errands, () -> tail);
+        this.reads = new LogReads(files, tasks, () -> tail);
     }
 
     @Override
@@ -69,7 +98,7 @@ final class FileLog implements Log {
     @Override
     public void reconfigure(TopicConfig newConfig) {
         if (!newConfig.equals(config)) {
-            compactions.callOff();
+            compactions.cancel();
         }
         config = newConfig;
     }
@@ -143,7 +172,7 @@ final class FileLog implements Log {
     public boolean hasRoomFor(ByteBuffer batch, long wallClockMs) {
         long bytes = (long) tail.stagedBytes() + Batches.sizeBytes(batch);
         DiskSpace space = directory.space();
-        boolean fitsOnDisk = space.admits(bytes) || (isVital(batch) && space.admitsVital(bytes));
+        boolean fitsOnDisk = space.admits(bytes) || (mayUseReserve(batch) && space.admitsUsingReserve(bytes));
         return fitsOnDisk && !tail.isFullFor(batch, config, wallClockMs) && tail.tryPin();
     }
 
@@ -152,8 +181,8 @@ final class FileLog implements Log {
         boolean rolls = tail.isFullFor(batch, config, wallClockMs);
         long baseOffset = tail.nextBaseOffsetFor(batch);
         int bytes = Batches.sizeBytes(batch);
-        boolean vital = isVital(batch);
-        return errands.run(() -> {
+        boolean vital = mayUseReserve(batch);
+        return tasks.run(() -> {
                     directory.space().require(bytes, vital);
                     if (rolls) {
                         files.roll(baseOffset, wallClockMs);
@@ -170,20 +199,21 @@ final class FileLog implements Log {
     }
 
     @Override
-    public Appended appendAsLeader(ByteBuffer batch, Origin origin, int leaderEpoch, long wallClockMs) {
+    public AppendResult appendAsLeader(ByteBuffer batch, AppendOrigin origin, int leaderEpoch, long wallClockMs) {
         boolean stamps = config.logAppendTime();
-        Written original = Admission.check(batch, origin, producers);
+        BatchMetadata original = SequenceValidator.check(batch, origin, producers);
         if (original != null) {
             long lastOffset = original.lastOffset();
-            return new Appended(lastOffset - original.offsetDelta(), lastOffset, stamps ? original.writtenMs() : -1);
+            return new AppendResult(
+                    lastOffset - original.offsetDelta(), lastOffset, stamps ? original.writtenMs() : -1);
         }
-        Batches.place(batch, endOffset(), leaderEpoch);
+        Batches.assignOffsetAndEpoch(batch, endOffset(), leaderEpoch);
         if (stamps) {
             Batches.amend(batch, Batches.attributes(batch) | Batches.LOG_APPEND_TIME_FLAG, wallClockMs);
         }
         stage(batch, wallClockMs);
         tail.segment().appendTimes().onLeaderAppend(wallClockMs);
-        return new Appended(Batches.baseOffset(batch), Batches.lastOffset(batch), stamps ? wallClockMs : -1);
+        return new AppendResult(Batches.baseOffset(batch), Batches.lastOffset(batch), stamps ? wallClockMs : -1);
     }
 
     @Override
@@ -227,7 +257,7 @@ final class FileLog implements Log {
         if (bytesSinceSnapshot >= SNAPSHOT_EVERY_BYTES && !reads.isTruncating()) {
             captureSnapshot();
         }
-        return errands.flush();
+        return tasks.flush();
     }
 
     @Override
@@ -252,7 +282,7 @@ final class FileLog implements Log {
 
     @Override
     public void beginEpoch(int leaderEpoch) {
-        files.epochs().note(leaderEpoch, endOffset());
+        files.epochs().assign(leaderEpoch, endOffset());
     }
 
     @Override
@@ -262,7 +292,9 @@ final class FileLog implements Log {
 
     @Override
     public int epochAt(long offset) {
-        return offset < startOffset() || offset > endOffset() ? EpochEnd.NO_EPOCH : files.epochs().epochAt(offset);
+        return offset < startOffset() || offset > endOffset()
+                ? EpochEnd.NO_EPOCH
+                : files.epochs().epochAt(offset);
     }
 
     @Override
@@ -272,7 +304,7 @@ final class FileLog implements Log {
 
     @Override
     public Future<Void> setAsideFrom(long offset) {
-        return errands.perform(() -> StrayWriter.writeFrom(offset, files));
+        return tasks.perform(() -> StrayWriter.writeFrom(offset, files));
     }
 
     @Override
@@ -285,8 +317,8 @@ final class FileLog implements Log {
             return restartAt(offset);
         }
         int indexIntervalBytes = config.indexIntervalBytes();
-        Producers before = producers;
-        return truncate(() -> new Truncation(files).cutAt(offset, indexIntervalBytes, before));
+        ProducerStateManager before = producers;
+        return truncate(() -> new LogTruncation(files).cutAt(offset, indexIntervalBytes, before));
     }
 
     @Override
@@ -295,19 +327,19 @@ final class FileLog implements Log {
             throw new IllegalArgumentException(partition() + " cannot go on at offset " + offset + ".");
         }
         return truncate(() -> {
-            new Truncation(files).restartAt(offset);
-            return new Producers(0);
+            new LogTruncation(files).restartAt(offset);
+            return new ProducerStateManager(0);
         });
     }
 
     @Override
     public Future<Void> resumeAt(ResumePoint point) {
-        return truncate(() -> new Truncation(files).resumeAt(point));
+        return truncate(() -> new LogTruncation(files).resumeAt(point));
     }
 
     @Override
     public LocalTier localTier() {
-        return new LocalTier(files, errands);
+        return new LocalTier(files, tasks);
     }
 
     @Override
@@ -352,13 +384,13 @@ final class FileLog implements Log {
     }
 
     /** Completes with the producers' state once no worker uses the files any more. */
-    Future<Producers> settle() {
+    public Future<ProducerStateManager> close() {
         producers.stopCounting();
-        Runnable awaitCompaction = compactions.callOff();
+        Runnable awaitCompaction = compactions.cancel();
         if (compactions.isRunning()) {
-            var unused = errands.perform(awaitCompaction::run); // It is among the errands that are waited for.
+            var unused = tasks.perform(awaitCompaction::run); // It is among the errands that are waited for.
         }
-        return errands.done().map(done -> {
+        return tasks.done().map(done -> {
             tail.unstage();
             files.segments().forEach(Segment::close);
             return producers;
@@ -366,23 +398,23 @@ final class FileLog implements Log {
     }
 
     private Future<Void> deleteBelow(long offset, long wallClockMs) {
-        Runnable awaitCompaction = compactions.callOff();
+        Runnable awaitCompaction = compactions.cancel();
         advanceStartOffset(offset);
         Future<Void> rolled = offset > tail.segment().baseOffset() ? rollNow(wallClockMs) : Future.succeededFuture();
-        return rolled.compose(done -> errands.perform(() -> {
+        return rolled.compose(done -> tasks.perform(() -> {
             awaitCompaction.run();
             files.deleteBelow(offset);
         }));
     }
 
-    private boolean isVital(ByteBuffer batch) {
+    private boolean mayUseReserve(ByteBuffer batch) {
         return Batches.isControl(batch) || TopicInfo.isInternal(partition().topic());
     }
 
     private void stage(ByteBuffer batch, long wallClockMs) {
         noteClock(wallClockMs);
-        files.epochs().note(Batches.leaderEpoch(batch), Batches.baseOffset(batch));
-        AbortedTransaction aborted = producers.note(batch, wallClockMs);
+        files.epochs().assign(Batches.leaderEpoch(batch), Batches.baseOffset(batch));
+        AbortedTransaction aborted = producers.onAppended(batch, wallClockMs);
         if (aborted != null) {
             tail.segment().transactionIndex().add(aborted);
         }
@@ -399,7 +431,7 @@ final class FileLog implements Log {
 
     private Future<Void> rollNow(long wallClockMs) {
         long baseOffset = endOffset();
-        return errands.perform(() -> files.roll(baseOffset, wallClockMs)).map(done -> {
+        return tasks.perform(() -> files.roll(baseOffset, wallClockMs)).map(done -> {
             onRolled();
             return null;
         });
@@ -407,9 +439,9 @@ final class FileLog implements Log {
 
     private void onRolled() {
         tail.unpin();
-        tail = new Tail(files.active());
+        tail = new LogTail(files.active());
         captureSnapshot();
-        var unused = errands.flush();
+        var unused = tasks.flush();
     }
 
     private void captureSnapshot() {
@@ -424,7 +456,7 @@ final class FileLog implements Log {
             lastWasIdle = segment.closeIfIdle();
         }
         if (lastWasIdle) {
-            tail.rest();
+            tail.releaseMemory();
             storeIndexesBeyond(0);
         }
     }
@@ -433,15 +465,15 @@ final class FileLog implements Log {
         Segment segment = tail.segment();
         if (!storingIndexes && segment.pendingIndexEntries() > pendingEntries) {
             storingIndexes = true;
-            errands.perform(() -> files.storeIndexes(segment, false)).onComplete(done -> storingIndexes = false);
+            tasks.perform(() -> files.storeIndexes(segment, false)).onComplete(done -> storingIndexes = false);
         }
     }
 
-    private Future<Void> truncate(IoTask<Producers> task) {
+    private Future<Void> truncate(IoTask<ProducerStateManager> task) {
         files.updateTieredOffset(0);
         tail.unpin();
-        Runnable awaitCompaction = compactions.callOff();
-        Future<Producers> cut = errands.run(() -> {
+        Runnable awaitCompaction = compactions.cancel();
+        Future<ProducerStateManager> cut = tasks.run(() -> {
             directory.space().requireAny(); // It writes checkpoints, and cannot stop half way.
             awaitCompaction.run();
             try {
@@ -454,7 +486,7 @@ final class FileLog implements Log {
         Future<Void> truncation = cut.map(remaining -> {
             producers.handOverTo(remaining);
             producers = remaining;
-            tail = new Tail(files.active());
+            tail = new LogTail(files.active());
             expiry.onTruncated(endOffset());
             return null;
         });

@@ -1,5 +1,18 @@
 package dev.klamm.log;
 
+import dev.klamm.log.files.AbortedTransactionCollector;
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.files.LogTruncation;
+import dev.klamm.log.files.ResumePoint;
+import dev.klamm.log.io.IoTask;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.producer.ProducerSnapshots;
+import dev.klamm.log.producer.ProducerStateManager;
+import dev.klamm.log.segment.AbortedTransaction;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.log.segment.SegmentReader;
+import dev.klamm.record.Batches;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.util.List;
@@ -9,11 +22,11 @@ import org.jspecify.annotations.Nullable;
 /** A log as the local tier of a tiered partition. It is used on the owner's thread. */
 public final class LocalTier {
     private final LogFiles files;
-    private final Errands errands;
+    private final DiskTasks tasks;
 
-    LocalTier(LogFiles files, Errands errands) {
+    LocalTier(LogFiles files, DiskTasks tasks) {
         this.files = files;
-        this.errands = errands;
+        this.tasks = tasks;
     }
 
     /** Whether this log continues a history that ends at the offset, with a record of that epoch. */
@@ -80,7 +93,7 @@ public final class LocalTier {
             Segment segment = firstClosed(offset, stableOffset);
             return segment == null ? Optional.empty() : Optional.of(describe(segment, offset, wallClockMs));
         };
-        return errands.run(() -> files.betweenFlushes(() -> files.reading(find))).map(found -> found.orElse(null));
+        return tasks.run(() -> files.betweenFlushes(() -> files.reading(find))).map(found -> found.orElse(null));
     }
 
     private @Nullable Segment firstClosed(long offset, long stableOffset) {
@@ -96,12 +109,12 @@ public final class LocalTier {
     private ClosedSegment describe(Segment segment, long offset, long wallClockMs) throws IOException {
         long baseOffset = Math.max(offset, segment.baseOffset());
         long endOffset = segment.endOffset();
-        Producers producers = new Truncation(files).producersAt(endOffset);
+        ProducerStateManager producers = new LogTruncation(files).producersAt(endOffset);
         var end = new ResumePoint(
                 endOffset,
                 files.epochs().epochAt(endOffset - 1),
                 ProducerSnapshots.capture(producers, endOffset).content());
-        List<AbortedTransaction> aborted = AbortedRange.between(files, baseOffset, endOffset);
+        List<AbortedTransaction> aborted = AbortedTransactionCollector.between(files, baseOffset, endOffset);
         try (SegmentReader reader = new SegmentReader(segment)) {
             reader.seek(baseOffset);
             int position = reader.cursor().position();

@@ -1,6 +1,12 @@
 package dev.klamm.log;
 
 import dev.klamm.config.TopicConfig;
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.files.ResumePoint;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.producer.ActiveProducer;
+import dev.klamm.log.producer.AppendOrigin;
+import dev.klamm.log.producer.LeaderOffsets;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -74,7 +80,7 @@ public interface Log {
      * stay as it is until {@link #writeStaged}. A retry of a recent batch stages nothing. A wrong sequence, producer
      * epoch or coordinator epoch throws Kafka's exception for it and changes nothing.
      */
-    Appended appendAsLeader(ByteBuffer batch, Origin origin, int leaderEpoch, long wallClockMs);
+    AppendResult appendAsLeader(ByteBuffer batch, AppendOrigin origin, int leaderEpoch, long wallClockMs);
 
     /** Stages one batch as the leader stored it. It must not start below the end offset; compaction leaves gaps. */
     void appendAsFollower(ByteBuffer batch, LeaderOffsets leader, long wallClockMs);

@@ -1,5 +1,11 @@
 package dev.klamm.log;
 
+import dev.klamm.log.files.AbortedTransactionCollector;
+import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.io.IoTask;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.io.OpenFileCache;
+import dev.klamm.log.segment.AbortedTransaction;
 import dev.klamm.metadata.TopicInfo;
 import io.vertx.core.Future;
 import java.io.IOException;
@@ -16,17 +22,17 @@ final class LogReads {
     private final LogFiles files;
     private final LogSearch search;
     private final ReadAhead ahead;
-    private final Errands errands;
-    private final Supplier<Tail> currentTail;
+    private final DiskTasks tasks;
+    private final Supplier<LogTail> currentTail;
     private final boolean internal;
     /** The last truncation. Reads wait for it, and start again if there has been another when they return. */
     private Future<Void> truncation = Future.succeededFuture();
 
-    LogReads(LogFiles files, Errands errands, Supplier<Tail> currentTail) {
+    LogReads(LogFiles files, DiskTasks tasks, Supplier<LogTail> currentTail) {
         this.files = files;
         this.search = new LogSearch(files);
         this.ahead = new ReadAhead(files, System::nanoTime);
-        this.errands = errands;
+        this.tasks = tasks;
         this.currentTail = currentTail;
         this.internal = TopicInfo.isInternal(files.partition().topic());
     }
@@ -45,7 +51,7 @@ final class LogReads {
         if (!before.isComplete()) {
             return before.compose(done -> read(offset, limitOffset, maxBytes, committed));
         }
-        Tail tail = currentTail.get();
+        LogTail tail = currentTail.get();
         if (offset < files.startOffset() || offset > tail.endOffset()) {
             return Future.failedFuture(LogSearch.outOfRange(offset, files.startOffset(), tail.endOffset()));
         }
@@ -57,7 +63,7 @@ final class LogReads {
         if (mustCopy && !files.directory().openFiles().hasRoomForCopy()) {
             return Future.succeededFuture();
         }
-        boolean listsAborted = committed && AbortedRange.anyFrom(files, offset);
+        boolean listsAborted = committed && AbortedTransactionCollector.anyFrom(files, offset);
         List<AbortedTransaction> aborted = listsAborted ? tail.tryListAborted(offset, limit) : List.of();
         LogSlice recent = aborted == null || mustCopy ? null : tail.tryRead(offset, limit, maxBytes);
         if (aborted != null && recent != null) {
@@ -106,7 +112,7 @@ final class LogReads {
     /** Blocks. Null also if there is no memory for it now, and the fetch then gets this partition in its next round. */
     private LogSearch.@Nullable Found readCopy(long offset, long limitOffset, int maxBytes, boolean listsAborted)
             throws IOException {
-        OpenFiles openFiles = files.directory().openFiles();
+        OpenFileCache openFiles = files.directory().openFiles();
         LogSearch.Found found = openFiles.hasRoomForCopy()
                 ? search.read(offset, limitOffset, Math.min(maxBytes, MAX_COPY_BYTES), listsAborted, 0)
                 : null;
@@ -118,6 +124,6 @@ final class LogReads {
     }
 
     private <T> Future<T> searching(IoTask<T> task) {
-        return errands.run(() -> files.reading(task));
+        return tasks.run(() -> files.reading(task));
     }
 }

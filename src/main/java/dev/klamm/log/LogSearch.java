@@ -1,5 +1,15 @@
 package dev.klamm.log;
 
+import dev.klamm.log.files.AbortedTransactionCollector;
+import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.segment.AbortedTransaction;
+import dev.klamm.log.segment.BatchCursor;
+import dev.klamm.log.segment.PrefetchedRange;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.log.segment.SegmentReader;
+import dev.klamm.log.segment.SegmentSlice;
+import dev.klamm.record.Batches;
+import dev.klamm.record.Codecs;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -14,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Look-ups that may wait for a disk. They run on a worker that is {@linkplain LogFiles#reading reading}. */
 final class LogSearch {
-    record Found(CommittedSlice records, @Nullable WarmRange ahead) {}
+    record Found(CommittedSlice records, @Nullable PrefetchedRange ahead) {}
 
     private final LogFiles files;
 
@@ -42,7 +52,7 @@ final class LogSearch {
                     if (reader.seek(offset)) {
                         int position = reader.cursor().position();
                         List<AbortedTransaction> aborted = listsAborted
-                                ? AbortedRange.between(
+                                ? AbortedTransactionCollector.between(
                                         files, offset, Math.min(limitOffset, reader.endOffsetWithin(maxBytes)))
                                 : List.of();
                         reader.cursor().moveTo(position);
@@ -53,7 +63,7 @@ final class LogSearch {
                                         new CommittedSlice(slice, aborted),
                                         listsAborted
                                                 ? null
-                                                : tryWarmOn(reader, slice, offset, limitOffset, aheadBytes));
+                                                : tryPrefetch(reader, slice, offset, limitOffset, aheadBytes));
                     }
                 }
             }
@@ -62,10 +72,10 @@ final class LogSearch {
     }
 
     /** A fault that lies further on is for the read that gets there. */
-    private static @Nullable WarmRange tryWarmOn(
+    private static @Nullable PrefetchedRange tryPrefetch(
             SegmentReader reader, SegmentSlice slice, long offset, long limitOffset, int aheadBytes) {
         try {
-            return reader.warmOn(slice, offset, limitOffset, aheadBytes);
+            return reader.prefetch(slice, offset, limitOffset, aheadBytes);
         } catch (IOException | CorruptRecordException e) {
             return null;
         }

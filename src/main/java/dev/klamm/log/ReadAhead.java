@@ -1,5 +1,8 @@
 package dev.klamm.log;
 
+import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.segment.PrefetchedRange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -8,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a reader who is behind the tail share one worker's errand among several fetches. Each time it runs off the end of
- * its {@link WarmRange}, the next is twice as long, so no more is read ahead than it has just shown that it takes. It is
+ * its {@link PrefetchedRange}, the next is twice as long, so no more is read ahead than it has just shown that it takes. It is
  * used on the log's owner's thread.
  */
 final class ReadAhead {
@@ -20,7 +23,7 @@ final class ReadAhead {
     /** One for each reader at a place of its own. */
     private static final int MAX_RANGES = 4;
 
-    private record Fresh(WarmRange range, long untilNanos) {}
+    private record Fresh(PrefetchedRange range, long untilNanos) {}
 
     private final LogFiles files;
     private final LongSupplier nanoClock;
@@ -34,7 +37,7 @@ final class ReadAhead {
     /** Null if the read needs a worker. */
     @Nullable
     LogSlice tryRead(long offset, long limitOffset, int maxBytes) {
-        WarmRange range = rangeAt(offset);
+        PrefetchedRange range = rangeAt(offset);
         return range == null ? null : range.tryRead(offset, limitOffset, maxBytes);
     }
 
@@ -43,7 +46,7 @@ final class ReadAhead {
      * sparse index or a lower limit sends it to a worker too, and must not earn it a longer range each time.
      */
     int bytesFor(long offset, int maxBytes) {
-        WarmRange passed = rangeAt(offset);
+        PrefetchedRange passed = rangeAt(offset);
         if (passed == null) {
             return 0;
         }
@@ -51,7 +54,7 @@ final class ReadAhead {
         return (int) Math.min(MAX_BYTES, 2 * takenBytes);
     }
 
-    void add(WarmRange range) {
+    void add(PrefetchedRange range) {
         oldestFirst.removeIf(fresh -> fresh.range.spans(range.startOffset()));
         if (oldestFirst.size() == MAX_RANGES) {
             oldestFirst.remove(0);
@@ -69,10 +72,10 @@ final class ReadAhead {
         oldestFirst.clear();
     }
 
-    private @Nullable WarmRange rangeAt(long offset) {
+    private @Nullable PrefetchedRange rangeAt(long offset) {
         dropStale();
         for (int i = oldestFirst.size() - 1; i >= 0; i--) {
-            WarmRange range = oldestFirst.get(i).range;
+            PrefetchedRange range = oldestFirst.get(i).range;
             if (range.spans(offset) && files.isLive(range.segment())) {
                 return range;
             }

@@ -2,6 +2,9 @@ package dev.klamm.log;
 
 import dev.klamm.config.Settings;
 import dev.klamm.config.TopicConfig;
+import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.loop.Interval;
 import java.util.List;
 
 /**

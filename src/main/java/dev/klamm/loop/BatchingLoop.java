@@ -143,7 +143,7 @@ public final class BatchingLoop implements Loop {
         try {
             task.run();
         } catch (RuntimeException | Error e) {
-            Unexpected.stopBroker(e);
+            UnexpectedErrors.stopBroker(e);
         }
         LoopProbe.onTaskFinished();
     }

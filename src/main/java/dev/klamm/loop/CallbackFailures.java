@@ -27,7 +27,7 @@ public final class CallbackFailures {
         if (Vertx.currentContext() instanceof ContextInternal context) {
             context.reportException(thrown);
         } else {
-            Unexpected.stopBroker(thrown);
+            UnexpectedErrors.stopBroker(thrown);
         }
     }
 }

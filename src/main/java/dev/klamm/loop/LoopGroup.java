@@ -59,7 +59,8 @@ public record LoopGroup(Vertx vertx, List<EventExecutor> loops) {
 
         @Override
         public Future<?> deploy(Context assigned) {
-            context = ((ContextInternal) assigned).toBuilder().withEventLoop(loop).build();
+            context =
+                    ((ContextInternal) assigned).toBuilder().withEventLoop(loop).build();
             return call(() -> verticle.deploy(context));
         }
 

@@ -96,8 +96,8 @@ public final class Watchdog {
         // The flush of a small file can sleep behind that of a large one, and an order behind either.
         for (Part slow : directories) {
             if (slow.hasLongTaskThatAdvanced) {
-                slow.excuse();
-                parts.stream().filter(part -> part.kind == Kind.ORDERS).forEach(Part::excuse);
+                slow.restartTimeouts();
+                parts.stream().filter(part -> part.kind == Kind.ORDERS).forEach(Part::restartTimeouts);
             }
         }
         var stalls = parts.stream().flatMap(part -> part.stall().stream()).toList();
@@ -112,14 +112,14 @@ public final class Watchdog {
     }
 
     /** How long a task has been seen, and how long since it last advanced. */
-    private record Sighting(Task task, long ageMs, long quietMs) {}
+    private record TaskObservation(Task task, long ageMs, long quietMs) {}
 
     private final class Part {
         private final Kind kind;
         private final String name;
         private final Supplier<List<Task>> tasks;
         private final long limitMs;
-        private Map<Object, Sighting> sightings = Map.of();
+        private Map<Object, TaskObservation> observations = Map.of();
         private boolean hasLongTaskThatAdvanced;
 
         Part(Kind kind, String name, long longestWaitMs, Supplier<List<Task>> tasks) {
@@ -135,36 +135,37 @@ public final class Watchdog {
         }
 
         void look(long elapsedMs) {
-            Map<Object, Sighting> before = sightings;
-            sightings = new HashMap<>();
+            Map<Object, TaskObservation> before = observations;
+            observations = new HashMap<>();
             hasLongTaskThatAdvanced = false;
             for (Task task : tasks.get()) {
-                Sighting last = before.get(task.id());
+                TaskObservation last = before.get(task.id());
                 if (last == null) {
-                    sightings.put(task.id(), new Sighting(task, 0, 0));
+                    observations.put(task.id(), new TaskObservation(task, 0, 0));
                 } else {
                     boolean advanced = task.progress() != last.task().progress();
                     long ageMs = last.ageMs() + elapsedMs;
-                    sightings.put(task.id(), new Sighting(task, ageMs, advanced ? 0 : last.quietMs() + elapsedMs));
+                    observations.put(
+                            task.id(), new TaskObservation(task, ageMs, advanced ? 0 : last.quietMs() + elapsedMs));
                     hasLongTaskThatAdvanced |= advanced && ageMs > 2 * tickMs();
                 }
             }
         }
 
         /** Gives the tasks that are not yet overdue their full time again. */
-        void excuse() {
-            sightings.replaceAll(
-                    (id, seen) -> seen.quietMs() >= limitMs ? seen : new Sighting(seen.task(), seen.ageMs(), 0));
+        void restartTimeouts() {
+            observations.replaceAll(
+                    (id, seen) -> seen.quietMs() >= limitMs ? seen : new TaskObservation(seen.task(), seen.ageMs(), 0));
         }
 
         boolean occupies(@Nullable Thread thread) {
             return thread != null
-                    && sightings.values().stream()
+                    && observations.values().stream()
                             .anyMatch(seen -> thread.equals(seen.task().thread()));
         }
 
         Optional<Stall> stall() {
-            return sightings.values().stream()
+            return observations.values().stream()
                     .filter(seen -> seen.quietMs() >= limitMs)
                     .reduce((one, other) -> one.quietMs() >= other.quietMs() ? one : other)
                     .map(seen ->

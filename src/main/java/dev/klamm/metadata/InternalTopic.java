@@ -43,7 +43,8 @@ public record InternalTopic(
                             TopicSettings.COMPRESSION_TYPE.key(), "uncompressed",
                             TopicSettings.UNCLEAN_LEADER_ELECTION_ENABLE.key(), "false",
                             TopicSettings.MIN_INSYNC_REPLICAS.key(),
-                                    config.get(Settings.TRANSACTION_STATE_LOG_MIN_ISR).toString())));
+                                    config.get(Settings.TRANSACTION_STATE_LOG_MIN_ISR)
+                                            .toString())));
 
     /** Every produce asks this, so it allocates nothing. */
     public static @Nullable InternalTopic named(String name) {

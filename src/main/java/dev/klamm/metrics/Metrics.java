@@ -21,7 +21,7 @@ public final class Metrics {
 
     record Family(String name, String help, Class<? extends Meter> kind, Map<List<String>, Meter> series) {}
 
-    record Tabled(String name, String help, Consumer<Table> fill) {}
+    record Tabled(String name, String help, Consumer<MetricTable> fill) {}
 
     private final Map<String, Family> families = new ConcurrentHashMap<>();
 
@@ -52,7 +52,7 @@ public final class Metrics {
     }
 
     /** The table is filled on the thread that scrapes. It holds counters if the name ends with {@code _total}. */
-    public void table(String name, String help, Consumer<Table> fill) {
+    public void table(String name, String help, Consumer<MetricTable> fill) {
         tables.put(name, new Tabled(name, help, fill));
     }
 

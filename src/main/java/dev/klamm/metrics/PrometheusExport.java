@@ -77,11 +77,11 @@ public final class PrometheusExport implements AutoCloseable {
     }
 
     public String scrape() {
-        return scrape(Scope.ALL);
+        return scrape(ScrapeScope.ALL);
     }
 
-    public String scrape(Scope scope) {
-        return (scope == Scope.ALL ? registry : publicView).scrape();
+    public String scrape(ScrapeScope scope) {
+        return (scope == ScrapeScope.ALL ? registry : publicView).scrape();
     }
 
     @Override
@@ -98,7 +98,7 @@ public final class PrometheusExport implements AutoCloseable {
                 "1 in a scrape that lacks the series of topics and groups, since it came with no login.",
                 Gauge.class,
                 Map.of(List.of(), new Gauge(() -> 1))));
-        return new MetricSnapshots(Stream.concat(all.stream().filter(Scope::isPublic), Stream.of(notice))
+        return new MetricSnapshots(Stream.concat(all.stream().filter(ScrapeScope::isPublic), Stream.of(notice))
                 .toList());
     }
 
@@ -111,7 +111,7 @@ public final class PrometheusExport implements AutoCloseable {
                 new HashMap<>());
         List<Metrics.Family> families = new ArrayList<>(List.of(omitted));
         for (Metrics.Tabled source : tables) {
-            var table = new Table();
+            var table = new MetricTable();
             source.fill().accept(table);
             boolean counts = source.name().endsWith("_total");
             var family = new Metrics.Family(

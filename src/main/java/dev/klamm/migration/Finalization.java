@@ -1,12 +1,12 @@
 package dev.klamm.migration;
 
-import dev.klamm.zookeeper.BrokerZnode;
-import dev.klamm.zookeeper.Census;
-import dev.klamm.zookeeper.FeatureZnode;
-import dev.klamm.zookeeper.TopicZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ClusterReader;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.BrokerZnode;
+import dev.klamm.zookeeper.znode.FeatureZnode;
+import dev.klamm.zookeeper.znode.TopicZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import java.util.Collection;
 import java.util.List;
@@ -21,10 +21,10 @@ import java.util.TreeSet;
  */
 public record Finalization(boolean done, List<Integer> klamm, List<Integer> kafka, List<Integer> down) {
     public static Future<Finalization> survey(ZooKeeperClient zooKeeper) {
-        var census = new Census(zooKeeper);
-        var stored = zooKeeper.get(Znodes.FINALIZED);
-        var topics = census.topics();
-        var brokers = census.brokers();
+        var clusterReader = new ClusterReader(zooKeeper);
+        var stored = zooKeeper.get(ZnodePaths.FINALIZED);
+        var topics = clusterReader.topics();
+        var brokers = clusterReader.brokers();
         return Future.all(stored, topics, brokers)
                 .map(read -> of(stored.result().isPresent(), topics.result().values(), brokers.result()));
     }
@@ -32,8 +32,8 @@ public record Finalization(boolean done, List<Integer> klamm, List<Integer> kafk
     /** Kafka exits on a finalized feature that it does not know, so from then on no Kafka broker can join by mistake. */
     public static Future<?> store(ZooKeeperClient zooKeeper) {
         return zooKeeper.multi(List.of(
-                Write.create(Znodes.FINALIZED),
-                Write.set(Znodes.FEATURE, FeatureZnode.closedToKafka(), Write.ANY_VERSION)));
+                Write.create(ZnodePaths.FINALIZED),
+                Write.set(ZnodePaths.FEATURE, FeatureZnode.closedToKafka(), Write.ANY_VERSION)));
     }
 
     private static Finalization of(boolean done, Collection<TopicZnode> topics, Map<Integer, BrokerZnode> brokers) {

@@ -1,6 +1,6 @@
 package dev.klamm.network;
 
-import dev.klamm.security.sasl.Login;
+import dev.klamm.security.sasl.SaslServerSession;
 import io.vertx.core.Context;
 import java.net.InetSocketAddress;
 import java.util.Optional;
@@ -36,7 +36,7 @@ public interface ClientConnection {
     }
 
     /** Empty on a listener without SASL. */
-    default Optional<Login> login() {
+    default Optional<SaslServerSession> login() {
         return Optional.empty();
     }
 

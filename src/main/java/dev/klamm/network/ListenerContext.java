@@ -5,7 +5,8 @@ import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
-import dev.klamm.security.Authentication.Protection;
+import dev.klamm.network.limit.ConnectionQuotas;
+import dev.klamm.security.Authentication.ListenerSecurity;
 import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -22,10 +23,10 @@ final class ListenerContext {
     private final SocketAddress bindAddress;
     private final boolean interBroker;
     private final int maxRequestBytes;
-    private final Protection protection;
-    private final Routes routes;
-    private final RequestSize requestSize;
-    private final ClosureLog closures;
+    private final ListenerSecurity listenerSecurity;
+    private final RequestRoutes routes;
+    private final RequestSizeLimit sizeLimit;
+    private final DisconnectLog closures;
     private final SharedLimits limits;
 
     private final AtomicInteger open = new AtomicInteger();
@@ -37,15 +38,15 @@ final class ListenerContext {
 
     ListenerContext(
             Listener listener,
-            Protection protection,
+            ListenerSecurity listenerSecurity,
             BrokerConfig config,
-            Routes routes,
-            ClosureLog closures,
+            RequestRoutes routes,
+            DisconnectLog closures,
             SharedLimits limits,
             Metrics metrics) {
         this.limits = limits;
         this.listener = listener;
-        this.protection = protection;
+        this.listenerSecurity = listenerSecurity;
         this.routes = routes;
         this.closures = closures;
         String host = listener.host().isEmpty() ? "0.0.0.0" : listener.host();
@@ -54,7 +55,7 @@ final class ListenerContext {
                 : SocketAddress.inetSocketAddress(listener.port(), host);
         interBroker = listener.name().equals(config.interBrokerListenerName());
         maxRequestBytes = SharedLimits.maxRequestBytes(config);
-        requestSize = new RequestSize(config.get(Settings.MAX_REQUEST_PARTITIONS));
+        sizeLimit = new RequestSizeLimit(config.get(Settings.MAX_REQUEST_PARTITIONS));
 
         String[] label = {"listener", listener.name()};
         metrics.gauge("klamm_connections", "Open connections.", open::get, label);
@@ -70,8 +71,8 @@ final class ListenerContext {
         return listener;
     }
 
-    Protection protection() {
-        return protection;
+    ListenerSecurity protection() {
+        return listenerSecurity;
     }
 
     SocketAddress bindAddress() {
@@ -87,12 +88,13 @@ final class ListenerContext {
         return interBroker;
     }
 
-    Admission newAdmission(ClientConnection connection, Seats.Seat seat, long nowNanos) {
-        return new Admission(limits.seats(), seat, limits.secrets(), () -> isBroker(connection), nowNanos);
+    ConnectionAdmission newAdmission(ClientConnection connection, ConnectionQuotas.Slot slot, long nowNanos) {
+        return new ConnectionAdmission(
+                limits.connectionQuotas(), slot, limits.secrets(), () -> isBroker(connection), nowNanos);
     }
 
     RequestDecoder newDecoder(ClientConnection connection) {
-        return new RequestDecoder(routes, maxRequestBytes, requestSize, () -> isBroker(connection));
+        return new RequestDecoder(routes, maxRequestBytes, sizeLimit, () -> isBroker(connection));
     }
 
     SharedLimits limits() {
@@ -123,7 +125,7 @@ final class ListenerContext {
 
     /** A client that just goes away is not worth a line. */
     void onBroken(InetSocketAddress client, Throwable cause) {
-        Optional<String> tlsFault = Gate.tlsFaultIn(cause);
+        Optional<String> tlsFault = ChannelAuthenticator.tlsFaultIn(cause);
         if (tlsFault.isPresent()) {
             onFault(client, tlsFault.get(), null);
         } else if (!(cause instanceof IOException)) {

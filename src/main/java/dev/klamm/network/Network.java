@@ -6,7 +6,7 @@ import dev.klamm.loop.LoopGroup;
 import dev.klamm.metrics.Histogram;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.peer.BrokerSecrets;
-import dev.klamm.quota.Quotas;
+import dev.klamm.quota.ClientQuotaManager;
 import dev.klamm.security.Authentication;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -30,7 +30,7 @@ public final class Network {
             Vertx vertx,
             BrokerConfig config,
             Authentication authentication,
-            Quotas quotas,
+            ClientQuotaManager quotas,
             BrokerSecrets secrets,
             Metrics metrics) {
         limits = SharedLimits.of(config, quotas, secrets, connection -> brokers.test(connection));
@@ -47,8 +47,8 @@ public final class Network {
 
     /** Completes with the listeners and the ports that they got, or fails with a {@code StartupException}. */
     public Future<List<Listener>> start(List<ApiBinding<?, ?>> bindings, LoopGroup loops) {
-        var routes = new Routes(bindings, metrics);
-        var closures = new ClosureLog(() -> System.nanoTime() / 1_000_000);
+        var routes = new RequestRoutes(bindings, metrics);
+        var closures = new DisconnectLog(() -> System.nanoTime() / 1_000_000);
         List<ListenerContext> listeners = config.listeners().stream()
                 .map(listener -> new ListenerContext(
                         listener, authentication.of(listener), config, routes, closures, limits, metrics))
@@ -89,11 +89,11 @@ public final class Network {
     private void registerGauges() {
         metrics.gauge("klamm_request_memory_bytes", "Memory that holds requests.", () -> (double)
                 (verticles.stream().mapToLong(NetworkVerticle::requestBytes).sum()
-                        + limits.hugeFrames().reservedBytes()));
+                        + limits.hugeRequestMemory().reservedBytes()));
         metrics.gauge(
                 "klamm_connections_paused",
                 "Connections that are not read because queued.max.request.bytes is used up.",
                 () -> verticles.stream().mapToInt(NetworkVerticle::pausedCount).sum()
-                        + limits.hugeFrames().waitingCount());
+                        + limits.hugeRequestMemory().waitingCount());
     }
 }

@@ -6,8 +6,12 @@ import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.FaultLog;
-import dev.klamm.loop.Unexpected;
+import dev.klamm.loop.UnexpectedErrors;
 import dev.klamm.metrics.Histogram;
+import dev.klamm.network.limit.ConnectionQuotas;
+import dev.klamm.network.limit.ProduceWindow;
+import dev.klamm.network.limit.RequestMemory;
+import dev.klamm.network.limit.StalledMemory;
 import dev.klamm.protocol.FramedSocket;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
@@ -30,13 +34,13 @@ final class NetworkVerticle extends VerticleBase {
     private final BrokerConfig config;
     private final List<ListenerContext> listeners;
     private final RequestMemory memory;
-    private final Stalls stalls;
+    private final StalledMemory stalledMemory;
     private final ProduceWindow.SharedAllowance produceAllowance;
     private final Histogram loopDelay;
     private final long maxIdleNanos;
     private final long loginTimeoutNanos;
     private final List<NetServer> servers = new ArrayList<>();
-    private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
+    private final Set<ServerConnection> connections = ConcurrentHashMap.newKeySet();
     private final FaultLog faults = new FaultLog(LoggerFactory.getLogger(NetworkVerticle.class));
 
     // Published at each sweep, for the thread that scrapes.
@@ -50,7 +54,7 @@ final class NetworkVerticle extends VerticleBase {
         memory = new RequestMemory(
                 SharedLimits.requestMemoryBytes(config) / loopCount,
                 task -> context.runOnContext(ignored -> task.run()));
-        stalls = new Stalls(SharedLimits.stalledBytes(config) / loopCount, System::nanoTime);
+        stalledMemory = new StalledMemory(SharedLimits.stalledBytes(config) / loopCount, System::nanoTime);
         produceAllowance = new ProduceWindow.SharedAllowance(loopCount);
         long maxIdleMs = config.get(Settings.CONNECTIONS_MAX_IDLE_MS);
         maxIdleNanos = maxIdleMs < 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(maxIdleMs);
@@ -85,7 +89,7 @@ final class NetworkVerticle extends VerticleBase {
     Future<List<ConnectionSummary>> summaries() {
         return BatchingLoop.of(context)
                 .call(() -> Future.succeededFuture(
-                        connections.stream().map(Connection::summary).toList()));
+                        connections.stream().map(ServerConnection::summary).toList()));
     }
 
     /** Any thread may call this. */
@@ -127,15 +131,16 @@ final class NetworkVerticle extends VerticleBase {
     private void accept(NetSocket socket, ListenerContext listener) {
         var framed = new FramedSocket(socket, context);
         InetSocketAddress client = framed.remoteAddress();
-        Seats.Seat seat =
-                listener.limits().seats().take(listener.listener().name(), client.getAddress(), System.nanoTime());
-        if (!seat.taken()) {
-            listener.onFault(client, String.valueOf(seat.objection()), null);
+        ConnectionQuotas.Slot slot = listener.limits()
+                .connectionQuotas()
+                .acquire(listener.listener().name(), client.getAddress(), System.nanoTime());
+        if (!slot.accepted()) {
+            listener.onFault(client, String.valueOf(slot.exceededLimit()), null);
             framed.close();
             return;
         }
-        var connection =
-                new Connection(context, framed, listener, seat, memory, stalls, new ProduceWindow(produceAllowance));
+        var connection = new ServerConnection(
+                context, framed, listener, slot, memory, stalledMemory, new ProduceWindow(produceAllowance));
         socket.shutdownHandler(ignored -> connection.shutDown()); // Without one, Vert.x closes the socket at once.
         connections.add(connection);
         connection.open().onComplete(closed -> connections.remove(connection));
@@ -143,7 +148,7 @@ final class NetworkVerticle extends VerticleBase {
 
     /** It came from work for one of this loop's connections, and nothing says which. Their clients connect again. */
     private void onUnexpected(Throwable cause) {
-        Unexpected.inRequest(cause);
+        UnexpectedErrors.inRequest(cause);
         faults.error(this, "Closing the connections of one event loop, after an unexpected failure.", cause);
         List.copyOf(connections).forEach(connection -> connection.socket().close());
     }

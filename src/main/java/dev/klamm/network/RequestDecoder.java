@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.Headers;
+import dev.klamm.protocol.FrameHeaders;
 import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -25,16 +25,16 @@ final class RequestDecoder {
     private static final Set<String> HTTP_OPENINGS =
             Set.of("GET ", "HEAD", "POST", "PUT ", "DELE", "OPTI", "PATC", "CONN", "PRI ");
 
-    private final Routes routes;
+    private final RequestRoutes routes;
     private final int maxRequestBytes;
-    private final RequestSize size;
+    private final RequestSizeLimit size;
     private final BooleanSupplier mayBeBroker;
 
     // A client sends the same id with each request, so it is decoded only when it changes.
     private byte[] clientIdBytes = {};
     private String clientId = "";
 
-    RequestDecoder(Routes routes, int maxRequestBytes, RequestSize size, BooleanSupplier mayBeBroker) {
+    RequestDecoder(RequestRoutes routes, int maxRequestBytes, RequestSizeLimit size, BooleanSupplier mayBeBroker) {
         this.size = size;
         this.mayBeBroker = mayBeBroker;
         this.routes = routes;
@@ -48,9 +48,9 @@ final class RequestDecoder {
     }
 
     /** The route of a whole frame, whose position stays as it is. A too-new ApiVersions has one, to be told so. */
-    Route<?, ?> route(ByteBuffer frame) throws BadRequestException {
+    RequestRoute<?, ?> route(ByteBuffer frame) throws BadRequestException {
         short key = key(frame);
-        Route<?, ?> route = routes.find(key);
+        RequestRoute<?, ?> route = routes.find(key);
         if (route == null) {
             throw new BadRequestException("it sent a request with the API key " + key + ", which is not served");
         }
@@ -90,16 +90,16 @@ final class RequestDecoder {
     <Q> Q read(Api<Q, ?> api, ByteBuffer frame) throws BadRequestException {
         short version = version(frame);
         int sizeBytes = frame.remaining();
-        boolean control = BrokerTraffic.isControl(api.key()) && mayBeBroker.getAsBoolean();
+        boolean control = InterBrokerRequests.isControl(api.key()) && mayBeBroker.getAsBoolean();
         try {
             readClientId(frame.position(frame.position() + CLIENT_ID_AT));
             var in = control ? new ByteBufferAccessor(frame) : size.readerOf(frame);
             if (api.isFlexible(version)) {
-                Headers.skipTaggedFields(in);
+                FrameHeaders.skipTaggedFields(in);
             }
             Q request = api.request().read(in, version);
             if (size.mayBeExceededBy(sizeBytes)
-                    && !(BrokerTraffic.isReplication(request) && mayBeBroker.getAsBoolean())) {
+                    && !(InterBrokerRequests.isReplication(request) && mayBeBroker.getAsBoolean())) {
                 size.check(request);
             }
             return request;

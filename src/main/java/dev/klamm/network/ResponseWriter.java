@@ -1,12 +1,12 @@
 package dev.klamm.network;
 
-import dev.klamm.log.FileSlice;
-import dev.klamm.log.LogSlice;
+import dev.klamm.log.io.FileSlice;
+import dev.klamm.log.io.LogSlice;
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Buffers;
-import dev.klamm.protocol.ByteBufWriter;
+import dev.klamm.protocol.BufferPools;
+import dev.klamm.protocol.FrameHeaders;
 import dev.klamm.protocol.FramedSocket;
-import dev.klamm.protocol.Headers;
+import dev.klamm.protocol.codec.ByteBufWriter;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.DefaultFileRegion;
@@ -46,7 +46,7 @@ final class ResponseWriter extends ByteBufWriter {
             int lengthAt = first.writerIndex();
             first.writeInt(0);
             long start = sizeBytes();
-            Headers.writeResponse(this, api, version, correlationId);
+            FrameHeaders.writeResponse(this, api, version, correlationId);
             api.response().write(response, this, version);
             first.setInt(lengthAt, Math.toIntExact(sizeBytes() - start));
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -109,7 +109,7 @@ final class ResponseWriter extends ByteBufWriter {
     @Override
     protected ByteBuf buffer() {
         if (open == null) {
-            open = Buffers.allocate(FIRST_BUFFER_BYTES);
+            open = BufferPools.allocate(FIRST_BUFFER_BYTES);
         }
         return open;
     }

@@ -3,8 +3,10 @@ package dev.klamm.network;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.OpenFileLimit;
 import dev.klamm.config.Settings;
+import dev.klamm.network.limit.ConnectionQuotas;
+import dev.klamm.network.limit.HugeRequestMemory;
 import dev.klamm.peer.BrokerSecrets;
-import dev.klamm.quota.Quotas;
+import dev.klamm.quota.ClientQuotaManager;
 import io.netty.util.internal.PlatformDependent;
 import java.util.function.Predicate;
 
@@ -16,14 +18,22 @@ import java.util.function.Predicate;
  * @param brokers whether a connection has a broker's rights
  */
 record SharedLimits(
-        Quotas quotas, Seats seats, HugeFrames hugeFrames, BrokerSecrets secrets, Predicate<ClientConnection> brokers) {
+        ClientQuotaManager quotas,
+        ConnectionQuotas connectionQuotas,
+        HugeRequestMemory hugeRequestMemory,
+        BrokerSecrets secrets,
+        Predicate<ClientConnection> brokers) {
     /** For jars, ZooKeeper, other brokers, the dashboard and the spare connections. */
     private static final int OTHER_FILES = 1024;
 
     static SharedLimits of(
-            BrokerConfig config, Quotas quotas, BrokerSecrets secrets, Predicate<ClientConnection> brokers) {
-        var seats = new Seats(config, quotas, maxSockets(config));
-        return new SharedLimits(quotas, seats, new HugeFrames(requestMemoryBytes(config)), secrets, brokers);
+            BrokerConfig config,
+            ClientQuotaManager quotas,
+            BrokerSecrets secrets,
+            Predicate<ClientConnection> brokers) {
+        var connectionQuotas = new ConnectionQuotas(config, quotas, maxSockets(config));
+        return new SharedLimits(
+                quotas, connectionQuotas, new HugeRequestMemory(requestMemoryBytes(config)), secrets, brokers);
     }
 
     static long requestMemoryBytes(BrokerConfig config) {

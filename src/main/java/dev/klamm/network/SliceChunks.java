@@ -1,7 +1,7 @@
 package dev.klamm.network;
 
-import dev.klamm.log.LogSlice;
-import dev.klamm.protocol.Buffers;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.protocol.BufferPools;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ChannelHandlerContext;
@@ -32,7 +32,7 @@ final class SliceChunks implements ChunkedInput<ByteBuf> {
             return null;
         }
         int size = Math.min(CHUNK_BYTES, sizeBytes - sentBytes);
-        ByteBuf chunk = Buffers.allocate(size);
+        ByteBuf chunk = BufferPools.allocate(size);
         try {
             slice.copyTo(chunk.nioBuffer(0, size), sentBytes);
         } catch (IOException | RuntimeException e) {

@@ -1,6 +1,6 @@
 package dev.klamm.network;
 
-import dev.klamm.log.LogSlice;
+import dev.klamm.log.io.LogSlice;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.record.internal.BaseRecords;
 import org.apache.kafka.common.record.internal.RecordsSend;

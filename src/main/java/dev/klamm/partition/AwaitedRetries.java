@@ -1,7 +1,7 @@
 package dev.klamm.partition;
 
-import dev.klamm.log.Batches;
 import dev.klamm.log.Log;
+import dev.klamm.record.Batches;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.LinkedHashMap;

@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
+import dev.klamm.partition.throttle.ReplicationThrottles;
 import dev.klamm.peer.ControllerClient;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.klamm.partition;
 
-import dev.klamm.log.Batches;
-import dev.klamm.log.LeaderOffsets;
 import dev.klamm.log.Log;
+import dev.klamm.log.producer.LeaderOffsets;
 import dev.klamm.loop.Loop;
+import dev.klamm.record.Batches;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,8 +20,9 @@ final class FollowerWriter {
     private FollowerWriter() {}
 
     /** The fetcher takes its buffer back if the disk stalls during a wait. */
-    static Future<Void> apply(Fetched fetched, BooleanSupplier bufferIsGone, Log log, CutGuard cuts, Loop loop) {
-        if (fetched instanceof Fetched.Records records) {
+    static Future<Void> apply(
+            FetchOutcome fetched, BooleanSupplier bufferIsGone, Log log, SafeTruncation cuts, Loop loop) {
+        if (fetched instanceof FetchOutcome.Records records) {
             var leader = new LeaderOffsets(records.highWatermark(), records.firstRetriableOffset());
             return append(records.batches().duplicate(), leader, bufferIsGone, log, loop.wallClockMs())
                     .andThen(done -> {
@@ -33,11 +34,11 @@ final class FollowerWriter {
                         }
                     });
         }
-        if (fetched instanceof Fetched.Diverged diverged) {
+        if (fetched instanceof FetchOutcome.Diverged diverged) {
             // The next fetch shows whether older epochs differ too.
             return cuts.truncateTo(cuts.divergenceFrom(diverged.leaders()));
         }
-        var range = (Fetched.OutOfRange) fetched;
+        var range = (FetchOutcome.OutOfRange) fetched;
         if (log.endOffset() < range.leaderStartOffset()) {
             LOG.info(
                     "{} starts anew at offset {}: its leader has deleted all before",
@@ -52,7 +53,7 @@ final class FollowerWriter {
     private static Future<Void> append(
             ByteBuffer batches, LeaderOffsets leader, BooleanSupplier bufferIsGone, Log log, long wallClockMs) {
         if (bufferIsGone.getAsBoolean()) {
-            return Future.failedFuture(DiskWaits.refusal());
+            return Future.failedFuture(DiskWaiters.refusal());
         }
         try {
             while (Batches.isComplete(batches)) {

@@ -1,11 +1,12 @@
 package dev.klamm.partition;
 
 import dev.klamm.config.TopicConfig;
-import dev.klamm.log.Appended;
-import dev.klamm.log.BatchChecker;
-import dev.klamm.log.Batches;
+import dev.klamm.log.AppendResult;
 import dev.klamm.log.Log;
-import dev.klamm.partition.Append.Acks;
+import dev.klamm.partition.AppendRequest.Acks;
+import dev.klamm.partition.isr.Leadership;
+import dev.klamm.record.BatchValidator;
+import dev.klamm.record.Batches;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -24,25 +25,25 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a producer's batch through its stages: checked, confirmed if it begins a transaction, staged, written, flushed if the topic asks, committed. */
-final class LeaderWriter {
+public final class LeaderWriter {
     private final Replica replica;
-    private final ShardContext context;
-    private final TransactionGate gate;
+    private final ReplicaContext context;
+    private final TxnVerificationQueue gate;
     private List<Write> staged = new ArrayList<>(0);
     private long endBeforeStaging;
 
-    LeaderWriter(Replica replica, ShardContext context) {
+    LeaderWriter(Replica replica, ReplicaContext context) {
         this.replica = replica;
         this.context = context;
-        this.gate = new TransactionGate(replica, context);
+        this.gate = new TxnVerificationQueue(replica, context);
     }
 
-    TransactionGate gate() {
+    public TxnVerificationQueue gate() {
         return gate;
     }
 
     /** {@code onBytesFree} runs once, as soon as the batch's buffer is no longer needed. */
-    Future<Append.Result> append(Append append, Runnable onBytesFree) {
+    Future<AppendRequest.Result> append(AppendRequest append, Runnable onBytesFree) {
         var write = new Write(append, onBytesFree);
         if (replica.waits().isStalled()) {
             write.onStalled();
@@ -94,17 +95,17 @@ final class LeaderWriter {
         return replica.log();
     }
 
-    private final class Write implements TransactionGate.Write {
-        private final Append append;
+    private final class Write implements TxnVerificationQueue.Write {
+        private final AppendRequest append;
         private final Runnable onBytesFree;
         private final long deadlineMs;
-        private final Promise<Append.Result> result = Promise.promise();
+        private final Promise<AppendRequest.Result> result = Promise.promise();
         private @Nullable ByteBuffer checked;
-        private @Nullable Appended appended;
+        private @Nullable AppendResult appended;
         /** A worker reads the batch, so its buffer must not be given back. */
         private boolean beingChecked;
 
-        Write(Append append, Runnable onBytesFree) {
+        Write(AppendRequest append, Runnable onBytesFree) {
             this.append = append;
             this.onBytesFree = onBytesFree;
             this.deadlineMs = context.loop().nowMs() + append.timeoutMs();
@@ -126,10 +127,10 @@ final class LeaderWriter {
         private @Nullable Supplier<Future<?>> stage() {
             beingChecked = false;
             if (replica.waits().isStalled()) {
-                throw DiskWaits.refusal();
+                throw DiskWaiters.refusal();
             }
             Leadership leadership = replica.requireLeadership(append.source().leaderEpoch());
-            if (append.source() instanceof Append.Client client && !isForThisTopic(client.topicId())) {
+            if (append.source() instanceof AppendRequest.Client client && !isForThisTopic(client.topicId())) {
                 throw Errors.UNKNOWN_TOPIC_ID.exception();
             }
             TopicConfig config = log().config();
@@ -141,10 +142,10 @@ final class LeaderWriter {
             long wallClockMs = context.loop().wallClockMs();
             ByteBuffer batch = checked == null ? checkIfCheap(config, wallClockMs) : checked;
             if (batch == null) {
-                short produceVersion = ((Append.Client) append.source()).produceVersion();
+                short produceVersion = ((AppendRequest.Client) append.source()).produceVersion();
                 beingChecked = true;
                 return () -> context.workers()
-                        .run(() -> BatchChecker.check(
+                        .run(() -> BatchValidator.check(
                                 append.batch(),
                                 config,
                                 produceVersion,
@@ -154,7 +155,7 @@ final class LeaderWriter {
                         .andThen(waited -> refuseIfFailed(waited));
             }
             checked = batch;
-            if (append.source() instanceof Append.Client) {
+            if (append.source() instanceof AppendRequest.Client) {
                 // Before the gate, which may add the partition to a transaction, whose marker cannot be refused.
                 log().requireRoomForProducer(batch);
             }
@@ -182,7 +183,7 @@ final class LeaderWriter {
                 if (append.acks() == Acks.ALL) {
                     replica.committer().onStagedWithAcksAll(appended.lastOffset() + 1);
                 }
-                if (append.source() instanceof Append.End end) {
+                if (append.source() instanceof AppendRequest.End end) {
                     gate.onMarker(end.marker());
                 }
             } catch (ApiException refusal) {
@@ -200,15 +201,15 @@ final class LeaderWriter {
         private boolean passesGate(ByteBuffer batch) {
             long producerId = Batches.producerId(batch);
             short epoch = Batches.producerEpoch(batch);
-            if (append.source() instanceof Append.Client client) {
+            if (append.source() instanceof AppendRequest.Client client) {
                 String transactionalId = client.transactionalId();
                 if (transactionalId == null) {
                     throw new TransactionalIdAuthorizationException("A transactional batch needs a transactional id.");
                 }
-                var enlistment = new Enlistment(transactionalId, producerId, epoch, client.addsPartitions());
-                return gate.letsPass(enlistment, this);
+                var verification = new TxnVerification(transactionalId, producerId, epoch, client.addsPartitions());
+                return gate.letsPass(verification, this);
             }
-            if (append.source() instanceof Append.Coordinator && !gate.isConfirmed(producerId, epoch)) {
+            if (append.source() instanceof AppendRequest.Coordinator && !gate.isConfirmed(producerId, epoch)) {
                 // A marker or an election came in between. Only a new confirmation can say what that means to the
                 // producer.
                 throw new NotEnoughReplicasException("The confirmation lapsed. Nothing was appended; send it again.");
@@ -218,8 +219,8 @@ final class LeaderWriter {
 
         /** Null where the check has so much to decompress that it belongs on a worker. */
         private @Nullable ByteBuffer checkIfCheap(TopicConfig config, long wallClockMs) {
-            if (append.source() instanceof Append.Client client) {
-                return BatchChecker.checkIfCheap(
+            if (append.source() instanceof AppendRequest.Client client) {
+                return BatchValidator.checkIfCheap(
                         append.batch(),
                         config,
                         client.produceVersion(),
@@ -241,7 +242,7 @@ final class LeaderWriter {
         @Override
         public void onStalled() {
             if (!beingChecked) {
-                refuse(DiskWaits.refusal());
+                refuse(DiskWaiters.refusal());
             }
         }
 
@@ -270,12 +271,12 @@ final class LeaderWriter {
         }
 
         private void answerWhenSafe() {
-            Appended where = Objects.requireNonNull(appended);
+            AppendResult where = Objects.requireNonNull(appended);
             long endOffset = where.lastOffset() + 1;
-            Committer committer = replica.committer();
+            HighWatermarkUpdater committer = replica.committer();
             boolean replicated = append.acks() == Acks.ALL || committer.isReplicated(endOffset);
-            var answer =
-                    new Append.Result(where.baseOffset(), where.logAppendTimeMs(), replica.startOffset(), replicated);
+            var answer = new AppendRequest.Result(
+                    where.baseOffset(), where.logAppendTimeMs(), replica.startOffset(), replicated);
             Future<Void> answerable = switch (append.acks()) {
                 case NONE -> Future.succeededFuture();
                 case LEADER -> committer.awaitLeaseOrCommit(endOffset, deadlineMs);

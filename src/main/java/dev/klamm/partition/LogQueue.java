@@ -1,6 +1,6 @@
 package dev.klamm.partition;
 
-import dev.klamm.loop.Guard;
+import dev.klamm.loop.GuardedLoop;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayDeque;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The one order in which a replica's log changes. A step may have to wait, for a roll or a decompression, and then
  * nothing overtakes it. The steps that one turn of the loop brings run together, so their batches share a write.
  */
-final class LogQueue {
+public final class LogQueue {
     interface Step {
         /** Either finishes and returns null, or names what it waits for. It is tried again after that wait. */
         @Nullable
@@ -25,7 +25,7 @@ final class LogQueue {
         default void onStalled() {}
     }
 
-    private final Guard guard;
+    private final GuardedLoop guard;
     private final Runnable writeStaged;
     private final Runnable drain = this::drain;
     private final Queue<Step> steps = new ArrayDeque<>(0);
@@ -35,7 +35,7 @@ final class LogQueue {
     private boolean stalled;
 
     /** {@code writeStaged} runs before any wait, and when no step is left. */
-    LogQueue(Guard guard, Runnable writeStaged) {
+    LogQueue(GuardedLoop guard, Runnable writeStaged) {
         this.guard = guard;
         this.writeStaged = writeStaged;
     }
@@ -63,7 +63,7 @@ final class LogQueue {
     }
 
     /** Runs the work with nothing staged, and holds back later steps until it is done. */
-    <T> Future<T> exclusively(Supplier<Future<T>> work) {
+    public <T> Future<T> exclusively(Supplier<Future<T>> work) {
         Promise<T> outcome = Promise.promise();
         add(() -> outcome.future().isComplete()
                 ? null

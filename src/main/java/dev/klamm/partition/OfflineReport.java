@@ -1,11 +1,11 @@
 package dev.klamm.partition;
 
 import dev.klamm.loop.Loop;
-import dev.klamm.zookeeper.LogDirEventZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
+import dev.klamm.zookeeper.znode.LogDirEventZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,7 +21,7 @@ public final class OfflineReport {
     public static void send(Loop loop, ZooKeeperClient zooKeeper, int brokerId) {
         byte[] event = new LogDirEventZnode(brokerId).toBytes();
         zooKeeper
-                .multi(List.of(Write.createSequential(Znodes.LOG_DIR_EVENT_PREFIX, event)))
+                .multi(List.of(Write.createSequential(ZnodePaths.LOG_DIR_EVENT_PREFIX, event)))
                 .onFailure(failure -> {
                     if (ZooKeeperException.isTransient(failure)) {
                         loop.schedule(RETRY_MS, () -> send(loop, zooKeeper, brokerId));

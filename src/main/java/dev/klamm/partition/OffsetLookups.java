@@ -1,8 +1,9 @@
 package dev.klamm.partition;
 
-import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
 import dev.klamm.log.TimestampedOffset;
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.partition.isr.Leadership;
 import io.vertx.core.Future;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -24,13 +25,13 @@ public final class OffsetLookups {
             Replica replica, int replicaId, int leaderEpoch, long timestampMs, boolean readCommitted) {
         replica.checkEpoch(leaderEpoch);
         Log log = replica.log();
-        Leadership leadership = replicaId == Read.Reader.DEBUGGER ? null : replica.requireLeadership(-1);
+        Leadership leadership = replicaId == ReadRequest.Reader.DEBUGGER ? null : replica.requireLeadership(-1);
         boolean isConsumer = leadership != null && replicaId < 0;
         long committed = isConsumer ? log.highWatermark() : log.endOffset();
         long limit = isConsumer && readCommitted ? log.lastStableOffset() : committed;
         // Until the high watermark reaches the start of this epoch, the last leader may have shown a higher one.
         boolean mayTrail = leadership != null && committed < leadership.epochStartOffset();
-        Tiering tiering = replica.tiering();
+        ReplicaTiering tiering = replica.tiering();
         if (timestampMs == EARLIEST || timestampMs == EARLIEST_LOCAL) {
             // A follower can copy only the local tier.
             boolean local = timestampMs == EARLIEST_LOCAL || replicaId >= 0;
@@ -72,7 +73,7 @@ public final class OffsetLookups {
     static EpochEnd byEpoch(Replica replica, int replicaId, int leaderEpoch, int wantedEpoch) {
         replica.checkEpoch(leaderEpoch);
         Log log = replica.log();
-        if (replicaId != Read.Reader.DEBUGGER) {
+        if (replicaId != ReadRequest.Reader.DEBUGGER) {
             replica.requireLeadership(-1);
         } else if (wantedEpoch == LAST_BATCH) {
             return new EpochEnd(log.lastBatchEpoch(), log.endOffset());
@@ -80,7 +81,7 @@ public final class OffsetLookups {
         if (wantedEpoch < 0) {
             return EpochEnd.UNKNOWN;
         }
-        Tiering tiering = replica.tiering();
+        ReplicaTiering tiering = replica.tiering();
         return tiering == null ? log.endOf(wantedEpoch) : tiering.endOf(wantedEpoch);
     }
 

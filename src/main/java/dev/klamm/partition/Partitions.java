@@ -1,9 +1,9 @@
 package dev.klamm.partition;
 
 import dev.klamm.config.TopicConfig;
-import dev.klamm.log.ActiveProducer;
-import dev.klamm.log.EpochEnd;
 import dev.klamm.log.TimestampedOffset;
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.producer.ActiveProducer;
 import dev.klamm.loop.Loop;
 import io.vertx.core.Future;
 import java.util.List;
@@ -19,12 +19,12 @@ import org.apache.kafka.common.TopicPartition;
  * the calls, and completes on the caller's loop. A refusal fails the future with Kafka's exception for it.
  */
 public final class Partitions {
-    private final List<Shard> shards;
+    private final List<ReplicaManager> managers;
     private final Supplier<Loop> callerLoop;
 
-    /** The shards are in the order of {@link Shard#indexOf}. */
-    public Partitions(List<Shard> shards, Supplier<Loop> callerLoop) {
-        this.shards = List.copyOf(shards);
+    /** The shards are in the order of {@link ReplicaManager#indexOf}. */
+    public Partitions(List<ReplicaManager> managers, Supplier<Loop> callerLoop) {
+        this.managers = List.copyOf(managers);
         this.callerLoop = callerLoop;
     }
 
@@ -34,15 +34,15 @@ public final class Partitions {
     }
 
     /** {@code onBytesFree} runs once, as soon as the batch's buffer is no longer needed. */
-    public Future<Append.Result> append(Append append, Runnable onBytesFree) {
+    public Future<AppendRequest.Result> append(AppendRequest append, Runnable onBytesFree) {
         Loop caller = callerLoop.get();
-        Shard shard = shardOf(append.partition());
-        return caller.ask(shard.loop(), () -> {
-            Replica replica = shard.find(append.partition());
+        ReplicaManager manager = managerOf(append.partition());
+        return caller.ask(manager.loop(), () -> {
+            Replica replica = manager.find(append.partition());
             if (replica == null) {
-                shard.onRefused(append);
+                manager.onRefused(append);
                 caller.execute(onBytesFree);
-                throw shard.errorForAbsent(append.partition()).exception();
+                throw manager.errorForAbsent(append.partition()).exception();
             }
             return replica.writer().append(append, () -> caller.execute(onBytesFree));
         });
@@ -54,46 +54,46 @@ public final class Partitions {
     }
 
     /** Completes once the marker is committed. */
-    public Future<Void> appendMarker(TopicPartition partition, int leaderEpoch, Marker marker, long timeoutMs) {
-        var append = new Append(
+    public Future<Void> appendMarker(TopicPartition partition, int leaderEpoch, TxnMarker marker, long timeoutMs) {
+        var append = new AppendRequest(
                 partition,
                 marker.toBatch(callerLoop.get().wallClockMs()),
-                Append.Acks.ALL,
+                AppendRequest.Acks.ALL,
                 timeoutMs,
-                new Append.End(leaderEpoch, marker));
+                new AppendRequest.End(leaderEpoch, marker));
         return append(append, () -> {}).mapEmpty();
     }
 
     /** The coordinators are built on the partitions, so they come later. Any thread may call this. */
-    public void confirmWith(Confirmer coordinators) {
-        tellEachShard(shard -> shard.confirmWith(coordinators));
+    public void verifyWith(TxnVerifier coordinators) {
+        tellEachManager(manager -> manager.verifyWith(coordinators));
     }
 
     /** Followers answer too, since an operator may want to compare replicas. */
     public Future<List<ActiveProducer>> activeProducers(TopicPartition partition) {
         return withReplica(partition, replica -> {
-            replica.checkEpoch(Append.ANY_EPOCH);
+            replica.checkEpoch(AppendRequest.ANY_EPOCH);
             return Future.succeededFuture(replica.log().activeProducers());
         });
     }
 
     /** The read's watcher gets one result for sure, and may get more. */
-    public void read(Read read) {
-        Shard shard = shardOf(read.partition());
-        shard.loop().execute(() -> {
-            Replica replica = shard.find(read.partition());
+    public void read(ReadRequest read) {
+        ReplicaManager manager = managerOf(read.partition());
+        manager.loop().execute(() -> {
+            Replica replica = manager.find(read.partition());
             if (replica == null) {
-                read.watcher().onResult(read, Read.Result.of(shard.errorForAbsent(read.partition())));
+                read.watcher().onResult(read, ReadRequest.Result.of(manager.errorForAbsent(read.partition())));
             } else {
                 replica.reader().read(read);
             }
         });
     }
 
-    public void unwatch(Read read) {
-        Shard shard = shardOf(read.partition());
-        shard.loop().execute(() -> {
-            Replica replica = shard.find(read.partition());
+    public void unwatch(ReadRequest read) {
+        ReplicaManager manager = managerOf(read.partition());
+        manager.loop().execute(() -> {
+            Replica replica = manager.find(read.partition());
             if (replica != null) {
                 replica.reader().unwatch(read.watcher());
             }
@@ -115,26 +115,27 @@ public final class Partitions {
     }
 
     /** Applies what the leader of this epoch answered to a fetch from that offset. Its buffer is free once the future completes. */
-    public Future<LogPosition> onFetched(TopicPartition partition, int leaderEpoch, long fetchOffset, Fetched fetched) {
+    public Future<LogPosition> onFetched(
+            TopicPartition partition, int leaderEpoch, long fetchOffset, FetchOutcome fetched) {
         return withReplica(partition, replica -> replica.onFetched(leaderEpoch, fetchOffset, fetched));
     }
 
     /** Deletes the records below the offset, or with -1 all committed ones. Gives the live replicas' lowest start. */
     public Future<Long> deleteRecords(TopicPartition partition, long offset, long timeoutMs) {
-        return withShard(partition, shard -> shard.deleteRecords(partition, offset, timeoutMs));
+        return withManager(partition, manager -> manager.deleteRecords(partition, offset, timeoutMs));
     }
 
     public Future<List<ReplicaStatus>> status() {
-        return fromEachShard(Shard::status);
+        return fromEachManager(ReplicaManager::status);
     }
 
     /** The partitions that have files here, whether those could be opened or not. */
-    Future<List<TopicPartition>> stored() {
-        return fromEachShard(Shard::stored);
+    public Future<List<TopicPartition>> stored() {
+        return fromEachManager(ReplicaManager::stored);
     }
 
-    private <T> Future<List<T>> fromEachShard(Function<Shard, List<T>> part) {
-        List<Future<List<T>>> parts = withEachShard(shard -> Future.succeededFuture(part.apply(shard)));
+    private <T> Future<List<T>> fromEachManager(Function<ReplicaManager, List<T>> part) {
+        List<Future<List<T>>> parts = withEachManager(manager -> Future.succeededFuture(part.apply(manager)));
         return Future.all(parts)
                 .map(all ->
                         parts.stream().flatMap(each -> each.result().stream()).toList());
@@ -142,54 +143,55 @@ public final class Partitions {
 
     /** Completes once the stopped replicas' logs are left alone. */
     public Future<Void> stopWhere(Predicate<TopicPartition> condition) {
-        return Future.all(withEachShard(shard -> shard.stopWhere(condition))).mapEmpty();
+        return Future.all(withEachManager(manager -> manager.stopWhere(condition)))
+                .mapEmpty();
     }
 
     /** Has every leader check with ZooKeeper that it still is one. Any thread may call this. */
     public void verifyLeadership() {
-        tellEachShard(Shard::verifyLeadership);
+        tellEachManager(ReplicaManager::verifyLeadership);
     }
 
     /** As {@link #verifyLeadership}, for a loop that needs the outcome. */
     public Future<Void> awaitVerifiedLeadership() {
-        return Future.all(withEachShard(Shard::verifyLeadership)).mapEmpty();
+        return Future.all(withEachManager(ReplicaManager::verifyLeadership)).mapEmpty();
     }
 
     /** Any thread may call this. */
     public void onDirectoryOffline() {
-        tellEachShard(Shard::onDirectoryOffline);
+        tellEachManager(ReplicaManager::onDirectoryOffline);
     }
 
     /** A log directory has stalled, or works again. Any thread may call this. */
     public void onStallsChanged() {
-        tellEachShard(Shard::onStallsChanged);
+        tellEachManager(ReplicaManager::onStallsChanged);
     }
 
-    void reconfigure(Map<String, TopicConfig> configsByTopic) {
-        tellEachShard(shard -> shard.reconfigure(configsByTopic));
+    public void reconfigure(Map<String, TopicConfig> configsByTopic) {
+        tellEachManager(manager -> manager.reconfigure(configsByTopic));
     }
 
-    <T> Future<T> withReplica(TopicPartition partition, Function<Replica, Future<T>> work) {
-        return withShard(partition, shard -> work.apply(shard.require(partition)));
+    public <T> Future<T> withReplica(TopicPartition partition, Function<Replica, Future<T>> work) {
+        return withManager(partition, manager -> work.apply(manager.require(partition)));
     }
 
-    <T> Future<T> withShard(TopicPartition partition, Function<Shard, Future<T>> work) {
-        Shard shard = shardOf(partition);
-        return callerLoop.get().ask(shard.loop(), () -> work.apply(shard));
+    public <T> Future<T> withManager(TopicPartition partition, Function<ReplicaManager, Future<T>> work) {
+        ReplicaManager manager = managerOf(partition);
+        return callerLoop.get().ask(manager.loop(), () -> work.apply(manager));
     }
 
-    private <T> List<Future<T>> withEachShard(Function<Shard, Future<T>> work) {
+    private <T> List<Future<T>> withEachManager(Function<ReplicaManager, Future<T>> work) {
         Loop caller = callerLoop.get();
-        return shards.stream()
-                .map(shard -> caller.ask(shard.loop(), () -> work.apply(shard)))
+        return managers.stream()
+                .map(manager -> caller.ask(manager.loop(), () -> work.apply(manager)))
                 .toList();
     }
 
-    private void tellEachShard(Consumer<Shard> order) {
-        shards.forEach(shard -> shard.loop().execute(() -> order.accept(shard)));
+    private void tellEachManager(Consumer<ReplicaManager> order) {
+        managers.forEach(manager -> manager.loop().execute(() -> order.accept(manager)));
     }
 
-    private Shard shardOf(TopicPartition partition) {
-        return shards.get(Shard.indexOf(partition, shards.size()));
+    private ReplicaManager managerOf(TopicPartition partition) {
+        return managers.get(ReplicaManager.indexOf(partition, managers.size()));
     }
 }

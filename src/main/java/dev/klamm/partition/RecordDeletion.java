@@ -4,6 +4,8 @@ import dev.klamm.log.Log;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.partition.isr.FollowerProgress;
+import dev.klamm.partition.isr.Leadership;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import org.apache.kafka.common.TopicPartition;
@@ -21,18 +23,18 @@ final class RecordDeletion {
     private static final long LOOK_EVERY_MS = 20;
 
     private final Replica replica;
-    private final ShardContext context;
+    private final ReplicaContext context;
     private final long deadlineMs;
     private final Promise<Long> lowWatermark = Promise.promise();
 
-    private RecordDeletion(Replica replica, ShardContext context, long timeoutMs) {
+    private RecordDeletion(Replica replica, ReplicaContext context, long timeoutMs) {
         this.replica = replica;
         this.context = context;
         this.deadlineMs = context.loop().nowMs() + timeoutMs;
     }
 
     /** Gives the lowest start offset among the live replicas. */
-    static Future<Long> run(Replica replica, ShardContext context, long offset, long timeoutMs) {
+    static Future<Long> run(Replica replica, ReplicaContext context, long offset, long timeoutMs) {
         var deletion = new RecordDeletion(replica, context, timeoutMs);
         return replica.queue()
                 .exclusively(() -> Future.succeededFuture(deletion.check(offset)))
@@ -61,7 +63,7 @@ final class RecordDeletion {
     }
 
     private Future<Long> deleteRemotely(long start) {
-        Tiering tiering = replica.tiering();
+        ReplicaTiering tiering = replica.tiering();
         return tiering == null
                 ? Future.succeededFuture(start)
                 : tiering.remote()

@@ -1,9 +1,9 @@
 package dev.klamm.partition;
 
 import dev.klamm.log.CommittedSlice;
-import dev.klamm.log.EpochEnd;
-import dev.klamm.log.ResumePoint;
 import dev.klamm.log.TimestampedOffset;
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.files.ResumePoint;
 import io.vertx.core.Future;
 
 /**

@@ -1,17 +1,18 @@
 package dev.klamm.partition;
 
 import dev.klamm.config.TopicConfig;
-import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
+import dev.klamm.log.files.EpochEnd;
 import dev.klamm.loop.FaultLog;
-import dev.klamm.loop.Guard;
-import dev.klamm.loop.Unexpected;
+import dev.klamm.loop.GuardedLoop;
+import dev.klamm.loop.UnexpectedErrors;
 import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.partition.isr.Leadership;
 import dev.klamm.protocol.LeaderAndIsr;
-import dev.klamm.zookeeper.PartitionStateZnode;
-import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.PartitionStateZnode;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.util.List;
@@ -29,18 +30,18 @@ import org.slf4j.LoggerFactory;
  * One partition on this broker: its log and its role. It leads, follows or does neither. Its shard's loop is the
  * only thread that touches it.
  */
-final class Replica {
+public final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final FaultLog ROLE_FAULTS = new FaultLog(LOG);
     private static final FaultLog READ_FAULTS = new FaultLog(LOG);
 
-    private final ShardContext context;
-    private final Guard guard;
+    private final ReplicaContext context;
+    private final GuardedLoop guard;
     private final LeaderWriter writer;
     private final ReplicaReader reader;
     private final LogQueue queue;
-    private final Committer committer;
-    private final DiskWaits waits = new DiskWaits();
+    private final HighWatermarkUpdater committer;
+    private final DiskWaiters waits = new DiskWaiters();
 
     /** Replaced by its copy when it moves to another directory. */
     private Log log;
@@ -51,39 +52,39 @@ final class Replica {
     private int newestEpoch;
     /** Until the controller gives a role, the log may be that of an earlier topic with the same name. */
     private boolean hasHadRole;
-    /** As of the last role. See {@link CutGuard}. */
+    /** As of the last role. See {@link SafeTruncation}. */
     private int uncleanEpoch;
     /** The latest leader epoch in which the log was seen to be the leader's, or a prefix of it. */
     private int matchedEpoch = EpochEnd.NO_EPOCH;
 
     private @Nullable Leadership leadership;
     /** Null unless the topic is tiered. */
-    private @Nullable Tiering tiering;
+    private @Nullable ReplicaTiering tiering;
 
     private int reign;
     private boolean failed;
 
-    Replica(Log log, ShardContext context, Consumer<Replica> askForTicks) {
+    Replica(Log log, ReplicaContext context, Consumer<Replica> askForTicks) {
         this.log = log;
         this.context = context;
         this.newestEpoch = log.lastBatchEpoch();
-        this.guard = new Guard(context.loop(), this::onUnexpected);
-        this.committer = new Committer(this, context, askForTicks);
+        this.guard = new GuardedLoop(context.loop(), this::onUnexpected);
+        this.committer = new HighWatermarkUpdater(this, context, askForTicks);
         this.writer = new LeaderWriter(this, context);
         this.reader = new ReplicaReader(this, context);
         this.queue = new LogQueue(guard, writer::writeStaged);
     }
 
-    Log log() {
+    public Log log() {
         return log;
     }
 
     /** For whatever changes the log or the role. An exception under it takes the replica offline. */
-    Guard guard() {
+    GuardedLoop guard() {
         return guard;
     }
 
-    DiskWaits waits() {
+    public DiskWaiters waits() {
         return waits;
     }
 
@@ -101,7 +102,7 @@ final class Replica {
         }
     }
 
-    LeaderWriter writer() {
+    public LeaderWriter writer() {
         return writer;
     }
 
@@ -109,11 +110,11 @@ final class Replica {
         return reader;
     }
 
-    Committer committer() {
+    public HighWatermarkUpdater committer() {
         return committer;
     }
 
-    LogQueue queue() {
+    public LogQueue queue() {
         return queue;
     }
 
@@ -123,7 +124,7 @@ final class Replica {
     }
 
     @Nullable
-    Tiering tiering() {
+    ReplicaTiering tiering() {
         return tiering;
     }
 
@@ -163,8 +164,8 @@ final class Replica {
         return state != null;
     }
 
-    CutGuard cuts() {
-        return new CutGuard(log, uncleanEpoch);
+    SafeTruncation cuts() {
+        return new SafeTruncation(log, uncleanEpoch);
     }
 
     boolean hasFailed() {
@@ -183,7 +184,7 @@ final class Replica {
             throw Errors.KAFKA_STORAGE_ERROR.exception();
         }
         if (waits.isStalled()) {
-            throw DiskWaits.refusal();
+            throw DiskWaiters.refusal();
         }
         if (leaderEpoch >= 0 && !hasHadRole) {
             throw Errors.UNKNOWN_LEADER_EPOCH.exception();
@@ -194,7 +195,7 @@ final class Replica {
         }
     }
 
-    Leadership requireLeadership(int leaderEpoch) {
+    public Leadership requireLeadership(int leaderEpoch) {
         if (leadership == null || (leaderEpoch >= 0 && leaderEpoch != leadership.leaderEpoch())) {
             throw (failed ? Errors.KAFKA_STORAGE_ERROR : Errors.NOT_LEADER_OR_FOLLOWER).exception();
         }
@@ -302,7 +303,7 @@ final class Replica {
     static Future<Void> verifyLeadership(ZooKeeperClient zooKeeper, List<Replica> leaders) {
         List<String> paths = leaders.stream()
                 .map(leader -> leader.log.partition())
-                .map(partition -> Znodes.partitionState(partition.topic(), partition.partition()))
+                .map(partition -> ZnodePaths.partitionState(partition.topic(), partition.partition()))
                 .toList();
         return zooKeeper.getAllSmall(paths).map(nodes -> {
             for (int i = 0; i < nodes.size(); i++) {
@@ -359,7 +360,7 @@ final class Replica {
                 && tiering == null
                 && remoteLogs != null
                 && !log.topicId().equals(Uuid.ZERO_UUID)) {
-            tiering = new Tiering(this, guard, remoteLogs.open(context.loop(), context.zooKeeper(), this::log));
+            tiering = new ReplicaTiering(this, guard, remoteLogs.open(context.loop(), context.zooKeeper(), this::log));
         }
         if (!config.equals(log.config())) {
             log.reconfigure(config);
@@ -368,14 +369,14 @@ final class Replica {
     }
 
     /** Applies a leader's answer, unless the replica has stopped following that leader since. */
-    Future<LogPosition> onFetched(int leaderEpoch, long fetchOffset, Fetched fetched) {
+    Future<LogPosition> onFetched(int leaderEpoch, long fetchOffset, FetchOutcome fetched) {
         var answered = new AtomicBoolean();
         return waits.unlessStalled(() -> apply(leaderEpoch, fetchOffset, fetched, answered::get))
                 .andThen(outcome -> answered.set(true));
     }
 
     private Future<LogPosition> apply(
-            int leaderEpoch, long fetchOffset, Fetched fetched, BooleanSupplier bufferIsGone) {
+            int leaderEpoch, long fetchOffset, FetchOutcome fetched, BooleanSupplier bufferIsGone) {
         return queue.exclusively(() -> {
             if (!isFollowing() || leaderEpoch != newestEpoch) {
                 throw Errors.FENCED_LEADER_EPOCH.exception();
@@ -384,13 +385,13 @@ final class Replica {
                 // An answer that its fetcher had given up on, or that failed halfway, has moved the log since.
                 return flushIfDue().map(flushed -> LogPosition.of(log));
             }
-            if (fetched instanceof Fetched.Tiered) {
+            if (fetched instanceof FetchOutcome.Tiered) {
                 if (tiering == null) {
                     throw Errors.OFFSET_MOVED_TO_TIERED_STORAGE.exception();
                 }
                 return tiering.skipAhead().map(skipped -> LogPosition.of(log));
             }
-            if (fetched instanceof Fetched.Records) {
+            if (fetched instanceof FetchOutcome.Records) {
                 matchedEpoch = leaderEpoch;
             }
             long highWatermarkBefore = log.highWatermark();
@@ -441,7 +442,7 @@ final class Replica {
                 });
     }
 
-    <T> Future<T> watchRead(Future<T> read) {
+    public <T> Future<T> watchRead(Future<T> read) {
         return read.succeeded() ? read : waits.await(read).recover(cause -> Future.failedFuture(asRefusal(cause)));
     }
 
@@ -453,7 +454,7 @@ final class Replica {
         if (cause instanceof IOException failure) {
             onDiskFailure(failure);
         } else {
-            Unexpected.inRequest(cause);
+            UnexpectedErrors.inRequest(cause);
             READ_FAULTS.error(log.partition(), "A read of {} failed unexpectedly.", log.partition(), cause);
         }
         return Errors.KAFKA_STORAGE_ERROR.exception();

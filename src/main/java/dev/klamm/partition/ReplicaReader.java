@@ -1,12 +1,16 @@
 package dev.klamm.partition;
 
-import dev.klamm.log.AbortedTransaction;
 import dev.klamm.log.CommittedSlice;
-import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
-import dev.klamm.log.LogSlice;
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.segment.AbortedTransaction;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.BrokerInfo;
+import dev.klamm.partition.isr.FollowerProgress;
+import dev.klamm.partition.isr.Leadership;
+import dev.klamm.partition.throttle.ByteRateThrottle;
+import dev.klamm.partition.throttle.ReplicationThrottles;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -21,18 +25,18 @@ import org.jspecify.annotations.Nullable;
 /** Serves one replica's fetches, and wakes those that wait. */
 final class ReplicaReader {
     private final Replica replica;
-    private final ShardContext context;
-    private final Map<Read.Watcher, Read> watchingConsumers = new LinkedHashMap<>();
-    private final Map<Read.Watcher, Read> watchingFollowers = new LinkedHashMap<>();
+    private final ReplicaContext context;
+    private final Map<ReadRequest.Watcher, ReadRequest> watchingConsumers = new LinkedHashMap<>();
+    private final Map<ReadRequest.Watcher, ReadRequest> watchingFollowers = new LinkedHashMap<>();
     /** Counts wake-ups, so that a read that waited for the disk can tell whether it missed one. */
     private int changes;
 
-    ReplicaReader(Replica replica, ShardContext context) {
+    ReplicaReader(Replica replica, ReplicaContext context) {
         this.replica = replica;
         this.context = context;
     }
 
-    void read(Read read) {
+    void read(ReadRequest read) {
         unwatch(read.watcher());
         try {
             serve(read);
@@ -41,11 +45,11 @@ final class ReplicaReader {
         }
     }
 
-    private void refuse(Read read, Throwable cause) {
-        read.watcher().onResult(read, Read.Result.of(Errors.forException(replica.asRefusal(cause))));
+    private void refuse(ReadRequest read, Throwable cause) {
+        read.watcher().onResult(read, ReadRequest.Result.of(Errors.forException(replica.asRefusal(cause))));
     }
 
-    void unwatch(Read.Watcher watcher) {
+    void unwatch(ReadRequest.Watcher watcher) {
         watchingConsumers.remove(watcher);
         watchingFollowers.remove(watcher);
     }
@@ -58,12 +62,12 @@ final class ReplicaReader {
         wake(watchingFollowers);
     }
 
-    private void wake(Map<Read.Watcher, Read> watching) {
+    private void wake(Map<ReadRequest.Watcher, ReadRequest> watching) {
         changes++;
         if (!watching.isEmpty()) {
-            List<Read> reads = List.copyOf(watching.values());
+            List<ReadRequest> reads = List.copyOf(watching.values());
             watching.clear();
-            for (Read read : reads) {
+            for (ReadRequest read : reads) {
                 if (read.watcher().isWaiting()) {
                     read(read);
                 } else {
@@ -73,8 +77,8 @@ final class ReplicaReader {
         }
     }
 
-    private void serve(Read read) {
-        Read.Reader reader = read.reader();
+    private void serve(ReadRequest read) {
+        ReadRequest.Reader reader = read.reader();
         if (!read.topicId().equals(Uuid.ZERO_UUID) && !read.topicId().equals(log().topicId())) {
             throw Errors.INCONSISTENT_TOPIC_ID.exception();
         }
@@ -84,7 +88,7 @@ final class ReplicaReader {
             throw Errors.NOT_LEADER_OR_FOLLOWER.exception();
         }
         FollowerProgress follower = reader.isFollower() && leadership != null ? followerOf(read, leadership) : null;
-        Tiering tiering = replica.tiering();
+        ReplicaTiering tiering = replica.tiering();
         if (tiering != null && leadership != null && servesFromTier(tiering, read)) {
             return;
         }
@@ -101,7 +105,7 @@ final class ReplicaReader {
             replica.guard()
                     .run(() -> replica.committer()
                             .onFollowerFetch(leadership, follower, reader.brokerEpoch(), read.offset()));
-            replica.checkEpoch(Append.ANY_EPOCH);
+            replica.checkEpoch(AppendRequest.ANY_EPOCH);
             follower.onStartOffset(read.followerStartOffset());
             serveFollower(read, leadership.isr().contains(follower.id()));
             return;
@@ -114,7 +118,7 @@ final class ReplicaReader {
         }
     }
 
-    private boolean servesFromTier(Tiering tiering, Read read) {
+    private boolean servesFromTier(ReplicaTiering tiering, ReadRequest read) {
         if (read.reader().isFollower()) {
             if (tiering.sendsAhead(read)) {
                 throw Errors.OFFSET_MOVED_TO_TIERED_STORAGE.exception();
@@ -133,7 +137,7 @@ final class ReplicaReader {
     }
 
     /** A fetch waits for each partition's first result, so one that needs the store gets "nothing yet" at once. */
-    private void readRemotely(RemoteLog remote, Read read) {
+    private void readRemotely(RemoteLog remote, ReadRequest read) {
         if (read.maxBytes() < 0) {
             read.watcher().onResult(read, noRecords(null, -1, true));
             return;
@@ -144,17 +148,18 @@ final class ReplicaReader {
         }
         reading.onComplete((found, failure) -> read.watcher()
                 .onResult(
-                        read, failure == null ? foundCommitted(found) : Read.Result.of(Errors.forException(failure))));
+                        read,
+                        failure == null ? foundCommitted(found) : ReadRequest.Result.of(Errors.forException(failure))));
     }
 
-    private void serveFollower(Read read, boolean inSync) {
+    private void serveFollower(ReadRequest read, boolean inSync) {
         ReplicationThrottles.Side throttles = context.throttles().leader();
         if (inSync || read.offset() >= log().highWatermark() || !throttles.covers(log().partition())) {
             // A session would never repeat an idle partition, and a refused follower needs another chance to join.
             readUpTo(log().endOffset(), read, read.offset(), !inSync);
             return;
         }
-        Throttle throttle = throttles.throttle();
+        ByteRateThrottle throttle = throttles.throttle();
         if (read.maxBytes() < 0 || throttle.waitMs(context.loop().nowMs()) > 0) {
             read.watcher().onResult(read, noRecords(null, -1, true));
         } else {
@@ -166,14 +171,14 @@ final class ReplicaReader {
     }
 
     /** The stable offset moves only with the high watermark or the start offset, each of which wakes consumers. */
-    private long visibleEnd(Read.Reader reader) {
+    private long visibleEnd(ReadRequest.Reader reader) {
         if (reader.readCommitted()) {
             return log().lastStableOffset();
         }
-        return reader.replicaId() == Read.Reader.DEBUGGER ? log().endOffset() : log().highWatermark();
+        return reader.replicaId() == ReadRequest.Reader.DEBUGGER ? log().endOffset() : log().highWatermark();
     }
 
-    private static FollowerProgress followerOf(Read read, Leadership leadership) {
+    private static FollowerProgress followerOf(ReadRequest read, Leadership leadership) {
         FollowerProgress follower = leadership.follower(read.reader().replicaId());
         if (follower == null) {
             throw (read.leaderEpoch() >= 0 ? Errors.UNKNOWN_LEADER_EPOCH : Errors.NOT_LEADER_OR_FOLLOWER).exception();
@@ -185,7 +190,7 @@ final class ReplicaReader {
         return follower;
     }
 
-    private @Nullable EpochEnd divergence(Read read) {
+    private @Nullable EpochEnd divergence(ReadRequest read) {
         if (read.lastFetchedEpoch() < 0 || read.offset() < log().startOffset()) {
             return null;
         }
@@ -196,7 +201,7 @@ final class ReplicaReader {
         return shared.epoch() < read.lastFetchedEpoch() || shared.endOffset() < read.offset() ? shared : null;
     }
 
-    private int followerInRack(Read read, Leadership leadership) {
+    private int followerInRack(ReadRequest read, Leadership leadership) {
         String rack = read.reader().rack();
         if (!context.settings().rackAwareReads()
                 || rack.isEmpty()
@@ -216,7 +221,7 @@ final class ReplicaReader {
         return broker != null && rack.equals(broker.rack());
     }
 
-    private void readUpTo(long limitOffset, Read read, long offset, boolean askAgain) {
+    private void readUpTo(long limitOffset, ReadRequest read, long offset, boolean askAgain) {
         boolean hasRecords = offset < limitOffset;
         if (!hasRecords || read.maxBytes() < 0) {
             read.watcher().onResult(read, noRecords(null, -1, askAgain || hasRecords));
@@ -230,7 +235,7 @@ final class ReplicaReader {
         }
     }
 
-    private <T> void deliver(Read read, Future<@Nullable T> reading, Function<T, Read.Result> toResult) {
+    private <T> void deliver(ReadRequest read, Future<@Nullable T> reading, Function<T, ReadRequest.Result> toResult) {
         int changesBefore = changes;
         int reign = replica.reign();
         replica.waits().await(reading, late -> toResult.apply(late).release()).onComplete((slice, failure) -> {
@@ -242,7 +247,7 @@ final class ReplicaReader {
                 refuse(read, failure);
                 return;
             }
-            Read.Result result = slice == null ? noRecords(null, -1, true) : toResult.apply(slice);
+            ReadRequest.Result result = slice == null ? noRecords(null, -1, true) : toResult.apply(slice);
             if (replica.reign() != reign) {
                 result.release();
                 read(read);
@@ -259,16 +264,16 @@ final class ReplicaReader {
         });
     }
 
-    private void watch(Read read) {
+    private void watch(ReadRequest read) {
         (read.reader().isFollower() ? watchingFollowers : watchingConsumers).put(read.watcher(), read);
     }
 
-    private Read.Result foundCommitted(CommittedSlice committed) {
+    private ReadRequest.Result foundCommitted(CommittedSlice committed) {
         return found(committed.slice(), committed.aborted());
     }
 
-    private Read.Result found(LogSlice slice, List<AbortedTransaction> aborted) {
-        return new Read.Result(
+    private ReadRequest.Result found(LogSlice slice, List<AbortedTransaction> aborted) {
+        return new ReadRequest.Result(
                 Errors.NONE,
                 log().highWatermark(),
                 log().lastStableOffset(),
@@ -282,8 +287,8 @@ final class ReplicaReader {
                 null);
     }
 
-    private Read.Result noRecords(@Nullable EpochEnd diverging, int preferredReplica, boolean askAgain) {
-        return new Read.Result(
+    private ReadRequest.Result noRecords(@Nullable EpochEnd diverging, int preferredReplica, boolean askAgain) {
+        return new ReadRequest.Result(
                 Errors.NONE,
                 log().highWatermark(),
                 log().lastStableOffset(),

@@ -21,7 +21,7 @@ public record ReplicaStatus(
 
     static ReplicaStatus of(Replica replica) {
         Log log = replica.log();
-        Tiering tiering = replica.leadership() == null ? null : replica.tiering();
+        ReplicaTiering tiering = replica.leadership() == null ? null : replica.tiering();
         return new ReplicaStatus(
                 log.partition(),
                 replica.leadership() != null,

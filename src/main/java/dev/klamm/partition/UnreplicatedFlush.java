@@ -1,5 +1,7 @@
 package dev.klamm.partition;
 
+import dev.klamm.partition.isr.Leadership;
+
 /**
  * Lets the disk stand in for a second replica. While a leader is alone in its ISR, a write with {@code acks=all} is
  * neither answered nor shown to consumers until it is flushed. Other writes ask for no flush.

@@ -1,6 +1,6 @@
 package dev.klamm.peer;
 
-import dev.klamm.protocol.BrokerProof;
+import dev.klamm.protocol.BrokerSecretRequest;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -53,6 +53,6 @@ public final class BrokerSecrets {
     }
 
     ApiVersionsRequestData proof() {
-        return BrokerProof.of(secret);
+        return BrokerSecretRequest.of(secret);
     }
 }

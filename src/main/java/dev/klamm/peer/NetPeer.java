@@ -18,7 +18,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A peer over TCP: it replaces its {@link Link} after a failure, and watches the calls' deadlines. One timer serves all
+ * A peer over TCP: it replaces its {@link PeerConnection} after a failure, and watches the calls' deadlines. One timer serves all
  * calls. It is not cancelled by an answer but looks for the next deadline when it fires, so a call costs it nothing.
  */
 final class NetPeer implements Peer {
@@ -26,18 +26,18 @@ final class NetPeer implements Peer {
 
     private final Context context;
     private final NetClient client;
-    private final Credentials credentials;
+    private final PeerCredentials credentials;
     private final Endpoint endpoint;
     private final String clientId;
     private final List<Runnable> disconnectListeners = new ArrayList<>();
 
-    private @Nullable Link link;
+    private @Nullable PeerConnection connection;
     private int nextCorrelationId;
     private long timer = NO_TIMER;
     private long timerDueNanos;
     private boolean closed;
 
-    NetPeer(Context context, NetClient client, Credentials credentials, Endpoint endpoint, String clientId) {
+    NetPeer(Context context, NetClient client, PeerCredentials credentials, Endpoint endpoint, String clientId) {
         this.context = context;
         this.client = client;
         this.credentials = credentials;
@@ -58,16 +58,16 @@ final class NetPeer implements Peer {
         int correlationId = nextCorrelationId++;
         ByteBuf frame;
         try {
-            frame = Call.encode(api, version, correlationId, clientId, request);
+            frame = InFlightRequest.encode(api, version, correlationId, clientId, request);
         } catch (RuntimeException e) {
             return Future.failedFuture(e);
         }
         long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(timeoutMs);
-        var call = new Call<R>(api, version, correlationId, deadlineNanos, Promise.promise());
-        if (link == null || link.hasFailed()) {
-            link = connect();
+        var call = new InFlightRequest<R>(api, version, correlationId, deadlineNanos, Promise.promise());
+        if (connection == null || connection.hasFailed()) {
+            connection = connect();
         }
-        link.send(call, frame);
+        connection.send(call, frame);
         wakeBy(deadlineNanos);
         return call.answer().future();
     }
@@ -81,14 +81,14 @@ final class NetPeer implements Peer {
     public void close() {
         closed = true;
         cancelTimer();
-        if (link != null) {
-            link.fail(closedException());
+        if (connection != null) {
+            connection.fail(closedException());
         }
     }
 
-    private Link connect() {
-        var opening =
-                new Link(context, endpoint, clientId, credentials, () -> disconnectListeners.forEach(Runnable::run));
+    private PeerConnection connect() {
+        var opening = new PeerConnection(
+                context, endpoint, clientId, credentials, () -> disconnectListeners.forEach(Runnable::run));
         // In a later turn, so that even an instant failure finds the first call waiting.
         // Vert.x throws for an address that cannot exist, which a registration may hold. That fails the future too.
         context.runOnContext(ignored -> Loop.attempt(() -> client.connect(endpoint.port(), endpoint.host()))
@@ -125,13 +125,14 @@ final class NetPeer implements Peer {
 
     private void checkDeadlines() {
         timer = NO_TIMER;
-        if (link == null) {
+        if (connection == null) {
             return;
         }
         long nowNanos = System.nanoTime();
-        for (Call<?> call : link.calls()) {
+        for (InFlightRequest<?> call : connection.calls()) {
             if (call.deadlineNanos() - nowNanos <= 0) {
-                link.fail(new TimeoutException(endpoint.address() + " did not answer " + call.api() + " in time"));
+                connection.fail(
+                        new TimeoutException(endpoint.address() + " did not answer " + call.api() + " in time"));
                 return;
             }
             wakeBy(call.deadlineNanos());

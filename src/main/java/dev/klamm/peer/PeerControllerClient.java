@@ -25,7 +25,7 @@ public final class PeerControllerClient implements ControllerClient {
 
     private int controllerEpoch;
     private @Nullable Endpoint endpoint;
-    private @Nullable Peer line;
+    private @Nullable Peer peer;
 
     public PeerControllerClient(Vertx vertx, Peers peers, MetadataCache metadata, BrokerConfig config, int brokerId) {
         this.context = vertx.getOrCreateContext();
@@ -41,9 +41,9 @@ public final class PeerControllerClient implements ControllerClient {
     public <Q, R> Future<R> send(Api<Q, R> api, Q request, long timeoutMs) {
         return loop.call(() -> {
             followController();
-            return line == null
+            return peer == null
                     ? Future.failedFuture(new IOException("No controller is known"))
-                    : line.send(api, api.latestVersion(), request, timeoutMs);
+                    : peer.send(api, api.latestVersion(), request, timeoutMs);
         });
     }
 
@@ -53,11 +53,11 @@ public final class PeerControllerClient implements ControllerClient {
         if (image.controllerEpoch() == controllerEpoch && Objects.equals(current, endpoint)) {
             return;
         }
-        if (line != null) {
-            line.close();
+        if (peer != null) {
+            peer.close();
         }
         controllerEpoch = image.controllerEpoch();
         endpoint = current;
-        line = current == null ? null : peers.open(context, current, clientId);
+        peer = current == null ? null : peers.open(context, current, clientId);
     }
 }

@@ -15,10 +15,10 @@ import io.vertx.core.net.NetClientOptions;
  */
 public final class Peers {
     private final NetClient client;
-    private final Credentials credentials;
+    private final PeerCredentials credentials;
 
     public Peers(Vertx vertx, BrokerConfig config, Authentication authentication, BrokerSecrets secrets) {
-        credentials = new Credentials(authentication.interBrokerTls(), authentication.brokerLogin(), secrets);
+        credentials = new PeerCredentials(authentication.interBrokerTls(), authentication.brokerLogin(), secrets);
         long connectTimeoutMs = config.get(Settings.SOCKET_CONNECTION_SETUP_TIMEOUT_MS);
         client = vertx.createNetClient(
                 new NetClientOptions().setTcpKeepAlive(true).setConnectTimeout((int)

@@ -2,6 +2,7 @@ package dev.klamm.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.klamm.protocol.codec.Field;
 import java.util.Comparator;
 import java.util.Optional;
 import org.apache.kafka.common.protocol.Message;

@@ -1,5 +1,7 @@
 package dev.klamm.protocol;
 
+import dev.klamm.protocol.codec.MessageCodec;
+
 /**
  * One request type, with the versions that Klamm speaks. It stands in for kafka-clients' {@code ApiKeys}, which lacks
  * the controller's requests and loads every message class when it is first touched.

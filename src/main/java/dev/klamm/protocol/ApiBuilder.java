@@ -1,5 +1,9 @@
 package dev.klamm.protocol;
 
+import dev.klamm.protocol.codec.GeneratedCodec;
+import dev.klamm.protocol.codec.MessageCodec;
+import dev.klamm.protocol.codec.OldVersions;
+import dev.klamm.protocol.codec.RecordCodec;
 import org.apache.kafka.common.protocol.Message;
 
 /** Builds one row of {@link Apis}. The last call says where the row's codecs come from. */

@@ -124,26 +124,23 @@ public final class Apis {
             key(2, "ListOffsets").versions(0, 11).flexibleFrom(6).generatedFrom(1);
     public static final Api<MetadataRequestData, MetadataResponseData> METADATA =
             key(3, "Metadata").versions(0, 13).flexibleFrom(9).generated();
-    public static final Api<LeaderAndIsr.Request, LeaderAndIsr.Response> LEADER_AND_ISR =
-            key(4, "LeaderAndIsr")
-                    .versions(7, 7)
-                    .flexibleFrom(4)
-                    .declaredBy(LeaderAndIsr.Request.class, LeaderAndIsr.Response.class);
-    public static final Api<StopReplica.Request, StopReplica.Response> STOP_REPLICA =
-            key(5, "StopReplica")
-                    .versions(4, 4)
-                    .flexibleFrom(2)
-                    .declaredBy(StopReplica.Request.class, StopReplica.Response.class);
-    public static final Api<UpdateMetadata.Request, UpdateMetadata.Response> UPDATE_METADATA =
-            key(6, "UpdateMetadata")
-                    .versions(8, 8)
-                    .flexibleFrom(6)
-                    .declaredBy(UpdateMetadata.Request.class, UpdateMetadata.Response.class);
-    public static final Api<ControlledShutdown.Request, ControlledShutdown.Response> CONTROLLED_SHUTDOWN =
-            key(7, "ControlledShutdown")
-                    .versions(3, 3)
-                    .flexibleFrom(3)
-                    .declaredBy(ControlledShutdown.Request.class, ControlledShutdown.Response.class);
+    public static final Api<LeaderAndIsr.Request, LeaderAndIsr.Response> LEADER_AND_ISR = key(4, "LeaderAndIsr")
+            .versions(7, 7)
+            .flexibleFrom(4)
+            .declaredBy(LeaderAndIsr.Request.class, LeaderAndIsr.Response.class);
+    public static final Api<StopReplica.Request, StopReplica.Response> STOP_REPLICA = key(5, "StopReplica")
+            .versions(4, 4)
+            .flexibleFrom(2)
+            .declaredBy(StopReplica.Request.class, StopReplica.Response.class);
+    public static final Api<UpdateMetadata.Request, UpdateMetadata.Response> UPDATE_METADATA = key(6, "UpdateMetadata")
+            .versions(8, 8)
+            .flexibleFrom(6)
+            .declaredBy(UpdateMetadata.Request.class, UpdateMetadata.Response.class);
+    public static final Api<ControlledShutdown.Request, ControlledShutdown.Response> CONTROLLED_SHUTDOWN = key(
+                    7, "ControlledShutdown")
+            .versions(3, 3)
+            .flexibleFrom(3)
+            .declaredBy(ControlledShutdown.Request.class, ControlledShutdown.Response.class);
     public static final Api<OffsetCommitRequestData, OffsetCommitResponseData> OFFSET_COMMIT =
             key(8, "OffsetCommit").versions(0, 10).flexibleFrom(8).generatedFrom(2);
     public static final Api<OffsetFetchRequestData, OffsetFetchResponseData> OFFSET_FETCH =
@@ -209,13 +206,20 @@ public final class Apis {
     public static final Api<ElectLeadersRequestData, ElectLeadersResponseData> ELECT_LEADERS =
             key(43, "ElectLeaders").versions(0, 2).flexibleFrom(2).generated();
     public static final Api<IncrementalAlterConfigsRequestData, IncrementalAlterConfigsResponseData>
-            INCREMENTAL_ALTER_CONFIGS = key(44, "IncrementalAlterConfigs").versions(0, 1).flexibleFrom(1).generated();
+            INCREMENTAL_ALTER_CONFIGS = key(44, "IncrementalAlterConfigs")
+                    .versions(0, 1)
+                    .flexibleFrom(1)
+                    .generated();
     public static final Api<AlterPartitionReassignmentsRequestData, AlterPartitionReassignmentsResponseData>
-            ALTER_PARTITION_REASSIGNMENTS =
-                    key(45, "AlterPartitionReassignments").versions(0, 1).flexibleFrom(0).generated();
+            ALTER_PARTITION_REASSIGNMENTS = key(45, "AlterPartitionReassignments")
+                    .versions(0, 1)
+                    .flexibleFrom(0)
+                    .generated();
     public static final Api<ListPartitionReassignmentsRequestData, ListPartitionReassignmentsResponseData>
-            LIST_PARTITION_REASSIGNMENTS =
-                    key(46, "ListPartitionReassignments").versions(0, 0).flexibleFrom(0).generated();
+            LIST_PARTITION_REASSIGNMENTS = key(46, "ListPartitionReassignments")
+                    .versions(0, 0)
+                    .flexibleFrom(0)
+                    .generated();
     public static final Api<OffsetDeleteRequestData, OffsetDeleteResponseData> OFFSET_DELETE =
             key(47, "OffsetDelete").versions(0, 0).generated();
     public static final Api<DescribeClientQuotasRequestData, DescribeClientQuotasResponseData> DESCRIBE_CLIENT_QUOTAS =
@@ -223,11 +227,15 @@ public final class Apis {
     public static final Api<AlterClientQuotasRequestData, AlterClientQuotasResponseData> ALTER_CLIENT_QUOTAS =
             key(49, "AlterClientQuotas").versions(0, 1).flexibleFrom(1).generated();
     public static final Api<DescribeUserScramCredentialsRequestData, DescribeUserScramCredentialsResponseData>
-            DESCRIBE_USER_SCRAM_CREDENTIALS =
-                    key(50, "DescribeUserScramCredentials").versions(0, 0).flexibleFrom(0).generated();
+            DESCRIBE_USER_SCRAM_CREDENTIALS = key(50, "DescribeUserScramCredentials")
+                    .versions(0, 0)
+                    .flexibleFrom(0)
+                    .generated();
     public static final Api<AlterUserScramCredentialsRequestData, AlterUserScramCredentialsResponseData>
-            ALTER_USER_SCRAM_CREDENTIALS =
-                    key(51, "AlterUserScramCredentials").versions(0, 0).flexibleFrom(0).generated();
+            ALTER_USER_SCRAM_CREDENTIALS = key(51, "AlterUserScramCredentials")
+                    .versions(0, 0)
+                    .flexibleFrom(0)
+                    .generated();
     public static final Api<AlterPartitionRequestData, AlterPartitionResponseData> ALTER_PARTITION =
             key(56, "AlterPartition").versions(2, 3).flexibleFrom(0).generated();
     public static final Api<DescribeClusterRequestData, DescribeClusterResponseData> DESCRIBE_CLUSTER =
@@ -241,13 +249,22 @@ public final class Apis {
     public static final Api<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> ALLOCATE_PRODUCER_IDS =
             key(67, "AllocateProducerIds").versions(0, 0).flexibleFrom(0).generated();
     public static final Api<ConsumerGroupHeartbeatRequestData, ConsumerGroupHeartbeatResponseData>
-            CONSUMER_GROUP_HEARTBEAT = key(68, "ConsumerGroupHeartbeat").versions(0, 1).flexibleFrom(0).generated();
+            CONSUMER_GROUP_HEARTBEAT = key(68, "ConsumerGroupHeartbeat")
+                    .versions(0, 1)
+                    .flexibleFrom(0)
+                    .generated();
     public static final Api<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData>
-            CONSUMER_GROUP_DESCRIBE = key(69, "ConsumerGroupDescribe").versions(0, 1).flexibleFrom(0).generated();
+            CONSUMER_GROUP_DESCRIBE = key(69, "ConsumerGroupDescribe")
+                    .versions(0, 1)
+                    .flexibleFrom(0)
+                    .generated();
     public static final Api<ListConfigResourcesRequestData, ListConfigResourcesResponseData> LIST_CONFIG_RESOURCES =
             key(74, "ListConfigResources").versions(0, 1).flexibleFrom(0).generated();
     public static final Api<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData>
-            DESCRIBE_TOPIC_PARTITIONS = key(75, "DescribeTopicPartitions").versions(0, 0).flexibleFrom(0).generated();
+            DESCRIBE_TOPIC_PARTITIONS = key(75, "DescribeTopicPartitions")
+                    .versions(0, 0)
+                    .flexibleFrom(0)
+                    .generated();
 
     private Apis() {}
 }

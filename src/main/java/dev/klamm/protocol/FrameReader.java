@@ -185,7 +185,7 @@ public final class FrameReader {
         int holders = 1;
 
         Block(int capacityBytes) {
-            bytes = Buffers.allocate(capacityBytes);
+            bytes = BufferPools.allocate(capacityBytes);
             view = bytes.nioBuffer(0, capacityBytes);
             meter.accept(capacityBytes);
         }

@@ -3,6 +3,7 @@ package dev.klamm.protocol;
 import static dev.klamm.protocol.LongTags.field;
 import static dev.klamm.protocol.LongTags.find;
 
+import dev.klamm.protocol.codec.Field;
 import java.util.OptionalLong;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;

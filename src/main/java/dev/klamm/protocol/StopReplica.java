@@ -1,5 +1,6 @@
 package dev.klamm.protocol;
 
+import dev.klamm.protocol.codec.Field;
 import java.util.List;
 import org.apache.kafka.common.Uuid;
 

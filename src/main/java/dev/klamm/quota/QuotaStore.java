@@ -3,10 +3,10 @@ package dev.klamm.quota;
 import static dev.klamm.quota.QuotaEntity.CLIENTS;
 import static dev.klamm.quota.QuotaEntity.USERS;
 
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,7 +38,7 @@ public final class QuotaStore {
     /** Every entity in one folder of {@code /config}. */
     public Future<Map<QuotaEntity, Map<String, Double>>> readAll(String type) {
         return zooKeeper
-                .children(Znodes.CONFIG + "/" + type)
+                .children(ZnodePaths.CONFIG + "/" + type)
                 .compose(names -> type.equals(USERS) ? withTheirClients(names) : Future.succeededFuture(names))
                 .compose(names -> read(type, names));
     }
@@ -49,7 +49,9 @@ public final class QuotaStore {
                 .filter(name -> QuotaEntity.at(type + "/" + name).isPresent())
                 .toList();
         return zooKeeper
-                .getAll(valid.stream().map(name -> Znodes.config(type, name)).toList())
+                .getAll(valid.stream()
+                        .map(name -> ZnodePaths.config(type, name))
+                        .toList())
                 .map(nodes -> {
                     Map<QuotaEntity, Map<String, Double>> found = new LinkedHashMap<>();
                     for (int i = 0; i < valid.size(); i++) {
@@ -62,7 +64,7 @@ public final class QuotaStore {
 
     private Future<List<String>> withTheirClients(List<String> users) {
         List<Future<List<String>>> listings = users.stream()
-                .map(user -> zooKeeper.children(Znodes.config(USERS, user + "/" + CLIENTS)))
+                .map(user -> zooKeeper.children(ZnodePaths.config(USERS, user + "/" + CLIENTS)))
                 .toList();
         return Future.all(listings).map(listed -> {
             List<String> names = new ArrayList<>(users);
@@ -87,7 +89,8 @@ public final class QuotaStore {
                         }
                     });
         } catch (IllegalArgumentException unreadable) {
-            LOG.warn("Not all quotas in {}/{} can be read. Set them again, or mend the znode.", Znodes.CONFIG, path);
+            LOG.warn(
+                    "Not all quotas in {}/{} can be read. Set them again, or mend the znode.", ZnodePaths.CONFIG, path);
         }
         return quotas;
     }

@@ -3,7 +3,7 @@ package dev.klamm.replication;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.loop.Backoff;
-import dev.klamm.partition.ReplicationThrottles;
+import dev.klamm.partition.throttle.ReplicationThrottles;
 
 /** How followers fetch. */
 record FetcherSettings(

@@ -11,13 +11,13 @@ import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the {@link Fetchers} of a share of this broker's followers on an event loop. */
+/** Runs the {@link ReplicaFetcherManager} of a share of this broker's followers on an event loop. */
 public final class ReplicaFetcherVerticle extends VerticleBase {
     private final BrokerContext broker;
     private final Partitions partitions;
     private final Peers peers;
     private final Predicate<TopicPartition> share;
-    private @Nullable Fetchers fetchers;
+    private @Nullable ReplicaFetcherManager fetchers;
 
     public ReplicaFetcherVerticle(
             BrokerContext broker, Partitions partitions, Peers peers, Predicate<TopicPartition> share) {
@@ -30,14 +30,14 @@ public final class ReplicaFetcherVerticle extends VerticleBase {
     @Override
     public Future<?> start() {
         String clientId = "broker-" + broker.self().id() + "-fetcher";
-        fetchers = new Fetchers(
+        fetchers = new ReplicaFetcherManager(
                 BatchingLoop.current(), broker, partitions, endpoint -> peers.open(context, endpoint, clientId), share);
         broker.roles().add(fetchers);
         return Future.succeededFuture();
     }
 
     /** Once it is deployed. */
-    public Fetchers fetchers() {
+    public ReplicaFetcherManager fetchers() {
         return Objects.requireNonNull(fetchers);
     }
 

@@ -5,12 +5,12 @@ import dev.klamm.config.Listener;
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
-import dev.klamm.loop.Unexpected;
+import dev.klamm.loop.UnexpectedErrors;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.security.sasl.BrokerLogin;
 import dev.klamm.security.sasl.ListenerSasl;
-import dev.klamm.security.sasl.Passwords;
-import dev.klamm.security.sasl.ScramUsers;
+import dev.klamm.security.sasl.PasswordVerifier;
+import dev.klamm.security.sasl.ScramCredentialCache;
 import dev.klamm.security.tls.ListenerTls;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -28,13 +28,13 @@ public final class Authentication {
     private static final int LOGIN_THREADS = 4;
 
     /** What one listener asks of its clients. */
-    public record Protection(Optional<ListenerTls> tls, Optional<ListenerSasl> sasl) {}
+    public record ListenerSecurity(Optional<ListenerTls> tls, Optional<ListenerSasl> sasl) {}
 
     private final Vertx vertx;
     private final BrokerConfig config;
     private final Metrics metrics;
     private final WorkerExecutor workers;
-    private final ScramUsers scramUsers = new ScramUsers();
+    private final ScramCredentialCache scramUsers = new ScramCredentialCache();
     private final Map<String, ListenerTls> tlsByName = new ConcurrentHashMap<>();
     private final Map<String, ListenerSasl> saslByName = new HashMap<>();
     private final Optional<ListenerTls> interBrokerTls;
@@ -67,8 +67,8 @@ public final class Authentication {
                 : interBrokerTls;
     }
 
-    public Protection of(Listener listener) {
-        return new Protection(
+    public ListenerSecurity of(Listener listener) {
+        return new ListenerSecurity(
                 Optional.ofNullable(listener.hasTls() ? tlsByName.get(listener.name()) : null),
                 Optional.ofNullable(saslByName.get(listener.name())));
     }
@@ -101,16 +101,18 @@ public final class Authentication {
         return !saslByName.isEmpty();
     }
 
-    public ScramUsers scramUsers() {
+    public ScramCredentialCache scramUsers() {
         return scramUsers;
     }
 
     /** Empty if no listener takes PLAIN or SCRAM. */
-    public Optional<Passwords> passwords() {
+    public Optional<PasswordVerifier> passwords() {
         List<ListenerSasl> listeners = saslByName.values().stream()
                 .filter(ListenerSasl::takesPasswords)
                 .toList();
-        return listeners.isEmpty() ? Optional.empty() : Optional.of(new Passwords(listeners, scramUsers, workers));
+        return listeners.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new PasswordVerifier(listeners, scramUsers, workers));
     }
 
     /** Puts changed files and changed settings in force. It also happens by itself every few seconds. */
@@ -119,14 +121,14 @@ public final class Authentication {
     }
 
     /** Fails with a {@link StartupException} if the stores that these settings name cannot be used. */
-    public Future<Void> tryOut(BrokerConfig proposed) {
-        return forEachTls(tls -> tls.tryOut(proposed));
+    public Future<Void> validate(BrokerConfig proposed) {
+        return forEachTls(tls -> tls.validate(proposed));
     }
 
     private ListenerTls addTls(ListenerSettings settings, boolean heedsClientAuth) {
         var tls = new ListenerTls(settings, heedsClientAuth);
         if (tlsByName.isEmpty()) {
-            vertx.setPeriodic(RELOAD_INTERVAL_MS, timer -> reload().onFailure(Unexpected::stopBrokerIfError));
+            vertx.setPeriodic(RELOAD_INTERVAL_MS, timer -> reload().onFailure(UnexpectedErrors::stopBrokerIfError));
         }
         tlsByName.put(settings.listenerName(), tls);
         metrics.gauge(

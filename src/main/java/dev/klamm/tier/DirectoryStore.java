@@ -4,7 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.klamm.log.LogSlice;
+import dev.klamm.log.io.LogSlice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -97,9 +97,9 @@ final class DirectoryStore implements ObjectStore {
     @Override
     public void close() {}
 
-    private Path resolve(String key) throws Refusal {
+    private Path resolve(String key) throws RefusedException {
         if (!Files.isDirectory(root)) {
-            throw new Refusal("The directory " + root + " does not exist.", null);
+            throw new RefusedException("The directory " + root + " does not exist.", null);
         }
         return root.resolve(key);
     }

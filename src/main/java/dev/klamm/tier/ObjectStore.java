@@ -1,7 +1,7 @@
 package dev.klamm.tier;
 
-import dev.klamm.log.BatchRun;
-import dev.klamm.log.LogSlice;
+import dev.klamm.log.MemorySlice;
+import dev.klamm.log.io.LogSlice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 /** Where the objects lie. Keys are paths with slashes. Every call blocks, and any thread may make it. */
 interface ObjectStore extends AutoCloseable {
     /** The store answered, and will say the same until someone mends its settings. */
-    final class Refusal extends IOException {
+    final class RefusedException extends IOException {
         private static final long serialVersionUID = 1L;
 
-        Refusal(String message, @Nullable Throwable cause) {
+        RefusedException(String message, @Nullable Throwable cause) {
             super(message, cause);
         }
     }
@@ -45,6 +45,6 @@ interface ObjectStore extends AutoCloseable {
     void close();
 
     default void put(String key, byte[] content) throws IOException {
-        put(key, new BatchRun(ByteBuffer.wrap(content)));
+        put(key, new MemorySlice(ByteBuffer.wrap(content)));
     }
 }

@@ -1,6 +1,6 @@
 package dev.klamm.tier;
 
-import dev.klamm.log.AppendTimes;
+import dev.klamm.log.segment.AppendTimes;
 import java.nio.ByteBuffer;
 
 /**
@@ -61,11 +61,11 @@ record RemoteSegment(
                 snapshotCrc);
     }
 
-    Checked index(String folder) {
-        return new Checked(name.key(folder, ObjectName.INDEX), 0, indexBytes, indexCrc);
+    ChecksummedRange index(String folder) {
+        return new ChecksummedRange(name.key(folder, ObjectName.INDEX), 0, indexBytes, indexCrc);
     }
 
-    Checked snapshot(String folder) {
-        return new Checked(name.key(folder, ObjectName.SNAPSHOT), 0, snapshotBytes, snapshotCrc);
+    ChecksummedRange snapshot(String folder) {
+        return new ChecksummedRange(name.key(folder, ObjectName.SNAPSHOT), 0, snapshotBytes, snapshotCrc);
     }
 }

@@ -2,7 +2,7 @@ package dev.klamm.tier;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
-import dev.klamm.log.LogSlice;
+import dev.klamm.log.io.LogSlice;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -64,11 +64,12 @@ final class S3Store implements ObjectStore {
         this.prefix = prefix;
     }
 
-    static ObjectStore open(String bucket, String path, BrokerConfig config) throws Refusal {
+    static ObjectStore open(String bucket, String path, BrokerConfig config) throws RefusedException {
         return open(bucket, path, config, REQUEST_TIMEOUT);
     }
 
-    static ObjectStore open(String bucket, String path, BrokerConfig config, Duration requestTimeout) throws Refusal {
+    static ObjectStore open(String bucket, String path, BrokerConfig config, Duration requestTimeout)
+            throws RefusedException {
         String folder = path.replaceAll("^/+|/+$", "");
         try {
             // Content-MD5 guards each upload. Unlike the SDK's newer checksums, every S3 server knows it.
@@ -84,7 +85,7 @@ final class S3Store implements ObjectStore {
             config.find(Settings.REMOTE_LOG_STORAGE_S3_REGION).ifPresent(name -> builder.region(Region.of(name)));
             return new S3Store(builder.build(), bucket, folder.isEmpty() ? "" : folder + "/");
         } catch (RuntimeException e) {
-            throw new Refusal("The endpoint or the region is not valid: " + e.getMessage(), e);
+            throw new RefusedException("The endpoint or the region is not valid: " + e.getMessage(), e);
         }
     }
 
@@ -222,7 +223,7 @@ final class S3Store implements ObjectStore {
         } catch (SdkException | UncheckedIOException e) {
             String message = "s3://" + bucket + "/" + prefix + key + ": " + e.getMessage();
             throw e instanceof S3Exception answer && REFUSALS.contains(answer.statusCode())
-                    ? new Refusal(message, e)
+                    ? new RefusedException(message, e)
                     : new IOException(message, e);
         }
     }

@@ -2,10 +2,10 @@ package dev.klamm.tier;
 
 import dev.klamm.log.ClosedSegment;
 import dev.klamm.log.CommittedSlice;
-import dev.klamm.log.EpochEnd;
 import dev.klamm.log.Log;
-import dev.klamm.log.ResumePoint;
 import dev.klamm.log.TimestampedOffset;
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.files.ResumePoint;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
 import dev.klamm.partition.RemoteLog;
@@ -35,12 +35,12 @@ final class TieredPartition implements RemoteLog {
     private static final int NOT_LEADING = -1;
     private static final long NO_TERM = -1;
 
-    private final Remote remote;
+    private final TierContext tier;
     private final Loop loop;
     private final Supplier<Log> local;
-    private final HeadZnode znode;
+    private final RemoteLogHeadStore znode;
 
-    private @Nullable Head head;
+    private @Nullable RemoteLogHead head;
     private int leaderEpoch = NOT_LEADING;
     /** The term in which {@link #head} is known to be what ZooKeeper holds. */
     private long term = NO_TERM;
@@ -58,15 +58,12 @@ final class TieredPartition implements RemoteLog {
     private long retryAtMs = Long.MIN_VALUE;
     private long roundAtMs = Long.MIN_VALUE;
 
-    TieredPartition(Remote remote, Loop loop, ZooKeeperClient zooKeeper, Supplier<Log> local) {
-        this.remote = remote;
+    TieredPartition(TierContext tier, Loop loop, ZooKeeperClient zooKeeper, Supplier<Log> local) {
+        this.tier = tier;
         this.loop = loop;
         this.local = local;
-        this.znode = new HeadZnode(
-                zooKeeper,
-                remote.brokerId(),
-                local.get().partition(),
-                local.get().topicId());
+        this.znode = new RemoteLogHeadStore(
+                zooKeeper, tier.brokerId(), local.get().partition(), local.get().topicId());
     }
 
     @Override
@@ -76,14 +73,14 @@ final class TieredPartition implements RemoteLog {
 
     @Override
     public Future<Void> takeOver(int epoch) {
-        if (!remote.features().isFinalized()) {
+        if (!tier.features().isFinalized()) {
             return Future.failedFuture(new KafkaStorageException("Remote storage waits for klamm finalize."));
         }
         term = NO_TERM;
         return asRefusal(znode.claim(epoch, local.get().startOffset()).map(claimed -> {
             // A head from an older ZooKeeper names a manifest that is gone. By a cached copy, later uploads are
             // leftovers.
-            remote.downloads().forgetManifest(claimed);
+            tier.downloads().forgetManifest(claimed);
             head = claimed;
             term = claimed.term();
             hasLeftovers = true;
@@ -93,7 +90,7 @@ final class TieredPartition implements RemoteLog {
 
     @Override
     public Future<ResumePoint> resumePoint() {
-        return asRefusal(refresh().compose(read -> Remote.bringTo(loop, reads().resumePoint())));
+        return asRefusal(refresh().compose(read -> TierContext.bringTo(loop, reads().resumePoint())));
     }
 
     @Override
@@ -119,13 +116,13 @@ final class TieredPartition implements RemoteLog {
     public void rest() {
         leaderEpoch = NOT_LEADING;
         term = NO_TERM;
-        remote.meters().forget(this);
+        tier.meters().forget(this);
         FAULTS.forget(this);
     }
 
     @Override
     public Future<CommittedSlice> read(long offset, int maxBytes) {
-        return Remote.bringTo(loop, reads().read(offset, maxBytes));
+        return TierContext.bringTo(loop, reads().read(offset, maxBytes));
     }
 
     @Override
@@ -139,18 +136,18 @@ final class TieredPartition implements RemoteLog {
 
     @Override
     public Future<EpochEnd> endOf(int epoch) {
-        return Remote.bringTo(loop, reads().endOf(epoch));
+        return TierContext.bringTo(loop, reads().endOf(epoch));
     }
 
     @Override
     public Future<TimestampedOffset> offsetForTimestamp(long timestampMs) {
-        RemoteReads reads = reads();
-        return Remote.run(loop, remote.searchers(), () -> reads.firstAtOrAfter(timestampMs));
+        RemoteLogReader reads = reads();
+        return TierContext.run(loop, tier.searchers(), () -> reads.firstAtOrAfter(timestampMs));
     }
 
     @Override
     public Future<TimestampedOffset> offsetOfMaxTimestamp() {
-        return Remote.run(loop, remote.searchers(), reads()::firstWithMaxTimestamp);
+        return TierContext.run(loop, tier.searchers(), reads()::firstWithMaxTimestamp);
     }
 
     @Override
@@ -163,17 +160,17 @@ final class TieredPartition implements RemoteLog {
     private void lookUpFirstEpoch() {
         if (!extent().isEmpty() && firstEpochOffset != extent().startOffset()) {
             firstEpochOffset = extent().startOffset();
-            firstEpoch = Remote.bringTo(loop, reads().firstEpoch());
+            firstEpoch = TierContext.bringTo(loop, reads().firstEpoch());
         }
     }
 
-    private Future<Head> claimed(int epoch) {
+    private Future<RemoteLogHead> claimed(int epoch) {
         return (term == NO_TERM ? takeOver(epoch) : Future.<Void>succeededFuture())
                 .map(taken -> Objects.requireNonNull(head));
     }
 
     /** Gives whether there may be more to do at once. Retention comes first, or a backlog would put it off. */
-    private Future<Boolean> nextJob(Head own) {
+    private Future<Boolean> nextJob(RemoteLogHead own) {
         if (leaderEpoch == NOT_LEADING) {
             return Future.succeededFuture(false);
         }
@@ -186,7 +183,7 @@ final class TieredPartition implements RemoteLog {
             // Uploads go on even if the store refuses to list or delete.
             return manifestOf(own)
                     .compose(manifest -> expire(own, manifest))
-                    .compose(expired -> collect().otherwise(cause -> {
+                    .compose(expired -> deleteLeftovers().otherwise(cause -> {
                         noteFailure(cause);
                         return 0;
                     }))
@@ -196,7 +193,7 @@ final class TieredPartition implements RemoteLog {
         return uploadNext(own);
     }
 
-    private Future<Boolean> uploadNext(Head own) {
+    private Future<Boolean> uploadNext(RemoteLogHead own) {
         lookUpFirstEpoch(); // Here it follows retention, which would otherwise delete the index under the download.
         Log log = local.get();
         if (!log.localTier().continues(own.extent().endOffset(), own.extent().lastEpoch())) {
@@ -210,23 +207,23 @@ final class TieredPartition implements RemoteLog {
                 .compose(segment -> segment == null ? Future.succeededFuture(false) : upload(own, segment));
     }
 
-    private Future<Boolean> upload(Head own, ClosedSegment segment) {
+    private Future<Boolean> upload(RemoteLogHead own, ClosedSegment segment) {
         return manifestOf(own)
-                .compose(manifest -> write(() -> Upload.run(remote.store(), own.folder(), own.term(), segment))
+                .compose(manifest -> write(() -> SegmentUploader.run(tier.store(), own.folder(), own.term(), segment))
                         .compose(uploaded -> publish(own, manifest.with(uploaded), 0)))
                 .andThen(ended -> segment.batches().release())
                 .map(published -> {
-                    remote.meters().uploadedBytes.add(segment.batches().sizeBytes());
+                    tier.meters().uploadedBytes.add(segment.batches().sizeBytes());
                     return true;
                 });
     }
 
-    private Future<?> expire(Head own, Manifest manifest) {
+    private Future<?> expire(RemoteLogHead own, SegmentManifest manifest) {
         Log log = local.get();
         long laterBytes = log.localTier().bytesFrom(own.extent().endOffset());
         long startOffset =
                 Math.max(own.extent().startOffset(), manifest.keepFrom(log.config(), laterBytes, loop.wallClockMs()));
-        Manifest kept = manifest.from(startOffset).withoutFutureTimes(loop.wallClockMs());
+        SegmentManifest kept = manifest.from(startOffset).withoutFutureTimes(loop.wallClockMs());
         if (kept.equals(manifest)) {
             return Future.succeededFuture();
         }
@@ -235,41 +232,41 @@ final class TieredPartition implements RemoteLog {
     }
 
     /** Stores the manifest, has the head name it, and deletes the one before. */
-    private Future<?> publish(Head own, Manifest manifest, long startOffset) {
+    private Future<?> publish(RemoteLogHead own, SegmentManifest manifest, long startOffset) {
         String key = ObjectName.fresh(own.extent().endOffset(), own.term()).key(own.folder(), ObjectName.MANIFEST);
-        Checked replaced = own.manifest();
-        return write(() -> Checked.put(remote.store(), key, manifest.toBytes()))
+        ChecksummedRange replaced = own.manifest();
+        return write(() -> ChecksummedRange.put(tier.store(), key, manifest.toBytes()))
                 .compose(object -> commit(
                         leaderEpoch,
                         own,
                         stored -> stored.startingAt(startOffset).listing(manifest, object)))
                 .compose(committed -> write(() -> {
                     if (replaced != null) {
-                        remote.store().delete(replaced.key());
+                        tier.store().delete(replaced.key());
                     }
                     return true;
                 }));
     }
 
-    private Future<Head> commit(int epoch, Head own, UnaryOperator<Head> change) {
+    private Future<RemoteLogHead> commit(int epoch, RemoteLogHead own, UnaryOperator<RemoteLogHead> change) {
         return znode.change(epoch, own.term(), change).andThen(written -> {
             if (written.succeeded()) {
                 head = written.result();
-                remote.onHeadChanged().run();
+                tier.onHeadChanged().run();
             } else if (term == own.term()) {
                 term = NO_TERM; // The write may have been applied, or may yet be. A new term settles that.
             }
         });
     }
 
-    private Future<Integer> collect() {
-        Head own = Objects.requireNonNull(head);
+    private Future<Integer> deleteLeftovers() {
+        RemoteLogHead own = Objects.requireNonNull(head);
         if (!hasLeftovers || term != own.term()) {
             return Future.succeededFuture(0);
         }
         hasLeftovers = false;
         return manifestOf(own)
-                .compose(manifest -> write(() -> remote.store().deleteIf(own.folder(), own.leftoversBeside(manifest))));
+                .compose(manifest -> write(() -> tier.store().deleteIf(own.folder(), own.leftoversBeside(manifest))));
     }
 
     private void onJobEnded(@Nullable Boolean mayHaveMore, @Nullable Throwable failure) {
@@ -279,7 +276,7 @@ final class TieredPartition implements RemoteLog {
         }
         if (failure != null) {
             noteFailure(failure);
-            retryAtMs = loop.nowMs() + Math.min(remote.intervalMs(), LONGEST_RETRY_MS);
+            retryAtMs = loop.nowMs() + Math.min(tier.intervalMs(), LONGEST_RETRY_MS);
         } else if (Boolean.TRUE.equals(mayHaveMore)) {
             lead(leaderEpoch);
         }
@@ -290,16 +287,16 @@ final class TieredPartition implements RemoteLog {
                 this,
                 "The remote tier of {} is held up. No local segment goes before it is uploaded. {}",
                 local.get().partition(),
-                Remote.refusal(failure).getMessage());
+                TierContext.refusal(failure).getMessage());
         failedInPart = true;
         hasLeftovers = true;
-        remote.meters().writeErrors.increment();
+        tier.meters().writeErrors.increment();
     }
 
     private boolean isRoundDue() {
         boolean due = loop.nowMs() >= roundAtMs;
         if (due) {
-            roundAtMs = loop.nowMs() + Math.max(remote.intervalMs(), SHORTEST_ROUND_MS);
+            roundAtMs = loop.nowMs() + Math.max(tier.intervalMs(), SHORTEST_ROUND_MS);
         }
         return due;
     }
@@ -317,25 +314,25 @@ final class TieredPartition implements RemoteLog {
     private void report() {
         Log log = local.get();
         long backlogBytes = log.localTier().closedBytesFrom(Math.max(extent().endOffset(), log.startOffset()));
-        remote.meters().note(this, new TierMeters.Figures(log.partition().topic(), extent().sizeBytes(), backlogBytes));
+        tier.meters().note(this, new TierMetrics.Figures(log.partition().topic(), extent().sizeBytes(), backlogBytes));
     }
 
-    private RemoteReads reads() {
+    private RemoteLogReader reads() {
         if (head == null) {
             throw new KafkaStorageException("The partition's remote tier is not known yet.");
         }
-        return new RemoteReads(remote.downloads(), head);
+        return new RemoteLogReader(tier.downloads(), head);
     }
 
-    private Future<Manifest> manifestOf(Head own) {
-        return Remote.bringTo(loop, remote.downloads().manifest(own));
+    private Future<SegmentManifest> manifestOf(RemoteLogHead own) {
+        return TierContext.bringTo(loop, tier.downloads().manifest(own));
     }
 
     private <T> Future<T> write(Callable<T> work) {
-        return Remote.run(loop, remote.writers(), work);
+        return TierContext.run(loop, tier.writers(), work);
     }
 
     private static <T> Future<T> asRefusal(Future<T> work) {
-        return work.recover(cause -> Future.failedFuture(Remote.refusal(cause)));
+        return work.recover(cause -> Future.failedFuture(TierContext.refusal(cause)));
     }
 }

@@ -29,28 +29,28 @@ public final class TieredStorage implements RemoteLogs, AutoCloseable {
     private static final long STOP_PATIENCE_MS = 2_000;
 
     private final List<ExecutorService> pools = new ArrayList<>();
-    private final Remote remote;
+    private final TierContext tier;
     private volatile boolean closed;
 
     /** Blocks while it tries the store. */
     public TieredStorage(
             BrokerConfig config, int brokerId, Features features, Metrics metrics, Runnable onHeadChanged) {
-        ObjectStore store = Stores.open(config, brokerId);
-        var meters = new TierMeters(metrics);
+        ObjectStore store = ObjectStores.open(config, brokerId);
+        var meters = new TierMetrics(metrics);
         // The cache's size bounds the downloads that wait, and each partition has one job at most.
-        var downloads = new Downloads(
+        var downloadCache = new DownloadCache(
                 store,
                 pool("read", config.get(Settings.REMOTE_LOG_READER_THREADS), Integer.MAX_VALUE),
                 config.get(Settings.REMOTE_LOG_READER_CACHE_BYTES),
                 meters);
-        metrics.gauge("klamm_tier_cache_bytes", "Bytes of downloads in memory.", downloads::heldBytes);
-        remote = new Remote(
+        metrics.gauge("klamm_tier_cache_bytes", "Bytes of downloads in memory.", downloadCache::heldBytes);
+        tier = new TierContext(
                 brokerId,
                 features,
                 onHeadChanged,
                 config.get(Settings.REMOTE_LOG_MANAGER_TASK_INTERVAL_MS),
                 store,
-                downloads,
+                downloadCache,
                 pool("write", config.get(Settings.REMOTE_LOG_MANAGER_THREAD_POOL_SIZE), Integer.MAX_VALUE),
                 pool("search", SEARCH_THREADS, MAX_WAITING_SEARCHES),
                 meters);
@@ -58,17 +58,17 @@ public final class TieredStorage implements RemoteLogs, AutoCloseable {
 
     @Override
     public RemoteLog open(Loop loop, ZooKeeperClient zooKeeper, Supplier<Log> local) {
-        return new TieredPartition(remote, loop, zooKeeper, local);
+        return new TieredPartition(tier, loop, zooKeeper, local);
     }
 
     @Override
     public Future<Void> onTopicDeleted(ZooKeeperClient zooKeeper, Uuid topicId) {
-        return HeadZnode.markTopicDeleted(zooKeeper, topicId);
+        return RemoteLogHeadStore.markTopicDeleted(zooKeeper, topicId);
     }
 
     /** To be called once, on the loop. */
     public void clearDeletedTopics(Loop loop, ZooKeeperClient zooKeeper, MetadataCache metadata) {
-        sweepLater(loop, new DeletedTopics(remote, loop, zooKeeper, metadata));
+        sweepLater(loop, new DeletedTopicSweeper(tier, loop, zooKeeper, metadata));
     }
 
     /** For when the partitions have stopped. An upload that is cut short is a leftover for the next leader. */
@@ -76,7 +76,7 @@ public final class TieredStorage implements RemoteLogs, AutoCloseable {
     public void close() {
         closed = true;
         pools.forEach(ExecutorService::shutdownNow);
-        remote.store().close();
+        tier.store().close();
         try {
             for (ExecutorService pool : pools) {
                 pool.awaitTermination(STOP_PATIENCE_MS, TimeUnit.MILLISECONDS);
@@ -86,9 +86,9 @@ public final class TieredStorage implements RemoteLogs, AutoCloseable {
         }
     }
 
-    private void sweepLater(Loop loop, DeletedTopics topics) {
+    private void sweepLater(Loop loop, DeletedTopicSweeper topics) {
         if (!closed) {
-            loop.schedule(remote.intervalMs(), () -> topics.sweep().onComplete(swept -> sweepLater(loop, topics)));
+            loop.schedule(tier.intervalMs(), () -> topics.sweep().onComplete(swept -> sweepLater(loop, topics)));
         }
     }
 

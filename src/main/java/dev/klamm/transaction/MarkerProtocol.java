@@ -1,7 +1,7 @@
 package dev.klamm.transaction;
 
 import dev.klamm.metadata.Features;
-import dev.klamm.partition.Marker;
+import dev.klamm.partition.TxnMarker;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
@@ -17,16 +17,17 @@ import org.apache.kafka.common.message.WriteTxnMarkersResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** WriteTxnMarkers as a coordinator sends it. Until the cluster is finalized, the other broker may be Kafka 3.9. */
-record MarkerProtocol(Features features, long timeoutMs) implements Courier.Protocol<Marker> {
+record MarkerProtocol(Features features, long timeoutMs) implements InterBrokerSender.Protocol<TxnMarker> {
     private record Target(long producerId, TopicPartition partition) {}
 
     @Override
-    public Object keyOf(Marker marker) {
+    public Object keyOf(TxnMarker marker) {
         return marker.producerId();
     }
 
     @Override
-    public Future<BiFunction<Marker, TopicPartition, Errors>> ask(Peer peer, Map<Marker, Set<TopicPartition>> markers) {
+    public Future<BiFunction<TxnMarker, TopicPartition, Errors>> ask(
+            Peer peer, Map<TxnMarker, Set<TopicPartition>> markers) {
         var request = new WriteTxnMarkersRequestData();
         markers.forEach((marker, partitions) -> {
             var entry = new WritableTxnMarker()
@@ -35,17 +36,16 @@ record MarkerProtocol(Features features, long timeoutMs) implements Courier.Prot
                     .setTransactionResult(marker.commits())
                     .setCoordinatorEpoch(marker.coordinatorEpoch())
                     .setTransactionVersion((byte) (marker.bumpsEpoch() ? 2 : 0));
-            Topics.of(partitions)
+            PartitionsByTopic.of(partitions)
                     .forEach((name, indexes) -> entry.topics()
                             .add(new WritableTxnMarkerTopic().setName(name).setPartitionIndexes(indexes)));
             request.markers().add(entry);
         });
         short version = (short) (features.isFinalized() ? 2 : 1);
-        return peer.send(Apis.WRITE_TXN_MARKERS, version, request, timeoutMs)
-                .map(MarkerProtocol::errorsIn);
+        return peer.send(Apis.WRITE_TXN_MARKERS, version, request, timeoutMs).map(MarkerProtocol::errorsIn);
     }
 
-    private static BiFunction<Marker, TopicPartition, Errors> errorsIn(WriteTxnMarkersResponseData response) {
+    private static BiFunction<TxnMarker, TopicPartition, Errors> errorsIn(WriteTxnMarkersResponseData response) {
         Map<Target, Errors> errors = new HashMap<>();
         for (var marker : response.markers()) {
             for (var topic : marker.topics()) {

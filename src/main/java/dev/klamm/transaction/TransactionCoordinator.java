@@ -4,15 +4,15 @@ import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
-import dev.klamm.coordinator.Shards;
-import dev.klamm.coordinator.StateTopic;
-import dev.klamm.log.Disk;
+import dev.klamm.coordinator.CoordinatorRuntime;
+import dev.klamm.coordinator.CoordinatorTopic;
+import dev.klamm.log.io.BlockingExecutor;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.PartitionInfo;
-import dev.klamm.partition.Confirmer;
-import dev.klamm.partition.Enlistment;
+import dev.klamm.partition.TxnVerification;
+import dev.klamm.partition.TxnVerifier;
 import dev.klamm.peer.Peer;
 import io.vertx.core.Future;
 import java.util.Comparator;
@@ -30,117 +30,122 @@ import org.apache.kafka.common.protocol.Errors;
  * Coordinates the transactional ids whose partitions of {@code __transaction_state} this broker leads. Build it before
  * the broker registers. Any thread may call it. A refusal is part of the result; only a bug fails a future.
  */
-public final class TransactionCoordinator implements Confirmer {
+public final class TransactionCoordinator implements TxnVerifier {
     /** How long a record of the coordinator, or a marker, waits for its replicas. */
     public static final long COMMIT_TIMEOUT_MS = 10_000;
 
     private final Loop loop;
-    private final Outside outside;
+    private final TransactionDependencies dependencies;
     private final TransactionConfig rules;
     private final Supplier<Future<Long>> producerIds;
-    private final ClusterLinks links;
-    private final Shards<TransactionShard> shards;
+    private final ClusterTransactionPeers links;
+    private final CoordinatorRuntime<TransactionShard> runtime;
 
     /** {@code peers} opens a line for use on the loop. */
     public TransactionCoordinator(
             BrokerConfig config,
-            Outside outside,
+            TransactionDependencies dependencies,
             Loop loop,
-            Disk workers,
+            BlockingExecutor workers,
             Function<Endpoint, Peer> peers,
             Supplier<Future<Long>> producerIds) {
         this.loop = loop;
-        this.outside = outside;
+        this.dependencies = dependencies;
         this.producerIds = producerIds;
         this.rules = TransactionConfig.of(config);
-        this.links = new ClusterLinks(loop, outside, config.interBrokerListenerName(), peers, producerIds);
-        var meters = new TransactionMeters(outside.metrics());
+        this.links =
+                new ClusterTransactionPeers(loop, dependencies, config.interBrokerListenerName(), peers, producerIds);
+        var meters = new TransactionMeters(dependencies.metrics());
         Capacity capacity = Capacity.of(
                 Limit.TRANSACTIONAL_IDS,
                 config,
-                () -> StateTopic.heapShare(
-                        outside.metadata().image(),
+                () -> CoordinatorTopic.heapShare(
+                        dependencies.metadata().image(),
                         InternalTopic.TRANSACTION_STATE,
-                        outside.brokerId(),
+                        dependencies.brokerId(),
                         Limit.freeHeapBytes()));
-        capacity.exportTo(outside.metrics());
-        var topic = new StateTopic(
+        capacity.exportTo(dependencies.metrics());
+        var topic = new CoordinatorTopic(
                 InternalTopic.TRANSACTION_STATE,
                 Math.min(
                         config.get(Settings.MESSAGE_MAX_BYTES),
                         config.get(Settings.TRANSACTION_STATE_LOG_SEGMENT_BYTES)),
                 COMMIT_TIMEOUT_MS,
                 config.get(Settings.TRANSACTION_STATE_LOG_LOAD_BUFFER_SIZE));
-        this.shards = new Shards<>(
+        this.runtime = new CoordinatorRuntime<>(
                 loop,
                 workers,
-                outside.logs(),
-                outside.metadata(),
+                dependencies.logs(),
+                dependencies.metadata(),
                 topic,
-                (journal, alarms) ->
-                        new TransactionShard(new ShardContext(rules, journal, alarms, links, meters, capacity)));
-        shards.followLeadership();
+                (writer, timers) ->
+                        new TransactionShard(new TransactionContext(rules, writer, timers, links, meters, capacity)));
+        runtime.followLeadership();
     }
 
     /** An idempotent producer gets a new id, also if it had one before. */
-    public Future<Answer<Producer>> initIdempotent() {
+    public Future<TransactionResult<ProducerEpoch>> initIdempotent() {
         return producerIds
                 .get()
-                .map(id -> Answer.of(Producer.first(id)))
-                .otherwise(Answer.noProducer(Errors.COORDINATOR_LOAD_IN_PROGRESS));
+                .map(id -> TransactionResult.of(ProducerEpoch.first(id)))
+                .otherwise(TransactionResult.noProducer(Errors.COORDINATOR_LOAD_IN_PROGRESS));
     }
 
     /** Aborts the id's open transaction, and fences its producer. The claimant is none for a new producer. */
-    public Future<Answer<Producer>> init(String transactionalId, Producer claimant, int timeoutMs) {
+    public Future<TransactionResult<ProducerEpoch>> init(
+            String transactionalId, ProducerEpoch claimant, int timeoutMs) {
         if (isValid(transactionalId) && (timeoutMs <= 0 || timeoutMs > rules.maxTimeoutMs())) {
-            return Future.succeededFuture(Answer.noProducer(Errors.INVALID_TRANSACTION_TIMEOUT));
+            return Future.succeededFuture(TransactionResult.noProducer(Errors.INVALID_TRANSACTION_TIMEOUT));
         }
-        return run(transactionalId, new Rule.Init(claimant, timeoutMs));
+        return run(transactionalId, new TransactionRule.Init(claimant, timeoutMs));
     }
 
     /** Adds all of the partitions or none. With {@code verifyOnly}, it says whether all have been added. */
     public Future<Errors> add(
-            String transactionalId, Producer claimant, Set<TopicPartition> partitions, boolean verifyOnly) {
-        return run(transactionalId, new Rule.Add(claimant, partitions, verifyOnly))
-                .map(Answer::error);
+            String transactionalId, ProducerEpoch claimant, Set<TopicPartition> partitions, boolean verifyOnly) {
+        return run(transactionalId, new TransactionRule.Add(claimant, partitions, verifyOnly))
+                .map(TransactionResult::error);
     }
 
     /** Answers, with the producer of the next transaction, once the outcome is stored. The markers follow. */
-    public Future<Answer<Producer>> end(
-            String transactionalId, Producer claimant, boolean commits, boolean bumpsEpoch) {
-        return run(transactionalId, new Rule.End(claimant, commits, bumpsEpoch));
+    public Future<TransactionResult<ProducerEpoch>> end(
+            String transactionalId, ProducerEpoch claimant, boolean commits, boolean bumpsEpoch) {
+        return run(transactionalId, new TransactionRule.End(claimant, commits, bumpsEpoch));
     }
 
     /** Asks whichever broker coordinates the id. If that is this one, nothing touches the network. */
     @Override
-    public Future<Errors> confirm(Enlistment enlistment, TopicPartition partition) {
-        String id = enlistment.transactionalId();
-        PartitionInfo state = StateTopic.partitionOf(outside.metadata().image(), InternalTopic.TRANSACTION_STATE, id);
-        if (state == null || state.leader() == outside.brokerId() || !isValid(id)) {
-            var claimant = new Producer(enlistment.producerId(), enlistment.producerEpoch());
-            return add(id, claimant, Set.of(partition), !enlistment.adds());
+    public Future<Errors> verify(TxnVerification verification, TopicPartition partition) {
+        String id = verification.transactionalId();
+        PartitionInfo state =
+                CoordinatorTopic.partitionOf(dependencies.metadata().image(), InternalTopic.TRANSACTION_STATE, id);
+        if (state == null || state.leader() == dependencies.brokerId() || !isValid(id)) {
+            var claimant = new ProducerEpoch(verification.producerId(), verification.producerEpoch());
+            return add(id, claimant, Set.of(partition), !verification.adds());
         }
         var addressee = new TopicPartition(InternalTopic.TRANSACTION_STATE, state.index());
-        return loop.call(() -> Future.future(answer -> links.confirm(addressee, enlistment, partition, answer::complete)));
+        return loop.call(
+                () -> Future.future(answer -> links.confirm(addressee, verification, partition, answer::complete)));
     }
 
-    public Future<Answer<Optional<Transaction>>> describe(String transactionalId) {
+    public Future<TransactionResult<Optional<TransactionMetadata>>> describe(String transactionalId) {
         return run(
                 transactionalId,
-                error -> new Answer<>(error, Optional.empty()),
-                (shard, now, reply) -> reply.accept(Answer.of(Optional.ofNullable(shard.describe(transactionalId)))));
+                error -> new TransactionResult<>(error, Optional.empty()),
+                (shard, now, reply) ->
+                        reply.accept(TransactionResult.of(Optional.ofNullable(shard.describe(transactionalId)))));
     }
 
     /** The ids on this broker that pass the filter, in order, or none while some are still loading. */
-    public Future<Answer<List<TransactionState>>> list(Predicate<Transaction> filter) {
-        return shards.<Answer<List<TransactionState>>>runOnAll(
-                        error -> new Answer<>(error, List.of()),
-                        (shard, now, reply) -> reply.accept(Answer.of(shard.list(filter))))
+    public Future<TransactionResult<List<TransactionState>>> list(Predicate<TransactionMetadata> filter) {
+        return runtime.<TransactionResult<List<TransactionState>>>runOnAll(
+                        error -> new TransactionResult<>(error, List.of()),
+                        (shard, now, reply) -> reply.accept(TransactionResult.of(shard.list(filter))))
                 .map(parts -> {
                     if (parts.stream().anyMatch(part -> part.error() != Errors.NONE)) {
-                        return new Answer<>(Errors.COORDINATOR_LOAD_IN_PROGRESS, List.of());
+                        return new TransactionResult<>(Errors.COORDINATOR_LOAD_IN_PROGRESS, List.of());
                     }
-                    return Answer.of(parts.stream()
+                    return TransactionResult.of(parts.stream()
                             .flatMap(part -> part.value().stream())
                             .sorted(Comparator.comparing(TransactionState::transactionalId))
                             .toList());
@@ -149,21 +154,23 @@ public final class TransactionCoordinator implements Confirmer {
 
     /** To be called on the loop. */
     public void close() {
-        shards.close();
+        runtime.close();
         links.close();
     }
 
-    private Future<Answer<Producer>> run(String transactionalId, Rule rule) {
+    private Future<TransactionResult<ProducerEpoch>> run(String transactionalId, TransactionRule rule) {
         return run(
                 transactionalId,
-                Answer::noProducer,
+                TransactionResult::noProducer,
                 (shard, now, reply) -> shard.handle(transactionalId, rule, now, reply));
     }
 
     private <R> Future<R> run(
-            String transactionalId, Function<Errors, R> refusal, Shards.Operation<TransactionShard, R> operation) {
+            String transactionalId,
+            Function<Errors, R> refusal,
+            CoordinatorRuntime.Operation<TransactionShard, R> operation) {
         return isValid(transactionalId)
-                ? shards.run(transactionalId, refusal, operation)
+                ? runtime.run(transactionalId, refusal, operation)
                 : Future.succeededFuture(refusal.apply(Errors.INVALID_REQUEST));
     }
 

@@ -27,13 +27,13 @@ final class TransactionMeters {
         markerRetries = metrics.counter("klamm_transaction_marker_retries_total", "Markers that were sent again.");
     }
 
-    void onChange(@Nullable Transaction before, @Nullable Transaction after) {
+    void onChange(@Nullable TransactionMetadata before, @Nullable TransactionMetadata after) {
         count(before, -1);
         count(after, 1);
     }
 
-    void onCompleted(Phase outcome) {
-        (outcome == Phase.COMPLETE_COMMIT ? committed : aborted).increment();
+    void onCompleted(TransactionPhase outcome) {
+        (outcome == TransactionPhase.COMPLETE_COMMIT ? committed : aborted).increment();
     }
 
     void onTimeout() {
@@ -44,7 +44,7 @@ final class TransactionMeters {
         markerRetries.increment();
     }
 
-    private void count(@Nullable Transaction transaction, int change) {
+    private void count(@Nullable TransactionMetadata transaction, int change) {
         if (transaction != null) {
             ids.addAndGet(change);
             if (transaction.phase().isUnfinished()) {

@@ -2,11 +2,11 @@ package dev.klamm.transaction;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.klamm.coordinator.StateRecord;
-import dev.klamm.protocol.Field;
-import dev.klamm.protocol.HeapWriter;
-import dev.klamm.protocol.RecordCodec;
-import dev.klamm.transaction.Transaction.Lineage;
+import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.protocol.codec.Field;
+import dev.klamm.protocol.codec.HeapWriter;
+import dev.klamm.protocol.codec.RecordCodec;
+import dev.klamm.transaction.TransactionMetadata.Lineage;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -49,10 +49,10 @@ final class TransactionRecords {
     private TransactionRecords() {}
 
     /** With no transaction, the record deletes the id. */
-    static StateRecord of(String transactionalId, @Nullable Transaction transaction, boolean finalized) {
+    static CoordinatorRecord of(String transactionalId, @Nullable TransactionMetadata transaction, boolean finalized) {
         byte[] key = encode(KEY, new Key(transactionalId), KEY_TYPE);
         short version = finalized ? FLEXIBLE_VERSION : 0;
-        return new StateRecord(key, transaction == null ? null : encode(VALUE, valueOf(transaction), version));
+        return new CoordinatorRecord(key, transaction == null ? null : encode(VALUE, valueOf(transaction), version));
     }
 
     /** Null for a key of another type. */
@@ -60,21 +60,21 @@ final class TransactionRecords {
         return key.getShort() == KEY_TYPE ? KEY.read(key, KEY_TYPE).transactionalId : null;
     }
 
-    static Transaction readTransaction(ByteBuffer bytes) {
+    static TransactionMetadata readTransaction(ByteBuffer bytes) {
         Value value = VALUE.read(bytes, bytes.getShort());
         Set<TopicPartition> partitions = new HashSet<>();
         for (TopicValue topic : Objects.requireNonNullElse(value.topics, List.<TopicValue>of())) {
             topic.partitions.forEach(index -> partitions.add(new TopicPartition(topic.name, index)));
         }
-        long previousId = value.previousProducerId == Producer.NO_ID ? value.producerId : value.previousProducerId;
+        long previousId = value.previousProducerId == ProducerEpoch.NO_ID ? value.producerId : value.previousProducerId;
         var lineage = new Lineage(
-                new Producer(value.producerId, value.producerEpoch),
-                value.previousEpoch < 0 ? Producer.NONE : new Producer(previousId, value.previousEpoch),
+                new ProducerEpoch(value.producerId, value.producerEpoch),
+                value.previousEpoch < 0 ? ProducerEpoch.NONE : new ProducerEpoch(previousId, value.previousEpoch),
                 value.nextProducerId);
-        return new Transaction(
+        return new TransactionMetadata(
                 lineage,
                 value.timeoutMs,
-                Phase.withId(value.status),
+                TransactionPhase.withId(value.status),
                 Set.copyOf(partitions),
                 value.startMs,
                 value.updatedMs,
@@ -87,20 +87,21 @@ final class TransactionRecords {
                 || transactionalId.getBytes(UTF_8).length <= Short.MAX_VALUE;
     }
 
-    private static Value valueOf(Transaction transaction) {
+    private static Value valueOf(TransactionMetadata transaction) {
         List<TopicValue> topics = new ArrayList<>();
-        Topics.of(transaction.partitions()).forEach((name, indexes) -> topics.add(new TopicValue(name, indexes)));
-        Producer producer = transaction.producer();
-        Producer predecessor = transaction.lineage().predecessor();
+        PartitionsByTopic.of(transaction.partitions())
+                .forEach((name, indexes) -> topics.add(new TopicValue(name, indexes)));
+        ProducerEpoch producer = transaction.producer();
+        ProducerEpoch predecessor = transaction.lineage().predecessor();
         return new Value(
                 producer.id(),
                 producer.epoch(),
                 transaction.timeoutMs(),
                 transaction.phase().id(),
-                transaction.phase() == Phase.EMPTY ? null : topics,
+                transaction.phase() == TransactionPhase.EMPTY ? null : topics,
                 transaction.updatedMs(),
                 transaction.startMs(),
-                predecessor.id() == producer.id() ? Producer.NO_ID : predecessor.id(),
+                predecessor.id() == producer.id() ? ProducerEpoch.NO_ID : predecessor.id(),
                 transaction.lineage().nextId(),
                 transaction.bumpsEpoch() ? TRANSACTIONS_V2 : 0,
                 predecessor.epoch());

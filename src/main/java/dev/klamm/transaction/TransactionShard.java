@@ -1,9 +1,9 @@
 package dev.klamm.transaction;
 
-import dev.klamm.capacity.Usage;
-import dev.klamm.coordinator.Alarms;
+import dev.klamm.capacity.ShardUsage;
+import dev.klamm.coordinator.CoordinatorShard;
+import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.Now;
-import dev.klamm.coordinator.Shard;
 import dev.klamm.transaction.TransactionalId.Request;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -18,25 +18,25 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** The transactional ids of one partition of {@code __transaction_state}. It reads no clock and does no I/O. */
-final class TransactionShard implements Shard {
+final class TransactionShard implements CoordinatorShard {
     /** Librdkafka asks again after POLICY_VIOLATION until its call times out. Every client gives up at this one. */
     static final Errors NO_ROOM = Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 
     /** A name of this many characters takes about as much heap as the rest of an id, so it counts as one more. */
     private static final int CHARS_PER_ID = 256;
 
-    private final ShardContext context;
-    private final Usage usage;
-    private final Map<String, Transaction> replayed = new HashMap<>();
+    private final TransactionContext context;
+    private final ShardUsage usage;
+    private final Map<String, TransactionMetadata> replayed = new HashMap<>();
     private final Map<String, TransactionalId> ids = new HashMap<>();
-    private final Alarms.Alarm expiry;
+    private final CoordinatorTimers.ShardTimer expiry;
     private int epoch;
     private boolean unloaded;
 
-    TransactionShard(ShardContext context) {
+    TransactionShard(TransactionContext context) {
         this.context = context;
-        this.usage = new Usage(context.capacity());
-        this.expiry = context.alarms().create(this::expireIdleIds);
+        this.usage = new ShardUsage(context.capacity());
+        this.expiry = context.timers().create(this::expireIdleIds);
     }
 
     @Override
@@ -78,17 +78,17 @@ final class TransactionShard implements Shard {
         ids.values().forEach(TransactionalId::onUnloaded);
     }
 
-    void handle(String name, Rule rule, Now now, Consumer<Answer<Producer>> reply) {
-        handle(name, new Request(rule, reply), Producer.NO_ID, now);
+    void handle(String name, TransactionRule rule, Now now, Consumer<TransactionResult<ProducerEpoch>> reply) {
+        handle(name, new Request(rule, reply), ProducerEpoch.NO_ID, now);
     }
 
     @Nullable
-    Transaction describe(String name) {
+    TransactionMetadata describe(String name) {
         TransactionalId id = ids.get(name);
         return id == null ? null : id.describe();
     }
 
-    List<TransactionState> list(Predicate<Transaction> filter) {
+    List<TransactionState> list(Predicate<TransactionMetadata> filter) {
         return ids.values().stream()
                 .flatMap(id -> Stream.ofNullable(id.listedIf(filter)))
                 .toList();
@@ -103,7 +103,7 @@ final class TransactionShard implements Shard {
         context.cluster().newProducerId((now, freshId) -> {
             if (unloaded) {
                 request.refuse(Errors.NOT_COORDINATOR);
-            } else if (freshId == Producer.NO_ID) {
+            } else if (freshId == ProducerEpoch.NO_ID) {
                 request.refuse(Errors.COORDINATOR_LOAD_IN_PROGRESS);
             } else {
                 handle(name, request, freshId, now);
@@ -119,7 +119,7 @@ final class TransactionShard implements Shard {
 
     /** Only InitProducerId makes an id that stays. Any other request for an unknown one is refused by its rule. */
     private void handle(String name, Request request, long freshId, Now now) {
-        if (request.rule() instanceof Rule.Init
+        if (request.rule() instanceof TransactionRule.Init
                 && !ids.containsKey(name)
                 && context.capacity().refuseNewcomer() != null) {
             request.refuse(NO_ROOM);

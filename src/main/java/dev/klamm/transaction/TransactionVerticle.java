@@ -1,7 +1,7 @@
 package dev.klamm.transaction;
 
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.coordinator.ContextWorkers;
+import dev.klamm.coordinator.VertxWorkers;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.peer.ControllerClient;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class TransactionVerticle extends VerticleBase {
     private final BrokerConfig brokerConfig;
     private final BrokerIdentity identity;
-    private final Outside outside;
+    private final TransactionDependencies dependencies;
     private final Peers peers;
     private final ControllerClient controller;
     private final Supplier<Future<Void>> recordBlock;
@@ -27,13 +27,13 @@ public final class TransactionVerticle extends VerticleBase {
     public TransactionVerticle(
             BrokerConfig config,
             BrokerIdentity identity,
-            Outside outside,
+            TransactionDependencies dependencies,
             Peers peers,
             ControllerClient controller,
             Supplier<Future<Void>> recordBlock) {
         this.brokerConfig = config;
         this.identity = identity;
-        this.outside = outside;
+        this.dependencies = dependencies;
         this.peers = peers;
         this.controller = controller;
         this.recordBlock = recordBlock;
@@ -41,13 +41,13 @@ public final class TransactionVerticle extends VerticleBase {
 
     @Override
     public Future<?> start() {
-        var producerIds = new ProducerIds(context, controller, identity, recordBlock);
-        unsubscribe = outside.metadata().subscribe(image -> producerIds.stockUp());
+        var producerIds = new ProducerIdManager(context, controller, identity, recordBlock);
+        unsubscribe = dependencies.metadata().subscribe(image -> producerIds.stockUp());
         coordinator = new TransactionCoordinator(
                 brokerConfig,
-                outside,
+                dependencies,
                 BatchingLoop.current(),
-                new ContextWorkers(context),
+                new VertxWorkers(context),
                 endpoint -> peers.open(context, endpoint, "broker-" + identity.id() + "-transactions"),
                 producerIds::next);
         return Future.succeededFuture();

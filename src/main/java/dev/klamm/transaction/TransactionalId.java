@@ -1,11 +1,11 @@
 package dev.klamm.transaction;
 
-import dev.klamm.coordinator.Alarms;
-import dev.klamm.coordinator.Journal;
+import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.coordinator.CoordinatorTimers;
+import dev.klamm.coordinator.CoordinatorWriter;
 import dev.klamm.coordinator.Now;
-import dev.klamm.coordinator.StateRecord;
-import dev.klamm.transaction.Decision.Await;
-import dev.klamm.transaction.Transaction.Lineage;
+import dev.klamm.transaction.TransactionDecision.Await;
+import dev.klamm.transaction.TransactionMetadata.Lineage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Carries out what the {@link Rule}s decide for one id, and times its transactions.
+ * Carries out what the {@link TransactionRule}s decide for one id, and times its transactions.
  *
  * <p>A request builds on writes that are still under way, so that the partitions of one transaction, and the end of one
  * with the start of the next, can share a batch. That is safe because each record holds the whole state, and because no
@@ -31,46 +31,46 @@ final class TransactionalId {
 
     static final long RETRY_ABORT_MS = 100;
 
-    record Request(Rule rule, Consumer<Answer<Producer>> reply) {
+    record Request(TransactionRule rule, Consumer<TransactionResult<ProducerEpoch>> reply) {
         void refuse(Errors error) {
-            reply.accept(Answer.noProducer(error));
+            reply.accept(TransactionResult.noProducer(error));
         }
     }
 
     private final String name;
     private final TransactionShard shard;
-    private final ShardContext context;
+    private final TransactionContext context;
     /** The timeout of an ongoing transaction, or the end of the hold for one that is ending. */
-    private final Alarms.Alarm alarm;
+    private final CoordinatorTimers.ShardTimer shardTimer;
 
-    private @Nullable Transaction committed;
-    private @Nullable Transaction latest;
+    private @Nullable TransactionMetadata committed;
+    private @Nullable TransactionMetadata latest;
     private int openWrites;
     private List<Request> waiting = new ArrayList<>(0);
-    private @Nullable MarkerRound markers;
+    private @Nullable MarkerDelivery markers;
     private boolean markersOverdue;
     private @Nullable TransactionState listed;
 
-    TransactionalId(String name, TransactionShard shard, ShardContext context) {
+    TransactionalId(String name, TransactionShard shard, TransactionContext context) {
         this.name = name;
         this.shard = shard;
         this.context = context;
-        this.alarm = context.alarms().create(this::onAlarm);
+        this.shardTimer = context.timers().create(this::onAlarm);
     }
 
     /** Takes over from the last coordinator, and finishes what that one had decided. */
-    void resume(Transaction stored, Now now) {
+    void resume(TransactionMetadata stored, Now now) {
         latest = stored;
         onCommitted(stored, now);
-        if (stored.phase() == Phase.ONGOING) {
+        if (stored.phase() == TransactionPhase.ONGOING) {
             long elapsedMs = Math.max(0, now.wallMs() - stored.startMs());
-            alarm.set(now, stored.timeoutMs() - elapsedMs);
+            shardTimer.set(now, stored.timeoutMs() - elapsedMs);
         }
     }
 
     /** While it is ending, a transaction is shown with the partitions that still lack their markers. */
     @Nullable
-    Transaction describe() {
+    TransactionMetadata describe() {
         return committed != null && markers != null ? committed.narrowedTo(markers.missing()) : committed;
     }
 
@@ -79,7 +79,7 @@ final class TransactionalId {
      * once would fill the heap. Nobody may alter it.
      */
     @Nullable
-    TransactionState listedIf(Predicate<Transaction> filter) {
+    TransactionState listedIf(Predicate<TransactionMetadata> filter) {
         if (committed == null || !filter.test(committed)) {
             return null;
         }
@@ -93,21 +93,23 @@ final class TransactionalId {
     }
 
     void handle(Request request, long freshId, Now now) {
-        Decision decision = request.rule.decide(latest, freshId, now.wallMs());
-        if (decision instanceof Decision.Store store) {
-            Producer granted = store.next().lineage().afterMarkers().producer();
-            write(store.next(), request, () -> request.reply.accept(Answer.of(granted)));
-        } else if (decision instanceof Decision.Preempt preempt) {
+        TransactionDecision decision = request.rule.decide(latest, freshId, now.wallMs());
+        if (decision instanceof TransactionDecision.Store store) {
+            ProducerEpoch granted = store.next().lineage().afterMarkers().producer();
+            write(store.next(), request, () -> request.reply.accept(TransactionResult.of(granted)));
+        } else if (decision instanceof TransactionDecision.Preempt preempt) {
             write(preempt.aborting(), request, () -> waiting.add(0, request));
         } else if (decision == Await.PRODUCER_ID) {
             shard.retryWithProducerId(name, request);
         } else if (openWrites > 0 || (decision == Await.MARKERS && !markersOverdue)) {
             waiting.add(request);
-        } else if (decision instanceof Decision.Grant grant) {
-            request.reply.accept(Answer.of(grant.producer()));
+        } else if (decision instanceof TransactionDecision.Grant grant) {
+            request.reply.accept(TransactionResult.of(grant.producer()));
         } else {
             request.refuse(
-                    decision instanceof Decision.Refuse refusal ? refusal.error() : Errors.CONCURRENT_TRANSACTIONS);
+                    decision instanceof TransactionDecision.Refuse refusal
+                            ? refusal.error()
+                            : Errors.CONCURRENT_TRANSACTIONS);
         }
         leaveIfUnused();
     }
@@ -126,7 +128,7 @@ final class TransactionalId {
         takeWaiting().forEach(request -> request.refuse(Errors.NOT_COORDINATOR));
     }
 
-    private void write(Transaction next, Request request, Runnable onStored) {
+    private void write(TransactionMetadata next, Request request, Runnable onStored) {
         write(next, (error, now) -> {
             switch (error) {
                 case NONE -> onStored.run();
@@ -137,11 +139,12 @@ final class TransactionalId {
         });
     }
 
-    private void write(@Nullable Transaction next, Journal.Completion completion) {
+    private void write(@Nullable TransactionMetadata next, CoordinatorWriter.Completion completion) {
         latest = next;
         openWrites++;
-        StateRecord record = TransactionRecords.of(name, next, context.cluster().isFinalized());
-        context.journal().write(List.of(record), (error, now) -> {
+        CoordinatorRecord record =
+                TransactionRecords.of(name, next, context.cluster().isFinalized());
+        context.writer().write(List.of(record), (error, now) -> {
             completion.onDone(error, now);
             if (--openWrites == 0 && error != Errors.NONE) {
                 latest = committed;
@@ -154,19 +157,19 @@ final class TransactionalId {
         });
     }
 
-    private void onCommitted(@Nullable Transaction next, Now now) {
-        boolean wasOngoing = committed != null && committed.phase() == Phase.ONGOING;
+    private void onCommitted(@Nullable TransactionMetadata next, Now now) {
+        boolean wasOngoing = committed != null && committed.phase() == TransactionPhase.ONGOING;
         context.meters().onChange(committed, next);
         committed = next;
         listed = null;
         if (next != null && next.phase().isEnding()) {
             markersOverdue = false;
-            alarm.set(now, HOLD_FOR_MARKERS_MS);
-            markers = new MarkerRound(
+            shardTimer.set(now, HOLD_FOR_MARKERS_MS);
+            markers = new MarkerDelivery(
                     context, next.partitions(), () -> next.marker(shard.epoch()), done -> onMarkersWritten(next, done));
             markers.start(now);
-        } else if (next != null && next.phase() == Phase.ONGOING && !wasOngoing) {
-            alarm.set(now, next.timeoutMs());
+        } else if (next != null && next.phase() == TransactionPhase.ONGOING && !wasOngoing) {
+            shardTimer.set(now, next.timeoutMs());
         }
     }
 
@@ -174,10 +177,10 @@ final class TransactionalId {
      * The end follows from what is committed, so it counts at once. Should its record be lost, the next coordinator
      * repeats the markers, which is harmless while no later record, and so no later transaction, exists.
      */
-    private void onMarkersWritten(Transaction ending, Now now) {
+    private void onMarkersWritten(TransactionMetadata ending, Now now) {
         markers = null;
-        alarm.cancel();
-        Transaction complete = ending.completed(now.wallMs());
+        shardTimer.cancel();
+        TransactionMetadata complete = ending.completed(now.wallMs());
         context.meters().onCompleted(complete.phase());
         onCommitted(complete, now);
         write(complete, (error, later) -> {});
@@ -190,10 +193,10 @@ final class TransactionalId {
             retryWaiting(now);
             return;
         }
-        alarm.set(now, RETRY_ABORT_MS);
-        Transaction overdue = committed;
+        shardTimer.set(now, RETRY_ABORT_MS);
+        TransactionMetadata overdue = committed;
         if (overdue != null && openWrites == 0) {
-            Producer producer = overdue.producer();
+            ProducerEpoch producer = overdue.producer();
             write(overdue.ending(false, new Lineage(producer.bumped(), producer), now.wallMs()), (error, later) -> {
                 if (error == Errors.NONE) {
                     context.meters().onTimeout();
@@ -204,7 +207,7 @@ final class TransactionalId {
     }
 
     private void retryWaiting(Now now) {
-        takeWaiting().forEach(request -> handle(request, Producer.NO_ID, now));
+        takeWaiting().forEach(request -> handle(request, ProducerEpoch.NO_ID, now));
     }
 
     private List<Request> takeWaiting() {

@@ -1,6 +1,6 @@
 package dev.klamm.zookeeper;
 
-import dev.klamm.zookeeper.Calls.Call;
+import dev.klamm.zookeeper.ZooKeeperCalls.Call;
 import dev.klamm.zookeeper.ZooKeeperException.Reason;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;

@@ -3,6 +3,10 @@ package dev.klamm.zookeeper;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
+import dev.klamm.zookeeper.znode.ConfigChangeZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -27,7 +31,7 @@ public final class ConfigWatcher {
      * Keeps the entities of one type up to date. Calls come on the watcher's loop, one at a time, and may complete on any
      * thread. A call that fails for want of ZooKeeper is repeated.
      */
-    public interface Follower {
+    public interface ChangeHandler {
         /** The names are as in the paths, such as {@code <default>} or {@code alice/clients/app}. */
         Future<?> reread(Set<String> entityNames);
 
@@ -40,13 +44,13 @@ public final class ConfigWatcher {
      *
      * @param parser throws {@link IllegalArgumentException} for a note that it cannot read
      */
-    public record Notes(String path, Function<byte[], ConfigChangeZnode> parser) {}
+    public record Notifications(String path, Function<byte[], ConfigChangeZnode> parser) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
 
     /** As in Kafka. It is far longer than a session, so only a broker that lost its session can miss a note. */
-    private static final Duration NOTE_LIFETIME = Duration.ofMinutes(15);
+    private static final Duration NOTIFICATION_LIFETIME = Duration.ofMinutes(15);
 
     private static final long RETRY_MS = 500;
     private static final int REMOVALS_AT_ONCE = 500;
@@ -54,7 +58,7 @@ public final class ConfigWatcher {
     private final Context context;
     private final Loop loop;
     private final ZooKeeperClient zooKeeper;
-    private final Notes source;
+    private final Notifications source;
     private final Duration noteLifetime;
     private final List<Subscription> subscriptions = new ArrayList<>();
     private final Rounds listings = new Rounds(this::list);
@@ -67,18 +71,18 @@ public final class ConfigWatcher {
 
     /** The client must belong to the context. */
     public ConfigWatcher(Context context, ZooKeeperClient zooKeeper) {
-        this(context, zooKeeper, NOTE_LIFETIME);
+        this(context, zooKeeper, NOTIFICATION_LIFETIME);
     }
 
-    public ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Notes source) {
-        this(context, zooKeeper, source, NOTE_LIFETIME);
+    public ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Notifications source) {
+        this(context, zooKeeper, source, NOTIFICATION_LIFETIME);
     }
 
     ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Duration noteLifetime) {
-        this(context, zooKeeper, new Notes(Znodes.CONFIG_CHANGES, ConfigChangeZnode::parse), noteLifetime);
+        this(context, zooKeeper, new Notifications(ZnodePaths.CONFIG_CHANGES, ConfigChangeZnode::parse), noteLifetime);
     }
 
-    private ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Notes source, Duration noteLifetime) {
+    private ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Notifications source, Duration noteLifetime) {
         this.source = source;
         this.context = context;
         this.loop = BatchingLoop.of(context);
@@ -87,12 +91,12 @@ public final class ConfigWatcher {
     }
 
     /** Completes once the follower has read everything for the first time. */
-    public Future<Void> follow(String entityType, Follower follower) {
+    public Future<Void> subscribe(String entityType, ChangeHandler changeHandler) {
         return loop.call(() -> {
             if (subscriptions.isEmpty()) {
                 start();
             }
-            var subscription = new Subscription(entityType, follower);
+            var subscription = new Subscription(entityType, changeHandler);
             subscriptions.add(subscription);
             return listings.request().compose(listed -> subscription.rounds.latest());
         });
@@ -128,7 +132,7 @@ public final class ConfigWatcher {
     private void start() {
         zooKeeper.onSession(event -> listedInThisSession &= event != SessionEvent.EXPIRED);
         zooKeeper.watch(source.path, listings::request);
-        context.owner().setPeriodic(Math.max(1, noteLifetime.toMillis() / 15), timer -> removeOldNotes());
+        context.owner().setPeriodic(Math.max(1, noteLifetime.toMillis() / 15), timer -> removeOldNotifications());
     }
 
     private Future<?> list() {
@@ -144,7 +148,7 @@ public final class ConfigWatcher {
                 subscriptions.forEach(Subscription::markAll);
             }
             return zooKeeper.getAll(unread).map(notes -> {
-                notes.forEach(this::onNote);
+                notes.forEach(this::onNotification);
                 seenAtNanos.keySet().retainAll(new HashSet<>(names));
                 names.forEach(name -> seenAtNanos.putIfAbsent(name, System.nanoTime()));
                 subscriptions.forEach(Subscription::startIfMarked);
@@ -154,7 +158,7 @@ public final class ConfigWatcher {
     }
 
     /** A note that is gone or garbled might have been about anything. */
-    private void onNote(Optional<Znode> note) {
+    private void onNotification(Optional<Znode> note) {
         try {
             ConfigChangeZnode change = source.parser.apply(note.map(Znode::data).orElse(new byte[0]));
             subscriptions.forEach(subscription -> subscription.mark(change));
@@ -164,7 +168,7 @@ public final class ConfigWatcher {
     }
 
     /** Every broker does this. Where another is quicker, our attempt fails, and the watch shows what is left. */
-    private void removeOldNotes() {
+    private void removeOldNotifications() {
         List<Write> removals = seenAtNanos.entrySet().stream()
                 .filter(note -> System.nanoTime() - note.getValue() >= noteLifetime.toNanos())
                 .map(note -> Write.delete(pathOf(note.getKey()), Write.ANY_VERSION))
@@ -183,14 +187,14 @@ public final class ConfigWatcher {
     /** What one follower has yet to read. A slow follower holds up no other. */
     private final class Subscription {
         private final String entityType;
-        private final Follower follower;
+        private final ChangeHandler changeHandler;
         private final Rounds rounds = new Rounds(this::reread);
         private Set<String> names = new HashSet<>();
         private boolean all = true;
 
-        Subscription(String entityType, Follower follower) {
+        Subscription(String entityType, ChangeHandler changeHandler) {
             this.entityType = entityType;
-            this.follower = follower;
+            this.changeHandler = changeHandler;
         }
 
         void mark(ConfigChangeZnode change) {
@@ -214,7 +218,7 @@ public final class ConfigWatcher {
             boolean allDue = all;
             names = new HashSet<>();
             all = false;
-            Future<?> read = allDue ? follower.rereadAll() : follower.reread(due);
+            Future<?> read = allDue ? changeHandler.rereadAll() : changeHandler.reread(due);
             return Future.fromCompletionStage(read.toCompletionStage(), context).andThen(outcome -> {
                 if (outcome.failed() && ZooKeeperException.isTransient(outcome.cause())) {
                     names.addAll(due);

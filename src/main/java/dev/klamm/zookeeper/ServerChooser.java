@@ -1,6 +1,8 @@
 package dev.klamm.zookeeper;
 
 import dev.klamm.loop.FaultLog;
+import dev.klamm.zookeeper.auth.ClientLogin;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
 import java.lang.reflect.Field;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;

@@ -1,6 +1,8 @@
 package dev.klamm.zookeeper;
 
 import dev.klamm.zookeeper.ZooKeeperException.Reason;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -53,16 +55,16 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
 
     @Override
     public Future<Optional<Znode>> get(String path) {
-        return calls.submit(path, Calls.get(path));
+        return calls.submit(path, ZooKeeperCalls.get(path));
     }
 
     @Override
     public Future<List<Optional<Znode>>> getAllSmall(List<String> paths) {
         List<Future<List<Optional<Znode>>>> reads = new ArrayList<>();
-        for (int start = 0; start < paths.size(); start += Calls.MOST_SMALL_NODES) {
+        for (int start = 0; start < paths.size(); start += ZooKeeperCalls.MOST_SMALL_NODES) {
             List<String> some =
-                    List.copyOf(paths.subList(start, Math.min(paths.size(), start + Calls.MOST_SMALL_NODES)));
-            reads.add(calls.submit(some.get(0), Calls.getAll(some)));
+                    List.copyOf(paths.subList(start, Math.min(paths.size(), start + ZooKeeperCalls.MOST_SMALL_NODES)));
+            reads.add(calls.submit(some.get(0), ZooKeeperCalls.getAll(some)));
         }
         return Future.all(reads)
                 .map(all ->
@@ -71,7 +73,7 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
 
     @Override
     public Future<List<String>> children(String path) {
-        return calls.submit(path, Calls.children(path));
+        return calls.submit(path, ZooKeeperCalls.children(path));
     }
 
     @Override
@@ -80,8 +82,8 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
             return Future.succeededFuture(List.of());
         }
         String subject = writes.get(0).path();
-        return Calls.fitsOneRequest(writes)
-                ? calls.submit(subject, Calls.multi(List.copyOf(writes), session.security()))
+        return ZooKeeperCalls.fitsOneRequest(writes)
+                ? calls.submit(subject, ZooKeeperCalls.multi(List.copyOf(writes), session.security()))
                 : Future.failedFuture(
                         new ZooKeeperException(Reason.TOO_LARGE, ZooKeeperException.NO_OPERATION, subject));
     }
@@ -91,7 +93,7 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
         var watch = new Watch(path, listener);
         watches.add(watch);
         if (connected) {
-            calls.submit(path, Calls.addWatch(path, watch)).onFailure(watch::onRefused);
+            calls.submit(path, ZooKeeperCalls.addWatch(path, watch)).onFailure(watch::onRefused);
         }
         return watch::end;
     }
@@ -127,7 +129,8 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
         List<Watch> interrupted = connected ? List.copyOf(watches) : List.of();
         // Adding a watch again is harmless, and covers one that was lost on its way.
         for (Watch watch : interrupted) {
-            calls.submitFirst(watch.path, Calls.addWatch(watch.path, watch)).onFailure(watch::onRefused);
+            calls.submitFirst(watch.path, ZooKeeperCalls.addWatch(watch.path, watch))
+                    .onFailure(watch::onRefused);
         }
         switch (event) {
             case STARTED, RECONNECTED -> calls.onConnected(handle);
@@ -168,7 +171,7 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
 
         void end() {
             if (watches.remove(this)) {
-                calls.submit(path, Calls.removeWatch(path, this))
+                calls.submit(path, ZooKeeperCalls.removeWatch(path, this))
                         .onFailure(failure -> LOG.debug("A watch was left in place: {}", failure.getMessage()));
             }
         }

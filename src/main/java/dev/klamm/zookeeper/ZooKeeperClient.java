@@ -1,5 +1,7 @@
 package dev.klamm.zookeeper;
 
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,10 @@
 package dev.klamm.zookeeper;
 
 import dev.klamm.loop.FaultLog;
-import dev.klamm.loop.Unexpected;
+import dev.klamm.loop.UnexpectedErrors;
+import dev.klamm.zookeeper.auth.ClientLogin;
+import dev.klamm.zookeeper.auth.ZooKeeperSecurity;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
 import io.vertx.core.Context;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -159,7 +162,7 @@ public final class ZooKeeperSession implements AutoCloseable {
             handle = new SessionHandle(
                     connectString,
                     timeoutMs,
-                    change -> Unexpected.runOrStopBroker(() -> onStateChange(current, change)),
+                    change -> UnexpectedErrors.runOrStopBroker(() -> onStateChange(current, change)),
                     servers,
                     config);
             login.attachTo(handle);

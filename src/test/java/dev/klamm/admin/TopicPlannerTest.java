@@ -113,7 +113,8 @@ class TopicPlannerTest {
                 .hasMessageContaining("max.partitions");
         plan(planner, request("b", 2, 1));
         assertThatThrownBy(() -> planner.checkRoomFor(1)).isInstanceOf(PolicyViolationException.class);
-        assertThat(plan(planner, planner.automatic(InternalTopic.CONSUMER_OFFSETS)).replicas())
+        assertThat(plan(planner, planner.automatic(InternalTopic.CONSUMER_OFFSETS))
+                        .replicas())
                 .hasSize(50);
     }
 

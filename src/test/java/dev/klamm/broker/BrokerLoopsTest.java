@@ -27,18 +27,37 @@ class BrokerLoopsTest {
                 Admin admin = cluster.clients().admin()) {
             Broker broker = cluster.broker(1);
             BrokerLoops loops = broker.base().loops();
-            Parts parts = broker.parts();
+            BrokerComponents components = broker.components();
             assertThat(loops.byName().values().stream().map(BrokerLoopsTest::threadOf))
                     .doesNotHaveDuplicates()
                     .hasSize(Runtime.getRuntime().availableProcessors() + 3);
 
-            answersOn(loops, List.of(loops.data()), () -> result(broker.base().loop().call(parts.data()::replicas)));
-            answersOn(loops, List.of(loops.data(), loops.http()), () -> admin.describeCluster().nodes().get());
-            answersOn(loops, List.of(loops.coordinators()), () -> result(parts.groups().list()));
-            answersOn(loops, List.of(loops.coordinators()), () -> result(parts.transactions().list(all -> true)));
-            answersOn(loops, List.of(loops.controller()), () -> result(parts.controller().resign()));
-            var health = HttpRequest.newBuilder(broker.dashboard().resolve("/health/live")).timeout(Clients.PATIENCE);
-            answersOn(loops, List.of(loops.http()), () -> HttpClient.newHttpClient().send(health.build(), BodyHandlers.discarding()));
+            answersOn(
+                    loops,
+                    List.of(loops.data()),
+                    () -> result(broker.base().loop().call(components.data()::replicas)));
+            answersOn(
+                    loops,
+                    List.of(loops.data(), loops.http()),
+                    () -> admin.describeCluster().nodes().get());
+            answersOn(
+                    loops,
+                    List.of(loops.coordinators()),
+                    () -> result(components.groups().list()));
+            answersOn(
+                    loops,
+                    List.of(loops.coordinators()),
+                    () -> result(components.transactions().list(all -> true)));
+            answersOn(
+                    loops,
+                    List.of(loops.controller()),
+                    () -> result(components.controller().resign()));
+            var health = HttpRequest.newBuilder(broker.dashboard().resolve("/health/live"))
+                    .timeout(Clients.PATIENCE);
+            answersOn(
+                    loops,
+                    List.of(loops.http()),
+                    () -> HttpClient.newHttpClient().send(health.build(), BodyHandlers.discarding()));
         }
     }
 

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.Ports;
-import dev.klamm.zookeeper.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -42,7 +42,7 @@ class InterruptedStartTest {
                 "authorizer.class.name", "kafka.security.authorizer.AclAuthorizer",
                 "super.users", "User:broker");
         String address = "127.0.0.1:" + Ports.free();
-        try (var zooKeeper = EmbeddedZooKeeper.startAlone(directory, 0);
+        try (var zooKeeper = EmbeddedZooKeeper.startStandalone(directory, 0);
                 var proxy = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
                 var cluster = LocalCluster.planned(1, settings)) {
             new Thread(() -> accept(proxy, zooKeeper.address().getPort())).start();

@@ -9,10 +9,10 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.StartupException;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
-import dev.klamm.zookeeper.ClientLogin;
-import dev.klamm.zookeeper.Keyring;
-import dev.klamm.zookeeper.Secret;
-import dev.klamm.zookeeper.ZooKeeperSecurity;
+import dev.klamm.zookeeper.auth.ClientLogin;
+import dev.klamm.zookeeper.auth.Keyring;
+import dev.klamm.zookeeper.auth.Secret;
+import dev.klamm.zookeeper.auth.ZooKeeperSecurity;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.HashMap;
@@ -66,7 +66,7 @@ class ZooKeeperSecretsTest {
                 cluster.plan().settings(id).put(SECRET, "new");
                 cluster.restart(id);
             }
-            var old = ZooKeeperSecurity.NONE.with(Keyring.ofVisitor(Secret.of("old"), Optional.empty()));
+            var old = ZooKeeperSecurity.NONE.with(Keyring.ofClient(Secret.of("old"), Optional.empty()));
             await().atMost(Clients.PATIENCE)
                     .until(() -> ClientLogin.isRefused(cluster.broker(1).zooKeeperConnect(), old));
             cluster.clients().createTopic("after", 1, 4);
@@ -105,7 +105,7 @@ class ZooKeeperSecretsTest {
     }
 
     private static Map<String, ?> usersBy(Map<String, String> settings) {
-        return StoredUsers.with(BrokerConfig.of(settings), Clients.PATIENCE, (users, guard) -> users.list());
+        return OfflineUserAdmin.with(BrokerConfig.of(settings), Clients.PATIENCE, (users, guard) -> users.list());
     }
 
     private static Secret secretOf(Map<String, String> settings) {

@@ -13,35 +13,35 @@ import org.junit.jupiter.api.TestClassOrder;
 @TestClassOrder(ClassOrderer.OrderAnnotation.class)
 @SuppressWarnings("ClassCanBeStatic") // JUnit nests inner classes only.
 class DashboardIT {
-    private static Stage stage;
+    private static DashboardFixture fixture;
 
     @BeforeAll
     static void start() {
-        stage = new Stage();
+        fixture = new DashboardFixture();
     }
 
     @AfterAll
     static void stop() {
-        if (stage != null) stage.close();
+        if (fixture != null) fixture.close();
     }
 
-    static Stage stage() {
-        return stage;
+    static DashboardFixture fixture() {
+        return fixture;
     }
 
     @Nested
     @Order(1)
-    class Data extends DataPages {}
+    class Data extends DataPageTests {}
 
     @Nested
     @Order(2)
-    class Operating extends Operations {}
+    class Operating extends OperationTests {}
 
     @Nested
     @Order(3)
-    class Navigating extends Navigation {}
+    class Navigating extends NavigationTests {}
 
     @Nested
     @Order(4)
-    class Failing extends Failures {}
+    class Failing extends BrokerFailureTests {}
 }

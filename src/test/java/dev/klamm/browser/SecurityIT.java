@@ -7,8 +7,8 @@ import static org.apache.kafka.common.resource.ResourceType.GROUP;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.security.acl.Rights;
-import dev.klamm.testing.GuardedCluster;
+import dev.klamm.security.acl.AccessRights;
+import dev.klamm.testing.AclCluster;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -18,12 +18,12 @@ import org.openqa.selenium.Keys;
 class SecurityIT {
     @Test
     void anAdministratorSetsUpAUserWhoThenSeesOnlyItsOwn() {
-        try (var guarded = new GuardedCluster(1, Map.of());
+        try (var guarded = new AclCluster(1, Map.of());
                 var browser = new Browser()) {
             guarded.createTopics("shop.orders", "payroll");
             guarded.deny("*", TOPIC, "payroll", WRITE);
             guarded.allow("monitor", GROUP, "*", DESCRIBE);
-            guarded.allow("monitor", CLUSTER, Rights.CLUSTER_NAME, DESCRIBE);
+            guarded.allow("monitor", CLUSTER, AccessRights.CLUSTER_NAME, DESCRIBE);
             browser.visit(guarded.cluster().broker(1).dashboard(), "/security");
             logIn(browser, "root", "root-password");
 

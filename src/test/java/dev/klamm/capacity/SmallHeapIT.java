@@ -93,8 +93,7 @@ class SmallHeapIT {
                 assertThat(listers.get(n).read(sent.get(n)).groups()).hasSize(groups);
             }
             var asked = listers.stream()
-                    .map(lister ->
-                            lister.write(Apis.LIST_TRANSACTIONS, 0, new ListTransactionsRequestData()))
+                    .map(lister -> lister.write(Apis.LIST_TRANSACTIONS, 0, new ListTransactionsRequestData()))
                     .toList();
             for (int n = 0; n < listers.size(); n++) {
                 assertThat(listers.get(n).read(asked.get(n)).transactionStates())

@@ -3,8 +3,8 @@ package dev.klamm.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
-import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,14 +46,14 @@ class LauncherIT {
 
     @Test
     void laterStartsShareClassesUntilTheJarChanges() throws IOException {
-        try (Program one = launch("--version");
-                Program other = launch("--version")) {
+        try (ChildProcess one = launch("--version");
+                ChildProcess other = launch("--version")) {
             assertThat(List.of(one.awaitExit(), other.awaitExit())).containsOnly(0);
         }
         await().atMost(Clients.PATIENCE.multipliedBy(3))
                 .until(() -> cached().size() == 1 && cached().get(0).endsWith(".jsa"));
 
-        try (Program broker =
+        try (ChildProcess broker =
                 launch("--override", "listeners=PLAINTEXT://127.0.0.1:0", "--override", "dashboard.port=0")) {
             broker.awaitOutput("\n  data ");
             broker.terminate();
@@ -88,7 +88,7 @@ class LauncherIT {
     @Test
     void aCommandGetsItsOwnOptionsAndKeepsItsExitCode() {
         environment.put("KLAMM_TOOL_OPTS", "-Xshare:off -XX:+PrintCommandLineFlags");
-        try (Program tool = launch("topcs")) {
+        try (ChildProcess tool = launch("topcs")) {
             assertThat(tool.awaitExit()).isEqualTo(2);
             assertThat(tool.output()).contains("TieredStopAtLevel=1", "Did you mean topics?");
         }
@@ -103,13 +103,13 @@ class LauncherIT {
     }
 
     private String version() {
-        return Program.run(dir, environment, List.of("./klamm", "--version"));
+        return ChildProcess.run(dir, environment, List.of("./klamm", "--version"));
     }
 
-    private Program launch(String... arguments) {
+    private ChildProcess launch(String... arguments) {
         List<String> command = new ArrayList<>(List.of("./klamm"));
         command.addAll(List.of(arguments));
-        return Program.launch(dir, environment, command);
+        return ChildProcess.launch(dir, environment, command);
     }
 
     private List<String> cached() throws IOException {

@@ -2,11 +2,11 @@ package dev.klamm.clients;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.KafkaRelease;
 import dev.klamm.testing.BrokerProcess;
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
-import dev.klamm.testing.Program;
+import dev.klamm.testing.KafkaRelease;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -112,7 +112,7 @@ class DumpLogIT {
         }
         List<String> command = KafkaRelease.V3_9.command(
                 KafkaRelease.cheapStartWith(), "kafka.tools.DumpLogSegments", arguments.toArray(String[]::new));
-        Program.Streams output = Program.feed(Map.of(), command, List.of());
+        ChildProcess.Streams output = ChildProcess.feed(Map.of(), command, List.of());
         assertThat(output.errors()).isEmpty();
         return output.lines();
     }

@@ -2,8 +2,8 @@ package dev.klamm.clients;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.LocalCluster;
-import dev.klamm.testing.Program;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +62,6 @@ class LibrdkafkaIT {
                 cluster.bootstrapServers(),
                 topic));
         command.addAll(List.of(arguments));
-        return Program.feed(Map.of(), command, List.of()).lines();
+        return ChildProcess.feed(Map.of(), command, List.of()).lines();
     }
 }

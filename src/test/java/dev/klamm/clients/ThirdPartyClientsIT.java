@@ -3,9 +3,9 @@ package dev.klamm.clients;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.testing.BrokerProcess;
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
-import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -136,7 +136,7 @@ class ThirdPartyClientsIT {
         command.addAll(List.of(verb, plan.bootstrapServers(), topic));
         command.addAll(List.of(arguments));
         String modules = Path.of("target/clients/node_modules").toAbsolutePath().toString();
-        return Program.feed(Map.of("NODE_PATH", modules), command, input).lines();
+        return ChildProcess.feed(Map.of("NODE_PATH", modules), command, input).lines();
     }
 
     private List<CompressionType> storedCodecs() throws IOException {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.klamm.config.load.ConfigLoader;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -87,7 +88,8 @@ class ConfigLoaderTest {
         assertThat(settings).map(config::get).startsWith(1, 2, 3);
         assertThat(settings)
                 .map(config::sourceOf)
-                .containsExactly(Source.FILE, Source.ENVIRONMENT, Source.FLAG, Source.DEFAULT);
+                .containsExactly(
+                        SettingSource.FILE, SettingSource.ENVIRONMENT, SettingSource.FLAG, SettingSource.DEFAULT);
         assertThat(config.embedsZooKeeper()).isTrue();
     }
 

@@ -71,7 +71,9 @@ class ReferencePageTest {
                         ? "no limit"
                         : "`" + text + "`")
                 .orElse("");
-        boolean hasChoices = setting.type().expected().contains("one of") || (setting.type().kind() == ValueType.Kind.STRING && !setting.type().expected().equals("text"));
+        boolean hasChoices = setting.type().expected().contains("one of")
+                || (setting.type().kind() == ValueType.Kind.STRING
+                        && !setting.type().expected().equals("text"));
         String meaning = setting.doc().replace("__consumer_offsets", "`__consumer_offsets`")
                 + (hasChoices ? " It must be " + setting.type().expected() + "." : "");
         String live = setting.scope() == Setting.Scope.READ_ONLY ? "" : " (live)";

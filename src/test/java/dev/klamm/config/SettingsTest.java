@@ -28,7 +28,8 @@ class SettingsTest {
         Pattern use = Pattern.compile("\\bSettings\\.([A-Z0-9_]+)");
         Set<String> read = new HashSet<>();
         try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
-            for (Path file : files.filter(path -> Files.isRegularFile(path) && !path.endsWith("CrossChecks.java"))
+            for (Path file : files.filter(
+                            path -> Files.isRegularFile(path) && !path.endsWith("BrokerConfigValidator.java"))
                     .toList()) {
                 use.matcher(Files.readString(file)).results().forEach(found -> read.add(found.group(1)));
             }

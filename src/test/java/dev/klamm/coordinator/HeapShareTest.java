@@ -22,7 +22,8 @@ class HeapShareTest {
     @Test
     void aLoneBrokerPlansWithAllOfItsHeap() {
         assertThat(shareOfBroker1(List.of(1), 1, 1)).isEqualTo(600);
-        assertThat(StateTopic.heapShare(ClusterImage.EMPTY, "state", 1, 600)).isEqualTo(600);
+        assertThat(CoordinatorTopic.heapShare(ClusterImage.EMPTY, "state", 1, 600))
+                .isEqualTo(600);
     }
 
     private static long shareOfBroker1(List<Integer> replicas, int... leaders) {
@@ -33,6 +34,6 @@ class HeapShareTest {
         var topic = new UpdateMetadata.Topic("state", Uuid.randomUuid(), partitions);
         ClusterImage image = ClusterImage.EMPTY.with(
                 new UpdateMetadata.Request(1, false, UpdateMetadata.FULL, 1, 0, List.of(topic), List.of()));
-        return StateTopic.heapShare(image, "state", 1, 600);
+        return CoordinatorTopic.heapShare(image, "state", 1, 600);
     }
 }

@@ -1,8 +1,8 @@
 package dev.klamm.dashboard;
 
-import static dev.klamm.dashboard.ApiClient.encode;
-import static dev.klamm.dashboard.ApiClient.eventually;
-import static dev.klamm.dashboard.ApiClient.objects;
+import static dev.klamm.dashboard.DashboardClient.encode;
+import static dev.klamm.dashboard.DashboardClient.eventually;
+import static dev.klamm.dashboard.DashboardClient.objects;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -33,7 +33,7 @@ class ClusterApiTest {
     private static final String GROUP = "?id=" + encode(MARKUP);
 
     private static LocalCluster cluster;
-    private static ApiClient api;
+    private static DashboardClient api;
 
     @BeforeAll
     static void start() {
@@ -46,7 +46,7 @@ class ClusterApiTest {
             cluster.clients().write("orders", partition, Collections.nCopies(10, "order"));
         }
         for (int id = 1; id <= 3; id++) {
-            ApiClient each = apiOf(id);
+            DashboardClient each = apiOf(id);
             eventually(() -> assertThat(each.get("/cluster").getJsonArray("staleBrokers"))
                     .isEmpty());
         }
@@ -60,7 +60,7 @@ class ClusterApiTest {
     @Test
     void everyBrokerShowsTheWholeCluster() {
         for (int id = 1; id <= 3; id++) {
-            ApiClient each = apiOf(id);
+            DashboardClient each = apiOf(id);
             eventually(() -> {
                 assertThat(each.get("/cluster").getJsonObject("brokers").getInteger("up"))
                         .isEqualTo(3);
@@ -173,7 +173,7 @@ class ClusterApiTest {
         assertThat(api.get("/group" + GROUP).getString("trend")).isEqualTo("caughtUp");
         reset("{'to':'offset','topic':'orders','partitions':[0],'offset':'3'}").ok();
 
-        ApiClient coordinator = apiOf(api.get("/group" + GROUP).getInteger("coordinator"));
+        DashboardClient coordinator = apiOf(api.get("/group" + GROUP).getInteger("coordinator"));
         eventually(() -> assertThat(api.get("/group/history" + GROUP).getJsonArray("lag"))
                 .contains(7));
         assertThat(coordinator.raw("GET", "/metrics", null).body())
@@ -294,12 +294,12 @@ class ClusterApiTest {
                 .orElseThrow();
     }
 
-    private static ApiClient.Answer reset(String query) {
+    private static DashboardClient.Answer reset(String query) {
         JsonArray changes = api.post("/group/reset-preview" + GROUP, query).getJsonArray("changes");
         return api.send("POST", "/group/reset" + GROUP, JsonObject.of("confirm", MARKUP, "changes", changes));
     }
 
-    private static ApiClient apiOf(int brokerId) {
-        return new ApiClient(cluster.broker(brokerId).dashboard()).as("admin:s3cret");
+    private static DashboardClient apiOf(int brokerId) {
+        return new DashboardClient(cluster.broker(brokerId).dashboard()).as("admin:s3cret");
     }
 }

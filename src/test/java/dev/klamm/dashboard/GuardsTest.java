@@ -4,9 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.DashboardApi;
-import dev.klamm.dashboard.http.Route;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import io.vertx.core.Future;
@@ -31,8 +30,8 @@ class GuardsTest {
 
     private static LocalCluster cluster;
     private static URI base;
-    private static ApiClient stranger;
-    private static ApiClient admin;
+    private static DashboardClient stranger;
+    private static DashboardClient admin;
 
     @BeforeAll
     static void start() {
@@ -46,7 +45,7 @@ class GuardsTest {
                         "dashboard.allowed.hosts",
                         "Klamm.example"));
         base = cluster.broker(1).dashboard();
-        stranger = new ApiClient(base);
+        stranger = new DashboardClient(base);
         admin = stranger.as("admin:s3:cret");
     }
 
@@ -57,7 +56,7 @@ class GuardsTest {
 
     @Test
     void everyOperationOfTheContractIsServedAndGuarded() {
-        for (String operation : Contract.operations().keySet()) {
+        for (String operation : OpenApiContract.operations().keySet()) {
             if (!OPEN.contains(operation)) {
                 String[] call = operation.replaceAll("\\{\\w+}", "1").split(" ", 2);
                 assertThat(stranger.send(call[0], call[1], null).refusal())
@@ -71,15 +70,15 @@ class GuardsTest {
         }
         assertThat(stranger.send("POST", "/topics", "x".repeat(20 << 20)).refusal())
                 .isEqualTo("401 login_needed");
-        assertThat(stranger.get("/openapi.json")).isEqualTo(Contract.DOCUMENT);
+        assertThat(stranger.get("/openapi.json")).isEqualTo(OpenApiContract.DOCUMENT);
         assertThat(admin.send("GET", "/nothing", null).refusal()).isEqualTo("404 not_found");
         assertThat(admin.send("PUT", "/topics", "{}").refusal()).isEqualTo("405 method_not_allowed");
     }
 
     @Test
     void aRouteThatTheContractLacksIsNotServed() {
-        Route undescribed = Route.get("/colours", Access.OPEN, call -> Future.succeededFuture());
-        assertThatThrownBy(() -> DashboardApi.requireDescribed(List.of(undescribed), Contract.DOCUMENT))
+        Route undescribed = Route.get("/colours", RouteAccess.OPEN, call -> Future.succeededFuture());
+        assertThatThrownBy(() -> DashboardApi.requireDescribed(List.of(undescribed), OpenApiContract.DOCUMENT))
                 .hasMessageContaining("/colours");
     }
 
@@ -102,7 +101,7 @@ class GuardsTest {
                 .startsWith("klamm-session-1=")
                 .containsIgnoringCase("HttpOnly")
                 .contains("SameSite=Strict");
-        ApiClient browser = stranger.with("Cookie", cookie.split(";", 2)[0]);
+        DashboardClient browser = stranger.with("Cookie", cookie.split(";", 2)[0]);
         assertThat(browser.get("/cluster").getJsonObject("brokers").getInteger("up"))
                 .isEqualTo(1);
         browser.send("DELETE", "/session", null).ok();
@@ -161,13 +160,13 @@ class GuardsTest {
     @Test
     void beyondLoopbackItNeedsALoginOrTheOptOut() {
         try (LocalCluster exposed = LocalCluster.start(1, Map.of("dashboard.host", "0.0.0.0"))) {
-            var api = new ApiClient(exposed.broker(1).dashboard());
+            var api = new DashboardClient(exposed.broker(1).dashboard());
             assertThat(api.send("GET", "/topics", null).refusal()).isEqualTo("403 login_not_configured");
             assertThat(api.get("/session").getString("access")).isEqualTo("refused");
             assertThat(api.raw("GET", "/metrics", null).statusCode()).isEqualTo(200);
 
             exposed.plan().settings(1).put("dashboard.allow.anonymous", "true");
-            api = new ApiClient(exposed.restart(1).dashboard());
+            api = new DashboardClient(exposed.restart(1).dashboard());
             assertThat(api.items("/topics")).isEmpty();
 
             List<String> refusals = new ArrayList<>();

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.klamm.config.StartupException;
-import dev.klamm.testing.Certificates;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.TestCertificateAuthority;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -18,8 +18,8 @@ import org.junit.jupiter.api.io.TempDir;
 class HttpsTest {
     @Test
     void theDashboardServesItsOwnCertificateAndTakesARenewedOne(@TempDir Path directory) throws Exception {
-        var certificates = new Certificates(directory);
-        Path key = certificates.issue("CN=first").pemFile();
+        var authority = new TestCertificateAuthority(directory);
+        Path key = authority.issue("CN=first").pemFile();
         Map<String, String> settings = Map.of(
                 "dashboard.tls", "true",
                 "dashboard.password", "open sesame",
@@ -31,13 +31,13 @@ class HttpsTest {
                     .POST(HttpRequest.BodyPublishers.ofString("{\"username\":\"admin\",\"password\":\"open sesame\"}"))
                     .build();
 
-            HttpResponse<String> answer = send(certificates, login);
+            HttpResponse<String> answer = send(authority, login);
             assertThat(subjectOf(answer)).isEqualTo("CN=first");
             assertThat(answer.headers().firstValue("Set-Cookie").orElseThrow()).contains("Secure");
 
-            certificates.issue("CN=second").writeTo(key);
-            ApiClient.eventually(
-                    () -> assertThat(subjectOf(send(certificates, login))).isEqualTo("CN=second"));
+            authority.issue("CN=second").writeTo(key);
+            DashboardClient.eventually(
+                    () -> assertThat(subjectOf(send(authority, login))).isEqualTo("CN=second"));
         }
     }
 
@@ -50,9 +50,9 @@ class HttpsTest {
         }
     }
 
-    private static HttpResponse<String> send(Certificates certificates, HttpRequest request) throws Exception {
+    private static HttpResponse<String> send(TestCertificateAuthority authority, HttpRequest request) throws Exception {
         return HttpClient.newBuilder()
-                .sslContext(certificates.clientContext())
+                .sslContext(authority.clientContext())
                 .proxy(HttpClient.Builder.NO_PROXY)
                 .build()
                 .send(request, HttpResponse.BodyHandlers.ofString());

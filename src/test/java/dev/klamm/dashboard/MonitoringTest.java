@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.testing.Certificates;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.TestCertificateAuthority;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,20 +32,20 @@ class MonitoringTest {
     private static final Pattern NAME = Pattern.compile("\\b(?:klamm|jvm|process)_[a-z_]*[a-z]\\b");
 
     private static LocalCluster cluster;
-    private static ApiClient api;
-    private static ApiClient stranger;
+    private static DashboardClient api;
+    private static DashboardClient stranger;
 
     @BeforeAll
     static void start(@TempDir Path keys) {
         // With ACLs and a certificate, which have metrics of their own.
-        Map<String, String> settings =
-                new HashMap<>(new Certificates(keys).issue("CN=broker").keySettings());
+        Map<String, String> settings = new HashMap<>(
+                new TestCertificateAuthority(keys).issue("CN=broker").keySettings());
         settings.put("listeners", "PLAINTEXT://127.0.0.1:" + Ports.free() + ",SSL://127.0.0.1:" + Ports.free());
         settings.put("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer");
         settings.put("super.users", "User:ANONYMOUS;User:admin");
         settings.put("dashboard.password", "s3cret");
         cluster = LocalCluster.start(1, settings);
-        stranger = new ApiClient(cluster.broker(1).dashboard());
+        stranger = new DashboardClient(cluster.broker(1).dashboard());
         api = stranger.as("admin:s3cret");
         api.post("/topics", "{'name':'counted','partitions':2,'settings':{'flush.messages':'1'}}");
         cluster.clients().write("counted", 0, List.of("a", "b", "c"));
@@ -54,7 +54,7 @@ class MonitoringTest {
             consumer.commitSync(Map.of(new TopicPartition("counted", 0), new OffsetAndMetadata(1)));
         }
         api.send("POST", "/topics", "{'name':'counted'}").refusal();
-        ApiClient.eventually(() ->
+        DashboardClient.eventually(() ->
                 assertThat(scrape()).containsEntry("klamm_group_lag_records{group=\"slow\",topic=\"counted\"}", 2.0));
     }
 
@@ -109,7 +109,7 @@ class MonitoringTest {
         try (LocalCluster plain = LocalCluster.start(1, Map.of("dashboard.password", "s3cret"))) {
             plain.clients().createTopic("payroll", 1, 1);
             plain.clients().write("payroll", 0, List.of("a"));
-            var visitor = new ApiClient(plain.broker(1).dashboard());
+            var visitor = new DashboardClient(plain.broker(1).dashboard());
 
             assertThat(textFor(visitor.as("admin:s3cret"))).contains("topic=\"payroll\"");
             assertThat(textFor(visitor)).contains("klamm_partitions_led 1").doesNotContain("payroll");
@@ -118,7 +118,7 @@ class MonitoringTest {
         }
     }
 
-    private static String textFor(ApiClient client) {
+    private static String textFor(DashboardClient client) {
         return client.raw("GET", "/metrics", null).body();
     }
 

@@ -1,7 +1,7 @@
 package dev.klamm.dashboard;
 
-import static dev.klamm.dashboard.ApiClient.eventually;
-import static dev.klamm.dashboard.ApiClient.objects;
+import static dev.klamm.dashboard.DashboardClient.eventually;
+import static dev.klamm.dashboard.DashboardClient.objects;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.testing.Clients;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 /** The actions that keep a cluster of three running, over HTTP. */
 class OperationsApiTest {
     private static LocalCluster cluster;
-    private static ApiClient api;
+    private static DashboardClient api;
 
     @BeforeAll
     static void start() {
@@ -29,7 +29,7 @@ class OperationsApiTest {
         Path first = cluster.plan().logDir(2);
         cluster.plan().settings(2).put("log.dirs", first + "," + first + "-second");
         cluster.startAll();
-        api = new ApiClient(cluster.broker(1).dashboard());
+        api = new DashboardClient(cluster.broker(1).dashboard());
     }
 
     @AfterAll
@@ -68,7 +68,7 @@ class OperationsApiTest {
 
     @Test
     void aLogLevelChanges() {
-        String logger = "dev.klamm.dashboard.http.Site";
+        String logger = "dev.klamm.http.ApiRouter";
         patch("/brokers/2/loggers", "{'set':{'" + logger + "':'ERROR'}}");
         assertThat(setting("/brokers/2/loggers", logger)).containsEntry("level", "ERROR");
         patch("/brokers/2/loggers", "{'reset':['" + logger + "']}");
@@ -105,7 +105,7 @@ class OperationsApiTest {
                 .containsExactly("copied");
         assertThat(api.send("POST", "/plans/preview", "{'goal':'rebalance'}").refusal())
                 .isEqualTo("409 conflict");
-        assertThat(new ApiClient(cluster.broker(2).dashboard())
+        assertThat(new DashboardClient(cluster.broker(2).dashboard())
                         .get("/plans/run")
                         .getString("state"))
                 .isEqualTo("unattended");

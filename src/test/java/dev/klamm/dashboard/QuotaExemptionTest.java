@@ -1,10 +1,10 @@
 package dev.klamm.dashboard;
 
-import static dev.klamm.dashboard.ApiClient.eventually;
-import static dev.klamm.dashboard.ApiClient.objects;
+import static dev.klamm.dashboard.DashboardClient.eventually;
+import static dev.klamm.dashboard.DashboardClient.objects;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.api.data.Wire;
+import dev.klamm.api.data.DataRequests;
 import dev.klamm.protocol.Apis;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
@@ -17,12 +17,12 @@ import org.junit.jupiter.api.Test;
 /** Everyone is ANONYMOUS on loopback here, so neither a name nor an address tells brokers from clients. */
 class QuotaExemptionTest {
     private static LocalCluster cluster;
-    private static ApiClient api;
+    private static DashboardClient api;
 
     @BeforeAll
     static void start() {
         cluster = LocalCluster.start(2, Map.of());
-        api = new ApiClient(cluster.broker(1).dashboard());
+        api = new DashboardClient(cluster.broker(1).dashboard());
     }
 
     @AfterAll
@@ -74,8 +74,8 @@ class QuotaExemptionTest {
     }
 
     private static boolean isClientShutOut(int brokerId) {
-        try (WireClient client = Wire.connect(cluster, brokerId)) {
-            client.write(Apis.FETCH, Wire.FETCH_BY_NAME, Wire.fetch("none", 0));
+        try (WireClient client = DataRequests.connect(cluster, brokerId)) {
+            client.write(Apis.FETCH, DataRequests.FETCH_BY_NAME, DataRequests.fetch("none", 0));
             return client.isClosedByBroker();
         }
     }

@@ -1,6 +1,6 @@
 package dev.klamm.dashboard;
 
-import static dev.klamm.dashboard.ApiClient.objects;
+import static dev.klamm.dashboard.DashboardClient.objects;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -28,13 +28,13 @@ class RecordsApiTest {
     private static final List<String> CODECS = List.of("none", "gzip", "zstd");
 
     private static LocalCluster cluster;
-    private static ApiClient api;
+    private static DashboardClient api;
 
     /** Record n has the key n and is the n-th in time, and lies in a partition chosen at random. Some are large. */
     @BeforeAll
     static void start() {
         cluster = LocalCluster.start(1);
-        api = new ApiClient(cluster.broker(1).dashboard());
+        api = new DashboardClient(cluster.broker(1).dashboard());
         api.post("/topics", "{'name':'log','partitions':3}");
         var random = new Random(4);
         for (int n = 0; n < COUNT; ) {

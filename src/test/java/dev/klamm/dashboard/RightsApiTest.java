@@ -1,7 +1,7 @@
 package dev.klamm.dashboard;
 
-import static dev.klamm.dashboard.ApiClient.eventually;
-import static dev.klamm.testing.GuardedCluster.done;
+import static dev.klamm.dashboard.DashboardClient.eventually;
+import static dev.klamm.testing.AclCluster.done;
 import static org.apache.kafka.common.acl.AclOperation.CREATE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
@@ -12,10 +12,10 @@ import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.klamm.controller.ClusterEvent;
-import dev.klamm.security.acl.Rights;
+import dev.klamm.controller.term.ClusterEvent;
+import dev.klamm.security.acl.AccessRights;
+import dev.klamm.testing.AclCluster;
 import dev.klamm.testing.AuditLines;
-import dev.klamm.testing.GuardedCluster;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.List;
@@ -44,15 +44,15 @@ class RightsApiTest {
     private static final Set<String> FILTERED =
             Set.of("GET /topics", "GET /partitions", "GET /groups", "GET /transactions", "GET /connect");
 
-    private static GuardedCluster guarded;
+    private static AclCluster guarded;
     private static KafkaProducer<String, String> producer;
-    private static ApiClient stranger;
-    private static ApiClient root;
-    private static ApiClient alice;
+    private static DashboardClient stranger;
+    private static DashboardClient root;
+    private static DashboardClient alice;
 
     @BeforeAll
     static void start() throws Exception {
-        guarded = new GuardedCluster(1, Map.of());
+        guarded = new AclCluster(1, Map.of());
         guarded.createTopics("own-a", "secret", "secret_x");
         var offsets = Map.of(
                 new TopicPartition("own-a", 0),
@@ -74,7 +74,7 @@ class RightsApiTest {
                 .timeline()
                 .record(new ClusterEvent.IsrChanged(new TopicPartition("secret", 0), List.of(1, 2), List.of(1)));
 
-        stranger = new ApiClient(guarded.cluster().broker(1).dashboard());
+        stranger = new DashboardClient(guarded.cluster().broker(1).dashboard());
         root = stranger.as("root:root-password");
         alice = stranger.as("alice:alice-password");
         eventually(() -> assertThat(root.items("/groups")).hasSize(2));
@@ -93,14 +93,14 @@ class RightsApiTest {
 
     @Test
     void everyRouteRefusesAUserWithNoRightsOrShowsNothing() {
-        for (String operation : Contract.operations().keySet()) {
+        for (String operation : OpenApiContract.operations().keySet()) {
             if (OPEN.contains(operation)) {
                 continue;
             }
             assertThat(send(stranger, operation, "secret").refusal())
                     .as(operation)
                     .isEqualTo("401 login_needed");
-            ApiClient.Answer answer = send(alice, operation, "secret");
+            DashboardClient.Answer answer = send(alice, operation, "secret");
             if (FILTERED.contains(operation)) {
                 assertThat(answer.ok().encode()).as(operation).doesNotContain("secret", "own-");
             } else {
@@ -113,11 +113,11 @@ class RightsApiTest {
 
     @Test
     void noViewNamesWhatItsUserMayNotDescribe() {
-        guarded.allow("alice", CLUSTER, Rights.CLUSTER_NAME, DESCRIBE, DESCRIBE_CONFIGS);
+        guarded.allow("alice", CLUSTER, AccessRights.CLUSTER_NAME, DESCRIBE, DESCRIBE_CONFIGS);
         guarded.allow("alice", TOPIC, "own-", AclOperation.ALL);
         guarded.allow("alice", GROUP, "own-", DESCRIBE);
         Set<String> telling = new TreeSet<>();
-        for (String operation : Contract.operations().keySet()) {
+        for (String operation : OpenApiContract.operations().keySet()) {
             if (operation.startsWith("GET")
                     && !OPEN.contains(operation)
                     && !operation.endsWith("/settings")
@@ -155,7 +155,7 @@ class RightsApiTest {
 
     @Test
     void zooKeeperAndTheMetricsNeedEveryTopicAndGroup() {
-        guarded.allow("alice", CLUSTER, Rights.CLUSTER_NAME, DESCRIBE, DESCRIBE_CONFIGS);
+        guarded.allow("alice", CLUSTER, AccessRights.CLUSTER_NAME, DESCRIBE, DESCRIBE_CONFIGS);
         guarded.allow("alice", TOPIC, "*", DESCRIBE, DESCRIBE_CONFIGS);
         guarded.allow("alice", GROUP, "*", DESCRIBE);
         assertThat(alice.get("/zookeeper?path=/brokers/topics").encode()).contains("secret");
@@ -177,7 +177,7 @@ class RightsApiTest {
         guarded.allow("bob", TOPIC, "bobs-", CREATE);
         guarded.allow("bob", TOPIC, "secret.x", CREATE);
         guarded.allow("bob", GROUP, "own-", READ);
-        ApiClient bob = stranger.as("bob:bob-password");
+        DashboardClient bob = stranger.as("bob:bob-password");
         try (var audit = new AuditLines()) {
             bob.post("/topics", "{'name':'bobs-own'}");
             assertThat(bob.send("POST", "/topics", "{'name':'other'}").refusal())
@@ -213,7 +213,7 @@ class RightsApiTest {
                     .headers()
                     .firstValue("Set-Cookie")
                     .orElseThrow();
-            ApiClient carol = stranger.with("Cookie", cookie.split(";", -1)[0]);
+            DashboardClient carol = stranger.with("Cookie", cookie.split(";", -1)[0]);
             assertThat(carol.get("/session").getString("username")).isEqualTo("carol");
 
             root.post("/users", "{'name':'carol','password':'second-pass'}");
@@ -305,7 +305,7 @@ class RightsApiTest {
 
     @Test
     void whoeverMayListAclsSeesWhatAppliesToAUser() {
-        guarded.allow("alice", CLUSTER, Rights.CLUSTER_NAME, DESCRIBE);
+        guarded.allow("alice", CLUSTER, AccessRights.CLUSTER_NAME, DESCRIBE);
         guarded.allow("bob2", TOPIC, "secret", DESCRIBE);
         guarded.deny("*", TOPIC, "secret", AclOperation.READ);
 
@@ -322,11 +322,11 @@ class RightsApiTest {
                 .isEqualTo("User:*");
     }
 
-    private static ApiClient.Answer send(ApiClient client, String operation, String name) {
+    private static DashboardClient.Answer send(DashboardClient client, String operation, String name) {
         return send(client, operation, name, name);
     }
 
-    private static ApiClient.Answer send(ApiClient client, String operation, String topic, String group) {
+    private static DashboardClient.Answer send(DashboardClient client, String operation, String topic, String group) {
         String[] parts = operation
                 .replace("{topic}", topic)
                 .replace("{broker}", "1")

@@ -1,6 +1,6 @@
 package dev.klamm.differential;
 
-import dev.klamm.differential.Conversation.Step;
+import dev.klamm.differential.ScriptRun.Step;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -13,9 +13,9 @@ import java.util.stream.IntStream;
 final class Comparison {
     private record Transcript(List<Step> steps, RuntimeException failure) {}
 
-    private final Side kafka;
-    private final Side klamm;
-    private final Dialect dialect;
+    private final ComparedBroker kafka;
+    private final ComparedBroker klamm;
+    private final SharedVersions versions;
     private final long seed;
     private final List<Difference> differences = new ArrayList<>();
     private final List<String> breakdowns = new ArrayList<>();
@@ -23,15 +23,15 @@ final class Comparison {
     private int conversations;
     private int answers;
 
-    Comparison(Side kafka, Side klamm, Dialect dialect, long seed) {
+    Comparison(ComparedBroker kafka, ComparedBroker klamm, SharedVersions versions, long seed) {
         this.kafka = kafka;
         this.klamm = klamm;
-        this.dialect = dialect;
+        this.versions = versions;
         this.seed = seed;
     }
 
     /** Plays as many rounds as it takes to send each of the script's requests in every version. */
-    void play(Consumer<Conversation> script) {
+    void play(Consumer<ScriptRun> script) {
         int rounds = 1;
         for (int round = 0; round < rounds; round++) {
             int number = ++conversations;
@@ -45,7 +45,7 @@ final class Comparison {
                 return;
             }
             for (Step step : theirs.steps) {
-                rounds = Math.max(rounds, dialect.shared().get(step.api()).count());
+                rounds = Math.max(rounds, versions.shared().get(step.api()).count());
             }
         }
     }
@@ -65,7 +65,7 @@ final class Comparison {
 
     /** Shared versions that no script sent, such as {@code Fetch v3}. */
     List<String> unspoken() {
-        return dialect.shared().entrySet().stream()
+        return versions.shared().entrySet().stream()
                 .flatMap(api -> IntStream.rangeClosed(
                                 api.getValue().oldest(), api.getValue().latest())
                         .mapToObj(version -> api.getKey() + " v" + version))
@@ -73,15 +73,16 @@ final class Comparison {
                 .toList();
     }
 
-    private CompletableFuture<Transcript> start(Consumer<Conversation> script, Side side, int number, int round) {
+    private CompletableFuture<Transcript> start(
+            Consumer<ScriptRun> script, ComparedBroker comparedBroker, int number, int round) {
         return CompletableFuture.supplyAsync(
                 () -> {
-                    var conversation = new Conversation(side, dialect, number, round, seed);
-                    try (conversation) {
-                        script.accept(conversation);
-                        return new Transcript(conversation.steps(), null);
+                    var run = new ScriptRun(comparedBroker, versions, number, round, seed);
+                    try (run) {
+                        script.accept(run);
+                        return new Transcript(run.steps(), null);
                     } catch (RuntimeException e) {
-                        return new Transcript(conversation.steps(), e);
+                        return new Transcript(run.steps(), e);
                     }
                 },
                 task -> new Thread(task).start());
@@ -92,7 +93,7 @@ final class Comparison {
         for (int i = 0; i < Math.min(theirs.size(), ours.size()); i++) {
             Step step = theirs.get(i);
             spoken.add(step.api() + " v" + step.version());
-            if (dialect.isAuthorityOn(step.api(), step.version())) {
+            if (versions.isAuthorityOn(step.api(), step.version())) {
                 differences.addAll(Difference.between(step, ours.get(i)));
                 answers++;
             }

@@ -53,8 +53,8 @@ final class ConfigScripts {
 
     private ConfigScripts() {}
 
-    static void describing(Conversation c) {
-        Topic.create(c, "set~", 1, "retention.ms=5000", "cleanup.policy=compact,delete");
+    static void describing(ScriptRun c) {
+        ScriptTopic.create(c, "set~", 1, "retention.ms=5000", "cleanup.policy=compact,delete");
         describe(c, "a topic", TOPIC, "set~", null);
         describe(c, "some keys", TOPIC, "set~", List.of("retention.ms", "no.such.key"));
         describe(c, "no keys", TOPIC, "set~", List.of());
@@ -94,8 +94,8 @@ final class ConfigScripts {
         }
     }
 
-    static void altering(Conversation c) {
-        Topic.create(c, "altered~", 1, "retention.ms=5000");
+    static void altering(ScriptRun c) {
+        ScriptTopic.create(c, "altered~", 1, "retention.ms=5000");
         replace(c, "a topic", TOPIC, "altered~", false, "segment.ms=7000000");
         awaitValue(c, TOPIC, "altered~", "segment.ms", "7000000");
         edit(c, TOPIC, "altered~", 2, "cleanup.policy=compact");
@@ -145,12 +145,12 @@ final class ConfigScripts {
                 "a key twice",
                 "IncrementalAlterConfigs",
                 "Resources: [{ResourceType: 2, ResourceName: 'altered~', Configs: ?}]",
-                Topic.configs("segment.ms=1", "segment.ms=2"));
+                ScriptTopic.configs("segment.ms=1", "segment.ms=2"));
     }
 
-    static void layering(Conversation c) {
+    static void layering(ScriptRun c) {
         String key = "log.cleaner.delete.retention.ms";
-        Topic.create(c, "layered~", 1);
+        ScriptTopic.create(c, "layered~", 1);
         edit(c, BROKER, "", 0, key + "=1111");
         awaitValue(c, BROKER, "1", key, "1111");
         describe(c, "a default for all brokers", BROKER, "", null);
@@ -164,7 +164,7 @@ final class ConfigScripts {
         awaitValue(c, BROKER, "1", key, "86400000");
     }
 
-    static void quotas(Conversation c) {
+    static void quotas(ScriptRun c) {
         String user = "{EntityType: 'user', EntityName: 'ann~'}";
         String client = "{EntityType: 'client-id', EntityName: 'app/1~'}";
         String rate = "{Key: 'producer_byte_rate', Value: 1000000}";
@@ -219,11 +219,11 @@ final class ConfigScripts {
         c.await(answer -> answer.all("Entity").size() == 2, "DescribeClientQuotas", 1, "Components: [" + ann + "]");
     }
 
-    private static void quota(Conversation c, String entity, String changes) {
+    private static void quota(ScriptRun c, String entity, String changes) {
         c.ask("[" + entity + "]", "AlterClientQuotas", "Entries: [{Entity: [" + entity + "], Ops: [" + changes + "]}]");
     }
 
-    private static void describe(Conversation c, String question, int type, String name, List<String> keys) {
+    private static void describe(ScriptRun c, String question, int type, String name, List<String> keys) {
         c.ask(
                 question,
                 "DescribeConfigs",
@@ -234,7 +234,7 @@ final class ConfigScripts {
     }
 
     private static void replace(
-            Conversation c, String question, int type, String name, boolean trial, String... settings) {
+            ScriptRun c, String question, int type, String name, boolean trial, String... settings) {
         c.ask(
                 question,
                 "AlterConfigs",
@@ -242,10 +242,10 @@ final class ConfigScripts {
                 trial,
                 type,
                 name,
-                Topic.configs(settings));
+                ScriptTopic.configs(settings));
     }
 
-    private static void edit(Conversation c, int type, String name, int operation, String setting) {
+    private static void edit(ScriptRun c, int type, String name, int operation, String setting) {
         String[] parts = setting.split("=", 2);
         c.ask(
                 OPERATIONS.get(operation) + " " + setting + " of '" + name + "'",
@@ -258,7 +258,7 @@ final class ConfigScripts {
                 parts.length > 1 ? parts[1] : null);
     }
 
-    private static void awaitValue(Conversation c, int type, String name, String key, String value) {
+    private static void awaitValue(ScriptRun c, int type, String name, String key, String value) {
         c.await(
                 answer -> answer.all("Value").contains(value),
                 "DescribeConfigs",

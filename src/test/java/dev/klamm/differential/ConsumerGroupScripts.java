@@ -13,7 +13,7 @@ final class ConsumerGroupScripts {
 
     private ConsumerGroupScripts() {}
 
-    static void refusals(Conversation c) {
+    static void refusals(ScriptRun c) {
         if (!c.shares(HEARTBEAT)) {
             return;
         }
@@ -46,11 +46,11 @@ final class ConsumerGroupScripts {
         c.ask("a classic group", "ConsumerGroupDescribe", "GroupIds: ['classic~']");
     }
 
-    static void reconciling(Conversation c) {
+    static void reconciling(ScriptRun c) {
         if (!c.shares(HEARTBEAT)) {
             return;
         }
-        Topic topic = Topic.create(c, "read~", 2);
+        ScriptTopic topic = ScriptTopic.create(c, "read~", 2);
         // Kafka's coordinator hears of a new topic later than the rest of its broker.
         c.await(answer -> !answer.all("Partitions").isEmpty(), HEARTBEAT, 1, JOIN + ", GroupId: 'scout~'", "scout");
         c.arrange(HEARTBEAT, 1, BEAT + ", GroupId: 'scout~'", "scout", -1);
@@ -99,7 +99,7 @@ final class ConsumerGroupScripts {
         c.ask("an empty consumer group", "DeleteGroups", "GroupsNames: ['group~']");
     }
 
-    private static void look(Conversation c, String question) {
+    private static void look(ScriptRun c, String question) {
         c.ask(question, "ConsumerGroupDescribe", "GroupIds: ['group~']");
         c.ask(question, "DescribeGroups", "Groups: ['group~']");
         c.ask(question, "ListGroups", "");

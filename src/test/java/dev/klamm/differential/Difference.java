@@ -1,6 +1,6 @@
 package dev.klamm.differential;
 
-import dev.klamm.differential.Conversation.Step;
+import dev.klamm.differential.ScriptRun.Step;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,7 +46,7 @@ record Difference(String api, int version, String question, String field, String
     }
 
     private static boolean isClosed(Map<?, ?> answer) {
-        return answer.equals(Answer.CONNECTION_CLOSED.fields());
+        return answer.equals(DecodedResponse.CONNECTION_CLOSED.fields());
     }
 
     private static String shown(Object value) {

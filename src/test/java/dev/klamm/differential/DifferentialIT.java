@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.KafkaRelease;
 import dev.klamm.differential.KnownDifference.Shape;
+import dev.klamm.testing.KafkaRelease;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -34,7 +34,7 @@ class DifferentialIT {
     private static final String BETWEEN_BROKERS =
             "(LeaderAndIsr|StopReplica|UpdateMetadata|ControlledShutdown|AlterPartition|AllocateProducerIds) v\\d+";
 
-    private static final List<Consumer<Conversation>> SCRIPTS = List.of(
+    private static final List<Consumer<ScriptRun>> SCRIPTS = List.of(
             DifferentialIT::awaitCoordinators,
             TopicScripts::describing,
             TopicScripts::creating,
@@ -46,14 +46,14 @@ class DifferentialIT {
             ConfigScripts::altering,
             ConfigScripts::layering,
             ConfigScripts::quotas,
-            WritingScripts::soundRecords,
-            WritingScripts::spoiltRecords,
-            WritingScripts::topicRules,
-            WritingScripts::idempotence,
-            ReadingScripts::fetching,
-            ReadingScripts::lookingUp,
-            ReadingScripts::deletingRecords,
-            ReadingScripts::randomTraffic,
+            ProduceScripts::soundRecords,
+            ProduceScripts::spoiltRecords,
+            ProduceScripts::topicRules,
+            ProduceScripts::idempotence,
+            FetchScripts::fetching,
+            FetchScripts::lookingUp,
+            FetchScripts::deletingRecords,
+            FetchScripts::randomTraffic,
             GroupScripts::finding,
             GroupScripts::absentGroups,
             GroupScripts::rebalancing,
@@ -74,12 +74,12 @@ class DifferentialIT {
 
     @BeforeAll
     static void holdEveryConversation(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) throws IOException {
-        try (var kafka = new Side(directory.resolve("kafka"));
-                var klamm = new Side(directory.resolve("klamm"))) {
+        try (var kafka = new ComparedBroker(directory.resolve("kafka"));
+                var klamm = new ComparedBroker(directory.resolve("klamm"))) {
             kafka.launchKafka(RELEASE);
             klamm.launchKlamm();
             kafka.awaitListening();
-            comparison = new Comparison(kafka, klamm, new Dialect(RELEASE, kafka, klamm), SEED);
+            comparison = new Comparison(kafka, klamm, new SharedVersions(RELEASE, kafka, klamm), SEED);
             SCRIPTS.forEach(comparison::play);
         }
         System.out.println("Compared " + comparison.answers() + " answers with those of Kafka " + RELEASE.version());
@@ -135,7 +135,7 @@ class DifferentialIT {
                 .toList();
     }
 
-    private static void awaitCoordinators(Conversation c) {
+    private static void awaitCoordinators(ScriptRun c) {
         c.await(answer -> !answer.all("NodeId").isEmpty(), "Metadata", 12, "Topics: []");
         c.arrange("FindCoordinator", 3, "Key: 'any', KeyType: 0");
         c.arrange("FindCoordinator", 3, "Key: 'any', KeyType: 1");

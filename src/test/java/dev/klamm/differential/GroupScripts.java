@@ -14,7 +14,7 @@ final class GroupScripts {
 
     private GroupScripts() {}
 
-    static void finding(Conversation c) {
+    static void finding(ScriptRun c) {
         for (int type : new int[] {0, 1, 9}) {
             c.ask("type " + type, "FindCoordinator", "KeyType: ?, Key: 'a', CoordinatorKeys: ['a', 'b', 'a']", type);
             c.ask(
@@ -26,7 +26,7 @@ final class GroupScripts {
         c.ask("no keys", "FindCoordinator", "CoordinatorKeys: []");
     }
 
-    static void absentGroups(Conversation c) {
+    static void absentGroups(ScriptRun c) {
         for (String group : List.of("absent~", "")) {
             String which = group.isEmpty() ? "an empty group id" : "a missing group";
             c.ask(which, "Heartbeat", "GroupId: ?, MemberId: 'nobody'", group);
@@ -44,7 +44,7 @@ final class GroupScripts {
         c.ask("a group that nobody could join", "DescribeGroups", "Groups: ['group~']");
     }
 
-    static void rebalancing(Conversation c) {
+    static void rebalancing(ScriptRun c) {
         Object leader = c.ask("a first member", "JoinGroup", JOIN, introduce(c)).first("MemberId");
         look(c, "a group that waits for its assignment");
         c.ask("before the assignment", "Heartbeat", MEMBER, leader, 1);
@@ -75,14 +75,14 @@ final class GroupScripts {
                 "OffsetDelete",
                 "GroupId: 'group~', Topics: [{Name: '__consumer_offsets', Partitions: [{}]}]");
 
-        Conversation.Held joining = c.begin("a second member", "JoinGroup", JOIN, introduce(c));
+        ScriptRun.Held joining = c.begin("a second member", "JoinGroup", JOIN, introduce(c));
         c.await(answer -> answer.has(Errors.REBALANCE_IN_PROGRESS), "Heartbeat", 4, MEMBER, leader, 1);
         c.ask("during a rebalance", "Heartbeat", MEMBER, leader, 1);
         c.ask("during a rebalance", "SyncGroup", sync, leader, 1);
         look(c, "a group that rebalances");
         c.ask("the leader again", "JoinGroup", JOIN, leader);
         Object follower = joining.await().first("MemberId");
-        Conversation.Held syncing = c.begin("a member that gets nothing", "SyncGroup", sync, follower, 2);
+        ScriptRun.Held syncing = c.begin("a member that gets nothing", "SyncGroup", sync, follower, 2);
         c.ask(
                 "the leader",
                 "SyncGroup",
@@ -102,7 +102,7 @@ final class GroupScripts {
         look(c, "a deleted group");
     }
 
-    static void staticMembers(Conversation c) {
+    static void staticMembers(ScriptRun c) {
         if (c.version("JoinGroup") < 5) {
             return;
         }
@@ -129,13 +129,13 @@ final class GroupScripts {
     }
 
     /** The member id with which a new member's join is taken. */
-    private static Object introduce(Conversation c) {
+    private static Object introduce(ScriptRun c) {
         return c.version("JoinGroup") < 4
                 ? ""
                 : c.ask("no member id yet", "JoinGroup", JOIN, "").first("MemberId");
     }
 
-    private static void look(Conversation c, String question) {
+    private static void look(ScriptRun c, String question) {
         c.ask(question, "DescribeGroups", "Groups: ['group~']");
         c.ask(question, "ListGroups", "");
         for (String filter : List.of(

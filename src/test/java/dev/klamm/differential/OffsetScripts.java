@@ -14,8 +14,8 @@ final class OffsetScripts {
 
     private OffsetScripts() {}
 
-    static void withoutMembers(Conversation c) {
-        Topic topic = Topic.create(c, "read~", 3);
+    static void withoutMembers(ScriptRun c) {
+        ScriptTopic topic = ScriptTopic.create(c, "read~", 3);
         fetch(c, "a missing group", "group~", topic);
         commit(
                 c,
@@ -32,11 +32,11 @@ final class OffsetScripts {
                 "PartitionIndex: 1, CommittedOffset: 6, CommittedMetadata: null");
         commit(c, "too long a note", ALONE, topic, "PartitionIndex: 2, CommittedMetadata: '" + "n".repeat(4097) + "'");
         commit(c, "a missing partition", ALONE, topic, "PartitionIndex: 3");
-        commit(c, "a missing topic", ALONE, Topic.MISSING, "CommittedOffset: 1");
+        commit(c, "a missing topic", ALONE, ScriptTopic.MISSING, "CommittedOffset: 1");
         commit(c, "an empty group id", "GroupId: ''", topic, "CommittedOffset: 1");
         fetch(c, "offsets", "group~", topic);
         fetch(c, "an empty group id", "", topic);
-        fetch(c, "a missing topic", "group~", Topic.MISSING);
+        fetch(c, "a missing topic", "group~", ScriptTopic.MISSING);
         c.ask(
                 "all offsets",
                 "OffsetFetch",
@@ -64,9 +64,9 @@ final class OffsetScripts {
         c.await(any -> true, "DeleteGroups", 2, "GroupsNames: ['']");
     }
 
-    static void withMembers(Conversation c) {
-        Topic topic = Topic.create(c, "read~", 3);
-        Topic.create(c, "other~", 1);
+    static void withMembers(ScriptRun c) {
+        ScriptTopic topic = ScriptTopic.create(c, "read~", 3);
+        ScriptTopic.create(c, "other~", 1);
         Object member = c.arrange(
                         "JoinGroup",
                         5,
@@ -95,7 +95,7 @@ final class OffsetScripts {
                 "GroupId: 'group~', Topics: [{Name: 'read~', Partitions: [{}]}, {Name: 'other~', Partitions: [{}]}]");
     }
 
-    static void commit(Conversation c, String question, String who, Topic topic, String partition) {
+    static void commit(ScriptRun c, String question, String who, ScriptTopic topic, String partition) {
         c.ask(
                 question,
                 "OffsetCommit",
@@ -104,7 +104,7 @@ final class OffsetScripts {
                 topic.id());
     }
 
-    static void fetch(Conversation c, String question, String group, Topic topic) {
+    static void fetch(ScriptRun c, String question, String group, ScriptTopic topic) {
         List<Map<?, ?>> topics = wanted(topic);
         c.ask(
                 question,
@@ -116,8 +116,9 @@ final class OffsetScripts {
                 topics);
     }
 
-    static List<Map<?, ?>> wanted(Topic topic) {
-        return List.of(Json.fill("Name: ?, TopicId: ?, PartitionIndexes: [0, 1, 2, 3]", topic.name(), topic.id()));
+    static List<Map<?, ?>> wanted(ScriptTopic topic) {
+        return List.of(
+                LenientJson.fill("Name: ?, TopicId: ?, PartitionIndexes: [0, 1, 2, 3]", topic.name(), topic.id()));
     }
 
     /** Version 0 of the consumer protocol, with one topic and no user data. */

@@ -15,17 +15,17 @@ final class SecurityScripts {
 
     private SecurityScripts() {}
 
-    static void loggingIn(Conversation c) {
+    static void loggingIn(ScriptRun c) {
         c.ask("a listener without logins", "SaslHandshake", "Mechanism: 'PLAIN'");
-        c.ask("a listener without logins", "SaslAuthenticate", "AuthBytes: ?", Side.TOKEN);
+        c.ask("a listener without logins", "SaslAuthenticate", "AuthBytes: ?", ComparedBroker.TOKEN);
         c.turnToSaslListener();
         c.ask("an unknown mechanism", "SaslHandshake", "Mechanism: 'OPEN-SESAME'");
         c.turnToSaslListener();
         c.ask("before a login", "ListPartitionReassignments", "");
         for (Map.Entry<String, String> token : List.of(
-                Map.entry("a wrong password", Side.TOKEN + "x"),
+                Map.entry("a wrong password", ComparedBroker.TOKEN + "x"),
                 Map.entry("a malformed token", "guest"),
-                Map.entry("a password", Side.TOKEN))) {
+                Map.entry("a password", ComparedBroker.TOKEN))) {
             c.turnToSaslListener();
             c.ask("a mechanism", "SaslHandshake", "Mechanism: 'PLAIN'");
             if (c.version("SaslHandshake") == 0) {
@@ -34,10 +34,10 @@ final class SecurityScripts {
             }
             c.ask(token.getKey(), "SaslAuthenticate", "AuthBytes: ?", token.getValue());
         }
-        c.ask("after a login", "SaslAuthenticate", "AuthBytes: ?", Side.TOKEN);
+        c.ask("after a login", "SaslAuthenticate", "AuthBytes: ?", ComparedBroker.TOKEN);
     }
 
-    static void scramUsers(Conversation c) {
+    static void scramUsers(ScriptRun c) {
         String alter = "AlterUserScramCredentials";
         String describe = "DescribeUserScramCredentials";
         c.ask(
@@ -79,7 +79,7 @@ final class SecurityScripts {
         c.await(answer -> answer.has(Errors.RESOURCE_NOT_FOUND), describe, 0, "Users: [{Name: 'ann~'}]");
     }
 
-    static void acls(Conversation c) {
+    static void acls(ScriptRun c) {
         c.ask(
                 "rules",
                 "CreateAcls",
@@ -121,11 +121,11 @@ final class SecurityScripts {
     }
 
     /** A user who may do nothing, and then only look at a topic, a group and a transactional id. */
-    static void denials(Conversation c) {
-        Topic topic = Topic.create(c, "guarded~", 1);
+    static void denials(ScriptRun c) {
+        ScriptTopic topic = ScriptTopic.create(c, "guarded~", 1);
         c.turnToSaslListener();
         c.prepare("SaslHandshake", 1, "Mechanism: 'PLAIN'");
-        c.prepare("SaslAuthenticate", 1, "AuthBytes: ?", Side.TOKEN);
+        c.prepare("SaslAuthenticate", 1, "AuthBytes: ?", ComparedBroker.TOKEN);
         tryResources(c, "without rights", topic);
         tryCluster(c, "without rights");
         String look =
@@ -135,13 +135,17 @@ final class SecurityScripts {
         tryResources(c, "with the right to describe", topic);
     }
 
-    private static void tryResources(Conversation c, String how, Topic topic) {
+    private static void tryResources(ScriptRun c, String how, ScriptTopic topic) {
         String group = "GroupId: 'guarded~'";
         String producer = "TransactionalId: 'guarded~'";
         String partition = "Topics: [{Name: 'guarded~', Partitions: [{}]}]";
-        WritingScripts.produce(
-                c, how, topic, 0, Batches.of(Batches.formatOf(c.version("Produce")), "none", Batches.some(1)));
-        ReadingScripts.fetch(c, how, topic, 0, "");
+        ProduceScripts.produce(
+                c,
+                how,
+                topic,
+                0,
+                SampleBatches.of(SampleBatches.formatOf(c.version("Produce")), "none", SampleBatches.some(1)));
+        FetchScripts.fetch(c, how, topic, 0, "");
         OffsetScripts.commit(c, how, group, topic, "");
         OffsetScripts.fetch(c, how, "guarded~", topic);
         c.ask(how, "ListOffsets", "ReplicaId: -1, Topics: [{Name: 'guarded~', Partitions: [{Timestamp: -1}]}]");
@@ -187,7 +191,7 @@ final class SecurityScripts {
         }
     }
 
-    private static void tryCluster(Conversation c, String how) {
+    private static void tryCluster(ScriptRun c, String how) {
         c.ask(how + ", idempotent", "InitProducerId", "TransactionalId: null");
         c.ask(how, "DescribeCluster", "IncludeClusterAuthorizedOperations: true");
         c.ask(how, "DescribeLogDirs", "Topics: null");

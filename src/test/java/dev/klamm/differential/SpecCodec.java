@@ -2,7 +2,7 @@ package dev.klamm.differential;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.klamm.differential.Spec.Field;
+import dev.klamm.differential.MessageSpec.Field;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,7 +20,7 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
  *
  * @param texts applied to each string that is written
  */
-record SpecCodec(Spec spec, int version, UnaryOperator<String> texts) {
+record SpecCodec(MessageSpec spec, int version, UnaryOperator<String> texts) {
     static final UUID NO_ID = new UUID(0, 0);
 
     boolean isFlexible() {

@@ -9,8 +9,8 @@ final class TopicScripts {
 
     private TopicScripts() {}
 
-    static void describing(Conversation c) {
-        Topic topic = Topic.create(c, "shown~", 2);
+    static void describing(ScriptRun c) {
+        ScriptTopic topic = ScriptTopic.create(c, "shown~", 2);
         c.ask("a greeting", "ApiVersions", "ClientSoftwareName: 'test', ClientSoftwareVersion: '1.0'");
         c.forget("ApiKeys");
         c.ask("a malformed name", "ApiVersions", "ClientSoftwareName: 'a b', ClientSoftwareVersion: '1.0'");
@@ -33,7 +33,11 @@ final class TopicScripts {
         }
         if (c.version("Metadata") >= 10) {
             c.ask("an id", "Metadata", noCreation + "Topics: [{Name: null, TopicId: ?}]", topic.id());
-            c.ask("a missing id", "Metadata", noCreation + "Topics: [{Name: null, TopicId: ?}]", Topic.MISSING.id());
+            c.ask(
+                    "a missing id",
+                    "Metadata",
+                    noCreation + "Topics: [{Name: null, TopicId: ?}]",
+                    ScriptTopic.MISSING.id());
             c.ask(
                     "an id and another name",
                     "Metadata",
@@ -41,7 +45,7 @@ final class TopicScripts {
                     topic.id());
         }
         c.ask("a topic to be created", "Metadata", "Topics: [{Name: 'auto~'}]");
-        Topic.await(c, "auto~", 1);
+        ScriptTopic.await(c, "auto~", 1);
         c.ask("a topic that was created", "Metadata", "Topics: [{Name: 'auto~'}]");
         c.ask("the brokers", "DescribeCluster", "IncludeClusterAuthorizedOperations: true");
         c.ask("the controllers", "DescribeCluster", "EndpointType: 2");
@@ -62,12 +66,12 @@ final class TopicScripts {
         }
     }
 
-    static void creating(Conversation c) {
+    static void creating(ScriptRun c) {
         create(
                 c,
                 "a topic",
                 "Name: 'made.a~', NumPartitions: 2, ReplicationFactor: 1, Configs: [{Name: 'retention.ms', Value: '5000'}]");
-        Topic.await(c, "made.a~", 2);
+        ScriptTopic.await(c, "made.a~", 2);
         create(c, "a topic that exists", "Name: 'made.a~', " + ONE);
         create(c, "a name that collides", "Name: 'made_a~', " + ONE);
         create(c, "the defaults", "Name: 'default~', NumPartitions: -1, ReplicationFactor: -1");
@@ -97,7 +101,7 @@ final class TopicScripts {
                     setting,
                     "CreateTopics",
                     "Topics: [{Name: 'refused~', " + ONE + ", Configs: ?}]",
-                    Topic.configs(setting));
+                    ScriptTopic.configs(setting));
         }
         c.ask("a name twice", "CreateTopics", "Topics: [{Name: 'twice~', " + ONE + "}, {Name: 'twice~', " + ONE + "}]");
         c.ask("nothing", "CreateTopics", "Topics: []");
@@ -105,10 +109,10 @@ final class TopicScripts {
         validate(c, "a trial of a topic that exists", "Name: 'made.a~', " + ONE);
     }
 
-    static void growing(Conversation c) {
-        Topic.create(c, "grown~", 1);
+    static void growing(ScriptRun c) {
+        ScriptTopic.create(c, "grown~", 1);
         grow(c, "more", "Name: 'grown~', Count: 2, Assignments: null");
-        Topic.await(c, "grown~", 2);
+        ScriptTopic.await(c, "grown~", 2);
         for (String change : List.of(
                 "Count: 2, Assignments: null",
                 "Count: 1, Assignments: null",
@@ -121,7 +125,7 @@ final class TopicScripts {
                 "Count: 3, Assignments: [{BrokerIds: [1]}]")) {
             grow(c, change, "Name: 'grown~', " + change);
         }
-        Topic.await(c, "grown~", 3);
+        ScriptTopic.await(c, "grown~", 3);
         grow(c, "a missing topic", "Name: 'missing', Count: 2, Assignments: null");
         grow(
                 c,
@@ -136,9 +140,9 @@ final class TopicScripts {
         }
     }
 
-    static void deleting(Conversation c) {
+    static void deleting(ScriptRun c) {
         String byName = "TimeoutMs: 30000, TopicNames: [?], Topics: [{Name: ?}]";
-        Topic.create(c, "doomed~", 1);
+        ScriptTopic.create(c, "doomed~", 1);
         for (String name : List.of("doomed~", "missing", "a b")) {
             c.ask(name, "DeleteTopics", byName, name, name);
         }
@@ -148,20 +152,20 @@ final class TopicScripts {
                 "TimeoutMs: 30000, TopicNames: ['missing', 'missing'], Topics: [{Name: 'missing'}, {Name: 'missing'}]");
         c.ask("nothing", "DeleteTopics", "TimeoutMs: 30000");
         if (c.version("DeleteTopics") >= 6) {
-            Topic topic = Topic.create(c, "known~", 1);
+            ScriptTopic topic = ScriptTopic.create(c, "known~", 1);
             c.ask(
                     "a name and an id",
                     "DeleteTopics",
                     "TimeoutMs: 30000, Topics: [{Name: 'known~', TopicId: ?}]",
                     topic.id());
             c.ask("neither name nor id", "DeleteTopics", "TimeoutMs: 30000, Topics: [{}]");
-            c.ask("a missing id", "DeleteTopics", "TimeoutMs: 30000, Topics: [{TopicId: ?}]", Topic.MISSING.id());
+            c.ask("a missing id", "DeleteTopics", "TimeoutMs: 30000, Topics: [{TopicId: ?}]", ScriptTopic.MISSING.id());
             c.ask("an id", "DeleteTopics", "TimeoutMs: 30000, Topics: [{TopicId: ?}]", topic.id());
         }
     }
 
-    static void movingAndElecting(Conversation c) {
-        Topic.create(c, "moved~", 1);
+    static void movingAndElecting(ScriptRun c) {
+        ScriptTopic.create(c, "moved~", 1);
         for (String move : List.of(
                 "Replicas: null",
                 "Replicas: []",
@@ -195,9 +199,9 @@ final class TopicScripts {
         c.ask("none", "ElectLeaders", "TopicPartitions: []");
     }
 
-    static void logDirectories(Conversation c) {
-        Topic topic = Topic.create(c, "stored~", 1);
-        ReadingScripts.append(c, topic, 0, Batches.of(2, "none", Batches.some(3)));
+    static void logDirectories(ScriptRun c) {
+        ScriptTopic topic = ScriptTopic.create(c, "stored~", 1);
+        FetchScripts.append(c, topic, 0, SampleBatches.of(2, "none", SampleBatches.some(3)));
         String move = "Dirs: [{Path: ?, Topics: [{Name: ?, Partitions: [?]}]}]";
         String describe = "Topics: [{Topic: 'stored~', Partitions: [0, 1]}, {Topic: 'missing', Partitions: [0]}]";
         c.ask("to a directory", "AlterReplicaLogDirs", move, c.logDir("two"), "stored~", 0);
@@ -215,22 +219,22 @@ final class TopicScripts {
         c.ask("none", "DescribeLogDirs", "Topics: []");
     }
 
-    private static boolean holds(Answer directories, String path) {
+    private static boolean holds(DecodedResponse directories, String path) {
         int place = directories.all("LogDir").indexOf(path);
         return directories.all("Topics").get(place).toString().contains("IsFutureKey");
     }
 
-    private static void create(Conversation c, String question, String topic) {
+    private static void create(ScriptRun c, String question, String topic) {
         c.ask(question, "CreateTopics", "Topics: [{" + topic + "}]");
     }
 
-    private static void validate(Conversation c, String question, String topic) {
+    private static void validate(ScriptRun c, String question, String topic) {
         if (c.version("CreateTopics") >= 1) {
             c.ask(question, "CreateTopics", "validateOnly: true, Topics: [{" + topic + "}]");
         }
     }
 
-    private static void grow(Conversation c, String question, String topic) {
+    private static void grow(ScriptRun c, String question, String topic) {
         c.ask(question, "CreatePartitions", "TimeoutMs: 30000, Topics: [{" + topic + "}]");
     }
 }

@@ -8,31 +8,31 @@ final class TransactionScripts {
     private static final String INIT = "TransactionalId: 'txn~', TransactionTimeoutMs: 600000";
     private static final String WHO = "TransactionalId: ?, ProducerId: ?, ProducerEpoch: ?";
 
-    private final Conversation c;
-    private final Topic topic;
+    private final ScriptRun c;
+    private final ScriptTopic topic;
     private long id;
     private long epoch;
     private int sequence;
 
-    private TransactionScripts(Conversation c) {
+    private TransactionScripts(ScriptRun c) {
         this.c = c;
-        this.topic = Topic.create(c, "ledger~", 2);
+        this.topic = ScriptTopic.create(c, "ledger~", 2);
         adopt(c.ask("a new transactional id", "InitProducerId", INIT));
     }
 
-    static void committingAndAborting(Conversation c) {
+    static void committingAndAborting(ScriptRun c) {
         if (c.version("Produce") >= 3) {
             new TransactionScripts(c).commitAndAbort();
         }
     }
 
-    static void refusals(Conversation c) {
+    static void refusals(ScriptRun c) {
         if (c.version("Produce") >= 3) {
             new TransactionScripts(c).refusals();
         }
     }
 
-    static void randomTransactions(Conversation c) {
+    static void randomTransactions(ScriptRun c) {
         if (c.version("Produce") >= 3) {
             new TransactionScripts(c).atRandom();
         }
@@ -85,11 +85,11 @@ final class TransactionScripts {
         strangers("another producer id", "txn~", id + 500, epoch);
         strangers("a future epoch", "txn~", id, epoch + 5);
         addPartitions("a missing partition", "txn~", id, epoch, topic, List.of(0, 2));
-        addPartitions("a missing topic", "txn~", id, epoch, Topic.MISSING, List.of(0));
+        addPartitions("a missing topic", "txn~", id, epoch, ScriptTopic.MISSING, List.of(0));
         write("a partition that was not added", epoch);
         commitOffset("a group that was not added", "txn~", id, epoch, "", topic);
         addOffsets("a group", "txn~", id, epoch);
-        commitOffset("a missing topic", "txn~", id, epoch, "", Topic.MISSING);
+        commitOffset("a missing topic", "txn~", id, epoch, "", ScriptTopic.MISSING);
         commitOffset(
                 "an unknown member", "txn~", id, epoch, ", MemberId: 'nobody', GenerationIdOrMemberEpoch: 1", topic);
         commitOffset(
@@ -101,8 +101,8 @@ final class TransactionScripts {
                 topic);
         addPartitions("partitions", "txn~", id, epoch, topic, List.of(0));
         write("a transaction", epoch);
-        WritingScripts.produce(
-                c, "a plain batch within a transaction", topic, 0, Batches.idempotent(id, epoch, sequence, 1));
+        ProduceScripts.produce(
+                c, "a plain batch within a transaction", topic, 0, SampleBatches.idempotent(id, epoch, sequence, 1));
         c.ask(
                 "a check of partitions",
                 "AddPartitionsToTxn",
@@ -137,13 +137,13 @@ final class TransactionScripts {
         c.ask(
                 question,
                 "Produce",
-                WritingScripts.PRODUCE,
+                ProduceScripts.PRODUCE,
                 name,
                 -1,
                 topic.name(),
                 topic.id(),
                 1,
-                Batches.transactional(producerId, producerEpoch, 0, 1));
+                SampleBatches.transactional(producerId, producerEpoch, 0, 1));
     }
 
     private void atRandom() {
@@ -160,7 +160,7 @@ final class TransactionScripts {
     }
 
     /** Takes on a new epoch, if the answer has one. */
-    private void adopt(Answer answer) {
+    private void adopt(DecodedResponse answer) {
         if (answer.succeeded() && !answer.all("ProducerEpoch").isEmpty()) {
             id = answer.number("ProducerId");
             epoch = answer.number("ProducerEpoch");
@@ -169,16 +169,21 @@ final class TransactionScripts {
     }
 
     private void write(String question, long asEpoch) {
-        byte[] batch = Batches.transactional(id, asEpoch, sequence, 2);
-        if (c.ask(question, "Produce", WritingScripts.PRODUCE, "txn~", -1, topic.name(), topic.id(), 0, batch)
+        byte[] batch = SampleBatches.transactional(id, asEpoch, sequence, 2);
+        if (c.ask(question, "Produce", ProduceScripts.PRODUCE, "txn~", -1, topic.name(), topic.id(), 0, batch)
                 .succeeded()) {
             sequence += 2;
         }
     }
 
     private void addPartitions(
-            String question, String name, long producerId, long producerEpoch, Topic of, List<Integer> partitions) {
-        List<Map<?, ?>> topics = List.of(Json.fill("Name: ?, Partitions: ?", of.name(), partitions));
+            String question,
+            String name,
+            long producerId,
+            long producerEpoch,
+            ScriptTopic of,
+            List<Integer> partitions) {
+        List<Map<?, ?>> topics = List.of(LenientJson.fill("Name: ?, Partitions: ?", of.name(), partitions));
         c.ask(
                 question,
                 "AddPartitionsToTxn",
@@ -199,7 +204,7 @@ final class TransactionScripts {
     }
 
     private void commitOffset(
-            String question, String name, long producerId, long producerEpoch, String more, Topic of) {
+            String question, String name, long producerId, long producerEpoch, String more, ScriptTopic of) {
         c.ask(
                 question,
                 "TxnOffsetCommit",
@@ -213,8 +218,9 @@ final class TransactionScripts {
     }
 
     /** Returns once the markers are written. */
-    private Answer end(String question, String name, long producerId, long producerEpoch, boolean commit) {
-        Answer answer = c.ask(question, "EndTxn", WHO + ", Committed: ?", name, producerId, producerEpoch, commit);
+    private DecodedResponse end(String question, String name, long producerId, long producerEpoch, boolean commit) {
+        DecodedResponse answer =
+                c.ask(question, "EndTxn", WHO + ", Committed: ?", name, producerId, producerEpoch, commit);
         c.await(
                 state -> !state.first("TransactionState").toString().startsWith("Prepare"),
                 "DescribeTransactions",
@@ -229,7 +235,7 @@ final class TransactionScripts {
         c.ask(question, "DescribeProducers", "Topics: [{Name: 'ledger~', PartitionIndexes: [0]}]");
         for (int isolation = 0; isolation <= 1; isolation++) {
             String level = question + ", isolation " + isolation;
-            c.ask(level, "Fetch", "IsolationLevel: ?, Topics: ?", isolation, ReadingScripts.wanted(topic, 0, ""));
+            c.ask(level, "Fetch", "IsolationLevel: ?, Topics: ?", isolation, FetchScripts.wanted(topic, 0, ""));
             c.ask(
                     level,
                     "ListOffsets",

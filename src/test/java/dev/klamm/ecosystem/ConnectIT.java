@@ -5,12 +5,12 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.Cluster;
-import dev.klamm.bench.Kafka;
-import dev.klamm.bench.KafkaRelease;
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
+import dev.klamm.testing.KafkaRelease;
+import dev.klamm.testing.KafkaSystem;
 import dev.klamm.testing.Ports;
-import dev.klamm.testing.Program;
+import dev.klamm.testing.ProcessCluster;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -83,21 +83,21 @@ class ConnectIT {
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
     static Path directory;
 
-    private static Programs programs;
+    private static EcosystemFixture fixture;
     private static Clients klamm;
 
     private final HttpClient http = HttpClient.newHttpClient();
 
     @BeforeAll
     static void startBrokers() {
-        programs = new Programs(directory);
-        programs.cluster().awaitWhole();
-        klamm = new Clients(programs.cluster().bootstrapServers());
+        fixture = new EcosystemFixture(directory);
+        fixture.cluster().awaitWhole();
+        klamm = new Clients(fixture.cluster().bootstrapServers());
     }
 
     @AfterAll
     static void endEverything() {
-        programs.close();
+        fixture.close();
     }
 
     @Test
@@ -105,20 +105,20 @@ class ConnectIT {
         int port = Ports.free();
         Path input = Files.write(directory.resolve("input.txt"), lines(0, 100));
         Path output = Files.createFile(directory.resolve("output.txt"));
-        Program worker = programs.startConnect(
+        ChildProcess worker = fixture.startConnect(
                 "worker",
                 "org.apache.kafka.connect.cli.ConnectDistributed",
-                WORKER.formatted(programs.cluster().bootstrapServers(), port));
+                WORKER.formatted(fixture.cluster().bootstrapServers(), port));
         configure(port, "source", SOURCE.formatted(input));
-        try (var topic = new Tail(klamm, "lines", 1, READ_COMMITTED)) {
-            programs.await("the first lines", () -> topic.read().size() >= 100);
+        try (var topic = new TopicTailer(klamm, "lines", 1, READ_COMMITTED)) {
+            fixture.await("the first lines", () -> topic.read().size() >= 100);
             worker.kill();
             Files.write(input, lines(100, 200), UTF_8, APPEND);
             worker.start();
             configure(port, "sink", SINK.formatted(output));
 
-            programs.await("the copy", () -> Files.readAllLines(output).contains("line 199"));
-            programs.await("the last lines", () -> topic.read().size() >= 200);
+            fixture.await("the copy", () -> Files.readAllLines(output).contains("line 199"));
+            fixture.await("the last lines", () -> topic.read().size() >= 200);
             assertThat(topic.read()).extracting(ConsumerRecord::value).isEqualTo(lines(0, 200));
             // A sink may repeat itself after a rebalance.
             assertThat(Files.readAllLines(output).stream().distinct()).isEqualTo(lines(0, 200));
@@ -130,7 +130,8 @@ class ConnectIT {
     void mirrorMakerCopiesATopicWithItsSettingsAndAGroupsPositionFromKafka() throws Exception {
         var first = new TopicPartition("events", 0);
         Path home = Files.createDirectory(directory.resolve("kafka"));
-        try (Cluster source = Kafka.withJvmFlags(KafkaRelease.V4_4, Programs.SMALL_JVM).prepare(home, 1)) {
+        try (ProcessCluster source = KafkaSystem.withJvmFlags(KafkaRelease.V4_4, EcosystemFixture.SMALL_JVM)
+                .prepare(home, 1)) {
             source.launch();
             source.awaitWhole();
             var kafka = new Clients(source.bootstrapServers());
@@ -148,16 +149,16 @@ class ConnectIT {
                     .all()
                     .get();
 
-            Program mirror = programs.startConnect(
+            ChildProcess mirror = fixture.startConnect(
                     "mirror",
                     "org.apache.kafka.connect.mirror.MirrorMaker",
                     MIRROR.formatted(
-                            source.bootstrapServers(), programs.cluster().bootstrapServers()));
-            try (var copy = new Tail(klamm, "events", 2, READ_COMMITTED)) {
-                programs.await("the copy", () -> copy.read().size() >= 90);
-                programs.await("the group's position", () -> offsetOf("readers", first) == 40);
+                            source.bootstrapServers(), fixture.cluster().bootstrapServers()));
+            try (var copy = new TopicTailer(klamm, "events", 2, READ_COMMITTED)) {
+                fixture.await("the copy", () -> copy.read().size() >= 90);
+                fixture.await("the group's position", () -> offsetOf("readers", first) == 40);
                 kafka.write("events", 0, lines(100, 110));
-                programs.await("later records", () -> copy.read().size() >= 100);
+                fixture.await("later records", () -> copy.read().size() >= 100);
             }
             mirror.kill();
         }
@@ -178,7 +179,7 @@ class ConnectIT {
                 .header("Content-Type", "application/json")
                 .PUT(HttpRequest.BodyPublishers.ofString(settings))
                 .build();
-        programs.await("the worker to take the " + connector, () -> {
+        fixture.await("the worker to take the " + connector, () -> {
             HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
             assertThat(response.statusCode()).as(response.body()).isNotEqualTo(400);
             return response.statusCode() / 100 == 2;
@@ -194,7 +195,7 @@ class ConnectIT {
     }
 
     private static Admin admin() {
-        return programs.cluster().admin();
+        return fixture.cluster().admin();
     }
 
     private static List<String> lines(int from, int to) {

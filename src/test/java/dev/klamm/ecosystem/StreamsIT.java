@@ -4,11 +4,11 @@ import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
 import static org.apache.kafka.common.IsolationLevel.READ_UNCOMMITTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.Cluster;
-import dev.klamm.bench.KafkaRelease;
 import dev.klamm.metadata.InternalTopic;
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
-import dev.klamm.testing.Program;
+import dev.klamm.testing.KafkaRelease;
+import dev.klamm.testing.ProcessCluster;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,28 +40,28 @@ class StreamsIT {
     private final List<String> expectedPaid = new ArrayList<>();
     private final List<String> expectedCounts = new ArrayList<>();
     private final Map<String, Integer> countByWindow = new HashMap<>();
-    private Programs programs;
-    private Cluster cluster;
+    private EcosystemFixture fixture;
+    private ProcessCluster cluster;
     private Clients clients;
     private KafkaProducer<String, String> shop;
-    private Tail paid;
-    private Tail counts;
+    private TopicTailer paid;
+    private TopicTailer counts;
 
     @BeforeEach
     void openShop(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) {
-        programs = new Programs(directory);
-        cluster = programs.cluster();
+        fixture = new EcosystemFixture(directory);
+        cluster = fixture.cluster();
         cluster.awaitWhole();
         clients = new Clients(cluster.bootstrapServers());
         Stream.of("orders", "payments", "paid", "counts").forEach(topic -> clients.createTopic(topic, PARTITIONS, 3));
         shop = clients.producer(Map.of("delivery.timeout.ms", Integer.MAX_VALUE, "metadata.recovery.strategy", "none"));
-        paid = new Tail(clients, "paid", PARTITIONS, READ_COMMITTED);
-        counts = new Tail(clients, "counts", PARTITIONS, READ_COMMITTED);
+        paid = new TopicTailer(clients, "paid", PARTITIONS, READ_COMMITTED);
+        counts = new TopicTailer(clients, "counts", PARTITIONS, READ_COMMITTED);
     }
 
     @AfterEach
     void endEverything() {
-        try (Programs all = programs) {
+        try (EcosystemFixture all = fixture) {
             shop.close(Duration.ZERO);
             paid.close();
             counts.close();
@@ -70,18 +70,18 @@ class StreamsIT {
 
     @Test
     void resultsAreExactThoughTheApplicationAndTheBrokersAreKilled() {
-        Program application = startApplication(LAST_OF_FIRST_LIFE);
+        ChildProcess application = startApplication(LAST_OF_FIRST_LIFE);
         awaitProgress();
-        try (var attempts = new Tail(clients, "paid", PARTITIONS, READ_UNCOMMITTED)) {
+        try (var attempts = new TopicTailer(clients, "paid", PARTITIONS, READ_UNCOMMITTED)) {
             order(LAST_OF_FIRST_LIFE);
-            programs.await("a result that is not committed", () -> attemptsAtTheLastOrder(attempts) == 1);
+            fixture.await("a result that is not committed", () -> attemptsAtTheLastOrder(attempts) == 1);
             application.kill();
             application = startApplication("none");
-            programs.await("that result again", () -> attemptsAtTheLastOrder(attempts) > 1);
+            fixture.await("that result again", () -> attemptsAtTheLastOrder(attempts) > 1);
         }
 
-        List<Program> brokers = cluster.processes();
-        for (Program broker : brokers) {
+        List<ChildProcess> brokers = cluster.processes();
+        for (ChildProcess broker : brokers) {
             awaitProgress();
             broker.kill();
             awaitProgress();
@@ -89,13 +89,13 @@ class StreamsIT {
             cluster.awaitWhole("paid", InternalTopic.TRANSACTION_STATE, InternalTopic.CONSUMER_OFFSETS);
         }
         awaitProgress();
-        brokers.forEach(Program::kill);
+        brokers.forEach(ChildProcess::kill);
         application.kill();
-        brokers.forEach(Program::start);
+        brokers.forEach(ChildProcess::start);
         application.start();
         awaitProgress();
 
-        programs.await(
+        fixture.await(
                 "every result",
                 () -> paid.keysAndValues().containsAll(expectedPaid)
                         && counts.read().size() >= expectedCounts.size());
@@ -103,8 +103,8 @@ class StreamsIT {
         assertThat(counts.keysAndValues()).containsExactlyInAnyOrderElementsOf(expectedCounts);
     }
 
-    private Program startApplication(String lastOrder) {
-        return programs.start(
+    private ChildProcess startApplication(String lastOrder) {
+        return fixture.start(
                 "application",
                 KafkaRelease.V4_4.classPathOf("kafka-streams"),
                 "--source=17",
@@ -117,7 +117,7 @@ class StreamsIT {
     /** Keeps ordering until orders from after this call have been through both stages. */
     private void awaitProgress() {
         int goal = expectedCounts.size() + ORDERS_AS_PROGRESS;
-        programs.await("the application to catch up", () -> {
+        fixture.await("the application to catch up", () -> {
             order("order-" + expectedPaid.size());
             order("order-" + expectedPaid.size());
             return paid.read().size() >= goal && counts.read().size() >= goal;
@@ -135,7 +135,7 @@ class StreamsIT {
         expectedCounts.add(window + "=" + countByWindow.merge(window, 1, Integer::sum));
     }
 
-    private static long attemptsAtTheLastOrder(Tail attempts) {
+    private static long attemptsAtTheLastOrder(TopicTailer attempts) {
         return attempts.read().stream()
                 .filter(record -> record.key().equals(LAST_OF_FIRST_LIFE))
                 .count();

@@ -2,7 +2,7 @@ package dev.klamm.embedded;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.testing.Program;
+import dev.klamm.testing.ChildProcess;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,14 +38,14 @@ class OutsideProjectIT {
         Files.copy(PROJECT.resolve("Outside.java.txt"), dir.resolve("Outside.java"));
         Path temporary = Files.createDirectory(dir.resolve("tmp"));
         String goal = "org.apache.maven.plugins:maven-dependency-plugin:3.9.0:build-classpath";
-        Program.run(dir, Map.of(), List.of("mvn", "-q", "-B", goal, "-Dmdep.outputFile=classpath"));
+        ChildProcess.run(dir, Map.of(), List.of("mvn", "-q", "-B", goal, "-Dmdep.outputFile=classpath"));
         String classPath = Files.readString(dir.resolve("classpath")).strip() + File.pathSeparator + JAR;
 
-        String output = Program.run(
+        String output = ChildProcess.run(
                 dir,
                 Map.of(),
                 List.of(
-                        Program.JAVA,
+                        ChildProcess.JAVA,
                         "-XX:TieredStopAtLevel=1",
                         "-Djava.io.tmpdir=" + temporary,
                         "-cp",

@@ -8,10 +8,10 @@ import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
 import dev.klamm.testing.ZooKeeperProbe;
-import dev.klamm.zookeeper.ClusterRoot;
-import dev.klamm.zookeeper.EmbeddedZooKeeper;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ClusterBootstrap;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,10 +37,10 @@ class AccentedLogDirIT {
 
     @Test
     void aTakeoverIsRefusedWithTheLineThatLeadsToKafkasDirectory(@TempDir Path zooKeeperDir) throws IOException {
-        try (var server = EmbeddedZooKeeper.startAlone(zooKeeperDir, 0);
+        try (var server = EmbeddedZooKeeper.startStandalone(zooKeeperDir, 0);
                 var zooKeeper = new ZooKeeperProbe(server.connectString())) {
-            zooKeeper.call(ClusterRoot::establish);
-            zooKeeper.write(Write.delete(Znodes.FINALIZED, 0));
+            zooKeeper.call(ClusterBootstrap::establish);
+            zooKeeper.write(Write.delete(ZnodePaths.FINALIZED, 0));
             String connect = "zookeeper.connect=" + server.connectString();
             writeFile(AS_KAFKA_READS_IT, connect);
             storeRecords();

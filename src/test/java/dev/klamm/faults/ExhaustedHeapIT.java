@@ -7,9 +7,9 @@ import static org.awaitility.Awaitility.await;
 import dev.klamm.cli.Main;
 import dev.klamm.protocol.Apis;
 import dev.klamm.testing.BrokerProcess;
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
-import dev.klamm.testing.Program;
 import dev.klamm.testing.WireClient;
 import java.io.File;
 import java.io.IOException;
@@ -45,7 +45,7 @@ class ExhaustedHeapIT {
 
     private ClusterPlan plan;
     private Clients clients;
-    private Program process;
+    private ChildProcess process;
 
     /** A broker, beside a thread that on a line of input fills the heap and swallows every OutOfMemoryError. */
     static final class WithLeak {
@@ -193,10 +193,10 @@ class ExhaustedHeapIT {
     }
 
     private void launch(List<String> program) {
-        List<String> command = new ArrayList<>(List.of(Program.JAVA, "-Xmx64m", "-XX:TieredStopAtLevel=1"));
+        List<String> command = new ArrayList<>(List.of(ChildProcess.JAVA, "-Xmx64m", "-XX:TieredStopAtLevel=1"));
         command.addAll(program);
         command.addAll(BrokerProcess.overrides(plan.settings(1)));
-        process = new Program(command, directory.resolve("output"));
+        process = new ChildProcess(command, directory.resolve("output"));
         process.start();
         BrokerProcess.awaitBannerOf(process);
     }

@@ -86,7 +86,7 @@ class HangingDiskIT {
             clients.write("later", 0, List.of("a later order was carried out"));
             assertThat(brokers.get(1).output())
                     .contains("A file operation in the log directory " + hanging + " has made no progress")
-                    .contains("LeaderEpochs.storeIfChanged");
+                    .contains("LeaderEpochCache.storeIfChanged");
             assertThat(get(1, "/metrics").body())
                     .contains("klamm_log_dir_stalled{dir=\"" + hanging + "\"} 1")
                     .contains("klamm_broker_stalled 0");

@@ -3,11 +3,11 @@ package dev.klamm.faults;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.Cluster;
-import dev.klamm.bench.KafkaRelease;
 import dev.klamm.testing.BrokerProcess;
+import dev.klamm.testing.ChildProcess;
+import dev.klamm.testing.KafkaRelease;
 import dev.klamm.testing.Ports;
-import dev.klamm.testing.Program;
+import dev.klamm.testing.ProcessCluster;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.io.InputStream;
@@ -60,8 +60,8 @@ final class MixedCluster implements AutoCloseable {
             "dashboard.port=0");
 
     private final Path directory;
-    private final Cluster cluster;
-    private final Program zooKeeperServer;
+    private final ProcessCluster cluster;
+    private final ChildProcess zooKeeperServer;
     private CuratorFramework zooKeeper;
 
     /** @param listeners gives the settings that make a broker serve plain clients at a port */
@@ -69,21 +69,21 @@ final class MixedCluster implements AutoCloseable {
         this.directory = directory;
         int zooKeeperPort = Ports.free();
         zooKeeperServer = zooKeeperServer(zooKeeperPort);
-        List<Cluster.Broker> brokers = new ArrayList<>();
+        List<ProcessCluster.Node> brokers = new ArrayList<>();
         for (int id : IDS) {
             int port = Ports.free();
             Path data = directory.resolve("data/broker-" + id);
             List<String> own =
                     List.of("broker.id=" + id, "log.dirs=" + data, "zookeeper.connect=127.0.0.1:" + zooKeeperPort);
             Files.write(properties(id), joined(own, listeners.apply(port), SETTINGS));
-            List<String> command = List.of(Program.JAVA, "@" + javaArguments(id));
-            brokers.add(new Cluster.Broker(
-                    port, data, new Program(command, directory.resolve("broker-" + id + ".log"))));
+            List<String> command = List.of(ChildProcess.JAVA, "@" + javaArguments(id));
+            brokers.add(new ProcessCluster.Node(
+                    port, data, new ChildProcess(command, directory.resolve("broker-" + id + ".log"))));
         }
-        cluster = new Cluster(directory, brokers, List.of(zooKeeperServer), List.of(zooKeeperPort));
+        cluster = new ProcessCluster(directory, brokers, List.of(zooKeeperServer), List.of(zooKeeperPort));
     }
 
-    Cluster cluster() {
+    ProcessCluster cluster() {
         return cluster;
     }
 
@@ -95,7 +95,7 @@ final class MixedCluster implements AutoCloseable {
         return cluster.brokers().get(id).data();
     }
 
-    Program broker(int id) {
+    ChildProcess broker(int id) {
         return cluster.brokers().get(id).process();
     }
 
@@ -145,12 +145,12 @@ final class MixedCluster implements AutoCloseable {
         if (controller() == id) {
             return;
         }
-        List<Program> rivals = IDS.stream()
+        List<ChildProcess> rivals = IDS.stream()
                 .filter(other -> other != id)
                 .map(this::broker)
-                .filter(Program::isAlive)
+                .filter(ChildProcess::isAlive)
                 .toList();
-        rivals.forEach(Program::freeze);
+        rivals.forEach(ChildProcess::freeze);
         await("broker " + id + " to be the controller", () -> {
             int holder = controller();
             if (holder >= 0 && holder != id) {
@@ -158,7 +158,7 @@ final class MixedCluster implements AutoCloseable {
             }
             return holder == id;
         });
-        rivals.forEach(Program::thaw);
+        rivals.forEach(ChildProcess::thaw);
     }
 
     int controller() throws Exception {
@@ -215,9 +215,9 @@ final class MixedCluster implements AutoCloseable {
         return directory.resolve("java-" + id + ".args");
     }
 
-    private Program zooKeeperServer(int port) throws IOException {
+    private ChildProcess zooKeeperServer(int port) throws IOException {
         Path config = ZooKeeperConfigFile.write(directory, port);
-        return new Program(
+        return new ChildProcess(
                 KafkaRelease.V3_9.command(
                         JVM_FLAGS, "org.apache.zookeeper.server.ZooKeeperServerMain", config.toString()),
                 directory.resolve("zookeeper.log"));

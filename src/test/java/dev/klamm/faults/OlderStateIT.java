@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.log.CounterFiles;
+import dev.klamm.log.dir.MetadataCounterFiles;
 import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
@@ -152,11 +152,12 @@ class OlderStateIT {
         List<Path> disks = List.of(plan.logDir(1));
         // A raise that is still under way could cover the next changes too, and no higher value would follow.
         long counterOfCopy = await().atMost(Clients.PATIENCE)
-                .until(() -> CounterFiles.read(disks), counter -> counter.confirmed() == counter.proposed())
+                .until(() -> MetadataCounterFiles.read(disks), counter -> counter.confirmed() == counter.proposed())
                 .confirmed();
         clients.createTopic(new NewTopic(TOPIC, Map.of(0, List.of(1))));
         write(100);
-        await().atMost(Clients.PATIENCE).until(() -> CounterFiles.read(disks).confirmed() > counterOfCopy);
+        await().atMost(Clients.PATIENCE)
+                .until(() -> MetadataCounterFiles.read(disks).confirmed() > counterOfCopy);
         brokers.values().forEach(BrokerProcess::kill);
 
         swap(plan.logDir(2), root.resolve("copy"));

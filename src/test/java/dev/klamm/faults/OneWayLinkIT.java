@@ -8,10 +8,10 @@ import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
 import dev.klamm.testing.Ports;
 import dev.klamm.testing.ZooKeeperProbe;
-import dev.klamm.zookeeper.ControllerEpochZnode;
-import dev.klamm.zookeeper.ControllerZnode;
-import dev.klamm.zookeeper.PartitionStateZnode;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.znode.ControllerEpochZnode;
+import dev.klamm.zookeeper.znode.ControllerZnode;
+import dev.klamm.zookeeper.znode.PartitionStateZnode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Of two brokers, one can be called but cannot call out. It leads one partition and follows another. */
 @Tag("faults")
 class OneWayLinkIT {
-    private static final Links LINKS = new Links();
+    private static final LinkProxies LINKS = new LinkProxies();
     private static final List<BrokerProcess> BROKERS = new ArrayList<>();
     private static Clients clients;
     private static ZooKeeperProbe zooKeeper;
@@ -87,7 +87,7 @@ class OneWayLinkIT {
             assertThat(state(topic, 1).isr()).containsExactly(other);
             assertThat(BROKERS.get(cut - 1).output()).contains("This broker cannot call broker " + other);
         } finally {
-            LINKS.mend();
+            LINKS.restore();
         }
 
         for (int partition : List.of(0, 1)) {
@@ -106,15 +106,15 @@ class OneWayLinkIT {
     }
 
     private static PartitionStateZnode state(String topic, int partition) {
-        return PartitionStateZnode.parse(read(Znodes.partitionState(topic, partition)));
+        return PartitionStateZnode.parse(read(ZnodePaths.partitionState(topic, partition)));
     }
 
     private static int controller() {
-        return ControllerZnode.parse(read(Znodes.CONTROLLER)).brokerId();
+        return ControllerZnode.parse(read(ZnodePaths.CONTROLLER)).brokerId();
     }
 
     private static int controllerEpoch() {
-        return ControllerEpochZnode.parse(read(Znodes.CONTROLLER_EPOCH)).epoch();
+        return ControllerEpochZnode.parse(read(ZnodePaths.CONTROLLER_EPOCH)).epoch();
     }
 
     private static byte[] read(String path) {

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.log.DescriptorsRunOut;
+import dev.klamm.log.io.DescriptorExhaustionProgram;
 import dev.klamm.protocol.Apis;
 import dev.klamm.testing.BrokerProcess;
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
-import dev.klamm.testing.Program;
 import dev.klamm.testing.WireClient;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -56,7 +56,7 @@ class OpenFileLimitIT {
     void aBrokerWithFewerDescriptorsThanPartitionsWritesAndReadsThemAll() throws IOException {
         var plan = new ClusterPlan(directory, 1, Map.of("zookeeper.embedded.port", "0"));
         Path output = directory.resolve("output");
-        Program broker = launch(plan.settings(1), output);
+        ChildProcess broker = launch(plan.settings(1), output);
         try {
             BrokerProcess.awaitBannerOf(broker);
             var clients = new Clients(plan.bootstrapServers());
@@ -93,7 +93,7 @@ class OpenFileLimitIT {
     void aConsumerThatStopsReadingOrWaitsForMoreKeepsNoRecordsFromOthers() throws IOException {
         var plan = new ClusterPlan(directory, 1, Map.of("zookeeper.embedded.port", "0"));
         Path output = directory.resolve("output");
-        Program broker = launch(plan.settings(1), output);
+        ChildProcess broker = launch(plan.settings(1), output);
         try (var stalled = new Socket()) {
             BrokerProcess.awaitBannerOf(broker);
             var clients = new Clients(plan.bootstrapServers());
@@ -132,7 +132,7 @@ class OpenFileLimitIT {
         var builder = new ProcessBuilder(java("-cp", System.getProperty("java.class.path")))
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile());
-        builder.command().addAll(List.of(DescriptorsRunOut.class.getName(), output.toString()));
+        builder.command().addAll(List.of(DescriptorExhaustionProgram.class.getName(), output.toString()));
         builder.environment().putAll(Map.of("LC_ALL", "C.UTF-8", "LANGUAGE", "de"));
 
         assertThat(builder.start().waitFor())
@@ -148,18 +148,18 @@ class OpenFileLimitIT {
                 .setTopics(List.of(new FetchTopic().setTopic("wide").setPartitions(partitions)));
     }
 
-    private static Program launch(Map<String, String> settings, Path output) {
+    private static ChildProcess launch(Map<String, String> settings, Path output) {
         List<String> command = java("-Xmx512m", "-XX:TieredStopAtLevel=1");
         command.addAll(BrokerProcess.program());
         command.addAll(BrokerProcess.overrides(settings));
-        var broker = new Program(command, output);
+        var broker = new ChildProcess(command, output);
         broker.start();
         return broker;
     }
 
     private static List<String> java(String... options) {
         List<String> command = new ArrayList<>(List.of("sh", "-c", "ulimit -n 1024 && exec \"$@\"", "sh"));
-        command.add(Program.JAVA);
+        command.add(ChildProcess.JAVA);
         command.addAll(List.of(options));
         return command;
     }

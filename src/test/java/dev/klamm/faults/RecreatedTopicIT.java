@@ -9,7 +9,7 @@ import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
 import dev.klamm.testing.ZooKeeperProbe;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -135,7 +135,7 @@ class RecreatedTopicIT {
 
     private List<String> brokersInZooKeeper() {
         try (var zooKeeper = ZooKeeperProbe.of(controller)) {
-            return zooKeeper.children(Znodes.BROKER_IDS);
+            return zooKeeper.children(ZnodePaths.BROKER_IDS);
         }
     }
 

@@ -5,10 +5,10 @@ import static dev.klamm.faults.MixedCluster.Software.KAFKA;
 import static dev.klamm.faults.MixedCluster.Software.KLAMM;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.Cluster;
 import dev.klamm.faults.MixedCluster.Software;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.testing.Clients;
+import dev.klamm.testing.ProcessCluster;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -35,37 +35,37 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("external")
 class RollIT {
     private static final String[] BUSY_TOPICS = {
-        Rig.TOPIC, Bank.TOPIC, InternalTopic.CONSUMER_OFFSETS, InternalTopic.TRANSACTION_STATE
+        FaultFixture.TOPIC, TransferChecker.TOPIC, InternalTopic.CONSUMER_OFFSETS, InternalTopic.TRANSACTION_STATE
     };
 
     private MixedCluster mixed;
-    private Cluster cluster;
-    private Traffic traffic;
-    private Permits permits;
+    private ProcessCluster cluster;
+    private VerifiedTraffic traffic;
+    private SecuredUsers users;
     private int steps;
 
     @Test
     void nothingIsLostOnTheWayToKlammAndBack(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory)
             throws Exception {
-        permits = new Permits(directory);
-        try (var all = new MixedCluster(directory, permits::settings)) {
+        users = new SecuredUsers(directory);
+        try (var all = new MixedCluster(directory, users::settings)) {
             mixed = all;
             cluster = all.cluster();
-            AncientLog.plant(mixed);
+            LegacyFormatLog.writeSegments(mixed);
             mixed.launchKafka(IDS);
             cluster.awaitWhole();
-            AncientLog.adopt(mixed);
-            try (var load = new Traffic(cluster)) {
+            LegacyFormatLog.adopt(mixed);
+            try (var load = new VerifiedTraffic(cluster)) {
                 traffic = load;
                 traffic.awaitProgress();
                 rollToKlamm();
                 rollToKafka();
-                traffic.audit();
-                traffic.auditTimeIndexes();
+                traffic.verify();
+                traffic.verifyTimeIndexes();
             }
             awaitIdenticalReplicas();
             for (int id : IDS) {
-                assertThat(Files.readAllLines(mixed.broker(id).log())).noneMatch(Audit.BUG.asPredicate());
+                assertThat(Files.readAllLines(mixed.broker(id).log())).noneMatch(InvariantChecks.BUG.asPredicate());
             }
         }
     }
@@ -89,37 +89,38 @@ class RollIT {
     }
 
     private void rollToKlamm() throws Exception {
-        var ancient = new AncientLog(mixed, 1);
-        try (var luggage = new Luggage(cluster, "out")) {
+        var ancient = new LegacyFormatLog(mixed, 1);
+        try (var preRollState = new PreRollState(cluster, "out")) {
             ancient.throttle();
-            luggage.pack();
+            preRollState.create();
             ancient.beginMove();
-            permits.issue(mixed);
+            users.addUser(mixed);
             assertThat(mixed.klamm(0, "check", 0)).contains("Klamm can replace", "is stopped: ancient-0.");
             replace(0, KLAMM, 1);
             crashController(1, KLAMM, 2);
-            assertThat(mixed.softwareShownBy(0, Permits.SUPER_USER_LOGIN)).containsExactly("klamm", "klamm", "kafka");
+            assertThat(mixed.softwareShownBy(0, SecuredUsers.SUPER_USER_LOGIN))
+                    .containsExactly("klamm", "klamm", "kafka");
             crashController(0, KLAMM, 1);
             replace(2, KLAMM, 1);
-            luggage.unpack();
+            preRollState.verify();
             ancient.finishMove();
-            permits.verify(mixed);
+            users.verify(mixed);
         }
     }
 
     private void rollToKafka() throws Exception {
-        var ancient = new AncientLog(mixed, 2);
-        try (var luggage = new Luggage(cluster, "back")) {
+        var ancient = new LegacyFormatLog(mixed, 2);
+        try (var preRollState = new PreRollState(cluster, "back")) {
             ancient.throttle();
-            luggage.pack();
+            preRollState.create();
             ancient.beginMove();
             replace(0, KAFKA, 1);
             crashController(1, KAFKA, 2);
             crashController(0, KAFKA, 1);
             replace(2, KAFKA, 1);
-            luggage.unpack();
+            preRollState.verify();
             ancient.finishMove();
-            permits.verify(mixed);
+            users.verify(mixed);
         }
     }
 
@@ -145,7 +146,7 @@ class RollIT {
         shareTheRoles();
         traffic.awaitProgress();
         createAndDeleteATopic();
-        permits.issue(mixed);
+        users.addUser(mixed);
     }
 
     /** Each broker then leads and follows in every busy topic, and so coordinates a teller's group and transactions. */

@@ -8,10 +8,10 @@ import dev.klamm.testing.BrokerProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
 import dev.klamm.testing.ZooKeeperProbe;
-import dev.klamm.zookeeper.ClusterRoot;
-import dev.klamm.zookeeper.EmbeddedZooKeeper;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ClusterBootstrap;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -53,7 +53,7 @@ class SafeDefaultsIT {
     @BeforeEach
     void startZooKeeper(@TempDir Path directory) {
         root = directory;
-        zooKeeper = EmbeddedZooKeeper.startAlone(root.resolve("zookeeper"), 0);
+        zooKeeper = EmbeddedZooKeeper.startStandalone(root.resolve("zookeeper"), 0);
         plan = new ClusterPlan(root, 3, Map.of("zookeeper.connect", zooKeeper.connectString()));
         clients = new Clients(plan.bootstrapServers());
         admin = clients.admin();
@@ -116,8 +116,8 @@ class SafeDefaultsIT {
     @Test
     void adoptedClusterKeepsKafkasDefaultsUntilItIsFinalized() throws Exception {
         try (var probe = new ZooKeeperProbe(zooKeeper.connectString())) {
-            probe.call(ClusterRoot::establish);
-            probe.write(Write.delete(Znodes.FINALIZED, Write.ANY_VERSION));
+            probe.call(ClusterBootstrap::establish);
+            probe.write(Write.delete(ZnodePaths.FINALIZED, Write.ANY_VERSION));
         }
         start(1, 2, 3);
         CreateTopicsResult before =

@@ -39,7 +39,7 @@ class SlowLinkIT {
     private static final String VALUE = "x".repeat(10_000);
     private static final int RECORDS = 2 * LAG_MAX_SECONDS * LINK_BYTES_PER_SECOND / VALUE.length();
 
-    private static final Links LINKS = new Links();
+    private static final LinkProxies LINKS = new LinkProxies();
     private static final List<BrokerProcess> BROKERS = new ArrayList<>();
     private static Clients clients;
 

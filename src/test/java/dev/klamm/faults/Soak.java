@@ -33,7 +33,7 @@ public final class Soak implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description = "Draws only from these: ${COMPLETION-CANDIDATES}.")
-    Fault[] faults = Fault.values();
+    FaultKind[] faults = FaultKind.values();
 
     @Option(names = "--help", usageHelp = true, description = "Shows this text.")
     boolean help;
@@ -50,16 +50,16 @@ public final class Soak implements Callable<Integer> {
         Random random = new Random(seed);
         long endNanos =
                 System.nanoTime() + (long) (minutes * Duration.ofMinutes(1).toNanos());
-        Queue<Fault> round = new ArrayDeque<>();
+        Queue<FaultKind> round = new ArrayDeque<>();
         int survived = 0;
-        try (Ordeal ordeal = new Ordeal(seed)) {
+        try (FaultRunner runner = new FaultRunner(seed)) {
             do {
                 if (round.isEmpty()) {
                     round.addAll(drawRound(random));
                 }
-                Fault fault = round.remove();
+                FaultKind fault = round.remove();
                 long startNanos = System.nanoTime();
-                ordeal.survive(fault);
+                runner.runFault(fault);
                 System.out.printf("%4d. %s: %.1f s%n", ++survived, fault, (System.nanoTime() - startNanos) / 1e9);
             } while (System.nanoTime() - endNanos < 0);
         } catch (AssertionError failure) {
@@ -71,10 +71,10 @@ public final class Soak implements Callable<Integer> {
     }
 
     /** Each fault once, in random order, with those of one layout together so that they share a cluster. */
-    private List<Fault> drawRound(Random random) {
-        List<Fault> round = new ArrayList<>(List.of(faults));
+    private List<FaultKind> drawRound(Random random) {
+        List<FaultKind> round = new ArrayList<>(List.of(faults));
         Collections.shuffle(round, random);
-        Layout.Kind first = round.get(0).layout;
+        FaultClusterLayout.Kind first = round.get(0).layout;
         round.sort(Comparator.comparing(fault -> fault.layout != first));
         return round;
     }

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.testing.BrokerProcess;
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
-import dev.klamm.testing.Program;
-import dev.klamm.zookeeper.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -47,7 +47,7 @@ class StrayFoldersIT {
 
     @BeforeEach
     void startCluster() throws IOException {
-        zooKeeper = EmbeddedZooKeeper.startAlone(root.resolve("zookeeper"), 0);
+        zooKeeper = EmbeddedZooKeeper.startStandalone(root.resolve("zookeeper"), 0);
         plan = new ClusterPlan(
                 root,
                 2,
@@ -172,12 +172,12 @@ class StrayFoldersIT {
 
     /** Runs the command for broker 1. */
     private String strays(String... arguments) {
-        List<String> command = new ArrayList<>(List.of(Program.JAVA));
+        List<String> command = new ArrayList<>(List.of(ChildProcess.JAVA));
         command.addAll(BrokerProcess.program());
         command.add("strays");
         command.addAll(List.of(arguments));
         command.addAll(List.of("--override", "log.dirs=" + plan.logDir(1)));
-        return Program.run(root, Map.of(), command);
+        return ChildProcess.run(root, Map.of(), command);
     }
 
     private static List<String> valuesIn(Path segment) throws IOException {

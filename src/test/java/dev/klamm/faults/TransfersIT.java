@@ -2,10 +2,10 @@ package dev.klamm.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.Cluster;
 import dev.klamm.metadata.InternalTopic;
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
-import dev.klamm.testing.Program;
+import dev.klamm.testing.ProcessCluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,30 +39,32 @@ class TransfersIT {
     private static final int COMMITS_AS_PROGRESS = 5;
 
     private final Queue<String> violations = new ConcurrentLinkedQueue<>();
-    private final List<Teller> tellers = new ArrayList<>();
-    private Cluster cluster;
-    private Bank bank;
+    private final List<TransferProducer> tellers = new ArrayList<>();
+    private ProcessCluster cluster;
+    private TransferChecker checker;
 
     @BeforeEach
     void openBank(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) throws Exception {
-        cluster = Layout.of(Layout.Kind.EMBEDDED, directory).cluster();
+        cluster = FaultClusterLayout.of(FaultClusterLayout.Kind.EMBEDDED, directory)
+                .cluster();
         cluster.launch();
         cluster.awaitWhole();
-        var accounts = new NewTopic(Bank.TOPIC, Bank.ACCOUNTS, (short) Layout.BROKERS);
+        var accounts =
+                new NewTopic(TransferChecker.TOPIC, TransferChecker.ACCOUNTS, (short) FaultClusterLayout.BROKERS);
         cluster.admin()
                 .createTopics(List.of(accounts.configs(Map.of("segment.bytes", "16384"))))
                 .all()
                 .get();
-        cluster.awaitWhole(Bank.TOPIC);
-        bank = new Bank(cluster.bootstrapServers());
-        TIMEOUTS_MS.forEach((id, timeoutMs) ->
-                tellers.add(new Teller(bank, groupNamed(id), cluster.bootstrapServers(), timeoutMs, violations::add)));
+        cluster.awaitWhole(TransferChecker.TOPIC);
+        checker = new TransferChecker(cluster.bootstrapServers());
+        TIMEOUTS_MS.forEach((id, timeoutMs) -> tellers.add(
+                new TransferProducer(checker, groupNamed(id), cluster.bootstrapServers(), timeoutMs, violations::add)));
     }
 
     @AfterEach
     void endEverything() {
-        tellers.forEach(teller -> Utils.closeQuietly(teller, teller.id));
-        Utils.closeQuietly(bank, "the bank");
+        tellers.forEach(transferProducer -> Utils.closeQuietly(transferProducer, transferProducer.id));
+        Utils.closeQuietly(checker, "the bank");
         cluster.kill();
     }
 
@@ -73,33 +75,34 @@ class TransfersIT {
         freezeAndThaw(leaderOfFirstAccount());
         killAndRestart(leaderOfFirstAccount());
         freezeAndThaw(coordinatorOf("patient"));
-        List<Program> all =
-                cluster.brokers().stream().map(Cluster.Broker::process).toList();
-        all.forEach(Program::freeze);
-        all.forEach(Program::kill);
-        all.forEach(Program::start);
+        List<ChildProcess> all =
+                cluster.brokers().stream().map(ProcessCluster.Node::process).toList();
+        all.forEach(ChildProcess::freeze);
+        all.forEach(ChildProcess::kill);
+        all.forEach(ChildProcess::start);
         awaitRecovery();
-        for (Teller teller : tellers) {
-            teller.close();
+        for (TransferProducer transferProducer : tellers) {
+            transferProducer.close();
         }
 
         readEverything();
-        bank.audit();
-        for (Teller teller : tellers) {
+        checker.verify();
+        for (TransferProducer transferProducer : tellers) {
             var offsets = cluster.admin()
-                    .listConsumerGroupOffsets(teller.id, new ListConsumerGroupOffsetsOptions().requireStable(true))
+                    .listConsumerGroupOffsets(
+                            transferProducer.id, new ListConsumerGroupOffsetsOptions().requireStable(true))
                     .partitionsToOffsetAndMetadata()
                     .get();
-            assertThat(offsets.get(Bank.PROGRESS).offset())
-                    .as("the offset of %s", teller.id)
-                    .isEqualTo(bank.lastTransferOf(teller.id));
+            assertThat(offsets.get(TransferChecker.PROGRESS).offset())
+                    .as("the offset of %s", transferProducer.id)
+                    .isEqualTo(checker.lastTransferOf(transferProducer.id));
         }
-        for (Program server : all) {
-            assertThat(Files.readAllLines(server.log())).noneMatch(Audit.BUG.asPredicate());
+        for (ChildProcess server : all) {
+            assertThat(Files.readAllLines(server.log())).noneMatch(InvariantChecks.BUG.asPredicate());
         }
     }
 
-    private void killAndRestart(Program broker) {
+    private void killAndRestart(ChildProcess broker) {
         broker.kill();
         awaitProgress();
         broker.start();
@@ -107,7 +110,7 @@ class TransfersIT {
     }
 
     /** It wakes still believing in its roles, with requests from before waiting in its sockets. */
-    private void freezeAndThaw(Program broker) {
+    private void freezeAndThaw(ChildProcess broker) {
         broker.freeze();
         awaitProgress();
         broker.thaw();
@@ -116,15 +119,17 @@ class TransfersIT {
 
     private void awaitRecovery() {
         awaitProgress();
-        cluster.awaitWhole(Bank.TOPIC, InternalTopic.TRANSACTION_STATE, InternalTopic.CONSUMER_OFFSETS);
+        cluster.awaitWhole(TransferChecker.TOPIC, InternalTopic.TRANSACTION_STATE, InternalTopic.CONSUMER_OFFSETS);
     }
 
     private void awaitProgress() {
-        Map<Teller, Long> before = tellers.stream().collect(Collectors.toMap(Function.identity(), Teller::commits));
+        Map<TransferProducer, Long> before =
+                tellers.stream().collect(Collectors.toMap(Function.identity(), TransferProducer::commits));
         await(
                 "every teller to commit",
                 () -> tellers.stream()
-                        .allMatch(teller -> teller.commits() >= before.get(teller) + COMMITS_AS_PROGRESS));
+                        .allMatch(transferProducer ->
+                                transferProducer.commits() >= before.get(transferProducer) + COMMITS_AS_PROGRESS));
     }
 
     private void readEverything() throws Exception {
@@ -134,26 +139,26 @@ class TransfersIT {
         await(
                 "every transaction to end",
                 () -> cluster.admin().listTransactions(unfinished).all().get().isEmpty());
-        var latest =
-                Bank.PARTITIONS.stream().collect(Collectors.toMap(Function.identity(), any -> OffsetSpec.latest()));
+        var latest = TransferChecker.PARTITIONS.stream()
+                .collect(Collectors.toMap(Function.identity(), any -> OffsetSpec.latest()));
         cluster.admin()
                 .listOffsets(latest)
                 .all()
                 .get()
                 .forEach((partition, end) -> await(
                         "the stable offset of " + partition + " to reach its end",
-                        () -> bank.hasReadUpTo(partition, end.offset())));
+                        () -> checker.hasReadUpTo(partition, end.offset())));
     }
 
     private void await(String what, Callable<Boolean> condition) {
         cluster.await(what, Duration.ofMillis(20), () -> {
             assertThat(violations).isEmpty();
-            bank.read();
+            checker.read();
             return condition.call();
         });
     }
 
-    private Program coordinatorOf(String id) throws Exception {
+    private ChildProcess coordinatorOf(String id) throws Exception {
         return broker(cluster.admin()
                 .describeTransactions(List.of(id))
                 .description(id)
@@ -161,16 +166,16 @@ class TransfersIT {
                 .coordinatorId());
     }
 
-    private Program leaderOfFirstAccount() throws Exception {
+    private ChildProcess leaderOfFirstAccount() throws Exception {
         var topic = cluster.admin()
-                .describeTopics(List.of(Bank.TOPIC))
+                .describeTopics(List.of(TransferChecker.TOPIC))
                 .allTopicNames()
                 .get()
-                .get(Bank.TOPIC);
+                .get(TransferChecker.TOPIC);
         return broker(topic.partitions().get(0).leader().id());
     }
 
-    private Program broker(int id) {
+    private ChildProcess broker(int id) {
         return cluster.brokers().get(id).process();
     }
 

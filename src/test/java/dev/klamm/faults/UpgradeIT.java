@@ -3,14 +3,14 @@ package dev.klamm.faults;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.Cluster;
-import dev.klamm.bench.Klamm;
 import dev.klamm.metadata.InternalTopic;
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
+import dev.klamm.testing.KlammSystem;
 import dev.klamm.testing.Ports;
-import dev.klamm.testing.Program;
-import dev.klamm.testing.Stranger;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.testing.ProcessCluster;
+import dev.klamm.testing.UnauthenticatedZooKeeperPeer;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -57,7 +57,7 @@ class UpgradeIT {
             "log.cleaner.backoff.ms=200",
             "log.retention.check.interval.ms=200");
     private static final String[] BUSY_TOPICS = {
-        Rig.TOPIC, Bank.TOPIC, InternalTopic.CONSUMER_OFFSETS, InternalTopic.TRANSACTION_STATE
+        FaultFixture.TOPIC, TransferChecker.TOPIC, InternalTopic.CONSUMER_OFFSETS, InternalTopic.TRANSACTION_STATE
     };
     /** One for each of the three partitions of the offsets topic. */
     private static final List<String> IDLE_GROUPS = List.of("x", "y", "z");
@@ -68,7 +68,7 @@ class UpgradeIT {
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
     Path directory;
 
-    private Cluster cluster;
+    private ProcessCluster cluster;
     private Clients clients;
     private List<Integer> zooKeeperPorts;
 
@@ -90,8 +90,8 @@ class UpgradeIT {
         clients.createTopic(LEDGER, 1, 1);
         List<String> records = new ArrayList<>(writeUntilRemote("released"));
         commitTransaction("released");
-        try (var luggage = new Luggage(cluster, "luggage")) {
-            luggage.pack();
+        try (var preRollState = new PreRollState(cluster, "luggage")) {
+            preRollState.create();
 
             if (killed) {
                 broker(0).kill();
@@ -102,7 +102,7 @@ class UpgradeIT {
 
             assertThat(clusterId()).isEqualTo(clusterId);
             awaitOffsetWithTopicId();
-            luggage.unpack();
+            preRollState.verify();
         }
         assertThat(clients.read(TIERED.topic(), 0)).isEqualTo(records);
         records.addAll(writeUntilRemote("upgraded"));
@@ -119,11 +119,11 @@ class UpgradeIT {
 
     @Test
     void aClusterIsRolledUnderLoad() throws Exception {
-        launchReleased(Layout.BROKERS);
-        try (var traffic = new Traffic(cluster);
-                var luggage = new Luggage(cluster, "luggage")) {
+        launchReleased(FaultClusterLayout.BROKERS);
+        try (var traffic = new VerifiedTraffic(cluster);
+                var preRollState = new PreRollState(cluster, "luggage")) {
             traffic.awaitProgress();
-            luggage.pack();
+            preRollState.create();
 
             upgrade(0, traffic);
             makeController(1);
@@ -134,8 +134,8 @@ class UpgradeIT {
             upgrade(1, traffic);
             upgrade(2, traffic);
 
-            luggage.unpack();
-            traffic.audit();
+            preRollState.verify();
+            traffic.verify();
         }
         assertThatNoBugIsLogged();
     }
@@ -144,26 +144,27 @@ class UpgradeIT {
     @Test
     void aSecuredClustersZooKeeperClosesWithTheLastRestart() throws Exception {
         launchReleased(
-                Layout.BROKERS,
+                FaultClusterLayout.BROKERS,
                 port -> "PLAINTEXT://127.0.0.1:" + port + ",SASL_PLAINTEXT://127.0.0.1:" + Ports.free(),
                 "security.inter.broker.protocol=SASL_PLAINTEXT",
                 "sasl.enabled.mechanisms=SCRAM-SHA-256",
                 "sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required"
                         + " username=broker password=s3cret;");
-        try (var traffic = new Traffic(cluster)) {
+        try (var traffic = new VerifiedTraffic(cluster)) {
             traffic.awaitProgress();
-            for (int id = 0; id < Layout.BROKERS; id++) {
-                assertThat(Stranger.getsSession(zooKeeperPorts.get(0))).isTrue();
+            for (int id = 0; id < FaultClusterLayout.BROKERS; id++) {
+                assertThat(UnauthenticatedZooKeeperPeer.getsSession(zooKeeperPorts.get(0)))
+                        .isTrue();
                 broker(id).terminate();
                 startUpgraded(id);
                 cluster.awaitWhole(BUSY_TOPICS);
                 traffic.awaitProgress();
             }
             for (int port : zooKeeperPorts) {
-                await("port " + port + " to refuse a stranger", () -> !Stranger.getsSession(port));
+                await("port " + port + " to refuse a stranger", () -> !UnauthenticatedZooKeeperPeer.getsSession(port));
             }
             traffic.awaitProgress();
-            traffic.audit();
+            traffic.verify();
         }
         assertThat(Files.readString(broker(0).log())).contains("is open to whoever", "now lets in only those");
         assertThatNoBugIsLogged();
@@ -175,19 +176,19 @@ class UpgradeIT {
 
     private void launchReleased(int brokers, IntFunction<String> listeners, String... settings) throws IOException {
         zooKeeperPorts = Ports.free(brokers);
-        String zooKeeper =
-                brokers == 1 ? "zookeeper.embedded.port=" + zooKeeperPorts.get(0) : Klamm.ensemble(zooKeeperPorts);
-        List<Cluster.Broker> members = new ArrayList<>();
+        String zooKeeper = brokers == 1
+                ? "zookeeper.embedded.port=" + zooKeeperPorts.get(0)
+                : KlammSystem.ensemble(zooKeeperPorts);
+        List<ProcessCluster.Node> members = new ArrayList<>();
         for (int id = 0; id < brokers; id++) {
             Files.createSymbolicLink(jar(id), releasedJar());
-            List<String> java =
-                    List.of(Program.JAVA, "-Xmx256m", "-XX:TieredStopAtLevel=1", "-jar", "" + jar(id));
+            List<String> java = List.of(ChildProcess.JAVA, "-Xmx256m", "-XX:TieredStopAtLevel=1", "-jar", "" + jar(id));
             int port = Ports.free();
             List<String> own = new ArrayList<>(List.of(settings));
             own.addAll(List.of("listeners=" + listeners.apply(port), zooKeeper));
-            members.add(new Klamm(jar(id), java, List.of(), SETTINGS).broker(directory, id, port, own));
+            members.add(new KlammSystem(jar(id), java, List.of(), SETTINGS).broker(directory, id, port, own));
         }
-        cluster = new Cluster(directory, members, List.of(), zooKeeperPorts);
+        cluster = new ProcessCluster(directory, members, List.of(), zooKeeperPorts);
         clients = new Clients(cluster.bootstrapServers());
         cluster.launch();
         cluster.awaitWhole();
@@ -195,19 +196,19 @@ class UpgradeIT {
 
     private void startUpgraded(int id) throws IOException {
         Files.delete(jar(id));
-        Files.createSymbolicLink(jar(id), Path.of(Klamm.JAR).toAbsolutePath());
+        Files.createSymbolicLink(jar(id), Path.of(KlammSystem.JAR).toAbsolutePath());
         broker(id).start();
         cluster.awaitWhole();
     }
 
-    private void upgrade(int id, Traffic traffic) throws IOException {
+    private void upgrade(int id, VerifiedTraffic traffic) throws IOException {
         broker(id).terminate();
         traffic.awaitProgress();
         rejoin(id, traffic);
     }
 
     /** The broker then leads and follows in every busy topic, and so coordinates groups and transactions. */
-    private void rejoin(int id, Traffic traffic) throws IOException {
+    private void rejoin(int id, VerifiedTraffic traffic) throws IOException {
         startUpgraded(id);
         cluster.awaitWhole(BUSY_TOPICS);
         await(
@@ -219,8 +220,8 @@ class UpgradeIT {
         traffic.awaitProgress();
     }
 
-    private void assertThatReleasedCoordinatorsTakeOverFrom(int id, Traffic traffic) throws Exception {
-        var offsets = Map.of(new TopicPartition(Rig.TOPIC, 0), new OffsetAndMetadata(5, "idle"));
+    private void assertThatReleasedCoordinatorsTakeOverFrom(int id, VerifiedTraffic traffic) throws Exception {
+        var offsets = Map.of(new TopicPartition(FaultFixture.TOPIC, 0), new OffsetAndMetadata(5, "idle"));
         for (String group : IDLE_GROUPS) {
             cluster.admin().alterConsumerGroupOffsets(group, offsets).all().get();
         }
@@ -241,11 +242,11 @@ class UpgradeIT {
         try (CuratorFramework zooKeeper = cluster.connectToZooKeeper()) {
             await("broker " + id + " to be the controller", () -> {
                 try {
-                    String holder = new String(zooKeeper.getData().forPath(Znodes.CONTROLLER), UTF_8);
+                    String holder = new String(zooKeeper.getData().forPath(ZnodePaths.CONTROLLER), UTF_8);
                     if (new JsonObject(holder).getInteger("brokerid") == id) {
                         return true;
                     }
-                    zooKeeper.delete().forPath(Znodes.CONTROLLER);
+                    zooKeeper.delete().forPath(ZnodePaths.CONTROLLER);
                 } catch (KeeperException.NoNodeException vacant) {
                     // An election is under way.
                 }
@@ -255,17 +256,17 @@ class UpgradeIT {
     }
 
     private void createAndDelete(String topic) throws Exception {
-        clients.createTopic(topic, 1, Layout.BROKERS);
+        clients.createTopic(topic, 1, FaultClusterLayout.BROKERS);
         cluster.awaitWhole(topic);
         clients.write(topic, 0, List.of("one"));
-        await("every broker to hold " + topic, () -> holdersOf(topic) == Layout.BROKERS);
+        await("every broker to hold " + topic, () -> holdersOf(topic) == FaultClusterLayout.BROKERS);
         cluster.admin().deleteTopics(List.of(topic)).all().get();
         await("no broker to hold " + topic, () -> holdersOf(topic) == 0);
     }
 
     private long holdersOf(String topic) {
         return cluster.brokers().stream()
-                .filter(broker -> Files.exists(broker.data().resolve(topic + "-0")))
+                .filter(node -> Files.exists(node.data().resolve(topic + "-0")))
                 .count();
     }
 
@@ -316,8 +317,8 @@ class UpgradeIT {
     }
 
     private void assertThatNoBugIsLogged() throws IOException {
-        for (Program process : cluster.processes()) {
-            assertThat(Files.readAllLines(process.log())).noneMatch(Audit.BUG.asPredicate());
+        for (ChildProcess process : cluster.processes()) {
+            assertThat(Files.readAllLines(process.log())).noneMatch(InvariantChecks.BUG.asPredicate());
         }
     }
 
@@ -325,7 +326,7 @@ class UpgradeIT {
         cluster.await(what, Duration.ofMillis(100), condition);
     }
 
-    private Program broker(int id) {
+    private ChildProcess broker(int id) {
         return cluster.brokers().get(id).process();
     }
 

@@ -2,8 +2,11 @@ package dev.klamm.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.coordinator.StateRecord;
+import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.fuzz.FuzzTarget;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.ConsumerProtocol;
+import dev.klamm.group.common.GroupRecords;
 import dev.klamm.group.consumer.ConsumerReplay;
 import dev.klamm.transaction.StoredTransactions;
 import java.nio.ByteBuffer;
@@ -66,7 +69,7 @@ class CoordinatorRecordsFuzzTest implements FuzzTarget {
             return;
         }
         if (value instanceof CommittedOffset offset) {
-            StateRecord stored = GroupRecords.offset("g", new TopicPartition("t", 0), offset);
+            CoordinatorRecord stored = GroupRecords.offset("g", new TopicPartition("t", 0), offset);
             assertThat(GroupRecords.readOffset(Uuid.ZERO_UUID, ByteBuffer.wrap(stored.value())))
                     .isEqualTo(offset);
         } else if (value instanceof GroupRecords.GroupValue group) {

@@ -8,6 +8,8 @@ import static org.apache.kafka.clients.consumer.internals.ConsumerProtocol.deser
 import static org.apache.kafka.clients.consumer.internals.ConsumerProtocol.serializeAssignment;
 import static org.apache.kafka.clients.consumer.internals.ConsumerProtocol.serializeSubscription;
 
+import dev.klamm.group.common.JoinRequest;
+import dev.klamm.group.common.RequestingMember;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,7 +69,7 @@ final class FakeClassicConsumer implements FakeReader {
     @Override
     public void leave() {
         owned = Set.of();
-        group.shard().leave(GROUP, List.of(new MemberIdentity().setMemberId(id)), group.now(), answer -> {});
+        group.shard().leave(GROUP, List.of(new MemberIdentity().setMemberId(id)), group.now(), groupResult -> {});
     }
 
     @Override
@@ -75,8 +77,8 @@ final class FakeClassicConsumer implements FakeReader {
         return owned;
     }
 
-    Caller caller() {
-        return new Caller(id, instanceId, generation);
+    RequestingMember caller() {
+        return new RequestingMember(id, instanceId, generation);
     }
 
     private void join() {

@@ -4,8 +4,9 @@ import static dev.klamm.group.GroupScenario.GROUP;
 import static dev.klamm.group.GroupScenario.REBALANCE_MS;
 
 import dev.klamm.group.assignor.PartitionId;
-import dev.klamm.group.consumer.Heartbeat;
-import dev.klamm.group.consumer.Sight;
+import dev.klamm.group.common.RequestingMember;
+import dev.klamm.group.consumer.ConsumerHeartbeat;
+import dev.klamm.group.consumer.TopicVisibility;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -74,8 +75,8 @@ final class FakeConsumer implements FakeReader {
         reported = null;
     }
 
-    Caller caller() {
-        return new Caller(id, instanceId, epoch);
+    RequestingMember caller() {
+        return new RequestingMember(id, instanceId, epoch);
     }
 
     ConsumerGroupHeartbeatRequestData request() {
@@ -105,7 +106,9 @@ final class FakeConsumer implements FakeReader {
         waiting = true;
         group.shard()
                 .heartbeat(
-                        new Heartbeat(request, "client", "/127.0.0.1", Sight.EVERYTHING), group.now(), this::onAnswer);
+                        new ConsumerHeartbeat(request, "client", "/127.0.0.1", TopicVisibility.EVERYTHING),
+                        group.now(),
+                        this::onAnswer);
     }
 
     private void onAnswer(ConsumerGroupHeartbeatResponseData response) {

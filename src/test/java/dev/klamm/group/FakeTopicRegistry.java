@@ -1,5 +1,6 @@
 package dev.klamm.group;
 
+import dev.klamm.group.common.TopicRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;

@@ -6,7 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.coordinator.StateRecord;
+import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.GroupDescription;
+import dev.klamm.group.common.GroupRecords;
+import dev.klamm.group.common.GroupState;
+import dev.klamm.group.common.GroupType;
+import dev.klamm.group.common.RequestingMember;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.protocol.UpdateMetadata;
@@ -92,7 +98,7 @@ class GroupCoordinatorTest {
 
         assertThat(get(coordinator.offsets(GROUP, null)).error()).isEqualTo(Errors.COORDINATOR_LOAD_IN_PROGRESS);
         assertThat(get(coordinator.list()).error()).isEqualTo(Errors.COORDINATOR_LOAD_IN_PROGRESS);
-        assertThat(get(coordinator.heartbeat(GROUP, new Caller("anyone", null, 1))))
+        assertThat(get(coordinator.heartbeat(GROUP, new RequestingMember("anyone", null, 1))))
                 .isEqualTo(Errors.NONE);
         caughtUp.complete();
         assertThat(offsets()).isEqualTo(Map.of(0, 5L));
@@ -213,7 +219,7 @@ class GroupCoordinatorTest {
         return await()
                 .atMost(Duration.ofSeconds(30))
                 .pollDelay(Duration.ZERO)
-                .until(() -> get(coordinator.offsets(GROUP, null)), answer -> answer.error() == Errors.NONE)
+                .until(() -> get(coordinator.offsets(GROUP, null)), groupResult -> groupResult.error() == Errors.NONE)
                 .value()
                 .entrySet()
                 .stream()
@@ -238,7 +244,8 @@ class GroupCoordinatorTest {
     }
 
     private static SimpleRecord record(int partition, long offset) {
-        StateRecord record = GroupRecords.offset(GROUP, new TopicPartition("orders", partition), committed(offset));
+        CoordinatorRecord record =
+                GroupRecords.offset(GROUP, new TopicPartition("orders", partition), committed(offset));
         return new SimpleRecord(0, record.key(), record.value(), record.headers());
     }
 

@@ -7,14 +7,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.coordinator.Alarms;
-import dev.klamm.coordinator.Journal;
+import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.coordinator.CoordinatorShard;
+import dev.klamm.coordinator.CoordinatorTimers;
+import dev.klamm.coordinator.CoordinatorWriter;
 import dev.klamm.coordinator.Now;
-import dev.klamm.coordinator.Shard;
-import dev.klamm.coordinator.StateRecord;
-import dev.klamm.group.consumer.ConsumerRules;
-import dev.klamm.group.consumer.Topics;
-import dev.klamm.group.consumer.Topics.Topic;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.GroupConfig;
+import dev.klamm.group.common.GroupContext;
+import dev.klamm.group.common.GroupDescription;
+import dev.klamm.group.common.GroupLimits;
+import dev.klamm.group.common.GroupResult;
+import dev.klamm.group.common.GroupState;
+import dev.klamm.group.common.JoinRequest;
+import dev.klamm.group.common.RequestingMember;
+import dev.klamm.group.common.TopicRegistry;
+import dev.klamm.group.consumer.AssignableTopics;
+import dev.klamm.group.consumer.AssignableTopics.Topic;
+import dev.klamm.group.consumer.ConsumerGroupConfig;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -42,19 +52,19 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.utils.Utils;
 
 /** One group on one shard, with a clock and a log that the test moves by hand. */
-final class GroupScenario {
-    static final String GROUP = "readers";
+public final class GroupScenario {
+    public static final String GROUP = "readers";
     static final int SESSION_MS = 10_000;
     static final int REBALANCE_MS = 30_000;
-    static final long RETENTION_MS = 600_000;
+    public static final long RETENTION_MS = 600_000;
     static final long CHECK_INTERVAL_MS = 1000;
-    static final Caller OUTSIDER = new Caller("", null, -1);
+    public static final RequestingMember OUTSIDER = new RequestingMember("", null, -1);
 
     /** A record, or where there is none, the end of the producer's transaction. */
-    private record Entry(long producerId, StateRecord record, boolean committed, long writtenMs) {}
+    private record Entry(long producerId, CoordinatorRecord record, boolean committed, long writtenMs) {}
 
-    private record Write(List<Entry> entries, Journal.Completion completion) {
-        static Write of(long producerId, List<StateRecord> records, Journal.Completion completion) {
+    private record Write(List<Entry> entries, CoordinatorWriter.Completion completion) {
+        static Write of(long producerId, List<CoordinatorRecord> records, CoordinatorWriter.Completion completion) {
             return new Write(
                     records.stream()
                             .map(record -> new Entry(producerId, record, false, -1))
@@ -70,11 +80,11 @@ final class GroupScenario {
     private final GroupChanges changes = new GroupChanges();
     private final GroupLimits limits;
     private final int initialDelayMs;
-    private final ConsumerRules rules;
-    private Topics topics = new Topics(List.of());
+    private final ConsumerGroupConfig rules;
+    private AssignableTopics topics = new AssignableTopics(List.of());
     private long nowMs;
     private long uuids;
-    private Alarms alarms;
+    private CoordinatorTimers timers;
     private GroupShard shard;
 
     GroupScenario() {
@@ -86,14 +96,14 @@ final class GroupScenario {
     }
 
     /** With other limits or {@code group.consumer.*} settings. */
-    GroupScenario(Map<String, String> settings) {
+    public GroupScenario(Map<String, String> settings) {
         this(0, Integer.MAX_VALUE, settings);
     }
 
     private GroupScenario(int initialDelayMs, int maxSize, Map<String, String> settings) {
         Map<String, String> all = new HashMap<>(settings);
         all.put("group.consumer.session.timeout.ms", "" + SESSION_MS);
-        this.rules = ConsumerRules.of(BrokerConfig.of(all));
+        this.rules = ConsumerGroupConfig.of(BrokerConfig.of(all));
         BrokerConfig config = BrokerConfig.of(all);
         this.limits = new GroupLimits(
                 Capacity.of(Limit.GROUPS, config, () -> 1L << 30),
@@ -103,11 +113,11 @@ final class GroupScenario {
         load(maxSize);
     }
 
-    GroupShard shard() {
+    public GroupShard shard() {
         return shard;
     }
 
-    GroupLimits limits() {
+    public GroupLimits limits() {
         return limits;
     }
 
@@ -115,13 +125,13 @@ final class GroupScenario {
         return changes.take(now());
     }
 
-    Now now() {
+    public Now now() {
         return new Now(nowMs, 1_700_000_000_000L + nowMs);
     }
 
-    void advanceMs(long ms) {
+    public void advanceMs(long ms) {
         nowMs += ms;
-        alarms.ring(now());
+        timers.runDue(now());
     }
 
     /** Lets time pass while the members heartbeat. */
@@ -132,7 +142,7 @@ final class GroupScenario {
         }
     }
 
-    void commitWrites() {
+    public void commitWrites() {
         while (!inFlight.isEmpty()) {
             Write write = inFlight.remove();
             write.entries()
@@ -159,7 +169,7 @@ final class GroupScenario {
 
     /** Leaves what the cleaner would: of the records that count, the last for each key, and no tombstone. */
     void compact() {
-        Map<Long, Boolean> outcomes = new HashMap<>(Map.of(Shard.NO_TRANSACTION, true));
+        Map<Long, Boolean> outcomes = new HashMap<>(Map.of(CoordinatorShard.NO_TRANSACTION, true));
         Set<ByteBuffer> seen = new HashSet<>();
         for (int index = log.size() - 1; index >= 0; index--) {
             Entry entry = log.get(index);
@@ -186,18 +196,18 @@ final class GroupScenario {
     }
 
     /** Creates the topic, or makes it grow. */
-    void setTopic(String name, int partitions) {
+    public void setTopic(String name, int partitions) {
         Topic known = topicsByName.get(name);
         topicsByName.put(
                 name, new Topic(name, known == null ? new Uuid(7919 * ++uuids, uuids) : known.id(), partitions));
         registry.ids.put(name, topicsByName.get(name).id());
-        topics = new Topics(topicsByName.values());
+        topics = new AssignableTopics(topicsByName.values());
     }
 
     void deleteTopic(String name) {
         topicsByName.remove(name);
         registry.ids.put(name, TopicRegistry.DELETED);
-        topics = new Topics(topicsByName.values());
+        topics = new AssignableTopics(topicsByName.values());
     }
 
     /** Deletes a topic that the shard's offsets do not know by id, tells the shard, and has the registry confirm it. */
@@ -225,12 +235,12 @@ final class GroupScenario {
         return registry;
     }
 
-    Topics topics() {
+    AssignableTopics topics() {
         return topics;
     }
 
     /** Moves the group to a coordinator that knows only what was committed. */
-    void failOver() {
+    public void failOver() {
         failOver(Integer.MAX_VALUE);
     }
 
@@ -252,22 +262,22 @@ final class GroupScenario {
                 .toList();
     }
 
-    CompletableFuture<Errors> commit(Caller caller, TopicPartition partition, long offset) {
+    CompletableFuture<Errors> commit(RequestingMember caller, TopicPartition partition, long offset) {
         return commit(
                 caller,
                 partition,
                 new CommittedOffset(Uuid.ZERO_UUID, offset, 7, "", now().wallMs(), CommittedOffset.NO_EXPIRY));
     }
 
-    CompletableFuture<Errors> commit(Caller caller, TopicPartition partition, CommittedOffset offset) {
+    CompletableFuture<Errors> commit(RequestingMember caller, TopicPartition partition, CommittedOffset offset) {
         var reply = new CompletableFuture<Errors>();
         shard.commit(GROUP, caller, Map.of(partition, offset), now(), reply::complete);
         return reply;
     }
 
     /** A classic group answers at once. */
-    Answer<List<Errors>> leave(List<MemberIdentity> members) {
-        var reply = new CompletableFuture<Answer<List<Errors>>>();
+    GroupResult<List<Errors>> leave(List<MemberIdentity> members) {
+        var reply = new CompletableFuture<GroupResult<List<Errors>>>();
         shard.leave(GROUP, members, now(), reply::complete);
         return reply.getNow(null);
     }
@@ -276,7 +286,7 @@ final class GroupScenario {
         return shard.offsets(GROUP, List.of(partition)).get(partition).offset();
     }
 
-    Client client(String name) {
+    public Client client(String name) {
         return new Client(name, null);
     }
 
@@ -285,7 +295,7 @@ final class GroupScenario {
     }
 
     /** Takes the clients through rebalances until all are members. The first one leads. */
-    void stabilize(Client... clients) {
+    public void stabilize(Client... clients) {
         Arrays.stream(clients).forEach(Client::join);
         advanceMs(initialDelayMs);
         if (state() == GroupState.PREPARING_REBALANCE) {
@@ -297,22 +307,23 @@ final class GroupScenario {
     }
 
     private void load(int maxSize) {
-        alarms = new Alarms(atMs -> {});
+        timers = new CoordinatorTimers(atMs -> {});
         var config = new GroupConfig(6000, 60_000, initialDelayMs, maxSize, RETENTION_MS, CHECK_INTERVAL_MS, rules);
-        Journal journal = new Journal() {
+        CoordinatorWriter writer = new CoordinatorWriter() {
             @Override
-            public void write(List<StateRecord> records, Completion completion) {
-                inFlight.add(Write.of(Shard.NO_TRANSACTION, records, completion));
+            public void write(List<CoordinatorRecord> records, Completion completion) {
+                inFlight.add(Write.of(CoordinatorShard.NO_TRANSACTION, records, completion));
             }
 
             @Override
             public void writeInTransaction(
-                    long producerId, short epoch, List<StateRecord> records, Completion completion) {
+                    long producerId, short epoch, List<CoordinatorRecord> records, Completion completion) {
                 inFlight.add(Write.of(producerId, records, completion));
             }
         };
-        shard = new GroupShard(new ShardContext(
-                config, journal, alarms, () -> topics, registry, () -> new UUID(0, uuids++), limits), changes);
+        shard = new GroupShard(
+                new GroupContext(config, writer, timers, () -> topics, registry, () -> new UUID(0, uuids++), limits),
+                changes);
         for (int offset = 0; offset < log.size(); offset++) {
             Entry entry = log.get(offset);
             if (entry.record() == null) {
@@ -332,7 +343,7 @@ final class GroupScenario {
     }
 
     /** Acts as a consumer does. Its answers are null while they are held. As the leader it assigns each member its id. */
-    final class Client {
+    public final class Client {
         private final String name;
         private final String instanceId;
         String id = "";
@@ -406,8 +417,8 @@ final class GroupScenario {
             return GroupScenario.this.leave(List.of(identity)).value().get(0);
         }
 
-        Caller caller() {
-            return new Caller(id, instanceId, generation);
+        RequestingMember caller() {
+            return new RequestingMember(id, instanceId, generation);
         }
 
         Errors joinError() {

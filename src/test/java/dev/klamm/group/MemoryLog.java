@@ -3,9 +3,9 @@ package dev.klamm.group;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.InternalTopic;
-import dev.klamm.partition.Enlistment;
-import dev.klamm.partition.InternalLogs;
-import dev.klamm.partition.Marker;
+import dev.klamm.partition.TxnMarker;
+import dev.klamm.partition.TxnVerification;
+import dev.klamm.partition.internal.InternalLogs;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.ByteBuffer;
@@ -77,13 +77,13 @@ final class MemoryLog implements InternalLogs {
     }
 
     @Override
-    public Future<Void> appendMarker(TopicPartition partition, int leaderEpoch, Marker marker, long timeoutMs) {
+    public Future<Void> appendMarker(TopicPartition partition, int leaderEpoch, TxnMarker marker, long timeoutMs) {
         return appendCommitted(partition, leaderEpoch, marker.toBatch(0), timeoutMs)
                 .mapEmpty();
     }
 
     @Override
-    public Future<Void> confirm(TopicPartition partition, Enlistment enlistment) {
+    public Future<Void> confirm(TopicPartition partition, TxnVerification verification) {
         return Future.succeededFuture();
     }
 

@@ -1,11 +1,11 @@
 package dev.klamm.group;
 
 import dev.klamm.zookeeper.SessionEvent;
-import dev.klamm.zookeeper.TopicZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.TopicZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
@@ -18,25 +18,25 @@ import java.util.function.Consumer;
 import org.apache.kafka.common.Uuid;
 
 /** The topics' znodes, on a member of ZooKeeper that catches up with its leader only when a write goes through it. */
-final class MemoryTopicNodes implements ZooKeeperClient {
-    final Map<String, byte[]> onLeader = new ConcurrentHashMap<>();
-    final List<String> markedForDeletion = new ArrayList<>();
+public final class MemoryTopicNodes implements ZooKeeperClient {
+    public final Map<String, byte[]> onLeader = new ConcurrentHashMap<>();
+    public final List<String> markedForDeletion = new ArrayList<>();
     private Map<String, byte[]> onMember = Map.of();
     private Future<Void> connected = Future.succeededFuture();
     private int writes;
 
-    void create(String topic, Uuid id) {
-        onLeader.put(Znodes.topic(topic), new TopicZnode(id, new TreeMap<>()).toBytes());
+    public void create(String topic, Uuid id) {
+        onLeader.put(ZnodePaths.topic(topic), new TopicZnode(id, new TreeMap<>()).toBytes());
     }
 
     /** Writes wait until the promise is completed. */
-    Promise<Void> disconnect() {
+    public Promise<Void> disconnect() {
         Promise<Void> reconnected = Promise.promise();
         connected = reconnected.future();
         return reconnected;
     }
 
-    int writes() {
+    public int writes() {
         return writes;
     }
 
@@ -48,7 +48,7 @@ final class MemoryTopicNodes implements ZooKeeperClient {
 
     @Override
     public Future<List<String>> children(String path) {
-        return Future.succeededFuture(path.equals(Znodes.DELETE_TOPICS) ? markedForDeletion : List.of());
+        return Future.succeededFuture(path.equals(ZnodePaths.DELETE_TOPICS) ? markedForDeletion : List.of());
     }
 
     @Override

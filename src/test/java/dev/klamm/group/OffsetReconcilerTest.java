@@ -6,7 +6,9 @@ import static dev.klamm.group.OffsetReconciler.FIRST_RETRY_MS;
 import static org.apache.kafka.common.Uuid.ZERO_UUID;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.partition.Enlistment;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.GroupState;
+import dev.klamm.partition.TxnVerification;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -209,7 +211,7 @@ class OffsetReconcilerTest {
     @Test
     void storingAnIdUndoesNoDeletion() {
         loadOffsetWithoutId();
-        group.shard().deleteOffsets(GROUP, Set.of(ORDERS), answer -> {});
+        group.shard().deleteOffsets(GROUP, Set.of(ORDERS), groupResult -> {});
 
         registry.answer();
 
@@ -266,7 +268,7 @@ class OffsetReconcilerTest {
     }
 
     private void storeInTransaction(Uuid topicId, long offset) {
-        var producer = new Enlistment("transfers", PRODUCER, (short) 0, false);
+        var producer = new TxnVerification("transfers", PRODUCER, (short) 0, false);
         group.shard().commitInTransaction(GROUP, OUTSIDER, producer, Map.of(ORDERS, offset(topicId, offset)), e -> {});
         group.commitWrites();
     }
@@ -279,14 +281,15 @@ class OffsetReconcilerTest {
                         GROUP,
                         OUTSIDER,
                         List.of(ORDERS),
-                        answer -> reply.complete(
-                                answer.error() == Errors.NONE
+                        groupResult -> reply.complete(
+                                groupResult.error() == Errors.NONE
                                         ? ""
-                                                + answer.value()
+                                                + groupResult
+                                                        .value()
                                                         .committed()
                                                         .get(ORDERS)
                                                         .offset()
-                                        : answer.error().name()));
+                                        : groupResult.error().name()));
         return reply;
     }
 }

@@ -7,6 +7,10 @@ import static dev.klamm.group.GroupScenario.RETENTION_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.group.GroupScenario.Client;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.GroupResult;
+import dev.klamm.group.common.GroupState;
+import dev.klamm.group.common.RequestingMember;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.TopicPartition;
@@ -45,12 +49,12 @@ class OffsetsTest {
 
     @Test
     void onlyCurrentMembersCommitToALiveGroup() {
-        assertThat(group.commit(new Caller("ghost", null, 1), ORDERS, 1))
+        assertThat(group.commit(new RequestingMember("ghost", null, 1), ORDERS, 1))
                 .isCompletedWithValue(Errors.GROUP_ID_NOT_FOUND);
         group.stabilize(member);
 
         assertThat(group.commit(OUTSIDER, ORDERS, 1)).isCompletedWithValue(Errors.UNKNOWN_MEMBER_ID);
-        assertThat(group.commit(new Caller(member.id, null, 0), ORDERS, 1))
+        assertThat(group.commit(new RequestingMember(member.id, null, 0), ORDERS, 1))
                 .isCompletedWithValue(Errors.ILLEGAL_GENERATION);
     }
 
@@ -100,7 +104,7 @@ class OffsetsTest {
         store(member.caller(), RETURNS, 6);
 
         assertThat(delete()).isCompletedWithValue(Errors.NON_EMPTY_GROUP);
-        assertThat(deleteOffsets()).isEqualTo(Answer.of(Set.of(ORDERS)));
+        assertThat(deleteOffsets()).isEqualTo(GroupResult.of(Set.of(ORDERS)));
         group.failOver();
         assertThat(group.shard().snapshot(GROUP).offsets()).containsOnlyKeys(ORDERS);
     }
@@ -205,7 +209,7 @@ class OffsetsTest {
         assertThat(group.offset(ORDERS)).isEqualTo(-1);
     }
 
-    private void store(Caller caller, TopicPartition partition, long offset) {
+    private void store(RequestingMember caller, TopicPartition partition, long offset) {
         CompletableFuture<Errors> reply = group.commit(caller, partition, offset);
         group.commitWrites();
         assertThat(reply).isCompletedWithValue(Errors.NONE);
@@ -224,8 +228,8 @@ class OffsetsTest {
         return reply;
     }
 
-    private Answer<Set<TopicPartition>> deleteOffsets() {
-        var reply = new CompletableFuture<Answer<Set<TopicPartition>>>();
+    private GroupResult<Set<TopicPartition>> deleteOffsets() {
+        var reply = new CompletableFuture<GroupResult<Set<TopicPartition>>>();
         group.shard().deleteOffsets(GROUP, Set.of(ORDERS, RETURNS), reply::complete);
         group.commitWrites();
         return reply.getNow(null);

@@ -5,6 +5,7 @@ import static dev.klamm.group.GroupScenario.SESSION_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.group.GroupScenario.Client;
+import dev.klamm.group.common.GroupState;
 import java.util.List;
 import org.apache.kafka.common.message.JoinGroupResponseData.JoinGroupResponseMember;
 import org.apache.kafka.common.protocol.Errors;

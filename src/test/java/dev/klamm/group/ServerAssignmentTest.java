@@ -7,6 +7,9 @@ import static dev.klamm.group.GroupScenario.RETENTION_MS;
 import static dev.klamm.group.GroupScenario.SESSION_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.group.common.GroupResult;
+import dev.klamm.group.common.GroupState;
+import dev.klamm.group.common.RequestingMember;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -224,7 +227,7 @@ class ServerAssignmentTest {
         b.instanceId = "pod-0";
         group.settle(a, b);
         b.leave();
-        var reply = new CompletableFuture<Answer<List<Errors>>>();
+        var reply = new CompletableFuture<GroupResult<List<Errors>>>();
 
         group.shard()
                 .leave(
@@ -236,7 +239,7 @@ class ServerAssignmentTest {
                         reply::complete);
         group.settle(a);
 
-        assertThat(reply).isCompletedWithValue(Answer.of(List.of(Errors.NONE, Errors.UNKNOWN_MEMBER_ID)));
+        assertThat(reply).isCompletedWithValue(GroupResult.of(List.of(Errors.NONE, Errors.UNKNOWN_MEMBER_ID)));
         assertThat(a.reading()).hasSize(4);
     }
 
@@ -269,7 +272,7 @@ class ServerAssignmentTest {
     @Test
     void aCommitFromAnOlderEpochCountsOnlyForPartitionsThatTheMemberHasHadSince() {
         group.settle(a, b);
-        Caller earlier = a.caller();
+        RequestingMember earlier = a.caller();
         TopicPartition kept = a.reading().iterator().next();
         TopicPartition gained = b.reading().iterator().next();
         b.leave();
@@ -279,8 +282,9 @@ class ServerAssignmentTest {
         assertThat(commit(earlier, kept)).isEqualTo(Errors.NONE);
         assertThat(commit(earlier, gained)).isEqualTo(Errors.STALE_MEMBER_EPOCH);
         assertThat(commit(a.caller(), gained)).isEqualTo(Errors.NONE);
-        assertThat(commit(new Caller("a", null, a.epoch + 1), kept)).isEqualTo(Errors.STALE_MEMBER_EPOCH);
-        assertThat(commit(new Caller("b", null, earlier.generation()), gained)).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
+        assertThat(commit(new RequestingMember("a", null, a.epoch + 1), kept)).isEqualTo(Errors.STALE_MEMBER_EPOCH);
+        assertThat(commit(new RequestingMember("b", null, earlier.generation()), gained))
+                .isEqualTo(Errors.UNKNOWN_MEMBER_ID);
         assertThat(commit(OUTSIDER, kept)).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
         assertThat(group.shard().fetch(GROUP, earlier, null).error()).isEqualTo(Errors.STALE_MEMBER_EPOCH);
         assertThat(group.shard().fetch(GROUP, OUTSIDER, null).value().committed())
@@ -314,7 +318,7 @@ class ServerAssignmentTest {
         assertThat(group.storedKeyTypes()).isEmpty();
     }
 
-    private Errors commit(Caller caller, TopicPartition partition) {
+    private Errors commit(RequestingMember caller, TopicPartition partition) {
         CompletableFuture<Errors> reply = group.commit(caller, partition, 5);
         group.commitWrites();
         return reply.getNow(null);

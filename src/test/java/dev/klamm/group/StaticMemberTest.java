@@ -5,6 +5,8 @@ import static dev.klamm.group.GroupScenario.SESSION_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.group.GroupScenario.Client;
+import dev.klamm.group.common.ConsumerProtocol;
+import dev.klamm.group.common.GroupState;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;

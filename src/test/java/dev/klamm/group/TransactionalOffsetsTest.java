@@ -6,7 +6,10 @@ import static dev.klamm.group.GroupScenario.RETENTION_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.group.GroupScenario.Client;
-import dev.klamm.partition.Enlistment;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.GroupState;
+import dev.klamm.group.common.RequestingMember;
+import dev.klamm.partition.TxnVerification;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,13 +78,16 @@ class TransactionalOffsetsTest {
 
     @Test
     void aZombieIsFencedButAProducerThatNamesNoMemberIsNot() {
-        assertThat(send(PRODUCER, new Caller("ghost", null, 1), 6)).isCompletedWithValue(Errors.GROUP_ID_NOT_FOUND);
+        assertThat(send(PRODUCER, new RequestingMember("ghost", null, 1), 6))
+                .isCompletedWithValue(Errors.GROUP_ID_NOT_FOUND);
         Client member = group.staticClient("pod-0");
         group.stabilize(member);
 
-        assertThat(send(PRODUCER, new Caller("ghost", null, 1), 6)).isCompletedWithValue(Errors.UNKNOWN_MEMBER_ID);
-        assertThat(send(PRODUCER, new Caller("ghost", "pod-0", 1), 6)).isCompletedWithValue(Errors.FENCED_INSTANCE_ID);
-        assertThat(send(PRODUCER, new Caller(member.id, "pod-0", 0), 6))
+        assertThat(send(PRODUCER, new RequestingMember("ghost", null, 1), 6))
+                .isCompletedWithValue(Errors.UNKNOWN_MEMBER_ID);
+        assertThat(send(PRODUCER, new RequestingMember("ghost", "pod-0", 1), 6))
+                .isCompletedWithValue(Errors.FENCED_INSTANCE_ID);
+        assertThat(send(PRODUCER, new RequestingMember(member.id, "pod-0", 0), 6))
                 .isCompletedWithValue(Errors.ILLEGAL_GENERATION);
         assertThat(isUnstable()).isFalse();
         CompletableFuture<Errors> unnamed = send(PRODUCER, OUTSIDER, 6);
@@ -94,7 +100,7 @@ class TransactionalOffsetsTest {
         group.setTopic("orders", 1);
         var member = new FakeConsumer(group, "a");
         group.settle(member);
-        Caller earlier = member.caller();
+        RequestingMember earlier = member.caller();
         member.subscribe("returns");
         group.settle(member);
 
@@ -167,7 +173,7 @@ class TransactionalOffsetsTest {
         }
     }
 
-    private CompletableFuture<Errors> send(long producerId, Caller caller, long offset) {
+    private CompletableFuture<Errors> send(long producerId, RequestingMember caller, long offset) {
         var reply = new CompletableFuture<Errors>();
         var committed =
                 new CommittedOffset(Uuid.ZERO_UUID, offset, -1, "", group.now().wallMs(), CommittedOffset.NO_EXPIRY);
@@ -175,7 +181,7 @@ class TransactionalOffsetsTest {
                 .commitInTransaction(
                         GROUP,
                         caller,
-                        new Enlistment("transfers", producerId, (short) 0, false),
+                        new TxnVerification("transfers", producerId, (short) 0, false),
                         Map.of(ORDERS, committed),
                         reply::complete);
         return reply;

@@ -3,9 +3,9 @@ package dev.klamm.kubernetes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.ClassArchive;
 import dev.klamm.testing.Clients;
-import dev.klamm.testing.Program;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
@@ -35,17 +35,17 @@ final class LocalPods implements AutoCloseable {
             Path.of("bin", "klamm").toAbsolutePath().toString();
     private static final Pattern REFERENCE = Pattern.compile("\\$\\((\\w+)\\)");
 
-    private final ApiServer api;
+    private final KubeApiServer api;
     private final Path dir;
     private final String namespace;
     private final JsonObject spec;
     private final JsonObject container;
     private final String subnet = "127." + (1 + new Random().nextInt(250)) + "." + new Random().nextInt(250) + ".";
     private final Map<String, String> dns = new TreeMap<>(Map.of("localhost", "127.0.0.1"));
-    private final Map<Integer, Program> running = new TreeMap<>();
+    private final Map<Integer, ChildProcess> running = new TreeMap<>();
     private int addresses;
 
-    LocalPods(ApiServer api, Path dir, String namespace) {
+    LocalPods(KubeApiServer api, Path dir, String namespace) {
         this.api = api;
         this.dir = dir;
         this.namespace = namespace;
@@ -85,13 +85,13 @@ final class LocalPods implements AutoCloseable {
         container
                 .getJsonArray("args", new JsonArray())
                 .forEach(word -> command.add(expand((String) word, environment)));
-        running.put(index, Program.launch(Files.createDirectories(volume(index)), environment, command));
+        running.put(index, ChildProcess.launch(Files.createDirectories(volume(index)), environment, command));
     }
 
     /** Runs shell commands, in which {@code kubectl exec -i POD -- klamm} runs with the first pod's environment. */
     String shell(String commands) {
         String kubectl = "kubectl() { cat | (cd '%s' && '%s' \"${@:6}\"); }\n".formatted(volume(0), LAUNCHER);
-        return Program.run(dir, environment(0), List.of("bash", "-eo", "pipefail", "-c", kubectl + commands));
+        return ChildProcess.run(dir, environment(0), List.of("bash", "-eo", "pipefail", "-c", kubectl + commands));
     }
 
     String variable(int index, String name) {
@@ -117,7 +117,7 @@ final class LocalPods implements AutoCloseable {
 
     /** As when a pod is deleted. Gives what the broker printed. */
     String stop(int index) {
-        Program pod = running.remove(index);
+        ChildProcess pod = running.remove(index);
         pod.terminate();
         return pod.output();
     }
@@ -149,24 +149,25 @@ final class LocalPods implements AutoCloseable {
     String klamm(int index, String line) {
         List<String> command = new ArrayList<>(List.of(LAUNCHER, "-b", hostName(index) + ":" + port("clients")));
         command.addAll(List.of(line.split(" ", -1)));
-        return Program.run(dir, localJava(), command);
+        return ChildProcess.run(dir, localJava(), command);
     }
 
     String outputs() {
-        return running.values().stream().map(Program::output).collect(joining("\n"));
+        return running.values().stream().map(ChildProcess::output).collect(joining("\n"));
     }
 
     @Override
     public void close() {
-        running.values().forEach(Program::close);
+        running.values().forEach(ChildProcess::close);
     }
 
     /** What is particular to this machine: its JDK, the file of names, the memory limit, and the archive of classes. */
     private Map<String, String> localJava() {
         String memory =
                 container.getJsonObject("resources").getJsonObject("limits").getString("memory");
-        String archive =
-                ClassArchive.jvmFlags().stream().map(flag -> " \"" + flag + "\"").collect(joining());
+        String archive = ClassArchive.jvmFlags().stream()
+                .map(flag -> " \"" + flag + "\"")
+                .collect(joining());
         return Map.of(
                 "JAVA_HOME", System.getProperty("java.home"),
                 "XDG_CACHE_HOME", dir.resolve("hosts").toString(),

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.config.EnsembleMember;
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
-import dev.klamm.testing.Program;
-import dev.klamm.zookeeper.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,14 +28,14 @@ import org.junit.jupiter.api.io.TempDir;
 /** k8s/, as an API server takes it and as brokers run from it. */
 @Tag("external")
 class ManifestsIT {
-    private static ApiServer api;
+    private static KubeApiServer api;
 
     @TempDir
     Path dir;
 
     @BeforeAll
     static void start(@TempDir Path serverDir) throws IOException, GeneralSecurityException {
-        api = new ApiServer(serverDir);
+        api = new KubeApiServer(serverDir);
         api.awaitReady();
     }
 
@@ -100,7 +100,8 @@ class ManifestsIT {
                 .toList();
         createNamespace("secured");
         String kubectl = "kubectl() { [[ $1 == apply ]] || " + api.kubectlLine() + " -n secured \"$@\"; }\n";
-        Program.run(dir, Map.of(), List.of("bash", "-ec", kubectl + steps.get(0).replace(".default.", ".secured.")));
+        ChildProcess.run(
+                dir, Map.of(), List.of("bash", "-ec", kubectl + steps.get(0).replace(".default.", ".secured.")));
         applyIn("secured", local.apply(api.kustomize(Path.of("k8s", "secured"))));
         try (var pods = new LocalPods(api, dir, "secured")) {
             for (int index = 0; index < pods.replicas(); index++) {

@@ -3,8 +3,8 @@ package dev.klamm.kubernetes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
-import dev.klamm.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,8 +25,8 @@ import org.junit.jupiter.api.io.TempDir;
 class UpdatesIT {
     private static final String UPDATED = "{.items[?(@.spec.containers[0].image==\"klamm:next\")].metadata.name}";
 
-    private static ApiServer api;
-    private static Program controllers;
+    private static KubeApiServer api;
+    private static ChildProcess controllers;
 
     @TempDir
     Path dir;
@@ -35,7 +35,7 @@ class UpdatesIT {
 
     @BeforeAll
     static void start(@TempDir Path serverDir) throws IOException, GeneralSecurityException {
-        api = new ApiServer(serverDir);
+        api = new KubeApiServer(serverDir);
         api.awaitReady();
         controllers = api.launchControllers("statefulset", "disruption", "serviceaccount");
     }
@@ -66,7 +66,7 @@ class UpdatesIT {
         changeTheImage();
         assertThat(updatedPods()).isEmpty();
 
-        try (Program roll = roll(Map.of())) {
+        try (ChildProcess roll = roll(Map.of())) {
             roll.awaitOutput("Restarting klamm-1.");
             roll.awaitOutput("2 of 3 are");
             until(() -> updatedPods().equals(List.of("klamm-1")));
@@ -88,7 +88,7 @@ class UpdatesIT {
         until(() -> get("poddisruptionbudget/klamm", "{.status.currentHealthy}").equals("1"));
         changeTheImage();
 
-        try (Program roll = roll(Map.of("ROLL_TIMEOUT_SECONDS", "2"))) {
+        try (ChildProcess roll = roll(Map.of("ROLL_TIMEOUT_SECONDS", "2"))) {
             assertThat(roll.awaitExit()).isEqualTo(1);
             assertThat(roll.output()).contains("disruption budget to spare klamm-0", "Gave up");
         }
@@ -123,7 +123,7 @@ class UpdatesIT {
         until(() -> get("statefulset/klamm", "{.status.observedGeneration}").equals("2"));
     }
 
-    private Program roll(Map<String, String> environment) {
+    private ChildProcess roll(Map<String, String> environment) {
         return api.launchScript(Path.of("k8s", "roll"), environment, "--namespace", namespace);
     }
 

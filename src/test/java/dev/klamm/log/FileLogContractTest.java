@@ -1,5 +1,6 @@
 package dev.klamm.log;
 
+import dev.klamm.log.dir.LogFixture;
 import io.vertx.core.Future;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
@@ -7,11 +8,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 class FileLogContractTest extends LogContract {
-    private LogRig fixture;
+    private LogFixture fixture;
 
     @BeforeEach
     void open(@TempDir Path root) {
-        fixture = new LogRig(root);
+        fixture = new LogFixture(root);
     }
 
     @AfterEach

@@ -3,6 +3,9 @@ package dev.klamm.log;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import dev.klamm.log.dir.LogFixture;
+import dev.klamm.log.segment.SegmentNames;
+import dev.klamm.record.TestBatch;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,7 +25,7 @@ class FlushTest {
 
     @Test
     void thoseWhoAskDuringAFlushShareTheNextOne() throws IOException {
-        try (LogRig fixture = new LogRig(root)) {
+        try (LogFixture fixture = new LogFixture(root)) {
             List<Future<Void>> flushes = new ArrayList<>();
             for (int i = 0; i < 10; i++) {
                 fixture.append(TestBatch.of("k=v"));
@@ -40,7 +43,7 @@ class FlushTest {
 
     @Test
     void aLogIsFlushedOnceItsTimeHasCome() throws IOException {
-        try (LogRig fixture = new LogRig(root, "flush.ms=1000")) {
+        try (LogFixture fixture = new LogFixture(root, "flush.ms=1000")) {
             fixture.maintain();
             fixture.append(TestBatch.of("k=v"));
 
@@ -56,10 +59,10 @@ class FlushTest {
     @Test
     @EnabledOnOs(OS.LINUX) // Its null device takes writes and refuses an fsync.
     void aFailedFsyncTakesTheDirectoryOfflineAndIsNotTriedAgain() throws IOException {
-        try (LogRig fixture = new LogRig(root)) {
+        try (LogFixture fixture = new LogFixture(root)) {
             CompletableFuture<Path> offline = new CompletableFuture<>();
             fixture.store().onOffline(offline::complete);
-            fixture.store().beginLife(42);
+            fixture.store().beginIncarnation(42);
             Path segment = SegmentNames.of(fixture.folder(), 0, SegmentNames.LOG);
             Files.delete(segment);
             Files.createSymbolicLink(segment, Path.of("/dev/null"));
@@ -81,7 +84,7 @@ class FlushTest {
             Files.delete(segment);
             fixture.restart();
             assertThat(fixture.store().stoppedCleanly()).isFalse();
-            assertThat(fixture.store().vouchedLife()).isEmpty();
+            assertThat(fixture.store().intactIncarnation()).isEmpty();
         }
     }
 }

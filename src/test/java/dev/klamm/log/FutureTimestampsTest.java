@@ -2,6 +2,12 @@ package dev.klamm.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.log.cleaner.TestCleaner;
+import dev.klamm.log.dir.LogFixture;
+import dev.klamm.log.producer.ActiveProducer;
+import dev.klamm.log.segment.SegmentNames;
+import dev.klamm.record.Batches;
+import dev.klamm.record.TestBatch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -21,11 +27,11 @@ class FutureTimestampsTest {
 
     private final long startMs = System.currentTimeMillis();
     private final long microseconds = startMs * 1000;
-    private LogRig fixture;
+    private LogFixture fixture;
 
     @BeforeEach
     void open(@TempDir Path root) {
-        fixture = new LogRig(root, "retention.ms=" + DAY_MS);
+        fixture = new LogFixture(root, "retention.ms=" + DAY_MS);
         fixture.nowMs = startMs;
         fixture.maintain();
     }
@@ -50,7 +56,8 @@ class FutureTimestampsTest {
 
         maintainAfter(DAY_MS - HOUR_MS);
         assertThat(fixture.log().startOffset()).isZero();
-        assertThat(fixture.await(fixture.log().offsetForTimestamp(microseconds, 1)).timestamp())
+        assertThat(fixture.await(fixture.log().offsetForTimestamp(microseconds, 1))
+                        .timestamp())
                 .isEqualTo(microseconds);
         maintainAfter(DAY_MS + HOUR_MS);
         assertThat(fixture.log().startOffset()).isEqualTo(1);
@@ -217,7 +224,7 @@ class FutureTimestampsTest {
     }
 
     private Path firstFile() throws IOException {
-        return LogRig.files(fixture.folder(), SegmentNames.LOG).get(0);
+        return LogFixture.files(fixture.folder(), SegmentNames.LOG).get(0);
     }
 
     private void maintainAfter(long sinceStartMs) {

@@ -2,6 +2,10 @@ package dev.klamm.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.log.dir.LogFixture;
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.segment.SegmentNames;
+import dev.klamm.record.TestBatch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,12 +18,12 @@ import org.junit.jupiter.api.io.TempDir;
 class LocalTierTest {
     private static final int BATCH_BYTES = TestBatch.of("k=v").build().remaining();
 
-    private LogRig fixture;
+    private LogFixture fixture;
 
     /** Segments at 0, 2 and 4, in the epochs 1, 2 and 3. The checkpoint is at 2, and the remote tier ends at 4. */
     @BeforeEach
     void letRetentionOvertakeTheCheckpoint(@TempDir Path root) throws IOException {
-        fixture = new LogRig(
+        fixture = new LogFixture(
                 root, "segment.bytes=" + 2 * BATCH_BYTES, "remote.storage.enable=true", "local.retention.bytes=1");
         appendSegmentIn(1);
         fixture.restart();
@@ -51,7 +55,7 @@ class LocalTierTest {
     @Test
     void anEpochThatNoFlushVouchesForIsForgottenAndNotGuessed() throws IOException {
         Path crashed = fixture.copy();
-        for (Path snapshot : LogRig.files(LogRig.folderIn(crashed), SegmentNames.SNAPSHOT)) {
+        for (Path snapshot : LogFixture.files(LogFixture.folderIn(crashed), SegmentNames.SNAPSHOT)) {
             Files.delete(snapshot);
         }
         fixture.continueIn(crashed);

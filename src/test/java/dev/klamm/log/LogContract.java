@@ -4,6 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.klamm.log.dir.LogFixture;
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.producer.ActiveProducer;
+import dev.klamm.log.producer.AppendOrigin;
+import dev.klamm.log.producer.LeaderOffsets;
+import dev.klamm.log.segment.AbortedTransaction;
+import dev.klamm.record.Batches;
+import dev.klamm.record.DecodedRecord;
+import dev.klamm.record.TestBatch;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -36,8 +46,8 @@ public abstract class LogContract {
     void aLeaderAssignsOffsetsAndItsEpochInPlace() throws IOException {
         ByteBuffer second = record("b");
 
-        assertThat(append(record("a"), 3)).isEqualTo(new Appended(0, 0, -1));
-        assertThat(append(second, 4)).isEqualTo(new Appended(1, 1, -1));
+        assertThat(append(record("a"), 3)).isEqualTo(new AppendResult(0, 0, -1));
+        assertThat(append(second, 4)).isEqualTo(new AppendResult(1, 1, -1));
 
         assertThat(Batches.baseOffset(second)).isEqualTo(1);
         assertThat(Batches.leaderEpoch(second)).isEqualTo(4);
@@ -182,7 +192,7 @@ public abstract class LogContract {
         Future<LogSlice> read = log().read(0, Long.MAX_VALUE, ALL_BYTES);
         await(truncation);
 
-        assertThat(offsetsIn(LogRig.take(await(read)))).containsExactly(0L);
+        assertThat(offsetsIn(LogFixture.take(await(read)))).containsExactly(0L);
         assertThat(log().highWatermark()).isZero();
     }
 
@@ -200,7 +210,7 @@ public abstract class LogContract {
         append(idempotent(1, 0), 0);
         append(idempotent(1, 1), 0);
 
-        assertThat(append(idempotent(1, 0), 0)).isEqualTo(new Appended(0, 0, -1));
+        assertThat(append(idempotent(1, 0), 0)).isEqualTo(new AppendResult(0, 0, -1));
         assertThatThrownBy(() -> append(idempotent(1, 3), 0)).isInstanceOf(OutOfOrderSequenceException.class);
         assertThatThrownBy(() -> append(idempotent(0, 2), 0)).isInstanceOf(InvalidProducerEpochException.class);
 
@@ -240,7 +250,9 @@ public abstract class LogContract {
 
         log().setHighWatermark(3);
         log().setHighWatermark(2);
-        assertThat(log().lastStableOffset()).as("a decided transaction stays so").isEqualTo(2);
+        assertThat(log().lastStableOffset())
+                .as("a decided transaction stays so")
+                .isEqualTo(2);
     }
 
     @Test
@@ -307,22 +319,22 @@ public abstract class LogContract {
     }
 
     private void end(long producerId, boolean commits) throws IOException {
-        append(TestBatch.marker(producerId, 0, commits, 0), Origin.COORDINATOR, 0);
+        append(TestBatch.marker(producerId, 0, commits, 0), AppendOrigin.COORDINATOR, 0);
     }
 
-    private Appended append(ByteBuffer batch, int leaderEpoch) throws IOException {
-        return append(batch, Origin.CLIENT, leaderEpoch);
+    private AppendResult append(ByteBuffer batch, int leaderEpoch) throws IOException {
+        return append(batch, AppendOrigin.CLIENT, leaderEpoch);
     }
 
-    private Appended append(ByteBuffer batch, Origin origin, int leaderEpoch) throws IOException {
+    private AppendResult append(ByteBuffer batch, AppendOrigin origin, int leaderEpoch) throws IOException {
         makeRoomFor(batch);
-        Appended appended = log().appendAsLeader(batch, origin, leaderEpoch, NOW_MS);
+        AppendResult appended = log().appendAsLeader(batch, origin, leaderEpoch, NOW_MS);
         log().writeStaged();
         return appended;
     }
 
     private void replicate(ByteBuffer batch, long offset, int leaderEpoch) throws IOException {
-        Batches.place(batch, offset, leaderEpoch);
+        Batches.assignOffsetAndEpoch(batch, offset, leaderEpoch);
         makeRoomFor(batch);
         log().appendAsFollower(batch, new LeaderOffsets(0, 0), NOW_MS);
         log().writeStaged();
@@ -335,12 +347,12 @@ public abstract class LogContract {
     }
 
     private ByteBuffer read(long offset, long limitOffset, int maxBytes) throws IOException {
-        return LogRig.take(await(log().read(offset, limitOffset, maxBytes)));
+        return LogFixture.take(await(log().read(offset, limitOffset, maxBytes)));
     }
 
     private List<String> records() throws IOException {
-        return Seen.brief(Seen.batchesIn(read(0, Long.MAX_VALUE, ALL_BYTES)).stream()
-                .flatMap(batch -> Seen.in(batch).stream())
+        return DecodedRecord.brief(DecodedRecord.batchesIn(read(0, Long.MAX_VALUE, ALL_BYTES)).stream()
+                .flatMap(batch -> DecodedRecord.in(batch).stream())
                 .toList());
     }
 
@@ -351,6 +363,8 @@ public abstract class LogContract {
     }
 
     private static List<Long> offsetsIn(ByteBuffer batches) {
-        return Seen.batchesIn(batches).stream().map(batch -> batch.baseOffset()).toList();
+        return DecodedRecord.batchesIn(batches).stream()
+                .map(batch -> batch.baseOffset())
+                .toList();
     }
 }

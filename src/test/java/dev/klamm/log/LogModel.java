@@ -2,6 +2,11 @@ package dev.klamm.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.log.dir.LogFixture;
+import dev.klamm.log.producer.ActiveProducer;
+import dev.klamm.log.producer.AppendOrigin;
+import dev.klamm.record.DecodedRecord;
+import dev.klamm.record.TestBatch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -14,24 +19,24 @@ import org.apache.kafka.common.record.internal.RecordBatch;
 import org.jspecify.annotations.Nullable;
 
 /** Writes random batches to a log, and keeps them in a plain list from which it works out all that should follow. */
-final class LogModel {
+public final class LogModel {
     private static final int IDEMPOTENT_ID = 1;
     private static final int LAST_TRANSACTIONAL_ID = 4;
 
-    final List<RecordBatch> batches = new ArrayList<>();
+    public final List<RecordBatch> batches = new ArrayList<>();
     /** By offset, the clock at the append. */
-    final Map<Long, Long> writtenMs = new HashMap<>();
+    public final Map<Long, Long> writtenMs = new HashMap<>();
 
-    private final LogRig fixture;
+    private final LogFixture fixture;
     private final Random random;
 
-    LogModel(LogRig fixture, Random random) {
+    public LogModel(LogFixture fixture, Random random) {
         this.fixture = fixture;
         this.random = random;
     }
 
     /** A plain batch, an idempotent one, one of a transaction, or a marker. */
-    void writeSomething() throws IOException {
+    public void writeSomething() throws IOException {
         int id = random.nextInt(LAST_TRANSACTIONAL_ID + 1);
         ActiveProducer known = known(id);
         int epoch = known == null ? 0 : known.epoch();
@@ -53,10 +58,10 @@ final class LogModel {
             batch.at(fixture.nowMs - random.nextInt(50))
                     .record("k" + random.nextInt(20), random.nextInt(5) == 0 ? null : "v" + random.nextInt());
         }
-        write(batch.build(), Origin.CLIENT);
+        write(batch.build(), AppendOrigin.CLIENT);
     }
 
-    void endAllTransactions() throws IOException {
+    public void endAllTransactions() throws IOException {
         for (ActiveProducer producer : fixture.log().activeProducers()) {
             if (producer.transactionOffset() >= 0) {
                 end(producer);
@@ -64,11 +69,11 @@ final class LogModel {
         }
     }
 
-    void write(ByteBuffer batch, Origin origin) throws IOException {
+    void write(ByteBuffer batch, AppendOrigin origin) throws IOException {
         long endOffset = fixture.log().endOffset();
-        Appended appended = fixture.append(batch, origin);
+        AppendResult appended = fixture.append(batch, origin);
         assertThat(appended.baseOffset()).isEqualTo(endOffset);
-        batches.addAll(Seen.batchesIn(batch));
+        batches.addAll(DecodedRecord.batchesIn(batch));
         for (long offset = endOffset; offset <= appended.lastOffset(); offset++) {
             writtenMs.put(offset, fixture.nowMs);
         }
@@ -83,30 +88,30 @@ final class LogModel {
         return endOffset;
     }
 
-    List<Seen> records(long fromOffset, long limitOffset) {
+    public List<DecodedRecord> records(long fromOffset, long limitOffset) {
         return batches.stream()
                 .filter(batch -> batch.lastOffset() >= fromOffset)
-                .flatMap(batch -> Seen.in(batch).stream())
-                .filter(seen -> seen.offset() >= fromOffset && seen.offset() < limitOffset)
+                .flatMap(batch -> DecodedRecord.in(batch).stream())
+                .filter(decoded -> decoded.offset() >= fromOffset && decoded.offset() < limitOffset)
                 .toList();
     }
 
-    List<Seen> committed(long fromOffset, long stableOffset) {
-        List<Seen> all = new ArrayList<>();
+    public List<DecodedRecord> committed(long fromOffset, long stableOffset) {
+        List<DecodedRecord> all = new ArrayList<>();
         for (RecordBatch batch : batches) {
             if (batch.lastOffset() >= fromOffset && batch.lastOffset() < stableOffset) {
                 RecordBatch marker = markerOf(batch);
-                if (!batch.isTransactional() || (marker != null && !LogRig.isAbortMarker(marker))) {
-                    all.addAll(Seen.in(batch));
+                if (!batch.isTransactional() || (marker != null && !LogFixture.isAbortMarker(marker))) {
+                    all.addAll(DecodedRecord.in(batch));
                 }
             }
         }
-        all.removeIf(seen -> seen.offset() < fromOffset);
+        all.removeIf(decoded -> decoded.offset() < fromOffset);
         return all;
     }
 
     /** The first batch from the given offset on whose transaction has no marker below the limit, or else the limit. */
-    long firstUndecided(long fromOffset, long limitOffset) {
+    public long firstUndecided(long fromOffset, long limitOffset) {
         for (RecordBatch batch : batches) {
             if (batch.isTransactional() && !batch.isControlBatch() && batch.lastOffset() >= fromOffset) {
                 RecordBatch marker = markerOf(batch);
@@ -119,7 +124,7 @@ final class LogModel {
     }
 
     /** Checks each producer whose last records lie in the log. The others may have been forgotten with their files. */
-    void checkProducers(Log log) {
+    public void checkProducers(Log log) {
         for (long id = IDEMPOTENT_ID; id <= LAST_TRANSACTIONAL_ID; id++) {
             RecordBatch last = null;
             RecordBatch lastData = null;
@@ -148,7 +153,7 @@ final class LogModel {
         boolean bumps = producer.id() == LAST_TRANSACTIONAL_ID;
         write(
                 TestBatch.marker(producer.id(), producer.epoch() + (bumps ? 1 : 0), random.nextBoolean(), 0),
-                bumps ? Origin.COORDINATOR_V2 : Origin.COORDINATOR);
+                bumps ? AppendOrigin.COORDINATOR_V2 : AppendOrigin.COORDINATOR);
     }
 
     private @Nullable RecordBatch markerOf(RecordBatch batch) {

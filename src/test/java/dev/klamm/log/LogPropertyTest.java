@@ -3,6 +3,11 @@ package dev.klamm.log;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.log.dir.LogFixture;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.segment.SegmentNames;
+import dev.klamm.record.DecodedRecord;
+import dev.klamm.record.TestBatch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -28,7 +33,7 @@ class LogPropertyTest {
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     void aLogBehavesLikeAList(long seed, @TempDir Path root) throws IOException {
-        try (LogRig fixture = new LogRig(
+        try (LogFixture fixture = new LogFixture(
                 root, "segment.bytes=1500", "index.interval.bytes=200", "retention.ms=-1", "retention.bytes=5000")) {
             Life life = new Life(fixture, new Random(seed * 0x9e3779b97f4a7c15L));
             for (int step = 0; step < STEPS; step++) {
@@ -39,13 +44,13 @@ class LogPropertyTest {
     }
 
     private static final class Life {
-        private final LogRig fixture;
+        private final LogFixture fixture;
         private final Random random;
         private final LogModel model;
         /** Markers below this offset may count before the high watermark has passed them: they were loaded. */
         private long loadedOffset;
 
-        Life(LogRig fixture, Random random) {
+        Life(LogFixture fixture, Random random) {
             this.fixture = fixture;
             this.random = random;
             this.model = new LogModel(fixture, random);
@@ -120,7 +125,8 @@ class LogPropertyTest {
         private void retain() {
             long startOffset = fixture.log().startOffset();
             fixture.maintain();
-            assertThat(fixture.log().startOffset()).isBetween(startOffset, fixture.log().highWatermark());
+            assertThat(fixture.log().startOffset())
+                    .isBetween(startOffset, fixture.log().highWatermark());
         }
 
         /** Each file loses a random part of what was not flushed. Sometimes all that can be rebuilt is lost too. */
@@ -129,19 +135,19 @@ class LogPropertyTest {
                     fixture.log().flushedOffset(), fixture.files().snapshots().newestOffset());
             long endOffset = fixture.log().endOffset();
             Path copy = fixture.copy();
-            Path folder = LogRig.folderIn(copy);
-            for (Path file : LogRig.files(folder, SegmentNames.LOG)) {
+            Path folder = LogFixture.folderIn(copy);
+            for (Path file : LogFixture.files(folder, SegmentNames.LOG)) {
                 endOffset = Math.min(endOffset, tear(file, flushedOffset));
             }
             for (String index : SegmentNames.INDEXES) {
-                for (Path file : LogRig.files(folder, index)) {
+                for (Path file : LogFixture.files(folder, index)) {
                     if (SegmentNames.offsetOf(file.getFileName().toString(), index) >= flushedOffset) {
                         cut(file, between(0, Files.size(file)));
                     }
                 }
             }
             for (String suffix : List.of("index", SegmentNames.SNAPSHOT, "leader-epoch-checkpoint")) {
-                for (Path file : random.nextInt(6) == 0 ? LogRig.files(folder, suffix) : List.<Path>of()) {
+                for (Path file : random.nextInt(6) == 0 ? LogFixture.files(folder, suffix) : List.<Path>of()) {
                     Files.delete(file);
                 }
             }
@@ -158,7 +164,7 @@ class LogPropertyTest {
 
         /** Returns the first offset that is lost. */
         private long tear(Path segment, long flushedOffset) throws IOException {
-            List<RecordBatch> batches = Seen.batchesIn(ByteBuffer.wrap(Files.readAllBytes(segment)));
+            List<RecordBatch> batches = DecodedRecord.batchesIn(ByteBuffer.wrap(Files.readAllBytes(segment)));
             long flushedBytes = batches.stream()
                     .filter(batch -> batch.lastOffset() < flushedOffset)
                     .mapToLong(RecordBatch::sizeInBytes)
@@ -185,7 +191,7 @@ class LogPropertyTest {
                 assertThat(slice.sizeBytes())
                         .isLessThanOrEqualTo(Math.max(maxBytes, wanted.get(0).sizeInBytes()));
                 assertThat(slice.firstBatchBytes()).isEqualTo(wanted.get(0).sizeInBytes());
-                List<RecordBatch> read = Seen.batchesIn(LogRig.take(slice));
+                List<RecordBatch> read = DecodedRecord.batchesIn(LogFixture.take(slice));
                 assertThat(read).isNotEmpty().isEqualTo(wanted.subList(0, Math.min(read.size(), wanted.size())));
                 assertThat(fixture.log().epochAt(from)).isEqualTo(wanted.get(0).partitionLeaderEpoch());
             }
@@ -193,16 +199,18 @@ class LogPropertyTest {
 
         /** Markers have a time too, which lies before those that are sought here. */
         private void checkTimes(long limit) {
-            List<Seen> records = model.records(fixture.log().startOffset(), limit);
+            List<DecodedRecord> records = model.records(fixture.log().startOffset(), limit);
             long timeMs = between(TestBatch.T0 + 1, fixture.nowMs + 1);
-            assertThat(fixture.await(fixture.log().offsetForTimestamp(timeMs, limit)).offset())
+            assertThat(fixture.await(fixture.log().offsetForTimestamp(timeMs, limit))
+                            .offset())
                     .isEqualTo(firstAtOrAfter(records, timeMs));
             long maxMs = records.stream()
-                    .max(Comparator.comparingLong(Seen::timestamp))
-                    .map(Seen::timestamp)
+                    .max(Comparator.comparingLong(DecodedRecord::timestamp))
+                    .map(DecodedRecord::timestamp)
                     .orElse(-1L);
             if (maxMs > TestBatch.T0) {
-                assertThat(fixture.await(fixture.log().offsetOfMaxTimestamp(limit)).offset())
+                assertThat(fixture.await(fixture.log().offsetOfMaxTimestamp(limit))
+                                .offset())
                         .isEqualTo(firstAtOrAfter(records, maxMs));
             }
         }
@@ -231,10 +239,10 @@ class LogPropertyTest {
             return least + random.nextLong(most - least + 1);
         }
 
-        private static long firstAtOrAfter(List<Seen> records, long timeMs) {
+        private static long firstAtOrAfter(List<DecodedRecord> records, long timeMs) {
             return records.stream()
-                    .filter(seen -> seen.timestamp() >= timeMs)
-                    .mapToLong(Seen::offset)
+                    .filter(decoded -> decoded.timestamp() >= timeMs)
+                    .mapToLong(DecodedRecord::offset)
                     .findFirst()
                     .orElse(-1);
         }

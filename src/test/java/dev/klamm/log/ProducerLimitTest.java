@@ -3,6 +3,12 @@ package dev.klamm.log;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.klamm.log.dir.LogFixture;
+import dev.klamm.log.producer.ActiveProducer;
+import dev.klamm.log.producer.AppendOrigin;
+import dev.klamm.log.producer.LeaderOffsets;
+import dev.klamm.record.Batches;
+import dev.klamm.record.TestBatch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -16,11 +22,11 @@ class ProducerLimitTest {
     private static final long DAY_MS = 86_400_000;
     private static final long CHECK_MS = 600_000;
 
-    private LogRig fixture;
+    private LogFixture fixture;
 
     @BeforeEach
     void open(@TempDir Path root) {
-        fixture = new LogRig(root, "retention.ms=-1");
+        fixture = new LogFixture(root, "retention.ms=-1");
         fixture.brokerSettings.put("max.producer.ids", "4");
         fixture.restart();
         fixture.maintain();
@@ -62,7 +68,7 @@ class ProducerLimitTest {
 
         fixture.await(fixture.log().truncateTo(1));
         assertThat(used()).isOne();
-        fixture.append(from(7), Origin.CLIENT);
+        fixture.append(from(7), AppendOrigin.CLIENT);
         assertThat(used()).isEqualTo(2);
         fixture.await(fixture.log().restartAt(10));
         assertThat(used()).isZero();
@@ -85,7 +91,9 @@ class ProducerLimitTest {
         replicate(20, fixture.nowMs, new LeaderOffsets(20, 18));
 
         assertThat(fixture.log().endOffset()).isEqualTo(20);
-        assertThat(fixture.log().activeProducers()).extracting(ActiveProducer::id).containsExactlyInAnyOrder(18L, 19L);
+        assertThat(fixture.log().activeProducers())
+                .extracting(ActiveProducer::id)
+                .containsExactlyInAnyOrder(18L, 19L);
         assertThat(used()).isEqualTo(2);
     }
 
@@ -108,7 +116,8 @@ class ProducerLimitTest {
         pass(CHECK_MS);
 
         for (int id = 0; id < 20; id++) {
-            assertThat(fixture.append(from(id), Origin.CLIENT).lastOffset()).isEqualTo(id);
+            assertThat(fixture.append(from(id), AppendOrigin.CLIENT).lastOffset())
+                    .isEqualTo(id);
         }
         assertThat(fixture.log().endOffset()).isEqualTo(20);
     }
@@ -127,11 +136,13 @@ class ProducerLimitTest {
         for (int id = 0; id < 2; id++) {
             fixture.nowMs = TestBatch.T0 + DAY_MS - 1 + id;
             ByteBuffer marker = TestBatch.marker(id, 0, true, 0);
-            Batches.place(marker, id, 0);
+            Batches.assignOffsetAndEpoch(marker, id, 0);
             fixture.replicate(marker);
         }
 
-        assertThat(fixture.log().activeProducers()).extracting(ActiveProducer::id).containsExactly(0L);
+        assertThat(fixture.log().activeProducers())
+                .extracting(ActiveProducer::id)
+                .containsExactly(0L);
     }
 
     @Test
@@ -151,7 +162,7 @@ class ProducerLimitTest {
 
     private void write(int producers) throws IOException {
         for (int id = 0; id < producers; id++) {
-            fixture.append(from(id), Origin.CLIENT);
+            fixture.append(from(id), AppendOrigin.CLIENT);
         }
     }
 
@@ -159,7 +170,7 @@ class ProducerLimitTest {
         for (int id = 0; id < producers; id++) {
             ByteBuffer batch =
                     TestBatch.of().at(timestampMs).and("k=v").from(id, 0, 0).build();
-            Batches.place(batch, id, 0);
+            Batches.assignOffsetAndEpoch(batch, id, 0);
             fixture.replicate(batch, leader);
         }
     }

@@ -3,6 +3,11 @@ package dev.klamm.log;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.klamm.log.dir.LogFixture;
+import dev.klamm.log.producer.ActiveProducer;
+import dev.klamm.log.producer.AppendOrigin;
+import dev.klamm.log.segment.AbortedTransaction;
+import dev.klamm.record.TestBatch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -16,11 +21,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ProducerRulesTest {
-    private LogRig fixture;
+    private LogFixture fixture;
 
     @BeforeEach
     void open(@TempDir Path root) {
-        fixture = new LogRig(root);
+        fixture = new LogFixture(root);
     }
 
     @AfterEach
@@ -39,7 +44,7 @@ class ProducerRulesTest {
             restart.run();
             for (int sequence = 2; sequence < 12; sequence += 2) {
                 assertThat(fixture.append(TestBatch.of("a=1", "b=2").from(7, 0, sequence)))
-                        .isEqualTo(new Appended(sequence, sequence + 1, -1));
+                        .isEqualTo(new AppendResult(sequence, sequence + 1, -1));
             }
             assertRefused(TestBatch.of("a=1", "b=2").from(7, 0, 0), OutOfOrderSequenceException.class);
             assertThat(fixture.log().endOffset()).isEqualTo(12);
@@ -53,14 +58,16 @@ class ProducerRulesTest {
         assertRefused(TestBatch.of("k=v").from(7, 3, 2), OutOfOrderSequenceException.class);
         assertRefused(TestBatch.of("k=v").from(7, 2, 1), InvalidProducerEpochException.class);
         assertRefused(TestBatch.of("k=v").from(7, 4, 1), OutOfOrderSequenceException.class);
-        assertThat(fixture.append(TestBatch.of("k=v").from(7, 4, 0)).baseOffset()).isEqualTo(1);
+        assertThat(fixture.append(TestBatch.of("k=v").from(7, 4, 0)).baseOffset())
+                .isEqualTo(1);
     }
 
     @Test
     void sequencesGoOnAtZeroAfterTheGreatestInt() throws IOException {
         fixture.append(TestBatch.of("a=1", "b=2").from(7, 0, Integer.MAX_VALUE));
 
-        assertThat(fixture.append(TestBatch.of("k=v").from(7, 0, 1)).baseOffset()).isEqualTo(2);
+        assertThat(fixture.append(TestBatch.of("k=v").from(7, 0, 1)).baseOffset())
+                .isEqualTo(2);
     }
 
     @Test
@@ -121,11 +128,12 @@ class ProducerRulesTest {
 
     @Test
     void aMarkerOfAnOlderCoordinatorOrProducerEpochIsRefused() throws IOException {
-        fixture.append(TestBatch.marker(7, 3, true, 5), Origin.COORDINATOR);
+        fixture.append(TestBatch.marker(7, 3, true, 5), AppendOrigin.COORDINATOR);
         fixture.restart();
 
-        assertRefused(TestBatch.marker(7, 3, true, 4), Origin.COORDINATOR, TransactionCoordinatorFencedException.class);
-        assertRefused(TestBatch.marker(7, 2, true, 5), Origin.COORDINATOR, InvalidProducerEpochException.class);
+        assertRefused(
+                TestBatch.marker(7, 3, true, 4), AppendOrigin.COORDINATOR, TransactionCoordinatorFencedException.class);
+        assertRefused(TestBatch.marker(7, 2, true, 5), AppendOrigin.COORDINATOR, InvalidProducerEpochException.class);
     }
 
     @Test
@@ -137,23 +145,24 @@ class ProducerRulesTest {
 
     @Test
     void withAnEpochForEachTransactionALateMarkerOrBatchCannotReachTheNextOne() throws IOException {
-        assertRefused(inTransaction(7, 0, 1).build(), Origin.CLIENT_V2, OutOfOrderSequenceException.class);
-        fixture.append(inTransaction(7, 0, 0).build(), Origin.CLIENT_V2);
-        fixture.append(TestBatch.marker(7, 1, true, 0), Origin.COORDINATOR_V2);
-        fixture.append(TestBatch.marker(7, 1, true, 0), Origin.COORDINATOR_V2);
-        assertRefused(inTransaction(7, 0, 1).build(), Origin.CLIENT_V2, InvalidProducerEpochException.class);
+        assertRefused(inTransaction(7, 0, 1).build(), AppendOrigin.CLIENT_V2, OutOfOrderSequenceException.class);
+        fixture.append(inTransaction(7, 0, 0).build(), AppendOrigin.CLIENT_V2);
+        fixture.append(TestBatch.marker(7, 1, true, 0), AppendOrigin.COORDINATOR_V2);
+        fixture.append(TestBatch.marker(7, 1, true, 0), AppendOrigin.COORDINATOR_V2);
+        assertRefused(inTransaction(7, 0, 1).build(), AppendOrigin.CLIENT_V2, InvalidProducerEpochException.class);
 
-        fixture.append(inTransaction(7, 1, 0).build(), Origin.CLIENT_V2);
+        fixture.append(inTransaction(7, 1, 0).build(), AppendOrigin.CLIENT_V2);
 
-        assertRefused(TestBatch.marker(7, 1, true, 0), Origin.COORDINATOR_V2, InvalidProducerEpochException.class);
+        assertRefused(
+                TestBatch.marker(7, 1, true, 0), AppendOrigin.COORDINATOR_V2, InvalidProducerEpochException.class);
         assertThat(fixture.log().hasOpenTransaction(7, (short) 1)).isTrue();
     }
 
     @Test
     void aCoordinatorsBatchesAreNeverTakenForRetries() throws IOException {
-        fixture.append(inTransaction(7, 0, 0).build(), Origin.COORDINATOR);
+        fixture.append(inTransaction(7, 0, 0).build(), AppendOrigin.COORDINATOR);
 
-        assertThat(fixture.append(inTransaction(7, 0, 0).build(), Origin.COORDINATOR)
+        assertThat(fixture.append(inTransaction(7, 0, 0).build(), AppendOrigin.COORDINATOR)
                         .baseOffset())
                 .isEqualTo(1);
     }
@@ -170,10 +179,10 @@ class ProducerRulesTest {
     }
 
     private void assertRefused(TestBatch batch, Class<? extends Exception> refusal) {
-        assertRefused(batch.build(), Origin.CLIENT, refusal);
+        assertRefused(batch.build(), AppendOrigin.CLIENT, refusal);
     }
 
-    private void assertRefused(ByteBuffer batch, Origin origin, Class<? extends Exception> refusal) {
+    private void assertRefused(ByteBuffer batch, AppendOrigin origin, Class<? extends Exception> refusal) {
         long endOffset = fixture.log().endOffset();
         assertThatThrownBy(() -> fixture.append(batch, origin)).isExactlyInstanceOf(refusal);
         assertThat(fixture.log().endOffset()).isEqualTo(endOffset);

@@ -4,6 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.klamm.log.cleaner.TestCleaner;
+import dev.klamm.log.dir.LogFixture;
+import dev.klamm.log.io.FileSlice;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.segment.IndexFile;
+import dev.klamm.log.segment.SegmentNames;
+import dev.klamm.record.DecodedRecord;
+import dev.klamm.record.TestBatch;
 import dev.klamm.testing.Clients;
 import io.vertx.core.Future;
 import java.io.IOException;
@@ -29,13 +37,13 @@ class ReadAheadTest {
 
     @Test
     void aReaderWhoIsBehindNeedsAWorkerEverMoreRarely() throws IOException {
-        try (LogRig fixture = filled(1000)) {
+        try (LogFixture fixture = filled(1000)) {
             int fetches = 0;
             int errands = 0;
             for (long offset = 0; offset < fixture.log().endOffset(); fetches++) {
                 Future<LogSlice> reading = fixture.log().read(offset, Long.MAX_VALUE, FETCH_BYTES);
                 errands += reading.isComplete() ? 0 : 1;
-                List<RecordBatch> batches = Seen.batchesIn(LogRig.take(fixture.await(reading)));
+                List<RecordBatch> batches = DecodedRecord.batchesIn(LogFixture.take(fixture.await(reading)));
                 assertThat(batches.get(0).baseOffset()).isEqualTo(offset);
                 offset = batches.get(batches.size() - 1).nextOffset();
             }
@@ -48,7 +56,7 @@ class ReadAheadTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 300, 4096, 1_000_000})
     void whatWasReadAheadIsWhatAWorkerWouldFind(int indexIntervalBytes) throws IOException {
-        try (LogRig fixture = filled(2000, "index.interval.bytes=" + indexIntervalBytes, "segment.bytes=300000")) {
+        try (LogFixture fixture = filled(2000, "index.interval.bytes=" + indexIntervalBytes, "segment.bytes=300000")) {
             var worker = new LogSearch(fixture.files());
             var random = new Random(indexIntervalBytes);
             long endOffset = fixture.log().endOffset();
@@ -76,7 +84,7 @@ class ReadAheadTest {
 
     @Test
     void aTruncationVoidsIt() throws IOException {
-        try (LogRig fixture = filled(100)) {
+        try (LogFixture fixture = filled(100)) {
             fixture.await(fixture.log().read(0, Long.MAX_VALUE, FETCH_BYTES)).release();
             fixture.await(fixture.log().truncateTo(0));
             for (int i = 0; i < 1000; i++) {
@@ -86,7 +94,7 @@ class ReadAheadTest {
             Future<LogSlice> reading = fixture.log().read(1, Long.MAX_VALUE, 1);
 
             assertThat(reading.isComplete()).isFalse();
-            assertThat(Seen.batchesIn(LogRig.take(fixture.await(reading))))
+            assertThat(DecodedRecord.batchesIn(LogFixture.take(fixture.await(reading))))
                     .extracting(RecordBatch::baseOffset)
                     .containsExactly(1L);
         }
@@ -94,7 +102,7 @@ class ReadAheadTest {
 
     @Test
     void aCompactionVoidsItAndLeavesNoFileOpen() throws IOException {
-        try (var fixture = new LogRig(root, "cleanup.policy=compact", "segment.bytes=20000")) {
+        try (var fixture = new LogFixture(root, "cleanup.policy=compact", "segment.bytes=20000")) {
             for (int i = 0; i < 500; i++) {
                 fixture.append(TestBatch.of("k" + i % 10 + "=" + i));
             }
@@ -104,15 +112,17 @@ class ReadAheadTest {
 
             assertThat(new TestCleaner(fixture).clean()).isTrue();
 
-            assertThat(firstOffsetFrom(fixture, 1)).isEqualTo(fixture.segmentBases().get(1) - 10);
-            assertThat(Seen.batchesIn(LogRig.take(held)).get(0).baseOffset()).isEqualTo(1);
+            assertThat(firstOffsetFrom(fixture, 1))
+                    .isEqualTo(fixture.segmentBases().get(1) - 10);
+            assertThat(DecodedRecord.batchesIn(LogFixture.take(held)).get(0).baseOffset())
+                    .isEqualTo(1);
             await().atMost(Clients.PATIENCE).until(() -> !replaced.isOpen());
         }
     }
 
     @Test
     void deletedRecordsAreOutOfRangeAndRetentionLeavesNoFileOpen() throws IOException {
-        try (LogRig fixture = filled(200, "segment.bytes=20000")) {
+        try (LogFixture fixture = filled(200, "segment.bytes=20000")) {
             fixture.commit();
             LogSlice slice = warmUp(fixture);
             FileChannel deleted = ((FileSlice) slice).channel();
@@ -135,7 +145,7 @@ class ReadAheadTest {
 
     @Test
     void anotherReadersRangeShowsNeitherAnOpenNorAnAbortedTransaction() throws IOException {
-        try (var fixture = new LogRig(root)) {
+        try (var fixture = new LogFixture(root)) {
             fixture.append(TestBatch.of("a=0"));
             fixture.append(TestBatch.of("a=1"));
             fixture.append(TestBatch.of("aborted=2").from(7, 0, 0).transactional());
@@ -146,13 +156,15 @@ class ReadAheadTest {
             fixture.commit();
 
             warmUp(fixture).release();
-            assertThat(fixture.committed(0, 200)).extracting(Seen::offset).containsExactly(0L, 1L);
+            assertThat(fixture.committed(0, 200))
+                    .extracting(DecodedRecord::offset)
+                    .containsExactly(0L, 1L);
 
             fixture.end(7, 0, false);
             fixture.commit();
             warmUp(fixture).release();
             assertThat(fixture.committed(0, 200))
-                    .extracting(Seen::offset)
+                    .extracting(DecodedRecord::offset)
                     .hasSize(199)
                     .doesNotContain(2L);
         }
@@ -160,16 +172,18 @@ class ReadAheadTest {
 
     @Test
     void aRangeAtTheEndOfTheActiveSegmentHidesNothingThatIsWrittenLater() throws IOException {
-        try (LogRig fixture = filled(14)) {
+        try (LogFixture fixture = filled(14)) {
             fixture.await(fixture.log().read(0, Long.MAX_VALUE, FETCH_BYTES)).release();
-            fixture.await(fixture.log().read(0, Long.MAX_VALUE, FETCH_BYTES + 1)).release();
+            fixture.await(fixture.log().read(0, Long.MAX_VALUE, FETCH_BYTES + 1))
+                    .release();
             Future<LogSlice> rest = fixture.log().read(0, Long.MAX_VALUE, 1 << 20);
             assertThat(rest.isComplete()).isTrue();
-            assertThat(Seen.batchesIn(LogRig.take(rest.result()))).hasSize(14);
+            assertThat(DecodedRecord.batchesIn(LogFixture.take(rest.result()))).hasSize(14);
 
             fixture.append(TestBatch.of("new=1"));
 
-            assertThat(Seen.batchesIn(LogRig.take(fixture.await(fixture.log().read(0, Long.MAX_VALUE, 1 << 20)))))
+            assertThat(DecodedRecord.batchesIn(
+                            LogFixture.take(fixture.await(fixture.log().read(0, Long.MAX_VALUE, 1 << 20)))))
                     .hasSize(15);
         }
     }
@@ -177,7 +191,7 @@ class ReadAheadTest {
     @Test
     void aRangeGrowsOnlyByWhatItsReaderTook() throws IOException {
         // With so sparse an index, a reader needs a worker long before the end of a range.
-        try (LogRig fixture = filled(4000, "index.interval.bytes=100000000")) {
+        try (LogFixture fixture = filled(4000, "index.interval.bytes=100000000")) {
             var ahead = new ReadAhead(fixture.files(), () -> 0);
             var worker = new LogSearch(fixture.files());
             long endOffset = fixture.log().endOffset();
@@ -191,7 +205,7 @@ class ReadAheadTest {
                     longestBytes = Math.max(longestBytes, found.ahead().sizeBytes());
                     slice = found.records().slice();
                 }
-                List<RecordBatch> batches = Seen.batchesIn(LogRig.take(slice));
+                List<RecordBatch> batches = DecodedRecord.batchesIn(LogFixture.take(slice));
                 offset = batches.get(batches.size() - 1).nextOffset();
             }
 
@@ -201,10 +215,11 @@ class ReadAheadTest {
 
     @Test
     void aGarbledIndexMisleadsNoReader() throws IOException {
-        try (LogRig fixture = filled(600, "index.interval.bytes=300")) {
-            List<Seen> written = fixture.records();
+        try (LogFixture fixture = filled(600, "index.interval.bytes=300")) {
+            List<DecodedRecord> written = fixture.records();
             fixture.restart();
-            Path index = LogRig.files(fixture.folder(), SegmentNames.OFFSET_INDEX).get(0);
+            Path index = LogFixture.files(fixture.folder(), SegmentNames.OFFSET_INDEX)
+                    .get(0);
             ByteBuffer entries = ByteBuffer.wrap(Files.readAllBytes(index));
             for (int at = Integer.BYTES; at + 64 < entries.limit(); at += 5 * IndexFile.OFFSET_ENTRY_BYTES) {
                 entries.putInt(at, entries.getInt(at + 3 * IndexFile.OFFSET_ENTRY_BYTES));
@@ -218,7 +233,7 @@ class ReadAheadTest {
 
     @Test
     void pagesAreTrustedToStayCachedOnlyForAMoment() throws IOException {
-        try (LogRig fixture = filled(100)) {
+        try (LogFixture fixture = filled(100)) {
             var nanos = new AtomicLong(Long.MAX_VALUE - 5);
             var ahead = new ReadAhead(fixture.files(), nanos::get);
             long endOffset = fixture.log().endOffset();
@@ -236,8 +251,8 @@ class ReadAheadTest {
     }
 
     /** After a restart, so that the tail knows none of the batches. */
-    private LogRig filled(int batchCount, String... settings) throws IOException {
-        var fixture = new LogRig(root, settings);
+    private LogFixture filled(int batchCount, String... settings) throws IOException {
+        var fixture = new LogFixture(root, settings);
         var random = new Random(batchCount);
         for (int i = 0; i < batchCount; i++) {
             TestBatch batch = TestBatch.of();
@@ -248,25 +263,26 @@ class ReadAheadTest {
         }
         // Recovery indexes the end of the log anew, at the broker's interval.
         fixture.brokerSettings.put(
-                "log.index.interval.bytes", Integer.toString(fixture.log().config().indexIntervalBytes()));
+                "log.index.interval.bytes",
+                Integer.toString(fixture.log().config().indexIntervalBytes()));
         fixture.restart();
         return fixture;
     }
 
     /** Leaves a range at the log's start, and returns a slice at offset 1 that it served. */
-    private static LogSlice warmUp(LogRig fixture) {
+    private static LogSlice warmUp(LogFixture fixture) {
         fixture.await(fixture.log().read(0, Long.MAX_VALUE, FETCH_BYTES)).release();
         Future<LogSlice> reading = fixture.log().read(1, Long.MAX_VALUE, 1);
         assertThat(reading.isComplete()).isTrue();
         return reading.result();
     }
 
-    private static long firstOffsetFrom(LogRig fixture, long offset) throws IOException {
+    private static long firstOffsetFrom(LogFixture fixture, long offset) throws IOException {
         LogSlice slice = fixture.await(fixture.log().read(offset, Long.MAX_VALUE, 1));
-        return Seen.batchesIn(LogRig.take(slice)).get(0).baseOffset();
+        return DecodedRecord.batchesIn(LogFixture.take(slice)).get(0).baseOffset();
     }
 
     private static ByteBuffer bytesOf(LogSlice slice) throws IOException {
-        return slice == null ? null : LogRig.take(slice);
+        return slice == null ? null : LogFixture.take(slice);
     }
 }

@@ -4,6 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.klamm.log.dir.LogFixture;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.producer.ActiveProducer;
+import dev.klamm.log.segment.SegmentNames;
+import dev.klamm.record.DecodedRecord;
+import dev.klamm.record.TestBatch;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,12 +23,12 @@ class RetentionTest {
     private static final int BATCH_BYTES = TestBatch.of("k=v").build().remaining();
     private static final long DAY_MS = 86_400_000;
 
-    private LogRig fixture;
+    private LogFixture fixture;
 
     /** Three segments of two records each, whose times lie a second apart. */
     @BeforeEach
     void open(@TempDir Path root) throws IOException {
-        fixture = new LogRig(root, "segment.bytes=" + 2 * BATCH_BYTES, "retention.ms=-1");
+        fixture = new LogFixture(root, "segment.bytes=" + 2 * BATCH_BYTES, "retention.ms=-1");
         for (int i = 0; i < 6; i++) {
             fixture.nowMs = TestBatch.T0 + 1000L * i;
             fixture.append(new TestBatch().at(fixture.nowMs).and("k=v").from(7, 0, i));
@@ -87,8 +93,10 @@ class RetentionTest {
         fixture.continueIn(fixture.copy());
 
         assertThat(fixture.log().startOffset()).isEqualTo(6);
-        assertThat(fixture.append(TestBatch.of("k=v").from(7, 0, 5)).baseOffset()).isEqualTo(5);
-        assertThat(fixture.append(TestBatch.of("k=v").from(7, 0, 6)).baseOffset()).isEqualTo(6);
+        assertThat(fixture.append(TestBatch.of("k=v").from(7, 0, 5)).baseOffset())
+                .isEqualTo(5);
+        assertThat(fixture.append(TestBatch.of("k=v").from(7, 0, 6)).baseOffset())
+                .isEqualTo(6);
     }
 
     @Test
@@ -97,10 +105,11 @@ class RetentionTest {
         fixture.set("retention.ms=1");
 
         maintainAt(10_000);
-        await().until(() -> LogRig.files(fixture.folder(), SegmentNames.DELETED).isEmpty());
+        await().until(() ->
+                LogFixture.files(fixture.folder(), SegmentNames.DELETED).isEmpty());
 
-        assertThat(LogRig.files(fixture.folder(), SegmentNames.LOG)).hasSize(1);
-        assertThat(Seen.batchesIn(LogRig.take(sending))).hasSize(2).allMatch(batch -> batch.isValid());
+        assertThat(LogFixture.files(fixture.folder(), SegmentNames.LOG)).hasSize(1);
+        assertThat(DecodedRecord.batchesIn(LogFixture.take(sending))).hasSize(2).allMatch(batch -> batch.isValid());
     }
 
     @Test
@@ -116,7 +125,8 @@ class RetentionTest {
     @Test
     void aRaisedStartOffsetHidesRecordsAtOnceAndFreesWholeSegmentsLater() {
         fixture.log().advanceStartOffset(3);
-        assertThatThrownBy(() -> fixture.await(fixture.log().read(2, 6, 1))).isInstanceOf(OffsetOutOfRangeException.class);
+        assertThatThrownBy(() -> fixture.await(fixture.log().read(2, 6, 1)))
+                .isInstanceOf(OffsetOutOfRangeException.class);
 
         fixture.maintain();
         fixture.restart();
@@ -132,9 +142,12 @@ class RetentionTest {
         maintainAt(DAY_MS - 1);
         assertThat(fixture.log().activeProducers()).hasSize(2);
         maintainAt(2 * DAY_MS);
-        assertThat(fixture.log().activeProducers()).extracting(ActiveProducer::id).containsExactly(8L);
+        assertThat(fixture.log().activeProducers())
+                .extracting(ActiveProducer::id)
+                .containsExactly(8L);
 
-        assertThat(fixture.append(TestBatch.of("k=v").from(7, 0, 6)).baseOffset()).isEqualTo(7);
+        assertThat(fixture.append(TestBatch.of("k=v").from(7, 0, 6)).baseOffset())
+                .isEqualTo(7);
     }
 
     @Test

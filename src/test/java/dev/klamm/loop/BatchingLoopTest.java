@@ -41,13 +41,15 @@ class BatchingLoopTest {
 
     @Test
     void failuresAndTimeoutsCompleteOnTheCallerEvenIfItHasNoContext() {
-        Loop bare = caller.call(() -> Future.succeededFuture(BatchingLoop.current())).await();
+        Loop bare = caller.call(() -> Future.succeededFuture(BatchingLoop.current()))
+                .await();
 
         for (Loop loop : new Loop[] {caller, bare}) {
             assertThat(completingThread(loop, () -> owner.call(BatchingLoopTest::overflow)))
                     .isSameAs(threadOf(caller));
-            assertThat(completingThread(loop, () -> owner.call(() -> Promise.promise().future())
-                            .timeout(1, MILLISECONDS)))
+            assertThat(completingThread(
+                            loop,
+                            () -> owner.call(() -> Promise.promise().future()).timeout(1, MILLISECONDS)))
                     .isSameAs(threadOf(caller));
         }
     }
@@ -82,6 +84,7 @@ class BatchingLoopTest {
     }
 
     private static Thread threadOf(Loop loop) {
-        return CompletableFuture.supplyAsync(Thread::currentThread, loop::execute).join();
+        return CompletableFuture.supplyAsync(Thread::currentThread, loop::execute)
+                .join();
     }
 }

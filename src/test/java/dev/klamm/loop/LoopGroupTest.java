@@ -25,7 +25,8 @@ class LoopGroupTest {
     void verticlesGetTheGroupsLoopsInTurn() {
         Thread[] threads = new Thread[3];
         group.deploy(IntStream.range(0, threads.length)
-                        .<Deployable>mapToObj(i -> context -> Future.succeededFuture(threads[i] = Thread.currentThread()))
+                        .<Deployable>mapToObj(
+                                i -> context -> Future.succeededFuture(threads[i] = Thread.currentThread()))
                         .toList())
                 .await();
 

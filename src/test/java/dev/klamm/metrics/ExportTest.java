@@ -79,8 +79,8 @@ class ExportTest {
         metrics.table("klamm_open", "Open ones.", table -> table.add(1, "id", "payments-7"));
 
         try (var export = new PrometheusExport(metrics)) {
-            assertThat(export.scrape(Scope.ALL)).contains("acme", "payments-7");
-            assertThat(export.scrape(Scope.PUBLIC))
+            assertThat(export.scrape(ScrapeScope.ALL)).contains("acme", "payments-7");
+            assertThat(export.scrape(ScrapeScope.PUBLIC))
                     .contains("klamm_calls_total{api=\"Fetch\"}", "jvm_memory_used_bytes{")
                     .doesNotContain("acme", "payments-7");
         }

@@ -5,19 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.fuzz.FuzzTarget;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.protocol.Api;
+import dev.klamm.protocol.FrameHeaders;
 import dev.klamm.protocol.FrameReader;
-import dev.klamm.protocol.Headers;
-import dev.klamm.protocol.HeapWriter;
-import dev.klamm.protocol.Specimens;
+import dev.klamm.protocol.ProtocolTestAccess;
+import dev.klamm.protocol.codec.HeapWriter;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A connection's bytes, in reads of a chosen size. Each frame is cut where it ends, and is read or refused. */
 class FramesFuzzTest implements FuzzTarget {
-    private final List<Api<?, ?>> apis = Specimens.apis();
-    private final Routes routes =
-            new Routes(apis.stream().<ApiBinding<?, ?>>map(FramesFuzzTest::unused).toList(), new Metrics());
+    private final List<Api<?, ?>> apis = ProtocolTestAccess.apis();
+    private final RequestRoutes routes = new RequestRoutes(
+            apis.stream().<ApiBinding<?, ?>>map(FramesFuzzTest::unused).toList(), new Metrics());
 
     private long heldBytes;
 
@@ -34,7 +34,7 @@ class FramesFuzzTest implements FuzzTarget {
             for (short version : new short[] {api.oldestVersion(), api.latestVersion()}) {
                 var out = new HeapWriter();
                 out.writeInt(0);
-                Headers.writeRequest(out, api, version, 1, "client");
+                FrameHeaders.writeRequest(out, api, version, 1, "client");
                 out.writeByteArray(new byte[48]);
                 ByteBuffer frame = ByteBuffer.wrap(out.toBytes());
                 seeds.add(FuzzTarget.choosing(seeds.size(), frame.putInt(0, frame.remaining() - Integer.BYTES)));
@@ -48,11 +48,11 @@ class FramesFuzzTest implements FuzzTarget {
         int readBytes = 1 + FuzzTarget.choiceIn(input);
         byte[] stream = FuzzTarget.restOf(input);
         var frames = new FrameReader(1 << 16, change -> heldBytes += change);
-        var decoder = new RequestDecoder(routes, 1 << 20, new RequestSize(100), () -> false);
+        var decoder = new RequestDecoder(routes, 1 << 20, new RequestSizeLimit(100), () -> false);
         int frameStart = 0;
         try {
             for (int from = 0; from < stream.length; from += readBytes) {
-                Specimens.feed(frames, stream, from, Math.min(readBytes, stream.length - from));
+                ProtocolTestAccess.feed(frames, stream, from, Math.min(readBytes, stream.length - from));
                 while (hasFrame(frames, decoder)) {
                     ByteBuffer frame = frames.peek();
                     assertThat(frame)

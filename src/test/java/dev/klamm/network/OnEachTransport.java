@@ -2,7 +2,7 @@ package dev.klamm.network;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.protocol.Buffers;
+import dev.klamm.protocol.BufferPools;
 import io.netty.util.ResourceLeakDetector;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -41,7 +41,7 @@ public abstract class OnEachTransport {
         vertx.close().await();
         for (int round = 0; round < 2; round++) {
             System.gc();
-            Buffers.allocate(1).release(); // Netty reports what was collected when it next allocates.
+            BufferPools.allocate(1).release(); // Netty reports what was collected when it next allocates.
         }
         leaks.close();
         ResourceLeakDetector.setLevel(earlierLevel);

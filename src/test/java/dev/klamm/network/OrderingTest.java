@@ -116,15 +116,15 @@ class OrderingTest extends OnEachTransport {
 
     @Test
     void producesReceivedBeforeTheClientLeftAreStillCarriedOut() throws Exception {
-        int count = Connection.MAX_REQUESTS_IN_FLIGHT + 100;
+        int count = ServerConnection.MAX_REQUESTS_IN_FLIGHT + 100;
         try (var client = server.connect()) {
             for (int i = 0; i < count; i++) {
                 client.write(Apis.PRODUCE, 9, produce(i, RECORDS).setAcks((short) 0));
             }
         }
-        eventually().until(() -> server.produces.size() >= Connection.MAX_REQUESTS_IN_FLIGHT);
+        eventually().until(() -> server.produces.size() >= ServerConnection.MAX_REQUESTS_IN_FLIGHT);
         server.settle();
-        assertThat(server.produces).hasSize(Connection.MAX_REQUESTS_IN_FLIGHT);
+        assertThat(server.produces).hasSize(ServerConnection.MAX_REQUESTS_IN_FLIGHT);
 
         for (int i = 0; i < count; i++) {
             var started = server.nextProduce();

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.metrics.Metrics;
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.HeapWriter;
+import dev.klamm.protocol.codec.HeapWriter;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -21,8 +21,8 @@ class RequestDecoderTest {
     private static final List<String> CLIENT_IDS = Arrays.asList(null, "", "a", "b", "größe", "x".repeat(300));
 
     private final Random random = new Random(SEED);
-    private final RequestDecoder decoder =
-            new RequestDecoder(new Routes(List.of(), new Metrics()), 10_000, new RequestSize(100), () -> false);
+    private final RequestDecoder decoder = new RequestDecoder(
+            new RequestRoutes(List.of(), new Metrics()), 10_000, new RequestSizeLimit(100), () -> false);
 
     @Test
     void readsEveryHeaderThatKafkasClientWrites() throws Exception {

@@ -10,7 +10,7 @@ import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.PrometheusExport;
 import dev.klamm.peer.BrokerSecrets;
 import dev.klamm.protocol.Apis;
-import dev.klamm.quota.Quotas;
+import dev.klamm.quota.ClientQuotaManager;
 import dev.klamm.security.Authentication;
 import dev.klamm.testing.WireClient;
 import io.vertx.core.Future;
@@ -77,7 +77,7 @@ public final class ScriptedServer implements AutoCloseable {
                 vertx,
                 config,
                 new Authentication(vertx, config, metrics),
-                new Quotas(config, System.nanoTime()),
+                new ClientQuotaManager(config, System.nanoTime()),
                 secrets,
                 metrics);
         List<ApiBinding<?, ?>> handlers = List.of(
@@ -92,7 +92,8 @@ public final class ScriptedServer implements AutoCloseable {
                     context.connection().identify(request.clientSoftwareName(), request.clientSoftwareVersion());
                     return Future.succeededFuture(new ApiVersionsResponseData());
                 }));
-        listeners = network.start(handlers, LoopGroup.ofPool(vertx, 0, loopCount)).await();
+        listeners =
+                network.start(handlers, LoopGroup.ofPool(vertx, 0, loopCount)).await();
     }
 
     public static ConditionFactory eventually() {

@@ -5,8 +5,8 @@ import static dev.klamm.network.ScriptedServer.eventually;
 import static dev.klamm.network.ScriptedServer.fetched;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.log.FileSlice;
-import dev.klamm.log.LogSlice;
+import dev.klamm.log.io.FileSlice;
+import dev.klamm.log.io.LogSlice;
 import dev.klamm.protocol.Apis;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -119,7 +119,7 @@ class SliceSendingTest extends OnEachTransport {
     @Test
     void aSliceThatCannotBeReadClosesTheConnectionAndReleasesTheOthers() throws Exception {
         try (var client = server.connect();
-                var log = new LogLines(ClosureLog.class)) {
+                var log = new LogLines(DisconnectLog.class)) {
             client.write(Apis.FETCH, 12, new FetchRequestData());
             server.nextFetch().answer(fetched(inFile(0, 100_000), inFile(FILE_BYTES, 10), inFile(0, 10)));
 

@@ -2,7 +2,7 @@ package dev.klamm.network;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.api.data.Wire;
+import dev.klamm.api.data.DataRequests;
 import dev.klamm.protocol.Apis;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +17,7 @@ class UnexpectedFailureTest extends OnEachTransport {
                 List.of(new StackOverflowError(), new OutOfMemoryError(), new IllegalStateException())) {
             try (var client = server.connect();
                     var other = server.connect()) {
-                client.write(Apis.FETCH, 12, Wire.fetch("t", 0));
+                client.write(Apis.FETCH, 12, DataRequests.fetch("t", 0));
                 var started = server.nextFetch();
                 started.context().connection().context().runOnContext(ignored -> {
                     started.releaseFrame().run();
@@ -25,7 +25,7 @@ class UnexpectedFailureTest extends OnEachTransport {
                 });
 
                 assertThat(client.isClosedByBroker()).isTrue();
-                var sent = other.write(Apis.FETCH, 12, Wire.fetch("t", 0));
+                var sent = other.write(Apis.FETCH, 12, DataRequests.fetch("t", 0));
                 server.nextFetch().answer(ScriptedServer.fetched());
                 assertThat(other.read(sent).errorCode()).isZero();
             }
@@ -36,7 +36,7 @@ class UnexpectedFailureTest extends OnEachTransport {
     void requestWhoseTaskThrowsIsNotLeftWaiting() throws Exception {
         startServer(Map.of());
         try (var client = server.connect()) {
-            client.write(Apis.FETCH, 12, Wire.fetch("t", 0));
+            client.write(Apis.FETCH, 12, DataRequests.fetch("t", 0));
             var started = server.nextFetch();
             started.context().connection().context().runOnContext(ignored -> {
                 started.releaseFrame().run();

@@ -1,9 +1,9 @@
 package dev.klamm.partition;
 
 import dev.klamm.zookeeper.SessionEvent;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;

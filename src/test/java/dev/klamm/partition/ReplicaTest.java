@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.klamm.config.TopicConfig;
-import dev.klamm.log.EpochEnd;
+import dev.klamm.log.files.EpochEnd;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ class ReplicaTest extends ThreeReplicas {
     void consumersSeeOnlyWhatTheWholeIsrHas() {
         List.of("0", "1", "2", "3").forEach(one::append);
         three.copyFrom(one);
-        Future<Append.Result> last = one.append("4");
+        Future<AppendRequest.Result> last = one.append("4");
         two.copyFrom(one);
         one.serve(three.nextRead());
 
@@ -37,7 +37,7 @@ class ReplicaTest extends ThreeReplicas {
 
     @Test
     void followerKeepsCommittedRecordsAboveItsOwnHighWatermark() {
-        Future<Append.Result> write = one.append("committed");
+        Future<AppendRequest.Result> write = one.append("committed");
         two.fetchOnceFrom(one);
         three.copyFrom(one);
         one.serve(two.nextRead());
@@ -71,14 +71,14 @@ class ReplicaTest extends ThreeReplicas {
 
     @Test
     void waitingAnswerFailsBeforeItsOffsetIsGivenToAnotherRecord() {
-        Future<Append.Result> lost = one.append("lost");
+        Future<AppendRequest.Result> lost = one.append("lost");
         elect(two, 1);
         assertThat(lost.cause()).isInstanceOf(NotLeaderOrFollowerException.class);
     }
 
     @Test
     void waitingAnswerOutlivesANewEpochOfTheSameLeader() {
-        Future<Append.Result> write = one.append("kept");
+        Future<AppendRequest.Result> write = one.append("kept");
         elect(one, 1);
         two.copyFrom(one);
         three.copyFrom(one);
@@ -100,7 +100,7 @@ class ReplicaTest extends ThreeReplicas {
 
     @Test
     void waitingAnswerTimesOut() {
-        Future<Append.Result> write = one.append("slow");
+        Future<AppendRequest.Result> write = one.append("slow");
         nowMs += TIMEOUT_MS - 1;
         one.replica.committer().onTick();
         assertThat(write.isComplete()).isFalse();
@@ -127,7 +127,7 @@ class ReplicaTest extends ThreeReplicas {
 
     @Test
     void requestsForAnotherEpochAreRefused() {
-        Read stale = two.nextRead();
+        ReadRequest stale = two.nextRead();
         one.append("a");
         elect(one, 2);
 
@@ -138,7 +138,7 @@ class ReplicaTest extends ThreeReplicas {
                 .isInstanceOf(UnknownLeaderEpochException.class);
         assertThat(OffsetLookups.byEpoch(one.replica, -1, 2, 1)).isEqualTo(new EpochEnd(0, 1));
 
-        Future<LogPosition> late = two.replica.onFetched(0, 0, new Fetched.Diverged(new EpochEnd(0, 0)));
+        Future<LogPosition> late = two.replica.onFetched(0, 0, new FetchOutcome.Diverged(new EpochEnd(0, 0)));
         Future<Errors> oldRole = two.replica.assume(state(2, 1));
         settle();
         assertThat(late.cause()).isInstanceOf(FencedLeaderEpochException.class);
@@ -148,8 +148,8 @@ class ReplicaTest extends ThreeReplicas {
     @Test
     void anAnswerForAnOffsetThatTheLogHasLeftOnlyCorrectsTheFetcher() {
         one.append("a");
-        Read.Result first = one.serve(two.nextRead());
-        var answer = new Fetched.Records(bytesOf(first), 0, 0);
+        ReadRequest.Result first = one.serve(two.nextRead());
+        var answer = new FetchOutcome.Records(bytesOf(first), 0, 0);
         two.replica.onFetched(0, 0, answer);
 
         Future<LogPosition> repeated = two.replica.onFetched(0, 0, answer);
@@ -159,7 +159,7 @@ class ReplicaTest extends ThreeReplicas {
 
     @Test
     void followerBehindTheLeadersStartBeginsThere() {
-        two.replica.onFetched(0, 0, new Fetched.OutOfRange(40, 50));
+        two.replica.onFetched(0, 0, new FetchOutcome.OutOfRange(40, 50));
         settle();
         assertThat(LogPosition.of(two.replica.log())).isEqualTo(new LogPosition(40, 40, EpochEnd.NO_EPOCH));
     }
@@ -168,7 +168,7 @@ class ReplicaTest extends ThreeReplicas {
     void withFlushMessagesOneNoAnswerPrecedesTheFlushAndWritesShareIt() {
         one.append("opens the files");
         one.replica.reconfigure(TopicConfig.of(one.config, Map.of("flush.messages", "1")));
-        List<Future<Append.Result>> writes = new ArrayList<>();
+        List<Future<AppendRequest.Result>> writes = new ArrayList<>();
         for (int i = 0; i < 5; i++) {
             writes.add(one.enqueue(batchOf("x"), false));
         }

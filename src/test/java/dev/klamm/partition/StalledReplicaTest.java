@@ -12,8 +12,8 @@ import org.junit.jupiter.api.Test;
 class StalledReplicaTest extends ThreeReplicas {
     @Test
     void writesThatWaitForTheDiskAreRefusedAndNotAppendedWhenItWakes() {
-        Future<Append.Result> opensTheFile = one.enqueue(batchOf("a"), false);
-        Future<Append.Result> queued = one.enqueue(batchOf("b"), false);
+        Future<AppendRequest.Result> opensTheFile = one.enqueue(batchOf("a"), false);
+        Future<AppendRequest.Result> queued = one.enqueue(batchOf("b"), false);
         runAll(tasks);
         assertThat(diskTasks).isNotEmpty();
 
@@ -30,7 +30,7 @@ class StalledReplicaTest extends ThreeReplicas {
     void aFollowerThatWakesLateLeavesTheFetchersBufferAlone() {
         one.append("a");
         ByteBuffer buffer = bytesOf(one.serve(two.nextRead()));
-        Future<LogPosition> applied = two.replica.onFetched(0, 0, new Fetched.Records(buffer, 0, 0));
+        Future<LogPosition> applied = two.replica.onFetched(0, 0, new FetchOutcome.Records(buffer, 0, 0));
         runAll(tasks);
         assertThat(diskTasks).isNotEmpty();
 
@@ -49,7 +49,7 @@ class StalledReplicaTest extends ThreeReplicas {
     void aTruncationThatWakesLateIsNotOvertaken() {
         one.append("a");
         two.copyFrom(one);
-        Future<LogPosition> cut = two.replica.onFetched(0, 1, new Fetched.OutOfRange(0, 0));
+        Future<LogPosition> cut = two.replica.onFetched(0, 1, new FetchOutcome.OutOfRange(0, 0));
         runAll(tasks);
         two.replica.setStalled(true);
         assertThat(cut.failed()).isTrue();

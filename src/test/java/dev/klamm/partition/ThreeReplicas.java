@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.TopicConfig;
-import dev.klamm.log.Disk;
-import dev.klamm.log.LogStore;
+import dev.klamm.log.dir.LogManager;
+import dev.klamm.log.io.BlockingExecutor;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
+import dev.klamm.partition.isr.AlterPartitionManager;
+import dev.klamm.partition.storage.FileLogSource;
+import dev.klamm.partition.throttle.ReplicationThrottles;
 import dev.klamm.protocol.LeaderAndIsr;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -92,7 +95,7 @@ abstract class ThreeReplicas {
         }
     }
 
-    static ByteBuffer bytesOf(Read.Result result) {
+    static ByteBuffer bytesOf(ReadRequest.Result result) {
         ByteBuffer bytes = ByteBuffer.allocate(result.sizeBytes());
         try {
             if (result.slice() != null) {
@@ -126,70 +129,70 @@ abstract class ThreeReplicas {
         }
     }
 
-    final class Node implements Loop, Disk, Read.Watcher {
+    final class Node implements Loop, BlockingExecutor, ReadRequest.Watcher {
         final int id;
         final BrokerIdentity self;
         final BrokerConfig config;
-        final LogStore store;
-        final StoredLogs logs;
+        final LogManager store;
+        final FileLogSource logs;
         final Replica replica;
-        private Read.Result lastResult;
+        private ReadRequest.Result lastResult;
 
         Node(int id, Path directory) {
             this.id = id;
             self = new BrokerIdentity(id, "cluster");
             self.leases().extendTo(Long.MAX_VALUE);
             config = BrokerConfig.of(Map.of("log.dirs", directory.toString()));
-            store = LogStore.open(config);
+            store = LogManager.open(config);
             store.stamp("cluster", id);
             store.recover();
             TopicConfig defaults = TopicConfig.of(config, Map.of());
-            logs = new StoredLogs(store, this, work -> this, defaults, partition -> true);
+            logs = new FileLogSource(store, this, work -> this, defaults, partition -> true);
             var log = logs.create(PARTITION, TOPIC_ID, defaults);
             settle();
-            var context = new ShardContext(
+            var context = new ReplicaContext(
                     this,
                     self,
                     ReplicaSettings.of(config, features),
                     new MetadataCache(),
                     logs,
                     this,
-                    new IsrChannel(new StoppedLoop(), self, null),
+                    new AlterPartitionManager(new StoppedLoop(), self, null),
                     null,
                     new RoleListeners(),
                     new ReplicationThrottles(config.live(), id),
-                    Confirmer.UNAVAILABLE,
+                    TxnVerifier.UNAVAILABLE,
                     new AwaitedRetries(),
                     null);
             replica = new Replica(log.result(), context, ticking -> {});
         }
 
-        Future<Append.Result> append(String value) {
+        Future<AppendRequest.Result> append(String value) {
             return append(batchOf(value), true);
         }
 
-        Future<Append.Result> append(MemoryRecords batch, boolean awaitCommit) {
-            Future<Append.Result> result = enqueue(batch, awaitCommit);
+        Future<AppendRequest.Result> append(MemoryRecords batch, boolean awaitCommit) {
+            Future<AppendRequest.Result> result = enqueue(batch, awaitCommit);
             settle();
             return result;
         }
 
-        Future<Append.Result> enqueue(MemoryRecords batch, boolean awaitCommit) {
+        Future<AppendRequest.Result> enqueue(MemoryRecords batch, boolean awaitCommit) {
             return replica.writer()
                     .append(
-                            new Append(
+                            new AppendRequest(
                                     PARTITION,
                                     batch.buffer(),
-                                    awaitCommit ? Append.Acks.ALL : Append.Acks.LEADER,
+                                    awaitCommit ? AppendRequest.Acks.ALL : AppendRequest.Acks.LEADER,
                                     TIMEOUT_MS,
-                                    new Append.Client((short) 11, TOPIC_ID, null)),
+                                    new AppendRequest.Client((short) 11, TOPIC_ID, null)),
                             () -> {});
         }
 
-        Read nextRead() {
+        ReadRequest nextRead() {
             LogPosition position = LogPosition.of(replica.log());
-            return new Read(
-                    new Read.Reader(id, 1, "", false, false, false),
+            return new ReadRequest(
+                    new ReadRequest.Reader(id, 1, "", false, false, false),
                     PARTITION,
                     TOPIC_ID,
                     position.endOffset(),
@@ -200,21 +203,22 @@ abstract class ThreeReplicas {
                     this);
         }
 
-        Read.Result serve(Read read) {
+        ReadRequest.Result serve(ReadRequest read) {
             replica.reader().read(read);
             settle();
             return ((Node) read.watcher()).lastResult;
         }
 
         void fetchOnceFrom(Node leader) {
-            Read.Result result = leader.serve(nextRead());
+            ReadRequest.Result result = leader.serve(nextRead());
             assertThat(result.error()).isEqualTo(Errors.NONE);
             Future<LogPosition> applied = replica.onFetched(
                     replica.newestEpoch(),
                     replica.log().endOffset(),
                     result.diverging() != null
-                            ? new Fetched.Diverged(result.diverging())
-                            : new Fetched.Records(bytesOf(result), result.highWatermark(), result.logStartOffset()));
+                            ? new FetchOutcome.Diverged(result.diverging())
+                            : new FetchOutcome.Records(
+                                    bytesOf(result), result.highWatermark(), result.logStartOffset()));
             settle();
             assertThat(applied.cause()).isNull();
         }
@@ -229,8 +233,16 @@ abstract class ThreeReplicas {
         }
 
         List<String> visible() {
-            var read = new Read(
-                    new Read.Reader(-1, -1, "", true, false, false), PARTITION, TOPIC_ID, 0, -1, -1, -1, 1 << 20, this);
+            var read = new ReadRequest(
+                    new ReadRequest.Reader(-1, -1, "", true, false, false),
+                    PARTITION,
+                    TOPIC_ID,
+                    0,
+                    -1,
+                    -1,
+                    -1,
+                    1 << 20,
+                    this);
             List<String> values = new ArrayList<>();
             MemoryRecords.readableRecords(bytesOf(serve(read)))
                     .records()
@@ -283,11 +295,11 @@ abstract class ThreeReplicas {
         }
 
         @Override
-        public void onResult(Read read, Read.Result result) {
+        public void onResult(ReadRequest read, ReadRequest.Result result) {
             lastResult = result;
         }
 
         @Override
-        public void onStale(Read read) {}
+        public void onStale(ReadRequest read) {}
     }
 }

@@ -137,8 +137,8 @@ class UnreplicatedFlushTest extends ThreeReplicas {
         runAll(tasks);
     }
 
-    private Future<Append.Result> appendWithoutDisk(MemoryRecords batch, boolean awaitCommit) {
-        Future<Append.Result> result = one.enqueue(batch, awaitCommit);
+    private Future<AppendRequest.Result> appendWithoutDisk(MemoryRecords batch, boolean awaitCommit) {
+        Future<AppendRequest.Result> result = one.enqueue(batch, awaitCommit);
         runAll(tasks);
         return result;
     }

@@ -2,6 +2,8 @@ package dev.klamm.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.protocol.codec.GeneratedCodec;
+import dev.klamm.protocol.codec.MessageCodec;
 import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
 import java.nio.ByteBuffer;

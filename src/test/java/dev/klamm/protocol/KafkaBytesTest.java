@@ -2,6 +2,7 @@ package dev.klamm.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.protocol.codec.MessageCodec;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;

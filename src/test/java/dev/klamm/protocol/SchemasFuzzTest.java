@@ -3,6 +3,7 @@ package dev.klamm.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.fuzz.FuzzTarget;
+import dev.klamm.protocol.codec.MessageCodec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +28,7 @@ class SchemasFuzzTest implements FuzzTarget {
     private final List<Layout<?>> layouts = new ArrayList<>();
 
     SchemasFuzzTest() {
-        for (Api<?, ?> api : Specimens.apis()) {
+        for (Api<?, ?> api : ProtocolTestAccess.apis()) {
             ApiKeys kafka = ApiKeys.forId(api.key());
             for (short version = api.oldestVersion(); api.supports(version); version++) {
                 if (!kafka.hasValidVersion()) {

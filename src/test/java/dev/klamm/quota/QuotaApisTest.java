@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.ZooKeeperProbe;
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.Write;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

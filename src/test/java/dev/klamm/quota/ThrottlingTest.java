@@ -5,10 +5,10 @@ import static dev.klamm.quota.QuotaApisTest.entity;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.api.data.Wire;
+import dev.klamm.api.data.DataRequests;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.Specimens;
+import dev.klamm.protocol.ProtocolTestAccess;
 import dev.klamm.protocol.ThrottleTimes;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
@@ -69,8 +69,9 @@ class ThrottlingTest {
             assertThat(client.read(sent.get(0)).throttleTimeMs()).isBetween(250, 270);
             sent.stream()
                     .skip(1)
-                    .forEach(each -> assertThat(
-                                    Wire.answers(client.read(each)).get(0).errorCode())
+                    .forEach(each -> assertThat(DataRequests.answers(client.read(each))
+                                    .get(0)
+                                    .errorCode())
                             .isZero());
             assertThat(msSince(startNanos)).isGreaterThanOrEqualTo(750);
         });
@@ -90,24 +91,28 @@ class ThrottlingTest {
     @Test
     void aThrottledFetchIsEmptyAndItsSessionGoesOn() throws Exception {
         with(entity("user", null), FETCH, 1000, client -> {
-            Wire.append(client, "out", Wire.batch("x".repeat(100_000)));
-            Wire.append(client, "out", Wire.batch("second"));
-            FetchResponseData first = fetch(client, Wire.fetch("out", 0).setSessionEpoch(0));
+            DataRequests.append(client, "out", DataRequests.batch("x".repeat(100_000)));
+            DataRequests.append(client, "out", DataRequests.batch("second"));
+            FetchResponseData first = fetch(client, DataRequests.fetch("out", 0).setSessionEpoch(0));
             assertThat(first.throttleTimeMs()).isZero();
-            assertThat(Wire.values(Wire.partitions(first).get(0))).hasSize(1);
+            assertThat(DataRequests.values(DataRequests.partitions(first).get(0)))
+                    .hasSize(1);
 
-            try (WireClient other = Wire.connect(cluster, 1)) {
-                assertThat(fetch(other, Wire.fetch("out", 0).setReplicaId(2)).throttleTimeMs())
+            try (WireClient other = DataRequests.connect(cluster, 1)) {
+                assertThat(fetch(other, DataRequests.fetch("out", 0).setReplicaId(2))
+                                .throttleTimeMs())
                         .as("a follower's")
                         .isZero();
-                FetchResponseData full = fetch(other, Wire.fetch("out", 0).setSessionEpoch(0));
+                FetchResponseData full =
+                        fetch(other, DataRequests.fetch("out", 0).setSessionEpoch(0));
                 assertThat(full.throttleTimeMs()).isPositive();
                 assertThat(full.responses()).isEmpty();
                 assertThat(full.sessionId()).isZero();
             }
             alter(admin, entity("user", null), FETCH, 40_000.0);
             FetchResponseData next = fetch(
-                    client, Wire.fetch("out", 1).setSessionId(first.sessionId()).setSessionEpoch(1));
+                    client,
+                    DataRequests.fetch("out", 1).setSessionId(first.sessionId()).setSessionEpoch(1));
             for (int epoch = 2; next.throttleTimeMs() > 0; epoch++) {
                 assertThat(next.responses()).isEmpty();
                 next = fetch(
@@ -115,19 +120,29 @@ class ThrottlingTest {
                         new FetchRequestData().setSessionId(first.sessionId()).setSessionEpoch(epoch));
             }
 
-            assertThat(Wire.values(Wire.partitions(next).get(0))).containsExactly("second");
+            assertThat(DataRequests.values(DataRequests.partitions(next).get(0)))
+                    .containsExactly("second");
         });
     }
 
     @Test
     void aFetchSessionCannotGrowPastThePartitionsOfOneRequest() {
-        try (WireClient client = Wire.connect(cluster, 1)) {
-            int id = fetch(client, Wire.fetch("in", 0).setSessionEpoch(0)).sessionId();
+        try (WireClient client = DataRequests.connect(cluster, 1)) {
+            int id = fetch(client, DataRequests.fetch("in", 0).setSessionEpoch(0))
+                    .sessionId();
 
-            assertThat(fetch(client, Wire.fetch("out", 0).setSessionId(id).setSessionEpoch(1))
+            assertThat(fetch(
+                                    client,
+                                    DataRequests.fetch("out", 0)
+                                            .setSessionId(id)
+                                            .setSessionEpoch(1))
                             .errorCode())
                     .isZero();
-            assertThat(fetch(client, Wire.fetch("java", 0).setSessionId(id).setSessionEpoch(2))
+            assertThat(fetch(
+                                    client,
+                                    DataRequests.fetch("java", 0)
+                                            .setSessionId(id)
+                                            .setSessionEpoch(2))
                             .errorCode())
                     .isEqualTo(Errors.FETCH_SESSION_ID_NOT_FOUND.code());
         }
@@ -178,10 +193,10 @@ class ThrottlingTest {
 
     @Test
     void anAddressThatMayNotConnectIsClosed() throws Exception {
-        try (WireClient kept = Wire.connect(cluster, 1)) {
+        try (WireClient kept = DataRequests.connect(cluster, 1)) {
             kept.send(Apis.METADATA, new MetadataRequestData());
             shutOutLoopback(kept, false);
-            try (WireClient refused = Wire.connect(cluster, 1)) {
+            try (WireClient refused = DataRequests.connect(cluster, 1)) {
                 refused.write(Apis.METADATA, 12, new MetadataRequestData().setTopics(null));
                 assertThat(refused.isClosedByBroker()).isTrue();
             } finally {
@@ -192,7 +207,7 @@ class ThrottlingTest {
 
     @Test
     void everyVersionOfEveryAnswerCanBeSentWithAThrottleTime() {
-        Specimens.apis().stream()
+        ProtocolTestAccess.apis().stream()
                 .filter(api -> ApiKeys.forId(api.key()).hasValidVersion())
                 .forEach(ThrottlingTest::assertWritable);
     }
@@ -216,7 +231,7 @@ class ThrottlingTest {
 
     private static void with(ClientQuotaEntity entity, String key, double value, Scenario scenario) throws Exception {
         alter(admin, entity, key, value);
-        try (WireClient client = Wire.connect(cluster, 1)) {
+        try (WireClient client = DataRequests.connect(cluster, 1)) {
             scenario.run(client);
         } finally {
             alter(admin, entity, key, null);
@@ -239,11 +254,11 @@ class ThrottlingTest {
     }
 
     private static ProduceRequestData produce(String topic, int bytes) {
-        return Wire.produce(topic, 1, Wire.batch("x".repeat(bytes)));
+        return DataRequests.produce(topic, 1, DataRequests.batch("x".repeat(bytes)));
     }
 
     private static FetchResponseData fetch(WireClient client, FetchRequestData request) {
-        return client.send(Apis.FETCH, Wire.FETCH_BY_NAME, request);
+        return client.send(Apis.FETCH, DataRequests.FETCH_BY_NAME, request);
     }
 
     private static long msSince(long startNanos) {

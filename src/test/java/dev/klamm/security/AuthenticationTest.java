@@ -8,9 +8,9 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.StartupException;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.security.sasl.BrokerLogin;
-import dev.klamm.security.sasl.Login;
-import dev.klamm.testing.Certificates;
-import dev.klamm.testing.Certificates.Issued;
+import dev.klamm.security.sasl.SaslServerSession;
+import dev.klamm.testing.TestCertificateAuthority;
+import dev.klamm.testing.TestCertificateAuthority.Issued;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
@@ -39,13 +39,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What settings make of TLS and SASL, with no broker around them. */
 class AuthenticationTest {
     private static Vertx vertx;
-    private static Certificates authority;
+    private static TestCertificateAuthority authority;
     private static Issued broker;
 
     @BeforeAll
     static void start(@TempDir Path files) {
         vertx = Vertx.vertx();
-        authority = new Certificates(files);
+        authority = new TestCertificateAuthority(files);
         broker = authority.issue("CN=broker");
     }
 
@@ -91,7 +91,7 @@ class AuthenticationTest {
         settings.put("ssl.client.auth", "required");
         Authentication running = of("SSL", settings);
 
-        assertThatThrownBy(() -> running.tryOut(configOf("SSL", Map.of("ssl.client.auth", "required")))
+        assertThatThrownBy(() -> running.validate(configOf("SSL", Map.of("ssl.client.auth", "required")))
                         .await())
                 .hasMessageContaining("any public authority");
     }
@@ -104,7 +104,7 @@ class AuthenticationTest {
                         "ssl.client.auth",
                         "required",
                         "sasl.jaas.config",
-                        Secured.SCRAM + "username=broker password=s3cret;"));
+                        SecurityFixture.SCRAM + "username=broker password=s3cret;"));
 
         assertThat(running.tls("DASHBOARD").current().certificates()).hasSize(1);
     }
@@ -131,7 +131,7 @@ class AuthenticationTest {
 
     @Test
     void aBrokerGetsItsTokenAndTheKeysFromAProviderOverHttpsAndKeepsThem() throws Exception {
-        var tokens = new Tokens();
+        var tokenIssuer = new TokenIssuer();
         String client = "Basic " + Base64.getEncoder().encodeToString("broker:s3cret".getBytes(UTF_8));
         HttpServer provider = vertx.createHttpServer(new HttpServerOptions()
                         .setSsl(true)
@@ -139,8 +139,8 @@ class AuthenticationTest {
                 .requestHandler(request -> request.response()
                         .end(
                                 client.equals(request.getHeader("Authorization"))
-                                        ? "{\"access_token\": \"" + tokens.signed("broker", claims -> {}) + "\"}"
-                                        : tokens.jwks()))
+                                        ? "{\"access_token\": \"" + tokenIssuer.signed("broker", claims -> {}) + "\"}"
+                                        : tokenIssuer.jwks()))
                 .listen(0, "127.0.0.1")
                 .await();
         String url = "https://127.0.0.1:" + provider.actualPort();
@@ -154,28 +154,28 @@ class AuthenticationTest {
                 "sasl.oauthbearer.token.endpoint.url",
                 url + "/token",
                 "sasl.oauthbearer.expected.issuer",
-                Tokens.ISSUER,
+                TokenIssuer.ISSUER,
                 "sasl.oauthbearer.expected.audience",
-                Tokens.AUDIENCE,
+                TokenIssuer.AUDIENCE,
                 "ssl.truststore.type",
                 "PEM",
                 "listener.name.sasl_plaintext.oauthbearer.ssl.truststore.location",
                 authority.authorityFile().toString());
         Authentication authentication = of("SASL_PLAINTEXT", settings);
-        BrokerLogin.Dialogue own = authentication.brokerLogin().orElseThrow().begin();
-        Login login = authentication
+        BrokerLogin.Exchange own = authentication.brokerLogin().orElseThrow().begin();
+        SaslServerSession saslServerSession = authentication
                 .of(configOf("SASL_PLAINTEXT", settings).listeners().get(0))
                 .sasl()
                 .orElseThrow()
                 .newLogin();
 
-        login.onHandshake("OAUTHBEARER", false);
-        login.onToken(own.respond(new byte[0])).await();
+        saslServerSession.onHandshake("OAUTHBEARER", false);
+        saslServerSession.onToken(own.respond(new byte[0])).await();
 
-        assertThat(login.principal()).hasToString("User:broker");
+        assertThat(saslServerSession.principal()).hasToString("User:broker");
 
         provider.close().await();
-        Login next = authentication
+        SaslServerSession next = authentication
                 .of(configOf("SASL_PLAINTEXT", settings).listeners().get(0))
                 .sasl()
                 .orElseThrow()

@@ -6,16 +6,16 @@ import static org.apache.kafka.common.security.scram.internals.ScramMechanism.SC
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.api.data.Wire;
+import dev.klamm.api.data.DataRequests;
 import dev.klamm.protocol.Apis;
 import dev.klamm.security.sasl.ScramCredentials;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
 import dev.klamm.testing.ZooKeeperProbe;
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -57,10 +57,10 @@ class DeletedUserTest {
 
     @BeforeAll
     static void start() throws Exception {
-        cluster = Secured.planned(
+        cluster = SecurityFixture.planned(
                 2, Map.of("sasl.enabled.mechanisms", "SCRAM-SHA-256"), "IN:PLAINTEXT", "OUT:SASL_PLAINTEXT");
         cluster.startAll();
-        Clients clients = Secured.clients(cluster, "IN");
+        Clients clients = SecurityFixture.clients(cluster, "IN");
         admin = clients.admin();
         other = 3 - admin.describeCluster().controller().get().id();
         clients.createTopic(new NewTopic("quiet", Map.of(0, List.of(other))));
@@ -83,8 +83,8 @@ class DeletedUserTest {
                 WireClient bob = logIn("bob", "first")) {
             fetching.write(
                     Apis.FETCH,
-                    Wire.FETCH_BY_NAME,
-                    Wire.fetch("quiet", 0).setMinBytes(1).setMaxWaitMs(60_000));
+                    DataRequests.FETCH_BY_NAME,
+                    DataRequests.fetch("quiet", 0).setMinBytes(1).setMaxWaitMs(60_000));
 
             delete("alice");
 
@@ -125,7 +125,7 @@ class DeletedUserTest {
     void aZnodeThatIsDeletedWithNoNotificationCounts() throws Exception {
         setPassword("erin", "first");
         try (WireClient client = logIn("erin", "first")) {
-            zooKeeper.write(Write.delete(Znodes.config("users", "erin"), Write.ANY_VERSION));
+            zooKeeper.write(Write.delete(ZnodePaths.config("users", "erin"), Write.ANY_VERSION));
 
             assertClosed(client);
         }
@@ -181,7 +181,7 @@ class DeletedUserTest {
     }
 
     private static Write store(String user, Map<String, String> values) {
-        return Write.set(Znodes.config("users", user), new ConfigZnode(values).toBytes(), Write.ANY_VERSION);
+        return Write.set(ZnodePaths.config("users", user), new ConfigZnode(values).toBytes(), Write.ANY_VERSION);
     }
 
     private static WireClient connect() {

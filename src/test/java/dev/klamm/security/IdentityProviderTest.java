@@ -8,9 +8,9 @@ import static org.awaitility.Awaitility.await;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.StartupException;
 import dev.klamm.metrics.Metrics;
-import dev.klamm.security.sasl.Login;
-import dev.klamm.testing.Certificates;
+import dev.klamm.security.sasl.SaslServerSession;
 import dev.klamm.testing.Clients;
+import dev.klamm.testing.TestCertificateAuthority;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -42,16 +42,16 @@ class IdentityProviderTest {
     private static final String AS_WRITTEN = "a:b:s+3 %\u00fc";
 
     private final Vertx vertx = Vertx.vertx();
-    private final Tokens tokens = new Tokens();
+    private final TokenIssuer tokenIssuer = new TokenIssuer();
     private final Map<String, String> settings = new HashMap<>();
     private final List<String> credentialsSeen = new CopyOnWriteArrayList<>();
     private final AtomicInteger keyRequests = new AtomicInteger();
     private volatile String credentials = ENCODED;
-    private volatile Future<String> keys = Future.succeededFuture(tokens.jwks());
+    private volatile Future<String> keys = Future.succeededFuture(tokenIssuer.jwks());
 
     @BeforeEach
     void start(@TempDir Path files) throws Exception {
-        var authority = new Certificates(files);
+        var authority = new TestCertificateAuthority(files);
         int port = vertx.createHttpServer(new HttpServerOptions()
                         .setSsl(true)
                         .setClientAuth(ClientAuth.REQUIRED)
@@ -64,11 +64,11 @@ class IdentityProviderTest {
                 .actualPort();
         settings.put("listeners", "SASL_PLAINTEXT://127.0.0.1:0");
         settings.put("sasl.enabled.mechanisms", "OAUTHBEARER,PLAIN");
-        settings.put("listener.name.sasl_plaintext.plain.sasl.jaas.config", Secured.PLAIN + "user_bob=s3cret;");
+        settings.put("listener.name.sasl_plaintext.plain.sasl.jaas.config", SecurityFixture.PLAIN + "user_bob=s3cret;");
         settings.put("sasl.oauthbearer.jwks.endpoint.url", "https://127.0.0.1:" + port + "/keys");
         settings.put("sasl.oauthbearer.token.endpoint.url", "https://127.0.0.1:" + port + "/token");
-        settings.put("sasl.oauthbearer.expected.issuer", Tokens.ISSUER);
-        settings.put("sasl.oauthbearer.expected.audience", Tokens.AUDIENCE);
+        settings.put("sasl.oauthbearer.expected.issuer", TokenIssuer.ISSUER);
+        settings.put("sasl.oauthbearer.expected.audience", TokenIssuer.AUDIENCE);
         settings.put("sasl.jaas.config", """
                 x.OAuthBearerLoginModule required clientId="a:b" clientSecret="s+3 %%\u00fc" \
                 ssl.truststore.type=PEM ssl.truststore.location="%s" \
@@ -84,10 +84,10 @@ class IdentityProviderTest {
     @Test
     void theStoresOfTheJaasLineServeForTheTokenAndTheKeys() throws IOException {
         Authentication broker = broker();
-        Login login = begin(broker, "OAUTHBEARER");
-        login.onToken(ownToken(broker)).await();
+        SaslServerSession saslServerSession = begin(broker, "OAUTHBEARER");
+        saslServerSession.onToken(ownToken(broker)).await();
 
-        assertThat(login.principal()).hasToString("User:broker");
+        assertThat(saslServerSession.principal()).hasToString("User:broker");
         assertThat(credentialsSeen).containsExactly(ENCODED);
     }
 
@@ -122,7 +122,7 @@ class IdentityProviderTest {
     @ParameterizedTest
     @CsvSource({"issuer, iss, aud", "audience, aud, iss"})
     void aClaimGoesUncheckedOnlyByChoice(String name, String claim, String otherClaim) {
-        String foreign = tokens.signed("eve", claims -> claims.setClaim(claim, "another-tenant"));
+        String foreign = tokenIssuer.signed("eve", claims -> claims.setClaim(claim, "another-tenant"));
         String optOut = "sasl.oauthbearer.allow.unverified." + name;
         settings.put(optOut, "true");
         assertThat(isLetIn(foreign))
@@ -131,7 +131,7 @@ class IdentityProviderTest {
 
         settings.remove("sasl.oauthbearer.expected." + name);
         assertThat(isLetIn(foreign)).isTrue();
-        assertThat(isLetIn(tokens.signed("eve", claims -> claims.setClaim(otherClaim, "another-tenant"))))
+        assertThat(isLetIn(tokenIssuer.signed("eve", claims -> claims.setClaim(otherClaim, "another-tenant"))))
                 .isFalse();
 
         settings.remove(optOut);
@@ -145,17 +145,20 @@ class IdentityProviderTest {
         Promise<String> late = Promise.promise();
         keys = late.future();
         Authentication broker = broker();
-        byte[] message = bearer(tokens.signed("alice", claims -> {}));
-        List<Login> waiting =
+        byte[] message = bearer(tokenIssuer.signed("alice", claims -> {}));
+        List<SaslServerSession> waiting =
                 Stream.generate(() -> begin(broker, "OAUTHBEARER")).limit(20).toList();
-        var answers =
-                Future.all(waiting.stream().map(login -> login.onToken(message)).toList());
+        var answers = Future.all(waiting.stream()
+                .map(saslServerSession -> saslServerSession.onToken(message))
+                .toList());
 
         begin(broker, "PLAIN").onToken("\0bob\0s3cret".getBytes(UTF_8)).await();
-        late.complete(tokens.jwks());
+        late.complete(tokenIssuer.jwks());
         answers.await();
 
-        assertThat(waiting).allSatisfy(login -> assertThat(login.principal()).hasToString("User:alice"));
+        assertThat(waiting)
+                .allSatisfy(saslServerSession ->
+                        assertThat(saslServerSession.principal()).hasToString("User:alice"));
         assertThat(keyRequests).hasValue(1);
     }
 
@@ -163,7 +166,7 @@ class IdentityProviderTest {
     void aFailedFetchIsRepeatedWithNoFurtherLogin() {
         keys = Future.succeededFuture("Down for maintenance");
         begin(broker(), "OAUTHBEARER")
-                .onToken(bearer(tokens.signed("alice", claims -> {})))
+                .onToken(bearer(tokenIssuer.signed("alice", claims -> {})))
                 .await();
 
         await().atMost(Clients.PATIENCE).until(() -> keyRequests.get() >= 3);
@@ -180,7 +183,7 @@ class IdentityProviderTest {
         credentialsSeen.add(shown);
         if (shown.equals(credentials)) {
             request.response()
-                    .end(JsonObject.of("access_token", tokens.signed("broker", claims -> {}))
+                    .end(JsonObject.of("access_token", tokenIssuer.signed("broker", claims -> {}))
                             .encode());
         } else {
             request.response()
@@ -191,22 +194,23 @@ class IdentityProviderTest {
     }
 
     private boolean isLetIn(String token) {
-        Login login = begin(broker(), "OAUTHBEARER");
-        login.onToken(bearer(token)).await();
-        return login.principal() != null;
+        SaslServerSession saslServerSession = begin(broker(), "OAUTHBEARER");
+        saslServerSession.onToken(bearer(token)).await();
+        return saslServerSession.principal() != null;
     }
 
     private Authentication broker() {
         return new Authentication(vertx, BrokerConfig.of(settings), new Metrics());
     }
 
-    private Login begin(Authentication broker, String mechanism) {
-        Login login = broker.of(BrokerConfig.of(settings).listeners().get(0))
+    private SaslServerSession begin(Authentication broker, String mechanism) {
+        SaslServerSession saslServerSession = broker.of(
+                        BrokerConfig.of(settings).listeners().get(0))
                 .sasl()
                 .orElseThrow()
                 .newLogin();
-        login.onHandshake(mechanism, false);
-        return login;
+        saslServerSession.onHandshake(mechanism, false);
+        return saslServerSession;
     }
 
     private static byte[] ownToken(Authentication broker) throws IOException {

@@ -3,10 +3,10 @@ package dev.klamm.security;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.klamm.testing.Certificates;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.TestCertificateAuthority;
 import dev.klamm.testing.ZooKeeperProbe;
-import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.znode.Write;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ class JaasFileTest {
                 KafkaServer { %s username="broker" password="one" user_broker="one" user_alice="two"; };
                 Client { org.apache.zookeeper.server.auth.DigestLoginModule required username="kafka" password="three"; };
                 Server { org.apache.zookeeper.server.auth.DigestLoginModule required user_kafka="three"; };
-                """.formatted(Secured.PLAIN);
+                """.formatted(SecurityFixture.PLAIN);
         System.setProperty(
                 FILE_PROPERTY, Files.writeString(files.resolve("jaas"), jaas).toString());
         Configuration.setConfiguration(null);
@@ -40,7 +40,7 @@ class JaasFileTest {
 
     @Test
     void theLoginToZooKeeperWorksUnderTls(@TempDir Path files) {
-        var authority = new Certificates(files);
+        var authority = new TestCertificateAuthority(files);
         Map<String, String> settings = Map.of(
                 "sasl.enabled.mechanisms",
                 "PLAIN",
@@ -51,10 +51,10 @@ class JaasFileTest {
                 "zookeeper.ssl.truststore.location",
                 authority.authorityFile().toString());
 
-        try (LocalCluster cluster = Secured.planned(1, settings, "IN:SASL_PLAINTEXT")) {
+        try (LocalCluster cluster = SecurityFixture.planned(1, settings, "IN:SASL_PLAINTEXT")) {
             cluster.startAll();
-            Secured.assertLetIn(
-                    Secured.clients(cluster, "IN", Secured.login("SASL_PLAINTEXT", "PLAIN", "alice", "two")));
+            SecurityFixture.assertLetIn(SecurityFixture.clients(
+                    cluster, "IN", SecurityFixture.login("SASL_PLAINTEXT", "PLAIN", "alice", "two")));
         }
     }
 
@@ -62,10 +62,10 @@ class JaasFileTest {
     void oneFileHoldsTheListenersUsersAndTheLoginThatOwnsTheZnodes() {
         Map<String, String> settings = Map.of("sasl.enabled.mechanisms", "PLAIN", "zookeeper.set.acl", "true");
 
-        try (LocalCluster cluster = Secured.planned(1, settings, "IN:SASL_PLAINTEXT")) {
+        try (LocalCluster cluster = SecurityFixture.planned(1, settings, "IN:SASL_PLAINTEXT")) {
             cluster.startAll();
-            Secured.assertLetIn(
-                    Secured.clients(cluster, "IN", Secured.login("SASL_PLAINTEXT", "PLAIN", "alice", "two")));
+            SecurityFixture.assertLetIn(SecurityFixture.clients(
+                    cluster, "IN", SecurityFixture.login("SASL_PLAINTEXT", "PLAIN", "alice", "two")));
 
             try (var stranger = ZooKeeperProbe.of(cluster.broker(1))) {
                 assertThat(stranger.children("/brokers/ids")).containsExactly("1");

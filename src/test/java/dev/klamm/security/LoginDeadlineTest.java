@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.protocol.Apis;
-import dev.klamm.testing.Certificates;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.TestCertificateAuthority;
 import dev.klamm.testing.WireClient;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -25,19 +25,20 @@ import org.junit.jupiter.api.io.TempDir;
 class LoginDeadlineTest {
     @Test
     void onlyConnectionsThatHaveAuthenticatedOutlastTheDeadline(@TempDir Path files) throws Exception {
-        var certificates = new Certificates(files);
-        var settings = new HashMap<>(certificates.issue("CN=broker").keySettings());
+        var authority = new TestCertificateAuthority(files);
+        var settings = new HashMap<>(authority.issue("CN=broker").keySettings());
         settings.put("connection.authentication.timeout.ms", "2000");
         settings.put("sasl.enabled.mechanisms", "PLAIN");
-        settings.put("listener.name.sasl.plain.sasl.jaas.config", Secured.PLAIN + "user_alice=\"s3cret\";");
-        try (LocalCluster cluster = Secured.planned(1, settings, "IN:PLAINTEXT", "SASL:SASL_PLAINTEXT", "TLS:SSL")) {
+        settings.put("listener.name.sasl.plain.sasl.jaas.config", SecurityFixture.PLAIN + "user_alice=\"s3cret\";");
+        try (LocalCluster cluster =
+                SecurityFixture.planned(1, settings, "IN:PLAINTEXT", "SASL:SASL_PLAINTEXT", "TLS:SSL")) {
             cluster.startAll();
-            int sasl = Secured.port(cluster, "SASL");
-            int tls = Secured.port(cluster, "TLS");
+            int sasl = SecurityFixture.port(cluster, "SASL");
+            int tls = SecurityFixture.port(cluster, "TLS");
             try (var encrypted =
-                    (SSLSocket) certificates.clientContext().getSocketFactory().createSocket("127.0.0.1", tls)) {
+                    (SSLSocket) authority.clientContext().getSocketFactory().createSocket("127.0.0.1", tls)) {
                 encrypted.startHandshake();
-                try (WireClient plaintext = new WireClient(Secured.port(cluster, "IN"));
+                try (WireClient plaintext = new WireClient(SecurityFixture.port(cluster, "IN"));
                         WireClient loggedIn = logIn(new WireClient(sasl));
                         WireClient loggedInTwice = logIn(logIn(new WireClient(sasl)));
                         WireClient reauthenticating = handshake(logIn(new WireClient(sasl)));

@@ -3,8 +3,8 @@ package dev.klamm.security;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.protocol.Apis;
-import dev.klamm.testing.Certificates;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.TestCertificateAuthority;
 import dev.klamm.testing.WireClient;
 import java.io.IOException;
 import java.net.HttpURLConnection;
@@ -24,17 +24,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A cluster whose only lock is the clients' certificates. */
 class MutualTlsTest {
-    private static Certificates authority;
+    private static TestCertificateAuthority authority;
     private static LocalCluster cluster;
 
     @BeforeAll
     static void start(@TempDir Path files) {
-        authority = new Certificates(files);
+        authority = new TestCertificateAuthority(files);
         Map<String, String> settings = new HashMap<>(authority.trustSettings());
         settings.putAll(authority.issue("CN=broker").keySettings());
         settings.put("ssl.client.auth", "required");
         settings.put("ssl.principal.mapping.rules", "RULE:^CN=(broker|alice)$/$1/");
-        cluster = Secured.planned(1, settings, "MUTUAL:SSL");
+        cluster = SecurityFixture.planned(1, settings, "MUTUAL:SSL");
         cluster.startAll();
     }
 
@@ -67,8 +67,8 @@ class MutualTlsTest {
     }
 
     private static boolean isAnswered(SSLContext client, String protocol) throws IOException {
-        try (var socket =
-                (SSLSocket) client.getSocketFactory().createSocket("127.0.0.1", Secured.port(cluster, "MUTUAL"))) {
+        try (var socket = (SSLSocket)
+                client.getSocketFactory().createSocket("127.0.0.1", SecurityFixture.port(cluster, "MUTUAL"))) {
             socket.setEnabledProtocols(new String[] {protocol});
             socket.startHandshake();
             socket.getOutputStream().write(WireClient.frame(Apis.API_VERSIONS, 0, 1, new ApiVersionsRequestData()));

@@ -1,7 +1,7 @@
 package dev.klamm.security;
 
-import static dev.klamm.testing.GuardedCluster.acl;
-import static dev.klamm.testing.GuardedCluster.done;
+import static dev.klamm.testing.AclCluster.acl;
+import static dev.klamm.testing.AclCluster.done;
 import static org.apache.kafka.clients.admin.ScramMechanism.SCRAM_SHA_512;
 import static org.apache.kafka.common.acl.AclOperation.WRITE;
 import static org.apache.kafka.common.acl.AclPermissionType.ALLOW;
@@ -54,11 +54,11 @@ class PasswordRotationTest {
 
     @Test
     void withScram() {
-        start("SCRAM-SHA-512", Secured.PLAIN + PEOPLE);
+        start("SCRAM-SHA-512", SecurityFixture.PLAIN + PEOPLE);
 
         roll(Map.of("super.users", MEANWHILE));
         assertThatThrownBy(this::deleteOldUser).isInstanceOf(PolicyViolationException.class);
-        roll(Map.of(SCRAM_JAAS, Secured.SCRAM + NEW + ";"));
+        roll(Map.of(SCRAM_JAAS, SecurityFixture.SCRAM + NEW + ";"));
         deleteOldUser();
 
         assertNothingWasLostAndTheOldLoginIsRefused("SCRAM-SHA-512");
@@ -66,12 +66,12 @@ class PasswordRotationTest {
 
     @Test
     void withPlain() {
-        start("PLAIN", Secured.PLAIN + OLD + " user_broker=old" + PEOPLE);
+        start("PLAIN", SecurityFixture.PLAIN + OLD + " user_broker=old" + PEOPLE);
         String both = " user_broker=old user_broker2=new" + PEOPLE;
 
-        roll(Map.of("super.users", MEANWHILE, PLAIN_JAAS, Secured.PLAIN + OLD + both));
-        roll(Map.of(PLAIN_JAAS, Secured.PLAIN + NEW + both));
-        roll(Map.of("super.users", AFTER, PLAIN_JAAS, Secured.PLAIN + NEW + " user_broker2=new" + PEOPLE));
+        roll(Map.of("super.users", MEANWHILE, PLAIN_JAAS, SecurityFixture.PLAIN + OLD + both));
+        roll(Map.of(PLAIN_JAAS, SecurityFixture.PLAIN + NEW + both));
+        roll(Map.of("super.users", AFTER, PLAIN_JAAS, SecurityFixture.PLAIN + NEW + " user_broker2=new" + PEOPLE));
 
         assertNothingWasLostAndTheOldLoginIsRefused("PLAIN");
     }
@@ -86,14 +86,14 @@ class PasswordRotationTest {
                 PLAIN_JAAS,
                 plainEntry,
                 SCRAM_JAAS,
-                Secured.SCRAM + OLD + ";",
+                SecurityFixture.SCRAM + OLD + ";",
                 "connections.max.reauth.ms",
                 "2000",
                 "authorizer.class.name",
                 "kafka.security.authorizer.AclAuthorizer",
                 "super.users",
                 BEFORE);
-        cluster = Secured.planned(3, settings, "SECURE:SASL_PLAINTEXT");
+        cluster = SecurityFixture.planned(3, settings, "SECURE:SASL_PLAINTEXT");
         cluster.startAll();
         as("admin").createTopic(new NewTopic("orders", 1, (short) 3));
         try (Admin admin = as("admin").admin()) {
@@ -135,9 +135,11 @@ class PasswordRotationTest {
     }
 
     private void assertNothingWasLostAndTheOldLoginIsRefused(String mechanism) {
-        Clients old = Secured.clients(cluster, "SECURE", Secured.login("SASL_PLAINTEXT", mechanism, "broker", "old"));
+        Clients old = SecurityFixture.clients(
+                cluster, "SECURE", SecurityFixture.login("SASL_PLAINTEXT", mechanism, "broker", "old"));
         await().atMost(Clients.PATIENCE)
-                .untilAsserted(() -> Secured.assertRefused(old).isInstanceOf(SaslAuthenticationException.class));
+                .untilAsserted(
+                        () -> SecurityFixture.assertRefused(old).isInstanceOf(SaslAuthenticationException.class));
         awaitWrites();
         awaitAllReady();
         writing.set(false);
@@ -161,6 +163,7 @@ class PasswordRotationTest {
     }
 
     private Clients as(String user) {
-        return new Clients(cluster.bootstrapServers(), Secured.login("SASL_PLAINTEXT", "PLAIN", user, "secret"));
+        return new Clients(
+                cluster.bootstrapServers(), SecurityFixture.login("SASL_PLAINTEXT", "PLAIN", user, "secret"));
     }
 }

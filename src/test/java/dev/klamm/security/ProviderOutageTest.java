@@ -3,9 +3,9 @@ package dev.klamm.security;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.testing.Certificates;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.TestCertificateAuthority;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
@@ -32,16 +32,16 @@ class ProviderOutageTest {
 
     @Test
     void theControllerAndALeaderFailOverWhileTheProviderIsDown(@TempDir Path files) throws Exception {
-        var authority = new Certificates(files);
-        var tokens = new Tokens();
+        var authority = new TestCertificateAuthority(files);
+        var tokenIssuer = new TokenIssuer();
         var keys = KeyCertOptions.wrap(authority.issue("CN=provider").bundle().toKeyManagerFactory());
         HttpServer provider = vertx.createHttpServer(
                         new HttpServerOptions().setSsl(true).setKeyCertOptions(keys))
                 .requestHandler(request -> request.response()
                         .end(
                                 request.path().equals("/keys")
-                                        ? tokens.jwks()
-                                        : JsonObject.of("access_token", tokens.signed("broker", claims -> {}))
+                                        ? tokenIssuer.jwks()
+                                        : JsonObject.of("access_token", tokenIssuer.signed("broker", claims -> {}))
                                                 .encode()))
                 .listen(0, "127.0.0.1")
                 .await();
@@ -51,15 +51,16 @@ class ProviderOutageTest {
                 Map.entry("sasl.enabled.mechanisms", "OAUTHBEARER"),
                 Map.entry("sasl.oauthbearer.jwks.endpoint.url", url + "/keys"),
                 Map.entry("sasl.oauthbearer.token.endpoint.url", url + "/token"),
-                Map.entry("sasl.oauthbearer.expected.issuer", Tokens.ISSUER),
-                Map.entry("sasl.oauthbearer.expected.audience", Tokens.AUDIENCE),
+                Map.entry("sasl.oauthbearer.expected.issuer", TokenIssuer.ISSUER),
+                Map.entry("sasl.oauthbearer.expected.audience", TokenIssuer.AUDIENCE),
                 Map.entry("ssl.truststore.type", "PEM"),
                 Map.entry(
                         own + "ssl.truststore.location",
                         authority.authorityFile().toString()),
                 Map.entry(own + "sasl.jaas.config", "x.OAuthBearerLoginModule required clientId=a clientSecret=b;"));
 
-        try (LocalCluster cluster = Secured.planned(3, settings, "BROKERS:SASL_PLAINTEXT", "CLIENTS:PLAINTEXT")) {
+        try (LocalCluster cluster =
+                SecurityFixture.planned(3, settings, "BROKERS:SASL_PLAINTEXT", "CLIENTS:PLAINTEXT")) {
             cluster.startAll();
             int controller = cluster.broker(1).metadata().controllerId();
             int second = controller % 3 + 1;

@@ -8,11 +8,11 @@ import static org.awaitility.Awaitility.await;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.EnsembleMember;
 import dev.klamm.config.StartupException;
-import dev.klamm.testing.Certificates;
-import dev.klamm.testing.Certificates.Issued;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.TestCertificateAuthority;
+import dev.klamm.testing.TestCertificateAuthority.Issued;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.eventbus.ReplyException;
@@ -50,12 +50,12 @@ class RenewalTest {
     @TempDir
     private Path files;
 
-    private Certificates authority;
+    private TestCertificateAuthority authority;
     private LocalCluster cluster;
 
     @BeforeEach
     void createAuthority() {
-        authority = new Certificates(files);
+        authority = new TestCertificateAuthority(files);
     }
 
     @AfterEach
@@ -73,7 +73,7 @@ class RenewalTest {
         cluster = LocalCluster.start(3, zooKeeperTls());
         List<EnsembleMember> members =
                 BrokerConfig.of(cluster.plan().settings(1)).embeddedEnsemble();
-        var next = new Certificates(files);
+        var next = new TestCertificateAuthority(files);
         Issued renewed = next.issue("CN=renewed");
 
         mount(next, renewed);
@@ -121,7 +121,7 @@ class RenewalTest {
         Map<String, String> settings = new HashMap<>(authority.trustSettings());
         settings.putAll(first.keySettings());
         settings.put("ssl.crl.location", lists.toString());
-        cluster = Secured.planned(2, settings, "SECURE:SSL");
+        cluster = SecurityFixture.planned(2, settings, "SECURE:SSL");
         int port = Ports.free();
         Path keys = authority.issue("CN=second").writeTo(files.resolve("second.pem"));
         cluster.plan().settings(2).put("cluster.bus.port", Integer.toString(port));
@@ -153,7 +153,7 @@ class RenewalTest {
     }
 
     /** As Kubernetes updates a Secret: the files' own names are links that never change. */
-    private void mount(Certificates trusted, Issued shown) throws IOException {
+    private void mount(TestCertificateAuthority trusted, Issued shown) throws IOException {
         Path version = Files.createTempDirectory(files, "..version");
         shown.writeTo(version.resolve("broker.pem"));
         Files.copy(trusted.authorityFile(), version.resolve("ca.pem"));

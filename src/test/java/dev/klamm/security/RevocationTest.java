@@ -10,10 +10,10 @@ import dev.klamm.peer.BrokerSecrets;
 import dev.klamm.peer.Peer;
 import dev.klamm.peer.Peers;
 import dev.klamm.protocol.Apis;
-import dev.klamm.testing.Certificates;
-import dev.klamm.testing.Certificates.Issued;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.TestCertificateAuthority;
+import dev.klamm.testing.TestCertificateAuthority.Issued;
 import dev.klamm.testing.WireClient;
 import io.vertx.core.Context;
 import io.vertx.core.Promise;
@@ -51,22 +51,22 @@ class RevocationTest {
     @TempDir
     private static Path files;
 
-    private static Certificates authority;
+    private static TestCertificateAuthority authority;
     private static Issued broker;
     private static LocalCluster cluster;
     private static Admin admin;
 
     @BeforeAll
     static void start() {
-        authority = new Certificates(files);
+        authority = new TestCertificateAuthority(files);
         broker = authority.issue("CN=broker");
         Map<String, String> settings = new HashMap<>(authority.trustSettings());
         settings.putAll(broker.keySettings());
         settings.put("ssl.client.auth", "required");
         settings.put("listener.name.jdk.ssl.cipher.suites", SUITES);
-        cluster = Secured.planned(1, settings, "ADMIN:PLAINTEXT", "NATIVE:SSL", "JDK:SSL");
+        cluster = SecurityFixture.planned(1, settings, "ADMIN:PLAINTEXT", "NATIVE:SSL", "JDK:SSL");
         cluster.startAll();
-        admin = Secured.clients(cluster, "ADMIN").admin();
+        admin = SecurityFixture.clients(cluster, "ADMIN").admin();
     }
 
     @AfterAll
@@ -78,7 +78,7 @@ class RevocationTest {
     @ParameterizedTest
     @CsvSource({"NATIVE, TLSv1.2", "NATIVE, TLSv1.3", "JDK, TLSv1.2", "JDK, TLSv1.3"})
     void aRevokedClientLosesItsConnectionAndGetsNoOther(String listener, String protocol) throws Exception {
-        Certificates intermediate = authority.intermediate();
+        TestCertificateAuthority intermediate = authority.intermediate();
         Issued alice = intermediate.issue("CN=alice");
         SSLContext returning = authority.clientContext(alice);
         try (SSLSocket first = connect(returning, listener, protocol);
@@ -133,7 +133,10 @@ class RevocationTest {
             var caller = new Authentication(vertx, config, new Metrics());
             Context context = vertx.getOrCreateContext();
             Peer peer = new Peers(vertx, config, caller, new BrokerSecrets())
-                    .open(context, new Endpoint("JDK", "127.0.0.1", Secured.port(cluster, "JDK"), (short) 1), "test");
+                    .open(
+                            context,
+                            new Endpoint("JDK", "127.0.0.1", SecurityFixture.port(cluster, "JDK"), (short) 1),
+                            "test");
             assertThat(ask(peer, context).brokers()).hasSize(1);
 
             Files.delete(Path.of(settings.get("ssl.keystore.location")));
@@ -176,7 +179,8 @@ class RevocationTest {
 
     /** The handshake comes with the first request, and resumes the client's last session if it can. */
     private static SSLSocket connect(SSLContext client, String listener, String protocol) throws IOException {
-        var socket = (SSLSocket) client.getSocketFactory().createSocket("127.0.0.1", Secured.port(cluster, listener));
+        var socket = (SSLSocket)
+                client.getSocketFactory().createSocket("127.0.0.1", SecurityFixture.port(cluster, listener));
         socket.setEnabledProtocols(new String[] {protocol});
         socket.setSoTimeout((int) Clients.PATIENCE.toMillis());
         return socket;

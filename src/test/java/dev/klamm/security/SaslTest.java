@@ -2,8 +2,8 @@ package dev.klamm.security;
 
 import static dev.klamm.protocol.Apis.SASL_AUTHENTICATE;
 import static dev.klamm.protocol.Apis.SASL_HANDSHAKE;
-import static dev.klamm.security.Secured.assertLetIn;
-import static dev.klamm.security.Secured.assertRefused;
+import static dev.klamm.security.SecurityFixture.assertLetIn;
+import static dev.klamm.security.SecurityFixture.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -44,8 +44,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class SaslTest {
-    private static final Tokens PROVIDER = new Tokens();
-    private static final String USERS = Secured.PLAIN + "user_alice=\"s3cret\" user_bob=\"other\";";
+    private static final TokenIssuer PROVIDER = new TokenIssuer();
+    private static final String USERS = SecurityFixture.PLAIN + "user_alice=\"s3cret\" user_bob=\"other\";";
 
     private static LocalCluster cluster;
     private static Admin admin;
@@ -54,7 +54,7 @@ class SaslTest {
     static void start(@TempDir Path files) throws Exception {
         Path jwks = Files.writeString(files.resolve("jwks"), PROVIDER.jwks());
         Path token = Files.writeString(files.resolve("token"), PROVIDER.signed("broker", claims -> {}));
-        cluster = Secured.planned(
+        cluster = SecurityFixture.planned(
                 1,
                 Map.of(
                         "sasl.enabled.mechanisms",
@@ -72,9 +72,9 @@ class SaslTest {
                         "sasl.oauthbearer.token.endpoint.url",
                         token.toUri().toString(),
                         "sasl.oauthbearer.expected.issuer",
-                        Tokens.ISSUER,
+                        TokenIssuer.ISSUER,
                         "sasl.oauthbearer.expected.audience",
-                        Tokens.AUDIENCE),
+                        TokenIssuer.AUDIENCE),
                 "ALL:SASL_PLAINTEXT",
                 "BRIEF:SASL_PLAINTEXT");
         cluster.startAll();
@@ -119,7 +119,8 @@ class SaslTest {
 
     @Test
     void aMechanismOfAnotherListenerIsRefused() {
-        assertRefused(Secured.clients(cluster, "BRIEF", Secured.login("SASL_PLAINTEXT", "SCRAM-SHA-256", "a", "b")))
+        assertRefused(SecurityFixture.clients(
+                        cluster, "BRIEF", SecurityFixture.login("SASL_PLAINTEXT", "SCRAM-SHA-256", "a", "b")))
                 .isInstanceOf(UnsupportedSaslMechanismException.class);
     }
 
@@ -137,7 +138,7 @@ class SaslTest {
     void aTokenIsRefusedForEachOfItsFaults() {
         Map.of(
                         PROVIDER.unsigned("dave"), "known key",
-                        new Tokens().signed("dave", claims -> {}), "known key",
+                        new TokenIssuer().signed("dave", claims -> {}), "known key",
                         PROVIDER.signed("dave", claims -> claims.setExpirationTime(NumericDate.fromSeconds(1))),
                                 "expired",
                         PROVIDER.signed("dave", claims -> claims.unsetClaim("exp")), "no expiry",
@@ -161,9 +162,10 @@ class SaslTest {
     void theJavaClientIsLetInOnlyWithASoundToken() {
         String expired = PROVIDER.signed("dave", claims -> claims.setExpirationTime(NumericDate.fromSeconds(1)));
 
-        assertLetIn(Secured.clients(cluster, "ALL", GivenToken.settings(PROVIDER.signed("dave", claims -> {}))));
+        assertLetIn(SecurityFixture.clients(
+                cluster, "ALL", FixedTokenCallbackHandler.settings(PROVIDER.signed("dave", claims -> {}))));
         for (String token : List.of(expired, PROVIDER.unsigned("dave"))) {
-            assertRefused(Secured.clients(cluster, "ALL", GivenToken.settings(token)))
+            assertRefused(SecurityFixture.clients(cluster, "ALL", FixedTokenCallbackHandler.settings(token)))
                     .isInstanceOf(SaslAuthenticationException.class);
         }
     }
@@ -241,11 +243,12 @@ class SaslTest {
     }
 
     private static Clients as(String mechanism, String user, String password) {
-        return Secured.clients(cluster, "ALL", Secured.login("SASL_PLAINTEXT", mechanism, user, password));
+        return SecurityFixture.clients(
+                cluster, "ALL", SecurityFixture.login("SASL_PLAINTEXT", mechanism, user, password));
     }
 
     private static WireClient connect(String listener) {
-        return new WireClient(Secured.port(cluster, listener));
+        return new WireClient(SecurityFixture.port(cluster, listener));
     }
 
     private static String bearer(String token) {

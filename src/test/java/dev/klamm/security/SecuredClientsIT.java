@@ -3,14 +3,14 @@ package dev.klamm.security;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.bench.KafkaRelease;
-import dev.klamm.testing.Certificates;
-import dev.klamm.testing.Certificates.Issued;
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
+import dev.klamm.testing.KafkaRelease;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.Ports;
-import dev.klamm.testing.Program;
-import dev.klamm.zookeeper.EmbeddedZooKeeper;
+import dev.klamm.testing.TestCertificateAuthority;
+import dev.klamm.testing.TestCertificateAuthority.Issued;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,30 +30,30 @@ import org.junit.jupiter.api.io.TempDir;
 /** librdkafka as a client, and Kafka 3.9 as another broker. */
 @Tag("external")
 class SecuredClientsIT {
-    private static final Tokens PROVIDER = new Tokens();
-    private static final String LOGIN = Secured.SCRAM + "username=\"broker\" password=\"s3cret\";";
+    private static final TokenIssuer PROVIDER = new TokenIssuer();
+    private static final String LOGIN = SecurityFixture.SCRAM + "username=\"broker\" password=\"s3cret\";";
 
     @TempDir
     private static Path files;
 
-    private static Certificates authority;
+    private static TestCertificateAuthority authority;
     private static EmbeddedZooKeeper zooKeeper;
     private static LocalCluster cluster;
 
     @BeforeAll
     static void start() throws IOException {
-        authority = new Certificates(files);
+        authority = new TestCertificateAuthority(files);
         Path jwks = Files.writeString(files.resolve("jwks"), PROVIDER.jwks());
         Map<String, String> settings = betweenBrokers();
         settings.put("sasl.enabled.mechanisms", "SCRAM-SHA-512,PLAIN,OAUTHBEARER");
-        settings.put("listener.name.secure.plain.sasl.jaas.config", Secured.PLAIN + "user_broker=\"s3cret\";");
+        settings.put("listener.name.secure.plain.sasl.jaas.config", SecurityFixture.PLAIN + "user_broker=\"s3cret\";");
         settings.put("listener.name.mutual.ssl.client.auth", "required");
         settings.put("sasl.oauthbearer.jwks.endpoint.url", jwks.toUri().toString());
-        settings.put("sasl.oauthbearer.expected.issuer", Tokens.ISSUER);
-        settings.put("sasl.oauthbearer.expected.audience", Tokens.AUDIENCE);
-        zooKeeper = EmbeddedZooKeeper.startAlone(files.resolve("zookeeper"), 0);
+        settings.put("sasl.oauthbearer.expected.issuer", TokenIssuer.ISSUER);
+        settings.put("sasl.oauthbearer.expected.audience", TokenIssuer.AUDIENCE);
+        zooKeeper = EmbeddedZooKeeper.startStandalone(files.resolve("zookeeper"), 0);
         settings.put("zookeeper.connect", zooKeeper.connectString());
-        cluster = Secured.planned(1, settings, "SECURE:SASL_SSL", "MUTUAL:SSL");
+        cluster = SecurityFixture.planned(1, settings, "SECURE:SASL_SSL", "MUTUAL:SSL");
         cluster.startAll();
         clients().createTopic(new NewTopic("logins", Map.of(0, List.of(1))));
     }
@@ -77,7 +77,7 @@ class SecuredClientsIT {
                 token(PROVIDER.unsigned("dave")),
                 token(PROVIDER.signed("dave", claims -> claims.setExpirationTime(NumericDate.fromSeconds(1)))),
                 certificate(authority.issueExpired("CN=alice")),
-                certificate(new Certificates(files).issue("CN=alice")));
+                certificate(new TestCertificateAuthority(files).issue("CN=alice")));
 
         assertThat(attempt(valid)).hasSameSizeAs(valid).containsOnly("in");
         assertThat(attempt(invalid)).hasSameSizeAs(invalid).containsOnly("refused");
@@ -90,7 +90,7 @@ class SecuredClientsIT {
         password("SCRAM-SHA-512", "s3cret")
                 .forEach(setting -> command.add("-X" + setting.getKey() + "=" + setting.getValue()));
 
-        assertThat(Program.run(files, Map.of(), command)).contains("topic \"logins\"");
+        assertThat(ChildProcess.run(files, Map.of(), command)).contains("topic \"logins\"");
     }
 
     @Test
@@ -105,10 +105,9 @@ class SecuredClientsIT {
         Path file = Files.write(
                 files.resolve("server.properties"),
                 settings.entrySet().stream().map(Object::toString).toList());
-        List<String> command =
-                KafkaRelease.V3_9.command(KafkaRelease.cheapStartWith(), "kafka.Kafka", file.toString());
+        List<String> command = KafkaRelease.V3_9.command(KafkaRelease.cheapStartWith(), "kafka.Kafka", file.toString());
 
-        try (Program kafka = Program.launch(files, Map.of(), command)) {
+        try (ChildProcess kafka = ChildProcess.launch(files, Map.of(), command)) {
             await().atMost(Clients.PATIENCE)
                     .untilAsserted(() -> assertThat(cluster.broker(1).metadata().brokers())
                             .as(kafka::output)
@@ -133,10 +132,10 @@ class SecuredClientsIT {
     }
 
     private static Clients clients() {
-        return Secured.clients(
+        return SecurityFixture.clients(
                 cluster,
                 "SECURE",
-                Secured.login("SASL_SSL", "SCRAM-SHA-512", "broker", "s3cret"),
+                SecurityFixture.login("SASL_SSL", "SCRAM-SHA-512", "broker", "s3cret"),
                 authority.trustSettings());
     }
 
@@ -148,7 +147,7 @@ class SecuredClientsIT {
                 "target/clients/confluent/bin/python",
                 "src/test/resources/clients/librdkafka_login.py",
                 file.toString());
-        return Program.run(Path.of("").toAbsolutePath(), Map.of(), command)
+        return ChildProcess.run(Path.of("").toAbsolutePath(), Map.of(), command)
                 .lines()
                 .filter(line -> !line.startsWith("%"))
                 .toList();
@@ -171,7 +170,7 @@ class SecuredClientsIT {
 
     private static JsonObject to(String listener, String protocol) {
         return new JsonObject()
-                .put("bootstrap.servers", "127.0.0.1:" + Secured.port(cluster, listener))
+                .put("bootstrap.servers", "127.0.0.1:" + SecurityFixture.port(cluster, listener))
                 .put("security.protocol", protocol)
                 .put("ssl.ca.location", authority.authorityFile().toString());
     }

@@ -12,11 +12,11 @@ import dev.klamm.peer.BrokerSecrets;
 import dev.klamm.peer.Peer;
 import dev.klamm.peer.Peers;
 import dev.klamm.protocol.Apis;
-import dev.klamm.testing.Certificates;
-import dev.klamm.testing.Certificates.Issued;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.TestCertificateAuthority;
+import dev.klamm.testing.TestCertificateAuthority.Issued;
 import io.vertx.core.Context;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -45,24 +45,24 @@ class SecuredClusterTest {
     @TempDir
     private static Path files;
 
-    private static Certificates authority;
+    private static TestCertificateAuthority authority;
     private static LocalCluster cluster;
     private static Vertx vertx;
 
     @BeforeAll
     static void start() {
-        authority = new Certificates(files);
+        authority = new TestCertificateAuthority(files);
         Issued broker = authority.issue("CN=broker");
         Map<String, String> settings = new HashMap<>(authority.trustSettings());
         settings.put("sasl.enabled.mechanisms", "SCRAM-SHA-512");
-        settings.put(JAAS_KEY, Secured.SCRAM + "username=\"broker\" password=\"s3cret\";");
+        settings.put(JAAS_KEY, SecurityFixture.SCRAM + "username=\"broker\" password=\"s3cret\";");
         settings.put("connections.max.reauth.ms", "2000");
         settings.put("zookeeper.set.acl", "true");
         settings.put("zookeeper.ssl.client.enable", "true");
         settings.put("zookeeper.ssl.keystore.location", broker.pemFile().toString());
         settings.put(
                 "zookeeper.ssl.truststore.location", authority.authorityFile().toString());
-        cluster = Secured.planned(3, settings, "SECURE:SASL_SSL");
+        cluster = SecurityFixture.planned(3, settings, "SECURE:SASL_SSL");
         cluster.plan().settings(1).put("cluster.bus.port", Integer.toString(Ports.free()));
         cluster.plan()
                 .ids()
@@ -84,10 +84,10 @@ class SecuredClusterTest {
 
     @Test
     void recordsAreReplicatedAndOutliveTheirLeader() {
-        Clients clients = Secured.clients(
+        Clients clients = SecurityFixture.clients(
                 cluster,
                 "SECURE",
-                Secured.login("SASL_SSL", "SCRAM-SHA-512", "broker", "s3cret"),
+                SecurityFixture.login("SASL_SSL", "SCRAM-SHA-512", "broker", "s3cret"),
                 authority.trustSettings());
         clients.createTopic(
                 new NewTopic("orders", Map.of(0, List.of(3, 2, 1))).configs(Map.of("min.insync.replicas", "2")));
@@ -126,7 +126,7 @@ class SecuredClusterTest {
     void eachPortOfZooKeeperRefusesAForeignCertificate() throws IOException {
         EnsembleMember member =
                 BrokerConfig.of(cluster.plan().settings(1)).embeddedEnsemble().get(0);
-        SSLContext foreign = authority.clientContext(new Certificates(files).issue("CN=broker"));
+        SSLContext foreign = authority.clientContext(new TestCertificateAuthority(files).issue("CN=broker"));
 
         for (int port : List.of(member.clientPort(), member.electionPort())) {
             shakeHands(authority.clientContext(authority.issue("CN=operator")), port);
@@ -137,9 +137,10 @@ class SecuredClusterTest {
     @Test
     void aBrokerTalksOnlyToItsOwnAuthorityAndWithTheRightPassword() {
         assertThat(askBroker1(Map.of()).brokers()).isNotEmpty();
-        assertThatThrownBy(() -> askBroker1(new Certificates(files).trustSettings()))
+        assertThatThrownBy(() -> askBroker1(new TestCertificateAuthority(files).trustSettings()))
                 .hasStackTraceContaining("SSLHandshakeException");
-        assertThatThrownBy(() -> askBroker1(Map.of(JAAS_KEY, Secured.SCRAM + "username=broker password=wrong;")))
+        assertThatThrownBy(
+                        () -> askBroker1(Map.of(JAAS_KEY, SecurityFixture.SCRAM + "username=broker password=wrong;")))
                 .hasMessageContaining("name or the password is wrong");
     }
 
@@ -154,7 +155,8 @@ class SecuredClusterTest {
     private static MetadataResponseData askBroker1(Map<String, String> changes) {
         Map<String, String> settings = new HashMap<>(cluster.plan().settings(2));
         settings.putAll(changes);
-        return ask(vertx, settings, new Endpoint("SECURE", "127.0.0.1", Secured.port(cluster, "SECURE"), (short) 3));
+        return ask(vertx, settings, new Endpoint("SECURE", "127.0.0.1", SecurityFixture.port(cluster, "SECURE"), (short)
+                3));
     }
 
     /** As a broker with these settings would. */

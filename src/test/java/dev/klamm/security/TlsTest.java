@@ -1,17 +1,17 @@
 package dev.klamm.security;
 
-import static dev.klamm.security.Secured.assertLetIn;
-import static dev.klamm.security.Secured.assertRefused;
+import static dev.klamm.security.SecurityFixture.assertLetIn;
+import static dev.klamm.security.SecurityFixture.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.protocol.Apis;
-import dev.klamm.testing.Certificates;
-import dev.klamm.testing.Certificates.Issued;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.TestCertificateAuthority;
+import dev.klamm.testing.TestCertificateAuthority.Issued;
 import dev.klamm.testing.WireClient;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -41,12 +41,12 @@ class TlsTest {
     @TempDir
     private static Path files;
 
-    private static Certificates authority;
+    private static TestCertificateAuthority authority;
     private static LocalCluster cluster;
 
     @BeforeAll
     static void start() {
-        authority = new Certificates(files);
+        authority = new TestCertificateAuthority(files);
         Issued broker = authority.issue("CN=broker");
         Map<String, String> settings = new HashMap<>(authority.trustSettings());
         settings.putAll(broker.keySettings());
@@ -70,7 +70,7 @@ class TlsTest {
                         .issueForHost("CN=broker", "elsewhere.invalid")
                         .pemFile()
                         .toString());
-        cluster = Secured.planned(
+        cluster = SecurityFixture.planned(
                 1,
                 settings,
                 "MUTUAL:SSL",
@@ -102,7 +102,7 @@ class TlsTest {
     void onlyAValidCertificateOfOurAuthorityIsLetIn() {
         assertLetIn(showing(authority.issue("CN=alice")));
         assertRefused(showing(authority.issueExpired("CN=alice"))).isInstanceOf(SslAuthenticationException.class);
-        assertRefused(showing(new Certificates(files).issue("CN=alice")))
+        assertRefused(showing(new TestCertificateAuthority(files).issue("CN=alice")))
                 .isInstanceOf(SslAuthenticationException.class);
         assertRefused(trusting("MUTUAL")).isInstanceOf(SslAuthenticationException.class);
     }
@@ -111,7 +111,7 @@ class TlsTest {
     void aBrokerRefusesACertificateForAnotherHost() {
         Vertx vertx = Vertx.vertx();
         try {
-            var misnamed = new Endpoint("MISNAMED", "127.0.0.1", Secured.port(cluster, "MISNAMED"), (short) 1);
+            var misnamed = new Endpoint("MISNAMED", "127.0.0.1", SecurityFixture.port(cluster, "MISNAMED"), (short) 1);
             Map<String, String> settings = new HashMap<>(cluster.plan().settings(1));
             assertThatThrownBy(() -> SecuredClusterTest.ask(vertx, settings, misnamed))
                     .hasStackTraceContaining("No subject alternative names matching");
@@ -126,7 +126,7 @@ class TlsTest {
 
     @Test
     void plaintextIsNotServed() {
-        try (var client = new WireClient(Secured.port(cluster, "INLINE"))) {
+        try (var client = new WireClient(SecurityFixture.port(cluster, "INLINE"))) {
             assertThatThrownBy(() -> client.send(Apis.METADATA, 1, new MetadataRequestData()))
                     .isInstanceOf(RuntimeException.class);
         }
@@ -165,16 +165,16 @@ class TlsTest {
         try (var socket = (SSLSocket) authority
                 .clientContext()
                 .getSocketFactory()
-                .createSocket("127.0.0.1", Secured.port(cluster, listener))) {
+                .createSocket("127.0.0.1", SecurityFixture.port(cluster, listener))) {
             return socket.getSession().getPeerPrincipal().getName();
         }
     }
 
     private static Clients trusting(String listener) {
-        return Secured.clients(cluster, listener, SSL, authority.trustSettings());
+        return SecurityFixture.clients(cluster, listener, SSL, authority.trustSettings());
     }
 
     private static Clients showing(Issued certificate) {
-        return Secured.clients(cluster, "MUTUAL", SSL, authority.trustSettings(), certificate.keySettings());
+        return SecurityFixture.clients(cluster, "MUTUAL", SSL, authority.trustSettings(), certificate.keySettings());
     }
 }

@@ -34,7 +34,7 @@ final class CommittedReader {
         var wanted = new FetchRequestData.FetchPartition()
                 .setPartition(partition.partition())
                 .setFetchOffset(from)
-                .setPartitionMaxBytes(20 * Batch.SIZE_BYTES);
+                .setPartitionMaxBytes(20 * SingleRecordBatch.SIZE_BYTES);
         var topic = new FetchRequestData.FetchTopic()
                 .setTopicId(cluster.topicId(partition.topic()))
                 .setPartitions(List.of(wanted));

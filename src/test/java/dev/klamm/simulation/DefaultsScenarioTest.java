@@ -2,11 +2,11 @@ package dev.klamm.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.zookeeper.ConfigChangeZnode;
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.TopicZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.znode.ConfigChangeZnode;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.TopicZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -62,11 +62,12 @@ class DefaultsScenarioTest {
         assertThat(writeToTheLastReplica(cluster)).isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
 
         cluster.zooKeeper.write(
-                Write.create(Znodes.CONFIG + "/" + Znodes.BROKER_ENTITIES),
-                Write.create(Znodes.config(Znodes.BROKER_ENTITIES, "<default>"), new ConfigZnode(ONE).toBytes()),
+                Write.create(ZnodePaths.CONFIG + "/" + ZnodePaths.BROKER_ENTITIES),
+                Write.create(
+                        ZnodePaths.config(ZnodePaths.BROKER_ENTITIES, "<default>"), new ConfigZnode(ONE).toBytes()),
                 Write.createSequential(
-                        Znodes.CONFIG_CHANGE_PREFIX,
-                        new ConfigChangeZnode(Znodes.BROKER_ENTITIES, "<default>").toBytes()));
+                        ZnodePaths.CONFIG_CHANGE_PREFIX,
+                        new ConfigChangeZnode(ZnodePaths.BROKER_ENTITIES, "<default>").toBytes()));
         cluster.world.runFor(500);
 
         assertThat(cluster.await(cluster.clients.write(FIRST, 2))).isEqualTo(Errors.NONE);
@@ -170,10 +171,10 @@ class DefaultsScenarioTest {
     }
 
     private static SimulatedCluster finalizeCluster(SimulatedCluster cluster) {
-        if (!cluster.has(Znodes.KLAMM)) {
-            cluster.zooKeeper.write(Write.create(Znodes.KLAMM));
+        if (!cluster.has(ZnodePaths.KLAMM)) {
+            cluster.zooKeeper.write(Write.create(ZnodePaths.KLAMM));
         }
-        cluster.zooKeeper.write(Write.create(Znodes.FINALIZED));
+        cluster.zooKeeper.write(Write.create(ZnodePaths.FINALIZED));
         cluster.world.runFor(500);
         return cluster;
     }
@@ -191,7 +192,7 @@ class DefaultsScenarioTest {
         TopicZnode topic = stored(cluster);
         Set<Integer> all = topic.partitions().keySet();
         byte[] growing = new TopicZnode(topic.id(), topic.partitions(), all).toBytes();
-        cluster.zooKeeper.write(Write.set(Znodes.topic("t"), growing, Write.ANY_VERSION));
+        cluster.zooKeeper.write(Write.set(ZnodePaths.topic("t"), growing, Write.ANY_VERSION));
         cluster.settle();
         cluster.write(FIRST);
     }
@@ -210,6 +211,6 @@ class DefaultsScenarioTest {
 
     private static TopicZnode stored(SimulatedCluster cluster) {
         return TopicZnode.parse(
-                cluster.zooKeeper.get(Znodes.topic("t")).orElseThrow().data());
+                cluster.zooKeeper.get(ZnodePaths.topic("t")).orElseThrow().data());
     }
 }

@@ -6,12 +6,12 @@ import static org.apache.kafka.common.ElectionType.PREFERRED;
 import static org.apache.kafka.common.ElectionType.UNCLEAN;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.controller.ClusterEvent;
-import dev.klamm.zookeeper.ConfigChangeZnode;
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.PreferredElectionZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.controller.term.ClusterEvent;
+import dev.klamm.zookeeper.znode.ConfigChangeZnode;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.PreferredElectionZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.ElectionType;
@@ -44,7 +44,7 @@ class ElectionScenarioTest {
     void topicThatAllowsItIsLedByTheMostCompleteLogThatRuns() {
         start(Map.of(), Map.of(UNCLEAN_ENABLE, "true"));
         fallBehindOneByOne();
-        cluster.ledger.release(partition);
+        cluster.invariants.release(partition);
         cluster.broker(2).kill();
         cluster.broker(3).start();
         cluster.broker(4).start();
@@ -62,7 +62,7 @@ class ElectionScenarioTest {
     @Test
     void allowingItForTheTopicElectsAtOnce() {
         leaveOnlyReplicasThatAreBehind(Map.of());
-        cluster.ledger.release(partition);
+        cluster.invariants.release(partition);
 
         cluster.reconfigure("t", Map.of(UNCLEAN_ENABLE, "true"));
 
@@ -73,16 +73,16 @@ class ElectionScenarioTest {
     void allowingItForAllBrokersElectsAtOnceWhereTheTopicDoesNotForbidIt() {
         leaveOnlyReplicasThatAreBehind(Map.of(UNCLEAN_ENABLE, "false"));
         cluster.zooKeeper.write(
-                Write.create(Znodes.CONFIG + "/" + Znodes.BROKER_ENTITIES),
+                Write.create(ZnodePaths.CONFIG + "/" + ZnodePaths.BROKER_ENTITIES),
                 Write.create(
-                        Znodes.config(Znodes.BROKER_ENTITIES, "<default>"),
+                        ZnodePaths.config(ZnodePaths.BROKER_ENTITIES, "<default>"),
                         new ConfigZnode(Map.of(UNCLEAN_ENABLE, "true")).toBytes()),
                 Write.createSequential(
-                        Znodes.CONFIG_CHANGE_PREFIX,
-                        new ConfigChangeZnode(Znodes.BROKER_ENTITIES, "<default>").toBytes()));
+                        ZnodePaths.CONFIG_CHANGE_PREFIX,
+                        new ConfigChangeZnode(ZnodePaths.BROKER_ENTITIES, "<default>").toBytes()));
         cluster.world.runFor(1000);
         assertThat(cluster.state(partition).leader()).isEqualTo(NO_LEADER);
-        cluster.ledger.release(partition);
+        cluster.invariants.release(partition);
 
         cluster.reconfigure("t", Map.of());
 
@@ -92,7 +92,7 @@ class ElectionScenarioTest {
     @Test
     void operatorCutsTheWaitShort() {
         leaveOnlyReplicasThatAreBehind(Map.of());
-        cluster.ledger.release(partition);
+        cluster.invariants.release(partition);
         assertThat(elect(PREFERRED)).isEqualTo(Errors.PREFERRED_LEADER_NOT_AVAILABLE);
 
         assertThat(elect(UNCLEAN)).isEqualTo(Errors.NONE);
@@ -211,7 +211,7 @@ class ElectionScenarioTest {
     }
 
     private void order(byte[] data) {
-        cluster.zooKeeper.write(Write.create(Znodes.PREFERRED_ELECTION, data));
-        cluster.await("the order is removed", () -> !cluster.has(Znodes.PREFERRED_ELECTION));
+        cluster.zooKeeper.write(Write.create(ZnodePaths.PREFERRED_ELECTION, data));
+        cluster.await("the order is removed", () -> !cluster.has(ZnodePaths.PREFERRED_ELECTION));
     }
 }

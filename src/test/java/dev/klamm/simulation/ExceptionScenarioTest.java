@@ -2,7 +2,7 @@ package dev.klamm.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.controller.ClusterEvent;
+import dev.klamm.controller.term.ClusterEvent;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.protocol.Apis;
 import java.util.List;
@@ -27,12 +27,12 @@ class ExceptionScenarioTest {
     @CsvSource({
         "LOG_WRITE, LeaderWriter$Write.appendToLog",
         "LOG_WRITE, LeaderWriter.writeToLog",
-        "LOG_WRITE, Committer.advanceHighWatermark",
-        "CLOCK, Committer.onAppended",
-        "CLOCK, Committer.onTick",
-        "CLOCK, Committer.onFollowerFetch"
+        "LOG_WRITE, HighWatermarkUpdater.advanceHighWatermark",
+        "CLOCK, HighWatermarkUpdater.onAppended",
+        "CLOCK, HighWatermarkUpdater.onTick",
+        "CLOCK, HighWatermarkUpdater.onFollowerFetch"
     })
-    void leaderGoesOfflineAloneAndAnotherReplicaTakesTheWrites(Bug.Site site, String place) {
+    void leaderGoesOfflineAloneAndAnotherReplicaTakesTheWrites(InjectedException.Site site, String place) {
         TopicPartition neighbour = cluster.createPartition("neighbour", List.of(2), Map.of());
         cluster.world.runFor(2000); // Only the partition that is written to has work from here on.
         plant(2, site, place);
@@ -49,7 +49,7 @@ class ExceptionScenarioTest {
 
     @Test
     void followerGoesOfflineAndIsKnownToBe() {
-        plant(3, Bug.Site.LOG_WRITE, "FollowerWriter.append");
+        plant(3, InjectedException.Site.LOG_WRITE, "FollowerWriter.append");
 
         cluster.write(partition);
 
@@ -65,7 +65,7 @@ class ExceptionScenarioTest {
 
     @Test
     void failedReadLeavesTheReplicaInService() {
-        plant(2, Bug.Site.LOG_READ, "ReplicaReader.");
+        plant(2, InjectedException.Site.LOG_READ, "ReplicaReader.");
 
         cluster.write(partition);
 
@@ -76,7 +76,7 @@ class ExceptionScenarioTest {
 
     @ParameterizedTest
     @CsvSource({"ZOOKEEPER, TopicReader.", "ZOOKEEPER, FencedWriter."})
-    void controllerResignsAndItsSuccessorFinishesTheWork(Bug.Site site, String place) {
+    void controllerResignsAndItsSuccessorFinishesTheWork(InjectedException.Site site, String place) {
         plant(1, site, place);
 
         cluster.createPartition("new", List.of(1, 2, 3), Map.of());
@@ -90,9 +90,9 @@ class ExceptionScenarioTest {
     @Test
     void controllersThatAlwaysFailAreElectedEverMoreRarely() {
         cluster.brokers()
-                .forEach(each -> each.plant(Bug.Site.ZOOKEEPER, bug -> {
-                    if (bug.place.startsWith("TopicReader.")) {
-                        throw bug; // Thrown from here, it stays planted.
+                .forEach(each -> each.plant(InjectedException.Site.ZOOKEEPER, injectedException -> {
+                    if (injectedException.place.startsWith("TopicReader.")) {
+                        throw injectedException; // Thrown from here, it stays planted.
                     }
                     return false;
                 }));
@@ -109,7 +109,7 @@ class ExceptionScenarioTest {
 
     @Test
     void channelSendsItsRequestsAgain() {
-        plant(1, Bug.Site.PEER, "BrokerChannel.");
+        plant(1, InjectedException.Site.PEER, "BrokerChannel.");
 
         cluster.createPartition("new", List.of(1, 2, 3), Map.of());
 
@@ -119,8 +119,8 @@ class ExceptionScenarioTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"PEER, LeaderFetcher.startRound", "CLOCK, LeaderFetcher.resumeThoseDue"})
-    void fetcherStartsAgain(Bug.Site site, String place) {
+    @CsvSource({"PEER, ReplicaFetcher.startRound", "CLOCK, ReplicaFetcher.resumeThoseDue"})
+    void fetcherStartsAgain(InjectedException.Site site, String place) {
         plant(3, site, place);
 
         cluster.write(partition);
@@ -132,12 +132,17 @@ class ExceptionScenarioTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"LedPartition.lambda$run", "PartitionJournal.stamped", "PartitionJournal.lambda$complete"})
+    @ValueSource(
+            strings = {
+                "CoordinatorPartition.lambda$run",
+                "BatchingCoordinatorWriter.stamped",
+                "BatchingCoordinatorWriter.lambda$complete"
+            })
     void coordinatorRefusesWhatWaitsAndLoadsItsPartitionAgain(String place) {
         cluster.createTopic(InternalTopic.TRANSACTION_STATE, List.of(List.of(2, 3, 1)), Map.of());
         cluster.settle();
         InitProducerIdResponseData first = initProducerId();
-        plant(2, Bug.Site.TIME_OF_DAY, place);
+        plant(2, InjectedException.Site.TIME_OF_DAY, place);
 
         assertThat(Errors.forCode(initProducerId().errorCode())).isEqualTo(Errors.NOT_COORDINATOR);
 
@@ -150,7 +155,7 @@ class ExceptionScenarioTest {
 
     @Test
     void exceptionWithNoOwnerEndsTheProcess() {
-        plant(2, Bug.Site.CLOCK, "Liveness.tick");
+        plant(2, InjectedException.Site.CLOCK, "BrokerPinger.tick");
 
         cluster.await("2 ends", () -> !cluster.broker(2).isUp());
 
@@ -164,8 +169,9 @@ class ExceptionScenarioTest {
         return cluster.await(cluster.clients.call(2, Apis.INIT_PRODUCER_ID, (short) 5, request));
     }
 
-    private void plant(int broker, Bug.Site site, String place) {
-        cluster.broker(broker).plant(site, bug -> bug.place.startsWith(place) && !thrown.getAndSet(true));
+    private void plant(int broker, InjectedException.Site site, String place) {
+        cluster.broker(broker)
+                .plant(site, injectedException -> injectedException.place.startsWith(place) && !thrown.getAndSet(true));
     }
 
     private void restartAndAudit(int broker) {

@@ -3,12 +3,12 @@ package dev.klamm.simulation;
 import static dev.klamm.simulation.SimulatedCluster.FAILURE_TIMEOUT_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.controller.ClusterEvent;
+import dev.klamm.controller.term.ClusterEvent;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ControlledShutdown;
 import dev.klamm.protocol.LeaderAndIsr;
 import dev.klamm.protocol.UpdateMetadata;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,7 @@ class FailureScenarioTest {
         cluster.broker(3).pause(2500);
         assertThat(cluster.await("2 leads", () -> leader() == 2))
                 .isBetween(FAILURE_TIMEOUT_MS - 100L, FAILURE_TIMEOUT_MS + 200L);
-        assertThat(cluster.has(Znodes.broker(3))).isTrue();
+        assertThat(cluster.has(ZnodePaths.broker(3))).isTrue();
 
         cluster.settleAndAudit();
         assertThat(cluster.events)
@@ -68,7 +68,7 @@ class FailureScenarioTest {
                         "1 leaves the ISR",
                         () -> !cluster.state(partition).isr().contains(1)))
                 .isLessThan(100);
-        assertThat(cluster.has(Znodes.broker(1))).isTrue();
+        assertThat(cluster.has(ZnodePaths.broker(1))).isTrue();
     }
 
     @Test

@@ -1,11 +1,11 @@
 package dev.klamm.simulation;
 
 import dev.klamm.config.TopicConfig;
-import dev.klamm.log.CounterFiles.Bounds;
-import dev.klamm.log.Disk;
 import dev.klamm.log.Log;
-import dev.klamm.log.LogMove;
-import dev.klamm.partition.Logs;
+import dev.klamm.log.dir.LogMove;
+import dev.klamm.log.dir.MetadataCounterFiles.Bounds;
+import dev.klamm.log.io.BlockingExecutor;
+import dev.klamm.partition.LogSource;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
@@ -21,19 +21,19 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.KafkaStorageException;
 
 /** One broker's logs, across the lives of its process. */
-final class FakeDisk implements Logs, Disk {
+final class FakeDisk implements LogSource, BlockingExecutor {
     /** A whole log, or the records that were cut from one. It survives a loss of power. */
-    record Stray(TopicPartition partition, Uuid topicId, List<Batch> batches) {}
+    record Stray(TopicPartition partition, Uuid topicId, List<SingleRecordBatch> batches) {}
 
     /** All that is on the disk at one moment. */
     record Copy(List<FakeLog> logs, List<Stray> strays, OptionalLong vouched, boolean stoppedCleanly, Bounds counter) {}
 
-    final Flaw flaw;
+    final DisabledRule disabledRule;
     /** What was set aside, oldest first. */
     final List<Stray> strays = new ArrayList<>();
 
     /** The incarnation of whose writes the disk shows no loss. */
-    OptionalLong vouched = OptionalLong.empty();
+    OptionalLong intactThrough = OptionalLong.empty();
 
     boolean stoppedCleanly;
     /** A replica has gone offline after an exception, and stays so for this life of the broker. */
@@ -41,21 +41,21 @@ final class FakeDisk implements Logs, Disk {
 
     Bounds counter = Bounds.NONE;
 
-    private final World world;
+    private final SimulatedWorld world;
     private final Consumer<Stray> onErased;
     private final Map<TopicPartition, FakeLog> logs = new LinkedHashMap<>();
     private FakeProcess process;
-    private Hangs hangs;
+    private HangInjector hangs;
     private boolean failed;
 
     /** {@code onErased} hears of the records that the broker has removed, whether it set them aside or not. */
-    FakeDisk(World world, Flaw flaw, Consumer<Stray> onErased) {
+    FakeDisk(SimulatedWorld world, DisabledRule disabledRule, Consumer<Stray> onErased) {
         this.onErased = onErased;
         this.world = world;
-        this.flaw = flaw;
+        this.disabledRule = disabledRule;
     }
 
-    void mount(FakeProcess owner, Hangs ownersHangs) {
+    void mount(FakeProcess owner, HangInjector ownersHangs) {
         hangs = ownersHangs;
         process = owner;
         hasAbandonedLog = false;
@@ -79,7 +79,7 @@ final class FakeDisk implements Logs, Disk {
         logs.clear();
         strays.clear();
         failed = false;
-        vouched = OptionalLong.empty();
+        intactThrough = OptionalLong.empty();
         stoppedCleanly = false;
         counter = Bounds.NONE;
     }
@@ -88,7 +88,7 @@ final class FakeDisk implements Logs, Disk {
         return new Copy(
                 logs.values().stream().map(FakeLog::copy).toList(),
                 List.copyOf(strays),
-                vouched,
+                intactThrough,
                 stoppedCleanly,
                 counter);
     }
@@ -97,13 +97,13 @@ final class FakeDisk implements Logs, Disk {
         wipe();
         copy.logs().forEach(log -> logs.put(log.partition(), log.copy()));
         strays.addAll(copy.strays());
-        vouched = copy.vouched();
+        intactThrough = copy.vouched();
         stoppedCleanly = copy.stoppedCleanly();
         counter = copy.counter();
     }
 
     /** In a log, or set aside. */
-    boolean holds(TopicPartition partition, Batch batch) {
+    boolean holds(TopicPartition partition, SingleRecordBatch batch) {
         FakeLog log = logs.get(partition);
         return (log != null && log.holds(batch.offset(), batch.value()))
                 || strays.stream()
@@ -116,21 +116,22 @@ final class FakeDisk implements Logs, Disk {
     }
 
     void keep(Stray records) {
-        if (flaw != Flaw.NOTHING_IS_SET_ASIDE) {
+        if (disabledRule != DisabledRule.NOTHING_IS_SET_ASIDE) {
             strays.add(records);
         }
     }
 
     Future<Void> storeCounter(Bounds bounds) {
-        return later(() ->
-                counter = flaw == Flaw.DISK_FORGETS_WHAT_ZOOKEEPER_HELD ? new Bounds(0, bounds.proposed()) : bounds);
+        return later(() -> counter = disabledRule == DisabledRule.DISK_FORGETS_WHAT_ZOOKEEPER_HELD
+                ? new Bounds(0, bounds.proposed())
+                : bounds);
     }
 
     void fail() {
         failed = true;
     }
 
-    void onCall(Bug.Site site) {
+    void onCall(InjectedException.Site site) {
         process.onCall(site);
     }
 

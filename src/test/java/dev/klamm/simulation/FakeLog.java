@@ -1,19 +1,19 @@
 package dev.klamm.simulation;
 
 import dev.klamm.config.TopicConfig;
-import dev.klamm.log.ActiveProducer;
-import dev.klamm.log.Appended;
-import dev.klamm.log.Batches;
+import dev.klamm.log.AppendResult;
 import dev.klamm.log.CommittedSlice;
-import dev.klamm.log.EpochEnd;
-import dev.klamm.log.LeaderOffsets;
 import dev.klamm.log.LocalTier;
 import dev.klamm.log.Log;
-import dev.klamm.log.LogSlice;
-import dev.klamm.log.Origin;
-import dev.klamm.log.ProducerMemory;
-import dev.klamm.log.ResumePoint;
 import dev.klamm.log.TimestampedOffset;
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.files.ResumePoint;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.producer.ActiveProducer;
+import dev.klamm.log.producer.AppendOrigin;
+import dev.klamm.log.producer.InMemoryProducerState;
+import dev.klamm.log.producer.LeaderOffsets;
+import dev.klamm.record.Batches;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ final class FakeLog implements Log {
     }
 
     /** One a record, so an index is an offset. */
-    final List<Batch> batches = new ArrayList<>();
+    final List<SingleRecordBatch> batches = new ArrayList<>();
 
     private final FakeDisk disk;
     private final TopicPartition partition;
@@ -60,7 +60,7 @@ final class FakeLog implements Log {
     /** Where each leader epoch starts. */
     private final NavigableMap<Integer, Long> epochs = new TreeMap<>();
 
-    private ProducerMemory producers = new ProducerMemory();
+    private InMemoryProducerState producers = new InMemoryProducerState();
     private TopicConfig config;
     private Future<Void> truncation = Future.succeededFuture();
     private long flushedOffset;
@@ -144,7 +144,7 @@ final class FakeLog implements Log {
             highWatermark = Math.max(0, Math.min(offset, endOffset()));
             producers.onCommitted(highWatermark);
         }
-        disk.onCall(Bug.Site.LOG_WRITE);
+        disk.onCall(InjectedException.Site.LOG_WRITE);
     }
 
     @Override
@@ -183,16 +183,16 @@ final class FakeLog implements Log {
     }
 
     @Override
-    public Appended appendAsLeader(ByteBuffer bytes, Origin origin, int leaderEpoch, long wallClockMs) {
+    public AppendResult appendAsLeader(ByteBuffer bytes, AppendOrigin origin, int leaderEpoch, long wallClockMs) {
         long original = producers.admit(bytes, origin);
         if (original >= 0) {
-            return new Appended(original, original, -1);
+            return new AppendResult(original, original, -1);
         }
-        new Batch(bytes.slice()).place(endOffset(), leaderEpoch);
-        Batch batch = Batch.copyOf(bytes);
+        new SingleRecordBatch(bytes.slice()).place(endOffset(), leaderEpoch);
+        SingleRecordBatch batch = SingleRecordBatch.copyOf(bytes);
         append(batch);
-        disk.onCall(Bug.Site.LOG_WRITE);
-        return new Appended(batch.offset(), batch.offset(), -1);
+        disk.onCall(InjectedException.Site.LOG_WRITE);
+        return new AppendResult(batch.offset(), batch.offset(), -1);
     }
 
     @Override
@@ -206,18 +206,18 @@ final class FakeLog implements Log {
             throw new IllegalArgumentException("A batch at offset " + Batches.baseOffset(bytes) + " cannot follow "
                     + partition + ", which ends at " + endOffset() + ".");
         }
-        append(Batch.copyOf(bytes));
-        disk.onCall(Bug.Site.LOG_WRITE);
+        append(SingleRecordBatch.copyOf(bytes));
+        disk.onCall(InjectedException.Site.LOG_WRITE);
     }
 
     @Override
     public void writeStaged() {
-        disk.onCall(Bug.Site.LOG_WRITE);
+        disk.onCall(InjectedException.Site.LOG_WRITE);
     }
 
     @Override
     public Future<Void> flush() {
-        disk.onCall(Bug.Site.LOG_WRITE);
+        disk.onCall(InjectedException.Site.LOG_WRITE);
         long written = endOffset();
         return disk.later(() -> flushedOffset = Math.min(endOffset(), Math.max(flushedOffset, written)));
     }
@@ -227,11 +227,11 @@ final class FakeLog implements Log {
         if (!truncation.isComplete()) {
             return truncation.compose(done -> read(offset, limitOffset, maxBytes));
         }
-        disk.onCall(Bug.Site.LOG_READ);
+        disk.onCall(InjectedException.Site.LOG_READ);
         if (offset < 0 || offset > endOffset()) {
             return Future.failedFuture(new OffsetOutOfRangeException("Offset " + offset + " is outside the log."));
         }
-        List<Batch> found = new ArrayList<>();
+        List<SingleRecordBatch> found = new ArrayList<>();
         int sizeBytes = 0;
         for (int at = (int) offset; at < Math.min(limitOffset, endOffset()); at++) {
             int batchBytes = batches.get(at).bytes().capacity();
@@ -276,7 +276,7 @@ final class FakeLog implements Log {
 
     @Override
     public int lastBatchEpoch() {
-        return batches.isEmpty() || disk.flaw == Flaw.LOG_HIDES_ITS_EPOCHS
+        return batches.isEmpty() || disk.disabledRule == DisabledRule.LOG_HIDES_ITS_EPOCHS
                 ? EpochEnd.NO_EPOCH
                 : batches.get(batches.size() - 1).leaderEpoch();
     }
@@ -352,16 +352,16 @@ final class FakeLog implements Log {
         return flush();
     }
 
-    private void append(Batch batch) {
+    private void append(SingleRecordBatch batch) {
         beginEpoch(batch.leaderEpoch());
         batches.add(batch);
-        producers.note(batch.bytes());
+        producers.onAppended(batch.bytes());
     }
 
     private void cutAt(long offset) {
         batches.subList((int) offset, batches.size()).clear();
-        producers = new ProducerMemory();
-        batches.forEach(batch -> producers.note(batch.bytes()));
+        producers = new InMemoryProducerState();
+        batches.forEach(batch -> producers.onAppended(batch.bytes()));
         epochs.values().removeIf(start -> start >= offset);
         flushedOffset = Math.min(flushedOffset, offset);
         highWatermark = Math.min(highWatermark, offset);

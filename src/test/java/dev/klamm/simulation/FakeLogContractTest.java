@@ -14,8 +14,8 @@ import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.BeforeEach;
 
 class FakeLogContractTest extends LogContract {
-    private final World world = new World(1);
-    private final FakeDisk disk = new FakeDisk(world, Flaw.NONE, erased -> {});
+    private final SimulatedWorld world = new SimulatedWorld(1);
+    private final FakeDisk disk = new FakeDisk(world, DisabledRule.NONE, erased -> {});
     private Log log;
 
     @BeforeEach
@@ -42,6 +42,6 @@ class FakeLogContractTest extends LogContract {
     @Override
     protected void restart() {
         var process = new FakeProcess(world, 1);
-        disk.mount(process, new Hangs(world, process, new BrokerIdentity(1, FakeZooKeeper.CLUSTER_ID)));
+        disk.mount(process, new HangInjector(world, process, new BrokerIdentity(1, FakeZooKeeper.CLUSTER_ID)));
     }
 }

@@ -27,7 +27,7 @@ final class FakeNetwork {
         long delayMs(int from, int to, Object request);
     }
 
-    final World world;
+    final SimulatedWorld world;
     private final Map<Integer, Listening> listening = new HashMap<>();
     private final Set<Integer> poweredOff = new HashSet<>();
     private final Map<List<Integer>, Long> cutUntilMs = new HashMap<>();
@@ -36,7 +36,7 @@ final class FakeNetwork {
     private final List<Meddler> meddlers = new ArrayList<>();
     private double mishapChance;
 
-    FakeNetwork(World world) {
+    FakeNetwork(SimulatedWorld world) {
         this.world = world;
     }
 

@@ -15,7 +15,7 @@ import java.util.concurrent.TimeoutException;
 /** A line over the {@link FakeNetwork}. Messages travel as objects; those of one connection stay in order. */
 final class FakePeer implements Peer {
     private final FakeNetwork network;
-    private final World world;
+    private final SimulatedWorld world;
     private final FakeProcess caller;
     private final int target;
     private final List<Runnable> disconnectListeners = new ArrayList<>();
@@ -31,7 +31,7 @@ final class FakePeer implements Peer {
 
     @Override
     public <Q, R> Future<R> send(Api<Q, R> api, short version, Q request, long timeoutMs) {
-        caller.onCall(Bug.Site.PEER);
+        caller.onCall(InjectedException.Site.PEER);
         Promise<R> answer = Promise.promise();
         if (closed) {
             caller.execute(() -> answer.fail(new IOException("The line is closed")));
@@ -77,8 +77,8 @@ final class FakePeer implements Peer {
 
     private final class Connection {
         final Set<Promise<?>> unanswered = new LinkedHashSet<>();
-        private final World.Lane up = world.new Lane();
-        private final World.Lane down = world.new Lane();
+        private final SimulatedWorld.Lane up = world.new Lane();
+        private final SimulatedWorld.Lane down = world.new Lane();
         private final Runnable onServerKilled = this::reset;
         private final Runnable onCallerKilled = this::closeServerSide;
         private FakeNetwork.Listening server;

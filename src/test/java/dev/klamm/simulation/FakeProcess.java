@@ -11,29 +11,29 @@ final class FakeProcess implements Loop {
     /** The broker's id, or a negative number for a client. */
     final int host;
 
-    private final World world;
+    private final SimulatedWorld world;
     private final Deque<Runnable> backlog = new ArrayDeque<>();
     private long pausedUntilMs;
     private boolean alive = true;
     private boolean inTask;
-    private Predicate<Bug> bug;
-    private Bug.Site bugSite;
+    private Predicate<InjectedException> bug;
+    private InjectedException.Site bugSite;
     private Runnable onUncaught;
 
-    FakeProcess(World world, int host) {
+    FakeProcess(SimulatedWorld world, int host) {
         this.world = world;
         this.host = host;
     }
 
     @Override
     public long nowMs() {
-        onCall(Bug.Site.CLOCK);
+        onCall(InjectedException.Site.CLOCK);
         return world.nowMs();
     }
 
     @Override
     public long wallClockMs() {
-        onCall(Bug.Site.TIME_OF_DAY);
+        onCall(InjectedException.Site.TIME_OF_DAY);
         return world.nowMs();
     }
 
@@ -65,7 +65,7 @@ final class FakeProcess implements Loop {
     }
 
     /** The first call at the site for which the predicate holds throws. If nothing catches that, the process ends. */
-    void plant(Bug.Site site, Predicate<Bug> strikes, Runnable end) {
+    void plant(InjectedException.Site site, Predicate<InjectedException> strikes, Runnable end) {
         bugSite = site;
         bug = strikes;
         onUncaught = end;
@@ -75,9 +75,9 @@ final class FakeProcess implements Loop {
         bugSite = null;
     }
 
-    void onCall(Bug.Site site) {
+    void onCall(InjectedException.Site site) {
         if (site == bugSite && inTask) {
-            var thrown = new Bug();
+            var thrown = new InjectedException();
             if (bug.test(thrown)) {
                 removeBug();
                 world.note("broker " + host + " has a bug in " + thrown.place);
@@ -92,7 +92,7 @@ final class FakeProcess implements Loop {
         try {
             task.run();
             world.throwSwallowed();
-        } catch (Bug uncaught) {
+        } catch (InjectedException uncaught) {
             onUncaught.run();
         } finally {
             inTask = nested;

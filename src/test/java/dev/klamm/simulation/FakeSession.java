@@ -1,11 +1,11 @@
 package dev.klamm.simulation;
 
 import dev.klamm.zookeeper.SessionEvent;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import dev.klamm.zookeeper.ZooKeeperException.Reason;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.LinkedHashSet;
@@ -21,13 +21,13 @@ final class FakeSession implements ZooKeeperClient {
     private static final long HEARTBEAT_MS = 250;
     private static final long WAIT_FOR_CONNECTION_MS = 200;
 
-    private final World world;
+    private final SimulatedWorld world;
     private final FakeZooKeeper server;
     private final FakeProcess process;
     private final long timeoutMs;
     private final LongSupplier latencyMs;
-    private final World.Lane up;
-    private final World.Lane down;
+    private final SimulatedWorld.Lane up;
+    private final SimulatedWorld.Lane down;
     private final Set<Promise<?>> unanswered = new LinkedHashSet<>();
     private final Set<Runnable> watches = new LinkedHashSet<>();
     private final Set<Consumer<SessionEvent>> listeners = new LinkedHashSet<>();
@@ -44,7 +44,8 @@ final class FakeSession implements ZooKeeperClient {
     private int clientLink;
     private boolean connected = true;
 
-    FakeSession(World world, FakeZooKeeper server, FakeProcess process, long timeoutMs, LongSupplier latencyMs) {
+    FakeSession(
+            SimulatedWorld world, FakeZooKeeper server, FakeProcess process, long timeoutMs, LongSupplier latencyMs) {
         this.world = world;
         this.server = server;
         this.process = process;
@@ -139,7 +140,7 @@ final class FakeSession implements ZooKeeperClient {
     }
 
     private <T> Future<T> call(Supplier<T> operation) {
-        process.onCall(Bug.Site.ZOOKEEPER);
+        process.onCall(InjectedException.Site.ZOOKEEPER);
         Promise<T> answer = Promise.promise();
         if (!connected) {
             process.schedule(WAIT_FOR_CONNECTION_MS, () -> answer.fail(failure(Reason.UNAVAILABLE)));

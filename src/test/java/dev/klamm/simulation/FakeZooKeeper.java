@@ -1,11 +1,11 @@
 package dev.klamm.simulation;
 
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import dev.klamm.zookeeper.ZooKeeperException.Reason;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ import java.util.function.BiConsumer;
 final class FakeZooKeeper {
     static final String CLUSTER_ID = "simulation";
 
-    private final Flaw flaw;
+    private final DisabledRule disabledRule;
     private final NavigableMap<String, Znode> nodes = new TreeMap<>();
     private final Map<String, Set<Runnable>> watches = new HashMap<>();
     private final List<BiConsumer<String, Znode>> observers = new ArrayList<>();
@@ -32,28 +32,28 @@ final class FakeZooKeeper {
     private int lastSequence;
     private long lastWriter;
 
-    FakeZooKeeper(Flaw flaw) {
-        this.flaw = flaw;
+    FakeZooKeeper(DisabledRule disabledRule) {
+        this.disabledRule = disabledRule;
         for (String path : List.of(
-                Znodes.ADMIN,
-                Znodes.DELETE_TOPICS,
-                Znodes.BROKER_IDS,
-                Znodes.TOPICS,
-                Znodes.CONFIG,
-                Znodes.CONFIG_CHANGES,
-                Znodes.CONFIG + "/" + Znodes.TOPIC_ENTITIES,
-                Znodes.ISR_CHANGES,
-                Znodes.LOG_DIR_EVENTS,
-                Znodes.PRODUCER_ID_BLOCK,
-                Znodes.LIVES,
-                Znodes.COUNTERS,
-                Znodes.UNTRUSTED,
+                ZnodePaths.ADMIN,
+                ZnodePaths.DELETE_TOPICS,
+                ZnodePaths.BROKER_IDS,
+                ZnodePaths.TOPICS,
+                ZnodePaths.CONFIG,
+                ZnodePaths.CONFIG_CHANGES,
+                ZnodePaths.CONFIG + "/" + ZnodePaths.TOPIC_ENTITIES,
+                ZnodePaths.ISR_CHANGES,
+                ZnodePaths.LOG_DIR_EVENTS,
+                ZnodePaths.PRODUCER_ID_BLOCK,
+                ZnodePaths.INCARNATIONS,
+                ZnodePaths.COUNTERS,
+                ZnodePaths.UNTRUSTED,
                 "")) {
             nodes.put(path, new Znode(new byte[0], 0, 0, ZooKeeperClient.NO_SESSION));
         }
         byte[] clusterId =
                 JsonObject.of("version", "1", "id", CLUSTER_ID).toBuffer().getBytes();
-        nodes.put(Znodes.CLUSTER_ID, new Znode(clusterId, 0, 0, ZooKeeperClient.NO_SESSION));
+        nodes.put(ZnodePaths.CLUSTER_ID, new Znode(clusterId, 0, 0, ZooKeeperClient.NO_SESSION));
     }
 
     Optional<Znode> get(String path) {
@@ -106,7 +106,7 @@ final class FakeZooKeeper {
                 before.forEach((changed, node) -> nodes.compute(changed, (key, undone) -> node.orElse(null)));
                 throw new ZooKeeperException(refusal, results.size(), path);
             }
-            if (!(write instanceof Write.Check) && !Sabotage.dropsMark(flaw, write)) {
+            if (!(write instanceof Write.Check) && !RuleDisabler.dropsMark(disabledRule, write)) {
                 before.putIfAbsent(path, get(path));
                 apply(write, path, sessionId);
             }
@@ -157,7 +157,9 @@ final class FakeZooKeeper {
         if (write instanceof Write.Delete delete) {
             return descendants(path).isEmpty() ? versionRefusal(delete.version(), node) : Reason.NOT_EMPTY;
         }
-        return flaw == Flaw.ZOOKEEPER_IGNORES_CHECKS ? null : versionRefusal(((Write.Check) write).version(), node);
+        return disabledRule == DisabledRule.ZOOKEEPER_IGNORES_CHECKS
+                ? null
+                : versionRefusal(((Write.Check) write).version(), node);
     }
 
     private static Reason versionRefusal(int expected, Znode node) {

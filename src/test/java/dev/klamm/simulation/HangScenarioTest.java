@@ -1,10 +1,10 @@
 package dev.klamm.simulation;
 
-import static dev.klamm.simulation.Hangs.STALL_TIMEOUT_MS;
+import static dev.klamm.simulation.HangInjector.STALL_TIMEOUT_MS;
 import static dev.klamm.simulation.SimulatedCluster.FAILURE_TIMEOUT_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.controller.ClusterEvent;
+import dev.klamm.controller.term.ClusterEvent;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;

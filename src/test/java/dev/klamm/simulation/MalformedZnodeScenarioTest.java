@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.protocol.Apis;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.ElectionType;
@@ -25,7 +25,7 @@ class MalformedZnodeScenarioTest {
     @NullSource
     @ValueSource(strings = {"{", "{'broker':1,'block_start':'0','block_end':'9223372036854775807'}"})
     void producerIdsAreRefusedUntilTheirZnodeIsMended(String json) {
-        String path = Znodes.PRODUCER_ID_BLOCK;
+        String path = ZnodePaths.PRODUCER_ID_BLOCK;
         cluster.zooKeeper.write(json == null ? Write.delete(path, Write.ANY_VERSION) : put(path, json));
 
         assertThat(allocateProducerIds()).isEqualTo(Errors.UNKNOWN_SERVER_ERROR);
@@ -52,7 +52,7 @@ class MalformedZnodeScenarioTest {
         cluster.createTopic("odd", List.of(List.of(2, 3)), Map.of());
         cluster.settle();
 
-        cluster.zooKeeper.write(put(Znodes.topic("odd"), json), put(Znodes.topic("new"), json));
+        cluster.zooKeeper.write(put(ZnodePaths.topic("odd"), json), put(ZnodePaths.topic("new"), json));
         cluster.world.runFor(500);
 
         for (String topic : List.of("odd", "new")) {

@@ -3,7 +3,7 @@ package dev.klamm.simulation;
 import static dev.klamm.metadata.PartitionInfo.NO_LEADER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.zookeeper.PartitionStateZnode;
+import dev.klamm.zookeeper.znode.PartitionStateZnode;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.ElectionType;
@@ -152,7 +152,7 @@ class OlderStateScenarioTest {
         stopUntilOutOfSync(3);
         stopUntilOutOfSync(4);
         cluster.write(partition);
-        cluster.ledger.release(partition);
+        cluster.invariants.release(partition);
         cluster.broker(2).kill();
         cluster.broker(3).start();
         cluster.broker(4).start();

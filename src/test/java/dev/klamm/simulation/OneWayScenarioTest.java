@@ -135,7 +135,8 @@ class OneWayScenarioTest {
     }
 
     private void start(int brokers, long seed) {
-        cluster = new SimulatedCluster(new World(seed), Flaw.NONE, Map.of("replica.lag.time.max.ms", "9000"))
+        cluster = new SimulatedCluster(
+                        new SimulatedWorld(seed), DisabledRule.NONE, Map.of("replica.lag.time.max.ms", "9000"))
                 .start(brokers);
     }
 

@@ -23,7 +23,7 @@ class ReplicationRulesTest {
 
     @Test
     void formerLeaderDropsWhatItsSuccessorNeverHad() {
-        holdsOnlyWithout(Flaw.LOG_HIDES_ITS_EPOCHS, () -> {
+        holdsOnlyWithout(DisabledRule.LOG_HIDES_ITS_EPOCHS, () -> {
             cut(2, 300, 3, 4);
             cluster.clients.write(partition, 2);
             cluster.await(
@@ -40,7 +40,7 @@ class ReplicationRulesTest {
 
     @Test
     void deposedLeaderRefusesAClientThatKnowsItsSuccessor() {
-        holdsOnlyWithout(Flaw.REQUESTS_LACK_LEADER_EPOCHS, () -> {
+        holdsOnlyWithout(DisabledRule.REQUESTS_LACK_LEADER_EPOCHS, () -> {
             cut(2, 5000, 1, 3, 4);
             cluster.broker(2).session().disconnect(5000);
             cluster.awaitLeader(partition, 3);
@@ -55,7 +55,7 @@ class ReplicationRulesTest {
 
     @Test
     void deposedControllerStoresNothing() {
-        holdsOnlyWithout(Flaw.ZOOKEEPER_IGNORES_CHECKS, () -> {
+        holdsOnlyWithout(DisabledRule.ZOOKEEPER_IGNORES_CHECKS, () -> {
             cluster.broker(2).kill();
             cluster.awaitLeader(partition, 3);
             cluster.broker(2).start();
@@ -72,7 +72,7 @@ class ReplicationRulesTest {
 
     @Test
     void leaderWaitsForASilentFollowerUntilItsRemovalIsStored() {
-        holdsOnlyWithout(Flaw.LEADER_CHANGES_ISR_ITSELF, () -> {
+        holdsOnlyWithout(DisabledRule.LEADER_CHANGES_ISR_ITSELF, () -> {
             cluster.brokers().forEach(broker -> broker.session().onOutage(4000));
             cut(2, 10_000, 4);
             for (int attempt = 0; attempt < 4; attempt++) {
@@ -86,7 +86,7 @@ class ReplicationRulesTest {
 
     @Test
     void followerThatHasNotCaughtUpStaysOutOfTheIsr() {
-        holdsOnlyWithout(Flaw.LAGGING_FOLLOWERS_ARE_PROPOSED, () -> {
+        holdsOnlyWithout(DisabledRule.LAGGING_FOLLOWERS_ARE_PROPOSED, () -> {
             killUntilOutOfSync(4);
             cluster.write(partition);
             killUntilOutOfSync(3);
@@ -103,7 +103,7 @@ class ReplicationRulesTest {
 
     @Test
     void lateProposalDoesNotAdmitABrokerThatCameBackEmpty() {
-        holdsOnlyWithout(Flaw.PROPOSALS_LACK_BROKER_EPOCHS, () -> {
+        holdsOnlyWithout(DisabledRule.PROPOSALS_LACK_BROKER_EPOCHS, () -> {
             killUntilOutOfSync(4);
             cluster.write(partition);
             var proposed = new AtomicBoolean();
@@ -123,7 +123,7 @@ class ReplicationRulesTest {
 
     @Test
     void brokerThatLostItsFilesDoesNotLead() {
-        holdsOnlyWithout(Flaw.BROKER_OMITS_ITS_MARK, () -> {
+        holdsOnlyWithout(DisabledRule.BROKER_OMITS_ITS_MARK, () -> {
             cluster.brokers().forEach(SimulatedBroker::kill);
             cluster.broker(1).start();
             restartEmpty(2);
@@ -138,7 +138,7 @@ class ReplicationRulesTest {
 
     @Test
     void replicaThatLeftWhileNothingWasCommittedLeadsWhileTheLastInSyncIsAway() {
-        holdsOnlyWithout(Flaw.NO_REPLICA_STAYS_ELIGIBLE, () -> {
+        holdsOnlyWithout(DisabledRule.NO_REPLICA_STAYS_ELIGIBLE, () -> {
             killUntilOutOfSync(3);
             cluster.write(partition);
             cluster.await(cluster.broker(4).stop());
@@ -156,7 +156,7 @@ class ReplicationRulesTest {
 
     @Test
     void replicaThatLeftWhileNothingWasCommittedLeadsWhenTheLastInSyncLosesItsFiles() {
-        startWith(Flaw.NONE);
+        startWith(DisabledRule.NONE);
         killUntilOutOfSync(3);
         cluster.write(partition);
         killUntilOutOfSync(4);
@@ -172,7 +172,7 @@ class ReplicationRulesTest {
 
     @Test
     void mostCompleteLogLeadsWhenAllHaveLostPower() {
-        holdsOnlyWithout(Flaw.LOGS_ARE_NOT_COMPARED, () -> {
+        holdsOnlyWithout(DisabledRule.LOGS_ARE_NOT_COMPARED, () -> {
             cluster.brokers().forEach(SimulatedBroker::powerOff);
             cluster.broker(1).start();
             restartEmpty(2);
@@ -189,7 +189,7 @@ class ReplicationRulesTest {
 
     @Test
     void leaderThatComesBackAsACopyOfItsRunningSelfDoesNotLead() {
-        holdsOnlyWithout(Flaw.CRASH_LEAVES_NO_MARK, () -> {
+        holdsOnlyWithout(DisabledRule.CRASH_LEAVES_NO_MARK, () -> {
             cluster.world.runFor(200);
             FakeDisk.Copy copy = cluster.broker(2).disk.copy();
             cluster.write(partition);
@@ -207,7 +207,7 @@ class ReplicationRulesTest {
 
     @Test
     void brokersRefuseAZooKeeperThatHasGoneBack() {
-        holdsOnlyWithout(Flaw.DISK_FORGETS_WHAT_ZOOKEEPER_HELD, () -> {
+        holdsOnlyWithout(DisabledRule.DISK_FORGETS_WHAT_ZOOKEEPER_HELD, () -> {
             var older = cluster.zooKeeper.copy();
             cluster.reassign(partition, List.of(1));
             cluster.awaitIsr(partition, 1);
@@ -229,10 +229,10 @@ class ReplicationRulesTest {
 
     @Test
     void recordsThatAnUncleanLeaderLacksAreSetAside() {
-        holdsOnlyWithout(Flaw.NOTHING_IS_SET_ASIDE, () -> {
+        holdsOnlyWithout(DisabledRule.NOTHING_IS_SET_ASIDE, () -> {
             killUntilOutOfSync(4);
             cluster.write(partition);
-            cluster.ledger.release(partition);
+            cluster.invariants.release(partition);
             cluster.broker(2).kill();
             cluster.broker(3).kill();
             cluster.broker(4).start();
@@ -246,16 +246,16 @@ class ReplicationRulesTest {
         });
     }
 
-    private void holdsOnlyWithout(Flaw flaw, Runnable scenario) {
-        startWith(Flaw.NONE);
+    private void holdsOnlyWithout(DisabledRule disabledRule, Runnable scenario) {
+        startWith(DisabledRule.NONE);
         scenario.run();
-        startWith(flaw);
-        assertThatThrownBy(scenario::run, "The scenario passes with %s too", flaw)
+        startWith(disabledRule);
+        assertThatThrownBy(scenario::run, "The scenario passes with %s too", disabledRule)
                 .isInstanceOf(AssertionError.class);
     }
 
-    private void startWith(Flaw flaw) {
-        cluster = new SimulatedCluster(new World(0), flaw, Map.of()).start(4);
+    private void startWith(DisabledRule disabledRule) {
+        cluster = new SimulatedCluster(new SimulatedWorld(0), disabledRule, Map.of()).start(4);
         partition = cluster.createPartition("t", List.of(2, 3, 4), Map.of("min.insync.replicas", "2"));
     }
 

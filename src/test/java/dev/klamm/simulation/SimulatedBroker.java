@@ -1,22 +1,22 @@
 package dev.klamm.simulation;
 
 import dev.klamm.api.access.HandlerRegistry;
-import dev.klamm.api.cluster.PingAnswers;
+import dev.klamm.api.cluster.PingResponses;
 import dev.klamm.api.data.FetchHandler;
 import dev.klamm.api.data.LeaderAndIsrHandler;
 import dev.klamm.api.data.ListOffsetsHandler;
 import dev.klamm.api.data.OffsetForLeaderEpochHandler;
 import dev.klamm.api.data.ProduceHandler;
 import dev.klamm.api.data.StopReplicaHandler;
-import dev.klamm.api.transaction.LocalMarkers;
+import dev.klamm.api.transaction.LocalMarkerWriter;
 import dev.klamm.api.transaction.TransactionHandlers;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.StartupException;
-import dev.klamm.controller.ClusterEvent;
 import dev.klamm.controller.ControllerApi;
+import dev.klamm.controller.ControllerEnvironment;
 import dev.klamm.controller.ControllerListener;
 import dev.klamm.controller.ControllerNode;
-import dev.klamm.controller.Surroundings;
+import dev.klamm.controller.term.ClusterEvent;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
@@ -25,25 +25,25 @@ import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.ApiBinding;
 import dev.klamm.partition.BrokerContext;
-import dev.klamm.partition.ControllerOrders;
-import dev.klamm.partition.CoordinatorLogs;
 import dev.klamm.partition.LogPosition;
 import dev.klamm.partition.OfflineReport;
 import dev.klamm.partition.Partitions;
+import dev.klamm.partition.ReplicaManager;
 import dev.klamm.partition.RoleListener;
 import dev.klamm.partition.RoleListeners;
-import dev.klamm.partition.Shard;
+import dev.klamm.partition.control.ControllerRequests;
+import dev.klamm.partition.internal.LocalInternalLogs;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ControlledShutdown;
 import dev.klamm.protocol.UpdateMetadata;
-import dev.klamm.replication.Fetchers;
-import dev.klamm.transaction.Outside;
+import dev.klamm.replication.ReplicaFetcherManager;
 import dev.klamm.transaction.TransactionCoordinator;
-import dev.klamm.zookeeper.LogDirEventZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.transaction.TransactionDependencies;
+import dev.klamm.zookeeper.znode.LogDirEventZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
@@ -66,60 +66,60 @@ final class SimulatedBroker {
     final int id;
     final FakeDisk disk;
     private final SimulatedCluster cluster;
-    private final World world;
+    private final SimulatedWorld world;
     /** From a crash that may have lost records until the next life knows that it has registered. */
     private boolean owesMark;
 
     private boolean grantsLeases = true;
     private long frozenSinceMs;
-    private Life life;
+    private RunningProcess running;
 
     SimulatedBroker(SimulatedCluster cluster, int id) {
         this.cluster = cluster;
         this.world = cluster.world;
         this.id = id;
-        this.disk = new FakeDisk(world, cluster.flaw, records -> cluster.ledger.onErased(this, records));
+        this.disk = new FakeDisk(world, cluster.disabledRule, records -> cluster.invariants.onErased(this, records));
     }
 
     boolean isUp() {
-        return life != null && life.process.isAlive();
+        return running != null && running.process.isAlive();
     }
 
     /** Whether ZooKeeper's lists may still count on records that this broker is known to have lost. */
     boolean isUnderSuspicion() {
-        return owesMark || cluster.zooKeeper.get(Znodes.untrusted(id)).isPresent();
+        return owesMark || cluster.zooKeeper.get(ZnodePaths.untrusted(id)).isPresent();
     }
 
     ClusterImage image() {
-        return life.metadata.image();
+        return running.metadata.image();
     }
 
     long epoch() {
-        return life.self.epoch();
+        return running.self.epoch();
     }
 
     FakeSession session() {
-        return life.session;
+        return running.session;
     }
 
     void start() {
         world.note("broker " + id + " starts");
-        life = new Life();
+        running = new RunningProcess();
     }
 
     /** The page cache survives, so nothing is lost. */
     void kill() {
         world.note("broker " + id + " is killed");
-        life.process.die();
+        running.process.die();
         cluster.network.onKilled(id);
     }
 
     /** The broker falls silent and loses trust. What its disk loses is up to the caller. */
     void powerOff() {
         world.note("broker " + id + " loses power");
-        life.process.die();
+        running.process.die();
         cluster.network.onPoweredOff(id);
-        disk.vouched = OptionalLong.empty();
+        disk.intactThrough = OptionalLong.empty();
         owesMark = true;
     }
 
@@ -151,21 +151,21 @@ final class SimulatedBroker {
     /** Whether it has been frozen for long enough to be replaced, and still is. */
     boolean isFrozenPastTheFailureTimeout() {
         return isUp()
-                && !life.process.isRunning()
+                && !running.process.isRunning()
                 && world.nowMs() - frozenSinceMs > SimulatedCluster.FAILURE_TIMEOUT_MS;
     }
 
     void pause(long durationMs) {
-        if (life.process.isRunning()) {
+        if (running.process.isRunning()) {
             frozenSinceMs = world.nowMs();
         }
         world.note("broker " + id + " freezes for " + durationMs + " ms");
-        life.process.pause(durationMs);
+        running.process.pause(durationMs);
     }
 
     /** See {@link FakeProcess#plant}. A process that ends loses nothing, as after a kill. */
-    void plant(Bug.Site site, Predicate<Bug> strikes) {
-        life.process.plant(site, strikes, () -> {
+    void plant(InjectedException.Site site, Predicate<InjectedException> strikes) {
+        running.process.plant(site, strikes, () -> {
             if (isUp()) {
                 kill();
             }
@@ -173,7 +173,7 @@ final class SimulatedBroker {
     }
 
     void removeBug() {
-        life.process.removeBug();
+        running.process.removeBug();
     }
 
     /** From now on its answers to pings carry no lease, like those of Kafka. */
@@ -181,31 +181,31 @@ final class SimulatedBroker {
         grantsLeases = false;
     }
 
-    Hangs hangs() {
-        return life.hangs;
+    HangInjector hangs() {
+        return running.hangs;
     }
 
     boolean holdsLease() {
-        return life.self.leases().isHeld(world.nowMs());
+        return running.self.leases().isHeld(world.nowMs());
     }
 
     void failDisk() {
         disk.fail();
-        life.partitions.onDirectoryOffline();
+        running.partitions.onDirectoryOffline();
         cluster.zooKeeper.write(
-                Write.createSequential(Znodes.LOG_DIR_EVENT_PREFIX, new LogDirEventZnode(id).toBytes()));
+                Write.createSequential(ZnodePaths.LOG_DIR_EVENT_PREFIX, new LogDirEventZnode(id).toBytes()));
     }
 
     /** Makes one attempt at a handover, resigns, and ends. The future stays open if the broker crashes first. */
     Future<Void> stop() {
         world.note("broker " + id + " is asked to stop");
-        Life stopping = life;
+        RunningProcess stopping = running;
         Promise<Void> ended = Promise.promise();
         stopping.process.execute(() -> askToHandOver()
                 .transform(answered -> stopping.controller.resign())
                 .onComplete(resigned -> stopping.process.execute(() -> {
                     kill();
-                    stopping.enrolment.onCleanStop();
+                    stopping.registrarHost.onCleanStop();
                     stopping.session.close();
                     ended.complete();
                 })));
@@ -213,14 +213,15 @@ final class SimulatedBroker {
     }
 
     Future<ControlledShutdown.Response> askToHandOver() {
-        return life.ask(Apis.CONTROLLED_SHUTDOWN, new ControlledShutdown.Request(id, epoch()), HANDOVER_TIMEOUT_MS);
+        return running.ask(Apis.CONTROLLED_SHUTDOWN, new ControlledShutdown.Request(id, epoch()), HANDOVER_TIMEOUT_MS);
     }
 
-    private final class Life implements ControllerListener, RoleListener {
+    private final class RunningProcess implements ControllerListener, RoleListener {
         final FakeProcess process = new FakeProcess(world, id);
         final BrokerIdentity self = new BrokerIdentity(id, FakeZooKeeper.CLUSTER_ID);
-        final Hangs hangs = new Hangs(world, process, self);
-        final Enrolment enrolment = new Enrolment(SimulatedBroker.this, self, ++cluster.lastToken);
+        final HangInjector hangs = new HangInjector(world, process, self);
+        final SimulatedRegistrarHost registrarHost =
+                new SimulatedRegistrarHost(SimulatedBroker.this, self, ++cluster.lastToken);
         final MetadataCache metadata = new MetadataCache();
         final FakeSession session =
                 new FakeSession(world, cluster.zooKeeper, process, SESSION_TIMEOUT_MS, cluster.network::latencyMs);
@@ -228,64 +229,69 @@ final class SimulatedBroker {
         final Partitions partitions;
         final ControllerNode controller;
 
-        Life() {
+        RunningProcess() {
             BrokerConfig config = cluster.config;
             disk.mount(process, hangs);
             var context = new BrokerContext(config, self, metadata, cluster.features, this::ask, new RoleListeners());
-            var shard = new Shard(context, hangs.storageLoop, disk, disk, session);
-            partitions = new Partitions(List.of(shard), () -> process);
+            var manager = new ReplicaManager(context, hangs.storageLoop, disk, disk, session);
+            partitions = new Partitions(List.of(manager), () -> process);
             hangs.onStallsChanged(() -> {
                 partitions.onStallsChanged();
                 if (hangs.isDiskStalled()) {
                     OfflineReport.send(process, session, id);
                 }
             });
-            var fetchers = new Fetchers(process, context, partitions, dial, partition -> true);
+            var fetchers = new ReplicaFetcherManager(process, context, partitions, dial, partition -> true);
             context.roles().add(fetchers);
             context.roles().add(this);
-            var orders = new ControllerOrders(process, context, partitions, session, dial, fetchers::onLeaderAddresses);
-            var outside =
-                    new Surroundings(Sabotage.forController(cluster.flaw, session), dial, process, world::randomId);
+            var orders =
+                    new ControllerRequests(process, context, partitions, session, dial, fetchers::onLeaderAddresses);
+            var outside = new ControllerEnvironment(
+                    RuleDisabler.forController(cluster.disabledRule, session), dial, process, world::randomId);
             controller = new ControllerNode(self, config, outside, this);
             var handlers = new ArrayList<>(handlers(orders));
             handlers.addAll(coordinateTransactions(context));
             cluster.network.listen(process, handlers);
-            enrolment.start(process, session, metadata);
+            registrarHost.start(process, session, metadata);
             controller.start();
-            writeBack(shard);
+            writeBack(manager);
         }
 
         private List<ApiBinding<?, ?>> coordinateTransactions(BrokerContext context) {
-            var markers = new LocalMarkers(partitions, (index, marker) -> Future.failedFuture("There are no groups"));
-            var logs = new CoordinatorLogs(partitions, context.roles());
-            var outside = new Outside(id, metadata, cluster.features, new Metrics(), logs, markers::write);
+            var markers =
+                    new LocalMarkerWriter(partitions, (index, marker) -> Future.failedFuture("There are no groups"));
+            var logs = new LocalInternalLogs(partitions, context.roles());
+            var dependencies =
+                    new TransactionDependencies(id, metadata, cluster.features, new Metrics(), logs, markers::write);
             var coordinator = new TransactionCoordinator(
                     cluster.config,
-                    outside,
+                    dependencies,
                     process,
                     disk,
                     dial,
                     () -> Future.succeededFuture(++cluster.lastProducerId));
-            partitions.confirmWith(coordinator);
+            partitions.verifyWith(coordinator);
             var registry = new HandlerRegistry(null);
             TransactionHandlers.register(registry, coordinator, markers, metadata, topic -> Future.succeededFuture());
             return registry.bindings();
         }
 
-        private List<ApiBinding<?, ?>> handlers(ControllerOrders orders) {
+        private List<ApiBinding<?, ?>> handlers(ControllerRequests orders) {
             var handlers = new ArrayList<ApiBinding<?, ?>>(List.of(
                     new ApiBinding<>(Apis.PRODUCE, new ProduceHandler(partitions, metadata, new TopicTraffic())),
-                    new ApiBinding<>(Apis.FETCH, new FetchHandler(cluster.config, partitions, metadata, new TopicTraffic())),
+                    new ApiBinding<>(
+                            Apis.FETCH, new FetchHandler(cluster.config, partitions, metadata, new TopicTraffic())),
                     new ApiBinding<>(Apis.LIST_OFFSETS, new ListOffsetsHandler(partitions)),
                     new ApiBinding<>(
                             Apis.OFFSET_FOR_LEADER_EPOCH,
-                            Sabotage.forLogQuestions(cluster.flaw, new OffsetForLeaderEpochHandler(partitions))),
+                            RuleDisabler.forLogQuestions(
+                                    cluster.disabledRule, new OffsetForLeaderEpochHandler(partitions))),
                     new ApiBinding<>(Apis.LEADER_AND_ISR, new LeaderAndIsrHandler(orders)),
                     new ApiBinding<>(Apis.STOP_REPLICA, new StopReplicaHandler(orders)),
                     new ApiBinding<>(Apis.UPDATE_METADATA, (request, context) -> updateMetadata(request)),
                     new ApiBinding<>(
                             Apis.API_VERSIONS,
-                            (ping, context) -> answerPing(ping, PingAnswers.Source.of(context.connection())))));
+                            (ping, context) -> answerPing(ping, PingResponses.Source.of(context.connection())))));
             ControllerApi.ALL.forEach(type -> handlers.add(toController(type)));
             return handlers;
         }
@@ -304,17 +310,17 @@ final class SimulatedBroker {
             });
         }
 
-        private Future<ApiVersionsResponseData> answerPing(ApiVersionsRequestData ping, PingAnswers.Source source) {
+        private Future<ApiVersionsResponseData> answerPing(ApiVersionsRequestData ping, PingResponses.Source source) {
             return Future.fromCompletionStage(self.registered())
-                    .map(registered -> PingAnswers.to(ping, source, true, self, process.nowMs()))
+                    .map(registered -> PingResponses.to(ping, source, true, self, process.nowMs()))
                     .map(answer ->
                             grantsLeases ? answer : new ApiVersionsResponseData().setErrorCode(answer.errorCode()));
         }
 
-        private void writeBack(Shard shard) {
+        private void writeBack(ReplicaManager manager) {
             hangs.storageLoop.schedule(world.between(1, 2 * (int) WRITE_BACK_MS), () -> {
-                shard.maintain();
-                writeBack(shard);
+                manager.maintain();
+                writeBack(manager);
             });
         }
 
@@ -322,7 +328,7 @@ final class SimulatedBroker {
             Peer peer = dial.apply(FakeNetwork.endpointOf(metadata.image().controllerId()));
             Future<R> answer = peer.send(api, api.latestVersion(), request, Math.min(timeoutMs, HANDOVER_TIMEOUT_MS))
                     .andThen(done -> peer.close());
-            return Sabotage.forLeader(cluster.flaw, request, answer);
+            return RuleDisabler.forLeader(cluster.disabledRule, request, answer);
         }
 
         @Override
@@ -342,7 +348,7 @@ final class SimulatedBroker {
 
         @Override
         public void onLeader(TopicPartition partition, int leaderEpoch) {
-            cluster.ledger.onLeader(SimulatedBroker.this, process, partition, leaderEpoch);
+            cluster.invariants.onLeader(SimulatedBroker.this, process, partition, leaderEpoch);
         }
 
         @Override

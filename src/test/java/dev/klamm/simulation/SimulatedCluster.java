@@ -3,19 +3,19 @@ package dev.klamm.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.controller.ClusterEvent;
+import dev.klamm.controller.term.ClusterEvent;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Features;
 import dev.klamm.protocol.Apis;
-import dev.klamm.zookeeper.ConfigChangeZnode;
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.ControllerEpochZnode;
-import dev.klamm.zookeeper.ControllerZnode;
-import dev.klamm.zookeeper.PartitionStateZnode;
-import dev.klamm.zookeeper.TopicZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.znode.ConfigChangeZnode;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.ControllerEpochZnode;
+import dev.klamm.zookeeper.znode.ControllerZnode;
+import dev.klamm.zookeeper.znode.PartitionStateZnode;
+import dev.klamm.zookeeper.znode.TopicZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,7 +36,7 @@ import org.apache.kafka.common.message.ElectLeadersRequestData;
 import org.apache.kafka.common.message.ElectLeadersResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Brokers, ZooKeeper, the network and clients in one {@link World}, with an operator's view of them. */
+/** Brokers, ZooKeeper, the network and clients in one {@link SimulatedWorld}, with an operator's view of them. */
 final class SimulatedCluster {
     static final int FAILURE_TIMEOUT_MS = 900;
     static final long PATIENCE_MS = 60_000;
@@ -48,16 +48,16 @@ final class SimulatedCluster {
             "replica.lag.time.max.ms", "600",
             "replica.fetch.wait.max.ms", "200",
             "replica.fetch.backoff.ms", "200",
-            "replica.fetch.max.bytes", Integer.toString(4 * Batch.SIZE_BYTES),
+            "replica.fetch.max.bytes", Integer.toString(4 * SingleRecordBatch.SIZE_BYTES),
             "replica.socket.timeout.ms", "700");
 
-    final World world;
-    final Flaw flaw;
+    final SimulatedWorld world;
+    final DisabledRule disabledRule;
     final BrokerConfig config;
     final FakeZooKeeper zooKeeper;
     final FakeNetwork network;
-    final Ledger ledger;
-    final Clients clients;
+    final InvariantChecker invariants;
+    final SimulatedClients clients;
     final Features features = new Features();
     final List<ClusterEvent> events = new ArrayList<>();
     long lastProducerId;
@@ -65,22 +65,22 @@ final class SimulatedCluster {
     private final Map<Integer, SimulatedBroker> brokers = new TreeMap<>();
     private final Map<String, Uuid> topicIds = new HashMap<>();
 
-    SimulatedCluster(World world, Flaw flaw, Map<String, String> settings) {
+    SimulatedCluster(SimulatedWorld world, DisabledRule disabledRule, Map<String, String> settings) {
         Map<String, String> all = new HashMap<>(SETTINGS);
         all.putAll(settings);
         this.world = world;
-        this.flaw = flaw;
+        this.disabledRule = disabledRule;
         this.config = BrokerConfig.of(all);
-        this.zooKeeper = new FakeZooKeeper(flaw);
+        this.zooKeeper = new FakeZooKeeper(disabledRule);
         this.network = new FakeNetwork(world);
-        this.ledger = new Ledger(this);
-        this.clients = new Clients(this);
-        network.meddle(Sabotage.onTheWire(this));
+        this.invariants = new InvariantChecker(this);
+        this.clients = new SimulatedClients(this);
+        network.meddle(RuleDisabler.onTheWire(this));
     }
 
     /** For a scenario that is driven by hand. */
     static SimulatedCluster of(int brokers, Map<String, String> settings) {
-        return new SimulatedCluster(new World(0), Flaw.NONE, settings).start(brokers);
+        return new SimulatedCluster(new SimulatedWorld(0), DisabledRule.NONE, settings).start(brokers);
     }
 
     /** Starts brokers 1 to {@code count}, of which the first is the controller. */
@@ -105,8 +105,8 @@ final class SimulatedCluster {
         topicIds.put(name, world.randomId());
         world.note("topic " + name + " is created on " + (assignment.size() < 10 ? assignment : "many partitions"));
         zooKeeper.write(
-                Write.create(Znodes.topicConfig(name), new ConfigZnode(overrides).toBytes()),
-                Write.create(Znodes.topic(name), topicZnode(topicId(name), assignment)));
+                Write.create(ZnodePaths.topicConfig(name), new ConfigZnode(overrides).toBytes()),
+                Write.create(ZnodePaths.topic(name), topicZnode(topicId(name), assignment)));
     }
 
     /** Gives the topic's only partition, once it is in sync and has one record. */
@@ -137,15 +137,16 @@ final class SimulatedCluster {
 
     void deleteTopic(String name) {
         world.note("topic " + name + " is to be deleted");
-        zooKeeper.write(Write.create(Znodes.deleteTopic(name)));
+        zooKeeper.write(Write.create(ZnodePaths.deleteTopic(name)));
     }
 
     /** Only the controller hears of it: simulated brokers do not watch for changes. */
     void reconfigure(String topic, Map<String, String> overrides) {
         zooKeeper.write(
-                Write.set(Znodes.topicConfig(topic), new ConfigZnode(overrides).toBytes(), Write.ANY_VERSION),
+                Write.set(ZnodePaths.topicConfig(topic), new ConfigZnode(overrides).toBytes(), Write.ANY_VERSION),
                 Write.createSequential(
-                        Znodes.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(Znodes.TOPIC_ENTITIES, topic).toBytes()));
+                        ZnodePaths.CONFIG_CHANGE_PREFIX,
+                        new ConfigChangeZnode(ZnodePaths.TOPIC_ENTITIES, topic).toBytes()));
     }
 
     /** Asks whichever broker is the controller just now. No target cancels the partition's move. */
@@ -174,7 +175,7 @@ final class SimulatedCluster {
 
     TopicZnode.Replicas replicas(TopicPartition partition) {
         return TopicZnode.parse(zooKeeper
-                        .get(Znodes.topic(partition.topic()))
+                        .get(ZnodePaths.topic(partition.topic()))
                         .orElseThrow()
                         .data())
                 .partitions()
@@ -193,8 +194,9 @@ final class SimulatedCluster {
     /** Every partition in ZooKeeper, with its replicas. */
     Map<TopicPartition, List<Integer>> assignment() {
         Map<TopicPartition, List<Integer>> all = new LinkedHashMap<>();
-        for (String topic : zooKeeper.children(Znodes.TOPICS)) {
-            TopicZnode.parse(zooKeeper.get(Znodes.topic(topic)).orElseThrow().data())
+        for (String topic : zooKeeper.children(ZnodePaths.TOPICS)) {
+            TopicZnode.parse(
+                            zooKeeper.get(ZnodePaths.topic(topic)).orElseThrow().data())
                     .partitions()
                     .forEach((index, replicas) -> all.put(new TopicPartition(topic, index), replicas.all()));
         }
@@ -203,7 +205,7 @@ final class SimulatedCluster {
 
     Optional<PartitionStateZnode> findState(TopicPartition partition) {
         return zooKeeper
-                .get(Znodes.partitionState(partition.topic(), partition.partition()))
+                .get(ZnodePaths.partitionState(partition.topic(), partition.partition()))
                 .map(node -> PartitionStateZnode.parse(node.data()));
     }
 
@@ -213,14 +215,14 @@ final class SimulatedCluster {
 
     int controllerId() {
         return zooKeeper
-                .get(Znodes.CONTROLLER)
+                .get(ZnodePaths.CONTROLLER)
                 .map(node -> ControllerZnode.parse(node.data()).brokerId())
                 .orElse(ClusterImage.NO_CONTROLLER);
     }
 
     int controllerEpoch() {
         return zooKeeper
-                .get(Znodes.CONTROLLER_EPOCH)
+                .get(ZnodePaths.CONTROLLER_EPOCH)
                 .map(node -> ControllerEpochZnode.parse(node.data()).epoch())
                 .orElse(0);
     }
@@ -263,7 +265,9 @@ final class SimulatedCluster {
     /** Waits until the cluster is healthy. */
     void settle() {
         long endMs = world.nowMs() + PATIENCE_MS;
-        for (Optional<String> ailment = Health.ailmentOf(this); ailment.isPresent(); ailment = Health.ailmentOf(this)) {
+        for (Optional<String> ailment = RecoveryCheck.problemOf(this);
+                ailment.isPresent();
+                ailment = RecoveryCheck.problemOf(this)) {
             if (world.nowMs() > endMs) {
                 world.violate(Invariant.RECOVERS_ONCE_FAULTS_STOP, ailment.get());
             }
@@ -274,7 +278,7 @@ final class SimulatedCluster {
     /** Waits until the cluster is healthy, and checks that every replica has all that was acknowledged. */
     void settleAndAudit() {
         settle();
-        assignment().forEach(ledger::checkFinalLogs);
+        assignment().forEach(invariants::checkFinalLogs);
         world.runFor(0);
     }
 

@@ -15,28 +15,28 @@ final class Simulation {
 
     private Simulation() {}
 
-    /** Throws a {@link Violation} if an invariant breaks, and otherwise gives the cluster as it ended. */
-    static SimulatedCluster run(long seed, Flaw flaw) {
-        return run(seed, flaw, false);
+    /** Throws a {@link InvariantViolation} if an invariant breaks, and otherwise gives the cluster as it ended. */
+    static SimulatedCluster run(long seed, DisabledRule disabledRule) {
+        return run(seed, disabledRule, false);
     }
 
     /** The same with faults that go beyond the guarantees, so that records are lost. */
-    static SimulatedCluster runWithLoss(long seed, Flaw flaw) {
-        return run(seed, flaw, true);
+    static SimulatedCluster runWithLoss(long seed, DisabledRule disabledRule) {
+        return run(seed, disabledRule, true);
     }
 
-    private static SimulatedCluster run(long seed, Flaw flaw, boolean withLoss) {
-        var world = new World(seed);
+    private static SimulatedCluster run(long seed, DisabledRule disabledRule, boolean withLoss) {
+        var world = new SimulatedWorld(seed);
         boolean moves = world.chance(0.4);
         int brokers = world.chance(moves ? 0.25 : 0.75) ? REPLICAS : REPLICAS + 1;
         int minIsr = world.oneOf(List.of(1, 2, 2, 2, 3));
         world.note(brokers + " brokers, min.insync.replicas " + minIsr);
-        var cluster = new SimulatedCluster(world, flaw, Map.of("leader.imbalance.check.interval.seconds", "3"));
+        var cluster = new SimulatedCluster(world, disabledRule, Map.of("leader.imbalance.check.interval.seconds", "3"));
         if (withLoss) {
-            cluster.ledger.expectLoss();
+            cluster.invariants.expectLoss();
         }
         cluster.start(brokers);
-        List<List<Integer>> assignment = Stream.generate(() -> Operator.someBrokers(cluster, REPLICAS))
+        List<List<Integer>> assignment = Stream.generate(() -> SimulatedOperator.someBrokers(cluster, REPLICAS))
                 .limit(PARTITIONS)
                 .toList();
         cluster.createTopic(TOPIC, assignment, Map.of("min.insync.replicas", Integer.toString(minIsr)));
@@ -44,9 +44,9 @@ final class Simulation {
 
         List<TopicPartition> partitions = List.copyOf(cluster.assignment().keySet());
         partitions.forEach(cluster.clients::start);
-        var faults = new Faults(cluster, partitions, minIsr);
+        var faults = new RandomFaults(cluster, partitions, minIsr);
         faults.start();
-        var operator = new Operator(cluster, partitions, minIsr);
+        var operator = new SimulatedOperator(cluster, partitions, minIsr);
         if (moves) {
             operator.start();
         }

@@ -23,8 +23,8 @@ class SimulationTest {
         long committed = 0;
         long elections = 0;
         for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
-            SimulatedCluster cluster = Simulation.run(seed, Flaw.NONE);
-            committed += cluster.ledger.committedCount();
+            SimulatedCluster cluster = Simulation.run(seed, DisabledRule.NONE);
+            committed += cluster.invariants.committedCount();
             elections += cluster.controllerEpoch();
         }
         assertThat(committed).as("records committed").isGreaterThan(SEEDS);
@@ -34,7 +34,7 @@ class SimulationTest {
     @Test
     void noBrokerErasesWhatFaultsBeyondTheGuaranteesHaveLeft() {
         long setAside = LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS / 2)
-                .mapToObj(seed -> Simulation.runWithLoss(seed, Flaw.NONE))
+                .mapToObj(seed -> Simulation.runWithLoss(seed, DisabledRule.NONE))
                 .flatMap(cluster -> cluster.brokers().stream())
                 .mapToLong(broker -> broker.disk.strays.size())
                 .sum();
@@ -44,8 +44,8 @@ class SimulationTest {
     @Test
     void aSeedRepeatsItsRunExactly() {
         for (long seed = 0; seed < 5; seed++) {
-            assertThat(Simulation.run(seed, Flaw.NONE).world.trace())
-                    .isEqualTo(Simulation.run(seed, Flaw.NONE).world.trace());
+            assertThat(Simulation.run(seed, DisabledRule.NONE).world.trace())
+                    .isEqualTo(Simulation.run(seed, DisabledRule.NONE).world.trace());
         }
     }
 
@@ -54,9 +54,9 @@ class SimulationTest {
     @EnumSource(
             mode = EnumSource.Mode.EXCLUDE,
             names = {"NONE", "NO_REPLICA_STAYS_ELIGIBLE"})
-    void aRuleThatIsTakenOutIsMissed(Flaw flaw) {
+    void aRuleThatIsTakenOutIsMissed(DisabledRule disabledRule) {
         Optional<Invariant> broken = LongStream.range(0, MOST_SEEDS_FOR_A_FLAW)
-                .mapToObj(seed -> brokenIn(seed, flaw))
+                .mapToObj(seed -> brokenIn(seed, disabledRule))
                 .flatMap(Optional::stream)
                 .filter(invariant -> invariant != Invariant.RECOVERS_ONCE_FAULTS_STOP)
                 .findFirst();
@@ -64,15 +64,15 @@ class SimulationTest {
         assertThat(broken).as("a broken safety invariant").isPresent();
     }
 
-    private static Optional<Invariant> brokenIn(long seed, Flaw flaw) {
+    private static Optional<Invariant> brokenIn(long seed, DisabledRule disabledRule) {
         try {
-            if (flaw == Flaw.NOTHING_IS_SET_ASIDE) {
-                Simulation.runWithLoss(seed, flaw);
+            if (disabledRule == DisabledRule.NOTHING_IS_SET_ASIDE) {
+                Simulation.runWithLoss(seed, disabledRule);
             } else {
-                Simulation.run(seed, flaw);
+                Simulation.run(seed, disabledRule);
             }
             return Optional.empty();
-        } catch (Violation violation) {
+        } catch (InvariantViolation violation) {
 
             return Optional.of(violation.invariant);
         }

@@ -2,9 +2,9 @@ package dev.klamm.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.zookeeper.PartitionStateZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.znode.PartitionStateZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -40,8 +40,8 @@ class StrayScenarioTest {
                 1, 3, leaderEpoch, List.of(3), false, List.of(), List.of(), List.of(), 1, -1, 0);
 
         restartAfter(() -> cluster.zooKeeper.write(
-                Write.set(Znodes.topic("t"), topic, Write.ANY_VERSION),
-                Write.set(Znodes.partitionState("t", 0), state.toBytes(), Write.ANY_VERSION)));
+                Write.set(ZnodePaths.topic("t"), topic, Write.ANY_VERSION),
+                Write.set(ZnodePaths.partitionState("t", 0), state.toBytes(), Write.ANY_VERSION)));
 
         assertRecordIsSetAside();
     }
@@ -69,18 +69,18 @@ class StrayScenarioTest {
 
     private void forgetTopic() {
         cluster.zooKeeper.write(Stream.of(
-                        Znodes.partitionState("t", 0),
-                        Znodes.partition("t", 0),
-                        Znodes.partitions("t"),
-                        Znodes.topic("t"),
-                        Znodes.topicConfig("t"))
+                        ZnodePaths.partitionState("t", 0),
+                        ZnodePaths.partition("t", 0),
+                        ZnodePaths.partitions("t"),
+                        ZnodePaths.topic("t"),
+                        ZnodePaths.topicConfig("t"))
                 .map(path -> Write.delete(path, Write.ANY_VERSION))
                 .toArray(Write[]::new));
     }
 
     private void restartAfter(Runnable... edits) {
         List.of(3, 2, 1).forEach(id -> cluster.await(cluster.broker(id).stop()));
-        cluster.ledger.release(partition);
+        cluster.invariants.release(partition);
         List.of(edits).forEach(Runnable::run);
         cluster.brokers().forEach(SimulatedBroker::start);
         cluster.settle();

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.config.TopicConfig;
 import dev.klamm.metadata.InternalTopic;
-import dev.klamm.zookeeper.DeletionZnode;
-import dev.klamm.zookeeper.IsrChangeZnode;
-import dev.klamm.zookeeper.LogDirEventZnode;
-import dev.klamm.zookeeper.TopicZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.znode.IsrChangeZnode;
+import dev.klamm.zookeeper.znode.LogDirEventZnode;
+import dev.klamm.zookeeper.znode.TopicDeletionZnode;
+import dev.klamm.zookeeper.znode.TopicZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -25,10 +25,10 @@ class TopicScenarioTest {
 
     @Test
     void lateOrderToDeleteATopicSparesItsSuccessorOfTheSameName() {
-        Write late = Write.create(Znodes.deleteTopic("t"), new DeletionZnode(cluster.topicId("t")).toBytes());
+        Write late = Write.create(ZnodePaths.deleteTopic("t"), new TopicDeletionZnode(cluster.topicId("t")).toBytes());
         cluster.zooKeeper.write(late);
-        cluster.await("the topic is gone", () -> !cluster.has(Znodes.topic("t")));
-        cluster.ledger.release(partition);
+        cluster.await("the topic is gone", () -> !cluster.has(ZnodePaths.topic("t")));
+        cluster.invariants.release(partition);
         cluster.createPartition("t", List.of(1, 2), Map.of());
 
         cluster.zooKeeper.write(late);
@@ -44,7 +44,7 @@ class TopicScenarioTest {
         cluster.world.runFor(5000);
         assertThat(cluster.broker(1).image().topic("t")).isNull();
         assertThat(cluster.broker(2).disk.log(partition)).isNull();
-        assertThat(cluster.has(Znodes.topic("t"))).isTrue();
+        assertThat(cluster.has(ZnodePaths.topic("t"))).isTrue();
 
         cluster.broker(1).kill();
         cluster.await("2 takes over", () -> cluster.controllerId() == 2);
@@ -53,7 +53,7 @@ class TopicScenarioTest {
         cluster.settle();
 
         assertThat(cluster.broker(3).disk.log(partition)).isNull();
-        assertThat(List.of(Znodes.topic("t"), Znodes.topicConfig("t"), Znodes.deleteTopic("t")))
+        assertThat(List.of(ZnodePaths.topic("t"), ZnodePaths.topicConfig("t"), ZnodePaths.deleteTopic("t")))
                 .noneMatch(cluster::has);
     }
 
@@ -63,8 +63,8 @@ class TopicScenarioTest {
         cluster.awaitIsr(partition, 2);
         cluster.await(cluster.reassign(partition, List.of(2)));
         cluster.deleteTopic("t");
-        cluster.await("the topic is gone", () -> !cluster.has(Znodes.topic("t")));
-        cluster.ledger.release(partition);
+        cluster.await("the topic is gone", () -> !cluster.has(ZnodePaths.topic("t")));
+        cluster.invariants.release(partition);
         assertThat(cluster.broker(3).disk.log(partition).endOffset()).isOne();
 
         cluster.createTopic("t", List.of(List.of(3)), Map.of());
@@ -90,8 +90,9 @@ class TopicScenarioTest {
     void partitionsThatAreAddedToTheZnodeGetLeadersAndATopicWithoutAnIdGetsOne() {
         byte[] grown = SimulatedCluster.topicZnode(cluster.topicId("t"), List.of(List.of(2, 3), List.of(3, 1)));
         cluster.zooKeeper.write(
-                Write.set(Znodes.topic("t"), grown, Write.ANY_VERSION),
-                Write.create(Znodes.topic("old"), SimulatedCluster.topicZnode(Uuid.ZERO_UUID, List.of(List.of(1)))));
+                Write.set(ZnodePaths.topic("t"), grown, Write.ANY_VERSION),
+                Write.create(
+                        ZnodePaths.topic("old"), SimulatedCluster.topicZnode(Uuid.ZERO_UUID, List.of(List.of(1)))));
         cluster.settle();
 
         cluster.write(new TopicPartition("t", 1));
@@ -104,12 +105,12 @@ class TopicScenarioTest {
         Uuid id = cluster.topicId("t");
         byte[] grown = SimulatedCluster.topicZnode(Uuid.ZERO_UUID, List.of(List.of(2, 3), List.of(3, 1)));
 
-        cluster.zooKeeper.write(Write.set(Znodes.topic("t"), grown, Write.ANY_VERSION));
+        cluster.zooKeeper.write(Write.set(ZnodePaths.topic("t"), grown, Write.ANY_VERSION));
         cluster.world.runFor(5000);
 
         assertThat(cluster.broker(2).disk.log(partition).endOffset()).isOne();
         assertThat(TopicZnode.parse(cluster.zooKeeper
-                                .get(Znodes.topic("t"))
+                                .get(ZnodePaths.topic("t"))
                                 .orElseThrow()
                                 .data())
                         .id())
@@ -120,7 +121,7 @@ class TopicScenarioTest {
     @Test
     void spoiltSettingsKeepOnlyTheirOwnTopicFromARestartedBroker() {
         TopicPartition spoilt = cluster.createPartition("spoilt", List.of(2, 3), Map.of());
-        cluster.zooKeeper.write(Write.set(Znodes.topicConfig("spoilt"), "{".getBytes(UTF_8), Write.ANY_VERSION));
+        cluster.zooKeeper.write(Write.set(ZnodePaths.topicConfig("spoilt"), "{".getBytes(UTF_8), Write.ANY_VERSION));
         cluster.broker(3).kill();
         cluster.awaitIsr(partition, 2);
 
@@ -134,7 +135,7 @@ class TopicScenarioTest {
     @Test
     void topicWhoseSettingsAreGoneIsServedButNeitherExpiredNorCompacted() {
         TopicPartition kept = cluster.createPartition("kept", List.of(2, 3), Map.of("retention.ms", "-1"));
-        cluster.zooKeeper.write(Write.delete(Znodes.topicConfig("kept"), Write.ANY_VERSION));
+        cluster.zooKeeper.write(Write.delete(ZnodePaths.topicConfig("kept"), Write.ANY_VERSION));
         cluster.broker(3).kill();
         cluster.awaitIsr(kept, 2);
 
@@ -149,7 +150,7 @@ class TopicScenarioTest {
 
     @Test
     void unreadableTopicHoldsUpNoOther() {
-        cluster.zooKeeper.write(Write.create(Znodes.topic("broken"), "{".getBytes(UTF_8)));
+        cluster.zooKeeper.write(Write.create(ZnodePaths.topic("broken"), "{".getBytes(UTF_8)));
 
         cluster.broker(2).kill();
 
@@ -159,7 +160,7 @@ class TopicScenarioTest {
     @Test
     void spoiltStateHoldsUpNoOtherTopicAndIsTakenUpOnceMended() {
         TopicPartition spoilt = cluster.createPartition("spoilt", List.of(2, 3), Map.of());
-        String path = Znodes.partitionState("spoilt", 0);
+        String path = ZnodePaths.partitionState("spoilt", 0);
         byte[] sound = cluster.state(spoilt).toBytes();
         cluster.zooKeeper.write(Write.set(path, "{".getBytes(UTF_8), Write.ANY_VERSION));
 
@@ -179,7 +180,7 @@ class TopicScenarioTest {
                 () -> cluster.brokers().stream()
                         .allMatch(broker -> isrKnownTo(broker).equals(List.of(2))));
 
-        assertThat(cluster.zooKeeper.children(Znodes.ISR_CHANGES)).isEmpty();
+        assertThat(cluster.zooKeeper.children(ZnodePaths.ISR_CHANGES)).isEmpty();
     }
 
     @Test
@@ -193,7 +194,7 @@ class TopicScenarioTest {
         assertThat(cluster.broker(3).image().partition("t", 0).offlineReplicas())
                 .containsExactly(2);
         assertThat(cluster.broker(3).image().broker(2)).isNotNull();
-        assertThat(cluster.zooKeeper.children(Znodes.LOG_DIR_EVENTS)).isEmpty();
+        assertThat(cluster.zooKeeper.children(ZnodePaths.LOG_DIR_EVENTS)).isEmpty();
     }
 
     @Test
@@ -202,15 +203,16 @@ class TopicScenarioTest {
         cluster.broker(2).failDisk();
         cluster.zooKeeper.write(
                 Write.createSequential(
-                        Znodes.ISR_CHANGE_PREFIX, new IsrChangeZnode(List.of(new TopicPartition("gone", 0))).toBytes()),
-                Write.createSequential(Znodes.ISR_CHANGE_PREFIX, "nonsense".getBytes(UTF_8)),
-                Write.createSequential(Znodes.LOG_DIR_EVENT_PREFIX, new LogDirEventZnode(9).toBytes()));
+                        ZnodePaths.ISR_CHANGE_PREFIX,
+                        new IsrChangeZnode(List.of(new TopicPartition("gone", 0))).toBytes()),
+                Write.createSequential(ZnodePaths.ISR_CHANGE_PREFIX, "nonsense".getBytes(UTF_8)),
+                Write.createSequential(ZnodePaths.LOG_DIR_EVENT_PREFIX, new LogDirEventZnode(9).toBytes()));
 
         cluster.awaitLeader(partition, 3);
 
         assertThat(cluster.controllerId()).isNotEqualTo(1);
-        assertThat(cluster.zooKeeper.children(Znodes.ISR_CHANGES)).isEmpty();
-        assertThat(cluster.zooKeeper.children(Znodes.LOG_DIR_EVENTS)).isEmpty();
+        assertThat(cluster.zooKeeper.children(ZnodePaths.ISR_CHANGES)).isEmpty();
+        assertThat(cluster.zooKeeper.children(ZnodePaths.LOG_DIR_EVENTS)).isEmpty();
     }
 
     @Test
@@ -237,10 +239,10 @@ class TopicScenarioTest {
         cluster.network.cut(2, 3, 10_000);
         cluster.zooKeeper.write(
                 Write.set(
-                        Znodes.partitionState("t", 0),
+                        ZnodePaths.partitionState("t", 0),
                         cluster.state(partition).amongOnly(isr).toBytes(),
                         Write.ANY_VERSION),
-                Write.createSequential(Znodes.ISR_CHANGE_PREFIX, new IsrChangeZnode(List.of(partition)).toBytes()));
+                Write.createSequential(ZnodePaths.ISR_CHANGE_PREFIX, new IsrChangeZnode(List.of(partition)).toBytes()));
     }
 
     private static List<Integer> isrKnownTo(SimulatedBroker broker) {

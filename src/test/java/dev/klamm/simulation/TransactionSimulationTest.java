@@ -13,7 +13,7 @@ class TransactionSimulationTest {
     @Test
     void transactionsAreAtomicAndEndUnderRandomFaults() {
         long committed = LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS)
-                .map(seed -> Transfers.run(seed, true).acknowledged.size())
+                .map(seed -> TransactionSimulation.run(seed, true).acknowledged.size())
                 .sum();
 
         assertThat(committed).as("transactions committed").isGreaterThan(SEEDS);
@@ -21,8 +21,8 @@ class TransactionSimulationTest {
 
     @Test
     void aSeedRepeatsItsRunExactly() {
-        assertThat(Transfers.run(0, true).cluster.world.trace())
-                .isEqualTo(Transfers.run(0, true).cluster.world.trace());
+        assertThat(TransactionSimulation.run(0, true).cluster.world.trace())
+                .isEqualTo(TransactionSimulation.run(0, true).cluster.world.trace());
     }
 
     /** The network delivers stale copies of requests, and the older protocol cannot tell them from new ones. */
@@ -34,9 +34,9 @@ class TransactionSimulationTest {
 
     private static boolean tearsATransaction(long seed) {
         try {
-            Transfers.run(seed, false);
+            TransactionSimulation.run(seed, false);
             return false;
-        } catch (Violation violation) {
+        } catch (InvariantViolation violation) {
             return violation.invariant == Invariant.TRANSACTIONS_ARE_ATOMIC;
         }
     }

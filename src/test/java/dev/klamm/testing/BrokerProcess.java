@@ -23,10 +23,10 @@ public final class BrokerProcess implements AutoCloseable {
     private static final boolean FROM_CLASSES = Boolean.getBoolean("klamm.test.classes");
     private static final String LAST_LINE_OF_BANNER = "\n  data ";
 
-    private final Program program;
+    private final ChildProcess process;
 
-    private BrokerProcess(Program program) {
-        this.program = program;
+    private BrokerProcess(ChildProcess process) {
+        this.process = process;
     }
 
     /** Returns at once. {@link ClusterPlan} makes settings. */
@@ -56,7 +56,7 @@ public final class BrokerProcess implements AutoCloseable {
             List<String> arguments) {
         List<String> command = new ArrayList<>(launcher);
         // Several brokers share the machine, and none runs long enough to repay the optimising compiler.
-        command.addAll(List.of(Program.JAVA, "-Xmx512m", "-XX:TieredStopAtLevel=1"));
+        command.addAll(List.of(ChildProcess.JAVA, "-Xmx512m", "-XX:TieredStopAtLevel=1"));
         command.addAll(program);
         command.addAll(arguments);
         var builder = new ProcessBuilder(command)
@@ -65,7 +65,7 @@ public final class BrokerProcess implements AutoCloseable {
         builder.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
         Map<String, String> variables = new HashMap<>(environment);
         variables.put("AWS_EC2_METADATA_DISABLED", "true");
-        return new BrokerProcess(Program.launch(builder, variables));
+        return new BrokerProcess(ChildProcess.launch(builder, variables));
     }
 
     /** The arguments with which {@code java} runs Klamm. */
@@ -89,12 +89,12 @@ public final class BrokerProcess implements AutoCloseable {
 
     /** Waits until the broker serves. If it does not, the process is ended and the failure shows its output. */
     public BrokerProcess awaitBanner() {
-        awaitBannerOf(program);
+        awaitBannerOf(process);
         return this;
     }
 
     /** The same for a broker that a test has started in a way of its own. */
-    public static void awaitBannerOf(Program broker) {
+    public static void awaitBannerOf(ChildProcess broker) {
         try {
             broker.awaitOutput(LAST_LINE_OF_BANNER);
         } catch (RuntimeException | AssertionError e) {
@@ -117,38 +117,38 @@ public final class BrokerProcess implements AutoCloseable {
 
     /** Standard output and standard error so far. */
     public String output() {
-        return program.output();
+        return process.output();
     }
 
     public boolean isAlive() {
-        return program.isAlive();
+        return process.isAlive();
     }
 
     public long pid() {
-        return program.pid();
+        return process.pid();
     }
 
     /** Gives the exit status. */
     public int awaitExit() {
-        return program.awaitExit(Clients.PATIENCE);
+        return process.awaitExit(Clients.PATIENCE);
     }
 
     /** Sends SIGTERM, and gives the exit status. */
     public int terminate() {
-        return program.terminate(Clients.PATIENCE);
+        return process.terminate(Clients.PATIENCE);
     }
 
     /** Sends SIGKILL, and waits for the end. */
     public void kill() {
-        program.kill();
+        process.kill();
     }
 
     public void freeze() {
-        program.freeze();
+        process.freeze();
     }
 
     public void thaw() {
-        program.thaw();
+        process.thaw();
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.klamm.testing;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
-import dev.klamm.cli.Rehearsal;
+import dev.klamm.cli.ArchiveTrainingRun;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
@@ -21,14 +21,15 @@ public final class ClassArchive {
     static final Path JAR = Path.of("target", "klamm.jar").toAbsolutePath();
 
     private static final Path DIRECTORY = JAR.resolveSibling("class-archive");
-    private static final String TRAINING_CLASS = Rehearsal.class.getName();
+    private static final String TRAINING_CLASS = ArchiveTrainingRun.class.getName();
 
     private ClassArchive() {}
 
     /** For a JVM that runs the jar. It fails to start if the archive does not fit, so the saving cannot lapse unseen. */
     public static List<String> jvmFlags() {
         try {
-            int stamp = Objects.hash(JAR, Files.size(JAR), Files.getLastModifiedTime(JAR), Runtime.version(), Program.JAVA);
+            int stamp = Objects.hash(
+                    JAR, Files.size(JAR), Files.getLastModifiedTime(JAR), Runtime.version(), ChildProcess.JAVA);
             Path archive = DIRECTORY.resolve(Integer.toHexString(stamp) + ".jsa");
             if (!Files.exists(archive)) {
                 if (!canBeTrained()) {
@@ -60,11 +61,11 @@ public final class ClassArchive {
         }
         // The archive gets its name only once it is whole, since the other process looks for it without the lock.
         Path draft = DIRECTORY.resolve("draft.jsa");
-        Program.run(
+        ChildProcess.run(
                 DIRECTORY,
                 Map.of(),
                 List.of(
-                        Program.JAVA,
+                        ChildProcess.JAVA,
                         "-XX:ArchiveClassesAtExit=" + draft,
                         "-XX:TieredStopAtLevel=1",
                         "-cp",

@@ -3,7 +3,6 @@ package dev.klamm.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.KafkaRelease;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;

@@ -12,9 +12,7 @@ import org.junit.jupiter.api.Test;
 
 /** The benchmark uses the test kit, and no test uses the benchmark. */
 class KitDependenciesTest {
-    /** The classes in brackets belong to the kit, and are about to move there. */
-    private static final Pattern BENCHMARK_CLASS =
-            Pattern.compile("dev\\.klamm\\.bench\\.(?!(Cluster|Kafka|KafkaRelease|Klamm);)");
+    private static final Pattern BENCHMARK_CLASS = Pattern.compile("dev\\.klamm\\.bench\\.");
 
     @Test
     void noTestNamesAClassOfTheBenchmark() throws IOException {

@@ -34,7 +34,7 @@ public final class S3Server implements AutoCloseable {
 
     private final String endpoint;
     private final S3Client client;
-    private final Program server;
+    private final ChildProcess server;
 
     public S3Server(Path directory) throws IOException {
         System.setProperty("aws.disableEc2Metadata", "true");
@@ -56,7 +56,7 @@ public final class S3Server implements AutoCloseable {
             command.addAll(List.of("-" + name + "=" + Ports.free(), "-" + name + ".grpc=" + Ports.free()));
         }
         command.add("-s3.port.grpc=" + Ports.free());
-        server = new Program(
+        server = new ChildProcess(
                 new ProcessBuilder(command).directory(directory.toFile()).redirectErrorStream(true),
                 directory.resolve("weed.log"));
         client = S3Client.builder()

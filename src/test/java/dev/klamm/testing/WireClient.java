@@ -1,8 +1,8 @@
 package dev.klamm.testing;
 
 import dev.klamm.protocol.Api;
-import dev.klamm.protocol.Headers;
-import dev.klamm.protocol.HeapWriter;
+import dev.klamm.protocol.FrameHeaders;
+import dev.klamm.protocol.codec.HeapWriter;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,7 +44,7 @@ public final class WireClient implements AutoCloseable {
     public static <Q> byte[] frame(Api<Q, ?> api, int version, int correlationId, Q request) {
         var out = new HeapWriter();
         out.writeInt(0);
-        Headers.writeRequest(out, api, (short) version, correlationId, CLIENT_ID);
+        FrameHeaders.writeRequest(out, api, (short) version, correlationId, CLIENT_ID);
         api.request().write(request, out, (short) version);
         byte[] frame = out.toBytes();
         ByteBuffer.wrap(frame).putInt(frame.length - Integer.BYTES);
@@ -80,7 +80,7 @@ public final class WireClient implements AutoCloseable {
     /** Reads the next answer, which has to be to this request and to have no bytes left over. */
     public <R> R read(Sent<R> sent) {
         ByteBuffer frame = readRaw();
-        Headers.readResponse(frame, sent.api, sent.version, sent.correlationId);
+        FrameHeaders.readResponse(frame, sent.api, sent.version, sent.correlationId);
         R response = sent.api.response().read(frame, sent.version);
         if (frame.hasRemaining()) {
             throw new AssertionError(frame.remaining() + " bytes follow the answer to " + sent);

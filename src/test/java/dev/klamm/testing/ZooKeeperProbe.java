@@ -1,13 +1,13 @@
 package dev.klamm.testing;
 
 import dev.klamm.broker.Broker;
-import dev.klamm.zookeeper.Keyring;
-import dev.klamm.zookeeper.Secret;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.ZooKeeperClient;
-import dev.klamm.zookeeper.ZooKeeperSecurity;
 import dev.klamm.zookeeper.ZooKeeperSession;
+import dev.klamm.zookeeper.auth.Keyring;
+import dev.klamm.zookeeper.auth.Secret;
+import dev.klamm.zookeeper.auth.ZooKeeperSecurity;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -58,7 +58,7 @@ public final class ZooKeeperProbe implements AutoCloseable {
     private static Keyring secretsOf(String banner) {
         Matcher folder = Pattern.compile("zookeeper .*, data in (.*)\\)").matcher(banner);
         return folder.find()
-                ? Keyring.ofVisitor(Secret.NONE, Keyring.localSecretIn(Path.of(folder.group(1))))
+                ? Keyring.ofClient(Secret.NONE, Keyring.localSecretIn(Path.of(folder.group(1))))
                 : Keyring.OPEN;
     }
 

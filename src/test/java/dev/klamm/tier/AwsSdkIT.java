@@ -117,7 +117,7 @@ class AwsSdkIT {
     }
 
     private BrokerProcess launch(String uri) {
-        Map<String, String> settings = TieredTopic.brokerSettings(uri);
+        Map<String, String> settings = TieredTopicFixture.brokerSettings(uri);
         settings.put("remote.log.storage.s3.endpoint", aws.endpoint());
         settings.put("remote.log.storage.s3.path.style", "true");
         List<String> arguments = BrokerProcess.overrides(new ClusterPlan(root, 1, settings).settings(1));

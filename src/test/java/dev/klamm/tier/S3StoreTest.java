@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.testing.Certificates;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.TestCertificateAuthority;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
@@ -59,7 +59,7 @@ class S3StoreTest {
         var options =
                 new HttpServerOptions().setHandle100ContinueAutomatically(true).setReceiveBufferSize(4096);
         if (scheme.equals("https")) {
-            var authority = new Certificates(files);
+            var authority = new TestCertificateAuthority(files);
             var keys = authority.issue("CN=store").bundle().toKeyManagerFactory();
             options.setSsl(true).setKeyCertOptions(KeyCertOptions.wrap(keys));
             SSLContext.setDefault(authority.clientContext());

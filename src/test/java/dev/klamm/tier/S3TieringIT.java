@@ -1,6 +1,6 @@
 package dev.klamm.tier;
 
-import static dev.klamm.tier.TieredTopic.eventually;
+import static dev.klamm.tier.TieredTopicFixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.config.BrokerConfig;
@@ -51,7 +51,7 @@ class S3TieringIT {
     void everyRecordOutlastsTheLossOfALeaderOfTheStoreAndOfADisk() throws Exception {
         s3 = new S3Server(root.resolve("s3"));
         s3.start();
-        Map<String, String> settings = TieredTopic.brokerSettings("s3://" + S3Server.BUCKET + "/cluster");
+        Map<String, String> settings = TieredTopicFixture.brokerSettings("s3://" + S3Server.BUCKET + "/cluster");
         settings.putAll(s3.brokerSettings());
         settings.put("remote.log.reader.cache.bytes", Integer.toString(16 << 20));
         var plan = new ClusterPlan(root, 2, settings);
@@ -60,7 +60,7 @@ class S3TieringIT {
         survivor.awaitBanner();
         var clients = new Clients(plan.bootstrapServers());
         try (Admin admin = clients.admin()) {
-            var topic = new TieredTopic(clients, admin, "kept", List.of(2, 1), SEGMENT_BYTES);
+            var topic = new TieredTopicFixture(clients, admin, "kept", List.of(2, 1), SEGMENT_BYTES);
             topic.write(200, VALUE_BYTES);
             topic.awaitLocalStartPast(150);
 
@@ -127,7 +127,8 @@ class S3TieringIT {
         }
     }
 
-    private void readWhileTheStoreRestarts(Clients clients, TieredTopic topic, BrokerProcess leader) throws Exception {
+    private void readWhileTheStoreRestarts(Clients clients, TieredTopicFixture topic, BrokerProcess leader)
+            throws Exception {
         List<String> read = new ArrayList<>();
         try (var consumer = clients.consumer(Map.of("auto.offset.reset", "none"))) {
             consumer.assign(List.of(topic.partition));

@@ -1,19 +1,19 @@
 package dev.klamm.tier;
 
-import static dev.klamm.tier.TieredTopic.eventually;
+import static dev.klamm.tier.TieredTopicFixture.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.config.TieringRules;
+import dev.klamm.config.TieredTopicValidator;
+import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.LocalCluster;
-import dev.klamm.testing.Program;
 import dev.klamm.testing.ZooKeeperProbe;
-import dev.klamm.zookeeper.ClusterRoot;
-import dev.klamm.zookeeper.CounterZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ClusterBootstrap;
+import dev.klamm.zookeeper.znode.CounterZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,7 +65,8 @@ class TieredStorageTest {
     @BeforeAll
     static void start() throws IOException {
         store = Files.createDirectory(root.resolve("store"));
-        cluster = LocalCluster.start(2, TieredTopic.brokerSettings(store.toUri().toString()));
+        cluster = LocalCluster.start(
+                2, TieredTopicFixture.brokerSettings(store.toUri().toString()));
         admin = cluster.clients().admin();
     }
 
@@ -77,7 +78,7 @@ class TieredStorageTest {
 
     @Test
     void bothTiersAreReadAndSearched() throws Exception {
-        TieredTopic topic = topic("searched", 1);
+        TieredTopicFixture topic = topic("searched", 1);
         long nowMs = System.currentTimeMillis();
         try (var producer = cluster.clients().producer()) {
             for (int i = 0; i < 200; i++) {
@@ -117,7 +118,7 @@ class TieredStorageTest {
 
     @Test
     void retentionByTimeTakesOnlyTheRemoteSegmentsThatAreOldEnough() throws Exception {
-        TieredTopic topic = topic("aging", 1);
+        TieredTopicFixture topic = topic("aging", 1);
         long oldMs = System.currentTimeMillis() - Duration.ofHours(2).toMillis();
         try (var producer = cluster.clients().producer()) {
             for (int i = 0; i < 2; i++) {
@@ -137,7 +138,7 @@ class TieredStorageTest {
 
     @Test
     void aRecordStampedInMicrosecondsIsRefusedOrElseExpiresFromBothTiers() throws Exception {
-        TieredTopic topic = topic("micros", 1);
+        TieredTopicFixture topic = topic("micros", 1);
         var record = new ProducerRecord<>("micros", 0, System.currentTimeMillis() * 1000, "k", "v");
         try (var producer = cluster.clients().producer()) {
             assertThatThrownBy(() -> producer.send(record).get()).hasCauseInstanceOf(InvalidTimestampException.class);
@@ -155,7 +156,7 @@ class TieredStorageTest {
 
     @Test
     void abortedRecordsStayHiddenThoughTheirMarkerLiesInALaterSegment() throws Exception {
-        TieredTopic topic = topic("aborted", 1);
+        TieredTopicFixture topic = topic("aborted", 1);
         topic.write(5, 1000);
         try (var producer = cluster.clients().producer(Map.of("transactional.id", "aborter"))) {
             producer.initTransactions();
@@ -175,7 +176,7 @@ class TieredStorageTest {
 
     @Test
     void theDashboardWaitsForRecordsThatAreYetToBeDownloaded() throws Exception {
-        TieredTopic topic = topic("browsed", 1);
+        TieredTopicFixture topic = topic("browsed", 1);
         topic.write(100, 1000);
         topic.awaitLocalStartPast(0);
 
@@ -186,7 +187,7 @@ class TieredStorageTest {
 
     @Test
     void whileTheStoreIsDownWritesGoOnAndNothingIsDeleted() throws Exception {
-        TieredTopic topic = topic("outage", 1);
+        TieredTopicFixture topic = topic("outage", 1);
         topic.write(100, 1000);
         topic.awaitLocalStartPast(0);
         Files.move(store, root.resolve("away"));
@@ -206,7 +207,7 @@ class TieredStorageTest {
 
     @Test
     void aStoreThatHangsDelaysNoLocalPartitionOfTheSameFetch() throws Exception {
-        TieredTopic topic = topic("hanging", 1);
+        TieredTopicFixture topic = topic("hanging", 1);
         topic.write(100, 1000);
         topic.awaitLocalStartPast(0);
         cluster.clients().createTopic(new NewTopic("near", Map.of(0, List.of(1))));
@@ -214,7 +215,7 @@ class TieredStorageTest {
         // Opening a pipe blocks until it has a writer.
         Path first = objects(folderOf(topic), ".log").get(0);
         Path aside = Files.move(first, root.resolve("aside"));
-        Program.run(root, Map.of(), List.of("mkfifo", first.toString()));
+        ChildProcess.run(root, Map.of(), List.of("mkfifo", first.toString()));
 
         List<String> read = new ArrayList<>();
         try (var consumer = cluster.clients().consumer(Map.of())) {
@@ -239,7 +240,7 @@ class TieredStorageTest {
 
     @Test
     void aDamagedObjectGivesAnErrorEvenWhereNoBatchChecksumReaches() throws Exception {
-        TieredTopic topic = topic("damaged", 1);
+        TieredTopicFixture topic = topic("damaged", 1);
         topic.write(100, 1000);
         topic.awaitLocalStartPast(0);
         Path first = objects(folderOf(topic), ".log").get(0);
@@ -252,8 +253,8 @@ class TieredStorageTest {
 
     @Test
     void aWipedFollowerCopiesOnlyTheTailAndALeaderWithNoDiskKeepsTheRemoteRecords() throws Exception {
-        TieredTopic shared = topic("shared", 2, 1);
-        TieredTopic lone = topic("lone", 2);
+        TieredTopicFixture shared = topic("shared", 2, 1);
+        TieredTopicFixture lone = topic("lone", 2);
         shared.write(100, 1000);
         shared.write(100, 1000);
         lone.write(200, 1000);
@@ -289,7 +290,7 @@ class TieredStorageTest {
 
     @Test
     void aBrokerWithoutTheStoreKeepsTieredReplicasOfflineAndLosesNothing() throws Exception {
-        TieredTopic topic = topic("unreachable", 2);
+        TieredTopicFixture topic = topic("unreachable", 2);
         topic.write(100, 1000);
         topic.awaitLocalStartPast(0);
         Map<String, String> settings = cluster.plan().settings(2);
@@ -311,17 +312,17 @@ class TieredStorageTest {
 
     @Test
     void onlyThePresentLeaderInItsPresentTermWritesTheHead() throws Exception {
-        TieredTopic topic = topic("fenced", 1);
+        TieredTopicFixture topic = topic("fenced", 1);
         topic.write(1, 10);
         Uuid id = topic.describe().topicId();
         try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
             for (int[] writer : new int[][] {{2, 0, 1}, {1, 7, 1}, {1, 0, 0}}) {
-                assertThatThrownBy(() ->
-                                probe.call(zooKeeper -> new HeadZnode(zooKeeper, writer[0], topic.partition, id)
+                assertThatThrownBy(() -> probe.call(
+                                zooKeeper -> new RemoteLogHeadStore(zooKeeper, writer[0], topic.partition, id)
                                         .change(writer[1], writer[2], head -> head.startingAt(1))))
                         .hasStackTraceContaining("NotLeaderOrFollower");
             }
-            assertThat(Head.parse(probe.get("/klamm/tier/" + id + "/0").orElseThrow())
+            assertThat(RemoteLogHead.parse(probe.get("/klamm/tier/" + id + "/0").orElseThrow())
                             .extent()
                             .startOffset())
                     .isZero();
@@ -330,12 +331,12 @@ class TieredStorageTest {
 
     @Test
     void aTopicThatIsCreatedAnewStartsEmptyAndTheOldObjectsGo() throws Exception {
-        TieredTopic old = topic("again", 1);
+        TieredTopicFixture old = topic("again", 1);
         old.write(100, 1000);
         old.awaitLocalStartPast(0);
         Path folder = folderOf(old);
         admin.deleteTopics(List.of("again")).all().get();
-        TieredTopic fresh = topic("again", 1);
+        TieredTopicFixture fresh = topic("again", 1);
         fresh.write(100, 900);
         fresh.awaitLocalStartPast(0);
 
@@ -347,15 +348,15 @@ class TieredStorageTest {
     void aFailureToDeleteTheObjectsOfADeletedTopicIsCountedAndTriedAgain() throws Exception {
         Uuid id = Uuid.randomUuid();
         try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
-            probe.call(zooKeeper -> ClusterRoot.createPath(zooKeeper, HeadZnode.ROOT));
+            probe.call(zooKeeper -> ClusterBootstrap.createPath(zooKeeper, RemoteLogHeadStore.ROOT));
             Path notAFolder = Files.createFile(store.resolve(id.toString()));
-            probe.write(Write.create(HeadZnode.ROOT + "/" + id, "gone".getBytes(UTF_8)));
+            probe.write(Write.create(RemoteLogHeadStore.ROOT + "/" + id, "gone".getBytes(UTF_8)));
             double failures = metric("klamm_tier_write_errors_total");
-            probe.call(zooKeeper -> HeadZnode.markTopicDeleted(zooKeeper, id));
+            probe.call(zooKeeper -> RemoteLogHeadStore.markTopicDeleted(zooKeeper, id));
 
             eventually(() -> metric("klamm_tier_write_errors_total") > failures + 2);
             Files.delete(notAFolder);
-            eventually(() -> probe.get(HeadZnode.ROOT + "/" + id).isEmpty());
+            eventually(() -> probe.get(RemoteLogHeadStore.ROOT + "/" + id).isEmpty());
         }
     }
 
@@ -369,8 +370,9 @@ class TieredStorageTest {
             for (int round = 0; round < 2; round++) {
                 Uuid ordered = Uuid.randomUuid();
                 Path gone = plantUnknownTopic(probe, ordered);
-                probe.call(zooKeeper -> HeadZnode.markTopicDeleted(zooKeeper, ordered));
-                eventually(() -> probe.get(HeadZnode.ROOT + "/" + ordered).isEmpty());
+                probe.call(zooKeeper -> RemoteLogHeadStore.markTopicDeleted(zooKeeper, ordered));
+                eventually(
+                        () -> probe.get(RemoteLogHeadStore.ROOT + "/" + ordered).isEmpty());
                 assertThat(gone).doesNotExist();
             }
             assertThat(kept).exists();
@@ -379,21 +381,22 @@ class TieredStorageTest {
 
     @Test
     void aHeadFromBeforeTheFirstUploadDoesNotTakeTheUploadsForLeftovers() throws Exception {
-        TieredTopic topic = topic("restored", 1);
+        TieredTopicFixture topic = topic("restored", 1);
         topic.write(1, 10);
         Uuid id = topic.describe().topicId();
-        String path = HeadZnode.ROOT + "/" + id + "/0";
+        String path = RemoteLogHeadStore.ROOT + "/" + id + "/0";
         try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
-            Head early = Head.parse(probe.get(path).orElseThrow());
+            RemoteLogHead early = RemoteLogHead.parse(probe.get(path).orElseThrow());
             assertThat(early.manifest()).isNull();
             topic.write(100, 1000);
             topic.awaitLocalStartPast(0);
 
             // The leader may still be uploading, and then replaces the early head before the claim can read it.
-            Head claimed;
+            RemoteLogHead claimed;
             do {
                 probe.write(Write.set(path, early.toBytes(), Write.ANY_VERSION));
-                claimed = probe.call(zooKeeper -> new HeadZnode(zooKeeper, 1, topic.partition, id).claim(0, 40));
+                claimed =
+                        probe.call(zooKeeper -> new RemoteLogHeadStore(zooKeeper, 1, topic.partition, id).claim(0, 40));
             } while (claimed.manifest() != null);
 
             assertThat(claimed.folder()).isNotEqualTo(early.folder());
@@ -403,12 +406,12 @@ class TieredStorageTest {
 
     @Test
     void aHeadWhoseManifestWasReplacedDoesNotTakeLaterUploadsForLeftovers() throws Exception {
-        TieredTopic topic = topic("rewound", 1);
+        TieredTopicFixture topic = topic("rewound", 1);
         topic.write(100, 1000);
         topic.awaitLocalStartPast(0);
-        String path = HeadZnode.ROOT + "/" + topic.describe().topicId() + "/0";
+        String path = RemoteLogHeadStore.ROOT + "/" + topic.describe().topicId() + "/0";
         try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
-            Head early = Head.parse(probe.get(path).orElseThrow());
+            RemoteLogHead early = RemoteLogHead.parse(probe.get(path).orElseThrow());
             topic.write(200, 1000);
             topic.awaitLocalStartPast(200);
             List<Path> uploaded = objects(folderOf(topic), ".log");
@@ -429,10 +432,10 @@ class TieredStorageTest {
 
     @Test
     void uploadsRaiseTheMetadataCounterSoThatAnOlderHeadIsNoticed() throws Exception {
-        TieredTopic topic = topic("counted", 1);
+        TieredTopicFixture topic = topic("counted", 1);
         try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
             Callable<Long> counter =
-                    () -> CounterZnode.parse(probe.get(Znodes.counter(1))).value();
+                    () -> CounterZnode.parse(probe.get(ZnodePaths.counter(1))).value();
             // The topic's creation and its first producer may account for one round.
             for (int round = 0; round < 3; round++) {
                 long before = counter.call();
@@ -446,14 +449,14 @@ class TieredStorageTest {
     private static Path plantUnknownTopic(ZooKeeperProbe probe, Uuid id) throws IOException {
         Path object = Files.createFile(
                 Files.createDirectories(store.resolve(id + "/0-0")).resolve("segment"));
-        String path = HeadZnode.ROOT + "/" + id;
+        String path = RemoteLogHeadStore.ROOT + "/" + id;
         probe.write(Write.create(path, "unknown".getBytes(UTF_8)), Write.create(path + "/0"));
         return object;
     }
 
     @Test
     void tieringCanBeTurnedOnLaterButNotOffNorJoinedWithCompaction() throws Exception {
-        TieredTopic topic = topic("rules", 1);
+        TieredTopicFixture topic = topic("rules", 1);
         assertThatThrownBy(() -> set(topic, "remote.storage.enable", "false")).hasMessageContaining("turned off");
         assertThatThrownBy(() -> set(topic, "cleanup.policy", "compact")).hasMessageContaining("compacted");
         assertThatThrownBy(() -> set(topic, "retention.bytes", "0")).hasMessageContaining("keeps more");
@@ -474,21 +477,21 @@ class TieredStorageTest {
     void settingsThatCannotWorkAreRefused() {
         Map<String, String> tiered = Map.of("remote.storage.enable", "true");
         BrokerConfig absent = BrokerConfig.of(
-                TieredTopic.brokerSettings(root.resolve("absent").toUri().toString()));
-        assertThatThrownBy(() -> Stores.open(absent, 1)).hasMessageContaining("absent does not exist");
-        assertThatThrownBy(() -> Stores.open(BrokerConfig.of(TieredTopic.brokerSettings("bucket")), 1))
+                TieredTopicFixture.brokerSettings(root.resolve("absent").toUri().toString()));
+        assertThatThrownBy(() -> ObjectStores.open(absent, 1)).hasMessageContaining("absent does not exist");
+        assertThatThrownBy(() -> ObjectStores.open(BrokerConfig.of(TieredTopicFixture.brokerSettings("bucket")), 1))
                 .hasMessageContaining("is not valid");
-        assertThatThrownBy(() -> TieringRules.check(absent, false, Map.of(), tiered))
+        assertThatThrownBy(() -> TieredTopicValidator.check(absent, false, Map.of(), tiered))
                 .hasMessageContaining("finalize");
-        assertThatThrownBy(() -> TieringRules.check(BrokerConfig.of(Map.of()), true, Map.of(), tiered))
+        assertThatThrownBy(() -> TieredTopicValidator.check(BrokerConfig.of(Map.of()), true, Map.of(), tiered))
                 .hasMessageContaining("no remote storage");
     }
 
-    private static TieredTopic topic(String name, Integer... replicas) {
-        return new TieredTopic(cluster.clients(), admin, name, List.of(replicas), SEGMENT_BYTES);
+    private static TieredTopicFixture topic(String name, Integer... replicas) {
+        return new TieredTopicFixture(cluster.clients(), admin, name, List.of(replicas), SEGMENT_BYTES);
     }
 
-    private static void set(TieredTopic topic, String key, String value) throws Exception {
+    private static void set(TieredTopicFixture topic, String key, String value) throws Exception {
         set(topic.partition.topic(), key, value);
     }
 
@@ -499,7 +502,7 @@ class TieredStorageTest {
                 .get();
     }
 
-    private static Set<ProducerState> producersOn(TieredTopic topic, int brokerId) throws Exception {
+    private static Set<ProducerState> producersOn(TieredTopicFixture topic, int brokerId) throws Exception {
         var options = new DescribeProducersOptions().brokerId(brokerId);
         return Set.copyOf(admin.describeProducers(List.of(topic.partition), options)
                 .partitionResult(topic.partition)
@@ -507,7 +510,7 @@ class TieredStorageTest {
                 .activeProducers());
     }
 
-    private static Path folderOf(TieredTopic topic) throws Exception {
+    private static Path folderOf(TieredTopicFixture topic) throws Exception {
         return objects(store.resolve(topic.describe().topicId().toString()), "").get(0);
     }
 

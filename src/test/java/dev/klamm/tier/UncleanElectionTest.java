@@ -1,16 +1,16 @@
 package dev.klamm.tier;
 
-import static dev.klamm.tier.TieredTopic.eventually;
+import static dev.klamm.tier.TieredTopicFixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.log.EpochEnd;
+import dev.klamm.log.files.EpochEnd;
 import dev.klamm.protocol.Apis;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
-import dev.klamm.zookeeper.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -61,19 +61,20 @@ class UncleanElectionTest {
     private EmbeddedZooKeeper zooKeeper;
     private LocalCluster cluster;
     private Admin admin;
-    private TieredTopic topic;
+    private TieredTopicFixture topic;
 
     @BeforeEach
     void start() throws IOException {
         store = Files.createDirectory(root.resolve("store"));
-        zooKeeper = EmbeddedZooKeeper.startAlone(root.resolve("zookeeper"), 0);
-        Map<String, String> settings = TieredTopic.brokerSettings(store.toUri().toString());
+        zooKeeper = EmbeddedZooKeeper.startStandalone(root.resolve("zookeeper"), 0);
+        Map<String, String> settings =
+                TieredTopicFixture.brokerSettings(store.toUri().toString());
         settings.put("zookeeper.connect", zooKeeper.connectString());
         settings.put("unclean.leader.election.enable", "true");
         cluster = LocalCluster.start(2, settings);
         var clients = new Clients(cluster.bootstrapServers(), Map.of("reconnect.backoff.max.ms", "50"));
         admin = clients.admin();
-        topic = new TieredTopic(clients, admin, "unclean", List.of(1, 2), SEGMENT_BYTES);
+        topic = new TieredTopicFixture(clients, admin, "unclean", List.of(1, 2), SEGMENT_BYTES);
         topic.write(2, VALUE_BYTES);
     }
 

@@ -11,7 +11,7 @@ public final class StoredTransactions {
     /** A record that can be read must come back as the same after it has been stored again. */
     public static void check(ByteBuffer key, ByteBuffer value) {
         String id;
-        Transaction transaction;
+        TransactionMetadata transaction;
         try {
             id = TransactionRecords.readId(key);
             transaction = TransactionRecords.readTransaction(value);
@@ -19,14 +19,14 @@ public final class StoredTransactions {
             return;
         }
         if (id != null) {
-            Transaction stored = storedAgain(id, transaction);
+            TransactionMetadata stored = storedAgain(id, transaction);
             assertThat(stored.producer()).isEqualTo(transaction.producer());
             assertThat(stored.phase()).isEqualTo(transaction.phase());
             assertThat(storedAgain(id, stored)).isEqualTo(stored);
         }
     }
 
-    private static Transaction storedAgain(String id, Transaction transaction) {
+    private static TransactionMetadata storedAgain(String id, TransactionMetadata transaction) {
         return TransactionRecords.readTransaction(
                 ByteBuffer.wrap(TransactionRecords.of(id, transaction, true).value()));
     }

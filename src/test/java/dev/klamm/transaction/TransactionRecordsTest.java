@@ -2,8 +2,8 @@ package dev.klamm.transaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.coordinator.StateRecord;
-import dev.klamm.transaction.Transaction.Lineage;
+import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.transaction.TransactionMetadata.Lineage;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.Set;
@@ -11,13 +11,14 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 class TransactionRecordsTest {
-    private static final Producer PRODUCER = new Producer(7, (short) 3);
-    private static final Transaction ONGOING = Transaction.empty(new Lineage(PRODUCER, Producer.NONE), 1000, 1)
+    private static final ProducerEpoch PRODUCER = new ProducerEpoch(7, (short) 3);
+    private static final TransactionMetadata ONGOING = TransactionMetadata.empty(
+                    new Lineage(PRODUCER, ProducerEpoch.NONE), 1000, 1)
             .adding(Set.of(new TopicPartition("t", 2), new TopicPartition("t", 1)), 2);
 
     @Test
     void untilTheClusterIsFinalizedRecordsAreLaidOutAsKafka39HasThem() {
-        StateRecord record = TransactionRecords.of("id", ONGOING, false);
+        CoordinatorRecord record = TransactionRecords.of("id", ONGOING, false);
 
         assertThat(HexFormat.of().formatHex(record.key())).isEqualTo("0000" + "00026964");
         assertThat(HexFormat.of().formatHex(record.value()))
@@ -31,9 +32,9 @@ class TransactionRecordsTest {
 
     @Test
     void afterwardsTheyKeepTheWholeLineage() {
-        Transaction rotating = ONGOING.ending(true, new Lineage(PRODUCER.bumped(), PRODUCER, 99), 3);
+        TransactionMetadata rotating = ONGOING.ending(true, new Lineage(PRODUCER.bumped(), PRODUCER, 99), 3);
 
-        for (Transaction transaction : Set.of(ONGOING, rotating, rotating.completed(4))) {
+        for (TransactionMetadata transaction : Set.of(ONGOING, rotating, rotating.completed(4))) {
             byte[] value = TransactionRecords.of("id", transaction, true).value();
             assertThat(TransactionRecords.readTransaction(ByteBuffer.wrap(value)))
                     .isEqualTo(transaction);

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
-import dev.klamm.coordinator.Alarms;
-import dev.klamm.coordinator.Journal;
+import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.coordinator.CoordinatorShard;
+import dev.klamm.coordinator.CoordinatorTimers;
+import dev.klamm.coordinator.CoordinatorWriter;
 import dev.klamm.coordinator.Now;
-import dev.klamm.coordinator.Shard;
-import dev.klamm.coordinator.StateRecord;
 import dev.klamm.metrics.Metrics;
-import dev.klamm.partition.Marker;
+import dev.klamm.partition.TxnMarker;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,17 +24,17 @@ import org.apache.kafka.common.message.ListTransactionsResponseData.TransactionS
 import org.apache.kafka.common.protocol.Errors;
 
 /** One transactional id on one shard, with a clock, a log and partitions that the test moves by hand. */
-final class TransactionScenario implements Journal, Surroundings {
+final class TransactionScenario implements CoordinatorWriter, TransactionPeers {
     static final String ID = "payments";
     static final int TIMEOUT_MS = 10_000;
     static final long EXPIRATION_MS = 600_000;
     static final long CHECK_INTERVAL_MS = 1000;
 
-    record Sent(TopicPartition partition, Marker marker, Completion completion) {}
+    record Sent(TopicPartition partition, TxnMarker marker, Completion completion) {}
 
-    private record Write(List<StateRecord> records, Completion completion) {}
+    private record Write(List<CoordinatorRecord> records, Completion completion) {}
 
-    final List<StateRecord> log = new ArrayList<>();
+    final List<CoordinatorRecord> log = new ArrayList<>();
     final Deque<Sent> markers = new ArrayDeque<>();
     long maxIds = Long.MAX_VALUE;
     final Capacity capacity = new Capacity(Limit.TRANSACTIONAL_IDS, () -> maxIds);
@@ -44,7 +44,7 @@ final class TransactionScenario implements Journal, Surroundings {
     private long wallClockLeadMs = 1_000_000;
     private long nextProducerId = 100;
     private int epoch;
-    private Alarms alarms;
+    private CoordinatorTimers timers;
     private TransactionShard shard;
 
     TransactionScenario() {
@@ -52,29 +52,29 @@ final class TransactionScenario implements Journal, Surroundings {
     }
 
     /** Starts from what an earlier coordinator stored. */
-    TransactionScenario(Transaction stored) {
+    TransactionScenario(TransactionMetadata stored) {
         log.add(TransactionRecords.of(ID, stored, true));
         load();
     }
 
-    CompletableFuture<Answer<Producer>> ask(Rule rule) {
+    CompletableFuture<TransactionResult<ProducerEpoch>> ask(TransactionRule rule) {
         return ask(ID, rule);
     }
 
-    CompletableFuture<Answer<Producer>> ask(String id, Rule rule) {
-        var answer = new CompletableFuture<Answer<Producer>>();
+    CompletableFuture<TransactionResult<ProducerEpoch>> ask(String id, TransactionRule rule) {
+        var answer = new CompletableFuture<TransactionResult<ProducerEpoch>>();
         shard.handle(
                 id, rule, now(), given -> assertThat(answer.complete(given)).isTrue());
         return answer;
     }
 
     /** Asks, and loses the answer. */
-    void send(Rule rule) {
+    void send(TransactionRule rule) {
         shard.handle(ID, rule, now(), lost -> {});
     }
 
     /** Asks, and lets everything that follows succeed. */
-    Answer<Producer> settle(Rule rule) {
+    TransactionResult<ProducerEpoch> settle(TransactionRule rule) {
         var answer = ask(rule);
         settle();
         assertThat(answer).isDone();
@@ -89,13 +89,14 @@ final class TransactionScenario implements Journal, Surroundings {
         }
     }
 
-    Producer init() {
-        return settle(new Rule.Init(Producer.NONE, TIMEOUT_MS)).value();
+    ProducerEpoch init() {
+        return settle(new TransactionRule.Init(ProducerEpoch.NONE, TIMEOUT_MS)).value();
     }
 
-    Producer begin(TopicPartition... partitions) {
-        Producer producer = init();
-        assertThat(settle(new Rule.Add(producer, Set.of(partitions), false)).error())
+    ProducerEpoch begin(TopicPartition... partitions) {
+        ProducerEpoch producer = init();
+        assertThat(settle(new TransactionRule.Add(producer, Set.of(partitions), false))
+                        .error())
                 .isEqualTo(Errors.NONE);
         return producer;
     }
@@ -136,7 +137,7 @@ final class TransactionScenario implements Journal, Surroundings {
 
     void advanceMs(long durationMs) {
         nowMs += durationMs;
-        alarms.ring(now());
+        timers.runDue(now());
     }
 
     void setWallClockAheadMs(long stepMs) {
@@ -154,7 +155,7 @@ final class TransactionScenario implements Journal, Surroundings {
     }
 
     /** Null if the id is unknown. */
-    Transaction transaction() {
+    TransactionMetadata transaction() {
         return shard.describe(ID);
     }
 
@@ -163,17 +164,18 @@ final class TransactionScenario implements Journal, Surroundings {
     }
 
     @Override
-    public void write(List<StateRecord> records, Completion completion) {
+    public void write(List<CoordinatorRecord> records, Completion completion) {
         inFlight.add(new Write(records, completion));
     }
 
     @Override
-    public void writeInTransaction(long producerId, short producerEpoch, List<StateRecord> records, Completion done) {
+    public void writeInTransaction(
+            long producerId, short producerEpoch, List<CoordinatorRecord> records, Completion done) {
         throw new UnsupportedOperationException("The coordinator's records are never part of a transaction");
     }
 
     @Override
-    public void writeMarker(TopicPartition partition, Marker marker, Completion completion) {
+    public void writeMarker(TopicPartition partition, TxnMarker marker, Completion completion) {
         markers.add(new Sent(partition, marker, completion));
     }
 
@@ -192,13 +194,13 @@ final class TransactionScenario implements Journal, Surroundings {
     }
 
     private void load() {
-        alarms = new Alarms(atMs -> {});
+        timers = new CoordinatorTimers(atMs -> {});
         var config = new TransactionConfig(TIMEOUT_MS, EXPIRATION_MS, CHECK_INTERVAL_MS);
         shard = new TransactionShard(
-                new ShardContext(config, this, alarms, this, new TransactionMeters(new Metrics()), capacity));
-        for (StateRecord record : log) {
+                new TransactionContext(config, this, timers, this, new TransactionMeters(new Metrics()), capacity));
+        for (CoordinatorRecord record : log) {
             ByteBuffer value = record.value() == null ? null : ByteBuffer.wrap(record.value());
-            shard.replay(0, -1, Shard.NO_TRANSACTION, ByteBuffer.wrap(record.key()), value);
+            shard.replay(0, -1, CoordinatorShard.NO_TRANSACTION, ByteBuffer.wrap(record.key()), value);
         }
         shard.onEpoch(++epoch);
         shard.onLoaded(now());

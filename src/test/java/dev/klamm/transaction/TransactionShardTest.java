@@ -5,8 +5,8 @@ import static dev.klamm.transaction.TransactionScenario.EXPIRATION_MS;
 import static dev.klamm.transaction.TransactionScenario.TIMEOUT_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.partition.Marker;
-import dev.klamm.transaction.Transaction.Lineage;
+import dev.klamm.partition.TxnMarker;
+import dev.klamm.transaction.TransactionMetadata.Lineage;
 import dev.klamm.transaction.TransactionScenario.Sent;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
@@ -20,40 +20,40 @@ class TransactionShardTest {
 
     private TransactionScenario scenario = new TransactionScenario();
 
-    private static Rule add(Producer producer, TopicPartition partition) {
-        return new Rule.Add(producer, Set.of(partition), false);
+    private static TransactionRule add(ProducerEpoch producer, TopicPartition partition) {
+        return new TransactionRule.Add(producer, Set.of(partition), false);
     }
 
-    private static Rule commit(Producer producer) {
-        return new Rule.End(producer, true, true);
+    private static TransactionRule commit(ProducerEpoch producer) {
+        return new TransactionRule.End(producer, true, true);
     }
 
-    private static Rule abort(Producer producer) {
-        return new Rule.End(producer, false, true);
+    private static TransactionRule abort(ProducerEpoch producer) {
+        return new TransactionRule.End(producer, false, true);
     }
 
-    private static Rule reinit(Producer producer) {
-        return new Rule.Init(producer, TIMEOUT_MS);
+    private static TransactionRule reinit(ProducerEpoch producer) {
+        return new TransactionRule.Init(producer, TIMEOUT_MS);
     }
 
     @Nested
     class Ending {
         @Test
         void neitherAnswerNorMarkerGoesOutBeforeTheOutcomeIsCommitted() {
-            Producer producer = scenario.begin(A, B);
+            ProducerEpoch producer = scenario.begin(A, B);
 
             var answer = scenario.ask(commit(producer));
             var repeated = scenario.ask(commit(producer));
             assertThat(answer).isNotDone();
             assertThat(scenario.markers).isEmpty();
-            assertThat(scenario.transaction().phase()).isEqualTo(Phase.ONGOING);
+            assertThat(scenario.transaction().phase()).isEqualTo(TransactionPhase.ONGOING);
 
             scenario.commitWrites();
-            assertThat(answer).isCompletedWithValue(Answer.of(producer.bumped()));
+            assertThat(answer).isCompletedWithValue(TransactionResult.of(producer.bumped()));
             assertThat(scenario.markers).map(Sent::partition).containsExactly(A, B);
             assertThat(scenario.markers)
                     .map(Sent::marker)
-                    .containsOnly(new Marker(producer.id(), (short) 1, true, 1, true));
+                    .containsOnly(new TxnMarker(producer.id(), (short) 1, true, 1, true));
 
             scenario.answerMarker(Errors.NONE);
             assertThat(scenario.transaction().partitions()).containsExactly(B);
@@ -63,7 +63,7 @@ class TransactionShardTest {
 
         @Test
         void theNextTransactionWaitsForTheMarkersButNotForTheRecordOfThem() {
-            Producer producer = scenario.begin(A);
+            ProducerEpoch producer = scenario.begin(A);
             scenario.send(commit(producer));
             scenario.commitWrites();
 
@@ -81,7 +81,7 @@ class TransactionShardTest {
 
         @Test
         void markersThatTakeLongHaveTheProducerBackOff() {
-            Producer producer = scenario.begin(A);
+            ProducerEpoch producer = scenario.begin(A);
             scenario.send(commit(producer));
             scenario.commitWrites();
             var next = scenario.ask(add(producer.bumped(), A));
@@ -90,10 +90,11 @@ class TransactionShardTest {
             assertThat(next).isNotDone();
             scenario.advanceMs(1);
 
-            var refusal = Answer.noProducer(Errors.CONCURRENT_TRANSACTIONS);
+            var refusal = TransactionResult.noProducer(Errors.CONCURRENT_TRANSACTIONS);
             assertThat(next).isCompletedWithValue(refusal);
             assertThat(scenario.ask(commit(producer))).isCompletedWithValue(refusal);
-            assertThat(scenario.ask(abort(producer))).isCompletedWithValue(Answer.noProducer(Errors.INVALID_TXN_STATE));
+            assertThat(scenario.ask(abort(producer)))
+                    .isCompletedWithValue(TransactionResult.noProducer(Errors.INVALID_TXN_STATE));
         }
 
         @Test
@@ -105,11 +106,11 @@ class TransactionShardTest {
             for (int attempt = 0; attempt < 100; attempt++) {
                 scenario.answerMarker(attempt % 2 == 0 ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.REQUEST_TIMED_OUT);
                 assertThat(scenario.markers).isEmpty();
-                scenario.advanceMs(MarkerRound.LONGEST_RETRY_MS);
+                scenario.advanceMs(MarkerDelivery.LONGEST_RETRY_MS);
                 assertThat(scenario.markers).map(Sent::partition).containsExactly(B);
             }
             scenario.settle();
-            assertThat(scenario.transaction().phase()).isEqualTo(Phase.COMPLETE_COMMIT);
+            assertThat(scenario.transaction().phase()).isEqualTo(TransactionPhase.COMPLETE_COMMIT);
         }
 
         @Test
@@ -118,33 +119,33 @@ class TransactionShardTest {
             scenario.commitWrites();
 
             scenario.answerMarker(Errors.UNKNOWN_TOPIC_OR_PARTITION);
-            assertThat(scenario.transaction().phase()).isEqualTo(Phase.PREPARE_COMMIT);
-            scenario.advanceMs(MarkerRound.UNKNOWN_PARTITION_PATIENCE_MS);
+            assertThat(scenario.transaction().phase()).isEqualTo(TransactionPhase.PREPARE_COMMIT);
+            scenario.advanceMs(MarkerDelivery.UNKNOWN_PARTITION_PATIENCE_MS);
             scenario.answerMarker(Errors.UNKNOWN_TOPIC_OR_PARTITION);
-            assertThat(scenario.transaction().phase()).isEqualTo(Phase.COMPLETE_COMMIT);
+            assertThat(scenario.transaction().phase()).isEqualTo(TransactionPhase.COMPLETE_COMMIT);
         }
 
         @Test
         void anOutcomeThatCouldNotBeStoredLeavesTheTransactionOpen() {
-            Producer producer = scenario.begin(A);
+            ProducerEpoch producer = scenario.begin(A);
             var answer = scenario.ask(commit(producer));
 
             scenario.endWrite(Errors.COORDINATOR_NOT_AVAILABLE);
 
-            assertThat(answer).isCompletedWithValue(Answer.noProducer(Errors.COORDINATOR_NOT_AVAILABLE));
+            assertThat(answer).isCompletedWithValue(TransactionResult.noProducer(Errors.COORDINATOR_NOT_AVAILABLE));
             assertThat(scenario.markers).isEmpty();
-            assertThat(scenario.settle(abort(producer))).isEqualTo(Answer.of(producer.bumped()));
+            assertThat(scenario.settle(abort(producer))).isEqualTo(TransactionResult.of(producer.bumped()));
         }
 
         @Test
         void aPartitionIsNotConfirmedByAWriteThatThenFails() {
-            Producer producer = scenario.begin(A);
+            ProducerEpoch producer = scenario.begin(A);
             scenario.send(add(producer, B));
-            var verified = scenario.ask(new Rule.Add(producer, Set.of(B), true));
+            var verified = scenario.ask(new TransactionRule.Add(producer, Set.of(B), true));
 
             scenario.endWrite(Errors.COORDINATOR_NOT_AVAILABLE);
 
-            assertThat(verified).isCompletedWithValue(Answer.noProducer(Errors.TRANSACTION_ABORTABLE));
+            assertThat(verified).isCompletedWithValue(TransactionResult.noProducer(Errors.TRANSACTION_ABORTABLE));
         }
     }
 
@@ -152,29 +153,29 @@ class TransactionShardTest {
     class FailingOver {
         @Test
         void theNextCoordinatorFinishesWhatWasDecidedAndRepeatsTheAnswer() {
-            Producer producer = scenario.begin(A, B);
+            ProducerEpoch producer = scenario.begin(A, B);
             scenario.send(commit(producer));
             scenario.commitWrites();
             var waiting = scenario.ask(add(producer.bumped(), A));
 
             scenario.failOver();
 
-            assertThat(waiting).isCompletedWithValue(Answer.noProducer(Errors.NOT_COORDINATOR));
+            assertThat(waiting).isCompletedWithValue(TransactionResult.noProducer(Errors.NOT_COORDINATOR));
             assertThat(scenario.markers)
                     .map(Sent::marker)
                     .hasSize(2)
-                    .containsOnly(new Marker(producer.id(), (short) 1, true, 2, true));
-            assertThat(scenario.settle(commit(producer))).isEqualTo(Answer.of(producer.bumped()));
+                    .containsOnly(new TxnMarker(producer.id(), (short) 1, true, 2, true));
+            assertThat(scenario.settle(commit(producer))).isEqualTo(TransactionResult.of(producer.bumped()));
         }
 
         @Test
         void aRequestForANewEpochMayBeRepeatedToTheNextCoordinator() {
-            Producer producer = scenario.init();
+            ProducerEpoch producer = scenario.init();
             scenario.settle(reinit(producer));
 
             scenario.failOver();
 
-            assertThat(scenario.settle(reinit(producer))).isEqualTo(Answer.of(producer.bumped()));
+            assertThat(scenario.settle(reinit(producer))).isEqualTo(TransactionResult.of(producer.bumped()));
         }
 
         @Test
@@ -187,7 +188,7 @@ class TransactionShardTest {
             assertThat(scenario.writesInFlight()).isZero();
             scenario.advanceMs(1);
             scenario.settle();
-            assertThat(scenario.transaction().phase()).isEqualTo(Phase.COMPLETE_ABORT);
+            assertThat(scenario.transaction().phase()).isEqualTo(TransactionPhase.COMPLETE_ABORT);
         }
     }
 
@@ -195,27 +196,28 @@ class TransactionShardTest {
     class Fencing {
         @Test
         void aNewProducerGetsItsEpochOnceTheOldTransactionIsAborted() {
-            Producer old = scenario.begin(A);
+            ProducerEpoch old = scenario.begin(A);
 
-            var answer = scenario.ask(reinit(Producer.NONE));
+            var answer = scenario.ask(reinit(ProducerEpoch.NONE));
             scenario.commitWrites();
             assertThat(scenario.markers)
                     .map(Sent::marker)
-                    .containsExactly(new Marker(old.id(), (short) 1, false, 1, true));
+                    .containsExactly(new TxnMarker(old.id(), (short) 1, false, 1, true));
             assertThat(answer).isNotDone();
-            assertThat(scenario.ask(abort(old))).isCompletedWithValue(Answer.noProducer(Errors.PRODUCER_FENCED));
+            assertThat(scenario.ask(abort(old)))
+                    .isCompletedWithValue(TransactionResult.noProducer(Errors.PRODUCER_FENCED));
 
             scenario.settle();
-            assertThat(answer).isCompletedWithValue(Answer.of(new Producer(old.id(), (short) 2)));
+            assertThat(answer).isCompletedWithValue(TransactionResult.of(new ProducerEpoch(old.id(), (short) 2)));
         }
 
         @Test
         void aFencedProducerCannotAbortItsSuccessorsTransaction() {
-            Producer old = scenario.init();
+            ProducerEpoch old = scenario.init();
             scenario.begin(A);
 
             assertThat(scenario.settle(reinit(old)).error()).isEqualTo(Errors.PRODUCER_FENCED);
-            assertThat(scenario.transaction().phase()).isEqualTo(Phase.ONGOING);
+            assertThat(scenario.transaction().phase()).isEqualTo(TransactionPhase.ONGOING);
         }
     }
 
@@ -223,11 +225,11 @@ class TransactionShardTest {
     class Time {
         @Test
         void theTimeoutRunsFromTheFirstPartitionWhateverTheWallClockDoes() {
-            Producer producer = scenario.begin(A);
+            ProducerEpoch producer = scenario.begin(A);
             scenario.setWallClockAheadMs(3_600_000);
             scenario.advanceMs(TIMEOUT_MS - 1);
             scenario.settle(add(producer, B));
-            assertThat(scenario.transaction().phase()).isEqualTo(Phase.ONGOING);
+            assertThat(scenario.transaction().phase()).isEqualTo(TransactionPhase.ONGOING);
 
             scenario.advanceMs(1);
             scenario.endWrite(Errors.COORDINATOR_NOT_AVAILABLE);
@@ -237,14 +239,14 @@ class TransactionShardTest {
             assertThat(scenario.markers)
                     .map(Sent::marker)
                     .hasSize(2)
-                    .containsOnly(new Marker(producer.id(), (short) 1, false, 1, true));
+                    .containsOnly(new TxnMarker(producer.id(), (short) 1, false, 1, true));
         }
 
         @Test
         void aCommitThatComesAfterTheTimeoutIsFencedAtEveryStageOfTheAbort() {
-            Producer producer = scenario.begin(A);
+            ProducerEpoch producer = scenario.begin(A);
             scenario.advanceMs(TIMEOUT_MS);
-            var fenced = Answer.noProducer(Errors.PRODUCER_FENCED);
+            var fenced = TransactionResult.noProducer(Errors.PRODUCER_FENCED);
 
             var early = scenario.ask(commit(producer));
             scenario.commitWrites();
@@ -257,7 +259,7 @@ class TransactionShardTest {
 
         @Test
         void aTimeoutNeitherOvertakesACommitNorStrikesTheNextTransaction() {
-            Producer producer = scenario.begin(A);
+            ProducerEpoch producer = scenario.begin(A);
             scenario.advanceMs(TIMEOUT_MS - 1);
             var committed = scenario.ask(commit(producer));
             scenario.advanceMs(1);
@@ -266,13 +268,13 @@ class TransactionShardTest {
             scenario.advanceMs(TIMEOUT_MS - 1);
             scenario.settle();
 
-            assertThat(committed).isCompletedWithValue(Answer.of(producer.bumped()));
-            assertThat(scenario.transaction().phase()).isEqualTo(Phase.ONGOING);
+            assertThat(committed).isCompletedWithValue(TransactionResult.of(producer.bumped()));
+            assertThat(scenario.transaction().phase()).isEqualTo(TransactionPhase.ONGOING);
         }
 
         @Test
         void anIdleIdExpiresAndItsProducerIsNoLongerKnown() {
-            Producer producer = scenario.init();
+            ProducerEpoch producer = scenario.init();
             scenario.advanceMs(EXPIRATION_MS - 1);
             assertThat(scenario.writesInFlight()).isZero();
 
@@ -298,12 +300,12 @@ class TransactionShardTest {
 
     @Nested
     class TheLastEpoch {
-        private final Producer last = new Producer(7, (short) (Short.MAX_VALUE - 1));
-        private final Answer<Producer> fresh = Answer.of(Producer.first(100));
+        private final ProducerEpoch last = new ProducerEpoch(7, (short) (Short.MAX_VALUE - 1));
+        private final TransactionResult<ProducerEpoch> fresh = TransactionResult.of(ProducerEpoch.first(100));
 
         TheLastEpoch() {
-            scenario =
-                    new TransactionScenario(Transaction.empty(new Lineage(last, Producer.NONE), TIMEOUT_MS, 1_000_000));
+            scenario = new TransactionScenario(
+                    TransactionMetadata.empty(new Lineage(last, ProducerEpoch.NONE), TIMEOUT_MS, 1_000_000));
         }
 
         @Test
@@ -325,7 +327,7 @@ class TransactionShardTest {
 
             assertThat(scenario.markers)
                     .map(Sent::marker)
-                    .containsExactly(new Marker(7, Short.MAX_VALUE, true, 2, true));
+                    .containsExactly(new TxnMarker(7, Short.MAX_VALUE, true, 2, true));
             assertThat(scenario.settle(commit(last))).isEqualTo(fresh);
             assertThat(scenario.settle(add(fresh.value(), A))).isEqualTo(fresh);
         }
@@ -346,7 +348,7 @@ class TransactionShardTest {
         void canStillBeFenced() {
             scenario.settle(add(last, A));
 
-            assertThat(scenario.settle(reinit(Producer.NONE))).isEqualTo(fresh);
+            assertThat(scenario.settle(reinit(ProducerEpoch.NONE))).isEqualTo(fresh);
             assertThat(scenario.settle(reinit(last)).error()).isEqualTo(Errors.PRODUCER_FENCED);
         }
     }

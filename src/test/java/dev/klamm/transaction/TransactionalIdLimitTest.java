@@ -10,13 +10,13 @@ import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 
 class TransactionalIdLimitTest {
-    private static final Rule INIT = new Rule.Init(Producer.NONE, TIMEOUT_MS);
+    private static final TransactionRule INIT = new TransactionRule.Init(ProducerEpoch.NONE, TIMEOUT_MS);
 
     private final TransactionScenario coordinator = new TransactionScenario();
 
     @Test
     void anOldIdGoesOnPastTheLimitAndAcrossAFailover() {
-        Producer producer = coordinator.begin(new TopicPartition("orders", 0));
+        ProducerEpoch producer = coordinator.begin(new TopicPartition("orders", 0));
         assertThat(init("second")).isEqualTo(Errors.NONE);
         coordinator.maxIds = 1;
 
@@ -24,7 +24,9 @@ class TransactionalIdLimitTest {
 
         assertThat(coordinator.capacity.used()).isEqualTo(2);
         assertThat(init("third")).isEqualTo(TransactionShard.NO_ROOM);
-        assertThat(coordinator.settle(new Rule.End(producer, true, false)).error())
+        assertThat(coordinator
+                        .settle(new TransactionRule.End(producer, true, false))
+                        .error())
                 .isEqualTo(Errors.NONE);
         assertThat(init("second")).isEqualTo(Errors.NONE);
     }
@@ -56,7 +58,7 @@ class TransactionalIdLimitTest {
 
     @Test
     void aRequestForAnUnknownIdLeavesNothingBehind() {
-        var add = new Rule.Add(Producer.first(1), Set.of(new TopicPartition("orders", 0)), false);
+        var add = new TransactionRule.Add(ProducerEpoch.first(1), Set.of(new TopicPartition("orders", 0)), false);
 
         assertThat(coordinator.settle(add).error()).isEqualTo(Errors.INVALID_PRODUCER_ID_MAPPING);
         assertThat(coordinator.capacity.used()).isZero();
@@ -64,11 +66,11 @@ class TransactionalIdLimitTest {
 
     @Test
     void listsShareAnEntryUntilItsIdChanges() {
-        Producer producer = coordinator.begin(new TopicPartition("orders", 0));
+        ProducerEpoch producer = coordinator.begin(new TopicPartition("orders", 0));
         TransactionState ongoing = coordinator.list().get(0);
         assertThat(coordinator.list().get(0)).isSameAs(ongoing);
 
-        coordinator.settle(new Rule.End(producer, true, false));
+        coordinator.settle(new TransactionRule.End(producer, true, false));
 
         assertThat(ongoing.transactionState()).isEqualTo("Ongoing");
         assertThat(coordinator.list())

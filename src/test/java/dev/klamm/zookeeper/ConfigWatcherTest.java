@@ -6,6 +6,10 @@ import static org.awaitility.Awaitility.await;
 
 import dev.klamm.testing.Ports;
 import dev.klamm.testing.ZooKeeperProbe;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.znode.ConfigChangeZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.nio.file.Path;
@@ -32,10 +36,10 @@ class ConfigWatcherTest {
 
     @BeforeEach
     void start(@TempDir Path directory) {
-        server = EmbeddedZooKeeper.startAlone(directory, Ports.free());
+        server = EmbeddedZooKeeper.startStandalone(directory, Ports.free());
         broker = new ZooKeeperProbe(server.connectString());
         operator = new ZooKeeperProbe(server.connectString());
-        operator.call(ClusterRoot::establish);
+        operator.call(ClusterBootstrap::establish);
     }
 
     @AfterEach
@@ -56,7 +60,7 @@ class ConfigWatcherTest {
         assertThat(reads).containsExactly("alice/clients/app");
 
         reads.clear();
-        operator.write(Write.createSequential(Znodes.CONFIG_CHANGE_PREFIX, new byte[] {'?'}));
+        operator.write(Write.createSequential(ZnodePaths.CONFIG_CHANGE_PREFIX, new byte[] {'?'}));
         assertThat(nextRead()).isEqualTo(ALL);
     }
 
@@ -64,7 +68,7 @@ class ConfigWatcherTest {
     void everythingIsReadAgainAfterALostSessionAndTheWatchGoesOn() throws InterruptedException {
         followUsers(Duration.ofHours(1));
 
-        Sessions.abandon(broker.session());
+        SessionFaults.abandon(broker.session());
         assertThat(nextRead()).isEqualTo(ALL);
         announce("users", "bob");
         assertThat(nextRead()).isEqualTo("bob");
@@ -87,13 +91,13 @@ class ConfigWatcherTest {
 
         assertThat(nextRead()).isEqualTo("bob");
         await().atMost(PATIENCE)
-                .until(() -> operator.children(Znodes.CONFIG_CHANGES).isEmpty());
+                .until(() -> operator.children(ZnodePaths.CONFIG_CHANGES).isEmpty());
     }
 
     private ConfigWatcher followUsers(Duration noteLifetime) {
         ConfigWatcher watcher = broker.call(zooKeeper ->
                 Future.succeededFuture(new ConfigWatcher(Vertx.currentContext(), zooKeeper, noteLifetime)));
-        watcher.follow("users", new ConfigWatcher.Follower() {
+        watcher.subscribe("users", new ConfigWatcher.ChangeHandler() {
                     @Override
                     public Future<?> reread(Set<String> entityNames) {
                         reads.addAll(entityNames);
@@ -116,7 +120,7 @@ class ConfigWatcherTest {
 
     private void announce(String type, String name) {
         operator.write(
-                Write.createSequential(Znodes.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(type, name).toBytes()));
+                Write.createSequential(ZnodePaths.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(type, name).toBytes()));
     }
 
     private String nextRead() throws InterruptedException {

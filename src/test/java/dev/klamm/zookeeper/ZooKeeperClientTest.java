@@ -10,6 +10,12 @@ import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
 import dev.klamm.testing.ZooKeeperProbe;
 import dev.klamm.zookeeper.ZooKeeperException.Reason;
+import dev.klamm.zookeeper.auth.ZooKeeperSecurity;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.znode.ClusterIdZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,7 +44,7 @@ class ZooKeeperClientTest {
 
     @BeforeEach
     void start() {
-        server = EmbeddedZooKeeper.startAlone(directory, port);
+        server = EmbeddedZooKeeper.startStandalone(directory, port);
         probe = new ZooKeeperProbe(server.connectString());
     }
 
@@ -52,12 +58,12 @@ class ZooKeeperClientTest {
     void sessionIsStillRenewedAfterACuratorOnItHasClosed() throws InterruptedException {
         probe.write(Write.create("/a"));
         long first = probe.call(zooKeeper -> Future.succeededFuture(zooKeeper.sessionId()));
-        try (var borrowed = BorrowedCurator.of(probe.session())) {
+        try (var borrowed = SessionCurator.of(probe.session())) {
             assertThat(borrowed.forClusterBus().getZookeeperClient().blockUntilConnectedOrTimedOut())
                     .isTrue();
         }
 
-        Sessions.abandon(probe.session());
+        SessionFaults.abandon(probe.session());
 
         await().atMost(Clients.PATIENCE).until(() -> {
             long current = probe.call(zooKeeper -> Future.succeededFuture(zooKeeper.sessionId()));
@@ -125,7 +131,7 @@ class ZooKeeperClientTest {
 
     @Test
     void manySmallNodesComeInOrderWithTheAbsentOnesEmpty() {
-        probe.call(zooKeeper -> ClusterRoot.createPath(zooKeeper, "/some/root"));
+        probe.call(zooKeeper -> ClusterBootstrap.createPath(zooKeeper, "/some/root"));
         List<String> paths = IntStream.range(0, 1201).mapToObj(i -> "/n" + i).toList();
         try (var rooted = new ZooKeeperProbe(server.connectString() + "/some/root")) {
             rooted.write(
@@ -146,7 +152,7 @@ class ZooKeeperClientTest {
 
     @Test
     void resultsUnderAChrootDoNotShowIt() {
-        probe.call(zooKeeper -> ClusterRoot.createPath(zooKeeper, "/some/root"));
+        probe.call(zooKeeper -> ClusterBootstrap.createPath(zooKeeper, "/some/root"));
         try (var rooted = new ZooKeeperProbe(server.connectString() + "/some/root")) {
             assertThat(rooted.write(
                             Write.create("/q"), Write.createSequential("/q/n_", DATA), Write.set("/q", DATA, 0)))
@@ -181,7 +187,7 @@ class ZooKeeperClientTest {
         List<SessionEvent> events = listen();
 
         server.close();
-        server = EmbeddedZooKeeper.startAlone(directory, port);
+        server = EmbeddedZooKeeper.startStandalone(directory, port);
 
         await().atMost(Clients.PATIENCE).until(() -> events.size() == 2);
         assertThat(events).containsExactly(SessionEvent.DISCONNECTED, SessionEvent.RECONNECTED);
@@ -197,7 +203,7 @@ class ZooKeeperClientTest {
         long first = sessionId();
         List<SessionEvent> events = listen();
 
-        Sessions.abandon(probe.session());
+        SessionFaults.abandon(probe.session());
         await().atMost(Clients.PATIENCE).until(() -> events.contains(SessionEvent.STARTED));
         assertThat(sessionId()).isNotIn(first, ZooKeeperClient.NO_SESSION);
         fired.set(0);
@@ -231,27 +237,29 @@ class ZooKeeperClientTest {
     @Test
     void onlyAClusterThatKlammCreatesIsFinalized() {
         probe.write(
-                Write.create(Znodes.CLUSTER), Write.create(Znodes.CLUSTER_ID, new ClusterIdZnode("kafka").toBytes()));
-        assertThat(probe.call(ClusterRoot::establish)).isEqualTo("kafka");
-        assertThat(probe.get(Znodes.FINALIZED)).isEmpty();
+                Write.create(ZnodePaths.CLUSTER),
+                Write.create(ZnodePaths.CLUSTER_ID, new ClusterIdZnode("kafka").toBytes()));
+        assertThat(probe.call(ClusterBootstrap::establish)).isEqualTo("kafka");
+        assertThat(probe.get(ZnodePaths.FINALIZED)).isEmpty();
 
-        probe.write(Write.delete(Znodes.CLUSTER_ID, 0));
-        List<String> ids = probe.call(
-                        zooKeeper -> Future.all(ClusterRoot.establish(zooKeeper), ClusterRoot.establish(zooKeeper)))
+        probe.write(Write.delete(ZnodePaths.CLUSTER_ID, 0));
+        List<String> ids = probe.call(zooKeeper ->
+                        Future.all(ClusterBootstrap.establish(zooKeeper), ClusterBootstrap.establish(zooKeeper)))
                 .list();
         assertThat(ids.get(0)).isEqualTo(ids.get(1)).hasSize(22);
-        assertThat(probe.get(Znodes.FINALIZED)).isPresent();
+        assertThat(probe.get(ZnodePaths.FINALIZED)).isPresent();
     }
 
     @Test
     void directoryInUseOrOfAMemberIsRefused() throws IOException {
-        assertThatThrownBy(() -> EmbeddedZooKeeper.startAlone(directory, 0))
+        assertThatThrownBy(() -> EmbeddedZooKeeper.startStandalone(directory, 0))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining("in use");
 
         Path member = Files.createDirectory(directory.resolve("member"));
         Files.writeString(member.resolve("myid"), "2\n");
-        assertThatThrownBy(() -> EmbeddedZooKeeper.startAlone(member, 0)).hasMessageContaining("belongs to member 2");
+        assertThatThrownBy(() -> EmbeddedZooKeeper.startStandalone(member, 0))
+                .hasMessageContaining("belongs to member 2");
     }
 
     private long sessionId() {

@@ -12,8 +12,8 @@ import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
+import dev.klamm.security.acl.AccessRights;
 import dev.klamm.security.acl.AuditLog;
-import dev.klamm.security.acl.Rights;
 import io.vertx.core.Future;
 import java.util.Set;
 import java.util.function.Function;
@@ -34,9 +34,9 @@ public final class AccessContext<Q, R> {
 
     private final AccessControl.Guarded<Q, R> target;
     private final RequestContext context;
-    private final Rights rights;
+    private final AccessRights rights;
 
-    AccessContext(AccessControl.Guarded<Q, R> target, RequestContext context, Rights rights) {
+    AccessContext(AccessControl.Guarded<Q, R> target, RequestContext context, AccessRights rights) {
         this.target = target;
         this.context = context;
         this.rights = rights;
@@ -50,7 +50,7 @@ public final class AccessContext<Q, R> {
         return context.version();
     }
 
-    public Rights rights() {
+    public AccessRights rights() {
         return rights;
     }
 
@@ -73,7 +73,7 @@ public final class AccessContext<Q, R> {
     }
 
     public boolean mayOnCluster(AclOperation operation) {
-        return may(operation, CLUSTER, Rights.CLUSTER_NAME);
+        return may(operation, CLUSTER, AccessRights.CLUSTER_NAME);
     }
 
     public boolean mayCreate(String topic) {
@@ -115,7 +115,7 @@ public final class AccessContext<Q, R> {
 
     /** The caller's operations on the cluster, as a bit set. As in Kafka, it is empty without Describe. */
     public int clusterOperations() {
-        return rights.allowOnCluster(DESCRIBE) ? rights.operationsOn(CLUSTER, Rights.CLUSTER_NAME) : 0;
+        return rights.allowOnCluster(DESCRIBE) ? rights.operationsOn(CLUSTER, AccessRights.CLUSTER_NAME) : 0;
     }
 
     /** The name to check for a topic that a request gives by name or by id. Null for an id that no topic has. */
@@ -139,6 +139,7 @@ public final class AccessContext<Q, R> {
     }
 
     private AuditLog.Actor actor() {
-        return new AuditLog.Actor(rights.principal(), rights.host(), target.api().name());
+        return new AuditLog.Actor(
+                rights.principal(), rights.host(), target.api().name());
     }
 }

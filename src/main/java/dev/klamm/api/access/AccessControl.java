@@ -4,15 +4,15 @@ import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
-import dev.klamm.group.consumer.Sight;
+import dev.klamm.group.consumer.TopicVisibility;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.protocol.Api;
+import dev.klamm.security.acl.AccessRights;
 import dev.klamm.security.acl.AuditLog;
 import dev.klamm.security.acl.Authorizer;
-import dev.klamm.security.acl.Rights;
 import io.vertx.core.Future;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
@@ -23,26 +23,26 @@ public record AccessControl(Authorizer authorizer, AuditLog audit, MetadataCache
         return new Guarded<>(this, api, handler);
     }
 
-    /** On the connection's event loop, as is {@link #sightOf}. */
+    /** On the connection's event loop, as is {@link #topicVisibilityOf}. */
     public boolean isBroker(ClientConnection connection) {
         return rightsOf(connection).allowOnCluster(CLUSTER_ACTION);
     }
 
-    public Sight sightOf(ClientConnection connection) {
-        Rights rights = rightsOf(connection);
-        return new Sight(rights.edition(), topic -> rights.allow(DESCRIBE, TOPIC, topic));
+    public TopicVisibility topicVisibilityOf(ClientConnection connection) {
+        AccessRights rights = rightsOf(connection);
+        return new TopicVisibility(rights.version(), topic -> rights.allow(DESCRIBE, TOPIC, topic));
     }
 
-    private Rights rightsOf(ClientConnection connection) {
+    private AccessRights rightsOf(ClientConnection connection) {
         return connection.attachment(Caller.class, Caller::new).rights(connection, authorizer);
     }
 
     /** Spares each request the spelling out of its principal and address. */
     private static final class Caller implements ClientConnection.Attachment {
         private @Nullable KafkaPrincipal principal;
-        private @Nullable Rights rights;
+        private @Nullable AccessRights rights;
 
-        Rights rights(ClientConnection connection, Authorizer authorizer) {
+        AccessRights rights(ClientConnection connection, Authorizer authorizer) {
             if (rights == null || !connection.principal().equals(principal)) {
                 principal = connection.principal();
                 rights = authorizer.rightsOf(

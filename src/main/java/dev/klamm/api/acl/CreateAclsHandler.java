@@ -1,6 +1,6 @@
 package dev.klamm.api.acl;
 
-import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.ALTER;
 
@@ -35,7 +35,7 @@ record CreateAclsHandler(@Nullable AclStore store)
                 access.checkCluster(ALTER),
                 request,
                 error -> new CreateAclsResponseData()
-                        .setResults(each(
+                        .setResults(mapEach(
                                 request.creations(),
                                 acl -> new AclCreationResult()
                                         .setErrorCode(error.code())
@@ -50,7 +50,7 @@ record CreateAclsHandler(@Nullable AclStore store)
                     response.results().get(i).errorCode(),
                     AclMessages.auditedEntry(acl.permissionType(), acl.principal(), acl.operation(), acl.host())
                             + AclMessages.auditedPattern(
-                            acl.resourcePatternType(), acl.resourceType(), acl.resourceName()));
+                                    acl.resourcePatternType(), acl.resourceType(), acl.resourceName()));
         }
     }
 

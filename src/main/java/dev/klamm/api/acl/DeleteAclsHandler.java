@@ -1,6 +1,6 @@
 package dev.klamm.api.acl;
 
-import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static org.apache.kafka.common.acl.AclOperation.ALTER;
 
 import dev.klamm.api.access.AccessContext;
@@ -30,7 +30,7 @@ record DeleteAclsHandler(@Nullable AclStore store)
                 access.checkCluster(ALTER),
                 request,
                 error -> new DeleteAclsResponseData()
-                        .setFilterResults(each(
+                        .setFilterResults(mapEach(
                                 request.filters(),
                                 filter -> new DeleteAclsFilterResult()
                                         .setErrorCode(error.code())
@@ -45,7 +45,7 @@ record DeleteAclsHandler(@Nullable AclStore store)
                         acl.errorCode(),
                         AclMessages.auditedEntry(acl.permissionType(), acl.principal(), acl.operation(), acl.host())
                                 + AclMessages.auditedPattern(
-                                acl.patternType(), acl.resourceType(), acl.resourceName()));
+                                        acl.patternType(), acl.resourceType(), acl.resourceName()));
             }
         }
     }

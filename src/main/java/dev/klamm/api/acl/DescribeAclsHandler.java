@@ -6,11 +6,11 @@ import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
 import dev.klamm.protocol.AclTag;
+import dev.klamm.security.acl.AclDecision;
+import dev.klamm.security.acl.AclLint;
+import dev.klamm.security.acl.AclProblem;
 import dev.klamm.security.acl.AclStore;
 import dev.klamm.security.acl.Authorizer;
-import dev.klamm.security.acl.Decision;
-import dev.klamm.security.acl.Flaw;
-import dev.klamm.security.acl.Flaws;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,7 +55,7 @@ record DescribeAclsHandler(@Nullable AclStore store)
     private static DescribeAclsResponseData answer(DescribeAclsRequestData request, Authorizer authorizer) {
         AclBindingFilter filter = filterIn(request);
         if (AclTag.DECIDE.in(request).isPresent()) {
-            Decision decision = authorizer.decide(questionIn(filter));
+            AclDecision decision = authorizer.decide(questionIn(filter));
             DescribeAclsResponseData response = describe(decision.acls(), Map.of());
             AclTag.REVIEW.addTo(response);
             AclTag.REASON.addTo(response, decision.reason().name());
@@ -88,8 +88,8 @@ record DescribeAclsHandler(@Nullable AclStore store)
         var question = new AclBinding(
                 new ResourcePattern(pattern.resourceType(), pattern.name(), pattern.patternType()),
                 new AccessControlEntry(entry.principal(), entry.host(), entry.operation(), entry.permissionType()));
-        Flaws.ofQuestion(question).ifPresent(flaw -> {
-            throw new InvalidRequestException(flaw.text());
+        AclLint.ofQuestion(question).ifPresent(aclProblem -> {
+            throw new InvalidRequestException(aclProblem.text());
         });
         return question;
     }
@@ -105,7 +105,7 @@ record DescribeAclsHandler(@Nullable AclStore store)
                 request.permissionType());
     }
 
-    private static DescribeAclsResponseData describe(List<AclBinding> acls, Map<AclBinding, Flaw> flaws) {
+    private static DescribeAclsResponseData describe(List<AclBinding> acls, Map<AclBinding, AclProblem> flaws) {
         Map<ResourcePattern, DescribeAclsResource> resources = new LinkedHashMap<>();
         for (AclBinding acl : acls) {
             var entry = new AclDescription()
@@ -113,9 +113,9 @@ record DescribeAclsHandler(@Nullable AclStore store)
                     .setHost(acl.entry().host())
                     .setOperation(acl.entry().operation().code())
                     .setPermissionType(acl.entry().permissionType().code());
-            Flaw flaw = flaws.get(acl);
-            if (flaw != null) {
-                AclTag.FLAW.addTo(entry, flaw.text());
+            AclProblem aclProblem = flaws.get(acl);
+            if (aclProblem != null) {
+                AclTag.FLAW.addTo(entry, aclProblem.text());
             }
             resources
                     .computeIfAbsent(

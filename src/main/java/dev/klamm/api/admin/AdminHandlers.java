@@ -9,8 +9,8 @@ import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
-import dev.klamm.partition.LogDirs;
 import dev.klamm.partition.Partitions;
+import dev.klamm.partition.storage.LogDirAdmin;
 import dev.klamm.protocol.Apis;
 
 /** Registers the requests about topics, settings, quotas, users and log directories. */
@@ -41,9 +41,9 @@ public final class AdminHandlers {
         registry.add(Apis.ALTER_USER_SCRAM_CREDENTIALS, new AlterUserScramCredentialsHandler(users, guard));
     }
 
-    public static void registerLogDirs(HandlerRegistry registry, Partitions partitions, LogDirs logDirs) {
-        registry.add(Apis.DELETE_RECORDS, new DeleteRecordsHandler(partitions, logDirs));
-        registry.add(Apis.DESCRIBE_LOG_DIRS, new DescribeLogDirsHandler(logDirs));
-        registry.add(Apis.ALTER_REPLICA_LOG_DIRS, new AlterReplicaLogDirsHandler(logDirs));
+    public static void registerLogDirs(HandlerRegistry registry, Partitions partitions, LogDirAdmin logDirAdmin) {
+        registry.add(Apis.DELETE_RECORDS, new DeleteRecordsHandler(partitions, logDirAdmin));
+        registry.add(Apis.DESCRIBE_LOG_DIRS, new DescribeLogDirsHandler(logDirAdmin));
+        registry.add(Apis.ALTER_REPLICA_LOG_DIRS, new AlterReplicaLogDirsHandler(logDirAdmin));
     }
 }

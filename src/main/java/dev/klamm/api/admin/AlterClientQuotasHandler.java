@@ -1,6 +1,6 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static java.util.Objects.requireNonNullElse;
 import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
 import static org.apache.kafka.common.quota.ClientQuotaEntity.CLIENT_ID;
@@ -46,7 +46,7 @@ record AlterClientQuotasHandler(QuotaAdmin admin)
             AlterClientQuotasRequestData request, AlterClientQuotasResponseData response, AccessContext<?, ?> access) {
         if (!request.validateOnly()) {
             for (var entry : response.entries()) {
-                List<String> parts = each(
+                List<String> parts = mapEach(
                         entry.entity(),
                         part -> part.entityType() + "=" + requireNonNullElse(part.entityName(), "<default>"));
                 access.auditChange(entry.errorCode(), "Quota:" + String.join(" ", parts));
@@ -54,15 +54,14 @@ record AlterClientQuotasHandler(QuotaAdmin admin)
         }
     }
 
-    private static AlterClientQuotasResponseData refuseAll(
-            AlterClientQuotasRequestData request, Errors error) {
+    private static AlterClientQuotasResponseData refuseAll(AlterClientQuotasRequestData request, Errors error) {
         return new AlterClientQuotasResponseData()
-                .setEntries(each(
+                .setEntries(mapEach(
                         request.entries(),
                         entry -> new AlterClientQuotasResponseData.EntryData()
                                 .setErrorCode(error.code())
                                 .setErrorMessage(error.message())
-                                .setEntity(each(
+                                .setEntity(mapEach(
                                         entry.entity(),
                                         part -> new AlterClientQuotasResponseData.EntityData()
                                                 .setEntityType(part.entityType())
@@ -71,7 +70,7 @@ record AlterClientQuotasHandler(QuotaAdmin admin)
 
     @Override
     public Future<AlterClientQuotasResponseData> handle(AlterClientQuotasRequestData request, RequestContext context) {
-        return Outcomes.of(
+        return ItemResults.of(
                         request.entries(),
                         entry -> Set.copyOf(entry.entity()),
                         entry -> admin.alter(entityOf(entry), changesOf(entry), request.validateOnly()),
@@ -119,7 +118,7 @@ record AlterClientQuotasHandler(QuotaAdmin admin)
         }
     }
 
-    private static AlterClientQuotasResponseData.EntryData answer(EntryData entry, Refusal refusal) {
+    private static AlterClientQuotasResponseData.EntryData answer(EntryData entry, ItemError refusal) {
         return new AlterClientQuotasResponseData.EntryData()
                 .setErrorCode(refusal.code())
                 .setErrorMessage(refusal.message())

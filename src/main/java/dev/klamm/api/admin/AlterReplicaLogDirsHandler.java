@@ -1,12 +1,12 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static org.apache.kafka.common.acl.AclOperation.ALTER;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.partition.LogDirs;
+import dev.klamm.partition.storage.LogDirAdmin;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,7 +19,7 @@ import org.apache.kafka.common.message.AlterReplicaLogDirsResponseData.AlterRepl
 import org.apache.kafka.common.protocol.Errors;
 
 /** Answers AlterReplicaLogDirs once the moves have begun. DescribeLogDirs shows how far they are. */
-record AlterReplicaLogDirsHandler(LogDirs logDirs)
+record AlterReplicaLogDirsHandler(LogDirAdmin logDirs)
         implements AuditedHandler<AlterReplicaLogDirsRequestData, AlterReplicaLogDirsResponseData> {
     @Override
     public Future<AlterReplicaLogDirsResponseData> authorize(
@@ -39,14 +39,13 @@ record AlterReplicaLogDirsHandler(LogDirs logDirs)
         }
     }
 
-    private static AlterReplicaLogDirsResponseData refuseAll(
-            AlterReplicaLogDirsRequestData request, Errors error) {
+    private static AlterReplicaLogDirsResponseData refuseAll(AlterReplicaLogDirsRequestData request, Errors error) {
         return new AlterReplicaLogDirsResponseData()
                 .setResults(request.dirs().stream()
                         .flatMap(directory -> directory.topics().stream())
                         .map(topic -> new AlterReplicaLogDirTopicResult()
                                 .setTopicName(topic.name())
-                                .setPartitions(each(
+                                .setPartitions(mapEach(
                                         topic.partitions(),
                                         index -> new AlterReplicaLogDirPartitionResult()
                                                 .setPartitionIndex(index)
@@ -76,7 +75,7 @@ record AlterReplicaLogDirsHandler(LogDirs logDirs)
             previous = previous.compose(done -> logDirs.move(partition, target.getValue())
                     .map(answer)
                     .otherwise(
-                            failure -> answer.setErrorCode(Refusal.of(failure).code())));
+                            failure -> answer.setErrorCode(ItemError.of(failure).code())));
         }
         return previous.map(new AlterReplicaLogDirsResponseData().setResults(List.copyOf(topics.values())));
     }

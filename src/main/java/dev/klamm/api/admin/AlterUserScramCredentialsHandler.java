@@ -7,7 +7,7 @@ import dev.klamm.admin.UserAdmin;
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.security.acl.Flaws;
+import dev.klamm.security.acl.AclLint;
 import dev.klamm.security.sasl.ScramCredentials;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -85,8 +85,8 @@ record AlterUserScramCredentialsHandler(UserAdmin admin, BrokerUserGuard guard)
         return Future.succeededFuture(changes)
                 .map(AlterUserScramCredentialsHandler::credentialsIn)
                 .compose(asked -> guard.check(user, asked).compose(harmless -> admin.alter(user, asked)))
-                .map(Refusal.NONE)
-                .otherwise(Refusal::of)
+                .map(ItemError.NONE)
+                .otherwise(ItemError::of)
                 .map(outcome -> new AlterUserScramCredentialsResult()
                         .setUser(user)
                         .setErrorCode(outcome.code())
@@ -109,8 +109,8 @@ record AlterUserScramCredentialsHandler(UserAdmin admin, BrokerUserGuard guard)
     }
 
     private static ScramCredential credential(ScramMechanism kind, ScramCredentialUpsertion given) {
-        Flaws.ofScramLogin(given.name()).ifPresent(flaw -> {
-            throw new UnacceptableCredentialException(flaw.text());
+        AclLint.ofScramLogin(given.name()).ifPresent(aclProblem -> {
+            throw new UnacceptableCredentialException(aclProblem.text());
         });
         if (given.salt().length == 0 || given.saltedPassword().length == 0) {
             throw new UnacceptableCredentialException("Neither the salt nor the password may be empty.");

@@ -1,7 +1,7 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.ALTER;
 
 import dev.klamm.admin.TopicAdmin;
@@ -24,14 +24,14 @@ record CreatePartitionsHandler(TopicAdmin admin)
     public Future<CreatePartitionsResponseData> authorize(
             CreatePartitionsRequestData request,
             AccessContext<CreatePartitionsRequestData, CreatePartitionsResponseData> access) {
-        var refused = takeOut(
+        var refused = removeRefused(
                 request.topics(),
                 topic -> access.checkTopic(ALTER, topic.name()),
                 (topic, error) -> new CreatePartitionsTopicResult()
                         .setName(topic.name())
                         .setErrorCode(error.code())
                         .setErrorMessage(error.message()));
-        return access.proceed(request).map(response -> response.setResults(joined(response.results(), refused)));
+        return access.proceed(request).map(response -> response.setResults(concat(response.results(), refused)));
     }
 
     @Override
@@ -44,7 +44,7 @@ record CreatePartitionsHandler(TopicAdmin admin)
 
     @Override
     public Future<CreatePartitionsResponseData> handle(CreatePartitionsRequestData request, RequestContext context) {
-        return Outcomes.of(
+        return ItemResults.of(
                         request.topics(),
                         CreatePartitionsTopic::name,
                         topic -> admin.addPartitions(

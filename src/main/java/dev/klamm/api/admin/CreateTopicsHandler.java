@@ -1,6 +1,6 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
@@ -8,8 +8,8 @@ import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
-import dev.klamm.admin.CreationUnderWay;
 import dev.klamm.admin.TopicAdmin;
+import dev.klamm.admin.TopicCreationTimeoutException;
 import dev.klamm.admin.TopicPlan;
 import dev.klamm.admin.TopicRequest;
 import dev.klamm.api.access.AccessContext;
@@ -43,7 +43,7 @@ record CreateTopicsHandler(BrokerConfig config, Features features, TopicAdmin ad
     @Override
     public Future<CreateTopicsResponseData> authorize(
             CreateTopicsRequestData request, AccessContext<CreateTopicsRequestData, CreateTopicsResponseData> access) {
-        var refused = takeOut(
+        var refused = removeRefused(
                 request.topics(),
                 topic -> access.mayCreate(topic.name()) ? Errors.NONE : TOPIC_AUTHORIZATION_FAILED,
                 (topic, error) -> new CreatableTopicResult()
@@ -145,10 +145,10 @@ record CreateTopicsHandler(BrokerConfig config, Features features, TopicAdmin ad
     }
 
     private static CreatableTopicResult refused(String name, Throwable failure) {
-        Refusal refusal = Refusal.of(failure);
+        ItemError refusal = ItemError.of(failure);
         return new CreatableTopicResult()
                 .setName(name)
-                .setTopicId(failure instanceof CreationUnderWay stored ? stored.topicId() : Uuid.ZERO_UUID)
+                .setTopicId(failure instanceof TopicCreationTimeoutException stored ? stored.topicId() : Uuid.ZERO_UUID)
                 .setErrorCode(refusal.code())
                 .setErrorMessage(refusal.message());
     }

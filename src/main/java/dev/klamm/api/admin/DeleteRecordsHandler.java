@@ -1,14 +1,14 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.DELETE;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.partition.LogDirs;
 import dev.klamm.partition.Partitions;
+import dev.klamm.partition.storage.LogDirAdmin;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,22 +21,23 @@ import org.apache.kafka.common.message.DeleteRecordsResponseData.DeleteRecordsPa
 import org.apache.kafka.common.message.DeleteRecordsResponseData.DeleteRecordsTopicResult;
 
 /** Answers DeleteRecords, once the live replicas have followed and the new start is on the disk here. */
-record DeleteRecordsHandler(Partitions partitions, LogDirs logDirs)
+record DeleteRecordsHandler(Partitions partitions, LogDirAdmin logDirs)
         implements AuditedHandler<DeleteRecordsRequestData, DeleteRecordsResponseData> {
     @Override
     public Future<DeleteRecordsResponseData> authorize(
             DeleteRecordsRequestData request,
             AccessContext<DeleteRecordsRequestData, DeleteRecordsResponseData> access) {
-        var refused = takeOut(request.topics(), topic -> access.checkTopic(DELETE, topic.name()), (topic, error) -> {
-            var result = new DeleteRecordsTopicResult().setName(topic.name());
-            topic.partitions()
-                    .forEach(partition -> result.partitions()
-                            .add(new DeleteRecordsPartitionResult()
-                                    .setPartitionIndex(partition.partitionIndex())
-                                    .setLowWatermark(-1)
-                                    .setErrorCode(error.code())));
-            return result;
-        });
+        var refused =
+                removeRefused(request.topics(), topic -> access.checkTopic(DELETE, topic.name()), (topic, error) -> {
+                    var result = new DeleteRecordsTopicResult().setName(topic.name());
+                    topic.partitions()
+                            .forEach(partition -> result.partitions()
+                                    .add(new DeleteRecordsPartitionResult()
+                                            .setPartitionIndex(partition.partitionIndex())
+                                            .setLowWatermark(-1)
+                                            .setErrorCode(error.code())));
+                    return result;
+                });
         // The handler writes a checkpoint, even for nothing.
         return (request.topics().isEmpty() ? succeededFuture(new DeleteRecordsResponseData()) : access.proceed(request))
                 .map(response -> {
@@ -71,7 +72,7 @@ record DeleteRecordsHandler(Partitions partitions, LogDirs logDirs)
                                 request.timeoutMs())
                         .map(answer::setLowWatermark)
                         .otherwise(failure -> answer.setLowWatermark(-1)
-                                .setErrorCode(Refusal.of(failure).code())));
+                                .setErrorCode(ItemError.of(failure).code())));
             }
         }
         return Future.all(deletions).compose(all -> logDirs.checkpoint()).map(response);

@@ -1,7 +1,7 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
@@ -29,19 +29,20 @@ record DeleteTopicsHandler(TopicAdmin admin)
     @Override
     public Future<DeleteTopicsResponseData> authorize(
             DeleteTopicsRequestData request, AccessContext<DeleteTopicsRequestData, DeleteTopicsResponseData> access) {
-        var refused = joined(
-                takeOut(
+        var refused = concat(
+                removeRefused(
                         request.topicNames(),
                         name -> access.checkTopic(DELETE, name),
                         (name, error) ->
                                 new DeletableTopicResult().setName(name).setErrorCode(error.code())),
-                takeOut(request.topics(), topic -> access.checkTopic(DELETE, nameOf(topic, access)), (topic, error) -> {
-                    String name = nameOf(topic, access);
-                    return new DeletableTopicResult()
-                            .setName(name != null && access.isVisible(TOPIC, name) ? name : topic.name())
-                            .setTopicId(topic.topicId())
-                            .setErrorCode(error.code());
-                }));
+                removeRefused(
+                        request.topics(), topic -> access.checkTopic(DELETE, nameOf(topic, access)), (topic, error) -> {
+                            String name = nameOf(topic, access);
+                            return new DeletableTopicResult()
+                                    .setName(name != null && access.isVisible(TOPIC, name) ? name : topic.name())
+                                    .setTopicId(topic.topicId())
+                                    .setErrorCode(error.code());
+                        }));
         return access.proceed(request).map(response -> {
             response.responses().addAll(refused);
             return response;
@@ -89,7 +90,7 @@ record DeleteTopicsHandler(TopicAdmin admin)
     }
 
     private static DeletableTopicResult refused(DeleteTopicState topic, Throwable failure, short version) {
-        Refusal refusal = Refusal.of(failure);
+        ItemError refusal = ItemError.of(failure);
         boolean tooNew = refusal.code() == Errors.TOPIC_DELETION_DISABLED.code()
                 && version < FIRST_VERSION_WITH_DELETION_DISABLED;
         return resultFor(topic)

@@ -59,7 +59,7 @@ record DescribeClientQuotasHandler(QuotaAdmin admin)
                                 .map(each -> entry(each.getKey(), each.getValue()))
                                 .toList()))
                 .otherwise(failure -> {
-                    Refusal refusal = Refusal.of(failure);
+                    ItemError refusal = ItemError.of(failure);
                     return new DescribeClientQuotasResponseData()
                             .setErrorCode(refusal.code())
                             .setErrorMessage(refusal.message())

@@ -1,7 +1,7 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 
 import dev.klamm.admin.ConfigAdmin;
@@ -29,16 +29,16 @@ record DescribeConfigsHandler(ConfigAdmin admin)
     public Future<DescribeConfigsResponseData> authorize(
             DescribeConfigsRequestData request,
             AccessContext<DescribeConfigsRequestData, DescribeConfigsResponseData> access) {
-        var refused = takeOut(
+        var refused = removeRefused(
                 request.resources(),
-                resource ->
-                        ConfigResources.check(access, DESCRIBE_CONFIGS, resource.resourceType(), resource.resourceName()),
+                resource -> ConfigResources.check(
+                        access, DESCRIBE_CONFIGS, resource.resourceType(), resource.resourceName()),
                 (resource, error) -> new DescribeConfigsResult()
                         .setResourceType(resource.resourceType())
                         .setResourceName(resource.resourceName())
                         .setErrorCode(error.code())
                         .setErrorMessage(error.message()));
-        return access.proceed(request).map(response -> response.setResults(joined(response.results(), refused)));
+        return access.proceed(request).map(response -> response.setResults(concat(response.results(), refused)));
     }
 
     @Override
@@ -91,7 +91,7 @@ record DescribeConfigsHandler(ConfigAdmin admin)
     }
 
     private static DescribeConfigsResult refused(DescribeConfigsResource resource, Throwable failure) {
-        Refusal refusal = Refusal.of(failure);
+        ItemError refusal = ItemError.of(failure);
         return resultFor(resource).setErrorCode(refusal.code()).setErrorMessage(refusal.message());
     }
 

@@ -1,6 +1,6 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.access.Pieces.only;
+import static dev.klamm.api.access.ItemLists.filtered;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
@@ -8,9 +8,9 @@ import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
-import dev.klamm.log.DirectoryStatus;
+import dev.klamm.log.dir.LogDirStatus;
 import dev.klamm.network.RequestContext;
-import dev.klamm.partition.LogDirs;
+import dev.klamm.partition.storage.LogDirAdmin;
 import io.vertx.core.Future;
 import java.util.HashSet;
 import java.util.List;
@@ -27,7 +27,7 @@ import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDi
 import org.apache.kafka.common.protocol.Errors;
 
 /** Answers DescribeLogDirs for this broker. */
-record DescribeLogDirsHandler(LogDirs logDirs)
+record DescribeLogDirsHandler(LogDirAdmin logDirs)
         implements ApiHandler<DescribeLogDirsRequestData, DescribeLogDirsResponseData> {
     @Override
     public Future<DescribeLogDirsResponseData> authorize(
@@ -39,7 +39,7 @@ record DescribeLogDirsHandler(LogDirs logDirs)
         return access.proceed(request).map(response -> {
             response.results()
                     .forEach(directory -> directory.setTopics(
-                            only(directory.topics(), topic -> access.isVisible(TOPIC, topic.name()))));
+                            filtered(directory.topics(), topic -> access.isVisible(TOPIC, topic.name()))));
             return response;
         });
     }
@@ -62,9 +62,9 @@ record DescribeLogDirsHandler(LogDirs logDirs)
         return named;
     }
 
-    private static DescribeLogDirsResult resultOf(DirectoryStatus directory, Predicate<TopicPartition> wanted) {
+    private static DescribeLogDirsResult resultOf(LogDirStatus directory, Predicate<TopicPartition> wanted) {
         Map<String, DescribeLogDirsTopic> topics = new TreeMap<>();
-        for (DirectoryStatus.Folder folder : directory.folders()) {
+        for (LogDirStatus.Folder folder : directory.folders()) {
             if (wanted.test(folder.partition())) {
                 topics.computeIfAbsent(folder.partition().topic(), name -> new DescribeLogDirsTopic().setName(name))
                         .partitions()

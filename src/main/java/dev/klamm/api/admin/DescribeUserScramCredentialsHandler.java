@@ -1,6 +1,6 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
@@ -37,7 +37,7 @@ record DescribeUserScramCredentialsHandler(UserAdmin admin)
                 .setErrorMessage(error.message());
         return request.users() == null
                 ? response
-                : response.setResults(each(
+                : response.setResults(mapEach(
                         request.users(),
                         user -> new DescribeUserScramCredentialsResult()
                                 .setUser(user.name())
@@ -59,7 +59,7 @@ record DescribeUserScramCredentialsHandler(UserAdmin admin)
                     return response;
                 })
                 .otherwise(failure -> {
-                    Refusal refusal = Refusal.of(failure);
+                    ItemError refusal = ItemError.of(failure);
                     return response.setErrorCode(refusal.code()).setErrorMessage(refusal.message());
                 });
     }

@@ -1,8 +1,8 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.access.Pieces.each;
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.mapEach;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
 
 import dev.klamm.admin.ConfigAdmin;
@@ -25,7 +25,7 @@ record IncrementalAlterConfigsHandler(ConfigAdmin admin)
     public Future<IncrementalAlterConfigsResponseData> authorize(
             IncrementalAlterConfigsRequestData request,
             AccessContext<IncrementalAlterConfigsRequestData, IncrementalAlterConfigsResponseData> access) {
-        var refused = takeOut(
+        var refused = removeRefused(
                 request.resources(),
                 resource ->
                         ConfigResources.check(access, ALTER_CONFIGS, resource.resourceType(), resource.resourceName()),
@@ -34,7 +34,7 @@ record IncrementalAlterConfigsHandler(ConfigAdmin admin)
                         .setResourceName(resource.resourceName())
                         .setErrorCode(error.code())
                         .setErrorMessage(error.message()));
-        return access.proceed(request).map(response -> response.setResponses(joined(response.responses(), refused)));
+        return access.proceed(request).map(response -> response.setResponses(concat(response.responses(), refused)));
     }
 
     @Override
@@ -45,7 +45,7 @@ record IncrementalAlterConfigsHandler(ConfigAdmin admin)
         if (!request.validateOnly()) {
             for (var result : response.responses()) {
                 var asked = request.resources().find(result.resourceType(), result.resourceName());
-                List<String> keys = asked == null ? List.of() : each(asked.configs(), entry -> entry.name());
+                List<String> keys = asked == null ? List.of() : mapEach(asked.configs(), entry -> entry.name());
                 access.auditChange(
                         result.errorCode(),
                         ConfigResources.auditSubject(result.resourceType(), result.resourceName(), keys));
@@ -56,7 +56,7 @@ record IncrementalAlterConfigsHandler(ConfigAdmin admin)
     @Override
     public Future<IncrementalAlterConfigsResponseData> handle(
             IncrementalAlterConfigsRequestData request, RequestContext context) {
-        return Outcomes.of(
+        return ItemResults.of(
                         request.resources(),
                         resource -> ConfigResources.of(resource.resourceType(), resource.resourceName()),
                         resource -> admin.edit(

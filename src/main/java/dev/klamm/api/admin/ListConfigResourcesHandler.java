@@ -1,6 +1,6 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.access.Pieces.only;
+import static dev.klamm.api.access.ItemLists.filtered;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
@@ -34,7 +34,7 @@ record ListConfigResourcesHandler(MetadataCache metadata)
                     new ListConfigResourcesResponseData().setErrorCode(CLUSTER_AUTHORIZATION_FAILED.code()));
         }
         return access.proceed(request)
-                .map(response -> response.setConfigResources(only(
+                .map(response -> response.setConfigResources(filtered(
                         response.configResources(),
                         resource -> resource.resourceType() != ConfigResource.Type.TOPIC.id()
                                 || access.isVisible(TOPIC, resource.resourceName()))));

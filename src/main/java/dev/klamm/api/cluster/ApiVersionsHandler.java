@@ -63,10 +63,10 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
     @Override
     public Future<ApiVersionsResponseData> handle(ApiVersionsRequestData request, RequestContext context) {
         if (Ping.brokerEpochIn(request).isPresent()) {
-            var source = PingAnswers.Source.of(context.connection());
+            var source = PingResponses.Source.of(context.connection());
             return Future.fromCompletionStage(
                             identity.registered(), context.connection().context())
-                    .map(registered -> PingAnswers.to(
+                    .map(registered -> PingResponses.to(
                             request,
                             source,
                             context.connection().isBroker(),

@@ -37,10 +37,10 @@ record DescribeClusterHandler(MetadataCache metadata, String clusterId)
                     .setErrorCode(error.code())
                     .setErrorMessage("This is a broker's endpoint, and there are no others. Use bootstrap.servers."));
         }
-        return ClusterView.of(metadata, context.connection()).map(view -> describe(view, request));
+        return ListenerClusterView.of(metadata, context.connection()).map(view -> describe(view, request));
     }
 
-    private DescribeClusterResponseData describe(ClusterView view, DescribeClusterRequestData request) {
+    private DescribeClusterResponseData describe(ListenerClusterView view, DescribeClusterRequestData request) {
         var response = new DescribeClusterResponseData()
                 .setClusterId(clusterId)
                 .setControllerId(view.image().controllerId());

@@ -1,7 +1,7 @@
 package dev.klamm.api.cluster;
 
-import static dev.klamm.api.access.Pieces.each;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.mapEach;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
@@ -37,7 +37,7 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
         if (!request.topics().isEmpty()) {
             return authorizeNamed(request, request.topics().stream().map(TopicRequest::name), access);
         }
-        return ClusterView.of(metadata, access.context().connection())
+        return ListenerClusterView.of(metadata, access.context().connection())
                 .compose(view -> authorizeNamed(
                         request,
                         view.image().topics().stream()
@@ -58,7 +58,7 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
         if (cursor != null && cursorIsValid) {
             names.headSet(cursor.topicName()).clear();
         }
-        List<DescribeTopicPartitionsResponseTopic> refused = takeOut(
+        List<DescribeTopicPartitionsResponseTopic> refused = removeRefused(
                 names,
                 name -> access.checkTopic(DESCRIBE, name),
                 (name, error) ->
@@ -68,7 +68,7 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
         }
         Future<DescribeTopicPartitionsResponseData> answer = names.isEmpty()
                 ? succeededFuture(new DescribeTopicPartitionsResponseData())
-                : access.proceed(request.setTopics(each(names, name -> new TopicRequest().setName(name))));
+                : access.proceed(request.setTopics(mapEach(names, name -> new TopicRequest().setName(name))));
         return answer.map(response -> {
             response.topics().stream()
                     .filter(topic -> topic.errorCode() != Errors.INVALID_REQUEST.code())
@@ -82,10 +82,11 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
     @Override
     public Future<DescribeTopicPartitionsResponseData> handle(
             DescribeTopicPartitionsRequestData request, RequestContext context) {
-        return ClusterView.of(metadata, context.connection()).map(view -> answer(view, request));
+        return ListenerClusterView.of(metadata, context.connection()).map(view -> answer(view, request));
     }
 
-    private DescribeTopicPartitionsResponseData answer(ClusterView view, DescribeTopicPartitionsRequestData request) {
+    private DescribeTopicPartitionsResponseData answer(
+            ListenerClusterView view, DescribeTopicPartitionsRequestData request) {
         var names = new TreeSet<String>();
         request.topics().forEach(topic -> names.add(topic.name()));
         var cursor = request.cursor();
@@ -107,7 +108,7 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
     }
 
     private static DescribeTopicPartitionsResponseData page(
-            ClusterView view, SortedSet<String> names, String firstName, int firstIndex, int limit) {
+            ListenerClusterView view, SortedSet<String> names, String firstName, int firstIndex, int limit) {
         var response = new DescribeTopicPartitionsResponseData();
         int left = limit;
         for (String name : names.tailSet(firstName)) {
@@ -145,7 +146,8 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
     }
 
     /** UpdateMetadata does not carry the eligible replicas. Their lists are empty, as the Java client fails on null. */
-    private static DescribeTopicPartitionsResponsePartition describe(ClusterView view, PartitionInfo partition) {
+    private static DescribeTopicPartitionsResponsePartition describe(
+            ListenerClusterView view, PartitionInfo partition) {
         return new DescribeTopicPartitionsResponsePartition()
                 .setPartitionIndex(partition.index())
                 .setLeaderId(view.reachableLeader(partition))

@@ -1,6 +1,6 @@
 package dev.klamm.api.cluster;
 
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
@@ -34,7 +34,8 @@ final class MetadataAuthorization {
                 return response;
             });
         } else if (MetadataHandler.namesAnyById(asked)) {
-            answer = access.proceed(request.setAllowAutoTopicCreation(false)).map(response -> hideNames(response, access));
+            answer = access.proceed(request.setAllowAutoTopicCreation(false))
+                    .map(response -> hideNames(response, access));
         } else {
             answer = byName(request, access, createsOnDemand);
         }
@@ -43,7 +44,7 @@ final class MetadataAuthorization {
 
     private static MetadataResponseData hideNames(MetadataResponseData response, AccessContext<?, ?> access) {
         response.topics()
-                .addAll(takeOut(
+                .addAll(removeRefused(
                         response.topics(),
                         topic -> topic.errorCode() == 0 ? access.checkTopic(DESCRIBE, topic.name()) : Errors.NONE,
                         (topic, error) -> refusal(null).setTopicId(topic.topicId())));
@@ -58,7 +59,7 @@ final class MetadataAuthorization {
         boolean creates = createsOnDemand && request.allowAutoTopicCreation();
         request.setTopics(new ArrayList<>(new LinkedHashSet<>(request.topics())))
                 .setAllowAutoTopicCreation(false);
-        List<MetadataResponseTopic> refused = takeOut(
+        List<MetadataResponseTopic> refused = removeRefused(
                 request.topics(),
                 topic -> access.checkTopic(DESCRIBE, topic.name()),
                 (topic, error) -> refusal(topic.name()));

@@ -59,13 +59,13 @@ final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataR
             // The controller tells a failed broker nothing, and a client asks no other while this one answers.
             context.connection().close("the broker has stalled, and its metadata may be out of date");
         }
-        return ClusterView.of(metadata, context.connection()).compose(view -> {
+        return ListenerClusterView.of(metadata, context.connection()).compose(view -> {
             List<MetadataRequestTopic> topics = request.topics();
             boolean all = topics == null || (topics.isEmpty() && context.version() == 0);
             if (!all && !namesAnyById(topics)) {
                 return describeByName(view, request, context);
             }
-            var answer = new MetadataAnswer(view, self.clusterId(), request, context.version());
+            var answer = new MetadataResponseBuilder(view, self.clusterId(), request, context.version());
             if (all) {
                 view.image().topics().forEach(answer::add);
             } else if (context.version() >= FIRST_VERSION_BY_ID) {
@@ -88,7 +88,8 @@ final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataR
     }
 
     /** As in Kafka, the ids alone count once a request has any. */
-    private static void addById(List<MetadataRequestTopic> topics, ClusterView view, MetadataAnswer answer) {
+    private static void addById(
+            List<MetadataRequestTopic> topics, ListenerClusterView view, MetadataResponseBuilder answer) {
         topics.stream()
                 .filter(asked -> asked.name() == null || !asked.topicId().equals(Uuid.ZERO_UUID))
                 .map(MetadataRequestTopic::topicId)
@@ -104,13 +105,13 @@ final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataR
     }
 
     private Future<MetadataResponseData> describeByName(
-            ClusterView view, MetadataRequestData request, RequestContext context) {
+            ListenerClusterView view, MetadataRequestData request, RequestContext context) {
         Set<String> names = new LinkedHashSet<>();
         request.topics().forEach(topic -> names.add(topic.name()));
         Map<String, Future<Void>> creations = request.allowAutoTopicCreation() ? createMissing(names, view) : Map.of();
         return briefly(creations, context).map(ignored -> {
-            var now = new ClusterView(metadata.image(), view.listener());
-            var answer = new MetadataAnswer(now, self.clusterId(), request, context.version());
+            var now = new ListenerClusterView(metadata.image(), view.listener());
+            var answer = new MetadataResponseBuilder(now, self.clusterId(), request, context.version());
             for (String name : names) {
                 TopicInfo topic = now.image().topic(name);
                 Future<Void> creation = creations.get(name);
@@ -124,7 +125,7 @@ final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataR
         });
     }
 
-    private Map<String, Future<Void>> createMissing(Set<String> names, ClusterView view) {
+    private Map<String, Future<Void>> createMissing(Set<String> names, ListenerClusterView view) {
         var creations = new HashMap<String, Future<Void>>();
         for (String name : names) {
             if (autoCreate != null

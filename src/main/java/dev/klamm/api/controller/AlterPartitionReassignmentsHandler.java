@@ -1,6 +1,6 @@
 package dev.klamm.api.controller;
 
-import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static org.apache.kafka.common.acl.AclOperation.ALTER;
 
 import dev.klamm.api.access.AccessContext;
@@ -41,11 +41,11 @@ record AlterPartitionReassignmentsHandler(ControllerVerticle controller)
         return new AlterPartitionReassignmentsResponseData()
                 .setErrorCode(error.code())
                 .setErrorMessage(error.message())
-                .setResponses(each(
+                .setResponses(mapEach(
                         request.topics(),
                         topic -> new ReassignableTopicResponse()
                                 .setName(topic.name())
-                                .setPartitions(each(
+                                .setPartitions(mapEach(
                                         topic.partitions(),
                                         partition -> new ReassignablePartitionResponse()
                                                 .setPartitionIndex(partition.partitionIndex())

@@ -19,7 +19,9 @@ public final class ControllerHandlers {
         @Override
         public Future<R> authorize(Q request, AccessContext<Q, R> access) {
             return access.proceedUnless(
-                    access.checkCluster(CLUSTER_ACTION), request, error -> type.refusal().apply(request, error));
+                    access.checkCluster(CLUSTER_ACTION),
+                    request,
+                    error -> type.refusal().apply(request, error));
         }
 
         @Override

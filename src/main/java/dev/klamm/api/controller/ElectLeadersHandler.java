@@ -1,7 +1,7 @@
 package dev.klamm.api.controller;
 
-import static dev.klamm.api.access.Pieces.each;
-import static dev.klamm.api.access.Pieces.only;
+import static dev.klamm.api.access.ItemLists.filtered;
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.ALTER;
 import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
@@ -27,17 +27,18 @@ record ElectLeadersHandler(ControllerVerticle controller)
             return access.proceed(request)
                     .map(response -> request.topicPartitions() != null
                             ? response
-                            : response.setReplicaElectionResults(only(
-                                    response.replicaElectionResults(), topic -> access.isVisible(TOPIC, topic.topic()))));
+                            : response.setReplicaElectionResults(filtered(
+                                    response.replicaElectionResults(),
+                                    topic -> access.isVisible(TOPIC, topic.topic()))));
         }
         short code = CLUSTER_AUTHORIZATION_FAILED.code();
         var response = new ElectLeadersResponseData().setErrorCode(access.version() == 0 ? 0 : code);
         if (request.topicPartitions() != null) {
-            response.setReplicaElectionResults(each(
+            response.setReplicaElectionResults(mapEach(
                     request.topicPartitions(),
                     topic -> new ReplicaElectionResult()
                             .setTopic(topic.topic())
-                            .setPartitionResult(each(
+                            .setPartitionResult(mapEach(
                                     topic.partitions(),
                                     index -> new ElectLeadersResponseData.PartitionResult()
                                             .setPartitionId(index)

@@ -1,6 +1,6 @@
 package dev.klamm.api.controller;
 
-import static dev.klamm.api.access.Pieces.only;
+import static dev.klamm.api.access.ItemLists.filtered;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
@@ -28,8 +28,8 @@ record ListPartitionReassignmentsHandler(ControllerVerticle controller)
                     .setErrorMessage(CLUSTER_AUTHORIZATION_FAILED.message()));
         }
         return access.proceed(request)
-                .map(response ->
-                        response.setTopics(only(response.topics(), topic -> access.isVisible(TOPIC, topic.name()))));
+                .map(response -> response.setTopics(
+                        filtered(response.topics(), topic -> access.isVisible(TOPIC, topic.name()))));
     }
 
     @Override

@@ -5,8 +5,8 @@ import dev.klamm.api.legacy.OldClients;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metrics.TopicTraffic;
-import dev.klamm.partition.ControllerOrders;
 import dev.klamm.partition.Partitions;
+import dev.klamm.partition.control.ControllerRequests;
 import dev.klamm.protocol.Apis;
 
 /** Registers this package's handlers. */
@@ -18,7 +18,7 @@ public final class DataHandlers {
             BrokerConfig config,
             MetadataCache metadata,
             Partitions partitions,
-            ControllerOrders orders,
+            ControllerRequests orders,
             TopicTraffic traffic) {
         registry.add(Apis.PRODUCE, OldClients.produce(new ProduceHandler(partitions, metadata, traffic), config));
         registry.add(Apis.FETCH, OldClients.fetch(new FetchHandler(config, partitions, metadata, traffic)));

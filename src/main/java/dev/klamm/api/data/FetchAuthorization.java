@@ -1,8 +1,8 @@
 package dev.klamm.api.data;
 
-import static dev.klamm.api.access.Pieces.each;
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.mapEach;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static dev.klamm.api.data.FetchSessions.CLOSING_EPOCH;
 import static dev.klamm.api.data.FetchSessions.OPENING_EPOCH;
 import static io.vertx.core.Future.succeededFuture;
@@ -13,7 +13,7 @@ import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.network.ClientConnection;
-import dev.klamm.security.acl.Rights;
+import dev.klamm.security.acl.AccessRights;
 import io.vertx.core.Future;
 import java.util.HashSet;
 import java.util.List;
@@ -48,7 +48,7 @@ final class FetchAuthorization {
             session.begin(access.rights());
         }
         boolean byId = access.version() >= FetchCursor.FIRST_VERSION_WITH_TOPIC_IDS;
-        List<FetchableTopicResponse> refused = takeOut(
+        List<FetchableTopicResponse> refused = removeRefused(
                 request.topics(),
                 topic -> follower
                         ? TOPIC_AUTHORIZATION_FAILED
@@ -62,14 +62,14 @@ final class FetchAuthorization {
             return succeededFuture(new FetchResponseData().setErrorCode(Errors.FETCH_SESSION_ID_NOT_FOUND.code()));
         }
         return access.proceed(request.setSessionEpoch(CLOSING_EPOCH))
-                .map(response -> response.setResponses(joined(response.responses(), refused)));
+                .map(response -> response.setResponses(concat(response.responses(), refused)));
     }
 
     private static FetchableTopicResponse refusal(FetchTopic topic, Errors error) {
         return new FetchableTopicResponse()
                 .setTopic(topic.topic())
                 .setTopicId(topic.topicId())
-                .setPartitions(each(
+                .setPartitions(mapEach(
                         topic.partitions(),
                         partition -> new FetchResponseData.PartitionData()
                                 .setPartitionIndex(partition.partition())
@@ -86,14 +86,14 @@ final class FetchAuthorization {
         private final Set<String> topics = new HashSet<>();
 
         /** By which the topics were checked. Null while there is no session that a consumer may go on with. */
-        private @Nullable Rights rights;
+        private @Nullable AccessRights rights;
 
         private long edition;
 
-        void begin(Rights current) {
+        void begin(AccessRights current) {
             topics.clear();
             rights = current;
-            edition = current.edition();
+            edition = current.version();
         }
 
         Errors admit(@Nullable String topic, AccessContext<?, ?> access) {
@@ -104,12 +104,12 @@ final class FetchAuthorization {
             return objection;
         }
 
-        boolean isStillAllowed(Rights current) {
+        boolean isStillAllowed(AccessRights current) {
             if (!current.equals(rights) || topics.size() > MAX_TOPICS) {
                 return false;
             }
             long checked = edition;
-            edition = current.edition();
+            edition = current.version();
             return edition == checked || topics.stream().allMatch(topic -> current.allow(READ, TOPIC, topic));
         }
 

@@ -2,14 +2,14 @@ package dev.klamm.api.data;
 
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.TopicInfo;
-import dev.klamm.partition.Read;
+import dev.klamm.partition.ReadRequest;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.jspecify.annotations.Nullable;
 
 /** One partition of a fetch session: what the client last asked for, and what it was last told. */
-final class FetchCursor implements Read.Watcher {
+final class FetchCursor implements ReadRequest.Watcher {
     static final short FIRST_VERSION_WITH_TOPIC_IDS = 13;
 
     /** A request gives the topic's name or its id, and leaves the other empty. */
@@ -19,7 +19,7 @@ final class FetchCursor implements Read.Watcher {
     private final Key key;
     private FetchRequestData.FetchPartition wanted;
     /** The read whose results count. Those of an earlier one may still be on their way. */
-    private @Nullable Read read;
+    private @Nullable ReadRequest read;
 
     private boolean awaitsResult;
     private long sentHighWatermark = -1;
@@ -45,7 +45,7 @@ final class FetchCursor implements Read.Watcher {
     }
 
     @Nullable
-    Read read() {
+    ReadRequest read() {
         return read;
     }
 
@@ -58,7 +58,7 @@ final class FetchCursor implements Read.Watcher {
 
     /** Null if the topic's id is unknown. */
     @Nullable
-    Read beginRead(Read.Reader reader, int maxBytes, ClusterImage image) {
+    ReadRequest beginRead(ReadRequest.Reader reader, int maxBytes, ClusterImage image) {
         String name = key.topic;
         if (name.isEmpty()) {
             TopicInfo topic = image.topic(key.topicId);
@@ -68,7 +68,7 @@ final class FetchCursor implements Read.Watcher {
             name = topic.name();
         }
         var partition = new TopicPartition(name, key.index);
-        read = new Read(
+        read = new ReadRequest(
                 reader,
                 partition,
                 key.topicId,
@@ -83,7 +83,7 @@ final class FetchCursor implements Read.Watcher {
     }
 
     @SuppressWarnings("ReferenceEquality") // A read that was repeated is equal, but its results are another's.
-    boolean isReading(Read candidate) {
+    boolean isReading(ReadRequest candidate) {
         return read == candidate;
     }
 
@@ -99,7 +99,7 @@ final class FetchCursor implements Read.Watcher {
     }
 
     /** Returns whether the offsets are news to the client. */
-    boolean noteSent(Read.Result result) {
+    boolean noteSent(ReadRequest.Result result) {
         boolean news = result.highWatermark() != sentHighWatermark
                 || result.lastStableOffset() != sentStableOffset
                 || result.logStartOffset() != sentLogStartOffset;
@@ -123,12 +123,12 @@ final class FetchCursor implements Read.Watcher {
     }
 
     @Override
-    public void onResult(Read answered, Read.Result result) {
+    public void onResult(ReadRequest answered, ReadRequest.Result result) {
         session.loop().execute(() -> session.onResult(this, answered, result));
     }
 
     @Override
-    public void onStale(Read stale) {
+    public void onStale(ReadRequest stale) {
         session.loop().execute(() -> session.onStale(this, stale));
     }
 }

@@ -41,7 +41,7 @@ public final class FetchHandler implements ApiHandler<FetchRequestData, FetchRes
     @Override
     public Future<FetchResponseData> handle(FetchRequestData request, RequestContext context) {
         var terms =
-                FetchTerms.of(request, context.version(), context.connection().listenerName(), maxResponseBytes);
+                FetchParams.of(request, context.version(), context.connection().listenerName(), maxResponseBytes);
         Future<FetchResponseData> response = context.connection()
                 .attachment(
                         FetchSessions.class, () -> new FetchSessions(partitions, metadata, sessionSlots, maxPartitions))

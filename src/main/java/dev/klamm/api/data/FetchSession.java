@@ -1,10 +1,10 @@
 package dev.klamm.api.data;
 
-import dev.klamm.loop.Guard;
+import dev.klamm.loop.GuardedLoop;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.partition.Partitions;
-import dev.klamm.partition.Read;
+import dev.klamm.partition.ReadRequest;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -26,19 +26,19 @@ final class FetchSession {
 
     private final Partitions partitions;
     private final MetadataCache metadata;
-    private final Guard loop;
+    private final GuardedLoop loop;
     private final Map<FetchCursor.Key, FetchCursor> cursors = new HashMap<>();
     /** Those that were just served join at the back, so none starves when responses fill up. */
     private final Set<FetchCursor> due = new LinkedHashSet<>();
 
-    private @Nullable FetchRound round;
+    private @Nullable DelayedFetch round;
     private @Nullable Throwable failure;
     private volatile boolean waiting;
 
     FetchSession(Partitions partitions, MetadataCache metadata) {
         this.partitions = partitions;
         this.metadata = metadata;
-        this.loop = new Guard(partitions.callerLoop(), this::onUnexpected);
+        this.loop = new GuardedLoop(partitions.callerLoop(), this::onUnexpected);
     }
 
     Loop loop() {
@@ -76,18 +76,18 @@ final class FetchSession {
     }
 
     /** A full response lists every partition; any other lists those with news. */
-    Future<FetchResponseData> fetch(FetchTerms terms, boolean full) {
+    Future<FetchResponseData> fetch(FetchParams terms, boolean full) {
         if (failure != null) {
             return Future.failedFuture(failure);
         }
-        var started = new FetchRound(terms, full);
+        var started = new DelayedFetch(terms, full);
         round = started;
         waiting = true;
         advance();
         return started.response();
     }
 
-    void onResult(FetchCursor cursor, Read read, Read.Result result) {
+    void onResult(FetchCursor cursor, ReadRequest read, ReadRequest.Result result) {
         if (!cursor.isReading(read)) {
             result.release();
         } else if (round == null || (due.contains(cursor) && !round.has(cursor))) {
@@ -100,7 +100,7 @@ final class FetchSession {
         }
     }
 
-    void onStale(FetchCursor cursor, Read read) {
+    void onStale(FetchCursor cursor, ReadRequest read) {
         if (cursor.isReading(read)) {
             due.add(cursor);
             advance();
@@ -119,7 +119,7 @@ final class FetchSession {
     /** A request that fails closes its connection, and the session ends with that. */
     private void onUnexpected(Throwable cause) {
         failure = cause;
-        FetchRound current = round;
+        DelayedFetch current = round;
         round = null;
         waiting = false;
         if (current != null) {
@@ -128,7 +128,7 @@ final class FetchSession {
     }
 
     private void advance() {
-        FetchRound current = round;
+        DelayedFetch current = round;
         if (current == null) {
             return;
         }
@@ -145,16 +145,16 @@ final class FetchSession {
         }
     }
 
-    private void readWave(FetchRound current) {
+    private void readWave(DelayedFetch current) {
         int maxBytes = current.isFilled() ? -1 : current.terms().maxBytes();
         Iterator<FetchCursor> next = due.iterator();
         for (int count = 0; count < READS_PER_WAVE && next.hasNext(); count++) {
             FetchCursor cursor = next.next();
             next.remove();
-            Read read = cursor.beginRead(current.terms().reader(), maxBytes, metadata.image());
+            ReadRequest read = cursor.beginRead(current.terms().reader(), maxBytes, metadata.image());
             if (read == null) {
                 endRead(cursor);
-                current.add(cursor, Read.Result.of(Errors.UNKNOWN_TOPIC_ID), false);
+                current.add(cursor, ReadRequest.Result.of(Errors.UNKNOWN_TOPIC_ID), false);
             } else {
                 current.expect(cursor);
                 partitions.read(read);
@@ -162,7 +162,7 @@ final class FetchSession {
         }
     }
 
-    private void finish(FetchRound current) {
+    private void finish(DelayedFetch current) {
         round = null;
         waiting = false;
         try {
@@ -177,7 +177,7 @@ final class FetchSession {
     }
 
     private void endRead(FetchCursor cursor) {
-        Read read = cursor.read();
+        ReadRequest read = cursor.read();
         if (read != null) {
             partitions.unwatch(read);
             cursor.forgetRead();

@@ -42,7 +42,7 @@ final class FetchSessions implements ClientConnection.Attachment {
     }
 
     /** A throttled fetch reads nothing. It opens no session, but one that is open takes its changes and goes on. */
-    Future<FetchResponseData> fetch(FetchRequestData request, FetchTerms terms, boolean throttled) {
+    Future<FetchResponseData> fetch(FetchRequestData request, FetchParams terms, boolean throttled) {
         int epoch = request.sessionEpoch();
         if (epoch == OPENING_EPOCH || epoch == CLOSING_EPOCH) {
             closeSession();
@@ -67,7 +67,7 @@ final class FetchSessions implements ClientConnection.Attachment {
                 .map(response -> response.setSessionId(request.sessionId()));
     }
 
-    private Future<FetchResponseData> fetchInFull(FetchRequestData request, FetchTerms terms) {
+    private Future<FetchResponseData> fetchInFull(FetchRequestData request, FetchParams terms) {
         var fresh = new FetchSession(partitions, metadata);
         session = fresh;
         if (request.sessionEpoch() == OPENING_EPOCH && !request.topics().isEmpty()) {

@@ -5,13 +5,13 @@ import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.partition.ControllerOrders;
+import dev.klamm.partition.control.ControllerRequests;
 import dev.klamm.protocol.LeaderAndIsr;
 import io.vertx.core.Future;
 import java.util.List;
 
 /** Gives this broker's replicas their roles. */
-public record LeaderAndIsrHandler(ControllerOrders orders)
+public record LeaderAndIsrHandler(ControllerRequests orders)
         implements ApiHandler<LeaderAndIsr.Request, LeaderAndIsr.Response> {
     @Override
     public Future<LeaderAndIsr.Response> authorize(

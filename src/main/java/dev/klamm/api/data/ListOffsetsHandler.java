@@ -1,8 +1,8 @@
 package dev.klamm.api.data;
 
-import static dev.klamm.api.access.Pieces.each;
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.mapEach;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 
@@ -39,17 +39,17 @@ public record ListOffsetsHandler(Partitions partitions)
         if (request.replicaId() != -1 && access.rights().allowOnCluster(CLUSTER_ACTION)) {
             return access.proceed(request);
         }
-        var refused = takeOut(
+        var refused = removeRefused(
                 request.topics(),
                 topic -> access.checkTopic(DESCRIBE, topic.name()),
                 (topic, error) -> new ListOffsetsTopicResponse()
                         .setName(topic.name())
-                        .setPartitions(each(
+                        .setPartitions(mapEach(
                                 topic.partitions(),
                                 partition -> new ListOffsetsPartitionResponse()
                                         .setPartitionIndex(partition.partitionIndex())
                                         .setErrorCode(error.code()))));
-        return access.proceed(request).map(response -> response.setTopics(joined(response.topics(), refused)));
+        return access.proceed(request).map(response -> response.setTopics(concat(response.topics(), refused)));
     }
 
     @Override

@@ -1,7 +1,7 @@
 package dev.klamm.api.data;
 
-import static dev.klamm.api.access.Pieces.each;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.mapEach;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 
@@ -29,12 +29,12 @@ public record OffsetForLeaderEpochHandler(Partitions partitions)
         if (access.rights().allowOnCluster(CLUSTER_ACTION)) {
             return access.proceed(request);
         }
-        var refused = takeOut(
+        var refused = removeRefused(
                 request.topics(),
                 topic -> access.checkTopic(DESCRIBE, topic.topic()),
                 (topic, error) -> new OffsetForLeaderTopicResult()
                         .setTopic(topic.topic())
-                        .setPartitions(each(
+                        .setPartitions(mapEach(
                                 topic.partitions(),
                                 partition -> new EpochEndOffset()
                                         .setPartition(partition.partition())

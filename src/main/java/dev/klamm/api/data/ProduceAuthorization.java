@@ -1,13 +1,13 @@
 package dev.klamm.api.data;
 
-import static dev.klamm.api.access.Pieces.each;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.mapEach;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.WRITE;
 import static org.apache.kafka.common.protocol.Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
 import dev.klamm.api.access.AccessContext;
-import dev.klamm.log.Batches;
+import dev.klamm.record.Batches;
 import io.vertx.core.Future;
 import java.util.List;
 import org.apache.kafka.common.message.ProduceRequestData;
@@ -33,7 +33,7 @@ final class ProduceAuthorization {
                 ? access.version() < FIRST_WITH_BATCHES || !hasTransactionalBatch(request)
                 : access.may(WRITE, TRANSACTIONAL_ID, id);
         boolean byId = access.version() >= ProduceHandler.FIRST_VERSION_WITH_TOPIC_IDS;
-        List<TopicProduceResponse> refused = takeOut(
+        List<TopicProduceResponse> refused = removeRefused(
                 request.topicData(),
                 topic -> mayTransact
                         ? access.checkTopic(WRITE, access.topicName(byId, topic.name(), topic.topicId()))
@@ -69,7 +69,7 @@ final class ProduceAuthorization {
         return new TopicProduceResponse()
                 .setName(topic.name())
                 .setTopicId(topic.topicId())
-                .setPartitionResponses(each(
+                .setPartitionResponses(mapEach(
                         topic.partitionData(),
                         partition -> new PartitionProduceResponse()
                                 .setIndex(partition.index())

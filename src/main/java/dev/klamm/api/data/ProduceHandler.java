@@ -2,16 +2,16 @@ package dev.klamm.api.data;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
-import dev.klamm.log.Batches;
-import dev.klamm.log.RecordFaults;
 import dev.klamm.loop.FaultLog;
-import dev.klamm.loop.Unexpected;
+import dev.klamm.loop.UnexpectedErrors;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.RequestContext;
-import dev.klamm.partition.Append;
+import dev.klamm.partition.AppendRequest;
 import dev.klamm.partition.Partitions;
+import dev.klamm.record.Batches;
+import dev.klamm.record.RecordErrors;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import org.apache.kafka.common.InvalidRecordException;
@@ -101,7 +101,7 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
                         new TopicProduceResponse().setName(topic.name()).setTopicId(topic.topicId());
                 response.responses().add(topicAnswer);
                 String name = nameOf(topic);
-                var source = new Append.Client(context.version(), topic.topicId(), request.transactionalId());
+                var source = new AppendRequest.Client(context.version(), topic.topicId(), request.transactionalId());
                 for (ProduceRequestData.PartitionProduceData data : topic.partitionData()) {
                     var answer = new PartitionProduceResponse().setIndex(data.index());
                     topicAnswer.partitionResponses().add(answer);
@@ -158,8 +158,8 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
             return known == null ? "" : known.name();
         }
 
-        private Future<Append.Result> append(
-                TopicPartition partition, ProduceRequestData.PartitionProduceData data, Append.Client source) {
+        private Future<AppendRequest.Result> append(
+                TopicPartition partition, ProduceRequestData.PartitionProduceData data, AppendRequest.Client source) {
             if (partition.topic().isEmpty() && context.version() >= FIRST_VERSION_WITH_TOPIC_IDS) {
                 return Future.failedFuture(Errors.UNKNOWN_TOPIC_ID.exception());
             }
@@ -173,21 +173,21 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
                 return Future.failedFuture(new InvalidRecordException("The request has no records for " + partition));
             }
             batchesInUse++;
-            var append = new Append(partition, records.buffer(), acks(), request.timeoutMs(), source);
+            var append = new AppendRequest(partition, records.buffer(), acks(), request.timeoutMs(), source);
             return partitions.append(append, this::onBatchFree);
         }
 
-        private Append.Acks acks() {
+        private AppendRequest.Acks acks() {
             return switch (request.acks()) {
-                case ACKS_ALL -> Append.Acks.ALL;
-                case 1 -> Append.Acks.LEADER;
-                default -> Append.Acks.NONE;
+                case ACKS_ALL -> AppendRequest.Acks.ALL;
+                case 1 -> AppendRequest.Acks.LEADER;
+                default -> AppendRequest.Acks.NONE;
             };
         }
 
         private void refuse(TopicPartition partition, PartitionProduceResponse answer, Throwable cause) {
             if (!(cause instanceof ApiException)) {
-                Unexpected.inRequest(cause);
+                UnexpectedErrors.inRequest(cause);
                 FAULTS.error(partition, "An append to {} failed unexpectedly", partition, cause);
             }
             lastError = inClientsVersion(Errors.forException(cause));
@@ -195,12 +195,12 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
             if (cause instanceof ApiException && !lastError.message().equals(cause.getMessage())) {
                 answer.setErrorMessage(cause.getMessage());
             }
-            if (cause instanceof RecordFaults records) {
+            if (cause instanceof RecordErrors records) {
                 records.faults()
-                        .forEach(fault -> answer.recordErrors()
+                        .forEach(recordError -> answer.recordErrors()
                                 .add(new BatchIndexAndErrorMessage()
-                                        .setBatchIndex(fault.batchIndex())
-                                        .setBatchIndexErrorMessage(fault.message())));
+                                        .setBatchIndex(recordError.batchIndex())
+                                        .setBatchIndexErrorMessage(recordError.message())));
             }
             if (context.version() >= FIRST_VERSION_WITH_LEADER_HINT) {
                 LeaderHint.after(

@@ -5,13 +5,13 @@ import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.partition.ControllerOrders;
+import dev.klamm.partition.control.ControllerRequests;
 import dev.klamm.protocol.StopReplica;
 import io.vertx.core.Future;
 import java.util.List;
 
 /** Stops, and may delete, replicas on this broker. */
-public record StopReplicaHandler(ControllerOrders orders)
+public record StopReplicaHandler(ControllerRequests orders)
         implements ApiHandler<StopReplica.Request, StopReplica.Response> {
     @Override
     public Future<StopReplica.Response> authorize(

@@ -2,7 +2,7 @@ package dev.klamm.api.group;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.klamm.group.CommittedOffset;
+import dev.klamm.group.common.CommittedOffset;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.TopicInfo;
 import io.vertx.core.Future;

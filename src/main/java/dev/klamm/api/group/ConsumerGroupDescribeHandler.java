@@ -1,8 +1,8 @@
 package dev.klamm.api.group;
 
-import static dev.klamm.api.access.Pieces.each;
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.mapEach;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
 import static org.apache.kafka.common.resource.ResourceType.GROUP;
@@ -25,11 +25,11 @@ record ConsumerGroupDescribeHandler(GroupCoordinator coordinator)
     public Future<ConsumerGroupDescribeResponseData> authorize(
             ConsumerGroupDescribeRequestData request,
             AccessContext<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData> access) {
-        var refused = takeOut(
+        var refused = removeRefused(
                 request.groupIds(), id -> access.checkGroup(DESCRIBE, id), ConsumerGroupDescribeHandler::refusal);
         return access.proceed(request)
-                .map(response -> response.setGroups(joined(
-                        each(response.groups(), group -> {
+                .map(response -> response.setGroups(concat(
+                        mapEach(response.groups(), group -> {
                             if (!group.members().stream()
                                     .flatMap(MemberTopics::of)
                                     .distinct()

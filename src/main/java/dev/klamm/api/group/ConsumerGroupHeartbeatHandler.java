@@ -9,8 +9,8 @@ import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.GroupCoordinator;
-import dev.klamm.group.consumer.Heartbeat;
-import dev.klamm.group.consumer.Sight;
+import dev.klamm.group.consumer.ConsumerHeartbeat;
+import dev.klamm.group.consumer.TopicVisibility;
 import dev.klamm.metadata.Features;
 import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
@@ -24,11 +24,11 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** The only way in to groups that the coordinator assigns. It stays shut while Kafka 3.9 may have to read our records. */
 record ConsumerGroupHeartbeatHandler(
-        GroupCoordinator coordinator, Features features, Function<ClientConnection, Sight> sights)
+        GroupCoordinator coordinator, Features features, Function<ClientConnection, TopicVisibility> sights)
         implements ApiHandler<ConsumerGroupHeartbeatRequestData, ConsumerGroupHeartbeatResponseData> {
     private static final short FIRST_WITH_OWN_MEMBER_ID = 1;
 
-    /** A pattern is matched by the coordinator, within the member's {@link Sight}. */
+    /** A pattern is matched by the coordinator, within the member's {@link TopicVisibility}. */
     @Override
     public Future<ConsumerGroupHeartbeatResponseData> authorize(
             ConsumerGroupHeartbeatRequestData request,
@@ -52,11 +52,11 @@ record ConsumerGroupHeartbeatHandler(
             ConsumerGroupHeartbeatRequestData request, RequestContext context) {
         if (!features.isFinalized()) {
             return succeededFuture(
-                    Heartbeat.refusal(
+                    ConsumerHeartbeat.refusal(
                             Errors.UNSUPPORTED_VERSION,
                             "This cluster can still go back to Kafka 3.9, which lacks this protocol. Use group.protocol=classic, or have an operator run klamm finalize."));
         }
-        var heartbeat = new Heartbeat(
+        var heartbeat = new ConsumerHeartbeat(
                 request, context.clientId(), GroupHandlers.clientHost(context), sights.apply(context.connection()));
         if (context.version() < FIRST_WITH_OWN_MEMBER_ID
                 && heartbeat.joins()

@@ -1,6 +1,6 @@
 package dev.klamm.api.group;
 
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.DELETE;
 
 import dev.klamm.api.access.AccessContext;
@@ -18,7 +18,7 @@ record DeleteGroupsHandler(GroupCoordinator coordinator)
     @Override
     public Future<DeleteGroupsResponseData> authorize(
             DeleteGroupsRequestData request, AccessContext<DeleteGroupsRequestData, DeleteGroupsResponseData> access) {
-        var refused = takeOut(
+        var refused = removeRefused(
                 request.groupsNames(),
                 id -> access.checkGroup(DELETE, id),
                 (id, error) -> new DeletableGroupResult().setGroupId(id).setErrorCode(error.code()));

@@ -1,18 +1,18 @@
 package dev.klamm.api.group;
 
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.resource.ResourceType.GROUP;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
-import dev.klamm.group.Answer;
 import dev.klamm.group.GroupCoordinator;
-import dev.klamm.group.GroupDescription;
-import dev.klamm.group.GroupState;
-import dev.klamm.group.GroupType;
+import dev.klamm.group.common.GroupDescription;
+import dev.klamm.group.common.GroupResult;
+import dev.klamm.group.common.GroupState;
+import dev.klamm.group.common.GroupType;
 import dev.klamm.network.RequestContext;
 import io.vertx.core.Future;
 import java.util.List;
@@ -33,7 +33,7 @@ record DescribeGroupsHandler(GroupCoordinator coordinator)
     public Future<DescribeGroupsResponseData> authorize(
             DescribeGroupsRequestData request,
             AccessContext<DescribeGroupsRequestData, DescribeGroupsResponseData> access) {
-        var refused = takeOut(
+        var refused = removeRefused(
                 request.groups(),
                 id -> access.checkGroup(DESCRIBE, id),
                 (id, error) -> new DescribedGroup().setGroupId(id).setErrorCode(error.code()));
@@ -47,7 +47,7 @@ record DescribeGroupsHandler(GroupCoordinator coordinator)
                             .forEach(member -> MemberTopics.conceal(member, topic -> access.isVisible(TOPIC, topic)));
                 }
             }
-            return response.setGroups(joined(response.groups(), refused));
+            return response.setGroups(concat(response.groups(), refused));
         });
     }
 
@@ -56,17 +56,19 @@ record DescribeGroupsHandler(GroupCoordinator coordinator)
         List<Future<DescribedGroup>> groups = request.groups().stream()
                 .map(id -> coordinator
                         .describe(id)
-                        .map(answer -> describe(answer, request.includeAuthorizedOperations(), context.version())))
+                        .map(groupResult ->
+                                describe(groupResult, request.includeAuthorizedOperations(), context.version())))
                 .toList();
         return Future.all(groups).map(all -> new DescribeGroupsResponseData().setGroups(all.list()));
     }
 
-    private static DescribedGroup describe(Answer<GroupDescription> answer, boolean withOperations, short version) {
-        GroupDescription group = answer.value();
+    private static DescribedGroup describe(
+            GroupResult<GroupDescription> groupResult, boolean withOperations, short version) {
+        GroupDescription group = groupResult.value();
         var described = new DescribedGroup()
                 .setGroupId(group.id())
-                .setErrorCode(answer.error().code());
-        if (answer.error() != Errors.NONE) {
+                .setErrorCode(groupResult.error().code());
+        if (groupResult.error() != Errors.NONE) {
             return described;
         }
         boolean found = group.state() != GroupState.DEAD && group.type() == GroupType.CLASSIC;

@@ -1,14 +1,14 @@
 package dev.klamm.api.group;
 
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
-import dev.klamm.coordinator.StateTopic;
+import dev.klamm.coordinator.CoordinatorTopic;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.metadata.InternalTopic;
@@ -48,11 +48,12 @@ record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Vo
                     request,
                     error -> respond(List.of(request.key()), false, key -> refusal(key, error, error.message())));
         }
-        var refused = takeOut(request.coordinatorKeys(), check, (key, error) -> refusal(key, error, error.message()));
+        var refused =
+                removeRefused(request.coordinatorKeys(), check, (key, error) -> refusal(key, error, error.message()));
         return (request.coordinatorKeys().isEmpty()
                         ? succeededFuture(new FindCoordinatorResponseData())
                         : access.proceed(request))
-                .map(response -> response.setCoordinators(joined(response.coordinators(), refused)));
+                .map(response -> response.setCoordinators(concat(response.coordinators(), refused)));
     }
 
     @Override
@@ -67,8 +68,7 @@ record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Vo
         String listener = context.connection().listenerName();
         String topic = stateTopic.name();
         return existing(topic)
-                .transform(
-                        attempt -> succeededFuture(respond(keys, batched, key -> find(topic, key, listener))));
+                .transform(attempt -> succeededFuture(respond(keys, batched, key -> find(topic, key, listener))));
     }
 
     /** However this ends, the metadata has the last word: another broker may have created the topic first. */
@@ -80,7 +80,7 @@ record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Vo
 
     private Coordinator find(String topic, String key, String listener) {
         ClusterImage image = metadata.image();
-        PartitionInfo partition = StateTopic.partitionOf(image, topic, key);
+        PartitionInfo partition = CoordinatorTopic.partitionOf(image, topic, key);
         int leader = partition == null ? PartitionInfo.NO_LEADER : partition.leader();
         Endpoint endpoint = image.endpoint(leader, listener);
         if (endpoint == null) {

@@ -6,7 +6,7 @@ import dev.klamm.api.legacy.ZooKeeperOffsets;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.group.GroupCoordinator;
-import dev.klamm.group.consumer.Sight;
+import dev.klamm.group.consumer.TopicVisibility;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.network.ClientConnection;
@@ -28,7 +28,7 @@ public final class GroupHandlers {
             GroupCoordinator coordinator,
             ZooKeeperOffsets oldOffsets,
             Function<String, Future<Void>> createTopic,
-            Function<ClientConnection, Sight> sights) {
+            Function<ClientConnection, TopicVisibility> sights) {
         int maxMetadataLength = config.get(Settings.OFFSET_METADATA_MAX_BYTES);
         registry.add(Apis.FIND_COORDINATOR, new FindCoordinatorHandler(metadata, createTopic));
         registry.add(Apis.JOIN_GROUP, new JoinGroupHandler(coordinator));

@@ -4,8 +4,8 @@ import static org.apache.kafka.common.acl.AclOperation.READ;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
-import dev.klamm.group.Caller;
 import dev.klamm.group.GroupCoordinator;
+import dev.klamm.group.common.RequestingMember;
 import dev.klamm.network.RequestContext;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.HeartbeatRequestData;
@@ -24,7 +24,7 @@ record HeartbeatHandler(GroupCoordinator coordinator)
 
     @Override
     public Future<HeartbeatResponseData> handle(HeartbeatRequestData request, RequestContext context) {
-        var caller = new Caller(request.memberId(), request.groupInstanceId(), request.generationId());
+        var caller = new RequestingMember(request.memberId(), request.groupInstanceId(), request.generationId());
         return coordinator
                 .heartbeat(request.groupId(), caller)
                 .map(error -> new HeartbeatResponseData().setErrorCode(error.code()));

@@ -5,7 +5,7 @@ import static org.apache.kafka.common.acl.AclOperation.READ;
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.GroupCoordinator;
-import dev.klamm.group.JoinRequest;
+import dev.klamm.group.common.JoinRequest;
 import dev.klamm.network.RequestContext;
 import io.vertx.core.Future;
 import java.util.List;

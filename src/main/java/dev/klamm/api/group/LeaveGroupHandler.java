@@ -4,8 +4,8 @@ import static org.apache.kafka.common.acl.AclOperation.READ;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
-import dev.klamm.group.Answer;
 import dev.klamm.group.GroupCoordinator;
+import dev.klamm.group.common.GroupResult;
 import dev.klamm.network.RequestContext;
 import io.vertx.core.Future;
 import java.util.List;
@@ -33,22 +33,24 @@ record LeaveGroupHandler(GroupCoordinator coordinator)
         if (context.version() >= FIRST_BATCHED_VERSION) {
             return coordinator
                     .leave(request.groupId(), request.members())
-                    .map(answer -> respond(request.members(), answer));
+                    .map(groupResult -> respond(request.members(), groupResult));
         }
         return coordinator
                 .leave(request.groupId(), List.of(new MemberIdentity().setMemberId(request.memberId())))
-                .map(answer -> answer.error() == Errors.NONE ? answer.value().get(0) : answer.error())
+                .map(groupResult ->
+                        groupResult.error() == Errors.NONE ? groupResult.value().get(0) : groupResult.error())
                 .map(error -> new LeaveGroupResponseData().setErrorCode(error.code()));
     }
 
-    private static LeaveGroupResponseData respond(List<MemberIdentity> members, Answer<List<Errors>> answer) {
-        var response = new LeaveGroupResponseData().setErrorCode(answer.error().code());
-        for (int i = 0; i < answer.value().size(); i++) {
+    private static LeaveGroupResponseData respond(List<MemberIdentity> members, GroupResult<List<Errors>> groupResult) {
+        var response =
+                new LeaveGroupResponseData().setErrorCode(groupResult.error().code());
+        for (int i = 0; i < groupResult.value().size(); i++) {
             response.members()
                     .add(new MemberResponse()
                             .setMemberId(members.get(i).memberId())
                             .setGroupInstanceId(members.get(i).groupInstanceId())
-                            .setErrorCode(answer.value().get(i).code()));
+                            .setErrorCode(groupResult.value().get(i).code()));
         }
         return response;
     }

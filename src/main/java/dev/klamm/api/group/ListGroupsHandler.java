@@ -1,6 +1,6 @@
 package dev.klamm.api.group;
 
-import static dev.klamm.api.access.Pieces.only;
+import static dev.klamm.api.access.ItemLists.filtered;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.resource.ResourceType.GROUP;
 
@@ -25,7 +25,7 @@ record ListGroupsHandler(GroupCoordinator coordinator)
                 .map(response -> access.rights().allowOnCluster(DESCRIBE)
                         ? response
                         : response.setGroups(
-                                only(response.groups(), group -> access.isVisible(GROUP, group.groupId()))));
+                                filtered(response.groups(), group -> access.isVisible(GROUP, group.groupId()))));
     }
 
     @Override
@@ -34,9 +34,9 @@ record ListGroupsHandler(GroupCoordinator coordinator)
         Predicate<String> types = filter(request.typesFilter());
         return coordinator
                 .list()
-                .map(answer -> new ListGroupsResponseData()
-                        .setErrorCode(answer.error().code())
-                        .setGroups(answer.value().stream()
+                .map(groupResult -> new ListGroupsResponseData()
+                        .setErrorCode(groupResult.error().code())
+                        .setGroups(groupResult.value().stream()
                                 .filter(group -> types.test(group.groupType()) && states.test(group.groupState()))
                                 .toList()));
     }

@@ -1,15 +1,15 @@
 package dev.klamm.api.group;
 
-import static dev.klamm.api.access.Pieces.each;
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.mapEach;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.READ;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
-import dev.klamm.group.Caller;
 import dev.klamm.group.GroupCoordinator;
+import dev.klamm.group.common.RequestingMember;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
@@ -30,7 +30,7 @@ record OffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metadata,
             OffsetCommitRequestData request, AccessContext<OffsetCommitRequestData, OffsetCommitResponseData> access) {
         Errors whole = access.checkGroup(READ, request.groupId());
         boolean byId = access.version() >= FIRST_WITH_TOPIC_IDS;
-        var refused = takeOut(
+        var refused = removeRefused(
                 request.topics(),
                 topic -> whole != Errors.NONE
                         ? whole
@@ -38,13 +38,13 @@ record OffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metadata,
                 (topic, error) -> new OffsetCommitResponseTopic()
                         .setName(topic.name())
                         .setTopicId(topic.topicId())
-                        .setPartitions(each(
+                        .setPartitions(mapEach(
                                 topic.partitions(),
                                 partition -> new OffsetCommitResponsePartition()
                                         .setPartitionIndex(partition.partitionIndex())
                                         .setErrorCode(error.code()))));
         return (request.topics().isEmpty() ? succeededFuture(new OffsetCommitResponseData()) : access.proceed(request))
-                .map(response -> response.setTopics(joined(response.topics(), refused)));
+                .map(response -> response.setTopics(concat(response.topics(), refused)));
     }
 
     @Override
@@ -69,7 +69,8 @@ record OffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metadata,
                         result::setErrorCode);
             }
         }
-        var caller = new Caller(request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
+        var caller = new RequestingMember(
+                request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
         return batch.submit(
                 response,
                 offsets ->

@@ -1,6 +1,6 @@
 package dev.klamm.api.group;
 
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNull;
 import static org.apache.kafka.common.acl.AclOperation.DELETE;
@@ -34,15 +34,16 @@ record OffsetDeleteHandler(GroupCoordinator coordinator, MetadataCache metadata)
         if (!access.may(DELETE, GROUP, request.groupId())) {
             return succeededFuture(new OffsetDeleteResponseData().setErrorCode(GROUP_AUTHORIZATION_FAILED.code()));
         }
-        var refused = takeOut(request.topics(), topic -> access.checkTopic(READ, topic.name()), (topic, error) -> {
-            var result = new OffsetDeleteResponseTopic().setName(topic.name());
-            topic.partitions()
-                    .forEach(partition -> result.partitions()
-                            .add(new OffsetDeleteResponsePartition()
-                                    .setPartitionIndex(partition.partitionIndex())
-                                    .setErrorCode(error.code())));
-            return result;
-        });
+        var refused =
+                removeRefused(request.topics(), topic -> access.checkTopic(READ, topic.name()), (topic, error) -> {
+                    var result = new OffsetDeleteResponseTopic().setName(topic.name());
+                    topic.partitions()
+                            .forEach(partition -> result.partitions()
+                                    .add(new OffsetDeleteResponsePartition()
+                                            .setPartitionIndex(partition.partitionIndex())
+                                            .setErrorCode(error.code())));
+                    return result;
+                });
         return access.proceed(request).map(response -> {
             if (response.errorCode() == 0) {
                 response.topics().addAll(refused);
@@ -77,12 +78,13 @@ record OffsetDeleteHandler(GroupCoordinator coordinator, MetadataCache metadata)
                 }
             }
         }
-        return coordinator.deleteOffsets(request.groupId(), known.keySet()).map(answer -> {
-            if (answer.error() != Errors.NONE) {
+        return coordinator.deleteOffsets(request.groupId(), known.keySet()).map(groupResult -> {
+            if (groupResult.error() != Errors.NONE) {
                 return new OffsetDeleteResponseData()
-                        .setErrorCode(answer.error().code());
+                        .setErrorCode(groupResult.error().code());
             }
-            answer.value()
+            groupResult
+                    .value()
                     .forEach(kept ->
                             requireNonNull(known.get(kept)).setErrorCode(Errors.GROUP_SUBSCRIBED_TO_TOPIC.code()));
             return response;

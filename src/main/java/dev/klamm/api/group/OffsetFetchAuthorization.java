@@ -1,9 +1,9 @@
 package dev.klamm.api.group;
 
-import static dev.klamm.api.access.Pieces.each;
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.only;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.filtered;
+import static dev.klamm.api.access.ItemLists.mapEach;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static dev.klamm.api.group.OffsetFetchHandler.FIRST_WITH_GROUP_ERROR;
 import static dev.klamm.api.group.OffsetFetchHandler.FIRST_WITH_TOPIC_IDS;
 import static io.vertx.core.Future.succeededFuture;
@@ -35,43 +35,43 @@ final class OffsetFetchAuthorization {
         }
         List<OffsetFetchResponseTopic> refused = request.topics() == null
                 ? List.of()
-                : takeOut(
+                : removeRefused(
                         request.topics(),
                         topic -> whole != Errors.NONE ? whole : access.checkTopic(DESCRIBE, topic.name()),
                         (topic, error) -> new OffsetFetchResponseTopic()
                                 .setName(topic.name())
-                                .setPartitions(each(
+                                .setPartitions(mapEach(
                                         topic.partitionIndexes(),
                                         index -> new OffsetFetchResponsePartition()
                                                 .setPartitionIndex(index)
                                                 .setCommittedOffset(-1)
                                                 .setErrorCode(error.code()))));
         return (whole != Errors.NONE ? succeededFuture(new OffsetFetchResponseData()) : access.proceed(request))
-                .map(response -> response.setTopics(joined(
-                        only(response.topics(), topic -> access.isVisible(TOPIC, topic.name())), refused)));
+                .map(response -> response.setTopics(concat(
+                        filtered(response.topics(), topic -> access.isVisible(TOPIC, topic.name())), refused)));
     }
 
     /** The handler answers the groups in the order of the request, which may name one twice. */
     static Future<OffsetFetchResponseData> authorizeBatch(
             OffsetFetchRequestData request, AccessContext<OffsetFetchRequestData, OffsetFetchResponseData> access) {
-        var refusedGroups = takeOut(
+        var refusedGroups = removeRefused(
                 request.groups(),
                 group -> access.checkGroup(DESCRIBE, group.groupId()),
                 (group, error) -> new OffsetFetchResponseGroup()
                         .setGroupId(group.groupId())
                         .setErrorCode(error.code()));
         List<List<OffsetFetchResponseTopics>> refusedTopics =
-                each(request.groups(), group -> refuseTopics(group, access));
+                mapEach(request.groups(), group -> refuseTopics(group, access));
         return access.proceed(request).map(response -> {
             for (int i = 0; i < refusedTopics.size(); i++) {
                 OffsetFetchResponseGroup group = response.groups().get(i);
                 if (group.errorCode() == 0) {
-                    group.setTopics(joined(
-                            only(group.topics(), topic -> access.isVisible(TOPIC, topic.name())),
+                    group.setTopics(concat(
+                            filtered(group.topics(), topic -> access.isVisible(TOPIC, topic.name())),
                             refusedTopics.get(i)));
                 }
             }
-            return response.setGroups(joined(response.groups(), refusedGroups));
+            return response.setGroups(concat(response.groups(), refusedGroups));
         });
     }
 
@@ -80,14 +80,13 @@ final class OffsetFetchAuthorization {
         boolean byId = access.version() >= FIRST_WITH_TOPIC_IDS;
         return group.topics() == null
                 ? List.of()
-                : takeOut(
+                : removeRefused(
                         group.topics(),
-                        topic ->
-                                access.checkTopic(DESCRIBE, access.topicName(byId, topic.name(), topic.topicId())),
+                        topic -> access.checkTopic(DESCRIBE, access.topicName(byId, topic.name(), topic.topicId())),
                         (topic, error) -> new OffsetFetchResponseTopics()
                                 .setName(topic.name())
                                 .setTopicId(topic.topicId())
-                                .setPartitions(each(
+                                .setPartitions(mapEach(
                                         topic.partitionIndexes(),
                                         index -> new OffsetFetchResponsePartitions()
                                                 .setPartitionIndex(index)

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
-import dev.klamm.group.Caller;
-import dev.klamm.group.CommittedOffset;
-import dev.klamm.group.FetchedOffsets;
 import dev.klamm.group.GroupCoordinator;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.RequestingMember;
+import dev.klamm.group.offsets.FetchedOffsets;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
@@ -77,14 +77,14 @@ record OffsetFetchHandler(GroupCoordinator coordinator, MetadataCache metadata)
                 asked.partitionIndexes().forEach(index -> partitions.add(new TopicPartition(name, index)));
             }
         }
-        var caller = new Caller(requireNonNullElse(group.memberId(), ""), null, group.memberEpoch());
+        var caller = new RequestingMember(requireNonNullElse(group.memberId(), ""), null, group.memberEpoch());
         return coordinator
                 .fetch(group.groupId(), caller, group.topics() == null ? null : partitions)
-                .map(answer -> {
+                .map(groupResult -> {
                     var result = new OffsetFetchResponseGroup()
                             .setGroupId(group.groupId())
-                            .setErrorCode(answer.error().code());
-                    rowsByTopic(answer.value(), stableOnly).forEach((name, rows) -> {
+                            .setErrorCode(groupResult.error().code());
+                    rowsByTopic(groupResult.value(), stableOnly).forEach((name, rows) -> {
                         TopicInfo topic = image.topic(name);
                         if (topic != null || !byId) {
                             Uuid id = topic == null ? Uuid.ZERO_UUID : topic.id();
@@ -95,7 +95,7 @@ record OffsetFetchHandler(GroupCoordinator coordinator, MetadataCache metadata)
                                             .setPartitions(rows));
                         }
                     });
-                    if (answer.error() == Errors.NONE) {
+                    if (groupResult.error() == Errors.NONE) {
                         result.topics().addAll(unknown);
                     }
                     return result;

@@ -1,19 +1,19 @@
 package dev.klamm.api.group;
 
-import static dev.klamm.api.access.Pieces.each;
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.mapEach;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.READ;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
-import dev.klamm.group.Caller;
 import dev.klamm.group.GroupCoordinator;
+import dev.klamm.group.common.RequestingMember;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
-import dev.klamm.partition.Enlistment;
+import dev.klamm.partition.TxnVerification;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
 import org.apache.kafka.common.message.TxnOffsetCommitResponseData;
@@ -34,7 +34,7 @@ record TxnOffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metada
             AccessContext<TxnOffsetCommitRequestData, TxnOffsetCommitResponseData> access) {
         Errors whole = access.checkOffsetsInTransaction(request.transactionalId(), request.groupId());
         boolean byId = access.version() >= FIRST_WITH_TOPIC_IDS;
-        var refused = takeOut(
+        var refused = removeRefused(
                 request.topics(),
                 topic -> whole != Errors.NONE
                         ? whole
@@ -42,13 +42,15 @@ record TxnOffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metada
                 (topic, error) -> new TxnOffsetCommitResponseTopic()
                         .setName(topic.name())
                         .setTopicId(topic.topicId())
-                        .setPartitions(each(
+                        .setPartitions(mapEach(
                                 topic.partitions(),
                                 partition -> new TxnOffsetCommitResponsePartition()
                                         .setPartitionIndex(partition.partitionIndex())
                                         .setErrorCode(error.code()))));
-        return (request.topics().isEmpty() ? succeededFuture(new TxnOffsetCommitResponseData()) : access.proceed(request))
-                .map(response -> response.setTopics(joined(response.topics(), refused)));
+        return (request.topics().isEmpty()
+                        ? succeededFuture(new TxnOffsetCommitResponseData())
+                        : access.proceed(request))
+                .map(response -> response.setTopics(concat(response.topics(), refused)));
     }
 
     @Override
@@ -74,8 +76,9 @@ record TxnOffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metada
                         result::setErrorCode);
             }
         }
-        var caller = new Caller(request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
-        var producer = new Enlistment(
+        var caller = new RequestingMember(
+                request.memberId(), request.groupInstanceId(), request.generationIdOrMemberEpoch());
+        var producer = new TxnVerification(
                 request.transactionalId(),
                 request.producerId(),
                 request.producerEpoch(),

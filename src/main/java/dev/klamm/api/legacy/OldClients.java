@@ -26,7 +26,7 @@ public final class OldClients {
 
     public static ApiHandler<ProduceRequestData, ProduceResponseData> produce(
             ApiHandler<ProduceRequestData, ProduceResponseData> usual, BrokerConfig config) {
-        return new Diverting<>(
+        return new ByVersion<>(
                 usual,
                 FIRST_PRODUCE_OF_BATCHES,
                 (request, context) -> new OldProduce(request, context).run(usual, config));
@@ -34,22 +34,22 @@ public final class OldClients {
 
     public static ApiHandler<FetchRequestData, FetchResponseData> fetch(
             ApiHandler<FetchRequestData, FetchResponseData> usual) {
-        return new Diverting<>(
+        return new ByVersion<>(
                 usual, FIRST_FETCH_OF_BATCHES, (request, context) -> OldFetch.run(request, context, usual));
     }
 
     public static ApiHandler<OffsetCommitRequestData, OffsetCommitResponseData> commit(
             ApiHandler<OffsetCommitRequestData, OffsetCommitResponseData> usual, ZooKeeperOffsets offsets) {
-        return new Diverting<>(usual, FIRST_OFFSETS_IN_A_TOPIC, (request, context) -> offsets.commit(request));
+        return new ByVersion<>(usual, FIRST_OFFSETS_IN_A_TOPIC, (request, context) -> offsets.commit(request));
     }
 
     public static ApiHandler<OffsetFetchRequestData, OffsetFetchResponseData> fetchOffsets(
             ApiHandler<OffsetFetchRequestData, OffsetFetchResponseData> usual, ZooKeeperOffsets offsets) {
-        return new Diverting<>(usual, FIRST_OFFSETS_IN_A_TOPIC, (request, context) -> offsets.fetch(request));
+        return new ByVersion<>(usual, FIRST_OFFSETS_IN_A_TOPIC, (request, context) -> offsets.fetch(request));
     }
 
     /** Every version is authorized by the usual handler's rule. None of the four is an {@link AuditedHandler}. */
-    private record Diverting<Q, R>(ApiHandler<Q, R> usual, int firstUsualVersion, RequestHandler<Q, R> detour)
+    private record ByVersion<Q, R>(ApiHandler<Q, R> usual, int firstUsualVersion, RequestHandler<Q, R> detour)
             implements ApiHandler<Q, R> {
         @Override
         public Future<R> authorize(Q request, AccessContext<Q, R> access) {

@@ -1,9 +1,9 @@
 package dev.klamm.api.legacy;
 
-import dev.klamm.log.MessageSets;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.network.SliceRecords;
+import dev.klamm.record.MessageSets;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.ByteBuffer;

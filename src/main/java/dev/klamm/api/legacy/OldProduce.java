@@ -2,10 +2,10 @@ package dev.klamm.api.legacy;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
-import dev.klamm.log.MessageSets;
 import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
+import dev.klamm.record.MessageSets;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.Map;

@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.metadata.MetadataCache;
-import dev.klamm.zookeeper.ClusterRoot;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ClusterBootstrap;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -74,7 +74,7 @@ public record ZooKeeperOffsets(BrokerConfig config, MetadataCache metadata, Cont
             if (note != null && note.length() > config.get(Settings.OFFSET_METADATA_MAX_BYTES)) {
                 throw Errors.OFFSET_METADATA_TOO_LARGE.exception();
             }
-            return ClusterRoot.createPath(zooKeeper, path)
+            return ClusterBootstrap.createPath(zooKeeper, path)
                     .compose(exists -> zooKeeper.multi(List.of(Write.set(path, offset, Write.ANY_VERSION))));
         });
     }
@@ -93,7 +93,7 @@ public record ZooKeeperOffsets(BrokerConfig config, MetadataCache metadata, Cont
             return Future.failedFuture(Errors.UNKNOWN_TOPIC_OR_PARTITION.exception());
         }
         return GROUP.matcher(group).matches()
-                ? Future.succeededFuture(Znodes.consumerOffset(group, topic, partition))
+                ? Future.succeededFuture(ZnodePaths.consumerOffset(group, topic, partition))
                 : Future.failedFuture(Errors.INVALID_GROUP_ID.exception());
     }
 

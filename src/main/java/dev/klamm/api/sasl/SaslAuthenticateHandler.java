@@ -4,15 +4,14 @@ import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
-import dev.klamm.security.sasl.Login;
+import dev.klamm.security.sasl.SaslServerSession;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Carries the tokens of a login. A refusal is held back to slow down guessing, and is the connection's last answer. */
-final class SaslAuthenticateHandler
-        implements ApiHandler<SaslAuthenticateRequestData, SaslAuthenticateResponseData> {
+final class SaslAuthenticateHandler implements ApiHandler<SaslAuthenticateRequestData, SaslAuthenticateResponseData> {
     /** Anyone may send this. */
     @Override
     public Future<SaslAuthenticateResponseData> authorize(
@@ -24,11 +23,12 @@ final class SaslAuthenticateHandler
     @Override
     public Future<SaslAuthenticateResponseData> handle(SaslAuthenticateRequestData request, RequestContext context) {
         ClientConnection connection = context.connection();
-        Login login = connection.login().orElse(null);
-        if (login == null) {
+        SaslServerSession saslServerSession = connection.login().orElse(null);
+        if (saslServerSession == null) {
             return Future.succeededFuture(refusal(Errors.ILLEGAL_SASL_STATE, "This listener has no SASL"));
         }
-        return login.onToken(request.authBytes())
+        return saslServerSession
+                .onToken(request.authBytes())
                 .map(reply -> new SaslAuthenticateResponseData()
                         .setAuthBytes(reply.token())
                         .setSessionLifetimeMs(reply.sessionMs()))
@@ -38,7 +38,7 @@ final class SaslAuthenticateHandler
                     return connection
                             .context()
                             .owner()
-                            .timer(Math.max(1, login.failureDelayMs()))
+                            .timer(Math.max(1, saslServerSession.failureDelayMs()))
                             .otherwiseEmpty()
                             .map(refusal(Errors.forException(failure), reason));
                 });

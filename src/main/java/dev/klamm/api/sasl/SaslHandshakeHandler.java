@@ -3,7 +3,7 @@ package dev.klamm.api.sasl;
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.security.sasl.Login;
+import dev.klamm.security.sasl.SaslServerSession;
 import io.vertx.core.Future;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
@@ -23,16 +23,16 @@ final class SaslHandshakeHandler implements ApiHandler<SaslHandshakeRequestData,
     @Override
     public Future<SaslHandshakeResponseData> handle(SaslHandshakeRequestData request, RequestContext context) {
         var response = new SaslHandshakeResponseData();
-        Login login = context.connection().login().orElse(null);
-        if (login == null) {
+        SaslServerSession saslServerSession = context.connection().login().orElse(null);
+        if (saslServerSession == null) {
             return Future.succeededFuture(response.setErrorCode(Errors.ILLEGAL_SASL_STATE.code()));
         }
         try {
-            login.onHandshake(request.mechanism(), context.version() == 0);
+            saslServerSession.onHandshake(request.mechanism(), context.version() == 0);
         } catch (ApiException refusal) {
             response.setErrorCode(Errors.forException(refusal).code());
             context.connection().close(String.valueOf(refusal.getMessage()));
         }
-        return Future.succeededFuture(response.setMechanisms(login.mechanisms()));
+        return Future.succeededFuture(response.setMechanisms(saslServerSession.mechanisms()));
     }
 }

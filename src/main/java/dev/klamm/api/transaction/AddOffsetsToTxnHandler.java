@@ -2,12 +2,12 @@ package dev.klamm.api.transaction;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
-import dev.klamm.coordinator.StateTopic;
+import dev.klamm.coordinator.CoordinatorTopic;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.network.RequestContext;
-import dev.klamm.transaction.Producer;
+import dev.klamm.transaction.ProducerEpoch;
 import dev.klamm.transaction.TransactionCoordinator;
 import io.vertx.core.Future;
 import java.util.Set;
@@ -42,17 +42,18 @@ record AddOffsetsToTxnHandler(
                 : Future.succeededFuture();
         return topic.transform(attempt -> add(request))
                 .map(error -> new AddOffsetsToTxnResponseData()
-                        .setErrorCode(Fencing.code(error, version, FIRST_VERSION_WITH_FENCED)));
+                        .setErrorCode(FencedErrors.code(error, version, FIRST_VERSION_WITH_FENCED)));
     }
 
     private Future<Errors> add(AddOffsetsToTxnRequestData request) {
-        PartitionInfo offsets = StateTopic.partitionOf(metadata.image(), InternalTopic.CONSUMER_OFFSETS, request.groupId());
+        PartitionInfo offsets =
+                CoordinatorTopic.partitionOf(metadata.image(), InternalTopic.CONSUMER_OFFSETS, request.groupId());
         if (offsets == null) {
             return Future.succeededFuture(Errors.COORDINATOR_LOAD_IN_PROGRESS);
         }
         return coordinator.add(
                 request.transactionalId(),
-                new Producer(request.producerId(), request.producerEpoch()),
+                new ProducerEpoch(request.producerId(), request.producerEpoch()),
                 Set.of(new TopicPartition(InternalTopic.CONSUMER_OFFSETS, offsets.index())),
                 false);
     }

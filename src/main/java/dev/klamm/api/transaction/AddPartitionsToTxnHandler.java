@@ -12,8 +12,8 @@ import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
-import dev.klamm.transaction.Producer;
-import dev.klamm.transaction.Topics;
+import dev.klamm.transaction.PartitionsByTopic;
+import dev.klamm.transaction.ProducerEpoch;
 import dev.klamm.transaction.TransactionCoordinator;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -105,7 +105,7 @@ record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCac
                     partition -> objection(partition, image, version).orElse(Errors.OPERATION_NOT_ATTEMPTED)));
         }
         String id = wanted.transactionalId();
-        var claimant = new Producer(wanted.producerId(), wanted.producerEpoch());
+        var claimant = new ProducerEpoch(wanted.producerId(), wanted.producerEpoch());
         if (!wanted.verifyOnly()) {
             return coordinator
                     .add(id, claimant, partitions, false)
@@ -133,7 +133,7 @@ record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCac
     private static AddPartitionsToTxnTopicResultCollection results(
             Set<TopicPartition> partitions, short version, Function<TopicPartition, Errors> errors) {
         var topics = new AddPartitionsToTxnTopicResultCollection();
-        Topics.of(partitions).forEach((name, indexes) -> {
+        PartitionsByTopic.of(partitions).forEach((name, indexes) -> {
             var topic = new AddPartitionsToTxnTopicResult().setName(name);
             topics.add(topic);
             for (int index : indexes) {
@@ -148,6 +148,6 @@ record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCac
 
     private static short code(Errors error, short version) {
         boolean tooNew = error == Errors.TRANSACTION_ABORTABLE && version < FIRST_VERSION_WITH_ABORTABLE;
-        return Fencing.code(tooNew ? Errors.INVALID_TXN_STATE : error, version, FIRST_VERSION_WITH_FENCED);
+        return FencedErrors.code(tooNew ? Errors.INVALID_TXN_STATE : error, version, FIRST_VERSION_WITH_FENCED);
     }
 }

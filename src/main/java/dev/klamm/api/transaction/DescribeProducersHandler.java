@@ -1,13 +1,13 @@
 package dev.klamm.api.transaction;
 
-import static dev.klamm.api.access.Pieces.each;
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.mapEach;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.READ;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
-import dev.klamm.log.ActiveProducer;
+import dev.klamm.log.producer.ActiveProducer;
 import dev.klamm.network.RequestContext;
 import dev.klamm.partition.Partitions;
 import io.vertx.core.Future;
@@ -29,18 +29,18 @@ record DescribeProducersHandler(Partitions partitions)
     public Future<DescribeProducersResponseData> authorize(
             DescribeProducersRequestData request,
             AccessContext<DescribeProducersRequestData, DescribeProducersResponseData> access) {
-        var refused = takeOut(
+        var refused = removeRefused(
                 request.topics(),
                 topic -> access.checkTopic(READ, topic.name()),
                 (topic, error) -> new TopicResponse()
                         .setName(topic.name())
-                        .setPartitions(each(
+                        .setPartitions(mapEach(
                                 topic.partitionIndexes(),
                                 index -> new PartitionResponse()
                                         .setPartitionIndex(index)
                                         .setErrorCode(error.code())
                                         .setErrorMessage(error.message()))));
-        return access.proceed(request).map(response -> response.setTopics(joined(response.topics(), refused)));
+        return access.proceed(request).map(response -> response.setTopics(concat(response.topics(), refused)));
     }
 
     @Override

@@ -1,17 +1,17 @@
 package dev.klamm.api.transaction;
 
-import static dev.klamm.api.access.Pieces.joined;
-import static dev.klamm.api.access.Pieces.takeOut;
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.transaction.Answer;
-import dev.klamm.transaction.Topics;
-import dev.klamm.transaction.Transaction;
+import dev.klamm.transaction.PartitionsByTopic;
 import dev.klamm.transaction.TransactionCoordinator;
+import dev.klamm.transaction.TransactionMetadata;
+import dev.klamm.transaction.TransactionResult;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +28,7 @@ record DescribeTransactionsHandler(TransactionCoordinator coordinator)
     public Future<DescribeTransactionsResponseData> authorize(
             DescribeTransactionsRequestData request,
             AccessContext<DescribeTransactionsRequestData, DescribeTransactionsResponseData> access) {
-        var refused = takeOut(
+        var refused = removeRefused(
                 request.transactionalIds(),
                 id -> access.checkTransactionalId(DESCRIBE, id),
                 (id, error) -> new DescribeTransactionsResponseData.TransactionState()
@@ -37,7 +37,7 @@ record DescribeTransactionsHandler(TransactionCoordinator coordinator)
         return access.proceed(request).map(response -> {
             response.transactionStates()
                     .forEach(state -> state.topics().removeIf(topic -> !access.isVisible(TOPIC, topic.topic())));
-            return response.setTransactionStates(joined(response.transactionStates(), refused));
+            return response.setTransactionStates(concat(response.transactionStates(), refused));
         });
     }
 
@@ -45,27 +45,31 @@ record DescribeTransactionsHandler(TransactionCoordinator coordinator)
     public Future<DescribeTransactionsResponseData> handle(
             DescribeTransactionsRequestData request, RequestContext context) {
         List<Future<TransactionState>> states = request.transactionalIds().stream()
-                .map(id ->
-                        coordinator.describe(id).map(answer -> stateOf(answer).setTransactionalId(id)))
+                .map(id -> coordinator
+                        .describe(id)
+                        .map(transactionResult -> stateOf(transactionResult).setTransactionalId(id)))
                 .toList();
         return Future.all(states).map(all -> new DescribeTransactionsResponseData().setTransactionStates(all.list()));
     }
 
-    private static TransactionState stateOf(Answer<Optional<Transaction>> answer) {
-        Errors ifMissing = answer.error() == Errors.NONE ? Errors.TRANSACTIONAL_ID_NOT_FOUND : answer.error();
-        return answer.value()
+    private static TransactionState stateOf(TransactionResult<Optional<TransactionMetadata>> transactionResult) {
+        Errors ifMissing = transactionResult.error() == Errors.NONE
+                ? Errors.TRANSACTIONAL_ID_NOT_FOUND
+                : transactionResult.error();
+        return transactionResult
+                .value()
                 .map(DescribeTransactionsHandler::describe)
                 .orElseGet(() -> new TransactionState().setErrorCode(ifMissing.code()));
     }
 
-    private static TransactionState describe(Transaction transaction) {
+    private static TransactionState describe(TransactionMetadata transaction) {
         var state = new TransactionState()
                 .setTransactionState(transaction.phase().wireName())
                 .setTransactionTimeoutMs(transaction.timeoutMs())
                 .setTransactionStartTimeMs(transaction.startMs())
                 .setProducerId(transaction.producer().id())
                 .setProducerEpoch(transaction.producer().epoch());
-        Topics.of(transaction.partitions())
+        PartitionsByTopic.of(transaction.partitions())
                 .forEach((name, indexes) ->
                         state.topics().add(new TopicData().setTopic(name).setPartitions(indexes)));
         return state;

@@ -5,15 +5,14 @@ import static org.apache.kafka.common.acl.AclOperation.WRITE;
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.transaction.Producer;
+import dev.klamm.transaction.ProducerEpoch;
 import dev.klamm.transaction.TransactionCoordinator;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.EndTxnRequestData;
 import org.apache.kafka.common.message.EndTxnResponseData;
 
 /** Commits or aborts a transaction. */
-record EndTxnHandler(TransactionCoordinator coordinator)
-        implements ApiHandler<EndTxnRequestData, EndTxnResponseData> {
+record EndTxnHandler(TransactionCoordinator coordinator) implements ApiHandler<EndTxnRequestData, EndTxnResponseData> {
     private static final int FIRST_VERSION_WITH_FENCED = 2;
     private static final int FIRST_VERSION_THAT_BUMPS_EPOCH = 5;
 
@@ -29,16 +28,16 @@ record EndTxnHandler(TransactionCoordinator coordinator)
     @Override
     public Future<EndTxnResponseData> handle(EndTxnRequestData request, RequestContext context) {
         short version = context.version();
-        var claimant = new Producer(request.producerId(), request.producerEpoch());
+        var claimant = new ProducerEpoch(request.producerId(), request.producerEpoch());
         return coordinator
                 .end(
                         request.transactionalId(),
                         claimant,
                         request.committed(),
                         version >= FIRST_VERSION_THAT_BUMPS_EPOCH)
-                .map(answer -> new EndTxnResponseData()
-                        .setErrorCode(Fencing.code(answer.error(), version, FIRST_VERSION_WITH_FENCED))
-                        .setProducerId(answer.value().id())
-                        .setProducerEpoch(answer.value().epoch()));
+                .map(transactionResult -> new EndTxnResponseData()
+                        .setErrorCode(FencedErrors.code(transactionResult.error(), version, FIRST_VERSION_WITH_FENCED))
+                        .setProducerId(transactionResult.value().id())
+                        .setProducerEpoch(transactionResult.value().epoch()));
     }
 }

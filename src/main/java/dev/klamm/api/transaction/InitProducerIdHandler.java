@@ -8,9 +8,9 @@ import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.transaction.Answer;
-import dev.klamm.transaction.Producer;
+import dev.klamm.transaction.ProducerEpoch;
 import dev.klamm.transaction.TransactionCoordinator;
+import dev.klamm.transaction.TransactionResult;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.InitProducerIdResponseData;
@@ -35,23 +35,25 @@ record InitProducerIdHandler(TransactionCoordinator coordinator)
         return access.proceedUnless(
                 error,
                 request,
-                denial -> new InitProducerIdResponseData().setErrorCode(denial.code()).setProducerEpoch((short) -1));
+                denial -> new InitProducerIdResponseData()
+                        .setErrorCode(denial.code())
+                        .setProducerEpoch((short) -1));
     }
 
     @Override
     public Future<InitProducerIdResponseData> handle(InitProducerIdRequestData request, RequestContext context) {
         short version = context.version();
         return init(request)
-                .map(answer -> new InitProducerIdResponseData()
-                        .setErrorCode(Fencing.code(answer.error(), version, FIRST_VERSION_WITH_FENCED))
-                        .setProducerId(answer.value().id())
-                        .setProducerEpoch(answer.value().epoch()));
+                .map(transactionResult -> new InitProducerIdResponseData()
+                        .setErrorCode(FencedErrors.code(transactionResult.error(), version, FIRST_VERSION_WITH_FENCED))
+                        .setProducerId(transactionResult.value().id())
+                        .setProducerEpoch(transactionResult.value().epoch()));
     }
 
-    private Future<Answer<Producer>> init(InitProducerIdRequestData request) {
-        var claimant = new Producer(request.producerId(), request.producerEpoch());
-        if ((claimant.id() == Producer.NONE.id()) != (claimant.epoch() == Producer.NONE.epoch())) {
-            return succeededFuture(new Answer<>(Errors.INVALID_REQUEST, Producer.NONE));
+    private Future<TransactionResult<ProducerEpoch>> init(InitProducerIdRequestData request) {
+        var claimant = new ProducerEpoch(request.producerId(), request.producerEpoch());
+        if ((claimant.id() == ProducerEpoch.NONE.id()) != (claimant.epoch() == ProducerEpoch.NONE.epoch())) {
+            return succeededFuture(new TransactionResult<>(Errors.INVALID_REQUEST, ProducerEpoch.NONE));
         }
         String transactionalId = request.transactionalId();
         return transactionalId == null

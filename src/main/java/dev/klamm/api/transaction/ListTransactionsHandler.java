@@ -1,15 +1,15 @@
 package dev.klamm.api.transaction;
 
-import static dev.klamm.api.access.Pieces.only;
+import static dev.klamm.api.access.ItemLists.filtered;
 import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.RequestContext;
 import dev.klamm.protocol.ClientPattern;
-import dev.klamm.transaction.Phase;
-import dev.klamm.transaction.Transaction;
 import dev.klamm.transaction.TransactionCoordinator;
+import dev.klamm.transaction.TransactionMetadata;
+import dev.klamm.transaction.TransactionPhase;
 import io.vertx.core.Future;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -31,7 +31,7 @@ record ListTransactionsHandler(TransactionCoordinator coordinator)
             ListTransactionsRequestData request,
             AccessContext<ListTransactionsRequestData, ListTransactionsResponseData> access) {
         return access.proceed(request)
-                .map(response -> response.setTransactionStates(only(
+                .map(response -> response.setTransactionStates(filtered(
                         response.transactionStates(),
                         state -> access.isVisible(TRANSACTIONAL_ID, state.transactionalId()))));
     }
@@ -48,18 +48,18 @@ record ListTransactionsHandler(TransactionCoordinator coordinator)
         }
         return coordinator
                 .list(filterOf(request))
-                .map(answer -> new ListTransactionsResponseData()
-                        .setErrorCode(answer.error().code())
+                .map(transactionResult -> new ListTransactionsResponseData()
+                        .setErrorCode(transactionResult.error().code())
                         .setUnknownStateFilters(request.stateFilters().stream()
                                 .filter(name -> !isState(name))
                                 .distinct()
                                 .toList())
-                        .setTransactionStates(answer.value().stream()
+                        .setTransactionStates(transactionResult.value().stream()
                                 .filter(listed -> idFilter.test(listed.transactionalId()))
                                 .toList()));
     }
 
-    private static Predicate<Transaction> filterOf(ListTransactionsRequestData request) {
+    private static Predicate<TransactionMetadata> filterOf(ListTransactionsRequestData request) {
         Set<String> states = new HashSet<>(request.stateFilters());
         Set<Long> producers = new HashSet<>(request.producerIdFilters());
         long nowMs = System.currentTimeMillis();
@@ -72,7 +72,7 @@ record ListTransactionsHandler(TransactionCoordinator coordinator)
 
     private static boolean isState(String name) {
         return PASSING_STATES.contains(name)
-                || Arrays.stream(Phase.values())
+                || Arrays.stream(TransactionPhase.values())
                         .anyMatch(phase -> phase.wireName().equals(name));
     }
 }

@@ -15,7 +15,7 @@ public final class TransactionHandlers {
     public static void register(
             HandlerRegistry registry,
             TransactionCoordinator coordinator,
-            LocalMarkers markers,
+            LocalMarkerWriter markers,
             MetadataCache metadata,
             Function<String, Future<Void>> createTopic) {
         registry.add(Apis.INIT_PRODUCER_ID, new InitProducerIdHandler(coordinator));

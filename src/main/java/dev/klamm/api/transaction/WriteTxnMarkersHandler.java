@@ -1,6 +1,6 @@
 package dev.klamm.api.transaction;
 
-import static dev.klamm.api.access.Pieces.each;
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.ALTER;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
@@ -9,7 +9,7 @@ import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAIL
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.network.RequestContext;
-import dev.klamm.partition.Marker;
+import dev.klamm.partition.TxnMarker;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +23,7 @@ import org.apache.kafka.common.message.WriteTxnMarkersResponseData.WritableTxnMa
 import org.apache.kafka.common.protocol.Errors;
 
 /** Ends transactions in this broker's partitions, for a coordinator or for an operator who aborts a hanging one. */
-record WriteTxnMarkersHandler(LocalMarkers markers)
+record WriteTxnMarkersHandler(LocalMarkerWriter markers)
         implements AuditedHandler<WriteTxnMarkersRequestData, WriteTxnMarkersResponseData> {
     private static final int TRANSACTIONS_V2 = 2;
 
@@ -36,11 +36,11 @@ record WriteTxnMarkersHandler(LocalMarkers markers)
             return access.proceed(request);
         }
         return succeededFuture(new WriteTxnMarkersResponseData()
-                .setMarkers(each(
+                .setMarkers(mapEach(
                         request.markers(),
                         marker -> new WritableTxnMarkerResult()
                                 .setProducerId(marker.producerId())
-                                .setTopics(each(marker.topics(), WriteTxnMarkersHandler::refusal)))));
+                                .setTopics(mapEach(marker.topics(), WriteTxnMarkersHandler::refusal)))));
     }
 
     /** A coordinator sends these for every transaction. Only a caller who is no broker is an operator. */
@@ -51,14 +51,15 @@ record WriteTxnMarkersHandler(LocalMarkers markers)
             response.markers().stream()
                     .flatMap(marker -> marker.topics().stream())
                     .forEach(topic -> topic.partitions()
-                            .forEach(each -> access.auditChange(each.errorCode(), topic.name(), each.partitionIndex())));
+                            .forEach(
+                                    each -> access.auditChange(each.errorCode(), topic.name(), each.partitionIndex())));
         }
     }
 
     private static WritableTxnMarkerTopicResult refusal(WritableTxnMarkerTopic topic) {
         return new WritableTxnMarkerTopicResult()
                 .setName(topic.name())
-                .setPartitions(each(
+                .setPartitions(mapEach(
                         topic.partitionIndexes(),
                         index -> new WritableTxnMarkerPartitionResult()
                                 .setPartitionIndex(index)
@@ -70,7 +71,7 @@ record WriteTxnMarkersHandler(LocalMarkers markers)
         var response = new WriteTxnMarkersResponseData();
         List<Future<?>> writes = new ArrayList<>();
         for (WriteTxnMarkersRequestData.WritableTxnMarker wanted : request.markers()) {
-            var marker = new Marker(
+            var marker = new TxnMarker(
                     wanted.producerId(),
                     wanted.producerEpoch(),
                     wanted.transactionResult(),
@@ -92,7 +93,7 @@ record WriteTxnMarkersHandler(LocalMarkers markers)
         return Future.all(writes).map(response);
     }
 
-    private Future<Errors> write(TopicPartition partition, Marker marker) {
+    private Future<Errors> write(TopicPartition partition, TxnMarker marker) {
         return marker.producerId() < 0 || marker.producerEpoch() < 0
                 ? succeededFuture(Errors.INVALID_REQUEST)
                 : markers.write(partition, marker);

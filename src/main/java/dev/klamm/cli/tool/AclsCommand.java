@@ -1,6 +1,6 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 import static org.apache.kafka.common.acl.AclPermissionType.ALLOW;
 import static org.apache.kafka.common.acl.AclPermissionType.DENY;
 import static org.apache.kafka.common.resource.PatternType.LITERAL;
@@ -11,12 +11,12 @@ import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
 import dev.klamm.protocol.AclTag;
+import dev.klamm.security.acl.AccessRights;
+import dev.klamm.security.acl.AclDecision;
+import dev.klamm.security.acl.AclLint;
 import dev.klamm.security.acl.AclNames;
 import dev.klamm.security.acl.AclStore;
-import dev.klamm.security.acl.Decision;
-import dev.klamm.security.acl.Flaws;
-import dev.klamm.security.acl.Review;
-import dev.klamm.security.acl.Rights;
+import dev.klamm.security.acl.DescribedAcls;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -39,7 +39,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "acls", description = "List, add and remove ACLs, and ask what they allow.")
-record AclsCommand(Session session) {
+record AclsCommand(CommandSession session) {
     /** The exit code for a no, which scripts must be able to tell from a failure to ask. */
     private static final int DENIED = 6;
 
@@ -52,7 +52,7 @@ record AclsCommand(Session session) {
             String operation,
             String host,
             @Nullable String flaw) {
-        static Acl of(Review.Item item) {
+        static Acl of(DescribedAcls.Item item) {
             AclBinding acl = item.acl();
             return new Acl(
                     AclNames.of(acl.pattern().resourceType()),
@@ -93,7 +93,7 @@ record AclsCommand(Session session) {
             }
             return transactionalId != null
                     ? new ResourcePattern(TRANSACTIONAL_ID, transactionalId, kind)
-                    : new ResourcePattern(CLUSTER, Rights.CLUSTER_NAME, kind);
+                    : new ResourcePattern(CLUSTER, AccessRights.CLUSTER_NAME, kind);
         }
     }
 
@@ -142,15 +142,15 @@ record AclsCommand(Session session) {
                     String principal) {
         ResourcePattern named = resource == null ? null : resource.pattern(false);
         String user = principal == null ? null : typed(principal);
-        Review review = review(
+        DescribedAcls describedAcls = review(
                 named == null
                         ? ResourcePatternFilter.ANY
                         : new ResourcePatternFilter(named.resourceType(), named.name(), PatternType.MATCH),
                 user);
-        print(review.itemsFor(user));
-        if (review.superUser()) {
+        print(describedAcls.itemsFor(user));
+        if (describedAcls.superUser()) {
             session.note(user + " is a super user: it may do everything, and no ACL binds it.");
-        } else if (review.openWithoutAcls()) {
+        } else if (describedAcls.openWithoutAcls()) {
             session.note("A resource that no ACL matches is open to everyone: allow.everyone.if.no.acl.found is true.");
         }
     }
@@ -168,19 +168,20 @@ record AclsCommand(Session session) {
                             defaultValue = "*",
                             description = "The client's IP address, where that matters.")
                     String host) {
-        AclBinding question = Flaws.corrected(new AclBinding(
+        AclBinding question = AclLint.corrected(new AclBinding(
                 resource.pattern(false), new AccessControlEntry(principal, host, operationOf(operation), ALLOW)));
-        Flaws.ofQuestion(question).ifPresent(Failure::refuse);
-        Review review = new AclInquiry(question.toFilter(), AclTag.DECIDE, "").send(session);
-        Decision.Reason reason = review.reason()
-                .orElseThrow(() -> new Failure(
-                        Failure.Kind.FAILED,
+        AclLint.ofQuestion(question).ifPresent(CommandFailure::refuse);
+        DescribedAcls describedAcls = new TaggedDescribeAcls(question.toFilter(), AclTag.DECIDE, "").send(session);
+        AclDecision.Reason reason = describedAcls
+                .reason()
+                .orElseThrow(() -> new CommandFailure(
+                        CommandFailure.Kind.FAILED,
                         "The broker does not know this question.",
                         "It runs Kafka or an older Klamm."));
-        if (reason == Decision.Reason.DEPENDS_ON_ADDRESS) {
-            throw new Failure(Failure.Kind.USAGE, reason.sentence(), "Add --host.");
+        if (reason == AclDecision.Reason.DEPENDS_ON_ADDRESS) {
+            throw new CommandFailure(CommandFailure.Kind.USAGE, reason.sentence(), "Add --host.");
         }
-        session.print(new Answer(reason.allows(), reason.sentence(), rowsOf(review.items())));
+        session.print(new Answer(reason.allows(), reason.sentence(), rowsOf(describedAcls.items())));
         return reason.allows() ? 0 : DENIED;
     }
 
@@ -205,9 +206,9 @@ record AclsCommand(Session session) {
             @Option(names = "--host", paramLabel = "ADDRESS", description = "Only those for this address or range.")
                     @Nullable
                     String host,
-            @Mixin Consent consent) {
+            @Mixin ConfirmationOptions confirmation) {
         AclOperation wanted = operation == null ? AclOperation.ANY : operationOf(operation);
-        List<Review.Item> all = review(
+        List<DescribedAcls.Item> all = review(
                         resource == null
                                 ? new ResourcePatternFilter(
                                         ResourceType.ANY, null, prefixed ? PREFIXED : PatternType.ANY)
@@ -215,15 +216,15 @@ record AclsCommand(Session session) {
                         null)
                 .items();
         // The text as it is typed comes first, or a flawed ACL could not be removed without its correct twin.
-        List<Review.Item> matches = matching(all, typed(principal), host, wanted);
+        List<DescribedAcls.Item> matches = matching(all, typed(principal), host, wanted);
         if (matches.isEmpty() && host != null) {
-            matches = matching(all, typed(principal), Flaws.correctedHost(host), wanted);
+            matches = matching(all, typed(principal), AclLint.correctedHost(host), wanted);
         }
         if (matches.isEmpty()) {
-            throw new Failure(Failure.Kind.NOT_FOUND, "No ACL matches.", "See: klamm acls list");
+            throw new CommandFailure(CommandFailure.Kind.NOT_FOUND, "No ACL matches.", "See: klamm acls list");
         }
         print(matches);
-        if (consent.isGiven(session, "Remove these ACLs?")) {
+        if (confirmation.isGiven(session, "Remove these ACLs?")) {
             // Exactly those that were shown, and none that was added meanwhile.
             await(session.admin()
                     .deleteAcls(
@@ -235,42 +236,43 @@ record AclsCommand(Session session) {
 
     private void add(Entries entries, AclPermissionType permission) {
         List<AclBinding> acls = entries.operations.stream()
-                .map(operation -> Flaws.corrected(new AclBinding(
+                .map(operation -> AclLint.corrected(new AclBinding(
                         entries.resource.pattern(entries.prefixed),
                         new AccessControlEntry(entries.principal, entries.host, operationOf(operation), permission))))
                 .distinct()
                 .toList();
-        acls.forEach(acl -> Flaws.ofAcl(acl).ifPresent(Failure::refuse));
+        acls.forEach(acl -> AclLint.ofAcl(acl).ifPresent(CommandFailure::refuse));
         if (AclStore.hasRange(acls.get(0))) {
             requireRangesOnEveryBroker(acls.get(0));
         }
         await(session.admin().createAcls(acls).all());
-        print(acls.stream().map(acl -> new Review.Item(acl, null)).toList());
+        print(acls.stream().map(acl -> new DescribedAcls.Item(acl, null)).toList());
     }
 
     /** The request may go to any broker, and one that ignores ranges stores them without a word. */
     private void requireRangesOnEveryBroker(AclBinding acl) {
-        if (!new AclInquiry(acl.toFilter(), AclTag.REVIEW, "")
-                .sendToAll(session).stream().allMatch(Review::knowsRanges)) {
-            throw new Failure(Failure.Kind.FAILED, Review.RANGE_UNKNOWN.cause(), Review.RANGE_UNKNOWN.fix());
+        if (!new TaggedDescribeAcls(acl.toFilter(), AclTag.REVIEW, "")
+                .sendToAll(session).stream().allMatch(DescribedAcls::knowsRanges)) {
+            throw new CommandFailure(
+                    CommandFailure.Kind.FAILED, DescribedAcls.RANGE_UNKNOWN.cause(), DescribedAcls.RANGE_UNKNOWN.fix());
         }
     }
 
-    private Review review(ResourcePatternFilter resources, @Nullable String principal) {
+    private DescribedAcls review(ResourcePatternFilter resources, @Nullable String principal) {
         var filter = new AclBindingFilter(resources, AccessControlEntryFilter.ANY);
-        return new AclInquiry(filter, AclTag.REVIEW, Objects.toString(principal, "")).send(session);
+        return new TaggedDescribeAcls(filter, AclTag.REVIEW, Objects.toString(principal, "")).send(session);
     }
 
-    private void print(List<Review.Item> items) {
+    private void print(List<DescribedAcls.Item> items) {
         session.print(rowsOf(items), "There are no such ACLs.");
     }
 
-    private static List<Acl> rowsOf(List<Review.Item> items) {
+    private static List<Acl> rowsOf(List<DescribedAcls.Item> items) {
         return items.stream().map(Acl::of).sorted(IN_ORDER).toList();
     }
 
-    private static List<Review.Item> matching(
-            List<Review.Item> items, String principal, @Nullable String host, AclOperation operation) {
+    private static List<DescribedAcls.Item> matching(
+            List<DescribedAcls.Item> items, String principal, @Nullable String host, AclOperation operation) {
         var filter = new AccessControlEntryFilter(principal, host, operation, AclPermissionType.ANY);
         return items.stream().filter(item -> filter.matches(item.acl().entry())).toList();
     }
@@ -283,7 +285,7 @@ record AclsCommand(Session session) {
         try {
             return AclNames.parse(AclOperation.class, name);
         } catch (IllegalArgumentException e) {
-            throw new Failure(Failure.Kind.USAGE, String.valueOf(e.getMessage()), "");
+            throw new CommandFailure(CommandFailure.Kind.USAGE, String.valueOf(e.getMessage()), "");
         }
     }
 }

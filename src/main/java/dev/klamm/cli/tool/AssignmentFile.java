@@ -1,7 +1,7 @@
 package dev.klamm.cli.tool;
 
-import dev.klamm.cli.tool.Failure.Kind;
-import dev.klamm.dashboard.json.RecordJson;
+import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.json.JsonMapper;
 import io.vertx.core.json.DecodeException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -19,12 +19,12 @@ final class AssignmentFile {
     static Map<TopicPartition, List<Integer>> read(Path file) {
         Map<String, ?> root;
         try {
-            root = RecordJson.parseObject(Connection.readText(file), file.toString());
+            root = JsonMapper.parseObject(ConnectionOptions.readText(file), file.toString());
         } catch (DecodeException e) {
-            throw new Failure(Kind.USAGE, String.valueOf(e.getMessage()), SHAPE);
+            throw new CommandFailure(Kind.USAGE, String.valueOf(e.getMessage()), SHAPE);
         }
         if (!(root.get("partitions") instanceof List<?> entries) || entries.isEmpty()) {
-            throw new Failure(Kind.USAGE, file + " names no partitions.", SHAPE);
+            throw new CommandFailure(Kind.USAGE, file + " names no partitions.", SHAPE);
         }
         Map<TopicPartition, List<Integer>> targets = new LinkedHashMap<>();
         for (Object item : entries) {
@@ -34,17 +34,17 @@ final class AssignmentFile {
                     && entry.get("partition") instanceof Integer index
                     && entry.get("replicas") instanceof List<?> replicas
                     && replicas.stream().allMatch(Integer.class::isInstance))) {
-                throw new Failure(Kind.USAGE, entryName + " needs a topic, a partition and replicas.", SHAPE);
+                throw new CommandFailure(Kind.USAGE, entryName + " needs a topic, a partition and replicas.", SHAPE);
             }
             if (entry.get("log_dirs") instanceof List<?> dirs && !dirs.stream().allMatch("any"::equals)) {
-                throw new Failure(
+                throw new CommandFailure(
                         Kind.USAGE,
                         entryName + " names log_dirs.",
                         "Leave them out, and use: klamm cluster move-replica");
             }
             var id = new TopicPartition(topic, index);
             if (targets.put(id, replicas.stream().map(Integer.class::cast).toList()) != null) {
-                throw new Failure(Kind.USAGE, file + " names " + id + " twice.", "Keep one of the entries.");
+                throw new CommandFailure(Kind.USAGE, file + " names " + id + " twice.", "Keep one of the entries.");
             }
         }
         return targets;

@@ -1,22 +1,22 @@
 package dev.klamm.cli.tool;
 
 import dev.klamm.admin.StoredBrokerSettings;
-import dev.klamm.broker.MetadataCounter;
-import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.broker.registration.MetadataCounter;
+import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.config.ConfigLoader;
 import dev.klamm.config.StartupException;
-import dev.klamm.log.CounterFiles;
-import dev.klamm.log.Holdings;
-import dev.klamm.log.LogStore;
+import dev.klamm.config.load.ConfigLoader;
+import dev.klamm.log.dir.LogDirIdentity;
+import dev.klamm.log.dir.LogManager;
+import dev.klamm.log.dir.MetadataCounterFiles;
 import dev.klamm.metrics.Metrics;
-import dev.klamm.migration.LogDirObstacles;
-import dev.klamm.migration.Obstacles;
-import dev.klamm.migration.Ownership;
+import dev.klamm.migration.LogDirChecks;
+import dev.klamm.migration.LogDirOwnership;
+import dev.klamm.migration.MigrationChecks;
 import dev.klamm.security.Authentication;
-import dev.klamm.zookeeper.Census;
-import dev.klamm.zookeeper.ClusterRoot;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ClusterBootstrap;
+import dev.klamm.zookeeper.ClusterReader;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Vertx;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,23 +40,23 @@ final class CheckCommand implements Callable<Integer> {
 
     record Verdict(boolean replaceable, List<Obstacle> obstacles, List<String> notes) {}
 
-    private final Session session;
+    private final CommandSession session;
     private final Set<Obstacle> obstacles = new LinkedHashSet<>();
     private final List<String> notes = new ArrayList<>();
 
     @Mixin
-    BrokerFile file = new BrokerFile();
+    BrokerFileOptions file = new BrokerFileOptions();
 
-    CheckCommand(Session session) {
+    CheckCommand(CommandSession session) {
         this.session = session;
     }
 
     @Override
     public Integer call() throws InterruptedException {
-        ConfigLoader.Review review = file.review();
-        review.refusals().forEach(this::add);
-        if (review.config().isPresent()) {
-            inspect(review.config().get());
+        ConfigLoader.Validation validation = file.review();
+        validation.refusals().forEach(this::add);
+        if (validation.config().isPresent()) {
+            inspect(validation.config().get());
         } else {
             notes.add("The disks and ZooKeeper are checked once the settings are in order.");
         }
@@ -67,20 +67,22 @@ final class CheckCommand implements Callable<Integer> {
     private void inspect(BrokerConfig config) throws InterruptedException {
         config.notice().ifPresent(notes::add);
         config.logDirs().forEach(this::inspectAccess);
-        Optional<Holdings> holdings = Optional.empty();
+        Optional<LogDirIdentity> holdings = Optional.empty();
         try {
-            holdings = Optional.of(LogStore.inspect(config));
+            holdings = Optional.of(LogManager.inspect(config));
         } catch (StartupException refusal) {
             add(refusal);
         }
         if (config.embedsZooKeeper() && !obstacles.isEmpty()) {
             return;
         }
-        LogDirObstacles directories = LogDirObstacles.of(config);
-        try (var zooKeeper = ZooKeeperVisit.to(config, session.connection.timeout)) {
+        LogDirChecks directories = LogDirChecks.of(config);
+        try (var zooKeeper = BlockingZooKeeper.to(config, session.connection.timeout)) {
             inspectLogins(config, zooKeeper.vertx());
-            zooKeeper.ask(client -> Obstacles.in(client, config, directories)).forEach(this::add);
-            holdings.ifPresent(found -> inspectMembership(new Ownership(config, found), directories, zooKeeper));
+            zooKeeper
+                    .ask(client -> MigrationChecks.in(client, config, directories))
+                    .forEach(this::add);
+            holdings.ifPresent(found -> inspectMembership(new LogDirOwnership(config, found), directories, zooKeeper));
         }
     }
 
@@ -102,9 +104,9 @@ final class CheckCommand implements Callable<Integer> {
         }
     }
 
-    private void inspectMembership(Ownership ownership, LogDirObstacles directories, ZooKeeperVisit zooKeeper) {
+    private void inspectMembership(LogDirOwnership ownership, LogDirChecks directories, BlockingZooKeeper zooKeeper) {
         try {
-            Optional<String> clusterId = zooKeeper.ask(ClusterRoot::clusterId);
+            Optional<String> clusterId = zooKeeper.ask(ClusterBootstrap::clusterId);
             ownership.requireSameCluster(clusterId);
             if (clusterId.isEmpty()) {
                 notes.add("ZooKeeper holds no cluster there. Klamm would create a new one.");
@@ -124,14 +126,14 @@ final class CheckCommand implements Callable<Integer> {
         }
     }
 
-    private void inspectCounter(int id, BrokerConfig config, ZooKeeperVisit zooKeeper) {
-        CounterFiles.Bounds onDisk = CounterFiles.read(config.logDirs());
-        MetadataCounter.refusal(id, onDisk, zooKeeper.ask(client -> client.get(Znodes.counter(id))))
+    private void inspectCounter(int id, BrokerConfig config, BlockingZooKeeper zooKeeper) {
+        MetadataCounterFiles.Bounds onDisk = MetadataCounterFiles.read(config.logDirs());
+        MetadataCounter.refusal(id, onDisk, zooKeeper.ask(client -> client.get(ZnodePaths.counter(id))))
                 .ifPresent(this::add);
     }
 
-    private void inspectReplicas(int id, Holdings logs, LogDirObstacles directories, ZooKeeperVisit zooKeeper) {
-        if (!zooKeeper.ask(client -> new Census(client).hasReplicasOn(id))) {
+    private void inspectReplicas(int id, LogDirIdentity logs, LogDirChecks directories, BlockingZooKeeper zooKeeper) {
+        if (!zooKeeper.ask(client -> new ClusterReader(client).hasReplicasOn(id))) {
             return;
         }
         directories.missingReplicas(id).forEach(this::add);
@@ -144,7 +146,7 @@ final class CheckCommand implements Callable<Integer> {
         }
     }
 
-    private void noteIdleSettings(int id, ZooKeeperVisit zooKeeper) {
+    private void noteIdleSettings(int id, BlockingZooKeeper zooKeeper) {
         List<String> keys =
                 zooKeeper.ask(client -> StoredBrokerSettings.read(client, id)).keysWithoutEffect();
         if (!keys.isEmpty()) {
@@ -153,8 +155,8 @@ final class CheckCommand implements Callable<Integer> {
         }
     }
 
-    private void noteLoneReplicas(int id, ZooKeeperVisit zooKeeper) {
-        List<String> alone = zooKeeper.ask(client -> new Census(client).isrsWith(id)).entrySet().stream()
+    private void noteLoneReplicas(int id, BlockingZooKeeper zooKeeper) {
+        List<String> alone = zooKeeper.ask(client -> new ClusterReader(client).isrsWith(id)).entrySet().stream()
                 .filter(partition -> partition.getValue().size() == 1)
                 .map(partition -> partition.getKey().toString())
                 .sorted()
@@ -166,7 +168,7 @@ final class CheckCommand implements Callable<Integer> {
     }
 
     private void add(StartupException refusal) {
-        obstacles.add(new Obstacle(refusal.problem(), refusal.mend()));
+        obstacles.add(new Obstacle(refusal.problem(), refusal.fix()));
     }
 
     private void print(Verdict verdict) {
@@ -178,6 +180,6 @@ final class CheckCommand implements Callable<Integer> {
         lines.add(verdict.replaceable() ? "Klamm can replace this broker." : "Klamm cannot replace this broker yet.");
         verdict.obstacles().forEach(each -> lines.addAll(List.of("", "- " + each.problem(), "  " + each.mend())));
         verdict.notes().forEach(note -> lines.addAll(List.of("", "Note: " + note)));
-        lines.forEach(line -> session.write(Terminal.harmless(line) + "\n"));
+        lines.forEach(line -> session.write(Terminal.escape(line) + "\n"));
     }
 }

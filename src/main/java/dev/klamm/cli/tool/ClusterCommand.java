@@ -1,11 +1,11 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 
-import dev.klamm.admin.plan.KafkaClusterAdmin;
-import dev.klamm.admin.plan.PlanRun;
-import dev.klamm.admin.plan.Planner;
-import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.ops.plan.KafkaClusterAdmin;
+import dev.klamm.ops.plan.PlanRun;
+import dev.klamm.ops.plan.ReassignmentPlanner;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
         name = "cluster",
         description = "Show the brokers, and move replicas and leaders among them.",
         subcommands = {ElectLeadersCommand.class, LogDirsCommand.class, MoveReplicaCommand.class})
-record ClusterCommand(Session session) {
+record ClusterCommand(CommandSession session) {
     record Details(
             String cluster,
             @Nullable Integer controller,
@@ -49,7 +49,7 @@ record ClusterCommand(Session session) {
     @Command(description = "Show the cluster's health and its brokers.")
     void describe() {
         DescribeClusterResult cluster = session.admin().describeCluster();
-        List<TopicDescription> topics = List.copyOf(Lookup.topics(session.admin(), true));
+        List<TopicDescription> topics = List.copyOf(AdminLookups.topics(session.admin(), true));
         List<TopicPartitionInfo> partitions =
                 topics.stream().flatMap(topic -> topic.partitions().stream()).toList();
         Map<Integer, Node> up = new HashMap<>();
@@ -61,7 +61,7 @@ record ClusterCommand(Session session) {
         }
         for (TopicPartitionInfo partition : partitions) {
             partition.replicas().forEach(node -> replicas.merge(node.id(), 1, Integer::sum));
-            Integer leader = Lookup.leader(partition);
+            Integer leader = AdminLookups.leader(partition);
             if (leader != null) {
                 leaders.merge(leader, 1, Integer::sum);
             }
@@ -86,30 +86,32 @@ record ClusterCommand(Session session) {
                 partitions.stream()
                         .filter(each -> each.isr().size() < each.replicas().size())
                         .count(),
-                partitions.stream().filter(each -> Lookup.leader(each) == null).count(),
+                partitions.stream()
+                        .filter(each -> AdminLookups.leader(each) == null)
+                        .count(),
                 brokers));
     }
 
     @Command(description = "Even out replicas, bytes and leaders, with the fewest copies.")
-    void rebalance(@Mixin Mover mover) {
-        mover.carryOut(Planner::rebalance);
+    void rebalance(@Mixin PlanOptions planOptions) {
+        planOptions.carryOut(ReassignmentPlanner::rebalance);
     }
 
     @Command(description = "Move every replica off brokers, which may be down, so that they can be removed.")
     void drain(
             @Parameters(paramLabel = "ID", arity = "1..*") Set<Integer> brokers,
-            @Mixin Mover.RackRule racks,
-            @Mixin Mover mover) {
-        mover.carryOut(layout -> Planner.drain(layout, brokers, racks.value()));
+            @Mixin PlanOptions.RackOption racks,
+            @Mixin PlanOptions planOptions) {
+        planOptions.carryOut(layout -> ReassignmentPlanner.drain(layout, brokers, racks.value()));
     }
 
     @Command(description = "Give partitions the replicas that a file names.")
     void reassign(
             @Parameters(paramLabel = "FILE", description = "JSON, as for Kafka's reassign-partitions.") Path file,
-            @Mixin Mover.RackRule racks,
-            @Mixin Mover mover) {
+            @Mixin PlanOptions.RackOption racks,
+            @Mixin PlanOptions planOptions) {
         Map<TopicPartition, List<Integer>> targets = AssignmentFile.read(file);
-        mover.carryOut(layout -> Planner.assign(layout, targets, racks.value()));
+        planOptions.carryOut(layout -> ReassignmentPlanner.assign(layout, targets, racks.value()));
     }
 
     @Command(description = "List, follow, throttle or cancel the moves under way, whoever started them.")
@@ -125,10 +127,10 @@ record ClusterCommand(Session session) {
                     @Nullable
                     Long bytesPerSecond) {
         if (cancel && (wait || bytesPerSecond != null)) {
-            throw new Failure(Kind.USAGE, "--cancel goes with neither --wait nor --throttle.", "Choose one.");
+            throw new CommandFailure(Kind.USAGE, "--cancel goes with neither --wait nor --throttle.", "Choose one.");
         }
         PlanRun run = PlanRun.resume(new KafkaClusterAdmin(session.admin()));
-        session.print(Mover.Move.allOf(run.moves()), "No replicas are being moved.");
+        session.print(PlanOptions.Move.allOf(run.moves()), "No replicas are being moved.");
         if (bytesPerSecond != null) {
             run = run.throttled(bytesPerSecond);
         }

@@ -1,6 +1,6 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 import static java.util.Comparator.comparing;
 
 import java.util.List;
@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "configs", description = "Read and change settings and log levels, with no restart.")
-record ConfigsCommand(Session session) {
+record ConfigsCommand(CommandSession session) {
     /** The value of a secret is null. */
     record Setting(String key, @Nullable String value, String source) {}
 
@@ -44,14 +44,16 @@ record ConfigsCommand(Session session) {
         ConfigResource resource(Admin admin) {
             if (topic != null) {
                 return new ConfigResource(
-                        ConfigResource.Type.TOPIC, Lookup.topic(admin, topic).name());
+                        ConfigResource.Type.TOPIC,
+                        AdminLookups.topic(admin, topic).name());
             }
             if (loggers != null) {
                 return new ConfigResource(
-                        ConfigResource.Type.BROKER_LOGGER, Integer.toString(Lookup.broker(admin, loggers)));
+                        ConfigResource.Type.BROKER_LOGGER, Integer.toString(AdminLookups.broker(admin, loggers)));
             }
             return new ConfigResource(
-                    ConfigResource.Type.BROKER, broker == null ? "" : Integer.toString(Lookup.broker(admin, broker)));
+                    ConfigResource.Type.BROKER,
+                    broker == null ? "" : Integer.toString(AdminLookups.broker(admin, broker)));
         }
     }
 

@@ -2,8 +2,8 @@ package dev.klamm.cli.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.klamm.admin.plan.OffsetPosition;
-import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.ops.OffsetPosition;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.Collection;
@@ -39,7 +39,7 @@ final class ConsumeCommand implements Runnable {
     OffsetPosition from = OffsetPosition.START;
 
     @Mixin
-    PartitionChoice choice = new PartitionChoice();
+    PartitionOption choice = new PartitionOption();
 
     @Option(
             names = {"-g", "--group"},
@@ -66,21 +66,22 @@ final class ConsumeCommand implements Runnable {
     @Option(names = "--read-committed", description = "Leave out the records of open and aborted transactions.")
     boolean readCommitted;
 
-    private final Session session;
+    private final CommandSession session;
     private volatile boolean stopping;
     private boolean assigned;
 
-    ConsumeCommand(Session session) {
+    ConsumeCommand(CommandSession session) {
         this.session = session;
     }
 
     @Override
     public void run() {
         if (group != null && choice.indexes != null) {
-            throw new Failure(Kind.USAGE, "A group's members are dealt their partitions.", "Leave out --partition.");
+            throw new CommandFailure(
+                    Kind.USAGE, "A group's members are dealt their partitions.", "Leave out --partition.");
         }
         List<TopicPartition> partitions = choice.in(session, topic);
-        Map<TopicPartition, Long> starts = Lookup.offsets(session.admin(), partitions, from);
+        Map<TopicPartition, Long> starts = AdminLookups.offsets(session.admin(), partitions, from);
         // On Ctrl-C a member leaves its group, which would otherwise wait out its session.
         var closed = new CompletableFuture<Boolean>();
         var farewell = new Thread(() -> {
@@ -95,7 +96,7 @@ final class ConsumeCommand implements Runnable {
             while (!stopping && remaining > 0 && !(exitAtEnd && hasReached(consumer, ends))) {
                 printNext(consumer, ends);
             }
-        } catch (Session.OutputClosed enough) {
+        } catch (CommandSession.OutputClosed enough) {
             // As with `| head`: the reader has what it wanted.
         } finally {
             closed.complete(true);
@@ -186,7 +187,7 @@ final class ConsumeCommand implements Runnable {
             return "null".getBytes(UTF_8);
         }
         return session.terminal.outIsTty()
-                ? Terminal.harmless(new String(bytes, UTF_8)).getBytes(UTF_8)
+                ? Terminal.escape(new String(bytes, UTF_8)).getBytes(UTF_8)
                 : bytes;
     }
 }

@@ -1,9 +1,9 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 
-import dev.klamm.admin.plan.PartitionLists;
-import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.ops.PartitionLists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +33,7 @@ final class ElectLeadersCommand implements Runnable {
     String topic;
 
     @Mixin
-    PartitionChoice choice = new PartitionChoice();
+    PartitionOption choice = new PartitionOption();
 
     @Option(
             names = "--unclean",
@@ -41,11 +41,11 @@ final class ElectLeadersCommand implements Runnable {
     boolean unclean;
 
     @Mixin
-    Consent consent = new Consent();
+    ConfirmationOptions confirmation = new ConfirmationOptions();
 
-    private final Session session;
+    private final CommandSession session;
 
-    ElectLeadersCommand(Session session) {
+    ElectLeadersCommand(CommandSession session) {
         this.session = session;
     }
 
@@ -56,7 +56,8 @@ final class ElectLeadersCommand implements Runnable {
         candidates().forEach(id -> results.put(id, Optional.empty()));
         String question = "Elect leaders for " + Units.count(results.size(), "partition")
                 + ", at the risk of losing acknowledged records?";
-        boolean electing = !results.isEmpty() && (unclean ? consent.isGiven(session, question) : !consent.dryRun);
+        boolean electing =
+                !results.isEmpty() && (unclean ? confirmation.isGiven(session, question) : !confirmation.dryRun);
         if (electing) {
             results.putAll(await(session.admin()
                     .electLeaders(unclean ? ElectionType.UNCLEAN : ElectionType.PREFERRED, Set.copyOf(results.keySet()))
@@ -73,7 +74,7 @@ final class ElectLeadersCommand implements Runnable {
         });
         session.print(outcomes, "No partition needs an election.");
         if (electing && !outcomes.stream().allMatch(Outcome::elected)) {
-            throw new Failure(
+            throw new CommandFailure(
                     Kind.FAILED,
                     "Not every election was won.",
                     "Start the brokers that are down, and let them catch up.");
@@ -82,10 +83,11 @@ final class ElectLeadersCommand implements Runnable {
 
     private List<TopicPartition> candidates() {
         List<TopicPartition> candidates = new ArrayList<>();
-        for (TopicDescription each :
-                topic == null ? Lookup.topics(session.admin(), true) : List.of(Lookup.topic(session.admin(), topic))) {
+        for (TopicDescription each : topic == null
+                ? AdminLookups.topics(session.admin(), true)
+                : List.of(AdminLookups.topic(session.admin(), topic))) {
             for (TopicPartitionInfo partition : each.partitions()) {
-                Integer leader = Lookup.leader(partition);
+                Integer leader = AdminLookups.leader(partition);
                 if (leader == null
                         || (!unclean && leader != partition.replicas().get(0).id())) {
                     candidates.add(new TopicPartition(each.name(), partition.partition()));

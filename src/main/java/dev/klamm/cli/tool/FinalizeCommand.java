@@ -1,12 +1,12 @@
 package dev.klamm.cli.tool;
 
-import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.config.ConfigLoader;
 import dev.klamm.config.StartupException;
+import dev.klamm.config.load.ConfigLoader;
 import dev.klamm.migration.Finalization;
-import dev.klamm.migration.Obstacles;
-import dev.klamm.zookeeper.ClusterRoot;
+import dev.klamm.migration.MigrationChecks;
+import dev.klamm.zookeeper.ClusterBootstrap;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -28,24 +28,24 @@ final class FinalizeCommand implements Callable<Integer> {
 
     record Outcome(String clusterId, boolean finalized, List<Integer> brokers) {}
 
-    private final Session session;
+    private final CommandSession session;
 
     @Mixin
-    BrokerFile file = new BrokerFile();
+    BrokerFileOptions file = new BrokerFileOptions();
 
     @Mixin
-    Consent consent = new Consent();
+    ConfirmationOptions confirmation = new ConfirmationOptions();
 
-    FinalizeCommand(Session session) {
+    FinalizeCommand(CommandSession session) {
         this.session = session;
     }
 
     @Override
     public Integer call() throws InterruptedException {
-        try (var zooKeeper = ZooKeeperVisit.to(config(), session.connection.timeout)) {
+        try (var zooKeeper = BlockingZooKeeper.to(config(), session.connection.timeout)) {
             String clusterId = zooKeeper
-                    .ask(ClusterRoot::clusterId)
-                    .orElseThrow(() -> new Failure(
+                    .ask(ClusterBootstrap::clusterId)
+                    .orElseThrow(() -> new CommandFailure(
                             Kind.NOT_FOUND, "That ZooKeeper holds no cluster.", "Check zookeeper.connect."));
             Finalization found = zooKeeper.ask(Finalization::survey);
             if (found.done()) {
@@ -58,7 +58,7 @@ final class FinalizeCommand implements Callable<Integer> {
             session.note(
                     "Every broker of cluster " + clusterId + " runs Klamm: " + found.klamm() + ". Once finalized:");
             CONSEQUENCES.forEach(session::note);
-            if (!consent.isGiven(session, "Give up the way back to Kafka?")) {
+            if (!confirmation.isGiven(session, "Give up the way back to Kafka?")) {
                 session.done("Nothing has changed.", new Outcome(clusterId, false, found.klamm()));
                 return 0;
             }
@@ -72,28 +72,29 @@ final class FinalizeCommand implements Callable<Integer> {
     }
 
     private BrokerConfig config() {
-        ConfigLoader.Review review = file.review();
-        return review.config().orElseThrow(() -> {
-            StartupException last = review.refusals().get(review.refusals().size() - 1);
-            return new Failure(Kind.USAGE, last.problem(), last.mend());
+        ConfigLoader.Validation validation = file.review();
+        return validation.config().orElseThrow(() -> {
+            StartupException last =
+                    validation.refusals().get(validation.refusals().size() - 1);
+            return new CommandFailure(Kind.USAGE, last.problem(), last.fix());
         });
     }
 
-    private static void requireNoObstacle(ZooKeeperVisit zooKeeper) {
-        zooKeeper.ask(Obstacles::toFinalizing).ifPresent(obstacle -> {
-            throw new Failure(Kind.FAILED, obstacle.problem() + " Nothing has changed.", obstacle.mend());
+    private static void requireNoObstacle(BlockingZooKeeper zooKeeper) {
+        zooKeeper.ask(MigrationChecks::toFinalizing).ifPresent(obstacle -> {
+            throw new CommandFailure(Kind.FAILED, obstacle.problem() + " Nothing has changed.", obstacle.fix());
         });
     }
 
     private static void requireOnlyKlamm(Finalization found) {
         if (!found.kafka().isEmpty()) {
-            throw new Failure(
+            throw new CommandFailure(
                     Kind.FAILED,
                     "These brokers still run Kafka: " + found.kafka() + ". Nothing has changed.",
                     "Replace them first. See: klamm check --help");
         }
         if (!found.down().isEmpty() || found.klamm().isEmpty()) {
-            throw new Failure(
+            throw new CommandFailure(
                     Kind.FAILED,
                     (found.down().isEmpty()
                                     ? "No broker is up"

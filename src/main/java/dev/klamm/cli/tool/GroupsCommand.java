@@ -1,12 +1,12 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 import static java.util.Comparator.comparing;
 
-import dev.klamm.admin.plan.OffsetPosition;
-import dev.klamm.admin.plan.OffsetRange;
-import dev.klamm.admin.plan.PartitionLists;
-import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.ops.OffsetPosition;
+import dev.klamm.ops.OffsetRange;
+import dev.klamm.ops.PartitionLists;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "groups", description = "Show consumer groups and their lag, and change their offsets.")
-record GroupsCommand(Session session) {
+record GroupsCommand(CommandSession session) {
     record Summary(
             String group, @Nullable String state, @Nullable String type, String protocol) {}
 
@@ -95,7 +95,7 @@ record GroupsCommand(Session session) {
         Set<TopicPartition> partitions = new TreeSet<>(PartitionLists.BY_NAME);
         partitions.addAll(committed.keySet());
         partitions.addAll(readers.keySet());
-        Map<TopicPartition, Long> ends = Lookup.offsets(session.admin(), online(partitions), OffsetSpec.latest());
+        Map<TopicPartition, Long> ends = AdminLookups.offsets(session.admin(), online(partitions), OffsetSpec.latest());
         List<Offset> offsets = new ArrayList<>();
         long total = 0;
         for (TopicPartition id : partitions) {
@@ -124,12 +124,12 @@ record GroupsCommand(Session session) {
             @Option(names = "--topic", paramLabel = "TOPIC", description = "Default: those that it has offsets for.")
                     @Nullable
                     String topic,
-            @Mixin PartitionChoice choice,
-            @Mixin Consent consent) {
+            @Mixin PartitionOption choice,
+            @Mixin ConfirmationOptions confirmation) {
         choice.requireTopic(topic);
         ConsumerGroupDescription group = find(name);
         if (group != null && !group.members().isEmpty()) {
-            throw new Failure(
+            throw new CommandFailure(
                     Kind.FAILED,
                     "Group " + name + " has " + Units.count(group.members().size(), "member") + ".",
                     "Stop its consumers first.");
@@ -137,16 +137,17 @@ record GroupsCommand(Session session) {
         Map<TopicPartition, Long> committed = committed(name);
         Collection<TopicPartition> partitions = topic == null ? committed.keySet() : choice.in(session, topic);
         if (partitions.isEmpty()) {
-            throw new Failure(Kind.NOT_FOUND, "Group " + name + " has no offsets.", "Name a topic with --topic.");
+            throw new CommandFailure(
+                    Kind.NOT_FOUND, "Group " + name + " has no offsets.", "Name a topic with --topic.");
         }
         List<Reset> rows = new ArrayList<>();
         Map<TopicPartition, OffsetAndMetadata> request = new HashMap<>();
-        Lookup.offsets(session.admin(), partitions, position).forEach((id, offset) -> {
+        AdminLookups.offsets(session.admin(), partitions, position).forEach((id, offset) -> {
             rows.add(new Reset(id.topic(), id.partition(), committed.get(id), offset));
             request.put(id, new OffsetAndMetadata(offset));
         });
         session.print(rows, "");
-        if (consent.isGiven(session, "Move group " + name + " to the new offsets?")) {
+        if (confirmation.isGiven(session, "Move group " + name + " to the new offsets?")) {
             await(session.admin().alterConsumerGroupOffsets(name, request).all());
             session.note("Reset the offsets.");
         }
@@ -156,15 +157,15 @@ record GroupsCommand(Session session) {
     void deleteOffsets(
             @Parameters(paramLabel = "GROUP") String name,
             @Option(names = "--topic", required = true, paramLabel = "TOPIC") String topic,
-            @Mixin PartitionChoice choice,
-            @Mixin Consent consent) {
+            @Mixin PartitionOption choice,
+            @Mixin ConfirmationOptions confirmation) {
         existing(name);
         Map<TopicPartition, Long> doomed = committed(name);
         doomed.keySet().retainAll(Set.copyOf(choice.in(session, topic)));
         List<Committed> rows = new ArrayList<>();
         doomed.forEach((id, offset) -> rows.add(new Committed(id.topic(), id.partition(), offset)));
         session.print(rows, "Group " + name + " has no such offsets.");
-        if (!doomed.isEmpty() && consent.isGiven(session, "Delete these offsets?")) {
+        if (!doomed.isEmpty() && confirmation.isGiven(session, "Delete these offsets?")) {
             await(session.admin()
                     .deleteConsumerGroupOffsets(name, doomed.keySet())
                     .all());
@@ -173,12 +174,14 @@ record GroupsCommand(Session session) {
     }
 
     @Command(description = "Delete groups with their offsets.")
-    void delete(@Parameters(paramLabel = "GROUP", arity = "1..*") List<String> names, @Mixin Consent consent) {
+    void delete(
+            @Parameters(paramLabel = "GROUP", arity = "1..*") List<String> names,
+            @Mixin ConfirmationOptions confirmation) {
         List<String> distinct = names.stream().distinct().toList();
         List<Named> groups = distinct.stream().map(Named::new).toList();
         distinct.forEach(this::existing);
         String listed = String.join(", ", distinct);
-        if (consent.isGiven(session, "Delete " + listed + ", with all offsets?")) {
+        if (confirmation.isGiven(session, "Delete " + listed + ", with all offsets?")) {
             await(session.admin().deleteConsumerGroups(distinct).all());
             session.done("Deleted " + listed + ".", groups);
         } else {
@@ -189,7 +192,7 @@ record GroupsCommand(Session session) {
     private ConsumerGroupDescription existing(String name) {
         ConsumerGroupDescription group = find(name);
         if (group == null) {
-            throw new Failure(Kind.NOT_FOUND, "There is no group " + name + ".", "See: klamm groups list");
+            throw new CommandFailure(Kind.NOT_FOUND, "There is no group " + name + ".", "See: klamm groups list");
         }
         return group;
     }
@@ -223,7 +226,7 @@ record GroupsCommand(Session session) {
         partitions.forEach(id -> topics.add(id.topic()));
         topics.retainAll(await(session.admin().listTopics().names()));
         return await(session.admin().describeTopics(topics).allTopicNames()).values().stream()
-                .flatMap(topic -> Lookup.online(topic).stream())
+                .flatMap(topic -> AdminLookups.online(topic).stream())
                 .filter(partitions::contains)
                 .toList();
     }

@@ -2,8 +2,8 @@ package dev.klamm.cli.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.klamm.cli.tool.Failure.Kind;
-import dev.klamm.dashboard.json.RecordJson;
+import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.json.JsonMapper;
 import io.vertx.core.json.DecodeException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -42,32 +42,32 @@ final class JsonRecordFormat {
             headers.add(entry);
         }
         object.put("headers", headers);
-        return Rendering.json(object);
+        return OutputFormat.json(object);
     }
 
     /** Takes the key, the value, the headers and the time. The topic and the partition are the caller's to choose. */
     static ProducerRecord<byte[], byte[]> parse(String line, String origin, String topic, @Nullable Integer partition) {
         Map<String, ?> object;
         try {
-            object = RecordJson.parseObject(line, origin);
+            object = JsonMapper.parseObject(line, origin);
         } catch (DecodeException e) {
-            throw new Failure(Kind.USAGE, String.valueOf(e.getMessage()), SHAPE);
+            throw new CommandFailure(Kind.USAGE, String.valueOf(e.getMessage()), SHAPE);
         }
         // A slip in the name must not become a tombstone.
         if (!object.containsKey("value") && !object.containsKey("value" + BASE64)) {
-            throw new Failure(Kind.USAGE, "The record in " + origin + " has no value, not even null.", SHAPE);
+            throw new CommandFailure(Kind.USAGE, "The record in " + origin + " has no value, not even null.", SHAPE);
         }
         List<Header> headers = new ArrayList<>();
         Object listed = object.get("headers");
         if (listed instanceof List<?> entries) {
             for (Object item : entries) {
                 if (!(item instanceof Map<?, ?> entry && entry.get("key") instanceof String key)) {
-                    throw new Failure(Kind.USAGE, "A header in " + origin + " has no key.", SHAPE);
+                    throw new CommandFailure(Kind.USAGE, "A header in " + origin + " has no key.", SHAPE);
                 }
                 headers.add(new RecordHeader(key, bytes(entry, "value", origin)));
             }
         } else if (listed != null) {
-            throw new Failure(Kind.USAGE, "The headers in " + origin + " are not a list.", SHAPE);
+            throw new CommandFailure(Kind.USAGE, "The headers in " + origin + " are not a list.", SHAPE);
         }
         Long timestamp = object.get("timestamp") instanceof Number ms && ms.longValue() >= 0 ? ms.longValue() : null;
         return new ProducerRecord<>(
@@ -99,9 +99,9 @@ final class JsonRecordFormat {
             try {
                 return Base64.getDecoder().decode(text);
             } catch (IllegalArgumentException e) {
-                throw new Failure(Kind.USAGE, "The " + name + BASE64 + " in " + origin + " is not Base64.", "");
+                throw new CommandFailure(Kind.USAGE, "The " + name + BASE64 + " in " + origin + " is not Base64.", "");
             }
         }
-        throw new Failure(Kind.USAGE, "The " + name + " in " + origin + " must be one string, or null.", SHAPE);
+        throw new CommandFailure(Kind.USAGE, "The " + name + " in " + origin + " must be one string, or null.", SHAPE);
     }
 }

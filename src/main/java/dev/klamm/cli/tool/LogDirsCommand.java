@@ -1,6 +1,6 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 import static java.util.Comparator.comparing;
 
 import java.util.ArrayList;
@@ -34,17 +34,17 @@ final class LogDirsCommand implements Runnable {
     @Option(names = "--replicas", description = "List each replica instead.")
     boolean eachReplica;
 
-    private final Session session;
+    private final CommandSession session;
 
-    LogDirsCommand(Session session) {
+    LogDirsCommand(CommandSession session) {
         this.session = session;
     }
 
     @Override
     public void run() {
         List<Integer> brokers = broker == null
-                ? Lookup.ids(Lookup.brokers(session.admin()))
-                : List.of(Lookup.broker(session.admin(), broker));
+                ? AdminLookups.ids(AdminLookups.brokers(session.admin()))
+                : List.of(AdminLookups.broker(session.admin(), broker));
         List<Directory> directories = new ArrayList<>();
         List<Replica> replicas = new ArrayList<>();
         new TreeMap<>(await(session.admin().describeLogDirs(brokers).allDescriptions()))

@@ -1,8 +1,8 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 
-import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.cli.tool.CommandFailure.Kind;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -30,25 +30,25 @@ final class MoveReplicaCommand implements Runnable {
     @Option(names = "--to", required = true, paramLabel = "PATH", description = "One of the broker's log.dirs.")
     String path = "";
 
-    private final Session session;
+    private final CommandSession session;
 
-    MoveReplicaCommand(Session session) {
+    MoveReplicaCommand(CommandSession session) {
         this.session = session;
     }
 
     @Override
     public void run() {
         Admin admin = session.admin();
-        Lookup.partitions(admin, topic, List.of(partition));
-        List<Integer> replicas = Lookup.ids(
-                Lookup.topic(admin, topic).partitions().get(partition).replicas());
+        AdminLookups.partitions(admin, topic, List.of(partition));
+        List<Integer> replicas = AdminLookups.ids(
+                AdminLookups.topic(admin, topic).partitions().get(partition).replicas());
         if (!replicas.contains(broker)) {
-            throw new Failure(
+            throw new CommandFailure(
                     Kind.NOT_FOUND,
                     "Broker " + broker + " has no replica of " + topic + "-" + partition + ".",
                     "Its replicas are on " + replicas + ".");
         }
-        var replica = new TopicPartitionReplica(topic, partition, Lookup.broker(admin, broker));
+        var replica = new TopicPartitionReplica(topic, partition, AdminLookups.broker(admin, broker));
         await(admin.alterReplicaLogDirs(Map.of(replica, path)).all());
         session.done(
                 "The replica is moving to " + path + ". Follow it: klamm cluster log-dirs --replicas --broker "

@@ -3,7 +3,7 @@ package dev.klamm.cli.tool;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.cli.tool.CommandFailure.Kind;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -71,11 +71,11 @@ final class ProduceCommand implements Runnable {
     @Nullable
     Integer partition;
 
-    private final Session session;
+    private final CommandSession session;
     private final AtomicLong acknowledged = new AtomicLong();
     private final AtomicReference<@Nullable Exception> firstFailure = new AtomicReference<>();
 
-    ProduceCommand(Session session) {
+    ProduceCommand(CommandSession session) {
         this.session = session;
     }
 
@@ -83,10 +83,10 @@ final class ProduceCommand implements Runnable {
     public void run() {
         if ((key != null && separator != null)
                 || (fromJson && (key != null || separator != null || nullMarker != null))) {
-            throw new Failure(Kind.USAGE, "The options name the key or the value in two ways.", "Choose one.");
+            throw new CommandFailure(Kind.USAGE, "The options name the key or the value in two ways.", "Choose one.");
         }
         if (partition != null) {
-            Lookup.partitions(session.admin(), topic, List.of(partition));
+            AdminLookups.partitions(session.admin(), topic, List.of(partition));
         }
         var serializer = new ByteArraySerializer();
         try (var producer = new KafkaProducer<>(session.connection.clientSettings(), serializer, serializer)) {
@@ -100,7 +100,7 @@ final class ProduceCommand implements Runnable {
             if (acknowledged.get() > 0) {
                 session.note("Wrote only " + outcome + ".");
             }
-            throw Failure.of(failure);
+            throw CommandFailure.of(failure);
         }
         session.done("Wrote " + outcome + ".", new Written(topic, acknowledged.get()));
     }
@@ -149,7 +149,8 @@ final class ProduceCommand implements Runnable {
             String wanted = new String(separator.getBytes(UTF_8), ISO_8859_1);
             int at = new String(line, ISO_8859_1).indexOf(wanted);
             if (at < 0) {
-                throw new Failure(Kind.USAGE, "There is no \"" + separator + "\" in " + origin + ".", "Give it a key.");
+                throw new CommandFailure(
+                        Kind.USAGE, "There is no \"" + separator + "\" in " + origin + ".", "Give it a key.");
             }
             keyBytes = Arrays.copyOf(line, at);
             value = Arrays.copyOfRange(line, at + wanted.length(), line.length);
@@ -162,7 +163,7 @@ final class ProduceCommand implements Runnable {
         try {
             return UTF_8.newDecoder().decode(ByteBuffer.wrap(line)).toString().replaceFirst("^\uFEFF", "");
         } catch (CharacterCodingException e) {
-            throw new Failure(Kind.USAGE, "The JSON of " + origin + " is not in UTF-8.", "Convert the input.");
+            throw new CommandFailure(Kind.USAGE, "The JSON of " + origin + " is not in UTF-8.", "Convert the input.");
         }
     }
 
@@ -175,7 +176,8 @@ final class ProduceCommand implements Runnable {
                     return line.size() == 0 ? null : line.toByteArray();
                 }
                 if (line.size() == MAX_LINE_BYTES) {
-                    throw new Failure(Kind.USAGE, "A line is longer than " + Units.size(MAX_LINE_BYTES) + ".", "");
+                    throw new CommandFailure(
+                            Kind.USAGE, "A line is longer than " + Units.size(MAX_LINE_BYTES) + ".", "");
                 }
                 line.write(next);
             }

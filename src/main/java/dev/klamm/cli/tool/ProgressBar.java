@@ -1,9 +1,9 @@
 package dev.klamm.cli.tool;
 
-import dev.klamm.admin.plan.PlanRun;
-import dev.klamm.admin.plan.Progress;
-import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.loop.Backoff;
+import dev.klamm.ops.plan.PlanProgress;
+import dev.klamm.ops.plan.PlanRun;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.errors.RetriableException;
@@ -19,17 +19,17 @@ final class ProgressBar {
     /** A broker's restart or a change of controller must not end the watch. */
     private static final int MAX_FAILURES_IN_A_ROW = 10;
 
-    private final Session session;
+    private final CommandSession session;
     private long nextLogMs = nowMs();
 
-    ProgressBar(Session session) {
+    ProgressBar(CommandSession session) {
         this.session = session;
     }
 
     void follow(PlanRun run) {
         var farewell = new Thread(() -> session.writeError("\n" + GO_ON + "\n"));
         Runtime.getRuntime().addShutdownHook(farewell);
-        Progress end;
+        PlanProgress end;
         try {
             end = pollToEnd(run);
         } catch (RuntimeException e) {
@@ -39,7 +39,7 @@ final class ProgressBar {
             Runtime.getRuntime().removeShutdownHook(farewell);
         }
         if (!end.diverted().isEmpty()) {
-            throw new Failure(
+            throw new CommandFailure(
                     Kind.FAILED,
                     Units.count(end.diverted().size(), "move") + " did not end as planned, such as that of "
                             + end.diverted().get(0) + ".",
@@ -48,7 +48,7 @@ final class ProgressBar {
         session.note("Done.");
     }
 
-    static String line(Progress progress) {
+    static String line(PlanProgress progress) {
         int filled = (int) (progress.fraction() * WIDTH);
         String remaining = progress.remainingMs().stream()
                 .filter(ms -> ms > 0)
@@ -66,12 +66,12 @@ final class ProgressBar {
                         remaining);
     }
 
-    private Progress pollToEnd(PlanRun run) {
+    private PlanProgress pollToEnd(PlanRun run) {
         int failures = 0;
         var backoff = new Backoff(FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
         while (true) {
             try {
-                Progress progress = run.poll(nowMs());
+                PlanProgress progress = run.poll(nowMs());
                 draw(progress);
                 if (progress.ended()) {
                     return progress;
@@ -86,7 +86,7 @@ final class ProgressBar {
         }
     }
 
-    private void draw(Progress progress) {
+    private void draw(PlanProgress progress) {
         if (progress.moves() == 0) {
             return;
         }

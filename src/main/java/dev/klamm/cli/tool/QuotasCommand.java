@@ -1,14 +1,14 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 import static java.util.Comparator.comparing;
 import static org.apache.kafka.common.quota.ClientQuotaEntity.CLIENT_ID;
 import static org.apache.kafka.common.quota.ClientQuotaEntity.IP;
 import static org.apache.kafka.common.quota.ClientQuotaEntity.USER;
 
-import dev.klamm.cli.tool.Failure.Kind;
-import dev.klamm.security.acl.Flaw;
-import dev.klamm.security.acl.Flaws;
+import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.security.acl.AclLint;
+import dev.klamm.security.acl.AclProblem;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "quotas", description = "Limit the rates of users, client ids and addresses.")
-record QuotasCommand(Session session) {
+record QuotasCommand(CommandSession session) {
     record Quota(
             @Nullable String user,
             @Nullable String client,
@@ -70,7 +70,7 @@ record QuotasCommand(Session session) {
 
         private static void add(Map<String, @Nullable String> parts, String type, @Nullable String name, boolean each) {
             if (name != null && each) {
-                throw new Failure(Kind.USAGE, "Both a " + type + " and its default are given.", "Choose one.");
+                throw new CommandFailure(Kind.USAGE, "Both a " + type + " and its default are given.", "Choose one.");
             }
             if (name != null || each) {
                 parts.put(type, name);
@@ -91,7 +91,7 @@ record QuotasCommand(Session session) {
                                 shown(entity, IP),
                                 key,
                                 plain(value),
-                                flawOf(entity.entries()).map(Flaw::text).orElse(null))));
+                                flawOf(entity.entries()).map(AclProblem::text).orElse(null))));
                     }
                 });
         quotas.sort(comparing(Quota::toString));
@@ -102,7 +102,7 @@ record QuotasCommand(Session session) {
             description = "Set producer_byte_rate, consumer_byte_rate or request_percentage;"
                     + " for an address, connection_creation_rate.")
     void set(@Mixin Owner owner, @Parameters(paramLabel = "KEY=VALUE", arity = "1..*") Map<String, Double> values) {
-        flawOf(owner.parts()).ifPresent(Failure::refuse);
+        flawOf(owner.parts()).ifPresent(CommandFailure::refuse);
         alter(
                 owner,
                 "Set",
@@ -121,7 +121,7 @@ record QuotasCommand(Session session) {
 
     private void alter(Owner owner, String verb, List<Op> changes) {
         if (owner.parts().isEmpty()) {
-            throw new Failure(Kind.USAGE, "The quota has no owner.", "Add --user, --client, --ip or a default.");
+            throw new CommandFailure(Kind.USAGE, "The quota has no owner.", "Add --user, --client, --ip or a default.");
         }
         await(session.admin()
                 .alterClientQuotas(List.of(new ClientQuotaAlteration(new ClientQuotaEntity(owner.parts()), changes)))
@@ -130,9 +130,9 @@ record QuotasCommand(Session session) {
         session.done(verb + " " + String.join(", ", keys) + ".", new ConfigsCommand.Changed(keys));
     }
 
-    private static Optional<Flaw> flawOf(Map<String, @Nullable String> parts) {
+    private static Optional<AclProblem> flawOf(Map<String, @Nullable String> parts) {
         return parts.entrySet().stream()
-                .flatMap(part -> Flaws.ofQuotaName(part.getKey(), part.getValue()).stream())
+                .flatMap(part -> AclLint.ofQuotaName(part.getKey(), part.getValue()).stream())
                 .findFirst();
     }
 

@@ -2,10 +2,10 @@ package dev.klamm.cli.tool;
 
 import static java.time.temporal.ChronoUnit.SECONDS;
 
-import dev.klamm.cli.tool.Failure.Kind;
-import dev.klamm.config.ConfigLoader;
+import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.config.StartupException;
-import dev.klamm.log.StrayFolder;
+import dev.klamm.config.load.ConfigLoader;
+import dev.klamm.log.dir.StrayFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
             "Show and remove the records that a broker has set aside.",
             "Run it on the broker's machine, as its user. The broker may be running."
         })
-record StraysCommand(Session session) {
+record StraysCommand(CommandSession session) {
     record Stray(String partition, long bytes, Instant since, Path folder) {
         static Stray of(StrayFolder found) {
             return new Stray(
@@ -49,7 +49,7 @@ record StraysCommand(Session session) {
                 return ConfigLoader.load(Optional.ofNullable(file), System.getenv(), overrides)
                         .logDirs();
             } catch (StartupException refusal) {
-                throw new Failure(Kind.USAGE, refusal.problem(), refusal.mend());
+                throw new CommandFailure(Kind.USAGE, refusal.problem(), refusal.fix());
             }
         }
     }
@@ -69,7 +69,9 @@ record StraysCommand(Session session) {
 
     @Command(description = "Delete stray folders for good.")
     void remove(
-            @Mixin BrokerArguments broker, @ArgGroup(multiplicity = "1") Selection selection, @Mixin Consent consent) {
+            @Mixin BrokerArguments broker,
+            @ArgGroup(multiplicity = "1") Selection selection,
+            @Mixin ConfirmationOptions confirmation) {
         List<StrayFolder> found = find(broker);
         List<StrayFolder> chosen = selection.all
                 ? found
@@ -81,14 +83,15 @@ record StraysCommand(Session session) {
         session.print(rows, "Nothing is set aside.");
         String what = Units.count(rows.size(), "stray folder") + " with "
                 + Units.size(rows.stream().mapToLong(Stray::bytes).sum());
-        if (rows.isEmpty() || !consent.isGiven(session, "Delete " + what + "? These records may exist nowhere else.")) {
+        if (rows.isEmpty()
+                || !confirmation.isGiven(session, "Delete " + what + "? These records may exist nowhere else.")) {
             return;
         }
         for (StrayFolder stray : chosen) {
             try {
                 stray.remove();
             } catch (IOException e) {
-                throw new Failure(
+                throw new CommandFailure(
                         Kind.FAILED,
                         "Cannot remove " + stray.path() + ": " + e + ".",
                         "Run this as the broker's user.");
@@ -111,7 +114,7 @@ record StraysCommand(Session session) {
             }
         }
         if (unreadable == directories.size()) {
-            throw new Failure(
+            throw new CommandFailure(
                     Kind.NOT_FOUND,
                     "No log directory can be read.",
                     "Run this as the broker's user, and give its file or --override log.dirs=PATH.");
@@ -127,7 +130,7 @@ record StraysCommand(Session session) {
                                 .normalize()
                                 .equals(folder.toAbsolutePath().normalize()))
                 .findFirst()
-                .orElseThrow(() -> new Failure(
+                .orElseThrow(() -> new CommandFailure(
                         Kind.NOT_FOUND,
                         folder + " is not a stray folder of this broker. Nothing has changed.",
                         "See: klamm strays list"));

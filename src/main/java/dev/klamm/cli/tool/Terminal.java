@@ -25,7 +25,7 @@ record Terminal(
     }
 
     /** Spells out the characters that would move a cursor, start an escape sequence or reorder a line. */
-    static String harmless(String text) {
+    static String escape(String text) {
         var safe = new StringBuilder(text.length());
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);

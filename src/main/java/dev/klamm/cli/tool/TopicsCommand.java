@@ -1,14 +1,14 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 import static java.util.stream.Collectors.toMap;
 
-import dev.klamm.admin.plan.ClusterAdmin;
-import dev.klamm.admin.plan.KafkaClusterAdmin;
-import dev.klamm.admin.plan.Layout;
-import dev.klamm.admin.plan.OffsetPosition;
-import dev.klamm.admin.plan.Planner;
-import dev.klamm.cli.tool.Failure.Kind;
+import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.ops.OffsetPosition;
+import dev.klamm.ops.plan.ClusterAdmin;
+import dev.klamm.ops.plan.ClusterLayout;
+import dev.klamm.ops.plan.KafkaClusterAdmin;
+import dev.klamm.ops.plan.ReassignmentPlanner;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "topics", description = "List, create, change and delete topics.")
-record TopicsCommand(Session session) {
+record TopicsCommand(CommandSession session) {
     record Summary(String topic, int partitions, int replicas, long underReplicated, long offline) {}
 
     record Details(String topic, String id, List<Partition> partitions, List<ConfigsCommand.Setting> configs) {}
@@ -54,7 +54,7 @@ record TopicsCommand(Session session) {
     @Command(description = "List the topics and their health.")
     void list(@Option(names = "--internal", description = "Include the cluster's own topics.") boolean internal) {
         List<Summary> rows = new ArrayList<>();
-        for (TopicDescription topic : Lookup.topics(session.admin(), internal)) {
+        for (TopicDescription topic : AdminLookups.topics(session.admin(), internal)) {
             List<TopicPartitionInfo> partitions = topic.partitions();
             rows.add(new Summary(
                     topic.name(),
@@ -63,7 +63,7 @@ record TopicsCommand(Session session) {
                     partitions.stream()
                             .filter(each -> each.isr().size() < each.replicas().size())
                             .count(),
-                    (long) partitions.size() - Lookup.online(topic).size()));
+                    (long) partitions.size() - AdminLookups.online(topic).size()));
         }
         session.print(rows, "There are no topics. Create one: klamm topics create NAME");
     }
@@ -71,17 +71,18 @@ record TopicsCommand(Session session) {
     @Command(description = "Show a topic's partitions and its own settings.")
     void describe(@Parameters(paramLabel = "TOPIC") String name) {
         Admin admin = session.admin();
-        TopicDescription topic = Lookup.topic(admin, name);
-        Map<TopicPartition, Long> starts = Lookup.offsets(admin, Lookup.online(topic), OffsetSpec.earliest());
-        Map<TopicPartition, Long> ends = Lookup.offsets(admin, Lookup.online(topic), OffsetSpec.latest());
+        TopicDescription topic = AdminLookups.topic(admin, name);
+        Map<TopicPartition, Long> starts =
+                AdminLookups.offsets(admin, AdminLookups.online(topic), OffsetSpec.earliest());
+        Map<TopicPartition, Long> ends = AdminLookups.offsets(admin, AdminLookups.online(topic), OffsetSpec.latest());
         List<Partition> partitions = new ArrayList<>();
         for (TopicPartitionInfo info : topic.partitions()) {
             var id = new TopicPartition(name, info.partition());
             partitions.add(new Partition(
                     info.partition(),
-                    Lookup.leader(info),
-                    Lookup.ids(info.replicas()),
-                    Lookup.ids(info.isr()),
+                    AdminLookups.leader(info),
+                    AdminLookups.ids(info.replicas()),
+                    AdminLookups.ids(info.isr()),
                     starts.get(id),
                     ends.get(id)));
         }
@@ -113,9 +114,9 @@ record TopicsCommand(Session session) {
             await(result.all());
         } catch (TopicExistsException e) {
             if (!ifNotExists) {
-                throw new Failure(Kind.FAILED, "Topic " + name + " exists.", "--if-not-exists accepts that.");
+                throw new CommandFailure(Kind.FAILED, "Topic " + name + " exists.", "--if-not-exists accepts that.");
             }
-            session.done("Topic " + name + " exists.", shape(Lookup.topic(session.admin(), name)));
+            session.done("Topic " + name + " exists.", shape(AdminLookups.topic(session.admin(), name)));
             return;
         }
         var shape = new Shape(name, await(result.numPartitions(name)), await(result.replicationFactor(name)));
@@ -129,13 +130,15 @@ record TopicsCommand(Session session) {
     }
 
     @Command(description = "Delete topics with all their records.")
-    void delete(@Parameters(paramLabel = "TOPIC", arity = "1..*") List<String> names, @Mixin Consent consent) {
+    void delete(
+            @Parameters(paramLabel = "TOPIC", arity = "1..*") List<String> names,
+            @Mixin ConfirmationOptions confirmation) {
         List<Shape> topics = names.stream()
                 .distinct()
-                .map(name -> shape(Lookup.topic(session.admin(), name)))
+                .map(name -> shape(AdminLookups.topic(session.admin(), name)))
                 .toList();
         String listed = String.join(", ", names);
-        if (consent.isGiven(session, "Delete " + listed + ", with all records?")) {
+        if (confirmation.isGiven(session, "Delete " + listed + ", with all records?")) {
             await(session.admin()
                     .deleteTopics(names.stream().distinct().toList())
                     .all());
@@ -150,7 +153,7 @@ record TopicsCommand(Session session) {
             @Parameters(paramLabel = "TOPIC") String name,
             @Option(names = "--total", required = true, paramLabel = "N", description = "How many it shall have.")
                     int total) {
-        Shape before = shape(Lookup.topic(session.admin(), name));
+        Shape before = shape(AdminLookups.topic(session.admin(), name));
         await(session.admin()
                 .createPartitions(Map.of(name, NewPartitions.increaseTo(total)))
                 .all());
@@ -161,11 +164,11 @@ record TopicsCommand(Session session) {
     void setReplicas(
             @Parameters(paramLabel = "TOPIC") String name,
             @Parameters(paramLabel = "N") int count,
-            @Mixin Mover.RackRule racks,
-            @Mixin Mover mover) {
-        Lookup.topic(session.admin(), name);
-        mover.carryOut(layout -> Planner.setReplicas(layout, name, count, racks.value()));
-        if (!mover.consent.dryRun) {
+            @Mixin PlanOptions.RackOption racks,
+            @Mixin PlanOptions planOptions) {
+        AdminLookups.topic(session.admin(), name);
+        planOptions.carryOut(layout -> ReassignmentPlanner.setReplicas(layout, name, count, racks.value()));
+        if (!planOptions.confirmation.dryRun) {
             endGrowth(name, count);
         }
     }
@@ -177,7 +180,7 @@ record TopicsCommand(Session session) {
                 .filter(partition -> partition.id().topic().equals(name))
                 .filter(partition ->
                         !partition.isMoving() && partition.replicas().size() == factor)
-                .collect(toMap(Layout.Partition::id, Layout.Partition::replicas)));
+                .collect(toMap(ClusterLayout.Partition::id, ClusterLayout.Partition::replicas)));
     }
 
     @Command(description = "Find the offset at a position, in each partition.")
@@ -189,9 +192,9 @@ record TopicsCommand(Session session) {
                             defaultValue = "end",
                             description = Units.POSITIONS + ". Default: end.")
                     OffsetPosition position,
-            @Mixin PartitionChoice choice) {
+            @Mixin PartitionOption choice) {
         List<Offset> rows = new ArrayList<>();
-        Lookup.offsets(session.admin(), choice.in(session, name), position)
+        AdminLookups.offsets(session.admin(), choice.in(session, name), position)
                 .forEach((id, offset) -> rows.add(new Offset(name, id.partition(), offset)));
         session.print(rows, "");
     }
@@ -201,17 +204,17 @@ record TopicsCommand(Session session) {
             @Parameters(paramLabel = "TOPIC") String name,
             @Option(names = "--before", required = true, paramLabel = "POSITION", description = Units.POSITIONS + ".")
                     OffsetPosition position,
-            @Mixin PartitionChoice choice,
-            @Mixin Consent consent) {
+            @Mixin PartitionOption choice,
+            @Mixin ConfirmationOptions confirmation) {
         Admin admin = session.admin();
         List<TopicPartition> partitions = choice.in(session, name);
-        Map<TopicPartition, Long> starts = Lookup.offsets(admin, partitions, OffsetPosition.START);
+        Map<TopicPartition, Long> starts = AdminLookups.offsets(admin, partitions, OffsetPosition.START);
         Map<TopicPartition, RecordsToDelete> request = new HashMap<>();
         List<Cut> cuts = new ArrayList<>();
-        Lookup.offsets(admin, partitions, position).forEach((id, offset) -> {
+        AdminLookups.offsets(admin, partitions, position).forEach((id, offset) -> {
             // Taking a mistyped offset for the end would delete everything.
             if (position.anchor() == OffsetPosition.Anchor.OFFSET && position.value() > offset) {
-                throw new Failure(
+                throw new CommandFailure(
                         Kind.FAILED,
                         "Offset " + position.value() + " lies beyond " + id + ", which ends at " + offset + ".",
                         "Choose partitions with --partition, or write --before end.");
@@ -220,7 +223,7 @@ record TopicsCommand(Session session) {
             cuts.add(new Cut(name, id.partition(), starts.getOrDefault(id, offset), offset));
         });
         session.print(cuts, "");
-        if (consent.isGiven(session, "Delete the records before the new start offsets?")) {
+        if (confirmation.isGiven(session, "Delete the records before the new start offsets?")) {
             await(admin.deleteRecords(request).all());
             session.note("Deleted the records.");
         }

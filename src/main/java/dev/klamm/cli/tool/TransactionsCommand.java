@@ -1,9 +1,9 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 import static java.util.Comparator.comparing;
 
-import dev.klamm.admin.plan.PartitionLists;
+import dev.klamm.ops.PartitionLists;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "transactions", description = "Show transactional producers and what they have open.")
-record TransactionsCommand(Session session) {
+record TransactionsCommand(CommandSession session) {
     record Summary(String transactionalId, String state, long producerId, int coordinator) {}
 
     record Details(

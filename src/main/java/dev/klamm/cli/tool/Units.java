@@ -1,6 +1,6 @@
 package dev.klamm.cli.tool;
 
-import dev.klamm.admin.plan.OffsetPosition;
+import dev.klamm.ops.OffsetPosition;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;

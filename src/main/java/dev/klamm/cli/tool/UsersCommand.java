@@ -1,17 +1,17 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.admin.plan.KafkaClusterAdmin.await;
+import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
 
 import dev.klamm.admin.BrokerUserGuard;
 import dev.klamm.admin.UserAdmin;
-import dev.klamm.broker.StoredUsers;
-import dev.klamm.cli.tool.Failure.Kind;
-import dev.klamm.config.ConfigLoader;
+import dev.klamm.broker.OfflineUserAdmin;
+import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.config.StartupException;
-import dev.klamm.security.acl.Flaw;
-import dev.klamm.security.acl.Flaws;
+import dev.klamm.config.load.ConfigLoader;
+import dev.klamm.security.acl.AclLint;
+import dev.klamm.security.acl.AclProblem;
 import dev.klamm.security.sasl.ScramCredentials;
 import io.vertx.core.Future;
 import java.io.BufferedReader;
@@ -51,7 +51,7 @@ final class UsersCommand {
                     user,
                     mechanism,
                     iterations,
-                    Flaws.ofScramUser(user).map(Flaw::text).orElse(null));
+                    AclLint.ofScramUser(user).map(AclProblem::text).orElse(null));
         }
     }
 
@@ -67,14 +67,14 @@ final class UsersCommand {
 
         List<ScramMechanism> chosen() {
             if (name != null && !ScramMechanism.isScram(name)) {
-                throw new Failure(
+                throw new CommandFailure(
                         Kind.USAGE, "There is no mechanism " + name + ".", "Name SCRAM-SHA-256 or SCRAM-SHA-512.");
             }
             return name == null ? List.of(ScramMechanism.values()) : List.of(ScramMechanism.forMechanismName(name));
         }
     }
 
-    private final Session session;
+    private final CommandSession session;
 
     @Option(
             names = "--broker-config",
@@ -100,7 +100,7 @@ final class UsersCommand {
             description = "With --broker-config or --zookeeper, change even a user as whom brokers log in.")
     boolean force;
 
-    UsersCommand(Session session) {
+    UsersCommand(CommandSession session) {
         this.session = session;
     }
 
@@ -116,7 +116,7 @@ final class UsersCommand {
             @Option(names = "--iterations", defaultValue = "4096", description = "Rounds of hashing. Default: 4096.")
                     int iterations)
             throws IOException {
-        Flaws.ofScramUser(user).ifPresent(Failure::refuse);
+        AclLint.ofScramUser(user).ifPresent(CommandFailure::refuse);
         List<ScramMechanism> kinds = mechanisms.chosen();
         alter(user, kinds, Optional.of(readPassword()), iterations);
         session.done("Set the password of " + user + ".", changed(user, kinds));
@@ -132,7 +132,8 @@ final class UsersCommand {
                 .filter(kind -> held.contains(kind.mechanismName()))
                 .toList();
         if (kinds.isEmpty()) {
-            throw new Failure(Kind.NOT_FOUND, "There is no such password of " + user + ".", "See: klamm users list");
+            throw new CommandFailure(
+                    Kind.NOT_FOUND, "There is no such password of " + user + ".", "See: klamm users list");
         }
         alter(user, kinds, Optional.empty(), 0);
         session.done("Deleted the password of " + user + ".", changed(user, kinds));
@@ -168,7 +169,8 @@ final class UsersCommand {
             return;
         }
         if (force) {
-            throw new Failure(Kind.USAGE, "No broker takes --force.", "Add --broker-config with a broker's file.");
+            throw new CommandFailure(
+                    Kind.USAGE, "No broker takes --force.", "Add --broker-config with a broker's file.");
         }
         for (ScramMechanism kind : kinds) { // Kafka on KRaft takes one change for a user in each request.
             var mechanism = org.apache.kafka.clients.admin.ScramMechanism.fromType(kind.type());
@@ -188,13 +190,13 @@ final class UsersCommand {
         Map<String, String> overrides =
                 zooKeeper == null ? Map.of() : Map.of("zookeeper.connect", zooKeeper, "zookeeper.embedded.servers", "");
         try {
-            return StoredUsers.with(
+            return OfflineUserAdmin.with(
                     ConfigLoader.load(Optional.ofNullable(brokerFile), System.getenv(), overrides),
                     session.connection.timeout,
                     work);
         } catch (StartupException e) {
             String[] lines = String.valueOf(e.getMessage()).split("\n", 2);
-            throw new Failure(Kind.FAILED, lines[0], lines[1]);
+            throw new CommandFailure(Kind.FAILED, lines[0], lines[1]);
         }
     }
 
@@ -206,7 +208,7 @@ final class UsersCommand {
                 ? new String(Objects.requireNonNullElse(console.readPassword("Password: "), new char[0]))
                 : new BufferedReader(new InputStreamReader(session.terminal.in(), UTF_8)).readLine();
         if (password == null || password.isEmpty()) {
-            throw new Failure(Kind.USAGE, "The password is empty.", "Type it, or pipe it in as one line.");
+            throw new CommandFailure(Kind.USAGE, "The password is empty.", "Type it, or pipe it in as one line.");
         }
         return password;
     }

@@ -2,17 +2,17 @@ package dev.klamm.dashboard.plans;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.klamm.admin.plan.ClusterAdmin;
-import dev.klamm.admin.plan.Layout;
-import dev.klamm.dashboard.http.Refusal;
-import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.Configs;
-import dev.klamm.dashboard.wire.KafkaErrors;
-import dev.klamm.dashboard.wire.Placement;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.dashboard.client.ConfigClient;
+import dev.klamm.dashboard.client.KafkaErrors;
+import dev.klamm.dashboard.client.PlacementClient;
+import dev.klamm.http.HttpError;
 import dev.klamm.metadata.BrokerInfo;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.ops.plan.ClusterAdmin;
+import dev.klamm.ops.plan.ClusterLayout;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -33,30 +33,30 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
 import org.apache.kafka.common.protocol.Errors;
 
-/** A plan's requests, sent over the dashboard's lines. Each call blocks, and throws a {@link Refusal} if it fails. */
+/** A plan's requests, sent over the dashboard's lines. Each call blocks, and throws a {@link HttpError} if it fails. */
 final class PeerClusterAdmin implements ClusterAdmin {
     /** Requests have shorter timeouts of their own. This one is for a loop that has stopped. */
     private static final long PATIENCE_SECONDS = 30;
 
     private final Context context;
-    private final Brokers brokers;
-    private final Placement placement;
-    private final Configs configs;
+    private final ClusterClient client;
+    private final PlacementClient placement;
+    private final ConfigClient configs;
 
-    PeerClusterAdmin(Context context, Brokers brokers) {
+    PeerClusterAdmin(Context context, ClusterClient client) {
         this.context = context;
-        this.brokers = brokers;
-        this.placement = new Placement(brokers);
-        this.configs = new Configs(brokers);
+        this.client = client;
+        this.placement = new PlacementClient(client);
+        this.configs = new ConfigClient(client);
     }
 
     @Override
-    public Layout layout() {
+    public ClusterLayout layout() {
         var moves = await(placement::moves);
-        ClusterImage image = brokers.image();
+        ClusterImage image = client.image();
         Map<TopicPartition, Map<Integer, Long>> sizes = new HashMap<>();
         for (BrokerInfo broker : image.brokers()) {
-            for (Placement.StoredReplica replica : await(() -> placement.replicasOn(broker.id()))) {
+            for (PlacementClient.StoredReplica replica : await(() -> placement.replicasOn(broker.id()))) {
                 if (!replica.future()) {
                     sizes.computeIfAbsent(
                                     new TopicPartition(replica.topic(), replica.partition()), id -> new HashMap<>())
@@ -64,19 +64,24 @@ final class PeerClusterAdmin implements ClusterAdmin {
                 }
             }
         }
-        List<Layout.Partition> partitions = new ArrayList<>();
+        List<ClusterLayout.Partition> partitions = new ArrayList<>();
         for (TopicInfo topic : image.topics().stream()
                 .sorted(Comparator.comparing(TopicInfo::name))
                 .toList()) {
             for (PartitionInfo info : topic.partitions().values()) {
                 var id = new TopicPartition(topic.name(), info.index());
-                partitions.add(Layout.Partition.of(
-                        id, info.replicas(), info.leader(), info.isr(), moves.get(id), sizes.getOrDefault(id, Map.of())));
+                partitions.add(ClusterLayout.Partition.of(
+                        id,
+                        info.replicas(),
+                        info.leader(),
+                        info.isr(),
+                        moves.get(id),
+                        sizes.getOrDefault(id, Map.of())));
             }
         }
-        return new Layout(
+        return new ClusterLayout(
                 image.brokers().stream()
-                        .map(broker -> new Layout.Broker(broker.id(), broker.rack()))
+                        .map(broker -> new ClusterLayout.Broker(broker.id(), broker.rack()))
                         .toList(),
                 partitions);
     }
@@ -98,8 +103,8 @@ final class PeerClusterAdmin implements ClusterAdmin {
                 .forEach((resource, settings) -> own.put(
                         resource,
                         settings.stream()
-                                .filter(setting -> setting.configSource() == Configs.OF_TOPIC
-                                        || setting.configSource() == Configs.OF_BROKER_LIVE)
+                                .filter(setting -> setting.configSource() == ConfigClient.OF_TOPIC
+                                        || setting.configSource() == ConfigClient.OF_BROKER_LIVE)
                                 .filter(setting -> setting.value() != null)
                                 .collect(toMap(
                                         DescribeConfigsResourceResult::name, DescribeConfigsResourceResult::value))));
@@ -113,7 +118,7 @@ final class PeerClusterAdmin implements ClusterAdmin {
 
     @Override
     public void electPreferred(Collection<TopicPartition> partitions) {
-        for (Placement.Refused refused :
+        for (PlacementClient.Refused refused :
                 await(() -> placement.elect(ElectionType.PREFERRED, partitions)).refused()) {
             if (refused.error() != Errors.PREFERRED_LEADER_NOT_AVAILABLE) {
                 KafkaErrors.checkUnlessGone(refused.error().code(), refused.cause());
@@ -136,9 +141,9 @@ final class PeerClusterAdmin implements ClusterAdmin {
             throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw Refusal.unavailable("The broker is stopping.");
+            throw HttpError.unavailable("The broker is stopping.");
         } catch (TimeoutException e) {
-            throw Refusal.unavailable("The cluster did not answer in time.");
+            throw HttpError.unavailable("The cluster did not answer in time.");
         }
     }
 }

@@ -1,17 +1,17 @@
 package dev.klamm.dashboard.plans;
 
-import dev.klamm.admin.plan.BadPlanException;
-import dev.klamm.admin.plan.Plan;
-import dev.klamm.admin.plan.PlanRun;
-import dev.klamm.admin.plan.Planner;
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Listing;
-import dev.klamm.dashboard.http.Page;
-import dev.klamm.dashboard.http.Refusal;
-import dev.klamm.dashboard.http.Route;
-import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.PartitionName;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpError;
+import dev.klamm.http.Listing;
+import dev.klamm.http.Page;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
+import dev.klamm.ops.PartitionName;
+import dev.klamm.ops.plan.BadPlanException;
+import dev.klamm.ops.plan.PlanRun;
+import dev.klamm.ops.plan.ReassignmentPlan;
+import dev.klamm.ops.plan.ReassignmentPlanner;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.WorkerExecutor;
@@ -49,7 +49,7 @@ public final class PlanRoutes {
             @Nullable Long bytesPerSecond) {}
 
     private record Move(String topic, int partition, List<Integer> from, List<Integer> to, long partitionBytes) {
-        static Move of(Plan.Move move) {
+        static Move of(ReassignmentPlan.Move move) {
             return new Move(
                     move.partition().topic(),
                     move.partition().partition(),
@@ -66,7 +66,7 @@ public final class PlanRoutes {
     private record Preview(
             List<Move> moves,
             List<PartitionName> elections,
-            List<Plan.BrokerChange> brokers,
+            List<ReassignmentPlan.BrokerChange> brokers,
             int replicasToCopy,
             long bytesToCopy,
             long bytesPerSecond,
@@ -83,30 +83,30 @@ public final class PlanRoutes {
 
     private final Context context;
     private final PeerClusterAdmin cluster;
-    private final Runner runner;
+    private final PlanRunner runner;
     private final WorkerExecutor thread;
     private int waiting;
     private boolean polling;
 
-    public PlanRoutes(Context context, Brokers brokers) {
+    public PlanRoutes(Context context, ClusterClient client) {
         this.context = context;
-        cluster = new PeerClusterAdmin(context, brokers);
-        runner = new Runner(cluster);
+        cluster = new PeerClusterAdmin(context, client);
+        runner = new PlanRunner(cluster);
         thread = context.owner().createSharedWorkerExecutor("klamm-plans", 1, LONGEST_TASK_MINUTES, TimeUnit.MINUTES);
     }
 
     public List<Route> routes() {
         return List.of(
-                Route.get("/reassignments", Access.DESCRIBE_PLACEMENT, this::moves),
-                Route.post("/reassignments/cancel", Access.RUN_PLAN, this::cancel)
+                Route.get("/reassignments", RouteAccess.DESCRIBE_PLACEMENT, this::moves),
+                Route.post("/reassignments/cancel", RouteAccess.RUN_PLAN, this::cancel)
                         .withoutAnswer(),
-                Route.post("/plans/preview", Access.DESCRIBE_PLACEMENT, this::preview),
-                Route.get("/plans/run", Access.DESCRIBE_PLACEMENT, call -> inTurn(runner::status)),
-                Route.create("/plans/run", Access.RUN_PLAN, this::start),
-                Route.patch("/plans/run", Access.RUN_PLAN, this::change));
+                Route.post("/plans/preview", RouteAccess.DESCRIBE_PLACEMENT, this::preview),
+                Route.get("/plans/run", RouteAccess.DESCRIBE_PLACEMENT, call -> inTurn(runner::status)),
+                Route.create("/plans/run", RouteAccess.RUN_PLAN, this::start),
+                Route.patch("/plans/run", RouteAccess.RUN_PLAN, this::change));
     }
 
-    private Future<Page<Move>> moves(Call call) {
+    private Future<Page<Move>> moves(HttpCall call) {
         var pager = MOVES.pager(call);
         return inTurn(() -> pager.apply(
                 cluster.isMoving()
@@ -116,7 +116,7 @@ public final class PlanRoutes {
                         : List.of()));
     }
 
-    private Future<?> cancel(Call call) {
+    private Future<?> cancel(HttpCall call) {
         List<PartitionName> partitions = call.body(Cancellation.class).partitions();
         return doInTurn(
                 partitions == null
@@ -127,21 +127,23 @@ public final class PlanRoutes {
                                 .toList()));
     }
 
-    private Future<Preview> preview(Call call) {
+    private Future<Preview> preview(HttpCall call) {
         Query query = call.body(Query.class);
         long rate = rateOf(query.bytesPerSecond());
-        Planner.Racks racks =
-                Boolean.TRUE.equals(query.shareRacks()) ? Planner.Racks.MAY_SHARE : Planner.Racks.KEEP_APART;
+        ReassignmentPlanner.Racks racks = Boolean.TRUE.equals(query.shareRacks())
+                ? ReassignmentPlanner.Racks.MAY_SHARE
+                : ReassignmentPlanner.Racks.KEEP_APART;
         return inTurn(() -> {
-            Plan plan = switch (query.goal()) {
-                case REBALANCE -> Planner.rebalance(cluster.layout());
+            ReassignmentPlan plan = switch (query.goal()) {
+                case REBALANCE -> ReassignmentPlanner.rebalance(cluster.layout());
                 case DRAIN ->
-                    Planner.drain(cluster.layout(), Set.copyOf(Call.required("brokers", query.brokers())), racks);
+                    ReassignmentPlanner.drain(
+                            cluster.layout(), Set.copyOf(HttpCall.required("brokers", query.brokers())), racks);
                 case SET_REPLICAS ->
-                    Planner.setReplicas(
+                    ReassignmentPlanner.setReplicas(
                             cluster.layout(),
-                            Call.required("topic", query.topic()),
-                            Call.required("replicas", query.replicas()),
+                            HttpCall.required("topic", query.topic()),
+                            HttpCall.required("replicas", query.replicas()),
                             racks);
             };
             return new Preview(
@@ -151,28 +153,28 @@ public final class PlanRoutes {
                     plan.replicasToCopy(),
                     plan.bytesToCopy(),
                     rate,
-                    Runner.seconds(PlanRun.estimateMs(plan.moves(), rate)));
+                    PlanRunner.seconds(PlanRun.estimateMs(plan.moves(), rate)));
         });
     }
 
-    private Future<Runner.Status> start(Call call) {
+    private Future<PlanRunner.Status> start(HttpCall call) {
         NewRun body = call.body(NewRun.class);
         long rate = rateOf(body.bytesPerSecond());
         if (body.moves().stream().map(Move::id).distinct().count()
                 < body.moves().size()) {
-            throw Refusal.badRequest("A partition has two moves.", "Send the moves of one preview.");
+            throw HttpError.badRequest("A partition has two moves.", "Send the moves of one preview.");
         }
-        var plan = new Plan(
+        var plan = new ReassignmentPlan(
                 body.moves().stream()
-                        .map(move ->
-                                new Plan.Move(move.id(), move.from(), move.to(), Math.max(0, move.partitionBytes())))
+                        .map(move -> new ReassignmentPlan.Move(
+                                move.id(), move.from(), move.to(), Math.max(0, move.partitionBytes())))
                         .toList(),
                 body.elections().stream().map(PartitionName::id).distinct().toList(),
                 List.of());
         return inTurn(() -> runner.start(plan, rate)).andThen(outcome -> keepPolling());
     }
 
-    private Future<?> change(Call call) {
+    private Future<?> change(HttpCall call) {
         Long given = call.body(RunChange.class).bytesPerSecond();
         Long rate = given == null ? null : rateOf(given);
         return doInTurn(() -> runner.change(rate)).andThen(outcome -> keepPolling());
@@ -199,7 +201,7 @@ public final class PlanRoutes {
 
     private <T> Future<T> inTurn(Callable<T> task) {
         if (waiting == MAX_WAITING) {
-            throw Refusal.Kind.TOO_MANY_REQUESTS.because(
+            throw HttpError.Kind.TOO_MANY_REQUESTS.because(
                     "Many requests about plans are waiting.", "Try again in a moment.");
         }
         waiting++;
@@ -208,15 +210,15 @@ public final class PlanRoutes {
                 .recover(cause -> Future.failedFuture(cause instanceof BadPlanException bad ? refusalOf(bad) : cause));
     }
 
-    private static Refusal refusalOf(BadPlanException bad) {
-        return Refusal.Kind.CONFLICT.because(
+    private static HttpError refusalOf(BadPlanException bad) {
+        return HttpError.Kind.CONFLICT.because(
                 Objects.toString(bad.getMessage()),
                 bad.tooFewRacks() ? "Or allow replicas to share a rack, with shareRacks." : "Nothing was changed.");
     }
 
     private static long rateOf(@Nullable Long given) {
         if (given != null && given < 0) {
-            throw Refusal.badRequest("bytesPerSecond is negative.", "Give a rate, or 0 for no limit.");
+            throw HttpError.badRequest("bytesPerSecond is negative.", "Give a rate, or 0 for no limit.");
         }
         return given == null ? PlanRun.DEFAULT_BYTES_PER_SECOND : given;
     }

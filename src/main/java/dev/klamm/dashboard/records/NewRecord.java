@@ -2,9 +2,9 @@ package dev.klamm.dashboard.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.klamm.dashboard.http.Refusal;
-import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.KafkaErrors;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.dashboard.client.KafkaErrors;
+import dev.klamm.http.HttpError;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.HexFormat;
@@ -41,12 +41,12 @@ record NewRecord(
 
     record Produced(int partition, String offset, long timestampMs) {}
 
-    Future<Produced> writeTo(String topic, Brokers brokers) {
+    Future<Produced> writeTo(String topic, ClusterClient client) {
         byte[] keyBytes = decode(key);
         int index = partition != null
                 ? partition
-                : choose(keyBytes, brokers.topic(topic).partitions().size());
-        int leader = brokers.leader(brokers.partitions(topic, List.of(index)).get(0));
+                : choose(keyBytes, client.topic(topic).partitions().size());
+        int leader = client.leader(client.partitions(topic, List.of(index)).get(0));
         long nowMs = System.currentTimeMillis();
         Header[] decoded = headers == null
                 ? new Header[0]
@@ -55,13 +55,13 @@ record NewRecord(
                         .toArray(Header[]::new);
         MemoryRecords batch =
                 MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(nowMs, keyBytes, decode(value), decoded));
-        var request = new ProduceRequestData().setAcks(ACKS_ALL).setTimeoutMs(Brokers.ACTION_TIMEOUT_MS);
+        var request = new ProduceRequestData().setAcks(ACKS_ALL).setTimeoutMs(ClusterClient.ACTION_TIMEOUT_MS);
         request.topicData()
                 .add(new TopicProduceData()
                         .setName(topic)
                         .setPartitionData(List.of(
                                 new PartitionProduceData().setIndex(index).setRecords(batch))));
-        return brokers.act(leader, Apis.PRODUCE, PRODUCE_VERSION, request).map(response -> {
+        return client.act(leader, Apis.PRODUCE, PRODUCE_VERSION, request).map(response -> {
             var answer =
                     response.responses().iterator().next().partitionResponses().get(0);
             KafkaErrors.check(answer.errorCode(), answer.errorMessage());
@@ -88,7 +88,7 @@ record NewRecord(
                     ? HexFormat.of().parseHex(bytes.data().replaceAll("\\s", ""))
                     : bytes.data().getBytes(UTF_8);
         } catch (IllegalArgumentException e) {
-            throw Refusal.badRequest("The data is not hexadecimal.", "Give two digits for each byte.");
+            throw HttpError.badRequest("The data is not hexadecimal.", "Give two digits for each byte.");
         }
     }
 }

@@ -1,26 +1,27 @@
 package dev.klamm.dashboard.resources;
 
-import static dev.klamm.dashboard.resources.Picture.ifKnown;
+import static dev.klamm.monitor.ClusterSnapshot.ifKnown;
 import static java.util.stream.Collectors.joining;
 
-import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Listing;
-import dev.klamm.dashboard.http.Page;
-import dev.klamm.dashboard.http.Refusal;
-import dev.klamm.dashboard.http.Route;
-import dev.klamm.dashboard.live.BrokerReport;
-import dev.klamm.dashboard.live.Observatory;
-import dev.klamm.dashboard.live.Rates;
-import dev.klamm.dashboard.live.Reporter;
-import dev.klamm.dashboard.live.Sample;
-import dev.klamm.dashboard.live.Survey;
-import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpError;
+import dev.klamm.http.Listing;
+import dev.klamm.http.Page;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
+import dev.klamm.loop.WorkerPool;
 import dev.klamm.metadata.BrokerInfo;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.monitor.BrokerReport;
+import dev.klamm.monitor.BrokerReporter;
+import dev.klamm.monitor.ClusterMonitor;
+import dev.klamm.monitor.ClusterSnapshot;
+import dev.klamm.monitor.PollResult;
+import dev.klamm.monitor.TrafficRates;
+import dev.klamm.monitor.TrafficSample;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,7 @@ import org.apache.kafka.common.security.auth.SecurityProtocol;
 import org.jspecify.annotations.Nullable;
 
 /** Brokers and their connections. */
-record BrokerRoutes(Observatory monitor, Brokers brokers, Workers workers) {
+record BrokerRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool workers) {
     private static final Listing<Broker> BROKERS = new Listing<Broker>(
                     broker -> broker.id() + "\n" + Objects.toString(broker.rack(), "") + "\n"
                             + broker.endpoints().stream().map(Address::address).collect(joining("\n")))
@@ -44,25 +45,25 @@ record BrokerRoutes(Observatory monitor, Brokers brokers, Workers workers) {
             .by("bytesInPerSecond", Broker::bytesInPerSecond)
             .by("bytesOutPerSecond", Broker::bytesOutPerSecond);
 
-    private static final Listing<Reporter.Client> CLIENTS = new Listing<Reporter.Client>(
+    private static final Listing<BrokerReporter.Client> CLIENTS = new Listing<BrokerReporter.Client>(
                     client -> client.clientId() + "\n" + client.address() + "\n" + client.software())
             .by("clientId", client -> client.clientId() + "\n" + client.address())
-            .by("address", Reporter.Client::address)
-            .by("software", Reporter.Client::software)
-            .by("receivedBytes", Reporter.Client::receivedBytes)
-            .by("sentBytes", Reporter.Client::sentBytes)
-            .by("sinceMs", Reporter.Client::sinceMs);
+            .by("address", BrokerReporter.Client::address)
+            .by("software", BrokerReporter.Client::software)
+            .by("receivedBytes", BrokerReporter.Client::receivedBytes)
+            .by("sentBytes", BrokerReporter.Client::sentBytes)
+            .by("sinceMs", BrokerReporter.Client::sinceMs);
 
     private record Address(String listener, String address, String securityProtocol) {}
 
     private record Broker(
             int id,
-            Picture.Status status,
+            ClusterSnapshot.Status status,
             @Nullable Long lastHeardMs,
             boolean controller,
             @Nullable String rack,
             List<Address> endpoints,
-            Picture.@Nullable Software software,
+            ClusterSnapshot.@Nullable Software software,
             @Nullable String version,
             @Nullable Long startedMs,
             long leaders,
@@ -81,65 +82,65 @@ record BrokerRoutes(Observatory monitor, Brokers brokers, Workers workers) {
 
     List<Route> routes() {
         return List.of(
-                Route.get("/brokers", Access.DESCRIBE_CLUSTER, this::list),
-                Route.get("/brokers/{broker}", Access.DESCRIBE_CLUSTER, this::one),
-                Route.get("/brokers/{broker}/clients", Access.DESCRIBE_CLIENTS, this::clients));
+                Route.get("/brokers", RouteAccess.DESCRIBE_CLUSTER, this::list),
+                Route.get("/brokers/{broker}", RouteAccess.DESCRIBE_CLUSTER, this::one),
+                Route.get("/brokers/{broker}/clients", RouteAccess.DESCRIBE_CLIENTS, this::clients));
     }
 
     /** The broker that the call's path names. It may be down. */
-    static int brokerOf(Call call, ClusterImage image) {
+    static int brokerOf(HttpCall call, ClusterImage image) {
         int id = call.integer("broker");
         if (image.broker(id) == null && partitionsOn(image, id).findAny().isEmpty()) {
-            throw Refusal.notFound(
+            throw HttpError.notFound(
                     "There is no broker " + id + ".", "A broker that is down is listed only while it holds replicas.");
         }
         return id;
     }
 
-    private Future<Page<Broker>> list(Call call) {
+    private Future<Page<Broker>> list(HttpCall call) {
         var pager = BROKERS.pager(call);
-        Map<Integer, Long> pulses = monitor.lastPulseMs();
-        return Picture.take(monitor)
-                .compose(workers.then(picture -> pager.apply(picture.brokerIds().stream()
-                                .map(id -> describe(picture, id, pulses.get(id)))
+        Map<Integer, Long> pulses = monitor.lastSampleMs();
+        return ClusterSnapshot.take(monitor)
+                .compose(workers.then(snapshot -> pager.apply(snapshot.brokerIds().stream()
+                                .map(id -> describe(snapshot, id, pulses.get(id)))
                                 .toList())
-                        .withStale(picture.staleBrokers())));
+                        .withStale(snapshot.staleBrokers())));
     }
 
-    private Future<Broker> one(Call call) {
-        int id = brokerOf(call, brokers.image());
-        Long pulseMs = monitor.lastPulseMs().get(id);
-        return Picture.take(monitor).compose(workers.then(picture -> describe(picture, id, pulseMs)));
+    private Future<Broker> one(HttpCall call) {
+        int id = brokerOf(call, client.image());
+        Long pulseMs = monitor.lastSampleMs().get(id);
+        return ClusterSnapshot.take(monitor).compose(workers.then(snapshot -> describe(snapshot, id, pulseMs)));
     }
 
-    private Future<Page<Reporter.Client>> clients(Call call) {
+    private Future<Page<BrokerReporter.Client>> clients(HttpCall call) {
         var pager = CLIENTS.pager(call);
-        int id = brokerOf(call, brokers.image());
+        int id = brokerOf(call, client.image());
         return monitor.clients(id)
-                .recover(Brokers.asUnavailable(id))
+                .recover(ClusterClient.asUnavailable(id))
                 .compose(workers.then(told -> pager.apply(told.clients())));
     }
 
-    private static Broker describe(Picture picture, int id, @Nullable Long pulseMs) {
-        BrokerInfo info = picture.image().broker(id);
-        BrokerReport report = picture.reports().of(id);
-        Sample sample = ifKnown(report, BrokerReport::sample);
-        Rates rates = ifKnown(sample, Sample::rates);
-        Long reportMs = ifKnown(picture.reports().answers().get(id), Survey.Heard::timeMs);
-        List<PartitionInfo> held = partitionsOn(picture.image(), id).toList();
+    private static Broker describe(ClusterSnapshot snapshot, int id, @Nullable Long pulseMs) {
+        BrokerInfo info = snapshot.image().broker(id);
+        BrokerReport report = snapshot.reports().of(id);
+        TrafficSample sample = ifKnown(report, BrokerReport::sample);
+        TrafficRates rates = ifKnown(sample, TrafficSample::rates);
+        Long reportMs = ifKnown(snapshot.reports().answers().get(id), PollResult.TimedAnswer::timeMs);
+        List<PartitionInfo> held = partitionsOn(snapshot.image(), id).toList();
         return new Broker(
                 id,
-                picture.status(id),
+                snapshot.status(id),
                 Stream.concat(Stream.ofNullable(reportMs), Stream.ofNullable(pulseMs))
                         .max(Long::compare)
                         .orElse(null),
-                info != null && picture.image().controllerId() == id,
+                info != null && snapshot.image().controllerId() == id,
                 ifKnown(info, BrokerInfo::rack),
                 info == null
                         ? List.of()
                         : info.endpoints().stream().map(BrokerRoutes::address).toList(),
-                picture.software(id),
-                picture.kafka().contains(id) ? null : ifKnown(report, BrokerReport::version),
+                snapshot.software(id),
+                snapshot.kafka().contains(id) ? null : ifKnown(report, BrokerReport::version),
                 ifKnown(report, BrokerReport::startedMs),
                 held.stream().filter(partition -> partition.leader() == id).count(),
                 held.size(),
@@ -147,11 +148,11 @@ record BrokerRoutes(Observatory monitor, Brokers brokers, Workers workers) {
                 ifKnown(report, BrokerReport::sizeBytes),
                 report == null ? List.of() : report.disks(),
                 ifKnown(report, BrokerReport::connections),
-                ifKnown(rates, Rates::recordsIn),
-                ifKnown(rates, Rates::bytesIn),
-                ifKnown(rates, Rates::bytesOut),
-                ifKnown(sample, Sample::requestsPerSecond),
-                ifKnown(sample, Sample::produceP99Ms),
+                ifKnown(rates, TrafficRates::recordsIn),
+                ifKnown(rates, TrafficRates::bytesIn),
+                ifKnown(rates, TrafficRates::bytesOut),
+                ifKnown(sample, TrafficSample::requestsPerSecond),
+                ifKnown(sample, TrafficSample::produceP99Ms),
                 ifKnown(report, BrokerReport::heapUsedBytes),
                 ifKnown(report, BrokerReport::heapMaxBytes));
     }

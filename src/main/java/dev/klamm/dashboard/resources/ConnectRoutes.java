@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
-import dev.klamm.dashboard.LocalBroker;
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Refusal;
-import dev.klamm.dashboard.http.Route;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpError;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
 import dev.klamm.metadata.Endpoint;
+import dev.klamm.monitor.LocalBroker;
 import io.netty.util.NetUtil;
 import io.vertx.core.Future;
 import java.net.InetAddress;
@@ -30,24 +30,24 @@ record ConnectRoutes(LocalBroker local) {
 
     record Warning(String cause, String mend) {}
 
-    private record Way(
+    private record ListenerGuide(
             String name,
             String securityProtocol,
             String bootstrapServers,
             List<Warning> warnings,
-            List<Snippet> snippets) {}
+            List<ClientSnippet> snippets) {}
 
-    private record Connect(List<Way> listeners) {}
+    private record Connect(List<ListenerGuide> listeners) {}
 
     List<Route> routes() {
-        return List.of(Route.get("/connect", Access.FILTERED, this::connect));
+        return List.of(Route.get("/connect", RouteAccess.FILTERED, this::connect));
     }
 
-    private Future<Connect> connect(Call call) {
+    private Future<Connect> connect(HttpCall call) {
         String topic = Objects.requireNonNullElse(call.find("topic"), "my-topic");
         // People paste the snippets into a shell, and anybody can send them a link.
         if (!TOPIC_NAME.matcher(topic).matches()) {
-            throw Refusal.badRequest(
+            throw HttpError.badRequest(
                     "No topic can have that name.", "Use letters, digits, dots, underscores and hyphens.");
         }
         Map<String, List<Endpoint>> byListener = local.image().brokers().stream()
@@ -59,12 +59,12 @@ record ConnectRoutes(LocalBroker local) {
                             .name();
                     String servers =
                             endpoints.stream().map(Endpoint::address).distinct().collect(joining(","));
-                    return new Way(
+                    return new ListenerGuide(
                             endpoints.get(0).listener(),
                             protocol,
                             servers,
                             warnings(endpoints, call.host()),
-                            Snippet.all(servers, protocol, topic));
+                            ClientSnippet.all(servers, protocol, topic));
                 })
                 .toList()));
     }

@@ -3,22 +3,23 @@ package dev.klamm.dashboard.resources;
 import static java.util.stream.Collectors.toSet;
 import static org.apache.kafka.common.resource.ResourceType.GROUP;
 
-import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Listing;
-import dev.klamm.dashboard.http.Page;
-import dev.klamm.dashboard.http.Route;
-import dev.klamm.dashboard.http.Viewer;
-import dev.klamm.dashboard.live.GroupReport;
-import dev.klamm.dashboard.live.LagSeries;
-import dev.klamm.dashboard.live.Observatory;
-import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.KafkaErrors;
-import dev.klamm.group.GroupState;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.dashboard.client.KafkaErrors;
+import dev.klamm.group.common.GroupState;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpCaller;
+import dev.klamm.http.Listing;
+import dev.klamm.http.Page;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
+import dev.klamm.loop.WorkerPool;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.monitor.ClusterMonitor;
+import dev.klamm.monitor.GroupReport;
+import dev.klamm.monitor.KnownGroup;
+import dev.klamm.monitor.LagSeries;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -34,7 +35,7 @@ import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.jspecify.annotations.Nullable;
 
 /** Groups, their members and their lag. */
-record GroupRoutes(Observatory monitor, Brokers brokers, Workers workers) {
+record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool workers) {
     private static final int DELETE_VERSION = 2;
     private static final int NAMED_TOPICS = 5;
     private static final List<String> STATES =
@@ -84,31 +85,31 @@ record GroupRoutes(Observatory monitor, Brokers brokers, Workers workers) {
 
     List<Route> routes() {
         return List.of(
-                Route.get("/groups", Access.FILTERED, this::list),
-                Route.get("/group", Access.DESCRIBE_GROUP, this::one),
+                Route.get("/groups", RouteAccess.FILTERED, this::list),
+                Route.get("/group", RouteAccess.DESCRIBE_GROUP, this::one),
                 Route.get(
                         "/group/members",
-                        Access.DESCRIBE_GROUP,
+                        RouteAccess.DESCRIBE_GROUP,
                         call -> view(call, MEMBERS.pager(call).compose(GroupReport.Detail::members))),
                 Route.get(
                         "/group/partitions",
-                        Access.DESCRIBE_GROUP,
+                        RouteAccess.DESCRIBE_GROUP,
                         call -> view(call, POSITIONS.pager(call).compose(GroupReport.Detail::positions))),
                 Route.get(
                         "/group/history",
-                        Access.DESCRIBE_GROUP,
+                        RouteAccess.DESCRIBE_GROUP,
                         call -> view(call, detail -> history(detail.history()))),
-                Route.delete("/group", Access.DELETE_GROUP, this::delete));
+                Route.delete("/group", RouteAccess.DELETE_GROUP, this::delete));
     }
 
-    private Future<Page<Group>> list(Call call) {
+    private Future<Page<Group>> list(HttpCall call) {
         var pager = GROUPS.pager(call);
         String topic = call.find("topic");
         String state = call.choice("state", STATES);
-        ClusterImage image = brokers.image();
+        ClusterImage image = client.image();
         return monitor.groups()
-                .compose(workers.then(survey -> pager.apply(visible(
-                                        KnownGroup.allIn(survey, image), call.viewer())
+                .compose(workers.then(pollResult -> pager.apply(visible(
+                                        KnownGroup.allIn(pollResult, image), call.caller())
                                 .filter(group -> state == null
                                         || state.equals(group.report().state()))
                                 .flatMap(group -> topic == null
@@ -118,11 +119,11 @@ record GroupRoutes(Observatory monitor, Brokers brokers, Workers workers) {
                                                 .filter(read -> read.name().equals(topic))
                                                 .map(read -> describe(group, read.lag())))
                                 .toList())
-                        .withStale(survey.staleAmong(coordinators(image, InternalTopic.CONSUMER_OFFSETS)))));
+                        .withStale(pollResult.staleAmong(coordinators(image, InternalTopic.CONSUMER_OFFSETS)))));
     }
 
-    private Future<Group> one(Call call) {
-        int coordinator = brokers.coordinator(call.text("id"));
+    private Future<Group> one(HttpCall call) {
+        int coordinator = client.coordinator(call.text("id"));
         return view(
                 call,
                 detail -> describe(
@@ -130,35 +131,35 @@ record GroupRoutes(Observatory monitor, Brokers brokers, Workers workers) {
                         detail.group().lag()));
     }
 
-    private <T> Future<T> view(Call call, Function<GroupReport.Detail, T> view) {
-        return detail(monitor, brokers, call.text("id"))
-                .compose(workers.then(detail -> view.apply(detail.withTopics(call.viewer()::seesTopic))));
+    private <T> Future<T> view(HttpCall call, Function<GroupReport.Detail, T> view) {
+        return detail(monitor, client, call.text("id"))
+                .compose(workers.then(detail -> view.apply(detail.withTopics(call.caller()::seesTopic))));
     }
 
-    private Future<?> delete(Call call) {
+    private Future<?> delete(HttpCall call) {
         String id = call.text("id");
-        Call.requireConfirmation(call.find("confirm"), id);
+        HttpCall.requireConfirmation(call.find("confirm"), id);
         var request = new DeleteGroupsRequestData().setGroupsNames(List.of(id));
-        return brokers.act(brokers.coordinator(id), Apis.DELETE_GROUPS, DELETE_VERSION, request)
+        return client.act(client.coordinator(id), Apis.DELETE_GROUPS, DELETE_VERSION, request)
                 .map(response -> {
                     response.results().forEach(result -> KafkaErrors.check(result.errorCode()));
                     return response;
                 });
     }
 
-    static Future<GroupReport.Detail> detail(Observatory monitor, Brokers brokers, String id) {
-        int coordinator = brokers.coordinator(id);
+    static Future<GroupReport.Detail> detail(ClusterMonitor monitor, ClusterClient client, String id) {
+        int coordinator = client.coordinator(id);
         return monitor.group(coordinator, id)
-                .recover(Brokers.asUnavailable(coordinator))
-                .map(found -> Optional.ofNullable(found.detail()).orElseThrow(() -> Brokers.noSuchGroup(id)));
+                .recover(ClusterClient.asUnavailable(coordinator))
+                .map(found -> Optional.ofNullable(found.detail()).orElseThrow(() -> ClusterClient.noSuchGroup(id)));
     }
 
     /** Those that the viewer may describe, without the topics that it may not. */
-    static Stream<KnownGroup> visible(Collection<KnownGroup> groups, Viewer viewer) {
+    static Stream<KnownGroup> visible(Collection<KnownGroup> groups, HttpCaller caller) {
         return groups.stream()
-                .filter(group -> viewer.sees(GROUP, group.report().id()))
+                .filter(group -> caller.sees(GROUP, group.report().id()))
                 .map(group -> new KnownGroup(
-                        group.report().withTopics(viewer::seesTopic), group.coordinator(), group.fresh()));
+                        group.report().withTopics(caller::seesTopic), group.coordinator(), group.fresh()));
     }
 
     /** Where a partition has no leader, its state is with whichever replica comes back. */

@@ -1,19 +1,21 @@
 package dev.klamm.dashboard.resources;
 
-import static dev.klamm.dashboard.resources.Picture.ifKnown;
+import static dev.klamm.monitor.ClusterSnapshot.ifKnown;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 
-import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Listing;
-import dev.klamm.dashboard.http.Page;
-import dev.klamm.dashboard.http.Route;
-import dev.klamm.dashboard.live.BrokerReport;
-import dev.klamm.dashboard.live.Observatory;
-import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.Listing;
+import dev.klamm.http.Page;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
+import dev.klamm.loop.WorkerPool;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.monitor.BrokerReport;
+import dev.klamm.monitor.ClusterMonitor;
+import dev.klamm.monitor.ClusterSnapshot;
+import dev.klamm.monitor.PartitionSnapshot;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
@@ -23,12 +25,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Partitions, with the position of every replica. */
-record PartitionRoutes(Observatory monitor, Brokers brokers, Workers workers) {
-    private static final Map<String, Predicate<PartitionFacts>> FILTERS = new TreeMap<>(Map.of(
-            "underReplicated", partition -> partition.is(PartitionFacts.State.UNDER_REPLICATED),
-            "underMinIsr", partition -> partition.is(PartitionFacts.State.UNDER_MIN_ISR),
-            "offline", partition -> partition.is(PartitionFacts.State.OFFLINE),
-            "unhealthy", partition -> !partition.is(PartitionFacts.State.HEALTHY)));
+record PartitionRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool workers) {
+    private static final Map<String, Predicate<PartitionSnapshot>> FILTERS = new TreeMap<>(Map.of(
+            "underReplicated", partition -> partition.is(PartitionSnapshot.State.UNDER_REPLICATED),
+            "underMinIsr", partition -> partition.is(PartitionSnapshot.State.UNDER_MIN_ISR),
+            "offline", partition -> partition.is(PartitionSnapshot.State.OFFLINE),
+            "unhealthy", partition -> !partition.is(PartitionSnapshot.State.HEALTHY)));
 
     private static final Listing<Partition> PARTITIONS = new Listing<Partition>(
                     partition -> partition.topic() + "-" + partition.partition())
@@ -51,7 +53,7 @@ record PartitionRoutes(Observatory monitor, Brokers brokers, Workers workers) {
     private record Partition(
             String topic,
             int partition,
-            PartitionFacts.State state,
+            PartitionSnapshot.State state,
             @Nullable Integer leader,
             int leaderEpoch,
             @Nullable Integer minInSyncReplicas,
@@ -67,28 +69,28 @@ record PartitionRoutes(Observatory monitor, Brokers brokers, Workers workers) {
             List<Replica> replicas) {}
 
     List<Route> routes() {
-        return List.of(Route.get("/partitions", Access.FILTERED, this::list));
+        return List.of(Route.get("/partitions", RouteAccess.FILTERED, this::list));
     }
 
-    private Future<Page<Partition>> list(Call call) {
+    private Future<Page<Partition>> list(HttpCall call) {
         var pager = PARTITIONS.pager(call);
-        call.viewer().requireOnTopic(DESCRIBE, call.find("topic"));
-        TopicInfo only = ifKnown(call.find("topic"), brokers::topic);
+        call.caller().requireOnTopic(DESCRIBE, call.find("topic"));
+        TopicInfo only = ifKnown(call.find("topic"), client::topic);
         Integer broker = call.findInt("broker");
-        Predicate<PartitionFacts> inState = ifKnown(call.choice("state", FILTERS.keySet()), FILTERS::get);
-        return Picture.take(monitor)
-                .compose(workers.then(picture -> pager.apply((only == null ? picture.topics() : Stream.of(only))
-                                .filter(topic -> call.viewer().seesTopic(topic.name()))
-                                .flatMap(picture::partitions)
+        Predicate<PartitionSnapshot> inState = ifKnown(call.choice("state", FILTERS.keySet()), FILTERS::get);
+        return ClusterSnapshot.take(monitor)
+                .compose(workers.then(snapshot -> pager.apply((only == null ? snapshot.topics() : Stream.of(only))
+                                .filter(topic -> call.caller().seesTopic(topic.name()))
+                                .flatMap(snapshot::partitions)
                                 .filter(partition -> broker == null
                                         || partition.info().replicas().contains(broker))
                                 .filter(partition -> inState == null || inState.test(partition))
                                 .map(PartitionRoutes::describe)
                                 .toList())
-                        .withStale(picture.staleBrokers())));
+                        .withStale(snapshot.staleBrokers())));
     }
 
-    private static Partition describe(PartitionFacts facts) {
+    private static Partition describe(PartitionSnapshot facts) {
         PartitionInfo info = facts.info();
         BrokerReport.Replica best = facts.best();
         long end = facts.replicas().mapToLong(BrokerReport.Replica::end).max().orElse(0);
@@ -96,7 +98,7 @@ record PartitionRoutes(Observatory monitor, Brokers brokers, Workers workers) {
                 facts.topic(),
                 info.index(),
                 facts.state(),
-                facts.is(PartitionFacts.State.OFFLINE) ? null : info.leader(),
+                facts.is(PartitionSnapshot.State.OFFLINE) ? null : info.leader(),
                 info.leaderEpoch(),
                 facts.minInSync(),
                 ifKnown(best, known -> Long.toString(known.start())),
@@ -111,15 +113,16 @@ record PartitionRoutes(Observatory monitor, Brokers brokers, Workers workers) {
                 info.replicas().stream().map(id -> describe(facts, id, end)).toList());
     }
 
-    private static Replica describe(PartitionFacts facts, int brokerId, long end) {
+    private static Replica describe(PartitionSnapshot facts, int brokerId, long end) {
         BrokerReport.Replica replica = facts.replica(brokerId);
-        Picture.Status status = facts.picture().status(brokerId);
+        ClusterSnapshot.Status status = facts.snapshot().status(brokerId);
         return new Replica(
                 brokerId,
                 facts.info().leader() == brokerId,
                 facts.info().isr().contains(brokerId),
-                status == Picture.Status.DOWN || facts.info().offlineReplicas().contains(brokerId),
-                !facts.picture().reports().isFresh(brokerId),
+                status == ClusterSnapshot.Status.DOWN
+                        || facts.info().offlineReplicas().contains(brokerId),
+                !facts.snapshot().reports().isFresh(brokerId),
                 ifKnown(replica, known -> Long.toString(known.end())),
                 ifKnown(replica, known -> end - known.end()),
                 ifKnown(replica, BrokerReport.Replica::bytes));

@@ -2,15 +2,15 @@ package dev.klamm.dashboard.resources;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Listing;
-import dev.klamm.dashboard.http.Page;
-import dev.klamm.dashboard.http.Refusal;
-import dev.klamm.dashboard.http.Route;
-import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.Placement;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.dashboard.client.PlacementClient;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpError;
+import dev.klamm.http.Listing;
+import dev.klamm.http.Page;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
+import dev.klamm.loop.WorkerPool;
 import dev.klamm.metadata.PartitionInfo;
 import io.vertx.core.Future;
 import java.util.Comparator;
@@ -20,12 +20,12 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Elections, and the log directories in which a broker keeps its replicas. */
-record PlacementRoutes(Brokers brokers, Placement placement, Workers workers) {
-    private static final Listing<Placement.StoredReplica> REPLICAS = new Listing<Placement.StoredReplica>(
+record PlacementRoutes(ClusterClient client, PlacementClient placement, WorkerPool workers) {
+    private static final Listing<PlacementClient.StoredReplica> REPLICAS = new Listing<PlacementClient.StoredReplica>(
                     replica -> replica.topic() + "-" + replica.partition())
             .asGiven("partition")
-            .by("directory", Placement.StoredReplica::directory)
-            .by("sizeBytes", Placement.StoredReplica::sizeBytes);
+            .by("directory", PlacementClient.StoredReplica::directory)
+            .by("sizeBytes", PlacementClient.StoredReplica::sizeBytes);
 
     private record Election(
             ElectionType type,
@@ -41,24 +41,24 @@ record PlacementRoutes(Brokers brokers, Placement placement, Workers workers) {
 
     List<Route> routes() {
         return List.of(
-                Route.post("/elections", Access.ALTER_PLACEMENT, this::elect),
-                Route.get("/brokers/{broker}/replicas", Access.DESCRIBE_CLUSTER, this::replicas),
-                Route.post("/brokers/{broker}/replicas/move", Access.ALTER_PLACEMENT, this::move)
+                Route.post("/elections", RouteAccess.ALTER_PLACEMENT, this::elect),
+                Route.get("/brokers/{broker}/replicas", RouteAccess.DESCRIBE_CLUSTER, this::replicas),
+                Route.post("/brokers/{broker}/replicas/move", RouteAccess.ALTER_PLACEMENT, this::move)
                         .withoutAnswer());
     }
 
-    private Future<Outcome> elect(Call call) {
+    private Future<Outcome> elect(HttpCall call) {
         Election election = call.body(Election.class);
-        call.concerns(election.type() + " " + requireNonNullElse(election.topic(), "*"));
+        call.addAuditSubject(election.type() + " " + requireNonNullElse(election.topic(), "*"));
         if (election.type() == ElectionType.UNCLEAN) {
-            Call.requireConfirmation(election.confirm(), Call.required("topic", election.topic()));
+            HttpCall.requireConfirmation(election.confirm(), HttpCall.required("topic", election.topic()));
         }
         List<TopicPartition> chosen = election.topic() == null && election.partitions() == null
-                ? brokers.image().topics().stream()
+                ? client.image().topics().stream()
                         .flatMap(topic -> topic.partitions().keySet().stream()
                                 .map(index -> new TopicPartition(topic.name(), index)))
                         .toList()
-                : brokers.partitions(Call.required("topic", election.topic()), election.partitions());
+                : client.partitions(HttpCall.required("topic", election.topic()), election.partitions());
         return placement
                 .elect(election.type(), chosen)
                 .map(elected -> new Outcome(
@@ -72,27 +72,27 @@ record PlacementRoutes(Brokers brokers, Placement placement, Workers workers) {
                                 .toList()));
     }
 
-    private Future<Page<Placement.StoredReplica>> replicas(Call call) {
+    private Future<Page<PlacementClient.StoredReplica>> replicas(HttpCall call) {
         var pager = REPLICAS.pager(call);
         String directory = call.find("directory");
         return placement
-                .replicasOn(BrokerRoutes.brokerOf(call, brokers.image()))
+                .replicasOn(BrokerRoutes.brokerOf(call, client.image()))
                 .compose(workers.then(replicas -> pager.apply(replicas.stream()
-                        .filter(replica -> call.viewer().seesTopic(replica.topic()))
+                        .filter(replica -> call.caller().seesTopic(replica.topic()))
                         .filter(replica -> directory == null || directory.equals(replica.directory()))
-                        .sorted(Comparator.comparing(Placement.StoredReplica::topic)
-                                .thenComparingInt(Placement.StoredReplica::partition))
+                        .sorted(Comparator.comparing(PlacementClient.StoredReplica::topic)
+                                .thenComparingInt(PlacementClient.StoredReplica::partition))
                         .toList())));
     }
 
-    private Future<?> move(Call call) {
-        int brokerId = BrokerRoutes.brokerOf(call, brokers.image());
+    private Future<?> move(HttpCall call) {
+        int brokerId = BrokerRoutes.brokerOf(call, client.image());
         DirectoryMove move = call.body(DirectoryMove.class);
-        call.concerns("Partition:" + move.topic() + "-" + move.partition());
-        PartitionInfo partition = brokers.topic(move.topic()).partitions().get(move.partition());
+        call.addAuditSubject("Partition:" + move.topic() + "-" + move.partition());
+        PartitionInfo partition = client.topic(move.topic()).partitions().get(move.partition());
         var id = new TopicPartition(move.topic(), move.partition());
         if (partition == null || !partition.replicas().contains(brokerId)) {
-            throw Refusal.notFound(
+            throw HttpError.notFound(
                     "Broker " + brokerId + " has no replica of " + id + ".", "Choose one of its replicas.");
         }
         return placement.moveToDirectory(brokerId, id, move.directory());

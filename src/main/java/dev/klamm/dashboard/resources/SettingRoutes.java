@@ -2,16 +2,17 @@ package dev.klamm.dashboard.resources;
 
 import dev.klamm.config.Setting;
 import dev.klamm.config.Settings;
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Listing;
-import dev.klamm.dashboard.http.Page;
-import dev.klamm.dashboard.http.Refusal;
-import dev.klamm.dashboard.http.Route;
-import dev.klamm.dashboard.live.Observatory;
-import dev.klamm.dashboard.live.Reporter;
-import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.Configs;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.dashboard.client.ConfigClient;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpError;
+import dev.klamm.http.Listing;
+import dev.klamm.http.Page;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
+import dev.klamm.monitor.BrokerReporter;
+import dev.klamm.monitor.ClusterMonitor;
+import dev.klamm.monitor.ClusterSnapshot;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -27,7 +28,7 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfi
 import org.jspecify.annotations.Nullable;
 
 /** The settings of topics, brokers and the cluster, with where each value comes from; and log levels. */
-record SettingRoutes(Observatory monitor, Brokers brokers, Configs configs) {
+record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient configs) {
     private static final String DEFAULT = "default";
     private static final ConfigResource ALL_BROKERS = new ConfigResource(ConfigResource.Type.BROKER, "");
     private static final Listing<Entry> SETTINGS =
@@ -51,25 +52,27 @@ record SettingRoutes(Observatory monitor, Brokers brokers, Configs configs) {
 
     List<Route> routes() {
         return List.of(
-                Route.get("/cluster/settings", Access.DESCRIBE_CLUSTER_SETTINGS, this::ofCluster),
-                Route.patch("/cluster/settings", Access.ALTER_CLUSTER_SETTINGS, call -> change(call, ALL_BROKERS)),
-                Route.get("/brokers/{broker}/settings", Access.DESCRIBE_CLUSTER_SETTINGS, this::ofBroker),
+                Route.get("/cluster/settings", RouteAccess.DESCRIBE_CLUSTER_SETTINGS, this::ofCluster),
+                Route.patch("/cluster/settings", RouteAccess.ALTER_CLUSTER_SETTINGS, call -> change(call, ALL_BROKERS)),
+                Route.get("/brokers/{broker}/settings", RouteAccess.DESCRIBE_CLUSTER_SETTINGS, this::ofBroker),
                 Route.patch(
                         "/brokers/{broker}/settings",
-                        Access.ALTER_CLUSTER_SETTINGS,
+                        RouteAccess.ALTER_CLUSTER_SETTINGS,
                         call -> change(call, broker(call, ConfigResource.Type.BROKER))),
-                Route.get("/brokers/{broker}/loggers", Access.DESCRIBE_CLUSTER_SETTINGS, this::loggers),
+                Route.get("/brokers/{broker}/loggers", RouteAccess.DESCRIBE_CLUSTER_SETTINGS, this::loggers),
                 Route.patch(
                         "/brokers/{broker}/loggers",
-                        Access.ALTER_CLUSTER_SETTINGS,
+                        RouteAccess.ALTER_CLUSTER_SETTINGS,
                         call -> change(call, broker(call, ConfigResource.Type.BROKER_LOGGER))),
-                Route.get("/topics/{topic}/settings", Access.DESCRIBE_TOPIC_SETTINGS, this::ofTopic),
+                Route.get("/topics/{topic}/settings", RouteAccess.DESCRIBE_TOPIC_SETTINGS, this::ofTopic),
                 Route.patch(
-                        "/topics/{topic}/settings", Access.ALTER_TOPIC_SETTINGS, call -> change(call, topic(call))));
+                        "/topics/{topic}/settings",
+                        RouteAccess.ALTER_TOPIC_SETTINGS,
+                        call -> change(call, topic(call))));
     }
 
     /** The protocol gives only those that are set. */
-    private Future<Page<Entry>> ofCluster(Call call) {
+    private Future<Page<Entry>> ofCluster(HttpCall call) {
         var pager = pager(call);
         return describe(ALL_BROKERS).map(stored -> {
             Map<String, Entry> entries = new TreeMap<>();
@@ -89,19 +92,19 @@ record SettingRoutes(Observatory monitor, Brokers brokers, Configs configs) {
                 }
             }
             for (DescribeConfigsResourceResult setting : stored) {
-                String byDefault = Picture.ifKnown(entries.get(setting.name()), Entry::defaultValue);
+                String byDefault = ClusterSnapshot.ifKnown(entries.get(setting.name()), Entry::defaultValue);
                 entries.put(setting.name(), entry(setting, sourceOf(setting, DEFAULT), byDefault));
             }
             return pager.apply(List.copyOf(entries.values()));
         });
     }
 
-    private Future<Page<Entry>> ofBroker(Call call) {
+    private Future<Page<Entry>> ofBroker(HttpCall call) {
         var pager = pager(call);
         ConfigResource broker = broker(call, ConfigResource.Type.BROKER);
         // The protocol does not tell a file from a flag, so for a broker that is off the bus, neither can we.
         Future<Map<String, String>> origins = monitor.origins(call.integer("broker"))
-                .map(Reporter.Origins::sources)
+                .map(BrokerReporter.SettingSources::sources)
                 .otherwise(Map.of());
         return describe(broker)
                 .compose(settings -> origins.map(given -> pager.apply(settings.stream()
@@ -112,7 +115,7 @@ record SettingRoutes(Observatory monitor, Brokers brokers, Configs configs) {
                         .toList())));
     }
 
-    private Future<Page<Entry>> ofTopic(Call call) {
+    private Future<Page<Entry>> ofTopic(HttpCall call) {
         var pager = pager(call);
         return describe(topic(call))
                 .map(settings -> pager.apply(settings.stream()
@@ -120,7 +123,7 @@ record SettingRoutes(Observatory monitor, Brokers brokers, Configs configs) {
                         .toList()));
     }
 
-    private Future<Page<LogLevel>> loggers(Call call) {
+    private Future<Page<LogLevel>> loggers(HttpCall call) {
         var pager = LOGGERS.pager(call);
         return describe(broker(call, ConfigResource.Type.BROKER_LOGGER))
                 .map(loggers -> pager.apply(loggers.stream()
@@ -128,7 +131,7 @@ record SettingRoutes(Observatory monitor, Brokers brokers, Configs configs) {
                         .toList()));
     }
 
-    private Future<?> change(Call call, ConfigResource resource) {
+    private Future<?> change(HttpCall call, ConfigResource resource) {
         Changes changes = call.body(Changes.class);
         Map<String, Optional<String>> values = new LinkedHashMap<>();
         if (changes.reset() != null) {
@@ -137,21 +140,21 @@ record SettingRoutes(Observatory monitor, Brokers brokers, Configs configs) {
         if (changes.set() != null) {
             changes.set().forEach((name, value) -> {
                 if (values.put(name, Optional.of(value)) != null) {
-                    throw Refusal.badRequest(name + " is both set and reset.", "Choose one.");
+                    throw HttpError.badRequest(name + " is both set and reset.", "Choose one.");
                 }
             });
         }
-        call.concerns(String.join(",", values.keySet()));
+        call.addAuditSubject(String.join(",", values.keySet()));
         return configs.alter(Map.of(resource, values));
     }
 
-    private ConfigResource broker(Call call, ConfigResource.Type type) {
-        return new ConfigResource(type, Integer.toString(BrokerRoutes.brokerOf(call, brokers.image())));
+    private ConfigResource broker(HttpCall call, ConfigResource.Type type) {
+        return new ConfigResource(type, Integer.toString(BrokerRoutes.brokerOf(call, client.image())));
     }
 
-    private ConfigResource topic(Call call) {
+    private ConfigResource topic(HttpCall call) {
         return new ConfigResource(
-                ConfigResource.Type.TOPIC, brokers.topic(call.text("topic")).name());
+                ConfigResource.Type.TOPIC, client.topic(call.text("topic")).name());
     }
 
     private Future<List<DescribeConfigsResourceResult>> describe(ConfigResource resource) {
@@ -161,7 +164,7 @@ record SettingRoutes(Observatory monitor, Brokers brokers, Configs configs) {
                         .toList());
     }
 
-    private static Function<List<Entry>, Page<Entry>> pager(Call call) {
+    private static Function<List<Entry>, Page<Entry>> pager(HttpCall call) {
         boolean changedOnly = call.flag("changed");
         return SETTINGS.pager(call)
                 .compose(all -> all.stream()
@@ -182,20 +185,20 @@ record SettingRoutes(Observatory monitor, Brokers brokers, Configs configs) {
 
     private static String sourceOf(DescribeConfigsResourceResult setting, String ifGivenAtStart) {
         return switch (setting.configSource()) {
-            case Configs.OF_TOPIC -> "topic";
-            case Configs.OF_BROKER_LIVE -> "liveBroker";
-            case Configs.OF_CLUSTER_LIVE -> "liveCluster";
-            case Configs.OF_BROKER_START -> ifGivenAtStart;
+            case ConfigClient.OF_TOPIC -> "topic";
+            case ConfigClient.OF_BROKER_LIVE -> "liveBroker";
+            case ConfigClient.OF_CLUSTER_LIVE -> "liveCluster";
+            case ConfigClient.OF_BROKER_START -> ifGivenAtStart;
             default -> DEFAULT;
         };
     }
 
     private static @Nullable String defaultOf(DescribeConfigsResourceResult setting) {
-        if (setting.configSource() == Configs.OF_DEFAULT) {
+        if (setting.configSource() == ConfigClient.OF_DEFAULT) {
             return setting.value();
         }
         return setting.synonyms().stream()
-                .filter(synonym -> synonym.source() == Configs.OF_DEFAULT && synonym.value() != null)
+                .filter(synonym -> synonym.source() == ConfigClient.OF_DEFAULT && synonym.value() != null)
                 .map(synonym -> setting.name().endsWith(".ms") && synonym.name().endsWith(".hours")
                         ? Long.toString(TimeUnit.HOURS.toMillis(Long.parseLong(synonym.value())))
                         : synonym.value())

@@ -3,21 +3,24 @@ package dev.klamm.dashboard.resources;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Listing;
-import dev.klamm.dashboard.http.Page;
-import dev.klamm.dashboard.http.Route;
-import dev.klamm.dashboard.http.Viewer;
-import dev.klamm.dashboard.live.BrokerReport;
-import dev.klamm.dashboard.live.GroupReport;
-import dev.klamm.dashboard.live.Level;
-import dev.klamm.dashboard.live.Observatory;
-import dev.klamm.dashboard.live.Rates;
-import dev.klamm.dashboard.live.Survey;
-import dev.klamm.dashboard.wire.Brokers;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpCaller;
+import dev.klamm.http.Listing;
+import dev.klamm.http.Page;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
+import dev.klamm.loop.WorkerPool;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.monitor.BrokerReport;
+import dev.klamm.monitor.ClusterMonitor;
+import dev.klamm.monitor.ClusterSnapshot;
+import dev.klamm.monitor.GroupReport;
+import dev.klamm.monitor.KnownGroup;
+import dev.klamm.monitor.PartitionSnapshot;
+import dev.klamm.monitor.PollResult;
+import dev.klamm.monitor.Severity;
+import dev.klamm.monitor.TrafficRates;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +31,7 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Topics, with their sizes, rates and readers. */
-record TopicRoutes(Observatory monitor, Brokers brokers, Workers workers) {
+record TopicRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool workers) {
     private static final int NAMED_GROUPS = 5;
     private static final Listing<Topic> TOPICS = new Listing<>(Topic::name)
             .by("name", Topic::name)
@@ -49,7 +52,7 @@ record TopicRoutes(Observatory monitor, Brokers brokers, Workers workers) {
             boolean internal,
             int partitions,
             int replicationFactor,
-            Level health,
+            Severity health,
             int underReplicated,
             int underMinIsr,
             int offline,
@@ -66,60 +69,61 @@ record TopicRoutes(Observatory monitor, Brokers brokers, Workers workers) {
 
     List<Route> routes() {
         return List.of(
-                Route.get("/topics", Access.FILTERED, this::list),
-                Route.get("/topics/{topic}", Access.DESCRIBE_TOPIC, this::one));
+                Route.get("/topics", RouteAccess.FILTERED, this::list),
+                Route.get("/topics/{topic}", RouteAccess.DESCRIBE_TOPIC, this::one));
     }
 
-    private Future<Page<Topic>> list(Call call) {
+    private Future<Page<Topic>> list(HttpCall call) {
         var pager = TOPICS.pager(call);
         boolean withInternal = call.flag("internal");
         return withReaders(
-                call.viewer(),
-                (picture, readers) -> pager.apply(picture.topics()
-                                .filter(topic -> call.viewer().seesTopic(topic.name()))
+                call.caller(),
+                (snapshot, readers) -> pager.apply(snapshot.topics()
+                                .filter(topic -> call.caller().seesTopic(topic.name()))
                                 .filter(topic -> withInternal || !TopicInfo.isInternal(topic.name()))
-                                .map(topic -> describe(picture, topic, readers))
+                                .map(topic -> describe(snapshot, topic, readers))
                                 .toList())
-                        .withStale(picture.staleBrokers()));
+                        .withStale(snapshot.staleBrokers()));
     }
 
-    private Future<Topic> one(Call call) {
-        TopicInfo topic = brokers.topic(call.text("topic"));
-        return withReaders(call.viewer(), (picture, readers) -> describe(picture, topic, readers));
+    private Future<Topic> one(HttpCall call) {
+        TopicInfo topic = client.topic(call.text("topic"));
+        return withReaders(call.caller(), (snapshot, readers) -> describe(snapshot, topic, readers));
     }
 
-    private <T> Future<T> withReaders(Viewer viewer, BiFunction<Picture, Map<String, List<String>>, T> view) {
-        Future<Survey<GroupReport.All>> groups = monitor.groups();
-        return Picture.take(monitor)
-                .compose(picture -> groups.compose(workers.then(told -> {
+    private <T> Future<T> withReaders(
+            HttpCaller caller, BiFunction<ClusterSnapshot, Map<String, List<String>>, T> view) {
+        Future<PollResult<GroupReport.All>> groups = monitor.groups();
+        return ClusterSnapshot.take(monitor)
+                .compose(snapshot -> groups.compose(workers.then(told -> {
                     Map<String, List<String>> readers = new HashMap<>();
-                    for (KnownGroup group : GroupRoutes.visible(KnownGroup.allIn(told, picture.image()), viewer)
+                    for (KnownGroup group : GroupRoutes.visible(KnownGroup.allIn(told, snapshot.image()), caller)
                             .toList()) {
                         group.report()
                                 .topics()
                                 .forEach(topic -> readers.computeIfAbsent(topic.name(), name -> new ArrayList<>())
                                         .add(group.report().id()));
                     }
-                    return view.apply(picture, readers);
+                    return view.apply(snapshot, readers);
                 })));
     }
 
-    private static Topic describe(Picture picture, TopicInfo topic, Map<String, List<String>> readers) {
-        List<PartitionFacts> partitions = picture.partitions(topic).toList();
+    private static Topic describe(ClusterSnapshot snapshot, TopicInfo topic, Map<String, List<String>> readers) {
+        List<PartitionSnapshot> partitions = snapshot.partitions(topic).toList();
         List<String> groups = readers.getOrDefault(topic.name(), List.of());
         Set<Integer> holders = partitions.stream()
                 .flatMap(partition -> partition.info().replicas().stream())
                 .collect(toSet());
-        int underReplicated = PartitionFacts.count(partitions, PartitionFacts.State.UNDER_REPLICATED);
-        int underMinIsr = PartitionFacts.count(partitions, PartitionFacts.State.UNDER_MIN_ISR);
-        int offline = PartitionFacts.count(partitions, PartitionFacts.State.OFFLINE);
-        Level unlessCritical = underReplicated > 0 ? Level.WARNING : Level.OK;
-        Rates rates = holders.stream()
-                .filter(picture.reports()::isFresh)
-                .map(id -> requireNonNull(picture.reports().of(id)))
+        int underReplicated = PartitionSnapshot.count(partitions, PartitionSnapshot.State.UNDER_REPLICATED);
+        int underMinIsr = PartitionSnapshot.count(partitions, PartitionSnapshot.State.UNDER_MIN_ISR);
+        int offline = PartitionSnapshot.count(partitions, PartitionSnapshot.State.OFFLINE);
+        Severity unlessCritical = underReplicated > 0 ? Severity.WARNING : Severity.OK;
+        TrafficRates rates = holders.stream()
+                .filter(snapshot.reports()::isFresh)
+                .map(id -> requireNonNull(snapshot.reports().of(id)))
                 .filter(report -> report.sample() != null)
-                .map(report -> report.rates().getOrDefault(topic.name(), Rates.ZERO))
-                .reduce(Rates::plus)
+                .map(report -> report.rates().getOrDefault(topic.name(), TrafficRates.ZERO))
+                .reduce(TrafficRates::plus)
                 .orElse(null);
         return new Topic(
                 topic.name(),
@@ -130,19 +134,22 @@ record TopicRoutes(Observatory monitor, Brokers brokers, Workers workers) {
                         .mapToInt(partition -> partition.info().replicas().size())
                         .min()
                         .orElse(0),
-                offline + underMinIsr > 0 ? Level.CRITICAL : unlessCritical,
+                offline + underMinIsr > 0 ? Severity.CRITICAL : unlessCritical,
                 underReplicated,
                 underMinIsr,
                 offline,
-                Picture.sum(partitions.stream(), PartitionFacts::records),
-                Picture.sum(partitions.stream().flatMap(PartitionFacts::replicas), BrokerReport.Replica::bytes),
-                Picture.sum(partitions.stream().flatMap(PartitionFacts::replicas), BrokerReport.Replica::remote),
-                Picture.sum(partitions.stream().flatMap(PartitionFacts::replicas), BrokerReport.Replica::backlog),
-                Picture.ifKnown(rates, Rates::recordsIn),
-                Picture.ifKnown(rates, Rates::bytesIn),
-                Picture.ifKnown(rates, Rates::bytesOut),
+                ClusterSnapshot.sum(partitions.stream(), PartitionSnapshot::records),
+                ClusterSnapshot.sum(
+                        partitions.stream().flatMap(PartitionSnapshot::replicas), BrokerReport.Replica::bytes),
+                ClusterSnapshot.sum(
+                        partitions.stream().flatMap(PartitionSnapshot::replicas), BrokerReport.Replica::remote),
+                ClusterSnapshot.sum(
+                        partitions.stream().flatMap(PartitionSnapshot::replicas), BrokerReport.Replica::backlog),
+                ClusterSnapshot.ifKnown(rates, TrafficRates::recordsIn),
+                ClusterSnapshot.ifKnown(rates, TrafficRates::bytesIn),
+                ClusterSnapshot.ifKnown(rates, TrafficRates::bytesOut),
                 groups.size(),
                 groups.stream().limit(NAMED_GROUPS).toList(),
-                !picture.reports().staleAmong(holders).isEmpty());
+                !snapshot.reports().staleAmong(holders).isEmpty());
     }
 }

@@ -4,18 +4,19 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
-import dev.klamm.admin.plan.PartitionLists;
-import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Listing;
-import dev.klamm.dashboard.http.Page;
-import dev.klamm.dashboard.http.Route;
-import dev.klamm.dashboard.http.Viewer;
-import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.KafkaErrors;
-import dev.klamm.dashboard.wire.PartitionName;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.dashboard.client.KafkaErrors;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpCaller;
+import dev.klamm.http.Listing;
+import dev.klamm.http.Page;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
+import dev.klamm.loop.WorkerPool;
 import dev.klamm.metadata.InternalTopic;
+import dev.klamm.monitor.ClusterSnapshot;
+import dev.klamm.ops.PartitionLists;
+import dev.klamm.ops.PartitionName;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.Comparator;
@@ -38,7 +39,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Open transactions, as their coordinators and the partitions see them. A broker that does not answer is named stale. */
-record TransactionRoutes(Brokers brokers, Workers workers) {
+record TransactionRoutes(ClusterClient client, WorkerPool workers) {
     private static final int VERSION = 0;
     private static final int NAMED_PARTITIONS = 20;
 
@@ -81,35 +82,35 @@ record TransactionRoutes(Brokers brokers, Workers workers) {
 
     List<Route> routes() {
         return List.of(
-                Route.get("/transactions", Access.FILTERED, this::transactions),
-                Route.get("/topics/{topic}/producers", Access.READ_TOPIC, this::producers));
+                Route.get("/transactions", RouteAccess.FILTERED, this::transactions),
+                Route.get("/topics/{topic}/producers", RouteAccess.READ_TOPIC, this::producers));
     }
 
-    private Future<Page<Transaction>> transactions(Call call) {
+    private Future<Page<Transaction>> transactions(HttpCall call) {
         var pager = TRANSACTIONS.pager(call);
         Set<Integer> stale = new HashSet<>();
-        return unfinished(stale, call.viewer())
+        return unfinished(stale, call.caller())
                 .compose(workers.then(found -> pager.apply(found.stream()
-                                .filter(transaction -> call.viewer().sees(TRANSACTIONAL_ID, transaction.id()))
+                                .filter(transaction -> call.caller().sees(TRANSACTIONAL_ID, transaction.id()))
                                 .sorted(Comparator.comparing(Transaction::id))
                                 .toList())
                         .withStale(stale)));
     }
 
     /** The coordinators are asked last, so that they know of every transaction that a partition has seen. */
-    private Future<Page<Producer>> producers(Call call) {
+    private Future<Page<Producer>> producers(HttpCall call) {
         var pager = PRODUCERS.pager(call);
         boolean openOnly = call.flag("open");
         String topic = call.text("topic");
         Map<Integer, List<TopicPartition>> led =
-                brokers.byLeader(brokers.partitions(topic, Picture.ifKnown(call.findInt("partition"), List::of)));
+                client.byLeader(client.partitions(topic, ClusterSnapshot.ifKnown(call.findInt("partition"), List::of)));
         Set<Integer> stale = new HashSet<>();
         return fromEach(led.keySet(), stale, leader -> producersOn(leader, requireNonNull(led.get(leader))))
-                .compose(partitions -> unfinished(stale, call.viewer()).compose(workers.then(transactions -> {
+                .compose(partitions -> unfinished(stale, call.caller()).compose(workers.then(transactions -> {
                     Map<String, String> idsByProducer = transactions.stream()
                             .collect(toMap(
                                     Transaction::producerId,
-                                    transaction -> call.viewer().sees(TRANSACTIONAL_ID, transaction.id())
+                                    transaction -> call.caller().sees(TRANSACTIONAL_ID, transaction.id())
                                             ? transaction.id()
                                             : HIDDEN,
                                     (first, second) -> first));
@@ -121,18 +122,18 @@ record TransactionRoutes(Brokers brokers, Workers workers) {
                 })));
     }
 
-    private Future<List<Transaction>> unfinished(Set<Integer> stale, Viewer viewer) {
+    private Future<List<Transaction>> unfinished(Set<Integer> stale, HttpCaller caller) {
         var request = new ListTransactionsRequestData().setStateFilters(UNFINISHED);
         return fromEach(
-                GroupRoutes.coordinators(brokers.image(), InternalTopic.TRANSACTION_STATE),
+                GroupRoutes.coordinators(client.image(), InternalTopic.TRANSACTION_STATE),
                 stale,
-                coordinator -> brokers.ask(coordinator, Apis.LIST_TRANSACTIONS, VERSION, request)
+                coordinator -> client.ask(coordinator, Apis.LIST_TRANSACTIONS, VERSION, request)
                         .compose(listed -> {
                             KafkaErrors.check(listed.errorCode());
                             List<String> ids = listed.transactionStates().stream()
                                     .map(ListTransactionsResponseData.TransactionState::transactionalId)
                                     .toList();
-                            return brokers.ask(
+                            return client.ask(
                                     coordinator,
                                     Apis.DESCRIBE_TRANSACTIONS,
                                     VERSION,
@@ -141,7 +142,7 @@ record TransactionRoutes(Brokers brokers, Workers workers) {
                         .map(described -> described.transactionStates().stream()
                                 .filter(state -> state.errorCode() == Errors.NONE.code()
                                         && UNFINISHED.contains(state.transactionState()))
-                                .map(state -> describe(coordinator, state, viewer))
+                                .map(state -> describe(coordinator, state, caller))
                                 .toList()));
     }
 
@@ -154,12 +155,11 @@ record TransactionRoutes(Brokers brokers, Workers workers) {
                         (topic, indexes) -> new DescribeProducersRequestData.TopicRequest()
                                 .setName(topic)
                                 .setPartitionIndexes(indexes)));
-        return brokers.ask(leader, Apis.DESCRIBE_PRODUCERS, VERSION, request)
-                .map(response -> {
-                    var answers = response.topics().get(0).partitions();
-                    answers.forEach(partition -> KafkaErrors.check(partition.errorCode()));
-                    return answers;
-                });
+        return client.ask(leader, Apis.DESCRIBE_PRODUCERS, VERSION, request).map(response -> {
+            var answers = response.topics().get(0).partitions();
+            answers.forEach(partition -> KafkaErrors.check(partition.errorCode()));
+            return answers;
+        });
     }
 
     private static <T> Future<List<T>> fromEach(
@@ -177,9 +177,9 @@ record TransactionRoutes(Brokers brokers, Workers workers) {
     }
 
     private static Transaction describe(
-            int coordinator, DescribeTransactionsResponseData.TransactionState state, Viewer viewer) {
+            int coordinator, DescribeTransactionsResponseData.TransactionState state, HttpCaller caller) {
         List<PartitionName> partitions = state.topics().stream()
-                .filter(topic -> viewer.seesTopic(topic.topic()))
+                .filter(topic -> caller.seesTopic(topic.topic()))
                 .flatMap(topic -> topic.partitions().stream().map(index -> new PartitionName(topic.topic(), index)))
                 .toList();
         return new Transaction(

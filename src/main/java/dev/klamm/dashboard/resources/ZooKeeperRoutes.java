@@ -1,15 +1,15 @@
 package dev.klamm.dashboard.resources;
 
-import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Listing;
-import dev.klamm.dashboard.http.Page;
-import dev.klamm.dashboard.http.Refusal;
-import dev.klamm.dashboard.http.Route;
 import dev.klamm.dashboard.records.Payload;
-import dev.klamm.zookeeper.Znode;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpError;
+import dev.klamm.http.Listing;
+import dev.klamm.http.Page;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
+import dev.klamm.loop.WorkerPool;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.Znode;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.List;
@@ -20,7 +20,7 @@ import org.apache.zookeeper.common.PathUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A view of the cluster's znodes that changes nothing and shows no credential. */
-record ZooKeeperRoutes(ZooKeeperClient zooKeeper, Workers workers) {
+record ZooKeeperRoutes(ZooKeeperClient zooKeeper, WorkerPool workers) {
     private static final int MAX_DATA_BYTES = 1 << 20;
     private static final Listing<Child> CHILDREN = new Listing<>(Child::name);
     private static final Pattern NUMBER = Pattern.compile("\\d{1,10}");
@@ -36,26 +36,26 @@ record ZooKeeperRoutes(ZooKeeperClient zooKeeper, Workers workers) {
             Page<Child> children) {}
 
     List<Route> routes() {
-        return List.of(Route.get("/zookeeper", Access.READ_ZOOKEEPER, this::node));
+        return List.of(Route.get("/zookeeper", RouteAccess.READ_ZOOKEEPER, this::node));
     }
 
-    private Future<Node> node(Call call) {
+    private Future<Node> node(HttpCall call) {
         var pager = CHILDREN.pager(call);
         String path = Objects.requireNonNullElse(call.find("path"), "/");
         try {
             PathUtils.validatePath(path);
         } catch (IllegalArgumentException e) {
-            throw Refusal.badRequest(e.getMessage() + ".", "Give a path such as /brokers/ids.");
+            throw HttpError.badRequest(e.getMessage() + ".", "Give a path such as /brokers/ids.");
         }
         Future<Optional<Znode>> node = zooKeeper.get(path);
         Future<List<String>> children = zooKeeper.children(path);
         return Future.all(node, children)
                 .recover(cause -> Future.failedFuture(
-                        Refusal.unavailable("ZooKeeper did not give the node (" + cause.getMessage() + ").")))
+                        HttpError.unavailable("ZooKeeper did not give the node (" + cause.getMessage() + ").")))
                 .compose(workers.then(both -> {
                     Znode found = node.result()
-                            .orElseThrow(() -> Refusal.notFound("There is no node " + path + ".", "Start from /."));
-                    Masking.Result shown = Masking.of(path, found.data());
+                            .orElseThrow(() -> HttpError.notFound("There is no node " + path + ".", "Start from /."));
+                    ZnodeMasking.Result shown = ZnodeMasking.of(path, found.data());
                     return new Node(
                             path,
                             shown.data().hasRemaining() ? Payload.of(shown.data(), MAX_DATA_BYTES) : null,

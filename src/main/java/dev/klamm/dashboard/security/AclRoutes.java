@@ -2,21 +2,21 @@ package dev.klamm.dashboard.security;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Listing;
-import dev.klamm.dashboard.http.Page;
-import dev.klamm.dashboard.http.Refusal;
-import dev.klamm.dashboard.http.Route;
-import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.KafkaErrors;
-import dev.klamm.protocol.Apis;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.dashboard.client.KafkaErrors;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpError;
+import dev.klamm.http.Listing;
+import dev.klamm.http.Page;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
+import dev.klamm.loop.WorkerPool;
 import dev.klamm.protocol.AclTag;
+import dev.klamm.protocol.Apis;
+import dev.klamm.security.acl.AclDecision;
+import dev.klamm.security.acl.AclLint;
 import dev.klamm.security.acl.AclNames;
-import dev.klamm.security.acl.Decision;
-import dev.klamm.security.acl.Flaws;
-import dev.klamm.security.acl.Review;
+import dev.klamm.security.acl.DescribedAcls;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -38,7 +38,7 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /** Lists, adds and removes ACLs, and asks the broker what they allow. */
-public record AclRoutes(Brokers brokers, Workers workers) {
+public record AclRoutes(ClusterClient client, WorkerPool workers) {
     private static final int VERSION = 3;
 
     private static final Listing<Acl> ACLS = new Listing<Acl>(
@@ -85,7 +85,7 @@ public record AclRoutes(Brokers brokers, Workers workers) {
                                 AclNames.parse(AclOperation.class, operation),
                                 AclNames.parse(AclPermissionType.class, permission)));
             } catch (IllegalArgumentException e) {
-                throw Refusal.badRequest(String.valueOf(e.getMessage()), "Nothing was changed.");
+                throw HttpError.badRequest(String.valueOf(e.getMessage()), "Nothing was changed.");
             }
         }
 
@@ -100,35 +100,36 @@ public record AclRoutes(Brokers brokers, Workers workers) {
     /** What holds for a principal besides its ACLs. */
     private record Exemptions(boolean superUser, boolean openWithoutAcls) {}
 
-    private record Answer(boolean allowed, Decision.Reason reason, String explanation, List<Acl> acls) {}
+    private record Answer(boolean allowed, AclDecision.Reason reason, String explanation, List<Acl> acls) {}
 
     public List<Route> routes() {
         return List.of(
-                Route.get("/acls", Access.DESCRIBE_CLUSTER, this::list),
-                Route.get("/acls/exemptions", Access.DESCRIBE_CLUSTER, this::exemptions),
-                Route.get("/acls/decision", Access.DESCRIBE_CLUSTER, this::decide),
-                Route.post("/acls", Access.ALTER_CLUSTER, this::add).withoutAnswer(),
-                Route.post("/acls/delete", Access.ALTER_CLUSTER, this::remove).withoutAnswer());
+                Route.get("/acls", RouteAccess.DESCRIBE_CLUSTER, this::list),
+                Route.get("/acls/exemptions", RouteAccess.DESCRIBE_CLUSTER, this::exemptions),
+                Route.get("/acls/decision", RouteAccess.DESCRIBE_CLUSTER, this::decide),
+                Route.post("/acls", RouteAccess.ALTER_CLUSTER, this::add).withoutAnswer(),
+                Route.post("/acls/delete", RouteAccess.ALTER_CLUSTER, this::remove)
+                        .withoutAnswer());
     }
 
-    private Future<Page<Acl>> list(Call call) {
+    private Future<Page<Acl>> list(HttpCall call) {
         var pager = ACLS.pager(call);
         String principal = principalIn(call);
         return ask(AclBindingFilter.ANY, AclTag.REVIEW, "")
-                .compose(workers.then(review -> pager.apply(rowsOf(review.itemsFor(principal)))));
+                .compose(workers.then(describedAcls -> pager.apply(rowsOf(describedAcls.itemsFor(principal)))));
     }
 
-    private Future<Exemptions> exemptions(Call call) {
+    private Future<Exemptions> exemptions(HttpCall call) {
         // No ACL has an empty principal, so none is sent.
         var none = new AclBindingFilter(
                 ResourcePatternFilter.ANY,
                 new AccessControlEntryFilter("", null, AclOperation.ANY, AclPermissionType.ANY));
         return ask(none, AclTag.REVIEW, requireNonNullElse(principalIn(call), ""))
-                .map(review -> new Exemptions(review.superUser(), review.openWithoutAcls()));
+                .map(describedAcls -> new Exemptions(describedAcls.superUser(), describedAcls.openWithoutAcls()));
     }
 
-    private Future<Answer> decide(Call call) {
-        AclBinding question = Flaws.corrected(new Acl(
+    private Future<Answer> decide(HttpCall call) {
+        AclBinding question = AclLint.corrected(new Acl(
                         call.text("resourceType"),
                         call.text("name"),
                         "Literal",
@@ -138,14 +139,14 @@ public record AclRoutes(Brokers brokers, Workers workers) {
                         "Allow",
                         null)
                 .toBinding());
-        Flaws.ofQuestion(question).ifPresent(Refusal::refuse);
-        return ask(question.toFilter(), AclTag.DECIDE, "").map(review -> {
-            Decision.Reason reason = review.reason().orElseThrow();
-            return new Answer(reason.allows(), reason, reason.sentence(), rowsOf(review.items()));
+        AclLint.ofQuestion(question).ifPresent(HttpError::refuse);
+        return ask(question.toFilter(), AclTag.DECIDE, "").map(describedAcls -> {
+            AclDecision.Reason reason = describedAcls.reason().orElseThrow();
+            return new Answer(reason.allows(), reason, reason.sentence(), rowsOf(describedAcls.items()));
         });
     }
 
-    private Future<Review> ask(AclBindingFilter filter, AclTag tag, String text) {
+    private Future<DescribedAcls> ask(AclBindingFilter filter, AclTag tag, String text) {
         var request = new DescribeAclsRequestData()
                 .setResourceTypeFilter(filter.patternFilter().resourceType().code())
                 .setResourceNameFilter(filter.patternFilter().name())
@@ -155,26 +156,24 @@ public record AclRoutes(Brokers brokers, Workers workers) {
                 .setOperation(filter.entryFilter().operation().code())
                 .setPermissionType(filter.entryFilter().permissionType().code());
         tag.addTo(request, text);
-        return brokers.ask(brokers.self(), Apis.DESCRIBE_ACLS, VERSION, request)
-                .compose(workers.then(response -> {
-                    KafkaErrors.check(response.errorCode(), response.errorMessage());
-                    return Review.of(response);
-                }));
+        return client.ask(client.self(), Apis.DESCRIBE_ACLS, VERSION, request).compose(workers.then(response -> {
+            KafkaErrors.check(response.errorCode(), response.errorMessage());
+            return DescribedAcls.of(response);
+        }));
     }
 
-    private Future<?> add(Call call) {
-        List<AclBinding> acls = aclsIn(call, Flaws::corrected);
-        acls.forEach(acl -> Flaws.ofAcl(acl).ifPresent(Refusal::refuse));
+    private Future<?> add(HttpCall call) {
+        List<AclBinding> acls = aclsIn(call, AclLint::corrected);
+        acls.forEach(acl -> AclLint.ofAcl(acl).ifPresent(HttpError::refuse));
         var request = new CreateAclsRequestData()
                 .setCreations(acls.stream().map(AclRoutes::creationOf).toList());
-        return brokers.act(brokers.self(), Apis.CREATE_ACLS, VERSION, request)
-                .map(response -> {
-                    response.results().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
-                    return response;
-                });
+        return client.act(client.self(), Apis.CREATE_ACLS, VERSION, request).map(response -> {
+            response.results().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
+            return response;
+        });
     }
 
-    private Future<?> remove(Call call) {
+    private Future<?> remove(HttpCall call) {
         var request = new DeleteAclsRequestData()
                 .setFilters(aclsIn(call, UnaryOperator.identity()).stream()
                         .map(AclRoutes::creationOf)
@@ -187,31 +186,30 @@ public record AclRoutes(Brokers brokers, Workers workers) {
                                 .setOperation(acl.operation())
                                 .setPermissionType(acl.permissionType()))
                         .toList());
-        return brokers.act(brokers.self(), Apis.DELETE_ACLS, VERSION, request)
-                .map(response -> {
-                    response.filterResults().forEach(result -> {
-                        KafkaErrors.check(result.errorCode(), result.errorMessage());
-                        result.matchingAcls().forEach(acl -> KafkaErrors.check(acl.errorCode(), acl.errorMessage()));
-                    });
-                    return response;
-                });
+        return client.act(client.self(), Apis.DELETE_ACLS, VERSION, request).map(response -> {
+            response.filterResults().forEach(result -> {
+                KafkaErrors.check(result.errorCode(), result.errorMessage());
+                result.matchingAcls().forEach(acl -> KafkaErrors.check(acl.errorCode(), acl.errorMessage()));
+            });
+            return response;
+        });
     }
 
-    private static List<AclBinding> aclsIn(Call call, UnaryOperator<AclBinding> correction) {
+    private static List<AclBinding> aclsIn(HttpCall call, UnaryOperator<AclBinding> correction) {
         List<AclBinding> acls = call.body(Batch.class).acls().stream()
                 .map(Acl::toBinding)
                 .map(correction)
                 .toList();
-        acls.forEach(acl -> call.concerns(Acl.of(acl, null).inWords()));
+        acls.forEach(acl -> call.addAuditSubject(Acl.of(acl, null).inWords()));
         return acls;
     }
 
-    private static @Nullable String principalIn(Call call) {
+    private static @Nullable String principalIn(HttpCall call) {
         String principal = call.find("principal");
         return principal == null || principal.contains(":") ? principal : "User:" + principal;
     }
 
-    private static List<Acl> rowsOf(List<Review.Item> items) {
+    private static List<Acl> rowsOf(List<DescribedAcls.Item> items) {
         return items.stream().map(item -> Acl.of(item.acl(), item.flaw())).toList();
     }
 

@@ -2,18 +2,18 @@ package dev.klamm.dashboard.security;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Listing;
-import dev.klamm.dashboard.http.Page;
-import dev.klamm.dashboard.http.Refusal;
-import dev.klamm.dashboard.http.Route;
-import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.KafkaErrors;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.dashboard.client.KafkaErrors;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpError;
+import dev.klamm.http.Listing;
+import dev.klamm.http.Page;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
+import dev.klamm.loop.WorkerPool;
 import dev.klamm.protocol.Apis;
-import dev.klamm.security.acl.Flaw;
-import dev.klamm.security.acl.Flaws;
+import dev.klamm.security.acl.AclLint;
+import dev.klamm.security.acl.AclProblem;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.List;
@@ -27,7 +27,7 @@ import org.apache.kafka.common.message.DescribeClientQuotasResponseData.ValueDat
 import org.jspecify.annotations.Nullable;
 
 /** The quotas of users, client ids and addresses. */
-public record QuotaRoutes(Brokers brokers, Workers workers) {
+public record QuotaRoutes(ClusterClient client, WorkerPool workers) {
     private static final int VERSION = 1;
     private static final Listing<Quota> QUOTAS = new Listing<>(Quota::inWords).by("entity", Quota::inWords);
 
@@ -39,7 +39,8 @@ public record QuotaRoutes(Brokers brokers, Workers workers) {
             Map<String, Double> values,
             @Nullable String flaw) {
         static Quota of(List<Part> entity, Map<String, Double> values) {
-            return new Quota(entity, values, flawOf(entity).map(Flaw::text).orElse(null));
+            return new Quota(
+                    entity, values, flawOf(entity).map(AclProblem::text).orElse(null));
         }
 
         String inWords() {
@@ -56,17 +57,13 @@ public record QuotaRoutes(Brokers brokers, Workers workers) {
 
     public List<Route> routes() {
         return List.of(
-                Route.get("/quotas", Access.DESCRIBE_CLUSTER_SETTINGS, this::list),
-                Route.patch("/quotas", Access.ALTER_CLUSTER_SETTINGS, this::change));
+                Route.get("/quotas", RouteAccess.DESCRIBE_CLUSTER_SETTINGS, this::list),
+                Route.patch("/quotas", RouteAccess.ALTER_CLUSTER_SETTINGS, this::change));
     }
 
-    private Future<Page<Quota>> list(Call call) {
+    private Future<Page<Quota>> list(HttpCall call) {
         var pager = QUOTAS.pager(call);
-        return brokers.ask(
-                        brokers.self(),
-                        Apis.DESCRIBE_CLIENT_QUOTAS,
-                        VERSION,
-                        new DescribeClientQuotasRequestData())
+        return client.ask(client.self(), Apis.DESCRIBE_CLIENT_QUOTAS, VERSION, new DescribeClientQuotasRequestData())
                 .compose(workers.then(response -> {
                     KafkaErrors.check(response.errorCode(), response.errorMessage());
                     return pager.apply(response.entries().stream()
@@ -82,16 +79,16 @@ public record QuotaRoutes(Brokers brokers, Workers workers) {
                 }));
     }
 
-    private static Optional<Flaw> flawOf(List<Part> entity) {
+    private static Optional<AclProblem> flawOf(List<Part> entity) {
         return entity.stream()
-                .flatMap(part -> Flaws.ofQuotaName(part.type(), part.name()).stream())
+                .flatMap(part -> AclLint.ofQuotaName(part.type(), part.name()).stream())
                 .findFirst();
     }
 
-    private Future<?> change(Call call) {
+    private Future<?> change(HttpCall call) {
         Changes changes = call.body(Changes.class);
         if (changes.set() != null && !changes.set().isEmpty()) {
-            flawOf(changes.entity()).ifPresent(Refusal::refuse);
+            flawOf(changes.entity()).ifPresent(HttpError::refuse);
         }
         var entry = new AlterClientQuotasRequestData.EntryData();
         changes.entity()
@@ -108,9 +105,9 @@ public record QuotaRoutes(Brokers brokers, Workers workers) {
             changes.reset()
                     .forEach(key -> entry.ops().add(new OpData().setKey(key).setRemove(true)));
         }
-        call.concerns("Quota:" + Quota.of(changes.entity(), Map.of()).inWords());
-        return brokers.act(
-                        brokers.self(),
+        call.addAuditSubject("Quota:" + Quota.of(changes.entity(), Map.of()).inWords());
+        return client.act(
+                        client.self(),
                         Apis.ALTER_CLIENT_QUOTAS,
                         VERSION,
                         new AlterClientQuotasRequestData().setEntries(List.of(entry)))

@@ -2,18 +2,18 @@ package dev.klamm.dashboard.security;
 
 import static io.vertx.core.Future.succeededFuture;
 
-import dev.klamm.dashboard.Workers;
-import dev.klamm.dashboard.http.Access;
-import dev.klamm.dashboard.http.Call;
-import dev.klamm.dashboard.http.Listing;
-import dev.klamm.dashboard.http.Page;
-import dev.klamm.dashboard.http.Refusal;
-import dev.klamm.dashboard.http.Route;
-import dev.klamm.dashboard.wire.Brokers;
-import dev.klamm.dashboard.wire.KafkaErrors;
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.dashboard.client.KafkaErrors;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpError;
+import dev.klamm.http.Listing;
+import dev.klamm.http.Page;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
+import dev.klamm.loop.WorkerPool;
 import dev.klamm.protocol.Apis;
-import dev.klamm.security.acl.Flaw;
-import dev.klamm.security.acl.Flaws;
+import dev.klamm.security.acl.AclLint;
+import dev.klamm.security.acl.AclProblem;
 import io.vertx.core.Future;
 import java.security.GeneralSecurityException;
 import java.util.List;
@@ -28,7 +28,7 @@ import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 import org.jspecify.annotations.Nullable;
 
 /** The SCRAM users. A password is hashed here, so it reaches no other broker. */
-public record UserRoutes(Brokers brokers, Workers workers) {
+public record UserRoutes(ClusterClient client, WorkerPool workers) {
     private static final int VERSION = 0;
     private static final int ITERATIONS = 8192;
     private static final Listing<User> USERS = new Listing<>(User::name).by("name", User::name);
@@ -40,38 +40,39 @@ public record UserRoutes(Brokers brokers, Workers workers) {
 
     public List<Route> routes() {
         return List.of(
-                Route.get("/users", Access.DESCRIBE_CLUSTER, this::list),
-                Route.post("/users", Access.ALTER_CLUSTER, this::setPassword).withoutAnswer(),
-                Route.delete("/user", Access.ALTER_CLUSTER, this::delete));
+                Route.get("/users", RouteAccess.DESCRIBE_CLUSTER, this::list),
+                Route.post("/users", RouteAccess.ALTER_CLUSTER, this::setPassword)
+                        .withoutAnswer(),
+                Route.delete("/user", RouteAccess.ALTER_CLUSTER, this::delete));
     }
 
-    private Future<Page<User>> list(Call call) {
+    private Future<Page<User>> list(HttpCall call) {
         var pager = USERS.pager(call);
         return all().compose(workers.then(pager));
     }
 
     /** For every mechanism, so that no earlier password stays valid under one of them. */
-    private Future<?> setPassword(Call call) {
+    private Future<?> setPassword(HttpCall call) {
         NewPassword body = call.body(NewPassword.class);
         if (body.password().isEmpty()) {
-            throw Refusal.badRequest("The password is empty.", "Give one.");
+            throw HttpError.badRequest("The password is empty.", "Give one.");
         }
-        Flaws.ofScramUser(body.name()).ifPresent(Refusal::refuse);
-        call.concerns("User:" + body.name());
+        AclLint.ofScramUser(body.name()).ifPresent(HttpError::refuse);
+        call.addAuditSubject("User:" + body.name());
         return inTurn(
                 List.of(ScramMechanism.values()),
                 mechanism -> workers.run(() ->
                         new AlterUserScramCredentialsRequestData().setUpsertions(List.of(salted(body, mechanism)))));
     }
 
-    private Future<?> delete(Call call) {
+    private Future<?> delete(HttpCall call) {
         String name = call.text("name");
-        Call.requireConfirmation(call.find("confirm"), name);
+        HttpCall.requireConfirmation(call.find("confirm"), name);
         return all().compose(users -> {
             User user = users.stream()
                     .filter(each -> each.name().equals(name))
                     .findAny()
-                    .orElseThrow(() -> Refusal.notFound("There is no user \"" + name + "\".", "Check the name."));
+                    .orElseThrow(() -> HttpError.notFound("There is no user \"" + name + "\".", "Check the name."));
             return inTurn(
                     user.mechanisms().stream()
                             .map(ScramMechanism::forMechanismName)
@@ -89,8 +90,7 @@ public record UserRoutes(Brokers brokers, Workers workers) {
         Future<?> previous = succeededFuture();
         for (ScramMechanism mechanism : mechanisms) {
             previous = previous.compose(done -> change.apply(mechanism))
-                    .compose(request ->
-                            brokers.act(brokers.self(), Apis.ALTER_USER_SCRAM_CREDENTIALS, VERSION, request))
+                    .compose(request -> client.act(client.self(), Apis.ALTER_USER_SCRAM_CREDENTIALS, VERSION, request))
                     .map(response -> {
                         response.results()
                                 .forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
@@ -101,8 +101,8 @@ public record UserRoutes(Brokers brokers, Workers workers) {
     }
 
     private Future<List<User>> all() {
-        return brokers.ask(
-                        brokers.self(),
+        return client.ask(
+                        client.self(),
                         Apis.DESCRIBE_USER_SCRAM_CREDENTIALS,
                         VERSION,
                         new DescribeUserScramCredentialsRequestData().setUsers(null))
@@ -116,8 +116,8 @@ public record UserRoutes(Brokers brokers, Workers workers) {
                                                     .anyMatch(info -> info.mechanism() == mechanism.type()))
                                             .map(ScramMechanism::mechanismName)
                                             .toList(),
-                                    Flaws.ofScramUser(user.user())
-                                            .map(Flaw::text)
+                                    AclLint.ofScramUser(user.user())
+                                            .map(AclProblem::text)
                                             .orElse(null)))
                             .toList();
                 });

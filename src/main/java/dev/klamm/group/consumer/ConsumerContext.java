@@ -1,15 +1,15 @@
 package dev.klamm.group.consumer;
 
-import dev.klamm.coordinator.Alarms;
-import dev.klamm.coordinator.Journal;
-import dev.klamm.coordinator.StateRecord;
+import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.coordinator.CoordinatorTimers;
+import dev.klamm.coordinator.CoordinatorWriter;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
-/** All that a group may touch besides its own state. {@code write} behaves as {@link Journal#write} does. */
+/** All that a group may touch besides its own state. {@code write} behaves as {@link CoordinatorWriter#write} does. */
 public record ConsumerContext(
-        ConsumerRules rules,
-        Supplier<Topics> topics,
-        Alarms alarms,
-        BiConsumer<List<StateRecord>, Journal.Completion> write) {}
+        ConsumerGroupConfig rules,
+        Supplier<AssignableTopics> topics,
+        CoordinatorTimers timers,
+        BiConsumer<List<CoordinatorRecord>, CoordinatorWriter.Completion> write) {}

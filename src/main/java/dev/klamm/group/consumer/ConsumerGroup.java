@@ -1,7 +1,7 @@
 package dev.klamm.group.consumer;
 
+import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.Now;
-import dev.klamm.coordinator.StateRecord;
 import dev.klamm.group.assignor.Assignor;
 import dev.klamm.group.assignor.PartitionId;
 import io.vertx.core.json.Json;
@@ -27,21 +27,21 @@ public final class ConsumerGroup {
 
     private final String id;
     private final ConsumerContext context;
-    private final ConsumerRoster roster = new ConsumerRoster();
+    private final ConsumerMembers roster = new ConsumerMembers();
     private final Subscriptions subscriptions = new Subscriptions();
-    private final Leases leases;
+    private final MemberTimeouts timeouts;
     private final ConsumerStore store;
     private int epoch;
     private int targetEpoch;
     private long topicsHash;
     private long emptySinceMs;
-    private @Nullable Topics hashed;
+    private @Nullable AssignableTopics hashed;
 
     /** {@code isLogged} says whether the log holds this state already. */
     public ConsumerGroup(String id, ConsumerContext context, ConsumerState state, boolean isLogged, Now now) {
         this.id = id;
         this.context = context;
-        this.leases = new Leases(context, this::onExpired);
+        this.timeouts = new MemberTimeouts(context, this::onExpired);
         this.store = new ConsumerStore(this, context, state, isLogged);
         restore(state, now);
     }
@@ -54,12 +54,12 @@ public final class ConsumerGroup {
         return context;
     }
 
-    public ConsumerRoster roster() {
+    public ConsumerMembers roster() {
         return roster;
     }
 
-    public Leases leases() {
-        return leases;
+    public MemberTimeouts timeouts() {
+        return timeouts;
     }
 
     public int epoch() {
@@ -97,11 +97,11 @@ public final class ConsumerGroup {
     public void update(String memberId, MemberProfile profile) {
         ConsumerMember known = roster.find(memberId);
         if (known == null) {
-            put(new ConsumerMember(memberId, profile, Holding.NONE, Set.of()));
+            put(new ConsumerMember(memberId, profile, MemberAssignment.NONE, Set.of()));
             emptySinceMs = NEVER;
             raiseEpoch("a member joined");
         } else if (!known.profile().equals(profile)) {
-            put(new ConsumerMember(memberId, profile, known.holding(), known.target()));
+            put(new ConsumerMember(memberId, profile, known.assignment(), known.target()));
             if (!known.profile().wantsSameAs(profile)) {
                 raiseEpoch("a member changed its subscription");
             }
@@ -112,7 +112,7 @@ public final class ConsumerGroup {
     public void replace(ConsumerMember predecessor, String memberId) {
         forget(predecessor.id());
         put(new ConsumerMember(
-                memberId, predecessor.profile(), predecessor.holding().inherited(), predecessor.target()));
+                memberId, predecessor.profile(), predecessor.assignment().inherited(), predecessor.target()));
     }
 
     public void remove(String memberId, String reason, Now now) {
@@ -125,25 +125,25 @@ public final class ConsumerGroup {
 
     /** Keeps a static member's partitions for it, for the length of a session. */
     void suspend(ConsumerMember member, Now now) {
-        put(member.with(member.holding().away()));
-        leases.endDeadline(member.id());
-        leases.renewSession(member, now);
+        put(member.with(member.assignment().away()));
+        timeouts.endDeadline(member.id());
+        timeouts.renewSession(member, now);
     }
 
-    void rematch(String memberId, Sight sight) {
+    void rematch(String memberId, TopicVisibility visibility) {
         if (subscriptions.rematch(
-                roster.get(memberId).profile(), context.topics().get(), sight)) {
+                roster.get(memberId).profile(), context.topics().get(), visibility)) {
             raiseEpoch("a pattern matches other topics");
         }
     }
 
-    /** Moves a member as far towards its target as it can go now. See {@link Holding#advance}. */
+    /** Moves a member as far towards its target as it can go now. See {@link MemberAssignment#advance}. */
     public ConsumerMember reconcile(String memberId, int claimedEpoch, @Nullable Set<PartitionId> owned) {
         updateTargets();
         ConsumerMember member = roster.get(memberId);
-        Holding next = member.holding()
+        MemberAssignment next = member.assignment()
                 .advance(claimedEpoch, owned, targetEpoch, member.target(), each -> roster.isFreeFor(memberId, each));
-        if (!next.equals(member.holding())) {
+        if (!next.equals(member.assignment())) {
             put(member.with(next));
         }
         return roster.get(memberId);
@@ -153,15 +153,15 @@ public final class ConsumerGroup {
     public boolean hasStepFor(String memberId) {
         updateTargets();
         ConsumerMember member = roster.get(memberId);
-        Holding holding = member.holding();
+        MemberAssignment assignment = member.assignment();
         return member.epoch() != targetEpoch
-                || switch (holding.phase()) {
+                || switch (assignment.phase()) {
                     case STABLE -> false;
                     case REVOKING -> true;
                     case AWAITING_RELEASE ->
                         member.target().stream()
                                 .anyMatch(each ->
-                                        !holding.assigned().containsKey(each) && roster.isFreeFor(memberId, each));
+                                        !assignment.assigned().containsKey(each) && roster.isFreeFor(memberId, each));
                 };
     }
 
@@ -172,7 +172,7 @@ public final class ConsumerGroup {
         }
         Set<PartitionId> ids = context.topics().get().idsOf(partitions);
         return ids.size() == partitions.size()
-                && ids.stream().allMatch(partition -> member.holding().hasHeldSince(claimedEpoch, partition));
+                && ids.stream().allMatch(partition -> member.assignment().hasHeldSince(claimedEpoch, partition));
     }
 
     /** Answers once the group as it is now is committed. After an error, the changes have been undone. */
@@ -185,13 +185,13 @@ public final class ConsumerGroup {
     }
 
     /** The records that take the group out of the log. Only complete while it is not saving. */
-    public List<StateRecord> tombstones() {
+    public List<CoordinatorRecord> tombstones() {
         return store.tombstones();
     }
 
     /** Ends this object's life, so that no timer of its members ever rings. */
     public void retire() {
-        roster.all().forEach(member -> leases.end(member.id()));
+        roster.all().forEach(member -> timeouts.end(member.id()));
         roster.clear();
     }
 
@@ -211,16 +211,16 @@ public final class ConsumerGroup {
         subscriptions.restore(state.matches());
         for (ConsumerMember member : state.members().values()) {
             roster.put(member);
-            leases.renewSession(member, now);
-            if (member.holding().phase() == Holding.Phase.REVOKING) {
-                leases.startDeadline(member, now);
+            timeouts.renewSession(member, now);
+            if (member.assignment().phase() == MemberAssignment.Phase.REVOKING) {
+                timeouts.startDeadline(member, now);
             }
         }
     }
 
     /** Runs on behalf of a member, so that many changes between two heartbeats cost one assignment. */
     private void updateTargets() {
-        Topics topics = context.topics().get();
+        AssignableTopics topics = context.topics().get();
         if (epoch > targetEpoch || !topics.equals(hashed)) {
             hashed = topics;
             long hash = subscriptions.hash(roster.all(), topics);
@@ -255,7 +255,7 @@ public final class ConsumerGroup {
 
     private void forget(String memberId) {
         roster.remove(memberId);
-        leases.end(memberId);
+        timeouts.end(memberId);
     }
 
     /** Should the write fail, the member is back with a new session, and expires again. */

@@ -1,10 +1,10 @@
 package dev.klamm.group.consumer;
 
-import dev.klamm.coordinator.StateRecord;
+import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.group.assignor.PartitionId;
-import dev.klamm.protocol.Field;
-import dev.klamm.protocol.HeapWriter;
-import dev.klamm.protocol.RecordCodec;
+import dev.klamm.protocol.codec.Field;
+import dev.klamm.protocol.codec.HeapWriter;
+import dev.klamm.protocol.codec.RecordCodec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -55,20 +55,20 @@ final class ConsumerRecords {
 
     record HoldingValue(
             int epoch, int previousEpoch, byte phase, List<TopicValue> assigned, List<TopicValue> revoking) {
-        static HoldingValue of(Holding holding) {
+        static HoldingValue of(MemberAssignment assignment) {
             return new HoldingValue(
-                    holding.epoch(),
-                    holding.previousEpoch(),
-                    holding.phase().code,
-                    topicsOf(holding.assigned()),
-                    topicsOf(holding.revoking()));
+                    assignment.epoch(),
+                    assignment.previousEpoch(),
+                    assignment.phase().code,
+                    topicsOf(assignment.assigned()),
+                    topicsOf(assignment.revoking()));
         }
 
-        Holding holding() {
-            return new Holding(
+        MemberAssignment assignment() {
+            return new MemberAssignment(
                     epoch,
                     previousEpoch,
-                    Arrays.stream(Holding.Phase.values())
+                    Arrays.stream(MemberAssignment.Phase.values())
                             .filter(known -> known.code == phase)
                             .findFirst()
                             .orElseThrow(),
@@ -88,12 +88,13 @@ final class ConsumerRecords {
     private ConsumerRecords() {}
 
     /** The records that turn one state into the other. Null stands for no group. */
-    static List<StateRecord> between(String group, @Nullable ConsumerState before, @Nullable ConsumerState after) {
+    static List<CoordinatorRecord> between(
+            String group, @Nullable ConsumerState before, @Nullable ConsumerState after) {
         Map<String, ConsumerMember> oldMembers = before == null ? Map.of() : before.members();
         Map<String, ConsumerMember> newMembers = after == null ? Map.of() : after.members();
         Map<String, List<String>> oldMatches = before == null ? Map.of() : before.matches();
         Map<String, List<String>> newMatches = after == null ? Map.of() : after.matches();
-        List<StateRecord> records = new ArrayList<>();
+        List<CoordinatorRecord> records = new ArrayList<>();
         for (String id : oldMembers.keySet()) {
             if (!newMembers.containsKey(id)) {
                 List.of(HOLDING, TARGET, PROFILE)
@@ -140,7 +141,7 @@ final class ConsumerRecords {
     }
 
     private static void addMember(
-            List<StateRecord> records, PartKey key, @Nullable ConsumerMember before, ConsumerMember after) {
+            List<CoordinatorRecord> records, PartKey key, @Nullable ConsumerMember before, ConsumerMember after) {
         if (after.equals(before)) {
             return;
         }
@@ -150,8 +151,8 @@ final class ConsumerRecords {
         if (before == null || !before.target().equals(after.target())) {
             records.add(record(TARGET, key, TargetValue.of(after.target())));
         }
-        if (before == null || !before.holding().equals(after.holding())) {
-            records.add(record(HOLDING, key, HoldingValue.of(after.holding())));
+        if (before == null || !before.assignment().equals(after.assignment())) {
+            records.add(record(HOLDING, key, HoldingValue.of(after.assignment())));
         }
     }
 
@@ -184,8 +185,8 @@ final class ConsumerRecords {
         return partitions;
     }
 
-    private static StateRecord record(short type, Record key, @Nullable Record value) {
-        return new StateRecord(
+    private static CoordinatorRecord record(short type, Record key, @Nullable Record value) {
+        return new CoordinatorRecord(
                 encode(type, key, RecordCodec.NEVER_FLEXIBLE), value == null ? null : encode((short) 0, value, 0));
     }
 

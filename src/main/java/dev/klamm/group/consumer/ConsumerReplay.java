@@ -23,7 +23,7 @@ public final class ConsumerReplay {
     private final Map<GroupKey, TargetEpochValue> targetEpochs = new HashMap<>();
     private final Map<PartKey, MemberProfile> profiles = new HashMap<>();
     private final Map<PartKey, Set<PartitionId>> targets = new HashMap<>();
-    private final Map<PartKey, Holding> holdings = new HashMap<>();
+    private final Map<PartKey, MemberAssignment> holdings = new HashMap<>();
     private final Map<PartKey, MatchesValue> matches = new HashMap<>();
 
     /** Ignores the records of other protocols. */
@@ -35,7 +35,7 @@ public final class ConsumerReplay {
             case ConsumerRecords.TARGET ->
                 keep(targets, PartKey.class, key, TargetValue.class, value, TargetValue::partitions);
             case ConsumerRecords.HOLDING ->
-                keep(holdings, PartKey.class, key, HoldingValue.class, value, HoldingValue::holding);
+                keep(holdings, PartKey.class, key, HoldingValue.class, value, HoldingValue::assignment);
             case ConsumerRecords.MATCHES -> keep(matches, PartKey.class, key, MatchesValue.class, value);
             default -> {}
         }
@@ -63,7 +63,10 @@ public final class ConsumerReplay {
 
     private ConsumerMember member(PartKey key, MemberProfile profile) {
         return new ConsumerMember(
-                key.part(), profile, holdings.getOrDefault(key, Holding.NONE), targets.getOrDefault(key, Set.of()));
+                key.part(),
+                profile,
+                holdings.getOrDefault(key, MemberAssignment.NONE),
+                targets.getOrDefault(key, Set.of()));
     }
 
     private static <K extends Record, V extends Record> void keep(

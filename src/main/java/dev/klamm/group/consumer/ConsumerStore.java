@@ -1,7 +1,7 @@
 package dev.klamm.group.consumer;
 
+import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.Now;
-import dev.klamm.coordinator.StateRecord;
 import dev.klamm.loop.FaultLog;
 import io.vertx.core.json.Json;
 import java.util.ArrayList;
@@ -45,7 +45,7 @@ final class ConsumerStore {
         return writing;
     }
 
-    List<StateRecord> tombstones() {
+    List<CoordinatorRecord> tombstones() {
         return logged == null ? List.of() : ConsumerRecords.between(group.id(), logged, null);
     }
 
@@ -65,7 +65,7 @@ final class ConsumerStore {
             return;
         }
         ConsumerState state = group.snapshot();
-        List<StateRecord> records = ConsumerRecords.between(group.id(), logged, state);
+        List<CoordinatorRecord> records = ConsumerRecords.between(group.id(), logged, state);
         changed = false;
         awaitingThisWrite = awaitingNextWrite;
         awaitingNextWrite = new ArrayList<>();

@@ -17,12 +17,12 @@ public final class HeartbeatExchange {
     static final int WAITING_INTERVAL_MS = 250;
 
     private final ConsumerGroup group;
-    private final ConsumerRoster roster;
-    private final Heartbeat heartbeat;
+    private final ConsumerMembers roster;
+    private final ConsumerHeartbeat heartbeat;
     private final ConsumerGroupHeartbeatRequestData request;
     private final Now now;
 
-    private HeartbeatExchange(ConsumerGroup group, Heartbeat heartbeat, Now now) {
+    private HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat, Now now) {
         this.group = group;
         this.roster = group.roster();
         this.heartbeat = heartbeat;
@@ -30,11 +30,14 @@ public final class HeartbeatExchange {
         this.now = now;
     }
 
-    /** The heartbeat has passed {@link Heartbeat#check}. A refusal waits too, as its cause may yet be undone. */
+    /** The heartbeat has passed {@link ConsumerHeartbeat#check}. A refusal waits too, as its cause may yet be undone. */
     public static void run(
-            ConsumerGroup group, Heartbeat heartbeat, Now now, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
+            ConsumerGroup group,
+            ConsumerHeartbeat heartbeat,
+            Now now,
+            Consumer<ConsumerGroupHeartbeatResponseData> reply) {
         ConsumerGroupHeartbeatResponseData response = new HeartbeatExchange(group, heartbeat, now).decide();
-        group.save(error -> reply.accept(error == Errors.NONE ? response : Heartbeat.refusal(error, null)));
+        group.save(error -> reply.accept(error == Errors.NONE ? response : ConsumerHeartbeat.refusal(error, null)));
     }
 
     private ConsumerGroupHeartbeatResponseData decide() {
@@ -43,15 +46,15 @@ public final class HeartbeatExchange {
         }
         Errors error = roster.check(request.memberId(), request.instanceId());
         if (error != Errors.NONE) {
-            return Heartbeat.refusal(error, error.message());
+            return ConsumerHeartbeat.refusal(error, error.message());
         }
         ConsumerMember member = roster.get(request.memberId());
         if (request.memberEpoch() < 0) {
             return leave(member);
         }
         Set<PartitionId> owned = heartbeat.owned();
-        if (!member.holding().admits(request.memberEpoch(), owned)) {
-            return Heartbeat.refusal(
+        if (!member.assignment().admits(request.memberEpoch(), owned)) {
+            return ConsumerHeartbeat.refusal(
                     Errors.FENCED_MEMBER_EPOCH,
                     "The member is in epoch %d, not %d. It must give up its partitions and join again."
                             .formatted(member.epoch(), request.memberEpoch()));
@@ -64,14 +67,14 @@ public final class HeartbeatExchange {
         ConsumerMember instance = roster.findInstance(request.instanceId());
         if (instance != null && !instance.id().equals(request.memberId())) {
             // A classic member does not say when it stops, so its successor has to be believed.
-            if (known != null || !(instance.epoch() == Holding.AWAY || instance.isClassic())) {
-                return Heartbeat.refusal(
+            if (known != null || !(instance.epoch() == MemberAssignment.AWAY || instance.isClassic())) {
+                return ConsumerHeartbeat.refusal(
                         Errors.UNRELEASED_INSTANCE_ID,
                         "Another member has this group.instance.id. It must leave, or its session must end, first.");
             }
             group.replace(instance, request.memberId());
         } else if (known == null && group.isFull()) {
-            return Heartbeat.refusal(
+            return ConsumerHeartbeat.refusal(
                     Errors.GROUP_MAX_SIZE_REACHED,
                     "The group has " + roster.size() + " members, and group.consumer.max.size allows no more.");
         }
@@ -79,7 +82,7 @@ public final class HeartbeatExchange {
     }
 
     private ConsumerGroupHeartbeatResponseData leave(ConsumerMember member) {
-        if (request.memberEpoch() == Heartbeat.LEAVE) {
+        if (request.memberEpoch() == ConsumerHeartbeat.LEAVE) {
             group.remove(member.id(), "a member left", now);
         } else {
             group.suspend(member, now);
@@ -90,22 +93,22 @@ public final class HeartbeatExchange {
     private ConsumerGroupHeartbeatResponseData advance(
             @Nullable ConsumerMember known, @Nullable Set<PartitionId> owned) {
         group.update(request.memberId(), heartbeat.applyTo(known == null ? null : known.profile()));
-        group.rematch(request.memberId(), heartbeat.sight());
+        group.rematch(request.memberId(), heartbeat.visibility());
         ConsumerMember member = group.reconcile(request.memberId(), request.memberEpoch(), owned);
-        Holding before = known == null ? Holding.NONE : known.holding();
-        Holding after = member.holding();
+        MemberAssignment before = known == null ? MemberAssignment.NONE : known.assignment();
+        MemberAssignment after = member.assignment();
         boolean stepped = !after.equals(before);
 
-        group.leases().renewSession(member, now);
+        group.timeouts().renewSession(member, now);
         if (stepped || heartbeat.joins()) {
-            group.leases().endDeadline(member.id());
+            group.timeouts().endDeadline(member.id());
         }
-        if (after.phase() == Holding.Phase.REVOKING) {
-            group.leases().startDeadline(member, now);
+        if (after.phase() == MemberAssignment.Phase.REVOKING) {
+            group.timeouts().startDeadline(member, now);
         }
 
         int intervalMs = group.context().rules().heartbeatIntervalMs();
-        boolean waiting = after.phase() == Holding.Phase.AWAITING_RELEASE;
+        boolean waiting = after.phase() == MemberAssignment.Phase.AWAITING_RELEASE;
         boolean news = stepped && !after.assigned().equals(before.assigned());
         return new ConsumerGroupHeartbeatResponseData()
                 .setMemberId(member.id())
@@ -117,7 +120,7 @@ public final class HeartbeatExchange {
                                 : null);
     }
 
-    private static Assignment assignment(Holding holding) {
+    private static Assignment assignment(MemberAssignment holding) {
         var assignment = new Assignment();
         ConsumerRecords.byTopicId(holding.assigned().keySet())
                 .forEach((id, indexes) -> assignment

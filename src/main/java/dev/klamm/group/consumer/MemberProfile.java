@@ -1,6 +1,6 @@
 package dev.klamm.group.consumer;
 
-import dev.klamm.protocol.Field;
+import dev.klamm.protocol.codec.Field;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.klamm.group.assignor.Assignor;
 import dev.klamm.group.assignor.Assignor.Subscriber;
 import dev.klamm.group.assignor.PartitionId;
-import dev.klamm.group.consumer.Topics.Topic;
+import dev.klamm.group.consumer.AssignableTopics.Topic;
 import dev.klamm.protocol.ClientPattern;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,7 +22,7 @@ import org.apache.kafka.common.Uuid;
 
 /** Turns what the members of one group ask for, by name or by pattern, into topics and then into targets. */
 final class Subscriptions {
-    private record Basis(Topics topics, long edition) {}
+    private record Basis(AssignableTopics topics, long edition) {}
 
     private final Map<String, List<String>> matches = new HashMap<>();
     private final Map<String, Basis> matchedAgainst = new HashMap<>();
@@ -50,14 +50,14 @@ final class Subscriptions {
      * the only place where a pattern turns into topics, and it runs on a heartbeat of a member that has the pattern.
      * Members with the same pattern share the result, so it is within the sight of whichever comes first.
      */
-    boolean rematch(MemberProfile profile, Topics topics, Sight sight) {
+    boolean rematch(MemberProfile profile, AssignableTopics topics, TopicVisibility visibility) {
         String regex = profile.pattern();
-        var basis = new Basis(topics, sight.edition());
+        var basis = new Basis(topics, visibility.edition());
         if (regex.isEmpty() || basis.equals(matchedAgainst.put(regex, basis))) {
             return false;
         }
         List<String> found = topics.names().stream()
-                .filter(sight.shows())
+                .filter(visibility.shows())
                 .filter(ClientPattern.compile(regex)::matches)
                 .sorted()
                 .toList();
@@ -69,7 +69,7 @@ final class Subscriptions {
     }
 
     /** Changes when a subscribed topic comes, goes, grows or is made again. Ids are random, so a plain sum will do. */
-    long hash(Collection<ConsumerMember> members, Topics topics) {
+    long hash(Collection<ConsumerMember> members, AssignableTopics topics) {
         return existing(names(members).stream(), topics)
                 .mapToLong(topic ->
                         ((topic.id().getMostSignificantBits() + 31 * topic.id().getLeastSignificantBits()) | 1)
@@ -78,7 +78,7 @@ final class Subscriptions {
     }
 
     /** The members, each with its new target. */
-    List<ConsumerMember> assign(Collection<ConsumerMember> members, Topics topics, Assignor assignor) {
+    List<ConsumerMember> assign(Collection<ConsumerMember> members, AssignableTopics topics, Assignor assignor) {
         // A static member's place in the order outlasts its restarts.
         List<ConsumerMember> ordered = members.stream()
                 .sorted(Comparator.comparing(
@@ -97,8 +97,8 @@ final class Subscriptions {
         List<Set<PartitionId>> targets = assignor.assign(subscribers, partitionCounts);
         List<ConsumerMember> assigned = new ArrayList<>();
         for (ConsumerMember member : ordered) {
-            assigned.add(
-                    new ConsumerMember(member.id(), member.profile(), member.holding(), targets.get(assigned.size())));
+            assigned.add(new ConsumerMember(
+                    member.id(), member.profile(), member.assignment(), targets.get(assigned.size())));
         }
         return assigned;
     }
@@ -107,7 +107,7 @@ final class Subscriptions {
         return Stream.concat(profile.topics().stream(), matches.getOrDefault(profile.pattern(), List.of()).stream());
     }
 
-    private static Stream<Topic> existing(Stream<String> names, Topics topics) {
+    private static Stream<Topic> existing(Stream<String> names, AssignableTopics topics) {
         return names.map(topics::named).filter(Objects::nonNull);
     }
 }

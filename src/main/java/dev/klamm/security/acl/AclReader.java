@@ -2,10 +2,10 @@ package dev.klamm.security.acl;
 
 import static org.apache.kafka.common.acl.AclPermissionType.DENY;
 
-import dev.klamm.zookeeper.ConfigChangeZnode;
 import dev.klamm.zookeeper.ConfigWatcher;
-import dev.klamm.zookeeper.Znode;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.ConfigChangeZnode;
+import dev.klamm.zookeeper.znode.Znode;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,17 +22,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the authorizer's patterns of one kind equal to the stored ones. Runs on its watcher's loop. */
-record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authorizer) implements ConfigWatcher.Follower {
+record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authorizer)
+        implements ConfigWatcher.ChangeHandler {
     static final String ENTITY_TYPE = "acls";
 
     private static final Logger LOG = LoggerFactory.getLogger(AclReader.class);
     private static final int READS_AT_ONCE = 500;
 
     /** Stands for a node that cannot be read, which may have held a denial. Deleting this entry deletes the node. */
-    private static final StoredEntry NOBODY =
-            StoredEntry.active(new AccessControlEntry("User:*", "*", AclOperation.ALL, DENY));
+    private static final StoredAcl NOBODY =
+            StoredAcl.active(new AccessControlEntry("User:*", "*", AclOperation.ALL, DENY));
 
-    static Set<StoredEntry> entriesIn(Optional<Znode> node, ResourcePattern pattern) {
+    static Set<StoredAcl> entriesIn(Optional<Znode> node, ResourcePattern pattern) {
         try {
             return node.map(found -> AclZnodes.parse(found.data())).orElse(Set.of());
         } catch (IllegalArgumentException unreadable) {
@@ -45,7 +46,7 @@ record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authori
 
     /** A note in the watcher's terms. */
     ConfigChangeZnode changeIn(byte[] note) {
-        ResourcePattern pattern = AclZnodes.parseNote(kind, note);
+        ResourcePattern pattern = AclZnodes.parseNotification(kind, note);
         return new ConfigChangeZnode(ENTITY_TYPE, pattern.resourceType().name() + "/" + pattern.name());
     }
 
@@ -61,7 +62,7 @@ record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authori
     public Future<?> rereadAll() {
         // Those that we know are read too, to find the ones that are gone.
         Set<ResourcePattern> patterns = new HashSet<>();
-        authorizer.forEachPattern((pattern, rules) -> {
+        authorizer.forEachPattern((pattern, patternAcls) -> {
             if (pattern.patternType() == kind) {
                 patterns.add(pattern);
             }
@@ -78,8 +79,8 @@ record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authori
 
     /** All that is read takes effect at once, so no permission is in force without the denial that was stored with it. */
     private Future<?> load(List<ResourcePattern> patterns) {
-        Map<ResourcePattern, Set<StoredEntry>> read = new HashMap<>();
-        return Waves.run(
+        Map<ResourcePattern, Set<StoredAcl>> read = new HashMap<>();
+        return BatchedCalls.run(
                         patterns,
                         READS_AT_ONCE,
                         pattern -> zooKeeper

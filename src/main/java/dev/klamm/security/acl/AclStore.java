@@ -5,13 +5,13 @@ import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
 
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.Loop;
-import dev.klamm.zookeeper.Census;
-import dev.klamm.zookeeper.ClusterRoot;
+import dev.klamm.zookeeper.ClusterBootstrap;
+import dev.klamm.zookeeper.ClusterReader;
 import dev.klamm.zookeeper.ConfigWatcher;
-import dev.klamm.zookeeper.Write;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import dev.klamm.zookeeper.ZooKeeperException.Reason;
+import dev.klamm.zookeeper.znode.Write;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -90,13 +90,13 @@ public final class AclStore {
         if (acl.isUnknown()) {
             throw new InvalidRequestException(
                     "The ACL has a resource type, pattern type, operation or permission that does not exist.");
-        } else if (pattern.resourceType() == CLUSTER && !pattern.name().equals(Rights.CLUSTER_NAME)) {
-            throw new InvalidRequestException("The cluster's name in an ACL is " + Rights.CLUSTER_NAME + ".");
+        } else if (pattern.resourceType() == CLUSTER && !pattern.name().equals(AccessRights.CLUSTER_NAME)) {
+            throw new InvalidRequestException("The cluster's name in an ACL is " + AccessRights.CLUSTER_NAME + ".");
         } else if (acl.entry().principal().indexOf(':') < 0) {
             throw new InvalidRequestException("A principal is a type and a name, as in User:alice.");
         } else if (hasRange(acl) && AddressRange.parse(acl.entry().host()).isEmpty()) {
             throw new InvalidRequestException(
-                    Flaws.ofHost(acl.entry().host()).orElseThrow().text());
+                    AclLint.ofHost(acl.entry().host()).orElseThrow().text());
         }
         try {
             AclZnodes.storable(pattern);
@@ -131,11 +131,11 @@ public final class AclStore {
     }
 
     /** A broker that ignores a range would let in the clients that it denies. */
-    private Future<Optional<Flaw>> obstacleToRanges() {
+    private Future<Optional<AclProblem>> obstacleToRanges() {
         if (!authorizer.matchesRanges()) {
             return succeededFuture(Optional.of(Authorizer.RANGE_NOT_FINALIZED));
         }
-        return new Census(zooKeeper)
+        return new ClusterReader(zooKeeper)
                 .brokers()
                 .recover(failure -> Future.failedFuture(explain(failure)))
                 .map(brokers -> {
@@ -146,7 +146,7 @@ public final class AclStore {
                             .toList();
                     return older.isEmpty()
                             ? Optional.empty()
-                            : Optional.of(new Flaw(
+                            : Optional.of(new AclProblem(
                                     "These brokers run a release that ignores address ranges: " + older + ".",
                                     "Upgrade them first, or name single addresses."));
                 });
@@ -166,40 +166,42 @@ public final class AclStore {
         return AddressRange.isMeantBy(acl.entry().host());
     }
 
-    private static void add(Set<StoredEntry> stored, Set<AccessControlEntry> entries) {
+    private static void add(Set<StoredAcl> stored, Set<AccessControlEntry> entries) {
         stored.removeIf(old -> old.inactive() && entries.contains(old.entry()));
-        entries.forEach(entry -> stored.add(StoredEntry.active(entry)));
+        entries.forEach(entry -> stored.add(StoredAcl.active(entry)));
     }
 
-    private static void remove(Set<StoredEntry> stored, Set<AccessControlEntry> entries) {
+    private static void remove(Set<StoredAcl> stored, Set<AccessControlEntry> entries) {
         stored.removeIf(old -> entries.contains(old.entry()));
     }
 
     private Future<?> createFolders(PatternType kind) {
         return Future.all(Stream.concat(
-                        Stream.of(AclZnodes.notes(kind)),
+                        Stream.of(AclZnodes.notificationsPath(kind)),
                         AclZnodes.TYPES.stream().map(type -> AclZnodes.folder(kind, type)))
-                .map(path -> ClusterRoot.createPath(zooKeeper, path))
+                .map(path -> ClusterBootstrap.createPath(zooKeeper, path))
                 .toList());
     }
 
     private Future<?> follow(PatternType kind) {
         var reader = new AclReader(kind, zooKeeper, authorizer);
-        var watcher =
-                new ConfigWatcher(context, zooKeeper, new ConfigWatcher.Notes(AclZnodes.notes(kind), reader::changeIn));
+        var watcher = new ConfigWatcher(
+                context,
+                zooKeeper,
+                new ConfigWatcher.Notifications(AclZnodes.notificationsPath(kind), reader::changeIn));
         watchers.add(watcher);
-        return watcher.follow(AclReader.ENTITY_TYPE, reader);
+        return watcher.subscribe(AclReader.ENTITY_TYPE, reader);
     }
 
     private Future<List<Outcome>> change(
-            List<AclBinding> acls, BiConsumer<Set<StoredEntry>, Set<AccessControlEntry>> edit) {
+            List<AclBinding> acls, BiConsumer<Set<StoredAcl>, Set<AccessControlEntry>> edit) {
         Map<ResourcePattern, Set<AccessControlEntry>> byPattern = acls.stream()
                 .collect(Collectors.groupingBy(
                         AclBinding::pattern,
                         LinkedHashMap::new,
                         Collectors.mapping(AclBinding::entry, Collectors.toCollection(LinkedHashSet::new))));
         Map<ResourcePattern, ApiException> refusals = new HashMap<>();
-        return Waves.run(
+        return BatchedCalls.run(
                         List.copyOf(byPattern.entrySet()),
                         WRITES_AT_ONCE,
                         next -> rewrite(next.getKey(), stored -> edit.accept(stored, next.getValue()), MAX_ATTEMPTS)
@@ -214,11 +216,11 @@ public final class AclStore {
     }
 
     /** The node and its note are one transaction, so no broker can miss the change. */
-    private Future<Void> rewrite(ResourcePattern pattern, Consumer<Set<StoredEntry>> edit, int attemptsLeft) {
+    private Future<Void> rewrite(ResourcePattern pattern, Consumer<Set<StoredAcl>> edit, int attemptsLeft) {
         String path = AclZnodes.path(pattern);
         return zooKeeper.get(path).compose(node -> {
-            Set<StoredEntry> before = AclReader.entriesIn(node, pattern);
-            Set<StoredEntry> after = new LinkedHashSet<>(before);
+            Set<StoredAcl> before = AclReader.entriesIn(node, pattern);
+            Set<StoredAcl> after = new LinkedHashSet<>(before);
             edit.accept(after);
             if (after.equals(before)) {
                 return succeededFuture();
@@ -228,7 +230,7 @@ public final class AclStore {
                             : Write.set(path, AclZnodes.toBytes(after), old.version()))
                     .orElseGet(() -> Write.create(path, AclZnodes.toBytes(after)));
             return zooKeeper
-                    .multi(List.of(write, AclZnodes.noteOn(pattern)))
+                    .multi(List.of(write, AclZnodes.notificationOf(pattern)))
                     .<Void>mapEmpty()
                     .recover(failure -> isRace(failure) && attemptsLeft > 1
                             ? rewrite(pattern, edit, attemptsLeft - 1)

@@ -8,7 +8,7 @@ import static org.apache.kafka.common.resource.ResourceType.GROUP;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
-import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.znode.Write;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.LinkedHashSet;
@@ -32,7 +32,7 @@ import org.apache.zookeeper.common.PathUtils;
  * /kafka-acl-extended-changes/acl_changes_N  {"version":1,"resourceType":"TOPIC","name":"ord","patternType":"PREFIXED"}
  * </pre>
  *
- * <p>An entry that allows an address range also has {@code "range":true}. Without that it is {@link StoredEntry inactive}.
+ * <p>An entry that allows an address range also has {@code "range":true}. Without that it is {@link StoredAcl inactive}.
  */
 final class AclZnodes {
     static final List<PatternType> KINDS = List.of(LITERAL, PREFIXED);
@@ -49,11 +49,11 @@ final class AclZnodes {
         return folder(pattern.patternType(), pattern.resourceType()) + "/" + pattern.name();
     }
 
-    static String notes(PatternType kind) {
+    static String notificationsPath(PatternType kind) {
         return kind == LITERAL ? "/kafka-acl-changes" : "/kafka-acl-extended-changes";
     }
 
-    static Write noteOn(ResourcePattern pattern) {
+    static Write notificationOf(ResourcePattern pattern) {
         String text = pattern.patternType() == LITERAL
                 ? pattern.resourceType().name() + ":" + pattern.name()
                 : new JsonObject()
@@ -62,11 +62,11 @@ final class AclZnodes {
                         .put("name", pattern.name())
                         .put("patternType", pattern.patternType().name())
                         .encode();
-        return Write.createSequential(notes(pattern.patternType()) + "/acl_changes_", text.getBytes(UTF_8));
+        return Write.createSequential(notificationsPath(pattern.patternType()) + "/acl_changes_", text.getBytes(UTF_8));
     }
 
     /** Throws {@link IllegalArgumentException}, whatever is wrong with the data. */
-    static ResourcePattern parseNote(PatternType kind, byte[] data) {
+    static ResourcePattern parseNotification(PatternType kind, byte[] data) {
         String text = new String(data, UTF_8);
         try {
             if (kind == LITERAL) {
@@ -92,19 +92,19 @@ final class AclZnodes {
     }
 
     /** Throws {@link IllegalArgumentException}, whatever is wrong with the data. */
-    static Set<StoredEntry> parse(byte[] data) {
-        Set<StoredEntry> entries = new LinkedHashSet<>();
+    static Set<StoredAcl> parse(byte[] data) {
+        Set<StoredAcl> entries = new LinkedHashSet<>();
         try {
             JsonArray acls =
                     data.length == 0 ? new JsonArray() : new JsonObject(new String(data, UTF_8)).getJsonArray("acls");
             for (int i = 0; i < acls.size(); i++) {
                 JsonObject acl = acls.getJsonObject(i);
-                var stored = StoredEntry.active(new AccessControlEntry(
+                var stored = StoredAcl.active(new AccessControlEntry(
                         acl.getString("principal"),
                         acl.getString("host"),
                         AclNames.parse(AclOperation.class, acl.getString("operation")),
                         AclNames.parse(AclPermissionType.class, acl.getString("permissionType"))));
-                entries.add(new StoredEntry(stored.entry(), stored.allowsRange() && !acl.getBoolean("range", false)));
+                entries.add(new StoredAcl(stored.entry(), stored.allowsRange() && !acl.getBoolean("range", false)));
             }
             return entries;
         } catch (RuntimeException e) {
@@ -112,9 +112,9 @@ final class AclZnodes {
         }
     }
 
-    static byte[] toBytes(Set<StoredEntry> entries) {
+    static byte[] toBytes(Set<StoredAcl> entries) {
         var acls = new JsonArray();
-        for (StoredEntry stored : entries) {
+        for (StoredAcl stored : entries) {
             AccessControlEntry entry = stored.entry();
             JsonObject acl = new JsonObject()
                     .put("principal", entry.principal())

@@ -18,20 +18,20 @@ import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /** This broker's copy of the cluster's ACLs. One thread changes it, and any may read it. */
 public final class Authorizer {
-    static final Flaw RANGE_NOT_FINALIZED = new Flaw(
+    static final AclProblem RANGE_NOT_FINALIZED = new AclProblem(
             "Address ranges wait until the cluster is finalized, because Kafka 3.9 ignores them.",
             "Name single addresses, or run klamm finalize.");
-    private static final Flaw RANGE_INACTIVE = new Flaw(
+    private static final AclProblem RANGE_INACTIVE = new AclProblem(
             "This range was stored by a broker that ignores ranges, and allows nothing.",
             "Add the ACL again to put it into force.");
-    private static final Flaw DENIES_SUPER_USER =
-            new Flaw("No denial binds a super user.", "Take the principal out of super.users.");
+    private static final AclProblem DENIES_SUPER_USER =
+            new AclProblem("No denial binds a super user.", "Take the principal out of super.users.");
 
     private final Set<String> superUsers;
     private final boolean openWithoutAcls;
     private final Features features;
-    private volatile Map<ResourceType, Patterns> byType = Map.of();
-    private volatile long edition;
+    private volatile Map<ResourceType, AclIndex> byType = Map.of();
+    private volatile long version;
 
     public Authorizer(Set<String> superUsers, boolean openWithoutAcls, Features features) {
         this.features = features;
@@ -40,12 +40,12 @@ public final class Authorizer {
     }
 
     /** Follows every later change of the ACLs. */
-    public Rights rightsOf(KafkaPrincipal principal, String host) {
+    public AccessRights rightsOf(KafkaPrincipal principal, String host) {
         return rightsOf(principal.getPrincipalType() + ":" + principal.getName(), host);
     }
 
-    /** Takes a question that passed {@link Flaws#ofQuestion}. */
-    public Decision decide(AclBinding question) {
+    /** Takes a question that passed {@link AclLint#ofQuestion}. */
+    public AclDecision decide(AclBinding question) {
         return rightsOf(question.entry().principal(), question.entry().host())
                 .explain(
                         question.entry().operation(),
@@ -63,20 +63,20 @@ public final class Authorizer {
 
     /** As in Kafka, a filter compares a host as text, so an address does not find the ranges that hold it. */
     public List<AclBinding> find(AclBindingFilter filter) {
-        return rulesMatching(filter).stream().map(Rule::acl).toList();
+        return rulesMatching(filter).stream().map(ParsedAcl::acl).toList();
     }
 
     /** The ACLs that have no effect on this broker for a reason that their text does not show. */
-    public Map<AclBinding, Flaw> findIneffective(AclBindingFilter filter) {
-        Map<AclBinding, Flaw> flaws = new HashMap<>();
-        for (Rule rule : rulesMatching(filter)) {
-            if (rule.range() != null && !matchesRanges()) {
-                flaws.put(rule.acl(), RANGE_NOT_FINALIZED);
-            } else if (rule.inactive()) {
-                flaws.put(rule.acl(), RANGE_INACTIVE);
-            } else if (rule.denied() != Operations.NONE
-                    && isSuperUser(rule.acl().entry().principal())) {
-                flaws.put(rule.acl(), DENIES_SUPER_USER);
+    public Map<AclBinding, AclProblem> findIneffective(AclBindingFilter filter) {
+        Map<AclBinding, AclProblem> flaws = new HashMap<>();
+        for (ParsedAcl parsedAcl : rulesMatching(filter)) {
+            if (parsedAcl.range() != null && !matchesRanges()) {
+                flaws.put(parsedAcl.acl(), RANGE_NOT_FINALIZED);
+            } else if (parsedAcl.inactive()) {
+                flaws.put(parsedAcl.acl(), RANGE_INACTIVE);
+            } else if (parsedAcl.denied() != OperationBits.NONE
+                    && isSuperUser(parsedAcl.acl().entry().principal())) {
+                flaws.put(parsedAcl.acl(), DENIES_SUPER_USER);
             }
         }
         return flaws;
@@ -84,8 +84,8 @@ public final class Authorizer {
 
     /** Gives each pattern these entries in place of its own. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer.
-    void put(Map<ResourcePattern, Set<StoredEntry>> changes) {
-        Map<ResourceType, Patterns> next = new EnumMap<>(ResourceType.class);
+    void put(Map<ResourcePattern, Set<StoredAcl>> changes) {
+        Map<ResourceType, AclIndex> next = new EnumMap<>(ResourceType.class);
         next.putAll(byType);
         changes.entrySet().stream()
                 .collect(Collectors.groupingBy(
@@ -93,19 +93,21 @@ public final class Authorizer {
                         Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)))
                 .forEach((type, ofType) -> next.put(type, patternsOf(type).with(ofType)));
         byType = next;
-        edition++;
+        version++;
     }
 
-    void forEachPattern(BiConsumer<ResourcePattern, Rules> action) {
-        byType.forEach((type, patterns) -> {
+    void forEachPattern(BiConsumer<ResourcePattern, PatternAcls> action) {
+        byType.forEach((type, aclIndex) -> {
             for (PatternType kind : AclZnodes.KINDS) {
-                patterns.of(kind).forEach((name, rules) -> action.accept(new ResourcePattern(type, name, kind), rules));
+                aclIndex.of(kind)
+                        .forEach((name, patternAcls) ->
+                                action.accept(new ResourcePattern(type, name, kind), patternAcls));
             }
         });
     }
 
-    Patterns patternsOf(ResourceType type) {
-        return byType.getOrDefault(type, Patterns.NONE);
+    AclIndex patternsOf(ResourceType type) {
+        return byType.getOrDefault(type, AclIndex.NONE);
     }
 
     boolean matchesRanges() {
@@ -113,20 +115,21 @@ public final class Authorizer {
     }
 
     /** Rises with each change of the ACLs, and when the cluster is finalized, which changes answers too. */
-    public long edition() {
-        return edition + (matchesRanges() ? 1 : 0);
+    public long version() {
+        return version + (matchesRanges() ? 1 : 0);
     }
 
-    private Rights rightsOf(String principal, String host) {
-        return new Rights(this, principal, host, isSuperUser(principal));
+    private AccessRights rightsOf(String principal, String host) {
+        return new AccessRights(this, principal, host, isSuperUser(principal));
     }
 
-    private List<Rule> rulesMatching(AclBindingFilter filter) {
-        List<Rule> found = new ArrayList<>();
-        forEachPattern((pattern, rules) -> {
+    private List<ParsedAcl> rulesMatching(AclBindingFilter filter) {
+        List<ParsedAcl> found = new ArrayList<>();
+        forEachPattern((pattern, patternAcls) -> {
             if (filter.patternFilter().matches(pattern)) {
-                rules.all().stream()
-                        .filter(rule -> filter.entryFilter().matches(rule.acl().entry()))
+                patternAcls.all().stream()
+                        .filter(parsedAcl ->
+                                filter.entryFilter().matches(parsedAcl.acl().entry()))
                         .forEach(found::add);
             }
         });

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
-import dev.klamm.loop.Unexpected;
+import dev.klamm.loop.UnexpectedErrors;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** What this broker says to log in to another. */
 public final class BrokerLogin {
     /** The client's messages of one login. Each call may block. */
-    public interface Dialogue {
+    public interface Exchange {
         /** The first challenge is empty. Null once the server's last word has been checked. */
         byte @Nullable [] respond(byte[] challenge) throws IOException;
     }
@@ -35,7 +35,7 @@ public final class BrokerLogin {
 
     private final String mechanism;
     private final Map<String, String> options;
-    private final @Nullable Resource tokens;
+    private final @Nullable ProviderDocument tokens;
     private final @Nullable BrokerToken issued;
 
     /** Blocks. Throws {@link StartupException}. */
@@ -50,10 +50,11 @@ public final class BrokerLogin {
         }
         ListenerSettings settings = listener.forMechanism(mechanism);
         if (mechanism.equals("OAUTHBEARER")) {
-            options = Jaas.options(settings, OAuthBearer.MODULE);
-            tokens = Resource.named(settings, Settings.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL);
+            options = Jaas.options(settings, OAuthBearerMechanism.MODULE);
+            tokens = ProviderDocument.named(settings, Settings.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL);
         } else {
-            options = Jaas.options(settings, mechanism.equals("PLAIN") ? Plain.MODULE : Scram.MODULE);
+            options = Jaas.options(
+                    settings, mechanism.equals("PLAIN") ? PlainMechanism.MODULE : ScramServerMechanism.MODULE);
             tokens = null;
         }
         List<String> needed = tokens == null
@@ -82,7 +83,7 @@ public final class BrokerLogin {
         return mechanism;
     }
 
-    public Dialogue begin() {
+    public Exchange begin() {
         if (tokens != null) {
             return once(() -> "n,,\1auth=Bearer " + token(tokens) + "\1\1");
         }
@@ -94,9 +95,9 @@ public final class BrokerLogin {
     }
 
     /** Empty unless the mechanism is SCRAM. */
-    public Optional<ScramLogin> scramLogin() {
+    public Optional<BrokerScramUser> scramLogin() {
         return Optional.ofNullable(ScramMechanism.forMechanismName(mechanism))
-                .map(kind -> new ScramLogin(option("username"), kind, option("password")));
+                .map(kind -> new BrokerScramUser(option("username"), kind, option("password")));
     }
 
     /** Empty unless the mechanism is PLAIN or SCRAM. */
@@ -116,13 +117,13 @@ public final class BrokerLogin {
             vertx.setPeriodic(BrokerToken.LEAST_PAUSE_MS, timer -> {
                 if (token.isRenewalDue()) {
                     vertx.executeBlocking(Executors.callable(token::renew), false)
-                            .onFailure(Unexpected::stopBrokerIfError);
+                            .onFailure(UnexpectedErrors::stopBrokerIfError);
                 }
             });
         }
     }
 
-    private Dialogue once(Message message) {
+    private Exchange once(Message message) {
         var sent = new AtomicBoolean();
         return challenge -> {
             if (challenge.length > 0) {
@@ -136,7 +137,7 @@ public final class BrokerLogin {
     }
 
     /** A file is read for each login, since another program renews it. */
-    private String token(Resource source) throws IOException {
+    private String token(ProviderDocument source) throws IOException {
         return issued == null ? source.get().strip() : issued.get();
     }
 

@@ -38,7 +38,7 @@ final class Jwks implements VerificationKeyResolver {
         void set(long delayMs, Runnable task);
     }
 
-    private final Resource source;
+    private final ProviderDocument source;
     private final long refreshMs;
     private final Backoff backoff;
     private final LongSupplier nanoClock;
@@ -56,7 +56,7 @@ final class Jwks implements VerificationKeyResolver {
     Jwks(ListenerSettings settings, LongSupplier nanoClock, Timer timer) {
         this.nanoClock = nanoClock;
         this.timer = timer;
-        source = Resource.named(settings, Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_URL);
+        source = ProviderDocument.named(settings, Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_URL);
         refreshMs = Math.max(LEAST_PAUSE_MS, settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_REFRESH_MS));
         long firstBackoffMs = Math.max(1, settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_RETRY_BACKOFF_MS));
         long maxBackoffMs = settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_RETRY_BACKOFF_MAX_MS);
@@ -75,7 +75,7 @@ final class Jwks implements VerificationKeyResolver {
         }
     }
 
-    /** Never blocks. Throws {@link Postponed} if the key is unknown and a fetch may bring it. */
+    /** Never blocks. Throws {@link KeysPendingException} if the key is unknown and a fetch may bring it. */
     @Override
     public Key resolveKey(JsonWebSignature token, List<JsonWebStructure> nesting) throws UnresolvableKeyException {
         String id = token.getKeyIdHeaderValue();
@@ -97,7 +97,7 @@ final class Jwks implements VerificationKeyResolver {
                 timer.set(1, this::refresh);
             }
         }
-        throw new Postponed(fetched);
+        throw new KeysPendingException(fetched);
     }
 
     private void refresh() {

@@ -15,14 +15,14 @@ import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
 /** The mechanisms and the rules for logins on one listener. Any thread may use it. */
 public final class ListenerSasl {
-    private final Map<String, Mechanism> mechanisms = new LinkedHashMap<>();
+    private final Map<String, SaslMechanism> mechanisms = new LinkedHashMap<>();
     private final Vertx vertx;
     private final ListenerSettings settings;
     private final WorkerExecutor workers;
     private final int maxRequestBytes;
 
     /** Blocks. Throws {@link StartupException}. */
-    public ListenerSasl(Vertx vertx, ListenerSettings settings, ScramUsers users, WorkerExecutor workers) {
+    public ListenerSasl(Vertx vertx, ListenerSettings settings, ScramCredentialCache users, WorkerExecutor workers) {
         this.vertx = vertx;
         this.settings = settings;
         this.workers = workers;
@@ -31,19 +31,20 @@ public final class ListenerSasl {
             mechanisms.put(
                     name,
                     switch (name) {
-                        case "PLAIN" -> new Plain(settings.forMechanism(name));
-                        case "OAUTHBEARER" -> new OAuthBearer(settings.forMechanism(name), new WorkerTimer(vertx));
-                        default -> new Scram(ScramMechanism.forMechanismName(name), users);
+                        case "PLAIN" -> new PlainMechanism(settings.forMechanism(name));
+                        case "OAUTHBEARER" ->
+                            new OAuthBearerMechanism(settings.forMechanism(name), new JwksRefreshTimer(vertx));
+                        default -> new ScramServerMechanism(ScramMechanism.forMechanismName(name), users);
                     });
         }
     }
 
-    public Login newLogin() {
-        return new Login(this, System::nanoTime);
+    public SaslServerSession newLogin() {
+        return new SaslServerSession(this, System::nanoTime);
     }
 
     public boolean takesPasswords() {
-        return mechanisms.values().stream().anyMatch(mechanism -> !(mechanism instanceof OAuthBearer));
+        return mechanisms.values().stream().anyMatch(mechanism -> !(mechanism instanceof OAuthBearerMechanism));
     }
 
     /** Blocks. */
@@ -55,7 +56,7 @@ public final class ListenerSasl {
         return List.copyOf(mechanisms.keySet());
     }
 
-    Mechanism.Dialogue begin(String mechanism) {
+    SaslMechanism.Exchange begin(String mechanism) {
         return Objects.requireNonNull(mechanisms.get(mechanism)).begin();
     }
 
@@ -65,18 +66,18 @@ public final class ListenerSasl {
 
     long maxSessionMs(String mechanism) {
         long configured = settings.forMechanism(mechanism).get(Settings.CONNECTIONS_MAX_REAUTH_MS);
-        return configured > 0 ? configured : Mechanism.Step.FOR_EVER;
+        return configured > 0 ? configured : SaslMechanism.Step.FOR_EVER;
     }
 
     int failureDelayMs() {
         return settings.get(Settings.CONNECTION_FAILED_AUTHENTICATION_DELAY_MS);
     }
 
-    /** Work that is {@link Postponed} is repeated once, and holds no worker meanwhile. */
+    /** Work that is {@link KeysPendingException} is repeated once, and holds no worker meanwhile. */
     <T> Future<T> onWorker(Callable<T> work) {
         return workers.executeBlocking(work, false)
-                .recover(failure -> failure instanceof Postponed postponed
-                        ? Future.fromCompletionStage(postponed.until(), vertx.getOrCreateContext())
+                .recover(failure -> failure instanceof KeysPendingException keysPendingException
+                        ? Future.fromCompletionStage(keysPendingException.until(), vertx.getOrCreateContext())
                                 .compose(ready -> workers.executeBlocking(work, false))
                         : Future.failedFuture(failure));
     }

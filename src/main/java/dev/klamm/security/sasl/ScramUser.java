@@ -1,8 +1,8 @@
 package dev.klamm.security.sasl;
 
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.UserZnode;
-import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.UserZnode;
+import dev.klamm.zookeeper.znode.Znode;
 import java.util.HashMap;
 import java.util.Map;
 

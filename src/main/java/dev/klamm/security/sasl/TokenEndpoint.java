@@ -19,7 +19,7 @@ import org.jose4j.jwt.consumer.JwtConsumerBuilder;
 
 /** Asks an identity provider for a token, with the client credentials grant of RFC 6749. */
 final class TokenEndpoint implements BrokerToken.Provider {
-    private final Resource endpoint;
+    private final ProviderDocument endpoint;
     private final String form;
     /** The spellings of the credentials that may be tried, the last accepted one first. */
     private volatile List<String> authorizations;
@@ -28,7 +28,12 @@ final class TokenEndpoint implements BrokerToken.Provider {
      * RFC 6749, 2.3.1 has the id and the secret form-encoded, but some providers do not decode them, and Kafka by default
      * does not encode them. So unless {@code urlencode} decides, a refusal of the one spelling is followed by the other.
      */
-    TokenEndpoint(Resource endpoint, String clientId, String clientSecret, String scope, Optional<Boolean> urlencode) {
+    TokenEndpoint(
+            ProviderDocument endpoint,
+            String clientId,
+            String clientSecret,
+            String scope,
+            Optional<Boolean> urlencode) {
         this.endpoint = endpoint;
         String encoded = basic(URLEncoder.encode(clientId, UTF_8), URLEncoder.encode(clientSecret, UTF_8));
         String asWritten = basic(clientId, clientSecret);
@@ -67,7 +72,7 @@ final class TokenEndpoint implements BrokerToken.Provider {
         List<String> spellings = authorizations;
         try {
             return endpoint.post(spellings.get(0), form);
-        } catch (Resource.Refused e) {
+        } catch (ProviderDocument.Refused e) {
             if (spellings.size() == 1) {
                 throw e;
             }

@@ -32,17 +32,17 @@ public final class ListenerTls {
 
     private final String name;
     private final boolean heedsClientAuth;
-    private final Revocations revocations;
+    private final RevocationEnforcer revocationEnforcer;
     private final SslPrincipalMapper names;
-    private final List<Consumer<Tls>> listeners = new CopyOnWriteArrayList<>();
-    private volatile Tls current;
+    private final List<Consumer<TlsContext>> listeners = new CopyOnWriteArrayList<>();
+    private volatile TlsContext current;
     private final FaultLog faults = new FaultLog(LOG);
 
     /** Blocks. Throws {@link StartupException}. */
     public ListenerTls(ListenerSettings settings, boolean heedsClientAuth) {
         this.name = settings.listenerName();
         this.heedsClientAuth = heedsClientAuth;
-        revocations = new Revocations(name);
+        revocationEnforcer = new RevocationEnforcer(name);
         try {
             names = SslPrincipalMapper.fromRules(settings.get(Settings.SSL_PRINCIPAL_MAPPING_RULES));
         } catch (IllegalArgumentException e) {
@@ -51,19 +51,19 @@ public final class ListenerTls {
                     "is not valid",
                     "Write it as in RULE:^CN=([^,]*).*$/$1/,DEFAULT.");
         }
-        current = new Tls(settings, Stores.read(settings), heedsClientAuth, revocations);
-        enforce(revocations.lists().reread(settings, current.authorities()));
+        current = new TlsContext(settings, KeyStores.read(settings), heedsClientAuth, revocationEnforcer);
+        enforce(revocationEnforcer.lists().reread(settings, current.authorities()));
         if (expiry().isBefore(Instant.now())) {
             LOG.warn("The certificate of the listener {} expired at {}. Clients will refuse it.", name, expiry());
         }
     }
 
-    public Tls current() {
+    public TlsContext current() {
         return current;
     }
 
     /** Calls the listener, on a worker, whenever other certificates or revocation lists come into force. */
-    public void onChange(Consumer<Tls> listener) {
+    public void onChange(Consumer<TlsContext> listener) {
         listeners.add(listener);
     }
 
@@ -87,8 +87,8 @@ public final class ListenerTls {
     }
 
     /** Blocks. Throws {@link StartupException} unless these settings would work. */
-    public void tryOut(BrokerConfig config) {
-        revocations.lists().reread(config.forListener(name), load(config).authorities());
+    public void validate(BrokerConfig config) {
+        revocationEnforcer.lists().reread(config.forListener(name), load(config).authorities());
     }
 
     /**
@@ -101,7 +101,7 @@ public final class ListenerTls {
         if (newStores || newLists) {
             listeners.forEach(listener -> listener.accept(current));
         }
-        List<X500Principal> overdue = revocations.lists().overdueAt(Instant.now());
+        List<X500Principal> overdue = revocationEnforcer.lists().overdueAt(Instant.now());
         if (overdue.isEmpty()) {
             faults.forget(Fault.OVERDUE_LISTS);
         } else {
@@ -115,7 +115,7 @@ public final class ListenerTls {
 
     private boolean reloadStores(BrokerConfig config) {
         try {
-            Tls next = load(config);
+            TlsContext next = load(config);
             faults.ended(Fault.STORES, "The stores of the listener {} can be used again.", name);
             if (!next.equals(current)) {
                 current = next;
@@ -130,9 +130,9 @@ public final class ListenerTls {
 
     private boolean reloadLists(BrokerConfig config) {
         try {
-            RevocationLists next = revocations.lists().reread(config.forListener(name), current.authorities());
+            RevocationLists next = revocationEnforcer.lists().reread(config.forListener(name), current.authorities());
             faults.ended(Fault.LISTS, "The revocation lists of the listener {} can be used again.", name);
-            if (!next.equals(revocations.lists())) {
+            if (!next.equals(revocationEnforcer.lists())) {
                 LOG.info("The listener {} has new revocation lists.", name);
                 enforce(next);
                 return true;
@@ -144,7 +144,7 @@ public final class ListenerTls {
     }
 
     private void enforce(RevocationLists lists) {
-        revocations.enforce(lists);
+        revocationEnforcer.enforce(lists);
         List<X500Principal> unlisted = lists.unlisted();
         if (!unlisted.isEmpty()) {
             LOG.warn(
@@ -155,9 +155,11 @@ public final class ListenerTls {
         }
     }
 
-    private Tls load(BrokerConfig config) {
+    private TlsContext load(BrokerConfig config) {
         ListenerSettings settings = config.forListener(name);
-        Stores stores = Stores.read(settings);
-        return stores.equals(current.stores()) ? current : new Tls(settings, stores, heedsClientAuth, revocations);
+        KeyStores stores = KeyStores.read(settings);
+        return stores.equals(current.stores())
+                ? current
+                : new TlsContext(settings, stores, heedsClientAuth, revocationEnforcer);
     }
 }

@@ -37,11 +37,11 @@ final class RevocationLists {
         }
     }
 
-    private final Optional<Stores.Content> file;
+    private final Optional<KeyStores.Content> file;
     private final List<X509Certificate> authorities;
     private final List<Signed> lists;
 
-    private RevocationLists(Optional<Stores.Content> file, List<X509Certificate> authorities, List<Signed> lists) {
+    private RevocationLists(Optional<KeyStores.Content> file, List<X509Certificate> authorities, List<Signed> lists) {
         this.file = file;
         this.authorities = authorities;
         this.lists = lists;
@@ -49,7 +49,7 @@ final class RevocationLists {
 
     /** Returns this if neither the file nor the trusted authorities have changed. Blocks. Throws {@link StartupException}. */
     RevocationLists reread(ListenerSettings settings, List<X509Certificate> trusted) {
-        Optional<Stores.Content> now = Stores.file(settings, Settings.SSL_CRL_LOCATION, "CRL");
+        Optional<KeyStores.Content> now = KeyStores.file(settings, Settings.SSL_CRL_LOCATION, "CRL");
         if (now.isEmpty()) {
             return NONE;
         }

@@ -1,6 +1,6 @@
 package dev.klamm.api.access;
 
-import static dev.klamm.testing.GuardedCluster.done;
+import static dev.klamm.testing.AclCluster.done;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import static org.apache.kafka.common.acl.AclOperation.CREATE;
 import static org.apache.kafka.common.acl.AclOperation.WRITE;
@@ -9,8 +9,8 @@ import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.security.acl.Rights;
-import dev.klamm.testing.GuardedCluster;
+import dev.klamm.security.acl.AccessRights;
+import dev.klamm.testing.AclCluster;
 import dev.klamm.testing.LocalCluster;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +22,8 @@ import org.junit.jupiter.api.Test;
 class GuardedBrokersTest {
     @Test
     void clusterActionIsEnoughToReplicateTransactAndFailOver() throws Exception {
-        try (var guarded = new GuardedCluster(3, Map.of())) {
-            guarded.allow("root", CLUSTER, Rights.CLUSTER_NAME, CLUSTER_ACTION);
+        try (var guarded = new AclCluster(3, Map.of())) {
+            guarded.allow("root", CLUSTER, AccessRights.CLUSTER_NAME, CLUSTER_ACTION);
             guarded.allow("alice", TOPIC, "orders", WRITE, CREATE);
             guarded.allow("alice", TRANSACTIONAL_ID, "orders", WRITE);
             done(guarded.root()

@@ -1,6 +1,6 @@
 package dev.klamm.api.access;
 
-import static dev.klamm.testing.GuardedCluster.done;
+import static dev.klamm.testing.AclCluster.done;
 import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
 import static org.apache.kafka.common.protocol.Errors.GROUP_AUTHORIZATION_FAILED;
 import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.Specimens;
-import dev.klamm.testing.GuardedCluster;
+import dev.klamm.protocol.ProtocolTestAccess;
+import dev.klamm.testing.AclCluster;
 import dev.klamm.testing.WireClient;
 import java.lang.reflect.Modifier;
 import java.util.List;
@@ -51,7 +51,7 @@ class NoRightsTest {
 
     @Test
     void everyRequestIsRefusedWithKafkasErrorAndChangesNothing() throws Exception {
-        try (var guarded = new GuardedCluster(1, Map.of());
+        try (var guarded = new AclCluster(1, Map.of());
                 var stranger = new WireClient(guarded.openPort(1))) {
             Admin root = guarded.root();
             var partition = new TopicPartition(SECRET, 0);
@@ -62,7 +62,7 @@ class NoRightsTest {
             done(root.fenceProducers(List.of(SECRET)).all());
 
             Map<Short, Api<?, ?>> declared =
-                    Specimens.apis().stream().collect(Collectors.toMap(Api::key, api -> api));
+                    ProtocolTestAccess.apis().stream().collect(Collectors.toMap(Api::key, api -> api));
             var softly = new SoftAssertions();
             for (var advertised : stranger.send(Apis.API_VERSIONS, 0, new ApiVersionsRequestData())
                     .apiKeys()) {
@@ -71,7 +71,7 @@ class NoRightsTest {
                         version <= advertised.maxVersion() && !BEFORE_LOGIN.contains(api.name());
                         version++) {
                     for (int replicaId : List.of(-1, 2)) {
-                        Object request = new Samples(SECRET, id, replicaId).of(api, version);
+                        Object request = new SampleRequests(SECRET, id, replicaId).of(api, version);
                         String answer = send(stranger, api, version, request);
                         Errors expected = refusalOf(api.name(), version);
                         softly.assertThat(errorsIn(answer))

@@ -1,7 +1,7 @@
 package dev.klamm.api.access;
 
-import static dev.klamm.testing.GuardedCluster.ANONYMOUS;
-import static dev.klamm.testing.GuardedCluster.done;
+import static dev.klamm.testing.AclCluster.ANONYMOUS;
+import static dev.klamm.testing.AclCluster.done;
 import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import static org.apache.kafka.common.acl.AclOperation.CREATE;
@@ -20,7 +20,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ResponseErrors;
-import dev.klamm.security.acl.Rights;
+import dev.klamm.security.acl.AccessRights;
 import dev.klamm.testing.AuditLines;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.WireClient;
@@ -146,7 +146,7 @@ class SomeRightsTest extends UserWithSomeRights {
             assertThat(ResponseErrors.firstIn(
                             client.send(Apis.FETCH, 12, fetch("own-a").setReplicaId(2))))
                     .isEqualTo(TOPIC_AUTHORIZATION_FAILED.code());
-            guarded.allow(ANONYMOUS, CLUSTER, Rights.CLUSTER_NAME, CLUSTER_ACTION);
+            guarded.allow(ANONYMOUS, CLUSTER, AccessRights.CLUSTER_NAME, CLUSTER_ACTION);
             int session = client.send(
                             Apis.FETCH, 12, fetch("secret").setReplicaId(2).setSessionEpoch(0))
                     .sessionId();
@@ -167,7 +167,7 @@ class SomeRightsTest extends UserWithSomeRights {
             client.write(Apis.FETCH, 12, large);
             assertThat(client.isClosedByBroker()).isTrue();
         }
-        guarded.allow("bob", CLUSTER, Rights.CLUSTER_NAME, CLUSTER_ACTION);
+        guarded.allow("bob", CLUSTER, AccessRights.CLUSTER_NAME, CLUSTER_ACTION);
         try (var client = bobOnTheBrokersListener()) {
             assertThat(client.send(Apis.FETCH, 12, large).responses()).hasSize(11);
         }
@@ -232,7 +232,7 @@ class SomeRightsTest extends UserWithSomeRights {
 
     @Test
     void creatingATopicShowsNeitherItsSettingsNorAHiddenNamesake() {
-        guarded.allow("alice", CLUSTER, Rights.CLUSTER_NAME, CREATE);
+        guarded.allow("alice", CLUSTER, AccessRights.CLUSTER_NAME, CREATE);
         try (Admin alice = guarded.admin("alice")) {
             var created = alice.createTopics(
                     List.of(new NewTopic("fresh", 1, (short) 1), new NewTopic("secret.x", 1, (short) 1)));
@@ -258,7 +258,7 @@ class SomeRightsTest extends UserWithSomeRights {
                                     new OffsetAndMetadata(0)))
                     .all());
         }
-        guarded.allow("alice", CLUSTER, Rights.CLUSTER_NAME, DESCRIBE_CONFIGS);
+        guarded.allow("alice", CLUSTER, AccessRights.CLUSTER_NAME, DESCRIBE_CONFIGS);
         try (Admin alice = guarded.admin("alice")) {
             assertThat(done(alice.listGroups().all()))
                     .map(GroupListing::groupId)
@@ -283,7 +283,7 @@ class SomeRightsTest extends UserWithSomeRights {
                             .authorizedOperations())
                     .containsOnly(READ, DESCRIBE);
 
-            guarded.allow("alice", CLUSTER, Rights.CLUSTER_NAME, DESCRIBE);
+            guarded.allow("alice", CLUSTER, AccessRights.CLUSTER_NAME, DESCRIBE);
             assertThat(done(alice.describeCluster(new DescribeClusterOptions().includeAuthorizedOperations(true))
                             .authorizedOperations()))
                     .containsOnly(DESCRIBE, DESCRIBE_CONFIGS);

@@ -1,7 +1,7 @@
 package dev.klamm.api.access;
 
-import static dev.klamm.testing.GuardedCluster.ANONYMOUS;
-import static dev.klamm.testing.GuardedCluster.done;
+import static dev.klamm.testing.AclCluster.ANONYMOUS;
+import static dev.klamm.testing.AclCluster.done;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.kafka.common.acl.AclOperation.READ;
 import static org.apache.kafka.common.acl.AclOperation.WRITE;
@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.protocol.Apis;
+import dev.klamm.testing.AclCluster;
 import dev.klamm.testing.Clients;
-import dev.klamm.testing.GuardedCluster;
 import dev.klamm.testing.WireClient;
 import java.time.Duration;
 import java.util.List;
@@ -45,12 +45,12 @@ import org.junit.jupiter.api.BeforeEach;
 
 /** Users who may do some things, on topics that start with {@code own-}, beside topics that start with {@code secret}. */
 abstract class UserWithSomeRights {
-    static GuardedCluster guarded;
+    static AclCluster guarded;
     static Uuid secretId;
 
     @BeforeAll
     static void start() {
-        guarded = new GuardedCluster(
+        guarded = new AclCluster(
                 1,
                 Map.of(
                         "max.request.partitions",

@@ -1,13 +1,13 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.admin.Admins.broker;
-import static dev.klamm.api.admin.Admins.eventually;
-import static dev.klamm.api.admin.Admins.logDirs;
-import static dev.klamm.api.admin.Admins.partition;
-import static dev.klamm.api.admin.Admins.refusal;
-import static dev.klamm.api.admin.Admins.result;
-import static dev.klamm.api.admin.Admins.set;
-import static dev.klamm.api.admin.Admins.unset;
+import static dev.klamm.api.admin.AdminShortcuts.broker;
+import static dev.klamm.api.admin.AdminShortcuts.eventually;
+import static dev.klamm.api.admin.AdminShortcuts.logDirs;
+import static dev.klamm.api.admin.AdminShortcuts.partition;
+import static dev.klamm.api.admin.AdminShortcuts.refusal;
+import static dev.klamm.api.admin.AdminShortcuts.result;
+import static dev.klamm.api.admin.AdminShortcuts.set;
+import static dev.klamm.api.admin.AdminShortcuts.unset;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -78,15 +78,15 @@ class DisksTest {
     @Test
     void aLeaderAndItsFollowerMoveBackAndForthUnderLoad() {
         List<String> written;
-        try (var load = new Load(cluster.clients(), FIRST)) {
+        try (var writer = new BackgroundWriter(cluster.clients(), FIRST)) {
             for (int brokerId : List.of(2, 1, 2, 2, 1, 2)) {
-                load.awaitProgress();
+                writer.awaitProgress();
                 Path target = otherThan(directoryOf(brokerId, FIRST));
                 result(move(brokerId, FIRST, target));
                 awaitOnlyIn(brokerId, FIRST, target);
             }
-            load.awaitProgress();
-            written = load.stop();
+            writer.awaitProgress();
+            written = writer.stop();
         }
 
         assertThat(cluster.clients().read("t", 0)).isEqualTo(written);

@@ -1,11 +1,11 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.admin.Admins.eventually;
-import static dev.klamm.api.admin.Admins.logDirs;
-import static dev.klamm.api.admin.Admins.result;
-import static dev.klamm.api.admin.Admins.set;
-import static dev.klamm.api.admin.Admins.topic;
-import static dev.klamm.api.admin.Admins.unset;
+import static dev.klamm.api.admin.AdminShortcuts.eventually;
+import static dev.klamm.api.admin.AdminShortcuts.logDirs;
+import static dev.klamm.api.admin.AdminShortcuts.result;
+import static dev.klamm.api.admin.AdminShortcuts.set;
+import static dev.klamm.api.admin.AdminShortcuts.topic;
+import static dev.klamm.api.admin.AdminShortcuts.unset;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;

@@ -1,9 +1,9 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.admin.Admins.eventually;
+import static dev.klamm.api.admin.AdminShortcuts.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.KafkaRelease;
+import dev.klamm.testing.KafkaRelease;
 import dev.klamm.testing.KafkaTools;
 import dev.klamm.testing.LocalCluster;
 import io.vertx.core.json.JsonObject;
@@ -54,15 +54,15 @@ class KafkaToolsIT {
                 .contains("Created topic");
         cluster.clients().write(topic, 0, List.of("first", "second"));
 
-        try (var load = new Load(cluster.clients(), new TopicPartition(topic, 0))) {
-            load.awaitProgress();
+        try (var writer = new BackgroundWriter(cluster.clients(), new TopicPartition(topic, 0))) {
+            writer.awaitProgress();
             topics();
             configs();
             disks();
             records();
             groups();
-            load.awaitProgress();
-            List<String> written = load.stop();
+            writer.awaitProgress();
+            List<String> written = writer.stop();
             assertThat(cluster.clients().read(topic, 0)).isEqualTo(written);
             assertThat(run("get-offsets --topic-partitions TOPIC:0"))
                     .isEqualToIgnoringNewLines(topic + ":0:" + (written.size() + 2));

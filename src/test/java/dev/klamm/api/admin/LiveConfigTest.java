@@ -1,15 +1,15 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.api.admin.Admins.ALL_BROKERS;
-import static dev.klamm.api.admin.Admins.alter;
-import static dev.klamm.api.admin.Admins.broker;
-import static dev.klamm.api.admin.Admins.describe;
-import static dev.klamm.api.admin.Admins.eventually;
-import static dev.klamm.api.admin.Admins.refusal;
-import static dev.klamm.api.admin.Admins.result;
-import static dev.klamm.api.admin.Admins.set;
-import static dev.klamm.api.admin.Admins.topic;
-import static dev.klamm.api.admin.Admins.unset;
+import static dev.klamm.api.admin.AdminShortcuts.ALL_BROKERS;
+import static dev.klamm.api.admin.AdminShortcuts.alter;
+import static dev.klamm.api.admin.AdminShortcuts.broker;
+import static dev.klamm.api.admin.AdminShortcuts.describe;
+import static dev.klamm.api.admin.AdminShortcuts.eventually;
+import static dev.klamm.api.admin.AdminShortcuts.refusal;
+import static dev.klamm.api.admin.AdminShortcuts.result;
+import static dev.klamm.api.admin.AdminShortcuts.set;
+import static dev.klamm.api.admin.AdminShortcuts.topic;
+import static dev.klamm.api.admin.AdminShortcuts.unset;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -18,9 +18,9 @@ import dev.klamm.protocol.Apis;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
 import dev.klamm.testing.ZooKeeperProbe;
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -152,12 +152,12 @@ class LiveConfigTest {
             String value,
             Errors error,
             String cause) {
-        List<String> notes = zooKeeper.children(Znodes.CONFIG_CHANGES);
+        List<String> notes = zooKeeper.children(ZnodePaths.CONFIG_CHANGES);
 
         assertThat(refusal(alter(admin, new ConfigResource(type, name), operation, key, value)))
                 .isInstanceOf(error.exception().getClass())
                 .hasMessageContaining(cause);
-        assertThat(zooKeeper.children(Znodes.CONFIG_CHANGES)).isEqualTo(notes);
+        assertThat(zooKeeper.children(ZnodePaths.CONFIG_CHANGES)).isEqualTo(notes);
     }
 
     @Test
@@ -176,7 +176,7 @@ class LiveConfigTest {
             items.stream()
                     .map(item -> alter(item.hashCode() % 2 == 0 ? admin : other, lists, OpType.APPEND, key, item))
                     .toList()
-                    .forEach(Admins::result);
+                    .forEach(AdminShortcuts::result);
         }
         assertThat(describe(admin, lists, key).value().split(",")).containsExactlyInAnyOrderElementsOf(items);
     }
@@ -220,7 +220,8 @@ class LiveConfigTest {
         zooKeeper.write(
                 Write.set("/config/brokers/2", new ConfigZnode(inherited).toBytes(), Write.ANY_VERSION),
                 Write.createSequential(
-                        Znodes.CONFIG_CHANGE_PREFIX, "{\"version\":2,\"entity_path\":\"brokers/2\"}".getBytes(UTF_8)));
+                        ZnodePaths.CONFIG_CHANGE_PREFIX,
+                        "{\"version\":2,\"entity_path\":\"brokers/2\"}".getBytes(UTF_8)));
 
         eventually(() ->
                 assertThat(describe(admin, broker(2), "log.roll.ms").value()).isEqualTo("12345"));

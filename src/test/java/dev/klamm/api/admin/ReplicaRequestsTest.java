@@ -1,20 +1,19 @@
 package dev.klamm.api.admin;
 
-import org.apache.kafka.clients.admin.TopicDescription;
-import static dev.klamm.api.admin.Admins.broker;
-import static dev.klamm.api.admin.Admins.describe;
-import static dev.klamm.api.admin.Admins.eventually;
-import static dev.klamm.api.admin.Admins.logDirs;
-import static dev.klamm.api.admin.Admins.partition;
-import static dev.klamm.api.admin.Admins.refusal;
-import static dev.klamm.api.admin.Admins.result;
-import static dev.klamm.api.admin.Admins.set;
-import static dev.klamm.api.admin.Admins.topic;
-import static dev.klamm.api.admin.Admins.unset;
+import static dev.klamm.api.admin.AdminShortcuts.broker;
+import static dev.klamm.api.admin.AdminShortcuts.describe;
+import static dev.klamm.api.admin.AdminShortcuts.eventually;
+import static dev.klamm.api.admin.AdminShortcuts.logDirs;
+import static dev.klamm.api.admin.AdminShortcuts.partition;
+import static dev.klamm.api.admin.AdminShortcuts.refusal;
+import static dev.klamm.api.admin.AdminShortcuts.result;
+import static dev.klamm.api.admin.AdminShortcuts.set;
+import static dev.klamm.api.admin.AdminShortcuts.topic;
+import static dev.klamm.api.admin.AdminShortcuts.unset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.partition.OffsetLookups;
-import dev.klamm.partition.Read;
+import dev.klamm.partition.ReadRequest;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ResponseErrors;
@@ -31,6 +30,7 @@ import org.apache.kafka.clients.admin.DeletedRecords;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
@@ -240,8 +240,9 @@ class ReplicaRequestsTest {
         var topic = new ListOffsetsRequestData.ListOffsetsTopic()
                 .setName(partition.topic())
                 .setPartitions(List.of(wanted));
-        var request =
-                new ListOffsetsRequestData().setReplicaId(Read.Reader.DEBUGGER).setTopics(List.of(topic));
+        var request = new ListOffsetsRequestData()
+                .setReplicaId(ReadRequest.Reader.DEBUGGER)
+                .setTopics(List.of(topic));
         try (var client =
                 new WireClient(cluster.broker(brokerId).listeners().get(0).port())) {
             return client.send(Apis.LIST_OFFSETS, request)

@@ -157,9 +157,8 @@ class ReassignmentTest {
                 assertThat(firstErrorIn(wrong.send(Apis.ALTER_PARTITION_REASSIGNMENTS, version, nothing)))
                         .isEqualTo(Errors.NOT_CONTROLLER);
             }
-            assertThat(firstErrorIn(wrong.send(
-                            Apis.LIST_PARTITION_REASSIGNMENTS,
-                            new ListPartitionReassignmentsRequestData())))
+            assertThat(firstErrorIn(
+                            wrong.send(Apis.LIST_PARTITION_REASSIGNMENTS, new ListPartitionReassignmentsRequestData())))
                     .isEqualTo(Errors.NOT_CONTROLLER);
             assertThat(firstErrorIn(right.send(Apis.ELECT_LEADERS, election.setElectionType((byte) 7))))
                     .isEqualTo(Errors.INVALID_REQUEST);

@@ -3,8 +3,8 @@ package dev.klamm.api.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.bench.KafkaRelease;
 import dev.klamm.testing.Clients;
+import dev.klamm.testing.KafkaRelease;
 import dev.klamm.testing.KafkaTools;
 import dev.klamm.testing.LocalCluster;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.klamm.api.data;
 
-import static dev.klamm.api.data.Wire.append;
-import static dev.klamm.api.data.Wire.sequenced;
+import static dev.klamm.api.data.DataRequests.append;
+import static dev.klamm.api.data.DataRequests.sequenced;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.testing.BrokerProcess;
@@ -36,7 +36,7 @@ class CrashIT {
 
     /** Each batch has one record, so its sequence is the offset that it has to get. */
     private static void send(BrokerProcess broker, int... sequences) {
-        try (WireClient client = Wire.connect(broker.bootstrapServers())) {
+        try (WireClient client = DataRequests.connect(broker.bootstrapServers())) {
             for (int sequence : sequences) {
                 assertThat(append(client, "t", sequenced(9, 0, sequence, "r" + sequence))
                                 .baseOffset())

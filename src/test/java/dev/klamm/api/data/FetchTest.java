@@ -1,13 +1,13 @@
 package dev.klamm.api.data;
 
-import static dev.klamm.api.data.Wire.FETCH_BY_NAME;
-import static dev.klamm.api.data.Wire.append;
-import static dev.klamm.api.data.Wire.batch;
-import static dev.klamm.api.data.Wire.fetch;
-import static dev.klamm.api.data.Wire.partitions;
-import static dev.klamm.api.data.Wire.produce;
-import static dev.klamm.api.data.Wire.read;
-import static dev.klamm.api.data.Wire.values;
+import static dev.klamm.api.data.DataRequests.FETCH_BY_NAME;
+import static dev.klamm.api.data.DataRequests.append;
+import static dev.klamm.api.data.DataRequests.batch;
+import static dev.klamm.api.data.DataRequests.fetch;
+import static dev.klamm.api.data.DataRequests.partitions;
+import static dev.klamm.api.data.DataRequests.produce;
+import static dev.klamm.api.data.DataRequests.read;
+import static dev.klamm.api.data.DataRequests.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -22,7 +22,7 @@ import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 
-class FetchTest extends OnOneBroker {
+class FetchTest extends SingleBrokerFixture {
     @Test
     void everyVersionReadsTheWholeBatchThatHoldsTheOffset() {
         append(client, topic, batch("a"));
@@ -63,7 +63,9 @@ class FetchTest extends OnOneBroker {
     @Test
     void onlyTheFirstBatchMayExceedTheLimit() {
         client.send(
-                Apis.PRODUCE, Wire.PRODUCE_BY_NAME, produce(topic, 1, batch("x".repeat(500)), batch("y".repeat(500))));
+                Apis.PRODUCE,
+                DataRequests.PRODUCE_BY_NAME,
+                produce(topic, 1, batch("x".repeat(500)), batch("y".repeat(500))));
 
         assertThat(partitions(client.send(
                         Apis.FETCH, FETCH_BY_NAME, fetch(topic, 0, 0).setMaxBytes(10))))
@@ -75,7 +77,7 @@ class FetchTest extends OnOneBroker {
     void longPollEndsOnceThereIsEnough() {
         var sent = client.write(
                 Apis.FETCH, FETCH_BY_NAME, fetch(topic, 0).setMinBytes(1000).setMaxWaitMs(Integer.MAX_VALUE));
-        try (WireClient writer = Wire.connect(cluster, 1)) {
+        try (WireClient writer = DataRequests.connect(cluster, 1)) {
             append(writer, topic, batch("small"));
             append(writer, topic, batch("x".repeat(1000)));
         }
@@ -100,7 +102,7 @@ class FetchTest extends OnOneBroker {
         append(client, topic, batch("a"));
         assertThat(partitions(send(next(id, 2))))
                 .singleElement()
-                .extracting(Wire::values)
+                .extracting(DataRequests::values)
                 .isEqualTo(List.of("a"));
         assertThat(partitions(send(next(id, 3))))
                 .as("until the client moves on")
@@ -120,7 +122,7 @@ class FetchTest extends OnOneBroker {
 
     @Test
     void partitionsOfASessionTakeTurnsWhenResponsesAreFull() {
-        client.send(Apis.PRODUCE, Wire.PRODUCE_BY_NAME, produce(topic, 1, batch("0"), batch("1"), batch("2")));
+        client.send(Apis.PRODUCE, DataRequests.PRODUCE_BY_NAME, produce(topic, 1, batch("0"), batch("1"), batch("2")));
         FetchResponseData response =
                 send(fetch(topic, 0, 0, 0).setSessionEpoch(0).setMaxBytes(1));
 

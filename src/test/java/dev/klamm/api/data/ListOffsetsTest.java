@@ -1,7 +1,7 @@
 package dev.klamm.api.data;
 
-import static dev.klamm.api.data.Wire.append;
-import static dev.klamm.api.data.Wire.listOffset;
+import static dev.klamm.api.data.DataRequests.append;
+import static dev.klamm.api.data.DataRequests.listOffset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.protocol.Apis;
@@ -13,7 +13,7 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.junit.jupiter.api.Test;
 
-class ListOffsetsTest extends OnOneBroker {
+class ListOffsetsTest extends SingleBrokerFixture {
     @Test
     void everyVersionFindsBothEndsAndTheFirstRecordAtATime() {
         useTopicWith(Map.of("retention.ms", "-1"));

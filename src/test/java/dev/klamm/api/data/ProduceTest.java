@@ -1,15 +1,15 @@
 package dev.klamm.api.data;
 
-import static dev.klamm.api.data.Wire.FETCH_BY_NAME;
-import static dev.klamm.api.data.Wire.answers;
-import static dev.klamm.api.data.Wire.append;
-import static dev.klamm.api.data.Wire.batch;
-import static dev.klamm.api.data.Wire.fetch;
-import static dev.klamm.api.data.Wire.partitions;
-import static dev.klamm.api.data.Wire.produce;
-import static dev.klamm.api.data.Wire.read;
-import static dev.klamm.api.data.Wire.sequenced;
-import static dev.klamm.api.data.Wire.values;
+import static dev.klamm.api.data.DataRequests.FETCH_BY_NAME;
+import static dev.klamm.api.data.DataRequests.answers;
+import static dev.klamm.api.data.DataRequests.append;
+import static dev.klamm.api.data.DataRequests.batch;
+import static dev.klamm.api.data.DataRequests.fetch;
+import static dev.klamm.api.data.DataRequests.partitions;
+import static dev.klamm.api.data.DataRequests.produce;
+import static dev.klamm.api.data.DataRequests.read;
+import static dev.klamm.api.data.DataRequests.sequenced;
+import static dev.klamm.api.data.DataRequests.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -35,7 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ProduceTest extends OnOneBroker {
+class ProduceTest extends SingleBrokerFixture {
     @Test
     void everyVersionAppends() {
         for (int version = 3; version <= Apis.PRODUCE.latestVersion(); version++) {
@@ -134,7 +134,7 @@ class ProduceTest extends OnOneBroker {
 
         assertThat(answers(client.send(
                         Apis.PRODUCE,
-                        Wire.PRODUCE_BY_NAME,
+                        DataRequests.PRODUCE_BY_NAME,
                         produce(topic, -1, wrongCrc, wrongCount, batch("good"), batch("lost")))))
                 .extracting(answer -> Errors.forCode(answer.errorCode()), PartitionProduceResponse::baseOffset)
                 .containsExactly(
@@ -149,7 +149,7 @@ class ProduceTest extends OnOneBroker {
 
     @Test
     void requestsThatCanNeverSucceedGetKafkasErrors() {
-        assertThat(answers(client.send(Apis.PRODUCE, Wire.PRODUCE_BY_NAME, produce(topic, 2, batch("a"))))
+        assertThat(answers(client.send(Apis.PRODUCE, DataRequests.PRODUCE_BY_NAME, produce(topic, 2, batch("a"))))
                         .get(0)
                         .errorCode())
                 .isEqualTo(Errors.INVALID_REQUIRED_ACKS.code());

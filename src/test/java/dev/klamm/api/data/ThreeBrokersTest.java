@@ -1,13 +1,13 @@
 package dev.klamm.api.data;
 
-import static dev.klamm.api.data.Wire.answers;
-import static dev.klamm.api.data.Wire.append;
-import static dev.klamm.api.data.Wire.batch;
-import static dev.klamm.api.data.Wire.fetch;
-import static dev.klamm.api.data.Wire.produce;
-import static dev.klamm.api.data.Wire.read;
-import static dev.klamm.api.data.Wire.sequenced;
-import static dev.klamm.api.data.Wire.values;
+import static dev.klamm.api.data.DataRequests.answers;
+import static dev.klamm.api.data.DataRequests.append;
+import static dev.klamm.api.data.DataRequests.batch;
+import static dev.klamm.api.data.DataRequests.fetch;
+import static dev.klamm.api.data.DataRequests.produce;
+import static dev.klamm.api.data.DataRequests.read;
+import static dev.klamm.api.data.DataRequests.sequenced;
+import static dev.klamm.api.data.DataRequests.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -47,8 +47,8 @@ class ThreeBrokersTest {
     @Test
     void consumerIsSentToTheFollowerInItsRackAndReadsThere() {
         createTopic("near", List.of(1, 2, 3), Map.of());
-        try (WireClient leader = Wire.connect(cluster, 1);
-                WireClient follower = Wire.connect(cluster, 3)) {
+        try (WireClient leader = DataRequests.connect(cluster, 1);
+                WireClient follower = DataRequests.connect(cluster, 3)) {
             append(leader, "near", batch("a"));
 
             assertThat(read(leader, fetch("near", 0).setRackId("rack-3")).preferredReadReplica())
@@ -64,8 +64,9 @@ class ThreeBrokersTest {
     @Test
     void followerRefusesWritesAndNamesTheLeader() {
         createTopic("elsewhere", List.of(2, 1), Map.of());
-        try (WireClient follower = Wire.connect(cluster, 1)) {
-            var response = follower.send(Apis.PRODUCE, Wire.PRODUCE_BY_NAME, produce("elsewhere", 1, batch("a")));
+        try (WireClient follower = DataRequests.connect(cluster, 1)) {
+            var response =
+                    follower.send(Apis.PRODUCE, DataRequests.PRODUCE_BY_NAME, produce("elsewhere", 1, batch("a")));
 
             assertThat(answers(response).get(0).errorCode()).isEqualTo(Errors.NOT_LEADER_OR_FOLLOWER.code());
             assertThat(answers(response).get(0).currentLeader().leaderId()).isEqualTo(2);
@@ -77,14 +78,14 @@ class ThreeBrokersTest {
     void clusterCarriesOnWithoutABrokerAndCatchesItUp() {
         createTopic("moved", List.of(3, 1, 2), Map.of());
         createTopic("strict", List.of(1, 3), Map.of("min.insync.replicas", "2"));
-        try (WireClient old = Wire.connect(cluster, 3)) {
+        try (WireClient old = DataRequests.connect(cluster, 3)) {
             append(old, "moved", sequenced(9, 0, 0, "a"));
         }
 
         cluster.stopBroker(3);
         awaitIsr("moved", 1, 2);
         awaitIsr("strict", 1);
-        try (WireClient client = Wire.connect(cluster, 1)) {
+        try (WireClient client = DataRequests.connect(cluster, 1)) {
             assertThat(append(client, "moved", sequenced(9, 0, 0, "a")).baseOffset())
                     .as("a retry at the new leader")
                     .isZero();
@@ -97,8 +98,8 @@ class ThreeBrokersTest {
         cluster.startBroker(3);
         awaitIsr("moved", 1, 2, 3);
         awaitIsr("strict", 1, 3);
-        try (WireClient client = Wire.connect(cluster, 1);
-                WireClient returned = Wire.connect(cluster, 3)) {
+        try (WireClient client = DataRequests.connect(cluster, 1);
+                WireClient returned = DataRequests.connect(cluster, 3)) {
             assertThat(append(client, "strict", batch("taken")).baseOffset()).isZero();
             await().atMost(Clients.PATIENCE)
                     .pollInSameThread()

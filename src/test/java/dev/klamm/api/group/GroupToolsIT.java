@@ -2,8 +2,8 @@ package dev.klamm.api.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.KafkaRelease;
 import dev.klamm.testing.Clients;
+import dev.klamm.testing.KafkaRelease;
 import dev.klamm.testing.KafkaTools;
 import dev.klamm.testing.LocalCluster;
 import java.nio.file.Path;

@@ -84,8 +84,7 @@ class TxnOffsetCommitTest {
                 .setProducerId(producer.producerId())
                 .setProducerEpoch(producer.producerEpoch())
                 .setCommitted(true);
-        assertThat(client.send(Apis.END_TXN, version < 5 ? 4 : 5, end)
-                        .errorCode())
+        assertThat(client.send(Apis.END_TXN, version < 5 ? 4 : 5, end).errorCode())
                 .isZero();
 
         eventually(() -> assertThat(fetch(true)).containsExactly(Errors.NONE, 42L));
@@ -134,8 +133,7 @@ class TxnOffsetCommitTest {
                 .setGroupId(group.groupId)
                 .setProducerId(producer.producerId())
                 .setProducerEpoch(producer.producerEpoch());
-        assertThat(client.send(Apis.ADD_OFFSETS_TO_TXN, request).errorCode())
-                .isZero();
+        assertThat(client.send(Apis.ADD_OFFSETS_TO_TXN, request).errorCode()).isZero();
     }
 
     private TxnOffsetCommitRequestData request() {

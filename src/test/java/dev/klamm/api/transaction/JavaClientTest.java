@@ -7,8 +7,8 @@ import static org.awaitility.Awaitility.await;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.ZooKeeperProbe;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +54,7 @@ class JavaClientTest {
         cluster = LocalCluster.start(3);
         if (!finalized) {
             try (var zooKeeper = ZooKeeperProbe.of(cluster.broker(1))) {
-                zooKeeper.write(Write.delete(Znodes.FINALIZED, Write.ANY_VERSION));
+                zooKeeper.write(Write.delete(ZnodePaths.FINALIZED, Write.ANY_VERSION));
             }
             cluster.plan().ids().forEach(cluster::restart);
             cluster.startAll();

@@ -269,10 +269,7 @@ class TransactionRequestsTest {
         assertThat(client.send(Apis.LIST_TRANSACTIONS, odd).unknownStateFilters())
                 .containsExactly("Sleeping");
         var broken = ours.duplicate().setTransactionalIdPattern("(");
-        expect(
-                Errors.forCode(
-                        client.send(Apis.LIST_TRANSACTIONS, broken).errorCode()),
-                INVALID_REGULAR_EXPRESSION);
+        expect(Errors.forCode(client.send(Apis.LIST_TRANSACTIONS, broken).errorCode()), INVALID_REGULAR_EXPRESSION);
         expect(
                 Errors.forCode(
                         new WireProducer(client, "nobody", name).describe().errorCode()),
@@ -301,9 +298,7 @@ class TransactionRequestsTest {
                 .setTransactionVersion((byte) 2)
                 .setTopics(List.of(new WritableTxnMarkerTopic().setName(name).setPartitionIndexes(List.of(0))));
         var answer = client.send(
-                Apis.WRITE_TXN_MARKERS,
-                version,
-                new WriteTxnMarkersRequestData().setMarkers(List.of(marker)));
+                Apis.WRITE_TXN_MARKERS, version, new WriteTxnMarkersRequestData().setMarkers(List.of(marker)));
         return Errors.forCode(
                 answer.markers().get(0).topics().get(0).partitions().get(0).errorCode());
     }

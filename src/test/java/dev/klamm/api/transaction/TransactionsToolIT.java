@@ -2,7 +2,7 @@ package dev.klamm.api.transaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.bench.KafkaRelease;
+import dev.klamm.testing.KafkaRelease;
 import dev.klamm.testing.KafkaTools;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;

@@ -90,9 +90,7 @@ final class WireProducer {
         request.v3AndBelowTopics()
                 .add(new AddPartitionsToTxnTopic().setName(topic).setPartitions(List.of(partitions)));
         return settled(() -> errorOf(
-                client.send(Apis.ADD_PARTITIONS_TO_TXN, version, request)
-                        .resultsByTopicV3AndBelow(),
-                partitions[0]));
+                client.send(Apis.ADD_PARTITIONS_TO_TXN, version, request).resultsByTopicV3AndBelow(), partitions[0]));
     }
 
     Errors verify(int version, int partition) {
@@ -118,8 +116,8 @@ final class WireProducer {
                 .setProducerId(producerId)
                 .setProducerEpoch(epoch)
                 .setGroupId("group");
-        return settled(() -> client.send(Apis.ADD_OFFSETS_TO_TXN, version, request)
-                .errorCode());
+        return settled(
+                () -> client.send(Apis.ADD_OFFSETS_TO_TXN, version, request).errorCode());
     }
 
     /** Writes to partition 0. */

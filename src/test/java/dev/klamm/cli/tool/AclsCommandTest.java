@@ -1,10 +1,10 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.testing.GuardedCluster.done;
+import static dev.klamm.testing.AclCluster.done;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.klamm.testing.GuardedCluster;
+import dev.klamm.testing.AclCluster;
 import dev.klamm.testing.LocalCluster;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,7 +32,7 @@ class AclsCommandTest {
                         "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
                         "super.users",
                         "User:ANONYMOUS"))) {
-            var shell = new Shell(cluster.bootstrapServers());
+            var shell = new CommandRunner(cluster.bootstrapServers());
             shell.ok("acls allow alice read describe-configs --topic ord --prefixed");
             shell.ok("acls deny User:bob All --topic * --host 10.0.0.7");
             shell.ok("acls allow alice Describe --cluster");
@@ -57,8 +57,8 @@ class AclsCommandTest {
 
     @Test
     void flawedAclsAreRefusedOrMarkedAndQuestionsAreAnsweredAsRequestsAre(@TempDir Path files) throws IOException {
-        try (var guarded = new GuardedCluster(1, Map.of("allow.everyone.if.no.acl.found", "true"))) {
-            var shell = new Shell(guarded.cluster().bootstrapServers());
+        try (var guarded = new AclCluster(1, Map.of("allow.everyone.if.no.acl.found", "true"))) {
+            var shell = new CommandRunner(guarded.cluster().bootstrapServers());
             String asRoot = loginOf(guarded, "root", files);
             String asAlice = loginOf(guarded, "alice", files);
             guarded.createTopics("orders");
@@ -114,7 +114,7 @@ class AclsCommandTest {
                 new AccessControlEntry("User:bob", host, AclOperation.READ, AclPermissionType.DENY));
     }
 
-    private static String loginOf(GuardedCluster guarded, String user, Path files) throws IOException {
+    private static String loginOf(AclCluster guarded, String user, Path files) throws IOException {
         List<String> lines =
                 guarded.login(user).entrySet().stream().map(Object::toString).toList();
         return " --command-config " + Files.write(files.resolve(user), lines);
@@ -123,7 +123,7 @@ class AclsCommandTest {
     @Test
     void withAclsOffNoneIsAccepted() {
         try (var cluster = LocalCluster.start(1)) {
-            var shell = new Shell(cluster.bootstrapServers());
+            var shell = new CommandRunner(cluster.bootstrapServers());
             for (String line :
                     List.of("acls list", "acls can alice Read --topic t", "acls allow alice Read --topic t")) {
                 assertThat(shell.fails(1, line)).contains("authorizer.class.name");

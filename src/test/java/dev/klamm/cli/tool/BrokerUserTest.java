@@ -1,6 +1,6 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.testing.GuardedCluster.done;
+import static dev.klamm.testing.AclCluster.done;
 import static org.apache.kafka.clients.admin.ScramMechanism.SCRAM_SHA_512;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -37,7 +37,7 @@ class BrokerUserTest {
     Path files;
 
     private LocalCluster cluster;
-    private Shell shell;
+    private CommandRunner shell;
     private String asOne;
 
     @AfterEach
@@ -172,7 +172,7 @@ class BrokerUserTest {
             own.put(JAAS, jaas(users[id - 1], "s3cret"));
         }
         cluster.startAll();
-        shell = new Shell(cluster.broker(1).bootstrapServers()).withInput("s3cret");
+        shell = new CommandRunner(cluster.broker(1).bootstrapServers()).withInput("s3cret");
         String properties =
                 login("one").entrySet().stream().map(String::valueOf).collect(Collectors.joining("\n"));
         asOne = " --command-config " + Files.writeString(files.resolve("one.properties"), properties);

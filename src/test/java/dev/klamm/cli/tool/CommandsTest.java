@@ -1,6 +1,6 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.cli.tool.Shell.rowsOf;
+import static dev.klamm.cli.tool.CommandRunner.rowsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.testing.LocalCluster;
@@ -20,12 +20,12 @@ import org.junit.jupiter.api.io.TempDir;
 /** The everyday commands, against one broker. */
 class CommandsTest {
     private static LocalCluster cluster;
-    private static Shell shell;
+    private static CommandRunner shell;
 
     @BeforeAll
     static void start() {
         cluster = LocalCluster.start(1);
-        shell = new Shell(cluster.bootstrapServers());
+        shell = new CommandRunner(cluster.bootstrapServers());
     }
 
     @AfterAll
@@ -146,7 +146,7 @@ class CommandsTest {
         assertThat(shell.fails(2, "cluster rebalance --throttle 0")).contains("not a rate");
         assertThat(shell.fails(4, "consume absent")).contains("no topic absent", "topics list");
         assertThat(shell.fails(1, "topics create t --replicas 2")).containsIgnoringCase("replication factor");
-        assertThat(new Shell("nowhere").fails(2, "topics list")).contains("HOST:PORT");
+        assertThat(new CommandRunner("nowhere").fails(2, "topics list")).contains("HOST:PORT");
         assertThat(shell.fails(2, "topics list --command-config " + dir.resolve("absent")))
                 .contains("no file");
         Path file = Files.writeString(dir.resolve("client.properties"), "\uFEFFsecurity.protocol=TLS\r\n");
@@ -160,9 +160,9 @@ class CommandsTest {
                 var silent = new ServerSocket(0, 50, loopback)) {
             refusing.bind(new InetSocketAddress(loopback, 0));
 
-            assertThat(new Shell("127.0.0.1:" + refusing.getLocalPort()).fails(3, "topics list"))
+            assertThat(new CommandRunner("127.0.0.1:" + refusing.getLocalPort()).fails(3, "topics list"))
                     .contains("No broker listens");
-            assertThat(new Shell("127.0.0.1:" + silent.getLocalPort()).fails(3, "topics list --timeout 200ms"))
+            assertThat(new CommandRunner("127.0.0.1:" + silent.getLocalPort()).fails(3, "topics list --timeout 200ms"))
                     .contains("advertised.listeners");
         }
     }

@@ -8,19 +8,19 @@ import static org.awaitility.Awaitility.await;
 
 import dev.klamm.broker.Broker;
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.config.ConfigLoader;
-import dev.klamm.log.CounterFiles;
-import dev.klamm.migration.LogDirObstacles;
-import dev.klamm.migration.Obstacles;
-import dev.klamm.testing.Certificates;
+import dev.klamm.config.load.ConfigLoader;
+import dev.klamm.log.dir.MetadataCounterFiles;
+import dev.klamm.migration.LogDirChecks;
+import dev.klamm.migration.MigrationChecks;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.TestCertificateAuthority;
 import dev.klamm.testing.ZooKeeperProbe;
-import dev.klamm.zookeeper.ClusterRoot;
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.EmbeddedZooKeeper;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znodes;
+import dev.klamm.zookeeper.ClusterBootstrap;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,20 +49,20 @@ class MigrationCommandsTest {
     private static ZooKeeperProbe zooKeeper;
     private static String clusterId;
 
-    private final Shell shell = new Shell("127.0.0.1:" + Ports.free());
+    private final CommandRunner shell = new CommandRunner("127.0.0.1:" + Ports.free());
     private Path root;
     private Path file;
     private Path logs;
 
     @BeforeAll
     static void startZooKeeper(@TempDir Path directory) {
-        server = EmbeddedZooKeeper.startAlone(directory, 0);
+        server = EmbeddedZooKeeper.startStandalone(directory, 0);
         zooKeeper = new ZooKeeperProbe(server.connectString());
-        clusterId = zooKeeper.call(ClusterRoot::establish);
+        clusterId = zooKeeper.call(ClusterBootstrap::establish);
         zooKeeper.write(
-                Write.delete(Znodes.FINALIZED, 0),
+                Write.delete(ZnodePaths.FINALIZED, 0),
                 Write.create("/delegation_token"),
-                Write.create(Znodes.DELEGATION_TOKENS));
+                Write.create(ZnodePaths.DELEGATION_TOKENS));
     }
 
     @AfterAll
@@ -90,20 +90,20 @@ class MigrationCommandsTest {
     @AfterEach
     void removeZnodes() {
         Stream.of(
-                        Znodes.FINALIZED,
-                        Znodes.KRAFT_MIGRATION,
-                        Znodes.DELEGATION_TOKENS + "/t",
-                        Znodes.life(1),
-                        Znodes.topic("old"),
-                        Znodes.topicConfig("old"),
-                        Znodes.config(Znodes.BROKER_ENTITIES, "1"))
+                        ZnodePaths.FINALIZED,
+                        ZnodePaths.KRAFT_MIGRATION,
+                        ZnodePaths.DELEGATION_TOKENS + "/t",
+                        ZnodePaths.incarnation(1),
+                        ZnodePaths.topic("old"),
+                        ZnodePaths.topicConfig("old"),
+                        ZnodePaths.config(ZnodePaths.BROKER_ENTITIES, "1"))
                 .filter(path -> zooKeeper.get(path).isPresent())
                 .forEach(path -> zooKeeper.write(Write.delete(path, Write.ANY_VERSION)));
     }
 
     @Test
     void zooKeeperThatIsOlderThanTheDisksFailsTheCheck() throws IOException {
-        CounterFiles.write(logs, new CounterFiles.Bounds(1_000_000, 1_000_000));
+        MetadataCounterFiles.write(logs, new MetadataCounterFiles.Bounds(1_000_000, 1_000_000));
         Files.createFile(logs.resolve(".lock"));
 
         assertRefused("ZooKeeper's data is older than the log directories of broker 1");
@@ -113,7 +113,7 @@ class MigrationCommandsTest {
     void ordinaryBrokerCanBeReplacedAndIsToldWhatWillHaveNoEffect() throws IOException {
         append("inter.broker.protocol.version=3.9", "metric.reporters=org.apache.kafka.common.metrics.JmxReporter");
         byte[] stored = new ConfigZnode(Map.of("num.replica.fetchers", "4", "log.retention.ms", "5000")).toBytes();
-        zooKeeper.write(Write.create(Znodes.config(Znodes.BROKER_ENTITIES, "1"), stored));
+        zooKeeper.write(Write.create(ZnodePaths.config(ZnodePaths.BROKER_ENTITIES, "1"), stored));
         List<String> before = files();
 
         assertThat(shell.ok("check " + file))
@@ -155,14 +155,14 @@ class MigrationCommandsTest {
 
     @Test
     void migrationToKraftIsRefused() throws IOException {
-        zooKeeper.write(Write.create(Znodes.KRAFT_MIGRATION));
+        zooKeeper.write(Write.create(ZnodePaths.KRAFT_MIGRATION));
 
         assertRefused("A migration to KRaft has begun");
     }
 
     @Test
     void delegationTokensAreRefused() throws IOException {
-        zooKeeper.write(Write.create(Znodes.DELEGATION_TOKENS + "/t"));
+        zooKeeper.write(Write.create(ZnodePaths.DELEGATION_TOKENS + "/t"));
 
         assertRefused("delegation tokens (1)");
     }
@@ -183,7 +183,7 @@ class MigrationCommandsTest {
                         .filter(line -> !line.startsWith(key))
                         .toList());
 
-        Shell.Result result = shell.run("check " + file);
+        CommandRunner.Result result = shell.run("check " + file);
 
         assertThat(result.status()).isEqualTo(1);
         assertThat(result.out()).contains("Add " + key + "=" + kafkasDefault);
@@ -228,7 +228,7 @@ class MigrationCommandsTest {
     @Test
     void finalizedClusterReadsUtf8() throws IOException {
         append("broker.rack=Zürich");
-        zooKeeper.write(Write.create(Znodes.FINALIZED));
+        zooKeeper.write(Write.create(ZnodePaths.FINALIZED));
 
         try (Broker broker = start()) {
             assertThat(broker.metadata().broker(1).rack()).isEqualTo("Zürich");
@@ -269,7 +269,7 @@ class MigrationCommandsTest {
         assertThat(shell.run("check " + file).out())
                 .startsWith("Klamm cannot replace")
                 .containsOnlyOnce("holds replicas");
-        var atStart = zooKeeper.call(client -> Obstacles.in(client, config(), LogDirObstacles.of(config())));
+        var atStart = zooKeeper.call(client -> MigrationChecks.in(client, config(), LogDirChecks.of(config())));
         assertThat(atStart).isEmpty();
     }
 
@@ -290,7 +290,7 @@ class MigrationCommandsTest {
     @Test
     void everyObstacleIsNamedAtOnce() throws IOException {
         append("inter.broker.protocol.version=2.8", "create.topic.policy.class.name=com.example.Policy");
-        zooKeeper.write(Write.create(Znodes.KRAFT_MIGRATION));
+        zooKeeper.write(Write.create(ZnodePaths.KRAFT_MIGRATION));
         Files.writeString(logs.resolve("meta.properties"), "version=0\nbroker.id=1\ncluster.id=another");
 
         var verdict = new JsonObject(shell.run("check " + file + " --json").out());
@@ -305,14 +305,14 @@ class MigrationCommandsTest {
         createTopicOn(2, Map.of());
         assertThat(shell.fails(1, "finalize " + file + " --yes")).contains("hold replicas and are down: [2]");
         String kafka = "{\"version\":5,\"endpoints\":[\"PLAINTEXT://127.0.0.1:" + Ports.free() + "\"]}";
-        zooKeeper.write(Write.createEphemeral(Znodes.broker(2), kafka.getBytes(UTF_8)));
+        zooKeeper.write(Write.createEphemeral(ZnodePaths.broker(2), kafka.getBytes(UTF_8)));
         assertThat(shell.fails(1, "finalize " + file + " --yes")).contains("still run Kafka: [2]");
-        zooKeeper.write(Write.delete(Znodes.broker(2), 0), Write.delete(Znodes.topic("old"), 0));
+        zooKeeper.write(Write.delete(ZnodePaths.broker(2), 0), Write.delete(ZnodePaths.topic("old"), 0));
 
         try (Broker broker = start()) {
             assertThat(shell.fails(2, "finalize " + file)).contains("no Kafka broker will start", "Add --yes");
             shell.ok("finalize " + file + " --dry-run");
-            assertThat(zooKeeper.get(Znodes.FINALIZED)).isEmpty();
+            assertThat(zooKeeper.get(ZnodePaths.FINALIZED)).isEmpty();
 
             assertThat(shell.ok("finalize " + file + " --yes")).contains("is finalized");
             assertThat(shell.ok("finalize " + file)).contains("already finalized");
@@ -357,7 +357,7 @@ class MigrationCommandsTest {
             assertThat(shown.call()).isEqualTo("3600000");
             admin.deleteTopics(List.of("dated")).all().get();
             await().atMost(Clients.PATIENCE)
-                    .until(() -> zooKeeper.get(Znodes.topic("dated")).isEmpty());
+                    .until(() -> zooKeeper.get(ZnodePaths.topic("dated")).isEmpty());
         }
     }
 
@@ -371,19 +371,19 @@ class MigrationCommandsTest {
                 assertThat(shell.fails(1, "finalize " + file + " " + flag))
                         .contains("which Klamm cannot read: old.", "Nothing has changed", "and delete them");
             }
-            assertThat(zooKeeper.get(Znodes.FINALIZED)).isEmpty();
+            assertThat(zooKeeper.get(ZnodePaths.FINALIZED)).isEmpty();
 
             await().atMost(Clients.PATIENCE).until(() -> broker.metadata().topic("old") != null);
             admin.deleteTopics(List.of("old")).all().get();
             await().atMost(Clients.PATIENCE)
-                    .until(() -> zooKeeper.get(Znodes.topic("old")).isEmpty());
+                    .until(() -> zooKeeper.get(ZnodePaths.topic("old")).isEmpty());
             assertThat(shell.ok("finalize " + file + " --yes")).contains("is finalized");
         }
     }
 
     @Test
     void aListenerThatWouldTrustStrangersIsRefused() throws IOException {
-        new Certificates(root).issue("CN=broker").writeTo(root.resolve("broker.pem"));
+        new TestCertificateAuthority(root).issue("CN=broker").writeTo(root.resolve("broker.pem"));
         Path keys = Files.writeString(root.resolve("jwks"), "{\"keys\": []}");
         String listeners = "listeners=SASL_SSL://127.0.0.1:" + Ports.free() + ",PLAINTEXT://";
         Files.writeString(file, Files.readString(file).replace("listeners=PLAINTEXT://", listeners));
@@ -407,7 +407,7 @@ class MigrationCommandsTest {
     private void assertRefused(String reason) throws IOException {
         List<String> before = files();
 
-        Shell.Result result = shell.run("check " + file);
+        CommandRunner.Result result = shell.run("check " + file);
 
         assertThat(result.status()).as(result.err()).isEqualTo(1);
         assertThat(result.out()).startsWith("Klamm cannot replace").contains(reason);
@@ -434,8 +434,8 @@ class MigrationCommandsTest {
     private static void createTopicOn(int brokerId, Map<String, String> config) {
         String assignment = "{\"version\":3,\"partitions\":{\"0\":[" + brokerId + "]}}";
         zooKeeper.write(
-                Write.create(Znodes.topicConfig("old"), new ConfigZnode(config).toBytes()),
-                Write.create(Znodes.topic("old"), assignment.getBytes(UTF_8)));
+                Write.create(ZnodePaths.topicConfig("old"), new ConfigZnode(config).toBytes()),
+                Write.create(ZnodePaths.topic("old"), assignment.getBytes(UTF_8)));
     }
 
     private List<String> files() throws IOException {

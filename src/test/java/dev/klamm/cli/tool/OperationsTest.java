@@ -1,13 +1,13 @@
 package dev.klamm.cli.tool;
 
-import static dev.klamm.cli.tool.Shell.rowsOf;
+import static dev.klamm.cli.tool.CommandRunner.rowsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.admin.plan.ClusterAdmin;
-import dev.klamm.admin.plan.KafkaClusterAdmin;
-import dev.klamm.admin.plan.PlanRun;
-import dev.klamm.admin.plan.Planner;
+import dev.klamm.ops.plan.ClusterAdmin;
+import dev.klamm.ops.plan.KafkaClusterAdmin;
+import dev.klamm.ops.plan.PlanRun;
+import dev.klamm.ops.plan.ReassignmentPlanner;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import io.vertx.core.json.JsonObject;
@@ -79,7 +79,7 @@ class OperationsTest {
         eventually(() -> assertThat(partitions("moved"))
                 .allMatch(each -> each.getJsonArray("isr").size() == 2));
 
-        Shell.Result drained = shell().onTerminal().withInput("y\n").run("cluster drain 3");
+        CommandRunner.Result drained = shell().onTerminal().withInput("y\n").run("cluster drain 3");
         assertThat(drained.status()).as(drained.err()).isZero();
         assertThat(drained.err()).contains("[########################]", "Done.");
         eventually(() -> assertThat(brokers("replicas").get(2)).isZero());
@@ -223,12 +223,12 @@ class OperationsTest {
     }
 
     /** A command asks any broker, so they must first have heard of what the last one did. */
-    private static Shell shell() {
+    private static CommandRunner shell() {
         eventually(() -> assertThat(cluster.plan().ids().stream()
                         .map(id -> Set.copyOf(cluster.broker(id).metadata().topics()))
                         .distinct())
                 .hasSize(1));
-        return new Shell(cluster.bootstrapServers());
+        return new CommandRunner(cluster.bootstrapServers());
     }
 
     /** As a command does that is then killed. */
@@ -236,7 +236,10 @@ class OperationsTest {
         try (Admin admin = cluster.clients().admin()) {
             ClusterAdmin requests = new KafkaClusterAdmin(admin);
             Map<TopicPartition, List<Integer>> target = Map.of(new TopicPartition("slow", 0), List.of(2));
-            PlanRun.start(requests, Planner.assign(requests.layout(), target, Planner.Racks.KEEP_APART), 1000);
+            PlanRun.start(
+                    requests,
+                    ReassignmentPlanner.assign(requests.layout(), target, ReassignmentPlanner.Racks.KEEP_APART),
+                    1000);
         }
     }
 

@@ -3,7 +3,7 @@ package dev.klamm.cli.tool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.api.data.Wire;
+import dev.klamm.api.data.DataRequests;
 import dev.klamm.protocol.Apis;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
@@ -13,7 +13,7 @@ class QuotaLockoutTest {
     @Test
     void aQuotaThatShutsEveryoneOutOfALoneBrokerCanBeRemovedAfterARestart() {
         try (var cluster = LocalCluster.start(1)) {
-            var shell = new Shell(cluster.bootstrapServers());
+            var shell = new CommandRunner(cluster.bootstrapServers());
             shell.ok("quotas set --default-ip connection_creation_rate=0");
             cluster.restart(1);
             await().until(() -> isShutOut(cluster));
@@ -26,8 +26,8 @@ class QuotaLockoutTest {
     }
 
     private static boolean isShutOut(LocalCluster cluster) {
-        try (WireClient client = Wire.connect(cluster, 1)) {
-            client.write(Apis.FETCH, Wire.FETCH_BY_NAME, Wire.fetch("none", 0));
+        try (WireClient client = DataRequests.connect(cluster, 1)) {
+            client.write(Apis.FETCH, DataRequests.FETCH_BY_NAME, DataRequests.fetch("none", 0));
             return client.isClosedByBroker();
         }
     }

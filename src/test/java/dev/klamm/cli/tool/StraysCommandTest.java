@@ -14,7 +14,7 @@ class StraysCommandTest {
     private static final String SEGMENT = "00000000000000000000.log";
 
     /** The command reaches no broker. */
-    private final Shell shell = new Shell("127.0.0.1:0");
+    private final CommandRunner shell = new CommandRunner("127.0.0.1:0");
 
     @TempDir
     Path root;

@@ -24,7 +24,7 @@ class UsersCommandTest {
                     files.resolve("alice.properties"),
                     "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=SCRAM-SHA-256\nsasl.jaas.config="
                             + jaas("alice"));
-            Shell shell = new Shell(cluster.bootstrapServers()).withInput("s3cret\n");
+            CommandRunner shell = new CommandRunner(cluster.bootstrapServers()).withInput("s3cret\n");
             String asAlice = " --command-config " + login;
 
             shell.ok("users set alice --broker-config " + broker);

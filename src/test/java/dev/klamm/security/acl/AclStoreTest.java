@@ -1,6 +1,6 @@
 package dev.klamm.security.acl;
 
-import static dev.klamm.testing.GuardedCluster.acl;
+import static dev.klamm.testing.AclCluster.acl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 import static org.apache.kafka.common.acl.AclOperation.READ;
@@ -18,9 +18,9 @@ import dev.klamm.metadata.Features;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.Ports;
 import dev.klamm.testing.ZooKeeperProbe;
-import dev.klamm.zookeeper.EmbeddedZooKeeper;
-import dev.klamm.zookeeper.Sessions;
-import dev.klamm.zookeeper.Write;
+import dev.klamm.zookeeper.SessionFaults;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.znode.Write;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ class AclStoreTest {
 
     @BeforeEach
     void start(@TempDir Path directory) {
-        server = EmbeddedZooKeeper.startAlone(directory, Ports.free());
+        server = EmbeddedZooKeeper.startStandalone(directory, Ports.free());
         operator = newSession();
     }
 
@@ -111,8 +111,8 @@ class AclStoreTest {
                 Write.delete("/kafka-acl/Topic/orders", -1),
                 Write.create(
                         AclZnodes.path(ON_PREFIX.pattern()),
-                        AclZnodes.toBytes(Set.of(StoredEntry.active(ON_PREFIX.entry())))));
-        Sessions.abandon(session.session());
+                        AclZnodes.toBytes(Set.of(StoredAcl.active(ON_PREFIX.entry())))));
+        SessionFaults.abandon(session.session());
 
         awaitAcls(store, ON_PREFIX);
     }
@@ -122,7 +122,7 @@ class AclStoreTest {
         startStore(newSession());
         operator.write(Write.create("/kafka-acl/Topic/orders", "{\"acls\":[{".getBytes(UTF_8)));
         AclStore store = startStore(newSession());
-        Rights rights = store.authorizer().rightsOf(KafkaPrincipal.ANONYMOUS, "::1");
+        AccessRights rights = store.authorizer().rightsOf(KafkaPrincipal.ANONYMOUS, "::1");
 
         assertThat(rights.allow(READ, TOPIC, "orders")).isFalse();
         store.delete(List.of(AclBindingFilter.ANY)).await();
@@ -170,15 +170,15 @@ class AclStoreTest {
                   {"principal":"User:*","permissionType":"Deny","operation":"Read","host":"192.0.2.0/24"}]}""";
         operator.write(Write.create("/kafka-acl/Topic/orders", stored.getBytes(UTF_8)));
         AclStore store = startStore(newSession());
-        Rights inAllowed = store.authorizer().rightsOf(KafkaPrincipal.ANONYMOUS, "10.1.2.3");
-        Rights inDenied = store.authorizer().rightsOf(KafkaPrincipal.ANONYMOUS, "192.0.2.1");
+        AccessRights inAllowed = store.authorizer().rightsOf(KafkaPrincipal.ANONYMOUS, "10.1.2.3");
+        AccessRights inDenied = store.authorizer().rightsOf(KafkaPrincipal.ANONYMOUS, "192.0.2.1");
         AclBinding allowance = fromRange(ALLOW, "10.0.0.0/8");
-        long edition = inDenied.edition();
+        long edition = inDenied.version();
         assertThat(inDenied.allow(READ, TOPIC, "orders")).isTrue();
         assertThat(store.authorizer().findIneffective(AclBindingFilter.ANY)).hasSize(2);
 
         features.onFinalized();
-        assertThat(inDenied.edition()).isNotEqualTo(edition);
+        assertThat(inDenied.version()).isNotEqualTo(edition);
         assertThat(inDenied.allow(READ, TOPIC, "orders")).isFalse();
         store.create(List.of(ON_ORDERS)).await();
         assertThat(inAllowed.allow(READ, TOPIC, "orders")).isFalse();

@@ -1,7 +1,7 @@
 package dev.klamm.security.acl;
 
-import static dev.klamm.testing.GuardedCluster.acl;
-import static dev.klamm.testing.GuardedCluster.done;
+import static dev.klamm.testing.AclCluster.acl;
+import static dev.klamm.testing.AclCluster.done;
 import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import static org.apache.kafka.common.acl.AclOperation.READ;
@@ -15,11 +15,11 @@ import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.bench.KafkaRelease;
 import dev.klamm.testing.Clients;
+import dev.klamm.testing.KafkaRelease;
 import dev.klamm.testing.KafkaTools;
 import dev.klamm.testing.LocalCluster;
-import dev.klamm.zookeeper.EmbeddedZooKeeper;
+import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -61,7 +61,7 @@ class KafkaAclsToolIT {
     /** With --authorizer-properties, the tool of 3.9 runs Kafka's own authorizer on the znodes. */
     @Test
     void kafkasAuthorizerAndOursReadWhatTheOtherWrote(@TempDir Path directory) {
-        try (var external = EmbeddedZooKeeper.startAlone(directory, 0);
+        try (var external = EmbeddedZooKeeper.startStandalone(directory, 0);
                 var cluster = LocalCluster.start(1, withZooKeeper(external));
                 Admin admin = cluster.clients().admin()) {
             KafkaTools tools = KafkaTools.of(KafkaRelease.V3_9);
@@ -95,7 +95,7 @@ class KafkaAclsToolIT {
                                     ours.get(0),
                                     ours.get(1),
                                     acl(ALLOW, "bob", READ, GROUP, "bill-"),
-                                    acl(ALLOW, "bob", CLUSTER_ACTION, CLUSTER, Rights.CLUSTER_NAME)));
+                                    acl(ALLOW, "bob", CLUSTER_ACTION, CLUSTER, AccessRights.CLUSTER_NAME)));
         }
     }
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.testing.Certificates;
 import dev.klamm.testing.Clients;
+import dev.klamm.testing.TestCertificateAuthority;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
@@ -46,7 +46,7 @@ class JwksTest {
     void start(@TempDir Path files) throws Exception {
         key = EcJwkGenerator.generateJwk(EllipticCurves.P256);
         key.setKeyId("the-key");
-        var authority = new Certificates(files);
+        var authority = new TestCertificateAuthority(files);
         var certificate = authority.issue("CN=provider").bundle().toKeyManagerFactory();
         int port = vertx.createHttpServer(
                         new HttpServerOptions().setSsl(true).setKeyCertOptions(KeyCertOptions.wrap(certificate)))
@@ -75,8 +75,8 @@ class JwksTest {
 
     @Test
     void theFirstLoginsShareOneFetchFromAProviderWhoseAuthorityIsGivenInline() throws Exception {
-        Postponed first = catchThrowableOfType(Postponed.class, () -> resolve("the-key"));
-        Postponed second = catchThrowableOfType(Postponed.class, () -> resolve("the-key"));
+        KeysPendingException first = catchThrowableOfType(KeysPendingException.class, () -> resolve("the-key"));
+        KeysPendingException second = catchThrowableOfType(KeysPendingException.class, () -> resolve("the-key"));
         fetchAnswering(200, new JsonWebKeySet(key).toJson());
 
         assertThat(first.until()).isCompleted();
@@ -107,7 +107,7 @@ class JwksTest {
         HttpServerRequest held = nextRequest();
 
         assertThat(resolve("the-key")).isEqualTo(key.getKey());
-        Postponed unknown = catchThrowableOfType(Postponed.class, () -> resolve("another"));
+        KeysPendingException unknown = catchThrowableOfType(KeysPendingException.class, () -> resolve("another"));
         assertThat(unknown.until()).isNotDone();
 
         held.response().setStatusCode(503).end();
@@ -123,12 +123,12 @@ class JwksTest {
         assertThat(timerDelayMs).isEqualTo(3_600_000);
 
         nanos.incrementAndGet();
-        assertThatThrownBy(() -> resolve("made-up")).isInstanceOf(Postponed.class);
+        assertThatThrownBy(() -> resolve("made-up")).isInstanceOf(KeysPendingException.class);
         assertThat(timerDelayMs).isOne();
     }
 
     private void learnTheKey() throws Exception {
-        assertThatThrownBy(() -> resolve("the-key")).isInstanceOf(Postponed.class);
+        assertThatThrownBy(() -> resolve("the-key")).isInstanceOf(KeysPendingException.class);
         fetchAnswering(200, new JsonWebKeySet(key).toJson());
     }
 

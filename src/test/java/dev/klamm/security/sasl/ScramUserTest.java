@@ -2,10 +2,10 @@ package dev.klamm.security.sasl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.zookeeper.ConfigZnode;
-import dev.klamm.zookeeper.UserZnode;
-import dev.klamm.zookeeper.Write;
-import dev.klamm.zookeeper.Znode;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.UserZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 

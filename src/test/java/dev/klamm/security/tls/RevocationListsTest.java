@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.StartupException;
-import dev.klamm.testing.Certificates;
+import dev.klamm.testing.TestCertificateAuthority;
 import io.netty.pkitesting.X509Bundle;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,14 +26,14 @@ class RevocationListsTest {
     @TempDir
     private Path files;
 
-    private Certificates root;
-    private Certificates intermediate;
+    private TestCertificateAuthority root;
+    private TestCertificateAuthority intermediate;
     private X509Bundle alice;
     private X509Bundle bob;
 
     @BeforeEach
     void issue() {
-        root = new Certificates(files);
+        root = new TestCertificateAuthority(files);
         intermediate = root.intermediate();
         alice = root.issue("CN=alice").bundle();
         bob = intermediate.issue("CN=bob").bundle();
@@ -88,7 +88,7 @@ class RevocationListsTest {
 
     @Test
     void aListSpeaksOnlyForTheKeyThatSignedIt() throws IOException {
-        Certificates namesake = root.namesake();
+        TestCertificateAuthority namesake = root.namesake();
         String file = namesake.revoke(alice);
 
         assertThat(read(file, root, namesake).revokedIn(alice.getCertificatePath()))
@@ -117,7 +117,7 @@ class RevocationListsTest {
         }
     }
 
-    private RevocationLists read(String bytes, Certificates... trusted) throws IOException {
+    private RevocationLists read(String bytes, TestCertificateAuthority... trusted) throws IOException {
         Path file = Files.writeString(files.resolve("crl"), bytes, ISO_8859_1);
         return RevocationLists.NONE.reread(
                 BrokerConfig.of(Map.of("ssl.crl.location", file.toString())).forListener("SSL"),

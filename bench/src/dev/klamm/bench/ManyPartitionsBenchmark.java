@@ -1,0 +1,73 @@
+package dev.klamm.bench;
+
+import dev.klamm.testing.ChildProcess;
+import dev.klamm.testing.ProcessCluster;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+
+/** 10,000 partitions on one broker. Each time runs until every one of them has taken a write. */
+record ManyPartitionsBenchmark(ProcessCluster cluster) {
+    private static final int TOPICS = 100;
+    private static final int PARTITIONS_PER_TOPIC = 100;
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    Map<ReportRow, Double> run() throws Exception {
+        long startNanos = System.nanoTime();
+        create();
+        double createSeconds = (System.nanoTime() - startNanos) / 1e9;
+        double residentMegabytes = ProcessUsage.of(cluster).residentBytes() / 1e6;
+
+        ChildProcess broker = cluster.brokers().get(0).process();
+        broker.terminate();
+        startNanos = System.nanoTime();
+        broker.start();
+        writeToAll();
+        double restartSeconds = (System.nanoTime() - startNanos) / 1e9;
+        return Map.of(
+                ReportRow.MANY_CREATE, createSeconds,
+                ReportRow.MANY_RESTART, restartSeconds,
+                ReportRow.MANY_MEMORY, residentMegabytes);
+    }
+
+    /** Ten topics a request, since Kafka's controller refuses one that makes more than 10,000 records. */
+    void create() throws Exception {
+        for (int first = 0; first < TOPICS; first += 10) {
+            List<NewTopic> topics = new ArrayList<>();
+            for (int i = first; i < first + 10; i++) {
+                topics.add(new NewTopic(name(i), PARTITIONS_PER_TOPIC, (short) 1));
+            }
+            cluster.admin().createTopics(topics).all().get();
+        }
+        writeToAll();
+    }
+
+    private void writeToAll() {
+        for (int i = 0; i < TOPICS; i++) {
+            String topic = name(i);
+            cluster.await("a write to each partition of " + topic, POLL, () -> tryWrites(topic));
+        }
+    }
+
+    private boolean tryWrites(String topic) throws IOException {
+        MemoryRecords batch = RequestFrames.batch(1, 100);
+        try (LoadConnection connection =
+                new LoadConnection(cluster.brokers().get(0).port())) {
+            ByteBuffer request = RequestFrames.produceToAll(topic, PARTITIONS_PER_TOPIC, batch);
+            connection.send(request);
+            return connection.receiveAllProduced().stream()
+                            .filter(answer -> answer.errorCode() == 0)
+                            .count()
+                    == PARTITIONS_PER_TOPIC;
+        }
+    }
+
+    private static String name(int index) {
+        return "many-" + index;
+    }
+}

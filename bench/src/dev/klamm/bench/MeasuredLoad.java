@@ -1,0 +1,12 @@
+package dev.klamm.bench;
+
+import java.time.Duration;
+import java.util.Map;
+
+/** Work for a running cluster that is measured in rounds. */
+interface MeasuredLoad {
+    Map<ReportRow, Double> round(Duration duration) throws Exception;
+
+    /** Deletes what the rounds wrote, lest the kernel write it back in the middle of another load's round. */
+    void cleanUp() throws Exception;
+}

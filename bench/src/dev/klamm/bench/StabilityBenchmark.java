@@ -1,0 +1,53 @@
+package dev.klamm.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.klamm.testing.ProcessCluster;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
+
+/** Full load and no fault, under which nobody should be suspected and nothing elected. */
+record StabilityBenchmark(ProcessCluster cluster) {
+    private static final Duration ROUND = Duration.ofSeconds(10);
+
+    Map<ReportRow, Double> run(Duration duration) throws Exception {
+        // The loaded topics come and go. This one stays, and any broker that is suspected raises its epochs.
+        BenchmarkTopic witness =
+                BenchmarkTopic.create(cluster, ProduceShape.REPLICATED.partitions(), ProduceShape.REPLICATED.configs());
+        long controllerEpoch = controllerEpoch();
+        long leaderEpochs = sumOfLeaderEpochs(witness);
+        ProduceLoad produceLoad = new ProduceLoad(cluster, ProduceShape.REPLICATED, cost -> Map.of());
+        double brokenRounds = 0;
+        long endNanos = System.nanoTime() + duration.toNanos();
+        while (System.nanoTime() - endNanos < 0) {
+            try {
+                produceLoad.write(ROUND);
+            } catch (ApiException refusal) {
+                System.err.println("A write was refused: " + refusal);
+                brokenRounds++;
+                produceLoad.cleanUp();
+            }
+        }
+        produceLoad.cleanUp();
+        return Map.of(
+                ReportRow.STEADY_CONTROLLERS, (double) (controllerEpoch() - controllerEpoch),
+                ReportRow.STEADY_LEADERS, (double) (sumOfLeaderEpochs(witness) - leaderEpochs),
+                ReportRow.STEADY_REFUSALS, brokenRounds);
+    }
+
+    private long controllerEpoch() throws Exception {
+        try (CuratorFramework zooKeeper = cluster.connectToZooKeeper()) {
+            return Long.parseLong(new String(zooKeeper.getData().forPath("/controller_epoch"), UTF_8));
+        }
+    }
+
+    private long sumOfLeaderEpochs(BenchmarkTopic topic) throws IOException {
+        return cluster.brokers().get(0).metadata(topic.name()).topics().find(topic.name()).partitions().stream()
+                .mapToLong(MetadataResponsePartition::leaderEpoch)
+                .sum();
+    }
+}

@@ -1,0 +1,41 @@
+package dev.klamm.api.admin;
+
+import io.vertx.core.Future;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.errors.InvalidRequestException;
+
+/** Answers the items of a request that each succeed or are refused as a whole. */
+final class ItemResults {
+    private ItemResults() {}
+
+    /** Items with the same key are answered once, with a refusal: nothing says which of them is meant. */
+    static <I, K, R> Future<List<R>> of(
+            Collection<I> items,
+            Function<I, K> keyOf,
+            Function<I, Future<Void>> work,
+            BiFunction<I, ItemError, R> answer) {
+        List<Future<R>> results = items.stream()
+                .collect(Collectors.groupingBy(keyOf, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(alike -> Future.succeededFuture(alike)
+                        .compose(all -> work.apply(only(all)))
+                        .map(ItemError.NONE)
+                        .otherwise(ItemError::of)
+                        .map(error -> answer.apply(alike.get(0), error)))
+                .toList();
+        return Future.all(results).map(all -> all.list());
+    }
+
+    private static <I> I only(List<I> alike) {
+        if (alike.size() > 1) {
+            throw new InvalidRequestException("The request names this more than once.");
+        }
+        return alike.get(0);
+    }
+}

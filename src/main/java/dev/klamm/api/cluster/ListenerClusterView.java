@@ -1,0 +1,57 @@
+package dev.klamm.api.cluster;
+
+import dev.klamm.metadata.BrokerInfo;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.network.ClientConnection;
+import io.vertx.core.Future;
+import java.util.function.BiConsumer;
+import org.apache.kafka.common.internals.Topic;
+import org.apache.kafka.common.protocol.Errors;
+
+/** The cluster as the clients of one listener can reach it. */
+record ListenerClusterView(ClusterImage image, String listener) {
+    private static final long FIRST_IMAGE_WAIT_MS = 5_000;
+
+    /**
+     * A broker listens before the controller has told it anything. An answer then would deny that any topic exists, and
+     * cost the client a back-off, so it waits a little for the first image.
+     */
+    static Future<ListenerClusterView> of(MetadataCache metadata, ClientConnection connection) {
+        Future<?> informed = isInformed(metadata.image())
+                ? Future.succeededFuture()
+                : metadata.await(connection.context(), ListenerClusterView::isInformed, FIRST_IMAGE_WAIT_MS);
+        return informed.map(ignored -> new ListenerClusterView(metadata.image(), connection.listenerName()));
+    }
+
+    static boolean isInformed(ClusterImage image) {
+        return !image.brokers().isEmpty();
+    }
+
+    void forEachBroker(BiConsumer<BrokerInfo, Endpoint> action) {
+        for (BrokerInfo broker : image.brokers()) {
+            Endpoint endpoint = broker.endpoint(listener);
+            if (endpoint != null) {
+                action.accept(broker, endpoint);
+            }
+        }
+    }
+
+    boolean isReachable(int brokerId) {
+        return image.endpoint(brokerId, listener) != null;
+    }
+
+    int reachableLeader(PartitionInfo partition) {
+        return isReachable(partition.leader()) ? partition.leader() : PartitionInfo.NO_LEADER;
+    }
+
+    /** Why a name is not in the image. Only a broker that has heard from the controller can say that there is none. */
+    Errors absenceOf(String topic) {
+        if (!Topic.isValid(topic)) {
+            return Errors.INVALID_TOPIC_EXCEPTION;
+        }
+        return isInformed(image) ? Errors.UNKNOWN_TOPIC_OR_PARTITION : Errors.LEADER_NOT_AVAILABLE;
+    }
+}

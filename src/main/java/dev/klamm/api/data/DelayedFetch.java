@@ -1,0 +1,207 @@
+package dev.klamm.api.data;
+
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.network.SliceRecords;
+import dev.klamm.partition.ReadRequest;
+import dev.klamm.partition.throttle.ByteRateThrottle;
+import dev.klamm.protocol.FetchTags;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.FetchResponseData.AbortedTransaction;
+import org.apache.kafka.common.message.FetchResponseData.FetchableTopicResponse;
+import org.apache.kafka.common.message.FetchResponseData.PartitionData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.BaseRecords;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.jspecify.annotations.Nullable;
+
+/** One fetch request while it gathers results, and the response that they make. */
+final class DelayedFetch {
+    private static final short FIRST_VERSION_WITH_STORAGE_ERROR = 6;
+    private static final short FIRST_VERSION_WITH_LEADER_HINT = 16;
+    /** Holds a partition's place in the response until its result is here. */
+    private static final ReadRequest.Result EXPECTED = ReadRequest.Result.of(Errors.NONE);
+
+    private final FetchParams terms;
+    private final boolean full;
+    private final Map<FetchCursor, ReadRequest.Result> results = new LinkedHashMap<>();
+    private final Promise<FetchResponseData> response = Promise.promise();
+    private int resultsMissing;
+    private long foundBytes;
+    private boolean mustAnswer;
+    private boolean responding;
+    private Loop.@Nullable Timer timer;
+    private long sentBytes;
+
+    DelayedFetch(FetchParams terms, boolean full) {
+        this.terms = terms;
+        this.full = full;
+        this.mustAnswer = terms.maxWaitMs() <= 0;
+    }
+
+    FetchParams terms() {
+        return terms;
+    }
+
+    Future<FetchResponseData> response() {
+        return response.future();
+    }
+
+    boolean has(FetchCursor cursor) {
+        return results.containsKey(cursor);
+    }
+
+    void expect(FetchCursor cursor) {
+        results.putIfAbsent(cursor, EXPECTED);
+        resultsMissing++;
+    }
+
+    void add(FetchCursor cursor, ReadRequest.Result result, boolean expected) {
+        ReadRequest.Result replaced = results.put(cursor, result);
+        if (replaced != null) {
+            foundBytes -= replaced.sizeBytes();
+            replaced.release();
+        }
+        foundBytes += result.sizeBytes();
+        resultsMissing -= expected ? 1 : 0;
+        // A follower that was woken with no records was woken to pass the high watermark on to its consumers.
+        boolean passOn = !expected && terms.reader().isFollower() && cursor.isNewHighWatermark(result.highWatermark());
+        mustAnswer |= result.isUrgent() || passOn;
+    }
+
+    boolean awaitsResults() {
+        return resultsMissing > 0;
+    }
+
+    boolean isFilled() {
+        return foundBytes > 0 && foundBytes >= terms.maxBytes();
+    }
+
+    boolean wantsMoreReads() {
+        return full || !isFilled();
+    }
+
+    boolean isReady() {
+        return mustAnswer || foundBytes >= terms.minBytes();
+    }
+
+    void startWaiting(Loop loop, Runnable onTimeUp) {
+        if (timer == null) {
+            timer = loop.schedule(terms.maxWaitMs(), () -> {
+                mustAnswer = true;
+                onTimeUp.run();
+            });
+        }
+    }
+
+    /** Completes the response, and names the partitions that the next request should read again. */
+    void respond(ClusterImage image, Consumer<FetchCursor> askAgain) {
+        if (timer != null) {
+            timer.cancel();
+        }
+        responding = true;
+        var data = new FetchResponseData();
+        List<FetchCursor> served = new ArrayList<>();
+        results.forEach((cursor, result) -> {
+            BaseRecords records = takeRecords(cursor, result.slice(), result.throttle());
+            boolean hasRecords = records.sizeInBytes() > 0;
+            if (cursor.noteSent(result) || full || hasRecords || result.isUrgent()) {
+                PartitionData partition = describe(cursor, result).setRecords(records);
+                topicOf(cursor.key(), data.responses()).partitions().add(partition);
+                ReadRequest read = cursor.read();
+                if (terms.version() >= FIRST_VERSION_WITH_LEADER_HINT && read != null) {
+                    LeaderHint.after(result.error(), read.partition(), image, terms.listener())
+                            .ifPresent(hint -> hint.addTo(partition, data));
+                }
+            }
+            if (hasRecords) {
+                served.add(cursor);
+            } else if (result.askAgain()) {
+                askAgain.accept(cursor);
+            }
+        });
+        served.forEach(askAgain);
+        response.complete(data);
+    }
+
+    /** Gives back the slices, unless a response has begun to take them over. */
+    void fail(Throwable cause) {
+        if (response.tryFail(cause) && !responding) {
+            results.values().forEach(ReadRequest.Result::release);
+        }
+    }
+
+    private BaseRecords takeRecords(FetchCursor cursor, @Nullable LogSlice slice, @Nullable ByteRateThrottle throttle) {
+        if (slice == null) {
+            return MemoryRecords.EMPTY;
+        }
+        long room = Math.min(cursor.maxBytes(), terms.maxBytes() - sentBytes);
+        if (sentBytes == 0) {
+            room = Math.max(room, slice.firstBatchBytes()); // Or a large batch would stop the client for good.
+        }
+        if (room < slice.firstBatchBytes() || (throttle != null && throttle.waitMs(cursor.nowMs()) > 0)) {
+            slice.release();
+            return MemoryRecords.EMPTY;
+        }
+        int sizeBytes = (int) Math.min(room, slice.sizeBytes());
+        sentBytes += sizeBytes;
+        if (throttle != null) {
+            throttle.charge(sizeBytes, cursor.nowMs());
+        }
+        return new SliceRecords(slice, sizeBytes);
+    }
+
+    private PartitionData describe(FetchCursor cursor, ReadRequest.Result result) {
+        var partition = new PartitionData()
+                .setPartitionIndex(cursor.key().index())
+                .setErrorCode(errorFor(result.error()).code())
+                .setHighWatermark(result.highWatermark())
+                .setLastStableOffset(result.lastStableOffset())
+                .setLogStartOffset(result.logStartOffset())
+                .setAbortedTransactions(terms.reader().readCommitted() ? abortedIn(result) : null)
+                .setPreferredReadReplica(result.preferredReplica());
+        if (terms.reader().isFollower() && result.slice() != null && terms.version() >= FetchTags.FIRST_VERSION) {
+            FetchTags.addFirstRetriableOffset(partition, result.firstRetriableOffset());
+        }
+        EpochEnd diverging = result.diverging();
+        if (diverging != null) {
+            partition.divergingEpoch().setEpoch(diverging.epoch()).setEndOffset(diverging.endOffset());
+        }
+        return partition;
+    }
+
+    private static List<AbortedTransaction> abortedIn(ReadRequest.Result result) {
+        return result.aborted().stream()
+                .map(aborted -> new AbortedTransaction()
+                        .setProducerId(aborted.producerId())
+                        .setFirstOffset(aborted.firstOffset()))
+                .toList();
+    }
+
+    private Errors errorFor(Errors error) {
+        boolean tooNew = error == Errors.KAFKA_STORAGE_ERROR && terms.version() < FIRST_VERSION_WITH_STORAGE_ERROR;
+        return tooNew ? Errors.NOT_LEADER_OR_FOLLOWER : error;
+    }
+
+    /** Neighbouring partitions of one topic share an entry, which keeps the order in which they were read. */
+    private static FetchableTopicResponse topicOf(FetchCursor.Key key, List<FetchableTopicResponse> topics) {
+        if (!topics.isEmpty()) {
+            FetchableTopicResponse last = topics.get(topics.size() - 1);
+            if (last.topic().equals(key.topic()) && last.topicId().equals(key.topicId())) {
+                return last;
+            }
+        }
+        var topic = new FetchableTopicResponse().setTopic(key.topic()).setTopicId(key.topicId());
+        topics.add(topic);
+        return topic;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.klamm.broker;
+
+import dev.klamm.broker.registration.MetadataCounter;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.log.dir.LogManager;
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Features;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metrics.Metrics;
+import dev.klamm.partition.OfflineReport;
+import dev.klamm.peer.ControllerClient;
+import dev.klamm.peer.Peers;
+import dev.klamm.security.Authentication;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+
+/**
+ * What exists before any request can be handled, and what the other parts are built on.
+ *
+ * @param context for the broker's own small duties, on the first of the data loops
+ * @param loop the same event loop
+ */
+record BrokerServices(
+        BrokerConfig config,
+        BrokerIdentity identity,
+        Vertx vertx,
+        BrokerLoops loops,
+        Context context,
+        Loop loop,
+        BrokerZooKeeper link,
+        LogManager logs,
+        MetadataCounter counter,
+        Metrics metrics,
+        MetadataCache metadata,
+        Features features,
+        Authentication authentication,
+        Peers peers,
+        ControllerClient controller,
+        FatalErrorHandler fatalErrors) {
+    ZooKeeperClient zooKeeper(Context owner) {
+        return link.session().client(owner);
+    }
+
+    /** Has the controller ask which replicas here are out of service. The client must belong to {@link #context}. */
+    void reportOfflineReplicas(ZooKeeperClient zooKeeper) {
+        loop.execute(() -> OfflineReport.send(loop, zooKeeper, identity.id()));
+    }
+}

@@ -1,0 +1,124 @@
+package dev.klamm.broker;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.controller.ControllerVerticle;
+import dev.klamm.loop.Backoff;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.ControlledShutdown;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Asks the controller to move leadership off this broker before it stops. It blocks, for a bounded time. */
+final class ControlledShutdownClient {
+    private static final Logger LOG = LoggerFactory.getLogger(ControlledShutdownClient.class);
+    private static final long REQUEST_TIMEOUT_MS = 10_000;
+    private static final long FIRST_BACKOFF_MS = 250;
+    /** Long enough for ZooKeeper to elect a leader. */
+    private static final long ZOOKEEPER_PATIENCE_MS = 1500;
+
+    private static final long METADATA_PATIENCE_MS = 1000;
+
+    private final BrokerServices base;
+    private final BrokerIdentity identity;
+    private final MetadataCache metadata;
+    private final ControllerVerticle ownController;
+
+    ControlledShutdownClient(BrokerServices base, ControllerVerticle ownController) {
+        this.ownController = ownController;
+        this.base = base;
+        this.identity = base.identity();
+        this.metadata = base.metadata();
+    }
+
+    void run() {
+        BrokerConfig config = base.config();
+        if (!config.get(Settings.CONTROLLED_SHUTDOWN_ENABLE)) {
+            return;
+        }
+        resign();
+        int retries = config.get(Settings.CONTROLLED_SHUTDOWN_MAX_RETRIES);
+        var backoff = new Backoff(FIRST_BACKOFF_MS, config.get(Settings.CONTROLLED_SHUTDOWN_RETRY_BACKOFF_MS));
+        for (int attempt = 0; attempt <= retries; attempt++) {
+            ClusterImage before = metadata.image();
+            if (isAloneIn(before)) {
+                return;
+            }
+            if (cannotBeAnswered()) {
+                break;
+            }
+            if (handsOver()) {
+                // Clients that are refused here are then told the new leader, instead of finding a closed port.
+                awaitImage(image -> !leadsForOthers(image), METADATA_PATIENCE_MS);
+                return;
+            }
+            if (attempt < retries) {
+                awaitImage(image -> image.controllerEpoch() != before.controllerEpoch(), backoff.nextMs());
+            }
+        }
+        LOG.warn("Stopping without having handed every partition over.");
+    }
+
+    /** First, so that the controller that takes the request stays to keep this broker out of every ISR. */
+    private void resign() {
+        if (isAloneIn(metadata.image())) {
+            return;
+        }
+        if (Blocking.endsWithin(ZOOKEEPER_PATIENCE_MS, ownController.resign().toCompletionStage())) {
+            awaitImage(image -> image.controllerId() != identity.id(), METADATA_PATIENCE_MS);
+        }
+    }
+
+    private boolean isAloneIn(ClusterImage image) {
+        return image.brokers().stream().allMatch(broker -> broker.id() == identity.id());
+    }
+
+    private boolean handsOver() {
+        var request = new ControlledShutdown.Request(identity.id(), identity.epoch());
+        CompletableFuture<ControlledShutdown.Response> answer = base.controller()
+                .send(Apis.CONTROLLED_SHUTDOWN, request, REQUEST_TIMEOUT_MS)
+                .toCompletionStage()
+                .toCompletableFuture();
+        while (!Blocking.endsWithin(FIRST_BACKOFF_MS, answer)) {
+            if (cannotBeAnswered()) {
+                return false;
+            }
+        }
+        if (answer.isCompletedExceptionally() || answer.join().errorCode() != Errors.NONE.code()) {
+            return false;
+        }
+        ClusterImage image = metadata.image();
+        return answer.join().remaining().stream()
+                .noneMatch(left -> hasOtherLiveReplica(image, image.partition(left.topic(), left.index())));
+    }
+
+    /** An answer needs ZooKeeper, whose quorum may be stopping at this very moment, and a loop that turns. */
+    private boolean cannotBeAnswered() {
+        return identity.isStalled() || !base.link().connectsWithin(ZOOKEEPER_PATIENCE_MS);
+    }
+
+    private boolean leadsForOthers(ClusterImage image) {
+        return image.topics().stream()
+                .flatMap(topic -> topic.partitions().values().stream())
+                .anyMatch(partition ->
+                        partition.leader() == identity.id() && partition.isr().size() > 1);
+    }
+
+    /** Where there is none, nobody can take over, however long this broker waits. */
+    private boolean hasOtherLiveReplica(ClusterImage image, @Nullable PartitionInfo partition) {
+        return partition != null
+                && partition.replicas().stream().anyMatch(id -> id != identity.id() && image.broker(id) != null);
+    }
+
+    private void awaitImage(Predicate<ClusterImage> condition, long timeoutMs) {
+        Blocking.await(metadata.await(base.context(), condition, timeoutMs));
+    }
+}

@@ -1,0 +1,59 @@
+package dev.klamm.broker;
+
+import dev.klamm.controller.ControllerListener;
+import dev.klamm.controller.term.ClusterEvent;
+import dev.klamm.metrics.Counter;
+import dev.klamm.metrics.Metrics;
+import dev.klamm.monitor.Timeline;
+import dev.klamm.partition.Partitions;
+import io.vertx.core.Future;
+
+/** Passes on what the controller's part of this broker sees: to the partitions, the metrics and the timeline. */
+final class ControllerEventForwarder implements ControllerListener {
+    private final Partitions partitions;
+    private final Timeline timeline;
+    private final Counter elections;
+    private final Counter uncleanElections;
+    private final Counter isrShrinks;
+    private final Counter isrExpansions;
+    private volatile boolean active;
+
+    ControllerEventForwarder(Partitions partitions, Timeline timeline, Metrics metrics) {
+        this.partitions = partitions;
+        this.timeline = timeline;
+        elections = metrics.counter("klamm_controller_leader_changes_total", "Changes of a partition's leader.");
+        uncleanElections = metrics.counter(
+                "klamm_controller_unclean_elections_total", "Leaders chosen that may lack committed records.");
+        isrShrinks =
+                metrics.counter("klamm_controller_isr_shrinks_total", "Changes that took a replica out of an ISR.");
+        isrExpansions =
+                metrics.counter("klamm_controller_isr_expansions_total", "Changes that added a replica to an ISR.");
+        metrics.gauge("klamm_controller_active", "1 while this broker is the controller.", () -> active ? 1 : 0);
+    }
+
+    @Override
+    public void onControllerLost() {
+        partitions.verifyLeadership();
+    }
+
+    @Override
+    public Future<Void> verifyRoles() {
+        return partitions.awaitVerifiedLeadership();
+    }
+
+    @Override
+    public void onEvent(ClusterEvent event) {
+        if (event instanceof ClusterEvent.LeaderChanged change) {
+            elections.increment();
+            uncleanElections.add(change.unclean() ? 1 : 0);
+        } else if (event instanceof ClusterEvent.IsrChanged change) {
+            isrShrinks.add(change.after().containsAll(change.before()) ? 0 : 1);
+            isrExpansions.add(change.before().containsAll(change.after()) ? 0 : 1);
+        } else if (event instanceof ClusterEvent.ControllerElected) {
+            active = true;
+        } else if (event instanceof ClusterEvent.ControllerResigned) {
+            active = false;
+        }
+        timeline.record(event);
+    }
+}

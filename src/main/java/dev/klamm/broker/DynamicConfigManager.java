@@ -1,0 +1,102 @@
+package dev.klamm.broker;
+
+import dev.klamm.admin.ConfigAdmin;
+import dev.klamm.admin.QuotaAdmin;
+import dev.klamm.admin.StoredBrokerSettings;
+import dev.klamm.config.StartupException;
+import dev.klamm.partition.control.ControllerRequests;
+import dev.klamm.quota.ClientQuotaManager;
+import dev.klamm.quota.QuotaConfigHandler;
+import dev.klamm.zookeeper.ConfigWatcher;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.ZnodePaths;
+import io.vertx.core.Future;
+import java.util.Set;
+
+/** Keeps the settings under {@code /config} in force on this broker. */
+final class DynamicConfigManager {
+    private final BrokerServices base;
+    private final ZooKeeperClient zooKeeper;
+    private final ConfigWatcher watcher;
+
+    private DynamicConfigManager(BrokerServices base) {
+        this.base = base;
+        this.zooKeeper = base.zooKeeper(base.context());
+        this.watcher = new ConfigWatcher(base.context(), base.zooKeeper(base.context()));
+    }
+
+    /** Blocks. It comes before any replica has a role, since a stored default may keep records that the file would not. */
+    static DynamicConfigManager load(BrokerServices base) {
+        var settings = new DynamicConfigManager(base);
+        try {
+            base.link().untilAnswered(base.context(), settings::loadBrokerSettings);
+        } catch (RuntimeException e) {
+            throw new StartupException(
+                    "The settings under /config/brokers in ZooKeeper cannot be read: " + e.getMessage(),
+                    "Check that ZooKeeper's ACLs let this broker read them, and fix or delete a znode there that is not valid JSON.",
+                    e);
+        }
+        return settings;
+    }
+
+    ConfigWatcher watcher() {
+        return watcher;
+    }
+
+    ConfigAdmin admin() {
+        return new ConfigAdmin(
+                base.features(),
+                base.metadata(),
+                base.context(),
+                zooKeeper,
+                base.config().live(),
+                base.identity().id(),
+                watcher,
+                base.authentication()::validate);
+    }
+
+    /** Does not wait, so clients may go unthrottled for the first moments. */
+    ClientQuotaManager followQuotas() {
+        var quotas = new ClientQuotaManager(base.config(), System.nanoTime());
+        QuotaConfigHandler.start(watcher, zooKeeper, quotas);
+        return quotas;
+    }
+
+    QuotaAdmin quotaAdmin() {
+        return new QuotaAdmin(base.context(), zooKeeper, watcher);
+    }
+
+    /** Does not wait: the replicas take no orders until the broker is registered. The watcher logs what fails. */
+    void applyTo(ControllerRequests orders) {
+        // Finalizing changes a default, with no note under /config.
+        base.config().live().subscribe(changed -> orders.onBrokerConfigChanged());
+        watcher.subscribe(ZnodePaths.TOPIC_ENTITIES, new ConfigWatcher.ChangeHandler() {
+            @Override
+            public Future<?> reread(Set<String> topics) {
+                return orders.refreshConfigs(topics);
+            }
+
+            @Override
+            public Future<?> rereadAll() {
+                return orders.refreshAllConfigs();
+            }
+        });
+        watcher.subscribe(ZnodePaths.BROKER_ENTITIES, new ConfigWatcher.ChangeHandler() {
+            @Override
+            public Future<?> reread(Set<String> brokers) {
+                return rereadAll();
+            }
+
+            @Override
+            public Future<?> rereadAll() {
+                return loadBrokerSettings().compose(loaded -> orders.onBrokerConfigChanged());
+            }
+        });
+    }
+
+    private Future<Void> loadBrokerSettings() {
+        return StoredBrokerSettings.load(
+                        zooKeeper, base.config().live(), base.identity().id())
+                .compose(loaded -> base.authentication().reload());
+    }
+}

@@ -1,0 +1,121 @@
+package dev.klamm.broker;
+
+import dev.klamm.bus.ClusterBus;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.ListenerSettings;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import dev.klamm.dashboard.DashboardVerticle;
+import dev.klamm.http.HttpAccessControl;
+import dev.klamm.http.HttpSecurity;
+import dev.klamm.loop.LoopGroup;
+import dev.klamm.metrics.ScrapeScope;
+import dev.klamm.monitor.LocalBroker;
+import dev.klamm.network.Network;
+import dev.klamm.security.Authentication;
+import dev.klamm.security.acl.AuditLog;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The HTTP server's place in the start. Its port is claimed first, so that a clash refuses the start before anything
+ * is stored. The server then answers health checks while the start goes on, and gets the broker to show at its end.
+ */
+final class HttpServerStartup {
+    private final LoopGroup loop;
+    private final DashboardVerticle.Protection protection;
+    private final ServerSocket claim;
+    private final InetSocketAddress address;
+    private final DashboardVerticle verticle;
+
+    /** Claims the port. It blocks, and throws {@link StartupException} for an address or a key that cannot be used. */
+    HttpServerStartup(
+            BrokerConfig config,
+            Authentication authentication,
+            LoopGroup loop,
+            Function<ScrapeScope, String> metrics,
+            DashboardVerticle.Probes probes) {
+        this.loop = loop;
+        var wanted = new InetSocketAddress(config.get(Settings.DASHBOARD_HOST), config.get(Settings.DASHBOARD_PORT));
+        if (wanted.isUnresolved()) {
+            throw cannotListen(wanted, new UnknownHostException("unknown host"));
+        }
+        this.protection = new DashboardVerticle.Protection(
+                config.get(Settings.DASHBOARD_TLS) ? authentication.tls(ListenerSettings.DASHBOARD) : null,
+                HttpAccessControl.restrictsViews(config, wanted.getAddress().isLoopbackAddress()));
+        try {
+            this.claim = new ServerSocket(wanted.getPort(), 0, wanted.getAddress());
+        } catch (IOException e) {
+            throw cannotListen(wanted, e);
+        }
+        this.address = new InetSocketAddress(claim.getInetAddress(), claim.getLocalPort());
+        this.verticle = new DashboardVerticle(address, metrics, probes, protection);
+    }
+
+    URI uri() {
+        String scheme = protection.tls() == null ? "http://" : "https://";
+        InetAddress bound = address.getAddress();
+        String host = bound.isAnyLocalAddress() ? "localhost" : bound.getHostAddress();
+        return URI.create(scheme + (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort());
+    }
+
+    /** Blocks until the server listens. It stops with Vert.x. */
+    void start() {
+        release();
+        Blocking.await(
+                loop.deploy(List.of(verticle)).recover(failure -> Future.failedFuture(cannotListen(address, failure))));
+    }
+
+    /** Gives the server the broker to show. Its sampling begins after the delay. */
+    void show(BrokerServices base, BrokerComponents components, Network network, ClusterBus bus, long delayMs) {
+        var broker = new LocalBroker(
+                base.config(),
+                base.identity(),
+                base.metadata(),
+                base.metrics(),
+                components.data().traffic(),
+                bus,
+                components.timeline(),
+                base.peers(),
+                base::zooKeeper,
+                base.link()::serverFault,
+                base.link()::serverWarning,
+                base.logs(),
+                components.data()::replicas,
+                network::connections,
+                components.groups());
+        verticle.show(broker, security(base, components.acls()), delayMs);
+    }
+
+    void release() {
+        try {
+            claim.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static HttpSecurity security(BrokerServices base, @Nullable AclComponents acls) {
+        return new HttpSecurity(
+                base.authentication().passwords().orElse(null),
+                acls == null ? null : acls.store().authorizer(),
+                () -> acls == null ? new AuditLog(base.metrics()) : acls.audit());
+    }
+
+    private static StartupException cannotListen(InetSocketAddress address, Throwable cause) {
+        return new StartupException(
+                "The dashboard cannot listen on " + address.getHostString() + ":" + address.getPort() + " ("
+                        + cause.getMessage() + ").",
+                "Stop what uses the port, or change dashboard.host or dashboard.port.",
+                cause);
+    }
+}

@@ -1,0 +1,114 @@
+package dev.klamm.broker;
+
+import dev.klamm.broker.registration.MetadataCounter;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import dev.klamm.log.dir.LogManager;
+import dev.klamm.log.dir.MetadataCounterFiles;
+import dev.klamm.log.dir.MetadataCounterFiles.Bounds;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Features;
+import dev.klamm.migration.LogDirChecks;
+import dev.klamm.migration.LogDirOwnership;
+import dev.klamm.migration.MigrationChecks;
+import dev.klamm.zookeeper.ClusterBootstrap;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
+import dev.klamm.zookeeper.znode.ZnodePaths;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Settles which broker of which cluster this is, from the configuration, the disks and ZooKeeper. It blocks. */
+final class IdentityResolver {
+    private static final Logger LOG = LoggerFactory.getLogger(IdentityResolver.class);
+    private static final long QUORUM_GRACE_MS = 5000;
+
+    private final BrokerConfig config;
+    private final BrokerZooKeeper link;
+    private final Context context;
+    private final ZooKeeperClient zooKeeper;
+
+    IdentityResolver(BrokerConfig config, BrokerZooKeeper link, Context context) {
+        this.config = config;
+        this.link = link;
+        this.context = context;
+        this.zooKeeper = link.session().client(context);
+    }
+
+    /** Refuses a cluster of Kafka's in which this broker would not do what Kafka did. It writes no file. */
+    void requireNoObstacle() {
+        LogDirChecks directories = LogDirChecks.of(config);
+        List<StartupException> obstacles = ask(() -> MigrationChecks.in(zooKeeper, config, directories));
+        if (!obstacles.isEmpty()) {
+            throw obstacles.get(0);
+        }
+    }
+
+    /** Changes nothing, on disk or in ZooKeeper, unless the two belong together. */
+    BrokerIdentity resolve(LogManager logs, Features features) {
+        var ownership = new LogDirOwnership(config, logs.dirIdentity());
+        Optional<Integer> knownId = ownership.brokerId();
+        Optional<String> found = ask(() -> ClusterBootstrap.clusterId(zooKeeper));
+        ownership.requireSameCluster(found);
+        knownId.ifPresent(this::requireCurrentZooKeeper);
+        if (found.isEmpty()) {
+            link.chroot()
+                    .ifPresent(chroot -> link.withoutChroot(
+                            context, unrooted -> ask(() -> ClusterBootstrap.createPath(unrooted, chroot))));
+        }
+        String clusterId = ask(() -> ClusterBootstrap.establish(zooKeeper));
+        int id = knownId.orElseGet(() -> config.get(Settings.RESERVED_BROKER_MAX_ID)
+                + ask(() -> ClusterBootstrap.nextBrokerSequence(zooKeeper)));
+        ask(() -> followFinalization(features));
+        logs.stamp(clusterId, id);
+        return new BrokerIdentity(id, clusterId);
+    }
+
+    /** Completes after the first read. A later read that fails is repeated by the watch, with the next connection. */
+    private Future<Void> followFinalization(Features features) {
+        zooKeeper.watch(ZnodePaths.FINALIZED, () -> readFinalization(features));
+        return readFinalization(features);
+    }
+
+    private Future<Void> readFinalization(Features features) {
+        return zooKeeper
+                .get(ZnodePaths.FINALIZED)
+                .onSuccess(stored -> stored.ifPresent(node -> {
+                    config.live().onFinalized();
+                    features.onFinalized();
+                }))
+                .mapEmpty();
+    }
+
+    private void requireCurrentZooKeeper(int brokerId) {
+        Bounds onDisk = MetadataCounterFiles.read(config.logDirs());
+        ask(() -> zooKeeper
+                        .get(ZnodePaths.counter(brokerId))
+                        .map(node -> MetadataCounter.refusal(brokerId, onDisk, node)))
+                .ifPresent(refusal -> {
+                    if (config.embeddedEnsemble().size() > 1) {
+                        // Without this member, the other brokers might wait for a majority and never learn the cause.
+                        LOG.error("{} This broker stops in {} ms.", refusal.problem(), QUORUM_GRACE_MS);
+                        Blocking.sleep(QUORUM_GRACE_MS);
+                    }
+                    throw refusal;
+                });
+    }
+
+    private <T> T ask(Supplier<Future<T>> call) {
+        try {
+            return link.untilAnswered(context, call);
+        } catch (ZooKeeperException | IllegalArgumentException e) {
+            throw new StartupException(
+                    "ZooKeeper at " + link.session().connectString() + " cannot be used: " + e.getMessage(),
+                    "Check that it is healthy, and that its ACLs let this broker read and write.",
+                    e);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package dev.klamm.broker;
+
+import dev.klamm.admin.BrokerUserGuard;
+import dev.klamm.admin.BrokerUsers;
+import dev.klamm.admin.UserAdmin;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import dev.klamm.security.Authentication;
+import dev.klamm.security.sasl.BrokerLogin;
+import dev.klamm.security.sasl.BrokerScramUser;
+import dev.klamm.zookeeper.ConfigWatcher;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.kafka.common.security.scram.ScramCredential;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Wires the cluster's SCRAM users into one broker. */
+final class ScramUserSetup {
+    private static final Logger LOG = LoggerFactory.getLogger(ScramUserSetup.class);
+    private static final long RECHECK_MS = 500;
+    /** Brokers that start at the same moment, with the stored password, register within this time. */
+    private static final long GRACE_MS = 5000;
+
+    private ScramUserSetup() {}
+
+    static UserAdmin admin(BrokerServices base, ConfigWatcher watcher) {
+        return new UserAdmin(base.context(), base.zooKeeper(base.context()), watcher::catchUp);
+    }
+
+    static BrokerUserGuard guard(BrokerServices base) {
+        return new BrokerUserGuard(base.context(), base.zooKeeper(base.context()), ownLogin(base), true);
+    }
+
+    /** Blocks, and comes before the listeners open. Throws {@link StartupException}. */
+    static void load(BrokerServices base, ConfigWatcher watcher) {
+        Authentication authentication = base.authentication();
+        if (authentication.hasSasl()) {
+            ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
+            Optional<BrokerScramUser> own = ownLogin(base);
+            own.ifPresent(user -> reconcilePassword(base, user));
+            ask(base, () -> BrokerUsers.record(zooKeeper, base.identity().id(), own.map(BrokerScramUser::name)));
+            ask(
+                    base,
+                    () -> BrokerUsers.recordMismatch(zooKeeper, base.identity().id(), Optional.empty()));
+            Blocking.await(authentication.scramUsers().follow(watcher, zooKeeper));
+        }
+    }
+
+    /**
+     * Stores the broker's password if its user has none, since a new cluster could otherwise not form. It replaces
+     * another password only if no running broker may depend on that one, and most of the user's brokers have started
+     * with a new one, so that one mistyped entry changes nothing. Brokers that have just stopped are given the time for
+     * their registrations to expire.
+     */
+    private static void reconcilePassword(BrokerServices base, BrokerScramUser own) {
+        ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
+        // The users are read afterwards, so no change has to be waited for.
+        var admin = new UserAdmin(base.context(), zooKeeper, Future::succeededFuture);
+        BrokerUserGuard guard = guard(base);
+        ScramCredential credential = own.newCredential();
+        ask(base, () -> admin.addIfAbsent(own.name(), own.kind(), credential));
+        if (ask(base, () -> guard.isStored(own))) {
+            return;
+        }
+        ask(base, () -> BrokerUsers.recordMismatch(zooKeeper, base.identity().id(), Optional.of(own.name())));
+        long startMs = Blocking.nowMs();
+        long patienceMs = GRACE_MS + base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS);
+        boolean logged = false;
+        do {
+            long waitedMs = Blocking.nowMs() - startMs;
+            BrokerUsers brokers = ask(base, guard::brokers);
+            Optional<StartupException> refusal =
+                    objection(own.name(), base.identity().id(), brokers);
+            if (refusal.isEmpty()) {
+                if (waitedMs >= GRACE_MS || base.link().isAlone()) {
+                    ask(base, () -> admin.alter(own.name(), Map.of(own.kind(), Optional.of(credential))));
+                    LOG.warn(
+                            "No other broker runs as \"{}\", so the password in this broker's JAAS entry replaces the stored one.",
+                            own.name());
+                    return;
+                }
+            } else if (waitedMs >= patienceMs || brokers.isClient(own.name())) {
+                throw refusal.get();
+            } else if (!logged) {
+                logged = true;
+                LOG.error(
+                        "The start waits up to {} s. {} {}",
+                        patienceMs / 1000,
+                        refusal.get().problem(),
+                        refusal.get().fix());
+            }
+            Blocking.sleep(RECHECK_MS);
+        } while (!ask(base, () -> guard.isStored(own)));
+    }
+
+    /** Why this broker's password may not replace the user's stored one. */
+    private static Optional<StartupException> objection(String user, int ownId, BrokerUsers brokers) {
+        List<Integer> others =
+                brokers.runningWith(user).stream().filter(id -> id != ownId).toList();
+        if (brokers.isClient(user)) {
+            return mismatch(user, "no broker has logged in as before", "");
+        } else if (!others.isEmpty()) {
+            return mismatch(
+                    user, BrokerUsers.describe(others) + " may be using", "stop all brokers and start them again, or ");
+        } else if (!brokers.mostMismatch(user)) {
+            return mismatch(
+                    user,
+                    "stays until most of " + BrokerUsers.describe(brokers.using(user)) + " start with a new one",
+                    "start them together, or ");
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<StartupException> mismatch(String user, String reason, String otherFix) {
+        return Optional.of(new StartupException(
+                "The password in this broker's JAAS entry is not the stored one of the user \"" + user + "\", which "
+                        + reason + ".",
+                "Correct the entry. If it is right, " + otherFix + "run: klamm users set " + user
+                        + " --force --broker-config FILE"));
+    }
+
+    private static Optional<BrokerScramUser> ownLogin(BrokerServices base) {
+        return base.authentication().brokerLogin().flatMap(BrokerLogin::scramLogin);
+    }
+
+    private static <T> T ask(BrokerServices base, Supplier<Future<T>> call) {
+        return base.link().untilAnswered(base.context(), call);
+    }
+}

@@ -1,0 +1,159 @@
+package dev.klamm.broker;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.klamm.config.Settings;
+import dev.klamm.log.io.DirectoryExecutor;
+import dev.klamm.loop.LoopProbe;
+import dev.klamm.loop.Watchdog;
+import dev.klamm.loop.Watchdog.Kind;
+import dev.klamm.loop.Watchdog.Stall;
+import dev.klamm.loop.Watchdog.Verdict;
+import dev.klamm.network.Network;
+import dev.klamm.zookeeper.SessionEvent;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Runs the {@link Watchdog}, and passes its verdicts on. Its thread opens no file, takes no lock of the broker's and
+ * does not log, since any of those can hang with a disk. Any thread may ask for the verdict.
+ */
+final class StallMonitor {
+    /** An order may wait for this many calls to ZooKeeper between two steps, each for as long as a session lasts. */
+    private static final long MOST_CALLS_IN_A_ROW = 3;
+
+    private final long timeoutMs;
+    private final Watchdog watchdog;
+    private final StallLog log = new StallLog();
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private volatile Verdict verdict = Verdict.WORKING;
+    private volatile boolean hasZooKeeper;
+
+    StallMonitor(long timeoutMs) {
+        this.timeoutMs = timeoutMs;
+        this.watchdog = new Watchdog(timeoutMs, Blocking.nowMs());
+    }
+
+    void start(BrokerServices base, DataPlane data, Network network) {
+        base.loops().byName().forEach((name, loop) -> {
+            var probe = new LoopProbe(loop);
+            watchdog.watch(Kind.LOOP, name, () -> loop.isShuttingDown() ? List.of() : probe.tasks());
+        });
+        for (DirectoryExecutor directory : base.logs().directoryWork()) {
+            watchdog.watch(Kind.DIRECTORY, directory.path().toString(), directory::tasks);
+        }
+        // An order that waits for ZooKeeper to come back is no fault of this broker's.
+        ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
+        base.loop().execute(() -> {
+            hasZooKeeper = zooKeeper.sessionId() != ZooKeeperClient.NO_SESSION; // A listener hears only later events.
+            zooKeeper.onSession(
+                    event -> hasZooKeeper = event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED);
+        });
+        long callsMs = MOST_CALLS_IN_A_ROW * base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS);
+        watchdog.watch(
+                Kind.ORDERS,
+                "orders",
+                callsMs,
+                () -> hasZooKeeper ? data.orders().tasks() : List.of());
+        addMetrics(base);
+        Runnable tellController = () -> base.reportOfflineReplicas(zooKeeper);
+        new DefaultThreadFactory("klamm-watchdog", true)
+                .newThread(() -> run(now -> {
+                    base.identity().setStalled(now.wholeBroker());
+                    base.logs().directoryWork().forEach(directory -> passOn(now, directory, data, tellController));
+                    if (base.metadata().image().brokers().size() > 1) {
+                        sendClientsAway(now, network);
+                    }
+                }))
+                .start();
+    }
+
+    void stop() {
+        stopped.countDown();
+    }
+
+    boolean isWholeBrokerStalled() {
+        return verdict.wholeBroker();
+    }
+
+    /** Empty unless the whole broker has stalled. */
+    Optional<String> whyNotServing() {
+        Verdict last = verdict;
+        return last.wholeBroker()
+                ? Optional.of(String.join(
+                        " ", last.stalls().stream().map(Stall::describe).toList()))
+                : Optional.empty();
+    }
+
+    /** Empty unless only a restart would help. */
+    Optional<String> whyNotLive() {
+        return verdict.reasonToRestart().map(Stall::describe);
+    }
+
+    private void addMetrics(BrokerServices base) {
+        base.metrics()
+                .gauge(
+                        "klamm_broker_stalled",
+                        "1 while a loop, an order of the controller or every log directory makes no progress.",
+                        () -> isWholeBrokerStalled() ? 1 : 0);
+        base.metrics()
+                .table(
+                        "klamm_log_dir_stalled",
+                        "1 while a file operation in a log directory makes no progress.",
+                        table -> base.logs()
+                                .directoryWork()
+                                .forEach(directory -> table.add(
+                                        directory.isStalled() ? 1 : 0,
+                                        "dir",
+                                        directory.path().toString())));
+    }
+
+    private void run(Consumer<Verdict> act) {
+        try {
+            while (!stopped.await(watchdog.tickMs(), MILLISECONDS)) {
+                Verdict now = watchdog.onTick(Blocking.nowMs());
+                act.accept(now);
+                verdict = now;
+                log.onVerdict(now);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            log.close();
+        }
+    }
+
+    /**
+     * A stuck loop cannot refuse the requests that wait for it, and their clients would wait for their own timeouts. They
+     * are disconnected once, after the whole timeout: by then they find new leaders, and do not come straight back.
+     */
+    private void sendClientsAway(Verdict now, Network network) {
+        List<Thread> known = longStuckLoops(verdict);
+        longStuckLoops(now).stream().filter(loop -> !known.contains(loop)).forEach(network::closeAllDespite);
+    }
+
+    private List<Thread> longStuckLoops(Verdict found) {
+        return found.of(Kind.LOOP).stream()
+                .filter(stall -> stall.forMs() >= timeoutMs)
+                .flatMap(stall -> Stream.ofNullable(stall.thread()))
+                .toList();
+    }
+
+    /** The controller needs no word of a stall's end, since it keeps asking the replicas that it knows to be stalled. */
+    private static void passOn(Verdict verdict, DirectoryExecutor directory, DataPlane data, Runnable tellController) {
+        boolean stalled = verdict.of(Kind.DIRECTORY).stream()
+                .anyMatch(stall -> stall.name().equals(directory.path().toString()));
+        if (stalled != directory.isStalled()) {
+            directory.setStalled(stalled);
+            data.partitions().onStallsChanged();
+            if (stalled) {
+                tellController.run();
+            }
+        }
+    }
+}

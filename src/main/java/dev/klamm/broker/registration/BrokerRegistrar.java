@@ -1,0 +1,307 @@
+package dev.klamm.broker.registration;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.klamm.broker.registration.PreviousProcessCheck.Verdict;
+import dev.klamm.config.StartupException;
+import dev.klamm.log.dir.MetadataCounterFiles.Bounds;
+import dev.klamm.loop.Loop;
+import dev.klamm.loop.UnexpectedErrors;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.zookeeper.SessionEvent;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
+import dev.klamm.zookeeper.ZooKeeperException.Reason;
+import dev.klamm.zookeeper.znode.BrokerZnode;
+import dev.klamm.zookeeper.znode.ClusterIdZnode;
+import dev.klamm.zookeeper.znode.CounterZnode;
+import dev.klamm.zookeeper.znode.UntrustedZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps {@code /brokers/ids/N} in the broker's current session. Every attempt reads first and writes conditionally, so
+ * one whose outcome is unknown is simply made again. It lives on one event loop.
+ */
+public final class BrokerRegistrar {
+    private static final Logger LOG = LoggerFactory.getLogger(BrokerRegistrar.class);
+    private static final long RETRY_MS = 100;
+    private static final long RECHECK_MS = 1000;
+
+    /** What a registration needs from the rest of the broker. Called on its event loop. */
+    public interface Host {
+        /** Whether the process behind another registration of this id still runs. */
+        Future<Verdict> judge(BrokerZnode other);
+
+        /** Completes once the broker acts under the new epoch. */
+        Future<Void> onRegistered(long brokerEpoch);
+
+        /** The broker cannot be a member of this cluster. No attempt follows. */
+        void onRefused(StartupException refusal);
+    }
+
+    private record StoredState(
+            Optional<Znode> clusterId,
+            Optional<Znode> life,
+            Optional<Znode> registration,
+            Optional<Znode> mark,
+            Optional<Znode> controllerEpoch,
+            Optional<Znode> controller,
+            Optional<Znode> counter,
+            Bounds counterOnDisk) {}
+
+    private final Loop loop;
+    private final ZooKeeperClient zooKeeper;
+    private final BrokerIdentity identity;
+    private final BrokerZnode self;
+    private final Incarnation incarnation;
+    private final MetadataCounter counter;
+    private final long patienceMs;
+    private final Host host;
+    private final MixedClusterRejoin rejoin;
+    private long waitingSinceMs;
+    private boolean waiting;
+    private boolean attempting;
+    private boolean outdated;
+    private boolean stopped;
+    private volatile boolean registered;
+
+    /** A registration whose owner may be dead is given {@code patienceMs} to expire. */
+    public BrokerRegistrar(
+            Loop loop,
+            ZooKeeperClient zooKeeper,
+            BrokerIdentity identity,
+            BrokerZnode self,
+            Incarnation incarnation,
+            MetadataCounter counter,
+            long patienceMs,
+            Host host) {
+        this.loop = loop;
+        this.zooKeeper = zooKeeper;
+        this.identity = identity;
+        this.self = self;
+        this.incarnation = incarnation;
+        this.counter = counter;
+        this.patienceMs = patienceMs;
+        this.host = host;
+        this.rejoin = new MixedClusterRejoin(loop, zooKeeper, identity.id(), 2 * patienceMs);
+    }
+
+    public void start() {
+        zooKeeper.onSession(event -> {
+            if (event == SessionEvent.EXPIRED) {
+                registered = false;
+            }
+        });
+        zooKeeper.watch(ZnodePaths.broker(identity.id()), this::attempt);
+        attempt();
+    }
+
+    public void stop() {
+        stopped = true;
+        zooKeeper.close();
+    }
+
+    /** Any thread may ask. */
+    public boolean isRegistered() {
+        return registered;
+    }
+
+    private void attempt() {
+        outdated = attempting;
+        if (attempting || stopped) {
+            return;
+        }
+        attempting = true;
+        read().compose(this::reconcile).onComplete(outcome -> {
+            attempting = false;
+            if (outcome.failed()) {
+                onFailure(outcome.cause());
+            } else if (outdated) {
+                attempt();
+            }
+        });
+    }
+
+    /** The nodes that guard a write are read before the nodes that they guard. */
+    private Future<StoredState> read() {
+        int id = identity.id();
+        Bounds counterOnDisk = counter.bounds();
+        return zooKeeper
+                .getAll(List.of(
+                        ZnodePaths.CLUSTER_ID,
+                        ZnodePaths.incarnation(id),
+                        ZnodePaths.broker(id),
+                        ZnodePaths.untrusted(id),
+                        ZnodePaths.CONTROLLER_EPOCH,
+                        ZnodePaths.CONTROLLER,
+                        ZnodePaths.counter(id)))
+                .map(nodes -> new StoredState(
+                        nodes.get(0),
+                        nodes.get(1),
+                        nodes.get(2),
+                        nodes.get(3),
+                        nodes.get(4),
+                        nodes.get(5),
+                        nodes.get(6),
+                        counterOnDisk));
+    }
+
+    private Future<Void> reconcile(StoredState storedState) {
+        if (!storedState
+                .clusterId()
+                .map(node -> ClusterIdZnode.parse(node.data()).id())
+                .equals(Optional.of(identity.clusterId()))) {
+            throw new StartupException(
+                    "ZooKeeper no longer holds the cluster " + identity.clusterId() + ".",
+                    "Put ZooKeeper's newest data back, then start the broker again. Its logs are untouched.");
+        }
+        MetadataCounter.refusal(identity.id(), storedState.counterOnDisk(), storedState.counter())
+                .ifPresent(refusal -> {
+                    throw refusal;
+                });
+        Znode existing = storedState.registration().orElse(null);
+        if (existing != null && existing.ephemeralOwner() == zooKeeper.sessionId()) {
+            Future<Void> adopted = existing.czxid() == identity.epoch()
+                    ? Future.succeededFuture()
+                    : host.onRegistered(existing.czxid());
+            return adopted.onSuccess(done -> registered = existing.ephemeralOwner() == zooKeeper.sessionId());
+        }
+        registered = false;
+        if (existing == null) {
+            return register(storedState);
+        }
+        BrokerZnode other = BrokerZnode.parse(existing.data());
+        if (Objects.equals(other.origin(), self.origin())) {
+            return register(storedState);
+        }
+        if (identity.epoch() != BrokerIdentity.NO_EPOCH) {
+            throw taken(other);
+        }
+        return host.judge(other).compose(verdict -> switch (verdict) {
+            case GONE -> register(storedState);
+            case ALIVE -> throw taken(other);
+            case UNKNOWN -> awaitExpiry(other);
+        });
+    }
+
+    private Future<Void> register(StoredState storedState) {
+        Optional<String> lastRegistered = storedState.life().map(Znode::text);
+        if (lastRegistered.equals(Optional.of(incarnation.name()))) {
+            return write(storedState, List.of()); // Only the session is new.
+        }
+        boolean disksWentBack = storedState.counterOnDisk().proposed()
+                < CounterZnode.parse(storedState.counter()).value();
+        if (incarnation.isTrustedAfter(lastRegistered) && !disksWentBack) {
+            // A mark that no controller has seen yet stays as grave as it is.
+            UntrustedZnode mark = storedState
+                    .mark()
+                    .map(node -> UntrustedZnode.parse(node.data()))
+                    .orElse(UntrustedZnode.CRASHED);
+            return write(storedState, incarnation.stoppedCleanly() ? List.of() : List.of(marking(storedState, mark)));
+        }
+        return rejoin.decide(storedState.controller()).compose(decision -> switch (decision) {
+            case WAIT -> attemptLater();
+            case REGISTER_MARKED -> write(storedState, List.of(marking(storedState, UntrustedZnode.MAY_HAVE_LOST)));
+            case REGISTER_UNMARKED ->
+                write(
+                        storedState,
+                        storedState.controllerEpoch().stream()
+                                .map(epoch -> Write.check(ZnodePaths.CONTROLLER_EPOCH, epoch.version()))
+                                .toList());
+        });
+    }
+
+    /**
+     * One transaction, so that no controller sees the broker without its mark. Every registration by Klamm raises the
+     * version of the life's node, which keeps two contenders from deleting each other's.
+     */
+    private Future<Void> write(StoredState storedState, List<Write> precautions) {
+        int id = identity.id();
+        List<Write> writes = new ArrayList<>();
+        writes.add(Write.put(
+                ZnodePaths.incarnation(id),
+                storedState.life(),
+                incarnation.name().getBytes(UTF_8)));
+        writes.addAll(precautions);
+        storedState.registration().ifPresent(stale -> {
+            writes.add(Write.delete(ZnodePaths.broker(id), stale.version()));
+            if (storedState
+                    .controller()
+                    .filter(claim -> claim.ephemeralOwner() == stale.ephemeralOwner())
+                    .isPresent()) {
+                storedState
+                        .controllerEpoch()
+                        .ifPresent(epoch -> writes.add(Write.check(ZnodePaths.CONTROLLER_EPOCH, epoch.version())));
+                writes.add(Write.delete(ZnodePaths.CONTROLLER, Write.ANY_VERSION));
+            }
+        });
+        writes.add(Write.createEphemeral(ZnodePaths.broker(id), self.toBytes()));
+        // The next attempt finds the node, and with it the epoch.
+        return zooKeeper.multi(writes).onSuccess(written -> outdated = true).mapEmpty();
+    }
+
+    private Write marking(StoredState storedState, UntrustedZnode mark) {
+        return Write.put(ZnodePaths.untrusted(identity.id()), storedState.mark(), mark.toBytes());
+    }
+
+    private Future<Void> awaitExpiry(BrokerZnode other) {
+        if (!waiting) {
+            waiting = true;
+            waitingSinceMs = loop.nowMs();
+            LOG.info(
+                    "Broker {} is still registered at {}. Waiting up to {} ms for that session to expire.",
+                    identity.id(),
+                    other.endpoints().get(0).address(),
+                    patienceMs);
+        } else if (loop.nowMs() - waitingSinceMs > patienceMs) {
+            throw taken(other);
+        }
+        return attemptLater();
+    }
+
+    private Future<Void> attemptLater() {
+        loop.schedule(RECHECK_MS, this::attempt);
+        return Future.succeededFuture();
+    }
+
+    private StartupException taken(BrokerZnode other) {
+        return new StartupException(
+                "Another live broker has the id " + identity.id() + ", at "
+                        + other.endpoints().get(0).address() + ".",
+                "Stop it, or give this broker a broker.id and log directories of its own.");
+    }
+
+    private void onFailure(Throwable failure) {
+        UnexpectedErrors.stopBrokerIfError(failure);
+        if (stopped) {
+            return;
+        }
+        if (failure instanceof ZooKeeperException known && isWorthRepeating(known)) {
+            loop.schedule(RETRY_MS, this::attempt);
+            return;
+        }
+        stopped = true;
+        host.onRefused(
+                failure instanceof StartupException explained
+                        ? explained
+                        : new StartupException(
+                                "Broker " + identity.id() + " cannot register in ZooKeeper: " + failure.getMessage(),
+                                "Check the nodes under /brokers/ids and /klamm, and that their ACLs let this broker write.",
+                                failure));
+    }
+
+    /** A lost race is; a missing parent would stay missing. */
+    private static boolean isWorthRepeating(ZooKeeperException failure) {
+        return failure.reason() != Reason.REFUSED
+                && !(failure.reason() == Reason.NO_NODE && failure.operationIndex() == 0);
+    }
+}

@@ -1,0 +1,26 @@
+package dev.klamm.broker.registration;
+
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * One run of the broker's process, and what its disks say of the run before.
+ *
+ * @param token a hash of the process's random secret, and stored both in ZooKeeper and on the disks once this life is registered
+ * @param vouched the earlier life of whose writes the disks have lost nothing
+ */
+public record Incarnation(long token, OptionalLong intactThrough, boolean stoppedCleanly) {
+    /** The token as ZooKeeper holds it. */
+    public String name() {
+        return Long.toHexString(token);
+    }
+
+    public Optional<String> intactThroughName() {
+        return intactThrough.stream().mapToObj(Long::toHexString).findAny();
+    }
+
+    /** Whether the disks show no loss, given the earlier incarnation that ZooKeeper last saw register. */
+    boolean isTrustedAfter(Optional<String> lastRegistered) {
+        return lastRegistered.isEmpty() ? stoppedCleanly : lastRegistered.equals(intactThroughName());
+    }
+}

@@ -1,0 +1,167 @@
+package dev.klamm.broker.registration;
+
+import dev.klamm.config.StartupException;
+import dev.klamm.log.dir.MetadataCounterFiles.Bounds;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Loop;
+import dev.klamm.loop.UnexpectedErrors;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
+import dev.klamm.zookeeper.znode.CounterZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Shows when ZooKeeper or this broker's disks have gone back in time. After each change of the cluster's metadata, the
+ * broker raises a number first in ZooKeeper and then on its disks. A copy of either side from before the change then has
+ * a lower number than the other side.
+ *
+ * <p>Each broker has a counter of its own, so nothing that other brokers do on an old ZooKeeper can make it look new.
+ * It lives on one loop.
+ */
+public final class MetadataCounter {
+    private static final Logger LOG = LoggerFactory.getLogger(MetadataCounter.class);
+    /** Changes that come in a burst share their writes. */
+    private static final long PAUSE_MS = 10;
+
+    private static final long RETRY_MS = 500;
+    /** What brokers act on besides the metadata that the controller announces. */
+    private static final List<String> WATCHED =
+            List.of(ZnodePaths.PRODUCER_ID_BLOCK, ZnodePaths.CONFIG_CHANGES, ZnodePaths.FINALIZED);
+
+    private final FaultLog faults = new FaultLog(LOG);
+    private final Loop loop;
+    private final ZooKeeperClient zooKeeper;
+    private final BrokerIdentity identity;
+    private final Function<Bounds, Future<Void>> disks;
+    private final Consumer<StartupException> onRefused;
+    private Bounds bounds;
+    /** For those who have asked since the write under way began. */
+    private @Nullable Promise<Void> next;
+    /** Nothing is written before the registration, which compares the two sides as they were found. */
+    private boolean busy = true;
+
+    private boolean stopped;
+
+    /**
+     * @param found what the disks hold
+     * @param disks stores new bounds, and completes on the loop
+     * @param onRefused hears that ZooKeeper has gone back while the broker ran
+     */
+    public MetadataCounter(
+            Loop loop,
+            ZooKeeperClient zooKeeper,
+            BrokerIdentity identity,
+            Bounds found,
+            Function<Bounds, Future<Void>> disks,
+            Consumer<StartupException> onRefused) {
+        this.loop = loop;
+        this.zooKeeper = zooKeeper;
+        this.identity = identity;
+        this.bounds = found;
+        this.disks = disks;
+        this.onRefused = onRefused;
+    }
+
+    /** Gives the refusal if ZooKeeper's side, read after the disks' side, is the older one. */
+    public static Optional<StartupException> refusal(int brokerId, Bounds onDisk, Optional<Znode> node) {
+        long stored = CounterZnode.parse(node).value();
+        return stored >= onDisk.confirmed()
+                ? Optional.empty()
+                : Optional.of(new StartupException(
+                        "ZooKeeper's data is older than the log directories of broker " + brokerId + ": "
+                                + ZnodePaths.counter(brokerId) + " stands at " + stored + ", and the disks have seen "
+                                + onDisk.confirmed() + ".",
+                        "Put ZooKeeper's newest data back. An older copy lacks topics, moves, leader epochs and"
+                                + " producer ids that the logs depend on. Nothing was changed."));
+    }
+
+    /** Counts every change from the broker's first registration on. */
+    public void start(MetadataCache metadata) {
+        metadata.subscribe(image -> loop.execute(this::advance));
+        WATCHED.forEach(path -> zooKeeper.watch(path, this::advance));
+        identity.registered().thenRun(() -> loop.execute(this::resume));
+    }
+
+    public void stop() {
+        stopped = true;
+        zooKeeper.close();
+    }
+
+    Bounds bounds() {
+        return bounds;
+    }
+
+    /** Completes once the disks would refuse a ZooKeeper that lacks anything which was stored before this call. */
+    public Future<Void> advance() {
+        Promise<Void> done = next == null ? Promise.promise() : next;
+        next = done;
+        if (!busy) {
+            resume();
+        }
+        return done.future();
+    }
+
+    private void resume() {
+        Promise<Void> done = next;
+        next = null;
+        busy = done != null || stopped;
+        if (done == null || stopped) {
+            return;
+        }
+        zooKeeper.get(ZnodePaths.counter(identity.id())).compose(this::raise).onComplete(outcome -> {
+            if (outcome.failed()) {
+                onFailure(outcome.cause());
+            } else {
+                faults.ended(this, "{} is raised again.", ZnodePaths.counter(identity.id()));
+            }
+            loop.schedule(outcome.failed() ? RETRY_MS : PAUSE_MS, this::resume);
+            done.handle(outcome);
+        });
+    }
+
+    /** The disks note the proposal first, so that a crash between the two sides does not make them look old. */
+    private Future<Void> raise(Optional<Znode> node) {
+        refusal(identity.id(), bounds, node).ifPresent(refusal -> {
+            throw refusal;
+        });
+        long value = CounterZnode.parse(node).value() + 1;
+        Write write = Write.put(ZnodePaths.counter(identity.id()), node, new CounterZnode(value).toBytes());
+        return store(new Bounds(bounds.confirmed(), value))
+                .compose(proposed -> zooKeeper.multi(List.of(write)))
+                .compose(written -> store(new Bounds(value, value)));
+    }
+
+    private Future<Void> store(Bounds later) {
+        bounds = later;
+        return disks.apply(later);
+    }
+
+    private void onFailure(Throwable cause) {
+        UnexpectedErrors.stopBrokerIfError(cause);
+        if (stopped) {
+            return;
+        }
+        if (cause instanceof StartupException refusal) {
+            stopped = true;
+            onRefused.accept(refusal);
+            return;
+        }
+        if (!ZooKeeperException.isTransient(cause)) {
+            faults.warn(this, "Could not raise {}: {}", ZnodePaths.counter(identity.id()), cause.toString());
+        }
+        advance();
+    }
+}

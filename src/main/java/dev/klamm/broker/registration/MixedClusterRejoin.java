@@ -1,0 +1,81 @@
+package dev.klamm.broker.registration;
+
+import dev.klamm.loop.Loop;
+import dev.klamm.zookeeper.ClusterReader;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.BrokerZnode;
+import dev.klamm.zookeeper.znode.ControllerZnode;
+import dev.klamm.zookeeper.znode.Znode;
+import io.vertx.core.Future;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * How a broker that may have lost records joins a cluster that has Kafka brokers. A controller of Kafka's knows nothing
+ * of our mark, so the broker stays away until it has been dropped from every ISR in which another could lead.
+ */
+final class MixedClusterRejoin {
+    private static final Logger LOG = LoggerFactory.getLogger(MixedClusterRejoin.class);
+
+    enum Decision {
+        WAIT,
+        REGISTER_MARKED,
+        /** Nobody would remove the mark until a later controller of ours, which would then doubt a sound replica. */
+        REGISTER_UNMARKED
+    }
+
+    private final Loop loop;
+    private final ClusterReader clusterReader;
+    private final int brokerId;
+    private final long patienceMs;
+    private boolean waiting;
+    private long waitingSinceMs;
+
+    /** The wait is bounded, since a partition that has no leader may keep its ISR for good. */
+    MixedClusterRejoin(Loop loop, ZooKeeperClient zooKeeper, int brokerId, long patienceMs) {
+        this.loop = loop;
+        this.clusterReader = new ClusterReader(zooKeeper);
+        this.brokerId = brokerId;
+        this.patienceMs = patienceMs;
+    }
+
+    Future<Decision> decide(Optional<Znode> controller) {
+        return clusterReader.brokers().compose(others -> {
+            others.remove(brokerId);
+            if (others.values().stream().noneMatch(BrokerZnode::isKafka)) {
+                return Future.succeededFuture(Decision.REGISTER_MARKED);
+            }
+            return clusterReader.isrsWith(brokerId).map(isrs -> {
+                long shared = isrs.values().stream()
+                        .filter(isr -> isr.stream().anyMatch(others::containsKey))
+                        .count();
+                if (shared > 0) {
+                    return waitFor(shared);
+                }
+                return isKafka(controller, others) ? Decision.REGISTER_UNMARKED : Decision.REGISTER_MARKED;
+            });
+        });
+    }
+
+    private Decision waitFor(long partitions) {
+        if (!waiting) {
+            waiting = true;
+            waitingSinceMs = loop.nowMs();
+            LOG.info("This broker may have lost records. It joins once it has left {} ISRs.", partitions);
+        }
+        if (loop.nowMs() - waitingSinceMs <= patienceMs) {
+            return Decision.WAIT;
+        }
+        LOG.warn("After {} ms this broker is still in {} ISRs. It joins all the same.", patienceMs, partitions);
+        return Decision.REGISTER_MARKED;
+    }
+
+    private static boolean isKafka(Optional<Znode> controller, Map<Integer, BrokerZnode> brokers) {
+        return controller
+                .map(claim -> brokers.get(ControllerZnode.parse(claim.data()).brokerId()))
+                .filter(BrokerZnode::isKafka)
+                .isPresent();
+    }
+}

@@ -1,0 +1,94 @@
+package dev.klamm.broker.registration;
+
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.zookeeper.znode.BrokerZnode;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * Tells whether the process behind an existing registration of this broker's id is still running. It blocks, and is
+ * asked only once this broker's listeners are bound. A copy of a disk or of a configuration is no proof by itself:
+ * the original may be running elsewhere.
+ */
+public final class PreviousProcessCheck {
+    private static final int PROBE_TIMEOUT_MS = 1000;
+
+    public enum Verdict {
+        GONE,
+        ALIVE,
+        /** Only the expiry of its session will tell. */
+        UNKNOWN
+    }
+
+    private PreviousProcessCheck() {}
+
+    /**
+     * Weighs the evidence.
+     *
+     * @param old the registration that is in the way
+     * @param own the registration that this process wants to make
+     * @param vouchedLife the last life to use the log directories that this process has locked, if known
+     */
+    public static Verdict judge(
+            BrokerZnode old, BrokerZnode own, String interBrokerListener, Optional<String> vouchedLife) {
+        BrokerZnode.Origin origin = old.origin();
+        Endpoint endpoint = counterpart(old, interBrokerListener);
+        try {
+            InetAddress host = InetAddress.getByName(endpoint.host());
+            boolean heldOurDisk = origin != null && vouchedLife.equals(Optional.of(origin.incarnation()));
+            if (host.isLoopbackAddress()
+                    && origin != null
+                    && !heldOurDisk
+                    && !origin.machine().equals(machine())) {
+                return Verdict.UNKNOWN;
+            }
+            if (own.endpoints().stream().anyMatch(ours -> ours.address().equals(endpoint.address()))) {
+                boolean boundByUs = host.isLoopbackAddress() || NetworkInterface.getByInetAddress(host) != null;
+                return boundByUs || heldOurDisk ? Verdict.GONE : Verdict.UNKNOWN;
+            }
+            if (accepts(new InetSocketAddress(host, endpoint.port()))) {
+                return Verdict.ALIVE;
+            }
+            // Klamm listens before it registers, and Kafka after.
+            return origin == null ? Verdict.UNKNOWN : Verdict.GONE;
+        } catch (IOException e) {
+            return Verdict.UNKNOWN;
+        }
+    }
+
+    /** Processes with the same name are taken to share a loopback interface. */
+    public static String machine() {
+        try {
+            Path linux = Path.of("/proc/sys/kernel/hostname");
+            return Files.isReadable(linux)
+                    ? Files.readAllLines(linux).get(0)
+                    : InetAddress.getLocalHost().getHostName();
+        } catch (IOException e) {
+            return "localhost";
+        }
+    }
+
+    private static Endpoint counterpart(BrokerZnode old, String listener) {
+        return old.endpoints().stream()
+                .filter(endpoint -> endpoint.listener().equals(listener))
+                .findAny()
+                .orElse(old.endpoints().get(0));
+    }
+
+    /** False only for a refusal: silence may be a cut link. */
+    private static boolean accepts(InetSocketAddress address) throws IOException {
+        try (var probe = new Socket()) {
+            probe.connect(address, PROBE_TIMEOUT_MS);
+            return true;
+        } catch (ConnectException e) {
+            return false;
+        }
+    }
+}

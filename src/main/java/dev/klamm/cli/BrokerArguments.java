@@ -1,0 +1,67 @@
+package dev.klamm.cli;
+
+import dev.klamm.config.StartupException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The command line of a broker. It is read by hand: loading a parser would add a fifth of a second to each start. */
+record BrokerArguments(Optional<Path> file, Map<String, String> overrides) {
+    static final String SYNOPSIS = "Usage: java -jar klamm.jar [FILE] [--override KEY=VALUE]...";
+    private static final String OVERRIDE = "--override";
+
+    /** A command is a word of small letters, or follows an option of commands. bin/klamm tells them apart likewise. */
+    static boolean isCommand(List<String> words) {
+        return !words.isEmpty()
+                && words.get(0).matches("(?s)[a-z]+|-b.*|--(bootstrap-server|command-config|timeout|json).*");
+    }
+
+    /** Of two flags for one key the later wins, so that a script's flags can be overridden in turn. */
+    static BrokerArguments parse(List<String> words) {
+        Optional<Path> file = Optional.empty();
+        Map<String, String> overrides = new HashMap<>();
+        for (Iterator<String> rest = words.iterator(); rest.hasNext(); ) {
+            String word = rest.next();
+            if (word.equals(OVERRIDE)) {
+                addOverride(overrides, rest.hasNext() ? rest.next() : "");
+            } else if (word.startsWith(OVERRIDE + "=")) {
+                addOverride(overrides, word.substring(OVERRIDE.length() + 1));
+            } else if (word.startsWith("-")) {
+                throw new StartupException("There is no option " + withoutValue(word) + ".", SYNOPSIS);
+            } else if (file.isPresent()) {
+                throw new StartupException("There is one argument too many: " + withoutValue(word) + ".", SYNOPSIS);
+            } else {
+                file = Optional.of(path(word));
+            }
+        }
+        return new BrokerArguments(file, Map.copyOf(overrides));
+    }
+
+    private static void addOverride(Map<String, String> overrides, String pair) {
+        int equals = pair.indexOf('=');
+        if (equals < 1) {
+            throw new StartupException(OVERRIDE + " needs KEY=VALUE, as in num.partitions=3.", SYNOPSIS);
+        }
+        overrides.put(pair.substring(0, equals).strip(), pair.substring(equals + 1));
+    }
+
+    private static Path path(String word) {
+        try {
+            return Path.of(word);
+        } catch (InvalidPathException e) {
+            throw new StartupException(
+                    "The name of the file cannot be used here: " + e.getReason() + ".",
+                    "Rename it, or run with a UTF-8 locale.",
+                    e);
+        }
+    }
+
+    /** A value may be a secret. */
+    private static String withoutValue(String word) {
+        return word.replaceFirst("(?s)=.*", "=...");
+    }
+}

@@ -1,0 +1,65 @@
+package dev.klamm.cli;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.Configurator;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
+import ch.qos.logback.core.spi.ContextAwareBase;
+
+/**
+ * Sets up logback in code, because reading XML would add half a second to every start.
+ *
+ * <p>{@code -Dklamm.log=LEVEL} is the level of our own loggers, and {@code -Dklamm.log.libraries=LEVEL} that of all
+ * others. Only {@link Main} makes INFO the default, so that a broker inside a test is quiet.
+ */
+public final class LogbackSetup extends ContextAwareBase implements Configurator {
+    static final String LEVEL_PROPERTY = "klamm.log";
+    static final String FILE_PROPERTY = "logback.configurationFile";
+    private static final String LIBRARY_LEVEL_PROPERTY = "klamm.log.libraries";
+
+    @Override
+    public ExecutionStatus configure(LoggerContext loggers) {
+        var errors = new SwallowedErrorFilter();
+        errors.start();
+        loggers.addTurboFilter(errors);
+        if (System.getProperty(FILE_PROPERTY) != null) {
+            return ExecutionStatus.INVOKE_NEXT_IF_ANY;
+        }
+        LayoutWrappingEncoder<ILoggingEvent> encoder = new LayoutWrappingEncoder<>();
+        encoder.setContext(loggers);
+        encoder.setLayout(new LogLineLayout());
+        encoder.start();
+
+        ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
+        console.setContext(loggers);
+        console.setTarget("System.err");
+        console.setEncoder(encoder);
+        console.start();
+
+        Level own = Level.toLevel(System.getProperty(LEVEL_PROPERTY), Level.ERROR);
+        String libraries = System.getProperty(LIBRARY_LEVEL_PROPERTY);
+        Logger root = loggers.getLogger(Logger.ROOT_LOGGER_NAME);
+        root.addAppender(console);
+        root.setLevel(Level.toLevel(libraries, own.isGreaterOrEqual(Level.WARN) ? own : Level.WARN));
+        loggers.getLogger("dev.klamm").setLevel(own);
+        if (libraries == null) {
+            // These report every retry with a stack trace. We log what the outcome means for the broker instead.
+            for (String noisy : new String[] {
+                "org.apache.zookeeper",
+                "org.apache.curator",
+                "org.apache.kafka",
+                "io.vertx.spi.cluster",
+                "io.vertx.core.eventbus.impl.clustered"
+            }) {
+                loggers.getLogger(noisy).setLevel(Level.OFF);
+            }
+            // The embedded server says only here that it lost its disk or a thread.
+            loggers.getLogger("org.apache.zookeeper.server.ZooKeeperCriticalThread")
+                    .setLevel(Level.ERROR);
+        }
+        return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+    }
+}

@@ -1,0 +1,120 @@
+package dev.klamm.cli.tool;
+
+import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
+import static java.util.Comparator.comparingInt;
+import static java.util.stream.Collectors.toMap;
+
+import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.ops.OffsetPosition;
+import dev.klamm.ops.OffsetRange;
+import dev.klamm.ops.PartitionLists;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** Questions that several commands put to the cluster. Where something is missing, the failure names it. */
+final class AdminLookups {
+
+    private AdminLookups() {}
+
+    static TopicDescription topic(Admin admin, String name) {
+        try {
+            return Objects.requireNonNull(
+                    await(admin.describeTopics(List.of(name)).allTopicNames()).get(name));
+        } catch (UnknownTopicOrPartitionException e) {
+            throw CommandFailure.noTopic(name);
+        }
+    }
+
+    /** By name. */
+    static Collection<TopicDescription> topics(Admin admin, boolean withInternal) {
+        Collection<String> names = await(admin.listTopics(new ListTopicsOptions().listInternal(withInternal))
+                .names());
+        return new TreeMap<>(await(admin.describeTopics(names).allTopicNames())).values();
+    }
+
+    /** The partitions that were asked for, or all if none was. */
+    static List<TopicPartition> partitions(Admin admin, String topic, @Nullable List<Integer> wanted) {
+        List<Integer> all = topic(admin, topic).partitions().stream()
+                .map(TopicPartitionInfo::partition)
+                .toList();
+        List<Integer> indexes = wanted == null ? all : wanted;
+        for (int index : indexes) {
+            if (index < 0 || index >= all.size()) {
+                throw new CommandFailure(
+                        Kind.NOT_FOUND,
+                        "Topic " + topic + " has no partition " + index + ".",
+                        "It has 0 to " + (all.size() - 1) + ".");
+            }
+        }
+        return indexes.stream()
+                .distinct()
+                .sorted()
+                .map(index -> new TopicPartition(topic, index))
+                .toList();
+    }
+
+    /** Those that have a leader. Asking any other for its offsets would take until the timeout. */
+    static List<TopicPartition> online(TopicDescription topic) {
+        return topic.partitions().stream()
+                .filter(partition -> leader(partition) != null)
+                .map(partition -> new TopicPartition(topic.name(), partition.partition()))
+                .toList();
+    }
+
+    static @Nullable Integer leader(TopicPartitionInfo partition) {
+        return partition.leader() == null || partition.leader().id() < 0
+                ? null
+                : partition.leader().id();
+    }
+
+    static Map<TopicPartition, Long> offsets(Admin admin, Collection<TopicPartition> partitions, OffsetSpec spec) {
+        Map<TopicPartition, Long> offsets = new TreeMap<>(PartitionLists.BY_NAME);
+        await(admin.listOffsets(partitions.stream().collect(toMap(id -> id, id -> spec)))
+                        .all())
+                .forEach((id, found) -> offsets.put(id, found.offset()));
+        return offsets;
+    }
+
+    static Map<TopicPartition, Long> offsets(
+            Admin admin, Collection<TopicPartition> partitions, OffsetPosition position) {
+        Map<TopicPartition, Long> starts = offsets(admin, partitions, OffsetSpec.earliest());
+        Map<TopicPartition, Long> offsets = offsets(admin, partitions, OffsetSpec.latest());
+        Map<TopicPartition, Long> byTime = position.anchor() == OffsetPosition.Anchor.TIME
+                ? offsets(admin, partitions, OffsetSpec.forTimestamp(position.value()))
+                : Map.of();
+        offsets.replaceAll((id, end) -> position.resolve(
+                new OffsetRange(Objects.requireNonNull(starts.get(id)), end), byTime.getOrDefault(id, -1L)));
+        return offsets;
+    }
+
+    /** Those that are up, by id. */
+    static List<Node> brokers(Admin admin) {
+        return await(admin.describeCluster().nodes()).stream()
+                .sorted(comparingInt(Node::id))
+                .toList();
+    }
+
+    static int broker(Admin admin, int id) {
+        List<Integer> up = ids(brokers(admin));
+        if (!up.contains(id)) {
+            throw new CommandFailure(Kind.NOT_FOUND, "No broker " + id + " is up.", "Those that are up: " + up + ".");
+        }
+        return id;
+    }
+
+    static List<Integer> ids(List<Node> nodes) {
+        return nodes.stream().map(Node::id).toList();
+    }
+}

@@ -1,0 +1,106 @@
+package dev.klamm.cli.tool;
+
+import dev.klamm.security.acl.AclProblem;
+import java.util.Objects;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.DisconnectException;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.GroupNotEmptyException;
+import org.apache.kafka.common.errors.LogDirNotFoundException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+
+/** Why a command ends without having done its work: the cause, the mend, and the exit code. */
+final class CommandFailure extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    enum Kind {
+        FAILED(1),
+        USAGE(2),
+        UNREACHABLE(3),
+        NOT_FOUND(4),
+        NOT_ALLOWED(5);
+
+        final int exitCode;
+
+        Kind(int exitCode) {
+            this.exitCode = exitCode;
+        }
+    }
+
+    final Kind kind;
+    final String fix;
+
+    CommandFailure(Kind kind, String cause, String fix) {
+        super(cause);
+        this.kind = kind;
+        this.fix = fix;
+    }
+
+    @SuppressWarnings("DoNotCallSuggester") // It throws so that it can be given to Optional.ifPresent.
+    static void refuse(AclProblem aclProblem) {
+        throw new CommandFailure(Kind.USAGE, aclProblem.cause(), aclProblem.fix());
+    }
+
+    static CommandFailure noTopic(String topic) {
+        return new CommandFailure(Kind.NOT_FOUND, "There is no topic " + topic + ".", "See: klamm topics list");
+    }
+
+    /** Kafka's clients wrap what went wrong, often twice, so the innermost cause that we know decides. */
+    static CommandFailure of(Throwable thrown) {
+        if (thrown instanceof CommandFailure failure) {
+            return failure;
+        }
+        String cause = Objects.toString(thrown.getMessage(), thrown.getClass().getSimpleName());
+        if (thrown instanceof AuthenticationException) {
+            return new CommandFailure(
+                    Kind.NOT_ALLOWED, cause, "Check the login and the certificates in --command-config.");
+        }
+        if (thrown instanceof AuthorizationException) {
+            return new CommandFailure(Kind.NOT_ALLOWED, cause, "Use a login that the cluster's ACLs allow this.");
+        }
+        if (thrown instanceof UnknownTopicOrPartitionException) {
+            return new CommandFailure(Kind.NOT_FOUND, "There is no such topic or partition.", "See: klamm topics list");
+        }
+        if (thrown instanceof GroupIdNotFoundException) {
+            return new CommandFailure(Kind.NOT_FOUND, cause, "See: klamm groups list");
+        }
+        if (thrown instanceof TransactionalIdNotFoundException) {
+            return new CommandFailure(Kind.NOT_FOUND, cause, "See: klamm transactions list");
+        }
+        if (thrown instanceof LogDirNotFoundException) {
+            return new CommandFailure(Kind.NOT_FOUND, cause, "See: klamm cluster log-dirs");
+        }
+        if (thrown instanceof GroupNotEmptyException) {
+            return new CommandFailure(Kind.FAILED, cause, "Stop its consumers first.");
+        }
+        if (thrown instanceof UnsupportedVersionException) {
+            return new CommandFailure(Kind.FAILED, cause, "The cluster's brokers are too old for this command.");
+        }
+        if (thrown instanceof ConfigException) {
+            return new CommandFailure(
+                    Kind.USAGE, cause, "Correct --bootstrap-server, or the file of --command-config.");
+        }
+        if (thrown.getCause() instanceof KafkaException inner) {
+            return of(inner);
+        }
+        if (thrown instanceof TimeoutException || thrown instanceof DisconnectException) {
+            return new CommandFailure(
+                    Kind.UNREACHABLE,
+                    "The cluster did not answer in time (" + cause + "). A change may still take effect.",
+                    "Check that the brokers are up, that this machine can reach their advertised.listeners, and that"
+                            + " --command-config has the listener's security.protocol. --timeout waits longer.");
+        }
+        return new CommandFailure(
+                Kind.FAILED,
+                thrown.getCause() == null
+                        ? cause
+                        : cause + ": " + of(thrown.getCause()).getMessage(),
+                "");
+    }
+}

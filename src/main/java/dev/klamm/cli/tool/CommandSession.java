@@ -1,0 +1,124 @@
+package dev.klamm.cli.tool;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.klamm.cli.tool.CommandFailure.Kind;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** What every command has: the cluster, the common options and the terminal. Results go to standard output alone. */
+final class CommandSession implements AutoCloseable {
+    /** The reader of our output has gone, as {@code head} does once it has enough. */
+    static final class OutputClosed extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    final Terminal terminal;
+
+    @Mixin
+    ConnectionOptions connection = new ConnectionOptions();
+
+    @Option(names = "--json", scope = ScopeType.INHERIT, description = "Print JSON instead of text.")
+    boolean json;
+
+    private @Nullable Admin admin;
+
+    CommandSession(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    Admin admin() {
+        if (admin == null) {
+            admin = Admin.create(connection.clientSettings());
+        }
+        return admin;
+    }
+
+    void print(List<? extends Record> rows, String ifEmpty) {
+        if (json) {
+            write(OutputFormat.json(rows));
+        } else if (rows.isEmpty()) {
+            note(ifEmpty);
+        } else {
+            write(OutputFormat.table(rows));
+        }
+    }
+
+    void print(Record details) {
+        write(json ? OutputFormat.json(details) : OutputFormat.details(details));
+    }
+
+    /** Tells what a command has done: a sentence, or the facts as JSON. */
+    void done(String sentence, Object facts) {
+        write(json ? OutputFormat.json(facts) : Terminal.escape(sentence) + "\n");
+    }
+
+    /** A line for the person, on standard error. */
+    void note(String line) {
+        writeError(Terminal.escape(line) + "\n");
+    }
+
+    /** Returns only if the user agrees, at the prompt or beforehand. */
+    void confirm(boolean agreed, String question) {
+        if (agreed) {
+            return;
+        }
+        if (!terminal.inIsTty()) {
+            throw new CommandFailure(Kind.USAGE, question + " Nothing has changed.", "Add --yes to go ahead.");
+        }
+        writeError(Terminal.escape(question) + " [y/N] ");
+        try {
+            String answer = new BufferedReader(new InputStreamReader(terminal.in(), UTF_8)).readLine();
+            if (answer == null || !answer.strip().matches("(?i)y(es)?")) {
+                throw new CommandFailure(Kind.FAILED, "Nothing has changed.", "");
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    void write(String text) {
+        write(text.getBytes(UTF_8));
+    }
+
+    void write(byte[] bytes) {
+        try {
+            send(terminal.out(), bytes);
+        } catch (IOException e) {
+            if ("Broken pipe".equals(e.getMessage())) {
+                throw new OutputClosed();
+            }
+            throw new CommandFailure(Kind.FAILED, "Cannot write the output: " + e.getMessage() + ".", "");
+        }
+    }
+
+    void writeError(String text) {
+        try {
+            send(terminal.err(), text.getBytes(UTF_8));
+        } catch (IOException nobodyToTell) {
+            // The exit code still says how the command went.
+        }
+    }
+
+    @Override
+    public void close() {
+        if (admin != null) {
+            admin.close(Duration.ZERO);
+        }
+    }
+
+    private static void send(OutputStream stream, byte[] bytes) throws IOException {
+        stream.write(bytes);
+        stream.flush();
+    }
+}

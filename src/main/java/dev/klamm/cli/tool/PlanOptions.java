@@ -1,0 +1,127 @@
+package dev.klamm.cli.tool;
+
+import dev.klamm.ops.plan.ClusterAdmin;
+import dev.klamm.ops.plan.ClusterLayout;
+import dev.klamm.ops.plan.KafkaClusterAdmin;
+import dev.klamm.ops.plan.PlanRun;
+import dev.klamm.ops.plan.ReassignmentPlan;
+import dev.klamm.ops.plan.ReassignmentPlanner;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What the commands that move replicas share: their options, and showing a plan before it runs. */
+final class PlanOptions {
+    static final class RackOption {
+        @Option(names = "--share-racks", description = "Let replicas of a partition come to lie in one rack.")
+        boolean share;
+
+        ReassignmentPlanner.Racks value() {
+            return share ? ReassignmentPlanner.Racks.MAY_SHARE : ReassignmentPlanner.Racks.KEEP_APART;
+        }
+    }
+
+    record Move(String topic, int partition, List<Integer> from, List<Integer> to, long copyBytes) {
+        static List<Move> allOf(List<ReassignmentPlan.Move> moves) {
+            return moves.stream()
+                    .map(move -> new Move(
+                            move.partition().topic(),
+                            move.partition().partition(),
+                            move.from(),
+                            move.to(),
+                            move.bytesToCopy()))
+                    .toList();
+        }
+    }
+
+    record Broker(
+            int broker,
+            @Nullable String rack,
+            int replicas,
+            int newReplicas,
+            int leaders,
+            int newLeaders,
+            long bytes,
+            long newBytes) {}
+
+    record Shown(List<Move> moves, int elections, long copyBytes, List<Broker> brokers) {}
+
+    /** More would push the summary off the screen. A dry run shows all. */
+    private static final int MOVES_SHOWN = 20;
+
+    @Option(
+            names = "--throttle",
+            paramLabel = "RATE",
+            converter = Units.Rate.class,
+            description = "What each broker may copy in a second, or none. Default: 50MiB.")
+    long bytesPerSecond = PlanRun.DEFAULT_BYTES_PER_SECOND;
+
+    @Mixin
+    ConfirmationOptions confirmation = new ConfirmationOptions();
+
+    private final CommandSession session;
+
+    PlanOptions(CommandSession session) {
+        this.session = session;
+    }
+
+    void carryOut(Function<ClusterLayout, ReassignmentPlan> planner) {
+        ClusterAdmin cluster = new KafkaClusterAdmin(session.admin());
+        ReassignmentPlan plan = planner.apply(cluster.layout());
+        show(plan);
+        if (plan.isEmpty()) {
+            session.note("There is nothing to move.");
+            if (!confirmation.dryRun) {
+                // The same command, run again after it was cut off, should leave no throttle behind.
+                PlanRun.resume(cluster).poll(0);
+            }
+        } else if (confirmation.isGiven(session, "Carry out this plan?")) {
+            new ProgressBar(session).follow(PlanRun.start(cluster, plan, bytesPerSecond));
+        }
+    }
+
+    private void show(ReassignmentPlan plan) {
+        List<Move> moves = Move.allOf(plan.moves());
+        List<Broker> brokers = plan.brokers().stream()
+                .map(broker -> new Broker(
+                        broker.id(),
+                        broker.rack(),
+                        broker.before().replicas(),
+                        broker.after().replicas(),
+                        broker.before().leaders(),
+                        broker.after().leaders(),
+                        broker.before().bytes(),
+                        broker.after().bytes()))
+                .toList();
+        if (session.json) {
+            session.print(new Shown(moves, plan.elections().size(), plan.bytesToCopy(), brokers));
+            return;
+        }
+        if (!moves.isEmpty()) {
+            int shown = confirmation.dryRun ? moves.size() : Math.min(moves.size(), MOVES_SHOWN);
+            session.write(OutputFormat.table(moves.subList(0, shown)));
+            session.write(
+                    shown < moves.size() ? "and " + (moves.size() - shown) + " more; --dry-run lists all\n\n" : "\n");
+        }
+        session.write(OutputFormat.table(brokers));
+        if (!plan.isEmpty()) {
+            session.write("\n" + summary(plan) + "\n");
+        }
+    }
+
+    private String summary(ReassignmentPlan plan) {
+        OptionalLong estimateMs = PlanRun.estimateMs(plan.moves(), bytesPerSecond);
+        String pace = estimateMs.isEmpty()
+                ? "unthrottled"
+                : "about " + Units.duration(estimateMs.getAsLong()) + " at " + Units.size(bytesPerSecond) + "/s";
+        return "%s to copy (%s, %s), %s to elect."
+                .formatted(
+                        Units.count(plan.replicasToCopy(), "replica"),
+                        Units.size(plan.bytesToCopy()),
+                        pace,
+                        Units.count(plan.elections().size(), "leader"));
+    }
+}

@@ -1,0 +1,46 @@
+package dev.klamm.config;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/** Finds the value of each setting for one topic: its own, or else the broker's. */
+record TopicConfigResolver(BrokerConfig broker, Map<String, String> overrides) {
+    private static final long FINALIZED_AHEAD_MS = TimeUnit.HOURS.toMillis(1);
+
+    <T> T get(TopicSetting<T> setting) {
+        return own(setting).orElseGet(() -> setting.inheritedFrom(broker));
+    }
+
+    <T> Optional<T> own(TopicSetting<T> setting) {
+        try {
+            return Optional.ofNullable(overrides.get(setting.key()))
+                    .map(text -> setting.setting().type().parse(text.strip()));
+        } catch (IllegalArgumentException unreadable) {
+            return Optional.empty();
+        }
+    }
+
+    /**
+     * How far ahead a timestamp may lie where {@code message.timestamp.after.max.ms} is set nowhere. It is Kafka 4's hour
+     * in a finalized cluster, unless the older limit is set and so takes its place.
+     */
+    long defaultAheadMs() {
+        return broker.isFinalized() && get(TopicSettings.MESSAGE_TIMESTAMP_DIFFERENCE_MAX_MS) == Long.MAX_VALUE
+                ? FINALIZED_AHEAD_MS
+                : Long.MAX_VALUE;
+    }
+
+    long timestampAheadLimitMs() {
+        boolean set = own(TopicSettings.MESSAGE_TIMESTAMP_AFTER_MAX_MS).isPresent()
+                || broker.sourceOf(Settings.LOG_MESSAGE_TIMESTAMP_AFTER_MAX_MS) != SettingSource.DEFAULT;
+        long limitMs = timestampLimitMs(TopicSettings.MESSAGE_TIMESTAMP_AFTER_MAX_MS);
+        return set ? limitMs : Math.min(limitMs, defaultAheadMs());
+    }
+
+    /** The older limit on both directions applies to whichever direction has none of its own. */
+    long timestampLimitMs(TopicSetting<Long> direction) {
+        long limitMs = get(direction);
+        return limitMs == Long.MAX_VALUE ? get(TopicSettings.MESSAGE_TIMESTAMP_DIFFERENCE_MAX_MS) : limitMs;
+    }
+}

@@ -1,0 +1,146 @@
+package dev.klamm.config;
+
+import static dev.klamm.config.SettingAssignment.quote;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Judges the keys that are not in {@link Settings}. One is refused where ignoring it would leave its author with a false
+ * belief about safety or data, and otherwise named in the notice. No message shows a value, as it may be a secret.
+ */
+public final class UnsupportedKeys {
+    private static final String PER_LISTENER = "listener.name.";
+    private static final List<String> OWN_PREFIXES = List.of("dashboard.", "zookeeper.embedded.", "cluster.bus.");
+    private static final List<String> SECURITY_PREFIXES =
+            List.of("ssl.", "sasl.", "zookeeper.ssl.", "zookeeper.sasl.", "delegation.token.");
+    private static final Set<String> SECURITY_KEYS =
+            Set.of("principal.builder.class", "create.topic.policy.class.name", "alter.config.policy.class.name");
+
+    private static final Set<String> KRAFT_KEYS = Set.of("process.roles", "zookeeper.metadata.migration.enable");
+    private static final Set<String> PLUG_IN_KEYS = Set.of(
+            "client.quota.callback.class",
+            "create.topic.policy.class.name",
+            "alter.config.policy.class.name",
+            "metric.reporters",
+            "kafka.metrics.reporters",
+            "remote.log.storage.manager.class.name",
+            "remote.log.metadata.manager.class.name");
+    private static final String JMX_REPORTER = "org.apache.kafka.common.metrics.JmxReporter";
+
+    private UnsupportedKeys() {}
+
+    /** Returns the notice, if one is due, or throws {@link StartupException}. */
+    public static Optional<String> check(Collection<SettingAssignment> assignments) {
+        List<String> ofKafka = new ArrayList<>();
+        List<String> unknown = new ArrayList<>();
+        for (SettingAssignment given : assignments) {
+            String key = given.key();
+            if (Settings.named(key).isPresent()) {
+                continue;
+            }
+            refuseMissingFeature(given);
+            if (KafkaKeys.named(key).isPresent()) {
+                ofKafka.add(key);
+            } else {
+                refuseMistake(given);
+                unknown.add(quote(key));
+            }
+        }
+        List<String> sentences = new ArrayList<>();
+        if (!ofKafka.isEmpty()) {
+            sentences.add("These Kafka settings have no effect here: " + String.join(", ", ofKafka) + ".");
+        }
+        if (!unknown.isEmpty()) {
+            sentences.add("These settings are unknown and have no effect: " + String.join(", ", unknown) + ".");
+        }
+        return sentences.isEmpty() ? Optional.empty() : Optional.of(String.join(" ", sentences));
+    }
+
+    /** Whether the key is of a family that Kafka does not have. */
+    static boolean hasOwnPrefix(String key) {
+        return OWN_PREFIXES.stream().anyMatch(key::startsWith);
+    }
+
+    private static void refuseMissingFeature(SettingAssignment given) {
+        String key = given.key();
+        String value = given.value().strip();
+        if (value.isEmpty()
+                || KafkaKeys.named(key)
+                        .flatMap(Setting::defaultText)
+                        .filter(value::equalsIgnoreCase)
+                        .isPresent()) {
+            return;
+        }
+        if (key.equals("inter.broker.protocol.version") && !value.matches("3\\.9([.-].*)?")) {
+            throw refuse(
+                    given,
+                    "is " + quote(value) + ", but Klamm speaks to Kafka's brokers only in version 3.9",
+                    "Upgrade every broker to Kafka 3.9, then set it to 3.9 on each and restart them one by one.");
+        }
+        if (PLUG_IN_KEYS.contains(key) && !value.equals(JMX_REPORTER)) {
+            throw refuse(
+                    given,
+                    "names a plug-in class, and Klamm loads none",
+                    "Remove it if this broker may run without what the class does.");
+        }
+        if (KRAFT_KEYS.contains(key)) {
+            throw refuse(
+                    given,
+                    "is for Kafka on KRaft, and Klamm is coordinated by ZooKeeper",
+                    "Remove it, the controller.* settings and the controller's listener. Klamm cannot take over the data of a KRaft cluster.");
+        }
+        if (UnsupportedSecurityKeys.isHarmless(key, value)) {
+            return;
+        }
+        Optional<String> feature = UnsupportedSecurityKeys.featureOf(key);
+        if (feature.isPresent()) {
+            throw refuse(
+                    given,
+                    "asks for " + feature.get() + ", which Klamm does not support",
+                    "Remove it, and let clients in by certificate, PLAIN, SCRAM or OAUTHBEARER.");
+        }
+        if (isAboutSecurity(key)) {
+            throw refuse(
+                    given,
+                    "is a security setting that Klamm does not enforce",
+                    "Check its spelling, or remove it if this broker may run without it.");
+        }
+    }
+
+    private static boolean isAboutSecurity(String key) {
+        return SECURITY_KEYS.contains(key)
+                || SECURITY_PREFIXES.stream().anyMatch(key::startsWith)
+                || (key.startsWith(PER_LISTENER) && (key.contains(".ssl.") || key.contains(".sasl.")));
+    }
+
+    private static void refuseMistake(SettingAssignment given) {
+        String key = given.key();
+        Optional<String> brokerKey = TopicSettings.brokerKeyOf(key);
+        if (brokerKey.isPresent()) {
+            throw refuse(given, "is a setting of topics, not of brokers", "Did you mean " + brokerKey.get() + "?");
+        }
+        List<String> known = Stream.concat(KafkaKeys.withOurs().stream().map(Setting::key), SECURITY_KEYS.stream())
+                .toList();
+        Optional<String> meant = KeySuggestions.nearest(key, known);
+        if (meant.isPresent()) {
+            throw refuse(given, "is not a setting", "Did you mean " + meant.get() + "?");
+        }
+        for (String prefix : OWN_PREFIXES) {
+            if (key.startsWith(prefix)) {
+                List<String> family = known.stream()
+                        .filter(candidate -> candidate.startsWith(prefix))
+                        .toList();
+                throw refuse(given, "is not a setting", "Did you mean one of " + String.join(", ", family) + "?");
+            }
+        }
+    }
+
+    private static StartupException refuse(SettingAssignment given, String fault, String fix) {
+        return new StartupException(quote(given.key()) + " (" + given.origin() + ") " + fault + ".", fix);
+    }
+}

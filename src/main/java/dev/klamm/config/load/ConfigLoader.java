@@ -1,0 +1,61 @@
+package dev.klamm.config.load;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.SettingAssignment;
+import dev.klamm.config.SettingSource;
+import dev.klamm.config.StartupException;
+import dev.klamm.config.UnsupportedKeys;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Lays the sources of a broker's settings over one another: the file, then the environment, then the flags. */
+public final class ConfigLoader {
+    /**
+     * Every key that would be refused, and the settings as they would be without those keys.
+     *
+     * @param config empty if the rest is refused too, for the reason that comes last
+     */
+    public record Validation(List<StartupException> refusals, Optional<BrokerConfig> config) {}
+
+    private ConfigLoader() {}
+
+    /** Throws {@link StartupException} if a broker could not start with the result. */
+    public static BrokerConfig load(
+            Optional<Path> file, Map<String, String> environment, Map<String, String> overrides) {
+        return new BrokerConfig(gather(file, environment, overrides));
+    }
+
+    /** Throws {@link StartupException} only if the sources cannot be read. */
+    public static Validation validate(Path file, Map<String, String> environment, Map<String, String> overrides) {
+        Map<String, SettingAssignment> assignments = gather(Optional.of(file), environment, overrides);
+        List<StartupException> refusals = new ArrayList<>();
+        for (SettingAssignment given : List.copyOf(assignments.values())) {
+            try {
+                UnsupportedKeys.check(List.of(given));
+            } catch (StartupException refusal) {
+                refusals.add(refusal);
+                assignments.remove(given.key());
+            }
+        }
+        try {
+            return new Validation(refusals, Optional.of(new BrokerConfig(assignments)));
+        } catch (StartupException refusal) {
+            refusals.add(refusal);
+            return new Validation(refusals, Optional.empty());
+        }
+    }
+
+    private static Map<String, SettingAssignment> gather(
+            Optional<Path> file, Map<String, String> environment, Map<String, String> overrides) {
+        Map<String, SettingAssignment> assignments = new TreeMap<>();
+        file.map(ConfigFile::read).ifPresent(assignments::putAll);
+        assignments.putAll(EnvironmentVariables.read(environment));
+        overrides.forEach((key, value) ->
+                assignments.put(key, new SettingAssignment(key, value, SettingSource.FLAG, "--override")));
+        return assignments;
+    }
+}

@@ -1,0 +1,64 @@
+package dev.klamm.config.load;
+
+import dev.klamm.config.SettingAssignment;
+import dev.klamm.config.SettingSource;
+import dev.klamm.config.StartupException;
+import java.io.IOException;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+
+/** A Kafka server.properties. The JDK reads each entry; the entries are cut apart here, to know their lines. */
+final class PropertiesConfigParser {
+    private PropertiesConfigParser() {}
+
+    static List<SettingAssignment> parse(String file, String text) {
+        List<SettingAssignment> assignments = new ArrayList<>();
+        List<String> lines = text.lines().toList();
+        int next = 0;
+        while (next < lines.size()) {
+            int first = next++;
+            String start = lines.get(first).strip();
+            if (start.isEmpty() || start.startsWith("#") || start.startsWith("!")) {
+                continue;
+            }
+            while (next < lines.size() && continues(lines.get(next - 1))) {
+                next++;
+            }
+            assignments.add(entry(String.join("\n", lines.subList(first, next)), file + ", line " + (first + 1)));
+        }
+        return assignments;
+    }
+
+    /** A line goes on after a last backslash that is not itself escaped. */
+    private static boolean continues(String line) {
+        int backslashes = 0;
+        while (backslashes < line.length() && line.charAt(line.length() - 1 - backslashes) == '\\') {
+            backslashes++;
+        }
+        return backslashes % 2 == 1;
+    }
+
+    private static SettingAssignment entry(String text, String origin) {
+        Properties entry = new Properties();
+        try {
+            entry.load(new StringReader(text));
+        } catch (IOException | IllegalArgumentException e) {
+            throw new StartupException(
+                    origin + ": a backslash begins an escape that is not valid.",
+                    "Write paths with / or with doubled backslashes.",
+                    e);
+        }
+        String key = entry.stringPropertyNames().stream().findFirst().orElse("");
+        String value = entry.getProperty(key, "");
+        // Stray text and the tail of a broken list also read as entries: "word more words", "NAME://host:port".
+        boolean stray = !key.contains(".") && (!text.matches("(?s)\\s*[\\w-]+\\s*[=:].*") || value.startsWith("//"));
+        if (stray || !key.matches("[\\w.$-]+")) {
+            throw new StartupException(
+                    origin + ": this is not a setting.",
+                    "Write key=value, begin a comment with #, and end a line that goes on with a backslash.");
+        }
+        return new SettingAssignment(key, value, SettingSource.FILE, origin);
+    }
+}

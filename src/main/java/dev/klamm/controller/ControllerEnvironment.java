@@ -1,0 +1,17 @@
+package dev.klamm.controller;
+
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.peer.Peer;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.kafka.common.Uuid;
+
+/**
+ * Everything outside the controller's own state. Each part calls back on the controller's thread.
+ *
+ * @param dial opens a line to a broker's inter-broker listener
+ */
+public record ControllerEnvironment(
+        ZooKeeperClient zookeeper, Function<Endpoint, Peer> dial, Loop loop, Supplier<Uuid> randomIds) {}

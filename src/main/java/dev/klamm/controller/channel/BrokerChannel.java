@@ -1,0 +1,309 @@
+package dev.klamm.controller.channel;
+
+import dev.klamm.config.Settings;
+import dev.klamm.controller.election.BrokerPinger;
+import dev.klamm.controller.mirror.MirroredPartition;
+import dev.klamm.controller.mirror.MirroredTopic;
+import dev.klamm.controller.rules.ReplicaState;
+import dev.klamm.controller.term.ControllerContext;
+import dev.klamm.controller.term.LiveBroker;
+import dev.klamm.loop.Backoff;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.UnexpectedErrors;
+import dev.klamm.peer.Peer;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.LeaderAndIsr;
+import dev.klamm.protocol.StopReplica;
+import dev.klamm.protocol.UpdateMetadata;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings one life of one broker up to date, one request at a time.
+ *
+ * <p>It queues no requests. It notes which partitions the broker has not heard about, and builds requests from their
+ * latest states when their turn comes, so its backlog cannot outgrow the cluster. After a failure or a suspicion it sends everything.
+ */
+final class BrokerChannel {
+    private static final Logger LOG = LoggerFactory.getLogger(BrokerChannel.class);
+    private static final long FIRST_RETRY_MS = 20;
+    private static final long LONGEST_RETRY_MS = 1000;
+    private static final long DELETION_RETRY_MS = 5000;
+    private static final long STALLED_RETRY_MS = 1000;
+
+    /** Its answer counts only in this leader epoch: in a later one the broker may have been given the partition again. */
+    private record Deletion(MirroredPartition partition, int leaderEpoch) {}
+
+    private final ControllerContext context;
+    private final LiveBroker broker;
+    private final ControlRequestBuilder requests;
+    private final Peer peer;
+    private final FaultLog faults;
+    private final Supplier<Set<LiveBroker>> shownBrokers;
+    private final Set<MirroredPartition> roles = new LinkedHashSet<>();
+    private final Set<MirroredPartition> metadata = new LinkedHashSet<>();
+    private final List<Promise<Void>> awaitingDelivery = new ArrayList<>();
+    private boolean everything = true;
+    private boolean sendingEverything;
+    private boolean brokersChanged;
+    private boolean busy;
+    private boolean closed;
+    private boolean stalledRetryIsDue;
+    private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
+
+    BrokerChannel(
+            ControllerContext context,
+            LiveBroker broker,
+            Supplier<Set<LiveBroker>> shownBrokers,
+            LongSupplier sequence) {
+        this.context = context;
+        this.broker = broker;
+        this.requests = new ControlRequestBuilder(context, broker, sequence);
+        this.peer = context.dial().apply(broker.registration().endpoint());
+        this.faults = new FaultLog(LOG, context.loop()::nowMs, FaultLog.FAILOVER_MS);
+        this.shownBrokers = shownBrokers;
+    }
+
+    void note(Collection<MirroredPartition> newRoles, Collection<MirroredPartition> newMetadata, boolean newBrokers) {
+        for (MirroredPartition partition : newRoles) {
+            if (partition.isOn(broker.id()) || context.deletions().hasMovedOff(partition, broker.id())) {
+                roles.add(partition);
+            }
+        }
+        metadata.addAll(newMetadata);
+        brokersChanged |= newBrokers;
+    }
+
+    void noteEverything() {
+        everything = true;
+    }
+
+    /** Whether the broker has heard everything once, with no suspicion and no failed request since. */
+    boolean isUpToDate() {
+        return broker.state() != ReplicaState.SUSPECT && !everything && !sendingEverything;
+    }
+
+    /** Completes once the broker has heard all that was noted, or an attempt at that has failed. */
+    Future<Void> delivered() {
+        Promise<Void> delivery = Promise.promise();
+        awaitingDelivery.add(delivery);
+        send();
+        return delivery.future();
+    }
+
+    void close() {
+        closed = true;
+        peer.close();
+        takeAwaiting().forEach(Promise::complete);
+    }
+
+    void send() {
+        if (busy || closed) {
+            return;
+        }
+        List<Promise<Void>> awaiting = takeAwaiting();
+        // Building a whole cluster's requests for a dead broker, again and again, would slow the failover of the
+        // others.
+        // One that only cannot call out still hears, and must send its clients on.
+        boolean suspect = broker.verdict() == BrokerPinger.Verdict.SUSPECT;
+        if (suspect) {
+            requireFullUpdate();
+        }
+        if (suspect || (!everything && !brokersChanged && roles.isEmpty() && metadata.isEmpty())) {
+            awaiting.forEach(Promise::complete);
+            return;
+        }
+        busy = true;
+        sendingEverything = everything;
+        List<MirroredPartition> named = List.copyOf(metadata);
+        context.guard().onComplete(sendBacklog(), outcome -> {
+            sendingEverything = false;
+            awaiting.forEach(Promise::complete);
+            if (outcome.succeeded()) {
+                faults.ended(broker.id(), "Broker {} is up to date again.", broker.id());
+                backoff.reset();
+                resume();
+            } else if (!closed) {
+                onFailure(named, outcome.cause());
+            }
+        });
+    }
+
+    private List<Promise<Void>> takeAwaiting() {
+        List<Promise<Void>> taken = List.copyOf(awaitingDelivery);
+        awaitingDelivery.clear();
+        return taken;
+    }
+
+    private void resume() {
+        busy = false;
+        send();
+    }
+
+    private void onFailure(List<MirroredPartition> named, Throwable cause) {
+        UnexpectedErrors.stopBrokerIfError(cause);
+        faults.warn(broker.id(), "Broker {} cannot be brought up to date: {}", broker.id(), cause.toString());
+        metadata.addAll(named);
+        requireFullUpdate();
+        context.loop().schedule(backoff.nextMs(), this::resume);
+    }
+
+    private void requireFullUpdate() {
+        everything = true;
+        roles.clear();
+        // Kafka forgets a partition only when it is told so by name.
+        metadata.removeIf(partition -> !partition.isDeleting() || !broker.isKafka());
+    }
+
+    /** All requests are built at one moment, so the metadata never names a leader that has not been told. */
+    private Future<Void> sendBacklog() {
+        boolean full = everything;
+        if (full) {
+            List<MirroredPartition> all = context.mirror().partitions();
+            note(all, all, true);
+        }
+        List<MirroredPartition> serving = roles.stream()
+                .filter(partition -> partition.isStored() && !partition.isDeleting() && partition.isOn(broker.id()))
+                .toList();
+        List<MirroredPartition> stopping = roles.stream().filter(this::mustStop).toList();
+        List<Supplier<Future<Void>>> steps = new ArrayList<>();
+        if (full || !serving.isEmpty()) {
+            LeaderAndIsr.Request request = requests.leaderAndIsr(serving, full);
+            steps.add(() -> call(Apis.LEADER_AND_ISR, request).compose(this::onLeaderAndIsrResponse));
+        }
+        if (brokersChanged || !metadata.isEmpty()) {
+            UpdateMetadata.Request request = requests.updateMetadata(metadata, full, shownBrokers.get());
+            // Kafka expects to hear of the live brokers first.
+            steps.add(
+                    full && broker.isKafka() ? 0 : steps.size(),
+                    () -> call(Apis.UPDATE_METADATA, request).compose(response -> accepted(response.errorCode())));
+        }
+        if (!stopping.isEmpty()) {
+            StopReplica.Request request = requests.stopReplica(stopping);
+            List<Deletion> deleting = stopping.stream()
+                    .filter(partition -> context.deletions().mustDelete(partition, broker.id()))
+                    .map(partition -> new Deletion(partition, partition.state().leaderEpoch()))
+                    .toList();
+            steps.add(() ->
+                    call(Apis.STOP_REPLICA, request).compose(response -> onStopReplicaResponse(deleting, response)));
+        }
+        everything = false;
+        brokersChanged = false;
+        roles.clear();
+        metadata.clear();
+        Future<Void> done = Future.succeededFuture();
+        for (Supplier<Future<Void>> step : steps) {
+            done = done.compose(previous -> step.get());
+        }
+        return done;
+    }
+
+    private boolean mustStop(MirroredPartition partition) {
+        if (context.deletions().mustDelete(partition, broker.id())) {
+            return context.mirror().contains(partition.topic());
+        }
+        return broker.isShuttingDown()
+                && !partition.isDeleting()
+                && partition.isStored()
+                && partition.state().leader() != broker.id();
+    }
+
+    private <Q, R> Future<R> call(Api<Q, R> api, Q request) {
+        return peer.send(
+                api, api.latestVersion(), request, context.config().get(Settings.CONTROLLER_SOCKET_TIMEOUT_MS));
+    }
+
+    /** A refusal means a later controller or a later life of the broker. Either shows in ZooKeeper, and ends us. */
+    private static Future<Void> accepted(short errorCode) {
+        return errorCode == 0
+                ? Future.succeededFuture()
+                : Future.failedFuture(Errors.forCode(errorCode).exception());
+    }
+
+    private Future<Void> onLeaderAndIsrResponse(LeaderAndIsr.Response response) {
+        int newlyFailed = 0;
+        for (LeaderAndIsr.TopicResult results : response.topics()) {
+            MirroredTopic topic = context.mirror().topic(results.topicId());
+            for (LeaderAndIsr.PartitionResult result : results.partitions()) {
+                MirroredPartition partition = topic == null ? null : topic.partition(result.index());
+                if (partition != null && isStorageError(result.errorCode()) && broker.onReplicaFailed(partition)) {
+                    newlyFailed++;
+                    context.pending().reconsider(partition);
+                    context.pending().announceMetadata(partition);
+                }
+                if (partition != null) {
+                    noteWhetherStalled(partition, result.errorCode());
+                }
+            }
+        }
+        if (newlyFailed > 0) {
+            LOG.warn("{} replicas on broker {} are offline. Its log says why.", newlyFailed, broker.id());
+            context.wake().run();
+        }
+        return accepted(response.errorCode());
+    }
+
+    /** A stalled replica takes no role, so it is given its role again and again until it does. */
+    private void noteWhetherStalled(MirroredPartition partition, short errorCode) {
+        boolean stalled = errorCode != 0 && errorCode == Errors.REPLICA_NOT_AVAILABLE.code();
+        if (broker.setStalled(partition, stalled)) {
+            context.pending().reconsider(partition);
+            context.wake().run();
+        }
+        if (stalled && !stalledRetryIsDue) {
+            stalledRetryIsDue = true;
+            context.loop().schedule(STALLED_RETRY_MS, () -> {
+                stalledRetryIsDue = false;
+                roles.addAll(broker.pruneStalled());
+                send();
+            });
+        }
+    }
+
+    /** Success is told apart first, so that a start-up does not load Kafka's errors. */
+    private static boolean isStorageError(short errorCode) {
+        return errorCode != 0 && errorCode == Errors.KAFKA_STORAGE_ERROR.code();
+    }
+
+    private Future<Void> onStopReplicaResponse(List<Deletion> deleting, StopReplica.Response response) {
+        if (response.errorCode() != 0 || deleting.isEmpty()) {
+            return accepted(response.errorCode());
+        }
+        Set<TopicPartition> failed = new HashSet<>();
+        for (StopReplica.PartitionResult result : response.partitions()) {
+            if (result.errorCode() != 0) {
+                failed.add(new TopicPartition(result.topic(), result.index()));
+            }
+        }
+        List<MirroredPartition> left = new ArrayList<>();
+        for (Deletion deletion : deleting) {
+            MirroredPartition partition = deletion.partition();
+            if (failed.contains(partition.name())) {
+                left.add(partition);
+            } else if (partition.state().leaderEpoch() == deletion.leaderEpoch()) {
+                context.deletions().onDeleted(partition, broker.id());
+            }
+        }
+        if (!left.isEmpty()) {
+            context.loop().schedule(DELETION_RETRY_MS, () -> {
+                roles.addAll(left);
+                send();
+            });
+        }
+        context.wake().run();
+        return Future.succeededFuture();
+    }
+}

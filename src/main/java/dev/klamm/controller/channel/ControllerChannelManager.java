@@ -1,0 +1,109 @@
+package dev.klamm.controller.channel;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.controller.mirror.MirroredPartition;
+import dev.klamm.controller.rules.ReplicaState;
+import dev.klamm.controller.term.ControllerContext;
+import dev.klamm.controller.term.LiveBroker;
+import dev.klamm.controller.term.PendingPartitions;
+import dev.klamm.controller.term.RequestInbox;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Tells the brokers what the controller has stored, through a channel to each. */
+public final class ControllerChannelManager {
+    /** A broker that is slow to hear the news must not hold up an answer for long. */
+    private static final long LONGEST_WAIT_FOR_BROKERS_MS = 2000;
+
+    private final ControllerContext context;
+    private final Map<LiveBroker, BrokerChannel> byBroker = new LinkedHashMap<>();
+    /** The brokers that clients are told about. */
+    private Set<LiveBroker> shown = Set.of();
+    /** Numbers the requests to all brokers in the order in which they are built. */
+    private long lastSequence;
+
+    public ControllerChannelManager(ControllerContext context) {
+        this.context = context;
+    }
+
+    /** Only for when the stored states allow for every registration, so that no broker leads on old credit. */
+    public void openChannelsToNewBrokers() {
+        for (LiveBroker broker : context.brokers().all()) {
+            byBroker.computeIfAbsent(
+                    broker, absent -> new BrokerChannel(context, broker, () -> shown, () -> ++lastSequence));
+        }
+    }
+
+    public void resendEverythingTo(int brokerId) {
+        BrokerChannel channel = byBroker.get(context.brokers().get(brokerId));
+        if (channel != null) {
+            channel.noteEverything();
+        }
+    }
+
+    public boolean isUpToDate(int brokerId) {
+        BrokerChannel channel = byBroker.get(context.brokers().get(brokerId));
+        return channel != null && channel.isUpToDate();
+    }
+
+    public void announce() {
+        for (LiveBroker broker : List.copyOf(byBroker.keySet())) {
+            if (!context.brokers().contains(broker)) {
+                requireNonNull(byBroker.remove(broker)).close();
+            }
+        }
+        boolean brokersChanged = updateShown();
+        PendingPartitions.Unsent unsent = context.pending().takeUnsent();
+        byBroker.values().forEach(channel -> channel.note(unsent.roles(), unsent.metadata(), brokersChanged));
+        byBroker.values().forEach(BrokerChannel::send);
+    }
+
+    /** Answers once all brokers but the suspects have heard what was announced, so that the caller finds it anywhere. */
+    public <R> void answerOnceDelivered(RequestInbox.Call<?, R> call, R response) {
+        List<Future<Void>> deliveries = new ArrayList<>();
+        byBroker.forEach((broker, channel) -> {
+            if (broker.state() != ReplicaState.SUSPECT) {
+                deliveries.add(channel.delivered());
+            }
+        });
+        Future.all(deliveries).onComplete(heard -> call.answer(response));
+        context.loop().schedule(LONGEST_WAIT_FOR_BROKERS_MS, () -> call.answer(response));
+    }
+
+    public void close() {
+        byBroker.values().forEach(BrokerChannel::close);
+        byBroker.clear();
+    }
+
+    /** A suspect is hidden, so that clients stop trying it, unless it leads something that they can get nowhere else. */
+    private boolean updateShown() {
+        Set<LiveBroker> now = new HashSet<>();
+        for (LiveBroker broker : byBroker.keySet()) {
+            if (broker.state() != ReplicaState.SUSPECT
+                    || context.mirror().ledBy(broker.id()).findAny().isPresent()) {
+                now.add(broker);
+            }
+        }
+        if (now.equals(shown)) {
+            return false;
+        }
+        Set<Integer> changed = new HashSet<>();
+        now.stream().filter(broker -> !shown.contains(broker)).forEach(broker -> changed.add(broker.id()));
+        shown.stream().filter(broker -> !now.contains(broker)).forEach(broker -> changed.add(broker.id()));
+        shown = now;
+        // Their lists of offline replicas have changed.
+        for (MirroredPartition partition : context.mirror().partitions()) {
+            if (!Collections.disjoint(changed, partition.replicas().all())) {
+                context.pending().announceMetadata(partition);
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,202 @@
+package dev.klamm.controller.election;
+
+import dev.klamm.controller.mirror.RegisteredBroker;
+import dev.klamm.loop.Backoff;
+import dev.klamm.loop.Loop;
+import dev.klamm.peer.Peer;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.Ping;
+import java.net.ConnectException;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.apache.kafka.common.message.ApiVersionsRequestData;
+import org.apache.kafka.common.message.ApiVersionsResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pings one registration of one broker, on a connection of its own, and says whether it seems to be running.
+ *
+ * <p>A killed process closes its connections and refuses the next one, which takes milliseconds to see. A frozen one is
+ * only silent. A firewall refuses too, so a refusal counts as silence while there are signs that the broker runs. Silence is added up tick by tick, and a late tick counts for little, so that a pause of this process is
+ * not blamed on the other.
+ */
+public final class BrokerPinger {
+    public enum Verdict {
+        UNKNOWN,
+        ALIVE,
+        /** It answers, but cannot call this broker. Only the {@link FailureDetector} concludes that. */
+        ONE_WAY,
+        SUSPECT
+    }
+
+    /**
+     * An answered ping. It counts from when it was sent, since the answer may have waited in a socket.
+     *
+     * @param leaseMs see {@link Ping#leaseMsIn}
+     * @param unansweredMs see {@link Ping#unansweredMsIn}
+     */
+    public record Contact(long sentAtMs, OptionalLong leaseMs, long unansweredMs) {}
+
+    private static final int TICKS_IN_TIMEOUT = 15;
+    private static final long LONGEST_TICK_MS = 200;
+    /** A dying process may accept a connection or two before its listener closes. */
+    private static final int REDIALS_AT_ONCE = 3;
+
+    private final long brokerEpoch;
+    private final Supplier<ApiVersionsRequestData> pings;
+    private final BooleanSupplier mayBeRunning;
+    private final Peer peer;
+    private final Loop loop;
+    private final long timeoutMs;
+    private final long tickMs;
+    private final Runnable onChange;
+    private Verdict verdict = Verdict.UNKNOWN;
+    private @Nullable Contact lastContact;
+    private boolean hasListened;
+    private boolean awaitingAnswer;
+    private boolean closed;
+    private int redialsLeft = REDIALS_AT_ONCE;
+    private final Backoff rechecks;
+    private long silenceMs;
+    /** Unlike the silence, it also ends with an answer that is an error. */
+    private long unansweredMs;
+
+    private long lastTickMs;
+
+    BrokerPinger(
+            RegisteredBroker broker,
+            Supplier<ApiVersionsRequestData> pings,
+            BooleanSupplier mayBeRunning,
+            Peer peer,
+            Loop loop,
+            long timeoutMs,
+            Runnable onChange) {
+        this.brokerEpoch = broker.epoch();
+        this.pings = pings;
+        this.mayBeRunning = mayBeRunning;
+        this.peer = peer;
+        this.loop = loop;
+        this.timeoutMs = timeoutMs;
+        this.tickMs = tickMsFor(timeoutMs);
+        this.rechecks = new Backoff(1, tickMs);
+        // Kafka registers before it listens.
+        this.hasListened = !broker.isKafka();
+        this.onChange = onChange;
+    }
+
+    public static long tickMsFor(long timeoutMs) {
+        return Math.min(LONGEST_TICK_MS, timeoutMs / TICKS_IN_TIMEOUT);
+    }
+
+    void start() {
+        lastTickMs = loop.nowMs();
+        peer.onDisconnect(this::redial);
+        loop.schedule(tickMs, this::tick);
+        ping();
+    }
+
+    long brokerEpoch() {
+        return brokerEpoch;
+    }
+
+    Verdict verdict() {
+        return verdict;
+    }
+
+    Optional<Contact> lastContact() {
+        return Optional.ofNullable(lastContact);
+    }
+
+    long unansweredMs() {
+        return unansweredMs;
+    }
+
+    /** Before this time silence cannot make the broker a suspect. Only a refused connection can. */
+    long earliestTimeoutAtMs() {
+        return lastTickMs + timeoutMs - silenceMs;
+    }
+
+    void close() {
+        closed = true;
+        peer.close();
+    }
+
+    private void tick() {
+        if (closed) {
+            return;
+        }
+        long nowMs = loop.nowMs();
+        long elapsedMs = Math.min(nowMs - lastTickMs, 2 * tickMs);
+        silenceMs += elapsedMs;
+        unansweredMs += elapsedMs;
+        lastTickMs = nowMs;
+        loop.schedule(tickMs, this::tick);
+        if (silenceMs > timeoutMs) {
+            conclude(Verdict.SUSPECT);
+        }
+        ping();
+    }
+
+    private void ping() {
+        if (closed || awaitingAnswer) {
+            return;
+        }
+        awaitingAnswer = true;
+        long sentAtMs = loop.nowMs();
+        peer.send(Apis.API_VERSIONS, Ping.VERSION, pings.get(), timeoutMs).onComplete(answer -> {
+            awaitingAnswer = false;
+            if (answer.succeeded()) {
+                onAnswer(answer.result(), sentAtMs);
+            } else if (!(answer.cause() instanceof ConnectException)) {
+                redial();
+            } else if (hasListened) {
+                onRefused();
+            }
+        });
+    }
+
+    private void onRefused() {
+        if (!mayBeRunning.getAsBoolean()) {
+            conclude(Verdict.SUSPECT);
+        } else if (!rechecks.isAtMax()) {
+            // The connection that a killed process had opened may close a moment after its listener.
+            loop.schedule(rechecks.nextMs(), this::ping);
+        }
+    }
+
+    /** A later life must not vouch for this one: it may have lost the records for which this one is in an ISR. */
+    private void onAnswer(ApiVersionsResponseData answer, long sentAtMs) {
+        unansweredMs = 0;
+        short errorCode = answer.errorCode();
+        if (errorCode != 0 && errorCode == Errors.STALE_BROKER_EPOCH.code()) {
+            conclude(Verdict.SUSPECT);
+            return;
+        }
+        if (errorCode != 0 && errorCode == Errors.BROKER_NOT_AVAILABLE.code()) {
+            return; // It has stalled. That counts as silence, so its lease runs out before it is replaced.
+        }
+        lastContact = new Contact(sentAtMs, Ping.leaseMsIn(answer), Ping.unansweredMsIn(answer));
+        hasListened = true;
+        silenceMs = 0;
+        redialsLeft = REDIALS_AT_ONCE;
+        rechecks.reset();
+        conclude(Verdict.ALIVE);
+    }
+
+    private void redial() {
+        if (redialsLeft > 0 && !awaitingAnswer) {
+            redialsLeft--;
+            ping();
+        }
+    }
+
+    private void conclude(Verdict now) {
+        if (!closed && verdict != now) {
+            verdict = now;
+            onChange.run();
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package dev.klamm.controller.election;
+
+import dev.klamm.controller.election.BrokerPinger.Contact;
+import dev.klamm.controller.election.BrokerPinger.Verdict;
+import dev.klamm.controller.mirror.RegisteredBroker;
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.peer.Peer;
+import dev.klamm.protocol.Ping;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+
+/**
+ * The brokers that this one pings: all others while it is the controller, and otherwise the controller. It outlives
+ * terms, so a new controller already knows that the last one is dead.
+ */
+public final class FailureDetector {
+    private final int ownId;
+    private final Function<Endpoint, Peer> dial;
+    private final Loop loop;
+    private final long timeoutMs;
+    private final IntConsumer onVerdict;
+    private final Map<Integer, BrokerPinger> watched = new TreeMap<>();
+    private final OneWayLinkDetector links;
+
+    public FailureDetector(
+            BrokerIdentity self,
+            Supplier<Optional<RegisteredBroker>> ownRegistration,
+            Function<Endpoint, Peer> dial,
+            Loop loop,
+            long timeoutMs,
+            IntConsumer onVerdict) {
+        this.ownId = self.id();
+        this.links = new OneWayLinkDetector(
+                self.pings(), loop, timeoutMs, () -> ownRegistration.get().map(this::pingSelf));
+        this.dial = dial;
+        this.loop = loop;
+        this.timeoutMs = timeoutMs;
+        this.onVerdict = onVerdict;
+    }
+
+    public void watchOnly(List<RegisteredBroker> brokers) {
+        watchOnly(brokers, 0);
+    }
+
+    /** A controller that is new to this broker gets time for its first ping, before a refusal counts against it. */
+    public void watchOnlyController(RegisteredBroker controller) {
+        watchOnly(List.of(controller), timeoutMs / 3);
+    }
+
+    private void watchOnly(List<RegisteredBroker> brokers, long firstPingMs) {
+        long firstPingDueMs = loop.nowMs() + firstPingMs;
+        Map<Integer, BrokerPinger> before = new TreeMap<>(watched);
+        List<BrokerPinger> added = new ArrayList<>();
+        watched.clear();
+        for (RegisteredBroker broker : brokers) {
+            BrokerPinger known = before.get(broker.id());
+            if (known != null && known.brokerEpoch() == broker.epoch()) {
+                watched.put(broker.id(), known);
+                before.remove(broker.id());
+            } else if (broker.id() != ownId) {
+                BrokerPinger pinger = pingerFor(
+                        broker, () -> mayBeRunning(broker.id(), firstPingDueMs), () -> onVerdict.accept(broker.id()));
+                watched.put(broker.id(), pinger);
+                added.add(pinger);
+            }
+        }
+        before.values().forEach(BrokerPinger::close);
+        added.forEach(BrokerPinger::start);
+    }
+
+    public Verdict verdictOn(int brokerId) {
+        if (brokerId == ownId) {
+            return Verdict.ALIVE;
+        }
+        BrokerPinger broker = watched.get(brokerId);
+        if (broker == null) {
+            return Verdict.UNKNOWN;
+        }
+        return links.cannotCallThisBroker(broker) ? Verdict.ONE_WAY : broker.verdict();
+    }
+
+    /** Returns whether a verdict has changed to or from {@link Verdict#ONE_WAY}, which no listener hears. */
+    public boolean onTick() {
+        return links.onTick(watched);
+    }
+
+    /** Present if this broker cannot call out: it reaches nobody, and this one of its suspects is known to be well. */
+    public Optional<Integer> callableSuspect() {
+        return links.callableSuspect(watched);
+    }
+
+    public Optional<Contact> lastContactWith(int brokerId) {
+        return Optional.ofNullable(watched.get(brokerId)).flatMap(BrokerPinger::lastContact);
+    }
+
+    /** Every watched broker has answered a ping that was sent at this time or later. Empty if one has answered none. */
+    OptionalLong lastContactWithAllMs() {
+        long oldestMs = loop.nowMs();
+        for (BrokerPinger broker : watched.values()) {
+            Optional<Contact> contact = broker.lastContact();
+            if (contact.isEmpty()) {
+                return OptionalLong.empty();
+            }
+            oldestMs = Math.min(oldestMs, contact.get().sentAtMs());
+        }
+        return OptionalLong.of(oldestMs);
+    }
+
+    /** For each broker that is alive and has no trouble calling this one, the time before which its silence cannot make it a suspect. */
+    Map<Integer, Long> earliestTimeoutsAtMs() {
+        Map<Integer, Long> times = new TreeMap<>();
+        watched.forEach((id, broker) -> {
+            if (broker.verdict() == Verdict.ALIVE && !links.complains(broker)) {
+                times.put(id, broker.earliestTimeoutAtMs());
+            }
+        });
+        return times;
+    }
+
+    /** Whether more than half of all brokers, this one included, are suspects. */
+    public boolean suspectsMost() {
+        return 2 * count(Verdict.SUSPECT) > watched.size() + 1;
+    }
+
+    public boolean hasAllVerdicts() {
+        return count(Verdict.UNKNOWN) == 0;
+    }
+
+    private boolean mayBeRunning(int brokerId, long firstPingDueMs) {
+        return links.isPinging(brokerId) || (lastContactWith(brokerId).isEmpty() && loop.nowMs() < firstPingDueMs);
+    }
+
+    private BrokerPinger pingerFor(RegisteredBroker broker, BooleanSupplier mayBeRunning, Runnable onChange) {
+        return new BrokerPinger(
+                broker,
+                () -> Ping.from(ownId, broker.epoch(), links.isCallable()),
+                mayBeRunning,
+                dial.apply(broker.endpoint()),
+                loop,
+                timeoutMs,
+                onChange);
+    }
+
+    private BrokerPinger pingSelf(RegisteredBroker own) {
+        BrokerPinger pinger = pingerFor(own, () -> false, () -> {});
+        pinger.start();
+        return pinger;
+    }
+
+    private long count(Verdict verdict) {
+        return watched.values().stream()
+                .filter(broker -> broker.verdict() == verdict)
+                .count();
+    }
+}

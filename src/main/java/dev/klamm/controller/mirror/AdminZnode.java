@@ -1,0 +1,73 @@
+package dev.klamm.controller.mirror;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A znode under {@code /admin}, which an operator creates as an order and the controller removes once it is done. */
+public final class AdminZnode {
+    private static final Logger LOG = LoggerFactory.getLogger(AdminZnode.class);
+
+    private final ZooKeeperClient zookeeper;
+    private final FencedWriter writer;
+    private final String path;
+    private Optional<Znode> node = Optional.empty();
+    private final StaleFlag staleFlag = new StaleFlag();
+
+    public AdminZnode(ZooKeeperClient zookeeper, FencedWriter writer, String path) {
+        this.zookeeper = zookeeper;
+        this.writer = writer;
+        this.path = path;
+    }
+
+    public String path() {
+        return path;
+    }
+
+    /** As last read or written. */
+    public Optional<Znode> node() {
+        return node;
+    }
+
+    public void markStale() {
+        staleFlag.markStale();
+    }
+
+    public Future<Void> refresh() {
+        return staleFlag.readIfStale(() -> zookeeper.get(path).map(found -> node = found));
+    }
+
+    /** Fails if the operator has changed it since it was read, as do the other writes. */
+    public Future<Void> remove() {
+        return write(Write.delete(path, node.orElseThrow().version()), Optional.empty());
+    }
+
+    public Future<Void> replace(byte[] data) {
+        Znode old = node.orElseThrow();
+        var replaced = new Znode(data, old.version() + 1, old.czxid(), old.ephemeralOwner());
+        return write(Write.set(path, data, old.version()), Optional.of(replaced));
+    }
+
+    /** Removes it, since it would stand in the way of a mended order. */
+    public Future<Void> refuse(String cause) {
+        return remove().onSuccess(removed ->
+                LOG.warn("The order at {} is refused and removed, and has changed nothing. {}", path, cause));
+    }
+
+    public Future<Void> refuse(IllegalArgumentException unreadable) {
+        String detail = String.valueOf(
+                requireNonNullElse(unreadable.getCause(), unreadable).getMessage());
+        return refuse(unreadable.getMessage() + " " + detail.lines().findFirst().orElse(""));
+    }
+
+    private Future<Void> write(Write write, Optional<Znode> after) {
+        return writer.write(List.of(new FencedWriter.Unit(List.of(write), () -> node = after, this::markStale)));
+    }
+}

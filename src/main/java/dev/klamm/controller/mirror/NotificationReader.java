@@ -1,0 +1,77 @@
+package dev.klamm.controller.mirror;
+
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The notes that others leave as sequential znodes under one parent. Each is acted on once. */
+public final class NotificationReader {
+    private static final Logger LOG = LoggerFactory.getLogger(NotificationReader.class);
+
+    private final ZooKeeperClient zookeeper;
+    private final String parent;
+    private final @Nullable FencedWriter remover;
+    private final Consumer<byte[]> action;
+    private Set<String> seen = Set.of();
+    private final StaleFlag staleFlag = new StaleFlag();
+
+    /**
+     * Reads nothing before the first {@link #refresh}.
+     *
+     * @param remover removes each note once it is read, also those from before. Null if all brokers read the notes
+     * @param action throws {@link IllegalArgumentException} for a note that it cannot read
+     */
+    public NotificationReader(
+            ZooKeeperClient zookeeper, String parent, @Nullable FencedWriter remover, Consumer<byte[]> action) {
+        this.zookeeper = zookeeper;
+        this.parent = parent;
+        this.remover = remover;
+        this.action = action;
+    }
+
+    public String parent() {
+        return parent;
+    }
+
+    public void markStale() {
+        staleFlag.markStale();
+    }
+
+    public Future<Void> refresh() {
+        return staleFlag.readIfStale(() -> zookeeper.children(parent).compose(this::read));
+    }
+
+    private Future<Void> read(List<String> names) {
+        List<String> paths = names.stream()
+                .filter(name -> !seen.contains(name))
+                .map(name -> parent + "/" + name)
+                .toList();
+        return zookeeper.getAll(paths).compose(notes -> {
+            notes.forEach(note -> note.ifPresent(this::act));
+            if (remover == null) {
+                seen = Set.copyOf(names);
+                return Future.succeededFuture();
+            }
+            // If this controller fails before it has acted, the next reads and sends everything anyway.
+            return remover.write(paths.stream()
+                    .map(path -> List.of(Write.delete(path, Write.ANY_VERSION)))
+                    .map(removal -> new FencedWriter.Unit(removal, () -> {}, this::markStale))
+                    .toList());
+        });
+    }
+
+    private void act(Znode note) {
+        try {
+            action.accept(note.data());
+        } catch (IllegalArgumentException unreadable) {
+            LOG.warn("A note under {} is ignored. {}", parent, unreadable.getMessage());
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.klamm.controller.mirror;
+
+import io.vertx.core.Future;
+import java.util.function.Supplier;
+
+/** Whether one part of the picture must be read again. It must at first, after a change, and after a failed read. */
+final class StaleFlag {
+    private boolean stale = true;
+
+    void markStale() {
+        stale = true;
+    }
+
+    /** A change that comes during the read calls for another. */
+    Future<Void> readIfStale(Supplier<Future<?>> read) {
+        if (!stale) {
+            return Future.succeededFuture();
+        }
+        stale = false;
+        return read.get().andThen(outcome -> stale |= outcome.failed()).mapEmpty();
+    }
+}

@@ -1,0 +1,208 @@
+package dev.klamm.controller.mirror;
+
+import dev.klamm.controller.rules.PartitionRules;
+import dev.klamm.zookeeper.znode.PartitionStateZnode;
+import dev.klamm.zookeeper.znode.TopicDeletionZnode;
+import dev.klamm.zookeeper.znode.TopicZnode.Replicas;
+import dev.klamm.zookeeper.znode.UntrustedZnode;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A mirror of the brokers, topics and partitions in ZooKeeper. It changes only by what was read or is known to be
+ * stored. It holds nothing of a controller's term: a term listens to it, and keeps its own state apart.
+ */
+public final class ZooKeeperMirror {
+    /** Hears of a change right after the mirror shows it. */
+    public interface Listener {
+        /** The partition is new, or has other replicas. A new one has the same replicas as {@code before}. */
+        default void onAssigned(MirroredPartition partition, Replicas before) {}
+
+        /** The partition's topic was read again, so its settings may have changed. */
+        default void onPartitionRead(MirroredPartition partition) {}
+
+        /** A state was read that the mirror did not have. */
+        default void onNewStateRead(MirroredPartition partition) {}
+
+        default void onTopicRemoved(MirroredTopic topic, boolean wasDeleting) {}
+    }
+
+    /** Says that a broker may have lost records before it registered. The version is that of its znode. */
+    record UntrustedMark(UntrustedZnode kind, int version) {}
+
+    private final List<Listener> listeners = new ArrayList<>();
+    private final NavigableMap<String, MirroredTopic> topicsByName = new TreeMap<>();
+    private final Map<Uuid, MirroredTopic> topicsById = new HashMap<>();
+    private final Set<MirroredPartition> moving = new LinkedHashSet<>();
+    private final Set<String> staleTopics = new TreeSet<>();
+    private Map<Integer, RegisteredBroker> registrations = new TreeMap<>();
+    private Map<Integer, UntrustedMark> marks = new TreeMap<>();
+    private Map<String, TopicDeletionZnode> deletionMarkers = new TreeMap<>();
+
+    public void addListener(Listener listener) {
+        listeners.add(listener);
+    }
+
+    /** By broker id, in order. */
+    public Map<Integer, RegisteredBroker> registrations() {
+        return Collections.unmodifiableMap(registrations);
+    }
+
+    /** Those of registered brokers, by id. A mark goes once the stored states allow for what its broker has lost. */
+    Map<Integer, UntrustedMark> marks() {
+        return Collections.unmodifiableMap(marks);
+    }
+
+    public @Nullable UntrustedZnode markOf(int brokerId) {
+        UntrustedMark mark = marks.get(brokerId);
+        return mark == null ? null : mark.kind();
+    }
+
+    /** The markers under {@code /admin/delete_topics}, by their topics' names. */
+    public Map<String, TopicDeletionZnode> deletionMarkers() {
+        return Collections.unmodifiableMap(deletionMarkers);
+    }
+
+    public Collection<MirroredTopic> topics() {
+        return Collections.unmodifiableCollection(topicsByName.values());
+    }
+
+    /** False once the topic is gone, even if a later one has its name. */
+    public boolean contains(MirroredTopic topic) {
+        return topicsByName.get(topic.name()) == topic;
+    }
+
+    public @Nullable MirroredTopic topic(String name) {
+        return topicsByName.get(name);
+    }
+
+    public @Nullable MirroredTopic topic(Uuid id) {
+        return id.equals(Uuid.ZERO_UUID) ? null : topicsById.get(id);
+    }
+
+    public @Nullable MirroredPartition partition(String topicName, int index) {
+        MirroredTopic topic = topicsByName.get(topicName);
+        return topic == null ? null : topic.partition(index);
+    }
+
+    /** Null also while its topic is being deleted. */
+    public @Nullable MirroredPartition livePartition(TopicPartition name) {
+        MirroredPartition partition = partition(name.topic(), name.partition());
+        return partition == null || partition.isDeleting() ? null : partition;
+    }
+
+    public List<MirroredPartition> partitions() {
+        List<MirroredPartition> all = new ArrayList<>();
+        topicsByName.values().forEach(topic -> all.addAll(topic.partitions()));
+        return all;
+    }
+
+    public Stream<MirroredPartition> ledBy(int brokerId) {
+        return partitions().stream()
+                .filter(partition ->
+                        !partition.isDeleting() && partition.state().leader() == brokerId);
+    }
+
+    /** The partitions that are on their way to other replicas. Deleting a topic ends its moves. */
+    public List<MirroredPartition> moving() {
+        moving.removeIf(
+                partition -> partition.isDeleting() || !partition.replicas().isMoving());
+        return List.copyOf(moving);
+    }
+
+    void onBrokersRead(Map<Integer, RegisteredBroker> registered, Map<Integer, UntrustedMark> marked) {
+        registrations = new TreeMap<>(registered);
+        marks = new TreeMap<>(marked);
+    }
+
+    void onMarkRemoved(int brokerId) {
+        marks.remove(brokerId);
+    }
+
+    void onDeletionMarkersRead(Map<String, TopicDeletionZnode> markers) {
+        deletionMarkers = new TreeMap<>(markers);
+    }
+
+    public void onDeletionMarkerRemoved(String topic) {
+        deletionMarkers.remove(topic);
+    }
+
+    /** Adds the topic, or notes that it has been given an id. */
+    void put(MirroredTopic topic) {
+        topicsByName.put(topic.name(), topic);
+        topicsById.put(topic.id(), topic);
+    }
+
+    /** After a {@link MirroredTopic#rewrite} is stored. Changed replicas follow by {@link #assign}. */
+    public void onRewritten(MirroredTopic topic, Uuid id, Set<Integer> growing) {
+        topic.onRewritten(id, growing);
+        put(topic);
+    }
+
+    public void remove(MirroredTopic topic) {
+        topicsByName.remove(topic.name());
+        topicsById.remove(topic.id());
+        boolean wasDeleting = topic.isDeleting();
+        topic.beginDeletion();
+        listeners.forEach(listener -> listener.onTopicRemoved(topic, wasDeleting));
+    }
+
+    /** Notes the replicas that the topic's znode now gives the partition. */
+    public void assign(MirroredPartition partition, Replicas replicas) {
+        Replicas before = partition.replicas();
+        partition.onAssigned(replicas);
+        if (replicas.isMoving()) {
+            moving.add(partition);
+        }
+        listeners.forEach(listener -> listener.onAssigned(partition, before));
+    }
+
+    void onPartitionRead(MirroredTopic topic, int index, Replicas replicas, boolean hasNode) {
+        MirroredPartition known = topic.partition(index);
+        MirroredPartition partition = known == null ? topic.addPartition(index, replicas) : known;
+        if (known == null || !known.replicas().equals(replicas)) {
+            assign(partition, replicas);
+        }
+        partition.onListed(hasNode);
+        if (!hasNode) {
+            onStateRead(partition, PartitionRules.NEW, MirroredPartition.NOT_STORED);
+        }
+        listeners.forEach(listener -> listener.onPartitionRead(partition));
+    }
+
+    void onStateRead(MirroredPartition partition, PartitionStateZnode state, int epoch) {
+        if (partition.onStateRead(state, epoch)) {
+            listeners.forEach(listener -> listener.onNewStateRead(partition));
+        }
+    }
+
+    /** Its assignment and its config are to be read again. */
+    public void markStale(String topic) {
+        staleTopics.add(topic);
+    }
+
+    /** Its state is to be read again, with its topic. */
+    public void markStale(MirroredPartition partition) {
+        partition.markStale();
+        markStale(partition.topic().name());
+    }
+
+    List<String> takeStaleTopics() {
+        List<String> taken = List.copyOf(staleTopics);
+        staleTopics.clear();
+        return taken;
+    }
+}

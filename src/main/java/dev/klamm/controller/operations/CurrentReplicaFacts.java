@@ -1,0 +1,72 @@
+package dev.klamm.controller.operations;
+
+import dev.klamm.controller.channel.LogEndQueries;
+import dev.klamm.controller.mirror.MirroredPartition;
+import dev.klamm.controller.mirror.ZooKeeperMirror;
+import dev.klamm.controller.rules.LogEnd;
+import dev.klamm.controller.rules.ReplicaFacts;
+import dev.klamm.controller.rules.ReplicaState;
+import dev.klamm.controller.term.LiveBroker;
+import dev.klamm.controller.term.LiveBrokers;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.zookeeper.znode.TopicZnode;
+import dev.klamm.zookeeper.znode.UntrustedZnode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The facts about one partition, as the controller's picture of the cluster has them, and with these replicas. */
+public record CurrentReplicaFacts(
+        MirroredPartition partition,
+        TopicZnode.Replicas assigned,
+        ZooKeeperMirror mirror,
+        LiveBrokers brokers,
+        LogEndQueries logEnds)
+        implements ReplicaFacts {
+    @Override
+    public List<Integer> replicas() {
+        return assigned.all();
+    }
+
+    /**
+     * With a minimum of 1 no replica becomes eligible. None may beside Kafka, which neither says when it has lost
+     * records nor holds the high watermark to the controller's minimum.
+     */
+    @Override
+    public int minIsr() {
+        for (int id : assigned.all()) {
+            LiveBroker known = brokers.get(id);
+            if (known != null && known.isKafka()) {
+                return 1;
+            }
+        }
+        int replicas = assigned.all().size() - assigned.adding().size();
+        return Math.min(partition.topic().minIsr(replicas), replicas);
+    }
+
+    @Override
+    public boolean allowsUncleanElection() {
+        return partition.topic().allowsUncleanElection();
+    }
+
+    @Override
+    public ReplicaState stateOf(int broker) {
+        return brokers.stateOf(partition, broker);
+    }
+
+    @Override
+    public @Nullable UntrustedZnode markOf(int broker) {
+        return mirror.markOf(broker);
+    }
+
+    @Override
+    public long brokerEpoch(int broker) {
+        LiveBroker known = brokers.get(broker);
+        return known == null ? BrokerIdentity.NO_EPOCH : known.epoch();
+    }
+
+    @Override
+    public @Nullable LogEnd logEnd(int broker, int leaderEpoch) {
+        LiveBroker known = brokers.get(broker);
+        return known == null ? null : logEnds.endOf(partition, known, leaderEpoch);
+    }
+}

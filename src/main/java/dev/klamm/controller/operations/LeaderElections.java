@@ -1,0 +1,171 @@
+package dev.klamm.controller.operations;
+
+import dev.klamm.config.Settings;
+import dev.klamm.controller.channel.ControllerChannelManager;
+import dev.klamm.controller.mirror.AdminZnode;
+import dev.klamm.controller.mirror.MirroredPartition;
+import dev.klamm.controller.mirror.ZooKeeperMirror;
+import dev.klamm.controller.rules.PartitionRules.ElectionKind;
+import dev.klamm.controller.term.ControllerContext;
+import dev.klamm.controller.term.RequestInbox;
+import dev.klamm.loop.Loop;
+import dev.klamm.zookeeper.znode.PreferredElectionZnode;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ElectLeadersRequestData;
+import org.apache.kafka.common.message.ElectLeadersResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** The elections that no failure calls for: those that operators ask for by request or by znode, and the balancing. */
+public final class LeaderElections {
+    private final AdminZnode znode;
+    private final RequestInbox<ElectLeadersRequestData, ElectLeadersResponseData> inbox;
+    private final ControllerContext context;
+    private final ZooKeeperMirror mirror;
+    private final ControllerChannelManager channels;
+    private final List<PendingElection> open = new ArrayList<>();
+    private Loop.@Nullable Timer nextBalance;
+    private boolean balanceDue;
+    /** Why the order in the znode cannot be carried out, as found when this round began. */
+    private @Nullable Supplier<Future<Void>> znodeRefusal;
+
+    public LeaderElections(
+            ControllerContext context,
+            ControllerChannelManager channels,
+            AdminZnode znode,
+            RequestInbox<ElectLeadersRequestData, ElectLeadersResponseData> inbox) {
+        this.znode = znode;
+        this.inbox = inbox;
+        this.context = context;
+        this.mirror = context.mirror();
+        this.channels = channels;
+    }
+
+    public void start() {
+        if (context.config().get(Settings.AUTO_LEADER_REBALANCE_ENABLE)) {
+            scheduleBalance();
+        }
+    }
+
+    public void close() {
+        if (nextBalance != null) {
+            nextBalance.cancel();
+        }
+    }
+
+    /** Before the round decides. Gives the partitions for which it is to do more than is necessary. */
+    public Map<MirroredPartition, ElectionKind> begin() {
+        Map<MirroredPartition, ElectionKind> requested = new LinkedHashMap<>();
+        takeMisplaced().forEach(partition -> requested.put(partition, ElectionKind.PREFERRED));
+        readZnode().forEach(partition -> requested.put(partition, ElectionKind.PREFERRED));
+        admitRequests();
+        open.forEach(election -> election.addRequestedElections(requested));
+        requested.keySet().forEach(context.pending()::reconsider);
+        return requested;
+    }
+
+    /** After the round's decisions are stored and announced. */
+    public Future<Void> finish() {
+        for (PendingElection election : List.copyOf(open)) {
+            election.conclude(context.loop().nowMs()).ifPresent(response -> {
+                open.remove(election);
+                channels.answerOnceDelivered(election.call(), response);
+            });
+        }
+        if (znode.node().isEmpty()) {
+            return Future.succeededFuture();
+        }
+        return znodeRefusal == null ? znode.remove() : znodeRefusal.get();
+    }
+
+    public void refuseAll(Errors error) {
+        List<PendingElection> refused = List.copyOf(open);
+        open.clear();
+        refused.forEach(election ->
+                election.call().answer(PendingElection.refusal(election.call().request(), error)));
+    }
+
+    private void admitRequests() {
+        long nowMs = context.loop().nowMs();
+        for (var call : inbox.admit()) {
+            if (PendingElection.hasKnownType(call.request())) {
+                var election = new PendingElection(call, mirror, context.brokers(), nowMs);
+                open.add(election);
+                context.loop().schedule(Math.max(0, election.deadlineMs() - nowMs) + 1, context.wake());
+            } else {
+                call.answer(PendingElection.refusal(call.request(), Errors.INVALID_REQUEST));
+            }
+        }
+        inbox.release();
+    }
+
+    private List<MirroredPartition> readZnode() {
+        znodeRefusal = null;
+        List<TopicPartition> names;
+        try {
+            names = znode.node()
+                    .map(node -> PreferredElectionZnode.parse(node.data()).partitions())
+                    .orElse(List.of());
+        } catch (IllegalArgumentException unreadable) {
+            znodeRefusal = () -> znode.refuse(unreadable);
+            return List.of();
+        }
+        List<MirroredPartition> partitions = new ArrayList<>();
+        for (TopicPartition name : names) {
+            MirroredPartition partition = mirror.livePartition(name);
+            if (partition == null) {
+                znodeRefusal = () -> znode.refuse(PartitionRefusal.unknown(name).message());
+                return List.of();
+            }
+            partitions.add(partition);
+        }
+        return partitions;
+    }
+
+    /** When a check is due, those of each broker that fails to lead too many of the partitions that prefer it. */
+    private Set<MirroredPartition> takeMisplaced() {
+        if (!balanceDue) {
+            return Set.of();
+        }
+        balanceDue = false;
+        int toleratedPercent = context.config().get(Settings.LEADER_IMBALANCE_PER_BROKER_PERCENTAGE);
+        Map<Integer, List<MirroredPartition>> byPreferred = new TreeMap<>();
+        for (MirroredPartition partition : mirror.partitions()) {
+            List<Integer> replicas = partition.replicas().all();
+            if (!partition.isDeleting() && !partition.replicas().isMoving() && !replicas.isEmpty()) {
+                byPreferred
+                        .computeIfAbsent(replicas.get(0), first -> new ArrayList<>())
+                        .add(partition);
+            }
+        }
+        Set<MirroredPartition> misplaced = new LinkedHashSet<>();
+        byPreferred.forEach((broker, own) -> {
+            List<MirroredPartition> elsewhere = own.stream()
+                    .filter(partition -> partition.state().leader() != broker)
+                    .toList();
+            if (100L * elsewhere.size() > (long) toleratedPercent * own.size()) {
+                misplaced.addAll(elsewhere);
+            }
+        });
+        return misplaced;
+    }
+
+    private void scheduleBalance() {
+        long seconds = context.config().get(Settings.LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS);
+        nextBalance = context.loop().schedule(TimeUnit.SECONDS.toMillis(seconds), () -> {
+            balanceDue = true;
+            scheduleBalance();
+            context.wake().run();
+        });
+    }
+}

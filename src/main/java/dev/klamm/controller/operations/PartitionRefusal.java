@@ -1,0 +1,11 @@
+package dev.klamm.controller.operations;
+
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Why an operator's wish for one partition is not granted. */
+record PartitionRefusal(Errors error, String message) {
+    static PartitionRefusal unknown(TopicPartition name) {
+        return new PartitionRefusal(Errors.UNKNOWN_TOPIC_OR_PARTITION, "There is no partition " + name + ".");
+    }
+}

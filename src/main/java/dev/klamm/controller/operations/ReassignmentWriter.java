@@ -1,0 +1,159 @@
+package dev.klamm.controller.operations;
+
+import dev.klamm.config.ReplicationDefaults;
+import dev.klamm.controller.channel.LogEndQueries;
+import dev.klamm.controller.mirror.FencedWriter;
+import dev.klamm.controller.mirror.MirroredPartition;
+import dev.klamm.controller.mirror.MirroredTopic;
+import dev.klamm.controller.mirror.ZooKeeperMirror;
+import dev.klamm.controller.rules.ReassignmentRules;
+import dev.klamm.controller.rules.ReplicaFacts;
+import dev.klamm.controller.term.ControllerContext;
+import dev.klamm.metadata.TopicInfo;
+import dev.klamm.zookeeper.znode.TopicZnode.Replicas;
+import dev.klamm.zookeeper.znode.Write;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Begins and finishes moves. A partition's replicas and its state change in one write, or neither does. */
+final class ReassignmentWriter {
+    private static final Logger LOG = LoggerFactory.getLogger(ReassignmentWriter.class);
+    /** A topic's znode and its partitions' states share one request, which must stay small. */
+    private static final int MOST_PARTITIONS_A_STEP = 500;
+
+    private final ControllerContext context;
+    private final ZooKeeperMirror mirror;
+    private final LogEndQueries logEnds;
+    private final int defaultFactor;
+
+    ReassignmentWriter(ControllerContext context, LogEndQueries logEnds) {
+        this.context = context;
+        this.mirror = context.mirror();
+        this.logEnds = logEnds;
+        this.defaultFactor = ReplicationDefaults.fullFactor(context.config());
+    }
+
+    /** Empty if the partition exists and may move to these replicas. */
+    Optional<PartitionRefusal> check(TopicPartition name, List<Integer> target) {
+        MirroredPartition partition = mirror.livePartition(name);
+        if (partition == null) {
+            return Optional.of(PartitionRefusal.unknown(name));
+        }
+        return faultIn(target, partition)
+                .map(fault -> new PartitionRefusal(
+                        Errors.INVALID_REPLICA_ASSIGNMENT, "%s cannot move to %s: %s".formatted(name, target, fault)));
+    }
+
+    /**
+     * Sets these partitions off to their targets, and finishes every move that is ready for it.
+     *
+     * @param ordered the targets that an operator gave. Each ends its partition's growth, even if it changes nothing
+     * @param grown the targets that {@link ReplicationFactorGrowth} chose
+     */
+    Future<Void> advance(Map<MirroredPartition, List<Integer>> ordered, Map<MirroredPartition, List<Integer>> grown) {
+        Map<MirroredPartition, List<Integer>> targets = new LinkedHashMap<>(grown);
+        targets.putAll(ordered);
+        Set<MirroredPartition> partitions = new LinkedHashSet<>(targets.keySet());
+        partitions.addAll(mirror.moving());
+        partitions.removeIf(partition -> partition.topic().isUnreadable());
+        List<Future<Void>> topics = new ArrayList<>();
+        MirroredPartition.byTopic(partitions).forEach((topic, members) -> {
+            Future<Void> done = Future.succeededFuture();
+            for (int start = 0; start < members.size(); start += MOST_PARTITIONS_A_STEP) {
+                List<MirroredPartition> some =
+                        members.subList(start, Math.min(members.size(), start + MOST_PARTITIONS_A_STEP));
+                done = done.compose(previous -> step(topic, some, targets, ordered.keySet()));
+            }
+            topics.add(done);
+        });
+        return Future.join(topics).mapEmpty();
+    }
+
+    private Optional<String> faultIn(List<Integer> target, MirroredPartition partition) {
+        if (partition.topic().isUnreadable()) {
+            return Optional.of("a znode of its topic cannot be read. The controller's log says more.");
+        }
+        if (target.isEmpty()) {
+            return Optional.of("it needs at least one replica.");
+        }
+        Set<Integer> seen = new HashSet<>();
+        for (int id : target) {
+            if (!seen.add(id)) {
+                return Optional.of("broker " + id + " is named twice.");
+            }
+            if (!partition.isOn(id) && !mirror.registrations().containsKey(id)) {
+                return Optional.of("broker %d is not running. Choose among %s."
+                        .formatted(id, mirror.registrations().keySet()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Future<Void> step(
+            MirroredTopic topic,
+            List<MirroredPartition> partitions,
+            Map<MirroredPartition, List<Integer>> targets,
+            Set<MirroredPartition> ordered) {
+        Map<MirroredPartition, Replicas> changed = new LinkedHashMap<>();
+        Set<Integer> growing = new HashSet<>(topic.growing());
+        var states = new PartitionStateChanges(context);
+        for (MirroredPartition partition : partitions) {
+            Replicas next = nextFor(partition, targets.get(partition));
+            if (ordered.contains(partition) || (!next.isMoving() && next.all().size() >= defaultFactor)) {
+                growing.remove(partition.index());
+            }
+            if (!next.equals(partition.replicas())) {
+                changed.put(partition, next);
+                if (partition.isStored()) {
+                    states.put(partition, ReassignmentRules.stateWith(factsWith(partition, next), partition.state()));
+                }
+            }
+        }
+        if (changed.isEmpty() && growing.size() == topic.growing().size()) {
+            return Future.succeededFuture();
+        }
+        Runnable onStored = () -> {
+            mirror.onRewritten(topic, topic.id(), growing);
+            changed.forEach(this::onStored);
+        };
+        Write rewrite = topic.rewrite(topic.id(), changed, growing);
+        return states.storeWith(
+                new FencedWriter.Unit(List.of(rewrite), onStored, () -> mirror.markStale(topic.name())));
+    }
+
+    private Replicas nextFor(MirroredPartition partition, @Nullable List<Integer> newTarget) {
+        Replicas underWay = newTarget == null
+                ? partition.replicas()
+                : ReassignmentRules.toward(
+                        newTarget, partition.replicas(), partition.state(), factsWith(partition, partition.replicas()));
+        Replicas arrived = Replicas.of(underWay.target());
+        return ReassignmentRules.mayFinish(underWay, partition.state(), factsWith(partition, arrived))
+                ? arrived
+                : underWay;
+    }
+
+    private ReplicaFacts factsWith(MirroredPartition partition, Replicas replicas) {
+        return new CurrentReplicaFacts(partition, replicas, mirror, context.brokers(), logEnds);
+    }
+
+    private void onStored(MirroredPartition partition, Replicas replicas) {
+        // Internal topics grow by the dozen partitions, whenever a cluster does.
+        Level level = TopicInfo.isInternal(partition.topic().name()) ? Level.DEBUG : Level.INFO;
+        String news = replicas.isMoving() ? "{} is moving to the brokers {}." : "{} has moved to the brokers {}.";
+        LOG.atLevel(level).log(news, partition.name(), replicas.target());
+        mirror.assign(partition, replicas);
+    }
+}

@@ -1,0 +1,140 @@
+package dev.klamm.controller.operations;
+
+import static dev.klamm.metadata.PartitionInfo.NO_LEADER;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.ReplicationDefaults;
+import dev.klamm.controller.mirror.MirroredPartition;
+import dev.klamm.controller.mirror.MirroredTopic;
+import dev.klamm.controller.mirror.ZooKeeperMirror;
+import dev.klamm.controller.rules.ReplicaState;
+import dev.klamm.controller.term.LiveBroker;
+import dev.klamm.controller.term.LiveBrokers;
+import dev.klamm.metadata.BrokerInfo;
+import dev.klamm.metadata.InternalTopic;
+import dev.klamm.metadata.ReplicaPlacement;
+import dev.klamm.zookeeper.znode.BrokerZnode;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Internal topics, and topics that were created with no factor, start with as many replicas as there are brokers. This
+ * finds those of their partitions that can get more replicas now that brokers have joined.
+ */
+final class ReplicationFactorGrowth {
+    /** Each move lengthens the topic's znode, which must stay under a megabyte. */
+    private static final int MAX_MOVES_PER_TOPIC = 500;
+
+    private final ZooKeeperMirror mirror;
+    private final LiveBrokers brokers;
+    private final Map<String, Integer> internalFactors = new TreeMap<>();
+    private final int defaultFactor;
+
+    ReplicationFactorGrowth(ZooKeeperMirror mirror, LiveBrokers brokers, BrokerConfig config) {
+        this.mirror = mirror;
+        this.brokers = brokers;
+        this.defaultFactor = ReplicationDefaults.fullFactor(config);
+        for (InternalTopic topic : InternalTopic.ALL) {
+            internalFactors.put(topic.name(), config.get(topic.replicationFactor()));
+        }
+    }
+
+    Map<MirroredPartition, List<Integer>> targets() {
+        Map<MirroredPartition, List<Integer>> targets = new LinkedHashMap<>();
+        List<BrokerInfo> online = onlineBrokers();
+        if (online.size() < 2) {
+            return targets;
+        }
+        // An internal topic is spread evenly by itself, since its leaders are the coordinators.
+        internalFactors.forEach((name, factor) -> {
+            MirroredTopic topic = mirror.topic(name);
+            if (topic != null) {
+                Collection<MirroredPartition> all = topic.partitions();
+                grow(ableToGrow(all, factor, online), factor, online, List.of(topic), targets);
+            }
+        });
+        List<MirroredPartition> able = new ArrayList<>();
+        for (MirroredTopic topic : mirror.topics()) {
+            if (!topic.growing().isEmpty()) {
+                List<MirroredPartition> growing = topic.partitions().stream()
+                        .filter(partition -> topic.growing().contains(partition.index()))
+                        .toList();
+                able.addAll(ableToGrow(growing, defaultFactor, online));
+            }
+        }
+        grow(able, defaultFactor, online, mirror.topics(), targets);
+        return targets;
+    }
+
+    /** @param partitions of one topic */
+    private static List<MirroredPartition> ableToGrow(
+            Collection<MirroredPartition> partitions, int factor, List<BrokerInfo> online) {
+        long moving = partitions.stream()
+                .filter(partition -> partition.replicas().isMoving())
+                .count();
+        return partitions.stream()
+                .filter(partition -> canGrow(partition, factor, online))
+                .limit(Math.max(0, MAX_MOVES_PER_TOPIC - moving))
+                .toList();
+    }
+
+    private static boolean canGrow(MirroredPartition partition, int factor, List<BrokerInfo> online) {
+        int replicas = partition.replicas().all().size();
+        return replicas > 0
+                && replicas < factor
+                && partition.state().leader() != NO_LEADER
+                && !partition.replicas().isMoving()
+                && !partition.isDeleting()
+                && online.stream().anyMatch(broker -> !partition.isOn(broker.id()));
+    }
+
+    /** @param load the topics whose replicas the new ones even out */
+    private static void grow(
+            List<MirroredPartition> partitions,
+            int factor,
+            List<BrokerInfo> online,
+            Collection<MirroredTopic> load,
+            Map<MirroredPartition, List<Integer>> targets) {
+        if (partitions.isEmpty()) {
+            return;
+        }
+        List<List<Integer>> assignment = load.stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .map(partition -> partition.replicas().target())
+                .toList();
+        var placement = new ReplicaPlacement(online, assignment);
+        Map<Integer, Integer> preferredCounts = new HashMap<>();
+        assignment.stream()
+                .filter(replicas -> !replicas.isEmpty())
+                .forEach(replicas -> preferredCounts.merge(replicas.get(0), 1, Integer::sum));
+        for (MirroredPartition partition : partitions) {
+            List<Integer> replicas = partition.replicas().all();
+            List<Integer> grown = new ArrayList<>(placement.grow(replicas, factor));
+            // Some newcomers become the preferred leader, or the first broker would coordinate every group for good.
+            for (int i = replicas.size(); i < grown.size(); i++) {
+                if (preferredCounts.getOrDefault(grown.get(0), 0) > preferredCounts.getOrDefault(grown.get(i), 0) + 1) {
+                    preferredCounts.merge(grown.get(0), -1, Integer::sum);
+                    preferredCounts.merge(grown.get(i), 1, Integer::sum);
+                    grown.add(0, grown.remove(i));
+                }
+            }
+            targets.put(partition, List.copyOf(grown));
+        }
+    }
+
+    private List<BrokerInfo> onlineBrokers() {
+        List<BrokerInfo> online = new ArrayList<>();
+        for (LiveBroker broker : brokers.all()) {
+            if (broker.state() == ReplicaState.ONLINE) {
+                BrokerZnode details = broker.registration().details();
+                online.add(new BrokerInfo(broker.id(), details.endpoints(), details.rack()));
+            }
+        }
+        return online;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.klamm.controller.rules;
+
+import dev.klamm.zookeeper.znode.PartitionStateZnode;
+import dev.klamm.zookeeper.znode.TopicZnode.Replicas;
+import java.util.List;
+
+/**
+ * How a partition moves to other replicas. It first has the old and the new ones together, and drops the old once the
+ * new are in sync. The topic's znode holds all there is to know about a move, so any controller can finish it.
+ */
+public final class ReassignmentRules {
+    private ReassignmentRules() {}
+
+    /**
+     * The replicas on the way to the target, which replaces that of a move under way. A newcomer that the new target
+     * leaves out goes at once, unless the partition may need its log: then it is both adding and removing.
+     */
+    public static Replicas toward(List<Integer> target, Replicas now, PartitionStateZnode state, ReplicaFacts facts) {
+        List<Integer> origin = now.origin();
+        List<Integer> all = BrokerIds.union(
+                target, BrokerIds.where(now.all(), id -> origin.contains(id) || isNeeded(id, state, facts)));
+        return new Replicas(all, BrokerIds.minus(all, origin), BrokerIds.minus(all, target));
+    }
+
+    /**
+     * Whether the removed replicas can go, without taking the partition's leader or thinning out its records.
+     *
+     * @param arrived the facts as they will be once only the target is left
+     */
+    public static boolean mayFinish(Replicas now, PartitionStateZnode state, ReplicaFacts arrived) {
+        if (!state.isr().containsAll(BrokerIds.minus(now.adding(), now.removing()))) {
+            return false;
+        }
+        if (now.removing().stream().noneMatch(id -> isNeeded(id, state, arrived))) {
+            return true;
+        }
+        List<Integer> target = arrived.replicas();
+        List<Integer> proven = BrokerIds.minus(state.isr(), state.restarted());
+        List<Integer> staying =
+                BrokerIds.where(target, id -> proven.contains(id) && arrived.stateOf(id) == ReplicaState.ONLINE);
+        int copiesBefore = BrokerIds.minus(state.isr(), now.adding()).size();
+        return staying.size() >= Math.max(arrived.minIsr(), Math.min(copiesBefore, target.size()));
+    }
+
+    /** With no working leader, those in sync may come back empty, and any replica may have the most complete log. */
+    private static boolean isNeeded(int replica, PartitionStateZnode state, ReplicaFacts facts) {
+        boolean unled = !state.equals(PartitionRules.NEW)
+                && !facts.stateOf(state.leader()).isWorking();
+        return unled || state.countsOn(replica);
+    }
+
+    /** The state that goes with other replicas. Brokers take those up only with a new leader epoch. */
+    public static PartitionStateZnode stateWith(ReplicaFacts changed, PartitionStateZnode state) {
+        PartitionStateZnode pruned = state.amongOnly(changed.replicas());
+        return PartitionRules.next(pruned, changed, PartitionRules.ElectionKind.IF_NEEDED)
+                .orElseGet(pruned::inNextLeaderEpoch);
+    }
+}

@@ -1,0 +1,111 @@
+package dev.klamm.coordinator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.log.io.BlockingExecutor;
+import dev.klamm.partition.internal.InternalLogs;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.record.internal.ControlRecordType;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.Record;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.apache.kafka.common.utils.internals.BufferSupplier;
+import org.apache.kafka.common.utils.internals.CloseableIterator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Replays one partition into a new shard, a buffer at a time, on a worker. */
+final class CoordinatorLoader {
+    private static final Logger LOG = LoggerFactory.getLogger(CoordinatorLoader.class);
+
+    private final BlockingExecutor workers;
+    private final InternalLogs logs;
+    private final CoordinatorTopic topic;
+    private final TopicPartition partition;
+    private final int leaderEpoch;
+    private final CoordinatorShard shard;
+    private final Promise<Void> loaded = Promise.promise();
+    private long unreadableRecords;
+
+    CoordinatorLoader(
+            BlockingExecutor workers,
+            InternalLogs logs,
+            CoordinatorTopic topic,
+            TopicPartition partition,
+            int leaderEpoch,
+            CoordinatorShard shard) {
+        this.workers = workers;
+        this.logs = logs;
+        this.topic = topic;
+        this.partition = partition;
+        this.leaderEpoch = leaderEpoch;
+        this.shard = shard;
+    }
+
+    /** The last leader may have answered for records above our high watermark, so all of the log must commit first. */
+    Future<Void> load() {
+        logs.awaitCommitted(partition, leaderEpoch, topic.commitTimeoutMs())
+                .onComplete(endOffset -> readFrom(0, endOffset), loaded::fail);
+        return loaded.future();
+    }
+
+    private void readFrom(long offset, long endOffset) {
+        if (offset >= endOffset) {
+            if (unreadableRecords > 1) {
+                LOG.error("Skipped {} unreadable records of {} in all.", unreadableRecords, partition);
+            }
+            loaded.complete();
+            return;
+        }
+        logs.readCommitted(partition, leaderEpoch, offset, topic.loadBufferBytes())
+                .compose(batches -> batches.hasRemaining()
+                        ? workers.run(() -> replay(batches, offset))
+                        : Future.succeededFuture(endOffset))
+                .onComplete(nextOffset -> readFrom(nextOffset, endOffset), loaded::fail);
+    }
+
+    private long replay(ByteBuffer batches, long offset) {
+        long nextOffset = offset;
+        try (BufferSupplier buffers = BufferSupplier.create()) {
+            for (RecordBatch batch : MemoryRecords.readableRecords(batches).batches()) {
+                batch.ensureValid();
+                try (CloseableIterator<Record> records = batch.streamingIterator(buffers)) {
+                    records.forEachRemaining(record -> replay(batch, record));
+                }
+                nextOffset = batch.nextOffset();
+            }
+        }
+        if (nextOffset <= offset) {
+            throw new IllegalStateException("There is no whole batch at offset " + offset);
+        }
+        return nextOffset;
+    }
+
+    /** One record that makes no sense must not take every other key of the partition out of service. */
+    private void replay(RecordBatch batch, Record record) {
+        try {
+            if (!batch.isControlBatch()) {
+                long producerId = batch.isTransactional() ? batch.producerId() : CoordinatorShard.NO_TRANSACTION;
+                shard.replay(
+                        record.offset(),
+                        record.timestamp(),
+                        producerId,
+                        requireNonNull(record.key(), "no key"),
+                        record.value(),
+                        record.headers());
+                return;
+            }
+            ControlRecordType marker = ControlRecordType.parse(record.key());
+            if (marker == ControlRecordType.COMMIT || marker == ControlRecordType.ABORT) {
+                shard.replayEndOfTransaction(batch.producerId(), marker == ControlRecordType.COMMIT);
+            }
+        } catch (RuntimeException e) {
+            if (unreadableRecords++ == 0) {
+                LOG.error("Skipped the unreadable record at offset {} of {}.", record.offset(), partition, e);
+            }
+        }
+    }
+}

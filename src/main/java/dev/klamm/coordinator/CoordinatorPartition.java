@@ -1,0 +1,249 @@
+package dev.klamm.coordinator;
+
+import dev.klamm.log.io.BlockingExecutor;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.GuardedLoop;
+import dev.klamm.loop.Loop;
+import dev.klamm.loop.UnexpectedErrors;
+import dev.klamm.partition.TxnMarker;
+import dev.klamm.partition.internal.InternalLogs;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A partition that this broker leads. It loads a shard, and loads another whenever that one may differ from the log. */
+final class CoordinatorPartition<S extends CoordinatorShard> {
+    private static final Logger LOG = LoggerFactory.getLogger(CoordinatorPartition.class);
+
+    /** Most loads take moments, and a request that waits them out spares its client a back-off. */
+    private static final long HOLD_REQUESTS_MS = 1000;
+
+    private static final long RETRY_LOAD_MS = 1000;
+
+    private enum Work {
+        LOAD,
+        WRITE
+    }
+
+    /** One shard with what serves it. All three end together. */
+    private record ShardInstance<S>(S shard, BatchingCoordinatorWriter journal, TimerDriver timer) {}
+
+    private final Loop loop;
+    private final GuardedLoop guard;
+    private final BlockingExecutor workers;
+    private final InternalLogs logs;
+    private final CoordinatorTopic topic;
+    private final TopicPartition partition;
+    private final BiFunction<CoordinatorWriter, CoordinatorTimers, S> newShard;
+    private final List<Consumer<S>> awaitingLoad = new ArrayList<>();
+
+    /** A refusal for each operation that has not answered. A shard that has thrown may have lost track of some. */
+    private final Set<Runnable> unanswered = new LinkedHashSet<>();
+
+    private final FaultLog faults = new FaultLog(LOG);
+    private int leaderEpoch;
+    private @Nullable ShardInstance<S> instance;
+    private boolean loaded;
+    private boolean resigned;
+    /** A shard that throws again and again is loaded no more often than a failed load is retried. */
+    private long noReloadBeforeMs = Long.MIN_VALUE;
+
+    private Promise<Void> held = Promise.promise();
+    private Future<Void> earlierWrites = Future.succeededFuture();
+
+    CoordinatorPartition(
+            Loop loop,
+            BlockingExecutor workers,
+            InternalLogs logs,
+            CoordinatorTopic topic,
+            TopicPartition partition,
+            BiFunction<CoordinatorWriter, CoordinatorTimers, S> newShard) {
+        this.loop = loop;
+        this.guard = new GuardedLoop(loop, this::onUnexpected);
+        this.workers = workers;
+        this.logs = logs;
+        this.topic = topic;
+        this.partition = partition;
+        this.newShard = newShard;
+    }
+
+    void onLeader(int newEpoch) {
+        // With no epoch in between, nobody else can have written, and the shard stays true.
+        boolean unbroken = loaded && (newEpoch == leaderEpoch || newEpoch == leaderEpoch + 1);
+        leaderEpoch = newEpoch;
+        if (unbroken) {
+            whenLoaded(shard -> shard.onEpoch(newEpoch));
+        } else {
+            reload();
+        }
+    }
+
+    boolean isLoaded() {
+        return loaded;
+    }
+
+    /** For a partition whose shard is loaded. */
+    <R> Future<R> run(Function<Errors, R> refusal, CoordinatorRuntime.Operation<S, R> operation) {
+        S shard = Objects.requireNonNull(instance).shard();
+        Promise<R> answer = Promise.promise();
+        Runnable refuse = () -> answer.tryComplete(refusal.apply(Errors.NOT_COORDINATOR));
+        unanswered.add(refuse);
+        guard.run(() -> operation.run(shard, Now.on(loop), result -> {
+            unanswered.remove(refuse);
+            answer.tryComplete(result);
+        }));
+        return answer.future();
+    }
+
+    /** Completes once the load has ended, or has gone on for too long to keep requests waiting. */
+    Future<Void> held() {
+        return held.future();
+    }
+
+    void whenLoaded(Consumer<S> action) {
+        ShardInstance<S> present = instance;
+        if (loaded && present != null) {
+            guard.run(() -> action.accept(present.shard()));
+        } else {
+            awaitingLoad.add(action);
+        }
+    }
+
+    /** For a partition whose shard is loaded. */
+    void writeMarker(TxnMarker marker, Consumer<Errors> reply) {
+        ShardInstance<S> present = Objects.requireNonNull(instance);
+        present.journal().writeMarker(marker, (error, now) -> {
+            if (error == Errors.NONE) {
+                present.shard().replayEndOfTransaction(marker.producerId(), marker.commits());
+            }
+            reply.accept(error);
+        });
+    }
+
+    void resign() {
+        resigned = true;
+        unload();
+    }
+
+    private void unload() {
+        ShardInstance<S> ended = instance;
+        boolean served = loaded;
+        instance = null;
+        loaded = false;
+        if (ended != null && served) {
+            ended.timer().stop();
+            guard.run(ended.shard()::onUnloaded);
+            earlierWrites = ended.journal().close();
+        }
+        held.tryComplete();
+    }
+
+    private void reload() {
+        unload();
+        Promise<Void> hold = Promise.promise();
+        held = hold;
+        loop.schedule(HOLD_REQUESTS_MS, hold::tryComplete);
+        load();
+    }
+
+    private void load() {
+        var timer = new TimerDriver(guard);
+        var journal =
+                new BatchingCoordinatorWriter(guard, topic.sharedBatchBytes(), new Appends(), this::onUnknownOutcome);
+        var next = new ShardInstance<>(newShard.apply(journal, timer.timers()), journal, timer);
+        instance = next;
+        var loader = new CoordinatorLoader(workers, logs, topic, partition, leaderEpoch, next.shard());
+        earlierWrites
+                .compose(settled -> loader.load())
+                .onComplete(done -> guard.run(() -> onLoaded(next)), cause -> retry(next, cause));
+    }
+
+    private void onLoaded(ShardInstance<S> candidate) {
+        if (!candidate.equals(instance)) {
+            return;
+        }
+        loaded = true;
+        faults.ended(Work.LOAD, "{} can be loaded again.", partition);
+        candidate.shard().onEpoch(leaderEpoch);
+        candidate.shard().onLoaded(Now.on(loop));
+        List<Consumer<S>> events = List.copyOf(awaitingLoad);
+        awaitingLoad.clear();
+        events.forEach(this::whenLoaded);
+        held.tryComplete();
+    }
+
+    private void retry(ShardInstance<S> failed, Throwable cause) {
+        UnexpectedErrors.stopBrokerIfError(cause);
+        if (!failed.equals(instance)) {
+            return;
+        }
+        if (!isLeaderChange(cause)) {
+            faults.warn(Work.LOAD, "Cannot load {} yet, and will keep trying: {}", partition, cause.toString());
+        }
+        loop.schedule(RETRY_LOAD_MS, () -> {
+            if (failed.equals(instance)) {
+                load();
+            }
+        });
+    }
+
+    private final class Appends implements BatchingCoordinatorWriter.Target {
+        @Override
+        public Future<?> append(ByteBuffer batch) {
+            return logs.appendCommitted(partition, leaderEpoch, batch, topic.commitTimeoutMs())
+                    .onSuccess(written -> faults.ended(Work.WRITE, "{} takes writes again.", partition));
+        }
+
+        @Override
+        public Future<?> append(TxnMarker marker) {
+            return logs.appendMarker(partition, leaderEpoch, marker, topic.commitTimeoutMs());
+        }
+    }
+
+    private void onUnknownOutcome(Throwable cause) {
+        if (!isLeaderChange(cause)) {
+            faults.warn(
+                    Work.WRITE,
+                    "Loading {} again, as a write may or may not have reached it: {}",
+                    partition,
+                    cause.toString());
+        }
+        reload();
+    }
+
+    /** What the shard holds may be half changed, and the log has all that was answered. */
+    private void onUnexpected(Throwable cause) {
+        faults.error(partition, "Loading {} again, after an unexpected failure.", partition, cause);
+        if (instance != null) {
+            unload();
+            long nowMs = loop.nowMs();
+            long dueMs = Math.max(nowMs, noReloadBeforeMs);
+            noReloadBeforeMs = dueMs + RETRY_LOAD_MS;
+            loop.schedule(dueMs - nowMs, () -> {
+                if (instance == null && !resigned) {
+                    reload();
+                }
+            });
+        }
+        List<Runnable> refusals = List.copyOf(unanswered);
+        unanswered.clear();
+        refusals.forEach(Runnable::run);
+    }
+
+    private static boolean isLeaderChange(Throwable cause) {
+        return Errors.forException(cause) == Errors.NOT_LEADER_OR_FOLLOWER;
+    }
+}

@@ -1,0 +1,42 @@
+package dev.klamm.coordinator;
+
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.metadata.TopicInfo;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The internal topic that holds a coordinator's state, and how it is read and written.
+ *
+ * @param sharedBatchBytes how large a batch may grow by taking in further writes
+ */
+public record CoordinatorTopic(String name, int sharedBatchBytes, long commitTimeoutMs, int loadBufferBytes) {
+    /** The partition that holds a group or a transactional id, or null while the topic does not exist. */
+    public static @Nullable PartitionInfo partitionOf(ClusterImage image, String topic, String key) {
+        TopicInfo info = image.topic(topic);
+        if (info == null) {
+            return null;
+        }
+        int hash = key.hashCode();
+        int count = info.partitions().lastKey() + 1;
+        return info.partitions().get((hash == Integer.MIN_VALUE ? 0 : Math.abs(hash)) % count);
+    }
+
+    /**
+     * The part of the heap that a broker may plan with for the partitions of the topic that it leads. The rest is for
+     * those that it follows, all of which a failover may hand to it.
+     */
+    public static long heapShare(ClusterImage image, String topic, int brokerId, long heapBytes) {
+        TopicInfo info = image.topic(topic);
+        int led = 0;
+        int held = 0;
+        for (PartitionInfo partition :
+                info == null ? List.<PartitionInfo>of() : info.partitions().values()) {
+            led += partition.leader() == brokerId ? 1 : 0;
+            held += partition.replicas().contains(brokerId) ? 1 : 0;
+        }
+        // A broker can lead before its metadata says so, and must not refuse everybody meanwhile.
+        return led == 0 || led >= held ? heapBytes : heapBytes / held * led;
+    }
+}

@@ -1,0 +1,40 @@
+package dev.klamm.coordinator;
+
+import dev.klamm.loop.Loop;
+
+/** Rings a shard's {@link CoordinatorTimers} from one timer of its loop. */
+final class TimerDriver {
+    private static final long UNSET = Long.MAX_VALUE;
+
+    private final Loop loop;
+    private final CoordinatorTimers timers = new CoordinatorTimers(this::wakeBy);
+    private Loop.Timer timer = () -> {};
+    private long wakesAtMs = UNSET;
+    private boolean stopped;
+
+    TimerDriver(Loop loop) {
+        this.loop = loop;
+    }
+
+    CoordinatorTimers timers() {
+        return timers;
+    }
+
+    void stop() {
+        stopped = true;
+        timer.cancel();
+    }
+
+    /** A deadline that moves further off, as with each heartbeat, leaves the timer alone. */
+    private void wakeBy(long atMs) {
+        if (stopped || atMs >= wakesAtMs) {
+            return;
+        }
+        timer.cancel();
+        wakesAtMs = atMs;
+        timer = loop.schedule(Math.max(1, atMs - loop.nowMs()), () -> {
+            wakesAtMs = UNSET;
+            timers.runDue(Now.on(loop));
+        });
+    }
+}

@@ -1,0 +1,107 @@
+package dev.klamm.dashboard.client;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.message.DescribeConfigsRequestData;
+import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfigsResource;
+import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
+import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResult;
+import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.AlterConfigsResource;
+import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.AlterableConfig;
+
+/** Describes and changes the settings of topics, brokers and loggers. */
+public record ConfigClient(ClusterClient client) {
+    /** The protocol's ids for where a value comes from. */
+    public static final byte OF_TOPIC = 1;
+
+    public static final byte OF_BROKER_LIVE = 2;
+    public static final byte OF_CLUSTER_LIVE = 3;
+    public static final byte OF_BROKER_START = 4;
+    public static final byte OF_DEFAULT = 5;
+
+    private static final int DESCRIBE_VERSION = 4;
+    private static final int ALTER_VERSION = 1;
+    private static final byte SET = 0;
+    private static final byte DELETE = 1;
+
+    /** A topic that does not exist is left out. With {@code explained}, each setting has its synonyms and description. */
+    public Future<Map<ConfigResource, List<DescribeConfigsResourceResult>>> describe(
+            Collection<ConfigResource> resources, boolean explained) {
+        Map<ConfigResource, List<DescribeConfigsResourceResult>> found = new HashMap<>();
+        return toOwners(resources, (owner, owned) -> {
+                    var request = new DescribeConfigsRequestData()
+                            .setIncludeSynonyms(explained)
+                            .setIncludeDocumentation(explained)
+                            .setResources(owned.stream()
+                                    .map(resource -> new DescribeConfigsResource()
+                                            .setResourceType(resource.type().id())
+                                            .setResourceName(resource.name())
+                                            .setConfigurationKeys(null))
+                                    .toList());
+                    return client.ask(owner, Apis.DESCRIBE_CONFIGS, DESCRIBE_VERSION, request)
+                            .map(response -> {
+                                for (DescribeConfigsResult result : response.results()) {
+                                    if (KafkaErrors.checkUnlessGone(result.errorCode(), result.errorMessage())) {
+                                        found.put(
+                                                new ConfigResource(
+                                                        ConfigResource.Type.forId(result.resourceType()),
+                                                        result.resourceName()),
+                                                result.configs());
+                                    }
+                                }
+                                return response;
+                            });
+                })
+                .map(found);
+    }
+
+    /** An empty value removes the setting. A topic that has been deleted meanwhile is no failure. */
+    public Future<?> alter(Map<ConfigResource, Map<String, Optional<String>>> changes) {
+        return toOwners(changes.keySet(), (owner, owned) -> {
+            var request = new IncrementalAlterConfigsRequestData();
+            for (ConfigResource resource : owned) {
+                var entry = new AlterConfigsResource()
+                        .setResourceType(resource.type().id())
+                        .setResourceName(resource.name());
+                requireNonNull(changes.get(resource))
+                        .forEach((name, value) -> entry.configs()
+                                .add(new AlterableConfig()
+                                        .setName(name)
+                                        .setConfigOperation(value.isPresent() ? SET : DELETE)
+                                        .setValue(value.orElse(null))));
+                request.resources().add(entry);
+            }
+            return client.act(owner, Apis.INCREMENTAL_ALTER_CONFIGS, ALTER_VERSION, request)
+                    .map(response -> {
+                        response.responses()
+                                .forEach(result ->
+                                        KafkaErrors.checkUnlessGone(result.errorCode(), result.errorMessage()));
+                        return response;
+                    });
+        });
+    }
+
+    /** Only a broker itself knows its own settings. Any broker knows the others. */
+    private Future<?> toOwners(
+            Collection<ConfigResource> resources, BiFunction<Integer, List<ConfigResource>, Future<?>> send) {
+        List<Future<?>> answers = new ArrayList<>();
+        resources.stream()
+                .collect(groupingBy(resource -> resource.type() == ConfigResource.Type.TOPIC || resource.isDefault()
+                        ? client.self()
+                        : Integer.parseInt(resource.name())))
+                .forEach((owner, owned) -> answers.add(send.apply(owner, owned)));
+        return Future.join(answers);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.klamm.dashboard.client;
+
+import dev.klamm.ops.OffsetRange;
+import dev.klamm.ops.PartitionLists;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
+import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsTopic;
+import org.apache.kafka.common.message.ListOffsetsResponseData;
+import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsPartitionResponse;
+import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsTopicResponse;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Asks leaders for offsets. A partition whose leader gives none is left out of the result, which never fails. */
+public record OffsetClient(ClusterClient client) {
+    private static final int VERSION = 8;
+    private static final int CONSUMER = -1;
+    private static final long LATEST = -1;
+    private static final long EARLIEST = -2;
+    private static final long EARLIEST_LOCAL = -4;
+
+    public Future<Map<TopicPartition, OffsetRange>> ranges(Collection<TopicPartition> partitions) {
+        Future<Map<TopicPartition, Long>> starts = at(partitions, EARLIEST);
+        Future<Map<TopicPartition, Long>> ends = at(partitions, LATEST);
+        return Future.all(starts, ends).map(both -> {
+            Map<TopicPartition, OffsetRange> ranges = new HashMap<>();
+            starts.result().forEach((partition, start) -> {
+                Long end = ends.result().get(partition);
+                if (end != null) {
+                    ranges.put(partition, new OffsetRange(start, end));
+                }
+            });
+            return ranges;
+        });
+    }
+
+    /** Below these offsets, only the remote tier has records. */
+    public Future<Map<TopicPartition, Long>> localStarts(Collection<TopicPartition> partitions) {
+        return at(partitions, EARLIEST_LOCAL);
+    }
+
+    /** The first offset at or after the time, or the greatest possible one where no record is that new. */
+    public Future<Map<TopicPartition, Long>> after(Collection<TopicPartition> partitions, long timeMs) {
+        return at(partitions, Math.max(0, timeMs));
+    }
+
+    private Future<Map<TopicPartition, Long>> at(Collection<TopicPartition> partitions, long timestamp) {
+        Map<TopicPartition, Long> found = new HashMap<>();
+        List<Future<?>> answers = new ArrayList<>();
+        client.byLeader(partitions)
+                .forEach((leader, led) ->
+                        answers.add(client.ask(leader, Apis.LIST_OFFSETS, VERSION, request(led, timestamp))
+                                .andThen(answer -> {
+                                    if (answer.succeeded()) {
+                                        collect(answer.result(), found);
+                                    }
+                                })));
+        return Future.join(answers).transform(done -> Future.succeededFuture(found));
+    }
+
+    private static ListOffsetsRequestData request(List<TopicPartition> partitions, long timestamp) {
+        return new ListOffsetsRequestData()
+                .setReplicaId(CONSUMER)
+                .setTopics(PartitionLists.byTopic(
+                        partitions,
+                        (topic, indexes) -> new ListOffsetsTopic()
+                                .setName(topic)
+                                .setPartitions(indexes.stream()
+                                        .map(index -> new ListOffsetsPartition()
+                                                .setPartitionIndex(index)
+                                                .setTimestamp(timestamp))
+                                        .toList())));
+    }
+
+    private static void collect(ListOffsetsResponseData response, Map<TopicPartition, Long> found) {
+        for (ListOffsetsTopicResponse topic : response.topics()) {
+            for (ListOffsetsPartitionResponse partition : topic.partitions()) {
+                if (partition.errorCode() == Errors.NONE.code()) {
+                    found.put(
+                            new TopicPartition(topic.name(), partition.partitionIndex()),
+                            partition.offset() < 0 ? Long.MAX_VALUE : partition.offset());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+package dev.klamm.dashboard.client;
+
+import dev.klamm.ops.PartitionLists;
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.kafka.clients.admin.PartitionReassignment;
+import org.apache.kafka.common.ElectionType;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData.ReassignablePartition;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData.ReassignableTopic;
+import org.apache.kafka.common.message.AlterReplicaLogDirsRequestData;
+import org.apache.kafka.common.message.AlterReplicaLogDirsRequestData.AlterReplicaLogDir;
+import org.apache.kafka.common.message.AlterReplicaLogDirsRequestData.AlterReplicaLogDirTopic;
+import org.apache.kafka.common.message.DescribeLogDirsRequestData;
+import org.apache.kafka.common.message.ElectLeadersRequestData;
+import org.apache.kafka.common.message.ListPartitionReassignmentsRequestData;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Where replicas and leaders are, and the requests that move them. */
+public record PlacementClient(ClusterClient client) {
+    private static final int REASSIGN_VERSION = 0;
+    private static final int ELECT_VERSION = 2;
+    private static final int DESCRIBE_DIRS_VERSION = 4;
+    private static final int ALTER_DIRS_VERSION = 2;
+
+    public record StoredReplica(
+            String topic, int partition, String directory, long sizeBytes, boolean future, long offsetLag) {}
+
+    public record Refused(TopicPartition partition, Errors error, String cause) {}
+
+    public record Elected(int count, List<Refused> refused) {}
+
+    public Future<Map<TopicPartition, PartitionReassignment>> moves() {
+        var request = new ListPartitionReassignmentsRequestData().setTimeoutMs(ClusterClient.ACTION_TIMEOUT_MS);
+        return client.ask(client.controller(), Apis.LIST_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
+                .map(response -> {
+                    KafkaErrors.check(response.errorCode(), response.errorMessage());
+                    Map<TopicPartition, PartitionReassignment> moves = new HashMap<>();
+                    for (var topic : response.topics()) {
+                        for (var move : topic.partitions()) {
+                            moves.put(
+                                    new TopicPartition(topic.name(), move.partitionIndex()),
+                                    new PartitionReassignment(
+                                            move.replicas(), move.addingReplicas(), move.removingReplicas()));
+                        }
+                    }
+                    return moves;
+                });
+    }
+
+    /** A null target cancels the partition's move, if it has one. */
+    public Future<?> reassign(
+            Collection<TopicPartition> partitions, Function<TopicPartition, @Nullable List<Integer>> target) {
+        var request = new AlterPartitionReassignmentsRequestData()
+                .setTimeoutMs(ClusterClient.ACTION_TIMEOUT_MS)
+                .setTopics(PartitionLists.byTopic(
+                        partitions,
+                        (topic, indexes) -> new ReassignableTopic()
+                                .setName(topic)
+                                .setPartitions(indexes.stream()
+                                        .map(index -> new ReassignablePartition()
+                                                .setPartitionIndex(index)
+                                                .setReplicas(target.apply(new TopicPartition(topic, index))))
+                                        .toList())));
+        return client.act(client.controller(), Apis.ALTER_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
+                .map(response -> {
+                    KafkaErrors.check(response.errorCode(), response.errorMessage());
+                    response.responses().stream()
+                            .flatMap(topic -> topic.partitions().stream())
+                            .filter(result -> result.errorCode() != Errors.NO_REASSIGNMENT_IN_PROGRESS.code())
+                            .forEach(result -> KafkaErrors.checkUnlessGone(result.errorCode(), result.errorMessage()));
+                    return response;
+                });
+    }
+
+    /** A partition that needs no election is neither counted nor refused. */
+    public Future<Elected> elect(ElectionType type, Collection<TopicPartition> partitions) {
+        var request =
+                new ElectLeadersRequestData().setElectionType(type.value).setTimeoutMs(ClusterClient.ACTION_TIMEOUT_MS);
+        request.topicPartitions()
+                .addAll(PartitionLists.byTopic(
+                        partitions,
+                        (topic, indexes) -> new ElectLeadersRequestData.TopicPartitions()
+                                .setTopic(topic)
+                                .setPartitions(indexes)));
+        return client.act(client.controller(), Apis.ELECT_LEADERS, ELECT_VERSION, request)
+                .map(response -> {
+                    KafkaErrors.check(response.errorCode());
+                    int count = 0;
+                    List<Refused> refused = new ArrayList<>();
+                    for (var topic : response.replicaElectionResults()) {
+                        for (var result : topic.partitionResult()) {
+                            Errors error = Errors.forCode(result.errorCode());
+                            if (error == Errors.NONE) {
+                                count++;
+                            } else if (error != Errors.ELECTION_NOT_NEEDED) {
+                                refused.add(new Refused(
+                                        new TopicPartition(topic.topic(), result.partitionId()),
+                                        error,
+                                        KafkaErrors.describe(error, result.errorMessage())));
+                            }
+                        }
+                    }
+                    return new Elected(count, refused);
+                });
+    }
+
+    public Future<List<StoredReplica>> replicasOn(int brokerId) {
+        return client.ask(
+                        brokerId,
+                        Apis.DESCRIBE_LOG_DIRS,
+                        DESCRIBE_DIRS_VERSION,
+                        new DescribeLogDirsRequestData().setTopics(null))
+                .map(response -> {
+                    KafkaErrors.check(response.errorCode());
+                    List<StoredReplica> replicas = new ArrayList<>();
+                    for (var directory : response.results()) {
+                        directory
+                                .topics()
+                                .forEach(topic -> topic.partitions()
+                                        .forEach(replica -> replicas.add(new StoredReplica(
+                                                topic.name(),
+                                                replica.partitionIndex(),
+                                                directory.logDir(),
+                                                replica.partitionSize(),
+                                                replica.isFutureKey(),
+                                                replica.offsetLag()))));
+                    }
+                    return replicas;
+                });
+    }
+
+    public Future<?> moveToDirectory(int brokerId, TopicPartition partition, String directory) {
+        var target = new AlterReplicaLogDir().setPath(directory);
+        target.topics()
+                .add(new AlterReplicaLogDirTopic()
+                        .setName(partition.topic())
+                        .setPartitions(List.of(partition.partition())));
+        var request = new AlterReplicaLogDirsRequestData();
+        request.dirs().add(target);
+        return client.act(brokerId, Apis.ALTER_REPLICA_LOG_DIRS, ALTER_DIRS_VERSION, request)
+                .map(response -> {
+                    response.results()
+                            .forEach(topic ->
+                                    topic.partitions().forEach(result -> KafkaErrors.check(result.errorCode())));
+                    return response;
+                });
+    }
+}

@@ -1,0 +1,49 @@
+package dev.klamm.dashboard.records;
+
+import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.loop.WorkerPool;
+import io.vertx.core.Future;
+import org.apache.kafka.common.TopicPartition;
+
+/** Takes one look at a partition, from either end of a span. Every scan makes the span shorter. */
+record PartitionScanner(ClusterClient client, WorkerPool workers) {
+    private static final int WINDOW_GROWTH = 4;
+
+    Future<PartitionScan> scan(String topic, ReadCursor.Span span, PartitionScan.Limits limits) {
+        var partition = new TopicPartition(topic, span.partition());
+        if (limits.backwards()) {
+            return scanBack(
+                    partition,
+                    span,
+                    limits,
+                    Math.max(1, Math.min(Math.min(span.window(), limits.maxRecords()), span.high() - span.low())));
+        }
+        return read(partition, limits, span.low(), span.high())
+                .compose(workers.then(reader -> reader.result(
+                        new ReadCursor.Span(span.partition(), reader.reached(), span.high(), span.window()))));
+    }
+
+    /**
+     * A log can be fetched only forwards, so this guesses how far back one fetch may start and still reach the end. A
+     * window of one always does.
+     */
+    private Future<PartitionScan> scanBack(
+            TopicPartition partition, ReadCursor.Span span, PartitionScan.Limits limits, long window) {
+        long from = span.high() - window;
+        return read(partition, limits, from, span.high()).compose(reader -> {
+            if (reader.reached() < span.high() && window > 1) {
+                return scanBack(partition, span, limits, Math.max(1, Math.min(window / 2, reader.reached() - from)));
+            }
+            boolean hadRoom = reader.keptFrom() == from && reader.bytes() < limits.fetchBytes() / WINDOW_GROWTH;
+            long next = hadRoom ? Math.min(window, Long.MAX_VALUE / WINDOW_GROWTH) * WINDOW_GROWTH : window;
+            return workers.run(
+                    () -> reader.result(new ReadCursor.Span(span.partition(), span.low(), reader.keptFrom(), next)));
+        });
+    }
+
+    private Future<BatchSearcher> read(TopicPartition partition, PartitionScan.Limits limits, long from, long until) {
+        return new BatchFetcher(client, partition, from, until, limits.fetchBytes())
+                .fetch()
+                .compose(workers.then(new BatchSearcher(partition, limits, from, until)::read));
+    }
+}

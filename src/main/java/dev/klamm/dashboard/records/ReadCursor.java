@@ -1,0 +1,64 @@
+package dev.klamm.dashboard.records;
+
+import dev.klamm.http.HttpError;
+import dev.klamm.json.JsonMapper;
+import dev.klamm.metadata.TopicInfo;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.json.DecodeException;
+import io.vertx.core.json.JsonObject;
+import java.util.Base64;
+import java.util.List;
+
+/**
+ * Where a read stands.
+ *
+ * @param spans what is left of each partition, the one that has waited longest first
+ * @param sinceBound the records looked at since the caller last agreed to go on
+ */
+record ReadCursor(String topicId, List<Span> spans, long scannedRecords, long scannedBytes, long sinceBound) {
+    /**
+     * The offsets from {@code low} up to {@code high}, which is left out.
+     *
+     * @param window how many offsets a backward scan tries to take at once
+     */
+    record Span(int partition, long low, long high, long window) {
+        /** For {@code low}: wherever the partition ends when its leader first answers. */
+        static final long AT_END = -1;
+
+        boolean isEmpty() {
+            return low == AT_END || low >= high;
+        }
+    }
+
+    ReadCursor withSpans(List<Span> others) {
+        return new ReadCursor(topicId, others, scannedRecords, scannedBytes, sinceBound);
+    }
+
+    long remainingRecords() {
+        return spans.stream()
+                .filter(span -> !span.isEmpty())
+                .mapToLong(span -> span.high() - span.low())
+                .sum();
+    }
+
+    String encode() {
+        return Base64.getUrlEncoder()
+                .withoutPadding()
+                .encodeToString(JsonMapper.write(this).toBuffer().getBytes());
+    }
+
+    static ReadCursor decode(String text, TopicInfo topic) {
+        ReadCursor cursor;
+        try {
+            cursor = JsonMapper.read(
+                    new JsonObject(Buffer.buffer(Base64.getUrlDecoder().decode(text))), ReadCursor.class);
+        } catch (IllegalArgumentException | DecodeException malformed) {
+            throw HttpError.badRequest("The cursor is not one that a broker gave.", "Start again without it.");
+        }
+        if (!cursor.topicId.equals(topic.id().toString())) {
+            throw HttpError.Kind.CONFLICT.because(
+                    "The cursor is from another topic, or one that has since been deleted.", "Start again without it.");
+        }
+        return cursor;
+    }
+}

@@ -1,0 +1,202 @@
+package dev.klamm.dashboard.records;
+
+import dev.klamm.dashboard.client.ClusterClient;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** One bounded step of a read: rounds that each scan the partitions and merge their hits by time. */
+final class ReadStep {
+    static final int MAX_MERGED_PARTITIONS = 256;
+    private static final long MAX_NANOS = TimeUnit.MILLISECONDS.toNanos(700);
+    private static final int ROUND_BYTES = 4 << 20;
+    private static final int PAYLOAD_BYTES = 4096;
+
+    enum State {
+        MORE,
+        BOUND,
+        END
+    }
+
+    record Progress(long scannedRecords, long scannedBytes, long remainingRecords) {}
+
+    record Result(
+            List<FoundRecord.Shown> records,
+            State state,
+            @Nullable String cursor,
+            @Nullable String liveCursor,
+            Progress progress,
+            List<String> warnings) {}
+
+    record Options(String topic, boolean backwards, boolean live, RecordSearch search, int limit, long scanLimit) {}
+
+    private final ClusterClient client;
+    private final PartitionScanner scanner;
+    private final Options options;
+    private final String topicId;
+    private final long startNanos = System.nanoTime();
+    private final Map<Integer, ReadCursor.Span> spans = new LinkedHashMap<>();
+    private final List<FoundRecord.Shown> shown = new ArrayList<>();
+    private final Set<String> warnings;
+    private long scannedRecords;
+    private long scannedBytes;
+    private long sinceBound;
+
+    ReadStep(
+            ClusterClient client, PartitionScanner scanner, Options options, ReadCursor cursor, List<String> warnings) {
+        this.client = client;
+        this.scanner = scanner;
+        this.options = options;
+        this.warnings = new LinkedHashSet<>(warnings);
+        topicId = cursor.topicId();
+        cursor.spans().forEach(span -> spans.put(span.partition(), span));
+        scannedRecords = cursor.scannedRecords();
+        scannedBytes = cursor.scannedBytes();
+        sinceBound = options.live() ? 0 : Math.max(0, cursor.sinceBound());
+    }
+
+    /** Runs rounds until the answer is full, the time is up or nothing is left. */
+    Future<ReadStep> run() {
+        List<ReadCursor.Span> open =
+                spans.values().stream().filter(span -> !span.isEmpty()).toList();
+        if (open.isEmpty() || isAtBound()) {
+            return Future.succeededFuture(this);
+        }
+        if (open.size() > MAX_MERGED_PARTITIONS) {
+            warnings.add("Records are ordered by time among " + MAX_MERGED_PARTITIONS
+                    + " partitions at once, not among all.");
+        }
+        return scanAll(open.subList(0, Math.min(open.size(), MAX_MERGED_PARTITIONS)))
+                .compose(scans -> {
+                    merge(scans);
+                    return shown.size() < options.limit() && System.nanoTime() - startNanos < MAX_NANOS
+                            ? run()
+                            : Future.succeededFuture(this);
+                });
+    }
+
+    Result result(@Nullable ReadCursor liveCursor) {
+        List<ReadCursor.Span> left = spans.values().stream()
+                .filter(span -> options.live() || !span.isEmpty())
+                .toList();
+        var cursor = new ReadCursor(topicId, left, scannedRecords, scannedBytes, isAtBound() ? 0 : sinceBound);
+        State state = State.MORE;
+        if (!options.live() && (left.isEmpty() || isAtBound())) {
+            state = left.isEmpty() ? State.END : State.BOUND;
+        }
+        return new Result(
+                shown,
+                state,
+                state == State.END ? null : cursor.encode(),
+                liveCursor == null ? null : liveCursor.encode(),
+                new Progress(scannedRecords, scannedBytes, cursor.remainingRecords()),
+                List.copyOf(warnings));
+    }
+
+    private boolean isAtBound() {
+        return sinceBound >= options.scanLimit();
+    }
+
+    /** Each leader is asked for one partition at a time, since any fetch may bring a whole large batch. */
+    private Future<List<PartitionScan>> scanAll(List<ReadCursor.Span> some) {
+        var limits = new PartitionScan.Limits(
+                options.backwards(),
+                options.search(),
+                options.limit() - shown.size(),
+                Math.max(1, (options.scanLimit() - sinceBound) / some.size()),
+                ROUND_BYTES / Math.max(4, some.size()),
+                PAYLOAD_BYTES);
+        Map<Integer, Future<?>> lastByLeader = new HashMap<>();
+        List<Future<PartitionScan>> scans = new ArrayList<>();
+        for (ReadCursor.Span span : some) {
+            int leader = client.leader(new TopicPartition(options.topic(), span.partition()));
+            Future<PartitionScan> scan = lastByLeader
+                    .getOrDefault(leader, Future.succeededFuture())
+                    .compose(done -> scanner.scan(options.topic(), span, limits));
+            lastByLeader.put(leader, scan);
+            scans.add(scan);
+        }
+        return Future.join(scans).map(all -> scans.stream().map(Future::result).toList());
+    }
+
+    /**
+     * When browsing, the merge stops where a partition's hits run out before the partition does, since its next record
+     * may be the next in time. A search goes on instead: it would otherwise scan the same records over and over.
+     */
+    private void merge(List<PartitionScan> scans) {
+        List<HitIterator> lanes = scans.stream().map(HitIterator::new).toList();
+        Comparator<HitIterator> oldestFirst =
+                Comparator.comparingLong(hitIterator -> hitIterator.next().timestampMs());
+        Queue<HitIterator> waiting = new PriorityQueue<>(options.backwards() ? oldestFirst.reversed() : oldestFirst);
+        lanes.stream().filter(HitIterator::hasNext).forEach(waiting::add);
+        boolean strict = !options.search().isSelective();
+        boolean blocked = strict && lanes.stream().anyMatch(HitIterator::needsScan);
+        while (!blocked && !waiting.isEmpty() && shown.size() < options.limit()) {
+            HitIterator hitIterator = waiting.remove();
+            shown.add(hitIterator.take().shown());
+            if (hitIterator.hasNext()) {
+                waiting.add(hitIterator);
+            }
+            blocked = strict && hitIterator.needsScan();
+        }
+        lanes.forEach(this::advance);
+    }
+
+    private void advance(HitIterator hitIterator) {
+        ReadCursor.Span rest = hitIterator.scan.rest();
+        long records = hitIterator.scan.records();
+        if (hitIterator.hasNext()) {
+            long offset = hitIterator.next().offset();
+            records = hitIterator.next().before();
+            rest = new ReadCursor.Span(
+                    rest.partition(),
+                    options.backwards() ? rest.low() : offset,
+                    options.backwards() ? offset + 1 : rest.high(),
+                    rest.window());
+        }
+        scannedRecords += records;
+        sinceBound += records;
+        scannedBytes += hitIterator.scan.bytes() * records / Math.max(1, hitIterator.scan.records());
+        spans.remove(rest.partition()); // To the back of the queue.
+        spans.put(rest.partition(), rest);
+        if (hitIterator.scan.warning() != null) {
+            warnings.add(hitIterator.scan.warning());
+        }
+    }
+
+    private static final class HitIterator {
+        final PartitionScan scan;
+        private int taken;
+
+        HitIterator(PartitionScan scan) {
+            this.scan = scan;
+        }
+
+        boolean hasNext() {
+            return taken < scan.hits().size();
+        }
+
+        boolean needsScan() {
+            return !hasNext() && !scan.rest().isEmpty();
+        }
+
+        PartitionScan.Found next() {
+            return scan.hits().get(taken);
+        }
+
+        PartitionScan.Found take() {
+            return scan.hits().get(taken++);
+        }
+    }
+}

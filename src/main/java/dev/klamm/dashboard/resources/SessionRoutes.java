@@ -1,0 +1,78 @@
+package dev.klamm.dashboard.resources;
+
+import dev.klamm.http.HttpAccessControl;
+import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpCaller;
+import dev.klamm.http.Route;
+import dev.klamm.http.RouteAccess;
+import io.vertx.core.Future;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Logs in and out, and tells the pages what their visitor may see. */
+public record SessionRoutes(HttpAccessControl accessControl, int brokerId) {
+    private enum State {
+        OPEN,
+        LOGGED_IN,
+        LOGIN_NEEDED,
+        REFUSED
+    }
+
+    private record Session(
+            State access,
+            boolean readOnly,
+            @Nullable String username,
+            int brokerId,
+            @Nullable Problem problem,
+            @Nullable Views views) {}
+
+    /** Which pages are worth a link. */
+    private record Views(boolean cluster, boolean clusterSettings, boolean moves, boolean zooKeeper, boolean acls) {}
+
+    private record Login(String username, String password) {}
+
+    public List<Route> routes() {
+        return List.of(
+                Route.get(
+                        "/session",
+                        RouteAccess.OPEN,
+                        call -> accessControl
+                                .logins()
+                                .userOf(call.request())
+                                .map(user -> session(call, user.orElse(null)))),
+                Route.post("/session", RouteAccess.OPEN, call -> {
+                    Login login = call.body(Login.class);
+                    return accessControl
+                            .logins()
+                            .logIn(call.request(), login.username(), login.password())
+                            .map(user -> session(call, user));
+                }),
+                Route.delete("/session", RouteAccess.OPEN, call -> {
+                    accessControl.logins().logOut(call.request());
+                    return Future.succeededFuture();
+                }));
+    }
+
+    private Session session(HttpCall call, @Nullable String user) {
+        boolean readOnly = accessControl.isReadOnly();
+        if (user == null && !accessControl.admitsAnonymous()) {
+            return accessControl.logins().isPossible()
+                    ? new Session(State.LOGIN_NEEDED, readOnly, null, brokerId, null, null)
+                    : new Session(
+                            State.REFUSED,
+                            readOnly,
+                            null,
+                            brokerId,
+                            Problem.of(HttpAccessControl.loginNotConfigured()),
+                            null);
+        }
+        HttpCaller caller = accessControl.viewer(call.request(), user);
+        var views = new Views(
+                caller.has(RouteAccess.DESCRIBE_CLUSTER),
+                caller.has(RouteAccess.DESCRIBE_CLUSTER_SETTINGS),
+                caller.has(RouteAccess.DESCRIBE_PLACEMENT),
+                caller.has(RouteAccess.READ_ZOOKEEPER),
+                caller.isUnderAcls() && caller.has(RouteAccess.DESCRIBE_CLUSTER));
+        return new Session(user == null ? State.OPEN : State.LOGGED_IN, readOnly, user, brokerId, null, views);
+    }
+}

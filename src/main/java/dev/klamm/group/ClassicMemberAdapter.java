@@ -1,0 +1,182 @@
+package dev.klamm.group;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.coordinator.Now;
+import dev.klamm.group.classic.ClassicJoin;
+import dev.klamm.group.classic.SyncPhase;
+import dev.klamm.group.common.ConsumerProtocol;
+import dev.klamm.group.common.ConsumerProtocol.Subscription;
+import dev.klamm.group.common.GroupRecords;
+import dev.klamm.group.common.JoinRequest;
+import dev.klamm.group.common.RequestingMember;
+import dev.klamm.group.consumer.ConsumerGroup;
+import dev.klamm.group.consumer.ConsumerMember;
+import dev.klamm.group.consumer.ConsumerMembers;
+import dev.klamm.group.consumer.MemberProfile;
+import dev.klamm.group.consumer.MemberProfile.Classic;
+import dev.klamm.group.consumer.MemberProfile.Protocol;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.message.SyncGroupResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves the classic members of a group that the coordinator assigns. Each has rebalances of its own, in which it is never
+ * the leader: its join reports what it holds and takes the next step, its epoch is its generation, and its sync fetches
+ * the result. Its heartbeat sends it back to join whenever there is another step.
+ */
+record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
+    /** What a classic member's protocols say of it, unless the first of them holds no subscription that we can store. */
+    static Optional<Subscription> subscriptionIn(List<Protocol> protocols) {
+        return ConsumerProtocol.subscriptionIn(protocols.get(0).metadata())
+                .filter(found -> found.topics().stream().allMatch(GroupRecords::fits)
+                        && (found.rackId() == null || GroupRecords.fits(found.rackId())));
+    }
+
+    static MemberProfile profileOf(
+            @Nullable String instanceId,
+            String clientId,
+            String clientHost,
+            int rebalanceTimeoutMs,
+            Classic classic,
+            Subscription subscription) {
+        List<String> topics = subscription.topics().stream().distinct().sorted().toList();
+        return new MemberProfile(
+                instanceId, subscription.rackId(), clientId, clientHost, topics, "", rebalanceTimeoutMs, null, classic);
+    }
+
+    JoinGroupResponseData join(JoinRequest request, Now now) {
+        List<Protocol> protocols = request.protocols().stream()
+                .map(offered -> new Protocol(offered.name(), offered.metadata()))
+                .toList();
+        Subscription subscription = request.protocolType().equals(ConsumerProtocol.TYPE)
+                        && commonProtocol(protocols).isPresent()
+                ? subscriptionIn(protocols).orElse(null)
+                : null;
+        Errors error = subscription == null ? Errors.INCONSISTENT_GROUP_PROTOCOL : admit(request);
+        if (subscription == null || error != Errors.NONE) {
+            return ClassicJoin.refusal(request.memberId(), error);
+        }
+        String memberId = request.memberId().isEmpty() ? ClassicJoin.newMemberId(request, uuids) : request.memberId();
+        if (request.memberId().isEmpty()) {
+            ConsumerMember predecessor = roster().findInstance(request.instanceId());
+            if (predecessor != null) {
+                group.replace(predecessor, memberId);
+            } else if (request.instanceId() == null && request.takesIdFirst()) {
+                return ClassicJoin.refusal(memberId, Errors.MEMBER_ID_REQUIRED);
+            }
+        }
+        var classic = new Classic(true, request.sessionTimeoutMs(), protocols);
+        group.update(
+                memberId,
+                profileOf(
+                        request.instanceId(),
+                        request.clientId(),
+                        request.clientHost(),
+                        request.rebalanceTimeoutMs(),
+                        classic,
+                        subscription));
+        ConsumerMember member = group.reconcile(
+                memberId,
+                roster().get(memberId).epoch(),
+                group.context().topics().get().idsOf(ConsumerProtocol.partitionsIn(subscription.owned())));
+        group.timeouts().renewSession(member, now);
+        group.timeouts().endDeadline(memberId);
+        group.timeouts().startDeadline(member, now);
+        return new JoinGroupResponseData()
+                .setMemberId(memberId)
+                .setGenerationId(member.epoch())
+                .setProtocolType(ConsumerProtocol.TYPE)
+                .setProtocolName(protocols.get(0).name());
+    }
+
+    SyncGroupResponseData sync(SyncGroupRequestData request, Now now) {
+        Errors error =
+                check(new RequestingMember(request.memberId(), request.groupInstanceId(), request.generationId()));
+        if (error != Errors.NONE) {
+            return SyncPhase.refusal(error);
+        }
+        ConsumerMember member = roster().get(request.memberId());
+        String protocol =
+                requireNonNull(member.profile().classic()).protocols().get(0).name();
+        if (SyncPhase.contradicts(request, ConsumerProtocol.TYPE, protocol)) {
+            return SyncPhase.refusal(Errors.INCONSISTENT_GROUP_PROTOCOL);
+        }
+        group.timeouts().renewSession(member, now);
+        group.timeouts().endDeadline(member.id());
+        return new SyncGroupResponseData()
+                .setProtocolType(ConsumerProtocol.TYPE)
+                .setProtocolName(protocol)
+                .setAssignment(assignmentOf(member));
+    }
+
+    Errors heartbeat(RequestingMember caller, Now now) {
+        Errors error = check(caller);
+        if (error != Errors.NONE) {
+            return error;
+        }
+        ConsumerMember member = roster().get(caller.memberId());
+        group.timeouts().renewSession(member, now);
+        if (!group.hasStepFor(member.id())) {
+            return Errors.NONE;
+        }
+        group.timeouts().startDeadline(member, now);
+        return Errors.REBALANCE_IN_PROGRESS;
+    }
+
+    byte[] assignmentOf(ConsumerMember member) {
+        Map<String, List<Integer>> byName = new HashMap<>();
+        group.context()
+                .topics()
+                .get()
+                .byTopic(member.assignment().assigned().keySet())
+                .forEach((topic, indexes) -> byName.put(topic.name(), indexes));
+        return ConsumerProtocol.assignment(byName);
+    }
+
+    /** The first that every classic member supports. They must have one, for the group may become classic again. */
+    Optional<String> commonProtocol(List<Protocol> candidates) {
+        return candidates.stream()
+                .map(Protocol::name)
+                .filter(name -> roster().all().stream()
+                        .map(member -> member.profile().classic())
+                        .allMatch(classic -> classic == null || classic.supports(name)))
+                .findFirst();
+    }
+
+    /** Ids that we hand out are not remembered, so a dynamic member may come with one that we do not know. */
+    private Errors admit(JoinRequest request) {
+        boolean known =
+                roster().find(request.memberId()) != null || roster().findInstance(request.instanceId()) != null;
+        if (request.instanceId() != null && !request.memberId().isEmpty()) {
+            return roster().check(request.memberId(), request.instanceId());
+        } else if (!GroupRecords.fits(request.memberId())) {
+            return Errors.UNKNOWN_MEMBER_ID;
+        }
+        return known || !group.isFull() ? Errors.NONE : Errors.GROUP_MAX_SIZE_REACHED;
+    }
+
+    private Errors check(RequestingMember caller) {
+        Errors error = roster().check(caller.memberId(), caller.instanceId());
+        if (error != Errors.NONE) {
+            return error;
+        }
+        ConsumerMember member = roster().get(caller.memberId());
+        if (!member.isClassic()) {
+            return Errors.UNKNOWN_MEMBER_ID;
+        }
+        return member.epoch() == caller.generation() ? Errors.NONE : Errors.ILLEGAL_GENERATION;
+    }
+
+    private ConsumerMembers roster() {
+        return group.roster();
+    }
+}

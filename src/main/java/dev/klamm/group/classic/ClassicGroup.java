@@ -1,0 +1,357 @@
+package dev.klamm.group.classic;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.coordinator.CoordinatorTimers;
+import dev.klamm.coordinator.CoordinatorWriter;
+import dev.klamm.coordinator.Now;
+import dev.klamm.group.common.ConsumerProtocol;
+import dev.klamm.group.common.GroupContext;
+import dev.klamm.group.common.GroupDescription;
+import dev.klamm.group.common.GroupMembership;
+import dev.klamm.group.common.GroupRecords;
+import dev.klamm.group.common.GroupRecords.GroupValue;
+import dev.klamm.group.common.GroupRecords.MemberValue;
+import dev.klamm.group.common.GroupResult;
+import dev.klamm.group.common.GroupState;
+import dev.klamm.group.common.GroupType;
+import dev.klamm.group.common.JoinRequest;
+import dev.klamm.group.common.RequestingMember;
+import dev.klamm.loop.FaultLog;
+import io.vertx.core.json.Json;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
+import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.message.SyncGroupResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The membership of a group whose leader assigns the work. It moves through the {@link GroupState}s, with {@link
+ * JoinPhase} and {@link SyncPhase} for the halves of a rebalance. A generation is stored before any member learns its
+ * assignment, so the next coordinator carries on with the same members.
+ */
+public final class ClassicGroup implements GroupMembership {
+    private static final Logger LOG = LoggerFactory.getLogger(ClassicGroup.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
+    private static final long NEVER = -1;
+
+    private final String id;
+    private final GroupContext context;
+    private final BiConsumer<List<CoordinatorRecord>, CoordinatorWriter.Completion> write;
+    private final ClassicMembers roster = new ClassicMembers();
+
+    // Made on first use and dropped with the last member: they would double the heap that an idle group takes.
+    private @Nullable JoinPhase joinPhase;
+    private @Nullable SyncPhase syncPhase;
+
+    private GroupState state = GroupState.EMPTY;
+    private int generation;
+    private long generationTimeMs = NEVER;
+    private String protocolType = "";
+    private @Nullable String protocol;
+
+    public ClassicGroup(
+            String id, GroupContext context, BiConsumer<List<CoordinatorRecord>, CoordinatorWriter.Completion> write) {
+        this.write = write;
+        this.id = id;
+        this.context = context;
+    }
+
+    /** Members get a whole session in which to find this coordinator. */
+    public void restore(GroupValue stored, Now now) {
+        protocolType = stored.protocolType();
+        protocol = stored.protocol();
+        generation = stored.generation();
+        generationTimeMs = stored.stateTimeMs();
+        for (MemberValue value : stored.members()) {
+            var member = new ClassicMember(value, requireNonNullElse(protocol, ""), this::sessionOf);
+            roster.add(member);
+            member.renewSession(now);
+        }
+        roster.setLeader(requireNonNullElse(stored.leader(), ""));
+        state = roster.size() == 0 ? GroupState.EMPTY : GroupState.STABLE;
+        if (roster.size() > context.config().maxSize()) {
+            rebalance("it is larger than group.max.size", now);
+        }
+    }
+
+    /** With nobody left in it, a write that is still under way finds nothing to do. */
+    @Override
+    public void retire(Errors error) {
+        List.copyOf(roster.all()).forEach(member -> dismiss(member, error));
+        if (joinPhase != null) {
+            joinPhase.cancel();
+        }
+        state = GroupState.DEAD;
+    }
+
+    @Override
+    public void join(JoinRequest request, Now now, Consumer<JoinGroupResponseData> reply) {
+        new ClassicJoin(this, context, request, now, reply).run();
+    }
+
+    @Override
+    public void sync(SyncGroupRequestData request, Now now, Consumer<SyncGroupResponseData> reply) {
+        Errors error =
+                check(new RequestingMember(request.memberId(), request.groupInstanceId(), request.generationId()));
+        if (error != Errors.NONE) {
+            reply.accept(SyncPhase.refusal(error));
+        } else if (SyncPhase.contradicts(request, protocolType, protocol)) {
+            reply.accept(SyncPhase.refusal(Errors.INCONSISTENT_GROUP_PROTOCOL));
+        } else if (state == GroupState.PREPARING_REBALANCE) {
+            reply.accept(SyncPhase.refusal(Errors.REBALANCE_IN_PROGRESS));
+        } else {
+            syncPhase().onSync(roster.get(request.memberId()), request.assignments(), now, reply);
+        }
+    }
+
+    @Override
+    public Errors heartbeat(RequestingMember caller, Now now) {
+        return hearFrom(caller, GroupState.PREPARING_REBALANCE, now);
+    }
+
+    /** Members may commit while a round is open, which is how they hand their partitions on. Outsiders need it empty. */
+    @Override
+    public Errors admitCommit(RequestingMember caller, Set<TopicPartition> partitions, Now now) {
+        boolean outsider = caller.generation() < 0 && state == GroupState.EMPTY;
+        return outsider ? Errors.NONE : hearFrom(caller, GroupState.COMPLETING_REBALANCE, now);
+    }
+
+    @Override
+    public Errors checkMember(RequestingMember caller, Set<TopicPartition> partitions) {
+        return check(caller);
+    }
+
+    @Override
+    public Errors admitFetch(RequestingMember caller) {
+        return Errors.NONE;
+    }
+
+    @Override
+    public void leave(List<MemberIdentity> members, Now now, Consumer<GroupResult<List<Errors>>> reply) {
+        reply.accept(GroupResult.of(members.stream()
+                .map(member -> leave(member.memberId(), member.groupInstanceId(), now))
+                .toList()));
+    }
+
+    /** An operator removes a static member by its instance id alone. */
+    private Errors leave(String memberId, @Nullable String instanceId, Now now) {
+        if (joinPhase != null && joinPhase.redeem(memberId)) {
+            joinPhase().closeIfAllJoined(now);
+            return Errors.NONE;
+        }
+        ClassicMember instance = roster.findInstance(instanceId);
+        String leaverId = memberId.isEmpty() && instance != null ? instance.id() : memberId;
+        Errors error = roster.check(leaverId, instanceId);
+        if (error == Errors.NONE) {
+            dismiss(roster.get(leaverId), Errors.UNKNOWN_MEMBER_ID);
+            rebalance("a member left", now);
+        }
+        return error;
+    }
+
+    @Override
+    public GroupDescription describe() {
+        String inForce = state == GroupState.STABLE ? protocol : null;
+        return new GroupDescription(
+                id,
+                GroupType.CLASSIC,
+                state,
+                protocolType,
+                requireNonNullElse(inForce, ""),
+                roster.all().stream().map(member -> member.describe(inForce)).toList());
+    }
+
+    /** Of any protocol but the consumers' we cannot tell. */
+    @Override
+    public Predicate<String> topicsInUse() {
+        boolean legible = state == GroupState.EMPTY || protocolType.equals(ConsumerProtocol.TYPE);
+        return legible ? roster.subscribedTopics(protocol) : topic -> true;
+    }
+
+    @Override
+    public long emptySinceMs() {
+        return state == GroupState.EMPTY ? generationTimeMs : NEVER;
+    }
+
+    @Override
+    public boolean isDeserted() {
+        return state == GroupState.EMPTY && (joinPhase == null || !joinPhase.expectsMembers());
+    }
+
+    @Override
+    public GroupType type() {
+        return GroupType.CLASSIC;
+    }
+
+    @Override
+    public GroupState state() {
+        return state;
+    }
+
+    @Override
+    public boolean isUnsettled() {
+        return false;
+    }
+
+    @Override
+    public List<CoordinatorRecord> tombstones() {
+        return List.of(GroupRecords.groupTombstone(id));
+    }
+
+    public int generation() {
+        return generation;
+    }
+
+    @Override
+    public String protocolType() {
+        return protocolType;
+    }
+
+    @Nullable
+    String protocol() {
+        return protocol;
+    }
+
+    public ClassicMembers members() {
+        return roster;
+    }
+
+    JoinPhase joinPhase() {
+        if (joinPhase == null) {
+            joinPhase = new JoinPhase(this, context);
+        }
+        return joinPhase;
+    }
+
+    private SyncPhase syncPhase() {
+        if (syncPhase == null) {
+            syncPhase = new SyncPhase(this, context.timers());
+        }
+        return syncPhase;
+    }
+
+    ClassicMember newMember(String memberId, JoinRequest request) {
+        return new ClassicMember(memberId, request, this::sessionOf);
+    }
+
+    /** The first member decides what kind of group this is. */
+    void admit(ClassicMember member, String memberProtocolType) {
+        protocolType = memberProtocolType;
+        roster.add(member);
+    }
+
+    /** Takes a member out, and gives the error to its waiting requests. The caller sees to the rebalance. */
+    void dismiss(ClassicMember member, Errors error) {
+        member.endSession();
+        roster.remove(member);
+        syncPhase().excuse(member);
+        joinPhase().joins().refuse(member, error);
+        syncPhase().syncs().refuse(member, error);
+    }
+
+    void replace(ClassicMember fenced, ClassicMember successor, Now now) {
+        if (roster.leads(fenced)) {
+            roster.setLeader(successor.id());
+        }
+        dismiss(fenced, Errors.FENCED_INSTANCE_ID);
+        roster.add(successor);
+        successor.assign(fenced.assignment());
+        successor.renewSession(now);
+    }
+
+    /** Opens a round, or lets the open one see whether it is complete. */
+    public void rebalance(String reason, Now now) {
+        if (state == GroupState.PREPARING_REBALANCE) {
+            joinPhase().closeIfAllJoined(now);
+            return;
+        }
+        LOG.info("Group {} rebalances after generation {}: {}.", quotedId(), generation, reason);
+        boolean wasEmpty = state == GroupState.EMPTY;
+        state = GroupState.PREPARING_REBALANCE;
+        syncPhase().abort(Errors.REBALANCE_IN_PROGRESS, now);
+        joinPhase().open(wasEmpty, now);
+    }
+
+    void startGeneration(Now now) {
+        generation++;
+        generationTimeMs = now.wallMs();
+        protocol = roster.electProtocol();
+        if (roster.size() > 0) {
+            state = GroupState.COMPLETING_REBALANCE;
+            syncPhase().open(now);
+        } else {
+            state = GroupState.EMPTY;
+            if (isDeserted()) {
+                joinPhase = null;
+                syncPhase = null;
+            }
+            // Should this fail, the next coordinator finds the old members, and lets their sessions run out.
+            store(ClassicMember::assignment, (error, later) -> {});
+        }
+    }
+
+    void stabilize(Function<ClassicMember, byte[]> assignments) {
+        roster.all().forEach(member -> member.assign(assignments.apply(member)));
+        state = GroupState.STABLE;
+    }
+
+    void store(Function<ClassicMember, byte[]> assignments, CoordinatorWriter.Completion completion) {
+        List<MemberValue> members = roster.all().stream()
+                .map(member -> member.toStored(protocol, assignments.apply(member)))
+                .toList();
+        String leader = members.isEmpty() ? null : roster.leaderId();
+        var value = new GroupValue(protocolType, generation, protocol, leader, generationTimeMs, members);
+        write.accept(List.of(GroupRecords.group(id, value)), (error, now) -> {
+            if (error == Errors.MESSAGE_TOO_LARGE) {
+                FAULTS.error(
+                        id,
+                        "Group {} is too large to store. Raise max.message.bytes of __consumer_offsets.",
+                        quotedId());
+            } else if (error == Errors.NONE && !members.isEmpty()) {
+                FAULTS.ended(id, "Group {} is stored again.", quotedId());
+            }
+            completion.onDone(error == Errors.MESSAGE_TOO_LARGE ? Errors.UNKNOWN_SERVER_ERROR : error, now);
+        });
+    }
+
+    private Errors hearFrom(RequestingMember caller, GroupState busyState, Now now) {
+        Errors error = check(caller);
+        if (error != Errors.NONE) {
+            return error;
+        }
+        roster.get(caller.memberId()).renewSession(now);
+        return state == busyState ? Errors.REBALANCE_IN_PROGRESS : Errors.NONE;
+    }
+
+    private Errors check(RequestingMember caller) {
+        Errors error = roster.check(caller.memberId(), caller.instanceId());
+        return error == Errors.NONE && caller.generation() != generation ? Errors.ILLEGAL_GENERATION : error;
+    }
+
+    /** A member cannot heartbeat while we hold its request. Its session starts again with our answer. */
+    private CoordinatorTimers.ShardTimer sessionOf(ClassicMember member) {
+        return context.timers().create(now -> {
+            if (!joinPhase().joins().holds(member) && !syncPhase().syncs().holds(member)) {
+                dismiss(member, Errors.UNKNOWN_MEMBER_ID);
+                rebalance("a member's session timed out", now);
+            }
+        });
+    }
+
+    /** The id as a JSON string, so that it cannot forge a line of the log. */
+    private String quotedId() {
+        return Json.encode(id);
+    }
+}

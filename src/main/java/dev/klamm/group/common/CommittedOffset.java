@@ -1,0 +1,40 @@
+package dev.klamm.group.common;
+
+import org.apache.kafka.common.Uuid;
+
+/**
+ * How far a group has read one partition.
+ *
+ * @param topicId {@link Uuid#ZERO_UUID} where the offset was stored without one, as Kafka 3.9 does
+ * @param leaderEpoch -1 where the client gave none
+ * @param expiryTimeMs {@link #NO_EXPIRY}, unless an old client chose its own retention
+ */
+public record CommittedOffset(
+        Uuid topicId, long offset, int leaderEpoch, String metadata, long commitTimeMs, long expiryTimeMs) {
+    public static final long NO_EXPIRY = -1;
+
+    /** What is reported where nothing is committed. */
+    public static final CommittedOffset NONE = new CommittedOffset(Uuid.ZERO_UUID, -1, -1, "", -1, NO_EXPIRY);
+
+    public CommittedOffset withTopicId(Uuid id) {
+        return id.equals(topicId)
+                ? this
+                : new CommittedOffset(id, offset, leaderEpoch, metadata, commitTimeMs, expiryTimeMs);
+    }
+
+    /** Kafka stores the commit time that an OffsetCommit v1 names, and one in the future would never expire. */
+    public CommittedOffset committedBy(long writtenMs) {
+        return writtenMs < 0 || commitTimeMs <= writtenMs
+                ? this
+                : new CommittedOffset(topicId, offset, leaderEpoch, metadata, writtenMs, expiryTimeMs);
+    }
+
+    public boolean hasTopicId() {
+        return !topicId.equals(Uuid.ZERO_UUID);
+    }
+
+    /** Such an offset is shown to nobody, and only waits for its tombstone. */
+    public boolean isOfDeletedTopic() {
+        return topicId.equals(TopicRegistry.DELETED);
+    }
+}

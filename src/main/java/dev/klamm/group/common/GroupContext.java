@@ -1,0 +1,17 @@
+package dev.klamm.group.common;
+
+import dev.klamm.coordinator.CoordinatorTimers;
+import dev.klamm.coordinator.CoordinatorWriter;
+import dev.klamm.group.consumer.AssignableTopics;
+import java.util.UUID;
+import java.util.function.Supplier;
+
+/** All that the groups of one shard may touch besides their own state. {@code uuids} makes member ids unique. */
+public record GroupContext(
+        GroupConfig config,
+        CoordinatorWriter writer,
+        CoordinatorTimers timers,
+        Supplier<AssignableTopics> topics,
+        TopicRegistry registry,
+        Supplier<UUID> uuids,
+        GroupLimits limits) {}

@@ -1,0 +1,98 @@
+package dev.klamm.group.consumer;
+
+import dev.klamm.group.assignor.PartitionId;
+import dev.klamm.metadata.ClusterImage;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/** What an assignment needs to know of the cluster. Immutable. */
+public final class AssignableTopics {
+    public record Topic(String name, Uuid id, int partitionCount) {}
+
+    private final Map<String, Topic> byName = new HashMap<>();
+    private final Map<Uuid, Topic> byId = new HashMap<>();
+
+    public AssignableTopics(Collection<Topic> topics) {
+        for (Topic topic : topics) {
+            byName.put(topic.name(), topic);
+            byId.put(topic.id(), topic);
+        }
+    }
+
+    /**
+     * For one thread. Gives the same object until a topic comes, goes or grows, so that the far more frequent changes of
+     * leaders cost the groups nothing.
+     */
+    public static Supplier<AssignableTopics> following(Supplier<ClusterImage> images) {
+        return new Supplier<>() {
+            private ClusterImage seen = ClusterImage.EMPTY;
+            private AssignableTopics topics = new AssignableTopics(List.of());
+
+            @Override
+            public AssignableTopics get() {
+                ClusterImage image = images.get();
+                if (!image.equals(seen)) {
+                    seen = image;
+                    AssignableTopics next = in(image);
+                    topics = next.byName.equals(topics.byName) ? topics : next;
+                }
+                return topics;
+            }
+        };
+    }
+
+    /** Leaves out those of unknown topics. */
+    public Set<PartitionId> idsOf(Collection<TopicPartition> partitions) {
+        Set<PartitionId> ids = new HashSet<>();
+        for (TopicPartition partition : partitions) {
+            Topic topic = byName.get(partition.topic());
+            if (topic != null) {
+                ids.add(new PartitionId(topic.id(), partition.partition()));
+            }
+        }
+        return ids;
+    }
+
+    /** Each known topic, with the indexes of its partitions in order. */
+    public Map<Topic, List<Integer>> byTopic(Collection<PartitionId> partitions) {
+        Map<Topic, List<Integer>> known = new HashMap<>();
+        ConsumerRecords.byTopicId(partitions).forEach((id, indexes) -> {
+            Topic topic = byId.get(id);
+            if (topic != null) {
+                known.put(topic, indexes);
+            }
+        });
+        return known;
+    }
+
+    /** Null for an unknown topic. */
+    public @Nullable Uuid idOf(String name) {
+        Topic topic = byName.get(name);
+        return topic == null ? null : topic.id();
+    }
+
+    @Nullable
+    Topic named(String name) {
+        return byName.get(name);
+    }
+
+    Set<String> names() {
+        return byName.keySet();
+    }
+
+    private static AssignableTopics in(ClusterImage image) {
+        return new AssignableTopics(image.topics().stream()
+                .filter(topic -> !topic.id().equals(Uuid.ZERO_UUID))
+                .map(topic ->
+                        new Topic(topic.name(), topic.id(), topic.partitions().lastKey() + 1))
+                .toList());
+    }
+}

@@ -1,0 +1,35 @@
+package dev.klamm.group.consumer;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.group.assignor.Assignor;
+import java.util.List;
+
+/**
+ * The {@code group.consumer.*} settings.
+ *
+ * @param assignors the default first
+ * @param upgrades whether a classic group with members may turn into one of these
+ * @param downgrades whether it may turn back
+ */
+public record ConsumerGroupConfig(
+        int sessionTimeoutMs,
+        int heartbeatIntervalMs,
+        int maxSize,
+        List<Assignor> assignors,
+        boolean upgrades,
+        boolean downgrades) {
+
+    public static ConsumerGroupConfig of(BrokerConfig config) {
+        String policy = config.get(Settings.GROUP_CONSUMER_MIGRATION_POLICY);
+        return new ConsumerGroupConfig(
+                config.get(Settings.GROUP_CONSUMER_SESSION_TIMEOUT_MS),
+                config.get(Settings.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS),
+                config.get(Settings.GROUP_CONSUMER_MAX_SIZE),
+                config.get(Settings.GROUP_CONSUMER_ASSIGNORS).stream()
+                        .map(Assignor::named)
+                        .toList(),
+                policy.equals("bidirectional") || policy.equals("upgrade"),
+                policy.equals("bidirectional") || policy.equals("downgrade"));
+    }
+}

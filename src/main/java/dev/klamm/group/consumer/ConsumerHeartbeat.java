@@ -1,0 +1,123 @@
+package dev.klamm.group.consumer;
+
+import dev.klamm.group.assignor.Assignor;
+import dev.klamm.group.assignor.PartitionId;
+import dev.klamm.protocol.ClientPattern;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.errors.InvalidRegularExpression;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** One ConsumerGroupHeartbeat and its sender. A field that is null, or -1, has not changed since the last one. */
+public record ConsumerHeartbeat(
+        ConsumerGroupHeartbeatRequestData request, String clientId, String clientHost, TopicVisibility visibility) {
+    static final int JOIN = 0;
+    static final int LEAVE = -1;
+    private static final int UNCHANGED = -1;
+
+    public static ConsumerGroupHeartbeatResponseData refusal(Errors error, @Nullable String message) {
+        return new ConsumerGroupHeartbeatResponseData()
+                .setErrorCode(error.code())
+                .setErrorMessage(message);
+    }
+
+    public boolean joins() {
+        return request.memberEpoch() == JOIN;
+    }
+
+    /** The answer to a request that is wrong whatever state its group is in, or else null. */
+    public @Nullable ConsumerGroupHeartbeatResponseData check(ConsumerGroupConfig rules) {
+        String fault = fault();
+        if (fault != null) {
+            return refusal(Errors.INVALID_REQUEST, fault);
+        }
+        if (request.serverAssignor() != null) {
+            List<String> offered =
+                    rules.assignors().stream().map(Assignor::name).toList();
+            if (!offered.contains(request.serverAssignor())) {
+                return refusal(
+                        Errors.UNSUPPORTED_ASSIGNOR,
+                        "Set group.remote.assignor to one of " + String.join(", ", offered) + ", or leave it unset.");
+            }
+        }
+        try {
+            if (request.subscribedTopicRegex() != null) {
+                ClientPattern.compile(request.subscribedTopicRegex());
+            }
+            return null;
+        } catch (InvalidRegularExpression e) {
+            return refusal(Errors.INVALID_REGULAR_EXPRESSION, e.getMessage());
+        }
+    }
+
+    /** A client sends everything when it joins and after any error, and then needs to be told everything. */
+    boolean isFull() {
+        return request.rebalanceTimeoutMs() != UNCHANGED && namesSubscription() && request.topicPartitions() != null;
+    }
+
+    @Nullable
+    Set<PartitionId> owned() {
+        if (request.topicPartitions() == null) {
+            return null;
+        }
+        return request.topicPartitions().stream()
+                .flatMap(topic -> topic.partitions().stream().map(index -> new PartitionId(topic.topicId(), index)))
+                .collect(Collectors.toSet());
+    }
+
+    /** A join says all that there is to say. Any other heartbeat says what differs from {@code known}. */
+    MemberProfile applyTo(@Nullable MemberProfile known) {
+        MemberProfile base = known == null || joins()
+                ? new MemberProfile(request.instanceId(), null, "", "", List.of(), "", UNCHANGED, null, null)
+                : known;
+        List<String> topics = request.subscribedTopicNames();
+        return new MemberProfile(
+                base.instanceId(),
+                latest(request.rackId(), base.rackId()),
+                clientId,
+                clientHost,
+                topics == null
+                        ? base.topics()
+                        : topics.stream().distinct().sorted().toList(),
+                latest(request.subscribedTopicRegex(), base.regex()),
+                request.rebalanceTimeoutMs() == UNCHANGED ? base.rebalanceTimeoutMs() : request.rebalanceTimeoutMs(),
+                latest(request.serverAssignor(), base.assignor()),
+                null);
+    }
+
+    private @Nullable String fault() {
+        if (request.groupId().isBlank() || request.memberId().isBlank()) {
+            return "The group id and the member id must not be empty.";
+        } else if (isBlank(request.instanceId()) || isBlank(request.rackId())) {
+            return "The instance id and the rack id must be null or not empty.";
+        } else if (request.memberEpoch() < MemberAssignment.AWAY) {
+            return "The member epoch must be -2 or more.";
+        } else if (request.memberEpoch() == MemberAssignment.AWAY && request.instanceId() == null) {
+            return "Only a static member can leave for a while, and it must give its instance id.";
+        } else if (joins() && !(isFull() && request.topicPartitions().isEmpty())) {
+            return "A member that joins must give its rebalance timeout, its subscription and an empty list of partitions.";
+        }
+        Stream<@Nullable String> texts =
+                Stream.of(request.memberId(), request.instanceId(), request.rackId(), clientId);
+        List<String> topics = request.subscribedTopicNames();
+        boolean fit = MemberProfile.fit(texts) && (topics == null || MemberProfile.fit(topics.stream()));
+        return fit ? null : "An id or a topic's name is too long to store.";
+    }
+
+    private boolean namesSubscription() {
+        return request.subscribedTopicNames() != null || request.subscribedTopicRegex() != null;
+    }
+
+    private static boolean isBlank(@Nullable String text) {
+        return text != null && text.isBlank();
+    }
+
+    private static @Nullable String latest(@Nullable String sent, @Nullable String known) {
+        return sent == null ? known : sent;
+    }
+}

@@ -1,0 +1,309 @@
+package dev.klamm.group.offsets;
+
+import dev.klamm.capacity.ShardUsage;
+import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.coordinator.CoordinatorWriter;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.GroupLimits;
+import dev.klamm.group.common.GroupRecords;
+import dev.klamm.group.common.TopicRegistry;
+import dev.klamm.partition.TxnVerification;
+import io.netty.util.collection.IntObjectHashMap;
+import io.netty.util.collection.IntObjectMap;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** The offsets of one group. The table changes only when a record is committed, so it never shows what may be lost. */
+public final class GroupOffsets {
+    /** Few enough to fit a batch, whatever their metadata. */
+    private static final int REWRITES_PER_WRITE = 50;
+
+    private record Commit(Map<TopicPartition, CommittedOffset> offsets, boolean transactional) {}
+
+    private final String groupId;
+    private final CoordinatorWriter writer;
+    private final OpenTransactions transactions;
+    private final ShardUsage bytes;
+    /** A coordinator may hold millions, so the tables have no boxed keys and no entry objects. */
+    private final Map<String, IntObjectMap<CommittedOffset>> byTopic = new HashMap<>(2);
+
+    private final PendingOffsets pending = new PendingOffsets();
+    private final Deque<Commit> commitsInFlight = new ArrayDeque<>(1);
+    private int tombstonesInFlight;
+    private long lastCommitTimeMs;
+
+    public GroupOffsets(String groupId, CoordinatorWriter writer, OpenTransactions transactions, ShardUsage bytes) {
+        this.groupId = groupId;
+        this.writer = writer;
+        this.transactions = transactions;
+        this.bytes = bytes;
+    }
+
+    public void commit(Map<TopicPartition, CommittedOffset> offsets, Consumer<Errors> reply) {
+        write(offsets, null, (partition, offset) -> set(partition.topic(), partition.partition(), offset), reply);
+    }
+
+    public void commitInTransaction(
+            TxnVerification producer, Map<TopicPartition, CommittedOffset> offsets, Consumer<Errors> reply) {
+        write(offsets, producer, (partition, offset) -> setPending(producer.producerId(), partition, offset), reply);
+    }
+
+    /** Each tombstone is a write of its own, so that no number of them is too large for a batch. */
+    public void delete(Collection<TopicPartition> partitions, Consumer<Errors> reply) {
+        var outcomes = new Outcomes(partitions.size(), reply);
+        for (TopicPartition partition : partitions) {
+            tombstonesInFlight++;
+            writer.write(List.of(GroupRecords.offsetTombstone(groupId, partition)), (error, now) -> {
+                tombstonesInFlight--;
+                if (error == Errors.NONE) {
+                    set(partition.topic(), partition.partition(), null);
+                }
+                outcomes.add(error);
+            });
+        }
+        outcomes.replyIfComplete();
+    }
+
+    /**
+     * Writes offsets that have no topic id again, with the one that is given for their topic. It leaves out those that
+     * another write may change, which this one would undo. Gives their number, which is at most the limit.
+     */
+    public int storeTopicIds(Map<String, Uuid> ids, int limit) {
+        if (tombstonesInFlight > 0) {
+            return 0;
+        }
+        Set<TopicPartition> changing = new HashSet<>(partitionsInFlight().toList());
+        pending.partitions().forEach(changing::add);
+        List<Map.Entry<TopicPartition, CommittedOffset>> rewrites = new ArrayList<>();
+        matching(ids::containsKey, offset -> !offset.hasTopicId()).forEach((partition, offset) -> {
+            CommittedOffset identified = offset.withTopicId(ids.getOrDefault(partition.topic(), TopicRegistry.DELETED));
+            if (rewrites.size() < limit && !identified.isOfDeletedTopic() && !changing.contains(partition)) {
+                rewrites.add(Map.entry(partition, identified));
+            }
+        });
+        for (int start = 0; start < rewrites.size(); start += REWRITES_PER_WRITE) {
+            commit(
+                    rewrites.subList(start, Math.min(rewrites.size(), start + REWRITES_PER_WRITE)).stream()
+                            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
+                    error -> {});
+        }
+        return rewrites.size();
+    }
+
+    /** Changes the topics' committed and pending offsets in memory only. */
+    public void replace(Predicate<String> topics, BiFunction<String, CommittedOffset, CommittedOffset> change) {
+        byTopic.forEach((topic, partitions) -> {
+            if (topics.test(topic)) {
+                partitions.entries().forEach(entry -> entry.setValue(change.apply(topic, entry.value())));
+            }
+        });
+        pending.replaceAll((partition, offset) ->
+                topics.test(partition.topic()) ? change.apply(partition.topic(), offset) : offset);
+    }
+
+    /** Visits the topics' offsets: committed, pending and in flight. */
+    public void forEach(Predicate<String> topics, BiConsumer<String, CommittedOffset> action) {
+        byTopic.forEach((topic, partitions) -> {
+            if (topics.test(topic)) {
+                partitions.values().forEach(offset -> action.accept(topic, offset));
+            }
+        });
+        BiConsumer<TopicPartition, CommittedOffset> visit = (partition, offset) -> {
+            if (topics.test(partition.topic())) {
+                action.accept(partition.topic(), offset);
+            }
+        };
+        pending.forEach(visit);
+        commitsInFlight.forEach(commit -> commit.offsets().forEach(visit));
+    }
+
+    /** Takes in a committed record that belongs to no transaction. Null deletes. */
+    public void set(String topic, int partition, @Nullable CommittedOffset offset) {
+        if (!pending.isEmpty()) {
+            pending.supersede(new TopicPartition(topic, partition));
+        }
+        put(topic, partition, offset);
+    }
+
+    /** Takes in a committed record of an open transaction. */
+    public void setPending(long producerId, TopicPartition partition, CommittedOffset offset) {
+        pending.add(producerId, partition, offset);
+        transactions.add(producerId, this);
+    }
+
+    void endTransaction(long producerId, boolean committed) {
+        pending.end(
+                producerId, committed, (partition, offset) -> put(partition.topic(), partition.partition(), offset));
+    }
+
+    public CommittedOffset get(TopicPartition partition) {
+        IntObjectMap<CommittedOffset> partitions = byTopic.get(partition.topic());
+        CommittedOffset offset = partitions == null ? null : partitions.get(partition.partition());
+        return offset == null || offset.isOfDeletedTopic() ? CommittedOffset.NONE : offset;
+    }
+
+    /** Whether each of the partitions has an offset already, so that a commit only replaces some. */
+    public boolean hasAll(Set<TopicPartition> partitions) {
+        return partitions.stream().noneMatch(partition -> get(partition).equals(CommittedOffset.NONE));
+    }
+
+    /** Whether a transaction may yet change the offset, so that whoever started from it could read records twice. */
+    public boolean isUnstable(TopicPartition partition) {
+        return (!pending.isEmpty() && pending.contains(partition))
+                || commitsInFlight.stream()
+                        .anyMatch(commit ->
+                                commit.transactional() && commit.offsets().containsKey(partition));
+    }
+
+    public Map<TopicPartition, CommittedOffset> all() {
+        return matching(topic -> true, offset -> !offset.isOfDeletedTopic());
+    }
+
+    public Map<TopicPartition, CommittedOffset> matching(Predicate<String> topics, Predicate<CommittedOffset> offsets) {
+        Map<TopicPartition, CommittedOffset> found = new LinkedHashMap<>();
+        byTopic.forEach((topic, partitions) -> {
+            if (topics.test(topic)) {
+                partitions.forEach((index, offset) -> {
+                    if (offsets.test(offset)) {
+                        found.put(new TopicPartition(topic, index), offset);
+                    }
+                });
+            }
+        });
+        return Collections.unmodifiableMap(found);
+    }
+
+    /** The topics' partitions that have an offset, even a pending one, or will have one by the time that a tombstone reaches the log. */
+    public Set<TopicPartition> partitionsOf(Predicate<String> topics) {
+        Set<TopicPartition> partitions =
+                new HashSet<>(matching(topics, offset -> true).keySet());
+        Stream.concat(pending.partitions(), partitionsInFlight())
+                .filter(partition -> topics.test(partition.topic()))
+                .forEach(partitions::add);
+        return partitions;
+    }
+
+    /** The topics' partitions in which a tombstone would delete offsets of a deleted topic, and none of its successor. */
+    public Set<TopicPartition> partitionsOfDeletedTopics(Predicate<String> topics) {
+        Set<TopicPartition> deleted = new HashSet<>(
+                matching(topics, CommittedOffset::isOfDeletedTopic).keySet());
+        Set<TopicPartition> kept = new HashSet<>(
+                matching(topics, offset -> !offset.isOfDeletedTopic()).keySet());
+        pending.forEach((partition, offset) -> {
+            if (topics.test(partition.topic())) {
+                (offset.isOfDeletedTopic() ? deleted : kept).add(partition);
+            }
+        });
+        partitionsInFlight().forEach(kept::add);
+        deleted.removeAll(kept);
+        return deleted;
+    }
+
+    /** By the wall clock, or 0 if there was no commit. */
+    public long lastCommitTimeMs() {
+        return lastCommitTimeMs;
+    }
+
+    public boolean isCommitting() {
+        return !commitsInFlight.isEmpty();
+    }
+
+    public boolean isEmpty() {
+        return byTopic.isEmpty() && pending.isEmpty() && !isCommitting();
+    }
+
+    private Stream<TopicPartition> partitionsInFlight() {
+        return commitsInFlight.stream().flatMap(commit -> commit.offsets().keySet().stream());
+    }
+
+    private void write(
+            Map<TopicPartition, CommittedOffset> offsets,
+            @Nullable TxnVerification producer,
+            BiConsumer<TopicPartition, CommittedOffset> apply,
+            Consumer<Errors> reply) {
+        if (offsets.isEmpty()) {
+            reply.accept(Errors.NONE);
+            return;
+        }
+        List<CoordinatorRecord> records = new ArrayList<>(offsets.size());
+        offsets.forEach((partition, offset) -> records.add(GroupRecords.offset(groupId, partition, offset)));
+        commitsInFlight.add(new Commit(offsets, producer != null));
+        CoordinatorWriter.Completion completion = (error, now) -> {
+            commitsInFlight.remove();
+            if (error == Errors.NONE) {
+                offsets.forEach(apply);
+            }
+            reply.accept(error == Errors.MESSAGE_TOO_LARGE ? Errors.INVALID_COMMIT_OFFSET_SIZE : error);
+        };
+        if (producer == null) {
+            writer.write(records, completion);
+        } else {
+            writer.writeInTransaction(producer.producerId(), producer.producerEpoch(), records, completion);
+        }
+    }
+
+    private void put(String topic, int partition, @Nullable CommittedOffset offset) {
+        if (offset != null) {
+            lastCommitTimeMs = Math.max(lastCommitTimeMs, offset.commitTimeMs());
+            IntObjectMap<CommittedOffset> partitions = byTopic.computeIfAbsent(topic, name -> {
+                bytes.add(GroupLimits.bytesOfTopic(name));
+                return new IntObjectHashMap<>(2);
+            });
+            bytes.add(GroupLimits.bytesOf(offset) - GroupLimits.bytesOf(partitions.put(partition, offset)));
+            return;
+        }
+        IntObjectMap<CommittedOffset> partitions = byTopic.get(topic);
+        if (partitions != null) {
+            bytes.add(-GroupLimits.bytesOf(partitions.remove(partition)));
+            if (partitions.isEmpty()) {
+                byTopic.remove(topic);
+                bytes.add(-GroupLimits.bytesOfTopic(topic));
+            }
+        }
+    }
+
+    /** Answers once for several writes, with an error if any of them had one. */
+    private static final class Outcomes {
+        private @Nullable Consumer<Errors> reply;
+        private int missing;
+        private Errors worst = Errors.NONE;
+
+        Outcomes(int count, Consumer<Errors> reply) {
+            this.missing = count;
+            this.reply = reply;
+        }
+
+        void add(Errors error) {
+            missing--;
+            worst = error == Errors.NONE ? worst : error;
+            replyIfComplete();
+        }
+
+        void replyIfComplete() {
+            Consumer<Errors> waiting = reply;
+            if (missing == 0 && waiting != null) {
+                reply = null;
+                waiting.accept(worst);
+            }
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package dev.klamm.group.offsets;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** Which groups of a shard hold offsets of each open transaction, since a marker names only its producer. */
+public final class OpenTransactions {
+    private final Map<Long, Set<GroupOffsets>> byProducer = new HashMap<>();
+
+    void add(long producerId, GroupOffsets offsets) {
+        byProducer.computeIfAbsent(producerId, id -> new HashSet<>()).add(offsets);
+    }
+
+    /** Asks nothing of the groups' members: a transaction ends whatever has become of them. */
+    public void end(long producerId, boolean committed) {
+        Set<GroupOffsets> involved = byProducer.remove(producerId);
+        if (involved != null) {
+            involved.forEach(offsets -> offsets.endTransaction(producerId, committed));
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package dev.klamm.http;
+
+import dev.klamm.json.JsonMapper;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.UnexpectedErrors;
+import dev.klamm.loop.WorkerPool;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.BodyHandler;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Leads each request of one API through the {@link HttpAccessControl} to its route, and answers each failure in the API's format. */
+public final class ApiRouter {
+    private static final Logger LOG = LoggerFactory.getLogger(ApiRouter.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
+    private static final String VIEWER = "viewer";
+    private static final long MAX_BODY_BYTES = 4L << 20;
+
+    private final ApiFormat format;
+    private final HttpAccessControl accessControl;
+    private final WorkerPool workers;
+    private final Runnable onChange;
+    private final Router router;
+
+    /** {@code onChange} runs after each action, before its answer. */
+    public ApiRouter(
+            Vertx vertx,
+            ApiFormat format,
+            HttpAccessControl accessControl,
+            List<Route> routes,
+            WorkerPool workers,
+            Runnable onChange) {
+        this.format = format;
+        this.accessControl = accessControl;
+        this.workers = workers;
+        this.onChange = onChange;
+        router = Router.router(vertx);
+        router.route().handler(exchange -> {
+            accessControl.checkHost(exchange.request());
+            exchange.next();
+        });
+        routes.forEach(this::add);
+        router.route().failureHandler(this::refuse);
+        for (var kind :
+                List.of(HttpError.Kind.BAD_REQUEST, HttpError.Kind.NOT_FOUND, HttpError.Kind.METHOD_NOT_ALLOWED)) {
+            router.errorHandler(
+                    kind.status, exchange -> format.refuse(exchange.request(), byStatus(exchange, kind.status)));
+        }
+    }
+
+    /** Takes the requests. What is added to it, such as pages, is behind the check of the host but needs no login. */
+    public Router router() {
+        return router;
+    }
+
+    /** The gate comes before the body, so that a stranger cannot make the broker hold one. */
+    private void add(Route route) {
+        String path = format.prefix() + route.path().replaceAll("\\{(\\w+)}", ":$1");
+        router.route(route.method(), path)
+                .handler(exchange -> accessControl
+                        .admit(
+                                exchange.request(),
+                                route.access(),
+                                name -> HttpCall.required(name, HttpCall.find(exchange, name)))
+                        .onComplete(caller -> exchange.put(VIEWER, caller).next(), exchange::fail));
+        router.route(route.method(), path)
+                .handler(BodyHandler.create(false)
+                        .setMergeFormAttributes(false)
+                        .setBodyLimit(route.access() == RouteAccess.OPEN ? 4096 : MAX_BODY_BYTES))
+                .handler(exchange -> serve(route, exchange));
+    }
+
+    private void serve(Route route, RoutingContext exchange) {
+        var call = new HttpCall(exchange, format.contentType(), exchange.get(VIEWER));
+        route.handler()
+                .apply(call)
+                .andThen(outcome -> {
+                    if (route.access().changes()) {
+                        call.subjects()
+                                .forEach(subject ->
+                                        call.caller().recordChange(subject, outcome.succeeded() ? "done" : "failed"));
+                        onChange.run();
+                    }
+                })
+                .compose(answer ->
+                        route.hasAnswer() ? workers.run(() -> encode(answer)) : Future.succeededFuture(Buffer.buffer()))
+                .onComplete(body -> format.send(exchange.response(), route.status(), body), exchange::fail);
+    }
+
+    private void refuse(RoutingContext exchange) {
+        format.refuse(
+                exchange.request(),
+                exchange.failure() instanceof HttpError httpError
+                        ? httpError
+                        : byStatus(exchange, exchange.statusCode()));
+    }
+
+    private static HttpError byStatus(RoutingContext exchange, int status) {
+        return switch (status) {
+            case 400, 417 -> HttpError.notAsDescribed(HttpError.Kind.BAD_REQUEST, "The request is malformed.");
+            case 404 -> HttpError.notAsDescribed(HttpError.Kind.NOT_FOUND, "The API has no such route.");
+            case 405 ->
+                HttpError.notAsDescribed(HttpError.Kind.METHOD_NOT_ALLOWED, "This route does not take that method.");
+            case 413 ->
+                HttpError.Kind.TOO_LARGE.because(
+                        "The body is too large.", "Send at most " + MAX_BODY_BYTES + " bytes.");
+            default -> {
+                UnexpectedErrors.inRequest(exchange.failure());
+                if (!exchange.response().closed()) {
+                    FAULTS.error(status, "The HTTP server failed to answer a request", exchange.failure());
+                }
+                yield HttpError.unexpected();
+            }
+        };
+    }
+
+    private static Buffer encode(Object answer) {
+        return answer instanceof Buffer json
+                ? json
+                : JsonMapper.write((Record) answer).toBuffer();
+    }
+}

@@ -1,0 +1,174 @@
+package dev.klamm.http;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Listener;
+import dev.klamm.config.Settings;
+import dev.klamm.metrics.ScrapeScope;
+import dev.klamm.security.acl.AuditLog;
+import dev.klamm.security.acl.Authorizer;
+import io.netty.util.NetUtil;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.HostAndPort;
+import java.net.InetAddress;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a request may go on. Each check throws a {@link HttpError}. */
+public final class HttpAccessControl {
+    private static final String ANY_HOST = "*";
+
+    private final boolean onLoopback;
+    private final boolean anonymousAllowed;
+    private final boolean readOnly;
+    private final Set<String> hosts = new HashSet<>(Set.of("localhost"));
+    private final HttpLogins logins;
+    private final @Nullable Authorizer authorizer;
+    private final AuditLog audit;
+
+    public HttpAccessControl(BrokerConfig config, int brokerId, boolean onLoopback, HttpSecurity security) {
+        this.onLoopback = onLoopback;
+        authorizer = security.authorizer();
+        audit = security.audit().get();
+        readOnly = config.get(Settings.DASHBOARD_READ_ONLY);
+        logins = new HttpLogins(config, brokerId, security.passwords(), audit);
+        anonymousAllowed = allowsAnonymous(config, onLoopback);
+        Stream.of(
+                        List.of(config.get(Settings.DASHBOARD_HOST)),
+                        config.advertisedListeners().stream()
+                                .map(Listener::host)
+                                .toList(),
+                        config.get(Settings.DASHBOARD_ALLOWED_HOSTS))
+                .flatMap(List::stream)
+                .forEach(host -> hosts.add(host.toLowerCase(Locale.ROOT)));
+    }
+
+    /** Whether some visitor may not see everything, for want of a login or of rights. */
+    public static boolean restrictsViews(BrokerConfig config, boolean onLoopback) {
+        return hasAcls(config) || !allowsAnonymous(config, onLoopback);
+    }
+
+    public HttpLogins logins() {
+        return logins;
+    }
+
+    public boolean admitsAnonymous() {
+        return anonymousAllowed;
+    }
+
+    public boolean isReadOnly() {
+        return readOnly;
+    }
+
+    /** Another site can point a name of its own at this address, and the browser would then let it read our answers. */
+    void checkHost(HttpServerRequest request) {
+        String host = hostOf(request);
+        InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
+        boolean ownAddress = literal != null && (!onLoopback || literal.isLoopbackAddress());
+        if (!ownAddress && !hosts.contains(host) && !hosts.contains(ANY_HOST)) {
+            throw HttpError.Kind.FOREIGN_HOST.because(
+                    "This broker is not known as \"" + host + "\".", "Add the name to dashboard.allowed.hosts.");
+        }
+    }
+
+    /** @param parameters gives those of the request's path and query, by name */
+    Future<HttpCaller> admit(HttpServerRequest request, RouteAccess access, UnaryOperator<String> parameters) {
+        checkOrigin(request);
+        if (access == RouteAccess.OPEN) {
+            return Future.succeededFuture(viewer(request, null));
+        }
+        return logins.userOf(request).map(user -> {
+            if (user.isEmpty() && !anonymousAllowed) {
+                throw logins.isPossible()
+                        ? HttpError.Kind.LOGIN_NEEDED.because(
+                                "You are not logged in.", "Log in, or use HTTP basic authentication.")
+                        : loginNotConfigured();
+            }
+            if (access.changes() && readOnly) {
+                throw HttpError.Kind.READ_ONLY.because(
+                        "This dashboard is read-only.", "Use the command line, or unset dashboard.read.only.");
+            }
+            HttpCaller caller = viewer(request, user.orElse(null));
+            caller.require(access, parameters);
+            return caller;
+        });
+    }
+
+    /** A scrape with no login is never refused. One with a login gets all series or none. */
+    public Future<ScrapeScope> admitScrape(HttpServerRequest request) {
+        checkOrigin(request);
+        return logins.userOf(request).map(user -> {
+            HttpCaller caller = viewer(request, user.orElse(null));
+            if (user.isEmpty()) {
+                return anonymousAllowed && caller.has(RouteAccess.SCRAPE_METRICS)
+                        ? ScrapeScope.ALL
+                        : ScrapeScope.PUBLIC;
+            }
+            caller.require(RouteAccess.SCRAPE_METRICS, UnaryOperator.identity());
+            return ScrapeScope.ALL;
+        });
+    }
+
+    /** In lower case, with no port and no brackets. */
+    static String hostOf(HttpServerRequest request) {
+        HostAndPort authority = request.authority();
+        return authority == null
+                ? ""
+                : authority.host().replaceAll("[\\[\\]]", "").toLowerCase(Locale.ROOT);
+    }
+
+    /** Either scheme will do, since a proxy may end TLS. Programs other than browsers send neither header. */
+    private static void checkOrigin(HttpServerRequest request) {
+        String origin = request.getHeader(HttpHeaders.ORIGIN);
+        String host = request.getHeader(HttpHeaders.HOST);
+        String site = request.getHeader("Sec-Fetch-Site");
+        boolean ownOrigin = origin == null
+                || origin.equalsIgnoreCase("http://" + host)
+                || origin.equalsIgnoreCase("https://" + host);
+        if (!ownOrigin || !(site == null || site.equals("same-origin") || site.equals("none"))) {
+            throw HttpError.Kind.FOREIGN_ORIGIN.because(
+                    "The request comes from a page of another origin.",
+                    "Use the dashboard's own pages. A proxy must pass the Host header on unchanged.");
+        }
+    }
+
+    public HttpCaller viewer(HttpServerRequest request, @Nullable String user) {
+        var principal = user == null ? KafkaPrincipal.ANONYMOUS : new KafkaPrincipal(KafkaPrincipal.USER_TYPE, user);
+        String host = request.remoteAddress().hostAddress();
+        return new HttpCaller(
+                authorizer == null ? null : authorizer.rightsOf(principal, host),
+                new AuditLog.Actor(principal.toString(), host, request.method() + " " + request.path()),
+                audit);
+    }
+
+    /** The dashboard acts as a broker, so in a cluster that tells its clients apart, being on its host is not enough. */
+    private static boolean allowsAnonymous(BrokerConfig config, boolean onLoopback) {
+        boolean trustsLoopback = onLoopback
+                && !hasAcls(config)
+                && config.listeners().stream().noneMatch(listener -> authenticates(config, listener));
+        return config.find(Settings.DASHBOARD_PASSWORD).orElse("").isEmpty()
+                && (trustsLoopback || config.get(Settings.DASHBOARD_ALLOW_ANONYMOUS));
+    }
+
+    private static boolean hasAcls(BrokerConfig config) {
+        return config.find(Settings.AUTHORIZER_CLASS_NAME).isPresent();
+    }
+
+    private static boolean authenticates(BrokerConfig config, Listener listener) {
+        String clientAuth = config.forListener(listener.name()).get(Settings.SSL_CLIENT_AUTH);
+        return listener.hasSasl() || (listener.hasTls() && clientAuth.equalsIgnoreCase("required"));
+    }
+
+    public static HttpError loginNotConfigured() {
+        return HttpError.Kind.LOGIN_NOT_CONFIGURED.because(
+                "The dashboard has no login, and needs one beyond loopback or in a cluster with SASL, ACLs or client certificates.",
+                "Set dashboard.password, or dashboard.allow.anonymous=true to let in everyone who can reach the port.");
+    }
+}

@@ -1,0 +1,91 @@
+package dev.klamm.http;
+
+import static org.apache.kafka.common.acl.AclOperation.CREATE;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
+import dev.klamm.security.acl.AccessRights;
+import dev.klamm.security.acl.AuditLog;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.ResourceType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who sent a request. The dashboard reaches brokers with its own broker's identity, so nothing behind it checks this
+ * person: a route must. Any thread may ask.
+ */
+public final class HttpCaller {
+    private final @Nullable AccessRights rights;
+    private final AuditLog.Actor actor;
+    private final AuditLog audit;
+
+    /** @param rights null with ACLs off */
+    HttpCaller(@Nullable AccessRights rights, AuditLog.Actor actor, AuditLog audit) {
+        this.rights = rights;
+        this.actor = actor;
+        this.audit = audit;
+    }
+
+    public boolean isUnderAcls() {
+        return rights != null;
+    }
+
+    public boolean seesTopic(String name) {
+        return sees(TOPIC, name);
+    }
+
+    public boolean seesEveryTopic() {
+        return rights == null || rights.allowOnEvery(DESCRIBE, TOPIC);
+    }
+
+    public boolean sees(ResourceType type, String name) {
+        return rights == null || rights.allow(DESCRIBE, type, name);
+    }
+
+    /** Refuses alike whether the topic exists or not, so it comes before any look-up. Null names no topic, and passes. */
+    public void requireOnTopic(AclOperation operation, @Nullable String name) {
+        if (rights != null && name != null) {
+            refuseIf(RequiredRight.lacking(rights, operation, TOPIC, name));
+        }
+    }
+
+    public void requireToCreate(String topic) {
+        if (rights != null && !rights.allowOnCluster(CREATE)) {
+            requireOnTopic(CREATE, topic);
+        }
+    }
+
+    void require(RouteAccess access, UnaryOperator<String> parameters) {
+        refuseIf(lacking(access, parameters));
+    }
+
+    /** For an access that names no topic or group. */
+    public boolean has(RouteAccess access) {
+        return lacking(access, UnaryOperator.identity()) == null;
+    }
+
+    void recordChange(String subject, String outcome) {
+        audit.changed(actor, subject, outcome);
+    }
+
+    private @Nullable String lacking(RouteAccess access, UnaryOperator<String> parameters) {
+        if (rights != null) {
+            for (RequiredRight requiredRight : access.requiredRights()) {
+                String lacking = requiredRight.lackingIn(rights, parameters);
+                if (lacking != null) {
+                    return lacking;
+                }
+            }
+        }
+        return null;
+    }
+
+    private void refuseIf(@Nullable String lacking) {
+        if (lacking != null) {
+            audit.denied(actor, "needs " + lacking);
+            throw HttpError.Kind.FORBIDDEN.because(
+                    "This needs " + lacking + ".", "Ask an administrator to allow that to " + actor.principal() + ".");
+        }
+    }
+}

@@ -1,0 +1,184 @@
+package dev.klamm.http;
+
+import static io.vertx.core.Future.succeededFuture;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.security.acl.AuditLog;
+import dev.klamm.security.sasl.PasswordVerifier;
+import io.vertx.core.Future;
+import io.vertx.core.http.Cookie;
+import io.vertx.core.http.CookieSameSite;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who is logged in to this broker, by cookie or by basic authentication. A login ends with the process, and when its
+ * user's password changes.
+ */
+public final class HttpLogins {
+    private static final int MAX_REMEMBERED = 1000;
+    private static final int MAX_PER_USER = 20;
+    private static final int MAX_CHECKS_AT_ONCE = 32;
+    private static final Duration LOGIN_LASTS = Duration.ofHours(12);
+    private static final int TOKEN_BYTES = 32;
+    private static final String BASIC = "Basic ";
+
+    private record Login(String user, Object credentials, long sinceMs) {}
+
+    private final String ownName;
+    private final @Nullable String ownPassword;
+    private final @Nullable PasswordVerifier passwordVerifier;
+    private final AuditLog audit;
+
+    /** Browsers share cookies between ports, and so between the brokers of one host. */
+    private final String cookieName;
+
+    private final Map<String, Login> oldestFirst = new LinkedHashMap<>();
+    private final LoginRateLimiter rateLimiter = new LoginRateLimiter();
+    private int checks;
+
+    HttpLogins(BrokerConfig config, int brokerId, @Nullable PasswordVerifier passwordVerifier, AuditLog audit) {
+        ownName = config.get(Settings.DASHBOARD_USERNAME);
+        ownPassword = config.find(Settings.DASHBOARD_PASSWORD)
+                .filter(text -> !text.isEmpty())
+                .orElse(null);
+        cookieName = "klamm-session-" + brokerId;
+        this.passwordVerifier = passwordVerifier;
+        this.audit = audit;
+    }
+
+    public boolean isPossible() {
+        return ownPassword != null || passwordVerifier != null;
+    }
+
+    /** Empty for a request with no login. A wrong password is a {@link HttpError}. */
+    public Future<Optional<String>> userOf(HttpServerRequest request) {
+        String authorization = request.getHeader(HttpHeaders.AUTHORIZATION);
+        if (isPossible() && authorization != null && authorization.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
+            String[] given = decode(authorization.substring(BASIC.length())).split(":", 2);
+            return verify(request, given[0], given.length > 1 ? given[1] : "").map(Optional::of);
+        }
+        return succeededFuture(Optional.ofNullable(request.getCookie(cookieName))
+                .map(cookie -> oldestFirst.get(cookie.getValue()))
+                .filter(login -> nowMs() - login.sinceMs < LOGIN_LASTS.toMillis()
+                        && login.credentials.equals(credentialsOf(login.user)))
+                .map(Login::user));
+    }
+
+    public Future<String> logIn(HttpServerRequest request, String name, String password) {
+        Object credentials = credentialsOf(name);
+        return verify(request, name, password).map(user -> {
+            var random = new byte[TOKEN_BYTES];
+            new SecureRandom().nextBytes(random);
+            String token = HexFormat.of().formatHex(random);
+            // A user that was created during the check would otherwise get a login that its deletion makes valid.
+            if (credentials.equals(credentialsOf(user))) {
+                remember(token, new Login(user, credentials, nowMs()));
+            }
+            setCookie(request, token, LOGIN_LASTS);
+            return user;
+        });
+    }
+
+    public void logOut(HttpServerRequest request) {
+        Cookie cookie = request.getCookie(cookieName);
+        if (cookie != null) {
+            oldestFirst.remove(cookie.getValue());
+            setCookie(request, "", Duration.ZERO);
+        }
+    }
+
+    private Future<String> verify(HttpServerRequest request, String name, String password) {
+        if (checks == MAX_CHECKS_AT_ONCE) {
+            throw HttpError.Kind.TOO_MANY_REQUESTS.because("Many logins are being checked.", "Try again in a moment.");
+        }
+        String address = request.remoteAddress().hostAddress();
+        Runnable onRight = rateLimiter.begin(address, name, nowMs());
+        checks++;
+        return isRight(name, password).andThen(done -> checks--).map(right -> {
+            if (!right) {
+                // The name is left out: people type their password there by mistake.
+                audit.denied(
+                        new AuditLog.Actor(KafkaPrincipal.ANONYMOUS.toString(), address, "dashboard"),
+                        "wrong name or password");
+                throw HttpError.Kind.WRONG_LOGIN.because(
+                        "The name or the password is wrong.",
+                        passwordVerifier == null
+                                ? "Use this broker's dashboard.username and dashboard.password."
+                                : "Use the name and the password with which a Kafka client logs in to this cluster.");
+            }
+            onRight.run();
+            return name;
+        });
+    }
+
+    private Future<Boolean> isRight(String name, String password) {
+        boolean own = ownPassword != null && matches(password, ownPassword);
+        if (matches(name, ownName) && own) {
+            return succeededFuture(true);
+        }
+        return passwordVerifier == null
+                ? succeededFuture(false)
+                : passwordVerifier.check(name, password).map(Optional::isPresent);
+    }
+
+    private Object credentialsOf(String user) {
+        return passwordVerifier == null ? "" : passwordVerifier.credentialsVersionOf(user);
+    }
+
+    /** One user's many logins displace that user's own first. */
+    private void remember(String token, Login login) {
+        oldestFirst.put(token, login);
+        List<String> own = oldestFirst.entrySet().stream()
+                .filter(known -> known.getValue().user.equals(login.user))
+                .map(Map.Entry::getKey)
+                .toList();
+        if (passwordVerifier != null && own.size() > MAX_PER_USER) {
+            oldestFirst.remove(own.get(0));
+        } else if (oldestFirst.size() > MAX_REMEMBERED) {
+            oldestFirst.remove(oldestFirst.keySet().iterator().next());
+        }
+    }
+
+    private void setCookie(HttpServerRequest request, String value, Duration lasts) {
+        String origin = request.getHeader(HttpHeaders.ORIGIN);
+        request.response()
+                .addCookie(Cookie.cookie(cookieName, value)
+                        .setPath("/")
+                        .setMaxAge(lasts.toSeconds())
+                        .setHttpOnly(true)
+                        .setSecure(request.isSSL() || (origin != null && origin.startsWith("https:")))
+                        .setSameSite(CookieSameSite.STRICT));
+    }
+
+    /** The time that this takes depends on the given text alone. */
+    private static boolean matches(String given, String secret) {
+        return MessageDigest.isEqual(given.getBytes(UTF_8), secret.getBytes(UTF_8));
+    }
+
+    private static String decode(String base64) {
+        try {
+            return new String(Base64.getDecoder().decode(base64.strip()), UTF_8);
+        } catch (IllegalArgumentException malformed) {
+            return "";
+        }
+    }
+
+    private static long nowMs() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+}

@@ -1,0 +1,62 @@
+package dev.klamm.http;
+
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * Slows the guessing of passwords, from one address and against one name. An attempt counts as wrong from its start until
+ * it proves right, so that sending many at once gains nothing.
+ */
+final class LoginRateLimiter {
+    static final int MAX_PER_ADDRESS = 10;
+    static final int MAX_PER_NAME = 30;
+    static final long WINDOW_MS = 60_000;
+
+    private static final int MAX_REMEMBERED = 10_000;
+    private static final int MAX_NAME_CHARS = 100;
+
+    private static final class Window {
+        final long startMs;
+        int wrong;
+
+        Window(long startMs) {
+            this.startMs = startMs;
+        }
+    }
+
+    private final Map<String, Window> oldestFirst = new LinkedHashMap<>();
+
+    /** Throws a {@link HttpError}, or gives what to run if the password proves right. */
+    Runnable begin(String address, String name, long nowMs) {
+        Window fromAddress = windowOf("address " + address, nowMs);
+        if (fromAddress.wrong >= MAX_PER_ADDRESS) {
+            throw tooMany("from " + address);
+        }
+        Window forName = windowOf("name " + name.substring(0, Math.min(name.length(), MAX_NAME_CHARS)), nowMs);
+        if (forName.wrong >= MAX_PER_NAME) {
+            throw tooMany("with this name");
+        }
+        fromAddress.wrong++;
+        forName.wrong++;
+        return () -> {
+            fromAddress.wrong--;
+            forName.wrong--;
+        };
+    }
+
+    private Window windowOf(String key, long nowMs) {
+        Iterator<Window> windows = oldestFirst.values().iterator();
+        while (windows.hasNext()) {
+            if (nowMs - windows.next().startMs < WINDOW_MS && oldestFirst.size() <= MAX_REMEMBERED) {
+                break;
+            }
+            windows.remove();
+        }
+        return oldestFirst.computeIfAbsent(key, absent -> new Window(nowMs));
+    }
+
+    private static HttpError tooMany(String which) {
+        return HttpError.Kind.TOO_MANY_REQUESTS.because("Too many logins " + which + " have failed.", "Wait a minute.");
+    }
+}

@@ -1,9 +1,0 @@
-package dev.klamm.log;
-
-/**
- * An entry of a transaction index.
- *
- * @param lastOffset that of the marker
- * @param stableOffset every transaction that began below this offset had ended once the marker was written
- */
-public record AbortedTransaction(long producerId, long firstOffset, long lastOffset, long stableOffset) {}

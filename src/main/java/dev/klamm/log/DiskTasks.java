@@ -1,0 +1,96 @@
+package dev.klamm.log;
+
+import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.io.BlockingExecutor;
+import dev.klamm.log.io.IoStep;
+import dev.klamm.log.io.IoTask;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.io.IOException;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** The work that one log has handed to workers. It is used on the owner's thread. */
+final class DiskTasks {
+    private final BlockingExecutor disk;
+    private final LogFiles files;
+    private int openCount;
+    private @Nullable Promise<Void> whenDone;
+    private boolean flushing;
+    private @Nullable Promise<Void> nextFlush;
+
+    DiskTasks(BlockingExecutor disk, LogFiles files) {
+        this.disk = disk;
+        this.files = files;
+    }
+
+    /** An I/O error takes the directory offline. Nothing is tried again after that: a second fsync can lie. */
+    <T> Future<T> run(IoTask<T> task) {
+        if (whenDone != null && whenDone.future().isComplete()) {
+            // The files may have been deleted or moved since, which must not pass for a fault of the disk.
+            return Future.failedFuture(Errors.NOT_LEADER_OR_FOLLOWER.exception());
+        }
+        openCount++;
+        Promise<T> result = Promise.promise();
+        disk.<T>run(() -> {
+                    files.directory().requireOnline();
+                    try {
+                        return task.run();
+                    } catch (IOException e) {
+                        files.directory().fail(e);
+                        throw e;
+                    }
+                })
+                .onComplete(outcome -> {
+                    try {
+                        result.handle(outcome); // First, since it may start the next errand.
+                    } finally {
+                        if (--openCount == 0 && whenDone != null) {
+                            whenDone.tryComplete();
+                        }
+                    }
+                });
+        return result.future();
+    }
+
+    Future<Void> perform(IoStep step) {
+        return run(() -> {
+                    step.run();
+                    return true;
+                })
+                .mapEmpty();
+    }
+
+    /** One flush runs at a time. Those who ask while it runs share the next one. */
+    Future<Void> flush() {
+        Promise<Void> mine = nextFlush == null ? Promise.promise() : nextFlush;
+        nextFlush = mine;
+        startNextFlush();
+        return mine.future();
+    }
+
+    /** Completes once no errand is open, however they ended. From then on, all are refused. */
+    Future<Void> done() {
+        if (whenDone == null) {
+            whenDone = Promise.promise();
+        }
+        if (openCount == 0) {
+            whenDone.tryComplete();
+        }
+        return whenDone.future();
+    }
+
+    private void startNextFlush() {
+        Promise<Void> waiting = nextFlush;
+        if (flushing || waiting == null) {
+            return;
+        }
+        flushing = true;
+        nextFlush = null;
+        perform(files::flush).onComplete(outcome -> {
+            flushing = false;
+            startNextFlush();
+            waiting.handle(outcome);
+        });
+    }
+}

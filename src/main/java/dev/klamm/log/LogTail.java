@@ -1,0 +1,191 @@
+package dev.klamm.log;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.files.AbortedTransactionCollector;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.io.OpenFile;
+import dev.klamm.log.segment.AbortedTransaction;
+import dev.klamm.log.segment.IndexFile;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.log.segment.SegmentSlice;
+import dev.klamm.record.Batches;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** The end of a log as its owner sees it: the active segment, the batches staged for it and those last written. */
+final class LogTail {
+    private static final int FIRST_STAGE_CAPACITY = 4;
+
+    private final RecentBatches recent = new RecentBatches();
+    private final Segment segment;
+    /** Which share of the topic's jitter this segment gets. */
+    private final double jitterShare = ThreadLocalRandom.current().nextDouble();
+    /** Held from the promise of room until the write, so that the file cannot be evicted in between. */
+    private @Nullable OpenFile pinned;
+
+    private ByteBuffer[] staged = new ByteBuffer[FIRST_STAGE_CAPACITY];
+    private int stagedCount;
+    private int stagedBytes;
+    private long endOffset;
+    private long firstTimestamp;
+    /** When the first batch came, or for an older segment when this tail was first written to. */
+    private long begunMs = -1;
+
+    LogTail(Segment segment) {
+        this.segment = segment;
+        this.endOffset = segment.endOffset();
+        this.firstTimestamp = segment.firstTimestamp();
+    }
+
+    Segment segment() {
+        return segment;
+    }
+
+    long endOffset() {
+        return endOffset;
+    }
+
+    int stagedBytes() {
+        return stagedBytes;
+    }
+
+    /** Whether the batch belongs in a new segment. */
+    boolean isFullFor(ByteBuffer batch, TopicConfig config, long wallClockMs) {
+        if (lastOffsetOf(batch) - segment.baseOffset() > Integer.MAX_VALUE) {
+            return true;
+        }
+        long sizeBytes = (long) segment.sizeBytes() + stagedBytes;
+        return sizeBytes > 0
+                && (sizeBytes + Batches.sizeBytes(batch) > config.segmentBytes()
+                        || indexesAreFull(config.segmentIndexBytes())
+                        || ageMs(batch, config, wallClockMs) > maxAgeMs(config));
+    }
+
+    /** Segments follow each other without a gap, unless a leader's compaction left one too wide for an index. */
+    long nextBaseOffsetFor(ByteBuffer batch) {
+        return lastOffsetOf(batch) - endOffset > Integer.MAX_VALUE ? Batches.baseOffset(batch) : endOffset;
+    }
+
+    /** Returns false if the file must be opened first. */
+    boolean tryPin() {
+        if (pinned == null) {
+            pinned = segment.tryRetain();
+        }
+        return pinned != null;
+    }
+
+    /** Takes over the caller's hold on the segment's file. */
+    void pin(OpenFile file) {
+        unpin();
+        pinned = file;
+    }
+
+    void unpin() {
+        if (pinned != null) {
+            pinned.release();
+            pinned = null;
+        }
+    }
+
+    void stage(ByteBuffer batch, long wallClockMs) {
+        if (segment.sizeBytes() + stagedBytes == 0) {
+            firstTimestamp = Batches.maxTimestamp(batch);
+            segment.appendTimes().onFirstAppend(wallClockMs);
+        }
+        if (begunMs < 0) {
+            begunMs = wallClockMs;
+        }
+        if (stagedCount == staged.length) {
+            staged = Arrays.copyOf(staged, 2 * stagedCount);
+        }
+        staged[stagedCount++] = batch.slice(batch.position(), Batches.sizeBytes(batch));
+        stagedBytes += Batches.sizeBytes(batch);
+        endOffset = Batches.lastOffset(batch) + 1;
+    }
+
+    /** Readers learn of the batches only once the file has them. */
+    void write(int indexIntervalBytes) throws IOException {
+        if (pinned == null) {
+            throw new IllegalStateException("Batches were staged without room for them.");
+        }
+        pinned.write(staged, stagedCount, segment.sizeBytes());
+        for (int i = 0; i < stagedCount; i++) {
+            ByteBuffer batch = staged[i].rewind();
+            recent.add(segment.endOffset(), Batches.lastOffset(batch), segment.sizeBytes(), batch.remaining());
+            segment.extend(batch, indexIntervalBytes);
+        }
+    }
+
+    /** Lets go of the staged buffers and of the file, whether the write went well or not. */
+    void unstage() {
+        Arrays.fill(staged, 0, stagedCount, null);
+        stagedCount = 0;
+        stagedBytes = 0;
+        unpin();
+    }
+
+    /** Whether a read would find nothing below the limit. False also if that is not known. */
+    boolean hasNothingBetween(long offset, long limitOffset) {
+        return recent.covers(offset) && recent.find(offset) >= recent.find(limitOffset);
+    }
+
+    /** Null if the read needs a worker. There must be something between the offsets. */
+    @Nullable
+    LogSlice tryRead(long offset, long limitOffset, int maxBytes) {
+        OpenFile file = recent.covers(offset) ? segment.tryRetain() : null;
+        if (file == null) {
+            return null;
+        }
+        int first = recent.find(offset);
+        int position = recent.positionOf(first);
+        int firstBatchBytes = recent.positionOf(first + 1) - position;
+        int availableBytes = recent.positionOf(recent.find(limitOffset)) - position;
+        return segment.slice(
+                file, position, SegmentSlice.sizeFor(availableBytes, firstBatchBytes, maxBytes), firstBatchBytes);
+    }
+
+    /** Null if the list needs a worker. */
+    @Nullable
+    List<AbortedTransaction> tryListAborted(long offset, long limitOffset) {
+        AbortedTransactionCollector range = new AbortedTransactionCollector(limitOffset);
+        return recent.covers(offset) && segment.transactionIndex().tryVisitFrom(offset, range)
+                ? range.byFirstOffset()
+                : null;
+    }
+
+    /** Gives back the memory that only a busy log needs. */
+    void releaseMemory() {
+        recent.clear();
+        staged = new ByteBuffer[FIRST_STAGE_CAPACITY];
+    }
+
+    /** A producer's batch starts at 0 and is yet to get its offsets; a leader's has them. */
+    private long lastOffsetOf(ByteBuffer batch) {
+        return Math.max(endOffset, Batches.baseOffset(batch)) + Batches.lastOffsetDelta(batch);
+    }
+
+    /** Any staged batch may add an entry, and the time index keeps room for the one that ends it. */
+    private boolean indexesAreFull(int maxBytes) {
+        return segment.offsetIndex().count() + stagedCount >= maxBytes / IndexFile.OFFSET_ENTRY_BYTES
+                || segment.timeIndex().count() + stagedCount >= maxBytes / IndexFile.TIME_ENTRY_BYTES - 1;
+    }
+
+    /** Age goes by the records' times where they have any, so that a follower who catches up rolls as its leader did. */
+    private long ageMs(ByteBuffer batch, TopicConfig config, long wallClockMs) {
+        if (firstTimestamp < 0) {
+            return begunMs < 0 ? 0 : wallClockMs - begunMs;
+        }
+        boolean yetToBeStamped = config.logAppendTime() && Batches.baseOffset(batch) < endOffset;
+        long batchMs = yetToBeStamped ? wallClockMs : Math.min(Batches.maxTimestamp(batch), wallClockMs);
+        return batchMs - segment.appendTimes().oldestMs(firstTimestamp, wallClockMs);
+    }
+
+    private long maxAgeMs(TopicConfig config) {
+        long ageMs = config.compacts() ? Math.min(config.segmentMs(), config.maxCompactionLagMs()) : config.segmentMs();
+        return ageMs - (long) (jitterShare * Math.min(config.segmentJitterMs(), ageMs));
+    }
+}

@@ -1,0 +1,213 @@
+package dev.klamm.log.cleaner;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.io.FileDescriptors;
+import dev.klamm.log.io.FileOps;
+import dev.klamm.log.segment.AbortedTransaction;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.log.segment.SegmentLoader;
+import dev.klamm.log.segment.SegmentNames;
+import dev.klamm.record.BatchRewriter;
+import dev.klamm.record.Batches;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * The segment that compaction writes in the place of one or more others. All calls block.
+ *
+ * <p>Its files end in {@code .cleaned} while they are written, and recovery deletes those. Renaming the batches' file to
+ * {@code .swap} decides the matter: from then on recovery would finish the job.
+ */
+final class CleanedSegment implements Closeable {
+    private static final int BUFFER_BYTES = 256 * 1024;
+    /** Small fsyncs leave the disk to others, and let a compaction be called off quickly. */
+    private static final int SYNC_EVERY_BYTES = 32 << 20;
+
+    private static final int MAX_PENDING_INDEX_ENTRIES = 4096;
+
+    private final LogFiles files;
+    private final TopicConfig config;
+    private final Segment output;
+    private final FileChannel channel;
+    private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
+    private final List<Segment> sources = new ArrayList<>();
+    private long writtenBytes;
+    private long syncedBytes;
+
+    CleanedSegment(LogFiles files, long baseOffset, TopicConfig config) throws IOException {
+        this.files = files;
+        this.config = config;
+        deleteUnfinished(files.folder(), baseOffset);
+        this.output = Segment.create(
+                files.folder(),
+                baseOffset,
+                SegmentNames.CLEANED,
+                files.directory().openFiles());
+        this.channel = FileDescriptors.open(output.path(), WRITE);
+    }
+
+    /** Whether the next segment is sure to fit. Where retention goes by time, old records do not join much newer ones. */
+    boolean hasRoomFor(Segment next, long wallClockMs) {
+        boolean wouldLinger = config.deletes()
+                && config.retentionMs() >= 0
+                && !sources.isEmpty()
+                && next.newestMs(wallClockMs) - sources.get(0).oldestMs(wallClockMs) > config.segmentMs();
+        return !wouldLinger
+                && (long) output.sizeBytes() + next.sizeBytes() <= config.segmentBytes()
+                && next.endOffset() - 1 - output.baseOffset() <= Integer.MAX_VALUE;
+    }
+
+    void append(ByteBuffer batch) throws IOException {
+        if (Batches.sizeBytes(batch) > Integer.MAX_VALUE - output.sizeBytes()) {
+            throw new IOException(output.path() + " would outgrow 2 GiB.");
+        }
+        output.extend(batch, config.indexIntervalBytes());
+        if (batch.remaining() > buffer.remaining()) {
+            drain();
+        }
+        if (batch.remaining() > buffer.remaining()) {
+            write(batch.duplicate());
+        } else {
+            buffer.put(batch.duplicate());
+        }
+        if (output.pendingIndexEntries() > MAX_PENDING_INDEX_ENTRIES) {
+            output.storeIndexes(false);
+        }
+    }
+
+    void index(AbortedTransaction aborted) {
+        output.transactionIndex().add(aborted);
+    }
+
+    /** To be called once all that stays of a source has been appended. */
+    void covers(Segment source) {
+        sources.add(source);
+    }
+
+    int sourceCount() {
+        return sources.size();
+    }
+
+    /**
+     * Puts the files on disk. The segment ends where its sources did, with an empty batch if need be: that carries a
+     * consumer to the end, and tells recovery which segments this one replaces.
+     */
+    void seal(long lastOffset, int lastEpoch) throws IOException {
+        if (output.endOffset() <= lastOffset) {
+            append(BatchRewriter.filler(lastOffset, lastEpoch));
+        }
+        drain();
+        Files.setLastModifiedTime(
+                output.path(), FileTime.fromMillis(newestSource().modifiedMs()));
+        channel.force(true);
+        output.indexMaxTimestamp();
+        output.storeIndexes(true);
+    }
+
+    /**
+     * Replaces the sources, and returns by how many bytes the log has shrunk.
+     *
+     * @param afterStep runs at each point at which a crash would leave different files
+     */
+    long swapIn(Runnable afterStep) throws IOException {
+        // A replay from an older snapshot could wait for ever for a marker that is now removed.
+        files.betweenFlushes(() -> {
+            if (files.snapshots().deleteIf(offset -> offset < lastSource().endOffset())) {
+                FileOps.sync(files.folder());
+            }
+        });
+        afterStep.run();
+        files.rearranging(() -> {
+            rename(SegmentNames.CLEANED, SegmentNames.SWAP, afterStep);
+            FileOps.sync(files.folder());
+            for (Segment source : sources) {
+                files.discard(source);
+                afterStep.run();
+            }
+            rename(SegmentNames.SWAP, "", afterStep);
+            publish();
+        });
+        FileOps.sync(files.folder());
+        return sources.stream().mapToLong(Segment::sizeBytes).sum() - output.sizeBytes();
+    }
+
+    /** Deletes the files, unless they were swapped in. */
+    @Override
+    public void close() throws IOException {
+        channel.close();
+        deleteUnfinished(files.folder(), output.baseOffset());
+    }
+
+    /** The batches go last, and only once all else is on disk, since recovery goes by their name. */
+    private void rename(String from, String to, Runnable afterStep) throws IOException {
+        for (String index : SegmentNames.INDEXES) {
+            if (Files.exists(output.sibling(index + from))) {
+                Files.move(output.sibling(index + from), output.sibling(index + to), ATOMIC_MOVE);
+                afterStep.run();
+            }
+        }
+        FileOps.sync(files.folder());
+        Files.move(output.sibling(SegmentNames.LOG + from), output.sibling(SegmentNames.LOG + to), ATOMIC_MOVE);
+        afterStep.run();
+    }
+
+    private void publish() throws IOException {
+        Segment fresh = new Segment(
+                files.folder(), output.baseOffset(), "", files.directory().openFiles());
+        fresh.appendTimes().inherit(sources.get(0).appendTimes(), newestSource().appendTimes());
+        String flaw = new SegmentLoader(fresh, config.indexIntervalBytes()).loadSealed();
+        if (flaw != null) {
+            throw new IOException(fresh.path() + " does not read back as it was written: " + flaw + ".");
+        }
+        List<Segment> next = new ArrayList<>(files.segments());
+        int first = next.indexOf(sources.get(0));
+        next.subList(first, first + sources.size()).clear();
+        next.add(first, fresh);
+        files.publish(next);
+    }
+
+    private Segment lastSource() {
+        return sources.get(sources.size() - 1);
+    }
+
+    /** The last one, unless a clock was set back or a file has lost its time. */
+    private Segment newestSource() {
+        return Collections.max(sources, Comparator.comparingLong(Segment::modifiedMs));
+    }
+
+    private void drain() throws IOException {
+        write(buffer.flip());
+        buffer.clear();
+    }
+
+    private void write(ByteBuffer bytes) throws IOException {
+        int sizeBytes = bytes.remaining();
+        // Compaction makes room in the end, but must not take the last of it on the way.
+        files.directory().space().require(sizeBytes, true);
+        FileOps.writeFully(channel, bytes, writtenBytes);
+        files.directory().space().onWritten(sizeBytes);
+        writtenBytes += sizeBytes;
+        if (writtenBytes - syncedBytes >= SYNC_EVERY_BYTES) {
+            channel.force(false);
+            syncedBytes = writtenBytes;
+        }
+    }
+
+    private static void deleteUnfinished(Path folder, long baseOffset) throws IOException {
+        SegmentNames.deleteIndexes(folder, baseOffset, SegmentNames.CLEANED);
+        Files.deleteIfExists(SegmentNames.of(folder, baseOffset, SegmentNames.LOG + SegmentNames.CLEANED));
+    }
+}

@@ -1,0 +1,118 @@
+package dev.klamm.log.cleaner;
+
+import static dev.klamm.record.BatchRewriter.NO_HORIZON;
+
+import dev.klamm.record.BatchRewriter;
+import dev.klamm.record.Batches;
+import dev.klamm.record.TransactionMarker;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what stays of each batch, in one pass from the start of a log. It touches no file.
+ *
+ * <p>A tombstone or a marker goes in two steps. The pass that removes the last thing that it speaks of gives its batch a
+ * delete horizon, and a pass after that time removes it. Readers and replicas have the time in between to see it.
+ */
+final class CompactionFilter {
+    private final CompactionPlan plan;
+    private final OffsetMap keys;
+    private final long endOffset;
+    private final long wallClockMs;
+    /** The producers of whose present transaction a batch has stayed, be it an empty one. */
+    private final Set<Long> awaitingMarker = new HashSet<>();
+
+    private final BitSet kept = new BitSet();
+    private boolean keptTombstone;
+    private long lastHorizonMs = NO_HORIZON;
+
+    /** @param endOffset where the keys end. All from there on stays as it is. */
+    CompactionFilter(CompactionPlan plan, OffsetMap keys, long endOffset, long wallClockMs) {
+        this.plan = plan;
+        this.keys = keys;
+        this.endOffset = endOffset;
+        this.wallClockMs = wallClockMs;
+    }
+
+    /** The time by which all the tombstones and markers that only wait for their horizon can go, if there are any. */
+    long lastHorizonMs() {
+        return lastHorizonMs;
+    }
+
+    /** Returns the same buffer, a new one with what stays, or null. */
+    @Nullable
+    ByteBuffer filter(ByteBuffer batch, boolean aborted) throws IOException {
+        if (!Batches.isLegacy(batch) && Batches.baseOffset(batch) >= endOffset) {
+            return batch;
+        }
+        if (Batches.isControl(batch)) {
+            return filterControl(batch);
+        }
+        ByteBuffer rest = aborted ? null : filterRecords(batch);
+        if (rest == null && plan.isLastOfItsProducer(batch)) {
+            rest = Batches.recordCount(batch) == 0 ? batch : BatchRewriter.emptied(batch);
+        }
+        if (rest != null && Batches.isTransactional(batch)) {
+            awaitingMarker.add(Batches.producerId(batch));
+        }
+        return rest;
+    }
+
+    private @Nullable ByteBuffer filterControl(ByteBuffer batch) throws IOException {
+        if (TransactionMarker.of(batch) == null) {
+            return Batches.recordCount(batch) > 0 || plan.isLastOfItsProducer(batch) ? batch : null;
+        }
+        if (awaitingMarker.remove(Batches.producerId(batch)) || plan.isLastOfItsProducer(batch)) {
+            return batch;
+        }
+        if (isPastHorizon(batch)) {
+            return null;
+        }
+        kept.clear();
+        kept.set(0);
+        return withHorizon(batch, true);
+    }
+
+    private @Nullable ByteBuffer filterRecords(ByteBuffer batch) throws IOException {
+        if (Batches.recordCount(batch) == 0) {
+            return null;
+        }
+        // The old formats have no place for a horizon, so their tombstones stay until the key is written again.
+        boolean mayExpire = !Batches.isLegacy(batch) && Batches.lastOffset(batch) < endOffset;
+        boolean expired = mayExpire && isPastHorizon(batch);
+        kept.clear();
+        keptTombstone = false;
+        int count = BatchRewriter.forEachKey(batch, (index, offset, key, tombstone) -> {
+            if (offset >= endOffset || (key != null && !(tombstone && expired) && !keys.hasLater(key, offset))) {
+                kept.set(index);
+                keptTombstone |= tombstone;
+            }
+        });
+        if (kept.isEmpty()) {
+            return null;
+        }
+        boolean whole = kept.cardinality() == count;
+        if (keptTombstone && mayExpire) {
+            return withHorizon(batch, whole);
+        }
+        return whole ? batch : BatchRewriter.keeping(batch, kept, BatchRewriter.deleteHorizonMs(batch), plan.config());
+    }
+
+    private ByteBuffer withHorizon(ByteBuffer batch, boolean whole) throws IOException {
+        long storedMs = BatchRewriter.deleteHorizonMs(batch);
+        long horizonMs = storedMs != NO_HORIZON
+                ? storedMs
+                : wallClockMs + Math.min(plan.config().deleteRetentionMs(), Long.MAX_VALUE - wallClockMs);
+        lastHorizonMs = Math.max(lastHorizonMs, horizonMs);
+        return whole && horizonMs == storedMs ? batch : BatchRewriter.keeping(batch, kept, horizonMs, plan.config());
+    }
+
+    private boolean isPastHorizon(ByteBuffer batch) {
+        long horizonMs = BatchRewriter.deleteHorizonMs(batch);
+        return horizonMs != NO_HORIZON && wallClockMs >= horizonMs;
+    }
+}

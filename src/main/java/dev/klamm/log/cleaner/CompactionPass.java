@@ -1,0 +1,136 @@
+package dev.klamm.log.cleaner;
+
+import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.segment.AbortedTransaction;
+import dev.klamm.log.segment.BatchCursor;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.log.segment.SegmentReader;
+import dev.klamm.record.BatchRewriter;
+import dev.klamm.record.Batches;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+
+/**
+ * Notes as many of a log's new keys as fit in memory, and then rewrites the log up to the last of them. The oldest
+ * segments go first, so a pass that ends early never leaves a record without the tombstone or the marker that undoes it.
+ *
+ * <p>Nothing else cuts or removes segments while a compaction runs, so it reads them without the layout lock.
+ */
+final class CompactionPass {
+    private final LogFiles files;
+    private final CompactionPlan plan;
+    private final Compaction compaction;
+    private final Compaction.Runner runner;
+    private final long firstOffset;
+    private final OffsetMap keys;
+    /** Where the noted keys end. */
+    private long endOffset;
+
+    // Of the segment that is being written:
+    private boolean changed;
+    private long lastOffset;
+    private int lastEpoch;
+
+    CompactionPass(LogFiles files, CompactionPlan plan, Compaction compaction, Compaction.Runner runner) {
+        this.files = files;
+        this.plan = plan;
+        this.compaction = compaction;
+        this.runner = runner;
+        this.firstOffset =
+                Math.max(files.cleanedOffset(), files.segments().get(0).baseOffset());
+        this.keys = new OffsetMap(firstOffset, plan.endOffset(), runner.keyBytes());
+        this.endOffset = plan.endOffset();
+    }
+
+    void run() throws IOException {
+        noteKeys();
+        CompactionFilter filter = new CompactionFilter(plan, keys, endOffset, runner.wallClockMs());
+        AbortedBatchFinder aborts = new AbortedBatchFinder(files);
+        Queue<Segment> sources = new ArrayDeque<>(below(endOffset, files.segments()));
+        while (!sources.isEmpty()) {
+            rewriteNext(sources, filter, aborts);
+        }
+        files.advanceCleanedOffset(endOffset);
+        files.updateDeleteHorizon(filter.lastHorizonMs() < 0 ? Long.MAX_VALUE : filter.lastHorizonMs());
+    }
+
+    private void noteKeys() throws IOException {
+        AbortedBatchFinder aborts = new AbortedBatchFinder(files);
+        for (Segment segment : below(endOffset, files.segmentsFrom(firstOffset))) {
+            try (SegmentReader reader = new SegmentReader(segment)) {
+                reader.seek(firstOffset);
+                for (BatchCursor cursor = reader.cursor().scanning(); reader.hasBatch(); cursor.next()) {
+                    noteKeysOf(read(reader), aborts);
+                    if (endOffset < plan.endOffset()) {
+                        return;
+                    }
+                }
+            }
+        }
+    }
+
+    private void noteKeysOf(ByteBuffer batch, AbortedBatchFinder aborts) throws IOException {
+        if (!Batches.isControl(batch) && Batches.recordCount(batch) > 0 && aborts.abortOf(batch) == null) {
+            BatchRewriter.forEachKey(batch, (index, offset, key, tombstone) -> {
+                if (key != null && offset >= firstOffset && offset < endOffset && !keys.put(key, offset)) {
+                    endOffset = offset;
+                }
+            });
+        }
+    }
+
+    /** Makes one segment of the first source and of as many more as fit. */
+    private void rewriteNext(Queue<Segment> sources, CompactionFilter filter, AbortedBatchFinder aborts)
+            throws IOException {
+        changed = false;
+        lastOffset = -1;
+        try (CleanedSegment cleaned =
+                new CleanedSegment(files, sources.element().baseOffset(), plan.config())) {
+            do {
+                copy(sources.remove(), cleaned, filter, aborts);
+            } while (!sources.isEmpty() && cleaned.hasRoomFor(sources.element(), runner.wallClockMs()));
+            if (changed || cleaned.sourceCount() > 1) {
+                cleaned.seal(lastOffset, lastEpoch);
+                compaction.runOrFailDirectory(() -> runner.onShrunk(cleaned.swapIn(runner::afterStep)));
+            }
+        }
+    }
+
+    private void copy(Segment source, CleanedSegment cleaned, CompactionFilter filter, AbortedBatchFinder aborts)
+            throws IOException {
+        try (SegmentReader reader = new SegmentReader(source)) {
+            for (BatchCursor cursor = reader.cursor().scanning(); reader.hasBatch(); cursor.next()) {
+                ByteBuffer batch = read(reader);
+                lastOffset = Batches.lastOffset(batch);
+                lastEpoch = Batches.leaderEpoch(batch);
+                AbortedTransaction aborted = aborts.abortOf(batch);
+                ByteBuffer rest = filter.filter(batch, aborted != null);
+                boolean wasFiller = Batches.recordCount(batch) == 0 && !Batches.hasProducer(batch);
+                changed |= !wasFiller && !batch.equals(rest);
+                if (rest != null) {
+                    cleaned.append(rest);
+                    compaction.throttle(runner, rest.remaining());
+                    if (aborted != null && aborted.lastOffset() == lastOffset) {
+                        cleaned.index(aborted);
+                    }
+                }
+            }
+        }
+        cleaned.covers(source);
+    }
+
+    private ByteBuffer read(SegmentReader reader) throws IOException {
+        ByteBuffer batch = reader.checkedBatch();
+        compaction.throttle(runner, batch.remaining());
+        return batch;
+    }
+
+    private static List<Segment> below(long offset, List<Segment> segments) {
+        return segments.stream()
+                .filter(segment -> segment.baseOffset() < offset)
+                .toList();
+    }
+}

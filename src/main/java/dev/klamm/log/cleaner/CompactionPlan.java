@@ -1,0 +1,100 @@
+package dev.klamm.log.cleaner;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.producer.ProducerStateManager;
+import dev.klamm.log.producer.ProducerStateManager.BatchMetadata;
+import dev.klamm.log.producer.ProducerStateManager.ProducerEntry;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.record.Batches;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a compaction needs to know from the log's owner. It grows only more cautious with age.
+ *
+ * @param endOffset the base of the first segment that stays as it is
+ * @param urgency the dirty ratio, plus 1 where a record has waited for longer than the topic allows
+ * @param scanOnly whether nothing is to be rewritten, and only a {@link DeleteHorizonScan} is due
+ */
+public record CompactionPlan(
+        TopicConfig config, long endOffset, double urgency, Map<Long, LastWrite> producers, boolean scanOnly) {
+    /** @param lastOffset -1 if the producer has no batch of records in this epoch */
+    record LastWrite(short epoch, long lastOffset) {}
+
+    /** Null if no compaction is due. It touches no file. */
+    static @Nullable CompactionPlan ifDue(
+            LogFiles files, TopicConfig config, long stableOffset, ProducerStateManager producers, long wallClockMs) {
+        List<Segment> segments = files.segments();
+        int count = compactableCount(segments, config, stableOffset, wallClockMs);
+        long cleanBytes = 0;
+        long dirtyBytes = 0;
+        boolean overdue = false;
+        for (Segment segment : segments.subList(0, count)) {
+            if (segment.endOffset() <= files.cleanedOffset()) {
+                cleanBytes += segment.sizeBytes();
+            } else {
+                dirtyBytes += segment.sizeBytes();
+                overdue |= isOverdue(segment, config, wallClockMs);
+            }
+        }
+        double dirtyRatio = dirtyBytes == 0 ? 0 : (double) dirtyBytes / (cleanBytes + dirtyBytes);
+        boolean dirtyEnough = dirtyBytes > 0 && dirtyRatio >= config.minCleanableDirtyRatio();
+        long horizonMs = files.deleteHorizonMs();
+        boolean horizonKnown = horizonMs != LogFiles.UNKNOWN_HORIZON;
+        boolean pastHorizon = count > 0 && horizonKnown && wallClockMs >= horizonMs;
+        if (dirtyEnough || overdue || pastHorizon) {
+            double urgency = dirtyRatio + (overdue ? 1 : 0);
+            return new CompactionPlan(config, segments.get(count).baseOffset(), urgency, lastWrites(producers), false);
+        }
+        return horizonKnown ? null : new CompactionPlan(config, files.active().baseOffset(), 0, Map.of(), true);
+    }
+
+    /** Whether a plan that was made now could cover more segments, or rewrite where this one only scans. */
+    boolean isOutdated(List<Segment> segments, long stableOffset, long wallClockMs) {
+        int count = compactableCount(segments, config, stableOffset, wallClockMs);
+        return scanOnly || segments.get(count).baseOffset() > endOffset;
+    }
+
+    /** How many segments lie before the first that is active, too young, or not wholly stable. */
+    private static int compactableCount(
+            List<Segment> segments, TopicConfig config, long stableOffset, long wallClockMs) {
+        int count = 0;
+        for (; count < segments.size() - 1; count++) {
+            boolean tooYoung = config.minCompactionLagMs() > 0
+                    && wallClockMs - segments.get(count).newestMs(wallClockMs) < config.minCompactionLagMs();
+            if (tooYoung || segments.get(count + 1).baseOffset() > stableOffset) {
+                break;
+            }
+        }
+        return count;
+    }
+
+    /** Whether the segment's first record has waited for longer than {@code max.compaction.lag.ms}. */
+    public static boolean isOverdue(Segment segment, TopicConfig config, long wallClockMs) {
+        return segment.sizeBytes() > 0 && wallClockMs - segment.oldestMs(wallClockMs) > config.maxCompactionLagMs();
+    }
+
+    /** Whether a new replica needs this batch in order to learn the sequence or the epoch of a live producer. */
+    boolean isLastOfItsProducer(ByteBuffer batch) {
+        LastWrite last = Batches.hasProducer(batch) ? producers.get(Batches.producerId(batch)) : null;
+        if (last == null) {
+            return false;
+        }
+        return last.lastOffset() >= 0
+                ? last.lastOffset() == Batches.lastOffset(batch)
+                : Batches.isControl(batch) && last.epoch() == Batches.producerEpoch(batch);
+    }
+
+    private static Map<Long, LastWrite> lastWrites(ProducerStateManager producers) {
+        Map<Long, LastWrite> all = new HashMap<>();
+        for (ProducerEntry producer : producers.all()) {
+            BatchMetadata last = producer.last();
+            all.put(producer.id(), new LastWrite(producer.epoch(), last == null ? -1 : last.lastOffset()));
+        }
+        return all;
+    }
+}

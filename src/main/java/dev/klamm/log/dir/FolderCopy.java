@@ -1,0 +1,218 @@
+package dev.klamm.log.dir;
+
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.klamm.log.files.CheckpointedOffsets;
+import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.files.PartitionFolder;
+import dev.klamm.log.io.FileDescriptors;
+import dev.klamm.log.io.FileOps;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.log.segment.SegmentNames;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies the folder of a log that is in use, in steps, following its appends, truncations, retention and compaction.
+ * The finished copy is what a crash right after a flush would have left. One thread at a time uses it, and it blocks.
+ */
+final class FolderCopy {
+    private static final List<String> COMPANIONS = Stream.concat(
+                    SegmentNames.INDEXES.stream(), Stream.of(SegmentNames.SNAPSHOT))
+            .toList();
+
+    /** How far a segment has been copied. That holds only for as long as the segment is not cut. */
+    private static final class Progress {
+        final int cuts;
+        long bytes;
+        /** Its indexes and its snapshot, once they can change no more. */
+        @Nullable
+        List<Path> companions;
+
+        Progress(Segment segment) {
+            cuts = segment.cuts();
+        }
+    }
+
+    private final LogFiles source;
+    private final Path folder;
+    private final Map<Segment, Progress> copies = new HashMap<>();
+    private final Set<Path> unsynced = new HashSet<>();
+    private final AtomicLong sizeBytes = new AtomicLong();
+    private boolean emptied;
+    private volatile long copiedOffset;
+    private volatile boolean caughtUp;
+
+    FolderCopy(LogFiles source, Path folder) {
+        this.source = source;
+        this.folder = folder;
+        this.copiedOffset = source.startOffset();
+    }
+
+    /** Any thread may ask, as for the next two. */
+    long sizeBytes() {
+        return sizeBytes.get();
+    }
+
+    /** Within a segment, an estimate. */
+    long offsetLag() {
+        return Math.max(0, source.active().endOffset() - copiedOffset);
+    }
+
+    /** Whether the last step copied all that there was. */
+    boolean isCaughtUp() {
+        return caughtUp;
+    }
+
+    /** Returns how many bytes of records it copied. */
+    long copySome(long maxBytes) throws IOException {
+        if (!emptied) {
+            // Nothing says how far what an earlier life left is still true. The topic id says whose copy this is.
+            deleteAllBut(Set.of(PartitionFolder.topicIdFile(folder)));
+            emptied = true;
+        }
+        long copiedBytes = source.reading(() -> copySegments(maxBytes));
+        sync();
+        return copiedBytes;
+    }
+
+    /** For a log whose owner changes nothing meanwhile. Gives the marks with which the copy is to be opened. */
+    CheckpointedOffsets finish() throws IOException {
+        source.storeIndexes(source.active(), false);
+        source.flush();
+        CheckpointedOffsets checkpointed = source.betweenFlushes(() -> source.reading(() -> {
+            copySegments(Long.MAX_VALUE);
+            copyOtherFiles();
+            return source.checkpointedOffsets();
+        }));
+        sync();
+        return checkpointed;
+    }
+
+    private long copySegments(long maxBytes) throws IOException {
+        forgetOutdated();
+        long copiedBytes = 0;
+        caughtUp = false;
+        for (Segment segment : source.segments()) {
+            Progress progress = copies.get(segment);
+            boolean settled = segment.isSealed() && !segment.equals(source.active());
+            long endOffset = segment.endOffset();
+            long wholeBytes = segment.sizeBytes();
+            if (progress == null || progress.bytes < wholeBytes) {
+                progress = copies.computeIfAbsent(segment, Progress::new);
+                copiedBytes += append(segment, progress, Math.min(wholeBytes - progress.bytes, maxBytes - copiedBytes));
+            }
+            if (progress.bytes < wholeBytes) {
+                copiedOffset = segment.baseOffset() + (endOffset - segment.baseOffset()) * progress.bytes / wholeBytes;
+                return copiedBytes;
+            }
+            copiedOffset = endOffset;
+            if (settled && progress.companions == null) {
+                progress.companions = copyCompanions(segment);
+            }
+        }
+        caughtUp = true;
+        return copiedBytes;
+    }
+
+    private void forgetOutdated() throws IOException {
+        for (Segment segment : List.copyOf(copies.keySet())) {
+            Progress progress = Objects.requireNonNull(copies.get(segment));
+            if (!source.isLive(segment) || progress.cuts != segment.cuts()) {
+                copies.remove(segment);
+                sizeBytes.addAndGet(-progress.bytes);
+                Files.delete(copyOf(segment.path()));
+                for (String suffix : COMPANIONS) {
+                    Files.deleteIfExists(copyOf(segment.sibling(suffix)));
+                }
+            }
+        }
+    }
+
+    private long append(Segment segment, Progress progress, long bytes) throws IOException {
+        Path copy = copyOf(segment.path());
+        try (FileChannel in = FileDescriptors.open(segment.path(), READ);
+                FileChannel out = FileDescriptors.open(copy, CREATE, WRITE)) {
+            FileOps.transfer(in, progress.bytes, progress.bytes + bytes, out.position(progress.bytes));
+        }
+        // Retention goes by this time where records have none.
+        Files.setLastModifiedTime(copy, Files.getLastModifiedTime(segment.path()));
+        unsynced.add(copy);
+        progress.bytes += bytes;
+        sizeBytes.addAndGet(bytes);
+        return bytes;
+    }
+
+    private List<Path> copyCompanions(Segment segment) throws IOException {
+        List<Path> copied = new ArrayList<>();
+        for (String suffix : COMPANIONS) {
+            Path file = segment.sibling(suffix);
+            try {
+                copyWhole(file);
+                copied.add(file);
+            } catch (NoSuchFileException absent) {
+                // Not every segment has them all, and one that comes later is among the other files.
+            }
+        }
+        return copied;
+    }
+
+    private void copyOtherFiles() throws IOException {
+        Set<Path> done = new HashSet<>();
+        copies.forEach((segment, progress) -> {
+            done.add(segment.path());
+            done.addAll(Objects.requireNonNullElse(progress.companions, List.of()));
+        });
+        Set<Path> wanted = new HashSet<>();
+        for (Path file : FileOps.list(source.folder())) {
+            if (!SegmentNames.isTransient(file.toString()) && Files.isRegularFile(file)) {
+                wanted.add(copyOf(file));
+                if (!done.contains(file)) {
+                    copyWhole(file);
+                }
+            }
+        }
+        deleteAllBut(wanted);
+    }
+
+    private void copyWhole(Path file) throws IOException {
+        FileDescriptors.retrying(() -> Files.copy(file, copyOf(file), REPLACE_EXISTING));
+        unsynced.add(copyOf(file));
+    }
+
+    private void deleteAllBut(Set<Path> wanted) throws IOException {
+        for (Path file : FileOps.list(folder)) {
+            if (!wanted.contains(file)) {
+                FileOps.deleteTree(file);
+            }
+        }
+    }
+
+    /** Outside the log's locks, so that its readers do not wait for the other disk. */
+    private void sync() throws IOException {
+        for (Path file : unsynced) {
+            FileOps.sync(file);
+        }
+        unsynced.clear();
+    }
+
+    private Path copyOf(Path file) {
+        return folder.resolve(file.getFileName());
+    }
+}

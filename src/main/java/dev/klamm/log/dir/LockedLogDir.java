@@ -1,0 +1,162 @@
+package dev.klamm.log.dir;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.DirectoryLock;
+import dev.klamm.config.ParentDirectories;
+import dev.klamm.config.StartupException;
+import dev.klamm.log.files.PartitionFolder;
+import dev.klamm.log.io.FileOps;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+
+/** The lock on a log directory, and what lay in it when it was taken. */
+public final class LockedLogDir {
+    public static final String ZOOKEEPER_PARTIAL_COPY = "zookeeper.copying";
+    public static final String ZOOKEEPER_WHOLE_COPY = "zookeeper.copied";
+
+    /** Those that may lie in a log directory beside the partitions. */
+    private static final Set<String> OTHER_FOLDERS = Set.of(
+            "lost+found",
+            "remote-log-index-cache",
+            BrokerConfig.ZOOKEEPER_FOLDER,
+            ZOOKEEPER_PARTIAL_COPY,
+            ZOOKEEPER_WHOLE_COPY);
+
+    private final Path path;
+    private final Closeable lockFile;
+    private final List<TopicPartition> partitions = new ArrayList<>();
+    private final List<Path> deletedFolders = new ArrayList<>();
+    private final List<Path> futureFolders = new ArrayList<>();
+    private final List<Path> strayFolders = new ArrayList<>();
+    private MetaProperties meta = new MetaProperties(null, null, null);
+
+    private LockedLogDir(Path path, Closeable lockFile) {
+        this.path = path;
+        this.lockFile = lockFile;
+    }
+
+    static LockedLogDir take(Path path) {
+        try {
+            Files.createDirectories(path);
+            LockedLogDir claim = lock(path);
+            try {
+                claim.meta = MetaProperties.read(path);
+                if (claim.meta.clusterId() == null) {
+                    ParentDirectories.sync(path); // It may be new.
+                }
+                claim.listFolders();
+                return claim;
+            } catch (IOException | RuntimeException e) {
+                claim.release();
+                throw e;
+            }
+        } catch (IOException e) {
+            throw unusable(path, e);
+        }
+    }
+
+    /** What lies in a directory, with no lock taken and nothing written. It is only to be looked at. */
+    static LockedLogDir preview(Path path) throws IOException {
+        LockedLogDir claim = new LockedLogDir(path, () -> {});
+        claim.meta = MetaProperties.read(path);
+        claim.listFolders();
+        return claim;
+    }
+
+    static StartupException unusable(Path path, IOException cause) {
+        return new StartupException(
+                "The log directory " + path + " cannot be used: " + cause + ".",
+                "Make it a directory with free space that this user may write to, or point log.dirs elsewhere.",
+                cause);
+    }
+
+    Path path() {
+        return path;
+    }
+
+    MetaProperties meta() {
+        return meta;
+    }
+
+    List<TopicPartition> partitions() {
+        return partitions;
+    }
+
+    List<Path> deletedFolders() {
+        return deletedFolders;
+    }
+
+    List<Path> futureFolders() {
+        return futureFolders;
+    }
+
+    List<Path> strayFolders() {
+        return strayFolders;
+    }
+
+    /** Makes a copy that was about to replace its original a future one again. */
+    void takeBack(TopicPartition partition) throws IOException {
+        Path future = path.resolve(PartitionFolder.futureName(partition));
+        Files.move(PartitionFolder.of(path, partition), future, ATOMIC_MOVE);
+        FileOps.sync(path);
+        partitions.remove(partition);
+        futureFolders.add(future);
+    }
+
+    void stamp(String clusterId, int brokerId) throws IOException {
+        String directoryId = meta.directoryId() == null ? Uuid.randomUuid().toString() : meta.directoryId();
+        MetaProperties stamped = new MetaProperties(clusterId, brokerId, directoryId);
+        if (!stamped.equals(meta)) {
+            stamped.write(path);
+            meta = stamped;
+        }
+    }
+
+    void release() throws IOException {
+        lockFile.close();
+    }
+
+    private static LockedLogDir lock(Path path) throws IOException {
+        return new LockedLogDir(
+                path,
+                DirectoryLock.tryAcquire(path)
+                        .orElseThrow(() -> new StartupException(
+                                "The log directory " + path + " is locked by another broker.",
+                                "Stop that broker, or give this one a directory of its own with log.dirs.")));
+    }
+
+    private void listFolders() throws IOException {
+        for (Path entry : FileOps.list(path)) {
+            String name = entry.getFileName().toString();
+            if (!Files.isDirectory(entry) || OTHER_FOLDERS.contains(name)) {
+                continue;
+            }
+            TopicPartition partition = PartitionFolder.partitionOf(name);
+            if (partition != null && partition.topic().equals("__cluster_metadata")) {
+                throw MetaProperties.belongsToKraft(path);
+            } else if (partition != null) {
+                partitions.add(partition);
+            } else if (PartitionFolder.isDeleted(name)) {
+                deletedFolders.add(entry);
+            } else if (PartitionFolder.isFuture(name)) {
+                futureFolders.add(entry);
+            } else if (PartitionFolder.isStray(name)) {
+                strayFolders.add(entry);
+            } else {
+                throw new StartupException(
+                        "The log directory " + path + " holds the folder " + name.replaceAll("\\p{Cntrl}", "?")
+                                + ", which is not a partition.",
+                        "Move that folder elsewhere, or point log.dirs at a directory that holds only logs.");
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+package dev.klamm.log.dir;
+
+import dev.klamm.config.StartupException;
+import dev.klamm.log.files.PartitionFolder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The directories of {@code log.dirs} while a broker starts, and their locks afterwards. One that cannot be used is left
+ * out for this life, as long as another remains. All of it blocks, and a fault is a {@link StartupException}.
+ */
+final class LogDirLocks {
+    private static final Logger LOG = LoggerFactory.getLogger(LogDirLocks.class);
+
+    /** Work on one directory. */
+    interface Step {
+        void run(LockedLogDir claim) throws IOException;
+    }
+
+    private final List<Path> configured;
+    private final List<LockedLogDir> usable = new CopyOnWriteArrayList<>();
+
+    private LogDirLocks(List<Path> configured) {
+        this.configured = configured;
+    }
+
+    static LogDirLocks take(List<Path> paths) {
+        preview(paths);
+        LogDirLocks locks = new LogDirLocks(paths);
+        try {
+            paths.forEach(locks::tryToTake);
+            locks.requireOneFolderEach();
+            return locks;
+        } catch (RuntimeException e) {
+            locks.release();
+            throw e;
+        }
+    }
+
+    /** Refuses what {@link #take} would refuse of the contents, but writes nothing. */
+    static LogDirIdentity preview(List<Path> paths) {
+        LogDirLocks locks = new LogDirLocks(paths);
+        for (Path path : paths) {
+            try {
+                locks.usable.add(LockedLogDir.preview(path));
+            } catch (IOException e) {
+                LOG.debug("{} is yet to be made, or will be offline: {}", path, e.toString());
+            }
+        }
+        return locks.dirIdentity();
+    }
+
+    LogDirIdentity dirIdentity() {
+        return new LogDirIdentity(
+                agreed("broker.id", MetaProperties::brokerId),
+                agreed("cluster.id", MetaProperties::clusterId),
+                usable.stream().anyMatch(claim -> !claim.partitions().isEmpty()));
+    }
+
+    List<LockedLogDir> usable() {
+        return usable;
+    }
+
+    /** If not, nobody knows which partitions lie in those that are missing. */
+    boolean areComplete() {
+        return usable.size() == configured.size();
+    }
+
+    /** Leaves out each directory for which the step fails. */
+    void forEach(Step step) {
+        for (LockedLogDir claim : List.copyOf(usable)) {
+            try {
+                step.run(claim);
+            } catch (IOException e) {
+                if (usable.size() == 1) {
+                    throw LockedLogDir.unusable(claim.path(), e);
+                }
+                usable.remove(claim);
+                release(claim);
+                reportOffline(claim.path(), e);
+            }
+        }
+    }
+
+    private synchronized <T> Optional<T> agreed(String key, Function<MetaProperties, @Nullable T> field) {
+        T found = null;
+        Path foundIn = null;
+        for (LockedLogDir claim : usable) {
+            T value = field.apply(claim.meta());
+            if (value != null && found != null && !value.equals(found)) {
+                throw new StartupException(
+                        "The log directory " + foundIn + " has the " + key + " " + found + ", but " + claim.path()
+                                + " has " + value + ".",
+                        "List in log.dirs only the directories of one broker.");
+            }
+            if (value != null) {
+                found = value;
+                foundIn = claim.path();
+            }
+        }
+        return Optional.ofNullable(found);
+    }
+
+    void release() {
+        usable.forEach(LogDirLocks::release);
+    }
+
+    private void tryToTake(Path path) {
+        try {
+            usable.add(LockedLogDir.take(path));
+        } catch (StartupException refusal) {
+            boolean noneLeft = usable.isEmpty() && path.equals(configured.get(configured.size() - 1));
+            if (noneLeft || !(refusal.getCause() instanceof IOException failure)) {
+                throw refusal;
+            }
+            reportOffline(path, failure);
+        }
+    }
+
+    /** A crash during a {@link LogMove} may leave two folders of one partition, and then the original counts. */
+    private void requireOneFolderEach() {
+        Map<TopicPartition, LockedLogDir> holders = new HashMap<>();
+        for (LockedLogDir claim : usable) {
+            for (TopicPartition partition : List.copyOf(claim.partitions())) {
+                LockedLogDir other = holders.put(partition, claim);
+                if (other != null) {
+                    holders.put(partition, keepOriginal(partition, claim, other));
+                }
+            }
+        }
+    }
+
+    private static LockedLogDir keepOriginal(TopicPartition partition, LockedLogDir one, LockedLogDir other) {
+        boolean oneIsCopy = PartitionFolder.isArriving(PartitionFolder.of(one.path(), partition));
+        if (oneIsCopy == PartitionFolder.isArriving(PartitionFolder.of(other.path(), partition))) {
+            throw new StartupException(
+                    "The partition " + partition + " lies both in " + other.path() + " and in " + one.path() + ".",
+                    "Move the older of the two folders out of the log directories.");
+        }
+        LockedLogDir copy = oneIsCopy ? one : other;
+        try {
+            copy.takeBack(partition);
+        } catch (IOException e) {
+            throw LockedLogDir.unusable(copy.path(), e);
+        }
+        return oneIsCopy ? other : one;
+    }
+
+    private static void reportOffline(Path path, IOException cause) {
+        LOG.error("The log directory {} is offline after {}. Mend the disk and restart.", path, cause.toString());
+    }
+
+    private static void release(LockedLogDir claim) {
+        try {
+            claim.release();
+        } catch (IOException e) {
+            LOG.warn("Could not unlock {}: {}", claim.path(), e.toString());
+        }
+    }
+}

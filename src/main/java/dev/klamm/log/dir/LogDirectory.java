@@ -1,0 +1,423 @@
+package dev.klamm.log.dir;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.log.files.CheckpointedOffsets;
+import dev.klamm.log.files.EndOffsetFile;
+import dev.klamm.log.files.LeaderEpochCache;
+import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.files.ParentDirectory;
+import dev.klamm.log.files.PartitionFolder;
+import dev.klamm.log.io.BackgroundThreads;
+import dev.klamm.log.io.DamagedLogException;
+import dev.klamm.log.io.DirectoryExecutor;
+import dev.klamm.log.io.DiskFullException;
+import dev.klamm.log.io.DiskSpace;
+import dev.klamm.log.io.FileDescriptors;
+import dev.klamm.log.io.FileOps;
+import dev.klamm.log.io.IoStep;
+import dev.klamm.log.io.OpenFileCache;
+import dev.klamm.log.producer.ProducerIdCount;
+import dev.klamm.log.producer.ProducerSnapshots;
+import dev.klamm.log.producer.ProducerStateManager;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.metrics.Histogram;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One of {@code log.dirs}, with its logs. It fails as a whole, and for good. Any thread may use it. */
+final class LogDirectory implements ParentDirectory {
+    private static final Logger LOG = LoggerFactory.getLogger(LogDirectory.class);
+    private static final String CLEAN_STOP = ".kafka_cleanshutdown";
+
+    final Histogram flushDurations = new Histogram();
+    final StrayFolders strays = new StrayFolders();
+    final MetadataCounterFiles.Writer counter;
+
+    private final LockedLogDir claim;
+    private final BrokerConfig config;
+    private final DirectoryExecutor work;
+    private final OpenFileCache openFiles;
+    private final ProducerIdCount producerIds;
+    private final Consumer<Path> onOffline;
+    private final OffsetCheckpoints checkpoints;
+    private final EndOffsetFile endOffsets;
+    private final DiskSpace space;
+    private final boolean stoppedCleanly;
+    private final Executor remover = BackgroundThreads.thread("klamm-log-remover");
+    private final Map<TopicPartition, StoredLog> logs = new ConcurrentHashMap<>();
+    private final Map<TopicPartition, String> damaged = new ConcurrentHashMap<>();
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    private volatile boolean closed;
+
+    LogDirectory(
+            LockedLogDir claim,
+            BrokerConfig config,
+            OpenFileCache openFiles,
+            ProducerIdCount producerIds,
+            Consumer<Path> onOffline)
+            throws IOException {
+        this.claim = claim;
+        this.work = new DirectoryExecutor(claim.path());
+        this.counter = new MetadataCounterFiles.Writer(claim.path());
+        this.config = config;
+        this.openFiles = openFiles;
+        this.producerIds = producerIds;
+        this.onOffline = onOffline;
+        this.endOffsets = new EndOffsetFile(claim.path());
+        this.space = new DiskSpace(claim.path(), config.live());
+        this.stoppedCleanly = Files.deleteIfExists(claim.path().resolve(CLEAN_STOP));
+        if (stoppedCleanly) {
+            FileOps.sync(claim.path());
+        }
+        this.checkpoints = new OffsetCheckpoints(claim.path());
+    }
+
+    @Override
+    public Path path() {
+        return claim.path();
+    }
+
+    @Override
+    public BrokerConfig config() {
+        return config.live().current();
+    }
+
+    @Override
+    public OpenFileCache openFiles() {
+        return openFiles;
+    }
+
+    @Override
+    public DirectoryExecutor work() {
+        return work;
+    }
+
+    @Override
+    public ProducerIdCount producerIds() {
+        return producerIds;
+    }
+
+    @Override
+    public void onSegmentSynced(long durationNanos) {
+        flushDurations.recordNanos(durationNanos);
+    }
+
+    @Override
+    public void onStrayFolder(Path folder) {
+        strays.add(folder);
+    }
+
+    boolean stoppedCleanly() {
+        return stoppedCleanly;
+    }
+
+    Collection<StoredLog> logs() {
+        return logs.values();
+    }
+
+    Map<TopicPartition, String> damaged() {
+        return damaged;
+    }
+
+    boolean holds(TopicPartition partition) {
+        return logs.containsKey(partition) || damaged.containsKey(partition);
+    }
+
+    boolean holds(StoredLog log) {
+        return log.equals(logs.get(log.partition()));
+    }
+
+    Optional<StoredLog> find(TopicPartition partition) {
+        return Optional.ofNullable(logs.get(partition));
+    }
+
+    @Override
+    public DiskSpace space() {
+        return space;
+    }
+
+    LogDirStatus status(List<LogDirStatus.Folder> futures) {
+        List<LogDirStatus.Folder> folders = new ArrayList<>(futures);
+        logs.forEach((partition, log) ->
+                folders.add(new LogDirStatus.Folder(partition, log.files().sizeBytes(), 0, false)));
+        return new LogDirStatus(path(), true, space.totalBytes(), space.usableBytes(), folders);
+    }
+
+    /** Open files outlive their directory, so writes alone would not show that it was unmounted or removed. */
+    void inspect() {
+        try {
+            requireOnline();
+            Files.size(path().resolve(MetaProperties.FILE));
+            space.measure();
+            strays.forgetRemoved();
+            counter.catchUp();
+        } catch (IOException e) {
+            fail(e);
+        }
+    }
+
+    @Override
+    public EndOffsetFile.Slot endOffsetSlot(TopicPartition partition) throws IOException {
+        return endOffsets.claim(partition);
+    }
+
+    /** The original of a moved log may lie in a directory that is offline, and is known to be gone only if none is. */
+    void recover(TopicPartition partition, boolean allDirectoriesAreRead) {
+        Path folder = PartitionFolder.of(path(), partition);
+        try {
+            if (config.logDirs().size() > 1 && PartitionFolder.isArriving(folder)) {
+                if (!allDirectoriesAreRead) {
+                    throw new DamagedLogException(
+                            "It was being moved here, perhaps from a directory that is offline.",
+                            "Mend that directory or take it out of log.dirs, and restart.");
+                }
+                PartitionFolder.markAsArrived(folder);
+            }
+            logs.put(partition, new LogRecovery(this, partition, checkpoints.of(partition)).run());
+        } catch (IOException e) {
+            String report = e instanceof DamagedLogException
+                    ? String.valueOf(e.getMessage())
+                    : "Its files cannot be used: " + e + ". Mend their permissions or the disk, and restart.";
+            damaged.put(partition, report);
+            LOG.error("{} stays offline. {}", partition, report);
+        }
+    }
+
+    /** To be asked after recovery and before {@link #resume}. */
+    OptionalLong intactIncarnation(long boot, int directoryCount) {
+        boolean complete = damaged.isEmpty()
+                && logs.values().stream().allMatch(log -> log.files().reachesRecordedEnd());
+        return complete ? endOffsets.token(boot, stoppedCleanly, directoryCount) : OptionalLong.empty();
+    }
+
+    /** Brings the ledger and the checkpoints in line with what recovery found, before any log is written. */
+    void resume(long boot, boolean vouched) throws IOException {
+        if (!vouched) {
+            endOffsets.invalidate();
+        }
+        for (StoredLog log : logs.values()) {
+            log.files().recordEnd();
+        }
+        for (TopicPartition partition : damaged.keySet()) {
+            endOffsets.claim(partition).noteEndOffset(Long.MAX_VALUE); // However it is mended, that is a loss.
+        }
+        endOffsets.resume(boot);
+        checkpoint();
+        claim.deletedFolders().forEach(this::removeLater);
+        claim.strayFolders().forEach(strays::add);
+    }
+
+    void beginIncarnation(long token, int directoryCount) {
+        endOffsets.beginIncarnation(token, directoryCount);
+        if (!isOnline()) {
+            endOffsets.invalidate();
+        }
+    }
+
+    StoredLog create(TopicPartition partition, Uuid topicId) throws IOException {
+        requireOnline();
+        Path folder = PartitionFolder.of(path(), partition);
+        space.writeOrRefuse(() -> {
+            forgetCheckpointedOffsets(partition);
+            Files.createDirectory(folder);
+        });
+        try {
+            return space.refusingIfFull(() -> createIn(folder, partition, topicId));
+        } catch (DiskFullException e) {
+            FileOps.deleteTree(folder);
+            throw e;
+        }
+    }
+
+    private StoredLog createIn(Path folder, TopicPartition partition, Uuid topicId) throws IOException {
+        PartitionFolder.writeTopicId(folder, topicId);
+        List<Segment> segments = List.of(Segment.create(folder, 0, "", openFiles));
+        var files = new LogFiles(
+                this,
+                partition,
+                topicId,
+                segments,
+                new LeaderEpochCache(folder),
+                new ProducerSnapshots(folder),
+                CheckpointedOffsets.NONE);
+        StoredLog log = new StoredLog(this, files, new ProducerStateManager(0));
+        logs.put(partition, log);
+        return log;
+    }
+
+    /** Opens the copy of a log that has just been given its name here. */
+    StoredLog openMovedLog(TopicPartition partition, CheckpointedOffsets checkpointed) throws IOException {
+        StoredLog log = new LogRecovery(this, partition, checkpointed).run();
+        log.files().recordEnd();
+        logs.put(partition, log);
+        checkpoint();
+        return log;
+    }
+
+    /** Renames a future folder first, so that no later start takes the move up again. */
+    void discard(Path future, TopicPartition partition) {
+        try {
+            removeLater(Files.move(future, path().resolve(PartitionFolder.deletedName(partition)), ATOMIC_MOVE));
+        } catch (IOException e) {
+            removeLater(future);
+        }
+    }
+
+    void delete(TopicPartition partition) throws IOException {
+        removeLater(renameAway(partition, PartitionFolder.deletedName(partition)));
+    }
+
+    void setAside(TopicPartition partition) throws IOException {
+        Path stray = renameAway(partition, PartitionFolder.strayName(partition));
+        FileOps.sync(path());
+        stray.toFile().setLastModified(System.currentTimeMillis()); // A rename leaves the folder's time as it was.
+        strays.add(stray);
+    }
+
+    /** Its topic's id is all that can be known of a damaged log, so only the deletion of that topic deletes it. */
+    void removeDamaged(TopicPartition partition, Uuid deletedTopicId) throws IOException {
+        boolean ordered;
+        try {
+            ordered = !deletedTopicId.equals(Uuid.ZERO_UUID)
+                    && deletedTopicId.equals(PartitionFolder.readTopicId(PartitionFolder.of(path(), partition)));
+        } catch (IOException unreadable) {
+            ordered = false;
+        }
+        if (ordered) {
+            delete(partition);
+        } else {
+            LOG.warn("The damaged log of {} is set aside: this broker no longer holds that partition.", partition);
+            setAside(partition);
+        }
+    }
+
+    private Path renameAway(TopicPartition partition, String newName) throws IOException {
+        requireOnline();
+        Path renamed = Files.move(PartitionFolder.of(path(), partition), path().resolve(newName), ATOMIC_MOVE);
+        endOffsets.release(partition);
+        logs.remove(partition);
+        damaged.remove(partition);
+        return renamed;
+    }
+
+    /** A damaged partition keeps its marks, or the next start would take the damage for a torn tail. */
+    @Override
+    public synchronized void checkpoint() throws IOException {
+        requireOnline();
+        if (closed) {
+            return;
+        }
+        Map<TopicPartition, CheckpointedOffsets> all = new HashMap<>();
+        damaged.keySet().forEach(partition -> all.put(partition, checkpoints.of(partition)));
+        logs.forEach((partition, log) -> all.put(partition, log.files().checkpointedOffsets()));
+        checkpoints.store(all);
+    }
+
+    @Override
+    public void removeLater(Path fileOrFolder) {
+        remover.execute(() -> {
+            try {
+                if (!closed) {
+                    work.watchStep(() -> FileOps.deleteTree(fileOrFolder));
+                }
+            } catch (NoSuchFileException e) {
+                LOG.debug("{} was already gone.", fileOrFolder);
+            } catch (IOException e) {
+                LOG.warn("Could not remove {}: {}", fileOrFolder, e.toString());
+            }
+        });
+    }
+
+    @Override
+    public boolean isOnline() {
+        return failure.get() == null;
+    }
+
+    @Override
+    public void requireOnline() throws IOException {
+        Throwable cause = failure.get();
+        if (cause != null) {
+            throw new IOException("The log directory " + path() + " is offline after " + cause + ".", cause);
+        }
+    }
+
+    /** A step that fails takes the directory offline, and is thrown as Kafka's error for that. */
+    void runOrGoOffline(IoStep step) {
+        try {
+            work.watchStep(step);
+        } catch (IOException e) {
+            throw offlineAfter(e);
+        }
+    }
+
+    KafkaStorageException offlineAfter(IOException cause) {
+        fail(cause);
+        return new KafkaStorageException("The log directory " + path() + " is offline.", cause);
+    }
+
+    /** Does not block, and calls the listener on another thread. */
+    @Override
+    public void fail(Throwable cause) {
+        if (failure.compareAndSet(null, cause)) {
+            String advice = FileDescriptors.areExhausted(cause)
+                    ? "The disk is not at fault: raise the limit on open files (ulimit -n)"
+                    : "Mend the disk";
+            LOG.error("The log directory {} is offline after {}. {} and restart.", path(), cause.toString(), advice);
+            endOffsets.invalidate(); // The page cache may still show records that the disk has lost.
+            BackgroundThreads.thread("klamm-log-failure").execute(() -> onOffline.accept(path()));
+        }
+    }
+
+    /** @param flushed whether every log has been closed, so that the stop counts as clean */
+    void close(boolean flushed) {
+        try {
+            if (isOnline()) {
+                space.writeOrRefuse(this::checkpoint);
+            }
+            if (flushed && isOnline()) {
+                endOffsets.stop();
+                byte[] marker = "{\"version\":0,\"brokerEpoch\":-1}".getBytes(ISO_8859_1);
+                space.writeOrRefuse(() -> FileOps.replace(path().resolve(CLEAN_STOP), ByteBuffer.wrap(marker)));
+            }
+        } catch (DiskFullException e) {
+            LOG.warn("The disk of {} is full. The next start recovers it as after a crash.", path());
+        } catch (IOException e) {
+            fail(e);
+        }
+        synchronized (this) {
+            closed = true;
+        }
+        CompletableFuture.runAsync(() -> {}, remover).join();
+    }
+
+    /** The marks of a deleted partition stay in the files until the next checkpoint, and must not fit its successor. */
+    private synchronized void forgetCheckpointedOffsets(TopicPartition partition) throws IOException {
+        if (!checkpoints.of(partition).equals(CheckpointedOffsets.NONE)) {
+            checkpoint();
+        }
+    }
+}

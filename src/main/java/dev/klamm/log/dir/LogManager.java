@@ -1,0 +1,418 @@
+package dev.klamm.log.dir;
+
+import dev.klamm.capacity.Capacity;
+import dev.klamm.capacity.Limit;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.OpenFileLimit;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import dev.klamm.log.cleaner.Compaction;
+import dev.klamm.log.files.EndOffsetFile;
+import dev.klamm.log.io.BackgroundThreads;
+import dev.klamm.log.io.DirectoryExecutor;
+import dev.klamm.log.io.DiskFullException;
+import dev.klamm.log.io.FileDescriptors;
+import dev.klamm.log.io.IoStep;
+import dev.klamm.log.io.OpenFileCache;
+import dev.klamm.log.producer.ProducerIdCount;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.metrics.Histogram;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * All logs of one broker. Any thread may use it, and most methods block. Up to {@link #recover} a fault that leaves no directory is a
+ * {@link StartupException}. From then on it takes a directory offline, and is thrown as a {@link KafkaStorageException}.
+ */
+public final class LogManager implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LogManager.class);
+
+    /** Closing is all fsync, and a file system commits those that overlap together. */
+    private static final int CLOSING_THREADS = 16;
+    /** Recovery is many small reads, which a cold disk serves best several at a time. */
+    private static final int MIN_RECOVERY_THREADS = 8;
+
+    private final BrokerConfig config;
+    private final LogDirLocks locks;
+    private final long boot;
+    private final List<Consumer<Path>> offlineListeners = new CopyOnWriteArrayList<>();
+    private final LogPlacement placement = new LogPlacement();
+    private final LogMoves moves;
+    private final ProducerIdCount producerIds;
+    private volatile List<LogDirectory> directories = List.of();
+    private volatile OptionalLong intactIncarnation = OptionalLong.empty();
+    private volatile boolean registered;
+    private boolean closed;
+
+    /** A log that has a directory, and no files yet. */
+    public final class NewLog {
+        private final TopicPartition partition;
+        private final LogDirectory directory;
+
+        private NewLog(TopicPartition partition, LogDirectory directory) {
+            this.partition = partition;
+            this.directory = directory;
+        }
+
+        public DirectoryExecutor work() {
+            return directory.work();
+        }
+
+        /** Makes the log, empty. It is on disk after its first flush. */
+        public StoredLog create(Uuid topicId) {
+            try {
+                return directory.create(partition, topicId);
+            } catch (IOException e) {
+                throw directory.offlineAfter(e);
+            } finally {
+                placement.release(partition);
+            }
+        }
+    }
+
+    private LogManager(BrokerConfig config, LogDirLocks locks, long boot) {
+        this.config = config;
+        this.locks = locks;
+        this.boot = boot;
+        this.producerIds = new ProducerIdCount(Capacity.of(Limit.PRODUCER_IDS, config, Limit::freeHeapBytes));
+        this.moves = new LogMoves(() -> directories, config.logDirs(), placement);
+    }
+
+    /** Creates and locks the directories, and finds out whose they are. It touches no log. */
+    public static LogManager open(BrokerConfig config) {
+        return open(config, EndOffsetFile.currentBoot());
+    }
+
+    static LogManager open(BrokerConfig config, long boot) {
+        return new LogManager(config, LogDirLocks.take(config.logDirs()), boot);
+    }
+
+    /** As {@link #open} would find them, with its refusals. It writes nothing, and another broker may be running. */
+    public static LogDirIdentity inspect(BrokerConfig config) {
+        return LogDirLocks.preview(config.logDirs());
+    }
+
+    public LogDirIdentity dirIdentity() {
+        return locks.dirIdentity();
+    }
+
+    /** Writes down whose the directories are. The caller has checked that they are nobody else's. */
+    public synchronized void stamp(String clusterId, int brokerId) {
+        locks.forEach(claim -> {
+            MetadataCounterFiles.forgetIfUnowned(claim.path());
+            claim.stamp(clusterId, brokerId);
+        });
+    }
+
+    /** Loads every partition. One that cannot be loaded whole is left as it is and listed in {@link #damaged}. */
+    public void recover() {
+        OpenFileCache openFiles = new OpenFileCache(
+                config.get(Settings.LOG_MAX_OPEN_FILES), OpenFileLimit.read().orElse(Integer.MAX_VALUE));
+        Map<LockedLogDir, LogDirectory> opened = new HashMap<>();
+        locks.forEach(claim ->
+                opened.put(claim, new LogDirectory(claim, config, openFiles, producerIds, this::announceOffline)));
+        List<Runnable> recoveries = new ArrayList<>();
+        opened.forEach((claim, directory) -> claim.partitions()
+                .forEach(partition -> recoveries.add(() -> directory.recover(partition, locks.areComplete()))));
+        int threads = Math.max(
+                Math.max(MIN_RECOVERY_THREADS, Runtime.getRuntime().availableProcessors()),
+                opened.size() * config.get(Settings.NUM_RECOVERY_THREADS_PER_DATA_DIR));
+        BackgroundThreads.forEach("klamm-log-recovery", threads, recoveries, Runnable::run);
+
+        List<OptionalLong> lives = opened.values().stream()
+                .map(directory -> directory.intactIncarnation(boot, opened.size()))
+                .distinct()
+                .toList();
+        boolean vouched = lives.size() == 1 && lives.get(0).isPresent();
+        locks.forEach(claim -> Objects.requireNonNull(opened.get(claim)).resume(boot, vouched));
+        intactIncarnation = vouched && locks.areComplete() ? lives.get(0) : OptionalLong.empty();
+        directories = locks.usable().stream().map(opened::get).toList();
+        locks.forEach(claim -> claim.futureFolders()
+                .forEach(future -> moves.resume(Objects.requireNonNull(opened.get(claim)), future)));
+    }
+
+    /** Known after {@link #recover}. */
+    public boolean stoppedCleanly() {
+        return !directories.isEmpty() && directories.stream().allMatch(LogDirectory::stoppedCleanly);
+    }
+
+    /**
+     * Known after {@link #recover}: the token last given to {@link #beginIncarnation}, if there is proof that nothing written
+     * since has been lost. Once it is empty it stays so, across restarts too, until the next life begins.
+     */
+    public OptionalLong intactIncarnation() {
+        return intactIncarnation;
+    }
+
+    public void beginIncarnation(long token) {
+        registered = true;
+        directories.forEach(
+                directory -> directory.beginIncarnation(token, config.logDirs().size()));
+        intactIncarnation = locks.areComplete() && directories.stream().allMatch(LogDirectory::isOnline)
+                ? OptionalLong.of(token)
+                : OptionalLong.empty();
+    }
+
+    /** The producers that the open logs remember, each counted once for each log. */
+    public Capacity producerIds() {
+        return producerIds.capacity();
+    }
+
+    public List<StoredLog> logs() {
+        return directories.stream().flatMap(each -> each.logs().stream()).toList();
+    }
+
+    /** The last compaction that each log has offered, in whatever state. It does not block. */
+    public Stream<Compaction> compactions() {
+        return logs().stream().flatMap(log -> Stream.ofNullable(log.compaction()));
+    }
+
+    public List<LogDirStatus> status() {
+        inEachDirectory(directory -> {
+                    if (directory.isOnline()) {
+                        directory.space().measure();
+                    }
+                })
+                .join();
+        return config.logDirs().stream()
+                .map(path -> directories.stream()
+                        .filter(directory -> directory.path().equals(path) && directory.isOnline())
+                        .findAny()
+                        .map(directory -> directory.status(moves.futuresIn(directory)))
+                        .orElse(new LogDirStatus(path, false, -1, -1, List.of())))
+                .toList();
+    }
+
+    /** The partitions that stay offline, each with the cause and the mend. */
+    public Map<TopicPartition, String> damaged() {
+        Map<TopicPartition, String> all = new HashMap<>();
+        directories.forEach(directory -> all.putAll(directory.damaged()));
+        return all;
+    }
+
+    /** What is set aside in one of the directories, as of the last {@link #inspect()}. It does not block. */
+    public List<StrayFolder> straysIn(Path directory) {
+        return directories.stream()
+                .filter(each -> each.path().equals(directory))
+                .flatMap(each -> each.strays.all().stream())
+                .toList();
+    }
+
+    /** Whether a directory could not be read at the start, so that a log which is not found may still exist. */
+    public boolean mayHideLogs() {
+        return !locks.areComplete();
+    }
+
+    public boolean hasOnlineDirectory() {
+        return directories.stream().anyMatch(LogDirectory::isOnline);
+    }
+
+    public LogMoves moves() {
+        return moves;
+    }
+
+    /** Chooses the emptiest directory for a new log. It does not block. The caller must go on to make the log. */
+    public NewLog place(TopicPartition partition) {
+        return new NewLog(partition, placement.choose(partition, directories));
+    }
+
+    /** Gives an inherited log its topic's id. */
+    public void adopt(StoredLog log, Uuid topicId) {
+        log.parent().runOrGoOffline(() -> log.files().assignTopicId(topicId));
+    }
+
+    /** The log must be detached. Its name is free at once, and its files go in the background. */
+    public void delete(StoredLog log) {
+        remove(log, () -> log.parent().delete(log.partition()));
+    }
+
+    /** As {@link #delete}, but the files stay, in a folder that is no partition's. */
+    public void setAside(StoredLog log) {
+        remove(log, () -> log.parent().setAside(log.partition()));
+    }
+
+    /** Deletes a damaged log that belongs to this deleted topic, and sets any other damaged one aside. */
+    public void removeDamaged(TopicPartition partition, Uuid deletedTopicId) {
+        for (LogDirectory directory : directories) {
+            if (directory.damaged().containsKey(partition)) {
+                directory.runOrGoOffline(() -> directory.removeDamaged(partition, deletedTopicId));
+            }
+        }
+    }
+
+    /** Writes the checkpoint files that have changed. It throws nothing: a directory that fails goes offline. */
+    public void checkpoint() {
+        inEachDirectory(LogManager::checkpoint).join();
+    }
+
+    /** Measures each directory's free space, and takes one offline that is no longer there. */
+    public void inspect() {
+        inEachDirectory(LogDirectory::inspect).join();
+    }
+
+    /** Fails only if no directory takes the bounds. One that has stalled gets them when it wakes. It does not block. */
+    public CompletionStage<Void> storeCounter(MetadataCounterFiles.Bounds bounds) {
+        directories.forEach(directory -> directory.counter.want(bounds));
+        return inEachDirectory(directory -> {
+                    if (directory.isOnline()) {
+                        directory.counter.catchUp();
+                    }
+                })
+                .thenAccept(everywhere -> {
+                    if (directories.stream().noneMatch(directory -> directory.counter.holds(bounds))) {
+                        throw new KafkaStorageException("No log directory can store the metadata counter.");
+                    }
+                });
+    }
+
+    /** One for each directory that was online at the start. It does not block. */
+    public List<DirectoryExecutor> directoryWork() {
+        return directories.stream().map(LogDirectory::work).toList();
+    }
+
+    /** Whether the partition needs a directory that has stalled, to be used, moved or made. It does not block. */
+    public boolean isStalled(TopicPartition partition) {
+        boolean anyStalled = false;
+        boolean anyWorks = false;
+        for (LogDirectory directory : directories) {
+            if (!directory.work().isStalled()) {
+                anyWorks |= directory.isOnline();
+            } else if (directory.holds(partition)
+                    || placement.isCreatingIn(directory, partition)
+                    || moves.isCopyingTo(directory, partition)) {
+                return true;
+            } else {
+                anyStalled = true;
+            }
+        }
+        return anyStalled && !anyWorks;
+    }
+
+    /** It does not block. */
+    public boolean isStalled(Path directory) {
+        return directories.stream()
+                .anyMatch(each -> each.path().equals(directory) && each.work().isStalled());
+    }
+
+    /** Takes the log's directory offline until the next start. It does not block. */
+    public void onFailure(StoredLog log, Throwable cause) {
+        log.parent().fail(cause);
+    }
+
+    /** It does not block. */
+    public boolean isOffline(StoredLog log) {
+        return !log.parent().isOnline();
+    }
+
+    /** It does not block. */
+    public boolean isOnline(Path directory) {
+        return directories.stream().anyMatch(each -> each.path().equals(directory) && each.isOnline());
+    }
+
+    /** How long the syncs of segments took, for each directory. */
+    public void forEachFlushTimer(BiConsumer<Path, Histogram> action) {
+        directories.forEach(directory -> action.accept(directory.path(), directory.flushDurations));
+    }
+
+    /** The listener hears once of each directory that goes offline, on a thread of no other use. */
+    public void onOffline(Consumer<Path> listener) {
+        offlineListeners.add(listener);
+    }
+
+    /** Flushes everything and unlocks the directories. Where a log is still attached, the stop is not marked clean. */
+    @Override
+    public void close() {
+        close(true);
+    }
+
+    /** As {@link #close}, for a broker that may not have registered. A crash that it has not reported stays visible. */
+    public void closeAfterRun(boolean aborted) {
+        close(!aborted && (registered || stoppedCleanly()));
+    }
+
+    private synchronized void close(boolean markClean) {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        boolean everywhere =
+                inEachDirectory(directory -> close(directory, markClean)).join();
+        directories.forEach(directory -> directory.work().shutDown());
+        if (everywhere) {
+            locks.release();
+        } else {
+            // A write may still wake, so no other broker may use the directories while this process lives.
+            LOG.warn("A log directory has stalled and is left as it is. The next start recovers it as after a crash.");
+        }
+    }
+
+    private void close(LogDirectory directory, boolean markClean) {
+        List<StoredLog> closable = directory.logs().stream()
+                .filter(log -> log.isDetached() && !log.needsRecovery() && !isOffline(log))
+                .toList();
+        var allFlushed = new AtomicBoolean(true);
+        BackgroundThreads.forEach("klamm-log-close", CLOSING_THREADS, closable, log -> {
+            try {
+                directory.work().watchStep(log::close);
+            } catch (DiskFullException e) {
+                allFlushed.set(false);
+            } catch (IOException e) {
+                onFailure(log, e);
+            }
+        });
+        directory.close(markClean && allFlushed.get() && Set.copyOf(closable).containsAll(directory.logs()));
+    }
+
+    /** Side by side, and without waiting for one that has stalled. Gives whether the work was done in all. */
+    private CompletableFuture<Boolean> inEachDirectory(Consumer<LogDirectory> work) {
+        return directories.stream()
+                .map(directory -> directory.work().runUnlessStalled(() -> work.accept(directory)))
+                .reduce(
+                        CompletableFuture.completedFuture(true),
+                        (one, other) -> one.thenCombine(other, Boolean::logicalAnd));
+    }
+
+    private static void checkpoint(LogDirectory directory) {
+        try {
+            directory.checkpoint();
+        } catch (IOException e) {
+            // The old files are still whole, and the next attempt may find room.
+            if (!directory.space().isExhausted() && !FileDescriptors.areExhausted(e)) {
+                directory.fail(e);
+            }
+        }
+    }
+
+    private static void remove(StoredLog log, IoStep disposal) {
+        log.requireDetached();
+        LogDirectory directory = log.parent();
+        if (directory.holds(log)) {
+            log.files().segments().forEach(Segment::close);
+            directory.runOrGoOffline(disposal);
+        }
+    }
+
+    private void announceOffline(Path directory) {
+        intactIncarnation = OptionalLong.empty();
+        offlineListeners.forEach(listener -> listener.accept(directory));
+    }
+}

@@ -1,0 +1,62 @@
+package dev.klamm.log.dir;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.KafkaStorageException;
+
+/** Chooses the directory of each new log. Any thread may use it. */
+final class LogPlacement {
+    /** Only partitions that exist get an entry, so these are bounded by their number. */
+    private final Map<TopicPartition, LogDirectory> preferred = new HashMap<>();
+
+    private final Map<TopicPartition, LogDirectory> underWay = new HashMap<>();
+
+    /** Counted anew whenever no creation is under way, and raised by each choice in between. */
+    private final Map<LogDirectory, Integer> logCounts = new HashMap<>();
+
+    /** For a replica that this broker is yet to be given. */
+    synchronized void prefer(TopicPartition partition, LogDirectory directory) {
+        preferred.put(partition, directory);
+    }
+
+    /**
+     * Takes the directory with the fewest logs among those that have room, and of equals the one with most space. Bytes
+     * alone would put all partitions of a new topic on one disk. The caller ends with {@link #release}.
+     */
+    synchronized LogDirectory choose(TopicPartition partition, List<LogDirectory> directories) {
+        if (underWay.containsKey(partition)) {
+            throw new KafkaStorageException(partition + " is being created already.");
+        }
+        if (directories.stream().anyMatch(directory -> directory.holds(partition))) {
+            throw new KafkaStorageException(partition + " has a folder already, which may be damaged or offline.");
+        }
+        if (underWay.isEmpty()) {
+            directories.forEach(
+                    directory -> logCounts.put(directory, directory.logs().size()));
+        }
+        LogDirectory wanted = preferred.remove(partition);
+        LogDirectory chosen = directories.stream()
+                .filter(LogDirectory::isOnline)
+                .min(Comparator.comparing(
+                                (LogDirectory directory) -> directory.work().isStalled())
+                        .thenComparing(directory -> !directory.equals(wanted))
+                        .thenComparing(directory -> directory.space().isLow())
+                        .thenComparingInt(directory -> logCounts.getOrDefault(directory, 0))
+                        .thenComparingLong(directory -> -directory.space().usableBytes()))
+                .orElseThrow(() -> new KafkaStorageException("No log directory is online."));
+        underWay.put(partition, chosen);
+        logCounts.merge(chosen, 1, Integer::sum);
+        return chosen;
+    }
+
+    synchronized boolean isCreatingIn(LogDirectory directory, TopicPartition partition) {
+        return directory.equals(underWay.get(partition));
+    }
+
+    synchronized void release(TopicPartition partition) {
+        underWay.remove(partition);
+    }
+}

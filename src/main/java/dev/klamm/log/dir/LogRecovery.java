@@ -1,0 +1,283 @@
+package dev.klamm.log.dir;
+
+import dev.klamm.config.Settings;
+import dev.klamm.log.files.CheckpointedOffsets;
+import dev.klamm.log.files.LeaderEpochCache;
+import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.files.PartitionFolder;
+import dev.klamm.log.files.StrayWriter;
+import dev.klamm.log.io.DamagedLogException;
+import dev.klamm.log.io.FileOps;
+import dev.klamm.log.producer.ProducerSnapshots;
+import dev.klamm.log.producer.ProducerSnapshots.Restored;
+import dev.klamm.log.producer.ProducerSnapshots.Snapshot;
+import dev.klamm.log.producer.ProducerStateManager;
+import dev.klamm.log.segment.AbortedTransaction;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.log.segment.SegmentLoader;
+import dev.klamm.log.segment.SegmentNames;
+import dev.klamm.log.segment.TransactionIndex;
+import dev.klamm.record.Batches;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Loads one partition's folder. Below the newest snapshot within the recovery point, it looks only at each segment's
+ * end. From there on it checks every batch, and rebuilds indexes, epochs and producers. After a clean stop that snapshot
+ * lies at the log's end, so there is no separate path for a clean start.
+ */
+final class LogRecovery {
+    /** An operator puts this file in a damaged folder to have the log cut at the damage. */
+    static final String ACCEPT_LOSS = "accept-loss";
+
+    private static final Logger LOG = LoggerFactory.getLogger(LogRecovery.class);
+    /** A roll skips offsets only where an index could not span them, which takes far more than this. */
+    private static final long MAX_LOST_OFFSETS = 1L << 30;
+
+    private final LogDirectory directory;
+    private final TopicPartition partition;
+    private final Path folder;
+    private final CheckpointedOffsets checkpointed;
+    private final LeaderEpochCache epochs;
+    private final ProducerSnapshots snapshots;
+    private final List<Segment> segments = new ArrayList<>();
+    private boolean acceptsLoss;
+    /** The one at the last segment's base, if the replay began earlier. Retention may soon remove all before it. */
+    private @Nullable Snapshot missedSnapshot;
+
+    LogRecovery(LogDirectory directory, TopicPartition partition, CheckpointedOffsets checkpointed) {
+        this.directory = directory;
+        this.partition = partition;
+        this.checkpointed = checkpointed;
+        this.folder = PartitionFolder.of(directory.path(), partition);
+        this.epochs = new LeaderEpochCache(folder);
+        this.snapshots = new ProducerSnapshots(folder);
+    }
+
+    /** @throws DamagedLogException with every segment left as it was found */
+    StoredLog run() throws IOException {
+        try {
+            return load();
+        } finally {
+            segments.forEach(Segment::close);
+        }
+    }
+
+    private StoredLog load() throws IOException {
+        Uuid topicId = PartitionFolder.readTopicId(folder);
+        Map<String, Path> entries = new LinkedHashMap<>();
+        FileOps.list(folder).forEach(entry -> entries.put(entry.getFileName().toString(), entry));
+        acceptsLoss = entries.containsKey(ACCEPT_LOSS);
+        NavigableSet<Long> bases = LeftoverFiles.clear(folder, entries, snapshots);
+        long recoveryPoint = acceptsLoss ? 0 : checkpointed.recoveryPoint();
+        // A snapshot proves a flush as well, and does so before the next checkpoint and without one.
+        long knownFlushed = acceptsLoss ? 0 : Math.max(recoveryPoint, snapshots.newestOffset());
+        long firstBase = bases.isEmpty() ? 0 : bases.first();
+        long epochsKnownBelow = epochs.load() ? epochsTrustedBelow(recoveryPoint, firstBase) : 0;
+        epochs.dropFrom(epochsKnownBelow);
+        distrustSnapshotsPastLostIndexes(bases, recoveryPoint);
+        // Retention may have overtaken the checkpoint. The snapshot at the log's start then holds all that came before.
+        Restored restored = snapshots.restore(firstBase, Math.max(firstBase, epochsKnownBelow));
+
+        String flaw = readSegments(bases, restored, epochsKnownBelow, knownFlushed);
+        long endOffset = segments.isEmpty() ? 0 : last().endOffset();
+        if (endOffset < knownFlushed || (flaw != null && last().baseOffset() < flushedBase(bases, knownFlushed))) {
+            throw damaged(flaw, endOffset, knownFlushed);
+        }
+        if (flaw != null) {
+            cutTail(flaw, topicId, bases.tailSet(last().baseOffset(), false));
+        }
+        if (snapshots.deleteIf(offset -> offset > endOffset)) {
+            FileOps.sync(folder);
+        }
+        ProducerStateManager producers = restored.producers();
+        if (segments.isEmpty() || endOffset < checkpointed.startOffset()) {
+            startAfresh();
+            producers = new ProducerStateManager(0);
+        }
+        if (acceptsLoss) {
+            Files.deleteIfExists(folder.resolve(ACCEPT_LOSS));
+        }
+        return new StoredLog(directory, assemble(topicId, recoveryPoint), producers);
+    }
+
+    /**
+     * No batch is left to tell the epochs between the checkpoint and the first segment. Without them an earlier epoch
+     * would seem to reach up to it, so the file counts either that far, if a snapshot proves a flush, or not at all.
+     */
+    private long epochsTrustedBelow(long recoveryPoint, long firstBase) {
+        if (recoveryPoint >= firstBase) {
+            return recoveryPoint;
+        }
+        return snapshots.newestOffset() >= firstBase ? firstBase : 0;
+    }
+
+    /**
+     * Only a replay of the producers can rebuild a transaction index. Most segments have none, so one that is gone shows
+     * only by the offset index being gone too, or by the ledger's count, which does not say whose it was.
+     */
+    private void distrustSnapshotsPastLostIndexes(NavigableSet<Long> bases, long recoveryPoint) throws IOException {
+        boolean anyIsLost = lacksTransactionIndexes(bases);
+        for (long base : bases.headSet(recoveryPoint, false)) {
+            if (anyIsLost
+                    || !Files.exists(SegmentNames.of(folder, base, SegmentNames.OFFSET_INDEX))
+                    || TransactionIndex.isTorn(SegmentNames.of(folder, base, SegmentNames.TRANSACTION_INDEX))) {
+                snapshots.deleteIf(offset -> offset > base);
+                FileOps.sync(folder);
+                return;
+            }
+        }
+    }
+
+    private boolean lacksTransactionIndexes(NavigableSet<Long> bases) throws IOException {
+        long missing = directory.endOffsetSlot(partition).transactionIndexes();
+        for (long base : bases) {
+            if (missing > 0
+                    && TransactionIndex.hasEntries(SegmentNames.of(folder, base, SegmentNames.TRANSACTION_INDEX))) {
+                missing--;
+            }
+        }
+        return missing > 0;
+    }
+
+    /** Stops at the first flaw, which then lies at the end of the last segment that was read. */
+    private @Nullable String readSegments(
+            NavigableSet<Long> bases, Restored restored, long epochsKnownBelow, long knownFlushed) throws IOException {
+        int indexIntervalBytes = directory.config().get(Settings.LOG_INDEX_INTERVAL_BYTES);
+        for (long base : bases) {
+            Long nextBase = bases.higher(base);
+            Segment segment = new Segment(folder, base, "", directory.openFiles());
+            segments.add(segment);
+            SegmentLoader scan = new SegmentLoader(segment, indexIntervalBytes);
+            String flaw;
+            if (nextBase != null && nextBase <= restored.offset()) {
+                flaw = scan.loadSealed();
+            } else {
+                if (nextBase == null && base > restored.offset()) {
+                    missedSnapshot = ProducerSnapshots.capture(restored.producers(), base);
+                }
+                scan.rewindBelow(restored.offset());
+                segment.transactionIndex().keepBelow(restored.offset());
+                flaw = scan.readOn(Long.MAX_VALUE, true, header -> {
+                    if (Batches.lastOffset(header) >= restored.offset()) {
+                        AbortedTransaction aborted = restored.producers().onAppended(header, segment.modifiedMs());
+                        if (aborted != null) {
+                            segment.transactionIndex().add(aborted);
+                        }
+                    }
+                    if (Batches.lastOffset(header) >= epochsKnownBelow) {
+                        epochs.assign(Batches.leaderEpoch(header), Batches.baseOffset(header));
+                    }
+                });
+            }
+            if (flaw != null || nextBase == null) {
+                return flaw;
+            }
+            long gap = nextBase - segment.endOffset();
+            if (gap < 0 || (gap > 0 && gap < MAX_LOST_OFFSETS && nextBase > knownFlushed && !acceptsLoss)) {
+                return "the next segment begins at offset " + nextBase;
+            }
+            segment.indexMaxTimestamp();
+            segment.storeIndexes(false);
+            segment.close();
+        }
+        return null;
+    }
+
+    /** The base of the segment in which the flushed part ends. All segments before it must be flawless. */
+    private static long flushedBase(NavigableSet<Long> bases, long knownFlushed) {
+        Long base = bases.floor(knownFlushed);
+        return base == null ? 0 : base;
+    }
+
+    private DamagedLogException damaged(@Nullable String flaw, long endOffset, long knownFlushed) {
+        String where = flaw == null
+                ? folder + " ends at offset " + endOffset
+                : last().path() + " is damaged at byte " + last().sizeBytes() + ", offset " + endOffset + " (" + flaw
+                        + ")";
+        return new DamagedLogException(
+                where + ", but all below offset " + knownFlushed + " had been flushed. Nothing was cut.",
+                "If the partition has another replica, stop the broker and move the folder out of the log directory. "
+                        + "To go on without the records from there on, create the file "
+                        + folder.resolve(ACCEPT_LOSS) + " and restart.");
+    }
+
+    private void cutTail(String flaw, Uuid topicId, NavigableSet<Long> laterBases) throws IOException {
+        Segment last = last();
+        LOG.warn(
+                "Cutting {} at byte {}, offset {}, and {} later segments: {}.",
+                last.path(),
+                last.sizeBytes(),
+                last.endOffset(),
+                laterBases.size(),
+                flaw);
+        // A torn batch is of no use to anyone, but whole segments of committed records after it may be.
+        if (acceptsLoss || (!laterBases.isEmpty() && laterBases.first() < checkpointed.highWatermark())) {
+            setAsideTail(topicId, laterBases);
+        }
+        for (long base : laterBases.descendingSet()) {
+            deleteSegment(base);
+        }
+        FileOps.sync(folder);
+        last.cutFile();
+    }
+
+    /** The damaged bytes are no segment, and so are not named as one. */
+    private void setAsideTail(Uuid topicId, NavigableSet<Long> laterBases) throws IOException {
+        try {
+            StrayWriter.write(directory, partition, topicId, stray -> {
+                stray.addTail(last().path(), last().sizeBytes(), "cut-" + last().endOffset() + ".bytes");
+                for (long base : laterBases) {
+                    stray.addWhole(SegmentNames.of(folder, base, SegmentNames.LOG));
+                }
+            });
+        } catch (KafkaStorageException full) {
+            throw new DamagedLogException(
+                    "Its disk has no room for the bytes that would be cut.", "Free space, and restart.");
+        }
+    }
+
+    /** All that is left lies below the start offset. Offsets that were once given out are not given out again. */
+    private void startAfresh() throws IOException {
+        for (Segment segment : segments) {
+            segment.close();
+            deleteSegment(segment.baseOffset());
+        }
+        segments.clear();
+        segments.add(Segment.create(folder, checkpointed.startOffset(), "", directory.openFiles()));
+        epochs.dropFrom(0);
+    }
+
+    private void deleteSegment(long base) throws IOException {
+        Files.deleteIfExists(SegmentNames.of(folder, base, SegmentNames.LOG));
+        SegmentNames.deleteIndexes(folder, base, "");
+    }
+
+    private LogFiles assemble(Uuid topicId, long recoveryPoint) throws IOException {
+        last().setSealed(false);
+        var offsets = new CheckpointedOffsets(
+                checkpointed.startOffset(), checkpointed.highWatermark(), recoveryPoint, checkpointed.cleanedOffset());
+        LogFiles files = new LogFiles(directory, partition, topicId, segments, epochs, snapshots, offsets);
+        epochs.dropBelow(segments.get(0).baseOffset());
+        if (missedSnapshot != null && missedSnapshot.offset() == last().baseOffset()) {
+            files.storeAtNextFlush(missedSnapshot);
+        }
+        return files;
+    }
+
+    private Segment last() {
+        return segments.get(segments.size() - 1);
+    }
+}

@@ -1,0 +1,235 @@
+package dev.klamm.log.files;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.klamm.log.io.FileDescriptors;
+import dev.klamm.log.io.FileOps;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileChannel.MapMode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Queue;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * A directory's own record of how far its logs had been written, as evidence that a restart lost nothing.
+ *
+ * <p>The file is mapped, so a note costs no system call and outlives the process. It does not outlive the kernel unless
+ * it was forced, so it is believed only on the boot that wrote it, or after a clean stop.
+ *
+ * <p>The file is a row of pages, and a page a row of slots of four longs: a hash of the partition's name (0 if the slot
+ * is free), its end offset, the size of its rolled segments, and how many of its segments have a transaction index.
+ * The first two slots hold the header.
+ */
+public final class EndOffsetFile {
+    /** One partition's entry. Each note is one aligned store, so a crash cannot tear it. */
+    public static final class Slot {
+        private final ByteBuffer page;
+        private final int at;
+
+        private Slot(ByteBuffer page, int at) {
+            this.page = page;
+            this.at = at;
+        }
+
+        /** Raised after a write and before its answer, lowered before a truncation. */
+        public void noteEndOffset(long offset) {
+            page.putLong(at + Long.BYTES, offset);
+        }
+
+        void noteRolledBytes(long sizeBytes) {
+            page.putLong(at + 2 * Long.BYTES, sizeBytes);
+        }
+
+        /** Too high a count costs only a rebuild, so this one is believed on any boot. */
+        void noteTransactionIndexes(long count) {
+            page.putLong(at + 3 * Long.BYTES, count);
+        }
+
+        public long transactionIndexes() {
+            return page.getLong(at + 3 * Long.BYTES);
+        }
+
+        boolean isMetBy(long endOffset, long rolledBytes) {
+            return endOffset >= page.getLong(at + Long.BYTES) && rolledBytes >= page.getLong(at + 2 * Long.BYTES);
+        }
+
+        private long key() {
+            return page.getLong(at);
+        }
+
+        private void assign(long key) {
+            noteEndOffset(0);
+            noteRolledBytes(0);
+            noteTransactionIndexes(0);
+            page.putLong(at, key);
+        }
+    }
+
+    static final String FILE = ".klamm-ledger";
+    public static final long UNKNOWN_BOOT = 0;
+
+    private static final int PAGE_BYTES = 32 * 1024;
+    private static final int SLOT_BYTES = 32;
+    private static final int HEADER_BYTES = 2 * SLOT_BYTES;
+
+    // The header's longs. The first is the magic number while the token is vouched for, and otherwise 0.
+    private static final int VALID_AT = 0;
+    private static final int TOKEN_AT = 8;
+    private static final int BOOT_AT = 16;
+    private static final int STOPPED_AT = 24;
+    private static final int DIRECTORY_COUNT_AT = 32;
+    private static final int PAGE_COUNT_AT = 40;
+    private static final long MAGIC = 0x4b6c616d6d4c6431L;
+
+    private final Path file;
+    private final List<MappedByteBuffer> pages = new ArrayList<>();
+    private final Map<Long, Slot> slots = new HashMap<>();
+    private final Queue<Slot> free = new ArrayDeque<>();
+    private final Set<Long> unclaimed = new HashSet<>();
+    private final MappedByteBuffer header;
+    private final boolean whole;
+
+    public EndOffsetFile(Path directory) throws IOException {
+        file = directory.resolve(FILE);
+        long foundBytes = Files.exists(file) ? Files.size(file) : 0;
+        do {
+            mapNextPage();
+        } while ((long) pages.size() * PAGE_BYTES < foundBytes);
+        header = pages.get(0);
+        whole = foundBytes >= Math.max(1, header.getLong(PAGE_COUNT_AT)) * PAGE_BYTES;
+        unclaimed.addAll(slots.keySet());
+    }
+
+    /** Differs from one boot of the kernel to the next. */
+    public static long currentBoot() {
+        try {
+            return hash(Files.readString(Path.of("/proc/sys/kernel/random/boot_id"), ISO_8859_1));
+        } catch (IOException e) {
+            return UNKNOWN_BOOT;
+        }
+    }
+
+    /** The partition's slot as it was left, or a new one. */
+    public synchronized Slot claim(TopicPartition partition) throws IOException {
+        long key = hash(partition.toString());
+        unclaimed.remove(key);
+        Slot slot = slots.get(key);
+        if (slot == null) {
+            if (free.isEmpty()) {
+                mapNextPage();
+                header.putLong(PAGE_COUNT_AT, pages.size());
+            }
+            slot = free.remove();
+            slot.assign(key);
+            slots.put(key, slot);
+        }
+        return slot;
+    }
+
+    public synchronized void release(TopicPartition partition) {
+        release(hash(partition.toString()));
+    }
+
+    /** The token, if the ledger is to be believed and every partition in it has been claimed. */
+    public synchronized OptionalLong token(long boot, boolean markedClean, int directoryCount) {
+        // Kafka may have run since our stop. It leaves the ledger alone, but not the mark of a clean stop.
+        boolean believable = (markedClean && header.getLong(STOPPED_AT) == MAGIC)
+                || (boot != UNKNOWN_BOOT && header.getLong(BOOT_AT) == boot);
+        return whole
+                        && believable
+                        && unclaimed.isEmpty()
+                        && header.getLong(VALID_AT) == MAGIC
+                        && header.getLong(DIRECTORY_COUNT_AT) == directoryCount
+                ? OptionalLong.of(header.getLong(TOKEN_AT))
+                : OptionalLong.empty();
+    }
+
+    /** Withdraws the token until the next life begins. It does not block. */
+    public void invalidate() {
+        header.putLong(VALID_AT, 0);
+    }
+
+    /** Marks the ledger as in use on this boot, before any log is written. */
+    public synchronized void resume(long boot) throws IOException {
+        List.copyOf(unclaimed).forEach(this::release);
+        unclaimed.clear();
+        header.putLong(BOOT_AT, boot).putLong(PAGE_COUNT_AT, pages.size()).putLong(STOPPED_AT, 0);
+        force(header);
+    }
+
+    /** Needs no flush: if the kernel loses this, it has lost the boot that the header names as well. */
+    public synchronized void beginIncarnation(long token, int directoryCount) {
+        header.putLong(TOKEN_AT, token)
+                .putLong(DIRECTORY_COUNT_AT, directoryCount)
+                .putLong(VALID_AT, MAGIC);
+    }
+
+    /** To be called once every log is on disk. */
+    public synchronized void stop() throws IOException {
+        for (MappedByteBuffer page : pages) {
+            force(page);
+        }
+        header.putLong(STOPPED_AT, MAGIC);
+        force(header);
+    }
+
+    private void release(long key) {
+        Slot slot = slots.remove(key);
+        if (slot != null) {
+            slot.page.putLong(slot.at, 0);
+            free.add(slot);
+        }
+    }
+
+    private void mapNextPage() throws IOException {
+        long position = (long) pages.size() * PAGE_BYTES;
+        try (FileChannel channel = FileDescriptors.open(file, CREATE, READ, WRITE)) {
+            // Written out, since a store into a hole on a full disk would kill the process.
+            int missingBytes = (int) Math.max(0, position + PAGE_BYTES - channel.size());
+            FileOps.writeFully(channel, ByteBuffer.allocate(missingBytes), channel.size());
+            MappedByteBuffer page = channel.map(MapMode.READ_WRITE, position, PAGE_BYTES);
+            for (int at = pages.isEmpty() ? HEADER_BYTES : 0; at < PAGE_BYTES; at += SLOT_BYTES) {
+                Slot slot = new Slot(page, at);
+                if (slot.key() == 0) {
+                    free.add(slot);
+                } else {
+                    slots.put(slot.key(), slot);
+                }
+            }
+            pages.add(page);
+        }
+    }
+
+    private static void force(MappedByteBuffer page) throws IOException {
+        try {
+            page.force();
+        } catch (UncheckedIOException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    /** FNV-1a, and never 0. */
+    private static long hash(String text) {
+        long hash = 0xcbf29ce484222325L;
+        for (int i = 0; i < text.length(); i++) {
+            hash = (hash ^ text.charAt(i)) * 0x100000001b3L;
+        }
+        return hash == 0 ? 1 : hash;
+    }
+}

@@ -1,0 +1,468 @@
+package dev.klamm.log.files;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import dev.klamm.log.io.FileOps;
+import dev.klamm.log.io.IoStep;
+import dev.klamm.log.io.IoTask;
+import dev.klamm.log.io.OpenFile;
+import dev.klamm.log.producer.ProducerSnapshots;
+import dev.klamm.log.producer.ProducerSnapshots.Snapshot;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.log.segment.SegmentNames;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files of one log, as its owner and the workers share them.
+ *
+ * <p>Any thread may read the offsets, and each method that changes one says which thread calls it.
+ *
+ * <p>The owner reads volatile fields and takes no lock. Workers take two, in this order. The <em>flush lock</em> keeps
+ * flushes and truncations apart, so that no flush vouches for bytes that were replaced. The <em>layout lock</em> is
+ * shared by those who use segments and held alone by those who cut, replace or remove them. No flush holds it while a
+ * segment's batches go to disk, so reads and retention never wait for that.
+ */
+public final class LogFiles {
+    /** The delete horizon of a log that was compacted before it was opened, until its batches have been scanned. */
+    public static final long UNKNOWN_HORIZON = Long.MIN_VALUE;
+
+    private final ParentDirectory directory;
+    private final TopicPartition partition;
+    private final Path folder;
+    private final LeaderEpochCache epochs;
+    private final ProducerSnapshots snapshots;
+    private final EndOffsetFile.Slot endOffsetSlot;
+    private final Queue<Snapshot> capturedSnapshots = new ConcurrentLinkedQueue<>();
+    private final Lock flushLock = new ReentrantLock();
+    private final ReadWriteLock layoutLock = new ReentrantReadWriteLock();
+    /** Never empty. The last is the active one. */
+    private volatile List<Segment> segments;
+
+    private volatile Uuid topicId;
+    /** The size of all segments but the active one. */
+    private volatile long rolledBytes;
+
+    private volatile long startOffset;
+    private volatile long highWatermark;
+    private volatile long recoveryPoint;
+    private volatile long tieredOffset;
+    private volatile long cleanedOffset;
+    private volatile long deleteHorizonMs;
+    /** The newest segment whose name is known to be on disk. */
+    private @Nullable Segment durablyNamed;
+
+    private boolean folderIsDurable;
+
+    /** The checkpointed offsets are moved into the range that the segments hold. */
+    public LogFiles(
+            ParentDirectory directory,
+            TopicPartition partition,
+            Uuid topicId,
+            List<Segment> segments,
+            LeaderEpochCache epochs,
+            ProducerSnapshots snapshots,
+            CheckpointedOffsets checkpointed)
+            throws IOException {
+        this.directory = directory;
+        this.partition = partition;
+        this.topicId = topicId;
+        this.folder = PartitionFolder.of(directory.path(), partition);
+        this.epochs = epochs;
+        this.snapshots = snapshots;
+        this.endOffsetSlot = directory.endOffsetSlot(partition);
+        this.segments = List.copyOf(segments);
+        this.rolledBytes = rolledBytes(segments);
+        this.startOffset = Math.max(checkpointed.startOffset(), segments.get(0).baseOffset());
+        this.highWatermark = Math.max(checkpointed.highWatermark(), startOffset);
+        this.recoveryPoint = checkpointed.recoveryPoint();
+        this.cleanedOffset = checkpointed.cleanedOffset();
+        lowerOffsetsTo(active().endOffset());
+        this.deleteHorizonMs = cleanedOffset > 0 ? UNKNOWN_HORIZON : Long.MAX_VALUE;
+    }
+
+    public ParentDirectory directory() {
+        return directory;
+    }
+
+    public TopicPartition partition() {
+        return partition;
+    }
+
+    public Uuid topicId() {
+        return topicId;
+    }
+
+    public Path folder() {
+        return folder;
+    }
+
+    public LeaderEpochCache epochs() {
+        return epochs;
+    }
+
+    public ProducerSnapshots snapshots() {
+        return snapshots;
+    }
+
+    public long startOffset() {
+        return startOffset;
+    }
+
+    public long highWatermark() {
+        return highWatermark;
+    }
+
+    /** Everything below this offset is on disk. {@link #flush} advances it. */
+    public long recoveryPoint() {
+        return recoveryPoint;
+    }
+
+    /** The remote tier is known to hold this log's records below this offset. */
+    public long tieredOffset() {
+        return tieredOffset;
+    }
+
+    /** Compaction has seen the keys below this offset. */
+    public long cleanedOffset() {
+        return cleanedOffset;
+    }
+
+    /** When the tombstones and markers that the last compaction had to keep can all go. */
+    public long deleteHorizonMs() {
+        return deleteHorizonMs;
+    }
+
+    public CheckpointedOffsets checkpointedOffsets() {
+        return new CheckpointedOffsets(startOffset, highWatermark, recoveryPoint, cleanedOffset);
+    }
+
+    public boolean hasUnstoredSnapshots() {
+        return !capturedSnapshots.isEmpty();
+    }
+
+    public List<Segment> segments() {
+        return segments;
+    }
+
+    public Segment active() {
+        List<Segment> current = segments;
+        return current.get(current.size() - 1);
+    }
+
+    public long sizeBytes() {
+        return rolledBytes + active().sizeBytes();
+    }
+
+    /** The segment that would hold the offset, or the first one, and all that follow it. */
+    public List<Segment> segmentsFrom(long offset) {
+        List<Segment> current = segments;
+        int low = 0;
+        for (int high = current.size(); high - low > 1; ) {
+            int middle = (low + high) >>> 1;
+            if (current.get(middle).baseOffset() <= offset) {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        return current.subList(low, current.size());
+    }
+
+    /** Called by the owner, once the active segment's file has the batches below this offset. */
+    public void onWritten(long endOffset) {
+        endOffsetSlot.noteEndOffset(endOffset);
+    }
+
+    /** Called by the owner while no truncation runs, with an offset that is not past the end. */
+    public void updateHighWatermark(long offset) {
+        highWatermark = Math.max(startOffset, offset);
+    }
+
+    /** Called by the owner while no truncation runs. The start offset never passes the high watermark. */
+    public void advanceStartOffset(long offset) {
+        long next = Math.min(offset, highWatermark);
+        if (next > startOffset) {
+            startOffset = next;
+        }
+    }
+
+    /** Called by the owner: with the end of the remote tier, and with 0 before a truncation. */
+    public void updateTieredOffset(long offset) {
+        tieredOffset = offset;
+    }
+
+    /** Called by the owner, or while the log has none. The first flush that reaches its offset stores the snapshot. */
+    public void storeAtNextFlush(Snapshot snapshot) {
+        capturedSnapshots.add(snapshot);
+    }
+
+    /** Called by the cleaner thread that has claimed this log's compaction, after each pass. */
+    public void advanceCleanedOffset(long offset) {
+        cleanedOffset = Math.max(cleanedOffset, offset);
+    }
+
+    /** Called by the cleaner thread that has claimed this log's compaction, after each pass or scan. */
+    public void updateDeleteHorizon(long horizonMs) {
+        deleteHorizonMs = horizonMs;
+    }
+
+    /** Called by a worker. Durably gives an inherited log its topic's id. */
+    public void assignTopicId(Uuid id) throws IOException {
+        directory.space().writeOrRefuse(() -> PartitionFolder.replaceTopicId(folder, id));
+        topicId = id;
+    }
+
+    /** Called by a truncation, with both locks. Durably takes back every claim that the log reaches past the offset. */
+    void retractTo(long endOffset) throws IOException {
+        endOffsetSlot.noteEndOffset(endOffset);
+        epochs.dropFrom(endOffset);
+        capturedSnapshots.removeIf(snapshot -> snapshot.offset() > endOffset);
+        if (snapshots.deleteIf(offset -> offset > endOffset)) {
+            FileOps.sync(folder);
+        }
+        if (lowerOffsetsTo(endOffset)) {
+            directory.checkpoint();
+        }
+    }
+
+    /** Called by a truncation, with both locks, once it has discarded every segment. Begins an empty one. */
+    void startEmptyAt(long offset) throws IOException {
+        Segment fresh = Segment.create(folder, offset, "", directory.openFiles());
+        publish(List.of(fresh));
+        epochs.storeIfChanged();
+        syncNames(fresh);
+        endOffsetSlot.noteEndOffset(offset);
+        startOffset = offset;
+        highWatermark = offset;
+        recoveryPoint = offset;
+    }
+
+    /** Whether recovery found all that the ledger says was written. To be asked before {@link #recordEnd}. */
+    public boolean reachesRecordedEnd() {
+        return endOffsetSlot.isMetBy(active().endOffset(), rolledBytes);
+    }
+
+    /** Called after recovery, before the log has an owner. */
+    public void recordEnd() {
+        endOffsetSlot.noteEndOffset(active().endOffset());
+        endOffsetSlot.noteRolledBytes(rolledBytes);
+        noteTransactionIndexes();
+    }
+
+    public <T> T reading(IoTask<T> task) throws IOException {
+        return holding(layoutLock.readLock(), task);
+    }
+
+    /** The ledger stops vouching for the rolled segments meanwhile, so that a crash in between looks like no loss. */
+    public void rearranging(IoStep step) throws IOException {
+        holding(layoutLock.writeLock(), () -> {
+            endOffsetSlot.noteRolledBytes(0);
+            endOffsetSlot.noteTransactionIndexes(0);
+            step.run();
+            endOffsetSlot.noteRolledBytes(rolledBytes);
+            noteTransactionIndexes();
+        });
+    }
+
+    public void betweenFlushes(IoStep step) throws IOException {
+        holding(flushLock, step);
+    }
+
+    public <T> T betweenFlushes(IoTask<T> task) throws IOException {
+        return holding(flushLock, task);
+    }
+
+    /** For those who are {@link #rearranging}. */
+    public void publish(List<Segment> next) {
+        rolledBytes = rolledBytes(next);
+        segments = List.copyOf(next);
+    }
+
+    /** Called by a worker, while the owner writes nothing. Begins a new active segment. */
+    public void roll(long baseOffset, long wallClockMs) throws IOException {
+        holding(layoutLock.readLock(), () -> {
+            Segment fresh = directory
+                    .space()
+                    .refusingIfFull(() -> Segment.create(folder, baseOffset, "", directory.openFiles()));
+            active().indexMaxTimestamp();
+            fresh.appendTimes().onFound(wallClockMs);
+            List<Segment> next = new ArrayList<>(segments);
+            next.add(fresh);
+            publish(next);
+            endOffsetSlot.noteRolledBytes(rolledBytes);
+        });
+    }
+
+    /** Frees the memory of index entries. It promises nothing about the disk. */
+    public void storeIndexes(Segment segment, boolean durably) throws IOException {
+        holding(layoutLock.readLock(), () -> {
+            if (isLive(segment)) {
+                // Apart from the sync, which must never be tried again.
+                directory.space().writeOrRefuse(() -> segment.storeIndexes(false));
+                if (durably) {
+                    segment.storeIndexes(true);
+                }
+            }
+        });
+    }
+
+    /** Called by a worker or a cleaner thread. Syncs what was written, with all that recovery needs to trust it. */
+    public void flush() throws IOException {
+        betweenFlushes(() -> {
+            List<Segment> current = segments;
+            Segment active = current.get(current.size() - 1);
+            long target = active.endOffset();
+            int first = current.size() - 1;
+            while (first > 0 && !current.get(first - 1).isSealed()) {
+                first--;
+            }
+            for (Segment rolled : current.subList(first, current.size() - 1)) {
+                force(rolled);
+                storeIndexes(rolled, true);
+                rolled.setSealed(true);
+            }
+            force(active);
+            holding(layoutLock.readLock(), () -> {
+                if (isLive(active)) {
+                    directory
+                            .space()
+                            .writeOrRefuse(() -> active.transactionIndex().store(false));
+                    active.transactionIndex().store(true);
+                }
+                noteTransactionIndexes();
+            });
+            directory.space().writeOrRefuse(epochs::storeIfChanged);
+            syncNames(active);
+            storeSnapshots(active, target);
+            recoveryPoint = target;
+        });
+    }
+
+    /** Called by a worker. Removes the segments below the offset, which is the base of one. */
+    public void deleteBelow(long baseOffset) throws IOException {
+        if (active().baseOffset() > recoveryPoint) {
+            FileOps.sync(folder); // Or a power cut might leave the folder with no segment to tell the offset.
+        }
+        rearranging(() -> {
+            List<Segment> kept = segmentsFrom(baseOffset);
+            for (Segment segment : segments.subList(0, segments.size() - kept.size())) {
+                discard(segment);
+            }
+            publish(kept);
+            // Not before: a crash may take back a start offset, and the records then need their epochs again.
+            epochs.dropBelow(kept.get(0).baseOffset());
+        });
+    }
+
+    /** Renames at once and unlinks later, since that takes long for a large file. Readers keep their descriptor. */
+    public void discard(Segment segment) throws IOException {
+        segment.close();
+        Path deleted = FileOps.withSuffix(segment.path(), SegmentNames.DELETED);
+        Files.move(segment.path(), deleted, ATOMIC_MOVE);
+        SegmentNames.deleteIndexes(folder, segment.baseOffset(), "");
+        directory.removeLater(deleted);
+    }
+
+    public boolean isLive(Segment segment) {
+        return segmentsFrom(segment.baseOffset()).get(0).equals(segment);
+    }
+
+    /** Returns whether any lay past the given end. */
+    private boolean lowerOffsetsTo(long endOffset) {
+        long furthest = Math.max(Math.max(startOffset, highWatermark), Math.max(recoveryPoint, cleanedOffset));
+        startOffset = Math.min(startOffset, endOffset);
+        highWatermark = Math.min(highWatermark, endOffset);
+        recoveryPoint = Math.min(recoveryPoint, endOffset);
+        cleanedOffset = Math.min(cleanedOffset, endOffset);
+        return furthest > endOffset;
+    }
+
+    /** Most segments have none, so only their number can show that one is lost. */
+    private void noteTransactionIndexes() {
+        int count = 0;
+        for (Segment segment : segments) {
+            count += segment.transactionIndex().hasStoredEntries() ? 1 : 0;
+        }
+        endOffsetSlot.noteTransactionIndexes(count);
+    }
+
+    /** For those who hold the flush lock. A new log is not synced when it is made, so its first flush does that. */
+    private void syncNames(Segment active) throws IOException {
+        if (!folderIsDurable) {
+            PartitionFolder.syncTopicId(folder);
+            FileOps.sync(directory.path());
+            folderIsDurable = true;
+        }
+        if (!active.equals(durablyNamed)) {
+            FileOps.sync(folder);
+            durablyNamed = active;
+        }
+    }
+
+    private void force(Segment segment) throws IOException {
+        OpenFile file = reading(() -> Optional.ofNullable(isLive(segment) ? segment.retain() : null))
+                .orElse(null);
+        if (file != null) {
+            try {
+                long startNanos = System.nanoTime();
+                file.channel().force(false);
+                directory.onSegmentSynced(System.nanoTime() - startNanos);
+            } finally {
+                file.release();
+            }
+        }
+    }
+
+    private void storeSnapshots(Segment active, long target) throws IOException {
+        for (Snapshot next; (next = capturedSnapshots.peek()) != null && next.offset() <= target; ) {
+            if (next.offset() > active.baseOffset()) {
+                storeIndexes(active, true);
+            }
+            directory.space().writeOrRefuse(() -> snapshots.store(capturedSnapshots.element()));
+            capturedSnapshots.remove();
+            long newest = next.offset();
+            snapshots.deleteIf(
+                    offset -> offset < newest && segmentsFrom(offset).get(0).baseOffset() != offset);
+        }
+    }
+
+    private static long rolledBytes(List<Segment> segments) {
+        long sizeBytes = 0;
+        for (Segment segment : segments.subList(0, segments.size() - 1)) {
+            sizeBytes += segment.sizeBytes();
+        }
+        return sizeBytes;
+    }
+
+    private static void holding(Lock lock, IoStep step) throws IOException {
+        lock.lock();
+        try {
+            step.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private static <T> T holding(Lock lock, IoTask<T> task) throws IOException {
+        lock.lock();
+        try {
+            return task.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.klamm.log.files;
+
+import dev.klamm.log.io.FileOps;
+import dev.klamm.log.producer.ProducerSnapshots;
+import dev.klamm.log.producer.ProducerSnapshots.Restored;
+import dev.klamm.log.producer.ProducerStateManager;
+import dev.klamm.log.segment.BatchCursor;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.log.segment.SegmentLoader;
+import dev.klamm.log.segment.SegmentReader;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * Takes the end off a log, on a worker, while the owner writes nothing. Whatever vouches for the dropped records goes
+ * before they do, and the newest go first, so a crash at any step leaves a whole log that is merely longer.
+ */
+public final class LogTruncation {
+    private final LogFiles files;
+
+    public LogTruncation(LogFiles files) {
+        this.files = files;
+    }
+
+    /** Returns the producers as they were at the new end, which are the given ones if none wrote past it. */
+    public ProducerStateManager cutAt(long offset, int indexIntervalBytes, ProducerStateManager producers)
+            throws IOException {
+        return files.betweenFlushes(() -> {
+            files.rearranging(() -> cutSegments(offset, indexIntervalBytes));
+            long endOffset = files.active().endOffset();
+            return producers.lastChangeOffset() >= endOffset ? files.reading(() -> producersAt(endOffset)) : producers;
+        });
+    }
+
+    public void restartAt(long offset) throws IOException {
+        files.betweenFlushes(() -> files.rearranging(() -> {
+            files.retractTo(0);
+            List<Segment> old = files.segments();
+            for (int i = old.size() - 1; i >= 0; i--) {
+                files.discard(old.get(i));
+            }
+            files.startEmptyAt(offset);
+        }));
+    }
+
+    /** The epoch is stored last. An empty log that lacks it was cut short here, and is resumed again. */
+    public ProducerStateManager resumeAt(ResumePoint point) throws IOException {
+        restartAt(point.offset());
+        return files.betweenFlushes(() -> {
+            if (point.producers().hasRemaining()) {
+                files.snapshots()
+                        .store(new ProducerSnapshots.Snapshot(
+                                point.offset(), point.producers().duplicate()));
+            }
+            files.epochs().assign(point.lastEpoch(), point.offset() - 1);
+            files.epochs().storeIfChanged();
+            files.directory().checkpoint();
+            return files.reading(() -> producersAt(point.offset()));
+        });
+    }
+
+    private void cutSegments(long offset, int indexIntervalBytes) throws IOException {
+        List<Segment> all = files.segments();
+        List<Segment> touched = files.segmentsFrom(offset);
+        Segment last = touched.get(0);
+        SegmentLoader scan = new SegmentLoader(last, indexIntervalBytes);
+        scan.rewindBelow(offset);
+        String flaw = scan.readOn(offset, false, header -> {});
+        if (flaw != null) {
+            throw new IOException(last.path() + " is damaged at byte " + last.sizeBytes() + ": " + flaw + ".");
+        }
+        files.retractTo(last.endOffset());
+        for (int i = touched.size() - 1; i > 0; i--) {
+            files.discard(touched.get(i));
+        }
+        if (touched.size() > 1) {
+            FileOps.sync(files.folder());
+        }
+        last.cutFile();
+        last.transactionIndex().keepBelow(last.endOffset());
+        files.publish(all.subList(0, all.size() - touched.size() + 1));
+    }
+
+    /** As they were at the end of a segment. For one who holds the flush lock, and is reading. */
+    public ProducerStateManager producersAt(long endOffset) throws IOException {
+        Restored restored = files.snapshots().restore(files.segments().get(0).baseOffset(), endOffset);
+        for (Segment segment : files.segmentsFrom(restored.offset())) {
+            if (segment.baseOffset() >= endOffset) {
+                break;
+            }
+            try (SegmentReader reader = new SegmentReader(segment)) {
+                BatchCursor cursor = reader.cursor();
+                for (reader.seek(restored.offset()); reader.hasBatch(); cursor.next()) {
+                    restored.producers().onAppended(cursor.headerOrMarker(), segment.modifiedMs());
+                }
+            }
+        }
+        return restored.producers();
+    }
+}

@@ -1,0 +1,48 @@
+package dev.klamm.log.files;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.log.io.DirectoryExecutor;
+import dev.klamm.log.io.DiskSpace;
+import dev.klamm.log.io.OpenFileCache;
+import dev.klamm.log.producer.ProducerIdCount;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.kafka.common.TopicPartition;
+
+/** What one log needs from the directory of {@code log.dirs} that holds it. Any thread may use it. */
+public interface ParentDirectory {
+    Path path();
+
+    /** The broker's settings as they are now. */
+    BrokerConfig config();
+
+    DirectoryExecutor work();
+
+    DiskSpace space();
+
+    OpenFileCache openFiles();
+
+    /** One count for the whole broker. */
+    ProducerIdCount producerIds();
+
+    /** Blocks. The partition's slot as it was left, or a new one. */
+    EndOffsetFile.Slot endOffsetSlot(TopicPartition partition) throws IOException;
+
+    /** Blocks. Stores the checkpointed offsets of all the directory's logs. */
+    void checkpoint() throws IOException;
+
+    /** What is still there at a stop or a crash is removed after the next start. */
+    void removeLater(Path fileOrFolder);
+
+    void onSegmentSynced(long durationNanos);
+
+    /** Blocks. */
+    void onStrayFolder(Path folder);
+
+    boolean isOnline();
+
+    void requireOnline() throws IOException;
+
+    /** Takes the directory offline until the next start. It does not block. */
+    void fail(Throwable cause);
+}

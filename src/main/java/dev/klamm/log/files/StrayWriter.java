@@ -1,0 +1,120 @@
+package dev.klamm.log.files;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import dev.klamm.log.io.FileOps;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.log.segment.SegmentNames;
+import dev.klamm.log.segment.SegmentReader;
+import dev.klamm.record.Batches;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.CorruptRecordException;
+import org.apache.kafka.common.errors.KafkaStorageException;
+
+/**
+ * Puts what is about to be cut from a log into a new stray folder, and leaves the log as it is. All of it blocks.
+ *
+ * <p>Whole files get a hard link, which takes no space and no time. The folder has the name of a deleted one until it is
+ * complete and on disk. So after a crash the stray folder is either whole or cleared away, and in both cases the log
+ * has lost nothing that is not in it.
+ */
+public final class StrayWriter {
+    /** Adds the files. */
+    public interface Contents {
+        void addTo(StrayWriter writer) throws IOException;
+    }
+
+    private final ParentDirectory directory;
+    private final Path folder;
+
+    private StrayWriter(ParentDirectory directory, Path folder) {
+        this.directory = directory;
+        this.folder = folder;
+    }
+
+    /** @throws KafkaStorageException if the disk has no room, which leaves the directory online */
+    public static void write(ParentDirectory directory, TopicPartition partition, Uuid topicId, Contents contents)
+            throws IOException {
+        Path unfinished = directory.path().resolve(PartitionFolder.deletedName(partition));
+        Path stray = directory.path().resolve(PartitionFolder.strayName(partition));
+        try {
+            Files.createDirectory(unfinished);
+            contents.addTo(new StrayWriter(directory, unfinished));
+            PartitionFolder.writeTopicId(unfinished, topicId);
+            PartitionFolder.syncTopicId(unfinished);
+            FileOps.sync(unfinished);
+            Files.move(unfinished, stray, ATOMIC_MOVE);
+        } catch (IOException | RuntimeException e) {
+            boolean full = e instanceof IOException && directory.space().isExhausted();
+            directory.removeLater(unfinished);
+            if (full) {
+                throw new KafkaStorageException(directory.path() + " has no room to set records aside.", e);
+            }
+            throw e;
+        }
+        FileOps.sync(directory.path());
+        directory.onStrayFolder(stray);
+    }
+
+    /** Sets aside the batch that holds the offset and all later ones. */
+    public static void writeFrom(long offset, LogFiles files) throws IOException {
+        files.reading(() -> {
+            write(files.directory(), files.partition(), files.topicId(), stray -> stray.addFrom(offset, files));
+            return true;
+        });
+    }
+
+    /** For one who is reading the log's files. */
+    private void addFrom(long offset, LogFiles files) throws IOException {
+        for (Segment segment : files.segmentsFrom(offset)) {
+            if (segment.sizeBytes() > 0 && segment.endOffset() > offset) {
+                addFrom(offset, segment);
+            }
+        }
+    }
+
+    public void addWhole(Path file) throws IOException {
+        String name = file.getFileName().toString();
+        if (!FileOps.countsLinks(file)) {
+            addTail(file, 0, name);
+            return;
+        }
+        FileOps.sync(file);
+        try {
+            Files.createLink(folder.resolve(name), file);
+        } catch (UnsupportedOperationException | FileSystemException noHardLinks) {
+            addTail(file, 0, name);
+        }
+    }
+
+    public void addTail(Path file, long position, String name) throws IOException {
+        long sizeBytes = Files.size(file);
+        directory.space().require(sizeBytes - position, true);
+        FileOps.copy(file, position, sizeBytes, folder.resolve(name));
+        directory.space().onWritten(sizeBytes - position);
+    }
+
+    private void addFrom(long offset, Segment segment) throws IOException {
+        try (SegmentReader reader = new SegmentReader(segment)) {
+            if (offset > segment.baseOffset()
+                    && reader.seek(offset)
+                    && reader.cursor().position() > 0) {
+                long baseOffset = Batches.baseOffset(reader.cursor().header());
+                Path name = SegmentNames.of(folder, baseOffset, SegmentNames.LOG);
+                addTail(
+                        segment.path(),
+                        reader.cursor().position(),
+                        name.getFileName().toString());
+                return;
+            }
+        } catch (CorruptRecordException unknownPosition) {
+            // The whole segment then holds all that is wanted, and more.
+        }
+        addWhole(segment.path());
+    }
+}

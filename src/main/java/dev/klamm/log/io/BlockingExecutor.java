@@ -1,0 +1,18 @@
+package dev.klamm.log.io;
+
+import io.vertx.core.Future;
+import java.util.concurrent.Callable;
+
+/** Runs work that may wait for a disk, away from the thread that owns a log. */
+public interface BlockingExecutor {
+    /** The future completes on the owner's thread. Tasks may run side by side and end in any order. */
+    <T> Future<T> run(Callable<T> task);
+
+    default Future<Void> perform(Runnable work) {
+        return run(() -> {
+                    work.run();
+                    return true;
+                })
+                .mapEmpty();
+    }
+}

@@ -1,0 +1,77 @@
+package dev.klamm.log.io;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Opens files, and waits while the process has no descriptor left. An open that fails for that reason has changed nothing
+ * and can be repeated, which is not so for the roll or the truncation that it is a step of.
+ */
+public final class FileDescriptors {
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final int MAX_ATTEMPTS = 500;
+    private static final File NULL_DEVICE = new File("/dev/null");
+    private static final Pattern REASON_OF_STREAM = Pattern.compile("/dev/null \\((.+)\\)");
+    private static final Set<String> REASONS =
+            new CopyOnWriteArraySet<>(List.of("Too many open files", "Too many open files in system"));
+
+    private FileDescriptors() {}
+
+    public static FileChannel open(Path file, OpenOption... options) throws IOException {
+        return retrying(() -> FileChannel.open(file, options));
+    }
+
+    /** Blocks, for about ten seconds at most. */
+    public static <T> T retrying(IoTask<T> open) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return open.run();
+            } catch (IOException e) {
+                if (attempt == MAX_ATTEMPTS || !areExhausted(e)) {
+                    throw e;
+                }
+                LockSupport.parkNanos(PAUSE_NANOS);
+            }
+        }
+    }
+
+    /** It touches no disk. */
+    public static boolean areExhausted(Throwable failure) {
+        if (hasKnownReason(failure)) {
+            return true;
+        }
+        learnReason();
+        return hasKnownReason(failure);
+    }
+
+    /** Java gives EMFILE and ENFILE only as text: the reason of a channel's failure, or the end of a stream's message. */
+    private static boolean hasKnownReason(Throwable failure) {
+        String text =
+                String.valueOf(failure instanceof FileSystemException file ? file.getReason() : failure.getMessage());
+        return REASONS.stream().anyMatch(reason -> text.startsWith(reason) || text.endsWith("(" + reason + ")"));
+    }
+
+    /** The text is in the user's language. A readable /dev/null fails to open only for lack of descriptors. */
+    private static void learnReason() {
+        try {
+            new FileInputStream(NULL_DEVICE).close();
+        } catch (IOException e) {
+            Matcher reason = REASON_OF_STREAM.matcher(String.valueOf(e.getMessage()));
+            if (NULL_DEVICE.canRead() && reason.matches()) {
+                REASONS.add(reason.group(1));
+            }
+        }
+    }
+}

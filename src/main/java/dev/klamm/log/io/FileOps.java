@@ -1,0 +1,134 @@
+package dev.klamm.log.io;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.EOFException;
+import java.io.FileInputStream;
+import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Whole and durable operations on files. All of them block. */
+public final class FileOps {
+    public static final String TEMPORARY = ".tmp";
+
+    private FileOps() {}
+
+    /** After a crash the file is the old one or the new one, and once this returns it is the new one. */
+    public static void replace(Path file, ByteBuffer content) throws IOException {
+        Path temporary = withSuffix(file, TEMPORARY);
+        try (FileChannel channel = FileDescriptors.open(temporary, CREATE, WRITE, TRUNCATE_EXISTING)) {
+            writeFully(channel, content, 0);
+            channel.force(false);
+        }
+        Files.move(temporary, file, ATOMIC_MOVE);
+        sync(file.resolveSibling("."));
+    }
+
+    /** Creates the file or empties it, not durably. */
+    public static void makeEmpty(Path file) throws IOException {
+        FileDescriptors.retrying(() -> new FileOutputStream(file.toString())).close();
+    }
+
+    /** For a directory, this makes its entries durable. */
+    public static void sync(Path fileOrDirectory) throws IOException {
+        try (FileChannel channel = FileDescriptors.open(fileOrDirectory, READ)) {
+            channel.force(true);
+        }
+    }
+
+    public static void writeFully(FileChannel channel, ByteBuffer source, long position) throws IOException {
+        for (long at = position; source.hasRemaining(); ) {
+            at += channel.write(source, at);
+        }
+    }
+
+    public static void readFully(FileChannel channel, ByteBuffer target, long position) throws IOException {
+        for (long at = position; target.hasRemaining(); ) {
+            int readBytes = channel.read(target, at);
+            if (readBytes < 0) {
+                throw new EOFException("A file ends at byte " + at + ", before what was written to it.");
+            }
+            at += readBytes;
+        }
+    }
+
+    /** Writes the bytes between two positions of one file, durably, as the whole of another. */
+    public static void copy(Path source, long from, long to, Path target) throws IOException {
+        try (FileChannel in = FileDescriptors.open(source, READ);
+                FileChannel out = FileDescriptors.open(target, CREATE, WRITE, TRUNCATE_EXISTING)) {
+            transfer(in, from, to, out);
+            out.force(false);
+        }
+    }
+
+    /** Writes at the target's position. */
+    public static void transfer(FileChannel source, long from, long to, FileChannel target) throws IOException {
+        for (long at = from; at < to; ) {
+            long copiedBytes = source.transferTo(at, to - at, target);
+            if (copiedBytes == 0) {
+                throw new EOFException("A file ends at byte " + at + ", before what was written to it.");
+            }
+            at += copiedBytes;
+        }
+    }
+
+    /** For small files, of which a start reads several for each partition: a stream costs far less than a channel. */
+    public static byte @Nullable [] readIfPresent(Path file) throws IOException {
+        try (InputStream in = FileDescriptors.retrying(() -> new FileInputStream(file.toString()))) {
+            return in.readAllBytes();
+        } catch (FileNotFoundException e) {
+            if (Files.exists(file)) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
+    public static List<Path> list(Path directory) throws IOException {
+        return FileDescriptors.retrying(() -> {
+            List<Path> entries = new ArrayList<>();
+            try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory)) {
+                stream.forEach(entries::add);
+            }
+            return entries;
+        });
+    }
+
+    /** Links are removed, not followed. */
+    public static void deleteTree(Path root) throws IOException {
+        if (Files.isDirectory(root, LinkOption.NOFOLLOW_LINKS)) {
+            for (Path entry : list(root)) {
+                deleteTree(entry);
+            }
+        }
+        Files.deleteIfExists(root);
+    }
+
+    /** A file with a second name must not be cut in place. Only the file system remembers that across a restart. */
+    public static boolean isLinked(Path file) throws IOException {
+        return countsLinks(file) && (int) Files.getAttribute(file, "unix:nlink") > 1;
+    }
+
+    public static boolean countsLinks(Path file) {
+        return file.getFileSystem().supportedFileAttributeViews().contains("unix");
+    }
+
+    public static Path withSuffix(Path file, String suffix) {
+        return file.resolveSibling(file.getFileName() + suffix);
+    }
+}

@@ -1,0 +1,11 @@
+package dev.klamm.log.io;
+
+import java.nio.channels.FileChannel;
+
+/** A slice that the kernel can send straight from its file. */
+public interface FileSlice extends LogSlice {
+    /** Shared with other readers: use positional calls, and never close it. */
+    FileChannel channel();
+
+    long position();
+}

@@ -1,0 +1,88 @@
+package dev.klamm.log.io;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A segment's channel, closed once the last user has let go. {@link OpenFileCache} counts as a user until it evicts the file.
+ *
+ * <p>Interrupting a thread closes any channel that it is using, for all users. The next one then opens the file anew.
+ */
+public final class OpenFile {
+    private final FileChannel channel;
+    private final OpenFileCache pool;
+    /** One for the pool and one for whoever opened the file. */
+    private final AtomicInteger users = new AtomicInteger(2);
+
+    private volatile boolean used = true;
+    private volatile boolean missedCache;
+    /** The channel's own position, which only the log's writer moves. */
+    private long writePosition;
+
+    OpenFile(FileChannel channel, OpenFileCache pool) {
+        this.channel = channel;
+        this.pool = pool;
+    }
+
+    public FileChannel channel() {
+        return channel;
+    }
+
+    public boolean tryRetain() {
+        for (int count = users.get(); count > 0 && channel.isOpen(); count = users.get()) {
+            if (users.compareAndSet(count, count + 1)) {
+                if (!used) {
+                    used = true;
+                }
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public void release() {
+        if (users.decrementAndGet() == 0) {
+            pool.closeLater(channel);
+        }
+    }
+
+    /** Whether anyone has used the file since this was last asked. */
+    public boolean takeUsed() {
+        boolean was = used;
+        used = false;
+        return was;
+    }
+
+    boolean hasMissedCache() {
+        return missedCache;
+    }
+
+    void noteCacheMiss() {
+        missedCache = true;
+    }
+
+    /** Durably. It moves the channel's position too, so nobody may write meanwhile. */
+    public void truncate(long sizeBytes) throws IOException {
+        channel.truncate(sizeBytes).force(false);
+        writePosition = channel.position();
+    }
+
+    public void write(ByteBuffer[] buffers, int count, long position) throws IOException {
+        if (count == 1) {
+            FileOps.writeFully(channel, buffers[0], position);
+            return;
+        }
+        if (writePosition != position) {
+            channel.position(position);
+            writePosition = position;
+        }
+        for (int first = 0; first < count; ) {
+            writePosition += channel.write(buffers, first, count - first);
+            while (first < count && !buffers[first].hasRemaining()) {
+                first++;
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package dev.klamm.log.io;
+
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Bounds how many segment files the broker keeps open. Using a file takes no lock here: it sets a flag, which earns the
+ * file a second chance when its turn for eviction comes. An evicted file stays open while a read or a write needs it.
+ *
+ * <p>Sockets may take half of the process's descriptors, so segments get three eighths. From a quarter on, idle files are
+ * closed. From five sixteenths on, fetches get copies in memory, which leaves the rest to writes.
+ */
+public final class OpenFileCache {
+    private static final Logger LOG = LoggerFactory.getLogger(OpenFileCache.class);
+
+    /** After this an open goes ahead, since its own thread may hold the files that it waits for. */
+    private static final long MAX_WAIT_MS = 1000;
+
+    /** For all copies that are not yet in a response. From there on, they count as their connection's memory. */
+    private static final long MAX_COPIED_BYTES = 8 << 20;
+
+    private final int maxFiles;
+    private final int evictAbove;
+    private final int scarceFrom;
+    /** The files that are cached or in use. */
+    private final AtomicInteger retained = new AtomicInteger();
+    /** A permit is taken until its file is closed, which is later than its release. */
+    private final Semaphore descriptors;
+    /** Files that were opened without a permit. */
+    private final AtomicInteger overdrawn = new AtomicInteger();
+
+    private final AtomicLong copiedBytes = new AtomicLong();
+    private final Executor closer = BackgroundThreads.thread("klamm-log-closer");
+    private final Set<OpenFile> oldestFirst = new LinkedHashSet<>();
+
+    public OpenFileCache(int maxFiles, int descriptorLimit) {
+        this.maxFiles = maxFiles;
+        this.evictAbove = descriptorLimit / 4;
+        this.scarceFrom = descriptorLimit / 16 * 5;
+        this.descriptors = new Semaphore(descriptorLimit / 8 * 3);
+    }
+
+    /** Blocks. The caller releases the result. */
+    public OpenFile open(Path path) throws IOException {
+        takePermit();
+        OpenFile file;
+        try {
+            file = new OpenFile(FileDescriptors.open(path, READ, WRITE), this);
+        } catch (IOException e) {
+            returnPermit();
+            throw e;
+        }
+        retained.incrementAndGet();
+        admit(file);
+        return file;
+    }
+
+    /** Whether so many files are in use that readers should hold no more. It does not block. */
+    public boolean isScarce() {
+        return retained.get() >= scarceFrom;
+    }
+
+    /** Each worker may pass the limit by one slice. */
+    public boolean hasRoomForCopy() {
+        return copiedBytes.get() < MAX_COPIED_BYTES;
+    }
+
+    /** Blocks. Replaces the slice with one that holds no file. */
+    public LogSlice copy(LogSlice slice) throws IOException {
+        try {
+            ByteBuffer bytes = ByteBuffer.allocate(slice.sizeBytes());
+            slice.copyTo(bytes.duplicate(), 0);
+            copiedBytes.addAndGet(bytes.capacity());
+            return new CopiedSlice(bytes, slice.firstBatchBytes(), copiedBytes);
+        } finally {
+            slice.release();
+        }
+    }
+
+    public synchronized void evict(OpenFile file) {
+        if (oldestFirst.remove(file)) {
+            file.release();
+        }
+    }
+
+    /** Closing a deleted file frees its blocks, which is too slow for an event loop. */
+    void closeLater(FileChannel channel) {
+        retained.decrementAndGet();
+        closer.execute(() -> {
+            try {
+                channel.close();
+            } catch (IOException e) {
+                LOG.warn("Could not close a segment: {}", e.toString());
+            } finally {
+                returnPermit();
+            }
+        });
+    }
+
+    /** Workers can open files faster than the loops write to them and the closer closes them. */
+    private void takePermit() {
+        try {
+            if (descriptors.tryAcquire(MAX_WAIT_MS, TimeUnit.MILLISECONDS)) {
+                return;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        overdrawn.incrementAndGet();
+    }
+
+    private void returnPermit() {
+        if (overdrawn.getAndUpdate(count -> Math.max(0, count - 1)) == 0) {
+            descriptors.release();
+        }
+    }
+
+    private boolean isFull() {
+        return oldestFirst.size() >= maxFiles || (retained.get() > evictAbove && !oldestFirst.isEmpty());
+    }
+
+    private synchronized void admit(OpenFile file) {
+        for (int chances = oldestFirst.size(); isFull(); chances--) {
+            OpenFile oldest = oldestFirst.iterator().next();
+            if (chances > 0 && oldest.takeUsed()) {
+                oldestFirst.remove(oldest);
+                oldestFirst.add(oldest);
+            } else {
+                evict(oldest);
+            }
+        }
+        oldestFirst.add(file);
+    }
+
+    /** A slice in memory. It counts towards the total until it is released. */
+    private record CopiedSlice(ByteBuffer bytes, int firstBatchBytes, AtomicLong totalBytes) implements LogSlice {
+        @Override
+        public int sizeBytes() {
+            return bytes.capacity();
+        }
+
+        @Override
+        public void copyTo(ByteBuffer target, int skipBytes) {
+            target.put(bytes.slice(skipBytes, target.remaining()));
+        }
+
+        @Override
+        public boolean isUrgent() {
+            return true;
+        }
+
+        @Override
+        public void release() {
+            totalBytes.addAndGet(-bytes.capacity());
+        }
+    }
+}

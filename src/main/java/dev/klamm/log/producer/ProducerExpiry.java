@@ -1,0 +1,95 @@
+package dev.klamm.log.producer;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.loop.Interval;
+import dev.klamm.record.Batches;
+import java.nio.ByteBuffer;
+import java.util.function.Supplier;
+
+/** Decides when a log forgets its producers ({@code producer.id.expiration.ms}). It is used on the owner's thread. */
+public final class ProducerExpiry {
+    /** Recovery brings back the producers that have expired since the last snapshot, so this many cause a new one. */
+    private static final int SNAPSHOT_EVERY_EXPIRED_PRODUCERS = 100;
+
+    private final Supplier<BrokerConfig> config;
+    private final ProducerIdCount count;
+    private final long checkEveryMs;
+    private final Interval checks = new Interval();
+    private int expiredSinceSnapshot;
+    private long firstRetriableOffset;
+
+    public ProducerExpiry(
+            Supplier<BrokerConfig> config, ProducerIdCount count, ProducerStateManager producers, long endOffset) {
+        this.config = config;
+        this.count = count;
+        this.checkEveryMs = config.get().get(Settings.PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS);
+        this.firstRetriableOffset = producers.firstRetriableOffset(Long.MIN_VALUE, endOffset);
+    }
+
+    /** Every batch below this offset that a producer could retry has expired. */
+    public long firstRetriableOffset() {
+        return firstRetriableOffset;
+    }
+
+    public void expireIfDue(ProducerStateManager producers, long endOffset, long wallClockMs) {
+        if (checks.elapsed(checkEveryMs, wallClockMs)) {
+            long expiredMs = expiredMs(wallClockMs);
+            expiredSinceSnapshot += producers.forgetIdleSince(expiredMs);
+            firstRetriableOffset = producers.firstRetriableOffset(expiredMs, endOffset);
+        }
+    }
+
+    /**
+     * Whether a follower is to {@link #expire} the batch's producer right after the append. One that copies an old log
+     * meets producers that have long expired, perhaps more than fit in the heap. The time on a client's records does
+     * not tell which those are, as a live producer may give any. So the leader decides, or the time on a marker, which
+     * a broker has set.
+     */
+    public boolean hasExpiredOnLeader(
+            ProducerStateManager producers, ByteBuffer batch, LeaderOffsets leader, long wallClockMs) {
+        if (!Batches.hasProducer(batch)) {
+            return false;
+        }
+        if (Batches.isControl(batch)) {
+            return isDatedExpired(batch, wallClockMs);
+        }
+        if (Batches.isTransactional(batch) || producers.knows(Batches.producerId(batch))) {
+            return false;
+        }
+        if (leader.firstRetriableOffset() != LeaderOffsets.UNKNOWN) {
+            return Batches.lastOffset(batch) < leader.firstRetriableOffset();
+        }
+        // Kafka expires producers by their records' times. We do the same only to catch up with it when room is short.
+        return Batches.lastOffset(batch) < leader.highWatermark()
+                && isDatedExpired(batch, wallClockMs)
+                && count.capacity().isNearlyFull();
+    }
+
+    public void expire(ProducerStateManager producers, long producerId) {
+        producers.forget(producerId);
+        expiredSinceSnapshot++;
+    }
+
+    public boolean needsSnapshot() {
+        return expiredSinceSnapshot >= SNAPSHOT_EVERY_EXPIRED_PRODUCERS;
+    }
+
+    public void onSnapshotCaptured() {
+        expiredSinceSnapshot = 0;
+    }
+
+    public void onTruncated(long endOffset) {
+        firstRetriableOffset = Math.min(firstRetriableOffset, endOffset);
+    }
+
+    private boolean isDatedExpired(ByteBuffer batch, long wallClockMs) {
+        long timestampMs = Batches.maxTimestamp(batch);
+        return timestampMs >= 0 && timestampMs <= expiredMs(wallClockMs);
+    }
+
+    /** A producer that has not written since this time has expired. */
+    private long expiredMs(long wallClockMs) {
+        return wallClockMs - config.get().get(Settings.PRODUCER_ID_EXPIRATION_MS);
+    }
+}

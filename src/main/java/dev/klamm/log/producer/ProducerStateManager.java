@@ -1,0 +1,268 @@
+package dev.klamm.log.producer;
+
+import dev.klamm.log.segment.AbortedTransaction;
+import dev.klamm.record.Batches;
+import dev.klamm.record.TransactionMarker;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What each idempotent producer last wrote to one log. It is used by one thread at a time. */
+public final class ProducerStateManager {
+    /** @param writtenMs by a broker's clock. A record's own time, which may be -1, never expires a producer. */
+    public record BatchMetadata(int lastSequence, long lastOffset, int offsetDelta, long writtenMs) {}
+
+    /** Only {@link ProducerStateManager} changes it. */
+    public static final class ProducerEntry {
+        private final long id;
+        private final ArrayDeque<BatchMetadata> recent = new ArrayDeque<>(MAX_IN_FLIGHT);
+        private short epoch;
+        private long lastWrittenMs;
+        private int coordinatorEpoch = -1;
+        private long transactionOffset = -1;
+
+        private ProducerEntry(long id) {
+            this.id = id;
+        }
+
+        public long id() {
+            return id;
+        }
+
+        public short epoch() {
+            return epoch;
+        }
+
+        long lastWrittenMs() {
+            return lastWrittenMs;
+        }
+
+        int coordinatorEpoch() {
+            return coordinatorEpoch;
+        }
+
+        /** Where the producer's open transaction began, or -1. */
+        long transactionOffset() {
+            return transactionOffset;
+        }
+
+        /** Its last batches of this epoch, oldest first. */
+        Collection<BatchMetadata> recent() {
+            return recent;
+        }
+
+        public @Nullable BatchMetadata last() {
+            return recent.peekLast();
+        }
+
+        private void remember(BatchMetadata batch) {
+            if (recent.size() == MAX_IN_FLIGHT) {
+                recent.removeFirst();
+            }
+            recent.addLast(batch);
+        }
+
+        private ActiveProducer describe() {
+            int lastSequence = recent.isEmpty() ? -1 : recent.getLast().lastSequence();
+            return new ActiveProducer(id, epoch, lastSequence, lastWrittenMs, coordinatorEpoch, transactionOffset);
+        }
+    }
+
+    private static final int MAX_IN_FLIGHT = 5;
+
+    private final Map<Long, ProducerEntry> byId = new HashMap<>();
+    private final UnstableOffsets unstable = new UnstableOffsets();
+    private long lastChangeOffset;
+    private @Nullable ProducerIdCount count;
+
+    /** @param offset that of the snapshot from which the producers will be filled in, or 0 */
+    public ProducerStateManager(long offset) {
+        this.lastChangeOffset = offset - 1;
+    }
+
+    /** No batch past this offset has changed anything. */
+    public long lastChangeOffset() {
+        return lastChangeOffset;
+    }
+
+    public Collection<ProducerEntry> all() {
+        return byId.values();
+    }
+
+    /** Counts these producers, and all later ones, until {@link #stopCounting}. */
+    public void countIn(ProducerIdCount newCount) {
+        count = newCount;
+        byId.keySet().forEach(newCount::onAdded);
+    }
+
+    public void stopCounting() {
+        if (count != null) {
+            byId.keySet().forEach(count::onRemoved);
+            count = null;
+        }
+    }
+
+    /** Has what a truncation has left counted in place of these, if these are counted. */
+    @SuppressWarnings("ReferenceEquality")
+    public // A truncation that cuts no producer's batch leaves the very same.
+    void handOverTo(ProducerStateManager remaining) {
+        if (count != null && remaining != this) {
+            remaining.countIn(count);
+            stopCounting();
+        }
+    }
+
+    @Nullable
+    ProducerEntry get(long id) {
+        return byId.get(id);
+    }
+
+    public List<ActiveProducer> describe() {
+        return byId.values().stream().map(ProducerEntry::describe).toList();
+    }
+
+    public boolean knows(long id) {
+        return byId.containsKey(id);
+    }
+
+    public boolean hasOpenTransaction(long id, short epoch) {
+        ProducerEntry producer = byId.get(id);
+        return producer != null && producer.transactionOffset >= 0 && producer.epoch == epoch;
+    }
+
+    public UnstableOffsets unstable() {
+        return unstable;
+    }
+
+    /**
+     * Takes in a batch that has its place in the log. The header will do, unless it is a control batch.
+     *
+     * @return the transaction that it aborts, if any
+     */
+    public @Nullable AbortedTransaction onAppended(ByteBuffer batch, long wallClockMs) {
+        if (!Batches.hasProducer(batch)) {
+            return null;
+        }
+        ProducerEntry producer = getOrAdd(Batches.producerId(batch));
+        if (producer.epoch != Batches.producerEpoch(batch)) {
+            producer.epoch = Batches.producerEpoch(batch);
+            producer.recent.clear();
+        }
+        long writtenMs = Batches.hasLogAppendTime(batch) ? Batches.maxTimestamp(batch) : wallClockMs;
+        producer.lastWrittenMs = Math.min(writtenMs, wallClockMs);
+        lastChangeOffset = Batches.lastOffset(batch);
+        if (Batches.isControl(batch)) {
+            TransactionMarker marker = TransactionMarker.of(batch);
+            return marker == null ? null : endTransaction(producer, marker, lastChangeOffset);
+        }
+        if (Batches.isTransactional(batch)) {
+            beginTransaction(producer, Batches.baseOffset(batch));
+        }
+        if (Batches.baseSequence(batch) >= 0) {
+            producer.remember(new BatchMetadata(
+                    lastSequence(batch), lastChangeOffset, Batches.lastOffsetDelta(batch), writtenMs));
+        }
+        return null;
+    }
+
+    /** Takes in one entry of a snapshot. The file's time stands in where the entry has none. */
+    void restore(
+            long id,
+            short epoch,
+            BatchMetadata batchMetadata,
+            int coordinatorEpoch,
+            long transactionOffset,
+            long fileMs) {
+        ProducerEntry producer = getOrAdd(id);
+        producer.epoch = epoch;
+        producer.coordinatorEpoch = coordinatorEpoch;
+        if (transactionOffset >= 0) {
+            beginTransaction(producer, transactionOffset);
+        }
+        producer.lastWrittenMs = batchMetadata.writtenMs() < 0 ? fileMs : batchMetadata.writtenMs();
+        if (batchMetadata.lastOffset() >= 0 && batchMetadata.lastSequence() >= 0) {
+            producer.remember(batchMetadata);
+        }
+    }
+
+    /** The last offset of the earliest remembered batch that was written after {@code expiredMs}, or else the end. */
+    long firstRetriableOffset(long expiredMs, long endOffset) {
+        long first = endOffset;
+        for (ProducerEntry producer : byId.values()) {
+            for (BatchMetadata batchMetadata : producer.recent) {
+                if (batchMetadata.writtenMs() > expiredMs) {
+                    first = Math.min(first, batchMetadata.lastOffset());
+                }
+            }
+        }
+        return first;
+    }
+
+    /** Returns how many it forgot. */
+    int forgetIdleSince(long wallClockMs) {
+        List<ProducerEntry> idle = byId.values().stream()
+                .filter(producer -> producer.transactionOffset < 0 && producer.lastWrittenMs <= wallClockMs)
+                .toList();
+        idle.forEach(producer -> forget(producer.id));
+        return idle.size();
+    }
+
+    /** Keeps a producer whose transaction is open. */
+    void forget(long id) {
+        ProducerEntry producer = byId.get(id);
+        if (producer != null && producer.transactionOffset < 0) {
+            byId.remove(id);
+            if (count != null) {
+                count.onRemoved(id);
+            }
+        }
+    }
+
+    private ProducerEntry getOrAdd(long id) {
+        ProducerEntry producer = byId.get(id);
+        if (producer == null) {
+            producer = new ProducerEntry(id);
+            byId.put(id, producer);
+            if (count != null) {
+                count.onAdded(id);
+            }
+        }
+        return producer;
+    }
+
+    /** Does nothing if one is open. */
+    private void beginTransaction(ProducerEntry producer, long offset) {
+        if (producer.transactionOffset < 0) {
+            producer.transactionOffset = offset;
+            unstable.onBegun(offset);
+        }
+    }
+
+    private @Nullable AbortedTransaction endTransaction(
+            ProducerEntry producer, TransactionMarker marker, long markerOffset) {
+        long firstOffset = producer.transactionOffset;
+        producer.coordinatorEpoch = marker.coordinatorEpoch();
+        producer.transactionOffset = -1;
+        if (firstOffset < 0) {
+            return null;
+        }
+        unstable.onEnded(firstOffset, markerOffset);
+        return marker.commits()
+                ? null
+                : new AbortedTransaction(
+                        producer.id, firstOffset, markerOffset, unstable.firstOpenOr(markerOffset + 1));
+    }
+
+    static int lastSequence(ByteBuffer batch) {
+        return advance(Batches.baseSequence(batch), Batches.lastOffsetDelta(batch));
+    }
+
+    /** After the greatest int, sequences go on at 0. */
+    static int advance(int sequence, int steps) {
+        return (sequence + steps) & Integer.MAX_VALUE;
+    }
+}

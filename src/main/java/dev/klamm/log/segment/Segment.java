@@ -1,0 +1,267 @@
+package dev.klamm.log.segment;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import dev.klamm.log.io.FileDescriptors;
+import dev.klamm.log.io.FileOps;
+import dev.klamm.log.io.OpenFile;
+import dev.klamm.log.io.OpenFileCache;
+import dev.klamm.log.segment.IndexFile.Entry;
+import dev.klamm.record.Batches;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One file of batches with its indexes. One thread at a time extends or rewinds it; any may read what lies below
+ * its size. Methods that declare an IOException block.
+ */
+public final class Segment {
+    private final Path folder;
+    private final long baseOffset;
+    private final String stage;
+    private final IndexFile offsets;
+    private final IndexFile times;
+    private final TransactionIndex transactions;
+    private final AppendTimes appendTimes = new AppendTimes();
+    private final OpenFileCache openFiles;
+    private final Set<SegmentSlice> slices = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable OpenFile file;
+
+    /** Raised after the end offset, so that whoever reads them in the other order sees no batch past that offset. */
+    private volatile int sizeBytes;
+
+    private volatile long endOffset;
+    private volatile long maxTimestamp = Batches.NO_TIMESTAMP;
+    private volatile long offsetOfMaxTimestamp;
+    private volatile long firstTimestamp = Batches.NO_TIMESTAMP;
+    private volatile boolean sealed;
+    private final AtomicInteger cuts = new AtomicInteger();
+    private int lastIndexedPosition;
+    private long lastIndexedTimestamp = Batches.NO_TIMESTAMP;
+
+    /** @param stage what follows the usual names of the files: nothing, or a suffix of compaction's */
+    public Segment(Path folder, long baseOffset, String stage, OpenFileCache openFiles) {
+        this.folder = folder;
+        this.baseOffset = baseOffset;
+        this.endOffset = baseOffset;
+        this.openFiles = openFiles;
+        this.stage = stage;
+        this.offsets = new IndexFile(() -> sibling(SegmentNames.OFFSET_INDEX + stage), IndexFile.OFFSET_ENTRY_BYTES);
+        this.times = new IndexFile(() -> sibling(SegmentNames.TIME_INDEX + stage), IndexFile.TIME_ENTRY_BYTES);
+        this.transactions = new TransactionIndex(() -> sibling(SegmentNames.TRANSACTION_INDEX + stage));
+    }
+
+    /** Makes the files of an empty segment, not yet durably. */
+    public static Segment create(Path folder, long baseOffset, String stage, OpenFileCache openFiles)
+            throws IOException {
+        Segment segment = new Segment(folder, baseOffset, stage, openFiles);
+        FileOps.makeEmpty(segment.sibling(SegmentNames.TIME_INDEX + stage));
+        FileOps.makeEmpty(segment.sibling(SegmentNames.OFFSET_INDEX + stage));
+        FileDescriptors.retrying(() -> Files.createFile(segment.path()));
+        return segment;
+    }
+
+    /** Names are made when they are needed, since they would be the largest part of a segment in memory. */
+    public Path path() {
+        return sibling(SegmentNames.LOG + stage);
+    }
+
+    public Path sibling(String suffix) {
+        return SegmentNames.of(folder, baseOffset, suffix);
+    }
+
+    public long baseOffset() {
+        return baseOffset;
+    }
+
+    /** The offset after the last batch, or the base offset if there is none. */
+    public long endOffset() {
+        return endOffset;
+    }
+
+    public int sizeBytes() {
+        return sizeBytes;
+    }
+
+    public long maxTimestamp() {
+        return maxTimestamp;
+    }
+
+    /** The last offset of the first batch that has the greatest timestamp. */
+    public long offsetOfMaxTimestamp() {
+        return offsetOfMaxTimestamp;
+    }
+
+    /** The greatest timestamp of the first batch. */
+    public long firstTimestamp() {
+        return firstTimestamp;
+    }
+
+    public AppendTimes appendTimes() {
+        return appendTimes;
+    }
+
+    public long modifiedMs() {
+        return appendTimes.lastMs();
+    }
+
+    /** The time from which the segment's age counts. */
+    public long newestMs(long wallClockMs) {
+        return appendTimes.newestMs(maxTimestamp, wallClockMs);
+    }
+
+    /** The time from which the wait of the segment's first record counts. */
+    public long oldestMs(long wallClockMs) {
+        return firstTimestamp >= 0 ? appendTimes.oldestMs(firstTimestamp, wallClockMs) : newestMs(wallClockMs);
+    }
+
+    /** Whether the segment takes no more batches and is wholly on disk, with its indexes. */
+    public boolean isSealed() {
+        return sealed;
+    }
+
+    public void setSealed(boolean settled) {
+        this.sealed = settled;
+    }
+
+    /** While this stays the same, the file only grows. */
+    public int cuts() {
+        return cuts.get();
+    }
+
+    public IndexFile offsetIndex() {
+        return offsets;
+    }
+
+    public IndexFile timeIndex() {
+        return times;
+    }
+
+    public TransactionIndex transactionIndex() {
+        return transactions;
+    }
+
+    /** Takes in the batch that now follows the last one in the file. */
+    public void extend(ByteBuffer header, int indexIntervalBytes) {
+        int position = sizeBytes;
+        long lastOffset = Batches.lastOffset(header);
+        long timestamp = Batches.maxTimestamp(header);
+        if (position == 0) {
+            firstTimestamp = timestamp;
+        }
+        if (timestamp > maxTimestamp) {
+            offsetOfMaxTimestamp = lastOffset;
+            maxTimestamp = timestamp;
+        }
+        if (position - lastIndexedPosition > indexIntervalBytes) {
+            indexMaxTimestamp();
+            offsets.add(lastOffset - baseOffset, position);
+            lastIndexedPosition = position;
+        }
+        endOffset = lastOffset + 1;
+        sizeBytes = position + Batches.sizeBytes(header);
+    }
+
+    /** The time index of a segment that was rolled or closed ends with its greatest timestamp. */
+    public void indexMaxTimestamp() {
+        if (maxTimestamp > lastIndexedTimestamp) {
+            times.add(maxTimestamp, (int) (offsetOfMaxTimestamp - baseOffset));
+            lastIndexedTimestamp = maxTimestamp;
+        }
+    }
+
+    /** Goes back to the position of the last entry of the offset index, from where the batches are taken in again. */
+    void rewind(int position, @Nullable Entry lastTime, long timestampOfFirstBatch) {
+        sizeBytes = position;
+        endOffset = baseOffset;
+        lastIndexedPosition = position;
+        firstTimestamp = timestampOfFirstBatch;
+        lastIndexedTimestamp = lastTime == null ? Batches.NO_TIMESTAMP : lastTime.key();
+        maxTimestamp = lastIndexedTimestamp;
+        offsetOfMaxTimestamp = baseOffset + (lastTime == null ? 0 : lastTime.value());
+    }
+
+    /** How many entries the fuller of the two indexes that grow by themselves holds in memory. */
+    public int pendingIndexEntries() {
+        return Math.max(offsets.pendingCount(), transactions.lastOffset() < 0 ? 0 : transactions.pendingCount());
+    }
+
+    /** The time index goes first: an offset entry promises that the time index is complete up to it. */
+    public void storeIndexes(boolean durably) throws IOException {
+        times.store(durably);
+        offsets.store(durably);
+        transactions.store(durably);
+    }
+
+    /** The file if it is open, for the caller to release. */
+    public @Nullable OpenFile tryRetain() {
+        OpenFile open = file;
+        return open != null && open.tryRetain() ? open : null;
+    }
+
+    /** The file, for the caller to release. */
+    public synchronized OpenFile retain() throws IOException {
+        OpenFile open = tryRetain();
+        if (open == null) {
+            close();
+            open = openFiles.open(path());
+            file = open;
+        }
+        return open;
+    }
+
+    /** Closes the file once those who use it now have released it. */
+    public void close() {
+        OpenFile open = file;
+        if (open != null) {
+            openFiles.evict(open);
+        }
+    }
+
+    /** Closes the file if it has not been used since the last call, and returns whether that is so. */
+    public boolean closeIfIdle() {
+        OpenFile open = file;
+        if (open != null && open.takeUsed()) {
+            return false;
+        }
+        close();
+        return true;
+    }
+
+    /** The slice takes over the caller's hold on the file. */
+    public SegmentSlice slice(OpenFile retained, int position, int sliceBytes, int firstBatchBytes) {
+        SegmentSlice slice = new SegmentSlice(retained, position, sliceBytes, firstBatchBytes, slices);
+        slices.add(slice);
+        return slice;
+    }
+
+    /** Durably cuts the file to the segment's size. A link, and slices that reach past the cut, keep the old file. */
+    public void cutFile() throws IOException {
+        cuts.incrementAndGet();
+        if (FileOps.isLinked(path())
+                || slices.stream().anyMatch(slice -> slice.position() + slice.sizeBytes() > sizeBytes)) {
+            Path copy = folder.resolve("truncation" + FileOps.TEMPORARY);
+            FileOps.copy(path(), 0, sizeBytes, copy);
+            Files.move(copy, path(), ATOMIC_MOVE);
+            FileOps.sync(folder);
+            close();
+            file = null;
+            slices.clear();
+        } else {
+            OpenFile open = retain();
+            try {
+                open.truncate(sizeBytes);
+            } finally {
+                open.release();
+            }
+        }
+        // A cut is no append. This fails on another user's file, whose records are then merely kept for longer.
+        path().toFile().setLastModified(modifiedMs());
+    }
+}

@@ -1,0 +1,64 @@
+package dev.klamm.metrics;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.stream.Stream;
+
+/** The series of one name at one scrape, for labels that come and go, such as topics and groups. */
+public final class MetricTable {
+    static final int MAX_LABEL_CHARS = 249;
+
+    private final Map<List<String>, Double> series = new HashMap<>();
+    private final Queue<Map.Entry<List<String>, Double>> greatestDistinct =
+            new PriorityQueue<>(Map.Entry.comparingByValue());
+    private int distinctCount;
+
+    MetricTable() {}
+
+    /** Values with the same labels are summed. */
+    public void add(double value, String... labels) {
+        series.merge(shorten(labels), value, Double::sum);
+    }
+
+    /** For labels that come once. Only as many as a scrape shows are kept, so there may be any number. */
+    public void addDistinct(double value, String... labels) {
+        distinctCount++;
+        if (greatestDistinct.size() == Metrics.MAX_SERIES_PER_NAME) {
+            if (value <= greatestDistinct.element().getValue()) {
+                return;
+            }
+            greatestDistinct.remove();
+        }
+        greatestDistinct.add(Map.entry(shorten(labels), value));
+    }
+
+    int size() {
+        return series.size() + distinctCount;
+    }
+
+    /** Where there are too many, the greatest are those that somebody is looking for. */
+    List<Map.Entry<List<String>, Double>> greatest(int count) {
+        return Stream.concat(series.entrySet().stream(), greatestDistinct.stream())
+                .sorted(Map.Entry.<List<String>, Double>comparingByValue().reversed())
+                .limit(count)
+                .toList();
+    }
+
+    private static List<String> shorten(String[] labels) {
+        return Arrays.stream(labels).map(MetricTable::shorten).toList();
+    }
+
+    private static String shorten(String label) {
+        if (label.length() <= MAX_LABEL_CHARS) {
+            return label;
+        }
+        String suffix = "~" + HexFormat.of().toHexDigits(label.hashCode());
+        int end = MAX_LABEL_CHARS - suffix.length();
+        return label.substring(0, Character.isHighSurrogate(label.charAt(end - 1)) ? end - 1 : end) + suffix;
+    }
+}

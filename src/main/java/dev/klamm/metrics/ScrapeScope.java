@@ -1,0 +1,29 @@
+package dev.klamm.metrics;
+
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.util.Map;
+import java.util.Set;
+
+/** Which series a scrape gets. */
+public enum ScrapeScope {
+    ALL,
+    /** Those that name no topic, group, user, client or transactional id. */
+    PUBLIC;
+
+    /**
+     * The labels whose values no client chooses, by the first word of a metric's name. Any other label hides its metric,
+     * so a new one is private until it is listed here.
+     */
+    private static final Map<String, Set<String>> PUBLIC_LABELS = Map.of(
+            "klamm", Set.of("api", "dir", "error", "limit", "listener", "outcome", "phase"),
+            "jvm", Set.of("action", "area", "cause", "gc", "id", "state"),
+            "vertx", Set.of("pool_name", "pool_type", "side"));
+
+    static boolean isPublic(MetricSnapshot metric) {
+        String firstWord = metric.getMetadata().getPrometheusName().split("_", 2)[0];
+        Set<String> harmless = PUBLIC_LABELS.getOrDefault(firstWord, Set.of());
+        return metric.getDataPoints().stream()
+                .flatMap(series -> series.getLabels().stream())
+                .allMatch(label -> harmless.contains(label.getName()));
+    }
+}

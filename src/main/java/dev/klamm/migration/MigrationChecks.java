@@ -1,0 +1,127 @@
+package dev.klamm.migration;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Setting;
+import dev.klamm.config.SettingSource;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import dev.klamm.zookeeper.ClusterReader;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What keeps a broker out of a cluster that Kafka made, and that cluster from being finalized. It only reads. */
+public final class MigrationChecks {
+    private static final int TOPICS_NAMED = 5;
+    private static final String COPY_AND_DELETE =
+            "Copy what you need of them to topics without remote.storage.enable, and delete them.";
+
+    private MigrationChecks() {}
+
+    /** There are none in a cluster that is finalized, or yet to be made. */
+    public static Future<List<StartupException>> in(
+            ZooKeeperClient zooKeeper, BrokerConfig config, LogDirChecks directories) {
+        return zooKeeper
+                .getAll(List.of(ZnodePaths.CLUSTER_ID, ZnodePaths.FINALIZED, ZnodePaths.KRAFT_MIGRATION))
+                .compose(nodes -> {
+                    if (nodes.get(0).isEmpty() || nodes.get(1).isPresent()) {
+                        return Future.succeededFuture(List.of());
+                    }
+                    var tokens = zooKeeper.children(ZnodePaths.DELEGATION_TOKENS);
+                    var configs = new ClusterReader(zooKeeper).topicConfigs();
+                    var missing = missingAtTakeover(zooKeeper, config.get(Settings.BROKER_ID), directories);
+                    return Future.all(tokens, configs, missing).map(read -> {
+                        List<StartupException> found = new ArrayList<>();
+                        nodes.get(2).ifPresent(node -> found.add(kraftMigration()));
+                        delegationTokens(tokens.result().size()).ifPresent(found::add);
+                        remoteSegments(configs.result(), COPY_AND_DELETE).ifPresent(found::add);
+                        found.addAll(otherDefaults(config));
+                        found.addAll(config.differencesFromKafka());
+                        found.addAll(directories.ambiguous());
+                        found.addAll(missing.result());
+                        return found;
+                    });
+                });
+    }
+
+    /**
+     * For a cluster that is not finalized, where only Kafka can have tiered a topic. It may have done so after the last
+     * Klamm broker started.
+     */
+    public static Future<Optional<StartupException>> toFinalizing(ZooKeeperClient zooKeeper) {
+        String mend = COPY_AND_DELETE + " Only Kafka can read them, so go back to it on their brokers for the copy.";
+        return new ClusterReader(zooKeeper).topicConfigs().map(configs -> remoteSegments(configs, mend));
+    }
+
+    /** Once Klamm has run as this broker, a missing directory is a lost disk, which the other replicas fill again. */
+    private static Future<List<StartupException>> missingAtTakeover(
+            ZooKeeperClient zooKeeper, int brokerId, LogDirChecks directories) {
+        if (brokerId < 0 || directories.missing().isEmpty()) {
+            return Future.succeededFuture(List.of());
+        }
+        return zooKeeper
+                .get(ZnodePaths.incarnation(brokerId))
+                .compose(ranBefore -> ranBefore.isPresent()
+                        ? Future.succeededFuture(false)
+                        : new ClusterReader(zooKeeper).hasReplicasOn(brokerId))
+                .map(refused -> refused ? directories.missingReplicas(brokerId) : List.of());
+    }
+
+    private static StartupException kraftMigration() {
+        return new StartupException(
+                "A migration to KRaft has begun: ZooKeeper holds " + ZnodePaths.KRAFT_MIGRATION + ".",
+                "Revert it as Kafka's manual describes, which includes deleting that node. A migration that was"
+                        + " finalized cannot be reverted.");
+    }
+
+    private static Optional<StartupException> delegationTokens(int count) {
+        return count == 0
+                ? Optional.empty()
+                : Optional.of(new StartupException(
+                        "The cluster has delegation tokens (" + count + "), with which nobody can log in to Klamm.",
+                        "Give their users SCRAM passwords, then expire the tokens with kafka-delegation-tokens."));
+    }
+
+    private static Optional<StartupException> remoteSegments(Map<String, ConfigZnode> configs, String mend) {
+        List<String> tiered = configs.entrySet().stream()
+                .filter(topic -> Boolean.parseBoolean(topic.getValue()
+                        .config()
+                        .getOrDefault("remote.storage.enable", "")
+                        .strip()))
+                .map(Map.Entry::getKey)
+                .sorted()
+                .toList();
+        if (tiered.isEmpty()) {
+            return Optional.empty();
+        }
+        String names = String.join(", ", tiered.subList(0, Math.min(TOPICS_NAMED, tiered.size())))
+                + (tiered.size() > TOPICS_NAMED ? " and " + (tiered.size() - TOPICS_NAMED) + " more" : "");
+        return Optional.of(new StartupException(
+                "These topics have remote segments, which Klamm cannot read: " + names + ".", mend));
+    }
+
+    /** A file that leaves these out means one thing to Kafka and another to us. */
+    private static List<StartupException> otherDefaults(BrokerConfig config) {
+        List<StartupException> found = new ArrayList<>();
+        if (isUnset(config, Settings.LISTENERS)) {
+            found.add(new StartupException(
+                    "listeners is not set. Kafka then listens on every interface, but Klamm only on 127.0.0.1.",
+                    "Add listeners=PLAINTEXT://:9092, which is what Kafka assumes."));
+        }
+        if (isUnset(config, Settings.LOG_DIRS) && isUnset(config, Settings.LOG_DIR)) {
+            found.add(new StartupException(
+                    "log.dirs is not set. Kafka then keeps its logs in /tmp/kafka-logs, but Klamm in ./data.",
+                    "Add log.dirs=/tmp/kafka-logs, which is what Kafka assumes."));
+        }
+        return found;
+    }
+
+    private static boolean isUnset(BrokerConfig config, Setting<?> setting) {
+        return config.sourceOf(setting) == SettingSource.DEFAULT;
+    }
+}

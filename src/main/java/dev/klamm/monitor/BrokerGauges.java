@@ -1,0 +1,129 @@
+package dev.klamm.monitor;
+
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.metrics.Metrics;
+import dev.klamm.partition.ReplicaStatus;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The metrics that take a look at partitions, disks or groups. Each partition and group is counted by one broker, so a
+ * sum over the brokers gives the cluster's figure.
+ */
+public final class BrokerGauges {
+    private static final long MEASURE_TIMEOUT_SECONDS = 2;
+
+    private final LocalBroker local;
+    private final BrokerReporter reporter;
+    private volatile List<ReplicaStatus> replicas = List.of();
+
+    BrokerGauges(LocalBroker local, BrokerReporter reporter, GroupLagMonitor groups) {
+        this.local = local;
+        this.reporter = reporter;
+        Metrics metrics = local.metrics();
+        local.traffic().exportTo(metrics);
+        local.logs()
+                .forEachFlushTimer((directory, durations) -> metrics.adopt(
+                        "klamm_log_flush_duration_seconds",
+                        "Time to sync one segment to disk.",
+                        durations,
+                        "dir",
+                        directory.toString()));
+        metrics.gauge(
+                "klamm_brokers",
+                "Live brokers, as this one knows them.",
+                () -> local.image().brokers().size());
+        metrics.gauge("klamm_replicas", "Replicas on this broker.", () -> replicas.size());
+        metrics.gauge(
+                "klamm_partitions_led", "Partitions that this broker leads.", () -> countLed((replica, info) -> true));
+        metrics.gauge(
+                "klamm_partitions_under_replicated",
+                "Led partitions with a replica out of sync.",
+                () -> countLed(
+                        (replica, info) -> info.isr().size() < info.replicas().size()));
+        metrics.gauge(
+                "klamm_partitions_under_min_isr",
+                "Led partitions with fewer in-sync replicas than min.insync.replicas.",
+                () -> countLed((replica, info) -> info.isr().size() < replica.minInSyncReplicas()));
+        metrics.gauge(
+                "klamm_partitions_offline",
+                "Partitions with no leader. Only the controller counts them.",
+                this::countOffline);
+        metrics.table(
+                "klamm_topic_size_bytes",
+                "Size of a topic's replicas on this broker.",
+                table -> replicas.forEach(replica -> table.add(
+                        (double) replica.sizeBytes(),
+                        "topic",
+                        replica.partition().topic())));
+        disks("klamm_log_dir_online", "1 while a log directory works.", disk -> disk.online() ? 1L : 0L);
+        disks("klamm_log_dir_capacity_bytes", "Size of a log directory's file system.", BrokerReport.Disk::totalBytes);
+        disks(
+                "klamm_log_dir_free_bytes",
+                "Usable space on a log directory's file system.",
+                BrokerReport.Disk::freeBytes);
+        disks("klamm_log_dir_stray_folders", "Folders of records that are set aside.", BrokerReport.Disk::strayFolders);
+        disks("klamm_log_dir_stray_bytes", "Size of the records that are set aside.", BrokerReport.Disk::strayBytes);
+        local.logs().producerIds().exportTo(metrics);
+        local.groups().exportTo(metrics);
+        metrics.table(
+                "klamm_group_members",
+                "Members of a group.",
+                table -> groups.forEachSampled(group -> table.addDistinct(group.members(), "group", group.id())));
+        metrics.table(
+                "klamm_group_lag_records",
+                "Records of a topic beyond a group's committed offsets.",
+                table -> groups.forEachSampled(group -> {
+                    for (GroupReport.TopicLag topic : group.topics()) {
+                        if (topic.lag() != null) {
+                            table.addDistinct(topic.lag().doubleValue(), "group", group.id(), "topic", topic.name());
+                        }
+                    }
+                }));
+    }
+
+    /** To be called before a scrape. */
+    public Future<?> measure() {
+        return reporter.replicas().map(now -> replicas = now).timeout(MEASURE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+    }
+
+    private double countLed(BiPredicate<ReplicaStatus, PartitionInfo> condition) {
+        ClusterImage image = local.image();
+        return (double) replicas.stream()
+                .filter(ReplicaStatus::leads)
+                .filter(replica -> {
+                    PartitionInfo info = image.partition(
+                            replica.partition().topic(), replica.partition().partition());
+                    return info != null && condition.test(replica, info);
+                })
+                .count();
+    }
+
+    private double countOffline() {
+        ClusterImage image = local.image();
+        return image.controllerId() != local.id()
+                ? 0
+                : (double) image.topics().stream()
+                        .flatMap(topic -> topic.partitions().values().stream())
+                        .filter(partition -> image.broker(partition.leader()) == null)
+                        .count();
+    }
+
+    private void disks(String name, String help, Function<BrokerReport.Disk, @Nullable Long> figure) {
+        local.metrics()
+                .table(
+                        name,
+                        help,
+                        table -> reporter.disks().forEach(disk -> {
+                            Long value = figure.apply(disk);
+                            if (value != null) {
+                                table.add(value.doubleValue(), "dir", disk.path());
+                            }
+                        }));
+    }
+}

@@ -1,0 +1,97 @@
+package dev.klamm.monitor;
+
+import dev.klamm.capacity.Limit;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one broker says of itself and its replicas.
+ *
+ * @param sample null before the first step has passed
+ * @param rates of the topics that had traffic
+ * @param replicas by topic
+ * @param limits by the name of their setting; null from a broker that does not report them
+ * @param zooKeeperFault why its embedded ZooKeeper has stopped, and the fix; null unless it has
+ * @param zooKeeperWarning why that server is still open or takes its previous secret, and the fix; null unless it does
+ */
+public record BrokerReport(
+        String version,
+        long startedMs,
+        long heapUsedBytes,
+        long heapMaxBytes,
+        int connections,
+        List<Disk> disks,
+        @Nullable TrafficSample sample,
+        Map<String, TrafficRates> rates,
+        Map<String, TopicReplicas> replicas,
+        @Nullable Map<String, LimitUse> limits,
+        @Nullable String zooKeeperFault,
+        @Nullable String zooKeeperWarning) {
+
+    public record LimitUse(long used, long max) {}
+
+    /** The last three are null for a directory that is offline, and from a broker that does not report them. */
+    public record Disk(
+            String path,
+            boolean online,
+            @Nullable Long totalBytes,
+            @Nullable Long freeBytes,
+            @Nullable Long strayFolders,
+            @Nullable Long strayBytes,
+            @Nullable Boolean stalled) {}
+
+    /**
+     * The replicas are in the order of their partitions.
+     *
+     * @param otherMinInSync by partition, for those whose minimum is not {@code minInSync}
+     */
+    public record TopicReplicas(int minInSync, @Nullable Map<String, Integer> otherMinInSync, List<Replica> replicas) {
+        public int minInSyncOf(int partition) {
+            return otherMinInSync == null
+                    ? minInSync
+                    : otherMinInSync.getOrDefault(Integer.toString(partition), minInSync);
+        }
+    }
+
+    /** The names are short, since a report may hold tens of thousands. Only a tiered leader has the last two. */
+    public record Replica(
+            int index,
+            long start,
+            long stable,
+            long committed,
+            long end,
+            long bytes,
+            @Nullable Long remote,
+            @Nullable Long backlog) {}
+
+    public @Nullable Replica replica(String topic, int partition) {
+        TopicReplicas held = replicas.get(topic);
+        if (held == null) {
+            return null;
+        }
+        int at = Collections.binarySearch(
+                held.replicas(),
+                new Replica(partition, 0, 0, 0, 0, 0, null, null),
+                Comparator.comparingInt(Replica::index));
+        return at < 0 ? null : held.replicas().get(at);
+    }
+
+    public @Nullable LimitUse use(Limit limit) {
+        return limits == null ? null : limits.get(limit.key());
+    }
+
+    public @Nullable Long groupCount() {
+        LimitUse groups = use(Limit.GROUPS);
+        return groups == null ? null : groups.used();
+    }
+
+    public long sizeBytes() {
+        return replicas.values().stream()
+                .flatMap(topic -> topic.replicas().stream())
+                .mapToLong(Replica::bytes)
+                .sum();
+    }
+}

@@ -1,0 +1,163 @@
+package dev.klamm.monitor;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.klamm.capacity.Capacity;
+import dev.klamm.capacity.Limit;
+import dev.klamm.metadata.PartitionInfo;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The cluster's state in words, the worst first. */
+public record ClusterHealth(Severity level, String summary, List<Finding> findings) {
+    private static final double NEARLY_FULL = 0.9;
+
+    record Finding(
+            Severity level,
+            String message,
+            @Nullable Integer brokerId,
+            PartitionSnapshot.@Nullable State partitionState) {}
+
+    public static ClusterHealth of(ClusterSnapshot snapshot, List<PartitionSnapshot> partitions) {
+        List<Finding> findings = new ArrayList<>();
+        if (snapshot.image().broker(snapshot.image().controllerId()) == null) {
+            findings.add(new Finding(
+                    Severity.CRITICAL, "The cluster has no controller, so no leader can change.", null, null));
+        }
+        for (var state : List.of(
+                PartitionSnapshot.State.OFFLINE,
+                PartitionSnapshot.State.UNDER_MIN_ISR,
+                PartitionSnapshot.State.UNDER_REPLICATED)) {
+            List<PartitionSnapshot> affected =
+                    partitions.stream().filter(partition -> partition.is(state)).toList();
+            if (!affected.isEmpty()) {
+                findings.add(aboutPartitions(snapshot, state, affected));
+            }
+        }
+        snapshot.brokerIds().forEach(id -> addAboutBroker(snapshot, id, findings));
+        findings.sort(Comparator.comparing(Finding::level).reversed());
+        if (findings.isEmpty()) {
+            int brokers = snapshot.image().brokers().size();
+            String up = brokers == 1 ? "The broker is up" : "All " + brokers + " brokers are up";
+            return new ClusterHealth(
+                    Severity.OK, up + (partitions.isEmpty() ? "." : " and every partition is in sync."), findings);
+        }
+        return new ClusterHealth(findings.get(0).level(), findings.get(0).message(), findings);
+    }
+
+    private static Finding aboutPartitions(
+            ClusterSnapshot snapshot, PartitionSnapshot.State state, List<PartitionSnapshot> affected) {
+        SortedMap<String, NavigableSet<Integer>> brokersByFault = new TreeMap<>();
+        for (PartitionSnapshot partition : affected) {
+            for (int id : partition.info().replicas()) {
+                String fault = faultOf(snapshot, partition.info(), id);
+                if (fault != null) {
+                    brokersByFault
+                            .computeIfAbsent(fault, key -> new TreeSet<>())
+                            .add(id);
+                }
+            }
+        }
+        String cause = brokersByFault.entrySet().stream()
+                .map(entry -> name(entry.getValue()) + entry.getKey())
+                .collect(joining(" and "));
+        String what = switch (state) {
+            case OFFLINE -> "offline";
+            case UNDER_MIN_ISR -> "below min.insync.replicas, refusing writes with acks=all,";
+            default -> "under-replicated";
+        };
+        String subject = affected.size() == 1 ? "1 partition is " : affected.size() + " partitions are ";
+        return new Finding(
+                state == PartitionSnapshot.State.UNDER_REPLICATED ? Severity.WARNING : Severity.CRITICAL,
+                subject + what + " because " + (cause.isEmpty() ? "no leader has been elected yet" : cause) + ".",
+                brokersByFault.values().stream()
+                        .map(NavigableSet::first)
+                        .findFirst()
+                        .orElse(null),
+                state);
+    }
+
+    private static @Nullable String faultOf(ClusterSnapshot snapshot, PartitionInfo partition, int brokerId) {
+        if (snapshot.status(brokerId) == ClusterSnapshot.Status.DOWN) {
+            return "down";
+        } else if (partition.offlineReplicas().contains(brokerId)) {
+            return "missing a disk";
+        } else if (partition.isr().contains(brokerId) && !snapshot.isGone(brokerId)) {
+            return null;
+        }
+        return snapshot.status(brokerId) == ClusterSnapshot.Status.STALE ? "not answering" : "behind";
+    }
+
+    private static String name(NavigableSet<Integer> ids) {
+        if (ids.size() == 1) {
+            return "broker " + ids.first() + " is ";
+        }
+        return "brokers "
+                + ids.headSet(ids.last()).stream().map(String::valueOf).collect(joining(", ")) + " and " + ids.last()
+                + " are ";
+    }
+
+    private static void addAboutBroker(ClusterSnapshot snapshot, int id, List<Finding> findings) {
+        if (snapshot.status(id) != ClusterSnapshot.Status.UP) {
+            String silence = snapshot.isGone(id) ? " does not answer" : " does not answer on the cluster bus";
+            String what = snapshot.status(id) == ClusterSnapshot.Status.DOWN
+                    ? " is down."
+                    : silence + ", so its figures are the last known.";
+            findings.add(new Finding(Severity.WARNING, "Broker " + id + what, id, null));
+            return;
+        }
+        if (snapshot.kafka().contains(id)) {
+            findings.add(new Finding(
+                    Severity.WARNING,
+                    "Broker " + id + " runs Kafka, so its figures and groups are not shown.",
+                    id,
+                    null));
+            return;
+        }
+        BrokerReport report = requireNonNull(snapshot.reports().of(id));
+        if (report.zooKeeperFault() != null) {
+            String message = "The embedded ZooKeeper of broker " + id + " " + report.zooKeeperFault();
+            findings.add(new Finding(Severity.CRITICAL, message, id, null));
+        }
+        if (report.zooKeeperWarning() != null) {
+            String message = "The embedded ZooKeeper of broker " + id + " " + report.zooKeeperWarning();
+            findings.add(new Finding(Severity.WARNING, message, id, null));
+        }
+        for (Limit limit : Limit.values()) {
+            BrokerReport.LimitUse use = report.use(limit);
+            if (use != null && use.max() > 0 && (double) use.used() >= Capacity.NEARLY_FULL * (double) use.max()) {
+                Severity severity = use.used() >= use.max() ? Severity.CRITICAL : Severity.WARNING;
+                findings.add(new Finding(severity, limit.describe("Broker " + id, use.used(), use.max()), id, null));
+            }
+        }
+        for (BrokerReport.Disk disk : report.disks()) {
+            String which = "The log directory " + disk.path() + " of broker " + id;
+            if (!disk.online()) {
+                findings.add(new Finding(Severity.CRITICAL, which + " has failed.", id, null));
+            } else if (Boolean.TRUE.equals(disk.stalled())) {
+                findings.add(new Finding(
+                        Severity.CRITICAL, which + " hangs: a file operation makes no progress.", id, null));
+            } else if (disk.freeBytes() != null && disk.totalBytes() != null) {
+                double used =
+                        1 - disk.freeBytes().doubleValue() / disk.totalBytes().doubleValue();
+                if (used >= NEARLY_FULL) {
+                    findings.add(
+                            new Finding(Severity.WARNING, which + " is " + (int) (100 * used) + "% full.", id, null));
+                }
+            }
+            Long strays = disk.strayFolders();
+            if (strays != null && strays > 0) {
+                String message = which + " holds " + strays + (strays == 1 ? " stray folder" : " stray folders")
+                        + " of records that were set aside. Run klamm strays list on that machine.";
+                findings.add(new Finding(Severity.WARNING, message, id, null));
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.klamm.monitor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.TopicInfo;
+import io.vertx.core.Future;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The controller's description of the cluster together with the brokers' reports, at one moment. */
+public record ClusterSnapshot(
+        ClusterImage image, PollResult<BrokerReport> reports, Set<Integer> suspects, Set<Integer> kafka) {
+    public enum Status {
+        UP,
+        STALE,
+        DOWN
+    }
+
+    public enum Software {
+        KLAMM,
+        KAFKA
+    }
+
+    public static Future<ClusterSnapshot> take(ClusterMonitor monitor) {
+        return monitor.kafkaBrokers()
+                .compose(kafka -> monitor.brokers()
+                        .map(reports -> new ClusterSnapshot(monitor.image(), reports, monitor.suspects(), kafka)));
+    }
+
+    /** With those that are down and still hold replicas. */
+    public NavigableSet<Integer> brokerIds() {
+        NavigableSet<Integer> ids = new TreeSet<>();
+        image.brokers().forEach(broker -> ids.add(broker.id()));
+        image.topics()
+                .forEach(topic -> topic.partitions().values().forEach(partition -> ids.addAll(partition.replicas())));
+        return ids;
+    }
+
+    public List<Integer> staleBrokers() {
+        return reports.staleAmong(brokerIds());
+    }
+
+    public Status status(int brokerId) {
+        if (image.broker(brokerId) == null) {
+            return Status.DOWN;
+        }
+        boolean answers = kafka.contains(brokerId) ? !suspects.contains(brokerId) : reports.isFresh(brokerId);
+        return answers ? Status.UP : Status.STALE;
+    }
+
+    /** Null for a broker that is down, since it may come back as either. */
+    public @Nullable Software software(int brokerId) {
+        if (status(brokerId) == Status.DOWN) {
+            return null;
+        }
+        return kafka.contains(brokerId) ? Software.KAFKA : Software.KLAMM;
+    }
+
+    /** Silence on the bus alone proves nothing, so a stale broker counts as gone only if the controller misses it too. */
+    boolean isGone(int brokerId) {
+        return status(brokerId) == Status.DOWN || (status(brokerId) == Status.STALE && suspects.contains(brokerId));
+    }
+
+    public Stream<BrokerReport> freshReports() {
+        return reports.fresh().stream().map(id -> requireNonNull(reports.of(id)));
+    }
+
+    /** In the order of their names. */
+    public Stream<TopicInfo> topics() {
+        return image.topics().stream().sorted(Comparator.comparing(TopicInfo::name));
+    }
+
+    public Stream<PartitionSnapshot> partitions(TopicInfo topic) {
+        return topic.partitions().values().stream().map(info -> new PartitionSnapshot(this, topic.name(), info));
+    }
+
+    /** The sum of the figures that are known, or null if none is. */
+    public static <T> @Nullable Long sum(Stream<T> items, Function<T, @Nullable Long> figure) {
+        return items.map(figure).filter(Objects::nonNull).reduce(Long::sum).orElse(null);
+    }
+
+    public static <T, R> @Nullable R ifKnown(@Nullable T source, Function<T, @Nullable R> figure) {
+        return source == null ? null : figure.apply(source);
+    }
+}

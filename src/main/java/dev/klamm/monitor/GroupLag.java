@@ -1,0 +1,159 @@
+package dev.klamm.monitor;
+
+import dev.klamm.group.GroupSnapshot;
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.GroupDescription;
+import dev.klamm.ops.OffsetRange;
+import dev.klamm.ops.PartitionLists;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** One group's offsets set against the partitions' ranges, at one moment. */
+final class GroupLag {
+    /** {@code fresh} is false where the leader did not answer this time. */
+    record KnownRange(OffsetRange range, boolean fresh) {}
+
+    private final GroupDescription group;
+    private final Map<TopicPartition, CommittedOffset> offsets;
+    private final Map<TopicPartition, @Nullable KnownRange> ranges;
+    private final Map<TopicPartition, GroupDescription.MemberDescription> owners = new HashMap<>();
+    private final NavigableSet<TopicPartition> partitions = new TreeSet<>(PartitionLists.BY_NAME);
+
+    GroupLag(GroupSnapshot snapshot, Map<TopicPartition, @Nullable KnownRange> ranges) {
+        this.group = snapshot.description();
+        this.offsets = snapshot.offsets();
+        this.ranges = ranges;
+        group.members()
+                .forEach(member -> group.partitionsOf(member).forEach(partition -> owners.put(partition, member)));
+        partitions.addAll(offsets.keySet());
+        partitions.addAll(owners.keySet());
+    }
+
+    static Stream<TopicPartition> partitionsOf(GroupSnapshot snapshot) {
+        GroupDescription group = snapshot.description();
+        return Stream.concat(
+                snapshot.offsets().keySet().stream(),
+                group.members().stream().flatMap(member -> group.partitionsOf(member).stream()));
+    }
+
+    String id() {
+        return group.id();
+    }
+
+    /** Null unless the whole lag is known and fresh. */
+    LagSeries.@Nullable Point point(long nowMs) {
+        Long lag = lagIn(partitions);
+        long position =
+                offsets.values().stream().mapToLong(CommittedOffset::offset).sum();
+        return lag == null || isStale() ? null : new LagSeries.Point(nowMs, lag, position, offsets.size());
+    }
+
+    GroupReport report(LagSeries.Outlook outlook) {
+        return new GroupReport(
+                group.id(),
+                group.state().wireName(),
+                group.type().wireName(),
+                group.protocolType(),
+                group.protocol(),
+                group.members().size(),
+                partitions.size(),
+                topics(),
+                lagIn(partitions),
+                outlook,
+                isStale());
+    }
+
+    GroupRotation.Figures figures() {
+        return new GroupRotation.Figures(group.id(), group.members().size(), topics());
+    }
+
+    List<GroupReport.Member> members() {
+        return group.members().stream()
+                .map(member -> {
+                    List<TopicPartition> assigned = group.partitionsOf(member).stream()
+                            .sorted(PartitionLists.BY_NAME)
+                            .toList();
+                    return new GroupReport.Member(
+                            member.id(),
+                            member.instanceId(),
+                            member.clientId(),
+                            hostOf(member),
+                            PartitionLists.byTopic(assigned, GroupReport.Assigned::new),
+                            lagIn(assigned));
+                })
+                .toList();
+    }
+
+    List<GroupReport.Position> positions() {
+        return partitions.stream()
+                .map(partition -> {
+                    CommittedOffset committed = committed(partition);
+                    KnownRange known = ranges.get(partition);
+                    GroupDescription.MemberDescription owner = owners.get(partition);
+                    return new GroupReport.Position(
+                            partition.topic(),
+                            partition.partition(),
+                            committed == null ? null : Long.toString(committed.offset()),
+                            committed == null ? null : committed.commitTimeMs(),
+                            known == null ? null : Long.toString(known.range().start()),
+                            known == null ? null : Long.toString(known.range().end()),
+                            lagOf(partition),
+                            owner == null ? null : owner.id(),
+                            owner == null ? null : owner.clientId(),
+                            owner == null ? null : hostOf(owner),
+                            isStale(partition));
+                })
+                .toList();
+    }
+
+    private List<GroupReport.TopicLag> topics() {
+        return List.copyOf(PartitionLists.byTopic(
+                partitions,
+                (topic, indexes) -> new GroupReport.TopicLag(
+                        topic,
+                        lagIn(indexes.stream()
+                                .map(index -> new TopicPartition(topic, index))
+                                .toList()))));
+    }
+
+    private @Nullable Long lagIn(Collection<TopicPartition> some) {
+        return some.stream()
+                .map(this::lagOf)
+                .filter(Objects::nonNull)
+                .reduce(Long::sum)
+                .orElse(null);
+    }
+
+    private @Nullable Long lagOf(TopicPartition partition) {
+        CommittedOffset committed = committed(partition);
+        KnownRange known = ranges.get(partition);
+        return committed == null || known == null ? null : known.range().lagOf(committed.offset());
+    }
+
+    private @Nullable CommittedOffset committed(TopicPartition partition) {
+        CommittedOffset committed = offsets.get(partition);
+        return committed == null || committed.offset() < 0 ? null : committed;
+    }
+
+    private boolean isStale() {
+        return partitions.stream().anyMatch(this::isStale);
+    }
+
+    private boolean isStale(TopicPartition partition) {
+        KnownRange known = ranges.get(partition);
+        return known == null || !known.fresh();
+    }
+
+    /** The protocol puts a slash before the address. */
+    private static String hostOf(GroupDescription.MemberDescription member) {
+        return member.clientHost().substring(member.clientHost().indexOf('/') + 1);
+    }
+}

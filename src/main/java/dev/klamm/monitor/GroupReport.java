@@ -1,0 +1,90 @@
+package dev.klamm.monitor;
+
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One group as its coordinator sees it.
+ *
+ * @param topics those that it reads, in order, each with its lag where that is known
+ * @param stale whether some end offsets are only the last known, or missing
+ */
+public record GroupReport(
+        String id,
+        String state,
+        String type,
+        String protocolType,
+        String protocol,
+        int members,
+        int partitions,
+        List<TopicLag> topics,
+        @Nullable Long lag,
+        LagSeries.Outlook outlook,
+        boolean stale) {
+
+    /** Leaves out the other topics. The totals stay those of the whole group, as its history does: they name nothing. */
+    public GroupReport withTopics(Predicate<String> shown) {
+        var kept = topics.stream().filter(topic -> shown.test(topic.name())).toList();
+        return new GroupReport(id, state, type, protocolType, protocol, members, partitions, kept, lag, outlook, stale);
+    }
+
+    public record TopicLag(String name, @Nullable Long lag) {}
+
+    /** All the groups of one coordinator. */
+    public record All(List<GroupReport> groups) {}
+
+    /**
+     * Asks for one of several parts of {@link All}, since a message takes five times the heap of its reports.
+     *
+     * @param parts null in the first question, whose answer says how many there are
+     */
+    public record WhichPart(
+            @Nullable Integer part, @Nullable Integer parts) {}
+
+    /** With null for {@code parts}, it is the only one. */
+    public record Part(List<GroupReport> groups, @Nullable Integer parts) {}
+
+    public record Id(String id) {}
+
+    public record Found(@Nullable Detail detail) {}
+
+    public record Detail(GroupReport group, List<Member> members, List<Position> positions, LagSeries.Chart history) {
+        public Detail withTopics(Predicate<String> shown) {
+            return new Detail(
+                    group.withTopics(shown),
+                    members.stream().map(member -> member.withTopics(shown)).toList(),
+                    positions.stream().filter(each -> shown.test(each.topic())).toList(),
+                    history);
+        }
+    }
+
+    public record Member(
+            String id,
+            @Nullable String instanceId,
+            String clientId,
+            String host,
+            List<Assigned> assignment,
+            @Nullable Long lag) {
+        Member withTopics(Predicate<String> shown) {
+            var kept =
+                    assignment.stream().filter(each -> shown.test(each.topic())).toList();
+            return new Member(id, instanceId, clientId, host, kept, lag);
+        }
+    }
+
+    public record Assigned(String topic, List<Integer> partitions) {}
+
+    public record Position(
+            String topic,
+            int partition,
+            @Nullable String committedOffset,
+            @Nullable Long committedMs,
+            @Nullable String startOffset,
+            @Nullable String highWatermark,
+            @Nullable Long lag,
+            @Nullable String memberId,
+            @Nullable String clientId,
+            @Nullable String host,
+            boolean stale) {}
+}

@@ -1,0 +1,56 @@
+package dev.klamm.monitor;
+
+import dev.klamm.bus.ClusterBus;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.group.GroupCoordinator;
+import dev.klamm.log.dir.LogManager;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.ClusterImage;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metrics.Metrics;
+import dev.klamm.metrics.TopicTraffic;
+import dev.klamm.network.ConnectionSummary;
+import dev.klamm.partition.ReplicaStatus;
+import dev.klamm.peer.Peers;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * What the monitor and the dashboard see of their broker. They only look: every change is a request over {@code peers}.
+ * The futures may complete on any thread.
+ */
+public record LocalBroker(
+        BrokerConfig config,
+        BrokerIdentity identity,
+        MetadataCache metadata,
+        Metrics metrics,
+        TopicTraffic traffic,
+        ClusterBus bus,
+        Timeline timeline,
+        Peers peers,
+        Function<Context, ZooKeeperClient> zooKeeper,
+        Supplier<Optional<String>> zooKeeperFault,
+        Supplier<Optional<String>> zooKeeperWarning,
+        LogManager logs,
+        Supplier<Future<List<ReplicaStatus>>> replicas,
+        Supplier<Future<List<ConnectionSummary>>> connections,
+        GroupCoordinator groups) {
+
+    public int id() {
+        return identity.id();
+    }
+
+    public ClusterImage image() {
+        return metadata.image();
+    }
+
+    public static String version() {
+        return Objects.toString(LocalBroker.class.getPackage().getImplementationVersion(), "unpackaged");
+    }
+}

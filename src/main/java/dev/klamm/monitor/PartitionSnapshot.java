@@ -1,0 +1,86 @@
+package dev.klamm.monitor;
+
+import dev.klamm.metadata.PartitionInfo;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One partition in a {@link ClusterSnapshot}. */
+public record PartitionSnapshot(ClusterSnapshot snapshot, String topic, PartitionInfo info) {
+    /** The best first. */
+    public enum State {
+        HEALTHY,
+        UNDER_REPLICATED,
+        UNDER_MIN_ISR,
+        OFFLINE
+    }
+
+    /** As in Kafka, a partition below its minimum may be under-replicated too, and an offline one is neither. */
+    public boolean is(State state) {
+        boolean led = !snapshot.isGone(info.leader());
+        return switch (state) {
+            case OFFLINE -> !led;
+            case UNDER_MIN_ISR -> led && info.isr().size() < Objects.requireNonNullElse(minInSync(), 0);
+            case UNDER_REPLICATED -> led && info.isr().size() < info.replicas().size();
+            case HEALTHY -> state() == State.HEALTHY;
+        };
+    }
+
+    public State state() {
+        return Stream.of(State.OFFLINE, State.UNDER_MIN_ISR, State.UNDER_REPLICATED)
+                .filter(this::is)
+                .findFirst()
+                .orElse(State.HEALTHY);
+    }
+
+    public boolean isStale() {
+        return !snapshot.reports().isFresh(info.leader()) || replica(info.leader()) == null;
+    }
+
+    public BrokerReport.@Nullable Replica replica(int brokerId) {
+        BrokerReport report = snapshot.reports().of(brokerId);
+        return report == null ? null : report.replica(topic, info.index());
+    }
+
+    public Stream<BrokerReport.Replica> replicas() {
+        return info.replicas().stream().map(this::replica).filter(Objects::nonNull);
+    }
+
+    /** The leader's word, or failing that, the furthest that any replica has got. */
+    public BrokerReport.@Nullable Replica best() {
+        return isStale()
+                ? replicas()
+                        .max(Comparator.comparingLong(BrokerReport.Replica::committed))
+                        .orElse(null)
+                : replica(info.leader());
+    }
+
+    public @Nullable Long records() {
+        BrokerReport.Replica best = best();
+        return best == null ? null : best.committed() - best.start();
+    }
+
+    /** As a leader applies it: never more than there are replicas. */
+    public @Nullable Integer minInSync() {
+        Integer known = null;
+        for (int brokerId : info.replicas()) {
+            BrokerReport report = snapshot.reports().of(brokerId);
+            BrokerReport.TopicReplicas held =
+                    report == null ? null : report.replicas().get(topic);
+            if (held != null && (known == null || snapshot.reports().isFresh(brokerId))) {
+                known = Math.min(held.minInSyncOf(info.index()), info.replicas().size());
+                if (brokerId == info.leader() && !isStale()) {
+                    break;
+                }
+            }
+        }
+        return known;
+    }
+
+    public static int count(List<PartitionSnapshot> partitions, State state) {
+        return (int)
+                partitions.stream().filter(partition -> partition.is(state)).count();
+    }
+}

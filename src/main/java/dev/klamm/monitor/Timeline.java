@@ -1,0 +1,186 @@
+package dev.klamm.monitor;
+
+import dev.klamm.controller.term.ClusterEvent;
+import dev.klamm.ops.PartitionName;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The latest events of the cluster: those that this broker saw as the controller, and those that others told of. Changes
+ * of partitions come by the thousand, so like ones within a moment make one event. Any thread may call it.
+ */
+public final class Timeline {
+    static final int MAX_EVENTS = 1000;
+    static final long MERGE_MS = 1000;
+    private static final int NAMED_PARTITIONS = 5;
+    private static final Comparator<TimelineEvent> OLDEST_FIRST =
+            Comparator.comparingLong(TimelineEvent::timeMs).thenComparing(TimelineEvent::id);
+
+    /** An event of our own that others have yet to hear of in its final form. */
+    private static final class PendingEvent {
+        final String id;
+        final long timeMs;
+        final TimelineEvent.Kind kind;
+        final int brokerId;
+        final List<PartitionName> partitions = new ArrayList<>();
+        int count;
+        int epoch;
+
+        PendingEvent(String id, long timeMs, TimelineEvent.Kind kind, int brokerId) {
+            this.id = id;
+            this.timeMs = timeMs;
+            this.kind = kind;
+            this.brokerId = brokerId;
+        }
+
+        TimelineEvent toEvent() {
+            String what = count == 1
+                    ? partitions.get(0).topic() + "-" + partitions.get(0).partition()
+                    : count + " partitions";
+            String message = String.format(Locale.ROOT, kind.sentence, brokerId, what, epoch);
+            return new TimelineEvent(
+                    id,
+                    timeMs,
+                    kind,
+                    kind.severity,
+                    message,
+                    brokerId < 0 ? null : brokerId,
+                    count,
+                    List.copyOf(partitions));
+        }
+    }
+
+    private final LongSupplier clockMs;
+    private final String idPrefix;
+    private final Map<String, TimelineEvent> events = new HashMap<>();
+    private final Deque<PendingEvent> pending = new ArrayDeque<>();
+    private int nextNumber;
+    private Runnable onPending = () -> {};
+
+    public Timeline(int brokerId, LongSupplier clockMs) {
+        this.clockMs = clockMs;
+        this.idPrefix = brokerId + "-" + Long.toHexString(clockMs.getAsLong()) + "-";
+    }
+
+    public synchronized void record(ClusterEvent event) {
+        if (event instanceof ClusterEvent.LeaderChanged change) {
+            if (change.leaderEpoch() == 0 && change.leader() >= 0) {
+                return; // A new partition's first leader is no election.
+            }
+            TimelineEvent.Kind led =
+                    change.unclean() ? TimelineEvent.Kind.UNCLEAN_ELECTION : TimelineEvent.Kind.LEADER_CHANGED;
+            add(change.leader() < 0 ? TimelineEvent.Kind.PARTITION_OFFLINE : led, change.leader(), change.partition());
+        } else if (event instanceof ClusterEvent.IsrChanged change) {
+            addEach(TimelineEvent.Kind.ISR_SHRANK, change.before(), change.after(), change.partition());
+            addEach(TimelineEvent.Kind.ISR_GREW, change.after(), change.before(), change.partition());
+        } else if (event instanceof ClusterEvent.ControllerElected elected) {
+            open(TimelineEvent.Kind.CONTROLLER_ELECTED, elected.brokerId()).epoch = elected.controllerEpoch();
+        } else if (event instanceof ClusterEvent.ControllerResigned resigned) {
+            open(TimelineEvent.Kind.CONTROLLER_RESIGNED, resigned.brokerId());
+        } else if (event instanceof ClusterEvent.BrokerJoined joined) {
+            open(TimelineEvent.Kind.BROKER_JOINED, joined.brokerId());
+        } else if (event instanceof ClusterEvent.BrokerLeft left) {
+            open(TimelineEvent.Kind.BROKER_LEFT, left.brokerId());
+        } else if (event instanceof ClusterEvent.BrokerSuspected suspected) {
+            open(TimelineEvent.Kind.BROKER_SUSPECTED, suspected.brokerId());
+        } else if (event instanceof ClusterEvent.BrokerAnsweredAgain answered) {
+            open(TimelineEvent.Kind.BROKER_ANSWERED_AGAIN, answered.brokerId());
+        }
+    }
+
+    public synchronized List<TimelineEvent> newestFirst() {
+        return Stream.concat(events.values().stream(), pending.stream().map(PendingEvent::toEvent))
+                .sorted(OLDEST_FIRST.reversed())
+                .toList();
+    }
+
+    /** The brokers that the controller last found silent. It takes ZooKeeper much longer to drop them. */
+    public synchronized Set<Integer> suspects() {
+        Set<Integer> suspects = new HashSet<>();
+        for (TimelineEvent event : events.values().stream().sorted(OLDEST_FIRST).toList()) {
+            switch (event.kind()) {
+                case BROKER_SUSPECTED -> suspects.add(event.brokerId());
+                case BROKER_ANSWERED_AGAIN, BROKER_JOINED, BROKER_LEFT -> suspects.remove(event.brokerId());
+                default -> {}
+            }
+        }
+        return suspects;
+    }
+
+    /** The listener hears when there is something for {@link #settle} again. It must not block. */
+    synchronized void onPending(Runnable listener) {
+        onPending = listener;
+        if (!pending.isEmpty()) {
+            listener.run();
+        }
+    }
+
+    /** Gives the drafts their final form, and returns them. */
+    synchronized List<TimelineEvent> settle() {
+        List<TimelineEvent> settled =
+                pending.stream().map(PendingEvent::toEvent).toList();
+        pending.clear();
+        merge(settled);
+        return settled;
+    }
+
+    synchronized List<TimelineEvent> settled() {
+        return List.copyOf(events.values());
+    }
+
+    /** How many events of our own have their final form. */
+    synchronized int settledCount() {
+        return nextNumber - pending.size();
+    }
+
+    synchronized void merge(List<TimelineEvent> told) {
+        told.forEach(event -> events.put(event.id(), event));
+        if (events.size() > MAX_EVENTS) {
+            events.values().stream()
+                    .sorted(OLDEST_FIRST.reversed())
+                    .skip(MAX_EVENTS)
+                    .toList()
+                    .forEach(old -> events.remove(old.id()));
+        }
+    }
+
+    private void addEach(
+            TimelineEvent.Kind kind, List<Integer> brokers, List<Integer> except, TopicPartition partition) {
+        brokers.stream().filter(id -> !except.contains(id)).forEach(id -> add(kind, id, partition));
+    }
+
+    private void add(TimelineEvent.Kind kind, int brokerId, TopicPartition partition) {
+        PendingEvent pendingEvent = pending.stream()
+                .filter(candidate -> candidate.kind == kind && candidate.brokerId == brokerId)
+                .findAny()
+                .orElseGet(() -> open(kind, brokerId));
+        if (pendingEvent.count++ < NAMED_PARTITIONS) {
+            pendingEvent.partitions.add(PartitionName.of(partition));
+        }
+    }
+
+    private PendingEvent open(TimelineEvent.Kind kind, int brokerId) {
+        if (pending.isEmpty()) {
+            onPending.run();
+        } else if (pending.size() == MAX_EVENTS) {
+            pending.removeFirst();
+        }
+        // Of fixed width, so that ids order the events of one millisecond.
+        var pendingEvent = new PendingEvent(
+                idPrefix + HexFormat.of().toHexDigits(nextNumber++), clockMs.getAsLong(), kind, brokerId);
+        pending.add(pendingEvent);
+        return pendingEvent;
+    }
+}

@@ -1,0 +1,115 @@
+package dev.klamm.network;
+
+import static dev.klamm.quota.QuotaKey.CONSUMER_BYTE_RATE;
+import static dev.klamm.quota.QuotaKey.PRODUCER_BYTE_RATE;
+import static dev.klamm.quota.QuotaKey.REQUEST_PERCENTAGE;
+
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.ThrottleTimes;
+import dev.klamm.quota.ClientQuotaManager;
+import io.vertx.core.Vertx;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds one connection to its quotas. A request is judged as it starts, and if it is throttled no other starts until the
+ * time has passed. Judging at the answer would let a pipeline's worth of produce requests through.
+ */
+final class ClientThrottle {
+    private static final long NO_TIMER = -1;
+
+    private final Vertx vertx;
+    private final ListenerContext listener;
+    private final Runnable onResumed;
+    private ClientQuotaManager.@Nullable Allowance allowance;
+    private long timer = NO_TIMER;
+    private boolean ended;
+
+    ClientThrottle(Vertx vertx, ListenerContext listener, Runnable onResumed) {
+        this.vertx = vertx;
+        this.listener = listener;
+        this.onResumed = onResumed;
+    }
+
+    boolean isPaused() {
+        return timer != NO_TIMER;
+    }
+
+    void pause(int waitMs) {
+        if (waitMs > 0 && !ended) {
+            listener.onThrottled();
+            timer = vertx.setTimer(waitMs, fired -> {
+                timer = NO_TIMER;
+                onResumed.run();
+            });
+        }
+    }
+
+    /** For a connection that is closing. What it has already sent is still charged, but waits no longer. */
+    void end() {
+        ended = true;
+        if (isPaused()) {
+            vertx.cancelTimer(timer);
+            timer = NO_TIMER;
+        }
+    }
+
+    /** For a request that is about to be handled, and whose reading began at the time given. */
+    QuotaCharge open(InboundRequest<?> inbound, Api<?, ?> api, Object request, int sizeBytes, long sinceNanos) {
+        String user = inbound.connection().principal().getName();
+        if (allowance == null || !allowance.isCurrentFor(user, inbound.clientId())) {
+            allowance = listener.limits().quotas().allowanceOf(user, inbound.clientId());
+        }
+        int waitMs = allowance.charge(REQUEST_PERCENTAGE, 0, sinceNanos);
+        if (api.key() == Apis.PRODUCE.key()) {
+            waitMs = Math.max(waitMs, allowance.charge(PRODUCER_BYTE_RATE, sizeBytes, sinceNanos));
+        } else if (request instanceof FetchRequestData fetch) {
+            waitMs = Math.max(waitMs, allowance.charge(CONSUMER_BYTE_RATE, 0, sinceNanos));
+            fetch.setMaxBytes(Math.min(fetch.maxBytes(), allowance.maxFetchBytes()));
+        }
+        pause(waitMs);
+        return new QuotaCharge(allowance, waitMs, !ThrottleTimes.isHeededIn(api, inbound.version()));
+    }
+
+    /** What one request owes. A fetch pays for its bytes afterwards, so it is the next one that comes back empty. */
+    final class QuotaCharge {
+        private final ClientQuotaManager.Allowance payer;
+        private final int throttleMs;
+        private final boolean waitsHere;
+
+        private QuotaCharge(ClientQuotaManager.Allowance payer, int throttleMs, boolean waitsHere) {
+            this.payer = payer;
+            this.throttleMs = throttleMs;
+            this.waitsHere = waitsHere;
+        }
+
+        boolean isThrottled() {
+            return throttleMs > 0;
+        }
+
+        boolean holdsAnswerBack() {
+            return waitsHere && isThrottled() && isPaused();
+        }
+
+        void addWorkSince(long sinceNanos) {
+            long nowNanos = System.nanoTime();
+            payer.charge(REQUEST_PERCENTAGE, nowNanos - sinceNanos, nowNanos);
+        }
+
+        void noteIn(Object response) {
+            if (isThrottled()) {
+                ThrottleTimes.set(response, throttleMs);
+            }
+        }
+
+        /** An empty answer is free, or a small quota would be spent on polling. */
+        void addAnswer(Object response, long sizeBytes, long nowNanos) {
+            if (response instanceof FetchResponseData fetch
+                    && !fetch.responses().isEmpty()) {
+                payer.charge(CONSUMER_BYTE_RATE, sizeBytes, nowNanos);
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package dev.klamm.network;
+
+import dev.klamm.network.limit.ConnectionQuotas;
+import dev.klamm.peer.BrokerSecrets;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.BrokerSecretRequest;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.message.ApiVersionsRequestData;
+import org.apache.kafka.common.message.DescribeClusterRequestData;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds one connection to the terms on which it was accepted, unless it turns out to be a broker's.
+ *
+ * <p>A connection that presents a broker's secret is exempt in all that it asks. Kafka and older releases present none,
+ * so requests that only brokers make are exempt by themselves.
+ */
+final class ConnectionAdmission {
+    private static final long MAX_SPARE_IDLE_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    private final ConnectionQuotas connectionQuotas;
+    private final ConnectionQuotas.Slot slot;
+    private final BrokerSecrets secrets;
+    private final BooleanSupplier mayBeBroker;
+    private final long dueNanos;
+
+    private OptionalLong presentedToken = OptionalLong.empty();
+    private boolean proved;
+    private boolean fromBroker;
+    private boolean mustWait;
+    private boolean holdsSlot = true;
+
+    /** @param mayBeBroker whether the connection has the listener and the rights of a broker */
+    ConnectionAdmission(
+            ConnectionQuotas connectionQuotas,
+            ConnectionQuotas.Slot slot,
+            BrokerSecrets secrets,
+            BooleanSupplier mayBeBroker,
+            long nowNanos) {
+        this.connectionQuotas = connectionQuotas;
+        this.slot = slot;
+        this.secrets = secrets;
+        this.mayBeBroker = mayBeBroker;
+        dueNanos = nowNanos + TimeUnit.MILLISECONDS.toNanos(slot.waitMs());
+        mustWait = slot.waitMs() > 0;
+    }
+
+    /** The time since the accept, less what a rate made the connection wait. */
+    long ageNanos(long nowNanos) {
+        return nowNanos - dueNanos;
+    }
+
+    /**
+     * Sees each request before it starts, and says whether it is to be charged to a quota. It throws for one that a
+     * connection past a limit may not make.
+     */
+    boolean admit(short key, Object request, boolean hasQuotas) throws BadRequestException {
+        if (request instanceof ApiVersionsRequestData versions) {
+            BrokerSecretRequest.secretIn(versions)
+                    .ifPresent(secret -> presentedToken = OptionalLong.of(BrokerSecrets.tokenOf(secret)));
+        }
+        if (!hasQuotas && !mustWait && slot.exceededLimit() == null) {
+            return false;
+        }
+        if (isBrokers(key, request) || InterBrokerRequests.isConnectionSetup(key)) {
+            return false;
+        }
+        if (slot.exceededLimit() != null && !(slot.isOverQuota() && servesToRemoveQuota(key, request))) {
+            throw new BadRequestException(slot.exceededLimit());
+        }
+        return hasQuotas;
+    }
+
+    /** What is left of the wait that a connection rate imposed. It is 0 for a broker, and after the first call. */
+    int takeWaitMs(long nowNanos) {
+        if (!mustWait) {
+            return 0;
+        }
+        mustWait = false;
+        return proved || fromBroker ? 0 : (int) TimeUnit.NANOSECONDS.toMillis(Math.max(0, dueNanos - nowNanos));
+    }
+
+    /** The limit for which the connection has to close now, if it is past one and has not shown itself a broker's. */
+    @Nullable
+    String reasonToClose(long nowNanos, long idleNanos, long timeoutNanos) {
+        return !fromBroker && (idleNanos > MAX_SPARE_IDLE_NANOS || ageNanos(nowNanos) > timeoutNanos)
+                ? slot.exceededLimit()
+                : null;
+    }
+
+    /** Does nothing the second time. */
+    void releaseSlot() {
+        if (holdsSlot) {
+            holdsSlot = false;
+            connectionQuotas.release(slot);
+        }
+    }
+
+    private boolean isBrokers(short key, Object request) {
+        // Asked anew each time, since a broker may connect before its registration has been read here.
+        proved = proved || (presentedToken.isPresent() && secrets.isOfBroker(presentedToken.getAsLong()));
+        if (!(proved || InterBrokerRequests.includes(key, request)) || !mayBeBroker.getAsBoolean()) {
+            return false;
+        }
+        fromBroker = true;
+        if (proved && slot.exceededLimit() != null) {
+            releaseSlot(); // A large cluster has more connections than there are spare seats.
+        }
+        return true;
+    }
+
+    /** What an admin client sends to find a broker and change a quota. None of it names a topic. */
+    private static boolean servesToRemoveQuota(short key, Object request) {
+        return key == Apis.DESCRIBE_CLIENT_QUOTAS.key()
+                || key == Apis.ALTER_CLIENT_QUOTAS.key()
+                || request instanceof DescribeClusterRequestData
+                || (request instanceof MetadataRequestData metadata
+                        && metadata.topics() != null
+                        && metadata.topics().isEmpty());
+    }
+}

@@ -1,0 +1,138 @@
+package dev.klamm.network;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.protocol.Apis;
+import io.vertx.core.Completable;
+import java.io.IOException;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
+import org.jspecify.annotations.Nullable;
+
+/** One request, from its start until its answer has had its turn. */
+final class InboundRequest<R> implements RequestContext, Completable<R> {
+    private final ServerConnection connection;
+    private final RequestRoute<?, R> route;
+    private final short version;
+    private final int correlationId;
+    private final String clientId;
+    private final long startNanos;
+    private final boolean bare;
+
+    private boolean silent;
+    private ClientThrottle.@Nullable QuotaCharge quotaCharge;
+    private @Nullable R response;
+    private @Nullable Throwable failure;
+
+    InboundRequest(
+            ServerConnection connection,
+            RequestRoute<?, R> route,
+            short version,
+            int correlationId,
+            String clientId,
+            long startNanos) {
+        this.connection = connection;
+        this.route = route;
+        this.version = version;
+        this.correlationId = correlationId;
+        this.clientId = clientId;
+        this.startNanos = startNanos;
+        this.bare = connection.expectsBareToken();
+    }
+
+    @Override
+    public short version() {
+        return version;
+    }
+
+    @Override
+    public String clientId() {
+        return clientId;
+    }
+
+    @Override
+    public ClientConnection connection() {
+        return connection;
+    }
+
+    @Override
+    public Runnable holdFrame() {
+        return connection.holdFrame();
+    }
+
+    @Override
+    public void omitResponse() {
+        silent = true;
+    }
+
+    @Override
+    public boolean isThrottled() {
+        return quotaCharge != null && quotaCharge.isThrottled();
+    }
+
+    @Override
+    public void complete(@Nullable R result, @Nullable Throwable cause) {
+        if (!connection.socket().inEventLoop()) {
+            connection.socket().later(() -> complete(result, cause));
+            return;
+        }
+        response = result;
+        failure = cause;
+        if (result == null && cause == null) {
+            failure = new IllegalStateException("The handler gave no response");
+        }
+        connection.scheduleTurn();
+    }
+
+    /** Only where there are quotas. */
+    void setQuotaCharge(ClientThrottle.QuotaCharge quotaCharge) {
+        this.quotaCharge = quotaCharge;
+    }
+
+    void onHandled(long sinceNanos) {
+        if (quotaCharge != null) {
+            quotaCharge.addWorkSince(sinceNanos);
+        }
+    }
+
+    boolean isDone() {
+        return (response != null || failure != null) && (quotaCharge == null || !quotaCharge.holdsAnswerBack());
+    }
+
+    boolean isPipelined() {
+        return route.isPipelined(version);
+    }
+
+    boolean isLongPoll() {
+        return route.api().key() == Apis.FETCH.key();
+    }
+
+    /** Once it is done: writes the response, if there is to be one. A throw means that the connection cannot go on. */
+    void answer(ResponseWriter out, long nowNanos) throws IOException {
+        if (failure != null) {
+            throw new IllegalStateException(route.api() + " v" + version + " failed", failure);
+        }
+        R answer = requireNonNull(response);
+        if (silent) {
+            discard();
+        } else if (bare) {
+            out.writeBare((SaslAuthenticateResponseData) answer);
+        } else if (quotaCharge == null) {
+            out.write(route.api(), version, correlationId, answer);
+        } else {
+            long sinceNanos = System.nanoTime();
+            long before = out.sizeBytes();
+            quotaCharge.noteIn(answer);
+            out.write(route.api(), version, correlationId, answer);
+            quotaCharge.addAnswer(answer, out.sizeBytes() - before, sinceNanos);
+            quotaCharge.addWorkSince(sinceNanos);
+        }
+        route.countAnswer(answer, nowNanos - startNanos);
+    }
+
+    /** Once it is done: gives up a response that nobody is left to read. */
+    void discard() {
+        if (response != null) {
+            SliceRecords.releaseAllIn(response, 0);
+        }
+    }
+}

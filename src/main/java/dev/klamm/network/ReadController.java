@@ -1,0 +1,178 @@
+package dev.klamm.network;
+
+import static dev.klamm.protocol.FrameReader.BULK_BUFFER_BYTES;
+import static dev.klamm.protocol.FrameReader.SMALL_BUFFER_BYTES;
+
+import dev.klamm.network.limit.HugeRequestMemory;
+import dev.klamm.network.limit.RequestMemory;
+import dev.klamm.protocol.FrameReader;
+import dev.klamm.protocol.FramedSocket;
+import java.nio.ByteBuffer;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Decides when one connection reads from its socket, and into how much memory. */
+final class ReadController {
+    /**
+     * Enough for the largest request of a producer with default settings to be read without a second move. A larger
+     * buffer is paid for by a ticket of {@link HugeRequestMemory}.
+     */
+    private static final int TRUSTED_BYTES = 2 * 1024 * 1024;
+    /** A sender makes headway by filling this part of its buffer. A byte now and then is none. */
+    private static final int PROGRESS_DIVISOR = 64;
+
+    private final FramedSocket socket;
+    private final RequestMemory memory;
+    private final RequestMemory.Account account;
+    private final HugeRequestMemory hugeRequestMemory;
+    private final FrameReader frames;
+    private final BooleanSupplier mayBeBroker;
+    private final BooleanSupplier heldUp;
+    private HugeRequestMemory.@Nullable Reservation reservation;
+    /** The ticket's request has started, and may still hold its buffer. */
+    private boolean reservationUsed;
+
+    private long hugeBytes;
+    private boolean fromBroker;
+    private boolean ended;
+    private long progressNanos = System.nanoTime();
+    private long bytesSinceProgress;
+
+    /** @param heldUp whether the next request has to wait for something that the client can drag out */
+    ReadController(
+            FramedSocket socket,
+            RequestMemory memory,
+            HugeRequestMemory hugeRequestMemory,
+            BooleanSupplier mayBeBroker,
+            BooleanSupplier heldUp) {
+        this.socket = socket;
+        this.memory = memory;
+        this.heldUp = heldUp;
+        this.hugeRequestMemory = hugeRequestMemory;
+        this.mayBeBroker = mayBeBroker;
+        account = memory.new Account(this::askAgain);
+        frames = new FrameReader(TRUSTED_BYTES, this::onBuffer);
+    }
+
+    FrameReader frames() {
+        return frames;
+    }
+
+    /** Replication frees what producers wait for, so a follower's connection is never held back. */
+    void noteRequest(Object request) {
+        reservationUsed = reservation != null;
+        if (!fromBroker && InterBrokerRequests.isReplication(request)) {
+            fromBroker = mayBeBroker.getAsBoolean();
+        }
+    }
+
+    void noteBytes(int count, long nowNanos) {
+        bytesSinceProgress += count;
+        if (bytesSinceProgress >= frames.capacityBytes() / PROGRESS_DIVISOR) {
+            noteProgress(nowNanos);
+        }
+    }
+
+    void noteProgress(long nowNanos) {
+        progressNanos = nowNanos;
+        bytesSinceProgress = 0;
+    }
+
+    /**
+     * Pauses or resumes reading. It goes on behind a request that waits, as far as the buffer has room, because only a
+     * read shows that a client has gone.
+     */
+    void updateReading() {
+        if (ended) {
+            frames.clear();
+            releaseReservationIfSpent();
+        } else {
+            frames.trim();
+            releaseReservationIfSpent();
+            socket.setReading(frames.hasRoom() || (!frames.hasFrame() && obtainRoom()));
+        }
+    }
+
+    /** From now on, whatever arrives is dropped. */
+    void end() {
+        ended = true;
+        updateReading();
+        socket.setReading(true);
+    }
+
+    /** What the connection ties up, with unsent answers of that size, as {@code StalledMemory} counts it. */
+    long stalledBytes(long unsentBytes) {
+        if (fromBroker) {
+            return 0;
+        }
+        int capacityBytes = frames.capacityBytes();
+        boolean small = capacityBytes > 0 && capacityBytes < BULK_BUFFER_BYTES;
+        return unsentBytes + (small && memory.isScarce() ? capacityBytes : 0);
+    }
+
+    /** Whether others wait for the memory that this connection has, and it has been free to go on all along. */
+    boolean blocksOthers(long sinceNanos) {
+        if (progressNanos - sinceNanos >= 0 || account.isWaiting()) {
+            return false;
+        }
+        if (reservation != null && reservation.isGranted() && !reservationUsed) {
+            return hugeRequestMemory.waitingCount() > 0 || (hugeBytes == 0 && memory.waitingCount() > 0);
+        }
+        return memory.waitingCount() > 0 && frames.capacityBytes() > SMALL_BUFFER_BYTES;
+    }
+
+    private void onBuffer(int changeBytes) {
+        if (Math.abs(changeBytes) > TRUSTED_BYTES) {
+            hugeBytes += changeBytes;
+            if (hugeBytes == 0) {
+                socket.later(this::updateReading);
+            }
+        } else {
+            account.accept(changeBytes);
+        }
+    }
+
+    private void askAgain() {
+        noteProgress(System.nanoTime());
+        updateReading();
+    }
+
+    private boolean obtainRoom() {
+        int claimedBytes = frames.hasLength() ? frames.claimedBytes() : 0;
+        boolean large = claimedBytes > SMALL_BUFFER_BYTES - Integer.BYTES;
+        boolean exempt = fromBroker || (large && isControlRequest(frames.peek()) && mayBeBroker.getAsBoolean());
+        if (!exempt && !admit(claimedBytes, large)) {
+            return false;
+        }
+        if (frames.capacityBytes() > 0) {
+            frames.grow(memory.isScarce() ? SMALL_BUFFER_BYTES : BULK_BUFFER_BYTES);
+        }
+        return true;
+    }
+
+    private boolean admit(int claimedBytes, boolean large) {
+        if (frames.capacityBytes() > 0 && heldUp.getAsBoolean()) {
+            return false;
+        }
+        if (claimedBytes <= TRUSTED_BYTES - Integer.BYTES) {
+            return account.admit(frames.capacityBytes() > TRUSTED_BYTES ? 0 : frames.capacityBytes(), large);
+        }
+        if (reservation == null) {
+            reservation = hugeRequestMemory.reserve(claimedBytes, () -> socket.later(this::askAgain));
+        }
+        return reservation.isGranted() && !reservationUsed;
+    }
+
+    /** Decrypted bytes can leave the next frame's beginning in a huge buffer, which only going on will free. */
+    private void releaseReservationIfSpent() {
+        if (reservation != null && (reservationUsed || ended) && hugeBytes <= frames.capacityBytes()) {
+            reservation.release();
+            reservation = null;
+            reservationUsed = false;
+        }
+    }
+
+    private static boolean isControlRequest(ByteBuffer beginning) {
+        return beginning.remaining() >= Short.BYTES && InterBrokerRequests.isControl(RequestDecoder.key(beginning));
+    }
+}

@@ -1,0 +1,24 @@
+package dev.klamm.network;
+
+import dev.klamm.metrics.Metrics;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The routes by API key. Immutable. */
+final class RequestRoutes {
+    private final @Nullable RequestRoute<?, ?>[] byKey = new RequestRoute<?, ?>[Byte.MAX_VALUE + 1];
+
+    RequestRoutes(List<ApiBinding<?, ?>> bindings, Metrics metrics) {
+        for (ApiBinding<?, ?> binding : bindings) {
+            if (byKey[binding.api().key()] != null) {
+                throw new IllegalArgumentException(binding.api() + " has two handlers");
+            }
+            byKey[binding.api().key()] = new RequestRoute<>(binding, metrics);
+        }
+    }
+
+    @Nullable
+    RequestRoute<?, ?> find(short key) {
+        return key >= 0 && key < byKey.length ? byKey[key] : null;
+    }
+}

@@ -1,0 +1,436 @@
+package dev.klamm.network;
+
+import dev.klamm.loop.LoopProbe;
+import dev.klamm.loop.UnexpectedErrors;
+import dev.klamm.network.limit.ConnectionQuotas;
+import dev.klamm.network.limit.ProduceWindow;
+import dev.klamm.network.limit.RequestMemory;
+import dev.klamm.network.limit.StalledMemory;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.FrameReader;
+import dev.klamm.protocol.FramedSocket;
+import dev.klamm.security.sasl.SaslServerSession;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts one client's requests in the order of their arrival, and answers them in that order.
+ *
+ * <p>Requests start as they are read. Answers only schedule a turn, which runs after the loop's other reads and
+ * completions and sends all that is ready with one flush. Requests that arrived before the client went away are still
+ * carried out, since a producer with {@code acks=0} closes without waiting.
+ */
+final class ServerConnection implements ClientConnection, FramedSocket.Listener {
+    static final int MAX_REQUESTS_IN_FLIGHT = 1024;
+
+    private static final long MAX_STALL_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    private final Context context;
+    private final FramedSocket socket;
+    private final ListenerContext listener;
+    private final InetSocketAddress remoteAddress;
+    private final ChannelAuthenticator authenticator;
+    private final ReadController reads;
+    private final FrameReader frames;
+    private final RequestDecoder decoder;
+    private final ConnectionAdmission admission;
+    private final ClientThrottle throttle;
+    private final StalledMemory.Share share;
+    private final SendQueue sendQueue;
+    private final ProduceWindow window;
+    private final ArrayDeque<InboundRequest<?>> inFlight = new ArrayDeque<>();
+    private final Map<Class<?>, Attachment> attachments = new HashMap<>();
+    private final Promise<Void> closed = Promise.promise();
+    private final Runnable turn = this::takeTurn;
+    private final Instant since = Instant.now();
+
+    private boolean turnScheduled;
+    /** No further request starts, and the socket closes once those in flight are answered. */
+    private boolean draining;
+    /** Answers have nowhere to go. */
+    private boolean disconnected;
+
+    private long activeNanos = System.nanoTime();
+    private long receivedBytes;
+    private String software = "";
+    private String softwareVersion = "";
+
+    ServerConnection(
+            Context context,
+            FramedSocket socket,
+            ListenerContext listener,
+            ConnectionQuotas.Slot slot,
+            RequestMemory memory,
+            StalledMemory stalledMemory,
+            ProduceWindow window) {
+        this.context = context;
+        this.socket = socket;
+        this.listener = listener;
+        remoteAddress = socket.remoteAddress();
+        authenticator = new ChannelAuthenticator(socket, listener.protection());
+        admission = listener.newAdmission(this, slot, activeNanos);
+        this.window = window;
+        throttle = new ClientThrottle(context.owner(), listener, this::scheduleTurn);
+        share = stalledMemory
+        .new Share(() -> evict("it tied up memory while others did too (connections.max.stalled.bytes)"));
+        reads = new ReadController(
+                socket, memory, listener.limits().hugeRequestMemory(), this::isBroker, this::isHeldUp);
+        sendQueue = new SendQueue(socket, listener, this::scheduleTurn);
+        frames = reads.frames();
+        decoder = listener.newDecoder(this);
+    }
+
+    /** The result completes when the socket has closed. */
+    Future<Void> open() {
+        listener.onOpened();
+        // Where brokers connect, the wait comes after the first request has been read, since that may be a broker's.
+        if (!listener.isInterBroker()) {
+            throttle.pause(admission.takeWaitMs(activeNanos));
+            socket.setReading(!throttle.isPaused());
+        }
+        socket.start(frames, this);
+        return closed.future();
+    }
+
+    @Override
+    public Context context() {
+        return context;
+    }
+
+    @Override
+    public String listenerName() {
+        return listener.listener().name();
+    }
+
+    @Override
+    public InetSocketAddress remoteAddress() {
+        return remoteAddress;
+    }
+
+    @Override
+    public KafkaPrincipal principal() {
+        return Objects.requireNonNullElse(authenticator.principal(), KafkaPrincipal.ANONYMOUS);
+    }
+
+    @Override
+    public boolean isAuthenticated() {
+        return authenticator.principal() != null;
+    }
+
+    @Override
+    public boolean isBroker() {
+        return listener.isBroker(this);
+    }
+
+    @Override
+    public Optional<SaslServerSession> login() {
+        return authenticator.login();
+    }
+
+    @Override
+    public <T extends Attachment> T attachment(Class<T> type, Supplier<T> factory) {
+        Attachment known = attachments.get(type);
+        if (known == null) {
+            known = factory.get();
+            attachments.put(type, known);
+        }
+        return type.cast(known);
+    }
+
+    @Override
+    public Runnable holdUnreplicated(int bytes) {
+        window.onStarted(bytes);
+        return () -> {
+            if (window.isBlocking()) {
+                scheduleTurn();
+            }
+            window.onReplicated(bytes, TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+        };
+    }
+
+    @Override
+    public void identify(String software, String softwareVersion) {
+        this.software = software;
+        this.softwareVersion = softwareVersion;
+    }
+
+    @Override
+    public void close(String reason) {
+        if (!draining) {
+            listener.onFault(remoteAddress, reason, null);
+        }
+        drain();
+    }
+
+    @Override
+    public void onBytes(int count) {
+        activeNanos = System.nanoTime();
+        receivedBytes += count;
+        listener.onReceived(count);
+        reads.noteBytes(count, activeNanos);
+        startRequests();
+        updateReading();
+    }
+
+    @Override
+    public void onClosed(@Nullable Throwable cause) {
+        if (cause != null) {
+            UnexpectedErrors.inRequest(cause);
+            listener.onBroken(remoteAddress, cause);
+        }
+        disconnected = true;
+        throttle.end();
+        share.end();
+        admission.releaseSlot();
+        listener.onClosed();
+        takeTurn();
+        closed.complete();
+    }
+
+    /** For a broker that is stopping. A long poll is not worth waiting for: its client will ask elsewhere. */
+    Future<Void> shutDown() {
+        drain();
+        if (!inFlight.isEmpty() && inFlight.element().isLongPoll()) {
+            socket.close();
+        }
+        return closed.future();
+    }
+
+    void closeIfDue(long nowNanos, long maxIdleNanos, long loginTimeoutNanos) {
+        boolean waitsForUs = !inFlight.isEmpty() || throttle.isPaused() || window.isBlocking();
+        long idleNanos = waitsForUs ? 0 : Math.max(nowNanos - activeNanos, authenticator.expiredForNanos(nowNanos));
+        String objection = admission.reasonToClose(nowNanos, idleNanos, loginTimeoutNanos);
+        if (objection == null) {
+            objection = authenticator.reasonToClose(nowNanos, admission.ageNanos(nowNanos), loginTimeoutNanos);
+        }
+        if (objection != null) {
+            evict(objection);
+        } else if (!waitsForUs && reads.blocksOthers(nowNanos - MAX_STALL_NANOS)) {
+            evict("it stalled with a large request while others waited for memory (queued.max.request.bytes)");
+        } else if (idleNanos > maxIdleNanos) {
+            drain();
+            socket.close();
+        }
+    }
+
+    ConnectionSummary summary() {
+        return new ConnectionSummary(
+                listenerName(),
+                remoteAddress,
+                decoder.clientId(),
+                software,
+                softwareVersion,
+                receivedBytes,
+                sendQueue.sentBytes(),
+                since);
+    }
+
+    FramedSocket socket() {
+        return socket;
+    }
+
+    boolean expectsBareToken() {
+        return authenticator.expectsBareToken();
+    }
+
+    Runnable holdFrame() {
+        return frames.hold();
+    }
+
+    void scheduleTurn() {
+        if (!turnScheduled) {
+            turnScheduled = true;
+            socket.later(turn);
+        }
+    }
+
+    private void drain() {
+        draining = true;
+        throttle.end();
+        scheduleTurn();
+    }
+
+    /** Closes without waiting for a client that may never read. */
+    private void evict(String reason) {
+        close(reason);
+        socket.close();
+    }
+
+    private void updateReading() {
+        reads.updateReading();
+        share.set(reads.stalledBytes(sendQueue.unsentMemoryBytes()));
+    }
+
+    private boolean isHeldUp() {
+        return throttle.isPaused()
+                || sendQueue.isFull()
+                || (!inFlight.isEmpty() && !inFlight.element().isPipelined());
+    }
+
+    private void takeTurn() {
+        try {
+            answerAndStart();
+        } catch (RuntimeException | Error e) {
+            turnScheduled = false;
+            abandon("serving it failed", e);
+        }
+        LoopProbe.onTaskFinished();
+    }
+
+    /** The connection owns its requests, so whatever they throw ends with it. */
+    private void abandon(String reason, Throwable cause) {
+        UnexpectedErrors.inRequest(cause);
+        listener.onFault(remoteAddress, reason, cause);
+        draining = true;
+        disconnected = true;
+        socket.close();
+    }
+
+    private void answerAndStart() {
+        activeNanos = System.nanoTime();
+        reads.noteProgress(activeNanos);
+        turnScheduled = true; // What completes during this turn is sent by it.
+        do {
+            while (isNextAnswerReady()) {
+                answer(inFlight.remove());
+            }
+            startRequests();
+        } while (isNextAnswerReady());
+        turnScheduled = false;
+        sendQueue.flush();
+
+        if (draining || (disconnected && !frames.hasFrame())) {
+            reads.end();
+        }
+        if (disconnected) {
+            detachAll();
+        } else if (draining && inFlight.isEmpty() && sendQueue.isDrained()) {
+            socket.close();
+        } else {
+            updateReading();
+        }
+    }
+
+    private boolean isNextAnswerReady() {
+        return !inFlight.isEmpty() && inFlight.element().isDone();
+    }
+
+    private void startRequests() {
+        try {
+            while (!draining && frames.hasLength()) {
+                if (!authenticator.expectsBareToken()) {
+                    decoder.checkLength(frames.claimedBytes());
+                }
+                authenticator.checkLength(frames.claimedBytes());
+                if (!frames.hasFrame()) {
+                    return;
+                }
+                ByteBuffer frame = authenticator.asRequest(frames.peek());
+                RequestRoute<?, ?> route = decoder.route(frame);
+                if (!mayStart(route, RequestDecoder.version(frame)) || !fitsWindow(route, frame)) {
+                    return;
+                }
+                authenticator.admit(route.api(), activeNanos);
+                if (start(route, frame)) {
+                    frames.skipFrame();
+                }
+            }
+        } catch (BadRequestException e) {
+            close(String.valueOf(e.getMessage()));
+        } catch (RuntimeException | Error e) {
+            abandon("a request could not be read", e);
+        }
+    }
+
+    private boolean mayStart(RequestRoute<?, ?> route, short version) {
+        if (throttle.isPaused() || sendQueue.isFull()) {
+            return false;
+        }
+        return inFlight.isEmpty()
+                || (route.isPipelined(version)
+                        && inFlight.element().isPipelined()
+                        && inFlight.size() < MAX_REQUESTS_IN_FLIGHT);
+    }
+
+    private boolean fitsWindow(RequestRoute<?, ?> route, ByteBuffer frame) {
+        return route.api().key() != Apis.PRODUCE.key()
+                || window.admits(frame.remaining(), TimeUnit.NANOSECONDS.toMillis(activeNanos));
+    }
+
+    /** False if the connection has yet to wait for a connection rate, after which the frame is read again. */
+    private <Q, R> boolean start(RequestRoute<Q, R> route, ByteBuffer frame) throws BadRequestException {
+        Api<Q, R> api = route.api();
+        short version = RequestDecoder.version(frame);
+        int correlationId = RequestDecoder.correlationId(frame);
+        if (!api.supports(version)) {
+            InboundRequest<R> inbound = enqueue(route, (short) 0, correlationId);
+            inbound.complete(RequestDecoder.answerToTooNewApiVersions(api), null);
+            return true;
+        }
+        boolean metered = listener.limits().quotas().limitsClients();
+        long sinceNanos = metered ? System.nanoTime() : 0;
+        int sizeBytes = frame.remaining();
+        Q request = decoder.read(api, frame);
+        boolean charged = admission.admit(api.key(), request, metered);
+        int waitMs = admission.takeWaitMs(activeNanos);
+        if (waitMs > 0) {
+            throttle.pause(waitMs);
+            return false;
+        }
+        reads.noteRequest(request);
+        InboundRequest<R> inbound = enqueue(route, version, correlationId);
+        if (charged) {
+            inbound.setQuotaCharge(throttle.open(inbound, api, request, sizeBytes, sinceNanos));
+        }
+        try {
+            route.handler().handle(request, inbound).onComplete(inbound);
+        } catch (RuntimeException | Error e) {
+            inbound.complete(null, e);
+        }
+        inbound.onHandled(sinceNanos);
+        return true;
+    }
+
+    private <R> InboundRequest<R> enqueue(RequestRoute<?, R> route, short version, int correlationId) {
+        route.countRequest();
+        var inbound = new InboundRequest<>(this, route, version, correlationId, decoder.clientId(), activeNanos);
+        inFlight.add(inbound);
+        return inbound;
+    }
+
+    private void answer(InboundRequest<?> inbound) {
+        if (disconnected) {
+            inbound.discard();
+            return;
+        }
+        try {
+            inbound.answer(sendQueue.responses(), activeNanos);
+        } catch (IOException | RuntimeException | Error e) {
+            sendQueue.flush();
+            abandon("a request could not be answered", e);
+        }
+    }
+
+    /** Runs in every turn after the close, as the requests that were still unread may attach anew. */
+    private void detachAll() {
+        List<Attachment> all = List.copyOf(attachments.values());
+        attachments.clear();
+        all.forEach(Attachment::onConnectionClosed);
+    }
+}

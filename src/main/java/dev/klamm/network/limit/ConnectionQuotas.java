@@ -1,0 +1,160 @@
+package dev.klamm.network.limit;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Listener;
+import dev.klamm.config.ListenerSettings;
+import dev.klamm.config.PerIpConnectionOverrides;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import dev.klamm.quota.ClientQuotaManager;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which new connections are taken. All event loops share it.
+ *
+ * <p>Clients must not be able to lock brokers out. An inter-broker listener beside others is not held to the broker's
+ * total and rate. And past any limit it has spare seats, which only a broker's connection may keep.
+ */
+public final class ConnectionQuotas {
+    public static final int SPARE_SLOTS = 256;
+    /** Clients give up after 30 s, so a longer queue would spend the rate on connections that have gone. */
+    public static final int MAX_WAIT_MS = 20_000;
+
+    private static final String OVER_QUOTA = "its address connects more often than its connection_creation_rate allows";
+
+    /**
+     * @param waitMs how long the connection's first request has to wait
+     * @param objection the limit that the connection is over, if it is
+     * @param taken false if the connection has to be closed
+     */
+    public record Slot(
+            String listener,
+            InetAddress address,
+            int waitMs,
+            @Nullable String exceededLimit,
+            boolean accepted) {
+        public boolean isOverQuota() {
+            return OVER_QUOTA.equals(exceededLimit);
+        }
+    }
+
+    private final ClientQuotaManager quotas;
+    private final String interBrokerListener;
+    private final boolean hasOtherListeners;
+    private final int maxInAll;
+    private final int maxPerAddress;
+    private final Map<String, Integer> maxByListener = new HashMap<>();
+    private final Map<InetAddress, Integer> maxByAddress = new HashMap<>();
+    private final Map<String, List<ConnectionRate>> ratesByListener = new HashMap<>();
+
+    private final Map<String, Integer> byListener = new HashMap<>();
+    private final Map<InetAddress, Integer> byAddress = new HashMap<>();
+    private int inAll;
+    private int spares;
+
+    /** Blocks while it looks up the names among the overrides. */
+    public ConnectionQuotas(BrokerConfig config, ClientQuotaManager quotas, int maxSockets) {
+        this.quotas = quotas;
+        interBrokerListener = config.interBrokerListenerName();
+        hasOtherListeners = config.listeners().size() > 1;
+        maxInAll = Math.min(config.get(Settings.MAX_CONNECTIONS), maxSockets);
+        maxPerAddress = config.get(Settings.MAX_CONNECTIONS_PER_IP);
+        var brokerRate = new ConnectionRate(config.get(Settings.MAX_CONNECTION_CREATION_RATE), config);
+        for (Listener listener : config.listeners()) {
+            ListenerSettings own = config.forListener(listener.name());
+            if (own.isOwn(Settings.MAX_CONNECTIONS)) {
+                maxByListener.put(listener.name(), own.get(Settings.MAX_CONNECTIONS));
+            }
+            List<ConnectionRate> rates = new ArrayList<>();
+            if (!isReservedForBrokers(listener.name())) {
+                rates.add(brokerRate);
+            }
+            if (own.isOwn(Settings.MAX_CONNECTION_CREATION_RATE)) {
+                rates.add(new ConnectionRate(own.get(Settings.MAX_CONNECTION_CREATION_RATE), config));
+            }
+            ratesByListener.put(listener.name(), rates);
+        }
+        PerIpConnectionOverrides.parse(config.get(Settings.MAX_CONNECTIONS_PER_IP_OVERRIDES))
+                .forEach((host, max) -> {
+                    for (InetAddress address : addressesOf(host)) {
+                        maxByAddress.put(address, max);
+                    }
+                });
+    }
+
+    public synchronized Slot acquire(String listener, InetAddress address, long nowNanos) {
+        List<ConnectionRate> rates = ratesByListener.getOrDefault(listener, List.of());
+        long rateWaitMs =
+                rates.stream().mapToLong(rate -> rate.waitMs(nowNanos)).max().orElse(0);
+        String objection = rateWaitMs > MAX_WAIT_MS
+                ? "max.connection.creation.rate would have it wait for more than " + MAX_WAIT_MS + " ms"
+                : exceededLimit(listener, address);
+        if (objection == null) {
+            OptionalInt waitMs = quotas.onConnection(address, nowNanos);
+            if (waitMs.isPresent()) {
+                count(listener, address, 1);
+                rates.forEach(rate -> rate.count(nowNanos));
+                return new Slot(listener, address, Math.max((int) rateWaitMs, waitMs.getAsInt()), null, true);
+            }
+            objection = OVER_QUOTA;
+        }
+        boolean spare = listener.equals(interBrokerListener) && spares < SPARE_SLOTS;
+        spares += spare ? 1 : 0;
+        return new Slot(listener, address, 0, objection, spare);
+    }
+
+    /** Once for each seat that was taken. */
+    public synchronized void release(Slot slot) {
+        if (slot.exceededLimit() == null) {
+            count(slot.listener(), slot.address(), -1);
+        } else {
+            spares--;
+        }
+    }
+
+    private @Nullable String exceededLimit(String listener, InetAddress address) {
+        int fromAddress = byAddress.getOrDefault(address, 0);
+        if (fromAddress >= maxByAddress.getOrDefault(address, maxPerAddress)) {
+            return "its address has " + fromAddress + " connections, all that max.connections.per.ip"
+                    + (maxByAddress.containsKey(address) ? ".overrides allows" : " allows");
+        }
+        int onListener = byListener.getOrDefault(listener, 0);
+        if (onListener >= maxByListener.getOrDefault(listener, Integer.MAX_VALUE)) {
+            return "the listener " + listener + " has " + onListener
+                    + " connections, all that its max.connections allows";
+        }
+        if (inAll >= maxInAll && !isReservedForBrokers(listener)) {
+            return "the broker has " + inAll
+                    + " connections, all that max.connections and its limit on open files allow";
+        }
+        return null;
+    }
+
+    private boolean isReservedForBrokers(String listener) {
+        return hasOtherListeners && listener.equals(interBrokerListener);
+    }
+
+    private void count(String listener, InetAddress address, int change) {
+        inAll += change;
+        byListener.merge(listener, change, Integer::sum);
+        byAddress.merge(address, change, (had, more) -> had + more == 0 ? null : had + more);
+    }
+
+    private static InetAddress[] addressesOf(String host) {
+        try {
+            return InetAddress.getAllByName(host);
+        } catch (UnknownHostException e) {
+            throw new StartupException(
+                    "max.connections.per.ip.overrides names " + host + ", which has no address.",
+                    "Correct the name, or give the address itself.",
+                    e);
+        }
+    }
+}

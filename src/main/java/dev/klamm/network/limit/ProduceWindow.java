@@ -1,0 +1,76 @@
+package dev.klamm.network.limit;
+
+/**
+ * Bounds the bytes that one connection has appended and that are not yet replicated. While the window is full, its next
+ * produce request does not start and its socket fills up, so TCP slows the producer.
+ *
+ * <p>The window holds what was replicated in about half a second. Fast followers therefore get a deep pipeline, and
+ * behind a slow link each connection shrinks to about one request. A connection with no pace to show, such as a new one,
+ * may run further ahead on a {@link SharedAllowance}, which does not grow with the number of connections.
+ */
+public final class ProduceWindow {
+    static final long MIN_BYTES = 64 << 10;
+    static final long MAX_BYTES = 8 << 20;
+    static final long INTERVAL_MS = 500;
+
+    /** One event loop's share of the bytes that may be unreplicated whatever the windows say. It never blocks anyone. */
+    public static final class SharedAllowance {
+        static final long BROKER_BYTES = 4 << 20;
+
+        private long freeBytes;
+
+        public SharedAllowance(int loopCount) {
+            freeBytes = BROKER_BYTES / loopCount;
+        }
+    }
+
+    private final SharedAllowance shared;
+    private long unreplicatedBytes;
+    private long interval;
+    private long bytesInThisInterval;
+    private long bytesInLastInterval;
+    private boolean blocking;
+
+    public ProduceWindow(SharedAllowance shared) {
+        this.shared = shared;
+    }
+
+    /** A request of any size is admitted to an empty window. */
+    public boolean admits(int requestBytes, long nowMs) {
+        moveTo(nowMs);
+        long paceBytes = Math.max(bytesInThisInterval, bytesInLastInterval);
+        long limitBytes = Math.max(MIN_BYTES, Math.min(MAX_BYTES, paceBytes));
+        blocking = unreplicatedBytes > 0
+                && unreplicatedBytes + requestBytes > limitBytes
+                && requestBytes > shared.freeBytes;
+        return !blocking;
+    }
+
+    /** Whether a request waits for room. */
+    public boolean isBlocking() {
+        return blocking;
+    }
+
+    public void onStarted(int bytes) {
+        unreplicatedBytes += bytes;
+        shared.freeBytes -= bytes;
+    }
+
+    /** A request that was not admitted has to ask again. */
+    public void onReplicated(int bytes, long nowMs) {
+        blocking = false;
+        moveTo(nowMs);
+        unreplicatedBytes -= bytes;
+        shared.freeBytes += bytes;
+        bytesInThisInterval += bytes;
+    }
+
+    private void moveTo(long nowMs) {
+        long current = Math.floorDiv(nowMs, INTERVAL_MS);
+        if (current != interval) {
+            bytesInLastInterval = current == interval + 1 ? bytesInThisInterval : 0;
+            bytesInThisInterval = 0;
+            interval = current;
+        }
+    }
+}

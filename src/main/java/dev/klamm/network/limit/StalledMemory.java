@@ -1,0 +1,70 @@
+package dev.klamm.network.limit;
+
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.LongSupplier;
+
+/**
+ * One event loop's memory that only clients can free: answers that they have not read, and the small buffers that they
+ * get even when memory for requests is used up. Each connection has little of it, but connections are many. Making
+ * newcomers wait would hand the broker to those who never go on, so beyond the limit the worst are closed.
+ */
+public final class StalledMemory {
+    private final long limitBytes;
+    private final LongSupplier clockNanos;
+    private final Set<Share> stalled = new HashSet<>();
+    private long totalBytes;
+
+    public StalledMemory(long limitBytes, LongSupplier clockNanos) {
+        this.limitBytes = limitBytes;
+        this.clockNanos = clockNanos;
+    }
+
+    /** A connection that is alone stays, so that an answer of any size can be sent. */
+    private void makeRoom() {
+        while (totalBytes > limitBytes && stalled.size() > 1) {
+            long nowNanos = clockNanos.getAsLong();
+            Share worst = stalled.stream()
+                    .max(Comparator.comparingDouble(each -> (double) each.sizeBytes * (nowNanos - each.sinceNanos)))
+                    .orElseThrow();
+            worst.end();
+            worst.evict.run();
+        }
+    }
+
+    /** One connection's part. */
+    public final class Share {
+        private final Runnable evict;
+        private long sizeBytes;
+        private long sinceNanos;
+        private boolean ended;
+
+        public Share(Runnable evict) {
+            this.evict = evict;
+        }
+
+        /** May evict any connection of the loop, this one too. */
+        public void set(long nowBytes) {
+            if (nowBytes == sizeBytes || ended) {
+                return;
+            }
+            if (nowBytes == 0) {
+                stalled.remove(this);
+            } else if (stalled.add(this) || nowBytes < sizeBytes) {
+                sinceNanos = clockNanos.getAsLong();
+            }
+            totalBytes += nowBytes - sizeBytes;
+            sizeBytes = nowBytes;
+            makeRoom();
+        }
+
+        /** From now on it counts for nothing. */
+        public void end() {
+            stalled.remove(this);
+            totalBytes -= sizeBytes;
+            sizeBytes = 0;
+            ended = true;
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.klamm.ops.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.PartitionReassignment;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Where a cluster keeps its replicas. A broker that partitions name but that is not listed is down. */
+public record ClusterLayout(List<Broker> brokers, List<Partition> partitions) {
+    public record Broker(int id, @Nullable String rack) {}
+
+    /**
+     * One partition.
+     *
+     * @param replicas the preferred leader first; during a move, both the old and the new ones
+     * @param leader -1 if there is none
+     * @param target the replicas that a move under way will leave; empty if there is no such move
+     * @param bytesByBroker the size of each replica whose broker told it
+     */
+    public record Partition(
+            TopicPartition id,
+            List<Integer> replicas,
+            int leader,
+            List<Integer> isr,
+            List<Integer> target,
+            Map<Integer, Long> bytesByBroker) {
+
+        /** From a broker's metadata and the controller's move, if there is one. The move is newer, so its replicas count. */
+        public static Partition of(
+                TopicPartition id,
+                List<Integer> replicas,
+                int leader,
+                List<Integer> isr,
+                @Nullable PartitionReassignment move,
+                Map<Integer, Long> bytesByBroker) {
+            if (move == null) {
+                return new Partition(id, replicas, leader, isr, List.of(), bytesByBroker);
+            }
+            List<Integer> target = new ArrayList<>(move.replicas());
+            target.removeAll(move.removingReplicas());
+            return new Partition(id, move.replicas(), leader, isr, target, bytesByBroker);
+        }
+
+        public boolean isMoving() {
+            return !target.isEmpty();
+        }
+
+        /** What a new replica has to copy. */
+        public long bytes() {
+            Long atLeader = bytesByBroker.get(leader);
+            return atLeader != null ? atLeader : bytesByBroker.values().stream().reduce(0L, Math::max);
+        }
+
+        /** Whether an election would give the partition to its preferred leader. */
+        boolean awaitsPreferredLeader() {
+            return leader != replicas.get(0) && isr.contains(replicas.get(0));
+        }
+    }
+}

@@ -1,0 +1,192 @@
+package dev.klamm.ops.plan;
+
+import static java.util.Comparator.comparingInt;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ConfigEntry.ConfigSource;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.LogDirDescription;
+import org.apache.kafka.clients.admin.NewPartitionReassignment;
+import org.apache.kafka.clients.admin.PartitionReassignment;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.ElectionType;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.ElectionNotNeededException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.NoReassignmentInProgressException;
+import org.apache.kafka.common.errors.PreferredLeaderNotAvailableException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** The requests of a plan, sent by Kafka's admin client, whose timeouts bound each call. The caller closes it. */
+public final class KafkaClusterAdmin implements ClusterAdmin {
+    private final Admin admin;
+
+    public KafkaClusterAdmin(Admin admin) {
+        this.admin = admin;
+    }
+
+    /** Waits for an answer, and throws its failure as it is. */
+    public static <T> T await(KafkaFuture<T> answer) {
+        try {
+            return answer.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : new KafkaException(e.getCause());
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    @Override
+    public ClusterLayout layout() {
+        List<ClusterLayout.Broker> brokers = await(admin.describeCluster().nodes()).stream()
+                .map(node -> new ClusterLayout.Broker(node.id(), node.rack()))
+                .sorted(comparingInt(ClusterLayout.Broker::id))
+                .toList();
+        Map<TopicPartition, PartitionReassignment> moves =
+                await(admin.listPartitionReassignments().reassignments());
+        Map<TopicPartition, Map<Integer, Long>> sizes = sizes(brokers);
+        List<ClusterLayout.Partition> partitions = new ArrayList<>();
+        for (TopicDescription topic : topics()) {
+            for (TopicPartitionInfo info : topic.partitions()) {
+                var id = new TopicPartition(topic.name(), info.partition());
+                int leader = info.leader() == null ? -1 : info.leader().id();
+                partitions.add(ClusterLayout.Partition.of(
+                        id,
+                        ids(info.replicas()),
+                        leader,
+                        ids(info.isr()),
+                        moves.get(id),
+                        sizes.getOrDefault(id, Map.of())));
+            }
+        }
+        return new ClusterLayout(brokers, partitions);
+    }
+
+    @Override
+    public void reassign(Map<TopicPartition, List<Integer>> targets) {
+        Map<TopicPartition, Optional<NewPartitionReassignment>> request = new HashMap<>();
+        targets.forEach((id, replicas) -> request.put(id, Optional.of(new NewPartitionReassignment(replicas))));
+        await(admin.alterPartitionReassignments(request).all());
+    }
+
+    @Override
+    public void cancel(Collection<TopicPartition> partitions) {
+        Map<TopicPartition, Optional<NewPartitionReassignment>> request = new HashMap<>();
+        partitions.forEach(id -> request.put(id, Optional.empty()));
+        for (KafkaFuture<Void> answer :
+                admin.alterPartitionReassignments(request).values().values()) {
+            try {
+                await(answer);
+            } catch (NoReassignmentInProgressException | UnknownTopicOrPartitionException alreadyOver) {
+                // Nothing is left to cancel.
+            }
+        }
+    }
+
+    @Override
+    public Map<ConfigResource, Map<String, String>> ownSettings(Collection<ConfigResource> resources) {
+        Map<ConfigResource, Map<String, String>> settings = new HashMap<>();
+        admin.describeConfigs(resources)
+                .values()
+                .forEach((resource, answer) ->
+                        unlessDeleted(answer).ifPresent(config -> settings.put(resource, own(config))));
+        return settings;
+    }
+
+    @Override
+    public void configure(Map<ConfigResource, Map<String, Optional<String>>> changes) {
+        Map<ConfigResource, Collection<AlterConfigOp>> request = new HashMap<>();
+        changes.forEach((resource, values) -> request.put(
+                resource,
+                values.entrySet().stream()
+                        .map(change -> new AlterConfigOp(
+                                new ConfigEntry(
+                                        change.getKey(), change.getValue().orElse(null)),
+                                change.getValue().isPresent() ? OpType.SET : OpType.DELETE))
+                        .toList()));
+        admin.incrementalAlterConfigs(request).values().values().forEach(KafkaClusterAdmin::unlessDeleted);
+    }
+
+    @Override
+    public void electPreferred(Collection<TopicPartition> partitions) {
+        await(admin.electLeaders(ElectionType.PREFERRED, new HashSet<>(partitions))
+                        .partitions())
+                .values()
+                .stream()
+                .flatMap(Optional::stream)
+                .filter(failure -> !(failure instanceof ElectionNotNeededException
+                        || failure instanceof PreferredLeaderNotAvailableException
+                        || failure instanceof UnknownTopicOrPartitionException))
+                .findFirst()
+                .ifPresent(failure -> {
+                    throw failure instanceof KafkaException known ? known : new KafkaException(failure);
+                });
+    }
+
+    private List<TopicDescription> topics() {
+        Set<String> names = await(
+                admin.listTopics(new ListTopicsOptions().listInternal(true)).names());
+        return new TreeMap<>(admin.describeTopics(names).topicNameValues())
+                .values().stream()
+                        .flatMap(answer -> unlessDeleted(answer).stream())
+                        .toList();
+    }
+
+    private Map<TopicPartition, Map<Integer, Long>> sizes(List<ClusterLayout.Broker> brokers) {
+        Map<TopicPartition, Map<Integer, Long>> sizes = new HashMap<>();
+        List<Integer> ids = brokers.stream().map(ClusterLayout.Broker::id).toList();
+        await(admin.describeLogDirs(ids).allDescriptions()).forEach((broker, directories) -> {
+            for (LogDirDescription directory : directories.values()) {
+                directory.replicaInfos().forEach((id, replica) -> {
+                    if (!replica.isFuture()) {
+                        sizes.computeIfAbsent(id, absent -> new HashMap<>()).put(broker, replica.size());
+                    }
+                });
+            }
+        });
+        return sizes;
+    }
+
+    private static Map<String, String> own(Config config) {
+        Map<String, String> own = new HashMap<>();
+        for (ConfigEntry entry : config.entries()) {
+            if (entry.value() != null
+                    && (entry.source() == ConfigSource.DYNAMIC_TOPIC_CONFIG
+                            || entry.source() == ConfigSource.DYNAMIC_BROKER_CONFIG)) {
+                own.put(entry.name(), entry.value());
+            }
+        }
+        return own;
+    }
+
+    private static List<Integer> ids(List<Node> nodes) {
+        return nodes.stream().map(Node::id).toList();
+    }
+
+    private static <T> Optional<T> unlessDeleted(KafkaFuture<T> answer) {
+        try {
+            return Optional.ofNullable(await(answer));
+        } catch (UnknownTopicOrPartitionException deleted) {
+            return Optional.empty();
+        }
+    }
+}

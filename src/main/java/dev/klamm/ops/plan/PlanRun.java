@@ -1,0 +1,228 @@
+package dev.klamm.ops.plan;
+
+import static java.util.stream.Collectors.toMap;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * A plan being carried out. The controller does the moving, so a run that is dropped loses nothing: {@link #resume}
+ * picks it up from any process, and tidies up after it. For one thread at a time.
+ */
+public final class PlanRun {
+    /** Gentle on a gigabit link, and still 180 GB an hour for each broker. */
+    public static final long DEFAULT_BYTES_PER_SECOND = 50L << 20;
+
+    /** How long brokers' metadata may take to show what the controller has done. */
+    private static final long METADATA_TIMEOUT_MS = 10_000;
+    /** A rate measured over less time than this is mostly the throttle's first burst. */
+    private static final long MEASURING_MS = 5000;
+
+    private final ClusterAdmin cluster;
+    private final List<ReassignmentPlan.Move> moves;
+    private final List<TopicPartition> elections;
+    private final long bytesPerSecond;
+
+    private OptionalLong firstPollMs = OptionalLong.empty();
+    private long firstBytesCopied;
+    private long lastMovingMs;
+
+    private PlanRun(
+            ClusterAdmin cluster,
+            List<ReassignmentPlan.Move> moves,
+            List<TopicPartition> elections,
+            long bytesPerSecond) {
+        this.cluster = cluster;
+        this.moves = moves;
+        this.elections = elections;
+        this.bytesPerSecond = bytesPerSecond;
+    }
+
+    /**
+     * Throttles, and starts every move. If the cluster refuses one, the others are cancelled.
+     *
+     * @param bytesPerSecond what each broker may send, and receive, for the moves; 0 for no limit
+     * @throws BadPlanException if the cluster has changed since the plan was made
+     */
+    public static PlanRun start(ClusterAdmin cluster, ReassignmentPlan plan, long bytesPerSecond) {
+        ClusterLayout layout = cluster.layout();
+        ReassignmentPlanner.refuseWhileMoving(layout);
+        Map<TopicPartition, ClusterLayout.Partition> partitions = byId(layout);
+        for (ReassignmentPlan.Move move : plan.moves()) {
+            ClusterLayout.Partition now = partitions.get(move.partition());
+            if (now == null || !now.replicas().equals(move.from())) {
+                throw new BadPlanException(move.partition() + " has changed since the plan was made. Plan again.");
+            }
+        }
+        var run = new PlanRun(cluster, plan.moves(), plan.elections(), bytesPerSecond);
+        try {
+            ReassignmentThrottle.set(cluster, layout, plan.moves(), bytesPerSecond);
+            if (!plan.moves().isEmpty()) {
+                cluster.reassign(plan.moves().stream()
+                        .collect(toMap(ReassignmentPlan.Move::partition, ReassignmentPlan.Move::to)));
+            }
+        } catch (RuntimeException refusal) {
+            try {
+                run.cancel();
+            } catch (RuntimeException e) {
+                refusal.addSuppressed(e);
+            }
+            throw refusal;
+        }
+        return run;
+    }
+
+    /** Takes over the moves under way, whoever started them. With none, the first poll removes a throttle left over. */
+    public static PlanRun resume(ClusterAdmin cluster) {
+        List<ReassignmentPlan.Move> moves = movesUnderWay(cluster.layout());
+        return new PlanRun(
+                cluster,
+                moves,
+                moves.stream().map(ReassignmentPlan.Move::partition).toList(),
+                0);
+    }
+
+    /** A replica that is in sync has nothing to copy, so it counts as one of the old ones. */
+    public static List<ReassignmentPlan.Move> movesUnderWay(ClusterLayout layout) {
+        List<ReassignmentPlan.Move> moves = new ArrayList<>();
+        for (ClusterLayout.Partition partition : layout.partitions()) {
+            if (partition.isMoving()) {
+                List<Integer> from = partition.replicas().stream()
+                        .filter(id -> partition.isr().contains(id)
+                                || !partition.target().contains(id))
+                        .toList();
+                moves.add(new ReassignmentPlan.Move(partition.id(), from, partition.target(), partition.bytes()));
+            }
+        }
+        return moves;
+    }
+
+    /** How long moves take at a rate: as long as the broker needs that has the most to receive, or to send. */
+    public static OptionalLong estimateMs(List<ReassignmentPlan.Move> moves, long bytesPerSecond) {
+        Map<Integer, Long> sent = new HashMap<>();
+        Map<Integer, Long> received = new HashMap<>();
+        for (ReassignmentPlan.Move move : moves) {
+            for (int id : move.added()) {
+                received.merge(id, move.partitionBytes(), Long::sum);
+                move.from().stream()
+                        .findFirst()
+                        .ifPresent(leader -> sent.merge(leader, move.partitionBytes(), Long::sum));
+            }
+        }
+        long most = Math.max(
+                sent.values().stream().reduce(0L, Math::max),
+                received.values().stream().reduce(0L, Math::max));
+        return bytesPerSecond == 0 ? OptionalLong.empty() : OptionalLong.of((long) (1000.0 * most / bytesPerSecond));
+    }
+
+    public List<ReassignmentPlan.Move> moves() {
+        return moves;
+    }
+
+    /** Sets another rate for the moves, 0 for none. */
+    public PlanRun throttled(long newBytesPerSecond) {
+        ReassignmentThrottle.set(cluster, cluster.layout(), moves, newBytesPerSecond);
+        return new PlanRun(cluster, moves, elections, newBytesPerSecond);
+    }
+
+    /**
+     * Looks at the cluster, and tidies up if the moves are over. To be called every second or so until it has ended,
+     * also after a call that failed.
+     *
+     * @param nowMs from a monotonic clock
+     */
+    public PlanProgress poll(long nowMs) {
+        ClusterLayout layout = cluster.layout();
+        Map<TopicPartition, ClusterLayout.Partition> partitions = byId(layout);
+        List<TopicPartition> elsewhere = new ArrayList<>();
+        int moving = 0;
+        long bytes = 0;
+        long bytesLeft = 0;
+        for (ReassignmentPlan.Move move : moves) {
+            ClusterLayout.Partition now = partitions.get(move.partition());
+            bytes += move.bytesToCopy();
+            if (now != null && now.isMoving()) {
+                moving++;
+                bytesLeft += bytesLeft(move, now);
+            } else if (now == null || !now.replicas().equals(move.to())) {
+                elsewhere.add(move.partition());
+            }
+        }
+        if (firstPollMs.isEmpty()) {
+            firstPollMs = OptionalLong.of(nowMs);
+            firstBytesCopied = bytes - bytesLeft;
+            lastMovingMs = nowMs;
+        }
+        if (moving > 0) {
+            lastMovingMs = nowMs;
+        }
+        boolean ended = moving == 0 && (elsewhere.isEmpty() || nowMs - lastMovingMs >= METADATA_TIMEOUT_MS);
+        if (ended) {
+            removeThrottleUnlessInUse(layout);
+            if (!elections.isEmpty()) {
+                cluster.electPreferred(elections);
+            }
+        }
+        return new PlanProgress(
+                moves.size() - moving - elsewhere.size(),
+                moves.size(),
+                bytes - bytesLeft,
+                bytes,
+                remainingMs(nowMs, bytes, bytesLeft),
+                ended,
+                ended ? List.copyOf(elsewhere) : List.of());
+    }
+
+    /** Takes back the moves that have not ended, and removes the throttle. */
+    public void cancel() {
+        List<TopicPartition> ours =
+                moves.stream().map(ReassignmentPlan.Move::partition).toList();
+        if (!ours.isEmpty()) {
+            cluster.cancel(ours);
+        }
+        removeThrottleUnlessInUse(cluster.layout());
+    }
+
+    /** Moves that someone else has started meanwhile would flood the network without it. */
+    private void removeThrottleUnlessInUse(ClusterLayout layout) {
+        if (layout.partitions().stream().noneMatch(ClusterLayout.Partition::isMoving)) {
+            ReassignmentThrottle.remove(cluster, layout);
+        }
+    }
+
+    /** Scaled to the size that was planned with, so that the total stands still while producers write on. */
+    private static long bytesLeft(ReassignmentPlan.Move move, ClusterLayout.Partition now) {
+        long left = 0;
+        for (int id : move.added()) {
+            if (!now.isr().contains(id) && now.bytes() > 0) {
+                double copied = Math.min(1, (double) now.bytesByBroker().getOrDefault(id, 0L) / now.bytes());
+                left += Math.round(move.partitionBytes() * (1 - copied));
+            }
+        }
+        return left;
+    }
+
+    private OptionalLong remainingMs(long nowMs, long bytes, long bytesLeft) {
+        long elapsedMs = nowMs - firstPollMs.orElse(nowMs);
+        long copiedSince = bytes - bytesLeft - firstBytesCopied;
+        if (bytesLeft == 0) {
+            return OptionalLong.of(0);
+        }
+        if (elapsedMs >= MEASURING_MS) {
+            return copiedSince > 0
+                    ? OptionalLong.of((long) ((double) elapsedMs * bytesLeft / copiedSince))
+                    : OptionalLong.empty();
+        }
+        return estimateMs(moves, bytesPerSecond).stream()
+                .map(wholeMs -> (long) ((double) wholeMs * bytesLeft / bytes))
+                .findAny();
+    }
+
+    private static Map<TopicPartition, ClusterLayout.Partition> byId(ClusterLayout layout) {
+        return layout.partitions().stream().collect(toMap(ClusterLayout.Partition::id, partition -> partition));
+    }
+}

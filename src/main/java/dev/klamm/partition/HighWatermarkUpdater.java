@@ -1,0 +1,249 @@
+package dev.klamm.partition;
+
+import dev.klamm.log.Log;
+import dev.klamm.partition.isr.AlterPartitionResult;
+import dev.klamm.partition.isr.FollowerProgress;
+import dev.klamm.partition.isr.Leadership;
+import dev.klamm.partition.isr.PendingIsrChange;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out what {@link Leadership} decides: it proposes ISRs, moves the high watermark, and wakes those who wait. */
+public final class HighWatermarkUpdater {
+    private final Replica replica;
+    private final ReplicaContext context;
+    private final Consumer<Replica> askForTicks;
+    private final ProducePurgatory producePurgatory = new ProducePurgatory();
+    /** Answers to {@code acks=1} that wait because the broker has no lease. */
+    private final ProducePurgatory leaseWaiters = new ProducePurgatory();
+    /** Connections that push back on their producer until followers have copied what is answered already. */
+    private final ProducePurgatory replicationWaiters = new ProducePurgatory();
+
+    private final UnreplicatedFlush flush;
+    private List<Integer> loggedIsr = List.of();
+    private boolean ticking;
+    private boolean followersLackHighWatermark;
+
+    HighWatermarkUpdater(Replica replica, ReplicaContext context, Consumer<Replica> askForTicks) {
+        this.replica = replica;
+        this.context = context;
+        this.askForTicks = askForTicks;
+        this.flush = new UnreplicatedFlush(replica, context.settings(), this::advanceHighWatermark);
+    }
+
+    void onNewLeaderEpoch(Leadership leadership) {
+        flush.onNewLeaderEpoch(leadership.epochStartOffset());
+        loggedIsr = leadership.isr();
+    }
+
+    /** To be called before the high watermark can pass the batch. */
+    void onStagedWithAcksAll(long endOffset) {
+        flush.require(endOffset);
+    }
+
+    void onAppended(long previousEnd) {
+        Leadership leadership = replica.leadership();
+        if (leadership != null) {
+            leadership.onAppend(previousEnd, context.loop().nowMs());
+            replica.reader().wakeFollowers();
+            advanceHighWatermark();
+            if (!leadership.followers().isEmpty()) {
+                keepTicking();
+            }
+        }
+    }
+
+    void onFollowerFetch(Leadership current, FollowerProgress follower, long brokerEpoch, long offset) {
+        long nowMs = context.loop().nowMs();
+        follower.onFetch(brokerEpoch, offset, log().endOffset(), nowMs);
+        if (!current.isr().contains(follower.id()) && context.metadata().image().broker(follower.id()) != null) {
+            propose(current, current.onFetch(follower, log().highWatermark(), nowMs));
+        }
+        advanceHighWatermark();
+        keepTicking();
+    }
+
+    /** For a replica that leads. */
+    public Future<Void> awaitCommitted(long offset, long deadlineMs) {
+        Leadership leadership = replica.requireLeadership(AppendRequest.ANY_EPOCH);
+        flush.require(offset);
+        if (answerableOffset(leadership) >= offset) {
+            return Future.succeededFuture();
+        }
+        Future<Void> committed = producePurgatory.await(offset, deadlineMs);
+        flushIfDue(leadership);
+        keepTicking();
+        return committed;
+    }
+
+    /** Without its lease the broker may have been replaced, and would then truncate whatever is not committed. */
+    Future<Void> awaitLeaseOrCommit(long offset, long deadlineMs) {
+        Leadership leadership = replica.requireLeadership(AppendRequest.ANY_EPOCH);
+        if (leadership.followers().isEmpty() || holdsLease() || log().highWatermark() >= offset) {
+            return Future.succeededFuture();
+        }
+        keepTicking();
+        return leaseWaiters.await(offset, deadlineMs);
+    }
+
+    /** Also true where there is no follower worth waiting for. */
+    boolean isReplicated(long offset) {
+        Leadership leadership = replica.leadership();
+        return leadership == null || replicatedOffset(leadership) >= offset;
+    }
+
+    /** It needs no deadline: a follower that is silent or lags for long is no longer waited for. */
+    Future<Void> awaitReplicated(long offset) {
+        if (isReplicated(Math.min(offset, log().endOffset()))) {
+            return Future.succeededFuture();
+        }
+        keepTicking();
+        return replicationWaiters.await(Math.min(offset, log().endOffset()), Long.MAX_VALUE);
+    }
+
+    /** Returns whether the replica needs another tick. Only those with something in progress get them. */
+    boolean onTick() {
+        long nowMs = context.loop().nowMs();
+        Leadership current = replica.leadership();
+        if (current != null) {
+            propose(current, current.onTick(log().endOffset(), nowMs));
+            advanceHighWatermark();
+            producePurgatory.expire(nowMs);
+            if (holdsLease()) {
+                leaseWaiters.completeUpTo(Long.MAX_VALUE);
+            }
+            leaseWaiters.expire(nowMs);
+            if (followersLackHighWatermark) {
+                followersLackHighWatermark = false;
+                replica.reader().wakeFollowers();
+            }
+        }
+        ticking = current != null
+                && (hasWaiters() || flush.isDue(current) || !current.isSettled(log().endOffset(), nowMs));
+        return ticking;
+    }
+
+    void failWaiters(Errors error) {
+        producePurgatory.failAll(error);
+        leaseWaiters.failAll(error);
+        replicationWaiters.failAll(error);
+    }
+
+    private boolean hasWaiters() {
+        return !producePurgatory.isEmpty() || !leaseWaiters.isEmpty() || !replicationWaiters.isEmpty();
+    }
+
+    private boolean holdsLease() {
+        return context.self().leases().isHeld(context.loop().nowMs());
+    }
+
+    private long replicatedOffset(Leadership leadership) {
+        return leadership.replicatedOffset(log().endOffset(), context.loop().nowMs());
+    }
+
+    private void keepTicking() {
+        if (!ticking) {
+            ticking = true;
+            askForTicks.accept(replica);
+        }
+    }
+
+    private void propose(Leadership proposer, @Nullable PendingIsrChange proposal) {
+        if (proposal == null) {
+            return;
+        }
+        context.alterPartitionManager()
+                .propose(log().topicId(), log().partition().partition(), proposal)
+                .onSuccess(answer -> replica.guard().run(() -> {
+                    if (replica.leadership() == proposer) {
+                        proposer.onAnswer(proposal, answer, context.loop().nowMs());
+                        onIsrOrRoleChanged();
+                        if (answer == AlterPartitionResult.NotConfirmed.OUTDATED) {
+                            Replica.verifyLeadership(context.zooKeeper(), List.of(replica));
+                        }
+                    }
+                }));
+    }
+
+    void onIsrOrRoleChanged() {
+        Leadership leadership = replica.leadership();
+        if (leadership != null) {
+            logIsrChange(leadership.isr());
+            advanceHighWatermark();
+            if (leadership.isBelowMinIsr(log().config().minInsyncReplicas())) {
+                producePurgatory.failAll(Errors.NOT_ENOUGH_REPLICAS_AFTER_APPEND);
+            }
+            replica.reader().wakeConsumers();
+            replica.reader().wakeFollowers();
+            keepTicking();
+        }
+    }
+
+    /** Within a leader epoch the ISR changes only as its leader proposes, so the reasons are known here. */
+    private void logIsrChange(List<Integer> isr) {
+        if (!isr.equals(loggedIsr)) {
+            context.alterPartitionManager()
+                    .changeLog()
+                    .note(
+                            log().partition(),
+                            loggedIsr,
+                            isr,
+                            id -> "it has lagged behind the leader for more than replica.lag.time.max.ms ("
+                                    + context.settings().lagMaxMs() + ")",
+                            "it has caught up with the leader");
+            loggedIsr = isr;
+        }
+    }
+
+    private void advanceHighWatermark() {
+        Leadership leadership = replica.leadership();
+        if (leadership == null) {
+            return;
+        }
+        long committed = leadership.committedOffset(
+                log().endOffset(),
+                log().config().minInsyncReplicas(),
+                context.loop().nowMs());
+        if (flush.isDue(leadership)) {
+            committed = Math.min(committed, log().flushedOffset());
+        }
+        boolean advances = committed > log().highWatermark();
+        if (advances) {
+            log().setHighWatermark(committed);
+        }
+        producePurgatory.completeUpTo(answerableOffset(leadership));
+        leaseWaiters.completeUpTo(log().highWatermark());
+        if (!replicationWaiters.isEmpty()) {
+            replicationWaiters.completeUpTo(replicatedOffset(leadership));
+        }
+        if (advances) {
+            replica.reader().wakeConsumers();
+            // Followers learn of it with the next records or tick, unless consumers may be waiting for it there.
+            followersLackHighWatermark = !context.settings().rackAwareReads();
+            if (!followersLackHighWatermark) {
+                replica.reader().wakeFollowers();
+            }
+        }
+        flushIfDue(leadership);
+    }
+
+    /** A retried batch may lie below the high watermark and be unflushed, if it was committed under a larger ISR. */
+    private long answerableOffset(Leadership leadership) {
+        long highWatermark = log().highWatermark();
+        return flush.isDue(leadership) ? Math.min(highWatermark, log().flushedOffset()) : highWatermark;
+    }
+
+    private void flushIfDue(Leadership leadership) {
+        if (flush.isDue(leadership)) {
+            keepTicking();
+            flush.start();
+        }
+    }
+
+    private Log log() {
+        return replica.log();
+    }
+}

@@ -1,0 +1,122 @@
+package dev.klamm.partition;
+
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.segment.AbortedTransaction;
+import dev.klamm.partition.throttle.ByteRateThrottle;
+import java.util.List;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition's part in a fetch. A read that finds nothing stays with the replica as a watch, so a partition costs a
+ * fetch session nothing until it changes.
+ *
+ * @param topicId zero where the request names topics
+ * @param followerStartOffset where the log of a fetching follower begins
+ * @param maxBytes negative to learn the offsets alone
+ */
+public record ReadRequest(
+        Reader reader,
+        TopicPartition partition,
+        Uuid topicId,
+        long offset,
+        long followerStartOffset,
+        int leaderEpoch,
+        int lastFetchedEpoch,
+        int maxBytes,
+        Watcher watcher) {
+
+    /**
+     * Who fetches.
+     *
+     * @param replicaId negative for a consumer
+     * @param wantsMore whether to go on watching after some records were found
+     */
+    public record Reader(
+            int replicaId,
+            long brokerEpoch,
+            String rack,
+            boolean mayReadFollower,
+            boolean wantsMore,
+            boolean readCommitted) {
+        /** Kafka's tools pass this id to look at any replica, up to its end. */
+        public static final int DEBUGGER = -2;
+
+        public boolean isFollower() {
+            return replicaId >= 0;
+        }
+    }
+
+    /** Hears of one partition, on its storage thread. A replica keeps each watcher's latest read alone. */
+    public interface Watcher {
+        /** Whether a request is waiting. If so, a change is read at once, which saves two hops between threads. */
+        boolean isWaiting();
+
+        /** The watcher takes over the result's slice. */
+        void onResult(ReadRequest read, Result result);
+
+        /** The partition changed while nobody was waiting. The watch is over. */
+        void onStale(ReadRequest read);
+    }
+
+    /**
+     * What a read found.
+     *
+     * @param aborted the aborted transactions in the slice, for a reader of committed records
+     * @param preferredReplica where the consumer should read instead, or -1
+     * @param askAgain whether the next fetch should repeat the read even if the partition stays as it is
+     * @param throttle to be charged with as much of the slice as is sent
+     */
+    public record Result(
+            Errors error,
+            long highWatermark,
+            long lastStableOffset,
+            long logStartOffset,
+            long firstRetriableOffset,
+            @Nullable LogSlice slice,
+            List<AbortedTransaction> aborted,
+            @Nullable EpochEnd diverging,
+            int preferredReplica,
+            boolean askAgain,
+            @Nullable ByteRateThrottle throttle) {
+        public static Result of(Errors error) {
+            return new Result(error, -1, -1, -1, -1, null, List.of(), null, -1, true, null);
+        }
+
+        Result throttledBy(ByteRateThrottle limit) {
+            return new Result(
+                    error,
+                    highWatermark,
+                    lastStableOffset,
+                    logStartOffset,
+                    firstRetriableOffset,
+                    slice,
+                    aborted,
+                    diverging,
+                    preferredReplica,
+                    askAgain,
+                    limit);
+        }
+
+        /** Whether the fetch is answered at once: the fetcher must act on this, or its slice cannot wait. */
+        public boolean isUrgent() {
+            return error != Errors.NONE
+                    || diverging != null
+                    || preferredReplica >= 0
+                    || (slice != null && slice.isUrgent());
+        }
+
+        public int sizeBytes() {
+            return slice == null ? 0 : slice.sizeBytes();
+        }
+
+        public void release() {
+            if (slice != null) {
+                slice.release();
+            }
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package dev.klamm.partition;
+
+import dev.klamm.log.io.BlockingExecutor;
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.partition.isr.AlterPartitionManager;
+import dev.klamm.partition.throttle.ReplicationThrottles;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import org.jspecify.annotations.Nullable;
+
+/** The world as the replicas of one shard see it. */
+record ReplicaContext(
+        Loop loop,
+        BrokerIdentity self,
+        ReplicaSettings settings,
+        MetadataCache metadata,
+        LogSource logs,
+        BlockingExecutor workers,
+        AlterPartitionManager alterPartitionManager,
+        ZooKeeperClient zooKeeper,
+        RoleListener roles,
+        ReplicationThrottles throttles,
+        TxnVerifier verifier,
+        AwaitedRetries retries,
+        @Nullable RemoteLogs remoteLogs) {}

@@ -1,0 +1,206 @@
+package dev.klamm.partition;
+
+import dev.klamm.log.Log;
+import dev.klamm.log.TimestampedOffset;
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.files.ResumePoint;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Loop;
+import dev.klamm.partition.isr.Leadership;
+import io.vertx.core.Future;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Joins the two tiers of one replica. The local log knows only its own offsets; the partition starts where either does. */
+final class ReplicaTiering {
+    private static final Logger LOG = LoggerFactory.getLogger(ReplicaTiering.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
+    private static final long RETRY_MS = 500;
+    private static final int QUIET_ATTEMPTS = 2;
+
+    private final Replica replica;
+    private final Loop loop;
+    private final RemoteLog remote;
+    private @Nullable Future<ResumePoint> wantedPoint;
+
+    ReplicaTiering(Replica replica, Loop loop, RemoteLog remote) {
+        this.replica = replica;
+        this.loop = loop;
+        this.remote = remote;
+    }
+
+    RemoteLog remote() {
+        return remote;
+    }
+
+    long startOffset() {
+        RemoteLog.Extent extent = remote.extent();
+        return extent.isEmpty() ? Math.max(extent.startOffset(), log().startOffset()) : extent.startOffset();
+    }
+
+    /**
+     * Runs {@code lead} in the queue, once the local log continues the remote one. A log that does not, after an unclean
+     * election or the loss of a disk, goes on where the remote one ends: tiered records outrank it.
+     */
+    void prepareToLead(int leaderEpoch, BooleanSupplier stillWanted, Runnable lead, int attempt) {
+        if (!stillWanted.getAsBoolean()) {
+            return;
+        }
+        remote.takeOver(leaderEpoch)
+                .compose(taken -> continuesRemote() ? Future.<ResumePoint>succeededFuture() : remote.resumePoint())
+                .compose(point -> replica.queue().exclusively(() -> {
+                    boolean resumes = point != null && stillWanted.getAsBoolean() && !continuesRemote();
+                    return (resumes ? resumeAt(point) : Future.<Void>succeededFuture()).map(ready -> {
+                        if (stillWanted.getAsBoolean()) {
+                            adoptRemoteOffsets();
+                            FAULTS.ended(log().partition(), "{} is led now.", log().partition());
+                            lead.run();
+                        }
+                        return true;
+                    });
+                }))
+                .onFailure(cause -> {
+                    if (attempt >= QUIET_ATTEMPTS) {
+                        FAULTS.warn(
+                                log().partition(),
+                                "Cannot lead {} yet, and will keep trying: {}",
+                                log().partition(),
+                                cause.getMessage());
+                    }
+                    loop.schedule(RETRY_MS, () -> prepareToLead(leaderEpoch, stillWanted, lead, attempt + 1));
+                });
+    }
+
+    /** A replica that was away has heard neither that the uploaded records are committed, nor of deletions. */
+    private void adoptRemoteOffsets() {
+        RemoteLog.Extent extent = remote.extent();
+        log().setHighWatermark(Math.max(log().highWatermark(), extent.endOffset()));
+        log().advanceStartOffset(extent.startOffset());
+    }
+
+    /**
+     * For a follower that holds the queue. It fails until the store has answered, and the fetcher tries again: waiting
+     * here would hold up every other partition that is fetched from the same leader.
+     */
+    Future<Void> skipAhead() {
+        Future<ResumePoint> point = wantedPoint != null ? wantedPoint : remote.resumePoint();
+        wantedPoint = point.isComplete() ? null : point;
+        if (point.failed()) {
+            return Future.failedFuture(point.cause());
+        }
+        return point.succeeded()
+                        && !log().localTier()
+                                .continues(
+                                        point.result().offset(), point.result().lastEpoch())
+                ? resumeAt(point.result())
+                : Future.failedFuture(Errors.OFFSET_MOVED_TO_TIERED_STORAGE.exception());
+    }
+
+    private Future<Void> resumeAt(ResumePoint point) {
+        LOG.info(
+                "{} goes on at offset {}, where its remote tier ends. Its own log ended at {}.",
+                log().partition(),
+                point.offset(),
+                log().endOffset());
+        return replica.watchDisk(replica.cuts().resumeAt(point));
+    }
+
+    /** For one who holds the queue. */
+    void maintain() {
+        RemoteLog.Extent extent = remote.extent();
+        log().advanceStartOffset(extent.startOffset());
+        log().localTier().onTiered(extent.endOffset(), extent.lastEpoch());
+        Leadership leadership = replica.leadership();
+        if (leadership != null) {
+            remote.lead(leadership.leaderEpoch());
+        } else if (replica.isFollowing()) {
+            remote.follow();
+        }
+    }
+
+    /** The size of the closed segments that wait for their upload. */
+    long backlogBytes() {
+        return log().localTier().closedBytesFrom(Math.max(remote.extent().endOffset(), log().startOffset()));
+    }
+
+    /** Whether only the remote tier has this offset. */
+    boolean isRemote(long offset) {
+        RemoteLog.Extent extent = remote.extent();
+        return offset < log().startOffset() && offset >= extent.startOffset() && offset < extent.endOffset();
+    }
+
+    /** For an offset that is not remote: whether it lies between the tiers, as it may after an unclean election. */
+    boolean isInGap(long offset) {
+        return offset >= startOffset() && offset < log().startOffset();
+    }
+
+    /** Whether a follower should skip to the remote tier's end. */
+    boolean sendsAhead(ReadRequest read) {
+        RemoteLog.Extent extent = remote.extent();
+        if (extent.isEmpty() || read.offset() > extent.endOffset()) {
+            return false;
+        }
+        return hasDoubtfulHistory(read, extent) || read.offset() < Math.min(log().startOffset(), extent.endOffset());
+    }
+
+    /**
+     * A follower that has lost its epoch has lost its producers. And a leader that has forgotten the epoch below its first
+     * record would take any log that ends there for its own, even one that an unclean election has left behind.
+     */
+    private boolean hasDoubtfulHistory(ReadRequest read, RemoteLog.Extent extent) {
+        if (extent.lastEpoch() < 0 || read.offset() <= extent.startOffset()) {
+            return false;
+        }
+        if (read.offset() == extent.endOffset()) {
+            return read.lastFetchedEpoch() != extent.lastEpoch();
+        }
+        return read.lastFetchedEpoch() < 0 || !log().localTier().knowsEpochBelow(read.offset());
+    }
+
+    /** The epoch of the partition's first record, if it is known without a wait. */
+    int firstEpoch() {
+        return isRemote(startOffset()) ? remote.firstEpoch() : log().epochAt(startOffset());
+    }
+
+    /**
+     * The local log forgets epochs along with their records, so the store answers for older ones. Until it has, this
+     * throws an error on which clients ask again: waiting would hold up the request's other partitions.
+     */
+    EpochEnd endOf(int epoch) {
+        if (!isRemote(startOffset())
+                || epoch >= remote.extent().lastEpoch()
+                || log().localTier().knowsEpochUpTo(epoch)) {
+            return log().endOf(epoch);
+        }
+        Future<EpochEnd> end = remote.endOf(epoch);
+        if (!end.succeeded()) {
+            throw (end.failed() ? Errors.KAFKA_STORAGE_ERROR : Errors.OFFSET_NOT_AVAILABLE).exception();
+        }
+        return end.result();
+    }
+
+    Future<TimestampedOffset> offsetForTimestamp(long timestampMs, Future<TimestampedOffset> local) {
+        // The local tier goes first, so that a segment that leaves it meanwhile is found in the other.
+        return local.compose(near -> !isRemote(startOffset())
+                ? Future.succeededFuture(near)
+                : remote.offsetForTimestamp(timestampMs).map(far -> far.offset() >= 0 ? far : near));
+    }
+
+    Future<TimestampedOffset> offsetOfMaxTimestamp(Future<TimestampedOffset> local) {
+        return local.compose(near -> !isRemote(startOffset())
+                ? Future.succeededFuture(near)
+                : remote.offsetOfMaxTimestamp().map(far -> far.timestamp() >= near.timestamp() ? far : near));
+    }
+
+    private boolean continuesRemote() {
+        return log().localTier()
+                .continues(remote.extent().endOffset(), remote.extent().lastEpoch());
+    }
+
+    private Log log() {
+        return replica.log();
+    }
+}

@@ -1,0 +1,84 @@
+package dev.klamm.partition;
+
+import dev.klamm.log.Log;
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.files.ResumePoint;
+import io.vertx.core.Future;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Every way in which a replica cuts records from its log. Those that may have been acknowledged, and may exist nowhere
+ * else, are set aside first. Each call needs the log to itself until it completes.
+ *
+ * <p>The replica's own high watermark proves an acknowledgement, but it lags, by seconds after a kill. That is harmless
+ * while every leader holds all that is committed, and so it counts alone only for records that were written since the
+ * last leader that was chosen without proof of that.
+ *
+ * @param uncleanEpoch the epoch of that leader, or 0 if there was none
+ */
+record SafeTruncation(Log log, int uncleanEpoch) {
+    private static final Logger LOG = LoggerFactory.getLogger(SafeTruncation.class);
+
+    /** Where the log parts from its leader's, given where its last epoch ends there. The epoch may end sooner here. */
+    long divergenceFrom(EpochEnd leaders) {
+        EpochEnd own = log.endOf(leaders.epoch());
+        return Math.min(own.equals(EpochEnd.UNKNOWN) ? log.endOffset() : own.endOffset(), leaders.endOffset());
+    }
+
+    boolean mayBeAcknowledgedFrom(long offset) {
+        long first = Math.max(offset, log.startOffset());
+        return first < log.endOffset() && (first < log.highWatermark() || predatesUncleanLeader(log.epochAt(first)));
+    }
+
+    /** For a log that differs from its leader's from this offset on. */
+    Future<Void> truncateTo(long offset) {
+        if (offset >= log.endOffset()) {
+            return Future.succeededFuture();
+        }
+        Future<Void> kept = Future.succeededFuture();
+        if (mayBeAcknowledgedFrom(offset)) {
+            kept = setAsideFrom(Math.max(offset, log.startOffset()), "its leader lacks them");
+        } else {
+            LOG.info(
+                    "{} drops the uncommitted offsets {} to {}, which its leader lacks",
+                    log.partition(),
+                    offset,
+                    log.endOffset() - 1);
+        }
+        return kept.compose(done -> offset < log.startOffset() ? log.restartAt(offset) : log.truncateTo(offset));
+    }
+
+    /** For a log that ends before its leader's starts. If it was part of the leader's, its records were deleted there. */
+    Future<Void> skipTo(long leaderStartOffset) {
+        Future<Void> kept = predatesUncleanLeader(log.lastBatchEpoch())
+                ? setAsideFrom(log.startOffset(), "its leader may never have had them")
+                : Future.succeededFuture();
+        return kept.compose(done -> log.restartAt(leaderStartOffset));
+    }
+
+    /** For a log that does not continue the remote tier. If it is merely behind, the remote tier has its records. */
+    Future<Void> resumeAt(ResumePoint point) {
+        Future<Void> kept = log.highWatermark() >= point.offset() || predatesUncleanLeader(log.lastBatchEpoch())
+                ? setAsideFrom(log.startOffset(), "the remote tier may hold others in their place")
+                : Future.succeededFuture();
+        return kept.compose(done -> log.resumeAt(point));
+    }
+
+    private boolean predatesUncleanLeader(int epoch) {
+        return uncleanEpoch > 0 && epoch < uncleanEpoch;
+    }
+
+    private Future<Void> setAsideFrom(long offset, String reason) {
+        if (offset >= log.endOffset()) {
+            return Future.succeededFuture();
+        }
+        return log.setAsideFrom(offset)
+                .onSuccess(done -> LOG.warn(
+                        "{} has set aside the offsets {} to {}, which may have been acknowledged: {}.",
+                        log.partition(),
+                        offset,
+                        log.endOffset() - 1,
+                        reason));
+    }
+}

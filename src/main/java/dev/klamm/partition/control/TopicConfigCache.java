@@ -1,0 +1,136 @@
+package dev.klamm.partition.control;
+
+import dev.klamm.config.LiveConfig;
+import dev.klamm.config.TopicConfig;
+import dev.klamm.config.TopicSettings;
+import dev.klamm.partition.BrokerContext;
+import dev.klamm.partition.throttle.ReplicationThrottles;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.Znode;
+import dev.klamm.zookeeper.znode.ZnodePaths;
+import io.vertx.core.Future;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The settings of the topics that have replicas here. Remembering them spares a failover the trip to ZooKeeper. */
+public final class TopicConfigCache {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicConfigCache.class);
+
+    /** For a topic whose own settings are missing. Kafka and Klamm create their znode with every topic. */
+    private static final Map<String, String> KEEP_EVERYTHING = Map.of(
+            TopicSettings.CLEANUP_POLICY.key(), "delete",
+            TopicSettings.RETENTION_MS.key(), "-1",
+            TopicSettings.RETENTION_BYTES.key(), "-1");
+
+    private final LiveConfig broker;
+    private final ReplicationThrottles throttles;
+    private final ZooKeeperClient zooKeeper;
+    private final Map<String, Uuid> ids = new HashMap<>();
+    private final Map<String, TopicConfig> configs = new HashMap<>();
+
+    public TopicConfigCache(BrokerContext broker, ZooKeeperClient zooKeeper) {
+        this.broker = broker.config().live();
+        this.throttles = broker.throttles();
+        this.zooKeeper = zooKeeper;
+    }
+
+    /** For a topic that was learnt. Null if its settings are garbled. */
+    @Nullable
+    TopicConfig of(String topic) {
+        return configs.get(topic);
+    }
+
+    /** Reads the settings of those topics that are new, or are another topic under an old name. */
+    Future<?> learn(Map<String, Uuid> topics) {
+        List<String> unknown = topics.entrySet().stream()
+                .filter(topic -> !topic.getValue().equals(ids.get(topic.getKey())))
+                .map(Map.Entry::getKey)
+                .toList();
+        if (unknown.isEmpty()) {
+            return Future.succeededFuture();
+        }
+        unknown.forEach(configs::remove); // An earlier topic's settings are no fallback for this one's.
+        // Our member of the ensemble may be behind the controller's. A write, even an empty one, makes it catch up.
+        return zooKeeper
+                .multi(List.of(Write.check(ZnodePaths.CONFIG, Write.ANY_VERSION)))
+                .compose(caughtUp -> read(unknown))
+                .andThen(read -> {
+                    if (read.succeeded()) {
+                        read.result().keySet().forEach(topic -> ids.put(topic, topics.get(topic)));
+                    }
+                });
+    }
+
+    /** Reads again those of the topics that are known, and gives their settings. */
+    Future<Map<String, TopicConfig>> refresh(Collection<String> topics) {
+        return read(topics.stream().filter(ids::containsKey).toList());
+    }
+
+    Future<Map<String, TopicConfig>> refreshAll() {
+        return refresh(ids.keySet());
+    }
+
+    /** Works out every topic's settings anew, after a change of the broker's. */
+    Map<String, TopicConfig> inheritAnew() {
+        configs.replaceAll((topic, config) -> TopicConfig.of(broker.current(), config.overrides()));
+        return Map.copyOf(configs);
+    }
+
+    void forget(String topic) {
+        ids.remove(topic);
+        configs.remove(topic);
+        throttles.update(topic, Map.of());
+    }
+
+    private Future<Map<String, TopicConfig>> read(List<String> topics) {
+        return zooKeeper
+                .getAll(topics.stream().map(ZnodePaths::topicConfig).toList())
+                .map(nodes -> {
+                    Map<String, TopicConfig> read = new HashMap<>();
+                    for (int i = 0; i < topics.size(); i++) {
+                        Map<String, String> overrides = overridesIn(nodes.get(i), topics.get(i));
+                        if (overrides != null) {
+                            read.put(topics.get(i), TopicConfig.of(broker.current(), overrides));
+                            throttles.update(topics.get(i), overrides);
+                        }
+                    }
+                    configs.putAll(read);
+                    return read;
+                });
+    }
+
+    /** A garbled or missing znode must not pass for an empty one, since the default retention may be far shorter. */
+    private @Nullable Map<String, String> overridesIn(Optional<Znode> node, String topic) {
+        TopicConfig known = configs.get(topic);
+        if (node.isEmpty()) {
+            if (known != null) {
+                return known.overrides();
+            }
+            LOG.warn(
+                    "{} is missing, so no retention or compaction applies to its topic. Set the topic's settings again.",
+                    ZnodePaths.topicConfig(topic));
+            return KEEP_EVERYTHING;
+        }
+        try {
+            return ConfigZnode.parse(node.get().data()).config();
+        } catch (IllegalArgumentException garbled) {
+            if (known == null) {
+                LOG.error(
+                        "{} is not valid, so its topic stays offline on this broker. Mend it, and restart the broker.",
+                        ZnodePaths.topicConfig(topic));
+                return null;
+            }
+            LOG.error("{} is not valid. The topic keeps the settings that it has.", ZnodePaths.topicConfig(topic));
+            return known.overrides();
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.klamm.partition.isr;
+
+import dev.klamm.metadata.BrokerIdentity;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** What a leader has learnt, in its present epoch, from one follower's fetches. */
+public final class FollowerProgress {
+    static final long NOT_HEARD = -1;
+    private static final long LONG_AGO = Long.MIN_VALUE / 2;
+    private static final long SAMPLE_INTERVAL_MS = 250;
+    private static final int MAX_SAMPLES = 128;
+
+    private record LeaderEnd(long offset, long atMs) {}
+
+    private final int id;
+    /** Earlier ends of the leader's log that the follower has yet to reach, oldest first. Empty unless it is behind. */
+    private final Deque<LeaderEnd> unreached = new ArrayDeque<>(0);
+
+    private long brokerEpoch = BrokerIdentity.NO_EPOCH;
+    private long endOffset = NOT_HEARD;
+    private long startOffset = NOT_HEARD;
+    private long caughtUpAtMs;
+    private long lastFetchAtMs = LONG_AGO;
+    private long leaderEndAtLastFetch = Long.MAX_VALUE;
+
+    /** A member of the ISR starts with the benefit of the doubt. */
+    FollowerProgress(int id, boolean inSync, long nowMs) {
+        this.id = id;
+        this.caughtUpAtMs = inSync ? nowMs : LONG_AGO;
+    }
+
+    public int id() {
+        return id;
+    }
+
+    public long brokerEpoch() {
+        return brokerEpoch;
+    }
+
+    public long endOffset() {
+        return endOffset;
+    }
+
+    public long startOffset() {
+        return startOffset;
+    }
+
+    public void onStartOffset(long offset) {
+        startOffset = offset;
+    }
+
+    public void onFetch(long fetcherEpoch, long offset, long leaderEnd, long nowMs) {
+        if (offset >= leaderEnd) {
+            caughtUpAtMs = nowMs;
+        } else if (offset >= leaderEndAtLastFetch) {
+            // Under steady writes a healthy follower is never at the end, only at where the end was a fetch ago.
+            caughtUpAtMs = Math.max(caughtUpAtMs, lastFetchAtMs);
+        } else if (endOffset != NOT_HEARD) {
+            rememberLastLeaderEnd();
+        }
+        // Behind a backlog of several fetches it never gets even there, though it may keep the producer's pace.
+        while (!unreached.isEmpty() && unreached.getFirst().offset() <= offset) {
+            caughtUpAtMs = Math.max(caughtUpAtMs, unreached.removeFirst().atMs());
+        }
+        brokerEpoch = fetcherEpoch;
+        endOffset = offset;
+        lastFetchAtMs = nowMs;
+        leaderEndAtLastFetch = leaderEnd;
+    }
+
+    /** A fetch session says nothing about an idle partition, so the lag starts at the append that ends the quiet. */
+    void onAppend(long previousLeaderEnd, long nowMs) {
+        if (endOffset >= previousLeaderEnd) {
+            caughtUpAtMs = nowMs;
+        }
+    }
+
+    long lagMs(long leaderEnd, long nowMs) {
+        return endOffset >= leaderEnd ? 0 : nowMs - caughtUpAtMs;
+    }
+
+    boolean fetchedWithin(long periodMs, long nowMs) {
+        return nowMs - lastFetchAtMs <= periodMs;
+    }
+
+    /** How long it has not fetched although there were records for it. */
+    long silenceMs(long nowMs) {
+        return nowMs - Math.max(lastFetchAtMs, caughtUpAtMs);
+    }
+
+    /** A sample that is left out only makes the lag look longer than it is. */
+    private void rememberLastLeaderEnd() {
+        if (unreached.isEmpty()
+                || (unreached.size() < MAX_SAMPLES
+                        && lastFetchAtMs - unreached.getLast().atMs() >= SAMPLE_INTERVAL_MS)) {
+            unreached.addLast(new LeaderEnd(leaderEndAtLastFetch, lastFetchAtMs));
+        }
+    }
+}

@@ -1,0 +1,250 @@
+package dev.klamm.partition.isr;
+
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.protocol.LeaderAndIsr;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A leader's decisions in one leader epoch: how far the high watermark may go, and which ISR to ask the controller
+ * for. It touches no clock, file or socket. The owner sends the proposals that it returns, and reports the answers.
+ */
+public final class Leadership {
+    /** How long the high watermark waits for a follower that is one fetch away from joining the ISR. */
+    static final long JOIN_GRACE_MS = 100;
+
+    /** The shortest time without a fetch after which a follower no longer holds back producers with {@code acks=1}. */
+    static final long MIN_SILENCE_MS = 5_000;
+
+    static final long RETRY_MS = 100;
+    static final long REFUSAL_PAUSE_MS = 500;
+
+    private final BrokerIdentity self;
+    private final int leaderEpoch;
+    private final long epochStartOffset;
+    private final long lagMaxMs;
+    private final int controllersMinIsr;
+    private final int replicasBeingAdded;
+    private final List<FollowerProgress> followers = new ArrayList<>();
+
+    private int partitionEpoch;
+    private List<Integer> isr;
+    /**
+     * The stored ISR, and everyone whom a proposal at this partition epoch may have added to it. The controller might
+     * elect any of them, so each must have a record before it counts as committed.
+     */
+    private Set<Integer> mustHaveRecord;
+
+    private @Nullable PendingIsrChange pending;
+    private boolean awaitingAnswer;
+    private long quietUntilMs;
+
+    public Leadership(BrokerIdentity self, LeaderAndIsr.Partition state, long endOffset, long lagMaxMs, long nowMs) {
+        this.self = self;
+        this.leaderEpoch = state.leaderEpoch();
+        this.epochStartOffset = endOffset;
+        this.lagMaxMs = lagMaxMs;
+        this.controllersMinIsr = state.minIsr();
+        this.replicasBeingAdded = state.addingReplicas().size();
+        this.partitionEpoch = state.partitionEpoch();
+        this.isr = state.isr();
+        this.mustHaveRecord = Set.copyOf(isr);
+        this.quietUntilMs = nowMs;
+        assign(state.replicas(), nowMs);
+        if (state.leaderRecoveryState() != 0) {
+            // After an unclean election, the controller waits to hear that the leader has its log in order.
+            pending = proposalOf(isr);
+        }
+    }
+
+    public int leaderEpoch() {
+        return leaderEpoch;
+    }
+
+    public int partitionEpoch() {
+        return partitionEpoch;
+    }
+
+    public long epochStartOffset() {
+        return epochStartOffset;
+    }
+
+    public List<Integer> isr() {
+        return isr;
+    }
+
+    public List<FollowerProgress> followers() {
+        return followers;
+    }
+
+    public @Nullable FollowerProgress follower(int id) {
+        for (FollowerProgress follower : followers) {
+            if (follower.id() == id) {
+                return follower;
+            }
+        }
+        return null;
+    }
+
+    public void assign(List<Integer> replicas, long nowMs) {
+        followers.removeIf(follower -> !replicas.contains(follower.id()) && !mustHaveRecord.contains(follower.id()));
+        for (int id : replicas) {
+            if (id != self.id() && follower(id) == null) {
+                followers.add(new FollowerProgress(id, isr.contains(id), nowMs));
+            }
+        }
+    }
+
+    /**
+     * A minimum above the number of replicas could never be met, so it counts as that number; those that a move is
+     * adding do not raise it. The controller's minimum holds too: it alone includes the default for three replicas,
+     * and the two may hear of a change at different times.
+     */
+    public int minIsr(int minInsyncReplicas) {
+        int own = Math.min(minInsyncReplicas, followers.size() + 1 - replicasBeingAdded);
+        return Math.max(own, controllersMinIsr);
+    }
+
+    public boolean isBelowMinIsr(int minInsyncReplicas) {
+        return isr.size() < minIsr(minInsyncReplicas);
+    }
+
+    /** The offset below which everything is committed, or less than that where it is not known. */
+    public long committedOffset(long leaderEnd, int minInsyncReplicas, long nowMs) {
+        if (isBelowMinIsr(minInsyncReplicas)) {
+            // Standing still keeps the replicas that have just left complete, and so fit to lead.
+            return FollowerProgress.NOT_HEARD;
+        }
+        long committed = leaderEnd;
+        for (FollowerProgress follower : followers) {
+            if (mustHaveRecord.contains(follower.id()) || isAboutToJoin(follower, leaderEnd, nowMs)) {
+                committed = Math.min(committed, follower.endOffset());
+            }
+        }
+        return committed;
+    }
+
+    /** How far every follower has come that is in sync and still fetching. It paces producers, and promises nothing. */
+    public long replicatedOffset(long leaderEnd, long nowMs) {
+        // One large fetch over a slow link looks like silence. A record may wait for two fetches, so a follower can
+        // stay
+        // in sync while each takes up to half of the allowed lag.
+        long silenceMaxMs = Math.max(MIN_SILENCE_MS, lagMaxMs / 2);
+        long replicated = leaderEnd;
+        for (FollowerProgress follower : followers) {
+            if (isr.contains(follower.id())
+                    && follower.silenceMs(nowMs) <= silenceMaxMs
+                    && keepsUp(follower.id(), leaderEnd, nowMs)) {
+                replicated = Math.min(replicated, follower.endOffset());
+            }
+        }
+        return replicated;
+    }
+
+    /** Without a short wait, a busy leader's high watermark would always be one step ahead of a returning follower. */
+    private boolean isAboutToJoin(FollowerProgress follower, long leaderEnd, long nowMs) {
+        return nowMs >= quietUntilMs
+                && follower.fetchedWithin(JOIN_GRACE_MS, nowMs)
+                && follower.lagMs(leaderEnd, nowMs) <= REFUSAL_PAUSE_MS;
+    }
+
+    public void onAppend(long previousEnd, long nowMs) {
+        for (FollowerProgress follower : followers) {
+            follower.onAppend(previousEnd, nowMs);
+        }
+    }
+
+    /** To be called once the fetch is recorded in the follower's progress. */
+    public @Nullable PendingIsrChange onFetch(FollowerProgress follower, long highWatermark, long nowMs) {
+        // A new leader's high watermark may trail its predecessor's, but the start of its epoch cannot.
+        boolean hasAllCommitted = follower.endOffset() >= Math.max(highWatermark, epochStartOffset);
+        if (!hasAllCommitted || pending != null || nowMs < quietUntilMs || isr.contains(follower.id())) {
+            return null;
+        }
+        var grown = new ArrayList<>(isr);
+        grown.add(follower.id());
+        return send(proposalOf(grown));
+    }
+
+    public @Nullable PendingIsrChange onTick(long leaderEnd, long nowMs) {
+        if (awaitingAnswer || nowMs < quietUntilMs) {
+            return null;
+        }
+        if (pending != null) {
+            return send(pending);
+        }
+        List<Integer> keepingUp =
+                isr.stream().filter(id -> keepsUp(id, leaderEnd, nowMs)).toList();
+        return keepingUp.size() == isr.size() ? null : send(proposalOf(keepingUp));
+    }
+
+    private boolean keepsUp(int id, long leaderEnd, long nowMs) {
+        FollowerProgress follower = follower(id);
+        return follower == null || follower.lagMs(leaderEnd, nowMs) <= lagMaxMs;
+    }
+
+    /** Whether time alone can change nothing, so that ticks may stop until the next append or fetch. */
+    public boolean isSettled(long leaderEnd, long nowMs) {
+        for (FollowerProgress follower : followers) {
+            boolean awaited = mustHaveRecord.contains(follower.id()) || follower.fetchedWithin(JOIN_GRACE_MS, nowMs);
+            if (awaited && follower.endOffset() < leaderEnd) {
+                return false;
+            }
+        }
+        return pending == null;
+    }
+
+    public void onAnswer(PendingIsrChange proposal, AlterPartitionResult answer, long nowMs) {
+        if (!proposal.equals(pending)) {
+            return;
+        }
+        awaitingAnswer = false;
+        if (answer instanceof AlterPartitionResult.Stored stored) {
+            adopt(stored.isr(), stored.partitionEpoch());
+            return;
+        }
+        if (answer == AlterPartitionResult.NotConfirmed.REFUSED) {
+            adopt(isr, partitionEpoch);
+        }
+        // Anything but a refusal leaves the proposal pending: it may have been stored, or may yet be.
+        quietUntilMs = nowMs + (answer == AlterPartitionResult.NotConfirmed.UNKNOWN ? RETRY_MS : REFUSAL_PAUSE_MS);
+    }
+
+    /** Takes in what the controller or ZooKeeper says is stored for this leader epoch. */
+    public void onStoredState(List<Integer> storedIsr, int storedPartitionEpoch) {
+        if (storedPartitionEpoch > partitionEpoch) {
+            adopt(storedIsr, storedPartitionEpoch);
+        }
+    }
+
+    private void adopt(List<Integer> storedIsr, int storedPartitionEpoch) {
+        isr = List.copyOf(storedIsr);
+        partitionEpoch = storedPartitionEpoch;
+        mustHaveRecord = Set.copyOf(storedIsr);
+        pending = null;
+        awaitingAnswer = false;
+    }
+
+    private PendingIsrChange send(PendingIsrChange proposal) {
+        pending = proposal;
+        awaitingAnswer = true;
+        var either = new HashSet<>(mustHaveRecord);
+        either.addAll(proposal.members().keySet());
+        mustHaveRecord = either;
+        return proposal;
+    }
+
+    private PendingIsrChange proposalOf(Collection<Integer> members) {
+        var epochs = new LinkedHashMap<Integer, Long>();
+        for (int id : members) {
+            FollowerProgress follower = follower(id);
+            epochs.put(id, follower == null ? self.epoch() : follower.brokerEpoch());
+        }
+        return new PendingIsrChange(leaderEpoch, partitionEpoch, epochs);
+    }
+}

@@ -1,0 +1,48 @@
+package dev.klamm.partition.throttle;
+
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds a flow of bytes to a rate that may change at any time. Any thread may use it. A transfer is paid for afterwards,
+ * so one that is larger than the allowance still gets through, and the next waits the longer.
+ */
+public final class ByteRateThrottle {
+    /** Fetches come at least this often, so no allowance is lost between two of them. */
+    private static final double SAVED_SECONDS = 1;
+
+    private final LongSupplier bytesPerSecond;
+    private double allowanceBytes;
+    private @Nullable Long settledAtMs;
+
+    public ByteRateThrottle(LongSupplier bytesPerSecond) {
+        this.bytesPerSecond = bytesPerSecond;
+    }
+
+    /** How long until bytes may flow again, at the present rate. Zero if they may now. */
+    public synchronized long waitMs(long nowMs) {
+        double rate = settle(nowMs);
+        if (rate == 0) {
+            return Long.MAX_VALUE;
+        }
+        return allowanceBytes >= 0 ? 0 : (long) Math.ceil(-allowanceBytes * 1000 / rate);
+    }
+
+    public synchronized void charge(long bytes, long nowMs) {
+        settle(nowMs);
+        allowanceBytes -= bytes;
+    }
+
+    /** A second's worth at most, so that a slow flow comes in small steps. */
+    public int limit(int bytes) {
+        return (int) Math.min(bytes, bytesPerSecond.getAsLong());
+    }
+
+    private double settle(long nowMs) {
+        double rate = (double) bytesPerSecond.getAsLong();
+        long sinceMs = settledAtMs == null ? nowMs - 1 : Math.min(nowMs, settledAtMs);
+        allowanceBytes = Math.min(rate * SAVED_SECONDS, allowanceBytes + rate * (nowMs - sinceMs) / 1000);
+        settledAtMs = settledAtMs == null ? nowMs : Math.max(nowMs, settledAtMs);
+        return rate;
+    }
+}

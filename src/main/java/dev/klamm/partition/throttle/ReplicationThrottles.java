@@ -1,0 +1,83 @@
+package dev.klamm.partition.throttle;
+
+import dev.klamm.config.LiveConfig;
+import dev.klamm.config.Setting;
+import dev.klamm.config.Settings;
+import dev.klamm.config.TopicSetting;
+import dev.klamm.config.TopicSettings;
+import dev.klamm.config.ValueType;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Which of this broker's replicas are copied at a limited rate, as leaders and as followers. It is asked only about
+ * followers that lack committed records, so replicas that are in sync are neither held back nor counted.
+ */
+public final class ReplicationThrottles {
+    /** One direction. Any thread may use it. */
+    public static final class Side {
+        private static final String ALL = "*";
+
+        private final TopicSetting<List<String>> listing;
+        private final String ownSuffix;
+        private final ByteRateThrottle throttle;
+        private final Map<String, Set<String>> replicasByTopic = new ConcurrentHashMap<>();
+
+        private Side(LiveConfig live, int brokerId, TopicSetting<List<String>> listing, Setting<Long> rate) {
+            this.listing = listing;
+            this.ownSuffix = ":" + brokerId;
+            this.throttle = new ByteRateThrottle(() -> live.get(rate));
+        }
+
+        public boolean covers(TopicPartition partition) {
+            Set<String> replicas = replicasByTopic.get(partition.topic());
+            return replicas != null && (replicas.contains(ALL) || replicas.contains(partition.partition() + ownSuffix));
+        }
+
+        /** Shared by all replicas that are covered. */
+        public ByteRateThrottle throttle() {
+            return throttle;
+        }
+
+        private void update(String topic, Map<String, String> overrides) {
+            String replicas = overrides.get(listing.key());
+            if (replicas == null) {
+                replicasByTopic.remove(topic);
+            } else {
+                replicasByTopic.put(topic, Set.copyOf(ValueType.LIST.parse(replicas)));
+            }
+        }
+    }
+
+    private final Side leader;
+    private final Side follower;
+
+    public ReplicationThrottles(LiveConfig live, int brokerId) {
+        leader = new Side(
+                live,
+                brokerId,
+                TopicSettings.LEADER_REPLICATION_THROTTLED_REPLICAS,
+                Settings.LEADER_REPLICATION_THROTTLED_RATE);
+        follower = new Side(
+                live,
+                brokerId,
+                TopicSettings.FOLLOWER_REPLICATION_THROTTLED_REPLICAS,
+                Settings.FOLLOWER_REPLICATION_THROTTLED_RATE);
+    }
+
+    public Side leader() {
+        return leader;
+    }
+
+    public Side follower() {
+        return follower;
+    }
+
+    public void update(String topic, Map<String, String> overrides) {
+        leader.update(topic, overrides);
+        follower.update(topic, overrides);
+    }
+}

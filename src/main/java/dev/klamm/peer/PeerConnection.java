@@ -1,0 +1,233 @@
+package dev.klamm.peer;
+
+import dev.klamm.loop.UnexpectedErrors;
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.BrokerSecretRequest;
+import dev.klamm.protocol.FrameReader;
+import dev.klamm.protocol.FramedSocket;
+import io.netty.buffer.ByteBuf;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One connection of a peer, from the attempt to open it until its first failure, with the calls that wait on it. */
+final class PeerConnection implements FramedSocket.Listener {
+    /** Far above any fetch, and below the number that the opening of a TLS alert or an HTTP response reads as. */
+    private static final int MAX_RESPONSE_BYTES = 320 * 1024 * 1024;
+
+    /** A login is repeated once this much of its time is used up. */
+    private static final double LOGIN_RENEWAL_SHARE = 0.75;
+
+    private record Unsent(InFlightRequest<?> call, ByteBuf frame) {}
+
+    private final Context context;
+    private final Endpoint endpoint;
+    private final String clientId;
+    private final PeerCredentials credentials;
+    private final String address;
+    private final Runnable onLost;
+    private final FrameReader frames = new FrameReader(MAX_RESPONSE_BYTES, changeBytes -> {});
+    private final ArrayDeque<InFlightRequest<?>> calls = new ArrayDeque<>();
+    private final ArrayDeque<Unsent> unsent = new ArrayDeque<>();
+    private @Nullable FramedSocket socket;
+    private boolean failed;
+    /** A connection that TLS or SASL refuses was never established, and trying it again at once would not help. */
+    private boolean established;
+
+    private boolean proofSent;
+    private boolean loggingIn;
+    private long loggedInNanos = System.nanoTime();
+    private long loginLastsNanos;
+
+    /** @param onLost called if the other side ends the connection, after the calls have failed */
+    PeerConnection(Context context, Endpoint endpoint, String clientId, PeerCredentials credentials, Runnable onLost) {
+        this.context = context;
+        this.endpoint = endpoint;
+        this.clientId = clientId;
+        this.credentials = credentials;
+        this.address = endpoint.address();
+        this.onLost = onLost;
+    }
+
+    boolean hasFailed() {
+        return failed;
+    }
+
+    Iterable<InFlightRequest<?>> calls() {
+        return Stream.concat(calls.stream(), unsent.stream().map(Unsent::call)).toList();
+    }
+
+    void send(InFlightRequest<?> call, ByteBuf frame) {
+        unsent.add(new Unsent(call, frame));
+        writeUnsent();
+    }
+
+    void onConnected(FramedSocket connected) {
+        if (failed) {
+            connected.close();
+            return;
+        }
+        socket = connected;
+        established = credentials.tls().isEmpty() && credentials.login().isEmpty();
+        credentials
+                .tls()
+                .ifPresent(tls -> connected.encrypt(
+                        allocator -> tls.current().connect(allocator, endpoint.host(), endpoint.port())));
+        connected.start(frames, this);
+        writeUnsent();
+    }
+
+    /** Closes the connection and fails every call. Their callers may send again at once, which opens another link. */
+    void fail(Throwable cause) {
+        if (failed) {
+            return;
+        }
+        failed = true;
+        credentials.onFailure(address, cause);
+        for (Unsent waiting : unsent) {
+            waiting.frame().release();
+            calls.add(waiting.call());
+        }
+        unsent.clear();
+        if (socket != null) {
+            socket.close();
+        }
+        while (!calls.isEmpty()) {
+            calls.remove().answer().fail(cause);
+        }
+    }
+
+    @Override
+    public void onBytes(int count) {
+        try {
+            while (!failed && frames.hasLength()) {
+                int claimedBytes = frames.claimedBytes();
+                if (calls.isEmpty() || claimedBytes < Integer.BYTES || claimedBytes > MAX_RESPONSE_BYTES) {
+                    throw new IOException(address + " does not answer as a broker with this security protocol would");
+                }
+                if (!frames.hasFrame()) {
+                    break;
+                }
+                answer(calls.element());
+            }
+        } catch (IOException e) {
+            fail(e);
+        }
+        frames.trim();
+        if (frames.capacityBytes() > 0 && !frames.hasRoom()) {
+            frames.grow(FrameReader.SMALL_BUFFER_BYTES); // Decrypted bytes get no room unless it is granted.
+        }
+    }
+
+    @Override
+    public void onClosed(@Nullable Throwable cause) {
+        UnexpectedErrors.inRequest(cause);
+        frames.clear();
+        if (!failed) {
+            fail(new IOException(address + " closed the connection", cause));
+            if (established) {
+                onLost.run();
+            }
+        }
+    }
+
+    private <R> void answer(InFlightRequest<R> call) throws IOException {
+        R response;
+        try {
+            response = call.decode(frames.peek());
+        } catch (RuntimeException e) {
+            throw new IOException(address + " sent a malformed answer to " + call.api(), e);
+        }
+        Runnable release = frames.hold();
+        frames.skipFrame();
+        calls.remove();
+        if (!established && !loggingIn) {
+            established = true;
+            credentials.onEstablished(address);
+        }
+        call.answer().complete(new Peer.Held<>(response, () -> onLoop(release)));
+    }
+
+    /** Whoever appends the records may be done with them on another thread. */
+    private void onLoop(Runnable task) {
+        if (socket == null || socket.inEventLoop()) {
+            task.run();
+        } else {
+            socket.later(task);
+        }
+    }
+
+    private void writeUnsent() {
+        if (socket == null || loggingIn || unsent.isEmpty()) {
+            return;
+        }
+        if (System.nanoTime() - loggedInNanos >= loginLastsNanos) {
+            logIn(socket);
+        } else {
+            flushUnsent(socket);
+        }
+    }
+
+    private void flushUnsent(FramedSocket connected) {
+        while (!unsent.isEmpty()) {
+            Unsent next = unsent.remove();
+            write(next.call(), next.frame(), connected);
+        }
+        connected.flush();
+    }
+
+    /** Other calls wait meanwhile. The first of them lends the login its deadline. The proof is sent only once. */
+    private void logIn(FramedSocket connected) {
+        loggingIn = true;
+        long deadlineNanos = unsent.element().call().deadlineNanos();
+        var sender = new SaslClientLogin.Sender() {
+            @Override
+            public <Q, R> Future<R> send(Api<Q, R> api, Q request) {
+                return sendAhead(api, SaslClientLogin.VERSION, request, deadlineNanos, connected);
+            }
+        };
+        Future<?> proof = proofSent
+                ? Future.succeededFuture()
+                : sendAhead(
+                        Apis.API_VERSIONS, BrokerSecretRequest.VERSION, credentials.proof(), deadlineNanos, connected);
+        proofSent = true;
+        proof.compose(answered -> credentials
+                        .login()
+                        .map(login -> new SaslClientLogin(context, login, sender).run())
+                        .orElse(Future.succeededFuture(0L)))
+                .onComplete(sessionMs -> onLoggedIn(sessionMs, connected), this::fail);
+    }
+
+    private <Q, R> Future<R> sendAhead(
+            Api<Q, R> api, short version, Q request, long deadlineNanos, FramedSocket connected) {
+        if (failed) {
+            return Future.failedFuture(new IOException("The connection to " + address + " has failed"));
+        }
+        var call = new InFlightRequest<R>(api, version, -1, deadlineNanos, Promise.promise());
+        write(call, InFlightRequest.encode(api, version, call.correlationId(), clientId, request), connected);
+        connected.flush();
+        return call.answer().future().map(Peer.Held::released);
+    }
+
+    private void onLoggedIn(long sessionMs, FramedSocket connected) {
+        loggingIn = false;
+        loggedInNanos = System.nanoTime();
+        loginLastsNanos = sessionMs == 0
+                ? Long.MAX_VALUE
+                : (long) (TimeUnit.MILLISECONDS.toNanos(sessionMs) * LOGIN_RENEWAL_SHARE);
+        flushUnsent(connected);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A write that fails closes the socket, which fails the calls.
+    private void write(InFlightRequest<?> call, ByteBuf frame, FramedSocket connected) {
+        calls.add(call);
+        connected.write(frame);
+    }
+}

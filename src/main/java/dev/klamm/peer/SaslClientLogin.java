@@ -1,0 +1,48 @@
+package dev.klamm.peer;
+
+import static dev.klamm.protocol.Apis.SASL_AUTHENTICATE;
+import static dev.klamm.protocol.Apis.SASL_HANDSHAKE;
+
+import dev.klamm.protocol.Api;
+import dev.klamm.security.sasl.BrokerLogin;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import javax.security.sasl.SaslException;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
+import org.apache.kafka.common.message.SaslHandshakeRequestData;
+import org.apache.kafka.common.protocol.Errors;
+
+/** One login to another broker. The hashing, and the fetching of a token, are done on workers. */
+record SaslClientLogin(Context context, BrokerLogin login, Sender sender) {
+    /** The first of both requests that can log in again on an open connection. */
+    static final short VERSION = 1;
+
+    interface Sender {
+        <Q, R> Future<R> send(Api<Q, R> api, Q request);
+    }
+
+    /** Completes with how many milliseconds the login lasts, or 0 if it does not end. */
+    Future<Long> run() {
+        return sender.send(SASL_HANDSHAKE, new SaslHandshakeRequestData().setMechanism(login.mechanism()))
+                .compose(answer -> answer.errorCode() == Errors.NONE.code()
+                        ? respond(login.begin(), new byte[0], 0)
+                        : refused("it offers " + answer.mechanisms() + ", and we asked for " + login.mechanism()));
+    }
+
+    private Future<Long> respond(BrokerLogin.Exchange exchange, byte[] challenge, long sessionMs) {
+        return context.executeBlocking(() -> exchange.respond(challenge), false)
+                .recover(failure -> refused(failure.toString()))
+                .compose(token -> token == null ? Future.succeededFuture(sessionMs) : send(exchange, token));
+    }
+
+    private Future<Long> send(BrokerLogin.Exchange exchange, byte[] token) {
+        return sender.send(SASL_AUTHENTICATE, new SaslAuthenticateRequestData().setAuthBytes(token))
+                .compose(answer -> answer.errorCode() == Errors.NONE.code()
+                        ? respond(exchange, answer.authBytes(), answer.sessionLifetimeMs())
+                        : refused(String.valueOf(answer.errorMessage())));
+    }
+
+    private static <T> Future<T> refused(String reason) {
+        return Future.failedFuture(new SaslException(reason));
+    }
+}

@@ -1,0 +1,132 @@
+package dev.klamm.protocol.codec;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.protocol.Readable;
+import org.apache.kafka.common.protocol.Writable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a generated message on the wire in an old layout, so that no handler sees that layout. The layout is a record
+ * whose components have the names of the message's fields. A field that it lacks keeps its default. A component that
+ * the message lacks is dropped when it is read, and written as the record's static method of the same name says.
+ */
+final class ProjectedCodec<O extends Record, M> implements MessageCodec<M> {
+    /** A generated struct's getters and setters, or a layout's static methods, by name. */
+    private static final ClassValue<Map<String, Method>> METHODS = new ClassValue<>() {
+        @Override
+        protected Map<String, Method> computeValue(Class<?> type) {
+            return Stream.of(type.getDeclaredMethods())
+                    .filter(method -> !type.isRecord() || Modifier.isStatic(method.getModifiers()))
+                    .collect(Collectors.toUnmodifiableMap(Method::getName, method -> method, (one, overload) -> one));
+        }
+    };
+
+    private final Class<O> layout;
+    private final RecordCodec<O> wire;
+    private final Supplier<M> newMessage;
+
+    ProjectedCodec(Class<O> layout, Supplier<M> newMessage) {
+        this.layout = layout;
+        this.wire = new RecordCodec<>(layout, RecordCodec.NEVER_FLEXIBLE);
+        this.newMessage = newMessage;
+    }
+
+    @Override
+    public M read(Readable in, short version) {
+        try {
+            return fill(newMessage.get(), wire.read(in, version));
+        } catch (ReflectiveOperationException e) {
+            throw mismatch(e);
+        }
+    }
+
+    @Override
+    public void write(M message, Writable out, short version) {
+        try {
+            wire.write(project(message, layout), out, version);
+        } catch (ReflectiveOperationException e) {
+            throw mismatch(e);
+        }
+    }
+
+    private static <S> S fill(S struct, Object old) throws ReflectiveOperationException {
+        Map<String, Method> methods = METHODS.get(struct.getClass());
+        for (RecordComponent component : old.getClass().getRecordComponents()) {
+            String name = component.getName();
+            Method setter = methods.get("set" + Character.toUpperCase(name.charAt(0)) + name.substring(1));
+            if (setter != null) {
+                Object value = component.getAccessor().invoke(old);
+                boolean nested = value != null && structsIn(component) != null;
+                setter.invoke(struct, nested ? fillAll(setter, (List<?>) value) : value);
+            }
+        }
+        return struct;
+    }
+
+    /** Structs lie in a list, or in a collection class of their own that indexes them by key. */
+    @SuppressWarnings("unchecked") // The collection is the one that the setter declares for such structs.
+    private static Object fillAll(Method setter, List<?> olds) throws ReflectiveOperationException {
+        Class<?> holder = setter.getParameterTypes()[0];
+        var generic = (ParameterizedType)
+                (holder == List.class ? setter.getGenericParameterTypes()[0] : holder.getGenericSuperclass());
+        Constructor<?> element = ((Class<?>) generic.getActualTypeArguments()[0]).getConstructor();
+        Collection<Object> structs = holder == List.class
+                ? new ArrayList<>()
+                : (Collection<Object>) holder.getConstructor().newInstance();
+        for (Object old : olds) {
+            structs.add(fill(element.newInstance(), old));
+        }
+        return structs;
+    }
+
+    private static <T> T project(Object struct, Class<T> type) throws ReflectiveOperationException {
+        RecordComponent[] components = type.getRecordComponents();
+        Object[] values = new Object[components.length];
+        for (int i = 0; i < components.length; i++) {
+            Method derivation = METHODS.get(type).get(components[i].getName());
+            Method getter = METHODS.get(struct.getClass()).get(components[i].getName());
+            if (derivation != null) {
+                values[i] = derivation.invoke(null, struct);
+            } else if (getter == null) {
+                throw new NoSuchMethodException(components[i].toString());
+            } else {
+                Object value = getter.invoke(struct);
+                Class<?> element = structsIn(components[i]);
+                values[i] = value == null || element == null ? value : projectAll((Collection<?>) value, element);
+            }
+        }
+        return type.cast(type.getDeclaredConstructors()[0].newInstance(values));
+    }
+
+    private static List<Object> projectAll(Collection<?> structs, Class<?> type) throws ReflectiveOperationException {
+        List<Object> olds = new ArrayList<>();
+        for (Object struct : structs) {
+            olds.add(project(struct, type));
+        }
+        return olds;
+    }
+
+    /** The layout of the component's elements, if it is a list of structs. */
+    private static @Nullable Class<?> structsIn(RecordComponent component) {
+        return component.getGenericType() instanceof ParameterizedType list
+                        && list.getActualTypeArguments()[0] instanceof Class<?> element
+                        && element.isRecord()
+                ? element
+                : null;
+    }
+
+    private IllegalStateException mismatch(ReflectiveOperationException cause) {
+        return new IllegalStateException(layout.getName() + " does not match kafka-clients' message", cause);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.klamm.quota;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
+import dev.klamm.quota.QuotaRules.Rule;
+import java.net.InetAddress;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.OptionalInt;
+
+/** Decides how long clients have to wait. It is given the time, and any thread may ask. */
+public final class ClientQuotaManager {
+    /** A connection that would have to wait longer is refused, since it takes a socket while it waits. */
+    private static final int MAX_CONNECTION_WAIT_MS = 1000;
+
+    private final long windowSeconds;
+    private final double burstSeconds;
+    private final QuotaBuckets buckets;
+    private volatile QuotaRules rules = QuotaRules.NONE;
+
+    public ClientQuotaManager(BrokerConfig config, long nowNanos) {
+        windowSeconds = config.get(Settings.QUOTA_WINDOW_SIZE_SECONDS);
+        burstSeconds = (double) windowSeconds * Math.max(1, config.get(Settings.QUOTA_WINDOW_NUM) - 1);
+        buckets = new QuotaBuckets(nowNanos);
+    }
+
+    /** Whether any user or client id has a quota. While none has, this is all that a request costs here. */
+    public boolean limitsClients() {
+        return rules.limitsClients();
+    }
+
+    public Allowance allowanceOf(String user, String clientId) {
+        return new Allowance(rules, user, clientId);
+    }
+
+    /** Counts a new connection, and gives the milliseconds for which it has to wait. If it is refused, none. */
+    public OptionalInt onConnection(InetAddress address, long nowNanos) {
+        Rule rule = rules.forAddress(address);
+        if (rule == null) {
+            return OptionalInt.of(0);
+        }
+        if (rule.perSecond() == 0) {
+            return OptionalInt.empty();
+        }
+        int waitMs = charge(rule, 1, nowNanos);
+        if (waitMs > MAX_CONNECTION_WAIT_MS) {
+            buckets.charge(rule, -1, nowNanos);
+            return OptionalInt.empty();
+        }
+        return OptionalInt.of(waitMs);
+    }
+
+    void apply(QuotaRules inForce) {
+        rules = inForce;
+    }
+
+    int bucketCount() {
+        return buckets.size();
+    }
+
+    private int charge(Rule rule, long amount, long nowNanos) {
+        return (int) Math.max(
+                0,
+                Math.round(Math.min(
+                        Integer.MAX_VALUE, (buckets.charge(rule, (double) amount, nowNanos) - burstSeconds) * 1000)));
+    }
+
+    /** The quotas of one user with one client id. A connection keeps it for as long as it {@link #isCurrentFor}. */
+    public final class Allowance {
+        private final QuotaRules source;
+        private final String user;
+        private final String clientId;
+        private final Map<QuotaKey, Rule> own = new EnumMap<>(QuotaKey.class);
+
+        private Allowance(QuotaRules source, String user, String clientId) {
+            this.source = source;
+            this.user = user;
+            this.clientId = clientId;
+            for (QuotaKey key : QuotaKey.values()) {
+                Rule rule = source.forClient(key, user, clientId);
+                if (rule != null) {
+                    own.put(key, rule);
+                }
+            }
+        }
+
+        public boolean isCurrentFor(String user, String clientId) {
+            return source == rules && this.user.equals(user) && this.clientId.equals(clientId);
+        }
+
+        /**
+         * Counts bytes or nanoseconds, and gives the milliseconds for which the client has to wait. A pause of the whole
+         * process looks like work, so time is repaid one window at a time.
+         */
+        public int charge(QuotaKey key, long amount, long nowNanos) {
+            Rule rule = own.get(key);
+            int waitMs = rule == null ? 0 : ClientQuotaManager.this.charge(rule, amount, nowNanos);
+            return key == QuotaKey.REQUEST_PERCENTAGE ? (int) Math.min(waitMs, windowSeconds * 1000) : waitMs;
+        }
+
+        /** One burst. A larger fetch would be followed by a silence that looks like a broken broker. */
+        public int maxFetchBytes() {
+            Rule rule = own.get(QuotaKey.CONSUMER_BYTE_RATE);
+            return rule == null ? Integer.MAX_VALUE : (int) (rule.perSecond() * burstSeconds);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package dev.klamm.record;
+
+import dev.klamm.config.TopicConfig;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.utils.internals.BufferSupplier;
+import org.apache.kafka.common.utils.internals.ByteBufferOutputStream;
+import org.apache.kafka.common.utils.internals.ByteUtils;
+
+/** Compression of batches that came from a client, and so may lie about their sizes. */
+public final class Codecs {
+    static final int NONE = 0;
+    static final int GZIP = 1;
+    static final int SNAPPY = 2;
+    static final int LZ4 = 3;
+    static final int ZSTD = 4;
+
+    private static final long XERIAL_MAGIC = 0x82534e4150505900L;
+    private static final int XERIAL_HEADER_BYTES = 16;
+    /** Snappy's densest element turns 3 bytes into 64. */
+    private static final int SNAPPY_MAX_RATIO = 22;
+
+    private static final int COPY_BYTES = 16 * 1024;
+    private static final ThreadLocal<BufferSupplier> BUFFERS = ThreadLocal.withInitial(BufferSupplier::create);
+
+    private Codecs() {}
+
+    static int of(ByteBuffer batch) {
+        return Batches.attributes(batch) & Batches.CODEC_MASK;
+    }
+
+    /** The codec in which the topic stores this batch. */
+    static int wantedFor(ByteBuffer batch, TopicConfig config) {
+        return switch (config.compressionType()) {
+            case "uncompressed" -> NONE;
+            case "gzip" -> GZIP;
+            case "snappy" -> SNAPPY;
+            case "lz4" -> LZ4;
+            case "zstd" -> ZSTD;
+            default -> of(batch);
+        };
+    }
+
+    static InputStream decompress(ByteBuffer batch, int budgetBytes) throws IOException {
+        return decompress(of(batch), Batches.body(batch), Batches.CURRENT_MAGIC, budgetBytes);
+    }
+
+    static InputStream decompress(int codec, ByteBuffer body, byte format, int budgetBytes) throws IOException {
+        NativeCodecs.require(codec);
+        if (codec == SNAPPY && snappyClaimBytes(body.duplicate()) > budgetBytes) {
+            throw new RecordCursor.OverBudget();
+        }
+        return Compression.of(CompressionType.forId(codec)).build().wrapForInput(body, format, BUFFERS.get());
+    }
+
+    /** Copies a checked batch into the topic's codec. A copy that outgrows the topic's limit is left unfinished. */
+    static ByteBuffer recompress(ByteBuffer batch, TopicConfig config) throws IOException {
+        int codec = wantedFor(batch, config);
+        ByteBufferOutputStream copy = new ByteBufferOutputStream(batch.remaining());
+        copy.write(batch.slice(batch.position(), Batches.HEADER_BYTES));
+        try (InputStream in = decompress(batch, Integer.MAX_VALUE);
+                OutputStream out = compression(codec, config).wrapForOutput(copy, Batches.CURRENT_MAGIC)) {
+            byte[] chunk = new byte[COPY_BYTES];
+            for (int read; copy.position() <= config.maxMessageBytes() && (read = in.read(chunk)) >= 0; ) {
+                out.write(chunk, 0, read);
+            }
+        }
+        ByteBuffer result = copy.buffer().flip();
+        Batches.resize(result);
+        Batches.amend(result, (Batches.attributes(batch) & ~Batches.CODEC_MASK) | codec, Batches.maxTimestamp(batch));
+        return result;
+    }
+
+    /** A batch decides how much its decompression allocates at once, so running out of memory refuses only the batch. */
+    public static RecordTooLargeException tooLargeForHeap() {
+        return new RecordTooLargeException(
+                "The broker has too little heap to decompress the batch. Send smaller batches or raise its -Xmx.");
+    }
+
+    static Compression compression(int codec, TopicConfig config) {
+        NativeCodecs.require(codec);
+        return switch (codec) {
+            case GZIP -> Compression.gzip().level(config.compressionGzipLevel()).build();
+            case SNAPPY -> Compression.snappy().build();
+            case LZ4 -> Compression.lz4().level(config.compressionLz4Level()).build();
+            case ZSTD -> Compression.zstd().level(config.compressionZstdLevel()).build();
+            default -> Compression.NONE;
+        };
+    }
+
+    /** Snappy's reader allocates whatever a block claims, so the claims are checked first, in either framing. */
+    private static long snappyClaimBytes(ByteBuffer body) throws IOException {
+        if (!atXerialHeader(body)) {
+            return blockClaimBytes(body);
+        }
+        long totalBytes = 0;
+        while (body.hasRemaining()) {
+            if (atXerialHeader(body)) {
+                body.position(body.position() + XERIAL_HEADER_BYTES);
+                continue;
+            }
+            int blockBytes = body.getInt();
+            totalBytes += blockClaimBytes(body.slice(body.position(), blockBytes));
+            body.position(body.position() + blockBytes);
+        }
+        return totalBytes;
+    }
+
+    private static boolean atXerialHeader(ByteBuffer body) {
+        return body.remaining() >= XERIAL_HEADER_BYTES && body.getLong(body.position()) == XERIAL_MAGIC;
+    }
+
+    private static long blockClaimBytes(ByteBuffer block) throws IOException {
+        long claimBytes = Integer.toUnsignedLong(ByteUtils.readUnsignedVarint(block));
+        if (claimBytes > (long) SNAPPY_MAX_RATIO * block.remaining()) {
+            throw new IOException("a snappy block claims more bytes than it can hold");
+        }
+        return claimBytes;
+    }
+}

@@ -1,0 +1,159 @@
+package dev.klamm.record;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.InvalidRecordException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks the records of a batch and checks their framing, skipping keys, values and headers. It reads an uncompressed
+ * batch where it lies and a compressed one through a small window, so no length that a record claims is ever allocated.
+ * One thread reuses it from batch to batch.
+ */
+final class RecordCursor {
+    /** The records take more bytes than the caller allowed. */
+    static final class OverBudget extends IOException {
+        private static final long serialVersionUID = 1L;
+    }
+
+    private static final int WINDOW_BYTES = 16 * 1024;
+
+    private final ByteBuffer window = ByteBuffer.allocate(WINDOW_BYTES);
+    private ByteBuffer bytes = window;
+    private @Nullable InputStream source;
+    private int position;
+    private int limit;
+    /** Added to the position, this gives the count of bytes read so far. */
+    private long origin;
+
+    private long budgetBytes;
+    private long recordEnd;
+    private long timestampDelta;
+    private int offsetDelta;
+    private boolean hasKey;
+
+    void openInPlace(ByteBuffer batch) {
+        bytes = batch;
+        position = batch.position() + Batches.HEADER_BYTES;
+        limit = batch.position() + Batches.sizeBytes(batch);
+        origin = -position;
+    }
+
+    void open(InputStream decompressed, int budgetBytes) {
+        this.source = decompressed;
+        this.budgetBytes = budgetBytes;
+        position = 0;
+        limit = 0;
+        origin = 0;
+    }
+
+    /** Lets go of the batch. */
+    void reset() {
+        bytes = window;
+        source = null;
+    }
+
+    boolean hasMore() throws IOException {
+        return position < limit || refill();
+    }
+
+    void next() throws IOException {
+        int lengthBytes = varint();
+        recordEnd = origin + position + lengthBytes;
+        nextByte(); // The attributes, of which none is in use.
+        timestampDelta = varlong(10);
+        offsetDelta = varint();
+        hasKey = skipField(true);
+        skipField(true);
+        int headerCount = varint();
+        if (headerCount < 0) {
+            throw malformed("a negative count of headers");
+        }
+        for (int i = 0; i < headerCount; i++) {
+            skipField(false);
+            skipField(true);
+        }
+        if (origin + position != recordEnd) {
+            throw malformed("a length that is not that of its fields");
+        }
+    }
+
+    long timestampDelta() {
+        return timestampDelta;
+    }
+
+    int offsetDelta() {
+        return offsetDelta;
+    }
+
+    boolean hasKey() {
+        return hasKey;
+    }
+
+    /** Returns whether the field has a value. */
+    private boolean skipField(boolean nullable) throws IOException {
+        int lengthBytes = varint();
+        if (lengthBytes < (nullable ? -1 : 0) || origin + position + Math.max(lengthBytes, 0) > recordEnd) {
+            throw malformed("a field that does not fit it");
+        }
+        int leftBytes = Math.max(lengthBytes, 0);
+        while (leftBytes > limit - position) {
+            leftBytes -= limit - position;
+            position = limit;
+            requireMore();
+        }
+        position += leftBytes;
+        return lengthBytes >= 0;
+    }
+
+    private int varint() throws IOException {
+        long value = varlong(5);
+        if (value != (int) value) {
+            throw malformed("a number that is too large");
+        }
+        return (int) value;
+    }
+
+    private long varlong(int maxBytes) throws IOException {
+        long zigzag = 0;
+        for (int shift = 0; shift < 7 * maxBytes; shift += 7) {
+            byte next = nextByte();
+            zigzag |= (long) (next & 0x7f) << shift;
+            if (next >= 0) {
+                return (zigzag >>> 1) ^ -(zigzag & 1);
+            }
+        }
+        throw malformed("a number that does not end");
+    }
+
+    private byte nextByte() throws IOException {
+        if (position == limit) {
+            requireMore();
+        }
+        return bytes.get(position++);
+    }
+
+    private void requireMore() throws IOException {
+        if (!refill()) {
+            throw new InvalidRecordException("The batch ends before the last of the records that it announces.");
+        }
+    }
+
+    private boolean refill() throws IOException {
+        if (source == null) {
+            return false;
+        }
+        origin += limit;
+        position = 0;
+        limit = source.readNBytes(window.array(), 0, WINDOW_BYTES);
+        if (origin + limit > budgetBytes) {
+            throw new OverBudget();
+        }
+        return limit > 0;
+    }
+
+    private static InvalidRecordException malformed(String flaw) {
+        return new InvalidRecordException("A record of the batch has " + flaw + ".");
+    }
+}

@@ -1,0 +1,50 @@
+package dev.klamm.record;
+
+import java.util.List;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
+
+/** A refusal of a batch that names the records at fault, as a produce response can from version 8 on. */
+public sealed interface RecordErrors {
+    record RecordError(int batchIndex, String message) {}
+
+    /** In the order of the batch. Of very many, only the first. */
+    List<RecordError> faults();
+
+    /** At least one record's time lies outside the topic's limits. */
+    final class BadTimestamps extends InvalidTimestampException implements RecordErrors {
+        private static final long serialVersionUID = 1L;
+        private final transient List<RecordError> faults;
+
+        BadTimestamps(List<RecordError> faults) {
+            super(summary(faults));
+            this.faults = List.copyOf(faults);
+        }
+
+        @Override
+        public List<RecordError> faults() {
+            return faults;
+        }
+    }
+
+    /** Records that are at fault in some other way. */
+    final class BadRecords extends InvalidRecordException implements RecordErrors {
+        private static final long serialVersionUID = 1L;
+        private final transient List<RecordError> faults;
+
+        BadRecords(List<RecordError> faults) {
+            super(summary(faults));
+            this.faults = List.copyOf(faults);
+        }
+
+        @Override
+        public List<RecordError> faults() {
+            return faults;
+        }
+    }
+
+    private static String summary(List<RecordError> faults) {
+        RecordError first = faults.get(0);
+        return "The whole batch was refused, first for its record " + first.batchIndex() + ". " + first.message();
+    }
+}

@@ -1,0 +1,25 @@
+package dev.klamm.replication;
+
+import dev.klamm.partition.LogPosition;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+
+/** One partition, for as long as it follows one leader epoch. */
+final class FollowedPartition {
+    /** How fetches name a partition. */
+    record Key(Uuid topicId, int index) {}
+
+    final TopicPartition partition;
+    final Key key;
+    final int leaderEpoch;
+    LogPosition position;
+    int failuresInARow;
+    long retryAtMs;
+
+    FollowedPartition(TopicPartition partition, Uuid topicId, int leaderEpoch, LogPosition position) {
+        this.partition = partition;
+        this.key = new Key(topicId, partition.partition());
+        this.leaderEpoch = leaderEpoch;
+        this.position = position;
+    }
+}

@@ -1,0 +1,379 @@
+package dev.klamm.replication;
+
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.producer.LeaderOffsets;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.GuardedLoop;
+import dev.klamm.loop.Loop;
+import dev.klamm.loop.UnexpectedErrors;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.partition.FetchOutcome;
+import dev.klamm.partition.OffsetLookups;
+import dev.klamm.partition.Partitions;
+import dev.klamm.peer.Peer;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.FetchTags;
+import io.vertx.core.Future;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.CorruptRecordException;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Pulls partitions from one leader, in rounds: fetch, hand the answers to the replicas, fetch from where they end. */
+final class ReplicaFetcher {
+    private static final Logger LOG = LoggerFactory.getLogger(ReplicaFetcher.class);
+    private static final FaultLog UNEXPECTED = new FaultLog(LOG);
+    private static final short FETCH_VERSION = 17;
+    private static final short LIST_OFFSETS_VERSION = 9;
+    /** How long a new partition waits for the fetch that is out, before that fetch is given up. */
+    private static final long PATIENCE_MS = 20;
+    /** A connection that fails and works in turn has one fault, which is over after this long without a failure. */
+    private static final long RECOVERED_AFTER_MS = 5_000;
+
+    /** A throttled partition looks this often whether the rate was raised. */
+    private static final long LONGEST_PAUSE_MS = 500;
+
+    private final int leaderId;
+    private final GuardedLoop loop;
+    private final BrokerIdentity self;
+    private final FetcherSettings settings;
+    private final Partitions partitions;
+    private final Supplier<Peer> connect;
+    private final FollowerFetchSession session;
+    private final FaultLog faults;
+    private final Map<TopicPartition, FollowedPartition> followed = new HashMap<>();
+    private final Set<FollowedPartition> backingOff = new LinkedHashSet<>();
+
+    /** Those that lack committed records, and so are not in sync. Only they can be throttled. */
+    private final Set<FollowedPartition> behind = new LinkedHashSet<>();
+
+    private Peer peer;
+    /** The fetch that is out. An answer to any other was given up on. */
+    private @Nullable FetchRequestData inFlight;
+
+    private boolean applying;
+    private Loop.@Nullable Timer nextRound;
+    private boolean hurried;
+    private int failuresInARow;
+    private long failedAtMs;
+
+    ReplicaFetcher(
+            int leaderId,
+            Loop loop,
+            BrokerIdentity self,
+            FetcherSettings settings,
+            Partitions partitions,
+            Supplier<Peer> connect) {
+        this.leaderId = leaderId;
+        this.loop = new GuardedLoop(loop, this::onUnexpected);
+        this.faults = new FaultLog(LOG, loop::nowMs, FaultLog.FAILOVER_MS);
+        this.self = self;
+        this.settings = settings;
+        this.partitions = partitions;
+        this.connect = connect;
+        this.session = new FollowerFetchSession(settings.partitionMaxBytes());
+        this.peer = connect.get();
+    }
+
+    boolean isEmpty() {
+        return followed.isEmpty();
+    }
+
+    void add(FollowedPartition partition) {
+        remove(partition.partition);
+        followed.put(partition.partition, partition);
+        session.put(partition);
+        if (!hurried && !applying) {
+            // A long poll would hold up the new partition, and with it every acks=all write that waits for us.
+            hurried = true;
+            scheduleRound(inFlight == null ? 0 : PATIENCE_MS);
+        }
+    }
+
+    void remove(TopicPartition partition) {
+        FollowedPartition removed = followed.remove(partition);
+        if (removed != null) {
+            session.remove(removed);
+            backingOff.remove(removed);
+            behind.remove(removed);
+            faults.forget(partition);
+        }
+    }
+
+    /** For a leader whose address has changed. */
+    void reconnect() {
+        dropConnection();
+        if (!applying) {
+            scheduleRound(0);
+        }
+    }
+
+    void close() {
+        List.copyOf(followed.keySet()).forEach(this::remove);
+        cancelRound();
+        inFlight = null;
+        peer.close();
+    }
+
+    private void dropConnection() {
+        inFlight = null;
+        session.reset();
+        peer.close();
+        peer = connect.get();
+    }
+
+    private void scheduleRound(long delayMs) {
+        cancelRound();
+        nextRound = loop.schedule(delayMs, this::startRound);
+    }
+
+    private void cancelRound() {
+        if (nextRound != null) {
+            nextRound.cancel();
+            nextRound = null;
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void startRound() {
+        cancelRound();
+        hurried = false;
+        if (inFlight != null) {
+            dropConnection();
+        }
+        long untilRetryMs = Math.min(resumeThoseDue(), pauseThoseThrottled());
+        if (session.isEmpty()) {
+            if (!backingOff.isEmpty()) {
+                scheduleRound(untilRetryMs);
+            }
+            return;
+        }
+        FetchRequestData request = session.nextRequest()
+                .setMinBytes(settings.minBytes())
+                .setMaxBytes(settings.responseMaxBytes())
+                .setMaxWaitMs((int) Math.min(settings.maxWaitMs(), untilRetryMs));
+        request.replicaState().setReplicaId(self.id()).setReplicaEpoch(self.epoch());
+        inFlight = request;
+        peer.sendAndHold(Apis.FETCH, FETCH_VERSION, request, (long) settings.timeoutMs() + settings.maxWaitMs())
+                .onComplete((held, failure) -> loop.run(() -> {
+                    if (inFlight == request) {
+                        inFlight = null;
+                        cancelRound();
+                        hurried = false;
+                        if (failure == null) {
+                            onResponse(held);
+                        } else {
+                            onFailure(failure);
+                        }
+                    } else if (failure == null) {
+                        held.release().run();
+                    }
+                }));
+    }
+
+    /** Returns how long until the next partition is due. */
+    private long resumeThoseDue() {
+        long nowMs = loop.nowMs();
+        long untilNextMs = Long.MAX_VALUE;
+        for (var waiting = backingOff.iterator(); waiting.hasNext(); ) {
+            FollowedPartition partition = waiting.next();
+            if (partition.retryAtMs <= nowMs) {
+                waiting.remove();
+                session.put(partition);
+            } else {
+                untilNextMs = Math.min(untilNextMs, partition.retryAtMs - nowMs);
+            }
+        }
+        return untilNextMs;
+    }
+
+    /** Takes them out of the fetch while the rate is used up, and returns for how long. */
+    private long pauseThoseThrottled() {
+        long waitMs = behind.isEmpty() ? 0 : settings.throttles().throttle().waitMs(loop.nowMs());
+        if (waitMs == 0) {
+            return Long.MAX_VALUE;
+        }
+        long pauseMs = Math.min(waitMs, LONGEST_PAUSE_MS);
+        for (FollowedPartition partition : behind) {
+            if (settings.throttles().covers(partition.partition) && backingOff.add(partition)) {
+                partition.retryAtMs = loop.nowMs() + pauseMs;
+                session.remove(partition);
+            }
+        }
+        return pauseMs;
+    }
+
+    private void noteLag(FollowedPartition partition, long fetchOffset, FetchResponseData.PartitionData answer) {
+        if (partition.position.endOffset() < answer.highWatermark()) {
+            behind.add(partition);
+        } else {
+            behind.remove(partition);
+        }
+        if (fetchOffset < answer.highWatermark()
+                && answer.records() != null
+                && settings.throttles().covers(partition.partition)) {
+            settings.throttles().throttle().charge(answer.records().sizeInBytes(), loop.nowMs());
+        }
+    }
+
+    private void onFailure(Throwable cause) {
+        session.reset();
+        scheduleRound(settings.backoffMs(failuresInARow++));
+        failedAtMs = loop.nowMs();
+        faults.warn(leaderId, "Cannot fetch from broker {}, and will keep trying: {}", leaderId, cause.toString());
+    }
+
+    /** Starts afresh. A position that is out of date is corrected by its replica, with the first answer. */
+    private void onUnexpected(Throwable cause) {
+        UNEXPECTED.error(leaderId, "Fetching from broker {} failed unexpectedly, and starts again.", leaderId, cause);
+        if (!isEmpty()) {
+            dropConnection();
+            applying = false;
+            backingOff.clear();
+            followed.values().forEach(session::put);
+            scheduleRound(settings.maxBackoffMs());
+        }
+    }
+
+    private void onResponse(Peer.Held<FetchResponseData> held) {
+        FetchResponseData response = held.response();
+        if (response.errorCode() != Errors.NONE.code()) {
+            held.release().run();
+            onFailure(Errors.forCode(response.errorCode()).exception());
+            return;
+        }
+        failuresInARow = 0;
+        if (loop.nowMs() - failedAtMs >= RECOVERED_AFTER_MS) {
+            faults.ended(leaderId, "Fetches from broker {} work again.", leaderId);
+        }
+        session.onAnswered(response.sessionId());
+        applying = true;
+        List<Future<?>> applied = new ArrayList<>();
+        for (FetchResponseData.FetchableTopicResponse topic : response.responses()) {
+            for (FetchResponseData.PartitionData answer : topic.partitions()) {
+                // An answer to a position that has changed since, by a new epoch, belongs to the old one.
+                FollowedPartition partition =
+                        session.unchanged(new FollowedPartition.Key(topic.topicId(), answer.partitionIndex()));
+                if (partition != null) {
+                    applied.add(apply(partition, answer));
+                }
+            }
+        }
+        loop.onComplete(Future.join(applied), done -> {
+            held.release().run();
+            applying = false;
+            startRound();
+        });
+    }
+
+    private Future<?> apply(FollowedPartition partition, FetchResponseData.PartitionData answer) {
+        long fetchOffset = partition.position.endOffset();
+        return Future.succeededFuture()
+                .compose(begun -> interpret(partition, answer))
+                .compose(fetched ->
+                        partitions.onFetched(partition.partition, partition.leaderEpoch, fetchOffset, fetched))
+                .onComplete(outcome -> loop.run(() -> {
+                    if (followed.get(partition.partition) != partition) {
+                        return;
+                    }
+                    if (outcome.failed()) {
+                        backOff(partition, outcome.cause());
+                        return;
+                    }
+                    boolean moved = !outcome.result().equals(partition.position);
+                    if (!moved && callsForAMove(answer)) {
+                        // The same fetch would get the same answer at once.
+                        backOff(
+                                partition,
+                                new CorruptRecordException("the answer for offset " + fetchOffset
+                                        + " cannot be applied. The leader's log may be damaged there."));
+                        return;
+                    }
+                    faults.ended(
+                            partition.partition, "{} is copied from broker {} again.", partition.partition, leaderId);
+                    if (moved) {
+                        partition.failuresInARow = 0;
+                        partition.position = outcome.result();
+                        session.put(partition);
+                    }
+                    noteLag(partition, fetchOffset, answer);
+                }));
+    }
+
+    private static boolean callsForAMove(FetchResponseData.PartitionData answer) {
+        return answer.errorCode() != Errors.NONE.code()
+                || answer.divergingEpoch().epoch() >= 0
+                || (answer.records() != null && answer.records().sizeInBytes() > 0);
+    }
+
+    private Future<FetchOutcome> interpret(FollowedPartition partition, FetchResponseData.PartitionData answer) {
+        Errors error = Errors.forCode(answer.errorCode());
+        if (error == Errors.OFFSET_OUT_OF_RANGE) {
+            return leaderOffset(partition, OffsetLookups.EARLIEST)
+                    .compose(start -> leaderOffset(partition, OffsetLookups.LATEST)
+                            .map(end -> new FetchOutcome.OutOfRange(start, end)));
+        }
+        if (error == Errors.OFFSET_MOVED_TO_TIERED_STORAGE) {
+            return Future.succeededFuture(new FetchOutcome.Tiered());
+        }
+        if (error != Errors.NONE) {
+            return Future.failedFuture(error.exception());
+        }
+        FetchResponseData.EpochEndOffset diverging = answer.divergingEpoch();
+        if (diverging.epoch() >= 0) {
+            return Future.succeededFuture(
+                    new FetchOutcome.Diverged(new EpochEnd(diverging.epoch(), diverging.endOffset())));
+        }
+        ByteBuffer batches =
+                answer.records() instanceof MemoryRecords records ? records.buffer() : ByteBuffer.allocate(0);
+        return Future.succeededFuture(new FetchOutcome.Records(
+                batches,
+                answer.highWatermark(),
+                answer.logStartOffset(),
+                FetchTags.firstRetriableOffsetIn(answer).orElse(LeaderOffsets.UNKNOWN)));
+    }
+
+    private Future<Long> leaderOffset(FollowedPartition partition, long query) {
+        var topic = new ListOffsetsRequestData.ListOffsetsTopic().setName(partition.partition.topic());
+        topic.partitions()
+                .add(new ListOffsetsRequestData.ListOffsetsPartition()
+                        .setPartitionIndex(partition.key.index())
+                        .setCurrentLeaderEpoch(partition.leaderEpoch)
+                        .setTimestamp(query));
+        var request = new ListOffsetsRequestData().setReplicaId(self.id()).setTopics(List.of(topic));
+        return peer.send(Apis.LIST_OFFSETS, LIST_OFFSETS_VERSION, request, settings.timeoutMs())
+                .map(response -> {
+                    var answer = response.topics().get(0).partitions().get(0);
+                    Errors.forCode(answer.errorCode()).maybeThrow();
+                    return answer.offset();
+                });
+    }
+
+    private void backOff(FollowedPartition partition, Throwable cause) {
+        UnexpectedErrors.stopBrokerIfError(cause);
+        partition.retryAtMs = loop.nowMs() + settings.backoffMs(partition.failuresInARow);
+        session.remove(partition);
+        backingOff.add(partition);
+        partition.failuresInARow++;
+        faults.warn(
+                partition.partition,
+                "Cannot copy {} from broker {}, and will keep trying: {}",
+                partition.partition,
+                leaderId,
+                cause.toString());
+    }
+}

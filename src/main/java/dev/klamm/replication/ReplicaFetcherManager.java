@@ -1,0 +1,132 @@
+package dev.klamm.replication;
+
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.partition.BrokerContext;
+import dev.klamm.partition.LogPosition;
+import dev.klamm.partition.Partitions;
+import dev.klamm.partition.RoleListener;
+import dev.klamm.peer.Peer;
+import dev.klamm.protocol.LeaderAndIsr;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+
+/** Keeps a {@link ReplicaFetcher} for each leader of its share of the partitions. Any thread may call it. */
+public final class ReplicaFetcherManager implements RoleListener {
+    private static final short PLAINTEXT = 0;
+
+    private final Loop loop;
+    private final BrokerIdentity self;
+    private final FetcherSettings settings;
+    private final String listener;
+    private final Partitions partitions;
+    private final Function<Endpoint, Peer> connect;
+    private final Predicate<TopicPartition> share;
+
+    private final Map<Integer, Endpoint> addresses = new HashMap<>();
+    private final Map<Integer, ReplicaFetcher> fetchers = new LinkedHashMap<>();
+    private final Map<TopicPartition, Integer> leaders = new HashMap<>();
+    /** Partitions whose leader the controller named without an address, because it was not live just then. */
+    private final Map<TopicPartition, FollowedPartition> unaddressed = new LinkedHashMap<>();
+
+    public ReplicaFetcherManager(
+            Loop loop,
+            BrokerContext broker,
+            Partitions partitions,
+            Function<Endpoint, Peer> connect,
+            Predicate<TopicPartition> share) {
+        this.loop = loop;
+        this.self = broker.self();
+        this.settings = FetcherSettings.of(broker.config(), broker.throttles());
+        this.listener = broker.config().interBrokerListenerName();
+        this.partitions = partitions;
+        this.connect = connect;
+        this.share = share;
+    }
+
+    public void onLeaderAddresses(List<LeaderAndIsr.Leader> liveLeaders) {
+        loop.execute(() -> {
+            for (LeaderAndIsr.Leader leader : liveLeaders) {
+                var address = new Endpoint(listener, leader.host(), leader.port(), PLAINTEXT);
+                Endpoint previous = addresses.put(leader.brokerId(), address);
+                ReplicaFetcher fetcher = fetchers.get(leader.brokerId());
+                if (fetcher != null && !address.equals(previous)) {
+                    fetcher.reconnect();
+                }
+            }
+            unaddressed.values().removeIf(this::tryToFetch);
+        });
+    }
+
+    @Override
+    public void onFollower(TopicPartition partition, Uuid topicId, int leader, int leaderEpoch, LogPosition position) {
+        if (share.test(partition)) {
+            loop.execute(() -> {
+                if (!Objects.equals(leaders.get(partition), leader)) {
+                    drop(partition);
+                }
+                leaders.put(partition, leader);
+                var followed = new FollowedPartition(partition, topicId, leaderEpoch, position);
+                if (!tryToFetch(followed)) {
+                    unaddressed.put(partition, followed);
+                }
+            });
+        }
+    }
+
+    @Override
+    public void onLeader(TopicPartition partition, int leaderEpoch) {
+        onStopped(partition);
+    }
+
+    @Override
+    public void onStopped(TopicPartition partition) {
+        if (share.test(partition)) {
+            loop.execute(() -> drop(partition));
+        }
+    }
+
+    /** On the fetchers' own loop. */
+    void close() {
+        List.copyOf(leaders.keySet()).forEach(this::drop);
+    }
+
+    private boolean tryToFetch(FollowedPartition followed) {
+        Integer leader = leaders.get(followed.partition);
+        if (leader == null || !addresses.containsKey(leader)) {
+            return false;
+        }
+        fetchers.computeIfAbsent(
+                        leader,
+                        id -> new ReplicaFetcher(
+                                id,
+                                loop,
+                                self,
+                                settings,
+                                partitions,
+                                () -> connect.apply(Objects.requireNonNull(addresses.get(id)))))
+                .add(followed);
+        return true;
+    }
+
+    private void drop(TopicPartition partition) {
+        unaddressed.remove(partition);
+        Integer leader = leaders.remove(partition);
+        ReplicaFetcher fetcher = leader == null ? null : fetchers.get(leader);
+        if (fetcher != null) {
+            fetcher.remove(partition);
+            if (fetcher.isEmpty()) {
+                fetchers.remove(leader);
+                fetcher.close();
+            }
+        }
+    }
+}

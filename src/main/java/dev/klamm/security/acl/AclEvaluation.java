@@ -1,0 +1,55 @@
+package dev.klamm.security.acl;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the patterns that match one resource say about one caller, summed up. A denial outweighs every permission. */
+final class AclEvaluation {
+    private final String principal;
+    private final String host;
+    private final byte @Nullable [] address;
+    private final @Nullable List<ParsedAcl> considered;
+    private boolean hasAcls;
+    private int allowed;
+    private int denied;
+
+    /**
+     * Starts with no right.
+     *
+     * @param address null if no range is to match
+     * @param considered if given, receives the principal's rules, whichever host they are for
+     */
+    AclEvaluation(String principal, String host, byte @Nullable [] address, @Nullable List<ParsedAcl> considered) {
+        this.principal = principal;
+        this.host = host;
+        this.address = address;
+        this.considered = considered;
+    }
+
+    String principal() {
+        return principal;
+    }
+
+    /** The resource has ACLs, whoever they are for. */
+    void noteAcls() {
+        hasAcls = true;
+    }
+
+    void consider(ParsedAcl parsedAcl) {
+        if (considered != null) {
+            considered.add(parsedAcl);
+        }
+        if (applies(parsedAcl)) {
+            allowed |= parsedAcl.allowed();
+            denied |= parsedAcl.denied();
+        }
+    }
+
+    boolean applies(ParsedAcl parsedAcl) {
+        return parsedAcl.appliesFrom(host, address);
+    }
+
+    int operations(boolean openWithoutAcls) {
+        return !hasAcls && openWithoutAcls ? OperationBits.EVERY : allowed & ~denied;
+    }
+}

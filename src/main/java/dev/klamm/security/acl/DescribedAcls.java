@@ -1,0 +1,84 @@
+package dev.klamm.security.acl;
+
+import static dev.klamm.protocol.AclTag.FLAW;
+import static dev.klamm.protocol.AclTag.OPEN_WITHOUT_ACLS;
+import static dev.klamm.protocol.AclTag.REASON;
+import static dev.klamm.protocol.AclTag.REVIEW;
+import static dev.klamm.protocol.AclTag.SUPER_USER;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.message.DescribeAclsResponseData;
+import org.apache.kafka.common.message.DescribeAclsResponseData.AclDescription;
+import org.apache.kafka.common.message.DescribeAclsResponseData.DescribeAclsResource;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A broker's answer to DescribeAcls, with what it says in {@link dev.klamm.protocol.AclTag tagged fields}.
+ *
+ * @param knowsRanges false for Kafka, of which only 4.4 and later match address ranges, and for older releases
+ * @param superUser whether the principal that was asked about is one
+ * @param reason present if a decision was asked for, and the broker knows that question
+ */
+public record DescribedAcls(
+        List<Item> items,
+        boolean knowsRanges,
+        boolean superUser,
+        boolean openWithoutAcls,
+        Optional<AclDecision.Reason> reason) {
+    public static final AclProblem RANGE_UNKNOWN = new AclProblem(
+            "A broker runs Kafka or an older Klamm, and ignores address ranges unless it is Kafka 4.4 or later.",
+            "Name single addresses.");
+
+    /** An ACL, and why it does not do what it seems to. */
+    public record Item(AclBinding acl, @Nullable String flaw) {}
+
+    /** Kafka sends no tagged fields, so its ACLs have only the flaws that their text shows. */
+    public static DescribedAcls of(DescribeAclsResponseData response) {
+        boolean knowsRanges = REVIEW.in(response).isPresent();
+        List<Item> items = new ArrayList<>();
+        for (DescribeAclsResource resource : response.resources()) {
+            var pattern = new ResourcePattern(
+                    ResourceType.fromCode(resource.resourceType()),
+                    resource.resourceName(),
+                    PatternType.fromCode(resource.patternType()));
+            for (AclDescription entry : resource.acls()) {
+                var acl = new AclBinding(
+                        pattern,
+                        new AccessControlEntry(
+                                entry.principal(),
+                                entry.host(),
+                                AclOperation.fromCode(entry.operation()),
+                                AclPermissionType.fromCode(entry.permissionType())));
+                Optional<AclProblem> flaw = AclLint.ofAcl(acl)
+                        .or(() ->
+                                !knowsRanges && AclStore.hasRange(acl) ? Optional.of(RANGE_UNKNOWN) : Optional.empty());
+                items.add(new Item(
+                        acl, flaw.map(AclProblem::text).or(() -> FLAW.in(entry)).orElse(null)));
+            }
+        }
+        return new DescribedAcls(
+                items,
+                knowsRanges,
+                SUPER_USER.in(response).isPresent(),
+                OPEN_WITHOUT_ACLS.in(response).isPresent(),
+                REASON.in(response).map(AclDecision.Reason::valueOf));
+    }
+
+    /** Those that name exactly this principal, or everyone. With no principal, all. */
+    public List<Item> itemsFor(@Nullable String principal) {
+        return items.stream()
+                .filter(item -> principal == null
+                        || item.acl.entry().principal().equals(principal)
+                        || item.acl.entry().principal().equals(PatternAcls.EVERYONE))
+                .toList();
+    }
+}

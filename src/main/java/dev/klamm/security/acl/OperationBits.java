@@ -1,0 +1,73 @@
+package dev.klamm.security.acl;
+
+import static org.apache.kafka.common.acl.AclOperation.ALTER;
+import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
+import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
+import static org.apache.kafka.common.acl.AclOperation.CREATE;
+import static org.apache.kafka.common.acl.AclOperation.DELETE;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
+import static org.apache.kafka.common.acl.AclOperation.IDEMPOTENT_WRITE;
+import static org.apache.kafka.common.acl.AclOperation.READ;
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
+import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
+import static org.apache.kafka.common.resource.ResourceType.GROUP;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.ResourceType;
+
+/** Sets of operations as bits, in the layout of the protocol's authorized-operations fields. */
+final class OperationBits {
+    static final int NONE = 0;
+    static final int EVERY = -1;
+
+    private static final int ON_TOPIC =
+            bits(READ, WRITE, CREATE, DELETE, ALTER, DESCRIBE, DESCRIBE_CONFIGS, ALTER_CONFIGS);
+    private static final int ON_GROUP = bits(READ, DELETE, DESCRIBE);
+    private static final int ON_CLUSTER =
+            bits(CREATE, ALTER, DESCRIBE, CLUSTER_ACTION, DESCRIBE_CONFIGS, ALTER_CONFIGS, IDEMPOTENT_WRITE);
+
+    private OperationBits() {}
+
+    static int bit(AclOperation operation) {
+        return 1 << operation.code();
+    }
+
+    /** What an ACL names. It is all that a denial takes away. */
+    static int named(AclOperation operation) {
+        return operation == AclOperation.ALL ? EVERY : bit(operation);
+    }
+
+    /** What an ACL that allows the operation gives. */
+    static int implied(AclOperation operation) {
+        return switch (operation) {
+            case READ, WRITE, DELETE, ALTER -> bits(operation, DESCRIBE);
+            case ALTER_CONFIGS -> bits(operation, DESCRIBE_CONFIGS);
+            default -> named(operation);
+        };
+    }
+
+    /** Those that are reported to clients. */
+    static int on(ResourceType type) {
+        return switch (type) {
+            case TOPIC -> ON_TOPIC;
+            case GROUP -> ON_GROUP;
+            case CLUSTER -> ON_CLUSTER;
+            default -> bits(WRITE, DESCRIBE);
+        };
+    }
+
+    /** Those that some request needs. */
+    static int checkedOn(ResourceType type) {
+        return type == GROUP ? ON_GROUP | bits(DESCRIBE_CONFIGS, ALTER_CONFIGS) : on(type);
+    }
+
+    private static int bits(AclOperation... operations) {
+        int bits = NONE;
+        for (AclOperation operation : operations) {
+            bits |= bit(operation);
+        }
+        return bits;
+    }
+}

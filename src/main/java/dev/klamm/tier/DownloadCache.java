@@ -1,0 +1,250 @@
+package dev.klamm.tier;
+
+import dev.klamm.log.MemorySlice;
+import dev.klamm.loop.FaultLog;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What has been read from the store, or is being read, within a bound. All who want the same bytes share one request,
+ * and no thread waits for another's. Any thread may use it.
+ */
+final class DownloadCache {
+    /** How many blocks past the one that is wanted may be read ahead. */
+    static final int BLOCKS_AHEAD = 12;
+
+    /** How many of them share a request, since stores charge for each in time and in money. */
+    private static final int BLOCKS_PER_REQUEST = 4;
+
+    /** A failure is remembered this long, so that clients that retry at once do not hammer the store. */
+    private static final long FAILURE_MS = 500;
+
+    /** A fetch that gives up leaves its wait behind, and asks again. */
+    private static final int MAX_WAITS = 1000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(DownloadCache.class);
+
+    private static final class Download {
+        final CompletableFuture<Object> result = new CompletableFuture<>();
+        volatile long endedNanos;
+        int waits;
+        /** It was read ahead, and nobody has asked for it yet. */
+        boolean isReadAhead;
+
+        boolean hasFailedLongAgo() {
+            return result.isCompletedExceptionally()
+                    && System.nanoTime() - endedNanos > TimeUnit.MILLISECONDS.toNanos(FAILURE_MS);
+        }
+    }
+
+    private final ObjectStore store;
+    private final Executor threads;
+    private final long maxBytes;
+    private final TierMetrics meters;
+    private final Map<ChecksummedRange, Download> byLastUse = new LinkedHashMap<>(16, 0.75f, true);
+    private long heldBytes;
+    private long readAheadBytes;
+    private final FaultLog faults = new FaultLog(LOG);
+
+    DownloadCache(ObjectStore store, Executor threads, long maxBytes, TierMetrics meters) {
+        this.store = store;
+        this.threads = threads;
+        this.maxBytes = maxBytes;
+        this.meters = meters;
+    }
+
+    CompletableFuture<SegmentManifest> manifest(RemoteLogHead head) {
+        ChecksummedRange object = head.manifest();
+        return object == null
+                ? CompletableFuture.completedFuture(SegmentManifest.EMPTY)
+                : get(
+                        object,
+                        SegmentManifest.class,
+                        () -> SegmentManifest.read(object.get(store, SegmentManifest.VERSION)));
+    }
+
+    /** The next look at the manifest goes to the store. A download that is under way does so already. */
+    synchronized void forgetManifest(RemoteLogHead head) {
+        ChecksummedRange object = head.manifest();
+        Download download = byLastUse.get(object);
+        if (object != null && download != null && download.result.isDone()) {
+            byLastUse.remove(object);
+            onDropped(object, download);
+        }
+    }
+
+    CompletableFuture<RemoteSegmentIndex> index(ChecksummedRange object) {
+        return get(
+                object,
+                RemoteSegmentIndex.class,
+                () -> RemoteSegmentIndex.read(object.get(store, RemoteSegmentIndex.VERSION)));
+    }
+
+    CompletableFuture<MemorySlice> block(ChecksummedRange range) {
+        return get(range, MemorySlice.class, () -> new MemorySlice(range.get(store)));
+    }
+
+    /**
+     * Starts a request for the first few of a reader's next blocks that are not held. Guesses get only part of the
+     * cache, or many readers would evict each other's before they are used. The nearest blocks get the larger part.
+     */
+    synchronized void readAhead(List<ChecksummedRange> next) {
+        int first = 0;
+        while (first < next.size() && find(next.get(first)) != null) {
+            first++;
+        }
+        if (first > BLOCKS_AHEAD - BLOCKS_PER_REQUEST) {
+            return;
+        }
+        long allowedBytes = first < BLOCKS_PER_REQUEST ? maxBytes / 4 * 3 : maxBytes / 8 * 3;
+        Map<ChecksummedRange, Download> run = new LinkedHashMap<>();
+        for (int i = first; i < next.size() && run.size() < BLOCKS_PER_REQUEST; i++) {
+            ChecksummedRange block = next.get(i);
+            if ((i > first && !block.follows(next.get(i - 1)))
+                    || byLastUse.containsKey(block)
+                    || readAheadBytes + block.sizeBytes() > allowedBytes
+                    || !makeRoom(block.sizeBytes())) {
+                break;
+            }
+            Download guess = hold(block);
+            guess.isReadAhead = true;
+            readAheadBytes += block.sizeBytes();
+            run.put(block, guess);
+        }
+        if (!run.isEmpty()) {
+            start(run.values(), () -> getAll(run));
+        }
+    }
+
+    CompletableFuture<ByteBuffer> snapshot(ChecksummedRange object) {
+        return get(object, ByteBuffer.class, () -> object.get(store)).thenApply(ByteBuffer::duplicate);
+    }
+
+    synchronized long heldBytes() {
+        return heldBytes;
+    }
+
+    private synchronized <T> CompletableFuture<T> get(ChecksummedRange what, Class<T> type, Callable<T> load) {
+        Download download = find(what);
+        if (download != null) {
+            endReadAhead(what, download);
+            if (!download.result.isDone()) {
+                if (download.waits == MAX_WAITS) {
+                    return tooMany();
+                }
+                download.waits++;
+            }
+            return download.result.thenApply(type::cast);
+        }
+        if (!makeRoom(what.sizeBytes())) {
+            return tooMany();
+        }
+        Download started = hold(what);
+        start(List.of(started), () -> complete(what, started, load));
+        return started.result.thenApply(type::cast);
+    }
+
+    /** It counts as a use. A failure that is old enough is forgotten here. */
+    private @Nullable Download find(ChecksummedRange what) {
+        Download download = byLastUse.get(what);
+        if (download != null && download.hasFailedLongAgo()) {
+            byLastUse.remove(what);
+            onDropped(what, download);
+            return null;
+        }
+        return download;
+    }
+
+    private Download hold(ChecksummedRange what) {
+        var download = new Download();
+        byLastUse.put(what, download);
+        heldBytes += what.sizeBytes();
+        return download;
+    }
+
+    private void onDropped(ChecksummedRange what, Download download) {
+        heldBytes -= what.sizeBytes();
+        endReadAhead(what, download);
+    }
+
+    private void endReadAhead(ChecksummedRange what, Download download) {
+        if (download.isReadAhead) {
+            download.isReadAhead = false;
+            readAheadBytes -= what.sizeBytes();
+        }
+    }
+
+    private void start(Collection<Download> downloads, Runnable work) {
+        try {
+            threads.execute(work);
+        } catch (RejectedExecutionException closing) {
+            downloads.forEach(download -> download.result.completeExceptionally(closing));
+        }
+    }
+
+    private static <T> CompletableFuture<T> tooMany() {
+        return CompletableFuture.failedFuture(new KafkaStorageException("Too many remote reads are waiting."));
+    }
+
+    /** Unfinished downloads stay, so the bound holds for them too. One that exceeds it alone is let in. */
+    private boolean makeRoom(int sizeBytes) {
+        for (var oldest = byLastUse.entrySet().iterator(); heldBytes + sizeBytes > maxBytes && oldest.hasNext(); ) {
+            var entry = oldest.next();
+            if (entry.getValue().result.isDone()) {
+                onDropped(entry.getKey(), entry.getValue());
+                oldest.remove();
+            }
+        }
+        return heldBytes + sizeBytes <= maxBytes || heldBytes == 0;
+    }
+
+    /** A damaged block fails alone. A broken request fails those that had not arrived. */
+    private void getAll(Map<ChecksummedRange, Download> run) {
+        ChecksummedRange first = run.keySet().iterator().next();
+        List<Integer> sizes =
+                run.keySet().stream().map(ChecksummedRange::sizeBytes).toList();
+        var awaited = run.entrySet().iterator();
+        try {
+            store.getParts(first.key(), first.position(), sizes, bytes -> {
+                var block = awaited.next();
+                complete(
+                        block.getKey(),
+                        block.getValue(),
+                        () -> new MemorySlice(block.getKey().verify(bytes)));
+            });
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            awaited.forEachRemaining(block -> fail(block.getValue(), e));
+        }
+    }
+
+    private void complete(ChecksummedRange what, Download download, Callable<?> load) {
+        try {
+            Object value = load.call();
+            meters.downloadedBytes.add(what.sizeBytes());
+            faults.ended(store, "Reads from the remote store work again.");
+            download.result.complete(value);
+        } catch (Exception | OutOfMemoryError e) {
+            fail(download, e);
+        }
+    }
+
+    private void fail(Download download, Throwable cause) {
+        meters.readErrors.increment();
+        faults.warn(store, "Cannot read from the remote store: {}", cause.toString());
+        download.endedNanos = System.nanoTime();
+        download.result.completeExceptionally(cause);
+    }
+}

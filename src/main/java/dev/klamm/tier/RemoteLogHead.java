@@ -1,0 +1,135 @@
+package dev.klamm.tier;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.klamm.log.files.EpochEnd;
+import dev.klamm.partition.RemoteLog.Extent;
+import dev.klamm.zookeeper.znode.Znode;
+import io.vertx.core.json.JsonObject;
+import java.util.HexFormat;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that ZooKeeper holds of one partition's remote tier. Its size does not depend on the number of segments.
+ *
+ * @param folder where the objects lie. It has a random part, so that a head that was lost and made anew cannot take
+ *     the objects of the old one for leftovers
+ * @param term raised by each leader that takes over, and after each write whose outcome is unknown
+ */
+record RemoteLogHead(
+        String folder, long term, Extent extent, @Nullable ChecksummedRange manifest) {
+    private static final int VERSION = 1;
+
+    static RemoteLogHead first(Uuid topicId, int partition, long startOffset) {
+        String folder = topicId + "/" + partition + "-"
+                + HexFormat.of().toHexDigits(UUID.randomUUID().hashCode()) + "/";
+        return new RemoteLogHead(folder, 0, new Extent(startOffset, startOffset, EpochEnd.NO_EPOCH, 0), null);
+    }
+
+    static RemoteLogHead parse(Znode node) {
+        var json = new JsonObject(node.text());
+        if (json.getInteger("version") != VERSION) {
+            throw new KafkaStorageException("The remote tier was written by a newer Klamm. Upgrade this broker.");
+        }
+        JsonObject manifest = json.getJsonObject("manifest");
+        return new RemoteLogHead(
+                json.getString("folder"),
+                json.getLong("term"),
+                new Extent(
+                        json.getLong("start_offset"),
+                        json.getLong("end_offset"),
+                        json.getInteger("last_epoch"),
+                        json.getLong("bytes")),
+                manifest == null
+                        ? null
+                        : new ChecksummedRange(
+                                manifest.getString("key"),
+                                0,
+                                manifest.getInteger("bytes"),
+                                manifest.getInteger("crc")));
+    }
+
+    byte[] toBytes() {
+        JsonObject json = new JsonObject()
+                .put("version", VERSION)
+                .put("folder", folder)
+                .put("term", term)
+                .put("start_offset", extent.startOffset())
+                .put("end_offset", extent.endOffset())
+                .put("last_epoch", extent.lastEpoch())
+                .put("bytes", extent.sizeBytes());
+        if (manifest != null) {
+            json.put(
+                    "manifest",
+                    JsonObject.of("key", manifest.key(), "bytes", manifest.sizeBytes(), "crc", manifest.crc()));
+        }
+        return json.encode().getBytes(UTF_8);
+    }
+
+    /**
+     * Whether the local log has lost records that this head knows nothing of. If it also names no manifest, it may come
+     * from a ZooKeeper that went back to before the first upload, and its folder may hold the only copy of those records.
+     */
+    boolean mayPredateUploads(long localStartOffset) {
+        return manifest == null && localStartOffset > extent.endOffset();
+    }
+
+    /** Leaves the objects of the old folder alone until the topic is deleted. */
+    RemoteLogHead inFolderOf(RemoteLogHead fresh) {
+        return new RemoteLogHead(fresh.folder, term, extent, manifest);
+    }
+
+    RemoteLogHead inNextTerm() {
+        return new RemoteLogHead(folder, term + 1, extent, manifest);
+    }
+
+    RemoteLogHead startingAt(long offset) {
+        Extent next = offset > extent.endOffset()
+                ? new Extent(offset, offset, EpochEnd.NO_EPOCH, extent.sizeBytes())
+                : new Extent(
+                        Math.max(offset, extent.startOffset()),
+                        extent.endOffset(),
+                        extent.lastEpoch(),
+                        extent.sizeBytes());
+        return new RemoteLogHead(folder, term, next, manifest);
+    }
+
+    /** Records may have been deleted while the manifest was on its way, so the offsets only ever rise. */
+    RemoteLogHead listing(SegmentManifest content, @Nullable ChecksummedRange object) {
+        long endOffset = extent.endOffset();
+        int lastEpoch = extent.lastEpoch();
+        long startOffset = extent.startOffset();
+        if (!content.segments().isEmpty()) {
+            RemoteSegment last = content.segments().get(content.segments().size() - 1);
+            startOffset = Math.max(startOffset, content.segments().get(0).name().offset());
+            if (last.endOffset() > endOffset) {
+                endOffset = last.endOffset();
+                lastEpoch = last.lastEpoch();
+            }
+        }
+        return new RemoteLogHead(
+                folder, term, new Extent(startOffset, endOffset, lastEpoch, content.sizeBytes()), object);
+    }
+
+    /**
+     * Tests a key for an object that nothing will ever name again: an expired one, or one of an interrupted upload. This
+     * head must be the last of its term so far, and no upload of that term may be under way.
+     */
+    Predicate<String> leftoversBeside(SegmentManifest content) {
+        Set<ObjectName> named =
+                content.segments().stream().map(RemoteSegment::name).collect(Collectors.toSet());
+        return key -> {
+            ObjectName name = ObjectName.of(key);
+            return name != null
+                    && name.term() <= term
+                    && !named.contains(name)
+                    && (manifest == null || !manifest.key().equals(key));
+        };
+    }
+}

@@ -1,0 +1,89 @@
+package dev.klamm.tier;
+
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.segment.AppendTimes;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/** A partition's remote segments, oldest first. None overlaps another. Stored as a version, a count and the entries. */
+record SegmentManifest(List<RemoteSegment> segments) {
+    static final SegmentManifest EMPTY = new SegmentManifest(List.of());
+    static final short VERSION = 1;
+
+    /** The buffer is past the version. */
+    static SegmentManifest read(ByteBuffer in) {
+        List<RemoteSegment> segments = new ArrayList<>();
+        for (int count = in.getInt(); count > 0; count--) {
+            segments.add(RemoteSegment.read(in));
+        }
+        return new SegmentManifest(segments);
+    }
+
+    byte[] toBytes() {
+        ByteBuffer out = ByteBuffer.allocate(Short.BYTES + Integer.BYTES + segments.size() * RemoteSegment.ENTRY_BYTES);
+        out.putShort(VERSION).putInt(segments.size());
+        segments.forEach(segment -> segment.write(out));
+        return out.array();
+    }
+
+    SegmentManifest with(RemoteSegment next) {
+        List<RemoteSegment> longer = new ArrayList<>(segments);
+        longer.add(next);
+        return new SegmentManifest(longer);
+    }
+
+    /** The segments that reach past the offset. */
+    SegmentManifest from(long offset) {
+        return new SegmentManifest(
+                segments.subList(firstPast(segments, RemoteSegment::endOffset, offset), segments.size()));
+    }
+
+    /** Segments that were uploaded with a record's time far ahead, as release 0.1 did, age from now on. */
+    SegmentManifest withoutFutureTimes(long wallClockMs) {
+        return new SegmentManifest(segments.stream()
+                .map(segment -> segment.newestMs() == segment.maxTimestamp()
+                                && segment.newestMs() > wallClockMs + AppendTimes.PLAUSIBLE_SKEW_MS
+                        ? segment.withNewestMs(wallClockMs)
+                        : segment)
+                .toList());
+    }
+
+    long sizeBytes() {
+        return segments.stream().mapToLong(RemoteSegment::sizeBytes).sum();
+    }
+
+    /** The offset below which retention lets all go, given the bytes that the partition has beyond these segments. */
+    long keepFrom(TopicConfig config, long laterBytes, long wallClockMs) {
+        if (!config.deletes()) {
+            return 0; // The topic follows the broker's default policy, which was changed.
+        }
+        long keepFrom = 0;
+        long sizeBytes = sizeBytes() + laterBytes;
+        for (RemoteSegment segment : segments) {
+            sizeBytes -= segment.sizeBytes();
+            boolean tooOld =
+                    config.retentionMs() >= 0 && wallClockMs - segment.agesFromMs(wallClockMs) > config.retentionMs();
+            if (!tooOld && (config.retentionBytes() < 0 || sizeBytes < config.retentionBytes())) {
+                break;
+            }
+            keepFrom = segment.endOffset();
+        }
+        return keepFrom;
+    }
+
+    /** The position of the first item that ends past the offset, or the list's size. */
+    static <T> int firstPast(List<T> items, ToLongFunction<T> endOffset, long offset) {
+        int low = 0;
+        for (int high = items.size(); low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (endOffset.applyAsLong(items.get(middle)) <= offset) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+}

@@ -1,0 +1,114 @@
+package dev.klamm.transaction;
+
+import dev.klamm.coordinator.CoordinatorTimers;
+import dev.klamm.coordinator.Now;
+import dev.klamm.loop.Backoff;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.partition.TxnMarker;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Brings the end of one transaction to each of its partitions, for as long as that takes. */
+final class MarkerDelivery {
+    private static final Logger LOG = LoggerFactory.getLogger(MarkerDelivery.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
+
+    static final long FIRST_RETRY_MS = 20;
+    static final long LONGEST_RETRY_MS = 500;
+    /** A partition that the metadata lacks is deleted, unless this broker is merely late in hearing of it. */
+    static final long UNKNOWN_PARTITION_PATIENCE_MS = 5_000;
+
+    private final TransactionContext context;
+    private final Supplier<TxnMarker> marker;
+    private final Consumer<Now> onDone;
+    private final Set<TopicPartition> missing;
+    private final CoordinatorTimers.ShardTimer retry;
+    private List<TopicPartition> due;
+    private long startedMs;
+    private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
+    private boolean cancelled;
+
+    /** The marker is asked for anew at each attempt, since the coordinator's epoch may have risen. */
+    MarkerDelivery(
+            TransactionContext context,
+            Set<TopicPartition> partitions,
+            Supplier<TxnMarker> marker,
+            Consumer<Now> onDone) {
+        this.context = context;
+        this.marker = marker;
+        this.onDone = onDone;
+        this.missing = new HashSet<>(partitions);
+        this.due = new ArrayList<>();
+        PartitionsByTopic.of(partitions)
+                .forEach((topic, indexes) -> indexes.forEach(index -> due.add(new TopicPartition(topic, index))));
+        this.retry = context.timers().create(now -> sendDue());
+    }
+
+    Set<TopicPartition> missing() {
+        return missing;
+    }
+
+    void start(Now now) {
+        startedMs = now.monotonicMs();
+        if (missing.isEmpty()) {
+            onDone.accept(now);
+        } else {
+            sendDue();
+        }
+    }
+
+    void cancel() {
+        cancelled = true;
+        retry.cancel();
+    }
+
+    private void sendDue() {
+        List<TopicPartition> partitions = due;
+        due = new ArrayList<>();
+        TxnMarker current = marker.get();
+        for (TopicPartition partition : partitions) {
+            context.cluster().writeMarker(partition, current, (error, now) -> onAnswer(partition, error, now));
+        }
+    }
+
+    private void onAnswer(TopicPartition partition, Errors error, Now now) {
+        if (cancelled) {
+            return;
+        }
+        if (needsNoRetry(partition, error, now)) {
+            FAULTS.ended(partition, "{} takes the markers of transactions again.", partition);
+            missing.remove(partition);
+            if (missing.isEmpty()) {
+                onDone.accept(now);
+            }
+            return;
+        }
+        context.meters().onMarkerRetry();
+        if (now.monotonicMs() - startedMs >= FaultLog.FAILOVER_MS) {
+            FAULTS.warn(partition, "A transaction cannot end, since {} does not take its marker: {}", partition, error);
+        }
+        if (due.isEmpty()) {
+            retry.set(now, backoff.nextMs());
+        }
+        due.add(partition);
+    }
+
+    /** A coordinator that is fenced goes on trying: either it is about to be unloaded, or to hear of its new epoch. */
+    private boolean needsNoRetry(TopicPartition partition, Errors error, Now now) {
+        if (error == Errors.INVALID_PRODUCER_EPOCH) {
+            LOG.info("{} has already moved past the transaction that {} ends.", partition, marker.get());
+            return true;
+        }
+        return error == Errors.NONE
+                || (error == Errors.UNKNOWN_TOPIC_OR_PARTITION
+                        && now.monotonicMs() - startedMs >= UNKNOWN_PARTITION_PATIENCE_MS);
+    }
+}

@@ -1,0 +1,24 @@
+package dev.klamm.transaction;
+
+/** A producer id in one of its epochs. */
+public record ProducerEpoch(long id, short epoch) {
+    public static final long NO_ID = -1;
+    public static final ProducerEpoch NONE = new ProducerEpoch(NO_ID, (short) -1);
+
+    static ProducerEpoch first(long id) {
+        return new ProducerEpoch(id, (short) 0);
+    }
+
+    /** The last epoch is never given to a client. It is kept for the markers that fence the one before it. */
+    boolean isExhausted() {
+        return epoch >= Short.MAX_VALUE - 1;
+    }
+
+    boolean isReserved() {
+        return epoch == Short.MAX_VALUE;
+    }
+
+    ProducerEpoch bumped() {
+        return isReserved() ? this : new ProducerEpoch(id, (short) (epoch + 1));
+    }
+}

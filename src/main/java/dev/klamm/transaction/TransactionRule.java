@@ -1,0 +1,133 @@
+package dev.klamm.transaction;
+
+import dev.klamm.transaction.TransactionDecision.Await;
+import dev.klamm.transaction.TransactionDecision.Grant;
+import dev.klamm.transaction.TransactionDecision.Preempt;
+import dev.klamm.transaction.TransactionDecision.Refuse;
+import dev.klamm.transaction.TransactionDecision.Store;
+import dev.klamm.transaction.TransactionMetadata.Lineage;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** A request, as a pure function of its transactional id's state. Clients choose to retry, abort or exit by its errors. */
+sealed interface TransactionRule {
+    /** {@code freshId} is an unused producer id if the rule has asked for one, and otherwise -1. */
+    TransactionDecision decide(@Nullable TransactionMetadata present, long freshId, long nowMs);
+
+    /**
+     * InitProducerId, which fences whoever held the id.
+     *
+     * @param claimant none for a new producer. One that names itself gets a new epoch unless it has been fenced.
+     */
+    record Init(ProducerEpoch claimant, int timeoutMs) implements TransactionRule {
+        @Override
+        public TransactionDecision decide(@Nullable TransactionMetadata present, long freshId, long nowMs) {
+            if (present == null) {
+                return startAnew(freshId, nowMs);
+            }
+            TransactionMetadata settled = present.completed(nowMs);
+            ProducerEpoch holder = settled.producer();
+            boolean repeats = settled.replaced(claimant) && settled.phase() != TransactionPhase.ONGOING;
+            if (!claimant.equals(ProducerEpoch.NONE) && !claimant.equals(holder) && !repeats) {
+                return new Refuse(Errors.PRODUCER_FENCED);
+            } else if (present.phase().isEnding()) {
+                return Await.MARKERS;
+            } else if (present.phase() == TransactionPhase.ONGOING) {
+                return new Preempt(present.ending(false, new Lineage(holder.bumped(), claimant), nowMs));
+            } else if (repeats && !holder.isReserved()) {
+                return give(holder, nowMs);
+            }
+            return holder.isExhausted() ? startAnew(freshId, nowMs) : give(holder.bumped(), nowMs);
+        }
+
+        private TransactionDecision startAnew(long freshId, long nowMs) {
+            return freshId == ProducerEpoch.NO_ID ? Await.PRODUCER_ID : give(ProducerEpoch.first(freshId), nowMs);
+        }
+
+        private TransactionDecision give(ProducerEpoch producer, long nowMs) {
+            return new Store(TransactionMetadata.empty(new Lineage(producer, claimant), timeoutMs, nowMs));
+        }
+    }
+
+    /** AddPartitionsToTxn and AddOffsetsToTxn. The first partition begins a transaction. */
+    record Add(ProducerEpoch claimant, Set<TopicPartition> partitions, boolean verifyOnly) implements TransactionRule {
+        @Override
+        public TransactionDecision decide(@Nullable TransactionMetadata present, long freshId, long nowMs) {
+            ProducerEpoch holder =
+                    present == null ? null : present.completed(nowMs).producer();
+            if (present == null || holder == null || holder.id() != claimant.id()) {
+                return new Refuse(Errors.INVALID_PRODUCER_ID_MAPPING);
+            } else if (!holder.equals(claimant) || holder.isReserved()) {
+                return new Refuse(Errors.PRODUCER_FENCED);
+            } else if (present.phase().isEnding()) {
+                return Await.MARKERS;
+            } else if (present.phase() == TransactionPhase.ONGOING
+                    && present.partitions().containsAll(partitions)) {
+                return new Grant(holder);
+            }
+            return verifyOnly ? new Refuse(Errors.TRANSACTION_ABORTABLE) : new Store(present.adding(partitions, nowMs));
+        }
+    }
+
+    /**
+     * EndTxn.
+     *
+     * @param bumpsEpoch whether the producer takes a new epoch for its next transaction (KIP-890). Only then can a late
+     *     request be told from one for the next transaction.
+     */
+    record End(ProducerEpoch claimant, boolean commits, boolean bumpsEpoch) implements TransactionRule {
+        @Override
+        public TransactionDecision decide(@Nullable TransactionMetadata present, long freshId, long nowMs) {
+            if (present == null) {
+                return new Refuse(Errors.INVALID_PRODUCER_ID_MAPPING);
+            }
+            TransactionDecision decision = decideSettled(present.completed(nowMs), freshId, nowMs);
+            return present.phase().isEnding() && !(decision instanceof Refuse) ? Await.MARKERS : decision;
+        }
+
+        private TransactionDecision decideSettled(TransactionMetadata settled, long freshId, long nowMs) {
+            ProducerEpoch holder = settled.producer();
+            TransactionPhase phase = settled.phase();
+            if (bumpsEpoch
+                    && settled.replaced(claimant)
+                    && phase != TransactionPhase.ONGOING
+                    && phase != TransactionPhase.EMPTY) {
+                // A commit that lost to the timeout is no fault of the client's, and Kafka Streams survives only this
+                // error.
+                return commits && phase == TransactionPhase.COMPLETE_ABORT
+                        ? new Refuse(Errors.PRODUCER_FENCED)
+                        : repeat(settled, freshId, nowMs);
+            } else if (holder.id() != claimant.id()) {
+                return new Refuse(Errors.INVALID_PRODUCER_ID_MAPPING);
+            } else if (!holder.equals(claimant) || holder.isReserved()) {
+                return new Refuse(Errors.PRODUCER_FENCED);
+            } else if (!bumpsEpoch) {
+                return phase == TransactionPhase.ONGOING
+                        ? new Store(settled.ending(commits, new Lineage(holder, ProducerEpoch.NONE), nowMs))
+                        : repeat(settled, freshId, nowMs);
+            } else if (commits && phase != TransactionPhase.ONGOING) {
+                return new Refuse(Errors.INVALID_TXN_STATE);
+            }
+            // An abort needs no open transaction: the producer cannot know whether a write of its own has begun one.
+            if (holder.isExhausted() && freshId == ProducerEpoch.NO_ID) {
+                return Await.PRODUCER_ID;
+            }
+            long nextId = holder.isExhausted() ? freshId : ProducerEpoch.NO_ID;
+            return new Store(settled.ending(commits, new Lineage(holder.bumped(), holder, nextId), nowMs));
+        }
+
+        private TransactionDecision repeat(TransactionMetadata settled, long freshId, long nowMs) {
+            if (settled.phase() != (commits ? TransactionPhase.COMPLETE_COMMIT : TransactionPhase.COMPLETE_ABORT)) {
+                return new Refuse(Errors.INVALID_TXN_STATE);
+            } else if (!settled.producer().isReserved()) {
+                return new Grant(settled.producer());
+            }
+            // A timeout has used up the last epoch.
+            return freshId == ProducerEpoch.NO_ID
+                    ? Await.PRODUCER_ID
+                    : new Store(settled.heldBy(new Lineage(ProducerEpoch.first(freshId), claimant), nowMs));
+        }
+    }
+}

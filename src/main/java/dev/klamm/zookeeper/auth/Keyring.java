@@ -1,0 +1,199 @@
+package dev.klamm.zookeeper.auth;
+
+import dev.klamm.config.StartupException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The secrets that one process proves to the embedded ZooKeeper, and that its own server accepts. Any thread may use it.
+ *
+ * <p>The <em>configured</em> secret comes from the settings. The <em>previous</em> one is that which was last in force
+ * alone, and is kept in a file. Where the two differ, both hold until the server drops the previous one, so that
+ * brokers can restart one at a time. Either may be {@link Secret#NONE}. The <em>local</em> secret is generated, and lets
+ * in whoever may read the server's folder.
+ */
+public final class Keyring {
+    private static final String LOCAL_FILE = "local-secret";
+    private static final String PREVIOUS_FILE = "ensemble-secret";
+    private static final String PREVIOUS_FILE_IN_LOG_DIR = ".klamm-ensemble-secret";
+
+    /** Has no secret, and asks for none. */
+    public static final Keyring OPEN = new Keyring(Secret.NONE, Secret.NONE, null, null);
+
+    /** A connection that ends when the previous secret is dropped. */
+    private record Lease(BooleanSupplier isClosed, Runnable close) {}
+
+    private final Secret configured;
+    private final @Nullable Secret local;
+    private final @Nullable Path file;
+    private final List<Lease> leases = new ArrayList<>();
+    private volatile Secret previous;
+
+    private Keyring(Secret configured, Secret previous, @Nullable Secret local, @Nullable Path file) {
+        this.configured = configured;
+        this.previous = previous;
+        this.local = local;
+        this.file = file;
+    }
+
+    /** For a client that keeps no file. It also uses a server that asks for no secret. */
+    public static Keyring ofClient(Secret shared, Optional<Secret> local) {
+        return new Keyring(shared, Secret.NONE, local.orElse(null), null);
+    }
+
+    /** For a broker that runs no member. Its previous secret lies in a log directory. Blocks. */
+    public static Keyring ofBroker(Secret configured, List<Path> logDirs) {
+        List<Path> places = logDirs.stream()
+                .map(each -> each.resolve(PREVIOUS_FILE_IN_LOG_DIR))
+                .toList();
+        Path file = places.stream().filter(Files::exists).findFirst().orElse(places.get(0));
+        return new Keyring(configured, readOrRefuse(file).orElse(Secret.NONE), null, file);
+    }
+
+    /** The local secret of the server that has this folder, if it has one that this user can reach. Blocks. */
+    public static Optional<Secret> localSecretIn(Path folder) {
+        return readOrRefuse(folder.resolve(LOCAL_FILE));
+    }
+
+    /** The secret that a broker last had in force, from its server's folder or else its log directories. Blocks. */
+    public static Optional<Secret> previousIn(List<Path> folders, List<Path> logDirs) {
+        return Stream.concat(
+                        folders.stream().map(each -> each.resolve(PREVIOUS_FILE)),
+                        logDirs.stream().map(each -> each.resolve(PREVIOUS_FILE_IN_LOG_DIR)))
+                .flatMap(file -> readOrRefuse(file).stream())
+                .filter(secret -> !secret.isNone())
+                .findFirst();
+    }
+
+    /**
+     * For a server with no other member, which is never open.
+     *
+     * @param hasFurtherBrokers whether other brokers may be using its previous secret
+     */
+    public static Keyring ofLoneServer(Path folder, Secret shared, boolean hasFurtherBrokers) throws IOException {
+        Secret local = localSecret(folder);
+        Path file = folder.resolve(PREVIOUS_FILE);
+        Secret stored = Secret.read(file).orElse(Secret.NONE);
+        boolean changesAtOnce = !hasFurtherBrokers && !shared.isNone() && !shared.equals(stored);
+        if (stored.isNone() || changesAtOnce) {
+            // With some secret there, the data stays closed if it becomes an ensemble's.
+            stored = shared.isNone() ? Secret.generate() : shared;
+            stored.writeDurably(file);
+        }
+        return shared.isNone() ? new Keyring(local, local, null, null) : new Keyring(shared, stored, local, file);
+    }
+
+    /** Data without the file comes from an open ensemble. An empty member has never been open. */
+    public static Keyring ofMember(Path folder, boolean isEmpty, Secret configured) throws IOException {
+        Path file = folder.resolve(PREVIOUS_FILE);
+        if (isEmpty && !configured.isNone()) {
+            configured.writeDurably(file);
+        }
+        Secret previous = Secret.read(file).orElse(Secret.NONE);
+        return configured.isNone() && previous.isNone()
+                ? OPEN
+                : new Keyring(configured, previous, localSecret(folder), file);
+    }
+
+    public Secret configured() {
+        return configured;
+    }
+
+    public Secret previous() {
+        return previous;
+    }
+
+    /** What members and brokers may prove, the preferred one first. */
+    public List<Secret> shared() {
+        return Stream.of(configured, previous).distinct().toList();
+    }
+
+    /** What clients may prove, the preferred one first. */
+    List<Secret> all() {
+        return Stream.of(configured, local, previous)
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
+    }
+
+    public boolean isOpen() {
+        return configured.isNone() || previous.isNone();
+    }
+
+    public boolean isChanging() {
+        return !configured.equals(previous);
+    }
+
+    public boolean hasNoSecret() {
+        return configured.isNone() && previous.isNone() && local == null;
+    }
+
+    /** Whether a connection that has proved this secret may go on. If so, it is closed once that secret is dropped. */
+    public synchronized boolean admit(Secret proved, BooleanSupplier isClosed, Runnable close) {
+        if (proved.equals(configured) || proved.equals(local)) {
+            return true;
+        }
+        if (!proved.equals(previous)) {
+            return false;
+        }
+        leases.removeIf(lease -> lease.isClosed().getAsBoolean());
+        leases.add(new Lease(isClosed, close));
+        return true;
+    }
+
+    /** For an empty member that joins in the middle of a change. Blocks. */
+    public void adoptPrevious(Secret secret) throws IOException {
+        store(secret);
+        previous = secret;
+    }
+
+    /** From the next start on, the previous secret is gone. Blocks. */
+    public void storeConfigured() throws IOException {
+        store(configured);
+    }
+
+    /** Ends the previous secret for this process, and the connections that have proved no other. */
+    public void dropPrevious() {
+        List<Lease> ended;
+        synchronized (this) {
+            previous = configured;
+            ended = List.copyOf(leases);
+            leases.clear();
+        }
+        ended.forEach(lease -> lease.close().run());
+    }
+
+    private void store(Secret secret) throws IOException {
+        if (file != null && !Secret.read(file).orElse(Secret.NONE).equals(secret)) {
+            Files.createDirectories(file.getParent());
+            secret.writeDurably(file);
+        }
+    }
+
+    private static Secret localSecret(Path folder) throws IOException {
+        Path file = folder.resolve(LOCAL_FILE);
+        // A new one at each start, so that no copy or backup of the folder lets anybody in.
+        Secret secret = Secret.generate();
+        secret.write(file);
+        return secret;
+    }
+
+    private static Optional<Secret> readOrRefuse(Path file) {
+        try {
+            return Secret.read(file);
+        } catch (IOException e) {
+            throw new StartupException(
+                    "The secret of the embedded ZooKeeper cannot be read (" + e + ").",
+                    "Run this as the broker's user.",
+                    e);
+        }
+    }
+}

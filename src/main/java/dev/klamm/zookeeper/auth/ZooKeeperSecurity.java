@@ -1,0 +1,216 @@
+package dev.klamm.zookeeper.auth;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.EnsembleMember;
+import dev.klamm.config.Setting;
+import dev.klamm.config.Settings;
+import dev.klamm.config.StartupException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import javax.security.auth.login.Configuration;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.client.ZKClientConfig;
+import org.apache.zookeeper.common.ClientX509Util;
+import org.apache.zookeeper.common.X509Exception;
+import org.apache.zookeeper.data.ACL;
+
+/** How a broker proves itself to ZooKeeper, and who may touch the znodes that it creates. Any thread may use it. */
+public final class ZooKeeperSecurity {
+    /**
+     * The client drops its connection on a reply over its limit, and a znode's children come in one reply. This holds a
+     * million of the longest topic names. ACLs, users and notifications have no limit of their own, and rely on it too.
+     * The client allocates only as much as a reply needs.
+     */
+    private static final int MIN_REPLY_BYTES = 256 << 20;
+
+    /** A name of 249 letters and its length, rounded up. */
+    private static final long REPLY_BYTES_PER_TOPIC = 256;
+
+    public static final ZooKeeperSecurity NONE =
+            new ZooKeeperSecurity(Map.of(), false, false, MIN_REPLY_BYTES, Keyring.OPEN, List.of());
+
+    public static final String FIPS_MODE = "zookeeper.fips-mode";
+
+    private static final List<String> SECRET_ROOTS = List.of("/config/users", "/config/brokers", "/delegation_token");
+
+    /** By the ends of ZooKeeper's names for them, which are the same for clients and for the quorum. */
+    private final Map<String, String> tls;
+
+    private final boolean sasl;
+    private final boolean setsAcls;
+    private final int maxReplyBytes;
+    private final Keyring keyring;
+    private final List<EnsembleMember> ensemble;
+
+    private ZooKeeperSecurity(
+            Map<String, String> tls,
+            boolean sasl,
+            boolean setsAcls,
+            int maxReplyBytes,
+            Keyring keyring,
+            List<EnsembleMember> ensemble) {
+        this.tls = tls;
+        this.sasl = sasl;
+        this.setsAcls = setsAcls;
+        this.maxReplyBytes = maxReplyBytes;
+        this.keyring = keyring;
+        this.ensemble = ensemble;
+    }
+
+    /** Blocks. Throws {@link StartupException}. */
+    public static ZooKeeperSecurity of(BrokerConfig config) {
+        boolean sasl = !"false".equals(System.getProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY))
+                && hasJaasSection(System.getProperty(ZKClientConfig.LOGIN_CONTEXT_NAME_KEY, "Client"));
+        long topicListBytes = config.get(Settings.MAX_PARTITIONS) * REPLY_BYTES_PER_TOPIC;
+        var security = new ZooKeeperSecurity(
+                config.get(Settings.ZOOKEEPER_SSL_CLIENT_ENABLE) ? tlsOf(config) : Map.of(),
+                sasl,
+                config.get(Settings.ZOOKEEPER_SET_ACL),
+                (int) Math.min(Integer.MAX_VALUE, Math.max(MIN_REPLY_BYTES, topicListBytes)),
+                Keyring.OPEN,
+                config.embeddedEnsemble());
+        if (security.setsAcls && !sasl && !security.tls.containsKey("keyStore.location")) {
+            throw new StartupException(
+                    "zookeeper.set.acl is true, and this broker has no identity in ZooKeeper.",
+                    "Set zookeeper.ssl.client.enable and zookeeper.ssl.keystore.location, or give the JAAS file a"
+                            + " section named Client.");
+        }
+        if (security.hasTls()) {
+            security.requireUsableStores(config.embedsZooKeeper());
+        }
+        return security;
+    }
+
+    /** Without a JAAS file, none of JAAS is loaded. */
+    public static boolean hasJaasSection(String name) {
+        String file = System.getProperty("java.security.auth.login.config");
+        try {
+            return file != null && Configuration.getConfiguration().getAppConfigurationEntry(name) != null;
+        } catch (SecurityException e) { // Its message may quote a password.
+            throw new StartupException(
+                    "The JAAS file " + file + " cannot be read, or is not valid.",
+                    "Check its path, and that each entry and each section ends with a semicolon.");
+        }
+    }
+
+    public boolean hasTls() {
+        return !tls.isEmpty();
+    }
+
+    /** The same with the secrets of an embedded ZooKeeper. Under TLS, certificates take their place. */
+    public ZooKeeperSecurity with(Keyring secrets) {
+        return with(secrets, ensemble);
+    }
+
+    public ZooKeeperSecurity with(Keyring secrets, List<EnsembleMember> members) {
+        return new ZooKeeperSecurity(tls, sasl, setsAcls, maxReplyBytes, hasTls() ? Keyring.OPEN : secrets, members);
+    }
+
+    public Keyring keyring() {
+        return keyring;
+    }
+
+    /** The id of the member whose client port has this address in the list. */
+    public OptionalInt memberAt(InetSocketAddress address) {
+        return ensemble.stream()
+                .filter(member -> member.clientPort() == address.getPort() && isAt(member.host(), address))
+                .mapToInt(EnsembleMember::brokerId)
+                .findAny();
+    }
+
+    /** Kafka's rules: everybody may read, except where there are credentials. */
+    public List<ACL> aclOf(String path) {
+        if (!setsAcls || path.equals("/consumers")) {
+            return ZooDefs.Ids.OPEN_ACL_UNSAFE;
+        }
+        List<ACL> acl = new ArrayList<>(ZooDefs.Ids.CREATOR_ALL_ACL);
+        if (SECRET_ROOTS.stream().noneMatch(path::startsWith)) {
+            acl.addAll(ZooDefs.Ids.READ_ACL_UNSAFE);
+        }
+        return acl;
+    }
+
+    public ZKClientConfig clientConfig() {
+        var config = new ZKClientConfig();
+        // The system property would also let this process's servers accept requests that other members cannot read.
+        int limit = Math.max(maxReplyBytes, config.getInt(ZKClientConfig.JUTE_MAXBUFFER, 0));
+        config.setProperty(ZKClientConfig.JUTE_MAXBUFFER, Integer.toString(limit));
+        // Left on, the search for a JAAS section costs a reverse DNS lookup on every connection.
+        config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, Boolean.toString(sasl));
+        config.setProperty(FIPS_MODE, Boolean.toString(!sasl)); // That mode rules out DIGEST-MD5.
+        if (hasTls()) {
+            config.setProperty(ZKClientConfig.SECURE_CLIENT, "true");
+            config.setProperty(
+                    ZKClientConfig.ZOOKEEPER_CLIENT_CNXN_SOCKET, "org.apache.zookeeper.ClientCnxnSocketNetty");
+            tls.forEach((key, value) -> config.setProperty("zookeeper.ssl." + key, value));
+        }
+        return config;
+    }
+
+    /** ZooKeeper's server takes these only as system properties, so the embedded servers of one process share them. */
+    public void applyToServers() {
+        tls.forEach((key, value) -> {
+            System.setProperty("zookeeper.ssl." + key, value);
+            System.setProperty("zookeeper.ssl.quorum." + key, value);
+        });
+        System.setProperty(FIPS_MODE, "false"); // In that mode, members would not verify each other's host names.
+        System.setProperty("zookeeper.client.certReload", "true");
+    }
+
+    /** An address keeps the name that it was made from, but writes an IPv6 address in its own way. */
+    private static boolean isAt(String host, InetSocketAddress address) {
+        return host.contains(":")
+                ? new InetSocketAddress(host, address.getPort()).equals(address)
+                : host.equals(address.getHostString());
+    }
+
+    private static Map<String, String> tlsOf(BrokerConfig config) {
+        Map<String, String> tls = new HashMap<>();
+        Map.<String, Setting<?>>of(
+                        "keyStore.location", Settings.ZOOKEEPER_SSL_KEYSTORE_LOCATION,
+                        "keyStore.password", Settings.ZOOKEEPER_SSL_KEYSTORE_PASSWORD,
+                        "keyStore.type", Settings.ZOOKEEPER_SSL_KEYSTORE_TYPE,
+                        "trustStore.location", Settings.ZOOKEEPER_SSL_TRUSTSTORE_LOCATION,
+                        "trustStore.password", Settings.ZOOKEEPER_SSL_TRUSTSTORE_PASSWORD,
+                        "trustStore.type", Settings.ZOOKEEPER_SSL_TRUSTSTORE_TYPE,
+                        "protocol", Settings.ZOOKEEPER_SSL_PROTOCOL,
+                        "crl", Settings.ZOOKEEPER_SSL_CRL_ENABLE,
+                        "ocsp", Settings.ZOOKEEPER_SSL_OCSP_ENABLE)
+                .forEach((key, setting) -> config.find(setting).ifPresent(value -> tls.put(key, value.toString())));
+        config.find(Settings.ZOOKEEPER_SSL_ENABLED_PROTOCOLS)
+                .ifPresent(versions -> tls.put("enabledProtocols", String.join(",", versions)));
+        config.find(Settings.ZOOKEEPER_SSL_CIPHER_SUITES)
+                .ifPresent(suites -> tls.put("ciphersuites", String.join(",", suites)));
+        boolean verifiesHosts = !config.get(Settings.ZOOKEEPER_SSL_ENDPOINT_IDENTIFICATION_ALGORITHM)
+                .isEmpty();
+        tls.put("hostnameVerification", Boolean.toString(verifiesHosts));
+        tls.put("clientHostnameVerification", "false"); // Only reverse DNS could tell a client's name.
+        tls.put("allowReverseDnsLookup", "true"); // Without it, ZooKeeper tries a server's address and not its name.
+        return Map.copyOf(tls);
+    }
+
+    /** ZooKeeper's client would only keep trying, until the start gives up for a reason that says nothing. */
+    private void requireUsableStores(boolean embedded) {
+        if (embedded && !(tls.containsKey("keyStore.location") && tls.containsKey("trustStore.location"))) {
+            throw new StartupException(
+                    "zookeeper.ssl.client.enable is true, and the embedded ZooKeeper lacks a store for it.",
+                    "Set zookeeper.ssl.keystore.location and zookeeper.ssl.truststore.location.");
+        }
+        try (var stores = new ClientX509Util()) {
+            stores.createSSLContext(clientConfig());
+        } catch (X509Exception | IllegalArgumentException e) {
+            Throwable cause = e;
+            while (cause.getCause() != null) {
+                cause = cause.getCause();
+            }
+            throw new StartupException(
+                    "The stores of zookeeper.ssl.* cannot be used: " + cause + ".",
+                    "Check their locations, types and passwords.",
+                    e);
+        }
+    }
+}

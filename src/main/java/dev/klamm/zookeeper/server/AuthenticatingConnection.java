@@ -1,0 +1,156 @@
+package dev.klamm.zookeeper.server;
+
+import dev.klamm.zookeeper.auth.HandshakeTickets;
+import dev.klamm.zookeeper.auth.Keyring;
+import dev.klamm.zookeeper.auth.Secret;
+import dev.klamm.zookeeper.auth.SecretHandshake;
+import dev.klamm.zookeeper.auth.SecretHandshake.Result;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.util.Optional;
+import org.apache.zookeeper.ZooDefs.OpCode;
+import org.apache.zookeeper.proto.AuthPacket;
+import org.apache.zookeeper.proto.RequestHeader;
+import org.apache.zookeeper.server.ByteBufferInputStream;
+import org.apache.zookeeper.server.NIOServerCnxn;
+import org.apache.zookeeper.server.NIOServerCnxnFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection to a client port that asks for a secret. It is either a {@link SecretHandshake}, which ZooKeeper never sees, or
+ * a client that shows the ticket of one before its first request. ZooKeeper lets one thread at a time work on it.
+ *
+ * <p>The request for a session comes before the ticket, and can take over another session, whose password is easy to
+ * compute. So nothing reaches ZooKeeper from an address that holds no ticket. Four-letter words never do.
+ */
+final class AuthenticatingConnection extends NIOServerCnxn {
+    /** Far more than a request for a session takes, and less than any four letters read as a length. */
+    private static final int MAX_OPENING_BYTES = 1 << 16;
+
+    private final SocketChannel socket;
+    private final InetAddress address;
+    private final int serverId;
+    private final Keyring keyring;
+    private final HandshakeTickets tickets;
+    private final ByteBuffer hello =
+            ByteBuffer.allocate(SecretHandshake.HELLO_BYTES).putInt(SecretHandshake.MAGIC);
+    private final ByteBuffer proofs = ByteBuffer.allocate(SecretHandshake.PROOFS_BYTES);
+    private @Nullable SecretHandshake handshake;
+    private boolean isClient;
+    private volatile @Nullable Secret proved;
+
+    AuthenticatingConnection(
+            SocketChannel socket,
+            SelectionKey key,
+            NIOServerCnxnFactory port,
+            NIOServerCnxnFactory.SelectorThread selector,
+            int serverId,
+            Keyring keyring,
+            HandshakeTickets tickets)
+            throws IOException {
+        super(port.getZooKeeperServer(), socket, key, port, selector);
+        this.socket = socket;
+        this.address = socket.socket().getInetAddress();
+        this.serverId = serverId;
+        this.keyring = keyring;
+        this.tickets = tickets;
+    }
+
+    /** Empty until the client may make requests. */
+    Optional<Secret> proved() {
+        return Optional.ofNullable(proved);
+    }
+
+    /** ZooKeeper asks this whenever the socket is ready, and leaves it alone if the answer is no. */
+    @Override
+    protected boolean isSocketOpen() {
+        try {
+            return super.isSocketOpen() && (isClient || readOpening());
+        } catch (IOException e) {
+            close(DisconnectReason.FAILED_HANDSHAKE);
+            return false;
+        }
+    }
+
+    @Override
+    protected void readRequest() throws IOException {
+        if (proved == null || Secret.NONE.equals(proved)) {
+            screen(incomingBuffer.duplicate());
+        }
+        super.readRequest();
+    }
+
+    /** Whether this has turned out to be ZooKeeper's client. The first four bytes stay where ZooKeeper expects them. */
+    private boolean readOpening() throws IOException {
+        if (!fill(incomingBuffer)) {
+            return false;
+        }
+        int opening = incomingBuffer.getInt(0);
+        if (opening == SecretHandshake.MAGIC) {
+            continueHandshake();
+            return false;
+        }
+        isClient = admit(Secret.NONE)
+                || (opening > 0 && opening <= MAX_OPENING_BYTES && tickets.isAnyHeldBy(address, System.nanoTime()));
+        if (!isClient) {
+            throw new IOException("The client has proved no secret.");
+        }
+        return true;
+    }
+
+    /** Each answer is a few bytes on a new connection, so one write takes it whole. */
+    private void continueHandshake() throws IOException {
+        if (handshake == null && fill(hello)) {
+            handshake = SecretHandshake.onHello(SecretHandshake.Port.CLIENT, serverId, hello.array());
+            socket.write(ByteBuffer.wrap(handshake.challenge()));
+        } else if (handshake != null && fill(proofs)) {
+            Result result = handshake.onProofs(proofs.array(), keyring);
+            result.agreement()
+                    .filter(agreement -> !agreement.secret().isNone())
+                    .ifPresent(agreement -> tickets.issue(address, agreement, System.nanoTime()));
+            socket.write(ByteBuffer.wrap(result.toBytes()));
+            close(DisconnectReason.CLIENT_CLOSED_CONNECTION);
+        }
+    }
+
+    /** A client with a SASL login holds its ticket back until that is done, and pings meanwhile. */
+    private void screen(ByteBuffer request) throws IOException {
+        var header = new RequestHeader();
+        ByteBufferInputStream.byteBuffer2Record(request, header);
+        if (header.getType() == OpCode.auth) {
+            var packet = new AuthPacket();
+            ByteBufferInputStream.byteBuffer2Record(request, packet);
+            Optional.ofNullable(packet.getAuth())
+                    .flatMap(ticket -> tickets.redeem(address, ticket, System.nanoTime()))
+                    .ifPresent(this::admit);
+        }
+        if (proved == null && header.getType() != OpCode.sasl && header.getType() != OpCode.ping) {
+            throw new IOException("The client has shown no ticket.");
+        }
+    }
+
+    private boolean admit(Secret secret) {
+        proved = secret; // First, since the secret may be dropped at any moment.
+        if (!keyring.admit(secret, () -> !socket.isOpen(), () -> closeIfItHasOnly(secret))) {
+            proved = null;
+        }
+        return proved != null;
+    }
+
+    private void closeIfItHasOnly(Secret dropped) {
+        if (dropped.equals(proved)) {
+            close(DisconnectReason.CONNECTION_CLOSE_FORCED);
+        }
+    }
+
+    private boolean fill(ByteBuffer buffer) throws IOException {
+        if (socket.read(buffer) < 0) {
+            throw new EOFException();
+        }
+        return !buffer.hasRemaining();
+    }
+}

@@ -1,0 +1,156 @@
+package dev.klamm.zookeeper.server;
+
+import dev.klamm.config.DirectoryLock;
+import dev.klamm.config.StartupException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.apache.zookeeper.server.quorum.QuorumPeer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The embedded server's directory, locked against a second server and tied to the role that it was made for. */
+final class DataDirectory {
+    private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
+
+    /** Present while the data is that of an ensemble with one member, which new members may join as a lone server's. */
+    private static final String SOLE_MEMBER = "sole-member";
+
+    private static final String DATABASE = "version-2";
+    /** Where a lone server listens, since its port may be any. */
+    private static final String ADDRESS = "address";
+
+    private final Path path;
+    private final DirectoryLock lock;
+
+    private final boolean wasEmpty;
+
+    private DataDirectory(Path path, DirectoryLock lock) {
+        this.wasEmpty = !Files.exists(path.resolve(DATABASE));
+        this.path = path;
+        this.lock = lock;
+    }
+
+    /** The member id is empty for a lone server. */
+    static DataDirectory claim(Path path, OptionalInt memberId) {
+        DataDirectory directory = null;
+        try {
+            directory = lock(Files.createDirectories(path).toRealPath());
+            directory.requireRole(memberId);
+            keepToOwner(directory.path);
+            return directory;
+        } catch (IOException e) {
+            if (directory != null) {
+                directory.close();
+            }
+            throw new StartupException(
+                    "The embedded ZooKeeper cannot use " + path + " (" + e + ").",
+                    "Make it a directory that this user may write to, or set zookeeper.embedded.dir.",
+                    e);
+        }
+    }
+
+    Path path() {
+        return path;
+    }
+
+    /** Whether no server had run in it before this claim. */
+    boolean wasEmpty() {
+        return wasEmpty;
+    }
+
+    /** Whether a server runs in the directory, in this process or another. */
+    static boolean isInUse(Path path) throws IOException {
+        if (!Files.exists(path.resolve(DirectoryLock.FILE))) {
+            return false;
+        }
+        Optional<DirectoryLock> lock = DirectoryLock.tryAcquire(path);
+        if (lock.isPresent()) {
+            lock.get().close();
+        }
+        return lock.isEmpty();
+    }
+
+    static String addressIn(Path path) throws IOException {
+        return Files.readString(path.resolve(ADDRESS)).strip();
+    }
+
+    void writeAddress(String connectString) throws IOException {
+        Files.writeString(path.resolve(ADDRESS), connectString + "\n");
+    }
+
+    /** Apart from the directory itself, which may be a mount point that belongs to another user. */
+    void createDatabaseFolder() throws IOException {
+        keepToOwner(Files.createDirectories(path.resolve(DATABASE)));
+    }
+
+    boolean wasSoleMember() {
+        return Files.exists(path.resolve(SOLE_MEMBER));
+    }
+
+    void markSoleMember() throws IOException {
+        Files.writeString(path.resolve(SOLE_MEMBER), "");
+    }
+
+    /** A mark that is left over counts only if all other members lose their data, so the member goes on. */
+    void clearSoleMember() {
+        try {
+            Files.deleteIfExists(path.resolve(SOLE_MEMBER));
+        } catch (IOException e) {
+            LOG.warn("Could not delete {}: {}", path.resolve(SOLE_MEMBER), e.toString());
+        }
+    }
+
+    void close() {
+        try {
+            lock.close();
+        } catch (IOException e) {
+            LOG.warn("Could not unlock {}: {}", path, e.toString());
+        }
+    }
+
+    /** The data holds the users' credentials, and ZooKeeper creates its files for everybody to read. */
+    private static void keepToOwner(Path folder) {
+        try {
+            Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
+        } catch (IOException | UnsupportedOperationException e) {
+            LOG.warn("Could not close {} to other users: {}", folder, e.toString());
+        }
+    }
+
+    private static DataDirectory lock(Path path) throws IOException {
+        return new DataDirectory(
+                path,
+                DirectoryLock.tryAcquire(path)
+                        .orElseThrow(
+                                () -> new StartupException(
+                                        "The ZooKeeper directory " + path + " is in use by another broker.",
+                                        "Stop that broker, or give this one a directory of its own with log.dirs or zookeeper.embedded.dir.")));
+    }
+
+    /** A member's data served alone would be a second cluster with the first one's id. */
+    private void requireRole(OptionalInt memberId) throws IOException {
+        Path file = path.resolve("myid");
+        String stored = Files.exists(file) ? Files.readString(file).strip() : "";
+        String wanted = memberId.isPresent() ? Integer.toString(memberId.getAsInt()) : "";
+        if (stored.equals(wanted)) {
+            return;
+        }
+        if (!stored.isEmpty() && !(memberId.isEmpty() && neverJoined())) {
+            close();
+            throw new StartupException(
+                    "The ZooKeeper directory " + path + " belongs to member " + stored + " of an ensemble.",
+                    "Start it with that broker.id and its zookeeper.embedded.servers, or use another directory.");
+        }
+        Files.writeString(file, wanted + "\n");
+    }
+
+    /** Whether no leader, this member included, has ever begun an epoch with it. */
+    private boolean neverJoined() throws IOException {
+        Path epoch = path.resolve(DATABASE).resolve(QuorumPeer.ACCEPTED_EPOCH_FILENAME);
+        return Files.exists(epoch) && Files.readString(epoch).strip().equals("0");
+    }
+}

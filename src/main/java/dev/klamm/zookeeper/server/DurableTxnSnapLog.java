@@ -1,0 +1,106 @@
+package dev.klamm.zookeeper.server;
+
+import dev.klamm.config.ParentDirectories;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.zookeeper.server.DataTree;
+import org.apache.zookeeper.server.Request;
+import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
+import org.apache.zookeeper.server.persistence.SnapStream;
+
+/**
+ * ZooKeeper's files, made safe against a power cut of their only server and against a failing disk. ZooKeeper flushes
+ * the content of its transaction log, but no directory. And when it shuts down after a failed flush, it flushes again
+ * and acknowledges, although a second fsync can succeed where the first has lost the data.
+ */
+final class DurableTxnSnapLog extends FileTxnSnapLog {
+    private final ServerFailure failure;
+    /** Guarded by this object's lock. */
+    private final UnflushedTail tail;
+
+    DurableTxnSnapLog(File directory, ServerFailure failure) throws IOException {
+        super(directory, directory);
+        this.failure = failure;
+        this.tail = new UnflushedTail(getDataLogDir().toPath());
+        if (findNRecentSnapshots(1).isEmpty()) {
+            ParentDirectories.sync(getDataLogDir().toPath());
+        }
+    }
+
+    /** ZooKeeper does not flush its first snapshot, and refuses a log that has none. */
+    @Override
+    public File save(DataTree tree, ConcurrentHashMap<Long, Integer> sessions, boolean flush) throws IOException {
+        return failure.guard(() -> super.save(tree, sessions, flush || tree.lastProcessedZxid == 0));
+    }
+
+    @Override
+    public synchronized boolean append(Request request) throws IOException {
+        return failure.guard(() -> {
+            if (request.getHdr() != null) {
+                tail.onAppend(request.getHdr().getZxid(), request.getSerializeData().length);
+            }
+            return super.append(request);
+        });
+    }
+
+    /** ZooKeeper acknowledges what it has appended once this returns. */
+    @Override
+    public synchronized void commit() throws IOException {
+        failure.guard(() -> {
+            super.commit();
+            if (tail.hasNewFile()) {
+                Utils.flushDir(getDataLogDir().toPath());
+            }
+            tail.clear();
+            return true;
+        });
+    }
+
+    @Override
+    public synchronized void rollLog() throws IOException {
+        failure.guard(() -> {
+            super.rollLog();
+            tail.onRoll();
+            return true;
+        });
+    }
+
+    @Override
+    public synchronized boolean truncateLog(long zxid) {
+        if (failure.cause().isPresent()) {
+            return false;
+        }
+        tail.clear();
+        tail.onRoll();
+        return super.truncateLog(zxid);
+    }
+
+    /** A failed member would read its unflushed transactions back here, and vote with them. */
+    @Override
+    public long fastForwardFromEdits(DataTree tree, Map<Long, Integer> sessions, PlayBackListener listener)
+            throws IOException {
+        failure.requireNone();
+        return super.fastForwardFromEdits(tree, sessions, listener);
+    }
+
+    /** Removes what a failure has left half written. It may be repeated until it succeeds. */
+    synchronized void discardUnfinished() throws IOException {
+        try {
+            close();
+        } catch (IOException unflushable) {
+            close(); // The first call has closed the log all the same. This one waits for a snapshot under way.
+        }
+        tail.cut();
+        // ZooKeeper would skip a torn snapshot, but it may hold the room that the server needs. The only one stays as
+        // evidence that there was data.
+        List<File> newest = findNRecentSnapshots(2);
+        if (newest.size() == 2 && !SnapStream.isValidSnapshot(newest.get(0))) {
+            Files.delete(newest.get(0).toPath());
+        }
+    }
+}

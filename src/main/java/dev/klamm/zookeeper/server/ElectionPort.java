@@ -1,0 +1,176 @@
+package dev.klamm.zookeeper.server;
+
+import dev.klamm.config.EnsembleMember;
+import dev.klamm.zookeeper.auth.SecretHandshake;
+import dev.klamm.zookeeper.auth.SecretHandshake.Agreement;
+import dev.klamm.zookeeper.auth.SecretHandshake.Port;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.Socket;
+import java.net.SocketAddress;
+import java.net.SocketException;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.apache.zookeeper.common.IOUtils;
+import org.apache.zookeeper.server.quorum.MultipleAddresses;
+import org.apache.zookeeper.server.quorum.QuorumCnxManager;
+import org.apache.zookeeper.server.quorum.QuorumPeer;
+import org.apache.zookeeper.server.quorum.auth.QuorumAuthLearner;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A member's election port, which also tells other members its status. It is the one port that answers while there is
+ * no leader, and it has the ensemble's TLS.
+ */
+final class ElectionPort extends QuorumCnxManager {
+    private static final Logger LOG = LoggerFactory.getLogger(ElectionPort.class);
+    private static final int CONNECTING_THREADS = 20;
+
+    /** ZooKeeper does not tell its authenticator whom it has called, but runs it on the thread that calls. */
+    private static final ThreadLocal<MemberLogin.Callee> CALL = new ThreadLocal<>();
+
+    private final Map<Integer, EnsembleMember> others;
+    private final MemberLogin login;
+    private final Function<Agreement, String> reply;
+    private final BooleanSupplier admitted;
+    private final UnauthenticatedSockets unproved = new UnauthenticatedSockets();
+
+    /** Until the member is admitted to an election nobody reads the votes that reach it, so none is accepted. */
+    ElectionPort(
+            QuorumPeer peer,
+            Map<Integer, EnsembleMember> others,
+            MemberLogin login,
+            Function<Agreement, String> reply,
+            BooleanSupplier admitted) {
+        super(
+                peer,
+                peer.getMyId(),
+                peer.getView(),
+                login.at(Port.ELECTION),
+                new Caller(login),
+                peer.getTickTime() * peer.getSyncLimit(),
+                peer.getQuorumListenOnAllIPs(),
+                CONNECTING_THREADS,
+                false);
+        this.others = others;
+        this.login = login;
+        this.reply = reply;
+        this.admitted = admitted;
+    }
+
+    @Override
+    public void initiateConnection(MultipleAddresses address, Long memberId) {
+        EnsembleMember member = others.get(memberId.intValue());
+        if (member == null) {
+            return;
+        }
+        try {
+            CALL.set(login.prepareCall(member));
+            super.initiateConnection(address, memberId);
+        } catch (IOException e) {
+            LOG.debug("Could not call member {}: {}", memberId, e.toString());
+        } finally {
+            CALL.remove();
+        }
+    }
+
+    /** ZooKeeper calls this on the one thread that accepts connections, where a silent caller would hold up all others. */
+    @Override
+    public void receiveConnection(Socket socket) {
+        unproved.add(socket);
+        var thread = new Thread(
+                () -> {
+                    receive(socket);
+                    unproved.remove(socket);
+                },
+                "klamm-zookeeper-election-login");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    @Override
+    public void addToRecvQueue(Message vote) {
+        if (admitted.getAsBoolean()) {
+            super.addToRecvQueue(vote);
+        }
+    }
+
+    /** A connection that begins with a handshake asks for the status. One for votes has its handshake later. */
+    private void receive(Socket socket) {
+        try {
+            var input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+            if (SecretHandshake.comesNext(input)) {
+                Agreement agreement = login.answerHandshake(socket, Port.ELECTION, input);
+                new DataOutputStream(socket.getOutputStream()).writeUTF(reply.apply(agreement));
+            } else if (admitted.getAsBoolean()) {
+                super.receiveConnection(new PeekedSocket(socket, input));
+                return;
+            }
+        } catch (IOException | RuntimeException e) { // An uncaught exception would be fatal to the server.
+            LOG.debug("Dropped a connection to the election port: {}", e.toString());
+        }
+        IOUtils.closeStream(socket);
+    }
+
+    private record Caller(MemberLogin login) implements QuorumAuthLearner {
+        @Override
+        public void authenticate(Socket socket, String host) throws IOException {
+            login.call(socket, Port.ELECTION, CALL.get());
+        }
+
+        @Override
+        public void shutdown() {}
+    }
+
+    /** Gives ZooKeeper the bytes that were read already. It has the methods that are called on an accepted socket. */
+    private static final class PeekedSocket extends Socket {
+        private final Socket socket;
+        private final InputStream input;
+
+        PeekedSocket(Socket socket, InputStream input) {
+            this.socket = socket;
+            this.input = input;
+        }
+
+        @Override
+        public InputStream getInputStream() {
+            return input;
+        }
+
+        @Override
+        public OutputStream getOutputStream() throws IOException {
+            return socket.getOutputStream();
+        }
+
+        @Override
+        public SocketAddress getRemoteSocketAddress() {
+            return socket.getRemoteSocketAddress();
+        }
+
+        @Override
+        public synchronized int getSoTimeout() throws SocketException {
+            return socket.getSoTimeout();
+        }
+
+        @Override
+        public synchronized void setSoTimeout(int timeoutMs) throws SocketException {
+            socket.setSoTimeout(timeoutMs);
+        }
+
+        @Override
+        public boolean isClosed() {
+            return socket.isClosed();
+        }
+
+        @Override
+        public synchronized void close() throws IOException {
+            socket.close();
+        }
+    }
+}

@@ -1,0 +1,246 @@
+package dev.klamm.zookeeper.server;
+
+import dev.klamm.config.EnsembleMember;
+import dev.klamm.config.StartupException;
+import dev.klamm.zookeeper.auth.Keyring;
+import dev.klamm.zookeeper.auth.Secret;
+import dev.klamm.zookeeper.auth.ZooKeeperSecurity;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.apache.zookeeper.server.NIOServerCnxnFactory;
+
+/** The real ZooKeeper server inside the broker's process: alone on loopback, or as one member of an ensemble. */
+public final class EmbeddedZooKeeper implements AutoCloseable {
+    /** ZooKeeper's unit of time. Sessions expire, and members are pinged, at this grain. */
+    static final int TICK_MS = 200;
+
+    static final int MIN_SESSION_TIMEOUT_MS = 2 * TICK_MS;
+    static final int MAX_SESSION_TIMEOUT_MS = 600_000;
+
+    /** What differs between a lone server and a member. */
+    interface Server {
+        boolean isServing();
+
+        default Optional<String> warning() {
+            return Optional.empty();
+        }
+
+        /** New connections are to use what the files of zookeeper.ssl.* hold now. */
+        default void onStoresRenewed() {}
+
+        void stop();
+    }
+
+    private interface Keys {
+        Keyring in(DataDirectory directory) throws IOException;
+    }
+
+    static {
+        // ZooKeeper reads these once for each process, and only from system properties.
+        setDefault("zookeeper.preAllocSize", "256"); // KiB of transaction log, instead of 64 MiB.
+        setDefault("zookeeper.nio.numSelectorThreads", "1");
+        setDefault("zookeeper.nio.numWorkerThreads", "0"); // Its few clients are served on the selector's thread.
+        setDefault("zookeeper.commitProcessor.numWorkerThreads", "0");
+        setDefault("zookeeper.fastleader.minNotificationInterval", "20"); // A missed vote is repeated this soon.
+        setDefault("zookeeper.fastleader.maxNotificationInterval", "1000");
+        setDefault("zookeeper.electionPortBindRetry", "0"); // No limit.
+
+        // Initializing this class replaces the process's handler of uncaught exceptions with one that only logs.
+        Thread.UncaughtExceptionHandler ofTheProcess = Thread.getDefaultUncaughtExceptionHandler();
+        var unused = new NIOServerCnxnFactory();
+        Thread.setDefaultUncaughtExceptionHandler(ofTheProcess);
+    }
+
+    private final DataDirectory directory;
+    private final ServerSupervisor supervisor;
+    private final ZooKeeperSecurity security;
+    private final SnapshotPurger purger;
+
+    private EmbeddedZooKeeper(DataDirectory directory, ServerSupervisor supervisor, ZooKeeperSecurity security) {
+        this.security = security;
+        this.directory = directory;
+        this.supervisor = supervisor;
+        this.purger = SnapshotPurger.start(directory.path());
+    }
+
+    /** Starts a lone server that asks for no secret, as an external ZooKeeper may. */
+    public static EmbeddedZooKeeper startStandalone(Path dataDir, int port) {
+        return startStandalone(dataDir, port, ZooKeeperSecurity.NONE, directory -> Keyring.OPEN);
+    }
+
+    /**
+     * Starts a lone server on loopback; with port 0, on a free port. It is serving on return. It lets in those that may read
+     * its directory, and those that have the shared secret unless that is none.
+     */
+    public static EmbeddedZooKeeper startStandalone(Path dataDir, int port, ZooKeeperSecurity security, Secret shared) {
+        return startStandalone(
+                dataDir, port, security, directory -> Keyring.ofLoneServer(directory.path(), shared, false));
+    }
+
+    /** Starts a member that asks for no secret. */
+    public static EmbeddedZooKeeper startMember(Path dataDir, EnsembleMember self, List<EnsembleMember> ensemble) {
+        return startMember(
+                dataDir, self, ensemble, ZooKeeperSecurity.NONE, directory -> Keyring.OPEN, Optional.empty(), () -> 0);
+    }
+
+    /**
+     * Starts a member, which serves once a majority of the ensemble is up. {@link VotingEligibility} says when it may vote.
+     *
+     * <p>A member whose broker has logs of a cluster takes no other cluster's data, and founds no new one. Nor does it give
+     * up its data for any that is older than the metadata counter on its broker's disks, which is read before each election.
+     */
+    public static EmbeddedZooKeeper startMember(
+            Path dataDir,
+            EnsembleMember self,
+            List<EnsembleMember> ensemble,
+            ZooKeeperSecurity security,
+            Secret shared,
+            Optional<String> clusterOfLogs,
+            LongSupplier counterOfLogs) {
+        Keys keys = directory -> ensemble.size() == 1
+                ? Keyring.ofLoneServer(directory.path(), shared, true)
+                : Keyring.ofMember(directory.path(), directory.wasEmpty(), shared);
+        return startMember(dataDir, self, ensemble, security, keys, clusterOfLogs, counterOfLogs);
+    }
+
+    /** Where the server that is running in this directory listens, if one is. Blocks. */
+    public static Optional<String> findRunning(Path dataDir) {
+        try {
+            return DataDirectory.isInUse(dataDir) ? Optional.of(DataDirectory.addressIn(dataDir)) : Optional.empty();
+        } catch (IOException e) {
+            throw new StartupException(
+                    "The embedded ZooKeeper in " + dataDir + " cannot be reached (" + e + ").",
+                    "Run this as the broker's user, and with the broker's version of Klamm.",
+                    e);
+        }
+    }
+
+    /** For an exception that ends the calling thread. True if that is a server's, which then stops and is reopened. */
+    public static boolean takeFailure(Throwable thrown) {
+        return ServerFailure.reportFromThread(thrown);
+    }
+
+    /** Where clients connect. */
+    public InetSocketAddress address() {
+        return supervisor.address();
+    }
+
+    /** With the secrets that this server accepts. */
+    public ZooKeeperSecurity security() {
+        return security;
+    }
+
+    /** While a secret other than the configured one is accepted: why, and the fix, as words that follow its name. */
+    public Optional<String> warning() {
+        return supervisor.warning();
+    }
+
+    public Path directory() {
+        return directory.path();
+    }
+
+    public String connectString() {
+        String host = address().getHostString();
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + address().getPort();
+    }
+
+    public boolean isServing() {
+        return supervisor.isServing();
+    }
+
+    /** From a fatal error until the reopened server serves: the cause and the fix, as words that follow its name. */
+    public Optional<String> fault() {
+        return supervisor.fault();
+    }
+
+    @Override
+    public void close() {
+        purger.stop();
+        supervisor.stop();
+        directory.close();
+    }
+
+    private static EmbeddedZooKeeper startStandalone(Path dataDir, int port, ZooKeeperSecurity security, Keys keys) {
+        return start(
+                DataDirectory.claim(dataDir, OptionalInt.empty()),
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
+                List.of(),
+                security,
+                keys,
+                withKeys -> StandaloneServer::start);
+    }
+
+    private static EmbeddedZooKeeper startMember(
+            Path dataDir,
+            EnsembleMember self,
+            List<EnsembleMember> ensemble,
+            ZooKeeperSecurity security,
+            Keys keys,
+            Optional<String> clusterOfLogs,
+            LongSupplier counterOfLogs) {
+        var directory = DataDirectory.claim(dataDir, OptionalInt.of(self.brokerId()));
+        return start(
+                directory,
+                new InetSocketAddress(self.host(), self.clientPort()),
+                ensemble,
+                security,
+                keys,
+                withKeys -> (files, port, failure) -> MemberServer.start(
+                        new MemberPeer(
+                                files,
+                                port,
+                                failure,
+                                directory,
+                                self,
+                                ensemble,
+                                withKeys,
+                                clusterOfLogs,
+                                counterOfLogs),
+                        port,
+                        self));
+    }
+
+    private static EmbeddedZooKeeper start(
+            DataDirectory directory,
+            InetSocketAddress address,
+            List<EnsembleMember> ensemble,
+            ZooKeeperSecurity security,
+            Keys keys,
+            Function<ZooKeeperSecurity, ServerSupervisor.Starter> starter) {
+        EmbeddedZooKeeper server = null;
+        try {
+            ZooKeeperSecurity withKeys = security.with(keys.in(directory), ensemble);
+            directory.createDatabaseFolder(); // After the secrets, since a member with data and no secret is open.
+            server = new EmbeddedZooKeeper(
+                    directory,
+                    ServerSupervisor.start(directory.path(), address, withKeys, starter.apply(withKeys)),
+                    withKeys);
+            directory.writeAddress(server.connectString());
+            return server;
+        } catch (IOException | RuntimeException e) {
+            if (server != null) {
+                server.close();
+            }
+            directory.close();
+            throw e instanceof StartupException explained
+                    ? explained
+                    : new StartupException(
+                            "The embedded ZooKeeper cannot open its data in " + directory.path() + ": "
+                                    + e.getMessage(),
+                            "Check the disk, its free space and the directory's permissions. Do not put an older copy in"
+                                    + " its place. A member of an ensemble copies the data anew from the others if its directory is moved away.",
+                            e);
+        }
+    }
+
+    private static void setDefault(String property, String value) {
+        System.getProperties().putIfAbsent(property, value);
+    }
+}

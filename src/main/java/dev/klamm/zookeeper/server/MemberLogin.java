@@ -1,0 +1,164 @@
+package dev.klamm.zookeeper.server;
+
+import dev.klamm.config.EnsembleMember;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.zookeeper.auth.ClientLogin;
+import dev.klamm.zookeeper.auth.Keyring;
+import dev.klamm.zookeeper.auth.Secret;
+import dev.klamm.zookeeper.auth.SecretHandshake;
+import dev.klamm.zookeeper.auth.SecretHandshake.Agreement;
+import dev.klamm.zookeeper.auth.SecretHandshake.Port;
+import dev.klamm.zookeeper.auth.SecretHandshake.RefusedException;
+import dev.klamm.zookeeper.server.MemberStatusResult.Status;
+import dev.klamm.zookeeper.server.MemberStatusResult.Unreachable;
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.apache.zookeeper.common.IOUtils;
+import org.apache.zookeeper.server.quorum.auth.QuorumAuthServer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Authenticates the connections over which members vote and replicate. Two members that share no secret but {@link
+ * Secret#NONE} make no handshake on these, since a member of Klamm 0.1 knows none. It blocks, on any thread.
+ */
+final class MemberLogin {
+    private static final Logger LOG = LoggerFactory.getLogger(MemberLogin.class);
+
+    /** How long a caller may be silent. One that makes no handshake may have nothing to say yet, and then waits this long. */
+    private static final int TIMEOUT_MS = 1000;
+
+    /** A member that is about to be called, and whether that connection begins with a handshake. */
+    record Callee(EnsembleMember member, boolean withHandshake) {}
+
+    private final int ownId;
+    private final Keyring keyring;
+    private final MemberStatusClient statusClient;
+    private final FaultLog faults = new FaultLog(LOG);
+
+    /** The winner of the last election that this member lost. Only the peer's thread uses this and the next. */
+    private @Nullable Callee leader;
+
+    /** The last connection to a leader on which this member has logged in. */
+    private @Nullable Socket leaderSocket;
+
+    MemberLogin(int ownId, Keyring keyring, MemberStatusClient statusClient) {
+        this.ownId = ownId;
+        this.keyring = keyring;
+        this.statusClient = statusClient;
+    }
+
+    /** Asks for the member's status, and logs it if the two share no secret. */
+    MemberStatusResult ask(EnsembleMember other) throws InterruptedException {
+        MemberStatusResult answer = statusClient.ask(other, keyring.shared());
+        if (answer instanceof Unreachable unreachable && unreachable.hasOtherSecret()) {
+            faults.error(
+                    other,
+                    "Members {} and {} of the embedded ZooKeeper have different secrets. {}",
+                    ownId,
+                    other.brokerId(),
+                    ClientLogin.FIX);
+        } else if (answer instanceof Status) {
+            faults.ended(other, "Member {} of the embedded ZooKeeper has this one's secret.", other.brokerId());
+        }
+        return answer;
+    }
+
+    /** Does {@link #ask} for the winner of an election, and prepares {@link #logInToLeader}. */
+    MemberStatusResult askLeader(EnsembleMember elected) throws InterruptedException {
+        MemberStatusResult answer = ask(elected);
+        try {
+            leader = answer instanceof Status ? prepareCall(elected) : new Callee(elected, false);
+            return answer;
+        } catch (IOException e) {
+            return new Unreachable(e.toString());
+        }
+    }
+
+    /** Logs in once on each connection. The follower gives up on an exception, and a new election begins. */
+    void logInToLeader(@Nullable Socket socket) {
+        if (socket == null || socket.equals(leaderSocket)) {
+            return;
+        }
+        leaderSocket = socket;
+        try {
+            call(socket, Port.QUORUM, Objects.requireNonNull(leader));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** While this member is open, it has to ask the other whether a connection begins with a handshake. */
+    Callee prepareCall(EnsembleMember other) throws IOException {
+        if (keyring.hasNoSecret() || !keyring.isOpen()) {
+            return new Callee(other, !keyring.hasNoSecret());
+        }
+        Optional<MemberStatusResponse> reply = statusClient.requestStatus(other, keyring.shared());
+        return new Callee(other, reply.isPresent() && !reply.get().secret().isNone());
+    }
+
+    /** Throws unless the connection to the member may be used. */
+    void call(Socket socket, Port port, Callee callee) throws IOException {
+        int id = callee.member().brokerId();
+        Secret proved = callee.withHandshake()
+                ? SecretHandshake.call(socket, port, OptionalInt.of(id), keyring.shared())
+                        .map(Agreement::secret)
+                        .orElseThrow(() -> new IOException("Member " + id + " proves no secret."))
+                : Secret.NONE;
+        admit(socket, proved);
+    }
+
+    /** The server's side of a handshake whose hello comes next. */
+    Agreement answerHandshake(Socket socket, Port port, DataInputStream input) throws IOException {
+        return SecretHandshake.answer(input, socket.getOutputStream(), port, ownId, keyring);
+    }
+
+    /** Throws unless the caller's connection may be used. */
+    QuorumAuthServer at(Port port) {
+        return new QuorumAuthServer() {
+            @Override
+            public void authenticate(Socket socket, DataInputStream input) throws IOException {
+                int usualTimeoutMs = socket.getSoTimeout();
+                socket.setSoTimeout(TIMEOUT_MS);
+                answer(socket, port, input);
+                socket.setSoTimeout(usualTimeoutMs);
+            }
+
+            @Override
+            public void shutdown() {}
+        };
+    }
+
+    private void answer(Socket socket, Port port, DataInputStream input) throws IOException {
+        if (!keyring.hasNoSecret()) {
+            admit(
+                    socket,
+                    offersHandshake(input)
+                            ? answerHandshake(socket, port, input).secret()
+                            : Secret.NONE);
+        }
+    }
+
+    /** A member that makes no handshake may have nothing to say yet, or may have hung up to be called back. */
+    private static boolean offersHandshake(DataInputStream input) throws IOException {
+        try {
+            return SecretHandshake.comesNext(input);
+        } catch (SocketTimeoutException | EOFException silent) {
+            return false;
+        }
+    }
+
+    private void admit(Socket socket, Secret proved) throws RefusedException {
+        if (!keyring.admit(proved, socket::isClosed, () -> IOUtils.closeStream(socket))) {
+            throw new RefusedException("The other side has not proved the ensemble's secret.");
+        }
+    }
+}

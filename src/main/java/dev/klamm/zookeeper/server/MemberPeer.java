@@ -1,0 +1,450 @@
+package dev.klamm.zookeeper.server;
+
+import dev.klamm.config.EnsembleMember;
+import dev.klamm.loop.Backoff;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.zookeeper.auth.ZooKeeperSecurity;
+import dev.klamm.zookeeper.server.MemberStatusResult.Activity;
+import dev.klamm.zookeeper.server.MemberStatusResult.Status;
+import dev.klamm.zookeeper.server.MemberStatusResult.Unreachable;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.zookeeper.common.X509Util;
+import org.apache.zookeeper.server.ServerCnxnFactory;
+import org.apache.zookeeper.server.ZooKeeperServer;
+import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
+import org.apache.zookeeper.server.quorum.Election;
+import org.apache.zookeeper.server.quorum.Leader;
+import org.apache.zookeeper.server.quorum.LeaderZooKeeperServer;
+import org.apache.zookeeper.server.quorum.QuorumCnxManager;
+import org.apache.zookeeper.server.quorum.QuorumPeer;
+import org.apache.zookeeper.server.quorum.Vote;
+import org.apache.zookeeper.server.quorum.flexible.QuorumMaj;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/**
+ * ZooKeeper's peer, with the rules of {@link VotingEligibility} around each election. Its own thread owns its state, and the
+ * threads of the {@link ElectionPort} read what is volatile.
+ */
+final class MemberPeer extends QuorumPeer {
+    private static final Logger LOG = LoggerFactory.getLogger(MemberPeer.class);
+
+    /** ZooKeeper counts no vote of a member that claims this zxid. That member only joins a leader that has a majority. */
+    private static final long NO_VOTE = -1;
+
+    /** Long enough for the others to elect without a refused leader, which may come back with the right data. */
+    private static final long REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    /** How long a member that has just started waits for others that are starting too. */
+    private static final long START_GRACE_NANOS = TimeUnit.SECONDS.toNanos(5);
+    /** Long enough for the member with the latest data to join the election. Its data may yet turn out uncommitted. */
+    private static final long HEAD_START_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    static {
+        // The admin server needs Jetty, and a port that nobody asked for.
+        System.setProperty("zookeeper.admin.enableServer", "false");
+    }
+
+    private final Map<Integer, EnsembleMember> others = new TreeMap<>();
+    private final ServerFailure failure;
+    private final DataDirectory directory;
+    private final MemberDatabase database;
+    private final MemberLogin login;
+    private final SecretRotation secretRotation;
+    private final LongSupplier counterOfLogs;
+    /** Until when this member gives each of these no vote. */
+    private final Map<Long, Long> refusedUntilNanos = new HashMap<>();
+
+    /** As of the beginning of the last election. */
+    private volatile Status status = Status.UNDETERMINED;
+
+    private volatile boolean admitted;
+    private volatile boolean abstains;
+
+    /** The status that a leader's data must fit: this member's own, or that of the lone broker that it joins. */
+    private Status expected = Status.UNDETERMINED;
+
+    /** Read before any leader is asked, so that a leader with all committed changes has reached it. */
+    private long confirmedCounter;
+
+    private final Backoff backoff = new Backoff(25, 500);
+    private boolean hasServed;
+    private boolean hasWaitedForAll;
+    private boolean refusedSnapshot;
+
+    /** Since this member last served. They are apart, so that many waits cannot use up the lines of a refusal. */
+    private FaultLog waits = new FaultLog(LOG);
+
+    private FaultLog refusals = new FaultLog(LOG);
+
+    MemberPeer(
+            FileTxnSnapLog files,
+            ServerCnxnFactory port,
+            ServerFailure failure,
+            DataDirectory directory,
+            EnsembleMember self,
+            List<EnsembleMember> ensemble,
+            ZooKeeperSecurity security,
+            Optional<String> clusterOfLogs,
+            LongSupplier counterOfLogs)
+            throws IOException {
+        this.failure = failure;
+        this.directory = directory;
+        this.counterOfLogs = counterOfLogs;
+        List<Integer> ids = ensemble.stream().map(EnsembleMember::brokerId).toList();
+        this.database = new MemberDatabase(files, directory, ids, clusterOfLogs, this::checkSnapshot);
+        var statusClient = new MemberStatusClient(security, quorumTls());
+        this.login = new MemberLogin(self.brokerId(), security.keyring(), statusClient);
+        this.secretRotation = new SecretRotation(
+                self.brokerId(),
+                security.keyring(),
+                others.values(),
+                statusClient,
+                port,
+                () -> whileServing(database::brokerSessions));
+        Map<Long, QuorumServer> voters = new HashMap<>();
+        for (EnsembleMember member : ensemble) {
+            others.put(member.brokerId(), member);
+            voters.put(
+                    (long) member.brokerId(),
+                    new QuorumServer(
+                            member.brokerId(),
+                            new InetSocketAddress(member.host(), member.quorumPort()),
+                            new InetSocketAddress(member.host(), member.electionPort())));
+        }
+        others.remove(self.brokerId());
+        if (others.isEmpty()) {
+            directory.markSoleMember();
+            admitted = true;
+        }
+        setMyid(self.brokerId());
+        setTxnFactory(files);
+        setZKDatabase(database);
+        setMultiAddressEnabled(false);
+        setQuorumVerifier(new Voters(voters), false);
+    }
+
+    SecretRotation secretChange() {
+        return secretRotation;
+    }
+
+    /** Closing only drops what was read of the stores. The next connection reads them again. */
+    void forgetStores() {
+        quorumTls().close();
+    }
+
+    @Override
+    public QuorumCnxManager createCnxnManager() {
+        return new ElectionPort(
+                this, others, login, agreement -> secretRotation.reply(agreement, currentStatus()), () -> admitted);
+    }
+
+    @Override
+    protected Leader makeLeader(FileTxnSnapLog files) throws IOException {
+        return new MemberLeader(this, new LeaderZooKeeperServer(files, this, database), login);
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // The peer still calls it before each election.
+    protected Election makeLEStrategy() {
+        // A sole member needs no rule. Its status stays undetermined, so that no member with a longer list joins it.
+        Election election = super.makeLEStrategy();
+        return others.isEmpty() ? election : new CheckedElection(election);
+    }
+
+    /**
+     * A follower calls this between connecting to its leader and sending its first byte. ZooKeeper's own hook for that
+     * moment can be set only to SASL, by a JAAS file for the whole JVM.
+     */
+    @Override
+    public long getLastLoggedZxid() {
+        if (equals(Thread.currentThread()) && follower != null) {
+            login.logInToLeader(follower.getSocket());
+        }
+        return abstains ? NO_VOTE : super.getLastLoggedZxid();
+    }
+
+    /** A member that cannot store an epoch could win every election, and would fail to lead each time. */
+    @Override
+    public void setAcceptedEpoch(long epoch) throws IOException {
+        failure.guard(() -> {
+            super.setAcceptedEpoch(epoch);
+            return epoch;
+        });
+    }
+
+    /** Whoever leads or follows calls this before it vouches for its data, which a failed member must not. */
+    @Override
+    public void setCurrentEpoch(long epoch) throws IOException {
+        failure.guard(() -> {
+            super.setCurrentEpoch(epoch);
+            return epoch;
+        });
+    }
+
+    /**
+     * A leader or follower that gives up calls this with null, and then stops its server. So a server that has stopped
+     * already has lost a critical thread, of which there is no other sign.
+     */
+    @Override
+    public void setZooKeeperServer(@Nullable ZooKeeperServer server) {
+        if (server == null && isRunning() && getZabState() == ZabState.BROADCAST) {
+            ZooKeeperServer active = getActiveServer();
+            if (active != null && !active.isRunning()) {
+                failure.report("one of its critical threads has died");
+            }
+        }
+        super.setZooKeeperServer(server);
+    }
+
+    @Override
+    public void run() {
+        try {
+            super.run();
+        } catch (RuntimeException | Error e) {
+            failure.report(e.toString());
+            throw e;
+        }
+    }
+
+    @Override
+    public void setZabState(ZabState state) {
+        if (state == ZabState.SYNCHRONIZATION) {
+            status = status.with(Activity.SYNCHRONIZING);
+        } else if (state == ZabState.BROADCAST && !others.isEmpty()) {
+            hasServed = true;
+            directory.clearSoleMember();
+            backoff.reset();
+            waits = new FaultLog(LOG);
+            refusals = new FaultLog(LOG);
+        }
+        super.setZabState(state);
+    }
+
+    private Status currentStatus() {
+        return whileServing(() -> database.status(Activity.SERVING)).orElse(status);
+    }
+
+    /** Empty unless this member serves before and after the read, since a server that stops clears its database. */
+    private <T> Optional<T> whileServing(Supplier<T> read) {
+        return Optional.ofNullable(getActiveServer())
+                .filter(ZooKeeperServer::isRunning)
+                .flatMap(server -> Optional.of(read.get()).filter(result -> server.isRunning()));
+    }
+
+    /** Empty if the election must be repeated. */
+    private Optional<Vote> elect(Election election) throws InterruptedException, IOException {
+        if (refusedSnapshot) {
+            refusedSnapshot = false;
+            pause();
+        }
+        failure.requireNone();
+        boolean empty = getLastLoggedZxid() == 0 && getCurrentEpoch() == 0;
+        status = database.status(hasServed ? Activity.ELECTING : Activity.STARTING);
+        expected = status;
+        confirmedCounter = counterOfLogs.getAsLong();
+        boolean mayLead = true;
+        if (empty) {
+            VotingEligibility admission = awaitAdmission();
+            mayLead = admission instanceof VotingEligibility.Bootstrap;
+            abstains = admission instanceof VotingEligibility.Copy;
+            if (admission instanceof VotingEligibility.Extend extension) {
+                expected = extension.lone();
+            }
+        } else if (!hasServed) {
+            awaitOthersAfterStart();
+        }
+        admitted = true;
+        Vote vote;
+        try {
+            vote = election.lookForLeader();
+        } finally {
+            abstains = false;
+        }
+        if (vote == null) {
+            return Optional.empty();
+        }
+        setCurrentVote(vote); // Other members are told this vote from now on, also while the leader is asked.
+        boolean accepted = vote.getId() == getMyId() ? mayLead : mayFollow((int) vote.getId());
+        return accepted ? Optional.of(vote) : Optional.empty();
+    }
+
+    private VotingEligibility awaitAdmission() throws InterruptedException, IOException {
+        admitted = false;
+        while (true) {
+            secretRotation.joinWhileEmpty();
+            VotingEligibility admission = VotingEligibility.ofEmptyMember(status, askOthers(answer -> false));
+            if (!(admission instanceof VotingEligibility.Wait wait)) {
+                return admission;
+            }
+            notice(Level.INFO, "has no data, and waits. " + wait.reason());
+            pause();
+        }
+    }
+
+    private void awaitOthersAfterStart() throws InterruptedException {
+        admitted = false;
+        long startNanos = System.nanoTime();
+        while (true) {
+            hasWaitedForAll |= System.nanoTime() - startNanos > START_GRACE_NANOS;
+            Map<Integer, MemberStatusResult> answers =
+                    askOthers(answer -> answer instanceof Status other && other.activity() == Activity.SERVING);
+            Optional<String> reason = VotingEligibility.reasonToAwaitAll(
+                    (int) getMyId(), status, confirmedCounter, answers, hasWaitedForAll);
+            if (reason.isEmpty()) {
+                VotingEligibility.behind(status, answers).forEach(id -> refuse(id, HEAD_START_NANOS));
+                return;
+            }
+            notice(Level.INFO, reason.get());
+            pause();
+        }
+    }
+
+    /** In turn, until an answer settles the matter. */
+    private Map<Integer, MemberStatusResult> askOthers(Predicate<MemberStatusResult> settles)
+            throws InterruptedException {
+        Map<Integer, MemberStatusResult> answers = new TreeMap<>();
+        for (EnsembleMember other : others.values()) {
+            MemberStatusResult answer = login.ask(other);
+            answers.put(other.brokerId(), answer);
+            if (settles.test(answer)) {
+                break;
+            }
+        }
+        return answers;
+    }
+
+    private void refuse(long memberId, long durationNanos) {
+        refusedUntilNanos.merge(
+                memberId, System.nanoTime() + durationNanos, (earlier, later) -> earlier - later > 0 ? earlier : later);
+    }
+
+    /** The check of a snapshot is not enough: a leader may also cut this member's log, or append to it. */
+    private boolean mayFollow(int leaderId) throws InterruptedException {
+        MemberStatusResult answer = login.askLeader(Objects.requireNonNull(others.get(leaderId)));
+        if (answer instanceof Unreachable unreachable) {
+            notice(
+                    Level.INFO,
+                    "cannot ask member " + leaderId + ", which won the election (" + unreachable.reason() + ").");
+            return false;
+        }
+        // A leader that gives no status may need this member for its majority. Its snapshot is still checked.
+        return !(answer instanceof Status leader) || accepts(leaderId, leader);
+    }
+
+    private void checkSnapshot(Status snapshot) throws IOException {
+        if (!accepts(getCurrentVote().getId(), snapshot)) {
+            refusedSnapshot = true;
+            throw new IOException("The leader's snapshot is not of this member's cluster.");
+        }
+    }
+
+    private boolean accepts(long leaderId, Status leader) {
+        Optional<String> objection = VotingEligibility.objection(expected, leader);
+        objection.ifPresent(reason -> {
+            refuse(leaderId, REFUSAL_NANOS);
+            notice(
+                    Level.WARN,
+                    "does not follow member " + leaderId + ": " + reason + ". Nothing in " + directory.path()
+                            + " was erased. Check zookeeper.embedded.servers, and the directories of both.");
+        });
+        return objection.isEmpty() && !isOlder(leaderId, leader);
+    }
+
+    /** Such a leader keeps its weight: this member cannot outvote its majority, and its status may be out of date. */
+    private boolean isOlder(long leaderId, Status leader) {
+        boolean older = VotingEligibility.hasGoneBack(leader, (int) getMyId(), status, confirmedCounter);
+        if (older) {
+            notice(
+                    Level.WARN,
+                    "does not follow member " + leaderId + ", which lacks committed changes. " + directory.path()
+                            + " has them, and nothing in it was erased. To go on with it, see docs/cluster.md.");
+        }
+        return older;
+    }
+
+    private void pause() throws InterruptedException {
+        if (!isRunning()) {
+            throw new InterruptedException("The member has stopped.");
+        }
+        Thread.sleep(backoff.nextMs());
+    }
+
+    private void notice(Level level, String text) {
+        if (isRunning() && failure.cause().isEmpty()) {
+            FaultLog log = level == Level.INFO ? waits : refusals;
+            log.failed(level, text, "Member {} of the embedded ZooKeeper {}", getMyId(), text);
+        }
+    }
+
+    /** Outside its own package, ZooKeeper offers this only to a server that reads a file of settings. */
+    private X509Util quorumTls() {
+        try {
+            Method stores = QuorumPeer.class.getDeclaredMethod("getX509Util");
+            stores.setAccessible(true);
+            return (X509Util) stores.invoke(this);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("This version of ZooKeeper keeps its certificates in another way.", e);
+        }
+    }
+
+    /** Repeats ZooKeeper's election until it has an outcome that this member accepts. */
+    private final class CheckedElection implements Election {
+        private final Election election;
+
+        CheckedElection(Election election) {
+            this.election = election;
+        }
+
+        @Override
+        public Vote lookForLeader() throws InterruptedException {
+            while (true) {
+                try {
+                    Optional<Vote> outcome = elect(election);
+                    if (outcome.isPresent()) {
+                        return outcome.get();
+                    }
+                } catch (IOException | RuntimeException e) {
+                    admitted = false;
+                    notice(
+                            Level.ERROR,
+                            "cannot take part in an election with the data in " + directory.path() + ": " + e);
+                }
+                setPeerState(ServerState.LOOKING);
+                pause();
+            }
+        }
+
+        @Override
+        public void shutdown() {
+            election.shutdown();
+        }
+    }
+
+    /** A member of another cluster may have the highest zxid, and would win each election. Weight 0 gets it no vote. */
+    private final class Voters extends QuorumMaj {
+        Voters(Map<Long, QuorumServer> voters) {
+            super(voters);
+        }
+
+        @Override
+        public long getWeight(long id) {
+            Long untilNanos = refusedUntilNanos.get(id);
+            return untilNanos != null && untilNanos - System.nanoTime() > 0 ? 0 : super.getWeight(id);
+        }
+    }
+}

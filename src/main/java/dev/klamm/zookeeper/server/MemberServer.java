@@ -1,0 +1,82 @@
+package dev.klamm.zookeeper.server;
+
+import dev.klamm.config.EnsembleMember;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Optional;
+import org.apache.zookeeper.server.ServerCnxnFactory;
+import org.apache.zookeeper.server.ZooKeeperServer;
+
+/** One member of an embedded ensemble, tuned so that the loss of its leader delays a broker's failover little. */
+final class MemberServer implements EmbeddedZooKeeper.Server {
+    /** Members give up on a silent leader before brokers give up on a silent controller, which may be that process. */
+    private static final int SILENCE_LIMIT_MS = 2000;
+    /** How long a member may take to fetch the leader's state. */
+    private static final int CATCH_UP_LIMIT_MS = 10_000;
+
+    private static final int STOP_TIMEOUT_MS = 5000;
+    private static final int FAST_LEADER_ELECTION = 3;
+
+    private final MemberPeer peer;
+    private final ServerCnxnFactory port;
+
+    private MemberServer(MemberPeer peer, ServerCnxnFactory port) {
+        this.peer = peer;
+        this.port = port;
+    }
+
+    static MemberServer start(MemberPeer peer, ServerCnxnFactory port, EnsembleMember self) throws IOException {
+        ClientPort.requireFree(new InetSocketAddress(self.host(), self.quorumPort()));
+        ClientPort.requireFree(new InetSocketAddress(self.host(), self.electionPort()));
+        if (port.isSecure()) {
+            peer.setSecureCnxnFactory(port);
+            peer.setSslQuorum(true);
+        } else {
+            peer.setCnxnFactory(port);
+        }
+        peer.setElectionType(FAST_LEADER_ELECTION);
+        peer.setTickTime(EmbeddedZooKeeper.TICK_MS);
+        peer.setSyncLimit(SILENCE_LIMIT_MS / EmbeddedZooKeeper.TICK_MS);
+        peer.setInitLimit(CATCH_UP_LIMIT_MS / EmbeddedZooKeeper.TICK_MS);
+        peer.setMinSessionTimeout(EmbeddedZooKeeper.MIN_SESSION_TIMEOUT_MS);
+        peer.setMaxSessionTimeout(EmbeddedZooKeeper.MAX_SESSION_TIMEOUT_MS);
+        peer.initConfigInZKDatabase();
+        peer.initialize();
+        try {
+            peer.start();
+        } catch (RuntimeException unloadable) {
+            peer.shutdown();
+            throw unloadable;
+        }
+        peer.secretChange().start();
+        return new MemberServer(peer, port);
+    }
+
+    @Override
+    public boolean isServing() {
+        // A new leader runs a moment before its port knows it, and a client that is refused pauses for 100 ms.
+        ZooKeeperServer server = port.getZooKeeperServer();
+        return server != null && server.isRunning();
+    }
+
+    @Override
+    public Optional<String> warning() {
+        return peer.secretChange().warning();
+    }
+
+    @Override
+    public void onStoresRenewed() {
+        peer.forgetStores();
+    }
+
+    @Override
+    public void stop() {
+        peer.secretChange().stop();
+        peer.shutdown();
+        try {
+            peer.join(STOP_TIMEOUT_MS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package dev.klamm.zookeeper.server;
+
+import io.vertx.core.json.JsonObject;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** What asking a member of the embedded ensemble for its status gave. */
+sealed interface MemberStatusResult {
+    enum Activity {
+        /** It has not synchronized with a leader since it looked at its data, so its status is exact. */
+        ELECTING,
+        /** As {@link #ELECTING}, and it has not served since its process started. Its data may be an older copy. */
+        STARTING,
+        /** It may hold more than its status says. */
+        SYNCHRONIZING,
+        SERVING
+    }
+
+    /**
+     * What a member says of itself.
+     *
+     * @param blank whether it holds no znode but ZooKeeper's own
+     * @param lone whether it holds znodes that it wrote as a lone server, and that no larger ensemble has added to
+     * @param clusterId the one in its znodes, which may be uncommitted
+     * @param boundTo the cluster that it is known to belong to, from its znodes or else from its broker's logs
+     * @param counters the {@code CounterZnode} of each member's broker by its id, where that is known
+     */
+    record Status(
+            Activity activity,
+            long zxid,
+            boolean blank,
+            boolean lone,
+            Optional<String> clusterId,
+            Optional<String> boundTo,
+            Map<Integer, Long> counters)
+            implements MemberStatusResult {
+        /** Claims nothing that would let another member vote. */
+        static final Status UNDETERMINED =
+                new Status(Activity.SYNCHRONIZING, 0, false, false, Optional.empty(), Optional.empty(), Map.of());
+
+        static Status fromJson(String text) {
+            var json = new JsonObject(text);
+            JsonObject counters = json.getJsonObject("counters");
+            return new Status(
+                    Activity.valueOf(json.getString("activity")),
+                    json.getLong("zxid"),
+                    json.getBoolean("blank"),
+                    json.getBoolean("lone"),
+                    Optional.ofNullable(json.getString("clusterId")),
+                    Optional.ofNullable(json.getString("boundTo")),
+                    counters.fieldNames().stream()
+                            .collect(Collectors.toUnmodifiableMap(Integer::valueOf, counters::getLong)));
+        }
+
+        String toJson() {
+            var countersJson = new JsonObject();
+            counters.forEach((id, value) -> countersJson.put(id.toString(), value));
+            var json = new JsonObject()
+                    .put("activity", activity.name())
+                    .put("zxid", zxid)
+                    .put("blank", blank)
+                    .put("lone", lone)
+                    .put("counters", countersJson);
+            clusterId.ifPresent(id -> json.put("clusterId", id));
+            boundTo.ifPresent(id -> json.put("boundTo", id));
+            return json.encode();
+        }
+
+        Status with(Activity next) {
+            return new Status(next, zxid, blank, lone, clusterId, boundTo, counters);
+        }
+    }
+
+    /** It does not serve, and closed the connection without a status, as a member of Klamm 0.1 does. */
+    record Declined() implements MemberStatusResult {}
+
+    record Unreachable(String reason, boolean hasOtherSecret) implements MemberStatusResult {
+        Unreachable(String reason) {
+            this(reason, false);
+        }
+    }
+}

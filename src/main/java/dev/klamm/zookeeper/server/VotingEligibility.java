@@ -1,0 +1,155 @@
+package dev.klamm.zookeeper.server;
+
+import dev.klamm.zookeeper.server.MemberStatusResult.Activity;
+import dev.klamm.zookeeper.server.MemberStatusResult.Status;
+import dev.klamm.zookeeper.server.MemberStatusResult.Unreachable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * How a member that is empty or has just started may take part in the ensemble's next election, and which leaders a member may follow.
+ *
+ * <p>An empty member may have acknowledged writes before it lost its disk. Its vote could then elect a member that lacks
+ * them. So it votes only if every other member has told it, since it became empty, that the ensemble holds no write.
+ * That is decided anew for each election and never stored, so a crash leaves nothing half done: before the first write
+ * the same answers come again, and after it a majority has synchronized and needs no permission.
+ */
+sealed interface VotingEligibility {
+    /** Vote, and perhaps lead: no member has anything. */
+    record Bootstrap() implements VotingEligibility {}
+
+    /** Vote, but follow only a leader that has the data of this member, which was a lone server. */
+    record Extend(Status lone) implements VotingEligibility {}
+
+    /** Do not vote, and follow the leader that the others have. */
+    record Copy() implements VotingEligibility {}
+
+    record Wait(String reason) implements VotingEligibility {}
+
+    /** The answers are those of all other members by their ids, to questions asked for this decision. */
+    static VotingEligibility ofEmptyMember(Status own, Map<Integer, MemberStatusResult> others) {
+        int majority = (others.size() + 1) / 2 + 1;
+        List<Status> all = new ArrayList<>(List.of(own));
+        all.addAll(statusesIn(others));
+        if (all.stream().filter(each -> each.activity() == Activity.SERVING).count() >= majority) {
+            return new Copy();
+        }
+        Optional<Status> lone = all.stream().filter(Status::lone).max(Comparator.comparingLong(Status::zxid));
+        boolean unwritten = all.stream()
+                .allMatch(each -> lone.map(origin -> addsNothingTo(origin, each))
+                        .orElse(each.blank() && each.boundTo().isEmpty()));
+        if (unwritten && all.size() > others.size() && all.stream().allMatch(VotingEligibility::isElecting)) {
+            return lone.<VotingEligibility>map(Extend::new).orElseGet(Bootstrap::new);
+        }
+        String rule = unwritten
+                ? "An ensemble is founded only once all of its members are there."
+                : "It copies the data once " + majority
+                        + " members that have it are serving (if they are lost for good, see" + " docs/cluster.md).";
+        return new Wait(rule + " " + describe(others));
+    }
+
+    /**
+     * Why a member that has just started with data should not vote yet, if there is a reason. Its data may be an older
+     * copy, which together with a member that had been down would elect a leader that lacks committed changes.
+     *
+     * @param confirmed the metadata counter on its broker's disks
+     * @param hasWaited whether members that were started with it have had time to appear
+     */
+    static Optional<String> reasonToAwaitAll(
+            int ownId, Status own, long confirmed, Map<Integer, MemberStatusResult> others, boolean hasWaited) {
+        List<Status> present = statusesIn(others);
+        if (others.values().stream().noneMatch(Unreachable.class::isInstance)
+                || present.stream().anyMatch(each -> each.activity() == Activity.SERVING)) {
+            return Optional.empty();
+        }
+        // A crash leaves the disks at most one behind what the broker has asked ZooKeeper to store.
+        long known = Math.max(confirmed, own.counters().getOrDefault(ownId, 0L)) + 1;
+        if (confirmed > 0 && present.stream().anyMatch(each -> each.counters().getOrDefault(ownId, 0L) > known)) {
+            return Optional.of("has an older copy of its data, and votes only once all members are there (if one is"
+                    + " lost for good, see docs/cluster.md). " + describe(others));
+        }
+        return hasWaited || present.stream().anyMatch(each -> each.activity() != Activity.STARTING)
+                ? Optional.empty()
+                : Optional.of("waits a moment for all members, any of which may have the newest data.");
+    }
+
+    /** The members that should not lead, since another that is about to vote has later data of their cluster. */
+    static List<Integer> behind(Status own, Map<Integer, MemberStatusResult> others) {
+        List<Status> all = new ArrayList<>(statusesIn(others));
+        all.add(own);
+        if (!all.stream().allMatch(VotingEligibility::isElecting)) {
+            return List.of();
+        }
+        return others.keySet().stream()
+                .filter(id -> others.get(id) instanceof Status member
+                        && all.stream()
+                                .anyMatch(each -> each.zxid() > member.zxid()
+                                        && each.clusterId().equals(member.clusterId())))
+                .toList();
+    }
+
+    /** Why a member with this status must not take a leader's data, if there is a reason. */
+    static Optional<String> objection(Status follower, Status leader) {
+        if (follower.boundTo().isPresent() && !follower.boundTo().equals(leader.clusterId())) {
+            return Optional.of("it holds "
+                    + leader.clusterId().map(id -> "cluster " + id).orElse("no cluster") + ", and not cluster "
+                    + follower.boundTo().get());
+        }
+        return follower.lone() && leader.blank()
+                ? Optional.of("it lacks the data of the member that was a lone broker")
+                : Optional.empty();
+    }
+
+    /**
+     * Whether the leader lacks a committed change that this member holds, as when its majority includes an older copy of a
+     * disk. The member's own counter may be uncommitted. What its broker's disks have confirmed is not.
+     */
+    static boolean hasGoneBack(Status leader, int memberId, Status member, long confirmed) {
+        long committed = Math.min(member.counters().getOrDefault(memberId, 0L), confirmed);
+        return leader.counters().getOrDefault(memberId, committed) < committed;
+    }
+
+    private static List<Status> statusesIn(Map<Integer, MemberStatusResult> answers) {
+        return answers.values().stream()
+                .filter(Status.class::isInstance)
+                .map(Status.class::cast)
+                .toList();
+    }
+
+    private static boolean isElecting(Status member) {
+        return member.activity() == Activity.ELECTING || member.activity() == Activity.STARTING;
+    }
+
+    private static String describe(Map<Integer, MemberStatusResult> answers) {
+        return answers.entrySet().stream()
+                .map(other -> "Member " + other.getKey() + " " + describe(other.getValue()) + ".")
+                .collect(Collectors.joining(" "));
+    }
+
+    private static boolean addsNothingTo(Status lone, Status other) {
+        return (other.boundTo().isEmpty() || other.boundTo().equals(lone.clusterId()))
+                && (other.blank() || (other.clusterId().equals(lone.clusterId()) && other.zxid() <= lone.zxid()));
+    }
+
+    private static String describe(MemberStatusResult answer) {
+        if (answer instanceof Unreachable unreachable) {
+            return "does not answer (" + unreachable.reason() + ")";
+        }
+        if (!(answer instanceof Status status)) {
+            return "is not serving, and gives no status (it may run Klamm 0.1, or other zookeeper.ssl settings)";
+        }
+        if (status.activity() == Activity.SYNCHRONIZING) {
+            return "is synchronizing";
+        }
+        if (status.blank()) {
+            return "is empty"
+                    + status.boundTo().map(id -> ", with logs of cluster " + id).orElse("");
+        }
+        return (status.activity() == Activity.SERVING ? "serves " : "has ")
+                + status.clusterId().map(id -> "cluster " + id).orElse("data");
+    }
+}

@@ -1,0 +1,27 @@
+package dev.klamm.zookeeper.znode;
+
+import io.vertx.core.json.JsonObject;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The settings that one topic, broker, user or client overrides. */
+public record ConfigZnode(Map<String, String> config) {
+    /** A node with no data, such as a user that only has clients below it, overrides nothing. */
+    public static ConfigZnode parse(byte[] data) {
+        if (data.length == 0) {
+            return new ConfigZnode(Map.of());
+        }
+        return ZnodeJson.parse(data, "an entity's config", json -> {
+            JsonObject values = json.getJsonObject("config", new JsonObject());
+            Map<String, String> config = new TreeMap<>();
+            values.fieldNames().forEach(key -> config.put(key, ZnodeJson.text(values, key)));
+            return new ConfigZnode(Collections.unmodifiableMap(config));
+        });
+    }
+
+    public byte[] toBytes() {
+        return ZnodeJson.bytes(
+                ZnodeJson.ofVersion(1).put("config", new JsonObject(new TreeMap<String, Object>(config))));
+    }
+}

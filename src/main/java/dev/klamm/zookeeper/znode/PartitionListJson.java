@@ -1,0 +1,54 @@
+package dev.klamm.zookeeper.znode;
+
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.util.List;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The shape {@code {"partitions":[{"topic":"t","partition":0}]}}. People write it by hand, so it is read strictly: a
+ * number is never rounded, and each fault names its field.
+ */
+final class PartitionListJson {
+    private PartitionListJson() {}
+
+    static List<JsonObject> entries(JsonObject json) {
+        return listOf(JsonObject.class, json.getValue("partitions"), "\"partitions\" must be a list of objects");
+    }
+
+    static List<TopicPartition> partitionsIn(JsonObject json) {
+        return entries(json).stream().map(PartitionListJson::partitionIn).toList();
+    }
+
+    static TopicPartition partitionIn(JsonObject entry) {
+        return new TopicPartition(
+                as(String.class, entry.getValue("topic"), "\"topic\" must be a name"),
+                as(Integer.class, entry.getValue("partition"), "\"partition\" must be a whole number"));
+    }
+
+    static List<Integer> replicasIn(JsonObject entry) {
+        return listOf(Integer.class, entry.getValue("replicas"), "\"replicas\" must be a list of broker ids");
+    }
+
+    static JsonObject entryOf(TopicPartition partition) {
+        return new JsonObject().put("topic", partition.topic()).put("partition", partition.partition());
+    }
+
+    static byte[] bytes(List<JsonObject> entries) {
+        return ZnodeJson.bytes(ZnodeJson.ofVersion(1).put("partitions", new JsonArray(entries)));
+    }
+
+    private static <T> List<T> listOf(Class<T> type, @Nullable Object value, String fault) {
+        return as(JsonArray.class, value, fault).stream()
+                .map(element -> as(type, element, fault))
+                .toList();
+    }
+
+    private static <T> T as(Class<T> type, @Nullable Object value, String fault) {
+        if (!type.isInstance(value)) {
+            throw new IllegalArgumentException(fault);
+        }
+        return type.cast(value);
+    }
+}

@@ -1,0 +1,128 @@
+package dev.klamm.zookeeper.znode;
+
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/**
+ * A partition's leader and in-sync replicas. The node's version is the partition epoch. Kafka ignores the fields
+ * from {@code eligible} on, and drops them when it rewrites the node.
+ *
+ * @param leaderRecovering whether the leader was elected uncleanly and has not yet reported that it has recovered
+ * @param eligible replicas that left the ISR while the high watermark stood still, and so hold all that is committed
+ * @param lastKnown replicas that were in sync or eligible until they lost trust; their logs are compared if no trusted
+ *     replica is left
+ * @param restarted in-sync or eligible replicas whose broker has restarted after a crash. They lead only after a
+ *     comparison, since an older copy of a disk looks just like the disk after a crash.
+ * @param eligibleMinIsr the minimum ISR that the leader of this epoch is told, under which replicas become eligible
+ * @param leaderBrokerEpoch the registration to which the leader epoch was given, or -1
+ * @param uncleanEpoch the latest leader epoch whose leader was chosen with no proof that it had every committed record,
+ *     or 0
+ */
+public record PartitionStateZnode(
+        int controllerEpoch,
+        int leader,
+        int leaderEpoch,
+        List<Integer> isr,
+        boolean leaderRecovering,
+        List<Integer> eligible,
+        List<Integer> lastKnown,
+        List<Integer> restarted,
+        int eligibleMinIsr,
+        long leaderBrokerEpoch,
+        int uncleanEpoch) {
+    public static PartitionStateZnode parse(byte[] data) {
+        return ZnodeJson.parse(
+                data,
+                "a partition's state",
+                json -> new PartitionStateZnode(
+                        json.getInteger("controller_epoch"),
+                        json.getInteger("leader"),
+                        json.getInteger("leader_epoch"),
+                        ZnodeJson.ints(json.getJsonArray("isr")),
+                        json.getInteger("leader_recovery_state", 0) != 0,
+                        ZnodeJson.intsOrNone(json, "klamm_eligible"),
+                        ZnodeJson.intsOrNone(json, "klamm_last_known"),
+                        ZnodeJson.intsOrNone(json, "klamm_restarted"),
+                        json.getInteger("klamm_eligible_min_isr", 1),
+                        json.getLong("klamm_leader_broker_epoch", -1L),
+                        json.getInteger("klamm_unclean_epoch", 0)));
+    }
+
+    public byte[] toBytes() {
+        JsonObject json = ZnodeJson.ofVersion(1)
+                .put("controller_epoch", controllerEpoch)
+                .put("leader", leader)
+                .put("leader_epoch", leaderEpoch)
+                .put("isr", new JsonArray(isr));
+        if (leaderRecovering) {
+            json.put("leader_recovery_state", 1);
+        }
+        if (!eligible.isEmpty()) {
+            json.put("klamm_eligible", new JsonArray(eligible));
+        }
+        if (eligibleMinIsr > 1) {
+            json.put("klamm_eligible_min_isr", eligibleMinIsr);
+        }
+        if (!lastKnown.isEmpty()) {
+            json.put("klamm_last_known", new JsonArray(lastKnown));
+        }
+        if (!restarted.isEmpty()) {
+            json.put("klamm_restarted", new JsonArray(restarted));
+        }
+        if (uncleanEpoch > 0) {
+            json.put("klamm_unclean_epoch", uncleanEpoch);
+        }
+        if (leaderBrokerEpoch >= 0) {
+            json.put("klamm_leader_broker_epoch", leaderBrokerEpoch);
+        }
+        return ZnodeJson.bytes(json);
+    }
+
+    /** Whether the broker's log may be needed to choose a leader. */
+    public boolean countsOn(int broker) {
+        return isr.contains(broker) || eligible.contains(broker) || lastKnown.contains(broker);
+    }
+
+    public PartitionStateZnode writtenBy(int newControllerEpoch) {
+        return withEpochs(newControllerEpoch, leaderEpoch);
+    }
+
+    public PartitionStateZnode inNextLeaderEpoch() {
+        return withEpochs(controllerEpoch, leaderEpoch + 1);
+    }
+
+    /** With its lists cut down to these brokers. */
+    public PartitionStateZnode amongOnly(List<Integer> brokers) {
+        UnaryOperator<List<Integer>> kept =
+                ids -> ids.stream().filter(brokers::contains).toList();
+        return new PartitionStateZnode(
+                controllerEpoch,
+                leader,
+                leaderEpoch,
+                kept.apply(isr),
+                leaderRecovering,
+                kept.apply(eligible),
+                kept.apply(lastKnown),
+                kept.apply(restarted),
+                eligibleMinIsr,
+                leaderBrokerEpoch,
+                uncleanEpoch);
+    }
+
+    private PartitionStateZnode withEpochs(int newControllerEpoch, int newLeaderEpoch) {
+        return new PartitionStateZnode(
+                newControllerEpoch,
+                leader,
+                newLeaderEpoch,
+                isr,
+                leaderRecovering,
+                eligible,
+                lastKnown,
+                restarted,
+                eligibleMinIsr,
+                leaderBrokerEpoch,
+                uncleanEpoch);
+    }
+}

@@ -1,0 +1,28 @@
+package dev.klamm.zookeeper.znode;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+
+/** The mark of a broker that registered without proof that its logs are complete. */
+public enum UntrustedZnode {
+    /** Its disks show no loss, but it did not stop cleanly. A copy that was taken while it ran would look the same. */
+    CRASHED("crashed"),
+    /** It may have lost records: its disks are new or older, or their page cache is gone. */
+    MAY_HAVE_LOST("");
+
+    private final String text;
+
+    UntrustedZnode(String text) {
+        this.text = text;
+    }
+
+    /** Anything unknown counts as the graver mark. */
+    public static UntrustedZnode parse(byte[] data) {
+        return Arrays.equals(data, CRASHED.toBytes()) ? CRASHED : MAY_HAVE_LOST;
+    }
+
+    public byte[] toBytes() {
+        return text.getBytes(UTF_8);
+    }
+}

@@ -1,0 +1,132 @@
+package dev.klamm.zookeeper.znode;
+
+import java.util.List;
+
+/** Every path. All but those under {@link #KLAMM} are Kafka's. */
+public final class ZnodePaths {
+    public static final String ADMIN = "/admin";
+    public static final String DELETE_TOPICS = "/admin/delete_topics";
+    public static final String REASSIGN_PARTITIONS = "/admin/reassign_partitions";
+    public static final String PREFERRED_ELECTION = "/admin/preferred_replica_election";
+    public static final String BROKERS = "/brokers";
+    public static final String BROKER_IDS = "/brokers/ids";
+    public static final String BROKER_SEQUENCE = "/brokers/seqid";
+    public static final String TOPICS = "/brokers/topics";
+    public static final String CLUSTER = "/cluster";
+    public static final String CLUSTER_ID = "/cluster/id";
+    public static final String CONFIG = "/config";
+    public static final String CONFIG_CHANGES = "/config/changes";
+    public static final String CONFIG_CHANGE_PREFIX = CONFIG_CHANGES + "/config_change_";
+    public static final String CONSUMERS = "/consumers";
+    public static final String CONTROLLER = "/controller";
+    public static final String CONTROLLER_EPOCH = "/controller_epoch";
+    public static final String DELEGATION_TOKENS = "/delegation_token/tokens";
+    public static final String FEATURE = "/feature";
+    public static final String ISR_CHANGES = "/isr_change_notification";
+    public static final String ISR_CHANGE_PREFIX = ISR_CHANGES + "/isr_change_";
+    public static final String KRAFT_MIGRATION = "/migration";
+    public static final String LOG_DIR_EVENTS = "/log_dir_event_notification";
+    public static final String LOG_DIR_EVENT_PREFIX = LOG_DIR_EVENTS + "/log_dir_event_";
+    public static final String PRODUCER_ID_BLOCK = "/latest_producer_id_block";
+
+    public static final String KLAMM = "/klamm";
+    public static final String INCARNATIONS = "/klamm/lives";
+    /** Has a child for each broker's id, which holds as plain text the SCRAM user as whom it logs in to the others. */
+    public static final String LOGINS = "/klamm/logins";
+    /** As {@link #LOGINS}, for the brokers that last started with another password than their user's stored one. */
+    public static final String LOGIN_MISMATCHES = "/klamm/login-mismatches";
+
+    public static final String COUNTERS = "/klamm/counters";
+    public static final String UNTRUSTED = "/klamm/untrusted";
+    public static final String CLUSTER_BUS = "/klamm/vertx";
+    /** Exists once features that would block a rollback to Kafka may be used: from birth, if Klamm made the cluster. */
+    public static final String FINALIZED = "/klamm/finalized";
+
+    /** The kinds of entity under {@link #CONFIG}. */
+    public static final String TOPIC_ENTITIES = "topics";
+
+    public static final String BROKER_ENTITIES = "brokers";
+
+    /** What every broker makes sure of at its start, each after its parent. */
+    public static final List<String> PERSISTENT = List.of(
+            ADMIN,
+            DELETE_TOPICS,
+            BROKERS,
+            BROKER_IDS,
+            BROKER_SEQUENCE,
+            TOPICS,
+            CLUSTER,
+            CONFIG,
+            CONFIG_CHANGES,
+            CONFIG + "/" + BROKER_ENTITIES,
+            CONFIG + "/clients",
+            CONFIG + "/ips",
+            CONFIG + "/" + TOPIC_ENTITIES,
+            CONFIG + "/users",
+            CONSUMERS,
+            ISR_CHANGES,
+            LOG_DIR_EVENTS,
+            PRODUCER_ID_BLOCK,
+            KLAMM,
+            CLUSTER_BUS,
+            INCARNATIONS,
+            COUNTERS,
+            UNTRUSTED);
+
+    private ZnodePaths() {}
+
+    public static String broker(int id) {
+        return BROKER_IDS + "/" + id;
+    }
+
+    public static String topic(String name) {
+        return TOPICS + "/" + name;
+    }
+
+    public static String partitions(String topic) {
+        return topic(topic) + "/partitions";
+    }
+
+    public static String partition(String topic, int index) {
+        return partitions(topic) + "/" + index;
+    }
+
+    public static String partitionState(String topic, int index) {
+        return partition(topic, index) + "/state";
+    }
+
+    /** Holds, as plain text, an offset that was committed with OffsetCommit v0. */
+    public static String consumerOffset(String group, String topic, int partition) {
+        return CONSUMERS + "/" + group + "/offsets/" + topic + "/" + partition;
+    }
+
+    public static String deleteTopic(String name) {
+        return DELETE_TOPICS + "/" + name;
+    }
+
+    public static String config(String entityType, String entityName) {
+        return CONFIG + "/" + entityType + "/" + entityName;
+    }
+
+    public static String topicConfig(String name) {
+        return config(TOPIC_ENTITIES, name);
+    }
+
+    /** Holds, as plain text, the token of the broker's last registered life. */
+    public static String incarnation(int brokerId) {
+        return INCARNATIONS + "/" + brokerId;
+    }
+
+    /** Holds a {@link CounterZnode}, which only that broker writes. */
+    public static String counter(int brokerId) {
+        return COUNTERS + "/" + brokerId;
+    }
+
+    /**
+     * Holds an {@link UntrustedZnode} from a broker's registration until a controller has acted on it. Each
+     * such registration raises its version, so the controller deletes it only at the version that it read.
+     */
+    public static String untrusted(int brokerId) {
+        return UNTRUSTED + "/" + brokerId;
+    }
+}

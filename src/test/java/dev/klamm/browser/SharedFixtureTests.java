@@ -1,0 +1,20 @@
+package dev.klamm.browser;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+
+/** Tests that {@link DashboardIT} runs on its one stage. */
+abstract class SharedFixtureTests {
+    final DashboardFixture fixture = DashboardIT.fixture();
+    final Browser browser = fixture.browser;
+
+    @AfterEach
+    void nothingWentWrongInTheBrowser() {
+        browser.assertQuietConsole();
+    }
+
+    static List<String> numbered(int from, int to) {
+        return IntStream.range(from, to).mapToObj(number -> "entry " + number).toList();
+    }
+}

@@ -1,0 +1,155 @@
+package dev.klamm.differential;
+
+import static org.awaitility.Awaitility.await;
+
+import dev.klamm.testing.BrokerProcess;
+import dev.klamm.testing.ChildProcess;
+import dev.klamm.testing.KafkaRelease;
+import dev.klamm.testing.Ports;
+import dev.klamm.testing.WireClient;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.kafka.common.Uuid;
+
+/** One of the two lone brokers that are compared. Both get the same settings. */
+final class ComparedBroker implements AutoCloseable {
+    static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    /** The PLAIN login of a user who has no rights. */
+    static final String TOKEN = "\0guest\0secret";
+
+    private static final List<String> SMALL_JVM = KafkaRelease.cheapStartWith("-Xmx384m", "-Dzookeeper.forceSync=no");
+
+    private final Path data;
+    private final int port = Ports.free();
+    private final int saslPort = Ports.free();
+    private final List<Runnable> stops = new ArrayList<>();
+
+    ComparedBroker(Path data) {
+        this.data = data;
+    }
+
+    void launchKlamm() {
+        Map<String, String> settings = commonSettings();
+        settings.put("zookeeper.embedded.port", Integer.toString(Ports.free()));
+        settings.put("dashboard.port", "0");
+        BrokerProcess broker = BrokerProcess.launch(settings);
+        stops.add(broker::close);
+        broker.awaitBanner();
+    }
+
+    void launchKafka(KafkaRelease release) throws IOException {
+        Files.createDirectories(data);
+        Map<String, String> settings = commonSettings();
+        Path file = data.resolve("server.properties");
+        int otherPort = Ports.free();
+        if (release.equals(KafkaRelease.V3_9)) {
+            settings.put("zookeeper.connect", "127.0.0.1:" + otherPort);
+            settings.put("zookeeper.connection.timeout.ms", Long.toString(PATIENCE.toMillis()));
+            write(file, settings);
+            Path zooKeeper = write(
+                    data.resolve("zookeeper.properties"),
+                    Map.of(
+                            "dataDir",
+                            data.resolve("zookeeper").toString(),
+                            "clientPort",
+                            Integer.toString(otherPort),
+                            "clientPortAddress",
+                            "127.0.0.1",
+                            "admin.enableServer",
+                            "false"));
+            start(release, "org.apache.zookeeper.server.ZooKeeperServerMain", zooKeeper.toString());
+        } else {
+            settings.put("process.roles", "broker,controller");
+            settings.put("controller.listener.names", "CONTROLLER");
+            settings.put("controller.quorum.voters", "1@127.0.0.1:" + otherPort);
+            settings.put("advertised.listeners", settings.get("listeners"));
+            settings.merge("listeners", ",CONTROLLER://127.0.0.1:" + otherPort, String::concat);
+            settings.put("authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer");
+            settings.put(
+                    "listener.security.protocol.map",
+                    "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
+            // Else a new assignment comes with some later heartbeat.
+            settings.put("group.consumer.assignment.interval.ms", "0");
+            settings.put("group.consumer.assignor.offload.enable", "false");
+            write(file, settings);
+            ChildProcess format = start(
+                    release,
+                    "kafka.tools.StorageTool",
+                    "format",
+                    "--cluster-id=" + Uuid.randomUuid(),
+                    "--config=" + file);
+            await().atMost(PATIENCE).until(() -> !format.isAlive());
+        }
+        start(release, "kafka.Kafka", file.toString());
+    }
+
+    void awaitListening() {
+        await("a broker in " + data)
+                .atMost(PATIENCE)
+                .ignoreException(UncheckedIOException.class)
+                .untilAsserted(() -> new WireClient(port).close());
+    }
+
+    Path data() {
+        return data;
+    }
+
+    /** Whoever connects here may do everything. */
+    int port() {
+        return port;
+    }
+
+    int saslPort() {
+        return saslPort;
+    }
+
+    @Override
+    public void close() {
+        stops.forEach(Runnable::run);
+    }
+
+    private Map<String, String> commonSettings() {
+        Map<String, String> settings = new TreeMap<>();
+        settings.put("broker.id", "1");
+        settings.put("listeners", "PLAINTEXT://127.0.0.1:" + port + ",SASL_PLAINTEXT://127.0.0.1:" + saslPort);
+        settings.put("sasl.enabled.mechanisms", "PLAIN");
+        settings.put(
+                "listener.name.sasl_plaintext.plain.sasl.jaas.config",
+                "org.apache.kafka.common.security.plain.PlainLoginModule required user_guest=\"secret\";");
+        settings.put("connection.failed.authentication.delay.ms", "0");
+        settings.put("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer");
+        settings.put("super.users", "User:ANONYMOUS");
+        settings.put("log.dirs", data.resolve("one") + "," + data.resolve("two"));
+        settings.put("log.retention.ms", "-1");
+        settings.put("log.index.size.max.bytes", "4096");
+        settings.put("log.cleaner.dedupe.buffer.size", "2097152");
+        settings.put("offsets.topic.num.partitions", "1");
+        settings.put("offsets.topic.replication.factor", "1");
+        settings.put("transaction.state.log.num.partitions", "1");
+        settings.put("transaction.state.log.replication.factor", "1");
+        settings.put("transaction.state.log.min.isr", "1");
+        settings.put("group.initial.rebalance.delay.ms", "0");
+        return settings;
+    }
+
+    private ChildProcess start(KafkaRelease release, String mainClass, String... arguments) {
+        var process =
+                new ChildProcess(release.command(SMALL_JVM, mainClass, arguments), data.resolve(mainClass + ".log"));
+        stops.add(process::kill);
+        process.start();
+        return process;
+    }
+
+    private static Path write(Path file, Map<String, String> settings) throws IOException {
+        return Files.write(
+                file, settings.entrySet().stream().map(Object::toString).toList());
+    }
+}

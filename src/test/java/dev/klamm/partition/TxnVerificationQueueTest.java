@@ -1,0 +1,263 @@
+package dev.klamm.partition;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.dir.LogManager;
+import dev.klamm.log.io.BlockingExecutor;
+import dev.klamm.loop.Loop;
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.Features;
+import dev.klamm.metadata.MetadataCache;
+import dev.klamm.partition.internal.InternalLogs;
+import dev.klamm.partition.internal.LocalInternalLogs;
+import dev.klamm.partition.storage.FileLogSource;
+import dev.klamm.protocol.LeaderAndIsr;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.Callable;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A lone leader on real files. The test is its loop and the coordinator, who answers when the test says so. */
+class TxnVerificationQueueTest implements Loop, BlockingExecutor {
+    private static final TopicPartition PARTITION = new TopicPartition("t", 0);
+    private static final long PRODUCER = 7;
+    private static final int V1 = 11;
+    private static final int V2 = 12;
+
+    private final Queue<Runnable> tasks = new ArrayDeque<>();
+    private final Queue<Promise<Errors>> questions = new ArrayDeque<>();
+    private LogManager store;
+    private Partitions partitions;
+    private ReplicaManager manager;
+    private InternalLogs internal;
+    private TopicConfig defaults;
+
+    @BeforeEach
+    void lead(@TempDir Path directory) {
+        var config = BrokerConfig.of(Map.of("log.dirs", directory.toString()));
+        store = LogManager.open(config);
+        store.stamp("cluster", 1);
+        store.recover();
+        defaults = TopicConfig.of(config, Map.of());
+        var broker = new BrokerContext(
+                config,
+                new BrokerIdentity(1, "cluster"),
+                new MetadataCache(),
+                new Features(),
+                null,
+                new RoleListeners());
+        manager = new ReplicaManager(
+                broker, this, new FileLogSource(store, this, work -> this, defaults, partition -> true), this, null);
+        partitions = new Partitions(List.of(manager), () -> this);
+        partitions.verifyWith((verification, partition) -> Future.future(questions::add));
+        internal = new LocalInternalLogs(partitions, broker.roles());
+        elect(1, 0);
+    }
+
+    @AfterEach
+    void closeLogs() {
+        store.close();
+    }
+
+    @Test
+    void laterBatchesWaitBehindTheFirstWhileOtherProducersGoOn() {
+        var first = write(V1, 0, 0);
+        var second = write(V1, 0, 1);
+        var plain = append(
+                V1,
+                MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(1, new byte[1]))
+                        .buffer());
+        assertThat(plain.result().baseOffset()).isZero();
+        assertThat(second.isComplete()).isFalse();
+
+        // The third batch reaches the queue just ahead of the answer.
+        var third = partitions.append(request(V1, batch(0, 2)), () -> {});
+        answer(Errors.NONE);
+        var fourth = write(V1, 0, 3);
+
+        assertThat(List.of(first, second, third, fourth))
+                .map(done -> done.result().baseOffset())
+                .containsExactly(1L, 2L, 3L, 4L);
+        assertThat(questions).isEmpty();
+    }
+
+    @Test
+    void aMarkerVoidsTheConfirmationThatIsUnderWay() {
+        var late = write(V1, 0, 0);
+        end(0, false);
+        answer(Errors.NONE);
+
+        assertThat(errorOf(late)).isEqualTo(Errors.INVALID_TXN_STATE);
+        assertThat(manager.require(PARTITION).log().hasOpenTransaction(PRODUCER, (short) 0))
+                .isFalse();
+    }
+
+    @Test
+    void aMarkerThatBumpsTheEpochVoidsOnlyTheTransactionThatItEnds() {
+        var late = write(V2, 0, 0);
+        var next = write(V2, 1, 0);
+        end(1, true);
+        answer(Errors.NONE);
+        end(1, true);
+        answer(Errors.NONE);
+
+        assertThat(errorOf(late)).isEqualTo(Errors.INVALID_PRODUCER_EPOCH);
+        assertThat(errorOf(next)).isEqualTo(Errors.NONE);
+    }
+
+    @Test
+    void aConfirmationDoesNotOutlastTheLeadership() {
+        var write = write(V1, 0, 0);
+        elect(2, 1);
+        elect(1, 2);
+        answer(Errors.NONE);
+
+        assertThat(errorOf(write)).isEqualTo(Errors.NOT_LEADER_OR_FOLLOWER);
+    }
+
+    @Test
+    void aBatchThatMustBeSentAgainIsNotOvertaken() {
+        var first = write(V1, 0, 0);
+        answer(Errors.NETWORK_EXCEPTION);
+        var second = write(V1, 0, 1);
+        answer(Errors.NONE);
+
+        assertThat(errorOf(first)).isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
+        assertThat(errorOf(second)).isEqualTo(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertThat(errorOf(write(V1, 0, 0))).isEqualTo(Errors.NONE);
+        assertThat(errorOf(write(V1, 0, 1))).isEqualTo(Errors.NONE);
+    }
+
+    @Test
+    void aCoordinatorsRecordsNeedAConfirmationThatStillStands() {
+        assertThat(errorOf(settled(internal.appendCommitted(PARTITION, 0, batch(0, 0), 1000))))
+                .isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
+        var verification = new TxnVerification("id", PRODUCER, (short) 0, false);
+
+        var confirmed = settled(internal.confirm(PARTITION, verification));
+        answer(Errors.NONE);
+        assertThat(errorOf(confirmed)).isEqualTo(Errors.NONE);
+        end(0, false);
+        assertThat(errorOf(settled(internal.appendCommitted(PARTITION, 0, batch(0, 0), 1000))))
+                .isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
+
+        settled(internal.confirm(PARTITION, verification));
+        answer(Errors.NONE);
+        assertThat(errorOf(settled(internal.appendCommitted(PARTITION, 0, batch(0, 0), 1000))))
+                .isEqualTo(Errors.NONE);
+    }
+
+    @Test
+    void aCoordinatorWhoseConfirmationLapsedWithItsLeadershipMayTryAgain() {
+        settled(internal.confirm(PARTITION, new TxnVerification("id", PRODUCER, (short) 0, true)));
+        answer(Errors.NONE);
+        elect(2, 1);
+        elect(1, 2);
+
+        assertThat(errorOf(settled(internal.appendCommitted(PARTITION, 2, batch(0, 0), 1000))))
+                .isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
+    }
+
+    private Future<AppendRequest.Result> write(int version, int epoch, int sequence) {
+        return append(version, batch(epoch, sequence));
+    }
+
+    private Future<AppendRequest.Result> append(int version, ByteBuffer batch) {
+        return settled(partitions.append(request(version, batch), () -> {}));
+    }
+
+    private static AppendRequest request(int version, ByteBuffer batch) {
+        return new AppendRequest(
+                PARTITION,
+                batch,
+                AppendRequest.Acks.ALL,
+                1000,
+                new AppendRequest.Client((short) version, Uuid.ZERO_UUID, "id"));
+    }
+
+    private static ByteBuffer batch(int epoch, int sequence) {
+        return MemoryRecords.withTransactionalRecords(
+                        Compression.NONE, PRODUCER, (short) epoch, sequence, new SimpleRecord(1, new byte[1]))
+                .buffer();
+    }
+
+    private void end(int epoch, boolean bumpsEpoch) {
+        var marker = new TxnMarker(PRODUCER, (short) epoch, false, 0, bumpsEpoch);
+        assertThat(errorOf(settled(partitions.appendMarker(PARTITION, AppendRequest.ANY_EPOCH, marker, 1000))))
+                .isEqualTo(Errors.NONE);
+    }
+
+    private void answer(Errors error) {
+        Promise<Errors> question = questions.remove();
+        question.complete(error);
+        settled(question.future());
+    }
+
+    private void elect(int leader, int epoch) {
+        var state = new LeaderAndIsr.Partition(
+                0, 1, leader, epoch, List.of(leader), epoch, List.of(1, 2), List.of(), List.of(), false, (byte) 0);
+        assertThat(settled(manager.assume(PARTITION, new Uuid(7, 7), defaults, state))
+                        .result())
+                .isEqualTo(Errors.NONE);
+    }
+
+    private static Errors errorOf(Future<?> outcome) {
+        assertThat(outcome.isComplete()).isTrue();
+        return outcome.failed() ? Errors.forException(outcome.cause()) : Errors.NONE;
+    }
+
+    private <T> Future<T> settled(Future<T> outcome) {
+        while (!tasks.isEmpty()) {
+            tasks.remove().run();
+        }
+        return outcome;
+    }
+
+    @Override
+    public long nowMs() {
+        return 0;
+    }
+
+    @Override
+    public long wallClockMs() {
+        return 1;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        tasks.add(task);
+    }
+
+    @Override
+    public Timer schedule(long delayMs, Runnable task) {
+        return () -> {};
+    }
+
+    @Override
+    public <T> Future<T> run(Callable<T> task) {
+        return ask(this, () -> {
+            try {
+                return Future.succeededFuture(task.call());
+            } catch (Exception e) {
+                return Future.failedFuture(e);
+            }
+        });
+    }
+}

@@ -1,0 +1,54 @@
+package dev.klamm.simulation;
+
+import dev.klamm.record.Batches;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.SimpleRecord;
+
+/** A real record batch that holds one record. Where a client wrote it, its value is a number and its size is fixed. */
+record SingleRecordBatch(ByteBuffer bytes) {
+    static final int SIZE_BYTES = recordsOf(0).sizeInBytes();
+
+    private static final int LEADER_EPOCH_POSITION = 12;
+    /** Only the count of headers follows the value. */
+    private static final int VALUE_POSITION = SIZE_BYTES - Long.BYTES - 1;
+
+    static MemoryRecords recordsOf(long value) {
+        return MemoryRecords.withRecords(Compression.NONE, recordOf(value));
+    }
+
+    static SimpleRecord recordOf(long value) {
+        return new SimpleRecord(
+                0, ByteBuffer.allocate(Long.BYTES).putLong(value).array());
+    }
+
+    static SingleRecordBatch copyOf(ByteBuffer batch) {
+        int sizeBytes = Batches.sizeBytes(batch);
+        return new SingleRecordBatch(ByteBuffer.allocate(sizeBytes).put(0, batch, batch.position(), sizeBytes));
+    }
+
+    static List<SingleRecordBatch> allIn(ByteBuffer batches) {
+        return IntStream.range(0, batches.remaining() / SIZE_BYTES)
+                .mapToObj(i -> new SingleRecordBatch(batches.slice(batches.position() + i * SIZE_BYTES, SIZE_BYTES)))
+                .toList();
+    }
+
+    void place(long offset, int leaderEpoch) {
+        bytes.putLong(0, offset).putInt(LEADER_EPOCH_POSITION, leaderEpoch);
+    }
+
+    long offset() {
+        return bytes.getLong(0);
+    }
+
+    int leaderEpoch() {
+        return bytes.getInt(LEADER_EPOCH_POSITION);
+    }
+
+    long value() {
+        return bytes.getLong(VALUE_POSITION);
+    }
+}

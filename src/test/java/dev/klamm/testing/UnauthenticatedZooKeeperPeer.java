@@ -1,0 +1,85 @@
+package dev.klamm.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.SocketException;
+import org.apache.jute.BinaryOutputArchive;
+import org.apache.jute.Record;
+import org.apache.zookeeper.proto.ConnectRequest;
+import org.apache.zookeeper.server.quorum.QuorumPacket;
+
+/** Speaks ZooKeeper's protocols, with no secret, to a server that the test has started on loopback. */
+public final class UnauthenticatedZooKeeperPeer {
+    private static final int FOLLOWER_INFO = 11;
+    private static final long ELECTION_PROTOCOL = -65536;
+    private static final long NO_MEMBER = 99;
+
+    private UnauthenticatedZooKeeperPeer() {}
+
+    public static boolean getsSession(int clientPort) throws IOException {
+        return isAnswered(clientPort, framed(new ConnectRequest(0, 0, 400, 0, new byte[16], false)));
+    }
+
+    public static boolean getsStatistics(int clientPort) throws IOException {
+        return isAnswered(clientPort, "srvr".getBytes(UTF_8));
+    }
+
+    /** A leader tells its epoch to any learner that it has let in. */
+    public static boolean mayFollow(int quorumPort) throws IOException {
+        var info = new ByteArrayOutputStream();
+        var fields = new DataOutputStream(info);
+        fields.writeLong(NO_MEMBER);
+        fields.writeInt(0x10000);
+        fields.writeLong(0);
+        return isAnswered(quorumPort, serialized(new QuorumPacket(FOLLOWER_INFO, 0, info.toByteArray(), null)));
+    }
+
+    /** A member answers any vote of one that is not on its list with its own. */
+    public static boolean mayVote(int electionPort) throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        var fields = new DataOutputStream(bytes);
+        String address = "127.0.0.1:" + electionPort;
+        fields.writeLong(ELECTION_PROTOCOL);
+        fields.writeLong(NO_MEMBER);
+        fields.writeInt(address.length());
+        fields.writeBytes(address);
+        fields.writeInt(40);
+        fields.write(new byte[40]);
+        return isAnswered(electionPort, bytes.toByteArray());
+    }
+
+    /** The records after their length, as a client sends them. */
+    public static byte[] framed(Record... records) throws IOException {
+        byte[] body = serialized(records);
+        var bytes = new ByteArrayOutputStream();
+        new DataOutputStream(bytes).writeInt(body.length);
+        bytes.write(body);
+        return bytes.toByteArray();
+    }
+
+    private static byte[] serialized(Record... records) throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        for (Record record : records) {
+            record.serialize(BinaryOutputArchive.getArchive(bytes), "");
+        }
+        return bytes.toByteArray();
+    }
+
+    /** False if the server hangs up without a byte. It throws if nothing listens, or if nothing happens. */
+    private static boolean isAnswered(int port, byte[] request) throws IOException {
+        try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            socket.setSoTimeout((int) Clients.PATIENCE.toMillis());
+            try {
+                socket.getOutputStream().write(request);
+                return socket.getInputStream().read() >= 0;
+            } catch (SocketException reset) {
+                return false;
+            }
+        }
+    }
+}

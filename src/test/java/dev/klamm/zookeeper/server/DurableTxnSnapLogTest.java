@@ -1,0 +1,92 @@
+package dev.klamm.zookeeper.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.server.Request;
+import org.apache.zookeeper.server.ZKDatabase;
+import org.apache.zookeeper.txn.CreateTxn;
+import org.apache.zookeeper.txn.TxnHeader;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DurableTxnSnapLogTest {
+    @TempDir
+    Path root;
+
+    private final ServerFailure failure = new ServerFailure(() -> {});
+    private DurableTxnSnapLog files;
+
+    @BeforeEach
+    void open() throws IOException {
+        files = new DurableTxnSnapLog(root.toFile(), failure);
+        new ZKDatabase(files).loadDataBase();
+    }
+
+    @Test
+    void afterAFailedFlushExactlyWhatWasFlushedBeforeRemains() throws IOException {
+        append(1);
+        files.rollLog();
+        append(2);
+        append(3);
+        files.commit();
+        append(4);
+        files.rollLog();
+        append(5);
+
+        Thread.currentThread().interrupt(); // Makes the next fsync fail, with the bytes in the page cache.
+        assertThatIOException().isThrownBy(files::commit);
+        assertThat(Thread.interrupted()).isTrue();
+        assertThatIOException().isThrownBy(() -> append(6));
+        files.discardUnfinished();
+
+        assertThat(reload()).containsExactlyInAnyOrder("zookeeper", "n1", "n2", "n3");
+    }
+
+    @Test
+    void nothingIsFlushedOrReadBackAfterAFailureElsewhere() throws IOException {
+        append(1);
+
+        failure.report("a thread has died");
+
+        assertThatIOException().isThrownBy(files::commit);
+        assertThatIOException().isThrownBy(() -> new ZKDatabase(files).loadDataBase());
+        files.discardUnfinished();
+        assertThat(reload()).containsExactly("zookeeper");
+    }
+
+    @Test
+    void aTornSnapshotIsDeleted() throws IOException {
+        append(1);
+        files.commit();
+        Path torn = Files.write(root.resolve("version-2/snapshot.1"), new byte[4096]);
+
+        files.discardUnfinished();
+
+        assertThat(torn).doesNotExist();
+        assertThat(reload()).containsExactlyInAnyOrder("zookeeper", "n1");
+    }
+
+    private void append(int zxid) throws IOException {
+        var header = new TxnHeader(1, zxid, zxid, 0, ZooDefs.OpCode.create);
+        var create =
+                new CreateTxn("/n" + zxid, new byte[100 * zxid], List.copyOf(ZooDefs.Ids.OPEN_ACL_UNSAFE), false, zxid);
+        files.append(new Request(1, zxid, ZooDefs.OpCode.create, header, create, zxid));
+    }
+
+    private Set<String> reload() throws IOException {
+        var database = new ZKDatabase(new DurableTxnSnapLog(root.toFile(), new ServerFailure(() -> {})));
+        database.loadDataBase();
+        database.close();
+        return Set.copyOf(database.getNode("/").getChildren().stream()
+                .filter(name -> !name.isEmpty())
+                .toList());
+    }
+}
