@@ -70,6 +70,9 @@ public final class ConfigFile {
     /**
      * The text of a file in UTF-8, UTF-16 or Latin-1, with its byte order mark if it has one. UTF-16 shows in that mark
      * or, since a file begins in ASCII, in a zero byte. Latin-1, in which Kafka reads properties, has no mark.
+     *
+     * <p>The libraries that read all three guess from letter frequencies, and silently misread short values such as a
+     * password with one accent.
      */
     public static String decode(byte[] bytes) {
         if (bytes.length >= 2 && (bytes[0] == 0 || (bytes[0] == (byte) 0xFE && bytes[1] == (byte) 0xFF))) {
