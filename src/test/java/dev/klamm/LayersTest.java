@@ -136,16 +136,7 @@ class LayersTest {
 
     @Test
     void noTwoSourceFilesShareAName() throws IOException {
-        List<String> names = new ArrayList<>();
-        for (String root : List.of("src/main/java", "src/test/java", "bench/src")) {
-            try (Stream<Path> files = Files.walk(Path.of(root))) {
-                files.map(file -> file.getFileName().toString())
-                        .filter(name -> name.endsWith(".java") && !name.equals("package-info.java"))
-                        .forEach(names::add);
-            }
-        }
-
-        assertThat(names).isNotEmpty().doesNotHaveDuplicates();
+        assertThat(ProductClasses.namesOfAllSourceFiles()).isNotEmpty().doesNotHaveDuplicates();
     }
 
     @Test

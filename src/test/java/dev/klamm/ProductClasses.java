@@ -1,5 +1,10 @@
 package dev.klamm;
 
+import java.util.stream.Stream;
+import java.util.List;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.io.IOException;
 import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -14,4 +19,14 @@ final class ProductClasses {
     });
 
     private ProductClasses() {}
+
+    /** The simple names of the top-level classes of the product, the tests and the benchmark. */
+    static List<String> namesOfAllSourceFiles() throws IOException {
+        try (Stream<Path> files = Stream.concat(Files.walk(Path.of("src")), Files.walk(Path.of("bench/src")))) {
+            return files.map(file -> file.getFileName().toString())
+                    .filter(name -> name.endsWith(".java") && !name.equals("package-info.java"))
+                    .map(name -> name.replace(".java", ""))
+                    .toList();
+        }
+    }
 }
