@@ -9,16 +9,16 @@ import org.apache.kafka.common.protocol.Message;
 import org.apache.kafka.common.protocol.types.RawTaggedField;
 
 /**
- * The tagged fields of DescribeAcls, through which the dashboard and the command line ask a broker's authorizer with the
- * right that listing ACLs needs. Each holds a text, or is a flag that counts by being there. Kafka ignores them.
+ * Klamm's tagged fields in DescribeAcls. They let the dashboard and the command line query a broker's authorizer with
+ * only the right to list ACLs. Each holds a text, or is a flag that is set by being present. Kafka ignores them.
  */
 public enum AclTag {
     /**
-     * In a request: asks for {@link #FLAW} and {@link #OPEN_WITHOUT_ACLS}, and holds a principal or nothing. In a response:
-     * the broker knows these fields, and so its release knows address ranges.
+     * In a request: asks for {@link #FLAW} and {@link #OPEN_WITHOUT_ACLS}, and may hold a principal. In a response: the
+     * broker supports these fields, and therefore also address ranges in ACLs.
      */
     REVIEW(0),
-    /** In a request: the filter is a question. The response has a {@link #REASON}, and the ACLs that decide. */
+    /** In a request: the filter is one access to decide. The response has a {@link #REASON} and the deciding ACLs. */
     DECIDE(1),
     /** In a response: the principal in {@link #REVIEW} is a super user. */
     SUPER_USER(2),
@@ -26,7 +26,7 @@ public enum AclTag {
     OPEN_WITHOUT_ACLS(3),
     /** In a response: the name of the reason for the decision. */
     REASON(4),
-    /** In one ACL of a response: why it has no effect on this broker, where its text does not show that. */
+    /** In one ACL of a response: why it has no effect on this broker, if the ACL alone does not show that. */
     FLAW(5);
 
     private final int tag;

@@ -24,7 +24,7 @@ public record Api<Q, R>(
         return version >= firstFlexibleVersion;
     }
 
-    /** A client reads the answer to ApiVersions before it knows our versions, so that header never has tagged fields. */
+    /** A client reads the ApiVersions response before it knows our versions, so that header has no tagged fields. */
     public boolean hasFlexibleResponseHeader(short version) {
         return isFlexible(version) && key != Apis.API_VERSIONS.key();
     }

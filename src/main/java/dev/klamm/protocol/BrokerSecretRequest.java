@@ -10,10 +10,10 @@ import org.apache.kafka.common.protocol.types.RawTaggedField;
  * the sender's secret.
  */
 public final class BrokerSecretRequest {
-    /** The first with tagged fields. */
+    /** The first version with tagged fields. */
     public static final short VERSION = 3;
 
-    /** After those of {@link Ping}. */
+    /** Follows the request tags of {@link Ping}. */
     private static final int SECRET_TAG = Field.FIRST_OWN_TAG + 3;
 
     private BrokerSecretRequest() {}

@@ -18,7 +18,7 @@ public final class BufferPools {
 
     /**
      * Netty's chunks of 4 MiB hold only a few large frames, and each new chunk has to be mapped and zeroed. This pool's
-     * hold 32 MiB. It comes into being with the first large frame, so an idle broker does not pay for it.
+     * hold 32 MiB. It is created for the first large frame, so an idle broker does not pay for it.
      */
     private static final class LargePool {
         private static final int PAGE_BYTES = 8192;

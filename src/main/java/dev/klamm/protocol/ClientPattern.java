@@ -9,9 +9,9 @@ public final class ClientPattern {
     private static final int MAX_EXPANDED_CHARS = 5000;
     /** Matching recurses for each step that takes no character, so more of them could overflow the stack. */
     private static final int MAX_EMPTY_STEPS = 2500;
-    /** RE2/J never finishes looking for the other cases of some letters from here on, which are newer than its tables. */
+    /** Case folding in RE2/J loops forever on some letters from this code point on, which are newer than its tables. */
     private static final int FIRST_UNFOLDABLE = 0x1C80;
-    /** After a group, or an empty quotation, a count may repeat other counts. */
+    /** Matches {n} or {m,n}. After a group or an empty {@code \Q\E}, it may multiply earlier counts. */
     private static final Pattern COUNT = Pattern.compile("([)E]?)\\{(?:\\d+,)?(\\d+),?}");
 
     private static final Pattern ANCHOR = Pattern.compile("[$^]|\\\\[bBAz]");
@@ -47,8 +47,8 @@ public final class ClientPattern {
     }
 
     /**
-     * RE2/J writes repetitions out, so that a few nested ones would fill the heap. This upper bound needs no parser: a
-     * count that may apply to a group is taken to apply to all before it.
+     * An upper bound on the length after RE2/J expands repetitions, which for a few nested ones would fill the heap. It
+     * needs no parser: a count that may apply to a group is assumed to apply to everything before it.
      */
     private static double expandedChars(String expression) {
         double chars = 0;
@@ -83,7 +83,7 @@ public final class ClientPattern {
                 .sum();
     }
 
-    /** A range that holds such a letter names one as its end. */
+    /** Checks only the characters written: a range that contains such a letter has its upper end at or above it. */
     private static boolean namesUnfoldable(String expression) {
         for (var escapes = HEX_ESCAPE.matcher(expression); escapes.find(); ) {
             if (Integer.parseInt(escapes.group(1), 16) >= FIRST_UNFOLDABLE) {

@@ -31,11 +31,11 @@ public final class FrameHeaders {
         }
     }
 
-    /** Moves past a response's header, which has to be that of the request with this id. */
+    /** Skips a response's header, and throws if it has another correlation id. */
     public static void readResponse(ByteBuffer in, Api<?, ?> api, short version, int correlationId) {
-        int answered = in.getInt();
-        if (answered != correlationId) {
-            throw new SchemaException("The answer to request " + answered + " came in place of " + correlationId);
+        int received = in.getInt();
+        if (received != correlationId) {
+            throw new SchemaException("The response to request " + received + " came in place of " + correlationId);
         }
         if (api.hasFlexibleResponseHeader(version)) {
             skipTaggedFields(new ByteBufferAccessor(in));

@@ -11,9 +11,9 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts one socket's bytes into length-prefixed frames, where they lie. The socket reads straight into this reader's
- * buffer, so bytes are copied only when a frame runs over a buffer's end: then its beginning moves to a buffer with room
- * for the rest. A connection with nothing unread has no buffer. For use on the channel's event loop.
+ * Splits one socket's bytes into length-prefixed frames, in place. The socket reads straight into this reader's buffer,
+ * so bytes are copied only when a frame runs over a buffer's end: then its beginning moves to a buffer with room for
+ * the rest. A connection with nothing unread has no buffer. For use on the channel's event loop.
  */
 public final class FrameReader {
     /** The first buffer of a read. It is the largest size that Netty caches for each thread. */
@@ -30,9 +30,11 @@ public final class FrameReader {
     private int readStart;
 
     /**
-     * @param trustedBytes how much of a frame's claimed length is allocated at once; beyond that, memory follows the
-     *     bytes that arrive
-     * @param meter told the size of each buffer when it is allocated, and the negative when it is freed
+     * Creates a reader with no buffer.
+     *
+     * @param trustedBytes how much of a frame's claimed length is allocated at once; beyond that, the buffer grows only
+     *     as bytes arrive
+     * @param meter receives each buffer's size when it is allocated, and the negated size when it is freed
      */
     public FrameReader(int trustedBytes, IntConsumer meter) {
         this.trustedBytes = trustedBytes;
@@ -40,9 +42,9 @@ public final class FrameReader {
     }
 
     /**
-     * Takes over what the channel read, and tells the owner its size. Bytes that came in another buffer, as decrypted
-     * ones do, are copied, and told whenever the room is used up. So the owner grants memory for them as for any others,
-     * and where it does not, they get only what they fill.
+     * Takes over what the channel read, and reports its size to {@code owner}. Bytes in another buffer, such as
+     * decrypted ones, are copied and reported one bufferful at a time. That lets the owner grow the buffer as for any
+     * read. If it does not, the buffer grows only enough for these bytes.
      */
     @SuppressWarnings("ReferenceEquality") // Buffers are equal by content.
     void onRead(ByteBuf bytes, IntConsumer owner) {
@@ -71,7 +73,7 @@ public final class FrameReader {
         return unreadBytes() >= Integer.BYTES;
     }
 
-    /** What the next frame says its length is. The owner has to check it before it takes the frame. */
+    /** The next frame's length prefix. The caller must validate it before it takes the frame. */
     public int claimedBytes() {
         ByteBuf bytes = requireNonNull(block).bytes;
         return bytes.getInt(bytes.readerIndex());
@@ -89,14 +91,14 @@ public final class FrameReader {
         return current.view.limit(start + length).position(start);
     }
 
-    /** Keeps the next frame's bytes where they are until the result is run, once. */
+    /** Keeps the next frame's bytes valid until the result is run, which must happen exactly once. */
     public Runnable hold() {
         Block current = requireNonNull(block);
         current.holders++;
         return current;
     }
 
-    /** Moves on to the frame after the next. */
+    /** Consumes the next frame. */
     public void skipFrame() {
         requireNonNull(block).bytes.skipBytes(Integer.BYTES + claimedBytes());
     }
@@ -120,7 +122,7 @@ public final class FrameReader {
         moveTo((int) Math.min(Integer.MAX_VALUE, Math.max(leastBytes, wanted)));
     }
 
-    /** Lets go of the buffer if all of it has been read. */
+    /** Releases the buffer if all of it has been read. */
     public void trim() {
         if (unreadBytes() == 0) {
             clear();
@@ -178,7 +180,7 @@ public final class FrameReader {
         return block == null ? 0 : block.bytes.readableBytes();
     }
 
-    /** A buffer that the reader shares with the holders of its frames. Running it gives up one share. */
+    /** A buffer that the reader shares with the holders of its frames. {@link #run} releases one reference. */
     private final class Block implements Runnable {
         final ByteBuf bytes;
         final ByteBuffer view;

@@ -47,13 +47,13 @@ public final class FramedSocket {
         this.channel = vertxHandler.channel();
     }
 
-    /** Puts TLS under all that is read and written. It comes before {@link #start}, in the same turn. */
+    /** Adds TLS to the channel. Must be called before {@link #start}, in the same event loop task. */
     public void encrypt(Function<ByteBufAllocator, SslHandler> handler) {
         tls = handler.apply(channel.alloc());
         channel.pipeline().addFirst(tls, new ChunkedWriteHandler());
     }
 
-    /** If so, it takes a {@code ChunkedInput} where it would take a file region. */
+    /** If so, {@link #write} takes a {@code ChunkedInput} in place of a file region. */
     public boolean isEncrypted() {
         return tls != null;
     }
@@ -66,7 +66,7 @@ public final class FramedSocket {
         return Objects.requireNonNull(tls).engine().getSession();
     }
 
-    /** To be called in the turn of the loop in which the socket was handed over, so that no read is missed. */
+    /** Must be called in the event loop task that delivered the socket, so that no read is missed. */
     public void start(FrameReader frames, Listener listener) {
         if (tls == null) {
             channel.config().setRecvByteBufAllocator(frames.asReceiveAllocator());
@@ -95,14 +95,14 @@ public final class FramedSocket {
     }
 
     /** Closes at once, dropping what the kernel has not taken. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The listener hears of it.
+    @SuppressWarnings("FutureReturnValueIgnored") // The listener is notified.
     public void close() {
         vertxHandler.close();
     }
 
     /**
-     * As {@link #close}, from any thread. If the socket's own loop is the stuck one, the peer is told behind its back,
-     * which only the native transport allows.
+     * As {@link #close}, from any thread. If the socket's own event loop is the stuck one, the file descriptor is shut
+     * down directly so that the peer notices. Only the native transport allows that.
      */
     public void closeDespite(Thread stuckLoop) {
         if (channel.eventLoop().inEventLoop(stuckLoop)
@@ -111,7 +111,7 @@ public final class FramedSocket {
             try {
                 socket.shutdown();
             } catch (IOException alreadyClosed) {
-                // The peer has gone first.
+                // The peer closed it first.
             }
         }
         close();

@@ -13,7 +13,7 @@ public final class LeaderAndIsr {
     /** The request names all of the broker's replicas. */
     public static final byte FULL = 2;
 
-    /** One controller's sequence rises with each request, so that one which arrives late is refused. Kafka sends 0. */
+    /** A controller increases {@code sequence} with each request, so that a late one is rejected. Kafka sends none. */
     public record Request(
             int controllerId,
             boolean fromKRaft,
@@ -27,9 +27,10 @@ public final class LeaderAndIsr {
     public record Topic(String name, Uuid id, List<Partition> partitions) {}
 
     /**
-     * One partition's roles.
+     * One partition's leader and replicas.
      *
-     * @param minIsr the controller counts on the high watermark standing still while the ISR is below it
+     * @param minIsr the high watermark must not advance while the ISR is smaller than this; the controller relies on
+     *     that
      * @param uncleanEpoch the latest leader epoch whose leader may have lacked committed records, or 0
      */
     public record Partition(

@@ -9,12 +9,12 @@ import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 
 /**
- * The ApiVersions request by which one broker asks whether one life of another still runs. A later life, which listens
- * at the same address, answers STALE_BROKER_EPOCH. The answer also carries the sender's lease, and both tell
- * of a link that works one way. Kafka ignores the tagged fields.
+ * The ApiVersions request by which one broker checks that a given incarnation of another still runs. A later
+ * incarnation at the same address returns STALE_BROKER_EPOCH. The response also carries the sender's lease, and both
+ * messages have fields that reveal a link that works in only one direction. Kafka ignores the tagged fields.
  */
 public final class Ping {
-    /** The first with tagged fields. */
+    /** The first version with tagged fields. */
     public static final short VERSION = 3;
 
     private static final int BROKER_EPOCH_TAG = Field.FIRST_OWN_TAG;
@@ -32,7 +32,9 @@ public final class Ping {
         return request;
     }
 
-    /** A ping that asks for the sender's lease. A callable sender has just checked that it can be called. */
+    /**
+     * A ping that also asks for a lease. {@code callable} says that the sender has just verified that it is reachable.
+     */
     public static ApiVersionsRequestData from(int senderId, long brokerEpoch, boolean callable) {
         ApiVersionsRequestData request = of(brokerEpoch);
         request.unknownTaggedFields().add(field(SENDER_TAG, senderId));
@@ -43,10 +45,10 @@ public final class Ping {
     }
 
     /**
-     * Answers a ping.
+     * The response to a ping.
      *
      * @param leaseMs counts from when the ping was sent, and is 0 for none
-     * @param unansweredMs for how long the sender has not answered the pings of the broker that answers
+     * @param unansweredMs for how long the sender has not responded to this broker's own pings
      */
     public static ApiVersionsResponseData answer(long leaseMs, long unansweredMs) {
         var response = new ApiVersionsResponseData();
@@ -65,7 +67,7 @@ public final class Ping {
         return (int) find(SENDER_TAG, request.unknownTaggedFields()).orElse(-1);
     }
 
-    /** Empty where the broker that answered knows nothing of leases, as Kafka does. */
+    /** Empty if the responding broker has no leases, as is the case with Kafka. */
     public static OptionalLong leaseMsIn(ApiVersionsResponseData response) {
         return find(LEASE_TAG, response.unknownTaggedFields());
     }
@@ -74,7 +76,7 @@ public final class Ping {
         return find(CALLABLE_TAG, request.unknownTaggedFields()).isPresent();
     }
 
-    /** 0 where the broker that answered does not say. */
+    /** 0 if the response lacks the field. */
     public static long unansweredMsIn(ApiVersionsResponseData response) {
         return find(UNANSWERED_TAG, response.unknownTaggedFields()).orElse(0);
     }

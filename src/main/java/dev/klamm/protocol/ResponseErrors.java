@@ -8,7 +8,7 @@ import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the first error code in any response, at any depth, so that no handler has to count its own refusals. */
+/** Finds the first error code in any response, at any depth, so that no handler has to count its own errors. */
 public final class ResponseErrors {
     private static final short NONE = 0;
 
@@ -21,7 +21,7 @@ public final class ResponseErrors {
 
     private ResponseErrors() {}
 
-    /** Zero if there is none. The two responses of the data path are spared the reflection. */
+    /** Zero if there is none. Produce and Fetch responses are searched without reflection. */
     public static short firstIn(Object response) {
         if (response instanceof ProduceResponseData produce) {
             return firstInProduce(produce);

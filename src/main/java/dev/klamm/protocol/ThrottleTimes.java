@@ -17,7 +17,7 @@ public final class ThrottleTimes {
 
     private ThrottleTimes() {}
 
-    /** Whether a client of this version waits out the time by itself (KIP-219). An older one takes it as already spent. */
+    /** Whether a client of this version pauses by itself (KIP-219). An older one assumes that the broker has waited. */
     public static boolean isHeededIn(Api<?, ?> api, short version) {
         int firstVersion = switch (api.name()) {
             case "Fetch" -> 8;
@@ -34,7 +34,7 @@ public final class ThrottleTimes {
         return version >= firstVersion;
     }
 
-    /** A version without the field leaves it out. */
+    /** Does nothing to a response that has no such field. */
     public static void set(Object response, int throttleMs) {
         Optional<Method> setter = SETTERS.get(response.getClass());
         try {

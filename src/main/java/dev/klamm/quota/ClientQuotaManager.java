@@ -8,7 +8,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.OptionalInt;
 
-/** Decides how long clients have to wait. It is given the time, and any thread may ask. */
+/** Computes throttle times. Callers pass in the current time, and may be on any thread. */
 public final class ClientQuotaManager {
     /** A connection that would have to wait longer is refused, since it takes a socket while it waits. */
     private static final int MAX_CONNECTION_WAIT_MS = 1000;
@@ -24,7 +24,7 @@ public final class ClientQuotaManager {
         buckets = new QuotaBuckets(nowNanos);
     }
 
-    /** Whether any user or client id has a quota. While none has, this is all that a request costs here. */
+    /** Whether any user or client id has a quota. While none has, this call is a request's only cost here. */
     public boolean limitsClients() {
         return rules.limitsClients();
     }
@@ -33,7 +33,7 @@ public final class ClientQuotaManager {
         return new Allowance(rules, user, clientId);
     }
 
-    /** Counts a new connection, and gives the milliseconds for which it has to wait. If it is refused, none. */
+    /** Counts a new connection, and returns the milliseconds for which it has to wait, or empty if it is refused. */
     public OptionalInt onConnection(InetAddress address, long nowNanos) {
         Rule rule = rules.forAddress(address);
         if (rule == null) {
@@ -89,8 +89,8 @@ public final class ClientQuotaManager {
         }
 
         /**
-         * Counts bytes or nanoseconds, and gives the milliseconds for which the client has to wait. A pause of the whole
-         * process looks like work, so time is repaid one window at a time.
+         * Counts bytes or nanoseconds, and returns the throttle time in milliseconds. For request time it is at most
+         * one quota window, because a pause of the whole process is counted as work.
          */
         public int charge(QuotaKey key, long amount, long nowNanos) {
             Rule rule = own.get(key);
@@ -98,7 +98,9 @@ public final class ClientQuotaManager {
             return key == QuotaKey.REQUEST_PERCENTAGE ? (int) Math.min(waitMs, windowSeconds * 1000) : waitMs;
         }
 
-        /** One burst. A larger fetch would be followed by a silence that looks like a broken broker. */
+        /**
+         * At most one burst. After a larger fetch, the throttle would last long enough to look like a broker failure.
+         */
         public int maxFetchBytes() {
             Rule rule = own.get(QuotaKey.CONSUMER_BYTE_RATE);
             return rule == null ? Integer.MAX_VALUE : (int) (rule.perSecond() * burstSeconds);

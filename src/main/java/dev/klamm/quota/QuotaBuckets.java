@@ -8,16 +8,16 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What each payer has used of its quota. A tab drains at the quota's rate, and its payer waits for as long as it holds
- * more than a burst. An empty tab is as good as none, so forgetting it loses nothing. Any thread may charge.
+ * A leaky bucket for each payer and quota. A bucket drains at the quota's rate, and its payer is throttled while it
+ * holds more than a burst. An empty bucket can be removed without loss. Any thread may charge.
  *
- * <p>Clients choose their ids, so under a default they choose how many tabs there are. When there is no room for another,
- * newcomers share one tab for each default: inventing ids then slows those who do it, and wipes nobody's tab.
+ * <p>Clients choose their ids, so under a default quota they control the number of buckets. At the limit, new payers
+ * share one bucket for each default. Inventing ids then slows those who do it, and evicts nobody else's bucket.
  */
 final class QuotaBuckets {
     static final int MAX_BUCKETS = 50_000;
 
-    /** A client id may have 32 KiB. Each 256 characters of a payer's names count as one more tab. */
+    /** A client id may have 32 KiB. Each 256 characters of a payer's names count as one more bucket. */
     private static final int CHARS_PER_BUCKET = 256;
 
     private static final long SWEEP_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -47,7 +47,7 @@ final class QuotaBuckets {
         sweptNanos = new AtomicLong(nowNanos);
     }
 
-    /** Adds the amount, which may be zero or a refund, and gives the seconds that the tab takes to drain. */
+    /** Adds the amount, which may be zero or negative, and returns the seconds that the bucket takes to drain. */
     double charge(Rule rule, double amount, long nowNanos) {
         Bucket charged = buckets.compute(idFor(rule, nowNanos), (id, bucket) -> {
             if (bucket == null) {

@@ -8,12 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Keeps the quotas that one folder of {@code /config} holds in force. It runs on the watcher's loop. */
+/** Applies the quotas under one child of {@code /config}, and follows their changes. Runs on the watcher's loop. */
 public final class QuotaConfigHandler implements ConfigWatcher.ChangeHandler {
     private final String type;
     private final QuotaStore store;
     private final ClientQuotaManager quotas;
-    /** Shared by the followers of all folders. */
+    /** Shared by the handlers for users, clients and ips. */
     private final Map<QuotaEntity, Map<String, Double>> known;
 
     private QuotaConfigHandler(
@@ -24,7 +24,7 @@ public final class QuotaConfigHandler implements ConfigWatcher.ChangeHandler {
         this.known = known;
     }
 
-    /** Does not wait. The client must belong to the watcher's loop. */
+    /** Returns before any quota is read. The ZooKeeper client must belong to the watcher's loop. */
     public static void start(ConfigWatcher watcher, ZooKeeperClient zooKeeper, ClientQuotaManager quotas) {
         Map<QuotaEntity, Map<String, Double>> known = new HashMap<>();
         for (String type : List.of(QuotaEntity.USERS, QuotaEntity.CLIENTS, QuotaEntity.IPS)) {

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Whom a quota is for: a user, a client id, both, or an address. A part that does not count is null. */
+/** Whom a quota is for: a user, a client id, both, or an address. Unused parts are null. */
 public record QuotaEntity(
         @Nullable Name user,
         @Nullable Name client,
@@ -22,7 +22,7 @@ public record QuotaEntity(
     public static final String CLIENTS = "clients";
     public static final String IPS = "ips";
 
-    /** With no text, it stands for each that has no quota of its own. */
+    /** Null text means the default, which applies to every name that has no quota of its own. */
     public record Name(@Nullable String text) {
         public static final Name DEFAULT = new Name(null);
 
@@ -57,7 +57,7 @@ public record QuotaEntity(
         }
     }
 
-    /** The folder below {@code /config}. */
+    /** The first segment of the path below {@code /config}. */
     public String type() {
         return user != null ? USERS : client != null ? CLIENTS : IPS;
     }
@@ -70,7 +70,7 @@ public record QuotaEntity(
         return requireNonNull(client != null ? client : address).escaped();
     }
 
-    /** By the entity types of the protocol. */
+    /** The non-null parts, keyed by the protocol's entity types. */
     public Map<String, Name> parts() {
         Map<String, Name> parts = new LinkedHashMap<>();
         if (user != null) {

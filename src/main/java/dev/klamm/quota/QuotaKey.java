@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 
-/** The kinds of quota. Each is a rate, and holds on each broker by itself. */
+/** The kinds of quota. Each is a rate, which each broker enforces independently. */
 public enum QuotaKey {
     PRODUCER_BYTE_RATE,
     CONSUMER_BYTE_RATE,
@@ -27,7 +27,7 @@ public enum QuotaKey {
         return (this == CONNECTION_CREATION_RATE) == (entity.address() != null);
     }
 
-    /** An address may be shut out with zero. A client with a rate of zero would wait for ever. */
+    /** Zero is valid only for an address, which it blocks. A client with a rate of zero would be throttled forever. */
     public boolean allows(double value) {
         return switch (this) {
             case CONNECTION_CREATION_RATE -> value >= 0 && value == (int) value;

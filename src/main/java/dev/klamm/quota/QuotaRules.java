@@ -11,15 +11,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The quotas in force, and which of them holds for whom. Immutable. */
+/** The current quotas, and the precedence among them. Immutable. */
 final class QuotaRules {
     static final QuotaRules NONE = new QuotaRules(Map.of());
 
     private static final Logger LOG = LoggerFactory.getLogger(QuotaRules.class);
 
     /**
-     * @param owner whom the quota was set for
-     * @param payer who shares it: the owner, with the caller's own name in place of each default
+     * A quota as it applies to one caller.
+     *
+     * @param owner the entity on which the quota was set
+     * @param payer the entity that is charged: the owner, with the caller's own name in place of each default
      */
     record Rule(QuotaKey key, QuotaEntity owner, QuotaEntity payer, double perSecond) {}
 
@@ -82,7 +84,7 @@ final class QuotaRules {
         return rate == null ? null : new Rule(QuotaKey.CONNECTION_CREATION_RATE, owner, payer, rate);
     }
 
-    /** An IPv6 address has many spellings. Null for the name of a host. */
+    /** Normalizes an address, since an IPv6 address has many spellings. Null for a host name. */
     private static @Nullable QuotaEntity canonical(QuotaEntity entity) {
         String text = entity.address() == null ? null : entity.address().text();
         if (text == null) {

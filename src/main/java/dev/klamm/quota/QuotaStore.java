@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads quotas from ZooKeeper, on the client's loop. A user's node also holds credentials, which never leave here. */
+/** Reads quotas from ZooKeeper, on the client's loop. It drops the credentials that a user's znode also holds. */
 public final class QuotaStore {
     /** Kafka's quota on creating and deleting topics. It is shown and can be removed, but has no effect. */
     public static final String CONTROLLER_MUTATION_RATE = "controller_mutation_rate";
@@ -35,7 +35,7 @@ public final class QuotaStore {
         return QuotaKey.named(key).isPresent() || key.equals(CONTROLLER_MUTATION_RATE);
     }
 
-    /** Every entity in one folder of {@code /config}. */
+    /** Every entity under {@code /config/<type>}. */
     public Future<Map<QuotaEntity, Map<String, Double>>> readAll(String type) {
         return zooKeeper
                 .children(ZnodePaths.CONFIG + "/" + type)
@@ -77,7 +77,7 @@ public final class QuotaStore {
         });
     }
 
-    /** One spoilt node must not take the quotas of all others with it. */
+    /** Only warns of a malformed znode, so that the other entities' quotas still load. */
     private static Map<String, Double> quotasIn(String path, Optional<Znode> node) {
         Map<String, Double> quotas = new TreeMap<>();
         try {
@@ -90,7 +90,7 @@ public final class QuotaStore {
                     });
         } catch (IllegalArgumentException unreadable) {
             LOG.warn(
-                    "Not all quotas in {}/{} can be read. Set them again, or mend the znode.", ZnodePaths.CONFIG, path);
+                    "Not all quotas in {}/{} can be read. Set them again, or fix the znode.", ZnodePaths.CONFIG, path);
         }
         return quotas;
     }

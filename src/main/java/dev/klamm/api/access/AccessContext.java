@@ -25,10 +25,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The caller's rights during one request. A denial by a {@code may} or {@code check} method goes to the audit log.
- * {@link #isVisible} and {@link #rights} only answer, and are for filtering what the caller did not name.
+ * {@link #isVisible} and {@link #rights} log nothing, and are for filtering resources that the caller did not name.
  */
 public final class AccessContext<Q, R> {
-    /** Any other outcome changed nothing. Leaving those out also keeps a caller with no rights from filling the log. */
+    /**
+     * Any other error means that nothing changed. Not logging those also keeps an unauthorized caller from filling the
+     * log.
+     */
     private static final Set<Errors> MAY_HAVE_CHANGED =
             Set.of(Errors.NONE, Errors.REQUEST_TIMED_OUT, Errors.UNKNOWN_SERVER_ERROR);
 
@@ -54,12 +57,12 @@ public final class AccessContext<Q, R> {
         return rights;
     }
 
-    /** Has the request handled, with no further check. */
+    /** Passes the request to the handler, with no further check. */
     public Future<R> proceed(Q request) {
         return target.handler().handle(request, context);
     }
 
-    /** For a request that is refused as a whole if a check gave an error. */
+    /** Proceeds if {@code error} is NONE, and otherwise rejects the whole request with it. */
     public Future<R> proceedUnless(Errors error, Q request, Function<Errors, R> refusal) {
         return error == Errors.NONE ? proceed(request) : succeededFuture(refusal.apply(error));
     }
@@ -81,8 +84,8 @@ public final class AccessContext<Q, R> {
     }
 
     /**
-     * The error for a topic, or none. An unknown id is answered here and not by the handler, which might come to know it
-     * a moment later, when nobody has checked its name.
+     * The error for a topic, or NONE. A null topic stands for an unknown topic id. That is rejected here, because the
+     * handler might resolve the id a moment later, to a name that was never authorized.
      */
     public Errors checkTopic(AclOperation operation, @Nullable String topic) {
         if (topic == null) {

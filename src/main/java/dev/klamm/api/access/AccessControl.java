@@ -17,13 +17,13 @@ import io.vertx.core.Future;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
-/** Holds every request to the ACLs. */
+/** Wraps handlers so that every request is checked against the ACLs. */
 public record AccessControl(Authorizer authorizer, AuditLog audit, MetadataCache metadata) {
     <Q, R> RequestHandler<Q, R> guard(Api<Q, R> api, ApiHandler<Q, R> handler) {
         return new Guarded<>(this, api, handler);
     }
 
-    /** On the connection's event loop, as is {@link #topicVisibilityOf}. */
+    /** Must be called on the connection's event loop, as must {@link #topicVisibilityOf}. */
     public boolean isBroker(ClientConnection connection) {
         return rightsOf(connection).allowOnCluster(CLUSTER_ACTION);
     }
@@ -37,7 +37,7 @@ public record AccessControl(Authorizer authorizer, AuditLog audit, MetadataCache
         return connection.attachment(Caller.class, Caller::new).rights(connection, authorizer);
     }
 
-    /** Spares each request the spelling out of its principal and address. */
+    /** Caches a connection's rights, so that its principal and address are not formatted for each request. */
     private static final class Caller implements ClientConnection.Attachment {
         private @Nullable KafkaPrincipal principal;
         private @Nullable AccessRights rights;
@@ -55,17 +55,17 @@ public record AccessControl(Authorizer authorizer, AuditLog audit, MetadataCache
         public void onConnectionClosed() {}
     }
 
-    /** What the network calls in the place of a handler. */
+    /** What the network layer calls in place of a handler: authorizes the request, and audits the response. */
     record Guarded<Q, R>(AccessControl control, Api<Q, R> api, ApiHandler<Q, R> handler)
             implements RequestHandler<Q, R> {
         @Override
         public Future<R> handle(Q request, RequestContext context) {
             var access = new AccessContext<>(this, context, control.rightsOf(context.connection()));
-            Future<R> answer = handler.authorize(request, access);
+            Future<R> pending = handler.authorize(request, access);
             if (!(handler instanceof AuditedHandler<Q, R> audited)) {
-                return answer;
+                return pending;
             }
-            return answer.map(response -> {
+            return pending.map(response -> {
                 audited.audit(request, response, access);
                 return response;
             });

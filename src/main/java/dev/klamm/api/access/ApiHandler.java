@@ -6,9 +6,9 @@ import io.vertx.core.Future;
 /** A handler with the rule that authorizes its request. Only these can be registered, and the rule has no default. */
 public interface ApiHandler<Q, R> extends RequestHandler<Q, R> {
     /**
-     * With ACLs on, each request comes here and not to {@link #handle}. This passes what the caller may ask to {@link
-     * AccessContext#proceed}, answers the rest itself, and removes from the response what the caller may not see. If
-     * {@code handle} holds the request's frame, this must proceed before it returns.
+     * With ACLs on, each request comes here and not to {@link #handle}. This passes the authorized part to {@link
+     * AccessContext#proceed}, rejects the rest, and removes from the response what the caller may not see. If {@code
+     * handle} holds the request's frame, this must call {@code proceed} before it returns.
      */
     Future<R> authorize(Q request, AccessContext<Q, R> access);
 }

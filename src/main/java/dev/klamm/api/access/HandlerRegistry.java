@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Collects the handlers of all families at the start. With ACLs on, each is served only through its authorization. */
+/** Collects all request handlers at startup. With ACLs on, it puts each behind its authorization. */
 public final class HandlerRegistry {
     private final @Nullable AccessControl control;
     private final List<ApiBinding<?, ?>> bindings = new ArrayList<>();

@@ -9,24 +9,26 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Takes requests apart, and puts answers together. The lists of an answer may be immutable, so those are copied. */
+/** Splits requests and merges responses. A response's lists may be immutable, so they are copied. */
 public final class ItemLists {
     private ItemLists() {}
 
-    /** Removes from a request the items that meet an objection, and gives their answers. It allocates only for those. */
+    /**
+     * Removes the items for which {@code check} gives an error, and returns their results. Allocates only for those.
+     */
     public static <T, A> List<A> removeRefused(
-            Collection<T> items, Function<T, Errors> objection, BiFunction<T, Errors, A> answer) {
-        List<A> answers = new ArrayList<>();
+            Collection<T> items, Function<T, Errors> check, BiFunction<T, Errors, A> result) {
+        List<A> results = new ArrayList<>();
         // One pass that moves each item once, however many are removed.
         items.removeIf(item -> {
-            Errors error = objection.apply(item);
-            return error != Errors.NONE && answers.add(answer.apply(item, error));
+            Errors error = check.apply(item);
+            return error != Errors.NONE && results.add(result.apply(item, error));
         });
-        return answers;
+        return results;
     }
 
-    public static <T, A> List<A> mapEach(Collection<T> items, Function<T, A> answer) {
-        return items.stream().map(answer).toList();
+    public static <T, A> List<A> mapEach(Collection<T> items, Function<T, A> result) {
+        return items.stream().map(result).toList();
     }
 
     public static <A> List<A> concat(List<A> first, List<A> second) {

@@ -1,6 +1,6 @@
 /**
- * What all families of requests share: the registry of handlers, and the means by which each checks ACLs and writes the
- * audit log. Authorization starts on the connection's event loop, and edits a response on the thread that completes it.
+ * The handler interfaces, their registry, and the helpers with which handlers check ACLs and write the audit log.
+ * Authorization starts on the connection's event loop, and edits a response on the thread that completes it.
  */
 @NullMarked
 package dev.klamm.api.access;

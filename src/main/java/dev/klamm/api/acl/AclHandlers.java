@@ -9,7 +9,7 @@ import io.vertx.core.Future;
 import org.apache.kafka.common.errors.SecurityDisabledException;
 import org.jspecify.annotations.Nullable;
 
-/** The handlers of this package. Without a store, which is with ACLs off, each answers SECURITY_DISABLED. */
+/** Registers this package's handlers. With ACLs off there is no store, and each returns SECURITY_DISABLED. */
 public final class AclHandlers {
     private AclHandlers() {}
 

@@ -12,7 +12,7 @@ import org.apache.kafka.common.resource.ResourcePatternFilter;
 import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
-/** Translates what the requests about ACLs have in common: filters, errors and the text for the audit log. */
+/** What the ACL handlers share: decoding filters, error codes, and the text for the audit log. */
 final class AclMessages {
     private AclMessages() {}
 

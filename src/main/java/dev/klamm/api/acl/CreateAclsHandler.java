@@ -25,7 +25,7 @@ import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
-/** Stores ACLs. One that is not valid is refused alone. */
+/** Stores ACLs. An invalid one is rejected without affecting the others. */
 record CreateAclsHandler(@Nullable AclStore store)
         implements AuditedHandler<CreateAclsRequestData, CreateAclsResponseData> {
     @Override

@@ -28,7 +28,7 @@ import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourcePatternFilter;
 import org.jspecify.annotations.Nullable;
 
-/** Lists the ACLs that a filter matches, from this broker's copy, and answers what {@link AclTag} asks. */
+/** Lists the ACLs that a filter matches, from this broker's cache, and serves the {@link AclTag} extensions. */
 record DescribeAclsHandler(@Nullable AclStore store)
         implements ApiHandler<DescribeAclsRequestData, DescribeAclsResponseData> {
     @Override
@@ -46,13 +46,13 @@ record DescribeAclsHandler(@Nullable AclStore store)
     public Future<DescribeAclsResponseData> handle(DescribeAclsRequestData request, RequestContext context) {
         return AclHandlers.required(store)
                 .compose(acls ->
-                        context.connection().context().executeBlocking(() -> answer(request, acls.authorizer()), false))
+                        context.connection().context().executeBlocking(() -> respond(request, acls.authorizer()), false))
                 .otherwise(failure -> new DescribeAclsResponseData()
                         .setErrorCode(AclMessages.code(failure))
                         .setErrorMessage(failure.getMessage()));
     }
 
-    private static DescribeAclsResponseData answer(DescribeAclsRequestData request, Authorizer authorizer) {
+    private static DescribeAclsResponseData respond(DescribeAclsRequestData request, Authorizer authorizer) {
         AclBindingFilter filter = filterIn(request);
         if (AclTag.DECIDE.in(request).isPresent()) {
             AclDecision decision = authorizer.decide(questionIn(filter));
@@ -88,8 +88,8 @@ record DescribeAclsHandler(@Nullable AclStore store)
         var question = new AclBinding(
                 new ResourcePattern(pattern.resourceType(), pattern.name(), pattern.patternType()),
                 new AccessControlEntry(entry.principal(), entry.host(), entry.operation(), entry.permissionType()));
-        AclLint.ofQuestion(question).ifPresent(aclProblem -> {
-            throw new InvalidRequestException(aclProblem.text());
+        AclLint.ofQuestion(question).ifPresent(problem -> {
+            throw new InvalidRequestException(problem.text());
         });
         return question;
     }
@@ -113,9 +113,9 @@ record DescribeAclsHandler(@Nullable AclStore store)
                     .setHost(acl.entry().host())
                     .setOperation(acl.entry().operation().code())
                     .setPermissionType(acl.entry().permissionType().code());
-            AclProblem aclProblem = flaws.get(acl);
-            if (aclProblem != null) {
-                AclTag.FLAW.addTo(entry, aclProblem.text());
+            AclProblem problem = flaws.get(acl);
+            if (problem != null) {
+                AclTag.FLAW.addTo(entry, problem.text());
             }
             resources
                     .computeIfAbsent(

@@ -28,10 +28,10 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.quota.ClientQuotaAlteration.Op;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
 
-/** Sets and removes quotas. Each entity's changes succeed or are refused together. */
+/** Sets and removes quotas. The changes to one entity are applied or rejected together. */
 record AlterClientQuotasHandler(QuotaAdmin admin)
         implements AuditedHandler<AlterClientQuotasRequestData, AlterClientQuotasResponseData> {
-    /** A folder's names are listed in one answer of ZooKeeper's, which holds a megabyte. */
+    /** Names become znodes, and a znode's children must fit one ZooKeeper response of a megabyte. */
     private static final int MAX_NAME_CHARS = 1000;
 
     @Override
@@ -74,8 +74,8 @@ record AlterClientQuotasHandler(QuotaAdmin admin)
                         request.entries(),
                         entry -> Set.copyOf(entry.entity()),
                         entry -> admin.alter(entityOf(entry), changesOf(entry), request.validateOnly()),
-                        AlterClientQuotasHandler::answer)
-                .map(answers -> new AlterClientQuotasResponseData().setEntries(answers));
+                        AlterClientQuotasHandler::resultOf)
+                .map(results -> new AlterClientQuotasResponseData().setEntries(results));
     }
 
     private static List<Op> changesOf(EntryData entry) {
@@ -99,7 +99,7 @@ record AlterClientQuotasHandler(QuotaAdmin admin)
         return new QuotaEntity(parts.get(USER), parts.get(CLIENT_ID), parts.get(IP));
     }
 
-    /** Kafka also takes the name of a host, and what it stored under one can be removed. */
+    /** Kafka also accepts a host name as an ip. A quota that it stored under one can be removed, but not set. */
     private static void check(EntityData part, boolean setsAny) {
         if (!ClientQuotaEntity.isValidEntityType(part.entityType())) {
             throw new InvalidRequestException(
@@ -118,7 +118,7 @@ record AlterClientQuotasHandler(QuotaAdmin admin)
         }
     }
 
-    private static AlterClientQuotasResponseData.EntryData answer(EntryData entry, ItemError refusal) {
+    private static AlterClientQuotasResponseData.EntryData resultOf(EntryData entry, ItemError refusal) {
         return new AlterClientQuotasResponseData.EntryData()
                 .setErrorCode(refusal.code())
                 .setErrorMessage(refusal.message())

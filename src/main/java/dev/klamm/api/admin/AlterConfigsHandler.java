@@ -20,7 +20,7 @@ import org.apache.kafka.common.message.AlterConfigsRequestData.AlterableConfig;
 import org.apache.kafka.common.message.AlterConfigsResponseData;
 import org.apache.kafka.common.message.AlterConfigsResponseData.AlterConfigsResourceResponse;
 
-/** Answers AlterConfigs, which replaces all values of a topic or a broker. */
+/** Handles AlterConfigs, which replaces all dynamic settings of a topic or a broker. */
 record AlterConfigsHandler(ConfigAdmin admin)
         implements AuditedHandler<AlterConfigsRequestData, AlterConfigsResponseData> {
     @Override

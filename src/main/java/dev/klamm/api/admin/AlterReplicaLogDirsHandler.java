@@ -18,7 +18,7 @@ import org.apache.kafka.common.message.AlterReplicaLogDirsResponseData.AlterRepl
 import org.apache.kafka.common.message.AlterReplicaLogDirsResponseData.AlterReplicaLogDirTopicResult;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Answers AlterReplicaLogDirs once the moves have begun. DescribeLogDirs shows how far they are. */
+/** Starts moving replicas between log directories, without waiting. DescribeLogDirs shows the progress. */
 record AlterReplicaLogDirsHandler(LogDirAdmin logDirs)
         implements AuditedHandler<AlterReplicaLogDirsRequestData, AlterReplicaLogDirsResponseData> {
     @Override
@@ -68,14 +68,14 @@ record AlterReplicaLogDirsHandler(LogDirAdmin logDirs)
         Future<?> previous = Future.succeededFuture();
         for (Map.Entry<TopicPartition, String> target : targets.entrySet()) {
             TopicPartition partition = target.getKey();
-            var answer = new AlterReplicaLogDirPartitionResult().setPartitionIndex(partition.partition());
+            var result = new AlterReplicaLogDirPartitionResult().setPartitionIndex(partition.partition());
             topics.computeIfAbsent(partition.topic(), name -> new AlterReplicaLogDirTopicResult().setTopicName(name))
                     .partitions()
-                    .add(answer);
+                    .add(result);
             previous = previous.compose(done -> logDirs.move(partition, target.getValue())
-                    .map(answer)
+                    .map(result)
                     .otherwise(
-                            failure -> answer.setErrorCode(ItemError.of(failure).code())));
+                            failure -> result.setErrorCode(ItemError.of(failure).code())));
         }
         return previous.map(new AlterReplicaLogDirsResponseData().setResults(List.copyOf(topics.values())));
     }

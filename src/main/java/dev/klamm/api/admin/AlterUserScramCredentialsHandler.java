@@ -33,7 +33,7 @@ import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 /** Sets and deletes SCRAM passwords. One user's changes are made together or not at all. */
 record AlterUserScramCredentialsHandler(UserAdmin admin, BrokerUserGuard guard)
         implements AuditedHandler<AlterUserScramCredentialsRequestData, AlterUserScramCredentialsResponseData> {
-    /** With no upsertion, a deletion. */
+    /** An upsertion or, if that is empty, a deletion. */
     private record Change(byte mechanism, Optional<ScramCredentialUpsertion> upsertion) {}
 
     @Override
@@ -109,8 +109,8 @@ record AlterUserScramCredentialsHandler(UserAdmin admin, BrokerUserGuard guard)
     }
 
     private static ScramCredential credential(ScramMechanism kind, ScramCredentialUpsertion given) {
-        AclLint.ofScramLogin(given.name()).ifPresent(aclProblem -> {
-            throw new UnacceptableCredentialException(aclProblem.text());
+        AclLint.ofScramLogin(given.name()).ifPresent(problem -> {
+            throw new UnacceptableCredentialException(problem.text());
         });
         if (given.salt().length == 0 || given.saltedPassword().length == 0) {
             throw new UnacceptableCredentialException("Neither the salt nor the password may be empty.");

@@ -11,7 +11,7 @@ import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** What the requests about settings share. */
+/** What the config handlers share. */
 final class ConfigResources {
     private static final byte DYNAMIC_TOPIC_CONFIG = 1;
     private static final byte DYNAMIC_BROKER_CONFIG = 2;
@@ -26,7 +26,7 @@ final class ConfigResources {
         return new ConfigResource(ConfigResource.Type.forId(type), name);
     }
 
-    /** As in Kafka, a broker checks its own settings, since only it knows its file. */
+    /** As in Kafka, only a broker itself alters its settings: validating them needs its config file. */
     static ConfigResource toAlter(byte type, String name, ConfigAdmin admin) {
         ConfigResource resource = of(type, name);
         if (resource.type() == ConfigResource.Type.BROKER && !resource.isDefault()) {

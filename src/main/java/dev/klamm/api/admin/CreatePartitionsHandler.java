@@ -17,7 +17,7 @@ import org.apache.kafka.common.message.CreatePartitionsResponseData;
 import org.apache.kafka.common.message.CreatePartitionsResponseData.CreatePartitionsTopicResult;
 import org.jspecify.annotations.Nullable;
 
-/** Answers CreatePartitions on any broker, controller or not. */
+/** Handles CreatePartitions on any broker, controller or not. */
 record CreatePartitionsHandler(TopicAdmin admin)
         implements AuditedHandler<CreatePartitionsRequestData, CreatePartitionsResponseData> {
     @Override

@@ -37,7 +37,7 @@ import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicCo
 import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicResult;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Answers CreateTopics on any broker, controller or not. */
+/** Handles CreateTopics on any broker, controller or not. */
 record CreateTopicsHandler(BrokerConfig config, Features features, TopicAdmin admin)
         implements AuditedHandler<CreateTopicsRequestData, CreateTopicsResponseData> {
     @Override
@@ -76,7 +76,7 @@ record CreateTopicsHandler(BrokerConfig config, Features features, TopicAdmin ad
         } else if (topic.errorCode() == Errors.INVALID_TOPIC_EXCEPTION.code()
                 && Topic.isValid(topic.name())
                 && !access.rights().isSuperUser()) {
-            // The handler's message names the other topic.
+            // The original message names the colliding topic, which the caller may not be allowed to see.
             topic.setErrorMessage("This name cannot be used. Names must differ by more than dots and underscores.");
         }
     }

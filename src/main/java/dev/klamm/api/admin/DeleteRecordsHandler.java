@@ -20,7 +20,7 @@ import org.apache.kafka.common.message.DeleteRecordsResponseData;
 import org.apache.kafka.common.message.DeleteRecordsResponseData.DeleteRecordsPartitionResult;
 import org.apache.kafka.common.message.DeleteRecordsResponseData.DeleteRecordsTopicResult;
 
-/** Answers DeleteRecords, once the live replicas have followed and the new start is on the disk here. */
+/** Responds once the live replicas have advanced their log start offset, and this broker has checkpointed its own. */
 record DeleteRecordsHandler(Partitions partitions, LogDirAdmin logDirs)
         implements AuditedHandler<DeleteRecordsRequestData, DeleteRecordsResponseData> {
     @Override
@@ -38,7 +38,7 @@ record DeleteRecordsHandler(Partitions partitions, LogDirAdmin logDirs)
                                             .setErrorCode(error.code())));
                     return result;
                 });
-        // The handler writes a checkpoint, even for nothing.
+        // An empty request is not passed on, since the handler would still write a checkpoint.
         return (request.topics().isEmpty() ? succeededFuture(new DeleteRecordsResponseData()) : access.proceed(request))
                 .map(response -> {
                     response.topics().addAll(refused);
@@ -60,18 +60,18 @@ record DeleteRecordsHandler(Partitions partitions, LogDirAdmin logDirs)
         var response = new DeleteRecordsResponseData();
         List<Future<?>> deletions = new ArrayList<>();
         for (DeleteRecordsTopic topic : request.topics()) {
-            var answers = new DeleteRecordsTopicResult().setName(topic.name());
-            response.topics().add(answers);
+            var topicResult = new DeleteRecordsTopicResult().setName(topic.name());
+            response.topics().add(topicResult);
             for (DeleteRecordsPartition wanted : topic.partitions()) {
-                var answer = new DeleteRecordsPartitionResult().setPartitionIndex(wanted.partitionIndex());
-                answers.partitions().add(answer);
+                var result = new DeleteRecordsPartitionResult().setPartitionIndex(wanted.partitionIndex());
+                topicResult.partitions().add(result);
                 deletions.add(partitions
                         .deleteRecords(
                                 new TopicPartition(topic.name(), wanted.partitionIndex()),
                                 wanted.offset(),
                                 request.timeoutMs())
-                        .map(answer::setLowWatermark)
-                        .otherwise(failure -> answer.setLowWatermark(-1)
+                        .map(result::setLowWatermark)
+                        .otherwise(failure -> result.setLowWatermark(-1)
                                 .setErrorCode(ItemError.of(failure).code())));
             }
         }

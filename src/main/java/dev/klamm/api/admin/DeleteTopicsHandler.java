@@ -21,7 +21,7 @@ import org.apache.kafka.common.message.DeleteTopicsResponseData.DeletableTopicRe
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Answers DeleteTopics on any broker, controller or not. */
+/** Handles DeleteTopics on any broker, controller or not. */
 record DeleteTopicsHandler(TopicAdmin admin)
         implements AuditedHandler<DeleteTopicsRequestData, DeleteTopicsResponseData> {
     private static final short FIRST_VERSION_WITH_DELETION_DISABLED = 3;

@@ -22,7 +22,7 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfi
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResult;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsSynonym;
 
-/** Answers DescribeConfigs for topics, for this broker and its loggers, and for the defaults of all brokers. */
+/** Describes the settings of topics, of this broker and its loggers, and the cluster-wide defaults. */
 record DescribeConfigsHandler(ConfigAdmin admin)
         implements ApiHandler<DescribeConfigsRequestData, DescribeConfigsResponseData> {
     @Override
@@ -43,7 +43,7 @@ record DescribeConfigsHandler(ConfigAdmin admin)
 
     @Override
     public Future<DescribeConfigsResponseData> handle(DescribeConfigsRequestData request, RequestContext context) {
-        // Each resource is answered once: a few bytes repeated would otherwise ask for gigabytes.
+        // Duplicates are dropped: a small request that repeats a resource could otherwise ask for gigabytes.
         Set<String> seen = new HashSet<>();
         List<Future<DescribeConfigsResult>> results = request.resources().stream()
                 .filter(resource -> seen.add(resource.resourceType() + "/" + resource.resourceName()))

@@ -26,7 +26,7 @@ import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDi
 import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDirsTopic;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Answers DescribeLogDirs for this broker. */
+/** Describes this broker's log directories. */
 record DescribeLogDirsHandler(LogDirAdmin logDirs)
         implements ApiHandler<DescribeLogDirsRequestData, DescribeLogDirsResponseData> {
     @Override

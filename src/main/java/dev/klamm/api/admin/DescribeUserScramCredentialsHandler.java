@@ -20,7 +20,7 @@ import org.apache.kafka.common.message.DescribeUserScramCredentialsResponseData.
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
-/** Tells which mechanisms users have a password for. A request that names nobody asks for all. */
+/** Lists the mechanisms for which users have a password. A request that names no user asks for all. */
 record DescribeUserScramCredentialsHandler(UserAdmin admin)
         implements ApiHandler<DescribeUserScramCredentialsRequestData, DescribeUserScramCredentialsResponseData> {
     @Override

@@ -18,7 +18,7 @@ import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.Altera
 import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
 import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData.AlterConfigsResourceResponse;
 
-/** Answers IncrementalAlterConfigs for topics, brokers and loggers. */
+/** Handles IncrementalAlterConfigs for topics, brokers and loggers. */
 record IncrementalAlterConfigsHandler(ConfigAdmin admin)
         implements AuditedHandler<IncrementalAlterConfigsRequestData, IncrementalAlterConfigsResponseData> {
     @Override

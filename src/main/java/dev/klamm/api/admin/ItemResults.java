@@ -9,16 +9,16 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.errors.InvalidRequestException;
 
-/** Answers the items of a request that each succeed or are refused as a whole. */
+/** Processes the items of a request independently, and collects one result for each. */
 final class ItemResults {
     private ItemResults() {}
 
-    /** Items with the same key are answered once, with a refusal: nothing says which of them is meant. */
+    /** Items that share a key get one INVALID_REQUEST result, since it is unclear which of them is meant. */
     static <I, K, R> Future<List<R>> of(
             Collection<I> items,
             Function<I, K> keyOf,
             Function<I, Future<Void>> work,
-            BiFunction<I, ItemError, R> answer) {
+            BiFunction<I, ItemError, R> resultOf) {
         List<Future<R>> results = items.stream()
                 .collect(Collectors.groupingBy(keyOf, LinkedHashMap::new, Collectors.toList()))
                 .values()
@@ -27,7 +27,7 @@ final class ItemResults {
                         .compose(all -> work.apply(only(all)))
                         .map(ItemError.NONE)
                         .otherwise(ItemError::of)
-                        .map(error -> answer.apply(alike.get(0), error)))
+                        .map(error -> resultOf.apply(alike.get(0), error)))
                 .toList();
         return Future.all(results).map(all -> all.list());
     }

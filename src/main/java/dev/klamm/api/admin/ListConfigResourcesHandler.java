@@ -22,7 +22,7 @@ import org.apache.kafka.common.message.ListConfigResourcesRequestData;
 import org.apache.kafka.common.message.ListConfigResourcesResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Answers ListConfigResources. Version 0 asks only for subscriptions to client metrics, of which there are none. */
+/** Handles ListConfigResources. Version 0 asks only for client metrics subscriptions, of which there are none. */
 record ListConfigResourcesHandler(MetadataCache metadata)
         implements ApiHandler<ListConfigResourcesRequestData, ListConfigResourcesResponseData> {
     @Override

@@ -1,4 +1,7 @@
-/** The requests that administer topics, settings, records and log directories. Runs on the connection's event loop. */
+/**
+ * The requests that administer topics, settings, quotas, SCRAM users, records and log directories. Handlers start on
+ * the connection's event loop.
+ */
 @NullMarked
 package dev.klamm.api.admin;
 

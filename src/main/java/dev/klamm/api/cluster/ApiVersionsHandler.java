@@ -31,7 +31,7 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
     private static final int NO_NODE = -1;
     private static final Pattern SOFTWARE = Pattern.compile("[a-zA-Z0-9](?:[a-zA-Z0-9.-]*[a-zA-Z0-9])?");
 
-    /** A feature under Kafka's name, and the request by whose handler it is known to be served. */
+    /** A Kafka feature flag. It is advertised if the named request has a handler. */
     private record Feature(String name, short level, String request) {}
 
     private static final List<Feature> KNOWN_FEATURES = List.of(
@@ -77,13 +77,13 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
         if (error != Errors.NONE) {
             return Future.succeededFuture(new ApiVersionsResponseData().setErrorCode(error.code()));
         }
-        var answer = new ApiVersionsResponseData();
-        apis.forEach(api -> answer.apiKeys().add(describe(api)));
+        var response = new ApiVersionsResponseData();
+        apis.forEach(api -> response.apiKeys().add(describe(api)));
         if (context.version() >= FIRST_VERSION_WITH_SOFTWARE) {
             context.connection().identify(request.clientSoftwareName(), request.clientSoftwareVersion());
-            addFeatures(answer, context.version());
+            addFeatures(response, context.version());
         }
-        return Future.succeededFuture(answer);
+        return Future.succeededFuture(response);
     }
 
     private Errors check(ApiVersionsRequestData request, short version) {
@@ -95,7 +95,7 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
         if ((request.clusterId() == null) != (request.nodeId() == NO_NODE)) {
             return Errors.INVALID_REQUEST;
         }
-        // A client that meant another broker holds an address that has since been given to this one (KIP-1242).
+        // A client that expects another broker is using an address that has been reassigned to this one (KIP-1242).
         boolean meantUs = request.clusterId() == null
                 || (request.clusterId().equals(identity.clusterId()) && request.nodeId() == identity.id());
         return meantUs ? Errors.NONE : Errors.REBOOTSTRAP_REQUIRED;
@@ -108,17 +108,17 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
                 .setMaxVersion(api.latestVersion());
     }
 
-    /** Clients keep the features of the highest epoch that they have seen, and the switch only ever goes on. */
-    private void addFeatures(ApiVersionsResponseData answer, short version) {
+    /** Clients keep the features of the highest epoch seen. Finalization is irreversible, so two epochs suffice. */
+    private void addFeatures(ApiVersionsResponseData response, short version) {
         boolean finalized = features.isFinalized();
-        answer.setFinalizedFeaturesEpoch(finalized ? 1 : 0);
+        response.setFinalizedFeaturesEpoch(finalized ? 1 : 0);
         for (Feature feature : servedFeatures) {
             if (version >= FIRST_VERSION_WITH_LEVEL_ZERO) {
-                answer.supportedFeatures()
+                response.supportedFeatures()
                         .add(new SupportedFeatureKey().setName(feature.name()).setMaxVersion(feature.level()));
             }
             if (finalized) {
-                answer.finalizedFeatures()
+                response.finalizedFeatures()
                         .add(new FinalizedFeatureKey()
                                 .setName(feature.name())
                                 .setMinVersionLevel(feature.level())

@@ -13,7 +13,7 @@ import static org.apache.kafka.common.acl.AclOperation.WRITE;
 
 import org.apache.kafka.common.acl.AclOperation;
 
-/** What a client may do, as the bit sets of the protocol. With ACLs on, a guard narrows them down. */
+/** All operations on a resource type, as the protocol's bit sets. With ACLs on, authorization replaces them. */
 final class AuthorizedOperations {
     static final int ON_TOPIC = bits(READ, WRITE, CREATE, DELETE, ALTER, DESCRIBE, DESCRIBE_CONFIGS, ALTER_CONFIGS);
     static final int ON_CLUSTER =

@@ -10,7 +10,7 @@ import org.apache.kafka.common.message.DescribeClusterResponseData;
 import org.apache.kafka.common.message.DescribeClusterResponseData.DescribeClusterBroker;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Names the cluster, its live brokers and its controller. */
+/** Returns the cluster id, the live brokers and the controller. */
 record DescribeClusterHandler(MetadataCache metadata, String clusterId)
         implements ApiHandler<DescribeClusterRequestData, DescribeClusterResponseData> {
     private static final byte BROKERS = 1;

@@ -29,7 +29,7 @@ import org.apache.kafka.common.protocol.Errors;
 /** Describes topics a page of partitions at a time, in the order of their names. No names means all topics. */
 record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsPerPage)
         implements ApiHandler<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData> {
-    /** {@link #handle} is told exactly which topics to page through, since the cursor of a page names the next one. */
+    /** Passes on exactly the authorized topics, because a page's cursor could otherwise name a hidden one. */
     @Override
     public Future<DescribeTopicPartitionsResponseData> authorize(
             DescribeTopicPartitionsRequestData request,
@@ -66,10 +66,10 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
         if (cursor != null && cursorIsValid && !names.contains(cursor.topicName())) {
             request.setCursor(null);
         }
-        Future<DescribeTopicPartitionsResponseData> answer = names.isEmpty()
+        Future<DescribeTopicPartitionsResponseData> page = names.isEmpty()
                 ? succeededFuture(new DescribeTopicPartitionsResponseData())
                 : access.proceed(request.setTopics(mapEach(names, name -> new TopicRequest().setName(name))));
-        return answer.map(response -> {
+        return page.map(response -> {
             response.topics().stream()
                     .filter(topic -> topic.errorCode() != Errors.INVALID_REQUEST.code())
                     .forEach(topic ->
@@ -82,10 +82,10 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
     @Override
     public Future<DescribeTopicPartitionsResponseData> handle(
             DescribeTopicPartitionsRequestData request, RequestContext context) {
-        return ListenerClusterView.of(metadata, context.connection()).map(view -> answer(view, request));
+        return ListenerClusterView.of(metadata, context.connection()).map(view -> respond(view, request));
     }
 
-    private DescribeTopicPartitionsResponseData answer(
+    private DescribeTopicPartitionsResponseData respond(
             ListenerClusterView view, DescribeTopicPartitionsRequestData request) {
         var names = new TreeSet<String>();
         request.topics().forEach(topic -> names.add(topic.name()));
@@ -145,7 +145,7 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
         return entry;
     }
 
-    /** UpdateMetadata does not carry the eligible replicas. Their lists are empty, as the Java client fails on null. */
+    /** UpdateMetadata does not carry the ELR. Its lists are empty rather than null, on which the Java client fails. */
     private static DescribeTopicPartitionsResponsePartition describe(
             ListenerClusterView view, PartitionInfo partition) {
         return new DescribeTopicPartitionsResponsePartition()

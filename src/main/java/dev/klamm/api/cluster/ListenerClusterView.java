@@ -16,8 +16,8 @@ record ListenerClusterView(ClusterImage image, String listener) {
     private static final long FIRST_IMAGE_WAIT_MS = 5_000;
 
     /**
-     * A broker listens before the controller has told it anything. An answer then would deny that any topic exists, and
-     * cost the client a back-off, so it waits a little for the first image.
+     * Waits briefly for the first metadata image. A broker listens before its first UpdateMetadata arrives, and a
+     * response at that point would list no topics and make the client back off.
      */
     static Future<ListenerClusterView> of(MetadataCache metadata, ClientConnection connection) {
         Future<?> informed = isInformed(metadata.image())
@@ -47,7 +47,7 @@ record ListenerClusterView(ClusterImage image, String listener) {
         return isReachable(partition.leader()) ? partition.leader() : PartitionInfo.NO_LEADER;
     }
 
-    /** Why a name is not in the image. Only a broker that has heard from the controller can say that there is none. */
+    /** The error for a topic that is not in the image. Before the first UpdateMetadata, the topic may well exist. */
     Errors absenceOf(String topic) {
         if (!Topic.isValid(topic)) {
             return Errors.INVALID_TOPIC_EXCEPTION;

@@ -18,7 +18,7 @@ import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopi
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Describe on each topic, and Create for one that is made on demand. A hidden topic and a missing one look the same. */
+/** Requires Describe on each topic, and Create to auto-create one. Without Describe, existence is not revealed. */
 final class MetadataAuthorization {
     private MetadataAuthorization() {}
 
@@ -27,19 +27,19 @@ final class MetadataAuthorization {
             AccessContext<MetadataRequestData, MetadataResponseData> access,
             boolean createsOnDemand) {
         List<MetadataRequestTopic> asked = request.topics();
-        Future<MetadataResponseData> answer;
+        Future<MetadataResponseData> pending;
         if (asked == null || (asked.isEmpty() && access.version() == 0)) {
-            answer = access.proceed(request).map(response -> {
+            pending = access.proceed(request).map(response -> {
                 response.topics().removeIf(topic -> !access.isVisible(TOPIC, topic.name()));
                 return response;
             });
         } else if (MetadataHandler.namesAnyById(asked)) {
-            answer = access.proceed(request.setAllowAutoTopicCreation(false))
+            pending = access.proceed(request.setAllowAutoTopicCreation(false))
                     .map(response -> hideNames(response, access));
         } else {
-            answer = byName(request, access, createsOnDemand);
+            pending = byName(request, access, createsOnDemand);
         }
-        return answer.map(response -> withOperations(request, response, access));
+        return pending.map(response -> withOperations(request, response, access));
     }
 
     private static MetadataResponseData hideNames(MetadataResponseData response, AccessContext<?, ?> access) {
@@ -51,7 +51,9 @@ final class MetadataAuthorization {
         return response;
     }
 
-    /** Only the handler's answer shows which topics are missing, so creation is a second request. */
+    /**
+     * Calls the handler twice: without auto-creation to find the missing topics, then for those that may be created.
+     */
     private static Future<MetadataResponseData> byName(
             MetadataRequestData request,
             AccessContext<MetadataRequestData, MetadataResponseData> access,
@@ -66,7 +68,7 @@ final class MetadataAuthorization {
         return access.proceed(request)
                 .compose(response -> {
                     if (request.topics().isEmpty()) {
-                        response.topics().clear(); // To version 0, no topics means all.
+                        response.topics().clear(); // In version 0, an empty list means all topics.
                     }
                     return creates ? createMissing(request, response, access) : succeededFuture(response);
                 })

@@ -27,11 +27,11 @@ import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Describes brokers and topics, and creates the topics that a client asks for where it may. */
+/** Describes brokers and topics, and auto-creates missing topics where that is enabled. */
 final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataResponseData> {
-    /** Long enough for a first produce to need no retry, and short beside a client's request timeout. */
+    /** Long enough for a first produce to need no retry, and well below a client's request timeout. */
     private static final long CREATION_WAIT_MS = 2_000;
-    /** The rest are created as the client asks again. */
+    /** Further topics are created when the client retries. */
     private static final int MAX_CREATIONS_PER_REQUEST = 100;
 
     private static final short FIRST_VERSION_BY_ID = 12;
@@ -56,7 +56,8 @@ final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataR
     @Override
     public Future<MetadataResponseData> handle(MetadataRequestData request, RequestContext context) {
         if (self.isStalled() && metadata.image().brokers().size() > 1) {
-            // The controller tells a failed broker nothing, and a client asks no other while this one answers.
+            // The controller sends a failed broker no updates, and a client tries another only if this connection
+            // closes.
             context.connection().close("the broker has stalled, and its metadata may be out of date");
         }
         return ListenerClusterView.of(metadata, context.connection()).compose(view -> {
@@ -65,16 +66,16 @@ final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataR
             if (!all && !namesAnyById(topics)) {
                 return describeByName(view, request, context);
             }
-            var answer = new MetadataResponseBuilder(view, self.clusterId(), request, context.version());
+            var builder = new MetadataResponseBuilder(view, self.clusterId(), request, context.version());
             if (all) {
-                view.image().topics().forEach(answer::add);
+                view.image().topics().forEach(builder::add);
             } else if (context.version() >= FIRST_VERSION_BY_ID) {
-                addById(topics, view, answer);
+                addById(topics, view, builder);
             } else {
-                topics.forEach(topic -> answer.addEntry(
+                topics.forEach(topic -> builder.addEntry(
                         Objects.requireNonNullElse(topic.name(), ""), topic.topicId(), Errors.INVALID_REQUEST));
             }
-            return Future.succeededFuture(answer.response());
+            return Future.succeededFuture(builder.response());
         });
     }
 
@@ -87,9 +88,9 @@ final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataR
         return false;
     }
 
-    /** As in Kafka, the ids alone count once a request has any. */
+    /** As in Kafka, once a request has any topic id, its topic names are ignored. */
     private static void addById(
-            List<MetadataRequestTopic> topics, ListenerClusterView view, MetadataResponseBuilder answer) {
+            List<MetadataRequestTopic> topics, ListenerClusterView view, MetadataResponseBuilder builder) {
         topics.stream()
                 .filter(asked -> asked.name() == null || !asked.topicId().equals(Uuid.ZERO_UUID))
                 .map(MetadataRequestTopic::topicId)
@@ -97,9 +98,9 @@ final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataR
                 .forEach(id -> {
                     TopicInfo topic = view.image().topic(id);
                     if (topic == null) {
-                        answer.addEntry(null, id, Errors.UNKNOWN_TOPIC_ID);
+                        builder.addEntry(null, id, Errors.UNKNOWN_TOPIC_ID);
                     } else {
-                        answer.add(topic);
+                        builder.add(topic);
                     }
                 });
     }
@@ -109,19 +110,19 @@ final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataR
         Set<String> names = new LinkedHashSet<>();
         request.topics().forEach(topic -> names.add(topic.name()));
         Map<String, Future<Void>> creations = request.allowAutoTopicCreation() ? createMissing(names, view) : Map.of();
-        return briefly(creations, context).map(ignored -> {
+        return awaitCreations(creations, context).map(ignored -> {
             var now = new ListenerClusterView(metadata.image(), view.listener());
-            var answer = new MetadataResponseBuilder(now, self.clusterId(), request, context.version());
+            var builder = new MetadataResponseBuilder(now, self.clusterId(), request, context.version());
             for (String name : names) {
                 TopicInfo topic = now.image().topic(name);
                 Future<Void> creation = creations.get(name);
                 if (topic != null) {
-                    answer.add(topic);
+                    builder.add(topic);
                 } else {
-                    answer.addEntry(name, Uuid.ZERO_UUID, creation == null ? now.absenceOf(name) : errorOf(creation));
+                    builder.addEntry(name, Uuid.ZERO_UUID, creation == null ? now.absenceOf(name) : errorOf(creation));
                 }
             }
-            return answer.response();
+            return builder.response();
         });
     }
 
@@ -138,8 +139,8 @@ final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataR
         return creations;
     }
 
-    /** Succeeds when the creations have ended, however they did, or when they have taken too long. */
-    private static Future<?> briefly(Map<String, Future<Void>> creations, RequestContext context) {
+    /** Succeeds when all creations have succeeded or failed, or after {@link #CREATION_WAIT_MS}. */
+    private static Future<?> awaitCreations(Map<String, Future<Void>> creations, RequestContext context) {
         if (creations.isEmpty()) {
             return Future.succeededFuture();
         }
@@ -150,7 +151,7 @@ final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataR
                 .otherwise(false);
     }
 
-    /** Only a refusal that asking again cannot mend is passed on. */
+    /** Passes on a creation's error only if a retry cannot fix it. Otherwise the client is told to retry. */
     private static Errors errorOf(Future<Void> creation) {
         if (creation.cause() instanceof UnknownTopicOrPartitionException) {
             return Errors.UNKNOWN_TOPIC_OR_PARTITION; // A topic that is never created on demand.

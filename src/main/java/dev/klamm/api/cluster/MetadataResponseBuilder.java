@@ -73,7 +73,7 @@ final class MetadataResponseBuilder {
                 .setOfflineReplicas(partition.offlineReplicas());
     }
 
-    /** Clients of v0 look every id up among the response's brokers. */
+    /** Version 0 omits unreachable brokers, because its clients look up every id among the response's brokers. */
     private List<Integer> shown(List<Integer> brokerIds) {
         return version == 0 ? brokerIds.stream().filter(view::isReachable).toList() : brokerIds;
     }

@@ -7,7 +7,7 @@ import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** What a registered broker answers to a {@link Ping}. */
+/** Builds a registered broker's response to a {@link Ping}. */
 public final class PingResponses {
     /** The connection on which pings arrive. Any thread may ask whether it is open. */
     public static final class Source implements ClientConnection.Attachment {
@@ -25,7 +25,7 @@ public final class PingResponses {
 
     private PingResponses() {}
 
-    /** Anybody may ping, so what the sender says of itself counts only if it is known to be a broker. */
+    /** Any client can send a ping, so its claims about the sender are recorded only if it comes from a broker. */
     public static ApiVersionsResponseData to(
             ApiVersionsRequestData ping, Source source, boolean fromBroker, BrokerIdentity self, long nowMs) {
         if (self.isStale(Ping.brokerEpochIn(ping).orElseThrow())) {

@@ -11,7 +11,7 @@ import dev.klamm.protocol.UpdateMetadata;
 import io.vertx.core.Future;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Takes the controller's word on the cluster, unless it is a deposed controller's or meant for an earlier life. */
+/** Applies UpdateMetadata to the cache, unless its controller epoch or broker epoch is stale. */
 record UpdateMetadataHandler(MetadataCache metadata, BrokerIdentity identity)
         implements ApiHandler<UpdateMetadata.Request, UpdateMetadata.Response> {
     @Override

@@ -1,4 +1,4 @@
-/** The requests that describe the cluster, keep that description current, and hand out producer ids. On the caller's loop. */
+/** The requests that describe the cluster and its API versions, and UpdateMetadata. On the connection's event loop. */
 @NullMarked
 package dev.klamm.api.cluster;
 

@@ -11,7 +11,7 @@ import dev.klamm.network.RequestContext;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 
-/** Every broker takes these requests. One that is not the controller answers NOT_CONTROLLER. */
+/** Registers this package's handlers on every broker. One that is not the controller returns NOT_CONTROLLER. */
 public final class ControllerHandlers {
     /** A request that only brokers send. It needs ClusterAction, and is refused as a whole. */
     private record InterBrokerHandler<Q, R>(ControllerApi<Q, R> type, ControllerVerticle controller)

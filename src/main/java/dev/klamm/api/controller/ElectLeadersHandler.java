@@ -17,7 +17,7 @@ import org.apache.kafka.common.message.ElectLeadersRequestData;
 import org.apache.kafka.common.message.ElectLeadersResponseData;
 import org.apache.kafka.common.message.ElectLeadersResponseData.ReplicaElectionResult;
 
-/** Passes an operator's election to the controller. */
+/** Passes an operator's request for leader elections to the controller. */
 record ElectLeadersHandler(ControllerVerticle controller)
         implements AuditedHandler<ElectLeadersRequestData, ElectLeadersResponseData> {
     @Override
@@ -59,7 +59,7 @@ record ElectLeadersHandler(ControllerVerticle controller)
     @Override
     public Future<ElectLeadersResponseData> handle(ElectLeadersRequestData request, RequestContext context) {
         return controller.handle(ControllerApi.ELECT_LEADERS, request).map(response -> {
-            // Version 0 has only its partitions' errors, and the codec refuses to drop another.
+            // Version 0 has no top-level error code, and the codec throws if that field is set.
             return context.version() == 0 ? response.setErrorCode((short) 0) : response;
         });
     }

@@ -18,13 +18,13 @@ public final class DataHandlers {
             BrokerConfig config,
             MetadataCache metadata,
             Partitions partitions,
-            ControllerRequests orders,
+            ControllerRequests requests,
             TopicTraffic traffic) {
         registry.add(Apis.PRODUCE, OldClients.produce(new ProduceHandler(partitions, metadata, traffic), config));
         registry.add(Apis.FETCH, OldClients.fetch(new FetchHandler(config, partitions, metadata, traffic)));
         registry.add(Apis.LIST_OFFSETS, new ListOffsetsHandler(partitions));
         registry.add(Apis.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(partitions));
-        registry.add(Apis.LEADER_AND_ISR, new LeaderAndIsrHandler(orders));
-        registry.add(Apis.STOP_REPLICA, new StopReplicaHandler(orders));
+        registry.add(Apis.LEADER_AND_ISR, new LeaderAndIsrHandler(requests));
+        registry.add(Apis.STOP_REPLICA, new StopReplicaHandler(requests));
     }
 }

@@ -24,32 +24,32 @@ import org.apache.kafka.common.record.internal.BaseRecords;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.jspecify.annotations.Nullable;
 
-/** One fetch request while it gathers results, and the response that they make. */
+/** Collects the read results of one fetch request until it is satisfied or times out, and builds its response. */
 final class DelayedFetch {
     private static final short FIRST_VERSION_WITH_STORAGE_ERROR = 6;
     private static final short FIRST_VERSION_WITH_LEADER_HINT = 16;
-    /** Holds a partition's place in the response until its result is here. */
+    /** A placeholder that keeps a partition's position in the response until its result arrives. */
     private static final ReadRequest.Result EXPECTED = ReadRequest.Result.of(Errors.NONE);
 
-    private final FetchParams terms;
+    private final FetchParams params;
     private final boolean full;
     private final Map<FetchCursor, ReadRequest.Result> results = new LinkedHashMap<>();
     private final Promise<FetchResponseData> response = Promise.promise();
     private int resultsMissing;
     private long foundBytes;
-    private boolean mustAnswer;
+    private boolean mustRespond;
     private boolean responding;
     private Loop.@Nullable Timer timer;
     private long sentBytes;
 
-    DelayedFetch(FetchParams terms, boolean full) {
-        this.terms = terms;
+    DelayedFetch(FetchParams params, boolean full) {
+        this.params = params;
         this.full = full;
-        this.mustAnswer = terms.maxWaitMs() <= 0;
+        this.mustRespond = params.maxWaitMs() <= 0;
     }
 
-    FetchParams terms() {
-        return terms;
+    FetchParams params() {
+        return params;
     }
 
     Future<FetchResponseData> response() {
@@ -73,9 +73,9 @@ final class DelayedFetch {
         }
         foundBytes += result.sizeBytes();
         resultsMissing -= expected ? 1 : 0;
-        // A follower that was woken with no records was woken to pass the high watermark on to its consumers.
-        boolean passOn = !expected && terms.reader().isFollower() && cursor.isNewHighWatermark(result.highWatermark());
-        mustAnswer |= result.isUrgent() || passOn;
+        // A follower's read that is woken without records carries a new high watermark, which its consumers wait for.
+        boolean passOn = !expected && params.reader().isFollower() && cursor.isNewHighWatermark(result.highWatermark());
+        mustRespond |= result.isUrgent() || passOn;
     }
 
     boolean awaitsResults() {
@@ -83,7 +83,7 @@ final class DelayedFetch {
     }
 
     boolean isFilled() {
-        return foundBytes > 0 && foundBytes >= terms.maxBytes();
+        return foundBytes > 0 && foundBytes >= params.maxBytes();
     }
 
     boolean wantsMoreReads() {
@@ -91,13 +91,13 @@ final class DelayedFetch {
     }
 
     boolean isReady() {
-        return mustAnswer || foundBytes >= terms.minBytes();
+        return mustRespond || foundBytes >= params.minBytes();
     }
 
     void startWaiting(Loop loop, Runnable onTimeUp) {
         if (timer == null) {
-            timer = loop.schedule(terms.maxWaitMs(), () -> {
-                mustAnswer = true;
+            timer = loop.schedule(params.maxWaitMs(), () -> {
+                mustRespond = true;
                 onTimeUp.run();
             });
         }
@@ -118,8 +118,8 @@ final class DelayedFetch {
                 PartitionData partition = describe(cursor, result).setRecords(records);
                 topicOf(cursor.key(), data.responses()).partitions().add(partition);
                 ReadRequest read = cursor.read();
-                if (terms.version() >= FIRST_VERSION_WITH_LEADER_HINT && read != null) {
-                    LeaderHint.after(result.error(), read.partition(), image, terms.listener())
+                if (params.version() >= FIRST_VERSION_WITH_LEADER_HINT && read != null) {
+                    LeaderHint.after(result.error(), read.partition(), image, params.listener())
                             .ifPresent(hint -> hint.addTo(partition, data));
                 }
             }
@@ -133,7 +133,7 @@ final class DelayedFetch {
         response.complete(data);
     }
 
-    /** Gives back the slices, unless a response has begun to take them over. */
+    /** Releases the slices, unless {@link #respond} has begun to hand them to the response. */
     void fail(Throwable cause) {
         if (response.tryFail(cause) && !responding) {
             results.values().forEach(ReadRequest.Result::release);
@@ -144,9 +144,9 @@ final class DelayedFetch {
         if (slice == null) {
             return MemoryRecords.EMPTY;
         }
-        long room = Math.min(cursor.maxBytes(), terms.maxBytes() - sentBytes);
+        long room = Math.min(cursor.maxBytes(), params.maxBytes() - sentBytes);
         if (sentBytes == 0) {
-            room = Math.max(room, slice.firstBatchBytes()); // Or a large batch would stop the client for good.
+            room = Math.max(room, slice.firstBatchBytes()); // Or a large batch would block the client forever.
         }
         if (room < slice.firstBatchBytes() || (throttle != null && throttle.waitMs(cursor.nowMs()) > 0)) {
             slice.release();
@@ -167,9 +167,9 @@ final class DelayedFetch {
                 .setHighWatermark(result.highWatermark())
                 .setLastStableOffset(result.lastStableOffset())
                 .setLogStartOffset(result.logStartOffset())
-                .setAbortedTransactions(terms.reader().readCommitted() ? abortedIn(result) : null)
+                .setAbortedTransactions(params.reader().readCommitted() ? abortedIn(result) : null)
                 .setPreferredReadReplica(result.preferredReplica());
-        if (terms.reader().isFollower() && result.slice() != null && terms.version() >= FetchTags.FIRST_VERSION) {
+        if (params.reader().isFollower() && result.slice() != null && params.version() >= FetchTags.FIRST_VERSION) {
             FetchTags.addFirstRetriableOffset(partition, result.firstRetriableOffset());
         }
         EpochEnd diverging = result.diverging();
@@ -188,11 +188,11 @@ final class DelayedFetch {
     }
 
     private Errors errorFor(Errors error) {
-        boolean tooNew = error == Errors.KAFKA_STORAGE_ERROR && terms.version() < FIRST_VERSION_WITH_STORAGE_ERROR;
+        boolean tooNew = error == Errors.KAFKA_STORAGE_ERROR && params.version() < FIRST_VERSION_WITH_STORAGE_ERROR;
         return tooNew ? Errors.NOT_LEADER_OR_FOLLOWER : error;
     }
 
-    /** Neighbouring partitions of one topic share an entry, which keeps the order in which they were read. */
+    /** Only adjacent partitions of a topic share an entry, which preserves the order in which they were read. */
     private static FetchableTopicResponse topicOf(FetchCursor.Key key, List<FetchableTopicResponse> topics) {
         if (!topics.isEmpty()) {
             FetchableTopicResponse last = topics.get(topics.size() - 1);

@@ -27,10 +27,10 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Read on each topic, or ClusterAction for a follower.
+ * Requires Read on each topic, or ClusterAction for a follower.
  *
- * <p>A fetch session goes on reading topics that its requests no longer name. So a session may hold only topics that are
- * allowed, and is called unknown once one of them is not. The client then names them all, and is refused those.
+ * <p>A fetch session keeps reading topics that its requests no longer name. So it may hold only authorized topics, and
+ * gets FETCH_SESSION_ID_NOT_FOUND once one is denied. The client then sends a full fetch, where each topic is checked.
  */
 final class FetchAuthorization {
     private FetchAuthorization() {}
@@ -80,37 +80,39 @@ final class FetchAuthorization {
 
     /** The topics that a consumer has put into its connection's session. */
     private static final class Session implements ClientConnection.Attachment {
-        /** Topics that the client has dropped stay here. Past this many, a new session clears them out. */
+        /** Topics that the client has removed stay in the set. Past this many, the session is ended to clear it. */
         private static final int MAX_TOPICS = 10_000;
 
         private final Set<String> topics = new HashSet<>();
 
-        /** By which the topics were checked. Null while there is no session that a consumer may go on with. */
+        /**
+         * The rights with which the topics were checked. Null while there is no session that a consumer may continue.
+         */
         private @Nullable AccessRights rights;
 
-        private long edition;
+        private long aclVersion;
 
         void begin(AccessRights current) {
             topics.clear();
             rights = current;
-            edition = current.version();
+            aclVersion = current.version();
         }
 
         Errors admit(@Nullable String topic, AccessContext<?, ?> access) {
-            Errors objection = access.checkTopic(READ, topic);
-            if (objection == Errors.NONE && rights != null) {
+            Errors error = access.checkTopic(READ, topic);
+            if (error == Errors.NONE && rights != null) {
                 topics.add(topic);
             }
-            return objection;
+            return error;
         }
 
         boolean isStillAllowed(AccessRights current) {
             if (!current.equals(rights) || topics.size() > MAX_TOPICS) {
                 return false;
             }
-            long checked = edition;
-            edition = current.version();
-            return edition == checked || topics.stream().allMatch(topic -> current.allow(READ, TOPIC, topic));
+            long checked = aclVersion;
+            aclVersion = current.version();
+            return aclVersion == checked || topics.stream().allMatch(topic -> current.allow(READ, TOPIC, topic));
         }
 
         void end() {

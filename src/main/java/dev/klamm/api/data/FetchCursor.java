@@ -18,7 +18,7 @@ final class FetchCursor implements ReadRequest.Watcher {
     private final FetchSession session;
     private final Key key;
     private FetchRequestData.FetchPartition wanted;
-    /** The read whose results count. Those of an earlier one may still be on their way. */
+    /** The current read. Results of an earlier read may still arrive, and are discarded. */
     private @Nullable ReadRequest read;
 
     private boolean awaitsResult;
@@ -82,7 +82,7 @@ final class FetchCursor implements ReadRequest.Watcher {
         return read;
     }
 
-    @SuppressWarnings("ReferenceEquality") // A read that was repeated is equal, but its results are another's.
+    @SuppressWarnings("ReferenceEquality") // A repeated read is equal to the first, but has its own results.
     boolean isReading(ReadRequest candidate) {
         return read == candidate;
     }
@@ -98,15 +98,15 @@ final class FetchCursor implements ReadRequest.Watcher {
         read = null;
     }
 
-    /** Returns whether the offsets are news to the client. */
+    /** Records the offsets as sent, and returns whether they differ from those sent last. */
     boolean noteSent(ReadRequest.Result result) {
-        boolean news = result.highWatermark() != sentHighWatermark
+        boolean changed = result.highWatermark() != sentHighWatermark
                 || result.lastStableOffset() != sentStableOffset
                 || result.logStartOffset() != sentLogStartOffset;
         sentHighWatermark = result.highWatermark();
         sentStableOffset = result.lastStableOffset();
         sentLogStartOffset = result.logStartOffset();
-        return news;
+        return changed;
     }
 
     long nowMs() {
@@ -123,8 +123,8 @@ final class FetchCursor implements ReadRequest.Watcher {
     }
 
     @Override
-    public void onResult(ReadRequest answered, ReadRequest.Result result) {
-        session.loop().execute(() -> session.onResult(this, answered, result));
+    public void onResult(ReadRequest completed, ReadRequest.Result result) {
+        session.loop().execute(() -> session.onResult(this, completed, result));
     }
 
     @Override

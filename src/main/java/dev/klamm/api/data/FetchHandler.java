@@ -40,13 +40,13 @@ public final class FetchHandler implements ApiHandler<FetchRequestData, FetchRes
 
     @Override
     public Future<FetchResponseData> handle(FetchRequestData request, RequestContext context) {
-        var terms =
+        var params =
                 FetchParams.of(request, context.version(), context.connection().listenerName(), maxResponseBytes);
         Future<FetchResponseData> response = context.connection()
                 .attachment(
                         FetchSessions.class, () -> new FetchSessions(partitions, metadata, sessionSlots, maxPartitions))
-                .fetch(request, terms, context.isThrottled());
-        return terms.reader().isFollower() ? response : response.map(this::counted);
+                .fetch(request, params, context.isThrottled());
+        return params.reader().isFollower() ? response : response.map(this::counted);
     }
 
     private FetchResponseData counted(FetchResponseData response) {

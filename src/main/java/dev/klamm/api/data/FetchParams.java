@@ -5,7 +5,7 @@ import dev.klamm.partition.ReadRequest;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.message.FetchRequestData;
 
-/** What one fetch asks apart from its partitions, with the differences between versions evened out. */
+/** The top-level parameters of a fetch, normalized across versions. */
 record FetchParams(
         short version, String listener, ReadRequest.Reader reader, int minBytes, int maxBytes, int maxWaitMs) {
     private static final short FIRST_VERSION_WITH_RACK = 11;

@@ -17,21 +17,21 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The partitions that one client fetches. Each is either <em>due</em>, and read by the next request, or watched by its
- * replica, which says when it changes. So a request costs what has changed, not what is subscribed.
+ * The partitions that one client fetches. Each is either <em>due</em>, and read by the next request, or watched at its
+ * replica, which reports changes. So a request's cost follows the partitions that changed, not the session's size.
  */
 final class FetchSession {
-    /** Reads go out in waves, so that a response that is full stops them. */
+    /** Reads are issued this many at a time, so that they can stop once the response is full. */
     private static final int READS_PER_WAVE = 256;
 
     private final Partitions partitions;
     private final MetadataCache metadata;
     private final GuardedLoop loop;
     private final Map<FetchCursor.Key, FetchCursor> cursors = new HashMap<>();
-    /** Those that were just served join at the back, so none starves when responses fill up. */
+    /** Partitions that were just served go to the back, so none starves when responses fill up. */
     private final Set<FetchCursor> due = new LinkedHashSet<>();
 
-    private @Nullable DelayedFetch round;
+    private @Nullable DelayedFetch pending;
     private @Nullable Throwable failure;
     private volatile boolean waiting;
 
@@ -54,7 +54,7 @@ final class FetchSession {
         return cursors.size();
     }
 
-    /** Takes the partitions that the request adds, moves and forgets. */
+    /** Applies the partitions that the request adds, updates and forgets. */
     void update(FetchRequestData request) {
         for (FetchRequestData.FetchTopic topic : request.topics()) {
             for (FetchRequestData.FetchPartition wanted : topic.partitions()) {
@@ -75,13 +75,13 @@ final class FetchSession {
         }
     }
 
-    /** A full response lists every partition; any other lists those with news. */
-    Future<FetchResponseData> fetch(FetchParams terms, boolean full) {
+    /** A full response lists every partition, and an incremental one only those that changed. */
+    Future<FetchResponseData> fetch(FetchParams params, boolean full) {
         if (failure != null) {
             return Future.failedFuture(failure);
         }
-        var started = new DelayedFetch(terms, full);
-        round = started;
+        var started = new DelayedFetch(params, full);
+        pending = started;
         waiting = true;
         advance();
         return started.response();
@@ -90,12 +90,12 @@ final class FetchSession {
     void onResult(FetchCursor cursor, ReadRequest read, ReadRequest.Result result) {
         if (!cursor.isReading(read)) {
             result.release();
-        } else if (round == null || (due.contains(cursor) && !round.has(cursor))) {
-            // Too late for the last request, or for a position that the client may have left since.
+        } else if (pending == null || (due.contains(cursor) && !pending.has(cursor))) {
+            // The result came too late for the last request, or the client may have changed its fetch offset since.
             result.release();
             due.add(cursor);
         } else {
-            round.add(cursor, result, cursor.noteResult());
+            pending.add(cursor, result, cursor.noteResult());
             advance();
         }
     }
@@ -111,16 +111,16 @@ final class FetchSession {
         cursors.values().forEach(this::endRead);
         cursors.clear();
         due.clear();
-        if (round != null) {
-            finish(round);
+        if (pending != null) {
+            finish(pending);
         }
     }
 
-    /** A request that fails closes its connection, and the session ends with that. */
+    /** Fails the request, which closes the connection and so ends the session. */
     private void onUnexpected(Throwable cause) {
         failure = cause;
-        DelayedFetch current = round;
-        round = null;
+        DelayedFetch current = pending;
+        pending = null;
         waiting = false;
         if (current != null) {
             current.fail(cause);
@@ -128,7 +128,7 @@ final class FetchSession {
     }
 
     private void advance() {
-        DelayedFetch current = round;
+        DelayedFetch current = pending;
         if (current == null) {
             return;
         }
@@ -146,12 +146,12 @@ final class FetchSession {
     }
 
     private void readWave(DelayedFetch current) {
-        int maxBytes = current.isFilled() ? -1 : current.terms().maxBytes();
+        int maxBytes = current.isFilled() ? -1 : current.params().maxBytes();
         Iterator<FetchCursor> next = due.iterator();
         for (int count = 0; count < READS_PER_WAVE && next.hasNext(); count++) {
             FetchCursor cursor = next.next();
             next.remove();
-            ReadRequest read = cursor.beginRead(current.terms().reader(), maxBytes, metadata.image());
+            ReadRequest read = cursor.beginRead(current.params().reader(), maxBytes, metadata.image());
             if (read == null) {
                 endRead(cursor);
                 current.add(cursor, ReadRequest.Result.of(Errors.UNKNOWN_TOPIC_ID), false);
@@ -163,7 +163,7 @@ final class FetchSession {
     }
 
     private void finish(DelayedFetch current) {
-        round = null;
+        pending = null;
         waiting = false;
         try {
             current.respond(metadata.image(), cursor -> {

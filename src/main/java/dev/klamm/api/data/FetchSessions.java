@@ -26,7 +26,7 @@ final class FetchSessions implements ClientConnection.Attachment {
     private final Semaphore slots;
     private final int maxPartitions;
 
-    /** The client's session, or the one that serves its latest fetch outside any session. */
+    /** The client's session, or a temporary one for its latest sessionless fetch. */
     private @Nullable FetchSession session;
 
     private int sessionId = NO_SESSION;
@@ -41,12 +41,12 @@ final class FetchSessions implements ClientConnection.Attachment {
         this.slots = slots;
     }
 
-    /** A throttled fetch reads nothing. It opens no session, but one that is open takes its changes and goes on. */
-    Future<FetchResponseData> fetch(FetchRequestData request, FetchParams terms, boolean throttled) {
+    /** A throttled fetch reads nothing and opens no session. An open session still applies its partition changes. */
+    Future<FetchResponseData> fetch(FetchRequestData request, FetchParams params, boolean throttled) {
         int epoch = request.sessionEpoch();
         if (epoch == OPENING_EPOCH || epoch == CLOSING_EPOCH) {
             closeSession();
-            return throttled ? Future.succeededFuture(new FetchResponseData()) : fetchInFull(request, terms);
+            return throttled ? Future.succeededFuture(new FetchResponseData()) : fetchInFull(request, params);
         }
         if (session == null || sessionId == NO_SESSION || request.sessionId() != sessionId) {
             return refuse(Errors.FETCH_SESSION_ID_NOT_FOUND);
@@ -54,34 +54,34 @@ final class FetchSessions implements ClientConnection.Attachment {
         if (epoch != nextEpoch) {
             return refuse(Errors.INVALID_FETCH_SESSION_EPOCH);
         }
-        if (usesTopicIds != FetchCursor.usesTopicIds(terms.version())) {
+        if (usesTopicIds != FetchCursor.usesTopicIds(params.version())) {
             return refuse(Errors.FETCH_SESSION_TOPIC_ID_ERROR);
         }
         nextEpoch = epoch == Integer.MAX_VALUE ? 1 : epoch + 1;
         session.update(request);
-        if (session.size() > maxPartitions && !terms.reader().isFollower()) {
+        if (session.size() > maxPartitions && !params.reader().isFollower()) {
             closeSession();
             return refuse(Errors.FETCH_SESSION_ID_NOT_FOUND);
         }
-        return (throttled ? Future.succeededFuture(new FetchResponseData()) : session.fetch(terms, false))
+        return (throttled ? Future.succeededFuture(new FetchResponseData()) : session.fetch(params, false))
                 .map(response -> response.setSessionId(request.sessionId()));
     }
 
-    private Future<FetchResponseData> fetchInFull(FetchRequestData request, FetchParams terms) {
+    private Future<FetchResponseData> fetchInFull(FetchRequestData request, FetchParams params) {
         var fresh = new FetchSession(partitions, metadata);
         session = fresh;
         if (request.sessionEpoch() == OPENING_EPOCH && !request.topics().isEmpty()) {
             // Followers take no slot: there are few of them, and without a session each fetch names every partition.
-            holdsSlot = !terms.reader().isFollower() && slots.tryAcquire();
-            if (holdsSlot || terms.reader().isFollower()) {
+            holdsSlot = !params.reader().isFollower() && slots.tryAcquire();
+            if (holdsSlot || params.reader().isFollower()) {
                 sessionId = ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE);
                 nextEpoch = 1;
-                usesTopicIds = FetchCursor.usesTopicIds(terms.version());
+                usesTopicIds = FetchCursor.usesTopicIds(params.version());
             }
         }
         int id = sessionId;
         fresh.update(request);
-        return fresh.fetch(terms, true).map(response -> {
+        return fresh.fetch(params, true).map(response -> {
             if (id == NO_SESSION) {
                 fresh.close();
             }

@@ -10,8 +10,8 @@ import dev.klamm.protocol.LeaderAndIsr;
 import io.vertx.core.Future;
 import java.util.List;
 
-/** Gives this broker's replicas their roles. */
-public record LeaderAndIsrHandler(ControllerRequests orders)
+/** Makes this broker's replicas leaders or followers. */
+public record LeaderAndIsrHandler(ControllerRequests requests)
         implements ApiHandler<LeaderAndIsr.Request, LeaderAndIsr.Response> {
     @Override
     public Future<LeaderAndIsr.Response> authorize(
@@ -24,6 +24,6 @@ public record LeaderAndIsrHandler(ControllerRequests orders)
 
     @Override
     public Future<LeaderAndIsr.Response> handle(LeaderAndIsr.Request request, RequestContext context) {
-        return orders.leaderAndIsr(request);
+        return requests.leaderAndIsr(request);
     }
 }

@@ -10,7 +10,7 @@ import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Where a client that asked the wrong broker should go, which saves it a Metadata request (KIP-951). */
+/** The current leader, for a client that asked the wrong broker. It saves a Metadata request (KIP-951). */
 record LeaderHint(BrokerInfo leader, Endpoint endpoint, int leaderEpoch) {
     static Optional<LeaderHint> after(Errors error, TopicPartition partition, ClusterImage image, String listener) {
         if (error != Errors.NOT_LEADER_OR_FOLLOWER && error != Errors.FENCED_LEADER_EPOCH) {
@@ -25,8 +25,8 @@ record LeaderHint(BrokerInfo leader, Endpoint endpoint, int leaderEpoch) {
                 .map(endpoint -> new LeaderHint(leader, endpoint, info.leaderEpoch()));
     }
 
-    void addTo(ProduceResponseData.PartitionProduceResponse answer, ProduceResponseData response) {
-        answer.currentLeader().setLeaderId(leader.id()).setLeaderEpoch(leaderEpoch);
+    void addTo(ProduceResponseData.PartitionProduceResponse partition, ProduceResponseData response) {
+        partition.currentLeader().setLeaderId(leader.id()).setLeaderEpoch(leaderEpoch);
         if (response.nodeEndpoints().find(leader.id()) == null) {
             response.nodeEndpoints()
                     .add(new ProduceResponseData.NodeEndpoint()
@@ -37,8 +37,8 @@ record LeaderHint(BrokerInfo leader, Endpoint endpoint, int leaderEpoch) {
         }
     }
 
-    void addTo(FetchResponseData.PartitionData answer, FetchResponseData response) {
-        answer.currentLeader().setLeaderId(leader.id()).setLeaderEpoch(leaderEpoch);
+    void addTo(FetchResponseData.PartitionData partition, FetchResponseData response) {
+        partition.currentLeader().setLeaderId(leader.id()).setLeaderEpoch(leaderEpoch);
         if (response.nodeEndpoints().find(leader.id()) == null) {
             response.nodeEndpoints()
                     .add(new FetchResponseData.NodeEndpoint()

@@ -32,7 +32,7 @@ public record ListOffsetsHandler(Partitions partitions)
     private static final short FIRST_VERSION_WITH_EPOCHS = 4;
     private static final short FIRST_VERSION_WITH_OFFSET_NOT_AVAILABLE = 5;
 
-    /** A controller asks this too, to compare the logs of replicas. */
+    /** The controller sends this too, to compare the logs of replicas. ClusterAction is enough for that. */
     @Override
     public Future<ListOffsetsResponseData> authorize(
             ListOffsetsRequestData request, AccessContext<ListOffsetsRequestData, ListOffsetsResponseData> access) {
@@ -60,16 +60,16 @@ public record ListOffsetsHandler(Partitions partitions)
         var response = new ListOffsetsResponseData();
         List<Future<?>> lookups = new ArrayList<>();
         for (ListOffsetsRequestData.ListOffsetsTopic topic : request.topics()) {
-            var topicAnswer = new ListOffsetsTopicResponse().setName(topic.name());
-            response.topics().add(topicAnswer);
+            var topicResult = new ListOffsetsTopicResponse().setName(topic.name());
+            response.topics().add(topicResult);
             for (ListOffsetsPartition wanted : topic.partitions()) {
                 var partition = new TopicPartition(topic.name(), wanted.partitionIndex());
-                var answer = new ListOffsetsPartitionResponse().setPartitionIndex(wanted.partitionIndex());
-                topicAnswer.partitions().add(answer);
+                var result = new ListOffsetsPartitionResponse().setPartitionIndex(wanted.partitionIndex());
+                topicResult.partitions().add(result);
                 if (repeated.contains(partition)) {
-                    answer.setErrorCode(Errors.INVALID_REQUEST.code());
+                    result.setErrorCode(Errors.INVALID_REQUEST.code());
                 } else if (version < firstVersionWith(wanted.timestamp())) {
-                    answer.setErrorCode(Errors.UNSUPPORTED_VERSION.code());
+                    result.setErrorCode(Errors.UNSUPPORTED_VERSION.code());
                 } else {
                     lookups.add(partitions
                             .offsetByTime(
@@ -78,9 +78,9 @@ public record ListOffsetsHandler(Partitions partitions)
                                     wanted.currentLeaderEpoch(),
                                     wanted.timestamp(),
                                     readCommitted)
-                            .map(found -> fill(answer, found, version))
+                            .map(found -> fill(result, found, version))
                             .otherwise(cause ->
-                                    answer.setErrorCode(errorFor(cause, version).code())));
+                                    result.setErrorCode(errorFor(cause, version).code())));
                 }
             }
         }
@@ -99,7 +99,7 @@ public record ListOffsetsHandler(Partitions partitions)
         return repeated;
     }
 
-    /** Negative timestamps are queries, which later versions added one by one. */
+    /** Negative timestamps are special queries, each added in some version. */
     private static int firstVersionWith(long timestamp) {
         if (timestamp >= OffsetLookups.EARLIEST) {
             return 0;
@@ -114,8 +114,8 @@ public record ListOffsetsHandler(Partitions partitions)
     }
 
     private static ListOffsetsPartitionResponse fill(
-            ListOffsetsPartitionResponse answer, TimestampedOffset found, short version) {
-        return answer.setOffset(found.offset())
+            ListOffsetsPartitionResponse result, TimestampedOffset found, short version) {
+        return result.setOffset(found.offset())
                 .setTimestamp(found.timestamp())
                 .setLeaderEpoch(version >= FIRST_VERSION_WITH_EPOCHS ? found.leaderEpoch() : -1);
     }

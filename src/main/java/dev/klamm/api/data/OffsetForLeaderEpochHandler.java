@@ -19,7 +19,7 @@ import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData.EpochEnd
 import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData.OffsetForLeaderTopicResult;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Says where a leader epoch ends, by which a reader learns whether what it read was truncated. */
+/** Returns the end offset of a leader epoch, by which followers and consumers detect truncation. */
 public record OffsetForLeaderEpochHandler(Partitions partitions)
         implements ApiHandler<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> {
     @Override
@@ -51,18 +51,18 @@ public record OffsetForLeaderEpochHandler(Partitions partitions)
         var response = new OffsetForLeaderEpochResponseData();
         List<Future<?>> lookups = new ArrayList<>();
         for (OffsetForLeaderEpochRequestData.OffsetForLeaderTopic topic : request.topics()) {
-            var topicAnswer = new OffsetForLeaderTopicResult().setTopic(topic.topic());
-            response.topics().add(topicAnswer);
+            var topicResult = new OffsetForLeaderTopicResult().setTopic(topic.topic());
+            response.topics().add(topicResult);
             for (OffsetForLeaderEpochRequestData.OffsetForLeaderPartition wanted : topic.partitions()) {
-                var answer = new EpochEndOffset().setPartition(wanted.partition());
-                topicAnswer.partitions().add(answer);
+                var result = new EpochEndOffset().setPartition(wanted.partition());
+                topicResult.partitions().add(result);
                 var partition = new TopicPartition(topic.topic(), wanted.partition());
                 lookups.add(partitions
                         .offsetByEpoch(
                                 partition, request.replicaId(), wanted.currentLeaderEpoch(), wanted.leaderEpoch())
-                        .map(end -> answer.setLeaderEpoch(end.epoch()).setEndOffset(end.endOffset()))
+                        .map(end -> result.setLeaderEpoch(end.epoch()).setEndOffset(end.endOffset()))
                         .otherwise(cause ->
-                                answer.setErrorCode(Errors.forException(cause).code())));
+                                result.setErrorCode(Errors.forException(cause).code())));
             }
         }
         return Future.all(lookups).map(response);

@@ -20,7 +20,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
-/** Write on each topic, and on the transactional id. It never waits, so requests reach the handler in their order. */
+/** Requires Write on each topic and on the transactional id. It is synchronous, so requests keep their order. */
 final class ProduceAuthorization {
     private static final short FIRST_WITH_BATCHES = 3;
 
@@ -43,7 +43,7 @@ final class ProduceAuthorization {
             return access.proceed(request);
         }
         if (request.acks() == 0) {
-            // With no answer to carry the error, only this tells the client that something is wrong.
+            // With no response to carry the error, closing is the only way to tell the client.
             access.context().connection().close("a write with acks=0 was not allowed, or named an unknown topic id");
         }
         return access.proceed(request).map(response -> {

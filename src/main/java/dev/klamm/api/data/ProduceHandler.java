@@ -29,7 +29,7 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Appends each partition's batch. A refusal answers for its own partition alone. */
+/** Appends each partition's batch. One partition's error does not affect the others. */
 public final class ProduceHandler implements ApiHandler<ProduceRequestData, ProduceResponseData> {
     private static final Logger LOG = LoggerFactory.getLogger(ProduceHandler.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
@@ -62,7 +62,7 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
 
     @Override
     public Future<ProduceResponseData> handle(ProduceRequestData request, RequestContext context) {
-        return new Exchange(request, context).start();
+        return new PendingProduce(request, context).start();
     }
 
     private static int recordCountOf(ProduceRequestData.PartitionProduceData data) {
@@ -72,20 +72,20 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
                 : 0;
     }
 
-    /** One request on its way. The counts start at one for the loop that hands out the batches. */
-    private final class Exchange {
+    /** One request in progress. The counts start at one, so that none reaches zero before {@link #start} is done. */
+    private final class PendingProduce {
         private final ProduceRequestData request;
         private final RequestContext context;
         private final Runnable releaseFrame;
         private final ProduceResponseData response = new ProduceResponseData();
-        private final Promise<ProduceResponseData> answered = Promise.promise();
+        private final Promise<ProduceResponseData> completion = Promise.promise();
         private int batchesInUse = 1;
-        private int answersMissing = 1;
+        private int resultsMissing = 1;
         private int batchesUnreplicated = 1;
         private Runnable releaseWindow = () -> {};
         private Errors lastError = Errors.NONE;
 
-        Exchange(ProduceRequestData request, RequestContext context) {
+        PendingProduce(ProduceRequestData request, RequestContext context) {
             this.request = request;
             this.context = context;
             this.releaseFrame = context.holdFrame();
@@ -97,18 +97,18 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
             }
             int totalBytes = 0;
             for (ProduceRequestData.TopicProduceData topic : request.topicData()) {
-                var topicAnswer =
+                var topicResponse =
                         new TopicProduceResponse().setName(topic.name()).setTopicId(topic.topicId());
-                response.responses().add(topicAnswer);
+                response.responses().add(topicResponse);
                 String name = nameOf(topic);
                 var source = new AppendRequest.Client(context.version(), topic.topicId(), request.transactionalId());
                 for (ProduceRequestData.PartitionProduceData data : topic.partitionData()) {
-                    var answer = new PartitionProduceResponse().setIndex(data.index());
-                    topicAnswer.partitionResponses().add(answer);
+                    var entry = new PartitionProduceResponse().setIndex(data.index());
+                    topicResponse.partitionResponses().add(entry);
                     var partition = new TopicPartition(name, data.index());
-                    answersMissing++;
+                    resultsMissing++;
                     batchesUnreplicated++;
-                    // Read now, since the batch is gone by the time of its answer.
+                    // Read now, since the batch's buffer is released before the append completes.
                     int sizeBytes = data.records() == null ? 0 : data.records().sizeInBytes();
                     totalBytes += sizeBytes;
                     int recordCount = recordCountOf(data);
@@ -116,11 +116,11 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
                             .onComplete((result, failure) -> failIfItThrows(() -> {
                                 if (failure == null) {
                                     traffic.onAppended(name, recordCount, sizeBytes);
-                                    answer.setBaseOffset(result.baseOffset())
+                                    entry.setBaseOffset(result.baseOffset())
                                             .setLogAppendTimeMs(result.logAppendTimeMs())
                                             .setLogStartOffset(result.logStartOffset());
                                 } else {
-                                    refuse(partition, answer, failure);
+                                    refuse(partition, entry, failure);
                                 }
                                 if (failure == null && !result.replicated()) {
                                     partitions
@@ -129,23 +129,23 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
                                 } else {
                                     onReplicated();
                                 }
-                                onAnswer();
+                                onResult();
                             }));
                 }
             }
             releaseWindow = context.connection().holdUnreplicated(totalBytes);
             onBatchFree();
             onReplicated();
-            onAnswer();
-            return answered.future();
+            onResult();
+            return completion.future();
         }
 
-        /** A request that fails closes its connection. */
+        /** An exception fails the request, which closes its connection. */
         private void failIfItThrows(Runnable callback) {
             try {
                 callback.run();
             } catch (RuntimeException e) {
-                answered.tryFail(e);
+                completion.tryFail(e);
             }
         }
 
@@ -185,19 +185,19 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
             };
         }
 
-        private void refuse(TopicPartition partition, PartitionProduceResponse answer, Throwable cause) {
+        private void refuse(TopicPartition partition, PartitionProduceResponse entry, Throwable cause) {
             if (!(cause instanceof ApiException)) {
                 UnexpectedErrors.inRequest(cause);
                 FAULTS.error(partition, "An append to {} failed unexpectedly", partition, cause);
             }
             lastError = inClientsVersion(Errors.forException(cause));
-            answer.setErrorCode(lastError.code()).setBaseOffset(-1);
+            entry.setErrorCode(lastError.code()).setBaseOffset(-1);
             if (cause instanceof ApiException && !lastError.message().equals(cause.getMessage())) {
-                answer.setErrorMessage(cause.getMessage());
+                entry.setErrorMessage(cause.getMessage());
             }
             if (cause instanceof RecordErrors records) {
                 records.faults()
-                        .forEach(recordError -> answer.recordErrors()
+                        .forEach(recordError -> entry.recordErrors()
                                 .add(new BatchIndexAndErrorMessage()
                                         .setBatchIndex(recordError.batchIndex())
                                         .setBatchIndexErrorMessage(recordError.message())));
@@ -208,7 +208,7 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
                                 partition,
                                 metadata.image(),
                                 context.connection().listenerName())
-                        .ifPresent(hint -> hint.addTo(answer, response));
+                        .ifPresent(hint -> hint.addTo(entry, response));
             }
         }
 
@@ -232,15 +232,15 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
             }
         }
 
-        private void onAnswer() {
-            if (--answersMissing > 0) {
+        private void onResult() {
+            if (--resultsMissing > 0) {
                 return;
             }
             if (request.acks() == 0 && lastError != Errors.NONE) {
-                // With no answer to carry the error, only this makes the client look up the leader again.
+                // With no response to carry the error, only closing makes the client look up the leader again.
                 context.connection().close("a write with acks=0 failed with " + lastError.name());
             }
-            answered.complete(response);
+            completion.complete(response);
         }
     }
 }

@@ -11,7 +11,7 @@ import io.vertx.core.Future;
 import java.util.List;
 
 /** Stops, and may delete, replicas on this broker. */
-public record StopReplicaHandler(ControllerRequests orders)
+public record StopReplicaHandler(ControllerRequests requests)
         implements ApiHandler<StopReplica.Request, StopReplica.Response> {
     @Override
     public Future<StopReplica.Response> authorize(
@@ -24,6 +24,6 @@ public record StopReplicaHandler(ControllerRequests orders)
 
     @Override
     public Future<StopReplica.Response> handle(StopReplica.Request request, RequestContext context) {
-        return orders.stopReplica(request);
+        return requests.stopReplica(request);
     }
 }

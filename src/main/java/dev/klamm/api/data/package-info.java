@@ -1,4 +1,6 @@
-/** The requests that move records, and those that give replicas their roles. They run on the caller's loop. */
+/**
+ * Produce, Fetch and the offset lookups, with LeaderAndIsr and StopReplica. They run on the connection's event loop.
+ */
 @NullMarked
 package dev.klamm.api.data;
 

@@ -18,8 +18,8 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The offsets of one request. A partition that does not exist, or has too much metadata, is refused alone. The others
- * share one outcome.
+ * The offsets of one commit request. A partition that does not exist, or has too much metadata, is rejected by itself.
+ * The others are committed together.
  */
 final class CommitBatch {
     static final long DEFAULT_RETENTION = -1;
@@ -36,7 +36,7 @@ final class CommitBatch {
         this.image = image;
         this.byTopicId = byTopicId;
         this.maxMetadataLength = maxMetadataLength;
-        // A client may ask for the longest retention there is, which must not wrap around into the past.
+        // A client may ask for Long.MAX_VALUE, and the sum must not overflow.
         this.expiryTimeMs = retentionMs == DEFAULT_RETENTION
                 ? CommittedOffset.NO_EXPIRY
                 : nowMs + Math.min(retentionMs, Long.MAX_VALUE - nowMs);
@@ -47,7 +47,7 @@ final class CommitBatch {
         return byTopicId ? image.topic(id) : image.topic(name);
     }
 
-    /** {@code setError} hears the partition's error code, now or after {@link #submit}, if there is one. */
+    /** {@code setError} is called if the partition fails, either now or after {@link #submit}. */
     void add(
             @Nullable TopicInfo topic,
             int index,
@@ -61,13 +61,13 @@ final class CommitBatch {
             return;
         }
         outcomes.add(setError);
-        String note = requireNonNullElse(metadata, "");
-        if (note.length() > maxMetadataLength) {
+        String text = requireNonNullElse(metadata, "");
+        if (text.length() > maxMetadataLength) {
             setError.accept(Errors.OFFSET_METADATA_TOO_LARGE.code());
         } else {
-            // All that are empty share one string, as they stay in memory for as long as their offsets.
+            // Empty metadata shares one string, since it stays in memory for as long as the offset does.
             var committed = new CommittedOffset(
-                    topic.id(), offset, Math.max(-1, leaderEpoch), note.isEmpty() ? "" : note, nowMs, expiryTimeMs);
+                    topic.id(), offset, Math.max(-1, leaderEpoch), text.isEmpty() ? "" : text, nowMs, expiryTimeMs);
             offsets.put(new TopicPartition(topic.name(), index), committed);
         }
     }

@@ -22,13 +22,15 @@ import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** The only way in to groups that the coordinator assigns. It stays shut while Kafka 3.9 may have to read our records. */
+/** Handles the consumer protocol (KIP-848). Rejected until finalization, since Kafka 3.9 cannot read its records. */
 record ConsumerGroupHeartbeatHandler(
-        GroupCoordinator coordinator, Features features, Function<ClientConnection, TopicVisibility> sights)
+        GroupCoordinator coordinator, Features features, Function<ClientConnection, TopicVisibility> visibility)
         implements ApiHandler<ConsumerGroupHeartbeatRequestData, ConsumerGroupHeartbeatResponseData> {
     private static final short FIRST_WITH_OWN_MEMBER_ID = 1;
 
-    /** A pattern is matched by the coordinator, within the member's {@link TopicVisibility}. */
+    /**
+     * A regex subscription is not checked here: the coordinator matches it within the member's {@link TopicVisibility}.
+     */
     @Override
     public Future<ConsumerGroupHeartbeatResponseData> authorize(
             ConsumerGroupHeartbeatRequestData request,
@@ -57,7 +59,7 @@ record ConsumerGroupHeartbeatHandler(
                             "This cluster can still go back to Kafka 3.9, which lacks this protocol. Use group.protocol=classic, or have an operator run klamm finalize."));
         }
         var heartbeat = new ConsumerHeartbeat(
-                request, context.clientId(), GroupHandlers.clientHost(context), sights.apply(context.connection()));
+                request, context.clientId(), GroupHandlers.clientHost(context), visibility.apply(context.connection()));
         if (context.version() < FIRST_WITH_OWN_MEMBER_ID
                 && heartbeat.joins()
                 && request.memberId().isEmpty()) {

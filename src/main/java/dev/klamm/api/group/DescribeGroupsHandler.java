@@ -26,7 +26,7 @@ record DescribeGroupsHandler(GroupCoordinator coordinator)
         implements ApiHandler<DescribeGroupsRequestData, DescribeGroupsResponseData> {
     private static final short FIRST_WITH_NOT_FOUND = 6;
 
-    /** Read, Delete and Describe, as bits: all that can be done to a group, and with no ACLs anyone may. */
+    /** The bits of Read, Delete and Describe: all operations on a group. With ACLs off, everyone has them. */
     static final int ALL_OPERATIONS = (1 << 3) | (1 << 6) | (1 << 8);
 
     @Override
@@ -56,19 +56,19 @@ record DescribeGroupsHandler(GroupCoordinator coordinator)
         List<Future<DescribedGroup>> groups = request.groups().stream()
                 .map(id -> coordinator
                         .describe(id)
-                        .map(groupResult ->
-                                describe(groupResult, request.includeAuthorizedOperations(), context.version())))
+                        .map(result ->
+                                describe(result, request.includeAuthorizedOperations(), context.version())))
                 .toList();
         return Future.all(groups).map(all -> new DescribeGroupsResponseData().setGroups(all.list()));
     }
 
     private static DescribedGroup describe(
-            GroupResult<GroupDescription> groupResult, boolean withOperations, short version) {
-        GroupDescription group = groupResult.value();
+            GroupResult<GroupDescription> result, boolean withOperations, short version) {
+        GroupDescription group = result.value();
         var described = new DescribedGroup()
                 .setGroupId(group.id())
-                .setErrorCode(groupResult.error().code());
-        if (groupResult.error() != Errors.NONE) {
+                .setErrorCode(result.error().code());
+        if (result.error() != Errors.NONE) {
             return described;
         }
         boolean found = group.state() != GroupState.DEAD && group.type() == GroupType.CLASSIC;

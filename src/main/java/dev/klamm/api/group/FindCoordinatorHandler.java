@@ -24,7 +24,7 @@ import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData.Coordinator;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Names the broker that coordinates each group or transactional id. The first request creates their topic. */
+/** Finds the coordinator of each group or transactional id. The first request creates the internal topic. */
 record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Void>> createTopic)
         implements ApiHandler<FindCoordinatorRequestData, FindCoordinatorResponseData> {
     private static final byte GROUP_KEY = 0;
@@ -32,7 +32,7 @@ record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Vo
     private static final short FIRST_BATCHED_VERSION = 4;
     private static final long CREATION_WAIT_MS = 3000;
 
-    /** A request with nothing left is not passed on, as it would create the coordinators' topic. */
+    /** If every key is denied, the request is not passed on, as it would create the internal topic. */
     @Override
     public Future<FindCoordinatorResponseData> authorize(
             FindCoordinatorRequestData request,
@@ -71,7 +71,7 @@ record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Vo
                 .transform(attempt -> succeededFuture(respond(keys, batched, key -> find(topic, key, listener))));
     }
 
-    /** However this ends, the metadata has the last word: another broker may have created the topic first. */
+    /** The caller ignores the outcome and rereads the metadata: another broker may have created the topic first. */
     private Future<Void> existing(String topic) {
         return metadata.image().topic(topic) != null
                 ? succeededFuture()

@@ -28,7 +28,7 @@ public final class GroupHandlers {
             GroupCoordinator coordinator,
             ZooKeeperOffsets oldOffsets,
             Function<String, Future<Void>> createTopic,
-            Function<ClientConnection, TopicVisibility> sights) {
+            Function<ClientConnection, TopicVisibility> visibility) {
         int maxMetadataLength = config.get(Settings.OFFSET_METADATA_MAX_BYTES);
         registry.add(Apis.FIND_COORDINATOR, new FindCoordinatorHandler(metadata, createTopic));
         registry.add(Apis.JOIN_GROUP, new JoinGroupHandler(coordinator));
@@ -39,7 +39,7 @@ public final class GroupHandlers {
                 Apis.OFFSET_COMMIT,
                 OldClients.commit(new OffsetCommitHandler(coordinator, metadata, maxMetadataLength), oldOffsets));
         registry.add(Apis.TXN_OFFSET_COMMIT, new TxnOffsetCommitHandler(coordinator, metadata, maxMetadataLength));
-        registry.add(Apis.CONSUMER_GROUP_HEARTBEAT, new ConsumerGroupHeartbeatHandler(coordinator, features, sights));
+        registry.add(Apis.CONSUMER_GROUP_HEARTBEAT, new ConsumerGroupHeartbeatHandler(coordinator, features, visibility));
         registry.add(Apis.CONSUMER_GROUP_DESCRIBE, new ConsumerGroupDescribeHandler(coordinator));
         registry.add(
                 Apis.OFFSET_FETCH, OldClients.fetchOffsets(new OffsetFetchHandler(coordinator, metadata), oldOffsets));
@@ -49,7 +49,7 @@ public final class GroupHandlers {
         registry.add(Apis.DELETE_GROUPS, new DeleteGroupsHandler(coordinator));
     }
 
-    /** In the form that Kafka shows. */
+    /** In Kafka's format, with a leading slash. */
     static String clientHost(RequestContext context) {
         return "/" + context.connection().remoteAddress().getAddress().getHostAddress();
     }

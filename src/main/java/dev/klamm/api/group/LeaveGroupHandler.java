@@ -33,24 +33,24 @@ record LeaveGroupHandler(GroupCoordinator coordinator)
         if (context.version() >= FIRST_BATCHED_VERSION) {
             return coordinator
                     .leave(request.groupId(), request.members())
-                    .map(groupResult -> respond(request.members(), groupResult));
+                    .map(result -> respond(request.members(), result));
         }
         return coordinator
                 .leave(request.groupId(), List.of(new MemberIdentity().setMemberId(request.memberId())))
-                .map(groupResult ->
-                        groupResult.error() == Errors.NONE ? groupResult.value().get(0) : groupResult.error())
+                .map(result ->
+                        result.error() == Errors.NONE ? result.value().get(0) : result.error())
                 .map(error -> new LeaveGroupResponseData().setErrorCode(error.code()));
     }
 
-    private static LeaveGroupResponseData respond(List<MemberIdentity> members, GroupResult<List<Errors>> groupResult) {
+    private static LeaveGroupResponseData respond(List<MemberIdentity> members, GroupResult<List<Errors>> result) {
         var response =
-                new LeaveGroupResponseData().setErrorCode(groupResult.error().code());
-        for (int i = 0; i < groupResult.value().size(); i++) {
+                new LeaveGroupResponseData().setErrorCode(result.error().code());
+        for (int i = 0; i < result.value().size(); i++) {
             response.members()
                     .add(new MemberResponse()
                             .setMemberId(members.get(i).memberId())
                             .setGroupInstanceId(members.get(i).groupInstanceId())
-                            .setErrorCode(groupResult.value().get(i).code()));
+                            .setErrorCode(result.value().get(i).code()));
         }
         return response;
     }

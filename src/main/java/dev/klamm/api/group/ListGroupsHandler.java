@@ -34,9 +34,9 @@ record ListGroupsHandler(GroupCoordinator coordinator)
         Predicate<String> types = filter(request.typesFilter());
         return coordinator
                 .list()
-                .map(groupResult -> new ListGroupsResponseData()
-                        .setErrorCode(groupResult.error().code())
-                        .setGroups(groupResult.value().stream()
+                .map(result -> new ListGroupsResponseData()
+                        .setErrorCode(result.error().code())
+                        .setGroups(result.value().stream()
                                 .filter(group -> types.test(group.groupType()) && states.test(group.groupState()))
                                 .toList()));
     }

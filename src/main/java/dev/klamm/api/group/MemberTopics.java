@@ -11,7 +11,7 @@ import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.protocol.Message;
 import org.apache.kafka.common.protocol.MessageUtil;
 
-/** The topics that the description of a group's member gives away. */
+/** Finds and hides the topic names that a group member's description reveals. */
 final class MemberTopics {
     /** Later versions only append fields, and none of those is needed to show a member. */
     private static final short FIRST_VERSION = 0;
@@ -26,7 +26,7 @@ final class MemberTopics {
                         .map(topic -> topic.topicName()));
     }
 
-    /** Where a topic is hidden, the assignor's own data goes as well, since it may name topics too. */
+    /** Removes the hidden topics and, if there are any, the assignor's user data, which may name them too. */
     static void conceal(DescribedGroupMember member, Predicate<String> visible) {
         var subscription = new ConsumerProtocolSubscription();
         var assignment = new ConsumerProtocolAssignment();
@@ -41,7 +41,7 @@ final class MemberTopics {
         }
     }
 
-    /** False for bytes that are not the consumer protocol's, and so name no topic that we could know of. */
+    /** False for bytes that are not in the consumer protocol's format, in which no topic can be found. */
     private static boolean read(Message message, byte[] bytes) {
         try {
             if (bytes.length > 0) {

@@ -77,7 +77,7 @@ record OffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metadata,
                         coordinator.commit(request.groupId(), caller, offsets).map(error -> inVersion(version, error)));
     }
 
-    /** What stands for an error in a version that does not know it. */
+    /** Replaces an error that this version does not know. */
     private static Errors inVersion(short version, Errors error) {
         return switch (error) {
             case GROUP_ID_NOT_FOUND -> version < FIRST_WITH_MEMBER_EPOCH ? Errors.ILLEGAL_GENERATION : error;

@@ -78,12 +78,12 @@ record OffsetDeleteHandler(GroupCoordinator coordinator, MetadataCache metadata)
                 }
             }
         }
-        return coordinator.deleteOffsets(request.groupId(), known.keySet()).map(groupResult -> {
-            if (groupResult.error() != Errors.NONE) {
+        return coordinator.deleteOffsets(request.groupId(), known.keySet()).map(outcome -> {
+            if (outcome.error() != Errors.NONE) {
                 return new OffsetDeleteResponseData()
-                        .setErrorCode(groupResult.error().code());
+                        .setErrorCode(outcome.error().code());
             }
-            groupResult
+            outcome
                     .value()
                     .forEach(kept ->
                             requireNonNull(known.get(kept)).setErrorCode(Errors.GROUP_SUBSCRIBED_TO_TOPIC.code()));

@@ -51,7 +51,7 @@ final class OffsetFetchAuthorization {
                         filtered(response.topics(), topic -> access.isVisible(TOPIC, topic.name())), refused)));
     }
 
-    /** The handler answers the groups in the order of the request, which may name one twice. */
+    /** Matches results to groups by position, since a request may name a group twice. */
     static Future<OffsetFetchResponseData> authorizeBatch(
             OffsetFetchRequestData request, AccessContext<OffsetFetchRequestData, OffsetFetchResponseData> access) {
         var refusedGroups = removeRefused(

@@ -80,11 +80,11 @@ record OffsetFetchHandler(GroupCoordinator coordinator, MetadataCache metadata)
         var caller = new RequestingMember(requireNonNullElse(group.memberId(), ""), null, group.memberEpoch());
         return coordinator
                 .fetch(group.groupId(), caller, group.topics() == null ? null : partitions)
-                .map(groupResult -> {
+                .map(fetched -> {
                     var result = new OffsetFetchResponseGroup()
                             .setGroupId(group.groupId())
-                            .setErrorCode(groupResult.error().code());
-                    rowsByTopic(groupResult.value(), stableOnly).forEach((name, rows) -> {
+                            .setErrorCode(fetched.error().code());
+                    rowsByTopic(fetched.value(), stableOnly).forEach((name, rows) -> {
                         TopicInfo topic = image.topic(name);
                         if (topic != null || !byId) {
                             Uuid id = topic == null ? Uuid.ZERO_UUID : topic.id();
@@ -95,7 +95,7 @@ record OffsetFetchHandler(GroupCoordinator coordinator, MetadataCache metadata)
                                             .setPartitions(rows));
                         }
                     });
-                    if (groupResult.error() == Errors.NONE) {
+                    if (fetched.error() == Errors.NONE) {
                         result.topics().addAll(unknown);
                     }
                     return result;

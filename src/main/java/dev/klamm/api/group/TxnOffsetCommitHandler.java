@@ -90,7 +90,7 @@ record TxnOffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metada
                         .map(error -> inVersion(version, error)));
     }
 
-    /** What stands for an error in a version that does not know it. */
+    /** Replaces an error that this version does not know. */
     private static Errors inVersion(short version, Errors error) {
         return switch (error) {
             case COORDINATOR_LOAD_IN_PROGRESS ->

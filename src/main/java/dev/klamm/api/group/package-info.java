@@ -1,6 +1,6 @@
 /**
- * The requests of consumer groups. Each handler turns its versions into one call of the group coordinator. They start
- * on the connection's event loop, and build their answers on the coordinator's.
+ * The requests of consumer groups. Each handler turns all its versions into one call of the group coordinator. They
+ * start on the connection's event loop, and build their responses on the coordinator's.
  */
 @NullMarked
 package dev.klamm.api.group;

@@ -16,7 +16,7 @@ import org.apache.kafka.common.message.OffsetFetchResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
 
-/** Sends the oldest versions of a request on a detour, so that its handler need not know them. */
+/** Routes the oldest versions of four requests through a converter, so that their handlers need not know them. */
 public final class OldClients {
     private static final int FIRST_PRODUCE_OF_BATCHES = 3;
     private static final int FIRST_FETCH_OF_BATCHES = 4;
@@ -49,7 +49,7 @@ public final class OldClients {
     }
 
     /** Every version is authorized by the usual handler's rule. None of the four is an {@link AuditedHandler}. */
-    private record ByVersion<Q, R>(ApiHandler<Q, R> usual, int firstUsualVersion, RequestHandler<Q, R> detour)
+    private record ByVersion<Q, R>(ApiHandler<Q, R> usual, int firstUsualVersion, RequestHandler<Q, R> legacy)
             implements ApiHandler<Q, R> {
         @Override
         public Future<R> authorize(Q request, AccessContext<Q, R> access) {
@@ -60,10 +60,10 @@ public final class OldClients {
         public Future<R> handle(Q request, RequestContext context) {
             return context.version() >= firstUsualVersion
                     ? usual.handle(request, context)
-                    : detour.handle(request, context);
+                    : legacy.handle(request, context);
         }
 
-        /** A request that is being converted must not be overtaken. */
+        /** Old versions are not pipelined: a later request must not overtake one that is being converted. */
         @Override
         public boolean isPipelined(short version) {
             return version >= firstUsualVersion && usual.isPipelined(version);

@@ -18,9 +18,9 @@ import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
-/** One Fetch of v0 to v3. The batches that it finds are sent as message sets. */
+/** One Fetch of v0 to v3. Its record batches are down-converted to message sets. */
 final class OldFetch {
-    /** What one answer may take of the heap, apart from a first record that is larger. */
+    /** The heap that one response may take, apart from a first record that is larger. */
     private static final int MAX_RESPONSE_BYTES = 4 * 1024 * 1024;
 
     private static final int FIRST_VERSION_WITH_TIMESTAMPS = 2;

@@ -16,7 +16,7 @@ import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
-/** One Produce of v0 to v2. Its message sets become batches, which then take the usual way. */
+/** One Produce of v0 to v2. Its message sets are up-converted to batches and passed to the usual handler. */
 final class OldProduce {
     /** No old client sends more in a request, and it bounds the heap that one conversion takes. */
     private static final int MAX_EXPANDED_BYTES = 16 * 1024 * 1024;
@@ -42,7 +42,7 @@ final class OldProduce {
                 .map(this::withRefusals);
     }
 
-    /** A set that cannot be converted goes on as no records, which the usual handler refuses in its turn. */
+    /** A set that cannot be converted becomes null records. The usual handler rejects those after its own checks. */
     private ProduceRequestData convert(int budgetBytes) {
         for (ProduceRequestData.TopicProduceData topic : request.topicData()) {
             for (ProduceRequestData.PartitionProduceData partition : topic.partitionData()) {
@@ -71,7 +71,9 @@ final class OldProduce {
         return response;
     }
 
-    /** A frame can be held only while its request is being handed over, which is long past. */
+    /**
+     * Gives the usual handler the hold taken in {@link #run}. After the conversion it is too late to hold the frame.
+     */
     private record AlreadyHeld(RequestContext original, Runnable holdFrame) implements RequestContext {
         @Override
         public short version() {

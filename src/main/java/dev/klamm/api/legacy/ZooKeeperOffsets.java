@@ -29,21 +29,21 @@ import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchRespon
 import org.apache.kafka.common.protocol.Errors;
 
 /** Version 0 of OffsetCommit and OffsetFetch, which keeps offsets under {@code /consumers}, and has no coordinator. */
-public record ZooKeeperOffsets(BrokerConfig config, MetadataCache metadata, Context home, ZooKeeperClient zooKeeper) {
-    /** The names that consumers of that time allowed, each of which is exactly one step of a path. */
+public record ZooKeeperOffsets(BrokerConfig config, MetadataCache metadata, Context context, ZooKeeperClient zooKeeper) {
+    /** The group names that ZooKeeper-based consumers allowed. Each is exactly one segment of a znode path. */
     private static final Pattern GROUP = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,255}");
 
     Future<OffsetCommitResponseData> commit(OffsetCommitRequestData request) {
         var response = new OffsetCommitResponseData();
         List<Supplier<Future<?>>> steps = new ArrayList<>();
         for (var topic : request.topics()) {
-            var topicAnswer = new OffsetCommitResponseTopic().setName(topic.name());
-            response.topics().add(topicAnswer);
+            var topicResult = new OffsetCommitResponseTopic().setName(topic.name());
+            response.topics().add(topicResult);
             for (var partition : topic.partitions()) {
-                var answer = new OffsetCommitResponsePartition().setPartitionIndex(partition.partitionIndex());
-                topicAnswer.partitions().add(answer);
+                var result = new OffsetCommitResponsePartition().setPartitionIndex(partition.partitionIndex());
+                topicResult.partitions().add(result);
                 steps.add(() -> store(request.groupId(), topic.name(), partition)
-                        .onFailure(cause -> answer.setErrorCode(codeOf(cause))));
+                        .onFailure(cause -> result.setErrorCode(codeOf(cause))));
             }
         }
         return inTurn(steps).map(response);
@@ -53,25 +53,25 @@ public record ZooKeeperOffsets(BrokerConfig config, MetadataCache metadata, Cont
         var response = new OffsetFetchResponseData();
         List<Supplier<Future<?>>> steps = new ArrayList<>();
         for (var topic : request.topics()) {
-            var topicAnswer = new OffsetFetchResponseTopic().setName(topic.name());
-            response.topics().add(topicAnswer);
+            var topicResult = new OffsetFetchResponseTopic().setName(topic.name());
+            response.topics().add(topicResult);
             for (int index : topic.partitionIndexes()) {
-                var answer = new OffsetFetchResponsePartition()
+                var result = new OffsetFetchResponsePartition()
                         .setPartitionIndex(index)
                         .setCommittedOffset(-1);
-                topicAnswer.partitions().add(answer);
+                topicResult.partitions().add(result);
                 steps.add(() -> load(request.groupId(), topic.name(), index)
-                        .onComplete(answer::setCommittedOffset, cause -> answer.setErrorCode(codeOf(cause))));
+                        .onComplete(result::setCommittedOffset, cause -> result.setErrorCode(codeOf(cause))));
             }
         }
         return inTurn(steps).map(response);
     }
 
     private Future<?> store(String group, String topic, OffsetCommitRequestPartition commit) {
-        String note = commit.committedMetadata();
+        String offsetMetadata = commit.committedMetadata();
         byte[] offset = Long.toString(commit.committedOffset()).getBytes(US_ASCII);
         return pathOf(group, topic, commit.partitionIndex()).compose(path -> {
-            if (note != null && note.length() > config.get(Settings.OFFSET_METADATA_MAX_BYTES)) {
+            if (offsetMetadata != null && offsetMetadata.length() > config.get(Settings.OFFSET_METADATA_MAX_BYTES)) {
                 throw Errors.OFFSET_METADATA_TOO_LARGE.exception();
             }
             return ClusterBootstrap.createPath(zooKeeper, path)
@@ -79,7 +79,7 @@ public record ZooKeeperOffsets(BrokerConfig config, MetadataCache metadata, Cont
         });
     }
 
-    /** This version calls a partition without a commit unknown. */
+    /** Version 0 returns UNKNOWN_TOPIC_OR_PARTITION for a partition with no committed offset. */
     private Future<Long> load(String group, String topic, int partition) {
         return pathOf(group, topic, partition)
                 .compose(zooKeeper::get)
@@ -108,7 +108,7 @@ public record ZooKeeperOffsets(BrokerConfig config, MetadataCache metadata, Cont
         if (index == steps.size()) {
             done.complete();
         } else {
-            home.runOnContext(ignored -> steps.get(index).get().onComplete(any -> runFrom(index + 1, steps, done)));
+            context.runOnContext(ignored -> steps.get(index).get().onComplete(any -> runFrom(index + 1, steps, done)));
         }
     }
 

@@ -1,6 +1,7 @@
 /**
- * What the oldest versions of four requests need beyond another layout: message sets, and offsets kept in ZooKeeper. Each
- * class stands in front of the usual handler, on the connection's event loop, and converts on a worker.
+ * What the oldest versions of four requests need beyond a different layout: message sets, and offsets in ZooKeeper.
+ * Each class runs before the usual handler, or in its place, on the connection's event loop. Conversion runs on a
+ * worker.
  */
 @NullMarked
 package dev.klamm.api.legacy;

@@ -10,7 +10,7 @@ import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Carries the tokens of a login. A refusal is held back to slow down guessing, and is the connection's last answer. */
+/** Exchanges SASL tokens. After a failure it delays the response, to slow down guessing, and closes the connection. */
 final class SaslAuthenticateHandler implements ApiHandler<SaslAuthenticateRequestData, SaslAuthenticateResponseData> {
     /** Anyone may send this. */
     @Override
@@ -23,11 +23,11 @@ final class SaslAuthenticateHandler implements ApiHandler<SaslAuthenticateReques
     @Override
     public Future<SaslAuthenticateResponseData> handle(SaslAuthenticateRequestData request, RequestContext context) {
         ClientConnection connection = context.connection();
-        SaslServerSession saslServerSession = connection.login().orElse(null);
-        if (saslServerSession == null) {
+        SaslServerSession session = connection.login().orElse(null);
+        if (session == null) {
             return Future.succeededFuture(refusal(Errors.ILLEGAL_SASL_STATE, "This listener has no SASL"));
         }
-        return saslServerSession
+        return session
                 .onToken(request.authBytes())
                 .map(reply -> new SaslAuthenticateResponseData()
                         .setAuthBytes(reply.token())
@@ -38,7 +38,7 @@ final class SaslAuthenticateHandler implements ApiHandler<SaslAuthenticateReques
                     return connection
                             .context()
                             .owner()
-                            .timer(Math.max(1, saslServerSession.failureDelayMs()))
+                            .timer(Math.max(1, session.failureDelayMs()))
                             .otherwiseEmpty()
                             .map(refusal(Errors.forException(failure), reason));
                 });

@@ -10,7 +10,7 @@ import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.message.SaslHandshakeResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Settles the mechanism of a login. */
+/** Negotiates the SASL mechanism. */
 final class SaslHandshakeHandler implements ApiHandler<SaslHandshakeRequestData, SaslHandshakeResponseData> {
     /** Anyone may send this. */
     @Override
@@ -23,16 +23,16 @@ final class SaslHandshakeHandler implements ApiHandler<SaslHandshakeRequestData,
     @Override
     public Future<SaslHandshakeResponseData> handle(SaslHandshakeRequestData request, RequestContext context) {
         var response = new SaslHandshakeResponseData();
-        SaslServerSession saslServerSession = context.connection().login().orElse(null);
-        if (saslServerSession == null) {
+        SaslServerSession session = context.connection().login().orElse(null);
+        if (session == null) {
             return Future.succeededFuture(response.setErrorCode(Errors.ILLEGAL_SASL_STATE.code()));
         }
         try {
-            saslServerSession.onHandshake(request.mechanism(), context.version() == 0);
+            session.onHandshake(request.mechanism(), context.version() == 0);
         } catch (ApiException refusal) {
             response.setErrorCode(Errors.forException(refusal).code());
             context.connection().close(String.valueOf(refusal.getMessage()));
         }
-        return Future.succeededFuture(response.setMechanisms(saslServerSession.mechanisms()));
+        return Future.succeededFuture(response.setMechanisms(session.mechanisms()));
     }
 }

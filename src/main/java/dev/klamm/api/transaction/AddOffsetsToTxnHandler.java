@@ -36,7 +36,7 @@ record AddOffsetsToTxnHandler(
     @Override
     public Future<AddOffsetsToTxnResponseData> handle(AddOffsetsToTxnRequestData request, RequestContext context) {
         short version = context.version();
-        // A producer looks for the group's coordinator only after this, so it may be the first to need the topic.
+        // A producer sends FindCoordinator for the group only after this, so the offsets topic may not exist yet.
         Future<Void> topic = metadata.image().topic(InternalTopic.CONSUMER_OFFSETS) == null
                 ? createTopic.apply(InternalTopic.CONSUMER_OFFSETS)
                 : Future.succeededFuture();

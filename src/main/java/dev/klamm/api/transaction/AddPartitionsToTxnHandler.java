@@ -34,7 +34,7 @@ import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartiti
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnTopicResultCollection;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Adds partitions to a producer's transaction. From version 4 on, brokers ask for many, and may only want to know. */
+/** Adds partitions to a transaction. Versions from 4 on come from brokers, are batched, and may be verify-only. */
 record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCache metadata)
         implements ApiHandler<AddPartitionsToTxnRequestData, AddPartitionsToTxnResponseData> {
     private static final int FIRST_VERSION_WITH_FENCED = 2;
@@ -98,11 +98,11 @@ record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCac
                         topic.partitions().forEach(index -> partitions.add(new TopicPartition(topic.name(), index))));
         ClusterImage image = metadata.image();
         if (partitions.stream()
-                .anyMatch(partition -> objection(partition, image, version).isPresent())) {
+                .anyMatch(partition -> errorFor(partition, image, version).isPresent())) {
             return succeededFuture(results(
                     partitions,
                     version,
-                    partition -> objection(partition, image, version).orElse(Errors.OPERATION_NOT_ATTEMPTED)));
+                    partition -> errorFor(partition, image, version).orElse(Errors.OPERATION_NOT_ATTEMPTED)));
         }
         String id = wanted.transactionalId();
         var claimant = new ProducerEpoch(wanted.producerId(), wanted.producerEpoch());
@@ -121,7 +121,7 @@ record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCac
                         partition -> requireNonNull(verdicts.get(partition)).result()));
     }
 
-    private static Optional<Errors> objection(TopicPartition partition, ClusterImage image, short version) {
+    private static Optional<Errors> errorFor(TopicPartition partition, ClusterImage image, short version) {
         if (version < FIRST_VERSION_FOR_BROKERS && TopicInfo.isInternal(partition.topic())) {
             return Optional.of(Errors.TOPIC_AUTHORIZATION_FAILED);
         }

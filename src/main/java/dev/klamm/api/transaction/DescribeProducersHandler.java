@@ -22,7 +22,7 @@ import org.apache.kafka.common.message.DescribeProducersResponseData.ProducerSta
 import org.apache.kafka.common.message.DescribeProducersResponseData.TopicResponse;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Lists the producers that a replica remembers, and where their open transactions begin. */
+/** Lists a replica's active producers, and the first offsets of their open transactions. */
 record DescribeProducersHandler(Partitions partitions)
         implements ApiHandler<DescribeProducersRequestData, DescribeProducersResponseData> {
     @Override
@@ -48,17 +48,17 @@ record DescribeProducersHandler(Partitions partitions)
         var response = new DescribeProducersResponseData();
         List<Future<?>> lookups = new ArrayList<>();
         for (DescribeProducersRequestData.TopicRequest topic : request.topics()) {
-            var topicAnswer = new TopicResponse().setName(topic.name());
-            response.topics().add(topicAnswer);
+            var topicResult = new TopicResponse().setName(topic.name());
+            response.topics().add(topicResult);
             for (int index : topic.partitionIndexes()) {
-                var answer = new PartitionResponse().setPartitionIndex(index);
-                topicAnswer.partitions().add(answer);
+                var result = new PartitionResponse().setPartitionIndex(index);
+                topicResult.partitions().add(result);
                 lookups.add(producersOf(new TopicPartition(topic.name(), index))
-                        .map(found -> answer.setActiveProducers(found.stream()
+                        .map(found -> result.setActiveProducers(found.stream()
                                 .map(DescribeProducersHandler::describe)
                                 .toList()))
                         .otherwise(cause ->
-                                answer.setErrorCode(Errors.forException(cause).code())));
+                                result.setErrorCode(Errors.forException(cause).code())));
             }
         }
         return Future.all(lookups).map(response);

@@ -47,16 +47,16 @@ record DescribeTransactionsHandler(TransactionCoordinator coordinator)
         List<Future<TransactionState>> states = request.transactionalIds().stream()
                 .map(id -> coordinator
                         .describe(id)
-                        .map(transactionResult -> stateOf(transactionResult).setTransactionalId(id)))
+                        .map(result -> stateOf(result).setTransactionalId(id)))
                 .toList();
         return Future.all(states).map(all -> new DescribeTransactionsResponseData().setTransactionStates(all.list()));
     }
 
-    private static TransactionState stateOf(TransactionResult<Optional<TransactionMetadata>> transactionResult) {
-        Errors ifMissing = transactionResult.error() == Errors.NONE
+    private static TransactionState stateOf(TransactionResult<Optional<TransactionMetadata>> result) {
+        Errors ifMissing = result.error() == Errors.NONE
                 ? Errors.TRANSACTIONAL_ID_NOT_FOUND
-                : transactionResult.error();
-        return transactionResult
+                : result.error();
+        return result
                 .value()
                 .map(DescribeTransactionsHandler::describe)
                 .orElseGet(() -> new TransactionState().setErrorCode(ifMissing.code()));

@@ -35,9 +35,9 @@ record EndTxnHandler(TransactionCoordinator coordinator) implements ApiHandler<E
                         claimant,
                         request.committed(),
                         version >= FIRST_VERSION_THAT_BUMPS_EPOCH)
-                .map(transactionResult -> new EndTxnResponseData()
-                        .setErrorCode(FencedErrors.code(transactionResult.error(), version, FIRST_VERSION_WITH_FENCED))
-                        .setProducerId(transactionResult.value().id())
-                        .setProducerEpoch(transactionResult.value().epoch()));
+                .map(result -> new EndTxnResponseData()
+                        .setErrorCode(FencedErrors.code(result.error(), version, FIRST_VERSION_WITH_FENCED))
+                        .setProducerId(result.value().id())
+                        .setProducerEpoch(result.value().epoch()));
     }
 }

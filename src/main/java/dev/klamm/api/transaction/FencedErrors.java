@@ -2,7 +2,7 @@ package dev.klamm.api.transaction;
 
 import org.apache.kafka.common.protocol.Errors;
 
-/** The error for a fenced producer, which older versions of each request know under another name. */
+/** Replaces PRODUCER_FENCED with INVALID_PRODUCER_EPOCH in versions that predate it. */
 final class FencedErrors {
     private FencedErrors() {}
 

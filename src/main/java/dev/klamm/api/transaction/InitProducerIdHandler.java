@@ -44,10 +44,10 @@ record InitProducerIdHandler(TransactionCoordinator coordinator)
     public Future<InitProducerIdResponseData> handle(InitProducerIdRequestData request, RequestContext context) {
         short version = context.version();
         return init(request)
-                .map(transactionResult -> new InitProducerIdResponseData()
-                        .setErrorCode(FencedErrors.code(transactionResult.error(), version, FIRST_VERSION_WITH_FENCED))
-                        .setProducerId(transactionResult.value().id())
-                        .setProducerEpoch(transactionResult.value().epoch()));
+                .map(result -> new InitProducerIdResponseData()
+                        .setErrorCode(FencedErrors.code(result.error(), version, FIRST_VERSION_WITH_FENCED))
+                        .setProducerId(result.value().id())
+                        .setProducerEpoch(result.value().epoch()));
     }
 
     private Future<TransactionResult<ProducerEpoch>> init(InitProducerIdRequestData request) {

@@ -23,8 +23,8 @@ import org.apache.kafka.common.protocol.Errors;
 /** Lists the transactional ids that this broker coordinates and that pass all of the request's filters. */
 record ListTransactionsHandler(TransactionCoordinator coordinator)
         implements ApiHandler<ListTransactionsRequestData, ListTransactionsResponseData> {
-    /** Kafka has these too, but never stores them. */
-    private static final Set<String> PASSING_STATES = Set.of("Dead", "PrepareEpochFence");
+    /** Valid state filters that match nothing: Kafka has these states, but never stores them. */
+    private static final Set<String> TRANSIENT_STATES = Set.of("Dead", "PrepareEpochFence");
 
     @Override
     public Future<ListTransactionsResponseData> authorize(
@@ -48,13 +48,13 @@ record ListTransactionsHandler(TransactionCoordinator coordinator)
         }
         return coordinator
                 .list(filterOf(request))
-                .map(transactionResult -> new ListTransactionsResponseData()
-                        .setErrorCode(transactionResult.error().code())
+                .map(result -> new ListTransactionsResponseData()
+                        .setErrorCode(result.error().code())
                         .setUnknownStateFilters(request.stateFilters().stream()
                                 .filter(name -> !isState(name))
                                 .distinct()
                                 .toList())
-                        .setTransactionStates(transactionResult.value().stream()
+                        .setTransactionStates(result.value().stream()
                                 .filter(listed -> idFilter.test(listed.transactionalId()))
                                 .toList()));
     }
@@ -71,7 +71,7 @@ record ListTransactionsHandler(TransactionCoordinator coordinator)
     }
 
     private static boolean isState(String name) {
-        return PASSING_STATES.contains(name)
+        return TRANSIENT_STATES.contains(name)
                 || Arrays.stream(TransactionPhase.values())
                         .anyMatch(phase -> phase.wireName().equals(name));
     }

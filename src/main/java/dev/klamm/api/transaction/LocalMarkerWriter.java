@@ -9,14 +9,14 @@ import io.vertx.core.Future;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Writes markers to the partitions that this broker leads, for its own coordinator and for others. */
+/** Writes transaction markers to the partitions that this broker leads, for the local or a remote coordinator. */
 public record LocalMarkerWriter(Partitions partitions, OffsetMarkers offsets) {
     /** The group coordinator, which must apply a marker to its pending offsets. */
     public interface OffsetMarkers {
         Future<Errors> write(int partition, TxnMarker marker);
     }
 
-    /** Completes once the marker is committed, or with why it may not be. */
+    /** Completes with NONE once the marker is committed. After an error, it may or may not be. */
     public Future<Errors> write(TopicPartition partition, TxnMarker marker) {
         if (partition.topic().equals(InternalTopic.CONSUMER_OFFSETS)) {
             return offsets.write(partition.partition(), marker);

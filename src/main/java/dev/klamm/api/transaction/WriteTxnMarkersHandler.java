@@ -27,7 +27,7 @@ record WriteTxnMarkersHandler(LocalMarkerWriter markers)
         implements AuditedHandler<WriteTxnMarkersRequestData, WriteTxnMarkersResponseData> {
     private static final int TRANSACTIONS_V2 = 2;
 
-    /** From a coordinator, or from an operator who aborts a transaction. */
+    /** A coordinator needs ClusterAction, and an operator who aborts a transaction needs Alter. */
     @Override
     public Future<WriteTxnMarkersResponseData> authorize(
             WriteTxnMarkersRequestData request,
@@ -43,7 +43,7 @@ record WriteTxnMarkersHandler(LocalMarkerWriter markers)
                                 .setTopics(mapEach(marker.topics(), WriteTxnMarkersHandler::refusal)))));
     }
 
-    /** A coordinator sends these for every transaction. Only a caller who is no broker is an operator. */
+    /** Audits only operators, meaning callers without ClusterAction: coordinators send this for every transaction. */
     @Override
     public void audit(
             WriteTxnMarkersRequestData request, WriteTxnMarkersResponseData response, AccessContext<?, ?> access) {

@@ -20,6 +20,6 @@ public @interface Field {
     /** Makes this a tagged field, which is left out while it has its absent value. Declare tags in rising order. */
     int tag() default -1;
 
-    /** What a number reads as where it is absent. Other types read as null if they may, or else as empty. */
+    /** The value of a numeric field that is absent. Other types read as null if nullable, or else as empty. */
     long absent() default 0;
 }

@@ -60,7 +60,7 @@ final class OldAdminLayouts {
         }
     }
 
-    /** These versions know only literal names, which is the messages' default. */
+    /** Version 0 has no pattern type. The generated messages default to LITERAL, which is what it means. */
     record AclFilter(
             byte resourceTypeFilter,
             @Nullable String resourceNameFilter,

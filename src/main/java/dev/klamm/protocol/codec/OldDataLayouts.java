@@ -59,7 +59,7 @@ final class OldDataLayouts {
         }
     }
 
-    /** It has room for the base offsets of several segments. We give the one offset that v1 would, or none. */
+    /** Version 0 can list the base offsets of several segments. We return the one offset that v1 would, or none. */
     record ListedOffsets(List<Topic> topics) {
         record Topic(String name, List<Partition> partitions) {}
 
@@ -77,7 +77,7 @@ final class OldDataLayouts {
             List<Topic> topics) {
         record Topic(String name, List<Partition> partitions) {}
 
-        /** The time is dropped: a commit counts from its arrival, as in every later version. */
+        /** The client's commit time is ignored: the broker uses the time of arrival, as in every later version. */
         record Partition(
                 int partitionIndex,
                 long committedOffset,

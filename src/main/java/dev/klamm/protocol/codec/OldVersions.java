@@ -6,7 +6,7 @@ import org.apache.kafka.common.protocol.Readable;
 import org.apache.kafka.common.protocol.Writable;
 import org.jspecify.annotations.Nullable;
 
-/** Gives back the versions, down to 0, that Kafka 3.9 serves and kafka-clients dropped in 4.0. */
+/** Restores the versions, down to 0, that Kafka 3.9 serves and kafka-clients dropped in 4.0. */
 public final class OldVersions {
     private OldVersions() {}
 

@@ -17,9 +17,9 @@ import org.apache.kafka.common.protocol.Writable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a generated message on the wire in an old layout, so that no handler sees that layout. The layout is a record
- * whose components have the names of the message's fields. A field that it lacks keeps its default. A component that
- * the message lacks is dropped when it is read, and written as the record's static method of the same name says.
+ * Reads and writes a generated message in an old layout, so that no handler sees that layout. The layout is a record
+ * whose components are named like the message's fields. A field that the layout lacks keeps its default. A component
+ * that the message lacks is dropped on reading, and on writing comes from the record's static method of that name.
  */
 final class ProjectedCodec<O extends Record, M> implements MessageCodec<M> {
     /** A generated struct's getters and setters, or a layout's static methods, by name. */

@@ -31,7 +31,7 @@ public record WireType(
         void write(@Nullable Object value, Writable out, Dialect dialect);
     }
 
-    /** What follows a length. */
+    /** The kinds of value that have a length prefix. */
     private enum Sized {
         STRING,
         BYTES,
@@ -46,7 +46,7 @@ public record WireType(
         INT64(0L),
         UUID(Uuid.ZERO_UUID);
 
-        @SuppressWarnings("ImmutableEnumChecker") // Every one of them is a value.
+        @SuppressWarnings("ImmutableEnumChecker") // All the zero values are immutable.
         private final Object zero;
 
         Scalar(Object zero) {
@@ -119,7 +119,7 @@ public record WireType(
         };
     }
 
-    /** Every element takes a byte at least, so a length that lies is caught before anything is allocated for it. */
+    /** Every element takes at least a byte, so a false length is caught before anything is allocated for it. */
     public static int checkedLength(int length, Readable in) {
         if (length < 0 || length > in.remaining()) {
             throw new SchemaException("A length of " + length + " does not fit in " + in.remaining() + " bytes");
