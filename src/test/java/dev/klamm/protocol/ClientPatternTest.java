@@ -41,7 +41,7 @@ class ClientPatternTest {
                 "a{0,1000}a{0,1000}a{0,1000}a{0,1000}b",
                 "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
             })
-    void getsThroughWhatBacktrackingWouldNot(String expression) {
+    void finishesWhereBacktrackingWouldNot(String expression) {
         assertThat(ClientPattern.compile(expression).matches(LONGEST_TOPIC_NAME))
                 .isFalse();
     }
@@ -73,7 +73,7 @@ class ClientPatternTest {
     }
 
     @Test
-    void getsThroughTheLongestChainOfOptions() {
+    void matchesTheLongestAllowedChainOfOptionals() {
         assertThat(ClientPattern.compile("a?".repeat(2500)).matches(LONGEST_TOPIC_NAME))
                 .isTrue();
     }

@@ -20,7 +20,7 @@ final class ControllerSamples {
                             4, 5, 6, 7, List.of(8), 9, List.of(10, 11), List.of(12), List.of(13), true, (byte) 0)))),
             List.of(new LeaderAndIsr.Leader(14, "h", 15)),
             0);
-    static final LeaderAndIsr.Response LEADER_AND_ISR_ANSWER = new LeaderAndIsr.Response(
+    static final LeaderAndIsr.Response LEADER_AND_ISR_RESPONSE = new LeaderAndIsr.Response(
             (short) 1,
             List.of(new LeaderAndIsr.TopicResult(ID, List.of(new LeaderAndIsr.PartitionResult(2, (short) 3)))));
 
@@ -37,15 +37,15 @@ final class ControllerSamples {
             List.of(
                     new UpdateMetadata.Broker(14, List.of(new UpdateMetadata.Endpoint(15, "h", "L", (short) 2)), "r"),
                     new UpdateMetadata.Broker(16, List.of(), null)));
-    static final UpdateMetadata.Response UPDATE_METADATA_ANSWER = new UpdateMetadata.Response((short) 11);
+    static final UpdateMetadata.Response UPDATE_METADATA_RESPONSE = new UpdateMetadata.Response((short) 11);
 
     static final StopReplica.Request STOP_REPLICA = new StopReplica.Request(
             1, false, 2, 3, List.of(new StopReplica.Topic("t", List.of(new StopReplica.Partition(4, 5, true)))), 0);
-    static final StopReplica.Response STOP_REPLICA_ANSWER =
+    static final StopReplica.Response STOP_REPLICA_RESPONSE =
             new StopReplica.Response((short) 1, List.of(new StopReplica.PartitionResult("t", 2, (short) 3)));
 
     static final ControlledShutdown.Request CONTROLLED_SHUTDOWN = new ControlledShutdown.Request(1, 2);
-    static final ControlledShutdown.Response CONTROLLED_SHUTDOWN_ANSWER =
+    static final ControlledShutdown.Response CONTROLLED_SHUTDOWN_RESPONSE =
             new ControlledShutdown.Response((short) 1, List.of(new ControlledShutdown.Partition("t", 2)));
 
     private ControllerSamples() {}

@@ -35,7 +35,7 @@ class KafkaBytesTest {
         assertBothWays(
                 api.response(),
                 api.latestVersion(),
-                ControllerSamples.LEADER_AND_ISR_ANSWER,
+                ControllerSamples.LEADER_AND_ISR_RESPONSE,
                 "0001021112131415161718212223242526272802000000020003000000");
     }
 
@@ -49,7 +49,7 @@ class KafkaBytesTest {
                 "0000000100000000030000000000000004020274111213141516171821222324252627280200000005000000"
                         + "06000000070000000802000000090000000a030000000b0000000c020000000d0000030000000e020000000f"
                         + "0268024c0002000272000000001001000001000102");
-        assertBothWays(api.response(), api.latestVersion(), ControllerSamples.UPDATE_METADATA_ANSWER, "000b00");
+        assertBothWays(api.response(), api.latestVersion(), ControllerSamples.UPDATE_METADATA_RESPONSE, "000b00");
     }
 
     @Test
@@ -63,7 +63,7 @@ class KafkaBytesTest {
         assertBothWays(
                 api.response(),
                 api.latestVersion(),
-                ControllerSamples.STOP_REPLICA_ANSWER,
+                ControllerSamples.STOP_REPLICA_RESPONSE,
                 "00010202740000000200030000");
     }
 
@@ -78,7 +78,7 @@ class KafkaBytesTest {
         assertBothWays(
                 api.response(),
                 api.latestVersion(),
-                ControllerSamples.CONTROLLED_SHUTDOWN_ANSWER,
+                ControllerSamples.CONTROLLED_SHUTDOWN_RESPONSE,
                 "0001020274000000020000");
     }
 

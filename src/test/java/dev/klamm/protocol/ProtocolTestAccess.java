@@ -4,7 +4,7 @@ import io.netty.buffer.Unpooled;
 import java.util.Comparator;
 import java.util.List;
 
-/** This package's insides, for the tests of others. */
+/** Exposes package-private parts of this package to the tests of others. */
 public final class ProtocolTestAccess {
     private ProtocolTestAccess() {}
 

@@ -19,7 +19,7 @@ class ResponseErrorsTest {
 
         assertThat(ResponseErrors.firstIn(metadata)).isEqualTo((short) 5);
         assertThat(ResponseErrors.firstIn(stopped)).isEqualTo((short) 74);
-        assertThat(ResponseErrors.firstIn(ControllerSamples.LEADER_AND_ISR_ANSWER))
+        assertThat(ResponseErrors.firstIn(ControllerSamples.LEADER_AND_ISR_RESPONSE))
                 .isEqualTo((short) 1);
     }
 }

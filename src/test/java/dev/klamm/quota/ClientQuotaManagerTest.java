@@ -62,7 +62,7 @@ class ClientQuotaManagerTest {
     }
 
     @Test
-    void aQuotaIsSharedByAllWhomItsNamesCoverAndADefaultByNobody() {
+    void clientsOfOneEntityShareABucketAndADefaultGivesEachNameItsOwn() {
         set("users/<default>", "producer_byte_rate", 1000);
         set("users/split/clients/<default>", "producer_byte_rate", 1000);
 
@@ -87,7 +87,7 @@ class ClientQuotaManagerTest {
     }
 
     @Test
-    void timeIsRepaidOneWindowAtATime() {
+    void aRequestTimeThrottleLastsAtMostOneWindow() {
         set("users/u", "request_percentage", 1);
 
         assertThat(charge(REQUEST_PERCENTAGE, "u", "", MILLISECONDS.toNanos(102)))
@@ -97,7 +97,7 @@ class ClientQuotaManagerTest {
     }
 
     @Test
-    void inventedClientIdsTakeBoundedMemoryAndWipeNobodysTab() {
+    void inventedClientIdsTakeBoundedMemoryAndEvictNoBucket() {
         set("clients/<default>", "producer_byte_rate", 1000);
         assertThat(produce("u", "debtor", 100_000)).isEqualTo(90_000);
         int lastWaitMs = 0;
@@ -108,7 +108,7 @@ class ClientQuotaManagerTest {
         assertThat(lastWaitMs).isPositive();
 
         nowMs += 2000;
-        assertThat(produce("u", "newcomer", 1000)).isZero();
+        assertThat(produce("u", "new-client", 1000)).isZero();
         assertThat(produce("u", "debtor", 0)).isEqualTo(88_000);
         for (int i = 0; i < 1000; i++) {
             produce("u", i + "x".repeat(32_000), 1000);

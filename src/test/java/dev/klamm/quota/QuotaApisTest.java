@@ -60,7 +60,7 @@ class QuotaApisTest {
     }
 
     @Test
-    void credentialsSurviveAndAreNeverShownAndASpoiltNodeHidesNoOther() throws Exception {
+    void credentialsSurviveAndAreNeverShownAndAMalformedZnodeHidesNoOther() throws Exception {
         Map<String, String> credentials = Map.of("SCRAM-SHA-256", "salt=AA==,stored_key=AA==,server_key=AA==");
         zooKeeper.write(
                 Write.create("/config/users/carol", new ConfigZnode(credentials).toBytes()),
@@ -110,7 +110,7 @@ class QuotaApisTest {
         assertThat(zooKeeper.get("/config/users/erin")).isEmpty();
     }
 
-    /** Types and names in turn. */
+    /** The arguments alternate between entity types and names. */
     static ClientQuotaEntity entity(String... parts) {
         Map<String, String> entries = new HashMap<>();
         for (int i = 0; i < parts.length; i += 2) {

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Bursts last one second here. Each test has an entity of its own, and so a fresh tab. */
+/** Bursts last one second here. Each test has an entity of its own, and so a fresh bucket. */
 class ThrottlingTest {
     private static final String PRODUCE = "producer_byte_rate";
     private static final String FETCH = "consumer_byte_rate";
@@ -78,7 +78,7 @@ class ThrottlingTest {
     }
 
     @Test
-    void anOldVersionIsAnsweredOnlyAfterItsTime() throws Exception {
+    void anOldVersionGetsItsResponseOnlyAfterTheThrottleTime() throws Exception {
         with(entity("user", "ANONYMOUS"), PRODUCE, RATE, client -> {
             long startNanos = System.nanoTime();
 
@@ -206,7 +206,7 @@ class ThrottlingTest {
     }
 
     @Test
-    void everyVersionOfEveryAnswerCanBeSentWithAThrottleTime() {
+    void everyVersionOfEveryResponseCanBeSentWithAThrottleTime() {
         ProtocolTestAccess.apis().stream()
                 .filter(api -> ApiKeys.forId(api.key()).hasValidVersion())
                 .forEach(ThrottlingTest::assertWritable);
@@ -250,7 +250,7 @@ class ThrottlingTest {
                         .setRemove(undo));
         var request = new AlterClientQuotasRequestData().setEntries(List.of(entry));
         assertThat(client.send(Apis.ALTER_CLIENT_QUOTAS, request).entries())
-                .allMatch(answer -> answer.errorCode() == 0);
+                .allMatch(result -> result.errorCode() == 0);
     }
 
     private static ProduceRequestData produce(String topic, int bytes) {

@@ -32,13 +32,13 @@ import org.junit.jupiter.api.Test;
 
 /** Sends every version of every advertised request as a user with no rights. */
 class NoRightsTest {
-    /** Of a topic, a group and a transactional id, all of which exist. */
+    /** The name of a topic, a group and a transactional id, all of which exist. */
     private static final String SECRET = "secret";
 
     private static final Pattern ERROR_CODE = Pattern.compile("[eE]rrorCode=(-?[1-9]\\d*)");
     private static final Set<String> BEFORE_LOGIN = Set.of("ApiVersions", "SaslHandshake", "SaslAuthenticate");
 
-    /** A request that is named nowhere here must be refused for the cluster. */
+    /** A request that is not listed here must get CLUSTER_AUTHORIZATION_FAILED. */
     private static final Map<Errors, String> REFUSALS = Map.of(
             TOPIC_AUTHORIZATION_FAILED,
             "Produce Fetch ListOffsets Metadata CreateTopics DeleteTopics DeleteRecords OffsetForLeaderEpoch DescribeConfigs AlterConfigs IncrementalAlterConfigs CreatePartitions DescribeProducers DescribeTopicPartitions",
@@ -52,7 +52,7 @@ class NoRightsTest {
     @Test
     void everyRequestIsRefusedWithKafkasErrorAndChangesNothing() throws Exception {
         try (var guarded = new AclCluster(1, Map.of());
-                var stranger = new WireClient(guarded.openPort(1))) {
+                var client = new WireClient(guarded.openPort(1))) {
             Admin root = guarded.root();
             var partition = new TopicPartition(SECRET, 0);
             Uuid id = done(root.createTopics(List.of(new NewTopic(SECRET, 1, (short) 1)))
@@ -64,7 +64,7 @@ class NoRightsTest {
             Map<Short, Api<?, ?>> declared =
                     ProtocolTestAccess.apis().stream().collect(Collectors.toMap(Api::key, api -> api));
             var softly = new SoftAssertions();
-            for (var advertised : stranger.send(Apis.API_VERSIONS, 0, new ApiVersionsRequestData())
+            for (var advertised : client.send(Apis.API_VERSIONS, 0, new ApiVersionsRequestData())
                     .apiKeys()) {
                 Api<?, ?> api = declared.get(advertised.apiKey());
                 for (short version = advertised.minVersion();
@@ -72,13 +72,13 @@ class NoRightsTest {
                         version++) {
                     for (int replicaId : List.of(-1, 2)) {
                         Object request = new SampleRequests(SECRET, id, replicaId).of(api, version);
-                        String answer = send(stranger, api, version, request);
+                        String response = send(client, api, version, request);
                         Errors expected = refusalOf(api.name(), version);
-                        softly.assertThat(errorsIn(answer))
-                                .as("%s v%d: %s", api, version, answer)
+                        softly.assertThat(errorsIn(response))
+                                .as("%s v%d: %s", api, version, response)
                                 .isEqualTo(expected == Errors.NONE ? Set.of() : Set.of(expected));
                         if (expected == Errors.NONE) {
-                            softly.assertThat(answer).doesNotContain(SECRET);
+                            softly.assertThat(response).doesNotContain(SECRET);
                         }
                     }
                 }
@@ -96,9 +96,9 @@ class NoRightsTest {
         }
     }
 
-    /** The compiler enforces this for as long as the rule has no default, and the registry takes nothing else. */
+    /** The compiler enforces this while {@code authorize} has no default, and the registry takes only an ApiHandler. */
     @Test
-    void aRequestThatDeclaresNothingCannotBeServed() throws Exception {
+    void aHandlerWithoutAuthorizationCannotBeRegistered() throws Exception {
         var authorize = ApiHandler.class.getMethod("authorize", Object.class, AccessContext.class);
         assertThat(Modifier.isAbstract(authorize.getModifiers())).isTrue();
         assertThat(AuditedHandler.class.getDeclaredMethods()).noneMatch(method -> method.isDefault());
@@ -114,7 +114,7 @@ class NoRightsTest {
         } else if (api.equals("AddPartitionsToTxn") && version >= 4) {
             return CLUSTER_AUTHORIZATION_FAILED;
         } else if (api.equals("DescribeLogDirs") && version < 3) {
-            return Errors.NONE; // These have no place for an error, and list no directory.
+            return Errors.NONE; // These versions have no top-level error, and list no directory.
         }
         return REFUSALS.entrySet().stream()
                 .filter(refusal -> List.of(refusal.getValue().split(" ")).contains(api))
@@ -128,13 +128,13 @@ class NoRightsTest {
         try {
             return client.send(api, version, (Q) request).toString();
         } catch (RuntimeException e) {
-            throw new AssertionError(api + " v" + version + " got no answer", e);
+            throw new AssertionError(api + " v" + version + " got no response", e);
         }
     }
 
-    private static Set<Errors> errorsIn(String answer) {
+    private static Set<Errors> errorsIn(String response) {
         return ERROR_CODE
-                .matcher(answer)
+                .matcher(response)
                 .results()
                 .map(match -> Errors.forCode(Short.parseShort(match.group(1))))
                 .collect(Collectors.toSet());

@@ -48,7 +48,7 @@ record SampleRequests(String name, Uuid topicId, int replicaId) {
                 .array();
     }
 
-    /** The versions that kafka-clients has dropped are made as its oldest, and written in their own layout. */
+    /** A version that kafka-clients has dropped is built as its oldest one, and later written in its own layout. */
     private Object generated(Api<?, ?> api, short version) throws ReflectiveOperationException {
         Class<?> message = Class.forName("org.apache.kafka.common.message." + api.name() + "RequestData");
         short kept = (short)
@@ -73,7 +73,7 @@ record SampleRequests(String name, Uuid topicId, int replicaId) {
         } else if (type instanceof TaggedFields) {
             return new TreeMap<Integer, Object>();
         } else if (type.isArray() && field.matches(".*_filters?")) {
-            return new Object[0]; // So that a list would show all there is.
+            return new Object[0]; // No filter, so that a listing would show everything.
         } else if (type.isArray()) {
             return new Object[] {value(type.arrayElementType().orElseThrow(), field)};
         }

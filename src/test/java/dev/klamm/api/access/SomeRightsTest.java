@@ -91,13 +91,13 @@ class SomeRightsTest extends UserWithSomeRights {
                     .toList();
             List<Long> offsets = new ArrayList<>();
             for (var request : sent) {
-                var answers = client.read(request).responses().stream()
+                var results = client.read(request).responses().stream()
                         .map(topic -> topic.partitionResponses().get(0))
                         .toList();
-                assertThat(answers)
-                        .map(answer -> Errors.forCode(answer.errorCode()))
+                assertThat(results)
+                        .map(result -> Errors.forCode(result.errorCode()))
                         .containsExactly(Errors.NONE, TOPIC_AUTHORIZATION_FAILED);
-                offsets.add(answers.get(0).baseOffset());
+                offsets.add(results.get(0).baseOffset());
             }
             assertThat(offsets).isSorted().doesNotHaveDuplicates();
 
@@ -159,7 +159,7 @@ class SomeRightsTest extends UserWithSomeRights {
     }
 
     @Test
-    void onlyClusterActionBringsABrokersExemptionFromLimits() {
+    void onlyClusterActionExemptsAClientFromRequestLimits() {
         FetchRequestData large = fetch(
                         IntStream.range(0, 11).mapToObj(i -> "own-" + i).toArray(String[]::new))
                 .setReplicaId(2);
@@ -231,7 +231,7 @@ class SomeRightsTest extends UserWithSomeRights {
     }
 
     @Test
-    void creatingATopicShowsNeitherItsSettingsNorAHiddenNamesake() {
+    void creatingATopicShowsNeitherItsSettingsNorAHiddenCollidingName() {
         guarded.allow("alice", CLUSTER, AccessRights.CLUSTER_NAME, CREATE);
         try (Admin alice = guarded.admin("alice")) {
             var created = alice.createTopics(

@@ -43,7 +43,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 
-/** Users who may do some things, on topics that start with {@code own-}, beside topics that start with {@code secret}. */
+/** Fixture: users with rights on the topics and groups {@code own-*}, and none on the topics {@code secret*}. */
 abstract class UserWithSomeRights {
     static AclCluster guarded;
     static Uuid secretId;
@@ -94,7 +94,7 @@ abstract class UserWithSomeRights {
         return new TopicPartition(topic, 0);
     }
 
-    @SuppressWarnings("removal") // Only a member has another way to get one.
+    @SuppressWarnings("removal") // The alternative needs a consumer in the group.
     static ConsumerGroupMetadata groupNamed(String id) {
         return new ConsumerGroupMetadata(id);
     }

@@ -68,16 +68,16 @@ final class AdminShortcuts {
                 .get(partition.partition());
     }
 
-    static <T> T result(java.util.concurrent.Future<T> answer) {
+    static <T> T result(java.util.concurrent.Future<T> future) {
         try {
-            return answer.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            return future.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException | InterruptedException | java.util.concurrent.TimeoutException e) {
             throw new AssertionError(e);
         }
     }
 
-    static Throwable refusal(java.util.concurrent.Future<?> answer) {
-        return assertThat(answer)
+    static Throwable refusal(java.util.concurrent.Future<?> future) {
+        return assertThat(future)
                 .failsWithin(PATIENCE)
                 .withThrowableThat()
                 .havingCause()

@@ -36,7 +36,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Two brokers with two directories each. Broker 1 also is ZooKeeper, so it is broker 2 that gets hurt. */
+/** Two brokers with two log directories each. Broker 1 also runs ZooKeeper, so the faults go to broker 2. */
 class DisksTest {
     private static final String MOVE_RATE = "replica.alter.log.dirs.io.max.bytes.per.second";
     private static final TopicPartition FIRST = new TopicPartition("t", 0);
@@ -96,7 +96,7 @@ class DisksTest {
     }
 
     @Test
-    void aThrottledMoveShowsAsFutureCanBeCalledOffAndOutlastsARestart() {
+    void aThrottledMoveShowsAsFutureCanBeCancelledAndSurvivesARestart() {
         List<String> values = Collections.nCopies(100, "x".repeat(1000));
         cluster.clients().write("t", 0, values);
         Path source = directoryOf(2, FIRST);
@@ -165,12 +165,12 @@ class DisksTest {
         set(admin, broker(2), "log.dir.min.free.bytes", Long.MAX_VALUE);
         logDirs(admin, 2);
 
-        try (var impatient = cluster.clients().producer(Map.of("retries", 0, "enable.idempotence", false));
-                var patient = cluster.clients().producer()) {
-            assertThat(refusal(impatient.send(new ProducerRecord<>("t", 0, null, "refused"))))
+        try (var nonRetrying = cluster.clients().producer(Map.of("retries", 0, "enable.idempotence", false));
+                var retrying = cluster.clients().producer()) {
+            assertThat(refusal(nonRetrying.send(new ProducerRecord<>("t", 0, null, "refused"))))
                     .isInstanceOf(KafkaStorageException.class)
                     .hasMessageContaining("nearly full");
-            var retried = patient.send(new ProducerRecord<>("t", 0, null, "b"));
+            var retried = retrying.send(new ProducerRecord<>("t", 0, null, "b"));
             assertThat(cluster.clients().read("t", 0)).containsExactly("a");
             unset(admin, broker(2), "log.dir.min.free.bytes");
             assertThat(result(retried).offset()).isEqualTo(1);

@@ -43,7 +43,7 @@ class FullDiskIT {
     private BrokerProcess process;
     private Clients clients;
     private Admin admin;
-    private KafkaProducer<String, String> impatient;
+    private KafkaProducer<String, String> nonRetrying;
 
     @BeforeEach
     void start(@TempDir Path root) throws IOException {
@@ -54,13 +54,13 @@ class FullDiskIT {
         process = BrokerProcess.launch(plan.settings(1)).awaitBanner();
         clients = new Clients(process.bootstrapServers());
         admin = clients.admin();
-        impatient = clients.producer(Map.of("retries", 0, "enable.idempotence", false, "linger.ms", 0));
+        nonRetrying = clients.producer(Map.of("retries", 0, "enable.idempotence", false, "linger.ms", 0));
     }
 
     @AfterEach
     void stop() throws IOException {
         if (admin != null) {
-            impatient.close(Duration.ZERO);
+            nonRetrying.close(Duration.ZERO);
             admin.close(Duration.ZERO);
             process.close();
         }
@@ -122,18 +122,18 @@ class FullDiskIT {
                 () -> assertThat(disk.resolve("big-0/00000000000000000000.log")).doesNotExist());
 
         resumesAfter(() -> assertThat(foreign.toFile().delete()).isTrue());
-        try (var patient = clients.producer()) {
-            assertThat(result(patient.send(new ProducerRecord<>("late", VALUE))).offset())
+        try (var retrying = clients.producer()) {
+            assertThat(result(retrying.send(new ProducerRecord<>("late", VALUE))).offset())
                     .isZero();
         }
         assertThat(process.output()).doesNotContain("is offline");
     }
 
-    /** Gives the number of records that were taken. */
+    /** Writes until the broker refuses, and returns the number of records that it accepted. */
     private int fill(String topic) {
         for (int written = 0; ; written++) {
             try {
-                result(impatient.send(new ProducerRecord<>(topic, VALUE)));
+                result(nonRetrying.send(new ProducerRecord<>(topic, VALUE)));
             } catch (AssertionError refused) {
                 assertThat(refused).hasRootCauseInstanceOf(KafkaStorageException.class);
                 return written;
@@ -142,8 +142,8 @@ class FullDiskIT {
     }
 
     private void resumesAfter(Runnable makeRoom) {
-        try (var patient = clients.producer()) {
-            var waiting = patient.send(new ProducerRecord<>("big", VALUE + VALUE));
+        try (var retrying = clients.producer()) {
+            var waiting = retrying.send(new ProducerRecord<>("big", VALUE + VALUE));
             makeRoom.run();
             result(waiting);
         }

@@ -76,8 +76,8 @@ class LiveConfigTest {
         assertThat(zooKeeper.get("/config/topics/limited").orElseThrow().text())
                 .isEqualTo("{\"version\":1,\"config\":{\"max.message.bytes\":\"1000\"}}");
         assertThat(zooKeeper.children("/config/changes"))
-                .map(note ->
-                        zooKeeper.get("/config/changes/" + note).orElseThrow().text())
+                .map(notification ->
+                        zooKeeper.get("/config/changes/" + notification).orElseThrow().text())
                 .contains("{\"version\":2,\"entity_path\":\"topics/limited\"}");
 
         unset(admin, topic("limited"), "max.message.bytes");
@@ -152,12 +152,12 @@ class LiveConfigTest {
             String value,
             Errors error,
             String cause) {
-        List<String> notes = zooKeeper.children(ZnodePaths.CONFIG_CHANGES);
+        List<String> notifications = zooKeeper.children(ZnodePaths.CONFIG_CHANGES);
 
         assertThat(refusal(alter(admin, new ConfigResource(type, name), operation, key, value)))
                 .isInstanceOf(error.exception().getClass())
                 .hasMessageContaining(cause);
-        assertThat(zooKeeper.children(ZnodePaths.CONFIG_CHANGES)).isEqualTo(notes);
+        assertThat(zooKeeper.children(ZnodePaths.CONFIG_CHANGES)).isEqualTo(notifications);
     }
 
     @Test
@@ -213,7 +213,7 @@ class LiveConfigTest {
     }
 
     @Test
-    void valuesThatKafkaLeftAreSkippedOneByOneAndStandInNoWay() {
+    void unusableValuesThatKafkaStoredAreSkippedAndBlockNoChange() {
         Map<String, String> inherited = Map.of(
                 "num.io.threads", "16", "num.partitions", "9", "log.segment.bytes", "big", "log.roll.ms", "12345");
         set(admin, broker(2), "log.roll.ms", 1_000_000);
@@ -264,11 +264,11 @@ class LiveConfigTest {
     private static void awaitLargeWrites(String topic, boolean accepted) {
         try (var producer = cluster.clients().producer(Map.of("enable.idempotence", false))) {
             eventually(() -> {
-                var answer = producer.send(new ProducerRecord<>(topic, LARGE));
+                var sent = producer.send(new ProducerRecord<>(topic, LARGE));
                 if (accepted) {
-                    result(answer);
+                    result(sent);
                 } else {
-                    assertThat(refusal(answer)).isInstanceOf(RecordTooLargeException.class);
+                    assertThat(refusal(sent)).isInstanceOf(RecordTooLargeException.class);
                 }
             });
         }

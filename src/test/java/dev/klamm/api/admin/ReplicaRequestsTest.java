@@ -53,7 +53,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** More partitions, fewer records, and copies at a limited rate, on two brokers. */
+/** CreatePartitions, DeleteRecords and replication throttling, on two brokers. */
 class ReplicaRequestsTest {
     private static LocalCluster cluster;
     private static Admin admin;
@@ -100,7 +100,7 @@ class ReplicaRequestsTest {
     }
 
     @Test
-    void recordsAreGoneFromBothReplicasWhenTheAnswerComes() throws IOException {
+    void recordsAreGoneFromBothReplicasWhenTheResponseArrives() throws IOException {
         TopicPartition partition = create("cut", Map.of());
         cluster.clients().write("cut", 0, List.of("a", "b", "c", "d"));
 
@@ -126,7 +126,7 @@ class ReplicaRequestsTest {
     }
 
     @Test
-    void everyVersionOfEachRequestIsAnswered() {
+    void everyVersionOfEachRequestIsServed() {
         create("versions", Map.of());
         var growth = new CreatePartitionsRequestData().setValidateOnly(true);
         growth.topics()
@@ -170,8 +170,8 @@ class ReplicaRequestsTest {
         String rate = side + ".replication.throttled.rate";
         TopicPartition behind = create(side + "-behind", throttled);
         TopicPartition inSync = create(side + "-in-sync", throttled);
-        // A follower abandons its fetch for each partition that it starts to follow. The leader has counted those
-        // bytes all the same, so it may send none until the follower has all its partitions.
+        // A follower abandons its fetch whenever it starts to follow another partition, but the leader has already
+        // counted those bytes. So the rate stays zero until the follower has all its partitions.
         set(admin, broker(brokerId), rate, 0);
         cluster.stopBroker(2);
         cluster.clients().write(behind.topic(), 0, Collections.nCopies(40, "x".repeat(100_000)));

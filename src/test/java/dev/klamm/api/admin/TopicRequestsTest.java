@@ -69,7 +69,7 @@ class TopicRequestsTest {
     }
 
     @Test
-    void aCreationAnswersWithTheRealValuesAndWithLeadersInPlace() throws Exception {
+    void aCreationReturnsTheRealValuesOnceLeadersAreElected() throws Exception {
         CreateTopicsResult result =
                 admin.createTopics(List.of(new NewTopic("made", -1, (short) -1).configs(Map.of("segment.ms", "5000"))));
 
@@ -104,7 +104,7 @@ class TopicRequestsTest {
 
     @ParameterizedTest(name = "{index}: {1}")
     @MethodSource("refusals")
-    void aBadTopicGetsKafkasErrorWhetherItIsMeantOrOnlyValidated(NewTopic topic, Errors expected) throws Exception {
+    void aBadTopicGetsKafkasErrorWithOrWithoutValidateOnly(NewTopic topic, Errors expected) throws Exception {
         for (boolean validateOnly : List.of(true, false)) {
             assertFails(
                     admin.createTopics(List.of(topic), new CreateTopicsOptions().validateOnly(validateOnly))
@@ -157,7 +157,7 @@ class TopicRequestsTest {
     }
 
     @Test
-    void aNameGivenTwiceIsRefusedAloneAndACallerWhoWillNotWaitStillGetsItsTopic() {
+    void onlyADuplicateNameIsRefusedAndAZeroTimeoutStillCreatesTheTopic() {
         try (WireClient client = wire()) {
             var topics = client.send(Apis.CREATE_TOPICS, creation(0, "twice", "twice", "unawaited"))
                     .topics();
@@ -166,7 +166,7 @@ class TopicRequestsTest {
             assertThat(Errors.forCode(topics.find("unawaited").errorCode()))
                     .isIn(Errors.REQUEST_TIMED_OUT, Errors.NONE);
             await().atMost(PATIENCE).until(() -> cluster.broker(1).metadata().topic("unawaited") != null);
-            // Whichever of the two answers came, it has the id.
+            // The response has the topic id with either of the two codes.
             assertThat(topics.find("unawaited").topicId())
                     .isEqualTo(cluster.broker(1).metadata().topic("unawaited").id());
             assertThat(topics.find("twice").topicId()).isEqualTo(Uuid.ZERO_UUID);
@@ -291,8 +291,8 @@ class TopicRequestsTest {
                 .get(resource);
     }
 
-    private static void assertFails(KafkaFuture<?> answer, Errors expected) {
-        assertThat(answer)
+    private static void assertFails(KafkaFuture<?> future, Errors expected) {
+        assertThat(future)
                 .failsWithin(PATIENCE)
                 .withThrowableOfType(ExecutionException.class)
                 .withCauseExactlyInstanceOf(expected.exception().getClass());

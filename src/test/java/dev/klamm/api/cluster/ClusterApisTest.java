@@ -219,7 +219,7 @@ class ClusterApisTest {
         var request = new InitProducerIdRequestData().setTransactionalId(null);
 
         assertThat(IntStream.range(0, 1_100).mapToObj(i -> client.send(Apis.INIT_PRODUCER_ID, i % 6, request)))
-                .allMatch(answer -> answer.errorCode() == 0 && answer.producerEpoch() == 0)
+                .allMatch(response -> response.errorCode() == 0 && response.producerEpoch() == 0)
                 .extracting("producerId")
                 .doesNotHaveDuplicates();
     }

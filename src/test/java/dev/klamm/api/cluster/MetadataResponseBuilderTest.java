@@ -35,9 +35,9 @@ class MetadataResponseBuilderTest {
 
     @Test
     void clientsSeeOnlyTheAddressesAndLeadersOfTheirListener() {
-        assertThat(answer("IN", 12).brokers()).extracting("port").containsExactly(1, 3);
-        assertThat(answer("OUT", 12).brokers()).extracting("port").containsExactly(2);
-        assertThat(answer("OUT", 12).topics().find("t").partitions())
+        assertThat(response("IN", 12).brokers()).extracting("port").containsExactly(1, 3);
+        assertThat(response("OUT", 12).brokers()).extracting("port").containsExactly(2);
+        assertThat(response("OUT", 12).topics().find("t").partitions())
                 .extracting("leaderId")
                 .containsExactly(0, -1, -1);
     }
@@ -50,22 +50,22 @@ class MetadataResponseBuilderTest {
     }
 
     @Test
-    void aBrokerThatHasNotHeardFromTheControllerDeniesNoTopic() {
+    void noTopicIsReportedUnknownBeforeTheFirstUpdateMetadata() {
         assertThat(new ListenerClusterView(ClusterImage.EMPTY, "IN").absenceOf("t"))
                 .isEqualTo(Errors.LEADER_NOT_AVAILABLE);
     }
 
     private static List<Errors> errors(int version) {
-        return answer("OUT", version).topics().find("t").partitions().stream()
+        return response("OUT", version).topics().find("t").partitions().stream()
                 .map(partition -> Errors.forCode(partition.errorCode()))
                 .toList();
     }
 
-    private static MetadataResponseData answer(String listener, int version) {
-        var answer = new MetadataResponseBuilder(
+    private static MetadataResponseData response(String listener, int version) {
+        var builder = new MetadataResponseBuilder(
                 new ListenerClusterView(IMAGE, listener), "id", new MetadataRequestData(), (short) version);
-        answer.add(IMAGE.topic("t"));
-        return answer.response();
+        builder.add(IMAGE.topic("t"));
+        return builder.response();
     }
 
     private static Endpoint endpoint(String listener, int port) {

@@ -54,7 +54,7 @@ class ReassignmentTest {
     }
 
     @Test
-    void movesUnderAWriterLoseAndDoubleNothing() throws Exception {
+    void movesUnderAWriterLoseAndDuplicateNothing() throws Exception {
         TopicPartition partition = create("busy", 1, 2);
         List<String> written;
         try (var writer = new SteadyWriter(clients, partition)) {
@@ -166,7 +166,7 @@ class ReassignmentTest {
     }
 
     @Test
-    void pingForAnEarlierLifeIsRefused() {
+    void pingForAnEarlierIncarnationIsRefused() {
         try (WireClient broker = connect(1)) {
             assertThat(firstErrorIn(broker.send(Apis.API_VERSIONS, Ping.VERSION, Ping.of(1))))
                     .isEqualTo(Errors.STALE_BROKER_EPOCH);

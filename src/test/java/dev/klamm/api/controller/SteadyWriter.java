@@ -39,7 +39,7 @@ final class SteadyWriter implements AutoCloseable {
         await().atMost(Clients.PATIENCE).until(() -> acknowledged.size() > before || writing.isDone());
     }
 
-    /** Gives all that was written. Throws if a write has failed. */
+    /** Stops, and returns all that was written. Throws if a write has failed. */
     List<String> finish() throws InterruptedException, ExecutionException {
         awaitProgress();
         stopped = true;

@@ -19,7 +19,7 @@ import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceRespo
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
-/** Requests and batches, as tests on the wire need them. */
+/** Builds requests and batches for tests that use a {@link WireClient}. */
 public final class DataRequests {
     /** The last version of Fetch that names topics. */
     public static final int FETCH_BY_NAME = 12;

@@ -44,9 +44,9 @@ class ProduceTest extends SingleBrokerFixture {
                     .iterator()
                     .next()
                     .setTopicId(cluster.broker(1).metadata().topic(topic).id());
-            var answer = answers(client.send(Apis.PRODUCE, version, request)).get(0);
-            assertThat(answer.errorCode()).isZero();
-            assertThat(answer.baseOffset()).isEqualTo(version - 3);
+            var result = answers(client.send(Apis.PRODUCE, version, request)).get(0);
+            assertThat(result.errorCode()).isZero();
+            assertThat(result.baseOffset()).isEqualTo(version - 3);
         }
     }
 
@@ -68,7 +68,7 @@ class ProduceTest extends SingleBrokerFixture {
             var sent = values.stream()
                     .map(value -> producer.send(new ProducerRecord<>(topic, 0, null, value)))
                     .toList();
-            assertThat(sent).allSatisfy(answer -> assertThat(answer).succeedsWithin(Clients.PATIENCE));
+            assertThat(sent).allSatisfy(result -> assertThat(result).succeedsWithin(Clients.PATIENCE));
         }
         assertThat(cluster.clients().read(topic, 0)).isEqualTo(values);
         assertThat(((MemoryRecords) read(client, fetch(topic, 0)).records()).batches())
@@ -91,7 +91,7 @@ class ProduceTest extends SingleBrokerFixture {
     }
 
     @Test
-    void acksZeroGetsNoAnswerAndIsSeenByTheNextRequest() {
+    void acksZeroGetsNoResponseAndIsSeenByTheNextRequest() {
         client.write(Apis.PRODUCE, 11, produce(topic, 0, batch("a")));
         assertThat(stored()).containsExactly("a");
     }
@@ -136,7 +136,7 @@ class ProduceTest extends SingleBrokerFixture {
                         Apis.PRODUCE,
                         DataRequests.PRODUCE_BY_NAME,
                         produce(topic, -1, wrongCrc, wrongCount, batch("good"), batch("lost")))))
-                .extracting(answer -> Errors.forCode(answer.errorCode()), PartitionProduceResponse::baseOffset)
+                .extracting(result -> Errors.forCode(result.errorCode()), PartitionProduceResponse::baseOffset)
                 .containsExactly(
                         tuple(Errors.CORRUPT_MESSAGE, -1L),
                         tuple(Errors.INVALID_RECORD, -1L),
@@ -174,12 +174,12 @@ class ProduceTest extends SingleBrokerFixture {
     void topicMayStampRecordsItself() {
         useTopicWith(Map.of("message.timestamp.type", "LogAppendTime"));
         long before = System.currentTimeMillis();
-        var answer = append(
+        var result = append(
                 client, topic, MemoryRecords.withRecords(Compression.gzip().build(), new SimpleRecord(5, new byte[1])));
 
         var batch = ((MemoryRecords) read(client, fetch(topic, 0)).records()).firstBatch();
         batch.ensureValid();
         assertThat(batch.timestampType()).isEqualTo(TimestampType.LOG_APPEND_TIME);
-        assertThat(batch.maxTimestamp()).isEqualTo(answer.logAppendTimeMs()).isGreaterThanOrEqualTo(before);
+        assertThat(batch.maxTimestamp()).isEqualTo(result.logAppendTimeMs()).isGreaterThanOrEqualTo(before);
     }
 }

@@ -23,7 +23,7 @@ class GroupCrashIT {
         try (BrokerProcess first = BrokerProcess.launch(plan.settings(1)).awaitBanner()) {
             clients.createTopic(NAME, 1, 1);
             clients.write(NAME, 0, List.of("before"));
-            // A client that starts over from its bootstrap servers forgets its topics, and itself asks for a rebalance.
+            // A client that rebootstraps forgets its topics, and then triggers a rebalance itself.
             var settings = Map.of("session.timeout.ms", "120000", "metadata.recovery.strategy", "none");
             try (var member = new GroupMember(clients, NAME, settings)) {
                 member.awaitCommitted("before");

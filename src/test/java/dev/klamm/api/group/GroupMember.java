@@ -79,7 +79,7 @@ final class GroupMember implements AutoCloseable, ConsumerRebalanceListener {
             assertThat(IntStream.range(0, 4)
                             .mapToObj(index -> producer.send(new ProducerRecord<>(topic, index, null, prefix + index)))
                             .toList())
-                    .allSatisfy(answer -> assertThat(answer).succeedsWithin(Clients.PATIENCE));
+                    .allSatisfy(sent -> assertThat(sent).succeedsWithin(Clients.PATIENCE));
         }
     }
 
@@ -119,7 +119,7 @@ final class GroupMember implements AutoCloseable, ConsumerRebalanceListener {
         }
     }
 
-    /** In the middle of a cooperative rebalance the client refuses.  */
+    /** The client refuses to commit during a cooperative rebalance. */
     private void commit() {
         try {
             if (!uncommitted.isEmpty()) {

@@ -90,7 +90,7 @@ class GroupVersionsTest {
     }
 
     @TestFactory
-    Stream<DynamicTest> joinAsksForASecondTryOnlyFromVersionFour() {
+    Stream<DynamicTest> joinRequiresAMemberIdOnlyFromVersionFour() {
         return inEveryVersion(Apis.JOIN_GROUP, (group, version) -> {
             if (version >= 4) {
                 JoinGroupResponseData first = group.join(version);
@@ -227,7 +227,7 @@ class GroupVersionsTest {
     }
 
     @TestFactory
-    Stream<DynamicTest> listShowsWhatItsVersionHasRoomFor() {
+    Stream<DynamicTest> listShowsTheFieldsOfItsVersion() {
         return inEveryVersion(Apis.LIST_GROUPS, (group, version) -> {
             var listed = new ListedGroup()
                     .setGroupId(group.stabilize().groupId)
@@ -266,7 +266,7 @@ class GroupVersionsTest {
     }
 
     @Test
-    void offsetDeleteTakesAnEmptyGroupAwayWithItsLastOffset() {
+    void deletingTheLastOffsetOfAnEmptyGroupDeletesTheGroup() {
         assertThat(group.deleteOffsets(0).errorCode()).isEqualTo(Errors.GROUP_ID_NOT_FOUND.code());
         assertThat(group.stabilize().withOffset().deleteOffsets(0).errorCode())
                 .isEqualTo(Errors.NON_EMPTY_GROUP.code());

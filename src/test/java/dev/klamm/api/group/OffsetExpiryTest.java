@@ -18,7 +18,7 @@ import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitReque
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestTopic;
 import org.junit.jupiter.api.Test;
 
-/** Expiry on a running broker's own timer. Only an old commit can ask for a retention of less than a minute. */
+/** Offset expiry by a running broker's timer. Only old OffsetCommit versions can ask for a retention below a minute. */
 class OffsetExpiryTest {
     @Test
     void anExpiredGroupGoesAndAnotherStays() throws Exception {

@@ -44,7 +44,7 @@ class TxnOffsetCommitTest {
         cluster = LocalCluster.start(
                 1, Map.of("offsets.topic.num.partitions", "1", "transaction.state.log.num.partitions", "1"));
         cluster.clients().createTopic(TOPIC, 1, 1);
-        // These wait until both coordinators serve.
+        // These clients wait until both coordinators have loaded.
         try (var first = cluster.clients().producer(Map.of("transactional.id", "first"));
                 var member = new GroupMember(cluster.clients(), TOPIC, Map.of())) {
             first.initTransactions();

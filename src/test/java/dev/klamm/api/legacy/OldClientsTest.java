@@ -219,24 +219,24 @@ class OldClientsTest {
     }
 
     private Errors produce(int version, MemoryRecords records) {
-        var answer = client.send(Apis.PRODUCE, version, request(records))
+        var response = client.send(Apis.PRODUCE, version, request(records))
                 .responses()
                 .iterator()
                 .next();
-        return Errors.forCode(answer.partitionResponses().get(0).errorCode());
+        return Errors.forCode(response.partitionResponses().get(0).errorCode());
     }
 
     private MemoryRecords fetch(int version, long offset, int maxBytes) {
         var partition = new FetchPartition().setFetchOffset(offset).setPartitionMaxBytes(maxBytes);
         var request = new FetchRequestData()
                 .setTopics(List.of(new FetchTopic().setTopic(topic).setPartitions(List.of(partition))));
-        var answer = client.send(Apis.FETCH, version, request)
+        var response = client.send(Apis.FETCH, version, request)
                 .responses()
                 .get(0)
                 .partitions()
                 .get(0);
-        assertThat(answer.errorCode()).isZero();
-        return (MemoryRecords) answer.records();
+        assertThat(response.errorCode()).isZero();
+        return (MemoryRecords) response.records();
     }
 
     private static List<String> contentOf(MemoryRecords records) {

@@ -176,7 +176,7 @@ class JavaClientTest {
                 .mapToObj(index -> producer.send(new ProducerRecord<>(name, index, null, value)))
                 .toList();
         producer.flush();
-        assertThat(sent).allSatisfy(answer -> assertThat(answer).succeedsWithin(Clients.PATIENCE));
+        assertThat(sent).allSatisfy(future -> assertThat(future).succeedsWithin(Clients.PATIENCE));
     }
 
     private TransactionDescription describe() throws Exception {

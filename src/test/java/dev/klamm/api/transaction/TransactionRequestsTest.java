@@ -41,7 +41,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** The answers to requests that are fenced, late or out of order, by version. Each test has a topic and an id. */
+/** The responses to requests that are fenced, late or out of order, by version. Each test has a topic and an id. */
 @ExtendWith(SoftAssertionsExtension.class)
 class TransactionRequestsTest {
     private static LocalCluster cluster;
@@ -140,7 +140,7 @@ class TransactionRequestsTest {
     }
 
     @Test
-    void aFencedProducerIsToldSoInTheWordsOfItsVersion() {
+    void aFencedProducerGetsTheErrorCodeOfItsVersion() {
         expect(producer.add(3, 0), NONE);
         expect(producer.write(11, 0, "a"), NONE);
         newProducer().started();
@@ -297,10 +297,10 @@ class TransactionRequestsTest {
                 .setCoordinatorEpoch(coordinatorEpoch)
                 .setTransactionVersion((byte) 2)
                 .setTopics(List.of(new WritableTxnMarkerTopic().setName(name).setPartitionIndexes(List.of(0))));
-        var answer = client.send(
+        var response = client.send(
                 Apis.WRITE_TXN_MARKERS, version, new WriteTxnMarkersRequestData().setMarkers(List.of(marker)));
         return Errors.forCode(
-                answer.markers().get(0).topics().get(0).partitions().get(0).errorCode());
+                response.markers().get(0).topics().get(0).partitions().get(0).errorCode());
     }
 
     private FetchResponseData.PartitionData fetchCommitted(int maxWaitMs) {

@@ -32,7 +32,7 @@ class TransactionsToolIT {
 
     @BeforeEach
     void leaveATransactionOpen(@TempDir Path directory) throws IOException {
-        // The tool never closes its client, which would go on dialling the port for as long as this process lives.
+        // The tool never closes its client, which would keep reconnecting to the port until this process ends.
         toolSettings = Files.write(
                 directory.resolve("tool.properties"),
                 List.of(

@@ -28,9 +28,9 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
-/** A transactional producer that sends what a test tells it to, to a lone broker, and retries only passing errors. */
+/** A transactional producer that sends hand-built requests to a single broker, and retries only transient errors. */
 final class WireProducer {
-    private static final Set<Errors> PASSING = Set.of(
+    private static final Set<Errors> TRANSIENT = Set.of(
             Errors.CONCURRENT_TRANSACTIONS,
             Errors.COORDINATOR_LOAD_IN_PROGRESS,
             Errors.COORDINATOR_NOT_AVAILABLE,
@@ -50,7 +50,7 @@ final class WireProducer {
         this.topic = topic;
     }
 
-    /** The same producer, as a request that is delayed from now on shows it. */
+    /** A copy that keeps the current id and epoch, to send what a delayed request would carry. */
     WireProducer asOfNow() {
         var copy = new WireProducer(client, id, topic);
         copy.producerId = producerId;
@@ -65,19 +65,19 @@ final class WireProducer {
 
     Errors init(int version, int timeoutMs) {
         var lookup = new FindCoordinatorRequestData().setKeyType((byte) 1).setKey(id);
-        settled(() -> client.send(Apis.FIND_COORDINATOR, 3, lookup).errorCode());
+        withRetries(() -> client.send(Apis.FIND_COORDINATOR, 3, lookup).errorCode());
         var request = new InitProducerIdRequestData()
                 .setTransactionalId(id)
                 .setTransactionTimeoutMs(timeoutMs)
                 .setProducerId(producerId)
                 .setProducerEpoch(epoch);
-        return settled(() -> {
-            var answer = client.send(Apis.INIT_PRODUCER_ID, version, request);
-            if (answer.errorCode() == 0) {
-                producerId = answer.producerId();
-                epoch = answer.producerEpoch();
+        return withRetries(() -> {
+            var response = client.send(Apis.INIT_PRODUCER_ID, version, request);
+            if (response.errorCode() == 0) {
+                producerId = response.producerId();
+                epoch = response.producerEpoch();
             }
-            return answer.errorCode();
+            return response.errorCode();
         });
     }
 
@@ -89,7 +89,7 @@ final class WireProducer {
                 .setV3AndBelowProducerEpoch(epoch);
         request.v3AndBelowTopics()
                 .add(new AddPartitionsToTxnTopic().setName(topic).setPartitions(List.of(partitions)));
-        return settled(() -> errorOf(
+        return withRetries(() -> errorOf(
                 client.send(Apis.ADD_PARTITIONS_TO_TXN, version, request).resultsByTopicV3AndBelow(), partitions[0]));
     }
 
@@ -102,7 +102,7 @@ final class WireProducer {
         transaction.topics().add(new AddPartitionsToTxnTopic().setName(topic).setPartitions(List.of(partition)));
         var request = new AddPartitionsToTxnRequestData();
         request.transactions().add(transaction);
-        return settled(() -> errorOf(
+        return withRetries(() -> errorOf(
                 client.send(Apis.ADD_PARTITIONS_TO_TXN, version, request)
                         .resultsByTransaction()
                         .find(id)
@@ -116,13 +116,13 @@ final class WireProducer {
                 .setProducerId(producerId)
                 .setProducerEpoch(epoch)
                 .setGroupId("group");
-        return settled(
+        return withRetries(
                 () -> client.send(Apis.ADD_OFFSETS_TO_TXN, version, request).errorCode());
     }
 
     /** Writes to partition 0. */
     Errors write(int version, int sequence, String value) {
-        return settled(() -> errorOf(client.send(Apis.PRODUCE, version, batch(sequence, value)))
+        return withRetries(() -> errorOf(client.send(Apis.PRODUCE, version, batch(sequence, value)))
                 .code());
     }
 
@@ -180,13 +180,13 @@ final class WireProducer {
                 .setProducerId(producerId)
                 .setProducerEpoch(epoch)
                 .setCommitted(commits);
-        return settled(() -> {
-            var answer = client.send(Apis.END_TXN, version, request);
-            if (answer.errorCode() == 0 && version >= 5) {
-                producerId = answer.producerId();
-                epoch = answer.producerEpoch();
+        return withRetries(() -> {
+            var response = client.send(Apis.END_TXN, version, request);
+            if (response.errorCode() == 0 && version >= 5) {
+                producerId = response.producerId();
+                epoch = response.producerEpoch();
             }
-            return answer.errorCode();
+            return response.errorCode();
         });
     }
 
@@ -194,11 +194,11 @@ final class WireProducer {
         return results.find(topic).resultsByPartition().find(partition).partitionErrorCode();
     }
 
-    private static Errors settled(Supplier<Short> attempt) {
+    private static Errors withRetries(Supplier<Short> attempt) {
         return await().atMost(Clients.PATIENCE)
                 .pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(5))
-                .until(() -> Errors.forCode(attempt.get()), error -> !PASSING.contains(error));
+                .until(() -> Errors.forCode(attempt.get()), error -> !TRANSIENT.contains(error));
     }
 }

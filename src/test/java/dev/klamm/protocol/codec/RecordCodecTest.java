@@ -59,12 +59,12 @@ class RecordCodecTest {
     }
 
     @Test
-    void aCutMessageIsRefusedAndADamagedOneNeverExhaustsMemory() {
+    void aTruncatedMessageIsRefusedAndADamagedOneNeverExhaustsMemory() {
         for (int round = 0; round < 2_000; round++) {
             short version = (short) random.nextInt(4);
             byte[] bytes = codec.toBytes(randomSample(), version);
-            ByteBuffer cut = ByteBuffer.wrap(Arrays.copyOf(bytes, random.nextInt(bytes.length)));
-            assertThat(catchThrowable(() -> codec.read(cut, version)))
+            ByteBuffer truncated = ByteBuffer.wrap(Arrays.copyOf(bytes, random.nextInt(bytes.length)));
+            assertThat(catchThrowable(() -> codec.read(truncated, version)))
                     .as("seed %d, round %d", SEED, round)
                     .isInstanceOf(RuntimeException.class);
 
@@ -76,7 +76,7 @@ class RecordCodecTest {
     }
 
     @Test
-    void aLengthThatLiesIsRefusedBeforeAnythingIsAllocated() {
+    void aFalseLengthIsRefusedBeforeAnythingIsAllocated() {
         var children = new RecordCodec<>(Child.class, RecordCodec.NEVER_FLEXIBLE);
 
         assertThatThrownBy(() -> children.read(hex("00007fffffff"), (short) 0))
