@@ -12,10 +12,10 @@ import org.apache.kafka.common.errors.TimeoutException;
 /** Runs administrative work with {@link Loop#call}, and reports an outage of ZooKeeper as an error that clients retry. */
 record AdminCalls(Context context) {
     <T> Future<T> run(Supplier<Future<T>> work) {
-        return BatchingLoop.of(context).call(() -> Loop.attempt(work).recover(AdminCalls::inKafkasTerms));
+        return BatchingLoop.of(context).call(() -> Loop.attempt(work).recover(AdminCalls::toKafkaError));
     }
 
-    private static <T> Future<T> inKafkasTerms(Throwable failure) {
+    private static <T> Future<T> toKafkaError(Throwable failure) {
         UnexpectedErrors.inRequest(failure);
         return Future.failedFuture(
                 ZooKeeperException.isTransient(failure)

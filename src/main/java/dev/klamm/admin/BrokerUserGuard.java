@@ -27,6 +27,8 @@ public final class BrokerUserGuard {
     private final boolean inBroker;
 
     /**
+     * Creates a guard.
+     *
      * @param zooKeeper must belong to the context
      * @param own the login in the caller's settings
      * @param inBroker whether a broker runs with that login, which shows that its password is the brokers' real one
@@ -52,13 +54,13 @@ public final class BrokerUserGuard {
     }
 
     public Future<BrokerUsers> brokers() {
-        // A write, even an empty one, makes our member of the ensemble catch up.
+        // A write, even an empty one, makes our ZooKeeper server catch up with its leader.
         return calls.run(() -> zooKeeper
                 .multi(List.of(Write.check(ZnodePaths.CONFIG, Write.ANY_VERSION)))
                 .compose(caughtUp -> BrokerUsers.read(zooKeeper)));
     }
 
-    /** Whether the stored credential is one of the login's password. */
+    /** Whether the stored credential matches the login's password. */
     public Future<Boolean> isStored(BrokerScramUser login) {
         return calls.run(() -> zooKeeper
                 .get(ZnodePaths.config(ScramCredentialCache.ENTITY_TYPE, Sanitizer.sanitize(login.name())))
@@ -68,7 +70,7 @@ public final class BrokerUserGuard {
                 .compose(stored -> isPasswordOf(login, Map.of(login.kind(), stored))));
     }
 
-    /** Drops the records of stopped brokers that name the user. One that comes back writes its own again. */
+    /** Deletes the records of stopped brokers that name the user. A broker writes its own again when it starts. */
     public Future<?> forgetStopped(String user) {
         return calls.run(() -> BrokerUsers.read(zooKeeper)
                 .compose(brokers -> Future.all(brokers.using(user).stream()
@@ -77,7 +79,10 @@ public final class BrokerUserGuard {
                         .toList())));
     }
 
-    /** A file may have been edited since the brokers started, so its password counts only if none runs with another. */
+    /**
+     * Whether the change keeps the brokers' password. The caller's settings may have been edited since the brokers
+     * started, so while one runs as the user, their password must match the stored one too.
+     */
     private Future<Boolean> isHarmless(
             BrokerScramUser login, Map<ScramMechanism, Optional<ScramCredential>> changes, BrokerUsers brokers) {
         return isPasswordOf(login, changes)

@@ -39,12 +39,12 @@ public record BrokerUsers(Map<Integer, String> byBroker, Map<Integer, String> mi
         return store(zooKeeper, ZnodePaths.LOGIN_MISMATCHES, brokerId, user);
     }
 
-    /** Whether the user is known not to be the brokers'. Before any broker has recorded its user, none is. */
+    /** Whether no broker is known to log in as the user. False until some broker has recorded its user. */
     public boolean isClient(String user) {
         return !byBroker.isEmpty() && using(user).isEmpty();
     }
 
-    /** Whether more than half of the user's brokers have another password than the stored one, or none is recorded. */
+    /** Whether more than half of the user's brokers have a password mismatch, or no broker has recorded its user. */
     public boolean mostMismatch(String user) {
         List<Integer> all = using(user);
         long mismatched =

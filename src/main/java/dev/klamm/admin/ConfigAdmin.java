@@ -43,16 +43,16 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Describes and changes the settings of topics, brokers and loggers. A broker with the empty name stands for all
- * brokers. A change is stored together with its announcement, and answered once it is in force on this broker; the
- * others follow within moments. A refusal is one of Kafka's {@code ApiException}s, and changes nothing.
+ * brokers. A change is stored together with its change notification, and completes once it is in force on this broker;
+ * the others follow shortly. A refusal is one of Kafka's {@code ApiException}s, and changes nothing.
  */
 public final class ConfigAdmin {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigAdmin.class);
 
-    /** Each attempt that fails has lost to one that succeeded. */
+    /** An attempt is repeated only after a concurrent change of the same znode succeeded. */
     static final int MAX_ATTEMPTS = 50;
 
-    /** The change is stored by then, so it is answered even if this broker is slow to apply it. */
+    /** How long a stored change waits to be applied on this broker. After that it succeeds anyway. */
     static final long APPLY_TIMEOUT_MS = 5_000;
 
     /** One entity's znode as it was read, and what else must hold when it is written. */
@@ -78,7 +78,7 @@ public final class ConfigAdmin {
     private final Function<BrokerConfig, Future<Void>> trial;
     private final LogLevels logLevels = new LogLevels();
 
-    /** The client must belong to the context. The trial fails for settings whose files this broker cannot use. */
+    /** {@code zooKeeper} must belong to the context. {@code trial} fails for settings with unusable TLS files. */
     public ConfigAdmin(
             Features features,
             MetadataCache metadata,
@@ -100,7 +100,7 @@ public final class ConfigAdmin {
         this.watcher = watcher;
     }
 
-    /** Only a broker itself knows its file, so no other can be described here. */
+    /** Of the brokers, only this one can be described, since only a broker itself knows its config file. */
     public Future<List<DescribedSetting>> describe(ConfigResource resource) {
         return calls.run(() -> {
             if (resource.type() == ConfigResource.Type.BROKER_LOGGER) {
@@ -109,7 +109,7 @@ public final class ConfigAdmin {
             }
             if (resource.type() == ConfigResource.Type.BROKER && !resource.isDefault()) {
                 requireThisBroker(resource);
-                // Some clients create their topics with the factor that they read here, so it must fit the brokers.
+                // Some clients create topics with the replication factor they read here, so it must fit the cluster.
                 return Future.succeededFuture(ReplicationDefaults.of(
                                 features.isFinalized(),
                                 metadata.image().brokers().size())
@@ -138,12 +138,12 @@ public final class ConfigAdmin {
         });
     }
 
-    /** Makes these the only values that the resource has of its own. */
+    /** Replaces all of the resource's own values, as AlterConfigs does. */
     public Future<Void> replace(ConfigResource resource, Map<String, String> values, boolean validateOnly) {
         return calls.run(() -> change(resource, entity -> values, validateOnly, MAX_ATTEMPTS));
     }
 
-    /** Refuses a broker or a logger that is named, and is not this broker's. */
+    /** Refuses a broker or logger resource that names another broker. */
     public void requireThisBroker(ConfigResource resource) {
         if (!resource.name().equals(ownName)) {
             throw new InvalidRequestException(
@@ -151,7 +151,7 @@ public final class ConfigAdmin {
         }
     }
 
-    /** Where partitions differ in their replicas, it shows the default minimum ISR that holds for all of them. */
+    /** If partitions differ in their number of replicas, the default minimum ISR is that of the smallest. */
     private List<DescribedSetting> describeTopic(TopicStore.Stored stored) {
         int replicas = TopicZnode.parse(stored.existing().data()).partitions().values().stream()
                 .mapToInt(assigned -> assigned.origin().size())
@@ -177,7 +177,7 @@ public final class ConfigAdmin {
 
     private Future<Void> change(
             ConfigResource resource, Function<Entity, Map<String, String>> change, boolean validateOnly, int attempts) {
-        // Our member of the ensemble may not know of a new topic yet. A write, even an empty one, makes it catch up.
+        // Our ZooKeeper server may not know a new topic yet. A write, even an empty one, makes it catch up.
         Future<?> caughtUp = zooKeeper.multi(List.of(Write.check(ZnodePaths.CONFIG, Write.ANY_VERSION)));
         return caughtUp.compose(done -> read(resource)).compose(entity -> {
             Map<String, String> values = change.apply(entity);

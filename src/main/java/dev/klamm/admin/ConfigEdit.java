@@ -31,7 +31,7 @@ public record ConfigEdit(String key, Operation operation, String value) {
         return new ConfigEdit(key, Operation.DELETE, "");
     }
 
-    /** A list that has no value of its own is edited as it is in force, so that no item appears or goes unasked. */
+    /** APPEND and SUBTRACT on a list with no value of its own start from the inherited value. */
     void applyTo(Map<String, String> values, Supplier<List<DescribedSetting>> inForce) {
         switch (operation) {
             case SET -> values.put(key, value);

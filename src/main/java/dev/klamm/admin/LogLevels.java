@@ -16,12 +16,12 @@ import org.slf4j.LoggerFactory;
 final class LogLevels {
     private static final String ROOT = "root";
 
-    /** Logback has nothing above ERROR, so FATAL is silence. */
+    /** Logback has nothing above ERROR, so FATAL maps to OFF. */
     private static final String SILENT = "FATAL";
 
     private static final List<String> LEVELS = List.of("TRACE", "DEBUG", "INFO", "WARN", "ERROR", SILENT);
 
-    /** What each changed logger had before, which is nothing where it followed its parent. */
+    /** Each changed logger's original level. Empty if it inherited its parent's. */
     private final Map<String, Optional<Level>> original = new HashMap<>();
 
     List<DescribedSetting> describe() {
@@ -34,7 +34,7 @@ final class LogLevels {
                 .toList();
     }
 
-    /** All edits or none. */
+    /** Applies all edits or none. */
     void edit(List<ConfigEdit> edits, boolean validateOnly) {
         edits.forEach(LogLevels::check);
         if (validateOnly) {

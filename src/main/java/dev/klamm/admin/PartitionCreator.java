@@ -33,7 +33,10 @@ import org.apache.kafka.common.errors.ReassignmentInProgressException;
 import org.apache.kafka.common.internals.Topic;
 import org.jspecify.annotations.Nullable;
 
-/** Adds partitions to a topic. They take the factor of its first partition, and grow if that is still growing. */
+/**
+ * Adds partitions to a topic. They get the replication factor of its first partition. If that one still gains replicas
+ * as brokers join, so do they.
+ */
 final class PartitionCreator {
     /** @param assignment the replicas of each new partition, or null to have them placed */
     record Request(String name, int count, @Nullable List<List<Integer>> assignment) {}
@@ -58,7 +61,7 @@ final class PartitionCreator {
         this.defaultFactor = defaultFactor;
     }
 
-    /** The controller writes the same znode, so the write holds only for the version that was read. */
+    /** The controller writes the same znode, so the write is conditional on the version that was read. */
     Future<Void> addPartitions(Request request, boolean validateOnly) {
         String name = request.name();
         if (!Topic.isValid(name)) {
@@ -88,7 +91,7 @@ final class PartitionCreator {
             throw new InvalidPartitionsException(
                     "The topic's assignment is too large for ZooKeeper. Ask for fewer partitions.");
         }
-        // The caller goes on to wait for the partitions, and so reports either the truth or a timeout.
+        // The caller then waits for the partitions, and so reports either success or a timeout.
         return ZooKeeperException.is(failure, OUTCOME_UNKNOWN)
                 ? Future.succeededFuture()
                 : Future.failedFuture(failure);
@@ -100,7 +103,7 @@ final class PartitionCreator {
             throw new InvalidRequestException("The partitions of " + request.name()
                     + " decide where each id's state lies. With more of them, that state would be lost.");
         }
-        // A growing partition is moved by the controller alone, which the caller neither asked for nor can foresee.
+        // Moves of growing partitions do not count: the controller starts them, and the caller cannot foresee them.
         if (partitions.entrySet().stream()
                 .anyMatch(
                         entry -> entry.getValue().isMoving() && !topic.growing().contains(entry.getKey()))) {

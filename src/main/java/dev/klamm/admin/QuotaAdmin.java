@@ -27,8 +27,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Lists and changes quotas, in the manner of {@link ConfigAdmin}. A user's credentials share the znode, so a change keeps
- * every key that it does not name, and holds only for the version that it read.
+ * Lists and changes quotas, in the manner of {@link ConfigAdmin}. A user's credentials share the znode, so a change
+ * keeps every key that it does not name, and is conditional on the version that it read.
  */
 public final class QuotaAdmin {
     private static final Logger LOG = LoggerFactory.getLogger(QuotaAdmin.class);
@@ -37,7 +37,7 @@ public final class QuotaAdmin {
     private final ZooKeeperClient zooKeeper;
     private final ConfigWatcher watcher;
 
-    /** The client must belong to the context. */
+    /** {@code zooKeeper} must belong to the context. */
     public QuotaAdmin(Context context, ZooKeeperClient zooKeeper, ConfigWatcher watcher) {
         this.calls = new AdminCalls(context);
         this.zooKeeper = zooKeeper;

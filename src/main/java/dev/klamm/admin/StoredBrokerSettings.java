@@ -17,7 +17,7 @@ public final class StoredBrokerSettings {
 
     private StoredBrokerSettings() {}
 
-    /** Reads those that concern this broker, and puts them in force. To be called on the client's loop. */
+    /** Reads and applies the cluster-wide settings and this broker's. To be called on the client's loop. */
     public static Future<Void> load(ZooKeeperClient zooKeeper, LiveConfig live, int brokerId) {
         return read(zooKeeper, brokerId).map(values -> {
             live.apply(values);

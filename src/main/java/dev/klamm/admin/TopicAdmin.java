@@ -30,15 +30,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Creates, grows and deletes topics. A change is answered once this broker's metadata shows it. A refusal is one of
- * Kafka's {@code ApiException}s; after a {@link TimeoutException} the change may still come about.
+ * Creates and deletes topics, and adds partitions. A change completes once this broker's metadata shows it. A refusal
+ * is one of Kafka's {@code ApiException}s; after a {@link TimeoutException} the change may still take effect.
  */
 public final class TopicAdmin {
     private static final Logger LOG = LoggerFactory.getLogger(TopicAdmin.class);
     private static final long AUTO_CREATE_TIMEOUT_MS = 30_000;
     private static final int MAX_AUTO_CREATIONS = 10_000;
 
-    /** Enough for a deletion that is running, and short against one that waits for a broker to return. */
+    /** How long a creation waits for a deletion of its name: enough unless that waits for a broker that is down. */
     private static final long DELETION_WAIT_MS = 5_000;
 
     private final Context context;
@@ -47,11 +47,11 @@ public final class TopicAdmin {
     private final Features features;
     private final AdminCalls calls;
     private final TopicStore store;
-    private final PartitionCreator growth;
+    private final PartitionCreator partitionCreator;
     private final Map<Uuid, TopicPlan> pending = new HashMap<>();
     private final Map<String, Future<Void>> autoCreations = new HashMap<>();
 
-    /** The client must belong to the context, whose event loop then owns all state here. */
+    /** {@code zooKeeper} must belong to the context, whose event loop then owns all state here. */
     public TopicAdmin(
             Context context,
             ZooKeeperClient zooKeeper,
@@ -63,7 +63,7 @@ public final class TopicAdmin {
         this.metadata = metadata;
         this.features = features;
         this.store = new TopicStore(context.owner(), zooKeeper);
-        this.growth = new PartitionCreator(
+        this.partitionCreator = new PartitionCreator(
                 zooKeeper,
                 store,
                 metadata,
@@ -90,7 +90,7 @@ public final class TopicAdmin {
 
     /**
      * Creates a topic with the defaults, unless it exists, and completes once its partitions have leaders. Callers for
-     * one name share one creation. It is for them to heed {@code auto.create.topics.enable}.
+     * one name share one creation. They must check {@code auto.create.topics.enable} themselves.
      */
     public Future<Void> autoCreate(String name) {
         return calls.run(() -> {
@@ -107,7 +107,7 @@ public final class TopicAdmin {
         });
     }
 
-    /** Gives the id that the topic had. Its files go later, on a broker that is down once that returns. */
+    /** Gives the id that the topic had. Its files are deleted later; on a broker that is down, once it is back. */
     public Future<Uuid> delete(String name, long timeoutMs) {
         Deadline deadline = Deadline.in(timeoutMs);
         return calls.run(() -> {
@@ -151,7 +151,7 @@ public final class TopicAdmin {
         };
         return calls.run(() -> awaitBrokers(deadline)
                 .compose(known ->
-                        growth.addPartitions(new PartitionCreator.Request(name, count, assignment), validateOnly))
+                        partitionCreator.addPartitions(new PartitionCreator.Request(name, count, assignment), validateOnly))
                 .compose(stored ->
                         await(served, deadline, "The new partitions of '" + name + "' have no leaders yet.")));
     }
@@ -177,7 +177,7 @@ public final class TopicAdmin {
         Topic.validate(name);
         // Applications create their topics at every start and expect "exists", even while brokers are down.
         if (metadata.image().topic(name) != null) {
-            return awaitFreeName(name, deadline).compose(vacancy -> plan(request, planner, validateOnly, deadline));
+            return awaitFreeName(name, deadline).compose(free -> plan(request, planner, validateOnly, deadline));
         }
         return plan(request, planner, validateOnly, deadline);
     }
@@ -190,7 +190,7 @@ public final class TopicAdmin {
         }
         pending.put(plan.id(), plan);
         return awaitFreeName(plan.name(), deadline)
-                .compose(vacancy -> store.create(plan, vacancy))
+                .compose(free -> store.create(plan, free))
                 .compose(stored -> metadata.await(
                         context, image -> isServed(plan, image.topic(plan.name())), deadline.remainingMs()))
                 .compose(served -> served

@@ -28,7 +28,7 @@ import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.internals.Topic;
 
-/** Turns requests into plans for one picture of the cluster, or refuses them with Kafka's errors. Stores nothing. */
+/** Turns requests into plans for one image of the cluster, or refuses them with Kafka's errors. Stores nothing. */
 final class TopicPlanner {
     /** A topic's assignment is one znode, which holds a megabyte. */
     static final int MAX_PARTITIONS = 25_000;
@@ -63,7 +63,7 @@ final class TopicPlanner {
         }
     }
 
-    /** How the broker asks for a topic that a client merely used. */
+    /** The request with which a topic is auto-created. */
     TopicRequest automatic(String name) {
         InternalTopic internal = InternalTopic.named(name);
         if (internal == null) {
@@ -102,7 +102,7 @@ final class TopicPlanner {
         pendingReplicas += (long) plan.replicas().size() * plan.replicationFactor();
     }
 
-    /** Whether the very name is taken is for ZooKeeper to say: the image may still show a topic that is gone. */
+    /** Checks for collisions only. ZooKeeper decides if the name exists, as the image may show a deleted topic. */
     private void checkName(String name) {
         Topic.validate(name);
         if (name.equals(Topic.CLUSTER_METADATA_TOPIC_NAME)) {
@@ -179,7 +179,7 @@ final class TopicPlanner {
         }
     }
 
-    /** Brokers check this each by its own image, so creations through several at once can overshoot. */
+    /** Each broker checks its own image, so concurrent creations through several brokers can exceed the limit. */
     void checkRoomFor(int partitions) {
         int max = config.get(Settings.MAX_PARTITIONS);
         if (partitionCount + partitions > max) {

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A topic as someone asks for it, not yet checked.
+ * A request to create a topic, not yet validated.
  *
  * @param partitions {@link #UNSET} for the broker's default, and with an assignment; so too {@code replicationFactor}
  * @param assignment empty to have the replicas placed

@@ -27,8 +27,8 @@ import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /**
- * The znodes of topics. A write whose outcome is unknown counts as made: its caller goes on to wait for the effect, and
- * so reports either the truth or a timeout.
+ * Reads and writes the znodes of topics. A write whose outcome is unknown counts as successful: its caller then waits
+ * for the effect, and so reports either success or a timeout.
  */
 final class TopicStore {
     private final Vertx vertx;
@@ -54,7 +54,7 @@ final class TopicStore {
         return new UnknownTopicOrPartitionException("There is no topic '" + name + "'.");
     }
 
-    /** The mark is read first, so that a deletion which ends between the reads does not look like a live topic. */
+    /** Reads the deletion znode first, so that a deletion that ends between the reads does not look like a topic. */
     Future<Stored> read(String name) {
         return zooKeeper
                 .getAll(List.of(ZnodePaths.deleteTopic(name), ZnodePaths.topic(name), ZnodePaths.topicConfig(name)))
@@ -62,7 +62,7 @@ final class TopicStore {
                         name, nodes.get(1), nodes.get(2), nodes.get(0).isPresent()));
     }
 
-    /** Gives a deletion of that name some time to end first. */
+    /** As {@link #read}, but first waits up to {@code waitMs} for a deletion of that name to end. */
     Future<Stored> readAfterDeletion(String name, long waitMs) {
         return read(name)
                 .compose(stored -> stored.markedForDeletion() && waitMs > 0
@@ -71,14 +71,14 @@ final class TopicStore {
     }
 
     /** One transaction, so that the loser of a race cannot leave its config on the winner's topic. */
-    Future<Void> create(TopicPlan plan, Stored vacancy) {
+    Future<Void> create(TopicPlan plan, Stored free) {
         SortedMap<Integer, TopicZnode.Replicas> partitions = new TreeMap<>();
         plan.replicas().forEach(replicas -> partitions.put(partitions.size(), TopicZnode.Replicas.of(replicas)));
         var topic = new TopicZnode(plan.id(), partitions, plan.growing() ? partitions.keySet() : Set.of());
         String configPath = ZnodePaths.topicConfig(plan.name());
         byte[] config = new ConfigZnode(plan.configs()).toBytes();
         List<Write> writes = List.of(
-                vacancy.config()
+                free.config()
                         .map(left -> Write.set(configPath, config, left.version()))
                         .orElse(Write.create(configPath, config)),
                 Write.create(ZnodePaths.topic(plan.name()), topic.toBytes()));
@@ -94,7 +94,7 @@ final class TopicStore {
         });
     }
 
-    /** The check keeps a mark from outliving its topic, and the id keeps a late one from deleting the next of that name. */
+    /** The check keeps a deletion znode from outliving its topic. The id protects a recreated topic from a late one. */
     Future<Void> markForDeletion(String name, Uuid id) {
         return write(List.of(
                         Write.check(ZnodePaths.topic(name), Write.ANY_VERSION),

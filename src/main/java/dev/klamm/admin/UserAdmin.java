@@ -44,6 +44,8 @@ public final class UserAdmin {
     private final Supplier<Future<Void>> applied;
 
     /**
+     * Creates the admin.
+     *
      * @param zooKeeper must belong to the context
      * @param applied completes once what is stored is in force here, which a change waits for
      */
@@ -96,7 +98,7 @@ public final class UserAdmin {
                     "A user's name has 1 to " + MAX_NAME_CHARS + " characters, and is not . or ..");
         }
         String name = Sanitizer.sanitize(user);
-        // A write, even an empty one, makes our member of the ensemble catch up.
+        // A write, even an empty one, makes our ZooKeeper server catch up with its leader.
         return zooKeeper
                 .multi(List.of(Write.check(ZnodePaths.CONFIG, Write.ANY_VERSION)))
                 .compose(caughtUp -> zooKeeper.get(pathOf(name)))

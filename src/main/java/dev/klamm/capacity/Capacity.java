@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * How much of one {@link Limit} a broker uses. Counting never fails, so what is replicated, recovered or loaded may pass
- * the limit. Only code that serves a client asks whether there is room. Threads that ask at once may each get the last.
+ * How much of one {@link Limit} a broker uses. Counting never fails, so what is replicated, recovered or loaded may
+ * pass the limit. Only code that serves a client checks for room. Concurrent checks may overshoot it slightly.
  */
 public final class Capacity {
     public static final String USED_METRIC = "klamm_limit_used";
     public static final String MAX_METRIC = "klamm_limit_max";
 
-    /** The share of a limit from which health warns of it. */
+    /** The share of a limit from which the health check warns. */
     public static final double NEARLY_FULL = 0.8;
 
     private final Limit limit;
@@ -40,7 +40,7 @@ public final class Capacity {
         return used.get();
     }
 
-    /** A negative amount gives room back. */
+    /** A negative amount frees capacity. */
     public void add(long amount) {
         used.addAndGet(amount);
     }
@@ -55,7 +55,7 @@ public final class Capacity {
         return used() - allowed >= allowed / 4;
     }
 
-    /** Null if there is room for a newcomer. Otherwise the message for its client, which is logged and counted too. */
+    /** Null if there is room for a new entry. Otherwise the error message, which is logged and counted too. */
     public @Nullable String refuseNewcomer() {
         long allowed = max.getAsLong();
         if (used() >= allowed) {
@@ -75,7 +75,7 @@ public final class Capacity {
     public void exportTo(Metrics metrics) {
         String[] labels = {"limit", limit.key()};
         metrics.gauge(USED_METRIC, "How much the broker holds of what a setting limits.", this::used, labels);
-        metrics.gauge(MAX_METRIC, "The limit in force, at which newcomers are refused.", max::getAsLong, labels);
+        metrics.gauge(MAX_METRIC, "The limit in force, at which new entries are refused.", max::getAsLong, labels);
         metrics.adopt("klamm_limit_refusals_total", "Requests refused at a limit.", refusals, labels);
     }
 

@@ -26,7 +26,7 @@ public enum Limit {
             "groups",
             "delete unused groups or lower offsets.retention.minutes");
 
-    /** For a broker with no clients, and for the requests under way. */
+    /** The heap reserved for a broker with no clients, and for the requests in flight. */
     private static final long BASE_HEAP_BYTES = 32L << 20;
 
     @SuppressWarnings("ImmutableEnumChecker") // A setting never changes, though no annotation says so.
@@ -34,14 +34,14 @@ public enum Limit {
 
     private final long heapBytesPerUnit;
     private final String units;
-    private final String newcomers;
+    private final String newEntries;
     private final String advice;
 
-    Limit(Setting<Long> setting, long heapBytesPerUnit, String units, String newcomers, String advice) {
+    Limit(Setting<Long> setting, long heapBytesPerUnit, String units, String newEntries, String advice) {
         this.setting = setting;
         this.heapBytesPerUnit = heapBytesPerUnit;
         this.units = units;
-        this.newcomers = newcomers;
+        this.newEntries = newEntries;
         this.advice = advice;
     }
 
@@ -61,10 +61,10 @@ public enum Limit {
         return config.find(setting).orElse(heapBytes / heapBytesPerUnit);
     }
 
-    /** Sentences with the state, its consequence and the fix. */
+    /** A message with the usage, its consequence and the fix. */
     public String describe(String broker, long used, long max) {
         String consequence =
-                used >= max ? "so it refuses new " + newcomers : "at which it will refuse new " + newcomers;
+                used >= max ? "so it refuses new " + newEntries : "at which it will refuse new " + newEntries;
         return broker + " holds " + used + " " + units + ", and " + key() + " is " + max + ", " + consequence
                 + ". Give it more heap, raise the setting, " + advice + ".";
     }

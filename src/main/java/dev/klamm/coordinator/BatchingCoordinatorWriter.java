@@ -33,7 +33,7 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
     }
 
     private static final class Batch {
-        /** Null for plain records, which alone may share a batch. */
+        /** Appends a marker or transactional batch. Null for plain records, the only ones that share a batch. */
         final @Nullable Supplier<Future<?>> ownAppend;
 
         final List<CoordinatorRecord> records = new ArrayList<>();
@@ -55,7 +55,7 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
     private final Deque<Sent> sent = new ArrayDeque<>();
     private boolean closed;
 
-    /** {@code onUnknownOutcome} must close this journal, as nobody can tell any more what the log holds. */
+    /** {@code onUnknownOutcome} must close this writer, since the log may or may not hold the failed batch. */
     BatchingCoordinatorWriter(
             GuardedLoop loop, int sharedBatchBytes, Target target, Consumer<Throwable> onUnknownOutcome) {
         this.loop = loop;
@@ -64,7 +64,7 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
         this.onUnknownOutcome = onUnknownOutcome;
     }
 
-    /** A write above the size limit gets a batch of its own. The log judges it, for its topic may allow more. */
+    /** A write above the size limit gets a batch of its own. The log checks its size, as the topic may allow more. */
     @Override
     public void write(List<CoordinatorRecord> records, Completion completion) {
         if (!accepts(completion)) {
@@ -102,7 +102,7 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
         writeAlone(() -> target.append(marker), completion);
     }
 
-    /** Fails every open write. Completes once none of them is still on its way to the log. */
+    /** Fails every open write. Completes once none of their appends is still in flight. */
     Future<Void> close() {
         closed = true;
         List<Future<?>> outcomes = sent.stream().<Future<?>>map(Sent::outcome).toList();
@@ -160,7 +160,7 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
 
     private Errors onFailure(Throwable failure) {
         Errors error = Errors.forException(failure);
-        // These are refused before the append. After anything else the batch may be in the log.
+        // These errors come before the append. After any other, the batch may be in the log.
         if (error == Errors.MESSAGE_TOO_LARGE || error == Errors.RECORD_LIST_TOO_LARGE) {
             return Errors.MESSAGE_TOO_LARGE;
         } else if (error == Errors.NOT_ENOUGH_REPLICAS) {
@@ -180,7 +180,7 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
 
     private void complete(List<Completion> completions, Errors error) {
         for (Completion completion : completions) {
-            // An earlier completion may have thrown, and so ended the shard.
+            // An earlier completion may have thrown, which unloads the shard and closes this writer.
             loop.run(() ->
                     completion.onDone(closed && error == Errors.NONE ? Errors.NOT_COORDINATOR : error, Now.on(loop)));
         }

@@ -45,7 +45,7 @@ final class CoordinatorLoader {
         this.shard = shard;
     }
 
-    /** The last leader may have answered for records above our high watermark, so all of the log must commit first. */
+    /** The previous leader may have acknowledged records above our high watermark, so wait until all are committed. */
     Future<Void> load() {
         logs.awaitCommitted(partition, leaderEpoch, topic.commitTimeoutMs())
                 .onComplete(endOffset -> readFrom(0, endOffset), loaded::fail);
@@ -84,7 +84,7 @@ final class CoordinatorLoader {
         return nextOffset;
     }
 
-    /** One record that makes no sense must not take every other key of the partition out of service. */
+    /** Skips an unreadable record, which must not make every other key of the partition unavailable. */
     private void replay(RecordBatch batch, Record record) {
         try {
             if (!batch.isControlBatch()) {

@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A partition that this broker leads. It loads a shard, and loads another whenever that one may differ from the log. */
+/** A partition that this broker leads. It loads a shard, and reloads whenever the shard may differ from the log. */
 final class CoordinatorPartition<S extends CoordinatorShard> {
     private static final Logger LOG = LoggerFactory.getLogger(CoordinatorPartition.class);
 
-    /** Most loads take moments, and a request that waits them out spares its client a back-off. */
+    /** How long requests wait for a load. Most loads are shorter, so this spares clients a backoff. */
     private static final long HOLD_REQUESTS_MS = 1000;
 
     private static final long RETRY_LOAD_MS = 1000;
@@ -38,8 +38,8 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
         WRITE
     }
 
-    /** One shard with what serves it. All three end together. */
-    private record ShardInstance<S>(S shard, BatchingCoordinatorWriter journal, TimerDriver timer) {}
+    /** One loaded or loading shard with its writer and timers. All three are discarded together. */
+    private record ShardInstance<S>(S shard, BatchingCoordinatorWriter writer, TimerDriver timer) {}
 
     private final Loop loop;
     private final GuardedLoop guard;
@@ -50,7 +50,7 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
     private final BiFunction<CoordinatorWriter, CoordinatorTimers, S> newShard;
     private final List<Consumer<S>> awaitingLoad = new ArrayList<>();
 
-    /** A refusal for each operation that has not answered. A shard that has thrown may have lost track of some. */
+    /** Fails each operation that has not replied yet. A shard that has thrown may have lost track of some. */
     private final Set<Runnable> unanswered = new LinkedHashSet<>();
 
     private final FaultLog faults = new FaultLog(LOG);
@@ -58,7 +58,7 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
     private @Nullable ShardInstance<S> instance;
     private boolean loaded;
     private boolean resigned;
-    /** A shard that throws again and again is loaded no more often than a failed load is retried. */
+    /** Spaces the reloads of a shard that keeps throwing by {@link #RETRY_LOAD_MS}. */
     private long noReloadBeforeMs = Long.MIN_VALUE;
 
     private Promise<Void> held = Promise.promise();
@@ -81,7 +81,7 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
     }
 
     void onLeader(int newEpoch) {
-        // With no epoch in between, nobody else can have written, and the shard stays true.
+        // With no epoch in between, no other broker can have written, so the shard still matches the log.
         boolean unbroken = loaded && (newEpoch == leaderEpoch || newEpoch == leaderEpoch + 1);
         leaderEpoch = newEpoch;
         if (unbroken) {
@@ -98,17 +98,17 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
     /** For a partition whose shard is loaded. */
     <R> Future<R> run(Function<Errors, R> refusal, CoordinatorRuntime.Operation<S, R> operation) {
         S shard = Objects.requireNonNull(instance).shard();
-        Promise<R> answer = Promise.promise();
-        Runnable refuse = () -> answer.tryComplete(refusal.apply(Errors.NOT_COORDINATOR));
+        Promise<R> response = Promise.promise();
+        Runnable refuse = () -> response.tryComplete(refusal.apply(Errors.NOT_COORDINATOR));
         unanswered.add(refuse);
         guard.run(() -> operation.run(shard, Now.on(loop), result -> {
             unanswered.remove(refuse);
-            answer.tryComplete(result);
+            response.tryComplete(result);
         }));
-        return answer.future();
+        return response.future();
     }
 
-    /** Completes once the load has ended, or has gone on for too long to keep requests waiting. */
+    /** Completes once the load has ended, or after {@link #HOLD_REQUESTS_MS}. */
     Future<Void> held() {
         return held.future();
     }
@@ -125,7 +125,7 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
     /** For a partition whose shard is loaded. */
     void writeMarker(TxnMarker marker, Consumer<Errors> reply) {
         ShardInstance<S> present = Objects.requireNonNull(instance);
-        present.journal().writeMarker(marker, (error, now) -> {
+        present.writer().writeMarker(marker, (error, now) -> {
             if (error == Errors.NONE) {
                 present.shard().replayEndOfTransaction(marker.producerId(), marker.commits());
             }
@@ -146,7 +146,7 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
         if (ended != null && served) {
             ended.timer().stop();
             guard.run(ended.shard()::onUnloaded);
-            earlierWrites = ended.journal().close();
+            earlierWrites = ended.writer().close();
         }
         held.tryComplete();
     }
@@ -161,9 +161,9 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
 
     private void load() {
         var timer = new TimerDriver(guard);
-        var journal =
+        var writer =
                 new BatchingCoordinatorWriter(guard, topic.sharedBatchBytes(), new Appends(), this::onUnknownOutcome);
-        var next = new ShardInstance<>(newShard.apply(journal, timer.timers()), journal, timer);
+        var next = new ShardInstance<>(newShard.apply(writer, timer.timers()), writer, timer);
         instance = next;
         var loader = new CoordinatorLoader(workers, logs, topic, partition, leaderEpoch, next.shard());
         earlierWrites
@@ -224,7 +224,7 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
         reload();
     }
 
-    /** What the shard holds may be half changed, and the log has all that was answered. */
+    /** Reloads, since the shard's state may be half changed, while the log has all that was acknowledged. */
     private void onUnexpected(Throwable cause) {
         faults.error(partition, "Loading {} again, after an unexpected failure.", partition, cause);
         if (instance != null) {

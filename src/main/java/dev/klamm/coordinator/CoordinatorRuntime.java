@@ -24,7 +24,7 @@ import org.apache.kafka.common.protocol.Errors;
  * thread, and runs everything on the coordinator's event loop. Its futures complete on the caller's.
  */
 public final class CoordinatorRuntime<S extends CoordinatorShard> {
-    /** Something done to a shard, which answers once, at once or later. */
+    /** An operation on a shard. It replies exactly once, now or later. */
     public interface Operation<S, R> {
         void run(S shard, Now now, Consumer<R> reply);
     }
@@ -78,9 +78,9 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
     }
 
     /**
-     * As {@link #run}, for an operation that writes in a producer's transaction. First the transaction's coordinator
-     * must confirm the key's partition. Its refusal is passed on; while it cannot say, that is
-     * COORDINATOR_LOAD_IN_PROGRESS, which has the client ask here again.
+     * As {@link #run}, for an operation that writes in a producer's transaction. First the transaction coordinator must
+     * verify the key's partition. Its rejection is passed on. If it cannot verify yet, the error is
+     * COORDINATOR_LOAD_IN_PROGRESS, so that the client retries here.
      */
     public <R> Future<R> runInTransaction(
             String key, TxnVerification verification, Function<Errors, R> refusal, Operation<S, R> operation) {
@@ -90,8 +90,8 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
         }
         return loop.call(() -> logs.confirm(new TopicPartition(topic.name(), partition.index()), verification)
                 .compose(
-                        confirmed -> run(partition.index(), refusal, operation),
-                        cause -> Future.succeededFuture(refusal.apply(whyUnconfirmed(cause)))));
+                        verified -> run(partition.index(), refusal, operation),
+                        cause -> Future.succeededFuture(refusal.apply(verificationError(cause)))));
     }
 
     /** Ends a transaction in one partition and then in its shard. The errors are those of WriteTxnMarkers. */
@@ -115,7 +115,7 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
                 .map(all -> all.<R>list()));
     }
 
-    /** Tells every shard of an event. One that is loading hears of it before it serves. */
+    /** Passes an event to every shard. A loading shard gets it before its first request. */
     public void tellAll(Consumer<S> event) {
         loop.execute(() -> led.values().forEach(partition -> partition.whenLoaded(event)));
     }
@@ -126,7 +126,7 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
         List.copyOf(led.keySet()).forEach(this::resign);
     }
 
-    private static Errors whyUnconfirmed(Throwable cause) {
+    private static Errors verificationError(Throwable cause) {
         Errors error = Errors.forException(cause);
         return switch (error) {
             case NOT_LEADER_OR_FOLLOWER, UNKNOWN_TOPIC_OR_PARTITION -> Errors.NOT_COORDINATOR;

@@ -12,7 +12,7 @@ public interface CoordinatorShard {
     long NO_TRANSACTION = -1;
 
     /**
-     * Takes in one record, whose buffers are valid during the call only. Throws if it cannot be read.
+     * Applies one record, whose buffers are valid during the call only. Throws if it cannot be read.
      *
      * @param timestampMs the coordinator's clock when it wrote the record, or -1
      * @param producerId whose transaction the record is part of, or {@link #NO_TRANSACTION}
@@ -25,14 +25,14 @@ public interface CoordinatorShard {
             @Nullable ByteBuffer value,
             Header... headers);
 
-    /** Also called after the load, for each new marker once it is committed, in order with the journal's completions. */
+    /** Also called after the load, for each new marker once it is committed, in order with the writer's completions. */
     void replayEndOfTransaction(long producerId, boolean committed);
 
-    /** Hears the leader epoch of its partition just before {@link #onLoaded}, and each later one that it lives to see. */
+    /** Gets the leader epoch just before {@link #onLoaded}, and each later one that causes no reload. */
     default void onEpoch(int leaderEpoch) {}
 
     void onLoaded(Now now);
 
-    /** Answers whoever still waits. No request and no alarm follows. */
+    /** Must fail all waiting requests. No request follows, and no timer fires. */
     void onUnloaded();
 }

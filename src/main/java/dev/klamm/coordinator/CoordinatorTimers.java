@@ -6,20 +6,20 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
-/** The deadlines of one shard, in order, so that one timer serves them all. Reads no clock. */
+/** The timers of one shard, sorted so that one timer of the loop drives them all. Reads no clock. */
 public final class CoordinatorTimers {
     private final NavigableSet<ShardTimer> due =
-            new TreeSet<>(Comparator.<ShardTimer>comparingLong(shardTimer -> shardTimer.atMs)
-                    .thenComparingLong(shardTimer -> shardTimer.sequence));
+            new TreeSet<>(Comparator.<ShardTimer>comparingLong(timer -> timer.atMs)
+                    .thenComparingLong(timer -> timer.sequence));
     private final LongConsumer wakeBy;
     private long nextSequence;
 
-    /** {@code wakeBy} hears the monotonic times by which {@link #runDue} must be called. */
+    /** {@code wakeBy} gets the monotonic times by which {@link #runDue} must be called. */
     public CoordinatorTimers(LongConsumer wakeBy) {
         this.wakeBy = wakeBy;
     }
 
-    /** A new alarm, which costs nothing until it is set. */
+    /** A new timer, which costs nothing until it is set. */
     public ShardTimer create(Consumer<Now> action) {
         return new ShardTimer(action);
     }
@@ -28,9 +28,9 @@ public final class CoordinatorTimers {
     public void runDue(Now now) {
         try {
             while (!due.isEmpty() && due.first().atMs <= now.monotonicMs()) {
-                ShardTimer shardTimer = due.first();
-                shardTimer.cancel();
-                shardTimer.action.accept(now);
+                ShardTimer timer = due.first();
+                timer.cancel();
+                timer.action.accept(now);
             }
         } finally {
             if (!due.isEmpty()) {
@@ -48,7 +48,7 @@ public final class CoordinatorTimers {
             this.action = action;
         }
 
-        /** Replaces any earlier setting. It never rings at once, so an action may set its own alarm again. */
+        /** Replaces any earlier deadline. The delay is at least 1 ms, so an action may set its own timer again. */
         public void set(Now now, long delayMs) {
             cancel();
             atMs = now.monotonicMs() + Math.max(1, Math.min(delayMs, Integer.MAX_VALUE));

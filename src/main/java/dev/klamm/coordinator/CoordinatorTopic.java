@@ -24,8 +24,8 @@ public record CoordinatorTopic(String name, int sharedBatchBytes, long commitTim
     }
 
     /**
-     * The part of the heap that a broker may plan with for the partitions of the topic that it leads. The rest is for
-     * those that it follows, all of which a failover may hand to it.
+     * The share of the heap for the topic's partitions that this broker leads. The rest is reserved for those that it
+     * follows, since a failover may make it the leader of all of them.
      */
     public static long heapShare(ClusterImage image, String topic, int brokerId, long heapBytes) {
         TopicInfo info = image.topic(topic);
@@ -36,7 +36,7 @@ public record CoordinatorTopic(String name, int sharedBatchBytes, long commitTim
             led += partition.leader() == brokerId ? 1 : 0;
             held += partition.replicas().contains(brokerId) ? 1 : 0;
         }
-        // A broker can lead before its metadata says so, and must not refuse everybody meanwhile.
+        // A broker can lead before its metadata says so, and a share of 0 would reject every new client meanwhile.
         return led == 0 || led >= held ? heapBytes : heapBytes / held * led;
     }
 }

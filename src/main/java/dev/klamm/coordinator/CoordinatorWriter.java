@@ -20,9 +20,9 @@ public interface CoordinatorWriter {
     void write(List<CoordinatorRecord> records, Completion completion);
 
     /**
-     * As {@link #write}, for records that count only if the producer's transaction commits. To be called within
-     * {@link CoordinatorRuntime#runInTransaction}. If its confirmation has lapsed since, the error is
-     * {@code COORDINATOR_NOT_AVAILABLE}, so that the producer asks again.
+     * As {@link #write}, for records that count only if the producer's transaction commits. To be called within {@link
+     * CoordinatorRuntime#runInTransaction}. If its verification has lapsed since, the error is {@code
+     * COORDINATOR_NOT_AVAILABLE}, so that the producer retries.
      */
     void writeInTransaction(
             long producerId, short producerEpoch, List<CoordinatorRecord> records, Completion completion);

@@ -2,7 +2,7 @@ package dev.klamm.coordinator;
 
 import dev.klamm.loop.Loop;
 
-/** Rings a shard's {@link CoordinatorTimers} from one timer of its loop. */
+/** Fires a shard's {@link CoordinatorTimers} from one timer of its loop. */
 final class TimerDriver {
     private static final long UNSET = Long.MAX_VALUE;
 
@@ -25,7 +25,7 @@ final class TimerDriver {
         timer.cancel();
     }
 
-    /** A deadline that moves further off, as with each heartbeat, leaves the timer alone. */
+    /** A deadline that moves later, as with each heartbeat, does not reschedule the loop's timer. */
     private void wakeBy(long atMs) {
         if (stopped || atMs >= wakesAtMs) {
             return;

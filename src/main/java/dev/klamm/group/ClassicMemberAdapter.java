@@ -29,12 +29,12 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves the classic members of a group that the coordinator assigns. Each has rebalances of its own, in which it is never
- * the leader: its join reports what it holds and takes the next step, its epoch is its generation, and its sync fetches
- * the result. Its heartbeat sends it back to join whenever there is another step.
+ * Serves the classic members of a KIP-848 group. Each rebalances alone and is never the leader: its JoinGroup reports
+ * its partitions and reconciles it one step, its member epoch is its generation, and its SyncGroup fetches the result.
+ * Its Heartbeat gets REBALANCE_IN_PROGRESS whenever there is another step.
  */
 record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
-    /** What a classic member's protocols say of it, unless the first of them holds no subscription that we can store. */
+    /** The subscription in the member's first protocol. Empty if it is malformed or too long to store. */
     static Optional<Subscription> subscriptionIn(List<Protocol> protocols) {
         return ConsumerProtocol.subscriptionIn(protocols.get(0).metadata())
                 .filter(found -> found.topics().stream().allMatch(GroupRecords::fits)
@@ -67,7 +67,7 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
         }
         String memberId = request.memberId().isEmpty() ? ClassicJoin.newMemberId(request, uuids) : request.memberId();
         if (request.memberId().isEmpty()) {
-            ConsumerMember predecessor = roster().findInstance(request.instanceId());
+            ConsumerMember predecessor = members().findInstance(request.instanceId());
             if (predecessor != null) {
                 group.replace(predecessor, memberId);
             } else if (request.instanceId() == null && request.takesIdFirst()) {
@@ -86,7 +86,7 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
                         subscription));
         ConsumerMember member = group.reconcile(
                 memberId,
-                roster().get(memberId).epoch(),
+                members().get(memberId).epoch(),
                 group.context().topics().get().idsOf(ConsumerProtocol.partitionsIn(subscription.owned())));
         group.timeouts().renewSession(member, now);
         group.timeouts().endDeadline(memberId);
@@ -104,7 +104,7 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
         if (error != Errors.NONE) {
             return SyncPhase.refusal(error);
         }
-        ConsumerMember member = roster().get(request.memberId());
+        ConsumerMember member = members().get(request.memberId());
         String protocol =
                 requireNonNull(member.profile().classic()).protocols().get(0).name();
         if (SyncPhase.contradicts(request, ConsumerProtocol.TYPE, protocol)) {
@@ -123,7 +123,7 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
         if (error != Errors.NONE) {
             return error;
         }
-        ConsumerMember member = roster().get(caller.memberId());
+        ConsumerMember member = members().get(caller.memberId());
         group.timeouts().renewSession(member, now);
         if (!group.hasStepFor(member.id())) {
             return Errors.NONE;
@@ -142,22 +142,22 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
         return ConsumerProtocol.assignment(byName);
     }
 
-    /** The first that every classic member supports. They must have one, for the group may become classic again. */
+    /** The first candidate that all classic members support. They need one, as the group may be downgraded. */
     Optional<String> commonProtocol(List<Protocol> candidates) {
         return candidates.stream()
                 .map(Protocol::name)
-                .filter(name -> roster().all().stream()
+                .filter(name -> members().all().stream()
                         .map(member -> member.profile().classic())
                         .allMatch(classic -> classic == null || classic.supports(name)))
                 .findFirst();
     }
 
-    /** Ids that we hand out are not remembered, so a dynamic member may come with one that we do not know. */
+    /** Ids sent with MEMBER_ID_REQUIRED are not remembered, so a dynamic member may join with an unknown id. */
     private Errors admit(JoinRequest request) {
         boolean known =
-                roster().find(request.memberId()) != null || roster().findInstance(request.instanceId()) != null;
+                members().find(request.memberId()) != null || members().findInstance(request.instanceId()) != null;
         if (request.instanceId() != null && !request.memberId().isEmpty()) {
-            return roster().check(request.memberId(), request.instanceId());
+            return members().check(request.memberId(), request.instanceId());
         } else if (!GroupRecords.fits(request.memberId())) {
             return Errors.UNKNOWN_MEMBER_ID;
         }
@@ -165,18 +165,18 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
     }
 
     private Errors check(RequestingMember caller) {
-        Errors error = roster().check(caller.memberId(), caller.instanceId());
+        Errors error = members().check(caller.memberId(), caller.instanceId());
         if (error != Errors.NONE) {
             return error;
         }
-        ConsumerMember member = roster().get(caller.memberId());
+        ConsumerMember member = members().get(caller.memberId());
         if (!member.isClassic()) {
             return Errors.UNKNOWN_MEMBER_ID;
         }
         return member.epoch() == caller.generation() ? Errors.NONE : Errors.ILLEGAL_GENERATION;
     }
 
-    private ConsumerMembers roster() {
-        return group.roster();
+    private ConsumerMembers members() {
+        return group.members();
     }
 }

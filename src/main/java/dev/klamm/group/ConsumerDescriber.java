@@ -12,7 +12,7 @@ import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.Describ
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.TopicPartitions;
 import org.apache.kafka.common.protocol.Errors;
 
-/** The answers of ConsumerGroupDescribe, which alone has room for epochs and targets. */
+/** Builds the responses of ConsumerGroupDescribe, which unlike DescribeGroups show epochs and target assignments. */
 final class ConsumerDescriber {
     private static final byte CLASSIC_MEMBER = 0;
     private static final byte CONSUMER_MEMBER = 1;
@@ -35,7 +35,7 @@ final class ConsumerDescriber {
                 .setGroupEpoch(group.epoch())
                 .setAssignmentEpoch(group.targetEpoch())
                 .setAssignorName(group.assignor().name())
-                .setMembers(group.roster().all().stream()
+                .setMembers(group.members().all().stream()
                         .map(member -> describe(member, topics))
                         .toList());
     }

@@ -29,27 +29,27 @@ import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** A group whose partitions the coordinator assigns, as the requests that are older than such groups see it. */
-record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter guests) implements GroupMembership {
+/** A KIP-848 group, as the classic group requests and the offset requests see it. */
+record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter classicMembers) implements GroupMembership {
     @Override
     public void join(JoinRequest request, Now now, Consumer<JoinGroupResponseData> reply) {
-        JoinGroupResponseData response = guests.join(request, now);
+        JoinGroupResponseData response = classicMembers.join(request, now);
         group.save(error ->
                 reply.accept(error == Errors.NONE ? response : ClassicJoin.refusal(request.memberId(), error)));
     }
 
     @Override
     public void sync(SyncGroupRequestData request, Now now, Consumer<SyncGroupResponseData> reply) {
-        SyncGroupResponseData response = guests.sync(request, now);
+        SyncGroupResponseData response = classicMembers.sync(request, now);
         group.save(error -> reply.accept(error == Errors.NONE ? response : SyncPhase.refusal(error)));
     }
 
-    /** It need not wait for the log: all that it can lead to is a join, which does. */
+    /** The response need not wait for the log: at most it triggers a JoinGroup, whose response does. */
     @Override
     public Errors heartbeat(RequestingMember caller, Now now) {
-        Errors answer = guests.heartbeat(caller, now);
+        Errors result = classicMembers.heartbeat(caller, now);
         group.save(error -> {});
-        return answer;
+        return result;
     }
 
     /** This is also how an operator removes a member of either protocol, a static one by its instance id alone. */
@@ -57,9 +57,9 @@ record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter guests) impl
     public void leave(List<MemberIdentity> members, Now now, Consumer<GroupResult<List<Errors>>> reply) {
         List<Errors> outcomes = new ArrayList<>();
         for (MemberIdentity identity : members) {
-            ConsumerMember instance = group.roster().findInstance(identity.groupInstanceId());
+            ConsumerMember instance = group.members().findInstance(identity.groupInstanceId());
             String memberId = identity.memberId().isEmpty() && instance != null ? instance.id() : identity.memberId();
-            Errors error = group.roster().check(memberId, identity.groupInstanceId());
+            Errors error = group.members().check(memberId, identity.groupInstanceId());
             if (error == Errors.NONE) {
                 group.remove(memberId, "a member left", now);
             }
@@ -70,7 +70,7 @@ record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter guests) impl
 
     @Override
     public Errors admitCommit(RequestingMember caller, Set<TopicPartition> partitions, Now now) {
-        return caller.generation() < 0 && isDeserted() ? Errors.NONE : checkMember(caller, partitions);
+        return caller.generation() < 0 && isEmpty() ? Errors.NONE : checkMember(caller, partitions);
     }
 
     @Override
@@ -80,19 +80,19 @@ record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter guests) impl
 
     @Override
     public Errors admitFetch(RequestingMember caller) {
-        return caller.isOutsider() ? Errors.NONE : check(caller, member -> member.epoch() == caller.generation());
+        return caller.isNonMember() ? Errors.NONE : check(caller, member -> member.epoch() == caller.generation());
     }
 
     @Override
     public GroupDescription describe() {
-        List<MemberDescription> members = group.roster().all().stream()
+        List<MemberDescription> members = group.members().all().stream()
                 .map(member -> new MemberDescription(
                         member.id(),
                         member.profile().instanceId(),
                         member.profile().clientId(),
                         member.profile().clientHost(),
                         ClassicMember.NO_BYTES,
-                        guests.assignmentOf(member)))
+                        classicMembers.assignmentOf(member)))
                 .toList();
         return new GroupDescription(
                 group.id(),
@@ -110,12 +110,12 @@ record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter guests) impl
 
     @Override
     public GroupState state() {
-        if (isDeserted()) {
+        if (isEmpty()) {
             return GroupState.EMPTY;
         } else if (group.epoch() > group.targetEpoch()) {
             return GroupState.ASSIGNING;
         }
-        boolean reconciled = group.roster().all().stream()
+        boolean reconciled = group.members().all().stream()
                 .allMatch(member -> member.epoch() == group.targetEpoch()
                         && member.assignment().phase() == MemberAssignment.Phase.STABLE);
         return reconciled ? GroupState.STABLE : GroupState.RECONCILING;
@@ -137,12 +137,12 @@ record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter guests) impl
     }
 
     @Override
-    public boolean isDeserted() {
-        return group.roster().size() == 0;
+    public boolean isEmpty() {
+        return group.members().size() == 0;
     }
 
     @Override
-    public boolean isUnsettled() {
+    public boolean isSaving() {
         return group.isSaving();
     }
 
@@ -158,11 +158,11 @@ record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter guests) impl
     }
 
     private Errors check(RequestingMember caller, Predicate<ConsumerMember> isCurrent) {
-        Errors error = group.roster().check(caller.memberId(), caller.instanceId());
+        Errors error = group.members().check(caller.memberId(), caller.instanceId());
         if (error != Errors.NONE) {
             return error;
         }
-        ConsumerMember member = group.roster().get(caller.memberId());
+        ConsumerMember member = group.members().get(caller.memberId());
         if (isCurrent.test(member)) {
             return Errors.NONE;
         }

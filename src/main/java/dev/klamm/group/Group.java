@@ -24,7 +24,7 @@ import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** One group: its members, its offsets, and the rules that tie the life of the offsets to the members. */
+/** One group: its members, its offsets, and the rules for committing, expiring and deleting the offsets. */
 final class Group {
     private static final long ACTIVE_AFTER_COMMIT_MS = 60_000;
 
@@ -52,14 +52,14 @@ final class Group {
         return id;
     }
 
-    /** To be called after whatever may have switched the protocol. The offsets count their own bytes. */
+    /** Updates the group's heap usage after a possible protocol switch. The offsets count their own bytes. */
     void recount() {
         long present = GroupLimits.bytesOf(id, members().type());
         bytes.add(present - countedBytes);
         countedBytes = present;
     }
 
-    /** To be called once, when the shard forgets the group. */
+    /** Releases the group's heap usage. To be called once, when the shard removes the group. */
     void uncount() {
         bytes.add(-countedBytes);
     }
@@ -76,7 +76,7 @@ final class Group {
         return offsets;
     }
 
-    /** Answers share the entry until the group changes, or many lists at once would fill the heap. Nobody may alter it. */
+    /** Cached, as copies for concurrent ListGroups responses would fill the heap. Callers must not modify it. */
     ListedGroup listed() {
         var present = new ListedGroup()
                 .setGroupId(id)
@@ -89,7 +89,7 @@ final class Group {
         return listed;
     }
 
-    /** While the tombstones are on their way, nothing may be added that they would miss. */
+    /** While the tombstones are in flight, nothing may be added to the group, as they would not cover it. */
     boolean isDeleting() {
         return deleting;
     }
@@ -104,14 +104,14 @@ final class Group {
         }
     }
 
-    /** A producer that names no member is taken on trust, as old ones cannot. A rebalance does not hold it up. */
+    /** A request with no member is not checked, as old producers cannot name one. A rebalance does not reject it. */
     void commitInTransaction(
             RequestingMember caller,
             TxnVerification producer,
             Map<TopicPartition, CommittedOffset> commits,
             Consumer<Errors> reply) {
         boolean trusted =
-                caller.isOutsider() || (caller.generation() < 0 && members().state() == GroupState.EMPTY);
+                caller.isNonMember() || (caller.generation() < 0 && members().state() == GroupState.EMPTY);
         Errors error = trusted ? Errors.NONE : members().checkMember(caller, commits.keySet());
         if (error == Errors.NONE) {
             offsets.commitInTransaction(producer, commits, reply);
@@ -124,7 +124,7 @@ final class Group {
         if (members().state() != GroupState.EMPTY) {
             reply.accept(Errors.NON_EMPTY_GROUP);
             return;
-        } else if (members().isUnsettled()) {
+        } else if (members().isSaving()) {
             reply.accept(Errors.COORDINATOR_NOT_AVAILABLE);
             return;
         }
@@ -138,7 +138,7 @@ final class Group {
         });
     }
 
-    /** Answers with the partitions that it kept because members subscribe to their topics. */
+    /** Replies with the partitions whose offsets were kept because members subscribe to their topics. */
     void deleteOffsets(Set<TopicPartition> partitions, Consumer<GroupResult<Set<TopicPartition>>> reply) {
         if (members().state() != GroupState.EMPTY && !members().protocolType().equals(ConsumerProtocol.TYPE)) {
             reply.accept(new GroupResult<>(Errors.NON_EMPTY_GROUP, Set.of()));
@@ -148,15 +148,15 @@ final class Group {
         Set<TopicPartition> kept = partitions.stream()
                 .filter(partition -> inUse.test(partition.topic()))
                 .collect(Collectors.toSet());
-        Set<TopicPartition> doomed = offsets.partitionsOf(inUse.negate());
-        doomed.retainAll(partitions);
-        drop(doomed, error -> reply.accept(new GroupResult<>(error, kept)));
+        Set<TopicPartition> toDelete = offsets.partitionsOf(inUse.negate());
+        toDelete.retainAll(partitions);
+        drop(toDelete, error -> reply.accept(new GroupResult<>(error, kept)));
     }
 
     void dropOffsetsOfDeletedTopics(Set<String> topics) {
-        Set<TopicPartition> doomed = offsets.partitionsOfDeletedTopics(topics::contains);
-        if (!doomed.isEmpty()) {
-            drop(doomed, error -> {});
+        Set<TopicPartition> toDelete = offsets.partitionsOfDeletedTopics(topics::contains);
+        if (!toDelete.isEmpty()) {
+            drop(toDelete, error -> {});
         }
     }
 
@@ -176,18 +176,18 @@ final class Group {
         drop(expired, error -> {});
     }
 
-    /** A consumer that assigns itself its partitions is no member, and shows only by its commits. */
+    /** Recent commits count too, since a consumer that uses {@code assign()} is not a member. */
     boolean isActive(Now now) {
         return now.wallMs() - offsets.lastCommitTimeMs() < ACTIVE_AFTER_COMMIT_MS
                 || members().state() != GroupState.EMPTY;
     }
 
-    /** Whether there is nothing to remember: no offset, no member, and no member on its way in. */
+    /** Whether the group has no offset, no member, and no pending member. */
     boolean isUnused() {
-        return offsets.isEmpty() && members().isDeserted();
+        return offsets.isEmpty() && members().isEmpty();
     }
 
-    /** Offsets last from their commit, and at least from the moment when the last member left. */
+    /** Retention counts from the commit, or from when the last member left if that is later. */
     private boolean isExpired(CommittedOffset offset, Now now) {
         if (offset.expiryTimeMs() != CommittedOffset.NO_EXPIRY) {
             return now.wallMs() >= offset.expiryTimeMs();
@@ -196,7 +196,7 @@ final class Group {
         return now.wallMs() - sinceMs >= context.config().retentionMs();
     }
 
-    /** An empty group goes with its last offset. */
+    /** Deletes the offsets, and then the group if that leaves it unused. */
     private void drop(Set<TopicPartition> partitions, Consumer<Errors> reply) {
         offsets.delete(partitions, error -> {
             if (error == Errors.NONE && !deleting && isUnused()) {

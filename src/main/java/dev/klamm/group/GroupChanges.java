@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The groups of one coordinator that are active or have changed, so that following them costs nothing for idle ones. */
+/** Tracks a coordinator's active and changed groups, so that polling for changes costs nothing for idle ones. */
 final class GroupChanges {
     /** A null value stands for a group that is gone. */
     private Map<String, @Nullable Group> changed = new HashMap<>();
 
     private boolean followed;
 
-    /** Until this is called nothing is kept, since nobody would take it. Returns whether this is the first call. */
+    /** Starts tracking, which is off until there is a reader. Returns whether this is the first call. */
     boolean follow() {
         boolean first = !followed;
         followed = true;
@@ -34,7 +34,7 @@ final class GroupChanges {
         }
     }
 
-    /** An active group is named by every call, and once more when it has become idle. */
+    /** An active group is returned by every call, and once more when it has become idle. */
     List<GroupActivity> take(Now now) {
         List<GroupActivity> taken = new ArrayList<>(changed.size());
         Map<String, @Nullable Group> stillActive = new HashMap<>();

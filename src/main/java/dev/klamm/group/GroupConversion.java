@@ -25,11 +25,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Restates a group in the terms of the other protocol. Every member keeps its id, its generation and its partitions. */
+/** Converts a group to the other protocol. Every member keeps its id, its generation and its partitions. */
 final class GroupConversion {
     private GroupConversion() {}
 
-    /** Empty unless all members are consumers whose assignments hold nothing but partitions. */
+    /** Empty unless all members are consumers whose assignments carry no user data. */
     static Optional<ConsumerState> toConsumer(ClassicGroup group, AssignableTopics topics) {
         Map<String, ConsumerMember> members = new HashMap<>();
         Map<String, Set<PartitionId>> reported = new HashMap<>();
@@ -68,7 +68,7 @@ final class GroupConversion {
 
     /** Empty unless all members are classic, and in one epoch that can become their generation. */
     static Optional<GroupValue> toClassic(ConsumerMembership membership) {
-        Collection<ConsumerMember> members = membership.group().roster().all();
+        Collection<ConsumerMember> members = membership.group().members().all();
         if (members.isEmpty()) {
             return Optional.of(new GroupValue(
                     ConsumerProtocol.TYPE,
@@ -83,7 +83,7 @@ final class GroupConversion {
             return Optional.empty();
         }
         return membership
-                .guests()
+                .classicMembers()
                 .commonProtocol(classicOf(first).protocols())
                 .map(protocol -> new GroupValue(
                         ConsumerProtocol.TYPE,
@@ -93,13 +93,13 @@ final class GroupConversion {
                         -1,
                         members.stream()
                                 .map(member -> toStored(
-                                        member, protocol, membership.guests().assignmentOf(member)))
+                                        member, protocol, membership.classicMembers().assignmentOf(member)))
                                 .toList()));
     }
 
     /**
-     * A cooperative assignor takes a partition away by assigning it to nobody. Its last reader may not have heard of that,
-     * and so holds it until it joins without it.
+     * A cooperative assignor revokes a partition by assigning it to nobody. Its last owner may not have synced yet, so
+     * the partition stays with that member until it rejoins without it.
      */
     private static void addUnreleased(Map<String, ConsumerMember> members, Map<String, Set<PartitionId>> reported) {
         Set<PartitionId> taken = new HashSet<>();

@@ -62,8 +62,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Coordinates the groups whose partitions of {@code __consumer_offsets} this broker leads. Deploy it before the broker
- * registers. Its methods may be called from any thread, and their futures complete on its own. A refusal is part of the
- * result; only a bug fails a future.
+ * registers. Its methods may be called from any thread, and their futures complete on the caller's loop. A Kafka error
+ * is part of the result; only a bug fails a future.
  */
 public final class GroupCoordinator extends VerticleBase {
     private final BrokerConfig brokerConfig;
@@ -118,7 +118,7 @@ public final class GroupCoordinator extends VerticleBase {
                         brokerConfig.get(Settings.OFFSETS_TOPIC_SEGMENT_BYTES)),
                 brokerConfig.get(Settings.OFFSETS_COMMIT_TIMEOUT_MS),
                 brokerConfig.get(Settings.OFFSETS_LOAD_BUFFER_SIZE));
-        GroupConfig rules = GroupConfig.of(brokerConfig);
+        GroupConfig config = GroupConfig.of(brokerConfig);
         Supplier<AssignableTopics> topicsNow = AssignableTopics.following(metadata::image);
         loop = BatchingLoop.current();
         registry = new ZooKeeperTopicRegistry(loop, zooKeeper.apply(context), metadata, holdsLeaseAt);
@@ -129,7 +129,7 @@ public final class GroupCoordinator extends VerticleBase {
                 metadata,
                 topic,
                 (writer, timers) -> new GroupShard(
-                        new GroupContext(rules, writer, timers, topicsNow, registry, UUID::randomUUID, limits),
+                        new GroupContext(config, writer, timers, topicsNow, registry, UUID::randomUUID, limits),
                         changes));
         runtime.followLeadership();
         unsubscribe = metadata.subscribe(new TopicDeletionWatch(
@@ -145,7 +145,7 @@ public final class GroupCoordinator extends VerticleBase {
         return Future.succeededFuture();
     }
 
-    /** Completes when the round closes. */
+    /** Completes when the join phase of the rebalance ends. */
     public Future<JoinGroupResponseData> join(JoinRequest request) {
         return runNamed(
                 request.groupId(),
@@ -153,7 +153,7 @@ public final class GroupCoordinator extends VerticleBase {
                 (shard, now, reply) -> shard.join(request, now, reply));
     }
 
-    /** Completes when the leader's assignment is stored. A round does not outlive its coordinator, so a load ends it. */
+    /** Completes once the leader's assignment is stored. A load aborts a rebalance, so the member must rejoin. */
     public Future<SyncGroupResponseData> sync(SyncGroupRequestData request) {
         return runNamed(
                 request.groupId(),
@@ -161,7 +161,7 @@ public final class GroupCoordinator extends VerticleBase {
                 (shard, now, reply) -> shard.sync(request, now, reply));
     }
 
-    /** During a load every heartbeat is taken on trust, so that members keep working. */
+    /** While the shard loads, every heartbeat succeeds unchecked, so that members keep consuming. */
     public Future<Errors> heartbeat(String groupId, RequestingMember caller) {
         return runNamed(
                 groupId,
@@ -169,7 +169,7 @@ public final class GroupCoordinator extends VerticleBase {
                 (shard, now, reply) -> reply.accept(shard.heartbeat(groupId, caller, now)));
     }
 
-    /** Completes when all that the answer tells is stored. */
+    /** Completes once the state that the response reports is committed. */
     public Future<ConsumerGroupHeartbeatResponseData> heartbeat(ConsumerHeartbeat heartbeat) {
         return run(
                 heartbeat.request().groupId(),
@@ -177,7 +177,7 @@ public final class GroupCoordinator extends VerticleBase {
                 (shard, now, reply) -> shard.heartbeat(heartbeat, now, reply));
     }
 
-    /** Answers for each member in turn. */
+    /** Gives an error code for each member, in order. */
     public Future<GroupResult<List<Errors>>> leave(String groupId, List<MemberIdentity> members) {
         return runNamed(
                 groupId,
@@ -207,7 +207,7 @@ public final class GroupCoordinator extends VerticleBase {
                 (shard, now, reply) -> shard.commitInTransaction(groupId, caller, producer, offsets, reply));
     }
 
-    /** As {@link #offsets}, for a client: a member must be in its present epoch. */
+    /** As {@link #offsets}, for OffsetFetch: a KIP-848 member must give its current epoch. */
     public Future<GroupResult<FetchedOffsets>> fetch(
             String groupId, RequestingMember caller, @Nullable List<TopicPartition> partitions) {
         return run(
@@ -216,13 +216,13 @@ public final class GroupCoordinator extends VerticleBase {
                 (shard, now, reply) -> shard.fetchVerified(groupId, caller, partitions, reply));
     }
 
-    /** An entry for each of the partitions, or with null for them, all that are committed. */
+    /** An entry for each of the partitions, or all committed offsets if {@code partitions} is null. */
     public Future<GroupResult<Map<TopicPartition, CommittedOffset>>> offsets(
             String groupId, @Nullable List<TopicPartition> partitions) {
         return read(groupId, Map.of(), shard -> shard.offsets(groupId, partitions));
     }
 
-    /** Ends a transaction in one partition of {@code __consumer_offsets}, and settles the offsets that it holds. */
+    /** Writes a marker to a partition of {@code __consumer_offsets}, and commits or aborts its pending offsets. */
     public Future<Errors> writeMarker(int partition, TxnMarker marker) {
         return runtime.writeMarker(partition, marker);
     }
@@ -231,7 +231,7 @@ public final class GroupCoordinator extends VerticleBase {
         return run(groupId, error -> error, (shard, now, reply) -> shard.delete(groupId, reply));
     }
 
-    /** Answers with the partitions that were kept because members subscribe to their topics. */
+    /** Gives the partitions whose offsets were kept because members subscribe to their topics. */
     public Future<GroupResult<Set<TopicPartition>>> deleteOffsets(String groupId, Set<TopicPartition> partitions) {
         return runNamed(
                 groupId,
@@ -243,7 +243,7 @@ public final class GroupCoordinator extends VerticleBase {
         return read(groupId, GroupDescription.ofMissing(groupId), shard -> shard.describe(groupId));
     }
 
-    /** The epochs and targets of a group whose partitions the coordinator assigns. */
+    /** The epochs and target assignments of a KIP-848 group. */
     public Future<DescribedGroup> describeConsumers(String groupId) {
         return runNamed(
                 groupId,
@@ -256,7 +256,7 @@ public final class GroupCoordinator extends VerticleBase {
         return readAll(GroupShard::list);
     }
 
-    /** Names the same groups as {@link #list}. */
+    /** The ids of the groups in {@link #list}. */
     public Future<GroupResult<List<String>>> ids() {
         return readAll(GroupShard::ids);
     }
@@ -282,13 +282,13 @@ public final class GroupCoordinator extends VerticleBase {
                         .toList());
     }
 
-    /** The groups that are active, or have changed since the last call. The first names all. It serves one caller. */
+    /** The groups that are active or have changed since the last call; all on the first call. For one caller only. */
     public Future<List<GroupActivity>> takeChanges() {
         return loop.call(() -> {
             if (changes.follow()) {
                 runtime.tellAll(GroupShard::reportAllAsChanged);
             }
-            // As tellAll runs in a task of its own, this one comes after it.
+            // tellAll queues a task of its own, so queue this one behind it.
             return loop.call(() -> Future.succeededFuture(changes.take(Now.on(loop))));
         });
     }
@@ -311,7 +311,7 @@ public final class GroupCoordinator extends VerticleBase {
                         parts.stream().flatMap(part -> part.value().stream()).toList()));
     }
 
-    /** Old clients keep offsets under the empty group id, so only the other requests refuse it. */
+    /** As {@link #run}, but rejects the empty group id. Offset requests allow it, since old clients use it. */
     private <R> Future<R> runNamed(
             String groupId, Function<Errors, R> refusal, CoordinatorRuntime.Operation<GroupShard, R> operation) {
         return groupId.isEmpty()

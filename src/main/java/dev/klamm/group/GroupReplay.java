@@ -19,15 +19,15 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** Rebuilds the groups of one partition from its records. Offsets take the same way in as when they were first written. */
+/** Rebuilds the groups of one partition from its records. Offsets are applied by the same code as live commits. */
 final class GroupReplay {
     private final Function<String, Group> groups;
     private final Map<String, GroupValue> classicGroups = new HashMap<>();
     private final ConsumerReplay consumerGroups = new ConsumerReplay();
-    /** So that all offsets of a topic share one object. */
+    /** Interns topic ids, so that all offsets of a topic share one object. */
     private final Map<Uuid, Uuid> topicIds = new HashMap<>();
 
-    /** {@code groups} finds a group or makes it. */
+    /** {@code groups} finds or creates a group. */
     GroupReplay(Function<String, Group> groups) {
         this.groups = groups;
     }
@@ -51,7 +51,7 @@ final class GroupReplay {
         }
     }
 
-    /** Puts each group's last stored membership in force. */
+    /** Restores each group's last stored membership. */
     void finish(Now now) {
         classicGroups.forEach((id, stored) -> groups.apply(id).protocol().restore(stored, now));
         classicGroups.clear();

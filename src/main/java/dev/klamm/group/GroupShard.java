@@ -39,7 +39,7 @@ import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** The groups of one partition of {@code __consumer_offsets}. It finds the group that a request is for. */
+/** The groups of one partition of {@code __consumer_offsets}. It routes each request to its group. */
 public final class GroupShard implements CoordinatorShard {
     private final GroupContext context;
     private final GroupChanges changes;
@@ -159,7 +159,7 @@ public final class GroupShard implements CoordinatorShard {
         }
     }
 
-    /** Answers for each member in turn. */
+    /** Replies with an error code for each member, in order. */
     void leave(String groupId, List<MemberIdentity> members, Now now, Consumer<GroupResult<List<Errors>>> reply) {
         Group group = groups.get(groupId);
         if (group == null) {
@@ -199,16 +199,16 @@ public final class GroupShard implements CoordinatorShard {
         }
     }
 
-    /** As {@link #fetch}, but first makes sure that no offset is one of an earlier topic with the same name. */
+    /** As {@link #fetch}, but first verifies that no offset belongs to a deleted topic with the same name. */
     void fetchVerified(
             String groupId,
             RequestingMember caller,
             @Nullable List<TopicPartition> partitions,
             Consumer<GroupResult<FetchedOffsets>> reply) {
-        GroupResult<FetchedOffsets> groupResult = fetch(groupId, caller, partitions);
-        Future<?> verified = reconciler.verify(groupResult.value().committed());
+        GroupResult<FetchedOffsets> fetched = fetch(groupId, caller, partitions);
+        Future<?> verified = reconciler.verify(fetched.value().committed());
         if (verified == null) {
-            reply.accept(groupResult);
+            reply.accept(fetched);
         } else {
             verified.onComplete(
                     done -> reply.accept(fetch(groupId, caller, partitions)),
@@ -232,7 +232,7 @@ public final class GroupShard implements CoordinatorShard {
         return GroupResult.of(new FetchedOffsets(committed, unstable));
     }
 
-    /** An entry for each of the partitions, or with null for them, all that are committed. */
+    /** An entry for each of the partitions, or all committed offsets if {@code partitions} is null. */
     Map<TopicPartition, CommittedOffset> offsets(String groupId, @Nullable List<TopicPartition> partitions) {
         Group group = groups.get(groupId);
         if (partitions == null) {
@@ -314,7 +314,7 @@ public final class GroupShard implements CoordinatorShard {
         reconciler.reconcileAll(now);
     }
 
-    /** Whether the group may be changed. A client tries again after a deletion under way, and finds it gone. */
+    /** Whether the group may be changed. During its deletion the error is retriable; the retry finds it gone. */
     private Errors check(String groupId, Errors ifMissing) {
         Group group = groups.get(groupId);
         if (group == null) {
@@ -335,12 +335,12 @@ public final class GroupShard implements CoordinatorShard {
         return fits ? Errors.NONE : Errors.POLICY_VIOLATION;
     }
 
-    /** Null if the group exists or has room, and otherwise the reason. */
+    /** Null if the group exists or the limits allow another, and otherwise the error message. */
     private @Nullable String refuseIfNew(String groupId) {
         return groups.containsKey(groupId) ? null : context.limits().refuseNewGroup();
     }
 
-    /** For a group that is about to change. A replay runs on a worker, so its groups are reported once it has ended. */
+    /** Also reports the group as changed, except during the replay, which runs on a worker. */
     private Group findOrCreate(String groupId) {
         Group group = groups.computeIfAbsent(groupId, id -> {
             count.add(1);

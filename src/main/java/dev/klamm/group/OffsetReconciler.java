@@ -20,16 +20,16 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Deletes the offsets of one shard whose topic is gone, and stores a topic id with those that have none. Where an offset's
- * id is not the one in this broker's metadata, either may be the older, so only the {@link TopicRegistry} decides.
+ * Deletes one shard's offsets of deleted topics, and adds the topic id to offsets that have none. If an offset's id
+ * differs from the one in this broker's metadata, either may be stale, so only the {@link TopicRegistry} decides.
  */
 final class OffsetReconciler {
     static final long FIRST_RETRY_MS = 1000;
     private static final long LAST_RETRY_MS = 60_000;
-    /** Bounds what waits in the journal after a takeover, when no offset has an id. */
+    /** Bounds the writes queued after taking over from Kafka 3.9, whose offsets have no topic id. */
     private static final int MAX_REWRITES_PER_ROUND = 10_000;
 
-    /** A topic as an offset names it. */
+    /** A topic's name, and the id that an offset was stored with. */
     private record TopicRef(String name, Uuid id) {}
 
     private final GroupContext context;
@@ -51,7 +51,7 @@ final class OffsetReconciler {
         reconcile(topic -> true, now);
     }
 
-    /** Takes the ids that the topics had until they left this broker's metadata. */
+    /** {@code oldIds} are the ids that the topics had until they left this broker's metadata. */
     void onTopicsDeleted(Map<String, Uuid> oldIds, Now now) {
         for (Group group : groups) {
             group.offsets()
@@ -64,15 +64,12 @@ final class OffsetReconciler {
         topicsToRetry.addAll(oldIds.keySet());
         backoff.reset();
         reconcile(Set.copyOf(topicsToRetry)::contains, now);
-        // A commit that was checked against the earlier metadata may still be on its way here.
+        // A commit that was checked against the earlier metadata may still arrive, so check again later.
         topicsToRetry.addAll(oldIds.keySet());
         retry.set(now, FIRST_RETRY_MS);
     }
 
-    /**
-     * Completes once each of these offsets is either known to belong to the present topic, or hidden. Null if that is so
-     * already.
-     */
+    /** Completes once each offset is either known to belong to the current topic, or hidden. Null if so already. */
     @Nullable
     Future<?> verify(Map<TopicPartition, CommittedOffset> offsets) {
         boolean trustMetadata = !context.registry().mayBeAheadOfMetadata();
@@ -91,7 +88,7 @@ final class OffsetReconciler {
         unloaded = true;
     }
 
-    /** A round that finds anything is followed by another, which sees whether its writes have succeeded. */
+    /** A pass that finds a mismatch schedules another, which checks whether its writes succeeded. */
     private void reconcile(Predicate<String> topics, Now now) {
         Set<TopicRef> mismatched = new HashSet<>();
         for (Group group : groups) {
@@ -109,7 +106,7 @@ final class OffsetReconciler {
         }
     }
 
-    /** The answer counts only against the ids that were asked about: one that is committed later may be newer than it. */
+    /** Applies the result only to the ids that were asked about: an offset committed since may have a newer id. */
     private Future<Map<String, Uuid>> resolve(Set<TopicRef> asked) {
         Set<String> names = namesOf(asked);
         return context.registry().idsOf(names).compose(ids -> {

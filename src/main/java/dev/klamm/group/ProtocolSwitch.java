@@ -25,15 +25,15 @@ import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * Decides which protocol a group runs. It leaves the classic one when the first member of the other joins, and returns
- * once only classic members are left. A switch changes nothing that members know, so it needs no write of its own: the
- * old protocol's tombstones go out in one batch with the first records of the new.
+ * Decides which protocol a group runs. It upgrades from the classic protocol when the first KIP-848 member joins, and
+ * downgrades once only classic members are left. A switch changes nothing that members know, so it needs no write of
+ * its own: the old protocol's tombstones go out in one batch with the first records of the new.
  */
 final class ProtocolSwitch {
     private final String id;
     private final GroupContext context;
     private GroupMembership current;
-    private List<CoordinatorRecord> leftovers = List.of();
+    private List<CoordinatorRecord> oldTombstones = List.of();
 
     ProtocolSwitch(String id, GroupContext context) {
         this.id = id;
@@ -53,23 +53,23 @@ final class ProtocolSwitch {
     }
 
     void restore(ConsumerState state, boolean isLogged, Now now) {
-        var consumerContext = new ConsumerContext(rules(), context.topics(), context.timers(), this::write);
+        var consumerContext = new ConsumerContext(config(), context.topics(), context.timers(), this::write);
         var group = new ConsumerGroup(id, consumerContext, state, isLogged, now);
         replaceWith(new ConsumerMembership(group, new ClassicMemberAdapter(group, context.uuids())));
     }
 
-    /** The records that take the members of both protocols out of the log. */
+    /** The tombstones for the membership records of both protocols. */
     List<CoordinatorRecord> tombstones() {
-        return afterLeftovers(current.tombstones());
+        return afterOldTombstones(current.tombstones());
     }
 
     void join(JoinRequest request, Now now, Consumer<JoinGroupResponseData> reply) {
         if (current instanceof ConsumerMembership consumers) {
-            if (!consumers.isDeserted() && !rules().upgrades() && !rules().downgrades()) {
+            if (!consumers.isEmpty() && !config().upgrades() && !config().downgrades()) {
                 reply.accept(ClassicJoin.refusal(request.memberId(), Errors.INCONSISTENT_GROUP_PROTOCOL));
                 return;
-            } else if (consumers.isDeserted()) {
-                if (consumers.isUnsettled()) {
+            } else if (consumers.isEmpty()) {
+                if (consumers.isSaving()) {
                     reply.accept(ClassicJoin.refusal(request.memberId(), Errors.COORDINATOR_LOAD_IN_PROGRESS));
                     return;
                 }
@@ -81,9 +81,9 @@ final class ProtocolSwitch {
 
     Errors heartbeat(RequestingMember caller, Now now) {
         if (current instanceof ConsumerMembership consumers
-                && rules().downgrades()
-                && !consumers.isDeserted()
-                && !consumers.isUnsettled()) {
+                && config().downgrades()
+                && !consumers.isEmpty()
+                && !consumers.isSaving()) {
             downgrade(consumers, now);
         }
         return current.heartbeat(caller, now);
@@ -99,29 +99,29 @@ final class ProtocolSwitch {
             reply.accept(
                     ConsumerHeartbeat.refusal(
                             Errors.GROUP_ID_NOT_FOUND,
-                            rules().upgrades()
+                            config().upgrades()
                                     ? "The group's classic members are not consumers, or their assignor passes data of its own. Stop them first, or use group.protocol=classic."
                                     : "The group has classic members, and group.consumer.migration.policy forbids an upgrade. Stop them first, or use group.protocol=classic."));
         } else {
-            // The group turned classic after this member was dropped. The error has it join again.
+            // The group was downgraded after this member was removed. The error makes it rejoin.
             reply.accept(ConsumerHeartbeat.refusal(Errors.UNKNOWN_MEMBER_ID, Errors.UNKNOWN_MEMBER_ID.message()));
         }
     }
 
     private void upgrade(ClassicGroup classic, Now now) {
-        Optional<ConsumerState> state = classic.members().size() == 0 || rules().upgrades()
+        Optional<ConsumerState> state = classic.members().size() == 0 || config().upgrades()
                 ? GroupConversion.toConsumer(classic, context.topics().get())
                 : Optional.empty();
         if (state.isPresent()) {
-            leftovers = tombstones();
+            oldTombstones = tombstones();
             restore(state.get(), false, now);
         }
     }
 
-    /** None of the members knows that it leads, so a group that has some must rebalance. */
+    /** No member has been told that it is the leader, so a group with members must rebalance. */
     private void downgrade(ConsumerMembership consumers, Now now) {
         GroupConversion.toClassic(consumers).ifPresent(value -> {
-            leftovers = tombstones();
+            oldTombstones = tombstones();
             ClassicGroup classic = restore(value, now);
             if (!value.members().isEmpty()) {
                 classic.rebalance("only classic members are left", now);
@@ -135,24 +135,24 @@ final class ProtocolSwitch {
         former.retire(Errors.REBALANCE_IN_PROGRESS);
     }
 
-    @SuppressWarnings("ReferenceEquality") // A later switch has made another list, which this write has not covered.
+    @SuppressWarnings("ReferenceEquality") // After another switch it is a new list, which this write lacks.
     private void write(List<CoordinatorRecord> records, CoordinatorWriter.Completion completion) {
-        List<CoordinatorRecord> covered = leftovers;
-        context.writer().write(afterLeftovers(records), (error, now) -> {
-            if (error == Errors.NONE && leftovers == covered) {
-                leftovers = List.of();
+        List<CoordinatorRecord> covered = oldTombstones;
+        context.writer().write(afterOldTombstones(records), (error, now) -> {
+            if (error == Errors.NONE && oldTombstones == covered) {
+                oldTombstones = List.of();
             }
             completion.onDone(error, now);
         });
     }
 
-    private List<CoordinatorRecord> afterLeftovers(List<CoordinatorRecord> records) {
-        List<CoordinatorRecord> all = new ArrayList<>(leftovers);
+    private List<CoordinatorRecord> afterOldTombstones(List<CoordinatorRecord> records) {
+        List<CoordinatorRecord> all = new ArrayList<>(oldTombstones);
         all.addAll(records);
         return all;
     }
 
-    private ConsumerGroupConfig rules() {
+    private ConsumerGroupConfig config() {
         return context.config().consumer();
     }
 }

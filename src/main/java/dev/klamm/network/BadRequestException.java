@@ -1,6 +1,6 @@
 package dev.klamm.network;
 
-/** A frame that no answer fits, so that its connection has to close. The message completes "closed, because ...". */
+/** A frame that can get no response, so its connection has to close. The message completes "closed, because ...". */
 final class BadRequestException extends Exception {
     private static final long serialVersionUID = 1L;
 

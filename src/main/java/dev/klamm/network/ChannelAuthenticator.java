@@ -15,23 +15,23 @@ import javax.net.ssl.SSLException;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
-/** Knows who is at the other end of one connection, and lets no request start until that is settled. */
+/** Authenticates one connection by TLS or SASL, and lets no other request start until that is done. */
 final class ChannelAuthenticator {
     private static final int AUTHENTICATE_V0_BYTES = 14;
 
     private final FramedSocket socket;
     private final @Nullable ListenerTls tls;
-    private final @Nullable SaslServerSession saslServerSession;
-    /** Where there is no SASL. Under TLS it is known with the first request. */
+    private final @Nullable SaslServerSession sasl;
+    /** Used only without SASL. Under TLS it is set with the first request. */
     private @Nullable KafkaPrincipal principal;
 
-    ChannelAuthenticator(FramedSocket socket, ListenerSecurity listenerSecurity) {
+    ChannelAuthenticator(FramedSocket socket, ListenerSecurity security) {
         this.socket = socket;
-        tls = listenerSecurity.tls().orElse(null);
-        saslServerSession = listenerSecurity.sasl().map(ListenerSasl::newLogin).orElse(null);
+        tls = security.tls().orElse(null);
+        sasl = security.sasl().map(ListenerSasl::newLogin).orElse(null);
         if (tls != null) {
             socket.encrypt(tls.current()::accept);
-        } else if (saslServerSession == null) {
+        } else if (sasl == null) {
             principal = KafkaPrincipal.ANONYMOUS;
         }
     }
@@ -39,26 +39,26 @@ final class ChannelAuthenticator {
     /** Null until the client is authenticated. */
     @Nullable
     KafkaPrincipal principal() {
-        return saslServerSession == null ? principal : saslServerSession.principal();
+        return sasl == null ? principal : sasl.principal();
     }
 
     Optional<SaslServerSession> login() {
-        return Optional.ofNullable(saslServerSession);
+        return Optional.ofNullable(sasl);
     }
 
     boolean expectsBareToken() {
-        return saslServerSession != null && saslServerSession.expectsBareToken();
+        return sasl != null && sasl.expectsBareToken();
     }
 
     void checkLength(int claimedBytes) throws BadRequestException {
-        if (saslServerSession != null && (claimedBytes < 0 || claimedBytes > saslServerSession.maxRequestBytes())) {
+        if (sasl != null && (claimedBytes < 0 || claimedBytes > sasl.maxRequestBytes())) {
             throw new BadRequestException(
                     "it announced %d bytes before it had logged in, and sasl.server.max.receive.size is %d"
-                            .formatted(claimedBytes, saslServerSession.maxRequestBytes()));
+                            .formatted(claimedBytes, sasl.maxRequestBytes()));
         }
     }
 
-    /** A bare token is dressed as SaslAuthenticate v0, so that it takes the way of every other request. */
+    /** Wraps a bare SASL token as SaslAuthenticate v0, so that it is handled like every other request. */
     ByteBuffer asRequest(ByteBuffer frame) {
         if (!expectsBareToken()) {
             return frame;
@@ -72,10 +72,10 @@ final class ChannelAuthenticator {
     }
 
     void admit(Api<?, ?> api, long nowNanos) throws BadRequestException {
-        if (saslServerSession != null) {
-            String objection = saslServerSession.objectionTo(api, nowNanos);
-            if (objection != null) {
-                throw new BadRequestException(objection);
+        if (sasl != null) {
+            String reason = sasl.objectionTo(api, nowNanos);
+            if (reason != null) {
+                throw new BadRequestException(reason);
             }
         } else if (principal == null && tls != null) {
             try {
@@ -86,25 +86,25 @@ final class ChannelAuthenticator {
         }
     }
 
-    /** Why the connection has to close now, whatever it is doing: its login is overdue, or its user is gone. */
+    /** Why the connection has to close now, or null: its handshake or login is overdue, or its login is revoked. */
     @Nullable
     String reasonToClose(long nowNanos, long ageNanos, long timeoutNanos) {
         if (ageNanos > timeoutNanos && socket.awaitsTlsHandshake()) {
             return "it did not finish its TLS handshake within connection.authentication.timeout.ms";
         }
-        if (saslServerSession == null) {
+        if (sasl == null) {
             return null;
         }
         long loginNanos =
-                saslServerSession.principal() == null ? ageNanos : saslServerSession.reauthenticatingForNanos(nowNanos);
+                sasl.principal() == null ? ageNanos : sasl.reauthenticatingForNanos(nowNanos);
         return loginNanos > timeoutNanos
                 ? "it did not finish its login within connection.authentication.timeout.ms"
-                : saslServerSession.revocation();
+                : sasl.revocation();
     }
 
-    /** Clients log in again only when they next have a request, so an expired login is idleness and no fault. */
+    /** Clients reauthenticate only with their next request, so an expired login counts as idle time, not a fault. */
     long expiredForNanos(long nowNanos) {
-        return saslServerSession == null ? 0 : saslServerSession.expiredForNanos(nowNanos);
+        return sasl == null ? 0 : sasl.expiredForNanos(nowNanos);
     }
 
     /** The reason for the log, if it was TLS that ended the connection. */

@@ -20,17 +20,17 @@ public interface ClientConnection {
 
     InetSocketAddress remoteAddress();
 
-    /** Who the client has proved to be, by SASL or by its certificate. It does not change once it is authenticated. */
+    /** The principal from SASL or the client's certificate. It does not change once the client is authenticated. */
     default KafkaPrincipal principal() {
         return KafkaPrincipal.ANONYMOUS;
     }
 
-    /** Whether the client has done all that its listener asks for, which on a plaintext listener is nothing. */
+    /** Whether the client has completed the listener's authentication. Always true on a plaintext listener. */
     default boolean isAuthenticated() {
         return true;
     }
 
-    /** Whether it is on the inter-broker listener, with all that is asked of a broker there. */
+    /** Whether it is authenticated on the inter-broker listener, and has a broker's rights. */
     default boolean isBroker() {
         return false;
     }

@@ -14,8 +14,8 @@ import org.apache.kafka.common.message.FetchResponseData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds one connection to its quotas. A request is judged as it starts, and if it is throttled no other starts until the
- * time has passed. Judging at the answer would let a pipeline's worth of produce requests through.
+ * Enforces one connection's quotas. A request is charged as it starts, and if it is throttled no other starts until the
+ * time has passed. Charging at the response would let a whole pipeline of produce requests through.
  */
 final class ClientThrottle {
     private static final long NO_TIMER = -1;
@@ -47,7 +47,7 @@ final class ClientThrottle {
         }
     }
 
-    /** For a connection that is closing. What it has already sent is still charged, but waits no longer. */
+    /** Stops throttling a closing connection. The requests that it has already sent are still charged. */
     void end() {
         ended = true;
         if (isPaused()) {
@@ -56,7 +56,7 @@ final class ClientThrottle {
         }
     }
 
-    /** For a request that is about to be handled, and whose reading began at the time given. */
+    /** Charges a request that is about to be handled. Its decoding began at {@code sinceNanos}. */
     QuotaCharge open(InboundRequest<?> inbound, Api<?, ?> api, Object request, int sizeBytes, long sinceNanos) {
         String user = inbound.connection().principal().getName();
         if (allowance == null || !allowance.isCurrentFor(user, inbound.clientId())) {
@@ -73,14 +73,14 @@ final class ClientThrottle {
         return new QuotaCharge(allowance, waitMs, !ThrottleTimes.isHeededIn(api, inbound.version()));
     }
 
-    /** What one request owes. A fetch pays for its bytes afterwards, so it is the next one that comes back empty. */
+    /** One request's charge. A fetch is charged for its bytes afterwards, so the next fetch is the throttled one. */
     final class QuotaCharge {
-        private final ClientQuotaManager.Allowance payer;
+        private final ClientQuotaManager.Allowance charged;
         private final int throttleMs;
         private final boolean waitsHere;
 
-        private QuotaCharge(ClientQuotaManager.Allowance payer, int throttleMs, boolean waitsHere) {
-            this.payer = payer;
+        private QuotaCharge(ClientQuotaManager.Allowance charged, int throttleMs, boolean waitsHere) {
+            this.charged = charged;
             this.throttleMs = throttleMs;
             this.waitsHere = waitsHere;
         }
@@ -89,13 +89,13 @@ final class ClientThrottle {
             return throttleMs > 0;
         }
 
-        boolean holdsAnswerBack() {
+        boolean delaysResponse() {
             return waitsHere && isThrottled() && isPaused();
         }
 
         void addWorkSince(long sinceNanos) {
             long nowNanos = System.nanoTime();
-            payer.charge(REQUEST_PERCENTAGE, nowNanos - sinceNanos, nowNanos);
+            charged.charge(REQUEST_PERCENTAGE, nowNanos - sinceNanos, nowNanos);
         }
 
         void noteIn(Object response) {
@@ -104,11 +104,11 @@ final class ClientThrottle {
             }
         }
 
-        /** An empty answer is free, or a small quota would be spent on polling. */
-        void addAnswer(Object response, long sizeBytes, long nowNanos) {
+        /** An empty response is free, or polling would use up a small quota. */
+        void addResponse(Object response, long sizeBytes, long nowNanos) {
             if (response instanceof FetchResponseData fetch
                     && !fetch.responses().isEmpty()) {
-                payer.charge(CONSUMER_BYTE_RATE, sizeBytes, nowNanos);
+                charged.charge(CONSUMER_BYTE_RATE, sizeBytes, nowNanos);
             }
         }
     }

@@ -13,10 +13,10 @@ import org.apache.kafka.common.message.MetadataRequestData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds one connection to the terms on which it was accepted, unless it turns out to be a broker's.
+ * Applies the connection limits and rates to one accepted connection, unless it turns out to be a broker's.
  *
- * <p>A connection that presents a broker's secret is exempt in all that it asks. Kafka and older releases present none,
- * so requests that only brokers make are exempt by themselves.
+ * <p>All requests of a connection that presents a broker's secret are exempt. Kafka and older releases present none, so
+ * requests that only brokers make are exempt too.
  */
 final class ConnectionAdmission {
     private static final long MAX_SPARE_IDLE_NANOS = TimeUnit.SECONDS.toNanos(3);
@@ -33,7 +33,7 @@ final class ConnectionAdmission {
     private boolean mustWait;
     private boolean holdsSlot = true;
 
-    /** @param mayBeBroker whether the connection has the listener and the rights of a broker */
+    /** {@code mayBeBroker} tells whether the connection has the listener and the rights of a broker. */
     ConnectionAdmission(
             ConnectionQuotas connectionQuotas,
             ConnectionQuotas.Slot slot,
@@ -48,14 +48,14 @@ final class ConnectionAdmission {
         mustWait = slot.waitMs() > 0;
     }
 
-    /** The time since the accept, less what a rate made the connection wait. */
+    /** The time since the accept, less the wait that a connection rate imposed. */
     long ageNanos(long nowNanos) {
         return nowNanos - dueNanos;
     }
 
     /**
-     * Sees each request before it starts, and says whether it is to be charged to a quota. It throws for one that a
-     * connection past a limit may not make.
+     * Checks each request before it starts, and returns whether to charge it to the quotas. Throws if the connection is
+     * over a limit and may not make the request.
      */
     boolean admit(short key, Object request, boolean hasQuotas) throws BadRequestException {
         if (request instanceof ApiVersionsRequestData versions) {
@@ -83,7 +83,7 @@ final class ConnectionAdmission {
         return proved || fromBroker ? 0 : (int) TimeUnit.NANOSECONDS.toMillis(Math.max(0, dueNanos - nowNanos));
     }
 
-    /** The limit for which the connection has to close now, if it is past one and has not shown itself a broker's. */
+    /** The exceeded limit, if the connection is idle or too old and has not shown itself a broker's. Else null. */
     @Nullable
     String reasonToClose(long nowNanos, long idleNanos, long timeoutNanos) {
         return !fromBroker && (idleNanos > MAX_SPARE_IDLE_NANOS || ageNanos(nowNanos) > timeoutNanos)
@@ -100,19 +100,19 @@ final class ConnectionAdmission {
     }
 
     private boolean isBrokers(short key, Object request) {
-        // Asked anew each time, since a broker may connect before its registration has been read here.
+        // Checked each time, since a broker may connect before its registration has been read here.
         proved = proved || (presentedToken.isPresent() && secrets.isOfBroker(presentedToken.getAsLong()));
         if (!(proved || InterBrokerRequests.includes(key, request)) || !mayBeBroker.getAsBoolean()) {
             return false;
         }
         fromBroker = true;
         if (proved && slot.exceededLimit() != null) {
-            releaseSlot(); // A large cluster has more connections than there are spare seats.
+            releaseSlot(); // A large cluster has more connections than there are spare slots.
         }
         return true;
     }
 
-    /** What an admin client sends to find a broker and change a quota. None of it names a topic. */
+    /** The requests with which an admin client finds a broker and changes a quota. None of them names a topic. */
     private static boolean servesToRemoveQuota(short key, Object request) {
         return key == Apis.DESCRIBE_CLIENT_QUOTAS.key()
                 || key == Apis.ALTER_CLIENT_QUOTAS.key()

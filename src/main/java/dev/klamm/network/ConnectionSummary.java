@@ -3,10 +3,7 @@ package dev.klamm.network;
 import java.net.InetSocketAddress;
 import java.time.Instant;
 
-/**
- * One open connection, as an operator would list it. The client id and the software are the client's own words, and empty
- * where it gave none.
- */
+/** One open connection, for operators. The client id and the software are as the client sent them, or empty. */
 public record ConnectionSummary(
         String listener,
         InetSocketAddress address,

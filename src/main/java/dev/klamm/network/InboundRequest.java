@@ -8,7 +8,7 @@ import java.io.IOException;
 import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.jspecify.annotations.Nullable;
 
-/** One request, from its start until its answer has had its turn. */
+/** One request, from its start until its response is written. */
 final class InboundRequest<R> implements RequestContext, Completable<R> {
     private final ServerConnection connection;
     private final RequestRoute<?, R> route;
@@ -83,7 +83,7 @@ final class InboundRequest<R> implements RequestContext, Completable<R> {
         connection.scheduleTurn();
     }
 
-    /** Only where there are quotas. */
+    /** Called only for a request that is charged to quotas. */
     void setQuotaCharge(ClientThrottle.QuotaCharge quotaCharge) {
         this.quotaCharge = quotaCharge;
     }
@@ -95,7 +95,7 @@ final class InboundRequest<R> implements RequestContext, Completable<R> {
     }
 
     boolean isDone() {
-        return (response != null || failure != null) && (quotaCharge == null || !quotaCharge.holdsAnswerBack());
+        return (response != null || failure != null) && (quotaCharge == null || !quotaCharge.delaysResponse());
     }
 
     boolean isPipelined() {
@@ -106,30 +106,30 @@ final class InboundRequest<R> implements RequestContext, Completable<R> {
         return route.api().key() == Apis.FETCH.key();
     }
 
-    /** Once it is done: writes the response, if there is to be one. A throw means that the connection cannot go on. */
-    void answer(ResponseWriter out, long nowNanos) throws IOException {
+    /** Writes the response, if any, once {@link #isDone}. After a throw the connection has to close. */
+    void respond(ResponseWriter out, long nowNanos) throws IOException {
         if (failure != null) {
             throw new IllegalStateException(route.api() + " v" + version + " failed", failure);
         }
-        R answer = requireNonNull(response);
+        R body = requireNonNull(response);
         if (silent) {
             discard();
         } else if (bare) {
-            out.writeBare((SaslAuthenticateResponseData) answer);
+            out.writeBare((SaslAuthenticateResponseData) body);
         } else if (quotaCharge == null) {
-            out.write(route.api(), version, correlationId, answer);
+            out.write(route.api(), version, correlationId, body);
         } else {
             long sinceNanos = System.nanoTime();
             long before = out.sizeBytes();
-            quotaCharge.noteIn(answer);
-            out.write(route.api(), version, correlationId, answer);
-            quotaCharge.addAnswer(answer, out.sizeBytes() - before, sinceNanos);
+            quotaCharge.noteIn(body);
+            out.write(route.api(), version, correlationId, body);
+            quotaCharge.addResponse(body, out.sizeBytes() - before, sinceNanos);
             quotaCharge.addWorkSince(sinceNanos);
         }
-        route.countAnswer(answer, nowNanos - startNanos);
+        route.countResponse(body, nowNanos - startNanos);
     }
 
-    /** Once it is done: gives up a response that nobody is left to read. */
+    /** Releases the response's slices without sending it, once {@link #isDone}. */
     void discard() {
         if (response != null) {
             SliceRecords.releaseAllIn(response, 0);

@@ -9,22 +9,22 @@ import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
 
 /**
- * Recognises what brokers ask of each other, which no quota or limit may hold up. Anybody can send these, so they count
- * only together with {@link ListenerContext#isBroker}.
+ * Recognises inter-broker requests, which no quota or limit may delay. Any client can send these, so they count only
+ * together with {@link ListenerContext#isBroker}.
  */
 final class InterBrokerRequests {
     private static final int CONSUMER = -1;
 
     private InterBrokerRequests() {}
 
-    /** What any connection begins with. */
+    /** The requests that any connection begins with. */
     static boolean isConnectionSetup(short key) {
         return key == Apis.API_VERSIONS.key()
                 || key == Apis.SASL_HANDSHAKE.key()
                 || key == Apis.SASL_AUTHENTICATE.key();
     }
 
-    /** The requests whose size follows that of the cluster. */
+    /** The controller requests, whose size grows with the number of partitions in the cluster. */
     static boolean isControl(short key) {
         return key == Apis.LEADER_AND_ISR.key()
                 || key == Apis.UPDATE_METADATA.key()

@@ -23,10 +23,10 @@ final class ListenerContext {
     private final SocketAddress bindAddress;
     private final boolean interBroker;
     private final int maxRequestBytes;
-    private final ListenerSecurity listenerSecurity;
+    private final ListenerSecurity security;
     private final RequestRoutes routes;
     private final RequestSizeLimit sizeLimit;
-    private final DisconnectLog closures;
+    private final DisconnectLog disconnects;
     private final SharedLimits limits;
 
     private final AtomicInteger open = new AtomicInteger();
@@ -38,17 +38,17 @@ final class ListenerContext {
 
     ListenerContext(
             Listener listener,
-            ListenerSecurity listenerSecurity,
+            ListenerSecurity security,
             BrokerConfig config,
             RequestRoutes routes,
-            DisconnectLog closures,
+            DisconnectLog disconnects,
             SharedLimits limits,
             Metrics metrics) {
         this.limits = limits;
         this.listener = listener;
-        this.listenerSecurity = listenerSecurity;
+        this.security = security;
         this.routes = routes;
-        this.closures = closures;
+        this.disconnects = disconnects;
         String host = listener.host().isEmpty() ? "0.0.0.0" : listener.host();
         bindAddress = listener.port() == 0
                 ? SocketAddress.sharedRandomPort(SHARED_PORT_IDS.incrementAndGet(), host)
@@ -71,15 +71,15 @@ final class ListenerContext {
         return listener;
     }
 
-    ListenerSecurity protection() {
-        return listenerSecurity;
+    ListenerSecurity security() {
+        return security;
     }
 
     SocketAddress bindAddress() {
         return bindAddress;
     }
 
-    /** Whether the brokers' requests on this connection are believed to be a broker's, and so spared every limit. */
+    /** Whether inter-broker requests on this connection are trusted, and so exempt from every limit. */
     boolean isBroker(ClientConnection connection) {
         return interBroker && connection.isAuthenticated() && limits.brokers().test(connection);
     }
@@ -120,10 +120,10 @@ final class ListenerContext {
 
     void onFault(InetSocketAddress client, String reason, @Nullable Throwable bug) {
         dropped.increment();
-        closures.closed(client, reason, bug);
+        disconnects.closed(client, reason, bug);
     }
 
-    /** A client that just goes away is not worth a line. */
+    /** Logs why a connection broke, unless it is a plain I/O error such as a client that went away. */
     void onBroken(InetSocketAddress client, Throwable cause) {
         Optional<String> tlsFault = ChannelAuthenticator.tlsFaultIn(cause);
         if (tlsFault.isPresent()) {

@@ -40,7 +40,7 @@ public final class Network {
         this.metrics = metrics;
     }
 
-    /** Narrows who on the inter-broker listener is spared quotas and limits. It is asked on the connection's loop. */
+    /** Restricts who on the inter-broker listener is exempt from quotas and limits. Tested on the connection's loop. */
     public void trustAsBrokers(Predicate<ClientConnection> trusted) {
         brokers = trusted;
     }
@@ -48,10 +48,10 @@ public final class Network {
     /** Completes with the listeners and the ports that they got, or fails with a {@code StartupException}. */
     public Future<List<Listener>> start(List<ApiBinding<?, ?>> bindings, LoopGroup loops) {
         var routes = new RequestRoutes(bindings, metrics);
-        var closures = new DisconnectLog(() -> System.nanoTime() / 1_000_000);
+        var disconnects = new DisconnectLog(() -> System.nanoTime() / 1_000_000);
         List<ListenerContext> listeners = config.listeners().stream()
                 .map(listener -> new ListenerContext(
-                        listener, authentication.of(listener), config, routes, closures, limits, metrics))
+                        listener, authentication.of(listener), config, routes, disconnects, limits, metrics))
                 .toList();
         Histogram loopDelay =
                 metrics.histogram("klamm_event_loop_delay_seconds", "How late a timer runs on the network's loops.");
@@ -65,7 +65,7 @@ public final class Network {
         });
     }
 
-    /** Stops accepting, answers the requests in flight if that takes no more than a moment, and closes all connections. */
+    /** Stops accepting, gives the requests in flight a short time to complete, and closes all connections. */
     public Future<Void> stop() {
         String id = deploymentId;
         deploymentId = null;
@@ -81,7 +81,7 @@ public final class Network {
                         .toList());
     }
 
-    /** Any connection may be waiting for that loop, so all are closed. Any thread may call this, and it does not block. */
+    /** Closes all connections, since any may be waiting for the stuck loop. For any thread; it does not block. */
     public void closeAllDespite(Thread stuckLoop) {
         verticles.forEach(verticle -> verticle.closeAllDespite(stuckLoop));
     }

@@ -26,7 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 
-/** Owns the connections of one event loop. Vert.x deals each listener's new connections out among these verticles. */
+/** Owns the connections of one event loop. Vert.x spreads each listener's new connections over these verticles. */
 final class NetworkVerticle extends VerticleBase {
     private static final long SWEEP_MS = 500;
     private static final long DRAIN_MS = 2_000;
@@ -43,7 +43,7 @@ final class NetworkVerticle extends VerticleBase {
     private final Set<ServerConnection> connections = ConcurrentHashMap.newKeySet();
     private final FaultLog faults = new FaultLog(LoggerFactory.getLogger(NetworkVerticle.class));
 
-    // Published at each sweep, for the thread that scrapes.
+    // Published at each sweep, for the thread that reads the metrics.
     private volatile long requestBytes;
     private volatile int pausedCount;
 
@@ -68,7 +68,7 @@ final class NetworkVerticle extends VerticleBase {
         return Future.all(listeners.stream().map(this::listen).toList());
     }
 
-    /** Stops accepting, gives the requests in flight a moment to be answered, and closes every connection. */
+    /** Stops accepting, gives the requests in flight {@link #DRAIN_MS} to complete, and closes every connection. */
     @Override
     public Future<?> stop() {
         var stopping = new ArrayList<Future<Void>>();
@@ -146,7 +146,7 @@ final class NetworkVerticle extends VerticleBase {
         connection.open().onComplete(closed -> connections.remove(connection));
     }
 
-    /** It came from work for one of this loop's connections, and nothing says which. Their clients connect again. */
+    /** Closes all of this loop's connections, since it is unknown whose task threw. Their clients reconnect. */
     private void onUnexpected(Throwable cause) {
         UnexpectedErrors.inRequest(cause);
         faults.error(this, "Closing the connections of one event loop, after an unexpected failure.", cause);
@@ -161,7 +161,7 @@ final class NetworkVerticle extends VerticleBase {
             loopDelay.recordNanos(nowNanos - dueNanos);
             requestBytes = memory.usedBytes();
             pausedCount = memory.waitingCount();
-            // As of when the sweep was due: a pause of this process is not the clients' silence.
+            // Use the time at which the sweep was due, so that a pause of this process does not count as idle time.
             List.copyOf(connections)
                     .forEach(connection -> connection.closeIfDue(dueNanos, maxIdleNanos, loginTimeoutNanos));
         });

@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 /** Decides when one connection reads from its socket, and into how much memory. */
 final class ReadController {
     /**
-     * Enough for the largest request of a producer with default settings to be read without a second move. A larger
-     * buffer is paid for by a ticket of {@link HugeRequestMemory}.
+     * Enough for the largest request of a producer with default settings to be read without a second copy. A larger
+     * buffer needs a reservation in {@link HugeRequestMemory}.
      */
     private static final int TRUSTED_BYTES = 2 * 1024 * 1024;
-    /** A sender makes headway by filling this part of its buffer. A byte now and then is none. */
+    /** A client makes progress by filling 1/64 of its buffer, so one that trickles bytes counts as stalled. */
     private static final int PROGRESS_DIVISOR = 64;
 
     private final FramedSocket socket;
@@ -29,7 +29,7 @@ final class ReadController {
     private final BooleanSupplier mayBeBroker;
     private final BooleanSupplier heldUp;
     private HugeRequestMemory.@Nullable Reservation reservation;
-    /** The ticket's request has started, and may still hold its buffer. */
+    /** The request that the reservation is for has started, and may still hold its buffer. */
     private boolean reservationUsed;
 
     private long hugeBytes;
@@ -38,7 +38,7 @@ final class ReadController {
     private long progressNanos = System.nanoTime();
     private long bytesSinceProgress;
 
-    /** @param heldUp whether the next request has to wait for something that the client can drag out */
+    /** {@code heldUp} tells whether the next request waits for something that the client can prolong. */
     ReadController(
             FramedSocket socket,
             RequestMemory memory,
@@ -58,7 +58,7 @@ final class ReadController {
         return frames;
     }
 
-    /** Replication frees what producers wait for, so a follower's connection is never held back. */
+    /** Exempts a follower's connection from the memory limits: producers' memory is freed only by replication. */
     void noteRequest(Object request) {
         reservationUsed = reservation != null;
         if (!fromBroker && InterBrokerRequests.isReplication(request)) {
@@ -79,8 +79,8 @@ final class ReadController {
     }
 
     /**
-     * Pauses or resumes reading. It goes on behind a request that waits, as far as the buffer has room, because only a
-     * read shows that a client has gone.
+     * Pauses or resumes reading. Reading continues behind a waiting request while the buffer has room, because only a
+     * read detects that a client has disconnected.
      */
     void updateReading() {
         if (ended) {
@@ -100,7 +100,7 @@ final class ReadController {
         socket.setReading(true);
     }
 
-    /** What the connection ties up, with unsent answers of that size, as {@code StalledMemory} counts it. */
+    /** The memory that counts towards {@code StalledMemory}, given the size of the unsent responses. */
     long stalledBytes(long unsentBytes) {
         if (fromBroker) {
             return 0;
@@ -110,7 +110,7 @@ final class ReadController {
         return unsentBytes + (small && memory.isScarce() ? capacityBytes : 0);
     }
 
-    /** Whether others wait for the memory that this connection has, and it has been free to go on all along. */
+    /** Whether others wait for this connection's memory, while it could have made progress and has not. */
     boolean blocksOthers(long sinceNanos) {
         if (progressNanos - sinceNanos >= 0 || account.isWaiting()) {
             return false;
@@ -163,7 +163,7 @@ final class ReadController {
         return reservation.isGranted() && !reservationUsed;
     }
 
-    /** Decrypted bytes can leave the next frame's beginning in a huge buffer, which only going on will free. */
+    /** TLS can leave the next frame's beginning in a huge buffer, which is freed only by reading on. */
     private void releaseReservationIfSpent() {
         if (reservation != null && (reservationUsed || ended) && hugeBytes <= frames.capacityBytes()) {
             reservation.release();

@@ -15,7 +15,7 @@ public interface RequestContext {
      */
     Runnable holdFrame();
 
-    /** Whether the client is over a quota. The connection makes it wait; a fetch has to come back empty, and at once. */
+    /** Whether the client is over a quota. The connection delays it; a fetch must return empty, and at once. */
     default boolean isThrottled() {
         return false;
     }

@@ -47,7 +47,7 @@ final class RequestDecoder {
         }
     }
 
-    /** The route of a whole frame, whose position stays as it is. A too-new ApiVersions has one, to be told so. */
+    /** Finds a whole frame's route without moving its position. A too-new ApiVersions is routed, to get its error. */
     RequestRoute<?, ?> route(ByteBuffer frame) throws BadRequestException {
         short key = key(frame);
         RequestRoute<?, ?> route = routes.find(key);
@@ -62,9 +62,9 @@ final class RequestDecoder {
         return route;
     }
 
-    /** The one unsupported version that gets an answer. In the layout of v0, it names the versions to ask in. */
+    /** The only response to an unsupported version. It lists the supported versions, in the layout of v0. */
     @SuppressWarnings("unchecked") // route lets no other API through in an unsupported version.
-    static <R> R answerToTooNewApiVersions(Api<?, R> api) {
+    static <R> R responseToTooNewApiVersions(Api<?, R> api) {
         var response = new ApiVersionsResponseData().setErrorCode(Errors.UNSUPPORTED_VERSION.code());
         response.apiKeys()
                 .add(new ApiVersion()
@@ -109,7 +109,7 @@ final class RequestDecoder {
         }
     }
 
-    /** That of the last request read. */
+    /** The client id of the last request read. */
     String clientId() {
         return clientId;
     }

@@ -46,7 +46,7 @@ final class RequestRoute<Q, R> {
         requests.increment();
     }
 
-    void countAnswer(Object response, long elapsedNanos) {
+    void countResponse(Object response, long elapsedNanos) {
         duration.recordNanos(elapsedNanos);
         short error = ResponseErrors.firstIn(response);
         if (error != 0) {

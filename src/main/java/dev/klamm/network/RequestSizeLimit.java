@@ -15,16 +15,16 @@ import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds what a request may name. Two bytes on the wire can become a hundred on the heap, so the limit on frames does
- * not do that. Neither check costs anything for a frame that is too short to fail it.
+ * Limits the partitions and fields in a request. Two bytes on the wire can become a hundred on the heap, so the limit
+ * on frames is not enough. Both checks are skipped for a frame that is too short to fail them.
  */
 record RequestSizeLimit(int maxPartitions) {
-    /** Room for a partition that comes with a topic of its own, in the request with the most fields. */
+    /** Enough for one topic with one partition, in the request with the most fields. */
     private static final int FIELDS_PER_PARTITION = 12;
-    /** A low limit on partitions must not refuse other requests, or a follower's. */
+    /** A floor, so that a low {@code max.request.partitions} does not reject other requests, or a follower's. */
     private static final int LEAST_FIELDS = 1_200_000;
 
-    /** Stops reading, whatever the request, before it has made more objects than the most partitions would. */
+    /** A reader that throws before it has decoded more fields than {@code maxPartitions} partitions can have. */
     ByteBufferAccessor readerOf(ByteBuffer frame) {
         long maxFields = Math.max(LEAST_FIELDS, (long) maxPartitions * FIELDS_PER_PARTITION);
         return frame.remaining() <= maxFields ? new ByteBufferAccessor(frame) : new CountingReader(frame, maxFields);
@@ -76,7 +76,7 @@ record RequestSizeLimit(int maxPartitions) {
         return count;
     }
 
-    /** Every string, list and struct begins with one of these numbers. */
+    /** Counts the numbers that it reads, since every string, list and struct begins with one. */
     private static final class CountingReader extends ByteBufferAccessor {
         private long fieldsLeft;
 

@@ -58,7 +58,7 @@ final class ResponseWriter extends ByteBufWriter {
         }
     }
 
-    /** The answer to a token that came with no header. A refusal has no such form: the connection just closes. */
+    /** The response to a SASL token that came with no header. An error has no such form: the connection closes. */
     void writeBare(SaslAuthenticateResponseData response) {
         if (response.errorCode() == 0) {
             buffer().writeInt(response.authBytes().length).writeBytes(response.authBytes());
@@ -69,12 +69,12 @@ final class ResponseWriter extends ByteBufWriter {
         return partsBytes + (open == null ? 0 : open.writerIndex());
     }
 
-    /** What the collected responses take until they are sent. The bytes of a region stay in its file. */
+    /** The memory that the collected responses take until they are sent. File regions take none. */
     long memoryBytes() {
         return partsMemoryBytes + (open == null ? 0 : open.capacity());
     }
 
-    /** Sends what was collected, which must be something. The result completes once the kernel has all of it. */
+    /** Sends what was collected, which must not be empty. The result completes once the kernel has all of it. */
     @SuppressWarnings("FutureReturnValueIgnored") // If an earlier part fails, so does the last.
     ChannelFuture flushTo(FramedSocket socket) {
         endBuffer();
@@ -156,7 +156,7 @@ final class ResponseWriter extends ByteBufWriter {
         copiedBytes = 0;
     }
 
-    /** Gives the slice back when Netty is done with it, where a plain region would close the file. */
+    /** Releases the slice when Netty is done with it, where a plain region would close the file. */
     private static final class SliceRegion extends DefaultFileRegion {
         private final FileSlice slice;
 

@@ -3,7 +3,7 @@ package dev.klamm.network;
 import dev.klamm.protocol.FramedSocket;
 import io.netty.channel.ChannelFuture;
 
-/** One connection's answers on their way out. It counts what is unsent itself, as Netty does not count file regions. */
+/** One connection's outgoing responses. It counts the unsent bytes itself, as Netty does not count file regions. */
 final class SendQueue {
     /** No request starts while this much is unsent. */
     private static final int MAX_UNSENT_BYTES = 1024 * 1024;
@@ -16,7 +16,7 @@ final class SendQueue {
     private long unsentMemoryBytes;
     private long sentBytes;
 
-    /** @param onRoom called whenever something that had to wait has left */
+    /** {@code onRoom} is called whenever a flush that was counted as unsent has completed. */
     SendQueue(FramedSocket socket, ListenerContext listener, Runnable onRoom) {
         this.socket = socket;
         this.listener = listener;

@@ -30,11 +30,11 @@ import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts one client's requests in the order of their arrival, and answers them in that order.
+ * Starts one client's requests in the order of their arrival, and responds in that order.
  *
- * <p>Requests start as they are read. Answers only schedule a turn, which runs after the loop's other reads and
- * completions and sends all that is ready with one flush. Requests that arrived before the client went away are still
- * carried out, since a producer with {@code acks=0} closes without waiting.
+ * <p>Requests start as they are read. A completed request only schedules a turn: a task that runs after the loop's
+ * other reads and completions, and sends all ready responses with one flush. Requests that arrived before the client
+ * went away are still carried out, since a producer with {@code acks=0} closes without waiting.
  */
 final class ServerConnection implements ClientConnection, FramedSocket.Listener {
     static final int MAX_REQUESTS_IN_FLIGHT = 1024;
@@ -61,9 +61,9 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     private final Instant since = Instant.now();
 
     private boolean turnScheduled;
-    /** No further request starts, and the socket closes once those in flight are answered. */
+    /** No further request starts, and the socket closes once the responses to those in flight are sent. */
     private boolean draining;
-    /** Answers have nowhere to go. */
+    /** The socket is closed, so responses are discarded. */
     private boolean disconnected;
 
     private long activeNanos = System.nanoTime();
@@ -83,7 +83,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
         this.socket = socket;
         this.listener = listener;
         remoteAddress = socket.remoteAddress();
-        authenticator = new ChannelAuthenticator(socket, listener.protection());
+        authenticator = new ChannelAuthenticator(socket, listener.security());
         admission = listener.newAdmission(this, slot, activeNanos);
         this.window = window;
         throttle = new ClientThrottle(context.owner(), listener, this::scheduleTurn);
@@ -99,7 +99,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     /** The result completes when the socket has closed. */
     Future<Void> open() {
         listener.onOpened();
-        // Where brokers connect, the wait comes after the first request has been read, since that may be a broker's.
+        // On the inter-broker listener, wait only after the first request, which may show that this is a broker.
         if (!listener.isInterBroker()) {
             throttle.pause(admission.takeWaitMs(activeNanos));
             socket.setReading(!throttle.isPaused());
@@ -203,7 +203,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
         closed.complete();
     }
 
-    /** For a broker that is stopping. A long poll is not worth waiting for: its client will ask elsewhere. */
+    /** For a broker that is stopping. It does not wait for a long poll, whose client will fetch elsewhere. */
     Future<Void> shutDown() {
         drain();
         if (!inFlight.isEmpty() && inFlight.element().isLongPoll()) {
@@ -215,12 +215,12 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     void closeIfDue(long nowNanos, long maxIdleNanos, long loginTimeoutNanos) {
         boolean waitsForUs = !inFlight.isEmpty() || throttle.isPaused() || window.isBlocking();
         long idleNanos = waitsForUs ? 0 : Math.max(nowNanos - activeNanos, authenticator.expiredForNanos(nowNanos));
-        String objection = admission.reasonToClose(nowNanos, idleNanos, loginTimeoutNanos);
-        if (objection == null) {
-            objection = authenticator.reasonToClose(nowNanos, admission.ageNanos(nowNanos), loginTimeoutNanos);
+        String reason = admission.reasonToClose(nowNanos, idleNanos, loginTimeoutNanos);
+        if (reason == null) {
+            reason = authenticator.reasonToClose(nowNanos, admission.ageNanos(nowNanos), loginTimeoutNanos);
         }
-        if (objection != null) {
-            evict(objection);
+        if (reason != null) {
+            evict(reason);
         } else if (!waitsForUs && reads.blocksOthers(nowNanos - MAX_STALL_NANOS)) {
             evict("it stalled with a large request while others waited for memory (queued.max.request.bytes)");
         } else if (idleNanos > maxIdleNanos) {
@@ -285,7 +285,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
 
     private void takeTurn() {
         try {
-            answerAndStart();
+            respondAndStart();
         } catch (RuntimeException | Error e) {
             turnScheduled = false;
             abandon("serving it failed", e);
@@ -293,7 +293,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
         LoopProbe.onTaskFinished();
     }
 
-    /** The connection owns its requests, so whatever they throw ends with it. */
+    /** Closes the connection after an unexpected failure of one of its requests. Other connections go on. */
     private void abandon(String reason, Throwable cause) {
         UnexpectedErrors.inRequest(cause);
         listener.onFault(remoteAddress, reason, cause);
@@ -302,16 +302,16 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
         socket.close();
     }
 
-    private void answerAndStart() {
+    private void respondAndStart() {
         activeNanos = System.nanoTime();
         reads.noteProgress(activeNanos);
         turnScheduled = true; // What completes during this turn is sent by it.
         do {
-            while (isNextAnswerReady()) {
-                answer(inFlight.remove());
+            while (isNextResponseReady()) {
+                respond(inFlight.remove());
             }
             startRequests();
-        } while (isNextAnswerReady());
+        } while (isNextResponseReady());
         turnScheduled = false;
         sendQueue.flush();
 
@@ -327,7 +327,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
         }
     }
 
-    private boolean isNextAnswerReady() {
+    private boolean isNextResponseReady() {
         return !inFlight.isEmpty() && inFlight.element().isDone();
     }
 
@@ -373,14 +373,14 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
                 || window.admits(frame.remaining(), TimeUnit.NANOSECONDS.toMillis(activeNanos));
     }
 
-    /** False if the connection has yet to wait for a connection rate, after which the frame is read again. */
+    /** False if the connection must first wait for a connection rate. The frame is then decoded again. */
     private <Q, R> boolean start(RequestRoute<Q, R> route, ByteBuffer frame) throws BadRequestException {
         Api<Q, R> api = route.api();
         short version = RequestDecoder.version(frame);
         int correlationId = RequestDecoder.correlationId(frame);
         if (!api.supports(version)) {
             InboundRequest<R> inbound = enqueue(route, (short) 0, correlationId);
-            inbound.complete(RequestDecoder.answerToTooNewApiVersions(api), null);
+            inbound.complete(RequestDecoder.responseToTooNewApiVersions(api), null);
             return true;
         }
         boolean metered = listener.limits().quotas().limitsClients();
@@ -414,20 +414,20 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
         return inbound;
     }
 
-    private void answer(InboundRequest<?> inbound) {
+    private void respond(InboundRequest<?> inbound) {
         if (disconnected) {
             inbound.discard();
             return;
         }
         try {
-            inbound.answer(sendQueue.responses(), activeNanos);
+            inbound.respond(sendQueue.responses(), activeNanos);
         } catch (IOException | RuntimeException | Error e) {
             sendQueue.flush();
             abandon("a request could not be answered", e);
         }
     }
 
-    /** Runs in every turn after the close, as the requests that were still unread may attach anew. */
+    /** Runs in every turn after the close, as requests that were still buffered may add attachments. */
     private void detachAll() {
         List<Attachment> all = List.copyOf(attachments.values());
         attachments.clear();

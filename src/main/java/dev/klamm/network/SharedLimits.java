@@ -11,8 +11,8 @@ import io.netty.util.internal.PlatformDependent;
 import java.util.function.Predicate;
 
 /**
- * The limits that all connections of a broker share, whatever their listener and their event loop. Each is cut down to
- * what this process can afford, which must not run out of memory or files before it reaches one.
+ * The limits that all connections of a broker share, whatever their listener and their event loop. Each is capped so
+ * that the process cannot run out of memory or file descriptors before it is reached.
  *
  * @param secrets by which a connection proves to be a broker's
  * @param brokers whether a connection has a broker's rights
@@ -49,7 +49,7 @@ record SharedLimits(
         return Math.min(config.get(Settings.CONNECTIONS_MAX_STALLED_BYTES), PlatformDependent.maxDirectMemory() / 8);
     }
 
-    /** A log that cannot open a file fails, so sockets leave the logs their share. */
+    /** Reserves file descriptors for the logs, since a log that cannot open a file fails. */
     private static int maxSockets(BrokerConfig config) {
         int files = OpenFileLimit.read().orElse(Integer.MAX_VALUE);
         return (int) Math.max(files / 2, (long) files - config.get(Settings.LOG_MAX_OPEN_FILES) - OTHER_FILES);

@@ -15,7 +15,7 @@ public record SliceRecords(LogSlice slice, int sizeInBytes) implements BaseRecor
         throw new UnsupportedOperationException("Slices are sent by Klamm's own network layer");
     }
 
-    /** Releases the slices of a response that will not be sent, but for the first few, which have another owner. */
+    /** Releases the slices of a response that will not be sent, except the first {@code skipCount}. */
     static void releaseAllIn(Object response, int skipCount) {
         if (response instanceof FetchResponseData fetch) {
             fetch.responses().stream()

@@ -1,4 +1,4 @@
-/** Listeners, framing and the order of answers. Each connection lives on one event loop. */
+/** Listeners, authentication, request decoding and the order of responses. Each connection lives on one event loop. */
 @NullMarked
 package dev.klamm.network;
 

@@ -10,11 +10,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 
 /**
- * Tells the brokers' connections from clients' where principal and address do not, so that quotas can spare them.
+ * Tells the brokers' connections from clients' where principal and address do not, so that quotas can exempt them.
  *
- * <p>Each process draws a secret and presents it on every connection that it opens. The token of its life, which it
- * registers in ZooKeeper, is a hash of that secret. So reading ZooKeeper is enough to check a secret, but not to present
- * one. A secret grants no rights. Any thread may call this.
+ * <p>Each process draws a secret and presents it on every connection that it opens. The token of its incarnation, which
+ * it registers in ZooKeeper, is a hash of that secret. So reading ZooKeeper is enough to check a secret, but not to
+ * present one. A secret grants no rights. Any thread may call this.
  */
 public final class BrokerSecrets {
     private static final int SECRET_BYTES = 32;
@@ -43,7 +43,7 @@ public final class BrokerSecrets {
         return ownToken;
     }
 
-    /** The token holds until the broker registers another, since a process outlives a lost session. */
+    /** The token stays valid until the broker registers another, since a process outlives a lost session. */
     public void onRegistered(int brokerId, long token) {
         tokensByBroker.put(brokerId, token);
     }

@@ -7,8 +7,8 @@ import io.vertx.core.Future;
 public interface ControllerClient {
     /**
      * Sends the request once, in the latest version. It may be called on any event loop, and completes there. It fails
-     * if there is no controller, no answer in time, or a new controller before the answer; the caller decides whether
-     * to try again, as it does on NOT_CONTROLLER.
+     * if there is no controller, no response in time, or a new controller before the response; the caller decides
+     * whether to try again, as it does on NOT_CONTROLLER.
      */
     <Q, R> Future<R> send(Api<Q, R> api, Q request, long timeoutMs);
 }

@@ -8,9 +8,9 @@ import io.netty.buffer.ByteBuf;
 import io.vertx.core.Promise;
 import java.nio.ByteBuffer;
 
-/** A request to another broker that waits for its answer. */
+/** A request to another broker that waits for its response. */
 record InFlightRequest<R>(
-        Api<?, R> api, short version, int correlationId, long deadlineNanos, Promise<Peer.Held<R>> answer) {
+        Api<?, R> api, short version, int correlationId, long deadlineNanos, Promise<Peer.Held<R>> result) {
     private static final int FIRST_BUFFER_BYTES = 1024;
 
     /** The request's frame, which the caller has to release. */

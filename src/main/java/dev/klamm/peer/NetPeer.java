@@ -18,8 +18,8 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A peer over TCP: it replaces its {@link PeerConnection} after a failure, and watches the calls' deadlines. One timer serves all
- * calls. It is not cancelled by an answer but looks for the next deadline when it fires, so a call costs it nothing.
+ * A peer over TCP: it replaces its {@link PeerConnection} after a failure, and times out requests. One timer serves all
+ * of them. A response does not cancel it; it looks for the next deadline when it fires, so requests rarely reset it.
  */
 final class NetPeer implements Peer {
     private static final long NO_TIMER = -1;
@@ -69,7 +69,7 @@ final class NetPeer implements Peer {
         }
         connection.send(call, frame);
         wakeBy(deadlineNanos);
-        return call.answer().future();
+        return call.result().future();
     }
 
     @Override
@@ -98,7 +98,7 @@ final class NetPeer implements Peer {
         return opening;
     }
 
-    /** Netty and the JDK report a connect that timed out as a ConnectException too, but silence is not a refusal. */
+    /** Netty and the JDK report a connect timeout as a ConnectException too, which callers would take as a refusal. */
     private Throwable classify(Throwable cause) {
         if (cause instanceof ConnectException
                 && String.valueOf(cause.getMessage()).contains("timed out")) {
@@ -140,6 +140,6 @@ final class NetPeer implements Peer {
     }
 
     private IOException closedException() {
-        return new IOException("The line to " + endpoint.address() + " is closed");
+        return new IOException("The connection to " + endpoint.address() + " is closed");
     }
 }

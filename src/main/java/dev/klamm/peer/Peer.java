@@ -4,13 +4,13 @@ import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 
 /**
- * A line to one broker. It connects on first use, and again on the first use after a failure. Requests go out, and are
- * answered, in order. Calls and completions happen on the context that opened it.
+ * A connection to one broker. It connects on first use, and again on the first use after a failure. Requests and
+ * responses keep their order. Calls and completions happen on the context that opened it.
  */
 public interface Peer {
     /** A response whose record batches alias a pooled buffer, which {@code release} gives back. */
     record Held<R>(R response, Runnable release) {
-        /** For a response with no records. */
+        /** Releases the buffer and returns the response, which must hold no records. */
         R released() {
             release.run();
             return response;
@@ -18,8 +18,8 @@ public interface Peer {
     }
 
     /**
-     * Fails with a {@link java.net.ConnectException} if the connection was refused, a
-     * {@link java.util.concurrent.TimeoutException} if no answer came in time, and another exception if the connection
+     * Fails with a {@link java.net.ConnectException} if the connection was refused, a {@link
+     * java.util.concurrent.TimeoutException} if no response came in time, and another exception if the connection
      * broke. Any of these closes the connection and fails all that waits on it. Nothing is retried.
      */
     <Q, R> Future<R> send(Api<Q, R> api, short version, Q request, long timeoutMs);

@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection of a peer, from the attempt to open it until its first failure, with the calls that wait on it. */
 final class PeerConnection implements FramedSocket.Listener {
-    /** Far above any fetch, and below the number that the opening of a TLS alert or an HTTP response reads as. */
+    /** Far above any fetch, and below the first four bytes of a TLS alert or an HTTP response read as a length. */
     private static final int MAX_RESPONSE_BYTES = 320 * 1024 * 1024;
 
-    /** A login is repeated once this much of its time is used up. */
+    /** The connection reauthenticates once this share of the SASL session's lifetime is over. */
     private static final double LOGIN_RENEWAL_SHARE = 0.75;
 
     private record Unsent(InFlightRequest<?> call, ByteBuf frame) {}
@@ -38,7 +38,7 @@ final class PeerConnection implements FramedSocket.Listener {
     private final ArrayDeque<Unsent> unsent = new ArrayDeque<>();
     private @Nullable FramedSocket socket;
     private boolean failed;
-    /** A connection that TLS or SASL refuses was never established, and trying it again at once would not help. */
+    /** False until TLS and SASL succeed, so that their failure does not call {@code onLost} and a hasty reconnect. */
     private boolean established;
 
     private boolean proofSent;
@@ -46,7 +46,7 @@ final class PeerConnection implements FramedSocket.Listener {
     private long loggedInNanos = System.nanoTime();
     private long loginLastsNanos;
 
-    /** @param onLost called if the other side ends the connection, after the calls have failed */
+    /** {@code onLost} is called if the other side ends the connection, after the calls have failed. */
     PeerConnection(Context context, Endpoint endpoint, String clientId, PeerCredentials credentials, Runnable onLost) {
         this.context = context;
         this.endpoint = endpoint;
@@ -84,7 +84,7 @@ final class PeerConnection implements FramedSocket.Listener {
         writeUnsent();
     }
 
-    /** Closes the connection and fails every call. Their callers may send again at once, which opens another link. */
+    /** Closes the connection and fails every call. Their callers may send again at once, on a new connection. */
     void fail(Throwable cause) {
         if (failed) {
             return;
@@ -100,7 +100,7 @@ final class PeerConnection implements FramedSocket.Listener {
             socket.close();
         }
         while (!calls.isEmpty()) {
-            calls.remove().answer().fail(cause);
+            calls.remove().result().fail(cause);
         }
     }
 
@@ -115,14 +115,14 @@ final class PeerConnection implements FramedSocket.Listener {
                 if (!frames.hasFrame()) {
                     break;
                 }
-                answer(calls.element());
+                complete(calls.element());
             }
         } catch (IOException e) {
             fail(e);
         }
         frames.trim();
         if (frames.capacityBytes() > 0 && !frames.hasRoom()) {
-            frames.grow(FrameReader.SMALL_BUFFER_BYTES); // Decrypted bytes get no room unless it is granted.
+            frames.grow(FrameReader.SMALL_BUFFER_BYTES); // With TLS, the buffer does not grow by itself.
         }
     }
 
@@ -138,12 +138,12 @@ final class PeerConnection implements FramedSocket.Listener {
         }
     }
 
-    private <R> void answer(InFlightRequest<R> call) throws IOException {
+    private <R> void complete(InFlightRequest<R> call) throws IOException {
         R response;
         try {
             response = call.decode(frames.peek());
         } catch (RuntimeException e) {
-            throw new IOException(address + " sent a malformed answer to " + call.api(), e);
+            throw new IOException(address + " sent a malformed response to " + call.api(), e);
         }
         Runnable release = frames.hold();
         frames.skipFrame();
@@ -152,10 +152,10 @@ final class PeerConnection implements FramedSocket.Listener {
             established = true;
             credentials.onEstablished(address);
         }
-        call.answer().complete(new Peer.Held<>(response, () -> onLoop(release)));
+        call.result().complete(new Peer.Held<>(response, () -> onLoop(release)));
     }
 
-    /** Whoever appends the records may be done with them on another thread. */
+    /** The thread that appends the records may release them, so switch to the socket's loop. */
     private void onLoop(Runnable task) {
         if (socket == null || socket.inEventLoop()) {
             task.run();
@@ -183,7 +183,7 @@ final class PeerConnection implements FramedSocket.Listener {
         connected.flush();
     }
 
-    /** Other calls wait meanwhile. The first of them lends the login its deadline. The proof is sent only once. */
+    /** Sends the broker's secret, once, and logs in. Other calls wait, and the first one's deadline applies. */
     private void logIn(FramedSocket connected) {
         loggingIn = true;
         long deadlineNanos = unsent.element().call().deadlineNanos();
@@ -213,7 +213,7 @@ final class PeerConnection implements FramedSocket.Listener {
         var call = new InFlightRequest<R>(api, version, -1, deadlineNanos, Promise.promise());
         write(call, InFlightRequest.encode(api, version, call.correlationId(), clientId, request), connected);
         connected.flush();
-        return call.answer().future().map(Peer.Held::released);
+        return call.result().future().map(Peer.Held::released);
     }
 
     private void onLoggedIn(long sessionMs, FramedSocket connected) {

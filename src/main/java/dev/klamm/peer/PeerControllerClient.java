@@ -14,7 +14,7 @@ import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one line to the controller, on a context of its own, and drops it as soon as the metadata names another. */
+/** Keeps one connection to the controller, on a context of its own, and closes it when the controller changes. */
 public final class PeerControllerClient implements ControllerClient {
     private final Context context;
     private final Loop loop;

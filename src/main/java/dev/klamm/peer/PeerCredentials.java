@@ -10,7 +10,7 @@ import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How this broker proves itself to the others, and what it says when that fails. All its lines share one. */
+/** This broker's TLS, SASL login and secret for all outbound connections. It logs their failures. */
 final class PeerCredentials {
     private static final Logger LOG = LoggerFactory.getLogger(PeerCredentials.class);
 
@@ -37,7 +37,7 @@ final class PeerCredentials {
         return secrets.proof();
     }
 
-    /** Callers take any failure for a passing one and try again, so a refusal would otherwise go unexplained. */
+    /** Logs TLS and SASL failures, which would otherwise go unexplained, since callers retry every failure. */
     void onFailure(String address, Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof SaslException) {

@@ -14,7 +14,7 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** One login to another broker. The hashing, and the fetching of a token, are done on workers. */
 record SaslClientLogin(Context context, BrokerLogin login, Sender sender) {
-    /** The first of both requests that can log in again on an open connection. */
+    /** The first version of both SASL requests that supports reauthentication. */
     static final short VERSION = 1;
 
     interface Sender {
@@ -24,9 +24,9 @@ record SaslClientLogin(Context context, BrokerLogin login, Sender sender) {
     /** Completes with how many milliseconds the login lasts, or 0 if it does not end. */
     Future<Long> run() {
         return sender.send(SASL_HANDSHAKE, new SaslHandshakeRequestData().setMechanism(login.mechanism()))
-                .compose(answer -> answer.errorCode() == Errors.NONE.code()
+                .compose(response -> response.errorCode() == Errors.NONE.code()
                         ? respond(login.begin(), new byte[0], 0)
-                        : refused("it offers " + answer.mechanisms() + ", and we asked for " + login.mechanism()));
+                        : refused("it offers " + response.mechanisms() + ", and we asked for " + login.mechanism()));
     }
 
     private Future<Long> respond(BrokerLogin.Exchange exchange, byte[] challenge, long sessionMs) {
@@ -37,9 +37,9 @@ record SaslClientLogin(Context context, BrokerLogin login, Sender sender) {
 
     private Future<Long> send(BrokerLogin.Exchange exchange, byte[] token) {
         return sender.send(SASL_AUTHENTICATE, new SaslAuthenticateRequestData().setAuthBytes(token))
-                .compose(answer -> answer.errorCode() == Errors.NONE.code()
-                        ? respond(exchange, answer.authBytes(), answer.sessionLifetimeMs())
-                        : refused(String.valueOf(answer.errorMessage())));
+                .compose(response -> response.errorCode() == Errors.NONE.code()
+                        ? respond(exchange, response.authBytes(), response.sessionLifetimeMs())
+                        : refused(String.valueOf(response.errorMessage())));
     }
 
     private static <T> Future<T> refused(String reason) {

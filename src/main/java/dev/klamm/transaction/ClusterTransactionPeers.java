@@ -18,18 +18,18 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * The coordinator's ways to partitions, to other coordinators and to the controller. Markers and confirmations have
- * separate lines, since a confirmation may be waiting for a marker.
+ * Sends the coordinator's requests to partition leaders, other coordinators and the controller. Markers and
+ * verifications use separate connections, since a verification may be waiting for a marker.
  */
 final class ClusterTransactionPeers implements TransactionPeers {
-    /** Longer than the other broker waits for its replicas. */
+    /** Longer than the receiving broker waits for its replicas. */
     private static final long REQUEST_TIMEOUT_MS = TransactionCoordinator.COMMIT_TIMEOUT_MS + 5_000;
 
     private final Loop loop;
     private final TransactionDependencies dependencies;
     private final Supplier<Future<Long>> producerIds;
     private final InterBrokerSender<TxnMarker> markers;
-    private final InterBrokerSender<TxnVerification> confirmations;
+    private final InterBrokerSender<TxnVerification> verifications;
     private final Runnable unsubscribe;
 
     ClusterTransactionPeers(
@@ -43,7 +43,7 @@ final class ClusterTransactionPeers implements TransactionPeers {
         this.producerIds = producerIds;
         markers = new InterBrokerSender<>(
                 loop, listener, peers, new MarkerProtocol(dependencies.features(), REQUEST_TIMEOUT_MS));
-        confirmations = new InterBrokerSender<>(loop, listener, peers, new VerificationProtocol(REQUEST_TIMEOUT_MS));
+        verifications = new InterBrokerSender<>(loop, listener, peers, new VerificationProtocol(REQUEST_TIMEOUT_MS));
         unsubscribe = dependencies.metadata().subscribe(image -> loop.execute(this::onMetadata));
     }
 
@@ -58,7 +58,7 @@ final class ClusterTransactionPeers implements TransactionPeers {
                     .otherwise(Errors.UNKNOWN_SERVER_ERROR)
                     .onSuccess(error -> loop.execute(() -> reply.accept(error)));
         } else {
-            markers.send(new InterBrokerSender.Parcel<>(partition, marker, partition, reply), image);
+            markers.send(new InterBrokerSender.Item<>(partition, marker, partition, reply), image);
         }
     }
 
@@ -75,24 +75,24 @@ final class ClusterTransactionPeers implements TransactionPeers {
         return dependencies.features().isFinalized();
     }
 
-    void confirm(TopicPartition state, TxnVerification verification, TopicPartition partition, Consumer<Errors> reply) {
-        confirmations.send(
-                new InterBrokerSender.Parcel<>(state, verification, partition, reply),
+    void verify(TopicPartition state, TxnVerification verification, TopicPartition partition, Consumer<Errors> reply) {
+        verifications.send(
+                new InterBrokerSender.Item<>(state, verification, partition, reply),
                 dependencies.metadata().image());
     }
 
     void close() {
         unsubscribe.run();
         markers.close();
-        confirmations.close();
+        verifications.close();
     }
 
     private void onMetadata() {
         markers.onMetadata(dependencies.metadata().image());
-        confirmations.onMetadata(dependencies.metadata().image());
+        verifications.onMetadata(dependencies.metadata().image());
     }
 
-    /** Only metadata that has arrived in full may say that a partition is gone, and never a broker that is starting. */
+    /** Reports a partition as deleted only by this broker's complete metadata, as the leader may just be starting. */
     private Errors whyNotWritten(TopicPartition partition, Errors error) {
         if (error == Errors.NONE) {
             return error;

@@ -21,27 +21,27 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * Takes one kind of request to other brokers. Each broker has one request under way, and whatever comes meanwhile shares
- * the next. Nothing is retried here.
+ * Batches one kind of request to other brokers. Each broker has one request in flight, and whatever comes meanwhile
+ * shares the next. Nothing is retried here.
  *
- * @param <S> what a request says about a transaction, for any number of its partitions
+ * @param <S> the subject: a request's entry for one transaction, which covers any number of its partitions
  */
 final class InterBrokerSender<S> {
     interface Protocol<S> {
-        /** Answers are matched by this key, so one request holds only one subject for each. */
+        /** Results are matched by this key, so a request holds only one subject for each key. */
         Object keyOf(S subject);
 
         Future<BiFunction<S, TopicPartition, Errors>> ask(Peer peer, Map<S, Set<TopicPartition>> subjects);
     }
 
-    /** It goes to the leader of {@code addressee}. */
-    record Parcel<S>(TopicPartition addressee, S subject, TopicPartition partition, Consumer<Errors> reply) {}
+    /** One partition's part of a request. It goes to the leader of {@code destination}. */
+    record Item<S>(TopicPartition destination, S subject, TopicPartition partition, Consumer<Errors> reply) {}
 
     private final Loop loop;
     private final String listener;
     private final Function<Endpoint, Peer> peers;
     private final Protocol<S> protocol;
-    private final Map<Endpoint, Line> lines = new LinkedHashMap<>();
+    private final Map<Endpoint, BrokerQueue> queues = new LinkedHashMap<>();
 
     InterBrokerSender(Loop loop, String listener, Function<Endpoint, Peer> peers, Protocol<S> protocol) {
         this.loop = loop;
@@ -50,26 +50,26 @@ final class InterBrokerSender<S> {
         this.protocol = protocol;
     }
 
-    void send(Parcel<S> parcel, ClusterImage image) {
-        int leader = leaderOf(parcel.addressee, image);
+    void send(Item<S> item, ClusterImage image) {
+        int leader = leaderOf(item.destination, image);
         Endpoint endpoint = image.endpoint(leader, listener);
         if (endpoint == null) {
-            loop.execute(() -> parcel.reply.accept(Errors.NETWORK_EXCEPTION));
+            loop.execute(() -> item.reply.accept(Errors.NETWORK_EXCEPTION));
         } else {
-            lines.computeIfAbsent(endpoint, absent -> new Line(leader, endpoint))
-                    .add(parcel);
+            queues.computeIfAbsent(endpoint, absent -> new BrokerQueue(leader, endpoint))
+                    .add(item);
         }
     }
 
-    /** Gives up on brokers that have lost what they were asked about: one that is frozen would never answer. */
+    /** Closes connections to brokers that have moved or lost a leadership, as a frozen one would never respond. */
     void onMetadata(ClusterImage image) {
-        List.copyOf(lines.values()).stream()
-                .filter(line -> line.isMisdirected(image))
-                .forEach(Line::close);
+        List.copyOf(queues.values()).stream()
+                .filter(queue -> queue.isMisdirected(image))
+                .forEach(BrokerQueue::close);
     }
 
     void close() {
-        List.copyOf(lines.values()).forEach(Line::close);
+        List.copyOf(queues.values()).forEach(BrokerQueue::close);
     }
 
     static int leaderOf(TopicPartition partition, ClusterImage image) {
@@ -77,22 +77,22 @@ final class InterBrokerSender<S> {
         return info == null ? PartitionInfo.NO_LEADER : info.leader();
     }
 
-    private final class Line {
+    private final class BrokerQueue {
         private final int brokerId;
         private final Endpoint endpoint;
         private final Peer peer;
-        private List<Parcel<S>> queued = new ArrayList<>();
-        private List<Parcel<S>> sent = List.of();
+        private List<Item<S>> queued = new ArrayList<>();
+        private List<Item<S>> sent = List.of();
         private boolean active;
 
-        Line(int brokerId, Endpoint endpoint) {
+        BrokerQueue(int brokerId, Endpoint endpoint) {
             this.brokerId = brokerId;
             this.endpoint = endpoint;
             this.peer = peers.apply(endpoint);
         }
 
-        void add(Parcel<S> parcel) {
-            queued.add(parcel);
+        void add(Item<S> item) {
+            queued.add(item);
             if (!active) {
                 active = true;
                 loop.execute(this::sendQueued);
@@ -101,17 +101,17 @@ final class InterBrokerSender<S> {
 
         boolean isMisdirected(ClusterImage image) {
             return !endpoint.equals(image.endpoint(brokerId, listener))
-                    || sent.stream().anyMatch(parcel -> leaderOf(parcel.addressee, image) != brokerId);
+                    || sent.stream().anyMatch(item -> leaderOf(item.destination, image) != brokerId);
         }
 
         void close() {
-            List<Parcel<S>> lost = Stream.concat(sent.stream(), queued.stream()).toList();
+            List<Item<S>> lost = Stream.concat(sent.stream(), queued.stream()).toList();
             sent = List.of();
             queued = new ArrayList<>();
-            if (lines.remove(endpoint, this)) {
+            if (queues.remove(endpoint, this)) {
                 peer.close();
             }
-            lost.forEach(parcel -> parcel.reply.accept(Errors.NETWORK_EXCEPTION));
+            lost.forEach(item -> item.reply.accept(Errors.NETWORK_EXCEPTION));
         }
 
         private void sendQueued() {
@@ -121,26 +121,26 @@ final class InterBrokerSender<S> {
             }
             Map<Object, S> byKey = new HashMap<>();
             Map<S, Set<TopicPartition>> subjects = new LinkedHashMap<>();
-            List<Parcel<S>> later = new ArrayList<>();
+            List<Item<S>> later = new ArrayList<>();
             sent = new ArrayList<>();
-            for (Parcel<S> parcel : queued) {
-                S first = byKey.computeIfAbsent(protocol.keyOf(parcel.subject), key -> parcel.subject);
-                if (first.equals(parcel.subject)) {
+            for (Item<S> item : queued) {
+                S first = byKey.computeIfAbsent(protocol.keyOf(item.subject), key -> item.subject);
+                if (first.equals(item.subject)) {
                     subjects.computeIfAbsent(first, absent -> new LinkedHashSet<>())
-                            .add(parcel.partition);
-                    sent.add(parcel);
+                            .add(item.partition);
+                    sent.add(item);
                 } else {
-                    later.add(parcel);
+                    later.add(item);
                 }
             }
             queued = later;
-            protocol.ask(peer, subjects).onComplete(this::onAnswer, cause -> close());
+            protocol.ask(peer, subjects).onComplete(this::onResponse, cause -> close());
         }
 
-        private void onAnswer(BiFunction<S, TopicPartition, Errors> errors) {
-            List<Parcel<S>> answered = sent;
+        private void onResponse(BiFunction<S, TopicPartition, Errors> errors) {
+            List<Item<S>> completed = sent;
             sent = List.of();
-            answered.forEach(parcel -> parcel.reply.accept(errors.apply(parcel.subject, parcel.partition)));
+            completed.forEach(item -> item.reply.accept(errors.apply(item.subject, item.partition)));
             sendQueued();
         }
     }

@@ -16,15 +16,15 @@ import org.apache.kafka.common.protocol.Errors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Brings the end of one transaction to each of its partitions, for as long as that takes. */
+/** Writes one transaction's marker to each of its partitions, and retries until all have it. */
 final class MarkerDelivery {
     private static final Logger LOG = LoggerFactory.getLogger(MarkerDelivery.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
 
     static final long FIRST_RETRY_MS = 20;
     static final long LONGEST_RETRY_MS = 500;
-    /** A partition that the metadata lacks is deleted, unless this broker is merely late in hearing of it. */
-    static final long UNKNOWN_PARTITION_PATIENCE_MS = 5_000;
+    /** A partition missing from the metadata counts as deleted after this long. Until then the metadata may lag. */
+    static final long UNKNOWN_PARTITION_TIMEOUT_MS = 5_000;
 
     private final TransactionContext context;
     private final Supplier<TxnMarker> marker;
@@ -36,7 +36,7 @@ final class MarkerDelivery {
     private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
     private boolean cancelled;
 
-    /** The marker is asked for anew at each attempt, since the coordinator's epoch may have risen. */
+    /** {@code marker} is called for each attempt, since the coordinator epoch may have risen. */
     MarkerDelivery(
             TransactionContext context,
             Set<TopicPartition> partitions,
@@ -75,11 +75,11 @@ final class MarkerDelivery {
         due = new ArrayList<>();
         TxnMarker current = marker.get();
         for (TopicPartition partition : partitions) {
-            context.cluster().writeMarker(partition, current, (error, now) -> onAnswer(partition, error, now));
+            context.cluster().writeMarker(partition, current, (error, now) -> onResponse(partition, error, now));
         }
     }
 
-    private void onAnswer(TopicPartition partition, Errors error, Now now) {
+    private void onResponse(TopicPartition partition, Errors error, Now now) {
         if (cancelled) {
             return;
         }
@@ -101,7 +101,7 @@ final class MarkerDelivery {
         due.add(partition);
     }
 
-    /** A coordinator that is fenced goes on trying: either it is about to be unloaded, or to hear of its new epoch. */
+    /** TRANSACTION_COORDINATOR_FENCED is retried: this shard is about to be unloaded, or to get its new epoch. */
     private boolean needsNoRetry(TopicPartition partition, Errors error, Now now) {
         if (error == Errors.INVALID_PRODUCER_EPOCH) {
             LOG.info("{} has already moved past the transaction that {} ends.", partition, marker.get());
@@ -109,6 +109,6 @@ final class MarkerDelivery {
         }
         return error == Errors.NONE
                 || (error == Errors.UNKNOWN_TOPIC_OR_PARTITION
-                        && now.monotonicMs() - startedMs >= UNKNOWN_PARTITION_PATIENCE_MS);
+                        && now.monotonicMs() - startedMs >= UNKNOWN_PARTITION_TIMEOUT_MS);
     }
 }

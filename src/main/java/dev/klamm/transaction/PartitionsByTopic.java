@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.kafka.common.TopicPartition;
 
-/** Partitions as records and messages list them: by topic. */
+/** Groups partitions by topic, as records and messages list them. */
 public final class PartitionsByTopic {
     private PartitionsByTopic() {}
 

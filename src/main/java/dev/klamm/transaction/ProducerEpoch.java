@@ -9,7 +9,7 @@ public record ProducerEpoch(long id, short epoch) {
         return new ProducerEpoch(id, (short) 0);
     }
 
-    /** The last epoch is never given to a client. It is kept for the markers that fence the one before it. */
+    /** The highest epoch is never given to a client. It is reserved for the markers that fence the one before it. */
     boolean isExhausted() {
         return epoch >= Short.MAX_VALUE - 1;
     }

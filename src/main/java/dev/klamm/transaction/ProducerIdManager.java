@@ -55,8 +55,11 @@ final class ProducerIdManager {
     private boolean fetching;
 
     /**
-     * @param recordBlock completes once this broker would refuse a ZooKeeper that lacks the newest block. Such a one would
-     *     give the ids out again, and a log would take a new producer's records for an old one's retries.
+     * Creates a manager with no ids yet.
+     *
+     * @param recordBlock completes once this broker would refuse a ZooKeeper that lacks the newest block. Such a
+     *     ZooKeeper would give the ids out again, and a log would take a new producer's records for an old one's
+     *     retries.
      */
     ProducerIdManager(
             Context context, ControllerClient controller, BrokerIdentity identity, Supplier<Future<Void>> recordBlock) {
@@ -77,8 +80,8 @@ final class ProducerIdManager {
         });
     }
 
-    /** Fetches a block if ids are short, so that the next producer need not wait for one. */
-    void stockUp() {
+    /** Fetches a block if few ids are left, so that the next producer need not wait for one. */
+    void prefetch() {
         loop.execute(this::serve);
     }
 
@@ -93,10 +96,10 @@ final class ProducerIdManager {
                     .setBrokerEpoch(identity.epoch());
             controller
                     .send(Apis.ALLOCATE_PRODUCER_IDS, request, MAX_WAIT_MS)
-                    .compose(answer ->
-                            answer.errorCode() == 0 ? recordBlock.get().map(answer) : Future.succeededFuture(answer))
+                    .compose(response ->
+                            response.errorCode() == 0 ? recordBlock.get().map(response) : Future.succeededFuture(response))
                     .timeout(MAX_WAIT_MS, TimeUnit.MILLISECONDS)
-                    .onComplete(this::onAnswer, this::onFailure);
+                    .onComplete(this::onResponse, this::onFailure);
         }
     }
 
@@ -110,19 +113,19 @@ final class ProducerIdManager {
         return id;
     }
 
-    private void onAnswer(AllocateProducerIdsResponseData answer) {
-        if (answer.errorCode() != 0 || answer.producerIdLen() <= 0) {
-            onFailure(new IllegalStateException("the controller answered " + Errors.forCode(answer.errorCode())));
+    private void onResponse(AllocateProducerIdsResponseData response) {
+        if (response.errorCode() != 0 || response.producerIdLen() <= 0) {
+            onFailure(new IllegalStateException("the controller answered " + Errors.forCode(response.errorCode())));
             return;
         }
         faults.ended(this, "The controller gives producer ids again.");
         fetching = false;
-        blocks.add(new Block(answer.producerIdStart(), answer.producerIdLen()));
-        availableCount += answer.producerIdLen();
+        blocks.add(new Block(response.producerIdStart(), response.producerIdLen()));
+        availableCount += response.producerIdLen();
         serve();
     }
 
-    /** Tries again only while someone waits: a cluster with no controller is not pestered for nothing. */
+    /** Retries only while a caller waits, so that a cluster with no controller is not polled for nothing. */
     private void onFailure(Throwable cause) {
         faults.warn(this, "This broker gets no more producer ids: {}", cause.getMessage());
         fetching = false;

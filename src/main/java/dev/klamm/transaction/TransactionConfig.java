@@ -3,7 +3,7 @@ package dev.klamm.transaction;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 
-/** The broker's settings that bear on the decisions about transactions. */
+/** The broker settings that transactions use. */
 record TransactionConfig(int maxTimeoutMs, long idExpirationMs, long expirationCheckIntervalMs) {
     static TransactionConfig of(BrokerConfig config) {
         return new TransactionConfig(

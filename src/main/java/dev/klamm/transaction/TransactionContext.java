@@ -4,7 +4,7 @@ import dev.klamm.capacity.Capacity;
 import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.CoordinatorWriter;
 
-/** The world as one shard's transactions see it. */
+/** The dependencies of one shard's transactions. */
 record TransactionContext(
         TransactionConfig config,
         CoordinatorWriter writer,

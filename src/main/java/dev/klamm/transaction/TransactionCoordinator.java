@@ -28,7 +28,7 @@ import org.apache.kafka.common.protocol.Errors;
 
 /**
  * Coordinates the transactional ids whose partitions of {@code __transaction_state} this broker leads. Build it before
- * the broker registers. Any thread may call it. A refusal is part of the result; only a bug fails a future.
+ * the broker registers. Any thread may call it. A Kafka error is part of the result; only a bug fails a future.
  */
 public final class TransactionCoordinator implements TxnVerifier {
     /** How long a record of the coordinator, or a marker, waits for its replicas. */
@@ -36,12 +36,12 @@ public final class TransactionCoordinator implements TxnVerifier {
 
     private final Loop loop;
     private final TransactionDependencies dependencies;
-    private final TransactionConfig rules;
+    private final TransactionConfig transactionConfig;
     private final Supplier<Future<Long>> producerIds;
-    private final ClusterTransactionPeers links;
+    private final ClusterTransactionPeers cluster;
     private final CoordinatorRuntime<TransactionShard> runtime;
 
-    /** {@code peers} opens a line for use on the loop. */
+    /** {@code peers} opens a connection for use on the loop. */
     public TransactionCoordinator(
             BrokerConfig config,
             TransactionDependencies dependencies,
@@ -52,8 +52,8 @@ public final class TransactionCoordinator implements TxnVerifier {
         this.loop = loop;
         this.dependencies = dependencies;
         this.producerIds = producerIds;
-        this.rules = TransactionConfig.of(config);
-        this.links =
+        this.transactionConfig = TransactionConfig.of(config);
+        this.cluster =
                 new ClusterTransactionPeers(loop, dependencies, config.interBrokerListenerName(), peers, producerIds);
         var meters = new TransactionMeters(dependencies.metrics());
         Capacity capacity = Capacity.of(
@@ -79,7 +79,7 @@ public final class TransactionCoordinator implements TxnVerifier {
                 dependencies.metadata(),
                 topic,
                 (writer, timers) ->
-                        new TransactionShard(new TransactionContext(rules, writer, timers, links, meters, capacity)));
+                        new TransactionShard(new TransactionContext(transactionConfig, writer, timers, cluster, meters, capacity)));
         runtime.followLeadership();
     }
 
@@ -91,10 +91,10 @@ public final class TransactionCoordinator implements TxnVerifier {
                 .otherwise(TransactionResult.noProducer(Errors.COORDINATOR_LOAD_IN_PROGRESS));
     }
 
-    /** Aborts the id's open transaction, and fences its producer. The claimant is none for a new producer. */
+    /** Aborts the id's open transaction, and fences its producer. {@code claimant} is NONE for a new producer. */
     public Future<TransactionResult<ProducerEpoch>> init(
             String transactionalId, ProducerEpoch claimant, int timeoutMs) {
-        if (isValid(transactionalId) && (timeoutMs <= 0 || timeoutMs > rules.maxTimeoutMs())) {
+        if (isValid(transactionalId) && (timeoutMs <= 0 || timeoutMs > transactionConfig.maxTimeoutMs())) {
             return Future.succeededFuture(TransactionResult.noProducer(Errors.INVALID_TRANSACTION_TIMEOUT));
         }
         return run(transactionalId, new TransactionRule.Init(claimant, timeoutMs));
@@ -107,13 +107,13 @@ public final class TransactionCoordinator implements TxnVerifier {
                 .map(TransactionResult::error);
     }
 
-    /** Answers, with the producer of the next transaction, once the outcome is stored. The markers follow. */
+    /** Gives the id and epoch for the next transaction once the outcome is stored. The markers follow. */
     public Future<TransactionResult<ProducerEpoch>> end(
             String transactionalId, ProducerEpoch claimant, boolean commits, boolean bumpsEpoch) {
         return run(transactionalId, new TransactionRule.End(claimant, commits, bumpsEpoch));
     }
 
-    /** Asks whichever broker coordinates the id. If that is this one, nothing touches the network. */
+    /** Asks the id's coordinator to verify or add the partition. If that is this broker, no request is sent. */
     @Override
     public Future<Errors> verify(TxnVerification verification, TopicPartition partition) {
         String id = verification.transactionalId();
@@ -123,9 +123,9 @@ public final class TransactionCoordinator implements TxnVerifier {
             var claimant = new ProducerEpoch(verification.producerId(), verification.producerEpoch());
             return add(id, claimant, Set.of(partition), !verification.adds());
         }
-        var addressee = new TopicPartition(InternalTopic.TRANSACTION_STATE, state.index());
+        var destination = new TopicPartition(InternalTopic.TRANSACTION_STATE, state.index());
         return loop.call(
-                () -> Future.future(answer -> links.confirm(addressee, verification, partition, answer::complete)));
+                () -> Future.future(result -> cluster.verify(destination, verification, partition, result::complete)));
     }
 
     public Future<TransactionResult<Optional<TransactionMetadata>>> describe(String transactionalId) {
@@ -155,7 +155,7 @@ public final class TransactionCoordinator implements TxnVerifier {
     /** To be called on the loop. */
     public void close() {
         runtime.close();
-        links.close();
+        cluster.close();
     }
 
     private Future<TransactionResult<ProducerEpoch>> run(String transactionalId, TransactionRule rule) {

@@ -11,7 +11,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * The parts of its own broker that a coordinator uses.
+ * The components of its own broker that a coordinator uses.
  *
  * @param localMarkers writes a marker to a partition that is led here, and gives WriteTxnMarkers' error on any thread
  */

@@ -20,9 +20,9 @@ public record TransactionMetadata(
         long updatedMs,
         boolean bumpsEpoch) {
     /**
-     * Who holds the id.
+     * The current, previous and next producer of the transactional id.
      *
-     * @param predecessor who it replaced, if that one may ask for it again after a lost answer; else none
+     * @param predecessor the replaced id and epoch, if their producer may retry after a lost response; else NONE
      * @param nextId the producer id that takes over once the markers are written, as this one has no epoch left; or -1
      */
     record Lineage(ProducerEpoch producer, ProducerEpoch predecessor, long nextId) {
@@ -60,7 +60,7 @@ public record TransactionMetadata(
         return new TransactionMetadata(next, timeoutMs, ending, partitions, startOr(nowMs), nowMs, bumps);
     }
 
-    /** What this will be once its markers, if it awaits any, are written. */
+    /** The state after the markers are written. Unchanged unless it is in a prepare phase. */
     TransactionMetadata completed(long nowMs) {
         if (!phase.isEnding()) {
             return this;

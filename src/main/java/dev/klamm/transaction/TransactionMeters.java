@@ -5,7 +5,7 @@ import dev.klamm.metrics.Metrics;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The figures of all of one coordinator's shards. */
+/** The metrics of all of one coordinator's shards. */
 final class TransactionMeters {
     private final AtomicLong ids = new AtomicLong();
     private final AtomicLong ongoing = new AtomicLong();

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class TransactionRecords {
     record Key(String transactionalId) {}
 
-    /** The last field is Klamm's own. With it, a request that is repeated to the next coordinator is not fenced. */
+    /** The last field is Klamm's own. With it, a request that is retried at the next coordinator is not fenced. */
     record Value(
             long producerId,
             short producerEpoch,
@@ -48,7 +48,7 @@ final class TransactionRecords {
 
     private TransactionRecords() {}
 
-    /** With no transaction, the record deletes the id. */
+    /** A tombstone if {@code transaction} is null. */
     static CoordinatorRecord of(String transactionalId, @Nullable TransactionMetadata transaction, boolean finalized) {
         byte[] key = encode(KEY, new Key(transactionalId), KEY_TYPE);
         short version = finalized ? FLEXIBLE_VERSION : 0;

@@ -2,7 +2,7 @@ package dev.klamm.transaction;
 
 import org.apache.kafka.common.protocol.Errors;
 
-/** The coordinator's answer, in the errors of the latest versions. The value is an empty one after an error. */
+/** A result, with the error codes of the latest request versions. After an error the value is an empty one. */
 public record TransactionResult<T>(Errors error, T value) {
     static <T> TransactionResult<T> of(T value) {
         return new TransactionResult<>(Errors.NONE, value);

@@ -11,15 +11,15 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** A request, as a pure function of its transactional id's state. Clients choose to retry, abort or exit by its errors. */
+/** Decides a request, as a pure function of its id's state. The errors tell clients to retry, abort or exit. */
 sealed interface TransactionRule {
     /** {@code freshId} is an unused producer id if the rule has asked for one, and otherwise -1. */
     TransactionDecision decide(@Nullable TransactionMetadata present, long freshId, long nowMs);
 
     /**
-     * InitProducerId, which fences whoever held the id.
+     * InitProducerId, which fences the id's previous producer.
      *
-     * @param claimant none for a new producer. One that names itself gets a new epoch unless it has been fenced.
+     * @param claimant NONE for a new producer. One that sends its id and epoch gets a new epoch unless it is fenced.
      */
     record Init(ProducerEpoch claimant, int timeoutMs) implements TransactionRule {
         @Override
@@ -94,8 +94,7 @@ sealed interface TransactionRule {
                     && settled.replaced(claimant)
                     && phase != TransactionPhase.ONGOING
                     && phase != TransactionPhase.EMPTY) {
-                // A commit that lost to the timeout is no fault of the client's, and Kafka Streams survives only this
-                // error.
+                // The transaction timed out before this commit. Kafka Streams recovers only from this error.
                 return commits && phase == TransactionPhase.COMPLETE_ABORT
                         ? new Refuse(Errors.PRODUCER_FENCED)
                         : repeat(settled, freshId, nowMs);
@@ -110,7 +109,7 @@ sealed interface TransactionRule {
             } else if (commits && phase != TransactionPhase.ONGOING) {
                 return new Refuse(Errors.INVALID_TXN_STATE);
             }
-            // An abort needs no open transaction: the producer cannot know whether a write of its own has begun one.
+            // An abort needs no open transaction: the producer cannot know whether one of its writes began one.
             if (holder.isExhausted() && freshId == ProducerEpoch.NO_ID) {
                 return Await.PRODUCER_ID;
             }
@@ -124,7 +123,7 @@ sealed interface TransactionRule {
             } else if (!settled.producer().isReserved()) {
                 return new Grant(settled.producer());
             }
-            // A timeout has used up the last epoch.
+            // The abort after a timeout has used up the last epoch.
             return freshId == ProducerEpoch.NO_ID
                     ? Await.PRODUCER_ID
                     : new Store(settled.heldBy(new Lineage(ProducerEpoch.first(freshId), claimant), nowMs));

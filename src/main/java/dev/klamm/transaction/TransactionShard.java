@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The transactional ids of one partition of {@code __transaction_state}. It reads no clock and does no I/O. */
 final class TransactionShard implements CoordinatorShard {
-    /** Librdkafka asks again after POLICY_VIOLATION until its call times out. Every client gives up at this one. */
+    /** librdkafka retries POLICY_VIOLATION until its call times out. This error is fatal for every client. */
     static final Errors NO_ROOM = Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 
     /** A name of this many characters takes about as much heap as the rest of an id, so it counts as one more. */
@@ -94,7 +94,7 @@ final class TransactionShard implements CoordinatorShard {
                 .toList();
     }
 
-    /** The coordinator's epoch, by which partitions refuse the markers of an earlier one. */
+    /** The coordinator epoch, by which partitions reject the markers of an earlier coordinator. */
     int epoch() {
         return epoch;
     }
@@ -117,7 +117,7 @@ final class TransactionShard implements CoordinatorShard {
         }
     }
 
-    /** Only InitProducerId makes an id that stays. Any other request for an unknown one is refused by its rule. */
+    /** Only InitProducerId creates an id, so only it checks the limit. Other rules reject an unknown id. */
     private void handle(String name, Request request, long freshId, Now now) {
         if (request.rule() instanceof TransactionRule.Init
                 && !ids.containsKey(name)

@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the {@link TransactionCoordinator} an event loop, real connections and a stock of producer ids. */
+/** Gives the {@link TransactionCoordinator} an event loop, real connections and a {@link ProducerIdManager}. */
 public final class TransactionVerticle extends VerticleBase {
     private final BrokerConfig brokerConfig;
     private final BrokerIdentity identity;
@@ -42,7 +42,7 @@ public final class TransactionVerticle extends VerticleBase {
     @Override
     public Future<?> start() {
         var producerIds = new ProducerIdManager(context, controller, identity, recordBlock);
-        unsubscribe = dependencies.metadata().subscribe(image -> producerIds.stockUp());
+        unsubscribe = dependencies.metadata().subscribe(image -> producerIds.prefetch());
         coordinator = new TransactionCoordinator(
                 brokerConfig,
                 dependencies,
@@ -53,7 +53,7 @@ public final class TransactionVerticle extends VerticleBase {
         return Future.succeededFuture();
     }
 
-    /** Once it is deployed. */
+    /** Only available after the deployment. */
     public TransactionCoordinator coordinator() {
         return Objects.requireNonNull(coordinator);
     }

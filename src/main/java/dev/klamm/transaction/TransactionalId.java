@@ -17,16 +17,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Carries out what the {@link TransactionRule}s decide for one id, and times its transactions.
+ * Carries out what the {@link TransactionRule}s decide for one id, and times out its transactions.
  *
- * <p>A request builds on writes that are still under way, so that the partitions of one transaction, and the end of one
- * with the start of the next, can share a batch. That is safe because each record holds the whole state, and because no
- * answer, marker or description rests on anything but what is committed.
+ * <p>A request builds on writes that are still in flight, so that the partitions of one transaction, and the end of one
+ * with the start of the next, can share a batch. That is safe because each record holds the whole state, and because
+ * responses, markers and descriptions use only committed state.
  */
 final class TransactionalId {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionalId.class);
 
-    /** Markers take a moment as a rule, and a request that waits for them spares its client a back-off. */
+    /** How long requests wait for markers before CONCURRENT_TRANSACTIONS. This usually spares clients a backoff. */
     static final long HOLD_FOR_MARKERS_MS = 500;
 
     static final long RETRY_ABORT_MS = 100;
@@ -40,8 +40,8 @@ final class TransactionalId {
     private final String name;
     private final TransactionShard shard;
     private final TransactionContext context;
-    /** The timeout of an ongoing transaction, or the end of the hold for one that is ending. */
-    private final CoordinatorTimers.ShardTimer shardTimer;
+    /** Fires when an ongoing transaction times out, or {@link #HOLD_FOR_MARKERS_MS} after one began to end. */
+    private final CoordinatorTimers.ShardTimer timer;
 
     private @Nullable TransactionMetadata committed;
     private @Nullable TransactionMetadata latest;
@@ -55,16 +55,16 @@ final class TransactionalId {
         this.name = name;
         this.shard = shard;
         this.context = context;
-        this.shardTimer = context.timers().create(this::onAlarm);
+        this.timer = context.timers().create(this::onTimer);
     }
 
-    /** Takes over from the last coordinator, and finishes what that one had decided. */
+    /** Takes over from the previous coordinator: resends the markers of a prepared transaction, or sets the timeout. */
     void resume(TransactionMetadata stored, Now now) {
         latest = stored;
         onCommitted(stored, now);
         if (stored.phase() == TransactionPhase.ONGOING) {
             long elapsedMs = Math.max(0, now.wallMs() - stored.startMs());
-            shardTimer.set(now, stored.timeoutMs() - elapsedMs);
+            timer.set(now, stored.timeoutMs() - elapsedMs);
         }
     }
 
@@ -75,8 +75,8 @@ final class TransactionalId {
     }
 
     /**
-     * Null unless the id is stored and passes the filter. Answers share the entry until the id changes, or many lists at
-     * once would fill the heap. Nobody may alter it.
+     * Null unless the id is stored and passes the filter. Cached, as copies for concurrent ListTransactions responses
+     * would fill the heap. Callers must not modify it.
      */
     @Nullable
     TransactionState listedIf(Predicate<TransactionMetadata> filter) {
@@ -164,22 +164,22 @@ final class TransactionalId {
         listed = null;
         if (next != null && next.phase().isEnding()) {
             markersOverdue = false;
-            shardTimer.set(now, HOLD_FOR_MARKERS_MS);
+            timer.set(now, HOLD_FOR_MARKERS_MS);
             markers = new MarkerDelivery(
                     context, next.partitions(), () -> next.marker(shard.epoch()), done -> onMarkersWritten(next, done));
             markers.start(now);
         } else if (next != null && next.phase() == TransactionPhase.ONGOING && !wasOngoing) {
-            shardTimer.set(now, next.timeoutMs());
+            timer.set(now, next.timeoutMs());
         }
     }
 
     /**
-     * The end follows from what is committed, so it counts at once. Should its record be lost, the next coordinator
-     * repeats the markers, which is harmless while no later record, and so no later transaction, exists.
+     * The complete phase follows from the committed prepare record, so it applies before it is stored. If its record is
+     * lost, the next coordinator repeats the markers. That is harmless, as no later transaction can be stored either.
      */
     private void onMarkersWritten(TransactionMetadata ending, Now now) {
         markers = null;
-        shardTimer.cancel();
+        timer.cancel();
         TransactionMetadata complete = ending.completed(now.wallMs());
         context.meters().onCompleted(complete.phase());
         onCommitted(complete, now);
@@ -187,13 +187,13 @@ final class TransactionalId {
         retryWaiting(now);
     }
 
-    private void onAlarm(Now now) {
+    private void onTimer(Now now) {
         if (markers != null) {
             markersOverdue = true;
             retryWaiting(now);
             return;
         }
-        shardTimer.set(now, RETRY_ABORT_MS);
+        timer.set(now, RETRY_ABORT_MS);
         TransactionMetadata overdue = committed;
         if (overdue != null && openWrites == 0) {
             ProducerEpoch producer = overdue.producer();

@@ -25,9 +25,9 @@ record VerificationProtocol(long timeoutMs) implements InterBrokerSender.Protoco
 
     @Override
     public Future<BiFunction<TxnVerification, TopicPartition, Errors>> ask(
-            Peer peer, Map<TxnVerification, Set<TopicPartition>> enlistments) {
+            Peer peer, Map<TxnVerification, Set<TopicPartition>> verifications) {
         var request = new AddPartitionsToTxnRequestData();
-        enlistments.forEach((verification, partitions) -> {
+        verifications.forEach((verification, partitions) -> {
             var entry = new AddPartitionsToTxnTransaction()
                     .setTransactionalId(verification.transactionalId())
                     .setProducerId(verification.producerId())

@@ -89,14 +89,14 @@ class CapacityLimitsTest {
         clients.createTopic("wide", 9, 1);
         set("max.producer.ids", 8);
         try (var known = clients.producer();
-                var newcomer = clients.producer();
+                var newProducer = clients.producer();
                 var transactional = clients.producer(Map.of("transactional.id", "old"))) {
             transactional.initTransactions();
             for (int partition = 0; partition < 8; partition++) {
                 write(known, partition);
             }
 
-            assertThatThrownBy(() -> write(newcomer, 0))
+            assertThatThrownBy(() -> write(newProducer, 0))
                     .cause()
                     .isInstanceOf(PolicyViolationException.class)
                     .hasMessageContaining("max.producer.ids is 8");
@@ -112,7 +112,7 @@ class CapacityLimitsTest {
             }
             await().atMost(Clients.PATIENCE)
                     .until(() -> get("/metrics").contains("klamm_limit_used{limit=\"max.producer.ids\"} 0.0"));
-            assertThat(write(newcomer, "orders", 0).offset()).isZero();
+            assertThat(write(newProducer, "orders", 0).offset()).isZero();
         }
     }
 

@@ -44,7 +44,7 @@ class SmallHeapIT {
     private static final String TOPIC = "orders";
 
     @Test
-    void itRefusesNewcomersServesTheOthersAndRestarts(@TempDir Path root) throws IOException {
+    void itRefusesNewEntriesServesExistingOnesAndRestarts(@TempDir Path root) throws IOException {
         List<String> arguments = BrokerProcess.overrides(
                 new ClusterPlan(root, 1, Map.of("log.flush.unreplicated.writes", "false")).settings(1));
         Map<String, String> heap = Map.of("_JAVA_OPTIONS", "-Xmx64m");
@@ -115,10 +115,10 @@ class SmallHeapIT {
     }
 
     /** Returns how many were admitted before the first refusal. */
-    private static int fill(IntFunction<Errors> newcomer, Errors refusal) {
+    private static int fill(IntFunction<Errors> addEntry, Errors refusal) {
         int admitted = 0;
         Errors error;
-        while ((error = newcomer.apply(admitted)) == Errors.NONE) {
+        while ((error = addEntry.apply(admitted)) == Errors.NONE) {
             admitted++;
         }
         assertThat(error).isEqualTo(refusal);

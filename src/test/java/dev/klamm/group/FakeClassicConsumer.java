@@ -28,7 +28,7 @@ import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.utils.Utils;
 
-/** Acts as a classic consumer of "orders" does, eager or cooperative, with the bytes of Kafka's own client. */
+/** Acts as a classic consumer of "orders" does, eager or cooperative, with the encoding of Kafka's own client. */
 final class FakeClassicConsumer implements FakeReader {
     private enum Next {
         JOIN,
@@ -69,7 +69,7 @@ final class FakeClassicConsumer implements FakeReader {
     @Override
     public void leave() {
         owned = Set.of();
-        group.shard().leave(GROUP, List.of(new MemberIdentity().setMemberId(id)), group.now(), groupResult -> {});
+        group.shard().leave(GROUP, List.of(new MemberIdentity().setMemberId(id)), group.now(), result -> {});
     }
 
     @Override
@@ -113,7 +113,7 @@ final class FakeClassicConsumer implements FakeReader {
         }
     }
 
-    /** Deals the partitions out in turn, but holds back those that someone else still has. */
+    /** Assigns round-robin, but holds back the partitions that another member still owns. */
     private List<SyncGroupRequestAssignment> assign(List<JoinGroupResponseMember> members) {
         List<TopicPartition> partitions = IntStream.range(0, group.partitionCount("orders"))
                 .mapToObj(index -> new TopicPartition("orders", index))

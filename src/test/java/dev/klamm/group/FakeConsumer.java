@@ -30,21 +30,21 @@ final class FakeConsumer implements FakeReader {
     String assignor;
     List<String> topics = List.of("orders");
     /** Whether it keeps reading what it is told to give up. */
-    boolean stubborn;
+    boolean ignoresRevocation;
 
-    boolean losesNextAnswer;
-    ConsumerGroupHeartbeatResponseData answer;
+    boolean losesNextResponse;
+    ConsumerGroupHeartbeatResponseData lastResponse;
 
     FakeConsumer(GroupScenario group, String id) {
         this.group = group;
         this.id = id;
     }
 
-    /** One heartbeat, with the log keeping up. */
-    Errors beat() {
+    /** Sends one heartbeat, and commits its writes. */
+    Errors heartbeat() {
         step();
         group.commitWrites();
-        return Errors.forCode(answer.errorCode());
+        return Errors.forCode(lastResponse.errorCode());
     }
 
     @Override
@@ -102,30 +102,30 @@ final class FakeConsumer implements FakeReader {
 
     void send(ConsumerGroupHeartbeatRequestData request) {
         reported = owned;
-        answer = null;
+        lastResponse = null;
         waiting = true;
         group.shard()
                 .heartbeat(
                         new ConsumerHeartbeat(request, "client", "/127.0.0.1", TopicVisibility.EVERYTHING),
                         group.now(),
-                        this::onAnswer);
+                        this::onResponse);
     }
 
-    private void onAnswer(ConsumerGroupHeartbeatResponseData response) {
-        answer = response;
+    private void onResponse(ConsumerGroupHeartbeatResponseData response) {
+        lastResponse = response;
         waiting = false;
         Errors error = Errors.forCode(response.errorCode());
-        if (losesNextAnswer || error != Errors.NONE) {
+        if (losesNextResponse || error != Errors.NONE) {
             reported = null;
-            if (!losesNextAnswer && (error == Errors.UNKNOWN_MEMBER_ID || error == Errors.FENCED_MEMBER_EPOCH)) {
+            if (!losesNextResponse && (error == Errors.UNKNOWN_MEMBER_ID || error == Errors.FENCED_MEMBER_EPOCH)) {
                 epoch = 0;
                 owned = Set.of();
             }
-            losesNextAnswer = false;
+            losesNextResponse = false;
             return;
         }
         epoch = response.memberEpoch();
-        if (response.assignment() != null && !stubborn) {
+        if (response.assignment() != null && !ignoresRevocation) {
             Set<PartitionId> assigned = new HashSet<>();
             response.assignment()
                     .topicPartitions()

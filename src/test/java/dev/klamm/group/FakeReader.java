@@ -5,7 +5,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** A consumer of either protocol that the test moves one request at a time. */
 interface FakeReader {
-    /** Sends its next request, unless it still waits for an answer. */
+    /** Sends its next request, unless it still waits for a response. */
     void step();
 
     void leave();

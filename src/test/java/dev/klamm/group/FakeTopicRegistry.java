@@ -10,20 +10,20 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.Uuid;
 
-/** Reads the ids when it is asked, and answers when the test says so. */
+/** Reads the ids when it is called, and completes when the test says so. */
 final class FakeTopicRegistry implements TopicRegistry {
-    private record Question(Map<String, Uuid> ids, Promise<Map<String, Uuid>> answer) {}
+    private record Lookup(Map<String, Uuid> ids, Promise<Map<String, Uuid>> answer) {}
 
     final Map<String, Uuid> ids = new HashMap<>();
     boolean afterPause;
-    private final List<Question> questions = new ArrayList<>();
+    private final List<Lookup> lookups = new ArrayList<>();
 
     @Override
     public Future<Map<String, Uuid>> idsOf(Set<String> topics) {
-        var question = new Question(new HashMap<>(ids), Promise.promise());
-        question.ids().keySet().retainAll(topics);
-        questions.add(question);
-        return question.answer().future();
+        var lookup = new Lookup(new HashMap<>(ids), Promise.promise());
+        lookup.ids().keySet().retainAll(topics);
+        lookups.add(lookup);
+        return lookup.answer().future();
     }
 
     @Override
@@ -32,20 +32,20 @@ final class FakeTopicRegistry implements TopicRegistry {
     }
 
     boolean isAsked() {
-        return !questions.isEmpty();
+        return !lookups.isEmpty();
     }
 
     void answer() {
-        take().forEach(question -> question.answer().complete(question.ids()));
+        take().forEach(lookup -> lookup.answer().complete(lookup.ids()));
     }
 
     void fail() {
-        take().forEach(question -> question.answer().fail("ZooKeeper is down"));
+        take().forEach(lookup -> lookup.answer().fail("ZooKeeper is down"));
     }
 
-    private List<Question> take() {
-        List<Question> open = List.copyOf(questions);
-        questions.clear();
+    private List<Lookup> take() {
+        List<Lookup> open = List.copyOf(lookups);
+        lookups.clear();
         return open;
     }
 }

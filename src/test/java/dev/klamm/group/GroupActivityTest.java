@@ -1,7 +1,7 @@
 package dev.klamm.group;
 
 import static dev.klamm.group.GroupScenario.GROUP;
-import static dev.klamm.group.GroupScenario.OUTSIDER;
+import static dev.klamm.group.GroupScenario.NON_MEMBER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.group.GroupActivity.Status;
@@ -14,7 +14,7 @@ class GroupActivityTest {
     @Test
     void aGroupWithoutMembersIsActiveForAMinuteAfterItsCommit() {
         group.setTopic("orders", 1);
-        assertThat(group.commit(OUTSIDER, new TopicPartition("orders", 0), 5)).isNotCompletedExceptionally();
+        assertThat(group.commit(NON_MEMBER, new TopicPartition("orders", 0), 5)).isNotCompletedExceptionally();
         group.commitWrites();
 
         group.advanceMs(59_999);
@@ -36,7 +36,7 @@ class GroupActivityTest {
     @Test
     void anIdleGroupIsNamedAgainOnlyWhenItChanges() {
         group.setTopic("orders", 1);
-        assertThat(group.commit(OUTSIDER, new TopicPartition("orders", 0), 5)).isNotCompletedExceptionally();
+        assertThat(group.commit(NON_MEMBER, new TopicPartition("orders", 0), 5)).isNotCompletedExceptionally();
         group.commitWrites();
         group.advanceMs(60_000);
         assertActive(false);

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Live groups on their way from the classic protocol to server-side assignment, and back. */
+/** Online upgrades of groups from the classic protocol to KIP-848, and downgrades. */
 class GroupConversionTest {
     private static final int CLASSIC_KEY = 2;
 
@@ -29,13 +29,13 @@ class GroupConversionTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aLiveGroupGoesThereAndBackAndTheLogHoldsOneProtocolAtATime(boolean cooperative) {
+    void aLiveGroupUpgradesAndDowngradesAndTheLogHoldsOneProtocolAtATime(boolean cooperative) {
         var classic = new FakeClassicConsumer(group, cooperative);
         group.settle(classic);
         String id = classic.id;
 
         var modern = new FakeConsumer(group, "modern");
-        modern.beat();
+        modern.heartbeat();
         assertThat(modern.reading()).isEmpty();
         assertThat(group.storedKeyTypes()).doesNotContain(CLASSIC_KEY);
         group.failOver();
@@ -66,7 +66,7 @@ class GroupConversionTest {
         var modern = new FakeConsumer(group, "modern");
         modern.instanceId = "pod-0";
 
-        modern.beat();
+        modern.heartbeat();
 
         assertThat(modern.reading()).hasSize(3).isEqualTo(before);
         classic.step();
@@ -89,7 +89,7 @@ class GroupConversionTest {
         assertThat(slow.reading()).as("before it has heard of its loss").hasSize(3);
 
         var modern = new FakeConsumer(group, "modern");
-        modern.beat();
+        modern.heartbeat();
         group.settle(leader, third, modern);
 
         assertThat(reading(List.of(leader, slow, third, modern))).doesNotHaveDuplicates();
@@ -104,12 +104,12 @@ class GroupConversionTest {
         var classic = new FakeClassicConsumer(group, true);
         var modern = new FakeConsumer(group, "modern");
         group.settle(classic);
-        modern.beat();
+        modern.heartbeat();
         for (int passedMs = 0; passedMs < REBALANCE_MS; passedMs += 1000) {
             assertThat(group.shard().heartbeat(GROUP, classic.caller(), group.now()))
                     .isEqualTo(Errors.REBALANCE_IN_PROGRESS);
             group.advanceMs(1000);
-            modern.beat();
+            modern.heartbeat();
         }
 
         assertThat(modern.reading()).hasSize(6);
@@ -132,7 +132,7 @@ class GroupConversionTest {
         classic.userData = ByteBuffer.allocate(1);
         group.settle(classic);
 
-        assertThat(new FakeConsumer(group, "modern").beat()).isEqualTo(Errors.GROUP_ID_NOT_FOUND);
+        assertThat(new FakeConsumer(group, "modern").heartbeat()).isEqualTo(Errors.GROUP_ID_NOT_FOUND);
         assertThat(type()).isEqualTo(GroupType.CLASSIC);
         assertThat(group.state()).isEqualTo(GroupState.STABLE);
     }
@@ -144,7 +144,7 @@ class GroupConversionTest {
         var classic = new FakeClassicConsumer(group, false);
         var modern = new FakeConsumer(group, "modern");
         group.settle(classic);
-        assertThat(modern.beat()).isEqualTo(whileLive);
+        assertThat(modern.heartbeat()).isEqualTo(whileLive);
 
         classic.leave();
         group.settle(modern);
@@ -156,7 +156,7 @@ class GroupConversionTest {
         assertThat(type()).isEqualTo(GroupType.CLASSIC);
     }
 
-    /** Members of both protocols come and go while answers are lost, writes fail and coordinators change. */
+    /** Members of both protocols come and go while responses are lost, writes fail and coordinators change. */
     @Test
     void noPartitionEverHasTwoReadersAndInTheEndEachHasOne() {
         LongStream.range(0, 300).forEach(this::churn);
@@ -179,7 +179,7 @@ class GroupConversionTest {
                 reader.leave();
                 readers.remove(reader);
             } else if (dice < 12 && reader instanceof FakeConsumer consumer) {
-                consumer.losesNextAnswer = true;
+                consumer.losesNextResponse = true;
             } else if (dice < 15 && group.isWriting()) {
                 group.failWrite(Errors.COORDINATOR_NOT_AVAILABLE);
             } else if (dice == 15) {
@@ -192,7 +192,7 @@ class GroupConversionTest {
             }
             assertThat(reading(readers)).as("seed %d, step %d", seed, step).doesNotHaveDuplicates();
         }
-        // Long enough for members whose leave was lost to run out.
+        // Long enough for the sessions of members whose leave was lost to expire.
         for (int passedMs = 0; passedMs <= 2 * SESSION_MS; passedMs += SESSION_MS / 2) {
             group.settle(readers.toArray(FakeReader[]::new));
             group.advanceMs(SESSION_MS / 2);

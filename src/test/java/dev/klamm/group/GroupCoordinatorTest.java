@@ -1,7 +1,7 @@
 package dev.klamm.group;
 
 import static dev.klamm.group.GroupScenario.GROUP;
-import static dev.klamm.group.GroupScenario.OUTSIDER;
+import static dev.klamm.group.GroupScenario.NON_MEMBER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -219,7 +219,7 @@ class GroupCoordinatorTest {
         return await()
                 .atMost(Duration.ofSeconds(30))
                 .pollDelay(Duration.ZERO)
-                .until(() -> get(coordinator.offsets(GROUP, null)), groupResult -> groupResult.error() == Errors.NONE)
+                .until(() -> get(coordinator.offsets(GROUP, null)), result -> result.error() == Errors.NONE)
                 .value()
                 .entrySet()
                 .stream()
@@ -229,7 +229,7 @@ class GroupCoordinatorTest {
     }
 
     private Future<Errors> commit(int partition, long offset) {
-        return coordinator.commit(GROUP, OUTSIDER, Map.of(new TopicPartition("orders", partition), committed(offset)));
+        return coordinator.commit(GROUP, NON_MEMBER, Map.of(new TopicPartition("orders", partition), committed(offset)));
     }
 
     private void announce(String topic, Uuid id) {

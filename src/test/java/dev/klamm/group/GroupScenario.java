@@ -58,7 +58,7 @@ public final class GroupScenario {
     static final int REBALANCE_MS = 30_000;
     public static final long RETENTION_MS = 600_000;
     static final long CHECK_INTERVAL_MS = 1000;
-    public static final RequestingMember OUTSIDER = new RequestingMember("", null, -1);
+    public static final RequestingMember NON_MEMBER = new RequestingMember("", null, -1);
 
     /** A record, or where there is none, the end of the producer's transaction. */
     private record Entry(long producerId, CoordinatorRecord record, boolean committed, long writtenMs) {}
@@ -80,7 +80,7 @@ public final class GroupScenario {
     private final GroupChanges changes = new GroupChanges();
     private final GroupLimits limits;
     private final int initialDelayMs;
-    private final ConsumerGroupConfig rules;
+    private final ConsumerGroupConfig consumerConfig;
     private AssignableTopics topics = new AssignableTopics(List.of());
     private long nowMs;
     private long uuids;
@@ -103,7 +103,7 @@ public final class GroupScenario {
     private GroupScenario(int initialDelayMs, int maxSize, Map<String, String> settings) {
         Map<String, String> all = new HashMap<>(settings);
         all.put("group.consumer.session.timeout.ms", "" + SESSION_MS);
-        this.rules = ConsumerGroupConfig.of(BrokerConfig.of(all));
+        this.consumerConfig = ConsumerGroupConfig.of(BrokerConfig.of(all));
         BrokerConfig config = BrokerConfig.of(all);
         this.limits = new GroupLimits(
                 Capacity.of(Limit.GROUPS, config, () -> 1L << 30),
@@ -221,7 +221,7 @@ public final class GroupScenario {
         return topicsByName.get(topic).partitionCount();
     }
 
-    /** Lets the readers take turns until every rebalance must be over. */
+    /** Steps the readers in turn, often enough for every rebalance to end. */
     void settle(FakeReader... readers) {
         for (int round = 0; round < 20; round++) {
             for (FakeReader reader : readers) {
@@ -308,7 +308,7 @@ public final class GroupScenario {
 
     private void load(int maxSize) {
         timers = new CoordinatorTimers(atMs -> {});
-        var config = new GroupConfig(6000, 60_000, initialDelayMs, maxSize, RETENTION_MS, CHECK_INTERVAL_MS, rules);
+        var config = new GroupConfig(6000, 60_000, initialDelayMs, maxSize, RETENTION_MS, CHECK_INTERVAL_MS, consumerConfig);
         CoordinatorWriter writer = new CoordinatorWriter() {
             @Override
             public void write(List<CoordinatorRecord> records, Completion completion) {
@@ -342,7 +342,7 @@ public final class GroupScenario {
         shard.onLoaded(now());
     }
 
-    /** Acts as a consumer does. Its answers are null while they are held. As the leader it assigns each member its id. */
+    /** Acts as a consumer. Its responses are null while they are held. As the leader it assigns each member its id. */
     public final class Client {
         private final String name;
         private final String instanceId;

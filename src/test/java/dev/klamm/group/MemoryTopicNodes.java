@@ -17,7 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.kafka.common.Uuid;
 
-/** The topics' znodes, on a member of ZooKeeper that catches up with its leader only when a write goes through it. */
+/** The topics' znodes, on a ZooKeeper server that catches up with its leader only when a write goes through it. */
 public final class MemoryTopicNodes implements ZooKeeperClient {
     public final Map<String, byte[]> onLeader = new ConcurrentHashMap<>();
     public final List<String> markedForDeletion = new ArrayList<>();

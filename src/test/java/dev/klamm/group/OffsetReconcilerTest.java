@@ -1,7 +1,7 @@
 package dev.klamm.group;
 
 import static dev.klamm.group.GroupScenario.GROUP;
-import static dev.klamm.group.GroupScenario.OUTSIDER;
+import static dev.klamm.group.GroupScenario.NON_MEMBER;
 import static dev.klamm.group.OffsetReconciler.FIRST_RETRY_MS;
 import static org.apache.kafka.common.Uuid.ZERO_UUID;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -118,7 +118,7 @@ class OffsetReconcilerTest {
     }
 
     @Test
-    void aLateAnswerDoesNotCountAgainstATopicThatWasCreatedSince() {
+    void aLateLookupDoesNotDeleteOffsetsOfATopicThatWasCreatedSince() {
         store(first, 5);
         group.deleteTopic("orders");
         group.shard().onTopicsDeleted(Map.of("orders", first), group.now());
@@ -138,7 +138,7 @@ class OffsetReconcilerTest {
         if (transactional) {
             storeInTransaction(second, 2);
         } else {
-            assertThat(group.commit(OUTSIDER, ORDERS, offset(second, 2))).isNotDone();
+            assertThat(group.commit(NON_MEMBER, ORDERS, offset(second, 2))).isNotDone();
         }
 
         registry.answer();
@@ -201,7 +201,7 @@ class OffsetReconcilerTest {
     @Test
     void storingAnIdUndoesNoCommit() {
         loadOffsetWithoutId();
-        assertThat(group.commit(OUTSIDER, ORDERS, offset(first, 6))).isNotDone();
+        assertThat(group.commit(NON_MEMBER, ORDERS, offset(first, 6))).isNotDone();
 
         registry.answer();
 
@@ -211,7 +211,7 @@ class OffsetReconcilerTest {
     @Test
     void storingAnIdUndoesNoDeletion() {
         loadOffsetWithoutId();
-        group.shard().deleteOffsets(GROUP, Set.of(ORDERS), groupResult -> {});
+        group.shard().deleteOffsets(GROUP, Set.of(ORDERS), result -> {});
 
         registry.answer();
 
@@ -262,14 +262,14 @@ class OffsetReconcilerTest {
     }
 
     private void store(Uuid topicId, long offset) {
-        var reply = group.commit(OUTSIDER, ORDERS, offset(topicId, offset));
+        var reply = group.commit(NON_MEMBER, ORDERS, offset(topicId, offset));
         group.commitWrites();
         assertThat(reply).isCompletedWithValue(Errors.NONE);
     }
 
     private void storeInTransaction(Uuid topicId, long offset) {
         var producer = new TxnVerification("transfers", PRODUCER, (short) 0, false);
-        group.shard().commitInTransaction(GROUP, OUTSIDER, producer, Map.of(ORDERS, offset(topicId, offset)), e -> {});
+        group.shard().commitInTransaction(GROUP, NON_MEMBER, producer, Map.of(ORDERS, offset(topicId, offset)), e -> {});
         group.commitWrites();
     }
 
@@ -279,17 +279,17 @@ class OffsetReconcilerTest {
         group.shard()
                 .fetchVerified(
                         GROUP,
-                        OUTSIDER,
+                        NON_MEMBER,
                         List.of(ORDERS),
-                        groupResult -> reply.complete(
-                                groupResult.error() == Errors.NONE
+                        result -> reply.complete(
+                                result.error() == Errors.NONE
                                         ? ""
-                                                + groupResult
+                                                + result
                                                         .value()
                                                         .committed()
                                                         .get(ORDERS)
                                                         .offset()
-                                        : groupResult.error().name()));
+                                        : result.error().name()));
         return reply;
     }
 }

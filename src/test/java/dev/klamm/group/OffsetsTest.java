@@ -2,7 +2,7 @@ package dev.klamm.group;
 
 import static dev.klamm.group.GroupScenario.CHECK_INTERVAL_MS;
 import static dev.klamm.group.GroupScenario.GROUP;
-import static dev.klamm.group.GroupScenario.OUTSIDER;
+import static dev.klamm.group.GroupScenario.NON_MEMBER;
 import static dev.klamm.group.GroupScenario.RETENTION_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,8 +26,8 @@ class OffsetsTest {
     private final Client member = group.client("member");
 
     @Test
-    void anOffsetIsAnsweredAndSeenOnlyOnceCommitted() {
-        CompletableFuture<Errors> reply = group.commit(OUTSIDER, ORDERS, 5);
+    void anOffsetIsAcknowledgedAndVisibleOnlyOnceCommitted() {
+        CompletableFuture<Errors> reply = group.commit(NON_MEMBER, ORDERS, 5);
         assertThat(reply).isNotDone();
         assertThat(group.offset(ORDERS)).isEqualTo(-1);
 
@@ -39,8 +39,8 @@ class OffsetsTest {
 
     @Test
     void aRefusedCommitLeavesTheOldOffset() {
-        store(OUTSIDER, ORDERS, 5);
-        CompletableFuture<Errors> reply = group.commit(OUTSIDER, ORDERS, 6);
+        store(NON_MEMBER, ORDERS, 5);
+        CompletableFuture<Errors> reply = group.commit(NON_MEMBER, ORDERS, 6);
         group.failWrite(Errors.MESSAGE_TOO_LARGE);
 
         assertThat(reply).isCompletedWithValue(Errors.INVALID_COMMIT_OFFSET_SIZE);
@@ -53,7 +53,7 @@ class OffsetsTest {
                 .isCompletedWithValue(Errors.GROUP_ID_NOT_FOUND);
         group.stabilize(member);
 
-        assertThat(group.commit(OUTSIDER, ORDERS, 1)).isCompletedWithValue(Errors.UNKNOWN_MEMBER_ID);
+        assertThat(group.commit(NON_MEMBER, ORDERS, 1)).isCompletedWithValue(Errors.UNKNOWN_MEMBER_ID);
         assertThat(group.commit(new RequestingMember(member.id, null, 0), ORDERS, 1))
                 .isCompletedWithValue(Errors.ILLEGAL_GENERATION);
     }
@@ -71,12 +71,12 @@ class OffsetsTest {
 
     @Test
     void deletingAGroupTakesACommitInFlightWithItAndHoldsOffNewOnes() {
-        store(OUTSIDER, ORDERS, 5);
-        assertThat(group.commit(OUTSIDER, RETURNS, 6)).isNotDone();
+        store(NON_MEMBER, ORDERS, 5);
+        assertThat(group.commit(NON_MEMBER, RETURNS, 6)).isNotDone();
 
         CompletableFuture<Errors> deleted = delete();
         assertThat(deleted).isNotDone();
-        assertThat(group.commit(OUTSIDER, ORDERS, 7)).isCompletedWithValue(Errors.COORDINATOR_NOT_AVAILABLE);
+        assertThat(group.commit(NON_MEMBER, ORDERS, 7)).isCompletedWithValue(Errors.COORDINATOR_NOT_AVAILABLE);
         assertThat(member.join().joinError()).isEqualTo(Errors.COORDINATOR_NOT_AVAILABLE);
         group.commitWrites();
 
@@ -88,13 +88,13 @@ class OffsetsTest {
 
     @Test
     void aDeletionThatFailsLeavesTheGroupInService() {
-        store(OUTSIDER, ORDERS, 5);
+        store(NON_MEMBER, ORDERS, 5);
         CompletableFuture<Errors> deleted = delete();
         group.failWrite(Errors.COORDINATOR_NOT_AVAILABLE);
 
         assertThat(deleted).isCompletedWithValue(Errors.COORDINATOR_NOT_AVAILABLE);
         assertThat(group.offset(ORDERS)).isEqualTo(5);
-        store(OUTSIDER, ORDERS, 6);
+        store(NON_MEMBER, ORDERS, 6);
     }
 
     @Test
@@ -122,8 +122,8 @@ class OffsetsTest {
 
     @Test
     void aDeletedTopicLosesItsOffsetsAlsoThoseInFlight() {
-        store(OUTSIDER, RETURNS, 6);
-        assertThat(group.commit(OUTSIDER, ORDERS, 5)).isNotDone();
+        store(NON_MEMBER, RETURNS, 6);
+        assertThat(group.commit(NON_MEMBER, ORDERS, 5)).isNotDone();
 
         group.announceDeletion("orders");
         group.commitWrites();
@@ -137,9 +137,9 @@ class OffsetsTest {
 
     @Test
     void offsetsOfAStandaloneConsumerExpireFromTheirCommitAndTheGroupGoesWithTheLast() {
-        store(OUTSIDER, ORDERS, 5);
+        store(NON_MEMBER, ORDERS, 5);
         pass(CHECK_INTERVAL_MS);
-        store(OUTSIDER, RETURNS, 6);
+        store(NON_MEMBER, RETURNS, 6);
         pass(RETENTION_MS - CHECK_INTERVAL_MS);
         assertThat(group.shard().snapshot(GROUP).offsets()).containsOnlyKeys(RETURNS);
 
@@ -152,7 +152,7 @@ class OffsetsTest {
     void aStoredCommitTimeInTheFutureCountsFromWhenItWasWritten() {
         long microseconds = group.now().wallMs() * 1000;
         var unused = group.commit(
-                OUTSIDER,
+                NON_MEMBER,
                 ORDERS,
                 new CommittedOffset(Uuid.ZERO_UUID, 5, 7, "", microseconds, CommittedOffset.NO_EXPIRY));
         group.commitWrites();
@@ -186,9 +186,9 @@ class OffsetsTest {
 
     @Test
     void expiryNeverUndoesACommitInFlight() {
-        store(OUTSIDER, ORDERS, 5);
+        store(NON_MEMBER, ORDERS, 5);
         pass(RETENTION_MS - CHECK_INTERVAL_MS);
-        assertThat(group.commit(OUTSIDER, ORDERS, 6)).isNotDone();
+        assertThat(group.commit(NON_MEMBER, ORDERS, 6)).isNotDone();
 
         pass(CHECK_INTERVAL_MS);
 
@@ -198,7 +198,7 @@ class OffsetsTest {
     @Test
     void aRetentionChosenByTheClientSurvivesAFailover() {
         long nowMs = group.now().wallMs();
-        assertThat(group.commit(OUTSIDER, ORDERS, new CommittedOffset(Uuid.ZERO_UUID, 5, -1, "", nowMs, nowMs + 5000)))
+        assertThat(group.commit(NON_MEMBER, ORDERS, new CommittedOffset(Uuid.ZERO_UUID, 5, -1, "", nowMs, nowMs + 5000)))
                 .isNotDone();
         group.commitWrites();
         group.failOver();

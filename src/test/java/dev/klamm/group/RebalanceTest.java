@@ -61,7 +61,7 @@ class RebalanceTest {
     }
 
     @Test
-    void anAssignmentOvertakenByTheNextRoundDoesNotMakeTheGroupStable() {
+    void anAssignmentOvertakenByTheNextRebalanceDoesNotMakeTheGroupStable() {
         a.join().sync();
         b.join();
         assertThat(a.syncError()).isEqualTo(Errors.REBALANCE_IN_PROGRESS);
@@ -114,7 +114,7 @@ class RebalanceTest {
     }
 
     @Test
-    void theRoundWaitsForAPromisedIdUntilItsSessionEnds() {
+    void theJoinPhaseWaitsForAPendingMemberUntilItsSessionEnds() {
         group.stabilize(a);
         b.takesIdFirst = true;
         assertThat(b.join().joinError()).isEqualTo(Errors.MEMBER_ID_REQUIRED);
@@ -257,7 +257,7 @@ class RebalanceTest {
     }
 
     @Test
-    void generationsKeepRisingAcrossAnEmptySpellAndAFailover() {
+    void generationsKeepRisingAfterTheGroupWasEmptyAndAFailover() {
         group.stabilize(a);
         assertThat(a.leave()).isEqualTo(Errors.NONE);
         group.commitWrites();

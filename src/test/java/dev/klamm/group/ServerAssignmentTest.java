@@ -1,7 +1,7 @@
 package dev.klamm.group;
 
 import static dev.klamm.group.GroupScenario.GROUP;
-import static dev.klamm.group.GroupScenario.OUTSIDER;
+import static dev.klamm.group.GroupScenario.NON_MEMBER;
 import static dev.klamm.group.GroupScenario.REBALANCE_MS;
 import static dev.klamm.group.GroupScenario.RETENTION_MS;
 import static dev.klamm.group.GroupScenario.SESSION_MS;
@@ -36,7 +36,7 @@ class ServerAssignmentTest {
     @Test
     void aMemberLearnsOfItsPartitionsOnlyOnceTheyAreStored() {
         a.step();
-        assertThat(a.answer).isNull();
+        assertThat(a.lastResponse).isNull();
 
         group.commitWrites();
 
@@ -51,8 +51,8 @@ class ServerAssignmentTest {
         a.step();
 
         assertThat(group.isWriting()).isFalse();
-        assertThat(a.answer.assignment()).isNull();
-        assertThat(a.answer.heartbeatIntervalMs()).isEqualTo(5000);
+        assertThat(a.lastResponse.assignment()).isNull();
+        assertThat(a.lastResponse.heartbeatIntervalMs()).isEqualTo(5000);
     }
 
     @Test
@@ -60,18 +60,18 @@ class ServerAssignmentTest {
         group.settle(a);
         int oldEpoch = a.epoch;
 
-        b.beat();
+        b.heartbeat();
         assertThat(b.reading()).isEmpty();
-        assertThat(b.answer.heartbeatIntervalMs()).isEqualTo(250);
-        a.beat();
+        assertThat(b.lastResponse.heartbeatIntervalMs()).isEqualTo(250);
+        a.heartbeat();
         assertThat(a.reading()).hasSize(2);
         assertThat(a.epoch).isEqualTo(oldEpoch);
-        b.beat();
+        b.heartbeat();
         assertThat(b.reading()).isEmpty();
         assertThat(group.state()).isEqualTo(GroupState.RECONCILING);
 
-        a.beat();
-        b.beat();
+        a.heartbeat();
+        b.heartbeat();
         assertThat(b.reading()).hasSize(2).doesNotContainAnyElementsOf(a.reading());
         assertThat(a.epoch).isEqualTo(b.epoch).isGreaterThan(oldEpoch);
         assertThat(group.state()).isEqualTo(GroupState.STABLE);
@@ -81,47 +81,47 @@ class ServerAssignmentTest {
     void aSilentMemberIsRemovedAtTheEndOfItsSession() {
         group.settle(a, b);
         group.advanceMs(SESSION_MS - 1);
-        a.beat();
+        a.heartbeat();
         assertThat(a.reading()).hasSize(2);
 
         group.advanceMs(1);
         assertThat(group.state()).isEqualTo(GroupState.ASSIGNING);
-        a.beat();
+        a.heartbeat();
 
         assertThat(a.reading()).hasSize(4);
-        assertThat(b.beat()).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
+        assertThat(b.heartbeat()).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
     }
 
     @Test
     void aMemberThatKeepsWhatItShouldGiveUpIsRemovedAtItsRebalanceTimeout() {
         group.settle(a);
-        a.stubborn = true;
+        a.ignoresRevocation = true;
         group.settle(b, a);
         for (int passedMs = 0; passedMs < REBALANCE_MS; passedMs += 1000) {
-            assertThat(List.of(a.beat(), b.beat())).containsOnly(Errors.NONE);
+            assertThat(List.of(a.heartbeat(), b.heartbeat())).containsOnly(Errors.NONE);
             assertThat(b.reading()).isEmpty();
             group.advanceMs(1000);
         }
 
-        assertThat(a.beat()).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
-        b.beat();
+        assertThat(a.heartbeat()).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
+        b.heartbeat();
         assertThat(b.reading()).hasSize(4);
     }
 
     @Test
-    void aMemberThatMissesAnswersCarriesOnButOneInAnotherEpochIsFenced() {
+    void aMemberThatMissesResponsesCarriesOnButOneInAnotherEpochIsFenced() {
         group.settle(a);
         for (int partitions = 5; partitions <= 6; partitions++) {
             group.setTopic("orders", partitions);
-            a.losesNextAnswer = true;
-            a.beat();
+            a.losesNextResponse = true;
+            a.heartbeat();
         }
-        assertThat(a.beat()).isEqualTo(Errors.NONE);
+        assertThat(a.heartbeat()).isEqualTo(Errors.NONE);
         assertThat(a.reading()).hasSize(6);
 
         a.epoch++;
-        assertThat(a.beat()).isEqualTo(Errors.FENCED_MEMBER_EPOCH);
-        assertThat(a.beat()).isEqualTo(Errors.NONE);
+        assertThat(a.heartbeat()).isEqualTo(Errors.FENCED_MEMBER_EPOCH);
+        assertThat(a.heartbeat()).isEqualTo(Errors.NONE);
         assertThat(a.reading()).hasSize(6);
     }
 
@@ -134,10 +134,10 @@ class ServerAssignmentTest {
 
         group.failWrite(Errors.COORDINATOR_NOT_AVAILABLE);
 
-        assertThat(List.of(a.answer.errorCode(), b.answer.errorCode()))
+        assertThat(List.of(a.lastResponse.errorCode(), b.lastResponse.errorCode()))
                 .containsOnly(Errors.COORDINATOR_NOT_AVAILABLE.code());
         assertThat(group.memberIds()).containsExactly("a");
-        a.beat();
+        a.heartbeat();
         assertThat(a.epoch).isEqualTo(epoch);
         assertThat(a.reading()).hasSize(4);
     }
@@ -145,15 +145,15 @@ class ServerAssignmentTest {
     @Test
     void theNextCoordinatorCarriesOnInTheMiddleOfAHandoverFromACompactedLog() {
         group.settle(a);
-        b.beat();
-        a.beat();
+        b.heartbeat();
+        a.heartbeat();
         var before = group.shard().describeConsumers(GROUP);
 
         group.compact();
         group.failOver();
 
         assertThat(group.shard().describeConsumers(GROUP)).isEqualTo(before);
-        b.beat();
+        b.heartbeat();
         assertThat(b.reading()).isEmpty();
         group.settle(a, b);
         assertThat(b.reading()).hasSize(2);
@@ -202,24 +202,24 @@ class ServerAssignmentTest {
     }
 
     @Test
-    void aStaticMemberRestartsWithItsPartitionsAndNobodyNotices() {
+    void aStaticMemberRestartsWithItsPartitionsInTheSameEpoch() {
         b.instanceId = "pod-0";
         group.settle(a, b);
         Set<TopicPartition> before = b.reading();
         int epoch = a.epoch;
         var restarted = new FakeConsumer(group, "c");
         restarted.instanceId = "pod-0";
-        assertThat(restarted.beat()).isEqualTo(Errors.UNRELEASED_INSTANCE_ID);
+        assertThat(restarted.heartbeat()).isEqualTo(Errors.UNRELEASED_INSTANCE_ID);
 
         b.leave();
         group.settle(a);
         group.failOver();
-        restarted.beat();
-        a.beat();
+        restarted.heartbeat();
+        a.heartbeat();
 
         assertThat(restarted.reading()).isEqualTo(before);
         assertThat(List.of(a.epoch, restarted.epoch)).containsOnly(epoch);
-        assertThat(b.beat()).isEqualTo(Errors.FENCED_INSTANCE_ID);
+        assertThat(b.heartbeat()).isEqualTo(Errors.FENCED_INSTANCE_ID);
     }
 
     @Test
@@ -244,10 +244,10 @@ class ServerAssignmentTest {
     }
 
     @Test
-    void aFullGroupTurnsNewMembersAway() {
+    void aFullGroupRejectsNewMembers() {
         group.settle(a, b, new FakeConsumer(group, "c"));
 
-        assertThat(new FakeConsumer(group, "d").beat()).isEqualTo(Errors.GROUP_MAX_SIZE_REACHED);
+        assertThat(new FakeConsumer(group, "d").heartbeat()).isEqualTo(Errors.GROUP_MAX_SIZE_REACHED);
     }
 
     @Test
@@ -285,9 +285,9 @@ class ServerAssignmentTest {
         assertThat(commit(new RequestingMember("a", null, a.epoch + 1), kept)).isEqualTo(Errors.STALE_MEMBER_EPOCH);
         assertThat(commit(new RequestingMember("b", null, earlier.generation()), gained))
                 .isEqualTo(Errors.UNKNOWN_MEMBER_ID);
-        assertThat(commit(OUTSIDER, kept)).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
+        assertThat(commit(NON_MEMBER, kept)).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
         assertThat(group.shard().fetch(GROUP, earlier, null).error()).isEqualTo(Errors.STALE_MEMBER_EPOCH);
-        assertThat(group.shard().fetch(GROUP, OUTSIDER, null).value().committed())
+        assertThat(group.shard().fetch(GROUP, NON_MEMBER, null).value().committed())
                 .containsOnlyKeys(kept, gained);
     }
 
@@ -301,7 +301,7 @@ class ServerAssignmentTest {
         commit(a.caller(), new TopicPartition("returns", 0));
         for (long passedMs = 0; passedMs <= RETENTION_MS; passedMs += 5000) {
             group.advanceMs(5000);
-            a.beat();
+            a.heartbeat();
         }
         assertThat(group.shard().snapshot(GROUP).offsets()).containsOnlyKeys(orders);
 
@@ -327,6 +327,6 @@ class ServerAssignmentTest {
     private Errors errorOf(UnaryOperator<ConsumerGroupHeartbeatRequestData> spoil) {
         var member = new FakeConsumer(group, "new");
         member.send(spoil.apply(member.request()));
-        return Errors.forCode(member.answer.errorCode());
+        return Errors.forCode(member.lastResponse.errorCode());
     }
 }

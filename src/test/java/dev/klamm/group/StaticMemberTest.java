@@ -122,7 +122,7 @@ class StaticMemberTest {
     }
 
     @Test
-    void aRestartWhileTheLeaderAssignsStartsAnotherRound() {
+    void aRestartWhileTheLeaderAssignsStartsAnotherRebalance() {
         leader.join();
         follower.join().sync();
 
@@ -133,7 +133,7 @@ class StaticMemberTest {
     }
 
     @Test
-    void aMemberThatMissesARoundKeepsItsPlaceUntilItsSessionEnds() {
+    void aMemberThatMissesARebalanceStaysUntilItsSessionEnds() {
         follower.topics = List.of("returns");
         follower.join();
         group.advanceMs(REBALANCE_MS, leader);
@@ -145,7 +145,7 @@ class StaticMemberTest {
     }
 
     @Test
-    void aRoundThatNobodyJoinsEndsWithTheSessions() {
+    void aRebalanceThatNobodyJoinsEndsWithTheSessions() {
         group.client("passer-by").join();
         group.leave(List.of(new MemberIdentity().setMemberId(group.memberIds().get(2))));
         group.advanceMs(2L * REBALANCE_MS, leader, follower);

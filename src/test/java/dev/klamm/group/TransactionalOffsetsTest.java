@@ -1,7 +1,7 @@
 package dev.klamm.group;
 
 import static dev.klamm.group.GroupScenario.GROUP;
-import static dev.klamm.group.GroupScenario.OUTSIDER;
+import static dev.klamm.group.GroupScenario.NON_MEMBER;
 import static dev.klamm.group.GroupScenario.RETENTION_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -33,7 +33,7 @@ class TransactionalOffsetsTest {
     @CsvSource({"true, 6", "false, 5"})
     void anOffsetIsUnstableFromItsRequestToItsMarkerAlsoOnTheNextCoordinator(boolean committed, long outcome) {
         store(5);
-        CompletableFuture<Errors> reply = send(PRODUCER, OUTSIDER, 6);
+        CompletableFuture<Errors> reply = send(PRODUCER, NON_MEMBER, 6);
         assertThat(isUnstable()).isTrue();
         group.commitWrites();
         assertThat(reply).isCompletedWithValue(Errors.NONE);
@@ -49,7 +49,7 @@ class TransactionalOffsetsTest {
 
     @Test
     void aRefusedWriteLeavesNothingPending() {
-        CompletableFuture<Errors> reply = send(PRODUCER, OUTSIDER, 6);
+        CompletableFuture<Errors> reply = send(PRODUCER, NON_MEMBER, 6);
 
         group.failWrite(Errors.INVALID_PRODUCER_EPOCH);
 
@@ -90,7 +90,7 @@ class TransactionalOffsetsTest {
         assertThat(send(PRODUCER, new RequestingMember(member.id, "pod-0", 0), 6))
                 .isCompletedWithValue(Errors.ILLEGAL_GENERATION);
         assertThat(isUnstable()).isFalse();
-        CompletableFuture<Errors> unnamed = send(PRODUCER, OUTSIDER, 6);
+        CompletableFuture<Errors> unnamed = send(PRODUCER, NON_MEMBER, 6);
         group.commitWrites();
         assertThat(unnamed).isCompletedWithValue(Errors.NONE);
     }
@@ -111,7 +111,7 @@ class TransactionalOffsetsTest {
     void expiryLeavesAPartitionWithAPendingOffsetAlone() {
         store(5);
         group.advanceMs(RETENTION_MS - 1000);
-        assertThat(send(PRODUCER, OUTSIDER, 6)).isNotDone();
+        assertThat(send(PRODUCER, NON_MEMBER, 6)).isNotDone();
         group.commitWrites();
 
         group.advanceMs(1000);
@@ -124,7 +124,7 @@ class TransactionalOffsetsTest {
     void aDeletedTopicOrGroupStaysDeletedWhenTheTransactionCommits() {
         for (Runnable deletion : List.<Runnable>of(
                 () -> group.announceDeletion("orders"), () -> group.shard().delete(GROUP, error -> {}))) {
-            assertThat(send(PRODUCER, OUTSIDER, 6)).isNotDone();
+            assertThat(send(PRODUCER, NON_MEMBER, 6)).isNotDone();
             group.commitWrites();
             deletion.run();
 
@@ -151,7 +151,7 @@ class TransactionalOffsetsTest {
                     store(offset);
                     expected = offset;
                 } else if (dice < 5) {
-                    assertThat(send(producer, OUTSIDER, offset)).isNotDone();
+                    assertThat(send(producer, NON_MEMBER, offset)).isNotDone();
                     group.commitWrites();
                     open.put(producer, offset);
                 } else if (dice < 9) {
@@ -188,7 +188,7 @@ class TransactionalOffsetsTest {
     }
 
     private void store(long offset) {
-        assertThat(group.commit(OUTSIDER, ORDERS, offset)).isNotDone();
+        assertThat(group.commit(NON_MEMBER, ORDERS, offset)).isNotDone();
         group.commitWrites();
     }
 
@@ -199,7 +199,7 @@ class TransactionalOffsetsTest {
 
     private boolean isUnstable() {
         return group.shard()
-                .fetch(GROUP, OUTSIDER, List.of(ORDERS))
+                .fetch(GROUP, NON_MEMBER, List.of(ORDERS))
                 .value()
                 .unstable()
                 .contains(ORDERS);

@@ -23,8 +23,8 @@ class ClientLimitsTest extends OnEachTransport {
     void pastTheLimitAClientIsClosedAndAFollowerIsNot() throws Exception {
         startServer(Map.of("max.connections", "1"));
         try (var log = new LogLines(DisconnectLog.class);
-                var seated = server.connect()) {
-            seated.send(Apis.API_VERSIONS, new ApiVersionsRequestData());
+                var accepted = server.connect()) {
+            accepted.send(Apis.API_VERSIONS, new ApiVersionsRequestData());
             try (var client = server.connect();
                     var follower = server.connect()) {
                 client.write(Apis.FETCH, 12, DataRequests.fetch("t", 0));

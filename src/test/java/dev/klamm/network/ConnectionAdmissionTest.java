@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Connection rates and spare seats, and how brokers are spared both. */
+/** Connection rates and spare slots, and how brokers are exempt from both. */
 class ConnectionAdmissionTest {
     private static final Vertx VERTX = Vertx.vertx();
     private static final String RATE = "max.connection.creation.rate";
@@ -46,7 +46,7 @@ class ConnectionAdmissionTest {
 
     @Test
     void theBrokersRateSpacesConnectionsAfterABurstAndSparesTheInterBrokerListener() {
-        ConnectionQuotas connectionQuotas = seats(with(RATE, "2"));
+        ConnectionQuotas connectionQuotas = quotasFor(with(RATE, "2"));
 
         assertThat(waits(connectionQuotas, "OUT", 4, 0)).containsExactly(0, 0, 500, 1000);
         assertThat(waits(connectionQuotas, "IN", 3, 0)).containsOnly(0);
@@ -56,7 +56,7 @@ class ConnectionAdmissionTest {
     @Test
     void aListenersRateHoldsBesideTheBrokersAlsoBetweenBrokers() {
         ConnectionQuotas connectionQuotas =
-                seats(with(RATE, "2", "listener.name.out." + RATE, "100", "listener.name.in." + RATE, "1"));
+                quotasFor(with(RATE, "2", "listener.name.out." + RATE, "100", "listener.name.in." + RATE, "1"));
 
         assertThat(waits(connectionQuotas, "OUT", 3, 0)).containsExactly(0, 0, 500);
         assertThat(waits(connectionQuotas, "IN", 3, 0)).containsExactly(0, 1000, 2000);
@@ -64,10 +64,10 @@ class ConnectionAdmissionTest {
 
     @Test
     void aConnectionThatWouldWaitTooLongIsRefusedAndNotCounted() {
-        ConnectionQuotas connectionQuotas = seats(with(RATE, "1"));
+        ConnectionQuotas connectionQuotas = quotasFor(with(RATE, "1"));
         assertThat(waits(connectionQuotas, "OUT", 21, 0)).endsWith(ConnectionQuotas.MAX_WAIT_MS);
 
-        assertThat(take(connectionQuotas, "OUT", 0).accepted()).isFalse();
+        assertThat(acquire(connectionQuotas, "OUT", 0).accepted()).isFalse();
         assertThat(waits(connectionQuotas, "OUT", 1, 1)).containsExactly(ConnectionQuotas.MAX_WAIT_MS);
     }
 
@@ -88,8 +88,8 @@ class ConnectionAdmissionTest {
 
     @Test
     void onlyARegisteredSecretSparesAConnectionTheWaitAndTheQuotas() throws Exception {
-        ConnectionQuotas connectionQuotas = seats(Map.of(RATE, "1", "quota.window.num", "2"));
-        take(connectionQuotas, "PLAINTEXT", 0);
+        ConnectionQuotas connectionQuotas = quotasFor(Map.of(RATE, "1", "quota.window.num", "2"));
+        acquire(connectionQuotas, "PLAINTEXT", 0);
         secrets.onRegistered(2, BrokerSecrets.tokenOf(SECRET));
         ConnectionAdmission broker = presenting(SECRET, connectionQuotas);
         ConnectionAdmission client = presenting(new byte[] {4}, connectionQuotas);
@@ -101,38 +101,38 @@ class ConnectionAdmissionTest {
     }
 
     @Test
-    void aSecretCountsOnceItsRegistrationIsKnownAndFreesTheSpareSeat() throws Exception {
-        ConnectionQuotas connectionQuotas = seats(Map.of("max.connections", "0"));
+    void aSecretCountsOnceItsRegistrationIsKnownAndFreesTheSpareSlot() throws Exception {
+        ConnectionQuotas connectionQuotas = quotasFor(Map.of("max.connections", "0"));
         ConnectionAdmission early = presenting(SECRET, connectionQuotas);
         assertThatThrownBy(() -> isFetchCharged(early)).hasMessageContaining("max.connections");
 
         secrets.onRegistered(2, BrokerSecrets.tokenOf(SECRET));
         assertThat(isFetchCharged(early)).isFalse();
         for (int i = 0; i < ConnectionQuotas.SPARE_SLOTS; i++) {
-            assertThat(take(connectionQuotas, "PLAINTEXT", 0).accepted()).isTrue();
+            assertThat(acquire(connectionQuotas, "PLAINTEXT", 0).accepted()).isTrue();
         }
         early.releaseSlot();
-        assertThat(take(connectionQuotas, "PLAINTEXT", 0).accepted()).isFalse();
+        assertThat(acquire(connectionQuotas, "PLAINTEXT", 0).accepted()).isFalse();
     }
 
     @Test
-    void apiVersionsDoesNotKeepASpareSeatButAPingDoes() {
+    void apiVersionsDoesNotKeepASpareSlotButAPingDoes() {
         var settings = Map.of("max.connections", "0", "connection.authentication.timeout.ms", "1000");
         try (var server = new ScriptedServer(VERTX, 1, settings);
                 WireClient pinging = server.connect()) {
-            assertThat(answers(pinging, Ping.of(1))).isTrue();
+            assertThat(responds(pinging, Ping.of(1))).isTrue();
             try (WireClient greeting = server.connect()) {
-                eventually().until(() -> !answers(greeting, new ApiVersionsRequestData()));
+                eventually().until(() -> !responds(greeting, new ApiVersionsRequestData()));
             }
 
-            assertThat(answers(pinging, Ping.of(1))).isTrue();
+            assertThat(responds(pinging, Ping.of(1))).isTrue();
         }
     }
 
     private ConnectionAdmission presenting(byte[] secret, ConnectionQuotas connectionQuotas)
             throws BadRequestException {
         var admission = new ConnectionAdmission(
-                connectionQuotas, take(connectionQuotas, "PLAINTEXT", 0), secrets, () -> true, 0);
+                connectionQuotas, acquire(connectionQuotas, "PLAINTEXT", 0), secrets, () -> true, 0);
         admission.admit(Apis.API_VERSIONS.key(), BrokerSecretRequest.of(secret), false);
         return admission;
     }
@@ -141,7 +141,7 @@ class ConnectionAdmissionTest {
         return admission.admit(Apis.FETCH.key(), new FetchRequestData(), true);
     }
 
-    private static boolean answers(WireClient client, ApiVersionsRequestData request) {
+    private static boolean responds(WireClient client, ApiVersionsRequestData request) {
         try {
             return client.send(Apis.API_VERSIONS, Ping.VERSION, request).errorCode() == 0;
         } catch (UncheckedIOException closed) {
@@ -157,7 +157,7 @@ class ConnectionAdmissionTest {
         return settings;
     }
 
-    private static ConnectionQuotas seats(Map<String, String> settings) {
+    private static ConnectionQuotas quotasFor(Map<String, String> settings) {
         BrokerConfig config = BrokerConfig.of(settings);
         return new ConnectionQuotas(config, new ClientQuotaManager(config, 0), 1000);
     }
@@ -165,12 +165,12 @@ class ConnectionAdmissionTest {
     private static int[] waits(ConnectionQuotas connectionQuotas, String listener, int count, int atSecond) {
         var waits = new int[count];
         for (int i = 0; i < count; i++) {
-            waits[i] = take(connectionQuotas, listener, atSecond).waitMs();
+            waits[i] = acquire(connectionQuotas, listener, atSecond).waitMs();
         }
         return waits;
     }
 
-    private static ConnectionQuotas.Slot take(ConnectionQuotas connectionQuotas, String listener, int atSecond) {
+    private static ConnectionQuotas.Slot acquire(ConnectionQuotas connectionQuotas, String listener, int atSecond) {
         return connectionQuotas.acquire(listener, InetAddress.getLoopbackAddress(), SECONDS.toNanos(atSecond));
     }
 }

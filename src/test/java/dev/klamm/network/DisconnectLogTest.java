@@ -11,26 +11,26 @@ class DisconnectLogTest {
     private static final InetSocketAddress CLIENT = InetSocketAddress.createUnresolved("client", 1);
 
     private long nowMs;
-    private final DisconnectLog closures = new DisconnectLog(() -> nowMs);
+    private final DisconnectLog disconnects = new DisconnectLog(() -> nowMs);
 
     @Test
     void aClientThatKeepsComingBackCannotFloodTheLog() {
         try (var log = new LogLines(DisconnectLog.class)) {
             for (int i = 0; i < FaultLog.LINES_PER_INTERVAL + 5; i++) {
-                closures.closed(CLIENT, "bad", null);
+                disconnects.closed(CLIENT, "bad", null);
             }
             assertThat(log.lines).hasSize(FaultLog.LINES_PER_INTERVAL);
 
             nowMs += MINUTES.toMillis(1);
-            closures.closed(CLIENT, "bad", null);
+            disconnects.closed(CLIENT, "bad", null);
             assertThat(log.lines).last().asString().endsWith("(5 similar failures were not logged)");
         }
     }
 
     @Test
-    void aClientsWordsCannotStartALine() {
+    void aClientsTextCannotForgeALogLine() {
         try (var log = new LogLines(DisconnectLog.class)) {
-            closures.closed(CLIENT, "topic a\nINFO forged", null);
+            disconnects.closed(CLIENT, "topic a\nINFO forged", null);
 
             assertThat(log.lines).singleElement().asString().endsWith("topic a?INFO forged");
         }

@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A connection's bytes, in reads of a chosen size. Each frame is cut where it ends, and is read or refused. */
+/** A connection's bytes, in reads of a chosen size. Each frame is split off at its end, and is read or refused. */
 class FramesFuzzTest implements FuzzTarget {
     private final List<Api<?, ?>> apis = ProtocolTestAccess.apis();
     private final RequestRoutes routes = new RequestRoutes(

@@ -59,7 +59,7 @@ class ListenersTest extends OnEachTransport {
     }
 
     @Test
-    void aPortInUseStopsTheStartAndNamesTheMend() throws Exception {
+    void aPortInUseStopsTheStartAndNamesTheFix() throws Exception {
         try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Map<String, String> settings = Map.of("listeners", "PLAINTEXT://127.0.0.1:" + taken.getLocalPort());
 

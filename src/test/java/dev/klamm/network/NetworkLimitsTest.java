@@ -117,11 +117,11 @@ class NetworkLimitsTest extends OnEachTransport {
     void halfReadFramesThatTogetherExceedTheMemoryAllFinish() throws Exception {
         byte[] frame = WireClient.frame(Apis.PRODUCE, 9, 0, produce(0, new byte[3 * MIB]));
         startServer(memoryFor(frame.length));
-        List<CompletableFuture<Integer>> answers = new ArrayList<>();
+        List<CompletableFuture<Integer>> responses = new ArrayList<>();
         for (int i = 0; i < 4; i++) {
             WireClient client = server.connect();
             client.writeRaw(Arrays.copyOf(frame, 40_000));
-            answers.add(CompletableFuture.supplyAsync(
+            responses.add(CompletableFuture.supplyAsync(
                     () -> {
                         try (client) {
                             client.writeRaw(Arrays.copyOfRange(frame, 40_000, frame.length));
@@ -131,10 +131,10 @@ class NetworkLimitsTest extends OnEachTransport {
                     OWN_THREAD));
         }
 
-        for (int i = 0; i < answers.size(); i++) {
+        for (int i = 0; i < responses.size(); i++) {
             server.nextProduce().answer(new ProduceResponseData());
         }
-        assertThat(answers).allMatch(answer -> answer.join() == 0);
+        assertThat(responses).allMatch(answer -> answer.join() == 0);
     }
 
     @Test
@@ -148,7 +148,7 @@ class NetworkLimitsTest extends OnEachTransport {
     }
 
     @Test
-    void anIdleConnectionIsClosedButOneThatWaitsForAnAnswerIsNot() throws Exception {
+    void anIdleConnectionIsClosedButOneThatWaitsForAResponseIsNot() throws Exception {
         startServer(Map.of("connections.max.idle.ms", "300"));
         try (var waiting = server.connect()) {
             var sent = waiting.write(Apis.FETCH, 12, new FetchRequestData());

@@ -77,7 +77,7 @@ class OrderingTest extends OnEachTransport {
     }
 
     @Test
-    void framesOfAnySizeArriveWholeHoweverTheStreamIsCut() throws Exception {
+    void framesOfAnySizeArriveWholeHoweverTheStreamIsSplit() throws Exception {
         long seed = 20;
         var random = new Random(seed);
         var payloads = new ArrayList<byte[]>();

@@ -41,7 +41,7 @@ class RequestDecoderTest {
     }
 
     @Test
-    void aDamagedRequestIsReadOrRefusedAndACutOneIsRefused() {
+    void aDamagedRequestIsReadOrRefusedAndATruncatedOneIsRefused() {
         for (int round = 0; round < 5_000; round++) {
             byte[] frame = encode(randomHeader(), ScriptedServer.produce(round, new byte[10]));
             assertThat(isRefused(Arrays.copyOf(frame, 10 + random.nextInt(frame.length - 10))))

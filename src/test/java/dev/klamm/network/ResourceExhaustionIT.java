@@ -34,8 +34,8 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("faults")
 class ResourceExhaustionIT {
     private static final int MIB = 1 << 20;
-    private static final int CROWD = 1000;
-    /** Each partition's records are few enough to be copied into an answer, and together they are a megabyte. */
+    private static final int CONNECTIONS_PER_KIND = 1000;
+    /** Each partition's records are few enough to be copied into a response, and together they are a megabyte. */
     private static final int PARTITIONS = 70;
 
     /** A connection that sends so many bytes, as fast as the broker takes them, and never reads. */
@@ -59,7 +59,7 @@ class ResourceExhaustionIT {
     @Test
     void aWellBehavedClientKeepsWorking(@TempDir Path root) throws Exception {
         List<String> arguments = BrokerProcess.overrides(new ClusterPlan(root, 1, Map.of()).settings(1));
-        // This variable, unlike the command line, has the last word.
+        // This variable overrides the command line.
         try (var broker = BrokerProcess.launch(root, Map.of("_JAVA_OPTIONS", "-Xmx256m"), arguments)
                 .awaitBanner()) {
             String servers = broker.bootstrapServers();
@@ -67,11 +67,11 @@ class ResourceExhaustionIT {
             var clients = new Clients(servers);
             prepare(clients);
             try {
-                besiege();
+                openWastefulConnections();
                 var sending = inBackground(this::sendHalves);
                 var bombing = inBackground(this::sendBombs);
                 List<String> written = new ArrayList<>();
-                // Until the stalled senders have had their turn at the memory, and lost it.
+                // Until stalled senders have been granted memory, and been disconnected.
                 while (halvesSent.get() < 2 || bombsRefused.get() < 6) {
                     assertThat(written).as(broker.output()).hasSizeLessThan(400);
                     assertThat(bombing).isNotDone();
@@ -113,13 +113,13 @@ class ResourceExhaustionIT {
         }
     }
 
-    private void besiege() throws IOException {
-        for (int i = 0; i < 10 * CROWD; i++) {
+    private void openWastefulConnections() throws IOException {
+        for (int i = 0; i < 10 * CONNECTIONS_PER_KIND; i++) {
             connect();
         }
         // The first size is more than this heap allows, and is refused at once. The second has to wait its turn.
         for (int frameBytes : new int[] {100_000_000, 60_000_000}) {
-            for (int i = 0; i < CROWD; i++) {
+            for (int i = 0; i < CONNECTIONS_PER_KIND; i++) {
                 SocketChannel channel = connect();
                 channel.write(ByteBuffer.allocate(Integer.BYTES).putInt(0, frameBytes));
                 channel.configureBlocking(false);
@@ -128,7 +128,7 @@ class ResourceExhaustionIT {
         }
         var fetch = DataRequests.fetch("wide", new long[PARTITIONS]);
         fetch.topics().get(0).partitions().forEach(partition -> partition.setPartitionMaxBytes(15_500));
-        for (int i = 0; i < CROWD; i++) {
+        for (int i = 0; i < CONNECTIONS_PER_KIND; i++) {
             connect().write(ByteBuffer.wrap(WireClient.frame(Apis.FETCH, 12, i, fetch)));
         }
     }

@@ -80,7 +80,7 @@ class SliceSendingTest extends OnEachTransport {
     }
 
     @Test
-    void noFurtherRequestStartsUntilTheClientHasReadALargeAnswer() throws Exception {
+    void noFurtherRequestStartsUntilTheClientHasReadALargeResponse() throws Exception {
         try (var client = server.connect()) {
             var first = client.write(Apis.FETCH, 12, new FetchRequestData());
             var second = client.write(Apis.FETCH, 12, new FetchRequestData());
@@ -106,7 +106,7 @@ class SliceSendingTest extends OnEachTransport {
     }
 
     @Test
-    void slicesAreReleasedWhenTheClientLeftBeforeTheAnswer() throws Exception {
+    void slicesAreReleasedWhenTheClientLeftBeforeTheResponse() throws Exception {
         try (var client = server.connect()) {
             client.write(Apis.FETCH, 12, new FetchRequestData());
         }

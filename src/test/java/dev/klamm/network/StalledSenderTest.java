@@ -10,7 +10,7 @@ import java.util.Arrays;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.junit.jupiter.api.Test;
 
-/** Apart from the other limits, since it takes seconds and does not depend on the transport. */
+/** Separate from the other tests of limits, since it takes seconds and does not depend on the transport. */
 class StalledSenderTest {
     @Test
     void aClientThatStopsInALargeFrameIsClosedOnceAnotherNeedsItsMemory() throws Exception {

@@ -40,7 +40,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class NetPeerTest extends OnEachTransport {
-    private static final long PATIENT_MS = 60_000;
+    private static final long TIMEOUT_MS = 60_000;
     private static final BrokerConfig CONFIG = BrokerConfig.of(Map.of());
 
     private final AtomicInteger disconnects = new AtomicInteger();
@@ -58,9 +58,9 @@ class NetPeerTest extends OnEachTransport {
     }
 
     @Test
-    void requestsGoOutTogetherAndEachGetsItsOwnAnswerOnTheContext() throws Exception {
-        var first = onLoop(() -> peer.send(Apis.PRODUCE, (short) 3, produce(1, new byte[1]), PATIENT_MS));
-        var second = onLoop(() -> peer.send(Apis.PRODUCE, (short) 9, produce(2, new byte[1]), PATIENT_MS)
+    void requestsGoOutTogetherAndEachGetsItsOwnResponseOnTheContext() throws Exception {
+        var first = onLoop(() -> peer.send(Apis.PRODUCE, (short) 3, produce(1, new byte[1]), TIMEOUT_MS));
+        var second = onLoop(() -> peer.send(Apis.PRODUCE, (short) 9, produce(2, new byte[1]), TIMEOUT_MS)
                 .andThen(done -> assertThat(Vertx.currentContext()).isSameAs(context)));
 
         for (var started : List.of(server.nextProduce(), server.nextProduce())) {
@@ -73,10 +73,10 @@ class NetPeerTest extends OnEachTransport {
     }
 
     @Test
-    void heldRecordsStayIntactInDirectMemoryWhileTheLineGoesOn() throws Exception {
+    void heldRecordsStayIntactInDirectMemoryWhileTheConnectionIsReused() throws Exception {
         var records = new byte[5_000_000];
         new Random(1).nextBytes(records);
-        var fetch = onLoop(() -> peer.sendAndHold(Apis.FETCH, (short) 12, new FetchRequestData(), PATIENT_MS));
+        var fetch = onLoop(() -> peer.sendAndHold(Apis.FETCH, (short) 12, new FetchRequestData(), TIMEOUT_MS));
         server.nextFetch().answer(fetched(MemoryRecords.readableRecords(ByteBuffer.wrap(records))));
         Peer.Held<FetchResponseData> held = fetch.await();
         ping().await();
@@ -107,12 +107,12 @@ class NetPeerTest extends OnEachTransport {
 
     @Test
     void theEarliestDeadlineFailsAllThatWaitsAndTheNextRequestConnectsAgain() throws Exception {
-        var patient = onLoop(() -> peer.send(Apis.FETCH, (short) 12, new FetchRequestData(), PATIENT_MS * 10));
+        var longTimeout = onLoop(() -> peer.send(Apis.FETCH, (short) 12, new FetchRequestData(), TIMEOUT_MS * 10));
         var unanswered = server.nextFetch();
-        var hasty = onLoop(() -> peer.send(Apis.API_VERSIONS, (short) 0, new ApiVersionsRequestData(), 20));
+        var shortTimeout = onLoop(() -> peer.send(Apis.API_VERSIONS, (short) 0, new ApiVersionsRequestData(), 20));
 
-        assertThatThrownBy(hasty::await).isInstanceOf(TimeoutException.class);
-        assertThatThrownBy(patient::await).isInstanceOf(TimeoutException.class);
+        assertThatThrownBy(shortTimeout::await).isInstanceOf(TimeoutException.class);
+        assertThatThrownBy(longTimeout::await).isInstanceOf(TimeoutException.class);
         assertThat(ping().await().errorCode()).isZero();
         assertThat(disconnects).hasValue(0);
         unanswered.answer(new FetchResponseData());
@@ -122,7 +122,7 @@ class NetPeerTest extends OnEachTransport {
     void aConnectionThatTheOtherSideEndsFailsItsCallsAndIsReported() {
         ping().await();
 
-        var unserved = onLoop(() -> peer.send(Apis.HEARTBEAT, (short) 0, new HeartbeatRequestData(), PATIENT_MS));
+        var unserved = onLoop(() -> peer.send(Apis.HEARTBEAT, (short) 0, new HeartbeatRequestData(), TIMEOUT_MS));
 
         assertThatThrownBy(unserved::await).isExactlyInstanceOf(IOException.class);
         eventually().until(() -> disconnects.get() == 1);
@@ -131,7 +131,7 @@ class NetPeerTest extends OnEachTransport {
     @Test
     void aClosedPeerFailsEveryRequestAndLeavesNoConnection() {
         var waiting = onLoop(() -> {
-            var sent = peer.send(Apis.API_VERSIONS, (short) 0, new ApiVersionsRequestData(), PATIENT_MS);
+            var sent = peer.send(Apis.API_VERSIONS, (short) 0, new ApiVersionsRequestData(), TIMEOUT_MS);
             peer.close();
             return sent;
         });
@@ -146,11 +146,11 @@ class NetPeerTest extends OnEachTransport {
         var metadata = new MetadataCache();
         var controller = new PeerControllerClient(vertx, peers, metadata, CONFIG, 1);
         Supplier<Future<ApiVersionsResponseData>> ask =
-                () -> controller.send(Apis.API_VERSIONS, new ApiVersionsRequestData(), PATIENT_MS);
+                () -> controller.send(Apis.API_VERSIONS, new ApiVersionsRequestData(), TIMEOUT_MS);
         assertThatThrownBy(() -> ask.get().await()).hasMessageContaining("No controller");
 
         metadata.update(controllerAtEpoch(1));
-        var toDeposed = controller.send(Apis.FETCH, new FetchRequestData(), PATIENT_MS * 10);
+        var toDeposed = controller.send(Apis.FETCH, new FetchRequestData(), TIMEOUT_MS * 10);
         var unanswered = server.nextFetch();
         metadata.update(controllerAtEpoch(2));
 
@@ -166,7 +166,7 @@ class NetPeerTest extends OnEachTransport {
     }
 
     private Future<ApiVersionsResponseData> ping() {
-        return onLoop(() -> peer.send(Apis.API_VERSIONS, (short) 3, new ApiVersionsRequestData(), PATIENT_MS));
+        return onLoop(() -> peer.send(Apis.API_VERSIONS, (short) 3, new ApiVersionsRequestData(), TIMEOUT_MS));
     }
 
     private <T> Future<T> onLoop(Supplier<Future<T>> call) {

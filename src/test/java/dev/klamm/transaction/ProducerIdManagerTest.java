@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 class ProducerIdManagerTest implements ControllerClient {
     private final Vertx vertx = Vertx.vertx();
-    private final Queue<Future<AllocateProducerIdsResponseData>> answers = new ConcurrentLinkedQueue<>();
+    private final Queue<Future<AllocateProducerIdsResponseData>> responses = new ConcurrentLinkedQueue<>();
     private final Queue<Future<Void>> recordings = new ConcurrentLinkedQueue<>();
     private final ProducerIdManager ids = new ProducerIdManager(
             vertx.getOrCreateContext(),
@@ -34,25 +34,25 @@ class ProducerIdManagerTest implements ControllerClient {
 
     @Test
     void aProducerWaitsThroughAChangeOfController() {
-        answers.add(Future.failedFuture(new IOException("gone")));
-        answers.add(Future.succeededFuture(
+        responses.add(Future.failedFuture(new IOException("gone")));
+        responses.add(Future.succeededFuture(
                 new AllocateProducerIdsResponseData().setErrorCode(Errors.NOT_CONTROLLER.code())));
-        answers.add(block(5_000, 1_000));
+        responses.add(block(5_000, 1_000));
 
         assertThat(ids.next().await()).isEqualTo(5_000);
     }
 
     @Test
     void blocksFetchedAheadAreUsedUpInOrderWithNoControllerLeft() {
-        answers.addAll(List.of(block(10, 2), block(70, 2)));
-        ids.stockUp();
+        responses.addAll(List.of(block(10, 2), block(70, 2)));
+        ids.prefetch();
 
         assertThat(Stream.generate(() -> ids.next().await()).limit(4)).containsExactly(10L, 11L, 70L, 71L);
     }
 
     @Test
     void aBlockThatCouldNotBeRecordedIsNeverUsed() {
-        answers.addAll(List.of(block(0, 1_000), block(1_000, 1_000)));
+        responses.addAll(List.of(block(0, 1_000), block(1_000, 1_000)));
         recordings.add(Future.failedFuture("ZooKeeper is older than the disks"));
 
         assertThat(ids.next().await()).isEqualTo(1_000);
@@ -61,7 +61,7 @@ class ProducerIdManagerTest implements ControllerClient {
     @Override
     @SuppressWarnings("unchecked")
     public <Q, R> Future<R> send(Api<Q, R> api, Q request, long timeoutMs) {
-        return answers.isEmpty() ? Future.failedFuture("No controller") : (Future<R>) answers.remove();
+        return responses.isEmpty() ? Future.failedFuture("No controller") : (Future<R>) responses.remove();
     }
 
     private static Future<AllocateProducerIdsResponseData> block(long start, int length) {

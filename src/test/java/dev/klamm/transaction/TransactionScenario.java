@@ -62,23 +62,23 @@ final class TransactionScenario implements CoordinatorWriter, TransactionPeers {
     }
 
     CompletableFuture<TransactionResult<ProducerEpoch>> ask(String id, TransactionRule rule) {
-        var answer = new CompletableFuture<TransactionResult<ProducerEpoch>>();
+        var response = new CompletableFuture<TransactionResult<ProducerEpoch>>();
         shard.handle(
-                id, rule, now(), given -> assertThat(answer.complete(given)).isTrue());
-        return answer;
+                id, rule, now(), given -> assertThat(response.complete(given)).isTrue());
+        return response;
     }
 
-    /** Asks, and loses the answer. */
+    /** Sends a request, and loses the response. */
     void send(TransactionRule rule) {
         shard.handle(ID, rule, now(), lost -> {});
     }
 
-    /** Asks, and lets everything that follows succeed. */
+    /** Sends a request, and lets every write and marker that follows succeed. */
     TransactionResult<ProducerEpoch> settle(TransactionRule rule) {
-        var answer = ask(rule);
+        var response = ask(rule);
         settle();
-        assertThat(answer).isDone();
-        return answer.join();
+        assertThat(response).isDone();
+        return response.join();
     }
 
     void settle() {
@@ -144,7 +144,7 @@ final class TransactionScenario implements CoordinatorWriter, TransactionPeers {
         wallClockLeadMs += stepMs;
     }
 
-    /** The next coordinator gets what is committed. What was on its way to partitions is lost. */
+    /** The next coordinator loads what is committed. Markers in flight are lost. */
     void failOver() {
         shard.onUnloaded();
         while (!inFlight.isEmpty()) {

@@ -39,17 +39,17 @@ class TransactionShardTest {
     @Nested
     class Ending {
         @Test
-        void neitherAnswerNorMarkerGoesOutBeforeTheOutcomeIsCommitted() {
+        void neitherResponseNorMarkerGoesOutBeforeTheOutcomeIsCommitted() {
             ProducerEpoch producer = scenario.begin(A, B);
 
-            var answer = scenario.ask(commit(producer));
+            var response = scenario.ask(commit(producer));
             var repeated = scenario.ask(commit(producer));
-            assertThat(answer).isNotDone();
+            assertThat(response).isNotDone();
             assertThat(scenario.markers).isEmpty();
             assertThat(scenario.transaction().phase()).isEqualTo(TransactionPhase.ONGOING);
 
             scenario.commitWrites();
-            assertThat(answer).isCompletedWithValue(TransactionResult.of(producer.bumped()));
+            assertThat(response).isCompletedWithValue(TransactionResult.of(producer.bumped()));
             assertThat(scenario.markers).map(Sent::partition).containsExactly(A, B);
             assertThat(scenario.markers)
                     .map(Sent::marker)
@@ -58,7 +58,7 @@ class TransactionShardTest {
             scenario.answerMarker(Errors.NONE);
             assertThat(scenario.transaction().partitions()).containsExactly(B);
             scenario.settle();
-            assertThat(repeated).isCompletedWithValue(answer.join());
+            assertThat(repeated).isCompletedWithValue(response.join());
         }
 
         @Test
@@ -120,7 +120,7 @@ class TransactionShardTest {
 
             scenario.answerMarker(Errors.UNKNOWN_TOPIC_OR_PARTITION);
             assertThat(scenario.transaction().phase()).isEqualTo(TransactionPhase.PREPARE_COMMIT);
-            scenario.advanceMs(MarkerDelivery.UNKNOWN_PARTITION_PATIENCE_MS);
+            scenario.advanceMs(MarkerDelivery.UNKNOWN_PARTITION_TIMEOUT_MS);
             scenario.answerMarker(Errors.UNKNOWN_TOPIC_OR_PARTITION);
             assertThat(scenario.transaction().phase()).isEqualTo(TransactionPhase.COMPLETE_COMMIT);
         }
@@ -128,17 +128,17 @@ class TransactionShardTest {
         @Test
         void anOutcomeThatCouldNotBeStoredLeavesTheTransactionOpen() {
             ProducerEpoch producer = scenario.begin(A);
-            var answer = scenario.ask(commit(producer));
+            var response = scenario.ask(commit(producer));
 
             scenario.endWrite(Errors.COORDINATOR_NOT_AVAILABLE);
 
-            assertThat(answer).isCompletedWithValue(TransactionResult.noProducer(Errors.COORDINATOR_NOT_AVAILABLE));
+            assertThat(response).isCompletedWithValue(TransactionResult.noProducer(Errors.COORDINATOR_NOT_AVAILABLE));
             assertThat(scenario.markers).isEmpty();
             assertThat(scenario.settle(abort(producer))).isEqualTo(TransactionResult.of(producer.bumped()));
         }
 
         @Test
-        void aPartitionIsNotConfirmedByAWriteThatThenFails() {
+        void aPartitionIsNotVerifiedByAWriteThatThenFails() {
             ProducerEpoch producer = scenario.begin(A);
             scenario.send(add(producer, B));
             var verified = scenario.ask(new TransactionRule.Add(producer, Set.of(B), true));
@@ -152,7 +152,7 @@ class TransactionShardTest {
     @Nested
     class FailingOver {
         @Test
-        void theNextCoordinatorFinishesWhatWasDecidedAndRepeatsTheAnswer() {
+        void theNextCoordinatorFinishesWhatWasDecidedAndRepeatsTheResponse() {
             ProducerEpoch producer = scenario.begin(A, B);
             scenario.send(commit(producer));
             scenario.commitWrites();
@@ -198,17 +198,17 @@ class TransactionShardTest {
         void aNewProducerGetsItsEpochOnceTheOldTransactionIsAborted() {
             ProducerEpoch old = scenario.begin(A);
 
-            var answer = scenario.ask(reinit(ProducerEpoch.NONE));
+            var response = scenario.ask(reinit(ProducerEpoch.NONE));
             scenario.commitWrites();
             assertThat(scenario.markers)
                     .map(Sent::marker)
                     .containsExactly(new TxnMarker(old.id(), (short) 1, false, 1, true));
-            assertThat(answer).isNotDone();
+            assertThat(response).isNotDone();
             assertThat(scenario.ask(abort(old)))
                     .isCompletedWithValue(TransactionResult.noProducer(Errors.PRODUCER_FENCED));
 
             scenario.settle();
-            assertThat(answer).isCompletedWithValue(TransactionResult.of(new ProducerEpoch(old.id(), (short) 2)));
+            assertThat(response).isCompletedWithValue(TransactionResult.of(new ProducerEpoch(old.id(), (short) 2)));
         }
 
         @Test
@@ -258,7 +258,7 @@ class TransactionShardTest {
         }
 
         @Test
-        void aTimeoutNeitherOvertakesACommitNorStrikesTheNextTransaction() {
+        void aTimeoutAbortsNeitherACommitInFlightNorTheNextTransaction() {
             ProducerEpoch producer = scenario.begin(A);
             scenario.advanceMs(TIMEOUT_MS - 1);
             var committed = scenario.ask(commit(producer));
@@ -318,10 +318,10 @@ class TransactionShardTest {
         @Test
         void endsItsTransactionUnderTheOldIdEvenAfterAFailover() {
             scenario.settle(add(last, A));
-            var answer = scenario.ask(commit(last));
+            var response = scenario.ask(commit(last));
             scenario.giveProducerIds();
             scenario.commitWrites();
-            assertThat(answer).isCompletedWithValue(fresh);
+            assertThat(response).isCompletedWithValue(fresh);
 
             scenario.failOver();
 
@@ -333,7 +333,7 @@ class TransactionShardTest {
         }
 
         @Test
-        void thatTimesOutLeavesItsProducerAWayOn() {
+        void thatTimesOutGivesItsProducerANewIdOnAbort() {
             scenario.settle(add(last, A));
             scenario.advanceMs(TIMEOUT_MS);
             scenario.settle();

@@ -79,8 +79,8 @@ class TransactionalIdLimitTest {
     }
 
     private Errors init(String id) {
-        var answer = coordinator.ask(id, INIT);
+        var response = coordinator.ask(id, INIT);
         coordinator.settle();
-        return answer.join().error();
+        return response.join().error();
     }
 }

@@ -2,5 +2,5 @@ package dev.klamm.group.assignor;
 
 import org.apache.kafka.common.Uuid;
 
-/** A partition, by its topic's id: a topic that is made again under its old name has other partitions. */
+/** A partition by topic id, so that a topic recreated under the same name has different partitions. */
 public record PartitionId(Uuid topicId, int index) {}

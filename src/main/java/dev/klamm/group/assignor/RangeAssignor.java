@@ -16,11 +16,11 @@ import java.util.TreeSet;
 import org.apache.kafka.common.Uuid;
 
 /**
- * Splits each topic evenly among its subscribers. Topics with the same subscribers and size are split alike, so that one
- * member can join partition N of each. A first split gives ranges; later ones move as few indexes as they can.
+ * Splits each topic evenly among its subscribers. Topics with the same subscribers and size are co-partitioned: one
+ * member gets partition N of each. The first assignment gives ranges; later ones move as few partitions as possible.
  */
 final class RangeAssignor implements Assignor {
-    /** Topics that are split alike. {@code readers} are positions in the list of subscribers. */
+    /** Co-partitioned topics. {@code readers} are positions in the list of subscribers. */
     private record Family(List<Integer> readers, int size) {}
 
     @Override
@@ -57,7 +57,7 @@ final class RangeAssignor implements Assignor {
         return shares;
     }
 
-    /** The indexes that each reader had. Where the topics disagree, the first one decides. */
+    /** The partition indexes that each reader had. Where the topics disagree, the first topic decides. */
     private static Map<Integer, Deque<Integer>> keep(
             Family family, Set<Uuid> topics, Map<Uuid, Map<Integer, Integer>> formerOwners) {
         Map<Integer, Deque<Integer>> indexes = new HashMap<>();
@@ -75,7 +75,7 @@ final class RangeAssignor implements Assignor {
         return indexes;
     }
 
-    /** The larger shares go first to those who would otherwise have to give an index up. */
+    /** Evens out the shares. The larger ones go first to readers that would otherwise lose a partition. */
     private static void level(Family family, Map<Integer, Deque<Integer>> indexes) {
         int least = family.size() / family.readers().size();
         int largerShares = family.size() % family.readers().size();

@@ -17,9 +17,9 @@ import java.util.TreeSet;
 import org.apache.kafka.common.Uuid;
 
 /**
- * Evens out the number of partitions over all topics. Members keep what they had, the rest goes to whoever has least, and
- * then partitions move until nobody holds one that a subscriber with two fewer could take. Where all subscribe alike,
- * that is the fewest moves that leave the shares within one of each other.
+ * Evens out the number of partitions over all topics. Members keep what they had, each free partition goes to the
+ * member with the fewest, and then partitions move until no member has one that a subscriber with two fewer could take.
+ * With equal subscriptions, that is the fewest moves that leave the shares within one of each other.
  */
 final class UniformAssignor implements Assignor {
     private static final Comparator<Share> SMALLEST_FIRST =
@@ -32,7 +32,7 @@ final class UniformAssignor implements Assignor {
 
     @Override
     public List<Set<PartitionId>> assign(List<Subscriber> subscribers, Map<Uuid, Integer> partitionCounts) {
-        // Members that subscribe alike share one ranking. Most groups have a single one, however large they are.
+        // Members with equal subscriptions share one ranking, so even a large group usually has just one.
         Map<Set<Uuid>, Peers> peers = new HashMap<>();
         List<Share> shares = new ArrayList<>();
         Set<PartitionId> kept = new HashSet<>();
@@ -56,7 +56,7 @@ final class UniformAssignor implements Assignor {
         return shares.stream().map(Share::partitions).toList();
     }
 
-    /** Topics with few subscribers go first, while those still have room. */
+    /** Assigns the unowned partitions. Topics with few subscribers go first, before those fill up. */
     private static void placeFree(List<Peers> allPeers, Map<Uuid, Integer> partitionCounts, Set<PartitionId> kept) {
         Map<Uuid, List<Peers>> readers = new TreeMap<>();
         Map<Uuid, Integer> readerCounts = new HashMap<>();
@@ -134,7 +134,7 @@ final class UniformAssignor implements Assignor {
             resize(1);
         }
 
-        /** From the topic in which the two differ most, as one topic may be far busier than another. */
+        /** Picks the topic in which the two shares differ most, as one topic may be far busier than another. */
         PartitionId giveUpFor(Share taker) {
             Uuid topic = byTopic.keySet().stream()
                     .filter(taker.peers.topics::contains)

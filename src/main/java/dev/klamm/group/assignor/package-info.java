@@ -1,4 +1,4 @@
-/** Shares partitions among the members of a group. Pure functions, for any thread. */
+/** The server-side assignors of KIP-848 groups. Pure functions, for any thread. */
 @NullMarked
 package dev.klamm.group.assignor;
 

@@ -49,9 +49,9 @@ public final class ClassicGroup implements GroupMembership {
     private final String id;
     private final GroupContext context;
     private final BiConsumer<List<CoordinatorRecord>, CoordinatorWriter.Completion> write;
-    private final ClassicMembers roster = new ClassicMembers();
+    private final ClassicMembers members = new ClassicMembers();
 
-    // Made on first use and dropped with the last member: they would double the heap that an idle group takes.
+    // Created on first use and dropped with the last member: they would double the heap that an idle group takes.
     private @Nullable JoinPhase joinPhase;
     private @Nullable SyncPhase syncPhase;
 
@@ -68,7 +68,7 @@ public final class ClassicGroup implements GroupMembership {
         this.context = context;
     }
 
-    /** Members get a whole session in which to find this coordinator. */
+    /** Each member gets a full session timeout in which to find this coordinator. */
     public void restore(GroupValue stored, Now now) {
         protocolType = stored.protocolType();
         protocol = stored.protocol();
@@ -76,20 +76,20 @@ public final class ClassicGroup implements GroupMembership {
         generationTimeMs = stored.stateTimeMs();
         for (MemberValue value : stored.members()) {
             var member = new ClassicMember(value, requireNonNullElse(protocol, ""), this::sessionOf);
-            roster.add(member);
+            members.add(member);
             member.renewSession(now);
         }
-        roster.setLeader(requireNonNullElse(stored.leader(), ""));
-        state = roster.size() == 0 ? GroupState.EMPTY : GroupState.STABLE;
-        if (roster.size() > context.config().maxSize()) {
+        members.setLeader(requireNonNullElse(stored.leader(), ""));
+        state = members.size() == 0 ? GroupState.EMPTY : GroupState.STABLE;
+        if (members.size() > context.config().maxSize()) {
             rebalance("it is larger than group.max.size", now);
         }
     }
 
-    /** With nobody left in it, a write that is still under way finds nothing to do. */
+    /** Removes all members, so that a write still in flight has no effect when it completes. */
     @Override
     public void retire(Errors error) {
-        List.copyOf(roster.all()).forEach(member -> dismiss(member, error));
+        List.copyOf(members.all()).forEach(member -> removeMember(member, error));
         if (joinPhase != null) {
             joinPhase.cancel();
         }
@@ -112,20 +112,20 @@ public final class ClassicGroup implements GroupMembership {
         } else if (state == GroupState.PREPARING_REBALANCE) {
             reply.accept(SyncPhase.refusal(Errors.REBALANCE_IN_PROGRESS));
         } else {
-            syncPhase().onSync(roster.get(request.memberId()), request.assignments(), now, reply);
+            syncPhase().onSync(members.get(request.memberId()), request.assignments(), now, reply);
         }
     }
 
     @Override
     public Errors heartbeat(RequestingMember caller, Now now) {
-        return hearFrom(caller, GroupState.PREPARING_REBALANCE, now);
+        return checkAndRenewSession(caller, GroupState.PREPARING_REBALANCE, now);
     }
 
-    /** Members may commit while a round is open, which is how they hand their partitions on. Outsiders need it empty. */
+    /** Members may commit in the join phase, before they give up partitions. Non-members need an empty group. */
     @Override
     public Errors admitCommit(RequestingMember caller, Set<TopicPartition> partitions, Now now) {
-        boolean outsider = caller.generation() < 0 && state == GroupState.EMPTY;
-        return outsider ? Errors.NONE : hearFrom(caller, GroupState.COMPLETING_REBALANCE, now);
+        boolean nonMember = caller.generation() < 0 && state == GroupState.EMPTY;
+        return nonMember ? Errors.NONE : checkAndRenewSession(caller, GroupState.COMPLETING_REBALANCE, now);
     }
 
     @Override
@@ -139,23 +139,23 @@ public final class ClassicGroup implements GroupMembership {
     }
 
     @Override
-    public void leave(List<MemberIdentity> members, Now now, Consumer<GroupResult<List<Errors>>> reply) {
-        reply.accept(GroupResult.of(members.stream()
+    public void leave(List<MemberIdentity> leavers, Now now, Consumer<GroupResult<List<Errors>>> reply) {
+        reply.accept(GroupResult.of(leavers.stream()
                 .map(member -> leave(member.memberId(), member.groupInstanceId(), now))
                 .toList()));
     }
 
     /** An operator removes a static member by its instance id alone. */
     private Errors leave(String memberId, @Nullable String instanceId, Now now) {
-        if (joinPhase != null && joinPhase.redeem(memberId)) {
+        if (joinPhase != null && joinPhase.removePending(memberId)) {
             joinPhase().closeIfAllJoined(now);
             return Errors.NONE;
         }
-        ClassicMember instance = roster.findInstance(instanceId);
+        ClassicMember instance = members.findInstance(instanceId);
         String leaverId = memberId.isEmpty() && instance != null ? instance.id() : memberId;
-        Errors error = roster.check(leaverId, instanceId);
+        Errors error = members.check(leaverId, instanceId);
         if (error == Errors.NONE) {
-            dismiss(roster.get(leaverId), Errors.UNKNOWN_MEMBER_ID);
+            removeMember(members.get(leaverId), Errors.UNKNOWN_MEMBER_ID);
             rebalance("a member left", now);
         }
         return error;
@@ -170,14 +170,14 @@ public final class ClassicGroup implements GroupMembership {
                 state,
                 protocolType,
                 requireNonNullElse(inForce, ""),
-                roster.all().stream().map(member -> member.describe(inForce)).toList());
+                members.all().stream().map(member -> member.describe(inForce)).toList());
     }
 
-    /** Of any protocol but the consumers' we cannot tell. */
+    /** Only the consumer protocol's subscriptions can be read. With any other, every topic counts as in use. */
     @Override
     public Predicate<String> topicsInUse() {
-        boolean legible = state == GroupState.EMPTY || protocolType.equals(ConsumerProtocol.TYPE);
-        return legible ? roster.subscribedTopics(protocol) : topic -> true;
+        boolean readable = state == GroupState.EMPTY || protocolType.equals(ConsumerProtocol.TYPE);
+        return readable ? members.subscribedTopics(protocol) : topic -> true;
     }
 
     @Override
@@ -186,8 +186,8 @@ public final class ClassicGroup implements GroupMembership {
     }
 
     @Override
-    public boolean isDeserted() {
-        return state == GroupState.EMPTY && (joinPhase == null || !joinPhase.expectsMembers());
+    public boolean isEmpty() {
+        return state == GroupState.EMPTY && (joinPhase == null || !joinPhase.hasPendingMembers());
     }
 
     @Override
@@ -201,7 +201,7 @@ public final class ClassicGroup implements GroupMembership {
     }
 
     @Override
-    public boolean isUnsettled() {
+    public boolean isSaving() {
         return false;
     }
 
@@ -225,7 +225,7 @@ public final class ClassicGroup implements GroupMembership {
     }
 
     public ClassicMembers members() {
-        return roster;
+        return members;
     }
 
     JoinPhase joinPhase() {
@@ -246,32 +246,32 @@ public final class ClassicGroup implements GroupMembership {
         return new ClassicMember(memberId, request, this::sessionOf);
     }
 
-    /** The first member decides what kind of group this is. */
+    /** The first member sets the group's protocol type. */
     void admit(ClassicMember member, String memberProtocolType) {
         protocolType = memberProtocolType;
-        roster.add(member);
+        members.add(member);
     }
 
-    /** Takes a member out, and gives the error to its waiting requests. The caller sees to the rebalance. */
-    void dismiss(ClassicMember member, Errors error) {
+    /** Removes a member, and fails its held requests with the error. The caller must start the rebalance. */
+    void removeMember(ClassicMember member, Errors error) {
         member.endSession();
-        roster.remove(member);
-        syncPhase().excuse(member);
+        members.remove(member);
+        syncPhase().stopWaitingFor(member);
         joinPhase().joins().refuse(member, error);
         syncPhase().syncs().refuse(member, error);
     }
 
     void replace(ClassicMember fenced, ClassicMember successor, Now now) {
-        if (roster.leads(fenced)) {
-            roster.setLeader(successor.id());
+        if (members.leads(fenced)) {
+            members.setLeader(successor.id());
         }
-        dismiss(fenced, Errors.FENCED_INSTANCE_ID);
-        roster.add(successor);
+        removeMember(fenced, Errors.FENCED_INSTANCE_ID);
+        members.add(successor);
         successor.assign(fenced.assignment());
         successor.renewSession(now);
     }
 
-    /** Opens a round, or lets the open one see whether it is complete. */
+    /** Starts the join phase, or if it is running, ends it once all members have joined. */
     public void rebalance(String reason, Now now) {
         if (state == GroupState.PREPARING_REBALANCE) {
             joinPhase().closeIfAllJoined(now);
@@ -287,70 +287,70 @@ public final class ClassicGroup implements GroupMembership {
     void startGeneration(Now now) {
         generation++;
         generationTimeMs = now.wallMs();
-        protocol = roster.electProtocol();
-        if (roster.size() > 0) {
+        protocol = members.electProtocol();
+        if (members.size() > 0) {
             state = GroupState.COMPLETING_REBALANCE;
             syncPhase().open(now);
         } else {
             state = GroupState.EMPTY;
-            if (isDeserted()) {
+            if (isEmpty()) {
                 joinPhase = null;
                 syncPhase = null;
             }
-            // Should this fail, the next coordinator finds the old members, and lets their sessions run out.
+            // If this write fails, the next coordinator loads the old members, and their sessions expire.
             store(ClassicMember::assignment, (error, later) -> {});
         }
     }
 
     void stabilize(Function<ClassicMember, byte[]> assignments) {
-        roster.all().forEach(member -> member.assign(assignments.apply(member)));
+        members.all().forEach(member -> member.assign(assignments.apply(member)));
         state = GroupState.STABLE;
     }
 
     void store(Function<ClassicMember, byte[]> assignments, CoordinatorWriter.Completion completion) {
-        List<MemberValue> members = roster.all().stream()
+        List<MemberValue> stored = members.all().stream()
                 .map(member -> member.toStored(protocol, assignments.apply(member)))
                 .toList();
-        String leader = members.isEmpty() ? null : roster.leaderId();
-        var value = new GroupValue(protocolType, generation, protocol, leader, generationTimeMs, members);
+        String leader = stored.isEmpty() ? null : members.leaderId();
+        var value = new GroupValue(protocolType, generation, protocol, leader, generationTimeMs, stored);
         write.accept(List.of(GroupRecords.group(id, value)), (error, now) -> {
             if (error == Errors.MESSAGE_TOO_LARGE) {
                 FAULTS.error(
                         id,
                         "Group {} is too large to store. Raise max.message.bytes of __consumer_offsets.",
                         quotedId());
-            } else if (error == Errors.NONE && !members.isEmpty()) {
+            } else if (error == Errors.NONE && !stored.isEmpty()) {
                 FAULTS.ended(id, "Group {} is stored again.", quotedId());
             }
             completion.onDone(error == Errors.MESSAGE_TOO_LARGE ? Errors.UNKNOWN_SERVER_ERROR : error, now);
         });
     }
 
-    private Errors hearFrom(RequestingMember caller, GroupState busyState, Now now) {
+    private Errors checkAndRenewSession(RequestingMember caller, GroupState busyState, Now now) {
         Errors error = check(caller);
         if (error != Errors.NONE) {
             return error;
         }
-        roster.get(caller.memberId()).renewSession(now);
+        members.get(caller.memberId()).renewSession(now);
         return state == busyState ? Errors.REBALANCE_IN_PROGRESS : Errors.NONE;
     }
 
     private Errors check(RequestingMember caller) {
-        Errors error = roster.check(caller.memberId(), caller.instanceId());
+        Errors error = members.check(caller.memberId(), caller.instanceId());
         return error == Errors.NONE && caller.generation() != generation ? Errors.ILLEGAL_GENERATION : error;
     }
 
-    /** A member cannot heartbeat while we hold its request. Its session starts again with our answer. */
+    /** A member cannot heartbeat while its request is held, so it does not expire. The response renews its session. */
     private CoordinatorTimers.ShardTimer sessionOf(ClassicMember member) {
         return context.timers().create(now -> {
             if (!joinPhase().joins().holds(member) && !syncPhase().syncs().holds(member)) {
-                dismiss(member, Errors.UNKNOWN_MEMBER_ID);
+                removeMember(member, Errors.UNKNOWN_MEMBER_ID);
                 rebalance("a member's session timed out", now);
             }
         });
     }
 
-    /** The id as a JSON string, so that it cannot forge a line of the log. */
+    /** The id as a JSON string, so that a line break in it cannot forge a log line. */
     private String quotedId() {
         return Json.encode(id);
     }

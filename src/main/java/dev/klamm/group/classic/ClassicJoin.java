@@ -22,14 +22,14 @@ import org.apache.kafka.common.message.JoinGroupRequestData.JoinGroupRequestProt
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** One join on its way into a classic group: whether it is let in, as whom, and whether that takes a rebalance. */
+/** Handles one JoinGroup for a classic group: whether it is admitted, under which id, and whether to rebalance. */
 public final class ClassicJoin {
-    /** A member id starts with the client's own name, cut so that the id fits in any message. */
+    /** A member id starts with the instance or client id, unless that is longer than this and might not fit. */
     private static final int MAX_ID_PREFIX_LENGTH = 1000;
 
     private final ClassicGroup group;
     private final ClassicMembers members;
-    private final JoinPhase round;
+    private final JoinPhase joinPhase;
     private final GroupContext context;
     private final JoinRequest request;
     private final Now now;
@@ -43,14 +43,14 @@ public final class ClassicJoin {
             Consumer<JoinGroupResponseData> reply) {
         this.group = group;
         this.members = group.members();
-        this.round = group.joinPhase();
+        this.joinPhase = group.joinPhase();
         this.context = context;
         this.request = request;
         this.now = now;
         this.reply = reply;
     }
 
-    /** What is wrong with the request, whichever group it is for. */
+    /** The checks that do not depend on the group's state. */
     public static Errors check(JoinRequest request, GroupConfig config) {
         int timeoutMs = request.sessionTimeoutMs();
         if (timeoutMs < config.minSessionTimeoutMs() || timeoutMs > config.maxSessionTimeoutMs()) {
@@ -80,39 +80,39 @@ public final class ClassicJoin {
 
     void run() {
         if (!hasRoom()) {
-            turnAway();
+            rejectAsFull();
         } else if (!sharesProtocol()) {
             reply.accept(refusal(request.memberId(), Errors.INCONSISTENT_GROUP_PROTOCOL));
         } else if (request.memberId().isEmpty()) {
             joinWithoutId();
-        } else if (request.instanceId() == null && round.redeem(request.memberId())) {
+        } else if (request.instanceId() == null && joinPhase.removePending(request.memberId())) {
             add(request.memberId());
         } else {
             rejoin();
         }
     }
 
-    /** During a round, places go to those who join first. That is how a group shrinks to a lowered limit. */
+    /** In the join phase, the members that join first get the places. That shrinks a group to a lowered limit. */
     private boolean hasRoom() {
         int maxSize = context.config().maxSize();
         ClassicMember known = request.memberId().isEmpty()
                 ? members.findInstance(request.instanceId())
                 : members.find(request.memberId());
         if (group.state() == GroupState.PREPARING_REBALANCE) {
-            return round.joins().size() < maxSize
-                    || (known != null && round.joins().holds(known));
+            return joinPhase.joins().size() < maxSize
+                    || (known != null && joinPhase.joins().holds(known));
         }
         return members.size() < maxSize || known != null;
     }
 
-    private void turnAway() {
+    private void rejectAsFull() {
         ClassicMember known = members.find(request.memberId());
         if (known != null) {
-            group.dismiss(known, Errors.GROUP_MAX_SIZE_REACHED);
+            group.removeMember(known, Errors.GROUP_MAX_SIZE_REACHED);
         }
-        round.redeem(request.memberId());
+        joinPhase.removePending(request.memberId());
         reply.accept(refusal("", Errors.GROUP_MAX_SIZE_REACHED));
-        round.closeIfAllJoined(now);
+        joinPhase.closeIfAllJoined(now);
     }
 
     private boolean sharesProtocol() {
@@ -126,10 +126,10 @@ public final class ClassicJoin {
         String memberId = newMemberId(request, context.uuids());
         ClassicMember predecessor = members.findInstance(request.instanceId());
         if (predecessor != null) {
-            succeed(predecessor, group.newMember(memberId, request));
+            replaceStaticMember(predecessor, group.newMember(memberId, request));
         } else if (request.instanceId() == null && request.takesIdFirst()) {
             // A client that times out and retries would otherwise leave one more member behind each time.
-            round.promise(memberId, request.sessionTimeoutMs(), now);
+            joinPhase.addPending(memberId, request.sessionTimeoutMs(), now);
             reply.accept(refusal(memberId, Errors.MEMBER_ID_REQUIRED));
         } else {
             add(memberId);
@@ -139,7 +139,7 @@ public final class ClassicJoin {
     private void add(String memberId) {
         ClassicMember member = group.newMember(memberId, request);
         group.admit(member, request.protocolType());
-        round.joins().hold(member, reply);
+        joinPhase.joins().hold(member, reply);
         group.rebalance("a member joined", now);
     }
 
@@ -150,27 +150,27 @@ public final class ClassicJoin {
             return;
         }
         ClassicMember member = members.get(request.memberId());
-        // A member that changes nothing has only lost our answer, unless it is the leader asking to assign anew.
+        // An unchanged join is a retry after a lost response, unless a stable group's leader wants to reassign.
         boolean repeated = member.protocols().equals(request.protocols())
                 && (group.state() == GroupState.COMPLETING_REBALANCE
                         || (group.state() == GroupState.STABLE && !members.leads(member)));
         if (repeated) {
-            reply.accept(round.welcome(member));
+            reply.accept(joinPhase.responseFor(member));
         } else {
             member.update(request);
-            round.joins().hold(member, reply);
+            joinPhase.joins().hold(member, reply);
             group.rebalance("a member asked for it", now);
         }
     }
 
     /**
-     * A static member has restarted. In a stable group, and with the same topics, it takes over its old assignment, and
-     * nobody else notices.
+     * Replaces a restarted static member. In a stable group, and with the same topics, it takes over its old assignment
+     * without a rebalance.
      */
-    private void succeed(ClassicMember predecessor, ClassicMember member) {
+    private void replaceStaticMember(ClassicMember predecessor, ClassicMember member) {
         String formerLeaderId = members.leaderId();
         group.replace(predecessor, member, now);
-        round.joins().hold(member, reply);
+        joinPhase.joins().hold(member, reply);
         if (group.state() != GroupState.STABLE || !Objects.equals(members.electProtocol(), group.protocol())) {
             group.rebalance("a static member came back", now);
             return;
@@ -183,14 +183,14 @@ public final class ClassicJoin {
         group.store(ClassicMember::assignment, (error, later) -> {
             if (group.state() != GroupState.STABLE
                     || group.generation() != generation
-                    || !round.joins().holds(member)) {
-                return; // A rebalance or a further successor has taken over the join.
+                    || !joinPhase.joins().holds(member)) {
+                return; // A rebalance, or a further restart, has taken over the join.
             }
             if (error == Errors.NONE) {
                 member.renewSession(later);
-                round.joins().answer(member, welcomeBack(member, formerLeaderId));
+                joinPhase.joins().respond(member, responseAfterRestart(member, formerLeaderId));
             } else {
-                round.joins().answer(member, refusal("", error));
+                joinPhase.joins().respond(member, refusal("", error));
                 group.replace(member, predecessor, later);
             }
         });
@@ -208,9 +208,9 @@ public final class ClassicJoin {
                 .map(subscription -> new HashSet<>(subscription.topics()));
     }
 
-    /** A stable group would ignore a new assignment, so a leader that cannot be told to skip it is not told that it leads. */
-    private JoinGroupResponseData welcomeBack(ClassicMember member, String formerLeaderId) {
-        JoinGroupResponseData response = round.welcome(member);
+    /** A stable group ignores a new assignment, so a leader that lacks SkipAssignment is not told that it leads. */
+    private JoinGroupResponseData responseAfterRestart(ClassicMember member, String formerLeaderId) {
+        JoinGroupResponseData response = joinPhase.responseFor(member);
         return request.canSkipAssignment()
                 ? response.setSkipAssignment(members.leads(member))
                 : response.setLeader(formerLeaderId).setMembers(List.of());

@@ -10,7 +10,7 @@ import java.util.function.Function;
 import org.apache.kafka.common.message.JoinGroupRequestData.JoinGroupRequestProtocol;
 import org.jspecify.annotations.Nullable;
 
-/** One member of a classic group. A static member that comes back is a new one, which inherits the assignment. */
+/** One member of a classic group. A restarted static member is a new object, which inherits the assignment. */
 public final class ClassicMember {
     public static final byte[] NO_BYTES = {};
 
@@ -24,7 +24,7 @@ public final class ClassicMember {
     private List<JoinGroupRequestProtocol> protocols;
     private byte[] assignment = NO_BYTES;
 
-    /** {@code sessions} makes the alarm that ends a member's session. */
+    /** {@code sessions} creates the timer for a member's session timeout. */
     ClassicMember(String id, JoinRequest request, Function<ClassicMember, CoordinatorTimers.ShardTimer> sessions) {
         this.id = id;
         instanceId = request.instanceId();
@@ -113,7 +113,7 @@ public final class ClassicMember {
                 storedAssignment);
     }
 
-    /** With no protocol in force, there is no metadata and no assignment to show. */
+    /** Metadata and assignment are empty if {@code protocol} is null. */
     GroupDescription.MemberDescription describe(@Nullable String protocol) {
         return new GroupDescription.MemberDescription(
                 id, instanceId, clientId, clientHost, metadata(protocol), protocol == null ? NO_BYTES : assignment);

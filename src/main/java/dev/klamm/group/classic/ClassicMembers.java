@@ -16,7 +16,7 @@ import org.apache.kafka.common.message.JoinGroupRequestData.JoinGroupRequestProt
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Who is in a classic group, who leads it, and what they have in common. */
+/** The members of a classic group, its leader, and the protocols and topics that they have. */
 public final class ClassicMembers {
     private final Map<String, ClassicMember> byId = new LinkedHashMap<>(2);
     private final Map<String, ClassicMember> byInstanceId = new HashMap<>(2);
@@ -70,7 +70,7 @@ public final class ClassicMembers {
         }
     }
 
-    /** Empty while there is none. */
+    /** Empty while there is no leader. */
     String leaderId() {
         return leaderId;
     }
@@ -121,7 +121,7 @@ public final class ClassicMembers {
                 .orElse(null);
     }
 
-    /** The topics that the members subscribe to as consumers. If one cannot be understood, that may be any topic. */
+    /** The topics that the members subscribe to as consumers, or every topic if a subscription is unreadable. */
     Predicate<String> subscribedTopics(@Nullable String protocol) {
         Set<String> topics = new HashSet<>();
         for (ClassicMember member : all()) {

@@ -7,7 +7,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
 
-/** The joins, or the syncs, that a group has yet to answer: at most one a member, and each is answered once. */
+/** The JoinGroup or SyncGroup requests that await a response: at most one per member, each completed once. */
 final class HeldRequests<R> {
     private final Map<ClassicMember, Consumer<R>> replies = new LinkedHashMap<>();
     private final BiFunction<ClassicMember, Errors, R> refusal;
@@ -16,7 +16,7 @@ final class HeldRequests<R> {
         this.refusal = refusal;
     }
 
-    /** A member that asks again has given up on its earlier request, whose connection still needs an answer. */
+    /** A member that retries has abandoned its earlier request, whose connection still needs a response. */
     void hold(ClassicMember member, Consumer<R> reply) {
         refuse(member, Errors.REBALANCE_IN_PROGRESS);
         replies.put(member, reply);
@@ -34,7 +34,7 @@ final class HeldRequests<R> {
         return List.copyOf(replies.keySet());
     }
 
-    void answer(ClassicMember member, R response) {
+    void respond(ClassicMember member, R response) {
         Consumer<R> reply = replies.remove(member);
         if (reply != null) {
             reply.accept(response);
@@ -42,7 +42,7 @@ final class HeldRequests<R> {
     }
 
     void refuse(ClassicMember member, Errors error) {
-        answer(member, refusal.apply(member, error));
+        respond(member, refusal.apply(member, error));
     }
 
     void refuseAll(Errors error) {

@@ -12,20 +12,20 @@ import org.apache.kafka.common.message.JoinGroupResponseData.JoinGroupResponseMe
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * The first half of a rebalance: it gathers joins, and decides when the round closes. That is once everyone has joined,
- * or the rebalance timeout is over. A group that was empty instead waits for as long as new members keep arriving.
+ * The first half of a rebalance: it holds JoinGroup requests until all members have joined, or the rebalance timeout
+ * expires. A group that was empty instead repeats the initial rebalance delay while new members keep arriving.
  */
 final class JoinPhase {
     private final ClassicGroup group;
     private final GroupContext context;
     private final HeldRequests<JoinGroupResponseData> joins = new HeldRequests<>(
             (member, error) -> ClassicJoin.refusal(error == Errors.UNKNOWN_MEMBER_ID ? "" : member.id(), error));
-    /** Ids that were handed out and have not been used yet, each with the end of its session. */
-    private final Map<String, CoordinatorTimers.ShardTimer> promisedIds = new HashMap<>();
+    /** Member ids sent with MEMBER_ID_REQUIRED and not used yet, each with its session timer. */
+    private final Map<String, CoordinatorTimers.ShardTimer> pendingIds = new HashMap<>();
 
     private final CoordinatorTimers.ShardTimer deadline;
-    private boolean gathering;
-    private long gatheringEndsByMs;
+    private boolean inInitialDelay;
+    private long initialDelayEndsByMs;
     private int sizeAtLastDelay;
 
     JoinPhase(ClassicGroup group, GroupContext context) {
@@ -38,39 +38,39 @@ final class JoinPhase {
         return joins;
     }
 
-    /** The round waits for a client that was sent back with its id, as it is about to join. */
-    void promise(String memberId, int sessionTimeoutMs, Now now) {
+    /** Records an id sent with MEMBER_ID_REQUIRED. The phase waits for its client, which is about to join. */
+    void addPending(String memberId, int sessionTimeoutMs, Now now) {
         CoordinatorTimers.ShardTimer expiry = context.timers().create(later -> {
-            redeem(memberId);
+            removePending(memberId);
             closeIfAllJoined(later);
         });
         expiry.set(now, sessionTimeoutMs);
-        promisedIds.put(memberId, expiry);
+        pendingIds.put(memberId, expiry);
     }
 
-    /** Whether the id was promised. It no longer is. */
-    boolean redeem(String memberId) {
-        CoordinatorTimers.ShardTimer expiry = promisedIds.remove(memberId);
+    /** Returns whether the id was pending. */
+    boolean removePending(String memberId) {
+        CoordinatorTimers.ShardTimer expiry = pendingIds.remove(memberId);
         if (expiry != null) {
             expiry.cancel();
         }
         return expiry != null;
     }
 
-    boolean expectsMembers() {
-        return !promisedIds.isEmpty();
+    boolean hasPendingMembers() {
+        return !pendingIds.isEmpty();
     }
 
     void cancel() {
         deadline.cancel();
-        List.copyOf(promisedIds.keySet()).forEach(this::redeem);
+        List.copyOf(pendingIds.keySet()).forEach(this::removePending);
     }
 
     void open(boolean wasEmpty, Now now) {
         int timeoutMs = group.members().rebalanceTimeoutMs();
         int delayMs = context.config().initialRebalanceDelayMs();
-        gathering = wasEmpty;
-        gatheringEndsByMs = now.monotonicMs() + timeoutMs;
+        inInitialDelay = wasEmpty;
+        initialDelayEndsByMs = now.monotonicMs() + timeoutMs;
         sizeAtLastDelay = group.members().size();
         if (wasEmpty && delayMs == 0) {
             close(now);
@@ -81,15 +81,15 @@ final class JoinPhase {
     }
 
     void closeIfAllJoined(Now now) {
-        boolean allJoined = joins.size() == group.members().size() && promisedIds.isEmpty();
-        if (group.state() == GroupState.PREPARING_REBALANCE && !gathering && allJoined) {
+        boolean allJoined = joins.size() == group.members().size() && pendingIds.isEmpty();
+        if (group.state() == GroupState.PREPARING_REBALANCE && !inInitialDelay && allJoined) {
             close(now);
         }
     }
 
     private void onDeadline(Now now) {
-        long leftMs = gatheringEndsByMs - now.monotonicMs();
-        if (gathering && group.members().size() > sizeAtLastDelay && leftMs > 0) {
+        long leftMs = initialDelayEndsByMs - now.monotonicMs();
+        if (inInitialDelay && group.members().size() > sizeAtLastDelay && leftMs > 0) {
             sizeAtLastDelay = group.members().size();
             deadline.set(now, Math.min(context.config().initialRebalanceDelayMs(), leftMs));
         } else {
@@ -97,17 +97,17 @@ final class JoinPhase {
         }
     }
 
-    /** A static member keeps its place, and gets its share, for as long as its session lasts. */
+    /** Removes the dynamic members that have not joined. A static member stays until its session expires. */
     private void close(Now now) {
-        gathering = false;
+        inInitialDelay = false;
         ClassicMembers members = group.members();
         for (ClassicMember member : List.copyOf(members.all())) {
             if (member.instanceId() == null && !joins.holds(member)) {
-                group.dismiss(member, Errors.UNKNOWN_MEMBER_ID);
+                group.removeMember(member, Errors.UNKNOWN_MEMBER_ID);
             }
         }
         if (joins.size() == 0 && members.size() > 0) {
-            // There is nobody to assign the partitions. Wait for a member to return, or for the sessions to end.
+            // No member has joined that could lead. Wait for one to rejoin, or for the sessions to expire.
             deadline.set(
                     now, Math.max(members.rebalanceTimeoutMs(), context.config().minSessionTimeoutMs()));
             return;
@@ -117,12 +117,12 @@ final class JoinPhase {
         group.startGeneration(now);
         for (ClassicMember member : joins.members()) {
             member.renewSession(now);
-            joins.answer(member, welcome(member));
+            joins.respond(member, responseFor(member));
         }
     }
 
-    /** The answer to a successful join. Only the leader learns who the members are. */
-    JoinGroupResponseData welcome(ClassicMember member) {
+    /** The response to a successful join. Only the leader gets the list of members. */
+    JoinGroupResponseData responseFor(ClassicMember member) {
         ClassicMembers members = group.members();
         var response = new JoinGroupResponseData()
                 .setMemberId(member.id())

@@ -17,8 +17,8 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The second half of a rebalance: it holds syncs until the leader's assignment is stored. A member that has not asked
- * for its assignment within the rebalance timeout is removed, however well it heartbeats.
+ * The second half of a rebalance: it holds SyncGroup requests until the leader's assignment is stored. A member that
+ * has not synced within the rebalance timeout is removed, even if it heartbeats.
  */
 public final class SyncPhase {
     private final ClassicGroup group;
@@ -36,7 +36,7 @@ public final class SyncPhase {
         return new SyncGroupResponseData().setErrorCode(error.code());
     }
 
-    /** Old versions do not say which protocol they mean. */
+    /** Whether the request names another protocol. Old versions name none. */
     public static boolean contradicts(SyncGroupRequestData request, String protocolType, @Nullable String protocol) {
         return (request.protocolType() != null && !request.protocolType().equals(protocolType))
                 || (request.protocolName() != null && !request.protocolName().equals(protocol));
@@ -52,7 +52,7 @@ public final class SyncPhase {
         deadline.set(now, group.members().rebalanceTimeoutMs());
     }
 
-    /** Sends the waiting members back to join again. */
+    /** Fails the held syncs, so that their members rejoin. */
     void abort(Errors error, Now now) {
         unsynced.clear();
         deadline.cancel();
@@ -60,8 +60,8 @@ public final class SyncPhase {
         syncs.refuseAll(error);
     }
 
-    /** Expects no sync from the member any more. */
-    void excuse(ClassicMember member) {
+    /** Stops waiting for the member's sync. */
+    void stopWaitingFor(ClassicMember member) {
         if (unsynced.remove(member) && unsynced.isEmpty()) {
             deadline.cancel();
         }
@@ -72,10 +72,10 @@ public final class SyncPhase {
             List<SyncGroupRequestAssignment> assignments,
             Now now,
             Consumer<SyncGroupResponseData> reply) {
-        excuse(member);
+        stopWaitingFor(member);
         syncs.hold(member, reply);
         if (group.state() == GroupState.STABLE) {
-            answer(member, now);
+            respond(member, now);
         } else if (group.members().leads(member) && !assignmentReceived) {
             // A second assignment in one generation would be stored after members had been given the first.
             assignmentReceived = true;
@@ -94,7 +94,7 @@ public final class SyncPhase {
             }
             if (error == Errors.NONE) {
                 group.stabilize(shares);
-                syncs.members().forEach(member -> answer(member, now));
+                syncs.members().forEach(member -> respond(member, now));
             } else {
                 abort(error, now);
                 group.rebalance("its assignment could not be stored", now);
@@ -102,9 +102,9 @@ public final class SyncPhase {
         });
     }
 
-    private void answer(ClassicMember member, Now now) {
+    private void respond(ClassicMember member, Now now) {
         member.renewSession(now);
-        syncs.answer(
+        syncs.respond(
                 member,
                 new SyncGroupResponseData()
                         .setProtocolType(group.protocolType())
@@ -113,7 +113,7 @@ public final class SyncPhase {
     }
 
     private void onDeadline(Now now) {
-        List.copyOf(unsynced).forEach(member -> group.dismiss(member, Errors.UNKNOWN_MEMBER_ID));
+        List.copyOf(unsynced).forEach(member -> group.removeMember(member, Errors.UNKNOWN_MEMBER_ID));
         group.rebalance("a member never asked for its assignment", now);
     }
 }

@@ -3,7 +3,7 @@ package dev.klamm.group.common;
 import org.apache.kafka.common.Uuid;
 
 /**
- * How far a group has read one partition.
+ * A group's committed offset in one partition.
  *
  * @param topicId {@link Uuid#ZERO_UUID} where the offset was stored without one, as Kafka 3.9 does
  * @param leaderEpoch -1 where the client gave none
@@ -22,7 +22,7 @@ public record CommittedOffset(
                 : new CommittedOffset(id, offset, leaderEpoch, metadata, commitTimeMs, expiryTimeMs);
     }
 
-    /** Kafka stores the commit time that an OffsetCommit v1 names, and one in the future would never expire. */
+    /** Caps the commit time. Kafka stores the one from an OffsetCommit v1, and one far ahead would never expire. */
     public CommittedOffset committedBy(long writtenMs) {
         return writtenMs < 0 || commitTimeMs <= writtenMs
                 ? this
@@ -33,7 +33,7 @@ public record CommittedOffset(
         return !topicId.equals(Uuid.ZERO_UUID);
     }
 
-    /** Such an offset is shown to nobody, and only waits for its tombstone. */
+    /** Such an offset is hidden from all requests until its tombstone is written. */
     public boolean isOfDeletedTopic() {
         return topicId.equals(TopicRegistry.DELETED);
     }

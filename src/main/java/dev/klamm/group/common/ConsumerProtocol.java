@@ -10,7 +10,7 @@ import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** The bytes that classic consumers exchange through a group. Later versions only add fields at the end. */
+/** The subscriptions and assignments of classic consumers. Later versions only add fields at the end. */
 public final class ConsumerProtocol {
     public static final String TYPE = "consumer";
 
@@ -36,7 +36,7 @@ public final class ConsumerProtocol {
         return read(Subscription.class, bytes);
     }
 
-    /** A member that has been given nothing yet has no bytes. */
+    /** Empty bytes, which a member has before its first assignment, read as no partitions. */
     public static Optional<Assignment> assignmentIn(byte[] bytes) {
         return bytes.length == 0
                 ? Optional.of(new Assignment((short) 0, List.of(), null))
@@ -49,7 +49,7 @@ public final class ConsumerProtocol {
                 .toList();
     }
 
-    /** In version 0, which every client reads, and to which no later one has added. */
+    /** Encodes version 0, which every client reads. Later versions add no fields. */
     public static byte[] assignment(Map<String, List<Integer>> partitions) {
         List<TopicShare> topics = partitions.entrySet().stream()
                 .map(topic -> new TopicShare(topic.getKey(), topic.getValue()))

@@ -5,7 +5,7 @@ import dev.klamm.config.Settings;
 import dev.klamm.group.consumer.ConsumerGroupConfig;
 import java.util.concurrent.TimeUnit;
 
-/** The broker's settings that bear on the decisions about groups. */
+/** The broker settings that groups use. */
 public record GroupConfig(
         int minSessionTimeoutMs,
         int maxSessionTimeoutMs,

@@ -6,7 +6,7 @@ import dev.klamm.group.consumer.AssignableTopics;
 import java.util.UUID;
 import java.util.function.Supplier;
 
-/** All that the groups of one shard may touch besides their own state. {@code uuids} makes member ids unique. */
+/** The dependencies of one shard's groups. {@code uuids} makes member ids unique. */
 public record GroupContext(
         GroupConfig config,
         CoordinatorWriter writer,

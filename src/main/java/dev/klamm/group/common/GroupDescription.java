@@ -5,7 +5,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An immutable picture of a group's membership.
+ * An immutable snapshot of a group's membership.
  *
  * @param protocolType "consumer", "connect" or the like; empty for a group that only stores offsets
  * @param protocol the assignor; empty while a classic group is not stable, as are its members' metadata and assignments
@@ -31,7 +31,7 @@ public record GroupDescription(
         return new GroupDescription(id, GroupType.CLASSIC, GroupState.DEAD, "", "", List.of());
     }
 
-    /** The partitions that a member reads. There are none unless it is a consumer. */
+    /** The partitions assigned to a member. Empty unless it is a consumer. */
     public List<TopicPartition> partitionsOf(MemberDescription member) {
         return protocolType.equals(ConsumerProtocol.TYPE)
                 ? ConsumerProtocol.assignmentIn(member.assignment())

@@ -3,19 +3,19 @@ package dev.klamm.group.common;
 import dev.klamm.capacity.Capacity;
 import org.jspecify.annotations.Nullable;
 
-/** The two limits that all of a coordinator's shards share, and the measured heap costs that count against the second. */
+/** {@code max.groups} and {@code max.groups.bytes} for all shards, and the measured heap costs for the latter. */
 public record GroupLimits(Capacity groups, Capacity bytes) {
     private static final int CLASSIC_GROUP_BYTES = 750;
     private static final int CONSUMER_GROUP_BYTES = 2000;
     private static final int TOPIC_BYTES = 200;
     private static final int OFFSET_BYTES = 80;
 
-    /** Without its offsets. Members are left out too, as they go when their sessions end. */
+    /** A group's cost without its offsets. Members are not counted, as they go when their sessions expire. */
     public static long bytesOf(String groupId, GroupType type) {
         return (type == GroupType.CLASSIC ? CLASSIC_GROUP_BYTES : CONSUMER_GROUP_BYTES) + bytesOf(groupId);
     }
 
-    /** The table for one group's offsets in one topic. */
+    /** The cost of the table for one group's offsets in one topic. */
     public static long bytesOfTopic(String topic) {
         return TOPIC_BYTES + (long) topic.length();
     }
@@ -28,7 +28,7 @@ public record GroupLimits(Capacity groups, Capacity bytes) {
         return (long) Character.BYTES * text.length();
     }
 
-    /** Null if there is room for a new group, and otherwise the reason. */
+    /** Null if the limits allow a new group, and otherwise the error message. */
     public @Nullable String refuseNewGroup() {
         String refusal = groups.refuseNewcomer();
         return refusal != null ? refusal : bytes.refuseNewcomer();

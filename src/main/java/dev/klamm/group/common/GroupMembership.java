@@ -21,12 +21,12 @@ public interface GroupMembership {
 
     Errors heartbeat(RequestingMember caller, Now now);
 
-    /** Answers for each member in turn. */
+    /** Replies with an error code for each member, in order. */
     void leave(List<MemberIdentity> members, Now now, Consumer<GroupResult<List<Errors>>> reply);
 
     Errors admitCommit(RequestingMember caller, Set<TopicPartition> partitions, Now now);
 
-    /** Whether the caller is a member that has these partitions. Unlike a plain commit, this is no sign of its life. */
+    /** Whether the caller is a member that may commit these partitions. It does not renew the session. */
     Errors checkMember(RequestingMember caller, Set<TopicPartition> partitions);
 
     Errors admitFetch(RequestingMember caller);
@@ -45,15 +45,15 @@ public interface GroupMembership {
     /** When the last member left, by the wall clock. Negative if there are members, or never were. */
     long emptySinceMs();
 
-    /** Whether there is no member, and none on its way in. */
-    boolean isDeserted();
+    /** Whether there is no member, not even a pending one. */
+    boolean isEmpty();
 
-    /** Whether a change may yet be undone, so that nothing else can take this one's place. */
-    boolean isUnsettled();
+    /** Whether a write is in flight whose failure would undo a change. If so, do not delete or convert the group. */
+    boolean isSaving();
 
-    /** The records that take it out of the log. */
+    /** The tombstones for the membership's records. */
     List<CoordinatorRecord> tombstones();
 
-    /** Ends its life. Requests that wait get the error, and no timer rings again. */
+    /** Takes this object out of use: held requests get the error, and all timers are cancelled. */
     void retire(Errors error);
 }

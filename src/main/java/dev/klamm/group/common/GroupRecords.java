@@ -62,9 +62,9 @@ public final class GroupRecords {
     private static final short OFFSET_KEY_TYPE = 1;
     private static final short GROUP_KEY_TYPE = 2;
     private static final short VALUE_VERSION = 3;
-    /** The only version with room for an expiry time. The requests that can set one carry no leader epoch. */
+    /** The only version with an expiry time. The requests that can set one carry no leader epoch. */
     private static final short EXPIRING_OFFSET_VERSION = 1;
-    /** From here on values grow by tagged fields only, so later versions read like this one. */
+    /** Later versions only add tagged fields, so they are read like this one. */
     private static final short FLEXIBLE_VERSION = 4;
 
     private static final RecordCodec<OffsetKey> OFFSET_KEY =

@@ -1,10 +1,10 @@
 package dev.klamm.group.common;
 
 /**
- * The states of a group. In a classic one, a join leads from any live state to {@code PREPARING_REBALANCE}, as does the
- * loss of a member. The round closes into {@code COMPLETING_REBALANCE}, or {@code EMPTY} if nobody is left, and the
- * leader's stored assignment makes the group {@code STABLE}. A group that the coordinator assigns is {@code ASSIGNING}
- * from a change until it has new targets, and then {@code RECONCILING} until every member has reached its own.
+ * The states of a group. In a classic one, a join or the loss of a member leads from any live state to {@code
+ * PREPARING_REBALANCE}. The join phase ends in {@code COMPLETING_REBALANCE}, or {@code EMPTY} if no member is left, and
+ * the leader's stored assignment makes the group {@code STABLE}. A KIP-848 group is {@code ASSIGNING} from a change
+ * until it has a new target assignment, and then {@code RECONCILING} until every member has reached its target.
  */
 public enum GroupState {
     EMPTY("Empty"),
@@ -13,7 +13,7 @@ public enum GroupState {
     ASSIGNING("Assigning"),
     RECONCILING("Reconciling"),
     STABLE("Stable"),
-    /** How a group that does not exist is described. */
+    /** Reported for a group that does not exist. */
     DEAD("Dead");
 
     private final String wireName;

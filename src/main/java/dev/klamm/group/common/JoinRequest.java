@@ -5,11 +5,11 @@ import org.apache.kafka.common.message.JoinGroupRequestData.JoinGroupRequestProt
 import org.jspecify.annotations.Nullable;
 
 /**
- * A JoinGroup request, freed of its version.
+ * A JoinGroup request of any version.
  *
  * @param protocols in order of preference
- * @param takesIdFirst whether the client can be sent back to join again under the id that it is given
- * @param canSkipAssignment whether the client can lead a group without assigning anew
+ * @param takesIdFirst whether the client understands MEMBER_ID_REQUIRED, and rejoins with the id that it is given
+ * @param canSkipAssignment whether the client understands SkipAssignment, and so can lead without reassigning
  */
 public record JoinRequest(
         String groupId,

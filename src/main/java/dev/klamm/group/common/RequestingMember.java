@@ -2,12 +2,10 @@ package dev.klamm.group.common;
 
 import org.jspecify.annotations.Nullable;
 
-/** Who a request claims to come from. {@code generation} is the member's epoch where the coordinator assigns. */
+/** The member that a request claims to come from. In a KIP-848 group, {@code generation} is the member epoch. */
 public record RequestingMember(String memberId, @Nullable String instanceId, int generation) {
-    /** An operator, or a client that picks its own partitions. */
-    public static final RequestingMember OUTSIDER = new RequestingMember("", null, -1);
-
-    public boolean isOutsider() {
+    /** Whether it comes from an operator, or a consumer that uses {@code assign()}. */
+    public boolean isNonMember() {
         return generation < 0 && memberId.isEmpty() && instanceId == null;
     }
 }

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.Uuid;
 
-/** The authority on which topics exist, for when this broker's metadata may be stale or incomplete. */
+/** The source of truth for which topics exist, for when this broker's metadata may be stale or incomplete. */
 public interface TopicRegistry {
     /** Stands for the id of a topic that does not exist. Kafka reserves it, so no topic is given it. */
     Uuid DELETED = Uuid.ONE_UUID;
@@ -16,6 +16,6 @@ public interface TopicRegistry {
      */
     Future<Map<String, Uuid>> idsOf(Set<String> topics);
 
-    /** Whether this broker may have missed a topic's deletion, and is yet to hear of it. */
+    /** Whether this broker's metadata may be missing a topic's deletion. */
     boolean mayBeAheadOfMetadata();
 }

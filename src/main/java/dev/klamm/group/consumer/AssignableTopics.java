@@ -13,7 +13,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** What an assignment needs to know of the cluster. Immutable. */
+/** The names, ids and partition counts of the cluster's topics. Immutable. */
 public final class AssignableTopics {
     public record Topic(String name, Uuid id, int partitionCount) {}
 
@@ -28,8 +28,8 @@ public final class AssignableTopics {
     }
 
     /**
-     * For one thread. Gives the same object until a topic comes, goes or grows, so that the far more frequent changes of
-     * leaders cost the groups nothing.
+     * For one thread. Gives the same object until a topic is created, deleted or gains partitions, so that the far more
+     * frequent leader changes cost the groups nothing.
      */
     public static Supplier<AssignableTopics> following(Supplier<ClusterImage> images) {
         return new Supplier<>() {
@@ -49,7 +49,7 @@ public final class AssignableTopics {
         };
     }
 
-    /** Leaves out those of unknown topics. */
+    /** Leaves out the partitions of unknown topics. */
     public Set<PartitionId> idsOf(Collection<TopicPartition> partitions) {
         Set<PartitionId> ids = new HashSet<>();
         for (TopicPartition partition : partitions) {

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
-/** All that a group may touch besides its own state. {@code write} behaves as {@link CoordinatorWriter#write} does. */
+/** The dependencies of a {@link ConsumerGroup}. {@code write} behaves as {@link CoordinatorWriter#write} does. */
 public record ConsumerContext(
-        ConsumerGroupConfig rules,
+        ConsumerGroupConfig config,
         Supplier<AssignableTopics> topics,
         CoordinatorTimers timers,
         BiConsumer<List<CoordinatorRecord>, CoordinatorWriter.Completion> write) {}

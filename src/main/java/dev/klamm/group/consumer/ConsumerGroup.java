@@ -18,8 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The members of one group with their epochs and targets, whichever protocol they speak. Changes take effect here at once.
- * Whoever makes one then calls {@link #save}, and tells no client of it before that answers.
+ * A KIP-848 group: its members, of either protocol, with their epochs and target assignments. Changes apply in memory
+ * at once. The caller must then call {@link #save}, and respond to no client before that completes.
  */
 public final class ConsumerGroup {
     private static final Logger LOG = LoggerFactory.getLogger(ConsumerGroup.class);
@@ -27,7 +27,7 @@ public final class ConsumerGroup {
 
     private final String id;
     private final ConsumerContext context;
-    private final ConsumerMembers roster = new ConsumerMembers();
+    private final ConsumerMembers members = new ConsumerMembers();
     private final Subscriptions subscriptions = new Subscriptions();
     private final MemberTimeouts timeouts;
     private final ConsumerStore store;
@@ -54,8 +54,8 @@ public final class ConsumerGroup {
         return context;
     }
 
-    public ConsumerMembers roster() {
-        return roster;
+    public ConsumerMembers members() {
+        return members;
     }
 
     public MemberTimeouts timeouts() {
@@ -76,26 +76,26 @@ public final class ConsumerGroup {
     }
 
     public Set<String> subscribedTopics() {
-        return subscriptions.names(roster.all());
+        return subscriptions.names(members.all());
     }
 
-    /** The one that most members ask for. A tie goes by the order of the setting. */
+    /** The assignor that most members ask for. A tie goes by the order of {@code group.consumer.assignors}. */
     public Assignor assignor() {
         return Collections.max(
-                context.rules().assignors(),
-                Comparator.comparingLong(assignor -> roster.all().stream()
+                context.config().assignors(),
+                Comparator.comparingLong(assignor -> members.all().stream()
                         .filter(member ->
                                 assignor.name().equals(member.profile().assignor()))
                         .count()));
     }
 
     public boolean isFull() {
-        return roster.size() >= context.rules().maxSize();
+        return members.size() >= context.config().maxSize();
     }
 
-    /** Adds a member, or takes in what a known one says of itself. */
+    /** Adds a member, or updates the profile of a known one. */
     public void update(String memberId, MemberProfile profile) {
-        ConsumerMember known = roster.find(memberId);
+        ConsumerMember known = members.find(memberId);
         if (known == null) {
             put(new ConsumerMember(memberId, profile, MemberAssignment.NONE, Set.of()));
             emptySinceMs = NEVER;
@@ -108,7 +108,7 @@ public final class ConsumerGroup {
         }
     }
 
-    /** Passes a static member's partitions to its next instance. Nobody else notices. */
+    /** Passes a static member's partitions to its next instance, without raising the group epoch. */
     public void replace(ConsumerMember predecessor, String memberId) {
         forget(predecessor.id());
         put(new ConsumerMember(
@@ -118,12 +118,12 @@ public final class ConsumerGroup {
     public void remove(String memberId, String reason, Now now) {
         forget(memberId);
         raiseEpoch(reason);
-        if (roster.size() == 0) {
+        if (members.size() == 0) {
             emptySinceMs = now.wallMs();
         }
     }
 
-    /** Keeps a static member's partitions for it, for the length of a session. */
+    /** Keeps the partitions of a static member that has left, until its session expires. */
     void suspend(ConsumerMember member, Now now) {
         put(member.with(member.assignment().away()));
         timeouts.endDeadline(member.id());
@@ -132,7 +132,7 @@ public final class ConsumerGroup {
 
     void rematch(String memberId, TopicVisibility visibility) {
         if (subscriptions.rematch(
-                roster.get(memberId).profile(), context.topics().get(), visibility)) {
+                members.get(memberId).profile(), context.topics().get(), visibility)) {
             raiseEpoch("a pattern matches other topics");
         }
     }
@@ -140,19 +140,19 @@ public final class ConsumerGroup {
     /** Moves a member as far towards its target as it can go now. See {@link MemberAssignment#advance}. */
     public ConsumerMember reconcile(String memberId, int claimedEpoch, @Nullable Set<PartitionId> owned) {
         updateTargets();
-        ConsumerMember member = roster.get(memberId);
+        ConsumerMember member = members.get(memberId);
         MemberAssignment next = member.assignment()
-                .advance(claimedEpoch, owned, targetEpoch, member.target(), each -> roster.isFreeFor(memberId, each));
+                .advance(claimedEpoch, owned, targetEpoch, member.target(), each -> members.isFreeFor(memberId, each));
         if (!next.equals(member.assignment())) {
             put(member.with(next));
         }
-        return roster.get(memberId);
+        return members.get(memberId);
     }
 
     /** Whether {@link #reconcile} has a step for the member, or waits for it to give something up. */
     public boolean hasStepFor(String memberId) {
         updateTargets();
-        ConsumerMember member = roster.get(memberId);
+        ConsumerMember member = members.get(memberId);
         MemberAssignment assignment = member.assignment();
         return member.epoch() != targetEpoch
                 || switch (assignment.phase()) {
@@ -161,11 +161,11 @@ public final class ConsumerGroup {
                     case AWAITING_RELEASE ->
                         member.target().stream()
                                 .anyMatch(each ->
-                                        !assignment.assigned().containsKey(each) && roster.isFreeFor(memberId, each));
+                                        !assignment.assigned().containsKey(each) && members.isFreeFor(memberId, each));
                 };
     }
 
-    /** Whether a member in the epoch that it claims may commit the offsets of these partitions. */
+    /** Whether the member may commit offsets for these partitions with the epoch that it claims. */
     public boolean mayCommit(ConsumerMember member, int claimedEpoch, Collection<TopicPartition> partitions) {
         if (claimedEpoch == member.epoch()) {
             return true;
@@ -175,7 +175,7 @@ public final class ConsumerGroup {
                 && ids.stream().allMatch(partition -> member.assignment().hasHeldSince(claimedEpoch, partition));
     }
 
-    /** Answers once the group as it is now is committed. After an error, the changes have been undone. */
+    /** Replies once the current state is committed. After an error, the changes have been undone. */
     public void save(Consumer<Errors> reply) {
         store.save(reply);
     }
@@ -184,23 +184,23 @@ public final class ConsumerGroup {
         return store.isWriting();
     }
 
-    /** The records that take the group out of the log. Only complete while it is not saving. */
+    /** The tombstones for the group's records. Only complete while no write is in flight. */
     public List<CoordinatorRecord> tombstones() {
         return store.tombstones();
     }
 
-    /** Ends this object's life, so that no timer of its members ever rings. */
+    /** Drops all members and cancels their timers. */
     public void retire() {
-        roster.all().forEach(member -> timeouts.end(member.id()));
-        roster.clear();
+        members.all().forEach(member -> timeouts.end(member.id()));
+        members.clear();
     }
 
     ConsumerState snapshot() {
         return new ConsumerState(
-                epoch, topicsHash, emptySinceMs, targetEpoch, roster.snapshot(), subscriptions.snapshot(roster.all()));
+                epoch, topicsHash, emptySinceMs, targetEpoch, members.snapshot(), subscriptions.snapshot(members.all()));
     }
 
-    /** Members get a whole session in which to find this coordinator. */
+    /** Each member gets a full session timeout in which to find this coordinator. */
     void restore(ConsumerState state, Now now) {
         retire();
         epoch = state.epoch();
@@ -210,7 +210,7 @@ public final class ConsumerGroup {
         hashed = null;
         subscriptions.restore(state.matches());
         for (ConsumerMember member : state.members().values()) {
-            roster.put(member);
+            members.put(member);
             timeouts.renewSession(member, now);
             if (member.assignment().phase() == MemberAssignment.Phase.REVOKING) {
                 timeouts.startDeadline(member, now);
@@ -218,12 +218,12 @@ public final class ConsumerGroup {
         }
     }
 
-    /** Runs on behalf of a member, so that many changes between two heartbeats cost one assignment. */
+    /** Called lazily, from a member's request, so that many changes between two heartbeats cost one assignment. */
     private void updateTargets() {
         AssignableTopics topics = context.topics().get();
         if (epoch > targetEpoch || !topics.equals(hashed)) {
             hashed = topics;
-            long hash = subscriptions.hash(roster.all(), topics);
+            long hash = subscriptions.hash(members.all(), topics);
             if (hash != topicsHash) {
                 topicsHash = hash;
                 raiseEpoch("its topics changed");
@@ -231,15 +231,15 @@ public final class ConsumerGroup {
         }
         if (epoch > targetEpoch) {
             targetEpoch = epoch;
-            subscriptions.assign(roster.all(), topics, assignor()).stream()
+            subscriptions.assign(members.all(), topics, assignor()).stream()
                     .filter(member ->
-                            !member.target().equals(roster.get(member.id()).target()))
-                    .forEach(roster::put);
+                            !member.target().equals(members.get(member.id()).target()))
+                    .forEach(members::put);
             store.onChanged();
         }
     }
 
-    /** An epoch that has no targets yet covers further changes too. */
+    /** An epoch that has no target assignment yet covers further changes too. */
     private void raiseEpoch(String reason) {
         store.onChanged();
         if (epoch == targetEpoch) {
@@ -249,16 +249,16 @@ public final class ConsumerGroup {
     }
 
     private void put(ConsumerMember member) {
-        roster.put(member);
+        members.put(member);
         store.onChanged();
     }
 
     private void forget(String memberId) {
-        roster.remove(memberId);
+        members.remove(memberId);
         timeouts.end(memberId);
     }
 
-    /** Should the write fail, the member is back with a new session, and expires again. */
+    /** If the write fails, the member is restored with a new session, and expires again. */
     private void onExpired(String memberId, String reason, Now now) {
         remove(memberId, reason, now);
         save(error -> {});

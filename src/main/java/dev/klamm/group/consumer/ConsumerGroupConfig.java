@@ -9,8 +9,8 @@ import java.util.List;
  * The {@code group.consumer.*} settings.
  *
  * @param assignors the default first
- * @param upgrades whether a classic group with members may turn into one of these
- * @param downgrades whether it may turn back
+ * @param upgrades whether a classic group with members may be converted to KIP-848
+ * @param downgrades whether it may be converted back
  */
 public record ConsumerGroupConfig(
         int sessionTimeoutMs,

@@ -30,15 +30,15 @@ public record ConsumerHeartbeat(
         return request.memberEpoch() == JOIN;
     }
 
-    /** The answer to a request that is wrong whatever state its group is in, or else null. */
-    public @Nullable ConsumerGroupHeartbeatResponseData check(ConsumerGroupConfig rules) {
+    /** The error response if the request is invalid whatever the group's state, or else null. */
+    public @Nullable ConsumerGroupHeartbeatResponseData check(ConsumerGroupConfig config) {
         String fault = fault();
         if (fault != null) {
             return refusal(Errors.INVALID_REQUEST, fault);
         }
         if (request.serverAssignor() != null) {
             List<String> offered =
-                    rules.assignors().stream().map(Assignor::name).toList();
+                    config.assignors().stream().map(Assignor::name).toList();
             if (!offered.contains(request.serverAssignor())) {
                 return refusal(
                         Errors.UNSUPPORTED_ASSIGNOR,
@@ -55,7 +55,7 @@ public record ConsumerHeartbeat(
         }
     }
 
-    /** A client sends everything when it joins and after any error, and then needs to be told everything. */
+    /** A client sends all fields when it joins and after any error. The response must then have the assignment. */
     boolean isFull() {
         return request.rebalanceTimeoutMs() != UNCHANGED && namesSubscription() && request.topicPartitions() != null;
     }
@@ -70,7 +70,7 @@ public record ConsumerHeartbeat(
                 .collect(Collectors.toSet());
     }
 
-    /** A join says all that there is to say. Any other heartbeat says what differs from {@code known}. */
+    /** A join carries the whole profile. Any other heartbeat carries only what differs from {@code known}. */
     MemberProfile applyTo(@Nullable MemberProfile known) {
         MemberProfile base = known == null || joins()
                 ? new MemberProfile(request.instanceId(), null, "", "", List.of(), "", UNCHANGED, null, null)

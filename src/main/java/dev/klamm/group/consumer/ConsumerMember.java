@@ -3,7 +3,7 @@ package dev.klamm.group.consumer;
 import dev.klamm.group.assignor.PartitionId;
 import java.util.Set;
 
-/** One member: what it wants, what it has, and what it should come to have. Nobody changes its collections. */
+/** One member: its subscription, its current assignment and its target. The collections must not be modified. */
 public record ConsumerMember(String id, MemberProfile profile, MemberAssignment assignment, Set<PartitionId> target) {
     public boolean isClassic() {
         return profile.classic() != null;

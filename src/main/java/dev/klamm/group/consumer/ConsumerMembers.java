@@ -10,7 +10,7 @@ import java.util.Map;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Who is in a group, and who holds which partition. Only {@link ConsumerGroup} changes it. */
+/** A group's members, and the owner of each partition. Only {@link ConsumerGroup} changes it. */
 public final class ConsumerMembers {
     private final Map<String, ConsumerMember> byId = new HashMap<>();
     private final Map<String, ConsumerMember> byInstanceId = new HashMap<>();

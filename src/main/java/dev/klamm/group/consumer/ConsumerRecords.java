@@ -19,13 +19,13 @@ import java.util.TreeMap;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** The records of these groups in {@code __consumer_offsets}, as Kafka 4 has them. Every value is version 0. */
+/** The records of KIP-848 groups in {@code __consumer_offsets}, as Kafka 4 has them. Every value is version 0. */
 final class ConsumerRecords {
     static final short GROUP = 3;
     static final short PROFILE = 5;
     static final short TARGET_EPOCH = 6;
     static final short TARGET = 7;
-    static final short HOLDING = 8;
+    static final short ASSIGNMENT = 8;
     static final short MATCHES = 16;
 
     record GroupKey(String group) {}
@@ -33,7 +33,7 @@ final class ConsumerRecords {
     /** {@code part} is a member's id or a regular expression. */
     record PartKey(String group, String part) {}
 
-    /** The time is our own addition, under a tag far from those that Kafka will take. */
+    /** {@code emptySinceMs} is Klamm's own, with a tag far above those that Kafka will use. */
     record GroupValue(
             int epoch,
             @Field(tag = 0) long topicsHash,
@@ -53,10 +53,10 @@ final class ConsumerRecords {
         }
     }
 
-    record HoldingValue(
+    record AssignmentValue(
             int epoch, int previousEpoch, byte phase, List<TopicValue> assigned, List<TopicValue> revoking) {
-        static HoldingValue of(MemberAssignment assignment) {
-            return new HoldingValue(
+        static AssignmentValue of(MemberAssignment assignment) {
+            return new AssignmentValue(
                     assignment.epoch(),
                     assignment.previousEpoch(),
                     assignment.phase().code,
@@ -82,7 +82,7 @@ final class ConsumerRecords {
             List<Integer> indexes,
             @Field(tag = 0) @Nullable List<Integer> epochs) {}
 
-    /** Kafka decides by the last two fields when to match again. We do so after every load. */
+    /** Kafka uses the last two fields to decide when to match again. Klamm matches again after every load. */
     record MatchesValue(List<String> topics, long version, long timeMs) {}
 
     private ConsumerRecords() {}
@@ -97,7 +97,7 @@ final class ConsumerRecords {
         List<CoordinatorRecord> records = new ArrayList<>();
         for (String id : oldMembers.keySet()) {
             if (!newMembers.containsKey(id)) {
-                List.of(HOLDING, TARGET, PROFILE)
+                List.of(ASSIGNMENT, TARGET, PROFILE)
                         .forEach(type -> records.add(record(type, new PartKey(group, id), null)));
             }
         }
@@ -152,7 +152,7 @@ final class ConsumerRecords {
             records.add(record(TARGET, key, TargetValue.of(after.target())));
         }
         if (before == null || !before.assignment().equals(after.assignment())) {
-            records.add(record(HOLDING, key, HoldingValue.of(after.assignment())));
+            records.add(record(ASSIGNMENT, key, AssignmentValue.of(after.assignment())));
         }
     }
 

@@ -3,7 +3,7 @@ package dev.klamm.group.consumer;
 import dev.klamm.group.assignor.PartitionId;
 import dev.klamm.group.consumer.ConsumerRecords.GroupKey;
 import dev.klamm.group.consumer.ConsumerRecords.GroupValue;
-import dev.klamm.group.consumer.ConsumerRecords.HoldingValue;
+import dev.klamm.group.consumer.ConsumerRecords.AssignmentValue;
 import dev.klamm.group.consumer.ConsumerRecords.MatchesValue;
 import dev.klamm.group.consumer.ConsumerRecords.PartKey;
 import dev.klamm.group.consumer.ConsumerRecords.TargetEpochValue;
@@ -17,13 +17,13 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the last value of each key and relates them only at the end, so it reads a compacted log like any other. */
+/** Replays KIP-848 records. It joins the last values of all keys only at the end, so compaction cannot affect it. */
 public final class ConsumerReplay {
     private final Map<GroupKey, GroupValue> groups = new HashMap<>();
     private final Map<GroupKey, TargetEpochValue> targetEpochs = new HashMap<>();
     private final Map<PartKey, MemberProfile> profiles = new HashMap<>();
     private final Map<PartKey, Set<PartitionId>> targets = new HashMap<>();
-    private final Map<PartKey, MemberAssignment> holdings = new HashMap<>();
+    private final Map<PartKey, MemberAssignment> assignments = new HashMap<>();
     private final Map<PartKey, MatchesValue> matches = new HashMap<>();
 
     /** Ignores the records of other protocols. */
@@ -34,14 +34,14 @@ public final class ConsumerReplay {
             case ConsumerRecords.PROFILE -> keep(profiles, PartKey.class, key, MemberProfile.class, value);
             case ConsumerRecords.TARGET ->
                 keep(targets, PartKey.class, key, TargetValue.class, value, TargetValue::partitions);
-            case ConsumerRecords.HOLDING ->
-                keep(holdings, PartKey.class, key, HoldingValue.class, value, HoldingValue::assignment);
+            case ConsumerRecords.ASSIGNMENT ->
+                keep(assignments, PartKey.class, key, AssignmentValue.class, value, AssignmentValue::assignment);
             case ConsumerRecords.MATCHES -> keep(matches, PartKey.class, key, MatchesValue.class, value);
             default -> {}
         }
     }
 
-    /** Hands over each group, and forgets everything. */
+    /** Passes each group to {@code restore}, and clears the tables. */
     public void finish(BiConsumer<String, ConsumerState> restore) {
         Map<String, Map<String, ConsumerMember>> members = new HashMap<>();
         profiles.forEach((key, profile) ->
@@ -58,14 +58,14 @@ public final class ConsumerReplay {
                         targetEpochs.getOrDefault(key, new TargetEpochValue(0)).epoch(),
                         members.getOrDefault(key.group(), Map.of()),
                         matched.getOrDefault(key.group(), Map.of()))));
-        List.of(groups, targetEpochs, profiles, targets, holdings, matches).forEach(Map::clear);
+        List.of(groups, targetEpochs, profiles, targets, assignments, matches).forEach(Map::clear);
     }
 
     private ConsumerMember member(PartKey key, MemberProfile profile) {
         return new ConsumerMember(
                 key.part(),
                 profile,
-                holdings.getOrDefault(key, MemberAssignment.NONE),
+                assignments.getOrDefault(key, MemberAssignment.NONE),
                 targets.getOrDefault(key, Set.of()));
     }
 
@@ -74,19 +74,19 @@ public final class ConsumerReplay {
         keep(table, keyType, key, valueType, value, Function.identity());
     }
 
-    /** The meaning is taken here, where a record that has none is skipped. At the end it would fail the whole load. */
+    /** Converts the value now, when the loader skips a bad record. In {@link #finish} it would fail the whole load. */
     private static <K extends Record, V extends Record, T> void keep(
             Map<K, T> table,
             Class<K> keyType,
             ByteBuffer key,
             Class<V> valueType,
             @Nullable ByteBuffer value,
-            Function<V, T> meaning) {
+            Function<V, T> convert) {
         K parsed = ConsumerRecords.readKey(keyType, key);
         if (value == null) {
             table.remove(parsed);
         } else {
-            table.put(parsed, meaning.apply(ConsumerRecords.readValue(valueType, value)));
+            table.put(parsed, convert.apply(ConsumerRecords.readValue(valueType, value)));
         }
     }
 }

@@ -4,9 +4,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * All of a group that outlives its coordinator, at one moment.
+ * A snapshot of a group's stored state.
  *
- * @param topicsHash stands for the subscribed topics as they were at the last assignment
+ * @param topicsHash a hash of the subscribed topics as they were at the last assignment
  * @param emptySinceMs when the last member left, by the wall clock, or -1
  * @param targetEpoch the group's epoch when the members' targets were computed
  * @param matches the topics that each regular expression was last found to match

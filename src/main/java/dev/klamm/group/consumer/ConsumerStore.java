@@ -13,9 +13,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings the log up to date with a group, and holds back each answer until all that it may tell is committed. One write is
- * under way at a time, and takes in every change since the last. If it fails, the group goes back to its last good state,
- * which is the only one that members have heard of.
+ * Writes a group's changes to the log, and holds each response until the state that it reports is committed. One write
+ * is in flight at a time, with every change since the previous one. If it fails, the group reverts to its last good
+ * state, which is the only one that members have seen.
  */
 final class ConsumerStore {
     private static final Logger LOG = LoggerFactory.getLogger(ConsumerStore.class);
@@ -70,7 +70,7 @@ final class ConsumerStore {
         awaitingThisWrite = awaitingNextWrite;
         awaitingNextWrite = new ArrayList<>();
         if (records.isEmpty()) {
-            answer(Errors.NONE);
+            replyToAll(Errors.NONE);
         } else {
             writing = true;
             context.write().accept(records, (error, now) -> onWritten(state, error, now));
@@ -88,17 +88,17 @@ final class ConsumerStore {
             awaitingThisWrite.addAll(awaitingNextWrite);
             awaitingNextWrite.clear();
         }
-        answer(forMembers(error));
+        replyToAll(forMembers(error));
         writeIfDue();
     }
 
-    private void answer(Errors error) {
+    private void replyToAll(Errors error) {
         List<Consumer<Errors>> replies = awaitingThisWrite;
         awaitingThisWrite = new ArrayList<>();
         replies.forEach(reply -> reply.accept(error));
     }
 
-    /** A consumer gives up on an error that it does not expect of a heartbeat, and a timeout is one. */
+    /** Maps REQUEST_TIMED_OUT to a retriable error, since a consumer treats it as fatal in a heartbeat response. */
     private Errors forMembers(Errors error) {
         if (error == Errors.NONE) {
             FAULTS.ended(group.id(), "Group {} is stored again.", Json.encode(group.id()));

@@ -11,26 +11,26 @@ import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData.TopicP
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** One heartbeat on its way through a group: who sends it, what it changes, and what the member is told. */
+/** Handles one ConsumerGroupHeartbeat: checks the member, applies the changes, and builds the response. */
 public final class HeartbeatExchange {
-    /** A member that waits for partitions asks this often, as nobody reads them between their release and its next call. */
+    /** The interval for a member that awaits partitions, which go unread from their release to its next heartbeat. */
     static final int WAITING_INTERVAL_MS = 250;
 
     private final ConsumerGroup group;
-    private final ConsumerMembers roster;
+    private final ConsumerMembers members;
     private final ConsumerHeartbeat heartbeat;
     private final ConsumerGroupHeartbeatRequestData request;
     private final Now now;
 
     private HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat, Now now) {
         this.group = group;
-        this.roster = group.roster();
+        this.members = group.members();
         this.heartbeat = heartbeat;
         this.request = heartbeat.request();
         this.now = now;
     }
 
-    /** The heartbeat has passed {@link ConsumerHeartbeat#check}. A refusal waits too, as its cause may yet be undone. */
+    /** Call after {@link ConsumerHeartbeat#check}. Errors wait for the log too, as their cause may be undone. */
     public static void run(
             ConsumerGroup group,
             ConsumerHeartbeat heartbeat,
@@ -44,11 +44,11 @@ public final class HeartbeatExchange {
         if (heartbeat.joins()) {
             return join();
         }
-        Errors error = roster.check(request.memberId(), request.instanceId());
+        Errors error = members.check(request.memberId(), request.instanceId());
         if (error != Errors.NONE) {
             return ConsumerHeartbeat.refusal(error, error.message());
         }
-        ConsumerMember member = roster.get(request.memberId());
+        ConsumerMember member = members.get(request.memberId());
         if (request.memberEpoch() < 0) {
             return leave(member);
         }
@@ -63,10 +63,10 @@ public final class HeartbeatExchange {
     }
 
     private ConsumerGroupHeartbeatResponseData join() {
-        ConsumerMember known = roster.find(request.memberId());
-        ConsumerMember instance = roster.findInstance(request.instanceId());
+        ConsumerMember known = members.find(request.memberId());
+        ConsumerMember instance = members.findInstance(request.instanceId());
         if (instance != null && !instance.id().equals(request.memberId())) {
-            // A classic member does not say when it stops, so its successor has to be believed.
+            // A classic static member sends no leave when it stops, so it can be replaced at any time.
             if (known != null || !(instance.epoch() == MemberAssignment.AWAY || instance.isClassic())) {
                 return ConsumerHeartbeat.refusal(
                         Errors.UNRELEASED_INSTANCE_ID,
@@ -76,9 +76,9 @@ public final class HeartbeatExchange {
         } else if (known == null && group.isFull()) {
             return ConsumerHeartbeat.refusal(
                     Errors.GROUP_MAX_SIZE_REACHED,
-                    "The group has " + roster.size() + " members, and group.consumer.max.size allows no more.");
+                    "The group has " + members.size() + " members, and group.consumer.max.size allows no more.");
         }
-        return advance(roster.find(request.memberId()), Set.of());
+        return advance(members.find(request.memberId()), Set.of());
     }
 
     private ConsumerGroupHeartbeatResponseData leave(ConsumerMember member) {
@@ -107,22 +107,22 @@ public final class HeartbeatExchange {
             group.timeouts().startDeadline(member, now);
         }
 
-        int intervalMs = group.context().rules().heartbeatIntervalMs();
+        int intervalMs = group.context().config().heartbeatIntervalMs();
         boolean waiting = after.phase() == MemberAssignment.Phase.AWAITING_RELEASE;
-        boolean news = stepped && !after.assigned().equals(before.assigned());
+        boolean changed = stepped && !after.assigned().equals(before.assigned());
         return new ConsumerGroupHeartbeatResponseData()
                 .setMemberId(member.id())
                 .setMemberEpoch(member.epoch())
                 .setHeartbeatIntervalMs(waiting ? Math.min(intervalMs, WAITING_INTERVAL_MS) : intervalMs)
                 .setAssignment(
-                        news || heartbeat.isFull() || before.epoch() != request.memberEpoch()
+                        changed || heartbeat.isFull() || before.epoch() != request.memberEpoch()
                                 ? assignment(after)
                                 : null);
     }
 
-    private static Assignment assignment(MemberAssignment holding) {
+    private static Assignment assignment(MemberAssignment current) {
         var assignment = new Assignment();
-        ConsumerRecords.byTopicId(holding.assigned().keySet())
+        ConsumerRecords.byTopicId(current.assigned().keySet())
                 .forEach((id, indexes) -> assignment
                         .topicPartitions()
                         .add(new TopicPartitions().setTopicId(id).setPartitions(indexes)));

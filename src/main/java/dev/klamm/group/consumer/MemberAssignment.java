@@ -10,12 +10,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The partitions that a member may be reading, each with the epoch in which it got them. A member first gives up what is
- * not in its target, in its old epoch. Only then does it enter the new one and take up partitions, as others release
+ * The partitions that a member may be reading, each with the epoch in which it got them. A member first revokes what is
+ * not in its target, in its old epoch. Only then does it enter the new epoch and get partitions, as others release
  * them. So no partition ever has two readers, and what stays with a member is never interrupted.
  *
- * @param previousEpoch the epoch that the member still believes in if it missed our answer
- * @param revoking taken away, but not yet confirmed as given up
+ * @param previousEpoch the epoch that the member still sends if it missed the last response
+ * @param revoking revoked, but not yet acknowledged by the member
  */
 public record MemberAssignment(
         int epoch,
@@ -48,14 +48,14 @@ public record MemberAssignment(
         return new MemberAssignment(epoch, epoch, Phase.STABLE, assigned, Map.of());
     }
 
-    /** Those that it is still giving up too. */
+    /** The assigned partitions, and those being revoked. */
     public Set<PartitionId> all() {
         Set<PartitionId> all = new HashSet<>(assigned.keySet());
         all.addAll(revoking.keySet());
         return all;
     }
 
-    /** Whether a heartbeat comes from this member as it is, or as it was before an answer that got lost. */
+    /** Whether a heartbeat has the current epoch, or is a retry in the previous one after a lost response. */
     boolean admits(int claimedEpoch, @Nullable Set<PartitionId> owned) {
         if (claimedEpoch == epoch) {
             return true;
@@ -66,13 +66,13 @@ public record MemberAssignment(
                 && owned.stream().allMatch(partition -> heldSince(partition) != null);
     }
 
-    /** A commit that crossed a change of epoch is good for a partition that has stayed with the member (KIP-1251). */
+    /** A commit from an older epoch is valid for a partition that has stayed with the member since (KIP-1251). */
     boolean hasHeldSince(int claimedEpoch, PartitionId partition) {
         Integer since = heldSince(partition);
         return since != null && since <= claimedEpoch && claimedEpoch <= epoch;
     }
 
-    /** The next step towards the target. {@code owned} is what the member says it reads, or null if it did not say. */
+    /** The next step towards the target. {@code owned} is what the member reports, or null if it reported nothing. */
     MemberAssignment advance(
             int claimedEpoch,
             @Nullable Set<PartitionId> owned,
@@ -97,12 +97,12 @@ public record MemberAssignment(
                 Map.of());
     }
 
-    /** A member that has stopped reads nothing, so it has nothing left to confirm. */
+    /** For a static member that has left. It reads nothing, so no revocation needs acknowledging. */
     MemberAssignment away() {
         return new MemberAssignment(AWAY, epoch, Phase.STABLE, assigned, Map.of());
     }
 
-    /** For the next instance of a static member. It starts behind every target, and so takes a step at once. */
+    /** For the next instance of a static member. Epoch 0 is behind every target, so it is reconciled at once. */
     MemberAssignment inherited() {
         return of(0, assigned.keySet());
     }

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a member has said about itself. Its components are also the fields of its stored record.
+ * A member's metadata from its requests. The components are also the fields of its stored record.
  *
  * @param regex null or empty for none
  * @param classic null unless the member speaks the classic protocol
@@ -23,17 +23,17 @@ public record MemberProfile(
         @Nullable String assignor,
         @Field(tag = 0) @Nullable Classic classic) {
 
-    /** {@code present} is the mark with which a struct that may be null starts on the wire. */
+    /** {@code present} is the byte with which a nullable struct starts on the wire. */
     public record Classic(boolean present, int sessionTimeoutMs, List<Protocol> protocols) {
         public boolean supports(String protocol) {
             return protocols.stream().anyMatch(offered -> offered.name().equals(protocol));
         }
     }
 
-    @SuppressWarnings("ArrayRecordComponent") // Compared by identity, so a member that joins again is stored again.
+    @SuppressWarnings("ArrayRecordComponent") // Compared by identity, so a member that rejoins is stored again.
     public record Protocol(String name, byte[] metadata) {}
 
-    /** Whether a record has room for each text, at three bytes a character. */
+    /** Whether each text fits a string field of a record, at three bytes a character. */
     public static boolean fit(Stream<@Nullable String> texts) {
         return texts.allMatch(text -> text == null || text.length() <= Short.MAX_VALUE / 3);
     }

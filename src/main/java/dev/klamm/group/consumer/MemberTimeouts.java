@@ -6,8 +6,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * How long each member may stay. Its session ends when it falls silent. Its deadline ends when it has been asked for a
- * step of a rebalance and has not taken it, however well it heartbeats.
+ * Each member's two timers. The session expires when heartbeats stop. The deadline expires when the member has not
+ * taken a step of a rebalance within its rebalance timeout, even if it heartbeats.
  */
 public final class MemberTimeouts {
     interface Expiry {
@@ -26,14 +26,14 @@ public final class MemberTimeouts {
 
     public void renewSession(ConsumerMember member, Now now) {
         MemberProfile.Classic classic = member.profile().classic();
-        sessions.computeIfAbsent(member.id(), id -> alarm(id, "a member's session timed out"))
-                .set(now, classic == null ? context.rules().sessionTimeoutMs() : classic.sessionTimeoutMs());
+        sessions.computeIfAbsent(member.id(), id -> newTimer(id, "a member's session timed out"))
+                .set(now, classic == null ? context.config().sessionTimeoutMs() : classic.sessionTimeoutMs());
     }
 
-    /** Leaves a deadline that is already running. */
+    /** Does nothing if the deadline is already running. */
     public void startDeadline(ConsumerMember member, Now now) {
         if (!deadlines.containsKey(member.id())) {
-            CoordinatorTimers.ShardTimer deadline = alarm(member.id(), "a member missed its rebalance timeout");
+            CoordinatorTimers.ShardTimer deadline = newTimer(member.id(), "a member missed its rebalance timeout");
             deadlines.put(member.id(), deadline);
             deadline.set(now, member.profile().rebalanceTimeoutMs());
         }
@@ -48,14 +48,14 @@ public final class MemberTimeouts {
         cancel(deadlines, memberId);
     }
 
-    private CoordinatorTimers.ShardTimer alarm(String memberId, String reason) {
+    private CoordinatorTimers.ShardTimer newTimer(String memberId, String reason) {
         return context.timers().create(now -> expiry.onExpired(memberId, reason, now));
     }
 
-    private static void cancel(Map<String, CoordinatorTimers.ShardTimer> alarms, String memberId) {
-        CoordinatorTimers.ShardTimer shardTimer = alarms.remove(memberId);
-        if (shardTimer != null) {
-            shardTimer.cancel();
+    private static void cancel(Map<String, CoordinatorTimers.ShardTimer> timers, String memberId) {
+        CoordinatorTimers.ShardTimer timer = timers.remove(memberId);
+        if (timer != null) {
+            timer.cancel();
         }
     }
 }

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 
-/** Turns what the members of one group ask for, by name or by pattern, into topics and then into targets. */
+/** Resolves one group's subscriptions, by name or by pattern, to topics, and computes the target assignments. */
 final class Subscriptions {
     private record Basis(AssignableTopics topics, long edition) {}
 
@@ -33,7 +33,7 @@ final class Subscriptions {
         matchedAgainst.clear();
     }
 
-    /** Also forgets the patterns that nobody has any more. */
+    /** Also drops the patterns that no member has any more. */
     Map<String, List<String>> snapshot(Collection<ConsumerMember> members) {
         if (!matches.isEmpty()) {
             matches.keySet()
@@ -46,9 +46,9 @@ final class Subscriptions {
     }
 
     /**
-     * Matches a member's pattern anew if the topics or the ACLs have changed. True if that finds other topics. This is
-     * the only place where a pattern turns into topics, and it runs on a heartbeat of a member that has the pattern.
-     * Members with the same pattern share the result, so it is within the sight of whichever comes first.
+     * Matches a member's pattern again if the topics or the ACLs have changed, and returns whether the result changed.
+     * Patterns are resolved only here, on a heartbeat of a member that has the pattern. Members with the same pattern
+     * share the result, so the ACLs of whichever heartbeats first apply.
      */
     boolean rematch(MemberProfile profile, AssignableTopics topics, TopicVisibility visibility) {
         String regex = profile.pattern();
@@ -68,7 +68,7 @@ final class Subscriptions {
         return members.stream().flatMap(member -> namesOf(member.profile())).collect(Collectors.toSet());
     }
 
-    /** Changes when a subscribed topic comes, goes, grows or is made again. Ids are random, so a plain sum will do. */
+    /** Changes when a subscribed topic is created, deleted, recreated or grows. Ids are random, so a sum will do. */
     long hash(Collection<ConsumerMember> members, AssignableTopics topics) {
         return existing(names(members).stream(), topics)
                 .mapToLong(topic ->
@@ -79,7 +79,7 @@ final class Subscriptions {
 
     /** The members, each with its new target. */
     List<ConsumerMember> assign(Collection<ConsumerMember> members, AssignableTopics topics, Assignor assignor) {
-        // A static member's place in the order outlasts its restarts.
+        // Sorting by instance id keeps a static member's position across restarts.
         List<ConsumerMember> ordered = members.stream()
                 .sorted(Comparator.comparing(
                         member -> requireNonNullElse(member.profile().instanceId(), member.id())))

@@ -1,7 +1,7 @@
 /**
  * Groups whose partitions the coordinator assigns (KIP-848). A change of members, subscriptions or topics raises the
- * group's epoch and gives each member a new target. Members then move towards their targets one by one, through their
- * heartbeats, with no round that all must join. Plain decisions on the group coordinator's event loop.
+ * group's epoch and gives each member a new target. Members then reconcile one by one, through their heartbeats, with
+ * no barrier that all must join. Runs on the group coordinator's event loop, with the time passed in.
  */
 @NullMarked
 package dev.klamm.group.consumer;

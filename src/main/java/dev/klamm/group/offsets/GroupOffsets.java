@@ -84,8 +84,8 @@ public final class GroupOffsets {
     }
 
     /**
-     * Writes offsets that have no topic id again, with the one that is given for their topic. It leaves out those that
-     * another write may change, which this one would undo. Gives their number, which is at most the limit.
+     * Rewrites offsets that have no topic id with their topic's id. It skips those with another write pending, which
+     * the rewrite would undo. Returns how many it rewrote, at most {@code limit}.
      */
     public int storeTopicIds(Map<String, Uuid> ids, int limit) {
         if (tombstonesInFlight > 0) {
@@ -136,7 +136,7 @@ public final class GroupOffsets {
         commitsInFlight.forEach(commit -> commit.offsets().forEach(visit));
     }
 
-    /** Takes in a committed record that belongs to no transaction. Null deletes. */
+    /** Applies a committed record that belongs to no transaction. Null deletes. */
     public void set(String topic, int partition, @Nullable CommittedOffset offset) {
         if (!pending.isEmpty()) {
             pending.supersede(new TopicPartition(topic, partition));
@@ -144,7 +144,7 @@ public final class GroupOffsets {
         put(topic, partition, offset);
     }
 
-    /** Takes in a committed record of an open transaction. */
+    /** Applies a replicated record of an open transaction. */
     public void setPending(long producerId, TopicPartition partition, CommittedOffset offset) {
         pending.add(producerId, partition, offset);
         transactions.add(producerId, this);
@@ -166,7 +166,7 @@ public final class GroupOffsets {
         return partitions.stream().noneMatch(partition -> get(partition).equals(CommittedOffset.NONE));
     }
 
-    /** Whether a transaction may yet change the offset, so that whoever started from it could read records twice. */
+    /** Whether an open transaction may change the offset. A consumer that started from it could read records twice. */
     public boolean isUnstable(TopicPartition partition) {
         return (!pending.isEmpty() && pending.contains(partition))
                 || commitsInFlight.stream()
@@ -192,7 +192,7 @@ public final class GroupOffsets {
         return Collections.unmodifiableMap(found);
     }
 
-    /** The topics' partitions that have an offset, even a pending one, or will have one by the time that a tombstone reaches the log. */
+    /** The topics' partitions with a committed, pending or in-flight offset, all of which need a tombstone. */
     public Set<TopicPartition> partitionsOf(Predicate<String> topics) {
         Set<TopicPartition> partitions =
                 new HashSet<>(matching(topics, offset -> true).keySet());
@@ -202,7 +202,7 @@ public final class GroupOffsets {
         return partitions;
     }
 
-    /** The topics' partitions in which a tombstone would delete offsets of a deleted topic, and none of its successor. */
+    /** The topics' partitions that have offsets of a deleted topic only, and none of a recreated one. */
     public Set<TopicPartition> partitionsOfDeletedTopics(Predicate<String> topics) {
         Set<TopicPartition> deleted = new HashSet<>(
                 matching(topics, CommittedOffset::isOfDeletedTopic).keySet());
@@ -281,7 +281,7 @@ public final class GroupOffsets {
         }
     }
 
-    /** Answers once for several writes, with an error if any of them had one. */
+    /** Replies once for several writes, with an error if any of them had one. */
     private static final class Outcomes {
         private @Nullable Consumer<Errors> reply;
         private int missing;

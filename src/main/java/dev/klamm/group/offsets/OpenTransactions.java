@@ -13,7 +13,7 @@ public final class OpenTransactions {
         byProducer.computeIfAbsent(producerId, id -> new HashSet<>()).add(offsets);
     }
 
-    /** Asks nothing of the groups' members: a transaction ends whatever has become of them. */
+    /** Commits or aborts the pending offsets, whatever state their groups and members are in by now. */
     public void end(long producerId, boolean committed) {
         Set<GroupOffsets> involved = byProducer.remove(producerId);
         if (involved != null) {

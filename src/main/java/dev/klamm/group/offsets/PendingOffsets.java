@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * The offsets of one group that are in the log but wait for their transaction to end. Of two offsets for one partition the
- * later in the log wins, also where the earlier is committed later, for that is the one that compaction keeps.
+ * One group's offsets that are in the log but wait for their transaction to end. Of two offsets for one partition, the
+ * later in the log wins, even if the earlier one's transaction commits later, because compaction keeps the later.
  */
 final class PendingOffsets {
     private record Pending(long position, CommittedOffset offset) {}
@@ -25,12 +25,12 @@ final class PendingOffsets {
                 .put(partition, new Pending(nextPosition++, offset));
     }
 
-    /** A record outside any transaction has made all that came before it irrelevant. */
+    /** Drops the partition's pending offsets, as a later non-transactional record overrides them. */
     void supersede(TopicPartition partition) {
         dropBefore(partition, nextPosition);
     }
 
-    /** Hands the offsets that now count to {@code apply}. */
+    /** On a commit, passes the producer's offsets to {@code apply}. */
     void end(long producerId, boolean committed, BiConsumer<TopicPartition, CommittedOffset> apply) {
         Map<TopicPartition, Pending> ended = byProducer.remove(producerId);
         if (ended != null && committed) {

@@ -7,10 +7,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.common.Uuid;
 
-/**
- * Notices, from one image of the cluster to the next, which topics are gone, and the ids that they had. A new id under an
- * old name counts.
- */
+/** Reports the topics that are gone from one cluster image to the next, or recreated, with the ids that they had. */
 public final class TopicDeletionWatch implements Consumer<ClusterImage> {
     private final Consumer<Map<String, Uuid>> listener;
     private ClusterImage previous;

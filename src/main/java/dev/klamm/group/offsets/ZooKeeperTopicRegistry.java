@@ -19,13 +19,13 @@ import java.util.Set;
 import java.util.function.LongPredicate;
 import org.apache.kafka.common.Uuid;
 
-/** Reads topic ids from ZooKeeper. One read is under way at a time, and the questions that come meanwhile share the next. */
+/** Reads topic ids from ZooKeeper. One read is in flight at a time, and calls that come meanwhile share the next. */
 public final class ZooKeeperTopicRegistry implements TopicRegistry {
-    /** A fetch of offsets may wait for the answer, and its member's heartbeats wait behind it. */
+    /** An OffsetFetch may wait this long, and its member's heartbeats queue behind it on the connection. */
     static final long TIMEOUT_MS = 2000;
 
     static final long TICK_MS = 500;
-    /** After a pause this long, a topic may have been deleted and created again. */
+    /** If the process is paused for this long, a topic may have been deleted and recreated meanwhile. */
     static final long PAUSE_MS = 1000;
     /** How long after a pause the controller may need to bring this broker up to date. */
     static final long CATCH_UP_MS = 30_000;
@@ -54,17 +54,17 @@ public final class ZooKeeperTopicRegistry implements TopicRegistry {
 
     @Override
     public Future<Map<String, Uuid>> idsOf(Set<String> topics) {
-        Promise<Map<String, Uuid>> answer = Promise.promise();
-        Loop.Timer timeout = loop.schedule(TIMEOUT_MS, () -> answer.tryFail("ZooKeeper did not answer in time"));
-        nextRead.future().andThen(any -> timeout.cancel()).onComplete(answer::tryComplete, answer::tryFail);
+        Promise<Map<String, Uuid>> result = Promise.promise();
+        Loop.Timer timeout = loop.schedule(TIMEOUT_MS, () -> result.tryFail("ZooKeeper did not answer in time"));
+        nextRead.future().andThen(any -> timeout.cancel()).onComplete(result::tryComplete, result::tryFail);
         nextTopics.addAll(topics);
         readIfIdle();
-        return answer.future().andThen(outcome -> unreachable = outcome.failed());
+        return result.future().andThen(outcome -> unreachable = outcome.failed());
     }
 
     /**
-     * A request that waited out a pause may be handled before the overdue tick. A broker without a lease may be cut off
-     * from the controller, but leases also end while ZooKeeper is down, when no topic changes and groups must go on.
+     * True after a pause of the process, even for a request that runs before the overdue tick. Also true without a
+     * lease, as the broker may be cut off from the controller, unless ZooKeeper is down: then no topic can change.
      */
     @Override
     public boolean mayBeAheadOfMetadata() {
@@ -109,7 +109,7 @@ public final class ZooKeeperTopicRegistry implements TopicRegistry {
     }
 
     private Future<Map<String, Uuid>> read(List<String> topics) {
-        // A member of the ensemble may lag. A write goes through the leader, and later reads see all that preceded it.
+        // Our ZooKeeper server may lag. A write goes through the leader, so later reads see all that preceded it.
         return zooKeeper
                 .multi(List.of(Write.check(ZnodePaths.TOPICS, Write.ANY_VERSION)))
                 .compose(synced -> zooKeeper.children(ZnodePaths.DELETE_TOPICS))
@@ -126,7 +126,7 @@ public final class ZooKeeperTopicRegistry implements TopicRegistry {
                         }));
     }
 
-    /** A controller may refuse a deletion. Once it has accepted one, it takes the topic out of the metadata. */
+    /** The controller may refuse a deletion. It has accepted one once the topic is gone from the metadata. */
     private Optional<Uuid> idOf(String topic, Optional<Znode> node, boolean markedForDeletion) {
         if (node.isEmpty() || (markedForDeletion && metadata.image().topic(topic) == null)) {
             return Optional.of(DELETED);

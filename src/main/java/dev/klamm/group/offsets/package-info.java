@@ -1,4 +1,4 @@
-/** The committed offsets of groups, and their deletion with a topic. */
+/** The committed and the transactional offsets of groups, and the lookup of topic ids in ZooKeeper. */
 @NullMarked
 package dev.klamm.group.offsets;
 

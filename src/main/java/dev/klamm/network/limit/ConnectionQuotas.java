@@ -17,22 +17,24 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which new connections are taken. All event loops share it.
+ * Decides which new connections are accepted. All event loops share it.
  *
- * <p>Clients must not be able to lock brokers out. An inter-broker listener beside others is not held to the broker's
- * total and rate. And past any limit it has spare seats, which only a broker's connection may keep.
+ * <p>Clients must not be able to lock brokers out. So a dedicated inter-broker listener is exempt from the broker-wide
+ * count and rate. And past any limit it has spare slots, which only a broker's connection may keep.
  */
 public final class ConnectionQuotas {
     public static final int SPARE_SLOTS = 256;
-    /** Clients give up after 30 s, so a longer queue would spend the rate on connections that have gone. */
+    /** Clients time out after 30 s, so a longer wait would spend the rate on connections that have gone. */
     public static final int MAX_WAIT_MS = 20_000;
 
     private static final String OVER_QUOTA = "its address connects more often than its connection_creation_rate allows";
 
     /**
+     * The decision on one new connection.
+     *
      * @param waitMs how long the connection's first request has to wait
-     * @param objection the limit that the connection is over, if it is
-     * @param taken false if the connection has to be closed
+     * @param exceededLimit the limit that the connection is over, if any
+     * @param accepted false if the connection has to be closed
      */
     public record Slot(
             String listener,
@@ -59,7 +61,7 @@ public final class ConnectionQuotas {
     private int inAll;
     private int spares;
 
-    /** Blocks while it looks up the names among the overrides. */
+    /** Blocks while it resolves the host names in {@code max.connections.per.ip.overrides}. */
     public ConnectionQuotas(BrokerConfig config, ClientQuotaManager quotas, int maxSockets) {
         this.quotas = quotas;
         interBrokerListener = config.interBrokerListenerName();
@@ -93,24 +95,24 @@ public final class ConnectionQuotas {
         List<ConnectionRate> rates = ratesByListener.getOrDefault(listener, List.of());
         long rateWaitMs =
                 rates.stream().mapToLong(rate -> rate.waitMs(nowNanos)).max().orElse(0);
-        String objection = rateWaitMs > MAX_WAIT_MS
+        String exceeded = rateWaitMs > MAX_WAIT_MS
                 ? "max.connection.creation.rate would have it wait for more than " + MAX_WAIT_MS + " ms"
                 : exceededLimit(listener, address);
-        if (objection == null) {
+        if (exceeded == null) {
             OptionalInt waitMs = quotas.onConnection(address, nowNanos);
             if (waitMs.isPresent()) {
                 count(listener, address, 1);
                 rates.forEach(rate -> rate.count(nowNanos));
                 return new Slot(listener, address, Math.max((int) rateWaitMs, waitMs.getAsInt()), null, true);
             }
-            objection = OVER_QUOTA;
+            exceeded = OVER_QUOTA;
         }
         boolean spare = listener.equals(interBrokerListener) && spares < SPARE_SLOTS;
         spares += spare ? 1 : 0;
-        return new Slot(listener, address, 0, objection, spare);
+        return new Slot(listener, address, 0, exceeded, spare);
     }
 
-    /** Once for each seat that was taken. */
+    /** To be called once for each accepted slot. */
     public synchronized void release(Slot slot) {
         if (slot.exceededLimit() == null) {
             count(slot.listener(), slot.address(), -1);

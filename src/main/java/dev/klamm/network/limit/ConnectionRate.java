@@ -4,11 +4,11 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import java.util.concurrent.TimeUnit;
 
-/** One {@code max.connection.creation.rate}: after a burst, it spaces connections evenly. Its owner guards it. */
+/** One {@code max.connection.creation.rate}: after a burst, it spaces connections evenly. Not thread-safe. */
 final class ConnectionRate {
     private final long intervalNanos;
     private final long burstNanos;
-    /** How long the connections that were counted take to be paid for, as of {@link #countedNanos}. */
+    /** The time that the counted connections take at the allowed rate, as of {@link #countedNanos}. */
     private long debtNanos;
 
     private long countedNanos;

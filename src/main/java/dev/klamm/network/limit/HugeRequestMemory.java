@@ -5,9 +5,9 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /**
- * The memory for requests that are larger than any client sends by default. They have a line of their own, so that
- * however many of them stall, ordinary requests wait behind none. Each reserves all that it claims, and so can always be
- * finished. All event loops share it, since one such request may take more than a loop's share.
+ * The memory for requests that are larger than any client sends by default. They have a queue of their own, so that
+ * ordinary requests never wait behind stalled huge ones. Each reserves its whole size, and so can always be read to its
+ * end. All event loops share it, since one such request may take more than a loop's share.
  */
 public final class HugeRequestMemory {
     private final long limitBytes;
@@ -18,7 +18,7 @@ public final class HugeRequestMemory {
         this.limitBytes = limitBytes;
     }
 
-    /** @param onGranted called on any thread, and possibly at once */
+    /** {@code onGranted} is called on any thread, and possibly at once. */
     public synchronized Reservation reserve(int sizeBytes, Runnable onGranted) {
         var reservation = new Reservation(sizeBytes, onGranted);
         waiting.add(reservation);
@@ -47,7 +47,7 @@ public final class HugeRequestMemory {
         }
     }
 
-    /** A place in line, and then the reservation. */
+    /** One request's memory, which is queued until it is granted. */
     public final class Reservation {
         private final int sizeBytes;
         private final Runnable onGranted;

@@ -5,15 +5,15 @@ package dev.klamm.network.limit;
  * produce request does not start and its socket fills up, so TCP slows the producer.
  *
  * <p>The window holds what was replicated in about half a second. Fast followers therefore get a deep pipeline, and
- * behind a slow link each connection shrinks to about one request. A connection with no pace to show, such as a new one,
- * may run further ahead on a {@link SharedAllowance}, which does not grow with the number of connections.
+ * behind a slow link each connection shrinks to about one request. A connection with no recent throughput, such as a
+ * new one, may exceed its window on a {@link SharedAllowance}, which does not grow with the number of connections.
  */
 public final class ProduceWindow {
     static final long MIN_BYTES = 64 << 10;
     static final long MAX_BYTES = 8 << 20;
     static final long INTERVAL_MS = 500;
 
-    /** One event loop's share of the bytes that may be unreplicated whatever the windows say. It never blocks anyone. */
+    /** One event loop's share of the bytes that may be unreplicated beyond the windows. It only ever admits more. */
     public static final class SharedAllowance {
         static final long BROKER_BYTES = 4 << 20;
 
@@ -56,7 +56,7 @@ public final class ProduceWindow {
         shared.freeBytes -= bytes;
     }
 
-    /** A request that was not admitted has to ask again. */
+    /** After this, a request that was not admitted must call {@link #admits} again. */
     public void onReplicated(int bytes, long nowMs) {
         blocking = false;
         moveTo(nowMs);

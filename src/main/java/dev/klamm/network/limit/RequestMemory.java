@@ -6,7 +6,7 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One event loop's share of the memory for requests, and who may read once it is used up. Then connections wait in line,
+ * One event loop's share of the memory for requests, and who may read once it is used up. Then connections queue,
  * with two exceptions, both for connections none of whose earlier requests still hold memory:
  *
  * <ul>
@@ -37,12 +37,12 @@ public final class RequestMemory {
         return waiters.size();
     }
 
-    /** A newcomer does not overtake those in line. */
+    /** Also true while connections wait, so that a new one does not overtake them. */
     public boolean isScarce() {
         return usedBytes >= limitBytes || (!waiters.isEmpty() && !retrying);
     }
 
-    /** Lets each in line ask again, in order. Those who are refused again keep their order. */
+    /** Lets each waiting connection retry, in order. Those that are refused again keep their order. */
     private void retryWaiters() {
         retryScheduled = false;
         retrying = true;
@@ -78,7 +78,7 @@ public final class RequestMemory {
         }
 
         /**
-         * Whether the connection may take another buffer. If not, it is in line and will be told to ask again.
+         * Whether the connection may take another buffer. If not, it is queued, and its callback will run.
          *
          * @param readerBytes the size of the buffer that the new one replaces
          * @param large whether the frame needs more than a small buffer

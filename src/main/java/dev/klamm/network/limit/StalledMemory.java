@@ -6,9 +6,9 @@ import java.util.Set;
 import java.util.function.LongSupplier;
 
 /**
- * One event loop's memory that only clients can free: answers that they have not read, and the small buffers that they
- * get even when memory for requests is used up. Each connection has little of it, but connections are many. Making
- * newcomers wait would hand the broker to those who never go on, so beyond the limit the worst are closed.
+ * One event loop's memory that only clients can free: unread responses, and the small buffers that clients get even
+ * when memory for requests is used up. Each connection has little of it, but connections are many. Making new ones wait
+ * would let stalled clients block the broker, so beyond the limit the worst, by bytes times age, are closed.
  */
 public final class StalledMemory {
     private final long limitBytes;
@@ -21,7 +21,7 @@ public final class StalledMemory {
         this.clockNanos = clockNanos;
     }
 
-    /** A connection that is alone stays, so that an answer of any size can be sent. */
+    /** Never evicts the last connection, so that a response of any size can be sent. */
     private void makeRoom() {
         while (totalBytes > limitBytes && stalled.size() > 1) {
             long nowNanos = clockNanos.getAsLong();
@@ -59,7 +59,7 @@ public final class StalledMemory {
             makeRoom();
         }
 
-        /** From now on it counts for nothing. */
+        /** Releases the share, and ignores later calls of {@link #set}. */
         public void end() {
             stalled.remove(this);
             totalBytes -= sizeBytes;

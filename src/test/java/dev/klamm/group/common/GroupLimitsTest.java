@@ -1,7 +1,7 @@
 package dev.klamm.group.common;
 
 import static dev.klamm.group.GroupScenario.GROUP;
-import static dev.klamm.group.GroupScenario.OUTSIDER;
+import static dev.klamm.group.GroupScenario.NON_MEMBER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.group.GroupScenario;
@@ -26,7 +26,7 @@ class GroupLimitsTest {
         assertThat(commit("new", 0, "")).isEqualTo(Errors.POLICY_VIOLATION);
         var inTransaction = new CompletableFuture<Errors>();
         var producer = new TxnVerification("payments", 7, (short) 0, false);
-        group.shard().commitInTransaction("new", OUTSIDER, producer, offset(0, ""), inTransaction::complete);
+        group.shard().commitInTransaction("new", NON_MEMBER, producer, offset(0, ""), inTransaction::complete);
         assertThat(inTransaction).isCompletedWithValue(Errors.POLICY_VIOLATION);
 
         assertThat(group.shard().ids()).containsExactlyInAnyOrder(GROUP, "old");
@@ -63,7 +63,7 @@ class GroupLimitsTest {
         assertNothingIsCounted();
 
         assertThat(commit("moved", 0, "")).isEqualTo(Errors.NONE);
-        group.shard().commit("moved", OUTSIDER, offset(1, ""), group.now(), error -> {});
+        group.shard().commit("moved", NON_MEMBER, offset(1, ""), group.now(), error -> {});
         group.shard().onUnloaded();
         group.commitWrites();
         assertNothingIsCounted();
@@ -96,7 +96,7 @@ class GroupLimitsTest {
 
     private Errors commit(String groupId, int partition, String metadata) {
         var reply = new CompletableFuture<Errors>();
-        group.shard().commit(groupId, OUTSIDER, offset(partition, metadata), group.now(), reply::complete);
+        group.shard().commit(groupId, NON_MEMBER, offset(partition, metadata), group.now(), reply::complete);
         group.commitWrites();
         return reply.getNow(null);
     }

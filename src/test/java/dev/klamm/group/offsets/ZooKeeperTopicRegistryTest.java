@@ -30,7 +30,7 @@ class ZooKeeperTopicRegistryTest {
     private final TopicRegistry registry = new ZooKeeperTopicRegistry(loop, zooKeeper, metadata, nowMs -> leaseHeld);
 
     @Test
-    void aMemberThatLagsDoesNotMakeATopicLookDeletedNorDoesAnUnreadableNode() {
+    void aServerThatLagsDoesNotMakeATopicLookDeletedNorDoesAnUnreadableNode() {
         zooKeeper.create("new", ID);
         zooKeeper.create("ancient", Uuid.ZERO_UUID);
         zooKeeper.onLeader.put(ZnodePaths.topic("garbled"), new byte[] {'{'});
@@ -54,7 +54,7 @@ class ZooKeeperTopicRegistryTest {
     }
 
     @Test
-    void questionsShareAReadAndNoneWaitsBeyondItsTimeout() {
+    void lookupsShareAReadAndNoneWaitsBeyondItsTimeout() {
         Promise<Void> reconnected = zooKeeper.disconnect();
         var first = registry.idsOf(Set.of("a"));
         loop.run(TIMEOUT_MS - 1);

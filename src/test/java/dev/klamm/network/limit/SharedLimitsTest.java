@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** The decisions on what connections share: seats, and the memory for huge frames and for stalls. */
+/** The limits that connections share: slots, and the memory for huge requests and for stalled clients. */
 class SharedLimitsTest {
     private static final Map<String, String> TWO_LISTENERS = Map.of(
             "listeners", "OUT://127.0.0.1:1,IN://127.0.0.1:2",
@@ -26,44 +26,44 @@ class SharedLimitsTest {
 
     @Test
     void anAddressHasItsOwnLimitOrTheCommonOne() {
-        ConnectionQuotas connectionQuotas = seats(TWO_LISTENERS, 100);
-        ConnectionQuotas.Slot first = take(connectionQuotas, "OUT", "192.0.2.1");
+        ConnectionQuotas connectionQuotas = quotasFor(TWO_LISTENERS, 100);
+        ConnectionQuotas.Slot first = acquire(connectionQuotas, "OUT", "192.0.2.1");
 
-        assertThat(take(connectionQuotas, "OUT", "192.0.2.1").exceededLimit())
+        assertThat(acquire(connectionQuotas, "OUT", "192.0.2.1").exceededLimit())
                 .contains("max.connections.per.ip allows");
-        assertThat(take(connectionQuotas, "OUT", "2001:db8::1").exceededLimit()).contains("overrides");
-        assertThat(take(connectionQuotas, "OUT", "192.0.2.9").accepted()).isTrue();
-        assertThat(take(connectionQuotas, "OUT", "192.0.2.9").accepted()).isTrue();
-        assertThat(take(connectionQuotas, "OUT", "192.0.2.9").accepted()).isFalse();
+        assertThat(acquire(connectionQuotas, "OUT", "2001:db8::1").exceededLimit()).contains("overrides");
+        assertThat(acquire(connectionQuotas, "OUT", "192.0.2.9").accepted()).isTrue();
+        assertThat(acquire(connectionQuotas, "OUT", "192.0.2.9").accepted()).isTrue();
+        assertThat(acquire(connectionQuotas, "OUT", "192.0.2.9").accepted()).isFalse();
         connectionQuotas.release(first);
-        assertThat(take(connectionQuotas, "OUT", "192.0.2.1").accepted()).isTrue();
+        assertThat(acquire(connectionQuotas, "OUT", "192.0.2.1").accepted()).isTrue();
     }
 
     @Test
     void aListenerMayHaveALimitOfItsOwn() {
         var settings = new HashMap<>(TWO_LISTENERS);
         settings.put("listener.name.out.max.connections", "1");
-        ConnectionQuotas connectionQuotas = seats(settings, 100);
-        take(connectionQuotas, "IN", "192.0.2.1");
+        ConnectionQuotas connectionQuotas = quotasFor(settings, 100);
+        acquire(connectionQuotas, "IN", "192.0.2.1");
 
-        assertThat(take(connectionQuotas, "OUT", "192.0.2.2").accepted()).isTrue();
-        assertThat(take(connectionQuotas, "OUT", "192.0.2.3").exceededLimit()).contains("listener OUT");
+        assertThat(acquire(connectionQuotas, "OUT", "192.0.2.2").accepted()).isTrue();
+        assertThat(acquire(connectionQuotas, "OUT", "192.0.2.3").exceededLimit()).contains("listener OUT");
     }
 
     @Test
     void aFullBrokerStillLetsBrokersIn() {
-        ConnectionQuotas connectionQuotas = seats(TWO_LISTENERS, 1);
-        take(connectionQuotas, "OUT", "192.0.2.1");
+        ConnectionQuotas connectionQuotas = quotasFor(TWO_LISTENERS, 1);
+        acquire(connectionQuotas, "OUT", "192.0.2.1");
 
-        assertThat(take(connectionQuotas, "OUT", "192.0.2.2").exceededLimit()).contains("open files");
-        assertThat(take(connectionQuotas, "IN", "192.0.2.2").exceededLimit()).isNull();
-        ConnectionQuotas.Slot spare = take(connectionQuotas, "IN", "192.0.2.2");
+        assertThat(acquire(connectionQuotas, "OUT", "192.0.2.2").exceededLimit()).contains("open files");
+        assertThat(acquire(connectionQuotas, "IN", "192.0.2.2").exceededLimit()).isNull();
+        ConnectionQuotas.Slot spare = acquire(connectionQuotas, "IN", "192.0.2.2");
         for (int i = 1; i < ConnectionQuotas.SPARE_SLOTS; i++) {
-            assertThat(take(connectionQuotas, "IN", "192.0.2.2").accepted()).isTrue();
+            assertThat(acquire(connectionQuotas, "IN", "192.0.2.2").accepted()).isTrue();
         }
-        assertThat(take(connectionQuotas, "IN", "192.0.2.2").accepted()).isFalse();
+        assertThat(acquire(connectionQuotas, "IN", "192.0.2.2").accepted()).isFalse();
         connectionQuotas.release(spare);
-        assertThat(take(connectionQuotas, "IN", "192.0.2.2").accepted()).isTrue();
+        assertThat(acquire(connectionQuotas, "IN", "192.0.2.2").accepted()).isTrue();
     }
 
     @Test
@@ -91,22 +91,22 @@ class SharedLimitsTest {
         nowNanos += 10;
         stalledMemory.new Share(() -> events.add("stuck")).set(60);
         nowNanos += 10;
-        StalledMemory.Share newcomer = stalledMemory.new Share(() -> events.add("newcomer"));
-        newcomer.set(39);
+        StalledMemory.Share latest = stalledMemory.new Share(() -> events.add("latest"));
+        latest.set(39);
         assertThat(events).isEmpty();
 
-        newcomer.set(90);
+        latest.set(90);
         assertThat(events).containsExactly("stuck");
-        newcomer.set(500);
+        latest.set(500);
         assertThat(events).containsExactly("stuck", "slow and small");
     }
 
-    private static ConnectionQuotas seats(Map<String, String> settings, int maxSockets) {
+    private static ConnectionQuotas quotasFor(Map<String, String> settings, int maxSockets) {
         BrokerConfig config = BrokerConfig.of(settings);
         return new ConnectionQuotas(config, new ClientQuotaManager(config, 0), maxSockets);
     }
 
-    private static ConnectionQuotas.Slot take(ConnectionQuotas connectionQuotas, String listener, String address) {
+    private static ConnectionQuotas.Slot acquire(ConnectionQuotas connectionQuotas, String listener, String address) {
         return connectionQuotas.acquire(listener, NetUtil.createInetAddressFromIpAddressString(address), 0);
     }
 }
