@@ -59,7 +59,7 @@ final class StallLog {
         return switch (stall.kind()) {
             case LOOP -> "the event loop " + stall.name();
             case DIRECTORY -> "the log directory " + stall.name();
-            case ORDERS -> "the controller's orders";
+            case CONTROLLER_REQUESTS -> "the controller's requests";
         };
     }
 

@@ -56,8 +56,8 @@ final class StallMonitor {
         });
         long callsMs = MOST_CALLS_IN_A_ROW * base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS);
         watchdog.watch(
-                Kind.ORDERS,
-                "orders",
+                Kind.CONTROLLER_REQUESTS,
+                "requests",
                 callsMs,
                 () -> hasZooKeeper ? data.orders().tasks() : List.of());
         addMetrics(base);
@@ -99,7 +99,7 @@ final class StallMonitor {
         base.metrics()
                 .gauge(
                         "klamm_broker_stalled",
-                        "1 while a loop, an order of the controller or every log directory makes no progress.",
+                        "1 while a loop, a request of the controller or every log directory makes no progress.",
                         () -> isWholeBrokerStalled() ? 1 : 0);
         base.metrics()
                 .table(

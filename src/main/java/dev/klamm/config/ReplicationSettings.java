@@ -43,7 +43,7 @@ interface ReplicationSettings {
             intFrom(1000),
             10_000,
             "How long a file operation may make no progress before leadership moves off its log directory. An event"
-                    + " loop gets half of it, and an order of the controller six times as much.");
+                    + " loop gets half of it, and a request of the controller six times as much.");
     Setting<Boolean> AUTO_LEADER_REBALANCE_ENABLE = Setting.of(
             "auto.leader.rebalance.enable",
             BOOLEAN,

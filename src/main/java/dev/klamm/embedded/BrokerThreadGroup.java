@@ -7,8 +7,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * The threads of one embedded broker. It starts on a thread of their group, so all that it and its libraries create
- * are in the group too, and have the broker's class loader as their context.
+ * The thread group of one embedded broker. The broker starts on a thread of this group, so all threads that it and its
+ * libraries create join the group, and have the broker's class loader as their context class loader.
  */
 final class BrokerThreadGroup {
     /** Netty keeps one thread for a second after its last task. */

@@ -48,7 +48,7 @@ public final class EmbeddedKlamm implements AutoCloseable {
     /**
      * Starts a broker with some settings of its own, under Kafka's keys. Data in a {@code log.dirs} given here is kept.
      *
-     * @throws IllegalStateException with the cause and the mend, if the broker cannot start
+     * @throws IllegalStateException with the cause and the fix, if the broker cannot start
      */
     @SuppressWarnings("unchecked")
     public static EmbeddedKlamm start(Map<String, ?> settings) {

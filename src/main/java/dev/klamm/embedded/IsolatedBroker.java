@@ -38,7 +38,7 @@ final class IsolatedBroker implements AutoCloseable, UnaryOperator<String> {
                     "1"));
             overrides.forEach((key, value) -> settings.put(key, text(value)));
             if (!overrides.containsKey(Settings.LOG_DIR.key()) && !overrides.containsKey(Settings.LOG_DIRS.key())) {
-                // Nobody reads the temporary directory after a power cut.
+                // The temporary directory need not survive a power failure.
                 settings.putIfAbsent(Settings.LOG_FLUSH_UNREPLICATED_WRITES.key(), "false");
             }
             broker = threads.call(() -> Broker.start(BrokerConfig.of(settings)));

@@ -6,8 +6,8 @@ import java.lang.reflect.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Vert.x starts a thread that never ends, to close the clients that an application forgets, and has no setting against
- * it. A broker forgets none. So while embedded brokers run, Vert.x is lent a cleaner with no thread.
+ * Vert.x starts a {@link Cleaner} thread that never ends, to close leaked clients, and has no setting against it. A
+ * broker leaks none. So while embedded brokers run, Vert.x's cleaner is one whose thread exits at once.
  */
 final class ThreadlessCleaner {
     private static int brokers;
@@ -29,7 +29,7 @@ final class ThreadlessCleaner {
         }
     }
 
-    /** A cleaner that Vert.x has made for the application stays. */
+    /** Leaves a cleaner in place that Vert.x has already created for the application. */
     private static void replace(@Nullable Cleaner expected, @Nullable Cleaner next) {
         try {
             Field field = CleanerProvider.class.getDeclaredField("cleaner");

@@ -1,6 +1,6 @@
 package dev.klamm.loop;
 
-/** The delays between retries: each is twice the last, up to a maximum. It belongs to one thread. */
+/** Exponential backoff: each delay is twice the last, up to a maximum. Not thread-safe. */
 public final class Backoff {
     private final long firstMs;
     private final long maxMs;
@@ -11,7 +11,7 @@ public final class Backoff {
         this.maxMs = maxMs;
     }
 
-    /** For a caller that counts the failures itself. The first delay is that after no earlier failure. */
+    /** For a caller that counts failures itself. With no earlier failures, the delay is {@code firstMs}. */
     public static long delayMs(long firstMs, long maxMs, int earlierFailures) {
         boolean overflows = earlierFailures >= Long.numberOfLeadingZeros(firstMs);
         return overflows ? maxMs : Math.min(maxMs, firstMs << earlierFailures);

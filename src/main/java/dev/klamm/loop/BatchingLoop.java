@@ -18,8 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One of Vert.x's event loops. What it gives another loop during one turn crosses over as one task at the end of that
- * turn, so a hundred requests that arrived together cost one wake-up and can share one write.
+ * A {@link Loop} on a Vert.x event loop. The tasks that it submits to another loop in one iteration are handed over as
+ * one batch at its end, so a hundred requests that arrived together cost one wake-up and can share one write.
  */
 public final class BatchingLoop implements Loop {
     private static final Logger LOG = LoggerFactory.getLogger(BatchingLoop.class);
@@ -29,9 +29,9 @@ public final class BatchingLoop implements Loop {
 
     private final Vertx vertx;
     private final EventExecutor executor;
-    /** The context in which tasks run. A thread's own loop has none, which spares the data path a dispatch. */
+    /** The context in which tasks run. Null for {@link #current}, which saves the data path a context dispatch. */
     private final @Nullable ContextInternal context;
-    /** Used only in a thread's own loop. */
+    /** The batches of this iteration, one for each target loop. Only the instance of {@link #current} uses it. */
     private List<Batch> outbox = new ArrayList<>();
 
     private BatchingLoop(ContextInternal source, boolean runsInContext) {
@@ -93,9 +93,9 @@ public final class BatchingLoop implements Loop {
             return Loop.super.call(work);
         }
         var caller = (ContextInternal) (current == null ? vertx.getOrCreateContext() : current);
-        Promise<T> answer = caller.promise();
-        of(caller).ask(this, () -> Loop.attempt(work)).onComplete(answer);
-        return answer.future();
+        Promise<T> promise = caller.promise();
+        of(caller).ask(this, () -> Loop.attempt(work)).onComplete(promise);
+        return promise.future();
     }
 
     private Runnable inContext(Runnable task) {
@@ -123,7 +123,7 @@ public final class BatchingLoop implements Loop {
         List<Runnable> own = List.of();
         for (Batch batch : batches) {
             if (batch.target == executor) {
-                own = batch.tasks; // Last, so that the other loops work meanwhile.
+                own = batch.tasks; // Run last, so that the other loops work in parallel.
             } else {
                 submit(batch.target, () -> batch.tasks.forEach(BatchingLoop::run));
             }

@@ -10,14 +10,14 @@ import io.vertx.core.internal.VertxInternal;
 public final class CallbackFailures {
     private CallbackFailures() {}
 
-    /** On each event loop, such a throwable goes to the handler of the current context, or else stops the broker. */
+    /** On each event loop, passes such a throwable to the current context's handler, or else stops the broker. */
     @SuppressWarnings("FutureReturnValueIgnored") // It is the same future.
     public static void reportOn(Vertx vertx) {
         for (EventExecutor loop : ((VertxInternal) vertx).nettyEventLoopGroup()) {
             loop.execute(() -> {
                 Thread thread = Thread.currentThread();
                 FutureInternal.exceptionHandler(thread, CallbackFailures::report);
-                // The handlers are in a static map, which would keep the thread.
+                // Vert.x keeps the handlers in a static map, which would leak the thread.
                 loop.terminationFuture().addListener(ended -> FutureInternal.exceptionHandler(thread, null));
             });
         }

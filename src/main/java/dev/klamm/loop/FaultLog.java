@@ -11,15 +11,14 @@ import org.slf4j.helpers.FormattingTuple;
 import org.slf4j.helpers.MessageFormatter;
 
 /**
- * Logs one kind of fault that retries repeat: when it begins, again every minute with a count, and when it ends.
+ * Logs a failure that recurs with each retry: when it begins, again every minute with a count, and when it ends.
  *
  * <p>A fault has a subject, such as a partition or a broker, which is compared with {@code equals}. However many
  * subjects fail, they share {@value #LINES_PER_INTERVAL} lines a minute, and the next line counts those left out.
- * Formats and arguments are SLF4J's, so a last argument that is a {@link Throwable} gives a stack trace. Any thread may
- * use it.
+ * Formats and arguments are SLF4J's, so a last argument that is a {@link Throwable} gives a stack trace. Thread-safe.
  */
 public final class FaultLog {
-    /** Long enough for the errors of an ordinary change of leader or controller to pass. */
+    /** A grace period long enough for the errors of an ordinary leader or controller failover to pass. */
     public static final long FAILOVER_MS = 10_000;
 
     public static final long INTERVAL_MS = 60_000;
@@ -35,7 +34,7 @@ public final class FaultLog {
     private long sweptMs;
     private long leftOut;
 
-    /** Lets the successes of a hot path call {@link #ended} without taking the lock. */
+    /** Lets a hot path call {@link #ended} after each success without taking the lock. */
     private volatile boolean anyFault;
 
     /** Logs at the first failure, and reads the system's monotonic clock. */
@@ -63,7 +62,7 @@ public final class FaultLog {
         failed(Level.ERROR, subject, format, arguments);
     }
 
-    /** The subject works. That is logged only if its fault was. */
+    /** Reports a success for the subject. It is logged only if a failure of that subject was. */
     public void ended(Object subject, String format, @Nullable Object... arguments) {
         Fault fault = anyFault ? remove(subject) : null;
         if (fault != null && fault.logged && mayLogEnd()) {
@@ -71,7 +70,7 @@ public final class FaultLog {
         }
     }
 
-    /** The subject is no longer tried, so nobody knows whether it would work. */
+    /** Drops the subject's fault without logging, for a subject that is no longer retried. */
     public void forget(Object subject) {
         if (anyFault) {
             remove(subject);
@@ -86,7 +85,7 @@ public final class FaultLog {
         }
     }
 
-    /** Returns the end of the line to log, or null if none is due. */
+    /** Counts a failure. Returns the counts to append to the log line, or null if no line is due. */
     private synchronized @Nullable String count(Object subject, long now) {
         Fault fault = faultOf(subject, now);
         fault.failures++;
@@ -115,7 +114,7 @@ public final class FaultLog {
             sweptMs = now;
             faults.values().removeIf(fault -> now - fault.lastMs > INTERVAL_MS);
         }
-        // No subject that still fails makes room, or many that fail in turn would never outlast the grace period.
+        // A subject that still fails is never evicted, or many failing in turn would never outlast the grace period.
         var fault = new Fault(now);
         if (known != null || faults.size() < MAX_SUBJECTS) {
             faults.put(subject, fault);

@@ -6,9 +6,9 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * A loop as one owner of state uses it: a replica, a controller's term, a coordinator's partition or a fetcher. An
- * exception in the owner's tasks goes to its handler, which takes it out of service, since its state may be half changed.
- * An {@link Error} stops the broker, and so does an exception in a task that runs under no guard.
+ * Wraps a loop for one owner of state: a replica, a controller's term, a coordinator's partition or a fetcher. An
+ * exception in the owner's tasks goes to its handler, which takes the owner out of service, since its state may be half
+ * changed. An {@link Error} stops the broker, and so does an exception in a task on an unwrapped loop.
  */
 public final class GuardedLoop implements Loop {
     private final Loop loop;
@@ -29,18 +29,18 @@ public final class GuardedLoop implements Loop {
         }
     }
 
-    /** As {@link Future#onComplete}, where the callback's exception would have no owner. */
+    /** Like {@link Future#onComplete}, but an exception in the callback goes to this owner's handler. */
     public <T> void onComplete(Future<T> future, Consumer<AsyncResult<T>> callback) {
         future.onComplete(outcome -> run(() -> callback.accept(outcome)));
     }
 
-    /** For an unexpected failure that was caught elsewhere, as a future does with whatever its steps throw. */
+    /** Reports an unexpected failure that was caught elsewhere, such as by a future whose step threw. */
     public void fail(Throwable cause) {
         UnexpectedErrors.stopBrokerIfError(cause);
         try {
             onFailure.accept(cause);
         } catch (RuntimeException e) {
-            // In a task of its own, since the caller may be a future's step, which would swallow it.
+            // Rethrown in a separate task, since the caller may be a future's step, which would swallow it.
             loop.execute(() -> {
                 throw e;
             });

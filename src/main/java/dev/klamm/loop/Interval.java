@@ -1,6 +1,6 @@
 package dev.klamm.loop;
 
-/** Tells when a recurring chore is due. A clock that steps back begins a new wait, so the chore is never stuck. */
+/** Tells when a periodic task is due. If the clock steps back, the wait restarts, so the task is never stuck. */
 public final class Interval {
     private static final long UNSET = Long.MIN_VALUE;
 

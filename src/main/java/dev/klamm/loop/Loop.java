@@ -5,11 +5,10 @@ import io.vertx.core.Promise;
 import java.util.function.Supplier;
 
 /**
- * A thread that owns state. Only {@link #execute} and {@link #call} may be called from another thread.
+ * An event loop, whose thread owns state. Only {@link #execute} and {@link #call} may be called from another thread.
  *
- * <p>One rule says where a future completes: <b>on the loop of the caller who asked</b>. So the caller's callbacks
- * may use the caller's state, and no other. For a caller that is on no loop, the future completes on the loop that did
- * the work.
+ * <p>One rule says where a future completes: <b>on the caller's loop</b>. So the caller's callbacks may use the
+ * caller's state, and no other. For a caller that is on no loop, the future completes on the loop that did the work.
  */
 public interface Loop {
     interface Timer {
@@ -22,7 +21,7 @@ public interface Loop {
     /** The time of day, for timestamps. */
     long wallClockMs();
 
-    /** Runs the task on this loop, later. Tasks from one thread run in the order in which it gave them. */
+    /** Runs the task on this loop, later. Tasks from one thread run in the order of their submission. */
     void execute(Runnable task);
 
     Timer schedule(long delayMs, Runnable task);
@@ -40,7 +39,7 @@ public interface Loop {
      * an {@link Error} in the work stops the broker.
      */
     default <T> Future<T> ask(Loop other, Supplier<Future<T>> work) {
-        Promise<T> answer = Promise.promise();
+        Promise<T> promise = Promise.promise();
         other.execute(() -> {
             Future<T> outcome;
             try {
@@ -48,12 +47,12 @@ public interface Loop {
             } catch (RuntimeException e) {
                 outcome = Future.failedFuture(e);
             }
-            outcome.onComplete((result, failure) -> execute(() -> answer.complete(result, failure)));
+            outcome.onComplete((result, failure) -> execute(() -> promise.complete(result, failure)));
         });
-        return answer.future();
+        return promise.future();
     }
 
-    /** Starts the work here and now. Whatever it throws fails the future. */
+    /** Starts the work at once on the calling thread. Whatever it throws fails the future. */
     static <T> Future<T> attempt(Supplier<Future<T>> work) {
         return Future.succeededFuture().compose(started -> work.get());
     }

@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** Some of the event loops of a Vert.x instance, for verticles that must run on just these. */
+/** A subset of a Vert.x instance's event loops, for verticles that must run only on these. */
 public record LoopGroup(Vertx vertx, List<EventExecutor> loops) {
     /** The loops of the instance's pool, from one index up to but excluding another. */
     public static LoopGroup ofPool(Vertx vertx, int from, int to) {
@@ -34,7 +34,7 @@ public record LoopGroup(Vertx vertx, List<EventExecutor> loops) {
         return loops.size();
     }
 
-    /** Gives the verticles the loops in turn, from the first. Completes with the id of their one deployment. */
+    /** Assigns the loops to the verticles round-robin, from the first. Completes with their shared deployment id. */
     public Future<String> deploy(List<? extends Deployable> verticles) {
         List<Deployable> pinned = new ArrayList<>();
         for (Deployable verticle : verticles) {

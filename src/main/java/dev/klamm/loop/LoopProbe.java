@@ -8,8 +8,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows the {@link Watchdog} whether a loop turns, by keeping one empty task in the loop's queue. A loop that works through
- * a long queue is busy and not stuck, so the tasks that it finishes meanwhile count as progress.
+ * Tells the {@link Watchdog} whether an event loop makes progress, by keeping one probe task in its queue. A loop that
+ * works through a long queue is busy and not stuck, so the tasks that it finishes meanwhile count as progress.
  */
 public final class LoopProbe {
     private static final FastThreadLocal<AtomicLong> FINISHED_TASKS = new FastThreadLocal<>() {
@@ -21,7 +21,7 @@ public final class LoopProbe {
 
     private final Executor loop;
     private long sent;
-    private volatile long answered;
+    private volatile long completed;
     private volatile @Nullable Thread thread;
     private volatile AtomicLong finishedTasks = new AtomicLong();
 
@@ -29,20 +29,20 @@ public final class LoopProbe {
         this.loop = loop;
     }
 
-    /** For the loop's own thread, which is the only one that writes its count. */
+    /** Counts progress for the calling event loop. Each count has one writer, so it needs no atomic increment. */
     public static void onTaskFinished() {
         AtomicLong count = FINISHED_TASKS.get();
         count.setOpaque(count.getPlain() + 1);
     }
 
-    /** The task that the loop has yet to run. For the watchdog's thread. */
+    /** Returns the pending probe, after submitting a new one if the last has run. Called on the watchdog's thread. */
     public List<Task> tasks() {
-        if (answered == sent) {
+        if (completed == sent) {
             long number = ++sent;
             loop.execute(() -> {
                 thread = Thread.currentThread();
                 finishedTasks = FINISHED_TASKS.get();
-                answered = number;
+                completed = number;
             });
         }
         return List.of(new Task(sent, finishedTasks.getOpaque(), thread));

@@ -4,8 +4,8 @@ import org.apache.kafka.common.errors.ApiException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to do with a throwable that no code was written for. Every thread of a broker is in one thread group, which
- * stops that broker when it is given one, so code on any of them can report without holding a reference.
+ * Handles throwables that no code expects. All threads of a broker are in one thread group, whose uncaught-exception
+ * handler stops that broker, so code on any of them can report a failure with no reference to the broker.
  */
 public final class UnexpectedErrors {
     /** A chain of causes may be circular. */
@@ -13,13 +13,13 @@ public final class UnexpectedErrors {
 
     private UnexpectedErrors() {}
 
-    /** Stops the calling thread's broker, with no clean-stop mark. It is for a failure that has no owner. It may return. */
+    /** Stops the calling thread's broker, with no clean-shutdown marker. It may return, as in an embedded broker. */
     public static void stopBroker(Throwable failure) {
         Thread thread = Thread.currentThread();
         thread.getThreadGroup().uncaughtException(thread, failure);
     }
 
-    /** For a task with no owner whose caller would swallow what it throws, as scheduled executors and ZooKeeper do. */
+    /** Stops the broker if the task throws. For callers that swallow it, such as scheduled executors and ZooKeeper. */
     public static void runOrStopBroker(Runnable task) {
         try {
             task.run();
@@ -28,7 +28,7 @@ public final class UnexpectedErrors {
         }
     }
 
-    /** For code that handles a failed future: futures catch an {@link Error} like any exception, and it must not end there. */
+    /** For the failure of a future: futures catch an {@link Error} like any exception, which would hide it. */
     public static void stopBrokerIfError(@Nullable Throwable failure) {
         Error error = errorIn(failure);
         if (error != null) {
@@ -47,7 +47,7 @@ public final class UnexpectedErrors {
         }
     }
 
-    /** The failure or the first of its causes that is an {@link Error}. A refusal has dealt with its cause. */
+    /** The first {@link Error} in the chain of causes, up to any {@link ApiException}, whose cause was handled. */
     public static @Nullable Error errorIn(@Nullable Throwable failure) {
         Throwable cause = failure;
         for (int depth = 0; cause != null && !(cause instanceof ApiException) && depth < MAX_CAUSES; depth++) {

@@ -9,30 +9,30 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which parts of a broker have stalled, from a look at their tasks on each tick. It belongs to one thread.
+ * Decides which parts of a broker have stalled, by sampling their tasks on each tick. Not thread-safe.
  *
- * <p>Time is added up tick by tick, and a late tick counts for little, so a pause of the whole process is blamed on none
- * of its parts. A stall lasts until the overdue task advances or ends.
+ * <p>Time is added up tick by tick, and a late tick counts as two at most, so a pause of the whole process is not taken
+ * for a stall. A stall lasts until the overdue task advances or ends.
  */
 public final class Watchdog {
     private static final int TICKS_IN_TIMEOUT = 20;
 
-    /** An order also waits for other services, whose own time limits must run out first. */
-    private static final int TIMEOUTS_FOR_AN_ORDER = 6;
+    /** A controller request also waits for other services, whose own timeouts must expire first. */
+    private static final int TIMEOUTS_FOR_A_REQUEST = 6;
 
     /** What is watched. */
     public enum Kind {
         LOOP,
         DIRECTORY,
-        ORDERS
+        CONTROLLER_REQUESTS
     }
 
     /**
-     * Work that has begun and not ended. What only waits in a queue is no task yet.
+     * Work that has started and not finished. Work that still waits in a queue is not a task.
      *
      * @param id equal for as long as it is the same work
      * @param progress changes whenever the work advances
-     * @param thread the one that does the work, if that is known
+     * @param thread the thread that does the work, if known
      */
     public record Task(Object id, long progress, @Nullable Thread thread) {}
 
@@ -43,17 +43,17 @@ public final class Watchdog {
             String what = switch (kind) {
                 case LOOP -> "The event loop " + name + " has not turned";
                 case DIRECTORY -> "A file operation in the log directory " + name + " has made no progress";
-                case ORDERS -> "An order of the controller has made no progress";
+                case CONTROLLER_REQUESTS -> "A request of the controller has made no progress";
             };
             return what + " for " + forMs / 1000 + " s.";
         }
     }
 
     /**
-     * What one tick found.
+     * The result of one tick.
      *
-     * @param wholeBroker false while other log directories go on, and all else works
-     * @param reasonToRestart empty where a disk may be what the loop or the order waits for, which no restart would end
+     * @param wholeBroker whether a loop, a controller request or every log directory has stalled
+     * @param reasonToRestart empty if the stalled loop or request may be waiting for a disk, which no restart would fix
      */
     public record Verdict(List<Stall> stalls, boolean wholeBroker, Optional<Stall> reasonToRestart) {
         public static final Verdict WORKING = new Verdict(List.of(), false, Optional.empty());
@@ -77,12 +77,12 @@ public final class Watchdog {
         return timeoutMs / TICKS_IN_TIMEOUT;
     }
 
-    /** The supplier is asked once on each tick, and must not block. */
+    /** The supplier is called once on each tick, and must not block. */
     public void watch(Kind kind, String name, Supplier<List<Task>> tasks) {
         watch(kind, name, 0, tasks);
     }
 
-    /** For tasks that may rightly wait this long for another service, whatever the timeout is. */
+    /** Allows the tasks at least {@code longestWaitMs}, which they may rightly spend waiting for another service. */
     public void watch(Kind kind, String name, long longestWaitMs, Supplier<List<Task>> tasks) {
         parts.add(new Part(kind, name, longestWaitMs, tasks));
     }
@@ -90,14 +90,14 @@ public final class Watchdog {
     public Verdict onTick(long nowMs) {
         long elapsedMs = Math.min(nowMs - lastTickMs, 2 * tickMs());
         lastTickMs = nowMs;
-        parts.forEach(part -> part.look(elapsedMs));
+        parts.forEach(part -> part.sample(elapsedMs));
         List<Part> directories =
                 parts.stream().filter(part -> part.kind == Kind.DIRECTORY).toList();
-        // The flush of a small file can sleep behind that of a large one, and an order behind either.
+        // A small file's fsync can wait behind a large one's, and a controller request behind either.
         for (Part slow : directories) {
             if (slow.hasLongTaskThatAdvanced) {
                 slow.restartTimeouts();
-                parts.stream().filter(part -> part.kind == Kind.ORDERS).forEach(Part::restartTimeouts);
+                parts.stream().filter(part -> part.kind == Kind.CONTROLLER_REQUESTS).forEach(Part::restartTimeouts);
             }
         }
         var stalls = parts.stream().flatMap(part -> part.stall().stream()).toList();
@@ -112,7 +112,7 @@ public final class Watchdog {
     }
 
     /** How long a task has been seen, and how long since it last advanced. */
-    private record TaskObservation(Task task, long ageMs, long quietMs) {}
+    private record TaskObservation(Task task, long ageMs, long noProgressMs) {}
 
     private final class Part {
         private final Kind kind;
@@ -127,14 +127,14 @@ public final class Watchdog {
             this.name = name;
             this.tasks = tasks;
             long usualMs = switch (kind) {
-                case LOOP -> timeoutMs / 2; // The controller adds its failure timeout before it acts on this one.
+                case LOOP -> timeoutMs / 2; // The controller waits for its failure timeout on top of this.
                 case DIRECTORY -> timeoutMs;
-                case ORDERS -> TIMEOUTS_FOR_AN_ORDER * timeoutMs;
+                case CONTROLLER_REQUESTS -> TIMEOUTS_FOR_A_REQUEST * timeoutMs;
             };
             this.limitMs = Math.max(usualMs, longestWaitMs);
         }
 
-        void look(long elapsedMs) {
+        void sample(long elapsedMs) {
             Map<Object, TaskObservation> before = observations;
             observations = new HashMap<>();
             hasLongTaskThatAdvanced = false;
@@ -146,16 +146,16 @@ public final class Watchdog {
                     boolean advanced = task.progress() != last.task().progress();
                     long ageMs = last.ageMs() + elapsedMs;
                     observations.put(
-                            task.id(), new TaskObservation(task, ageMs, advanced ? 0 : last.quietMs() + elapsedMs));
+                            task.id(), new TaskObservation(task, ageMs, advanced ? 0 : last.noProgressMs() + elapsedMs));
                     hasLongTaskThatAdvanced |= advanced && ageMs > 2 * tickMs();
                 }
             }
         }
 
-        /** Gives the tasks that are not yet overdue their full time again. */
+        /** Restarts the timeout of each task that is not yet overdue. */
         void restartTimeouts() {
             observations.replaceAll(
-                    (id, seen) -> seen.quietMs() >= limitMs ? seen : new TaskObservation(seen.task(), seen.ageMs(), 0));
+                    (id, seen) -> seen.noProgressMs() >= limitMs ? seen : new TaskObservation(seen.task(), seen.ageMs(), 0));
         }
 
         boolean occupies(@Nullable Thread thread) {
@@ -166,10 +166,10 @@ public final class Watchdog {
 
         Optional<Stall> stall() {
             return observations.values().stream()
-                    .filter(seen -> seen.quietMs() >= limitMs)
-                    .reduce((one, other) -> one.quietMs() >= other.quietMs() ? one : other)
+                    .filter(seen -> seen.noProgressMs() >= limitMs)
+                    .reduce((one, other) -> one.noProgressMs() >= other.noProgressMs() ? one : other)
                     .map(seen ->
-                            new Stall(kind, name, seen.quietMs(), seen.task().thread()));
+                            new Stall(kind, name, seen.noProgressMs(), seen.task().thread()));
         }
     }
 }

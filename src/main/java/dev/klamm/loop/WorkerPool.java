@@ -6,7 +6,7 @@ import io.vertx.core.WorkerExecutor;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 
-/** Threads, made when first needed, for work that would hold up an event loop. Tasks complete on the caller's context. */
+/** Lazily started threads for work that would block an event loop. Futures complete on the caller's context. */
 public final class WorkerPool {
     private final WorkerExecutor pool;
 
@@ -18,7 +18,7 @@ public final class WorkerPool {
         return pool.executeBlocking(task, false);
     }
 
-    /** For {@link Future#compose}. */
+    /** Wraps a blocking step for {@link Future#compose}. */
     public <A, B> Function<A, Future<B>> then(Function<A, B> step) {
         return input -> run(() -> step.apply(input));
     }

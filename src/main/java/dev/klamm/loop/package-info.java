@@ -1,4 +1,7 @@
-/** A thread's clock, timers and inbox, behind an interface that a simulation can drive with no threads. */
+/**
+ * Event loops behind an interface that a simulation can drive with no threads, and what code on them shares: backoff,
+ * the logging of repeated failures, the handling of unexpected errors, and the detection of stalls.
+ */
 @NullMarked
 package dev.klamm.loop;
 

@@ -3,7 +3,7 @@ package dev.klamm.metadata;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
-/** Who this broker is. Its state changes, and so does its epoch: each registration in ZooKeeper gives a higher one. */
+/** This broker's id, cluster id, leases and broker epoch. Each registration in ZooKeeper gives a higher epoch. */
 public final class BrokerIdentity {
     public static final long NO_EPOCH = -1;
 
@@ -40,7 +40,7 @@ public final class BrokerIdentity {
         return pings;
     }
 
-    /** Whether a part that the whole broker needs makes no progress, so that others should take its work. */
+    /** Whether the watchdog finds the whole broker stalled, so that other brokers should take over its partitions. */
     public boolean isStalled() {
         return stalled;
     }
@@ -54,12 +54,12 @@ public final class BrokerIdentity {
         registered.complete(null);
     }
 
-    /** Completes once the first epoch is known. The controller may see a registration before its owner does. */
+    /** Completes once the first epoch is known. A controller's request may arrive before that. */
     public CompletionStage<Void> registered() {
         return registered;
     }
 
-    /** Whether a controller's request was meant for an earlier life of this broker. */
+    /** Whether a controller's request carries the broker epoch of an earlier registration. */
     public boolean isStale(long addressedEpoch) {
         return addressedEpoch != NO_EPOCH && addressedEpoch < epoch;
     }

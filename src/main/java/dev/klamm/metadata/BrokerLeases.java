@@ -6,8 +6,8 @@ import java.util.Map;
  * How long brokers may assume that no other has taken over their partitions: this broker's own lease, and those that it
  * grants while it is the controller. The controller's loop writes them, and any thread reads them.
  *
- * <p>Each is a deadline on the monotonic clock. So after a pause of the process it has run out for whichever thread
- * wakes first, with no timer that would have to fire before.
+ * <p>Each is a deadline on the monotonic clock, so after a pause of the process every thread sees at once that it has
+ * expired. No timer has to fire first.
  */
 public final class BrokerLeases {
     private volatile long ownUntilMs = Long.MIN_VALUE;

@@ -11,7 +11,9 @@ import java.util.TreeMap;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** The cluster as the controller last described it. Immutable: an update makes a new image that shares the rest. */
+/**
+ * The cluster's metadata as of the last UpdateMetadata. Immutable: an update makes a new image that shares the rest.
+ */
 public final class ClusterImage {
     public static final int NO_CONTROLLER = -1;
     public static final ClusterImage EMPTY = new ClusterImage(NO_CONTROLLER, -1, new TreeMap<>(), Map.of());
@@ -92,7 +94,7 @@ public final class ClusterImage {
     private static @Nullable TopicInfo merge(@Nullable TopicInfo known, UpdateMetadata.Topic update) {
         Uuid id = known != null && update.id().equals(Uuid.ZERO_UUID) ? known.id() : update.id();
         var partitions = new TreeMap<Integer, PartitionInfo>();
-        // Another id under the same name is another topic, which inherits nothing.
+        // A new topic id under the same name means that the topic was re-created, so the old partitions are dropped.
         if (known != null && (known.id().equals(id) || known.id().equals(Uuid.ZERO_UUID))) {
             partitions.putAll(known.partitions());
         }

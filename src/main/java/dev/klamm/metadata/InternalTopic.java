@@ -46,7 +46,7 @@ public record InternalTopic(
                                     config.get(Settings.TRANSACTION_STATE_LOG_MIN_ISR)
                                             .toString())));
 
-    /** Every produce asks this, so it allocates nothing. */
+    /** Called for every produce, so it allocates nothing. */
     public static @Nullable InternalTopic named(String name) {
         for (int i = 0; i < ALL.size(); i++) {
             if (ALL.get(i).name.equals(name)) {

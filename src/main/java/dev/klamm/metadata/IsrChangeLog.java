@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Logs ISR changes with their reasons. A broker that fails changes thousands at once, so the changes of one second that
- * share a broker and a reason share a line. At debug level each has a line of its own as well. It belongs to one loop.
+ * Logs ISR changes with their reasons. A broker's failure changes thousands at once, so the changes of one second with
+ * the same broker and reason share a line. At debug level each also has its own line. Confined to one event loop.
  */
 public final class IsrChangeLog {
     private static final Logger LOG = LoggerFactory.getLogger(IsrChangeLog.class);

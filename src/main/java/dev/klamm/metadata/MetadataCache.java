@@ -20,7 +20,7 @@ public final class MetadataCache {
         return image;
     }
 
-    /** Applies an update, unless a later one has been heard: from a later controller, or from the same. */
+    /** Applies an update, unless one with a higher controller epoch, or a higher sequence in that epoch, came first. */
     public synchronized boolean update(UpdateMetadata.Request update) {
         if (update.controllerEpoch() < image.controllerEpoch()
                 || (update.controllerEpoch() == image.controllerEpoch() && update.sequence() < sequence)) {
@@ -32,7 +32,7 @@ public final class MetadataCache {
         return true;
     }
 
-    /** Calls the listener with each new image, on the thread that made it. Returns what stops that. */
+    /** Calls the listener with each new image, on the updating thread. Returns a task that unsubscribes. */
     public Runnable subscribe(Consumer<ClusterImage> listener) {
         listeners.add(listener);
         return () -> listeners.remove(listener);

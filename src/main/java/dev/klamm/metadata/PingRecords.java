@@ -5,8 +5,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 
 /**
- * What the pings that this broker sends and those that it answers must know of each other, to recognise a link that
- * works one way. The controller's loop sends, and network threads answer.
+ * What this broker knows of the pings that it sends and receives, from which it detects a link that works only one way.
+ * The controller's loop records the sent pings, and network threads the received ones.
  */
 public final class PingRecords {
     private record Received(long atMs, BooleanSupplier connectionIsOpen) {}
@@ -15,14 +15,14 @@ public final class PingRecords {
     private volatile Map<Integer, Long> unansweredMs = Map.of();
     private final Map<Integer, Long> callableAtMs = new ConcurrentHashMap<>();
 
-    /** Names all brokers that this one pings. Nothing is kept about any other. */
+    /** Takes an entry for every broker that this one pings. Records of other brokers are dropped. */
     public void setUnanswered(Map<Integer, Long> msByBroker) {
         unansweredMs = Map.copyOf(msByBroker);
         lastReceived.keySet().retainAll(msByBroker.keySet());
         callableAtMs.keySet().retainAll(msByBroker.keySet());
     }
 
-    /** For how long that broker has not answered this one's pings, or 0 if it gets none. */
+    /** For how long that broker has not responded to this one's pings, or 0 if it is not pinged. */
     public long unansweredMs(int brokerId) {
         return unansweredMs.getOrDefault(brokerId, 0L);
     }
@@ -39,7 +39,7 @@ public final class PingRecords {
         return last != null && last.atMs() >= sinceMs && last.connectionIsOpen().getAsBoolean();
     }
 
-    /** That broker has said in a ping that it can be called. */
+    /** That broker has said in a ping that it can reach its own advertised address. See {@code OneWayLinkDetector}. */
     public void onCallable(int brokerId, long nowMs) {
         if (unansweredMs.containsKey(brokerId)) {
             callableAtMs.put(brokerId, nowMs);

@@ -13,12 +13,12 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses brokers for replicas, the preferred leader first. It draws no random numbers, and remembers its own choices,
- * so that many small topics come out as even as one large one. For use by one thread.
+ * Chooses brokers for replicas, the preferred leader first. It is deterministic and counts its own choices, so that
+ * many small topics are spread as evenly as one large one. Not thread-safe.
  *
- * <p>In order of weight: a partition's replicas lie in different racks; each topic is spread evenly, so that a new and
- * empty broker does not get all of it; the cluster as a whole is even; and the partitions of one leader have different
- * successors, so that its failure does not double the load of one other broker.
+ * <p>In order of priority: a partition's replicas are in different racks; each topic is spread evenly, so that a new
+ * and empty broker does not get all of it; the cluster as a whole is even; and the partitions of one leader have
+ * different second replicas, so that its failure does not double the load of one other broker.
  */
 public final class ReplicaPlacement {
     private static final Comparator<Load> FEWEST_REPLICAS =
@@ -90,10 +90,10 @@ public final class ReplicaPlacement {
         }
     }
 
-    /** Of two equally loaded brokers, the one that leads less is spared, to be the next partition's leader. */
+    /** Of two equally loaded brokers, picks the one that leads more, leaving the other to lead the next partition. */
     private void addFollowers(List<Integer> replicas, int replicationFactor) {
         Load first = replicas.isEmpty() ? null : loads.get(replicas.get(0));
-        Comparator<Load> order = comparingInt((Load load) -> rackMates(load, replicas))
+        Comparator<Load> order = comparingInt((Load load) -> replicasInSameRack(load, replicas))
                 .thenComparing(FEWEST_REPLICAS)
                 .thenComparing(FEWEST_LEADERS.reversed())
                 .thenComparingInt(load -> first == null ? 0 : first.timesSucceededBy(load.id));
@@ -106,16 +106,16 @@ public final class ReplicaPlacement {
         }
     }
 
-    /** A broker with no rack counts as a rack of its own. */
-    private int rackMates(Load candidate, List<Integer> replicas) {
-        int mates = 0;
+    /** How many of the replicas are in the candidate's rack. A broker with no rack counts as a rack of its own. */
+    private int replicasInSameRack(Load candidate, List<Integer> replicas) {
+        int count = 0;
         for (int id : replicas) {
             Load replica = loads.get(id);
             if (replica != null && replica.rack != null && replica.rack.equals(candidate.rack)) {
-                mates++;
+                count++;
             }
         }
-        return mates;
+        return count;
     }
 
     private static final class Load {

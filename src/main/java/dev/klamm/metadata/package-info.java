@@ -1,4 +1,7 @@
-/** An immutable picture of the cluster, replaced whole and shared cheaply. Any thread may read it. */
+/**
+ * What a broker knows of the cluster and of itself: the metadata image and its cache, its epoch, leases and pings, and
+ * the internal topics, which any thread may read. Also replica placement and the log of ISR changes.
+ */
 @NullMarked
 package dev.klamm.metadata;
 

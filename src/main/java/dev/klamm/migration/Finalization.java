@@ -15,9 +15,9 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * How far a cluster is from giving up the way back to Kafka.
+ * Whether a migration is finalized, and which brokers run Klamm or Kafka. Finalizing rules out a rollback to Kafka.
  *
- * @param down the brokers that hold a replica and are not registered, so that nobody knows what they run
+ * @param down the brokers that hold a replica and are not registered, so that their software is unknown
  */
 public record Finalization(boolean done, List<Integer> klamm, List<Integer> kafka, List<Integer> down) {
     public static Future<Finalization> survey(ZooKeeperClient zooKeeper) {
@@ -29,7 +29,7 @@ public record Finalization(boolean done, List<Integer> klamm, List<Integer> kafk
                 .map(read -> of(stored.result().isPresent(), topics.result().values(), brokers.result()));
     }
 
-    /** Kafka exits on a finalized feature that it does not know, so from then on no Kafka broker can join by mistake. */
+    /** Finalizes. It also stores a feature on which Kafka exits, so that no Kafka broker can join by mistake. */
     public static Future<?> store(ZooKeeperClient zooKeeper) {
         return zooKeeper.multi(List.of(
                 Write.create(ZnodePaths.FINALIZED),

@@ -14,7 +14,7 @@ import java.util.List;
 /**
  * The signs that a broker's log directories are not those that Kafka used.
  *
- * @param ambiguous one for each path that may have led Kafka elsewhere
+ * @param ambiguous a refusal for each path that Kafka may have resolved to another directory
  * @param missing the other directories that do not exist
  */
 public record LogDirChecks(List<StartupException> ambiguous, List<Path> missing) {
@@ -48,7 +48,7 @@ public record LogDirChecks(List<StartupException> ambiguous, List<Path> missing)
         return new LogDirChecks(List.copyOf(ambiguous), List.copyOf(missing));
     }
 
-    /** For a broker that holds replicas. */
+    /** A refusal for each missing directory. It applies only to a broker that holds replicas. */
     public List<StartupException> missingReplicas(int brokerId) {
         return missing.stream()
                 .map(directory -> new StartupException(

@@ -8,9 +8,9 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Whether the settings, the disks and ZooKeeper belong together. Each method throws {@link StartupException} if not. */
+/** Checks that settings, disks and ZooKeeper belong to one broker and cluster, or throws {@link StartupException}. */
 public record LogDirOwnership(BrokerConfig config, LogDirIdentity logs) {
-    /** Empty if the broker is to draw one. */
+    /** Empty if the broker has to generate its id. */
     public Optional<Integer> brokerId() {
         int configured = config.get(Settings.BROKER_ID);
         Optional<Integer> stored = logs.brokerId();
@@ -27,7 +27,9 @@ public record LogDirOwnership(BrokerConfig config, LogDirIdentity logs) {
         return configured >= 0 ? Optional.of(configured) : stored;
     }
 
-    /** A controller that does not know a log has it deleted, so logs must never meet the wrong ZooKeeper. */
+    /**
+     * A controller has logs deleted that it does not know, so a broker with logs must never use the wrong ZooKeeper.
+     */
     public void requireSameCluster(Optional<String> found) {
         Optional<String> stored = logs.clusterId();
         String source = config.embedsZooKeeper()
@@ -36,19 +38,19 @@ public record LogDirOwnership(BrokerConfig config, LogDirIdentity logs) {
                                 .map(path -> " in " + path)
                                 .orElse("")
                 : "ZooKeeper at " + config.find(Settings.ZOOKEEPER_CONNECT).orElseThrow();
-        String mend = "Point " + (config.embedsZooKeeper() ? "zookeeper.embedded.dir" : "zookeeper.connect")
+        String fix = "Point " + (config.embedsZooKeeper() ? "zookeeper.embedded.dir" : "zookeeper.connect")
                 + " at that cluster's ZooKeeper, or start with empty log directories. Nothing was erased.";
         if (found.isEmpty() && (stored.isPresent() || logs.hasLogs())) {
             throw new StartupException(
                     directories() + " belongs to "
                             + stored.map(id -> "cluster " + id).orElse("a cluster") + ", but " + source + " is empty.",
-                    mend);
+                    fix);
         }
         if (stored.isPresent() && !stored.equals(found)) {
             throw new StartupException(
                     directories() + " belongs to cluster " + stored.get() + ", but " + source + " holds cluster "
                             + found.orElseThrow() + ".",
-                    mend);
+                    fix);
         }
         if (logs.hasLogs() && logs.brokerId().isEmpty()) {
             throw new StartupException(

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What keeps a broker out of a cluster that Kafka made, and that cluster from being finalized. It only reads. */
+/** Finds what prevents a broker from joining a cluster that Kafka created, or prevents finalizing it. It only reads. */
 public final class MigrationChecks {
     private static final int TOPICS_NAMED = 5;
     private static final String COPY_AND_DELETE =
@@ -23,7 +23,7 @@ public final class MigrationChecks {
 
     private MigrationChecks() {}
 
-    /** There are none in a cluster that is finalized, or yet to be made. */
+    /** The obstacles to a start. A cluster that is finalized, or not yet created, has none. */
     public static Future<List<StartupException>> in(
             ZooKeeperClient zooKeeper, BrokerConfig config, LogDirChecks directories) {
         return zooKeeper
@@ -50,15 +50,15 @@ public final class MigrationChecks {
     }
 
     /**
-     * For a cluster that is not finalized, where only Kafka can have tiered a topic. It may have done so after the last
-     * Klamm broker started.
+     * The obstacle to finalizing: topics with remote storage. Before finalizing, only Kafka can have tiered a topic,
+     * and it may have done so after the last Klamm broker started.
      */
     public static Future<Optional<StartupException>> toFinalizing(ZooKeeperClient zooKeeper) {
-        String mend = COPY_AND_DELETE + " Only Kafka can read them, so go back to it on their brokers for the copy.";
-        return new ClusterReader(zooKeeper).topicConfigs().map(configs -> remoteSegments(configs, mend));
+        String fix = COPY_AND_DELETE + " Only Kafka can read them, so go back to it on their brokers for the copy.";
+        return new ClusterReader(zooKeeper).topicConfigs().map(configs -> remoteSegments(configs, fix));
     }
 
-    /** Once Klamm has run as this broker, a missing directory is a lost disk, which the other replicas fill again. */
+    /** Only for the first start as Klamm. Later, a missing directory is a lost disk, which replication refills. */
     private static Future<List<StartupException>> missingAtTakeover(
             ZooKeeperClient zooKeeper, int brokerId, LogDirChecks directories) {
         if (brokerId < 0 || directories.missing().isEmpty()) {
@@ -87,7 +87,7 @@ public final class MigrationChecks {
                         "Give their users SCRAM passwords, then expire the tokens with kafka-delegation-tokens."));
     }
 
-    private static Optional<StartupException> remoteSegments(Map<String, ConfigZnode> configs, String mend) {
+    private static Optional<StartupException> remoteSegments(Map<String, ConfigZnode> configs, String fix) {
         List<String> tiered = configs.entrySet().stream()
                 .filter(topic -> Boolean.parseBoolean(topic.getValue()
                         .config()
@@ -102,10 +102,10 @@ public final class MigrationChecks {
         String names = String.join(", ", tiered.subList(0, Math.min(TOPICS_NAMED, tiered.size())))
                 + (tiered.size() > TOPICS_NAMED ? " and " + (tiered.size() - TOPICS_NAMED) + " more" : "");
         return Optional.of(new StartupException(
-                "These topics have remote segments, which Klamm cannot read: " + names + ".", mend));
+                "These topics have remote segments, which Klamm cannot read: " + names + ".", fix));
     }
 
-    /** A file that leaves these out means one thing to Kafka and another to us. */
+    /** Settings that the file must set, since Kafka and Klamm have different defaults for them. */
     private static List<StartupException> otherDefaults(BrokerConfig config) {
         List<StartupException> found = new ArrayList<>();
         if (isUnset(config, Settings.LISTENERS)) {

@@ -1,6 +1,6 @@
 /**
- * Taking over from Kafka: what stands in the way of a start on given disks and a given ZooKeeper, and the switch that
- * ends the way back. A start and {@code klamm check} ask the same classes. It runs on its ZooKeeper client's loop.
+ * Migration from Kafka: the checks of disks and ZooKeeper that can refuse a start, and finalizing, which rules out a
+ * rollback. The start and {@code klamm check} use the same classes. They run on their ZooKeeper client's loop.
  */
 @NullMarked
 package dev.klamm.migration;

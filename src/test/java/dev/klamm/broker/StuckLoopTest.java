@@ -48,7 +48,7 @@ class StuckLoopTest {
 
     @Test
     @Tag("faults")
-    void anOrderThatNeverEndsFailsTheHealthChecks() throws Exception {
+    void aControllerRequestThatNeverEndsFailsTheHealthChecks() throws Exception {
         var release = new CompletableFuture<Void>();
         var settings = Map.of("stall.detection.timeout.ms", "1000", "zookeeper.session.timeout.ms", "3000");
         try (LocalCluster cluster = LocalCluster.start(1, settings);
@@ -62,7 +62,7 @@ class StuckLoopTest {
                 var unused = admin.createTopics(List.of(new NewTopic("t", 1, (short) 1)));
 
                 String body = await().atMost(Clients.PATIENCE)
-                        .until(() -> get(broker, "/health/live").body(), text -> text.contains("An order"));
+                        .until(() -> get(broker, "/health/live").body(), text -> text.contains("A request of the controller"));
 
                 assertThat(body).as("ZooKeeper's calls time out first").containsPattern("for (9|\\d\\d) s");
             } finally {

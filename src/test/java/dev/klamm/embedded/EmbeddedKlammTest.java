@@ -10,7 +10,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Isolation and threads are in {@link OutsideProjectIT}, which has a process to itself. */
+/** Class isolation and leaked threads are tested in {@link OutsideProjectIT}, in a separate process. */
 class EmbeddedKlammTest {
     @Test
     void dataInAGivenDirectoryOutlivesTheBroker(@TempDir Path dir) {

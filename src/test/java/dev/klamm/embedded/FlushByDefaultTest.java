@@ -25,7 +25,7 @@ class FlushByDefaultTest {
     Path root;
 
     @Test
-    void aLoneBrokerFlushesRecordsOffsetsAndTransactionsWithTheNamesThatLeadToThem() throws Throwable {
+    void aLoneBrokerFlushesRecordsOffsetsAndTransactionsWithTheirParentDirectories() throws Throwable {
         Path data = root.toRealPath().resolve("new/data");
         assertThat(syncedDuring(() -> startOn(data).close()))
                 .contains(root.toRealPath().toString(), root.toRealPath() + "/new");
@@ -61,7 +61,7 @@ class FlushByDefaultTest {
     }
 
     @Test
-    void theEmbeddedZooKeeperFlushesTheNamesThatLeadToItsTransactionLog() throws Throwable {
+    void theEmbeddedZooKeeperFlushesTheParentDirectoriesOfItsTransactionLog() throws Throwable {
         Path folder = root.toRealPath().resolve("other/disk");
         Map<String, Path> settings = Map.of("log.dirs", root.resolve("data"), "zookeeper.embedded.dir", folder);
         String database = folder + "/version-2";

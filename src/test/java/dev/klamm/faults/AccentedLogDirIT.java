@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A server.properties in UTF-8 whose log directory has an accent. Only the brokers, in a locale of their own, name it. */
+/** A server.properties in UTF-8 whose log directory has an accent. Only the brokers, in a UTF-8 locale, open it. */
 @Tag("faults")
 class AccentedLogDirIT {
     private static final String AS_WRITTEN = "données";

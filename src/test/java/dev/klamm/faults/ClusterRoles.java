@@ -13,7 +13,7 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
 import org.apache.zookeeper.KeeperException;
 
-/** Who is what right now. An {@link IOException} means that there is no answer yet. */
+/** Looks up the controller, the leaders and readiness. An {@link IOException} means that the caller should retry. */
 final class ClusterRoles implements AutoCloseable {
     private static final int TIMEOUT_MS = 5000;
 

@@ -129,7 +129,7 @@ class EnsembleIT {
         return root.resolve("machine-" + id);
     }
 
-    /** Only the log directory of broker 1 outlives it. */
+    /** Kills and restarts broker 1, and keeps nothing but its log directory. */
     private void recreateContainer() throws IOException {
         brokers.get(1).kill();
         Path volume = Files.move(plan.logDir(1), root.resolve("volume"));
@@ -144,7 +144,7 @@ class EnsembleIT {
         awaitBanners(ids);
     }
 
-    /** Returns once each has said that it waits, or serves. */
+    /** Returns once each broker has logged that it waits for a quorum, or that it serves. */
     private void launchAndAwaitOutcome(int... ids) {
         IntStream.of(ids).forEach(this::launch);
         await().atMost(Clients.PATIENCE)

@@ -125,10 +125,10 @@ class ExhaustedHeapIT {
         clients.createTopic(new NewTopic(TOPIC, 1, (short) 1).configs(Map.of("max.message.bytes", "8000000")));
 
         try (var client = connect()) {
-            var answer = client.send(Apis.PRODUCE, 9, produce(List.of(snappyBatchThatClaims128MiB())));
+            var response = client.send(Apis.PRODUCE, 9, produce(List.of(snappyBatchThatClaims128MiB())));
 
             var refusal =
-                    answer.responses().iterator().next().partitionResponses().get(0);
+                    response.responses().iterator().next().partitionResponses().get(0);
             assertThat(Errors.forCode(refusal.errorCode())).isEqualTo(Errors.MESSAGE_TOO_LARGE);
             assertThat(refusal.errorMessage()).contains("heap");
         }
@@ -175,7 +175,7 @@ class ExhaustedHeapIT {
         return request;
     }
 
-    /** Its block is long enough for the claim to be possible, so the codec allocates that much. */
+    /** The block is long enough for that uncompressed size to be plausible, so the codec allocates it. */
     private static MemoryRecords snappyBatchThatClaims128MiB() {
         int crcAt = 17;
         int attributesAt = 21;

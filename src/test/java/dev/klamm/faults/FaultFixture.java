@@ -18,7 +18,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.utils.Utils;
 
-/** A cluster with a writer and a group at work on it, and the means to wait for what should happen next. */
+/** A cluster under load from a verifying producer and consumer group, with methods to wait for progress. */
 final class FaultFixture {
     static final String TOPIC = "records";
     static final int PARTITIONS = 6;
@@ -43,7 +43,7 @@ final class FaultFixture {
         cluster.launch();
         cluster.awaitWhole();
         roles = new ClusterRoles(layout);
-        // Small segments, so that faults meet rolls and truncations cross them.
+        // Small segments, so that faults coincide with segment rolls, and truncations span segments.
         createTopic(new NewTopic(TOPIC, PARTITIONS, (short) FaultClusterLayout.BROKERS)
                 .configs(Map.of("segment.bytes", "32768")));
         writer = new VerifyingProducer(cluster.bootstrapServers(), violations::add);
@@ -83,7 +83,7 @@ final class FaultFixture {
         try {
             cluster.admin().createTopics(List.of(topic)).all().get();
         } catch (ExecutionException failure) {
-            // The client retries a creation whose answer it missed.
+            // The client retries a creation whose response was lost.
             if (!(failure.getCause() instanceof TopicExistsException)) {
                 throw failure;
             }
@@ -106,7 +106,7 @@ final class FaultFixture {
         awaitProgress();
     }
 
-    /** Gives up at once when a client has seen what must not happen. */
+    /** Fails at once if a client has reported a violation. */
     void await(String what, Callable<Boolean> condition) {
         cluster.await(what, POLL, () -> !violations.isEmpty() || condition.call());
         if (!violations.isEmpty()) {
@@ -114,14 +114,14 @@ final class FaultFixture {
         }
     }
 
-    /** Asks until there is an answer. */
-    <T> T find(String what, Callable<T> question) {
-        AtomicReference<T> answer = new AtomicReference<>();
+    /** Retries the lookup until it succeeds. */
+    <T> T find(String what, Callable<T> lookup) {
+        AtomicReference<T> result = new AtomicReference<>();
         await(what, () -> {
-            answer.set(question.call());
+            result.set(lookup.call());
             return true;
         });
-        return answer.get();
+        return result.get();
     }
 
     /** How far the clients have come, and the end of each server's log. */

@@ -58,7 +58,7 @@ enum FaultKind {
             case LINK_TO_CONTROLLER_CUT -> scenarios.cutLinkToController();
             case CALLS_OF_ONE_BROKER_CUT -> scenarios.cutCallsOfOneBroker();
             case LINKS_SLOW -> scenarios.slowDownLinks();
-            case LAST_IN_SYNC_TAIL_CUT -> scenarios.cutTailOfLastInSyncReplica();
+            case LAST_IN_SYNC_TAIL_CUT -> scenarios.truncateLastInSyncReplica();
             case LAST_IN_SYNC_WIPED -> scenarios.wipeLastInSyncReplica();
         }
     }

@@ -9,8 +9,8 @@ import java.util.Random;
 import org.apache.kafka.common.utils.Utils;
 
 /**
- * Puts a cluster through one fault after another, with an audit after each. It starts a new cluster only for another
- * layout, or after a failure, whose files it leaves.
+ * Injects one fault after another, and checks the invariants after each. It starts a new cluster only for another
+ * layout, or after a failure, whose files it keeps.
  */
 final class FaultRunner implements AutoCloseable {
     private final long seed;
@@ -25,7 +25,7 @@ final class FaultRunner implements AutoCloseable {
         this.random = new Random(seed);
     }
 
-    /** @throws AssertionError with the servers' logs, if the cluster broke a promise or did not recover */
+    /** @throws AssertionError with the servers' logs, if the cluster broke an invariant or did not recover */
     void runFault(FaultKind fault) throws IOException {
         if (fixture == null || layout != fault.layout) {
             close();
@@ -42,10 +42,10 @@ final class FaultRunner implements AutoCloseable {
             fault.inject(new FaultScenarios(fixture, random));
             invariantChecks.afterFault();
         } catch (Exception | AssertionError failure) {
-            String story = "%s, with seed %d: %s\nThe faults so far: %s\n%s"
+            String report = "%s, with seed %d: %s\nThe faults so far: %s\n%s"
                     .formatted(fault, seed, failure, history, fixture.describe());
             abandon();
-            throw new AssertionError(story, failure);
+            throw new AssertionError(report, failure);
         }
     }
 
@@ -56,7 +56,7 @@ final class FaultRunner implements AutoCloseable {
         }
     }
 
-    /** Returns the directory of the cluster's files. */
+    /** Stops the cluster, and returns the directory of its files. */
     private Path abandon() {
         FaultFixture ending = fixture;
         fixture = null;

@@ -24,7 +24,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
 import org.apache.kafka.common.utils.Utils;
 
-/** Each method hurts a whole cluster, requires the service that should survive that, and takes the hurt away. */
+/** Each method injects a fault into a cluster, requires the service that should survive it, and removes the fault. */
 record FaultScenarios(FaultFixture fixture, Random random) {
     /** From a broker's launch until it has joined the cluster bus, which is the last step of its start. */
     private static final int START_MS = 3000;
@@ -42,7 +42,7 @@ record FaultScenarios(FaultFixture fixture, Random random) {
         brokers().forEach(ChildProcess::start);
     }
 
-    /** It wakes as soon as it has been replaced, still believing that it leads. */
+    /** The leader is thawed as soon as it has been replaced, before it knows of that. */
     void freezeLeader() {
         ChildProcess leader = fixture.broker(leader());
         leader.freeze();
@@ -64,7 +64,7 @@ record FaultScenarios(FaultFixture fixture, Random random) {
         brokers().forEach(ChildProcess::thaw);
     }
 
-    /** A leader loses its logs and its member's share of ZooKeeper, and is back before its session has ended. */
+    /** A leader loses its logs and its ZooKeeper member's data, and is back before its session has expired. */
     void wipeDisk() throws IOException {
         int victim = leader();
         fixture.broker(victim).kill();
@@ -92,7 +92,7 @@ record FaultScenarios(FaultFixture fixture, Random random) {
         fixture.cluster().admin().deleteTopics(List.of(topic.name())).all().get();
     }
 
-    /** A limit on the size of files, which a member's transaction log reaches and no segment of its broker does. */
+    /** Sets a limit on file size that ZooKeeper's transaction log reaches, but no log segment does. */
     void fillZooKeeperDisk() {
         int victim = shuffledIds().get(0);
         String pid = Long.toString(fixture.broker(victim).pid());
@@ -116,7 +116,7 @@ record FaultScenarios(FaultFixture fixture, Random random) {
         brokers().forEach(ChildProcess::start);
     }
 
-    /** A member that missed changes and one that lost its disk would be a majority. */
+    /** A ZooKeeper member that missed changes and one that lost its disk start first, and would form a majority. */
     void startEmptyAndStaleMemberFirst() throws IOException {
         List<Integer> order = shuffledIds();
         ChildProcess stale = fixture.broker(order.get(0));
@@ -153,10 +153,10 @@ record FaultScenarios(FaultFixture fixture, Random random) {
     }
 
     /**
-     * Two brokers leave one after the other. The third loses power, and with it records that it had acknowledged, and
-     * is the first to return. Only the second holds everything.
+     * Two brokers stop one after the other. The third loses records that it had acknowledged, as in a power failure,
+     * and is the first to return. Only the second holds every record.
      */
-    void cutTailOfLastInSyncReplica() throws IOException {
+    void truncateLastInSyncReplica() throws IOException {
         List<Integer> order = shuffledIds();
         int last = order.get(2);
         fixture.broker(order.get(0)).terminate();
@@ -170,9 +170,9 @@ record FaultScenarios(FaultFixture fixture, Random random) {
         leaveAloneInSync(last, order.get(1));
         fixture.broker(last).kill();
         for (int partition = 0; partition < FaultFixture.PARTITIONS; partition++) {
-            fixture.replica(last, partition).cutTailAfter(lengths.get(partition));
+            fixture.replica(last, partition).truncateAfter(lengths.get(partition));
         }
-        // A leader that is alone in sync may flush. A power cut that takes records comes before that.
+        // A leader alone in the ISR may have flushed. A power failure that loses records precedes that checkpoint.
         Files.deleteIfExists(recoveryPoints);
         if (earlierPoints.isPresent()) {
             Files.write(recoveryPoints, earlierPoints.get());
@@ -197,7 +197,7 @@ record FaultScenarios(FaultFixture fixture, Random random) {
         loseDuringAStart(brokers().get(0), zooKeeper);
     }
 
-    /** The same with the embedded ZooKeeper, of which the other two members go. */
+    /** The same with the embedded ZooKeeper, whose other two members die or freeze. */
     void loseQuorumDuringAStart() throws InterruptedException {
         List<ChildProcess> order = brokers();
         loseDuringAStart(order.get(0), order.get(1), order.get(2));
@@ -229,7 +229,7 @@ record FaultScenarios(FaultFixture fixture, Random random) {
         links.restore();
     }
 
-    /** Slower than the writer. */
+    /** Limits the links between brokers to less than the producer sends. */
     void slowDownLinks() {
         LinkProxies links = fixture.layout().links().orElseThrow();
         links.limitTo(30_000);
@@ -262,7 +262,7 @@ record FaultScenarios(FaultFixture fixture, Random random) {
         Stream.of(lost).forEach(killed ? ChildProcess::start : ChildProcess::thaw);
     }
 
-    /** With the third broker down, waits for records that only these two hold, and then stops the other. */
+    /** With the third broker down, waits for records that only these two hold, and then stops {@code other}. */
     private void leaveAloneInSync(int last, int other) {
         fixture.awaitProgress();
         fixture.await(
@@ -300,7 +300,7 @@ record FaultScenarios(FaultFixture fixture, Random random) {
                 () -> Files.readString(server.log()).indexOf(text, earlier) >= 0);
     }
 
-    /** Frozen first, so that none of them sees another die. */
+    /** Freezes all first, so that none can react to the death of another. */
     private static void killAtOnce(List<ChildProcess> servers) {
         servers.forEach(ChildProcess::freeze);
         servers.forEach(ChildProcess::kill);

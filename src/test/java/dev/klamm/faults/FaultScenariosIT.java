@@ -9,11 +9,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** {@link FaultScenarios} says what is done to the cluster, and {@link InvariantChecks} what must hold afterwards. */
 @Tag("faults")
 class FaultScenariosIT {
-    private static final FaultRunner ORDEAL = new FaultRunner(1);
+    private static final FaultRunner RUNNER = new FaultRunner(1);
 
     @AfterAll
     static void endTheCluster() throws IOException {
-        ORDEAL.close();
+        RUNNER.close();
     }
 
     /** The faults that are left to {@code bench/soak} have tests of their own in this package. */
@@ -33,6 +33,6 @@ class FaultScenariosIT {
                 "LAST_IN_SYNC_WIPED"
             })
     void nothingIsLostDoubledOrReordered(FaultKind fault) throws IOException {
-        ORDEAL.runFault(fault);
+        RUNNER.runFault(fault);
     }
 }

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A leader that was replaced while it was frozen wakes with a backlog of writes with {@code acks=1} in its sockets. */
+/** A leader is replaced while frozen, and resumes with a backlog of {@code acks=1} writes in its sockets. */
 @Tag("faults")
 class FrozenLeaderIT {
     private static final int BACKLOG = 500;

@@ -43,8 +43,8 @@ class HangingDiskIT {
     private static final Map<String, String> SETTINGS = Map.of(
             "stall.detection.timeout.ms", System.getProperty("stall.ms", "1500"), "auto.create.topics.enable", "false");
 
-    /** With these, only an answer from the broker frees the producer, and no timeout of its own. */
-    private static final Map<String, ?> PATIENT = Map.of("request.timeout.ms", 100_000, "delivery.timeout.ms", 200_000);
+    /** Long timeouts, so that only a response from the broker makes the producer retry. */
+    private static final Map<String, ?> LONG_TIMEOUTS = Map.of("request.timeout.ms", 100_000, "delivery.timeout.ms", 200_000);
 
     private final Map<Integer, BrokerProcess> brokers = new TreeMap<>();
 
@@ -57,7 +57,7 @@ class HangingDiskIT {
     }
 
     @Test
-    void aHangingDirectoryLosesItsLeadershipsAloneAndABrokerWithNoOtherStepsAside() throws Exception {
+    void aHangingDirectoryLosesOnlyItsLeadershipsAndABrokerWithNoOtherLosesAll() throws Exception {
         var plan = new ClusterPlan(root, 3, SETTINGS);
         List<Path> twoDirectories = List.of(plan.logDir(1), root.resolve("second"));
         for (int id : plan.ids()) {
@@ -83,7 +83,7 @@ class HangingDiskIT {
             assertThat(partition(admin, "beside").leader().id()).isEqualTo(1);
             clients.write("beside", 0, List.of("goes on"));
             create(clients, "later", 1);
-            clients.write("later", 0, List.of("a later order was carried out"));
+            clients.write("later", 0, List.of("a later LeaderAndIsr was applied"));
             assertThat(brokers.get(1).output())
                     .contains("A file operation in the log directory " + hanging + " has made no progress")
                     .contains("LeaderEpochCache.storeIfChanged");
@@ -105,9 +105,9 @@ class HangingDiskIT {
         }
     }
 
-    /** The write that wakes fails, since a FIFO has no positions. For the metadata counter that costs only a retry. */
+    /** The blocked write then fails, since a FIFO cannot seek. For the metadata counter that costs only a retry. */
     @Test
-    void aLoneBrokerCarriesOnOnceItsDiskWakes() throws Exception {
+    void aLoneBrokerCarriesOnOnceItsDiskRecovers() throws Exception {
         var plan = new ClusterPlan(root, 1, SETTINGS);
         brokers.put(1, BrokerProcess.launch(plan.settings(1)).awaitBanner());
         var clients = new Clients(plan.bootstrapServers());
@@ -131,10 +131,10 @@ class HangingDiskIT {
                 .contains("The stall of the log directory " + plan.logDir(1) + " has ended.");
     }
 
-    /** The first write of a topic that flushes each one must store the leader's epoch. */
+    /** With flush.messages=1 the first write must store the leader epoch checkpoint, where it hangs on a FIFO. */
     private void writeThroughAHang(Clients clients, String topic, Path directory) throws Exception {
         makeFifo(directory.resolve(topic + "-0/leader-epoch-checkpoint.tmp"));
-        try (KafkaProducer<String, String> producer = clients.producer(PATIENT)) {
+        try (KafkaProducer<String, String> producer = clients.producer(LONG_TIMEOUTS)) {
             producer.partitionsFor(topic);
             long startNanos = System.nanoTime();
             producer.send(new ProducerRecord<>(topic, "first")).get(Clients.PATIENCE.toSeconds(), TimeUnit.SECONDS);

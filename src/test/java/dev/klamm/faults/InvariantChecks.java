@@ -33,11 +33,11 @@ final class InvariantChecks {
 
     void beforeFault() throws Exception {
         faults++;
-        Map<TopicPartition, OffsetAndMetadata> mark =
+        Map<TopicPartition, OffsetAndMetadata> offsets =
                 Map.of(new TopicPartition(FaultFixture.TOPIC, 0), new OffsetAndMetadata(faults));
         fixture.cluster()
                 .admin()
-                .alterConsumerGroupOffsets(IDLE_GROUP, mark)
+                .alterConsumerGroupOffsets(IDLE_GROUP, offsets)
                 .all()
                 .get();
         fixture.awaitProgress();
@@ -77,7 +77,7 @@ final class InvariantChecks {
                     "broker " + id + " to be ready",
                     () -> fixture.roles().isRegistered(id) && fixture.roles().isReady(id));
         }
-        // A new topic takes a working controller that reaches every broker.
+        // Creating a topic needs a working controller that reaches every broker.
         fixture.createTopic(new NewTopic("after-fault-" + faults, 1, (short) FaultClusterLayout.BROKERS));
     }
 

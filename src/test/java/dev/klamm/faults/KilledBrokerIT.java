@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The timeouts are so long here that only closed and refused connections can show a death within the test. */
+/** The timeouts are so long here that only closed and refused connections can reveal a dead broker in time. */
 @Tag("faults")
 class KilledBrokerIT {
     @Test

@@ -35,7 +35,7 @@ final class LegacyFormatLog {
         this.destination = destination;
     }
 
-    /** Kafka 3.9 no longer writes these formats, so the log is laid on the first broker's disk before it starts. */
+    /** Kafka 3.9 no longer writes these formats, so the log is written to the first broker's disk before it starts. */
     static void writeSegments(MixedCluster mixed) throws Exception {
         Path folder = Files.createDirectories(mixed.data(0).resolve(ANCIENT.toString()));
         try (var segment = Files.newOutputStream(folder.resolve("0".repeat(20) + ".log"))) {
@@ -56,7 +56,7 @@ final class LegacyFormatLog {
         mixed.cluster().admin().createTopics(List.of(topic)).all().get();
     }
 
-    /** To be called well before the move, since Kafka applies these a moment after it has answered. */
+    /** Call this well before the move, since Kafka applies the throttle a moment after it has responded. */
     void throttle() throws Exception {
         throttle("1000");
         PreRollState.set(

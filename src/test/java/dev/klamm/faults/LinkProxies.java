@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 
 /**
  * Proxies on loopback through which brokers reach each other. A cut link is silent in both directions, and like TCP it
- * delivers what it held back once it is mended. The caller is known by the first number in its client id.
+ * delivers what it held back once it is restored. The calling broker is the first number in the client id.
  */
 final class LinkProxies implements AutoCloseable {
     private static final Pattern NUMBER = Pattern.compile("\\d+");
@@ -32,7 +32,7 @@ final class LinkProxies implements AutoCloseable {
     }
 
     private final Set<Closeable> open = ConcurrentHashMap.newKeySet();
-    private final Set<String> strangers = ConcurrentHashMap.newKeySet();
+    private final Set<String> unknownClientIds = ConcurrentHashMap.newKeySet();
     private BiPredicate<Integer, Integer> isCut = (caller, callee) -> false;
     private long bytesPerSecond = Long.MAX_VALUE;
     private long busyUntilNanos = System.nanoTime();
@@ -78,8 +78,8 @@ final class LinkProxies implements AutoCloseable {
     }
 
     private synchronized void cut(BiPredicate<Integer, Integer> callerAndCallee) {
-        if (!strangers.isEmpty()) {
-            throw new IllegalStateException("A cut would leak: these client ids name no broker: " + strangers);
+        if (!unknownClientIds.isEmpty()) {
+            throw new IllegalStateException("A cut would leak: these client ids name no broker: " + unknownClientIds);
         }
         isCut = callerAndCallee;
     }
@@ -93,7 +93,7 @@ final class LinkProxies implements AutoCloseable {
             requests.readFully(first);
             int callerId = callerOf(first);
             spawn(caller, () -> pump(callee, caller, callerId, calleeId));
-            awaitWhole(callerId, calleeId);
+            awaitRestored(callerId, calleeId);
             DataOutputStream forward = new DataOutputStream(callee.getOutputStream());
             forward.writeInt(first.length);
             forward.write(first);
@@ -106,7 +106,7 @@ final class LinkProxies implements AutoCloseable {
         byte[] buffer = new byte[64 << 10];
         while (true) {
             int read = in.read(buffer);
-            awaitWhole(callerId, calleeId);
+            awaitRestored(callerId, calleeId);
             if (read < 0) {
                 return;
             }
@@ -123,7 +123,7 @@ final class LinkProxies implements AutoCloseable {
         return waitNanos;
     }
 
-    private synchronized void awaitWhole(int callerId, int calleeId) throws InterruptedException {
+    private synchronized void awaitRestored(int callerId, int calleeId) throws InterruptedException {
         while (callerId != calleeId && isCut.test(callerId, calleeId)) {
             wait();
         }
@@ -136,7 +136,7 @@ final class LinkProxies implements AutoCloseable {
         if (number.find()) {
             return Integer.parseInt(number.group());
         }
-        strangers.add(clientId);
+        unknownClientIds.add(clientId);
         return -1;
     }
 

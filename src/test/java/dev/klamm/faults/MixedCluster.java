@@ -123,8 +123,8 @@ final class MixedCluster implements AutoCloseable {
         URLConnection request = URI.create(address + "/api/v1/brokers").toURL().openConnection();
         request.setRequestProperty(
                 "Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
-        try (InputStream answer = request.getInputStream()) {
-            return new JsonObject(new String(answer.readAllBytes(), UTF_8))
+        try (InputStream response = request.getInputStream()) {
+            return new JsonObject(new String(response.readAllBytes(), UTF_8))
                     .getJsonArray("items").stream()
                             .map(item -> ((JsonObject) item).getString("software"))
                             .toList();

@@ -140,7 +140,7 @@ class OlderStateIT {
         assertThat(clients.read("later", 0)).containsExactly("kept");
     }
 
-    /** Neither of the two can know better, so they serve. What they lack then lies with member 1 alone. */
+    /** Members 2 and 3 cannot tell that they are behind, so they serve. Only member 1 has the newest changes. */
     @Test
     void anOlderAndAStaleMemberDoNotOverwriteTheNewestZooKeeper() throws IOException {
         plan = new ClusterPlan(root, 3, Map.of());
@@ -150,7 +150,7 @@ class OlderStateIT {
         awaitBrokers(2);
         copyWhileFrozen(2, plan.logDir(2), root.resolve("copy"));
         List<Path> disks = List.of(plan.logDir(1));
-        // A raise that is still under way could cover the next changes too, and no higher value would follow.
+        // An increment still in progress could cover the next changes too, and no higher value would follow.
         long counterOfCopy = await().atMost(Clients.PATIENCE)
                 .until(() -> MetadataCounterFiles.read(disks), counter -> counter.confirmed() == counter.proposed())
                 .confirmed();
@@ -174,7 +174,7 @@ class OlderStateIT {
         assertEveryRecordIsServed(1);
     }
 
-    /** Broker 1 is all of ZooKeeper here, so that broker 2 sees it go back while it runs. */
+    /** Broker 1 runs the only ZooKeeper server, so that broker 2 sees its data rolled back while it runs. */
     @Test
     void runningBrokerStopsWhenZooKeeperComesBackOlder() throws IOException {
         planWithZooKeeperApart(2);
@@ -197,7 +197,7 @@ class OlderStateIT {
         assertThat(segmentSizes()).isEqualTo(before);
     }
 
-    /** Kills the cluster, shows it the older ZooKeeper, and then starts it on the newest one again. */
+    /** Kills the cluster, starts it on the older ZooKeeper data, and then on the newest again. */
     private void assertOlderZooKeeperIsRefused() throws IOException {
         brokers.values().forEach(BrokerProcess::kill);
         Map<Path, Long> before = segmentSizes();

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Of two brokers, one can be called but cannot call out. It leads one partition and follows another. */
+/** One of two brokers accepts connections, but its own are cut. It leads one partition and follows another. */
 @Tag("faults")
 class OneWayLinkIT {
     private static final LinkProxies LINKS = new LinkProxies();
@@ -42,7 +42,7 @@ class OneWayLinkIT {
                 root,
                 2,
                 Map.of(
-                        // No write may get through because a follower has lagged for too long.
+                        // No write may succeed merely because a lagging follower was dropped from the ISR.
                         "replica.lag.time.max.ms", "600000",
                         "listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,PEERS:PLAINTEXT",
                         "inter.broker.listener.name", "PEERS"));
@@ -77,7 +77,7 @@ class OneWayLinkIT {
         try (KafkaProducer<String, String> producer = clients.producer()) {
             write(producer, topic, "before");
             LINKS.cutCallsFrom(cut);
-            // The other broker can still copy from this one, so only the second partition holds this write up.
+            // The other broker can still fetch from this one, so only the second partition delays this write.
             write(producer, topic, "during");
             await().atMost(Clients.PATIENCE).until(() -> state(topic, 0).leader() == other);
             write(producer, topic, "after");

@@ -26,12 +26,12 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 
 /**
- * State that one kind of broker makes, that nothing touches during a roll, and that the other kind must then hold:
- * settings, a commit, a group's generation, a producer's sequence, an open transaction, and a compacted log.
+ * State that one version of the broker creates, that is left idle during a roll, and that the other version must then
+ * have: settings, a commit, a group's generation, a producer's sequence, an open transaction, and a compacted log.
  */
 final class PreRollState implements AutoCloseable {
     private static final int KEYS = 10;
-    private static final int PATIENCE_MS = 600_000;
+    private static final int TIMEOUT_MS = 600_000;
 
     private final ProcessCluster cluster;
     private final Admin admin;
@@ -40,7 +40,7 @@ final class PreRollState implements AutoCloseable {
     private final TopicPartition open;
     private final TopicPartition compacted;
     private final KafkaProducer<String, String> producer;
-    private final KafkaProducer<String, String> transactor;
+    private final KafkaProducer<String, String> transactionalProducer;
     private final KafkaConsumer<String, String> member;
     private ConsumerGroupMetadata membership;
     private List<String> producers;
@@ -54,12 +54,12 @@ final class PreRollState implements AutoCloseable {
         open = new TopicPartition(name, 0);
         compacted = new TopicPartition(name + "-compacted", 0);
         producer = clients.producer(Map.of("batch.size", 256));
-        transactor = clients.producer(Map.of("transactional.id", name, "transaction.timeout.ms", PATIENCE_MS));
+        transactionalProducer = clients.producer(Map.of("transactional.id", name, "transaction.timeout.ms", TIMEOUT_MS));
         member = clients.consumer(Map.of(
                 "group.id", name,
                 "enable.auto.commit", false,
-                "session.timeout.ms", PATIENCE_MS,
-                "max.poll.interval.ms", PATIENCE_MS));
+                "session.timeout.ms", TIMEOUT_MS,
+                "max.poll.interval.ms", TIMEOUT_MS));
     }
 
     static void set(Admin admin, ConfigResource resource, String key, String value) throws Exception {
@@ -78,7 +78,7 @@ final class PreRollState implements AutoCloseable {
                 .get();
         cluster.awaitWhole(open.topic(), compacted.topic());
         set(admin, new ConfigResource(ConfigResource.Type.TOPIC, name), "retention.ms", "123456789");
-        writeAndCompact("packed");
+        writeAndCompact("before-roll");
         producers = producerStates();
 
         member.subscribe(List.of(name));
@@ -89,13 +89,13 @@ final class PreRollState implements AutoCloseable {
         membership = member.groupMetadata();
         member.commitSync(Map.of(open, new OffsetAndMetadata(7, name)));
 
-        transactor.initTransactions();
-        transactor.beginTransaction();
-        transactor.send(new ProducerRecord<>(name, "aborted")).get();
-        transactor.abortTransaction();
-        transactor.beginTransaction();
-        transactor.send(new ProducerRecord<>(name, "before")).get();
-        transactor.sendOffsetsToTransaction(Map.of(compacted, new OffsetAndMetadata(11)), membership);
+        transactionalProducer.initTransactions();
+        transactionalProducer.beginTransaction();
+        transactionalProducer.send(new ProducerRecord<>(name, "aborted")).get();
+        transactionalProducer.abortTransaction();
+        transactionalProducer.beginTransaction();
+        transactionalProducer.send(new ProducerRecord<>(name, "before")).get();
+        transactionalProducer.sendOffsetsToTransaction(Map.of(compacted, new OffsetAndMetadata(11)), membership);
     }
 
     void verify() throws Exception {
@@ -108,14 +108,14 @@ final class PreRollState implements AutoCloseable {
                         .value())
                 .isEqualTo("123456789");
         assertThat(producerStates()).isEqualTo(producers).hasSize(1);
-        assertThat(latestValues().values()).hasSize(KEYS).containsOnly("packed");
-        writeAndCompact("unpacked");
-        assertThat(latestValues().values()).hasSize(KEYS).containsOnly("unpacked");
+        assertThat(latestValues().values()).hasSize(KEYS).containsOnly("before-roll");
+        writeAndCompact("after-roll");
+        assertThat(latestValues().values()).hasSize(KEYS).containsOnly("after-roll");
 
         assertThat(committedOffsets()).isEqualTo(Map.of(open, new OffsetAndMetadata(7, name)));
         assertThat(committedValues()).isEmpty();
-        transactor.send(new ProducerRecord<>(name, "after")).get();
-        transactor.commitTransaction();
+        transactionalProducer.send(new ProducerRecord<>(name, "after")).get();
+        transactionalProducer.commitTransaction();
         await("the transaction to show", () -> committedValues().equals(List.of("before", "after")));
         await(
                 "its offset to show",
@@ -127,7 +127,7 @@ final class PreRollState implements AutoCloseable {
     @Override
     public void close() {
         producer.close(Duration.ZERO);
-        transactor.close(Duration.ZERO);
+        transactionalProducer.close(Duration.ZERO);
         member.close(CloseOptions.timeout(Duration.ZERO));
     }
 

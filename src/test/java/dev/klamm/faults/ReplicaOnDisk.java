@@ -46,10 +46,10 @@ record ReplicaOnDisk(ProcessCluster.Node broker, int partition) {
     }
 
     /**
-     * Does what a power cut may: the last segment loses nearly all that came after the given length of the log, and
+     * Simulates a power failure: the last segment loses nearly all that came after the given length of the log, and
      * ends in a torn batch. Earlier segments may have been flushed, and stay.
      */
-    void cutTailAfter(long lengthBytes) throws IOException {
+    void truncateAfter(long lengthBytes) throws IOException {
         List<Path> segments = segments();
         long newerBytes = bytes().length - lengthBytes;
         try (FileChannel last = FileChannel.open(segments.get(segments.size() - 1), WRITE)) {

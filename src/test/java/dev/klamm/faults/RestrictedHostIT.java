@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A broker on a host that gives it little beyond its log directory. */
+/** A broker on a host where it may access little beyond its log directory. */
 @Tag("faults")
 class RestrictedHostIT {
     @TempDir

@@ -89,11 +89,11 @@ class RollIT {
     }
 
     private void rollToKlamm() throws Exception {
-        var ancient = new LegacyFormatLog(mixed, 1);
+        var legacyLog = new LegacyFormatLog(mixed, 1);
         try (var preRollState = new PreRollState(cluster, "out")) {
-            ancient.throttle();
+            legacyLog.throttle();
             preRollState.create();
-            ancient.beginMove();
+            legacyLog.beginMove();
             users.addUser(mixed);
             assertThat(mixed.klamm(0, "check", 0)).contains("Klamm can replace", "is stopped: ancient-0.");
             replace(0, KLAMM, 1);
@@ -103,23 +103,23 @@ class RollIT {
             crashController(0, KLAMM, 1);
             replace(2, KLAMM, 1);
             preRollState.verify();
-            ancient.finishMove();
+            legacyLog.finishMove();
             users.verify(mixed);
         }
     }
 
     private void rollToKafka() throws Exception {
-        var ancient = new LegacyFormatLog(mixed, 2);
+        var legacyLog = new LegacyFormatLog(mixed, 2);
         try (var preRollState = new PreRollState(cluster, "back")) {
-            ancient.throttle();
+            legacyLog.throttle();
             preRollState.create();
-            ancient.beginMove();
+            legacyLog.beginMove();
             replace(0, KAFKA, 1);
             crashController(1, KAFKA, 2);
             crashController(0, KAFKA, 1);
             replace(2, KAFKA, 1);
             preRollState.verify();
-            ancient.finishMove();
+            legacyLog.finishMove();
             users.verify(mixed);
         }
     }
@@ -143,14 +143,14 @@ class RollIT {
         mixed.start(id, software);
         cluster.awaitWhole(BUSY_TOPICS);
         assertThat(mixed.registeredAs(id)).isEqualTo(software);
-        shareTheRoles();
+        electPreferredLeaders();
         traffic.awaitProgress();
         createAndDeleteATopic();
         users.addUser(mixed);
     }
 
-    /** Each broker then leads and follows in every busy topic, and so coordinates a teller's group and transactions. */
-    private void shareTheRoles() {
+    /** Each broker then leads and follows in every busy topic, and so coordinates a group and a transactional id. */
+    private void electPreferredLeaders() {
         mixed.await("the preferred replicas to lead", () -> {
             Set<TopicPartition> displaced = new HashSet<>();
             for (var topic : cluster.brokers().get(0).metadata(BUSY_TOPICS).topics()) {

@@ -171,7 +171,7 @@ class SafeDefaultsIT {
         }
     }
 
-    /** Takes the replicas that each partition must have. */
+    /** {@code replicas} is the number of replicas that each partition must have. */
     private void awaitInSync(String topic, Integer... replicas) {
         eventually(() -> assertThat(partitionsOf(topic))
                 .allMatch(partition -> partition.isr().containsAll(partition.replicas()))

@@ -69,7 +69,7 @@ final class SecuredUsers {
         return lines;
     }
 
-    /** Makes a user that may look at the writer's topic, and waits until every broker lets it. */
+    /** Creates a user that may describe the producer's topic, and waits until every broker lets it. */
     void addUser(MixedCluster mixed) throws Exception {
         // The name is one that ZooKeeper stores escaped.
         String user = "user" + users.size() + "@example.com";
@@ -91,7 +91,7 @@ final class SecuredUsers {
         mixed.await("every broker to let " + user + " in", () -> canLogIn(user));
     }
 
-    /** For a time when every broker leads a partition of the writer's topic. */
+    /** Every broker must lead a partition of the producer's topic, so that each is tested. */
     void verify(MixedCluster mixed) throws Exception {
         assertThat(users).allMatch(this::canLogIn);
         try (Admin admin = loginOf(users.get(0))) {

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Producers that never wait for an answer send twice what the link to the follower carries in its allowed lag. */
+/** Producers with no limit on requests in flight send twice what the follower's link carries in its allowed lag. */
 @Tag("faults")
 class SlowLinkIT {
     private static final int LINK_BYTES_PER_SECOND = 4_000_000;
@@ -101,14 +101,14 @@ class SlowLinkIT {
                         "buffer.memory",
                         100_000_000)))
                 .toList();
-        List<Future<RecordMetadata>> answers = new ArrayList<>();
+        List<Future<RecordMetadata>> results = new ArrayList<>();
         for (int i = 0; i < RECORDS; i++) {
             var record = new ProducerRecord<String, String>(topic, i % partitions, null, VALUE);
-            answers.add(producers.get(i % producerCount).send(record));
+            results.add(producers.get(i % producerCount).send(record));
         }
         producers.forEach(producer -> producer.close(Clients.PATIENCE));
 
-        answers.forEach(answer -> assertThat(answer).succeedsWithin(Clients.PATIENCE));
+        results.forEach(result -> assertThat(result).succeedsWithin(Clients.PATIENCE));
         await().atMost(Clients.PATIENCE).until(() -> committedRecords(topic, partitions) >= RECORDS);
         assertThat(committedRecords(topic, partitions)).isEqualTo(RECORDS);
         assertThat(controllersMetrics()).containsPattern("(?m)^klamm_controller_isr_shrinks_total(\\{.*})? 0(\\.0)?$");

@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The command line of {@code bench/soak}. */
-@Command(name = "bench/soak", description = "Hurts clusters at random under load, and audits them after each fault.")
+@Command(name = "bench/soak", description = "Injects random faults under load, and checks the data after each.")
 public final class Soak implements Callable<Integer> {
     @Parameters(index = "0", arity = "0..1", paramLabel = "MINUTES", description = "How long to go on. Default: 10.")
     double minutes = 10;

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What two brokers set aside, and what they do not. Their ZooKeeper is apart, so that either can run alone. */
+/** Which records two brokers keep in stray folders. ZooKeeper is external, so that either can run alone. */
 @Tag("faults")
 class StrayFoldersIT {
     @TempDir
@@ -71,7 +71,7 @@ class StrayFoldersIT {
     }
 
     @Test
-    void anUncleanElectionKeepsTheCutRecordsAndShowsThemUntilTheCommandRemovesThem() throws IOException {
+    void anUncleanElectionKeepsTheTruncatedRecordsAndShowsThemUntilTheCommandRemovesThem() throws IOException {
         create("t", 1, 2);
         brokers.get(2).terminate();
         clients.write("t", 0, List.of("lost 1", "lost 2"));

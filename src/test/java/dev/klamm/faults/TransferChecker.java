@@ -16,8 +16,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.LongDeserializer;
 
 /**
- * What {@link TransferProducer}s were told, and what a reader of committed records sees. An account is a partition, and a transfer
- * is two records whose key is its number and whose amounts cancel out.
+ * Compares the outcomes that {@link TransferProducer}s got with what a read_committed consumer sees. An account is a
+ * partition, and a transfer is two records whose key is its number and whose amounts cancel out.
  */
 final class TransferChecker implements AutoCloseable {
     static final String TOPIC = "accounts";
@@ -28,7 +28,7 @@ final class TransferChecker implements AutoCloseable {
     static final TopicPartition PROGRESS = PARTITIONS.get(0);
 
     private final AtomicLong lastNumber = new AtomicLong();
-    private final Map<Long, String> tellers = new ConcurrentHashMap<>();
+    private final Map<Long, String> producerIds = new ConcurrentHashMap<>();
     private final Set<Long> requested = ConcurrentHashMap.newKeySet();
     private final Set<Long> acknowledged = ConcurrentHashMap.newKeySet();
     private final Map<Long, List<Long>> seen = new HashMap<>();
@@ -55,9 +55,9 @@ final class TransferChecker implements AutoCloseable {
         PARTITIONS.forEach(partition -> reader.seek(partition, 0));
     }
 
-    long open(String teller) {
+    long open(String producerId) {
         long number = lastNumber.incrementAndGet();
-        tellers.put(number, teller);
+        producerIds.put(number, producerId);
         return number;
     }
 
@@ -69,7 +69,7 @@ final class TransferChecker implements AutoCloseable {
         acknowledged.add(number);
     }
 
-    /** Reads what has come, also in the middle of a fault. */
+    /** Polls once. It may be called during a fault. */
     void read() {
         reader.poll(Duration.ofMillis(10)).forEach(record -> {
             assertThat(requested.contains(record.key()))
@@ -83,7 +83,7 @@ final class TransferChecker implements AutoCloseable {
         return reader.position(partition) >= offset;
     }
 
-    /** For when everything has been read. */
+    /** Call this once everything has been read. */
     void verify() {
         assertThat(seen.keySet()).as("the transfers that were read").containsAll(acknowledged);
         seen.forEach((number, amounts) -> {
@@ -94,9 +94,9 @@ final class TransferChecker implements AutoCloseable {
         });
     }
 
-    long lastTransferOf(String teller) {
+    long lastTransferOf(String producerId) {
         return seen.keySet().stream()
-                .filter(number -> tellers.get(number).equals(teller))
+                .filter(number -> producerIds.get(number).equals(producerId))
                 .max(Long::compare)
                 .orElseThrow();
     }

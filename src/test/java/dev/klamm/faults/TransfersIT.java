@@ -32,19 +32,19 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Transfers between accounts on three real processes. One teller's timeout is shorter than a failover. */
+/** Transactional transfers on three real processes. One producer's transaction timeout is shorter than a failover. */
 @Tag("faults")
 class TransfersIT {
     private static final Map<String, Integer> TIMEOUTS_MS = Map.of("hasty", 1000, "steady", 4000, "patient", 6000);
     private static final int COMMITS_AS_PROGRESS = 5;
 
     private final Queue<String> violations = new ConcurrentLinkedQueue<>();
-    private final List<TransferProducer> tellers = new ArrayList<>();
+    private final List<TransferProducer> producers = new ArrayList<>();
     private ProcessCluster cluster;
     private TransferChecker checker;
 
     @BeforeEach
-    void openBank(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) throws Exception {
+    void start(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) throws Exception {
         cluster = FaultClusterLayout.of(FaultClusterLayout.Kind.EMBEDDED, directory)
                 .cluster();
         cluster.launch();
@@ -57,14 +57,14 @@ class TransfersIT {
                 .get();
         cluster.awaitWhole(TransferChecker.TOPIC);
         checker = new TransferChecker(cluster.bootstrapServers());
-        TIMEOUTS_MS.forEach((id, timeoutMs) -> tellers.add(
+        TIMEOUTS_MS.forEach((id, timeoutMs) -> producers.add(
                 new TransferProducer(checker, groupNamed(id), cluster.bootstrapServers(), timeoutMs, violations::add)));
     }
 
     @AfterEach
     void endEverything() {
-        tellers.forEach(transferProducer -> Utils.closeQuietly(transferProducer, transferProducer.id));
-        Utils.closeQuietly(checker, "the bank");
+        producers.forEach(producer -> Utils.closeQuietly(producer, producer.id));
+        Utils.closeQuietly(checker, "the checker");
         cluster.kill();
     }
 
@@ -81,21 +81,21 @@ class TransfersIT {
         all.forEach(ChildProcess::kill);
         all.forEach(ChildProcess::start);
         awaitRecovery();
-        for (TransferProducer transferProducer : tellers) {
-            transferProducer.close();
+        for (TransferProducer producer : producers) {
+            producer.close();
         }
 
         readEverything();
         checker.verify();
-        for (TransferProducer transferProducer : tellers) {
+        for (TransferProducer producer : producers) {
             var offsets = cluster.admin()
                     .listConsumerGroupOffsets(
-                            transferProducer.id, new ListConsumerGroupOffsetsOptions().requireStable(true))
+                            producer.id, new ListConsumerGroupOffsetsOptions().requireStable(true))
                     .partitionsToOffsetAndMetadata()
                     .get();
             assertThat(offsets.get(TransferChecker.PROGRESS).offset())
-                    .as("the offset of %s", transferProducer.id)
-                    .isEqualTo(checker.lastTransferOf(transferProducer.id));
+                    .as("the offset of %s", producer.id)
+                    .isEqualTo(checker.lastTransferOf(producer.id));
         }
         for (ChildProcess server : all) {
             assertThat(Files.readAllLines(server.log())).noneMatch(InvariantChecks.BUG.asPredicate());
@@ -109,7 +109,7 @@ class TransfersIT {
         awaitRecovery();
     }
 
-    /** It wakes still believing in its roles, with requests from before waiting in its sockets. */
+    /** The broker resumes unaware that it has lost its roles, with old requests waiting in its sockets. */
     private void freezeAndThaw(ChildProcess broker) {
         broker.freeze();
         awaitProgress();
@@ -124,12 +124,12 @@ class TransfersIT {
 
     private void awaitProgress() {
         Map<TransferProducer, Long> before =
-                tellers.stream().collect(Collectors.toMap(Function.identity(), TransferProducer::commits));
+                producers.stream().collect(Collectors.toMap(Function.identity(), TransferProducer::commits));
         await(
-                "every teller to commit",
-                () -> tellers.stream()
-                        .allMatch(transferProducer ->
-                                transferProducer.commits() >= before.get(transferProducer) + COMMITS_AS_PROGRESS));
+                "every producer to commit",
+                () -> producers.stream()
+                        .allMatch(producer ->
+                                producer.commits() >= before.get(producer) + COMMITS_AS_PROGRESS));
     }
 
     private void readEverything() throws Exception {

@@ -90,7 +90,7 @@ class UpgradeIT {
         clients.createTopic(LEDGER, 1, 1);
         List<String> records = new ArrayList<>(writeUntilRemote("released"));
         commitTransaction("released");
-        try (var preRollState = new PreRollState(cluster, "luggage")) {
+        try (var preRollState = new PreRollState(cluster, "pre-roll")) {
             preRollState.create();
 
             if (killed) {
@@ -121,7 +121,7 @@ class UpgradeIT {
     void aClusterIsRolledUnderLoad() throws Exception {
         launchReleased(FaultClusterLayout.BROKERS);
         try (var traffic = new VerifiedTraffic(cluster);
-                var preRollState = new PreRollState(cluster, "luggage")) {
+                var preRollState = new PreRollState(cluster, "pre-roll")) {
             traffic.awaitProgress();
             preRollState.create();
 
@@ -142,7 +142,7 @@ class UpgradeIT {
 
     /** The load uses a listener with no login, and the brokers one with SASL. */
     @Test
-    void aSecuredClustersZooKeeperClosesWithTheLastRestart() throws Exception {
+    void aSecuredClustersZooKeeperRequiresItsSecretAfterTheLastRestart() throws Exception {
         launchReleased(
                 FaultClusterLayout.BROKERS,
                 port -> "PLAINTEXT://127.0.0.1:" + port + ",SASL_PLAINTEXT://127.0.0.1:" + Ports.free(),
@@ -161,7 +161,7 @@ class UpgradeIT {
                 traffic.awaitProgress();
             }
             for (int port : zooKeeperPorts) {
-                await("port " + port + " to refuse a stranger", () -> !UnauthenticatedZooKeeperPeer.getsSession(port));
+                await("port " + port + " to refuse an unauthenticated client", () -> !UnauthenticatedZooKeeperPeer.getsSession(port));
             }
             traffic.awaitProgress();
             traffic.verify();
@@ -298,7 +298,7 @@ class UpgradeIT {
         }
     }
 
-    /** No client commits meanwhile, so it is one that the release stored without. */
+    /** No client commits meanwhile, so the offset is one that the release stored without a topic id. */
     private void awaitOffsetWithTopicId() {
         try (var consumer = clients.consumer(Map.of())) {
             consumer.assign(IntStream.range(0, IDLE_GROUPS.size())

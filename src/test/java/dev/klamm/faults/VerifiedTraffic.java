@@ -22,16 +22,19 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.utils.Utils;
 
-/** A {@link VerifyingProducer}, its {@link VerifyingConsumerGroup} and the {@link TransferProducer}s of a {@link TransferChecker}, all at work on one cluster. */
+/**
+ * The load on one cluster: a {@link VerifyingProducer}, a {@link VerifyingConsumerGroup}, and {@link TransferProducer}s
+ * with their {@link TransferChecker}.
+ */
 final class VerifiedTraffic implements AutoCloseable {
     /** Transactional ids and groups, one for each of the three partitions of either coordinator. */
-    static final List<String> TELLERS = List.of("a", "b", "c");
+    static final List<String> TRANSACTIONAL_IDS = List.of("a", "b", "c");
 
     private static final int TRANSACTION_TIMEOUT_MS = 60_000;
 
     private final ProcessCluster cluster;
     private final Queue<String> violations = new ConcurrentLinkedQueue<>();
-    private final List<TransferProducer> tellers = new ArrayList<>();
+    private final List<TransferProducer> transferProducers = new ArrayList<>();
     private final VerifyingProducer writer;
     private final VerifyingConsumerGroup consumers;
     private final TransferChecker checker;
@@ -53,25 +56,25 @@ final class VerifiedTraffic implements AutoCloseable {
         writer = new VerifyingProducer(servers, violations::add);
         consumers = new VerifyingConsumerGroup(servers, violations::add);
         checker = new TransferChecker(servers);
-        for (String id : TELLERS) {
+        for (String id : TRANSACTIONAL_IDS) {
             try (var consumer = new Clients(servers).consumer(Map.of("group.id", id))) {
-                tellers.add(new TransferProducer(
+                transferProducers.add(new TransferProducer(
                         checker, consumer.groupMetadata(), servers, TRANSACTION_TIMEOUT_MS, violations::add));
             }
         }
     }
 
-    /** Waits until every partition and every teller has completed work that had not yet begun. */
+    /** Waits until every partition and every transactional producer has completed work that began after this call. */
     void awaitProgress() {
         List<Long> sent = writer.sent();
-        Map<TransferProducer, Long> commits = tellers.stream().collect(toMap(identity(), TransferProducer::commits));
+        Map<TransferProducer, Long> commits = transferProducers.stream().collect(toMap(identity(), TransferProducer::commits));
         await(
                 "the group to read new records",
                 () -> IntStream.range(0, FaultFixture.PARTITIONS)
                         .allMatch(partition -> consumers.read().get(partition) > sent.get(partition)));
         await(
-                "every teller to commit",
-                () -> tellers.stream()
+                "every transactional producer to commit",
+                () -> transferProducers.stream()
                         .allMatch(transferProducer -> transferProducer.commits() > commits.get(transferProducer) + 1));
     }
 
@@ -85,7 +88,7 @@ final class VerifiedTraffic implements AutoCloseable {
                     .isEqualTo(consumers.leaderEpochs(partition));
         }
         consumers.close();
-        for (TransferProducer transferProducer : tellers) {
+        for (TransferProducer transferProducer : transferProducers) {
             transferProducer.close();
             try (var successor =
                     new Clients(cluster.bootstrapServers()).producer(Map.of("transactional.id", transferProducer.id))) {
@@ -99,16 +102,16 @@ final class VerifiedTraffic implements AutoCloseable {
                 .forEach((partition, end) ->
                         await("the stable offset of " + partition, () -> checker.hasReadUpTo(partition, end.offset())));
         checker.verify();
-        for (String teller : TELLERS) {
+        for (String id : TRANSACTIONAL_IDS) {
             var offsets = cluster.admin()
-                    .listConsumerGroupOffsets(teller, new ListConsumerGroupOffsetsOptions().requireStable(true))
+                    .listConsumerGroupOffsets(id, new ListConsumerGroupOffsetsOptions().requireStable(true))
                     .partitionsToOffsetAndMetadata()
                     .get();
-            assertThat(offsets.get(TransferChecker.PROGRESS).offset()).isEqualTo(checker.lastTransferOf(teller));
+            assertThat(offsets.get(TransferChecker.PROGRESS).offset()).isEqualTo(checker.lastTransferOf(id));
         }
     }
 
-    /** Looks up times all over the writer's logs, whose indexes were written by whoever ran at the time. */
+    /** Looks up timestamps throughout the logs, whose time indexes were written partly by Kafka and partly by Klamm. */
     void verifyTimeIndexes() throws Exception {
         for (int index = 0; index < FaultFixture.PARTITIONS; index++) {
             var partition = new TopicPartition(FaultFixture.TOPIC, index);
@@ -130,7 +133,7 @@ final class VerifiedTraffic implements AutoCloseable {
 
     @Override
     public void close() {
-        tellers.forEach(transferProducer -> Utils.closeQuietly(transferProducer, transferProducer.id));
+        transferProducers.forEach(transferProducer -> Utils.closeQuietly(transferProducer, transferProducer.id));
         List.of(writer, consumers, checker).forEach(client -> Utils.closeQuietly(client, "a client"));
     }
 

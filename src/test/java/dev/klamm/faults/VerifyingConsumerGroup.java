@@ -20,7 +20,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
  * A group of two consumers that commit as they go. It may read a record again after a rebalance, but may skip none. It
- * keeps each record's leader epoch, which tells a record that was read too early and cut off from its retried twin.
+ * keeps each record's leader epoch, to detect a record that was read uncommitted, truncated and then written again.
  */
 final class VerifyingConsumerGroup implements AutoCloseable {
     static final String GROUP = "readers";
@@ -80,7 +80,7 @@ final class VerifyingConsumerGroup implements AutoCloseable {
                 commit(member);
             }
         } catch (WakeupException closing) {
-            // The way out of the loop.
+            // Thrown by close(), to end the loop.
         } catch (RuntimeException failure) {
             violations.accept("A consumer failed: " + failure);
         } finally {

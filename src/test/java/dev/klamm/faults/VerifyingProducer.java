@@ -93,13 +93,13 @@ final class VerifyingProducer implements AutoCloseable {
         try {
             producer.send(
                     new ProducerRecord<>(FaultFixture.TOPIC, partition, null, valueOf(partition, number)),
-                    (stored, failure) -> onAnswer(partition, number, stored, failure));
+                    (stored, failure) -> onCompletion(partition, number, stored, failure));
         } catch (RuntimeException failure) {
-            onAnswer(partition, number, null, failure);
+            onCompletion(partition, number, null, failure);
         }
     }
 
-    private void onAnswer(int partition, long number, RecordMetadata stored, Exception failure) {
+    private void onCompletion(int partition, long number, RecordMetadata stored, Exception failure) {
         String record = "Record " + number + " of partition " + partition;
         if (failure != null) {
             violations.accept(record + " failed for good: " + failure);

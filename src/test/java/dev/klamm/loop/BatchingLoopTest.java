@@ -16,7 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The rule of {@link Loop}: a future completes on the loop of the caller who asked. */
+/** The rule of {@link Loop}: a future completes on the caller's loop. */
 @Timeout(30)
 class BatchingLoopTest {
     private final VertxInternal vertx = (VertxInternal) Vertx.vertx(new VertxOptions().setEventLoopPoolSize(2));
@@ -77,9 +77,9 @@ class BatchingLoopTest {
         throw new StackOverflowError();
     }
 
-    private static Thread completingThread(Loop loop, Supplier<Future<?>> question) {
+    private static Thread completingThread(Loop loop, Supplier<Future<?>> call) {
         var thread = new CompletableFuture<Thread>();
-        loop.execute(() -> question.get().onComplete(outcome -> thread.complete(Thread.currentThread())));
+        loop.execute(() -> call.get().onComplete(outcome -> thread.complete(Thread.currentThread())));
         return thread.join();
     }
 

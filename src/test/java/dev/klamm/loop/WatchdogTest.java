@@ -20,9 +20,9 @@ class WatchdogTest {
     private final Watchdog watchdog = new Watchdog(TIMEOUT_MS, 0);
     private final Map<Object, Long> first = watch(Kind.DIRECTORY, "/first");
     private final Map<Object, Long> second = watch(Kind.DIRECTORY, "/second");
-    private final Map<Object, Long> orders = watch(Kind.ORDERS, "orders");
+    private final Map<Object, Long> requests = watch(Kind.CONTROLLER_REQUESTS, "requests");
     private final Queue<Runnable> loop = new ArrayDeque<>();
-    private boolean loopTurns = true;
+    private boolean loopRuns = true;
     private long nowMs;
 
     WatchdogTest() {
@@ -58,7 +58,7 @@ class WatchdogTest {
     @Test
     void aLoopThatWorksThroughALongQueueIsNotStuck() {
         runFor(2 * TICK_MS);
-        loopTurns = false;
+        loopRuns = false;
 
         for (long busyMs = 0; busyMs < 3 * TIMEOUT_MS; busyMs += TICK_MS) {
             LoopProbe.onTaskFinished();
@@ -90,10 +90,10 @@ class WatchdogTest {
     }
 
     @Test
-    void aLongFlushThatAdvancesExcusesWhatWaitsInItsDirectoryAndTheOrdersButNoOtherDirectory() {
+    void aLongFlushThatAdvancesExtendsTheTimeoutsOfItsDirectoryAndOfRequestsButOfNoOtherDirectory() {
         first.put("checkpoint", 0L);
         second.put("checkpoint", 0L);
-        orders.put("order", 0L);
+        requests.put("request", 0L);
 
         Verdict verdict = runFor(20 * TIMEOUT_MS, () -> first.put("flush", nowMs / 5000));
 
@@ -112,8 +112,8 @@ class WatchdogTest {
     @Test
     void pausesOfTheWholeProcessAreDiscounted() {
         first.put("flush", 0L);
-        orders.put("order", 0L);
-        loopTurns = false;
+        requests.put("request", 0L);
+        loopRuns = false;
 
         for (int pause = 0; pause < 4; pause++) {
             nowMs += 3_600_000;
@@ -124,20 +124,20 @@ class WatchdogTest {
     @Test
     void aLoopThatStandsStillStallsTheBrokerAndCallsForARestart() {
         assertThat(runFor(3 * TIMEOUT_MS)).isEqualTo(Verdict.WORKING);
-        loopTurns = false;
+        loopRuns = false;
 
         Verdict verdict = runFor(TIMEOUT_MS / 2);
 
         assertThat(verdict.wholeBroker()).isTrue();
         assertThat(verdict.reasonToRestart().map(Stall::kind)).contains(Kind.LOOP);
-        loopTurns = true;
+        loopRuns = true;
         assertThat(runFor(TICK_MS)).isEqualTo(Verdict.WORKING);
     }
 
     @Test
     void aLoopThatHangsInAWriteStallsTheBrokerButARestartWouldNotHelp() {
         runFor(2 * TICK_MS);
-        loopTurns = false;
+        loopRuns = false;
         watchdog.watch(Kind.DIRECTORY, "/third", () -> List.of(new Task("write", 0, Thread.currentThread())));
 
         Verdict verdict = runFor(TIMEOUT_MS / 2);
@@ -147,17 +147,17 @@ class WatchdogTest {
     }
 
     @Test
-    void anOrderHasSixTimesAsLong() {
-        orders.put("order", 0L);
+    void aControllerRequestGetsSixTimesTheTimeout() {
+        requests.put("request", 0L);
 
         assertThat(runFor(6 * TIMEOUT_MS)).isEqualTo(Verdict.WORKING);
         Verdict verdict = runFor(TICK_MS);
 
         assertThat(verdict.wholeBroker()).isTrue();
-        assertThat(verdict.reasonToRestart().map(Stall::kind)).contains(Kind.ORDERS);
+        assertThat(verdict.reasonToRestart().map(Stall::kind)).contains(Kind.CONTROLLER_REQUESTS);
     }
 
-    /** Gives the part's tasks, with the progress of each. */
+    /** Watches a part, and returns its mutable map from task id to progress. */
     private Map<Object, Long> watch(Kind kind, String name) {
         Map<Object, Long> tasks = new HashMap<>();
         watchdog.watch(
@@ -178,7 +178,7 @@ class WatchdogTest {
         for (long endMs = nowMs + durationMs; nowMs < endMs; ) {
             nowMs += TICK_MS;
             beforeEachTick.run();
-            while (loopTurns && !loop.isEmpty()) {
+            while (loopRuns && !loop.isEmpty()) {
                 loop.remove().run();
             }
             verdict = watchdog.onTick(nowMs);

@@ -40,7 +40,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "acls", description = "List, add and remove ACLs, and ask what they allow.")
 record AclsCommand(CommandSession session) {
-    /** The exit code for a no, which scripts must be able to tell from a failure to ask. */
+    /** The exit code of {@code can} for a denial, which scripts must be able to tell from a failed request. */
     private static final int DENIED = 6;
 
     record Acl(
@@ -66,7 +66,7 @@ record AclsCommand(CommandSession session) {
         }
     }
 
-    record Answer(boolean allowed, String reason, List<Acl> acls) {}
+    record Decision(boolean allowed, String reason, List<Acl> acls) {}
 
     static final class Resource {
         @Option(names = "--topic", paramLabel = "NAME", description = "A topic, or * for all.")
@@ -97,7 +97,7 @@ record AclsCommand(CommandSession session) {
         }
     }
 
-    /** What {@code allow} and {@code deny} share. */
+    /** The arguments that {@code allow} and {@code deny} share. */
     static final class Entries {
         @Parameters(
                 index = "0",
@@ -131,7 +131,7 @@ record AclsCommand(CommandSession session) {
             .thenComparing(Acl::principal)
             .thenComparing(Acl::toString);
 
-    @Command(description = "List all ACLs, or those that bear on one resource, with wildcards and prefixes.")
+    @Command(description = "List all ACLs, or those that apply to one resource, with wildcards and prefixes.")
     void list(
             @ArgGroup @Nullable Resource resource,
             @Option(
@@ -141,7 +141,7 @@ record AclsCommand(CommandSession session) {
                     @Nullable
                     String principal) {
         ResourcePattern named = resource == null ? null : resource.pattern(false);
-        String user = principal == null ? null : typed(principal);
+        String user = principal == null ? null : withPrincipalType(principal);
         DescribedAcls describedAcls = review(
                 named == null
                         ? ResourcePatternFilter.ANY
@@ -181,7 +181,7 @@ record AclsCommand(CommandSession session) {
         if (reason == AclDecision.Reason.DEPENDS_ON_ADDRESS) {
             throw new CommandFailure(CommandFailure.Kind.USAGE, reason.sentence(), "Add --host.");
         }
-        session.print(new Answer(reason.allows(), reason.sentence(), rowsOf(describedAcls.items())));
+        session.print(new Decision(reason.allows(), reason.sentence(), rowsOf(describedAcls.items())));
         return reason.allows() ? 0 : DENIED;
     }
 
@@ -215,17 +215,17 @@ record AclsCommand(CommandSession session) {
                                 : resource.pattern(prefixed).toFilter(),
                         null)
                 .items();
-        // The text as it is typed comes first, or a flawed ACL could not be removed without its correct twin.
-        List<DescribedAcls.Item> matches = matching(all, typed(principal), host, wanted);
+        // Match the host as typed first, or a malformed ACL could not be removed apart from its corrected form.
+        List<DescribedAcls.Item> matches = matching(all, withPrincipalType(principal), host, wanted);
         if (matches.isEmpty() && host != null) {
-            matches = matching(all, typed(principal), AclLint.correctedHost(host), wanted);
+            matches = matching(all, withPrincipalType(principal), AclLint.correctedHost(host), wanted);
         }
         if (matches.isEmpty()) {
             throw new CommandFailure(CommandFailure.Kind.NOT_FOUND, "No ACL matches.", "See: klamm acls list");
         }
         print(matches);
         if (confirmation.isGiven(session, "Remove these ACLs?")) {
-            // Exactly those that were shown, and none that was added meanwhile.
+            // Delete exactly the ACLs that were shown, and none that was added meanwhile.
             await(session.admin()
                     .deleteAcls(
                             matches.stream().map(item -> item.acl().toFilter()).toList())
@@ -249,7 +249,7 @@ record AclsCommand(CommandSession session) {
         print(acls.stream().map(acl -> new DescribedAcls.Item(acl, null)).toList());
     }
 
-    /** The request may go to any broker, and one that ignores ranges stores them without a word. */
+    /** CreateAcls may go to any broker, and one without support for address ranges would store it with no error. */
     private void requireRangesOnEveryBroker(AclBinding acl) {
         if (!new TaggedDescribeAcls(acl.toFilter(), AclTag.REVIEW, "")
                 .sendToAll(session).stream().allMatch(DescribedAcls::knowsRanges)) {
@@ -277,7 +277,7 @@ record AclsCommand(CommandSession session) {
         return items.stream().filter(item -> filter.matches(item.acl().entry())).toList();
     }
 
-    private static String typed(String principal) {
+    private static String withPrincipalType(String principal) {
         return principal.contains(":") ? principal : "User:" + principal;
     }
 

@@ -23,7 +23,9 @@ import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
-/** Questions that several commands put to the cluster. Where something is missing, the failure names it. */
+/**
+ * Admin client lookups that several commands share. A missing topic, partition or broker is a {@link CommandFailure}.
+ */
 final class AdminLookups {
 
     private AdminLookups() {}
@@ -37,7 +39,7 @@ final class AdminLookups {
         }
     }
 
-    /** By name. */
+    /** Sorted by name. */
     static Collection<TopicDescription> topics(Admin admin, boolean withInternal) {
         Collection<String> names = await(admin.listTopics(new ListTopicsOptions().listInternal(withInternal))
                 .names());
@@ -65,7 +67,7 @@ final class AdminLookups {
                 .toList();
     }
 
-    /** Those that have a leader. Asking any other for its offsets would take until the timeout. */
+    /** The partitions that have a leader. ListOffsets for any other would be retried until the timeout. */
     static List<TopicPartition> online(TopicDescription topic) {
         return topic.partitions().stream()
                 .filter(partition -> leader(partition) != null)
@@ -99,7 +101,7 @@ final class AdminLookups {
         return offsets;
     }
 
-    /** Those that are up, by id. */
+    /** The live brokers, sorted by id. */
     static List<Node> brokers(Admin admin) {
         return await(admin.describeCluster().nodes()).stream()
                 .sorted(comparingInt(Node::id))

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 
-/** The file of Kafka's {@code reassign-partitions} tool. */
+/** Reads the JSON file format of Kafka's {@code reassign-partitions} tool. */
 final class AssignmentFile {
     private static final String SHAPE =
             "Write it as {\"partitions\": [{\"topic\": \"orders\", \"partition\": 0, \"replicas\": [1, 2]}]}.";

@@ -43,15 +43,15 @@ final class BlockingZooKeeper implements AutoCloseable {
                     "The file sets no zookeeper.connect, so it is not that of a Kafka broker on ZooKeeper.",
                     "Name the broker's server.properties. A cluster that Klamm created needs no migration.");
         }
-        var visit = new BlockingZooKeeper(config, securityOf(config));
-        if (!visit.session.awaitConnection(timeout.toMillis())) {
-            visit.close();
+        var zooKeeper = new BlockingZooKeeper(config, securityOf(config));
+        if (!zooKeeper.session.awaitConnection(timeout.toMillis())) {
+            zooKeeper.close();
             throw new CommandFailure(
                     Kind.UNREACHABLE,
-                    "ZooKeeper at " + visit.session.connectString() + " does not answer.",
+                    "ZooKeeper at " + zooKeeper.session.connectString() + " does not answer.",
                     "Run this on the broker's machine, while ZooKeeper is up. --timeout waits longer.");
         }
-        return visit;
+        return zooKeeper;
     }
 
     private static ZooKeeperSecurity securityOf(BrokerConfig config) {

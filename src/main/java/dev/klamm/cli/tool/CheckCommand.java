@@ -67,9 +67,9 @@ final class CheckCommand implements Callable<Integer> {
     private void inspect(BrokerConfig config) throws InterruptedException {
         config.notice().ifPresent(notes::add);
         config.logDirs().forEach(this::inspectAccess);
-        Optional<LogDirIdentity> holdings = Optional.empty();
+        Optional<LogDirIdentity> dirIdentity = Optional.empty();
         try {
-            holdings = Optional.of(LogManager.inspect(config));
+            dirIdentity = Optional.of(LogManager.inspect(config));
         } catch (StartupException refusal) {
             add(refusal);
         }
@@ -82,7 +82,7 @@ final class CheckCommand implements Callable<Integer> {
             zooKeeper
                     .ask(client -> MigrationChecks.in(client, config, directories))
                     .forEach(this::add);
-            holdings.ifPresent(found -> inspectMembership(new LogDirOwnership(config, found), directories, zooKeeper));
+            dirIdentity.ifPresent(found -> inspectMembership(new LogDirOwnership(config, found), directories, zooKeeper));
         }
     }
 
@@ -118,7 +118,7 @@ final class CheckCommand implements Callable<Integer> {
             ownership.brokerId().ifPresent(id -> {
                 inspectCounter(id, ownership.config(), zooKeeper);
                 inspectReplicas(id, ownership.logs(), directories, zooKeeper);
-                noteIdleSettings(id, zooKeeper);
+                noteIgnoredSettings(id, zooKeeper);
                 noteLoneReplicas(id, zooKeeper);
             });
         } catch (StartupException refusal) {
@@ -146,7 +146,7 @@ final class CheckCommand implements Callable<Integer> {
         }
     }
 
-    private void noteIdleSettings(int id, BlockingZooKeeper zooKeeper) {
+    private void noteIgnoredSettings(int id, BlockingZooKeeper zooKeeper) {
         List<String> keys =
                 zooKeeper.ask(client -> StoredBrokerSettings.read(client, id)).keysWithoutEffect();
         if (!keys.isEmpty()) {

@@ -15,7 +15,7 @@ import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 
-/** Why a command ends without having done its work: the cause, the mend, and the exit code. */
+/** Why a command ends without having done its work: the cause, the fix, and the exit code. */
 final class CommandFailure extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -51,7 +51,7 @@ final class CommandFailure extends RuntimeException {
         return new CommandFailure(Kind.NOT_FOUND, "There is no topic " + topic + ".", "See: klamm topics list");
     }
 
-    /** Kafka's clients wrap what went wrong, often twice, so the innermost cause that we know decides. */
+    /** Maps an exception to a message and an exit code. It follows causes, since Kafka's clients wrap errors. */
     static CommandFailure of(Throwable thrown) {
         if (thrown instanceof CommandFailure failure) {
             return failure;

@@ -16,9 +16,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** What every command has: the cluster, the common options and the terminal. Results go to standard output alone. */
+/** Gives each command the admin client, the common options and the terminal. Only results go to standard output. */
 final class CommandSession implements AutoCloseable {
-    /** The reader of our output has gone, as {@code head} does once it has enough. */
+    /** The pipe that we write to was closed, as {@code head} does once it has enough. */
     static final class OutputClosed extends RuntimeException {
         private static final long serialVersionUID = 1;
     }
@@ -58,17 +58,17 @@ final class CommandSession implements AutoCloseable {
         write(json ? OutputFormat.json(details) : OutputFormat.details(details));
     }
 
-    /** Tells what a command has done: a sentence, or the facts as JSON. */
+    /** Prints what a command has done: a sentence, or with {@code --json} the facts. */
     void done(String sentence, Object facts) {
         write(json ? OutputFormat.json(facts) : Terminal.escape(sentence) + "\n");
     }
 
-    /** A line for the person, on standard error. */
+    /** Prints a line for the user on standard error. */
     void note(String line) {
         writeError(Terminal.escape(line) + "\n");
     }
 
-    /** Returns only if the user agrees, at the prompt or beforehand. */
+    /** Throws unless the user agrees, at the prompt or with {@code --yes}. */
     void confirm(boolean agreed, String question) {
         if (agreed) {
             return;

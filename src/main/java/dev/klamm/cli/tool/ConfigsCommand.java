@@ -24,7 +24,7 @@ record ConfigsCommand(CommandSession session) {
 
     record Changed(List<String> keys) {}
 
-    /** Whose settings are meant. */
+    /** The options that choose the config resource. */
     static final class Owner {
         @Option(names = "--topic", paramLabel = "TOPIC", description = "A topic's settings.")
         @Nullable

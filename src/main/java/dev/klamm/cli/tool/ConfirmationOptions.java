@@ -12,7 +12,7 @@ final class ConfirmationOptions {
     @Option(names = "--dry-run", description = "Show what would change, and change nothing.")
     boolean dryRun;
 
-    /** False in a dry run. A refusal ends the command. */
+    /** Asks the user, and returns false in a dry run. Throws if the user declines. */
     boolean isGiven(CommandSession session, String question) {
         if (!dryRun) {
             session.confirm(yes, question);

@@ -48,12 +48,12 @@ final class ConnectionOptions {
             names = "--timeout",
             paramLabel = "DURATION",
             scope = ScopeType.INHERIT,
-            description = "How long to wait for each answer. Default: 30s.")
+            description = "How long to wait for each response. Default: 30s.")
     Duration timeout = Duration.ofSeconds(30);
 
     private @Nullable Map<String, Object> checked;
 
-    /** The first call fails at once if no broker listens, where Kafka's clients would retry until their time is up. */
+    /** The first call fails at once if no broker listens. Kafka's clients would retry until their timeout. */
     Map<String, Object> clientSettings() {
         if (checked == null) {
             Map<String, Object> settings = new HashMap<>();
@@ -77,7 +77,7 @@ final class ConnectionOptions {
         return new HashMap<>(checked);
     }
 
-    /** In any encoding that a broker's file may have. */
+    /** Reads a file in any encoding that a broker's config file may have. */
     static String readText(Path file) {
         try {
             return ConfigFile.decode(Files.readAllBytes(file)).replaceFirst("^\uFEFF", "");
@@ -91,7 +91,7 @@ final class ConnectionOptions {
 
     private static Properties read(Path file) {
         String text = readText(file);
-        // Read as properties, these would give no setting, and the command would go to the default cluster.
+        // UTF-16 or JSON read as properties gives no setting, and the command would go to the default cluster.
         if (text.contains("\0") || text.strip().startsWith("{")) {
             throw new CommandFailure(
                     Kind.USAGE, file + " is not a properties file.", "Write one key=value a line, in UTF-8.");

@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "consume", description = "Print a topic's records, one a line, and wait for more.")
 final class ConsumeCommand implements Runnable {
     private static final Duration POLL = Duration.ofMillis(100);
-    private static final long LEAVING_SECONDS = 5;
+    private static final long LEAVE_TIMEOUT_SECONDS = 5;
 
     @Parameters(paramLabel = "TOPIC")
     String topic = "";
@@ -78,17 +78,17 @@ final class ConsumeCommand implements Runnable {
     public void run() {
         if (group != null && choice.indexes != null) {
             throw new CommandFailure(
-                    Kind.USAGE, "A group's members are dealt their partitions.", "Leave out --partition.");
+                    Kind.USAGE, "A group's members are assigned their partitions.", "Leave out --partition.");
         }
         List<TopicPartition> partitions = choice.in(session, topic);
         Map<TopicPartition, Long> starts = AdminLookups.offsets(session.admin(), partitions, from);
-        // On Ctrl-C a member leaves its group, which would otherwise wait out its session.
+        // On Ctrl-C, let the consumer leave its group, which would otherwise wait for the session timeout.
         var closed = new CompletableFuture<Boolean>();
-        var farewell = new Thread(() -> {
+        var shutdownHook = new Thread(() -> {
             stopping = true;
-            closed.completeOnTimeout(false, LEAVING_SECONDS, TimeUnit.SECONDS).join();
+            closed.completeOnTimeout(false, LEAVE_TIMEOUT_SECONDS, TimeUnit.SECONDS).join();
         });
-        Runtime.getRuntime().addShutdownHook(farewell);
+        Runtime.getRuntime().addShutdownHook(shutdownHook);
         var bytes = new ByteArrayDeserializer();
         try (var consumer = new KafkaConsumer<>(settings(), bytes, bytes)) {
             Map<TopicPartition, Long> ends = exitAtEnd ? consumer.endOffsets(partitions) : Map.of();
@@ -108,7 +108,7 @@ final class ConsumeCommand implements Runnable {
         settings.put("enable.auto.commit", false);
         settings.put("allow.auto.create.topics", false);
         settings.putIfAbsent("auto.offset.reset", "earliest");
-        // Closing waits for the fetch under way.
+        // Closing the consumer waits for the fetch in flight, so keep that short.
         settings.putIfAbsent("fetch.max.wait.ms", (int) POLL.toMillis());
         settings.compute("group.id", (key, inFile) -> group);
         if (readCommitted) {
@@ -146,7 +146,7 @@ final class ConsumeCommand implements Runnable {
                 && consumer.assignment().stream().allMatch(id -> consumer.position(id) >= ends.getOrDefault(id, 0L));
     }
 
-    /** Commits only what has been written out, so that a group never skips a record that nobody saw. */
+    /** Commits only after printing, so that the group never skips a record that was not printed. */
     private void printNext(Consumer<byte[], byte[]> consumer, Map<TopicPartition, Long> ends) {
         var text = new ByteArrayOutputStream();
         Map<TopicPartition, OffsetAndMetadata> printed = new HashMap<>();
@@ -181,7 +181,7 @@ final class ConsumeCommand implements Runnable {
         text.write('\n');
     }
 
-    /** A pipe gets the bytes as they are. */
+    /** Escapes control characters for a terminal. A pipe gets the bytes unchanged. */
     private byte[] shown(byte @Nullable [] bytes) {
         if (bytes == null) {
             return "null".getBytes(UTF_8);

@@ -35,7 +35,7 @@ record GroupsCommand(CommandSession session) {
     record Summary(
             String group, @Nullable String state, @Nullable String type, String protocol) {}
 
-    /** The lag is null if that of a partition with a committed offset is unknown. */
+    /** The total lag is null if the end offset of any partition with a committed offset is unknown. */
     record Details(
             String group,
             String state,
@@ -160,14 +160,14 @@ record GroupsCommand(CommandSession session) {
             @Mixin PartitionOption choice,
             @Mixin ConfirmationOptions confirmation) {
         existing(name);
-        Map<TopicPartition, Long> doomed = committed(name);
-        doomed.keySet().retainAll(Set.copyOf(choice.in(session, topic)));
+        Map<TopicPartition, Long> toDelete = committed(name);
+        toDelete.keySet().retainAll(Set.copyOf(choice.in(session, topic)));
         List<Committed> rows = new ArrayList<>();
-        doomed.forEach((id, offset) -> rows.add(new Committed(id.topic(), id.partition(), offset)));
+        toDelete.forEach((id, offset) -> rows.add(new Committed(id.topic(), id.partition(), offset)));
         session.print(rows, "Group " + name + " has no such offsets.");
-        if (!doomed.isEmpty() && confirmation.isGiven(session, "Delete these offsets?")) {
+        if (!toDelete.isEmpty() && confirmation.isGiven(session, "Delete these offsets?")) {
             await(session.admin()
-                    .deleteConsumerGroupOffsets(name, doomed.keySet())
+                    .deleteConsumerGroupOffsets(name, toDelete.keySet())
                     .all());
             session.note("Deleted the offsets.");
         }
@@ -197,7 +197,7 @@ record GroupsCommand(CommandSession session) {
         return group;
     }
 
-    /** Older brokers describe a group that they do not know as dead. */
+    /** Null for an unknown group, which older brokers describe as being in the state Dead. */
     private @Nullable ConsumerGroupDescription find(String name) {
         try {
             ConsumerGroupDescription group = await(session.admin()

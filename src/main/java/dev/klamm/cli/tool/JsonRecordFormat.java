@@ -18,7 +18,7 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
-/** A record as one line of JSON, and back without loss. Bytes that are not UTF-8 go under a name that ends in Base64. */
+/** Converts a record to a line of JSON and back. Bytes that are not UTF-8 go under a key that ends in Base64. */
 final class JsonRecordFormat {
     private static final String BASE64 = "Base64";
     private static final String SHAPE =
@@ -45,7 +45,7 @@ final class JsonRecordFormat {
         return OutputFormat.json(object);
     }
 
-    /** Takes the key, the value, the headers and the time. The topic and the partition are the caller's to choose. */
+    /** Reads the key, value, headers and timestamp. The topic and the partition come from the caller. */
     static ProducerRecord<byte[], byte[]> parse(String line, String origin, String topic, @Nullable Integer partition) {
         Map<String, ?> object;
         try {
@@ -53,7 +53,7 @@ final class JsonRecordFormat {
         } catch (DecodeException e) {
             throw new CommandFailure(Kind.USAGE, String.valueOf(e.getMessage()), SHAPE);
         }
-        // A slip in the name must not become a tombstone.
+        // A typo in the key "value" must not produce a tombstone.
         if (!object.containsKey("value") && !object.containsKey("value" + BASE64)) {
             throw new CommandFailure(Kind.USAGE, "The record in " + origin + " has no value, not even null.", SHAPE);
         }

@@ -20,7 +20,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The list of commands, and how each ends. */
+/** The root command. It lists the subcommands, and turns their failures into messages and exit codes. */
 @Command(
         name = "klamm",
         customSynopsis = {
@@ -104,14 +104,14 @@ public final class KlammCommand {
                 .registerConverter(OffsetPosition.class, Units::parsePosition)
                 .setOut(new PrintWriter(session.terminal.out(), true, UTF_8))
                 .setErr(new PrintWriter(session.terminal.err(), true, UTF_8))
-                .setParameterExceptionHandler((mistake, words) -> explain(session, mistake))
+                .setParameterExceptionHandler((usageError, words) -> explain(session, usageError))
                 .setExecutionExceptionHandler((thrown, command, parsed) -> report(session, thrown));
     }
 
-    private static int explain(CommandSession session, ParameterException mistake) {
-        CommandLine command = mistake.getCommandLine();
-        if (mistake instanceof UnmatchedArgumentException unmatched) {
-            // The words after it may be secrets.
+    private static int explain(CommandSession session, ParameterException usageError) {
+        CommandLine command = usageError.getCommandLine();
+        if (usageError instanceof UnmatchedArgumentException unmatched) {
+            // Show only the first unmatched word, without its value: the rest may be secrets.
             String word = unmatched.getUnmatched().get(0).replaceFirst("(?s)=.*", "=...");
             if (unmatched.isUnknownOption()) {
                 session.note("There is no option " + word + ".");
@@ -124,11 +124,11 @@ public final class KlammCommand {
                     .findFirst()
                     .ifPresent(near -> session.note("Did you mean " + near + "?"));
         } else if (!command.getSubcommands().isEmpty()
-                && String.valueOf(mistake.getMessage()).startsWith("Missing required subcommand")) {
+                && String.valueOf(usageError.getMessage()).startsWith("Missing required subcommand")) {
             session.writeError(command.getUsageMessage());
             return Kind.USAGE.exitCode;
         } else {
-            session.note(String.valueOf(mistake.getMessage()));
+            session.note(String.valueOf(usageError.getMessage()));
         }
         session.note("See: " + command.getCommandSpec().qualifiedName() + " --help");
         return Kind.USAGE.exitCode;
@@ -136,7 +136,7 @@ public final class KlammCommand {
 
     private static int report(CommandSession session, Exception thrown) {
         if (thrown instanceof CommandSession.OutputClosed) {
-            // Not 0: the command may not have got to its change. A shell gives the same code for SIGPIPE.
+            // Not 0: the command may have stopped before making its change. A shell gives this code for SIGPIPE.
             return 141;
         }
         LoggerFactory.getLogger(KlammCommand.class).debug("The command failed.", thrown);
@@ -151,7 +151,7 @@ public final class KlammCommand {
         return failure.kind.exitCode;
     }
 
-    /** Hands the session to each class that takes it. */
+    /** Passes the session to each command class whose constructor takes one. */
     private record Factory(CommandSession session) implements IFactory {
         @Override
         public <K> K create(Class<K> type) throws Exception {

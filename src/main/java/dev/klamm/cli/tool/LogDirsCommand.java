@@ -24,7 +24,7 @@ final class LogDirsCommand implements Runnable {
             @Nullable Long diskBytes,
             @Nullable String error) {}
 
-    /** A copy is incoming while it is being made, beside the replica that it will replace. */
+    /** {@code incoming} marks a future replica: a copy in another log directory that will replace the current one. */
     record Replica(String topic, int partition, int broker, String path, long bytes, long lag, boolean incoming) {}
 
     @Option(names = "--broker", paramLabel = "ID", description = "Default: all that are up.")

@@ -12,8 +12,8 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
- * Records as text or as JSON, both harmless on a terminal. A component's name is its heading and its key, so renaming
- * one breaks users' scripts. In text, a number whose name ends in "bytes" is shown as a size.
+ * Formats Java records as text or JSON, with control characters escaped. A component's name is its heading and its key,
+ * so renaming one breaks users' scripts. In text, a number whose name ends in "bytes" is shown as a size.
  */
 final class OutputFormat {
     private static final String GAP = "  ";
@@ -43,9 +43,9 @@ final class OutputFormat {
         return Stream.concat(Stream.of(aligned(lines)), tables.stream()).collect(joining("\n"));
     }
 
-    /** One line. */
+    /** JSON on one line. */
     static String json(Object value) {
-        // What is left to escape lies inside strings, where our escapes are JSON's too.
+        // Any control character that is left is inside a string, where our escapes are also valid JSON.
         return Terminal.escape(JsonMapper.encode(value)) + "\n";
     }
 

@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 /** What the commands that move replicas share: their options, and showing a plan before it runs. */
 final class PlanOptions {
     static final class RackOption {
-        @Option(names = "--share-racks", description = "Let replicas of a partition come to lie in one rack.")
+        @Option(names = "--share-racks", description = "Let replicas of a partition share a rack.")
         boolean share;
 
         ReassignmentPlanner.Racks value() {
@@ -49,7 +49,7 @@ final class PlanOptions {
 
     record Shown(List<Move> moves, int elections, long copyBytes, List<Broker> brokers) {}
 
-    /** More would push the summary off the screen. A dry run shows all. */
+    /** More moves would push the summary off the screen. A dry run shows all. */
     private static final int MOVES_SHOWN = 20;
 
     @Option(
@@ -75,7 +75,7 @@ final class PlanOptions {
         if (plan.isEmpty()) {
             session.note("There is nothing to move.");
             if (!confirmation.dryRun) {
-                // The same command, run again after it was cut off, should leave no throttle behind.
+                // Removes the throttle that an interrupted earlier run of this command may have left.
                 PlanRun.resume(cluster).poll(0);
             }
         } else if (confirmation.isGiven(session, "Carry out this plan?")) {

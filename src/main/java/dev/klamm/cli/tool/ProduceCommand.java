@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
 final class ProduceCommand implements Runnable {
     record Written(String topic, long records) {}
 
-    /** Above any request that a broker takes by default. It bounds what input with no line ends can cost. */
+    /** Bounds the memory for input with no line ends. It exceeds the default of socket.request.max.bytes. */
     private static final int MAX_LINE_BYTES = 128 << 20;
 
     @Parameters(index = "0", paramLabel = "TOPIC")
@@ -167,7 +167,7 @@ final class ProduceCommand implements Runnable {
         }
     }
 
-    /** Without its LF or CRLF; null at the end of the input. */
+    /** Returns a line without its LF or CRLF, or null at the end of the input. */
     private static byte @Nullable [] readLine(InputStream in) {
         var line = new ByteArrayOutputStream();
         try {

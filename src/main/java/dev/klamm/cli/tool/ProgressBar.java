@@ -8,15 +8,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** Follows moves to their end, on standard error: one line that is redrawn on a terminal, and a log elsewhere. */
+/** Polls a reassignment until it ends, and shows its progress on standard error: redrawn on a terminal, else logged. */
 final class ProgressBar {
-    private static final String GO_ON =
+    private static final String MOVES_CONTINUE =
             "The moves go on. Follow them, and remove their throttle: klamm cluster moves --wait";
     private static final int WIDTH = 24;
     private static final long FIRST_PAUSE_MS = 100;
     private static final long LONGEST_PAUSE_MS = 1000;
     private static final long LOG_INTERVAL_MS = 10_000;
-    /** A broker's restart or a change of controller must not end the watch. */
+    /** Polls are retried, so that a broker's restart or a controller failover does not end the command. */
     private static final int MAX_FAILURES_IN_A_ROW = 10;
 
     private final CommandSession session;
@@ -27,16 +27,16 @@ final class ProgressBar {
     }
 
     void follow(PlanRun run) {
-        var farewell = new Thread(() -> session.writeError("\n" + GO_ON + "\n"));
-        Runtime.getRuntime().addShutdownHook(farewell);
+        var shutdownHook = new Thread(() -> session.writeError("\n" + MOVES_CONTINUE + "\n"));
+        Runtime.getRuntime().addShutdownHook(shutdownHook);
         PlanProgress end;
         try {
             end = pollToEnd(run);
         } catch (RuntimeException e) {
-            session.note(GO_ON);
+            session.note(MOVES_CONTINUE);
             throw e;
         } finally {
-            Runtime.getRuntime().removeShutdownHook(farewell);
+            Runtime.getRuntime().removeShutdownHook(shutdownHook);
         }
         if (!end.diverted().isEmpty()) {
             throw new CommandFailure(

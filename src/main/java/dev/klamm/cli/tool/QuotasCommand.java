@@ -36,7 +36,7 @@ record QuotasCommand(CommandSession session) {
             BigDecimal value,
             @Nullable String flaw) {}
 
-    /** Whose quotas are meant. */
+    /** The options that choose the quota entity. */
     static final class Owner {
         @Option(names = "--user", paramLabel = "NAME", description = "A user.")
         @Nullable
@@ -59,7 +59,7 @@ record QuotasCommand(CommandSession session) {
         @Option(names = "--default-ip", description = "Each address with no quota of its own.")
         boolean defaultIp;
 
-        /** The name of a default is null. */
+        /** The entity's names by type, with null for a default entity. */
         Map<String, @Nullable String> parts() {
             Map<String, @Nullable String> parts = new HashMap<>();
             add(parts, USER, user, defaultUser);

@@ -100,7 +100,7 @@ record StraysCommand(CommandSession session) {
         session.note("Removed " + what + ".");
     }
 
-    /** A directory that has failed must not keep the others from being cleared. */
+    /** Skips a log directory that cannot be read, so that the others can still be cleared. */
     private List<StrayFolder> find(BrokerArguments broker) {
         List<Path> directories = broker.logDirs();
         List<StrayFolder> found = new ArrayList<>();

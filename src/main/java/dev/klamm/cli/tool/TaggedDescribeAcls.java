@@ -45,18 +45,18 @@ final class TaggedDescribeAcls extends DescribeAclsRequest.Builder {
         return request;
     }
 
-    /** Gives the answer of the first broker that can be reached. */
+    /** Returns the response of the first broker that can be reached. */
     DescribedAcls send(CommandSession session) {
         return send(session, 1).get(0);
     }
 
-    /** Gives the answers of all brokers that can be reached, of which there is at least one. */
+    /** Returns the responses of all brokers that can be reached. Throws if there is none. */
     List<DescribedAcls> sendToAll(CommandSession session) {
         return send(session, Integer.MAX_VALUE);
     }
 
-    private List<DescribedAcls> send(CommandSession session, int maxAnswers) {
-        List<DescribedAcls> answers = new ArrayList<>();
+    private List<DescribedAcls> send(CommandSession session, int maxResponses) {
+        List<DescribedAcls> responses = new ArrayList<>();
         var config = new AdminClientConfig(session.connection.clientSettings());
         List<Node> brokers = List.copyOf(await(session.admin().describeCluster().nodes()));
         int timeoutMs = config.getInt(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG);
@@ -65,19 +65,19 @@ final class TaggedDescribeAcls extends DescribeAclsRequest.Builder {
                 NetworkClient client = clientOf(config, brokers, metrics, timeoutMs)) {
             for (Node broker : brokers) {
                 try {
-                    if (answers.size() < maxAnswers
+                    if (responses.size() < maxResponses
                             && NetworkClientUtils.awaitReady(client, broker, Time.SYSTEM, timeoutMs / brokers.size())) {
-                        answers.add(ask(client, broker));
+                        responses.add(ask(client, broker));
                     }
                 } catch (IOException e) {
                     failure = String.valueOf(e.getMessage());
                 }
             }
         }
-        if (answers.isEmpty()) {
+        if (responses.isEmpty()) {
             throw new DisconnectException(failure);
         }
-        return answers;
+        return responses;
     }
 
     private DescribedAcls ask(NetworkClient client, Node broker) throws IOException {

@@ -10,10 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** A command's three streams, and which of them a person is at. */
+/** A command's standard streams, and which of them are terminals. */
 record Terminal(
         InputStream in, OutputStream out, OutputStream err, boolean inIsTty, boolean outIsTty, boolean errIsTty) {
-    /** Not {@code System.out}, which hides that the reader of a pipe has gone. */
+    /** Avoids {@code System.out}, which swallows the exception for a closed pipe. */
     static Terminal ofProcess() {
         return new Terminal(
                 System.in,
@@ -24,7 +24,7 @@ record Terminal(
                 isTty(2));
     }
 
-    /** Spells out the characters that would move a cursor, start an escape sequence or reorder a line. */
+    /** Escapes the characters that would move the cursor, start an escape sequence or reorder a line. */
     static String escape(String text) {
         var safe = new StringBuilder(text.length());
         for (int i = 0; i < text.length(); i++) {
@@ -42,7 +42,7 @@ record Terminal(
         return safe.toString();
     }
 
-    /** Java can only tell whether input and output are both a terminal. Linux tells it of each. */
+    /** Asks Linux about each descriptor. Java can only tell whether input and output are both a terminal. */
     private static boolean isTty(int descriptor) {
         try {
             String target = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
@@ -53,7 +53,7 @@ record Terminal(
         }
     }
 
-    /** Since Java 22 there can be a console with no terminal, and a method to ask it. */
+    /** Since Java 22 a {@code Console} may exist with no terminal, and {@code isTerminal} tells the difference. */
     private static boolean isTerminal(@Nullable Console console) {
         try {
             return console != null

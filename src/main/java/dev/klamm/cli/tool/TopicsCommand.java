@@ -49,7 +49,7 @@ record TopicsCommand(CommandSession session) {
 
     record Offset(String topic, int partition, long offset) {}
 
-    record Cut(String topic, int partition, long startOffset, long newStartOffset) {}
+    record Deletion(String topic, int partition, long startOffset, long newStartOffset) {}
 
     @Command(description = "List the topics and their health.")
     void list(@Option(names = "--internal", description = "Include the cluster's own topics.") boolean internal) {
@@ -173,7 +173,7 @@ record TopicsCommand(CommandSession session) {
         }
     }
 
-    /** A partition that had the factor already was not moved, and may still be growing. Any reassignment ends that. */
+    /** Reassigns partitions to their current replicas, so that the controller no longer adds replicas to them. */
     private void endGrowth(String name, int factor) {
         ClusterAdmin cluster = new KafkaClusterAdmin(session.admin());
         cluster.reassign(cluster.layout().partitions().stream()
@@ -210,9 +210,9 @@ record TopicsCommand(CommandSession session) {
         List<TopicPartition> partitions = choice.in(session, name);
         Map<TopicPartition, Long> starts = AdminLookups.offsets(admin, partitions, OffsetPosition.START);
         Map<TopicPartition, RecordsToDelete> request = new HashMap<>();
-        List<Cut> cuts = new ArrayList<>();
+        List<Deletion> deletions = new ArrayList<>();
         AdminLookups.offsets(admin, partitions, position).forEach((id, offset) -> {
-            // Taking a mistyped offset for the end would delete everything.
+            // An offset past the end resolves to the end, so a typo would delete every record.
             if (position.anchor() == OffsetPosition.Anchor.OFFSET && position.value() > offset) {
                 throw new CommandFailure(
                         Kind.FAILED,
@@ -220,9 +220,9 @@ record TopicsCommand(CommandSession session) {
                         "Choose partitions with --partition, or write --before end.");
             }
             request.put(id, RecordsToDelete.beforeOffset(offset));
-            cuts.add(new Cut(name, id.partition(), starts.getOrDefault(id, offset), offset));
+            deletions.add(new Deletion(name, id.partition(), starts.getOrDefault(id, offset), offset));
         });
-        session.print(cuts, "");
+        session.print(deletions, "");
         if (confirmation.isGiven(session, "Delete the records before the new start offsets?")) {
             await(admin.deleteRecords(request).all());
             session.note("Deleted the records.");

@@ -75,7 +75,7 @@ final class Units {
             Instant time = DURATION.matcher(text).matches()
                     ? Instant.now().minus(parseDuration(text))
                     : OffsetDateTime.parse(text).toInstant();
-            // The protocol gives negative times other meanings.
+            // In ListOffsets, negative timestamps have special meanings.
             return new OffsetPosition(OffsetPosition.Anchor.TIME, Math.max(0, time.toEpochMilli()));
         } catch (DateTimeParseException | ArithmeticException e) {
             throw new TypeConversionException("'" + text + "' is not a position. Write " + POSITIONS + ".");

@@ -200,7 +200,7 @@ final class UsersCommand {
         }
     }
 
-    /** Never from an argument, which other users of the machine can see. */
+    /** Reads from the terminal or standard input. An argument would be visible to other users of the machine. */
     @SuppressWarnings("SystemConsoleNull") // It is null on Java 17 where there is no terminal.
     private String readPassword() throws IOException {
         Console console = session.terminal.inIsTty() ? System.console() : null;

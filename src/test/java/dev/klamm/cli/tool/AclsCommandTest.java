@@ -56,7 +56,7 @@ class AclsCommandTest {
     }
 
     @Test
-    void flawedAclsAreRefusedOrMarkedAndQuestionsAreAnsweredAsRequestsAre(@TempDir Path files) throws IOException {
+    void malformedAclsAreRefusedOrFlaggedAndCanAgreesWithRealRequests(@TempDir Path files) throws IOException {
         try (var guarded = new AclCluster(1, Map.of("allow.everyone.if.no.acl.found", "true"))) {
             var shell = new CommandRunner(guarded.cluster().bootstrapServers());
             String asRoot = loginOf(guarded, "root", files);

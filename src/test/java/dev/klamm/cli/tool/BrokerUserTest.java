@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The user as whom brokers log in to each other, on every path that could change it. */
+/** The SCRAM user that brokers log in to each other as is protected on every path that could change it. */
 class BrokerUserTest {
     private static final String JAAS = "listener.name.plaintext.scram-sha-512.sasl.jaas.config";
 
@@ -77,7 +77,7 @@ class BrokerUserTest {
         // Tools that declare all users set the same passwords on each run.
         shell.ok("users set one" + asOne);
         shell.ok("users set one" + directly());
-        // An edited file does not make its password the running broker's.
+        // The guard goes by the stored password, not by an edited config file.
         cluster.plan().settings(1).put(JAAS, jaas("one", "edited"));
         shell.withInput("edited").fails(1, "users set one" + directly());
 
@@ -134,7 +134,7 @@ class BrokerUserTest {
         awaitHealth("200");
         await().atMost(Clients.PATIENCE).until(cluster.broker(2)::isReady);
 
-        // The other way out. The last broker to stop has no majority, so its registration outlives it.
+        // The other remedy: restart all with a new password. The last to stop has no quorum, so its znode stays.
         shell.withInput("other").ok("users set one --force" + directly());
         cluster.plan().ids().forEach(id -> cluster.broker(id).closeWithoutHandover());
         cluster.plan().ids().forEach(cluster::stopBroker);
@@ -154,7 +154,7 @@ class BrokerUserTest {
                         "allow.everyone.if.no.acl.found", "true"),
                 "one");
 
-        // The first ACL on the cluster ends its openness.
+        // With the first ACL on the cluster, allow.everyone.if.no.acl.found no longer applies to it.
         shell.ok("acls allow one Alter --cluster" + asOne);
         awaitHealth("503 The ACLs deny this broker ClusterAction");
 

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Runs commands in this process against one cluster. The words of a command line are parted by single spaces. */
+/** Runs commands in this process against one cluster. A command line is split at single spaces. */
 record CommandRunner(String servers, String input, boolean tty) {
     record Result(int status, String out, String err) {}
 
@@ -44,7 +44,7 @@ record CommandRunner(String servers, String input, boolean tty) {
         return result.out();
     }
 
-    /** The complaint of a command that must fail. */
+    /** The standard error of a command that must fail. */
     String fails(int status, String line) {
         Result result = run(line);
         assertThat(result.status()).as("%s%n%s", line, result.err()).isEqualTo(status);

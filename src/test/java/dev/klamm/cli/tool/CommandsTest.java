@@ -138,7 +138,7 @@ class CommandsTest {
     }
 
     @Test
-    void mistakesAreNamedWithTheirMends(@TempDir Path dir) throws IOException {
+    void usageErrorsNameTheirFixes(@TempDir Path dir) throws IOException {
         assertThat(shell.fails(2, "topics lst")).contains("no command lst", "Did you mean list?");
         assertThat(shell.fails(2, "topics")).contains("Commands:", "create");
         assertThat(shell.fails(2, "topics list --password=secret")).doesNotContain("secret");

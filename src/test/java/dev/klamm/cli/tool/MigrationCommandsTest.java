@@ -382,7 +382,7 @@ class MigrationCommandsTest {
     }
 
     @Test
-    void aListenerThatWouldTrustStrangersIsRefused() throws IOException {
+    void aListenerThatWouldTrustAnyIssuerIsRefused() throws IOException {
         new TestCertificateAuthority(root).issue("CN=broker").writeTo(root.resolve("broker.pem"));
         Path keys = Files.writeString(root.resolve("jwks"), "{\"keys\": []}");
         String listeners = "listeners=SASL_SSL://127.0.0.1:" + Ports.free() + ",PLAINTEXT://";
@@ -403,7 +403,7 @@ class MigrationCommandsTest {
         assertRefused("would let in a certificate from any public authority");
     }
 
-    /** By the command and by a start, in the same words, and with no file touched. */
+    /** Both {@code klamm check} and a start must refuse with this reason, and change no file. */
     private void assertRefused(String reason) throws IOException {
         List<String> before = files();
 

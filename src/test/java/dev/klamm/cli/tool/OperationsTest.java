@@ -99,7 +99,7 @@ class OperationsTest {
         cluster.clients().createTopic(new NewTopic("slow", Map.of(0, List.of(1))));
         shell().withInput(("x".repeat(500_000) + "\n").repeat(8)).ok("produce slow");
 
-        startCrawlingMove();
+        startSlowMove();
         assertThat(shell().ok("cluster moves")).containsPattern("slow +0 +1 +2 ");
         assertThat(shell().fails(1, "cluster rebalance")).contains("being moved already");
         shell().ok("cluster moves --cancel");
@@ -108,7 +108,7 @@ class OperationsTest {
             assertUnthrottled("slow");
         });
 
-        startCrawlingMove();
+        startSlowMove();
         shell().ok("cluster moves --throttle 1GiB --wait");
         eventually(() -> {
             assertThat(partitions("slow").get(0).getJsonArray("replicas")).containsExactly(2);
@@ -222,7 +222,7 @@ class OperationsTest {
         shell().fails(4, "transactions describe nobody");
     }
 
-    /** A command asks any broker, so they must first have heard of what the last one did. */
+    /** A command may ask any broker, so this waits until all have the same metadata. */
     private static CommandRunner shell() {
         eventually(() -> assertThat(cluster.plan().ids().stream()
                         .map(id -> Set.copyOf(cluster.broker(id).metadata().topics()))
@@ -231,8 +231,8 @@ class OperationsTest {
         return new CommandRunner(cluster.bootstrapServers());
     }
 
-    /** As a command does that is then killed. */
-    private static void startCrawlingMove() {
+    /** Starts a heavily throttled move, as a command would that is then killed. */
+    private static void startSlowMove() {
         try (Admin admin = cluster.clients().admin()) {
             ClusterAdmin requests = new KafkaClusterAdmin(admin);
             Map<TopicPartition, List<Integer>> target = Map.of(new TopicPartition("slow", 0), List.of(2));
