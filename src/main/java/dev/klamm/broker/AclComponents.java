@@ -11,9 +11,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The ACLs of a broker that has them on. */
+/** The ACL store, access control and audit log of a broker that has an authorizer. */
 record AclComponents(AclStore store, AccessControl control, AuditLog audit) {
-    /** Blocks until every ACL is loaded, so it comes before the listeners. */
+    /** Blocks until every ACL is loaded. It must run before the listeners open. */
     static AclComponents start(BrokerServices base, ShutdownSequence shutdown) {
         BrokerConfig config = base.config();
         var authorizer = new Authorizer(

@@ -26,7 +26,7 @@ final class Blocking {
         return await(work.toCompletionStage());
     }
 
-    /** Throws what the work threw, where that is unchecked. */
+    /** Rethrows an unchecked failure of the work without its {@link CompletionException} wrapper. */
     static <T> T await(CompletionStage<T> work) {
         try {
             return work.toCompletableFuture().join();
@@ -35,7 +35,7 @@ final class Blocking {
         }
     }
 
-    /** Whether the work ended, well or badly, within the time. */
+    /** Whether the work completed, successfully or not, within the timeout. */
     static boolean endsWithin(long timeoutMs, CompletionStage<?> work) {
         var ended = new CountDownLatch(1);
         work.whenComplete((result, failure) -> ended.countDown());

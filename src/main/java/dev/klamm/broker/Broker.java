@@ -21,14 +21,14 @@ import org.slf4j.LoggerFactory;
 public final class Broker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
 
-    /** A stop can hang on the very fault that caused it. */
+    /** Bounds the stop after a fatal error, since it can hang on the same fault. */
     private static final long GIVE_UP_TIMEOUT_MS = 20_000;
 
-    /** Hears first that the broker has failed, and may end the process. If it returns, the broker closes itself. */
+    /** Is told first that the broker has failed, and may end the process. If it returns, the broker closes itself. */
     public interface Host {
         default void onAbort(StartupException reason) {}
 
-        /** Called before anything is allocated. */
+        /** Called before the handler allocates anything. */
         default void onOutOfMemory(OutOfMemoryError error) {}
     }
 
@@ -60,7 +60,7 @@ public final class Broker implements AutoCloseable {
                 () -> start(config, fatalErrors), task -> new Thread(threads, task, "klamm-start").start()));
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Giving up reports its own failures.
+    @SuppressWarnings("FutureReturnValueIgnored") // giveUp reports its own failures.
     private static Broker start(BrokerConfig config, FatalErrorHandler fatalErrors) {
         var shutdown = new ShutdownSequence();
         var readiness = new Readiness();
@@ -87,7 +87,7 @@ public final class Broker implements AutoCloseable {
         return base.identity();
     }
 
-    /** The advertised listeners, with the ports that they got. */
+    /** The advertised listeners, with the bound port in place of a port 0. */
     public List<Listener> listeners() {
         return running.advertised();
     }
@@ -127,7 +127,7 @@ public final class Broker implements AutoCloseable {
         return readiness.whyNot();
     }
 
-    /** Completes, with the cause and the mend, if the broker has had to close itself. */
+    /** Completes, with the cause and the fix, if the broker has had to close itself. */
     public CompletionStage<String> gaveUp() {
         return gaveUp;
     }
@@ -144,13 +144,13 @@ public final class Broker implements AutoCloseable {
                         + base.config().logDirs().stream().map(Path::toString).collect(Collectors.joining(", ")));
     }
 
-    /** Hands leadership over, answers what waits, flushes the logs and marks a clean stop. */
+    /** Hands leadership over, responds to waiting requests, flushes the logs and writes the clean-shutdown marker. */
     @Override
     public void close() {
         stop(true);
     }
 
-    /** A clean stop that leaves leadership where it is: for when the whole cluster stops, and nobody could take over. */
+    /** A clean stop with no controlled shutdown, for when the whole cluster stops and no broker could take over. */
     public void closeWithoutHandover() {
         stop(false);
     }

@@ -19,7 +19,7 @@ import io.vertx.core.VerticleBase;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The parts that answer requests. */
+/** The components that handle requests. */
 record BrokerComponents(
         DataPlane data,
         DynamicConfigManager settings,
@@ -30,14 +30,14 @@ record BrokerComponents(
         Timeline timeline,
         ControllerVerticle controller,
         @Nullable AclComponents acls) {
-    /** Blocks. Each part is started after those that it calls. */
+    /** Blocks. Each component is started after those that it calls. */
     static BrokerComponents start(BrokerServices base, ShutdownSequence shutdown) {
         BrokerConfig config = base.config();
         DynamicConfigManager settings = DynamicConfigManager.load(base);
         DataPlane data = DataPlane.start(
                 base, config.get(Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE) ? startRemoteTier(base, shutdown) : null);
         shutdown.addAsync("the partitions", data::stop);
-        settings.applyTo(data.orders());
+        settings.applyTo(data.controllerRequests());
         ScramUserSetup.load(base, settings.watcher());
         shutdown.addAsync("the live settings", settings.watcher()::stop);
         var cleaner = new LogCleaner(base.logs()::compactions, config.live()::current, base.metrics());

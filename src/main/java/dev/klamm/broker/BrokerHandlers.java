@@ -17,7 +17,7 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.network.ApiBinding;
 import java.util.List;
 
-/** Has each family of requests register its handlers. An API is advertised if, and only if, it has a handler. */
+/** Registers the handlers of each family of requests. An API is advertised if, and only if, it has a handler. */
 final class BrokerHandlers {
     private BrokerHandlers() {}
 
@@ -28,7 +28,7 @@ final class BrokerHandlers {
         TopicAdmin admin = components.admin();
         AclComponents acls = components.acls();
         var registry = new HandlerRegistry(acls == null ? null : acls.control());
-        DataHandlers.register(registry, config, metadata, data.partitions(), data.orders(), data.traffic());
+        DataHandlers.register(registry, config, metadata, data.partitions(), data.controllerRequests(), data.traffic());
         ControllerHandlers.register(registry, components.controller());
         GroupHandlers.register(
                 registry,

@@ -10,11 +10,11 @@ import java.util.Map;
  * Which work runs on which of a broker's event loops.
  *
  * @param data one for each core. Each has a network verticle and a storage verticle, and the fetchers share them. Pings
- *     are answered here, so no long turn of control work makes this broker seem silent.
+ *     are answered here, so that a long task on a control loop does not make this broker seem dead.
  * @param controller also sends the pings and renews the lease, so it does not share the coordinators' loop, where one
- *     assignment for a large group could let the lease run out
- * @param coordinators of groups and of transactions
- * @param http the loop that accepts connections, so that health checks and scrapes are answered while any other is stuck
+ *     assignment for a large group could let the lease expire
+ * @param coordinators the group and transaction coordinators
+ * @param http the loop that accepts connections, so that health checks and scrapes work while any other is stuck
  */
 record BrokerLoops(LoopGroup data, LoopGroup controller, LoopGroup coordinators, LoopGroup http) {
     private static final int DATA_LOOPS = Runtime.getRuntime().availableProcessors();
@@ -30,7 +30,7 @@ record BrokerLoops(LoopGroup data, LoopGroup controller, LoopGroup coordinators,
                 LoopGroup.ofAcceptor(vertx));
     }
 
-    /** Every loop, under what follows "the event loop" in a report of its stall. */
+    /** Every loop, keyed by the words that follow "the event loop" in a report of its stall. */
     Map<String, EventExecutor> byName() {
         Map<String, EventExecutor> all = new LinkedHashMap<>();
         data.loops().forEach(loop -> all.put(Integer.toString(all.size()), loop));

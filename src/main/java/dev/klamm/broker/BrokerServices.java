@@ -17,9 +17,9 @@ import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 
 /**
- * What exists before any request can be handled, and what the other parts are built on.
+ * The services that exist before any request can be handled, on which {@link BrokerComponents} are built.
  *
- * @param context for the broker's own small duties, on the first of the data loops
+ * @param context for the broker's own housekeeping, on the first of the data loops
  * @param loop the same event loop
  */
 record BrokerServices(
@@ -43,7 +43,7 @@ record BrokerServices(
         return link.session().client(owner);
     }
 
-    /** Has the controller ask which replicas here are out of service. The client must belong to {@link #context}. */
+    /** Has the controller ask which replicas here are offline. The client must belong to {@link #context}. */
     void reportOfflineReplicas(ZooKeeperClient zooKeeper) {
         loop.execute(() -> OfflineReport.send(loop, zooKeeper, identity.id()));
     }

@@ -39,16 +39,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The order in which a broker starts. Each step leaves its undoing in the {@link ShutdownSequence}. It blocks. */
+/** Starts a broker step by step, and blocks meanwhile. Each step adds its undoing to the {@link ShutdownSequence}. */
 final class BrokerStartup {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerStartup.class);
 
-    /** A controller may be a while in coming, and the broker is of use to it meanwhile. */
-    private static final long METADATA_PATIENCE_MS = 15_000;
+    /** The start waits only this long for metadata: a controller may be slow to appear, and needs this broker up. */
+    private static final long METADATA_TIMEOUT_MS = 15_000;
     /** Joining the bus loads many classes, which would compete with the first clients' requests. */
     private static final long BUS_DELAY_MS = 1500;
 
-    /** A broker that serves. */
+    /** The result of a successful start. */
     record Running(
             BrokerServices base,
             BrokerComponents components,
@@ -81,7 +81,7 @@ final class BrokerStartup {
         Optional<Path> zooKeeperDir = ZooKeeperFolder.locate(config);
         CompletableFuture<BrokerZooKeeper> opening =
                 Blocking.inBackground("klamm-start-zookeeper", () -> BrokerZooKeeper.open(config, zooKeeperDir));
-        // The embedded server waits for its disk, which may hang.
+        // Closed on another thread, since the embedded server waits for its disk, which may hang.
         shutdown.addAsync(
                 "ZooKeeper",
                 () -> Future.fromCompletionStage(opening.exceptionally(reported -> null)
@@ -101,7 +101,7 @@ final class BrokerStartup {
         var probes = new DashboardVerticle.Probes(stalls::whyNotLive, readiness::whyNot);
         var httpServer = new HttpServerStartup(config, authentication, loops.http(), export::scrape, probes);
         shutdown.add("the dashboard", httpServer::release);
-        // Again, since from here on its loops must end before the logs close.
+        // Added a second time, since from here on the event loops must end before the logs close.
         shutdown.addAsync("Vert.x", vertx::close);
 
         BrokerServices base = createServices(vertx, loops, authentication, logs, httpServer, opening);
@@ -158,7 +158,7 @@ final class BrokerStartup {
             step("recovery");
             return settled;
         });
-        // Health checks are answered however long that takes, and Netty's classes are ready for the listeners after it.
+        // Health checks work however long recovery takes. This also loads Netty's classes for the listeners.
         httpServer.start();
         BrokerIdentity identity = Blocking.await(recovering);
         var metadata = new MetadataCache();
@@ -195,7 +195,7 @@ final class BrokerStartup {
                 fatalErrors);
     }
 
-    /** Tells the controller of each failed log directory, and gives the broker up when none is left. */
+    /** Tells the controller of each failed log directory, and stops the broker when none is left. */
     private void watchLogDirs(BrokerServices base) {
         ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
         base.logs().onOffline(directory -> {
@@ -204,7 +204,7 @@ final class BrokerStartup {
             } else {
                 fatalErrors.giveUp(new StartupException(
                         "The last log directory, " + directory + ", has failed.",
-                        "Mend or replace the disk, then start the broker again."));
+                        "Repair or replace the disk, then start the broker again."));
             }
         });
     }
@@ -246,7 +246,7 @@ final class BrokerStartup {
 
         int id = base.identity().id();
         awaitUnlessFailed(base.metadata()
-                .await(base.context(), image -> image.broker(id) != null, METADATA_PATIENCE_MS)
+                .await(base.context(), image -> image.broker(id) != null, METADATA_TIMEOUT_MS)
                 .toCompletionStage());
         readiness.onServing(
                 () -> stalls.whyNotServing().or(base.link()::whyNotReady).or(accessCheck::fault),

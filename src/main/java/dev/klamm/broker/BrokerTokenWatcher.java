@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 record BrokerTokenWatcher(ZooKeeperClient zooKeeper, BrokerSecrets secrets) {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerTokenWatcher.class);
 
-    /** On the client's loop. A read that fails with its connection is repeated, as the watch fires at the next one. */
+    /** Call on the client's loop. A read that fails with its connection is repeated: the watch fires on reconnect. */
     void follow() {
         zooKeeper.watch(ZnodePaths.BROKER_IDS, this::read);
         read();

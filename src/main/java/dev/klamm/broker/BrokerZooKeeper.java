@@ -31,19 +31,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The broker's session with ZooKeeper, and the server behind it if this broker embeds one. All of it blocks. */
+/** The broker's ZooKeeper session, and its embedded server if it has one. Methods block unless they say otherwise. */
 final class BrokerZooKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerZooKeeper.class);
     private static final long FIRST_NOTICE_MS = 3000;
     private static final long NOTICE_INTERVAL_MS = 30_000;
-    /** Each has a connection of its own, so only a call that itself ends the connection uses them up. */
+    /** Each attempt has a new connection, so only a call that itself breaks the connection exhausts them. */
     private static final int MAX_ATTEMPTS = 20;
 
     private final BrokerConfig config;
     private final @Nullable EmbeddedZooKeeper server;
     private final ZooKeeperSecurity security;
     private final ZooKeeperSession session;
-    /** The log directories' metadata counter. A member needs it in each election, when one of them may hang. */
+    /** The log directories' metadata counter, cached since each ZooKeeper election needs it, and a disk may hang. */
     private final AtomicLong confirmedCounter;
 
     private BrokerZooKeeper(
@@ -93,7 +93,7 @@ final class BrokerZooKeeper {
         return new BrokerZooKeeper(config, server.security(), server, connectString(config), counter);
     }
 
-    /** For a command. It runs the broker's embedded server for the moment, unless the broker is running that. */
+    /** For a command. It starts the broker's embedded server temporarily, unless that is already running. */
     static BrokerZooKeeper openForCommand(BrokerConfig config) {
         Optional<String> address = config.runsZooKeeperServer()
                 ? ZooKeeperSecrets.folders(config).stream()
@@ -122,12 +122,12 @@ final class BrokerZooKeeper {
         return session;
     }
 
-    /** Whether this process is all of ZooKeeper, so that no earlier life of the broker can still be running. */
+    /** Whether this process runs the only ZooKeeper server, so that no earlier incarnation can still be running. */
     boolean isAlone() {
         return server != null && config.embeddedEnsemble().size() <= 1;
     }
 
-    /** Present while the embedded server is out after a fatal error. It does not block. */
+    /** Present while the embedded server is down after a fatal error. It does not block. */
     Optional<String> serverFault() {
         return server == null ? Optional.empty() : server.fault();
     }
@@ -137,7 +137,7 @@ final class BrokerZooKeeper {
         return server == null ? Optional.empty() : server.warning();
     }
 
-    /** While this member is out, the restart of another could cost the ensemble its majority. It does not block. */
+    /** While this member is down, the restart of another could cost the ensemble its majority. It does not block. */
     Optional<String> whyNotReady() {
         return isAlone() ? Optional.empty() : serverFault().map(fault -> "the embedded ZooKeeper " + fault);
     }
@@ -186,8 +186,8 @@ final class BrokerZooKeeper {
     }
 
     /**
-     * Runs a step of the start on the context, and again after each loss of the connection, so it must be safe to repeat.
-     * ZooKeeper has answered before, so the address is right, and it is waited for however long it is away.
+     * Runs a step of the start on the context, and again after each loss of the connection, so the step must be safe to
+     * repeat. It waits for a reconnect without limit: ZooKeeper has responded before, so the address is right.
      */
     <T> T untilAnswered(Context context, Supplier<Future<T>> step) {
         for (int attempt = 1; ; attempt++) {
@@ -208,7 +208,7 @@ final class BrokerZooKeeper {
         return Optional.ofNullable(new ConnectStringParser(session.connectString()).getChrootPath());
     }
 
-    /** A session cannot create its own chroot, so that takes a second one. */
+    /** A session cannot create its own chroot, so this opens a second session without it. */
     void withoutChroot(Context context, Consumer<ZooKeeperClient> work) {
         String connectString = session.connectString();
         try (ZooKeeperSession unrooted = openSession(connectString.substring(0, connectString.indexOf('/')))) {
@@ -241,7 +241,7 @@ final class BrokerZooKeeper {
         }
     }
 
-    /** A member does not give up, since it may be the others that must be corrected. It logs whom it cannot join. */
+    /** A member of the ensemble keeps waiting, since the others' secret may be the wrong one. It logs the refusals. */
     private void requireAcceptedSecret() {
         if (server == null && ClientLogin.isRefused(session.connectString(), security)) {
             throw new StartupException(
@@ -251,7 +251,7 @@ final class BrokerZooKeeper {
         }
     }
 
-    /** Of an external ZooKeeper or a list of members. */
+    /** The connect string of an external ZooKeeper, or of the embedded ensemble's members. */
     private static String connectString(BrokerConfig config) {
         Optional<String> external = config.find(Settings.ZOOKEEPER_CONNECT);
         external.ifPresent(BrokerZooKeeper::requireWellFormed);

@@ -23,9 +23,9 @@ final class ControlledShutdownClient {
     private static final long REQUEST_TIMEOUT_MS = 10_000;
     private static final long FIRST_BACKOFF_MS = 250;
     /** Long enough for ZooKeeper to elect a leader. */
-    private static final long ZOOKEEPER_PATIENCE_MS = 1500;
+    private static final long ZOOKEEPER_TIMEOUT_MS = 1500;
 
-    private static final long METADATA_PATIENCE_MS = 1000;
+    private static final long METADATA_TIMEOUT_MS = 1000;
 
     private final BrokerServices base;
     private final BrokerIdentity identity;
@@ -52,12 +52,12 @@ final class ControlledShutdownClient {
             if (isAloneIn(before)) {
                 return;
             }
-            if (cannotBeAnswered()) {
+            if (expectsNoResponse()) {
                 break;
             }
             if (handsOver()) {
-                // Clients that are refused here are then told the new leader, instead of finding a closed port.
-                awaitImage(image -> !leadsForOthers(image), METADATA_PATIENCE_MS);
+                // Wait for the metadata, so that rejected clients learn the new leader before the port closes.
+                awaitImage(image -> !leadsReplicatedPartition(image), METADATA_TIMEOUT_MS);
                 return;
             }
             if (attempt < retries) {
@@ -67,13 +67,13 @@ final class ControlledShutdownClient {
         LOG.warn("Stopping without having handed every partition over.");
     }
 
-    /** First, so that the controller that takes the request stays to keep this broker out of every ISR. */
+    /** Gives up the controller role first, so that the controller that handles the request outlives this broker. */
     private void resign() {
         if (isAloneIn(metadata.image())) {
             return;
         }
-        if (Blocking.endsWithin(ZOOKEEPER_PATIENCE_MS, ownController.resign().toCompletionStage())) {
-            awaitImage(image -> image.controllerId() != identity.id(), METADATA_PATIENCE_MS);
+        if (Blocking.endsWithin(ZOOKEEPER_TIMEOUT_MS, ownController.resign().toCompletionStage())) {
+            awaitImage(image -> image.controllerId() != identity.id(), METADATA_TIMEOUT_MS);
         }
     }
 
@@ -83,36 +83,36 @@ final class ControlledShutdownClient {
 
     private boolean handsOver() {
         var request = new ControlledShutdown.Request(identity.id(), identity.epoch());
-        CompletableFuture<ControlledShutdown.Response> answer = base.controller()
+        CompletableFuture<ControlledShutdown.Response> response = base.controller()
                 .send(Apis.CONTROLLED_SHUTDOWN, request, REQUEST_TIMEOUT_MS)
                 .toCompletionStage()
                 .toCompletableFuture();
-        while (!Blocking.endsWithin(FIRST_BACKOFF_MS, answer)) {
-            if (cannotBeAnswered()) {
+        while (!Blocking.endsWithin(FIRST_BACKOFF_MS, response)) {
+            if (expectsNoResponse()) {
                 return false;
             }
         }
-        if (answer.isCompletedExceptionally() || answer.join().errorCode() != Errors.NONE.code()) {
+        if (response.isCompletedExceptionally() || response.join().errorCode() != Errors.NONE.code()) {
             return false;
         }
         ClusterImage image = metadata.image();
-        return answer.join().remaining().stream()
+        return response.join().remaining().stream()
                 .noneMatch(left -> hasOtherLiveReplica(image, image.partition(left.topic(), left.index())));
     }
 
-    /** An answer needs ZooKeeper, whose quorum may be stopping at this very moment, and a loop that turns. */
-    private boolean cannotBeAnswered() {
-        return identity.isStalled() || !base.link().connectsWithin(ZOOKEEPER_PATIENCE_MS);
+    /** A response needs a ZooKeeper quorum, which may be stopping too, and event loops that are not stalled. */
+    private boolean expectsNoResponse() {
+        return identity.isStalled() || !base.link().connectsWithin(ZOOKEEPER_TIMEOUT_MS);
     }
 
-    private boolean leadsForOthers(ClusterImage image) {
+    private boolean leadsReplicatedPartition(ClusterImage image) {
         return image.topics().stream()
                 .flatMap(topic -> topic.partitions().values().stream())
                 .anyMatch(partition ->
                         partition.leader() == identity.id() && partition.isr().size() > 1);
     }
 
-    /** Where there is none, nobody can take over, however long this broker waits. */
+    /** With no other live replica, no broker can take over, however long this one waits. */
     private boolean hasOtherLiveReplica(ClusterImage image, @Nullable PartitionInfo partition) {
         return partition != null
                 && partition.replicas().stream().anyMatch(id -> id != identity.id() && image.broker(id) != null);

@@ -8,7 +8,7 @@ import dev.klamm.monitor.Timeline;
 import dev.klamm.partition.Partitions;
 import io.vertx.core.Future;
 
-/** Passes on what the controller's part of this broker sees: to the partitions, the metrics and the timeline. */
+/** Passes the events of this broker's controller verticle to the partitions, the metrics and the timeline. */
 final class ControllerEventForwarder implements ControllerListener {
     private final Partitions partitions;
     private final Timeline timeline;

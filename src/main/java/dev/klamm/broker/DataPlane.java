@@ -26,18 +26,18 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Wires all that holds and moves records: the shards, the fetchers, and the requests that reach them. */
+/** Wires the data path: the storage loops, the replica fetchers, and the handling of the controller's requests. */
 final class DataPlane {
     private final BrokerServices base;
     private final BrokerContext broker;
     private final Partitions partitions;
-    private final ControllerRequests orders;
+    private final ControllerRequests controllerRequests;
     private final LogDirAdmin logDirAdmin;
     private final StorageThreads threads;
     private final List<String> deployments;
     private final TopicTraffic traffic = new TopicTraffic();
 
-    /** On the broker's loop, which then owns the controller's requests and the moves between directories. */
+    /** Runs on the broker's loop, which then owns the controller's requests and the moves between directories. */
     private DataPlane(
             BrokerServices base,
             BrokerContext broker,
@@ -48,7 +48,7 @@ final class DataPlane {
         this.base = base;
         this.broker = broker;
         this.partitions = partitions;
-        this.orders = new ControllerRequests(
+        this.controllerRequests = new ControllerRequests(
                 BatchingLoop.current(),
                 broker,
                 partitions,
@@ -64,7 +64,7 @@ final class DataPlane {
         this.deployments = deployments;
     }
 
-    /** Blocks. The store's logs must have been recovered. */
+    /** Blocks. The logs must have been recovered. */
     static DataPlane start(BrokerServices base, @Nullable RemoteLogs remoteLogs) {
         BrokerConfig config = base.config();
         var broker = new BrokerContext(
@@ -78,18 +78,18 @@ final class DataPlane {
                 remoteLogs);
         var threads = new StorageThreads(config, base.logs());
         LoopGroup loops = base.loops().data();
-        List<StorageVerticle> shards = shares(loops.size()).stream()
+        List<StorageVerticle> storage = shares(loops.size()).stream()
                 .map(share -> new StorageVerticle(broker, threads.storage(), base::zooKeeper, share))
                 .toList();
         try {
-            String shardsId = Blocking.await(loops.deploy(shards));
+            String storageId = Blocking.await(loops.deploy(storage));
             var partitions =
-                    new Partitions(shards.stream().map(StorageVerticle::manager).toList(), BatchingLoop::current);
+                    new Partitions(storage.stream().map(StorageVerticle::manager).toList(), BatchingLoop::current);
             base.logs().onOffline(directory -> partitions.onDirectoryOffline());
             List<ReplicaFetcherVerticle> fetchers = shares(config.get(Settings.NUM_REPLICA_FETCHERS)).stream()
                     .map(share -> new ReplicaFetcherVerticle(broker, partitions, base.peers(), share))
                     .toList();
-            List<String> ids = List.of(Blocking.await(loops.deploy(fetchers)), shardsId);
+            List<String> ids = List.of(Blocking.await(loops.deploy(fetchers)), storageId);
             return Blocking.await(base.loop()
                     .call(() ->
                             Future.succeededFuture(new DataPlane(base, broker, partitions, fetchers, threads, ids))));
@@ -103,8 +103,8 @@ final class DataPlane {
         return logDirAdmin;
     }
 
-    ControllerRequests orders() {
-        return orders;
+    ControllerRequests controllerRequests() {
+        return controllerRequests;
     }
 
     Partitions partitions() {
@@ -133,7 +133,7 @@ final class DataPlane {
                 .allMatch(topic -> topic.partitions().values().stream()
                         .filter(this::isOutOfSyncHere)
                         .allMatch(
-                                partition -> orders.isBeingAdded(new TopicPartition(topic.name(), partition.index()))));
+                                partition -> controllerRequests.isBeingAdded(new TopicPartition(topic.name(), partition.index()))));
     }
 
     private boolean isOutOfSyncHere(PartitionInfo partition) {
@@ -143,10 +143,10 @@ final class DataPlane {
                 && !partition.isr().contains(id);
     }
 
-    /** Afterwards nothing uses the store. */
+    /** Once this completes, nothing here uses the logs. */
     Future<Void> stop() {
         return base.loop()
-                .call(() -> logDirAdmin.stop().compose(stopped -> orders.close()))
+                .call(() -> logDirAdmin.stop().compose(stopped -> controllerRequests.close()))
                 .transform(closed -> Future.join(
                         deployments.stream().map(base.vertx()::undeploy).toList()))
                 .transform(undeployed -> Future.fromCompletionStage(threads.stop()));

@@ -13,7 +13,7 @@ import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import java.util.Set;
 
-/** Keeps the settings under {@code /config} in force on this broker. */
+/** Applies the dynamic settings under {@code /config} in ZooKeeper to this broker. */
 final class DynamicConfigManager {
     private final BrokerServices base;
     private final ZooKeeperClient zooKeeper;
@@ -25,7 +25,7 @@ final class DynamicConfigManager {
         this.watcher = new ConfigWatcher(base.context(), base.zooKeeper(base.context()));
     }
 
-    /** Blocks. It comes before any replica has a role, since a stored default may keep records that the file would not. */
+    /** Blocks. It must precede any replica's role: a stored default may retain records that the file's would delete. */
     static DynamicConfigManager load(BrokerServices base) {
         var settings = new DynamicConfigManager(base);
         try {
@@ -66,19 +66,19 @@ final class DynamicConfigManager {
         return new QuotaAdmin(base.context(), zooKeeper, watcher);
     }
 
-    /** Does not wait: the replicas take no orders until the broker is registered. The watcher logs what fails. */
-    void applyTo(ControllerRequests orders) {
-        // Finalizing changes a default, with no note under /config.
-        base.config().live().subscribe(changed -> orders.onBrokerConfigChanged());
+    /** Does not wait, since no LeaderAndIsr arrives before the broker is registered. The watcher logs failures. */
+    void applyTo(ControllerRequests requests) {
+        // Finalizing changes a default, with no change notification under /config.
+        base.config().live().subscribe(changed -> requests.onBrokerConfigChanged());
         watcher.subscribe(ZnodePaths.TOPIC_ENTITIES, new ConfigWatcher.ChangeHandler() {
             @Override
             public Future<?> reread(Set<String> topics) {
-                return orders.refreshConfigs(topics);
+                return requests.refreshConfigs(topics);
             }
 
             @Override
             public Future<?> rereadAll() {
-                return orders.refreshAllConfigs();
+                return requests.refreshAllConfigs();
             }
         });
         watcher.subscribe(ZnodePaths.BROKER_ENTITIES, new ConfigWatcher.ChangeHandler() {
@@ -89,7 +89,7 @@ final class DynamicConfigManager {
 
             @Override
             public Future<?> rereadAll() {
-                return loadBrokerSettings().compose(loaded -> orders.onBrokerConfigChanged());
+                return loadBrokerSettings().compose(loaded -> requests.onBrokerConfigChanged());
             }
         });
     }

@@ -8,7 +8,7 @@ import java.util.concurrent.ForkJoinWorkerThread;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Why a broker must stop. Any thread may report, during the start or after it, and the first cause counts. */
+/** Receives the errors that stop a broker. Any thread may report, during or after the start. The first cause counts. */
 final class FatalErrorHandler {
     private static final Logger LOG = LoggerFactory.getLogger(FatalErrorHandler.class);
 
@@ -21,12 +21,12 @@ final class FatalErrorHandler {
         this.host = host;
     }
 
-    /** Stops a broker that works but must not go on. Its logs are flushed, and the stop is marked clean. */
+    /** Stops a broker that works but must not continue. Its logs are flushed, and the shutdown is marked clean. */
     void giveUp(StartupException reason) {
         cause.complete(reason);
     }
 
-    /** Stops a broker that does not work. A process ends at once, without waiting for any loop or disk. */
+    /** Stops a broker that no longer works. A standalone process halts at once, waiting for no loop or disk. */
     void abort(StartupException reason) {
         aborted = true;
         host.onAbort(reason);
@@ -40,7 +40,7 @@ final class FatalErrorHandler {
             return;
         }
         if (error == null && stopping) {
-            // Parts that have stopped refuse the last tasks of those that have not.
+            // Components that have stopped reject the last tasks of those that have not.
             LOG.debug("A task failed while the broker was stopping.", thrown);
             return;
         }
@@ -63,14 +63,14 @@ final class FatalErrorHandler {
         return aborted;
     }
 
-    /** A thread inherits the group of the one that creates it, so this holds those of the broker's libraries too. */
+    /** A thread inherits the group of its creator, so this group also holds the threads of the broker's libraries. */
     ThreadGroup newThreadGroup() {
         return new ThreadGroup("klamm-broker") {
             @Override
             public void uncaughtException(Thread thread, Throwable thrown) {
                 try {
                     if (thread instanceof ForkJoinWorkerThread) {
-                        // The JDK's common pool also works for the application.
+                        // The JDK's common pool also runs the tasks of an application that embeds the broker.
                         super.uncaughtException(thread, thrown);
                     } else {
                         onUncaught(thrown);

@@ -27,8 +27,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The HTTP server's place in the start. Its port is claimed first, so that a clash refuses the start before anything
- * is stored. The server then answers health checks while the start goes on, and gets the broker to show at its end.
+ * Starts the HTTP server in three steps. Its port is reserved first, so that a clash fails the start before anything is
+ * stored. The server then answers health checks while the start continues, and serves the dashboard at its end.
  */
 final class HttpServerStartup {
     private final LoopGroup loop;
@@ -37,7 +37,7 @@ final class HttpServerStartup {
     private final InetSocketAddress address;
     private final DashboardVerticle verticle;
 
-    /** Claims the port. It blocks, and throws {@link StartupException} for an address or a key that cannot be used. */
+    /** Reserves the port. It blocks, and throws {@link StartupException} for an address or key that cannot be used. */
     HttpServerStartup(
             BrokerConfig config,
             Authentication authentication,
@@ -75,7 +75,7 @@ final class HttpServerStartup {
                 loop.deploy(List.of(verticle)).recover(failure -> Future.failedFuture(cannotListen(address, failure))));
     }
 
-    /** Gives the server the broker to show. Its sampling begins after the delay. */
+    /** Connects the dashboard to the started broker. Its sampling begins after the delay. */
     void show(BrokerServices base, BrokerComponents components, Network network, ClusterBus bus, long delayMs) {
         var broker = new LocalBroker(
                 base.config(),

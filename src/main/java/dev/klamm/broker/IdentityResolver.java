@@ -24,7 +24,7 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Settles which broker of which cluster this is, from the configuration, the disks and ZooKeeper. It blocks. */
+/** Determines the broker id and the cluster id from the configuration, the disks and ZooKeeper. It blocks. */
 final class IdentityResolver {
     private static final Logger LOG = LoggerFactory.getLogger(IdentityResolver.class);
     private static final long QUORUM_GRACE_MS = 5000;
@@ -41,7 +41,7 @@ final class IdentityResolver {
         this.zooKeeper = link.session().client(context);
     }
 
-    /** Refuses a cluster of Kafka's in which this broker would not do what Kafka did. It writes no file. */
+    /** Throws if a migration check fails: this broker would not do what Kafka did. It writes no file. */
     void requireNoObstacle() {
         LogDirChecks directories = LogDirChecks.of(config);
         List<StartupException> obstacles = ask(() -> MigrationChecks.in(zooKeeper, config, directories));
@@ -93,7 +93,7 @@ final class IdentityResolver {
                         .map(node -> MetadataCounter.refusal(brokerId, onDisk, node)))
                 .ifPresent(refusal -> {
                     if (config.embeddedEnsemble().size() > 1) {
-                        // Without this member, the other brokers might wait for a majority and never learn the cause.
+                        // Keep this ZooKeeper member up a while, so that the others get a quorum and see the cause too.
                         LOG.error("{} This broker stops in {} ms.", refusal.problem(), QUORUM_GRACE_MS);
                         Blocking.sleep(QUORUM_GRACE_MS);
                     }

@@ -19,17 +19,17 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BiFunction;
 
-/** Reaches the SCRAM users with no broker: in the ZooKeeper of a broker's settings, which it runs if it is embedded and stopped. */
+/** Manages SCRAM users with no broker, directly in ZooKeeper. A stopped embedded server is started temporarily. */
 public final class OfflineUserAdmin {
     private OfflineUserAdmin() {}
 
     /** Blocks. Throws {@link StartupException} if ZooKeeper cannot be reached, and whatever the work fails with. */
     public static <T> T with(
-            BrokerConfig config, Duration patience, BiFunction<UserAdmin, BrokerUserGuard, Future<T>> work) {
+            BrokerConfig config, Duration timeout, BiFunction<UserAdmin, BrokerUserGuard, Future<T>> work) {
         BrokerZooKeeper link = BrokerZooKeeper.openForCommand(config);
         Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
         try {
-            if (!link.connectsWithin(patience.toMillis())) {
+            if (!link.connectsWithin(timeout.toMillis())) {
                 throw new StartupException(
                         "ZooKeeper at " + link.describe() + " does not answer.",
                         "Start it. Of an embedded ensemble, a majority of the members must run, and all at its first start.");
@@ -50,7 +50,7 @@ public final class OfflineUserAdmin {
         }
     }
 
-    /** The file may be without the JAAS entry, which often comes from the broker's environment. */
+    /** Empty if the file lacks the JAAS entry, which often comes from the broker's environment. */
     private static Optional<BrokerScramUser> loginIn(BrokerConfig config) {
         String name = config.interBrokerListenerName();
         try {

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds out whether the stored passwords and the ACLs still let this broker act as one. Whenever either changes, it calls
- * its own inter-broker listener, so the answer holds for whatever principal and address the other brokers see. Its state
- * belongs to the broker's context, and any thread may ask for the result.
+ * Checks that the stored passwords and the ACLs still allow this broker's inter-broker requests. Whenever either
+ * changes, it calls its own inter-broker listener, so the result holds for whatever principal and address the other
+ * brokers see. Its state belongs to the broker's context, and any thread may read the result.
  */
 final class OwnAccessCheck {
     private static final long TICK_MS = 500;
@@ -27,7 +27,7 @@ final class OwnAccessCheck {
     private static final long TIMEOUT_MS = 5_000;
     private static final short VERSION = 2;
 
-    /** The health checks need no login, so these name no user. */
+    /** These messages name no user, since the health checks that show them need no login. */
     private static final String LOGIN_REFUSED =
             "This broker's own login is refused. Make the password in its JAAS entry that of its user again:"
                     + " see \"The brokers' password\" in docs/security.md.";
@@ -40,7 +40,7 @@ final class OwnAccessCheck {
     private final BrokerServices base;
     private final @Nullable AclComponents acls;
     private final Endpoint self;
-    /** A token can be refused for an outage of its provider, which is reported where it is fetched. */
+    /** Only password logins are checked. A token may fail in an outage of its provider, which is reported elsewhere. */
     private final Optional<String> passwordUser;
 
     private List<Object> checked = List.of();
@@ -55,7 +55,7 @@ final class OwnAccessCheck {
         this.passwordUser = base.authentication().brokerLogin().flatMap(BrokerLogin::passwordUser);
     }
 
-    /** Comes after the listeners. With neither ACLs nor a password there is nothing to check. */
+    /** Call this once the listeners are open. With neither ACLs nor a password there is nothing to check. */
     void start(ShutdownSequence shutdown) {
         if (acls != null || passwordUser.isPresent()) {
             long timer = base.vertx().setPeriodic(TICK_MS, id -> base.loop().execute(() -> onTick()));
@@ -79,23 +79,23 @@ final class OwnAccessCheck {
         checked = inForce;
         calling = true;
         Peer peer = base.peers().open(base.context(), self, "klamm-self-check");
-        // It needs ClusterAction, and changes nothing, since it names no partition and no broker.
+        // This AlterPartition needs ClusterAction, and changes nothing, since it names no partition and no broker.
         peer.send(Apis.ALTER_PARTITION, VERSION, new AlterPartitionRequestData().setBrokerId(-1), TIMEOUT_MS)
-                .onComplete(answer -> {
+                .onComplete(response -> {
                     calling = false;
                     peer.close();
-                    onAnswer(answer);
+                    onResponse(response);
                 });
     }
 
-    /** A call that fails in another way says nothing about rights, and leaves the last result standing. */
-    private void onAnswer(AsyncResult<AlterPartitionResponseData> answer) {
+    /** Any failure other than a rejected login or a denial leaves the last result unchanged. */
+    private void onResponse(AsyncResult<AlterPartitionResponseData> response) {
         retryAtMs = Blocking.nowMs() + RETRY_MS;
-        if (answer.failed()) {
-            if (answer.cause() instanceof SaslException && passwordUser.isPresent()) {
+        if (response.failed()) {
+            if (response.cause() instanceof SaslException && passwordUser.isPresent()) {
                 onLockedOut(LOGIN_REFUSED);
             }
-        } else if (answer.result().errorCode() == Errors.CLUSTER_AUTHORIZATION_FAILED.code()) {
+        } else if (response.result().errorCode() == Errors.CLUSTER_AUTHORIZATION_FAILED.code()) {
             onLockedOut(ACTION_DENIED);
         } else {
             retryAtMs = Long.MAX_VALUE;

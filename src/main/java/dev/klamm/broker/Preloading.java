@@ -12,13 +12,13 @@ import org.apache.kafka.common.protocol.Errors;
 
 /**
  * Initialises, on a spare core, parts of the JDK and of libraries that are slow on first use, and that the start would
- * otherwise meet one after the other. What fails here fails again where it is used. Netty's classes are left out: they
- * refer to each other in cycles, which two threads could enter from opposite ends.
+ * otherwise load in sequence. What fails here fails again where it is used. Netty's classes are left out: their static
+ * initialisers form cycles, in which two threads could deadlock.
  */
 public final class Preloading {
     private Preloading() {}
 
-    /** For the time in which the main thread reads the configuration. Nothing here logs, since logging is not set up. */
+    /** Runs while the main thread reads the configuration. Nothing here may log, since logging is not set up yet. */
     @SuppressWarnings("FutureReturnValueIgnored")
     public static void startWithJdk() {
         Blocking.inBackground("klamm-preload-jdk", () -> {
@@ -33,7 +33,7 @@ public final class Preloading {
         });
     }
 
-    /** For the time in which the broker waits for ZooKeeper. */
+    /** Runs while the broker waits for ZooKeeper. */
     static void run() {
         initialize(Json.class, Apis.class, Errors.class);
     }

@@ -4,7 +4,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** Whether the broker is fit to have the next one restarted. Any thread may ask. */
+/** What {@code /health/ready} reports: whether a rolling restart may go on to the next broker. Thread-safe. */
 final class Readiness {
     private volatile Supplier<Optional<String>> reason = () -> Optional.of("starting");
 

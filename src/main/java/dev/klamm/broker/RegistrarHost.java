@@ -25,10 +25,10 @@ final class RegistrarHost implements BrokerRegistrar.Host {
     private final Incarnation incarnation;
     private final BrokerZnode self;
 
-    private RegistrarHost(BrokerServices base, long lifeToken, List<Listener> advertised) {
+    private RegistrarHost(BrokerServices base, long incarnationToken, List<Listener> advertised) {
         this.base = base;
         this.incarnation = new Incarnation(
-                lifeToken, base.logs().intactIncarnation(), base.logs().stoppedCleanly());
+                incarnationToken, base.logs().intactIncarnation(), base.logs().stoppedCleanly());
         this.self = new BrokerZnode(
                 advertised.stream()
                         .map(listener ->
@@ -39,8 +39,8 @@ final class RegistrarHost implements BrokerRegistrar.Host {
                 new BrokerZnode.Origin(incarnation.name(), PreviousProcessCheck.machine()));
     }
 
-    static BrokerRegistrar newRegistrar(BrokerServices base, long lifeToken, List<Listener> advertised) {
-        var host = new RegistrarHost(base, lifeToken, advertised);
+    static BrokerRegistrar newRegistrar(BrokerServices base, long incarnationToken, List<Listener> advertised) {
+        var host = new RegistrarHost(base, incarnationToken, advertised);
         return new BrokerRegistrar(
                 base.loop(),
                 base.zooKeeper(base.context()),
@@ -61,7 +61,7 @@ final class RegistrarHost implements BrokerRegistrar.Host {
                                 other, self, base.config().interBrokerListenerName(), incarnation.intactThroughName()));
     }
 
-    /** A crash before the disks know this life leaves them vouching for an older one, and so untrusted. */
+    /** A crash before the disks store this incarnation leaves an older one there, so the next start is untrusted. */
     @Override
     public Future<Void> onRegistered(long brokerEpoch) {
         BrokerIdentity identity = base.identity();

@@ -36,7 +36,7 @@ final class ScramUserSetup {
         return new BrokerUserGuard(base.context(), base.zooKeeper(base.context()), ownLogin(base), true);
     }
 
-    /** Blocks, and comes before the listeners open. Throws {@link StartupException}. */
+    /** Blocks, and must run before the listeners open. Throws {@link StartupException}. */
     static void load(BrokerServices base, ConfigWatcher watcher) {
         Authentication authentication = base.authentication();
         if (authentication.hasSasl()) {
@@ -69,7 +69,7 @@ final class ScramUserSetup {
         }
         ask(base, () -> BrokerUsers.recordMismatch(zooKeeper, base.identity().id(), Optional.of(own.name())));
         long startMs = Blocking.nowMs();
-        long patienceMs = GRACE_MS + base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS);
+        long timeoutMs = GRACE_MS + base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS);
         boolean logged = false;
         do {
             long waitedMs = Blocking.nowMs() - startMs;
@@ -84,13 +84,13 @@ final class ScramUserSetup {
                             own.name());
                     return;
                 }
-            } else if (waitedMs >= patienceMs || brokers.isClient(own.name())) {
+            } else if (waitedMs >= timeoutMs || brokers.isClient(own.name())) {
                 throw refusal.get();
             } else if (!logged) {
                 logged = true;
                 LOG.error(
                         "The start waits up to {} s. {} {}",
-                        patienceMs / 1000,
+                        timeoutMs / 1000,
                         refusal.get().problem(),
                         refusal.get().fix());
             }

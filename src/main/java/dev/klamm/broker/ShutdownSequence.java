@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What has been started, to be stopped in the reverse order, whether the start failed halfway or the broker stops. */
+/** The steps that stop what has been started. They run in reverse order, after a failed start or at a stop. */
 final class ShutdownSequence {
     private static final Logger LOG = LoggerFactory.getLogger(ShutdownSequence.class);
     private static final long STEP_TIMEOUT_MS = 30_000;
@@ -20,7 +20,7 @@ final class ShutdownSequence {
     private final Deque<Step> steps = new ArrayDeque<>();
     private BooleanSupplier stalled = () -> false;
 
-    /** While the whole broker is stalled, a step that does not end at once is not worth a long wait. */
+    /** While the whole broker is stalled, a step gets only a short timeout, since it is unlikely to finish. */
     void hurryWhile(BooleanSupplier brokerIsStalled) {
         stalled = brokerIsStalled;
     }

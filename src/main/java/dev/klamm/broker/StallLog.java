@@ -32,7 +32,7 @@ final class StallLog {
             new DefaultThreadFactory("klamm-watchdog-log", true),
             new ThreadPoolExecutor.DiscardOldestPolicy());
 
-    /** The stalls that last, each as it was last logged. */
+    /** The ongoing stalls, each as it was last logged. */
     private Map<String, Stall> logged = Map.of();
 
     void onVerdict(Verdict verdict) {

@@ -24,7 +24,9 @@ import java.util.stream.Stream;
  * does not log, since any of those can hang with a disk. Any thread may ask for the verdict.
  */
 final class StallMonitor {
-    /** An order may wait for this many calls to ZooKeeper between two steps, each for as long as a session lasts. */
+    /**
+     * A controller request may make this many ZooKeeper calls without progress, each taking up to a session timeout.
+     */
     private static final long MOST_CALLS_IN_A_ROW = 3;
 
     private final long timeoutMs;
@@ -47,10 +49,10 @@ final class StallMonitor {
         for (DirectoryExecutor directory : base.logs().directoryWork()) {
             watchdog.watch(Kind.DIRECTORY, directory.path().toString(), directory::tasks);
         }
-        // An order that waits for ZooKeeper to come back is no fault of this broker's.
+        // A controller request that waits for ZooKeeper to come back is not a stall of this broker.
         ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
         base.loop().execute(() -> {
-            hasZooKeeper = zooKeeper.sessionId() != ZooKeeperClient.NO_SESSION; // A listener hears only later events.
+            hasZooKeeper = zooKeeper.sessionId() != ZooKeeperClient.NO_SESSION; // A listener gets only later events.
             zooKeeper.onSession(
                     event -> hasZooKeeper = event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED);
         });
@@ -59,7 +61,7 @@ final class StallMonitor {
                 Kind.CONTROLLER_REQUESTS,
                 "requests",
                 callsMs,
-                () -> hasZooKeeper ? data.orders().tasks() : List.of());
+                () -> hasZooKeeper ? data.controllerRequests().tasks() : List.of());
         addMetrics(base);
         Runnable tellController = () -> base.reportOfflineReplicas(zooKeeper);
         new DefaultThreadFactory("klamm-watchdog", true)
@@ -67,7 +69,7 @@ final class StallMonitor {
                     base.identity().setStalled(now.wholeBroker());
                     base.logs().directoryWork().forEach(directory -> passOn(now, directory, data, tellController));
                     if (base.metadata().image().brokers().size() > 1) {
-                        sendClientsAway(now, network);
+                        disconnectClients(now, network);
                     }
                 }))
                 .start();
@@ -129,10 +131,10 @@ final class StallMonitor {
     }
 
     /**
-     * A stuck loop cannot refuse the requests that wait for it, and their clients would wait for their own timeouts. They
-     * are disconnected once, after the whole timeout: by then they find new leaders, and do not come straight back.
+     * A stuck loop cannot reject the requests queued on it, so their clients would wait for their own timeouts. They
+     * are disconnected once, after the full stall timeout: by then leadership has moved, so they do not reconnect here.
      */
-    private void sendClientsAway(Verdict now, Network network) {
+    private void disconnectClients(Verdict now, Network network) {
         List<Thread> known = longStuckLoops(verdict);
         longStuckLoops(now).stream().filter(loop -> !known.contains(loop)).forEach(network::closeAllDespite);
     }
@@ -144,7 +146,7 @@ final class StallMonitor {
                 .toList();
     }
 
-    /** The controller needs no word of a stall's end, since it keeps asking the replicas that it knows to be stalled. */
+    /** The controller is not told when a stall ends, since it keeps retrying the replicas that it knows are stalled. */
     private static void passOn(Verdict verdict, DirectoryExecutor directory, DataPlane data, Runnable tellController) {
         boolean stalled = verdict.of(Kind.DIRECTORY).stream()
                 .anyMatch(stall -> stall.name().equals(directory.path().toString()));

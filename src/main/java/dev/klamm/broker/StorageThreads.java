@@ -18,8 +18,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 
 /**
- * The threads that wait for disks, decompress large batches and look after the directories. They are not Vert.x's workers,
- * which it interrupts when it closes: an interrupt closes the file that the thread is using.
+ * The threads for blocking disk work, the decompression of large batches, and checkpoints. They are not Vert.x's
+ * workers, which it interrupts when it closes: an interrupt closes the file channel that the thread is using.
  */
 final class StorageThreads {
     /** For moves and administration. The logs use the threads of their own directory. */
@@ -66,7 +66,7 @@ final class StorageThreads {
         return idle;
     }
 
-    /** The queue is bounded by its users: a partition or a connection has a few tasks out at most. */
+    /** The queue is bounded by its users: a partition or a connection has at most a few tasks pending. */
     private static ExecutorService pool(String name, int threads) {
         var pool = new ThreadPoolExecutor(
                 threads, threads, 30, SECONDS, new LinkedBlockingQueue<>(), new DefaultThreadFactory(name, true));

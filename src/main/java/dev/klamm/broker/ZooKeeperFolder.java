@@ -88,7 +88,7 @@ public final class ZooKeeperFolder {
         return logDir.resolve(BrokerConfig.ZOOKEEPER_FOLDER);
     }
 
-    /** A lone server that starts empty founds a cluster, so it needs proof that there is none. A member copies. */
+    /** An empty lone server creates a new cluster, so the disks must show no old one. A member syncs from its peers. */
     private static Optional<Path> placeForNewData(BrokerConfig config) {
         boolean alone = config.embeddedEnsemble().size() <= 1;
         for (Path logDir : config.logDirs()) {

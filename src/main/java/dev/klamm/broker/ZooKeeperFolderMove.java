@@ -23,8 +23,8 @@ import org.slf4j.LoggerFactory;
  * Moves the embedded ZooKeeper's data from {@code <log directory>-zookeeper}, where Klamm 0.1 kept it, into a log
  * directory. It always copies, since either may be a mount point or a link.
  *
- * <p>One rename decides which of the two counts after a crash: the source until its database is retired, and the copy
- * from then on. No server runs on the copy before that, and none on the source afterwards.
+ * <p>One rename decides which of the two is valid after a crash: the source until its database is renamed to {@code
+ * version-2.moved}, and the copy from then on. No server runs on the copy before that, or on the source after.
  */
 final class ZooKeeperFolderMove {
     private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperFolderMove.class);
@@ -32,7 +32,7 @@ final class ZooKeeperFolderMove {
     private static final String PARTIAL_COPY = LockedLogDir.ZOOKEEPER_PARTIAL_COPY;
     private static final String WHOLE_COPY = LockedLogDir.ZOOKEEPER_WHOLE_COPY;
     private static final String RETIRED_DATABASE = DATABASE + ".moved";
-    /** Beside the database. A member that lost its secret would be open until all others have proved theirs. */
+    /** Copied with the database. A member without its secret would need no login until all others had proved theirs. */
     private static final List<String> SERVER_FILES = List.of("myid", "ensemble-secret", "local-secret", "address");
 
     private final Path source;
@@ -43,7 +43,9 @@ final class ZooKeeperFolderMove {
         this.logDir = logDir;
     }
 
-    /** Beside any of the directories, since their order may have changed. A folder with a meta.properties holds logs. */
+    /**
+     * Looks beside every log directory, since their order may have changed. A folder with meta.properties holds logs.
+     */
     static List<Path> sourcesBeside(List<Path> logDirs) {
         return logDirs.stream()
                 .map(ZooKeeperFolderMove::beside)
@@ -54,8 +56,8 @@ final class ZooKeeperFolderMove {
     }
 
     /**
-     * Gives the place of the data afterwards. Only a log directory that has been in use takes it. An empty one may be a
-     * mount point whose volume is missing, and would hide the data once that is back.
+     * Returns where the data is afterwards. It moves only into a log directory that has been in use: an empty one may
+     * be a mount point whose volume is missing, and would hide the data once that is back.
      */
     static Path moveInside(Path source, List<Path> logDirs) {
         Optional<Path> logDir = logDirs.stream().filter(MetaProperties::isIn).findFirst();
@@ -81,7 +83,7 @@ final class ZooKeeperFolderMove {
         return target;
     }
 
-    /** For when no source is left. Gives the place of the data: that which was found, or that of a whole copy. */
+    /** Finishes a move whose source is retired or gone. Returns the data's folder: {@code found}, or a whole copy. */
     static Optional<Path> finishInterrupted(List<Path> logDirs, Optional<Path> found) {
         Optional<Path> data = found.or(() -> logDirs.stream()
                 .filter(logDir -> Files.isDirectory(logDir.resolve(WHOLE_COPY)))
@@ -96,7 +98,7 @@ final class ZooKeeperFolderMove {
         return data;
     }
 
-    /** Each is durable on return. */
+    /** The steps of the move. Each is durable on return. */
     List<IoStep> steps() {
         Path partial = logDir.resolve(PARTIAL_COPY);
         Path whole = logDir.resolve(WHOLE_COPY);
@@ -112,7 +114,9 @@ final class ZooKeeperFolderMove {
         return Path.of(logDir + "-zookeeper");
     }
 
-    /** The source may have been used since they were made. A copy loses its name before it loses any file. */
+    /**
+     * Earlier copies may be stale. A whole copy is renamed first, so that a half-deleted one is never taken as whole.
+     */
     private static void discardCopiesIn(Path logDir) throws IOException {
         Path partial = logDir.resolve(PARTIAL_COPY);
         Path whole = logDir.resolve(WHOLE_COPY);
@@ -159,7 +163,7 @@ final class ZooKeeperFolderMove {
         }
     }
 
-    /** What is left does no harm, and the folder itself may be a mount point or hold files of the operator's. */
+    /** Best effort: leftovers do no harm, and the folder may be a mount point or hold the operator's files. */
     private static void deleteRetired(Path source) {
         try {
             for (String name : SERVER_FILES) {

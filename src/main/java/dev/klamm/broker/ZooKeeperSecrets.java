@@ -15,7 +15,7 @@ import java.util.Optional;
 final class ZooKeeperSecrets {
     private ZooKeeperSecrets() {}
 
-    /** The one that it shares with other brokers, or {@link Secret#NONE}. Throws if an ensemble needs one and has none. */
+    /** The secret shared with other brokers, or {@link Secret#NONE}. Throws if an ensemble needs one and has none. */
     static Secret shared(BrokerConfig config) {
         if (config.get(Settings.ZOOKEEPER_SSL_CLIENT_ENABLE)) {
             return Secret.NONE;
@@ -69,7 +69,7 @@ final class ZooKeeperSecrets {
         return Keyring.previousIn(folders(config), config.logDirs());
     }
 
-    /** A blank one is what a template leaves when its variable is missing. */
+    /** A blank secret counts as unset, since a template leaves one when its variable is missing. */
     private static Optional<String> given(BrokerConfig config) {
         return config.find(Settings.ZOOKEEPER_EMBEDDED_SECRET).filter(text -> !text.isBlank());
     }

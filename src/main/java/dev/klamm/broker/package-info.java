@@ -1,6 +1,6 @@
 /**
- * Wires the parts of a broker, and starts and stops them in order. That is blocking code on the caller's thread; what
- * keeps the broker registered afterwards runs on an event loop.
+ * Wires the components of a broker, and starts and stops them in order, in blocking code that runs on no event loop. It
+ * also monitors the running broker for stalls and fatal errors.
  */
 @NullMarked
 package dev.klamm.broker;

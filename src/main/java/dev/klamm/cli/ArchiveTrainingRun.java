@@ -10,7 +10,7 @@ import java.util.Map;
 
 /**
  * Loads the classes that a broker and the commands need first, so that the JVM can archive them for bin/klamm. Its
- * broker is on loopback, in a temporary directory, and heeds none of the user's settings.
+ * broker is on loopback, in a temporary directory, and ignores the user's settings.
  */
 public final class ArchiveTrainingRun {
     private static final List<String> COMMANDS = List.of(

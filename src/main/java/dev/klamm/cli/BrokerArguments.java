@@ -14,13 +14,13 @@ record BrokerArguments(Optional<Path> file, Map<String, String> overrides) {
     static final String SYNOPSIS = "Usage: java -jar klamm.jar [FILE] [--override KEY=VALUE]...";
     private static final String OVERRIDE = "--override";
 
-    /** A command is a word of small letters, or follows an option of commands. bin/klamm tells them apart likewise. */
+    /** True if the first word is all lower-case letters, or an option of the commands. bin/klamm has the same test. */
     static boolean isCommand(List<String> words) {
         return !words.isEmpty()
                 && words.get(0).matches("(?s)[a-z]+|-b.*|--(bootstrap-server|command-config|timeout|json).*");
     }
 
-    /** Of two flags for one key the later wins, so that a script's flags can be overridden in turn. */
+    /** Of two overrides for one key the later wins, so that a user can override those of a script. */
     static BrokerArguments parse(List<String> words) {
         Optional<Path> file = Optional.empty();
         Map<String, String> overrides = new HashMap<>();
@@ -60,7 +60,7 @@ record BrokerArguments(Optional<Path> file, Map<String, String> overrides) {
         }
     }
 
-    /** A value may be a secret. */
+    /** Hides the value in an error message, since it may be a secret. */
     private static String withoutValue(String word) {
         return word.replaceFirst("(?s)=.*", "=...");
     }

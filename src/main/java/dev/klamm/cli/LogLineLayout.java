@@ -6,7 +6,7 @@ import ch.qos.logback.core.LayoutBase;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 
-/** One event a line, in UTC. Only an event begins at the margin, so text from a client cannot forge one. */
+/** Formats one event a line, in UTC. Line breaks are escaped and stack traces indented, to prevent log forging. */
 final class LogLineLayout extends LayoutBase<ILoggingEvent> {
     @Override
     public String doLayout(ILoggingEvent event) {

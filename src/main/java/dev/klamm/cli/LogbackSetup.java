@@ -56,7 +56,7 @@ public final class LogbackSetup extends ContextAwareBase implements Configurator
             }) {
                 loggers.getLogger(noisy).setLevel(Level.OFF);
             }
-            // The embedded server says only here that it lost its disk or a thread.
+            // This is the only logger on which the embedded ZooKeeper reports a failed disk or thread.
             loggers.getLogger("org.apache.zookeeper.server.ZooKeeperCriticalThread")
                     .setLevel(Level.ERROR);
         }

@@ -9,13 +9,13 @@ import org.slf4j.helpers.BasicMarkerFactory;
 import org.slf4j.spi.MDCAdapter;
 import org.slf4j.spi.SLF4JServiceProvider;
 
-/** Hands SLF4J a logback that {@link LogbackSetup} has set up. Logback's own search for that takes a twentieth of a start. */
+/** Gives SLF4J a logback configured by {@link LogbackSetup}. Logback's own discovery would cost 5% of a start. */
 public final class LoggingProvider implements SLF4JServiceProvider {
     private final LoggerContext loggers = new LoggerContext();
     private final IMarkerFactory markers = new BasicMarkerFactory();
     private final MDCAdapter diagnostics = new LogbackMDCAdapter();
 
-    /** To be called before anything logs. It stands back if the user has configured logback or SLF4J. */
+    /** Call this before anything logs. It changes nothing that the user has configured for logback or SLF4J. */
     static void install() {
         if (System.getProperty(LogbackSetup.FILE_PROPERTY) == null) {
             System.getProperties().putIfAbsent("slf4j.provider", LoggingProvider.class.getName());

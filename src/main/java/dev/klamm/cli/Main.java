@@ -54,13 +54,13 @@ public final class Main {
             System.err.println("Klamm cannot start.\n" + e.getMessage());
             return EXIT_CANNOT_START;
         } catch (RuntimeException | Error e) {
-            // Threads that did start would otherwise keep half a broker alive.
+            // The process must exit, or the threads that did start would keep a partly started broker alive.
             LoggerFactory.getLogger(Main.class).error("Klamm cannot start, for a reason that it did not foresee.", e);
             return EXIT_CANNOT_START;
         }
     }
 
-    /** Java ignores this option in favour of its file java.security, which remembers an unknown name for 10 s. */
+    /** Applies sun.net.inetaddr.negative.ttl, which Java ignores in favour of the 10 s in its java.security file. */
     private static void applyNameCacheOption() {
         String seconds = System.getProperty("sun.net.inetaddr.negative.ttl");
         if (seconds != null) {

@@ -13,13 +13,13 @@ import java.util.concurrent.CountDownLatch;
 import org.slf4j.LoggerFactory;
 
 /**
- * Ends the process of a broker that cannot go on. It halts: shutdown hooks would wait for the parts that have failed.
+ * Ends the process when the broker has failed. It halts the JVM, since shutdown hooks would wait for the failed parts.
  * What it needs when the heap is exhausted is allocated beforehand.
  */
 final class ProcessExit implements Broker.Host {
     private static final int STATUS = 1;
     private static final int CHECK_INTERVAL_MS = 250;
-    /** How long the last words may take. Standard error can be a full pipe, or a file on a disk that hangs. */
+    /** How long the final log lines may take. Standard error can be a full pipe, or a file on a disk that hangs. */
     private static final int FINAL_LOG_TIMEOUT_MS = 5000;
 
     private static final int PROBE_BYTES = 256 * 1024;
@@ -32,7 +32,7 @@ final class ProcessExit implements Broker.Host {
 
     private ProcessExit() {}
 
-    /** From now on, a throwable that ends any thread ends the process. */
+    /** From now on, an uncaught throwable in any thread ends the process. */
     static ProcessExit install() {
         var exit = new ProcessExit();
         exit.loadExitPath();
@@ -56,7 +56,7 @@ final class ProcessExit implements Broker.Host {
         }
     }
 
-    /** For a broker that has closed itself. */
+    /** Ends the process of a broker that has closed itself. */
     void end(String reason) {
         endWith(lastLine(reason));
     }
@@ -79,7 +79,7 @@ final class ProcessExit implements Broker.Host {
         }
     }
 
-    /** It never returns, so any other thread that fails waits here and does no more harm. */
+    /** Never returns, so any other thread that fails blocks here and does no more harm. */
     private synchronized void endWith(byte[] line) {
         ending.countDown();
         // Holding the stream's lock keeps other threads from logging after the last line.
@@ -93,13 +93,14 @@ final class ProcessExit implements Broker.Host {
         try {
             standardError.write(bytes);
         } catch (IOException e) {
-            // Nobody is reading. The exit status remains.
+            // Standard error is closed. The exit status still reports the failure.
         }
     }
 
     /**
-     * Notices an exhausted heap even if every OutOfMemoryError is swallowed. Java clears soft references before it
-     * throws one, and the probe then cannot be replaced. After one oversized allocation it can, and the broker goes on.
+     * Detects an exhausted heap even if every OutOfMemoryError is swallowed. Java clears soft references before it
+     * throws one, and the probe then cannot be allocated again. After a single oversized allocation it can, so the
+     * broker lives.
      */
     private void probeHeap() {
         try {
@@ -133,7 +134,7 @@ final class ProcessExit implements Broker.Host {
         thread.start();
     }
 
-    /** Loading a class takes heap, so those on the way to the halt are loaded now. */
+    /** Loading a class needs heap, so the classes used on the way to the halt are loaded now. */
     private void loadExitPath() {
         write(new byte[0]);
         System.err.flush();

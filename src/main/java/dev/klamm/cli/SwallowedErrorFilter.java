@@ -11,10 +11,10 @@ import org.slf4j.Marker;
 
 /**
  * Stops the broker when a library's thread has caught an {@link Error}. ZooKeeper's threads and Netty's event loops log
- * it and go on, and offer no other way to hear of it. A turbo filter sees the call even where the logger is off.
+ * it and continue, and offer no callback for it. A turbo filter sees the log call even where the logger is off.
  */
 final class SwallowedErrorFilter extends TurboFilter {
-    /** Not Netty's pipelines, where the owner of a failure is one connection. */
+    /** Netty's pipelines are left out, since a failure there ends only one connection. */
     private static final List<String> LOGGERS =
             List.of("org.apache.zookeeper.", "org.apache.curator.", "io.netty.util.concurrent.");
 

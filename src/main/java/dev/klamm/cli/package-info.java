@@ -1,4 +1,4 @@
-/** The jar's entry point: its arguments, its log and its exit codes. Runs on the main thread. */
+/** The jar's entry point: the broker's arguments, the logging setup, and how the process ends. */
 @NullMarked
 package dev.klamm.cli;
 

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 class BrokerLoopsTest {
     @Test
-    void eachPartAnswersWhileEveryThreadButItsOwnIsBlocked() throws Exception {
+    void eachComponentRespondsWhileEveryThreadButItsOwnIsBlocked() throws Exception {
         try (LocalCluster cluster = LocalCluster.start(1, Map.of("stall.detection.timeout.ms", "600000"));
                 Admin admin = cluster.clients().admin()) {
             Broker broker = cluster.broker(1);
@@ -32,29 +32,29 @@ class BrokerLoopsTest {
                     .doesNotHaveDuplicates()
                     .hasSize(Runtime.getRuntime().availableProcessors() + 3);
 
-            answersOn(
+            respondsOn(
                     loops,
                     List.of(loops.data()),
                     () -> result(broker.base().loop().call(components.data()::replicas)));
-            answersOn(
+            respondsOn(
                     loops,
                     List.of(loops.data(), loops.http()),
                     () -> admin.describeCluster().nodes().get());
-            answersOn(
+            respondsOn(
                     loops,
                     List.of(loops.coordinators()),
                     () -> result(components.groups().list()));
-            answersOn(
+            respondsOn(
                     loops,
                     List.of(loops.coordinators()),
                     () -> result(components.transactions().list(all -> true)));
-            answersOn(
+            respondsOn(
                     loops,
                     List.of(loops.controller()),
                     () -> result(components.controller().resign()));
             var health = HttpRequest.newBuilder(broker.dashboard().resolve("/health/live"))
                     .timeout(Clients.PATIENCE);
-            answersOn(
+            respondsOn(
                     loops,
                     List.of(loops.http()),
                     () -> HttpClient.newHttpClient().send(health.build(), BodyHandlers.discarding()));
@@ -83,8 +83,8 @@ class BrokerLoopsTest {
         }
     }
 
-    /** Fails unless the question is answered while all other loops are blocked. */
-    private static void answersOn(BrokerLoops all, List<LoopGroup> free, Callable<?> question) throws Exception {
+    /** Fails unless the call completes while all other loops are blocked. */
+    private static void respondsOn(BrokerLoops all, List<LoopGroup> free, Callable<?> call) throws Exception {
         var release = new CompletableFuture<Void>();
         try {
             for (EventExecutor loop : all.byName().values()) {
@@ -97,7 +97,7 @@ class BrokerLoopsTest {
                     blocked.join();
                 }
             }
-            question.call();
+            call.call();
         } finally {
             release.complete(null);
         }

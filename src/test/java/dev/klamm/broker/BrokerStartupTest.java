@@ -85,7 +85,7 @@ class BrokerStartupTest {
     }
 
     @Test
-    void drawnIdIsKeptAndAnotherIsRefused() {
+    void generatedIdIsKeptAndAnotherIsRefused() {
         settings.remove("broker.id");
         assertThat(cluster.startBroker(1).id()).isEqualTo(1001);
         assertThat(cluster.restart(1).id()).isEqualTo(1001);
@@ -96,7 +96,7 @@ class BrokerStartupTest {
     }
 
     @Test
-    void logsNeverMeetAnEmptyOrForeignZooKeeper(@TempDir Path elsewhere) {
+    void aBrokerWithLogsRefusesAnEmptyOrForeignZooKeeper(@TempDir Path elsewhere) {
         cluster.startBroker(1);
         cluster.clients().createTopic("kept", 1, 1);
         cluster.clients().write("kept", 0, List.of("a"));

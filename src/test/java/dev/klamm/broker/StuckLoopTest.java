@@ -78,9 +78,9 @@ class StuckLoopTest {
     void aProducerThatWaitsForAStuckLeaderIsSentToItsSuccessor() throws Exception {
         var release = new CompletableFuture<Void>();
         var settings = Map.of("stall.detection.timeout.ms", "6000", "failure.detection.timeout.ms", "1000");
-        var patient = Map.of("request.timeout.ms", 100_000, "delivery.timeout.ms", 200_000);
+        var longTimeouts = Map.of("request.timeout.ms", 100_000, "delivery.timeout.ms", 200_000);
         try (LocalCluster cluster = LocalCluster.start(3, settings);
-                KafkaProducer<String, String> producer = cluster.clients().producer(patient)) {
+                KafkaProducer<String, String> producer = cluster.clients().producer(longTimeouts)) {
             try {
                 cluster.clients().createTopic(new NewTopic("t", Map.of(0, List.of(1, 2, 3))));
                 producer.send(new ProducerRecord<>("t", "before")).get();

@@ -45,13 +45,13 @@ class ZooKeeperFolderTest {
 
     @Test
     void newDataGoesIntoTheFirstDirectoryAndIsFoundInAnyOrder() throws IOException {
-        assertThat(settle()).contains(a.resolve("zookeeper"));
+        assertThat(locateData()).contains(a.resolve("zookeeper"));
         writeData(a.resolve("zookeeper"), "data");
         stamp(a, b);
 
         settings.put("log.dirs", b + "," + a);
 
-        assertThat(settle()).contains(a.resolve("zookeeper"));
+        assertThat(locateData()).contains(a.resolve("zookeeper"));
         assertThat(LogManager.inspect(BrokerConfig.of(settings)).hasLogs()).isFalse();
     }
 
@@ -63,7 +63,7 @@ class ZooKeeperFolderTest {
         writeData(second, "two");
         stamp(a, b);
 
-        assertThatThrownBy(this::settle).hasMessageContainingAll(a.resolve("zookeeper") + " ", second + ".");
+        assertThatThrownBy(this::locateData).hasMessageContainingAll(a.resolve("zookeeper") + " ", second + ".");
         assertHolds(a.resolve("zookeeper"), "one");
         assertHolds(second, "two");
     }
@@ -72,7 +72,7 @@ class ZooKeeperFolderTest {
     void aMissingDirectoryNeverLeadsToASecondCluster() throws IOException {
         stamp(b);
 
-        assertThatThrownBy(this::settle).hasMessageContainingAll("belongs to cluster c", "has no data");
+        assertThatThrownBy(this::locateData).hasMessageContainingAll("belongs to cluster c", "has no data");
         assertThat(a).doesNotExist();
         assertThat(b.resolve("zookeeper")).doesNotExist();
     }
@@ -81,13 +81,13 @@ class ZooKeeperFolderTest {
     void anUnreadableDirectoryStopsALoneBrokerAndOnlyTheMemberOfAnother() throws IOException {
         Files.createFile(b);
 
-        assertThatThrownBy(this::settle).hasMessageContaining(b + " cannot be used");
+        assertThatThrownBy(this::locateData).hasMessageContaining(b + " cannot be used");
 
         settings.put("zookeeper.embedded.servers", THREE_MEMBERS);
-        assertThat(settle()).isEmpty();
+        assertThat(locateData()).isEmpty();
 
         writeData(a.resolve("zookeeper"), "data");
-        assertThat(settle()).contains(a.resolve("zookeeper"));
+        assertThat(locateData()).contains(a.resolve("zookeeper"));
     }
 
     @Test
@@ -96,15 +96,15 @@ class ZooKeeperFolderTest {
         stamp(a, b);
 
         settings.put("zookeeper.embedded.dir", outside.toString());
-        assertThat(settle()).contains(outside);
+        assertThat(locateData()).contains(outside);
 
         settings.remove("zookeeper.embedded.dir");
         settings.put("zookeeper.embedded.servers", "2@127.0.0.1:2181");
-        assertThat(settle()).isEmpty();
+        assertThat(locateData()).isEmpty();
 
         settings.remove("zookeeper.embedded.servers");
         settings.put("zookeeper.connect", "127.0.0.1:2181");
-        assertThat(settle()).isEmpty();
+        assertThat(locateData()).isEmpty();
 
         assertHolds(outside, "data");
         assertThat(a).isDirectoryNotContaining("glob:**/zookeeper*");
@@ -145,7 +145,7 @@ class ZooKeeperFolderTest {
         moveUntil(STEPS_UNTIL_COPIED - 1);
         LocalCluster.delete(outside);
 
-        assertThatThrownBy(this::settle).hasMessageContaining("has no data");
+        assertThatThrownBy(this::locateData).hasMessageContaining("has no data");
     }
 
     @Test
@@ -181,7 +181,7 @@ class ZooKeeperFolderTest {
 
         DirectoryLock lock = DirectoryLock.tryAcquire(locked).orElseThrow();
         try (lock) {
-            assertThatThrownBy(this::settle)
+            assertThatThrownBy(this::locateData)
                     .isInstanceOf(StartupException.class)
                     .hasMessageContaining(locked + " is in use");
             assertHolds(outside, "data");
@@ -196,7 +196,7 @@ class ZooKeeperFolderTest {
         writeData(outside, "data");
         Files.createDirectory(a);
 
-        assertThat(settle()).contains(outside);
+        assertThat(locateData()).contains(outside);
         assertThat(a).isEmptyDirectory();
     }
 
@@ -224,7 +224,7 @@ class ZooKeeperFolderTest {
                 .isEqualTo(ownerOnly);
     }
 
-    private Optional<Path> settle() {
+    private Optional<Path> locateData() {
         return ZooKeeperFolder.locate(BrokerConfig.of(settings));
     }
 
@@ -238,7 +238,7 @@ class ZooKeeperFolderTest {
 
     private void assertMovedTo(Path logDir, String content) {
         for (int start = 0; start < 2; start++) {
-            assertThat(settle()).contains(logDir.resolve("zookeeper"));
+            assertThat(locateData()).contains(logDir.resolve("zookeeper"));
             assertHolds(logDir.resolve("zookeeper"), content);
         }
         assertThat(outside).doesNotExist();

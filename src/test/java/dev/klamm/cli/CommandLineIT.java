@@ -65,7 +65,7 @@ class CommandLineIT {
                 .contains(connect);
     }
 
-    /** The security setting of ten seconds in the JDK's own file is made endless here, so that no clock is needed. */
+    /** The JDK's negative DNS cache is made endless here, so that only the option can let the name resolve. */
     @Test
     void anOptionSaysHowLongANameStaysUnknown() throws IOException {
         Path hosts = Files.writeString(dir.resolve("hosts"), "127.0.0.1 localhost\n");
@@ -104,7 +104,7 @@ class CommandLineIT {
         assertThat(refusal("--override", "zookeeper.embedded.dir=other")).contains("belongs to cluster");
     }
 
-    /** The cause and the mend, after whatever the broker logged on its way there. */
+    /** The output of a refused start: the cause and the fix, after whatever the broker logged before. */
     private String refusal(String... arguments) {
         String output = outputOfExit(1, arguments);
         assertThat(output).contains("Klamm cannot start.").doesNotContain("\tat ", "Exception");

@@ -66,7 +66,7 @@ class LauncherIT {
         assertThat(loaded("picocli.")).isEmpty();
 
         Files.setLastModifiedTime(jar, FileTime.fromMillis(0));
-        // With no pause to be had, the launcher makes no new archive, which would outlast this test.
+        // With a sleep command that fails, the launcher builds no new archive, which would outlast this test.
         Path path = Files.createDirectory(dir.resolve("path"));
         Files.setPosixFilePermissions(
                 Files.writeString(path.resolve("sleep"), "exit 1"), Files.getPosixFilePermissions(path));

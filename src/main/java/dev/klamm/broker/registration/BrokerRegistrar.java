@@ -28,8 +28,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps {@code /brokers/ids/N} in the broker's current session. Every attempt reads first and writes conditionally, so
- * one whose outcome is unknown is simply made again. It lives on one event loop.
+ * Keeps {@code /brokers/ids/N} registered in the broker's current session. Every attempt reads first and writes
+ * conditionally, so one whose outcome is unknown is simply repeated. Confined to one event loop.
  */
 public final class BrokerRegistrar {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerRegistrar.class);
@@ -50,7 +50,7 @@ public final class BrokerRegistrar {
 
     private record StoredState(
             Optional<Znode> clusterId,
-            Optional<Znode> life,
+            Optional<Znode> incarnation,
             Optional<Znode> registration,
             Optional<Znode> mark,
             Optional<Znode> controllerEpoch,
@@ -64,7 +64,7 @@ public final class BrokerRegistrar {
     private final BrokerZnode self;
     private final Incarnation incarnation;
     private final MetadataCounter counter;
-    private final long patienceMs;
+    private final long timeoutMs;
     private final Host host;
     private final MixedClusterRejoin rejoin;
     private long waitingSinceMs;
@@ -74,7 +74,7 @@ public final class BrokerRegistrar {
     private boolean stopped;
     private volatile boolean registered;
 
-    /** A registration whose owner may be dead is given {@code patienceMs} to expire. */
+    /** Waits up to {@code timeoutMs} for the expiry of an existing registration whose owner may be dead. */
     public BrokerRegistrar(
             Loop loop,
             ZooKeeperClient zooKeeper,
@@ -82,7 +82,7 @@ public final class BrokerRegistrar {
             BrokerZnode self,
             Incarnation incarnation,
             MetadataCounter counter,
-            long patienceMs,
+            long timeoutMs,
             Host host) {
         this.loop = loop;
         this.zooKeeper = zooKeeper;
@@ -90,9 +90,9 @@ public final class BrokerRegistrar {
         this.self = self;
         this.incarnation = incarnation;
         this.counter = counter;
-        this.patienceMs = patienceMs;
+        this.timeoutMs = timeoutMs;
         this.host = host;
-        this.rejoin = new MixedClusterRejoin(loop, zooKeeper, identity.id(), 2 * patienceMs);
+        this.rejoin = new MixedClusterRejoin(loop, zooKeeper, identity.id(), 2 * timeoutMs);
     }
 
     public void start() {
@@ -110,7 +110,7 @@ public final class BrokerRegistrar {
         zooKeeper.close();
     }
 
-    /** Any thread may ask. */
+    /** Safe on any thread. */
     public boolean isRegistered() {
         return registered;
     }
@@ -131,7 +131,7 @@ public final class BrokerRegistrar {
         });
     }
 
-    /** The nodes that guard a write are read before the nodes that they guard. */
+    /** The order matters: a znode whose version guards a write is read before the znodes that it guards. */
     private Future<StoredState> read() {
         int id = identity.id();
         Bounds counterOnDisk = counter.bounds();
@@ -194,23 +194,23 @@ public final class BrokerRegistrar {
     }
 
     private Future<Void> register(StoredState storedState) {
-        Optional<String> lastRegistered = storedState.life().map(Znode::text);
+        Optional<String> lastRegistered = storedState.incarnation().map(Znode::text);
         if (lastRegistered.equals(Optional.of(incarnation.name()))) {
             return write(storedState, List.of()); // Only the session is new.
         }
         boolean disksWentBack = storedState.counterOnDisk().proposed()
                 < CounterZnode.parse(storedState.counter()).value();
         if (incarnation.isTrustedAfter(lastRegistered) && !disksWentBack) {
-            // A mark that no controller has seen yet stays as grave as it is.
+            // An untrusted mark that no controller has handled yet is kept, since it may be graver than CRASHED.
             UntrustedZnode mark = storedState
                     .mark()
                     .map(node -> UntrustedZnode.parse(node.data()))
                     .orElse(UntrustedZnode.CRASHED);
-            return write(storedState, incarnation.stoppedCleanly() ? List.of() : List.of(marking(storedState, mark)));
+            return write(storedState, incarnation.stoppedCleanly() ? List.of() : List.of(untrustedMark(storedState, mark)));
         }
         return rejoin.decide(storedState.controller()).compose(decision -> switch (decision) {
             case WAIT -> attemptLater();
-            case REGISTER_MARKED -> write(storedState, List.of(marking(storedState, UntrustedZnode.MAY_HAVE_LOST)));
+            case REGISTER_MARKED -> write(storedState, List.of(untrustedMark(storedState, UntrustedZnode.MAY_HAVE_LOST)));
             case REGISTER_UNMARKED ->
                 write(
                         storedState,
@@ -221,15 +221,16 @@ public final class BrokerRegistrar {
     }
 
     /**
-     * One transaction, so that no controller sees the broker without its mark. Every registration by Klamm raises the
-     * version of the life's node, which keeps two contenders from deleting each other's.
+     * One transaction, so that no controller sees the broker without its untrusted mark. Every registration by Klamm
+     * raises the version of the incarnation znode, so two processes with one id cannot delete each other's
+     * registration.
      */
     private Future<Void> write(StoredState storedState, List<Write> precautions) {
         int id = identity.id();
         List<Write> writes = new ArrayList<>();
         writes.add(Write.put(
                 ZnodePaths.incarnation(id),
-                storedState.life(),
+                storedState.incarnation(),
                 incarnation.name().getBytes(UTF_8)));
         writes.addAll(precautions);
         storedState.registration().ifPresent(stale -> {
@@ -245,11 +246,11 @@ public final class BrokerRegistrar {
             }
         });
         writes.add(Write.createEphemeral(ZnodePaths.broker(id), self.toBytes()));
-        // The next attempt finds the node, and with it the epoch.
+        // The next attempt reads the new znode, whose czxid is the broker epoch.
         return zooKeeper.multi(writes).onSuccess(written -> outdated = true).mapEmpty();
     }
 
-    private Write marking(StoredState storedState, UntrustedZnode mark) {
+    private Write untrustedMark(StoredState storedState, UntrustedZnode mark) {
         return Write.put(ZnodePaths.untrusted(identity.id()), storedState.mark(), mark.toBytes());
     }
 
@@ -261,8 +262,8 @@ public final class BrokerRegistrar {
                     "Broker {} is still registered at {}. Waiting up to {} ms for that session to expire.",
                     identity.id(),
                     other.endpoints().get(0).address(),
-                    patienceMs);
-        } else if (loop.nowMs() - waitingSinceMs > patienceMs) {
+                    timeoutMs);
+        } else if (loop.nowMs() - waitingSinceMs > timeoutMs) {
             throw taken(other);
         }
         return attemptLater();
@@ -299,7 +300,7 @@ public final class BrokerRegistrar {
                                 failure));
     }
 
-    /** A lost race is; a missing parent would stay missing. */
+    /** A lost race is worth a retry. An ACL denial or a missing parent znode would only fail again. */
     private static boolean isWorthRepeating(ZooKeeperException failure) {
         return failure.reason() != Reason.REFUSED
                 && !(failure.reason() == Reason.NO_NODE && failure.operationIndex() == 0);

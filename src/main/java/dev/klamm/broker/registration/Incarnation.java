@@ -4,10 +4,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * One run of the broker's process, and what its disks say of the run before.
+ * One run of the broker's process, and what its disks record of the run before.
  *
- * @param token a hash of the process's random secret, and stored both in ZooKeeper and on the disks once this life is registered
- * @param vouched the earlier life of whose writes the disks have lost nothing
+ * @param token a hash of the process's random secret, stored in ZooKeeper and on the disks once it is registered
+ * @param intactThrough the token of the earlier incarnation of whose writes the disks have lost nothing
  */
 public record Incarnation(long token, OptionalLong intactThrough, boolean stoppedCleanly) {
     /** The token as ZooKeeper holds it. */

@@ -24,20 +24,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Shows when ZooKeeper or this broker's disks have gone back in time. After each change of the cluster's metadata, the
- * broker raises a number first in ZooKeeper and then on its disks. A copy of either side from before the change then has
- * a lower number than the other side.
+ * Detects that ZooKeeper or this broker's disks were restored from an older copy. After each change of the cluster's
+ * metadata, the broker increments a counter, first in ZooKeeper and then on its disks. A copy of either side from
+ * before the change then has a lower value than the other side.
  *
  * <p>Each broker has a counter of its own, so nothing that other brokers do on an old ZooKeeper can make it look new.
- * It lives on one loop.
+ * Confined to one event loop.
  */
 public final class MetadataCounter {
     private static final Logger LOG = LoggerFactory.getLogger(MetadataCounter.class);
-    /** Changes that come in a burst share their writes. */
+    /** The pause between increments, so that a burst of changes shares one. */
     private static final long PAUSE_MS = 10;
 
     private static final long RETRY_MS = 500;
-    /** What brokers act on besides the metadata that the controller announces. */
+    /** The znodes that brokers act on directly, besides the metadata that the controller sends. */
     private static final List<String> WATCHED =
             List.of(ZnodePaths.PRODUCER_ID_BLOCK, ZnodePaths.CONFIG_CHANGES, ZnodePaths.FINALIZED);
 
@@ -48,17 +48,18 @@ public final class MetadataCounter {
     private final Function<Bounds, Future<Void>> disks;
     private final Consumer<StartupException> onRefused;
     private Bounds bounds;
-    /** For those who have asked since the write under way began. */
+    /** Completed by the next increment, for the callers of {@link #advance} since the current one began. */
     private @Nullable Promise<Void> next;
-    /** Nothing is written before the registration, which compares the two sides as they were found. */
+    /** True at first: nothing is written before the registration, which compares both sides as they were found. */
     private boolean busy = true;
 
     private boolean stopped;
 
     /**
      * @param found what the disks hold
+     *
      * @param disks stores new bounds, and completes on the loop
-     * @param onRefused hears that ZooKeeper has gone back while the broker ran
+     * @param onRefused is called if ZooKeeper's data was rolled back while the broker ran
      */
     public MetadataCounter(
             Loop loop,
@@ -75,7 +76,7 @@ public final class MetadataCounter {
         this.onRefused = onRefused;
     }
 
-    /** Gives the refusal if ZooKeeper's side, read after the disks' side, is the older one. */
+    /** Returns a refusal if ZooKeeper's counter is behind the disks'. The znode must have been read after the disks. */
     public static Optional<StartupException> refusal(int brokerId, Bounds onDisk, Optional<Znode> node) {
         long stored = CounterZnode.parse(node).value();
         return stored >= onDisk.confirmed()
@@ -104,7 +105,7 @@ public final class MetadataCounter {
         return bounds;
     }
 
-    /** Completes once the disks would refuse a ZooKeeper that lacks anything which was stored before this call. */
+    /** Completes once the counter on the disks would expose a ZooKeeper that lacks any write from before this call. */
     public Future<Void> advance() {
         Promise<Void> done = next == null ? Promise.promise() : next;
         next = done;
@@ -132,7 +133,9 @@ public final class MetadataCounter {
         });
     }
 
-    /** The disks note the proposal first, so that a crash between the two sides does not make them look old. */
+    /**
+     * The disks store the proposed value first, so that a crash after ZooKeeper's write does not make them look old.
+     */
     private Future<Void> raise(Optional<Znode> node) {
         refusal(identity.id(), bounds, node).ifPresent(refusal -> {
             throw refusal;

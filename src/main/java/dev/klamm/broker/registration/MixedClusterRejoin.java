@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * How a broker that may have lost records joins a cluster that has Kafka brokers. A controller of Kafka's knows nothing
- * of our mark, so the broker stays away until it has been dropped from every ISR in which another could lead.
+ * Decides how a broker that may have lost records joins a cluster that has Kafka brokers. A Kafka controller ignores
+ * the untrusted mark, so the broker waits until it has been dropped from every ISR in which another broker could lead.
  */
 final class MixedClusterRejoin {
     private static final Logger LOG = LoggerFactory.getLogger(MixedClusterRejoin.class);
@@ -22,23 +22,25 @@ final class MixedClusterRejoin {
     enum Decision {
         WAIT,
         REGISTER_MARKED,
-        /** Nobody would remove the mark until a later controller of ours, which would then doubt a sound replica. */
+        /**
+         * A Kafka controller would leave the mark, and a later Klamm controller would then distrust a sound replica.
+         */
         REGISTER_UNMARKED
     }
 
     private final Loop loop;
     private final ClusterReader clusterReader;
     private final int brokerId;
-    private final long patienceMs;
+    private final long timeoutMs;
     private boolean waiting;
     private long waitingSinceMs;
 
     /** The wait is bounded, since a partition that has no leader may keep its ISR for good. */
-    MixedClusterRejoin(Loop loop, ZooKeeperClient zooKeeper, int brokerId, long patienceMs) {
+    MixedClusterRejoin(Loop loop, ZooKeeperClient zooKeeper, int brokerId, long timeoutMs) {
         this.loop = loop;
         this.clusterReader = new ClusterReader(zooKeeper);
         this.brokerId = brokerId;
-        this.patienceMs = patienceMs;
+        this.timeoutMs = timeoutMs;
     }
 
     Future<Decision> decide(Optional<Znode> controller) {
@@ -65,10 +67,10 @@ final class MixedClusterRejoin {
             waitingSinceMs = loop.nowMs();
             LOG.info("This broker may have lost records. It joins once it has left {} ISRs.", partitions);
         }
-        if (loop.nowMs() - waitingSinceMs <= patienceMs) {
+        if (loop.nowMs() - waitingSinceMs <= timeoutMs) {
             return Decision.WAIT;
         }
-        LOG.warn("After {} ms this broker is still in {} ISRs. It joins all the same.", patienceMs, partitions);
+        LOG.warn("After {} ms this broker is still in {} ISRs. It joins all the same.", timeoutMs, partitions);
         return Decision.REGISTER_MARKED;
     }
 

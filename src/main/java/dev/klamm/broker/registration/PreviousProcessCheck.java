@@ -30,19 +30,19 @@ public final class PreviousProcessCheck {
     private PreviousProcessCheck() {}
 
     /**
-     * Weighs the evidence.
+     * Decides from the old registration's origin and address.
      *
      * @param old the registration that is in the way
      * @param own the registration that this process wants to make
-     * @param vouchedLife the last life to use the log directories that this process has locked, if known
+     * @param lastIncarnation the last incarnation to use the log directories that this process has locked, if known
      */
     public static Verdict judge(
-            BrokerZnode old, BrokerZnode own, String interBrokerListener, Optional<String> vouchedLife) {
+            BrokerZnode old, BrokerZnode own, String interBrokerListener, Optional<String> lastIncarnation) {
         BrokerZnode.Origin origin = old.origin();
         Endpoint endpoint = counterpart(old, interBrokerListener);
         try {
             InetAddress host = InetAddress.getByName(endpoint.host());
-            boolean heldOurDisk = origin != null && vouchedLife.equals(Optional.of(origin.incarnation()));
+            boolean heldOurDisk = origin != null && lastIncarnation.equals(Optional.of(origin.incarnation()));
             if (host.isLoopbackAddress()
                     && origin != null
                     && !heldOurDisk
@@ -56,14 +56,14 @@ public final class PreviousProcessCheck {
             if (accepts(new InetSocketAddress(host, endpoint.port()))) {
                 return Verdict.ALIVE;
             }
-            // Klamm listens before it registers, and Kafka after.
+            // Klamm listens before it registers, so a refusal proves it gone. Kafka listens after.
             return origin == null ? Verdict.UNKNOWN : Verdict.GONE;
         } catch (IOException e) {
             return Verdict.UNKNOWN;
         }
     }
 
-    /** Processes with the same name are taken to share a loopback interface. */
+    /** The host name. Processes with the same one are assumed to share a loopback interface. */
     public static String machine() {
         try {
             Path linux = Path.of("/proc/sys/kernel/hostname");
@@ -82,7 +82,7 @@ public final class PreviousProcessCheck {
                 .orElse(old.endpoints().get(0));
     }
 
-    /** False only for a refusal: silence may be a cut link. */
+    /** False only for a refused connection. A timeout throws, since it may be a network partition. */
     private static boolean accepts(InetSocketAddress address) throws IOException {
         try (var probe = new Socket()) {
             probe.connect(address, PROBE_TIMEOUT_MS);

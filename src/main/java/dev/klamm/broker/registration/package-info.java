@@ -1,4 +1,6 @@
-/** Keeps this broker registered in ZooKeeper, and tells whether ZooKeeper or its disks have gone back in time. */
+/**
+ * Keeps this broker registered in ZooKeeper, and detects that ZooKeeper or the disks were restored from an older copy.
+ */
 @NullMarked
 package dev.klamm.broker.registration;
 

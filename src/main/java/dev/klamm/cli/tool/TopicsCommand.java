@@ -173,7 +173,7 @@ record TopicsCommand(CommandSession session) {
         }
     }
 
-    /** Reassigns partitions to their current replicas, so that the controller no longer adds replicas to them. */
+    /** Any reassignment ends a partition's replication factor growth, so those that were not moved get a no-op one. */
     private void endGrowth(String name, int factor) {
         ClusterAdmin cluster = new KafkaClusterAdmin(session.admin());
         cluster.reassign(cluster.layout().partitions().stream()

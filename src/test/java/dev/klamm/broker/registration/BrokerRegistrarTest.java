@@ -40,7 +40,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Registrations against a real ZooKeeper, with no controller to clear the marks that they leave. */
+/** Registrations against a real ZooKeeper, with no controller to clear the untrusted marks that they leave. */
 class BrokerRegistrarTest {
     private static final String BROKER = ZnodePaths.broker(1);
     private static final String MARK = ZnodePaths.untrusted(1);
@@ -64,9 +64,9 @@ class BrokerRegistrarTest {
     }
 
     @Test
-    void brokerIsMarkedUnlessItsDisksVouchForTheLastRegisteredLife() {
+    void brokerIsMarkedUntrustedUnlessItsDisksAreIntactThroughTheLastRegisteredIncarnation() {
         new Contender("a", null, true, Verdict.GONE).awaitEpoch();
-        assertThat(probe.get(MARK)).as("a clean stop, with no life on record").isEmpty();
+        assertThat(probe.get(MARK)).as("a clean stop, with no incarnation on record").isEmpty();
 
         new Contender("b", "a", false, Verdict.GONE).awaitEpoch();
         assertThat(mark()).as("a killed process that shows no loss").contains(UntrustedZnode.CRASHED);
@@ -86,7 +86,7 @@ class BrokerRegistrarTest {
     }
 
     @Test
-    void crashDoesNotLightenAMarkThatNoControllerHasSeen() {
+    void crashDoesNotDowngradeAnUntrustedMarkThatNoControllerHasSeen() {
         new Contender("a", null, false, Verdict.GONE).awaitEpoch();
 
         new Contender("b", "a", false, Verdict.GONE).awaitEpoch();
@@ -151,7 +151,7 @@ class BrokerRegistrarTest {
     }
 
     @Test
-    void doubtfulPredecessorIsWaitedFor() {
+    void predecessorThatMayBeAliveIsWaitedFor() {
         var old = new Contender("a", null, true, Verdict.GONE);
         old.awaitEpoch();
         var next = new Contender("b", "a", false, Verdict.UNKNOWN);
@@ -187,7 +187,7 @@ class BrokerRegistrarTest {
     }
 
     @Test
-    void besideKafkaADoubtfulBrokerStaysAwayUntilItHasLeftEveryIsrThatItShares() {
+    void besideKafkaAnUntrustedBrokerRegistersOnlyOnceItHasLeftEveryIsrThatItShares() {
         probe.write(
                 Write.createEphemeral(
                         ZnodePaths.broker(2), "{\"version\":5,\"host\":\"h\",\"port\":2}".getBytes(UTF_8)),
@@ -232,7 +232,7 @@ class BrokerRegistrarTest {
         return session;
     }
 
-    /** One life of broker 1. */
+    /** One incarnation of broker 1. */
     private final class Contender implements BrokerRegistrar.Host {
         final ZooKeeperProbe session = newSession();
         final BrokerIdentity identity = new BrokerIdentity(1, clusterId);
@@ -242,17 +242,17 @@ class BrokerRegistrarTest {
                 new CompletableFuture<BrokerZnode>().orTimeout(1, TimeUnit.MINUTES);
         final Verdict verdict;
 
-        Contender(String token, String vouched, boolean stoppedCleanly, Verdict verdict) {
-            this(token, vouched, stoppedCleanly, verdict, Bounds.NONE);
+        Contender(String token, String intactThrough, boolean stoppedCleanly, Verdict verdict) {
+            this(token, intactThrough, stoppedCleanly, verdict, Bounds.NONE);
         }
 
-        Contender(String token, String vouched, boolean stoppedCleanly, Verdict verdict, Bounds onDisk) {
+        Contender(String token, String intactThrough, boolean stoppedCleanly, Verdict verdict, Bounds onDisk) {
             this.verdict = verdict;
             var self = new BrokerZnode(
                     List.of(new Endpoint("PLAINTEXT", "h", 1, (short) 0)), null, 0, new BrokerZnode.Origin(token, "m"));
             var incarnation = new Incarnation(
                     Long.parseLong(token, 16),
-                    vouched == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(vouched, 16)),
+                    intactThrough == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(intactThrough, 16)),
                     stoppedCleanly);
             session.call(zooKeeper -> {
                 Loop loop = BatchingLoop.current();

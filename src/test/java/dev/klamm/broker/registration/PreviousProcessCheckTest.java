@@ -42,8 +42,8 @@ class PreviousProcessCheckTest {
         assertThat(judge(ourPort, ELSEWHERE, Optional.empty())).isEqualTo(Verdict.UNKNOWN);
     }
 
-    private Verdict judge(int oldPort, BrokerZnode.Origin origin, Optional<String> vouchedLife) {
-        return PreviousProcessCheck.judge(at(oldPort, origin), at(ourPort, HERE), "PLAINTEXT", vouchedLife);
+    private Verdict judge(int oldPort, BrokerZnode.Origin origin, Optional<String> lastIncarnation) {
+        return PreviousProcessCheck.judge(at(oldPort, origin), at(ourPort, HERE), "PLAINTEXT", lastIncarnation);
     }
 
     private static BrokerZnode at(int port, BrokerZnode.Origin origin) {
